@@ -1,0 +1,155 @@
+//! Copies code through a [`Builder`], with a pass deciding what becomes of each instruction.
+//!
+//! Whatever the pass does, the copy has its constants folded, its equal values shared, the branches that constants
+//! decide taken, and its unreachable code dropped.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use crate::{Builder, Construct, Function, FunctionId, Linkage, Module, Op, Region, Value, Values, Variable};
+
+pub trait Rewrite {
+    /// Makes the code that replaces `instruction`, and gives the value that stands for it.
+    /// `None` asks for [`Copier::copy`].
+    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value>;
+
+    /// The builder's variables from outside a source loop that this pass may write inside it.
+    fn written_in(&mut self, _source_loop: Construct) -> Vec<Variable> {
+        Vec::new()
+    }
+}
+
+impl<F: FnMut(&mut Copier, &mut Builder, Value) -> Option<Value>> Rewrite for F {
+    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+        self(copier, builder, instruction)
+    }
+}
+
+/// Replaces a function by its copy. While the pass runs, the module holds an empty function in its place.
+pub fn rewrite_function(module: &mut Module, function: FunctionId, pass: &mut dyn Rewrite) {
+    if module.functions[function].linkage == Linkage::Imported {
+        return;
+    }
+    let source = std::mem::take(&mut module.functions[function]);
+    let mut builder = Builder::new(module, source.emptied());
+    let mut copier = Copier::new(&source);
+    for &parameter in source.parameters() {
+        let copy = builder.parameter(source[parameter].ty);
+        builder.function[copy] = source[parameter];
+        copier.set(parameter, copy);
+    }
+    copier.region(&mut builder, Region::BODY, pass);
+    let copy = builder.finish();
+    module.functions[function] = copy;
+}
+
+pub struct Copier<'s> {
+    pub source: &'s Function,
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    /// The construct of the copy to which jumps to each source construct go.
+    pub constructs: SecondaryMap<Construct, PackedOption<Construct>>,
+}
+
+impl<'s> Copier<'s> {
+    pub fn new(source: &'s Function) -> Self {
+        let (mut values, mut constructs) = (SecondaryMap::new(), SecondaryMap::new());
+        values.resize(source.instructions.len());
+        constructs.resize(source.constructs.len());
+        Copier { source, values, constructs }
+    }
+
+    pub fn set(&mut self, source: Value, copy: Value) {
+        self.values[source] = copy.into();
+    }
+
+    pub fn set_all(&mut self, sources: &[Value], copies: &[Value]) {
+        sources.iter().zip(copies).for_each(|(&source, &copy)| self.set(source, copy));
+    }
+
+    /// What stands for a source value. Floating values are copied when first asked for.
+    pub fn get(&mut self, builder: &mut Builder, source: Value) -> Value {
+        self.values[source].expand().unwrap_or_else(|| {
+            debug_assert!(self.source[source].op.has(crate::Traits::FLOATING), "{source} has not been copied");
+            let operands = self.operands(builder, source);
+            let copy = builder.instruction(self.source[source], &operands);
+            self.set(source, copy);
+            copy
+        })
+    }
+
+    /// What stands for each operand of a source instruction.
+    pub fn operands(&mut self, builder: &mut Builder, instruction: Value) -> Values {
+        self.source.operands(instruction).iter().map(|&operand| self.get(builder, operand)).collect()
+    }
+
+    /// Copies a region's instructions to where the builder stands. Its parameters must have been set.
+    pub fn region(&mut self, builder: &mut Builder, region: Region, pass: &mut dyn Rewrite) {
+        self.instructions(builder, &self.source[region].instructions, pass);
+    }
+
+    pub fn instructions(&mut self, builder: &mut Builder, instructions: &[Value], pass: &mut dyn Rewrite) {
+        for &instruction in instructions {
+            if !builder.is_reachable() {
+                break;
+            }
+            builder.span = self.source.span_of(instruction);
+            match pass.instruction(self, builder, instruction) {
+                Some(copy) => self.set(instruction, copy),
+                None => self.copy(builder, instruction, pass),
+            }
+        }
+    }
+
+    /// Copies one instruction as it is, handing the instructions in its regions to the pass.
+    pub fn copy(&mut self, builder: &mut Builder, instruction: Value, pass: &mut dyn Rewrite) {
+        let operation = self.source[instruction];
+        let operands = self.operands(builder, instruction);
+        let target = || self.constructs[operation.construct()].expect("a jump's construct encloses it");
+        match operation.op {
+            Op::Exit => builder.exit(target(), &operands),
+            Op::Continue => builder.continue_loop(target(), &operands),
+            Op::Repeat => builder.repeat(&operands),
+            Op::If | Op::Switch | Op::Block | Op::Loop => self.construct(builder, instruction, &operands, pass),
+            _ => self.set(instruction, builder.instruction(operation, &operands)),
+        }
+    }
+
+    fn construct(&mut self, builder: &mut Builder, instruction: Value, operands: &[Value], pass: &mut dyn Rewrite) {
+        let source = self.source;
+        let (op, construct, hint) =
+            (source[instruction].op, source[instruction].construct(), source[instruction].hint());
+        let regions = &source[construct].regions;
+        let selector = operands.first().and_then(|&operand| builder.function.scalar(operand));
+        let only_region = match (op, selector) {
+            (Op::Block, _) => Some(regions[0]),
+            (Op::If, Some(condition)) => Some(regions[usize::from(condition.bits == 0)]),
+            (Op::Switch, Some(selector)) => {
+                regions.iter().find(|&&arm| source[arm].cases.contains(&selector.bits)).or(regions.last()).copied()
+            }
+            _ => None,
+        };
+        if let Some(region) = only_region {
+            self.constructs[construct] = builder.begin_block().into();
+            self.region(builder, region, pass);
+        } else if op == Op::If {
+            self.constructs[construct] = builder.begin_if(operands[0], hint).into();
+            self.region(builder, regions[0], pass);
+            builder.begin_else();
+            self.region(builder, regions[1], pass);
+        } else if op == Op::Switch {
+            self.constructs[construct] = builder.begin_switch(operands[0], hint).into();
+            for &arm in regions {
+                builder.begin_case(&source[arm].cases);
+                self.region(builder, arm, pass);
+            }
+        } else {
+            let (copy, parameters) = builder.begin_loop(operands, &pass.written_in(construct), hint);
+            self.constructs[construct] = copy.into();
+            self.set_all(&source[regions[0]].parameters, &parameters);
+            self.region(builder, regions[0], pass);
+            self.set_all(&source[regions[1]].parameters, &builder.begin_continuing());
+            self.region(builder, regions[1], pass);
+        }
+        self.set_all(&source[construct].results, &builder.end());
+    }
+}

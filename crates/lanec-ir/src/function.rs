@@ -1,0 +1,297 @@
+//! Functions: an arena of instructions, and the tree of regions that orders them.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use lanec_source::Span;
+use smallvec::SmallVec;
+
+use crate::{FactSet, Flags, FunctionId, Global, Hint, LaneList, Op, Scalar, Traits, Type};
+
+/// An instruction, and the value that it gives.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+entity_impl!(Value, "%");
+
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Region(u32);
+entity_impl!(Region, "region");
+
+impl Region {
+    /// A function's outermost region. Its parameters are the function's.
+    pub const BODY: Region = Region(0);
+}
+
+/// An `If`, `Switch`, `Loop` or `Block`, as jumps name it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Construct(u32);
+entity_impl!(Construct, "^");
+
+/// All of an instruction but its operands and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operation {
+    pub op: Op,
+    pub ty: Type,
+    pub immediates: [u32; 2],
+    pub flags: Flags,
+    pub facts: FactSet,
+}
+
+impl Operation {
+    pub fn new(op: Op, ty: Type) -> Operation {
+        Operation { op, ty, immediates: [0; 2], flags: Flags::empty(), facts: FactSet::NONE }
+    }
+
+    pub fn with(self, first: u32, second: u32) -> Operation {
+        Operation { immediates: [first, second], ..self }
+    }
+
+    pub fn with_bits(self, bits: u64) -> Operation {
+        self.with(bits as u32, (bits >> 32) as u32)
+    }
+
+    pub fn with_flags(self, flags: Flags) -> Operation {
+        Operation { flags: self.flags | flags, ..self }
+    }
+
+    pub fn bits(&self) -> u64 {
+        u64::from(self.immediates[1]) << 32 | u64::from(self.immediates[0])
+    }
+
+    pub fn lanes(&self) -> LaneList {
+        LaneList(self.bits())
+    }
+
+    /// The type that a `Local` holds or an access step goes through.
+    pub fn accessed_type(&self) -> Type {
+        Type::from_u32(self.immediates[0])
+    }
+
+    pub fn global(&self) -> Global {
+        Global::from_u32(self.immediates[0])
+    }
+
+    pub fn callee(&self) -> FunctionId {
+        FunctionId::from_u32(self.immediates[0])
+    }
+
+    /// The construct that this is, or that it jumps to.
+    pub fn construct(&self) -> Construct {
+        Construct(self.immediates[0])
+    }
+
+    pub fn hint(&self) -> Hint {
+        Hint::from_bits(self.immediates[1])
+    }
+
+    /// Whether the result depends on the operands alone, so that one instruction can stand for an equal, later one.
+    pub fn is_pure(&self) -> bool {
+        let traits = self.op.info().traits;
+        !traits.intersects(Traits::WRITES | Traits::CONVERGENT | Traits::ALLOCATES)
+            && !traits.intersects(Traits::CONSTRUCT | Traits::TERMINATOR)
+            && (!traits.contains(Traits::READS) || self.flags.contains(Flags::INVARIANT))
+            && !self.flags.contains(Flags::VOLATILE)
+            && self.op != Op::Parameter
+    }
+
+    /// Whether it must stay when its result is unused. For a construct that depends on its regions.
+    pub fn has_effect(&self) -> bool {
+        self.op.has(Traits::WRITES | Traits::TERMINATOR) || self.flags.contains(Flags::VOLATILE)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub operation: Operation,
+    /// The region that holds it. That of a construct's result holds the construct; a floating value has the body.
+    pub region: Region,
+    first_operand: u32,
+    operand_count: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RegionData {
+    pub parameters: Values,
+    /// Ends with a terminator, and has no other.
+    pub instructions: Vec<Value>,
+    /// The selector's values that lead here, in an arm of a `Switch`.
+    pub cases: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ConstructData {
+    pub regions: SmallVec<[Region; 2]>,
+    pub results: Values,
+}
+
+named_enum! {
+    Linkage {
+        Internal,
+        /// Kept, with its signature, even if nothing here calls it.
+        Exported,
+        /// Defined elsewhere: the body has parameters and no instructions.
+        Imported,
+    }
+}
+
+/// The arenas may hold entries that no region reaches, so walk the regions, not the arenas.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub result: Type,
+    pub linkage: Linkage,
+    /// `Some(true)` if the source asks for inlining, `Some(false)` if it asks for none.
+    pub inline: Option<bool>,
+    pub span: Span,
+    pub instructions: PrimaryMap<Value, Instruction>,
+    pub regions: PrimaryMap<Region, RegionData>,
+    pub constructs: PrimaryMap<Construct, ConstructData>,
+    operand_pool: Vec<Value>,
+    spans: Vec<Span>,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        Function::new(String::new(), Type::VOID)
+    }
+}
+
+impl Function {
+    pub fn new(name: String, result: Type) -> Function {
+        Function {
+            name,
+            result,
+            linkage: Linkage::Internal,
+            inline: None,
+            span: Span::NONE,
+            instructions: PrimaryMap::new(),
+            regions: PrimaryMap::from(vec![RegionData::default()]),
+            constructs: PrimaryMap::new(),
+            operand_pool: Vec::new(),
+            spans: Vec::new(),
+        }
+    }
+
+    /// The same function with no parameters or code, and room for as much as this one has.
+    pub fn emptied(&self) -> Function {
+        Function {
+            linkage: self.linkage,
+            inline: self.inline,
+            span: self.span,
+            instructions: PrimaryMap::with_capacity(self.instructions.len()),
+            operand_pool: Vec::with_capacity(self.operand_pool.len()),
+            spans: Vec::with_capacity(self.spans.len()),
+            ..Function::new(self.name.clone(), self.result)
+        }
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.spans.capacity()
+    }
+
+    pub fn parameters(&self) -> &[Value] {
+        &self[Region::BODY].parameters
+    }
+
+    /// Makes an instruction for `region` without listing it there.
+    pub fn create(&mut self, operation: Operation, operands: &[Value], region: Region, span: Span) -> Value {
+        let (first_operand, operand_count) = (self.operand_pool.len() as u32, operands.len() as u32);
+        self.operand_pool.extend_from_slice(operands);
+        self.spans.push(span);
+        self.instructions.push(Instruction { operation, region, first_operand, operand_count })
+    }
+
+    fn operand_range(&self, value: Value) -> std::ops::Range<usize> {
+        let Instruction { first_operand, operand_count, .. } = self.instructions[value];
+        first_operand as usize..(first_operand + operand_count) as usize
+    }
+
+    pub fn operands(&self, value: Value) -> &[Value] {
+        &self.operand_pool[self.operand_range(value)]
+    }
+
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let range = self.operand_range(value);
+        &mut self.operand_pool[range]
+    }
+
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        let instruction = &mut self.instructions[value];
+        let fits = operands.len() <= instruction.operand_count as usize;
+        instruction.operand_count = operands.len() as u32;
+        if fits {
+            self.operands_mut(value).copy_from_slice(operands);
+        } else {
+            instruction.first_operand = self.operand_pool.len() as u32;
+            self.operand_pool.extend_from_slice(operands);
+        }
+    }
+
+    /// Where in the source an instruction comes from.
+    pub fn span_of(&self, value: Value) -> Span {
+        self.spans[value.index()]
+    }
+
+    pub fn scalar(&self, value: Value) -> Option<Scalar> {
+        let operation = &self[value];
+        (operation.op == Op::Scalar).then(|| Scalar { ty: operation.ty, bits: operation.bits() })
+    }
+
+    /// The constant in all lanes of a scalar or vector, if there is one.
+    pub fn splat_scalar(&self, value: Value) -> Option<Scalar> {
+        match self.operands(value) {
+            [first, rest @ ..] if self[value].op == Op::Composite && rest.iter().all(|lane| lane == first) => {
+                self.scalar(*first)
+            }
+            _ => self.scalar(value),
+        }
+    }
+
+    /// Calls `visit` on each instruction in a region and the regions within it, in program order.
+    pub fn walk(&self, region: Region, visit: &mut impl FnMut(Value)) {
+        for &instruction in &self[region].instructions {
+            visit(instruction);
+            if self[instruction].op.has(Traits::CONSTRUCT) {
+                for &inner in &self[self[instruction].construct()].regions {
+                    self.walk(inner, visit);
+                }
+            }
+        }
+    }
+}
+
+macro_rules! index_by {
+    ($($key:ty => $output:ty, |$function:ident, $index:ident| $place:expr;)*) => {$(
+        impl Index<$key> for Function {
+            type Output = $output;
+
+            fn index(&self, $index: $key) -> &$output {
+                let $function = self;
+                &$place
+            }
+        }
+
+        impl IndexMut<$key> for Function {
+            fn index_mut(&mut self, $index: $key) -> &mut $output {
+                let $function = self;
+                &mut $place
+            }
+        }
+    )*};
+}
+
+index_by! {
+    Value => Operation, |function, value| function.instructions[value].operation;
+    Region => RegionData, |function, region| function.regions[region];
+    Construct => ConstructData, |function, construct| function.constructs[construct];
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn two_instructions_fit_a_cache_line() {
+        assert_eq!(size_of::<super::Instruction>(), 32);
+    }
+}

@@ -1,0 +1,194 @@
+//! What a module shows to the pipeline around it: entry points, stage inputs and outputs, and resource bindings.
+//!
+//! These record what the source says. Each back end derives its own locations, bindings and registers from that.
+
+use lanec_source::Span;
+
+use crate::{FunctionId, Global, NumberKind};
+
+named_enum! {
+    Stage {
+        Compute, Vertex, Hull, Domain, Geometry, Pixel, Amplification, Mesh,
+        RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable,
+        Kernel,
+    }
+}
+
+/// A shader's function has no parameters and no result. A kernel's parameters are its arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EntryPoint {
+    pub name: String,
+    pub function: FunctionId,
+    pub stage: Stage,
+    /// The stage's inputs, outputs and incoming ray or task data in the order of declaration, used or not.
+    pub interface: Vec<Global>,
+    pub modes: Modes,
+    pub span: Span,
+}
+
+/// What the attributes and parameters of an entry point say about how it runs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Modes {
+    pub group_size: Option<[u32; 3]>,
+    /// The least, the greatest and the preferred number of lanes; 0 for one that is not given.
+    pub wave_size: Option<[u32; 3]>,
+    pub early_depth_stencil: bool,
+    pub post_depth_coverage: bool,
+    /// Helper lanes take part in wave operations.
+    pub waves_include_helpers: bool,
+    pub maximal_reconvergence: bool,
+    /// What a geometry shader takes.
+    pub input_primitive: Option<Primitive>,
+    /// What a geometry shader, a mesh shader or the tessellator makes. Triangles wind anticlockwise unless `clockwise`.
+    pub output_primitive: Option<Primitive>,
+    pub clockwise: bool,
+    /// The most vertices of a geometry or mesh shader, or a hull shader's control points.
+    pub output_vertices: Option<u32>,
+    pub output_primitives: Option<u32>,
+    /// The control points that a hull or domain shader takes.
+    pub input_vertices: Option<u32>,
+    /// How many times a geometry shader runs for each primitive.
+    pub instances: Option<u32>,
+    pub domain: Option<Domain>,
+    pub partitioning: Option<Partitioning>,
+    pub max_tessellation_factor: Option<f32>,
+    /// Runs once for each patch, after the hull shader's own function has run for every control point. It may read
+    /// the per-vertex outputs.
+    pub patch_function: Option<FunctionId>,
+    /// In the root-signature language.
+    pub root_signature: Option<(String, Span)>,
+}
+
+named_enum! {
+    Primitive { Point, Line, Triangle, LineWithAdjacency, TriangleWithAdjacency }
+}
+
+named_enum! {
+    Domain { Isoline, Triangle, Quad }
+}
+
+named_enum! {
+    Partitioning { Integer, PowerOfTwo, FractionalEven, FractionalOdd }
+}
+
+/// One element of a stage's signature.
+///
+/// Its global is a scalar, a vector, or arrays of those (a matrix is an array of the vectors that it stores whole),
+/// inside one more array where `rate` says so. A boolean is an `i32` of kind `Bool`, whatever its system value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Varying {
+    pub is_output: bool,
+    /// Without its index, as the source spells it.
+    pub semantic: String,
+    pub semantic_index: u32,
+    pub system_value: Option<SystemValue>,
+    pub kind: NumberKind,
+    pub rate: Rate,
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+    /// Of a geometry shader's output.
+    pub stream: u32,
+    pub is_precise: bool,
+    pub is_relaxed_precision: bool,
+    /// From `vk::location`.
+    pub location: Option<u32>,
+    /// From `vk::index`, for dual-source blending.
+    pub blend_index: Option<u32>,
+}
+
+named_enum! {
+    /// How many copies of a signature element an invocation sees.
+    Rate {
+        Single,
+        /// An array with an element for each vertex or control point.
+        PerVertex,
+        /// An array with an element for each primitive of a mesh shader.
+        PerPrimitive,
+        /// One, shared by a patch.
+        PerPatch,
+    }
+}
+
+named_enum! {
+    Interpolation { Perspective, Linear, Flat }
+}
+
+named_enum! {
+    Sampling { Center, Centroid, Sample }
+}
+
+named_enum! {
+    /// An `SV_` semantic, or one of the last few, which only `vk::builtin` names. A stage to which the value means
+    /// nothing passes it on like any other element.
+    SystemValue {
+        Position, ClipDistance, CullDistance, VertexId, InstanceId, PrimitiveId, IsFrontFace, SampleIndex,
+        Coverage, InnerCoverage, Target, Depth, DepthGreaterEqual, DepthLessEqual, StencilRef,
+        RenderTargetArrayIndex, ViewportArrayIndex, ViewId, Barycentrics, ShadingRate, CullPrimitive,
+        GsInstanceId, DomainLocation, TessFactor, InsideTessFactor, StartVertexLocation, StartInstanceLocation,
+        /// A mesh shader's `indices`.
+        PrimitiveIndices,
+        PointSize, HelperInvocation, BaseVertex, BaseInstance, DrawIndex, DeviceIndex, ViewportMask,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resource {
+    pub count: ResourceCount,
+    /// From `register`.
+    pub register: Option<Register>,
+    /// From `register`, which may give a space alone.
+    pub space: Option<u32>,
+    /// From `vk::binding`: the binding, and the set if it is given.
+    pub binding: Option<(u32, Option<u32>)>,
+    pub counter_binding: Option<u32>,
+    pub input_attachment: Option<u32>,
+    /// From `vk::image_format`, spelt as there.
+    pub format: Option<String>,
+    /// From `vk::combinedImageSampler`: the image and the sampler share a binding.
+    pub is_combined: bool,
+    /// Writes are visible to the whole device after a fence.
+    pub is_coherent: bool,
+    /// The constant buffer that gathers loose globals.
+    pub is_globals: bool,
+}
+
+/// Arrays of several dimensions are flattened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ResourceCount {
+    #[default]
+    One,
+    Array(u32),
+    Unbounded,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Register {
+    pub class: RegisterClass,
+    pub index: u32,
+}
+
+named_enum! {
+    /// `t`, `u`, `b` and `s`.
+    RegisterClass { ShaderResource, UnorderedAccess, ConstantBuffer, Sampler }
+}
+
+impl RegisterClass {
+    /// The class of the registers that hold a handle of this type.
+    pub fn of(handle: &crate::TypeData) -> RegisterClass {
+        use crate::{Access, BufferKind, TypeData};
+        let by_access = |access| if access == Access::Read { Self::ShaderResource } else { Self::UnorderedAccess };
+        match handle {
+            TypeData::Buffer(buffer) => match buffer.kind {
+                BufferKind::Constant | BufferKind::PushConstant | BufferKind::ShaderRecord => Self::ConstantBuffer,
+                _ => by_access(buffer.access),
+            },
+            TypeData::Image(image) => by_access(image.access),
+            TypeData::Sampler { .. } => Self::Sampler,
+            _ => Self::ShaderResource,
+        }
+    }
+
+    pub fn letter(self) -> char {
+        ['t', 'u', 'b', 's'][self as usize]
+    }
+}

@@ -1,0 +1,43 @@
+//! Internal to lanec: the structured SSA form that every front end writes and every back end reads.
+//!
+//! A [`Module`] holds types, globals and functions. A [`Function`] is a tree of regions, and a value is visible only
+//! later in its own region and in the regions nested there. Code is made by a [`Builder`], which folds and numbers
+//! values as it goes; a pass usually makes a new function from the old one with a [`Copier`].
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod named_enum;
+
+mod builder;
+mod copier;
+mod facts;
+mod function;
+mod handles;
+mod image_operands;
+mod immediate;
+mod interface;
+mod module;
+mod op;
+mod op_table;
+mod scalar;
+mod text;
+mod types;
+mod verify;
+
+pub use builder::{Builder, Variable};
+pub use copier::{Copier, Rewrite, rewrite_function};
+pub use facts::{FactSet, Facts, Flags};
+pub use function::{
+    Construct, ConstructData, Function, Instruction, Linkage, Operation, Region, RegionData, Value, Values,
+};
+pub use handles::*;
+pub use image_operands::ImageOperands;
+pub use immediate::*;
+pub use interface::*;
+pub use module::{Constant, FunctionId, Global, GlobalData, GlobalKind, Module};
+pub use op::{Immediate, OpInfo, Pattern, Traits};
+pub use op_table::Op;
+pub use scalar::Scalar;
+pub use text::{ParseError, parse, print};
+pub use types::{AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types};
+pub use verify::{VerifyError, verify};

@@ -1,0 +1,108 @@
+//! Modules and their globals.
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use lanec_source::Span;
+use rustc_hash::FxHashMap;
+
+use crate::{AddressSpace, EntryPoint, FactSet, Facts, Function, NumberKind, Resource, Type, Types, Varying};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Global(u32);
+entity_impl!(Global, "global");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "function");
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub types: Types,
+    /// In the order of their declarations. Unused resources are here too, since they take part in binding.
+    pub globals: PrimaryMap<Global, GlobalData>,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub entry_points: Vec<EntryPoint>,
+    /// Text that instructions name by its index.
+    pub strings: Vec<String>,
+    /// The width of an address where pointers are addresses, as in kernels. `None` for shaders.
+    pub address_bits: Option<u32>,
+    facts: Vec<Facts>,
+    fact_sets: FxHashMap<Facts, FactSet>,
+}
+
+impl Module {
+    pub fn intern_facts(&mut self, facts: Facts) -> FactSet {
+        if facts == Facts::default() {
+            return FactSet::NONE;
+        }
+        *self.fact_sets.entry(facts).or_insert_with(|| {
+            self.facts.push(facts);
+            FactSet::new(self.facts.len())
+        })
+    }
+
+    pub fn facts(&self, set: FactSet) -> Facts {
+        set.index().checked_sub(1).map_or_else(Facts::default, |index| self.facts[index])
+    }
+
+    /// The facts of one instruction that stands for two.
+    pub fn merge_facts(&mut self, a: FactSet, b: FactSet) -> FactSet {
+        if a == b { a } else { self.intern_facts(self.facts(a).merge(self.facts(b))) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GlobalData {
+    pub name: String,
+    /// What a variable holds, or the handle type of a resource (of one element, for an array of them).
+    pub ty: Type,
+    pub kind: GlobalKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GlobalKind {
+    Variable {
+        space: AddressSpace,
+        initializer: Option<Constant>,
+        /// Never written, so it always holds its initialiser.
+        is_constant: bool,
+        /// 0 means that of the type's scalars.
+        alignment: u32,
+    },
+    /// A variable in the `Input` or `Output` space.
+    Varying(Box<Varying>),
+    Resource(Box<Resource>),
+    /// A scalar that the application may set when it makes a pipeline.
+    Specialization {
+        id: u32,
+        default_bits: u64,
+        kind: NumberKind,
+    },
+}
+
+impl GlobalKind {
+    /// A mutable variable with no initialiser.
+    pub fn variable(space: AddressSpace) -> GlobalKind {
+        GlobalKind::Variable { space, initializer: None, is_constant: false, alignment: 0 }
+    }
+
+    /// The space of the global's address, if it has one.
+    pub fn space(&self) -> Option<AddressSpace> {
+        match self {
+            GlobalKind::Variable { space, .. } => Some(*space),
+            GlobalKind::Varying(varying) if varying.is_output => Some(AddressSpace::Output),
+            GlobalKind::Varying(_) => Some(AddressSpace::Input),
+            GlobalKind::Resource(_) | GlobalKind::Specialization { .. } => None,
+        }
+    }
+}
+
+/// The first value of a global. Its type is that of the place where it stands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    Scalar(u64),
+    Composite(Vec<Constant>),
+    Zero,
+    Undefined,
+    Address { global: Global, byte_offset: i64 },
+}

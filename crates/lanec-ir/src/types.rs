@@ -1,0 +1,284 @@
+//! Interned types. Two types are the same exactly when their handles are equal.
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::{BufferType, ImageType, OpaqueType};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+pub struct Type(u32);
+entity_impl!(Type, "type");
+
+impl Type {
+    pub const VOID: Type = Type(0);
+    pub const BOOL: Type = Type(1);
+    pub const I8: Type = Type(2);
+    pub const I16: Type = Type(3);
+    pub const I32: Type = Type(4);
+    pub const I64: Type = Type(5);
+    pub const F16: Type = Type(6);
+    pub const F32: Type = Type(7);
+    pub const F64: Type = Type(8);
+
+    pub fn int(bits: u32) -> Option<Type> {
+        (bits.is_power_of_two() && (8..=64).contains(&bits)).then(|| Type(Type::I8.0 + bits.ilog2() - 3))
+    }
+
+    pub fn float(bits: u32) -> Option<Type> {
+        (bits.is_power_of_two() && (16..=64).contains(&bits)).then(|| Type(Type::F16.0 + bits.ilog2() - 4))
+    }
+
+    /// A boolean, an integer or a float.
+    pub fn is_scalar(self) -> bool {
+        (Type::BOOL..=Type::F64).contains(&self)
+    }
+
+    pub fn is_int(self) -> bool {
+        (Type::I8..=Type::I64).contains(&self)
+    }
+
+    pub fn is_float(self) -> bool {
+        (Type::F16..=Type::F64).contains(&self)
+    }
+
+    /// The width of a scalar, and 0 for any other type.
+    pub fn bits(self) -> u32 {
+        [0, 1, 8, 16, 32, 64, 16, 32, 64].get(self.0 as usize).copied().unwrap_or(0)
+    }
+}
+
+const SCALARS: u32 = Type::F64.0;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeData {
+    Void,
+    Bool,
+    /// Integers have no sign; operations do.
+    Int(u8),
+    Float(u8),
+    /// From 2 to 16 lanes of a scalar.
+    Vector(Type, u8),
+    Array(ArrayType),
+    Struct(Box<StructType>),
+    /// Pointers have no pointee: loads, stores and access steps say what they expect.
+    Pointer(AddressSpace),
+    Buffer(BufferType),
+    Image(ImageType),
+    /// An image that brings its own sampler.
+    SampledImage(ImageType),
+    Sampler {
+        comparison: bool,
+    },
+    AccelerationStructure,
+    RayQuery,
+    Opaque(OpaqueType),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ArrayType {
+    pub element: Type,
+    /// `None` where the length is known only at run time.
+    pub length: Option<u32>,
+    /// Bytes between elements, in memory whose layout the program can see.
+    pub stride: Option<u32>,
+    /// Set where the elements are the rows or columns of a source matrix. It matters only to interfaces.
+    pub matrix: Option<Major>,
+}
+
+named_enum! {
+    /// Which vectors of a matrix are stored whole.
+    Major { Row, Column }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StructType {
+    pub name: Box<str>,
+    pub members: Vec<Member>,
+    /// The size in bytes, in memory whose layout the program can see. Without it the offsets mean nothing.
+    pub size: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub name: Box<str>,
+    pub ty: Type,
+    pub offset: u32,
+    /// What the source calls the member's scalars, for reflection.
+    pub kind: Option<NumberKind>,
+}
+
+impl Member {
+    pub fn unnamed(ty: Type) -> Member {
+        Member { name: Box::default(), ty, offset: 0, kind: None }
+    }
+}
+
+named_enum! {
+    /// How the world outside the program reads a scalar. A `Bool` is stored as a 32-bit integer.
+    NumberKind { Bool, Signed, Unsigned, Float }
+}
+
+named_enum! {
+    AddressSpace {
+        /// Made by `Op::Local`.
+        Function,
+        /// A global of which each invocation has its own copy.
+        Private,
+        Workgroup,
+        /// Device memory reached by address.
+        Global,
+        GlobalDevice,
+        GlobalHost,
+        /// Read-only device memory reached by address.
+        Constant,
+        Generic,
+        /// The contents of a constant buffer.
+        Uniform,
+        /// The contents of a structured, byte-address or texture buffer.
+        Storage,
+        PushConstant,
+        ShaderRecord,
+        /// One texel, for atomics only.
+        Texel,
+        Input,
+        Output,
+        RayPayload,
+        IncomingRayPayload,
+        HitAttribute,
+        CallableData,
+        IncomingCallableData,
+        TaskPayload,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Types {
+    data: PrimaryMap<Type, TypeData>,
+    index: HashTable<Type>,
+}
+
+impl Default for Types {
+    /// Scalars and their vectors of up to four lanes have fixed places, so the common types are never hashed.
+    fn default() -> Self {
+        use TypeData::{Bool, Float, Int, Vector, Void};
+        let scalars = [Void, Bool, Int(8), Int(16), Int(32), Int(64), Float(16), Float(32), Float(64)];
+        let vectors = (2..=4).flat_map(|lanes| (1..=SCALARS).map(move |scalar| Vector(Type(scalar), lanes)));
+        Types { data: scalars.into_iter().chain(vectors).collect(), index: HashTable::new() }
+    }
+}
+
+impl Index<Type> for Types {
+    type Output = TypeData;
+
+    fn index(&self, ty: Type) -> &TypeData {
+        &self.data[ty]
+    }
+}
+
+impl Types {
+    pub fn intern(&mut self, wanted: TypeData) -> Type {
+        let fixed = match wanted {
+            TypeData::Void => Some(Type::VOID),
+            TypeData::Bool => Some(Type::BOOL),
+            TypeData::Int(bits) => Type::int(bits.into()),
+            TypeData::Float(bits) => Type::float(bits.into()),
+            TypeData::Vector(scalar, lanes @ 2..=4) if scalar.is_scalar() => Some(self.vector(scalar, lanes.into())),
+            _ => None,
+        };
+        fixed.unwrap_or_else(|| {
+            let hash = FxBuildHasher.hash_one(&wanted);
+            self.index.find(hash, |&known| self.data[known] == wanted).copied().unwrap_or_else(|| {
+                let ty = self.data.push(wanted);
+                self.index.insert_unique(hash, ty, |&known| FxBuildHasher.hash_one(&self.data[known]));
+                ty
+            })
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Type, &TypeData)> {
+        self.data.iter()
+    }
+
+    /// One lane gives the scalar itself.
+    pub fn vector(&mut self, scalar: Type, lanes: u32) -> Type {
+        debug_assert!(scalar.is_scalar() && (1..=16).contains(&lanes));
+        match lanes {
+            1..=4 => Type(scalar.0 + SCALARS * (lanes - 1)),
+            _ => self.intern(TypeData::Vector(scalar, lanes as u8)),
+        }
+    }
+
+    /// An array with no visible layout.
+    pub fn array(&mut self, element: Type, length: u32) -> Type {
+        self.intern(TypeData::Array(ArrayType { element, length: Some(length), stride: None, matrix: None }))
+    }
+
+    /// A struct with no names and no visible layout.
+    pub fn tuple(&mut self, members: &[Type]) -> Type {
+        let members = members.iter().copied().map(Member::unnamed).collect();
+        self.intern(TypeData::Struct(Box::new(StructType { members, ..StructType::default() })))
+    }
+
+    pub fn pointer(&mut self, space: AddressSpace) -> Type {
+        self.intern(TypeData::Pointer(space))
+    }
+
+    /// The type of a vector's lanes; any other type is its own.
+    pub fn lane_type(&self, ty: Type) -> Type {
+        if let TypeData::Vector(scalar, _) = self[ty] { scalar } else { ty }
+    }
+
+    pub fn lanes(&self, ty: Type) -> u32 {
+        if let TypeData::Vector(_, lanes) = self[ty] { lanes.into() } else { 1 }
+    }
+
+    /// As many lanes of `scalar` as `shape` has.
+    pub fn with_lane_type(&mut self, shape: Type, scalar: Type) -> Type {
+        self.vector(scalar, self.lanes(shape))
+    }
+
+    /// How many lanes, elements or members a composite has.
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match &self[ty] {
+            TypeData::Vector(_, lanes) => Some((*lanes).into()),
+            TypeData::Array(array) => array.length,
+            TypeData::Struct(fields) => Some(fields.members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type of a composite's lane, element or member. Only a struct looks at `index`.
+    pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
+        match &self[ty] {
+            TypeData::Vector(element, _) | TypeData::Array(ArrayType { element, .. }) => Some(*element),
+            TypeData::Struct(fields) => fields.members.get(index as usize).map(|member| member.ty),
+            _ => None,
+        }
+    }
+
+    pub fn space(&self, ty: Type) -> Option<AddressSpace> {
+        if let TypeData::Pointer(space) = self[ty] { Some(space) } else { None }
+    }
+
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeData::Array(_) | TypeData::Struct(_))
+    }
+
+    /// Whether values of the type name a resource or another object that shaders cannot keep in memory.
+    pub fn is_handle(&self, ty: Type) -> bool {
+        use TypeData::{AccelerationStructure, Buffer, Image, RayQuery, SampledImage, Sampler};
+        matches!(self[ty], Buffer(_) | Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure | RayQuery)
+    }
+
+    pub fn holds_handle(&self, ty: Type) -> bool {
+        match &self[ty] {
+            TypeData::Array(array) => self.holds_handle(array.element),
+            TypeData::Struct(fields) => fields.members.iter().any(|member| self.holds_handle(member.ty)),
+            _ => self.is_handle(ty),
+        }
+    }
+}

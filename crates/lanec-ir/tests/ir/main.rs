@@ -1,0 +1,6 @@
+//! The builder, the text form and the verifier, each seen through the others.
+
+mod building;
+mod folding;
+mod text_form;
+mod verifying;
