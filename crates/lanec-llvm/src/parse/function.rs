@@ -1,0 +1,158 @@
+//! Functions, their blocks and their local names.
+
+use lanec_source::Span;
+
+use super::attribute::Place;
+use super::{Kind, Name, Parsed, Parser, Scope, fail};
+use crate::tree::{
+    Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode, Type, TypeKind, UnnamedAddress,
+    Value,
+};
+
+/// The function being read.
+#[derive(Default)]
+pub(super) struct Body {
+    pub function: Function,
+    pub result: Option<Type>,
+    locals: Scope<Local>,
+    blocks: Scope<Block>,
+    next_number: u32,
+}
+
+impl Parser<'_> {
+    pub(super) fn function(&mut self) -> Parsed<()> {
+        let is_definition = self.advance().text == "define";
+        let mut attachments = Vec::new();
+        while !is_definition && self.token.kind == Kind::Metadata {
+            self.attachment(&mut attachments)?;
+        }
+        let mut data = self.global_prefix();
+        let mut interface = self.interface_prefix()?;
+        let result = self.ty()?;
+        let (span, name) = (self.span(), self.name(Kind::Global, "the function's name")?);
+        self.expect(b'(')?;
+        let mut parameters = Vec::new();
+        let variadic = self.parameter_list(|parser| {
+            let ty = parser.ty()?;
+            parameters.push(ty);
+            interface.parameter_attributes.push(parser.attributes(Place::Value)?);
+            let (span, name) = (parser.span(), parser.optional_name(Kind::Local)?);
+            parser.define_local(name, span, ty).map(|local| parser.body.function.parameters.push(local))
+        })?;
+        data.ty = self.module.types.intern(TypeKind::Function { result, parameters: parameters.into(), variadic });
+        data.unnamed_address = self.eat_keyword(UnnamedAddress::from_keyword);
+        data.address_space = self.address_space()?.unwrap_or(0);
+        interface.function_attributes = self.attributes(Place::Function)?;
+        while self.placement(name, &mut data)? {}
+        if is_definition {
+            while self.token.kind == Kind::Metadata {
+                self.attachment(&mut attachments)?;
+            }
+            self.body.result = Some(result);
+            self.blocks()?;
+        }
+        data.attachments = attachments;
+        data.kind = GlobalKind::Function(Function { interface, ..std::mem::take(&mut self.body).function });
+        self.define_global(name, span, data)
+    }
+
+    fn blocks(&mut self) -> Parsed<()> {
+        self.expect(b'{')?;
+        loop {
+            let (span, name) = (self.span(), self.optional_name(Kind::Label)?);
+            let name = self.claim(name, span)?;
+            let Body { function, blocks, .. } = &mut self.body;
+            let block = blocks.define(name, span, || function.blocks.push(BlockData::default()))?;
+            function.layout.push(block);
+            let mut instructions: Vec<Instruction> = Vec::new();
+            while !instructions.last().is_some_and(|last| last.operation.opcode.is_terminator()) {
+                instructions.extend(self.instruction()?);
+            }
+            self.body.function.blocks[block] = BlockData { name: name.symbol(), instructions };
+            if self.eat(b'}') {
+                self.body.locals.check_defined("value")?;
+                return self.body.blocks.check_defined("block");
+            }
+        }
+    }
+
+    /// Gives nothing for debug information.
+    fn instruction(&mut self) -> Parsed<Option<Instruction>> {
+        if self.advance_if(self.token.kind == Kind::Hash && self.token.text.starts_with("dbg_")) {
+            return self.parenthesised_text().map(|_| None);
+        }
+        let (first, name) = (self.span(), self.optional_name(Kind::Local)?);
+        if name.is_some() {
+            self.expect(b'=')?;
+        }
+        let (operation, ty) = self.operation()?;
+        let span = self.span_from(first);
+        let result = match (&self.module.types[ty], name) {
+            (TypeKind::Void, None) => None,
+            (TypeKind::Void, Some(_)) => return fail(first, "this instruction gives no value to name"),
+            _ => Some(self.define_local(name, first, ty)?),
+        };
+        let mut attachments = Vec::new();
+        while self.eat(b',') {
+            self.attachment(&mut attachments)?;
+        }
+        let is_debug =
+            result.is_none() && matches!(operation.opcode, Opcode::Call(_)) && self.is_debug(operation.operands[0]);
+        Ok((!is_debug).then_some(Instruction { result, operation, attachments, span }))
+    }
+
+    pub(super) fn is_debug(&self, callee: Value) -> bool {
+        self.module.global(callee).is_some_and(|global| self.module.name_of(global).starts_with("llvm.dbg."))
+    }
+
+    fn optional_name(&mut self, kind: Kind) -> Parsed<Option<Name>> {
+        (self.token.kind == kind).then(|| self.name(kind, "a name")).transpose()
+    }
+
+    /// What has no name takes the next number, and written numbers must rise.
+    fn claim(&mut self, name: Option<Name>, span: Span) -> Parsed<Name> {
+        let next = self.body.next_number;
+        let name = name.unwrap_or(Name::Number(next));
+        match name {
+            Name::Number(number) if number < next => return fail(span, format!("expected number {next} or higher")),
+            Name::Number(number) => self.body.next_number = number.saturating_add(1),
+            Name::Text(_) => {}
+        }
+        Ok(name)
+    }
+
+    fn define_local(&mut self, name: Option<Name>, span: Span, ty: Type) -> Parsed<Local> {
+        let name = self.claim(name, span)?;
+        let Body { function, locals, .. } = &mut self.body;
+        let local = locals.define(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }))?;
+        let used_as = std::mem::replace(&mut function.locals[local].ty, ty);
+        self.check_type(ty, used_as, span).map(|()| local)
+    }
+
+    pub(super) fn value(&mut self, ty: Type) -> Parsed<Value> {
+        // Inside a constant, `depth` is not zero.
+        if self.token.kind != Kind::Local || self.depth > 0 {
+            return self.constant(ty).map(Value::Constant);
+        }
+        let (span, name) = (self.span(), self.name(Kind::Local, "a value")?);
+        let Body { function, locals, .. } = &mut self.body;
+        let local = locals.refer(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }));
+        self.check_type(self.body.function.locals[local].ty, ty, span).map(|()| Value::Local(local))
+    }
+
+    pub(super) fn block(&mut self) -> Parsed<Block> {
+        let (span, name) = (self.span(), self.name(Kind::Local, "a block")?);
+        let Body { function, blocks, .. } = &mut self.body;
+        let block = blocks.refer(name, span, || function.blocks.push(BlockData::default()));
+        Ok(block)
+    }
+
+    pub(super) fn label(&mut self) -> Parsed<Block> {
+        self.expect_word("label")?;
+        let (span, block) = (self.span(), self.block()?);
+        if self.body.function.layout.first() == Some(&block) {
+            return fail(span, "nothing may branch to the entry block");
+        }
+        Ok(block)
+    }
+}

@@ -1,0 +1,117 @@
+//! Splits text into tokens, which borrow from it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A keyword, `iN` or `...`.
+    Word,
+    Number,
+    String,
+    /// `name:`
+    Label,
+    /// `%name`
+    Local,
+    /// `@name`
+    Global,
+    /// `$name`
+    Comdat,
+    /// `!name` or `!0`
+    Metadata,
+    /// `#0` or `#dbg_value`
+    Hash,
+    Punctuation(u8),
+    UnclosedString,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'a> {
+    pub kind: Kind,
+    /// Without sigil, quotes or colon.
+    pub text: &'a str,
+    pub quoted: bool,
+    pub starts_line: bool,
+    pub start: usize,
+    pub end: usize,
+}
+
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0u8;
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// The first token at or after `position`.
+pub(super) fn token_at(source: &str, mut position: usize) -> Token<'_> {
+    let bytes = source.as_bytes();
+    let mut starts_line = false;
+    loop {
+        match bytes.get(position) {
+            Some(b' ' | b'\t' | b'\r') => position += 1,
+            Some(b'\n') => (position, starts_line) = (position + 1, true),
+            Some(b';') => position = source[position..].find('\n').map_or(bytes.len(), |length| position + length),
+            _ => break,
+        }
+    }
+    let start = position;
+    let token = |kind, text, quoted, end| Token { kind, text, quoted, starts_line, start, end };
+    let Some(&first) = bytes.get(start) else { return token(Kind::End, "", false, start) };
+    let next = bytes.get(start + 1).copied().unwrap_or(0);
+    let (kind, from) = match first {
+        b'%' => (Kind::Local, start + 1),
+        b'@' => (Kind::Global, start + 1),
+        b'$' => (Kind::Comdat, start + 1),
+        b'#' => (Kind::Hash, start + 1),
+        b'!' if is_name_byte(next) => (Kind::Metadata, start + 1),
+        b'"' => (Kind::String, start),
+        b'0'..=b'9' | b'-' => (Kind::Number, start),
+        _ if is_name_byte(first) => (Kind::Word, start),
+        _ => return token(Kind::Punctuation(first), "", false, source.ceil_char_boundary(start + 1)),
+    };
+    let quoted = bytes.get(from) == Some(&b'"');
+    let (text, end) = if quoted {
+        let Some(length) = source[from + 1..].find('"') else {
+            return token(Kind::UnclosedString, "", false, from + 1);
+        };
+        (&source[from + 1..from + 1 + length], from + length + 2)
+    } else {
+        let name_end = |from: usize| from + bytes[from..].iter().take_while(|&&byte| is_name_byte(byte)).count();
+        let mut end = name_end(from);
+        if kind == Kind::Number && bytes.get(end) == Some(&b'+') {
+            end = name_end(end + 1);
+        }
+        if end == from {
+            return token(Kind::Punctuation(first), "", false, end);
+        }
+        (&source[from..end], end)
+    };
+    if from == start && bytes.get(end) == Some(&b':') {
+        return token(Kind::Label, text, quoted, end + 1);
+    }
+    token(kind, text, quoted, end)
+}
+
+/// Replaces `\\` and `\XX`. Any other backslash stands for itself.
+pub(super) fn unescape(text: &str) -> Vec<u8> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text.as_bytes();
+    loop {
+        let (byte, length) = match *rest {
+            [] => return bytes,
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if let Some((high, low)) = digit(high).zip(digit(low)) => {
+                ((high << 4 | low) as u8, 3)
+            }
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}

@@ -1,0 +1,246 @@
+//! Reads LLVM IR text in one pass. A name gets its handle where it is first seen, used or defined.
+
+mod attribute;
+mod check;
+mod constant;
+mod function;
+mod lexer;
+mod metadata;
+mod module;
+mod operation;
+mod scope;
+mod types;
+
+use std::str::FromStr;
+
+use lanec_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::tree::{Global, Module, Node, Symbol, Type};
+use function::Body;
+pub(crate) use lexer::is_name_byte;
+use lexer::{Kind, Token};
+use scope::{Name, Scope};
+
+/// How deeply types, constants and metadata may nest, so that no walk over them overflows the stack.
+const NESTING_LIMIT: u32 = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseError {
+    pub span: Span,
+    pub message: String,
+}
+
+type Parsed<T> = Result<T, ParseError>;
+
+/// Parses a module and drops its debug information. Spans are `base` plus the byte offset.
+pub fn parse(text: &str, base: u32) -> Result<Module, ParseError> {
+    if u32::try_from(text.len()).ok().and_then(|length| length.checked_add(base)).is_none() {
+        return fail(Span { start: base, end: base }, "the module is too large");
+    }
+    let mut parser = Parser {
+        text,
+        base,
+        token: lexer::token_at(text, 0),
+        previous_end: 0,
+        depth: 0,
+        module: Module::default(),
+        body: Body::default(),
+        globals: Scope::default(),
+        global_uses: Vec::new(),
+        named_types: Scope::default(),
+        nodes: Scope::default(),
+        debug_nodes: FxHashSet::default(),
+        simple_types: FxHashMap::default(),
+    };
+    parser.module()?;
+    Ok(parser.module)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    base: u32,
+    token: Token<'a>,
+    previous_end: usize,
+    depth: u32,
+    module: Module,
+    body: Body,
+    globals: Scope<Global>,
+    /// The address space that each operand expects of a global.
+    global_uses: Vec<(Global, u32, Span)>,
+    named_types: Scope<Type>,
+    nodes: Scope<Node>,
+    debug_nodes: FxHashSet<Node>,
+    /// The one-word types seen so far.
+    simple_types: FxHashMap<&'a str, Type>,
+}
+
+#[cold]
+fn fail<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
+    Err(ParseError { span, message: message.into() })
+}
+
+impl<'a> Parser<'a> {
+    fn advance(&mut self) -> Token<'a> {
+        self.previous_end = self.token.end;
+        let next = self.peek();
+        std::mem::replace(&mut self.token, next)
+    }
+
+    fn peek(&self) -> Token<'a> {
+        lexer::token_at(self.text, self.token.end)
+    }
+
+    fn span(&self) -> Span {
+        Span { start: self.base + self.token.start as u32, end: self.base + self.token.end as u32 }
+    }
+
+    /// From `first` to the last token taken.
+    fn span_from(&self, first: Span) -> Span {
+        Span { start: first.start, end: self.base + self.previous_end as u32 }
+    }
+
+    #[cold]
+    fn expected<T>(&self, what: &str) -> Parsed<T> {
+        let message = match self.token.kind {
+            Kind::End => format!("expected {what}, but the text ends here"),
+            Kind::UnclosedString => "this string has no closing quote".to_owned(),
+            _ => format!("expected {what}, found `{:.40}`", &self.text[self.token.start..self.token.end]),
+        };
+        fail(self.span(), message)
+    }
+
+    /// The current token if it is a word, and otherwise nothing.
+    fn word(&self) -> &'a str {
+        if self.token.kind == Kind::Word { self.token.text } else { "" }
+    }
+
+    fn at(&self, punctuation: u8) -> bool {
+        self.token.kind == Kind::Punctuation(punctuation)
+    }
+
+    fn advance_if(&mut self, condition: bool) -> bool {
+        if condition {
+            self.advance();
+        }
+        condition
+    }
+
+    fn eat(&mut self, punctuation: u8) -> bool {
+        self.advance_if(self.at(punctuation))
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.advance_if(self.word() == word)
+    }
+
+    /// Takes a comma and `word` if both are next.
+    fn eat_clause(&mut self, word: &str) -> bool {
+        let found = self.at(b',') && matches!(self.peek(), Token { kind: Kind::Word, text, .. } if text == word);
+        self.advance_if(found) && self.eat_word(word)
+    }
+
+    fn eat_keyword<T>(&mut self, recognise: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let keyword = recognise(self.word())?;
+        self.advance();
+        Some(keyword)
+    }
+
+    fn keyword<T>(&mut self, recognise: impl Fn(&str) -> Option<T>, what: &str) -> Parsed<T> {
+        self.eat_keyword(recognise).map_or_else(|| self.expected(what), Ok)
+    }
+
+    fn expect(&mut self, punctuation: u8) -> Parsed<()> {
+        if self.eat(punctuation) { Ok(()) } else { self.expected(&format!("`{}`", char::from(punctuation))) }
+    }
+
+    fn expect_word(&mut self, word: &str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+    }
+
+    fn number<T: FromStr>(&mut self) -> Parsed<T> {
+        self.number_in(Kind::Number)
+    }
+
+    fn number_in<T: FromStr>(&mut self, kind: Kind) -> Parsed<T> {
+        match self.token.text.parse() {
+            Ok(number) if self.token.kind == kind => {
+                self.advance();
+                Ok(number)
+            }
+            _ => self.expected("a whole number in range"),
+        }
+    }
+
+    /// Takes a token of the given kind and interns its text.
+    fn symbol(&mut self, kind: Kind, what: &str) -> Parsed<Symbol> {
+        if self.token.kind != kind {
+            return self.expected(what);
+        }
+        let (span, token) = (self.span(), self.advance());
+        if !token.quoted || !token.text.contains('\\') {
+            return Ok(self.module.symbols.intern(token.text));
+        }
+        match String::from_utf8(lexer::unescape(token.text)) {
+            Ok(text) => Ok(self.module.symbols.intern(&text)),
+            Err(_) => fail(span, "names and strings outside constants must be UTF-8"),
+        }
+    }
+
+    fn string(&mut self) -> Parsed<Symbol> {
+        self.symbol(Kind::String, "a string")
+    }
+
+    fn name(&mut self, kind: Kind, what: &str) -> Parsed<Name> {
+        if self.token.kind == kind && !self.token.quoted && self.token.text.as_bytes()[0].is_ascii_digit() {
+            return self.number_in(kind).map(Name::Number);
+        }
+        self.symbol(kind, what).map(Name::Text)
+    }
+
+    /// Items between commas, up to and including `close`.
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        if self.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(b',') {
+                return self.expect(close);
+            }
+        }
+    }
+
+    fn collect<T>(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        self.list(close, |parser| item(parser).map(|item| items.push(item)))?;
+        Ok(items)
+    }
+
+    /// Takes balanced parentheses and gives the text between them.
+    fn parenthesised_text(&mut self) -> Parsed<&'a str> {
+        let start = self.token.end;
+        self.expect(b'(')?;
+        let mut open = 1usize;
+        while open > 0 {
+            match self.token.kind {
+                Kind::Punctuation(b'(') => open += 1,
+                Kind::Punctuation(b')') => open -= 1,
+                Kind::End | Kind::UnclosedString => return self.expected("`)`"),
+                _ => {}
+            }
+            self.advance();
+        }
+        Ok(&self.text[start..self.previous_end - 1])
+    }
+
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == NESTING_LIMIT {
+            return fail(self.span(), format!("this is nested more than {NESTING_LIMIT} levels deep"));
+        }
+        self.depth += 1;
+        let result = rule(self);
+        self.depth -= 1;
+        result
+    }
+}

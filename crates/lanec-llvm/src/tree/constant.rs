@@ -1,0 +1,41 @@
+//! Operands that no instruction computes.
+
+use super::{Constant, Global, Metadata, Operation, Symbol, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ConstantData {
+    pub ty: Type,
+    pub kind: ConstantKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ConstantKind {
+    /// Sign-extended from the type's width, so `true` is -1.
+    Integer(i128),
+    /// The bits, in the type's own format.
+    Float(u64),
+    /// `null`, `none` or `zeroinitializer`. The parser gives a scalar number as `Integer` or `Float` instead.
+    Zero,
+    Undef,
+    Poison,
+    Global(Global),
+    /// The members of a struct, array or vector.
+    Aggregate(Box<[Constant]>),
+    Splat(Constant),
+    /// `c"..."`
+    Bytes(Box<[u8]>),
+    /// An operation whose operands are all constants.
+    Expression(Box<Operation>),
+    /// Only as a callee.
+    InlineAssembly(InlineAssembly),
+    /// Only as an argument.
+    Metadata(Metadata),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InlineAssembly {
+    pub text: Symbol,
+    pub constraints: Symbol,
+    pub side_effects: bool,
+    pub align_stack: bool,
+}
