@@ -1,0 +1,146 @@
+//! From LLVM IR text to a code object.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+
+use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit};
+use crate::{Error, MathMode, Target, device_libraries, link};
+
+const CODE_OBJECT_VERSION: u64 = 500;
+
+/// Short, since the module is already optimised. The attributor frees the registers of unused implicit inputs.
+const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(licm),simplifycfg,early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
+
+/// Folds the libraries' control constants before the inliner weighs their functions.
+const LIBRARY_PIPELINE: &str = "ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\
+    instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Emit {
+    /// What the module's driver loads: a shared object for HSA, a relocatable one for Mesa and PAL.
+    #[default]
+    CodeObject,
+    Relocatable,
+    Assembly,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    pub emit: Emit,
+    /// Runs LLVM's verifier. Without it, invalid IR can crash LLVM.
+    pub verify: bool,
+    /// If absent, `ROCM_DEVICE_LIBS`, `ROCM_PATH` and the usual places are tried.
+    pub device_libraries: Option<PathBuf>,
+    pub math: MathMode,
+}
+
+impl Options {
+    pub fn new(target: Target) -> Self {
+        Options { target, emit: Emit::default(), verify: false, device_libraries: None, math: MathMode::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<String>,
+}
+
+type IdleMachines = HashMap<(String, Target), Vec<Machine>>;
+
+/// An open libLLVM and the target machines of earlier compiles. Many threads may share one.
+pub struct Backend {
+    api: Arc<Api>,
+    idle: Mutex<IdleMachines>,
+}
+
+impl Backend {
+    /// Opens the given libLLVM, or else the system's, or else the Rust toolchain's.
+    pub fn load(library: Option<&Path>) -> Result<Backend, Error> {
+        let _entry = Entry::new()?;
+        Ok(Backend { api: Arc::new(Api::load(library)?), idle: Mutex::default() })
+    }
+
+    pub fn bitcode_to_text(&self, bitcode: &[u8]) -> Result<String, Error> {
+        let _entry = Entry::new()?;
+        Context::with(&self.api, |context| Ok(context.parse(bitcode)?.text()))
+    }
+
+    pub fn compile(&self, text: &str, options: &Options) -> Result<Output, Error> {
+        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before long ones start.
+        static FIRST_COMPILE: Once = Once::new();
+        let _entry = Entry::new()?;
+        FIRST_COMPILE.call_once(|| {
+            // Any error recurs in the real compile.
+            _ = self.compile_entered("define amdgpu_kernel void @first() { ret void }", options);
+            guard_exit();
+        });
+        self.compile_entered(text, options)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, IdleMachines> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn compile_entered(&self, text: &str, options: &Options) -> Result<Output, Error> {
+        Context::with(&self.api, |context| {
+            let module = context.parse(text.as_bytes())?;
+            let triple = Some(module.triple()).filter(|it| !it.is_empty()).unwrap_or_else(|| Target::HSA_TRIPLE.into());
+            if !triple.starts_with("amdgcn") {
+                return Err(Error::Target(format!("the module is for {triple}, not amdgcn")));
+            }
+            let key = (triple, options.target.clone());
+            let kept = self.idle().get_mut(&key).and_then(Vec::pop);
+            let mut machine = kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
+            let bytes = generate(&mut machine, module, &key.0, options);
+            self.idle().entry(key).or_default().push(machine);
+            Ok(Output { bytes: bytes?, warnings: context.warnings() })
+        })
+    }
+}
+
+fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &Options) -> Result<Vec<u8>, Error> {
+    machine.adopt(&mut module, triple)?;
+    if options.verify {
+        module.verify()?;
+    }
+    check_functions(&module, &options.target)?;
+    let abi_version = module.flag_or_insert("amdhsa_code_object_version", CODE_OBJECT_VERSION);
+    // This turns `printf` into calls of the libraries, so it goes before they are linked.
+    if module.functions().any(|function| function.name() == "printf") {
+        machine.run_passes(&mut module, "amdgpu-printf-runtime-binding")?;
+    }
+    let uses_libraries = device_libraries::link(&mut module, options, abi_version)?;
+    // A function's own list of features replaces the machine's, wave size and all.
+    for function in module.functions() {
+        if let Some(own) = function.attribute("target-features").filter(|own| !own.contains("wavefrontsize")) {
+            function.set_attribute("target-features", &format!("{own},{}", options.target.llvm_features()))?;
+        }
+    }
+    if uses_libraries {
+        machine.run_passes(&mut module, LIBRARY_PIPELINE)?;
+    }
+    machine.run_passes(&mut module, PIPELINE)?;
+    let bytes = machine.emit(module, options.emit != Emit::Assembly)?;
+    if options.emit == Emit::CodeObject && triple.contains("amdhsa") { link(&bytes) } else { Ok(bytes) }
+}
+
+/// LLVM would follow a function's attributes, and label the object with the target all the same.
+fn check_functions(module: &Module, target: &Target) -> Result<(), Error> {
+    let (processor, wave) = (target.processor().name, format!("+wavefrontsize{}", target.wave_size() as u32));
+    for function in module.functions().filter(|function| function.is_defined()) {
+        let features = function.attribute("target-features").unwrap_or_default();
+        let other_wave = features.split(',').find(|&it| it.starts_with("+wavefrontsize") && it != wave);
+        let other_processor = function.attribute("target-cpu").filter(|name| name != processor);
+        if let Some(other) = other_processor.as_deref().or(other_wave) {
+            return Err(Error::Target(format!(
+                "`{}` was made for {other}, not for {processor} with {wave}",
+                function.name()
+            )));
+        }
+    }
+    Ok(())
+}

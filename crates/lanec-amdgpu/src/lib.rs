@@ -1,0 +1,46 @@
+//! Internal to lanec: AMDGPU code objects, through libLLVM and a small linker.
+
+mod backend;
+mod device_libraries;
+mod link;
+#[allow(unsafe_code)]
+mod llvm;
+mod statistics;
+mod target;
+
+use std::fmt;
+
+pub use backend::{Backend, Emit, Options, Output};
+pub use device_libraries::MathMode;
+pub use link::link;
+pub use llvm::set_fatal_error_hook;
+pub use statistics::{KernelStatistics, statistics};
+pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The processor, its features or its wave size are wrong.
+    Target(String),
+    /// libLLVM or the device libraries cannot be used.
+    Unavailable(String),
+    /// LLVM refused the module.
+    Llvm(String),
+    /// An object cannot be read or linked.
+    Object(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (Error::Target(message) | Error::Unavailable(message) | Error::Llvm(message) | Error::Object(message)) =
+            self;
+        formatter.write_str(message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Error::Object(format!("cannot read the object: {error}"))
+    }
+}
