@@ -72,12 +72,13 @@ impl Backend {
     pub fn compile(&self, text: &str, options: &Options) -> Result<Output, Error> {
         // LLVM constructs some statics in its first compile. A tiny one gets them guarded before long ones start.
         static FIRST_COMPILE: Once = Once::new();
-        let _entry = Entry::new()?;
         FIRST_COMPILE.call_once(|| {
             // Any error recurs in the real compile.
+            let Ok(_entry) = Entry::new() else { return };
             _ = self.compile_entered("define amdgpu_kernel void @first() { ret void }", options);
             guard_exit();
         });
+        let _entry = Entry::new()?;
         self.compile_entered(text, options)
     }
 

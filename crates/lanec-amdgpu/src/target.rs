@@ -57,6 +57,10 @@ impl Processor {
         if self.generation >= Generation::Rdna1 { &[WaveSize::Wave32, WaveSize::Wave64] } else { &[WaveSize::Wave64] }
     }
 
+    pub(crate) fn oldest_llvm(&self) -> u32 {
+        if matches!(self.name, "gfx950" | "gfx1153") { 20 } else { 19 }
+    }
+
     /// The number by which the device libraries know the processor: 9010 for gfx90a.
     pub(crate) fn isa_version(&self) -> u64 {
         let digits = self.name.chars().filter_map(|digit| digit.to_digit(16)).skip(1).map(u64::from);

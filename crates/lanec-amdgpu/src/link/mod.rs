@@ -169,7 +169,9 @@ impl Image<'_> {
                 REL32_HI | GOTPCREL32_HI if is_placed => (distance >> 32, 4),
                 REL64 if is_placed => (distance, 8),
                 kind => {
-                    return Err(Error::Object(format!("relocation type {kind} cannot be used here in a shared object")));
+                    return Err(Error::Object(format!(
+                        "relocation type {kind} cannot be used here in a shared object"
+                    )));
                 }
             };
             let field = section.bytes.get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..size));

@@ -126,9 +126,7 @@ impl Api {
         // SAFETY: loading runs the library's initialisers, which the user trusts by naming or installing it.
         let library = unsafe { Library::new(path) }.map_err(|error| error.to_string())?;
         let api = Api::resolve(&library).map_err(|error| error.to_string())?;
-        let [mut major, mut minor, mut patch] = [0; 3];
-        // SAFETY: the three pointers are valid for writing.
-        unsafe { (api.GetVersion)(&mut major, &mut minor, &mut patch) };
+        let major = api.major_version();
         if major < OLDEST {
             return Err(format!("it is LLVM {major}"));
         }
@@ -145,6 +143,13 @@ impl Api {
         }
         process::guard_exit();
         Ok(api)
+    }
+
+    pub(super) fn major_version(&self) -> c_uint {
+        let [mut major, mut minor, mut patch] = [0; 3];
+        // SAFETY: the three pointers are valid for writing.
+        unsafe { (self.GetVersion)(&mut major, &mut minor, &mut patch) };
+        major
     }
 
     /// Copies a message and frees it.

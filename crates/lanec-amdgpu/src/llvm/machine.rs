@@ -31,7 +31,12 @@ impl Drop for Machine {
 
 impl Machine {
     pub(crate) fn new(api: Arc<Api>, triple: &str, target: &Target) -> Result<Machine, Error> {
-        let (triple, processor) = (c_string(triple)?, c_string(target.processor().name)?);
+        // LLVM would go on with a processor that it does not know, and generate code for none.
+        let (name, needed) = (target.processor().name, target.processor().oldest_llvm());
+        if api.major_version() < needed {
+            return Err(Error::Unavailable(format!("{name} needs LLVM {needed} or later")));
+        }
+        let (triple, processor) = (c_string(triple)?, c_string(name)?);
         let features = c_string(target.llvm_features())?;
         let (mut kind, mut message) = (null_mut(), null_mut());
         // SAFETY: the strings outlive the calls, and `kind` is used only if it was found.

@@ -1,5 +1,7 @@
 //! Code objects from libLLVM, judged beside `ld.lld`.
 
+mod process;
+
 use std::process::Command;
 
 use lanec_amdgpu::{Backend, Emit, Error, Options, Target, WaveSize, link, statistics};
@@ -93,4 +95,19 @@ fn refusals_say_why() {
         let message = compile(text, target, Emit::CodeObject).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn statistics_count_lds() {
+    assert_eq!(statistics(&compile(KERNEL, "gfx942", Emit::CodeObject).unwrap()).unwrap()[0].lds_bytes, 64);
+}
+
+#[test]
+fn bitcode_becomes_text() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("k.ll"), KERNEL).unwrap();
+    let assembled = Command::new("llvm-as-22").args(["k.ll", "-o", "-"]).current_dir(&folder).output();
+    let (bitcode, backend) = (assembled.expect("llvm-as-22 is on PATH").stdout, Backend::load(None).unwrap());
+    assert!(backend.bitcode_to_text(&bitcode).unwrap().contains("define amdgpu_kernel void @k()"));
+    assert!(matches!(backend.bitcode_to_text(&bitcode[..200]), Err(Error::Llvm(_))));
 }

@@ -87,3 +87,13 @@ fn damaged_text_gives_a_position_or_a_printable_tree() {
         }
     }
 }
+
+#[test]
+fn retired_constant_expressions_become_instructions() {
+    let (text, _) = upgraded(
+        "@g = global i8 0
+         define i32 @f() { ret i32 add (i32 zext (i1 icmp eq (i8* @g, i8* null) to i32), i32 5) }",
+    );
+    let expected = "%1 = icmp eq ptr @g, null\n  %2 = zext i1 %1 to i32\n  %3 = add i32 %2, 5\n  ret i32 %3";
+    assert!(text.contains(expected), "{text}");
+}

@@ -5,35 +5,22 @@
 //! %old = atomicrmw uinc_wrap ptr addrspace(1) %p, i32 9 syncscope("agent") seq_cst, align 4, !amdgpu.no.fine...
 //! ```
 
-use lanec_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Warning, rewrite_functions};
 use crate::tree::*;
 
 const LOCAL_DATA_SHARE: u32 = 3;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning {
-    pub span: Span,
-    pub message: String,
-}
-
-/// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes poison.
-pub fn upgrade(module: &mut Module) -> Vec<Warning> {
+pub(super) fn upgrade(module: &mut Module) -> Vec<Warning> {
     let retired: FxHashMap<Global, AtomicOperator> =
         module.order.iter().filter_map(|&global| Some((global, replacement(module, global)?))).collect();
     if retired.is_empty() {
         return Vec::new();
     }
-    let mut upgrader = Upgrader { module, retired, empty_node: None, warnings: Vec::new() };
-    for global in upgrader.module.order.clone() {
-        if let GlobalKind::Function(function) = &mut upgrader.module.globals[global].kind {
-            let mut function = std::mem::take(function);
-            upgrader.function(&mut function);
-            upgrader.module.globals[global].kind = GlobalKind::Function(function);
-        }
-    }
-    upgrader.module.order.retain(|global| !upgrader.retired.contains_key(global));
+    let mut upgrader = Upgrader { retired, empty_node: None, warnings: Vec::new() };
+    rewrite_functions(module, |module, function| upgrader.function(module, function));
+    module.order.retain(|global| !upgrader.retired.contains_key(global));
     upgrader.warnings
 }
 
@@ -62,25 +49,24 @@ fn ordering(operand: Option<i128>) -> Ordering {
     }
 }
 
-struct Upgrader<'a> {
-    module: &'a mut Module,
+struct Upgrader {
     retired: FxHashMap<Global, AtomicOperator>,
     empty_node: Option<Node>,
     warnings: Vec<Warning>,
 }
 
-impl Upgrader<'_> {
-    fn function(&mut self, function: &mut Function) {
+impl Upgrader {
+    fn function(&mut self, module: &mut Module, function: &mut Function) {
         let mut dropped = FxHashSet::default();
         for &block in &function.layout {
             let instructions = &mut function.blocks[block].instructions;
             for instruction in std::mem::take(instructions) {
-                let Some((callee, operator)) = self.retired_callee(&instruction.operation) else {
+                let Some((callee, operator)) = self.retired_callee(module, &instruction.operation) else {
                     instructions.push(instruction);
                     continue;
                 };
-                if self.replace(&instruction, operator, &mut function.locals, instructions).is_none() {
-                    let name = self.module.name_of(callee);
+                if self.replace(module, &instruction, operator, &mut function.locals, instructions).is_none() {
+                    let name = module.name_of(callee);
                     let message = format!(
                         "dropped a malformed call of `{name}`: it takes a pointer and a value of its result's type"
                     );
@@ -94,26 +80,26 @@ impl Upgrader<'_> {
             if let Value::Local(local) = *operand
                 && dropped.contains(&local)
             {
-                *operand = Value::Constant(self.module.constant(function.locals[local].ty, ConstantKind::Poison));
+                *operand = Value::Constant(module.constant(function.locals[local].ty, ConstantKind::Poison));
             }
         }
     }
 
-    fn retired_callee(&self, operation: &Operation) -> Option<(Global, AtomicOperator)> {
+    fn retired_callee(&self, module: &Module, operation: &Operation) -> Option<(Global, AtomicOperator)> {
         let Opcode::Call(_) = operation.opcode else { return None };
-        let callee = self.module.global(operation.operands[0])?;
+        let callee = module.global(operation.operands[0])?;
         Some((callee, *self.retired.get(&callee)?))
     }
 
     /// Appends what replaces `call`, or gives nothing if the call is malformed.
     fn replace(
         &mut self,
+        module: &mut Module,
         call: &Instruction,
         operator: AtomicOperator,
         locals: &mut Locals,
         out: &mut Vec<Instruction>,
     ) -> Option<()> {
-        let module = &mut *self.module;
         let [_, pointer, value, ref options @ ..] = call.operation.operands[..] else { return None };
         let TypeKind::Pointer { address_space, .. } = module.types[module.type_of(pointer, locals)] else {
             return None;

@@ -1,0 +1,31 @@
+//! Rewrites what old versions of LLVM wrote and new ones refuse. Everything else stays as it was.
+
+mod atomics;
+mod expressions;
+
+use lanec_source::Span;
+
+use crate::tree::{Function, GlobalKind, Module};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes poison.
+pub fn upgrade(module: &mut Module) -> Vec<Warning> {
+    rewrite_functions(module, expressions::upgrade);
+    atomics::upgrade(module)
+}
+
+/// Lends out each function, so that the rest of the module can grow meanwhile.
+fn rewrite_functions(module: &mut Module, mut rewrite: impl FnMut(&mut Module, &mut Function)) {
+    for global in module.order.clone() {
+        if let GlobalKind::Function(function) = &mut module.globals[global].kind {
+            let mut function = std::mem::take(function);
+            rewrite(module, &mut function);
+            module.globals[global].kind = GlobalKind::Function(function);
+        }
+    }
+}
