@@ -111,3 +111,23 @@ fn bitcode_becomes_text() {
     assert!(backend.bitcode_to_text(&bitcode).unwrap().contains("define amdgpu_kernel void @k()"));
     assert!(matches!(backend.bitcode_to_text(&bitcode[..200]), Err(Error::Llvm(_))));
 }
+
+#[test]
+fn code_reaches_data_on_either_side() {
+    let text =
+        KERNEL.replace("@zeroed\n", "@zeroed\nstore volatile ptr addrspace(4) @table, ptr addrspace(1) @pointer\n");
+    let object =
+        compile(&format!("@table = hidden addrspace(4) constant i32 9\n{text}"), "gfx906", Emit::Relocatable).unwrap();
+    let linked = link(&object).unwrap();
+    let (input, output) = (ElfFile64::<LE>::parse(&*object).unwrap(), ElfFile64::<LE>::parse(&*linked).unwrap());
+    let code = output.section_by_name(".text").unwrap();
+    let word =
+        |offset: u64| u64::from(u32::from_le_bytes(code.data().unwrap()[offset as usize..][..4].try_into().unwrap()));
+    // Each address is `s_getpc_b64` plus two literals, the first of which lies 4 bytes past the counter's value.
+    let halves: Vec<u64> = input.section_by_name(".text").unwrap().relocations().map(|(offset, _)| offset).collect();
+    let reach = |pair: &[u64]| (code.address() + pair[0] - 4).wrapping_add(word(pair[1]) << 32 | word(pair[0]));
+    let mut reached: Vec<u64> = halves.chunks(2).map(reach).collect();
+    reached.sort();
+    let address = |name| output.symbol_by_name(name).unwrap().address();
+    assert_eq!(reached, [address("table"), output.section_by_name(".got").unwrap().address(), address("pointer")]);
+}
