@@ -1,0 +1,31 @@
+//! The one door through which files enter a compilation.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+/// Where included files come from.
+pub trait FileSystem {
+    /// The bytes of a file. [`io::ErrorKind::NotFound`] lets the search for an include go on.
+    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>>;
+
+    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter case.
+    fn entries(&self, _folder: &Path) -> Vec<OsString> {
+        Vec::new()
+    }
+}
+
+/// A file system with nothing in it.
+pub struct NoFiles;
+
+impl FileSystem for NoFiles {
+    fn read(&self, _path: &Path) -> io::Result<Cow<'_, [u8]>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// The text of a source file: UTF-8, or what its byte-order mark says. Stray bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

@@ -1,0 +1,183 @@
+//! Finds the kind and the end of the token at a position.
+
+use crate::{Interner, Symbol, TokenKind};
+
+static IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
+/// The kind of the token that `text` spells, if it spells exactly one.
+pub(crate) fn single_token_kind(text: &str) -> Option<TokenKind> {
+    let (kind, end) = Text(text).scan(0);
+    (end == text.len() && !matches!(kind, TokenKind::Unknown | TokenKind::End)).then_some(kind)
+}
+
+/// A source text that reads as if line breaks followed its end.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a>(pub(super) &'a str);
+
+impl Text<'_> {
+    #[inline(always)]
+    pub(super) fn byte(self, at: usize) -> u8 {
+        self.0.as_bytes().get(at).copied().unwrap_or(b'\n')
+    }
+
+    /// The first byte from `at` on that is no part of a splice, and the position after it.
+    #[inline(always)]
+    pub(super) fn peek(self, mut at: usize) -> (u8, usize) {
+        while let Some(end) = self.splice_end(at) {
+            at = end;
+        }
+        (self.byte(at), at + 1)
+    }
+
+    /// The end of the splice at `at`. As in GCC and clang, blanks may follow its backslash.
+    #[inline(always)]
+    pub(super) fn splice_end(self, at: usize) -> Option<usize> {
+        if self.byte(at) != b'\\' {
+            return None;
+        }
+        let rest = &self.0.as_bytes()[at + 1..];
+        let blanks = rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
+        (rest[blanks] == b'\n').then_some(at + blanks + 2)
+    }
+
+    pub(super) fn without_splices(self, start: usize, end: usize) -> String {
+        let (mut joined, mut kept_from) = (String::new(), start);
+        for at in start..end {
+            if let Some(after) = self.splice_end(at).filter(|&after| after <= end) {
+                joined.push_str(&self.0[kept_from..at]);
+                kept_from = after;
+            }
+        }
+        joined + &self.0[kept_from..end]
+    }
+
+    pub(super) fn intern(self, start: usize, end: usize, names: &mut Interner) -> Symbol {
+        let written = &self.0[start..end];
+        match written.bytes().any(|byte| byte == b'\n') {
+            true => names.intern(&self.without_splices(start, end)),
+            false => names.intern(written),
+        }
+    }
+
+    /// The end of an identifier of ASCII characters that nothing unusual follows: most tokens that have a text.
+    #[inline(always)]
+    pub(super) fn plain_identifier_end(self, start: usize) -> Option<usize> {
+        let first = self.byte(start);
+        if !IS_WORD_BYTE[first as usize] || first.is_ascii_digit() {
+            return None;
+        }
+        let rest = &self.0.as_bytes()[start..];
+        let length = rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize])?;
+        (!matches!(rest[length], b'\\' | b'"' | b'\'' | 128..)).then_some(start + length)
+    }
+
+    #[inline]
+    pub(super) fn scan(self, start: usize) -> (TokenKind, usize) {
+        use TokenKind::*;
+        let after = start + 1;
+        // The longest of the punctuators that one more byte makes, or else `alone`.
+        let extend = |from: usize, alone: TokenKind, longer: &[(u8, TokenKind)]| {
+            let (next, end) = self.peek(from);
+            longer.iter().find(|(byte, _)| *byte == next).map_or((alone, from), |&(_, kind)| (kind, end))
+        };
+        match self.byte(start) {
+            b'\n' => (End, start),
+            b'(' => (OpenParen, after),
+            b')' => (CloseParen, after),
+            b'[' => (OpenBracket, after),
+            b']' => (CloseBracket, after),
+            b'{' => (OpenBrace, after),
+            b'}' => (CloseBrace, after),
+            b',' => (Comma, after),
+            b';' => (Semicolon, after),
+            b'?' => (Question, after),
+            b'~' => (Tilde, after),
+            b':' => extend(after, Colon, &[(b':', ColonColon)]),
+            b'#' => extend(after, Hash, &[(b'#', HashHash)]),
+            b'=' => extend(after, Equal, &[(b'=', EqualEqual)]),
+            b'!' => extend(after, Bang, &[(b'=', BangEqual)]),
+            b'*' => extend(after, Star, &[(b'=', StarEqual)]),
+            b'/' => extend(after, Slash, &[(b'=', SlashEqual)]),
+            b'%' => extend(after, Percent, &[(b'=', PercentEqual)]),
+            b'^' => extend(after, Caret, &[(b'=', CaretEqual)]),
+            b'+' => extend(after, Plus, &[(b'=', PlusEqual), (b'+', PlusPlus)]),
+            b'-' => extend(after, Minus, &[(b'=', MinusEqual), (b'-', MinusMinus), (b'>', Arrow)]),
+            b'&' => extend(after, Ampersand, &[(b'=', AmpersandEqual), (b'&', AmpersandAmpersand)]),
+            b'|' => extend(after, Pipe, &[(b'=', PipeEqual), (b'|', PipePipe)]),
+            b'<' => match extend(after, Less, &[(b'=', LessEqual), (b'<', ShiftLeft)]) {
+                (ShiftLeft, end) => extend(end, ShiftLeft, &[(b'=', ShiftLeftEqual)]),
+                other => other,
+            },
+            b'>' => match extend(after, Greater, &[(b'=', GreaterEqual), (b'>', ShiftRight)]) {
+                (ShiftRight, end) => extend(end, ShiftRight, &[(b'=', ShiftRightEqual)]),
+                other => other,
+            },
+            b'.' => match self.peek(after) {
+                (b'0'..=b'9', _) => (Number, self.number_end(start)),
+                (b'.', end) if self.peek(end).0 == b'.' => (Ellipsis, self.peek(end).1),
+                _ => (Dot, after),
+            },
+            b'0'..=b'9' => (Number, self.number_end(start)),
+            b'"' | b'\'' => self.quoted(start),
+            _ => self.word(start),
+        }
+    }
+
+    fn number_end(self, start: usize) -> usize {
+        let (mut previous, mut end) = (self.byte(start), start + 1);
+        loop {
+            let (byte, next) = self.peek(end);
+            let continues = match byte {
+                b'+' | b'-' => matches!(previous, b'e' | b'E' | b'p' | b'P'),
+                b'#' => previous == b'.' && self.0[next..].starts_with("INF"),
+                _ => byte == b'.' || IS_WORD_BYTE[byte as usize],
+            };
+            if !continues {
+                return end;
+            }
+            (previous, end) = (byte, next);
+        }
+    }
+
+    /// The literal whose opening quote is at `start`. Without a closing one it is `Unknown`, to the end of the line.
+    pub(super) fn quoted(self, start: usize) -> (TokenKind, usize) {
+        let (quote, mut end, mut escaped) = (self.byte(start), start + 1, false);
+        loop {
+            let (byte, next) = self.peek(end);
+            if byte == b'\n' {
+                return (TokenKind::Unknown, end);
+            } else if byte == quote && !escaped {
+                return (if quote == b'"' { TokenKind::String } else { TokenKind::Char }, next);
+            }
+            (escaped, end) = (byte == b'\\' && !escaped, next);
+        }
+    }
+
+    /// An identifier of any form, a literal with a prefix, or a stray character.
+    #[cold]
+    fn word(self, start: usize) -> (TokenKind, usize) {
+        let mut end = start;
+        loop {
+            let (byte, next) = self.peek(end);
+            let character = self.0.get(next - 1..).and_then(|rest| rest.chars().next()).unwrap_or('\n');
+            let after = next - 1 + character.len_utf8();
+            if IS_WORD_BYTE[byte as usize] || character.is_alphanumeric() {
+                end = after;
+            } else if end == start {
+                return (TokenKind::Unknown, after.min(self.0.len()));
+            } else if matches!(byte, b'"' | b'\'') && matches!(&self.0[start..end], "L" | "u" | "U" | "u8") {
+                return self.quoted(next - 1);
+            } else {
+                return (TokenKind::Identifier, end);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The C preprocessor.
+//!
+//! Tokens come from the `pending` stack, where macros put their replacements, and when that is empty from the lexer
+//! of the open file. All working storage is a few stacks that are reused, so an expansion allocates nothing.
+
+mod builtin;
+mod condition;
+mod conditional;
+mod define;
+mod directive;
+mod expand;
+mod include;
+mod macros;
+mod options;
+mod pragma;
+mod print;
+mod search;
+mod substitute;
+
+use std::path::Path;
+
+pub use options::{MacroOption, Predefined, PredefinedLookup, PreprocessOptions};
+pub use print::print_tokens;
+
+use self::conditional::Conditional;
+use self::expand::{ActiveMacro, Argument};
+use self::include::OpenFile;
+use self::macros::Macros;
+use self::search::Headers;
+use crate::lexer::Lexer;
+use crate::{Context, Diagnostic, FileSystem, Span, Symbol, Token, TokenKind, limits};
+
+/// Preprocesses the file `name`, whose contents are `bytes`. The last token is `End`.
+///
+/// After a missing include or a limit, nothing that follows could be trusted: the result is then `End` alone.
+pub fn preprocess(
+    context: &mut Context,
+    name: &Path,
+    bytes: &[u8],
+    options: &PreprocessOptions,
+    files: &dyn FileSystem,
+) -> Vec<Token> {
+    let mut preprocessor = Preprocessor {
+        context,
+        options,
+        files,
+        lexer: Lexer::new("".into(), 0),
+        open_files: Vec::new(),
+        headers: Headers::default(),
+        conditionals: Vec::new(),
+        macros: Macros::default(),
+        pending: Vec::new(),
+        active: Vec::new(),
+        scratch: Vec::new(),
+        arguments: Vec::new(),
+        pasted_text: String::new(),
+        nesting: 0,
+        counter: 0,
+        source_bytes: 0,
+        expansion_tokens: 0,
+    };
+    preprocessor.run(name, bytes).unwrap_or_else(|Fatal| vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)])
+}
+
+/// An error, already reported, that ends preprocessing.
+struct Fatal;
+
+type Result<T> = std::result::Result<T, Fatal>;
+
+struct Preprocessor<'a> {
+    context: &'a mut Context,
+    options: &'a PreprocessOptions<'a>,
+    files: &'a dyn FileSystem,
+    /// Reads the last of `open_files`.
+    lexer: Lexer,
+    open_files: Vec<OpenFile>,
+    headers: Headers,
+    conditionals: Vec<Conditional>,
+    macros: Macros,
+    /// Tokens to read before the lexer's, the next one last.
+    pending: Vec<Token>,
+    /// The macros whose replacements are being read, innermost last.
+    active: Vec<ActiveMacro>,
+    /// A stack of the token lists being worked on: arguments and directive lines.
+    scratch: Vec<Token>,
+    /// The arguments of the macro calls being substituted.
+    arguments: Vec<Argument>,
+    pasted_text: String,
+    nesting: usize,
+    /// The next value of `__COUNTER__`.
+    counter: u32,
+    source_bytes: usize,
+    expansion_tokens: usize,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self, name: &Path, bytes: &[u8]) -> Result<Vec<Token>> {
+        self.define_command_line_macros()?;
+        self.open_main_file(name, bytes)?;
+        let mut output = Vec::with_capacity((bytes.len() / 4).min(1 << 16));
+        loop {
+            let token = self.next_expanded()?;
+            output.push(token);
+            if token.kind == TokenKind::End {
+                return Ok(output);
+            } else if output.len() > limits::TOKENS {
+                return Err(self.past_limit(token.span, "the number of tokens", limits::TOKENS));
+            }
+        }
+    }
+
+    /// The next token, with directives obeyed and macros left alone.
+    #[inline(always)]
+    fn next_unexpanded(&mut self) -> Result<Token> {
+        loop {
+            self.leave_finished_macros();
+            if let Some(token) = self.pending.pop() {
+                return Ok(token);
+            }
+            let token = self.lexer.next(&mut self.context.names);
+            match token.kind {
+                TokenKind::Hash if token.starts_line() => self.directive(token)?,
+                TokenKind::End if self.close_file() => {}
+                _ => return Ok(token),
+            }
+        }
+    }
+
+    /// Runs `work` one level deeper in the recursion that [`limits::PREPROCESSOR_NESTING`] bounds.
+    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting == limits::PREPROCESSOR_NESTING {
+            return Err(self.past_limit(span, "nesting in the preprocessor", limits::PREPROCESSOR_NESTING));
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn spelling(&self, token: Token) -> &str {
+        token.spelling(&self.context.names)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.context.diagnostics.push(diagnostic);
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    #[cold]
+    fn past_limit(&mut self, span: Span, what: &str, limit: usize) -> Fatal {
+        self.report(Diagnostic::limit(span, format!("{what} exceeds the limit of {limit}")));
+        Fatal
+    }
+}

@@ -1,0 +1,66 @@
+//! Tests of the preprocessor and diagnostics, through the crate's interface.
+
+mod expansion;
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use lanec_source::{Context, FileSystem, PreprocessOptions, Style, Token, TokenKind, preprocess};
+
+/// Paths and their contents.
+struct Files<'a>(&'a [(&'a str, &'a str)]);
+
+impl FileSystem for Files<'_> {
+    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
+        let (_, text) = self.0.iter().find(|(name, _)| Path::new(name) == path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(text.as_bytes().into())
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<OsString> {
+        let folder = folder.strip_prefix(".").unwrap_or(folder);
+        self.0
+            .iter()
+            .filter_map(|(name, _)| Some(Path::new(name).strip_prefix(folder).ok()?.iter().next()?.into()))
+            .collect()
+    }
+}
+
+struct Run {
+    context: Context,
+    tokens: Vec<Token>,
+}
+
+impl Run {
+    fn with(source: impl AsRef<[u8]>, options: &PreprocessOptions, files: &[(&str, &str)]) -> Run {
+        let mut context = Context::default();
+        let tokens = preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files));
+        Run { context, tokens }
+    }
+
+    fn of(source: impl AsRef<[u8]>) -> Run {
+        Run::with(source, &PreprocessOptions::default(), &[])
+    }
+
+    /// The tokens, a space between each two.
+    fn text(&self) -> String {
+        let spell = |token: &Token| match token.kind {
+            TokenKind::Pragma => "<pragma",
+            TokenKind::PragmaEnd => "pragma>",
+            _ => token.spelling(&self.context.names),
+        };
+        self.tokens[..self.tokens.len() - 1].iter().map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    #[track_caller]
+    fn clean_text(&self) -> String {
+        assert_eq!(self.context.render_diagnostics(Style::Dxc), "");
+        self.text()
+    }
+}
+
+#[track_caller]
+fn check(source: &str, expected: &str) {
+    assert_eq!(Run::of(source).clean_text(), expected);
+}
