@@ -1,6 +1,7 @@
 //! What an entry point asks of a pipeline, read from its SPIR-V. A driver trusts that the two agree and crashes when
 //! they do not, so they are compared first.
 
+use crate::description::resource::Dimension;
 use crate::description::{ShaderDescription, Stage};
 use crate::error::Result;
 use ash::vk::DescriptorType;
@@ -23,6 +24,8 @@ pub(crate) struct UsedDescriptor {
     pub kind: DescriptorType,
     /// `None` for an unbounded array.
     pub count: Option<u32>,
+    /// Of a texture; `None` also for the sorts that a description cannot give, such as multisampled ones.
+    pub dimension: Option<Dimension>,
 }
 
 impl Shader {
@@ -150,19 +153,25 @@ impl<'a> Module<'a> {
         };
         let is_storage = storage_class == StorageClass::StorageBuffer as u32
             || decoration(element, Decoration::BufferBlock).is_some();
-        let kind = match *self.types.get(&element)? {
-            (Op::TypeSampler, _) => DescriptorType::SAMPLER,
-            (Op::TypeSampledImage, [image]) => match image_kind(self.types.get(image)?.1)? {
+        let (op, operands) = *self.types.get(&element)?;
+        let image = match (op, operands) {
+            (Op::TypeSampledImage, [image]) => self.types.get(image)?.1,
+            (Op::TypeImage, _) => operands,
+            _ => &[],
+        };
+        let kind = match op {
+            Op::TypeSampler => DescriptorType::SAMPLER,
+            Op::TypeSampledImage => match image_kind(image)? {
                 DescriptorType::SAMPLED_IMAGE => DescriptorType::COMBINED_IMAGE_SAMPLER,
                 texel_buffer => texel_buffer,
             },
-            (Op::TypeImage, operands) => image_kind(operands)?,
-            (Op::TypeAccelerationStructureKHR, _) => DescriptorType::ACCELERATION_STRUCTURE_KHR,
+            Op::TypeImage => image_kind(image)?,
+            Op::TypeAccelerationStructureKHR => DescriptorType::ACCELERATION_STRUCTURE_KHR,
             _ if is_storage => DescriptorType::STORAGE_BUFFER,
             _ => DescriptorType::UNIFORM_BUFFER,
         };
         let name = string(self.names.get(&variable).copied().unwrap_or_default());
-        Some(UsedDescriptor { name, set, binding, kind, count })
+        Some(UsedDescriptor { name, set, binding, kind, count, dimension: image_dimension(image) })
     }
 }
 
@@ -192,5 +201,19 @@ fn image_kind(operands: &[Word]) -> Option<DescriptorType> {
         (Dim::DimBuffer, false) => DescriptorType::UNIFORM_TEXEL_BUFFER,
         (_, true) => DescriptorType::STORAGE_IMAGE,
         (_, false) => DescriptorType::SAMPLED_IMAGE,
+    })
+}
+
+fn image_dimension(operands: &[Word]) -> Option<Dimension> {
+    let &[_, dimension, _, arrayed, 0, ..] = operands else { return None };
+    Some(match (Dim::from_u32(dimension)?, arrayed == 1) {
+        (Dim::Dim1D, false) => Dimension::Line,
+        (Dim::Dim1D, true) => Dimension::LineArray,
+        (Dim::Dim2D, false) => Dimension::Plane,
+        (Dim::Dim2D, true) => Dimension::PlaneArray,
+        (Dim::Dim3D, false) => Dimension::Volume,
+        (Dim::DimCube, false) => Dimension::Cube,
+        (Dim::DimCube, true) => Dimension::CubeArray,
+        _ => return None,
     })
 }

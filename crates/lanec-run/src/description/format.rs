@@ -6,7 +6,8 @@ use half::f16;
 
 keywords! {
     pub(crate) enum Format {
-        Hex8, Hex16, Hex32, Hex64, UInt16, UInt32, UInt64, Int16, Int32, Int64, Float16, Float32, Float64, Depth32, Bool,
+        Hex8, Hex16, Hex32, Hex64, UInt16, UInt32, UInt64, Int16, Int32, Int64,
+        Float16, Float32, Float64, Depth32, Bool,
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 pub struct DeviceOptions {
     /// Runs under Vulkan's validation layer, whose errors then fail a run.
     pub validation_layer: bool,
-    /// A regular expression that the device's name must contain, in either letter case.
+    /// A regular expression that the device's name must match somewhere, in either letter case.
     pub adapter: Option<String>,
 }
 

@@ -73,7 +73,10 @@ impl Session<'_> {
         for (shader, description) in shaders.iter().zip(&pipeline.shaders) {
             for used in &shader.descriptors {
                 match bindings.get(&(used.set, used.binding)) {
-                    Some(binding) => check_fit(used, binding, description.position)?,
+                    Some(binding) => {
+                        check_fit(used, binding, description.position)?;
+                        check_dimension(used, &pipeline.resources)?;
+                    }
                     None => heap.bind(used, &mut heap_bindings, description.position)?,
                 }
             }
@@ -193,6 +196,18 @@ fn check_fit(used: &UsedDescriptor, binding: &Binding, position: Position) -> Re
         wanted <= count,
         format_args!("{} with {wanted} elements, but its ArraySize is {count}", describe(used)),
     )
+}
+
+fn check_dimension(used: &UsedDescriptor, resources: &[Resource]) -> Result<()> {
+    for resource in resources.iter().filter(|resource| resource.set == used.set && used.kind != Kind::SAMPLER) {
+        if let (Contents::Texture { dimension, .. }, Place::Binding { binding, .. }) =
+            (resource.contents, resource.place)
+        {
+            let message = format_args!("the shader uses '{}' as another Kind of texture", resource.name);
+            resource.position.require(binding != used.binding || used.dimension == Some(dimension), message)?;
+        }
+    }
+    Ok(())
 }
 
 impl Heap {

@@ -11,6 +11,8 @@ use crate::error::{Error, Position, Result};
 use libyaml_safer::{EventData, Mark, Parser};
 
 const MAXIMUM_DEPTH: usize = 32;
+/// Stands for `!` while parsing. It is a noncharacter, which Unicode keeps for such uses.
+const HIDDEN_BANG: &str = "\u{FDD0}";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -41,6 +43,9 @@ impl From<Value> for Node {
 impl Node {
     /// Reads the first document of `text`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
+        // The parser panics on a tag before a comma, and on a block scalar that no line break ends. The format has no
+        // use for tags, so they are read as text.
+        let text = text.replace('!', HIDDEN_BANG) + "\n";
         let mut parser = Parser::new();
         parser.set_input(text.as_bytes());
         next_node(&mut parser, 0)?.ok_or_else(|| Position { line: 1, column: 1 }.error("the description is empty"))
@@ -71,7 +76,7 @@ fn next_node(parser: &mut Parser<&[u8]>, depth: usize) -> Result<Option<Node>> {
             return Ok(None);
         }
         EventData::Alias { .. } => return Err(position.error("YAML aliases are not supported")),
-        EventData::Scalar { value, .. } => Value::Scalar(value),
+        EventData::Scalar { value, .. } => Value::Scalar(value.replace(HIDDEN_BANG, "!")),
         EventData::SequenceStart { .. } => {
             Value::Sequence(std::iter::from_fn(|| next_node(parser, depth + 1).transpose()).collect::<Result<_>>()?)
         }

@@ -21,7 +21,13 @@ pub(crate) fn parse_integer(text: &str) -> Option<i128> {
 }
 
 pub(crate) fn parse_double(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| hexfloat2::parse(text).ok()).or_else(|| Some(parse_integer(text)? as f64))
+    text.parse().ok().or_else(|| parse_hex_float(text)).or_else(|| Some(parse_integer(text)? as f64))
+}
+
+fn parse_hex_float(text: &str) -> Option<f64> {
+    // The library's arithmetic overflows on a huge exponent.
+    let exponent = text.split_once(['p', 'P']).map_or("0", |(_, exponent)| exponent);
+    exponent.parse::<i16>().ok().and_then(|_| hexfloat2::parse(text).ok())
 }
 
 /// A decimal is rounded once, straight to 32 bits.

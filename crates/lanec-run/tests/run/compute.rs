@@ -58,7 +58,8 @@ fn textures_keep_their_slices_and_mips_and_samplers_their_state() {
     let description = "
 Buffers:
 - {Name: Out, Format: Float32, FillSize: 16, OutputProps: {Width: 4, Height: 1}}
-- {Name: Slices, Format: Float32, Data: [1, 2, 3, 4, 5, 6], OutputProps: {Width: 2, Height: 1, MipLevels: 2, ArraySlices: 2}}
+- {Name: Slices, Format: Float32, Data: [1, 2, 3, 4, 5, 6],
+   OutputProps: {Width: 2, Height: 1, MipLevels: 2, ArraySlices: 2}}
 - {Name: Cube, Format: Float32, Data: [1, 2, 3, 4, 5, 6], OutputProps: {Width: 1, Height: 1, ArraySlices: 6}}
 - {Name: Depth, Format: Depth32, Data: [0.5], OutputProps: {Width: 1, Height: 1}}
 Samplers:
@@ -91,7 +92,8 @@ Samplers:
 fn the_heap_holds_descriptors_of_several_kinds() {
     let description = "
 Buffers: [{Name: Out, Format: UInt32, FillSize: 4}, {Name: In, Format: UInt32, Data: [42]}]
-DescriptorSets: [{Resources: [{Name: Out, Kind: RWStructuredBuffer, HeapIndex: 5}, {Name: In, Kind: Buffer, HeapIndex: 2}]}]";
+DescriptorSets:
+- Resources: [{Name: Out, Kind: RWStructuredBuffer, HeapIndex: 5}, {Name: In, Kind: Buffer, HeapIndex: 2}]";
     let shader = "#extension GL_EXT_nonuniform_qualifier : require
         layout(binding = 4) buffer Out { uint value; } raw[];
         layout(binding = 4) uniform utextureBuffer typed[];
@@ -116,7 +118,13 @@ fn a_shader_that_does_not_fit_never_reaches_the_driver() {
     let shader = compile("comp", "layout(binding = 0) buffer A { uint value; } a[2]; void main() { a[1].value = 1; }");
     let with = |kind| format!("{COMPUTE}Buffers: [{{Name: A, Format: UInt32, FillSize: 4}}]{}", bind(&[("A", kind)]));
     let too_many_groups = format!("{COMPUTE}DispatchParameters: {{DispatchGroupCount: [1, 0xFFFFFFFF, 1]}}");
+    let volume = compile(
+        "comp",
+        "layout(binding = 0, r32ui) uniform uimage3D a; void main() { imageStore(a, ivec3(0), uvec4(0)); }",
+    );
+    let plane = with("RWTexture2D").replace("FillSize: 4", "FillSize: 4, OutputProps: {Width: 1, Height: 1}");
     for (description, shaders, error) in [
+        (plane, vec![volume], "uses 'A' as another Kind of texture"),
         (COMPUTE.into(), vec![shader.clone()], "'a' at binding 0 of set 0, where the description has nothing"),
         (with("RWBuffer"), vec![shader.clone()], "where the description has a STORAGE_TEXEL_BUFFER"),
         (with("RWStructuredBuffer"), vec![shader.clone()], "with 2 elements, but its ArraySize is 1"),

@@ -22,7 +22,8 @@ fn values_are_read_as_c_spells_them() {
 
 #[test]
 fn buffers_are_printed_in_llvms_layout() {
-    let data = "Format: Float32, Stride: 4, Data: [0.5, -0, 100000, 1234567, 0.0001, 0.00001, 3.14159265, 999999.9, -inf, nan]";
+    let data = "Format: Float32, Stride: 4,
+        Data: [0.5, -0, 100000, 1234567, 0.0001, 0.00001, 3.14159265, 999999.9, -inf, nan]";
     let printed = Pipeline::parse(&with_buffer(data)).unwrap().to_yaml();
     let expected = [
         "---",
@@ -56,6 +57,9 @@ fn a_bad_description_is_refused_at_its_position() {
     for (description, error) in [
         (String::new(), "1:1: the description is empty"),
         ("Shaders: [}".into(), "1:11: invalid YAML"),
+        ("Shaders: [!tag, 1]".into(), "1:11: expected keys with values"),
+        ("Shaders: |\n  text".into(), "1:10: expected a list"),
+        (with_buffer("Format: Float64, Data: [0x1p2147483647]"), "3:37: expected a value of format Float64"),
         ("[".repeat(1000), "1:34: the description is nested too deeply"),
         ("Shaders: [{Stage: Pixel, Entry: main}]".into(), "1:1: Shaders must hold a Compute"),
         ("Shaders: [{Stage: Computer}]".into(), "1:19: expected one of Compute Vertex"),

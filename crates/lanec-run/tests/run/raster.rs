@@ -17,7 +17,8 @@ fn draw(stages: &[(&str, &str, &str)], rest: &str) -> lanec_run::Pipeline {
 
 #[test]
 fn vertices_come_from_their_buffer_and_the_image_is_a_png() {
-    let vertex = "layout(location = 0) in float x; layout(location = 1) in float y; void main() { gl_Position = vec4(x, y, 0, 1); }";
+    let vertex = "layout(location = 0) in float x; layout(location = 1) in float y;
+        void main() { gl_Position = vec4(x, y, 0, 1); }";
     let rest = "- {Name: Vertices, Format: Float32, Data: [0, -3, 0, 3, 3, 0]}
 Bindings:
   RenderTarget: Target
@@ -37,7 +38,8 @@ fn patches_pass_through_tessellation_and_geometry() {
     let hull =
         "layout(vertices = 1) out; void main() { gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner[0] = 1; }";
     let domain = format!(
-        "{TRIANGLE} layout(triangles) in; void main() {{ gl_Position = -corners[int(dot(gl_TessCoord, vec3(0, 1, 2)))]; }}"
+        "{TRIANGLE} layout(triangles) in;
+        void main() {{ gl_Position = -corners[int(dot(gl_TessCoord, vec3(0, 1, 2)))]; }}"
     );
     let geometry = "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;
         void main() { for (int i = 0; i < 3; i++) { gl_Position = -gl_in[i].gl_Position; EmitVertex(); } }";
@@ -47,7 +49,8 @@ fn patches_pass_through_tessellation_and_geometry() {
         ("Domain", "tese", &domain),
         ("Geometry", "geom", geometry),
     ];
-    let rest = "DispatchParameters: {VertexCount: 2}\nBindings: {RenderTarget: Target, Topology: PatchList, PatchControlPoints: 2}";
+    let rest = "DispatchParameters: {VertexCount: 2}
+Bindings: {RenderTarget: Target, Topology: PatchList, PatchControlPoints: 2}";
     assert_eq!(floats(&draw(&stages, rest), "Target"), UPPER_HALF);
 }
 

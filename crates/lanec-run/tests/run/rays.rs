@@ -11,7 +11,8 @@ Buffers:
 - {Name: Box, Format: Float32, Data: [-1, -1, 1, 1, 1, 2]}
 AccelerationStructures:
   BLAS:
-  - {Name: Triangle, Triangles: [{VertexBuffer: Vertices, VertexCount: 4, IndexBuffer: Indices, IndexFormat: Uint16, IndexCount: 3}]}
+  - Name: Triangle
+    Triangles: [{VertexBuffer: Vertices, VertexCount: 4, IndexBuffer: Indices, IndexFormat: Uint16, IndexCount: 3}]
   - {Name: Box, AABBs: [{AABBBuffer: Box, AABBCount: 1}]}
   TLAS:
   - Name: Scene
@@ -74,7 +75,8 @@ ShaderBindingTable:
         (
             "rchit",
             "hit",
-            "rayPayloadInEXT uint payload; layout(shaderRecordEXT) buffer R { uint own; }; void main() { payload = own; }",
+            "rayPayloadInEXT uint payload; layout(shaderRecordEXT) buffer R { uint own; };
+            void main() { payload = own; }",
         ),
         ("rint", "intersect", "void main() { reportIntersectionEXT(1, 0); }"),
         ("rcall", "double", "callableDataInEXT uint data; void main() { data *= 2; }"),

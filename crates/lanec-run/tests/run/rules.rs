@@ -5,7 +5,8 @@ use lanec_run::{Mismatch, Pipeline};
 
 fn check(format: &str, rule: &str, actual: &str, expected: &str) -> Result<(), Mismatch> {
     let description = format!(
-        "{COMPUTE}Buffers: [{{Name: A, Format: {format}, Data: [{actual}]}}, {{Name: E, Format: {format}, Data: [{expected}]}}]\n\
+        "{COMPUTE}Buffers: [{{Name: A, Format: {format}, Data: [{actual}]}},
+            {{Name: E, Format: {format}, Data: [{expected}]}}]\n\
          Results: [{{Result: Sum, Actual: A, Expected: E, Rule: {rule}}}]"
     );
     Pipeline::parse(&description).unwrap().check()
