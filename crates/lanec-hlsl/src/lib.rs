@@ -1,0 +1,4 @@
+//! Internal to lanec: the HLSL front end.
+#![forbid(unsafe_code)]
+
+pub mod ast;

@@ -1,0 +1,296 @@
+//! A parser's place in the tokens, and the bounds on its recursion and backtracking.
+
+use std::borrow::Cow;
+
+use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
+
+use crate::words::KEYWORDS;
+use crate::{Keyword, Name, WordTable};
+
+/// How deep the rules of the grammar may recurse: about one level for each bracket, prefix operator or statement.
+pub const MAX_NESTING: u32 = 256;
+/// How tall a tree may grow by chains such as `a + b + ...` and `else if`, which later stages walk by recursion.
+pub const MAX_TREE_HEIGHT: u32 = 1024;
+/// How often the average token may be read again.
+const MAX_REREADS: usize = 32;
+
+/// A syntax error that has been reported already.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+pub type Parse<T> = Result<T, Reported>;
+
+/// A place to come back to.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub(crate) position: usize,
+    current: Token,
+    previous_end: u32,
+}
+
+pub struct Cursor<'a> {
+    pub context: &'a mut Context,
+    /// Whether `>` closes a list of template arguments here instead of comparing.
+    pub is_within_angles: bool,
+    /// The tokens outside pragmas and an `End`; then each pragma's words and an `End`.
+    pub(crate) tokens: Cow<'a, [Token]>,
+    /// For each pragma not yet visited, last first: the position that it precedes, and that of its words.
+    pragmas: Vec<(usize, usize)>,
+    /// The position that the pragma being visited precedes.
+    open_pragma: Option<usize>,
+    here: Mark,
+    keywords: WordTable<Keyword>,
+    depth: u32,
+    /// The height of the tallest tree made at this depth.
+    height: u32,
+    rereads_left: usize,
+    has_stopped: bool,
+}
+
+impl<'a> Cursor<'a> {
+    /// `tokens` is what the preprocessor returned.
+    pub fn new(context: &'a mut Context, tokens: &'a [Token]) -> Self {
+        let (tokens, pragmas) = set_pragmas_aside(tokens);
+        Cursor {
+            is_within_angles: false,
+            pragmas,
+            open_pragma: None,
+            here: Mark { position: 0, current: tokens[0], previous_end: tokens[0].span.start },
+            keywords: WordTable::new(&context.names, KEYWORDS),
+            depth: 0,
+            height: 0,
+            rereads_left: (tokens.len() + 1024) * MAX_REREADS,
+            has_stopped: false,
+            tokens,
+            context,
+        }
+    }
+
+    #[inline]
+    pub fn token(&self) -> Token {
+        self.here.current
+    }
+
+    #[inline]
+    pub fn kind(&self) -> TokenKind {
+        self.here.current.kind
+    }
+
+    #[inline]
+    pub fn span(&self) -> Span {
+        self.here.current.span
+    }
+
+    pub fn spelling(&self) -> &str {
+        self.here.current.spelling(&self.context.names)
+    }
+
+    #[inline]
+    pub fn keyword(&self) -> Option<Keyword> {
+        self.keywords.get(self.here.current.text)
+    }
+
+    /// The token `distance` after the current one. Stop looking at the first `End`.
+    #[inline]
+    pub fn peek(&self, distance: usize) -> Token {
+        self.tokens[(self.here.position + distance).min(self.tokens.len() - 1)]
+    }
+
+    #[inline]
+    pub fn at(&self, kind: TokenKind) -> bool {
+        self.kind() == kind
+    }
+
+    /// Takes the current token. `End` is never passed.
+    #[inline]
+    pub fn advance(&mut self) -> Token {
+        let token = self.here.current;
+        if token.kind != TokenKind::End {
+            let position = self.here.position + 1;
+            self.here = Mark { position, current: self.tokens[position], previous_end: token.span.end };
+        }
+        token
+    }
+
+    #[inline]
+    pub fn eat(&mut self, kind: TokenKind) -> bool {
+        let is_here = self.at(kind);
+        if is_here {
+            self.advance();
+        }
+        is_here
+    }
+
+    pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+        self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
+    }
+
+    /// Takes an identifier that is special only here.
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.spelling() == word && self.eat(TokenKind::Identifier)
+    }
+
+    /// Takes the punctuator `kind`.
+    #[inline]
+    pub fn expect(&mut self, kind: TokenKind) -> Parse<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected_punctuator(kind)) }
+    }
+
+    /// Takes an identifier that is no keyword of the shared grammar.
+    pub fn expect_name(&mut self) -> Parse<Name> {
+        if !self.at(TokenKind::Identifier) || self.keyword().is_some() {
+            return Err(self.expected("a name"));
+        }
+        let token = self.advance();
+        Ok(Name { symbol: token.text, span: token.span })
+    }
+
+    /// Takes one `>`, even if it is only the first character of `>>`, `>=` or `>>=`.
+    pub fn eat_closing_angle(&mut self) -> bool {
+        let rest = match self.kind() {
+            TokenKind::ShiftRight => TokenKind::Greater,
+            TokenKind::GreaterEqual => TokenKind::Equal,
+            TokenKind::ShiftRightEqual => TokenKind::GreaterEqual,
+            _ => return self.eat(TokenKind::Greater),
+        };
+        let Span { start, end } = self.span();
+        self.here.previous_end = end.min(start + 1);
+        self.here.current = Token::new(rest, Symbol::EMPTY, Span { start: self.here.previous_end, end });
+        true
+    }
+
+    /// From the start of `first` to the end of the last token taken.
+    #[inline]
+    pub fn span_from(&self, first: Span) -> Span {
+        Span { start: first.start, end: self.here.previous_end }
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        self.here
+    }
+
+    /// How many tokens of code come before the current token, or before the pragma being visited.
+    pub fn position(&self) -> usize {
+        self.open_pragma.unwrap_or(self.here.position)
+    }
+
+    /// Goes to `mark`, to read again from there.
+    pub fn rewind(&mut self, mark: Mark) -> Parse<()> {
+        self.charge_rereading(self.here.position.saturating_sub(mark.position))?;
+        self.here = mark;
+        Ok(())
+    }
+
+    /// Counts tokens that were looked at ahead and will be read again, which nesting could make exponential.
+    pub fn charge_rereading(&mut self, tokens: usize) -> Parse<()> {
+        match self.rereads_left.checked_sub(tokens) {
+            _ if self.has_stopped => return Err(Reported),
+            Some(left) => self.rereads_left = left,
+            None => return Err(self.stop_at_limit("the number of times the parser reads a token", MAX_REREADS as u32)),
+        }
+        Ok(())
+    }
+
+    /// Adds a diagnostic. When the list is full, the rest of the tokens are dropped.
+    #[cold]
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        if !self.has_stopped {
+            self.context.diagnostics.push(diagnostic);
+        }
+        if self.context.diagnostics.is_full() {
+            self.stop();
+        }
+        Reported
+    }
+
+    #[cold]
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    /// Counts one more link of a chain that is parsed by a loop.
+    #[inline]
+    pub fn grow_chain(&mut self) -> Parse<()> {
+        self.height += 1;
+        if self.height + self.depth > MAX_TREE_HEIGHT {
+            return Err(self.stop_at_limit("the depth of an expression or a chain of `else if`", MAX_TREE_HEIGHT));
+        }
+        Ok(())
+    }
+
+    /// Returns what `leave` needs.
+    #[inline]
+    pub(crate) fn enter(&mut self) -> Parse<u32> {
+        if self.depth == MAX_NESTING {
+            return Err(self.stop_at_limit("nesting", MAX_NESTING));
+        }
+        self.depth += 1;
+        Ok(std::mem::take(&mut self.height))
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self, outer_height: u32) {
+        self.depth -= 1;
+        self.height = outer_height.max(self.height + 1);
+    }
+
+    /// Moves into the first pragma not yet visited that lies before the current token, and returns the way back.
+    #[inline]
+    pub(crate) fn enter_pragma(&mut self) -> Option<Mark> {
+        let (before, words) =
+            self.pragmas.pop_if(|&mut (before, _)| before <= self.here.position && self.open_pragma.is_none())?;
+        self.open_pragma = Some(before);
+        let inside = Mark { position: words, current: self.tokens[words], ..self.here };
+        Some(std::mem::replace(&mut self.here, inside))
+    }
+
+    pub(crate) fn leave_pragma(&mut self, outside: Mark) {
+        self.open_pragma = None;
+        if !self.has_stopped {
+            self.here = outside;
+        }
+    }
+
+    #[cold]
+    pub(crate) fn stop_at_limit(&mut self, what: &str, limit: u32) -> Reported {
+        self.report(Diagnostic::limit(self.span(), format!("{what} exceeds the limit of {limit}")));
+        self.stop();
+        Reported
+    }
+
+    /// Jumps to the end and silences the errors that unwinding from there would make.
+    fn stop(&mut self) {
+        self.has_stopped = true;
+        self.pragmas.clear();
+        self.here.position = self.tokens.len() - 1;
+        self.here.current = self.tokens[self.here.position];
+    }
+}
+
+/// A pragma may stand between any two tokens, so the grammar must not meet them.
+fn set_pragmas_aside(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, usize)>) {
+    if tokens.iter().all(|token| token.kind != TokenKind::Pragma) {
+        return (tokens.into(), Vec::new());
+    }
+    let (mut code, mut words, mut pragmas) = (Vec::with_capacity(tokens.len()), Vec::new(), Vec::new());
+    let mut is_inside = false;
+    for &token in tokens {
+        match token.kind {
+            TokenKind::Pragma | TokenKind::PragmaEnd | TokenKind::End if is_inside => {
+                words.push(Token::new(TokenKind::End, Symbol::EMPTY, token.span));
+                code.extend((token.kind == TokenKind::End).then_some(token));
+                is_inside = false;
+            }
+            TokenKind::Pragma => {
+                pragmas.push((code.len(), words.len()));
+                is_inside = true;
+            }
+            _ if is_inside => words.push(token),
+            _ => code.push(token),
+        }
+    }
+    let pragmas = pragmas.into_iter().rev().map(|(before, start)| (before, code.len() + start)).collect();
+    code.append(&mut words);
+    (code.into(), pragmas)
+}
