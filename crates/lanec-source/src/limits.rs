@@ -7,7 +7,7 @@ pub const TOKENS: usize = 1 << 23;
 /// Files open at once.
 pub const INCLUDE_DEPTH: usize = 200;
 /// Tokens that macro expansion reads and writes, in all.
-pub const MACRO_EXPANSION_TOKENS: usize = 1 << 24;
+pub const MACRO_EXPANSION_TOKENS: usize = 1 << 23;
 /// Macro calls inside the arguments of other calls, and operators inside one another in `#if`.
 pub const PREPROCESSOR_NESTING: usize = 256;
 /// Errors that are kept, and apart from them, warnings.

@@ -90,6 +90,10 @@ impl<'a> Cursor<'a> {
         self.keywords.get(self.here.current.text)
     }
 
+    pub fn peek_keyword(&self, distance: usize) -> Option<Keyword> {
+        self.keywords.get(self.peek(distance).text)
+    }
+
     /// The token `distance` after the current one. Stop looking at the first `End`.
     #[inline]
     pub fn peek(&self, distance: usize) -> Token {

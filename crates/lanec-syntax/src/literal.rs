@@ -50,11 +50,14 @@ pub fn parse_number(text: &str) -> Result<NumberLiteral, LiteralError> {
     Ok(NumberLiteral::Float(float))
 }
 
-/// Splits HLSL's `1.xxx` or `0.5f.rr`, which is one token, into the number and the swizzle.
+/// Splits HLSL's `1.xxx` or `0.5f.rr.x`, which is one token, into the number and its swizzles.
 pub fn split_swizzle(text: &str) -> Option<(&str, &str)> {
-    let is_component = |byte: &u8| b"xyzwrgba".contains(byte);
-    text.as_bytes().last().filter(|last| is_component(last))?;
-    text.rsplit_once('.').filter(|(_, swizzle)| swizzle.as_bytes().iter().all(is_component))
+    let is_component = |byte: u8| b"xyzwrgba".contains(&byte);
+    let is_swizzle = |part: &&str| !part.is_empty() && part.bytes().all(is_component);
+    text.bytes().last().filter(|&last| is_component(last))?;
+    let length: usize = text.rsplit('.').take_while(is_swizzle).map(|part| part.len() + 1).sum();
+    let (number, swizzles) = text.split_at(text.len().checked_sub(length)?);
+    Some((number, swizzles.strip_prefix('.')?))
 }
 
 fn float_suffix(text: &str) -> Result<FloatSuffix, LiteralError> {

@@ -32,7 +32,7 @@ impl Parser<'_> {
         self.cursor.at(TokenKind::Colon)
             && self.kind_at(1) == TokenKind::Identifier
             && !continues_expression(self.kind_at(2))
-            && self.cursor.peek(1).spelling(&self.cursor.context.names) != "sizeof"
+            && self.cursor.peek_keyword(1).is_none()
     }
 
     fn annotation(&mut self) -> Parse<AnnotationKind> {

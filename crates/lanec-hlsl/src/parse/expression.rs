@@ -154,12 +154,16 @@ impl Parser<'_> {
 
     /// `1.xxx`, which the lexer takes for one number.
     fn swizzled_literal(&mut self) -> Parse<Option<ExprId>> {
-        let Some((digits, swizzle)) = split_swizzle(self.cursor.spelling()) else { return Ok(None) };
-        let (literal, swizzle, span) = (number(digits), swizzle.to_owned(), self.cursor.span());
+        let Some((digits, swizzles)) = split_swizzle(self.cursor.spelling()) else { return Ok(None) };
+        let (literal, swizzles, span) = (number(digits), swizzles.to_owned(), self.cursor.span());
         let literal = literal.map_err(|message| self.cursor.error(span, message))?;
         self.cursor.advance();
-        let base = self.add_expr(literal, span);
-        let name = Name { symbol: self.cursor.context.names.intern(&swizzle), span };
-        Ok(Some(self.add_expr(ExprKind::Member { base, name }, span)))
+        let mut base = self.add_expr(literal, span);
+        for swizzle in swizzles.split('.') {
+            self.cursor.grow_chain()?;
+            let name = Name { symbol: self.cursor.context.names.intern(swizzle), span };
+            base = self.add_expr(ExprKind::Member { base, name }, span);
+        }
+        Ok(Some(base))
     }
 }

@@ -51,7 +51,9 @@ impl Parser<'_> {
                 Place::Namespace => parser.function_body(id)?,
                 Place::Record => parser.defer_body(id)?,
                 Place::Block => {
-                    return Err(parser.cursor.error(path.last.name.span, "a function cannot be defined inside another"));
+                    return Err(parser
+                        .cursor
+                        .error(path.last.name.span, "a function cannot be defined inside another"));
                 }
             }
             Ok(Declared { id, has_body })

@@ -36,6 +36,7 @@ impl Parser<'_> {
             return Ok(Ahead::Other);
         }
         match self.word_at(offset) {
+            None if self.cursor.peek_keyword(offset).is_some() => Ok(Ahead::Other),
             None => self.scan_path(offset),
             Some(word) if word.opens_type() || self.modifier_at(offset).is_some() => Ok(Ahead::TypeKeyword),
             Some(Word::Decltype) if self.kind_at(offset + 1) == TokenKind::OpenParen => Ok(Ahead::TypeKeyword),

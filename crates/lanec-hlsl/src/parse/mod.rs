@@ -16,6 +16,8 @@ mod path;
 mod record;
 mod scopes;
 mod template;
+#[cfg(test)]
+mod tests;
 mod types;
 mod words;
 

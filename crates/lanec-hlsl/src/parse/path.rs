@@ -70,10 +70,10 @@ impl Parser<'_> {
                 _ => (self.name()?, FunctionKind::Named),
             };
             let is_member = usage == PathUse::Member && qualifier.is_none() && !self.cursor.at(TokenKind::ColonColon);
-            path.meaning = if is_member {
-                Meaning::Value
-            } else {
-                self.segment_meaning(qualifier, name.symbol, self.cursor.kind())
+            path.meaning = match qualifier {
+                None if usage == PathUse::Type => self.scopes.lookup_qualifier(name.symbol, &self.cursor.context.names),
+                _ if is_member => Meaning::Value,
+                _ => self.segment_meaning(qualifier, name.symbol, self.cursor.kind()),
             };
             let has_arguments = self.cursor.at(TokenKind::Less)
                 && match usage {

@@ -160,7 +160,7 @@ impl Scopes {
         self.builtin(name, names)
     }
 
-    /// The meaning of `name` before `::`, where values are passed over.
+    /// The meaning of `name` before `::` or in a type, where values are passed over.
     pub(super) fn lookup_qualifier(&mut self, name: Symbol, names: &Interner) -> Meaning {
         let mut found = self.open.iter().rev().filter_map(|&(scope, _)| self.find(scope, name));
         found

@@ -8,7 +8,7 @@ use crate::source_map::FileId;
 use crate::{Diagnostic, Span, limits};
 
 /// What opening a file counts for at least, so that the limit on source also bounds the number of inclusions.
-const LEAST_BYTES_PER_FILE: usize = 256;
+const LEAST_BYTES_PER_FILE: usize = 1024;
 
 pub(super) struct OpenFile {
     /// An index into `headers`.

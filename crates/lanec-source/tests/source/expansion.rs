@@ -1,6 +1,10 @@
 //! Macro replacement.
 
-use crate::check;
+use std::cell::RefCell;
+
+use lanec_source::{MacroOption, Predefined, PreprocessOptions};
+
+use crate::{Run, check, check_error};
 
 #[test]
 fn a_macro_is_not_expanded_within_itself() {
@@ -70,4 +74,40 @@ fn macros_are_saved_and_restored() {
 fn other_pragmas_stay_in_the_stream() {
     check("#define N 4\n#pragma unroll N\n#pragma OPENCL N\na", "<pragma unroll 4 pragma> <pragma OPENCL N pragma> a");
     check("#define DO(x) _Pragma(#x)\na DO(name \"b\") c", "a <pragma name \"b\" pragma> c");
+}
+
+#[test]
+fn options_come_after_predefined_macros_which_are_asked_for_once() {
+    let asked = RefCell::new(Vec::new());
+    let predefined = |name: &str| {
+        asked.borrow_mut().push(name.to_owned());
+        match name {
+            "P" | "GONE" => Some(Predefined::Object("(Q(1))".into())),
+            "Q" => Some(Predefined::Function { parameters: "x", body: "x + x" }),
+            _ => None,
+        }
+    };
+    let define = |text: &str| MacroOption::Define(text.into());
+    let macros = [define("A"), define("F(x)=x=2"), define("EMPTY="), MacroOption::Undefine("GONE".into())];
+    let options = PreprocessOptions { macros: &macros, predefined: Some(&predefined), ..Default::default() };
+    assert_eq!(Run::with("F(A) EMPTY GONE P P", &options, &[]).clean_text(), "1 = 2 GONE ( 1 + 1 ) ( 1 + 1 )");
+    assert_eq!(*asked.borrow(), ["A", "F", "EMPTY", "P", "Q"]);
+}
+
+#[test]
+fn fxc_expands_before_pasting() {
+    let options = PreprocessOptions { expand_before_pasting: true, ..Default::default() };
+    assert_eq!(Run::with("#define N 4\n#define P(a, b) a ## b\nP(t, N)", &options, &[]).clean_text(), "t4");
+}
+
+#[test]
+fn faulty_definitions_and_calls() {
+    check_error("#define f(a, a)", "1:14: the macro already has a parameter");
+    check_error("#define f(a) #b", "1:14: `#` needs a parameter");
+    check_error("#define f(a) a ##", "1:16: `##` needs a token after it");
+    check_error("#define f(..., a)", "1:14: expected `)`");
+    check_error("#define A 1\n#define A 1\n#define A 2", "3:9: macro `A` is redefined");
+    check_error("#define f(a, b)\nf(1)", "2:1: too few arguments for macro `f`: 1 for 2");
+    check_error("#define f(a)\nf(1", "2:1: the call of macro `f` has no closing `)`");
+    check_error("#define f(a) a ## +\nf(1)", "2:1: pasting makes `1+`");
 }

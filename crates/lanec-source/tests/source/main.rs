@@ -1,13 +1,18 @@
 //! Tests of the preprocessor and diagnostics, through the crate's interface.
 
+mod conditions;
+mod diagnostics;
 mod expansion;
+mod includes;
+mod lexing;
+mod limits;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use lanec_source::{Context, FileSystem, PreprocessOptions, Style, Token, TokenKind, preprocess};
+use lanec_source::{Context, Diagnostic, FileSystem, PreprocessOptions, Style, Token, TokenKind, preprocess};
 
 /// Paths and their contents.
 struct Files<'a>(&'a [(&'a str, &'a str)]);
@@ -53,6 +58,14 @@ impl Run {
         self.tokens[..self.tokens.len() - 1].iter().map(spell).collect::<Vec<_>>().join(" ")
     }
 
+    fn messages(&self) -> Vec<String> {
+        let message = |diagnostic: &Diagnostic| match self.context.sources.location(diagnostic.span) {
+            Some(place) => format!("{}:{}: {}", place.line, place.column, diagnostic.message),
+            None => diagnostic.message.clone(),
+        };
+        self.context.diagnostics.iter().map(message).collect()
+    }
+
     #[track_caller]
     fn clean_text(&self) -> String {
         assert_eq!(self.context.render_diagnostics(Style::Dxc), "");
@@ -63,4 +76,11 @@ impl Run {
 #[track_caller]
 fn check(source: &str, expected: &str) {
     assert_eq!(Run::of(source).clean_text(), expected);
+}
+
+/// The one diagnostic of `source` starts with `expected`, as `line:column: message`.
+#[track_caller]
+fn check_error(source: &str, expected: &str) {
+    let found = Run::of(source).messages();
+    assert!(matches!(&found[..], [only] if only.starts_with(expected)), "{found:?}");
 }
