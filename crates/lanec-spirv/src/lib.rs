@@ -1,0 +1,22 @@
+//! Internal to lanec: writes the IR as SPIR-V.
+//!
+//! `writer` holds what all of SPIR-V shares: sections, types, constants, control flow, arithmetic and atomics.
+//! [`vulkan`] adds resources, stages and what else is particular to shaders.
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod writer;
+
+pub mod vulkan;
+
+use rspirv::binary::Disassemble;
+
+pub use writer::{Locate, SourcePosition};
+
+/// The assembly text of a module that this crate wrote. For other words it may be a comment that says what is wrong.
+pub fn disassemble(words: &[u32]) -> String {
+    match rspirv::dr::load_words(words) {
+        Ok(module) => module.disassemble() + "\n",
+        Err(error) => format!("; cannot be disassembled: {error}\n"),
+    }
+}

@@ -1,0 +1,212 @@
+//! The types of memory that the application sees: with offsets and strides, signs, matrices and names.
+
+use lanec_ir::{Access, ArrayType, BufferKind, BufferType, Member, NumberKind, Type, TypeData};
+use spirv::{Capability, Decoration, Op, StorageClass};
+
+use super::Shader;
+use super::descriptors::View;
+use crate::writer::{Id, Numbers, Version, Words};
+
+/// How memory holds the values of an IR type. By default it has their own types.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    pub(super) has_layout: bool,
+    pub(super) has_matrices: bool,
+    pub(super) is_signed: bool,
+    pub(super) floats_are_bits: bool,
+}
+
+impl Form {
+    pub(super) fn of_block(view: View) -> Form {
+        Form { has_layout: true, has_matrices: true, is_signed: false, floats_are_bits: view == View::Bits }
+    }
+
+    /// Signs are declared only where the application sees them.
+    pub(super) fn with_kind(self, kind: Option<NumberKind>) -> Form {
+        Form { is_signed: self.has_matrices && kind == Some(NumberKind::Signed), ..self }
+    }
+
+    pub(super) fn apply(self, numbers: Numbers) -> Numbers {
+        if self.floats_are_bits { numbers.as_bits() } else { numbers }.signed(self.is_signed)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stored {
+    pub(super) id: Id,
+    pub(super) has_16_bits: bool,
+    /// Of a matrix or of arrays of them. The member that holds them states it.
+    matrix_stride: Option<u32>,
+}
+
+/// The members of a buffer's block, if its contents are a struct. Other contents are the block's only member.
+pub(super) fn block_members<'m>(types: &'m lanec_ir::Types, buffer: &BufferType) -> Option<&'m [Member]> {
+    if let TypeData::Struct(fields) = &types[buffer.contents] { Some(&fields.members) } else { None }
+}
+
+/// What HLSL calls the kind of buffer.
+pub(super) fn buffer_type_name(buffer: &BufferType) -> String {
+    let prefix = match buffer.access {
+        _ if !matches!(buffer.kind, BufferKind::Structured | BufferKind::Bytes) => "",
+        Access::Read => "",
+        Access::RasterizerOrdered => "RasterizerOrdered",
+        Access::Write | Access::ReadWrite => "RW",
+    };
+    let kind = match buffer.kind {
+        BufferKind::Constant => "ConstantBuffer",
+        BufferKind::Texture => "TextureBuffer",
+        BufferKind::PushConstant => "PushConstant",
+        BufferKind::ShaderRecord => "ShaderRecordBufferKHR",
+        BufferKind::Structured => "StructuredBuffer",
+        BufferKind::Append => "AppendStructuredBuffer",
+        BufferKind::Consume => "ConsumeStructuredBuffer",
+        BufferKind::Bytes => "ByteAddressBuffer",
+    };
+    [prefix, kind].concat()
+}
+
+impl Shader<'_> {
+    pub(super) fn stored_type(&mut self, ty: Type, form: Form) -> Stored {
+        if !self.module.types.is_aggregate(ty) && self.module.types.space(ty).is_none() {
+            let numbers = form.apply(self.numbers(ty));
+            return Stored {
+                id: self.number_type(numbers),
+                has_16_bits: numbers.scalar.bits() == 16,
+                matrix_stride: None,
+            };
+        }
+        if let Some(&known) = self.flavour.stored_types.get(&(ty, form)) {
+            return known;
+        }
+        let stored = match &self.module.types[ty] {
+            TypeData::Array(array) if form != Form::default() => self.stored_array(array, form),
+            TypeData::Struct(fields) if form != Form::default() => {
+                let stored = self.stored_struct(&fields.members, form);
+                self.name(stored.id, &fields.name);
+                stored
+            }
+            _ => Stored { id: self.ty(ty), ..Stored::default() },
+        };
+        self.flavour.stored_types.insert((ty, form), stored);
+        stored
+    }
+
+    /// The vectors that a matrix stores whole are SPIR-V's columns, so it is indexed just as the array is.
+    fn stored_array(&mut self, array: &ArrayType, form: Form) -> Stored {
+        let (element, column) = (self.stored_type(array.element, form), form.apply(self.numbers(array.element)));
+        if let (Some(_), Some(columns @ 2..=4), 2..=4) = (array.matrix, array.length, column.lanes)
+            && form.has_matrices
+            && column.scalar.is_float()
+        {
+            return Stored {
+                id: self.declare(Op::TypeMatrix, &[element.id, columns]),
+                matrix_stride: array.stride,
+                ..element
+            };
+        }
+        let Some(stride) = array.stride.filter(|_| form.has_layout) else {
+            return Stored { id: self.array_type(element.id, array.length), ..element };
+        };
+        let (op, operands) = self.array_declaration(element.id, array.length);
+        let id = self.declare_distinct(op, &operands);
+        self.decorate(id, Decoration::ArrayStride, &[stride]);
+        Stored { id, ..element }
+    }
+
+    fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
+        let parts: Vec<Stored> =
+            members.iter().map(|each| self.stored_type(each.ty, form.with_kind(each.kind))).collect();
+        let id = self.declare_distinct(Op::TypeStruct, &parts.iter().map(|part| part.id).collect::<Words>());
+        for ((member, part), index) in members.iter().zip(&parts).zip(0..).filter(|_| form.has_layout) {
+            if !member.name.is_empty() {
+                self.sections.names.push_text(Op::MemberName, &[id, index], &member.name, &[]);
+            }
+            self.decorate_member(id, index, Decoration::Offset, &[member.offset]);
+            if let Some(stride) = part.matrix_stride {
+                self.decorate_member(id, index, Decoration::MatrixStride, &[stride]);
+                self.decorate_member(id, index, Decoration::ColMajor, &[]);
+            }
+        }
+        Stored { id, has_16_bits: parts.iter().any(|part| part.has_16_bits), matrix_stride: None }
+    }
+
+    pub(super) fn buffer_class(&self, buffer: &BufferType) -> StorageClass {
+        match buffer.kind {
+            BufferKind::Constant => StorageClass::Uniform,
+            BufferKind::PushConstant => StorageClass::PushConstant,
+            BufferKind::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
+            _ if self.version < Version(3) => StorageClass::Uniform,
+            _ => StorageClass::StorageBuffer,
+        }
+    }
+
+    /// The struct that a variable of a buffer holds. `name` is the resource's.
+    pub(super) fn block_type(&mut self, ty: Type, buffer: &BufferType, view: View, name: &str) -> Id {
+        if let Some(known) = self.flavour.block_types.get(&(ty, view)) {
+            return known.id;
+        }
+        let only = |name: &str, ty, kind| [Member { name: name.into(), ty, offset: 0, kind }];
+        let (form, members) = (Form::of_block(view), block_members(&self.module.types, buffer));
+        let block = match (view, members) {
+            (View::Counter, _) => self.stored_struct(&only("counter", Type::I32, Some(NumberKind::Signed)), form),
+            (View::Scalars(scalar), _) => self.block_of_scalars(scalar),
+            (_, Some(members)) => self.stored_struct(members, form),
+            (_, None) => self.stored_struct(&only("", buffer.contents, buffer.element_kind), form),
+        };
+        let block_name = if view == View::Counter { "ACSBuffer.counter".into() } else { self.block_name(buffer, name) };
+        self.name(block.id, &format!("type.{block_name}"));
+
+        let is_storage = buffer.kind.space() == lanec_ir::AddressSpace::Storage;
+        let is_old_storage = is_storage && self.buffer_class(buffer) == StorageClass::Uniform;
+        self.decorate(block.id, if is_old_storage { Decoration::BufferBlock } else { Decoration::Block }, &[]);
+        if is_storage && buffer.access == Access::Read && view != View::Counter {
+            for member in 0..members.map_or(1, <[Member]>::len) {
+                self.decorate_member(block.id, member as u32, Decoration::NonWritable, &[]);
+            }
+        }
+        if block.has_16_bits {
+            self.require(match buffer.kind {
+                BufferKind::Constant => Capability::UniformAndStorageBuffer16BitAccess,
+                BufferKind::PushConstant => Capability::StoragePushConstant16,
+                _ => Capability::StorageBuffer16BitAccess,
+            });
+        }
+        self.flavour.block_types.insert((ty, view), block);
+        block.id
+    }
+
+    fn block_of_scalars(&mut self, scalar: Type) -> Stored {
+        let array = ArrayType { element: scalar, length: None, stride: Some(scalar.bits() / 8), matrix: None };
+        let scalars = self.stored_array(&array, Form::of_block(View::Declared));
+        let id = self.declare_distinct(Op::TypeStruct, &[scalars.id]);
+        self.decorate_member(id, 0, Decoration::Offset, &[0]);
+        Stored { id, ..scalars }
+    }
+
+    fn block_name(&self, buffer: &BufferType, resource_name: &str) -> String {
+        let types = &self.module.types;
+        let element = if let TypeData::Array(array) = types[buffer.contents] { array.element } else { buffer.contents };
+        let element_name = match &types[element] {
+            TypeData::Struct(fields) if buffer.kind == BufferKind::Constant && *fields.name == *resource_name => {
+                return resource_name.into();
+            }
+            TypeData::Struct(fields) => fields.name.to_string(),
+            TypeData::Void | TypeData::Array(_) => return buffer_type_name(buffer),
+            _ => number_name(self.numbers(element), buffer.element_kind),
+        };
+        format!("{}.{element_name}", buffer_type_name(buffer))
+    }
+}
+
+fn number_name(numbers: Numbers, kind: Option<NumberKind>) -> String {
+    let sign = if numbers.scalar.is_int() && kind != Some(NumberKind::Signed) { "u" } else { "" };
+    let scalar = match numbers.scalar {
+        Type::I16 => "short",
+        Type::I64 => "long",
+        Type::F16 => "half",
+        Type::F32 => "float",
+        Type::F64 => "double",
+        _ => "int",
+    };
+    if numbers.lanes == 1 { format!("{sign}{scalar}") } else { format!("v{}{sign}{scalar}", numbers.lanes) }
+}

@@ -1,0 +1,167 @@
+//! Image types, their formats, and how texels differ between the IR and Vulkan.
+
+use lanec_ir::{Access, Dimension, ImageType, NumberKind, Type, TypeData};
+use spirv::{Capability, Dim, ImageFormat, Op};
+
+use super::Shader;
+use super::descriptors::Descriptor;
+use crate::writer::{Id, Numbers};
+
+pub(super) struct Image<'m> {
+    pub(super) descriptor: Descriptor<'m>,
+    pub(super) shape: ImageType,
+    /// The `OpTypeImage`.
+    pub(super) ty: Id,
+    /// Its variable holds a sampled image.
+    pub(super) has_sampler: bool,
+    pub(super) format: ImageFormat,
+    /// One lane of what the image gives and takes. Texels of 16 bits are widened to it, and doubles and vectors of
+    /// 64-bit integers are split into words.
+    pub(super) component: Numbers,
+}
+
+impl Image<'_> {
+    pub(super) fn is_storage(&self) -> bool {
+        self.shape.access != Access::Read
+    }
+
+    pub(super) fn has_levels(&self) -> bool {
+        !self.is_storage()
+            && !self.shape.multisampled
+            && !matches!(self.shape.dimension, Dimension::Buffer | Dimension::Subpass)
+    }
+}
+
+/// As `vk::image_format` spells them, in the order of SPIR-V's numbers.
+const FORMAT_NAMES: &str = "unknown rgba32f rgba16f r32f rgba8 rgba8snorm rg32f rg16f r11g11b10f r16f rgba16 rgb10a2 \
+    rg16 rg8 r16 r8 rgba16snorm rg16snorm rg8snorm r16snorm r8snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i \
+    r8i rgba32ui rgba16ui rgba8ui r32ui rgb10a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
+
+/// The format whose texels are exactly `lanes` components.
+fn implied_format(component: Numbers, is_signed: bool, lanes: u32) -> ImageFormat {
+    use ImageFormat::*;
+    let by_lanes = match (component.scalar, is_signed) {
+        (Type::F32, _) => [R32f, Rg32f, Unknown, Rgba32f],
+        (Type::I32, true) => [R32i, Rg32i, Unknown, Rgba32i],
+        (Type::I32, false) => [R32ui, Rg32ui, Unknown, Rgba32ui],
+        (_, true) => [R64i; 4],
+        (_, false) => [R64ui; 4],
+    };
+    by_lanes.get(lanes as usize - 1).copied().unwrap_or(Unknown)
+}
+
+fn is_extended(format: ImageFormat) -> bool {
+    use ImageFormat::*;
+    let is_in = |first: ImageFormat, last: ImageFormat| (first as u32..=last as u32).contains(&(format as u32));
+    is_in(Rg32f, R8Snorm) || is_in(Rg32i, R8i) || is_in(Rgb10a2ui, R8ui)
+}
+
+/// What HLSL calls the kind of image.
+pub(super) fn image_type_name(image: &ImageType) -> String {
+    let access = ["", "RW", "RW", "RasterizerOrdered"][image.access as usize];
+    let kind =
+        ["Texture1D", "Texture2D", "Texture3D", "TextureCube", "Buffer", "SubpassInput"][image.dimension as usize];
+    [access, kind, if image.multisampled { "MS" } else { "" }, if image.arrayed { "Array" } else { "" }].concat()
+}
+
+impl<'m> Shader<'m> {
+    pub(super) fn image(&mut self, descriptor: Descriptor<'m>) -> Image<'m> {
+        let (shape, has_sampler) = match self.module.types[descriptor.ty] {
+            TypeData::Image(shape) => (shape, descriptor.resource.is_some_and(|resource| resource.is_combined)),
+            TypeData::SampledImage(shape) => (shape, true),
+            _ => (ImageType::default(), false),
+        };
+        let texel = self.numbers(shape.texel);
+        let is_split = texel.scalar.bits() == 64 && (texel.lanes > 1 || texel.scalar.is_float());
+        let is_signed = shape.texel_kind == NumberKind::Signed && !is_split;
+        let scalar = match texel.scalar {
+            Type::F16 | Type::F32 => Type::F32,
+            Type::I64 if !is_split => Type::I64,
+            _ => Type::I32,
+        };
+        let component = Numbers::new(scalar, 1).signed(is_signed);
+
+        let (is_storage, dimension) = (shape.access != Access::Read, shape.dimension);
+        let is_implied = (is_storage || dimension == Dimension::Buffer)
+            && texel.scalar.bits() >= 32
+            && shape.normalization.is_none()
+            && !self.flavour.options.unknown_image_format;
+        let format = match descriptor.resource.and_then(|resource| resource.format.as_deref()) {
+            Some(name) => self.named_format(name, component, is_signed),
+            None if is_implied => implied_format(component, is_signed, texel.lanes << u32::from(is_split)),
+            None => ImageFormat::Unknown,
+        };
+
+        let by_access = |storage, sampled| if is_storage { storage } else { sampled };
+        let (dim, capability) = match dimension {
+            Dimension::D1 => (Dim::Dim1D, by_access(Capability::Image1D, Capability::Sampled1D)),
+            Dimension::D2 => (Dim::Dim2D, Capability::Shader),
+            Dimension::D3 => (Dim::Dim3D, Capability::Shader),
+            Dimension::Cube if shape.arrayed => {
+                (Dim::DimCube, by_access(Capability::ImageCubeArray, Capability::SampledCubeArray))
+            }
+            Dimension::Cube => (Dim::DimCube, Capability::Shader),
+            Dimension::Buffer => (Dim::DimBuffer, by_access(Capability::ImageBuffer, Capability::SampledBuffer)),
+            Dimension::Subpass => (Dim::DimSubpassData, Capability::InputAttachment),
+        };
+        self.require(capability);
+        for (capability, is_needed) in [
+            (Capability::StorageImageMultisample, is_storage && shape.multisampled),
+            (Capability::ImageMSArray, is_storage && shape.multisampled && shape.arrayed),
+            (Capability::StorageImageExtendedFormats, is_extended(format)),
+            (Capability::Int64ImageEXT, scalar == Type::I64),
+        ] {
+            if is_needed {
+                self.require(capability);
+            }
+        }
+        const MAY_BE_DEPTH: u32 = 2;
+        let sampled = if is_storage || dimension == Dimension::Subpass { 2 } else { 1 };
+        let (scalar, arrayed, multisampled) =
+            (self.number_type(component), shape.arrayed.into(), shape.multisampled.into());
+        let ty = self
+            .declare(Op::TypeImage, &[scalar, dim as u32, MAY_BE_DEPTH, arrayed, multisampled, sampled, format as u32]);
+        Image { descriptor, shape, ty, has_sampler, format, component }
+    }
+
+    fn named_format(&mut self, name: &str, component: Numbers, is_signed: bool) -> ImageFormat {
+        let number = FORMAT_NAMES.split(' ').position(|known| known.eq_ignore_ascii_case(name));
+        let Some(format) = number.and_then(|number| ImageFormat::from_u32(number as u32)) else {
+            self.error(format!("`{name}` is not an image format"));
+            return ImageFormat::Unknown;
+        };
+        let name = name.to_ascii_lowercase();
+        let scalar = if name.contains("64") {
+            Type::I64
+        } else if name.ends_with('i') {
+            Type::I32
+        } else {
+            Type::F32
+        };
+        let is_signed_format = name.ends_with('i') && !name.ends_with("ui");
+        if format != ImageFormat::Unknown && (scalar, is_signed_format) != (component.scalar, is_signed) {
+            self.error(format!("the image format `{name}` does not hold the type of this image's texels"));
+        }
+        format
+    }
+
+    /// From the components that a read gives to the lanes that the IR wants.
+    pub(super) fn texel_from_components(&mut self, id: Id, components: Numbers, wanted: Numbers) -> Id {
+        if wanted.scalar.bits() > components.scalar.bits() {
+            let two = self.reinterpret(id, components, wanted.with_lanes(2));
+            return self.resize(two, wanted.with_lanes(2), wanted.lanes);
+        }
+        let converted = self.convert(id, components, wanted.with_lanes(components.lanes));
+        self.resize(converted, wanted.with_lanes(components.lanes), wanted.lanes)
+    }
+
+    /// Always four, since the format in use may have more than the source declares.
+    pub(super) fn components_from_texel(&mut self, id: Id, texel: Numbers, component: Numbers) -> Id {
+        if texel.scalar.bits() > component.scalar.bits() {
+            let two = self.resize(id, texel, 2);
+            return self.reinterpret(two, texel.with_lanes(2), component.with_lanes(4));
+        }
+        let converted = self.convert(id, texel, component.with_lanes(texel.lanes));
+        self.resize(converted, component.with_lanes(texel.lanes), 4)
+    }
+}

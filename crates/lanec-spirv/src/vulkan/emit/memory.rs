@@ -1,0 +1,215 @@
+//! Loads, stores and atomics through pointers that lead back to a variable.
+
+use lanec_ir::{AddressSpace, Flags, Global, GlobalKind, Op, Type, TypeData, Value};
+use spirv::{MemoryAccess, MemorySemantics, StorageClass};
+
+use super::block_types::{Form, block_members};
+use super::descriptors::{Chain, View};
+use super::{Shader, Variable};
+use crate::vulkan::usage::Path;
+use crate::writer::{AtomicPlace, Id, Words};
+
+/// Memory that holds a value of an IR type.
+pub(super) struct Place {
+    pub(super) chain: Chain,
+    pub(super) ty: Type,
+    pub(super) form: Form,
+}
+
+fn storage_class(space: AddressSpace) -> Option<StorageClass> {
+    Some(match space {
+        AddressSpace::Private => StorageClass::Private,
+        AddressSpace::Workgroup => StorageClass::Workgroup,
+        AddressSpace::RayPayload => StorageClass::RayPayloadKHR,
+        AddressSpace::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
+        AddressSpace::HitAttribute => StorageClass::HitAttributeKHR,
+        AddressSpace::CallableData => StorageClass::CallableDataKHR,
+        AddressSpace::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
+        AddressSpace::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+        _ => return None,
+    })
+}
+
+impl Shader<'_> {
+    pub(super) fn global_place(&mut self, global: Global) -> Option<Place> {
+        let data = &self.module.globals[global];
+        let GlobalKind::Variable { space, initializer, .. } = &data.kind else { return self.varying_place(global) };
+        let form = Form { floats_are_bits: self.flavour.usage.held_as_bits.contains(&global), ..Form::default() };
+        let class = storage_class(*space)?;
+        let variable = self.variable(Variable::Global(global), class, |writer| {
+            let pointee = writer.stored_type(data.ty, form).id;
+            let initializer = initializer.as_ref().filter(|_| class == StorageClass::Private);
+            let initializer = initializer.map(|constant| writer.initializer(data.ty, constant));
+            writer.new_variable(class, pointee, initializer, &data.name)
+        });
+        Some(Place { chain: Chain::new(variable, class), ty: data.ty, form })
+    }
+
+    /// `view` matters only in a buffer.
+    pub(super) fn place(&mut self, path: &Path, view: View) -> Option<Place> {
+        let function = self.function;
+        let root = &function[path.root];
+        let place = match root.op {
+            Op::Local => {
+                let chain = Chain::new(self.id(path.root), StorageClass::Function);
+                Some(Place { chain, ty: root.accessed_type(), form: Form::default() })
+            }
+            Op::Address => self.global_place(root.global()),
+            Op::Contents => self.contents_place(function.operands(path.root)[0], view),
+            _ => None,
+        };
+        let Some(mut place) = place else {
+            self.error("Vulkan must know which variable this reaches, but it is chosen at run time");
+            return None;
+        };
+        for &step in &path.steps {
+            let member = function[step].immediates[1];
+            let index = if function[step].op == Op::Member { self.word(member) } else { self.operand(step, 1) };
+            self.descend(&mut place, member, index);
+        }
+        Some(place)
+    }
+
+    fn contents_place(&mut self, handle: Value, view: View) -> Option<Place> {
+        let descriptor = self.descriptor(handle);
+        let TypeData::Buffer(buffer) = &self.module.types[descriptor.ty] else { return None };
+        let mut chain = self.descriptor_chain(&descriptor, view);
+        if block_members(&self.module.types, buffer).is_none() {
+            chain.operands.push(self.word(0));
+        }
+        Some(Place { chain, ty: buffer.contents, form: Form::of_block(view).with_kind(buffer.element_kind) })
+    }
+
+    /// Only a struct looks at `member`.
+    fn descend(&self, place: &mut Place, member: u32, index: Id) {
+        place.chain.operands.push(index);
+        if let TypeData::Struct(fields) = &self.module.types[place.ty] {
+            place.form = place.form.with_kind(fields.members[member as usize].kind);
+        }
+        place.ty = self.module.types.part(place.ty, member).unwrap_or(place.ty);
+    }
+
+    pub(super) fn pointer_to(&mut self, place: &Place) -> (Id, Id) {
+        let pointee = self.stored_type(place.ty, place.form).id;
+        (self.access(&place.chain, pointee), pointee)
+    }
+
+    /// The parts of an aggregate that is not held in the type of its value.
+    fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
+        let is_converted = whole.form != Form::default() && self.module.types.is_aggregate(whole.ty);
+        let parts = (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
+            let (mut part, index) = (Place { chain: whole.chain.clone(), ..*whole }, self.word(member));
+            self.descend(&mut part, member, index);
+            part
+        });
+        Some(parts.collect())
+    }
+
+    pub(super) fn memory_operands(&self, instruction: Value) -> &'static [u32] {
+        const VOLATILE: &[u32] = &[MemoryAccess::VOLATILE.bits()];
+        if self.function[instruction].flags.contains(Flags::VOLATILE) { VOLATILE } else { &[] }
+    }
+
+    pub(super) fn load(&mut self, instruction: Value) -> Id {
+        let (pointer, ty) = (self.function.operands(instruction)[0], self.function[instruction].ty);
+        if self.is_device_address(pointer) {
+            return self.load_at_address(instruction);
+        }
+        let path = Path::of(self.function, pointer);
+        if self.function[path.root].op == Op::ByteAddress {
+            return self.load_bytes(instruction);
+        }
+        if let Some(reshaped) = self.reshaped(&path) {
+            return self.load_reshaped(&reshaped, ty);
+        }
+        let Some(place) = self.place(&path, View::Declared) else { return 0 };
+        self.load_from(&place, ty, self.memory_operands(instruction))
+    }
+
+    pub(super) fn load_from(&mut self, place: &Place, ty: Type, memory_operands: &[u32]) -> Id {
+        if let Some(parts) = self.parts_of(place) {
+            let parts: Words = parts.iter().map(|part| self.load_from(part, part.ty, memory_operands)).collect();
+            let ty = self.ty(ty);
+            return self.value(spirv::Op::CompositeConstruct, ty, &parts);
+        }
+        let (pointer, pointee) = self.pointer_to(place);
+        let operands: Words = [pointer].iter().chain(memory_operands).copied().collect();
+        let loaded = self.value(spirv::Op::Load, pointee, &operands);
+        if self.module.types.is_aggregate(ty) {
+            return loaded;
+        }
+        self.reinterpret(loaded, place.form.apply(self.numbers(place.ty)), self.numbers(ty))
+    }
+
+    pub(super) fn store(&mut self, instruction: Value) -> Id {
+        let &[pointer, value] = self.function.operands(instruction) else { return 0 };
+        if self.is_device_address(pointer) {
+            return self.store_at_address(instruction);
+        }
+        let (path, id, ty) = (Path::of(self.function, pointer), self.id(value), self.function[value].ty);
+        if self.function[path.root].op == Op::ByteAddress {
+            self.store_bytes(instruction);
+        } else if let Some(reshaped) = self.reshaped(&path) {
+            self.store_reshaped(&reshaped, id, ty);
+        } else if let Some(place) = self.place(&path, View::Declared) {
+            self.store_to(&place, id, ty, self.memory_operands(instruction));
+        }
+        0
+    }
+
+    pub(super) fn store_to(&mut self, place: &Place, mut id: Id, ty: Type, memory_operands: &[u32]) {
+        if let Some(parts) = self.parts_of(place) {
+            for (part, index) in parts.iter().zip(0..) {
+                let value = value!(self, CompositeExtract, self.ty(part.ty), id, index);
+                self.store_to(part, value, part.ty, memory_operands);
+            }
+            return;
+        }
+        if !self.module.types.is_aggregate(ty) {
+            id = self.reinterpret(id, self.numbers(ty), place.form.apply(self.numbers(place.ty)));
+        }
+        let (pointer, _) = self.pointer_to(place);
+        self.effect(spirv::Op::Store, &[pointer, id].iter().chain(memory_operands).copied().collect::<Words>());
+    }
+
+    pub(super) fn atomic_access(&mut self, instruction: Value) -> Id {
+        let (operation, operands) = (&self.function[instruction], self.function.operands(instruction));
+        let value = self.numbers_of(if operation.op == Op::AtomicStore { operands[1] } else { instruction });
+        let needs_integers = operation.op == Op::CompareExchange;
+        let wanted = if needs_integers { value.as_bits() } else { value };
+        if wanted.scalar.is_int() && wanted.scalar.bits() < 32 {
+            return self.error("Vulkan has no atomics on integers of fewer than 32 bits");
+        }
+        let path = Path::of(self.function, operands[0]);
+        let (pointer, stored, class) = match self.function[path.root].op {
+            _ if self.is_device_address(operands[0]) => {
+                (self.typed_address(operands[0], wanted), wanted, StorageClass::PhysicalStorageBuffer)
+            }
+            Op::TexelAddress => {
+                let (pointer, stored) = self.texel_pointer(path.root);
+                (pointer, stored, StorageClass::Image)
+            }
+            root => {
+                let is_float = path.pointee(self.module, self.function).is_some_and(Type::is_float);
+                let place = match root {
+                    Op::ByteAddress => self.scalars_at(operands[0], wanted.scalar, 1).pop(),
+                    _ => self.place(&path, if needs_integers && is_float { View::Bits } else { View::Declared }),
+                };
+                let Some(place) = place else { return 0 };
+                (self.pointer_to(&place).0, place.form.apply(self.numbers(place.ty)), place.chain.class)
+            }
+        };
+        let memory = match class {
+            StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => MemorySemantics::WORKGROUP_MEMORY,
+            StorageClass::Image => MemorySemantics::IMAGE_MEMORY,
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
+                MemorySemantics::UNIFORM_MEMORY
+            }
+            _ => return self.error("an atomic operation needs a buffer, an image or group-shared memory"),
+        };
+        if needs_integers && stored.scalar.is_float() {
+            return self.error("Vulkan cannot compare and exchange the texels of a float image");
+        }
+        self.atomic(instruction, &AtomicPlace { pointer, stored, memory })
+    }
+}

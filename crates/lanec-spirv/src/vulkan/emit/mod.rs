@@ -1,0 +1,226 @@
+//! Writes the instructions and declarations that only shaders have.
+//!
+//! A handle or a pointer has no result of its own. Each use follows it back to its variable and makes one access chain
+//! there, and a variable is declared at its first use, so what is unused leaves no trace.
+
+mod block_types;
+mod built_ins;
+mod descriptors;
+mod entry_points;
+mod image_types;
+mod images;
+mod math;
+mod memory;
+mod raw_memory;
+mod rays;
+mod stages;
+mod varyings;
+mod waves;
+
+use lanec_ir::{AddressSpace, EntryPoint, Flags, Global, Module, Op, Stage, Type, TypeData, Value};
+use lanec_source::{Diagnostic, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, MemorySemantics, StorageClass};
+
+use self::block_types::{Form, Stored};
+use self::descriptors::{Source, View};
+use super::usage::Usage;
+use super::{Bindings, Options, Slot};
+use crate::writer::{Flavour, Id, Version, Writer};
+
+type Shader<'m> = Writer<'m, Vulkan<'m>>;
+
+pub(super) struct Vulkan<'m> {
+    options: &'m Options<'m>,
+    usage: &'m Usage,
+    bindings: &'m Bindings,
+    stored_types: FxHashMap<(Type, Form), Stored>,
+    block_types: FxHashMap<(Type, View), Stored>,
+    variables: FxHashMap<Variable, Id>,
+    /// The first variable of each buffer, and whether it has been marked as one of several.
+    first_views: FxHashMap<Source, (Id, bool)>,
+    entry: Entry<'m>,
+}
+
+/// What a global variable stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variable {
+    Global(Global),
+    Descriptor(Source, View),
+    /// With its stage, on which its decorations depend, and its pointer type.
+    BuiltIn(BuiltIn, Stage, Id),
+}
+
+/// The entry point being written.
+struct Entry<'m> {
+    point: &'m EntryPoint,
+    slots: FxHashMap<Global, Slot>,
+    /// The global variables that it uses, in order and as a set.
+    variables: Vec<(Id, StorageClass)>,
+    is_listed: FxHashSet<Id>,
+    takes_derivatives: bool,
+    orders_pixels: bool,
+}
+
+impl<'m> Entry<'m> {
+    fn new(point: &'m EntryPoint) -> Self {
+        let (slots, variables, is_listed) = Default::default();
+        Entry { point, slots, variables, is_listed, takes_derivatives: false, orders_pixels: false }
+    }
+}
+
+pub(super) fn emit<'m>(
+    module: &'m Module,
+    options: &'m Options<'m>,
+    usage: &'m Usage,
+    bindings: &'m Bindings,
+) -> Result<Vec<u32>, Vec<Diagnostic>> {
+    let Some(first) = module.entry_points.first() else {
+        return Err(vec![Diagnostic::error(Span::NONE, "a Vulkan module needs an entry point")]);
+    };
+    let (stored_types, block_types, variables, first_views) = Default::default();
+    let entry = Entry::new(first);
+    let flavour = Vulkan { options, usage, bindings, stored_types, block_types, variables, first_views, entry };
+    let mut writer = Writer::new(module, &module.functions[first.function], options.environment.version(), flavour);
+    writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
+    writer.locate = options.locate;
+    writer.require(Capability::Shader);
+    writer.sections.sources.push(spirv::Op::Source, &[spirv::SourceLanguage::HLSL as u32, 600]);
+    module.entry_points.iter().for_each(|entry| writer.entry_point(entry));
+
+    let has_addresses = writer.has(Capability::PhysicalStorageBufferAddresses);
+    let addressing = if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+    writer.sections.memory_model.push(spirv::Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
+    writer.finish()
+}
+
+impl<'m> Flavour<'m> for Vulkan<'m> {
+    fn instruction(writer: &mut Writer<'m, Self>, instruction: Value) -> Id {
+        let id = writer.arithmetic(instruction).or_else(|| writer.math(instruction));
+        id.inspect(|&id| writer.decorate_precision(instruction, id)).unwrap_or_else(|| writer.operation(instruction))
+    }
+
+    /// Of pointers only device addresses are values, and they are held as integers.
+    fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id {
+        match writer.module.types[ty] {
+            TypeData::Pointer(AddressSpace::Global) => writer.ty(Type::I64),
+            _ => writer.error("Vulkan must know which resource or variable this is, but it is chosen at run time"),
+        }
+    }
+}
+
+impl<'m> Shader<'m> {
+    fn operation(&mut self, instruction: Value) -> Id {
+        use Op::*;
+        let operation = &self.function[instruction];
+        self.check_stage(operation.op);
+        match operation.op {
+            Resource | HeapResource | Contents | ByteAddress | TexelAddress => 0,
+            Member | Element | Offset if self.is_device_address(instruction) => self.address_step(instruction),
+            Member | Element => 0,
+            PointerToInt | IntToPointer => self.address_cast(instruction),
+            Local => {
+                let pointee = self.ty(operation.accessed_type());
+                self.local(pointee)
+            }
+            Load => self.load(instruction),
+            Store => self.store(instruction),
+            AtomicLoad | AtomicStore | Atomic | CompareExchange => self.atomic_access(instruction),
+            Fence | Barrier => self.synchronize(instruction, MemorySemantics::UNIFORM_MEMORY),
+            BufferLength => self.buffer_length(instruction),
+            IncrementCounter | DecrementCounter => self.step_counter(instruction),
+            ImageSample | ImageSampleLevel | ImageGather | ImageLoad => self.read_image(instruction),
+            ImageStore => self.write_image(instruction),
+            ImageSize | ImageLevelCount | ImageSampleCount | ImageLevelOfDetail => self.query_image(instruction),
+            IsResident => self.is_resident(instruction),
+            SamplePosition => self.error("Vulkan cannot tell where the render target's samples lie"),
+            Builtin => self.system_value(instruction),
+            WaveIsFirst | WaveAll | WaveAny | WaveAllEqual | WaveBallot | WaveCount | WavePrefixCount
+            | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadRead | QuadSwap => {
+                self.wave_operation(instruction)
+            }
+            Derivative => self.derivative(instruction),
+            Discard => self.discard(),
+            IsHelperLane => self.is_helper_lane(),
+            InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => self.interpolate(instruction),
+            EmitVertex | EndPrimitive => self.emit_geometry(instruction),
+            SetMeshCounts => self.as_is(spirv::Op::SetMeshOutputsEXT, instruction),
+            DispatchMesh => self.dispatch_mesh(instruction),
+            TraceRay | ReportHit | CallShader | IgnoreHit | AcceptHitAndEndSearch => self.ray_operation(instruction),
+            RayQueryNew
+            | RayQueryStart
+            | RayQueryProceed
+            | RayQueryAbort
+            | RayQueryCommitTriangle
+            | RayQueryCommitProcedural
+            | RayQueryGet => self.ray_query(instruction),
+            DebugPrint => self.debug_print(instruction),
+            ReadClock => {
+                self.require(Capability::ShaderClockKHR);
+                let scope = self.scope(self.function.operands(instruction)[0]);
+                value!(self, ReadClockKHR, self.ty(operation.ty), scope)
+            }
+            op => self.unsupported(format_args!("the operation `{}` in a Vulkan shader", op.info().name)),
+        }
+    }
+
+    fn decorate_precision(&mut self, instruction: Value, id: Id) {
+        use Op::*;
+        let operation = &self.function[instruction];
+        let may_fuse = matches!(
+            operation.op,
+            FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatRemainder | FloatNegate | Dot | MultiplyAdd
+        );
+        if may_fuse && !operation.flags.contains(Flags::ALLOW_CONTRACTION) || operation.op == FusedMultiplyAdd {
+            self.decorate(id, Decoration::NoContraction, &[]);
+        }
+        if operation.flags.contains(Flags::RELAXED_PRECISION) && self.numbers(operation.ty).scalar.bits() == 32 {
+            self.decorate(id, Decoration::RelaxedPrecision, &[]);
+        }
+    }
+
+    fn debug_print(&mut self, instruction: Value) -> Id {
+        self.require_extension_before(Version(6), "SPV_KHR_non_semantic_info");
+        let mut operands = self.ids(self.function.operands(instruction));
+        operands.insert(0, self.string(&self.module.strings[self.function[instruction].immediates[0] as usize]));
+        let void = self.ty(Type::VOID);
+        self.extended("NonSemantic.DebugPrintf", 1, void, &operands)
+    }
+
+    fn stage(&self) -> Stage {
+        self.flavour.entry.point.stage
+    }
+
+    /// Lists a variable as used by the entry point, and has `declare` make it if this is the module's first use.
+    fn variable(&mut self, key: Variable, class: StorageClass, declare: impl FnOnce(&mut Self) -> Id) -> Id {
+        let id = self.flavour.variables.get(&key).copied().unwrap_or_else(|| {
+            let id = declare(self);
+            self.flavour.variables.insert(key, id);
+            id
+        });
+        if self.flavour.entry.is_listed.insert(id) {
+            self.check_class(class);
+            self.flavour.entry.variables.push((id, class));
+        }
+        id
+    }
+
+    fn new_variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>, name: &str) -> Id {
+        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
+        self.sections.declarations.push_parts(
+            spirv::Op::Variable,
+            &[pointer, id, class as u32],
+            initializer.as_slice(),
+        );
+        self.name(id, name);
+        id
+    }
+
+    /// A decoration for the tools that reflect a module.
+    fn annotate(&mut self, id: Id, decoration: Decoration, text: &str) {
+        if self.version < Version(4) {
+            self.declare_extension("SPV_GOOGLE_hlsl_functionality1");
+        }
+        self.sections.decorations.push_text(spirv::Op::DecorateString, &[id, decoration as u32], text, &[]);
+    }
+}

@@ -1,0 +1,152 @@
+//! Memory with no declared type: byte-address buffers, and device memory reached by address.
+
+use lanec_ir::{AddressSpace, Op, Type, TypeData, Value};
+use spirv::{Capability, MemoryAccess, StorageClass};
+
+use super::Shader;
+use super::block_types::Form;
+use super::descriptors::View;
+use super::memory::Place;
+use crate::writer::{Id, Numbers};
+
+/// The integers as which a byte-address buffer holds some numbers. A store of 16 bits leaves its neighbour alone, and
+/// 64 bits need only the alignment of a word.
+fn units(numbers: Numbers) -> Numbers {
+    match numbers.scalar.bits() {
+        64 => Numbers::new(Type::I32, 2 * numbers.lanes),
+        _ => numbers.as_bits(),
+    }
+}
+
+impl Shader<'_> {
+    /// Consecutive scalars from a `ByteAddress` on.
+    pub(super) fn scalars_at(&mut self, pointer: Value, scalar: Type, count: u32) -> Vec<Place> {
+        let (Op::ByteAddress, &[handle, offset]) = (self.function[pointer].op, self.function.operands(pointer)) else {
+            self.unsupported("a member or element of a byte address");
+            return Vec::new();
+        };
+        let descriptor = self.descriptor(handle);
+        let array = self.descriptor_chain(&descriptor, View::Scalars(scalar)).then(self.word(0));
+        let (shift, word) = ((scalar.bits() / 8).ilog2(), self.ty(Type::I32));
+        let first = match self.function.scalar(offset) {
+            Some(known) => Ok(known.bits as u32 >> shift),
+            None => Err(value!(self, ShiftRightLogical, word, self.id(offset), self.word(shift))),
+        };
+        let places = (0..count).map(|step| {
+            let index = match first {
+                Ok(known) => self.word(known.wrapping_add(step)),
+                Err(id) if step == 0 => id,
+                Err(id) => value!(self, IAdd, word, id, self.word(step)),
+            };
+            Place { chain: array.then(index), ty: scalar, form: Form::default() }
+        });
+        places.collect()
+    }
+
+    pub(super) fn load_bytes(&mut self, instruction: Value) -> Id {
+        let wanted = self.numbers_of(instruction);
+        let (lane, units) = (wanted.with_lanes(1), units(wanted));
+        let places = self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.lanes);
+        let memory_operands = self.memory_operands(instruction);
+        let mut places = places.iter();
+        let mut next =
+            |writer: &mut Self, _| places.next().map_or(0, |place| writer.load_from(place, place.ty, memory_operands));
+        if units.lanes == wanted.lanes {
+            let bits = self.gather(units, next);
+            return self.reinterpret(bits, units, wanted);
+        }
+        self.gather(wanted, |writer, _| {
+            let pair = writer.gather(units.with_lanes(2), &mut next);
+            writer.reinterpret(pair, units.with_lanes(2), lane)
+        })
+    }
+
+    pub(super) fn store_bytes(&mut self, instruction: Value) {
+        let &[pointer, value] = self.function.operands(instruction) else { return };
+        let (id, numbers) = (self.id(value), self.numbers_of(value));
+        let units_of_lane = units(numbers.with_lanes(1));
+        let places = self.scalars_at(pointer, units_of_lane.scalar, units(numbers).lanes);
+        for (places, lane) in places.chunks(units_of_lane.lanes as usize).zip(0..) {
+            let scalar = self.lane(id, numbers, lane);
+            let bits = self.reinterpret(scalar, numbers.with_lanes(1), units_of_lane);
+            for (place, unit) in places.iter().zip(0..) {
+                let unit = self.lane(bits, units_of_lane, unit);
+                self.store_to(place, unit, place.ty, self.memory_operands(instruction));
+            }
+        }
+    }
+
+    pub(super) fn is_device_address(&self, pointer: Value) -> bool {
+        self.module.types.space(self.function[pointer].ty) == Some(AddressSpace::Global)
+    }
+
+    pub(super) fn address_cast(&mut self, instruction: Value) -> Id {
+        let operand = self.function.operands(instruction)[0];
+        if !self.is_device_address(instruction) && !self.is_device_address(operand) {
+            return self.error("in Vulkan only device memory has addresses");
+        }
+        let [from, to] = [operand, instruction].map(|each| match self.function[each].ty {
+            ty if ty.is_int() => Numbers::new(ty, 1),
+            _ => Numbers::new(Type::I64, 1),
+        });
+        let id = self.id(operand);
+        self.convert(id, from, to)
+    }
+
+    pub(super) fn address_step(&mut self, instruction: Value) -> Id {
+        let (step, long) = (&self.function[instruction], Numbers::new(Type::I64, 1));
+        let bytes_of = |ty| (self.numbers(ty).scalar.bits() / 8 * self.numbers(ty).lanes > 0).then(|| self.numbers(ty));
+        let whole = step.accessed_type();
+        let bytes = match (step.op, &self.module.types[whole]) {
+            (Op::Member, TypeData::Struct(fields)) => Some(fields.members[step.immediates[1] as usize].offset),
+            (Op::Element, TypeData::Array(array)) => array.stride,
+            (Op::Element, TypeData::Vector(scalar, _)) => Some(scalar.bits() / 8),
+            (_, TypeData::Struct(fields)) => fields.size,
+            (_, TypeData::Array(array)) => {
+                array.stride.zip(array.length).map(|(stride, length)| stride.saturating_mul(length))
+            }
+            _ => bytes_of(whole).map(|numbers| numbers.scalar.bits() / 8 * numbers.lanes),
+        };
+        let Some(bytes) = bytes else { return self.error("a type with no layout cannot lie in device memory") };
+        let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes.into()));
+        if let Some(&index) = self.function.operands(instruction).get(1) {
+            let mut steps = self.id(index);
+            if self.function[index].ty != Type::I64 {
+                steps = value!(self, SConvert, ty, steps);
+            }
+            offset = value!(self, IMul, ty, steps, offset);
+        }
+        value!(self, IAdd, ty, self.operand(instruction, 0), offset)
+    }
+
+    pub(super) fn typed_address(&mut self, address: Value, pointee: Numbers) -> Id {
+        self.require(Capability::PhysicalStorageBufferAddresses);
+        match pointee.scalar.bits() {
+            16 => self.require(Capability::StorageBuffer16BitAccess),
+            32 | 64 => {}
+            _ => _ = self.unsupported("reaching this type by its address"),
+        }
+        let pointee = self.number_type(pointee);
+        value!(self, ConvertUToPtr, self.pointer_type(StorageClass::PhysicalStorageBuffer, pointee), self.id(address))
+    }
+
+    /// The memory operands of a load or store by address.
+    fn alignment(&self, instruction: Value, numbers: Numbers) -> [u32; 2] {
+        let mask = MemoryAccess::ALIGNED.bits() | self.memory_operands(instruction).first().unwrap_or(&0);
+        [mask, self.function[instruction].immediates[0].max(numbers.scalar.bits() / 8)]
+    }
+
+    pub(super) fn load_at_address(&mut self, instruction: Value) -> Id {
+        let numbers = self.numbers_of(instruction);
+        let pointer = self.typed_address(self.function.operands(instruction)[0], numbers);
+        let [mask, alignment] = self.alignment(instruction, numbers);
+        value!(self, Load, self.result_type(instruction), pointer, mask, alignment)
+    }
+
+    pub(super) fn store_at_address(&mut self, instruction: Value) -> Id {
+        let &[address, value] = self.function.operands(instruction) else { return 0 };
+        let numbers = self.numbers_of(value);
+        let [mask, alignment] = self.alignment(instruction, numbers);
+        effect!(self, Store, self.typed_address(address, numbers), self.id(value), mask, alignment)
+    }
+}

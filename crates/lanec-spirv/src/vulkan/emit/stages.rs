@@ -1,0 +1,161 @@
+//! The operations of single graphics stages, and which stage may do what.
+
+use lanec_ir::{self as ir, DerivativeKind, GlobalKind, Stage, Type, Value};
+use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, MemorySemantics, Op, Scope, StorageClass};
+
+use super::Shader;
+use super::descriptors::View;
+use crate::vulkan::usage::Path;
+use crate::writer::{Id, Numbers, Version};
+
+pub(super) const GROUP_STAGES: &[Stage] = &[Stage::Compute, Stage::Amplification, Stage::Mesh];
+
+/// `None` for an operation that any stage may have.
+fn stages_with(op: ir::Op) -> Option<(&'static str, &'static [Stage])> {
+    use {Stage::*, ir::Op::*};
+    Some(match op {
+        Barrier => ("wait at a barrier", &[Compute, Amplification, Mesh, Hull]),
+        Discard => ("discard", &[Pixel]),
+        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => ("interpolate", &[Pixel]),
+        EmitVertex | EndPrimitive => ("write to a stream", &[Geometry]),
+        SetMeshCounts => ("set the size of a mesh", &[Mesh]),
+        DispatchMesh => ("dispatch a mesh", &[Amplification]),
+        TraceRay => ("trace a ray", &[RayGeneration, ClosestHit, Miss]),
+        CallShader => ("call a shader", &[RayGeneration, ClosestHit, Miss, Callable]),
+        ReportHit => ("report a hit", &[Intersection]),
+        IgnoreHit | AcceptHitAndEndSearch => ("ignore or accept a hit", &[AnyHit]),
+        _ => return None,
+    })
+}
+
+impl Shader<'_> {
+    pub(super) fn require_stage(&mut self, action: &str, stages: &[Stage]) {
+        if !stages.contains(&self.stage()) {
+            self.error(format!("a shader of the {} stage cannot {action}", self.stage().name()));
+        }
+    }
+
+    pub(super) fn check_stage(&mut self, op: ir::Op) {
+        if let Some((action, stages)) = stages_with(op) {
+            self.require_stage(action, stages);
+        }
+    }
+
+    /// Checks that the entry point may have one more variable of a class.
+    pub(super) fn check_class(&mut self, class: StorageClass) {
+        let what = match class {
+            StorageClass::Workgroup => return self.require_stage("use group-shared memory", GROUP_STAGES),
+            StorageClass::PushConstant => "block of push constants",
+            StorageClass::ShaderRecordBufferKHR => "shader record",
+            StorageClass::HitAttributeKHR => "type of hit attributes",
+            StorageClass::TaskPayloadWorkgroupEXT => "mesh payload",
+            _ => return,
+        };
+        if self.flavour.entry.variables.iter().any(|&(_, other)| other == class) {
+            self.error(format!("Vulkan allows an entry point only one {what}"));
+        }
+    }
+
+    pub(super) fn take_derivatives(&mut self) {
+        self.flavour.entry.takes_derivatives = true;
+        if self.stage() != Stage::Pixel {
+            self.require_stage("take derivatives, or sample without a level", GROUP_STAGES);
+        }
+    }
+
+    pub(super) fn derivative(&mut self, instruction: Value) -> Id {
+        self.take_derivatives();
+        let op = match DerivativeKind::ALL[self.function[instruction].immediates[0] as usize] {
+            DerivativeKind::X => Op::DPdx,
+            DerivativeKind::Y => Op::DPdy,
+            DerivativeKind::CoarseX => Op::DPdxCoarse,
+            DerivativeKind::CoarseY => Op::DPdyCoarse,
+            DerivativeKind::FineX => Op::DPdxFine,
+            DerivativeKind::FineY => Op::DPdyFine,
+        };
+        if !matches!(op, Op::DPdx | Op::DPdy) {
+            self.require(Capability::DerivativeControl);
+        }
+        self.as_is(op, instruction)
+    }
+
+    pub(super) fn discard(&mut self) -> Id {
+        if self.can(Capability::DemoteToHelperInvocation) {
+            self.require(Capability::DemoteToHelperInvocation);
+            return self.effect(Op::DemoteToHelperInvocation, &[]);
+        }
+        // The code after it needs a block to stand in.
+        let always = self.scalar(Type::BOOL, 1);
+        self.when(always, |writer| _ = writer.terminate(Op::Kill, &[]));
+        0
+    }
+
+    pub(super) fn is_helper_lane(&mut self) -> Id {
+        let boolean = self.ty(Type::BOOL);
+        if self.stage() != Stage::Pixel {
+            self.scalar(Type::BOOL, 0)
+        } else if self.version < Version(6) && self.can(Capability::DemoteToHelperInvocation) {
+            self.require(Capability::DemoteToHelperInvocation);
+            self.value(Op::IsHelperInvocationEXT, boolean, &[])
+        } else {
+            self.load_built_in(BuiltIn::HelperInvocation, boolean)
+        }
+    }
+
+    pub(super) fn interpolate(&mut self, instruction: Value) -> Id {
+        let (operands, result) = (self.function.operands(instruction), self.numbers_of(instruction));
+        let path = Path::of(self.function, operands[0]);
+        if result.scalar != Type::F32 || self.reshaped(&path).is_some() {
+            return self.error("Vulkan can interpolate anew only an input of 32-bit floats that is not a system value");
+        }
+        self.require(Capability::InterpolationFunction);
+        let Some(place) = self.place(&path, View::Declared) else { return 0 };
+        let (input, _) = self.pointer_to(&place);
+        match self.function[instruction].op {
+            ir::Op::InterpolateAtCentroid => self.glsl(Glsl::InterpolateAtCentroid, result, &[input]),
+            ir::Op::InterpolateAtSample => {
+                let sample = self.id(operands[1]);
+                self.glsl(Glsl::InterpolateAtSample, result, &[input, sample])
+            }
+            _ => {
+                let pair = Numbers::new(Type::F32, 2);
+                let ty = self.number_type(pair);
+                let sixteenths = value!(self, ConvertSToF, ty, self.id(operands[1]));
+                let offset = value!(self, FMul, ty, sixteenths, self.float(pair, 1.0 / 16.0));
+                self.glsl(Glsl::InterpolateAtOffset, result, &[input, offset])
+            }
+        }
+    }
+
+    pub(super) fn has_several_streams(&self) -> bool {
+        let mut interface = self.flavour.entry.point.interface.iter().map(|&global| &self.module.globals[global].kind);
+        interface.any(|kind| matches!(kind, GlobalKind::Varying(varying) if varying.stream > 0))
+    }
+
+    pub(super) fn emit_geometry(&mut self, instruction: Value) -> Id {
+        let operation = &self.function[instruction];
+        let is_vertex = operation.op == ir::Op::EmitVertex;
+        if operation.immediates[0] == 0 && !self.has_several_streams() {
+            return self.effect(if is_vertex { Op::EmitVertex } else { Op::EndPrimitive }, &[]);
+        }
+        self.require(Capability::GeometryStreams);
+        let stream = self.word(operation.immediates[0]);
+        self.effect(if is_vertex { Op::EmitStreamVertex } else { Op::EndStreamPrimitive }, &[stream])
+    }
+
+    pub(super) fn wait_for_group(&mut self, memory_scope: Scope, semantics: MemorySemantics) {
+        effect!(
+            self,
+            ControlBarrier,
+            self.word(Scope::Workgroup as u32),
+            self.word(memory_scope as u32),
+            self.word(semantics.bits())
+        );
+    }
+
+    pub(super) fn dispatch_mesh(&mut self, instruction: Value) -> Id {
+        let operands = self.resolved_operands(instruction);
+        self.wait_for_group(Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY);
+        self.terminate(Op::EmitMeshTasksEXT, &operands)
+    }
+}

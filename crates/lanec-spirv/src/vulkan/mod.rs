@@ -1,0 +1,26 @@
+//! Writes shaders for Vulkan, with the interface that DXC gives them.
+//!
+//! The module has been through the optimiser: it has no calls, and each handle or pointer leads straight back to what
+//! made it. `lower` first rewrites what Vulkan has no instruction for, and `emit` then writes the rest in one walk.
+
+mod bindings;
+mod emit;
+mod locations;
+mod lower;
+mod options;
+mod usage;
+
+use lanec_ir::Module;
+use lanec_source::Diagnostic;
+
+pub use self::bindings::{Binding, Bindings};
+pub use self::locations::{Slot, assign_slots};
+pub use self::options::{Environment, Options, RegisterBinding, Shift};
+
+/// Gives the words of a module, or why Vulkan cannot run it. The IR is left as it was lowered.
+pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Diagnostic>> {
+    let usage = usage::Usage::of(module);
+    let bindings = Bindings::with_usage(module, &usage, options)?;
+    lower::lower(module, options);
+    emit::emit(module, options, &usage, &bindings)
+}

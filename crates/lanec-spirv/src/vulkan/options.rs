@@ -1,0 +1,107 @@
+//! What the user chooses about a Vulkan module. Each option names the flag of DXC that it stands for.
+
+use lanec_ir::Register;
+
+use super::Binding;
+use crate::writer::{Locate, Version};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Environment {
+    #[default]
+    Vulkan1_0,
+    Vulkan1_1,
+    /// Vulkan 1.1 with `VK_KHR_spirv_1_4`.
+    Vulkan1_1Spirv1_4,
+    Vulkan1_2,
+    Vulkan1_3,
+    Vulkan1_4,
+}
+
+impl Environment {
+    /// As `-fspv-target-env` spells it.
+    pub fn from_name(name: &str) -> Option<Environment> {
+        Some(match name {
+            "vulkan1.0" => Environment::Vulkan1_0,
+            "vulkan1.1" => Environment::Vulkan1_1,
+            "vulkan1.1spirv1.4" => Environment::Vulkan1_1Spirv1_4,
+            "vulkan1.2" | "universal1.5" => Environment::Vulkan1_2,
+            "vulkan1.3" => Environment::Vulkan1_3,
+            "vulkan1.4" => Environment::Vulkan1_4,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn version(self) -> Version {
+        Version([0, 3, 4, 5, 6, 6][self as usize])
+    }
+}
+
+/// `-fvk-b-shift` and its kin: what is added to the number of a register to give its binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shift {
+    pub class: lanec_ir::RegisterClass,
+    /// `None` for all spaces that have no shift of their own.
+    pub space: Option<u32>,
+    pub amount: u32,
+}
+
+/// `-fvk-bind-register`
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterBinding {
+    pub register: Register,
+    pub space: u32,
+    pub binding: Binding,
+}
+
+#[derive(Clone, Default)]
+pub struct Options<'a> {
+    /// `-fspv-target-env`
+    pub environment: Environment,
+    /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's. Empty allows all.
+    pub extensions: Vec<String>,
+    /// `-fspv-entrypoint-name`, for a module with one entry point.
+    pub entry_point_name: Option<String>,
+
+    /// A later one for the same class and space replaces an earlier one.
+    pub shifts: Vec<Shift>,
+    /// `-fvk-auto-shift-bindings`: resources with no register are shifted too.
+    pub shift_automatic_bindings: bool,
+    /// If there are any, they must cover every resource.
+    pub register_bindings: Vec<RegisterBinding>,
+    /// `-fvk-bind-globals`
+    pub globals_binding: Option<Binding>,
+    /// `-auto-binding-space`
+    pub default_set: u32,
+    /// `-fvk-bind-resource-heap`
+    pub resource_heap: Option<Binding>,
+    /// `-fvk-bind-sampler-heap`
+    pub sampler_heap: Option<Binding>,
+    /// `-fvk-bind-counter-heap`
+    pub counter_heap: Option<Binding>,
+    /// `-fspv-preserve-bindings`
+    pub preserve_bindings: bool,
+    /// `-fspv-use-unknown-image-format`
+    pub unknown_image_format: bool,
+
+    /// `-fspv-preserve-interface`
+    pub preserve_interface: bool,
+    /// `-fvk-stage-io-order=alpha`
+    pub alphabetical_locations: bool,
+    /// `-fvk-invert-y`
+    pub invert_y: bool,
+    /// `-fvk-use-dx-position-w`
+    pub direct3d_position_w: bool,
+    /// `-fvk-support-nonzero-base-instance`
+    pub nonzero_base_instance: bool,
+    /// `-fvk-support-nonzero-base-vertex`
+    pub nonzero_base_vertex: bool,
+
+    /// `-fspv-enable-maximal-reconvergence`
+    pub maximal_reconvergence: bool,
+    /// `-Gis`: signed zeros, infinities and NaNs are kept.
+    pub strict_floats: bool,
+    /// `-fspv-reflect`
+    pub reflect: bool,
+    /// `-Zi`: where each span lies, for line information.
+    pub locate: Option<Locate<'a>>,
+}

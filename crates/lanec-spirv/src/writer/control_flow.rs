@@ -1,0 +1,371 @@
+//! Regions become blocks with merge instructions.
+//!
+//! A jump in the IR may name any enclosing construct. SPIR-V lets a branch leave only the innermost selection, the
+//! innermost switch if no loop is nearer, or the innermost loop. So:
+//!
+//! - A `Block`, and an `If` that is left from a construct inside it, is wrapped in a switch with only a default.
+//! - A jump that is still too long stops at the merge block of the loop or switch in its way. There a flag, which is a
+//!   phi, sends it on. Its lanes run nothing in between, so those that run together are the ones that the IR says.
+
+use cranelift_entity::EntityRef;
+use lanec_ir::{self as ir, Construct, Hint, Region, Traits, Type, Value};
+use smallvec::SmallVec;
+use spirv::{LoopControl, Op, SelectionControl};
+
+use super::constants::literal;
+use super::{Flavour, Id, Version, Words, Writer};
+
+#[derive(Default)]
+pub(super) struct Flow {
+    /// The block being written, or 0 after a terminator.
+    block: Id,
+    frames: Vec<Frame>,
+    /// For each construct, whether a jump to it comes from a construct inside it.
+    is_left_from_within: Vec<bool>,
+    /// How many continuing regions are open.
+    continuing_depth: u32,
+}
+
+impl Flow {
+    pub(super) fn starting_at(block: Id) -> Flow {
+        Flow { block, ..Flow::default() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Selection,
+    Switch,
+    Loop,
+}
+
+struct Frame {
+    construct: Construct,
+    shape: Shape,
+    merge: Id,
+    continue_target: Id,
+    to_merge: Vec<Edge>,
+    to_continue: Vec<Edge>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Exit(Construct),
+    Continue(Construct),
+}
+
+struct Edge {
+    from: Id,
+    goal: Goal,
+    values: Words,
+}
+
+impl<'m, F: Flavour<'m>> Writer<'m, F> {
+    pub(super) fn region(&mut self, region: Region) {
+        let function = self.function;
+        if region == Region::BODY {
+            self.flow.is_left_from_within = vec![false; function.constructs.len()];
+            self.find_long_jumps(region, None);
+        }
+        for &instruction in &function[region].instructions {
+            if self.flow.block == 0 {
+                break;
+            }
+            self.span = function.span_of(instruction);
+            self.mark_line();
+            let operation = &function[instruction];
+            match operation.op {
+                ir::Op::If => self.conditional(instruction),
+                ir::Op::Switch | ir::Op::Block => self.switch(instruction),
+                ir::Op::Loop => self.repetition(instruction),
+                ir::Op::Exit | ir::Op::Continue => {
+                    let goal = if operation.op == ir::Op::Exit { Goal::Exit } else { Goal::Continue };
+                    let values = self.ids(function.operands(instruction));
+                    self.jump(goal(operation.construct()), values);
+                }
+                // The loop writes its own back edge.
+                ir::Op::Repeat => {}
+                ir::Op::Return => {
+                    let result = self.ids(function.operands(instruction));
+                    self.terminate(if result.is_empty() { Op::Return } else { Op::ReturnValue }, &result);
+                }
+                ir::Op::Unreachable => self.unreachable(),
+                _ => self.values[instruction.index()] = F::instruction(self, instruction),
+            }
+        }
+    }
+
+    fn find_long_jumps(&mut self, region: Region, owner: Option<Construct>) {
+        let function = self.function;
+        for &instruction in &function[region].instructions {
+            let operation = &function[instruction];
+            if operation.op.has(Traits::CONSTRUCT) {
+                for &inner in &function[operation.construct()].regions {
+                    self.find_long_jumps(inner, Some(operation.construct()));
+                }
+            } else if operation.op == ir::Op::Exit && Some(operation.construct()) != owner {
+                self.flow.is_left_from_within[operation.construct().index()] = true;
+            }
+        }
+    }
+
+    pub(crate) fn terminate(&mut self, op: Op, operands: &[u32]) -> Id {
+        self.flow.block = 0;
+        self.effect(op, operands)
+    }
+
+    fn begin_block(&mut self, label: Id) {
+        self.flow.block = label;
+        self.last_line = None;
+        self.effect(Op::Label, &[label]);
+    }
+
+    /// Runs `body` where the condition holds.
+    pub(crate) fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self)) {
+        let (then, merge) = (self.new_id(), self.new_id());
+        self.effect(Op::SelectionMerge, &[merge, 0]);
+        self.terminate(Op::BranchConditional, &[condition, then, merge]);
+        self.begin_block(then);
+        body(self);
+        if self.flow.block != 0 {
+            self.terminate(Op::Branch, &[merge]);
+        }
+        self.begin_block(merge);
+    }
+
+    /// Every path through a continuing region must reach its back edge, even one that never runs.
+    fn unreachable(&mut self) {
+        match self.flow.frames.last() {
+            Some(&Frame { construct, continue_target: 0, .. }) if self.flow.continuing_depth > 0 => {
+                let values = self.undefined_values(&self.function[construct].results);
+                self.jump(Goal::Exit(construct), values);
+            }
+            _ => _ = self.terminate(Op::Unreachable, &[]),
+        }
+    }
+
+    fn undefined_values(&mut self, parameters: &[Value]) -> Words {
+        let types: Words = parameters.iter().map(|&parameter| self.result_type(parameter)).collect();
+        types.into_iter().map(|ty| self.undefined(ty)).collect()
+    }
+
+    fn open(&mut self, construct: Construct, shape: Shape) -> Id {
+        let merge = self.new_id();
+        let (to_merge, to_continue) = Default::default();
+        self.flow.frames.push(Frame { construct, shape, merge, continue_target: 0, to_merge, to_continue });
+        merge
+    }
+
+    fn frame(&mut self) -> &mut Frame {
+        self.flow.frames.last_mut().expect("a construct is open")
+    }
+
+    fn jump(&mut self, goal: Goal, values: Words) {
+        let (Goal::Exit(construct) | Goal::Continue(construct)) = goal;
+        let frames = &mut self.flow.frames;
+        let target =
+            frames.iter().rposition(|frame| frame.construct == construct).expect("a jump stays in its construct");
+        let nearest = |shape| (target + 1..frames.len()).rev().find(|&between| frames[between].shape == shape);
+        let obstacle =
+            nearest(Shape::Loop).or_else(|| nearest(Shape::Switch).filter(|_| frames[target].shape != Shape::Loop));
+        let frame = &mut frames[obstacle.unwrap_or(target)];
+        let (label, edges) = match (goal, obstacle) {
+            (Goal::Continue(_), None) => (frame.continue_target, &mut frame.to_continue),
+            _ => (frame.merge, &mut frame.to_merge),
+        };
+        edges.push(Edge { from: self.flow.block, goal, values });
+        self.terminate(Op::Branch, &[label]);
+    }
+
+    /// The parameters that take the values of a jump.
+    fn receivers(&self, goal: Goal) -> &'m [Value] {
+        let function = self.function;
+        match goal {
+            Goal::Exit(construct) => &function[construct].results,
+            Goal::Continue(construct) => &function[function[construct].regions[1]].parameters,
+        }
+    }
+
+    /// What the edges with one goal carry, at the block where all `edges` meet.
+    fn join(&mut self, edges: &[Edge], goal: Goal) -> Words {
+        let receivers = self.receivers(goal).iter().enumerate();
+        let joined = receivers.map(|(slot, &receiver)| {
+            self.phi(self.function[receiver].ty, edges, |_, edge| (edge.goal == goal).then(|| edge.values[slot]))
+        });
+        joined.collect()
+    }
+
+    fn phi(&mut self, ty: Type, edges: &[Edge], incoming: impl Fn(&mut Self, &Edge) -> Option<Id>) -> Id {
+        let ty = self.ty(ty);
+        let mut operands = Words::new();
+        for edge in edges {
+            operands.extend([incoming(self, edge).unwrap_or_else(|| self.undefined(ty)), edge.from]);
+        }
+        match operands.first() {
+            None => self.undefined(ty),
+            Some(&first) if operands.iter().step_by(2).all(|&other| other == first) => first,
+            Some(_) => self.value(Op::Phi, ty, &operands),
+        }
+    }
+
+    fn receive(&mut self, edges: &[Edge], goal: Goal) {
+        for (receiver, id) in self.receivers(goal).iter().zip(self.join(edges, goal)) {
+            self.values[receiver.index()] = id;
+        }
+    }
+
+    /// Begins the innermost construct's merge block, and sends on the jumps that only stop there.
+    fn close(&mut self) {
+        let Frame { construct, merge, to_merge: edges, .. } = self.flow.frames.pop().expect("a construct is open");
+        self.begin_block(merge);
+        let own = Goal::Exit(construct);
+        self.receive(&edges, own);
+
+        let mut goals = SmallVec::<[Goal; 2]>::new();
+        for edge in edges.iter().filter(|edge| edge.goal != own) {
+            if !goals.contains(&edge.goal) {
+                goals.push(edge.goal);
+            }
+        }
+        let unflagged = goals.last().copied().filter(|_| edges.iter().all(|edge| edge.goal != own));
+        let onward = goals.into_iter().map(|goal| {
+            let is_taken = |writer: &mut Self, edge: &Edge| Some(writer.scalar(Type::BOOL, (edge.goal == goal).into()));
+            let flag = (Some(goal) != unflagged).then(|| self.phi(Type::BOOL, &edges, is_taken));
+            (goal, flag, self.join(&edges, goal))
+        });
+        for (goal, flag, values) in onward.collect::<Vec<_>>() {
+            match flag {
+                Some(flag) => self.when(flag, |writer| writer.jump(goal, values)),
+                None => self.jump(goal, values),
+            }
+        }
+    }
+
+    fn selection_merge(&mut self, merge: Id, hint: Hint) {
+        let control = match hint {
+            Hint::Flatten => SelectionControl::FLATTEN,
+            Hint::Branch => SelectionControl::DONT_FLATTEN,
+            _ => SelectionControl::NONE,
+        };
+        self.effect(Op::SelectionMerge, &[merge, control.bits()]);
+    }
+
+    /// Opens a switch that only serves to be left.
+    fn open_breakable(&mut self, construct: Construct) {
+        let (merge, body, selector) = (self.open(construct, Shape::Switch), self.new_id(), self.word(0));
+        self.selection_merge(merge, Hint::None);
+        self.terminate(Op::Switch, &[selector, body]);
+        self.begin_block(body);
+    }
+
+    fn conditional(&mut self, instruction: Value) {
+        let function = self.function;
+        let (construct, condition) = (function[instruction].construct(), self.operand(instruction, 0));
+        let is_wrapped = self.flow.is_left_from_within[construct.index()];
+        let merge = if is_wrapped {
+            self.open_breakable(construct);
+            self.new_id()
+        } else {
+            self.open(construct, Shape::Selection)
+        };
+
+        // One arm that does nothing but leave needs no block.
+        let arms = &function[construct].regions;
+        let exit_of = |arm: usize| function[arms[arm]].instructions[0];
+        let only_leaves = |&arm: &usize| {
+            let first = &function[exit_of(arm)];
+            !is_wrapped && first.op == ir::Op::Exit && first.construct() == construct
+        };
+        let empty = [1, 0].into_iter().find(only_leaves);
+        if let Some(arm) = empty {
+            let (from, values) = (self.flow.block, self.ids(function.operands(exit_of(arm))));
+            self.frame().to_merge.push(Edge { from, goal: Goal::Exit(construct), values });
+        }
+        let labels = [0, 1].map(|arm| if Some(arm) == empty { merge } else { self.new_id() });
+        self.selection_merge(merge, function[instruction].hint());
+        self.terminate(Op::BranchConditional, &[condition, labels[0], labels[1]]);
+        for (&arm, label) in arms.iter().zip(labels).filter(|&(_, label)| label != merge) {
+            self.begin_block(label);
+            self.region(arm);
+        }
+        if is_wrapped {
+            self.begin_block(merge);
+            self.unreachable();
+        }
+        self.close();
+    }
+
+    fn switch(&mut self, instruction: Value) {
+        let function = self.function;
+        let construct = function[instruction].construct();
+        let arms = &function[construct].regions;
+        let &[selector] = function.operands(instruction) else {
+            self.open_breakable(construct);
+            self.region(arms[0]);
+            return self.close();
+        };
+        let merge = self.open(construct, Shape::Switch);
+        let labels: Words = arms.iter().map(|_| self.new_id()).collect();
+        let mut operands = vec![self.id(selector), labels[arms.len() - 1]];
+        for (&arm, &label) in arms.iter().zip(&labels) {
+            for &case in &function[arm].cases {
+                operands.extend(literal(case, function[selector].ty.bits()).chain([label]));
+            }
+        }
+        self.selection_merge(merge, function[instruction].hint());
+        self.terminate(Op::Switch, &operands);
+        for (&arm, label) in arms.iter().zip(labels) {
+            self.begin_block(label);
+            self.region(arm);
+        }
+        self.close();
+    }
+
+    fn repetition(&mut self, instruction: Value) {
+        let function = self.function;
+        let construct = function[instruction].construct();
+        let (body, continuing) = (function[construct].regions[0], function[construct].regions[1]);
+        let (initial, before) = (self.ids(function.operands(instruction)), self.flow.block);
+        let [header, first, continue_target] = [(); 3].map(|()| self.new_id());
+        self.terminate(Op::Branch, &[header]);
+
+        self.begin_block(header);
+        let mut back_edge_positions = SmallVec::<[usize; 8]>::new();
+        for (&parameter, initial) in function[body].parameters.iter().zip(initial) {
+            self.values[parameter.index()] = value!(self, Phi, self.result_type(parameter), initial, before, 0, 0);
+            back_edge_positions.push(self.code.len() - 2);
+        }
+        let merge = self.open(construct, Shape::Loop);
+        self.frame().continue_target = continue_target;
+        let control: &[u32] = match function[instruction].hint() {
+            Hint::KeepLoop => &[LoopControl::DONT_UNROLL.bits()],
+            Hint::UnrollBy(count) if self.version >= Version(4) => &[LoopControl::PARTIAL_COUNT.bits(), count.into()],
+            Hint::Unroll | Hint::UnrollBy(_) => &[LoopControl::UNROLL.bits()],
+            _ => &[0],
+        };
+        self.code.push_parts(Op::LoopMerge, &[merge, continue_target], control);
+        self.terminate(Op::Branch, &[first]);
+        self.begin_block(first);
+        self.region(body);
+
+        let edges = std::mem::take(&mut self.frame().to_continue);
+        self.frame().continue_target = 0;
+        self.begin_block(continue_target);
+        let last = function[continuing].instructions.last().filter(|&&last| function[last].op == ir::Op::Repeat);
+        let next = match last {
+            Some(&repeat) if !edges.is_empty() => {
+                self.receive(&edges, Goal::Continue(construct));
+                self.flow.continuing_depth += 1;
+                self.region(continuing);
+                self.flow.continuing_depth -= 1;
+                self.ids(function.operands(repeat))
+            }
+            _ => self.undefined_values(&function[body].parameters),
+        };
+        for (position, value) in back_edge_positions.into_iter().zip(next) {
+            self.code.patch(position, &[value, self.flow.block]);
+        }
+        self.terminate(Op::Branch, &[header]);
+        self.close();
+    }
+}
