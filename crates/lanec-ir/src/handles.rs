@@ -79,5 +79,10 @@ impl ImageType {
 
 named_enum! {
     /// Objects of kernel languages that only library functions look into.
-    OpaqueType { Event, DeviceEvent, Queue, ReserveId, ReadPipe, WritePipe, PipeStorage }
+    OpaqueType {
+        Event, DeviceEvent, Queue, ReserveId, ReadPipe, WritePipe, PipeStorage,
+        AvcMcePayload, AvcImePayload, AvcRefPayload, AvcSicPayload,
+        AvcMceResult, AvcImeResult, AvcRefResult, AvcSicResult,
+        AvcSingleStreamOut, AvcDualStreamOut, AvcSingleStreamIn, AvcDualStreamIn,
+    }
 }

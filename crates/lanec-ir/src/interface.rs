@@ -4,7 +4,7 @@
 
 use lanec_source::Span;
 
-use crate::{FunctionId, Global, NumberKind};
+use crate::{FunctionId, Global, NumberKind, Type};
 
 named_enum! {
     Stage {
@@ -57,6 +57,30 @@ pub struct Modes {
     pub patch_function: Option<FunctionId>,
     /// In the root-signature language.
     pub root_signature: Option<(String, Span)>,
+    /// One for each parameter of a kernel, or none where the source says nothing of them.
+    pub arguments: Vec<KernelArgument>,
+    pub group_size_hint: Option<[u32; 3]>,
+    /// The scalar or vector in which a kernel mostly computes.
+    pub vector_type_hint: Option<(Type, NumberKind)>,
+    /// The grid is a whole number of groups.
+    pub has_uniform_groups: bool,
+}
+
+/// What a host can ask about a kernel's parameter. A struct is passed as a value, never by its address.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct KernelArgument {
+    pub name: String,
+    /// As the source spells it, without qualifiers: `float4*`.
+    pub type_name: String,
+    /// Of what a pointer points to, as is `is_volatile`.
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub is_restrict: bool,
+    pub pointee: Option<Type>,
+    /// Of a struct, or of what a pointer points to.
+    pub alignment: Option<u32>,
+    /// Of a scalar or vector.
+    pub kind: Option<NumberKind>,
 }
 
 named_enum! {

@@ -1,10 +1,10 @@
 //! Modules and their globals.
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
-use crate::{AddressSpace, EntryPoint, FactSet, Facts, Function, NumberKind, Resource, Type, Types, Varying};
+use crate::{AddressSpace, EntryPoint, FactSet, Facts, Function, Linkage, NumberKind, Resource, Type, Types, Varying};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Global(u32);
@@ -25,6 +25,10 @@ pub struct Module {
     pub strings: Vec<String>,
     /// The width of an address where pointers are addresses, as in kernels. `None` for shaders.
     pub address_bits: Option<u32>,
+    /// The version of OpenCL C that kernels were written in: 120 for 1.2.
+    pub opencl_version: Option<u32>,
+    /// Whether other modules see a variable, or define it.
+    pub global_linkage: SecondaryMap<Global, Linkage>,
     facts: Vec<Facts>,
     fact_sets: FxHashMap<Facts, FactSet>,
 }

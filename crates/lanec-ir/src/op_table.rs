@@ -352,6 +352,9 @@ operations! {
     DebugPrint "debug_print" <Number> (Rest) -> Void [WRITES];
     /// The operand is a `Scope`.
     ReadClock "read_clock" (I32) -> Ints [READS WRITES];
+    /// The immediates index the module's strings: the text and the constraints, both as LLVM spells them. Several
+    /// outputs make a tuple.
+    InlineAssembly "inline_assembly" <Number, Number> (Rest) -> Any [READS WRITES CONVERGENT];
     /// A function of the kernel languages' library that touches no memory. The immediates are for its table to define.
     Library "library" <Number, Number> (Rest) -> Any [];
     /// One that only reads memory.

@@ -84,8 +84,10 @@ records! {
     Modes {
         group_size, wave_size, early_depth_stencil, post_depth_coverage, waves_include_helpers, maximal_reconvergence,
         input_primitive, output_primitive, clockwise, output_vertices, output_primitives, input_vertices, instances,
-        domain, partitioning, max_tessellation_factor, patch_function, root_signature,
+        domain, partitioning, max_tessellation_factor, patch_function, root_signature, arguments, group_size_hint,
+        vector_type_hint, has_uniform_groups,
     }
+    KernelArgument { name, type_name, is_const, is_volatile, is_restrict, pointee, alignment, kind }
 }
 
 impl<T: Text> Text for Option<T> {

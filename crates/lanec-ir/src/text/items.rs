@@ -4,12 +4,15 @@ use lanec_source::Span;
 
 use super::parser::{Parsed, unquote};
 use super::{ParseError, Parser, Printer, Text, code};
-use crate::{EntryPoint, Function, GlobalData, GlobalKind, Module, Type, TypeData};
+use crate::{EntryPoint, Function, GlobalData, GlobalKind, Linkage, Module, Type, TypeData};
 
 pub fn print(module: &Module) -> String {
     let mut printer = Printer::new(module);
     if let Some(bits) = module.address_bits {
         printer.write("address_bits ").write(bits).write("\n");
+    }
+    if let Some(version) = module.opencl_version {
+        printer.write("opencl_version ").write(version).write("\n");
     }
     for (ty, data) in module.types.iter() {
         if let TypeData::Struct(fields) = data {
@@ -20,7 +23,10 @@ pub fn print(module: &Module) -> String {
         printer.write("string ").print(string).write("\n");
     }
     for (global, data) in &module.globals {
-        printer.write("global ").print(&global).write(": ").print(&data.ty).write(" = ").print(&data.kind).write("\n");
+        printer.write("global ").print(&global).write(": ").print(&data.ty).write(" = ").print(&data.kind);
+        let linkage = module.global_linkage[global];
+        (linkage != Linkage::Internal).then(|| printer.write(" linkage ").print(&linkage));
+        printer.write("\n");
     }
     for EntryPoint { name, function, stage, interface, modes, span: _ } in &module.entry_points {
         printer.write("entry ").print(name).write(" ").print(stage).write(" ").print(function);
@@ -75,6 +81,8 @@ fn plain_name(spelling: &str) -> Option<String> {
 fn item(parser: &mut Parser) -> Parsed<()> {
     if parser.eat("address_bits") {
         parser.module.address_bits = Some(parser.parse()?);
+    } else if parser.eat("opencl_version") {
+        parser.module.opencl_version = Some(parser.parse()?);
     } else if parser.eat("type") {
         let name = parser.next();
         let fields = parser.expect("=")?.expect("struct")?.parse()?;
@@ -86,6 +94,7 @@ fn item(parser: &mut Parser) -> Parsed<()> {
         let global = parser.parse()?;
         parser.module.globals[global].ty = parser.expect(":")?.parse()?;
         parser.module.globals[global].kind = parser.expect("=")?.parse()?;
+        parser.module.global_linkage[global] = parser.parse_after("linkage")?.unwrap_or_default();
     } else if parser.eat("entry") {
         let (name, stage, function) = (parser.parse()?, parser.parse()?, parser.parse()?);
         let (interface, modes) = (parser.parse()?, parser.parse()?);

@@ -1,14 +1,16 @@
 use lanec_ir::{parse, print, verify};
 
 const EVERY_FORM: &str = r#"address_bits 64
+opencl_version 120
 type $0 = struct {name="A \"b\"", members=[{name="m", ty=[2 x f32x3 stride 16 matrix Column], kind=Float}], size=28}
 string "x\n"
-global @table: [2 x i32] = constant Private align 8 = [1, zero]
+global @table: [2 x i32] = constant Private align 8 = [1, zero] linkage Exported
 global @"$Globals": buffer{contents=$0} = resource {binding=(1, ?), is_globals=true}
 global @table#1: image{dimension=D2, texel=f32x4, texel_kind=Float} = resource {count=unbounded}
 global @scale: f32 = specialization 3 Float = 0
 global @color: f32x4 = varying {is_output=true, semantic="SV_Target", system_value=Target}
 entry "main" Pixel @main [@color] {early_depth_stencil=true}
+entry "k" Kernel @main [] {arguments=[{name="p", is_const=true, pointee=f32}], vector_type_hint=(i8x4, Signed)}
 
 function @main() -> void {
   %0: f32 = call<@pick> 7:i32, @table
