@@ -2,5 +2,6 @@
 
 mod building;
 mod folding;
+mod structurizing;
 mod text_form;
 mod verifying;
