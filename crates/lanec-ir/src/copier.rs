@@ -10,7 +10,7 @@ use crate::{Builder, Construct, Function, FunctionId, Linkage, Module, Op, Regio
 
 pub trait Rewrite {
     /// Makes the code that replaces `instruction`, and gives the value that stands for it.
-    /// `None` asks for [`Copier::copy`].
+    /// `None` asks for [`Copier::copy`]. For an instruction without a value, any value will do.
     fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value>;
 
     /// The builder's variables from outside a source loop that this pass may write inside it.
@@ -31,15 +31,7 @@ pub fn rewrite_function(module: &mut Module, function: FunctionId, pass: &mut dy
         return;
     }
     let source = std::mem::take(&mut module.functions[function]);
-    let mut builder = Builder::new(module, source.emptied());
-    let mut copier = Copier::new(&source);
-    for &parameter in source.parameters() {
-        let copy = builder.parameter(source[parameter].ty);
-        builder.function[copy] = source[parameter];
-        copier.set(parameter, copy);
-    }
-    copier.region(&mut builder, Region::BODY, pass);
-    let copy = builder.finish();
+    let copy = Copier::new(&source).function(module, pass);
     module.functions[function] = copy;
 }
 
@@ -56,6 +48,19 @@ impl<'s> Copier<'s> {
         values.resize(source.instructions.len());
         constructs.resize(source.constructs.len());
         Copier { source, values, constructs }
+    }
+
+    /// Copies the whole source function.
+    pub fn function(mut self, module: &mut Module, pass: &mut dyn Rewrite) -> Function {
+        let source = self.source;
+        let mut builder = Builder::new(module, source.emptied());
+        for &parameter in source.parameters() {
+            let copy = builder.parameter(source[parameter].ty);
+            builder.function[copy] = source[parameter];
+            self.set(parameter, copy);
+        }
+        self.region(&mut builder, Region::BODY, pass);
+        builder.finish()
     }
 
     pub fn set(&mut self, source: Value, copy: Value) {
@@ -102,19 +107,34 @@ impl<'s> Copier<'s> {
 
     /// Copies one instruction as it is, handing the instructions in its regions to the pass.
     pub fn copy(&mut self, builder: &mut Builder, instruction: Value, pass: &mut dyn Rewrite) {
-        let operation = self.source[instruction];
         let operands = self.operands(builder, instruction);
+        self.copy_with(builder, instruction, &operands, pass);
+    }
+
+    /// Like [`Copier::copy`], with operands of the pass's choosing.
+    pub fn copy_with(&mut self, builder: &mut Builder, instruction: Value, operands: &[Value], pass: &mut dyn Rewrite) {
+        let operation = self.source[instruction];
         let target = || self.constructs[operation.construct()].expect("a jump's construct encloses it");
         match operation.op {
-            Op::Exit => builder.exit(target(), &operands),
-            Op::Continue => builder.continue_loop(target(), &operands),
-            Op::Repeat => builder.repeat(&operands),
-            Op::If | Op::Switch | Op::Block | Op::Loop => self.construct(builder, instruction, &operands, pass),
-            _ => self.set(instruction, builder.instruction(operation, &operands)),
+            Op::Exit => builder.exit(target(), operands),
+            Op::Continue => builder.continue_loop(target(), operands),
+            Op::Repeat => builder.repeat(operands),
+            Op::If | Op::Switch | Op::Block | Op::Loop => {
+                let results = self.construct(builder, instruction, operands, pass);
+                self.set_all(&self.source[operation.construct()].results, &results);
+            }
+            _ => self.set(instruction, builder.instruction(operation, operands)),
         }
     }
 
-    fn construct(&mut self, builder: &mut Builder, instruction: Value, operands: &[Value], pass: &mut dyn Rewrite) {
+    /// Copies a construct, and gives the values that the copy's exits name.
+    pub fn construct(
+        &mut self,
+        builder: &mut Builder,
+        instruction: Value,
+        operands: &[Value],
+        pass: &mut dyn Rewrite,
+    ) -> Values {
         let source = self.source;
         let (op, construct, hint) =
             (source[instruction].op, source[instruction].construct(), source[instruction].hint());
@@ -150,6 +170,6 @@ impl<'s> Copier<'s> {
             self.set_all(&source[regions[1]].parameters, &builder.begin_continuing());
             self.region(builder, regions[1], pass);
         }
-        self.set_all(&source[construct].results, &builder.end());
+        builder.end()
     }
 }

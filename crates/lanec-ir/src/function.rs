@@ -229,6 +229,11 @@ impl Function {
         }
     }
 
+    /// Replaces each operand of every instruction.
+    pub fn map_operands(&mut self, mut replace: impl FnMut(Value) -> Value) {
+        self.operand_pool.iter_mut().for_each(|operand| *operand = replace(*operand));
+    }
+
     /// Where in the source an instruction comes from.
     pub fn span_of(&self, value: Value) -> Span {
         self.spans[value.index()]

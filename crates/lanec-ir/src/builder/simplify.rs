@@ -101,8 +101,15 @@ impl Builder<'_> {
             Op::Zero => Some(self.zero(ty)),
             Op::Undefined => Some(self.undefined(ty)),
             Op::Insert if made_by.immediates[0] == index => Some(operands[1]),
-            // Chains in a vector are short, since an insertion into known lanes is rebuilt.
-            Op::Insert if self.module.types.lanes(made_by.ty) > 1 => Some(self.extract(operands[0], index)),
+            Op::Insert => {
+                // A handle must be found at any price; a number is not worth a long search.
+                let limit = if self.module.types.holds_handle(ty) { usize::MAX } else { 32 };
+                let passes = |&value: &Value| self.function[value].immediates[0] != index;
+                let mut chain =
+                    std::iter::successors(Some(whole), |&value| self.operand_of(Op::Insert, value)).take(limit);
+                let origin = chain.find(|value| self.function[*value].op != Op::Insert || !passes(value))?;
+                Some(self.extract(origin, index))
+            }
             Op::Swizzle => Some(self.extract(operands[0], made_by.lanes().get(index).into())),
             _ => None,
         }
