@@ -1,0 +1,43 @@
+//! A glance at a function that tells which passes have nothing to do in it.
+
+use lanec_ir::{AddressSpace, Function, Hint, Op, Types};
+
+/// Errs on the side of work: it also sees instructions that were removed in place.
+pub(crate) struct Survey {
+    ops: [bool; Op::ALL.len()],
+    pub(crate) merges_aggregates: bool,
+    /// A handle, or a pointer into a resource, may come from elsewhere than straight from the resource.
+    pub(crate) chooses_handles: bool,
+    pub(crate) asks_for_unrolling: bool,
+    pub(crate) casts_to_generic: bool,
+}
+
+impl Survey {
+    pub(crate) fn new(types: &Types, function: &Function) -> Survey {
+        let mut survey = Survey {
+            ops: [false; Op::ALL.len()],
+            merges_aggregates: false,
+            chooses_handles: false,
+            asks_for_unrolling: false,
+            casts_to_generic: false,
+        };
+        for operation in function.instructions.values().map(|instruction| &instruction.operation) {
+            survey.ops[operation.op as usize] = true;
+            let ty = operation.ty;
+            match operation.op {
+                Op::Parameter | Op::Select | Op::Undefined | Op::Zero | Op::Extract | Op::Load if !ty.is_scalar() => {
+                    survey.merges_aggregates |= operation.op == Op::Parameter && types.is_aggregate(ty);
+                    survey.chooses_handles |= types.is_handle(ty) || super::pointers::is_into_resource(types, ty);
+                }
+                Op::Loop => survey.asks_for_unrolling |= matches!(operation.hint(), Hint::Unroll | Hint::UnrollBy(_)),
+                Op::SpaceCast => survey.casts_to_generic |= types.space(ty) == Some(AddressSpace::Generic),
+                _ => {}
+            }
+        }
+        survey
+    }
+
+    pub(crate) fn has(&self, op: Op) -> bool {
+        self.ops[op as usize]
+    }
+}

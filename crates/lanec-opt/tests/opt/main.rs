@@ -1,0 +1,28 @@
+//! Tests of the passes, through the text form.
+
+mod handles;
+
+use lanec_ir::{Module, parse, print, verify};
+use lanec_opt::{Options, optimize};
+
+fn module(text: &str) -> Module {
+    let module = parse(text).unwrap_or_else(|error| panic!("{}: {:.60}", error.message, &text[error.offset..]));
+    verify(&module).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    module
+}
+
+/// The text of the functions after optimising.
+fn optimized_with(text: &str, options: Options) -> String {
+    let mut module = module(text);
+    optimize(&mut module, &options).unwrap();
+    let text = print(&module);
+    text[text.find("function ").unwrap()..].to_owned()
+}
+
+fn optimized(text: &str, level: u8) -> String {
+    optimized_with(text, Options { level, keep_calls: false })
+}
+
+fn refusal(text: &str) -> lanec_source::Diagnostic {
+    optimize(&mut module(text), &Options::default()).unwrap_err().remove(0)
+}
