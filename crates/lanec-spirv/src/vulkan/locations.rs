@@ -48,6 +48,7 @@ pub fn assign_slots(
         side.sort_by_key(|(_, element)| element.fixed_location().is_none());
 
         let mut taken: Vec<(std::ops::Range<u32>, u32)> = Vec::new();
+        let mut search_from = 0;
         for (position, element) in side {
             let data = &module.globals[element.global];
             let count = location_count(module, own_type(module, data.ty, element.varying));
@@ -65,8 +66,11 @@ pub fn assign_slots(
                     )]);
                 }
                 Some(first) => first,
-                None => std::iter::successors(Some(0), |&first| clash(first)).last().unwrap_or(0),
+                None => std::iter::successors(Some(search_from), |&first| clash(first)).last().unwrap_or(0),
             };
+            if (first, index) == (search_from, 0) {
+                search_from = first.saturating_add(count);
+            }
             taken.push((first..first.saturating_add(count), index));
             slots[position].1 = Slot::Location(first);
         }

@@ -23,7 +23,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         let scope = match Scope::from_index(self.known_word(scope)) {
             Some(Scope::Invocation) => spirv::Scope::Invocation,
             Some(Scope::Wave) => spirv::Scope::Subgroup,
-            Some(Scope::Workgroup) => spirv::Scope::Workgroup,
+            Some(Scope::Workgroup) if self.has_workgroup => spirv::Scope::Workgroup,
             Some(Scope::System) if self.has(Capability::Kernel) => spirv::Scope::CrossDevice,
             _ => spirv::Scope::Device,
         };

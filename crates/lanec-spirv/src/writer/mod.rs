@@ -73,6 +73,8 @@ pub(crate) struct Writer<'m, F> {
     /// `None` allows all.
     pub(crate) allowed_extensions: Option<&'m [String]>,
     pub(crate) locate: Option<Locate<'m>>,
+    /// Without one, its scope is widened to the device.
+    pub(crate) has_workgroup: bool,
     errors: Vec<Diagnostic>,
     next_id: Id,
     capabilities: Vec<Capability>,
@@ -100,6 +102,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             span: Span::NONE,
             allowed_extensions: None,
             locate: None,
+            has_workgroup: true,
             errors: Vec::new(),
             next_id: 1,
             capabilities: Vec::new(),

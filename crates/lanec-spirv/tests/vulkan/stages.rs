@@ -216,7 +216,8 @@ fn every_system_value_of_a_pixel_shader_is_valid() {
         global @uv: f32x2 = varying {semantic="B", interpolation=Linear, sampling=Centroid}"#;
     body += "store @depth, 0.5:f32\nstore @mask, 1:i32\n%all: [3 x f32x2] = load @corners
         %a: f32x2 = interpolate_at_centroid @uv\n%b: f32x2 = interpolate_at_sample @uv, 1:i32
-        %c: f32x2 = interpolate_at_offset @uv, <1:i32, -1:i32>:i32x2\n%clock: i64 = read_clock 1:i32\ndebug_print %a";
+        %c: f32x2 = interpolate_at_offset @uv, <1:i32, -1:i32>:i32x2\n%clock: i64 = read_clock 1:i32\ndebug_print %a
+        fence 2:i32, 3:i32, 2:i32";
     let text = pixel(&(items + "\nstring \"%v2f\""), &(names + ", @depth, @stencil, @mask, @corners, @uv"), &body);
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_3] {
         let options =

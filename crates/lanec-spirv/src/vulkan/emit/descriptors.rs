@@ -122,6 +122,9 @@ impl<'m> Shader<'m> {
         let mut chain = Chain { is_non_uniform: descriptor.is_non_uniform, ..Chain::new(variable, class) };
         chain.operands.extend(descriptor.index.map(|index| self.id(index)));
         if descriptor.is_non_uniform {
+            // Some drivers look for the mark on the index.
+            let index = value!(self, CopyObject, self.ty(Type::I32), chain.operands[1]);
+            chain.operands[1] = self.mark_non_uniform(index, true);
             self.require(Capability::ShaderNonUniform);
             non_uniform_indexing(data).into_iter().for_each(|capability| self.require(capability));
         }

@@ -1,10 +1,9 @@
 //! Entry points: their functions, interfaces and execution modes.
 
 use lanec_ir::{Domain, EntryPoint, GlobalKind, Partitioning, Primitive, Sampling, Stage, SystemValue, Type};
-use spirv::{
-    BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel as Model, MemorySemantics, Op, Scope, StorageClass,
-};
+use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel as Model, Op, Scope, StorageClass};
 
+use super::stages::GROUP_STAGES;
 use super::{Entry, Shader};
 use crate::vulkan::assign_slots;
 use crate::writer::{Id, Version, Words};
@@ -38,6 +37,7 @@ impl<'m> Shader<'m> {
             return;
         };
         self.require(capability);
+        self.has_workgroup = GROUP_STAGES.contains(&entry.stage);
         match assign_slots(self.module, entry, options) {
             Ok(slots) => self.flavour.entry.slots.extend(slots),
             Err(errors) => {
@@ -107,7 +107,8 @@ impl<'m> Shader<'m> {
                 writer.effect(Op::EndInvocationInterlockEXT, &[]);
             }
             if let Some(patch) = patch {
-                writer.wait_for_group(Scope::Invocation, MemorySemantics::empty());
+                let [all, alone] = [Scope::Workgroup, Scope::Invocation].map(|scope| writer.word(scope as u32));
+                effect!(writer, ControlBarrier, all, alone, writer.word(0));
                 let word = writer.ty(Type::I32);
                 let control_point = writer.load_built_in(BuiltIn::InvocationId, word);
                 let is_first = value!(writer, IEqual, writer.ty(Type::BOOL), control_point, writer.word(0));
@@ -131,7 +132,7 @@ impl<'m> Shader<'m> {
         if matches!(entry.stage, Stage::Hull | Stage::Geometry | Stage::Mesh) {
             self.mode(id, Mode::OutputVertices, &[modes.output_vertices.unwrap_or(1).max(1)]);
         }
-        if super::stages::GROUP_STAGES.contains(&entry.stage) {
+        if self.has_workgroup {
             let size = modes.group_size.unwrap_or([1; 3]);
             self.mode(id, Mode::LocalSize, &size);
             if self.flavour.entry.takes_derivatives {
@@ -142,12 +143,17 @@ impl<'m> Shader<'m> {
             Stage::Pixel => self.pixel_modes(id, entry),
             Stage::Hull | Stage::Domain => self.tessellation_modes(id, entry),
             Stage::Geometry => {
-                let input = match modes.input_primitive.unwrap_or_default() {
-                    Primitive::Point => Mode::InputPoints,
-                    Primitive::Line => Mode::InputLines,
-                    Primitive::Triangle => Mode::Triangles,
-                    Primitive::LineWithAdjacency => Mode::InputLinesAdjacency,
-                    Primitive::TriangleWithAdjacency => Mode::InputTrianglesAdjacency,
+                let vertices = modes.input_primitive.map(|primitive| [1, 2, 3, 4, 6][primitive as usize]);
+                let input = match vertices.or(modes.input_vertices) {
+                    Some(1) => Mode::InputPoints,
+                    Some(2) => Mode::InputLines,
+                    Some(3) => Mode::Triangles,
+                    Some(4) => Mode::InputLinesAdjacency,
+                    Some(6) => Mode::InputTrianglesAdjacency,
+                    _ => {
+                        self.error("in Vulkan a geometry shader takes 1, 2, 3, 4 or 6 vertices");
+                        return;
+                    }
                 };
                 self.mode(id, Mode::Invocations, &[modes.instances.unwrap_or(1)]);
                 self.mode(id, input, &[]);

@@ -1,7 +1,7 @@
 //! The operations of single graphics stages, and which stage may do what.
 
 use lanec_ir::{self as ir, DerivativeKind, GlobalKind, Stage, Type, Value};
-use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, MemorySemantics, Op, Scope, StorageClass};
+use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, Op, StorageClass};
 
 use super::Shader;
 use super::descriptors::View;
@@ -14,7 +14,7 @@ pub(super) const GROUP_STAGES: &[Stage] = &[Stage::Compute, Stage::Amplification
 fn stages_with(op: ir::Op) -> Option<(&'static str, &'static [Stage])> {
     use {Stage::*, ir::Op::*};
     Some(match op {
-        Barrier => ("wait at a barrier", &[Compute, Amplification, Mesh, Hull]),
+        Barrier => ("wait at a barrier", GROUP_STAGES),
         Discard => ("discard", &[Pixel]),
         InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => ("interpolate", &[Pixel]),
         EmitVertex | EndPrimitive => ("write to a stream", &[Geometry]),
@@ -143,19 +143,8 @@ impl Shader<'_> {
         self.effect(if is_vertex { Op::EmitStreamVertex } else { Op::EndStreamPrimitive }, &[stream])
     }
 
-    pub(super) fn wait_for_group(&mut self, memory_scope: Scope, semantics: MemorySemantics) {
-        effect!(
-            self,
-            ControlBarrier,
-            self.word(Scope::Workgroup as u32),
-            self.word(memory_scope as u32),
-            self.word(semantics.bits())
-        );
-    }
-
     pub(super) fn dispatch_mesh(&mut self, instruction: Value) -> Id {
         let operands = self.resolved_operands(instruction);
-        self.wait_for_group(Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY);
         self.terminate(Op::EmitMeshTasksEXT, &operands)
     }
 }
