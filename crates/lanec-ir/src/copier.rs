@@ -71,9 +71,14 @@ impl<'s> Copier<'s> {
         sources.iter().zip(copies).for_each(|(&source, &copy)| self.set(source, copy));
     }
 
+    /// What stands for a source value, if it has been copied.
+    pub fn copy_of(&self, source: Value) -> Option<Value> {
+        self.values[source].expand()
+    }
+
     /// What stands for a source value. Floating values are copied when first asked for.
     pub fn get(&mut self, builder: &mut Builder, source: Value) -> Value {
-        self.values[source].expand().unwrap_or_else(|| {
+        self.copy_of(source).unwrap_or_else(|| {
             debug_assert!(self.source[source].op.has(crate::Traits::FLOATING), "{source} has not been copied");
             let operands = self.operands(builder, source);
             let copy = builder.instruction(self.source[source], &operands);
