@@ -16,7 +16,12 @@ mod lower_locals;
 mod lower_precise;
 mod lower_privates;
 mod opt_dead_code;
+mod opt_exits;
+mod opt_loop_invariants;
 mod opt_parameters;
+mod opt_spaces;
+mod opt_unroll;
+mod opt_values;
 mod pipeline;
 
 pub use analysis::use_counts;

@@ -9,7 +9,7 @@ use lanec_ir::{Builder, Copier, Flags, Function, FunctionId, Module, Op, Operati
 use lanec_ir::{Values, rewrite_function};
 
 use crate::analysis::layout::Layout;
-use crate::analysis::pointers::{LONGEST_CHAIN, is_step};
+use crate::analysis::memory::without_constant_steps;
 
 const LONGEST_COPY: u64 = 256;
 
@@ -61,15 +61,8 @@ fn chunks(layout: &Layout, types: &Types, function: &Function, copy: Value) -> O
 }
 
 /// The type of the local that a pointer points into, and the offset there.
-fn place_in_local(layout: &Layout, types: &Types, function: &Function, mut pointer: Value) -> Option<(Type, i64)> {
-    let mut offset = 0;
-    for _ in 0..LONGEST_CHAIN {
-        if !is_step(function[pointer].op) {
-            break;
-        }
-        offset += layout.step(types, function, pointer)?;
-        pointer = function.operands(pointer)[0];
-    }
+fn place_in_local(layout: &Layout, types: &Types, function: &Function, pointer: Value) -> Option<(Type, i64)> {
+    let (pointer, offset) = without_constant_steps(layout, types, function, pointer);
     (function[pointer].op == Op::Local).then(|| (function[pointer].accessed_type(), offset))
 }
 

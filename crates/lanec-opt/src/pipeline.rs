@@ -14,13 +14,18 @@ use crate::lower_locals::lower_locals;
 use crate::lower_precise::{is_precise_output, lower_precise};
 use crate::lower_privates::lower_privates;
 use crate::opt_dead_code::remove_dead_code;
+use crate::opt_exits::restructure_exits;
+use crate::opt_loop_invariants::hoist_loop_invariants;
+use crate::opt_spaces::infer_spaces;
+use crate::opt_unroll::unroll_loops;
+use crate::opt_values::improve_values;
 
 /// Each round of promotion sees through one more level of pointers kept in locals.
 const MOST_PROMOTION_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// From 0, which only makes the module legal, to 3.
+    /// From 0, which only makes the module legal, to 3: the most rounds of improvement.
     pub level: u8,
     /// Whether the target has calls. If not, all are inlined.
     pub keep_calls: bool,
@@ -67,6 +72,15 @@ impl Pipeline<'_> {
             self.pass("precise", |module| lower_precise(module, id));
         }
         self.promote(id, &mut survey);
+        for _ in 0..self.options.level {
+            if !self.improve(id, &mut survey) {
+                break;
+            }
+        }
+        // After loads are known to be invariant, and with no dead code left to move.
+        if self.options.level > 0 && survey.has(Op::Loop) {
+            self.pass("loop invariants", |module| hoist_loop_invariants(module, id));
+        }
         // Last, when as many choices as possible are decided. Kernels may merge their handles.
         let has_resources = self.module.address_bits.is_none();
         if has_resources && survey.chooses_handles && self.pass("handles", |module| lower_handles(module, id))? {
@@ -74,6 +88,29 @@ impl Pipeline<'_> {
             self.promote(id, &mut survey);
         }
         Ok(())
+    }
+
+    /// Gives whether so much changed that another round is likely to pay.
+    fn improve(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
+        // First, so that the arrays that it frees are values when the rest looks at them.
+        let may_unroll = survey.asks_for_unrolling || survey.has(Op::Loop) && survey.has(Op::Local);
+        if may_unroll && self.pass("unroll", |module| unroll_loops(module, id)) && survey.has(Op::Local) {
+            self.promote(id, survey);
+        }
+        // Before memory is looked at: concrete spaces cannot alias.
+        if survey.casts_to_generic {
+            self.pass("spaces", |module| infer_spaces(module, id));
+        }
+        // After unrolling, which makes blocks, and before selects, which only a plain if can become.
+        if survey.has(Op::Exit) {
+            self.pass("exits", |module| restructure_exits(module, id));
+        }
+        let size = self.module.functions[id].instructions.len();
+        self.pass("values", |module| improve_values(module, id, survey));
+        let has_shrunk = self.module.functions[id].instructions.len() < size / 2;
+        *survey = self.survey(id);
+        // Combining may have made an index constant, and leaves the operands of what it replaced.
+        self.promote(id, survey) || has_shrunk && self.options.level > 2
     }
 
     /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives whether one became so.

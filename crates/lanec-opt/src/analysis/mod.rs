@@ -1,6 +1,8 @@
 //! What passes need to know about a function, and cannot read off one instruction.
 
+pub(crate) mod iteration;
 pub(crate) mod layout;
+pub(crate) mod memory;
 pub(crate) mod outline;
 pub(crate) mod pointers;
 pub(crate) mod slice;

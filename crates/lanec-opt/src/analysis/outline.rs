@@ -45,6 +45,8 @@ impl Join {
 #[derive(Clone, Copy, Default)]
 struct ConstructEntry {
     instruction: PackedOption<Value>,
+    /// The position of the last value within it.
+    last: u32,
     /// For each [`Point`], the head of its list of jumps.
     latest_jump: [PackedOption<Value>; 3],
 }
@@ -106,6 +108,7 @@ impl Outline {
                     self.parameters(&function[inner].parameters, construct);
                     self.region(function, inner);
                 }
+                self.constructs[construct].last = self.order.len() as u32;
                 self.parameters(&function[construct].results, construct);
             }
         }
@@ -118,6 +121,11 @@ impl Outline {
 
     pub(crate) fn instruction(&self, construct: Construct) -> Value {
         self.constructs[construct].instruction.expect("the construct is in the function")
+    }
+
+    /// The values in a construct's regions, at any depth.
+    pub(crate) fn within(&self, construct: Construct) -> &[Value] {
+        &self.order[self.position(self.instruction(construct)) as usize..self.constructs[construct].last as usize]
     }
 
     /// The construct that has this region.

@@ -1,6 +1,9 @@
 //! Tests of the passes, through the text form.
 
+mod generated;
+mod generator;
 mod handles;
+mod interpreter;
 
 use lanec_ir::{Module, parse, print, verify};
 use lanec_opt::{Options, optimize};

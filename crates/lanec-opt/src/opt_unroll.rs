@@ -1,0 +1,171 @@
+//! Unrolls the loops that ask for it, and small ones that would otherwise keep a local array in memory.
+//!
+//! ```text
+//! loop<Unroll> 0 (%i) {                       block {
+//!   if %i < 2 { } { exit }                      block { use 0; exit }
+//!   use %i; continue                    =>      block { use 1; exit }
+//! } { repeat %i + 1 }                           exit
+//!                                             }
+//! ```
+//!
+//! Each iteration is a block, at whose end its lanes run together again as they did in the continuing region. The
+//! count only decides how many iterations are peeled: if control can get past them, the loop follows.
+
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{AddressSpace, Builder, Construct, Copier, Function, FunctionId, Hint, Module, Op, Rewrite, Scalar};
+use lanec_ir::{Types, Value, Values};
+
+use crate::analysis::iteration::Iteration;
+use crate::analysis::outline::Outline;
+use crate::limits;
+
+/// The iterations and instructions that a loop without a hint may come to.
+const MOST_UNASKED_ITERATIONS: usize = 33;
+const MOST_UNASKED_INSTRUCTIONS: usize = 2048;
+/// No loop is unrolled unasked in a function once this many instructions have been copied.
+const UNASKED_BUDGET: usize = 1 << 14;
+
+/// Gives whether anything changed.
+pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId) -> bool {
+    let function = &module.functions[id];
+    let outline = Outline::new(function);
+    let mut planner = Planner { outline: &outline, copied: 0 };
+    let mut loops = outline.order.iter().filter(|&&value| function[value].op == Op::Loop);
+    if !loops.any(|&each| planner.plan(&module.types, function, each, &mut |value| function.scalar(value)).is_some()) {
+        return false;
+    }
+    let planner = Planner { outline: &outline, copied: 0 };
+    lanec_ir::rewrite_function(module, id, &mut Unroller { planner, iterations: SecondaryMap::new() });
+    true
+}
+
+enum Plan {
+    Peel(usize),
+    /// The loop stays, with so many iterations in its body.
+    Widen(usize),
+}
+
+struct Planner<'a> {
+    outline: &'a Outline,
+    copied: usize,
+}
+
+impl Planner<'_> {
+    fn plan(
+        &mut self,
+        types: &Types,
+        function: &Function,
+        instruction: Value,
+        outside: &mut dyn FnMut(Value) -> Option<Scalar>,
+    ) -> Option<Plan> {
+        let (construct, hint) = (function[instruction].construct(), function[instruction].hint());
+        let size = self.outline.within(construct).len();
+        let affordable = limits::UNROLLED_INSTRUCTIONS.saturating_sub(self.copied) / size;
+        let mut iteration = Iteration::first(function, self.outline, construct, outside);
+        let mut has_counted_index = || {
+            self.outline.within(construct).iter().any(|&value| {
+                let is_index = function[value].op == Op::Element || function[value].op == Op::Offset;
+                is_index && types.space(function[value].ty) == Some(AddressSpace::Function) && {
+                    let index = function.operands(value)[1];
+                    function.scalar(index).is_none() && iteration.evaluate(index).is_some()
+                }
+            })
+        };
+        // The last entry to the body may be only to find that the loop is over.
+        let wanted = match hint {
+            Hint::Unroll => limits::UNROLLED_ITERATIONS + 1,
+            Hint::UnrollBy(count @ 2..) => usize::from(count) + 1,
+            Hint::None if self.copied < UNASKED_BUDGET && has_counted_index() => {
+                MOST_UNASKED_ITERATIONS.min(MOST_UNASKED_INSTRUCTIONS / size)
+            }
+            _ => return None,
+        };
+        let mut unspent = wanted.min(affordable);
+        let plan = match (iteration.count(&mut unspent), hint) {
+            (Some(count), _) => Some(Plan::Peel(count)),
+            (None, Hint::UnrollBy(count)) if usize::from(count) <= affordable => Some(Plan::Widen(count.into())),
+            (None, _) => None,
+        };
+        self.copied += match plan {
+            Some(Plan::Peel(count) | Plan::Widen(count)) => count * size,
+            None => wanted.min(affordable) - unspent,
+        };
+        plan
+    }
+}
+
+struct Unroller<'a> {
+    planner: Planner<'a>,
+    /// For each loop that is being unrolled, the block of its current iteration.
+    iterations: SecondaryMap<Construct, Option<Construct>>,
+}
+
+impl Rewrite for Unroller<'_> {
+    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+        let (source, operation) = (copier.source, copier.source[instruction]);
+        if operation.op == Op::Continue {
+            let (block, values) = (self.iterations[operation.construct()]?, copier.operands(builder, instruction));
+            builder.exit(block, &values);
+            return Some(instruction);
+        }
+        if operation.op != Op::Loop {
+            return None;
+        }
+        let mut outside = |value| source.scalar(value).or_else(|| builder.function.scalar(copier.copy_of(value)?));
+        let plan = self.planner.plan(&builder.module.types, source, instruction, &mut outside)?;
+        let (construct, initial) = (operation.construct(), copier.operands(builder, instruction));
+        match plan {
+            Plan::Peel(count) => {
+                let block = builder.begin_block();
+                copier.constructs[construct] = block.into();
+                if let Some(next) = self.iterate(copier, builder, construct, count, initial) {
+                    let results = copier.construct(builder, instruction, &next, self);
+                    builder.exit(block, &results);
+                }
+            }
+            Plan::Widen(count) => {
+                let (copy, parameters) = builder.begin_loop(&initial, &[], Hint::KeepLoop);
+                copier.constructs[construct] = copy.into();
+                if let Some(next) = self.iterate(copier, builder, construct, count, parameters) {
+                    builder.continue_loop(copy, &next);
+                }
+                let next = builder.begin_continuing();
+                builder.repeat(&next);
+            }
+        }
+        copier.set_all(&source[construct].results, &builder.end());
+        Some(instruction)
+    }
+}
+
+impl Unroller<'_> {
+    /// Gives the parameters of the next iteration, if there may be one.
+    fn iterate(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        construct: Construct,
+        count: usize,
+        mut values: Values,
+    ) -> Option<Values> {
+        let source = copier.source;
+        let (body, continuing) = (source[construct].regions[0], source[construct].regions[1]);
+        let (&repeat, step) = source[continuing].instructions.split_last()?;
+        for _ in 0..count {
+            copier.set_all(&source[body].parameters, &values);
+            self.iterations[construct] = Some(builder.begin_block());
+            copier.region(builder, body, self);
+            self.iterations[construct] = None;
+            copier.set_all(&source[continuing].parameters, &builder.end());
+            copier.instructions(builder, step, self);
+            if source[repeat].op != Op::Repeat {
+                copier.instructions(builder, &[repeat], self);
+            }
+            if !builder.is_reachable() {
+                return None;
+            }
+            values = copier.operands(builder, repeat);
+        }
+        Some(values)
+    }
+}

@@ -1,0 +1,120 @@
+//! Removes the branches that cost more than they save, and loops that never repeat.
+//!
+//! ```text
+//! %r = if %c { exit %a + 1 } { exit %b }      =>    %r = select %c, %a + 1, %b
+//! if (not %c) { A } { if %c { B } { C } }     =>    if %c { B } { A }
+//! loop %x (%i) { use %i; exit } { }           =>    use %x
+//! ```
+
+use lanec_ir::{Builder, Construct, Copier, Function, Hint, Op, Operation, Region, Traits, Type, Value, Values};
+
+use super::{Improvement, combine, made_by};
+
+/// What the two arms of a branch and its selects may cost together, where a plain instruction costs 4.
+const WORTH_A_BRANCH: u32 = 28;
+
+impl Improvement {
+    pub(super) fn control(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+        let (source, operation) = (copier.source, copier.source[instruction]);
+        let construct = operation.construct();
+        let results = match operation.op {
+            Op::If => self.branch(copier, builder, instruction)?,
+            Op::Switch if source[construct].regions.len() == 1 => self.run_once(copier, builder, construct),
+            Op::Loop if source[source[source[construct].regions[1]].instructions[0]].op == Op::Unreachable => {
+                let mut continues = false;
+                source.walk(source[construct].regions[0], &mut |each| {
+                    continues |= source[each].op == Op::Continue && source[each].construct() == construct;
+                });
+                if continues {
+                    return None;
+                }
+                let initial = copier.operands(builder, instruction);
+                copier.set_all(&source[source[construct].regions[0]].parameters, &initial);
+                self.run_once(copier, builder, construct)
+            }
+            _ => return None,
+        };
+        copier.set_all(&source[construct].results, &results);
+        Some(instruction)
+    }
+
+    fn run_once(&mut self, copier: &mut Copier, builder: &mut Builder, construct: Construct) -> Values {
+        copier.constructs[construct] = builder.begin_block().into();
+        copier.region(builder, copier.source[construct].regions[0], self);
+        builder.end()
+    }
+
+    fn branch(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Values> {
+        let (source, operation) = (copier.source, copier.source[instruction]);
+        let (construct, tested) = (operation.construct(), source.operands(instruction)[0]);
+        let condition = copier.get(builder, tested);
+        if builder.function.scalar(condition).is_some() {
+            return None;
+        }
+        let arm = |truth: bool| source[construct].regions[usize::from(!truth)];
+        let mut budget = if operation.hint() == Hint::Flatten { u32::MAX } else { WORTH_A_BRANCH };
+        let results = if spend_on_flattening(builder, source, &operation, &mut budget).is_some() {
+            let was_speculating = std::mem::replace(&mut self.is_speculating, true);
+            let [yes, no] = [true, false].map(|truth| {
+                copier.set(tested, builder.bool(truth));
+                self.speculate(copier, builder, arm(truth))
+            });
+            self.is_speculating = was_speculating;
+            let select = |(yes, no)| {
+                let ty = builder.type_of(yes);
+                let conditions = builder.splat(condition, builder.module.types.lanes(ty));
+                combine(builder, Operation::new(Op::Select, ty), &[conditions, yes, no])
+            };
+            yes.into_iter().zip(no).map(select).collect()
+        } else {
+            let opposite = made_by(builder, Op::Not, condition).map(|[opposite]| opposite);
+            copier.constructs[construct] = builder.begin_if(opposite.unwrap_or(condition), operation.hint()).into();
+            copier.set(tested, builder.bool(opposite.is_none()));
+            copier.region(builder, arm(opposite.is_none()), self);
+            builder.begin_else();
+            copier.set(tested, builder.bool(opposite.is_some()));
+            copier.region(builder, arm(opposite.is_some()), self);
+            builder.end()
+        };
+        copier.set(tested, condition);
+        Some(results)
+    }
+
+    /// Copies an arm to where the builder stands, and gives its results.
+    fn speculate(&mut self, copier: &mut Copier, builder: &mut Builder, arm: Region) -> Values {
+        let (&exit, code) = copier.source[arm].instructions.split_last().expect("an arm ends with its exit");
+        copier.instructions(builder, code, self);
+        copier.operands(builder, exit)
+    }
+}
+
+/// `None` if both arms of the `If` may not run, or cost more than the budget.
+fn spend_on_flattening(builder: &Builder, source: &Function, branch: &Operation, budget: &mut u32) -> Option<()> {
+    let (types, construct) = (&builder.module.types, &source[branch.construct()]);
+    let can_select =
+        |ty: Type| types.lane_type(ty).is_scalar() || types.space(ty).and(builder.module.address_bits).is_some();
+    if branch.hint() == Hint::Branch || !construct.results.iter().all(|&result| can_select(source[result].ty)) {
+        return None;
+    }
+    *budget = budget.checked_sub(2 * construct.results.len() as u32)?;
+    for &instruction in construct.regions.iter().flat_map(|&arm| &source[arm].instructions) {
+        let operation = &source[instruction];
+        match operation.op {
+            Op::If => spend_on_flattening(builder, source, operation, budget)?,
+            Op::Exit if operation.construct() == branch.construct() => {}
+            op if operation.is_pure() && !op.has(Traits::PARTIAL) => *budget = budget.checked_sub(cost(op))?,
+            _ => return None,
+        }
+    }
+    Some(())
+}
+
+fn cost(op: Op) -> u32 {
+    use Op::*;
+    match op {
+        Construct | Extract | Insert | Swizzle | Bitcast | Not | FloatNegate | FloatAbs | Saturate => 1,
+        FloatDivide | SquareRoot | InverseSquareRoot | Exp2 | Log2 | Exp | Log | Sin | Cos | Dot => 12,
+        FloatRemainder | Power | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Library => 40,
+        _ => 4,
+    }
+}
