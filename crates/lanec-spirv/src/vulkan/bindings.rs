@@ -4,7 +4,7 @@
 //! declarations, used or not. The counter of an append or consume buffer follows its buffer; those of other buffers,
 //! which exist only if they are used, come after all declarations, and the heaps come last.
 
-use lanec_ir::{BufferKind, Global, GlobalKind, Module, RegisterClass, Resource, TypeData};
+use lanec_ir::{BufferKind, Global, GlobalKind, Module, RegisterClass, Resource, ResourceCount, TypeData};
 use lanec_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,9 +17,28 @@ pub struct Binding {
     pub binding: u32,
 }
 
+impl Binding {
+    pub(super) fn plus(self, steps: u32) -> Binding {
+        Binding { binding: self.binding.wrapping_add(steps), ..self }
+    }
+
+    fn run(self, count: u32) -> impl Iterator<Item = Binding> {
+        (0..count).map(move |step| self.plus(step))
+    }
+}
+
+/// How many variables and bindings an array of resources becomes, if it is flattened. Longer ones than any device
+/// could bind so are left whole.
+pub(super) fn flattened_length(resource: &Resource, options: &Options) -> Option<u32> {
+    match resource.count {
+        ResourceCount::Array(length @ ..=0xffff) if options.flatten_resource_arrays => Some(length),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
-    /// Every resource but push constants and shader records.
+    /// Every resource but push constants and shader records. A flattened array has that of its first element.
     pub resources: FxHashMap<Global, Binding>,
     /// By the buffer that each counts.
     pub counters: FxHashMap<Global, Binding>,
@@ -54,7 +73,7 @@ impl Bindings {
                 errors.push(Diagnostic::error(module.globals[claim.global].span, message));
                 None
             });
-            free.taken.extend(binding);
+            free.taken.extend(binding.into_iter().flat_map(|first| first.run(claim.count(options))));
             fixed.push(binding);
         }
         if !errors.is_empty() {
@@ -63,17 +82,18 @@ impl Bindings {
 
         let mut bindings = Bindings::default();
         for (claim, fixed) in claims.iter().zip(fixed) {
-            let first = |set| if options.shift_automatic_bindings { shift(options, claim.class, set) } else { 0 };
+            let is_shifted = options.shift_automatic_bindings && !claim.is_counter;
+            let first = |set| if is_shifted { shift(options, claim.class, set) } else { 0 };
             let binding =
                 fixed.unwrap_or_else(|| match options.globals_binding.filter(|_| claim.resource.is_globals) {
-                    Some(Binding { set, binding }) => Binding { set, binding: binding.wrapping_add(first(set)) },
-                    None => free.take(claim.set(options), first(claim.set(options))),
+                    Some(given) => given.plus(first(given.set)),
+                    None => free.take(claim.set(options), first(claim.set(options)), claim.count(options)),
                 });
             if claim.is_counter { &mut bindings.counters } else { &mut bindings.resources }
                 .insert(claim.global, binding);
         }
         let mut heap =
-            |is_used: bool, given: Option<Binding>| is_used.then(|| given.unwrap_or_else(|| free.take(0, 0)));
+            |is_used: bool, given: Option<Binding>| is_used.then(|| given.unwrap_or_else(|| free.take(0, 0, 1)));
         bindings.resource_heap = heap(usage.resource_heap, options.resource_heap);
         bindings.sampler_heap = heap(usage.sampler_heap, options.sampler_heap);
         bindings.counter_heap = heap(usage.counter_heap, options.counter_heap);
@@ -106,6 +126,10 @@ fn claims<'m>(module: &'m Module, usage: &Usage) -> Vec<Claim<'m>> {
 impl Claim<'_> {
     fn set(&self, options: &Options) -> u32 {
         self.resource.binding.map_or(self.resource.space, |(_, set)| set).unwrap_or(options.default_set)
+    }
+
+    fn count(&self, options: &Options) -> u32 {
+        flattened_length(self.resource, options).unwrap_or(1)
     }
 
     /// The binding that the source or the options name.
@@ -146,16 +170,18 @@ fn shift(options: &Options, class: RegisterClass, set: u32) -> u32 {
 #[derive(Default)]
 struct FreeBindings {
     taken: FxHashSet<Binding>,
-    /// Where the last search from each binding ended.
-    resume_at: FxHashMap<Binding, u32>,
+    /// Where the last search from each binding, for so many in a row, ended.
+    resume_at: FxHashMap<(Binding, u32), Binding>,
 }
 
 impl FreeBindings {
-    fn take(&mut self, set: u32, first: u32) -> Binding {
-        let next = self.resume_at.entry(Binding { set, binding: first }).or_insert(first);
-        while !self.taken.insert(Binding { set, binding: *next }) {
-            *next = next.wrapping_add(1);
+    fn take(&mut self, set: u32, first: u32, count: u32) -> Binding {
+        let start = Binding { set, binding: first };
+        let next = self.resume_at.entry((start, count)).or_insert(start);
+        while let Some(clash) = next.run(count).find(|binding| self.taken.contains(binding)) {
+            *next = clash.plus(1);
         }
-        Binding { set, binding: *next }
+        self.taken.extend(next.run(count));
+        *next
     }
 }

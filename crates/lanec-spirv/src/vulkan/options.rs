@@ -64,7 +64,7 @@ pub struct Options<'a> {
 
     /// A later one for the same class and space replaces an earlier one.
     pub shifts: Vec<Shift>,
-    /// `-fvk-auto-shift-bindings`: resources with no register are shifted too.
+    /// `-fvk-auto-shift-bindings`: resources with no register are shifted too, but not counters.
     pub shift_automatic_bindings: bool,
     /// If there are any, they must cover every resource.
     pub register_bindings: Vec<RegisterBinding>,
@@ -80,6 +80,8 @@ pub struct Options<'a> {
     pub counter_heap: Option<Binding>,
     /// `-fspv-preserve-bindings`
     pub preserve_bindings: bool,
+    /// `-fspv-flatten-resource-arrays`: each element of an array of known length has a binding of its own.
+    pub flatten_resource_arrays: bool,
     /// `-fspv-use-unknown-image-format`
     pub unknown_image_format: bool,
 

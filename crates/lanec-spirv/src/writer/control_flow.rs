@@ -110,6 +110,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     pub(crate) fn terminate(&mut self, op: Op, operands: &[u32]) -> Id {
+        if self.flow.continuing_depth > 0 && !matches!(op, Op::Branch | Op::BranchConditional | Op::Switch) {
+            self.unsupported("ending the shader in the step of a loop");
+        }
         self.flow.block = 0;
         self.effect(op, operands)
     }
@@ -136,7 +139,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// Every path through a continuing region must reach its back edge, even one that never runs.
     fn unreachable(&mut self) {
         match self.flow.frames.last() {
-            Some(&Frame { construct, continue_target: 0, .. }) if self.flow.continuing_depth > 0 => {
+            Some(&Frame { construct, .. }) if self.flow.continuing_depth > 0 => {
                 let values = self.undefined_values(&self.function[construct].results);
                 self.jump(Goal::Exit(construct), values);
             }
@@ -349,7 +352,6 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.region(body);
 
         let edges = std::mem::take(&mut self.frame().to_continue);
-        self.frame().continue_target = 0;
         self.begin_block(continue_target);
         let last = function[continuing].instructions.last().filter(|&&last| function[last].op == ir::Op::Repeat);
         let next = match last {

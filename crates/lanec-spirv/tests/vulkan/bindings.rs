@@ -1,4 +1,4 @@
-//! Sets and bindings. The expected numbers are those that DXC gives the same declarations.
+//! Sets and bindings.
 
 use lanec_ir::{Register, RegisterClass};
 use lanec_spirv::vulkan::{Binding, Bindings, Options, RegisterBinding, Shift};
@@ -57,8 +57,16 @@ fn shifts_move_registers_and_on_request_the_rest() {
     assert_eq!(assigned(&options), "0.1+0.4 0.3 - 1.0+1.1 0.11 0.2 0.0 - 0.5");
     assert_eq!(
         assigned(&Options { shift_automatic_bindings: true, ..options }),
-        "0.1+0.4 0.3 - 1.20+1.21 0.11 0.2 0.0 - 0.5"
+        "0.1+0.4 0.3 - 1.20+1.0 0.11 0.2 0.0 - 0.5"
     );
+}
+
+#[test]
+fn a_flattened_array_takes_a_run_of_bindings() {
+    let options = Options { flatten_resource_arrays: true, ..current() };
+    assert_eq!(assigned(&options), "0.3+0.5 0.0 - 1.0+1.1 0.1 0.2 0.7 - 0.8");
+    compile(&shader(), &options).has(&["\"counter.var.counted[1]\"", "Binding 6"]).lacks(&["OpTypeArray"]);
+    assert!(refusal(&shader().replace("> 1:i32", "> 2:i32"), &options).contains("constant index in its range"));
 }
 
 #[test]

@@ -166,6 +166,24 @@ fn jumps_reach_any_enclosing_construct() {
 }
 
 #[test]
+fn what_cannot_be_reached_in_a_continuing_region_still_leads_to_the_back_edge() {
+    let body = "loop<^0> 0:i32 (%count: i32) {
+          store %own, %count
+          %done: bool = eq %count, 3:i32
+          if<^1> %done { exit<^0> } { continue<^0> }
+          unreachable
+        } {
+          %step: i32 = loop<^2> {
+            if<^3> %odd { exit<^2> 3:i32 } { exit<^2> 1:i32 }
+            unreachable
+          } { unreachable }
+          %next: i32 = add %count, %step
+          repeat<^0> %next
+        }";
+    assert_eq!(computed(&current(), 1, &[0; 2], &format!("%odd: bool = eq %lane, 1:i32\n{body}")), [3, 3]);
+}
+
+#[test]
 fn hints_become_controls_and_short_jumps_need_no_flag() {
     let body = "loop<^0, KeepLoop> {
           %word: i32 = load %own

@@ -72,13 +72,13 @@ fn a_library_holds_every_ray_stage() {
         global @attributes: f32x2 = variable HitAttribute
         global @argument: i32 = variable CallableData
         global @parameter: i32 = variable IncomingCallableData
-        entry "generate" RayGeneration @generate [] {{}}
+        entry "launch" RayGeneration @launch [] {{}}
         entry "miss" Miss @miss [@got] {{}}
         entry "hit" ClosestHit @hit [@got, @attributes] {{}}
         entry "ignore" AnyHit @ignore [@got, @attributes] {{}}
         entry "intersect" Intersection @intersect [] {{}}
-        entry "double" Callable @double [@parameter] {{}}
-        function @generate() -> void {{
+        entry "twofold" Callable @twofold [@parameter] {{}}
+        function @launch() -> void {{
           %launch: i32x3 = builtin<LaunchId>
           %lane: i32 = extract %launch
           {AIM}
@@ -107,7 +107,7 @@ fn a_library_holds_every_ray_stage() {
           %taken: bool = report_hit 1.5:f32, 1:i32, @attributes
           return
         }}
-        function @double() -> void {{
+        function @twofold() -> void {{
           %once: i32 = load @parameter
           %twice: i32 = add %once, %once
           store @parameter, %twice
@@ -116,19 +116,19 @@ fn a_library_holds_every_ray_stage() {
     );
     let description = "DispatchParameters: {DispatchGroupCount: [3, 1, 1]}
 Shaders:
-- {Stage: RayGeneration, Entry: generate}
+- {Stage: RayGeneration, Entry: launch}
 - {Stage: Miss, Entry: miss}
 - {Stage: ClosestHit, Entry: hit}
 - {Stage: AnyHit, Entry: ignore}
 - {Stage: Intersection, Entry: intersect}
-- {Stage: Callable, Entry: double}
+- {Stage: Callable, Entry: twofold}
 HitGroups:
 - {Name: Boxes, Type: Procedural, ClosestHit: hit, Intersection: intersect}
 - {Name: Triangles, ClosestHit: hit, AnyHit: ignore}
 ShaderBindingTable:
-  RayGen: {ShaderName: generate}
+  RayGen: {ShaderName: launch}
   Miss: [{ShaderName: miss}]
   HitGroup: [{ShaderName: Triangles}, {ShaderName: Boxes}]
-  Callable: [{ShaderName: double}]";
+  Callable: [{ShaderName: twofold}]";
     assert_eq!(words(&run(&format!("{description}{SCENE}"), &[&compile(&text, &current())]), "data"), [99, 16, 99]);
 }

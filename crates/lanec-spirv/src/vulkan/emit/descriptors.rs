@@ -10,13 +10,17 @@ use spirv::{Capability, Decoration, StorageClass};
 
 use super::block_types::buffer_type_name;
 use super::{Shader, Variable};
-use crate::vulkan::Binding;
+use crate::vulkan::bindings::{Binding, flattened_length};
 use crate::writer::{Id, Numbers, Words};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Source {
-    Global(Global),
-    Heap { ty: Type, is_coherent: bool },
+    /// With an index if it is one element of a flattened array.
+    Global(Global, Option<u32>),
+    Heap {
+        ty: Type,
+        is_coherent: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,7 +69,8 @@ impl<'m> Shader<'m> {
     pub(super) fn descriptor(&mut self, handle: Value) -> Descriptor<'m> {
         let operation = &self.function[handle];
         let source = match operation.op {
-            Op::Resource => Source::Global(operation.global()),
+            Op::Resource if self.flattened_length(operation.global()).is_some() => return self.flattened(handle),
+            Op::Resource => Source::Global(operation.global(), None),
             op => {
                 if op != Op::HeapResource {
                     self.error("this resource is not set on every path, or Vulkan cannot tell which one it is");
@@ -82,10 +87,25 @@ impl<'m> Shader<'m> {
         }
     }
 
+    fn flattened_length(&self, global: Global) -> Option<u32> {
+        flattened_length(self.whole(Source::Global(global, None)).resource?, self.flavour.options)
+    }
+
+    fn flattened(&mut self, handle: Value) -> Descriptor<'m> {
+        let (global, index) = (self.function[handle].global(), self.function.scalar(self.function.operands(handle)[0]));
+        let index = index.map(|index| index.bits as u32).filter(|&index| Some(index) < self.flattened_length(global));
+        if index.is_none() {
+            self.error(
+                "with `-fspv-flatten-resource-arrays`, an array of resources needs a constant index in its range",
+            );
+        }
+        self.whole(Source::Global(global, index))
+    }
+
     fn whole(&self, source: Source) -> Descriptor<'m> {
         let (ty, resource) = match source {
             Source::Heap { ty, .. } => (ty, None),
-            Source::Global(global) => match &self.module.globals[global] {
+            Source::Global(global, _) => match &self.module.globals[global] {
                 lanec_ir::GlobalData { ty, kind: GlobalKind::Resource(resource), .. } => (*ty, Some(&**resource)),
                 other => (other.ty, None),
             },
@@ -95,14 +115,20 @@ impl<'m> Shader<'m> {
 
     pub(super) fn preserve_bindings(&mut self) {
         for global in self.module.globals.keys().filter(|global| self.flavour.bindings.resources.contains_key(global)) {
-            let descriptor = self.whole(Source::Global(global));
-            let is_sampler = matches!(self.module.types[descriptor.ty], TypeData::Sampler { .. });
-            if !(is_sampler && descriptor.resource.is_some_and(|resource| resource.is_combined)) {
-                self.descriptor_chain(&descriptor, View::Declared);
+            let length = self.flattened_length(global);
+            for element in 0..length.unwrap_or(1) {
+                self.preserve(self.whole(Source::Global(global, length.map(|_| element))));
             }
-            if self.flavour.bindings.counters.contains_key(&global) {
-                self.descriptor_chain(&descriptor, View::Counter);
-            }
+        }
+    }
+
+    fn preserve(&mut self, descriptor: Descriptor<'m>) {
+        let is_sampler = matches!(self.module.types[descriptor.ty], TypeData::Sampler { .. });
+        if !(is_sampler && descriptor.resource.is_some_and(|resource| resource.is_combined)) {
+            self.descriptor_chain(&descriptor, View::Declared);
+        }
+        if self.binding(&descriptor, View::Counter).is_some() {
+            self.descriptor_chain(&descriptor, View::Counter);
         }
     }
 
@@ -162,7 +188,7 @@ impl<'m> Shader<'m> {
 
     fn descriptor_name(&self, descriptor: &Descriptor<'m>) -> &'m str {
         match (descriptor.source, &self.module.types[descriptor.ty]) {
-            (Source::Global(global), _) => &self.module.globals[global].name,
+            (Source::Global(global, _), _) => &self.module.globals[global].name,
             (_, TypeData::Sampler { .. }) => "SamplerDescriptorHeap",
             _ => "ResourceDescriptorHeap",
         }
@@ -188,8 +214,10 @@ impl<'m> Shader<'m> {
     fn binding(&self, descriptor: &Descriptor<'m>, view: View) -> Option<Binding> {
         let bindings = self.flavour.bindings;
         match (descriptor.source, view, &self.module.types[descriptor.ty]) {
-            (Source::Global(global), View::Counter, _) => bindings.counters.get(&global).copied(),
-            (Source::Global(global), ..) => bindings.resources.get(&global).copied(),
+            (Source::Global(global, element), ..) => {
+                let by_global = if view == View::Counter { &bindings.counters } else { &bindings.resources };
+                by_global.get(&global).map(|first| first.plus(element.unwrap_or(0)))
+            }
             (_, View::Counter, _) => bindings.counter_heap,
             (_, _, TypeData::Sampler { .. }) => bindings.sampler_heap,
             _ => bindings.resource_heap,
@@ -198,8 +226,10 @@ impl<'m> Shader<'m> {
 
     fn declare_descriptor(&mut self, descriptor: &Descriptor<'m>, view: View, class: StorageClass) -> Id {
         let (data, element) = (&self.module.types[descriptor.ty], self.descriptor_type(descriptor, view));
+        let position = if let Source::Global(_, position) = descriptor.source { position } else { None };
         let pointee = match descriptor.resource.map_or(ResourceCount::Unbounded, |resource| resource.count) {
             ResourceCount::One => element,
+            ResourceCount::Array(_) if position.is_some() => element,
             ResourceCount::Array(count) => self.array_type(element, Some(count)),
             ResourceCount::Unbounded => {
                 self.require(Capability::RuntimeDescriptorArray);
@@ -212,7 +242,8 @@ impl<'m> Shader<'m> {
         let counter =
             (is_described && has_counter).then(|| self.descriptor_chain(descriptor, View::Counter).operands[0]);
         let prefix = if view == View::Counter { "counter.var." } else { "" };
-        let id = self.new_variable(class, pointee, None, &[prefix, self.descriptor_name(descriptor)].concat());
+        let suffix = position.map(|position| format!("[{position}]")).unwrap_or_default();
+        let id = self.new_variable(class, pointee, None, &[prefix, self.descriptor_name(descriptor), &suffix].concat());
         if let Some(Binding { set, binding }) = self.binding(descriptor, view) {
             self.decorate(id, Decoration::DescriptorSet, &[set]);
             self.decorate(id, Decoration::Binding, &[binding]);
