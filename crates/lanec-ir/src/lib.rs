@@ -42,4 +42,4 @@ pub use scalar::Scalar;
 pub use structurize::{Block, Branch, FlatBlock, FlatCode, FlatGraph, TooTangled, structurize};
 pub use text::{ParseError, parse, print};
 pub use types::{AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types};
-pub use verify::{VerifyError, verify};
+pub use verify::{VerifyError, verify, verify_function};

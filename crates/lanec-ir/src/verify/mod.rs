@@ -24,18 +24,25 @@ impl fmt::Display for VerifyError {
 impl std::error::Error for VerifyError {}
 
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
-    let fault = |function: &Function, message| VerifyError { function: function.name.clone(), message };
     for entry in &module.entry_points {
         let function = &module.functions[entry.function];
         if function.result != Type::VOID || entry.stage != Stage::Kernel && !function.parameters().is_empty() {
             return Err(fault(function, "an entry point has a result, or a shader has parameters".into()));
         }
     }
-    for function in module.functions.values().filter(|function| function.linkage != Linkage::Imported) {
-        let mut verifier = Verifier { module, function, is_visible: SecondaryMap::new(), enclosing: Vec::new() };
-        verifier.region(Region::BODY).map_err(|message| fault(function, message))?;
+    module.functions.values().try_for_each(|function| verify_function(module, function))
+}
+
+pub fn verify_function(module: &Module, function: &Function) -> Result<(), VerifyError> {
+    if function.linkage == Linkage::Imported {
+        return Ok(());
     }
-    Ok(())
+    let mut verifier = Verifier { module, function, is_visible: SecondaryMap::new(), enclosing: Vec::new() };
+    verifier.region(Region::BODY).map_err(|message| fault(function, message))
+}
+
+fn fault(function: &Function, message: String) -> VerifyError {
+    VerifyError { function: function.name.clone(), message }
 }
 
 type Checked = Result<(), String>;
