@@ -52,8 +52,9 @@ struct CallGraph {
 pub(crate) fn lower_calls(module: &mut Module, options: &Options) -> Result<(), Box<Diagnostic>> {
     let mut roots: Vec<FunctionId> = entry_functions(module).map(|function| *function).collect();
     roots.extend(module.functions.keys().filter(|&id| module.functions[id].linkage == Linkage::Exported));
+    roots.sort_unstable();
     let has_calls = |function: &Function| function.instructions.values().any(|each| each.operation.op == Op::Call);
-    if module.functions.iter().all(|(id, function)| roots.contains(&id) && !has_calls(function)) {
+    if module.functions.iter().all(|(id, function)| roots.binary_search(&id).is_ok() && !has_calls(function)) {
         return Ok(());
     }
     let mut graph = CallGraph::new(module, &roots)?;

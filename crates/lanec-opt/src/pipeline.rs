@@ -33,7 +33,7 @@ pub struct Options {
 
 /// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Vec<Diagnostic>> {
-    Pipeline { module, options, observer: None }.run()
+    Pipeline { module, options, observer: None, current: None }.run()
 }
 
 /// Like [`optimize`], and tells `observer` the name and the time of each pass that runs.
@@ -42,13 +42,15 @@ pub fn optimize_observed(
     options: &Options,
     observer: &mut dyn FnMut(&'static str, Duration),
 ) -> Result<(), Vec<Diagnostic>> {
-    Pipeline { module, options, observer: Some(observer) }.run()
+    Pipeline { module, options, observer: Some(observer), current: None }.run()
 }
 
 struct Pipeline<'a> {
     module: &'a mut Module,
     options: &'a Options,
     observer: Option<&'a mut dyn FnMut(&'static str, Duration)>,
+    /// The function that passes now work on, unless they work on the whole module.
+    current: Option<FunctionId>,
 }
 
 impl Pipeline<'_> {
@@ -66,6 +68,7 @@ impl Pipeline<'_> {
         if self.module.functions[id].linkage == Linkage::Imported {
             return Ok(());
         }
+        self.current = Some(id);
         let mut survey = self.survey(id);
         // Before anything uses a freedom, and before dead code goes, which the markers would keep alive.
         if survey.has(Op::Precise) || self.module.globals.values().any(|global| is_precise_output(&global.kind)) {
@@ -144,10 +147,12 @@ impl Pipeline<'_> {
         if let Some((observer, start)) = self.observer.as_mut().zip(start) {
             observer(name, start.elapsed());
         }
-        if cfg!(debug_assertions)
-            && let Err(error) = lanec_ir::verify(self.module)
-        {
-            panic!("after the pass `{name}`: {error}");
+        if cfg!(debug_assertions) {
+            let verdict = match self.current {
+                Some(id) => lanec_ir::verify_function(self.module, &self.module.functions[id]),
+                None => lanec_ir::verify(self.module),
+            };
+            verdict.unwrap_or_else(|error| panic!("after the pass `{name}`: {error}"));
         }
         result
     }

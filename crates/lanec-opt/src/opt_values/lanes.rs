@@ -73,9 +73,13 @@ impl UsedLanes {
         if operation.op == Op::Insert && used >> operation.immediates[0] & 1 == 0 {
             return Some(operands[0]);
         }
-        let lanes: SmallVec<[u8; 16]> = can_narrow(operation.op).then(|| lanes_in(used, count).collect())?;
+        let mut lanes: SmallVec<[u8; 16]> = can_narrow(operation.op).then(|| lanes_in(used, count).collect())?;
         if lanes.is_empty() {
             return Some(builder.undefined(operation.ty));
+        }
+        // Targets have no vectors between four, eight and sixteen lanes.
+        if lanes.len() > 4 {
+            lanes.resize(lanes.len().next_power_of_two(), lanes[0]);
         }
         let lane_type = builder.module.types.lane_type(operation.ty);
         let ty = builder.module.types.vector(lane_type, lanes.len() as u32);

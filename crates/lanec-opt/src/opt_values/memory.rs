@@ -10,6 +10,7 @@ use lanec_ir::{AddressSpace, Builder, Constant, Flags, GlobalKind, Module, Op, O
 
 use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Location, Memory, Sharing};
+use crate::analysis::pointers::root;
 
 /// Every access looks at all that is remembered, so there may not be much.
 const MOST_REMEMBERED: usize = 32;
@@ -127,7 +128,7 @@ impl KnownMemory {
 
     /// The part of a constant global's initialiser that a load reads.
     fn constant_at(&self, builder: &mut Builder, pointer: Value, ty: Type) -> Option<Value> {
-        let root = crate::analysis::pointers::root(&builder.function, pointer);
+        let root = root(&builder.function, pointer);
         let global = (builder.function[root].op == Op::Address)
             .then(|| &builder.module.globals[builder.function[root].global()])?;
         let GlobalKind::Variable { initializer: Some(whole), is_constant: true, .. } = &global.kind else {

@@ -1,9 +1,11 @@
 //! Tests of the passes, through the text form.
 
+mod files;
 mod generated;
 mod generator;
 mod handles;
 mod interpreter;
+mod limits;
 
 use lanec_ir::{Module, parse, print, verify};
 use lanec_opt::{Options, optimize};
