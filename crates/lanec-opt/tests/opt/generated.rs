@@ -8,7 +8,7 @@ use crate::interpreter::run;
 
 /// `LANEC_SEEDS` asks for a longer hunt.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("LANEC_SEEDS").map_or(100, |count| count.parse().unwrap())
+    0..std::env::var("LANEC_SEEDS").map_or(200, |count| count.parse().unwrap())
 }
 
 fn assert_legal(module: &Module, options: &Options) {

@@ -58,10 +58,7 @@ impl Generator<'_> {
                 let vector = self.vector(depth);
                 self.builder.extract(vector, self.random.u32(..4))
             }
-            16 => {
-                let word = self.word(below);
-                self.builder.instruction(Operation::new(WaveReduce, Type::I32).with(Reduction::Add as u32, 0), &[word])
-            }
+            16 => self.wave_sum(below),
             17 => {
                 // Scaled, so that fractions count. Nothing here can make a NaN, whose bits would not be defined.
                 let float = self.float(depth);
@@ -76,6 +73,11 @@ impl Generator<'_> {
             }
             _ => self.loaded_word(),
         }
+    }
+
+    pub(super) fn wave_sum(&mut self, depth: u32) -> Value {
+        let word = self.word(depth);
+        self.builder.instruction(Operation::new(WaveReduce, Type::I32).with(Reduction::Add as u32, 0), &[word])
     }
 
     fn float(&mut self, depth: u32) -> Value {

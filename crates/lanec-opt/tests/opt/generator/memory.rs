@@ -144,11 +144,30 @@ impl Generator<'_> {
                 let operands = [pointer, self.builder.int(ty, 3), zero, zero];
                 self.builder.instruction(Operation::new(Op::Atomic, ty).with(AtomicOp::Add as u32, 0), &operands);
             }
+            9..13 => {
+                let place = self.place();
+                self.store_to(place);
+            }
+            // Accesses to one place, around a store that may or may not reach it.
             _ => {
-                let ((pointer, ty), word) = (self.place(), self.word(2));
-                let value = self.builder.resize(word, ty, true);
-                self.builder.store(pointer, value);
+                let (pointer, ty) = self.place();
+                let space = self.builder.type_of(pointer);
+                for _ in 0..3 {
+                    let places = [(); 4].map(|_| self.place());
+                    let other = places.into_iter().find(|it| self.builder.type_of(it.0) == space).unwrap_or(places[0]);
+                    let place = if self.random.u8(..4) == 0 { (pointer, ty) } else { other };
+                    self.store_to(place);
+                    let loaded = self.builder.load(pointer, ty, Flags::empty());
+                    let loaded = self.builder.resize(loaded, Type::I32, false);
+                    self.observe(loaded);
+                }
             }
         }
+    }
+
+    fn store_to(&mut self, (pointer, ty): (Value, Type)) {
+        let word = self.word(1);
+        let value = self.builder.resize(word, ty, true);
+        self.builder.store(pointer, value);
     }
 }

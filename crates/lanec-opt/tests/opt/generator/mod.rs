@@ -39,6 +39,8 @@ struct Generator<'a> {
     random: &'a mut Rng,
     is_kernel: bool,
     words: Vec<Variable>,
+    /// Gathers values into the result, and is never overwritten.
+    checksum: Variable,
     vector: Variable,
     aggregate: Variable,
     /// A buffer; in a kernel a generic pointer to eight words.
@@ -69,13 +71,15 @@ impl<'a> Generator<'a> {
         let words = words.into_iter().map(|word| builder.declare(word)).collect();
         let vector = builder.splat(lane, 4);
         let aggregate = builder.zero(builder.module.globals[global(builder.module, "shape")].ty);
-        let [vector, aggregate, reference] = [vector, aggregate, lane].map(|value| builder.declare(value));
+        let [checksum, vector, aggregate, reference] =
+            [lane, vector, aggregate, lane].map(|value| builder.declare(value));
         let (counters, structs, targets) = Default::default();
         let mut it = Generator {
             builder,
             random,
             is_kernel,
             words,
+            checksum,
             vector,
             aggregate,
             reference,
@@ -97,11 +101,8 @@ impl<'a> Generator<'a> {
     }
 
     fn finish(mut self, lane: Value) -> Function {
-        let mut sum = self.word(2);
-        for word in self.words.clone() {
-            sum = self.builder.binary_with(Op::Multiply, sum, 31);
-            sum = self.builder.binary(Op::Add, sum, self.builder.read(word));
-        }
+        self.words.clone().into_iter().for_each(|word| self.observe(self.builder.read(word)));
+        let sum = self.builder.read(self.checksum);
         if self.builder.function.result == Type::VOID {
             let result = global(self.builder.module, "result");
             let address = self.builder.address(result);
@@ -111,6 +112,12 @@ impl<'a> Generator<'a> {
             self.builder.emit(Op::Return, Type::VOID, &[sum]);
         }
         self.builder.finish()
+    }
+
+    fn observe(&mut self, word: Value) {
+        let shifted = self.builder.binary_with(Op::Multiply, self.builder.read(self.checksum), 31);
+        let sum = self.builder.binary(Op::Add, shifted, word);
+        self.builder.write(self.checksum, sum);
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -135,7 +142,6 @@ impl<'a> Generator<'a> {
                 self.builder.emit(Op::Return, Type::VOID, &[result]);
             }
             1..4 if is_loop => self.builder.continue_loop(target, &[]),
-            _ if self.targets.len() == 1 || self.random.u8(..3) == 0 && target == self.targets[0].0 => {}
             _ => self.builder.exit(target, &[]),
         }
     }
@@ -150,7 +156,13 @@ impl<'a> Generator<'a> {
                 let value = self.vector(2);
                 self.builder.write(self.vector, value);
             }
-            5..12 => self.memory_statement(),
+            5 | 6 => {
+                let condition = self.condition(0);
+                self.builder.begin_if(condition, Hint::None);
+                self.jump();
+                self.builder.end();
+            }
+            7..12 => self.memory_statement(),
             12..16 => {
                 let (condition, hint) =
                     (self.condition(2), self.pick(&[Hint::None, Hint::None, Hint::Flatten, Hint::Branch]));
@@ -184,12 +196,18 @@ impl<'a> Generator<'a> {
         fill(self);
         self.targets.pop();
         self.builder.end();
+        if self.random.u8(..3) == 0 {
+            let together = self.wave_sum(0);
+            self.observe(together);
+        }
     }
 
     fn counted_loop(&mut self, depth: u32) {
-        let count = if self.random.bool() { self.index(4) } else { self.builder.i32(self.random.u32(0..5)) };
+        let lane = self.builder.builtin(Builtin::LocalIndex, Type::I32);
+        let counts = [lane, self.index(4), self.builder.i32(self.random.u32(0..5))];
+        let count = self.pick(&counts);
         let hint = self.pick(&[Hint::None, Hint::None, Hint::Unroll, Hint::UnrollBy(2), Hint::KeepLoop]);
-        let written = [&self.words[..], &[self.vector, self.aggregate, self.reference]].concat();
+        let written = [&self.words[..], &[self.checksum, self.vector, self.aggregate, self.reference]].concat();
         let zero = self.builder.i32(0);
         let (construct, counter) = self.builder.begin_loop(&[zero], &written, hint);
         self.counters.push(counter[0]);
@@ -207,7 +225,7 @@ impl<'a> Generator<'a> {
             }
             let next = it.builder.binary_with(Op::Add, counter[0], 1);
             it.builder.repeat(&[next]);
+            it.counters.pop();
         });
-        self.counters.pop();
     }
 }
