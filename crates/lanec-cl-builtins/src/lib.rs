@@ -1,0 +1,38 @@
+//! Internal to lanec: the one table of OpenCL's built-in functions.
+//!
+//! A row stands for a family of [`Overload`]s, which differ in their types and in parts of their name. An overload
+//! becomes plain IR where the IR has the same operation. Otherwise it becomes a library instruction whose immediates
+//! name it, and whose operands and result are exactly those of the C function.
+//!
+//! | from | to | by |
+//! | --- | --- | --- |
+//! | a name in C | IR | [`Overload::named`], then [`Overload::build`] |
+//! | a mangled name | IR | [`Overload::demangled`], then [`Overload::build`] |
+//! | a SPIR-V instruction | IR | [`SpirvReader::build`], [`Overload::conversion`], [`Encoding::decode`] |
+//! | IR | a mangled call | [`raise`] for plain operations, then [`Overload::of`] and [`Overload::mangled`] |
+//! | IR | SPIR-V | [`Overload::of`], then [`Overload::form`] |
+#![forbid(unsafe_code)]
+
+mod encoding;
+mod mangling;
+mod overload;
+mod plain;
+mod raise;
+mod row;
+mod signature;
+mod spirv_form;
+mod table;
+mod types;
+mod variant;
+
+pub use encoding::{Encoding, Term};
+pub use mangling::{SpaceNumbers, demangle, mangle};
+pub use overload::Overload;
+pub use raise::{atomic_as_loop, raise};
+pub use signature::Signature;
+pub use spirv_form::{
+    Adaptation, Conversion, Form, Opcode, Operand, SpirvInstruction, SpirvReader, atomic_opcode, builtin_of_variable,
+    variable_of_builtin,
+};
+pub use types::{AVC_TYPES, ClType, Element, ImageKind, Number, Pointer};
+pub use variant::Rounding;

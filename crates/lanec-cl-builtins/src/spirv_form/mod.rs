@@ -1,0 +1,206 @@
+//! How an overload is written in SPIR-V, as data that a writer follows forwards and [`SpirvReader`] backwards.
+
+mod read;
+
+use lanec_ir::{AtomicOp, Builtin};
+use spirv::{BuiltIn, Capability, Op, OpenclStd100Op};
+
+pub use self::read::{SpirvInstruction, SpirvReader};
+use crate::plain::Plain;
+use crate::table::rows;
+use crate::variant::{Axis, LANES, Variant};
+use crate::{Number, Overload, Rounding};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    Core(Op),
+    Extended(OpenclStd100Op),
+    /// A load from a built-in variable.
+    Variable(BuiltIn),
+    /// See [`Overload::as_conversion`].
+    Conversion,
+}
+
+impl Opcode {
+    /// The opcode, among those of the table, that a function `__spirv_NAME` stands for.
+    pub fn from_name(name: &str) -> Option<Opcode> {
+        rows().flat_map(|(_, row)| row.opcodes).flatten().find(|opcode| match opcode {
+            Opcode::Core(op) => format!("{op:?}").replace("ALTERA", "INTEL") == name,
+            Opcode::Extended(op) => name.strip_prefix("ocl_").is_some_and(|name| format!("{op:?}") == name),
+            Opcode::Variable(variable) => {
+                name.strip_prefix("BuiltIn").is_some_and(|name| format!("{variable:?}") == name)
+            }
+            Opcode::Conversion => false,
+        })
+    }
+}
+
+/// One operand of an instruction. The numbers in most are the positions of the function's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Argument(u8),
+    /// This argument and all after it.
+    Rest(u8),
+    /// An `int` as a boolean.
+    Truth(u8),
+    /// This argument and all after it, as one vector.
+    Vector(u8),
+    /// The ID of a 32-bit constant.
+    Constant(u32),
+    Literal(u32),
+    /// The ID of 1 as a `size_t`.
+    SizeOne,
+    /// The ID of 0 as a `float`.
+    FloatZero,
+    /// An image and a sampler joined by `OpSampledImage`.
+    SampledImage(u8, u8),
+    /// An image and a sampler joined by `OpVmeImageINTEL`.
+    VmeImage(u8, u8),
+    /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are extended.
+    ImageMask(u32),
+    /// A `memory_scope`.
+    MemoryScope(u8),
+    /// Fence flags, joined with the bits of an ordering.
+    Semantics(u8, u32),
+    /// The array of [`Form::lanes`] sizes that an argument points to.
+    Sizes(u8),
+    /// Zero, of the type of the other sizes.
+    NoSizes,
+    /// The function of the entry point whose index in the module a constant argument is.
+    Kernel(u8),
+    /// The ID of [`Form::scope`].
+    GroupScope,
+    /// The literal [`Form::group_operation`].
+    GroupOperation,
+    /// The literal [`Form::lanes`].
+    Lanes,
+    /// The literal [`Form::rounding_mode`].
+    RoundingMode,
+}
+
+/// How the function's result is made from the instruction's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adaptation {
+    None,
+    /// Booleans become 1 in a scalar and -1 in a vector.
+    Truth,
+    /// The first of four lanes.
+    FirstLane,
+    Add(u32),
+    /// Memory semantics become fence flags.
+    FenceFlags,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub opcode: Opcode,
+    pub operands: &'static [Operand],
+    pub adaptation: Adaptation,
+    pub capabilities: &'static [Capability],
+    variant: Variant,
+}
+
+impl Form {
+    pub fn scope(&self) -> u32 {
+        [spirv::Scope::Workgroup, spirv::Scope::Subgroup][self.variant.get(Axis::GROUP).min(1)] as u32
+    }
+
+    pub fn group_operation(&self) -> u32 {
+        self.variant.get(Axis::SCAN) as u32
+    }
+
+    pub fn lanes(&self) -> u32 {
+        self.variant.lanes(Axis::N).into()
+    }
+
+    pub fn rounding_mode(&self) -> u32 {
+        self.variant.rounding() as u32 - 1
+    }
+}
+
+/// What a `convert_` function does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conversion {
+    pub from: Number,
+    pub to: Number,
+    pub lanes: u8,
+    pub saturates: bool,
+    pub rounding: Rounding,
+}
+
+impl Conversion {
+    /// Those that convert to another sign always saturate. The others take decorations.
+    pub fn opcode(&self) -> Op {
+        self.from.choose([
+            self.to.choose([Op::SConvert, Op::SatConvertSToU, Op::ConvertSToF]),
+            self.to.choose([Op::SatConvertUToS, Op::UConvert, Op::ConvertUToF]),
+            self.to.choose([Op::ConvertFToS, Op::ConvertFToU, Op::FConvert]),
+        ])
+    }
+}
+
+impl Overload {
+    /// `None` for one that [`Overload::build`] always makes plain, and no single instruction stands for.
+    pub fn form(self) -> Option<Form> {
+        let (row, variant) = (self.data(), self.variant);
+        let (opcode, capabilities) = (self.number().choose(row.opcodes?), row.capabilities);
+        Some(Form { opcode, operands: row.operands, adaptation: row.adaptation, capabilities, variant })
+    }
+
+    pub fn as_conversion(self) -> Option<Conversion> {
+        let variant = self.variant;
+        (self.form()?.opcode == Opcode::Conversion).then(|| Conversion {
+            from: variant.number(Axis::T),
+            to: variant.number(Axis::U),
+            lanes: variant.lanes(Axis::N),
+            saturates: variant.get(Axis::SATURATION) == 1,
+            rounding: variant.rounding(),
+        })
+    }
+
+    pub fn conversion(wanted: Conversion) -> Option<Overload> {
+        let variant = Variant::default()
+            .with(Axis::T, wanted.from as usize)
+            .with(Axis::U, wanted.to as usize)
+            .with(Axis::N, LANES.iter().position(|&lanes| lanes == wanted.lanes)?)
+            .with(Axis::SATURATION, wanted.saturates.into())
+            .with(Axis::ROUNDING, wanted.rounding as usize);
+        let mut conversions = rows().filter(|(_, row)| row.opcodes == Some([Opcode::Conversion; 3]));
+        conversions.find(|(_, row)| row.choices.allows(variant)).map(|(row, _)| Overload { row, variant })
+    }
+}
+
+fn variables() -> impl Iterator<Item = (Builtin, BuiltIn)> {
+    rows().filter_map(|(_, row)| match (row.plain, row.opcodes?[0]) {
+        (Plain::Variable(builtin), Opcode::Variable(variable)) => Some((builtin, variable)),
+        _ => None,
+    })
+}
+
+pub fn variable_of_builtin(builtin: Builtin) -> Option<BuiltIn> {
+    variables().find(|pair| pair.0 == builtin).map(|pair| pair.1)
+}
+
+pub fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
+    variables().find(|pair| pair.1 == variable).map(|pair| pair.0)
+}
+
+/// `None` for those that need [`crate::atomic_as_loop`].
+pub fn atomic_opcode(op: AtomicOp) -> Option<Op> {
+    Some(match op {
+        AtomicOp::Exchange => Op::AtomicExchange,
+        AtomicOp::Add => Op::AtomicIAdd,
+        AtomicOp::Subtract => Op::AtomicISub,
+        AtomicOp::And => Op::AtomicAnd,
+        AtomicOp::Or => Op::AtomicOr,
+        AtomicOp::Xor => Op::AtomicXor,
+        AtomicOp::SignedMin => Op::AtomicSMin,
+        AtomicOp::SignedMax => Op::AtomicSMax,
+        AtomicOp::UnsignedMin => Op::AtomicUMin,
+        AtomicOp::UnsignedMax => Op::AtomicUMax,
+        AtomicOp::FloatAdd => Op::AtomicFAddEXT,
+        AtomicOp::FloatMin => Op::AtomicFMinEXT,
+        AtomicOp::FloatMax => Op::AtomicFMaxEXT,
+        AtomicOp::Nand | AtomicOp::IncrementWrap | AtomicOp::DecrementWrap => return None,
+    })
+}
