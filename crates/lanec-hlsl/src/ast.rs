@@ -4,7 +4,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_source::{Span, Symbol, TokenKind};
-pub use lanec_syntax::{ExprId, List, Name, StmtId};
+pub(crate) use lanec_syntax::{ExprId, List, Name, StmtId};
 use lanec_syntax::{Language, Pool, Tree, index_by_handle};
 
 /// The version of the language, as `-HV` names it.
@@ -19,7 +19,7 @@ pub enum Version {
 }
 
 #[derive(Default)]
-pub struct TranslationUnit {
+pub(crate) struct TranslationUnit {
     /// The declarations outside all namespaces, in order.
     pub items: List<DeclId>,
     pub tree: Tree<Hlsl>,
@@ -57,7 +57,7 @@ index_by_handle!([] TranslationUnit {
 
 /// HLSL's additions to the shared tree of expressions and statements.
 #[derive(Clone, Copy, Debug)]
-pub struct Hlsl;
+pub(crate) struct Hlsl;
 
 impl Language for Hlsl {
     type Type = TypeId;
@@ -68,14 +68,14 @@ impl Language for Hlsl {
     type Stmt = HlslStmt;
 }
 
-pub type Expr = lanec_syntax::Expr<Hlsl>;
-pub type ExprKind = lanec_syntax::ExprKind<Hlsl>;
-pub type Stmt = lanec_syntax::Stmt<Hlsl>;
-pub type StmtKind = lanec_syntax::StmtKind<Hlsl>;
+pub(crate) type Expr = lanec_syntax::Expr<Hlsl>;
+pub(crate) type ExprKind = lanec_syntax::ExprKind<Hlsl>;
+pub(crate) type Stmt = lanec_syntax::Stmt<Hlsl>;
+pub(crate) type StmtKind = lanec_syntax::StmtKind<Hlsl>;
 
 /// `static_cast<T>(x)` is the shared `Cast`, and `1.xxx` the shared `Member` of a literal.
 #[derive(Clone, Copy, Debug)]
-pub enum HlslExpr {
+pub(crate) enum HlslExpr {
     Bool(bool),
     This,
     /// A name with a qualifier or template arguments; any other is the shared `Name`. Before `(`, a path through a
@@ -96,38 +96,38 @@ pub enum HlslExpr {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum HlslStmt {
+pub(crate) enum HlslStmt {
     Discard,
 }
 
 /// `a::b<c>::d`. It has at least one segment, except as the qualifier of a declaration.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Path {
+pub(crate) struct Path {
     /// Whether it starts with `::`.
     pub is_global: bool,
     pub segments: List<PathSegment>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct PathSegment {
+pub(crate) struct PathSegment {
     /// An operator is named as in [`FunctionKind::Operator`].
     pub name: Name,
     pub arguments: Option<List<TemplateArgument>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum TemplateArgument {
+pub(crate) enum TemplateArgument {
     Type(TypeId),
     /// A `Path` here may still turn out to name a type, if it leads through a template.
     Value(ExprId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TypeId(u32);
+pub(crate) struct TypeId(u32);
 entity_impl!(TypeId, "type");
 
 #[derive(Clone, Copy, Debug)]
-pub struct Type {
+pub(crate) struct Type {
     pub kind: TypeKind,
     /// Every modifier written with it, those of the declaration too. An array repeats its element's.
     pub modifiers: Modifiers,
@@ -137,7 +137,7 @@ pub struct Type {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum TypeKind {
+pub(crate) enum TypeKind {
     Void,
     /// `float`, `uint3`, `half4x4`, `unsigned int`.
     Numeric(Scalar, Shape),
@@ -157,7 +157,7 @@ pub enum TypeKind {
 
 /// A scalar type by its spelling. `dword`, `uint32_t` and `unsigned int` are `Uint`, and `int32_t` is `Int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
+pub(crate) enum Scalar {
     Bool,
     Int,
     Uint,
@@ -183,14 +183,14 @@ pub enum Scalar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub(crate) enum Shape {
     Scalar,
     Vector(u8),
     Matrix { rows: u8, columns: u8 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MatrixOrder {
+pub(crate) enum MatrixOrder {
     RowMajor,
     ColumnMajor,
 }
@@ -198,7 +198,7 @@ pub enum MatrixOrder {
 bitflags::bitflags! {
     /// The words that may stand beside a type. The parser does not ask where each makes sense.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Modifiers: u64 {
+    pub(crate) struct Modifiers: u64 {
         const CONST = 1 << 0;
         const STATIC = 1 << 1;
         const EXTERN = 1 << 2;
@@ -239,11 +239,11 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DeclId(u32);
+pub(crate) struct DeclId(u32);
 entity_impl!(DeclId, "decl");
 
 #[derive(Clone, Copy, Debug)]
-pub struct Decl {
+pub(crate) struct Decl {
     pub kind: DeclKind,
     /// `Symbol::EMPTY` when it has none.
     pub name: Name,
@@ -253,7 +253,7 @@ pub struct Decl {
 
 /// Access labels, effect annotations, state blocks and techniques are read and dropped.
 #[derive(Clone, Copy, Debug)]
-pub enum DeclKind {
+pub(crate) enum DeclKind {
     /// A global, local, field or parameter.
     Variable(Variable),
     Function(Function),
@@ -282,7 +282,7 @@ pub enum DeclKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Variable {
+pub(crate) struct Variable {
     pub ty: TypeId,
     /// The same as its type's.
     pub modifiers: Modifiers,
@@ -297,7 +297,7 @@ pub struct Variable {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Function {
+pub(crate) struct Function {
     pub kind: FunctionKind,
     pub return_type: TypeId,
     /// The same as its return type's.
@@ -316,7 +316,7 @@ pub struct Function {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FunctionKind {
+pub(crate) enum FunctionKind {
     Named,
     /// By its first token, so `()` is `OpenParen`. The name has no spaces: `operator+=`, `operator()`, `operator[]`.
     Operator(TokenKind),
@@ -325,7 +325,7 @@ pub enum FunctionKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Record {
+pub(crate) struct Record {
     pub kind: RecordKind,
     /// The `A::` of `struct A::B {}`; otherwise without segments.
     pub qualifier: Path,
@@ -337,14 +337,14 @@ pub struct Record {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RecordKind {
+pub(crate) enum RecordKind {
     Struct,
     Class,
     Interface,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Enum {
+pub(crate) struct Enum {
     /// `enum class` or `enum struct`.
     pub is_scoped: bool,
     pub base: Option<TypeId>,
@@ -353,20 +353,20 @@ pub struct Enum {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Enumerator {
+pub(crate) struct Enumerator {
     pub name: Name,
     pub value: Option<ExprId>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Buffer {
+pub(crate) struct Buffer {
     pub is_tbuffer: bool,
     pub annotations: List<Annotation>,
     pub members: List<DeclId>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct TemplateParameter {
+pub(crate) struct TemplateParameter {
     /// `Symbol::EMPTY` when it has none.
     pub name: Name,
     /// The type of a value parameter; `None` for `typename`.
@@ -376,7 +376,7 @@ pub struct TemplateParameter {
 
 /// `[name(arguments)]` or `[[namespace::name(arguments)]]`, in the letter case written.
 #[derive(Clone, Copy, Debug)]
-pub struct Attribute {
+pub(crate) struct Attribute {
     /// `Symbol::EMPTY` when it has none.
     pub namespace: Symbol,
     pub name: Name,
@@ -386,13 +386,13 @@ pub struct Attribute {
 
 /// What follows a `:` after a declarator.
 #[derive(Clone, Copy, Debug)]
-pub struct Annotation {
+pub(crate) struct Annotation {
     pub kind: AnnotationKind,
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum AnnotationKind {
+pub(crate) enum AnnotationKind {
     /// As written, with any index: `TEXCOORD3`.
     Semantic(Symbol),
     /// `register(ps_5_0, t3, space1)`, of which any part may be missing.
@@ -404,7 +404,7 @@ pub enum AnnotationKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RegisterSlot {
+pub(crate) struct RegisterSlot {
     /// In lower case: `b`, `c`, `i`, `s`, `t` or `u`.
     pub class: char,
     /// With the subscript of `t3[2]` added.

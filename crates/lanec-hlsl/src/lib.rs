@@ -1,5 +1,40 @@
 //! Internal to lanec: the HLSL front end.
+//!
+//! Tokens are parsed to a syntax tree (`ast`), which `check` turns into a typed `tree`; `lower` makes IR of the part
+//! that the entry points reach. The last two recurse, as deep as the limits allow: see [`STACK_BYTES`].
 #![forbid(unsafe_code)]
 
-pub mod ast;
-pub mod parse;
+mod ast;
+mod check;
+mod intrinsics;
+mod layout;
+mod lower;
+mod options;
+mod parse;
+mod predefined;
+mod select_entry;
+mod tree;
+mod types;
+
+use lanec_ir::Module;
+use lanec_source::{Context, Token};
+
+pub use self::ast::Version;
+pub use self::options::{Entry, Layout, Options};
+pub use self::predefined::{has_feature, predefined_macro};
+
+/// The stack that [`compile`] needs for the most deeply nested source that it accepts.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
+
+/// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
+pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
+    let unit = parse::parse(context, tokens, options.version);
+    let has_no_errors = |context: &Context| (!context.diagnostics.has_errors()).then_some(());
+    has_no_errors(context)?;
+    let program = check::check(context, &unit, options);
+    has_no_errors(context)?;
+
+    let source = lower::Source { program: &program, names: &context.names, options };
+    let lowered = select_entry::select(source).and_then(|entries| lower::lower(source, &entries));
+    lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()
+}

@@ -50,7 +50,6 @@ pub struct ImageType {
     /// The scalar or vector that the source declares as a texel, or `VOID` where each access chooses.
     pub texel: Type,
     pub texel_kind: NumberKind,
-    pub normalization: Option<Normalization>,
 }
 
 named_enum! {

@@ -168,6 +168,8 @@ pub struct Resource {
     pub input_attachment: Option<u32>,
     /// From `vk::image_format`, spelt as there.
     pub format: Option<String>,
+    /// Whether texels are declared `unorm` or `snorm`.
+    pub normalization: Option<crate::Normalization>,
     /// From `vk::combinedImageSampler`: the image and the sampler share a binding.
     pub is_combined: bool,
     /// Writes are visible to the whole device after a fence.

@@ -30,7 +30,7 @@ const SCALARS: [(&str, Scalar); 23] = [
 ];
 
 /// Decodes a name such as `float`, `uint64_t4` or `min16uint2x3`.
-pub fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
+pub(super) fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
     let (stem, shape) = match *name.as_bytes() {
         [ref stem @ .., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
             (stem, Shape::Matrix { rows: rows - b'0', columns: columns - b'0' })

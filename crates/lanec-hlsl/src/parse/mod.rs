@@ -21,7 +21,6 @@ mod tests;
 mod types;
 mod words;
 
-pub use builtin_names::numeric_type;
 use lanec_source::{Context, Diagnostic, Span, Token, TokenKind};
 use lanec_syntax::{Cursor, Grammar, Parse, WordTable};
 use smallvec::SmallVec;
@@ -32,7 +31,7 @@ use self::words::Word;
 use crate::ast::{Attribute, DeclId, MatrixOrder, Name, TranslationUnit, Version};
 
 /// Parses what the preprocessor returned. Syntax errors go to `context`, and what holds one is left out of the tree.
-pub fn parse(context: &mut Context, tokens: &[Token], version: Version) -> TranslationUnit {
+pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -> TranslationUnit {
     let mut parser = Parser {
         words: WordTable::new(&context.names, words::WORDS),
         cursor: Cursor::new(context, tokens),

@@ -70,11 +70,11 @@ records! {
     StructType { name, members, size }
     Member { name, ty, offset, kind }
     BufferType { kind, contents, element_kind, access }
-    ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind, normalization }
+    ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind }
     Facts { range, alignment, dereferenceable_bytes, alias_type, accuracy }
     Register { class, index }
     Resource {
-        count, register, space, binding, counter_binding, input_attachment, format, is_combined, is_coherent,
+        count, register, space, binding, counter_binding, input_attachment, format, normalization, is_combined, is_coherent,
         is_globals,
     }
     Varying {

@@ -84,7 +84,7 @@ impl<'m> Shader<'m> {
         let (is_storage, dimension) = (shape.access != Access::Read, shape.dimension);
         let is_implied = (is_storage || dimension == Dimension::Buffer)
             && texel.scalar.bits() >= 32
-            && shape.normalization.is_none()
+            && descriptor.resource.is_none_or(|resource| resource.normalization.is_none())
             && !self.flavour.options.unknown_image_format;
         let format = match descriptor.resource.and_then(|resource| resource.format.as_deref()) {
             Some(name) => self.named_format(name, component, is_signed),

@@ -1,0 +1,183 @@
+//! The attributes of functions and statements, and the arguments of all attributes.
+
+use std::ops::RangeInclusive;
+
+use lanec_ir::{Domain, Hint, Partitioning, Primitive, Scalar, Stage, Type};
+use lanec_source::Diagnostic;
+
+use super::Checker;
+use crate::ast::{Attribute, List};
+use crate::tree::{EntryAttributes, ExprKind};
+use crate::types::Ty;
+
+const STAGES: [(&str, Stage); 14] = [
+    ("compute", Stage::Compute),
+    ("vertex", Stage::Vertex),
+    ("hull", Stage::Hull),
+    ("domain", Stage::Domain),
+    ("geometry", Stage::Geometry),
+    ("pixel", Stage::Pixel),
+    ("amplification", Stage::Amplification),
+    ("mesh", Stage::Mesh),
+    ("raygeneration", Stage::RayGeneration),
+    ("intersection", Stage::Intersection),
+    ("anyhit", Stage::AnyHit),
+    ("closesthit", Stage::ClosestHit),
+    ("miss", Stage::Miss),
+    ("callable", Stage::Callable),
+];
+
+const DOMAINS: [(&str, Domain); 3] = [("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
+
+const PARTITIONINGS: [(&str, Partitioning); 4] = [
+    ("integer", Partitioning::Integer),
+    ("pow2", Partitioning::PowerOfTwo),
+    ("fractional_even", Partitioning::FractionalEven),
+    ("fractional_odd", Partitioning::FractionalOdd),
+];
+
+/// Each with whether it winds clockwise.
+const TOPOLOGIES: [(&str, (Primitive, bool)); 5] = [
+    ("point", (Primitive::Point, false)),
+    ("line", (Primitive::Line, false)),
+    ("triangle", (Primitive::Triangle, false)),
+    ("triangle_ccw", (Primitive::Triangle, false)),
+    ("triangle_cw", (Primitive::Triangle, true)),
+];
+
+const MAX_GROUP_SIZE: u64 = 1024;
+
+impl Checker<'_> {
+    /// Says whether the attribute is one of an entry point.
+    pub(super) fn entry_attribute(&mut self, attribute: &Attribute, entry: &mut EntryAttributes) -> bool {
+        let modes = &mut entry.modes;
+        let is_vulkan = self.text(attribute.namespace) == "vk";
+        match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
+            "early_and_late_tests" if is_vulkan => modes.early_depth_stencil = true,
+            "post_depth_coverage" if is_vulkan => modes.post_depth_coverage = true,
+            "shader" if self.string(attribute).is_some_and(|stage| stage == "node") => {
+                self.report(Diagnostic::unsupported(attribute.span, "a node of a work graph"));
+            }
+            "shader" => entry.stage = self.choice(attribute, &STAGES),
+            "numthreads" => modes.group_size = self.group_size(attribute),
+            "wavesize" => {
+                let sizes = self.numbers(attribute, 1..=3).unwrap_or_default();
+                if sizes.iter().any(|size| !size.is_power_of_two() || !(4..=128).contains(size)) {
+                    self.error(attribute.span, "a wave's size is a power of two from 4 to 128");
+                }
+                modes.wave_size = Some(std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)));
+            }
+            "domain" => modes.domain = self.choice(attribute, &DOMAINS),
+            "partitioning" => modes.partitioning = self.choice(attribute, &PARTITIONINGS),
+            "outputtopology" => {
+                let topology = self.choice(attribute, &TOPOLOGIES);
+                (modes.output_primitive, modes.clockwise) =
+                    (topology.map(|each| each.0), topology.is_some_and(|each| each.1));
+            }
+            "outputcontrolpoints" | "maxvertexcount" => modes.output_vertices = self.number(attribute),
+            "instance" => modes.instances = self.number(attribute),
+            "maxtessfactor" => {
+                let bits =
+                    self.unit[attribute.arguments].first().and_then(|&factor| self.constant_of_type(factor, Ty::FLOAT));
+                modes.max_tessellation_factor = bits.map(|bits| Scalar::new(Type::F32, bits).float() as f32);
+            }
+            "patchconstantfunc" => entry.patch_function = self.string(attribute).map(|name| (name, attribute.span)),
+            "rootsignature" => modes.root_signature = self.string(attribute).map(|text| (text, attribute.span)),
+            "earlydepthstencil" => modes.early_depth_stencil = true,
+            "waveopsincludehelperlanes" => modes.waves_include_helpers = true,
+            "maximalreconvergence" => modes.maximal_reconvergence = true,
+            "noinline" | "always_inline" => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn group_size(&mut self, attribute: &Attribute) -> Option<[u32; 3]> {
+        let size: [u32; 3] = self.numbers(attribute, 3..=3)?.try_into().ok()?;
+        let threads = size.iter().fold(1u64, |threads, &extent| threads.saturating_mul(extent.into()));
+        // Vulkan leaves the limit to the device.
+        if threads == 0 || threads > MAX_GROUP_SIZE && !self.options.vulkan_extensions {
+            self.error(attribute.span, format!("a group has from 1 to {MAX_GROUP_SIZE} threads"));
+        }
+        Some(size)
+    }
+
+    pub(super) fn hint(&mut self, attributes: List<Attribute>) -> Hint {
+        let mut hint = Hint::None;
+        for attribute in &self.unit[attributes] {
+            match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
+                "unroll" => match self.numbers(attribute, 0..=1).as_deref() {
+                    Some(&[count @ 1..=u32::MAX]) => hint = Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX)),
+                    _ => hint = Hint::Unroll,
+                },
+                "loop" | "fastopt" => hint = Hint::KeepLoop,
+                "branch" => hint = Hint::Branch,
+                "flatten" => hint = Hint::Flatten,
+                "forcecase" | "call" | "allow_uav_condition" | "fallthrough" => {}
+                _ => self.other_attribute(attribute),
+            }
+        }
+        hint
+    }
+
+    /// An attribute that means nothing where it stands.
+    pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
+        let (is_vulkan, name) = (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
+        let changes_code =
+            ["ext_", "spvexecutionmode", "depth_unchanged", "stencil_ref_"].iter().any(|start| name.starts_with(start));
+        self.report(match name {
+            _ if is_vulkan && changes_code && self.options.vulkan_extensions => {
+                Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
+            }
+            "clipplanes" => Diagnostic::unsupported(attribute.span, "the attribute `clipplanes`"),
+            "raypayload" | "maybe_unused" | "nodiscard" => return,
+            _ => Diagnostic::warning(
+                "ignored-attributes",
+                attribute.span,
+                format!("the attribute `{name}` is ignored here"),
+            ),
+        });
+    }
+
+    pub(super) fn numbers(&mut self, attribute: &Attribute, count: RangeInclusive<usize>) -> Option<Vec<u32>> {
+        if !count.contains(&attribute.arguments.len()) {
+            let wanted = if count.start() == count.end() {
+                count.end().to_string()
+            } else {
+                format!("{} to {}", count.start(), count.end())
+            };
+            self.error(attribute.span, format!("`{}` takes {wanted} numbers", self.text(attribute.name.symbol)));
+            return None;
+        }
+        let numbers = self.unit[attribute.arguments].iter().map(|&argument| {
+            let number = u32::try_from(self.integer_constant(argument)?);
+            number.map_err(|_| self.error(self.unit[argument].span, "this number is out of range")).ok()
+        });
+        numbers.collect()
+    }
+
+    pub(super) fn number(&mut self, attribute: &Attribute) -> Option<u32> {
+        self.numbers(attribute, 1..=1).map(|numbers| numbers[0])
+    }
+
+    pub(super) fn string(&mut self, attribute: &Attribute) -> Option<String> {
+        if let [argument] = self.unit[attribute.arguments]
+            && let argument = self.expression(argument)
+            && let ExprKind::String(index) = self.program.expressions[argument].kind
+        {
+            return Some(self.program.strings[index as usize].clone());
+        }
+        self.error(attribute.span, format!("`{}` takes one string", self.text(attribute.name.symbol)));
+        None
+    }
+
+    pub(super) fn choice<T: Copy>(&mut self, attribute: &Attribute, choices: &[(&str, T)]) -> Option<T> {
+        let given = self.string(attribute)?;
+        let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&given));
+        if chosen.is_none() {
+            let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+            self.error(attribute.span, format!("`{given}` is not one of {}", names.join(", ")));
+        }
+        chosen.map(|choice| choice.1)
+    }
+}

@@ -1,0 +1,215 @@
+//! The names that mean something before any declaration. Each is made when a source first uses it.
+
+use lanec_ir::{BufferKind, Major};
+use lanec_source::{Diagnostic, Span, Symbol};
+
+use super::Checker;
+use super::overload::Candidate;
+use super::scope::{Entity, ScopeId};
+use super::template::Argument;
+use super::type_name::Qualified;
+use crate::ast::{List, Name, TemplateArgument};
+use crate::intrinsics::FUNCTIONS;
+use crate::tree::{Decorations, Storage};
+use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BuiltinTemplate {
+    Vector,
+    Matrix,
+    Object(ObjectKind),
+}
+
+/// Offered for a misspelt name.
+#[rustfmt::skip]
+pub(super) const COMMON_TYPES: [&str; 30] = [
+    "float", "float2", "float3", "float4", "float3x3", "float4x4", "int", "int2", "int3", "int4", "uint", "uint2",
+    "uint3", "uint4", "half", "bool", "double", "Texture2D", "Texture3D", "TextureCube", "RWTexture2D", "SamplerState",
+    "SamplerComparisonState", "ConstantBuffer", "StructuredBuffer", "RWStructuredBuffer", "ByteAddressBuffer",
+    "RWByteAddressBuffer", "Buffer", "RWBuffer",
+];
+
+#[rustfmt::skip]
+const CONSTANTS: &[(&str, u64)] = &[
+    ("RAY_FLAG_NONE", 0), ("RAY_FLAG_FORCE_OPAQUE", 1), ("RAY_FLAG_FORCE_NON_OPAQUE", 2),
+    ("RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH", 4), ("RAY_FLAG_SKIP_CLOSEST_HIT_SHADER", 8),
+    ("RAY_FLAG_CULL_BACK_FACING_TRIANGLES", 0x10), ("RAY_FLAG_CULL_FRONT_FACING_TRIANGLES", 0x20),
+    ("RAY_FLAG_CULL_OPAQUE", 0x40), ("RAY_FLAG_CULL_NON_OPAQUE", 0x80), ("RAY_FLAG_SKIP_TRIANGLES", 0x100),
+    ("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200), ("RAYQUERY_FLAG_NONE", 0),
+    ("COMMITTED_NOTHING", 0), ("COMMITTED_TRIANGLE_HIT", 1), ("COMMITTED_PROCEDURAL_PRIMITIVE_HIT", 2),
+    ("CANDIDATE_NON_OPAQUE_TRIANGLE", 0), ("CANDIDATE_PROCEDURAL_PRIMITIVE", 1),
+    ("HIT_KIND_NONE", 0), ("HIT_KIND_TRIANGLE_FRONT_FACE", 254), ("HIT_KIND_TRIANGLE_BACK_FACE", 255),
+    ("UAV_MEMORY", 1), ("GROUP_SHARED_MEMORY", 2), ("NODE_INPUT_MEMORY", 4), ("NODE_OUTPUT_MEMORY", 8),
+    ("ALL_MEMORY", 15), ("GROUP_SYNC", 1), ("GROUP_SCOPE", 2), ("DEVICE_SCOPE", 4),
+    ("vk::CrossDeviceScope", 0), ("vk::DeviceScope", 1), ("vk::WorkgroupScope", 2), ("vk::SubgroupScope", 3),
+    ("vk::InvocationScope", 4), ("vk::QueueFamilyScope", 5),
+];
+
+const FLOAT3: Ty = Ty::vector(Kind::Float, 3);
+const RAY: &[(&str, Ty)] = &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
+
+const MAX_LANES: u64 = 4;
+
+impl Checker<'_> {
+    /// What a name means in one of the two built-in scopes.
+    pub(super) fn builtin(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity> {
+        let name = match scope {
+            ScopeId::BUILTIN if self.text(symbol).starts_with("SubpassInput") && !self.options.vulkan_extensions => {
+                return None;
+            }
+            ScopeId::BUILTIN => self.text(symbol).to_owned(),
+            ScopeId::VULKAN => format!("vk::{}", self.text(symbol)),
+            _ => return None,
+        };
+        let entity = match name.as_str() {
+            "vk" if self.options.vulkan_extensions => Entity::Namespace(ScopeId::VULKAN),
+            "vector" => Entity::BuiltinTemplate(BuiltinTemplate::Vector),
+            "matrix" => Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
+            "string" => Entity::Type(Ty::String.into()),
+            "RAY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE" => Entity::Type(Ty::UINT.into()),
+            "RayDesc" => self.builtin_struct(name, RAY),
+            "BuiltInTriangleIntersectionAttributes" => {
+                self.builtin_struct(name, &[("barycentrics", Ty::vector(Kind::Float, 2))])
+            }
+            "ResourceDescriptorHeap" | "SamplerDescriptorHeap" => {
+                let heap = Object::new(ObjectKind::Heap { of_samplers: name.starts_with('S') }, Ty::Void);
+                let heap = self.program.types.object_type(heap).into();
+                Entity::Variable(self.new_variable(
+                    Name { symbol, span: Span::NONE },
+                    heap,
+                    Storage::Heap,
+                    Decorations::default(),
+                ))
+            }
+            _ if let Some(kind) = ObjectKind::from_name(&name) => {
+                Entity::BuiltinTemplate(BuiltinTemplate::Object(kind))
+            }
+            _ if let Some(&(_, bits)) = CONSTANTS.iter().find(|constant| constant.0 == name) => {
+                Entity::Constant(Ty::UINT, bits)
+            }
+            _ => {
+                let rows: Vec<Candidate> =
+                    FUNCTIONS.iter().filter(|row| row.name == name).map(Candidate::Intrinsic).collect();
+                Entity::Functions((!rows.is_empty()).then(|| self.overloads.push(rows))?)
+            }
+        };
+        self.scopes.names.insert((scope, symbol), (entity, Span::NONE));
+        Some(entity)
+    }
+
+    pub(super) fn ray_type(&mut self) -> Ty {
+        let name = self.context.names.intern("RayDesc");
+        if let Some(Entity::Type(ray)) = self.lookup_in(ScopeId::BUILTIN, name) { ray.ty } else { Ty::Error }
+    }
+
+    fn builtin_struct(&mut self, name: String, fields: &[(&str, Ty)]) -> Entity {
+        let id = self.new_struct(name, ScopeId::BUILTIN);
+        for &(name, ty) in fields {
+            let name = Name { symbol: self.context.names.intern(name), span: Span::NONE };
+            let field = self.add_field(id, name, ty.into(), Decorations::default(), None);
+            self.scopes.names.extend(field.map(|field| ((self.records[id].scope, name.symbol), (field, Span::NONE))));
+        }
+        self.program.types.structs[id].is_complete = true;
+        Entity::Type(Ty::Struct(id).into())
+    }
+
+    pub(super) fn builtin_instance(
+        &mut self,
+        template: BuiltinTemplate,
+        written: Option<List<TemplateArgument>>,
+        span: Span,
+    ) -> Qualified {
+        let Some(arguments) = self.template_arguments(written) else { return Ty::Error.into() };
+        let (element, numbers) = match arguments.split_first() {
+            Some((&Argument::Type(element), rest)) => (Some(element), rest),
+            _ => (None, &arguments[..]),
+        };
+        let numbers: Option<Vec<u64>> = numbers.iter().map(|number| number.value()).collect();
+        let made = match (template, numbers) {
+            (_, None) => Err("only the first argument of this template may be a type"),
+            (BuiltinTemplate::Object(kind), Some(numbers)) => self.object_instance(kind, element, &numbers, span),
+            (BuiltinTemplate::Vector, Some(numbers)) if numbers.iter().any(|lanes| (5..=1024).contains(lanes)) => {
+                self.report(Diagnostic::unsupported(span, "a vector of more than four lanes"));
+                Ok(Ty::Error)
+            }
+            (_, Some(numbers)) => number_instance(template, element.map_or(Ty::FLOAT, |element| element.ty), &numbers),
+        };
+        match made {
+            Ok(ty) => Qualified { normalization: element.and_then(|element| element.normalization), ..ty.into() },
+            Err(complaint) => self.bad_type(span, complaint),
+        }
+    }
+
+    fn object_instance(
+        &mut self,
+        kind: ObjectKind,
+        element: Option<Qualified>,
+        numbers: &[u64],
+        span: Span,
+    ) -> Result<Ty, &'static str> {
+        use ObjectKind::{
+            AccelerationStructure, Buffer, InputPatch, OutputPatch, Pointer, RayQuery, Sampler, Stream, Texture,
+        };
+        let types = &self.program.types;
+        let is_data = |ty: Ty| types.contents(ty).objects == 0 && self.is_complete(ty) && ty != Ty::String;
+        let element_type = match (kind, element.map(|element| element.ty), numbers.len()) {
+            (_, Some(Ty::Error), _) => return Ok(Ty::Error),
+            (Buffer(BufferKind::Bytes, _) | Sampler { .. } | AccelerationStructure, None, 0)
+            | (RayQuery, None, 0..=2) => Ty::Void,
+            (Buffer(BufferKind::Bytes, _), ..) => return Err("this type has no template arguments"),
+            (Buffer(BufferKind::Constant | BufferKind::Texture, _), Some(ty), 0) => match ty {
+                Ty::Struct(_) if is_data(ty) => ty,
+                _ => return Err("this buffer holds a struct of numbers"),
+            },
+            (Pointer, Some(ty), 0..=1) if types.contents(ty).objects == 0 => ty,
+            (Buffer(..) | Stream(_), Some(ty), 0) | (InputPatch | OutputPatch, Some(ty), 1) => {
+                is_data(ty).then_some(ty).ok_or("the element must be a complete type that holds only numbers")?
+            }
+            (Texture(_), None, 0) => Ty::vector(Kind::Float, 4),
+            (Texture(texture), Some(ty), count) if count <= texture.multisampled.into() => match types.arithmetic(ty) {
+                Some(texel) if !texel.shape.is_matrix() && texel.shape.count() * texel.kind.stored().bits() <= 128 => {
+                    ty
+                }
+                texel
+                    if is_data(ty)
+                        && types.contents(ty).numbers <= 4
+                        && texel.is_none_or(|texel| texel.shape.is_matrix()) =>
+                {
+                    self.report(Diagnostic::unsupported(span, "a texel that is not a scalar or vector"));
+                    return Ok(Ty::Error);
+                }
+                _ => return Err("a texel is a scalar or vector of at most 16 bytes"),
+            },
+            _ => return Err("these are not the template arguments that this type takes"),
+        };
+        let mut object = Object::new(kind, element_type);
+        if self.program.types.innermost(element_type).0.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
+            object.order = element.map_or(Major::Column, |element| self.order_of(element));
+        }
+        if object.texture().is_none() {
+            object.number = numbers.first().map_or(0, |&number| number as u32);
+        }
+        if matches!(kind, InputPatch | OutputPatch) && !(1..=32).contains(&object.number) {
+            return Err("a patch has from 1 to 32 control points");
+        }
+        Ok(self.program.types.object_type(object))
+    }
+}
+
+fn number_instance(template: BuiltinTemplate, element: Ty, sizes: &[u64]) -> Result<Ty, &'static str> {
+    let kind = match element {
+        Ty::Error => return Ok(Ty::Error),
+        Ty::Numeric(Numeric { kind, shape: Shape::Scalar }) => kind,
+        _ => return Err("a vector or matrix holds scalars"),
+    };
+    if sizes.iter().any(|size| !(1..=MAX_LANES).contains(size)) {
+        return Err("each size of a vector or matrix is from 1 to 4");
+    }
+    let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_LANES) as u8;
+    let shape = match (template, sizes.len()) {
+        (BuiltinTemplate::Vector, 0..=1) => Shape::Vector(size(0)),
+        (BuiltinTemplate::Matrix, 0..=2) => Shape::Matrix(size(0), size(1)),
+        _ => return Err("this type has too many template arguments"),
+    };
+    Ok(Numeric { kind, shape }.into())
+}

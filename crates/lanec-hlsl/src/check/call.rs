@@ -1,0 +1,232 @@
+//! Calls of functions, methods and operators.
+
+use lanec_source::{Span, TokenKind};
+use smallvec::SmallVec;
+
+use super::Checker;
+use super::function::BodyState;
+use super::overload::{Candidate, Cost, Refusal};
+use super::scope::{Entity, Resolved, ScopeId};
+use crate::ast::{self, HlslExpr, List, PathSegment};
+use crate::tree::{Direction, Effect, ExprId, ExprKind, FunctionId, Storage};
+use crate::types::Ty;
+
+pub(super) type Arguments = SmallVec<[ExprId; 8]>;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, callee: ast::ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
+        let ast::Expr { kind, span: callee_span } = self.unit[callee];
+        let (base, path, last) = match kind {
+            ast::ExprKind::Name(_) | ast::ExprKind::Extension(HlslExpr::Path(_)) => {
+                let resolved = self.resolve_name(kind, callee_span);
+                return self.call_named(resolved, None, written, span);
+            }
+            ast::ExprKind::Member { base, name } => (base, None, PathSegment { name, arguments: None }),
+            ast::ExprKind::Extension(HlslExpr::MemberPath { base, path })
+                if let Some(&last) = self.unit[path.segments].last() =>
+            {
+                (base, Some(path), last)
+            }
+            _ => {
+                let callee = self.expression(callee);
+                return self.call_value(callee, written, span);
+            }
+        };
+        let base = self.expression(base);
+        let object = self.unwrapped(base);
+        let resolved = match (self.type_of(object), path) {
+            (Ty::Struct(id), Some(path)) => self.resolve_member(id, path),
+            (Ty::Struct(id), None) => self.resolve_segment(Some(self.records[id].scope), &last, |_| true),
+            _ => {
+                let arguments = self.arguments(Some(object), written);
+                return self.method_call(last, &arguments, span);
+            }
+        };
+        self.call_named(resolved, Some(object), written, span)
+    }
+
+    fn call_named(
+        &mut self,
+        resolved: Option<Resolved>,
+        object: Option<ExprId>,
+        written: List<ast::ExprId>,
+        span: Span,
+    ) -> ExprId {
+        let callee = match (resolved, object) {
+            (Some(Resolved { entity: Entity::Type(named), .. }), _) => return self.construct(named.ty, written, span),
+            (Some(resolved @ Resolved { entity: Entity::Functions(functions), .. }), _) => {
+                let (candidates, arguments) =
+                    (SmallVec::<[Candidate; 4]>::from(&self.overloads[functions][..]), self.arguments(None, written));
+                return self.call_overloads(&candidates, resolved, object, &arguments, span);
+            }
+            (Some(resolved), Some(object)) => self.member_value(object, resolved, resolved.name.span),
+            (Some(resolved), None) => self.named_value(resolved, resolved.name.span),
+            (None, _) => self.poison(span),
+        };
+        self.call_value(callee, written, span)
+    }
+
+    pub(super) fn arguments(&mut self, first: Option<ExprId>, written: List<ast::ExprId>) -> Arguments {
+        first.into_iter().chain(self.unit[written].iter().map(|&argument| self.expression(argument))).collect()
+    }
+
+    fn call_value(&mut self, callee: ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
+        let operands = self.arguments(Some(callee), written);
+        match self.type_of(callee) {
+            Ty::Error => callee,
+            ty => self.overloaded_operator(TokenKind::OpenParen, &operands, span).unwrap_or_else(|| {
+                self.invalid(self.span_of(callee), format!("this is {}, which cannot be called", self.quote(ty)))
+            }),
+        }
+    }
+
+    /// The call that an operator stands for, if one of its operands is a struct that it is declared for.
+    pub(super) fn overloaded_operator(&mut self, token: TokenKind, operands: &[ExprId], span: Span) -> Option<ExprId> {
+        if !operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_))) {
+            return None;
+        }
+        let spelling = match token {
+            TokenKind::OpenParen => "()",
+            TokenKind::OpenBracket => "[]",
+            _ => token.punctuation()?,
+        };
+        let symbol = self.context.names.get(&format!("operator{spelling}"))?;
+        let method = if let Ty::Struct(id) = self.type_of(operands[0]) {
+            self.lookup_in(self.records[id].scope, symbol)
+        } else {
+            None
+        };
+        let (entity, object, arguments) = match method {
+            Some(entity) => (entity, Some(operands[0]), &operands[1..]),
+            None => (self.lookup(symbol)?, None, operands),
+        };
+        let Entity::Functions(functions) = entity else { return None };
+        let resolved = Resolved { entity, name: ast::Name { symbol, span }, arguments: None };
+        (object.is_some() || !self.are_methods(functions))
+            .then(|| self.call_overloads(&self.overloads[functions].clone(), resolved, object, arguments, span))
+    }
+
+    /// A source's own functions overload the intrinsics of the same name.
+    fn call_overloads(
+        &mut self,
+        candidates: &[Candidate],
+        callee: Resolved,
+        object: Option<ExprId>,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> ExprId {
+        let Some(explicit) = self.template_arguments(callee.arguments).filter(|_| !self.any_poisoned(arguments)) else {
+            return self.poison(span);
+        };
+        let explicit = callee.arguments.map(|_| &explicit[..]);
+        if let [Candidate::Intrinsic(_), ..] = candidates {
+            return self.intrinsic_call(candidates, explicit, arguments, span);
+        }
+        let is_const = candidates.len() > 1 && object.is_some_and(|object| self.why_unwritable(object).is_some());
+        let best = self.best_function(candidates, explicit, arguments, is_const, span);
+        if !matches!(best, Ok((_, cost)) if cost.is_exact())
+            && object.is_none()
+            && let Some(Entity::Functions(intrinsics)) = self.lookup_in(ScopeId::BUILTIN, callee.name.symbol)
+            && let Some(call) =
+                self.try_out(|this| this.intrinsic_call(&this.overloads[intrinsics].clone(), explicit, arguments, span))
+            && best.as_ref().ok().is_none_or(|&(_, cost)| self.intrinsic_cost(call, arguments) < Some(cost))
+        {
+            return call;
+        }
+        match best {
+            Ok((function, _)) => self.function_call(function, object, arguments, span),
+            Err(refusal) => self.refuse(refusal, callee, candidates, arguments, span),
+        }
+    }
+
+    fn intrinsic_cost(&self, call: ExprId, arguments: &[ExprId]) -> Option<Cost> {
+        let ExprKind::Intrinsic(_, converted) = self.program.expressions[call].kind else { return None };
+        let pairs = arguments.iter().zip(self.program.list(converted));
+        pairs.map(|(&given, &taken)| self.conversion_cost(self.type_of(given), self.type_of(taken))).sum()
+    }
+
+    fn refuse(
+        &mut self,
+        refusal: Refusal,
+        callee: Resolved,
+        candidates: &[Candidate],
+        arguments: &[ExprId],
+        span: Span,
+    ) -> ExprId {
+        // With one plain candidate, converting the arguments says best what is wrong.
+        if let [Candidate::Function(only)] = *candidates
+            && self.written_parameters(only).len() == arguments.len()
+            && let Some((&parameter, &argument)) =
+                self.written_parameters(only).iter().zip(arguments).find(|&(&parameter, &argument)| {
+                    !self.converts_implicitly(self.type_of(argument), self.program.variables[parameter].ty)
+                })
+        {
+            return self.implicit(argument, self.program.variables[parameter].ty);
+        }
+        let name = self.text(callee.name.symbol).to_owned();
+        self.report_refusal(refusal, &name, candidates, arguments, span);
+        self.poison(span)
+    }
+
+    fn function_call(&mut self, id: FunctionId, object: Option<ExprId>, given: &[ExprId], span: Span) -> ExprId {
+        if self.signatures[id].requested_at.is_some() {
+            self.signatures[id].requested_at = Some(span);
+            if self.signatures[id].body == BodyState::Missing {
+                self.find_outside_definition(id);
+            }
+        }
+        self.check_body(id);
+
+        let mut arguments = Arguments::new();
+        if self.program.functions[id].is_method {
+            let object = object.unwrap_or_else(|| self.this(span));
+            arguments.push(self.object_argument(id, object));
+        }
+        for position in 0..self.written_parameters(id).len() {
+            let argument = given.get(position).copied().unwrap_or_else(|| self.default_argument(id, position));
+            let parameter = &self.program.variables[self.written_parameters(id)[position]];
+            let (ty, storage, needs_address) = (parameter.ty, parameter.storage, parameter.needs_address);
+            let is_derived = matches!((self.type_of(argument), ty), (Ty::Struct(derived), Ty::Struct(base)) if self.program.types.path_to_base(derived, base).is_some());
+            let is_input = storage == Storage::Parameter(Direction::In);
+            let argument = if is_input || is_derived { self.implicit(argument, ty) } else { argument };
+            if !is_input {
+                self.write_to(argument);
+            }
+            if needs_address {
+                self.take_address(argument);
+            }
+            arguments.push(argument);
+        }
+        self.body.effects.push(Effect::Calls(id));
+        let list = self.list(&arguments);
+        let call = self.add(ExprKind::Call(id, list), self.program.functions[id].result, span);
+        // The object of a static method is still evaluated.
+        let unused_object = object.filter(|_| !self.program.functions[id].is_method);
+        unused_object.map_or(call, |object| self.add(ExprKind::Comma(object, call), self.type_of(call), span))
+    }
+
+    /// A method that writes to its object works on a copy of one that cannot be written to.
+    fn object_argument(&mut self, method: FunctionId, object: ExprId) -> ExprId {
+        let signature = &self.signatures[method];
+        let this = &self.program.variables[self.program.functions[method].parameters[0]];
+        let may_write = this.is_written || signature.body != BodyState::Checked && !signature.is_const;
+        let object = signature.owner.map_or(object, |owner| self.upcast(object, owner));
+        if may_write && self.why_unwritable(object).is_some() {
+            return self.add(ExprKind::Temporary(object), self.type_of(object), self.span_of(object));
+        }
+        if may_write {
+            self.write_to(object);
+        }
+        object
+    }
+
+    fn default_argument(&mut self, function: FunctionId, position: usize) -> ExprId {
+        let (parameters, signature) = (self.written_parameters(function), &self.signatures[function]);
+        let written = signature.defaults[position + signature.defaults.len() - parameters.len()];
+        let ty = self.program.variables[parameters[position]].ty;
+        let (value, effects) = self
+            .in_scope(signature.scope, |this| (this.initializer(written, ty), std::mem::take(&mut this.body.effects)));
+        self.body.effects.extend(effects);
+        value
+    }
+}

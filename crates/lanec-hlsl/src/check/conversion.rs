@@ -1,0 +1,232 @@
+//! Implicit conversions and casts.
+//!
+//! A literal with no suffix has no width until its use gives it one. Only a constant, a splat of one, or a choice
+//! between such things has a literal type, and converting one converts the constants in it.
+
+use lanec_ir::BufferKind;
+use lanec_source::{Diagnostic, Span};
+
+use super::Checker;
+use super::constant::converted_scalar;
+use crate::Version;
+use crate::tree::{Expr, ExprId, ExprKind};
+use crate::types::{Kind, Numeric, ObjectKind, Shape, StructId, Ty};
+
+impl Checker<'_> {
+    /// The struct in a `ConstantBuffer` or `TextureBuffer`.
+    pub(super) fn block_contents(&self, ty: Ty) -> Option<Ty> {
+        let object = self.program.types.object(ty)?;
+        matches!(object.kind, ObjectKind::Buffer(BufferKind::Constant | BufferKind::Texture, _))
+            .then_some(object.element)
+    }
+
+    /// A `ConstantBuffer<T>` as its `T`, and anything else as it is.
+    pub(super) fn unwrapped(&mut self, value: ExprId) -> ExprId {
+        self.block_contents(self.type_of(value))
+            .map_or(value, |ty| self.add(ExprKind::Contents(value), ty, self.span_of(value)))
+    }
+
+    pub(super) fn converts_implicitly(&self, from: Ty, to: Ty) -> bool {
+        let types = &self.program.types;
+        match (from, to) {
+            _ if from == to || from == Ty::Error || to == Ty::Error => true,
+            (Ty::Numeric(from), Ty::Numeric(to)) => from.shape.converts_to(to.shape),
+            (Ty::Enum(id), Ty::Numeric(_)) => !types.enums[id].is_scoped,
+            (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => true,
+            // Before HLSL 2021, aggregates with the same scalars are interchangeable.
+            (Ty::Struct(_), Ty::Struct(_)) | (Ty::Array(_), Ty::Array(_)) => {
+                self.options.version < Version::V2021
+                    && self.leaves(from).is_some()
+                    && self.leaves(from) == self.leaves(to)
+            }
+            (Ty::Object(from), Ty::Object(to)) => {
+                let to = types.objects[to].kind;
+                to.is_resource()
+                    && types.objects[from].kind
+                        == ObjectKind::Descriptor { of_sampler: matches!(to, ObjectKind::Sampler { .. }) }
+            }
+            (Ty::Object(_), Ty::Struct(_)) => {
+                self.block_contents(from).is_some_and(|contents| self.converts_implicitly(contents, to))
+            }
+            _ => false,
+        }
+    }
+
+    /// The types of the scalars and objects in a type, in order, unless there are very many.
+    fn leaves(&self, ty: Ty) -> Option<Vec<Ty>> {
+        const MAX_LEAVES: u32 = 1 << 16;
+        let types = &self.program.types;
+        match ty {
+            _ if types.contents(ty).total() > MAX_LEAVES => None,
+            _ if types.contents(ty).total() == 0 => Some(Vec::new()),
+            Ty::Numeric(numeric) => Some(vec![Ty::scalar(numeric.kind); numeric.shape.count() as usize]),
+            Ty::Array(_) => Some(self.leaves(types.part(ty, 0))?.repeat(types.part_count(ty) as usize)),
+            Ty::Struct(id) => types.structs[id]
+                .fields
+                .iter()
+                .map(|field| self.leaves(field.ty))
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.concat()),
+            _ => Some(vec![ty]),
+        }
+    }
+
+    /// Whether the leaves of `sources` can be poured into `to`: each object must meet one of its own type.
+    pub(super) fn objects_line_up(&self, sources: &[Ty], to: Ty) -> bool {
+        let holds_objects = |&ty: &Ty| self.program.types.contents(ty).objects > 0;
+        if !sources.iter().chain([&to]).any(holds_objects) {
+            return true;
+        }
+        let given: Option<Vec<Vec<Ty>>> = sources.iter().map(|&source| self.leaves(source)).collect();
+        let fits =
+            |(from, to): (Ty, Ty)| !holds_objects(&from) && !holds_objects(&to) || self.converts_implicitly(from, to);
+        given.zip(self.leaves(to)).is_some_and(|(given, wanted)| given.concat().into_iter().zip(wanted).all(fits))
+    }
+
+    pub(super) fn implicit(&mut self, value: ExprId, to: Ty) -> ExprId {
+        let Expr { ty: from, span, .. } = self.program.expressions[value];
+        if from == to {
+            return value;
+        }
+        if !self.converts_implicitly(from, to) {
+            let error =
+                Diagnostic::error(span, format!("{} cannot be converted to {}", self.quote(from), self.quote(to)));
+            self.report(if self.can_cast(from, to) { error.with_help("a cast can do it") } else { error });
+            return self.poison(span);
+        }
+        if let (Ty::Numeric(longer), Ty::Numeric(shorter)) = (from, to)
+            && longer.shape.count() > shorter.shape.count()
+        {
+            let message = format!("{} is truncated to {}", self.quote(from), self.quote(to));
+            self.report(Diagnostic::warning("conversion", span, message));
+        }
+        self.converted(value, to)
+    }
+
+    fn can_cast(&self, from: Ty, to: Ty) -> bool {
+        let types = &self.program.types;
+        let is_pointer = |ty| types.object(ty).is_some_and(|object| object.kind == ObjectKind::Pointer);
+        let from = self.block_contents(from).filter(|_| from != to).unwrap_or(from);
+        match (types.arithmetic(from), types.arithmetic(to)) {
+            _ if to == Ty::Void || self.converts_implicitly(from, to) => true,
+            (Some(from), Some(to)) => from.shape.converts_to(to.shape),
+            (source, target) if is_pointer(from) || is_pointer(to) => {
+                source.or(target).is_some_and(|number| number.shape == Shape::Scalar && number.kind.is_integer())
+            }
+            _ if !self.is_complete(to) || !self.is_complete(from) || matches!(to, Ty::Object(_) | Ty::String) => false,
+            (Some(scalar), None) if scalar.shape.count() == 1 => true,
+            _ => types.contents(from).total() >= types.contents(to).total() && self.objects_line_up(&[from], to),
+        }
+    }
+
+    pub(super) fn cast(&mut self, value: ExprId, to: Ty, span: Span) -> ExprId {
+        let from = self.type_of(value);
+        if !self.can_cast(from, to) {
+            return self.invalid(span, format!("{} cannot be cast to {}", self.quote(from), self.quote(to)));
+        }
+        self.converted(value, to)
+    }
+
+    /// Makes a conversion that has been found to be allowed.
+    pub(super) fn converted(&mut self, value: ExprId, to: Ty) -> ExprId {
+        let Expr { kind, ty: from, span } = self.program.expressions[value];
+        let (types, is_constant) = (&self.program.types, matches!(kind, ExprKind::Constant(_)));
+        match (from, to, types.arithmetic(from), types.arithmetic(to)) {
+            _ if from == to => value,
+            (Ty::Error, ..) | (_, Ty::Error, ..) => self.poison(span),
+            (_, _, Some(source), Some(target)) if is_constant => self.convert_constant(value, source.kind, target, to),
+            (_, _, Some(source), target) if source.kind.is_literal() && !is_constant => {
+                let retyped = self.retype_literal(value, target.map_or(source.kind.concrete(), |target| target.kind));
+                if self.type_of(retyped) == to { retyped } else { self.add(ExprKind::Convert(retyped), to, span) }
+            }
+            (Ty::Struct(derived), Ty::Struct(base), ..) if types.path_to_base(derived, base).is_some() => {
+                self.upcast(value, base)
+            }
+            _ if self.block_contents(from).is_some() => {
+                let contents = self.unwrapped(value);
+                self.converted(contents, to)
+            }
+            _ => self.add(ExprKind::Convert(value), to, span),
+        }
+    }
+
+    fn convert_constant(&mut self, value: ExprId, from: Kind, target: Numeric, to: Ty) -> ExprId {
+        let span = self.span_of(value);
+        match self.scalar_of(value).and_then(|constant| converted_scalar(constant, from, target.kind)) {
+            Some(constant) if target.shape == Shape::Scalar => self.constant(to, constant.bits, span),
+            Some(constant) => {
+                let scalar = self.constant(Ty::scalar(target.kind), constant.bits, span);
+                self.add(ExprKind::Convert(scalar), to, span)
+            }
+            None => self.add(ExprKind::Convert(value), to, span),
+        }
+    }
+
+    /// Gives a kind to the constants in a splat or choice of literals.
+    fn retype_literal(&mut self, value: ExprId, kind: Kind) -> ExprId {
+        let Expr { kind: form, ty, span } = self.program.expressions[value];
+        let ty: Ty = ty.numeric().map_or(ty, |numeric| numeric.with_kind(kind).into());
+        let form = match form {
+            ExprKind::Convert(scalar) => ExprKind::Convert(self.with_kind(scalar, kind)),
+            ExprKind::Conditional(condition, yes, no) => {
+                ExprKind::Conditional(condition, self.with_kind(yes, kind), self.with_kind(no, kind))
+            }
+            ExprKind::Select(condition, yes, no) => {
+                ExprKind::Select(condition, self.with_kind(yes, kind), self.with_kind(no, kind))
+            }
+            _ => ExprKind::Convert(value),
+        };
+        self.add(form, ty, span)
+    }
+
+    /// A number as one of the same shape and another kind.
+    pub(super) fn with_kind(&mut self, value: ExprId, kind: Kind) -> ExprId {
+        let number = self.program.types.arithmetic(self.type_of(value));
+        number.map_or(value, |number| self.converted(value, number.with_kind(kind).into()))
+    }
+
+    /// The kind that a literal has when nothing else decides: the first of the usual ones that holds it.
+    pub(super) fn concrete_kind(&self, value: ExprId, kind: Kind) -> Kind {
+        match self.program.expressions[value].kind {
+            _ if kind != Kind::LiteralInt => kind.concrete(),
+            ExprKind::Constant(bits) if i32::try_from(bits as i64).is_ok() => Kind::Int,
+            ExprKind::Constant(bits) if u32::try_from(bits).is_ok() => Kind::Uint,
+            ExprKind::Constant(_) => Kind::Int64,
+            ExprKind::Convert(scalar) => self.concrete_kind(scalar, kind),
+            ExprKind::Conditional(_, yes, no) | ExprKind::Select(_, yes, no) => {
+                self.concrete_kind(yes, kind).max(self.concrete_kind(no, kind))
+            }
+            _ => Kind::Int,
+        }
+    }
+
+    pub(super) fn concrete(&mut self, value: ExprId) -> ExprId {
+        match self.type_of(value) {
+            Ty::Numeric(Numeric { kind, .. }) if kind.is_literal() => {
+                self.with_kind(value, self.concrete_kind(value, kind))
+            }
+            _ => value,
+        }
+    }
+
+    /// The part of a struct that is one of its bases.
+    pub(super) fn upcast(&mut self, mut value: ExprId, base: StructId) -> ExprId {
+        let Ty::Struct(derived) = self.type_of(value) else { return value };
+        let Some(path) = self.program.types.path_to_base(derived, base) else {
+            let message = format!(
+                "this member belongs to {}, not to {}",
+                self.quote(Ty::Struct(base)),
+                self.quote(Ty::Struct(derived))
+            );
+            return self.invalid(self.span_of(value), message);
+        };
+        for slot in path {
+            value = self.add(
+                ExprKind::Slot(value, slot),
+                self.program.types.part(self.type_of(value), slot),
+                self.span_of(value),
+            );
+        }
+        value
+    }
+}

@@ -1,0 +1,148 @@
+//! What modifiers, annotations and `vk::` attributes say about a variable, field or buffer.
+
+use lanec_ir::{BufferKind, Interpolation, Primitive, Register, RegisterClass, Sampling, SystemValue};
+use lanec_source::Diagnostic;
+
+use super::Checker;
+use crate::ast::{Annotation, AnnotationKind, Attribute, List, Modifiers, RegisterSlot};
+use crate::tree::{Decorations, Role};
+
+const REGISTER_BYTES: u32 = 16;
+
+#[derive(Default)]
+pub(super) struct Decorated {
+    pub(super) decorations: Decorations,
+    /// From `vk::push_constant` or `vk::shader_record_ext`.
+    pub(super) block_kind: Option<BufferKind>,
+    pub(super) constant_id: Option<u32>,
+}
+
+const INTERPOLATIONS: [(Modifiers, Interpolation); 3] = [
+    (Modifiers::NO_INTERPOLATION, Interpolation::Flat),
+    (Modifiers::NO_PERSPECTIVE, Interpolation::Linear),
+    (Modifiers::LINEAR, Interpolation::Perspective),
+];
+
+const SAMPLINGS: [(Modifiers, Sampling); 2] =
+    [(Modifiers::SAMPLE, Sampling::Sample), (Modifiers::CENTROID, Sampling::Centroid)];
+
+const ROLES: [(Modifiers, Role); 9] = [
+    (Modifiers::POINT, Role::Primitive(Primitive::Point)),
+    (Modifiers::LINE, Role::Primitive(Primitive::Line)),
+    (Modifiers::TRIANGLE, Role::Primitive(Primitive::Triangle)),
+    (Modifiers::LINE_ADJ, Role::Primitive(Primitive::LineWithAdjacency)),
+    (Modifiers::TRIANGLE_ADJ, Role::Primitive(Primitive::TriangleWithAdjacency)),
+    (Modifiers::VERTICES, Role::Vertices),
+    (Modifiers::PRIMITIVES, Role::Primitives),
+    (Modifiers::INDICES, Role::Indices),
+    (Modifiers::PAYLOAD, Role::Payload),
+];
+
+const VULKAN_BUILTINS: [(&str, SystemValue); 7] = [
+    ("PointSize", SystemValue::PointSize),
+    ("HelperInvocation", SystemValue::HelperInvocation),
+    ("BaseVertex", SystemValue::BaseVertex),
+    ("BaseInstance", SystemValue::BaseInstance),
+    ("DrawIndex", SystemValue::DrawIndex),
+    ("DeviceIndex", SystemValue::DeviceIndex),
+    ("ViewportMaskNV", SystemValue::ViewportMask),
+];
+
+fn first_of<T: Copy>(modifiers: Modifiers, table: &[(Modifiers, T)]) -> Option<T> {
+    table.iter().find(|row| modifiers.contains(row.0)).map(|row| row.1)
+}
+
+impl Checker<'_> {
+    pub(super) fn decorations(
+        &mut self,
+        attributes: List<Attribute>,
+        annotations: List<Annotation>,
+        modifiers: Modifiers,
+    ) -> Decorated {
+        let mut decorated = Decorated::default();
+        if !(modifiers - Modifiers::CONST - Modifiers::STATIC - Modifiers::INOUT - Modifiers::INLINE).is_empty() {
+            let data = decorated.decorations.edit();
+            data.is_precise = modifiers.contains(Modifiers::PRECISE);
+            data.is_coherent = modifiers.intersects(Modifiers::GLOBALLY_COHERENT | Modifiers::REORDER_COHERENT);
+            data.interpolation = first_of(modifiers, &INTERPOLATIONS);
+            data.sampling = first_of(modifiers, &SAMPLINGS);
+            data.role = first_of(modifiers, &ROLES);
+        }
+        for annotation in &self.unit[annotations] {
+            self.annotation(annotation, &mut decorated.decorations);
+        }
+        for attribute in &self.unit[attributes] {
+            if !self.vulkan_decoration(attribute, &mut decorated) {
+                self.other_attribute(attribute);
+            }
+        }
+        decorated
+    }
+
+    fn annotation(&mut self, annotation: &Annotation, decorations: &mut Decorations) {
+        let data = decorations.edit();
+        match annotation.kind {
+            AnnotationKind::Semantic(semantic) => data.semantic = Some(semantic),
+            AnnotationKind::PackOffset { register, component } => {
+                data.offset = Some(register.saturating_mul(REGISTER_BYTES).saturating_add(u32::from(component) * 4));
+            }
+            // Shader Model 6 has no use for a register that names an older profile.
+            AnnotationKind::Register { profile: Some(profile), .. }
+                if self.text(profile).contains('_') && !self.text(profile).contains("_6_") => {}
+            AnnotationKind::Register { profile: Some(_), .. } => {
+                self.report(Diagnostic::unsupported(annotation.span, "a register for one profile only"));
+            }
+            AnnotationKind::Register { profile: None, slot, space } => {
+                data.space = space.or(data.space);
+                let Some(RegisterSlot { class: letter, index }) = slot else { return };
+                match RegisterClass::ALL.iter().find(|class| class.letter() == letter) {
+                    Some(&class) => data.registers.push(Register { class, index }),
+                    None if letter == 'c' && self.block.is_none() => {
+                        data.offset = Some(index.saturating_mul(REGISTER_BYTES))
+                    }
+                    None => {}
+                }
+            }
+            // These only let a driver keep less of a payload alive.
+            AnnotationKind::PayloadAccess { is_write, stages } => {
+                for stage in &self.unit[stages] {
+                    if !matches!(self.text(stage.symbol), "caller" | "anyhit" | "closesthit" | "miss") {
+                        let access = if is_write { "written" } else { "read" };
+                        self.error(
+                            stage.span,
+                            format!("a payload is {access} by `caller`, `anyhit`, `closesthit` or `miss`"),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Says whether the attribute is one of these.
+    pub(super) fn vulkan_decoration(&mut self, attribute: &Attribute, decorated: &mut Decorated) -> bool {
+        if self.text(attribute.namespace) != "vk" || !self.options.vulkan_extensions {
+            return false;
+        }
+        let data = decorated.decorations.edit();
+        match self.text(attribute.name.symbol) {
+            "binding" => {
+                data.binding = self.numbers(attribute, 1..=2).map(|numbers| (numbers[0], numbers.get(1).copied()))
+            }
+            "counter_binding" => data.counter_binding = self.number(attribute),
+            "input_attachment_index" => data.input_attachment = self.number(attribute),
+            "location" => data.location = self.number(attribute),
+            "index" => data.blend_index = self.number(attribute),
+            "offset" => data.offset = self.number(attribute),
+            "constant_id" => decorated.constant_id = self.number(attribute),
+            "image_format" => data.image_format = self.string(attribute),
+            "builtin" => data.builtin = self.choice(attribute, &VULKAN_BUILTINS),
+            "combinedImageSampler" => data.is_combined = true,
+            "push_constant" => decorated.block_kind = Some(BufferKind::PushConstant),
+            "shader_record_ext" | "shader_record_nv" => decorated.block_kind = Some(BufferKind::ShaderRecord),
+            // No access through a buffer pointer is assumed to be apart from another.
+            "aliased_pointer" => {}
+            _ => return false,
+        }
+        true
+    }
+}

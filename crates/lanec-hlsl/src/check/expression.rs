@@ -1,0 +1,229 @@
+//! Expressions by their kind, names, and what may be assigned to.
+
+use lanec_ir::Major;
+use lanec_source::Span;
+
+use super::Checker;
+use super::scope::{Entity, Resolved};
+use crate::ast::{self, HlslExpr, Name, PathSegment};
+use crate::layout::{Rules, TypeMaker};
+use crate::tree::{Direction, Effect, Expr, ExprId, ExprKind, Storage, VariableId};
+use crate::types::Ty;
+
+impl Checker<'_> {
+    pub(super) fn expression(&mut self, written: ast::ExprId) -> ExprId {
+        let ast::Expr { kind, span } = self.unit[written];
+        self.nested(span, |this| this.expression_of_kind(kind, span)).unwrap_or_else(|| self.poison(span))
+    }
+
+    /// An expression whose use gives no type to a literal.
+    pub(super) fn concrete_expression(&mut self, written: ast::ExprId) -> ExprId {
+        let value = self.expression(written);
+        self.concrete(value)
+    }
+
+    /// The type of an expression that is not evaluated.
+    pub(super) fn unevaluated(&mut self, written: ast::ExprId) -> Ty {
+        let effects = self.body.effects.len();
+        let value = self.concrete_expression(written);
+        self.body.effects.truncate(effects);
+        self.type_of(value)
+    }
+
+    fn expression_of_kind(&mut self, kind: ast::ExprKind, span: Span) -> ExprId {
+        use ast::ExprKind as Written;
+        match kind {
+            Written::Integer(literal) => self.integer_literal(literal, span),
+            Written::Float(literal) => self.float_literal(literal, span),
+            Written::Char(code) => self.constant(Ty::INT, u64::from(code as u32), span),
+            Written::Extension(HlslExpr::Bool(truth)) => self.constant(Ty::BOOL, truth.into(), span),
+            Written::String(bytes) => {
+                self.program.strings.push(String::from_utf8_lossy(&self.unit[bytes]).into_owned());
+                self.add(ExprKind::String(self.program.strings.len() as u32 - 1), Ty::String, span)
+            }
+            Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => match self.resolve_name(kind, span) {
+                Some(resolved) => self.named_value(resolved, span),
+                None => self.poison(span),
+            },
+            Written::Extension(HlslExpr::This) => self.this(span),
+            Written::Unary { op, operand } => self.unary(op, operand, span),
+            Written::Step { op, is_postfix, operand } => self.step(op, is_postfix, operand, span),
+            Written::Binary { op, left, right } => {
+                let (left, right) = (self.expression(left), self.expression(right));
+                self.binary(op, left, right, span)
+            }
+            Written::Logical { op, left, right } => self.logical(op, left, right, span),
+            Written::Assign { op, target, value } => self.assignment(op, target, value, span),
+            Written::Conditional { condition, if_true, if_false } => {
+                self.conditional(condition, if_true, if_false, span)
+            }
+            Written::Comma { left, right } => {
+                let (left, right) = (self.concrete_expression(left), self.concrete_expression(right));
+                self.add(ExprKind::Comma(left, right), self.type_of(right), span)
+            }
+            Written::Call { callee, arguments } => self.call(callee, arguments, span),
+            Written::Index { base, index } => self.subscript(base, index, span),
+            Written::Member { base, name } => {
+                let base = self.expression(base);
+                self.member(base, name, span)
+            }
+            Written::Extension(HlslExpr::MemberPath { base, path }) => {
+                let base = self.expression(base);
+                self.qualified_member(base, path, span)
+            }
+            Written::Cast { ty, operand } => {
+                let (ty, operand) = (self.type_name(ty).ty, self.expression(operand));
+                self.cast(operand, ty, span)
+            }
+            Written::Extension(HlslExpr::Construct { ty, arguments }) => {
+                let ty = self.type_name(ty).ty;
+                self.construct(ty, arguments, span)
+            }
+            Written::SizeOfType(ty) => {
+                let ty = self.type_name(ty).ty;
+                self.size_of(ty, span)
+            }
+            Written::SizeOfExpr(operand) => {
+                let ty = self.unevaluated(operand);
+                self.size_of(ty, span)
+            }
+            Written::AddressOf(_) | Written::Dereference(_) => self.invalid(span, "HLSL has no pointers"),
+            Written::InitializerList(_) => self.invalid(span, "braces can only initialise a variable"),
+            Written::Extension(HlslExpr::Declare(_)) => self.invalid(span, "a variable cannot be declared here"),
+        }
+    }
+
+    /// What an expression that is a name or a path means. `None` after an error.
+    pub(super) fn resolve_name(&mut self, kind: ast::ExprKind, span: Span) -> Option<Resolved> {
+        match kind {
+            ast::ExprKind::Name(symbol) => {
+                self.resolve_segment(None, &PathSegment { name: Name { symbol, span }, arguments: None }, |_| true)
+            }
+            ast::ExprKind::Extension(HlslExpr::Path(path)) => self.resolve(path),
+            _ => None,
+        }
+    }
+
+    pub(super) fn named_value(&mut self, resolved: Resolved, span: Span) -> ExprId {
+        match resolved.entity {
+            Entity::Variable(id) => self.variable_use(id, span),
+            Entity::Constant(ty, bits) => self.constant(ty, bits, span),
+            Entity::Field(owner, index) => {
+                let this = self.this(span);
+                self.field_of(this, owner, index, span)
+            }
+            Entity::Functions(_) => {
+                self.invalid(span, format!("`{}` is a function, and must be called", self.text(resolved.name.symbol)))
+            }
+            _ => self.invalid(span, format!("`{}` is not a value", self.text(resolved.name.symbol))),
+        }
+    }
+
+    pub(super) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
+        let variable = &self.program.variables[id];
+        let (ty, known) = (variable.ty, variable.initializer.filter(|_| variable.is_known));
+        match (known.map(|value| self.program.expressions[value].kind), variable.storage) {
+            (Some(constant @ (ExprKind::Constant(_) | ExprKind::String(_))), _) => return self.add(constant, ty, span),
+            (None, Storage::Static) => self.body.effects.push(Effect::Uses(id)),
+            (_, Storage::Heap) if self.options.shader_model < (6, 6) => {
+                return self.invalid(span, "the descriptor heaps need Shader Model 6.6");
+            }
+            _ => {}
+        }
+        self.add(ExprKind::Variable(id), ty, span)
+    }
+
+    pub(super) fn this(&mut self, span: Span) -> ExprId {
+        match self.body.function.map(|id| &self.program.functions[id]).filter(|function| function.is_method) {
+            Some(method) => self.variable_use(method.parameters[0], span),
+            None => self.invalid(span, "there is no object here, as this is not a method or is a static one"),
+        }
+    }
+
+    fn size_of(&mut self, ty: Ty, span: Span) -> ExprId {
+        let contents = self.program.types.contents(ty);
+        if ty == Ty::Error || !self.require_complete(ty, span) {
+            return self.poison(span);
+        }
+        if contents.objects > 0 || ty == Ty::String {
+            return self.invalid(span, format!("{} has no size", self.quote(ty)));
+        }
+        let (target, cache, errors) = &mut Default::default();
+        let mut maker = TypeMaker {
+            source: &self.program.types,
+            names: &self.context.names,
+            options: self.options,
+            target,
+            cache,
+            errors,
+        };
+        let size = if contents.numbers == 0 { 0 } else { maker.laid(ty, Major::Row, Rules::PACKED).size };
+        self.constant(Ty::UINT, size.into(), span)
+    }
+
+    /// Why an expression cannot be written to, if it cannot.
+    pub(super) fn why_unwritable(&self, target: ExprId) -> Option<&'static str> {
+        let (Expr { kind, ty, .. }, types) = (self.program.expressions[target], &self.program.types);
+        let is_writable = |object| types.object(self.type_of(object)).is_some_and(|object| object.kind.is_writable());
+        match kind {
+            _ if ty == Ty::Error => None,
+            ExprKind::Variable(id) => match self.program.variables[id].storage {
+                Storage::Uniform(_) | Storage::Block(_) => {
+                    Some("it is given by the application; a global that changes must be `static`")
+                }
+                _ if self.program.variables[id].is_const => Some("it is `const`"),
+                Storage::Specialization(_) | Storage::Heap => Some("it is a constant"),
+                _ => None,
+            },
+            ExprKind::Slot(base, slot) => match self.type_of(base) {
+                Ty::Struct(id) if types.structs[id].fields.iter().any(|field| field.slot == slot && field.is_const) => {
+                    Some("it is `const`")
+                }
+                _ => self.why_unwritable(base),
+            },
+            ExprKind::Index(base, _) if matches!(self.type_of(base), Ty::Object(_)) => Some("a patch is read-only"),
+            ExprKind::Swizzle(_, picks)
+                if (1..picks.as_slice().len()).any(|at| picks.indices[..at].contains(&picks.indices[at])) =>
+            {
+                Some("it names a lane twice")
+            }
+            ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) | ExprKind::BitField(base, _) => {
+                self.why_unwritable(base)
+            }
+            ExprKind::Contents(object) | ExprKind::Element { object, .. } => {
+                (!is_writable(object)).then_some("its resource is read-only")
+            }
+            ExprKind::Convert(whole) => match (self.type_of(whole), ty) {
+                (Ty::Numeric(from), Ty::Numeric(to))
+                    if from.kind == to.kind
+                        && from.shape.rows() >= to.shape.rows()
+                        && from.shape.columns() >= to.shape.columns() =>
+                {
+                    self.why_unwritable(whole)
+                }
+                _ => Some("it is a converted value"),
+            },
+            ExprKind::Constant(_) => Some("it is a constant"),
+            _ => Some("it is a temporary value"),
+        }
+    }
+
+    /// Checks that an expression can be written to, and notes that it is.
+    pub(super) fn write_to(&mut self, target: ExprId) {
+        if let Some(reason) = self.why_unwritable(target) {
+            return self.error(self.span_of(target), format!("this cannot be written to: {reason}"));
+        }
+        if let Some(root) = self.program.root_variable(target) {
+            self.program.variables[root].is_written = true;
+            self.body.effects.push(Effect::Writes(root));
+        }
+    }
+
+    /// Notes that an expression is used where it lies, so that a parameter in it may not be a copy.
+    pub(super) fn take_address(&mut self, target: ExprId) {
+        if let Some(root) = self.program.root_variable(target) {
+            let variable = &mut self.program.variables[root];
+            variable.needs_address |= matches!(variable.storage, Storage::Parameter(Direction::Out | Direction::InOut));
+        }
+    }
+}

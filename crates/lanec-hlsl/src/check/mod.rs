@@ -1,0 +1,194 @@
+//! Checks the syntax tree and makes the typed tree of it.
+//!
+//! Every function is checked, reached or not. A template is checked anew for each set of arguments, from its syntax,
+//! in a scope where its parameters name those arguments. After an error the checker goes on with `Ty::Error`, which
+//! fits everywhere, so that each mistake is told once.
+
+mod attribute;
+mod builtin_names;
+mod call;
+mod constant;
+mod conversion;
+mod declaration;
+mod decoration;
+mod deduce;
+mod expression;
+mod function;
+mod initializer;
+mod intrinsic;
+mod member;
+mod operator;
+mod overload;
+mod record;
+mod scope;
+mod statement;
+mod template;
+mod type_name;
+mod variable;
+
+use cranelift_entity::PrimaryMap;
+use lanec_source::{Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
+use rustc_hash::FxHashMap;
+
+use self::function::Signature;
+use self::overload::Candidate;
+use self::record::Record;
+use self::scope::{Locals, OverloadsId, ScopeId, Scopes};
+use self::statement::Body;
+use self::template::{Template, TemplateId};
+use crate::Options;
+use crate::ast::{DeclId, TranslationUnit};
+use crate::intrinsics::Intrinsic;
+use crate::tree::{BlockId, Expr, ExprId, ExprKind, ExprList, FunctionId, Program};
+use crate::types::{EnumId, StructId, Ty};
+
+/// Of expressions, function bodies and template instances being checked within each other.
+const MAX_DEPTH: u32 = 4096;
+
+pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Options) -> Program {
+    let mut checker = Checker {
+        this_name: context.names.intern("this"),
+        unit,
+        context,
+        options,
+        program: Program::default(),
+        scopes: Scopes::default(),
+        scope: ScopeId::GLOBAL,
+        locals: Locals::default(),
+        body: Body::default(),
+        overloads: PrimaryMap::new(),
+        signatures: PrimaryMap::new(),
+        records: PrimaryMap::new(),
+        enum_scopes: PrimaryMap::new(),
+        templates: PrimaryMap::new(),
+        defined_types: FxHashMap::default(),
+        method_rows: FxHashMap::default(),
+        block: None,
+        globals_block: None,
+        open_records: 0,
+        pending_methods: Vec::new(),
+        instantiations: Vec::new(),
+        instance_count: 0,
+        trial: None,
+        depth: 0,
+    };
+    checker.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
+    checker.declarations(unit.items, &mut Vec::new());
+    checker.program
+}
+
+struct Checker<'a> {
+    unit: &'a TranslationUnit,
+    context: &'a mut Context,
+    options: &'a Options,
+    program: Program,
+    this_name: Symbol,
+
+    scopes: Scopes,
+    /// Where names other than local variables are declared and first sought.
+    scope: ScopeId,
+    locals: Locals,
+    body: Body,
+
+    overloads: PrimaryMap<OverloadsId, Vec<Candidate>>,
+    signatures: PrimaryMap<FunctionId, Signature>,
+    records: PrimaryMap<StructId, Record>,
+    enum_scopes: PrimaryMap<EnumId, ScopeId>,
+    templates: PrimaryMap<TemplateId, Template>,
+    /// What each definition of a struct or enum gave when it was last checked.
+    defined_types: FxHashMap<DeclId, Ty>,
+    /// The rows of the table of methods that have each name.
+    method_rows: FxHashMap<Symbol, Vec<&'static Intrinsic>>,
+
+    /// The `cbuffer` whose members are being declared.
+    block: Option<BlockId>,
+    globals_block: Option<BlockId>,
+    /// Methods are checked when the outermost struct around them is complete.
+    open_records: u32,
+    pending_methods: Vec<FunctionId>,
+    /// Where each template instance being checked was asked for.
+    instantiations: Vec<Span>,
+    instance_count: u32,
+    /// While something is only being tried: whether it has failed.
+    trial: Option<bool>,
+    depth: u32,
+}
+
+impl Checker<'_> {
+    fn report(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(has_failed) = self.trial.as_mut().filter(|_| diagnostic.kind != DiagnosticKind::Limit) {
+            *has_failed |= diagnostic.severity == Severity::Error;
+            return;
+        }
+        for &span in self.instantiations.iter().rev().take(3) {
+            diagnostic = diagnostic.with_label(span, "in the template instance asked for here");
+        }
+        self.context.diagnostics.push(diagnostic);
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// Reports an error, and gives an expression to go on with.
+    fn invalid(&mut self, span: Span, message: impl Into<String>) -> ExprId {
+        self.error(span, message);
+        self.poison(span)
+    }
+
+    /// An expression for which an error has been reported.
+    fn poison(&mut self, span: Span) -> ExprId {
+        self.add(ExprKind::Error, Ty::Error, span)
+    }
+
+    /// Runs `attempt` silently, and gives its result if it found no error.
+    fn try_out<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let outer = self.trial.replace(false);
+        let result = attempt(self);
+        (std::mem::replace(&mut self.trial, outer) == Some(false)).then_some(result)
+    }
+
+    /// Runs `inner` one level deeper, unless that is too deep.
+    fn nested<T>(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= MAX_DEPTH {
+            self.report(Diagnostic::limit(
+                span,
+                format!("with the code that it uses, this is nested more than {MAX_DEPTH} deep"),
+            ));
+            return None;
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    fn add(&mut self, kind: ExprKind, ty: Ty, span: Span) -> ExprId {
+        self.program.expressions.push(Expr { kind, ty, span })
+    }
+
+    fn list(&mut self, expressions: &[ExprId]) -> ExprList {
+        ExprList::from_slice(expressions, &mut self.program.lists)
+    }
+
+    fn type_of(&self, expression: ExprId) -> Ty {
+        self.program.type_of(expression)
+    }
+
+    fn span_of(&self, expression: ExprId) -> Span {
+        self.program.expressions[expression].span
+    }
+
+    fn text(&self, symbol: Symbol) -> &str {
+        self.context.names.resolve(symbol)
+    }
+
+    /// A type as a diagnostic quotes it.
+    fn quote(&self, ty: Ty) -> String {
+        format!("`{}`", self.program.types.name(ty, &self.context.names))
+    }
+
+    fn any_poisoned(&self, expressions: &[ExprId]) -> bool {
+        expressions.iter().any(|&expression| self.type_of(expression) == Ty::Error)
+    }
+}

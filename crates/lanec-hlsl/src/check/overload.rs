@@ -1,0 +1,201 @@
+//! Chooses among the functions of one name, by DXC's ranking: the costs of the arguments are added up, where any
+//! number of cheaper conversions cost less than one dearer one.
+
+use std::cmp::{Ordering, Reverse};
+
+use lanec_source::{Diagnostic, Span};
+
+use super::Checker;
+use super::template::{Argument, TemplateId};
+use crate::intrinsics::Intrinsic;
+use crate::tree::{Direction, ExprId, FunctionId, Storage};
+use crate::types::{Kind, Numeric, StructId, Ty};
+
+#[derive(Clone, Copy)]
+pub(super) enum Candidate {
+    Function(FunctionId),
+    Template(TemplateId),
+    Intrinsic(&'static Intrinsic),
+}
+
+/// From the cheapest to the dearest.
+#[derive(Clone, Copy)]
+enum Step {
+    /// A literal to a type that is not its usual one. DXC finds such calls ambiguous.
+    UnusualLiteral,
+    /// Between a scalar and a vector of one lane, and the like.
+    Regrouping,
+    Splat,
+    Widening,
+    ToSigned,
+    ToUnsigned,
+    /// To a kind of lower rank.
+    Narrowing,
+    /// To a kind of another class and higher rank.
+    Raising,
+    Truncation,
+}
+
+/// A count of each kind of step, the dearest in the highest bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Cost(u128);
+
+impl Cost {
+    fn plus(self, step: Step) -> Cost {
+        Cost(self.0 + (1 << (12 * step as u32)))
+    }
+
+    /// Whether nothing was converted but literals.
+    pub(super) fn is_exact(self) -> bool {
+        self < Cost::default().plus(Step::Regrouping)
+    }
+}
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        Cost(costs.map(|cost| cost.0).sum())
+    }
+}
+
+fn kind_cost(from: Kind, to: Kind) -> Cost {
+    let (cost, common) = (Cost::default(), from.common(to));
+    let is_same_class = from.is_float() == to.is_float() && from != Kind::Bool && to != Kind::Bool;
+    let differs_in_sign = is_same_class
+        && from.is_integer()
+        && from.ir() == to.ir()
+        && from.is_minimum_precision() == to.is_minimum_precision();
+    match from {
+        _ if from.concrete() == to => cost,
+        _ if from.is_literal() && is_same_class => cost.plus(Step::UnusualLiteral),
+        _ if differs_in_sign => cost.plus(if common == to { Step::ToUnsigned } else { Step::ToSigned }),
+        _ if common != to => cost.plus(Step::Narrowing),
+        _ if is_same_class => cost.plus(Step::Widening),
+        Kind::LiteralInt if to != Kind::Float => cost.plus(Step::Raising).plus(Step::UnusualLiteral),
+        _ => cost.plus(Step::Raising),
+    }
+}
+
+fn number_cost(from: Numeric, to: Numeric) -> Cost {
+    let cost = kind_cost(from.kind, to.kind);
+    match from.shape.count().cmp(&to.shape.count()) {
+        Ordering::Less => cost.plus(Step::Splat),
+        Ordering::Greater => cost.plus(Step::Truncation),
+        Ordering::Equal if from.shape != to.shape => cost.plus(Step::Regrouping),
+        Ordering::Equal => cost,
+    }
+}
+
+/// Why no function was chosen.
+pub(super) enum Refusal {
+    NoneFits,
+    Ambiguous(FunctionId, FunctionId),
+}
+
+impl Checker<'_> {
+    pub(super) fn owner_of(&self, candidate: Candidate) -> Option<StructId> {
+        match candidate {
+            Candidate::Function(id) => self.signatures[id].owner,
+            Candidate::Template(id) => self.templates[id].owner,
+            Candidate::Intrinsic(_) => None,
+        }
+    }
+
+    pub(super) fn conversion_cost(&self, from: Ty, to: Ty) -> Option<Cost> {
+        let cost = Cost::default();
+        self.converts_implicitly(from, to).then(|| match (from, to, self.program.types.arithmetic(from)) {
+            _ if from == to => cost,
+            (Ty::Enum(_), Ty::Numeric(to), Some(from)) => number_cost(from, to).plus(Step::Regrouping),
+            (_, Ty::Numeric(to), Some(from)) => number_cost(from, to),
+            (Ty::Struct(derived), Ty::Struct(base), _)
+                if let Some(path) = self.program.types.path_to_base(derived, base) =>
+            {
+                path.iter().fold(cost, |cost, _| cost.plus(Step::Widening))
+            }
+            _ => cost.plus(Step::Raising),
+        })
+    }
+
+    fn call_cost(&self, function: FunctionId, arguments: &[ExprId]) -> Option<Cost> {
+        let parameters = self.written_parameters(function);
+        let omitted = parameters.len().checked_sub(arguments.len())?;
+        let costs = parameters.iter().zip(arguments).map(|(&parameter, &argument)| {
+            let (parameter, given) = (&self.program.variables[parameter], self.type_of(argument));
+            let inward = || self.conversion_cost(given, parameter.ty);
+            let is_struct = matches!((given, parameter.ty), (Ty::Struct(_), Ty::Struct(_)));
+            let outward = || if is_struct { inward() } else { self.conversion_cost(parameter.ty, given) };
+            match parameter.storage {
+                Storage::Parameter(Direction::Out) => outward(),
+                Storage::Parameter(Direction::InOut) => Some(Cost(inward()?.0 + outward()?.0)),
+                _ => inward(),
+            }
+        });
+        costs.sum::<Option<Cost>>().filter(|_| omitted <= self.signatures[function].defaults.len())
+    }
+
+    /// The best of the candidates that are not intrinsics. `is_const` is said of the object, if there is one.
+    pub(super) fn best_function(
+        &mut self,
+        candidates: &[Candidate],
+        explicit: Option<&[Argument]>,
+        arguments: &[ExprId],
+        is_const: bool,
+        span: Span,
+    ) -> Result<(FunctionId, Cost), Refusal> {
+        let (mut best, mut rival) = (None, None);
+        for &candidate in candidates {
+            let (function, specificity) = match candidate {
+                Candidate::Function(function) if explicit.is_none() => (Some(function), usize::MAX),
+                Candidate::Template(template) => {
+                    let types: Vec<Ty> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+                    let specificity =
+                        if candidates.len() > 1 { self.specificity(self.templates[template].primary) } else { 0 };
+                    (self.deduce_call(template, explicit.unwrap_or_default(), &types, None, span), specificity)
+                }
+                _ => continue,
+            };
+            let Some((function, cost)) =
+                function.and_then(|function| Some((function, self.call_cost(function, arguments)?)))
+            else {
+                continue;
+            };
+            let rank = (cost, self.signatures[function].is_const != is_const, Reverse(specificity));
+            match best {
+                Some((known, best_rank)) if rank == best_rank && known != function => rival = Some(function),
+                Some((_, best_rank)) if rank >= best_rank => {}
+                _ => (best, rival) = (Some((function, rank)), None),
+            }
+        }
+        match (best, rival) {
+            (Some((function, rank)), None) => Ok((function, rank.0)),
+            (Some((function, _)), Some(rival)) => Err(Refusal::Ambiguous(function, rival)),
+            (None, _) => Err(Refusal::NoneFits),
+        }
+    }
+
+    pub(super) fn report_refusal(
+        &mut self,
+        refusal: Refusal,
+        name: &str,
+        candidates: &[Candidate],
+        arguments: &[ExprId],
+        span: Span,
+    ) {
+        let given: Vec<String> = arguments
+            .iter()
+            .map(|&argument| self.program.types.name(self.type_of(argument), &self.context.names))
+            .collect();
+        let (message, shown) = match refusal {
+            Refusal::NoneFits => (format!("no `{name}` takes ({})", given.join(", ")), candidates.to_vec()),
+            Refusal::Ambiguous(first, second) => (
+                format!("several of `{name}` fit ({}) equally well", given.join(", ")),
+                [first, second].map(Candidate::Function).into(),
+            ),
+        };
+        let spans = shown.into_iter().take(4).filter_map(|candidate| match candidate {
+            Candidate::Function(id) => Some(self.program.functions[id].span),
+            Candidate::Template(id) => Some(self.unit[self.templates[id].primary.declaration].name.span),
+            Candidate::Intrinsic(_) => None,
+        });
+        self.report(spans.fold(Diagnostic::error(span, message), |error, span| error.with_label(span, "a candidate")));
+    }
+}

@@ -1,0 +1,195 @@
+//! Structs, classes and interfaces.
+
+use lanec_source::Symbol;
+
+use super::Checker;
+use super::scope::{Entity, ScopeId};
+use super::template::{Argument, TemplateId};
+use super::type_name::Qualified;
+use crate::Version;
+use crate::ast::{self, Decl, DeclId, DeclKind, Modifiers, Name};
+use crate::tree::Decorations;
+use crate::types::{Bits, Field, Kind, Numeric, Shape, Slot, Struct, StructId, Ty};
+
+/// What only the checker knows of a struct.
+pub(super) struct Record {
+    pub(super) scope: ScopeId,
+    /// The template and arguments that made it.
+    pub(super) instance: Option<(TemplateId, Vec<Argument>)>,
+    stored_slots: u32,
+    /// What the last bit-field left of its slot.
+    free_bits: Option<Bits>,
+}
+
+impl Checker<'_> {
+    pub(super) fn new_struct(&mut self, name: String, parent: ScopeId) -> StructId {
+        self.records.push(Record {
+            scope: self.scopes.create(parent),
+            instance: None,
+            stored_slots: 0,
+            free_bits: None,
+        });
+        self.program.types.structs.push(Struct { name, ..Struct::default() })
+    }
+
+    pub(super) fn struct_with_scope(&self, scope: ScopeId) -> Option<StructId> {
+        self.records.keys().find(|&id| self.records[id].scope == scope)
+    }
+
+    pub(super) fn record(&mut self, declaration: DeclId, record: &ast::Record) {
+        let Decl { name, span, .. } = self.unit[declaration];
+        if record.specialization.is_some() {
+            return self.error(span, "a specialisation starts with `template<...>`");
+        }
+        let Some(qualifier) = self.scope_of(record.qualifier) else { return };
+        let known = qualifier
+            .map_or_else(|| self.declared_here(name.symbol), |scope| self.scopes.declared_in(scope, name.symbol));
+        let id = match known {
+            Some(Entity::Type(Qualified { ty: Ty::Struct(id), .. }))
+                if record.members.is_none()
+                    || !self.is_complete(Ty::Struct(id)) && self.records[id].scope != self.scope =>
+            {
+                id
+            }
+            _ => {
+                let id = self.new_struct(self.text(name.symbol).to_owned(), self.scope);
+                self.declare(name, Entity::Type(Ty::Struct(id).into()));
+                id
+            }
+        };
+        self.defined_types.insert(declaration, Ty::Struct(id));
+        if record.members.is_some() {
+            self.define_record(id, name, record);
+        }
+    }
+
+    pub(super) fn define_record(&mut self, id: StructId, name: Name, record: &ast::Record) {
+        let scope = self.records[id].scope;
+        for &base in &self.unit[record.bases] {
+            let (base, span) = (self.type_name(base), self.unit[base].span);
+            match base.ty {
+                Ty::Struct(_) => {
+                    self.add_field(id, Name { symbol: Symbol::EMPTY, span }, base, Decorations::default(), None);
+                }
+                Ty::Error => {}
+                other => self.error(span, format!("{} cannot be a base", self.quote(other))),
+            }
+        }
+        let outer = (
+            std::mem::replace(&mut self.scope, scope),
+            std::mem::take(&mut self.body.declares_locals),
+            self.block.take(),
+        );
+        self.declare(name, Entity::Type(Ty::Struct(id).into()));
+        self.open_records += 1;
+        for &member in &self.unit[record.members.unwrap_or_default()] {
+            match self.unit[member].kind {
+                DeclKind::Variable(_) if record.kind == ast::RecordKind::Interface => {
+                    self.error(self.unit[member].span, "an interface has only methods");
+                }
+                DeclKind::Variable(field) if !field.modifiers.contains(Modifiers::STATIC) => {
+                    self.field(id, &self.unit[member], &field)
+                }
+                DeclKind::Function(method) => self.function(member, &method, Some(id)),
+                DeclKind::Template { parameters, declaration } => self.template(parameters, declaration, Some(id)),
+                _ => self.declaration(member, &mut Vec::new()),
+            }
+        }
+        self.open_records -= 1;
+        (self.scope, self.body.declares_locals, self.block) = outer;
+        self.program.types.structs[id].is_complete = true;
+        if self.open_records == 0 {
+            std::mem::take(&mut self.pending_methods).into_iter().for_each(|method| self.check_body(method));
+        }
+    }
+
+    fn field(&mut self, id: StructId, declaration: &Decl, field: &ast::Variable) {
+        let qualified = self.type_name(field.ty);
+        let decorations = self.decorations(declaration.attributes, field.annotations, field.modifiers).decorations;
+        if let Some(initializer) = field.initializer {
+            self.error(self.unit[initializer].span, "a field cannot have an initialiser");
+        }
+        if field
+            .modifiers
+            .intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN | Modifiers::UNIFORM | Modifiers::INOUT)
+        {
+            self.error(declaration.span, "a field cannot have this modifier");
+        }
+        let width = field.bit_width.and_then(|width| self.bit_width(width, qualified.ty));
+        if let Some(entity) = self.add_field(id, declaration.name, qualified, decorations, width) {
+            self.declare(declaration.name, entity);
+        }
+    }
+
+    fn bit_width(&mut self, written: ast::ExprId, ty: Ty) -> Option<u8> {
+        let (width, span) = (self.integer_constant(written)?, self.unit[written].span);
+        let number =
+            self.program.types.arithmetic(ty).filter(|number| number.shape == Shape::Scalar && !number.kind.is_float());
+        match number.map(|number| number.kind.stored().bits()) {
+            _ if self.options.version < Version::V2021 => self.error(span, "bit-fields need HLSL 2021"),
+            Some(bits) if (0..=bits.into()).contains(&width) => return Some(width as u8),
+            Some(bits) => self.error(span, format!("this bit-field can be at most {bits} bits wide")),
+            None => self.error(span, "a bit-field is an integer, an enum or a `bool`"),
+        }
+        None
+    }
+
+    /// Adds a field, a base, or a member of a block, without declaring its name. Padding gives no field.
+    pub(super) fn add_field(
+        &mut self,
+        id: StructId,
+        name: Name,
+        qualified: Qualified,
+        decorations: Decorations,
+        width: Option<u8>,
+    ) -> Option<Entity> {
+        let is_valid = self.require_complete(qualified.ty, name.span) && self.is_within_limits(qualified.ty, name.span);
+        let ty = if is_valid { qualified.ty } else { Ty::Error };
+        if let (Ty::Struct(base), Symbol::EMPTY) = (ty, name.symbol) {
+            self.scopes.tree[self.records[id].scope].imports.push(self.records[base].scope);
+        }
+        let order = self.order_of(qualified);
+        let mut slot = Slot { name: name.symbol, ty, order, decorations, stored_index: None, span: name.span };
+        let free_bits = self.records[id].free_bits.take();
+        let bits = match (width, self.program.types.arithmetic(ty)) {
+            (Some(0), _) => return None,
+            (Some(width), Some(Numeric { kind, .. })) => {
+                slot.ty = Ty::scalar(if kind == Kind::Bool { Kind::Uint } else { kind });
+                let size = kind.stored().bits() as u8;
+                let offset = free_bits
+                    .filter(|free| free.offset + free.width == size && free.width >= width)
+                    .map_or(0, |free| free.offset);
+                self.records[id].free_bits = Some(Bits { offset: offset + width, width: size - offset - width });
+                Some(Bits { offset, width })
+            }
+            _ => None,
+        };
+        if bits.is_none_or(|bits| bits.offset == 0) {
+            self.add_slot(id, slot);
+        }
+        if name.symbol == Symbol::EMPTY && bits.is_some() {
+            return None;
+        }
+        let types = &mut self.program.types;
+        let contents = types.structs[id].contents.plus(types.contents(ty));
+        let declared = &mut types.structs[id];
+        let slot = declared.slots.len() as u32 - 1;
+        declared.fields.push(Field { name: name.symbol, ty, slot, bits, is_const: qualified.is_const });
+        declared.contents = contents;
+        Some(Entity::Field(id, declared.fields.len() as u32 - 1))
+    }
+
+    fn add_slot(&mut self, id: StructId, mut slot: Slot) {
+        let (depth, types) = (self.nesting_of(slot.ty), &mut self.program.types);
+        if types.contents(slot.ty).numbers > 0 {
+            slot.stored_index = Some(self.records[id].stored_slots);
+            self.records[id].stored_slots += 1;
+        }
+        let (holds_array, holds_precise) = (types.holds_array(slot.ty), types.holds_precise(slot.ty));
+        let declared = &mut types.structs[id];
+        declared.holds_array |= holds_array;
+        declared.holds_precise |= holds_precise || slot.decorations.is_precise;
+        declared.depth = declared.depth.max(depth);
+        declared.slots.push(slot);
+    }
+}

@@ -1,0 +1,171 @@
+//! Types as they are written.
+
+use lanec_ir::{Major, Normalization};
+use lanec_source::{Diagnostic, Span};
+
+use super::Checker;
+use super::scope::Entity;
+use crate::ast::{self, MatrixOrder, Modifiers, Scalar, TypeId, TypeKind};
+use crate::types::{Kind, Numeric, Shape, Ty};
+
+/// Of the scalars and objects in one type.
+const MAX_SCALARS: u32 = 1 << 27;
+/// Of structs and arrays within each other.
+const MAX_NESTING: u32 = 128;
+
+/// A type with what a typedef carries along for the declarations that use it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Qualified {
+    pub(super) ty: Ty,
+    pub(super) is_const: bool,
+    pub(super) order: Option<Major>,
+    pub(super) normalization: Option<Normalization>,
+}
+
+impl From<Ty> for Qualified {
+    fn from(ty: Ty) -> Self {
+        Qualified { ty, is_const: false, order: None, normalization: None }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn order_of(&self, qualified: Qualified) -> Major {
+        qualified.order.unwrap_or(self.options.matrix_order)
+    }
+
+    pub(super) fn type_name(&mut self, id: TypeId) -> Qualified {
+        let ast::Type { kind, modifiers, pack_matrix, span } = self.unit[id];
+        let mut qualified = match kind {
+            TypeKind::Void => Ty::Void.into(),
+            TypeKind::Numeric(scalar, shape) => self.numeric_type(scalar, shape, span).into(),
+            TypeKind::Named(path) => match self.resolve_type_path(path) {
+                Some(resolved) if let Entity::Type(named) = resolved.entity => named,
+                Some(resolved) => self.bad_type(span, format!("`{}` is not a type", self.text(resolved.name.symbol))),
+                None => Ty::Error.into(),
+            },
+            TypeKind::Defined(declaration) => self.defined_types.get(&declaration).copied().unwrap_or(Ty::Error).into(),
+            TypeKind::Array { element, length } => return self.array_type(element, length, span),
+            TypeKind::Of(expression) => self.unevaluated(expression).into(),
+            TypeKind::Auto => self.bad_type(span, "`auto` needs a variable with an initialiser"),
+        };
+        qualified.is_const |= modifiers.intersects(Modifiers::CONST | Modifiers::CONSTEXPR);
+        if modifiers.intersects(Modifiers::UNORM | Modifiers::SNORM) {
+            let is_signed = modifiers.contains(Modifiers::SNORM);
+            qualified.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
+        }
+        let keyword = match (modifiers.contains(Modifiers::ROW_MAJOR), modifiers.contains(Modifiers::COLUMN_MAJOR)) {
+            (true, true) => return self.bad_type(span, "a matrix cannot be both `row_major` and `column_major`"),
+            (is_row_major, is_column_major) => {
+                is_row_major.then_some(Major::Row).or(is_column_major.then_some(Major::Column))
+            }
+        };
+        match self.program.types.innermost(qualified.ty).0 {
+            Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => {
+                let pragma =
+                    pack_matrix.map(|order| if order == MatrixOrder::RowMajor { Major::Row } else { Major::Column });
+                qualified.order = keyword.or(qualified.order).or(pragma);
+            }
+            Ty::Error => {}
+            _ if keyword.is_some() => self.error(span, "only a matrix can be `row_major` or `column_major`"),
+            _ => {}
+        }
+        qualified
+    }
+
+    pub(super) fn bad_type(&mut self, span: Span, message: impl Into<String>) -> Qualified {
+        self.error(span, message);
+        Ty::Error.into()
+    }
+
+    fn numeric_type(&mut self, scalar: Scalar, shape: ast::Shape, span: Span) -> Ty {
+        let is_native = self.options.native_16_bit_types;
+        let kind = match scalar {
+            Scalar::Int16 | Scalar::Uint16 | Scalar::Float16 if !is_native => {
+                self.report(
+                    Diagnostic::error(span, "16-bit types are not enabled")
+                        .with_help("compile with `-enable-16bit-types`"),
+                );
+                return Ty::Error;
+            }
+            Scalar::Half | Scalar::Min10Float | Scalar::Min16Float if is_native => Kind::Float16,
+            Scalar::Min12Int | Scalar::Min16Int if is_native => Kind::Int16,
+            Scalar::Min16Uint if is_native => Kind::Uint16,
+            Scalar::Bool => Kind::Bool,
+            Scalar::Int => Kind::Int,
+            Scalar::Uint => Kind::Uint,
+            Scalar::Int16 => Kind::Int16,
+            Scalar::Uint16 => Kind::Uint16,
+            Scalar::Int64 => Kind::Int64,
+            Scalar::Uint64 => Kind::Uint64,
+            Scalar::Half => Kind::Half,
+            Scalar::Float16 => Kind::Float16,
+            Scalar::Float => Kind::Float,
+            Scalar::Double => Kind::Double,
+            Scalar::Min10Float | Scalar::Min16Float => Kind::Min16Float,
+            Scalar::Min12Int | Scalar::Min16Int => Kind::Min16Int,
+            Scalar::Min16Uint => Kind::Min16Uint,
+            Scalar::Int8x4Packed => Kind::Int8x4,
+            Scalar::Uint8x4Packed => Kind::Uint8x4,
+        };
+        let shape = match shape {
+            ast::Shape::Scalar => Shape::Scalar,
+            ast::Shape::Vector(lanes) => Shape::Vector(lanes),
+            ast::Shape::Matrix { rows, columns } => Shape::Matrix(rows, columns),
+        };
+        Numeric { kind, shape }.into()
+    }
+
+    fn array_type(&mut self, element: TypeId, length: Option<ast::ExprId>, span: Span) -> Qualified {
+        let element = self.type_name(element);
+        let length = match length.map(|length| (self.integer_constant(length), self.unit[length].span)) {
+            None => None,
+            Some((None, _)) => return Ty::Error.into(),
+            Some((Some(..=0), span)) => return self.bad_type(span, "an array needs at least one element"),
+            Some((Some(length), _)) => Some(u32::try_from(length).unwrap_or(u32::MAX)),
+        };
+        if element.ty == Ty::Error || !self.require_complete(element.ty, span) {
+            return Ty::Error.into();
+        }
+        let ty = self.program.types.array_of(element.ty, length);
+        Qualified { ty: if self.is_within_limits(ty, span) { ty } else { Ty::Error }, ..element }
+    }
+
+    /// Whether its size is known.
+    pub(super) fn is_complete(&self, ty: Ty) -> bool {
+        match ty {
+            Ty::Void => false,
+            Ty::Struct(id) => self.program.types.structs[id].is_complete,
+            Ty::Array(id) => self.program.types.arrays[id].length.is_some(),
+            _ => true,
+        }
+    }
+
+    pub(super) fn require_complete(&mut self, ty: Ty, span: Span) -> bool {
+        let is_complete = self.is_complete(ty);
+        if !is_complete {
+            self.error(span, format!("{} has no known size here", self.quote(ty)));
+        }
+        is_complete
+    }
+
+    pub(super) fn nesting_of(&self, ty: Ty) -> u32 {
+        match ty {
+            Ty::Struct(id) => self.program.types.structs[id].depth + 1,
+            Ty::Array(_) | Ty::Object(_) => self.nesting_of(self.program.types.part(ty, 0)) + 1,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn is_within_limits(&mut self, ty: Ty, span: Span) -> bool {
+        let complaint = if self.program.types.contents(ty).total().max(self.program.types.part_count(ty)) > MAX_SCALARS
+        {
+            format!("this type passes the limit of {MAX_SCALARS} scalars")
+        } else if self.nesting_of(ty) > MAX_NESTING {
+            format!("this type is nested more than {MAX_NESTING} deep")
+        } else {
+            return true;
+        };
+        self.report(Diagnostic::limit(span, complaint));
+        false
+    }
+}

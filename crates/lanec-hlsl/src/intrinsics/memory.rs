@@ -1,0 +1,211 @@
+//! Buffers, atomics and barriers.
+
+use lanec_ir::{Access, AddressSpace, AtomicOp, BufferKind, FencedMemory, Major, Op, Operation, Ordering, Scope};
+use lanec_ir::{Type, TypeData, Value};
+use lanec_source::Diagnostic;
+
+use super::{Call, Role, nothing};
+use crate::layout::Rules;
+use crate::lower::{Address, Lowerer, Memory, Place, View};
+use crate::types::{ObjectKind, Ty};
+
+/// The address of an atomic's target with the scope that shares it, and the position of the argument after it.
+fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, usize)> {
+    let (pointer, next) = match &call.arguments[0].place {
+        _ if call.object.is_some() => {
+            let memory = bytes_at(lowerer, call, Ty::UINT);
+            (Some(lowerer.pointer_to(memory)), 2)
+        }
+        &Place::Memory(memory) => (Some(lowerer.pointer_to(memory)), 1),
+        Place::View(view) if let View::Texel { image, operands } = **view => {
+            let pointer = lowerer.ir.module.types.pointer(AddressSpace::Texel);
+            (Some(lowerer.ir.image(Operation::new(Op::TexelAddress, pointer), image, &operands)), 1)
+        }
+        _ => (None, 1),
+    };
+    let scope = match pointer.and_then(|pointer| lowerer.ir.module.types.space(lowerer.ir.type_of(pointer))) {
+        Some(AddressSpace::Workgroup | AddressSpace::TaskPayload) => Scope::Workgroup,
+        Some(AddressSpace::Storage | AddressSpace::Texel | AddressSpace::Global) => Scope::Device,
+        _ => {
+            let message = "an atomic needs groupshared memory, an element of a buffer, or a texel of one scalar";
+            lowerer.error(lowerer.ir.span, message);
+            return None;
+        }
+    };
+    Some((pointer?, lowerer.ir.i32(scope as u32), next))
+}
+
+/// `operations` are the signed and the unsigned one, or one for both.
+pub(super) fn atomic(lowerer: &mut Lowerer, call: &Call, operations: &[AtomicOp]) -> Place {
+    if let Some((pointer, scope, next)) = atomic_target(lowerer, call) {
+        let (operand, kind) = (call.value(lowerer, next), call.numeric(next).kind);
+        let operation = operations[usize::from(!kind.is_signed()) % operations.len()];
+        let relaxed = lowerer.ir.i32(Ordering::Relaxed as u32);
+        let operation = Operation::new(Op::Atomic, kind.ir()).with(operation as u32, 0);
+        let old = lowerer.ir.instruction(operation, &[pointer, operand, scope, relaxed]);
+        call.write(lowerer, next + 1, &Place::Value(old));
+    }
+    nothing(lowerer)
+}
+
+pub(super) fn compare_exchange(lowerer: &mut Lowerer, call: &Call) -> Place {
+    if let Some((pointer, scope, next)) = atomic_target(lowerer, call) {
+        let (expected, desired) = (call.value(lowerer, next), call.value(lowerer, next + 1));
+        let relaxed = lowerer.ir.i32(Ordering::Relaxed as u32);
+        let operands = [pointer, expected, desired, scope, relaxed, relaxed];
+        let old = lowerer.ir.emit(Op::CompareExchange, lowerer.ir.type_of(expected), &operands);
+        call.write(lowerer, next + 2, &Place::Value(old));
+    }
+    nothing(lowerer)
+}
+
+pub(super) fn barrier(lowerer: &mut Lowerer, memory: FencedMemory, waits: bool) -> Place {
+    let scope = if memory == FencedMemory::WORKGROUP { Scope::Workgroup } else { Scope::Device };
+    fence(lowerer, memory, scope, waits)
+}
+
+fn fence(lowerer: &mut Lowerer, memory: FencedMemory, scope: Scope, waits: bool) -> Place {
+    let ordering = if memory.is_empty() { Ordering::Relaxed } else { Ordering::AcquireRelease };
+    let operands =
+        [Scope::Workgroup as u32, scope as u32, ordering as u32, memory.bits()].map(|bits| lowerer.ir.i32(bits));
+    if waits {
+        lowerer.ir.emit(Op::Barrier, Type::VOID, &operands);
+    } else if !memory.is_empty() {
+        lowerer.ir.emit(Op::Fence, Type::VOID, &operands[1..]);
+    }
+    nothing(lowerer)
+}
+
+/// `Barrier`, whose first argument is a set of kinds of memory, or one resource.
+pub(super) fn general_barrier(lowerer: &mut Lowerer, call: &Call) -> Place {
+    const UAV_MEMORY: u64 = 1;
+    const GROUP_SHARED_MEMORY: u64 = 2;
+    const GROUP_SYNC: u64 = 1;
+    const DEVICE_SCOPE: u64 = 4;
+    let is_resource = matches!(call.arguments[0].ty, Ty::Object(_));
+    let kinds = if is_resource { Some(UAV_MEMORY) } else { constant_argument(lowerer, call, 0) };
+    let Some((kinds, semantics)) = kinds.zip(constant_argument(lowerer, call, 1)) else { return nothing(lowerer) };
+    let mut memory = FencedMemory::empty();
+    memory.set(FencedMemory::DEVICE | FencedMemory::IMAGE, kinds & UAV_MEMORY != 0);
+    memory.set(FencedMemory::WORKGROUP, kinds & GROUP_SHARED_MEMORY != 0);
+    let scope = if semantics & DEVICE_SCOPE != 0 { Scope::Device } else { Scope::Workgroup };
+    fence(lowerer, memory, scope, semantics & GROUP_SYNC != 0)
+}
+
+fn constant_argument(lowerer: &mut Lowerer, call: &Call, position: usize) -> Option<u64> {
+    let value = call.value(lowerer, position);
+    let constant = lowerer.ir.function.scalar(value).map(|scalar| scalar.bits);
+    if constant.is_none() {
+        let message = format!("argument {} of `{}` must be a constant", position + 1, call.intrinsic.name);
+        lowerer.error(lowerer.ir.span, message);
+    }
+    constant
+}
+
+pub(super) fn mark_non_uniform(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let rows = call.rows(lowerer, 0);
+    lowerer.non_uniform_values.extend(rows.iter().filter(|&&row| !lowerer.ir.function[row].op.is_constant()));
+    Place::of_rows(&rows, call.numeric(0).shape)
+}
+
+pub(super) fn is_resident(lowerer: &mut Lowerer, call: &Call) -> Place {
+    call.operation(lowerer, Op::IsResident, 0)
+}
+
+fn element_at(lowerer: &mut Lowerer, buffer: Value, index: Value) -> Place {
+    let array = lowerer.contents(buffer);
+    Place::Memory(lowerer.element_of(array, index))
+}
+
+fn refuse_status(lowerer: &mut Lowerer, call: &Call) {
+    if call.with_role(Role::Status).next().is_some() {
+        lowerer.report(Diagnostic::unsupported(lowerer.ir.span, "the status of a structured or byte-address load"));
+    }
+}
+
+pub(super) fn load_element(lowerer: &mut Lowerer, call: &Call) -> Place {
+    refuse_status(lowerer, call);
+    let [buffer, index] = call.values(lowerer);
+    let element = element_at(lowerer, buffer, index);
+    lowerer.snapshot(&element, call.result)
+}
+
+fn counted_element(lowerer: &mut Lowerer, call: &Call, step: Op) -> Place {
+    let buffer = call.value(lowerer, 0);
+    let index = lowerer.ir.emit(step, Type::I32, &[buffer]);
+    element_at(lowerer, buffer, index)
+}
+
+pub(super) fn append(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let element = counted_element(lowerer, call, Op::IncrementCounter);
+    lowerer.store(&element, call.arguments[1].ty, &call.arguments[1].place);
+    nothing(lowerer)
+}
+
+pub(super) fn consume(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let element = counted_element(lowerer, call, Op::DecrementCounter);
+    lowerer.snapshot(&element, call.result)
+}
+
+pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let buffer = call.value(lowerer, 0);
+    let length = lowerer.ir.emit(Op::BufferLength, Type::I32, &[buffer]);
+    call.write(lowerer, 1, &Place::Value(length));
+    let types = &lowerer.ir.module.types;
+    if let TypeData::Buffer(data) = types[lowerer.ir.type_of(buffer)]
+        && let TypeData::Array(elements) = types[data.contents]
+    {
+        let stride = lowerer.ir.i32(elements.stride.unwrap_or(0));
+        call.write(lowerer, 2, &Place::Value(stride));
+    }
+    nothing(lowerer)
+}
+
+/// The memory of a type at the offset in a byte-address method's first argument.
+fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty) -> Memory {
+    let [buffer, offset] = call.values(lowerer);
+    let rules = Rules::of_buffer(BufferKind::Bytes, lowerer.options);
+    let stored = lowerer.types().laid(ty, Major::Column, rules).ty;
+    let is_read_only =
+        call.object.is_some_and(|object| object.kind == ObjectKind::Buffer(BufferKind::Bytes, Access::Read));
+    Memory::external(Address::Byte { buffer, offset }, stored, is_read_only)
+}
+
+pub(super) fn load_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
+    refuse_status(lowerer, call);
+    let memory = Place::Memory(bytes_at(lowerer, call, call.result));
+    lowerer.snapshot(&memory, call.result)
+}
+
+pub(super) fn store_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let value = &call.arguments[2];
+    let memory = Place::Memory(bytes_at(lowerer, call, value.ty));
+    lowerer.store(&memory, value.ty, &value.place);
+    nothing(lowerer)
+}
+
+/// The memory at the address in the first argument, with the alignment in the one at `position`, or else 4.
+fn at_address(lowerer: &mut Lowerer, call: &Call, ty: Ty, position: usize) -> Place {
+    let given = (position < call.arguments.len()).then(|| constant_argument(lowerer, call, position)).flatten();
+    let address = call.value(lowerer, 0);
+    Place::Memory(lowerer.at_address(address, ty, given.map_or(4, |alignment| alignment as u32)))
+}
+
+pub(super) fn load_at_address(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let memory = at_address(lowerer, call, call.result, 1);
+    lowerer.snapshot(&memory, call.result)
+}
+
+pub(super) fn store_at_address(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let value = &call.arguments[1];
+    let memory = at_address(lowerer, call, value.ty, 2);
+    lowerer.store(&memory, value.ty, &value.place);
+    nothing(lowerer)
+}
+
+pub(super) fn read_clock(lowerer: &mut Lowerer, call: &Call) -> Place {
+    const SUBGROUP_SCOPE: u64 = 3;
+    let scope = if constant_argument(lowerer, call, 0) == Some(SUBGROUP_SCOPE) { Scope::Wave } else { Scope::Device };
+    let scope = lowerer.ir.i32(scope as u32);
+    Place::Value(lowerer.ir.emit(Op::ReadClock, Type::I64, &[scope]))
+}

@@ -1,0 +1,123 @@
+//! The methods of textures and typed buffers.
+
+use lanec_ir::{Dimension, ImageOperands, Op, Operation, Type, Value, Values};
+
+use super::{Call, Role, nothing};
+use crate::lower::{Lowerer, Place};
+use crate::types::TextureKind;
+
+impl Call<'_> {
+    fn texture(&self) -> TextureKind {
+        self.object.and_then(|object| object.texture()).expect("the receiver is a texture")
+    }
+
+    fn values_with_role(&self, lowerer: &mut Lowerer, role: Role) -> Values {
+        self.with_role(role).map(|position| self.value(lowerer, position)).collect()
+    }
+
+    fn image_operands(&self, lowerer: &mut Lowerer) -> ImageOperands {
+        let gradients = self.values_with_role(lowerer, Role::Gradient);
+        let mut first = |role| self.with_role(role).next().map(|position| self.value(lowerer, position));
+        let operands = ImageOperands {
+            sampler: first(Role::Sampler),
+            coordinate: first(Role::Coordinate),
+            texel: None,
+            compare: first(Role::Compare),
+            bias: first(Role::Bias),
+            level: first(Role::Level),
+            gradient_x: gradients.first().copied(),
+            gradient_y: gradients.get(1).copied(),
+            offset: first(Role::Offset),
+            sample: first(Role::Sample),
+            min_level: first(Role::Clamp),
+        };
+        // Shaders write zeros here just to reach the arguments after them.
+        let is_zero = |value: &Value| lowerer.ir.function.splat_scalar(*value).is_some_and(|scalar| scalar.bits == 0);
+        let [offset, min_level] =
+            [operands.offset, operands.min_level].map(|value| value.filter(|value| !is_zero(value)));
+        ImageOperands { offset, min_level, ..operands }
+    }
+
+    fn read(&self, lowerer: &mut Lowerer, operation: Operation, operands: &ImageOperands) -> Value {
+        let status = self.with_role(Role::Status).next().map(|position| &self.arguments[position]);
+        let image = self.value(lowerer, 0);
+        lowerer.read_image(operation, image, operands, self.result, status)
+    }
+}
+
+pub(super) fn sample(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let operands = call.image_operands(lowerer);
+    let op = if operands.level.or(operands.gradient_x).is_some() { Op::ImageSampleLevel } else { Op::ImageSample };
+    Place::Value(call.read(lowerer, Operation::new(op, Type::VOID), &operands))
+}
+
+pub(super) fn sample_level_zero(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let operands = ImageOperands { level: Some(lowerer.ir.zero(Type::F32)), ..call.image_operands(lowerer) };
+    Place::Value(call.read(lowerer, Operation::new(Op::ImageSampleLevel, Type::VOID), &operands))
+}
+
+/// With an offset for each lane it is four gathers, of which each gives its own lane.
+pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
+    let operation = Operation::new(Op::ImageGather, Type::VOID).with(0, component);
+    let (operands, offsets) = (call.image_operands(lowerer), call.values_with_role(lowerer, Role::Offset));
+    if offsets.len() < 4 {
+        return Place::Value(call.read(lowerer, operation, &operands));
+    }
+    if call.texture().dimension == Dimension::Cube {
+        lowerer.error(lowerer.ir.span, "a cube takes no offsets");
+    }
+    let lanes = offsets.into_iter().zip(0..).map(|(offset, lane)| {
+        let gathered = call.read(lowerer, operation, &ImageOperands { offset: Some(offset), ..operands });
+        lowerer.ir.extract(gathered, lane)
+    });
+    let lanes: Values = lanes.collect();
+    Place::Value(lowerer.ir.vector(&lanes))
+}
+
+pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let (texture, mut operands) = (call.texture(), call.image_operands(lowerer));
+    let lanes = texture.coordinate_lanes();
+    match operands.coordinate {
+        Some(with_level) if texture.has_levels() => {
+            operands.level = Some(lowerer.ir.extract(with_level, lanes));
+            operands.coordinate = Some(lowerer.ir.shorten(with_level, lanes));
+        }
+        Some(_) => {}
+        None => {
+            let here = lowerer.ir.i32(0);
+            operands.coordinate = Some(lowerer.ir.splat(here, lanes));
+        }
+    }
+    Place::Value(call.read(lowerer, Operation::new(Op::ImageLoad, Type::VOID), &operands))
+}
+
+pub(super) fn level_of_detail(lowerer: &mut Lowerer, call: &Call, lane: u32) -> Place {
+    let (image, operands) = (call.value(lowerer, 0), call.image_operands(lowerer));
+    let pair = lowerer.ir.module.types.vector(Type::F32, 2);
+    let levels = lowerer.ir.image(Operation::new(Op::ImageLevelOfDetail, pair), image, &operands);
+    Place::Value(lowerer.ir.extract(levels, lane))
+}
+
+pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let (image, texture) = (call.value(lowerer, 0), call.texture());
+    let given_level = call.values_with_role(lowerer, Role::Level).first().copied();
+    let level = texture.has_levels().then(|| given_level.unwrap_or_else(|| lowerer.ir.i32(0)));
+    let ty = lowerer.ir.module.types.vector(Type::I32, call.with_role(Role::Extent).count() as u32);
+    let size =
+        lowerer.ir.image(Operation::new(Op::ImageSize, ty), image, &ImageOperands { level, ..Default::default() });
+    for (position, extent) in call.with_role(Role::Extent).zip(lowerer.ir.parts(size)) {
+        call.write(lowerer, position, &Place::Value(extent));
+    }
+    if given_level.is_some() || texture.multisampled {
+        let op = if texture.multisampled { Op::ImageSampleCount } else { Op::ImageLevelCount };
+        let count = lowerer.ir.emit(op, Type::I32, &[image]);
+        call.write(lowerer, call.arguments.len() - 1, &Place::Value(count));
+    }
+    nothing(lowerer)
+}
+
+pub(super) fn sample_position(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let operands: Values = (0..call.arguments.len()).rev().map(|position| call.value(lowerer, position)).collect();
+    let ty = lowerer.plain(call.result);
+    Place::Value(lowerer.ir.emit(Op::SamplePosition, ty, &operands))
+}

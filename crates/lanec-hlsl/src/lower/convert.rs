@@ -1,0 +1,224 @@
+//! Conversions and casts, and flattening.
+
+use lanec_ir::{Op, Operation, Value, Values};
+
+use super::place::is_leaf;
+use super::{Lowerer, Operand, Place, View};
+use crate::types::{Kind, Numeric, ObjectKind, Shape, Ty};
+
+/// The operation that converts numbers other than booleans, unless their bits stay as they are.
+pub(crate) fn conversion(from: Kind, to: Kind) -> Option<Op> {
+    Some(match (from.is_float(), to.is_float()) {
+        _ if from.ir() == to.ir() => return None,
+        (true, true) => Op::FloatConvert,
+        (true, false) if to.is_signed() => Op::FloatToSigned,
+        (true, false) => Op::FloatToUnsigned,
+        (false, true) if from.is_signed() => Op::SignedToFloat,
+        (false, true) => Op::UnsignedToFloat,
+        (false, false) if to.ir().bits() < from.ir().bits() => Op::Truncate,
+        (false, false) if from.is_signed() => Op::SignExtend,
+        (false, false) => Op::ZeroExtend,
+    })
+}
+
+impl Place {
+    pub(crate) fn of_rows(rows: &[Value], shape: Shape) -> Place {
+        if shape.is_matrix() { rows.iter().copied().map(Place::Value).collect() } else { Place::Value(rows[0]) }
+    }
+}
+
+impl Lowerer<'_, '_> {
+    /// Converts each lane of a scalar or vector.
+    pub(crate) fn convert_lanes(&mut self, value: Value, from: Kind, to: Kind) -> Value {
+        let shape = self.ir.type_of(value);
+        match (from, to) {
+            _ if from == to => value,
+            (Kind::Bool, _) => {
+                let ty = self.ir.module.types.with_lane_type(shape, to.ir());
+                let one = if to.is_float() { self.ir.float(ty, 1.0) } else { self.ir.int(ty, 1) };
+                let zero = self.ir.zero(ty);
+                self.ir.select(value, one, zero)
+            }
+            (_, Kind::Bool) => {
+                let zero = self.ir.zero(shape);
+                self.ir.compare(if from.is_float() { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
+            }
+            _ => conversion(from, to).map_or(value, |op| self.ir.convert(op, value, to.ir())),
+        }
+    }
+
+    pub(crate) fn convert(&mut self, place: &Place, from: Ty, to: Ty) -> Place {
+        let types = &self.program.types;
+        match (types.arithmetic(from), types.arithmetic(to), types.object(from), types.object(to)) {
+            _ if from == to || to == Ty::Void => place.clone(),
+            (Some(from), Some(to), ..) => self.convert_number(place, from, to),
+            (Some(from), _, _, Some(_)) => self.convert_number(place, from, from.with_kind(Kind::Uint64)),
+            (_, Some(to), Some(_), _) => {
+                self.convert_number(place, Numeric { kind: Kind::Uint64, shape: Shape::Scalar }, to)
+            }
+            (Some(scalar), ..) if scalar.shape.count() == 1 => {
+                let value = self.rows(place, scalar)[0];
+                self.fill(value, scalar.kind, to)
+            }
+            (_, _, Some(descriptor), Some(_)) if matches!(descriptor.kind, ObjectKind::Descriptor { .. }) => {
+                let index = self.load(place, from);
+                Place::Value(self.heap_resource(index, to, false))
+            }
+            (_, _, Some(_), Some(_)) => place.clone(),
+            _ => self.flatten(&[Operand { place: place.clone(), ty: from }], to),
+        }
+    }
+
+    pub(super) fn heap_resource(&mut self, index: Value, ty: Ty, is_coherent: bool) -> Value {
+        let operation = Operation::new(Op::HeapResource, self.plain(ty)).with(is_coherent.into(), 0);
+        self.ir.instruction(operation.with_flags(self.uniformity(index)), &[index])
+    }
+
+    fn convert_number(&mut self, place: &Place, from: Numeric, to: Numeric) -> Place {
+        let mut rows = self.rows(place, from);
+        let (row_count, columns) = (to.shape.rows() as usize, to.shape.columns());
+        if from.shape.count() == 1 {
+            let scalar = self.convert_lanes(rows[0], from.kind, to.kind);
+            return Place::of_rows(&Values::from_elem(self.ir.splat(scalar, columns), row_count), to.shape);
+        }
+        if from.shape.rows() < to.shape.rows() || from.shape.columns() < columns {
+            let scalars: Vec<Value> = rows.iter().flat_map(|&row| self.ir.parts(row)).collect();
+            rows = scalars.chunks_exact(columns as usize).map(|lanes| self.ir.vector(lanes)).collect();
+        }
+        rows.truncate(row_count);
+        for row in &mut rows {
+            let kept = self.ir.shorten(*row, columns);
+            *row = self.convert_lanes(kept, from.kind, to.kind);
+        }
+        Place::of_rows(&rows, to.shape)
+    }
+
+    /// The leading rows and columns of a number, as a place that can be written.
+    pub(super) fn truncated_place(&mut self, place: &Place, from: Numeric, to: Numeric) -> Place {
+        let mut scalar = |index| self.scalar_at(place, from, index);
+        let mut row =
+            |row: u32| (0..to.shape.columns()).map(|column| scalar(row * from.shape.columns() + column)).collect();
+        if to.shape.is_matrix() { (0..to.shape.rows()).map(row).collect() } else { row(0) }
+    }
+
+    /// One scalar of a number, counted along its rows.
+    pub(super) fn scalar_at(&mut self, place: &Place, numeric: Numeric, index: u32) -> Place {
+        let Shape::Matrix(_, columns) = numeric.shape else { return self.part(place, numeric.into(), index) };
+        let row = self.part(place, numeric.into(), index / u32::from(columns));
+        self.part(&row, Ty::vector(numeric.kind, columns), index % u32::from(columns))
+    }
+
+    /// What a static variable holds before it is initialised.
+    pub(super) fn zeroed(&mut self, ty: Ty) -> Place {
+        if matches!(ty, Ty::Object(_)) {
+            return self.undefined(ty);
+        }
+        let zero = Place::Value(self.ir.i32(0));
+        self.convert(&zero, Ty::INT, ty)
+    }
+
+    /// `(S)x`: every number of a type is the scalar.
+    fn fill(&mut self, scalar: Value, kind: Kind, ty: Ty) -> Place {
+        let types = &self.program.types;
+        let is_zero = self.ir.function.scalar(scalar).is_some_and(|constant| constant.bits == 0);
+        match ty {
+            Ty::Array(_) if is_zero && types.contents(ty).objects == 0 => {
+                let plain = self.plain(ty);
+                Place::Value(self.ir.zero(plain))
+            }
+            Ty::Array(_) | Ty::Struct(_) if self.afford(types.part_count(ty)) => {
+                let scalar = Operand { place: Place::Value(scalar), ty: Ty::scalar(kind) };
+                self.assemble(ty, &mut std::iter::repeat(scalar))
+            }
+            _ => self.undefined(ty),
+        }
+    }
+
+    /// Pours the scalars and objects of some operands into a type. Any that are left over are dropped.
+    pub(super) fn flatten(&mut self, operands: &[Operand], ty: Ty) -> Place {
+        let types = &self.program.types;
+        let is_part_for_part = operands.len() == types.part_count(ty) as usize
+            && !is_leaf(ty)
+            && !types.has_bit_fields(ty)
+            && operands.iter().zip(0..).all(|(operand, index)| operand.ty == types.part(ty, index));
+        if is_part_for_part {
+            return operands.iter().map(|operand| operand.place.clone()).collect();
+        }
+        if !self.afford(operands.iter().fold(0, |sum, operand| types.contents(operand.ty).total().saturating_add(sum)))
+        {
+            return self.undefined(ty);
+        }
+        let mut leaves = Vec::new();
+        operands.iter().for_each(|operand| self.scatter(&operand.place, operand.ty, &mut leaves));
+        self.assemble(ty, &mut leaves.into_iter())
+    }
+
+    fn scatter(&mut self, place: &Place, ty: Ty, leaves: &mut Vec<Operand>) {
+        let types = &self.program.types;
+        match ty {
+            Ty::Numeric(numeric) => {
+                for row in self.rows(place, numeric) {
+                    let lanes = self.ir.parts(row).into_iter();
+                    leaves
+                        .extend(lanes.map(|lane| Operand { place: Place::Value(lane), ty: Ty::scalar(numeric.kind) }));
+                }
+            }
+            Ty::Struct(id) => {
+                for field in &types.structs[id].fields {
+                    let slot = self.part(place, ty, field.slot);
+                    let field_place = self.bit_field(slot, types.part(ty, field.slot), field.bits);
+                    self.scatter(&field_place, field.ty, leaves);
+                }
+            }
+            Ty::Array(id) => {
+                self.parts(place, ty).iter().for_each(|part| self.scatter(part, types.arrays[id].element, leaves));
+            }
+            _ => leaves.push(Operand { place: place.clone(), ty }),
+        }
+    }
+
+    pub(super) fn bit_field(&mut self, place: Place, ty: Ty, bits: Option<crate::types::Bits>) -> Place {
+        match bits {
+            Some(bits) => View::Bits { word: Operand { place, ty }, bits }.into(),
+            None => place,
+        }
+    }
+
+    fn assemble(&mut self, ty: Ty, leaves: &mut dyn Iterator<Item = Operand>) -> Place {
+        let types = &self.program.types;
+        match ty {
+            Ty::Struct(id) if types.has_bit_fields(ty) => {
+                let whole = self.allocate(ty, false);
+                for field in &types.structs[id].fields {
+                    let (slot, slot_type) = (self.part(&whole, ty, field.slot), types.part(ty, field.slot));
+                    if field.bits.is_some_and(|bits| bits.offset == 0) {
+                        let plain = self.plain(slot_type);
+                        let zero = self.ir.zero(plain);
+                        self.store_value(&slot, slot_type, zero);
+                    }
+                    let (target, value) =
+                        (self.bit_field(slot, slot_type, field.bits), self.assemble(field.ty, leaves));
+                    self.store(&target, field.ty, &value);
+                }
+                self.snapshot(&whole, ty)
+            }
+            Ty::Numeric(Numeric { kind, shape: Shape::Vector(count) }) => {
+                let lanes = (0..count).map(|_| {
+                    let lane = self.assemble(Ty::scalar(kind), leaves);
+                    self.load(&lane, Ty::scalar(kind))
+                });
+                let lanes: Values = lanes.collect();
+                Place::Value(self.ir.vector(&lanes))
+            }
+            _ if is_leaf(ty) => match leaves.next() {
+                // A cast of a scalar leaves the objects of a struct unset.
+                Some(leaf) if types.contents(leaf.ty).objects == types.contents(ty).objects => {
+                    self.convert(&leaf.place, leaf.ty, ty)
+                }
+                _ => self.undefined(ty),
+            },
+            _ if !self.afford(types.part_count(ty)) => self.undefined(ty),
+            _ => (0..types.part_count(ty)).map(|index| self.assemble(types.part(ty, index), leaves)).collect(),
+        }
+    }
+}

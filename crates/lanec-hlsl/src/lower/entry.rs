@@ -1,0 +1,235 @@
+//! Entry points: a function that reads the stage's inputs, runs the source's function and writes the outputs.
+
+use lanec_ir::{AddressSpace, Builtin, EntryPoint, Global, Modes, Module, Primitive, Rate, Stage, SystemValue, Type};
+use lanec_source::Span;
+
+use super::varying::Signature;
+use super::{Lowerer, Operand, Place, Shared, Source, View};
+use crate::select_entry::Selected;
+use crate::tree::{Direction, FunctionId, Role, Storage, Variable, VariableId};
+use crate::types::{ObjectKind, Ty};
+
+/// What the entry point's functions find out about it.
+pub(super) struct Interface {
+    pub(super) globals: Vec<Global>,
+    modes: Modes,
+    streams: u32,
+}
+
+pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, selected: &Selected) {
+    let function = &source.program.functions[selected.function];
+    let name = source.names.resolve(function.name);
+    let mut interface = Interface { globals: Vec::new(), modes: selected.modes.clone(), streams: 0 };
+    let mut wrap = |id: FunctionId| {
+        shared.globals.table_of_value.clear();
+        let name = source.names.resolve(source.program.functions[id].name).to_owned();
+        let mut lowerer = Lowerer::new(source, module, shared, name);
+        (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
+        lowerer.partitioning = selected.modes.partitioning;
+        lowerer.run_stage(id, &mut interface);
+        let wrapper = lowerer.ir.finish();
+        module.functions.push(wrapper)
+    };
+    let (wrapper, patch_function) = (wrap(selected.function), selected.patch_function.map(&mut wrap));
+    module.entry_points.push(EntryPoint {
+        name: name.to_owned(),
+        function: wrapper,
+        stage: selected.stage,
+        interface: interface.globals,
+        modes: Modes { patch_function, ..interface.modes },
+        span: function.span,
+    });
+}
+
+impl Lowerer<'_, '_> {
+    fn run_stage(&mut self, id: FunctionId, interface: &mut Interface) {
+        let function = &self.program.functions[id];
+        (self.ir.span, self.ir.function.span) = (function.span, function.span);
+        self.initialize_statics(id);
+
+        let result = (function.result != Ty::Void).then(|| {
+            let signature = self.output_signature(&function.result_decorations, interface);
+            self.own_outputs(signature, function.result, function.result_order, function.name, interface)
+        });
+        let mut outputs = Vec::new();
+        let parameters = function.parameters.iter().enumerate();
+        let places: Vec<Place> =
+            parameters.map(|(at, &id)| self.stage_parameter(id, at, interface, &mut outputs)).collect();
+        self.check_modes(&interface.modes, function.span);
+
+        let returned = self.inline(id, places, result.is_none() && outputs.is_empty());
+        outputs.extend(result.map(|output| (output, Operand { place: returned, ty: function.result })));
+        for (output, value) in outputs {
+            self.store(&output, value.ty, &value.place);
+        }
+    }
+
+    fn output_signature<'d>(
+        &self,
+        decorations: &'d crate::tree::DecorationData,
+        interface: &Interface,
+    ) -> Signature<'d> {
+        let signature = Signature::new(decorations, true, self.ir.span);
+        match self.stage {
+            Stage::Hull if self.is_per_patch => signature.at_rate(Rate::PerPatch, None),
+            Stage::Hull => signature.at_rate(Rate::PerVertex, interface.modes.output_vertices),
+            _ => signature,
+        }
+    }
+
+    /// The outputs that this invocation writes, which in a hull shader are one control point's.
+    fn own_outputs(
+        &mut self,
+        signature: Signature,
+        ty: Ty,
+        order: lanec_ir::Major,
+        name: lanec_source::Symbol,
+        interface: &mut Interface,
+    ) -> Place {
+        if matches!(self.stage, Stage::Compute | Stage::Geometry) || self.stage >= Stage::Amplification {
+            self.error(self.ir.span, "a shader of this stage cannot return a value or have plain `out` parameters");
+            return self.allocate(ty, false);
+        }
+        let is_per_vertex = signature.rate == Rate::PerVertex;
+        let outputs = self.varyings(signature, ty, order, name, interface);
+        if !is_per_vertex {
+            return outputs;
+        }
+        let point = self.ir.builtin(Builtin::ControlPoint, Type::I32);
+        self.vertex(&outputs, point)
+    }
+
+    fn stage_parameter(
+        &mut self,
+        id: VariableId,
+        position: usize,
+        interface: &mut Interface,
+        outputs: &mut Vec<(Place, Operand)>,
+    ) -> Place {
+        let parameter = &self.program.variables[id];
+        let Variable { ty, order, name, span, .. } = *parameter;
+        self.ir.span = span;
+        if self.stage >= Stage::RayGeneration {
+            return self.ray_parameter(id, position, interface);
+        }
+        if let Some(place) = self.structured_parameter(parameter, interface) {
+            return if parameter.needs_address { place } else { self.bind_input(id, &place) };
+        }
+        let input = (parameter.storage != Storage::Parameter(Direction::Out)).then(|| {
+            let rate = if self.stage == Stage::Domain { Rate::PerPatch } else { Rate::Single };
+            let signature = Signature::new(&parameter.decorations, false, span).at_rate(rate, None);
+            self.varyings(signature, ty, order, name, interface)
+        });
+        let place = match input {
+            Some(input) if parameter.storage == Storage::Parameter(Direction::In) => {
+                return self.bind_input(id, &input);
+            }
+            Some(input) => self.duplicate(&input, ty, false),
+            None => self.allocate(ty, false),
+        };
+        let signature = self.output_signature(&parameter.decorations, interface);
+        let output = self.own_outputs(signature, ty, order, name, interface);
+        outputs.push((output, Operand { place: place.clone(), ty }));
+        place
+    }
+
+    /// A patch, a stream, a primitive's vertices, or a mesh shader's payload or outputs.
+    fn structured_parameter(&mut self, parameter: &Variable, interface: &mut Interface) -> Option<Place> {
+        let types = &self.program.types;
+        let Variable { ty, order, name, span, .. } = *parameter;
+        let (object, role) = (types.object(ty), parameter.decorations.role);
+        let count = object.map(|patch| patch.number).or(types.array(ty).and_then(|array| array.length));
+        let modes = &mut interface.modes;
+        let (is_allowed, is_output, rate) = match (object.map(|object| object.kind), role) {
+            (Some(ObjectKind::Stream(primitive)), _) if self.stage == Stage::Geometry => {
+                modes.output_primitive = Some(primitive);
+                let index = interface.streams;
+                interface.streams += 1;
+                let signature = Signature { stream: index, ..Signature::new(&parameter.decorations, true, span) };
+                let outputs = self.varyings(signature, types.part(ty, 0), order, name, interface);
+                return Some(View::Stream { index, outputs }.into());
+            }
+            (_, Some(Role::Payload)) if self.stage == Stage::Mesh => {
+                let (global, memory) = self.exchange_variable(AddressSpace::TaskPayload, ty);
+                interface.globals.push(global);
+                return Some(Place::Memory(super::Memory { is_read_only: true, ..memory }));
+            }
+            (Some(ObjectKind::InputPatch), _) => {
+                modes.input_vertices = count;
+                (matches!(self.stage, Stage::Hull | Stage::Geometry), false, Rate::PerVertex)
+            }
+            (Some(ObjectKind::OutputPatch), _) if self.stage == Stage::Domain => {
+                modes.input_vertices = count;
+                (true, false, Rate::PerVertex)
+            }
+            (Some(ObjectKind::OutputPatch), _) => (self.is_per_patch, true, Rate::PerVertex),
+            (_, Some(Role::Primitive(primitive))) => {
+                modes.input_primitive = Some(primitive);
+                let vertices = [1, 2, 3, 4, 6][primitive as usize];
+                (self.stage == Stage::Geometry && count == Some(vertices), false, Rate::PerVertex)
+            }
+            (_, Some(Role::Vertices)) => {
+                modes.output_vertices = count;
+                (self.stage == Stage::Mesh, true, Rate::PerVertex)
+            }
+            (_, Some(Role::Primitives | Role::Indices)) => {
+                modes.output_primitives = count;
+                (self.stage == Stage::Mesh, true, Rate::PerPrimitive)
+            }
+            (None, None) => return None,
+            _ => (false, false, Rate::Single),
+        };
+        if !is_allowed || count.is_none() {
+            self.error(span, "this parameter does not suit the shader's stage or its primitive");
+            self.is_abandoned = true;
+            return Some(self.undefined(ty));
+        }
+        let mut signature = Signature::new(&parameter.decorations, is_output, span).at_rate(rate, count);
+        signature.system_value = (role == Some(Role::Indices)).then_some(SystemValue::PrimitiveIndices);
+        Some(View::Vertices(self.varyings(signature, types.part(ty, 0), order, name, interface)).into())
+    }
+
+    fn ray_parameter(&mut self, id: VariableId, position: usize, interface: &mut Interface) -> Place {
+        let parameter = &self.program.variables[id];
+        let space = match (self.stage, position, parameter.ty) {
+            (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0, Ty::Struct(_)) => AddressSpace::IncomingRayPayload,
+            (Stage::AnyHit | Stage::ClosestHit, 1, Ty::Struct(_)) => AddressSpace::HitAttribute,
+            (Stage::Callable, 0, Ty::Struct(_)) => AddressSpace::IncomingCallableData,
+            _ => {
+                self.error(parameter.span, "a ray-tracing shader takes only its payload and attributes, as structs");
+                self.is_abandoned = true;
+                return self.undefined(parameter.ty);
+            }
+        };
+        let (global, memory) = self.exchange_variable(space, parameter.ty);
+        interface.globals.push(global);
+        if parameter.storage == Storage::Parameter(Direction::In) {
+            let value = self.snapshot(&Place::Memory(memory), parameter.ty);
+            return self.bind_input(id, &value);
+        }
+        Place::Memory(memory)
+    }
+
+    /// What only the parameters can say.
+    fn check_modes(&mut self, modes: &Modes, span: Span) {
+        let complaint = match self.stage {
+            Stage::Geometry if modes.input_primitive.is_none() && modes.input_vertices.is_none() => {
+                "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`"
+            }
+            Stage::Geometry if modes.output_primitive.is_none() => "a geometry shader needs an output stream",
+            Stage::Mesh if modes.output_vertices.is_some() != modes.output_primitives.is_some() => {
+                "a mesh shader needs both its `vertices` and its `indices`"
+            }
+            Stage::Mesh
+                if !matches!(
+                    modes.output_primitive,
+                    Some(Primitive::Point | Primitive::Line | Primitive::Triangle)
+                ) =>
+            {
+                "a mesh shader needs an `outputtopology` attribute"
+            }
+            _ => return,
+        };
+        self.error(span, complaint);
+    }
+}

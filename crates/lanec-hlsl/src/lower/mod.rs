@@ -1,0 +1,193 @@
+//! From the checked program to IR: one function for each entry point.
+//!
+//! HLSL has no recursion and no pointers, so calls are inlined here, and every local but an array goes straight into
+//! SSA variables. Read-only memory is not loaded until a scalar or vector of it is needed (see [`place`]), so passing
+//! a large constant buffer from function to function costs nothing.
+
+mod call;
+mod convert;
+mod copy;
+mod entry;
+mod expression;
+mod globals;
+mod place;
+mod statement;
+mod statics;
+mod varying;
+
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{self as ir, Builder, Construct, Module, Scalar, Value};
+use lanec_source::{Diagnostic, Interner, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::convert::conversion;
+use self::globals::Globals;
+pub(crate) use self::place::{Address, Memory, Operand, Place, View};
+use crate::Options;
+use crate::layout::{TypeCache, TypeMaker};
+use crate::select_entry::Selected;
+use crate::tree::{ExprId, FunctionId, Program, VariableId};
+use crate::types::Ty;
+
+/// Of expressions lowered and instructions made, in one entry point.
+const MAX_WORK: usize = 4_000_000;
+/// Of statements and expressions within each other, through all calls.
+const MAX_DEPTH: u32 = 4096;
+
+/// What lowering reads and never changes.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) names: &'a Interner,
+    pub(crate) options: &'a Options,
+}
+
+/// What the functions of one module share.
+#[derive(Default)]
+pub(crate) struct Shared {
+    types: TypeCache,
+    globals: Globals,
+    /// The static variables that each function writes, itself or through its callees.
+    written_statics: FxHashMap<FunctionId, Vec<VariableId>>,
+    /// The pixel inputs, by semantic, of which `GetAttributeAtVertex` reads all three vertices.
+    pub(crate) per_vertex_inputs: Vec<(String, u32)>,
+    errors: Vec<Diagnostic>,
+}
+
+pub(crate) struct Lowerer<'a, 'm> {
+    pub(crate) program: &'a Program,
+    pub(crate) options: &'a Options,
+    pub(crate) ir: Builder<'m>,
+    pub(crate) shared: &'a mut Shared,
+    pub(crate) stage: ir::Stage,
+    pub(crate) partitioning: Option<ir::Partitioning>,
+    /// Whether the code being made is a hull shader's patch-constant function.
+    is_per_patch: bool,
+    names: &'a Interner,
+    places: SecondaryMap<VariableId, Option<Place>>,
+    frame: Frame,
+    /// The functions being inlined, from the outside in.
+    callers: Vec<FunctionId>,
+    /// The values that `NonUniformResourceIndex` gave, and the variables that have held one.
+    pub(crate) non_uniform_values: FxHashSet<Value>,
+    non_uniform_variables: FxHashSet<ir::Variable>,
+    work: usize,
+    depth: u32,
+    is_abandoned: bool,
+}
+
+/// Where the jumps of the function being inlined go.
+#[derive(Default)]
+struct Frame {
+    result: Option<Place>,
+    on_return: OnReturn,
+    breaks: Vec<Construct>,
+    /// The loop, or the block around the body of a `do` loop.
+    continues: Vec<(ir::Op, Construct)>,
+}
+
+#[derive(Clone, Copy, Default)]
+enum OnReturn {
+    /// The only return is the last statement.
+    #[default]
+    FallOut,
+    Exit(Construct),
+    EndShader,
+}
+
+pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<Diagnostic>> {
+    let mut per_vertex_inputs = Vec::new();
+    loop {
+        let known_inputs = per_vertex_inputs.len();
+        let (mut module, mut shared) = (Module::default(), Shared { per_vertex_inputs, ..Shared::default() });
+        Lowerer::new(source, &mut module, &mut shared, String::new()).declare_globals();
+        for entry in entries {
+            entry::lower(source, &mut module, &mut shared, entry);
+        }
+        // An input's type depends on how it is used, so a newly found use starts over.
+        if shared.per_vertex_inputs.len() == known_inputs {
+            return if shared.errors.is_empty() { Ok(module) } else { Err(shared.errors) };
+        }
+        per_vertex_inputs = shared.per_vertex_inputs;
+    }
+}
+
+/// The value of a scalar expression that depends only on constants.
+pub(crate) fn evaluate(source: Source, expression: ExprId) -> Option<Scalar> {
+    let (mut module, mut shared) = Default::default();
+    let mut lowerer = Lowerer::new(source, &mut module, &mut shared, String::new());
+    let value = lowerer.value(expression);
+    lowerer.ir.function.scalar(value)
+}
+
+impl<'a, 'm> Lowerer<'a, 'm> {
+    fn new(source: Source<'a>, module: &'m mut Module, shared: &'a mut Shared, name: String) -> Self {
+        let Source { program, names, options } = source;
+        let mut builder = Builder::new(module, ir::Function::new(name, ir::Type::VOID));
+        builder.float_freedoms = options.float_freedoms;
+        Lowerer {
+            program,
+            options,
+            ir: builder,
+            shared,
+            stage: ir::Stage::Compute,
+            partitioning: None,
+            is_per_patch: false,
+            names,
+            places: SecondaryMap::new(),
+            frame: Frame::default(),
+            callers: Vec::new(),
+            non_uniform_values: FxHashSet::default(),
+            non_uniform_variables: FxHashSet::default(),
+            work: 0,
+            depth: 0,
+            is_abandoned: false,
+        }
+    }
+
+    pub(crate) fn types(&mut self) -> TypeMaker<'_> {
+        TypeMaker {
+            source: &self.program.types,
+            names: self.names,
+            options: self.options,
+            target: &mut self.ir.module.types,
+            cache: &mut self.shared.types,
+            errors: &mut self.shared.errors,
+        }
+    }
+
+    pub(crate) fn plain(&mut self, ty: Ty) -> ir::Type {
+        self.types().plain(ty)
+    }
+
+    pub(crate) fn undefined(&mut self, ty: Ty) -> Place {
+        let ty = self.plain(ty);
+        Place::Value(self.ir.undefined(ty))
+    }
+
+    /// Code is lowered once for each call that reaches it, but its faults are told once.
+    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.shared.errors.iter().any(|known| known.span == diagnostic.span) {
+            self.shared.errors.push(diagnostic);
+        }
+    }
+
+    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// Counts work against the limits, and says whether it may be done.
+    fn afford(&mut self, work: u32) -> bool {
+        self.work += work as usize;
+        let is_too_deep = self.depth > MAX_DEPTH;
+        if !self.is_abandoned && (is_too_deep || self.work + self.ir.function.instructions.len() > MAX_WORK) {
+            self.is_abandoned = true;
+            let message = match is_too_deep {
+                true => format!("with its calls inlined, this code is nested more than {MAX_DEPTH} deep"),
+                false => format!("with its calls inlined, this shader passes the limit of {MAX_WORK} operations"),
+            };
+            self.report(Diagnostic::limit(self.ir.span, message));
+        }
+        !self.is_abandoned
+    }
+}

@@ -1,0 +1,63 @@
+//! What the caller decides about one compilation.
+
+use lanec_ir::{Flags, Major, Stage};
+
+use crate::ast::Version;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub version: Version,
+    pub entry: Entry,
+    /// Major and minor.
+    pub shader_model: (u32, u32),
+    /// Whether `half` and the minimum-precision types have 16 bits.
+    pub native_16_bit_types: bool,
+    /// The order of matrices that neither a keyword nor a pragma decides.
+    pub matrix_order: Major,
+    pub layout: Layout,
+    /// The order of matrices in byte-address buffers.
+    pub raw_matrix_order: Major,
+    /// Whether a matrix between stages takes one slot for each row, whatever its order.
+    pub varying_matrices_by_row: bool,
+    /// Whether `vk::` attributes, types and functions mean anything.
+    pub vulkan_extensions: bool,
+    /// What may be done to float arithmetic that is not `precise`.
+    pub float_freedoms: Flags,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            version: Version::default(),
+            entry: Entry::Shader { name: None, stage: None },
+            shader_model: (6, 8),
+            native_16_bit_types: false,
+            matrix_order: Major::Column,
+            layout: Layout::Relaxed,
+            raw_matrix_order: Major::Column,
+            varying_matrices_by_row: true,
+            vulkan_extensions: true,
+            float_freedoms: Flags::FLOAT_FREEDOMS - Flags::NO_NANS - Flags::NO_INFINITIES,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// What is left out is inferred, if the source leaves no doubt.
+    Shader { name: Option<String>, stage: Option<Stage> },
+    /// Every function with a `shader` attribute.
+    Library,
+}
+
+/// Where the members of buffers lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// As `Standard`, but a vector is aligned as its scalars unless it would straddle 16 bytes.
+    Relaxed,
+    /// GLSL's std140 in constant buffers and std430 elsewhere.
+    Standard,
+    Direct3D,
+    /// Everything is aligned as its scalars.
+    Scalar,
+}

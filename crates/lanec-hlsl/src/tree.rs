@@ -1,0 +1,316 @@
+//! The checked program: names resolved, templates instantiated, overloads chosen and every conversion spelt out.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use lanec_ir::{BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage};
+use lanec_source::{Span, Symbol};
+
+use crate::intrinsics::Intrinsic;
+use crate::types::{Bits, Numeric, StructId, Ty, Types, handles};
+
+handles!(ExprId, VariableId, FunctionId, BlockId);
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) types: Types,
+    pub(crate) expressions: PrimaryMap<ExprId, Expr>,
+    pub(crate) lists: ListPool<ExprId>,
+    /// Globals, parameters and locals alike. Nothing recurses, so each has one place at a time.
+    pub(crate) variables: PrimaryMap<VariableId, Variable>,
+    /// The variables that outlive a call, in the order of their declarations.
+    pub(crate) globals: Vec<VariableId>,
+    pub(crate) functions: PrimaryMap<FunctionId, Function>,
+    pub(crate) blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) strings: Vec<String>,
+}
+
+pub(crate) type ExprList = EntityList<ExprId>;
+
+impl Program {
+    pub(crate) fn list(&self, list: ExprList) -> &[ExprId] {
+        list.as_slice(&self.lists)
+    }
+
+    pub(crate) fn type_of(&self, expression: ExprId) -> Ty {
+        self.expressions[expression].ty
+    }
+
+    /// The variable whose own storage an expression names a part of. A buffer's contents belong to no variable.
+    pub(crate) fn root_variable(&self, expression: ExprId) -> Option<VariableId> {
+        match self.expressions[expression].kind {
+            ExprKind::Variable(variable) => Some(variable),
+            ExprKind::Slot(base, _)
+            | ExprKind::BitField(base, _)
+            | ExprKind::Index(base, _)
+            | ExprKind::Swizzle(base, _)
+            | ExprKind::Convert(base) => self.root_variable(base),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Expr {
+    pub(crate) kind: ExprKind,
+    pub(crate) ty: Ty,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ExprKind {
+    Error,
+    /// The bits of a scalar or an enum.
+    Constant(u64),
+    /// Indexes the program's strings.
+    String(u32),
+    Variable(VariableId),
+    Slot(ExprId, u32),
+    /// Some bits of a slot.
+    BitField(ExprId, Bits),
+    /// An element of an array or patch, a row of a matrix or a lane of a vector.
+    Index(ExprId, ExprId),
+    /// Scalars of a number, counted along its rows.
+    Swizzle(ExprId, Picks),
+    /// What a constant buffer holds, or a buffer pointer points to.
+    Contents(ExprId),
+    /// An element of a structured buffer or heap, or a texel, with its level or sample if one is given.
+    Element {
+        object: ExprId,
+        index: ExprId,
+        detail: Option<ExprId>,
+    },
+    /// To the expression's type, by any of the rules for conversions and casts.
+    Convert(ExprId),
+    /// A copy that a method may change.
+    Temporary(ExprId),
+    /// The operands' scalars and objects, in order, make the expression's type.
+    Flatten(ExprList),
+    /// An operation on each scalar of operands that have one type.
+    Unary(Op, ExprId),
+    Binary(Operator, ExprId, ExprId),
+    /// Evaluates one arm. `&&` and `||` are written with it where they short-circuit.
+    Conditional(ExprId, ExprId, ExprId),
+    /// Evaluates both arms, and chooses each scalar by itself.
+    Select(ExprId, ExprId, ExprId),
+    Assign(ExprId, ExprId),
+    /// `+=`, `++` and their kin. The operation is done in the type of `value`.
+    Update {
+        target: ExprId,
+        operator: Operator,
+        value: ExprId,
+        gives_old_value: bool,
+    },
+    Comma(ExprId, ExprId),
+    /// An argument for each parameter, the object first. Those that are written back are not converted here.
+    Call(FunctionId, ExprList),
+    /// Likewise. An argument that is written back is wrapped in a `Convert` to the type that the intrinsic gives.
+    Intrinsic(&'static Intrinsic, ExprList),
+}
+
+/// A binary operation of the IR, with what HLSL adds to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operator {
+    pub(crate) op: Op,
+    /// For `>` and `>=`.
+    pub(crate) is_reversed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Picks {
+    pub(crate) indices: [u8; 4],
+    pub(crate) count: u8,
+}
+
+impl Picks {
+    pub(crate) fn as_slice(&self) -> &[u8] {
+        &self.indices[..self.count.into()]
+    }
+}
+
+pub(crate) enum Statement {
+    Expression(ExprId),
+    Declare(VariableId),
+    If { condition: ExprId, yes: Vec<Statement>, no: Vec<Statement>, hint: Hint },
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+    Discard(Span),
+}
+
+pub(crate) struct Loop {
+    pub(crate) condition: Option<ExprId>,
+    pub(crate) tests_first: bool,
+    pub(crate) step: Option<ExprId>,
+    pub(crate) body: Vec<Statement>,
+    pub(crate) hint: Hint,
+    /// The part of the function's effects that the loop has.
+    pub(crate) effects: Range<usize>,
+    /// Variables from this one on are declared inside the loop.
+    pub(crate) first_variable: VariableId,
+    pub(crate) span: Span,
+}
+
+pub(crate) struct Switch {
+    pub(crate) selector: ExprId,
+    pub(crate) arms: Vec<Arm>,
+    pub(crate) body: Vec<Statement>,
+    pub(crate) hint: Hint,
+}
+
+/// Adjacent labels of a switch.
+pub(crate) struct Arm {
+    pub(crate) cases: Vec<u64>,
+    pub(crate) is_default: bool,
+    /// The index of the statement that they label.
+    pub(crate) start: usize,
+}
+
+/// What lowering must know about code before it reaches it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Of a static variable, which then has to be initialised.
+    Uses(VariableId),
+    Writes(VariableId),
+    Calls(FunctionId),
+    /// Calls an intrinsic that is not a plain function of its arguments.
+    Acts,
+}
+
+pub(crate) struct Variable {
+    pub(crate) name: Symbol,
+    pub(crate) ty: Ty,
+    pub(crate) storage: Storage,
+    pub(crate) order: Major,
+    pub(crate) is_const: bool,
+    /// Anywhere, after its initialisation.
+    pub(crate) is_written: bool,
+    /// A parameter that must be its argument itself and not a copy, as when atomics work on it.
+    pub(crate) needs_address: bool,
+    pub(crate) initializer: Option<ExprId>,
+    /// A constant whose initialiser depends on nothing but literals and other such constants.
+    pub(crate) is_known: bool,
+    /// Those of a static variable's initialiser.
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) decorations: Decorations,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    Local,
+    Parameter(Direction),
+    Static,
+    GroupShared,
+    /// Given by the application: its numbers lie in a slot of a block, and its objects are resources.
+    Uniform(Option<(BlockId, u32)>),
+    /// A struct that is a whole push-constant or shader-record block.
+    Block(BufferKind),
+    Specialization(u32),
+    /// One of the two descriptor heaps.
+    Heap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+/// A `cbuffer`, a `tbuffer`, or the block of loose globals.
+pub(crate) struct Block {
+    pub(crate) name: Symbol,
+    pub(crate) kind: BufferKind,
+    pub(crate) members: StructId,
+    pub(crate) is_globals: bool,
+    pub(crate) decorations: Decorations,
+    /// How many of the program's globals were declared before it.
+    pub(crate) position: usize,
+    pub(crate) span: Span,
+}
+
+pub(crate) struct Function {
+    pub(crate) name: Symbol,
+    pub(crate) parameters: Vec<VariableId>,
+    /// Whether the first parameter is `this`.
+    pub(crate) is_method: bool,
+    pub(crate) result: Ty,
+    pub(crate) result_order: Major,
+    pub(crate) result_decorations: Decorations,
+    pub(crate) body: Option<Vec<Statement>>,
+    pub(crate) effects: Vec<Effect>,
+    /// Whether it returns from anywhere but its last statement.
+    pub(crate) returns_early: bool,
+    pub(crate) attributes: Option<Box<EntryAttributes>>,
+    pub(crate) span: Span,
+}
+
+/// The attributes that matter when a function is an entry point.
+#[derive(Clone, Default)]
+pub(crate) struct EntryAttributes {
+    pub(crate) stage: Option<Stage>,
+    pub(crate) modes: Modes,
+    pub(crate) patch_function: Option<(String, Span)>,
+}
+
+/// Boxed, since few declarations have any.
+#[derive(Clone, Default)]
+pub(crate) struct Decorations(pub(crate) Option<Box<DecorationData>>);
+
+impl std::ops::Deref for Decorations {
+    type Target = DecorationData;
+
+    fn deref(&self) -> &DecorationData {
+        static NONE: std::sync::LazyLock<DecorationData> = std::sync::LazyLock::new(DecorationData::default);
+        self.0.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl Decorations {
+    pub(crate) fn edit(&mut self) -> &mut DecorationData {
+        self.0.get_or_insert_default()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct DecorationData {
+    pub(crate) semantic: Option<Symbol>,
+    pub(crate) is_precise: bool,
+    pub(crate) is_coherent: bool,
+    pub(crate) normalization: Option<lanec_ir::Normalization>,
+    pub(crate) interpolation: Option<Interpolation>,
+    pub(crate) sampling: Option<Sampling>,
+    pub(crate) role: Option<Role>,
+    /// From `packoffset`, `register(c0)` or `vk::offset`, in bytes.
+    pub(crate) offset: Option<u32>,
+    pub(crate) registers: Vec<Register>,
+    pub(crate) space: Option<u32>,
+    pub(crate) binding: Option<(u32, Option<u32>)>,
+    pub(crate) counter_binding: Option<u32>,
+    pub(crate) input_attachment: Option<u32>,
+    pub(crate) image_format: Option<String>,
+    pub(crate) is_combined: bool,
+    pub(crate) location: Option<u32>,
+    pub(crate) blend_index: Option<u32>,
+    pub(crate) builtin: Option<lanec_ir::SystemValue>,
+}
+
+/// What a keyword says that a parameter of a geometry or mesh shader is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Primitive(Primitive),
+    Vertices,
+    Primitives,
+    Indices,
+    Payload,
+}
+
+impl Expr {
+    /// The expression's type, which checking has found to be a number.
+    pub(crate) fn numeric(&self, types: &Types) -> Numeric {
+        types.arithmetic(self.ty).expect("only numbers reach arithmetic")
+    }
+}

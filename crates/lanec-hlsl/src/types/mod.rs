@@ -1,0 +1,235 @@
+//! HLSL's types. A matrix's order belongs to the declaration that stores it, not to its type.
+
+mod name;
+mod numeric;
+mod object;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use lanec_ir::Major;
+use lanec_source::{Span, Symbol};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::numeric::{Kind, Numeric, Shape};
+pub(crate) use self::object::{Object, ObjectKind, TextureKind};
+use crate::tree::Decorations;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ty {
+    /// Stands in after an error has been reported, and fits everywhere.
+    Error,
+    Void,
+    String,
+    Numeric(Numeric),
+    Enum(EnumId),
+    Struct(StructId),
+    Array(ArrayId),
+    Object(ObjectId),
+}
+
+impl Ty {
+    pub(crate) const BOOL: Ty = Ty::scalar(Kind::Bool);
+    pub(crate) const INT: Ty = Ty::scalar(Kind::Int);
+    pub(crate) const UINT: Ty = Ty::scalar(Kind::Uint);
+    pub(crate) const FLOAT: Ty = Ty::scalar(Kind::Float);
+
+    pub(crate) const fn scalar(kind: Kind) -> Ty {
+        Ty::Numeric(Numeric { kind, shape: Shape::Scalar })
+    }
+
+    pub(crate) const fn vector(kind: Kind, lanes: u8) -> Ty {
+        Ty::Numeric(Numeric { kind, shape: Shape::Vector(lanes) })
+    }
+
+    pub(crate) fn numeric(self) -> Option<Numeric> {
+        if let Ty::Numeric(numeric) = self { Some(numeric) } else { None }
+    }
+}
+
+macro_rules! handles {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+        entity_impl!($name);
+    )*};
+}
+pub(crate) use handles;
+
+handles!(EnumId, StructId, ArrayId, ObjectId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Array {
+    pub(crate) element: Ty,
+    pub(crate) length: Option<u32>,
+}
+
+pub(crate) struct Enum {
+    pub(crate) name: Symbol,
+    pub(crate) kind: Kind,
+    pub(crate) is_scoped: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Struct {
+    pub(crate) name: String,
+    /// Each base class comes first, as a field with no name.
+    pub(crate) fields: Vec<Field>,
+    /// What is stored: one slot a field, except that adjacent bit-fields share one.
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) is_complete: bool,
+    pub(crate) contents: Contents,
+    pub(crate) holds_array: bool,
+    pub(crate) holds_precise: bool,
+    /// Of structs and arrays within each other.
+    pub(crate) depth: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub(crate) name: Symbol,
+    pub(crate) ty: Ty,
+    pub(crate) slot: u32,
+    pub(crate) bits: Option<Bits>,
+    pub(crate) is_const: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bits {
+    pub(crate) offset: u8,
+    pub(crate) width: u8,
+}
+
+pub(crate) struct Slot {
+    pub(crate) name: Symbol,
+    pub(crate) ty: Ty,
+    pub(crate) order: Major,
+    pub(crate) decorations: Decorations,
+    /// Its index among the slots that hold numbers, which alone a buffer stores.
+    pub(crate) stored_index: Option<u32>,
+    pub(crate) span: Span,
+}
+
+/// What a type holds once arrays and structs are flattened. The counts saturate.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contents {
+    pub(crate) numbers: u32,
+    pub(crate) objects: u32,
+}
+
+impl Contents {
+    pub(crate) fn total(self) -> u32 {
+        self.numbers.saturating_add(self.objects)
+    }
+
+    pub(crate) fn plus(self, other: Contents) -> Contents {
+        let (numbers, objects) =
+            (self.numbers.saturating_add(other.numbers), self.objects.saturating_add(other.objects));
+        Contents { numbers, objects }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Types {
+    pub(crate) enums: PrimaryMap<EnumId, Enum>,
+    pub(crate) structs: PrimaryMap<StructId, Struct>,
+    pub(crate) arrays: PrimaryMap<ArrayId, Array>,
+    pub(crate) objects: PrimaryMap<ObjectId, Object>,
+    array_ids: FxHashMap<Array, ArrayId>,
+    object_ids: FxHashMap<Object, ObjectId>,
+}
+
+impl Types {
+    pub(crate) fn array_of(&mut self, element: Ty, length: Option<u32>) -> Ty {
+        let array = Array { element, length };
+        Ty::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.push(array)))
+    }
+
+    pub(crate) fn object_type(&mut self, object: Object) -> Ty {
+        Ty::Object(*self.object_ids.entry(object).or_insert_with(|| self.objects.push(object)))
+    }
+
+    pub(crate) fn array(&self, ty: Ty) -> Option<Array> {
+        if let Ty::Array(id) = ty { Some(self.arrays[id]) } else { None }
+    }
+
+    pub(crate) fn object(&self, ty: Ty) -> Option<Object> {
+        if let Ty::Object(id) = ty { Some(self.objects[id]) } else { None }
+    }
+
+    /// A number as itself, and an enum as its underlying type.
+    pub(crate) fn arithmetic(&self, ty: Ty) -> Option<Numeric> {
+        if let Ty::Enum(id) = ty { Ty::scalar(self.enums[id].kind) } else { ty }.numeric()
+    }
+
+    /// The type inside any number of arrays, and how many of it there are, if that is known.
+    pub(crate) fn innermost(&self, ty: Ty) -> (Ty, Option<u32>) {
+        let Some(Array { element, length }) = self.array(ty) else { return (ty, Some(1)) };
+        let (innermost, count) = self.innermost(element);
+        (innermost, length.zip(count).map(|(length, count)| length.saturating_mul(count)))
+    }
+
+    pub(crate) fn contents(&self, ty: Ty) -> Contents {
+        let (innermost, count) = self.innermost(ty);
+        let one = match innermost {
+            Ty::Numeric(numeric) => Contents { numbers: numeric.shape.count(), objects: 0 },
+            Ty::Enum(_) => Contents { numbers: 1, objects: 0 },
+            Ty::Struct(id) => self.structs[id].contents,
+            Ty::Object(id) if self.objects[id].kind == ObjectKind::Pointer => Contents { numbers: 1, objects: 0 },
+            Ty::Object(_) => Contents { numbers: 0, objects: 1 },
+            _ => Contents::default(),
+        };
+        let count = count.unwrap_or(1);
+        Contents { numbers: one.numbers.saturating_mul(count), objects: one.objects.saturating_mul(count) }
+    }
+
+    pub(crate) fn holds_array(&self, ty: Ty) -> bool {
+        matches!(ty, Ty::Array(_)) || matches!(ty, Ty::Struct(id) if self.structs[id].holds_array)
+    }
+
+    pub(crate) fn holds_precise(&self, ty: Ty) -> bool {
+        matches!(self.innermost(ty).0, Ty::Struct(id) if self.structs[id].holds_precise)
+    }
+
+    pub(crate) fn has_bit_fields(&self, ty: Ty) -> bool {
+        matches!(ty, Ty::Struct(id) if self.structs[id].fields.iter().any(|field| field.bits.is_some()))
+    }
+
+    /// How many slots, elements, rows or lanes a type has.
+    pub(crate) fn part_count(&self, ty: Ty) -> u32 {
+        match ty {
+            Ty::Struct(id) => self.structs[id].slots.len() as u32,
+            Ty::Array(id) => self.arrays[id].length.unwrap_or(0),
+            Ty::Numeric(Numeric { shape: Shape::Matrix(count, _) | Shape::Vector(count), .. }) => count.into(),
+            _ => 1,
+        }
+    }
+
+    /// The type of a slot, element, row or lane. Only a struct looks at `index`.
+    pub(crate) fn part(&self, ty: Ty, index: u32) -> Ty {
+        match ty {
+            Ty::Struct(id) => self.structs[id].slots[index as usize].ty,
+            Ty::Array(id) => self.arrays[id].element,
+            Ty::Numeric(Numeric { kind, shape: Shape::Matrix(_, columns) }) => Ty::vector(kind, columns),
+            Ty::Numeric(numeric) => Ty::scalar(numeric.kind),
+            Ty::Object(id) => self.objects[id].element,
+            other => other,
+        }
+    }
+
+    /// The slots that lead from a class to one of its bases.
+    pub(crate) fn path_to_base(&self, derived: StructId, base: StructId) -> Option<Vec<u32>> {
+        if derived == base {
+            return Some(Vec::new());
+        }
+        self.bases(derived).find_map(|(slot, inner)| {
+            self.path_to_base(inner, base).map(|rest| std::iter::once(slot).chain(rest).collect())
+        })
+    }
+
+    /// Each direct base with its slot. A nameless member counts as one.
+    pub(crate) fn bases(&self, derived: StructId) -> impl Iterator<Item = (u32, StructId)> {
+        self.structs[derived].fields.iter().filter_map(|field| match field.ty {
+            Ty::Struct(base) if field.name == Symbol::EMPTY => Some((field.slot, base)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! Types as diagnostics spell them.
+
+use lanec_source::Interner;
+
+use super::{Shape, Ty, Types};
+
+impl Types {
+    pub(crate) fn name(&self, ty: Ty, names: &Interner) -> String {
+        match ty {
+            Ty::Error => "?".into(),
+            Ty::Void => "void".into(),
+            Ty::String => "string".into(),
+            Ty::Numeric(numeric) => match numeric.shape {
+                Shape::Scalar => numeric.kind.name().into(),
+                Shape::Vector(lanes) => format!("{}{lanes}", numeric.kind.concrete().name()),
+                Shape::Matrix(rows, columns) => format!("{}{rows}x{columns}", numeric.kind.concrete().name()),
+            },
+            Ty::Enum(id) => names.resolve(self.enums[id].name).into(),
+            Ty::Struct(id) => self.structs[id].name.clone(),
+            Ty::Array(_) => {
+                let arrays = std::iter::successors(self.array(ty), |array| self.array(array.element));
+                let bounds = arrays.map(|array| array.length.map_or("[]".into(), |length| format!("[{length}]")));
+                bounds.fold(self.name(self.innermost(ty).0, names), |name, bound| name + &bound)
+            }
+            Ty::Object(id) => match self.objects[id] {
+                object if object.element == Ty::Void => object.kind.name(),
+                object => format!("{}<{}>", object.kind.name(), self.name(object.element, names)),
+            },
+        }
+    }
+}

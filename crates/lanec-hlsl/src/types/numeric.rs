@@ -1,0 +1,199 @@
+//! Scalars, vectors and matrices.
+
+use lanec_ir::{NumberKind, Type};
+
+/// The kind of a scalar, in the order of rank: of two kinds, arithmetic takes the later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Kind {
+    Bool,
+    /// An integer literal with no suffix, which takes its type from its use.
+    LiteralInt,
+    Min16Int,
+    Min16Uint,
+    Int16,
+    Uint16,
+    Int,
+    Int8x4,
+    Uint8x4,
+    Uint,
+    Int64,
+    Uint64,
+    LiteralFloat,
+    Min16Float,
+    Float16,
+    /// `half` without 16-bit types: a `float` that overloads can tell apart.
+    Half,
+    Float,
+    Double,
+}
+
+impl Kind {
+    pub(crate) fn ir(self) -> Type {
+        use Kind::*;
+        match self {
+            Bool => Type::BOOL,
+            Int16 | Uint16 => Type::I16,
+            Min16Int | Min16Uint | Int | Uint | Int8x4 | Uint8x4 => Type::I32,
+            LiteralInt | Int64 | Uint64 => Type::I64,
+            Float16 => Type::F16,
+            Min16Float | Half | Float => Type::F32,
+            LiteralFloat | Double => Type::F64,
+        }
+    }
+
+    /// The type in buffers and between stages, where a boolean takes 32 bits.
+    pub(crate) fn stored(self) -> Type {
+        if self == Kind::Bool { Type::I32 } else { self.ir() }
+    }
+
+    pub(crate) fn class(self) -> NumberKind {
+        match self {
+            Kind::Bool => NumberKind::Bool,
+            Kind::LiteralInt | Kind::Min16Int | Kind::Int16 | Kind::Int | Kind::Int64 => NumberKind::Signed,
+            _ if self.is_float() => NumberKind::Float,
+            _ => NumberKind::Unsigned,
+        }
+    }
+
+    pub(crate) fn is_float(self) -> bool {
+        self >= Kind::LiteralFloat
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        self != Kind::Bool && !self.is_float()
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        self.class() == NumberKind::Signed
+    }
+
+    pub(crate) fn is_literal(self) -> bool {
+        matches!(self, Kind::LiteralInt | Kind::LiteralFloat)
+    }
+
+    pub(crate) fn is_minimum_precision(self) -> bool {
+        matches!(self, Kind::Min16Int | Kind::Min16Uint | Kind::Min16Float)
+    }
+
+    /// What a literal is when nothing else decides.
+    pub(crate) fn concrete(self) -> Kind {
+        match self {
+            Kind::LiteralInt => Kind::Int,
+            Kind::LiteralFloat => Kind::Float,
+            other => other,
+        }
+    }
+
+    /// The kind in which arithmetic on two kinds is done.
+    pub(crate) fn common(self, other: Kind) -> Kind {
+        let (low, high) = (self.min(other), self.max(other));
+        if low.is_literal() { high } else { high.concrete() }
+    }
+
+    /// The one of three operations that suits this kind.
+    pub(crate) fn choose<T>(self, signed: T, unsigned: T, float: T) -> T {
+        match self.class() {
+            NumberKind::Signed => signed,
+            NumberKind::Float => float,
+            NumberKind::Unsigned | NumberKind::Bool => unsigned,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        const NAMES: [&str; Kind::Double as usize + 1] = [
+            "bool",
+            "literal int",
+            "min16int",
+            "min16uint",
+            "int16_t",
+            "uint16_t",
+            "int",
+            "int8_t4_packed",
+            "uint8_t4_packed",
+            "uint",
+            "int64_t",
+            "uint64_t",
+            "literal float",
+            "min16float",
+            "float16_t",
+            "half",
+            "float",
+            "double",
+        ];
+        NAMES[self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Scalar,
+    Vector(u8),
+    /// Rows and columns.
+    Matrix(u8, u8),
+}
+
+impl Shape {
+    /// A scalar or vector counts as one row.
+    pub(crate) fn rows(self) -> u32 {
+        if let Shape::Matrix(rows, _) = self { rows.into() } else { 1 }
+    }
+
+    pub(crate) fn columns(self) -> u32 {
+        if let Shape::Vector(columns) | Shape::Matrix(_, columns) = self { columns.into() } else { 1 }
+    }
+
+    pub(crate) fn count(self) -> u32 {
+        self.rows() * self.columns()
+    }
+
+    pub(crate) fn is_matrix(self) -> bool {
+        matches!(self, Shape::Matrix(..))
+    }
+
+    /// A scalar for one lane, and a vector for more.
+    pub(crate) fn of_lanes(lanes: u32) -> Shape {
+        if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes as u8) }
+    }
+
+    /// Whether a value of this shape becomes one of `target` by splatting, truncating or regrouping.
+    pub(crate) fn converts_to(self, target: Shape) -> bool {
+        let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
+        match (self, target) {
+            _ if self.count() == 1 || target.count() == 1 => true,
+            (Shape::Matrix(..), Shape::Matrix(..)) => {
+                self.rows() >= target.rows() && self.columns() >= target.columns()
+            }
+            _ if is_line(self) && is_line(target) => self.count() >= target.count(),
+            _ => self.count() == target.count(),
+        }
+    }
+
+    /// The shape in which an operation on two shapes is done.
+    pub(crate) fn common(self, other: Shape) -> Option<Shape> {
+        match (self, other) {
+            (Shape::Scalar, _) => Some(other),
+            _ if other.count() == 1 => Some(self),
+            _ if self.count() == 1 => Some(other),
+            _ if other.converts_to(self) => Some(self),
+            _ => self.converts_to(other).then_some(other),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Numeric {
+    pub(crate) kind: Kind,
+    pub(crate) shape: Shape,
+}
+
+impl Numeric {
+    pub(crate) fn with_kind(self, kind: Kind) -> Numeric {
+        Numeric { kind, ..self }
+    }
+}
+
+impl From<Numeric> for super::Ty {
+    fn from(numeric: Numeric) -> Self {
+        super::Ty::Numeric(numeric)
+    }
+}
