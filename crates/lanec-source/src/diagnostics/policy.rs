@@ -22,6 +22,8 @@ pub struct WarningPolicy {
     pub ignored: Vec<String>,
     /// `-Werror=NAME`
     pub errors: Vec<String>,
+    /// `-Wno-error=NAME`
+    pub never_errors: Vec<String>,
 }
 
 impl WarningPolicy {
@@ -32,6 +34,7 @@ impl WarningPolicy {
             _ if self.ignore_all => Treatment::Ignore,
             Some(treatment) => treatment,
             None if lists(&self.ignored) => Treatment::Ignore,
+            None if lists(&self.never_errors) => Treatment::Warn,
             None if self.as_errors || lists(&self.errors) => Treatment::Fail,
             None => Treatment::Warn,
         }

@@ -50,7 +50,7 @@ pub struct SourcePosition {
 }
 
 /// Finds where a span begins, for line information.
-pub type Locate<'a> = &'a dyn Fn(Span) -> Option<SourcePosition>;
+pub type Locate<'a> = &'a (dyn Fn(Span) -> Option<SourcePosition> + Sync);
 
 /// What differs between shaders and kernels.
 pub(crate) trait Flavour<'m>: Sized {

@@ -1,0 +1,95 @@
+//! `lanec compile`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use lanec_source::Style;
+
+use super::arguments::{EMITS, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
+use super::messages::{MessageFormat, Messages};
+use super::streams::Input;
+use super::{formats, streams};
+use crate::{Compiler, Emit, Error, Language, Options, Stage, Target};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lanec compile blur.hlsl -t vulkan -D RADIUS=4 -o blur.spv")]
+pub(super) struct Arguments {
+    /// The source; `-` reads standard input
+    input: PathBuf,
+    /// `vulkan` (which is 1.2), or `vulkan1.0` to `vulkan1.4`
+    #[arg(short, long, default_value = "vulkan", value_parser = parse_target)]
+    target: Target,
+    /// Where to write; `-` is standard output, where text goes by default
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_name = "FORM", default_value = "binary", value_parser = one_of(EMITS))]
+    emit: Emit,
+    /// The source's language, if its extension does not tell
+    #[arg(short = 'x', long, value_parser = one_of(LANGUAGES))]
+    language: Option<Language>,
+    /// The function to compile, if the source leaves a doubt
+    #[arg(short, long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Its stage, if the source leaves a doubt
+    #[arg(short, long, value_parser = one_of(STAGES))]
+    stage: Option<Stage>,
+    /// Compile every function with a `shader` attribute into one module
+    #[arg(long, conflicts_with_all = ["entry", "stage"])]
+    library: bool,
+    /// Write the entry points, resources and layouts as JSON
+    #[arg(long, value_name = "FILE")]
+    reflect: Option<PathBuf>,
+    /// Write the files read as a rule for Make or Ninja
+    #[arg(long, value_name = "FILE", requires = "output")]
+    depfile: Option<PathBuf>,
+    /// The form of errors and warnings, which go to standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+    /// Show where the time went
+    #[arg(long)]
+    time_passes: bool,
+    #[command(flatten)]
+    source: SourceArguments,
+}
+
+pub(super) fn run(arguments: Arguments) -> ExitCode {
+    let mut messages = Messages::new(arguments.message_format);
+    let outcome = compile(arguments, &mut messages);
+    messages.finish(outcome)
+}
+
+fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
+    let mut options = arguments.source.apply(Options {
+        language: arguments.language,
+        entry: arguments.entry,
+        stage: arguments.stage,
+        reflect: arguments.reflect.is_some(),
+        time_passes: arguments.time_passes,
+        ..Options::new(arguments.target).emit(arguments.emit).library(arguments.library)
+    })?;
+    match arguments.message_format {
+        MessageFormat::Human => {}
+        MessageFormat::Dxc => options.style = Style::Dxc,
+        MessageFormat::Json => options.style = Style::Rich { colour: false },
+    }
+
+    let output = Compiler::new().compile(&Input::open(&arguments.input)?.source(), &options)?;
+    messages.add_output(&output);
+    let path = match arguments.output {
+        None if arguments.emit != Emit::Binary => Some("-".into()),
+        None if arguments.reflect.is_none() => {
+            return Err(Error::new("the source compiles, but there is no `-o FILE` to write it to"));
+        }
+        path => path,
+    };
+    let mut files = Vec::new();
+    if let Some(reflection) = arguments.reflect {
+        files.push((reflection, formats::reflection(&output)?.into_bytes()));
+    }
+    if let (Some(depfile), Some(product)) = (arguments.depfile, &path) {
+        files.push((depfile, formats::dependency_rule(product, output.files_read())?.into_bytes()));
+    }
+    files.extend(path.map(|path| (path, output.bytes)));
+    files.iter().try_for_each(|(path, bytes)| streams::write(path, bytes, &output.files_read))
+}

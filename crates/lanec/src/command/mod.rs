@@ -1,0 +1,73 @@
+//! The `lanec` command.
+
+mod arguments;
+mod compile;
+mod dxc;
+mod formats;
+mod messages;
+mod run;
+mod streams;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::messages::Messages;
+use crate::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  lanec compile blur.hlsl -t vulkan -o blur.spv
+  lanec dxc -spirv -T ps_6_6 -E shade lighting.hlsl -Fo lighting.spv
+  lanec run pipeline.yaml blur.hlsl";
+
+/// A fast GPU compiler
+#[derive(Parser)]
+#[command(name = "lanec", version, after_help = EXAMPLES)]
+enum Command {
+    /// Compile one source
+    Compile(compile::Arguments),
+    /// Compile with DXC's own flags
+    #[command(disable_help_flag = true)]
+    Dxc {
+        #[arg(allow_hyphen_values = true)]
+        flags: Vec<OsString>,
+    },
+    /// Run shaders on a Vulkan device, and check or print their buffers
+    Run(run::Arguments),
+    /// Print a script that completes lanec's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command on the process's arguments. This is the binary's way in, and no part of the library's interface.
+pub fn run_command() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| streams::tell(&format!("note: this is a bug in lanec, which {panic}\n"))));
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    // Builds run `dxc` once for each shader, so it does not wait for clap to build its tables.
+    match arguments.as_slice() {
+        [program, flags @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "dxc") => {
+            return dxc::run(flags);
+        }
+        [_, name, flags @ ..] if name == "dxc" => return dxc::run(flags),
+        [_, name, ..] if name == "run" => arguments = lanec_run::command::normalise(arguments),
+        _ => {}
+    }
+    match Command::try_parse_from(arguments) {
+        Ok(Command::Compile(arguments)) => compile::run(arguments),
+        Ok(Command::Dxc { flags }) => dxc::run(&flags),
+        Ok(Command::Run(arguments)) => run::run(arguments),
+        Ok(Command::Completions { shell }) => Messages::default().finish(print_completions(shell)),
+        Err(answer) => {
+            let is_shown = answer.print().is_ok();
+            if is_shown && !answer.use_stderr() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "lanec", &mut script);
+    streams::print(&script)
+}

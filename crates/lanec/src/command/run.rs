@@ -1,0 +1,66 @@
+//! `lanec run`
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use lanec_run::ShaderDescription;
+
+use super::arguments::SourceArguments;
+use super::messages::Messages;
+use crate::{Compiler, FileSystem, Options, Source, Stage, Target};
+
+const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A shader is SPIR-V, or a source to compile first.\n\nExample:\n  lanec run pipeline.yaml blur.hlsl"
+)]
+#[group(skip)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    run: lanec_run::command::Arguments,
+    #[command(flatten)]
+    source: SourceArguments,
+}
+
+pub(super) fn run(arguments: Arguments) -> ExitCode {
+    match arguments.source.apply(Options::new(Target::VULKAN)) {
+        Ok(options) => lanec_run::command::run(arguments.run, &mut |path, shader| load(path, shader, options.clone())),
+        Err(error) => Messages::default().finish(Err(error)),
+    }
+}
+
+fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec<u8>, String> {
+    let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+    if bytes.starts_with(&SPIRV_MAGIC) {
+        return Ok(bytes);
+    }
+    let options = match stage(shader.stage) {
+        Some(stage) => options.entry(&shader.entry).stage(stage),
+        None => options.library(true),
+    };
+    let outcome = Compiler::new().compile(&Source::new(path, &bytes).files(&FileSystem), &options);
+    let mut messages = Messages::default();
+    match &outcome {
+        Ok(output) => messages.add_output(output),
+        Err(error) => messages.add(error.diagnostics()),
+    }
+    messages.show();
+    outcome.map(|output| output.bytes).map_err(|_| format!("{} is not SPIR-V, and does not compile", path.display()))
+}
+
+/// `None` for the stages of ray tracing, which share one module.
+fn stage(described: lanec_run::Stage) -> Option<Stage> {
+    use lanec_run::Stage::*;
+    Some(match described {
+        Compute => Stage::Compute,
+        Vertex => Stage::Vertex,
+        Hull => Stage::Hull,
+        Domain => Stage::Domain,
+        Geometry => Stage::Geometry,
+        Pixel => Stage::Pixel,
+        Amplification => Stage::Amplification,
+        Mesh => Stage::Mesh,
+        RayGeneration | Miss | ClosestHit | AnyHit | Intersection | Callable => return None,
+    })
+}

@@ -1,0 +1,127 @@
+//! One compilation: the order of its steps, and the services that languages and targets share.
+//!
+//! A step that fails gives `None`, and has then reported an error.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use lanec_ir::Module;
+use lanec_source::{Context, PreprocessOptions, Span, Token};
+
+use crate::reflection::{self, Placement, Reflection};
+use crate::source::Includes;
+use crate::{Diagnostic, Emit, Error, Options, Output, Source, language, target};
+
+pub(crate) struct Compilation<'a> {
+    pub(crate) source: &'a Source<'a>,
+    pub(crate) options: &'a Options,
+    pub(crate) context: Context,
+    reflection: Option<Reflection>,
+    pass_times: PassTimes,
+}
+
+/// The total time of each pass, in the order first run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PassTimes(pub(crate) Vec<(&'static str, Duration)>);
+
+impl PassTimes {
+    fn add(&mut self, pass: &'static str, time: Duration) {
+        match self.0.iter_mut().find(|(known, _)| *known == pass) {
+            Some((_, total)) => *total += time,
+            None => self.0.push((pass, time)),
+        }
+    }
+}
+
+impl<'a> Compilation<'a> {
+    pub(crate) fn new(source: &'a Source<'a>, options: &'a Options) -> Self {
+        let mut context = Context::default();
+        context.diagnostics.policy = options.warnings.clone();
+        Compilation { source, options, context, reflection: None, pass_times: PassTimes::default() }
+    }
+
+    pub(crate) fn run(mut self) -> Result<Output, Error> {
+        let bytes = self.produce();
+        let Compilation { context, options, reflection, pass_times, .. } = self;
+        let diagnostics =
+            context.diagnostics.iter().map(|made| Diagnostic::new(made, &context, options.style)).collect();
+        let files_read = context.sources.files_read().map(Path::to_owned).collect();
+        match bytes.filter(|_| !context.diagnostics.has_errors()) {
+            Some(bytes) => Ok(Output { bytes, diagnostics, files_read, reflection, pass_times }),
+            None => Err(Error { diagnostics, files_read }),
+        }
+    }
+
+    fn produce(&mut self) -> Option<Vec<u8>> {
+        let source = self.source;
+        let read = source.bytes().map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
+        let bytes = read.map_or_else(|message| self.fail(message), Some)?;
+        if self.options.emit == Emit::Preprocessed {
+            let tokens = language::preprocess(self, &bytes)?;
+            return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
+        }
+        let mut module = language::read(self, &bytes)?;
+        self.optimize(&mut module)?;
+        match self.options.emit {
+            Emit::Ir => Some(lanec_ir::print(&module).into_bytes()),
+            _ => target::write(self, module),
+        }
+    }
+
+    fn optimize(&mut self, module: &mut Module) -> Option<()> {
+        let options =
+            lanec_opt::Options { level: self.options.optimization, keep_calls: self.options.target.has_calls() };
+        let outcome = match self.options.time_passes {
+            true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
+            false => lanec_opt::optimize(module, &options),
+        };
+        self.accept(outcome)
+    }
+
+    /// Preprocesses the source with the caller's macros and folders, and the rest of `language`.
+    pub(crate) fn preprocess(&mut self, bytes: &[u8], language: PreprocessOptions) -> Option<Vec<Token>> {
+        let Compilation { source, options, .. } = *self;
+        let predefined = |name: &str| options.target.predefined_macro(name).or_else(|| language.predefined?(name));
+        let options = PreprocessOptions {
+            macros: &options.macros,
+            include_folders: &options.include_folders,
+            predefined: Some(&predefined),
+            ..language
+        };
+        let tokens = self.timed("preprocess", |context| {
+            lanec_source::preprocess(context, &source.name, bytes, &options, &Includes(source))
+        });
+        (!self.context.diagnostics.has_errors()).then_some(tokens)
+    }
+
+    /// Describes the module's interface, if that was asked for. A target calls this before it changes the module.
+    pub(crate) fn reflect(
+        &mut self,
+        module: &Module,
+        place: impl FnOnce() -> Result<Placement, Vec<lanec_source::Diagnostic>>,
+    ) -> Option<()> {
+        if self.options.reflect {
+            self.reflection = Some(self.accept(place().and_then(|placement| reflection::gather(module, &placement)))?);
+        }
+        Some(())
+    }
+
+    pub(crate) fn timed<T>(&mut self, pass: &'static str, run: impl FnOnce(&mut Context) -> T) -> T {
+        let start = self.options.time_passes.then(Instant::now);
+        let result = run(&mut self.context);
+        if let Some(start) = start {
+            self.pass_times.add(pass, start.elapsed());
+        }
+        result
+    }
+
+    /// Gives what a step made, or reports its errors.
+    pub(crate) fn accept<T>(&mut self, outcome: Result<T, Vec<lanec_source::Diagnostic>>) -> Option<T> {
+        outcome.map_err(|errors| errors.into_iter().for_each(|error| self.context.diagnostics.push(error))).ok()
+    }
+
+    /// Reports an error that has no place in the source.
+    pub(crate) fn fail<T>(&mut self, message: impl Into<String>) -> Option<T> {
+        self.accept(Err(vec![lanec_source::Diagnostic::error(Span::NONE, message)]))
+    }
+}

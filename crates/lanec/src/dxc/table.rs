@@ -1,0 +1,192 @@
+//! Every flag of DXC, and what lanec does with it.
+
+use lanec_hlsl::Layout;
+use lanec_ir::{Flags, Major, RegisterClass};
+use lanec_source::MacroOption;
+
+use super::Action::{Harmless, Refuse, Request, Set};
+use super::Shape::{Alone, Joined, Separate, Value};
+use super::values::{self, binding, choice, number, register_binding, shift};
+use super::{Flag, Role};
+
+/// An action of one statement, in which `?` gives up on a value.
+macro_rules! set {
+    (|$options:ident $(, $values:ident)?| $statement:expr) => {
+        Set(|$options, _values| {
+            $(let $values = _values;)?
+            $statement;
+            Ok(())
+        })
+    };
+}
+
+const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFINITIES);
+
+#[rustfmt::skip]
+pub(super) static FLAGS: &[Flag] = &[
+    // What to compile.
+    Flag("T", Value, Set(values::profile)),
+    Flag("E", Value, set!(|o, v| o.entry = Some(v[0].into()))),
+    Flag("D", Value, set!(|o, v| o.macros.push(MacroOption::Define(v[0].into())))),
+    Flag("U", Value, set!(|o, v| o.macros.push(MacroOption::Undefine(v[0].into())))),
+    Flag("I", Value, set!(|o, v| o.include_folders.push(v[0].into()))),
+    Flag("HV", Value, set!(|o, v| o.hlsl.front_end.version = values::language_version(v[0])?)),
+    Flag("enable-16bit-types", Alone, set!(|o| o.hlsl.front_end.native_16_bit_types = true)),
+    Flag("flegacy-macro-expansion", Alone, set!(|o| o.hlsl.legacy_macro_expansion = true)),
+    Flag("Zpr", Alone, set!(|o| o.hlsl.front_end.matrix_order = Major::Row)),
+    Flag("Zpc", Alone, set!(|o| o.hlsl.front_end.matrix_order = Major::Column)),
+
+    // How well.
+    Flag("Od", Alone, set!(|o| o.optimization = 0)),
+    Flag("O0", Alone, set!(|o| o.optimization = 0)),
+    Flag("O1", Alone, set!(|o| o.optimization = 1)),
+    Flag("O2", Alone, set!(|o| o.optimization = 2)),
+    Flag("O3", Alone, set!(|o| o.optimization = 3)),
+    Flag("Gis", Alone, set!(|o| o.strict_floats = true)),
+    Flag("ffinite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms |= FINITE)),
+    Flag("fno-finite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms -= FINITE)),
+    Flag("Zi", Alone, set!(|o| o.debug_info = true)),
+    Flag("ftime-report", Alone, set!(|o| o.time_passes = true)),
+
+    // Warnings.
+    Flag("W", Joined, Set(values::warning)),
+    Flag("WX", Alone, set!(|o| o.warnings.as_errors = true)),
+    Flag("WX-", Alone, set!(|o| o.warnings.as_errors = false)),
+    Flag("no-warnings", Alone, set!(|o| o.warnings.ignore_all = true)),
+
+    // Files.
+    Flag("Fo", Value, Request(Role::Object)),
+    Flag("Fc", Value, Request(Role::Assembly)),
+    Flag("Fh", Value, Request(Role::Header)),
+    Flag("Vn", Value, Request(Role::HeaderVariable)),
+    Flag("Fe", Value, Request(Role::Errors)),
+    Flag("P", Alone, Request(Role::Preprocess)),
+    Flag("Fi", Value, Request(Role::PreprocessedFile)),
+    Flag("M", Alone, Request(Role::ListDependencies)),
+    Flag("MD", Alone, Request(Role::WriteDependencies)),
+    Flag("MF", Value, Request(Role::DependencyFile)),
+    Flag("H", Alone, Request(Role::ListIncludes)),
+    Flag("Vi", Alone, Request(Role::ListIncludes)),
+    Flag("reflect", Separate(1), Request(Role::Reflection)),
+    Flag("help", Alone, Request(Role::Help)),
+    Flag("?", Alone, Request(Role::Help)),
+    Flag("version", Alone, Request(Role::Version)),
+
+    // SPIR-V.
+    Flag("spirv", Alone, Request(Role::Spirv)),
+    Flag("fspv-target-env=", Joined, set!(|o, v| o.target = values::environment(v[0])?)),
+    Flag("fspv-extension=", Joined, set!(|o, v| o.vulkan.extensions.push(v[0].into()))),
+    Flag("fspv-entrypoint-name=", Joined, set!(|o, v| o.vulkan.entry_point_name = Some(v[0].into()))),
+    Flag("fspv-debug=", Joined, set!(|o, v| o.debug_info = choice(v[0], &[("file", true), ("line", true), ("tool", o.debug_info)], "`file`, `line` or `tool`")?)),
+    Flag("fspv-enable-maximal-reconvergence", Alone, set!(|o| o.vulkan.maximal_reconvergence = true)),
+    Flag("fspv-flatten-resource-arrays", Alone, set!(|o| o.vulkan.flatten_resource_arrays = true)),
+    Flag("fspv-preserve-bindings", Alone, set!(|o| o.vulkan.preserve_bindings = true)),
+    Flag("fspv-preserve-interface", Alone, set!(|o| o.vulkan.preserve_interface = true)),
+    Flag("fspv-reflect", Alone, set!(|o| o.vulkan.reflect = true)),
+    Flag("fspv-use-legacy-buffer-matrix-order", Alone, set!(|o| o.hlsl.front_end.raw_matrix_order = Major::Row)),
+    Flag("fspv-use-unknown-image-format", Alone, set!(|o| o.vulkan.unknown_image_format = true)),
+    Flag("fvk-use-dx-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Direct3D)),
+    Flag("fvk-use-gl-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Standard)),
+    Flag("fvk-use-scalar-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Scalar)),
+    Flag("fvk-b-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::ConstantBuffer, v)?))),
+    Flag("fvk-s-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::Sampler, v)?))),
+    Flag("fvk-t-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::ShaderResource, v)?))),
+    Flag("fvk-u-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::UnorderedAccess, v)?))),
+    Flag("fvk-auto-shift-bindings", Alone, set!(|o| o.vulkan.shift_automatic_bindings = true)),
+    Flag("fvk-bind-register", Separate(4), set!(|o, v| o.vulkan.register_bindings.push(register_binding(v)?))),
+    Flag("vkbr", Separate(4), set!(|o, v| o.vulkan.register_bindings.push(register_binding(v)?))),
+    Flag("fvk-bind-globals", Separate(2), set!(|o, v| o.vulkan.globals_binding = Some(binding(v)?))),
+    Flag("fvk-bind-resource-heap", Separate(2), set!(|o, v| o.vulkan.resource_heap = Some(binding(v)?))),
+    Flag("fvk-bind-sampler-heap", Separate(2), set!(|o, v| o.vulkan.sampler_heap = Some(binding(v)?))),
+    Flag("fvk-bind-counter-heap", Separate(2), set!(|o, v| o.vulkan.counter_heap = Some(binding(v)?))),
+    Flag("auto-binding-space", Separate(1), set!(|o, v| o.vulkan.default_set = number(v[0])?)),
+    Flag("fvk-stage-io-order=", Joined, set!(|o, v| o.vulkan.alphabetical_locations = choice(v[0], &[("alpha", true), ("decl", false)], "`alpha` or `decl`")?)),
+    Flag("fvk-invert-y", Alone, set!(|o| o.vulkan.invert_y = true)),
+    Flag("fvk-use-dx-position-w", Alone, set!(|o| o.vulkan.direct3d_position_w = true)),
+    Flag("fvk-support-nonzero-base-instance", Alone, set!(|o| o.vulkan.nonzero_base_instance = true)),
+    Flag("fvk-support-nonzero-base-vertex", Alone, set!(|o| o.vulkan.nonzero_base_vertex = true)),
+
+    // These ask for what lanec does anyway, allow what it need not use, or shape only text for a person.
+    Flag("nologo", Alone, Harmless),
+    Flag("Vd", Alone, Harmless),
+    Flag("Ges", Alone, Harmless),
+    Flag("Gfa", Alone, Harmless),
+    Flag("Gfp", Alone, Harmless),
+    Flag("Cc", Alone, Harmless),
+    Flag("Lx", Alone, Harmless),
+    Flag("Ni", Alone, Harmless),
+    Flag("No", Alone, Harmless),
+    Flag("all-resources-bound", Alone, Harmless),
+    Flag("all_resources_bound", Alone, Harmless),
+    Flag("enable-lifetime-markers", Alone, Harmless),
+    Flag("disable-lifetime-markers", Alone, Harmless),
+    Flag("disable-exception-handling", Alone, Harmless),
+    Flag("fdiagnostics-show-option", Alone, Harmless),
+    Flag("fno-diagnostics-show-option", Alone, Harmless),
+    Flag("fdiagnostics-format=", Joined, Harmless),
+    Flag("fdisable-loc-tracking", Alone, Harmless),
+    Flag("fnew-inlining-behavior", Alone, Harmless),
+    Flag("fspv-fix-func-call-arguments", Alone, Harmless),
+    Flag("fspv-reduce-load-size", Alone, Harmless),
+    Flag("fspv-max-id", Separate(1), Harmless),
+    Flag("fvk-allow-rwstructuredbuffer-arrays", Alone, Harmless),
+    Flag("Qunused-arguments", Alone, Harmless),
+    Flag("encoding", Separate(1), set!(|_o, v| choice(v[0], &[("utf8", ())], "`utf8`")?)),
+
+    // These concern only a DXIL container.
+    Flag("Qembed_debug", Alone, Harmless),
+    Flag("Qsource_in_debug_module", Alone, Harmless),
+    Flag("Qstrip_debug", Alone, Harmless),
+    Flag("Qstrip_priv", Alone, Harmless),
+    Flag("Qstrip_reflect", Alone, Harmless),
+    Flag("Qstrip_rootsignature", Alone, Harmless),
+    Flag("Zsb", Alone, Harmless),
+    Flag("Zss", Alone, Harmless),
+    Flag("enable-payload-qualifiers", Alone, Harmless),
+    Flag("disable-payload-qualifiers", Alone, Harmless),
+    Flag("flegacy-resource-reservation", Alone, Harmless),
+    Flag("force-rootsig-ver", Separate(1), Harmless),
+    Flag("pack-optimized", Alone, Harmless),
+    Flag("pack_optimized", Alone, Harmless),
+    Flag("pack-prefix-stable", Alone, Harmless),
+    Flag("pack_prefix_stable", Alone, Harmless),
+    Flag("res-may-alias", Alone, Harmless),
+    Flag("res_may_alias", Alone, Harmless),
+    Flag("rootsig-define", Separate(1), Harmless),
+    Flag("validator-version", Separate(1), Harmless),
+
+    // These would change the result, or ask for an output that lanec does not make.
+    Flag("Fd", Joined, Refuse),
+    Flag("Fre", Joined, Refuse),
+    Flag("Frs", Joined, Refuse),
+    Flag("Fsh", Joined, Refuse),
+    Flag("Gec", Alone, Refuse),
+    Flag("Oconfig=", Joined, Refuse),
+    Flag("Odump", Alone, Refuse),
+    Flag("Zs", Alone, Refuse),
+    Flag("ast-dump", Joined, Refuse),
+    Flag("binding-table-define", Joined, Refuse),
+    Flag("default-linkage", Joined, Refuse),
+    Flag("denorm", Joined, Refuse),
+    Flag("dumpbin", Alone, Refuse),
+    Flag("export-shaders-only", Alone, Refuse),
+    Flag("exports", Joined, Refuse),
+    Flag("extractrootsignature", Alone, Refuse),
+    Flag("fcgl", Alone, Refuse),
+    Flag("fspv-print-all", Alone, Refuse),
+    Flag("fspv-use-descriptor-heap", Alone, Refuse),
+    Flag("fspv-use-vulkan-memory-model", Alone, Refuse),
+    Flag("ftime-trace", Joined, Refuse),
+    Flag("getprivate", Joined, Refuse),
+    Flag("ignore-line-directives", Alone, Refuse),
+    Flag("import-binding-table", Joined, Refuse),
+    Flag("link", Alone, Refuse),
+    Flag("metal", Alone, Refuse),
+    Flag("no-legacy-cbuf-layout", Alone, Refuse),
+    Flag("not_use_legacy_cbuf_load", Alone, Refuse),
+    Flag("opt-", Joined, Refuse),
+    Flag("recompile", Alone, Refuse),
+    Flag("setprivate", Joined, Refuse),
+    Flag("setrootsignature", Joined, Refuse),
+    Flag("verify", Joined, Refuse),
+];

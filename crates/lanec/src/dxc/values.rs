@@ -1,0 +1,91 @@
+//! Reads the values of DXC's flags. Each failure says what was expected.
+
+use lanec_hlsl::Version;
+use lanec_ir::{Register, RegisterClass};
+use lanec_spirv::vulkan::{Binding, RegisterBinding, Shift};
+
+use crate::{Options, Stage, Target, VulkanVersion};
+
+type Result<T = ()> = std::result::Result<T, &'static str>;
+
+pub(super) fn number(text: &str) -> Result<u32> {
+    text.parse().map_err(|_| "whole numbers from 0 up")
+}
+
+pub(super) fn choice<T: Copy>(text: &str, choices: &[(&str, T)], expected: &'static str) -> Result<T> {
+    choices.iter().find(|(name, _)| *name == text).map(|(_, value)| *value).ok_or(expected)
+}
+
+/// `cs_6_0`
+pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
+    use Stage::*;
+    const EXPECTED: &str =
+        "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
+    let (stage, model) = values[0].split_once('_').ok_or(EXPECTED)?;
+    let stages = [
+        ("vs", Vertex),
+        ("hs", Hull),
+        ("ds", Domain),
+        ("gs", Geometry),
+        ("ps", Pixel),
+        ("cs", Compute),
+        ("as", Amplification),
+        ("ms", Mesh),
+    ];
+    options.is_library = stage == "lib";
+    options.stage = if options.is_library { None } else { Some(choice(stage, &stages, EXPECTED)?) };
+    options.hlsl.front_end.shader_model = match model.as_bytes() {
+        // DXC promotes these too.
+        b"4_0" | b"4_1" | b"5_0" | b"5_1" => (6, 0),
+        b"6_x" if options.is_library => (6, 9),
+        [b'6', b'_', minor @ b'0'..=b'9'] => (6, u32::from(minor - b'0')),
+        _ => return Err(EXPECTED),
+    };
+    Ok(())
+}
+
+pub(super) fn language_version(text: &str) -> Result<Version> {
+    use Version::*;
+    let versions = [("2016", V2016), ("2017", V2017), ("2018", V2018), ("2021", V2021), ("202x", V202x)];
+    choice(text, &versions, "2016, 2017, 2018, 2021 or 202x")
+}
+
+pub(super) fn environment(text: &str) -> Result<Target> {
+    VulkanVersion::from_name(text).map(Target::Vulkan).ok_or("`vulkan1.0` to `vulkan1.4`, or `vulkan1.1spirv1.4`")
+}
+
+/// What follows `-W`. As in DXC, an unknown name is no error.
+pub(super) fn warning(options: &mut Options, values: &[&str]) -> Result {
+    let policy = &mut options.warnings;
+    let (is_on, name) = values[0].strip_prefix("no-").map_or((true, values[0]), |name| (false, name));
+    match (is_on, name.strip_prefix("error=")) {
+        _ if name == "error" => policy.as_errors = is_on,
+        _ if name == "everything" => policy.ignore_all = !is_on,
+        (true, Some(name)) => policy.errors.push(name.into()),
+        (false, Some(name)) => policy.never_errors.push(name.into()),
+        (true, None) => policy.ignored.retain(|ignored| ignored != name),
+        (false, None) => policy.ignored.push(name.into()),
+    }
+    Ok(())
+}
+
+/// `AMOUNT SPACE`, where the space may be `all`.
+pub(super) fn shift(class: RegisterClass, values: &[&str]) -> Result<Shift> {
+    let space = (values[1] != "all").then(|| number(values[1])).transpose()?;
+    Ok(Shift { class, space, amount: number(values[0])? })
+}
+
+/// `BINDING SET`
+pub(super) fn binding(values: &[&str]) -> Result<Binding> {
+    Ok(Binding { binding: number(values[0])?, set: number(values[1])? })
+}
+
+/// `REGISTER SPACE BINDING SET`
+pub(super) fn register_binding(values: &[&str]) -> Result<RegisterBinding> {
+    let name = values[0].to_ascii_lowercase();
+    let register = RegisterClass::ALL
+        .iter()
+        .find_map(|&class| Some(Register { class, index: name.strip_prefix(class.letter())?.parse().ok()? }))
+        .ok_or("a register such as `t0`, its space, a binding and a set")?;
+    Ok(RegisterBinding { register, space: number(values[1])?, binding: binding(&values[2..])? })
+}

@@ -1,0 +1,51 @@
+//! HLSL to the IR.
+
+use lanec_hlsl::{Entry, Layout};
+use lanec_ir::{Flags, Module};
+use lanec_source::{PreprocessOptions, Token};
+
+use crate::compilation::Compilation;
+use crate::{Stage, Target};
+
+/// What only DXC's flags decide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// The entry point, and what the target dictates, are filled in later.
+    pub(crate) front_end: lanec_hlsl::Options,
+    pub(crate) legacy_macro_expansion: bool,
+}
+
+pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+    let options = front_end_options(compilation.options);
+    let language = PreprocessOptions {
+        predefined: Some(&|name| lanec_hlsl::predefined_macro(name, &options)),
+        has_feature: Some(&lanec_hlsl::has_feature),
+        boolean_literals: true,
+        expand_before_pasting: compilation.options.hlsl.legacy_macro_expansion,
+        ..PreprocessOptions::default()
+    };
+    compilation.preprocess(bytes, language)
+}
+
+pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+    let tokens = preprocess(compilation, bytes)?;
+    let options = front_end_options(compilation.options);
+    compilation.timed("HLSL front end", |context| lanec_hlsl::compile(context, &tokens, &options))
+}
+
+fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
+    let mut front_end = options.hlsl.front_end.clone();
+    front_end.entry = match options.is_library {
+        true => Entry::Library,
+        false => Entry::Shader { name: options.entry.clone(), stage: options.stage.map(Stage::to_ir) },
+    };
+    if options.strict_floats {
+        front_end.float_freedoms = Flags::empty();
+    }
+    if options.target == Target::Dxil {
+        front_end.layout = Layout::Direct3D;
+        front_end.varying_matrices_by_row = false;
+        front_end.vulkan_extensions = false;
+    }
+    front_end
+}

@@ -1,0 +1,40 @@
+//! The source languages. Each has one file here, which takes a source to the IR.
+
+pub(crate) mod hlsl;
+
+use std::ffi::OsStr;
+
+use lanec_ir::Module;
+use lanec_source::Token;
+
+use crate::compilation::Compilation;
+
+/// The language of a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Language {
+    /// HLSL, as DXC takes it.
+    Hlsl,
+}
+
+pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+    match choose(compilation)? {
+        Language::Hlsl => hlsl::preprocess(compilation, bytes),
+    }
+}
+
+pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+    match choose(compilation)? {
+        Language::Hlsl => hlsl::read(compilation, bytes),
+    }
+}
+
+/// HLSL goes by a score of extensions (`.hlsl`, `.fx`, `.usf`, `.frag`), so it takes all that no other language has.
+fn choose(compilation: &mut Compilation) -> Option<Language> {
+    compilation.options.language.or_else(|| match compilation.source.name.extension().and_then(OsStr::to_str) {
+        Some("cl") => compilation.fail("OpenCL C is not supported yet"),
+        Some("ll" | "bc") => compilation.fail("LLVM IR as input is not supported yet"),
+        Some("spv") => compilation.fail("SPIR-V as input is not supported yet"),
+        _ => Some(Language::Hlsl),
+    })
+}

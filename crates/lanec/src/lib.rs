@@ -1,0 +1,47 @@
+//! A fast GPU compiler that needs nothing installed.
+//!
+//! A [`Compiler`] takes a [`Source`] and [`Options`], and gives an [`Output`] or an [`Error`].
+//!
+//! ```
+//! use lanec::{Compiler, Options, Source, Target};
+//!
+//! let text = "
+//!     RWStructuredBuffer<float> values;
+//!     [numthreads(64, 1, 1)]
+//!     void main(uint id : SV_DispatchThreadID) { values[id] *= SCALE; }";
+//! let options = Options::new(Target::VULKAN).define("SCALE", "2.0");
+//! let output = Compiler::new().compile(&Source::new("scale.hlsl", text), &options)?;
+//! assert_eq!(output.bytes()[..4], 0x0723_0203_u32.to_le_bytes());
+//! # Ok::<(), lanec::Error>(())
+//! ```
+//!
+//! The default feature `cli` builds the `lanec` command; a library user turns it off. The feature `serde` lets
+//! diagnostics and reflection be serialised.
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+#[cfg(feature = "cli")]
+mod command;
+mod compilation;
+mod compiler;
+mod diagnostic;
+mod dxc;
+mod language;
+mod options;
+mod output;
+pub mod reflection;
+mod source;
+mod stage;
+mod target;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use command::run_command;
+pub use compiler::Compiler;
+pub use diagnostic::{Diagnostic, Severity};
+pub use language::Language;
+pub use options::{Emit, Options};
+pub use output::{Error, Output};
+pub use source::{FileSystem, Files, Source};
+pub use stage::Stage;
+pub use target::{Target, VulkanVersion};

@@ -1,0 +1,174 @@
+//! What the caller decides about a compilation.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use lanec_source::{MacroOption, Style, WarningPolicy};
+
+use crate::language::hlsl;
+use crate::target::vulkan;
+use crate::{Error, Language, Stage, Target, dxc};
+
+/// The form of the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Emit {
+    /// What a driver loads.
+    #[default]
+    Binary,
+    /// The same, as text.
+    Assembly,
+    /// lanec's own IR after the optimiser, as text. Its form may change in any release.
+    Ir,
+    /// The source after the preprocessor.
+    Preprocessed,
+}
+
+/// How to compile. One value serves any number of compilations.
+///
+/// ```
+/// use lanec::{Options, Stage, Target};
+///
+/// let options = Options::new("vulkan1.3".parse::<Target>()?)
+///     .entry("shade")
+///     .stage(Stage::Pixel)
+///     .define("SHADOWS", "1")
+///     .include_folder("shaders/common")
+///     .dxc_flags(["-enable-16bit-types", "-fvk-t-shift", "100", "0"])?;
+/// # Ok::<(), lanec::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    pub(crate) target: Target,
+    pub(crate) language: Option<Language>,
+    pub(crate) emit: Emit,
+    pub(crate) entry: Option<String>,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) is_library: bool,
+    pub(crate) macros: Vec<MacroOption>,
+    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) optimization: u8,
+    pub(crate) debug_info: bool,
+    pub(crate) reflect: bool,
+    pub(crate) strict_floats: bool,
+    pub(crate) warnings: WarningPolicy,
+    pub(crate) style: Style,
+    pub(crate) time_passes: bool,
+    pub(crate) hlsl: hlsl::Options,
+    pub(crate) vulkan: vulkan::Options,
+}
+
+impl Options {
+    /// Asks for a fully optimised binary. The language, the entry point and its stage are inferred.
+    pub fn new(target: Target) -> Options {
+        Options {
+            target,
+            language: None,
+            emit: Emit::Binary,
+            entry: None,
+            stage: None,
+            is_library: false,
+            macros: Vec::new(),
+            include_folders: Vec::new(),
+            optimization: 3,
+            debug_info: false,
+            reflect: false,
+            strict_floats: false,
+            warnings: WarningPolicy::default(),
+            style: Style::Rich { colour: false },
+            time_passes: false,
+            hlsl: hlsl::Options::default(),
+            vulkan: vulkan::Options::default(),
+        }
+    }
+
+    /// Sets the language, which otherwise follows the extension of the source's name.
+    pub fn language(self, language: Language) -> Self {
+        Options { language: Some(language), ..self }
+    }
+
+    /// Sets the form of the output.
+    pub fn emit(self, emit: Emit) -> Self {
+        Options { emit, ..self }
+    }
+
+    /// Names the function to compile.
+    pub fn entry(self, name: impl Into<String>) -> Self {
+        Options { entry: Some(name.into()), ..self }
+    }
+
+    /// Sets the entry point's stage.
+    pub fn stage(self, stage: Stage) -> Self {
+        Options { stage: Some(stage), ..self }
+    }
+
+    /// Compiles every function that has a `[shader("...")]` attribute into one module, as ray tracing needs.
+    pub fn library(self, is_library: bool) -> Self {
+        Options { is_library, ..self }
+    }
+
+    /// Defines a macro. `name` may end in a list of parameters.
+    pub fn define(mut self, name: &str, body: &str) -> Self {
+        self.macros.push(MacroOption::Define(format!("{name}={body}")));
+        self
+    }
+
+    /// Adds a folder to those that `#include` searches.
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include_folders.push(folder.into());
+        self
+    }
+
+    /// Sets the optimiser's effort, from 0 to 3. More counts as 3.
+    pub fn optimization(self, level: u8) -> Self {
+        Options { optimization: level.min(3), ..self }
+    }
+
+    /// Records the file and line of each instruction.
+    pub fn debug_info(self, debug_info: bool) -> Self {
+        Options { debug_info, ..self }
+    }
+
+    /// Asks for [`Output::reflection`](crate::Output::reflection).
+    pub fn reflect(self, reflect: bool) -> Self {
+        Options { reflect, ..self }
+    }
+
+    /// Silences the warning of this [name](crate::Diagnostic::name).
+    pub fn allow(mut self, warning: impl Into<String>) -> Self {
+        self.warnings.ignored.push(warning.into());
+        self
+    }
+
+    /// Makes every warning an error.
+    pub fn warnings_as_errors(mut self, as_errors: bool) -> Self {
+        self.warnings.as_errors = as_errors;
+        self
+    }
+
+    /// Applies flags as DXC spells them: the language's version, layouts, binding shifts and all the rest.
+    ///
+    /// # Errors
+    ///
+    /// For a flag that is unknown, is not supported, has a wrong value, or names an input or output file.
+    pub fn dxc_flags(mut self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        let flags: Vec<_> = flags.into_iter().collect();
+        let flags: Vec<&str> = flags.iter().map(AsRef::as_ref).collect();
+        match dxc::apply(&flags, &mut self).map_err(Error::new)?.first() {
+            Some(request) => Err(Error::new(format!("`{}` is taken only by `lanec dxc`", request.spelling))),
+            None => Ok(self),
+        }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Options");
+        fields
+            .field("target", &self.target)
+            .field("entry", &self.entry)
+            .field("stage", &self.stage)
+            .finish_non_exhaustive()
+    }
+}

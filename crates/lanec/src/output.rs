@@ -1,0 +1,89 @@
+//! What a compilation gives, whether it succeeds or fails.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::Diagnostic;
+use crate::compilation::PassTimes;
+use crate::reflection::Reflection;
+
+/// The result of a compilation that succeeded.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) files_read: Vec<PathBuf>,
+    pub(crate) reflection: Option<Reflection>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
+    pub(crate) pass_times: PassTimes,
+}
+
+impl Output {
+    /// What [`Options::emit`](crate::Options::emit) asked for. Text is UTF-8, and SPIR-V's words are little-endian.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// [`bytes`](Self::bytes), without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// The module's interface, if [`Options::reflect`](crate::Options::reflect) asked for it and the output is a
+    /// binary or its assembly.
+    pub fn reflection(&self) -> Option<&Reflection> {
+        self.reflection.as_ref()
+    }
+
+    /// The warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The source and all that it included, in the order first read: the files to watch for a rebuild.
+    pub fn files_read(&self) -> &[PathBuf] {
+        &self.files_read
+    }
+}
+
+/// Why there is no output. It displays as all its diagnostics, rendered.
+///
+/// ```
+/// use lanec::{Compiler, Options, Source, Target};
+///
+/// let source = Source::new("typo.hlsl", "float4 main() : SV_Target {\n    return saturat(2.0);\n}");
+/// let error = Compiler::new().compile(&source, &Options::new(Target::VULKAN)).unwrap_err();
+/// let first = &error.diagnostics()[0];
+/// assert_eq!((first.line(), first.column()), (Some(2), Some(12)));
+/// assert!(first.rendered().contains("did you mean `saturate`?"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) files_read: Vec<PathBuf>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Error { diagnostics: vec![Diagnostic::error(message.into())], files_read: Vec::new() }
+    }
+
+    /// The errors, of which there is at least one, and the warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The files that were read before the compilation stopped.
+    pub fn files_read(&self) -> &[PathBuf] {
+        &self.files_read
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let text: String = self.diagnostics.iter().map(Diagnostic::rendered).collect();
+        formatter.write_str(text.trim_end())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,122 @@
+//! What is compiled, and where its includes come from.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+/// Gives the files that a source includes. Any `Fn(&Path) -> io::Result<Vec<u8>>` is one.
+pub trait Files: Sync {
+    /// The bytes of a file. The path is the includer's folder or an include folder, joined with the name in the
+    /// directive, without `.` or `folder/..`.
+    ///
+    /// # Errors
+    ///
+    /// [`io::ErrorKind::NotFound`] lets the search go on; any other failure ends the compilation.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter case.
+    fn names_in(&self, folder: &Path) -> Vec<OsString> {
+        let _ = folder;
+        Vec::new()
+    }
+}
+
+impl<F: Fn(&Path) -> io::Result<Vec<u8>> + Sync> Files for F {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self(path)
+    }
+}
+
+/// The [`Files`] of the operating system.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileSystem;
+
+impl Files for FileSystem {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = fs::File::open(path)?;
+        read_bounded(&file, file.metadata()?.len())
+    }
+
+    fn names_in(&self, folder: &Path) -> Vec<OsString> {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+    }
+}
+
+/// Reads no more than shows that a source is past its limit, since a device or a pipe may never end.
+pub(crate) fn read_bounded(reader: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+    let most = lanec_source::limits::SOURCE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected_bytes.min(most) as usize);
+    reader.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A program to compile. Text is UTF-8, or what its byte-order mark says.
+///
+/// ```
+/// use std::{io, path::Path};
+/// use lanec::{Compiler, Options, Source, Target};
+///
+/// let headers = |path: &Path| match path.to_str() {
+///     Some("colours.hlsli") => Ok(b"static const float4 red = float4(1, 0, 0, 1);".to_vec()),
+///     _ => Err(io::ErrorKind::NotFound.into()),
+/// };
+/// let text = "#include \"colours.hlsli\"\nfloat4 main() : SV_Target { return red; }";
+/// let source = Source::new("red.hlsl", text).files(&headers);
+/// let output = Compiler::new().compile(&source, &Options::new(Target::VULKAN))?;
+/// assert_eq!(output.files_read(), ["red.hlsl", "colours.hlsli"].map(Path::new));
+/// # Ok::<(), lanec::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Source<'a> {
+    pub(crate) name: PathBuf,
+    contents: Option<&'a [u8]>,
+    files: Option<&'a dyn Files>,
+}
+
+impl<'a> Source<'a> {
+    /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its name stands in
+    /// diagnostics and tells its language.
+    pub fn new(name: impl Into<PathBuf>, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Source { name: name.into(), contents: Some(contents.as_ref()), files: None }
+    }
+
+    /// A source that is read when it is compiled. It and its includes come from the [`FileSystem`].
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Source { name: path.into(), contents: None, files: Some(&FileSystem) }
+    }
+
+    /// Reads every file through `files`.
+    #[must_use]
+    pub fn files(self, files: &'a dyn Files) -> Self {
+        Source { files: Some(files), ..self }
+    }
+
+    pub(crate) fn bytes(&self) -> io::Result<Cow<'a, [u8]>> {
+        self.contents.map_or_else(|| self.read_file(&self.name), |contents| Ok(contents.into()))
+    }
+
+    fn read_file(&self, path: &Path) -> io::Result<Cow<'a, [u8]>> {
+        self.files.ok_or(io::ErrorKind::NotFound)?.read(path).map(Cow::Owned)
+    }
+}
+
+/// A source's files as the preprocessor asks for them.
+pub(crate) struct Includes<'a>(pub(crate) &'a Source<'a>);
+
+impl lanec_source::FileSystem for Includes<'_> {
+    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
+        self.0.read_file(path)
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<OsString> {
+        self.0.files.map(|files| files.names_in(folder)).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
+}
