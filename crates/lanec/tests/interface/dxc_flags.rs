@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{Answer, Project, STORE, assert_contains};
 
 const SHADER: &str = "
-cbuffer Constants : register(b1) { float first; float3 second; float2 third[2]; float fourth; float2x3 fifth; float sixth; };
+cbuffer Constants : register(b1) { float first; float3 second; float2 third[2]; float fourth; float4x3 fifth; float sixth; };
 float loose;
 Texture2D picture : register(t2, space1);
 SamplerState filter : register(s3);
