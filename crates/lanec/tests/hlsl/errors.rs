@@ -1,0 +1,100 @@
+//! Wrong programs, and right ones that lanec cannot compile. In each, `¦` marks where the error must point.
+
+use lanec::{Compiler, Severity, Source};
+
+fn errors_of(text: &str) -> Vec<(Option<u32>, String)> {
+    let error = Compiler::new().compile(&Source::new("test.hlsl", text), &crate::options("-T cs_6_6")).expect_err(text);
+    let errors = error.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+    errors.map(|error| (error.column(), error.rendered().to_owned())).collect()
+}
+
+/// Each case has its globals, the body of `main`, and words of the only error.
+fn check(cases: &[(&str, &str, &str)]) {
+    for (globals, body, words) in cases {
+        let marked = format!("RWBuffer<int> o; {globals} [numthreads(1, 1, 1)] void main() {{ {body} }}");
+        let column = marked.find('¦').map(|offset| offset as u32 + 1);
+        match &errors_of(&marked.replace('¦', ""))[..] {
+            [(found, text)] => assert!(text.contains(words) && (column.is_none() || *found == column), "{marked}\n{text}"),
+            errors => panic!("{marked}: {errors:#?}"),
+        }
+    }
+}
+
+#[test]
+fn names() {
+    check(&[
+        ("", "int count; ¦coutn = 1;", "count"),
+        ("", "o[0] = ¦saturaet(1.0);", "saturate"),
+        ("struct S { int value; };", "S s; s.¦valeu = 1;", "value"),
+        ("Texture2D t;", "t.¦Laod(0);", "Load"),
+        ("", "int a; float ¦a;", "declared twice"),
+        ("void f() {} void ¦f() {}", "", "defined twice"),
+        ("void unused() { ¦missing(); }", "", "not declared"),
+        ("struct S { int a; static int f() { return ¦a; } };", "", "no object"),
+    ]);
+}
+
+#[test]
+fn types() {
+    check(&[
+        ("", "float3 v = ¦float2(1, 2);", "cannot be converted"),
+        ("", "float3 v = ¦{1, 2};", "takes 3 values"),
+        ("", "float2 v; v.¦xz;", "not a swizzle"),
+        ("", "float2 v; if (¦v) {}", "`any` or `all`"),
+        ("", "bool2 b; ¦b && b;", "use `and`"),
+        ("", "¦1.0f << 2;", "takes integers"),
+        ("", "int n = o[0]; int a[¦n];", "must be a constant"),
+        ("", "¦uint16_t x;", "-enable-16bit-types"),
+        ("struct S { S ¦inner; };", "", "no known size"),
+        ("enum class E { A };", "int x = ¦E::A;", "a cast can do it"),
+        ("void f(int a, float b) {} void f(float a, int b) {}", "¦f(o[0], o[0]);", "equally well"),
+        ("template <typename T> void f(T x) { x.¦member; }", "f(o);", "instance asked for here"),
+        ("int ¦f() {}", "", "must return"),
+    ]);
+}
+
+#[test]
+fn writes() {
+    check(&[
+        ("float scale;", "¦scale = 1;", "must be `static`"),
+        ("Buffer<int> b;", "¦b[0] = 1;", "read-only"),
+        ("", "float2 v; ¦v.xx = 1;", "lane twice"),
+        ("void f(out int x) { x = 1; }", "f(¦o[0] + 1);", "temporary"),
+        ("", "int x; ¦InterlockedAdd(x, 1);", "groupshared"),
+    ]);
+}
+
+#[test]
+fn control_flow() {
+    check(&[
+        ("", "¦break;", "belongs in a loop"),
+        ("", "switch (o[0]) { case 1: ¦case 1: break; }", "already"),
+        ("int f(int x) { return ¦f(x); }", "o[0] = f(1);", "recursion"),
+        ("int f();", "o[0] = ¦f();", "never defined"),
+        ("", "¦discard;", "only a pixel shader"),
+    ]);
+}
+
+#[test]
+fn what_is_not_supported_says_so() {
+    check(&[
+        ("¦FeedbackTexture2D<int> f;", "", "not supported yet"),
+        ("", "¦vector<float, 8> v;", "not supported yet"),
+        ("¦[[vk::ext_instruction(1)]] void f();", "", "not supported yet"),
+    ]);
+}
+
+#[test]
+fn growth_is_bounded() {
+    let doubling: String = (1..=40).map(|level| format!("void f{level}() {{ f{0}(); f{0}(); }}", level - 1)).collect();
+    check(&[
+        (&format!("void f0() {{}} {doubling}"), "f40();", "limit"),
+        ("template <int N> struct S { static const int v = S<N + 1>::v; };", "o[0] = S<0>::v;", "deep"),
+        ("", "int a[100000][100000];", "limit"),
+    ]);
+}
+
+#[test]
+fn one_run_finds_several_errors() {
+    assert_eq!(errors_of("void main() { a = 1; float3 v = float2(1, 2); v.q; }").len(), 3);
+}
