@@ -197,6 +197,11 @@ impl Checker<'_> {
 
     fn check_register(&mut self, id: VariableId, kind: ObjectKind, span: Span) {
         let class = match kind {
+            // Either half may name the register.
+            ObjectKind::Texture(texture) if texture.has_sampler => {
+                let registers = &mut self.program.variables[id].decorations.edit().registers;
+                return registers.iter_mut().for_each(|register| register.class = RegisterClass::ShaderResource);
+            }
             ObjectKind::Sampler { .. } => RegisterClass::Sampler,
             ObjectKind::Buffer(BufferKind::Constant, _) => RegisterClass::ConstantBuffer,
             _ if kind.is_writable() => RegisterClass::UnorderedAccess,

@@ -100,8 +100,7 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Assign(target, value) => {
                 let (value, target) = (self.operand(value).place, self.place(target, Purpose::Write));
-                self.store(&target, ty, &value);
-                value
+                self.assign(&target, ty, value)
             }
             ExprKind::Update { target, operator, value, gives_old_value } => {
                 let work_type = program.expressions[value].numeric(&program.types);
@@ -111,7 +110,7 @@ impl Lowerer<'_, '_> {
                 let left = self.rows(&left, work_type);
                 let result = self.arithmetic(operator, &left, &right, work_type);
                 let new = self.convert(&result, work_type.into(), ty);
-                self.store(&target, ty, &new);
+                let new = self.assign(&target, ty, new);
                 if gives_old_value { old } else { new }
             }
             ExprKind::Comma(first, second) => {
@@ -121,6 +120,13 @@ impl Lowerer<'_, '_> {
             ExprKind::Call(function, arguments) => self.call(function, program.list(arguments)),
             ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(intrinsic, program.list(arguments), ty),
         }
+    }
+
+    /// Gives what the target then holds, which for a bit-field is only the bits that fit.
+    fn assign(&mut self, target: &Place, ty: Ty, value: Place) -> Place {
+        self.store(target, ty, &value);
+        let is_bit_field = matches!(target, Place::View(view) if matches!(**view, View::Bits { .. }));
+        if is_bit_field { self.snapshot(target, ty) } else { value }
     }
 
     fn swizzle(&mut self, base: ExprId, picks: Picks, purpose: Purpose) -> Place {

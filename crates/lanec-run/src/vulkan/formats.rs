@@ -12,13 +12,14 @@ pub(super) fn vulkan_format(format: Format, channels: u32, position: Position) -
         Format::Hex32 | Format::UInt32 | Format::Bool => {
             &[F::R32_UINT, F::R32G32_UINT, F::R32G32B32_UINT, F::R32G32B32A32_UINT]
         }
-        Format::Hex64 | Format::UInt64 => &[F::R64_UINT, F::R64G64_UINT, F::R64G64B64_UINT, F::R64G64B64A64_UINT],
+        // SPIR-V has no other 64-bit formats, so a shader reads those as pairs of words, as in Direct3D.
+        Format::Hex64 | Format::UInt64 => &[F::R64_UINT, F::R32G32B32A32_UINT],
         Format::Int16 => &[F::R16_SINT, F::R16G16_SINT, F::R16G16B16_SINT, F::R16G16B16A16_SINT],
         Format::Int32 => &[F::R32_SINT, F::R32G32_SINT, F::R32G32B32_SINT, F::R32G32B32A32_SINT],
-        Format::Int64 => &[F::R64_SINT, F::R64G64_SINT, F::R64G64B64_SINT, F::R64G64B64A64_SINT],
+        Format::Int64 => &[F::R64_SINT, F::R32G32B32A32_UINT],
+        Format::Float64 => &[F::R32G32_UINT, F::R32G32B32A32_UINT],
         Format::Float16 => &[F::R16_SFLOAT, F::R16G16_SFLOAT, F::R16G16B16_SFLOAT, F::R16G16B16A16_SFLOAT],
         Format::Float32 => &[F::R32_SFLOAT, F::R32G32_SFLOAT, F::R32G32B32_SFLOAT, F::R32G32B32A32_SFLOAT],
-        Format::Float64 => &[F::R64_SFLOAT, F::R64G64_SFLOAT, F::R64G64B64_SFLOAT, F::R64G64B64A64_SFLOAT],
         Format::Depth32 => &[F::D32_SFLOAT],
     };
     let found = by_channels.get(channels as usize - 1).copied();

@@ -14,7 +14,9 @@ fn check(cases: &[(&str, &str, &str)]) {
         let marked = format!("RWBuffer<int> o; {globals} [numthreads(1, 1, 1)] void main() {{ {body} }}");
         let column = marked.find('¦').map(|offset| offset as u32 + 1);
         match &errors_of(&marked.replace('¦', ""))[..] {
-            [(found, text)] => assert!(text.contains(words) && (column.is_none() || *found == column), "{marked}\n{text}"),
+            [(found, text)] => {
+                assert!(text.contains(words) && (column.is_none() || *found == column), "{marked}\n{text}")
+            }
             errors => panic!("{marked}: {errors:#?}"),
         }
     }
@@ -80,7 +82,7 @@ fn what_is_not_supported_says_so() {
     check(&[
         ("¦FeedbackTexture2D<int> f;", "", "not supported yet"),
         ("", "¦vector<float, 8> v;", "not supported yet"),
-        ("¦[[vk::ext_instruction(1)]] void f();", "", "not supported yet"),
+        ("[[¦vk::ext_instruction(1)]] void f();", "", "not supported yet"),
     ]);
 }
 

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use lanec::{Options, Target};
 
 fn options(flags: &str) -> Options {
-    let flags = ["-spirv", "-fspv-target-env=vulkan1.3"].into_iter().chain(flags.split_whitespace());
+    let flags = ["-fspv-target-env=vulkan1.3"].into_iter().chain(flags.split_whitespace());
     Options::new(Target::VULKAN).dxc_flags(flags).unwrap()
 }
 

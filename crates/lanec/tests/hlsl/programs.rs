@@ -21,16 +21,19 @@ fn check(name: &str) {
     for flags in if variants.is_empty() { vec![""] } else { variants } {
         for mode in ["-O0 -DHIDDEN", "-O3 -DHIDDEN", "-O3"] {
             let options = crate::options(&format!("-T cs_6_8 {flags} {mode}"));
-            let module = Compiler::new().compile(&Source::file(&path), &options).unwrap_or_else(|error| panic!("{error}"));
+            let module =
+                Compiler::new().compile(&Source::file(&path), &options).unwrap_or_else(|error| panic!("{error}"));
             crate::validate(module.bytes());
             let mut pipeline = Pipeline::parse(&description).unwrap();
             DEVICE.run(&mut pipeline, &[module.bytes()]).unwrap();
 
-            let outcomes = pipeline.buffer("Outcomes").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+            let outcomes =
+                pipeline.buffer("Outcomes").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
             let lines = text.lines().map(str::trim).zip(outcomes.skip(1)).zip(1..);
-            let checks: Vec<_> = lines.filter(|((line, _), _)| line.starts_with("CHECK") || line.starts_with("NEAR")).collect();
+            let checks: Vec<_> =
+                lines.filter(|((line, _), _)| line.starts_with("CHECK") || line.starts_with("NEAR")).collect();
             let failed: Vec<_> = checks.iter().filter(|((_, outcome), _)| *outcome != HELD).collect();
-            assert!(!checks.is_empty() && failed.is_empty(), "{name} with {flags} {mode}: {failed:#?}");
+            assert!(!checks.is_empty() && failed.is_empty(), "{name} with {flags} {mode}: {failed:?}");
         }
     }
 }

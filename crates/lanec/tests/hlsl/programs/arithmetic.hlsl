@@ -29,9 +29,12 @@ void main() {
     v[V(1)] *= 4;
     CHECK(v == float3(21, 8, 13));
     v.xy = v.yx;
-    CHECK(v.rgb.bgr.xx == 13 && v.x == 8 && V(2).xxx == int3(2, 2, 2));
+    CHECK(v.rgb.bgr.xx == 13);
+    CHECK(v.x == 8);
+    CHECK(V(2).xxx == int3(2, 2, 2));
     CHECK(V(int3(1, 2, 3)) * V(2.5f) == float3(2.5, 5, 7.5));
-    CHECK((V(int2(1, 5)) > 2) == bool2(false, true) && !V(int2(0, 3)) == bool2(true, false));
+    CHECK((V(int2(1, 5)) > 2) == bool2(false, true));
+    CHECK(!V(int2(0, 3)) == bool2(true, false));
 
     CHECK(!(noted(V(false)) && noted(true)) && calls == 1);
     CHECK((noted(V(true)) || noted(true)) && calls == 2);
