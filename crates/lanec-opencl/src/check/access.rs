@@ -1,0 +1,165 @@
+//! Objects: members, elements, components, addresses, and what may be assigned.
+
+use lanec_ir::{AddressSpace, LaneList};
+use lanec_source::{Diagnostic, Span, Symbol};
+use lanec_syntax::{BinaryOp, Name, Parse};
+use smallvec::SmallVec;
+
+use crate::parse::Parser;
+use crate::program::{Kind, Node, NodeId};
+use crate::types::{Shape, Ty, scalar};
+
+pub(super) type FieldPath = SmallVec<[u32; 2]>;
+
+impl Parser<'_> {
+    pub(super) fn dereference(&mut self, pointer: NodeId, span: Span) -> Parse<NodeId> {
+        let ty = self.program[pointer].ty;
+        match self.program.types.pointee(ty) {
+            Some(pointee) => Ok(self.node(Kind::Dereference(pointer), pointee, span)),
+            None => Err(self.error(span, format!("this is a `{}`, not a pointer", self.spell(ty)))),
+        }
+    }
+
+    pub(super) fn address_of(&mut self, object: NodeId, span: Span) -> Parse<NodeId> {
+        let Node { kind, ty, .. } = self.program[object];
+        let is_component = |base| matches!(self.shape_of(base), Shape::Number(..));
+        let complaint = match (kind, self.program.types.shape(ty)) {
+            (Kind::Lanes(base, _) | Kind::Element(base, _), _) if is_component(base) => {
+                "a vector's component has no address"
+            }
+            (_, Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_)) => {
+                "an image, sampler, pipe or block has no address"
+            }
+            _ if ty.space.is_none() => "only an object has an address",
+            _ => {
+                if let Kind::Variable(variable, _) = kind {
+                    self.program.variables[variable].is_address_taken = true;
+                }
+                let pointer = self.program.types.pointer(ty);
+                return Ok(self.node(Kind::Address(object), pointer, span));
+            }
+        };
+        Err(self.error(span, complaint))
+    }
+
+    pub(super) fn index(&mut self, base: NodeId, index: NodeId, span: Span) -> Parse<NodeId> {
+        let (types, whole) = (&self.program.types, self.program[base].ty);
+        let part = match types.shape(whole) {
+            // An array in a value lives in a temporary.
+            Shape::Array(element, _) => element.within(whole.in_space(whole.space.unwrap_or(AddressSpace::Function))),
+            Shape::Number(number, 2..) => scalar(number).within(whole),
+            _ if types.pointee(whole).or(types.pointee(self.program[index].ty)).is_some() => {
+                let base = self.read(base)?;
+                return self
+                    .binary(BinaryOp::Add, base, index, span)
+                    .and_then(|pointer| self.dereference(pointer, span));
+            }
+            _ => return Err(self.error(span, format!("a `{}` cannot be indexed", self.spell(whole)))),
+        };
+        if !types.is_integer(self.program[index].ty) {
+            return Err(self.error(self.program[index].span, "an index must be an integer"));
+        }
+        let index = self.converted(index, types.address(true));
+        Ok(self.node(Kind::Element(base, index), part, span))
+    }
+
+    /// The indices of the fields that lead to a name, through anonymous structs and unions.
+    pub(super) fn field_path(&self, whole: Ty, name: Symbol) -> Option<FieldPath> {
+        let Shape::Record(record) = self.program.types.shape(whole) else { return None };
+        self.program.types.records[record].fields.iter().zip(0..).find_map(|(field, index)| {
+            let mut path = match field.name {
+                found if found == name => FieldPath::new(),
+                Symbol::EMPTY => self.field_path(field.ty, name)?,
+                _ => return None,
+            };
+            path.insert(0, index);
+            Some(path)
+        })
+    }
+
+    pub(super) fn no_field(&mut self, whole: Ty, name: Name) -> lanec_syntax::Reported {
+        let text = self.text(name.symbol);
+        let error = Diagnostic::error(name.span, format!("`{}` has no member `{text}`", self.spell(whole)));
+        let error = match self.program.types.shape(whole) {
+            Shape::Record(record) => error.with_suggestion(
+                text,
+                self.program.types.records[record].fields.iter().map(|field| self.text(field.name)),
+            ),
+            Shape::Pointer(_) => error.with_help("use `->` after a pointer"),
+            _ => error,
+        };
+        self.cursor.report(error)
+    }
+
+    pub(super) fn member_of(&mut self, base: NodeId, name: Name, span: Span) -> Parse<NodeId> {
+        let whole = self.program[base].ty;
+        if let Shape::Number(number, count @ 2..) = self.program.types.shape(whole) {
+            let lanes = components(self.text(name.symbol), count).ok_or_else(|| self.no_field(whole, name))?;
+            let ty = self.program.types.vector(number, lanes.len() as u8).within(whole);
+            return Ok(self.node(Kind::Lanes(base, LaneList::new(&lanes)), ty, span));
+        }
+        let path = self.field_path(whole, name.symbol).ok_or_else(|| self.no_field(whole, name))?;
+        Ok(path.into_iter().fold(base, |base, index| {
+            let ty = self.program.types.part(self.program[base].ty, index).expect("the record has the field");
+            self.node(Kind::Member(base, index), if ty.space.is_some() { ty } else { ty.unqualified() }, span)
+        }))
+    }
+
+    /// Checks that an object may be assigned, and notes that its variable is.
+    pub(crate) fn require_modifiable(&mut self, object: NodeId) -> Parse<()> {
+        let Node { ty, span, .. } = self.program[object];
+        let complaint = match self.program.types.shape(ty) {
+            _ if ty.space.is_none() => "only an object can be assigned".into(),
+            _ if ty.space == Some(AddressSpace::Constant) => {
+                "an object in the `constant` address space cannot be assigned".into()
+            }
+            Shape::Atomic(_) => "an atomic object is written only by the atomic functions".into(),
+            Shape::Array(..) | Shape::Image(..) | Shape::Pipe(..) | Shape::Block(_) | Shape::Void => {
+                format!("a `{}` cannot be assigned", self.spell(ty))
+            }
+            _ if ty.is_const => "this object is `const`, so it cannot be assigned".into(),
+            _ => return self.note_assignment(object),
+        };
+        Err(self.error(span, complaint))
+    }
+
+    fn note_assignment(&mut self, object: NodeId) -> Parse<()> {
+        let Node { kind, ty, span } = self.program[object];
+        match kind {
+            Kind::Variable(variable, place) => {
+                self.program.variables[variable].is_assigned = true;
+                self.program.writes.push((place, variable));
+                Ok(())
+            }
+            Kind::Lanes(base, lanes) => {
+                let count = self.program.types.numbers(ty).map_or(1, |(_, count)| count).into();
+                if (0..count).fold(0u32, |seen, position| seen | 1 << lanes.get(position)).count_ones() != count {
+                    return Err(self.error(span, "components that repeat cannot be assigned"));
+                }
+                self.note_assignment(base)
+            }
+            Kind::Element(base, _) if !self.program.types.is_aggregate(self.program[base].ty) => {
+                self.note_assignment(base)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The lanes that a name such as `xy`, `s0a` or `odd` picks. The halves of three lanes are those of four.
+fn components(name: &str, count: u8) -> Option<SmallVec<[u8; 16]>> {
+    let half = count.div_ceil(2);
+    let by_letters =
+        |letters: &str, name: &str| name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect();
+    let lanes: Option<SmallVec<[u8; 16]>> = match name {
+        "lo" => return Some((0..half).collect()),
+        "hi" => return Some((half..2 * half).collect()),
+        "even" => return Some((0..half).map(|lane| 2 * lane).collect()),
+        "odd" => return Some((0..half).map(|lane| 2 * lane + 1).collect()),
+        _ => match name.strip_prefix(['s', 'S']) {
+            Some(digits) => digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect(),
+            None => by_letters(if name.starts_with(['x', 'y', 'z', 'w']) { "xyzw" } else { "rgba" }, name),
+        },
+    };
+    lanes.filter(|lanes| matches!(lanes.len(), 1..=4 | 8 | 16) && lanes.iter().all(|&lane| lane < count))
+}

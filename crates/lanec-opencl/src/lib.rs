@@ -1,0 +1,28 @@
+//! Internal to lanec: the front end for OpenCL C.
+//!
+//! C cannot be parsed without its types, so [`parse`] resolves names and types as it reads, and has [`check`] turn each
+//! initialiser and function into the typed tree of [`program`]. [`lower`] then makes IR of what the kernels reach.
+#![forbid(unsafe_code)]
+
+mod check;
+mod lower;
+mod options;
+mod parse;
+mod predefined;
+mod program;
+mod types;
+
+use lanec_ir::Module;
+use lanec_source::{Context, Token};
+pub use options::Options;
+pub use predefined::{has_feature, predefined_macro};
+
+/// Compiles what the preprocessor returned. `None` if `context` has errors.
+pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
+    let program = parse::parse(context, tokens, options);
+    if context.diagnostics.has_errors() {
+        return None;
+    }
+    let module = lower::lower(context, &program, options);
+    (!context.diagnostics.has_errors()).then_some(module)
+}

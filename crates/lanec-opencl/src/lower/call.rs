@@ -1,0 +1,66 @@
+//! Calls of the program's functions and of built-ins.
+
+use lanec_cl_builtins::{Overload, SpaceNumbers};
+use lanec_ir::{Op, Operation, Type, Value, Values};
+use lanec_source::Span;
+use lanec_syntax::List;
+
+use super::Lowerer;
+use super::operators::SQUARE_ROOT_ACCURACY;
+use super::place::Memory;
+use crate::program::{FunctionId, NodeId};
+use crate::types::Ty;
+
+impl Lowerer<'_, '_, '_> {
+    /// `result` receives an aggregate.
+    pub(super) fn call(
+        &mut self,
+        function: FunctionId,
+        arguments: List<NodeId>,
+        result: Option<Memory>,
+        span: Span,
+    ) -> Value {
+        let (program, types) = (self.program, &self.program.types);
+        let result_type = types.signatures[program[function].signature].result;
+        if let Some(overload) = self.declared_builtin(function).filter(|_| result.is_none()) {
+            return self.builtin(overload, arguments, result_type, span);
+        }
+        let mut operands: Values = result.iter().map(|memory| memory.address).collect();
+        for &argument in &program[arguments] {
+            let ty = program[argument].ty;
+            operands.push(if types.is_aggregate(ty) {
+                let (source, copy) = (self.aggregate(argument), self.local(ty, types.alignment(ty)));
+                self.copy(copy, source, ty);
+                copy.address
+            } else {
+                self.value(argument)
+            });
+        }
+        let ty = if result.is_some() { Type::VOID } else { self.value_type(result_type) };
+        let callee = self.unit.function(self.builder.module, function, false);
+        self.builder.span = span;
+        self.builder.instruction(Operation::new(Op::Call, ty).with(callee.as_u32(), 0), &operands)
+    }
+
+    /// The built-in that a program declares for itself and never defines.
+    fn declared_builtin(&self, id: FunctionId) -> Option<Overload> {
+        let (function, types, address_bits) = (&self.program[id], &self.program.types, self.unit.options.address_bits);
+        if function.definition.is_some() || !function.is_overloadable {
+            return None;
+        }
+        let overload = Overload::demangled(&self.unit.symbol(id), SpaceNumbers::Spir, address_bits)?;
+        (types.as_builtin(types.signatures[function.signature].result)? == overload.signature(address_bits).result)
+            .then_some(overload)
+    }
+
+    pub(super) fn builtin(&mut self, overload: Overload, arguments: List<NodeId>, result: Ty, span: Span) -> Value {
+        let operands: Values = self.program[arguments].iter().map(|&argument| self.value(argument)).collect();
+        let (ty, first_new) = (self.value_type(result), self.builder.function.instructions.next_key());
+        self.builder.span = span;
+        let value = overload.build(self.builder, ty, &operands);
+        if value >= first_new && self.builder.function[value].op == Op::SquareRoot {
+            self.builder.function[value].facts = self.accuracy(overload.number(), SQUARE_ROOT_ACCURACY);
+        }
+        value
+    }
+}

@@ -1,0 +1,217 @@
+//! Expressions: their values, and the memory of those that are aggregates.
+
+use lanec_ir::{AddressSpace, Hint, Op, Type, Value, Values};
+use lanec_syntax::LogicalOp;
+
+use super::Lowerer;
+use super::place::{Memory, Place};
+use crate::program::{Initializer, Kind, Node, NodeId};
+use crate::types::{Shape, VOID};
+
+impl Lowerer<'_, '_, '_> {
+    pub(super) fn discard(&mut self, node: NodeId) {
+        let ty = self.program[node].ty;
+        if ty.space.is_some() || self.program.types.is_aggregate(ty) {
+            self.place(node);
+        } else {
+            self.value(node);
+        }
+    }
+
+    /// Of a node that is no aggregate. That of a `void` one must not be used.
+    pub(super) fn value(&mut self, node: NodeId) -> Value {
+        let (program, Node { kind, ty, span }) = (self.program, self.program[node]);
+        self.builder.span = span;
+        match kind {
+            Kind::Number(bits) => {
+                let ty = self.value_type(ty);
+                self.builder.int(ty, bits)
+            }
+            Kind::Zero => {
+                let ty = self.value_type(ty);
+                self.builder.zero(ty)
+            }
+            Kind::Read(object) => match self.frame.is_constant.then(|| program.known_initializer(object)) {
+                Some(Some(&Initializer::Value(initial))) => self.value(initial),
+                _ => {
+                    let place = self.place(object);
+                    self.read(&place, program[object].ty)
+                }
+            },
+            Kind::Variable(..)
+            | Kind::Temporary(_)
+            | Kind::Dereference(_)
+            | Kind::Member(..)
+            | Kind::Element(..)
+            | Kind::Lanes(..) => {
+                let place = self.place(node);
+                self.read(&place, ty)
+            }
+            Kind::Address(object) => self.memory(object).address,
+            Kind::Convert(operand) if ty == VOID => {
+                self.discard(operand);
+                self.builder.undefined(Type::VOID)
+            }
+            Kind::Convert(operand) => {
+                let value = self.value(operand);
+                self.convert(value, program[operand].ty, ty)
+            }
+            Kind::Splat(operand) => {
+                let (lane, ty) = (self.value(operand), self.value_type(ty));
+                self.builder.splat(lane, self.builder.module.types.lanes(ty))
+            }
+            Kind::Reinterpret(operand) => {
+                let (value, ty) = (self.value(operand), self.value_type(ty));
+                self.reinterpret(value, ty)
+            }
+            Kind::Vector(parts) => {
+                let mut lanes = Values::new();
+                for &part in &program[parts] {
+                    let part = self.value(part);
+                    lanes.extend(self.builder.parts(part));
+                }
+                self.builder.vector(&lanes)
+            }
+            Kind::Unary(op, operand) => self.unary(op, operand),
+            Kind::Binary { op, left, right, may_contract } => self.binary(op, left, right, may_contract),
+            Kind::Offset(pointer, count) => {
+                let [pointer, count] = self.operands(pointer, count);
+                self.offset(pointer, program.types.pointee(ty).expect("an offset gives a pointer"), count)
+            }
+            Kind::Logical(op, left, right) => self.logical(op, left, right),
+            Kind::Conditional(condition, yes, no) => self.conditional(condition, [yes, no]),
+            Kind::Comma(left, right) => {
+                self.discard(left);
+                self.value(right)
+            }
+            Kind::Assign { target, value, gives_old } => self.assign(target, value, gives_old),
+            Kind::Current => {
+                let (target, _) = *self.frame.assignments.last().expect("an assignment is open");
+                let place = self.place(target);
+                let old = self.read(&place, program[target].ty);
+                self.frame.assignments.last_mut().expect("an assignment is open").1 = Some((place, old));
+                old
+            }
+            Kind::Call(function, arguments) => self.call(function, arguments, None, span),
+            Kind::Builtin(overload, arguments) => self.builtin(overload, arguments, ty, span),
+            Kind::Block(function) => {
+                let captures = program[function].captures.expect("a block has captures");
+                self.declare(captures, true);
+                let Place::Memory(memory) = self.variable_place(captures) else {
+                    unreachable!("captures live in memory")
+                };
+                let generic = self.builder.module.types.pointer(AddressSpace::Generic);
+                self.builder.emit(Op::SpaceCast, generic, &[memory.address])
+            }
+            Kind::BlockKernel(block) => {
+                let function = self.unit.function(self.builder.module, block, true);
+                let index = self.builder.module.entry_points.iter().position(|entry| entry.function == function);
+                self.builder.i32(index.expect("the block has its entry point") as u32)
+            }
+            Kind::Statements(body, value) => {
+                self.inner_statements(body);
+                value.map(|value| self.value(value)).unwrap_or_else(|| self.builder.undefined(Type::VOID))
+            }
+        }
+    }
+
+    fn inner_statements(&mut self, body: crate::program::BodyId) {
+        self.program.inner_bodies[body].iter().for_each(|statement| self.statement(statement));
+    }
+
+    /// The memory that holds an aggregate's value, until the next side effect.
+    pub(super) fn aggregate(&mut self, node: NodeId) -> Memory {
+        let Node { kind, ty, span } = self.program[node];
+        let temporary = |this: &mut Self| this.local(ty, this.program.types.alignment(ty));
+        match kind {
+            Kind::Read(object) => self.memory(object),
+            Kind::Comma(left, right) => {
+                self.discard(left);
+                self.aggregate(right)
+            }
+            Kind::Statements(body, Some(value)) => {
+                self.inner_statements(body);
+                self.aggregate(value)
+            }
+            Kind::Assign { target, value, .. } => {
+                let (source, memory) = (self.aggregate(value), self.memory(target));
+                self.copy(memory, source, self.program[target].ty);
+                memory
+            }
+            Kind::Conditional(condition, yes, no) => {
+                let (memory, condition) = (temporary(self), self.value(condition));
+                self.builder.begin_if(condition, Hint::None);
+                for arm in [yes, no] {
+                    let source = self.aggregate(arm);
+                    self.copy(memory, source, ty);
+                    (arm == yes).then(|| self.builder.begin_else());
+                }
+                self.builder.end();
+                memory
+            }
+            Kind::Call(function, arguments) => {
+                let memory = temporary(self);
+                self.call(function, arguments, Some(memory), span);
+                memory
+            }
+            Kind::Builtin(..) | Kind::Zero => {
+                let (memory, value) = (temporary(self), self.value(node));
+                self.write(&Place::Memory(memory), ty, value);
+                memory
+            }
+            _ => self.memory(node),
+        }
+    }
+
+    /// As in clang, the value is worked out before the target.
+    fn assign(&mut self, target: NodeId, value: NodeId, gives_old: bool) -> Value {
+        self.frame.assignments.push((target, None));
+        let new = self.value(value);
+        let (place, old) =
+            self.frame.assignments.pop().and_then(|open| open.1).unwrap_or_else(|| (self.place(target), new));
+        self.write(&place, self.program[target].ty, new);
+        if gives_old { old } else { new }
+    }
+
+    fn logical(&mut self, op: LogicalOp, left: NodeId, right: NodeId) -> Value {
+        let (left, decided) = (self.value(left), self.builder.bool(op == LogicalOp::Or));
+        let construct = self.builder.begin_if(left, Hint::None);
+        for is_true in [true, false] {
+            let value = if is_true == (op == LogicalOp::And) { self.value(right) } else { decided };
+            self.builder.exit(construct, &[value]);
+            is_true.then(|| self.builder.begin_else());
+        }
+        self.builder.end().first().copied().unwrap_or(decided)
+    }
+
+    fn conditional(&mut self, condition: NodeId, arms: [NodeId; 2]) -> Value {
+        let is_per_lane = matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
+        let (condition, ty) = (self.value(condition), self.value_type(self.program[arms[0]].ty));
+        if is_per_lane || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
+            let [yes, no] = arms.map(|arm| self.value(arm));
+            return self.builder.select(condition, yes, no);
+        } else if let Some(constant) = self.builder.function.scalar(condition) {
+            return self.value(arms[usize::from(constant.bits == 0)]);
+        }
+        let construct = self.builder.begin_if(condition, Hint::None);
+        for (index, arm) in arms.into_iter().enumerate() {
+            let value = self.value(arm);
+            self.builder.exit(construct, (ty != Type::VOID).then_some(value).as_slice());
+            (index == 0).then(|| self.builder.begin_else());
+        }
+        self.builder.end().first().copied().unwrap_or_else(|| self.builder.undefined(ty))
+    }
+
+    /// Whether a number is there without any work.
+    fn is_at_hand(&self, node: NodeId) -> bool {
+        match self.program[node].kind {
+            Kind::Number(_) => true,
+            Kind::Read(object) => {
+                let Kind::Variable(variable, _) = self.program[object].kind else { return false };
+                let is_number = self.program.types.numbers(self.program[node].ty).is_some();
+                is_number && matches!(self.frame.variables.get(&variable), Some(Place::Variable(_) | Place::Value(_)))
+            }
+            _ => false,
+        }
+    }
+}

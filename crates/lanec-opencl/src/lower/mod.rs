@@ -1,0 +1,103 @@
+//! Makes IR of the kernels, and of the functions and variables that they reach.
+//!
+//! Scalars, vectors and pointers whose address is never taken become SSA values at once. Arrays and records live in
+//! memory, and cross a call as the address of a private copy.
+
+mod call;
+mod expression;
+mod flat;
+mod function;
+mod globals;
+mod operators;
+mod place;
+mod statement;
+mod types;
+
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{Builder, Construct, Global, Module, Type, Value};
+use lanec_source::{Context, Diagnostic};
+use rustc_hash::FxHashMap;
+
+use self::place::{Memory, Place};
+use crate::Options;
+use crate::program::{FunctionId, NodeId, Program, Storage, VariableId};
+use crate::types::TypeId;
+
+/// What lasts for the whole program.
+struct Unit<'p> {
+    program: &'p Program,
+    options: &'p Options,
+    context: &'p mut Context,
+    is_library: bool,
+    types: SecondaryMap<TypeId, Option<Type>>,
+    globals: FxHashMap<VariableId, Global>,
+    /// The IR function of each function, and of each kernel or block as an entry point.
+    functions: FxHashMap<(FunctionId, bool), lanec_ir::FunctionId>,
+    pending_functions: Vec<(FunctionId, bool)>,
+    pending_globals: Vec<VariableId>,
+}
+
+/// Lowers one function, or one initialiser.
+struct Lowerer<'a, 'p, 'm> {
+    unit: &'a mut Unit<'p>,
+    program: &'p Program,
+    builder: &'a mut Builder<'m>,
+    frame: &'a mut Frame,
+}
+
+#[derive(Default)]
+struct Frame {
+    variables: FxHashMap<VariableId, Place>,
+    /// All automatic variables have their memory from the start, since a jump may pass a declaration.
+    is_flat: bool,
+    /// An initialiser is being lowered, so constant objects are read from theirs.
+    is_constant: bool,
+    /// Where an aggregate result goes.
+    result: Option<Memory>,
+    /// Those of the block that this is.
+    captures: Option<(Memory, VariableId)>,
+    breaks: Vec<Construct>,
+    /// Each with whether it is the loop itself, and not a block around the loop's body.
+    continues: Vec<(Construct, bool)>,
+    /// The target of each open assignment, with its place and its old value once they are needed.
+    assignments: Vec<(NodeId, Option<(Place, Value)>)>,
+}
+
+pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options) -> Module {
+    let mut module = Module::default();
+    (module.address_bits, module.opencl_version) = (Some(options.address_bits), Some(options.version));
+    let defined = || program.functions.iter().filter(|(_, function)| function.definition.is_some());
+    let is_library = options.is_library || !defined().any(|(_, function)| function.is_kernel);
+    let (types, globals, functions, pending_functions, pending_globals) = Default::default();
+    let mut unit =
+        Unit { program, options, context, is_library, types, globals, functions, pending_functions, pending_globals };
+    for (id, function) in
+        defined().filter(|(_, function)| function.is_kernel || is_library && function.is_visible_outside)
+    {
+        unit.function(&mut module, id, function.is_kernel);
+    }
+    for (id, variable) in program.variables.iter().filter(|_| is_library) {
+        if variable.is_visible_outside && variable.storage == Storage::Static && unit.has_memory(id) {
+            unit.global(&mut module, id);
+        }
+    }
+    while !unit.pending_functions.is_empty() || !unit.pending_globals.is_empty() {
+        for (function, is_entry) in std::mem::take(&mut unit.pending_functions) {
+            unit.define_function(&mut module, function, is_entry);
+        }
+        for variable in std::mem::take(&mut unit.pending_globals) {
+            unit.define_global(&mut module, variable);
+        }
+    }
+    module
+}
+
+impl<'p> Unit<'p> {
+    fn lowerer<'a, 'm>(&'a mut self, builder: &'a mut Builder<'m>, frame: &'a mut Frame) -> Lowerer<'a, 'p, 'm> {
+        Lowerer { program: self.program, unit: self, builder, frame }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.context.diagnostics.push(diagnostic);
+    }
+}

@@ -1,0 +1,285 @@
+//! Where objects are, and reading and writing them.
+
+use lanec_ir::{AddressSpace, Facts, Flags, LaneList, Op, Operation, Type, Value, Variable};
+
+use super::Lowerer;
+use crate::program::{Initializer, Kind, Node, NodeId, Storage, VariableId};
+use crate::types::{BOOL, Shape, Ty};
+
+#[derive(Clone, Copy)]
+pub(super) struct Memory {
+    pub(super) address: Value,
+    pub(super) alignment: u32,
+    /// Reached through a union, so that any type may have been stored there.
+    is_punned: bool,
+}
+
+impl Memory {
+    pub(super) fn new(address: Value, alignment: u32) -> Memory {
+        Memory { address, alignment, is_punned: false }
+    }
+
+    /// A part whose offset is a multiple of `step`.
+    fn part(self, address: Value, step: u32) -> Memory {
+        Memory { address, alignment: 1 << (self.alignment | step).trailing_zeros(), ..self }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Place {
+    Variable(Variable),
+    /// A value that cannot be assigned.
+    Value(Value),
+    Memory(Memory),
+    /// Lanes of a vector of a type.
+    Lanes(Box<Place>, Ty, LaneList),
+    /// The lane at a run-time index.
+    Lane(Box<Place>, Ty, Value),
+}
+
+impl Lowerer<'_, '_, '_> {
+    pub(super) fn place(&mut self, node: NodeId) -> Place {
+        let (Node { kind, ty, .. }, types) = (self.program[node], &self.program.types);
+        match kind {
+            Kind::Variable(variable, _) => self.variable_place(variable),
+            Kind::Temporary(variable) => {
+                if self.program[variable].storage == Storage::Automatic {
+                    self.declare(variable, true);
+                }
+                self.variable_place(variable)
+            }
+            Kind::Dereference(pointer) => Place::Memory(Memory::new(self.value(pointer), types.alignment(ty))),
+            Kind::Member(base, index) => {
+                let whole = self.memory(base);
+                Place::Memory(self.field(whole, self.program[base].ty, index))
+            }
+            Kind::Element(base, index) if types.is_aggregate(self.program[base].ty) => {
+                let (whole, index) = (self.memory(base), self.value(index));
+                Place::Memory(self.element(whole, self.program[base].ty, index))
+            }
+            Kind::Element(base, index) => {
+                Place::Lane(self.place(base).into(), self.program[base].ty, self.value(index))
+            }
+            Kind::Lanes(base, lanes) => match self.place(base) {
+                Place::Lanes(vector, whole, outer) => {
+                    let picks: [u8; 16] = std::array::from_fn(|position| outer.get(lanes.get(position as u32).into()));
+                    Place::Lanes(vector, whole, LaneList::new(&picks))
+                }
+                vector => Place::Lanes(vector.into(), self.program[base].ty, lanes),
+            },
+            _ if types.is_aggregate(ty) => Place::Memory(self.aggregate(node)),
+            _ => Place::Value(self.value(node)),
+        }
+    }
+
+    /// That of an aggregate, or of an object whose address is taken.
+    pub(super) fn memory(&mut self, node: NodeId) -> Memory {
+        match self.place(node) {
+            Place::Memory(memory) => memory,
+            _ => unreachable!("the object lives in memory"),
+        }
+    }
+
+    pub(super) fn variable_place(&mut self, id: VariableId) -> Place {
+        let variable = &self.program[id];
+        match (variable.storage, self.frame.variables.get(&id), self.frame.captures) {
+            (_, Some(place), _) => place.clone(),
+            (Storage::Captured(index), _, Some((memory, captures))) => {
+                Place::Memory(self.field(memory, self.program[captures].ty, index))
+            }
+            (Storage::Static | Storage::External, ..) => {
+                let global = self.unit.global(self.builder.module, id);
+                Place::Memory(Memory::new(self.builder.address(global), self.unit.variable_alignment(id)))
+            }
+            // A jump has passed its declaration.
+            _ => self.allocate(id),
+        }
+    }
+
+    pub(super) fn local(&mut self, ty: Ty, alignment: u32) -> Memory {
+        let (held, pointer) = (self.memory_type(ty), self.builder.module.types.pointer(AddressSpace::Function));
+        Memory::new(
+            self.builder.instruction(Operation::new(Op::Local, pointer).with(held.as_u32(), alignment), &[]),
+            alignment,
+        )
+    }
+
+    pub(super) fn allocate(&mut self, id: VariableId) -> Place {
+        let place = Place::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
+        self.frame.variables.insert(id, place.clone());
+        place
+    }
+
+    pub(super) fn needs_memory(&self, id: VariableId) -> bool {
+        let variable = &self.program[id];
+        variable.is_address_taken || variable.ty.is_volatile || self.program.types.is_aggregate(variable.ty)
+    }
+
+    /// Makes an automatic variable, and runs its initialiser.
+    pub(super) fn declare(&mut self, id: VariableId, is_temporary: bool) {
+        let variable = &self.program[id];
+        self.builder.span = variable.name.span;
+        let place = match self.frame.variables.get(&id) {
+            Some(place) if self.frame.is_flat => place.clone(),
+            _ if is_temporary || self.needs_memory(id) => self.allocate(id),
+            _ => {
+                let ty = self.value_type(variable.ty);
+                let undefined = self.builder.undefined(ty);
+                let place = Place::Variable(self.builder.declare(undefined));
+                self.frame.variables.insert(id, place.clone());
+                place
+            }
+        };
+        match (&variable.initializer, place) {
+            (None, _) => {}
+            (Some(initializer), Place::Memory(memory)) => self.initialize(memory, variable.ty, initializer),
+            (&Some(Initializer::Value(value)), place) => {
+                let value = self.value(value);
+                self.write(&place, variable.ty, value);
+            }
+            (Some(Initializer::Parts(_)), _) => unreachable!("an aggregate lives in memory"),
+        }
+    }
+
+    fn step(&mut self, op: Op, through: Type, index: u32, operands: &[Value]) -> Value {
+        let operation = Operation::new(op, self.builder.type_of(operands[0])).with(through.as_u32(), index);
+        self.builder.instruction(operation.with_flags(Flags::IN_BOUNDS), operands)
+    }
+
+    pub(super) fn offset(&mut self, pointer: Value, pointee: Ty, count: Value) -> Value {
+        let is_empty = self.program.types.layout(pointee).is_some_and(|layout| layout.size == 0);
+        let through = self.memory_type(pointee);
+        if is_empty { pointer } else { self.step(Op::Offset, through, 0, &[pointer, count]) }
+    }
+
+    /// The IR's struct lacks the members of a union, and those that have no size.
+    pub(super) fn field(&mut self, whole: Memory, ty: Ty, index: u32) -> Memory {
+        let types = &self.program.types;
+        let Shape::Record(record) = types.shape(ty) else { unreachable!("only a record has fields") };
+        let (record, has_size) = (&types.records[record], |field: &&crate::types::Field| types.size(field.ty) > 0);
+        let field = &record.fields[index as usize];
+        let address = if record.is_union || !has_size(&field) {
+            let bytes = self.size_constant(field.offset);
+            self.step(Op::Offset, Type::I8, 0, &[whole.address, bytes])
+        } else {
+            let (through, member) =
+                (self.memory_type(ty), record.fields[..index as usize].iter().filter(has_size).count());
+            self.step(Op::Member, through, member as u32, &[whole.address])
+        };
+        Memory { is_punned: whole.is_punned || record.is_union, ..whole.part(address, field.offset) }
+    }
+
+    /// Of an array or a vector.
+    pub(super) fn element(&mut self, whole: Memory, ty: Ty, index: Value) -> Memory {
+        let types = &self.program.types;
+        let element = match types.shape(ty) {
+            Shape::Array(element, _) => element,
+            shape => crate::types::scalar(if let Shape::Number(number, _) = shape {
+                number
+            } else {
+                unreachable!("it has no elements")
+            }),
+        };
+        let address = match types.size(ty) {
+            0 => self.offset(whole.address, element, index),
+            _ => {
+                let through = self.memory_type(ty);
+                self.step(Op::Element, through, 0, &[whole.address, index])
+            }
+        };
+        let count = self.builder.function.scalar(index).map_or(1, |index| index.bits as u32);
+        Memory {
+            is_punned: whole.is_punned || !types.is_aggregate(ty),
+            ..whole.part(address, types.size(element).wrapping_mul(count))
+        }
+    }
+
+    /// A load or a store, with what C promises of it. Private memory gets no alias type: the optimiser sees all its
+    /// uses, and programs often read it as another type.
+    fn access(&mut self, op: Op, memory: Memory, ty: Ty) -> Operation {
+        let accessed = self.memory_type(ty);
+        let mut operation =
+            Operation::new(op, if op == Op::Load { accessed } else { Type::VOID }).with(memory.alignment, 0);
+        operation.flags.set(Flags::VOLATILE, ty.is_volatile);
+        operation
+            .flags
+            .set(Flags::INVARIANT, op == Op::Load && ty.space == Some(AddressSpace::Constant) && !ty.is_volatile);
+        let is_shared = !matches!(ty.space, None | Some(AddressSpace::Function | AddressSpace::Generic));
+        if is_shared && !memory.is_punned && accessed.is_scalar() && accessed != Type::I8 {
+            operation.facts =
+                self.builder.module.intern_facts(Facts { alias_type: Some(accessed), ..Facts::default() });
+        }
+        operation
+    }
+
+    pub(super) fn read(&mut self, place: &Place, ty: Ty) -> Value {
+        match *place {
+            Place::Variable(variable) => self.builder.read(variable),
+            Place::Value(value) => value,
+            Place::Memory(memory) => {
+                let load = self.access(Op::Load, memory, ty);
+                let value = self.builder.instruction(load, &[memory.address]);
+                if ty.id == BOOL.id { self.is_nonzero(value) } else { value }
+            }
+            Place::Lanes(ref vector, whole, lanes) => {
+                let (vector, last) = (self.read(vector, whole), self.lane_count(whole) - 1);
+                let picks: [u8; 16] = std::array::from_fn(|position| lanes.get(position as u32).min(last));
+                self.builder.swizzle(vector, &picks[..self.lane_count(ty).into()])
+            }
+            Place::Lane(ref vector, whole, index) => {
+                let (vector, lane) = (self.read(vector, whole), self.value_type(ty));
+                self.builder.emit(Op::ExtractLane, lane, &[vector, index])
+            }
+        }
+    }
+
+    fn lane_count(&self, ty: Ty) -> u8 {
+        self.program.types.numbers(ty).map_or(1, |(_, lanes)| lanes)
+    }
+
+    /// Lanes in memory are stored one by one, since other work-items may own the rest.
+    pub(super) fn write(&mut self, place: &Place, ty: Ty, value: Value) {
+        match *place {
+            Place::Variable(variable) => self.builder.write(variable, value),
+            Place::Value(_) => unreachable!("only objects are assigned"),
+            Place::Memory(memory) => {
+                let value = if ty.id == BOOL.id { self.truth_as(value, Type::I8) } else { value };
+                let store = self.access(Op::Store, memory, ty);
+                self.builder.instruction(store, &[memory.address, value]);
+            }
+            Place::Lanes(ref vector, whole, lanes) => {
+                let lane_type = Ty {
+                    id: crate::types::scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id,
+                    ..ty
+                };
+                for (part, position) in self.builder.parts(value).into_iter().zip(0..) {
+                    if lanes.get(position) < self.lane_count(whole) {
+                        let index = self.builder.i32(lanes.get(position).into());
+                        self.write_lane(vector, whole, index, lane_type, part);
+                    }
+                }
+            }
+            Place::Lane(ref vector, whole, index) => self.write_lane(vector, whole, index, ty, value),
+        }
+    }
+
+    fn write_lane(&mut self, vector: &Place, whole: Ty, index: Value, ty: Ty, value: Value) {
+        if let Place::Memory(memory) = *vector {
+            let lane = self.element(memory, whole, index);
+            return self.write(&Place::Memory(lane), ty, value);
+        }
+        let old = self.read(vector, whole);
+        let new = self.builder.emit(Op::InsertLane, self.builder.type_of(old), &[old, value, index]);
+        self.write(vector, whole, new);
+    }
+
+    pub(super) fn copy(&mut self, target: Memory, source: Memory, ty: Ty) {
+        let (size, mut copy) = (self.program.types.size(ty), Operation::new(Op::CopyBytes, Type::VOID));
+        copy.flags.set(Flags::VOLATILE, ty.is_volatile);
+        if size > 0 {
+            let size = self.size_constant(size);
+            self.builder
+                .instruction(copy.with(target.alignment, source.alignment), &[target.address, source.address, size]);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! C's types as those of the IR.
+
+use lanec_cl_builtins::Number;
+use lanec_ir::{AddressSpace, ArrayType, Member, StructType, Type, TypeData, Types};
+
+use super::{Lowerer, Unit};
+use crate::types::{RecordId, Shape, Ty};
+
+impl Unit<'_> {
+    /// The type of a value. That of a `bool` differs from its type in memory.
+    pub(super) fn value_type(&mut self, types: &mut Types, ty: Ty) -> Type {
+        match self.program.types.shape(ty) {
+            Shape::Void => Type::VOID,
+            Shape::Number(number, lanes) => types.vector(number.ir(), lanes.into()),
+            _ => self.memory_type(types, ty),
+        }
+    }
+
+    /// What has no size counts as a byte.
+    pub(super) fn memory_type(&mut self, types: &mut Types, ty: Ty) -> Type {
+        if let Some(known) = self.types[ty.id] {
+            return known;
+        }
+        let own = &self.program.types;
+        let lowered = match own.shape(ty) {
+            Shape::Void | Shape::Function(_) | Shape::Number(Number::Bool, _) => Type::I8,
+            Shape::Pointer(pointee) => types.pointer(pointee.space.unwrap_or(AddressSpace::Function)),
+            Shape::Block(_) => types.pointer(AddressSpace::Generic),
+            Shape::Array(element, length) => {
+                let (stride, element) = (Some(own.size(element)), self.memory_type(types, element));
+                types.intern(TypeData::Array(ArrayType {
+                    element,
+                    length: Some(length.unwrap_or(0)),
+                    stride,
+                    matrix: None,
+                }))
+            }
+            Shape::Record(record) => self.record_type(types, record),
+            _ => own.as_builtin(ty).expect("the table knows the other types").ir(types, self.options.address_bits),
+        };
+        *self.types[ty.id].insert(lowered)
+    }
+
+    /// A union is words as wide as its alignment, so that a copy of its value loses no member's bytes.
+    fn record_type(&mut self, types: &mut Types, id: RecordId) -> Type {
+        let (own, record) = (&self.program.types, &self.program.types.records[id]);
+        let Some(layout) = record.layout else { return Type::I8 };
+        let mut members = Vec::new();
+        if record.is_union && layout.size > 0 {
+            let word = layout.alignment.min(8);
+            let (element, length) = (Number::integer(8 * word, false).ir(), Some(layout.size as u32 / word));
+            members.push(Member::unnamed(types.intern(TypeData::Array(ArrayType {
+                element,
+                length,
+                stride: Some(word),
+                matrix: None,
+            }))));
+        }
+        for field in record.fields.iter().filter(|field| !record.is_union && own.size(field.ty) > 0) {
+            let (name, ty) = (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
+            members.push(Member { name, ty, offset: field.offset, kind: None });
+        }
+        let name = self.context.names.resolve(record.name).into();
+        types.intern(TypeData::Struct(Box::new(StructType { name, members, size: Some(layout.size as u32) })))
+    }
+}
+
+impl Lowerer<'_, '_, '_> {
+    pub(super) fn value_type(&mut self, ty: Ty) -> Type {
+        self.unit.value_type(&mut self.builder.module.types, ty)
+    }
+
+    pub(super) fn memory_type(&mut self, ty: Ty) -> Type {
+        self.unit.memory_type(&mut self.builder.module.types, ty)
+    }
+
+    pub(super) fn size_constant(&mut self, bytes: u32) -> lanec_ir::Value {
+        self.builder.int(Number::integer(self.unit.options.address_bits, false).ir(), bytes.into())
+    }
+}

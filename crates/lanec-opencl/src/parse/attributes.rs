@@ -1,0 +1,173 @@
+//! GNU attributes and pragmas.
+
+use lanec_ir::{AddressSpace, Hint};
+use lanec_source::{Diagnostic, TokenKind};
+use lanec_syntax::{Grammar, Parse};
+
+use super::Parser;
+use super::words::Word;
+use crate::predefined::{EXTENSIONS, is_among};
+use crate::program::KernelAttributes;
+
+const MOST_ALIGNMENT: u32 = 1 << 28;
+
+/// They promise something that lanec has no use for.
+const HARMLESS: &str = "const pure unused used maybe_unused nothrow noreturn deprecated format nonnull cold hot nosvm \
+    convergent noduplicate may_alias fallthrough visibility warn_unused_result flatten optnone endian weak annotate \
+    noescape nodebug amdgpu_flat_work_group_size amdgpu_waves_per_eu";
+/// Ignoring one of these would change what the program means.
+const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transparent_union";
+
+#[derive(Clone, Default)]
+pub(super) struct Attributes {
+    pub(super) alignment: Option<u32>,
+    pub(super) is_packed: bool,
+    pub(super) is_overloadable: bool,
+    pub(super) inline: Option<bool>,
+    pub(super) lanes: Option<u32>,
+    pub(super) space: Option<AddressSpace>,
+    pub(super) hint: Hint,
+    pub(super) kernel: KernelAttributes,
+}
+
+impl Parser<'_> {
+    /// `("__attribute__" "(" "(" attribute? ("," attribute?)* ")" ")")*`
+    pub(super) fn attributes(&mut self, attributes: &mut Attributes) -> Parse<()> {
+        while self.eat_word(Word::Attribute) {
+            self.parenthesized(|this| {
+                this.parenthesized(|this| {
+                    loop {
+                        if this.cursor.at(TokenKind::Identifier) {
+                            this.nested(|this| this.attribute(attributes))?;
+                        }
+                        if !this.cursor.eat(TokenKind::Comma) {
+                            return Ok(());
+                        }
+                    }
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, attributes: &mut Attributes) -> Parse<()> {
+        let name = self.cursor.spelling().trim_matches('_').to_owned();
+        let span = self.cursor.advance().span;
+        let has_arguments = self.cursor.at(TokenKind::OpenParen);
+        match name.as_str() {
+            "aligned" => {
+                let alignment = if has_arguments { self.parenthesized(Self::alignment)? } else { 16 };
+                attributes.alignment = attributes.alignment.max(Some(alignment));
+            }
+            "packed" => attributes.is_packed = true,
+            "overloadable" => attributes.is_overloadable = true,
+            "always_inline" => attributes.inline = Some(true),
+            "noinline" => attributes.inline = Some(false),
+            "ext_vector_type" => attributes.lanes = Some(self.parenthesized(Self::count)?),
+            "opencl_global_device" => attributes.space = Some(AddressSpace::GlobalDevice),
+            "opencl_global_host" => attributes.space = Some(AddressSpace::GlobalHost),
+            "opencl_unroll_hint" if has_arguments => attributes.hint = unroll_by(self.parenthesized(Self::count)?),
+            "opencl_unroll_hint" => attributes.hint = Hint::Unroll,
+            "reqd_work_group_size" => attributes.kernel.group_size = Some(self.parenthesized(Self::group_size)?),
+            "work_group_size_hint" => attributes.kernel.group_size_hint = Some(self.parenthesized(Self::group_size)?),
+            "intel_reqd_sub_group_size" => attributes.kernel.sub_group_size = Some(self.parenthesized(Self::count)?),
+            "vec_type_hint" => {
+                let ty = self.parenthesized(Self::type_name)?;
+                if self.program.types.numbers(ty).is_none() || ty.id == crate::types::BOOL.id {
+                    return Err(self.error(span, "`vec_type_hint` takes a scalar or vector of integers or floats"));
+                }
+                attributes.kernel.vector_type_hint = Some(ty);
+            }
+            name if is_among(UNSUPPORTED, name) => {
+                return Err(self.cursor.report(Diagnostic::unsupported(span, format!("the attribute `{name}`"))));
+            }
+            name => {
+                if !is_among(HARMLESS, name) {
+                    self.warn("unknown-attributes", span, format!("the attribute `{name}` is unknown, and ignored"));
+                }
+                if has_arguments {
+                    self.cursor.skip_balanced(TokenKind::OpenParen, TokenKind::CloseParen)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn alignment(&mut self) -> Parse<u32> {
+        let (start, alignment) = (self.cursor.span(), self.count()?);
+        if !alignment.is_power_of_two() || alignment > MOST_ALIGNMENT {
+            return Err(self.error(self.cursor.span_from(start), "an alignment must be a power of two, at most 2^28"));
+        }
+        Ok(alignment)
+    }
+
+    fn group_size(&mut self) -> Parse<[u32; 3]> {
+        let (start, mut size) = (self.cursor.span(), [self.count()?; 3]);
+        for extent in &mut size[1..] {
+            self.cursor.expect(TokenKind::Comma)?;
+            *extent = self.count()?;
+        }
+        if size.contains(&0) {
+            return Err(self.error(self.cursor.span_from(start), "a work-group size must be greater than 0"));
+        }
+        Ok(size)
+    }
+
+    /// Obeys the pragmas before the cursor.
+    pub(super) fn pragmas(&mut self) {
+        self.visit_pragmas(|this| {
+            if this.cursor.eat_word("OPENCL") || this.cursor.eat_word("STDC") {
+                this.opencl_pragma()?;
+            } else if this.cursor.eat_word("unroll") {
+                this.pending_hint =
+                    if this.cursor.at(TokenKind::End) { Hint::Unroll } else { unroll_by(this.count()?) };
+            } else if this.cursor.eat_word("nounroll") {
+                this.pending_hint = Hint::KeepLoop;
+            } else if this.cursor.eat_word("pack") {
+                this.parenthesized(Self::pack_pragma)?;
+            } else if this.cursor.eat_word("clang") && this.cursor.eat_word("fp") && this.cursor.eat_word("contract") {
+                this.may_contract = !this.cursor.eat(TokenKind::OpenParen) || !this.cursor.eat_word("off");
+            }
+            Ok(())
+        });
+    }
+
+    fn opencl_pragma(&mut self) -> Parse<()> {
+        if self.cursor.eat_word("FP_CONTRACT") {
+            match self.cursor.spelling() {
+                state @ ("ON" | "OFF" | "DEFAULT") => self.may_contract = state != "OFF",
+                _ => self.warn("ignored-pragmas", self.cursor.span(), "`FP_CONTRACT` takes `ON`, `OFF` or `DEFAULT`"),
+            }
+        } else if self.cursor.eat_word("EXTENSION") {
+            let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
+            let is_enabled = self.cursor.eat(TokenKind::Colon) && self.cursor.eat_word("enable");
+            if name == "cl_khr_fp16" || name == "all" {
+                self.has_half = is_enabled;
+            } else if is_enabled && !is_among(EXTENSIONS, &name) {
+                self.warn("ignored-pragmas", span, format!("the extension `{name}` is unknown, and ignored"));
+            }
+        }
+        Ok(())
+    }
+
+    /// `"pop" | "push" ("," alignment)? | alignment?`
+    fn pack_pragma(&mut self) -> Parse<()> {
+        let current = self.packing.pop().flatten();
+        if self.cursor.eat_word("pop") {
+            self.packing.extend(self.packing.is_empty().then_some(None));
+            return Ok(());
+        }
+        let pushes = self.cursor.eat_word("push");
+        self.packing.extend(std::iter::repeat_n(current.filter(|_| pushes), 1 + usize::from(pushes)));
+        if self.cursor.eat(TokenKind::Comma) || !self.cursor.at(TokenKind::CloseParen) {
+            let alignment = self.alignment()?;
+            self.packing.pop();
+            self.packing.push(Some(alignment));
+        }
+        Ok(())
+    }
+}
+
+fn unroll_by(count: u32) -> Hint {
+    if count <= 1 { Hint::KeepLoop } else { u16::try_from(count).map_or(Hint::Unroll, Hint::UnrollBy) }
+}

@@ -1,0 +1,174 @@
+//! Parses declarations, and resolves names and types. Statements and expressions come from the shared grammar.
+
+mod assembly;
+mod attributes;
+mod block;
+mod declaration;
+mod declarator;
+mod expression;
+mod function;
+mod record;
+pub(crate) mod scopes;
+mod specifiers;
+mod words;
+
+use lanec_ir::Hint;
+use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
+use lanec_syntax::{Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Reported, Tree, WordTable};
+
+use self::scopes::Scopes;
+use self::words::Word;
+use crate::Options;
+use crate::check::{Builtins, Jumps};
+use crate::program::{Assembly, FunctionId, NodeId, Program, VariableId};
+use crate::types::{Ty, Types};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpenCl;
+
+impl Language for OpenCl {
+    type Type = Ty;
+    /// The automatic variables that it declares.
+    type Declaration = List<VariableId>;
+    type Attributes = StatementAttributes;
+    type Expr = OwnExpr;
+    /// An index into [`Parser::assemblies`].
+    type Stmt = u32;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StatementAttributes {
+    pub(crate) hint: Hint,
+    /// `None` for a statement that has that of the one around it.
+    pub(crate) may_contract: Option<bool>,
+    /// How many statements had been parsed before it began.
+    pub(crate) first_place: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum OwnExpr {
+    /// One that has been checked already.
+    Checked(NodeId),
+    /// The name of a built-in function, or of the program's own with the last of its overloads.
+    Function(Symbol, Option<FunctionId>),
+    /// `.field` or `[index]` in an initialiser, before the rest of the element.
+    Designated(Designator, ExprId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Designator {
+    Field(Name),
+    Indices(u32, u32),
+}
+
+/// A function or block whose body is being read.
+#[derive(Default)]
+pub(crate) struct OpenFunction {
+    pub(crate) name: Symbol,
+    pub(crate) is_kernel: bool,
+    /// `None` for a block until its first `return` tells.
+    pub(crate) result: Option<Ty>,
+    /// The depth of its outermost scope.
+    scope_depth: usize,
+    /// Each variable from outside a block, with the one that stands for it inside.
+    captures: Vec<(VariableId, VariableId)>,
+    pub(crate) jumps: Jumps,
+}
+
+pub(crate) struct Parser<'a> {
+    pub(crate) cursor: Cursor<'a>,
+    pub(crate) options: &'a Options,
+    pub(crate) tree: Tree<OpenCl>,
+    pub(crate) declared: Pool<VariableId>,
+    pub(crate) assemblies: Vec<Option<Assembly>>,
+    pub(crate) program: Program,
+    pub(crate) scopes: Scopes,
+    pub(crate) builtins: Builtins,
+    pub(crate) open_functions: Vec<OpenFunction>,
+    pub(crate) may_contract: bool,
+    pub(crate) has_half: bool,
+    /// From a pragma, for the next statement.
+    pending_hint: Hint,
+    /// From `#pragma pack`, with the values that were pushed before it.
+    packing: Vec<Option<u32>>,
+    words: WordTable<Word>,
+}
+
+pub(crate) fn parse(context: &mut Context, tokens: &[Token], options: &Options) -> Program {
+    let (nodes, node_lists, variables, functions, inner_bodies, writes) = Default::default();
+    let types = Types::new(options.address_bits);
+    let mut parser = Parser {
+        words: WordTable::new(&context.names, words::words(options.version)),
+        cursor: Cursor::new(context, tokens),
+        options,
+        tree: Tree::default(),
+        declared: Pool::default(),
+        assemblies: Vec::new(),
+        program: Program { types, nodes, node_lists, variables, functions, inner_bodies, writes },
+        scopes: Scopes::default(),
+        builtins: Builtins::default(),
+        open_functions: Vec::new(),
+        may_contract: true,
+        has_half: false,
+        pending_hint: Hint::None,
+        packing: vec![None],
+    };
+    loop {
+        parser.items_until_brace(Parser::external_declaration);
+        if !parser.cursor.at(TokenKind::CloseBrace) {
+            break;
+        }
+        let stray = parser.cursor.advance();
+        parser.error(stray.span, "this `}` closes nothing");
+    }
+    parser.program.writes.sort_unstable();
+    parser.program
+}
+
+impl Parser<'_> {
+    fn word(&self) -> Option<Word> {
+        self.words.get(self.cursor.token().text)
+    }
+
+    fn eat_word(&mut self, word: Word) -> bool {
+        self.word() == Some(word) && self.cursor.eat(TokenKind::Identifier)
+    }
+
+    fn at_name(&self) -> bool {
+        self.cursor.at(TokenKind::Identifier) && self.cursor.keyword().is_none() && self.word().is_none()
+    }
+
+    fn name(&mut self) -> Parse<Name> {
+        if self.at_name() { self.cursor.expect_name() } else { Err(self.cursor.expected("a name")) }
+    }
+
+    /// A name, or an empty one placed at the cursor.
+    fn optional_name(&mut self) -> Parse<Name> {
+        if self.at_name() { self.name() } else { Ok(Name { span: self.cursor.span(), ..Name::default() }) }
+    }
+
+    pub(crate) fn text(&self, symbol: Symbol) -> &str {
+        self.cursor.context.names.resolve(symbol)
+    }
+
+    pub(crate) fn spell(&self, ty: Ty) -> String {
+        self.program.types.spell(ty, &self.cursor.context.names)
+    }
+
+    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.cursor.error(span, message)
+    }
+
+    pub(crate) fn warn(&mut self, name: &'static str, span: Span, message: impl Into<String>) {
+        self.cursor.report(Diagnostic::warning(name, span, message));
+    }
+
+    /// Reports `what`, a plural, unless the language is OpenCL C 2.0 or later.
+    pub(crate) fn require_version_2(&mut self, span: Span, what: &str) -> Parse<()> {
+        if self.options.version >= 200 {
+            return Ok(());
+        }
+        let error = Diagnostic::error(span, format!("{what} need OpenCL C 2.0"));
+        Err(self.cursor.report(error.with_help("pass `-cl-std=CL2.0` or `-cl-std=CL3.0`")))
+    }
+}

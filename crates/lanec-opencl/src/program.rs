@@ -1,0 +1,210 @@
+//! A checked program: names are resolved, every node has its type, and every conversion is a node.
+
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use lanec_cl_builtins::Overload;
+use lanec_ir::{Hint, LaneList};
+use lanec_source::{Span, Symbol};
+use lanec_syntax::{BinaryOp, List, LogicalOp, Name, Pool, UnaryOp, index_by_handle};
+
+use crate::types::{SignatureId, Ty, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(u32);
+entity_impl!(NodeId, "node");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct VariableId(u32);
+entity_impl!(VariableId, "variable");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FunctionId(u32);
+entity_impl!(FunctionId, "function");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct BodyId(u32);
+entity_impl!(BodyId, "body");
+
+pub(crate) struct Program {
+    pub(crate) types: Types,
+    pub(crate) nodes: PrimaryMap<NodeId, Node>,
+    pub(crate) node_lists: Pool<NodeId>,
+    pub(crate) variables: PrimaryMap<VariableId, Variable>,
+    pub(crate) functions: PrimaryMap<FunctionId, Function>,
+    /// The statements of `({ ... })`, but for the last if that gives the value.
+    pub(crate) inner_bodies: PrimaryMap<BodyId, Vec<Statement>>,
+    /// Each assignment to a variable, with its place among the statements. Sorted once parsing is over.
+    pub(crate) writes: Vec<(u32, VariableId)>,
+}
+
+index_by_handle!([] Program {
+    NodeId => nodes: Node,
+    List<NodeId> => node_lists: [NodeId],
+    VariableId => variables: Variable,
+    FunctionId => functions: Function,
+});
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    pub(crate) kind: Kind,
+    /// Only that of an object has qualifiers, and it always has an address space.
+    pub(crate) ty: Ty,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    /// The bits of a scalar.
+    Number(u64),
+    /// A null pointer or object.
+    Zero,
+
+    // Objects. The last four are values if their base is one.
+    /// With how many statements had been parsed when it was named.
+    Variable(VariableId, u32),
+    /// A compound literal, which is initialised where it stands.
+    Temporary(VariableId),
+    Dereference(NodeId),
+    Member(NodeId, u32),
+    /// Of an array or a vector.
+    Element(NodeId, NodeId),
+    Lanes(NodeId, LaneList),
+
+    Read(NodeId),
+    Address(NodeId),
+    Convert(NodeId),
+    Splat(NodeId),
+    Reinterpret(NodeId),
+    /// Scalars and shorter vectors, end to end.
+    Vector(List<NodeId>),
+    Unary(UnaryOp, NodeId),
+    /// Both operands have one type. A comparison gives booleans.
+    Binary {
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        may_contract: bool,
+    },
+    /// A pointer, and a count of the type `ptrdiff_t`.
+    Offset(NodeId, NodeId),
+    /// Short-circuits, on booleans.
+    Logical(LogicalOp, NodeId, NodeId),
+    /// Evaluates both choices only if the condition is a vector.
+    Conditional(NodeId, NodeId, NodeId),
+    Comma(NodeId, NodeId),
+    Assign {
+        target: NodeId,
+        value: NodeId,
+        gives_old: bool,
+    },
+    /// What the target of the innermost `Assign` holds before it.
+    Current,
+    Call(FunctionId, List<NodeId>),
+    Builtin(Overload, List<NodeId>),
+    /// A block literal. Its value is the generic address of a copy of its captures.
+    Block(FunctionId),
+    /// The index of the entry point that runs a block.
+    BlockKernel(FunctionId),
+    Statements(BodyId, Option<NodeId>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Storage {
+    Automatic,
+    /// One for the program, or for each work-group.
+    Static,
+    /// Defined in another program, unless a definition follows.
+    External,
+    /// This field of the captures of the block that names it.
+    Captured(u32),
+}
+
+pub(crate) struct Variable {
+    pub(crate) name: Name,
+    pub(crate) ty: Ty,
+    pub(crate) storage: Storage,
+    pub(crate) alignment: u32,
+    pub(crate) initializer: Option<Initializer>,
+    /// How many functions and blocks are around it.
+    pub(crate) nesting: u32,
+    pub(crate) is_visible_outside: bool,
+    pub(crate) is_address_taken: bool,
+    pub(crate) is_assigned: bool,
+}
+
+pub(crate) enum Initializer {
+    Value(NodeId),
+    /// Elements or fields by their indices, in order. The others are zero.
+    Parts(Vec<(u32, Initializer)>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct KernelAttributes {
+    pub(crate) group_size: Option<[u32; 3]>,
+    pub(crate) group_size_hint: Option<[u32; 3]>,
+    pub(crate) vector_type_hint: Option<Ty>,
+    pub(crate) sub_group_size: Option<u32>,
+}
+
+pub(crate) struct Function {
+    pub(crate) name: Name,
+    pub(crate) signature: SignatureId,
+    pub(crate) is_kernel: bool,
+    pub(crate) is_overloadable: bool,
+    pub(crate) is_visible_outside: bool,
+    pub(crate) inline: Option<bool>,
+    pub(crate) attributes: KernelAttributes,
+    /// The function of the same name that was declared before it.
+    pub(crate) earlier_overload: Option<FunctionId>,
+    /// Of a block: a variable for the copy of its captures, whose initialiser copies them.
+    pub(crate) captures: Option<VariableId>,
+    pub(crate) definition: Option<Definition>,
+}
+
+pub(crate) struct Definition {
+    /// Each with the typedef name that its type is spelt with, if any.
+    pub(crate) parameters: Vec<(VariableId, Symbol)>,
+    pub(crate) body: Statement,
+    /// All that it declares, those of its blocks included.
+    pub(crate) variables: Range<u32>,
+    /// It has a `goto`, or a `switch` whose cases are not plain alternatives.
+    pub(crate) is_flat: bool,
+}
+
+pub(crate) enum Statement {
+    Evaluate(NodeId),
+    Declare(VariableId),
+    Sequence(Vec<Statement>),
+    If(NodeId, Box<[Statement; 2]>),
+    Loop(Box<Loop>),
+    Switch(NodeId, Vec<Statement>),
+    /// `None` is the default.
+    Case(Option<u64>),
+    Label(Symbol),
+    Goto(Symbol),
+    Break,
+    Continue,
+    Return(Option<NodeId>, Span),
+    Assembly(Box<Assembly>),
+}
+
+pub(crate) struct Loop {
+    pub(crate) condition: Option<NodeId>,
+    pub(crate) tests_first: bool,
+    pub(crate) step: Option<NodeId>,
+    pub(crate) body: Statement,
+    pub(crate) hint: Hint,
+    /// The places, as in [`Program::writes`], that it covers.
+    pub(crate) places: Range<u32>,
+}
+
+/// Its text and constraints are as LLVM spells them.
+pub(crate) struct Assembly {
+    pub(crate) text: String,
+    pub(crate) constraints: String,
+    pub(crate) outputs: Vec<NodeId>,
+    pub(crate) inputs: Vec<NodeId>,
+    pub(crate) is_volatile: bool,
+    pub(crate) span: Span,
+}

@@ -1,0 +1,315 @@
+//! C's types, interned, with their sizes and their spelling.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use lanec_cl_builtins::{AVC_TYPES, ClType, Element, ImageKind, Number};
+use lanec_ir::{Access, AddressSpace, OpaqueType};
+use lanec_source::{Interner, Symbol};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TypeId(u32);
+entity_impl!(TypeId, "type");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct RecordId(u32);
+entity_impl!(RecordId, "record");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SignatureId(u32);
+entity_impl!(SignatureId, "signature");
+
+/// A type with its qualifiers. Those of an array's elements are on the array.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ty {
+    pub(crate) id: TypeId,
+    /// Always given for what a pointer points to, and for an object. C's private space is `Function`.
+    pub(crate) space: Option<AddressSpace>,
+    pub(crate) is_const: bool,
+    pub(crate) is_volatile: bool,
+    pub(crate) is_restrict: bool,
+    /// From `aligned` on a typedef, as a power of two.
+    pub(crate) alignment_log: Option<u8>,
+}
+
+impl Ty {
+    pub(crate) fn unqualified(self) -> Ty {
+        Ty { id: self.id, ..Ty::default() }
+    }
+
+    /// As a part of an object of type `whole`.
+    pub(crate) fn within(self, whole: Ty) -> Ty {
+        let (is_const, is_volatile) = (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
+        Ty { space: whole.space, is_const, is_volatile, is_restrict: self.is_restrict || whole.is_restrict, ..self }
+    }
+
+    pub(crate) fn in_space(self, space: AddressSpace) -> Ty {
+        Ty { space: Some(space), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Void,
+    /// A scalar or a vector. Vectors of `bool` arise only within comparisons.
+    Number(Number, u8),
+    Atomic(Number),
+    Pointer(Ty),
+    Array(Ty, Option<u32>),
+    Record(RecordId),
+    Function(SignatureId),
+    Block(SignatureId),
+    Image(ImageKind, Access),
+    Sampler,
+    Opaque(OpaqueType),
+    /// Of packets of a type, to read or to write.
+    Pipe(Ty, OpaqueType),
+    NdRange,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Signature {
+    pub(crate) result: Ty,
+    pub(crate) parameters: Vec<Ty>,
+    pub(crate) is_variadic: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub(crate) size: u64,
+    pub(crate) alignment: u32,
+    /// How deeply arrays and records nest in it.
+    pub(crate) depth: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) name: Symbol,
+    pub(crate) is_union: bool,
+    pub(crate) fields: Vec<Field>,
+    /// `None` until it is defined.
+    pub(crate) layout: Option<Layout>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    /// Empty for an anonymous struct or union.
+    pub(crate) name: Symbol,
+    pub(crate) ty: Ty,
+    pub(crate) offset: u32,
+}
+
+pub(crate) struct Types {
+    shapes: PrimaryMap<TypeId, Shape>,
+    shape_ids: FxHashMap<Shape, TypeId>,
+    signature_ids: FxHashMap<Signature, SignatureId>,
+    pub(crate) signatures: PrimaryMap<SignatureId, Signature>,
+    pub(crate) records: PrimaryMap<RecordId, Record>,
+    address_bits: u32,
+}
+
+pub(crate) const VOID: Ty =
+    Ty { id: TypeId(0), space: None, is_const: false, is_volatile: false, is_restrict: false, alignment_log: None };
+pub(crate) const BOOL: Ty = scalar(Number::Bool);
+pub(crate) const INT: Ty = scalar(Number::Int);
+pub(crate) const UINT: Ty = scalar(Number::UInt);
+
+pub(crate) const fn scalar(number: Number) -> Ty {
+    Ty { id: TypeId(1 + number as u32), ..VOID }
+}
+
+impl Types {
+    pub(crate) fn new(address_bits: u32) -> Types {
+        let shapes = std::iter::once(Shape::Void).chain(Number::ALL.map(|number| Shape::Number(number, 1))).collect();
+        let (shape_ids, signature_ids, signatures, records) = Default::default();
+        Types { shapes, shape_ids, signature_ids, signatures, records, address_bits }
+    }
+
+    pub(crate) fn intern(&mut self, shape: Shape) -> Ty {
+        match shape {
+            Shape::Void => VOID,
+            Shape::Number(number, 1) => scalar(number),
+            _ => Ty { id: *self.shape_ids.entry(shape).or_insert_with(|| self.shapes.push(shape)), ..VOID },
+        }
+    }
+
+    pub(crate) fn signature(&mut self, signature: Signature) -> SignatureId {
+        *self.signature_ids.entry(signature).or_insert_with_key(|signature| self.signatures.push(signature.clone()))
+    }
+
+    pub(crate) fn shape(&self, ty: Ty) -> Shape {
+        self.shapes[ty.id]
+    }
+
+    pub(crate) fn vector(&mut self, number: Number, lanes: u8) -> Ty {
+        self.intern(Shape::Number(number, lanes))
+    }
+
+    pub(crate) fn pointer(&mut self, pointee: Ty) -> Ty {
+        self.intern(Shape::Pointer(pointee))
+    }
+
+    pub(crate) fn array(&mut self, element: Ty, length: Option<u32>) -> Ty {
+        let array =
+            self.intern(Shape::Array(Ty { alignment_log: element.alignment_log, ..element.unqualified() }, length));
+        Ty { id: array.id, alignment_log: None, ..element }
+    }
+
+    /// `ptrdiff_t` or `size_t`.
+    pub(crate) fn address(&self, is_signed: bool) -> Ty {
+        scalar(Number::integer(self.address_bits, is_signed))
+    }
+
+    pub(crate) fn numbers(&self, ty: Ty) -> Option<(Number, u8)> {
+        if let Shape::Number(number, lanes) = self.shape(ty) { Some((number, lanes)) } else { None }
+    }
+
+    pub(crate) fn as_scalar(&self, ty: Ty) -> Option<Number> {
+        if let Shape::Number(number, 1) = self.shape(ty) { Some(number) } else { None }
+    }
+
+    pub(crate) fn is_integer(&self, ty: Ty) -> bool {
+        self.as_scalar(ty).is_some_and(|number| !number.is_float())
+    }
+
+    pub(crate) fn pointee(&self, ty: Ty) -> Option<Ty> {
+        if let Shape::Pointer(pointee) = self.shape(ty) { Some(pointee) } else { None }
+    }
+
+    /// Whether its values live in memory only.
+    pub(crate) fn is_aggregate(&self, ty: Ty) -> bool {
+        matches!(self.shape(ty), Shape::Array(..) | Shape::Record(_) | Shape::NdRange)
+    }
+
+    /// The type of an array's element or a record's field, if there is one at `index`.
+    pub(crate) fn part(&self, whole: Ty, index: u32) -> Option<Ty> {
+        let part = match self.shape(whole) {
+            Shape::Array(element, length) => Some(element).filter(|_| length.is_none_or(|length| index < length)),
+            Shape::Record(record) => self.records[record].fields.get(index as usize).map(|field| field.ty),
+            _ => None,
+        };
+        part.map(|part| part.within(whole))
+    }
+
+    pub(crate) fn is_union(&self, ty: Ty) -> bool {
+        matches!(self.shape(ty), Shape::Record(record) if self.records[record].is_union)
+    }
+
+    /// `None` if the type is incomplete.
+    pub(crate) fn layout(&self, ty: Ty) -> Option<Layout> {
+        let natural = |size: u32| Layout { size: size.into(), alignment: size, depth: 0 };
+        let layout = match self.shape(ty) {
+            Shape::Void | Shape::Function(_) => return None,
+            Shape::Number(number, lanes) => natural(number.bits().div_ceil(8) * u32::from(lanes).next_power_of_two()),
+            Shape::Atomic(number) => natural(number.bits() / 8),
+            Shape::Array(element, length) => {
+                let element = self.layout(element)?;
+                Layout { size: element.size.saturating_mul(length?.into()), depth: element.depth + 1, ..element }
+            }
+            Shape::Record(record) => self.records[record].layout?,
+            Shape::NdRange => Layout { size: (10 * self.address_bits / 8).into(), ..natural(self.address_bits / 8) },
+            _ => natural(self.address_bits / 8),
+        };
+        Some(Layout { alignment: ty.alignment_log.map_or(layout.alignment, |log| 1 << log), ..layout })
+    }
+
+    /// That of an array of unknown length is its element's, and that of any other incomplete type is 1.
+    pub(crate) fn alignment(&self, ty: Ty) -> u32 {
+        let sized = if let Shape::Array(element, None) = self.shape(ty) { element } else { ty };
+        self.layout(sized).map_or(1, |layout| layout.alignment)
+    }
+
+    pub(crate) fn size(&self, ty: Ty) -> u32 {
+        self.layout(ty).map_or(0, |layout| layout.size as u32)
+    }
+
+    pub(crate) fn of_builtin(&mut self, ty: ClType) -> Ty {
+        let value = self.intern(match ty.element {
+            Element::Void => Shape::Void,
+            Element::Number(number) if ty.is_atomic => Shape::Atomic(number),
+            Element::Number(number) => Shape::Number(number, ty.lanes),
+            Element::Image(kind, access) => Shape::Image(kind, access),
+            Element::Sampler => Shape::Sampler,
+            Element::Opaque(opaque) => Shape::Opaque(opaque),
+            Element::MemoryOrder | Element::MemoryScope => Shape::Number(Number::UInt, 1),
+            Element::NdRange => Shape::NdRange,
+        });
+        let Some(pointer) = ty.pointer else { return value };
+        self.pointer(Ty {
+            is_const: pointer.is_const,
+            is_volatile: pointer.is_volatile,
+            ..value.in_space(pointer.space)
+        })
+    }
+
+    /// The type as the table of built-ins has it, if it can.
+    pub(crate) fn as_builtin(&self, ty: Ty) -> Option<ClType> {
+        Some(match self.shape(ty) {
+            Shape::Void => ClType::new(Element::Void, 1),
+            Shape::Number(number, lanes) => ClType::new(Element::Number(number), lanes),
+            Shape::Atomic(number) => ClType { is_atomic: true, ..ClType::new(Element::Number(number), 1) },
+            Shape::Image(kind, access) => ClType::new(Element::Image(kind, access), 1),
+            Shape::Sampler => ClType::new(Element::Sampler, 1),
+            Shape::Opaque(opaque) | Shape::Pipe(_, opaque) => ClType::new(Element::Opaque(opaque), 1),
+            Shape::NdRange => ClType::new(Element::NdRange, 1),
+            Shape::Pointer(pointee @ Ty { is_const, is_volatile, .. }) if self.pointee(pointee).is_none() => {
+                let pointer = Some(lanec_cl_builtins::Pointer { space: pointee.space?, is_const, is_volatile });
+                ClType { pointer, ..self.as_builtin(pointee)? }
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn spell(&self, ty: Ty, names: &Interner) -> String {
+        let spell = |ty| self.spell(ty, names);
+        match self.shape(ty) {
+            Shape::Void => "void".into(),
+            Shape::Number(number, 1) => number.name().into(),
+            Shape::Number(number, lanes) => format!("{}{lanes}", number.name()),
+            Shape::Atomic(number) => format!("atomic_{}", number.name()),
+            Shape::Pointer(pointee) => {
+                let words =
+                    [(true, space_name(pointee.space)), (pointee.is_const, "const"), (pointee.is_volatile, "volatile")];
+                let words: Vec<&str> = words.iter().filter(|word| word.0).map(|word| word.1).collect();
+                format!("{} {} *", words.join(" "), spell(pointee))
+            }
+            Shape::Array(element, length) => {
+                format!("{}[{}]", spell(element), length.map_or(String::new(), |n| n.to_string()))
+            }
+            Shape::Record(record) => {
+                let Record { name, is_union, .. } = self.records[record];
+                format!("{} {}", if is_union { "union" } else { "struct" }, names.resolve(name)).trim_end().into()
+            }
+            Shape::Function(_) => "function".into(),
+            Shape::Block(_) => "block".into(),
+            Shape::Image(kind, access) => {
+                format!("{} {}_t", ["read_only", "write_only", "read_write"][access as usize], kind.name())
+            }
+            Shape::Sampler => "sampler_t".into(),
+            Shape::Pipe(packet, _) => format!("pipe {}", spell(packet)),
+            Shape::NdRange => "ndrange_t".into(),
+            Shape::Opaque(opaque) => match AVC_TYPES.iter().find(|row| row.1 == opaque) {
+                Some(row) => format!("intel_sub_group_avc_{}_t", row.0),
+                None => OPAQUE_NAMES.iter().find(|row| row.1 == opaque).map_or("pipe", |row| row.0).into(),
+            },
+        }
+    }
+}
+
+pub(crate) const OPAQUE_NAMES: [(&str, OpaqueType); 4] = [
+    ("event_t", OpaqueType::Event),
+    ("clk_event_t", OpaqueType::DeviceEvent),
+    ("queue_t", OpaqueType::Queue),
+    ("reserve_id_t", OpaqueType::ReserveId),
+];
+
+pub(crate) fn space_name(space: Option<AddressSpace>) -> &'static str {
+    match space {
+        Some(AddressSpace::Global) => "global",
+        Some(AddressSpace::GlobalDevice) => "global_device",
+        Some(AddressSpace::GlobalHost) => "global_host",
+        Some(AddressSpace::Workgroup) => "local",
+        Some(AddressSpace::Constant) => "constant",
+        Some(AddressSpace::Generic) => "generic",
+        _ => "private",
+    }
+}
