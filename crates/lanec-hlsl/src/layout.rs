@@ -187,9 +187,14 @@ impl TypeMaker<'_> {
 
     fn members(&mut self, id: StructId, rules: Rules) -> Laid {
         let declared = &self.source.structs[id];
-        let (mut members, mut extents) = (Vec::new(), Vec::new());
+        let mut slots: Vec<_> =
+            declared.slots.iter().filter_map(|slot| Some((slot.stored_index? as usize, slot))).collect();
+        if declared.fixed_members_first {
+            slots.sort_by_key(|(_, slot)| slot.decorations.offset.unwrap_or(u32::MAX));
+        }
+        let (mut members, mut extents) = (vec![Member::default(); slots.len()], Vec::new());
         let (mut next, mut end, mut alignment) = (0, 0, 1);
-        for slot in declared.slots.iter().filter(|slot| slot.stored_index.is_some()) {
+        for (index, slot) in slots {
             let laid = self.laid(slot.ty, slot.order, rules);
             let offset = slot.decorations.offset.unwrap_or_else(|| self.place(laid, next, rules));
             next = offset.saturating_add(laid.size);
@@ -199,7 +204,7 @@ impl TypeMaker<'_> {
             extents.push((offset, next));
             (end, alignment) = (end.max(next), alignment.max(laid.alignment));
             let kind = self.source.arithmetic(self.source.innermost(slot.ty).0).map(|number| number.kind.class());
-            members.push(Member { name: self.names.resolve(slot.name).into(), ty: laid.ty, offset, kind });
+            members[index] = Member { name: self.names.resolve(slot.name).into(), ty: laid.ty, offset, kind };
         }
         let alignment = rules.aggregate_alignment(alignment);
         let is_padded = !rules.is_tight() || rules.layout == Layout::Direct3D && !rules.uses_registers;

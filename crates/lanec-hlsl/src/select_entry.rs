@@ -21,8 +21,13 @@ pub(crate) fn select(source: Source) -> Result<Vec<Selected>, Vec<Diagnostic>> {
             find(source, name.as_deref()).and_then(|id| complete(source, id, *stage)).map(|one| vec![one])
         }
         Entry::Library => {
+            let mut marked_names = rustc_hash::FxHashMap::default();
             let marked = definitions(source).filter(|(_, function)| attributes(function).stage.is_some());
-            marked.map(|(id, _)| complete(source, id, None)).collect()
+            let unique = |(id, function): (FunctionId, &Function)| {
+                let twin = marked_names.insert(function.name, function.span);
+                twin.map_or(Ok(id), |twin| Err(overloaded(source, function, twin)))
+            };
+            marked.map(unique).map(|id| complete(source, id?, None)).collect()
         }
     };
     match selected {
@@ -43,14 +48,32 @@ fn attributes(function: &Function) -> EntryAttributes {
     function.attributes.as_deref().cloned().unwrap_or_default()
 }
 
+fn overloaded(source: Source, function: &Function, twin: Span) -> Box<Diagnostic> {
+    let message = format!("the entry point `{}` is overloaded", source.names.resolve(function.name));
+    Box::new(Diagnostic::error(function.span, message).with_label(twin, "also defined here"))
+}
+
+/// A function at the top level goes before those in namespaces.
+fn with_name<'a>(source: Source<'a>, name: &str) -> Vec<(FunctionId, &'a Function)> {
+    let mut found: Vec<_> =
+        definitions(source).filter(|(_, function)| source.names.resolve(function.name) == name).collect();
+    if found.iter().any(|(_, function)| function.is_global) {
+        found.retain(|(_, function)| function.is_global);
+    }
+    found
+}
+
+/// Of several with the name, it is the last that gives tessellation factors.
+fn patch_function_named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
+    let last = with_name(source, name).into_iter().rfind(|(_, function)| writes(source, function, "sv_tessfactor"));
+    last.map_or_else(|| named(source, name, span), |(id, _)| Ok(id))
+}
+
 fn named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
-    let mut matching = definitions(source).filter(|(_, function)| source.names.resolve(function.name) == name);
+    let mut matching = with_name(source, name).into_iter();
     match (matching.next(), matching.next()) {
         (Some((id, _)), None) => Ok(id),
-        (Some((_, first)), Some((_, second))) => {
-            let error = Diagnostic::error(second.span, format!("the entry point `{name}` is overloaded"));
-            Err(Box::new(error.with_label(first.span, "also defined here")))
-        }
+        (Some((_, first)), Some((_, second))) => Err(overloaded(source, second, first.span)),
         (None, _) => {
             let known = definitions(source).map(|(_, function)| source.names.resolve(function.name));
             Err(Box::new(
@@ -83,11 +106,7 @@ fn find(source: Source, name: Option<&str>) -> Found<FunctionId> {
 fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
     let EntryAttributes { stage, modes, patch_function } = attributes(function);
     let program = source.program;
-    let parameters = function.parameters.iter().map(|&id| &program.variables[id]);
-    let outputs = parameters.filter(|parameter| parameter.storage != Storage::Parameter(Direction::In));
-    let outputs =
-        outputs.map(|output| (output.ty, &output.decorations)).chain([(function.result, &function.result_decorations)]);
-    let writes = |prefix| outputs.clone().any(|(ty, decorations)| has_semantic(source, ty, decorations, prefix));
+    let writes = |prefix| writes(source, function, prefix);
     let has_payload = || program.variables.values().any(|variable| variable.decorations.role == Some(Role::Payload));
     stage.or_else(|| match () {
         () if modes.group_size.is_some() && modes.output_primitive.is_some() => Some(Stage::Mesh),
@@ -98,6 +117,14 @@ fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
         () if modes.early_depth_stencil || writes("sv_target") || writes("sv_depth") => Some(Stage::Pixel),
         () => writes("sv_position").then_some(Stage::Vertex),
     })
+}
+
+/// Whether the semantic of one of a function's outputs starts so.
+fn writes(source: Source, function: &Function, prefix: &str) -> bool {
+    let parameters = function.parameters.iter().map(|&id| &source.program.variables[id]);
+    let mut outputs = parameters.filter(|parameter| parameter.storage != Storage::Parameter(Direction::In));
+    has_semantic(source, function.result, &function.result_decorations, prefix)
+        || outputs.any(|output| has_semantic(source, output.ty, &output.decorations, prefix))
 }
 
 fn has_semantic(source: Source, ty: Ty, decorations: &Decorations, prefix: &str) -> bool {
@@ -135,6 +162,7 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
         return Err(fail(&format!("an entry point of this stage needs a `{attribute}` attribute")));
     }
     modes.group_size = modes.group_size.filter(|_| has_groups);
-    let patch_function = patch_function.filter(|_| stage == Stage::Hull).map(|(name, span)| named(source, &name, span));
+    let patch_function =
+        patch_function.filter(|_| stage == Stage::Hull).map(|(name, span)| patch_function_named(source, &name, span));
     Ok(Selected { function: id, stage, modes, patch_function: patch_function.transpose()? })
 }

@@ -44,7 +44,9 @@ impl Program {
             | ExprKind::BitField(base, _)
             | ExprKind::Index(base, _)
             | ExprKind::Swizzle(base, _)
-            | ExprKind::Convert(base) => self.root_variable(base),
+            | ExprKind::Convert(base)
+            | ExprKind::Assign(base, _)
+            | ExprKind::Update { target: base, .. } => self.root_variable(base),
             _ => None,
         }
     }
@@ -82,7 +84,9 @@ pub(crate) enum ExprKind {
     },
     /// To the expression's type, by any of the rules for conversions and casts.
     Convert(ExprId),
-    /// A copy that a method may change.
+    /// A new object, as a variable with no initialiser holds.
+    Fresh,
+    /// A copy that a callee may change.
     Temporary(ExprId),
     /// The operands' scalars and objects, in order, make the expression's type.
     Flatten(ExprList),
@@ -209,6 +213,11 @@ pub(crate) enum Storage {
     /// A struct that is a whole push-constant or shader-record block.
     Block(BufferKind),
     Specialization(u32),
+    /// A built-in input or output, by SPIR-V's number for it.
+    Numbered {
+        builtin: u32,
+        is_output: bool,
+    },
     /// One of the two descriptor heaps.
     Heap,
 }
@@ -235,6 +244,8 @@ pub(crate) struct Block {
 pub(crate) struct Function {
     pub(crate) name: Symbol,
     pub(crate) parameters: Vec<VariableId>,
+    /// Whether it is declared outside all namespaces, structs and templates.
+    pub(crate) is_global: bool,
     /// Whether the first parameter is `this`.
     pub(crate) is_method: bool,
     pub(crate) result: Ty,
@@ -296,6 +307,9 @@ pub(crate) struct DecorationData {
     pub(crate) location: Option<u32>,
     pub(crate) blend_index: Option<u32>,
     pub(crate) builtin: Option<lanec_ir::SystemValue>,
+    /// From `vk::ext_capability` and `vk::ext_extension`.
+    pub(crate) capabilities: Vec<u32>,
+    pub(crate) extensions: Vec<String>,
 }
 
 /// What a keyword says that a parameter of a geometry or mesh shader is.

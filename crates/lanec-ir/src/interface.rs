@@ -55,6 +55,9 @@ pub struct Modes {
     /// Runs once for each patch, after the hull shader's own function has run for every control point. It may read
     /// the per-vertex outputs.
     pub patch_function: Option<FunctionId>,
+    /// From `vk::ext_capability` and `vk::ext_extension`, in SPIR-V's own terms.
+    pub capabilities: Vec<u32>,
+    pub extensions: Vec<String>,
     /// In the root-signature language.
     pub root_signature: Option<(String, Span)>,
     /// One for each parameter of a kernel, or none where the source says nothing of them.
@@ -114,6 +117,8 @@ pub struct Varying {
     pub stream: u32,
     pub is_precise: bool,
     pub is_relaxed_precision: bool,
+    /// From `vk::ext_builtin_input` or `vk::ext_builtin_output`: SPIR-V's number for it.
+    pub numbered_builtin: Option<u32>,
     /// From `vk::location`.
     pub location: Option<u32>,
     /// From `vk::index`, for dual-source blending.
@@ -170,6 +175,8 @@ pub struct Resource {
     pub format: Option<String>,
     /// Whether texels are declared `unorm` or `snorm`.
     pub normalization: Option<crate::Normalization>,
+    /// Whether texels are declared with minimum precision.
+    pub is_relaxed_precision: bool,
     /// From `vk::combinedImageSampler`: the image and the sampler share a binding.
     pub is_combined: bool,
     /// Writes are visible to the whole device after a fence.

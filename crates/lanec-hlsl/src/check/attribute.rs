@@ -53,7 +53,6 @@ impl Checker<'_> {
         let modes = &mut entry.modes;
         let is_vulkan = self.text(attribute.namespace) == "vk";
         match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
-            "early_and_late_tests" if is_vulkan => modes.early_depth_stencil = true,
             "post_depth_coverage" if is_vulkan => modes.post_depth_coverage = true,
             "shader" if self.string(attribute).is_some_and(|stage| stage == "node") => {
                 self.report(Diagnostic::unsupported(attribute.span, "a node of a work graph"));
@@ -123,8 +122,9 @@ impl Checker<'_> {
     /// An attribute that means nothing where it stands.
     pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
         let (is_vulkan, name) = (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
-        let changes_code =
-            ["ext_", "spvexecutionmode", "depth_unchanged", "stencil_ref_"].iter().any(|start| name.starts_with(start));
+        let changes_code = ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]
+            .iter()
+            .any(|start| name.starts_with(start));
         self.report(match name {
             _ if is_vulkan && changes_code && self.options.vulkan_extensions => {
                 Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))

@@ -189,9 +189,15 @@ impl Checker<'_> {
             let is_derived = matches!((self.type_of(argument), ty), (Ty::Struct(derived), Ty::Struct(base)) if self.program.types.path_to_base(derived, base).is_some());
             let is_input = storage == Storage::Parameter(Direction::In);
             let argument = if is_input || is_derived { self.implicit(argument, ty) } else { argument };
-            if !is_input {
-                self.write_to(argument);
-            }
+            let argument = match self.program.types.object(ty) {
+                _ if is_input => argument,
+                // Shaders say `inout` of a resource whose contents they write.
+                Some(object) if object.kind.is_resource() => self.written_or_copied(argument),
+                _ => {
+                    self.write_to(argument);
+                    argument
+                }
+            };
             if needs_address {
                 self.take_address(argument);
             }
@@ -211,13 +217,15 @@ impl Checker<'_> {
         let this = &self.program.variables[self.program.functions[method].parameters[0]];
         let may_write = this.is_written || signature.body != BodyState::Checked && !signature.is_const;
         let object = signature.owner.map_or(object, |owner| self.upcast(object, owner));
-        if may_write && self.why_unwritable(object).is_some() {
-            return self.add(ExprKind::Temporary(object), self.type_of(object), self.span_of(object));
+        if may_write { self.written_or_copied(object) } else { object }
+    }
+
+    fn written_or_copied(&mut self, argument: ExprId) -> ExprId {
+        if self.why_unwritable(argument).is_some() {
+            return self.add(ExprKind::Temporary(argument), self.type_of(argument), self.span_of(argument));
         }
-        if may_write {
-            self.write_to(object);
-        }
-        object
+        self.write_to(argument);
+        argument
     }
 
     fn default_argument(&mut self, function: FunctionId, position: usize) -> ExprId {

@@ -36,9 +36,8 @@ impl Checker<'_> {
     pub(super) fn float_literal(&mut self, literal: FloatLiteral, span: Span) -> ExprId {
         let kind = match literal.suffix {
             FloatSuffix::None if self.options.version < Version::V202x => Kind::LiteralFloat,
-            FloatSuffix::None | FloatSuffix::Float => Kind::Float,
             FloatSuffix::Half if self.options.native_16_bit_types => Kind::Float16,
-            FloatSuffix::Half => Kind::Half,
+            FloatSuffix::None | FloatSuffix::Half | FloatSuffix::Float => Kind::Float,
             FloatSuffix::Long => Kind::Double,
         };
         self.constant(Ty::scalar(kind), Scalar::from_float(kind.ir(), literal.value).bits, span)

@@ -33,9 +33,15 @@ impl Checker<'_> {
             (Ty::Numeric(from), Ty::Numeric(to)) => from.shape.converts_to(to.shape),
             (Ty::Enum(id), Ty::Numeric(_)) => !types.enums[id].is_scoped,
             (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => true,
-            // Before HLSL 2021, aggregates with the same scalars are interchangeable.
+            (Ty::Numeric(number), Ty::Enum(id)) => {
+                !types.enums[id].is_scoped && number.shape == Shape::Scalar && number.kind.is_integer()
+            }
+            (Ty::Array(from), Ty::Array(to)) if types.arrays[to].length.is_none() => {
+                types.arrays[from].element == types.arrays[to].element && types.contents(Ty::Array(to)).objects > 0
+            }
+            // Arrays with the same scalars are interchangeable, and so were structs before HLSL 2021.
             (Ty::Struct(_), Ty::Struct(_)) | (Ty::Array(_), Ty::Array(_)) => {
-                self.options.version < Version::V2021
+                (self.options.version < Version::V2021 || matches!(to, Ty::Array(_)))
                     && self.leaves(from).is_some()
                     && self.leaves(from) == self.leaves(to)
             }
@@ -110,7 +116,7 @@ impl Checker<'_> {
         match (types.arithmetic(from), types.arithmetic(to)) {
             _ if to == Ty::Void || self.converts_implicitly(from, to) => true,
             (Some(from), Some(to)) => from.shape.converts_to(to.shape),
-            (source, target) if is_pointer(from) || is_pointer(to) => {
+            (source, target) if (is_pointer(from) || is_pointer(to)) && !matches!(to, Ty::Struct(_)) => {
                 source.or(target).is_some_and(|number| number.shape == Shape::Scalar && number.kind.is_integer())
             }
             _ if !self.is_complete(to) || !self.is_complete(from) || matches!(to, Ty::Object(_) | Ty::String) => false,

@@ -115,6 +115,7 @@ impl Checker<'_> {
             let symbol = self.context.names.intern("$Globals");
             let block = self.new_block(Name { symbol, span }, BufferKind::Constant, Decorations::default());
             self.program.blocks[block].is_globals = true;
+            self.program.types.structs[self.program.blocks[block].members].fixed_members_first = true;
             *self.globals_block.insert(block)
         })
     }

@@ -5,7 +5,7 @@ use lanec_source::Diagnostic;
 
 use super::Checker;
 use crate::ast::{Annotation, AnnotationKind, Attribute, List, Modifiers, RegisterSlot};
-use crate::tree::{Decorations, Role};
+use crate::tree::{Decorations, Role, Storage};
 
 const REGISTER_BYTES: u32 = 16;
 
@@ -14,7 +14,8 @@ pub(super) struct Decorated {
     pub(super) decorations: Decorations,
     /// From `vk::push_constant` or `vk::shader_record_ext`.
     pub(super) block_kind: Option<BufferKind>,
-    pub(super) constant_id: Option<u32>,
+    /// From `vk::constant_id`, `vk::ext_builtin_input` or `vk::ext_builtin_output`.
+    pub(super) storage: Option<Storage>,
 }
 
 const INTERPOLATIONS: [(Modifiers, Interpolation); 3] = [
@@ -133,7 +134,13 @@ impl Checker<'_> {
             "location" => data.location = self.number(attribute),
             "index" => data.blend_index = self.number(attribute),
             "offset" => data.offset = self.number(attribute),
-            "constant_id" => decorated.constant_id = self.number(attribute),
+            "constant_id" => decorated.storage = self.number(attribute).map(Storage::Specialization),
+            name @ ("ext_builtin_input" | "ext_builtin_output") => {
+                let is_output = name.ends_with("output");
+                decorated.storage = self.number(attribute).map(|builtin| Storage::Numbered { builtin, is_output });
+            }
+            "ext_capability" => data.capabilities.extend(self.number(attribute)),
+            "ext_extension" => data.extensions.extend(self.string(attribute)),
             "image_format" => data.image_format = self.string(attribute),
             "builtin" => data.builtin = self.choice(attribute, &VULKAN_BUILTINS),
             "combinedImageSampler" => data.is_combined = true,

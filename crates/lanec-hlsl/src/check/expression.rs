@@ -168,7 +168,7 @@ impl Checker<'_> {
         match kind {
             _ if ty == Ty::Error => None,
             ExprKind::Variable(id) => match self.program.variables[id].storage {
-                Storage::Uniform(_) | Storage::Block(_) => {
+                Storage::Uniform(_) | Storage::Block(_) | Storage::Numbered { is_output: false, .. } => {
                     Some("it is given by the application; a global that changes must be `static`")
                 }
                 _ if self.program.variables[id].is_const => Some("it is `const`"),
@@ -203,6 +203,7 @@ impl Checker<'_> {
                 }
                 _ => Some("it is a converted value"),
             },
+            ExprKind::Assign(..) | ExprKind::Update { gives_old_value: false, .. } => None,
             ExprKind::Constant(_) => Some("it is a constant"),
             _ => Some("it is a temporary value"),
         }

@@ -130,6 +130,7 @@ impl Checker<'_> {
         self.program.functions.push(Function {
             name: name.symbol,
             parameters,
+            is_global: self.scope == ScopeId::GLOBAL,
             is_method: this.is_some(),
             result: result.ty,
             result_order: self.order_of(result),

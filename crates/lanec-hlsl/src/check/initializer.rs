@@ -7,7 +7,7 @@ use super::Checker;
 use super::call::Arguments;
 use crate::ast;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{Numeric, Shape, Ty};
+use crate::types::{Numeric, ObjectKind, Shape, Ty};
 
 impl Checker<'_> {
     /// Has the given type, except that an array of unknown length gets the length that the operands fill.
@@ -43,6 +43,9 @@ impl Checker<'_> {
                 self.flattened(operands, ty, span)
             }
             (_, &[operand]) => self.cast(operand, ty, span),
+            (_, []) if self.program.types.object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => {
+                self.add(ExprKind::Fresh, ty, span)
+            }
             (Ty::Numeric(_), _) => self.flattened(operands, ty, span),
             _ => self.invalid(span, format!("{} has no constructor; use braces", self.quote(ty))),
         }

@@ -106,6 +106,7 @@ impl Checker<'_> {
             _ if from == to => cost,
             (Ty::Enum(_), Ty::Numeric(to), Some(from)) => number_cost(from, to).plus(Step::Regrouping),
             (_, Ty::Numeric(to), Some(from)) => number_cost(from, to),
+            (_, Ty::Enum(_), _) => cost.plus(Step::Truncation),
             (Ty::Struct(derived), Ty::Struct(base), _)
                 if let Some(path) = self.program.types.path_to_base(derived, base) =>
             {

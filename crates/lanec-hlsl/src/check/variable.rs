@@ -54,9 +54,9 @@ impl Checker<'_> {
             }
             _ => self.type_name(written.ty),
         };
-        let storage = match (decorated.block_kind, decorated.constant_id) {
+        let storage = match (decorated.block_kind, decorated.storage) {
             _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::GroupShared,
-            (_, Some(id)) => Storage::Specialization(id),
+            (_, Some(storage)) => storage,
             _ if modifiers.contains(Modifiers::STATIC) || qualified.ty == Ty::String => Storage::Static,
             _ if self.body.declares_locals => Storage::Local,
             (Some(kind), _) => Storage::Block(kind),
@@ -103,13 +103,8 @@ impl Checker<'_> {
     }
 
     fn initialize(&mut self, id: VariableId, written: Option<ast::ExprId>, out: &mut Vec<Statement>) {
-        let Variable { ty, storage, is_const, span, .. } = self.program.variables[id];
-        let Some(written) = written else {
-            if is_const && storage == Storage::Local {
-                self.error(span, "a constant needs an initialiser");
-            }
-            return;
-        };
+        let Variable { ty, storage, is_const, .. } = self.program.variables[id];
+        let Some(written) = written else { return };
         let effects_before = self.body.effects.len();
         let value = self.initializer(written, ty);
         let (is_known, value_type) =
@@ -161,6 +156,9 @@ impl Checker<'_> {
             Storage::Specialization(_) if initializer.and_then(|value| self.scalar_of(value)).is_none() => {
                 self.error(span, "a specialisation constant is a scalar with a constant default");
             }
+            Storage::Numbered { .. } if types.arithmetic(types.innermost(ty).0).is_none() => {
+                self.error(span, "a built-in is a number or an array of numbers")
+            }
             Storage::Block(kind) => self.whole_block(id, kind),
             Storage::Uniform(_)
                 if object.is_some_and(|object| !object.kind.is_resource() && object.kind != ObjectKind::Pointer) =>
@@ -197,18 +195,17 @@ impl Checker<'_> {
 
     fn check_register(&mut self, id: VariableId, kind: ObjectKind, span: Span) {
         let class = match kind {
-            // Either half may name the register.
-            ObjectKind::Texture(texture) if texture.has_sampler => {
-                let registers = &mut self.program.variables[id].decorations.edit().registers;
-                return registers.iter_mut().for_each(|register| register.class = RegisterClass::ShaderResource);
-            }
             ObjectKind::Sampler { .. } => RegisterClass::Sampler,
             ObjectKind::Buffer(BufferKind::Constant, _) => RegisterClass::ConstantBuffer,
             _ if kind.is_writable() => RegisterClass::UnorderedAccess,
             _ => RegisterClass::ShaderResource,
         };
         let registers = &self.program.variables[id].decorations.registers;
-        if !registers.is_empty() && registers.iter().all(|register| register.class != class) {
+        // A texture may still name the register of its sampler, as in Direct3D 9.
+        let is_sampled =
+            matches!(kind, ObjectKind::Texture(_)) && !kind.is_writable() && self.options.vulkan_extensions;
+        let fits = |given| given == class || is_sampled && given == RegisterClass::Sampler;
+        if !registers.is_empty() && !registers.iter().any(|register| fits(register.class)) {
             self.error(span, format!("this resource takes a `{}` register", class.letter()));
         }
     }

@@ -63,7 +63,7 @@ fn unless_small(builder: &mut Builder, factors: Value, fallback: Value) -> Value
 }
 
 fn partitioning(lowerer: &mut Lowerer) -> Partitioning {
-    lowerer.partitioning.unwrap_or_else(|| {
+    lowerer.interface.modes.partitioning.unwrap_or_else(|| {
         lowerer.error(lowerer.ir.span, "only a hull shader can process tessellation factors");
         Partitioning::Integer
     })

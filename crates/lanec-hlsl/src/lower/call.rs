@@ -107,6 +107,7 @@ impl Lowerer<'_, '_> {
             Some(_) if self.callers.contains(&id) => format!("`{name}` calls itself, and HLSL has no recursion"),
             Some(body) => {
                 function.parameters.iter().zip(places).for_each(|(&id, place)| self.places[id] = Some(place));
+                self.interface.require(&function.result_decorations);
                 let is_precise = function.result_decorations.is_precise;
                 let needs_storage = function.result != Ty::Void && (function.returns_early || is_precise);
                 let result = needs_storage.then(|| self.allocate(function.result, is_precise));

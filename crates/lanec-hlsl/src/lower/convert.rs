@@ -50,7 +50,9 @@ impl Lowerer<'_, '_> {
     pub(crate) fn convert(&mut self, place: &Place, from: Ty, to: Ty) -> Place {
         let types = &self.program.types;
         match (types.arithmetic(from), types.arithmetic(to), types.object(from), types.object(to)) {
-            _ if from == to || to == Ty::Void => place.clone(),
+            _ if from == to || to == Ty::Void || types.array(to).is_some_and(|array| array.length.is_none()) => {
+                place.clone()
+            }
             (Some(from), Some(to), ..) => self.convert_number(place, from, to),
             (Some(from), _, _, Some(_)) => self.convert_number(place, from, from.with_kind(Kind::Uint64)),
             (_, Some(to), Some(_), _) => {

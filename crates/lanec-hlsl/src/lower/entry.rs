@@ -6,27 +6,45 @@ use lanec_source::Span;
 use super::varying::Signature;
 use super::{Lowerer, Operand, Place, Shared, Source, View};
 use crate::select_entry::Selected;
-use crate::tree::{Direction, FunctionId, Role, Storage, Variable, VariableId};
+use crate::tree::{DecorationData, Direction, FunctionId, Role, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Ty};
 
 /// What the entry point's functions find out about it.
-pub(super) struct Interface {
+#[derive(Default)]
+pub(crate) struct Interface {
     pub(super) globals: Vec<Global>,
-    modes: Modes,
+    pub(crate) modes: Modes,
     streams: u32,
+    /// Of a mesh shader's `indices`.
+    index_lanes: Option<u32>,
+}
+
+impl Interface {
+    pub(super) fn add(&mut self, global: Global) {
+        if !self.globals.contains(&global) {
+            self.globals.push(global);
+        }
+    }
+
+    /// Notes the capabilities and extensions that a declaration in use asks for.
+    pub(super) fn require(&mut self, decorations: &DecorationData) {
+        self.modes.capabilities.extend(&decorations.capabilities);
+        self.modes.extensions.extend_from_slice(&decorations.extensions);
+    }
 }
 
 pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, selected: &Selected) {
     let function = &source.program.functions[selected.function];
     let name = source.names.resolve(function.name);
-    let mut interface = Interface { globals: Vec::new(), modes: selected.modes.clone(), streams: 0 };
+    let mut interface = Interface { modes: selected.modes.clone(), ..Interface::default() };
     let mut wrap = |id: FunctionId| {
         shared.globals.table_of_value.clear();
         let name = source.names.resolve(source.program.functions[id].name).to_owned();
         let mut lowerer = Lowerer::new(source, module, shared, name);
         (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
-        lowerer.partitioning = selected.modes.partitioning;
-        lowerer.run_stage(id, &mut interface);
+        lowerer.interface = std::mem::take(&mut interface);
+        lowerer.run_stage(id);
+        interface = lowerer.interface;
         let wrapper = lowerer.ir.finish();
         module.functions.push(wrapper)
     };
@@ -42,20 +60,19 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
 }
 
 impl Lowerer<'_, '_> {
-    fn run_stage(&mut self, id: FunctionId, interface: &mut Interface) {
+    fn run_stage(&mut self, id: FunctionId) {
         let function = &self.program.functions[id];
         (self.ir.span, self.ir.function.span) = (function.span, function.span);
         self.initialize_statics(id);
 
         let result = (function.result != Ty::Void).then(|| {
-            let signature = self.output_signature(&function.result_decorations, interface);
-            self.own_outputs(signature, function.result, function.result_order, function.name, interface)
+            let signature = self.output_signature(&function.result_decorations);
+            self.own_outputs(signature, function.result, function.result_order, function.name)
         });
         let mut outputs = Vec::new();
         let parameters = function.parameters.iter().enumerate();
-        let places: Vec<Place> =
-            parameters.map(|(at, &id)| self.stage_parameter(id, at, interface, &mut outputs)).collect();
-        self.check_modes(&interface.modes, function.span);
+        let places: Vec<Place> = parameters.map(|(at, &id)| self.stage_parameter(id, at, &mut outputs)).collect();
+        self.check_modes(function.span);
 
         let returned = self.inline(id, places, result.is_none() && outputs.is_empty());
         outputs.extend(result.map(|output| (output, Operand { place: returned, ty: function.result })));
@@ -64,15 +81,11 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn output_signature<'d>(
-        &self,
-        decorations: &'d crate::tree::DecorationData,
-        interface: &Interface,
-    ) -> Signature<'d> {
+    fn output_signature<'d>(&self, decorations: &'d DecorationData) -> Signature<'d> {
         let signature = Signature::new(decorations, true, self.ir.span);
         match self.stage {
             Stage::Hull if self.is_per_patch => signature.at_rate(Rate::PerPatch, None),
-            Stage::Hull => signature.at_rate(Rate::PerVertex, interface.modes.output_vertices),
+            Stage::Hull => signature.at_rate(Rate::PerVertex, self.interface.modes.output_vertices),
             _ => signature,
         }
     }
@@ -84,14 +97,13 @@ impl Lowerer<'_, '_> {
         ty: Ty,
         order: lanec_ir::Major,
         name: lanec_source::Symbol,
-        interface: &mut Interface,
     ) -> Place {
         if matches!(self.stage, Stage::Compute | Stage::Geometry) || self.stage >= Stage::Amplification {
             self.error(self.ir.span, "a shader of this stage cannot return a value or have plain `out` parameters");
             return self.allocate(ty, false);
         }
         let is_per_vertex = signature.rate == Rate::PerVertex;
-        let outputs = self.varyings(signature, ty, order, name, interface);
+        let outputs = self.varyings(signature, ty, order, name);
         if !is_per_vertex {
             return outputs;
         }
@@ -99,26 +111,20 @@ impl Lowerer<'_, '_> {
         self.vertex(&outputs, point)
     }
 
-    fn stage_parameter(
-        &mut self,
-        id: VariableId,
-        position: usize,
-        interface: &mut Interface,
-        outputs: &mut Vec<(Place, Operand)>,
-    ) -> Place {
+    fn stage_parameter(&mut self, id: VariableId, position: usize, outputs: &mut Vec<(Place, Operand)>) -> Place {
         let parameter = &self.program.variables[id];
         let Variable { ty, order, name, span, .. } = *parameter;
         self.ir.span = span;
         if self.stage >= Stage::RayGeneration {
-            return self.ray_parameter(id, position, interface);
+            return self.ray_parameter(id, position);
         }
-        if let Some(place) = self.structured_parameter(parameter, interface) {
+        if let Some(place) = self.structured_parameter(parameter) {
             return if parameter.needs_address { place } else { self.bind_input(id, &place) };
         }
         let input = (parameter.storage != Storage::Parameter(Direction::Out)).then(|| {
             let rate = if self.stage == Stage::Domain { Rate::PerPatch } else { Rate::Single };
             let signature = Signature::new(&parameter.decorations, false, span).at_rate(rate, None);
-            self.varyings(signature, ty, order, name, interface)
+            self.varyings(signature, ty, order, name)
         });
         let place = match input {
             Some(input) if parameter.storage == Storage::Parameter(Direction::In) => {
@@ -127,31 +133,31 @@ impl Lowerer<'_, '_> {
             Some(input) => self.duplicate(&input, ty, false),
             None => self.allocate(ty, false),
         };
-        let signature = self.output_signature(&parameter.decorations, interface);
-        let output = self.own_outputs(signature, ty, order, name, interface);
+        let signature = self.output_signature(&parameter.decorations);
+        let output = self.own_outputs(signature, ty, order, name);
         outputs.push((output, Operand { place: place.clone(), ty }));
         place
     }
 
     /// A patch, a stream, a primitive's vertices, or a mesh shader's payload or outputs.
-    fn structured_parameter(&mut self, parameter: &Variable, interface: &mut Interface) -> Option<Place> {
+    fn structured_parameter(&mut self, parameter: &Variable) -> Option<Place> {
         let types = &self.program.types;
         let Variable { ty, order, name, span, .. } = *parameter;
         let (object, role) = (types.object(ty), parameter.decorations.role);
         let count = object.map(|patch| patch.number).or(types.array(ty).and_then(|array| array.length));
-        let modes = &mut interface.modes;
+        let modes = &mut self.interface.modes;
         let (is_allowed, is_output, rate) = match (object.map(|object| object.kind), role) {
             (Some(ObjectKind::Stream(primitive)), _) if self.stage == Stage::Geometry => {
                 modes.output_primitive = Some(primitive);
-                let index = interface.streams;
-                interface.streams += 1;
+                let index = self.interface.streams;
+                self.interface.streams += 1;
                 let signature = Signature { stream: index, ..Signature::new(&parameter.decorations, true, span) };
-                let outputs = self.varyings(signature, types.part(ty, 0), order, name, interface);
+                let outputs = self.varyings(signature, types.part(ty, 0), order, name);
                 return Some(View::Stream { index, outputs }.into());
             }
             (_, Some(Role::Payload)) if self.stage == Stage::Mesh => {
                 let (global, memory) = self.exchange_variable(AddressSpace::TaskPayload, ty);
-                interface.globals.push(global);
+                self.interface.globals.push(global);
                 return Some(Place::Memory(super::Memory { is_read_only: true, ..memory }));
             }
             (Some(ObjectKind::InputPatch), _) => {
@@ -173,8 +179,12 @@ impl Lowerer<'_, '_> {
                 (self.stage == Stage::Mesh, true, Rate::PerVertex)
             }
             (_, Some(Role::Primitives | Role::Indices)) => {
-                modes.output_primitives = count;
-                (self.stage == Stage::Mesh, true, Rate::PerPrimitive)
+                let agrees =
+                    std::mem::replace(&mut modes.output_primitives, count).is_none_or(|other| Some(other) == count);
+                if role == Some(Role::Indices) {
+                    self.interface.index_lanes = Some(types.contents(types.part(ty, 0)).numbers);
+                }
+                (self.stage == Stage::Mesh && agrees, true, Rate::PerPrimitive)
             }
             (None, None) => return None,
             _ => (false, false, Rate::Single),
@@ -186,10 +196,10 @@ impl Lowerer<'_, '_> {
         }
         let mut signature = Signature::new(&parameter.decorations, is_output, span).at_rate(rate, count);
         signature.system_value = (role == Some(Role::Indices)).then_some(SystemValue::PrimitiveIndices);
-        Some(View::Vertices(self.varyings(signature, types.part(ty, 0), order, name, interface)).into())
+        Some(View::Vertices(self.varyings(signature, types.part(ty, 0), order, name)).into())
     }
 
-    fn ray_parameter(&mut self, id: VariableId, position: usize, interface: &mut Interface) -> Place {
+    fn ray_parameter(&mut self, id: VariableId, position: usize) -> Place {
         let parameter = &self.program.variables[id];
         let space = match (self.stage, position, parameter.ty) {
             (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0, Ty::Struct(_)) => AddressSpace::IncomingRayPayload,
@@ -202,7 +212,7 @@ impl Lowerer<'_, '_> {
             }
         };
         let (global, memory) = self.exchange_variable(space, parameter.ty);
-        interface.globals.push(global);
+        self.interface.globals.push(global);
         if parameter.storage == Storage::Parameter(Direction::In) {
             let value = self.snapshot(&Place::Memory(memory), parameter.ty);
             return self.bind_input(id, &value);
@@ -211,8 +221,16 @@ impl Lowerer<'_, '_> {
     }
 
     /// What only the parameters can say.
-    fn check_modes(&mut self, modes: &Modes, span: Span) {
+    fn check_modes(&mut self, span: Span) {
+        let modes = &self.interface.modes;
         let complaint = match self.stage {
+            Stage::Mesh
+                if self.interface.index_lanes.is_some_and(|lanes| {
+                    Some(lanes) != modes.output_primitive.map(|primitive| primitive as u32 + 1)
+                }) =>
+            {
+                "the `indices` must have one lane for each vertex of the `outputtopology`"
+            }
             Stage::Geometry if modes.input_primitive.is_none() && modes.input_vertices.is_none() => {
                 "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`"
             }

@@ -75,6 +75,7 @@ impl Lowerer<'_, '_> {
                     _ => self.convert(&place, from, ty),
                 }
             }
+            ExprKind::Fresh => self.allocate(ty, false),
             ExprKind::Temporary(operand) => {
                 let place = self.place(operand, Purpose::Read);
                 self.duplicate(&place, ty, false)
@@ -100,7 +101,7 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Assign(target, value) => {
                 let (value, target) = (self.operand(value).place, self.place(target, Purpose::Write));
-                self.assign(&target, ty, value)
+                self.assign(target, ty, value, purpose)
             }
             ExprKind::Update { target, operator, value, gives_old_value } => {
                 let work_type = program.expressions[value].numeric(&program.types);
@@ -110,7 +111,7 @@ impl Lowerer<'_, '_> {
                 let left = self.rows(&left, work_type);
                 let result = self.arithmetic(operator, &left, &right, work_type);
                 let new = self.convert(&result, work_type.into(), ty);
-                let new = self.assign(&target, ty, new);
+                let new = self.assign(target, ty, new, purpose);
                 if gives_old_value { old } else { new }
             }
             ExprKind::Comma(first, second) => {
@@ -122,11 +123,14 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Gives what the target then holds, which for a bit-field is only the bits that fit.
-    fn assign(&mut self, target: &Place, ty: Ty, value: Place) -> Place {
-        self.store(target, ty, &value);
-        let is_bit_field = matches!(target, Place::View(view) if matches!(**view, View::Bits { .. }));
-        if is_bit_field { self.snapshot(target, ty) } else { value }
+    /// Gives the target if that is to be written again, and else what it holds: for a bit-field, the bits that fit.
+    fn assign(&mut self, target: Place, ty: Ty, value: Place, purpose: Purpose) -> Place {
+        self.store(&target, ty, &value);
+        match &target {
+            _ if purpose == Purpose::Write => target,
+            Place::View(view) if matches!(**view, View::Bits { .. }) => self.snapshot(&target, ty),
+            _ => value,
+        }
     }
 
     fn swizzle(&mut self, base: ExprId, picks: Picks, purpose: Purpose) -> Place {
@@ -161,6 +165,9 @@ impl Lowerer<'_, '_> {
         let pointer = self.ir.module.types.pointer(AddressSpace::Global);
         let pointer = Address::Pointer(self.ir.emit(Op::IntToPointer, pointer, &[address]));
         let alignment = if alignment == 0 { laid.alignment } else { alignment };
+        if !alignment.is_power_of_two() {
+            self.error(self.ir.span, "an alignment is a power of two");
+        }
         Memory { alignment, ..Memory::external(pointer, laid.ty, false) }
     }
 

@@ -26,20 +26,30 @@ struct Binder<'d> {
     decorations: &'d DecorationData,
     registers: Vec<Register>,
     binding: Option<(u32, Option<u32>)>,
+    /// Then its register is its own, whatever the letter.
+    is_one_resource: bool,
     span: Span,
 }
 
 impl<'d> Binder<'d> {
     fn new(decorations: &'d DecorationData, span: Span) -> Self {
-        Binder { decorations, registers: decorations.registers.clone(), binding: decorations.binding, span }
+        Binder {
+            decorations,
+            registers: decorations.registers.clone(),
+            binding: decorations.binding,
+            is_one_resource: false,
+            span,
+        }
     }
 
     fn next(&mut self, class: RegisterClass, count: ResourceCount) -> Resource {
         let decorations = self.decorations;
         let taken = if let ResourceCount::Array(length) = count { length } else { 1 };
-        let register = self.registers.iter_mut().find(|register| register.class == class);
+        let position = self.registers.iter().position(|register| register.class == class);
         let register =
-            register.map(|next| std::mem::replace(next, Register { class, index: next.index.saturating_add(taken) }));
+            position.or(self.is_one_resource.then_some(0)).and_then(|position| self.registers.get_mut(position));
+        let register =
+            register.map(|next| std::mem::replace(next, Register { index: next.index.saturating_add(taken), ..*next }));
         let binding = self.binding;
         self.binding = binding.map(|(number, set)| (number.saturating_add(1), set));
         Resource {
@@ -53,7 +63,7 @@ impl<'d> Binder<'d> {
             is_combined: decorations.is_combined,
             is_coherent: decorations.is_coherent,
             normalization: decorations.normalization,
-            is_globals: false,
+            ..Resource::default()
         }
     }
 }
@@ -83,7 +93,8 @@ impl Lowerer<'_, '_> {
         let first = self.ir.module.globals.next_key();
         match variable.storage {
             Storage::Uniform(_) if self.program.types.contents(variable.ty).objects > 0 => {
-                self.declare_resources(name(), variable.ty, &mut binder());
+                let is_one_resource = matches!(self.program.types.innermost(variable.ty).0, Ty::Object(_));
+                self.declare_resources(name(), variable.ty, &mut Binder { is_one_resource, ..binder() });
             }
             Storage::Block(kind) => drop(self.declare_block(name(), kind, variable.ty, binder(), false)),
             Storage::Specialization(id) => {
@@ -125,6 +136,11 @@ impl Lowerer<'_, '_> {
                 let handle = self.plain(innermost);
                 let class = RegisterClass::of(&self.ir.module.types[handle]);
                 let resource = binder.next(class, if innermost == ty { ResourceCount::One } else { count });
+                let texel = types.arithmetic(types.part(innermost, 0));
+                let resource = Resource {
+                    is_relaxed_precision: texel.is_some_and(|texel| texel.kind.is_minimum_precision()),
+                    ..resource
+                };
                 self.add_global(name, handle, GlobalKind::Resource(Box::new(resource)), binder.span);
             }
             _ => {
@@ -174,6 +190,22 @@ impl Lowerer<'_, '_> {
                     self.part(&contents, Ty::Struct(self.program.blocks[block].members), slot)
                 });
                 self.uniform(numbers, variable.ty, &mut next)
+            }
+            (Storage::Numbered { builtin, is_output }, ..) => {
+                let plain = self.plain(variable.ty);
+                let global = declared.unwrap_or_else(|| {
+                    let varying = ir::Varying { is_output, numbered_builtin: Some(builtin), ..Default::default() };
+                    self.add_global(
+                        self.names.resolve(variable.name).to_owned(),
+                        plain,
+                        GlobalKind::Varying(Box::new(varying)),
+                        variable.span,
+                    )
+                });
+                self.shared.globals.variables.insert(id, global);
+                self.interface.require(&variable.decorations);
+                self.interface.add(global);
+                Place::Memory(Memory::external(Address::Pointer(self.ir.address(global)), plain, !is_output))
             }
             (Storage::Block(_), Some(global), _) => self.block_contents(global),
             (Storage::Specialization(_), Some(global), _) => {

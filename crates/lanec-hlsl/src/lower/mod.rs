@@ -60,7 +60,7 @@ pub(crate) struct Lowerer<'a, 'm> {
     pub(crate) ir: Builder<'m>,
     pub(crate) shared: &'a mut Shared,
     pub(crate) stage: ir::Stage,
-    pub(crate) partitioning: Option<ir::Partitioning>,
+    pub(crate) interface: entry::Interface,
     /// Whether the code being made is a hull shader's patch-constant function.
     is_per_patch: bool,
     names: &'a Interner,
@@ -131,7 +131,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             ir: builder,
             shared,
             stage: ir::Stage::Compute,
-            partitioning: None,
+            interface: entry::Interface::default(),
             is_per_patch: false,
             names,
             places: SecondaryMap::new(),

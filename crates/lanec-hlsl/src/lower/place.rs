@@ -184,6 +184,10 @@ impl Lowerer<'_, '_> {
                 _ => lane(),
             },
             Place::Value(_) | Place::Variable { .. } if is_leaf(ty) => lane(),
+            // A parameter of unknown length.
+            Place::Parts(parts) if self.program.types.part_count(ty) == 0 => {
+                View::Choice { index, options: parts.to_vec() }.into()
+            }
             _ if matches!(ty, Ty::Array(_)) && self.is_spillable(place, ty) => {
                 let memory = self.spill(place, ty);
                 self.step_in_memory(memory, ty, index)

@@ -4,7 +4,6 @@ use lanec_ir::{ArrayType, Builtin, Global, GlobalKind, Interpolation, Major, Rat
 use lanec_ir::{SystemValue, Type, TypeData, Varying};
 use lanec_source::{Diagnostic, Span, Symbol};
 
-use super::entry::Interface;
 use super::{Address, Lowerer, Memory, Place};
 use crate::tree::DecorationData;
 use crate::types::{Kind, Numeric, Shape, Ty};
@@ -69,15 +68,8 @@ struct Cursor<'n> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn varyings(
-        &mut self,
-        signature: Signature,
-        ty: Ty,
-        order: Major,
-        name: Symbol,
-        interface: &mut Interface,
-    ) -> Place {
-        self.walk_varyings(signature, &mut Cursor::default(), ty, (order, name), interface)
+    pub(super) fn varyings(&mut self, signature: Signature, ty: Ty, order: Major, name: Symbol) -> Place {
+        self.walk_varyings(signature, &mut Cursor::default(), ty, (order, name))
     }
 
     fn walk_varyings(
@@ -86,26 +78,24 @@ impl<'a> Lowerer<'a, '_> {
         outer: &mut Cursor<'a>,
         ty: Ty,
         (order, name): (Major, Symbol),
-        interface: &mut Interface,
     ) -> Place {
         let types = &self.program.types;
+        self.interface.require(signature.decorations);
         let own_semantic = signature.decorations.semantic.map(|semantic| split_semantic(self.names.resolve(semantic)));
         let mut cursor = Cursor {
             semantic: outer.semantic.or(own_semantic),
             location: signature.decorations.location.or(outer.location),
         };
         let place = match (ty, types.arithmetic(types.innermost(ty).0)) {
-            (_, Some(number)) => {
-                self.element_of_signature(signature, &mut cursor, ty, number, (order, name), interface)
-            }
+            (_, Some(number)) => self.element_of_signature(signature, &mut cursor, ty, number, (order, name)),
             (Ty::Struct(id), _) => (types.structs[id].slots.iter())
                 .map(|slot| {
                     let signature = signature.within(&slot.decorations, slot.span);
-                    self.walk_varyings(signature, &mut cursor, slot.ty, (slot.order, slot.name), interface)
+                    self.walk_varyings(signature, &mut cursor, slot.ty, (slot.order, slot.name))
                 })
                 .collect(),
             (Ty::Array(id), _) if self.afford(types.part_count(ty).saturating_mul(1000)) => (0..types.part_count(ty))
-                .map(|_| self.walk_varyings(signature, &mut cursor, types.arrays[id].element, (order, name), interface))
+                .map(|_| self.walk_varyings(signature, &mut cursor, types.arrays[id].element, (order, name)))
                 .collect(),
             _ => {
                 self.error(signature.span, "only numbers, and structs and arrays of them, pass between stages");
@@ -124,7 +114,6 @@ impl<'a> Lowerer<'a, '_> {
         ty: Ty,
         number: Numeric,
         (order, name): (Major, Symbol),
-        interface: &mut Interface,
     ) -> Place {
         let name = self.names.resolve(name);
         let system_value = signature.system_value.or(signature.decorations.builtin);
@@ -183,6 +172,7 @@ impl<'a> Lowerer<'a, '_> {
             stream: signature.stream,
             is_precise: signature.is_precise,
             is_relaxed_precision: number.kind.is_minimum_precision(),
+            numbered_builtin: None,
             location: cursor.location,
             blend_index: signature.decorations.blend_index,
         };
@@ -192,7 +182,7 @@ impl<'a> Lowerer<'a, '_> {
 
         let spelling = signature.decorations.semantic.map(|spelling| self.names.resolve(spelling));
         let name = spelling.filter(|spelling| split_semantic(spelling) == (semantic, semantic_index)).unwrap_or(name);
-        let global = self.signature_global(name, stored, varying, signature.span, interface);
+        let global = self.signature_global(name, stored, varying, signature.span);
         let memory = Memory::external(Address::Pointer(self.ir.address(global)), stored, !signature.is_output);
         let memory = Memory { is_precise: signature.is_precise, ..memory };
         let first_vertex = self.ir.i32(0);
@@ -200,17 +190,10 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// A hull shader's two functions share their control points, and any input may be named twice.
-    fn signature_global(
-        &mut self,
-        name: &str,
-        ty: Type,
-        varying: Varying,
-        span: Span,
-        interface: &mut Interface,
-    ) -> Global {
+    fn signature_global(&mut self, name: &str, ty: Type, varying: Varying, span: Span) -> Global {
         let key = |of: &Varying| (of.is_output, of.rate, of.stream, of.semantic_index, of.system_value);
         let globals = &self.ir.module.globals;
-        let twin = interface.globals.iter().copied().find(|&known| match &globals[known].kind {
+        let twin = self.interface.globals.iter().copied().find(|&known| match &globals[known].kind {
             GlobalKind::Varying(other) => {
                 key(other) == key(&varying) && other.semantic.eq_ignore_ascii_case(&varying.semantic)
             }
@@ -227,7 +210,7 @@ impl<'a> Lowerer<'a, '_> {
             );
         }
         let global = self.add_global(name.to_owned(), ty, GlobalKind::Varying(Box::new(varying)), span);
-        interface.globals.push(global);
+        self.interface.globals.push(global);
         global
     }
 

@@ -76,6 +76,8 @@ pub(crate) struct Struct {
     /// What is stored: one slot a field, except that adjacent bit-fields share one.
     pub(crate) slots: Vec<Slot>,
     pub(crate) is_complete: bool,
+    /// Whether members with no offset of their own come after all that have one, as loose globals do.
+    pub(crate) fixed_members_first: bool,
     pub(crate) contents: Contents,
     pub(crate) holds_array: bool,
     pub(crate) holds_precise: bool,

@@ -74,17 +74,19 @@ records! {
     Facts { range, alignment, dereferenceable_bytes, alias_type, accuracy }
     Register { class, index }
     Resource {
-        count, register, space, binding, counter_binding, input_attachment, format, normalization, is_combined, is_coherent,
+        count, register, space, binding, counter_binding, input_attachment, format, normalization,
+        is_relaxed_precision, is_combined, is_coherent,
         is_globals,
     }
     Varying {
         is_output, semantic, semantic_index, system_value, kind, rate, interpolation, sampling, stream, is_precise,
-        is_relaxed_precision, location, blend_index,
+        is_relaxed_precision, numbered_builtin, location, blend_index,
     }
     Modes {
         group_size, wave_size, early_depth_stencil, post_depth_coverage, waves_include_helpers, maximal_reconvergence,
         input_primitive, output_primitive, clockwise, output_vertices, output_primitives, input_vertices, instances,
-        domain, partitioning, max_tessellation_factor, patch_function, root_signature, arguments, group_size_hint,
+        domain, partitioning, max_tessellation_factor, patch_function, capabilities, extensions,
+        root_signature, arguments, group_size_hint,
         vector_type_hint, has_uniform_groups,
     }
     KernelArgument { name, type_name, is_const, is_volatile, is_restrict, pointee, alignment, kind }

@@ -28,7 +28,11 @@ pub fn assign_slots(
     let (mut slots, mut sides) = (Vec::new(), [Vec::new(), Vec::new()]);
     for &global in &entry.interface {
         let GlobalKind::Varying(varying) = &module.globals[global].kind else { continue };
-        let built_in = built_in(entry.stage, varying, module.globals[global].ty, module);
+        let built_in = match varying.numbered_builtin.map(BuiltIn::from_u32) {
+            Some(None) => return Err(vec![Diagnostic::unsupported(module.globals[global].span, "this built-in")]),
+            Some(numbered) => numbered,
+            None => built_in(entry.stage, varying, module.globals[global].ty, module),
+        };
         if built_in.is_none() {
             sides[usize::from(varying.is_output)].push((slots.len(), Element { global, varying }));
         }

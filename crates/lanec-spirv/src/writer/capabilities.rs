@@ -119,7 +119,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     /// For an extension that an option asks for, whatever the list allows.
-    pub(crate) fn declare_extension(&mut self, extension: &'static str) {
+    pub(crate) fn declare_extension(&mut self, extension: &'m str) {
         if !self.extensions.contains(&extension) {
             self.extensions.push(extension);
             self.sections.extensions.push_text(Op::Extension, &[], extension, &[]);

@@ -78,7 +78,7 @@ pub(crate) struct Writer<'m, F> {
     errors: Vec<Diagnostic>,
     next_id: Id,
     capabilities: Vec<Capability>,
-    extensions: Vec<&'static str>,
+    extensions: Vec<&'m str>,
     imports: Vec<(&'static str, Id)>,
     strings: FxHashMap<String, Id>,
     declared: FxHashMap<Words, Id>,

@@ -48,6 +48,6 @@ macro_rules! programs {
 }
 
 programs! {
-    arguments arithmetic bit_functions control_flow float_functions initializers layout legacy literals matrices
-    overloads resources statics structs templates waves
+    arguments arithmetic bit_functions control_flow float_functions initializers layout legacy literals loose_globals
+    matrices numbered_builtins overloads resources statics structs templates waves
 }

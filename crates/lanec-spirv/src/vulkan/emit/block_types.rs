@@ -14,16 +14,26 @@ pub(super) struct Form {
     pub(super) has_matrices: bool,
     pub(super) is_signed: bool,
     pub(super) floats_are_bits: bool,
+    /// Matrices must be arrays, since something lies in their padding.
+    pub(super) is_crowded: bool,
 }
 
 impl Form {
     pub(super) fn of_block(view: View) -> Form {
-        Form { has_layout: true, has_matrices: true, is_signed: false, floats_are_bits: view == View::Bits }
+        Form { has_layout: true, has_matrices: true, floats_are_bits: view == View::Bits, ..Form::default() }
     }
 
     /// Signs are declared only where the application sees them.
     pub(super) fn with_kind(self, kind: Option<NumberKind>) -> Form {
         Form { is_signed: self.has_matrices && kind == Some(NumberKind::Signed), ..self }
+    }
+
+    /// SPIR-V counts the padding after a matrix's last column as part of it, where Direct3D packs the next member.
+    pub(super) fn of_member(self, types: &lanec_ir::Types, members: &[Member], index: usize) -> Form {
+        let (member, next) = (&members[index], members.get(index + 1));
+        let padded = member.offset..member.offset.saturating_add(padded_size(types, member.ty));
+        let is_crowded = self.has_layout && next.is_some_and(|next| padded.contains(&next.offset));
+        Form { is_crowded: self.is_crowded || is_crowded, ..self.with_kind(member.kind) }
     }
 
     pub(super) fn apply(self, numbers: Numbers) -> Numbers {
@@ -37,6 +47,17 @@ pub(super) struct Stored {
     pub(super) has_16_bits: bool,
     /// Of a matrix or of arrays of them. The member that holds them states it.
     matrix_stride: Option<u32>,
+}
+
+/// The size of an aggregate that ends in an array, with the padding of its last element; otherwise 0.
+fn padded_size(types: &lanec_ir::Types, ty: Type) -> u32 {
+    match &types[ty] {
+        TypeData::Array(array) => array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(1)),
+        TypeData::Struct(fields) => {
+            fields.members.last().map_or(0, |last| last.offset.saturating_add(padded_size(types, last.ty)))
+        }
+        _ => 0,
+    }
 }
 
 /// The members of a buffer's block, if its contents are a struct. Other contents are the block's only member.
@@ -96,6 +117,7 @@ impl Shader<'_> {
         let (element, column) = (self.stored_type(array.element, form), form.apply(self.numbers(array.element)));
         if let (Some(_), Some(columns @ 2..=4), 2..=4) = (array.matrix, array.length, column.lanes)
             && form.has_matrices
+            && !form.is_crowded
             && column.scalar.is_float()
         {
             return Stored {
@@ -114,8 +136,9 @@ impl Shader<'_> {
     }
 
     fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
-        let parts: Vec<Stored> =
-            members.iter().map(|each| self.stored_type(each.ty, form.with_kind(each.kind))).collect();
+        let parts: Vec<Stored> = (0..members.len())
+            .map(|at| self.stored_type(members[at].ty, form.of_member(&self.module.types, members, at)))
+            .collect();
         let id = self.declare_distinct(Op::TypeStruct, &parts.iter().map(|part| part.id).collect::<Words>());
         for ((member, part), index) in members.iter().zip(&parts).zip(0..).filter(|_| form.has_layout) {
             if !member.name.is_empty() {

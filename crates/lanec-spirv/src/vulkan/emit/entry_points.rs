@@ -37,6 +37,13 @@ impl<'m> Shader<'m> {
             return;
         };
         self.require(capability);
+        entry.modes.extensions.iter().for_each(|extension| self.declare_extension(extension));
+        for &number in &entry.modes.capabilities {
+            match Capability::from_u32(number) {
+                Some(capability) => self.require(capability),
+                None => _ = self.error(format!("the capability {number} is not known")),
+            }
+        }
         self.has_workgroup = GROUP_STAGES.contains(&entry.stage);
         match assign_slots(self.module, entry, options) {
             Ok(slots) => self.flavour.entry.slots.extend(slots),

@@ -50,6 +50,14 @@ fn implied_format(component: Numbers, is_signed: bool, lanes: u32) -> ImageForma
     by_lanes.get(lanes as usize - 1).copied().unwrap_or(Unknown)
 }
 
+/// What DXC takes texels of minimum precision to be.
+fn halved_format(format: ImageFormat) -> ImageFormat {
+    use ImageFormat::*;
+    let full = [R32f, Rg32f, Rgba32f, R32i, Rg32i, Rgba32i, R32ui, Rg32ui, Rgba32ui];
+    let halved = [R16f, Rg16f, Rgba16f, R16i, Rg16i, Rgba16i, R16ui, Rg16ui, Rgba16ui];
+    full.iter().position(|&each| each == format).map_or(format, |position| halved[position])
+}
+
 fn is_extended(format: ImageFormat) -> bool {
     use ImageFormat::*;
     let is_in = |first: ImageFormat, last: ImageFormat| (first as u32..=last as u32).contains(&(format as u32));
@@ -88,6 +96,9 @@ impl<'m> Shader<'m> {
             && !self.flavour.options.unknown_image_format;
         let format = match descriptor.resource.and_then(|resource| resource.format.as_deref()) {
             Some(name) => self.named_format(name, component, is_signed),
+            None if is_implied && descriptor.resource.is_some_and(|resource| resource.is_relaxed_precision) => {
+                halved_format(implied_format(component, is_signed, texel.lanes))
+            }
             None if is_implied => implied_format(component, is_signed, texel.lanes << u32::from(is_split)),
             None => ImageFormat::Unknown,
         };

@@ -84,7 +84,7 @@ impl Shader<'_> {
     fn descend(&self, place: &mut Place, member: u32, index: Id) {
         place.chain.operands.push(index);
         if let TypeData::Struct(fields) = &self.module.types[place.ty] {
-            place.form = place.form.with_kind(fields.members[member as usize].kind);
+            place.form = place.form.of_member(&self.module.types, &fields.members, member as usize);
         }
         place.ty = self.module.types.part(place.ty, member).unwrap_or(place.ty);
     }

@@ -44,6 +44,10 @@ impl<'m> Shader<'m> {
         Some((varying, *self.flavour.entry.slots.get(&global)?))
     }
 
+    fn innermost_scalar(&self, ty: Type) -> Type {
+        self.module.types.part(ty, 0).map_or(ty, |part| self.innermost_scalar(part))
+    }
+
     fn scalar_count(&self, ty: Type) -> u32 {
         match self.module.types[ty] {
             TypeData::Array(array) => self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(1)),
@@ -95,6 +99,10 @@ impl<'m> Shader<'m> {
         let (data, (varying, slot)) = (&self.module.globals[global], self.varying(global)?);
         let (class, mut form) = (class_of(varying), Form::default());
         let variable = match slot {
+            Slot::BuiltIn(built_in) if varying.numbered_builtin.is_some() => {
+                let (pointee, scalar) = (self.ty(data.ty), self.innermost_scalar(data.ty));
+                self.built_in(built_in, class, pointee, |writer, id| writer.decorate_varying(id, global, scalar))
+            }
             Slot::BuiltIn(built_in) => {
                 let (shape, _) = self.shape(built_in, varying);
                 let mut pointee = self.number_type(shape.numbers);
@@ -114,12 +122,15 @@ impl<'m> Shader<'m> {
                     let name = format!("{side}.var.{}", semantic(writer.module, global, varying));
                     let id = writer.new_variable(class, stored.id, None, &name);
                     writer.decorate(id, Decoration::Location, &[location]);
-                    varying.blend_index.into_iter().for_each(|index| writer.decorate(id, Decoration::Index, &[index]));
+                    varying
+                        .blend_index
+                        .filter(|_| varying.is_output)
+                        .into_iter()
+                        .for_each(|index| writer.decorate(id, Decoration::Index, &[index]));
                     if stored.has_16_bits {
                         writer.require(Capability::StorageInputOutput16);
                     }
-                    let scalar = std::iter::successors(Some(data.ty), |&ty| writer.module.types.part(ty, 0)).last();
-                    writer.decorate_varying(id, global, scalar.unwrap_or(data.ty));
+                    writer.decorate_varying(id, global, writer.innermost_scalar(data.ty));
                     id
                 })
             }
@@ -132,7 +143,9 @@ impl<'m> Shader<'m> {
         let is_pixel_input = self.stage() == Stage::Pixel && !varying.is_output;
         let is_of_vertex = is_pixel_input && varying.rate == Rate::PerVertex;
         let is_placed = matches!(slot, Slot::Location(_));
-        let is_interpolated = is_pixel_input && !is_of_vertex;
+        // Only a pixel shader's count, but DXC repeats them on a vertex shader's outputs, and tools compare the two.
+        let is_vertex_output = self.stage() == Stage::Vertex && varying.is_output && is_placed;
+        let is_interpolated = is_pixel_input && !is_of_vertex || is_vertex_output;
         let is_flat =
             scalar.is_int() || scalar == Type::F64 || is_placed && varying.interpolation == Interpolation::Flat;
         let is_sampled = is_interpolated && !is_flat && scalar.is_float();
@@ -186,7 +199,9 @@ impl<'m> Shader<'m> {
     pub(super) fn reshaped(&mut self, path: &Path) -> Option<Reshaped> {
         let function = self.function;
         let global = Some(&function[path.root]).filter(|root| root.op == Op::Address)?.global();
-        let (varying, Slot::BuiltIn(built_in)) = self.varying(global)? else { return None };
+        let (varying @ Varying { numbered_builtin: None, .. }, Slot::BuiltIn(built_in)) = self.varying(global)? else {
+            return None;
+        };
         let (shape, mut known_position) = self.shape(built_in, varying);
         let own = own_type(self.module, self.module.globals[global].ty, varying);
         if shape.length.is_none()

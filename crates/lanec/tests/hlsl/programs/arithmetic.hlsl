@@ -24,6 +24,8 @@ void main() {
     i *= 0.5;
     CHECK(i == 2);
     CHECK(i++ == 2 && ++i == 4 && i-- == 4 && i == 3);
+    ++(i += 2) *= 2;
+    CHECK(i == 12);
     float3 v = V(float3(1, 2, 3));
     v.zx += float2(10, 20);
     v[V(1)] *= 4;

@@ -13,6 +13,8 @@ struct Writer {
 };
 RWStructuredBuffer<uint> pick(bool is_first) { if (is_first) return first; return second; }
 uint sum_of(RWStructuredBuffer<uint> row[2]) { return row[0][0] + row[1][0]; }
+uint nth(RWStructuredBuffer<uint> list[], uint n) { return list[n][0]; }
+void mark(inout RWStructuredBuffer<uint> target) { target[40] = 4; }
 void use_second() { current = second; }
 
 [numthreads(4, 1, 1)]
@@ -38,6 +40,10 @@ void main(uint lane : SV_GroupIndex) {
         use_second();
     }
     CHECK(first[30] == 5 && second[30] == 6);
+
+    RWStructuredBuffer<uint> both[2] = {several[1][1], several[0][1]};
+    mark(second);
+    CHECK(nth(several[1], V(0u)) == 20 && nth(both, V(1u)) == 10 && second[40] == 4);
 
     bytes.Store3(V(16u), uint3(1, 2, 3));
     bytes.Store<double>(32, 1.0l);
