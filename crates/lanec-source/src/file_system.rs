@@ -27,5 +27,11 @@ impl FileSystem for NoFiles {
 
 /// The text of a source file: UTF-8, or what its byte-order mark says. Stray bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // A carriage return alone ends a line too, and with it a comment or a directive.
+    let is_alone = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+    if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_alone) {
+        return text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    text
 }

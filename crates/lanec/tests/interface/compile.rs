@@ -110,10 +110,11 @@ fn files_from_other_systems_compile_as_clean_ones_do() {
     let source = format!("// caf\u{e9}\n#include \"Sub\\Value.h\"\n{STORE}");
     let project = Project::with(&[("sub/value.h", "#define VALUE 9")]);
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{source}").encode_utf16().flat_map(to_bytes).collect();
-    let forms: [Vec<u8>; 6] = [
+    let forms: [Vec<u8>; 7] = [
         source.clone().into(),
         format!("\u{feff}{source}").into(),
         source.replace('\n', "\r\n").into(),
+        source.replace('\n', "\r").into(),
         source.chars().map(|character| character as u8).collect(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
