@@ -36,6 +36,19 @@ impl Lexer {
         self.token(names)
     }
 
+    /// The next token, unless `is_wanted` refuses it: then it stays the next.
+    #[inline(always)]
+    pub(crate) fn next_if(&mut self, names: &mut Interner, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token> {
+        self.skip_trivia::<true>();
+        let start = self.position;
+        let token = self.token(names);
+        if is_wanted(token) {
+            return Some(token);
+        }
+        (self.position, self.flags) = (start, token.flags);
+        None
+    }
+
     /// The next token on this line, or `End`. The line break is not consumed.
     pub(crate) fn next_in_line(&mut self, names: &mut Interner) -> Token {
         self.skip_trivia::<false>();

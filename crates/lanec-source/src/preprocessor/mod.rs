@@ -25,7 +25,7 @@ pub use print::print_tokens;
 use self::conditional::Conditional;
 use self::expand::{ActiveMacro, Argument};
 use self::include::OpenFile;
-use self::macros::Macros;
+use self::macros::{Binding, Macros};
 use self::search::Headers;
 use crate::lexer::Lexer;
 use crate::{Context, Diagnostic, FileSystem, Span, Symbol, Token, TokenKind, limits};
@@ -99,6 +99,9 @@ impl Preprocessor<'_> {
         self.open_main_file(name, bytes)?;
         let mut output = Vec::with_capacity((bytes.len() / 4).min(1 << 16));
         loop {
+            if self.pending.is_empty() {
+                self.copy_plain_tokens(&mut output);
+            }
             let token = self.next_expanded()?;
             output.push(token);
             if token.kind == TokenKind::End {
@@ -106,6 +109,20 @@ impl Preprocessor<'_> {
             } else if output.len() > limits::TOKENS {
                 return Err(self.past_limit(token.span, "the number of tokens", limits::TOKENS));
             }
+        }
+    }
+
+    /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro. That
+    /// is most of them, and here they stay in registers.
+    fn copy_plain_tokens(&mut self, output: &mut Vec<Token>) {
+        let is_plain = |token: Token| match token.kind {
+            TokenKind::Identifier => self.macros.bindings[token.text] == Binding::Undefined,
+            kind => !matches!(kind, TokenKind::Hash | TokenKind::End),
+        };
+        while output.len() < limits::TOKENS
+            && let Some(token) = self.lexer.next_if(&mut self.context.names, is_plain)
+        {
+            output.push(token);
         }
     }
 
