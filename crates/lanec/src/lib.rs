@@ -45,3 +45,7 @@ pub use output::{Error, Output};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;
 pub use target::{Target, VulkanVersion};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualExamples;
