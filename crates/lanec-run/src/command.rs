@@ -52,7 +52,8 @@ pub fn normalise(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString>
     arguments.into_iter().map(respell).collect()
 }
 
-/// Runs the pipeline, checks its results and writes them. A file that holds all shaders is loaded once, for the first.
+/// Runs the pipeline, checks its results and writes them. One file for all shaders is loaded for each, or once if they
+/// trace rays.
 pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader) -> ExitCode {
     match execute(&arguments, load_shader) {
         Ok(()) => ExitCode::SUCCESS,
@@ -74,7 +75,10 @@ fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader) -> Result<(), 
     let mut pipeline = Pipeline::parse(&text).map_err(locate)?;
 
     pipeline.check_module_count(arguments.shaders.len()).map_err(locate)?;
-    let modules = arguments.shaders.iter().zip(pipeline.shaders()).map(|(path, shader)| load_shader(path, shader));
+    let is_one_library = pipeline.shaders().iter().any(|shader| shader.stage.is_ray_tracing());
+    let count = if is_one_library { arguments.shaders.len() } else { pipeline.shaders().len() };
+    let files = arguments.shaders.iter().cycle().take(count);
+    let modules = files.zip(pipeline.shaders()).map(|(path, shader)| load_shader(path, shader));
     let modules = modules.collect::<Result<Vec<_>, _>>()?;
 
     let device = open_device(arguments).map_err(locate)?;

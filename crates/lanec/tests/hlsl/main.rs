@@ -1,7 +1,18 @@
 //! HLSL, by the values that compiled shaders compute and by the errors that wrong ones get.
 
+/// A test for each name, which hands it to the module's `check`.
+macro_rules! tests_of_files {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            check(stringify!($name));
+        }
+    )*};
+}
+
 mod errors;
 mod programs;
+mod stages;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -38,16 +38,7 @@ fn check(name: &str) {
     }
 }
 
-macro_rules! programs {
-    ($($name:ident)*) => {$(
-        #[test]
-        fn $name() {
-            check(stringify!($name));
-        }
-    )*};
-}
-
-programs! {
+tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions initializers layout legacy literals loose_globals
     matrices numbered_builtins overloads resources statics structs templates waves
 }
