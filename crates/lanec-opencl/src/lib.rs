@@ -17,12 +17,12 @@ use lanec_source::{Context, Token};
 pub use options::Options;
 pub use predefined::{has_feature, predefined_macro};
 
-/// Compiles what the preprocessor returned. `None` if `context` has errors.
-pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
+/// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if `context` has errors.
+pub fn compile(context: &mut Context, tokens: &[Token], options: &Options, kernel: Option<&str>) -> Option<Module> {
     let program = parse::parse(context, tokens, options);
     if context.diagnostics.has_errors() {
         return None;
     }
-    let module = lower::lower(context, &program, options);
+    let module = lower::lower(context, &program, options, kernel);
     (!context.diagnostics.has_errors()).then_some(module)
 }

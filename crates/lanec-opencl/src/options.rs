@@ -2,7 +2,7 @@
 
 use lanec_ir::Flags;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// 120 for OpenCL C 1.2.
     pub version: u32,
@@ -15,8 +15,6 @@ pub struct Options {
     pub is_library: bool,
     /// For the target, which may take it up.
     pub may_flush_denormals: bool,
-    /// For the caller, who runs the optimiser.
-    pub disables_optimization: bool,
 }
 
 impl Default for Options {
@@ -30,7 +28,6 @@ impl Default for Options {
             uniform_groups: false,
             is_library: false,
             may_flush_denormals: false,
-            disables_optimization: false,
         }
     }
 }
@@ -43,7 +40,6 @@ impl Options {
             "-cl-single-precision-constant" => self.single_precision_constants = true,
             "-cl-denorms-are-zero" => self.may_flush_denormals = true,
             "-cl-fp32-correctly-rounded-divide-sqrt" => self.exact_division_and_square_root = true,
-            "-cl-opt-disable" => self.disables_optimization = true,
             "-cl-uniform-work-group-size" => self.uniform_groups = true,
             "-cl-mad-enable" => self.float_freedoms |= Flags::ALLOW_CONTRACTION,
             "-cl-no-signed-zeros" => self.float_freedoms |= Flags::NO_SIGNED_ZEROS,

@@ -19,6 +19,7 @@ pub(super) enum Fit {
     WiderSpace,
     Promoted,
     Converted,
+    ConvertedAndQualified,
     Splatted,
     /// Allowed with a warning, as is the next.
     LessQualified,
@@ -92,6 +93,7 @@ impl Parser<'_> {
                 match (from.id == to.id, from.id == VOID.id || to.id == VOID.id) {
                     (false, false) => Fit::OtherPointee,
                     _ if from.is_const && !is_const || from.is_volatile && !to.is_volatile => Fit::LessQualified,
+                    (false, true) if to.is_const && !from.is_const => Fit::ConvertedAndQualified,
                     (false, true) => Fit::Converted,
                     _ if from.space != to.space => Fit::WiderSpace,
                     _ => Fit::Qualified,

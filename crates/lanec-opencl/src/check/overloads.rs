@@ -116,8 +116,12 @@ impl Parser<'_> {
             let fits = arguments.iter().zip(&candidate.parameters).map(|(&argument, &ty)| self.fit(argument, ty));
             (candidate.parameters.len() == arguments.len()).then(|| fits.collect::<Option<SmallVec<[Fit; 8]>>>())?
         };
-        let viable: Vec<_> =
+        let mut viable: Vec<_> =
             candidates.iter().enumerate().filter_map(|(index, each)| Some((index, fits(each)?))).collect();
+        // A conversion that draws a warning is the last resort.
+        let worst = |fits: &[Fit]| fits.iter().copied().fold(Fit::Splatted, Fit::max);
+        let mildest = viable.iter().map(|each| worst(&each.1)).min();
+        viable.retain(|each| Some(worst(&each.1)) == mildest);
         let is_better = |a: &[Fit], b: &[Fit]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
         let best = viable.iter().reduce(|best, other| if is_better(&other.1, &best.1) { other } else { best });
         let rival =

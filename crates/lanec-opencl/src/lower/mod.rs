@@ -15,7 +15,7 @@ mod types;
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{Builder, Construct, Global, Module, Type, Value};
-use lanec_source::{Context, Diagnostic};
+use lanec_source::{Context, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use self::place::{Memory, Place};
@@ -63,7 +63,7 @@ struct Frame {
     assignments: Vec<(NodeId, Option<(Place, Value)>)>,
 }
 
-pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options) -> Module {
+pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options, kernel: Option<&str>) -> Module {
     let mut module = Module::default();
     (module.address_bits, module.opencl_version) = (Some(options.address_bits), Some(options.version));
     let defined = || program.functions.iter().filter(|(_, function)| function.definition.is_some());
@@ -71,10 +71,15 @@ pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options)
     let (types, globals, functions, pending_functions, pending_globals) = Default::default();
     let mut unit =
         Unit { program, options, context, is_library, types, globals, functions, pending_functions, pending_globals };
-    for (id, function) in
-        defined().filter(|(_, function)| function.is_kernel || is_library && function.is_visible_outside)
-    {
-        unit.function(&mut module, id, function.is_kernel);
+    for (id, function) in defined() {
+        let is_chosen = kernel.is_none_or(|name| name == unit.context.names.resolve(function.name.symbol));
+        let is_root = if function.is_kernel { is_chosen } else { is_library && function.is_visible_outside };
+        if is_root {
+            unit.function(&mut module, id, function.is_kernel);
+        }
+    }
+    if let Some(name) = kernel.filter(|_| module.entry_points.is_empty()) {
+        unit.report(Diagnostic::error(Span::NONE, format!("there is no kernel `{name}`")));
     }
     for (id, variable) in program.variables.iter().filter(|_| is_library) {
         if variable.is_visible_outside && variable.storage == Storage::Static && unit.has_memory(id) {
