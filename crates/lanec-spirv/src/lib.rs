@@ -1,12 +1,13 @@
 //! Internal to lanec: writes the IR as SPIR-V.
 //!
 //! `writer` holds what all of SPIR-V shares: sections, types, constants, control flow, arithmetic and atomics.
-//! [`vulkan`] adds resources, stages and what else is particular to shaders.
+//! [`vulkan`] adds resources, stages and what else is particular to shaders, and [`kernel`] what OpenCL needs.
 #![forbid(unsafe_code)]
 
 #[macro_use]
 mod writer;
 
+pub mod kernel;
 pub mod vulkan;
 
 use rspirv::binary::Disassemble;

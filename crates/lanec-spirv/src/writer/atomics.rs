@@ -1,4 +1,4 @@
-//! The one mapping of atomics, fences and barriers to SPIR-V's scopes and memory semantics.
+//! Atomics, fences and barriers whose scopes and orderings are constants, as those of shaders are.
 
 use lanec_ir::{self as ir, AtomicOp, FencedMemory, Ordering, Scope, Type, Value};
 use spirv::{Capability, MemorySemantics, Op};
@@ -24,7 +24,6 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             Some(Scope::Invocation) => spirv::Scope::Invocation,
             Some(Scope::Wave) => spirv::Scope::Subgroup,
             Some(Scope::Workgroup) if self.has_workgroup => spirv::Scope::Workgroup,
-            Some(Scope::System) if self.has(Capability::Kernel) => spirv::Scope::CrossDevice,
             _ => spirv::Scope::Device,
         };
         self.word(scope as u32)
@@ -36,9 +35,6 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             Ordering::Relaxed => return MemorySemantics::empty(),
             Ordering::Acquire => MemorySemantics::ACQUIRE,
             Ordering::Release => MemorySemantics::RELEASE,
-            Ordering::SequentiallyConsistent if self.has(Capability::Kernel) => {
-                MemorySemantics::SEQUENTIALLY_CONSISTENT
-            }
             Ordering::AcquireRelease | Ordering::SequentiallyConsistent => MemorySemantics::ACQUIRE_RELEASE,
         };
         ordering | memory
@@ -90,7 +86,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.reinterpret(old, place.stored, self.numbers(operation.ty))
     }
 
-    fn modification(&mut self, op: AtomicOp, ty: Type) -> Op {
+    pub(crate) fn modification(&mut self, op: AtomicOp, ty: Type) -> Op {
         use Capability::*;
         let width = usize::from(ty.bits() > 16) + usize::from(ty.bits() > 32);
         match op {

@@ -6,13 +6,13 @@ use spirv::{Decoration, Op};
 use super::{Flavour, Id, Numbers, Words, Writer};
 
 /// A number as an instruction spells it.
-pub(super) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
+pub(crate) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
     [bits as u32, (bits >> 32) as u32].into_iter().take(width.div_ceil(32) as usize)
 }
 
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// The first of `words` is the type.
-    fn constant(&mut self, op: Op, words: &[u32]) -> Id {
+    pub(crate) fn constant(&mut self, op: Op, words: &[u32]) -> Id {
         self.once(op, words, |writer| writer.distinct_constant(op, words[0], &words[1..]))
     }
 

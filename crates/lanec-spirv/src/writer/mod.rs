@@ -34,6 +34,7 @@ use spirv::{Capability, Decoration, Op};
 
 pub(crate) use self::atomics::AtomicPlace;
 pub(crate) use self::capabilities::Version;
+pub(crate) use self::constants::literal;
 use self::control_flow::Flow;
 pub(crate) use self::sections::{Section, Sections};
 pub(crate) use self::types::Numbers;
@@ -59,6 +60,16 @@ pub(crate) trait Flavour<'m>: Sized {
 
     /// The type of a pointer or a handle.
     fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id;
+
+    /// Any other type that the flavour declares in its own way.
+    fn own_type(_writer: &mut Writer<'m, Self>, _ty: Type) -> Option<Id> {
+        None
+    }
+
+    /// A constant or an address that the flavour declares in its own way.
+    fn own_constant(_writer: &mut Writer<'m, Self>, _value: Value) -> Option<Id> {
+        None
+    }
 }
 
 pub(crate) struct Writer<'m, F> {
@@ -83,12 +94,12 @@ pub(crate) struct Writer<'m, F> {
     strings: FxHashMap<String, Id>,
     declared: FxHashMap<Words, Id>,
     types: SecondaryMap<Type, Id>,
-    values: Vec<Id>,
+    pub(crate) values: Vec<Id>,
     /// The current function's variables, which must come before its `code`.
-    locals: Section,
-    code: Section,
+    pub(crate) locals: Section,
+    pub(crate) code: Section,
     flow: Flow,
-    last_line: Option<(Id, u32)>,
+    pub(crate) last_line: Option<(Id, u32)>,
 }
 
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
@@ -199,7 +210,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// The result of an instruction that has been written, or a constant.
     pub(crate) fn id(&mut self, value: Value) -> Id {
         if self.values[value.index()] == 0 {
-            self.values[value.index()] = self.floating(value);
+            self.values[value.index()] = F::own_constant(self, value).unwrap_or_else(|| self.floating(value));
         }
         self.values[value.index()]
     }
@@ -252,14 +263,18 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     pub(crate) fn body(&mut self, function: &'m Function) {
+        self.begin_function(function);
+        self.region(Region::BODY);
+    }
+
+    pub(crate) fn begin_function(&mut self, function: &'m Function) {
         self.function = function;
         self.values.clear();
         self.values.resize(function.instructions.len(), 0);
         self.code.reserve(5 * function.instructions.len());
-        self.region(Region::BODY);
     }
 
-    fn mark_line(&mut self) {
+    pub(crate) fn mark_line(&mut self) {
         let Some(position) = self.locate.and_then(|locate| locate(self.span)) else { return };
         let file = self.string(&position.file);
         if self.last_line.replace((file, position.line)) != self.last_line {

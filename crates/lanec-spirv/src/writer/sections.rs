@@ -37,7 +37,7 @@ impl Section {
         self.words.push((operand_words as u32 + 1) << 16 | op as u32);
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.words.len()
     }
 
@@ -45,11 +45,11 @@ impl Section {
         self.words.reserve(words);
     }
 
-    pub(super) fn patch(&mut self, position: usize, words: &[u32]) {
+    pub(crate) fn patch(&mut self, position: usize, words: &[u32]) {
         self.words[position..][..words.len()].copy_from_slice(words);
     }
 
-    pub(super) fn take_from(&mut self, other: &mut Section) {
+    pub(crate) fn take_from(&mut self, other: &mut Section) {
         self.has_overflowed |= other.has_overflowed;
         self.words.append(&mut other.words);
     }

@@ -66,7 +66,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     pub(crate) fn ty(&mut self, ty: Type) -> Id {
         if self.types[ty] == 0 {
-            self.types[ty] = self.new_type(ty);
+            self.types[ty] = F::own_type(self, ty).unwrap_or_else(|| self.new_type(ty));
         }
         self.types[ty]
     }
@@ -102,6 +102,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         let mut scalar = self.ty(numbers.scalar);
         if numbers.is_signed {
             scalar = self.declare(Op::TypeInt, &[numbers.scalar.bits(), 1]);
+        }
+        if numbers.lanes > 4 {
+            self.require(Capability::Vector16);
         }
         if numbers.lanes == 1 { scalar } else { self.declare(Op::TypeVector, &[scalar, numbers.lanes]) }
     }

@@ -1,0 +1,90 @@
+//! Rewrites the operations that OpenCL has only as functions of its library, or not at all.
+//!
+//! ```text
+//! %sum = wave_reduce<Add> %x       =>    %sum = library<sub_group_non_uniform_reduce_add> %x
+//! %top = uhighest_bit %x           =>    %top = sub 31, (library<clz> %x)
+//! ```
+
+use lanec_cl_builtins::{Overload, atomic_as_loop, atomic_opcode, raise};
+use lanec_ir::{AtomicOp, Builder, Copier, Module, Op, Operation, Type, Value, rewrite_function};
+
+pub(super) fn lower_operations(module: &mut Module) {
+    separate_called_kernels(module);
+    for id in module.functions.keys() {
+        if module.functions[id].instructions.values().any(|each| needs_lowering(&each.operation)) {
+            rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
+                let operation = Some(copier.source[instruction]).filter(needs_lowering)?;
+                let operands = copier.operands(builder, instruction);
+                lower(builder, &operation, &operands)
+            });
+        }
+    }
+}
+
+/// An entry point cannot be called, so a kernel that is gets a copy.
+fn separate_called_kernels(module: &mut Module) {
+    let instructions = module.functions.values().flat_map(|function| function.instructions.values());
+    let calls = instructions.filter(|each| each.operation.op == Op::Call);
+    let callees: Vec<_> = calls.map(|call| call.operation.callee()).collect();
+    for entry in module.entry_points.iter_mut().filter(|entry| callees.contains(&entry.function)) {
+        let copy = module.functions[entry.function].clone();
+        module.functions[entry.function].name.push_str(".body");
+        entry.function = module.functions.push(copy);
+    }
+}
+
+fn needs_lowering(operation: &Operation) -> bool {
+    match operation.op {
+        Op::Atomic => atomic_opcode(AtomicOp::ALL[operation.immediates[0] as usize]).is_none(),
+        Op::Saturate | Op::Fraction | Op::PackHalf | Op::UnpackHalf => true,
+        Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => true,
+        op => (Op::WaveIsFirst..=Op::WavePrefix).contains(&op),
+    }
+}
+
+fn lower(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+    let ty = operation.ty;
+    Some(match (operation.op, operands) {
+        (Op::Atomic, _) => atomic_as_loop(builder, operation, operands)?,
+        (Op::Saturate, &[value]) => {
+            let (zero, one) = (builder.float(ty, 0.0), builder.float(ty, 1.0));
+            let raised = builder.binary(Op::FloatMax, value, zero);
+            builder.binary(Op::FloatMin, raised, one)
+        }
+        (Op::Fraction, &[value]) => {
+            let whole = builder.unary(Op::Floor, value);
+            builder.binary(Op::FloatSubtract, value, whole)
+        }
+        (Op::PackHalf, &[value]) => {
+            let half = builder.convert(Op::FloatConvert, value, Type::F16);
+            let bits = builder.convert(Op::Bitcast, half, Type::I16);
+            builder.resize(bits, Type::I32, false)
+        }
+        (Op::UnpackHalf, &[value]) => {
+            let bits = builder.resize(value, Type::I16, false);
+            let half = builder.convert(Op::Bitcast, bits, Type::F16);
+            builder.convert(Op::FloatConvert, half, Type::F32)
+        }
+        (Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit, &[value]) => {
+            bit_position(builder, operation.op, value)?
+        }
+        _ => raise(builder, operation, operands)?,
+    })
+}
+
+fn bit_position(builder: &mut Builder, op: Op, mut value: Value) -> Option<Value> {
+    let ty = builder.type_of(value);
+    let top = u64::from(builder.module.types.lane_type(ty).bits()) - 1;
+    if op == Op::LowestBit {
+        let zero = builder.zero(ty);
+        let negated = builder.binary(Op::Subtract, zero, value);
+        value = builder.binary(Op::And, value, negated);
+    } else if op == Op::SignedHighestBit {
+        let sign = builder.binary_with(Op::SignedShiftRight, value, top);
+        value = builder.binary(Op::Xor, value, sign);
+    }
+    let leading = Overload::matching(builder, "clz", false, ty, &[value])?.build(builder, ty, &[value]);
+    let top = builder.int(ty, top);
+    let position = builder.binary(Op::Subtract, top, leading);
+    Some(builder.resize(position, Type::I32, true))
+}
