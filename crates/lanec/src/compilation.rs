@@ -81,7 +81,8 @@ impl<'a> Compilation<'a> {
     /// Preprocesses the source with the caller's macros and folders, and the rest of `language`.
     pub(crate) fn preprocess(&mut self, bytes: &[u8], language: PreprocessOptions) -> Option<Vec<Token>> {
         let Compilation { source, options, .. } = *self;
-        let predefined = |name: &str| options.target.predefined_macro(name).or_else(|| language.predefined?(name));
+        let predefined =
+            |name: &str| options.target.predefined_macro(options, name).or_else(|| language.predefined?(name));
         let options = PreprocessOptions {
             macros: &options.macros,
             include_folders: &options.include_folders,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
-use crate::language::hlsl;
+use crate::language::{hlsl, opencl};
 use crate::target::vulkan;
 use crate::{Error, Language, Stage, Target, dxc};
 
@@ -57,6 +57,9 @@ pub struct Options {
     pub(crate) time_passes: bool,
     pub(crate) hlsl: hlsl::Options,
     pub(crate) vulkan: vulkan::Options,
+    pub(crate) opencl: lanec_opencl::Options,
+    /// The minor version, for the OpenCL target.
+    pub(crate) kernel_spirv_version: Option<u8>,
 }
 
 impl Options {
@@ -80,6 +83,8 @@ impl Options {
             time_passes: false,
             hlsl: hlsl::Options::default(),
             vulkan: vulkan::Options::default(),
+            opencl: lanec_opencl::Options::default(),
+            kernel_spirv_version: None,
         }
     }
 
@@ -145,6 +150,18 @@ impl Options {
     pub fn warnings_as_errors(mut self, as_errors: bool) -> Self {
         self.warnings.as_errors = as_errors;
         self
+    }
+
+    /// Applies build options as OpenCL spells them (`-cl-std=CL2.0`, `-D NAME`, `-w`, ...), and for
+    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`.
+    ///
+    /// # Errors
+    ///
+    /// For an option that is unknown, or has a wrong value.
+    pub fn opencl_flags(mut self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        let flags: Vec<_> = flags.into_iter().collect();
+        opencl::apply_flags(&mut flags.iter().map(AsRef::as_ref), &mut self).map_err(Error::new)?;
+        Ok(self)
     }
 
     /// Applies flags as DXC spells them: the language's version, layouts, binding shifts and all the rest.

@@ -8,7 +8,7 @@ use lanec_source::{MacroOption, Style};
 
 use crate::{Emit, Error, Language, Options, Stage, Target};
 
-pub(super) const LANGUAGES: &[(&str, Language)] = &[("hlsl", Language::Hlsl)];
+pub(super) const LANGUAGES: &[(&str, Language)] = &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl)];
 
 pub(super) const EMITS: &[(&str, Emit)] =
     &[("binary", Emit::Binary), ("asm", Emit::Assembly), ("ir", Emit::Ir), ("preprocessed", Emit::Preprocessed)];

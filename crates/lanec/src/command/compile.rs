@@ -7,6 +7,7 @@ use lanec_source::Style;
 
 use super::arguments::{EMITS, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
 use super::messages::{MessageFormat, Messages};
+use super::opencl::KernelArguments;
 use super::streams::Input;
 use super::{formats, streams};
 use crate::{Compiler, Emit, Error, Language, Options, Stage, Target};
@@ -16,7 +17,7 @@ use crate::{Compiler, Emit, Error, Language, Options, Stage, Target};
 pub(super) struct Arguments {
     /// The source; `-` reads standard input
     input: PathBuf,
-    /// `vulkan` (which is 1.2), or `vulkan1.0` to `vulkan1.4`
+    /// `opencl`, `vulkan` (which is 1.2), or `vulkan1.0` to `vulkan1.4`
     #[arg(short, long, default_value = "vulkan", value_parser = parse_target)]
     target: Target,
     /// Where to write; `-` is standard output, where text goes by default
@@ -50,6 +51,8 @@ pub(super) struct Arguments {
     #[arg(long)]
     time_passes: bool,
     #[command(flatten)]
+    kernel: KernelArguments,
+    #[command(flatten)]
     source: SourceArguments,
 }
 
@@ -68,6 +71,7 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         time_passes: arguments.time_passes,
         ..Options::new(arguments.target).emit(arguments.emit).library(arguments.library)
     })?;
+    options = arguments.kernel.apply(options)?;
     match arguments.message_format {
         MessageFormat::Human => {}
         MessageFormat::Dxc => options.style = Style::Dxc,

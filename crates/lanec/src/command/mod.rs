@@ -5,6 +5,7 @@ mod compile;
 mod dxc;
 mod formats;
 mod messages;
+mod opencl;
 mod run;
 mod streams;
 
@@ -20,6 +21,7 @@ use crate::Error;
 const EXAMPLES: &str = "\
 Examples:
   lanec compile blur.hlsl -t vulkan -o blur.spv
+  lanec compile saxpy.cl -t opencl -o saxpy.spv
   lanec dxc -spirv -T ps_6_6 -E shade lighting.hlsl -Fo lighting.spv
   lanec run pipeline.yaml blur.hlsl";
 
@@ -52,6 +54,7 @@ pub fn run_command() -> ExitCode {
         }
         [_, name, flags @ ..] if name == "dxc" => return dxc::run(flags),
         [_, name, ..] if name == "run" => arguments = lanec_run::command::normalise(arguments),
+        [_, name, ..] if name == "compile" => opencl::normalise(&mut arguments),
         _ => {}
     }
     match Command::try_parse_from(arguments) {

@@ -1,6 +1,7 @@
 //! The source languages. Each has one file here, which takes a source to the IR.
 
 pub(crate) mod hlsl;
+pub(crate) mod opencl;
 
 use std::ffi::OsStr;
 
@@ -15,24 +16,28 @@ use crate::compilation::Compilation;
 pub enum Language {
     /// HLSL, as DXC takes it.
     Hlsl,
+    /// OpenCL C 1.2, 2.0 and 3.0.
+    OpenCl,
 }
 
 pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
     match choose(compilation)? {
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
+        Language::OpenCl => opencl::preprocess(compilation, bytes),
     }
 }
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     match choose(compilation)? {
         Language::Hlsl => hlsl::read(compilation, bytes),
+        Language::OpenCl => opencl::read(compilation, bytes),
     }
 }
 
 /// HLSL goes by a score of extensions (`.hlsl`, `.fx`, `.usf`, `.frag`), so it takes all that no other language has.
 fn choose(compilation: &mut Compilation) -> Option<Language> {
     compilation.options.language.or_else(|| match compilation.source.name.extension().and_then(OsStr::to_str) {
-        Some("cl") => compilation.fail("OpenCL C is not supported yet"),
+        Some("cl") => Some(Language::OpenCl),
         Some("ll" | "bc") => compilation.fail("LLVM IR as input is not supported yet"),
         Some("spv") => compilation.fail("SPIR-V as input is not supported yet"),
         _ => Some(Language::Hlsl),

@@ -1,11 +1,9 @@
 //! The IR to SPIR-V for Vulkan.
 
 use lanec_ir::Module;
-use lanec_source::{Diagnostic, Predefined, Span};
+use lanec_source::{Diagnostic, Predefined};
 use lanec_spirv::vulkan::{self, Environment};
-use lanec_spirv::{Locate, SourcePosition};
 
-use crate::Emit;
 use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Resource, ResourceKind, Slot};
 
@@ -65,23 +63,7 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module, version: 
     let options =
         Options { environment: version.environment(), strict_floats: given.strict_floats, ..given.vulkan.clone() };
     compilation.reflect(&module, || placement(&module, &options))?;
-    let words = compilation.timed("SPIR-V writer", |context| {
-        let locate = |span: Span| {
-            let location = context.sources.location(span)?;
-            Some(SourcePosition {
-                file: location.path.display().to_string(),
-                line: location.line,
-                column: location.column,
-            })
-        };
-        let locate = given.debug_info.then_some(&locate as Locate);
-        vulkan::write(&mut module, &vulkan::Options { locate, ..options })
-    });
-    let words = compilation.accept(words)?;
-    Some(match given.emit {
-        Emit::Assembly => lanec_spirv::disassemble(&words).into_bytes(),
-        _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
-    })
+    super::write_spirv(compilation, |locate| vulkan::write(&mut module, &vulkan::Options { locate, ..options }))
 }
 
 fn placement(module: &Module, options: &vulkan::Options) -> Result<Placement, Vec<Diagnostic>> {

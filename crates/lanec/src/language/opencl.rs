@@ -1,0 +1,61 @@
+//! OpenCL C to the IR, and the build options of OpenCL's specification.
+
+use lanec_ir::Module;
+use lanec_source::{MacroOption, PreprocessOptions, Token};
+
+use crate::Options;
+use crate::compilation::Compilation;
+
+pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+    let options = &compilation.options.opencl;
+    let language = PreprocessOptions {
+        predefined: Some(&|name| lanec_opencl::predefined_macro(options, name)),
+        has_feature: Some(&lanec_opencl::has_feature),
+        boolean_literals: true,
+        ..PreprocessOptions::default()
+    };
+    compilation.preprocess(bytes, language)
+}
+
+pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+    let (tokens, given) = (preprocess(compilation, bytes)?, compilation.options);
+    let options = lanec_opencl::Options { is_library: given.is_library || given.opencl.is_library, ..given.opencl };
+    compilation.timed("OpenCL C front end", |context| {
+        lanec_opencl::compile(context, &tokens, &options, given.entry.as_deref())
+    })
+}
+
+pub(crate) fn apply_flags(flags: &mut dyn Iterator<Item = &str>, options: &mut Options) -> Result<(), String> {
+    while let Some(flag) = flags.next() {
+        let names = ["-D", "-I", "--spirv-version", "--address-bits"];
+        let Some((name, joined)) = names.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?))) else {
+            apply_switch(flag, options)?;
+            continue;
+        };
+        let value = match joined {
+            "" => flags.next().ok_or(format!("`{name}` needs a value"))?,
+            _ => joined.strip_prefix('=').filter(|_| name.starts_with("--")).unwrap_or(joined),
+        };
+        match (name, value.strip_prefix("1.").and_then(|minor| minor.parse().ok()), value) {
+            ("-D", ..) => options.macros.push(MacroOption::Define(value.into())),
+            ("-I", ..) => options.include_folders.push(value.into()),
+            ("--spirv-version", Some(minor @ 0..=6), _) => options.kernel_spirv_version = Some(minor),
+            ("--spirv-version", ..) => return Err(format!("`{value}` is not a version of SPIR-V from 1.0 to 1.6")),
+            (.., "32") => options.opencl.address_bits = 32,
+            (.., "64") => options.opencl.address_bits = 64,
+            _ => return Err(format!("addresses have 32 or 64 bits, not `{value}`")),
+        }
+    }
+    Ok(())
+}
+
+fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
+    match flag {
+        "-w" => options.warnings.ignore_all = true,
+        "-Werror" => options.warnings.as_errors = true,
+        "-g" => options.debug_info = true,
+        "-cl-opt-disable" => options.optimization = 0,
+        _ => options.opencl.apply(flag)?,
+    }
+    Ok(())
+}
