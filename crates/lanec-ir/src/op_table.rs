@@ -184,7 +184,7 @@ operations! {
     Exp "exp" (Same) -> Floats [LANEWISE] |a| libm::exp(a.float());
     Log "log" (Same) -> Floats [LANEWISE] |a| libm::log(a.float());
     /// `exp2(b * log2(a))`
-    Power "pow" (Same, Same) -> Floats [LANEWISE] |a, b| libm::pow(a.float(), b.float());
+    Power "pow" (Same, Same) -> Floats [LANEWISE] |a, b| (a.float() >= 0.0).then(|| libm::pow(a.float(), b.float()));
     Sin "sin" (Same) -> Floats [LANEWISE] |a| libm::sin(a.float());
     Cos "cos" (Same) -> Floats [LANEWISE] |a| libm::cos(a.float());
     Tan "tan" (Same) -> Floats [LANEWISE] |a| libm::tan(a.float());

@@ -86,10 +86,13 @@ pub(super) fn mad(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     add(builder, product, x[2])
 }
 
-/// Shaders count on a square being right for a negative base too, as it is with DXC.
+/// Shaders count on a square, and on a power of constants, being right for a negative base too, as with DXC.
 pub(super) fn pow(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    let is_square = builder.function.splat_scalar(x[1]).is_some_and(|exponent| exponent.float() == 2.0);
-    if is_square { multiply(builder, x[0], x[0]) } else { builder.binary(Op::Power, x[0], x[1]) }
+    match [x[0], x[1]].map(|operand| builder.function.splat_scalar(operand).map(|scalar| scalar.float())) {
+        [Some(base), Some(exponent)] => constant(builder, x[0], libm::pow(base, exponent)),
+        [_, Some(2.0)] => multiply(builder, x[0], x[0]),
+        _ => builder.binary(Op::Power, x[0], x[1]),
+    }
 }
 
 pub(super) fn reciprocal(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {

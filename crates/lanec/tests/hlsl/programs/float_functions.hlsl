@@ -6,7 +6,7 @@ void main() {
     CHECK(floor(V(-1.5f)) == -2 && ceil(V(-1.5f)) == -1 && trunc(V(-1.5f)) == -1 && frac(V(-1.25f)) == 0.75);
     CHECK(fmod(V(-7.0f), 4) == -3 && saturate(V(1.5f)) == 1 && sign(V(-0.25f)) == -1 && abs(V(-2.0f)) == 2);
     CHECK(step(V(float2(1, 2)), 1) == float2(1, 0));
-    CHECK(pow(V(-3.0f), 2) == 9 && rcp(V(4.0f)) == 0.25 && fma(V(2.0l), 3.0l, 1.0l) == 7);
+    CHECK(pow(V(-3.0f), 2) == 9 && pow(-2.0, 3) == -8 && rcp(V(4.0f)) == 0.25 && fma(V(2.0l), 3.0l, 1.0l) == 7);
     const float4 odd = asfloat(V(uint4(0x7fc00000, 0xff800000, 1, 0x3f800000)));
     CHECK(isnan(odd) == bool4(1, 0, 0, 0));
     CHECK(isinf(odd) == bool4(0, 1, 0, 0));
