@@ -143,6 +143,8 @@ pub(crate) enum TypeKind {
     Numeric(Scalar, Shape),
     /// A declared type, a template parameter, or a built-in one such as `vector<float, 3>` or `Texture2D`.
     Named(Path),
+    /// `struct S` where `S` is not yet known to be a type, which declares it as in C.
+    Announced(Name),
     /// The struct or enum that this very declaration defines, as in `struct { int a; } s;`.
     Defined(DeclId),
     /// `float a[2][3]` is an array of 2 arrays of 3. `[]` has no length.

@@ -173,6 +173,7 @@ impl Checker<'_> {
             self.signatures[id].requested_at = Some(span);
             if self.signatures[id].body == BodyState::Missing {
                 self.find_outside_definition(id);
+                self.awaited_definitions.push(id);
             }
         }
         self.check_body(id);

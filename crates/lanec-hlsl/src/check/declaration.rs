@@ -102,6 +102,8 @@ impl Checker<'_> {
         let outer = self.block.replace(block);
         self.declarations(buffer.members, &mut Vec::new());
         self.block = outer;
+        // Resources declared within it come before it, as they do in DXC's automatic bindings.
+        self.program.blocks[block].position = self.program.globals.len();
     }
 
     fn new_block(&mut self, Name { symbol: name, span }: Name, kind: BufferKind, decorations: Decorations) -> BlockId {

@@ -69,11 +69,13 @@ pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Opt
         pending_methods: Vec::new(),
         instantiations: Vec::new(),
         instance_count: 0,
+        awaited_definitions: Vec::new(),
         trial: None,
         depth: 0,
     };
     checker.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
     checker.declarations(unit.items, &mut Vec::new());
+    checker.check_awaited_definitions();
     checker.program
 }
 
@@ -109,6 +111,8 @@ struct Checker<'a> {
     /// Where each template instance being checked was asked for.
     instantiations: Vec<Span>,
     instance_count: u32,
+    /// Instances that were called before their template was known to have a body.
+    awaited_definitions: Vec<FunctionId>,
     /// While something is only being tried: whether it has failed.
     trial: Option<bool>,
     depth: u32,

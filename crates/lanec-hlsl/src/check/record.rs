@@ -36,6 +36,17 @@ impl Checker<'_> {
         self.records.keys().find(|&id| self.records[id].scope == scope)
     }
 
+    pub(super) fn announced_struct(&mut self, name: Name) -> Ty {
+        if let Some(Entity::Type(known)) =
+            self.lookup_qualified(None, name.symbol, |entity| matches!(entity, Entity::Type(_)))
+        {
+            return known.ty;
+        }
+        let ty = Ty::Struct(self.new_struct(self.text(name.symbol).to_owned(), self.scope));
+        self.declare(name, Entity::Type(ty.into()));
+        ty
+    }
+
     pub(super) fn record(&mut self, declaration: DeclId, record: &ast::Record) {
         let Decl { name, span, .. } = self.unit[declaration];
         if record.specialization.is_some() {

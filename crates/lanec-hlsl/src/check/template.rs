@@ -176,6 +176,15 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn check_awaited_definitions(&mut self) {
+        while let Some(id) = self.awaited_definitions.pop() {
+            if self.signatures[id].body == BodyState::Missing {
+                self.find_outside_definition(id);
+                self.check_body(id);
+            }
+        }
+    }
+
     /// Looks for the body of a template's function that was declared without one.
     pub(super) fn find_outside_definition(&mut self, id: FunctionId) {
         let owner = self.signatures[id].owner;

@@ -43,6 +43,7 @@ impl Checker<'_> {
                 Some(resolved) => self.bad_type(span, format!("`{}` is not a type", self.text(resolved.name.symbol))),
                 None => Ty::Error.into(),
             },
+            TypeKind::Announced(name) => self.announced_struct(name).into(),
             TypeKind::Defined(declaration) => self.defined_types.get(&declaration).copied().unwrap_or(Ty::Error).into(),
             TypeKind::Array { element, length } => return self.array_type(element, length, span),
             TypeKind::Of(expression) => self.unevaluated(expression).into(),

@@ -26,8 +26,8 @@ struct Binder<'d> {
     decorations: &'d DecorationData,
     registers: Vec<Register>,
     binding: Option<(u32, Option<u32>)>,
-    /// Then its register is its own, whatever the letter.
-    is_one_resource: bool,
+    /// Vulkan has one range of bindings, so a resource with no register of its class counts on from the first.
+    ignores_class: bool,
     span: Span,
 }
 
@@ -37,7 +37,7 @@ impl<'d> Binder<'d> {
             decorations,
             registers: decorations.registers.clone(),
             binding: decorations.binding,
-            is_one_resource: false,
+            ignores_class: false,
             span,
         }
     }
@@ -47,7 +47,7 @@ impl<'d> Binder<'d> {
         let taken = if let ResourceCount::Array(length) = count { length } else { 1 };
         let position = self.registers.iter().position(|register| register.class == class);
         let register =
-            position.or(self.is_one_resource.then_some(0)).and_then(|position| self.registers.get_mut(position));
+            position.or(self.ignores_class.then_some(0)).and_then(|position| self.registers.get_mut(position));
         let register =
             register.map(|next| std::mem::replace(next, Register { index: next.index.saturating_add(taken), ..*next }));
         let binding = self.binding;
@@ -72,7 +72,9 @@ impl Lowerer<'_, '_> {
     /// Declares all that the application binds or sets, used or not, in the order of the source.
     pub(super) fn declare_globals(&mut self) {
         let program = self.program;
-        let mut blocks = program.blocks.iter().peekable();
+        let mut blocks: Vec<_> = program.blocks.iter().collect();
+        blocks.sort_by_key(|(_, block)| block.position);
+        let mut blocks = blocks.into_iter().peekable();
         for position in 0..=program.globals.len() {
             while let Some((id, block)) = blocks.next_if(|(_, block)| block.position <= position) {
                 let name = self.names.resolve(block.name).to_owned();
@@ -93,8 +95,11 @@ impl Lowerer<'_, '_> {
         let first = self.ir.module.globals.next_key();
         match variable.storage {
             Storage::Uniform(_) if self.program.types.contents(variable.ty).objects > 0 => {
-                let is_one_resource = matches!(self.program.types.innermost(variable.ty).0, Ty::Object(_));
-                self.declare_resources(name(), variable.ty, &mut Binder { is_one_resource, ..binder() });
+                self.declare_resources(
+                    name(),
+                    variable.ty,
+                    &mut Binder { ignores_class: self.options.vulkan_extensions, ..binder() },
+                );
             }
             Storage::Block(kind) => drop(self.declare_block(name(), kind, variable.ty, binder(), false)),
             Storage::Specialization(id) => {

@@ -19,10 +19,11 @@ impl Parser<'_> {
         let mut attributes = Attributes::new();
         self.attributes(&mut attributes)?;
         let path = self.tag_name()?;
-        // As in C, naming a struct that is not known yet declares it.
-        let is_first_mention = path.as_name().is_some() && !path.meaning.is_type();
-        let has_definition = self.at_definition(&path);
-        if !has_definition && !is_first_mention {
+        if !self.at_definition(&path) {
+            if path.as_name().is_some() && !path.meaning.is_type() {
+                self.declare(path.last.name, Meaning::Type(None));
+                return Ok((TypeKind::Announced(path.last.name), None));
+            }
             let members = path.meaning.members();
             return Ok((TypeKind::Named(self.add_path(path)), members));
         }
@@ -35,7 +36,7 @@ impl Parser<'_> {
         }
         let (bases, members) = self.within_qualifier(&path, |parser| {
             let bases = parser.bases(scope)?;
-            let is_declared_only = !has_definition || bases.is_empty() && parser.cursor.at(TokenKind::Semicolon);
+            let is_declared_only = bases.is_empty() && parser.cursor.at(TokenKind::Semicolon);
             Ok((bases, (!is_declared_only).then(|| parser.members(scope)).transpose()?))
         })?;
         if self.cursor.at(TokenKind::Semicolon) {

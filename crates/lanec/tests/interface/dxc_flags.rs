@@ -11,8 +11,9 @@ Texture2D picture : register(t2, space1);
 SamplerState filter : register(s3);
 RWStructuredBuffer<float> written : register(u4);
 Texture2D unused[2];
+cbuffer Around { Texture2D within; float beside; };
 float4 main(float2 b : B, float a : A) : SV_Target {
-    written[0] = a + loose + fifth[1][2];
+    written[0] = a + loose + fifth[1][2] + within[b].x + beside;
     return picture.Sample(filter, b) * (first + second.x + third[1].y + fourth);
 }";
 
@@ -52,7 +53,13 @@ fn interfaces_equal_dxcs() {
 fn flags_reach_the_writer() {
     let project = Project::with(&[("a.hlsl", SHADER)]);
     let registers = "-vkbr b1 0 5 6 -vkbr t2 1 1 0 -fvk-bind-register s3 0 2 0 -vkbr u4 0 3 0 -fvk-bind-globals 4 0";
-    project.write("bound.hlsl", SHADER.replace("Texture2D unused[2];", ""));
+    project.write(
+        "bound.hlsl",
+        SHADER
+            .replace("Texture2D unused[2];", "")
+            .replace(" + within[b].x + beside", "")
+            .replace("cbuffer Around", "//"),
+    );
     for (flags, effect) in [
         ("a.hlsl -fspv-entrypoint-name=start", "\"start\""),
         ("a.hlsl -fspv-reflect", "UserSemantic \"SV_Target\""),

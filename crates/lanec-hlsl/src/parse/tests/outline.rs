@@ -134,6 +134,7 @@ impl Outline<'_> {
                 format!("{scalar:?}:{rows}x{columns}{}", optional(":", pack_matrix, |order| format!("{order:?}")))
             }
             TypeKind::Named(path) => self.path(path),
+            TypeKind::Announced(name) => format!("announced({})", self.text(name.symbol)),
             TypeKind::Defined(definition) => format!("defined({})", self.text(self.unit[definition].name.symbol)),
             TypeKind::Of(value) => format!("decltype({})", self.expr(value)),
             TypeKind::Void | TypeKind::Auto => format!("{kind:?}"),

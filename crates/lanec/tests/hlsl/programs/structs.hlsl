@@ -2,6 +2,7 @@
 enum Colour { Red, Green = 5, Blue };
 enum class Size : uint { Small = 1, Large = Small << 3 };
 struct Packed { uint low : 4; int signed_bits : 4; Colour colour : 4; uint : 4; uint wide : 20; };
+float side_of(struct Shape shape);
 struct Shape {
     float side;
     float area() { return side * scale(); }
@@ -10,6 +11,7 @@ struct Shape {
     static int corners() { return 4; }
 };
 void Shape::grow(float by) { this.side += by; }
+float side_of(Shape shape) { return shape.side; }
 struct Cube : Shape {
     float area() { return 6 * Shape::area(); }
     Cube operator+(Cube other) { Cube sum = {side + other.side}; return sum; }
@@ -42,6 +44,6 @@ void main() {
     Holder::Nested nested = holder.nested;
     CHECK(holder.cubes[0].side == 3 && holder.cubes[1].side == 2 && nested.value == 1);
     shapes[1].grow(V(5.0f));
-    CHECK(shapes[1].area() == 25);
+    CHECK(shapes[1].area() == 25 && side_of(shapes[1]) == 5);
     CHECK(select(V(false), cube, holder.cubes[1]).side == 2);
 }

@@ -23,6 +23,7 @@ template <typename T, int N = 2> struct Stack {
     void never_called() { items[0].no_such_member = 1; }
 };
 template <typename E, int N> E Stack<E, N>::pop() { return items[--count]; }
+template <int N = 3> int defined_last(int x);
 template <typename T> using Pair = vector<T, 2>;
 template <typename T> T first_of(StructuredBuffer<T> buffer) { return buffer[1]; }
 StructuredBuffer<uint2> pairs : register(t3);
@@ -39,4 +40,7 @@ void main() {
     stack.push(2.5);
     CHECK(stack.top_as<int>() == 2 && stack.pop() == 2.5 && stack.pop() == 1.5);
     CHECK(first_of(pairs) == uint2(2, 3));
+    CHECK(defined_last(V(2)) == 6);
 }
+
+template <int Factor> int defined_last(int y) { return y * Factor; }
