@@ -58,6 +58,8 @@ pub enum Operand {
     VmeImage(u8, u8),
     /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are extended.
     ImageMask(u32),
+    /// Without its fourth lane, if it has one.
+    Gradient(u8),
     /// A `memory_scope`.
     MemoryScope(u8),
     /// Fence flags, joined with the bits of an ordering.

@@ -99,6 +99,10 @@ fn fits(
                 let rest = &parameters[usize::from(first)..];
                 given.by_ref().take(rest.len()).map(|each| each.0).eq(rest.iter().copied())
             }
+            Operand::Gradient(index) => {
+                let ty = given.next()?.0;
+                types.lane_type(ty) == Type::F32 && types.lanes(ty).next_power_of_two() == types.lanes(parameter(index))
+            }
             Operand::Truth(_) => given.next()?.0 == Type::BOOL,
             Operand::Vector(first) => {
                 let ty = given.next()?.0;
@@ -139,6 +143,10 @@ fn arguments(builder: &mut Builder, form: &Form, signature: &Signature, operands
                 let count =
                     if signature.is_variadic { usize::MAX } else { signature.parameters.len() - usize::from(first) };
                 placed.extend(std::iter::once(value).chain(operands.by_ref()).take(count).map(|each| (first, each)));
+            }
+            Operand::Gradient(index) => {
+                let is_short = builder.module.types.lanes(builder.type_of(value)) == 3;
+                placed.push((index, if is_short { builder.swizzle(value, &[0, 1, 2, 2]) } else { value }));
             }
             Operand::Truth(index) => {
                 let (one, zero) = (builder.i32(1), builder.i32(0));

@@ -25,7 +25,8 @@ const TEXELS: u16 = INT32 | FLOAT | only(Number::Half);
 const LOD: Operand = ImageMask(ImageOperands::LOD.bits());
 const BASE_LEVEL: &[Operand] = &[SampledImage(0, 1), Argument(2), LOD, FloatZero];
 const AT_LEVEL: &[Operand] = &[SampledImage(0, 1), Argument(2), LOD, Argument(3)];
-const BY_GRADIENTS: &[Operand] = &[SampledImage(0, 1), Argument(2), ImageMask(ImageOperands::GRAD.bits()), Rest(3)];
+const BY_GRADIENTS: &[Operand] =
+    &[SampledImage(0, 1), Argument(2), ImageMask(ImageOperands::GRAD.bits()), Gradient(3), Gradient(4)];
 const ONE_SAMPLE: &[Operand] = &[Argument(0), Argument(1), ImageMask(ImageOperands::SAMPLE.bits()), Argument(2)];
 const WRITE_LEVEL: &[Operand] = &[Argument(0), Argument(1), Argument(3), LOD, Argument(2)];
 

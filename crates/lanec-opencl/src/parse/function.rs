@@ -126,7 +126,6 @@ impl Parser<'_> {
                     seen.push(record);
                     pending.extend(types.records[record].fields.iter().map(|field| field.ty));
                 }
-                Shape::Pointer(_) if self.options.version < 200 => return Some(part),
                 Shape::Opaque(opaque) if opaque != OpaqueType::Queue => return Some(part),
                 Shape::Block(_) | Shape::NdRange => return Some(part),
                 _ if part.id == BOOL.id => return Some(part),

@@ -121,7 +121,9 @@ impl<'m> KernelWriter<'m> {
         self.module.entry_points.iter().for_each(|entry| self.modes(entry));
         for entry in &self.module.entry_points {
             let (id, mut usage) = (self.flavour.function_ids[entry.function], self.reached_usage(entry.function));
-            usage.inputs.extend(usage.globals.iter().filter(|_| self.version >= Version(4)));
+            usage
+                .inputs
+                .extend(usage.globals.iter().chain(&self.flavour.pointed_to).filter(|_| self.version >= Version(4)));
             usage.inputs.sort_unstable();
             usage.inputs.dedup();
             let model = spirv::ExecutionModel::Kernel as u32;

@@ -74,14 +74,10 @@ impl KernelWriter<'_> {
         self.decorate(variable, Decoration::Alignment, &[alignment]);
     }
 
-    pub(super) fn constant_composite(&mut self, ty: Type, parts: &[Id]) -> Id {
+    pub(super) fn constant_composite(&mut self, op: Op, ty: Type, parts: &[Id]) -> Id {
         let mut words = self.with_padding(ty, parts, |writer, gap| writer.constant(Op::ConstantNull, &[gap]));
         words.insert(0, self.ty(ty));
-        if parts.is_empty() {
-            self.constant(Op::ConstantNull, &words[..1])
-        } else {
-            self.constant(Op::ConstantComposite, &words)
-        }
+        if parts.is_empty() { self.constant(Op::ConstantNull, &words[..1]) } else { self.constant(op, &words) }
     }
 
     fn first_value(&mut self, ty: Type, constant: &Constant) -> Id {
@@ -99,7 +95,11 @@ impl KernelWriter<'_> {
                     .zip(0..)
                     .map(|(part, at)| self.first_value(types.part(ty, at).unwrap_or_default(), part));
                 let parts: Vec<Id> = parts.collect();
-                self.constant_composite(ty, &parts)
+                self.constant_composite(
+                    if holds_address(constant) { Op::SpecConstantComposite } else { Op::ConstantComposite },
+                    ty,
+                    &parts,
+                )
             }
             (&Constant::Address { global, byte_offset }, _) => self.constant_address(ty, global, byte_offset),
             _ => self.initializer(ty, constant),
@@ -108,6 +108,7 @@ impl KernelWriter<'_> {
 
     fn constant_address(&mut self, ty: Type, global: Global, byte_offset: i64) -> Id {
         let (data, mut id) = (&self.module.globals[global], self.global(global));
+        self.flavour.pointed_to.push(id);
         let space = data.kind.space().unwrap_or_default();
         let (class, byte, wanted) = (self.storage_class(space), self.ty(Type::I8), self.ty(ty));
         let bytes = self.pointer_type(class, byte);
@@ -149,5 +150,12 @@ impl KernelWriter<'_> {
         });
         self.usage().inputs.push(id);
         value!(self, Load, ty, id)
+    }
+}
+
+fn holds_address(constant: &Constant) -> bool {
+    match constant {
+        Constant::Composite(parts) => parts.iter().any(holds_address),
+        _ => matches!(constant, Constant::Address { .. }),
     }
 }

@@ -94,6 +94,10 @@ impl KernelWriter<'_> {
                     writer.id(lanes[lane as usize])
                 })
             }
+            Operand::Gradient(index) => {
+                let (gradient, numbers) = (self.id(given(index)), self.numbers_of(given(index)));
+                self.resize(gradient, numbers, numbers.lanes.min(3))
+            }
             Operand::Constant(number) => self.word(number),
             Operand::Literal(number) => number,
             Operand::SizeOne => self.scalar(self.size_type(), 1),

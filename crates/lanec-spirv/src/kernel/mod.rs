@@ -60,6 +60,8 @@ struct Kernel {
     global_ids: SecondaryMap<Global, Id>,
     /// The globals whose initialisers are being written.
     open_globals: Vec<Global>,
+    /// The globals whose addresses initialisers hold, which any kernel may reach.
+    pointed_to: Vec<Id>,
     input_variables: FxHashMap<BuiltIn, Id>,
     layouts: FxHashMap<Type, StructLayout>,
 }
@@ -118,7 +120,7 @@ impl<'m> Flavour<'m> for Kernel {
             ir::Op::Address => Some(writer.used_global(operation.global())),
             ir::Op::Composite if writer.module.types.is_aggregate(operation.ty) => {
                 let parts = writer.ids(function.operands(value));
-                Some(writer.constant_composite(operation.ty, &parts))
+                Some(writer.constant_composite(Op::ConstantComposite, operation.ty, &parts))
             }
             ir::Op::Specialized => {
                 writer.require_version(1, "a specialisation constant");
