@@ -60,6 +60,9 @@ impl<'a> Compilation<'a> {
             let tokens = language::preprocess(self, &bytes)?;
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
+        if self.options.dxil.is_root_signature {
+            return target::dxil::write_root_signature(self);
+        }
         let mut module = language::read(self, &bytes)?;
         self.optimize(&mut module)?;
         match self.options.emit {

@@ -57,6 +57,7 @@ pub struct Options {
     pub(crate) time_passes: bool,
     pub(crate) hlsl: hlsl::Options,
     pub(crate) vulkan: vulkan::Options,
+    pub(crate) dxil: crate::target::dxil::Options,
     pub(crate) opencl: lanec_opencl::Options,
     /// The minor version, for the OpenCL target.
     pub(crate) kernel_spirv_version: Option<u8>,
@@ -83,6 +84,7 @@ impl Options {
             time_passes: false,
             hlsl: hlsl::Options::default(),
             vulkan: vulkan::Options::default(),
+            dxil: Default::default(),
             opencl: lanec_opencl::Options::default(),
             kernel_spirv_version: None,
         }

@@ -21,6 +21,10 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     use Stage::*;
     const EXPECTED: &str =
         "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
+    options.dxil.is_root_signature = values[0].starts_with("rootsig_");
+    if options.dxil.is_root_signature {
+        return root_signature_version(options, values);
+    }
     let (stage, model) = values[0].split_once('_').ok_or(EXPECTED)?;
     let stages = [
         ("vs", Vertex),
@@ -42,6 +46,22 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
         _ => return Err(EXPECTED),
     };
     Ok(())
+}
+
+pub(super) fn root_signature_version(options: &mut Options, values: &[&str]) -> Result {
+    use lanec_dxil::RootSignatureVersion::{V1_0, V1_1};
+    let versions = [("rootsig_1_0", V1_0), ("rootsig_1_1", V1_1)];
+    options.dxil.writer.root_signature_version = choice(values[0], &versions, "`rootsig_1_0` or `rootsig_1_1`")?;
+    Ok(())
+}
+
+/// `0.0` asks for no validator at all, and gets the newest layout.
+pub(super) fn validator_version(text: &str) -> Result<u32> {
+    match text.split_once('.') {
+        Some(("0", "0")) => Ok(lanec_dxil::Options::default().validator),
+        Some(("1", minor)) => number(minor),
+        _ => Err("a version such as `1.8`"),
+    }
 }
 
 pub(super) fn language_version(text: &str) -> Result<Version> {

@@ -1,5 +1,6 @@
 //! The targets. Each has one file here, which takes the optimised IR to bytes.
 
+pub(crate) mod dxil;
 mod opencl;
 pub(crate) mod vulkan;
 
@@ -19,7 +20,7 @@ use crate::{Emit, Error, Options};
 pub enum Target {
     /// SPIR-V for this version of Vulkan and all later ones.
     Vulkan(VulkanVersion),
-    /// DXIL for Direct3D 12. A source can be preprocessed and checked for it, but there is no binary yet.
+    /// DXIL for Direct3D 12, in a signed container.
     Dxil,
     /// SPIR-V for OpenCL, as `clCreateProgramWithIL` takes it.
     OpenCl,
@@ -56,7 +57,7 @@ impl FromStr for Target {
             "dxil" => Ok(Target::Dxil),
             _ => VulkanVersion::from_name(name).map(Target::Vulkan).ok_or_else(|| {
                 Error::new(format!(
-                    "unknown target `{name}`: expected `opencl`, `vulkan`, or `vulkan1.0` to `vulkan1.4`"
+                    "unknown target `{name}`: expected `dxil`, `opencl`, `vulkan`, or `vulkan1.0` to `vulkan1.4`"
                 ))
             }),
         }
@@ -70,7 +71,7 @@ pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
         }
         Target::OpenCl => opencl::write(compilation, module),
         Target::Vulkan(version) => vulkan::write(compilation, module, version),
-        Target::Dxil => compilation.fail("DXIL is not supported yet: ask for SPIR-V, with `-spirv` or `-t vulkan`"),
+        Target::Dxil => dxil::write(compilation, module),
     }
 }
 

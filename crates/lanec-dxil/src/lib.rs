@@ -1,0 +1,24 @@
+//! Internal to lanec: writes the IR as DXIL for Direct3D 12, in a signed container.
+//!
+//! `lower` turns each function into scalar LLVM 3.7 instructions, `metadata` describes the shader around them, `llvm`
+//! writes the bitcode, and `container` adds the parts that the runtime reads. The validator derives most of those parts
+//! from the bitcode again and compares them byte for byte, so they describe only code that is alive.
+#![forbid(unsafe_code)]
+
+mod bindings;
+mod container;
+mod features;
+mod listing;
+mod llvm;
+mod lower;
+mod metadata;
+mod operations;
+mod options;
+mod program;
+mod root_signature;
+mod shader;
+mod signature;
+
+pub use options::{Options, RootSignatureVersion};
+pub use program::{Placed, Program};
+pub use root_signature::compile_root_signature;

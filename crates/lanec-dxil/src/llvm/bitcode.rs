@@ -1,0 +1,359 @@
+//! Writes a module as the bitcode of LLVM 3.7.
+
+use super::bitstream::Field::{Array, Fixed, Literal, Variable};
+use super::bitstream::{Abbreviation, Bitstream};
+use super::{Attachment, Attributes, Body, Constant, Kind, Metadata, Module, TRIPLE, Ty, Type, Val};
+
+mod block {
+    pub(super) const MODULE: u32 = 8;
+    pub(super) const ATTRIBUTE_LISTS: u32 = 9;
+    pub(super) const ATTRIBUTE_GROUPS: u32 = 10;
+    pub(super) const CONSTANTS: u32 = 11;
+    pub(super) const FUNCTION: u32 = 12;
+    pub(super) const SYMBOLS: u32 = 14;
+    pub(super) const METADATA: u32 = 15;
+    pub(super) const ATTACHMENTS: u32 = 16;
+    pub(super) const TYPES: u32 = 17;
+}
+
+macro_rules! codes {
+    ($($group:ident { $($name:ident = $code:literal),* })*) => {
+        $(mod $group { $(pub(super) const $name: u32 = $code;)* })*
+    };
+}
+
+codes! {
+    item { VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, VARIABLE = 7, FUNCTION = 8 }
+    attribute { LIST = 2, GROUP = 3, NO_DUPLICATE = 12, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21 }
+    type_code {
+        COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, INTEGER = 7, POINTER = 8, HALF = 10, ARRAY = 11, VECTOR = 12,
+        LITERAL_STRUCT = 18, NAME = 19, NAMED_STRUCT = 20, FUNCTION = 21
+    }
+    constant { SET_TYPE = 1, NULL = 2, UNDEFINED = 3, INTEGER = 4, FLOAT = 6, AGGREGATE = 7, CAST = 11, DATA = 22 }
+    metadata { STRING = 1, VALUE = 2, NODE = 3, NAME = 4, DISTINCT = 5, KIND = 6, NAMED = 10, ATTACHMENT = 11 }
+    symbol { ENTRY = 1 }
+    code {
+        BLOCK_COUNT = 1, BINARY = 2, CAST = 3, RETURN = 10, BRANCH = 11, SWITCH = 12, UNREACHABLE = 15, PHI = 16,
+        ALLOCA = 19, LOAD = 20, EXTRACT = 26, COMPARE = 28, SELECT = 29, CALL = 34, UPDATE = 38,
+        ELEMENT_POINTER = 43, STORE = 44, COMPARE_EXCHANGE = 46
+    }
+}
+
+const FAST_MATH: u32 = 0x1f;
+const CALL_HAS_TYPE: u32 = 1 << 15;
+const ALLOCA_HAS_TYPE: u64 = 1 << 6;
+const SEQUENTIALLY_CONSISTENT: u64 = 6;
+const ACROSS_THREADS: u64 = 1;
+
+struct Writer<'m> {
+    module: &'m Module,
+    stream: Bitstream,
+    /// The value number of each constant that is used.
+    numbers: Vec<u32>,
+    /// The used constants in the order of their numbers: variables, functions, and the rest.
+    constants: Vec<&'m (Ty, Constant)>,
+    record: Vec<u64>,
+    type_width: u32,
+}
+
+pub(crate) fn write(module: &Module) -> Vec<u8> {
+    let is_used = module.used_constants();
+    let mut order: Vec<usize> = (0..is_used.len()).filter(|&index| is_used[index]).collect();
+    // Numbers of one type go together, and before the aggregates that hold them.
+    order.sort_by_key(|&index| match module.constants[index] {
+        (_, Constant::Variable(_)) => (0, 0),
+        (_, Constant::Function(_)) => (1, 0),
+        (ty, Constant::Number(_) | Constant::Undefined | Constant::Unspecified) => (2, ty.0),
+        _ => (3, 0),
+    });
+    let mut numbers = vec![0; is_used.len()];
+    (0..).zip(&order).for_each(|(number, &index)| numbers[index] = number);
+    let constants = order.iter().map(|&index| &module.constants[index]).collect();
+    let type_width = module.types.len().ilog2() + 1;
+    let mut writer = Writer { module, stream: Bitstream::new(), numbers, constants, record: Vec::new(), type_width };
+
+    writer.stream.begin_block(block::MODULE, 3);
+    writer.stream.record(item::VERSION, &[1]);
+    writer.attributes();
+    writer.types();
+    writer.globals();
+    writer.constants();
+    writer.metadata();
+    writer.symbols();
+    for index in order {
+        if let Constant::Function(function) = module.constants[index].1 {
+            module.functions[function].body.iter().for_each(|body| writer.body(body));
+        }
+    }
+    writer.stream.end_block();
+    writer.stream.finish()
+}
+
+fn characters(text: &str) -> impl Iterator<Item = u64> {
+    text.bytes().map(u64::from)
+}
+
+fn signed(value: i64) -> u64 {
+    value.unsigned_abs() << 1 | u64::from(value < 0)
+}
+
+fn attribute_list(attributes: Option<Attributes>) -> u64 {
+    attributes.map_or(0, |attributes| attributes as u64 + 1)
+}
+
+impl Writer<'_> {
+    fn plain(&mut self, code: u32, values: impl IntoIterator<Item = u64>) {
+        self.record.clear();
+        self.record.extend(values);
+        self.stream.record(code, &self.record);
+    }
+
+    fn packed(&mut self, abbreviation: &Abbreviation, values: impl IntoIterator<Item = u64>) {
+        self.record.clear();
+        self.record.extend(values);
+        self.stream.packed(abbreviation, &self.record);
+    }
+
+    fn number(&self, constant: Val) -> u64 {
+        self.numbers[constant.index()].into()
+    }
+
+    fn alignment(&self, ty: Ty) -> u64 {
+        u64::from(self.module.size_and_alignment(ty).1.ilog2()) + 1
+    }
+
+    /// One list of one group for each of `Attributes`, in its order.
+    fn attributes(&mut self) {
+        use attribute::{NO_DUPLICATE, NO_RETURN, NO_UNWIND, READ_NONE, READ_ONLY};
+        let extras = [None, Some(READ_NONE), Some(READ_ONLY), Some(NO_DUPLICATE), Some(NO_RETURN)];
+        self.stream.begin_block(block::ATTRIBUTE_GROUPS, 3);
+        for (id, extra) in (1..).zip(extras) {
+            let keys = extra.into_iter().chain([NO_UNWIND]).flat_map(|key| [0, key.into()]);
+            self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(keys));
+        }
+        self.stream.end_block();
+        self.stream.begin_block(block::ATTRIBUTE_LISTS, 3);
+        (1..=extras.len() as u64).for_each(|id| self.stream.record(attribute::LIST, &[id]));
+        self.stream.end_block();
+    }
+
+    fn types(&mut self) {
+        self.stream.begin_block(block::TYPES, 3);
+        let name = self.stream.abbreviate(&[Literal(type_code::NAME), Array, Fixed(8)]);
+        let [named_struct, function] = [type_code::NAMED_STRUCT, type_code::FUNCTION]
+            .map(|code| self.stream.abbreviate(&[Literal(code), Fixed(1), Array, Fixed(self.type_width)]));
+        self.stream.record(type_code::COUNT, &[self.module.types.len() as u64]);
+        fn list(parts: &[Ty]) -> impl Iterator<Item = u64> {
+            std::iter::once(0).chain(parts.iter().map(|part| part.0.into()))
+        }
+        for ty in &self.module.types {
+            match *ty {
+                Type::Void => self.plain(type_code::VOID, []),
+                Type::Int(bits) => self.plain(type_code::INTEGER, [bits.into()]),
+                Type::Float(16) => self.plain(type_code::HALF, []),
+                Type::Float(32) => self.plain(type_code::FLOAT, []),
+                Type::Float(_) => self.plain(type_code::DOUBLE, []),
+                Type::Pointer(part, space) => self.plain(type_code::POINTER, [part.0.into(), space.into()]),
+                Type::Array(part, count) => self.plain(type_code::ARRAY, [count.into(), part.0.into()]),
+                Type::Vector(part, count) => self.plain(type_code::VECTOR, [count.into(), part.0.into()]),
+                Type::Struct(ref text, ref parts) if text.is_empty() => {
+                    self.plain(type_code::LITERAL_STRUCT, list(parts));
+                }
+                Type::Struct(ref text, ref parts) => {
+                    self.packed(&name, characters(text));
+                    self.packed(&named_struct, list(parts));
+                }
+                Type::Function(ref parts) => self.packed(&function, list(parts)),
+            }
+        }
+        self.stream.end_block();
+    }
+
+    fn globals(&mut self) {
+        self.plain(item::TRIPLE, characters(TRIPLE));
+        self.plain(item::DATA_LAYOUT, characters(self.module.data_layout()));
+        for position in 0..self.constants.len() {
+            match self.constants[position].1 {
+                Constant::Variable(index) => {
+                    let variable = &self.module.variables[index];
+                    let traits = u64::from(variable.space << 2 | 2 | u32::from(variable.is_constant));
+                    let initializer = variable.initializer.map_or(0, |value| self.number(value) + 1);
+                    let linkage = if variable.is_internal { 3 } else { 0 };
+                    let alignment = self.alignment(variable.ty);
+                    self.plain(item::VARIABLE, [variable.ty.0.into(), traits, initializer, linkage, alignment, 0]);
+                }
+                Constant::Function(index) => {
+                    let function = &self.module.functions[index];
+                    let (is_declaration, attributes) = (function.body.is_none(), attribute_list(function.attributes));
+                    let start = [function.ty.0.into(), 0, is_declaration.into(), 0, attributes];
+                    self.plain(item::FUNCTION, start.into_iter().chain([0; 10]));
+                }
+                _ => break,
+            }
+        }
+    }
+
+    fn constants(&mut self) {
+        self.stream.begin_block(block::CONSTANTS, 3);
+        let integer = self.stream.abbreviate(&[Literal(constant::INTEGER), Variable(8)]);
+        let float = self.stream.abbreviate(&[Literal(constant::FLOAT), Fixed(32)]);
+        let mut current_type = None;
+        for position in 0..self.constants.len() {
+            let &(ty, ref constant) = self.constants[position];
+            if matches!(constant, Constant::Variable(_) | Constant::Function(_)) {
+                continue;
+            }
+            if current_type.replace(ty) != Some(ty) {
+                self.plain(constant::SET_TYPE, [ty.0.into()]);
+            }
+            match *constant {
+                Constant::Number(0) | Constant::Unspecified => self.plain(constant::NULL, []),
+                Constant::Number(bits) if ty == Ty::F32 => self.packed(&float, [bits]),
+                Constant::Number(bits) if ty.is_float() => self.plain(constant::FLOAT, [bits]),
+                Constant::Number(bits) => {
+                    let unused = 64 - ty.bits();
+                    self.packed(&integer, [signed((bits << unused) as i64 >> unused)]);
+                }
+                Constant::Aggregate(ref parts) => {
+                    let parts: Vec<u64> = parts.iter().map(|&part| self.number(part)).collect();
+                    self.stream.record(constant::AGGREGATE, &parts);
+                }
+                Constant::Data(ref numbers) => self.stream.record(constant::DATA, numbers),
+                Constant::Bitcast(source) => {
+                    let source_type = self.module.constants[source.index()].0;
+                    self.plain(
+                        constant::CAST,
+                        [super::Cast::Bitcast.code(), source_type.0.into(), self.number(source)],
+                    );
+                }
+                _ => self.plain(constant::UNDEFINED, []),
+            }
+        }
+        self.stream.end_block();
+    }
+
+    fn metadata(&mut self) {
+        self.stream.begin_block(block::METADATA, 3);
+        let [string, name] =
+            [metadata::STRING, metadata::NAME].map(|code| self.stream.abbreviate(&[Literal(code), Array, Fixed(8)]));
+        let value = self.stream.abbreviate(&[Literal(metadata::VALUE), Fixed(self.type_width), Variable(8)]);
+        let node_width = (self.module.metadata.len() + 1).ilog2() + 1;
+        let node = self.stream.abbreviate(&[Literal(metadata::NODE), Array, Fixed(node_width)]);
+        for piece in &self.module.metadata {
+            match piece {
+                Metadata::String(text) => self.packed(&string, characters(text)),
+                &Metadata::Value(constant) => {
+                    self.packed(&value, [self.module.constants[constant.index()].0.0.into(), self.number(constant)]);
+                }
+                Metadata::Node(parts) => self.packed(&node, parts.iter().map(|part| part.0.into())),
+                Metadata::Distinct(parts) => self.plain(metadata::DISTINCT, parts.iter().map(|part| part.0.into())),
+            }
+        }
+        for (text, nodes) in &self.module.named_metadata {
+            self.packed(&name, characters(text));
+            self.plain(metadata::NAMED, nodes.iter().map(|node| u64::from(node.0) - 1));
+        }
+        self.stream.end_block();
+
+        self.stream.begin_block(block::METADATA, 3);
+        for kind in [Attachment::Precise, Attachment::BranchHint, Attachment::LoopHint, Attachment::NonUniform] {
+            self.plain(metadata::KIND, [kind.code()].into_iter().chain(characters(kind.text())));
+        }
+        self.stream.end_block();
+    }
+
+    fn symbols(&mut self) {
+        self.stream.begin_block(block::SYMBOLS, 3);
+        let entry = self.stream.abbreviate(&[Literal(symbol::ENTRY), Variable(8), Array, Fixed(8)]);
+        for position in 0..self.constants.len() {
+            let name = match self.constants[position].1 {
+                Constant::Variable(index) => &self.module.variables[index].name,
+                Constant::Function(index) => &self.module.functions[index].name,
+                _ => break,
+            };
+            self.packed(&entry, [position as u64].into_iter().chain(characters(name)));
+        }
+        self.stream.end_block();
+    }
+
+    fn body(&mut self, body: &Body) {
+        let (module, numbering) = (self.module, body.numbering(self.constants.len() as u32));
+        let numbers = std::mem::take(&mut self.numbers);
+        self.stream.begin_block(block::FUNCTION, 4);
+        let (near, far, type_id) = (Variable(6), Variable(7), Fixed(self.type_width));
+        let mut define = |code, fields: &[_]| self.stream.abbreviate(&[&[Literal(code)], fields].concat());
+        let binary = define(code::BINARY, &[near, near, Fixed(4)]);
+        let fast_binary = define(code::BINARY, &[near, near, Fixed(3), Literal(FAST_MATH)]);
+        let cast = define(code::CAST, &[near, Fixed(4), Fixed(4)]);
+        let compare = define(code::COMPARE, &[near, near, Fixed(6)]);
+        let select = define(code::SELECT, &[near, near, near]);
+        let extract = define(code::EXTRACT, &[Variable(4), Fixed(3)]);
+        let call = define(code::CALL, &[Literal(0), Literal(CALL_HAS_TYPE), type_id, Array, far]);
+        let element_pointer = define(code::ELEMENT_POINTER, &[Literal(1), type_id, Array, far]);
+        let load = define(code::LOAD, &[near, type_id, Fixed(3), Literal(0)]);
+        let store = define(code::STORE, &[near, near, Fixed(3), Literal(0)]);
+        let phi = define(code::PHI, &[Fixed(4), Array, near]);
+        self.stream.record(code::BLOCK_COUNT, &[numbering.block_count.into()]);
+
+        let type_of = |value: Val| module.constant_data(value).map_or_else(|| body.instruction(value).ty, |it| it.0);
+        let pointee = |pointer: Ty| u64::from(module.part(pointer, 0).0);
+        let absolute = |value: Val| if value.is_constant() { &numbers } else { &numbering.values }[value.index()];
+        let mut attachments = Vec::new();
+        let is_written = |&value: &Val| !matches!(body.instruction(value).kind, Kind::Argument | Kind::Label);
+        for (position, value) in (0..).zip(body.order.iter().copied().filter(is_written)) {
+            let (instruction, operands, here) = (body.instruction(value), body.operands(value), absolute(value));
+            let operand = |&operand: &Val| match operand.is_block() {
+                true => u64::from(numbering.blocks[operand.index()]),
+                false => u64::from(here - absolute(operand)),
+            };
+            let (at, all, ty) = (|index| operand(&operands[index]), operands.iter().map(operand), instruction.ty);
+            match instruction.kind {
+                Kind::Argument | Kind::Label => {}
+                Kind::Binary { op, is_fast: false } => self.stream.packed(&binary, &[at(0), at(1), op.code()]),
+                Kind::Binary { op, .. } => self.stream.packed(&fast_binary, &[at(0), at(1), op.code(), 0]),
+                Kind::Cast(op) if ty <= Ty::F64 => self.stream.packed(&cast, &[at(0), ty.0.into(), op.code()]),
+                Kind::Cast(op) => self.plain(code::CAST, [at(0), ty.0.into(), op.code()]),
+                Kind::Compare(predicate) => self.stream.packed(&compare, &[at(0), at(1), predicate.code()]),
+                Kind::Select => self.stream.packed(&select, &[at(1), at(2), at(0)]),
+                Kind::Extract(index) => self.stream.packed(&extract, &[at(0), index.into()]),
+                Kind::Call { .. } => self.packed(&call, [0, 0, pointee(type_of(operands[0]))].into_iter().chain(all)),
+                Kind::Phi => {
+                    let distance = |value| signed(i64::from(here) - i64::from(absolute(value)));
+                    let pairs = operands.chunks(2).flat_map(|pair| [distance(pair[0]), operand(&pair[1])]);
+                    self.packed(&phi, [ty.0.into()].into_iter().chain(pairs));
+                }
+                Kind::Alloca => {
+                    let alignment = self.alignment(module.part(ty, 0)) | ALLOCA_HAS_TYPE;
+                    self.plain(code::ALLOCA, [pointee(ty), Ty::I32.0.into(), absolute(operands[0]).into(), alignment]);
+                }
+                Kind::ElementPointer => {
+                    self.packed(&element_pointer, [1, pointee(type_of(operands[0]))].into_iter().chain(all));
+                }
+                Kind::Load => self.packed(&load, [at(0), ty.0.into(), self.alignment(ty), 0]),
+                Kind::Store => self.packed(&store, [at(0), at(1), self.alignment(type_of(operands[1])), 0]),
+                Kind::Update(op) => {
+                    self.plain(code::UPDATE, all.chain([op.code(), 0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS]));
+                }
+                Kind::CompareExchange => {
+                    let ordering = [0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS, SEQUENTIALLY_CONSISTENT, 0];
+                    self.plain(code::COMPARE_EXCHANGE, all.chain(ordering));
+                }
+                Kind::Branch => self.plain(code::BRANCH, all),
+                Kind::Switch => {
+                    let cases = operands[2..].chunks(2).flat_map(|pair| [absolute(pair[0]).into(), operand(&pair[1])]);
+                    self.plain(code::SWITCH, [type_of(operands[0]).0.into(), at(0), at(1)].into_iter().chain(cases));
+                }
+                Kind::Return => self.plain(code::RETURN, []),
+                Kind::Unreachable => self.plain(code::UNREACHABLE, []),
+            }
+            attachments.extend(body.attachment(value).map(|(kind, node)| [position, kind.code(), (node.0 - 1).into()]));
+        }
+        if !attachments.is_empty() {
+            self.stream.begin_block(block::ATTACHMENTS, 3);
+            attachments.iter().for_each(|attachment| self.stream.record(metadata::ATTACHMENT, attachment));
+            self.stream.end_block();
+        }
+        self.stream.end_block();
+        self.numbers = numbers;
+    }
+}

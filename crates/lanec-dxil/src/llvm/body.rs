@@ -1,0 +1,194 @@
+//! A function's instructions.
+
+use super::{Md, Ty, Val};
+use crate::operations::DxOp;
+
+macro_rules! spelt_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal $text:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum $name { $($variant),* }
+
+        impl $name {
+            /// Its number in bitcode.
+            pub(super) fn code(self) -> u64 {
+                match self { $($name::$variant => $code),* }
+            }
+
+            pub(super) fn text(self) -> &'static str {
+                match self { $($name::$variant => $text),* }
+            }
+        }
+    };
+}
+
+spelt_enum!(Binary {
+    Add = 0 "add", Sub = 1 "sub", Mul = 2 "mul", UDiv = 3 "udiv", SDiv = 4 "sdiv", URem = 5 "urem", SRem = 6 "srem",
+    Shl = 7 "shl", LShr = 8 "lshr", AShr = 9 "ashr", And = 10 "and", Or = 11 "or", Xor = 12 "xor",
+    FAdd = 0 "fadd", FSub = 1 "fsub", FMul = 2 "fmul", FDiv = 4 "fdiv", FRem = 6 "frem",
+});
+
+spelt_enum!(Cast {
+    Trunc = 0 "trunc", ZExt = 1 "zext", SExt = 2 "sext", FpToUi = 3 "fptoui", FpToSi = 4 "fptosi",
+    UiToFp = 5 "uitofp", SiToFp = 6 "sitofp", FpTrunc = 7 "fptrunc", FpExt = 8 "fpext", Bitcast = 11 "bitcast",
+});
+
+spelt_enum!(Predicate {
+    FloatEqual = 1 "fcmp oeq", FloatLess = 4 "fcmp olt", FloatLessEqual = 5 "fcmp ole", FloatNotEqual = 14 "fcmp une",
+    Equal = 32 "icmp eq", NotEqual = 33 "icmp ne", UnsignedLess = 36 "icmp ult", UnsignedLessEqual = 37 "icmp ule",
+    SignedLess = 40 "icmp slt", SignedLessEqual = 41 "icmp sle",
+});
+
+spelt_enum!(
+    /// What an `atomicrmw` does.
+    Update {
+        Exchange = 0 "xchg", Add = 1 "add", And = 3 "and", Or = 5 "or", Xor = 6 "xor",
+        SignedMax = 7 "max", SignedMin = 8 "min", UnsignedMax = 9 "umax", UnsignedMin = 10 "umin",
+    }
+);
+
+spelt_enum!(
+    /// The kinds of metadata that an instruction can carry.
+    Attachment {
+        Precise = 0 "dx.precise", BranchHint = 1 "dx.controlflow.hints", LoopHint = 2 "llvm.loop",
+        NonUniform = 3 "dx.nonuniform",
+    }
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Argument,
+    /// Starts the block that is its operand.
+    Label,
+    Binary {
+        op: Binary,
+        is_fast: bool,
+    },
+    Cast(Cast),
+    Compare(Predicate),
+    /// Condition, then the two choices.
+    Select,
+    Extract(u8),
+    /// The function, the operation's number, and its arguments.
+    Call {
+        op: DxOp,
+        is_precise: bool,
+    },
+    /// Pairs of a value and a block.
+    Phi,
+    /// Its operand is the constant 1.
+    Alloca,
+    ElementPointer,
+    Load,
+    /// Pointer, value.
+    Store,
+    Update(Update),
+    CompareExchange,
+    /// One block, or two and a condition.
+    Branch,
+    /// The selector, the default block, and pairs of a constant and a block.
+    Switch,
+    Return,
+    Unreachable,
+}
+
+impl Kind {
+    fn has_effect(self) -> bool {
+        use Kind::{Alloca, Binary, Call, Cast, Compare, ElementPointer, Extract, Load, Phi, Select};
+        match self {
+            Call { op, .. } => op.info().effect.must_stay(),
+            Binary { .. } | Cast(_) | Compare(_) | Select | Extract(_) | Phi | Alloca | ElementPointer | Load => false,
+            _ => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instruction {
+    pub(crate) kind: Kind,
+    pub(crate) ty: Ty,
+    pub(super) first_operand: u32,
+    pub(super) operand_count: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) operand_pool: Vec<Val>,
+    /// The live instructions. Only a phi uses a value that comes later.
+    pub(crate) order: Vec<Val>,
+    pub(super) is_live: Vec<bool>,
+    pub(super) block_count: u32,
+    /// In the order of their instructions, once the body is finished.
+    pub(super) hints: Vec<(Val, Attachment, Md)>,
+    /// What precise calls carry.
+    pub(super) precise_mark: Option<Md>,
+}
+
+impl Body {
+    pub(crate) fn instruction(&self, value: Val) -> Instruction {
+        self.instructions[value.index()]
+    }
+
+    /// Dead ones too.
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.instructions.len()
+    }
+
+    pub(crate) fn operands(&self, value: Val) -> &[Val] {
+        let Instruction { first_operand, operand_count, .. } = self.instruction(value);
+        &self.operand_pool[first_operand as usize..][..operand_count as usize]
+    }
+
+    pub(crate) fn is_live(&self, value: Val) -> bool {
+        self.is_live[value.index()]
+    }
+
+    pub(super) fn attachment(&self, value: Val) -> Option<(Attachment, Md)> {
+        match self.instruction(value).kind {
+            Kind::Call { is_precise: true, .. } => Some((Attachment::Precise, self.precise_mark?)),
+            Kind::Branch | Kind::Switch | Kind::ElementPointer => {
+                let (_, kind, node) = self.hints[self.hints.binary_search_by_key(&value, |hint| hint.0).ok()?];
+                Some((kind, node))
+            }
+            _ => None,
+        }
+    }
+
+    /// Splitting vectors leaves many lanes that nothing reads.
+    pub(super) fn remove_dead_code(&mut self) {
+        let mut is_live = vec![false; self.instructions.len()];
+        let mut pending: Vec<Val> = self.order.clone();
+        pending.retain(|&value| self.instruction(value).kind.has_effect());
+        while let Some(value) = pending.pop() {
+            if !std::mem::replace(&mut is_live[value.index()], true) {
+                pending.extend(self.operands(value).iter().filter(|it| it.is_instruction() && !is_live[it.index()]));
+            }
+        }
+        self.order.retain(|value| is_live[value.index()]);
+        self.is_live = is_live;
+    }
+
+    /// The number of each block, and of each value counting from `first_value`, in the order of the code.
+    pub(super) fn numbering(&self, first_value: u32) -> Numbering {
+        let (mut values, mut blocks) = (vec![0; self.instructions.len()], vec![0; self.block_count as usize]);
+        let (mut next_value, mut block_count) = (first_value, 0);
+        for &value in &self.order {
+            let instruction = self.instruction(value);
+            if instruction.kind == Kind::Label {
+                blocks[self.operands(value)[0].index()] = block_count;
+                block_count += 1;
+            }
+            values[value.index()] = next_value;
+            next_value += u32::from(instruction.ty != Ty::VOID);
+        }
+        Numbering { values, blocks, block_count }
+    }
+}
+
+pub(super) struct Numbering {
+    /// An instruction without a value has the number of the next one.
+    pub(super) values: Vec<u32>,
+    pub(super) blocks: Vec<u32>,
+    pub(super) block_count: u32,
+}

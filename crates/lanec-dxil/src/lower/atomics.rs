@@ -1,0 +1,116 @@
+//! Atomics and barriers.
+
+use lanec_ir::{AtomicOp, FencedMemory, ImageOperands, Op, Operation, Scope, Value};
+use smallvec::SmallVec;
+
+use super::pointers::{Chain, Memory};
+use super::{Lanes, Lowerer, Note};
+use crate::features::Features;
+use crate::llvm::{Cast, Kind, Ty, Update, Val};
+use crate::operations::{DxOp, GROUPS};
+
+/// In the order of their numbers in `atomicBinOp`.
+const UPDATES: [(AtomicOp, Update); 9] = [
+    (AtomicOp::Add, Update::Add),
+    (AtomicOp::And, Update::And),
+    (AtomicOp::Or, Update::Or),
+    (AtomicOp::Xor, Update::Xor),
+    (AtomicOp::SignedMin, Update::SignedMin),
+    (AtomicOp::SignedMax, Update::SignedMax),
+    (AtomicOp::UnsignedMin, Update::UnsignedMin),
+    (AtomicOp::UnsignedMax, Update::UnsignedMax),
+    (AtomicOp::Exchange, Update::Exchange),
+];
+
+const WAIT_FOR_GROUP: u32 = 1;
+const FENCE_VIEWS_ON_DEVICE: u32 = 2;
+const FENCE_VIEWS_IN_GROUP: u32 = 4;
+const FENCE_GROUP_SHARED: u32 = 8;
+
+impl Lowerer<'_, '_> {
+    pub(super) fn atomic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
+        let (ty, compares) = (self.scalar_type(operation.ty), operation.op == Op::CompareExchange);
+        let update = UPDATES.iter().position(|known| known.0 as u32 == operation.immediates[0]).filter(|_| !compares);
+        if update.is_none() && !compares || ty.bits() < 32 {
+            self.unsupported("this atomic operation");
+            return None;
+        }
+        if ty.bits() == 64 {
+            self.require(6, "a 64-bit atomic");
+        }
+        let values = self.all_lanes(&operands[1..2 + usize::from(compares)]);
+        let values = self.reinterpret(&values, ty.as_integer());
+        let old = match self.chain(operands[0])? {
+            (memory @ (Memory::Buffer | Memory::Texel), chain) => {
+                self.resource_atomic(&memory, &chain, update, &values)
+            }
+            (memory, chain) => {
+                let (address, _) = *self.addresses(&memory, &chain, operation.ty).first()?;
+                self.group_shared_atomic(address, update, &values)
+            }
+        };
+        Some(self.code.cast(Cast::Bitcast, old, ty))
+    }
+
+    fn group_shared_atomic(&mut self, address: Val, update: Option<usize>, values: &[Val]) -> Val {
+        let ty = self.code.type_of(values[0]);
+        let pointer = self.code.pointer_beside(address, ty);
+        let operands = [&[self.code.cast(Cast::Bitcast, address, pointer)], values].concat();
+        if let Some(update) = update {
+            return self.code.emit(Kind::Update(UPDATES[update].1), ty, &operands);
+        }
+        let outcome = self.code.module.structure("", vec![ty, Ty::I1]);
+        let outcome = self.code.emit(Kind::CompareExchange, outcome, &operands);
+        self.code.extract(outcome, 0)
+    }
+
+    fn resource_atomic(&mut self, memory: &Memory, chain: &Chain, update: Option<usize>, values: &[Val]) -> Val {
+        let (resource, is_typed) = (self.function.operands(chain.root)[0], matches!(memory, Memory::Texel));
+        let mut arguments = if is_typed {
+            let coordinate = ImageOperands::unpack(self.function, chain.root).1.coordinate;
+            SmallVec::from_slice(&self.all_lanes(&[&[resource], coordinate.as_slice()].concat()))
+        } else {
+            let place = self.raw_place(chain);
+            self.raw_arguments(place, 0)
+        };
+        arguments.resize(4, self.code.undefined(Ty::I32));
+        arguments.extend_from_slice(values);
+        arguments.insert_many(1, update.map(|update| self.code.i32(update as u32)));
+        let ty = self.code.type_of(values[0]);
+        let old =
+            self.call(if update.is_some() { DxOp::AtomicBinOp } else { DxOp::AtomicCompareExchange }, ty, &arguments);
+        if ty == Ty::I64 {
+            let on_heap = Note::Needs(Features::INT64_ATOMICS_ON_HEAP);
+            let position = self.position_of(resource).filter(|_| !self.shared.options.is_library);
+            self.note(old, position.map_or(on_heap, Note::Has64BitAtomics));
+            if is_typed {
+                self.note(old, Note::Needs(Features::INT64_ATOMICS_ON_TYPED));
+            }
+        }
+        old
+    }
+
+    pub(super) fn barrier(&mut self, waits: bool, operands: &[Value]) -> Lanes {
+        let from_end = |at: usize| self.function.scalar(operands[operands.len() - at]).map(|number| number.bits as u32);
+        let memory = from_end(1).map_or(FencedMemory::all(), FencedMemory::from_bits_truncate);
+        let has_group = GROUPS.contains(&self.stage);
+        let is_within_group = has_group && from_end(3).is_some_and(|scope| scope <= Scope::Workgroup as u32);
+        let mut mode = if waits { WAIT_FOR_GROUP } else { 0 };
+        if memory.intersects(FencedMemory::DEVICE | FencedMemory::IMAGE) {
+            mode |= if is_within_group { FENCE_VIEWS_IN_GROUP } else { FENCE_VIEWS_ON_DEVICE };
+        }
+        // The validator wants a fence in every barrier.
+        if memory.contains(FencedMemory::WORKGROUP) && has_group || mode == WAIT_FOR_GROUP {
+            mode |= FENCE_GROUP_SHARED;
+        }
+        if !has_group && mode != FENCE_VIEWS_ON_DEVICE {
+            self.error("only compute, mesh and amplification shaders have a group for this barrier");
+        }
+        let argument = self.code.i32(mode);
+        let barrier = self.call(DxOp::Barrier, Ty::VOID, &[argument]);
+        if mode != FENCE_VIEWS_ON_DEVICE {
+            self.note(barrier, Note::Needs(Features::NEEDS_GROUP));
+        }
+        Lanes::new()
+    }
+}

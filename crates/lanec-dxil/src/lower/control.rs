@@ -1,0 +1,287 @@
+//! Turns constructs into blocks, branches and phis.
+//!
+//! In a flat graph the code before a `break` lies outside its loop, so a driver may run it once, for all the lanes
+//! together, after the loop has ended. That changes what a wave operation there sees. Such an exit therefore keeps an
+//! edge back into the loop, under a condition that is never true but that LLVM cannot fold.
+
+use lanec_ir::{Construct, Flags, Hint, Op, Region, Traits, Value};
+use lanec_source::Span;
+
+use super::{Lanes, Lowerer};
+use crate::llvm::{Attachment, Constant, Kind, Ty, Val, Variable};
+use crate::operations::DxOp;
+
+#[derive(Default)]
+pub(super) struct Flow {
+    /// The constructs around the code at hand, the innermost last.
+    open: Vec<Open>,
+    /// How many have been made so far.
+    pub(super) wave_operations: u32,
+}
+
+/// A block, and the blocks that branch to it with their values.
+struct Merge {
+    block: Val,
+    incoming: Vec<(Val, Lanes)>,
+}
+
+struct Open {
+    construct: Construct,
+    exit: Merge,
+    /// Of a loop.
+    continuing: Option<Merge>,
+    earlier_wave_operations: u32,
+    is_left: bool,
+}
+
+impl Lowerer<'_, '_> {
+    /// Gives the `Repeat` that ends a continuing region, if that is reached. Every other terminator is lowered.
+    pub(super) fn region(&mut self, region: Region) -> Option<Value> {
+        let (outer, mut repeat) = (self.code.open_scope(), None);
+        for &value in &self.function[region].instructions {
+            let operation = &self.function[value];
+            self.span = Some(self.function.span_of(value)).filter(|&span| span != Span::NONE).unwrap_or(self.span);
+            let operands = self.function.operands(value).iter().filter(|&&it| self.function[it].op.is_constant());
+            if !operands.chain([&value]).all(|&new| self.has_room_for(self.function[new].ty)) {
+                break;
+            }
+            self.is_precise = false;
+            match operation.op {
+                Op::Repeat => repeat = Some(value),
+                op if op.has(Traits::TERMINATOR) => self.terminate(value),
+                op if op.has(Traits::CONSTRUCT) => {
+                    if !self.construct(value) {
+                        break;
+                    }
+                }
+                op => {
+                    self.is_precise = op.has(Traits::LANEWISE) || op == Op::Dot;
+                    self.is_precise &= !operation.flags.contains(Flags::ALLOW_CONTRACTION);
+                    self.instruction(value);
+                }
+            }
+        }
+        self.code.close_scope(outer);
+        repeat
+    }
+
+    fn new_merge(&mut self) -> Merge {
+        Merge { block: self.code.new_block(), incoming: Vec::new() }
+    }
+
+    /// Gives whether the code after it can be reached.
+    fn construct(&mut self, value: Value) -> bool {
+        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let (data, span) = (&self.function[operation.construct()], self.span);
+        let open = Open {
+            construct: operation.construct(),
+            exit: self.new_merge(),
+            continuing: (operation.op == Op::Loop).then(|| self.new_merge()),
+            earlier_wave_operations: self.flow.wave_operations,
+            is_left: false,
+        };
+        self.flow.open.push(open);
+        match operation.op {
+            Op::If | Op::Switch => self.choice(value, &data.regions),
+            Op::Loop => self.repetition(operands, &data.regions, operation.hint()),
+            _ => drop(self.region(data.regions[0])),
+        }
+        let open = self.flow.open.pop().expect("it was pushed above");
+        if operation.op == Op::Loop && !open.is_left && self.shared.errors.is_empty() {
+            self.span = span;
+            self.error("this loop never ends, which Direct3D does not allow");
+        }
+        self.merge(open.exit, &data.results)
+    }
+
+    fn choice(&mut self, value: Value, arms: &[Region]) {
+        let (operation, selector) = (self.function[value], self.scalar(self.function.operands(value)[0]));
+        let mut targets = Lanes::new();
+        let mut remaining = Vec::new();
+        for &arm in arms {
+            // An arm of an `if` that only jumps needs no block, unless the other has taken that edge.
+            let shortcut = match self.function[arm].instructions[..] {
+                [jump] if operation.op == Op::If => self.shortcut(jump, &targets),
+                _ => None,
+            };
+            targets.push(shortcut.unwrap_or_else(|| {
+                remaining.push((arm, self.code.new_block()));
+                remaining[remaining.len() - 1].1
+            }));
+        }
+        let branch = if operation.op == Op::If {
+            self.code.branch(&[targets[0], targets[1], selector])
+        } else {
+            let (mut operands, ty) = (vec![selector, targets[arms.len() - 1]], self.code.type_of(selector));
+            for (&arm, &block) in arms.iter().zip(&targets) {
+                operands
+                    .extend(self.function[arm].cases.iter().flat_map(|&it| [self.code.module.number(ty, it), block]));
+            }
+            self.code.emit(Kind::Switch, Ty::VOID, &operands)
+        };
+        if let Some(hint) = [Hint::Branch, Hint::Flatten].iter().position(|&hint| hint == operation.hint()) {
+            let hint = [self.code.module.md_string("dx.controlflow.hints"), self.code.module.md_i32(hint as u32 + 1)];
+            self.code.hint(branch, Attachment::BranchHint, &hint);
+        }
+        for (arm, block) in remaining {
+            self.code.start_block(block);
+            self.region(arm);
+        }
+    }
+
+    fn shortcut(&mut self, jump: Value, taken: &[Val]) -> Option<Val> {
+        let op = Some(self.function[jump].op).filter(|op| matches!(op, Op::Exit | Op::Continue))?;
+        let (depth, first_left) = self.depths(jump);
+        let is_plain = !self.flow.open[first_left..].iter().any(|open| self.must_hold_lanes(open));
+        (is_plain && !taken.contains(&self.target(op, depth).block)).then(|| self.record_jump(jump))
+    }
+
+    fn repetition(&mut self, initial: &[Value], regions: &[Region], hint: Hint) {
+        let (initial, before, header) = (self.all_lanes(initial), self.code.current_block, self.code.new_block());
+        self.code.branch(&[header]);
+        self.code.start_block(header);
+        let phi = |&first: &Val| self.code.emit(Kind::Phi, self.code.type_of(first), &[first, before]);
+        let phis: Lanes = initial.iter().map(phi).collect();
+        self.distribute(&phis, &self.function[regions[0]].parameters);
+        self.region(regions[0]);
+
+        let continuing = self.flow.open.last_mut().and_then(|open| open.continuing.take()).expect("a loop is open");
+        if self.merge(continuing, &self.function[regions[1]].parameters)
+            && let Some(repeat) = self.region(regions[1])
+        {
+            let (next, latch) = (self.all_lanes(self.function.operands(repeat)), self.code.current_block);
+            phis.iter().zip(next).for_each(|(&phi, next)| self.code.add_incoming(phi, next, latch));
+            let branch = self.code.branch(&[header]);
+            if hint == Hint::KeepLoop {
+                let request = self.code.module.md_string("llvm.loop.unroll.disable");
+                let request = self.code.module.md_node([request]);
+                self.code.hint(branch, Attachment::LoopHint, &[request]);
+            }
+        }
+    }
+
+    fn distribute(&mut self, mut lanes: &[Val], parameters: &[Value]) {
+        for &parameter in parameters {
+            let (own, rest) = lanes.split_at(self.scalar_count(self.function[parameter].ty) as usize);
+            self.define(parameter, own);
+            lanes = rest;
+        }
+    }
+
+    /// Goes on in a merge's block, if anything leads there.
+    fn merge(&mut self, Merge { block, incoming }: Merge, parameters: &[Value]) -> bool {
+        let Some((_, first)) = incoming.first() else { return false };
+        if incoming.len() == 1 {
+            self.code.continue_in(block)
+        } else {
+            self.code.start_block(block)
+        }
+        let lanes = first.iter().enumerate().map(|(at, &lane)| {
+            if incoming.iter().all(|(_, other)| other[at] == lane) {
+                return lane;
+            }
+            let operands: Lanes = incoming.iter().flat_map(|(from, lanes)| [lanes[at], *from]).collect();
+            self.code.emit(Kind::Phi, self.code.type_of(lane), &operands)
+        });
+        let lanes: Lanes = lanes.collect();
+        self.distribute(&lanes, parameters);
+        true
+    }
+
+    /// Among the open constructs: the one that a terminator names, and the outermost one that it leaves.
+    fn depths(&self, terminator: Value) -> (usize, usize) {
+        let operation = &self.function[terminator];
+        let is_named = |open: &Open| operation.op.is_jump() && open.construct == operation.construct();
+        let depth = self.flow.open.iter().rposition(is_named).unwrap_or(0);
+        (depth, depth + usize::from(operation.op == Op::Continue))
+    }
+
+    fn target(&mut self, op: Op, depth: usize) -> &mut Merge {
+        let open = &mut self.flow.open[depth];
+        open.continuing.as_mut().filter(|_| op == Op::Continue).unwrap_or(&mut open.exit)
+    }
+
+    fn must_hold_lanes(&self, open: &Open) -> bool {
+        open.continuing.is_some() && open.earlier_wave_operations != self.flow.wave_operations
+    }
+
+    fn mark_left(&mut self, first_left: usize) {
+        self.flow.open[first_left..].iter_mut().for_each(|open| open.is_left = true);
+    }
+
+    /// Gives the block that the current one must branch to.
+    fn record_jump(&mut self, jump: Value) -> Val {
+        let (depth, first_left) = self.depths(jump);
+        self.mark_left(first_left);
+        let edge = (self.code.current_block, self.all_lanes(self.function.operands(jump)));
+        let target = self.target(self.function[jump].op, depth);
+        target.incoming.push(edge);
+        target.block
+    }
+
+    fn terminate(&mut self, terminator: Value) {
+        let first_left = self.depths(terminator).1;
+        for depth in (first_left..self.flow.open.len()).rev() {
+            if self.must_hold_lanes(&self.flow.open[depth]) {
+                self.pretend_to_continue(depth);
+            }
+        }
+        self.mark_left(first_left);
+        match self.function[terminator].op {
+            Op::Exit | Op::Continue => {
+                let target = self.record_jump(terminator);
+                self.code.branch(&[target])
+            }
+            op @ (Op::IgnoreHit | Op::AcceptHitAndEndSearch) => {
+                self.call(
+                    if op == Op::IgnoreHit { DxOp::IgnoreHit } else { DxOp::AcceptHitAndEndSearch },
+                    Ty::VOID,
+                    &[],
+                );
+                self.code.emit(Kind::Unreachable, Ty::VOID, &[])
+            }
+            // Only a library may hold `unreachable`.
+            _ => self.code.emit(Kind::Return, Ty::VOID, &[]),
+        };
+    }
+
+    fn pretend_to_continue(&mut self, depth: usize) {
+        let mut unused = Lanes::new();
+        for &parameter in &self.function[self.function[self.flow.open[depth].construct].regions[1]].parameters {
+            self.fill(self.function[parameter].ty, &Constant::Unspecified, &mut unused);
+        }
+        let (always, from, onward) = (self.opaque_truth(), self.code.current_block, self.code.new_block());
+        let continuing = self.target(Op::Continue, depth);
+        continuing.incoming.push((from, unused));
+        let back = continuing.block;
+        self.code.branch(&[onward, back, always]);
+        self.code.start_block(onward);
+    }
+
+    /// Drivers know the variable by its name.
+    fn opaque_truth(&mut self) -> Val {
+        let module = &mut *self.code.module;
+        let variable = *self.shared.always_zero.get_or_insert_with(|| {
+            let ty = module.ty(crate::llvm::Type::Array(Ty::I32, 1));
+            let initializer = Some(module.constant(ty, Constant::Unspecified));
+            let name = "dx.break.cond".into();
+            module.add_variable(Variable { name, ty, space: 0, is_constant: true, is_internal: true, initializer })
+        });
+        let first = self.code.i32(0);
+        let pointer = self.code.element_pointer(variable, &[first], Ty::I32);
+        let zero = self.code.load(pointer);
+        self.code.equals(zero, 0)
+    }
+
+    /// Runs some straight code only if a condition holds.
+    pub(super) fn when(&mut self, condition: Val, code: impl FnOnce(&mut Self)) {
+        let (inside, after) = (self.code.new_block(), self.code.new_block());
+        self.code.branch(&[inside, after, condition]);
+        self.code.start_block(inside);
+        let outer = self.code.open_scope();
+        code(self);
+        self.code.close_scope(outer);
+        self.code.branch(&[after]);
+        self.code.start_block(after);
+    }
+}

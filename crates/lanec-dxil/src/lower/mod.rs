@@ -1,0 +1,394 @@
+//! One walk over a function that splits every value into scalars and flattens its control flow.
+//!
+//! A vector, array or struct is the list of its scalars, so taking one apart makes no code. A pointer makes none
+//! either: each access follows its chain of steps back to the variable, buffer or signature element.
+
+mod arithmetic;
+mod atomics;
+mod buffers;
+mod calls;
+mod control;
+mod conversions;
+mod handles;
+mod images;
+mod payloads;
+mod pointers;
+mod rays;
+mod variables;
+mod varyings;
+mod waves;
+
+use std::fmt::Display;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use lanec_ir::{self as ir, Global, Op, Region, Stage, Traits, Type, TypeData, Value};
+use lanec_source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) use self::calls::handle_type;
+use crate::Options;
+use crate::bindings::Bindings;
+use crate::features::Features;
+use crate::llvm::{self, Body, Builder, Ty, Val};
+use crate::operations::DxOp;
+use crate::signature::Signatures;
+
+type Lanes = SmallVec<[Val; 4]>;
+
+/// The most scalars that the values of one function may have together.
+const MOST_SCALARS: usize = 1 << 23;
+
+/// What all the functions of a module share.
+pub(crate) struct Shared<'a> {
+    pub(crate) ir: &'a ir::Module,
+    pub(crate) options: &'a Options,
+    pub(crate) bindings: Bindings,
+    /// In a library, the variable of each resource.
+    pub(crate) symbols: Vec<Val>,
+    pub(crate) errors: Vec<Diagnostic>,
+    declarations: FxHashMap<(DxOp, Ty), (Val, Ty)>,
+    columns: FxHashMap<(Global, u32), Val>,
+    task_payloads: FxHashMap<Global, Val>,
+    /// One more than each type's number of scalars, once that is known.
+    scalar_counts: SecondaryMap<Type, u32>,
+    counter_directions: FxHashMap<Global, Op>,
+    always_zero: Option<Val>,
+}
+
+impl<'a> Shared<'a> {
+    pub(crate) fn new(ir: &'a ir::Module, options: &'a Options, bindings: Bindings, symbols: Vec<Val>) -> Self {
+        let (errors, declarations, columns, task_payloads, scalar_counts, counter_directions, always_zero) =
+            Default::default();
+        Shared {
+            ir,
+            options,
+            bindings,
+            symbols,
+            errors,
+            declarations,
+            columns,
+            task_payloads,
+            scalar_counts,
+            counter_directions,
+            always_zero,
+        }
+    }
+}
+
+/// What an instruction means for the container, if it stays.
+#[derive(Clone, Copy)]
+enum Note {
+    Needs(Features),
+    /// The position of a resource in the bindings.
+    Uses(usize),
+    Reads(usize, u32),
+    Has64BitAtomics(usize),
+    Shares(Val),
+}
+
+/// What the container must say about a function, or about a hull shader's two.
+#[derive(Default)]
+pub(crate) struct Needs {
+    pub(crate) features: Features,
+    /// The minor number of the oldest Shader Model that has all its operations.
+    pub(crate) model: u32,
+    /// Positions in the bindings, with repeats.
+    pub(crate) resources: Vec<usize>,
+    /// Groupshared variables, with repeats.
+    pub(crate) shared_variables: Vec<Val>,
+    pub(crate) parameters: Vec<Ty>,
+    pub(crate) payload_bytes: u32,
+    pub(crate) attribute_bytes: u32,
+    /// Whether it calls `SetMeshOutputCounts` or `DispatchMesh`.
+    pub(crate) has_set_mesh_size: bool,
+}
+
+struct Lowerer<'a, 'm> {
+    shared: &'m mut Shared<'a>,
+    types: &'a ir::Types,
+    function: &'a ir::Function,
+    stage: Stage,
+    signatures: &'m Signatures,
+    needs: &'m mut Needs,
+    code: Builder<'m>,
+    /// Where each value's scalars lie in `scalars`.
+    ranges: Vec<Option<(u32, u32)>>,
+    scalars: Vec<Val>,
+    flow: control::Flow,
+    locals: FxHashMap<(Value, u32), Val>,
+    payloads: FxHashMap<Global, Val>,
+    /// The handles from the heap whose counters are used.
+    counted_handles: Vec<Value>,
+    /// Before Shader Model 6.6, the variable that says whether this is a helper lane.
+    helper_flag: Option<Val>,
+    notes: Vec<(Val, Note)>,
+    span: Span,
+    is_precise: bool,
+}
+
+pub(crate) fn lower(
+    shared: &mut Shared,
+    module: &mut llvm::Module,
+    (entry, function): (&ir::EntryPoint, ir::FunctionId),
+    signatures: &Signatures,
+    needs: &mut Needs,
+) -> Body {
+    let (types, function) = (&shared.ir.types, &shared.ir.functions[function]);
+    let size = function.instructions.len();
+    let mut lowerer = Lowerer {
+        shared,
+        types,
+        function,
+        stage: entry.stage,
+        signatures,
+        needs,
+        code: Builder::new(module, size * 2),
+        ranges: vec![None; size],
+        scalars: Vec::with_capacity(size * 2),
+        flow: control::Flow::default(),
+        locals: FxHashMap::default(),
+        payloads: FxHashMap::default(),
+        counted_handles: Vec::new(),
+        helper_flag: None,
+        notes: Vec::new(),
+        span: entry.span,
+        is_precise: false,
+    };
+    lowerer.receive_payloads(entry);
+    lowerer.survey();
+    lowerer.region(Region::BODY);
+
+    let Lowerer { code, notes, .. } = lowerer;
+    let body = code.finish();
+    needs.features |= Features::of_code(module, &body);
+    for (_, note) in notes.into_iter().filter(|&(value, _)| !value.is_instruction() || body.is_live(value)) {
+        match note {
+            Note::Needs(features) => needs.features |= features,
+            Note::Uses(position) => needs.resources.push(position),
+            Note::Reads(position, member) => drop(shared.bindings.resources[position].used_members.insert(member)),
+            Note::Has64BitAtomics(position) => shared.bindings.resources[position].has_64_bit_atomics = true,
+            Note::Shares(variable) => needs.shared_variables.push(variable),
+        }
+    }
+    body
+}
+
+impl Lowerer<'_, '_> {
+    /// Finds the few things that must be known before their instructions are reached.
+    fn survey(&mut self) {
+        let function = self.function;
+        for (value, instruction) in &function.instructions {
+            match instruction.operation.op {
+                Op::IncrementCounter | Op::DecrementCounter => self.counted_handles.push(function.operands(value)[0]),
+                Op::IsHelperLane if self.shared.options.model < 6 && self.helper_flag.is_none() => self.track_helpers(),
+                _ => {}
+            }
+        }
+    }
+
+    /// Keeps the first error at each place, since each lane of a vector meets the same one.
+    fn report(&mut self, error: Diagnostic) {
+        const MOST_ERRORS: usize = 20;
+        let errors = &mut self.shared.errors;
+        if errors.len() < MOST_ERRORS && errors.iter().all(|known| known.span != error.span) {
+            errors.push(error);
+        }
+    }
+
+    fn error(&mut self, message: impl Into<String>) {
+        self.report(Diagnostic::error(self.span, message));
+    }
+
+    fn unsupported(&mut self, what: impl Display) {
+        self.report(Diagnostic::unsupported(self.span, format_args!("{what} in DXIL")));
+    }
+
+    fn require(&mut self, model: u32, what: impl Display) {
+        self.needs.model = self.needs.model.max(model);
+        if let Err(error) = self.shared.options.require(model, what, self.span) {
+            self.report(*error);
+        }
+    }
+
+    fn note(&mut self, value: Val, note: Note) {
+        self.notes.push((value, note));
+    }
+
+    /// A handle counts as one.
+    fn scalar_count(&mut self, ty: Type) -> u32 {
+        if let Some(known) = self.shared.scalar_counts[ty].checked_sub(1) {
+            return known;
+        }
+        let count = match &self.types[ty] {
+            TypeData::Void | TypeData::Pointer(_) => 0,
+            TypeData::Vector(_, lanes) => u32::from(*lanes),
+            TypeData::Array(array) => self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(0)),
+            TypeData::Struct(fields) => {
+                fields.members.iter().fold(0_u32, |sum, member| sum.saturating_add(self.scalar_count(member.ty)))
+            }
+            _ => 1,
+        };
+        self.shared.scalar_counts[ty] = count.saturating_add(1);
+        count
+    }
+
+    /// Where a part's scalars start among those of the whole.
+    fn first_scalar(&mut self, whole: Type, index: u32) -> usize {
+        match &self.types[whole] {
+            TypeData::Array(array) => self.scalar_count(array.element) as usize * index as usize,
+            TypeData::Struct(fields) => {
+                fields.members[..index as usize].iter().map(|member| self.scalar_count(member.ty) as usize).sum()
+            }
+            _ => index as usize,
+        }
+    }
+
+    fn scalar_type(&self, ty: Type) -> Ty {
+        let lane = self.types.lane_type(ty);
+        if lane.is_scalar() { Ty::of(lane) } else { Ty::I32 }
+    }
+
+    /// Adds a constant for each scalar of a type.
+    fn fill(&mut self, ty: Type, constant: &llvm::Constant, lanes: &mut Lanes) {
+        match self.types.part_count(ty) {
+            _ if self.scalar_count(ty) == 0 => {}
+            Some(count) => {
+                (0..count).filter_map(|at| self.types.part(ty, at)).for_each(|part| self.fill(part, constant, lanes))
+            }
+            None => lanes.push(self.code.module.constant(self.scalar_type(ty), constant.clone())),
+        }
+    }
+
+    fn define(&mut self, value: Value, lanes: &[Val]) {
+        self.ranges[value.index()] = Some((self.scalars.len() as u32, lanes.len() as u32));
+        self.scalars.extend_from_slice(lanes);
+    }
+
+    fn range(&mut self, value: Value) -> std::ops::Range<usize> {
+        if self.ranges[value.index()].is_none() {
+            self.instruction(value);
+        }
+        let (start, count) = self.ranges[value.index()].unwrap_or_default();
+        start as usize..(start + count) as usize
+    }
+
+    fn lanes(&mut self, value: Value) -> Lanes {
+        let range = self.range(value);
+        Lanes::from_slice(&self.scalars[range])
+    }
+
+    fn scalar(&mut self, value: Value) -> Val {
+        let start = self.range(value).start;
+        self.scalars[start]
+    }
+
+    fn all_lanes(&mut self, values: &[Value]) -> Lanes {
+        let mut lanes = Lanes::new();
+        for &value in values {
+            let range = self.range(value);
+            lanes.extend_from_slice(&self.scalars[range]);
+        }
+        lanes
+    }
+
+    /// Whether the function may grow by a value of this type. If not, nothing more is lowered.
+    fn has_room_for(&mut self, ty: Type) -> bool {
+        let size = self.scalars.len() + self.code.instruction_count() + self.scalar_count(ty) as usize;
+        if size > MOST_SCALARS {
+            self.report(Diagnostic::limit(self.span, format!("a shader may have at most {MOST_SCALARS} scalars")));
+        }
+        size <= MOST_SCALARS
+    }
+
+    /// Lowers an instruction that is not control flow, or a constant at its first use.
+    fn instruction(&mut self, value: Value) {
+        let (operation, operands) = (self.function[value], self.function.operands(value));
+        if operation.op == Op::Extract {
+            let start = self.range(operands[0]).start
+                + self.first_scalar(self.function[operands[0]].ty, operation.immediates[0]);
+            self.ranges[value.index()] = Some((start as u32, self.scalar_count(operation.ty)));
+            return;
+        }
+        let mut lanes = self.operation(value, operation, operands);
+        // An error leaves no result, and what follows must still find one.
+        if lanes.len() != self.scalar_count(operation.ty) as usize {
+            debug_assert!(!self.shared.errors.is_empty(), "{:?} gave {} lanes", operation.op, lanes.len());
+            lanes.clear();
+            self.fill(operation.ty, &llvm::Constant::Unspecified, &mut lanes);
+        }
+        self.define(value, &lanes);
+    }
+
+    fn operation(&mut self, value: Value, operation: ir::Operation, operands: &[Value]) -> Lanes {
+        use Op::*;
+        match operation.op {
+            Scalar => smallvec![self.code.module.number(Ty::of(operation.ty), operation.bits())],
+            Specialized => match self.shared.ir.globals[operation.global()].kind {
+                ir::GlobalKind::Specialization { default_bits, .. } => {
+                    smallvec![self.code.module.number(Ty::of(operation.ty), default_bits)]
+                }
+                _ => Lanes::new(),
+            },
+            Zero | Undefined => {
+                let constant =
+                    if operation.op == Zero { llvm::Constant::Number(0) } else { llvm::Constant::Unspecified };
+                let mut lanes = Lanes::new();
+                self.fill(operation.ty, &constant, &mut lanes);
+                lanes
+            }
+            Composite | Construct | Precise => self.all_lanes(operands),
+            Insert | Swizzle | ExtractLane | InsertLane => self.rearrange(operation, operands),
+            Address | Local | Member | Element | Contents | ByteAddress | TexelAddress => Lanes::new(),
+            Load => self.load(operands[0], operation.ty),
+            Store => self.store(operands[0], operands[1]),
+            Atomic | CompareExchange => self.atomic(operation, operands).into_iter().collect(),
+            Barrier | Fence => self.barrier(operation.op == Barrier, operands),
+            Bitcast => {
+                let source = self.lanes(operands[0]);
+                self.reinterpret(&source, self.scalar_type(operation.ty))
+            }
+            Dot | SignedDot4Add | UnsignedDot4Add => smallvec![self.dot(operation, operands)],
+            Resource | HeapResource => smallvec![self.handle(value)],
+            BufferLength | IncrementCounter | DecrementCounter => {
+                smallvec![self.buffer_state(operation.op, operands[0])]
+            }
+            Builtin => self.builtin(operation),
+            op if (ImageSample..=IsResident).contains(&op) => self.image(value),
+            op if (WaveIsFirst..=Derivative).contains(&op) => self.wave(operation, operands),
+            op if (Discard..=DispatchMesh).contains(&op) => self.stage_operation(operation, operands),
+            op if (TraceRay..=RayQueryGet).contains(&op) => self.ray_operation(operation, operands),
+            op if op.has(Traits::LANEWISE) => self.lanewise(operation, operands),
+            op => {
+                self.unsupported(format_args!("the operation `{}`", op.info().name));
+                Lanes::new()
+            }
+        }
+    }
+
+    fn rearrange(&mut self, operation: ir::Operation, operands: &[Value]) -> Lanes {
+        let mut whole = self.lanes(operands[0]);
+        match operation.op {
+            Op::Swizzle => {
+                (0..self.types.lanes(operation.ty)).map(|at| whole[usize::from(operation.lanes().get(at))]).collect()
+            }
+            Op::ExtractLane => {
+                let index = self.scalar(operands[1]);
+                smallvec![self.code.choose(index, &whole)]
+            }
+            Op::InsertLane => {
+                let (lane, index) = (self.scalar(operands[1]), self.scalar(operands[2]));
+                for (position, old) in (0..).zip(&mut whole) {
+                    let is_chosen = self.code.equals(index, position);
+                    *old = self.code.select(is_chosen, lane, *old);
+                }
+                whole
+            }
+            _ => {
+                let (start, part) = (self.first_scalar(operation.ty, operation.immediates[0]), self.lanes(operands[1]));
+                whole[start..start + part.len()].copy_from_slice(&part);
+                whole
+            }
+        }
+    }
+}

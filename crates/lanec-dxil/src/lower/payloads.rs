@@ -1,0 +1,140 @@
+//! The structs that ray-tracing and mesh stages hand to each other. They keep their shape.
+
+use lanec_ir::{AddressSpace, EntryPoint, Global, Stage, Type, TypeData};
+
+use super::pointers::Chain;
+use super::{Lanes, Lowerer};
+use crate::llvm::{self, GROUP_SHARED_SPACE, Ty, Val, Variable};
+use crate::operations::DxOp;
+
+const MOST_TASK_PAYLOAD_BYTES: u32 = 16384;
+const MOST_ATTRIBUTE_BYTES: u32 = 32;
+
+impl Lowerer<'_, '_> {
+    pub(super) fn receive_payloads(&mut self, entry: &EntryPoint) {
+        for &global in &entry.interface {
+            let space = self.shared.ir.globals[global].kind.space();
+            if space < Some(AddressSpace::RayPayload) {
+                continue;
+            }
+            let ty = self.payload_type(global);
+            let pointer = if self.stage == Stage::Mesh {
+                self.call(DxOp::GetMeshPayload, ty, &[])
+            } else {
+                let pointer = self.code.module.ty(llvm::Type::Pointer(ty, 0));
+                self.needs.parameters.push(pointer);
+                self.code.emit_argument(pointer)
+            };
+            self.payloads.insert(global, pointer);
+            let bytes = self.payload_bytes(global, ty);
+            *if space == Some(AddressSpace::HitAttribute) {
+                &mut self.needs.attribute_bytes
+            } else {
+                &mut self.needs.payload_bytes
+            } = bytes;
+        }
+        let (wanted, what) = match self.stage {
+            Stage::AnyHit | Stage::ClosestHit => (2, "its payload and its attributes"),
+            Stage::Miss | Stage::Callable => (1, "its payload"),
+            _ => return,
+        };
+        if self.needs.parameters.len() != wanted {
+            self.error(format!("in Direct3D this shader must take {what}"));
+        }
+    }
+
+    fn payload_bytes(&mut self, global: Global, ty: Ty) -> u32 {
+        let bytes = u32::try_from(self.code.module.size_and_alignment(ty).0).unwrap_or(u32::MAX);
+        let most = match self.shared.ir.globals[global].kind.space() {
+            Some(AddressSpace::TaskPayload) => MOST_TASK_PAYLOAD_BYTES,
+            Some(AddressSpace::HitAttribute) => MOST_ATTRIBUTE_BYTES,
+            _ => u32::MAX,
+        };
+        if bytes > most {
+            self.error(format!(
+                "`{}` has {bytes} bytes, and may have at most {most}",
+                self.shared.ir.globals[global].name
+            ));
+        }
+        bytes
+    }
+
+    fn payload_type(&mut self, global: Global) -> Ty {
+        let data = &self.shared.ir.globals[global];
+        if !matches!(self.types[data.ty], TypeData::Struct(_)) {
+            self.error("a payload must be a struct");
+        }
+        self.shaped_type(data.ty, &format!("struct.{}", data.name))
+    }
+
+    /// Only a library may have vectors.
+    fn shaped_type(&mut self, ty: Type, name: &str) -> Ty {
+        let shape = match &self.types[ty] {
+            TypeData::Struct(fields) => {
+                let members = fields.members.iter().enumerate();
+                let members =
+                    members.map(|(at, member)| self.shaped_type(member.ty, &format!("{name}.{at}"))).collect();
+                return self.code.module.structure(name, members);
+            }
+            TypeData::Array(array) => {
+                llvm::Type::Array(self.shaped_type(array.element, name), array.length.unwrap_or(0))
+            }
+            &TypeData::Vector(lane, count) if self.stage >= Stage::RayGeneration => {
+                llvm::Type::Vector(Ty::of(lane).stored(), count.into())
+            }
+            &TypeData::Vector(lane, count) => llvm::Type::Array(Ty::of(lane).stored(), count.into()),
+            _ => return self.scalar_type(ty).stored(),
+        };
+        self.code.module.ty(shape)
+    }
+
+    /// Its address, and the struct that lies there.
+    pub(super) fn payload(&mut self, global: Global) -> (Val, Ty) {
+        let known = self.payloads.get(&global).copied();
+        let pointer = known.unwrap_or_else(|| {
+            let (ty, data) = (self.payload_type(global), &self.shared.ir.globals[global]);
+            let bytes = self.payload_bytes(global, ty);
+            if data.kind.space() != Some(AddressSpace::TaskPayload) {
+                return self.code.alloca(ty);
+            }
+            self.needs.payload_bytes = bytes;
+            *self.shared.task_payloads.entry(global).or_insert_with(|| {
+                let (name, initializer) = (format!("{}.payload", data.name), Some(self.code.undefined(ty)));
+                let space = GROUP_SHARED_SPACE;
+                self.code.module.add_variable(Variable {
+                    name,
+                    ty,
+                    space,
+                    is_constant: false,
+                    is_internal: false,
+                    initializer,
+                })
+            })
+        });
+        self.payloads.insert(global, pointer);
+        (pointer, self.code.module.part(self.code.type_of(pointer), 0))
+    }
+
+    pub(super) fn payload_addresses(&mut self, chain: &Chain, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+        let (base, _) = self.payload(self.function[chain.root].global());
+        let in_bounds = |step: &super::pointers::Step| match self.code.as_number(step.index) {
+            Some(index) if Some(index.bits as u32) >= self.types.part_count(step.through) => self.code.i32(0),
+            _ => step.index,
+        };
+        let mut path = chain.steps.iter().map(in_bounds).collect();
+        self.scalars_of_payload(base, &mut path, ty, found);
+    }
+
+    fn scalars_of_payload(&mut self, base: Val, path: &mut Lanes, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+        let Some(count) = self.types.part_count(ty) else {
+            let address = self.code.element_pointer(base, path, self.scalar_type(ty).stored());
+            self.note_sharing(address, base);
+            return found(address, self.scalar_type(ty));
+        };
+        for position in 0..count {
+            path.push(self.code.i32(position));
+            self.scalars_of_payload(base, path, self.types.part(ty, position).unwrap_or_default(), found);
+            path.pop();
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What the caller decides about the container.
+
+use lanec_source::{Diagnostic, Span};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The minor number of the Shader Model: 6 for 6.6.
+    pub model: u32,
+    /// `-validator-version`: the minor number of the oldest validator, and so runtime, that must take the container.
+    pub validator: u32,
+    pub is_library: bool,
+    /// `-enable-16bit-types`
+    pub native_16_bit_types: bool,
+    /// `-Qstrip_reflect`
+    pub strip_reflection: bool,
+    /// `-Qstrip_rootsignature`
+    pub strip_root_signature: bool,
+    /// `-rootsig-define`: takes the place of the entry point's attribute.
+    pub root_signature: Option<(String, Span)>,
+    /// `-force-rootsig-ver`
+    pub root_signature_version: RootSignatureVersion,
+    /// `-auto-binding-space`. Without it a library leaves resources that have no register unbound.
+    pub automatic_space: Option<u32>,
+    /// `-flegacy-resource-reservation`: unused resources keep their registers from others.
+    pub reserve_unused_registers: bool,
+    /// `-pack-optimized`
+    pub pack_tightly: bool,
+    /// `-all-resources-bound`
+    pub all_resources_bound: bool,
+    /// `-res-may-alias`
+    pub resources_may_alias: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RootSignatureVersion {
+    V1_0 = 1,
+    V1_1 = 2,
+}
+
+const NEWEST_MODEL: u32 = 8;
+const OLDEST_VALIDATOR: u32 = 4;
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            model: NEWEST_MODEL,
+            validator: NEWEST_MODEL,
+            is_library: false,
+            native_16_bit_types: false,
+            strip_reflection: false,
+            strip_root_signature: false,
+            root_signature: None,
+            root_signature_version: RootSignatureVersion::V1_1,
+            automatic_space: None,
+            reserve_unused_registers: false,
+            pack_tightly: false,
+            all_resources_bound: false,
+            resources_may_alias: false,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn check(&self, span: Span) -> Result<(), Box<Diagnostic>> {
+        let Options { model, validator, .. } = *self;
+        if model > NEWEST_MODEL {
+            return Err(Diagnostic::unsupported(span, format_args!("DXIL for Shader Model 6.{model}")).into());
+        }
+        if !(OLDEST_VALIDATOR..=NEWEST_MODEL).contains(&validator) {
+            return Err(Diagnostic::unsupported(span, format_args!("validator version 1.{validator}")).into());
+        }
+        if validator < model {
+            let message = format!("Shader Model 6.{model} needs validator version 1.{model}, not 1.{validator}");
+            return Err(Diagnostic::error(span, message).into());
+        }
+        self.require(if self.is_library { 3 } else { 0 }, "a library", span)?;
+        self.require(if self.native_16_bit_types { 2 } else { 0 }, "`-enable-16bit-types`", span)
+    }
+
+    /// Fails, and names the model, if that is above the chosen one.
+    pub(crate) fn require(&self, model: u32, what: impl std::fmt::Display, span: Span) -> Result<(), Box<Diagnostic>> {
+        if model <= self.model {
+            return Ok(());
+        }
+        let message = format!("{what} needs Shader Model 6.{model}, and the target is 6.{}", self.model);
+        Err(Diagnostic::error(span, message).into())
+    }
+}

@@ -1,0 +1,107 @@
+//! A whole module on its way to a container.
+
+use lanec_ir::{Global, Module};
+use lanec_source::{Diagnostic, Span};
+
+use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
+use crate::features::Features;
+use crate::lower::Shared;
+use crate::metadata::resource_types::ResourceTypes;
+use crate::shader::Shader;
+use crate::{Options, container, listing, llvm, metadata};
+
+/// A module in DXIL, which can be written as a container or as text.
+pub struct Program<'a> {
+    pub(crate) ir: &'a Module,
+    pub(crate) options: &'a Options,
+    pub(crate) code: llvm::Module,
+    pub(crate) bindings: Bindings,
+    /// One, unless this is a library.
+    pub(crate) shaders: Vec<Shader<'a>>,
+    pub(crate) features: Features,
+}
+
+/// Where a stage's input or output lies.
+pub enum Placed {
+    Row(u32),
+    /// It means something to the system, under this name.
+    System(String),
+}
+
+impl<'a> Program<'a> {
+    /// `module` has been through the optimiser.
+    pub fn new(module: &'a Module, options: &'a Options) -> Result<Program<'a>, Vec<Diagnostic>> {
+        let span = module.entry_points.first().map_or(Span::NONE, |entry| entry.span);
+        options.check(span).map_err(|error| vec![*error])?;
+        if !options.is_library && module.entry_points.len() != 1 {
+            return Err(vec![Diagnostic::error(span, "only a library can have several entry points, or none")]);
+        }
+        let mut used = mentioned_resources(module);
+        loop {
+            let bindings = Bindings::assign(module, &used, options).map_err(|error| vec![*error])?;
+            let (mut program, types) = Program::lower(module, options, bindings)?;
+            // A resource that only dead lanes read takes no register, so the others may have to move.
+            let mut is_needed = vec![false; used.len()];
+            program.shaders.iter().flat_map(|shader| &shader.needs.resources).for_each(|&at| is_needed[at] = true);
+            used.retain(|&global, _| program.bindings.position(global).is_some_and(|position| is_needed[position]));
+            if used.len() == is_needed.len() {
+                for shader in &mut program.shaders {
+                    shader.finish(module, &program.bindings, options).map_err(|error| vec![*error])?;
+                }
+                metadata::describe(&mut program, types);
+                return Ok(program);
+            }
+        }
+    }
+
+    fn lower(
+        ir: &'a Module,
+        options: &'a Options,
+        bindings: Bindings,
+    ) -> Result<(Self, ResourceTypes), Vec<Diagnostic>> {
+        let mut code = llvm::Module::new(options.native_16_bit_types);
+        let types = ResourceTypes::new(ir, &bindings, options, &mut code);
+        let mut shared = Shared::new(ir, options, bindings, types.variables.clone());
+        let shaders = ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
+        let shaders: Vec<Shader> = shaders.collect::<Result<_, _>>().map_err(|error| vec![*error])?;
+        if !shared.errors.is_empty() {
+            return Err(shared.errors);
+        }
+        let stage = shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
+        let of_resources = Features::of_resources(&shared.bindings, stage, options);
+        let features = shaders.iter().fold(of_resources, |all, shader| all | shader.needs.features);
+        let features = features - Features::OF_FUNCTIONS;
+        Ok((Program { ir, options, code, bindings: shared.bindings, shaders, features }, types))
+    }
+
+    pub fn container(&self) -> Vec<u8> {
+        container::write(self)
+    }
+
+    /// LLVM assembly, under comments that list the signatures and the bindings.
+    pub fn listing(&self) -> String {
+        listing::header(self) + &llvm::text::print(&self.code)
+    }
+
+    /// The space and the register of each resource that is bound.
+    pub fn registers(&self) -> impl Iterator<Item = (Global, u32, u32)> {
+        let bound = self.bindings.resources.iter().filter(|resource| resource.register != UNBOUNDED);
+        bound.map(|resource| (resource.global, resource.space, resource.register))
+    }
+
+    pub fn varyings(&self) -> impl Iterator<Item = (Global, Placed)> {
+        self.shaders.iter().flat_map(|shader| {
+            shader.entry.interface.iter().filter_map(|&global| {
+                let lanec_ir::GlobalKind::Varying(varying) = &self.ir.globals[global].kind else { return None };
+                let element = shader.signatures.find(global).map(|(_, element)| element);
+                let is_plain = |element: &&crate::signature::Element| {
+                    element.semantic.is_none() || element.is(lanec_ir::SystemValue::Target)
+                };
+                match element.filter(is_plain).and_then(|element| element.start) {
+                    Some((row, _)) => Some((global, Placed::Row(row))),
+                    None => Some((global, Placed::System(format!("{:?}", varying.system_value?)))),
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! Root signatures: what they hold, whether they suit a shader, and their bytes in the part RTS0.
+
+mod names;
+mod parse;
+
+use lanec_ir::{Module, RegisterClass, Stage};
+use lanec_source::{Diagnostic, Span};
+
+use crate::RootSignatureVersion;
+use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED};
+use crate::container::{assemble, words};
+
+const VISIBLE_TO_ALL: u32 = 0;
+
+/// A container that holds only a root signature, from its text.
+pub fn compile_root_signature(
+    text: &str,
+    span: Span,
+    version: RootSignatureVersion,
+) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let root_signature = RootSignature::parse(text, span, version).map_err(|error| vec![*error])?;
+    Ok(assemble(&[(b"RTS0", root_signature.bytes())]))
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    class: RegisterClass,
+    register: u32,
+    space: u32,
+    count: u32,
+    flags: u32,
+    /// From the start of its table.
+    offset: u32,
+}
+
+impl Range {
+    fn last_register(&self) -> u32 {
+        if self.count == UNBOUNDED { UNBOUNDED } else { self.register.saturating_add(self.count.saturating_sub(1)) }
+    }
+}
+
+enum Contents {
+    Table(Vec<Range>),
+    /// With their number.
+    Constants(Range, u32),
+    Descriptor(Range),
+    /// With the ten words that say how it samples.
+    StaticSampler(Range, [u32; 10]),
+}
+
+struct Parameter {
+    contents: Contents,
+    visibility: u32,
+}
+
+impl Parameter {
+    fn ranges(&self) -> &[Range] {
+        match &self.contents {
+            Contents::Table(ranges) => ranges,
+            Contents::Constants(range, _) | Contents::Descriptor(range) | Contents::StaticSampler(range, _) => {
+                std::slice::from_ref(range)
+            }
+        }
+    }
+}
+
+pub(crate) struct RootSignature {
+    version: RootSignatureVersion,
+    flags: u32,
+    /// Static samplers too.
+    parameters: Vec<Parameter>,
+}
+
+impl RootSignature {
+    pub(crate) fn parse(text: &str, span: Span, version: RootSignatureVersion) -> Result<Self, Box<Diagnostic>> {
+        let checked = parse::parse(text, version).and_then(|parsed| parsed.check_overlaps().map(|()| parsed));
+        checked.map_err(|complaint| Diagnostic::error(span, format!("in the root signature, {complaint}")).into())
+    }
+
+    fn ranges_visible_to(&self, visibility: u32) -> impl Iterator<Item = (&Parameter, &Range)> {
+        let visible = self.parameters.iter().filter(move |it| [VISIBLE_TO_ALL, visibility].contains(&it.visibility));
+        visible.flat_map(|parameter| parameter.ranges().iter().map(move |range| (parameter, range)))
+    }
+
+    fn check_overlaps(&self) -> Result<(), String> {
+        for &(_, visibility) in names::VISIBILITIES {
+            let mut ranges: Vec<&Range> = self.ranges_visible_to(visibility).map(|(_, range)| range).collect();
+            ranges.sort_by_key(|range| (range.class, range.space, range.register));
+            for (first, Range { class, register, space, .. }) in ranges.iter().zip(ranges.iter().skip(1)) {
+                if (first.class, first.space) == (*class, *space) && *register <= first.last_register() {
+                    return Err(format!("`{}{register}` of space {space} is bound twice", class.letter()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Each of a shader's resources must lie within one range that its stage sees.
+    pub(crate) fn check_binds(
+        &self,
+        ir: &Module,
+        bindings: &Bindings,
+        stage: Stage,
+        span: Span,
+    ) -> Result<(), Box<Diagnostic>> {
+        let (visibility, denial) = match stage {
+            Stage::Vertex => (1, 0x2),
+            Stage::Hull => (2, 0x4),
+            Stage::Domain => (3, 0x8),
+            Stage::Geometry => (4, 0x10),
+            Stage::Pixel => (5, 0x20),
+            Stage::Amplification => (6, 0x100),
+            Stage::Mesh => (7, 0x200),
+            _ => (VISIBLE_TO_ALL, 0),
+        };
+        for resource in &bindings.resources {
+            let complaint = match self.ranges_visible_to(visibility).find(|(_, range)| holds(range, resource)) {
+                None => "does not bind",
+                Some(_) if self.flags & denial != 0 => "denies this stage access to",
+                Some((Parameter { contents: Contents::Descriptor(_), .. }, _)) if !suits_root_descriptor(resource) => {
+                    "needs a descriptor table for"
+                }
+                Some(_) => continue,
+            };
+            let global = &ir.globals[resource.global];
+            let place = format!("{}{} of space {}", resource.shape.class.letter(), resource.register, resource.space);
+            let error =
+                Diagnostic::error(span, format!("the root signature {complaint} `{}`, at {place}", global.name));
+            return Err(error.with_label(global.span, "declared here").into());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        const HEADER_WORDS: usize = 6;
+        let is_sampler = |parameter: &&Parameter| matches!(parameter.contents, Contents::StaticSampler(..));
+        let sampler_count = self.parameters.iter().filter(is_sampler).count();
+        let count = self.parameters.len() - sampler_count;
+        let offset = |payloads: &Vec<u32>| 4 * (HEADER_WORDS + 3 * count + payloads.len()) as u32;
+        let flags = |range: &Range| (self.version == RootSignatureVersion::V1_1).then_some(range.flags);
+        let (mut headers, mut payloads, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
+        for parameter in &self.parameters {
+            let start = offset(&payloads);
+            let kind = match &parameter.contents {
+                Contents::Table(ranges) => {
+                    payloads.extend([ranges.len() as u32, start + 8]);
+                    for range in ranges {
+                        payloads.extend([range.class as u32, range.count, range.register, range.space]);
+                        payloads.extend(flags(range).into_iter().chain([range.offset]));
+                    }
+                    0
+                }
+                Contents::Constants(range, count) => {
+                    payloads.extend([range.register, range.space, *count]);
+                    1
+                }
+                Contents::Descriptor(range) => {
+                    payloads.extend([range.register, range.space].into_iter().chain(flags(range)));
+                    [3, 4, 2][range.class as usize]
+                }
+                Contents::StaticSampler(range, state) => {
+                    samplers.extend(state.iter().chain(&[range.register, range.space, parameter.visibility]));
+                    continue;
+                }
+            };
+            headers.extend([kind, parameter.visibility, start]);
+        }
+        let header = [
+            self.version as u32,
+            count as u32,
+            4 * HEADER_WORDS as u32,
+            sampler_count as u32,
+            offset(&payloads),
+            self.flags,
+        ];
+        words([header.into(), headers, payloads, samplers].concat()).collect()
+    }
+}
+
+fn holds(range: &Range, resource: &Resource) -> bool {
+    (range.class, range.space) == (resource.shape.class, resource.space)
+        && range.register <= resource.register
+        && resource.last_register() <= range.last_register()
+}
+
+/// A root descriptor is only an address.
+fn suits_root_descriptor(resource: &Resource) -> bool {
+    resource.shape.texel.is_none() && resource.shape.kind != ResourceKind::TextureBuffer && !resource.has_counter
+}

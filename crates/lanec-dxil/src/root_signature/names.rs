@@ -1,0 +1,84 @@
+//! The named values of the root-signature language, with Direct3D's numbers for them.
+
+pub(super) type Words = &'static [(&'static str, u32)];
+
+pub(super) const ROOT_FLAGS: Words = &[
+    ("ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT", 0x1),
+    ("DENY_VERTEX_SHADER_ROOT_ACCESS", 0x2),
+    ("DENY_HULL_SHADER_ROOT_ACCESS", 0x4),
+    ("DENY_DOMAIN_SHADER_ROOT_ACCESS", 0x8),
+    ("DENY_GEOMETRY_SHADER_ROOT_ACCESS", 0x10),
+    ("DENY_PIXEL_SHADER_ROOT_ACCESS", 0x20),
+    ("ALLOW_STREAM_OUTPUT", 0x40),
+    ("DENY_AMPLIFICATION_SHADER_ROOT_ACCESS", 0x100),
+    ("DENY_MESH_SHADER_ROOT_ACCESS", 0x200),
+    ("CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED", 0x400),
+    ("SAMPLER_HEAP_DIRECTLY_INDEXED", 0x800),
+];
+
+pub(super) const DESCRIPTORS_VOLATILE: u32 = 0x1;
+pub(super) const DATA_STATIC: u32 = 0x8;
+pub(super) const DATA_FLAGS: u32 = 0xe;
+pub(super) const DESCRIPTOR_FLAGS: u32 = 0x1_0001;
+
+pub(super) const RANGE_FLAGS: Words = &[
+    ("DESCRIPTORS_VOLATILE", DESCRIPTORS_VOLATILE),
+    ("DATA_VOLATILE", 0x2),
+    ("DATA_STATIC_WHILE_SET_AT_EXECUTE", 0x4),
+    ("DATA_STATIC", DATA_STATIC),
+    ("DESCRIPTORS_STATIC_KEEPING_BUFFER_BOUNDS_CHECKS", 0x1_0000),
+];
+
+pub(super) const VISIBILITIES: Words = &[
+    ("SHADER_VISIBILITY_ALL", 0),
+    ("SHADER_VISIBILITY_VERTEX", 1),
+    ("SHADER_VISIBILITY_HULL", 2),
+    ("SHADER_VISIBILITY_DOMAIN", 3),
+    ("SHADER_VISIBILITY_GEOMETRY", 4),
+    ("SHADER_VISIBILITY_PIXEL", 5),
+    ("SHADER_VISIBILITY_AMPLIFICATION", 6),
+    ("SHADER_VISIBILITY_MESH", 7),
+];
+
+/// A filter's name is one of these and then one of `FILTERS`, and its number is their sum.
+pub(super) const REDUCTIONS: Words =
+    &[("FILTER_COMPARISON_", 0x80), ("FILTER_MINIMUM_", 0x100), ("FILTER_MAXIMUM_", 0x180), ("FILTER_", 0)];
+
+pub(super) const FILTERS: Words = &[
+    ("MIN_MAG_MIP_POINT", 0x0),
+    ("MIN_MAG_POINT_MIP_LINEAR", 0x1),
+    ("MIN_POINT_MAG_LINEAR_MIP_POINT", 0x4),
+    ("MIN_POINT_MAG_MIP_LINEAR", 0x5),
+    ("MIN_LINEAR_MAG_MIP_POINT", 0x10),
+    ("MIN_LINEAR_MAG_POINT_MIP_LINEAR", 0x11),
+    ("MIN_MAG_LINEAR_MIP_POINT", 0x14),
+    ("MIN_MAG_MIP_LINEAR", 0x15),
+    ("ANISOTROPIC", 0x55),
+];
+
+pub(super) const ADDRESS_MODES: Words = &[
+    ("TEXTURE_ADDRESS_WRAP", 1),
+    ("TEXTURE_ADDRESS_MIRROR", 2),
+    ("TEXTURE_ADDRESS_CLAMP", 3),
+    ("TEXTURE_ADDRESS_BORDER", 4),
+    ("TEXTURE_ADDRESS_MIRROR_ONCE", 5),
+];
+
+pub(super) const COMPARISONS: Words = &[
+    ("COMPARISON_NEVER", 1),
+    ("COMPARISON_LESS", 2),
+    ("COMPARISON_EQUAL", 3),
+    ("COMPARISON_LESS_EQUAL", 4),
+    ("COMPARISON_GREATER", 5),
+    ("COMPARISON_NOT_EQUAL", 6),
+    ("COMPARISON_GREATER_EQUAL", 7),
+    ("COMPARISON_ALWAYS", 8),
+];
+
+pub(super) const BORDER_COLOURS: Words = &[
+    ("STATIC_BORDER_COLOR_TRANSPARENT_BLACK", 0),
+    ("STATIC_BORDER_COLOR_OPAQUE_BLACK", 1),
+    ("STATIC_BORDER_COLOR_OPAQUE_WHITE", 2),
+    ("STATIC_BORDER_COLOR_OPAQUE_BLACK_UINT", 3),
+    ("STATIC_BORDER_COLOR_OPAQUE_WHITE_UINT", 4),
+];

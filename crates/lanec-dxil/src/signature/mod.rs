@@ -1,0 +1,246 @@
+//! A stage's signatures: its inputs, its outputs, and its patch constants or the outputs of its primitives.
+
+pub(crate) mod dependencies;
+mod pack;
+mod semantics;
+
+use lanec_ir::{EntryPoint, Global, GlobalData, GlobalKind, Interpolation, Module, NumberKind, Rate, Sampling, Stage};
+use lanec_ir::{SystemValue, Type, Types, Varying};
+use lanec_source::{Diagnostic, Span};
+
+pub(crate) use self::semantics::Role;
+use self::semantics::{Holds, SEMANTICS, Semantic};
+use crate::Options;
+use crate::bindings::component_type;
+use crate::features::Features;
+use crate::llvm::Ty;
+
+pub(crate) const INPUTS: usize = 0;
+pub(crate) const OUTPUTS: usize = 1;
+pub(crate) const PATCH_OR_PRIMITIVE: usize = 2;
+
+const MOST_ROWS: u32 = 32;
+const MOST_TARGETS: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Undefined,
+    Constant,
+    Linear,
+    LinearCentroid,
+    NoPerspective,
+    NoPerspectiveCentroid,
+    LinearSample,
+    NoPerspectiveSample,
+}
+
+#[derive(Clone)]
+pub(crate) struct Element {
+    pub(crate) global: Global,
+    pub(crate) name: String,
+    pub(crate) first_index: u32,
+    /// Where the system value means something.
+    pub(crate) semantic: Option<&'static Semantic>,
+    pub(crate) role: Role,
+    pub(crate) kind: NumberKind,
+    pub(crate) stored: Ty,
+    pub(crate) interpolation: Mode,
+    pub(crate) rows: u32,
+    pub(crate) columns: u32,
+    pub(crate) stream: u32,
+    /// Its first row and column.
+    pub(crate) start: Option<(u32, u32)>,
+    /// The columns that the code reads or writes, from the element's first.
+    pub(crate) used_columns: u32,
+    /// Those that it reaches by a row that is not a constant.
+    pub(crate) indexed_columns: u32,
+    span: Span,
+}
+
+impl Element {
+    pub(crate) fn is(&self, value: SystemValue) -> bool {
+        self.semantic.is_some_and(|semantic| semantic.value == value)
+    }
+
+    pub(crate) fn component_type(&self) -> u32 {
+        component_type(self.stored.scalar(), self.kind, None)
+    }
+
+    pub(crate) fn indices(&self) -> impl Iterator<Item = u32> + use<> {
+        let first = self.first_index;
+        (0..self.rows).map(move |row| first.wrapping_add(row))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Signatures(pub(crate) [Vec<Element>; 3]);
+
+/// How many rows a type takes, and the scalar or vector in each.
+pub(crate) fn row_count(types: &Types, ty: Type) -> (u32, Type) {
+    match types.part(ty, 0).filter(|_| types.is_aggregate(ty)) {
+        Some(element) => {
+            let (rows, row) = row_count(types, element);
+            (rows.saturating_mul(types.part_count(ty).unwrap_or(1)), row)
+        }
+        None => (1, ty),
+    }
+}
+
+/// How many scalars lie up to the last that one stream's elements take.
+pub(crate) fn scalars_used(elements: &[Element], stream: u32) -> u32 {
+    let end =
+        |element: &Element| element.start.map(|(row, column)| (row + element.rows - 1) * 4 + column + element.columns);
+    elements.iter().filter(|element| element.stream == stream).filter_map(end).max().unwrap_or(0)
+}
+
+impl Signatures {
+    pub(crate) fn new(module: &Module, entry: &EntryPoint, options: &Options) -> Result<Self, Box<Diagnostic>> {
+        let mut signatures = Signatures::default();
+        for &global in &entry.interface {
+            let data = &module.globals[global];
+            let GlobalKind::Varying(varying) = &data.kind else { continue };
+            let role = Role::of(entry.stage, varying);
+            if matches!(role, Role::Operation(_) | Role::False | Role::Indices) {
+                continue;
+            }
+            let element = describe(&module.types, (global, data, varying), entry.stage, options)?;
+            let list = match varying.rate {
+                Rate::PerPatch | Rate::PerPrimitive => PATCH_OR_PRIMITIVE,
+                _ => usize::from(varying.is_output),
+            };
+            // Each render target is an element.
+            let targets = element.indices().map(|first_index| Element { first_index, rows: 1, ..element.clone() });
+            if role == Role::Target { signatures.0[list].extend(targets) } else { signatures.0[list].push(element) }
+        }
+        for (list, elements) in signatures.0.iter_mut().enumerate() {
+            check_repeats(elements)?;
+            pack::pack(elements, entry.stage == Stage::Vertex && list == INPUTS, options)?;
+        }
+        Ok(signatures)
+    }
+
+    /// A varying's element, with its number in its own signature.
+    pub(crate) fn find(&self, global: Global) -> Option<(u32, &Element)> {
+        self.0.iter().flat_map(|elements| (0..).zip(elements)).find(|(_, element)| element.global == global)
+    }
+
+    pub(crate) fn has(&self, list: usize, values: &[SystemValue]) -> bool {
+        self.0[list].iter().any(|element| values.iter().any(|&value| element.is(value)))
+    }
+
+    pub(crate) fn features(&self, stage: Stage) -> Features {
+        use SystemValue::{Barycentrics, RenderTargetArrayIndex, ShadingRate, StencilRef, ViewportArrayIndex};
+        let has_array_index = |list| self.has(list, &[RenderTargetArrayIndex, ViewportArrayIndex]);
+        let passes_array_index = match stage {
+            Stage::Vertex => has_array_index(OUTPUTS),
+            Stage::Geometry => has_array_index(INPUTS),
+            Stage::Hull | Stage::Domain => has_array_index(INPUTS) || has_array_index(OUTPUTS),
+            _ => false,
+        };
+        let mut features = Features::empty();
+        features.set(Features::ARRAY_INDEX_BEFORE_RASTERIZER, passes_array_index);
+        features.set(Features::SHADING_RATE, self.has(INPUTS, &[ShadingRate]) || self.has(OUTPUTS, &[ShadingRate]));
+        features.set(Features::BARYCENTRICS, self.has(INPUTS, &[Barycentrics]));
+        features.set(Features::STENCIL_REFERENCE, self.has(OUTPUTS, &[StencilRef]));
+        features
+    }
+
+    /// Once the code has been seen: the validator wants every column of a system value written.
+    pub(crate) fn check_outputs(&self) -> Result<(), Box<Diagnostic>> {
+        let is_partial = |element: &&Element| {
+            !matches!(element.role, Role::Arbitrary | Role::Target) && element.used_columns + 1 != 1 << element.columns
+        };
+        match self.0[OUTPUTS].iter().find(is_partial) {
+            Some(element) => {
+                Err(Diagnostic::error(element.span, format!("not all of `{}` is written", element.name)).into())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn describe(
+    types: &Types,
+    (global, data, varying): (Global, &GlobalData, &Varying),
+    stage: Stage,
+    options: &Options,
+) -> Result<Element, Box<Diagnostic>> {
+    let fail =
+        |complaint: &str| Err(Diagnostic::error(data.span, format!("`{}` {complaint}", varying.semantic)).into());
+    let has_vertices = matches!(varying.rate, Rate::PerVertex | Rate::PerPrimitive);
+    let (rows, row) = row_count(types, types.part(data.ty, 0).filter(|_| has_vertices).unwrap_or(data.ty));
+    let (role, columns, mut stored) = (Role::of(stage, varying), types.lanes(row), Ty::of(types.lane_type(row)));
+    let semantic = SEMANTICS.iter().find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
+    let (holds, is_float) = (semantic.map_or(Holds::Anything, |semantic| semantic.holds), stored.is_float());
+    match holds {
+        _ if role == Role::Refused => {
+            return fail(&format!("is not an {} of this stage", if varying.is_output { "output" } else { "input" }));
+        }
+        _ if stored.bits() == 64 => return fail("has 64 bits, which Direct3D cannot pass between stages"),
+        _ if rows > MOST_ROWS => return fail(&format!("takes more than {MOST_ROWS} rows")),
+        _ if role == Role::Target && varying.semantic_index.saturating_add(rows) > MOST_TARGETS => {
+            return fail(&format!("goes past the last of {MOST_TARGETS} render targets"));
+        }
+        Holds::Integer if is_float || rows * columns != 1 => return fail("must be one integer"),
+        Holds::Floats if !is_float => return fail("must hold floats"),
+        Holds::FloatVector(lanes) if !is_float || (rows, columns) != (1, lanes) => {
+            return fail(&format!("must be a `float{lanes}`"));
+        }
+        _ => options.require(semantic.map_or(0, |it| it.model), format_args!("`{}`", varying.semantic), data.span)?,
+    }
+    // Without 16-bit types, DXIL's stand for the minimum precisions.
+    if varying.is_relaxed_precision && holds != Holds::Integer {
+        stored = if is_float { Ty::F16 } else { Ty::I16 };
+    }
+    Ok(Element {
+        global,
+        name: semantic.map_or(varying.semantic.as_str(), |semantic| semantic.name).to_owned(),
+        first_index: varying.semantic_index,
+        semantic,
+        role,
+        kind: if holds == Holds::Integer { NumberKind::Unsigned } else { varying.kind },
+        stored,
+        interpolation: interpolation(stage, varying, role),
+        rows,
+        columns,
+        stream: varying.stream,
+        start: None,
+        used_columns: 0,
+        indexed_columns: 0,
+        span: data.span,
+    })
+}
+
+fn interpolation(stage: Stage, varying: &Varying, role: Role) -> Mode {
+    use Mode::*;
+    match (stage, varying.is_output, varying.rate) {
+        (Stage::Vertex, false, _) | (Stage::Pixel, true, _) | (_, _, Rate::PerPatch) => return Undefined,
+        (Stage::Geometry, false, Rate::Single) => return Undefined,
+        (_, _, Rate::PerPrimitive) | (Stage::Pixel, _, Rate::PerVertex) => return Constant,
+        _ => {}
+    }
+    let modes = match varying.interpolation {
+        _ if role == Role::System && varying.system_value == Some(SystemValue::Position) => {
+            [NoPerspective, NoPerspectiveCentroid, NoPerspectiveSample]
+        }
+        _ if varying.kind != NumberKind::Float => return Constant,
+        Interpolation::Flat => return Constant,
+        Interpolation::Linear => [NoPerspective, NoPerspectiveCentroid, NoPerspectiveSample],
+        Interpolation::Perspective => [Linear, LinearCentroid, LinearSample],
+    };
+    modes[Sampling::ALL.iter().position(|&sampling| sampling == varying.sampling).unwrap_or(0)]
+}
+
+fn check_repeats(elements: &[Element]) -> Result<(), Box<Diagnostic>> {
+    let mut seen = rustc_hash::FxHashMap::default();
+    for element in elements {
+        for index in element.indices() {
+            if let Some(first) = seen.insert((element.stream, element.name.to_ascii_lowercase(), index), element.span) {
+                let error =
+                    Diagnostic::error(element.span, format!("the semantic `{}{index}` is used twice", element.name));
+                return Err(error.with_label(first, "first used here").into());
+            }
+        }
+    }
+    Ok(())
+}

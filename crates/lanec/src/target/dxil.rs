@@ -1,0 +1,78 @@
+//! The IR to DXIL for Direct3D 12.
+
+use lanec_dxil::{Placed, Program};
+use lanec_ir::Module;
+use lanec_source::{Span, TokenKind};
+
+use crate::compilation::Compilation;
+use crate::reflection::{Binding, Placement, Slot};
+use crate::{Emit, language};
+
+/// What only DXC's flags decide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// The model, and what else the front end is told too, is filled in later.
+    pub(crate) writer: lanec_dxil::Options,
+    /// The macro that holds the root signature.
+    pub(crate) root_signature_macro: Option<String>,
+    /// The output is only the root signature in the macro that the entry point's name gives.
+    pub(crate) is_root_signature: bool,
+}
+
+pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
+    let given = compilation.options;
+    let root_signature = match &given.dxil.root_signature_macro {
+        Some(name) => Some(text_of_macro(compilation, name)?),
+        None => None,
+    };
+    let options = lanec_dxil::Options {
+        model: given.hlsl.front_end.shader_model.1,
+        native_16_bit_types: given.hlsl.front_end.native_16_bit_types,
+        is_library: given.is_library,
+        root_signature,
+        ..given.dxil.writer.clone()
+    };
+    let program = compilation.timed("DXIL lowering", |_| Program::new(&module, &options));
+    let program = compilation.accept(program)?;
+    compilation.reflect(&module, || Ok(placement(&program)))?;
+    Some(compilation.timed("DXIL writer", |_| match given.emit {
+        Emit::Assembly => program.listing().into_bytes(),
+        _ => program.container(),
+    }))
+}
+
+pub(crate) fn write_root_signature(compilation: &mut Compilation) -> Option<Vec<u8>> {
+    let given = compilation.options;
+    if given.target != crate::Target::Dxil || given.emit != Emit::Binary {
+        return compilation.fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
+    }
+    let (text, span) = text_of_macro(compilation, given.entry.as_deref().unwrap_or("main"))?;
+    compilation.accept(lanec_dxil::compile_root_signature(&text, span, given.dxil.writer.root_signature_version))
+}
+
+/// The strings to which a macro expands at the end of the source, joined.
+fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<(String, Span)> {
+    let source = compilation.source.bytes().ok()?;
+    let tokens = language::preprocess(compilation, &[&source, format!("\n\n;{name}\n").as_bytes()].concat())?;
+    let expansion = tokens.rsplit(|token| token.kind == TokenKind::Semicolon).next().unwrap_or_default();
+    let strings = expansion.iter().filter(|token| token.kind != TokenKind::End).map(|token| {
+        let spelling = (token.kind == TokenKind::String).then(|| token.spelling(&compilation.context.names))?;
+        lanec_source::literal::parse_string(spelling).ok()
+    });
+    match (strings.collect::<Option<Vec<_>>>(), expansion.first()) {
+        (Some(strings), Some(first)) => Some((String::from_utf8_lossy(&strings.concat()).into_owned(), first.span)),
+        _ => compilation.fail(format!("`{name}` is not a macro that holds a root signature as a string")),
+    }
+}
+
+fn placement(program: &Program) -> Placement {
+    let slot = |placed| match placed {
+        Placed::Row(row) => Slot::Location(row),
+        Placed::System(name) => Slot::BuiltIn(name),
+    };
+    Placement {
+        resources: program.registers().map(|(global, set, index)| (global, Binding { set, index })).collect(),
+        varyings: program.varyings().map(|(global, placed)| (global, slot(placed))).collect(),
+        ..Placement::default()
+    }
+}
