@@ -256,6 +256,8 @@ operations! {
     ByteAddress "byte_address" (Handle, I32) -> Pointer [];
     /// The number of elements, or of bytes in a byte-address buffer.
     BufferLength "buffer_length" (Handle) -> I32 [PARTIAL];
+    /// The status, for `IsResident`, of reading as many bytes as the immediate says at an element or a byte offset.
+    BufferStatus "buffer_status" <Number> (Handle, I32) -> I32 [READS PARTIAL];
     /// Gives the counter's old value.
     IncrementCounter "increment_counter" (Handle) -> I32 [READS WRITES];
     /// Gives the counter's new value.

@@ -2,7 +2,6 @@
 
 use lanec_ir::{Access, AddressSpace, AtomicOp, BufferKind, FencedMemory, Major, Op, Operation, Ordering, Scope};
 use lanec_ir::{Type, TypeData, Value};
-use lanec_source::Diagnostic;
 
 use super::{Call, Role, nothing};
 use crate::layout::Rules;
@@ -117,16 +116,21 @@ fn element_at(lowerer: &mut Lowerer, buffer: Value, index: Value) -> Place {
     Place::Memory(lowerer.element_of(array, index))
 }
 
-fn refuse_status(lowerer: &mut Lowerer, call: &Call) {
-    if call.with_role(Role::Status).next().is_some() {
-        lowerer.report(Diagnostic::unsupported(lowerer.ir.span, "the status of a structured or byte-address load"));
+fn write_status(lowerer: &mut Lowerer, call: &Call) {
+    let Some(position) = call.with_role(Role::Status).next() else { return };
+    if lowerer.options.vulkan_extensions {
+        return lowerer.error(lowerer.ir.span, "Vulkan gives no status for a structured or byte-address load");
     }
+    let size = lowerer.types().laid(call.result, Major::Column, Rules::PACKED).size;
+    let place: [Value; 2] = call.values(lowerer);
+    let status = lowerer.ir.instruction(Operation::new(Op::BufferStatus, Type::I32).with(size, 0), &place);
+    call.write(lowerer, position, &Place::Value(status));
 }
 
 pub(super) fn load_element(lowerer: &mut Lowerer, call: &Call) -> Place {
-    refuse_status(lowerer, call);
     let [buffer, index] = call.values(lowerer);
     let element = element_at(lowerer, buffer, index);
+    write_status(lowerer, call);
     lowerer.snapshot(&element, call.result)
 }
 
@@ -172,8 +176,8 @@ fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty) -> Memory {
 }
 
 pub(super) fn load_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
-    refuse_status(lowerer, call);
     let memory = Place::Memory(bytes_at(lowerer, call, call.result));
+    write_status(lowerer, call);
     lowerer.snapshot(&memory, call.result)
 }
 
