@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::pointers::{Chain, Offset, Step};
 use super::{Lanes, Lowerer, Note};
-use crate::llvm::{Cast, Ty, Val};
+use crate::llvm::{Binary, Cast, Ty, Val};
 use crate::operations::DxOp;
 
 const REGISTER_BYTES: u32 = 16;
@@ -75,15 +75,44 @@ impl Lowerer<'_, '_> {
         let (size, count) = (moved.bits() / 8, count * lane.bits() / moved.bits());
         let mut lanes = Lanes::new();
         for first in (0..count).step_by(4) {
-            let (mut arguments, wanted) = (self.raw_arguments(place, first * size), (count - first).min(4));
-            let op = if self.shared.options.model < 2 { DxOp::BufferLoad } else { DxOp::RawBufferLoad };
-            if op == DxOp::RawBufferLoad {
-                arguments.extend([self.code.i8((1 << wanted) - 1), self.code.i32(size)]);
-            }
-            let loaded = self.call(op, moved, &arguments);
+            let wanted = (count - first).min(4);
+            let loaded = self.load_raw(place, first * size, moved, wanted);
             lanes.extend((0..wanted as usize).map(|at| self.code.extract(loaded, at)));
         }
         self.reinterpret(&lanes, lane)
+    }
+
+    fn load_raw(&mut self, place: RawPlace, further: u32, ty: Ty, lanes: u32) -> Val {
+        let mut arguments = self.raw_arguments(place, further);
+        if self.shared.options.model < 2 {
+            return self.call(DxOp::BufferLoad, ty, &arguments);
+        }
+        arguments.extend([self.code.i8((1 << lanes) - 1), self.code.i32(ty.bits() / 8)]);
+        self.call(DxOp::RawBufferLoad, ty, &arguments)
+    }
+
+    /// What one load reads lies in at most two tiles, so its first and last words tell of all.
+    pub(super) fn buffer_status(&mut self, operands: &[Value], size: u32) -> Val {
+        let (handle, index) = (self.scalar(operands[0]), self.scalar(operands[1]));
+        let place = match self.types[self.function[operands[0]].ty] {
+            TypeData::Buffer(buffer) if buffer.kind == BufferKind::Bytes => {
+                RawPlace { handle, element: None, bytes: self.advance(Offset::default(), index, 1) }
+            }
+            _ => RawPlace { handle, element: Some(index), bytes: Offset::default() },
+        };
+        let ty = if size % 4 == 0 { Ty::I32 } else { Ty::I16 };
+        let [first, last] = [0, size.saturating_sub(ty.bits() / 8)].map(|further| {
+            let loaded = self.load_raw(place, further, ty, 1);
+            self.status_of(loaded)
+        });
+        self.code.binary(Binary::And, first, last)
+    }
+
+    /// The validator lets a read's status go only to the check, so the program sees only the answer.
+    pub(super) fn status_of(&mut self, loaded: Val) -> Val {
+        let status = self.code.extract(loaded, 4);
+        let is_resident = self.call(DxOp::CheckAccessFullyMapped, Ty::I32, &[status]);
+        self.code.widen_boolean(is_resident)
     }
 
     pub(super) fn store_buffer(&mut self, chain: &Chain, lanes: &[Val]) {

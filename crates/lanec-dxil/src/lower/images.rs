@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Lanes, Lowerer, Note};
 use crate::features::Features;
-use crate::llvm::{Cast, Ty, Val};
+use crate::llvm::{Ty, Val};
 use crate::operations::DxOp;
 
 type Arguments = SmallVec<[Val; 20]>;
@@ -98,12 +98,7 @@ impl Lowerer<'_, '_> {
         let words: Lanes = (0..count).map(|lane| self.code.extract(result, lane)).collect();
         let mut lanes = self.reinterpret(&words, ty);
         lanes.resize(count, self.code.unspecified(ty));
-        // The validator lets the status go nowhere else, so the program sees only the answer.
-        if has_status {
-            let status = self.code.extract(result, 4);
-            let is_resident = self.call(DxOp::CheckAccessFullyMapped, Ty::I32, &[status]);
-            lanes.push(self.code.cast(Cast::ZExt, is_resident, Ty::I32));
-        }
+        lanes.extend(has_status.then(|| self.status_of(result)));
         lanes
     }
 

@@ -353,6 +353,7 @@ impl Lowerer<'_, '_> {
             BufferLength | IncrementCounter | DecrementCounter => {
                 smallvec![self.buffer_state(operation.op, operands[0])]
             }
+            BufferStatus => smallvec![self.buffer_status(operands, operation.immediates[0])],
             Builtin => self.builtin(operation),
             op if (ImageSample..=IsResident).contains(&op) => self.image(value),
             op if (WaveIsFirst..=Derivative).contains(&op) => self.wave(operation, operands),
