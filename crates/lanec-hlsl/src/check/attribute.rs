@@ -59,6 +59,10 @@ impl Checker<'_> {
             }
             "shader" => entry.stage = self.choice(attribute, &STAGES),
             "numthreads" => modes.group_size = self.group_size(attribute),
+            "wavesize" | "waveopsincludehelperlanes" if self.options.vulkan_extensions => {
+                let message = "this attribute has no effect for Vulkan";
+                self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
+            }
             "wavesize" => {
                 let sizes = self.numbers(attribute, 1..=3).unwrap_or_default();
                 if sizes.iter().any(|size| !size.is_power_of_two() || !(4..=128).contains(size)) {

@@ -3,6 +3,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use lanec_ir::NumberKind;
 use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
@@ -57,22 +58,23 @@ impl std::iter::Sum for Cost {
     }
 }
 
+/// DXC counts the way up from the argument's kind to the common one, and the way down from there to the parameter's.
 fn kind_cost(from: Kind, to: Kind) -> Cost {
-    let (cost, common) = (Cost::default(), from.common(to));
-    let is_same_class = from.is_float() == to.is_float() && from != Kind::Bool && to != Kind::Bool;
-    let differs_in_sign = is_same_class
-        && from.is_integer()
-        && from.ir() == to.ir()
-        && from.is_minimum_precision() == to.is_minimum_precision();
-    match from {
-        _ if from.concrete() == to => cost,
-        _ if from.is_literal() && is_same_class => cost.plus(Step::UnusualLiteral),
-        _ if differs_in_sign => cost.plus(if common == to { Step::ToUnsigned } else { Step::ToSigned }),
-        _ if common != to => cost.plus(Step::Narrowing),
-        _ if is_same_class => cost.plus(Step::Widening),
-        Kind::LiteralInt if to != Kind::Float => cost.plus(Step::Raising).plus(Step::UnusualLiteral),
-        _ => cost.plus(Step::Raising),
-    }
+    let common = from.common(to);
+    let is_same_class = |a: Kind, b: Kind| a.is_float() == b.is_float() && a != Kind::Bool && b != Kind::Bool;
+    let differs_in_sign =
+        |a: Kind, b: Kind| a.is_integer() && a.ir() == b.ir() && a.is_minimum_precision() == b.is_minimum_precision();
+    let unusual = (from.is_literal() && !matches!(to, Kind::Int | Kind::Float)).then_some(Step::UnusualLiteral);
+    let crosses_precision = from.is_literal() && common.is_minimum_precision()
+        || from.is_minimum_precision() && from.is_signed() && common.class() == NumberKind::Unsigned;
+    let up = match is_same_class(from, common) && !crosses_precision {
+        true if from == common || from.is_literal() => None,
+        true if differs_in_sign(from, common) => Some(Step::ToUnsigned),
+        true => Some(Step::Widening),
+        false => (from != common).then_some(Step::Raising),
+    };
+    let down = (common != to).then(|| if differs_in_sign(common, to) { Step::ToSigned } else { Step::Narrowing });
+    [unusual, up, down].into_iter().flatten().fold(Cost::default(), Cost::plus)
 }
 
 fn number_cost(from: Numeric, to: Numeric) -> Cost {

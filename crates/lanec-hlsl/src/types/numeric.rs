@@ -2,7 +2,7 @@
 
 use lanec_ir::{NumberKind, Type};
 
-/// The kind of a scalar, in the order of rank: of two kinds, arithmetic takes the later.
+/// The kind of a scalar, in the order of rank: of two kinds, arithmetic mostly takes the later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
     Bool,
@@ -84,10 +84,17 @@ impl Kind {
         }
     }
 
-    /// The kind in which arithmetic on two kinds is done.
+    /// The kind in which arithmetic on two kinds is done. Unlike in C, an unsigned operand makes it unsigned even if
+    /// the other is wider.
     pub(crate) fn common(self, other: Kind) -> Kind {
-        let (low, high) = (self.min(other), self.max(other));
-        if low.is_literal() { high } else { high.concrete() }
+        match (self.min(other), self.max(other)) {
+            (low, high) if low == high || low.is_literal() => high,
+            (Kind::Bool, high) => high.concrete(),
+            (low, Kind::Int) if low.class() == NumberKind::Unsigned => Kind::Uint,
+            (low, Kind::Int64) if low.class() == NumberKind::Unsigned => Kind::Uint64,
+            (_, Kind::Half) => Kind::Float,
+            (_, high) => high.concrete(),
+        }
     }
 
     /// The one of three operations that suits this kind.

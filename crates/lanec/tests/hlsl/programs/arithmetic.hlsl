@@ -11,7 +11,7 @@ void main() {
     CHECK(V(-7.5f) % V(2.0f) == -1.5f);
     CHECK(V(-8) >> V(1) == -4 && V(0xfffffff8u) >> V(1) == 0x7ffffffcu && V(-8) >> V(1u) == -4);
     CHECK(V(1) << V(33) == 2 && V(1ull) << V(33) == 0x200000000ull && V((uint16_t)1) << V(17) == 2);
-    CHECK(!(V(-1) < V(1u)) && V(-1ll) < V(1u));
+    CHECK(!(V(-1) < V(1u)) && !(V(-1ll) < V(1u)) && !(V(-1) < V((uint16_t)1)) && V(-1ll) < V(1));
     CHECK(V((uint16_t)65535) + V((uint16_t)2) == 1 && V((uint16_t)65535) + V(2) == 65537);
     CHECK(V(true) + V(true) == 2 && -V(true) == -1 && (V(true) ^ V(true)) == 0);
     CHECK((int)V(-2.9f) == -2 && (uint)V(3e9f) == 3000000000u && (float)V(0xffffffffu) == 4294967296.0f);
