@@ -7,14 +7,14 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit};
 use crate::{Error, MathMode, Target, device_libraries, link};
 
-const CODE_OBJECT_VERSION: u64 = 500;
+pub(crate) const CODE_OBJECT_VERSION: u64 = 500;
 
 /// Short, since the module is already optimised. The attributor frees the registers of unused implicit inputs.
 const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(licm),simplifycfg,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
 
 /// Folds the libraries' control constants before the inliner weighs their functions.
-const LIBRARY_PIPELINE: &str = "ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\
+const LIBRARY_PIPELINE: &str = "globalopt,ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\
     instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,8 +5,10 @@ mod device_libraries;
 mod link;
 #[allow(unsafe_code)]
 mod llvm;
+mod lower;
 mod statistics;
 mod target;
+mod write;
 
 use std::fmt;
 
@@ -16,6 +18,7 @@ pub use link::link;
 pub use llvm::set_fatal_error_hook;
 pub use statistics::{KernelStatistics, statistics};
 pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
+pub use write::{preferred_wave_size, write_llvm};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {

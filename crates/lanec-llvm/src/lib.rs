@@ -5,6 +5,7 @@ mod parse;
 mod print;
 pub mod tree;
 mod upgrade;
+pub mod write;
 
 pub use parse::{ParseError, parse};
 pub use print::print;

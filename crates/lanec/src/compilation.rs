@@ -10,11 +10,13 @@ use lanec_source::{Context, PreprocessOptions, Span, Token};
 
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
-use crate::{Diagnostic, Emit, Error, Options, Output, Source, language, target};
+use crate::target::amdgpu::Llvm;
+use crate::{Diagnostic, Emit, Error, Language, Options, Output, Source, language, target};
 
 pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
+    pub(crate) llvm: &'a Llvm,
     pub(crate) context: Context,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
@@ -34,10 +36,10 @@ impl PassTimes {
 }
 
 impl<'a> Compilation<'a> {
-    pub(crate) fn new(source: &'a Source<'a>, options: &'a Options) -> Self {
+    pub(crate) fn new(source: &'a Source<'a>, options: &'a Options, llvm: &'a Llvm) -> Self {
         let mut context = Context::default();
         context.diagnostics.policy = options.warnings.clone();
-        Compilation { source, options, context, reflection: None, pass_times: PassTimes::default() }
+        Compilation { source, options, llvm, context, reflection: None, pass_times: PassTimes::default() }
     }
 
     pub(crate) fn run(mut self) -> Result<Output, Error> {
@@ -63,6 +65,13 @@ impl<'a> Compilation<'a> {
         if self.options.dxil.is_root_signature {
             return target::dxil::write_root_signature(self);
         }
+        if language::choose(self)? == Language::Llvm
+            && self.options.target.takes_llvm()
+            && self.options.emit != Emit::Ir
+        {
+            let tree = language::llvm::read_tree(self, &bytes)?;
+            return target::write_llvm(self, lanec_llvm::print(&tree));
+        }
         let mut module = language::read(self, &bytes)?;
         self.optimize(&mut module)?;
         match self.options.emit {
@@ -73,7 +82,7 @@ impl<'a> Compilation<'a> {
 
     fn optimize(&mut self, module: &mut Module) -> Option<()> {
         let options =
-            lanec_opt::Options { level: self.options.optimization, keep_calls: self.options.target.has_calls() };
+            lanec_opt::Options { level: self.options.optimization, keep_calls: self.options.target.has_calls(module) };
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
             false => lanec_opt::optimize(module, &options),

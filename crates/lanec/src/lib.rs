@@ -44,7 +44,7 @@ pub use options::{Emit, Options};
 pub use output::{Error, Output};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;
-pub use target::{Target, VulkanVersion};
+pub use target::{AmdgpuTarget, Target, VulkanVersion};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
 use crate::language::{hlsl, opencl};
-use crate::target::vulkan;
+use crate::target::{amdgpu, vulkan};
 use crate::{Error, Language, Stage, Target, dxc};
 
 /// The form of the output.
@@ -20,6 +20,8 @@ pub enum Emit {
     Assembly,
     /// lanec's own IR after the optimiser, as text. Its form may change in any release.
     Ir,
+    /// For AMDGPU, the LLVM IR that libLLVM would be given, as text. It needs no LLVM installed.
+    Llvm,
     /// The source after the preprocessor.
     Preprocessed,
 }
@@ -56,6 +58,7 @@ pub struct Options {
     pub(crate) style: Style,
     pub(crate) time_passes: bool,
     pub(crate) hlsl: hlsl::Options,
+    pub(crate) amdgpu: amdgpu::Options,
     pub(crate) vulkan: vulkan::Options,
     pub(crate) dxil: crate::target::dxil::Options,
     pub(crate) opencl: lanec_opencl::Options,
@@ -83,6 +86,7 @@ impl Options {
             style: Style::Rich { colour: false },
             time_passes: false,
             hlsl: hlsl::Options::default(),
+            amdgpu: amdgpu::Options::default(),
             vulkan: vulkan::Options::default(),
             dxil: Default::default(),
             opencl: lanec_opencl::Options::default(),
@@ -140,6 +144,18 @@ impl Options {
     /// Asks for [`Output::reflection`](crate::Output::reflection).
     pub fn reflect(self, reflect: bool) -> Self {
         Options { reflect, ..self }
+    }
+
+    /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the processor.
+    pub fn wave_size(mut self, lanes: u32) -> Self {
+        self.amdgpu.wave_size = Some(lanes);
+        self
+    }
+
+    /// Names the folder of ROCm's device libraries. Otherwise `ROCM_DEVICE_LIBS` or `ROCM_PATH` does.
+    pub fn device_libraries(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.amdgpu.device_libraries = Some(folder.into());
+        self
     }
 
     /// Silences the warning of this [name](crate::Diagnostic::name).

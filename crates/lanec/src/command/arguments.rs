@@ -8,10 +8,16 @@ use lanec_source::{MacroOption, Style};
 
 use crate::{Emit, Error, Language, Options, Stage, Target};
 
-pub(super) const LANGUAGES: &[(&str, Language)] = &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl)];
+pub(super) const LANGUAGES: &[(&str, Language)] =
+    &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl), ("llvm", Language::Llvm)];
 
-pub(super) const EMITS: &[(&str, Emit)] =
-    &[("binary", Emit::Binary), ("asm", Emit::Assembly), ("ir", Emit::Ir), ("preprocessed", Emit::Preprocessed)];
+pub(super) const EMITS: &[(&str, Emit)] = &[
+    ("binary", Emit::Binary),
+    ("asm", Emit::Assembly),
+    ("llvm", Emit::Llvm),
+    ("ir", Emit::Ir),
+    ("preprocessed", Emit::Preprocessed),
+];
 
 pub(super) const STAGES: &[(&str, Stage)] = &[
     ("compute", Stage::Compute),

@@ -5,19 +5,20 @@ use std::process::ExitCode;
 
 use lanec_source::Style;
 
+use super::amdgpu::{self, AmdgpuArguments};
 use super::arguments::{EMITS, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
 use super::messages::{MessageFormat, Messages};
 use super::opencl::KernelArguments;
 use super::streams::Input;
 use super::{formats, streams};
-use crate::{Compiler, Emit, Error, Language, Options, Stage, Target};
+use crate::{Emit, Error, Language, Options, Stage, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lanec compile blur.hlsl -t vulkan -D RADIUS=4 -o blur.spv")]
 pub(super) struct Arguments {
     /// The source; `-` reads standard input
     input: PathBuf,
-    /// `opencl`, `vulkan` (which is 1.2), or `vulkan1.0` to `vulkan1.4`
+    /// `vulkan` (which is 1.2), `opencl`, `gfx1100`, or another that `lanec targets` lists
     #[arg(short, long, default_value = "vulkan", value_parser = parse_target)]
     target: Target,
     /// Where to write; `-` is standard output, where text goes by default
@@ -53,6 +54,8 @@ pub(super) struct Arguments {
     #[command(flatten)]
     kernel: KernelArguments,
     #[command(flatten)]
+    amdgpu: AmdgpuArguments,
+    #[command(flatten)]
     source: SourceArguments,
 }
 
@@ -71,18 +74,21 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         time_passes: arguments.time_passes,
         ..Options::new(arguments.target).emit(arguments.emit).library(arguments.library)
     })?;
-    options = arguments.kernel.apply(options)?;
+    options = arguments.amdgpu.apply(arguments.kernel.apply(options)?)?;
     match arguments.message_format {
         MessageFormat::Human => {}
         MessageFormat::Dxc => options.style = Style::Dxc,
         MessageFormat::Json => options.style = Style::Rich { colour: false },
     }
 
-    let output = Compiler::new().compile(&Input::open(&arguments.input)?.source(), &options)?;
+    let output = arguments.amdgpu.compiler().compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
+    if arguments.amdgpu.stats {
+        messages.text += &amdgpu::statistics(output.bytes())?;
+    }
     let path = match arguments.output {
-        None if arguments.emit != Emit::Binary => Some("-".into()),
-        None if arguments.reflect.is_none() => {
+        None if arguments.emit != Emit::Binary || options.target == Target::Llvm => Some("-".into()),
+        None if arguments.reflect.is_none() && !arguments.amdgpu.stats => {
             return Err(Error::new("the source compiles, but there is no `-o FILE` to write it to"));
         }
         path => path,

@@ -1,5 +1,6 @@
 //! The `lanec` command.
 
+mod amdgpu;
 mod arguments;
 mod compile;
 mod dxc;
@@ -22,8 +23,16 @@ const EXAMPLES: &str = "\
 Examples:
   lanec compile blur.hlsl -t vulkan -o blur.spv
   lanec compile saxpy.cl -t opencl -o saxpy.spv
+  lanec compile saxpy.cl -t gfx1100 -o saxpy.hsaco
   lanec dxc -spirv -T ps_6_6 -E shade lighting.hlsl -Fo lighting.spv
   lanec run pipeline.yaml blur.hlsl";
+
+const PORTABLE_TARGETS: &str = "\
+vulkan      SPIR-V for Vulkan 1.2; also vulkan1.0 to vulkan1.4
+dxil        DXIL for Direct3D 12
+opencl      SPIR-V for OpenCL
+llvm        LLVM IR as text
+";
 
 /// A fast GPU compiler
 #[derive(Parser)]
@@ -39,6 +48,8 @@ enum Command {
     },
     /// Run shaders on a Vulkan device, and check or print their buffers
     Run(run::Arguments),
+    /// List what `compile -t` takes
+    Targets,
     /// Print a script that completes lanec's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -61,6 +72,9 @@ pub fn run_command() -> ExitCode {
         Ok(Command::Compile(arguments)) => compile::run(arguments),
         Ok(Command::Dxc { flags }) => dxc::run(&flags),
         Ok(Command::Run(arguments)) => run::run(arguments),
+        Ok(Command::Targets) => {
+            Messages::default().finish(streams::print(format!("{PORTABLE_TARGETS}{}", amdgpu::processors()).as_bytes()))
+        }
         Ok(Command::Completions { shell }) => Messages::default().finish(print_completions(shell)),
         Err(answer) => {
             let is_shown = answer.print().is_ok();

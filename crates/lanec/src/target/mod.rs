@@ -1,6 +1,7 @@
 //! The targets. Each has one file here, which takes the optimised IR to bytes.
 
 pub(crate) mod dxil;
+pub(crate) mod amdgpu;
 mod opencl;
 pub(crate) mod vulkan;
 
@@ -10,6 +11,7 @@ use lanec_ir::Module;
 use lanec_source::{Diagnostic, Predefined, Span};
 use lanec_spirv::{Locate, SourcePosition};
 
+pub use self::amdgpu::AmdgpuTarget;
 pub use self::vulkan::VulkanVersion;
 use crate::compilation::Compilation;
 use crate::{Emit, Error, Options};
@@ -24,6 +26,10 @@ pub enum Target {
     Dxil,
     /// SPIR-V for OpenCL, as `clCreateProgramWithIL` takes it.
     OpenCl,
+    /// LLVM IR as text, for whatever machine a source in LLVM IR names.
+    Llvm,
+    /// A code object for an AMD processor.
+    Amdgpu(AmdgpuTarget),
 }
 
 impl Target {
@@ -33,17 +39,24 @@ impl Target {
     pub(crate) fn predefined_macro(&self, options: &Options, name: &str) -> Option<Predefined> {
         match self {
             Target::Vulkan(version) => vulkan::predefined_macro(*version, name),
-            Target::Dxil => None,
+            Target::Dxil | Target::Llvm => None,
+            Target::Amdgpu(target) => amdgpu::predefined_macro(target, name),
             Target::OpenCl => opencl::predefined_macro(options, name),
         }
     }
 
     /// Whether a call may survive the optimiser.
-    pub(crate) fn has_calls(&self) -> bool {
+    pub(crate) fn has_calls(&self, module: &Module) -> bool {
         match self {
             Target::Vulkan(_) | Target::Dxil => false,
-            Target::OpenCl => true,
+            Target::OpenCl | Target::Llvm => true,
+            Target::Amdgpu(_) => module.address_bits.is_some(),
         }
+    }
+
+    /// Whether LLVM IR reaches it without becoming our IR.
+    pub(crate) fn takes_llvm(&self) -> bool {
+        matches!(self, Target::Llvm | Target::Amdgpu(_))
     }
 }
 
@@ -54,10 +67,15 @@ impl FromStr for Target {
         match name {
             "vulkan" => Ok(Target::VULKAN),
             "opencl" => Ok(Target::OpenCl),
+            "llvm" => Ok(Target::Llvm),
+            _ if name.starts_with("gfx") => match name.parse() {
+                Ok(target) => Ok(Target::Amdgpu(AmdgpuTarget(target))),
+                Err(error) => Err(Error::new(error.to_string())),
+            },
             "dxil" => Ok(Target::Dxil),
             _ => VulkanVersion::from_name(name).map(Target::Vulkan).ok_or_else(|| {
                 Error::new(format!(
-                    "unknown target `{name}`: expected `dxil`, `opencl`, `vulkan`, or `vulkan1.0` to `vulkan1.4`"
+                    "unknown target `{name}`: expected `vulkan`, `dxil`, `opencl`, `gfx1100`, or another from `lanec targets`"
                 ))
             }),
         }
@@ -65,13 +83,28 @@ impl FromStr for Target {
 }
 
 pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
-    match compilation.options.target {
+    let options = compilation.options;
+    match options.target {
+        Target::Amdgpu(ref target) => amdgpu::write(compilation, module, target),
+        Target::Llvm => {
+            compilation.fail("`-t llvm` is not supported yet for this language: try `-t gfx1100 --emit llvm`")
+        }
+        _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
         Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {
             compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`")
         }
         Target::OpenCl => opencl::write(compilation, module),
         Target::Vulkan(version) => vulkan::write(compilation, module, version),
         Target::Dxil => dxil::write(compilation, module),
+    }
+}
+
+/// Writes a module that came as LLVM IR.
+pub(crate) fn write_llvm(compilation: &mut Compilation, text: String) -> Option<Vec<u8>> {
+    let options = compilation.options;
+    match &options.target {
+        Target::Amdgpu(target) => amdgpu::write_foreign(compilation, text, target),
+        _ => Some(text.into_bytes()),
     }
 }
 

@@ -1,0 +1,250 @@
+//! Wave operations, from a ballot as an `i64` and reads of one `i32` from another lane.
+//!
+//! A reduction visits the active lanes one by one, in scalar code, so it holds under any control flow.
+
+use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
+
+use super::{each_lane, lowest_bit};
+
+pub(super) struct Wave<'b, 'm> {
+    pub(super) builder: &'b mut Builder<'m>,
+    pub(super) lanes: u32,
+    /// RDNA's permutation stays within each half of 64 lanes.
+    pub(super) permutes_whole_wave: bool,
+}
+
+/// Moves a scalar or vector between lanes, one word at a time.
+fn by_words(builder: &mut Builder, value: Value, operation: Operation, lane: Option<Value>) -> Value {
+    each_lane(builder, &[value], |builder, scalar| {
+        let mut read = |builder: &mut Builder, word: &[Value]| {
+            builder.instruction(operation, &word.iter().copied().chain(lane).collect::<Values>())
+        };
+        let ty = builder.type_of(scalar[0]);
+        let Some(integer) = Type::int(ty.bits()) else {
+            let (one, zero) = (builder.i32(1), builder.i32(0));
+            let number = builder.select(scalar[0], one, zero);
+            let number = read(builder, &[number]);
+            return builder.compare(Op::NotEqual, number, zero);
+        };
+        let whole = if integer == Type::I64 { integer } else { Type::I32 };
+        let (bits, words) =
+            (builder.bitcast(scalar[0], integer), builder.module.types.vector(Type::I32, whole.bits() / 32));
+        let widened = builder.resize(bits, whole, false);
+        let words = builder.bitcast(widened, words);
+        let words = each_lane(builder, &[words], &mut read);
+        let widened = builder.bitcast(words, whole);
+        let bits = builder.resize(widened, integer, false);
+        builder.bitcast(bits, ty)
+    })
+}
+
+/// The operation that combines two values, and the value that changes nothing.
+fn monoid(builder: &mut Builder, reduction: Reduction, ty: Type) -> (Op, Value) {
+    let sign = 1 << (builder.module.types.lane_type(ty).bits() - 1);
+    match reduction {
+        Reduction::Add => (Op::Add, builder.int(ty, 0)),
+        Reduction::Multiply => (Op::Multiply, builder.int(ty, 1)),
+        Reduction::SignedMin => (Op::SignedMin, builder.int(ty, sign - 1)),
+        Reduction::SignedMax => (Op::SignedMax, builder.int(ty, sign)),
+        Reduction::UnsignedMin => (Op::UnsignedMin, builder.int(ty, u64::MAX)),
+        Reduction::UnsignedMax => (Op::UnsignedMax, builder.int(ty, 0)),
+        Reduction::And => (Op::And, builder.int(ty, u64::MAX)),
+        Reduction::Or => (Op::Or, builder.int(ty, 0)),
+        Reduction::Xor => (Op::Xor, builder.int(ty, 0)),
+        Reduction::FloatAdd => (Op::FloatAdd, builder.float(ty, 0.0)),
+        Reduction::FloatMultiply => (Op::FloatMultiply, builder.float(ty, 1.0)),
+        Reduction::FloatMin => (Op::FloatMin, builder.float(ty, f64::INFINITY)),
+        Reduction::FloatMax => (Op::FloatMax, builder.float(ty, f64::NEG_INFINITY)),
+    }
+}
+
+impl Wave<'_, '_> {
+    pub(super) fn lower(&mut self, operation: &Operation, operands: &[Value]) -> Option<Value> {
+        let reduction = Reduction::from_index(operation.immediates[0]);
+        Some(match (operation.op, operands) {
+            (Op::WaveIsFirst, _) => {
+                let lane = self.lane();
+                let first = self.read_first(lane);
+                self.builder.compare(Op::Equal, lane, first)
+            }
+            (Op::WaveAny, &[truth]) => self.any(truth),
+            (Op::WaveAll, &[truth]) => self.all(truth),
+            (Op::WaveAllEqual, &[value]) => {
+                let first = self.read_first(value);
+                let is_float = self.builder.module.types.lane_type(self.builder.type_of(value)).is_float();
+                let same = self.builder.compare(if is_float { Op::FloatEqual } else { Op::Equal }, value, first);
+                let lanes: Values = self.builder.parts(same).into_iter().map(|truth| self.all(truth)).collect();
+                self.builder.vector(&lanes)
+            }
+            (Op::WaveBallot, &[truth]) => {
+                let mask = self.ballot(truth);
+                self.mask_as_vector(mask)
+            }
+            (Op::WaveCount, &[truth]) => {
+                let mask = self.ballot(truth);
+                self.builder.convert(Op::CountBits, mask, Type::I32)
+            }
+            (Op::WavePrefixCount, &[truth]) => {
+                let (mask, below) = (self.ballot(truth), self.lanes_below(1));
+                self.count_shared(mask, below)
+            }
+            (Op::WaveReadFirst, &[value]) => self.read_first(value),
+            (Op::WaveRead, &[value, lane]) => self.read(value, lane),
+            (Op::WaveReduce, &[value]) => self.reduce(reduction?, value, None),
+            (Op::WavePrefix, &[value]) => {
+                let below = self.lanes_below(1);
+                self.reduce(reduction?, value, Some(below))
+            }
+            (Op::WaveMultiPrefix, &[value, partition]) => {
+                let (partition, below) = (self.vector_as_mask(partition), self.lanes_below(1));
+                let among = self.builder.binary(Op::And, partition, below);
+                self.reduce(reduction?, value, Some(among))
+            }
+            (Op::WaveMatch, &[value]) => self.matching(value),
+            (Op::QuadRead, &[value, index]) => {
+                let lane = self.lane();
+                let quad = self.builder.binary_with(Op::And, lane, !3);
+                let source = self.builder.binary(Op::Or, quad, index);
+                self.read(value, source)
+            }
+            (Op::QuadSwap, &[value]) => {
+                let lane = self.lane();
+                let source = self.builder.binary_with(Op::Xor, lane, u64::from(operation.immediates[0]) + 1);
+                self.read(value, source)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn lane(&mut self) -> Value {
+        self.builder.builtin(Builtin::LaneIndex, Type::I32)
+    }
+
+    /// `bits << lane`, as a mask.
+    pub(super) fn shifted(&mut self, bits: u64, lane: Value) -> Value {
+        let (bits, count) = (self.builder.int(Type::I64, bits), self.builder.resize(lane, Type::I64, false));
+        self.builder.binary(Op::ShiftLeft, bits, count)
+    }
+
+    /// The mask of the lanes below this one for 1, and with this one for 2.
+    pub(super) fn lanes_below(&mut self, bound: u64) -> Value {
+        let lane = self.lane();
+        let bound = self.shifted(bound, lane);
+        self.builder.binary_with(Op::Subtract, bound, 1)
+    }
+
+    pub(super) fn count_shared(&mut self, mask: Value, other: Value) -> Value {
+        let shared = self.builder.binary(Op::And, mask, other);
+        self.builder.convert(Op::CountBits, shared, Type::I32)
+    }
+
+    pub(super) fn is_nonzero(&mut self, number: Value) -> Value {
+        let zero = self.builder.zero(self.builder.type_of(number));
+        self.builder.compare(Op::NotEqual, number, zero)
+    }
+
+    pub(super) fn holds(&mut self, mask: Value, lane: Value) -> Value {
+        let bit = self.shifted(1, lane);
+        let shared = self.builder.binary(Op::And, mask, bit);
+        self.is_nonzero(shared)
+    }
+
+    pub(super) fn mask_as_vector(&mut self, mask: Value) -> Value {
+        let (zero, ty) = (self.builder.int(Type::I64, 0), self.builder.module.types.vector(Type::I32, 4));
+        let mask = self.builder.binary_with(Op::And, mask, u64::MAX >> (64 - self.lanes));
+        let halves = self.builder.vector(&[mask, zero]);
+        self.builder.bitcast(halves, ty)
+    }
+
+    pub(super) fn vector_as_mask(&mut self, vector: Value) -> Value {
+        let words = self.builder.shorten(vector, 2);
+        let mask = self.builder.bitcast(words, Type::I64);
+        self.builder.binary_with(Op::And, mask, u64::MAX >> (64 - self.lanes))
+    }
+
+    fn ballot(&mut self, truth: Value) -> Value {
+        self.builder.emit(Op::WaveBallot, Type::I64, &[truth])
+    }
+
+    pub(super) fn any(&mut self, truth: Value) -> Value {
+        let mask = self.ballot(truth);
+        self.is_nonzero(mask)
+    }
+
+    pub(super) fn all(&mut self, truth: Value) -> Value {
+        let fails = self.builder.unary(Op::Not, truth);
+        let any_fails = self.any(fails);
+        self.builder.unary(Op::Not, any_fails)
+    }
+
+    fn read_first(&mut self, value: Value) -> Value {
+        by_words(self.builder, value, Operation::new(Op::WaveReadFirst, Type::I32), None)
+    }
+
+    /// All lanes name the same one.
+    pub(super) fn broadcast(&mut self, value: Value, lane: Value) -> Value {
+        by_words(self.builder, value, Operation::new(Op::WaveRead, Type::I32).with_flags(Flags::UNIFORM), Some(lane))
+    }
+
+    pub(super) fn read(&mut self, value: Value, lane: Value) -> Value {
+        if self.builder.function.scalar(lane).is_some() {
+            return self.broadcast(value, lane);
+        }
+        if self.permutes_whole_wave {
+            return by_words(self.builder, value, Operation::new(Op::WaveRead, Type::I32), Some(lane));
+        }
+        self.fold_lanes(value, value, |wave, kept, other, theirs| {
+            let is_wanted = wave.builder.compare(Op::Equal, other, lane);
+            wave.builder.select(is_wanted, theirs, kept)
+        })
+    }
+
+    /// Combines the values of the active lanes, or of those in a mask.
+    pub(super) fn reduce(&mut self, reduction: Reduction, value: Value, among: Option<Value>) -> Value {
+        let (op, identity) = monoid(self.builder, reduction, self.builder.type_of(value));
+        self.builder.float_freedoms = Flags::empty();
+        self.fold_lanes(value, identity, |wave, total, lane, theirs| {
+            let combined = wave.builder.binary(op, total, theirs);
+            let counts = among.map(|mask| wave.holds(mask, lane));
+            counts.map_or(combined, |counts| wave.builder.select(counts, combined, total))
+        })
+    }
+
+    fn matching(&mut self, value: Value) -> Value {
+        let width = self.builder.module.types.lane_type(self.builder.type_of(value)).bits();
+        let bits = Type::int(width).map_or(value, |integer| self.builder.convert(Op::Bitcast, value, integer));
+        let none = self.builder.int(Type::I64, 0);
+        let mask = self.fold_lanes(bits, none, |wave, mask, lane, theirs| {
+            let (same, bit) = (wave.builder.compare(Op::Equal, bits, theirs), wave.shifted(1, lane));
+            let bit = wave.builder.parts(same).into_iter().fold(bit, |bit, same| wave.builder.select(same, bit, none));
+            wave.builder.binary(Op::Or, mask, bit)
+        });
+        self.mask_as_vector(mask)
+    }
+
+    /// Gives `step` the result so far, and each active lane with its value, from the lowest lane up.
+    fn fold_lanes(
+        &mut self,
+        value: Value,
+        initial: Value,
+        step: impl FnOnce(&mut Self, Value, Value, Value) -> Value,
+    ) -> Value {
+        let always = self.builder.bool(true);
+        let active = self.ballot(always);
+        let (construct, carried) = self.builder.begin_loop(&[active, initial], &[], Hint::None);
+        let (remaining, result) = (carried[0], carried[1]);
+        let goes_on = self.is_nonzero(remaining);
+        self.builder.begin_if(goes_on, Hint::None);
+        self.builder.begin_else();
+        self.builder.exit(construct, &[result]);
+        self.builder.end();
+        let lane = lowest_bit(self.builder, remaining);
+        let theirs = self.broadcast(value, lane);
+        let (result, less) = (step(self, result, lane, theirs), self.builder.binary_with(Op::Subtract, remaining, 1));
+        let remaining = self.builder.binary(Op::And, remaining, less);
+        self.builder.continue_loop(construct, &[remaining, result]);
+        let next = self.builder.begin_continuing();
+        self.builder.repeat(&next);
+        self.builder.end()[0]
+    }
+}

@@ -1,0 +1,77 @@
+//! The arguments and reports that only AMDGPU targets have.
+
+use std::path::PathBuf;
+
+use super::streams;
+use crate::{Compiler, Emit, Error, Options, Target};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "AMDGPU")]
+pub(super) struct AmdgpuArguments {
+    /// The lanes of a wave: 32 or 64 [default: what the source asks for, or else the processor's own]
+    #[arg(long, value_name = "LANES")]
+    wave_size: Option<u32>,
+    /// The libLLVM to open [default: $LANEC_LLVM, the system's, or the Rust toolchain's]
+    #[arg(long, value_name = "FILE")]
+    llvm: Option<PathBuf>,
+    /// The folder of ROCm's device libraries [default: $ROCM_DEVICE_LIBS, or under $ROCM_PATH or /opt/rocm]
+    #[arg(long, value_name = "FOLDER")]
+    device_libs: Option<PathBuf>,
+    /// Run LLVM's verifier before it generates code
+    #[arg(long)]
+    verify: bool,
+    /// Show each kernel's registers, memory and code size
+    #[arg(long)]
+    pub(super) stats: bool,
+}
+
+impl AmdgpuArguments {
+    pub(super) fn apply(&self, mut options: Options) -> Result<Options, Error> {
+        if self.stats && !(matches!(options.target, Target::Amdgpu(_)) && options.emit == Emit::Binary) {
+            return Err(Error::new("`--stats` needs a code object: ask for a binary, for a target such as `gfx1100`"));
+        }
+        options.amdgpu.wave_size = self.wave_size;
+        options.amdgpu.device_libraries.clone_from(&self.device_libs);
+        options.amdgpu.verify = self.verify;
+        Ok(options)
+    }
+
+    pub(super) fn compiler(&self) -> Compiler {
+        lanec_amdgpu::set_fatal_error_hook(|reason| {
+            streams::tell(&format!("error: LLVM cannot compile this module: {reason}\n"));
+            std::process::exit(1)
+        });
+        self.llvm.as_ref().map_or_else(Compiler::new, Compiler::with_llvm)
+    }
+}
+
+/// A line for each kernel of a code object.
+pub(super) fn statistics(object: &[u8]) -> Result<String, Error> {
+    let kernels = lanec_amdgpu::statistics(object).map_err(|error| Error::new(error.to_string()))?;
+    let lines = kernels.iter().map(|kernel| {
+        format!(
+            "{}: wave{}, {} VGPRs, {} AGPRs, {} SGPRs, {} spilled; bytes: {} LDS, {} scratch, {} code\n",
+            kernel.name,
+            kernel.wave_size,
+            kernel.vector_registers,
+            kernel.accumulation_registers,
+            kernel.scalar_registers,
+            kernel.spilled_registers,
+            kernel.lds_bytes,
+            kernel.scratch_bytes,
+            kernel.code_bytes,
+        )
+    });
+    Ok(lines.collect())
+}
+
+/// A line for each processor.
+pub(super) fn processors() -> String {
+    let lines = lanec_amdgpu::PROCESSORS.iter().map(|processor| {
+        let generation = format!("{:?}", processor.generation).to_uppercase();
+        let waves = processor.wave_sizes().iter().map(|&size| format!("wave{}", size as u32));
+        let traits: Vec<String> = waves.chain(processor.features.iter().map(|&name| name.into())).collect();
+        format!("{:<12}AMD {generation}: {}\n", processor.name, traits.join(", "))
+    });
+    lines.collect()
+}

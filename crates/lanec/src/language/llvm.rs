@@ -1,0 +1,28 @@
+//! LLVM IR, as text or bitcode, to its syntax tree.
+
+use lanec_llvm::tree::Module;
+use lanec_source::Diagnostic;
+
+use crate::compilation::Compilation;
+use crate::target::amdgpu;
+
+/// Bare bitcode, and bitcode in its wrapper.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+
+/// Parses a module, and upgrades what old versions of LLVM wrote.
+pub(crate) fn read_tree(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+    let text = match BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+        true => amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(bytes))?,
+        false => str::from_utf8(bytes)
+            .map(str::to_owned)
+            .map_or_else(|cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")), Some)?,
+    };
+    let file = compilation.context.sources.add_file(&compilation.source.name, &text);
+    let file = file.or_else(|| compilation.fail("the module is too large"))?;
+    let parsed = compilation.timed("LLVM parser", |_| lanec_llvm::parse(&text, file.start));
+    let mut module = compilation.accept(parsed.map_err(|error| vec![Diagnostic::error(error.span, error.message)]))?;
+    for warning in lanec_llvm::upgrade(&mut module) {
+        compilation.context.diagnostics.push(Diagnostic::warning("llvm-upgrade", warning.span, warning.message));
+    }
+    Some(module)
+}

@@ -1,0 +1,100 @@
+//! The IR, or LLVM's, to AMDGPU code objects.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use lanec_amdgpu::{Backend, Error, MathMode, WaveSize};
+use lanec_ir::{Flags, Module};
+use lanec_source::{Diagnostic, Predefined, Span};
+
+use crate::Emit;
+use crate::compilation::Compilation;
+use crate::reflection::Placement;
+
+/// An AMD processor with the settings of its features. [`Target`](crate::Target) parses one from a target ID such as
+/// `gfx1100` or `gfx90a:xnack-`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AmdgpuTarget(pub(crate) lanec_amdgpu::Target);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) wave_size: Option<u32>,
+    pub(crate) device_libraries: Option<PathBuf>,
+    pub(crate) verify: bool,
+}
+
+/// libLLVM, which is opened when it is first needed.
+#[derive(Default)]
+pub(crate) struct Llvm {
+    pub(crate) path: Option<PathBuf>,
+    backend: OnceLock<Result<Backend, Error>>,
+}
+
+pub(crate) fn with_llvm<T>(
+    compilation: &mut Compilation,
+    pass: &'static str,
+    work: impl FnOnce(&Backend) -> Result<T, Error>,
+) -> Option<T> {
+    let Llvm { path, backend } = compilation.llvm;
+    let load = || Backend::load(path.clone().or_else(|| std::env::var_os("LANEC_LLVM").map(PathBuf::from)).as_deref());
+    let outcome = compilation.timed(pass, |_| work(backend.get_or_init(load).as_ref().map_err(Error::clone)?));
+    outcome.map_or_else(|error| compilation.fail(error.to_string()), Some)
+}
+
+pub(super) fn predefined_macro(target: &AmdgpuTarget, name: &str) -> Option<Predefined> {
+    let word = name.strip_prefix("__")?.strip_suffix("__")?;
+    (matches!(word, "AMDGPU" | "AMDGCN") || word == target.0.processor().name).then(|| Predefined::Object("1".into()))
+}
+
+pub(super) fn write(compilation: &mut Compilation, mut module: Module, target: &AmdgpuTarget) -> Option<Vec<u8>> {
+    compilation.reflect(&module, || Ok(Placement::default()))?;
+    let options = backend_options(compilation, target, lanec_amdgpu::preferred_wave_size(&module, &target.0))?;
+    let text = compilation.timed("LLVM writer", |_| lanec_amdgpu::write_llvm(&mut module, &options));
+    let text = compilation.accept(text)?;
+    generate(compilation, text, &options)
+}
+
+/// LLVM trusts its input, so IR from elsewhere is always verified.
+pub(super) fn write_foreign(compilation: &mut Compilation, text: String, target: &AmdgpuTarget) -> Option<Vec<u8>> {
+    let options = backend_options(compilation, target, target.0.wave_size())?;
+    generate(compilation, text, &lanec_amdgpu::Options { verify: true, ..options })
+}
+
+fn generate(compilation: &mut Compilation, text: String, options: &lanec_amdgpu::Options) -> Option<Vec<u8>> {
+    if compilation.options.emit == Emit::Llvm {
+        return Some(text.into_bytes());
+    }
+    let output = with_llvm(compilation, "LLVM", |backend| backend.compile(&text, options))?;
+    for warning in output.warnings {
+        compilation.context.diagnostics.push(Diagnostic::warning("llvm", Span::NONE, warning));
+    }
+    Some(output.bytes)
+}
+
+fn backend_options(
+    compilation: &mut Compilation,
+    target: &AmdgpuTarget,
+    preferred: WaveSize,
+) -> Option<lanec_amdgpu::Options> {
+    let given = compilation.options;
+    let wave_size = match given.amdgpu.wave_size {
+        None => preferred,
+        Some(32) => WaveSize::Wave32,
+        Some(64) => WaveSize::Wave64,
+        Some(other) => return compilation.fail(format!("a wave has 32 or 64 lanes, not {other}")),
+    };
+    let target = target.0.clone().with_wave_size(wave_size);
+    let freedoms = given.opencl.float_freedoms;
+    Some(lanec_amdgpu::Options {
+        target: target.map_or_else(|error| compilation.fail(error.to_string()), Some)?,
+        emit: if given.emit == Emit::Assembly { lanec_amdgpu::Emit::Assembly } else { lanec_amdgpu::Emit::CodeObject },
+        verify: given.amdgpu.verify || cfg!(debug_assertions),
+        device_libraries: given.amdgpu.device_libraries.clone(),
+        math: MathMode {
+            flush_denormals: given.opencl.may_flush_denormals,
+            finite_only: freedoms.contains(Flags::NO_NANS | Flags::NO_INFINITIES),
+            unsafe_math: freedoms.contains(Flags::ALLOW_APPROXIMATION),
+            approximate_sqrt: !given.opencl.exact_division_and_square_root,
+        },
+    })
+}
