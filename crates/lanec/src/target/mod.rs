@@ -1,7 +1,7 @@
 //! The targets. Each has one file here, which takes the optimised IR to bytes.
 
-pub(crate) mod dxil;
 pub(crate) mod amdgpu;
+pub(crate) mod dxil;
 mod opencl;
 pub(crate) mod vulkan;
 

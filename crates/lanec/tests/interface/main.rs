@@ -1,9 +1,11 @@
 //! The command and the library, as a user meets them.
 
+mod amdgpu;
 mod compile;
 mod dxc;
 mod dxc_flags;
 mod library;
+mod llvm;
 mod outputs;
 mod reflection;
 mod run;
