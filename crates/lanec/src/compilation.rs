@@ -56,6 +56,13 @@ impl<'a> Compilation<'a> {
 
     fn produce(&mut self) -> Option<Vec<u8>> {
         let source = self.source;
+        if let Some(built) = source.module {
+            return match self.options.emit {
+                Emit::Preprocessed => self.fail("a built module has no text to preprocess"),
+                _ if built.0.entry_points.is_empty() => self.fail("the module has no kernel"),
+                _ => self.finish(built.0.clone()),
+            };
+        }
         let read = source.bytes().map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
         let bytes = read.map_or_else(|message| self.fail(message), Some)?;
         if self.options.emit == Emit::Preprocessed {
@@ -72,7 +79,11 @@ impl<'a> Compilation<'a> {
             let tree = language::llvm::read_tree(self, &bytes)?;
             return target::write_llvm(self, lanec_llvm::print(&tree));
         }
-        let mut module = language::read(self, &bytes)?;
+        let module = language::read(self, &bytes)?;
+        self.finish(module)
+    }
+
+    fn finish(&mut self, mut module: Module) -> Option<Vec<u8>> {
         self.optimize(&mut module)?;
         match self.options.emit {
             Emit::Ir => Some(lanec_ir::print(&module).into_bytes()),

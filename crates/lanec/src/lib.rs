@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod build;
 #[cfg(feature = "cli")]
 mod command;
 mod compilation;
@@ -40,7 +41,7 @@ pub use command::run_command;
 pub use compiler::Compiler;
 pub use diagnostic::{Diagnostic, Severity};
 pub use language::Language;
-pub use options::{Emit, Options};
+pub use options::{Emit, FloatMode, Options};
 pub use output::{Error, Output};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;

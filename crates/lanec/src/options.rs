@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use lanec_ir::Flags;
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
 use crate::language::{hlsl, opencl};
@@ -24,6 +25,25 @@ pub enum Emit {
     Llvm,
     /// The source after the preprocessor.
     Preprocessed,
+}
+
+/// What float arithmetic may do, beyond what its language allows. HLSL's `precise` values stay exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FloatMode {
+    /// Nothing more.
+    #[default]
+    Default,
+    /// The sign of a zero may change, and a division may multiply by the reciprocal.
+    Relaxed,
+    /// Denormal 32-bit floats count as zero. Only AMDGPU targets have this.
+    FlushDenormals,
+}
+
+impl FloatMode {
+    pub(crate) fn freedoms(self) -> Flags {
+        if self == FloatMode::Relaxed { Flags::NO_SIGNED_ZEROS | Flags::ALLOW_RECIPROCAL } else { Flags::empty() }
+    }
 }
 
 /// How to compile. One value serves any number of compilations.
@@ -54,6 +74,7 @@ pub struct Options {
     pub(crate) debug_info: bool,
     pub(crate) reflect: bool,
     pub(crate) strict_floats: bool,
+    pub(crate) float_mode: FloatMode,
     pub(crate) warnings: WarningPolicy,
     pub(crate) style: Style,
     pub(crate) time_passes: bool,
@@ -82,6 +103,7 @@ impl Options {
             debug_info: false,
             reflect: false,
             strict_floats: false,
+            float_mode: FloatMode::Default,
             warnings: WarningPolicy::default(),
             style: Style::Rich { colour: false },
             time_passes: false,
@@ -144,6 +166,11 @@ impl Options {
     /// Asks for [`Output::reflection`](crate::Output::reflection).
     pub fn reflect(self, reflect: bool) -> Self {
         Options { reflect, ..self }
+    }
+
+    /// Sets the mode of a source's float arithmetic. A [built](crate::build) kernel relaxes its own.
+    pub fn float_mode(self, float_mode: FloatMode) -> Self {
+        Options { float_mode, ..self }
     }
 
     /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the processor.

@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use crate::build::Module;
+
 /// Gives the files that a source includes. Any `Fn(&Path) -> io::Result<Vec<u8>>` is one.
 pub trait Files: Sync {
     /// The bytes of a file. The path is the includer's folder or an include folder, joined with the name in the
@@ -71,6 +73,7 @@ pub(crate) fn read_bounded(reader: impl Read, expected_bytes: u64) -> io::Result
 #[derive(Clone)]
 pub struct Source<'a> {
     pub(crate) name: PathBuf,
+    pub(crate) module: Option<&'a Module>,
     contents: Option<&'a [u8]>,
     files: Option<&'a dyn Files>,
 }
@@ -79,12 +82,17 @@ impl<'a> Source<'a> {
     /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its name stands in
     /// diagnostics and tells its language.
     pub fn new(name: impl Into<PathBuf>, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Source { name: name.into(), contents: Some(contents.as_ref()), files: None }
+        Source { name: name.into(), module: None, contents: Some(contents.as_ref()), files: None }
     }
 
     /// A source that is read when it is compiled. It and its includes come from the [`FileSystem`].
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Source { name: path.into(), contents: None, files: Some(&FileSystem) }
+        Source { name: path.into(), module: None, contents: None, files: Some(&FileSystem) }
+    }
+
+    /// Kernels that a program has [built](crate::build).
+    pub fn module(module: &'a Module) -> Self {
+        Source { module: Some(module), ..Source::new("<built>", "") }
     }
 
     /// Reads every file through `files`.

@@ -61,13 +61,6 @@ fn each_lane(
     builder.vector(&lanes)
 }
 
-fn lowest_bit(builder: &mut Builder, value: Value) -> Value {
-    let zero = builder.zero(builder.type_of(value));
-    let negated = builder.binary(Op::Subtract, zero, value);
-    let alone = builder.binary(Op::And, value, negated);
-    builder.convert(Op::UnsignedHighestBit, alone, Type::I32)
-}
-
 fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let (op, ty) = (operation.op, operation.ty);
     Some(match (op, operands) {
@@ -101,7 +94,6 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
             let half = builder.convert(Op::Bitcast, bits, Type::F16);
             builder.convert(Op::FloatConvert, half, Type::F32)
         }
-        (Op::LowestBit, &[value]) => lowest_bit(builder, value),
         (Op::SignedHighestBit, &[value]) => {
             let top = builder.module.types.lane_type(builder.type_of(value)).bits() - 1;
             let sign = builder.binary_with(Op::SignedShiftRight, value, top.into());

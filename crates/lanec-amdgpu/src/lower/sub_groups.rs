@@ -2,7 +2,6 @@
 
 use lanec_ir::{Builtin, Op, Reduction, Type, Value};
 
-use super::lowest_bit;
 use super::waves::Wave;
 
 impl Wave<'_, '_> {
@@ -81,7 +80,7 @@ impl Wave<'_, '_> {
                 let below = self.lanes_below(1 + u64::from(name.contains("inclusive")));
                 self.count_shared(mask, below)
             }
-            "ballot_find_lsb" => lowest_bit(self.builder, mask),
+            "ballot_find_lsb" => self.builder.convert(Op::LowestBit, mask, Type::I32),
             "ballot_find_msb" => self.builder.convert(Op::UnsignedHighestBit, mask, Type::I32),
             _ => return None,
         })

@@ -4,7 +4,7 @@
 
 use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
 
-use super::{each_lane, lowest_bit};
+use super::each_lane;
 
 pub(super) struct Wave<'b, 'm> {
     pub(super) builder: &'b mut Builder<'m>,
@@ -238,7 +238,7 @@ impl Wave<'_, '_> {
         self.builder.begin_else();
         self.builder.exit(construct, &[result]);
         self.builder.end();
-        let lane = lowest_bit(self.builder, remaining);
+        let lane = self.builder.convert(Op::LowestBit, remaining, Type::I32);
         let theirs = self.broadcast(value, lane);
         let (result, less) = (step(self, result, lane, theirs), self.builder.binary_with(Op::Subtract, remaining, 1));
         let remaining = self.builder.binary(Op::And, remaining, less);

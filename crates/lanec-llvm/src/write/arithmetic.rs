@@ -144,6 +144,14 @@ impl Writer<'_> {
                 let count = self.intrinsic("ctpop", &on_source, &operands);
                 self.cast(resize, &count, &ty)
             }
+            Op::LowestBit => {
+                let trailing = self.intrinsic("cttz", &on_source, &[first.clone(), Operand::new("i1", true)]);
+                let (lanes, none) = (types.lanes(source), self.splat(source, u64::MAX));
+                let truths = if lanes == 1 { "i1".into() } else { format!("<{lanes} x i1>") };
+                let exists = self.emit(&truths, format_args!("icmp ne {first}, zeroinitializer"));
+                let position = self.select(&exists, &trailing, none.text);
+                self.cast(resize, &position, &ty)
+            }
             Op::UnsignedHighestBit => {
                 let leading = self.intrinsic("ctlz", &on_source, &[first.clone(), no]);
                 let top = self.splat(source, u64::from(from_bits) - 1);

@@ -9,12 +9,18 @@
 //! exit ^loop (%sum)        =>    %leaves = call i32 asm sideeffect "", "=v,0"(i32 1)
 //!                                br (%leaves != 0), label %after, label %latch
 //! ```
+//!
+//! The latch of such a loop also holds an empty piece of assembly. LLVM would fold an empty latch away, and then take
+//! the two branches to the header for two loops, one inside the other.
 
 use std::fmt::Write;
 
 use lanec_ir::{Construct, Op, Region, Scalar, Traits, Value};
 
 use super::{Operand, Writer, list};
+
+/// Those of assembly that must stay where it is, and that touches none of the program's memory.
+const ANCHOR_ATTRIBUTES: &str = "convergent nounwind memory(inaccessiblemem: readwrite)";
 
 #[derive(Default)]
 pub(super) struct Flow {
@@ -172,6 +178,10 @@ impl Writer<'_> {
         self.region_at(header, body);
         self.region_at(continuing, continuing_region);
         self.flow.order.push(latch);
+        if let Some(Frame { repetition: Some(Repetition { depends_on_lanes: true, .. }), .. }) = self.flow.frames.last()
+        {
+            self.emit("void", format_args!("call void asm sideeffect \"\", \"\"() {ANCHOR_ATTRIBUTES}"));
+        }
         self.flow.branch(header, self.flow.blocks[latch].parameters.clone());
     }
 
@@ -196,8 +206,10 @@ impl Writer<'_> {
                 continue;
             };
             let (constraints, onwards) = (self.dialect.opaque_constraints(), self.new_block(&[]));
-            let flag =
-                self.emit("i32", format_args!("call i32 asm sideeffect \"\", \"{constraints}\"(i32 1) convergent"));
+            let flag = self.emit(
+                "i32",
+                format_args!("call i32 asm sideeffect \"\", \"{constraints}\"(i32 1) {ANCHOR_ATTRIBUTES}"),
+            );
             let leaves = self.emit("i1", format_args!("icmp ne {flag}, 0"));
             self.emit("void", format_args!("br {leaves}, label %b{onwards}, label %b{latch}"));
             self.flow.add_edge(latch, self.flow.blocks[header].parameters.clone());

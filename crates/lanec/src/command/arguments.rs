@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanec_source::{MacroOption, Style};
 
-use crate::{Emit, Error, Language, Options, Stage, Target};
+use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
 
 pub(super) const LANGUAGES: &[(&str, Language)] =
     &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl), ("llvm", Language::Llvm)];
@@ -19,6 +19,8 @@ pub(super) const EMITS: &[(&str, Emit)] = &[
     ("preprocessed", Emit::Preprocessed),
 ];
 
+pub(super) const FLOAT_MODES: &[(&str, FloatMode)] =
+    &[("default", FloatMode::Default), ("relaxed", FloatMode::Relaxed), ("flush-denormals", FloatMode::FlushDenormals)];
 pub(super) const STAGES: &[(&str, Stage)] = &[
     ("compute", Stage::Compute),
     ("vertex", Stage::Vertex),

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use lanec_source::Style;
 
 use super::amdgpu::{self, AmdgpuArguments};
-use super::arguments::{EMITS, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
+use super::arguments::{EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
 use super::messages::{MessageFormat, Messages};
 use super::opencl::KernelArguments;
 use super::streams::Input;
 use super::{formats, streams};
-use crate::{Emit, Error, Language, Options, Stage, Target};
+use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lanec compile blur.hlsl -t vulkan -D RADIUS=4 -o blur.spv")]
@@ -39,6 +39,9 @@ pub(super) struct Arguments {
     /// Compile every function with a `shader` attribute into one module
     #[arg(long, conflicts_with_all = ["entry", "stage"])]
     library: bool,
+    /// What float arithmetic may do, beyond what its language allows
+    #[arg(long, value_name = "MODE", default_value = "default", value_parser = one_of(FLOAT_MODES))]
+    float_mode: FloatMode,
     /// Write the entry points, resources and layouts as JSON
     #[arg(long, value_name = "FILE")]
     reflect: Option<PathBuf>,
@@ -70,6 +73,7 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         language: arguments.language,
         entry: arguments.entry,
         stage: arguments.stage,
+        float_mode: arguments.float_mode,
         reflect: arguments.reflect.is_some(),
         time_passes: arguments.time_passes,
         ..Options::new(arguments.target).emit(arguments.emit).library(arguments.library)

@@ -42,6 +42,7 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
     if options.strict_floats {
         front_end.float_freedoms = Flags::empty();
     }
+    front_end.float_freedoms |= options.float_mode.freedoms();
     if matches!(options.target, Target::Dxil | Target::Amdgpu(_)) {
         front_end.layout = Layout::Direct3D;
         front_end.varying_matrices_by_row = false;

@@ -19,7 +19,11 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (tokens, given) = (preprocess(compilation, bytes)?, compilation.options);
-    let options = lanec_opencl::Options { is_library: given.is_library || given.opencl.is_library, ..given.opencl };
+    let options = lanec_opencl::Options {
+        float_freedoms: given.opencl.float_freedoms | given.float_mode.freedoms(),
+        is_library: given.is_library || given.opencl.is_library,
+        ..given.opencl
+    };
     compilation.timed("OpenCL C front end", |context| {
         lanec_opencl::compile(context, &tokens, &options, given.entry.as_deref())
     })

@@ -7,9 +7,9 @@ use lanec_amdgpu::{Backend, Error, MathMode, WaveSize};
 use lanec_ir::{Flags, Module};
 use lanec_source::{Diagnostic, Predefined, Span};
 
-use crate::Emit;
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
+use crate::{Emit, FloatMode};
 
 /// An AMD processor with the settings of its features. [`Target`](crate::Target) parses one from a target ID such as
 /// `gfx1100` or `gfx90a:xnack-`.
@@ -91,7 +91,7 @@ fn backend_options(
         verify: given.amdgpu.verify || cfg!(debug_assertions),
         device_libraries: given.amdgpu.device_libraries.clone(),
         math: MathMode {
-            flush_denormals: given.opencl.may_flush_denormals,
+            flush_denormals: given.opencl.may_flush_denormals || given.float_mode == FloatMode::FlushDenormals,
             finite_only: freedoms.contains(Flags::NO_NANS | Flags::NO_INFINITIES),
             unsafe_math: freedoms.contains(Flags::ALLOW_APPROXIMATION),
             approximate_sqrt: !given.opencl.exact_division_and_square_root,

@@ -14,7 +14,7 @@ use lanec_spirv::{Locate, SourcePosition};
 pub use self::amdgpu::AmdgpuTarget;
 pub use self::vulkan::VulkanVersion;
 use crate::compilation::Compilation;
-use crate::{Emit, Error, Options};
+use crate::{Emit, Error, FloatMode, Options};
 
 /// What to compile for. It parses from the names that `lanec compile -t` takes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -89,9 +89,12 @@ pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
         Target::Llvm => {
             compilation.fail("`-t llvm` is not supported yet for this language: try `-t gfx1100 --emit llvm`")
         }
+        _ if options.float_mode == FloatMode::FlushDenormals => {
+            compilation.fail("flushing denormals is not supported yet for this target")
+        }
         _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
         Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {
-            compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`")
+            compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU")
         }
         Target::OpenCl => opencl::write(compilation, module),
         Target::Vulkan(version) => vulkan::write(compilation, module, version),
@@ -103,6 +106,7 @@ pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
 pub(crate) fn write_llvm(compilation: &mut Compilation, text: String) -> Option<Vec<u8>> {
     let options = compilation.options;
     match &options.target {
+        _ if options.float_mode != FloatMode::Default => compilation.fail("LLVM IR sets its own float mode"),
         Target::Amdgpu(target) => amdgpu::write_foreign(compilation, text, target),
         _ => Some(text.into_bytes()),
     }

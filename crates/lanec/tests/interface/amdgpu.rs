@@ -84,11 +84,9 @@ fn a_wave_operation_before_a_break_stays_in_its_loop() {
             while (true) if (WaveReadLaneFirst(key) == key) { x[id] = WaveActiveCountBits(true); break; }
         }";
     let code = compiled("waterfall.hlsl", source, "").1;
-    let after_count = code.split_once("s_bcnt1_i32_b32").expect("the lanes are counted").1;
-    let label_of_loop = code.lines().find(|line| line.contains("Loop Header")).and_then(|line| line.split_once(':'));
-    let before_count = &code[..code.len() - after_count.len()];
-    let block = before_count.lines().rfind(|line| line.starts_with(".LBB") || line.starts_with("; %bb")).unwrap();
-    assert!(label_of_loop.is_some() && block.contains("Loop"), "{code}");
+    // Lanes leave one loop, which holds a branch. A count that is moved out leaves no branch, or makes two loops.
+    assert_eq!(code.matches("s_and_not1_b32 exec_lo, exec_lo").count(), 1, "{code}");
+    assert_contains(&code, "s_and_saveexec_b32");
 }
 
 #[test]
@@ -132,4 +130,12 @@ fn what_cannot_be_done_is_refused() {
     project.lanec("compile texture.hlsl -t gfx1100 -o out").fails("texture.hlsl:2:");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so -o out").fails("none.so");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so --emit llvm").succeeds();
+}
+
+#[test]
+fn float_modes_reach_the_code() {
+    let divide = |mode| kernel("global float *x", "x[id] /= x[id + 1];", &format!("--float-mode {mode}"));
+    let (plain, relaxed, flushing) = (divide("default"), divide("relaxed"), divide("flush-denormals"));
+    assert_only_first("fdiv nsz arcp", &relaxed.0, &plain.0);
+    assert_only_first(".amdhsa_float_denorm_mode_32 0", &flushing.1, &plain.1);
 }

@@ -1,6 +1,7 @@
 //! The command and the library, as a user meets them.
 
 mod amdgpu;
+mod build;
 mod compile;
 mod dxc;
 mod dxc_flags;

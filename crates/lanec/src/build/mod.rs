@@ -1,0 +1,256 @@
+//! Kernels made by a program, with no source text. They compile for AMDGPU, and to SPIR-V for OpenCL.
+//!
+//! ```
+//! use lanec::build::{Binary, Facts, Module, Type};
+//! use lanec::{Compiler, Options, Source, Target};
+//!
+//! let mut module = Module::new();
+//! module.kernel("scale", |kernel| {
+//!     let values = kernel.buffer("values", Type::F32, Facts::new())?;
+//!     let factor = kernel.parameter("factor", Type::F32)?;
+//!     let id = kernel.global_id(0)?;
+//!     let value = kernel.load(values, id)?;
+//!     let scaled = kernel.binary(Binary::Multiply, value, factor)?;
+//!     kernel.store(values, id, scaled)
+//! })?;
+//! let output = Compiler::new().compile(&Source::module(&module), &Options::new(Target::OpenCl))?;
+//! assert_eq!(output.bytes()[..4], 0x0723_0203_u32.to_le_bytes());
+//! # Ok::<(), lanec::Error>(())
+//! ```
+//!
+//! Every method gives an [`Error`] when it is misused: for operands of the wrong type, or for a value that is used
+//! outside the branch or loop that made it.
+
+mod arithmetic;
+mod memory;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use lanec_ir::{self as ir, Builder, Builtin, EntryPoint, Function, Hint, KernelArgument, Modes, NumberKind};
+use lanec_source::Span;
+
+pub use self::arithmetic::Binary;
+pub use self::memory::{Atomic, Facts, Memory, Ordering, Scope};
+use crate::{Error, FloatMode};
+
+/// So that no pass overflows its stack.
+const NESTING_LIMIT: usize = 128;
+
+/// The type of a [`Value`]. A `Bool` comes from a comparison, and cannot be kept in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "they are named as in Rust")]
+pub enum Type {
+    Bool,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Type {
+    /// The IR's type, how it is read, and its name in OpenCL C.
+    fn row(self) -> (ir::Type, NumberKind, &'static str) {
+        match self {
+            Type::Bool => (ir::Type::BOOL, NumberKind::Bool, "bool"),
+            Type::I32 => (ir::Type::I32, NumberKind::Signed, "int"),
+            Type::U32 => (ir::Type::I32, NumberKind::Unsigned, "uint"),
+            Type::I64 => (ir::Type::I64, NumberKind::Signed, "long"),
+            Type::U64 => (ir::Type::I64, NumberKind::Unsigned, "ulong"),
+            Type::F32 => (ir::Type::F32, NumberKind::Float, "float"),
+            Type::F64 => (ir::Type::F64, NumberKind::Float, "double"),
+        }
+    }
+
+    fn ir(self) -> ir::Type {
+        self.row().0
+    }
+
+    fn is_signed(self) -> bool {
+        self.row().1 == NumberKind::Signed
+    }
+
+    fn in_memory(self) -> Result<ir::Type, Error> {
+        require(self != Type::Bool, "a `Bool` cannot be a parameter or lie in memory").map(|()| self.ir())
+    }
+}
+
+fn require(holds: bool, message: impl fmt::Display) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::new(message.to_string())) }
+}
+
+/// A number or a truth value. Its lifetime keeps it from reaching another kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'k> {
+    ir: ir::Value,
+    ty: Type,
+    kernel: PhantomData<fn(&'k ()) -> &'k ()>,
+}
+
+impl Value<'_> {
+    fn new(ir: ir::Value, ty: Type) -> Self {
+        Value { ir, ty, kernel: PhantomData }
+    }
+}
+
+/// Kernels that are compiled together, through [`Source::module`](crate::Source::module).
+#[derive(Clone, Debug, Default)]
+pub struct Module(pub(crate) ir::Module);
+
+impl Module {
+    /// Makes a module with no kernels.
+    pub fn new() -> Module {
+        Module::default()
+    }
+
+    /// Adds the kernel that `define` makes. If that fails, none is added.
+    pub fn kernel(
+        &mut self,
+        name: &str,
+        define: impl for<'k> FnOnce(&mut Kernel<'k>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        check_name(name)?;
+        require(
+            self.0.entry_points.iter().all(|entry| entry.name != name),
+            format_args!("`{name}` is already a kernel"),
+        )?;
+        self.0.address_bits = Some(64);
+        let builder = Builder::new(&mut self.0, Function::new(name.into(), ir::Type::VOID));
+        let mut kernel = Kernel { builder, modes: Modes { has_uniform_groups: true, ..Modes::default() } };
+        define(&mut kernel)?;
+        let (function, modes) = (kernel.builder.finish(), kernel.modes);
+        let (function, stage) = (self.0.functions.push(function), ir::Stage::Kernel);
+        self.0.entry_points.push(EntryPoint {
+            name: name.into(),
+            function,
+            stage,
+            interface: Vec::new(),
+            modes,
+            span: Span::NONE,
+        });
+        Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Error> {
+    let is_word = name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_');
+    require(
+        is_word && name.starts_with(|first: char| !first.is_ascii_digit()),
+        format_args!("{name:?} is not an identifier"),
+    )
+}
+
+/// A kernel being made. Its code runs in the order of the calls, and its grid is a whole number of groups.
+pub struct Kernel<'k> {
+    builder: Builder<'k>,
+    modes: Modes,
+}
+
+impl fmt::Debug for Kernel<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Kernel").field("name", &self.builder.function.name).finish_non_exhaustive()
+    }
+}
+
+impl<'k> Kernel<'k> {
+    /// Fixes the size of a group along each axis.
+    pub fn set_group_size(&mut self, size: [u32; 3]) -> Result<(), Error> {
+        require(!size.contains(&0), "a group cannot be empty").map(|()| self.modes.group_size = Some(size))
+    }
+
+    /// Sets the mode of the float operations that follow. Only [`Options`](crate::Options::float_mode) can flush
+    /// denormals, since that holds for a whole kernel.
+    pub fn set_float_mode(&mut self, mode: FloatMode) -> Result<(), Error> {
+        require(
+            mode != FloatMode::FlushDenormals,
+            "denormals are flushed for a whole module, by `Options::float_mode`",
+        )?;
+        self.builder.float_freedoms = mode.freedoms();
+        Ok(())
+    }
+
+    /// Adds a number to the parameters.
+    pub fn parameter(&mut self, name: &str, ty: Type) -> Result<Value<'k>, Error> {
+        let argument =
+            KernelArgument { type_name: ty.row().2.into(), kind: Some(ty.row().1), ..KernelArgument::default() };
+        Ok(Value::new(self.add_parameter(name, ty.in_memory()?, argument)?, ty))
+    }
+
+    fn add_parameter(&mut self, name: &str, ty: ir::Type, argument: KernelArgument) -> Result<ir::Value, Error> {
+        check_name(name)?;
+        require(self.builder.depth() == 0, "a parameter cannot be added inside a branch or loop")?;
+        self.modes.arguments.push(KernelArgument { name: name.into(), ..argument });
+        Ok(self.builder.parameter(ty))
+    }
+
+    /// The invocation's place in the grid along axis 0, 1 or 2, as a `U64`.
+    pub fn global_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
+        self.id(Builtin::GlobalId, axis)
+    }
+
+    /// Its place in its group.
+    pub fn local_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
+        self.id(Builtin::LocalId, axis)
+    }
+
+    /// Its group's place in the grid.
+    pub fn group_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
+        self.id(Builtin::GroupId, axis)
+    }
+
+    fn id(&mut self, builtin: Builtin, axis: u32) -> Result<Value<'k>, Error> {
+        require(axis < 3, format_args!("a grid has no axis {axis}"))?;
+        let ty = self.builder.module.types.vector(ir::Type::I64, 3);
+        let vector = self.builder.builtin(builtin, ty);
+        Ok(Value::new(self.builder.extract(vector, axis), Type::U64))
+    }
+
+    /// Runs the code that `then` makes if a condition holds, and else that of `otherwise`.
+    pub fn if_else(
+        &mut self,
+        condition: Value<'k>,
+        then: impl FnOnce(&mut Self) -> Result<(), Error>,
+        otherwise: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let condition = self.check_nesting().and_then(|()| self.operand(condition, Type::Bool))?;
+        self.builder.begin_if(condition, Hint::None);
+        let outcome = then(self).and_then(|()| {
+            self.builder.begin_else();
+            otherwise(self)
+        });
+        self.builder.end();
+        outcome
+    }
+
+    /// Repeats the code that `body` makes while that of `condition` gives true. A [`variable`](Self::variable) carries
+    /// a value from one round to the next.
+    pub fn while_loop(
+        &mut self,
+        condition: impl FnOnce(&mut Self) -> Result<Value<'k>, Error>,
+        body: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.check_nesting()?;
+        let (construct, _) = self.builder.begin_loop(&[], &[], Hint::None);
+        let outcome = condition(self).and_then(|goes_on| {
+            self.if_else(goes_on, body, |kernel| {
+                kernel.builder.exit(construct, &[]);
+                Ok(())
+            })
+        });
+        self.builder.end();
+        outcome
+    }
+
+    fn check_nesting(&self) -> Result<(), Error> {
+        require(self.builder.depth() < NESTING_LIMIT, "branches and loops nest too deeply")
+    }
+
+    fn operand(&self, value: Value<'k>, ty: Type) -> Result<ir::Value, Error> {
+        require(value.ty == ty, format_args!("expected a value of type `{ty:?}`, found one of `{:?}`", value.ty))?;
+        require(self.builder.is_visible(value.ir), "a value is used outside the branch or loop that made it")?;
+        Ok(value.ir)
+    }
+}
