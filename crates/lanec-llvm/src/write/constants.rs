@@ -77,7 +77,8 @@ impl Writer<'_> {
             Constant::Zero if self.has_plain_zero(ty) => "zeroinitializer".into(),
             Constant::Zero => match self.module.types.part_count(ty) {
                 Some(count) => self.composite_constant(ty, &vec![Constant::Zero; count as usize]),
-                None => format!("addrspacecast (ptr null to {name})"),
+                // LLVM folds steps from a cast of the generic null as if that were zero.
+                None => format!("inttoptr (i32 -1 to {name})"),
             },
             Constant::Composite(parts) => self.composite_constant(ty, parts),
             &Constant::Address { global, byte_offset } => {

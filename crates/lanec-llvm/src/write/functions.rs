@@ -57,6 +57,7 @@ impl<'m> Writer<'m> {
         self.entry = entry;
         self.values.clear();
         self.is_uniform.clear();
+        self.starts_at_null.clear();
         self.allocations.clear();
         function.parameters().iter().for_each(|&parameter| self.is_uniform[parameter] = entry.is_some());
         let Header { kind, parameters, trailer } = match entry {

@@ -22,8 +22,10 @@ impl Writer<'_> {
             (_, TypeData::Vector(Type::BOOL, _)) => return self.unsupported("the address of a boolean in a vector"),
             _ => (self.stride(accessed), operands[1].clone()),
         };
-        let bounds =
-            if operation.op == Op::Member || operation.flags.contains(Flags::IN_BOUNDS) { "inbounds " } else { "" };
+        let base = self.function.operands(instruction)[0];
+        self.starts_at_null[instruction] = self.starts_at_null[base] || self.function[base].op == Op::Zero;
+        let is_inside = operation.op == Op::Member || operation.flags.contains(Flags::IN_BOUNDS);
+        let bounds = if is_inside && !self.starts_at_null[instruction] { "inbounds " } else { "" };
         let unit = if unit == 1 { "i8".into() } else { format!("[{unit} x i8]") };
         let address = self.emit(&ty, format_args!("getelementptr {bounds}{unit}, {}, {count}", operands[0]));
         if self.is_uniform[instruction] && self.is_device_memory(instruction) {
@@ -102,6 +104,13 @@ impl Writer<'_> {
         let (ty, value, source_type) = (self.ty(operation.ty), self.operand(source), self.function[source].ty);
         match operation.op {
             Op::SpaceCast => self.cast("addrspacecast", &value, &ty),
+            Op::PointerToInt if self.is_narrow(source_type) && self.starts_at_null[source] => {
+                let null = self.constant(source_type, &Constant::Zero);
+                let [end, start] = [value, null].map(|pointer| self.cast("ptrtoint", &pointer, "i32"));
+                let distance = self.binary("sub", &end, start.text);
+                let number = self.cast("sext", &distance, "i64");
+                self.cast("trunc", &number, &ty)
+            }
             Op::PointerToInt if self.is_narrow(source_type) => {
                 let null = self.constant(source_type, &Constant::Zero);
                 let exists = self.emit("i1", format_args!("icmp ne {value}, {}", null.text));

@@ -28,7 +28,7 @@ pub trait Dialect {
     /// The operands of each.
     fn module_flags(&self) -> Vec<String>;
     fn space_number(&self, space: AddressSpace) -> Option<u32>;
-    /// Whether pointers into a space have 32 bits, and a null that is not zero.
+    /// Whether pointers into a space have 32 bits, and a null whose bits are all set.
     fn is_narrow(&self, space: AddressSpace) -> bool;
     /// The space of the pointer that stands for an image, a sampler or another object.
     fn object_space(&self, module: &Module, ty: Type) -> Option<AddressSpace>;
@@ -42,7 +42,7 @@ pub trait Dialect {
     fn attributes(&self) -> String;
     /// Describes a kernel, and may write code at its start.
     fn kernel_header(&self, writer: &mut Writer, entry: &EntryPoint) -> Header;
-    /// Writes an instruction that LLVM has no portable form for.
+    /// Writes an instruction, unless LLVM has a portable form for it.
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand>;
 }
 
@@ -75,6 +75,8 @@ pub struct Writer<'m> {
     dialect: &'m dyn Dialect,
     values: SecondaryMap<Value, Option<Operand>>,
     is_uniform: SecondaryMap<Value, bool>,
+    /// The addresses that are steps from the null pointer, as in `offsetof`.
+    starts_at_null: SecondaryMap<Value, bool>,
     /// Whether a call may reach one.
     has_wave_operations: bool,
     next_name: u32,
@@ -99,6 +101,7 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
         dialect,
         values: SecondaryMap::new(),
         is_uniform: SecondaryMap::new(),
+        starts_at_null: SecondaryMap::new(),
         has_wave_operations: false,
         next_name: 0,
         flow: Flow::default(),
@@ -246,7 +249,7 @@ impl Writer<'_> {
             Op::Local | Op::Member | Op::Element | Op::Offset => Some(self.address(instruction)),
             Op::Load | Op::Store | Op::CopyBytes => Some(self.access(instruction)),
             Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => Some(self.atomic(instruction)),
-            _ => self.arithmetic(instruction).or_else(|| dialect.instruction(self, instruction)),
+            _ => dialect.instruction(self, instruction).or_else(|| self.arithmetic(instruction)),
         };
         let result = result.unwrap_or_else(|| self.unsupported(format_args!("`{}` on this target", op.info().name)));
         self.define(instruction, result);

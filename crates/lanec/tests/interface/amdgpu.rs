@@ -139,3 +139,10 @@ fn float_modes_reach_the_code() {
     assert_only_first("fdiv nsz arcp", &relaxed.0, &plain.0);
     assert_only_first(".amdhsa_float_denorm_mode_32 0", &flushing.1, &plain.1);
 }
+
+#[test]
+fn an_offset_from_the_null_pointer_counts_from_zero() {
+    // The index is first known to LLVM, for which a private null is -1.
+    let body = "typedef struct { int a, b[30]; } S; *out = (size_t)&((S *)0)->b[clz((uint)id | 0x80000000) + 11];";
+    assert_contains(&kernel("global int *out", body, "").1, ", 48");
+}
