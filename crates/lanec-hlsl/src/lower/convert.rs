@@ -43,6 +43,12 @@ impl Lowerer<'_, '_> {
                 let zero = self.ir.zero(shape);
                 self.ir.compare(if from.is_float() { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
             }
+            // In DXIL without 16-bit types, a half is how a value says that it may be narrow.
+            (_, Kind::Min16Float) if !self.options.vulkan_extensions => {
+                let wide = self.convert_lanes(value, from, Kind::Float);
+                let narrow = self.ir.convert(Op::FloatConvert, wide, lanec_ir::Type::F16);
+                self.ir.convert(Op::FloatConvert, narrow, to.ir())
+            }
             _ => conversion(from, to).map_or(value, |op| self.ir.convert(op, value, to.ir())),
         }
     }

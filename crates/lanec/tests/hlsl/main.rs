@@ -10,6 +10,7 @@ macro_rules! tests_of_files {
     )*};
 }
 
+mod dxil;
 mod errors;
 mod programs;
 mod stages;

@@ -12,6 +12,16 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(&DeviceOptions::
 const HELD: u32 = 1;
 
 fn check(name: &str) {
+    run(name, &|path, flags| {
+        let options = crate::options(&format!("-T cs_6_8 {flags}"));
+        let module = Compiler::new().compile(&Source::file(path), &options).unwrap_or_else(|error| panic!("{error}"));
+        crate::validate(module.bytes());
+        module.bytes().to_vec()
+    });
+}
+
+/// `compile` gives the SPIR-V for a file and some flags.
+pub(crate) fn run(name: &str, compile: &dyn Fn(&Path, &str) -> Vec<u8>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hlsl/programs");
     let path = folder.join(name).with_extension("hlsl");
     let text = std::fs::read_to_string(&path).unwrap();
@@ -20,12 +30,9 @@ fn check(name: &str) {
     let variants: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
     for flags in if variants.is_empty() { vec![""] } else { variants } {
         for mode in ["-O0 -DHIDDEN", "-O3 -DHIDDEN", "-O3"] {
-            let options = crate::options(&format!("-T cs_6_8 {flags} {mode}"));
-            let module =
-                Compiler::new().compile(&Source::file(&path), &options).unwrap_or_else(|error| panic!("{error}"));
-            crate::validate(module.bytes());
+            let module = compile(&path, &format!("{flags} {mode}"));
             let mut pipeline = Pipeline::parse(&description).unwrap();
-            DEVICE.run(&mut pipeline, &[module.bytes()]).unwrap();
+            DEVICE.run(&mut pipeline, &[&module]).unwrap();
 
             let outcomes =
                 pipeline.buffer("Outcomes").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
@@ -40,5 +47,5 @@ fn check(name: &str) {
 
 tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions initializers layout legacy literals loose_globals
-    matrices numbered_builtins overloads resources statics structs templates waves
+    matrices numbered_builtins overloads registers resources statics structs templates waves
 }
