@@ -175,6 +175,7 @@ impl Bindings {
                 .ok_or_else(|| Diagnostic::error(data.span, "Direct3D has no resource of this type"))?;
             let default_space = match declared.register {
                 Some(_) => 0,
+                None if declared.is_globals => 0,
                 None => options.automatic_space.unwrap_or(if options.is_library { UNBOUNDED } else { 0 }),
             };
             let resource = Resource {
@@ -194,7 +195,7 @@ impl Bindings {
                 has_64_bit_atomics: false,
                 used_members: FxHashSet::default(),
             };
-            check_size(&resource, data)?;
+            check(&resource, data)?;
             let order = (!declared.is_globals, shape.kind == ResourceKind::TextureBuffer);
             if has_counter.is_some() { resources.push((order, resource)) } else { reserved.push(resource) }
         }
@@ -216,7 +217,10 @@ impl Bindings {
     }
 }
 
-fn check_size(resource: &Resource, data: &lanec_ir::GlobalData) -> Result<(), Box<Diagnostic>> {
+fn check(resource: &Resource, data: &lanec_ir::GlobalData) -> Result<(), Box<Diagnostic>> {
+    if resource.is_coherent && resource.has_counter {
+        return Err(Diagnostic::error(data.span, "a `globallycoherent` buffer cannot have a counter").into());
+    }
     let (what, most) = match resource.shape.kind {
         ResourceKind::ConstantBuffer => ("a constant buffer", 65536),
         ResourceKind::StructuredBuffer => ("an element of a structured buffer", 2048),

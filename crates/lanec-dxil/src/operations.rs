@@ -103,7 +103,10 @@ pub(crate) struct DxOpInfo {
 }
 
 macro_rules! operations {
-    ($($class:literal -> $gives:ident, $effect:ident, $model:literal, $stages:expr => { $($op:ident = $number:literal),* })*) => {
+    ($(
+        $class:literal -> $gives:ident, $effect:ident, $model:literal, $stages:expr =>
+        { $($op:ident = $number:literal),* }
+    )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum DxOp { $($($op,)*)* }
 

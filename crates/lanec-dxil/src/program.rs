@@ -36,6 +36,10 @@ impl<'a> Program<'a> {
         if !options.is_library && module.entry_points.len() != 1 {
             return Err(vec![Diagnostic::error(span, "only a library can have several entry points, or none")]);
         }
+        let mut names = rustc_hash::FxHashSet::default();
+        if let Some(twin) = module.entry_points.iter().find(|entry| !names.insert(&entry.name)) {
+            return Err(vec![Diagnostic::error(twin.span, format!("two shaders are named `{}`", twin.name))]);
+        }
         let mut used = mentioned_resources(module);
         loop {
             let bindings = Bindings::assign(module, &used, options).map_err(|error| vec![*error])?;

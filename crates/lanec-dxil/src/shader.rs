@@ -40,9 +40,9 @@ impl<'a> Shader<'a> {
             root_signature: None,
         };
         shader.check_modes(shared.options)?;
-        shader.add_function(entry.function, &entry.name, shared, code);
+        shader.add_function(entry.function, entry.name.clone(), shared, code);
         if let Some(function) = entry.modes.patch_function {
-            shader.add_function(function, &format!("{}.patch", entry.name), shared, code);
+            shader.add_function(function, format!("{}.patch", entry.name), shared, code);
         }
         let needs = &mut shader.needs;
         needs.features.set(Features::EARLY_DEPTH_STENCIL, entry.modes.early_depth_stencil);
@@ -56,12 +56,12 @@ impl<'a> Shader<'a> {
         Ok(shader)
     }
 
-    fn add_function(&mut self, function: FunctionId, name: &str, shared: &mut Shared, code: &mut llvm::Module) {
-        let name = code.unique_name(name);
+    fn add_function(&mut self, function: FunctionId, name: String, shared: &mut Shared, code: &mut llvm::Module) {
         let body = lower(shared, code, (self.entry, function), &self.signatures, &mut self.needs);
         self.dependencies.add(code, &body, &mut self.signatures);
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
-        let attributes = shared.options.is_library.then_some(Attributes::NoUnwind);
+        let attributes = self.entry.modes.waves_include_helpers.then_some(Attributes::HelpersInWaves);
+        let attributes = attributes.or(shared.options.is_library.then_some(Attributes::NoUnwind));
         self.functions.push(code.add_function(Function { name, ty, attributes, body: Some(body) }));
     }
 
@@ -75,8 +75,8 @@ impl<'a> Shader<'a> {
         let demands = [
             (matches!(stage, Stage::Mesh | Stage::Amplification), 5, "this stage"),
             (modes.wave_size.is_some(), wave_size_model, "this `WaveSize`"),
-            (modes.waves_include_helpers, 7, "`WaveOpsIncludeHelperLanes`"),
         ];
+        options.require(if modes.waves_include_helpers { 7 } else { 0 }, "`WaveOpsIncludeHelperLanes`", span)?;
         for (_, model, what) in demands.into_iter().filter(|demand| demand.0) {
             self.needs.model = self.needs.model.max(model);
             options.require(model, what, span)?;

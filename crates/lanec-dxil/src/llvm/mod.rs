@@ -15,6 +15,7 @@ pub(crate) use self::builder::Builder;
 type Interned<T> = IndexSet<T, FxBuildHasher>;
 
 pub(crate) const TRIPLE: &str = "dxil-ms-dx";
+const HELPERS_IN_WAVES: &str = "waveops-include-helper-lanes";
 pub(crate) const GROUP_SHARED_SPACE: u32 = 3;
 
 /// A type. Scalars have the numbers that they have in lanec's own IR.
@@ -132,6 +133,8 @@ pub(crate) enum Attributes {
     ReadOnly,
     NoDuplicate,
     NoReturn,
+    /// Of an entry point whose helper lanes take part in wave operations.
+    HelpersInWaves,
 }
 
 pub(crate) struct Function {
@@ -165,7 +168,7 @@ pub(crate) struct Module {
     variables: Vec<Variable>,
     functions: Vec<Function>,
     named_metadata: Vec<(&'static str, Vec<Md>)>,
-    /// Of variables, functions and structs, which must all differ.
+    /// Of variables and structs. A variable's has a dot, so it is never an entry point's.
     names: Interned<String>,
     has_native_16_bit_types: bool,
 }
@@ -192,7 +195,7 @@ impl Module {
         }
     }
 
-    pub(crate) fn unique_name(&mut self, wanted: &str) -> String {
+    fn unique_name(&mut self, wanted: &str) -> String {
         let name = match self.names.contains(wanted) {
             true => format!("{wanted}.{}", self.names.len()),
             false => wanted.to_owned(),

@@ -163,6 +163,7 @@ impl Printer<'_> {
             Some(Attributes::ReadNone) => " nounwind readnone",
             Some(Attributes::ReadOnly) => " nounwind readonly",
             Some(Attributes::NoDuplicate) => " noduplicate nounwind",
+            Some(Attributes::HelpersInWaves) => &format!(" {}", quoted(super::HELPERS_IN_WAVES)),
             Some(Attributes::NoReturn) => " noreturn nounwind",
         };
         let name = identifier(&function.name);

@@ -62,11 +62,11 @@ impl Dependencies {
         // A hull shader's outputs reach its patch function as if through memory.
         let mut memory = Sources::default();
         self.0.iter().flatten().for_each(|&output| memory |= output);
-        let has_loop = |&value: &Val| {
-            body.instruction(value).kind == Kind::Phi
-                && body.operands(value).iter().any(|it| it.is_instruction() && *it > value)
+        let carries_round_a_loop = |&value: &Val| match body.instruction(value).kind {
+            Kind::Phi => body.operands(value).iter().any(|it| it.is_instruction() && *it > value),
+            kind => matches!(kind, Kind::Store | Kind::Update(_) | Kind::CompareExchange),
         };
-        let (mut control, may_repeat) = (Sources::default(), body.order.iter().any(has_loop));
+        let (mut control, may_repeat) = (Sources::default(), body.order.iter().any(carries_round_a_loop));
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &value in &body.order {

@@ -120,7 +120,9 @@ impl<'a> Invocation<'a> {
             _ if wants_dependencies && !self.has(Role::Assembly) => Emit::Preprocessed,
             _ => Emit::Assembly,
         };
-        if emit != Emit::Preprocessed && self.options.stage.is_none() && !self.options.is_library {
+        let has_profile =
+            self.options.stage.is_some() || self.options.is_library || self.options.dxil.is_root_signature;
+        if emit != Emit::Preprocessed && !has_profile {
             return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
         }
 
