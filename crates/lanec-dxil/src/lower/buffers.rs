@@ -100,7 +100,7 @@ impl Lowerer<'_, '_> {
             }
             _ => RawPlace { handle, element: Some(index), bytes: Offset::default() },
         };
-        let ty = if size % 4 == 0 { Ty::I32 } else { Ty::I16 };
+        let ty = if size.is_multiple_of(4) { Ty::I32 } else { Ty::I16 };
         let [first, last] = [0, size.saturating_sub(ty.bits() / 8)].map(|further| {
             let loaded = self.load_raw(place, further, ty, 1);
             self.status_of(loaded)
