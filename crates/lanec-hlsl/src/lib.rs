@@ -13,6 +13,7 @@ mod options;
 mod parse;
 mod predefined;
 mod select_entry;
+mod subobjects;
 mod tree;
 mod types;
 
@@ -28,7 +29,8 @@ pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64
 
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
 pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
-    let unit = parse::parse(context, tokens, options.version);
+    let (tokens, root_signatures) = subobjects::take(tokens, &context.names);
+    let unit = parse::parse(context, &tokens, options.version);
     let has_no_errors = |context: &Context| (!context.diagnostics.has_errors()).then_some(());
     has_no_errors(context)?;
     let program = check::check(context, &unit, options);
@@ -36,5 +38,8 @@ pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Op
 
     let source = lower::Source { program: &program, names: &context.names, options };
     let lowered = select_entry::select(source).and_then(|entries| lower::lower(source, &entries));
-    lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()
+    let mut module =
+        lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()?;
+    module.root_signatures = root_signatures;
+    Some(module)
 }

@@ -69,6 +69,16 @@ pub struct Modes {
     pub has_uniform_groups: bool,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedRootSignature {
+    pub name: String,
+    /// Its arguments come from a shader record.
+    pub is_local: bool,
+    /// In the root-signature language.
+    pub text: String,
+    pub span: Span,
+}
+
 /// What a host can ask about a kernel's parameter. A struct is passed as a value, never by its address.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KernelArgument {

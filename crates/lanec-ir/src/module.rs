@@ -21,6 +21,8 @@ pub struct Module {
     pub globals: PrimaryMap<Global, GlobalData>,
     pub functions: PrimaryMap<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
+    /// Those that a ray-tracing library declares. The text form leaves them out.
+    pub root_signatures: Vec<crate::NamedRootSignature>,
     /// Text that instructions name by its index.
     pub strings: Vec<String>,
     /// The width of an address where pointers are addresses, as in kernels. `None` for shaders.
