@@ -7,6 +7,7 @@ use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
 use crate::features::Features;
 use crate::lower::Shared;
 use crate::metadata::resource_types::ResourceTypes;
+use crate::root_signature::{Subobject, subobjects};
 use crate::shader::Shader;
 use crate::{Options, container, listing, llvm, metadata};
 
@@ -19,6 +20,7 @@ pub struct Program<'a> {
     /// One, unless this is a library.
     pub(crate) shaders: Vec<Shader<'a>>,
     pub(crate) features: Features,
+    pub(crate) subobjects: Vec<Subobject<'a>>,
 }
 
 /// Where a stage's input or output lies.
@@ -75,7 +77,8 @@ impl<'a> Program<'a> {
         let of_resources = Features::of_resources(&shared.bindings, stage, options);
         let features = shaders.iter().fold(of_resources, |all, shader| all | shader.needs.features);
         let features = features - Features::OF_FUNCTIONS;
-        Ok((Program { ir, options, code, bindings: shared.bindings, shaders, features }, types))
+        let subobjects = subobjects(ir, options).map_err(|error| vec![*error])?;
+        Ok((Program { ir, options, code, bindings: shared.bindings, shaders, features, subobjects }, types))
     }
 
     pub fn container(&self) -> Vec<u8> {

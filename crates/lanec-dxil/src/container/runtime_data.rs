@@ -14,6 +14,8 @@ const STRINGS: u32 = 1;
 const INDEX_LISTS: u32 = 2;
 const RESOURCES: u32 = 3;
 const FUNCTIONS: u32 = 4;
+const RAW_BYTES: u32 = 5;
+const SUBOBJECTS: u32 = 6;
 const NOTHING: u32 = u32::MAX;
 
 pub(super) fn write(program: &Program) -> Vec<u8> {
@@ -41,9 +43,26 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
     });
     let functions = table(functions.collect());
 
+    let (mut raw, mut known_raw) = (Vec::new(), FxHashMap::default());
+    let subobjects = program.subobjects.iter().map(|subobject| {
+        let bytes = &subobject.bytes;
+        let start = *known_raw.entry(bytes).or_insert_with(|| {
+            raw.extend_from_slice(bytes);
+            raw.len() - bytes.len()
+        });
+        vec![subobject.kind, string(subobject.declared.name.as_str()), start as u32, bytes.len() as u32, 0, 0]
+    });
+    let subobjects = table(subobjects.collect());
+
     pad(&mut strings);
-    let parts =
-        [(STRINGS, strings), (RESOURCES, resources), (FUNCTIONS, functions), (INDEX_LISTS, words(lists).collect())];
+    let parts = [
+        (STRINGS, strings),
+        (RESOURCES, resources),
+        (FUNCTIONS, functions),
+        (INDEX_LISTS, words(lists).collect()),
+        (RAW_BYTES, raw),
+        (SUBOBJECTS, subobjects),
+    ];
     let parts: Vec<_> = parts.into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect();
     let (mut header, mut contents) = (vec![VERSION, parts.len() as u32], Vec::new());
     for (kind, bytes) in &parts {

@@ -31,7 +31,7 @@ pub(crate) fn profile(program: &Program) -> &'static str {
 
 pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     let profile = profile(program);
-    let Program { ir, options, code, bindings, shaders, features } = program;
+    let Program { ir, options, code, bindings, shaders, features, .. } = program;
     let producer = code.md_string(concat!("lanec ", env!("CARGO_PKG_VERSION")));
     let model = [code.md_string(profile), code.md_i32(6), code.md_i32(options.model)];
     let header = [

@@ -11,11 +11,14 @@ fn pipeline_state(part: &[u8]) -> &[u8] {
     &part[..resources + if count == 0 { 4 } else { 8 + count * word(part, resources + 4) }]
 }
 
+fn library_table(part: &[u8], kind: usize) -> &[u8] {
+    let mut tables = (0..word(part, 4)).map(|index| &part[word(part, 8 + 4 * index)..]);
+    tables.find(|table| word(table, 0) == kind).map_or(&[], |table| &table[8..][..word(table, 4)])
+}
+
 /// A library's resources, without the places of their names.
 fn library_resources(part: &[u8]) -> Vec<Vec<usize>> {
-    let tables = (0..word(part, 4)).map(|index| &part[word(part, 8 + 4 * index)..]);
-    let records =
-        tables.filter(|table| word(table, 0) == 3).flat_map(|table| table[16..].chunks(32).take(word(table, 8)));
+    let records = library_table(part, 3)[8..].chunks(32);
     records.map(|record| [0, 1, 2, 3, 4, 5, 7].map(|at| word(record, 4 * at)).into()).collect()
 }
 
@@ -35,6 +38,9 @@ fn check(name: &str) {
         assert_eq!(our_state, their_state, "PSV0 with {flags}");
         let [our_list, their_list] = [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_resources(part)));
         assert_eq!(our_list, their_list, "RDAT with {flags}");
+
+        let [our_roots, their_roots] = [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_table(part, 5)));
+        assert_eq!(our_roots, their_roots, "the root signatures in RDAT with {flags}");
 
         compile(&text, &format!("{flags} -Od"));
         validate(&tool("dxcdrv --assemble IN OUT", listing(&text, flags).as_bytes(), flags), "the listing");

@@ -10,6 +10,8 @@ StructuredBuffer<float> weights[] : register(t0, space1);
 cbuffer share { float time; }
 float loose;
 groupshared float cache[8];
+GlobalRootSignature Everywhere = { "SRV(t3), " "CBV(b0)" };
+LocalRootSignature Record = { "RootConstants(b1, num32BitConstants = 2)" };
 
 [shader("raygeneration")]
 void generate() {
