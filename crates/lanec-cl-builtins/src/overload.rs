@@ -23,7 +23,8 @@ impl Overload {
     /// The overloads of a name, each with its signature.
     pub fn named(name: &str, address_bits: u32) -> Vec<(Overload, Signature)> {
         let mut found = Vec::new();
-        let may_match = |data: &Row| data.name.starts_with('{') || data.name.bytes().next() == name.bytes().next();
+        let may_match =
+            |data: &Row| data.name.bytes().take_while(|&byte| byte != b'{').zip(name.bytes()).all(|(a, b)| a == b);
         for (row, data) in rows().filter(|(_, data)| may_match(data)) {
             let Some(choices) = data.choices.spelling(data.name, name) else { continue };
             let patterns = Patterns::new(data.signature);

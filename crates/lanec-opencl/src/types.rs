@@ -270,7 +270,10 @@ impl Types {
                 let words =
                     [(true, space_name(pointee.space)), (pointee.is_const, "const"), (pointee.is_volatile, "volatile")];
                 let words: Vec<&str> = words.iter().filter(|word| word.0).map(|word| word.1).collect();
-                format!("{} {} *", words.join(" "), spell(pointee))
+                match self.pointee(pointee) {
+                    Some(_) => format!("{}{} *", spell(pointee), words.join(" ")),
+                    None => format!("{} {} *", words.join(" "), spell(pointee)),
+                }
             }
             Shape::Array(element, length) => {
                 format!("{}[{}]", spell(element), length.map_or(String::new(), |n| n.to_string()))

@@ -87,7 +87,6 @@ const MATH: [(&str, f64); 13] = [
 ];
 
 pub(super) fn value(name: &str) -> Option<Cow<'static, str>> {
-    let find = |list: &'static str, name| list.split(' ').find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
     if let Some(name) = name.strip_prefix("CLK_AVC_") {
         find(MOTION_ESTIMATION, name.strip_suffix("_INTEL")?).map(Cow::from)
     } else if let Some(name) = name.strip_prefix("CLK_") {
@@ -99,4 +98,12 @@ pub(super) fn value(name: &str) -> Option<Cow<'static, str>> {
     } else {
         find(GENERAL, name).map(Cow::from)
     }
+}
+
+/// Most names are in no list, which a search for the bare name shows fastest.
+fn find(list: &'static str, name: &str) -> Option<&'static str> {
+    Some(list)
+        .filter(|list| list.contains(name))?
+        .split(' ')
+        .find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
 }
