@@ -149,8 +149,8 @@ impl Parser<'_> {
         let falls_through =
             items.windows(2).any(|pair| is_case(&pair[1]) && !is_case(&pair[0]) && !always_jumps(&pair[0]));
         let last_case = items.iter().rposition(is_case).unwrap_or(0);
-        let shares_variables = matches!(self.tree[body].kind, StmtKind::Block(list)
-            if self.tree[list].iter().take(last_case).any(|&each| matches!(self.tree[each].kind, StmtKind::Declaration(_))));
+        let declares = |&each: &StmtId| matches!(self.tree[each].kind, StmtKind::Declaration(_));
+        let shares_variables = matches!(self.tree[body].kind, StmtKind::Block(list) if self.tree[list].iter().take(last_case).any(declares));
         let has_inner_cases = items.iter().filter(|item| is_case(item)).count() != case_count;
         self.jumps().needs_flat_graph |= falls_through || shares_variables || has_inner_cases;
         Ok(Statement::Switch(self.converted(selector, ty), items))

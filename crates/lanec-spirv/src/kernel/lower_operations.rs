@@ -5,8 +5,9 @@
 //! %top = uhighest_bit %x           =>    %top = sub 31, (library<clz> %x)
 //! ```
 
-use lanec_cl_builtins::{Overload, atomic_as_loop, atomic_opcode, raise};
-use lanec_ir::{AtomicOp, Builder, Copier, Module, Op, Operation, Type, Value, rewrite_function};
+use lanec_cl_builtins::{Opcode, Overload, atomic_as_loop, atomic_opcode, raise};
+use lanec_ir::{AtomicOp, Builder, Copier, Module, Op, Operation, Type, Value, Values, rewrite_function};
+use spirv::OpenclStd100Op::{vload_halfn, vstore_halfn, vstore_halfn_r};
 
 pub(super) fn lower_operations(module: &mut Module) {
     separate_called_kernels(module);
@@ -38,6 +39,7 @@ fn needs_lowering(operation: &Operation) -> bool {
         Op::Atomic => atomic_opcode(AtomicOp::ALL[operation.immediates[0] as usize]).is_none(),
         Op::Saturate | Op::Fraction | Op::PackHalf | Op::UnpackHalf => true,
         Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => true,
+        Op::LibraryRead | Op::LibraryEffect => wide_half_access(operation).is_some(),
         op => (Op::WaveIsFirst..=Op::WavePrefix).contains(&op),
     }
 }
@@ -46,6 +48,7 @@ fn lower(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Op
     let ty = operation.ty;
     Some(match (operation.op, operands) {
         (Op::Atomic, _) => atomic_as_loop(builder, operation, operands)?,
+        (Op::LibraryRead | Op::LibraryEffect, _) => in_fours(builder, operation, operands)?,
         (Op::Saturate, &[value]) => {
             let (zero, one) = (builder.float(ty, 0.0), builder.float(ty, 1.0));
             let raised = builder.binary(Op::FloatMax, value, zero);
@@ -87,4 +90,34 @@ fn bit_position(builder: &mut Builder, op: Op, mut value: Value) -> Option<Value
     let top = builder.int(ty, top);
     let position = builder.binary(Op::Subtract, top, leading);
     Some(builder.resize(position, Type::I32, true))
+}
+
+/// A `vload_half` or `vstore_half` of more than four lanes, with their number.
+fn wide_half_access(operation: &Operation) -> Option<(Overload, u32)> {
+    let (overload, form) = Overload::of(operation).and_then(|overload| Some((overload, overload.form()?)))?;
+    let is_half_access =
+        matches!(form.opcode, Opcode::Extended(op) if [vload_halfn, vstore_halfn, vstore_halfn_r].contains(&op));
+    (is_half_access && form.lanes() > 4).then_some((overload, form.lanes()))
+}
+
+/// These need only the alignment of one half, but PoCL moves eight with an instruction that faults unless they are
+/// aligned as a whole. So wherever the address is computed, they move four at a time.
+fn in_fours(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+    let ((overload, lanes), &[ref stored @ .., index, pointer]) = (wide_half_access(operation)?, operands) else {
+        return None;
+    };
+    if builder.function.parameters().contains(&pointer) {
+        return None;
+    }
+    let name = overload.name().replace(&lanes.to_string(), "4");
+    let result = if stored.is_empty() { builder.module.types.vector(Type::F32, 4) } else { Type::VOID };
+    let (first, mut loaded) = (builder.binary_with(Op::Multiply, index, (lanes / 4).into()), Values::new());
+    for piece in 0..lanes as u8 / 4 {
+        let mut arguments: Values =
+            stored.iter().map(|&all| builder.swizzle(all, &[0, 1, 2, 3].map(|lane| 4 * piece + lane))).collect();
+        arguments.extend([builder.binary_with(Op::Add, first, piece.into()), pointer]);
+        let value = Overload::matching(builder, &name, true, result, &arguments)?.call(builder, result, &arguments);
+        loaded.extend(builder.parts(value));
+    }
+    Some(if stored.is_empty() { builder.vector(&loaded) } else { loaded[0] })
 }

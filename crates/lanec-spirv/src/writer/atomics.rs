@@ -96,24 +96,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             }
             _ => {}
         }
-        match op {
-            AtomicOp::Exchange => Op::AtomicExchange,
-            AtomicOp::Add => Op::AtomicIAdd,
-            AtomicOp::Subtract => Op::AtomicISub,
-            AtomicOp::And => Op::AtomicAnd,
-            AtomicOp::Or => Op::AtomicOr,
-            AtomicOp::Xor => Op::AtomicXor,
-            AtomicOp::SignedMin => Op::AtomicSMin,
-            AtomicOp::SignedMax => Op::AtomicSMax,
-            AtomicOp::UnsignedMin => Op::AtomicUMin,
-            AtomicOp::UnsignedMax => Op::AtomicUMax,
-            AtomicOp::FloatAdd => Op::AtomicFAddEXT,
-            AtomicOp::FloatMin => Op::AtomicFMinEXT,
-            AtomicOp::FloatMax => Op::AtomicFMaxEXT,
-            AtomicOp::Nand | AtomicOp::IncrementWrap | AtomicOp::DecrementWrap => {
-                self.unsupported(format_args!("the atomic operation {} in SPIR-V", op.name()));
-                Op::Nop
-            }
-        }
+        lanec_cl_builtins::atomic_opcode(op).unwrap_or_else(|| {
+            self.unsupported(format_args!("the atomic operation {} in SPIR-V", op.name()));
+            Op::Nop
+        })
     }
 }

@@ -217,7 +217,8 @@ fn sub_groups() {
 fn motion_estimation() {
     let body = "intel_sub_group_avc_ime_payload_t p = intel_sub_group_avc_ime_initialize((ushort2)0, 0, 0);
         p = intel_sub_group_avc_ime_set_ac_only_haar(p);
-        *o = intel_sub_group_avc_ime_get_motion_vectors(intel_sub_group_avc_ime_evaluate_with_single_reference(i, i, s, p));";
+        *o = intel_sub_group_avc_ime_get_motion_vectors(
+            intel_sub_group_avc_ime_evaluate_with_single_reference(i, i, s, p));";
     let text = format!("kernel void k(global int *o, image2d_t i, sampler_t s) {{ {body} }}");
     let found = judge("spirv-dis", &compile(&Source::new("k.cl", &text), "").unwrap());
     for word in ["OpVmeImageINTEL", "OpSubgroupAvcMceSetAcOnlyHaarINTEL", "OpSubgroupAvcMceConvertToImePayloadINTEL"] {
@@ -228,7 +229,11 @@ fn motion_estimation() {
 #[test]
 fn pipes_and_device_enqueue() {
     check(&[
-        (", read_only pipe int in, write_only pipe float4 out", "float4 v = read_pipe(in, o); write_pipe(out, &v);", "OpReadPipe, %uint_16 %uint_16"),
+        (
+            ", read_only pipe int in, write_only pipe float4 out",
+            "float4 v = read_pipe(in, o); write_pipe(out, &v);",
+            "OpReadPipe, %uint_16 %uint_16",
+        ),
         (
             ", read_only pipe int in",
             "reserve_id_t r = *o ? work_group_reserve_read_pipe(in, get_pipe_num_packets(in)) : CLK_NULL_RESERVE_ID;
@@ -240,8 +245,8 @@ fn pipes_and_device_enqueue() {
             ", int n",
             "size_t size[2] = {n, 2}; clk_event_t first = create_user_event(), second;
              void (^work)(local void *) = ^(local void *scratch) { o[get_global_id(0)] = n; };
-             enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_2D(size), 1, &first, &second, work, 64u);
-             enqueue_kernel(get_default_queue(), 0, ndrange_1D(get_kernel_work_group_size(work)), ^{ *o = 1; });
+             enqueue_kernel(get_default_queue(), 0, ndrange_2D(size), 1, &first, &second, work, 64u);
+             enqueue_kernel(get_default_queue(), 1, ndrange_1D(get_kernel_work_group_size(work)), ^{ *o = 1; });
              release_event(second);",
             "OpEnqueueKernel, OpBuildNDRange, OpGetKernelWorkGroupSize, OpEntryPoint Kernel %__k_block_2",
         ),

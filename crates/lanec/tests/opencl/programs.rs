@@ -49,7 +49,9 @@ fn a_struct_argument_has_the_layout_of_the_host() {
     #[repr(C)]
     struct Given(u8, [u16; 3], u64, f32);
     let text = "typedef struct { uchar a; ushort b[3]; ulong c; float d; } Given;
-        kernel void k(global uint *out, Given given) { out[0] = given.a + given.b[out[1]] + (given.c >> 32) + given.d; }";
+        kernel void k(global uint *out, Given given) {
+            out[0] = given.a + given.b[out[1]] + (given.c >> 32) + given.d;
+        }";
     let mut words = [0, 2];
     let given = Given(1, [0, 0, 20], 300 << 32, 4000.0);
     run(Code::Module(&valid_module(&Source::new("k.cl", text), "")), "k", [1, 1], &mut words, Some(&given));

@@ -25,9 +25,11 @@ kernel void test(global uint *outcomes) {
     CHECK(!atomic_compare_exchange_strong(&counter, &expected, 1) && expected == 8 && atomic_flag_test_and_set(&flag));
     CHECK(atomic_compare_exchange_strong(&counter, &expected, 8) && atomic_load(&counter) == 8);
 
-    CHECK(work_group_reduce_add(item) == 28 && work_group_scan_exclusive_add(1) == item && work_group_broadcast(item, 3) == 3);
+    CHECK(work_group_reduce_add(item) == 28 && work_group_scan_exclusive_add(1) == item);
+    CHECK(work_group_broadcast(item, 3) == 3);
     CHECK(work_group_any(item == 2) && !work_group_all(item) && work_group_reduce_max(item - 3u) == ~0u);
-    CHECK(sub_group_reduce_add(1) == get_sub_group_size() && sub_group_scan_inclusive_add(1) == get_sub_group_local_id() + 1);
+    CHECK(sub_group_reduce_add(1) == get_sub_group_size());
+    CHECK(sub_group_scan_inclusive_add(1) == get_sub_group_local_id() + 1);
 
     CHECK(ctz(H(8)) == 3);
 
