@@ -4,6 +4,7 @@
 //! still be called then: nothing is emitted, and values are undefined.
 
 mod control;
+mod expansions;
 mod shorthands;
 mod simplify;
 mod variables;

@@ -45,29 +45,10 @@ fn needs_lowering(operation: &Operation) -> bool {
 }
 
 fn lower(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
-    let ty = operation.ty;
     Some(match (operation.op, operands) {
         (Op::Atomic, _) => atomic_as_loop(builder, operation, operands)?,
         (Op::LibraryRead | Op::LibraryEffect, _) => in_fours(builder, operation, operands)?,
-        (Op::Saturate, &[value]) => {
-            let (zero, one) = (builder.float(ty, 0.0), builder.float(ty, 1.0));
-            let raised = builder.binary(Op::FloatMax, value, zero);
-            builder.binary(Op::FloatMin, raised, one)
-        }
-        (Op::Fraction, &[value]) => {
-            let whole = builder.unary(Op::Floor, value);
-            builder.binary(Op::FloatSubtract, value, whole)
-        }
-        (Op::PackHalf, &[value]) => {
-            let half = builder.convert(Op::FloatConvert, value, Type::F16);
-            let bits = builder.convert(Op::Bitcast, half, Type::I16);
-            builder.resize(bits, Type::I32, false)
-        }
-        (Op::UnpackHalf, &[value]) => {
-            let bits = builder.resize(value, Type::I16, false);
-            let half = builder.convert(Op::Bitcast, bits, Type::F16);
-            builder.convert(Op::FloatConvert, half, Type::F32)
-        }
+        (op @ (Op::Saturate | Op::Fraction | Op::PackHalf | Op::UnpackHalf), _) => builder.expand(op, operands)?,
         (Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit, &[value]) => {
             bit_position(builder, operation.op, value)?
         }
