@@ -60,8 +60,12 @@ impl<'a> Shader<'a> {
         let body = lower(shared, code, (self.entry, function), &self.signatures, &mut self.needs);
         self.dependencies.add(code, &body, &mut self.signatures);
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
-        let attributes = self.entry.modes.waves_include_helpers.then_some(Attributes::HelpersInWaves);
-        let attributes = attributes.or(shared.options.is_library.then_some(Attributes::NoUnwind));
+        let attributes = match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {
+            (true, true) => Some(Attributes::HelpersInWavesAndFlushesDenormals),
+            (true, false) => Some(Attributes::HelpersInWaves),
+            (false, true) => Some(Attributes::FlushesDenormals),
+            (false, false) => shared.options.is_library.then_some(Attributes::NoUnwind),
+        };
         self.functions.push(code.add_function(Function { name, ty, attributes, body: Some(body) }));
     }
 

@@ -67,6 +67,8 @@ pub struct Modes {
     pub vector_type_hint: Option<(Type, NumberKind)>,
     /// The grid is a whole number of groups.
     pub has_uniform_groups: bool,
+    /// The device is to count denormal 32-bit floats as zero.
+    pub flushes_denormals: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

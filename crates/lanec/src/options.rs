@@ -36,7 +36,7 @@ pub enum FloatMode {
     Default,
     /// The sign of a zero may change, and a division may multiply by the reciprocal.
     Relaxed,
-    /// Denormal 32-bit floats count as zero. Only AMDGPU targets have this.
+    /// The device counts denormal 32-bit floats as zero. For SPIR-V, it must have the float controls.
     FlushDenormals,
 }
 

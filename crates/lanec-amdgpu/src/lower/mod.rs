@@ -38,7 +38,9 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
                     Wave { builder, lanes, permutes_whole_wave }.lower(&operation, &operands)
                 }
                 op if op == Op::InverseSquareRoot || is_library_math(op) => {
-                    Some(each_lane(builder, &operands, |builder, scalars| builder.emit(op, builder.type_of(scalars[0]), scalars)))
+                    Some(each_lane(builder, &operands, |builder, scalars| {
+                        builder.emit(op, builder.type_of(scalars[0]), scalars)
+                    }))
                 }
                 op => builder.expand(op, &operands),
             }

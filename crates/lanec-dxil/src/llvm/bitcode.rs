@@ -25,7 +25,8 @@ macro_rules! codes {
 codes! {
     item { VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, VARIABLE = 7, FUNCTION = 8 }
     attribute {
-        LIST = 2, GROUP = 3, TEXT = 3, NO_DUPLICATE = 12, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21
+        LIST = 2, GROUP = 3, TEXT = 3, TEXT_WITH_VALUE = 4,
+        NO_DUPLICATE = 12, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21
     }
     type_code {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, INTEGER = 7, POINTER = 8, HALF = 10, ARRAY = 11, VECTOR = 12,
@@ -133,9 +134,18 @@ impl Writer<'_> {
             let keys = extra.into_iter().chain([NO_UNWIND]).flat_map(|key| [0, key.into()]);
             self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(keys));
         }
-        let last = attribute_list(Some(Attributes::HelpersInWaves));
-        let text = characters(super::HELPERS_IN_WAVES).chain([0]);
-        self.plain(attribute::GROUP, [last, u32::MAX.into(), attribute::TEXT.into()].into_iter().chain(text));
+        let spelt =
+            [Attributes::HelpersInWaves, Attributes::FlushesDenormals, Attributes::HelpersInWavesAndFlushesDenormals];
+        let defined = self.module.functions.iter().map(|function| attribute_list(function.attributes));
+        let last = defined.fold(extras.len() as u64, u64::max);
+        for (id, attributes) in (extras.len() as u64 + 1..=last).zip(spelt) {
+            let texts = attributes.texts().iter().flat_map(|&(key, value)| {
+                let kind = if value.is_some() { attribute::TEXT_WITH_VALUE } else { attribute::TEXT };
+                let strings = [key].into_iter().chain(value).flat_map(|text| characters(text).chain([0]));
+                [kind.into()].into_iter().chain(strings)
+            });
+            self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(texts));
+        }
         self.stream.end_block();
         self.stream.begin_block(block::ATTRIBUTE_LISTS, 3);
         (1..=last).for_each(|id| self.stream.record(attribute::LIST, &[id]));

@@ -15,7 +15,6 @@ pub(crate) use self::builder::Builder;
 type Interned<T> = IndexSet<T, FxBuildHasher>;
 
 pub(crate) const TRIPLE: &str = "dxil-ms-dx";
-const HELPERS_IN_WAVES: &str = "waveops-include-helper-lanes";
 pub(crate) const GROUP_SHARED_SPACE: u32 = 3;
 
 /// A type. Scalars have the numbers that they have in lanec's own IR.
@@ -135,6 +134,22 @@ pub(crate) enum Attributes {
     NoReturn,
     /// Of an entry point whose helper lanes take part in wave operations.
     HelpersInWaves,
+    FlushesDenormals,
+    HelpersInWavesAndFlushesDenormals,
+}
+
+impl Attributes {
+    /// Those that are spelt as text: each key, with its value if it has one.
+    fn texts(self) -> &'static [(&'static str, Option<&'static str>)] {
+        const BOTH: [(&str, Option<&str>); 2] =
+            [("fp32-denorm-mode", Some("ftz")), ("waveops-include-helper-lanes", None)];
+        match self {
+            Attributes::FlushesDenormals => &BOTH[..1],
+            Attributes::HelpersInWaves => &BOTH[1..],
+            Attributes::HelpersInWavesAndFlushesDenormals => &BOTH,
+            _ => &[],
+        }
+    }
 }
 
 pub(crate) struct Function {

@@ -163,8 +163,14 @@ impl Printer<'_> {
             Some(Attributes::ReadNone) => " nounwind readnone",
             Some(Attributes::ReadOnly) => " nounwind readonly",
             Some(Attributes::NoDuplicate) => " noduplicate nounwind",
-            Some(Attributes::HelpersInWaves) => &format!(" {}", quoted(super::HELPERS_IN_WAVES)),
             Some(Attributes::NoReturn) => " noreturn nounwind",
+            Some(spelt) => &spelt.texts().iter().fold(String::new(), |text, &(key, value)| {
+                format!(
+                    "{text} {}{}",
+                    quoted(key),
+                    value.map(|value| format!("={}", quoted(value))).unwrap_or_default()
+                )
+            }),
         };
         let name = identifier(&function.name);
         let Some(body) = &function.body else {

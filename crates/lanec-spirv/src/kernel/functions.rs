@@ -159,6 +159,9 @@ impl<'m> KernelWriter<'m> {
         } else if modes.wave_size.is_some() {
             self.need(Capability::SubgroupDispatch);
         }
+        if modes.flushes_denormals {
+            self.need(Capability::DenormFlushToZero);
+        }
         let hint = modes.vector_type_hint.map(|(ty, _)| {
             let (scalar, lanes) = (self.module.types.lane_type(ty), self.module.types.lanes(ty));
             [(if lanes > 1 { lanes << 16 } else { 0 })
@@ -168,6 +171,7 @@ impl<'m> KernelWriter<'m> {
             (ExecutionMode::LocalSize, modes.group_size.as_ref().map(|size| &size[..])),
             (ExecutionMode::LocalSizeHint, modes.group_size_hint.as_ref().map(|size| &size[..])),
             (ExecutionMode::SubgroupSize, modes.wave_size.as_ref().map(|sizes| &sizes[..1])),
+            (ExecutionMode::DenormFlushToZero, modes.flushes_denormals.then_some(&[32])),
             (ExecutionMode::VecTypeHint, hint.as_ref().map(|hint| &hint[..])),
         ] {
             if let Some(operands) = operands {

@@ -28,7 +28,7 @@ fn extension_of(capability: Capability) -> Option<(&'static str, Version)> {
         | UniformAndStorageBuffer16BitAccess
         | StoragePushConstant16
         | StorageInputOutput16 => ("SPV_KHR_16bit_storage", Version(3)),
-        SignedZeroInfNanPreserve => ("SPV_KHR_float_controls", Version(4)),
+        SignedZeroInfNanPreserve | DenormFlushToZero => ("SPV_KHR_float_controls", Version(4)),
         ShaderNonUniform
         | RuntimeDescriptorArray
         | UniformBufferArrayNonUniformIndexing

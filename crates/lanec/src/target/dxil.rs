@@ -21,6 +21,10 @@ pub(crate) struct Options {
 
 pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
+    if given.hlsl.front_end.shader_model.1 < 2 && module.entry_points.iter().any(|entry| entry.modes.flushes_denormals)
+    {
+        return compilation.fail("flushing denormals needs Shader Model 6.2");
+    }
     let root_signature = match &given.dxil.root_signature_macro {
         Some(name) => Some(text_of_macro(compilation, name)?),
         None => None,

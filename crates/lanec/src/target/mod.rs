@@ -82,15 +82,15 @@ impl FromStr for Target {
     }
 }
 
-pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
+pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     let options = compilation.options;
+    for entry in &mut module.entry_points {
+        entry.modes.flushes_denormals |= options.float_mode == FloatMode::FlushDenormals;
+    }
     match options.target {
         Target::Amdgpu(ref target) => amdgpu::write(compilation, module, target),
         Target::Llvm => {
             compilation.fail("`-t llvm` is not supported yet for this language: try `-t gfx1100 --emit llvm`")
-        }
-        _ if options.float_mode == FloatMode::FlushDenormals => {
-            compilation.fail("flushing denormals is not supported yet for this target")
         }
         _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
         Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {

@@ -34,6 +34,30 @@ fn every_level_gives_the_same_result() {
 }
 
 #[test]
+fn each_target_can_flush_denormals() {
+    let helpers = "[WaveOpsIncludeHelperLanes] float main(float x : X) : SV_Target { return x * x; }";
+    let kernel = "kernel void k(global float *x) { *x *= *x; }";
+    let project = Project::with(&[("a.hlsl", STORE), ("helpers.hlsl", helpers), ("k.cl", kernel)]);
+    for (mode, is_flushed) in [("flush-denormals", true), ("default", false)] {
+        let compile = |what: &str| project.lanec(&format!("compile {what} --float-mode {mode} -o out")).succeeds();
+        for (what, environment) in
+            [("a.hlsl -t vulkan1.0", "vulkan1.0"), ("a.hlsl", "vulkan1.2"), ("k.cl -t opencl", "spv1.0")]
+        {
+            compile(what);
+            assert_eq!(project.validated("out", environment).contains("DenormFlushToZero 32"), is_flushed);
+        }
+        for what in ["a.hlsl -t dxil", "helpers.hlsl -t dxil"] {
+            compile(what);
+            Answer::of(&mut project.command("dxcdrv", "--validate out")).succeeds();
+            let listing = Answer::of(&mut project.command("dxcdrv", "--disasm out")).succeeds();
+            assert_eq!(listing.contains(r#""fp32-denorm-mode"="ftz""#), is_flushed);
+            assert_eq!(listing.contains("waveops-include-helper-lanes"), what.starts_with("helpers"));
+        }
+    }
+    project.lanec("compile a.hlsl -t dxil --float-mode flush-denormals -o out -- -T cs_6_0").fails("Model 6.2");
+}
+
+#[test]
 fn a_dash_is_a_standard_stream() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     let mut command = project.command(LANEC, "compile - -x hlsl -o -");

@@ -241,6 +241,10 @@ impl<'m> Shader<'m> {
             self.declare_extension("SPV_KHR_maximal_reconvergence");
             self.mode(id, Mode::MaximallyReconvergesKHR, &[]);
         }
+        if entry.modes.flushes_denormals {
+            self.require(Capability::DenormFlushToZero);
+            self.mode(id, Mode::DenormFlushToZero, &[32]);
+        }
         for (width, capability) in [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)] {
             if self.flavour.options.strict_floats && self.has(capability) {
                 self.require(Capability::SignedZeroInfNanPreserve);
