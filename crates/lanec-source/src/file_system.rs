@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
+
+use crate::lexer::Recording;
 
 /// Where included files come from.
 pub trait FileSystem {
-    /// The bytes of a file. [`io::ErrorKind::NotFound`] lets the search for an include go on.
-    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>>;
+    /// [`io::ErrorKind::NotFound`] lets the search for an include go on.
+    fn read(&self, path: &Path) -> io::Result<SourceText>;
 
     /// The names in a folder. They serve only to find an include that is spelt in the wrong letter case.
     fn entries(&self, _folder: &Path) -> Vec<OsString> {
@@ -20,8 +23,38 @@ pub trait FileSystem {
 pub struct NoFiles;
 
 impl FileSystem for NoFiles {
-    fn read(&self, _path: &Path) -> io::Result<Cow<'_, [u8]>> {
+    fn read(&self, _path: &Path) -> io::Result<SourceText> {
         Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+/// The text of a file. Its clones share it, among compilations and threads too.
+#[derive(Clone, Default)]
+pub struct SourceText {
+    pub(crate) text: Arc<String>,
+    pub(crate) recording: Option<Arc<Recording>>,
+}
+
+impl SourceText {
+    pub fn decode(bytes: Vec<u8>) -> SourceText {
+        match decode(&bytes) {
+            Cow::Borrowed(text) if text.len() == bytes.len() => {}
+            text => return text.into_owned().into(),
+        }
+        // The bytes are the text, so their buffer is kept.
+        String::from_utf8(bytes).unwrap_or_default().into()
+    }
+
+    /// Lexes the text now, so that no compilation which includes it has to.
+    #[must_use]
+    pub fn lexed(self) -> SourceText {
+        SourceText { recording: Recording::of(&self).map(Arc::new), ..self }
+    }
+}
+
+impl From<String> for SourceText {
+    fn from(text: String) -> SourceText {
+        SourceText { text: Arc::new(text), recording: None }
     }
 }
 

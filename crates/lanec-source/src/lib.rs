@@ -13,7 +13,7 @@ mod span;
 mod token;
 
 pub use diagnostics::{Diagnostic, DiagnosticKind, Diagnostics, Label, Severity, Style, WarningPolicy, suggest};
-pub use file_system::{FileSystem, NoFiles, decode};
+pub use file_system::{FileSystem, NoFiles, SourceText, decode};
 pub use interner::{Interner, Symbol};
 pub use preprocessor::{MacroOption, Predefined, PredefinedLookup, PreprocessOptions, preprocess, print_tokens};
 pub use source_map::{Location, MacroStep, SourceMap};

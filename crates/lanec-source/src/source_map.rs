@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Span, Symbol};
+use crate::{SourceText, Span, Symbol};
 
 /// A position as a person reads it. It obeys `#line`; lines and columns count from 1, columns in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,16 +38,20 @@ pub(crate) struct FileId(u32);
 
 struct File {
     path: PathBuf,
-    text: Arc<str>,
+    source: SourceText,
     was_read: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl File {
+    fn text(&self) -> &str {
+        &self.source.text
+    }
+
     /// The index of the line that holds `offset`, and the offset at which it starts.
     fn line_at(&self, offset: u32) -> (u32, usize) {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            let breaks = memchr::memchr_iter(b'\n', self.text().as_bytes());
             std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
         });
         let line = starts.partition_point(|&start| start <= offset) - 1;
@@ -94,7 +98,7 @@ impl SourceMap {
     /// Adds a text that is not preprocessed. Byte `n` of it has the address `span.start + n`.
     /// `None` means that the address space is full.
     pub fn add_file(&mut self, path: &Path, text: &str) -> Option<Span> {
-        let file = self.store(path, text, true);
+        let file = self.store(path, text.to_owned().into(), true);
         self.include(file, Span::NONE)
     }
 
@@ -108,7 +112,8 @@ impl SourceMap {
         let address = self.outermost_call(span).start;
         let inclusion = &self.inclusions[self.inclusion_at(address)?];
         let (file, offset) = (self.file(inclusion.file), address - inclusion.start);
-        let column = file.text[file.line_at(offset).1..file.text.floor_char_boundary(offset as usize)].chars().count();
+        let column =
+            file.text()[file.line_at(offset).1..file.text().floor_char_boundary(offset as usize)].chars().count();
         let (path, line) = self.line(span)?;
         Some(Location { path, line, column: column as u32 + 1 })
     }
@@ -168,19 +173,23 @@ impl SourceMap {
         let inclusion = &self.inclusions[self.inclusion_at(span.start)?];
         let file = self.file(inclusion.file);
         let line_start = file.line_at(span.start - inclusion.start).1;
-        let line = file.text[line_start..].lines().next().unwrap_or("");
+        let line = file.text()[line_start..].lines().next().unwrap_or("");
         let in_line = |address: u32| line.floor_char_boundary((address - inclusion.start) as usize - line_start);
         let range = in_line(span.start)..in_line(span.end.max(span.start));
         Some(Excerpt { location: self.location(span)?, line, range })
     }
 
-    pub(crate) fn store(&mut self, path: &Path, text: &str, was_read: bool) -> FileId {
-        self.files.push(File { path: path.to_owned(), text: text.into(), was_read, line_starts: OnceLock::new() });
+    pub(crate) fn store(&mut self, path: &Path, source: SourceText, was_read: bool) -> FileId {
+        self.files.push(File { path: path.to_owned(), source, was_read, line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub(crate) fn text(&self, file: FileId) -> &Arc<str> {
-        &self.file(file).text
+    pub(crate) fn text(&self, file: FileId) -> &str {
+        self.file(file).text()
+    }
+
+    pub(crate) fn source(&self, file: FileId) -> &SourceText {
+        &self.file(file).source
     }
 
     pub(crate) fn path(&self, file: FileId) -> &Path {

@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use lanec_source::SourceText;
+
 use crate::build::Module;
 
 /// Gives the files that a source includes. Any `Fn(&Path) -> io::Result<Vec<u8>>` is one.
@@ -76,18 +78,20 @@ pub struct Source<'a> {
     pub(crate) module: Option<&'a Module>,
     contents: Option<&'a [u8]>,
     files: Option<&'a dyn Files>,
+    /// Stands in for `files` where includes are concerned.
+    shared_headers: Option<&'a (dyn lanec_source::FileSystem + Sync)>,
 }
 
 impl<'a> Source<'a> {
     /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its name stands in
     /// diagnostics and tells its language.
     pub fn new(name: impl Into<PathBuf>, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Source { name: name.into(), module: None, contents: Some(contents.as_ref()), files: None }
+        Source { name: name.into(), module: None, contents: Some(contents.as_ref()), files: None, shared_headers: None }
     }
 
     /// A source that is read when it is compiled. It and its includes come from the [`FileSystem`].
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Source { name: path.into(), module: None, contents: None, files: Some(&FileSystem) }
+        Source { contents: None, ..Source::new(path, "").files(&FileSystem) }
     }
 
     /// Kernels that a program has [built](crate::build).
@@ -101,12 +105,17 @@ impl<'a> Source<'a> {
         Source { files: Some(files), ..self }
     }
 
-    pub(crate) fn bytes(&self) -> io::Result<Cow<'a, [u8]>> {
-        self.contents.map_or_else(|| self.read_file(&self.name), |contents| Ok(contents.into()))
+    #[cfg(feature = "cli")]
+    pub(crate) fn shared_headers(self, headers: &'a (dyn lanec_source::FileSystem + Sync)) -> Self {
+        Source { shared_headers: Some(headers), ..self }
     }
 
-    fn read_file(&self, path: &Path) -> io::Result<Cow<'a, [u8]>> {
-        self.files.ok_or(io::ErrorKind::NotFound)?.read(path).map(Cow::Owned)
+    pub(crate) fn bytes(&self) -> io::Result<Cow<'a, [u8]>> {
+        self.contents.map_or_else(|| self.read_file(&self.name).map(Cow::Owned), |contents| Ok(contents.into()))
+    }
+
+    fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.files.ok_or(io::ErrorKind::NotFound)?.read(path)
     }
 }
 
@@ -114,12 +123,18 @@ impl<'a> Source<'a> {
 pub(crate) struct Includes<'a>(pub(crate) &'a Source<'a>);
 
 impl lanec_source::FileSystem for Includes<'_> {
-    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
-        self.0.read_file(path)
+    fn read(&self, path: &Path) -> io::Result<SourceText> {
+        match self.0.shared_headers {
+            Some(shared) => shared.read(path),
+            None => self.0.read_file(path).map(SourceText::decode),
+        }
     }
 
     fn entries(&self, folder: &Path) -> Vec<OsString> {
-        self.0.files.map(|files| files.names_in(folder)).unwrap_or_default()
+        match self.0.shared_headers {
+            Some(shared) => shared.entries(folder),
+            None => self.0.files.map(|files| files.names_in(folder)).unwrap_or_default(),
+        }
     }
 }
 

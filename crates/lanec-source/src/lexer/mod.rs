@@ -3,18 +3,22 @@
 //! A line splice may fall anywhere, even inside a token. The text is never copied to remove them: the common loops
 //! stop at a backslash, and `Text::peek` steps over splices.
 
+mod recording;
 mod scan;
 mod trivia;
 
 use std::sync::Arc;
 
-use crate::{Interner, Span, Symbol, Token, TokenKind};
+use crate::{Interner, SourceText, Span, Symbol, Token, TokenKind};
 
+pub(crate) use recording::Recording;
+use recording::Replay;
 use scan::Text;
 pub(crate) use scan::single_token_kind;
 
 pub(crate) struct Lexer {
-    text: Arc<str>,
+    text: Arc<String>,
+    replay: Option<Replay>,
     position: usize,
     /// The address of the first byte.
     base: u32,
@@ -25,13 +29,24 @@ pub(crate) struct Lexer {
 }
 
 impl Lexer {
-    pub(crate) fn new(text: Arc<str>, base: u32) -> Lexer {
-        Lexer { text, position: 0, base, flags: Token::STARTS_LINE, unclosed_comment: None }
+    pub(crate) fn new(source: &SourceText, base: u32) -> Lexer {
+        let replay = source.recording.clone().map(Replay::new);
+        Lexer {
+            text: source.text.clone(),
+            replay,
+            position: 0,
+            base,
+            flags: Token::STARTS_LINE,
+            unclosed_comment: None,
+        }
     }
 
     /// The next token, on this line or a later one.
     #[inline]
     pub(crate) fn next(&mut self, names: &mut Interner) -> Token {
+        if let Some(token) = self.replayed(names) {
+            return self.step_over(token);
+        }
         self.skip_trivia::<true>();
         self.token(names)
     }
@@ -39,6 +54,9 @@ impl Lexer {
     /// The next token, unless `is_wanted` refuses it: then it stays the next.
     #[inline(always)]
     pub(crate) fn next_if(&mut self, names: &mut Interner, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token> {
+        if let Some(token) = self.replayed(names) {
+            return is_wanted(token).then(|| self.step_over(token));
+        }
         self.skip_trivia::<true>();
         let start = self.position;
         let token = self.token(names);
@@ -51,6 +69,9 @@ impl Lexer {
 
     /// The next token on this line, or `End`. The line break is not consumed.
     pub(crate) fn next_in_line(&mut self, names: &mut Interner) -> Token {
+        if let Some(token) = self.replayed(names).filter(|token| !token.starts_line()) {
+            return self.step_over(token);
+        }
         self.skip_trivia::<false>();
         self.token(names)
     }
@@ -95,6 +116,19 @@ impl Lexer {
     /// The addresses not yet read.
     pub(crate) fn rest(&self) -> Span {
         self.span(self.position, self.text.len())
+    }
+
+    /// The next token, if a recording has it.
+    #[inline(always)]
+    fn replayed(&mut self, names: &mut Interner) -> Option<Token> {
+        let token = self.replay.as_mut().filter(|_| self.flags == 0)?.token_after(self.position, names)?;
+        Some(Token { span: self.span(token.span.start as usize, token.span.end as usize), ..token })
+    }
+
+    #[inline(always)]
+    fn step_over(&mut self, token: Token) -> Token {
+        self.position = (token.span.end - self.base) as usize;
+        token
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Fatal, Preprocessor, Result};
 use crate::lexer::Lexer;
 use crate::source_map::FileId;
-use crate::{Diagnostic, Span, limits};
+use crate::{Diagnostic, SourceText, Span, limits};
 
 /// What opening a file counts for at least, so that the limit on source also bounds the number of inclusions.
 const LEAST_BYTES_PER_FILE: usize = 1024;
@@ -23,7 +23,7 @@ pub(super) struct OpenFile {
 
 impl Preprocessor<'_> {
     pub(super) fn open_main_file(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let header = self.add_header(path, bytes, Span::NONE)?;
+        let header = self.add_header(path, SourceText::decode(bytes.to_vec()), Span::NONE)?;
         self.open_file(header, 0, Span::NONE)
     }
 
@@ -81,7 +81,7 @@ impl Preprocessor<'_> {
         made_at: Span,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let file = self.context.sources.store(Path::new(origin), text, false);
+        let file = self.context.sources.store(Path::new(origin), text.to_owned().into(), false);
         let lexer = self.lexer_for(file, made_at)?;
         let outer = std::mem::replace(&mut self.lexer, lexer);
         let result = work(self);
@@ -116,10 +116,11 @@ impl Preprocessor<'_> {
     }
 
     fn lexer_for(&mut self, file: FileId, included_at: Span) -> Result<Lexer> {
-        let text = self.context.sources.text(file).clone();
-        self.source_bytes += text.len().max(LEAST_BYTES_PER_FILE);
+        self.source_bytes += self.context.sources.text(file).len().max(LEAST_BYTES_PER_FILE);
         match self.context.sources.include(file, included_at) {
-            Some(span) if self.source_bytes <= limits::SOURCE_BYTES => Ok(Lexer::new(text, span.start)),
+            Some(span) if self.source_bytes <= limits::SOURCE_BYTES => {
+                Ok(Lexer::new(self.context.sources.source(file), span.start))
+            }
             _ => Err(self.past_source_limit(included_at)),
         }
     }

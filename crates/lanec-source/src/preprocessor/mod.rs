@@ -28,7 +28,7 @@ use self::include::OpenFile;
 use self::macros::{Binding, Macros};
 use self::search::Headers;
 use crate::lexer::Lexer;
-use crate::{Context, Diagnostic, FileSystem, Span, Symbol, Token, TokenKind, limits};
+use crate::{Context, Diagnostic, FileSystem, SourceText, Span, Symbol, Token, TokenKind, limits};
 
 /// Preprocesses the file `name`, whose contents are `bytes`. The last token is `End`.
 ///
@@ -44,7 +44,7 @@ pub fn preprocess(
         context,
         options,
         files,
-        lexer: Lexer::new("".into(), 0),
+        lexer: Lexer::new(&SourceText::default(), 0),
         open_files: Vec::new(),
         headers: Headers::default(),
         conditionals: Vec::new(),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Fatal, Preprocessor, Result};
 use crate::source_map::FileId;
-use crate::{Diagnostic, Span, Symbol, decode, limits};
+use crate::{Diagnostic, SourceText, Span, Symbol, limits};
 
 /// A file that has been read.
 pub(super) struct Header {
@@ -66,12 +66,12 @@ impl Preprocessor<'_> {
         Ok(None)
     }
 
-    pub(super) fn add_header(&mut self, path: &Path, bytes: &[u8], span: Span) -> Result<usize> {
-        if bytes.len() > limits::SOURCE_BYTES {
+    pub(super) fn add_header(&mut self, path: &Path, source: SourceText, span: Span) -> Result<usize> {
+        if source.text.len() > limits::SOURCE_BYTES {
             return Err(self.past_source_limit(span));
         }
         let sources = &mut self.context.sources;
-        let file = sources.store(path, &decode(bytes), true);
+        let file = sources.store(path, source, true);
         // Two paths can lead to one file, and `#pragma once` must hold through both.
         let is_once = self.headers.all.iter().any(|other| {
             other.is_once
@@ -93,7 +93,7 @@ impl Preprocessor<'_> {
             return Ok(known);
         }
         match self.files.read(path) {
-            Ok(bytes) => self.add_header(path, &bytes, span).map(Some),
+            Ok(source) => self.add_header(path, source, span).map(Some),
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
             {

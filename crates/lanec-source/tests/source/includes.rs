@@ -65,3 +65,14 @@ fn a_missing_file_ends_the_work() {
     check_error("#include \"no.h\"\n#error later", "1:10: cannot find the included file `no.h`");
     check_error("#include no", "1:1: expected a file name");
 }
+
+#[test]
+fn a_header_that_was_lexed_before_gives_what_its_text_gives() {
+    // A header's name and a skipped group hold what looks like the start of a comment or a string.
+    let text = "#define F(x) x + \\\n x // twice\r\n#include <a/*b>\nF (1) /* c */ d\n#if 0\ndon't\n#else\ne\n#endif\n\
+                #define S(x) #x\nS( f  g\nh )i\\\nj F\n(2) __LINE__ /* open";
+    let files = [("lexed.h", text), ("a/*b", "k")];
+    let [direct, replayed] = [text, "#include \"lexed.h\""].map(|main| Run::with(main, &Default::default(), &files));
+    assert_eq!(direct.text(), "k 1 + 1 d e \"f g h\" ij 2 + 2 14");
+    assert_eq!((replayed.text(), replayed.messages()), (direct.text(), direct.messages()));
+}

@@ -7,20 +7,21 @@ mod includes;
 mod lexing;
 mod limits;
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use lanec_source::{Context, Diagnostic, FileSystem, PreprocessOptions, Style, Token, TokenKind, preprocess};
+use lanec_source::{
+    Context, Diagnostic, FileSystem, PreprocessOptions, SourceText, Style, Token, TokenKind, preprocess,
+};
 
 /// Paths and their contents.
 struct Files<'a>(&'a [(&'a str, &'a str)]);
 
 impl FileSystem for Files<'_> {
-    fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
+    fn read(&self, path: &Path) -> io::Result<SourceText> {
         let (_, text) = self.0.iter().find(|(name, _)| Path::new(name) == path).ok_or(io::ErrorKind::NotFound)?;
-        Ok(text.as_bytes().into())
+        Ok(SourceText::decode(text.as_bytes().into()).lexed())
     }
 
     fn entries(&self, folder: &Path) -> Vec<OsString> {

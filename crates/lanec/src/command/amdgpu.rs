@@ -13,7 +13,7 @@ pub(super) struct AmdgpuArguments {
     wave_size: Option<u32>,
     /// The libLLVM to open [default: $LANEC_LLVM, the system's, or the Rust toolchain's]
     #[arg(long, value_name = "FILE")]
-    llvm: Option<PathBuf>,
+    pub(super) llvm: Option<PathBuf>,
     /// The folder of ROCm's device libraries [default: $ROCM_DEVICE_LIBS, or under $ROCM_PATH or /opt/rocm]
     #[arg(long, value_name = "FOLDER")]
     device_libs: Option<PathBuf>,
@@ -35,14 +35,15 @@ impl AmdgpuArguments {
         options.amdgpu.verify = self.verify;
         Ok(options)
     }
+}
 
-    pub(super) fn compiler(&self) -> Compiler {
-        lanec_amdgpu::set_fatal_error_hook(|reason| {
-            streams::tell(&format!("error: LLVM cannot compile this module: {reason}\n"));
-            std::process::exit(1)
-        });
-        self.llvm.as_ref().map_or_else(Compiler::new, Compiler::with_llvm)
-    }
+/// A compiler whose libLLVM, if it gives up, ends the command with an error.
+pub(super) fn compiler(llvm: Option<&PathBuf>) -> Compiler {
+    lanec_amdgpu::set_fatal_error_hook(|reason| {
+        streams::tell(&format!("error: LLVM cannot compile this module: {reason}\n"));
+        std::process::exit(1)
+    });
+    llvm.map_or_else(Compiler::new, Compiler::with_llvm)
 }
 
 /// A line for each kernel of a code object.

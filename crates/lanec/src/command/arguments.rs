@@ -1,10 +1,9 @@
 //! The arguments that every subcommand which compiles shares, and the names of the library's choices.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lanec_source::{MacroOption, Style};
+use lanec_source::MacroOption;
 
 use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
 
@@ -79,9 +78,7 @@ impl SourceArguments {
         options.macros.extend(self.defines.iter().cloned().map(MacroOption::Define));
         options.include_folders.clone_from(&self.include_folders);
         options.warnings.ignore_all = self.no_warnings;
-        let colour =
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        options.style = Style::Rich { colour };
+        options.style = super::messages::MessageFormat::Human.style();
         let warnings = self.warnings.iter().map(|warning| format!("-W{warning}"));
         options
             .optimization(self.optimization)

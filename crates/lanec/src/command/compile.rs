@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use lanec_source::Style;
-
 use super::amdgpu::{self, AmdgpuArguments};
 use super::arguments::{EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
 use super::messages::{MessageFormat, Messages};
@@ -24,6 +22,25 @@ pub(super) struct Arguments {
     /// Where to write; `-` is standard output, where text goes by default
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Write the entry points, resources and layouts as JSON
+    #[arg(long, value_name = "FILE")]
+    reflect: Option<PathBuf>,
+    /// Write the files read as a rule for Make or Ninja
+    #[arg(long, value_name = "FILE", requires = "output")]
+    depfile: Option<PathBuf>,
+    /// The form of errors and warnings, which go to standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+    /// Show where the time went
+    #[arg(long)]
+    time_passes: bool,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+/// The arguments that decide the output, which a manifest takes too.
+#[derive(clap::Args)]
+pub(super) struct Choices {
     /// The form of the output
     #[arg(long, value_name = "FORM", default_value = "binary", value_parser = one_of(EMITS))]
     emit: Emit,
@@ -42,24 +59,24 @@ pub(super) struct Arguments {
     /// What float arithmetic may do, beyond what its language allows
     #[arg(long, value_name = "MODE", default_value = "default", value_parser = one_of(FLOAT_MODES))]
     float_mode: FloatMode,
-    /// Write the entry points, resources and layouts as JSON
-    #[arg(long, value_name = "FILE")]
-    reflect: Option<PathBuf>,
-    /// Write the files read as a rule for Make or Ninja
-    #[arg(long, value_name = "FILE", requires = "output")]
-    depfile: Option<PathBuf>,
-    /// The form of errors and warnings, which go to standard error
-    #[arg(long, value_name = "FORMAT", default_value = "human")]
-    message_format: MessageFormat,
-    /// Show where the time went
-    #[arg(long)]
-    time_passes: bool,
     #[command(flatten)]
     kernel: KernelArguments,
     #[command(flatten)]
     amdgpu: AmdgpuArguments,
     #[command(flatten)]
     source: SourceArguments,
+}
+
+impl Choices {
+    pub(super) fn options(&self, target: Target) -> Result<Options, Error> {
+        let options = self.source.apply(Options {
+            language: self.language,
+            entry: self.entry.clone(),
+            stage: self.stage,
+            ..Options::new(target).emit(self.emit).library(self.library).float_mode(self.float_mode)
+        })?;
+        self.amdgpu.apply(self.kernel.apply(options)?)
+    }
 }
 
 pub(super) fn run(arguments: Arguments) -> ExitCode {
@@ -69,30 +86,21 @@ pub(super) fn run(arguments: Arguments) -> ExitCode {
 }
 
 fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
-    let mut options = arguments.source.apply(Options {
-        language: arguments.language,
-        entry: arguments.entry,
-        stage: arguments.stage,
-        float_mode: arguments.float_mode,
+    let Choices { amdgpu: machine, .. } = &arguments.choices;
+    let options = Options {
         reflect: arguments.reflect.is_some(),
         time_passes: arguments.time_passes,
-        ..Options::new(arguments.target).emit(arguments.emit).library(arguments.library)
-    })?;
-    options = arguments.amdgpu.apply(arguments.kernel.apply(options)?)?;
-    match arguments.message_format {
-        MessageFormat::Human => {}
-        MessageFormat::Dxc => options.style = Style::Dxc,
-        MessageFormat::Json => options.style = Style::Rich { colour: false },
-    }
-
-    let output = arguments.amdgpu.compiler().compile(&Input::open(&arguments.input)?.source(), &options)?;
+        style: arguments.message_format.style(),
+        ..arguments.choices.options(arguments.target)?
+    };
+    let output = amdgpu::compiler(machine.llvm.as_ref()).compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
-    if arguments.amdgpu.stats {
+    if machine.stats {
         messages.text += &amdgpu::statistics(output.bytes())?;
     }
     let path = match arguments.output {
-        None if arguments.emit != Emit::Binary || options.target == Target::Llvm => Some("-".into()),
-        None if arguments.reflect.is_none() && !arguments.amdgpu.stats => {
+        None if options.emit != Emit::Binary || options.target == Target::Llvm => Some("-".into()),
+        None if arguments.reflect.is_none() && !machine.stats => {
             return Err(Error::new("the source compiles, but there is no `-o FILE` to write it to"));
         }
         path => path,

@@ -1,7 +1,10 @@
 //! Gathers what a command has to say, so that it comes out in one piece when many commands share a terminal.
 
+use std::io::{IsTerminal, stderr};
 use std::process::ExitCode;
 use std::time::Duration;
+
+use lanec_source::Style;
 
 use super::streams;
 use crate::{Diagnostic, Error, Output};
@@ -15,6 +18,18 @@ pub(super) enum MessageFormat {
     Dxc,
     /// One object on each line
     Json,
+}
+
+impl MessageFormat {
+    pub(super) fn style(self) -> Style {
+        let wants_colour =
+            || stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        match self {
+            MessageFormat::Human => Style::Rich { colour: wants_colour() },
+            MessageFormat::Dxc => Style::Dxc,
+            MessageFormat::Json => Style::Rich { colour: false },
+        }
+    }
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod arguments;
+mod build;
 mod compile;
 mod dxc;
 mod formats;
@@ -24,6 +25,7 @@ Examples:
   lanec compile blur.hlsl -t vulkan -o blur.spv
   lanec compile saxpy.cl -t opencl -o saxpy.spv
   lanec compile saxpy.cl -t gfx1100 -o saxpy.hsaco
+  lanec build shaders.toml
   lanec dxc -spirv -T ps_6_6 -E shade lighting.hlsl -Fo lighting.spv
   lanec run pipeline.yaml blur.hlsl";
 
@@ -40,6 +42,8 @@ llvm        LLVM IR as text
 enum Command {
     /// Compile one source
     Compile(compile::Arguments),
+    /// Compile a whole project, as far as it has changed
+    Build(build::Arguments),
     /// Compile with DXC's own flags
     #[command(disable_help_flag = true)]
     Dxc {
@@ -70,6 +74,7 @@ pub fn run_command() -> ExitCode {
     }
     match Command::try_parse_from(arguments) {
         Ok(Command::Compile(arguments)) => compile::run(arguments),
+        Ok(Command::Build(arguments)) => build::run(arguments),
         Ok(Command::Dxc { flags }) => dxc::run(&flags),
         Ok(Command::Run(arguments)) => run::run(arguments),
         Ok(Command::Targets) => {

@@ -7,6 +7,7 @@ mod dxc;
 mod dxc_flags;
 mod library;
 mod llvm;
+mod manifest;
 mod outputs;
 mod reflection;
 mod run;
