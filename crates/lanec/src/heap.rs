@@ -1,0 +1,21 @@
+//! Asks glibc and Linux for a heap of huge pages, which is kept until the command ends.
+//!
+//! A compilation touches a few megabytes once. In pages of 4 KiB, faulting them in is a quarter of its time.
+
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+/// The most that glibc takes as a threshold. Only what is touched costs memory.
+const RESERVED_BYTES: usize = 32 << 20;
+
+/// Each step is only advice, so a refusal changes nothing but speed.
+pub(crate) fn reserve() {
+    // SAFETY: no other thread runs yet. `block` is neither read nor written, and the advice leaves contents alone.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, RESERVED_BYTES as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * RESERVED_BYTES as i32);
+        let block = libc::malloc(RESERVED_BYTES - HUGE_PAGE_BYTES);
+        let padding = block.addr().next_multiple_of(HUGE_PAGE_BYTES) - block.addr();
+        libc::madvise(block.wrapping_byte_add(padding), RESERVED_BYTES - 2 * HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
+        // What comes before the first huge page stays allocated, so that nothing is put there.
+        std::hint::black_box(libc::realloc(block, padding + 1));
+    }
+}
