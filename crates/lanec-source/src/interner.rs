@@ -1,10 +1,10 @@
 //! Names as 32-bit numbers, so that tables of names are plain arrays.
 
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use cranelift_entity::entity_impl;
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
 /// An interned text. Symbols are numbered densely from zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,7 +22,15 @@ pub struct Interner {
     text: String,
     /// Symbol `n` is `text[bounds[n]..bounds[n + 1]]`.
     bounds: Vec<u32>,
-    table: HashTable<Symbol>,
+    table: HashTable<Entry>,
+}
+
+/// Most names are short, and are then compared by their key alone.
+#[derive(Clone, Copy)]
+struct Entry {
+    key: u64,
+    length: u32,
+    symbol: Symbol,
 }
 
 impl Default for Interner {
@@ -37,13 +45,13 @@ impl Default for Interner {
 impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
-        let hash = hash(text.as_bytes());
-        self.find(hash, text).unwrap_or_else(|| self.insert(hash, text))
+        let key = key(text.as_bytes());
+        self.find(key, text).unwrap_or_else(|| self.insert(key, text))
     }
 
     /// The symbol of a text that has been interned already.
     pub fn get(&self, text: &str) -> Option<Symbol> {
-        self.find(hash(text.as_bytes()), text)
+        self.find(key(text.as_bytes()), text)
     }
 
     #[inline]
@@ -57,17 +65,21 @@ impl Interner {
         self.bounds.len() - 1
     }
 
-    #[inline]
-    fn find(&self, hash: u64, text: &str) -> Option<Symbol> {
-        let all = self.text.as_bytes();
-        self.table.find(hash, |&symbol| &all[range(&self.bounds, symbol)] == text.as_bytes()).copied()
+    #[inline(always)]
+    fn find(&self, key: u64, text: &str) -> Option<Symbol> {
+        let is_it = |entry: &Entry| {
+            (entry.key, entry.length as usize) == (key, text.len())
+                && (text.len() <= size_of::<u64>() || self.resolve(entry.symbol) == text)
+        };
+        self.table.find(spread(key), is_it).map(|entry| entry.symbol)
     }
 
-    fn insert(&mut self, text_hash: u64, text: &str) -> Symbol {
+    #[inline(never)]
+    fn insert(&mut self, key: u64, text: &str) -> Symbol {
         let symbol = Symbol(self.len() as u32);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
-        self.table.insert_unique(text_hash, symbol, |&old| hash(&self.text.as_bytes()[range(&self.bounds, old)]));
+        self.table.insert_unique(spread(key), Entry { key, length: text.len() as u32, symbol }, |old| spread(old.key));
         symbol
     }
 }
@@ -77,9 +89,18 @@ fn range(bounds: &[u32], symbol: Symbol) -> std::ops::Range<usize> {
     bounds[symbol.0 as usize] as usize..bounds[symbol.0 as usize + 1] as usize
 }
 
-#[inline]
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = FxHasher::default();
-    hasher.write(bytes);
-    hasher.finish()
+/// With its length, this tells a text of up to eight bytes. For a longer one it is a hash.
+#[inline(always)]
+fn key(bytes: &[u8]) -> u64 {
+    match (bytes.first_chunk().zip(bytes.last_chunk()), bytes) {
+        _ if bytes.len() > size_of::<u64>() => FxBuildHasher.hash_one(bytes),
+        (Some((&first, &last)), _) => u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)),
+        (None, []) => 0,
+        (None, _) => u32::from_le_bytes([bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]).into(),
+    }
+}
+
+#[inline(always)]
+fn spread(key: u64) -> u64 {
+    FxBuildHasher.hash_one(key)
 }

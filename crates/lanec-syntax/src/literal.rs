@@ -33,9 +33,9 @@ pub fn parse_number(text: &str) -> Result<NumberLiteral, LiteralError> {
     if !text.bytes().any(|byte| byte == b'.' || byte.to_ascii_lowercase() == exponent) {
         return parse_integer(text).map(NumberLiteral::Integer);
     }
-    let float = match text.split_once("#INF") {
-        Some(("1.", suffix)) => FloatLiteral { value: f64::INFINITY, suffix: float_suffix(suffix)? },
-        _ => {
+    let float = match text.strip_prefix("1.#INF") {
+        Some(suffix) => FloatLiteral { value: f64::INFINITY, suffix: float_suffix(suffix)? },
+        None => {
             let text = hexadecimal.unwrap_or(text);
             let (number, suffix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
             let suffix = float_suffix(suffix)?;

@@ -89,11 +89,13 @@ impl Checker<'_> {
         given.zip(self.leaves(to)).is_some_and(|(given, wanted)| given.concat().into_iter().zip(wanted).all(fits))
     }
 
+    #[inline]
     pub(super) fn implicit(&mut self, value: ExprId, to: Ty) -> ExprId {
+        if self.type_of(value) == to { value } else { self.implicit_to_another(value, to) }
+    }
+
+    fn implicit_to_another(&mut self, value: ExprId, to: Ty) -> ExprId {
         let Expr { ty: from, span, .. } = self.program.expressions[value];
-        if from == to {
-            return value;
-        }
         if !self.converts_implicitly(from, to) {
             let error =
                 Diagnostic::error(span, format!("{} cannot be converted to {}", self.quote(from), self.quote(to)));

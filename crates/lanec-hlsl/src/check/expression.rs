@@ -41,6 +41,7 @@ impl Checker<'_> {
                 self.program.strings.push(String::from_utf8_lossy(&self.unit[bytes]).into_owned());
                 self.add(ExprKind::String(self.program.strings.len() as u32 - 1), Ty::String, span)
             }
+            Written::Name(symbol) if let Some(id) = self.locals.variable(symbol) => self.variable_use(id, span),
             Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => match self.resolve_name(kind, span) {
                 Some(resolved) => self.named_value(resolved, span),
                 None => self.poison(span),

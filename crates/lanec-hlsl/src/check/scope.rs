@@ -107,6 +107,11 @@ struct Local {
 }
 
 impl Locals {
+    /// Most names are of local variables, and need no wider search.
+    pub(super) fn variable(&self, name: Symbol) -> Option<VariableId> {
+        if let Entity::Variable(id) = self.find(name, self.floor)?.entity { Some(id) } else { None }
+    }
+
     fn find(&self, name: Symbol, from: usize) -> Option<&Local> {
         (self.innermost[name] as usize).checked_sub(1).filter(|&index| index >= from).map(|index| &self.stack[index])
     }

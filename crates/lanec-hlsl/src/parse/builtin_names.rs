@@ -42,6 +42,7 @@ pub(super) fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
 }
 
 /// What `name` means when nothing declares it. Those of `vk::` and `dx::` are among them.
+#[inline(never)]
 pub(super) fn builtin_meaning(name: &str) -> Meaning {
     if let Some((scalar, shape)) = numeric_type(name) {
         return Meaning::Numeric(scalar, shape);

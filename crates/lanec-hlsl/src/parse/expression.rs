@@ -61,8 +61,18 @@ impl<'a> Grammar<'a> for Parser<'a> {
             TokenKind::ColonColon => self.path_expression()?,
             TokenKind::Identifier if self.cursor.keyword().is_none() => match self.word() {
                 Some(word) if word.is_reserved() => self.keyword_expression(word)?,
-                _ if self.continues_path() || self.lookup(token.text) != Meaning::Value => self.path_expression()?,
-                _ => return Ok(None),
+                _ if self.continues_path() => self.path_expression()?,
+                _ => match self.lookup(token.text) {
+                    Meaning::Value => {
+                        self.cursor.advance();
+                        ExprKind::Name(token.text)
+                    }
+                    Meaning::Numeric(scalar, shape) => {
+                        self.cursor.advance();
+                        self.constructor(TypeKind::Numeric(scalar, shape), token.span)?
+                    }
+                    _ => self.path_expression()?,
+                },
             },
             _ => return Ok(None),
         };

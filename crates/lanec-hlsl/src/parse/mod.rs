@@ -41,6 +41,10 @@ pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -
         pack_matrix_pragmas: Vec::new(),
         deferred_bodies: Vec::new(),
     };
+    // Typical shares, so that the largest arenas seldom move.
+    parser.unit.tree.exprs.reserve(tokens.len() / 2);
+    parser.unit.decls.reserve(tokens.len() / 12);
+    parser.unit.types.reserve(tokens.len() / 9);
     let mut items = Declarations::new();
     loop {
         parser.declarations(Place::Namespace, &mut items);

@@ -187,7 +187,10 @@ impl Scopes {
 
     #[inline]
     fn builtin(&mut self, name: Symbol, names: &Interner) -> Meaning {
-        *self.summaries[name].builtin.get_or_insert_with(|| builtin_meaning(names.resolve(name)))
+        match self.summaries.get(name).and_then(|summary| summary.builtin) {
+            Some(meaning) => meaning,
+            None => *self.summaries[name].builtin.insert(builtin_meaning(names.resolve(name))),
+        }
     }
 
     fn find(&self, scope: ScopeId, name: Symbol) -> Option<Meaning> {

@@ -169,17 +169,23 @@ impl Types {
         (innermost, length.zip(count).map(|(length, count)| length.saturating_mul(count)))
     }
 
+    #[inline]
     pub(crate) fn contents(&self, ty: Ty) -> Contents {
-        let (innermost, count) = self.innermost(ty);
-        let one = match innermost {
+        match ty {
+            Ty::Array(id) => self.contents_of_array(self.arrays[id]),
             Ty::Numeric(numeric) => Contents { numbers: numeric.shape.count(), objects: 0 },
             Ty::Enum(_) => Contents { numbers: 1, objects: 0 },
             Ty::Struct(id) => self.structs[id].contents,
             Ty::Object(id) if self.objects[id].kind == ObjectKind::Pointer => Contents { numbers: 1, objects: 0 },
             Ty::Object(_) => Contents { numbers: 0, objects: 1 },
             _ => Contents::default(),
-        };
-        let count = count.unwrap_or(1);
+        }
+    }
+
+    #[inline(never)]
+    fn contents_of_array(&self, array: Array) -> Contents {
+        let (innermost, count) = self.innermost(array.element);
+        let (one, count) = (self.contents(innermost), count.zip(array.length).map_or(1, |(a, b)| a.saturating_mul(b)));
         Contents { numbers: one.numbers.saturating_mul(count), objects: one.objects.saturating_mul(count) }
     }
 

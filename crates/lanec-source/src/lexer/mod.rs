@@ -3,6 +3,7 @@
 //! A line splice may fall anywhere, even inside a token. The text is never copied to remove them: the common loops
 //! stop at a backslash, and `Text::peek` steps over splices.
 
+mod plain;
 mod recording;
 mod scan;
 mod trivia;
@@ -52,11 +53,8 @@ impl Lexer {
     }
 
     /// The next token, unless `is_wanted` refuses it: then it stays the next.
-    #[inline(always)]
-    pub(crate) fn next_if(&mut self, names: &mut Interner, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token> {
-        if let Some(token) = self.replayed(names) {
-            return is_wanted(token).then(|| self.step_over(token));
-        }
+    #[inline(never)]
+    fn next_if(&mut self, names: &mut Interner, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token> {
         self.skip_trivia::<true>();
         let start = self.position;
         let token = self.token(names);

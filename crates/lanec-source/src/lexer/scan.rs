@@ -79,7 +79,7 @@ impl Text<'_> {
         (!matches!(rest[length], b'\\' | b'"' | b'\'' | 128..)).then_some(start + length)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scan(self, start: usize) -> (TokenKind, usize) {
         use TokenKind::*;
         let after = start + 1;
@@ -131,6 +131,7 @@ impl Text<'_> {
         }
     }
 
+    #[inline(never)]
     fn number_end(self, start: usize) -> usize {
         let (mut previous, mut end) = (self.byte(start), start + 1);
         loop {

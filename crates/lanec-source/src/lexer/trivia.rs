@@ -3,12 +3,22 @@
 use super::{Lexer, Text};
 use crate::Token;
 
+static ENDS_PLAIN_TEXT: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'\n' | b'/' | b'\\' | b'"' | b'\'');
+        byte += 1;
+    }
+    table
+};
+
 impl Lexer {
     #[inline(always)]
     pub(super) fn skip_trivia<const ACROSS_LINES: bool>(&mut self) {
         let (mut at, mut flags) = (self.position, self.flags);
         while let Some(&byte) = self.text.as_bytes().get(at) {
             match byte {
+                b'0'..=b'Z' | b']'.. => break,
                 b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0 | 0x1a => (at, flags) = (at + 1, flags | Token::FOLLOWS_SPACE),
                 b'\n' if ACROSS_LINES => (at, flags) = (at + 1, Token::STARTS_LINE),
                 b'/' => match self.comment_end(at) {
@@ -30,8 +40,7 @@ impl Lexer {
         let mut at = self.position;
         loop {
             let rest = &self.text.as_bytes()[at..];
-            let is_notable = |byte: &u8| matches!(byte, b'\n' | b'/' | b'\\' | b'"' | b'\'');
-            at += rest.iter().position(is_notable).unwrap_or(rest.len());
+            at += rest.iter().position(|&byte| ENDS_PLAIN_TEXT[byte as usize]).unwrap_or(rest.len());
             let text = Text(&self.text);
             at = match text.byte(at) {
                 b'\n' => break,

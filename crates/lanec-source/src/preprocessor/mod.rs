@@ -112,18 +112,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro. That
-    /// is most of them, and here they stay in registers.
+    /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro.
+    #[inline(never)]
     fn copy_plain_tokens(&mut self, output: &mut Vec<Token>) {
-        let is_plain = |token: Token| match token.kind {
-            TokenKind::Identifier => self.macros.bindings[token.text] == Binding::Undefined,
-            kind => !matches!(kind, TokenKind::Hash | TokenKind::End),
-        };
-        while output.len() < limits::TOKENS
-            && let Some(token) = self.lexer.next_if(&mut self.context.names, is_plain)
-        {
-            output.push(token);
-        }
+        let is_plain = |name| self.macros.bindings[name] == Binding::Undefined;
+        self.lexer.copy_plain(&mut self.context.names, output, limits::TOKENS, is_plain);
     }
 
     /// The next token, with directives obeyed and macros left alone.

@@ -18,7 +18,7 @@ pub(super) struct Variant<'a> {
 
 /// `vulkan/post/blur.main.RADIUS=4.spv`
 pub(super) fn default_name(variant: &Variant) -> PathBuf {
-    let entry = variant.entry.map(|entry| portable(entry));
+    let entry = variant.entry.map(portable);
     let macros = variant.permutation.iter().map(|(name, body)| format!("{}={}", portable(name), portable(body)));
     let name = [variant.stem()].into_iter().chain(entry).chain(macros).chain([variant.extension().into()]).join(".");
     [portable(variant.target), variant.folder(), name].iter().collect()
