@@ -5,7 +5,7 @@ mod descriptors;
 #[allow(unsafe_code, reason = "this module calls Vulkan")]
 mod radv;
 mod report;
-#[path = "../versus_dxc/shaders.rs"]
+#[path = "../versus/shaders.rs"]
 mod shaders;
 
 use std::ffi::OsStr;

@@ -1,0 +1,69 @@
+//! Prints the comparison as Markdown tables, one for each peer.
+
+use std::time::Duration;
+
+use crate::process::Cost;
+use crate::shaders::Shader;
+
+/// Each list holds lanec's cost, then the peers'.
+pub(crate) struct Row<'a> {
+    pub(crate) source: &'a Shader,
+    pub(crate) process: Vec<Cost>,
+    /// Empty unless it was measured.
+    pub(crate) in_process: Vec<Duration>,
+}
+
+struct Measure {
+    name: &'static str,
+    of: fn(&Row, usize) -> f64,
+    combine: fn(f64, f64) -> f64,
+}
+
+const MEASURES: [Measure; 4] = [
+    Measure { name: "CPU time in process, ms", of: |row, who| milliseconds(row.in_process[who]), combine: sum },
+    Measure { name: "CPU time as processes, ms", of: |row, who| milliseconds(row.process[who].time), combine: sum },
+    Measure {
+        name: "peak memory, MiB",
+        of: |row, who| row.process[who].peak_bytes as f64 / 1048576.0,
+        combine: f64::max,
+    },
+    Measure { name: "output, KiB", of: |row, who| row.process[who].output_bytes as f64 / 1024.0, combine: sum },
+];
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn sum(a: f64, b: f64) -> f64 {
+    a + b
+}
+
+pub(crate) fn print(rows: &[Row], peers: &[&str], found: usize, each: bool) {
+    let measures = &MEASURES[usize::from(rows[0].in_process.is_empty())..];
+    for (peer, name) in (1..).zip(peers) {
+        if each {
+            print_each(rows, measures, peer, name);
+        }
+        println!("| {} of {found} sources | {name} | lanec | {name} / lanec | median | worst |", rows.len());
+        println!("| --- | ---: | ---: | ---: | ---: | ---: |");
+        for Measure { name, of, combine } in measures {
+            let [theirs, ours] = [peer, 0].map(|who| rows.iter().map(|row| of(row, who)).fold(0.0, combine));
+            let mut ratios: Vec<f64> = rows.iter().map(|row| of(row, peer) / of(row, 0)).collect();
+            ratios.sort_by(f64::total_cmp);
+            let (median, worst) = (ratios[ratios.len() / 2], ratios[0]);
+            println!("| {name} | {theirs:.1} | {ours:.1} | {:.2} | {median:.2} | {worst:.2} |", theirs / ours);
+        }
+        println!();
+    }
+}
+
+fn print_each(rows: &[Row], measures: &[Measure], peer: usize, name: &str) {
+    let cells = |cell: &dyn Fn(&Measure) -> String| measures.iter().map(cell).collect::<Vec<_>>().join(" | ");
+    println!("| {name}, then lanec | {} |", cells(&|measure| measure.name.into()));
+    println!("| --- |{}", " ---: |".repeat(measures.len()));
+    for row in rows {
+        let figures = cells(&|Measure { of, .. }| format!("{:.2} {:.2}", of(row, peer), of(row, 0)));
+        println!("| {} | {figures} |", row.source.path.display());
+    }
+    println!();
+}
