@@ -262,7 +262,12 @@ fn choose_registers(module: &Module, class: &mut [Resource], reserved: &[Resourc
             let message = format!("space {} has no register left for `{}`", resource.space, data.name);
             Diagnostic::error(data.span, message).with_help("an unbounded array takes all the registers from its first")
         })?;
-        taken.insert(taken.partition_point(|&other| other < range(resource)), range(resource));
+        // Neighbours become one range, so that the search stays short.
+        let place = taken.partition_point(|&other| other < range(resource));
+        match taken[..place].last_mut().filter(|before| (before.0, before.2 + 1) == (resource.space, start)) {
+            Some(before) => before.2 = resource.last_register().into(),
+            None => taken.insert(place, range(resource)),
+        }
     }
     Ok(())
 }

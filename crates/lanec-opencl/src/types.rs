@@ -86,6 +86,8 @@ pub(crate) struct Record {
     pub(crate) name: Symbol,
     pub(crate) is_union: bool,
     pub(crate) fields: Vec<Field>,
+    /// The index of each field that has a name.
+    pub(crate) named: FxHashMap<Symbol, u32>,
     /// `None` until it is defined.
     pub(crate) layout: Option<Layout>,
 }
@@ -96,6 +98,8 @@ pub(crate) struct Field {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) offset: u32,
+    /// Its index in the IR's struct, which lacks the members of a union and those that have no size.
+    pub(crate) member: Option<u32>,
 }
 
 pub(crate) struct Types {

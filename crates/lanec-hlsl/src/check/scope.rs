@@ -216,6 +216,10 @@ impl Checker<'_> {
 
     /// Reports a name that means nothing here, or within `scope`.
     pub(super) fn report_unknown(&mut self, name: Name, scope: Option<ScopeId>) {
+        // The search for a likely name is slow, and nobody would read its result.
+        if self.trial.is_some() || self.context.diagnostics.is_full() {
+            return self.error(name.span, "unknown name");
+        }
         let text = self.text(name.symbol);
         let is_vulkan = scope.is_some_and(|scope| self.scopes.with_imports(scope).contains(&ScopeId::VULKAN));
         let qualified = if is_vulkan { format!("vk::{text}") } else { text.to_owned() };

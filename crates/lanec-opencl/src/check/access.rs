@@ -66,12 +66,12 @@ impl Parser<'_> {
     /// The indices of the fields that lead to a name, through anonymous structs and unions.
     pub(super) fn field_path(&self, whole: Ty, name: Symbol) -> Option<FieldPath> {
         let Shape::Record(record) = self.program.types.shape(whole) else { return None };
-        self.program.types.records[record].fields.iter().zip(0..).find_map(|(field, index)| {
-            let mut path = match field.name {
-                found if found == name => FieldPath::new(),
-                Symbol::EMPTY => self.field_path(field.ty, name)?,
-                _ => return None,
-            };
+        let record = &self.program.types.records[record];
+        if let Some(&index) = record.named.get(&name) {
+            return Some(FieldPath::from_slice(&[index]));
+        }
+        record.fields.iter().zip(0..).filter(|(field, _)| field.name == Symbol::EMPTY).find_map(|(field, index)| {
+            let mut path = self.field_path(field.ty, name)?;
             path.insert(0, index);
             Some(path)
         })

@@ -152,19 +152,20 @@ impl Lowerer<'_, '_, '_> {
         if is_empty { pointer } else { self.step(Op::Offset, through, 0, &[pointer, count]) }
     }
 
-    /// The IR's struct lacks the members of a union, and those that have no size.
     pub(super) fn field(&mut self, whole: Memory, ty: Ty, index: u32) -> Memory {
         let types = &self.program.types;
         let Shape::Record(record) = types.shape(ty) else { unreachable!("only a record has fields") };
-        let (record, has_size) = (&types.records[record], |field: &&crate::types::Field| types.size(field.ty) > 0);
+        let record = &types.records[record];
         let field = &record.fields[index as usize];
-        let address = if record.is_union || !has_size(&field) {
-            let bytes = self.size_constant(field.offset);
-            self.step(Op::Offset, Type::I8, 0, &[whole.address, bytes])
-        } else {
-            let (through, member) =
-                (self.memory_type(ty), record.fields[..index as usize].iter().filter(has_size).count());
-            self.step(Op::Member, through, member as u32, &[whole.address])
+        let address = match field.member {
+            Some(member) => {
+                let through = self.memory_type(ty);
+                self.step(Op::Member, through, member, &[whole.address])
+            }
+            None => {
+                let bytes = self.size_constant(field.offset);
+                self.step(Op::Offset, Type::I8, 0, &[whole.address, bytes])
+            }
         };
         Memory { is_punned: whole.is_punned || record.is_union, ..whole.part(address, field.offset) }
     }

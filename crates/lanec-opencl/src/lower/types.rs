@@ -43,7 +43,7 @@ impl Unit<'_> {
 
     /// A union is words as wide as its alignment, so that a copy of its value loses no member's bytes.
     fn record_type(&mut self, types: &mut Types, id: RecordId) -> Type {
-        let (own, record) = (&self.program.types, &self.program.types.records[id]);
+        let record = &self.program.types.records[id];
         let Some(layout) = record.layout else { return Type::I8 };
         let mut members = Vec::new();
         if record.is_union && layout.size > 0 {
@@ -56,7 +56,7 @@ impl Unit<'_> {
                 matrix: None,
             }))));
         }
-        for field in record.fields.iter().filter(|field| !record.is_union && own.size(field.ty) > 0) {
+        for field in record.fields.iter().filter(|field| field.member.is_some()) {
             let (name, ty) = (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
             members.push(Member { name, ty, offset: field.offset, kind: None });
         }

@@ -57,8 +57,9 @@ impl Parser<'_> {
             parts.push((index, Initializer::Value(self.read(object)?)));
             members.push((self.program[outer].name.symbol, self.program[outer].ty.unqualified()));
         }
-        let members = members.into_iter().chain([(name.symbol, UINT)]).map(|(name, ty)| {
-            Ok(Member { name, ty, layout: self.complete_layout(ty, span)?, is_packed: false, alignment: None })
+        let members = members.into_iter().chain([(lanec_source::Symbol::EMPTY, UINT)]).map(|(name, ty)| {
+            let (name, layout) = (Name { symbol: name, span }, self.complete_layout(ty, span)?);
+            Ok(Member { name, ty, layout, is_packed: false, alignment: None })
         });
         let members = members.collect::<Parse<Vec<Member>>>()?;
         let record = self.program.types.records.push(Record { name: name.symbol, ..Record::default() });

@@ -14,7 +14,7 @@ use crate::types::{Field, INT, Layout, Record, RecordId, Shape, Ty, UINT, scalar
 
 /// A field that has no offset yet.
 pub(super) struct Member {
-    pub(super) name: Symbol,
+    pub(super) name: Name,
     pub(super) ty: Ty,
     pub(super) layout: Layout,
     pub(super) is_packed: bool,
@@ -84,12 +84,10 @@ impl Parser<'_> {
                 return Err(self.error(self.cursor.span(), "OpenCL C does not allow bit-fields"));
             } else if ty.space.is_some_and(|space| space != AddressSpace::Function) {
                 return Err(self.error(name.span, "a field cannot have an address space of its own"));
-            } else if name.symbol != Symbol::EMPTY && members.iter().any(|member| member.name == name.symbol) {
-                return Err(self.error(name.span, format!("the field `{}` is declared twice", self.text(name.symbol))));
             } else if name.symbol != Symbol::EMPTY || is_anonymous {
                 let (layout, Attributes { is_packed, alignment, .. }) =
                     (self.layout_of_part(ty, name.span)?, attributes);
-                members.push(Member { name: name.symbol, ty, layout, is_packed, alignment });
+                members.push(Member { name, ty, layout, is_packed, alignment });
             }
             if !self.cursor.eat(TokenKind::Comma) {
                 return self.cursor.expect_semicolon();
@@ -106,11 +104,17 @@ impl Parser<'_> {
     ) -> Parse<()> {
         let (record_data, most) = (&mut self.program.types.records[record], self.packing.last().copied().flatten());
         let mut whole = Layout { size: 0, alignment: alignment.unwrap_or(1), depth: 1 };
-        for member in members {
+        let mut stored = 0..;
+        for (member, index) in members.iter().zip(0..) {
+            let name = member.name.symbol;
+            if name != Symbol::EMPTY && record_data.named.insert(name, index).is_some() {
+                return Err(self.error(member.name.span, format!("the field `{}` is declared twice", self.text(name))));
+            }
             let natural = if member.is_packed { 1 } else { member.layout.alignment };
             let alignment = natural.max(member.alignment.unwrap_or(1)).min(most.unwrap_or(u32::MAX));
             let offset = if record_data.is_union { 0 } else { whole.size.next_multiple_of(alignment.into()) };
-            record_data.fields.push(Field { name: member.name, ty: member.ty, offset: offset as u32 });
+            let place = (!record_data.is_union && member.layout.size > 0).then(|| stored.next()).flatten();
+            record_data.fields.push(Field { name, ty: member.ty, offset: offset as u32, member: place });
             whole.size = whole.size.max(offset + member.layout.size);
             whole.alignment = whole.alignment.max(alignment);
             whole.depth = whole.depth.max(member.layout.depth + 1);
