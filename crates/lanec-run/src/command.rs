@@ -2,7 +2,7 @@
 
 use crate::{Device, DeviceOptions, Error, Pipeline, ShaderDescription};
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,6 +12,9 @@ const LONG_FLAGS: [&str; 6] = ["api", "quiet", "validation-layer", "debug-layer"
 
 /// Gives the SPIR-V for a path on the command line.
 pub type ShaderLoader<'a> = dyn FnMut(&Path, &ShaderDescription) -> Result<Vec<u8>, String> + 'a;
+
+/// Writes the result to the path of `-o`.
+pub type OutputWriter<'a> = dyn Fn(&Path, &[u8]) -> Result<(), String> + 'a;
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -54,8 +57,8 @@ pub fn normalise(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString>
 
 /// Runs the pipeline, checks its results and writes them. One file for all shaders is loaded for each, or once if they
 /// trace rays.
-pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader) -> ExitCode {
-    match execute(&arguments, load_shader) {
+pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader, write: &OutputWriter) -> ExitCode {
+    match execute(&arguments, load_shader, write) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             eprintln!("{ERROR_PREFIX}{message}");
@@ -64,13 +67,13 @@ pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader) -> ExitCode {
     }
 }
 
-fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader) -> Result<(), String> {
+fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader, write: &OutputWriter) -> Result<(), String> {
     let path = &arguments.pipeline;
     let locate = |error: Error| match error.position() {
         Some(position) => format!("{}\n  --> {}:{position}", error.message(), path.display()),
         None => error.to_string(),
     };
-    let text = if is_standard_stream(path) { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
+    let text = if path == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
     let text = text.map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     let mut pipeline = Pipeline::parse(&text).map_err(locate)?;
 
@@ -92,13 +95,7 @@ fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader) -> Result<(), 
         Some(name) => pipeline.png(name).map_err(locate)?,
         None => pipeline.to_yaml().into_bytes(),
     };
-    let output = &arguments.output;
-    match if is_standard_stream(output) { io::stdout().write_all(&bytes) } else { std::fs::write(output, bytes) } {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write {}: {cause}", output.display()))
-        }
-        _ => Ok(()),
-    }
+    write(&arguments.output, &bytes)
 }
 
 /// The results do not depend on the validation layer, so a machine without it still runs the pipeline.
@@ -110,8 +107,4 @@ fn open_device(arguments: &Arguments) -> Result<Device, Error> {
         }
         outcome => outcome,
     }
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path == Path::new("-")
 }

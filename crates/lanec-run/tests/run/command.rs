@@ -32,7 +32,9 @@ Results: [{Result: Six, Rule: BufferExact, Actual: Out, Expected: Wanted}]";
         ];
         let arguments = CommandLine::parse_from(command::normalise(words.map(Into::into))).arguments;
         let source = format!("layout(binding = 0) buffer Out {{ uint value; }}; void main() {{ value = {value}; }}");
-        command::run(arguments, &mut |_, _| Ok(compile("comp", &source)))
+        let write =
+            |path: &std::path::Path, bytes: &[u8]| std::fs::write(path, bytes).map_err(|cause| cause.to_string());
+        command::run(arguments, &mut |_, _| Ok(compile("comp", &source)), &write)
     };
     assert_eq!((run(5), output.exists()), (ExitCode::FAILURE, false));
     assert_eq!(run(6), ExitCode::SUCCESS);

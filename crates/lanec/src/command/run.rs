@@ -24,8 +24,13 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> ExitCode {
+    let write = |path: &Path, bytes: &[u8]| {
+        super::streams::write(path, bytes, &[]).map_err(|error| error.diagnostics[0].message().to_owned())
+    };
     match arguments.source.apply(Options::new(Target::VULKAN)) {
-        Ok(options) => lanec_run::command::run(arguments.run, &mut |path, shader| load(path, shader, options.clone())),
+        Ok(options) => {
+            lanec_run::command::run(arguments.run, &mut |path, shader| load(path, shader, options.clone()), &write)
+        }
         Err(error) => Messages::default().finish(Err(error)),
     }
 }
