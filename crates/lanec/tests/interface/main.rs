@@ -6,6 +6,7 @@ mod compile;
 mod dxc;
 mod dxc_flags;
 mod library;
+mod limits;
 mod llvm;
 mod manifest;
 mod outputs;
