@@ -3,6 +3,7 @@
 //! After a terminator the builder is unreachable until the next region or the end of the construct. Everything may
 //! still be called then: nothing is emitted, and values are undefined.
 
+mod checked;
 mod control;
 mod expansions;
 mod shorthands;

@@ -1,6 +1,6 @@
 //! Checks that a module keeps the IR's rules: its structure here, and each instruction's types in [`typing`].
 
-mod typing;
+pub(crate) mod typing;
 
 use std::fmt;
 
@@ -117,7 +117,7 @@ impl Verifier<'_> {
                 require(self.is_visible[operand], "an operand is not visible here")?;
             }
         }
-        typing::check(self.module, function, instruction)?;
+        typing::check(self.module, function, &function[instruction], function.operands(instruction))?;
         match op {
             Op::If | Op::Switch | Op::Loop | Op::Block => self.shape(instruction),
             Op::Exit | Op::Continue | Op::Repeat => self.jump(instruction),
@@ -127,7 +127,7 @@ impl Verifier<'_> {
     }
 
     fn floating(&self, value: Value) -> Checked {
-        typing::check(self.module, self.function, value)?;
+        typing::check(self.module, self.function, &self.function[value], self.function.operands(value))?;
         self.function.operands(value).iter().try_for_each(|&part| {
             require(self.function[part].op.is_constant(), "a composite holds more than constants")?;
             self.floating(part)

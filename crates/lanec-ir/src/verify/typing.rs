@@ -5,10 +5,9 @@ use smallvec::SmallVec;
 use super::{Checked, require};
 use crate::*;
 
-pub(super) fn check(module: &Module, function: &Function, instruction: Value) -> Checked {
-    let (operation, types) = (&function[instruction], &module.types);
-    let info = operation.op.info();
-    let operands: SmallVec<[Type; 8]> = function.operands(instruction).iter().map(|&each| function[each].ty).collect();
+pub(crate) fn check(module: &Module, function: &Function, operation: &Operation, operands: &[Value]) -> Checked {
+    let (info, types) = (operation.op.info(), &module.types);
+    let operands: SmallVec<[Type; 8]> = operands.iter().map(|&each| function[each].ty).collect();
     let (fixed, is_variadic) = match info.operands {
         [fixed @ .., Pattern::Rest] => (fixed, true),
         fixed => (fixed, false),

@@ -1,0 +1,157 @@
+//! Methods for readers of other compilers' code, whose types cannot be trusted. Each gives `None` if they do not fit.
+
+use super::Builder;
+use crate::verify::typing;
+use crate::{Constant, Flags, Hint, Op, Operation, Pattern, Type, TypeData, Value, Values};
+
+impl Builder<'_> {
+    pub fn try_instruction(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
+        typing::check(self.module, &self.function, &operation, operands).ok()?;
+        Some(self.instruction(operation, operands))
+    }
+
+    pub fn try_emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let is_float = matches!(op.info().result, Pattern::Floats | Pattern::Float);
+        let freedoms = if is_float { self.float_freedoms } else { Flags::empty() };
+        self.try_instruction(Operation::new(op, ty).with_flags(freedoms), operands)
+    }
+
+    /// Takes pointers wherever it takes integers.
+    pub fn try_compare(&mut self, op: Op, left: Value, right: Value) -> Option<Value> {
+        let size = Type::int(self.module.address_bits?)?;
+        let operands = [left, right].map(|value| match self.module.types.space(self.type_of(value)) {
+            Some(_) if self.function[value].op == Op::Zero => self.zero(size),
+            Some(_) => self.emit(Op::PointerToInt, size, &[value]),
+            None => value,
+        });
+        let ty = self.module.types.with_lane_type(self.function[left].ty, Type::BOOL);
+        self.try_emit(op, ty, &operands)
+    }
+
+    /// Whether two floats stand in one of these relations: 1 equal, 2 greater, 4 less, 8 unordered.
+    pub fn try_compare_floats(&mut self, relations: u8, left: Value, right: Value) -> Option<Value> {
+        let ty = self.type_of(left);
+        if ty != self.type_of(right) || !self.module.types.lane_type(ty).is_float() {
+            return None;
+        }
+        Some(match relations {
+            0 => {
+                let truths = self.module.types.with_lane_type(ty, Type::BOOL);
+                self.zero(truths)
+            }
+            1 => self.compare(Op::FloatEqual, left, right),
+            2 => self.compare(Op::FloatLess, right, left),
+            3 => self.compare(Op::FloatLessEqual, right, left),
+            4 => self.compare(Op::FloatLess, left, right),
+            5 => self.compare(Op::FloatLessEqual, left, right),
+            6 => {
+                let (less, greater) =
+                    (self.compare(Op::FloatLess, left, right), self.compare(Op::FloatLess, right, left));
+                self.binary(Op::Or, less, greater)
+            }
+            8 => {
+                let [left, right] = [left, right].map(|value| self.convert(Op::IsNan, value, Type::BOOL));
+                self.binary(Op::Or, left, right)
+            }
+            14 => self.compare(Op::FloatNotEqual, left, right),
+            _ => {
+                let opposite = self.try_compare_floats(!relations & 15, left, right)?;
+                self.unary(Op::Not, opposite)
+            }
+        })
+    }
+
+    /// Takes aggregates too.
+    pub fn try_select(&mut self, mut condition: Value, yes: Value, no: Value) -> Option<Value> {
+        let ty = Some(self.type_of(yes)).filter(|&ty| ty == self.type_of(no))?;
+        if self.type_of(condition) == Type::BOOL {
+            if self.module.types.is_aggregate(ty) {
+                let construct = self.begin_if(condition, Hint::None);
+                self.exit(construct, &[yes]);
+                self.begin_else();
+                self.exit(construct, &[no]);
+                return Some(self.end().first().copied().unwrap_or(yes));
+            }
+            condition = self.splat(condition, self.module.types.lanes(ty));
+        }
+        self.try_emit(Op::Select, ty, &[condition, yes, no])
+    }
+
+    /// The part at the end of a path of indices.
+    pub fn try_extract(&mut self, whole: Value, path: &[u32]) -> Option<Value> {
+        path.iter().try_fold(whole, |whole, &index| {
+            (index < self.module.types.part_count(self.type_of(whole))?).then(|| self.extract(whole, index))
+        })
+    }
+
+    pub fn try_insert(&mut self, whole: Value, path: &[u32], part: Value) -> Option<Value> {
+        let Some((&index, rest)) = path.split_first() else { return Some(part) };
+        let inner = if rest.is_empty() { whole } else { self.try_extract(whole, &[index])? };
+        let inner = self.try_insert(inner, rest, part)?;
+        self.try_instruction(Operation::new(Op::Insert, self.type_of(whole)).with(index, 0), &[whole, inner])
+    }
+
+    /// Picks among the lanes of two vectors, numbered through both. A lane that is `None` does not matter.
+    pub fn try_shuffle(&mut self, sources: [Value; 2], picks: &[Option<u32>]) -> Option<Value> {
+        let [first, second] = sources.map(|source| self.module.types.lanes(self.type_of(source)));
+        let [lane, other] = sources.map(|source| self.module.types.lane_type(self.type_of(source)));
+        let is_in_range = picks.iter().flatten().all(|&pick| pick < first + second);
+        if lane != other || !lane.is_scalar() || !is_in_range || !(1..=16).contains(&picks.len()) {
+            return None;
+        }
+        let is_second_undefined = self.function[sources[1]].op == Op::Undefined;
+        if picks.iter().flatten().all(|&pick| pick < first || is_second_undefined) {
+            let lanes: Vec<u8> =
+                picks.iter().map(|pick| pick.filter(|&pick| pick < first).unwrap_or(0) as u8).collect();
+            return Some(self.swizzle(sources[0], &lanes));
+        }
+        let lanes = picks.iter().map(|&pick| match pick {
+            Some(pick) if pick < first => self.extract(sources[0], pick),
+            Some(pick) => self.extract(sources[1], pick - first),
+            None => self.undefined(lane),
+        });
+        let lanes: Values = lanes.collect();
+        Some(self.vector(&lanes))
+    }
+
+    /// A pointer as one of the type `ty`. Null stays null.
+    pub fn try_cast_pointer(&mut self, pointer: Value, ty: Type) -> Option<Value> {
+        self.module.types.space(self.type_of(pointer)).and(self.module.types.space(ty))?;
+        Some(match self.function[pointer].op {
+            _ if self.type_of(pointer) == ty => pointer,
+            op @ (Op::Zero | Op::Undefined) => self.emit(op, ty, &[]),
+            _ => self.emit(Op::SpaceCast, ty, &[pointer]),
+        })
+    }
+
+    /// Like [`Builder::as_constant`], but it also takes the addresses in globals.
+    pub fn as_initializer(&self, value: Value) -> Option<Constant> {
+        let (operation, operands, module) = (&self.function[value], self.function.operands(value), &*self.module);
+        let steps = |stride: u32| Some(self.function.scalar(operands[1])?.signed().wrapping_mul(stride.into()));
+        let distance = match operation.op {
+            Op::Address => return Some(Constant::Address { global: operation.global(), byte_offset: 0 }),
+            Op::Construct => {
+                return operands
+                    .iter()
+                    .map(|&part| self.as_initializer(part))
+                    .collect::<Option<_>>()
+                    .map(Constant::Composite);
+            }
+            Op::SpaceCast | Op::PointerToInt | Op::IntToPointer => 0,
+            Op::Offset => steps(module.size_of(operation.accessed_type()))?,
+            Op::Element => steps(module.size_of(module.types.part(operation.accessed_type(), 0)?))?,
+            Op::Member => match &module.types[operation.accessed_type()] {
+                TypeData::Struct(fields) => fields.members[operation.immediates[1] as usize].offset.into(),
+                _ => return None,
+            },
+            _ => return self.as_constant(value),
+        };
+        match self.as_initializer(operands[0])? {
+            Constant::Address { global, byte_offset } => {
+                Some(Constant::Address { global, byte_offset: byte_offset.wrapping_add(distance) })
+            }
+            Constant::Zero | Constant::Scalar(0) if distance == 0 => Some(Constant::Zero),
+            _ => None,
+        }
+    }
+}
