@@ -76,6 +76,17 @@ impl Overload {
         fitting.iter().map(|each| each.0).min_by_key(|each| each.number().is_signed() != is_signed)
     }
 
+    /// Builds the overload that [`Overload::matching`] finds.
+    pub fn build_matching(
+        builder: &mut Builder,
+        name: &str,
+        is_signed: bool,
+        result: Type,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        Some(Overload::matching(builder, name, is_signed, result, arguments)?.build(builder, result, arguments))
+    }
+
     /// The overload that a library instruction calls.
     pub fn of(operation: &Operation) -> Option<Overload> {
         let ([row, variant], is_library) =

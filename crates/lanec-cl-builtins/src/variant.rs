@@ -37,13 +37,21 @@ const SPACES: [AddressSpace; 5] = [
 ];
 
 /// In the order of SPIR-V's rounding modes, after the default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rounding {
+    #[default]
     Default,
     ToEven,
     ToZero,
     Up,
     Down,
+}
+
+impl Rounding {
+    /// From SPIR-V's number for it.
+    pub fn of_mode(mode: u32) -> Option<Rounding> {
+        [Rounding::ToEven, Rounding::ToZero, Rounding::Up, Rounding::Down].get(mode as usize).copied()
+    }
 }
 
 /// A choice on each axis, four bits each.

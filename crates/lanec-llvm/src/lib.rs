@@ -1,12 +1,16 @@
-//! Internal to lanec: a syntax tree of LLVM IR, with its parser, its printer and the upgrade of old IR.
+//! Internal to lanec: a syntax tree of LLVM IR with its parser, printer and upgrade, and the ways to and from our IR.
 #![forbid(unsafe_code)]
 
 mod parse;
 mod print;
+mod read;
+mod spir;
 pub mod tree;
 mod upgrade;
 pub mod write;
 
 pub use parse::{ParseError, parse};
 pub use print::print;
+pub use read::{is_portable, read};
+pub use spir::write_spir;
 pub use upgrade::{Warning, upgrade};

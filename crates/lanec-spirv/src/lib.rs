@@ -1,4 +1,4 @@
-//! Internal to lanec: writes the IR as SPIR-V.
+//! Internal to lanec: writes the IR as SPIR-V, and [`read`]s the SPIR-V of kernels.
 //!
 //! `writer` holds what all of SPIR-V shares: sections, types, constants, control flow, arithmetic and atomics.
 //! [`vulkan`] adds resources, stages and what else is particular to shaders, and [`kernel`] what OpenCL needs.
@@ -8,6 +8,7 @@
 mod writer;
 
 pub mod kernel;
+pub mod read;
 pub mod vulkan;
 
 use rspirv::binary::Disassemble;

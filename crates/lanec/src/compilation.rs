@@ -11,7 +11,7 @@ use lanec_source::{Context, PreprocessOptions, Span, Token};
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
 use crate::target::amdgpu::Llvm;
-use crate::{Diagnostic, Emit, Error, Language, Options, Output, Source, language, target};
+use crate::{Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target};
 
 pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
@@ -72,14 +72,20 @@ impl<'a> Compilation<'a> {
         if self.options.dxil.is_root_signature {
             return target::dxil::write_root_signature(self);
         }
-        if language::choose(self)? == Language::Llvm
-            && self.options.target.takes_llvm()
-            && self.options.emit != Emit::Ir
-        {
-            let tree = language::llvm::read_tree(self, &bytes)?;
-            return target::write_llvm(self, lanec_llvm::print(&tree));
+        let language = language::choose(self);
+        if language != Language::Spirv && !self.options.specializations.is_empty() {
+            return self.fail("only a source in SPIR-V has specialisation constants to set");
         }
-        let module = language::read(self, &bytes)?;
+        let module = match language {
+            Language::Llvm => {
+                let tree = language::llvm::read_tree(self, &bytes)?;
+                if target::takes_as_it_is(self.options, &tree) {
+                    return target::write_llvm(self, lanec_llvm::print(&tree));
+                }
+                language::llvm::translate(self, &tree)?
+            }
+            _ => language::read(self, &bytes)?,
+        };
         self.finish(module)
     }
 
@@ -92,8 +98,11 @@ impl<'a> Compilation<'a> {
     }
 
     fn optimize(&mut self, module: &mut Module) -> Option<()> {
-        let options =
-            lanec_opt::Options { level: self.options.optimization, keep_calls: self.options.target.has_calls(module) };
+        // Another compiler has made such a source, and a driver's will take the result.
+        let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
+            && matches!(self.options.target, Target::OpenCl | Target::Llvm);
+        let level = if is_translation && !self.options.is_optimization_given { 0 } else { self.options.optimization };
+        let options = lanec_opt::Options { level, keep_calls: self.options.target.has_calls(module) };
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
             false => lanec_opt::optimize(module, &options),

@@ -71,6 +71,7 @@ pub struct Options {
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<PathBuf>,
     pub(crate) optimization: u8,
+    pub(crate) is_optimization_given: bool,
     pub(crate) debug_info: bool,
     pub(crate) reflect: bool,
     pub(crate) strict_floats: bool,
@@ -85,6 +86,8 @@ pub struct Options {
     pub(crate) opencl: lanec_opencl::Options,
     /// The minor version, for the OpenCL target.
     pub(crate) kernel_spirv_version: Option<u8>,
+    /// IDs with the text of their values, for a source in SPIR-V.
+    pub(crate) specializations: Vec<(u32, String)>,
 }
 
 impl Options {
@@ -100,6 +103,7 @@ impl Options {
             macros: Vec::new(),
             include_folders: Vec::new(),
             optimization: 3,
+            is_optimization_given: false,
             debug_info: false,
             reflect: false,
             strict_floats: false,
@@ -113,6 +117,7 @@ impl Options {
             dxil: Default::default(),
             opencl: lanec_opencl::Options::default(),
             kernel_spirv_version: None,
+            specializations: Vec::new(),
         }
     }
 
@@ -153,9 +158,10 @@ impl Options {
         self
     }
 
-    /// Sets the optimiser's effort, from 0 to 3. More counts as 3.
+    /// Sets the optimiser's effort, from 0 to 3. More counts as 3. The default is 3, but a translation between LLVM IR
+    /// and SPIR-V is not optimised unless this is set.
     pub fn optimization(self, level: u8) -> Self {
-        Options { optimization: level.min(3), ..self }
+        Options { optimization: level.min(3), is_optimization_given: true, ..self }
     }
 
     /// Records the file and line of each instruction.
@@ -198,7 +204,8 @@ impl Options {
     }
 
     /// Applies build options as OpenCL spells them (`-cl-std=CL2.0`, `-D NAME`, `-w`, ...), and for
-    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`.
+    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`. For a source in SPIR-V,
+    /// `--spec-constant ID=VALUE` sets a specialisation constant.
     ///
     /// # Errors
     ///

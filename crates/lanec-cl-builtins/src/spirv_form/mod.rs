@@ -1,11 +1,19 @@
 //! How an overload is written in SPIR-V, as data that a writer follows forwards and [`SpirvReader`] backwards.
 
-mod read;
+mod arithmetic;
+mod declarations;
+mod instruction;
+mod memory;
+mod objects;
+mod search;
 
 use lanec_ir::{AtomicOp, Builtin};
+use rspirv::grammar::{INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spirv::{BuiltIn, Capability, Op, OpenclStd100Op};
 
-pub use self::read::{SpirvInstruction, SpirvReader};
+pub use self::declarations::{apply_execution_mode, image_of_operands, image_operands, read_variable};
+pub use self::instruction::{Decorations, SpirvInstruction, SpirvReader};
+pub use self::objects::constant_sampler;
 use crate::plain::Plain;
 use crate::table::rows;
 use crate::variant::{Axis, LANES, Variant};
@@ -22,16 +30,17 @@ pub enum Opcode {
 }
 
 impl Opcode {
-    /// The opcode, among those of the table, that a function `__spirv_NAME` stands for.
+    /// The opcode that a function `__spirv_NAME` stands for.
     pub fn from_name(name: &str) -> Option<Opcode> {
-        rows().flat_map(|(_, row)| row.opcodes).flatten().find(|opcode| match opcode {
-            Opcode::Core(op) => format!("{op:?}").replace("ALTERA", "INTEL") == name,
-            Opcode::Extended(op) => name.strip_prefix("ocl_").is_some_and(|name| format!("{op:?}") == name),
-            Opcode::Variable(variable) => {
-                name.strip_prefix("BuiltIn").is_some_and(|name| format!("{variable:?}") == name)
-            }
-            Opcode::Conversion => false,
-        })
+        if let Some(name) = name.strip_prefix("ocl_") {
+            let found = OPENCL_STD_100_INSTRUCTION_TABLE.iter().find(|each| each.opname == name)?;
+            return OpenclStd100Op::from_u32(found.opcode.into()).map(Opcode::Extended);
+        } else if let Some(name) = name.strip_prefix("BuiltIn") {
+            return name.parse().ok().map(Opcode::Variable);
+        }
+        let renamed = name.replace("INTEL", "ALTERA");
+        let found = INSTRUCTION_TABLE.iter().find(|each| each.opname == name || each.opname == renamed)?;
+        Some(Opcode::Core(found.opcode))
     }
 }
 
@@ -205,4 +214,11 @@ pub fn atomic_opcode(op: AtomicOp) -> Option<Op> {
         AtomicOp::FloatMax => Op::AtomicFMaxEXT,
         AtomicOp::Nand | AtomicOp::IncrementWrap | AtomicOp::DecrementWrap => return None,
     })
+}
+
+/// Whether a function of the module names an entry point by its index.
+pub fn enqueues_blocks(module: &lanec_ir::Module) -> bool {
+    let instructions = module.functions.values().flat_map(|function| function.instructions.values());
+    let forms = instructions.filter_map(|each| Overload::of(&each.operation)?.form());
+    forms.flat_map(|form| form.operands).any(|operand| matches!(operand, Operand::Kernel(_)))
 }

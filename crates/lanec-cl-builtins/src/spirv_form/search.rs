@@ -5,20 +5,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::ImageOperands;
 
+use super::SpirvInstruction;
 use crate::signature::Patterns;
 use crate::table::rows;
 use crate::types::size_array;
 use crate::{Adaptation, Element, Encoding, Form, Opcode, Operand, Overload, Signature};
-
-pub struct SpirvInstruction<'a> {
-    pub opcode: Opcode,
-    pub result: Type,
-    /// A literal is an `i32` constant, as is a kernel, by the index of its entry point. An image that is joined with
-    /// a sampler is two operands: the image, then the sampler.
-    pub operands: &'a [Value],
-    /// What the first pointer among the operands points to, if that is known.
-    pub pointee: Option<Type>,
-}
 
 /// An operand's type, and its value if it may be a literal.
 type Given = (Type, Option<u64>);
@@ -26,13 +17,13 @@ type Key = (Opcode, Type, Option<Type>, SmallVec<[Given; 4]>);
 
 /// Remembers what it has found, for one module.
 #[derive(Default)]
-pub struct SpirvReader {
+pub(super) struct Table {
     found: FxHashMap<Key, Option<(Overload, Signature)>>,
 }
 
-impl SpirvReader {
-    /// `None` if the table has no such instruction. Atomics, barriers and what the IR has itself are the caller's.
-    pub fn build(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
+impl Table {
+    /// `None` if the table has no such instruction.
+    pub(super) fn build(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
         let address_bits = builder.module.address_bits?;
         let function = &builder.function;
         let literal = |value| function.scalar(value).filter(|scalar| !scalar.ty.is_float() || scalar.bits == 0);

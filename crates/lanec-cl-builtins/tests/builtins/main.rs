@@ -111,7 +111,7 @@ fn an_instruction_is_read_as_the_overload_that_has_its_form() {
     let [value, truth] = [Type::I16, Type::BOOL].map(|ty| builder.parameter(ty));
     let [inclusive, workgroup, subgroup] = [1, 2, 3].map(|number| builder.i32(number));
     let mut read = |name: &str, result, operands: &[Value]| {
-        let instruction = SpirvInstruction { opcode: Opcode::from_name(name)?, result, operands, pointee: None };
+        let instruction = SpirvInstruction::new(Opcode::from_name(name)?, result, operands);
         SpirvReader::default().build(&mut builder, &instruction)?;
         let called =
             builder.function.instructions.values().filter_map(|each| Overload::of(&each.operation)).next_back();

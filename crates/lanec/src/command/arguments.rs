@@ -8,7 +8,7 @@ use lanec_source::MacroOption;
 use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
 
 pub(super) const LANGUAGES: &[(&str, Language)] =
-    &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl), ("llvm", Language::Llvm)];
+    &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl), ("llvm", Language::Llvm), ("spirv", Language::Spirv)];
 
 pub(super) const EMITS: &[(&str, Emit)] = &[
     ("binary", Emit::Binary),
@@ -56,9 +56,9 @@ pub(super) struct SourceArguments {
     /// Search this folder for includes
     #[arg(short = 'I', value_name = "FOLDER")]
     include_folders: Vec<PathBuf>,
-    /// The optimiser's effort, from 0 to 3
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, value_parser = clap::value_parser!(u8).range(..=3), overrides_with = "optimization")]
-    optimization: u8,
+    /// The optimiser's effort, from 0 to 3 [default: 3, and 0 between LLVM IR and SPIR-V]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3), overrides_with = "optimization")]
+    optimization: Option<u8>,
     /// Record the file and line of each instruction
     #[arg(short = 'g')]
     debug_info: bool,
@@ -79,11 +79,10 @@ impl SourceArguments {
         options.include_folders.clone_from(&self.include_folders);
         options.warnings.ignore_all = self.no_warnings;
         options.style = super::messages::MessageFormat::Human.style();
+        if let Some(level) = self.optimization {
+            options = options.optimization(level);
+        }
         let warnings = self.warnings.iter().map(|warning| format!("-W{warning}"));
-        options
-            .optimization(self.optimization)
-            .debug_info(self.debug_info)
-            .dxc_flags(warnings)?
-            .dxc_flags(&self.dxc_flags)
+        options.debug_info(self.debug_info).dxc_flags(warnings)?.dxc_flags(&self.dxc_flags)
     }
 }

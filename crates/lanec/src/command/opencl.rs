@@ -16,13 +16,17 @@ pub(super) struct KernelArguments {
     /// The width of an address: 32 or 64
     #[arg(long, value_name = "BITS", default_value = "64")]
     address_bits: String,
+    /// Set a specialisation constant of a source in SPIR-V
+    #[arg(long, value_name = "ID=VALUE")]
+    spec_constant: Vec<String>,
 }
 
 impl KernelArguments {
     pub(super) fn apply(&self, options: Options) -> Result<Options, Error> {
         let version = self.spirv_version.iter().flat_map(|version| ["--spirv-version", version]);
         let others = self.build_option.iter().map(String::as_str).chain(["--address-bits", &self.address_bits]);
-        options.opencl_flags(version.chain(others))
+        let constants = self.spec_constant.iter().flat_map(|constant| ["--spec-constant", constant]);
+        options.opencl_flags(version.chain(constants).chain(others))
     }
 }
 

@@ -1,4 +1,4 @@
-//! LLVM IR, as text or bitcode, to its syntax tree.
+//! LLVM IR, as text or bitcode, to its syntax tree, and that to the IR.
 
 use lanec_llvm::tree::Module;
 use lanec_source::Diagnostic;
@@ -25,4 +25,11 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: &[u8]) -> Option<M
         compilation.context.diagnostics.push(Diagnostic::warning("llvm-upgrade", warning.span, warning.message));
     }
     Some(module)
+}
+
+pub(crate) fn translate(compilation: &mut Compilation, tree: &Module) -> Option<lanec_ir::Module> {
+    let outcome = compilation.timed("LLVM reader", |_| lanec_llvm::read(tree));
+    let (module, warnings) = compilation.accept(outcome.map_err(|error| vec![*error]))?;
+    warnings.into_iter().for_each(|warning| compilation.context.diagnostics.push(warning));
+    super::accept_translated(compilation, module)
 }

@@ -3,12 +3,14 @@
 pub(crate) mod hlsl;
 pub(crate) mod llvm;
 pub(crate) mod opencl;
+mod spirv;
 
 use std::ffi::OsStr;
 
 use lanec_ir::Module;
 use lanec_source::Token;
 
+use crate::FloatMode;
 use crate::compilation::Compilation;
 
 /// The language of a source.
@@ -21,30 +23,52 @@ pub enum Language {
     OpenCl,
     /// LLVM IR, as text or bitcode.
     Llvm,
+    /// SPIR-V for OpenCL, as a binary.
+    Spirv,
 }
 
 pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
-    match choose(compilation)? {
+    match choose(compilation) {
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
         Language::OpenCl => opencl::preprocess(compilation, bytes),
         Language::Llvm => compilation.fail("LLVM IR has no preprocessor"),
+        Language::Spirv => compilation.fail("SPIR-V has no preprocessor"),
     }
 }
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
-    match choose(compilation)? {
+    match choose(compilation) {
         Language::Hlsl => hlsl::read(compilation, bytes),
         Language::OpenCl => opencl::read(compilation, bytes),
-        Language::Llvm => compilation.fail("LLVM IR is not supported yet for this output: ask for `-t llvm` or AMDGPU"),
+        Language::Llvm => llvm::read_tree(compilation, bytes).and_then(|tree| llvm::translate(compilation, &tree)),
+        Language::Spirv => spirv::read(compilation, bytes),
     }
 }
 
 /// HLSL goes by a score of extensions (`.hlsl`, `.fx`, `.usf`, `.frag`), so it takes all that no other language has.
-pub(crate) fn choose(compilation: &mut Compilation) -> Option<Language> {
-    compilation.options.language.or_else(|| match compilation.source.name.extension().and_then(OsStr::to_str) {
-        Some("cl") => Some(Language::OpenCl),
-        Some("ll" | "bc") => Some(Language::Llvm),
-        Some("spv") => compilation.fail("SPIR-V as input is not supported yet"),
-        _ => Some(Language::Hlsl),
+pub(crate) fn choose(compilation: &Compilation) -> Language {
+    compilation.options.language.unwrap_or_else(|| match compilation.source.name.extension().and_then(OsStr::to_str) {
+        Some("cl") => Language::OpenCl,
+        Some("ll" | "bc") => Language::Llvm,
+        Some("spv") => Language::Spirv,
+        _ => Language::Hlsl,
     })
+}
+
+/// Checks a module that another compiler made, and keeps only the kernel that was asked for, if one was.
+fn accept_translated(compilation: &mut Compilation, mut module: Module) -> Option<Module> {
+    if compilation.options.float_mode == FloatMode::Relaxed {
+        return compilation.fail("LLVM IR and SPIR-V set their own float freedoms");
+    } else if let Err(error) = lanec_ir::verify(&module) {
+        return compilation.fail(format!("the function `{}` is malformed: {}", error.function, error.message));
+    }
+    let Some(name) = &compilation.options.entry else { return Some(module) };
+    if module.entry_points.iter().all(|entry| entry.name != *name) {
+        return compilation.fail(format!("there is no kernel `{name}`"));
+    }
+    // Blocks are named by their places among the entry points.
+    if !lanec_cl_builtins::enqueues_blocks(&module) {
+        module.entry_points.retain(|entry| entry.name == *name);
+    }
+    Some(module)
 }

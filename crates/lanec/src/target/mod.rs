@@ -2,6 +2,7 @@
 
 pub(crate) mod amdgpu;
 pub(crate) mod dxil;
+mod llvm;
 mod opencl;
 pub(crate) mod vulkan;
 
@@ -26,7 +27,8 @@ pub enum Target {
     Dxil,
     /// SPIR-V for OpenCL, as `clCreateProgramWithIL` takes it.
     OpenCl,
-    /// LLVM IR as text, for whatever machine a source in LLVM IR names.
+    /// LLVM IR as text, in the style of SPIR. A source in LLVM IR is only upgraded, unless
+    /// [`Options::optimization`] is set.
     Llvm,
     /// A code object for an AMD processor.
     Amdgpu(AmdgpuTarget),
@@ -53,10 +55,15 @@ impl Target {
             Target::Amdgpu(_) => module.address_bits.is_some(),
         }
     }
+}
 
-    /// Whether LLVM IR reaches it without becoming our IR.
-    pub(crate) fn takes_llvm(&self) -> bool {
-        matches!(self, Target::Llvm | Target::Amdgpu(_))
+/// Whether a module of LLVM IR reaches the target without becoming our IR.
+pub(crate) fn takes_as_it_is(options: &Options, tree: &lanec_llvm::tree::Module) -> bool {
+    match options.target {
+        _ if options.emit == Emit::Ir => false,
+        Target::Llvm => !options.is_optimization_given,
+        Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),
+        _ => false,
     }
 }
 
@@ -89,9 +96,7 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     }
     match options.target {
         Target::Amdgpu(ref target) => amdgpu::write(compilation, module, target),
-        Target::Llvm => {
-            compilation.fail("`-t llvm` is not supported yet for this language: try `-t gfx1100 --emit llvm`")
-        }
+        Target::Llvm => llvm::write(compilation, module),
         _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
         Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {
             compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU")

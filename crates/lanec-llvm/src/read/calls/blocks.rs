@@ -1,0 +1,90 @@
+//! The functions to which clang lowers `enqueue_kernel` and the queries about a block.
+//!
+//! They take a block as its kernel and the address of its literal. The table's take the kernel's index, that address,
+//! and the literal's size and alignment.
+
+use lanec_cl_builtins::Overload;
+use lanec_ir::{self as ir, AddressSpace, Op, Operation, Values};
+
+use crate::read::{Code, Fault, Read, invalid};
+use crate::tree::Value;
+
+const MOST_LOCAL_ARGUMENTS: i128 = 1024;
+
+impl Code<'_, '_, '_> {
+    pub(super) fn block_call(&mut self, name: &str, arguments: &[Value], ty: ir::Type) -> Read<ir::Value> {
+        let (arguments, sizes) = match arguments {
+            [rest @ .., count, sizes] if name.ends_with("varargs") => (rest, Some((*count, *sizes))),
+            _ => (arguments, None),
+        };
+        let [before @ .., kernel, literal] = arguments else { return Err(Fault::Types) };
+        let (is_enqueue, mut values) = (name.starts_with("__enqueue_kernel"), self.values(before)?);
+        if is_enqueue && values.len() == 3 {
+            let generic = self.builder.module.types.pointer(AddressSpace::Generic);
+            values.extend([ir::Type::I32, generic, generic].map(|ty| self.builder.zero(ty)));
+        }
+        let literal = self.value(*literal)?;
+        values.extend([self.kernel_index(*kernel)?, literal]);
+        values.extend(self.size_and_alignment(literal)?);
+        let address_bits = self.reader.address_bits;
+        let found = Overload::named(if is_enqueue { "__enqueue_kernel" } else { name }, address_bits).pop();
+        let (overload, signature) = found
+            .filter(|found| found.1.parameters.len() == values.len() && ty == ir::Type::I32)
+            .ok_or(Fault::Types)?;
+        let fitted = values.iter().zip(&signature.parameters).map(|(&value, parameter)| {
+            let wanted = parameter.ir(&mut self.builder.module.types, address_bits);
+            self.builder.try_cast_pointer(value, wanted).map_or_else(|| self.coerce(value, wanted), Ok)
+        });
+        let mut values: Values = fitted.collect::<Read<_>>()?;
+        if let Some((count, sizes)) = sizes {
+            let count = self
+                .tree
+                .integer(count)
+                .filter(|count| (0..MOST_LOCAL_ARGUMENTS).contains(count))
+                .ok_or(Fault::Types)?;
+            let (sizes, size) = (self.value(sizes)?, self.size_type());
+            for index in 0..count as u32 {
+                let (step, index) = (
+                    Operation::new(Op::Offset, self.builder.type_of(sizes)).with(size.as_u32(), 0),
+                    self.builder.i32(index),
+                );
+                values.push(self.builder.try_instruction(step, &[sizes, index]).ok_or(Fault::Types)?);
+            }
+        }
+        Ok(overload.build(self.builder, ty, &values))
+    }
+
+    pub(super) fn kernel_index(&mut self, kernel: Value) -> Read<ir::Value> {
+        let function = self
+            .reader
+            .callee_of(kernel)
+            .map(|global| self.reader.function(self.builder.module, global))
+            .transpose()?;
+        match self.builder.module.entry_points.iter().position(|entry| Some(entry.function) == function) {
+            Some(index) => Ok(self.builder.i32(index as u32)),
+            None => invalid("a block must be given as a kernel of this module"),
+        }
+    }
+
+    /// Those of the variable that a literal is, or else what its first two words say.
+    fn size_and_alignment(&mut self, literal: ir::Value) -> Read<[ir::Value; 2]> {
+        let (function, module, mut origin) = (&self.builder.function, &*self.builder.module, literal);
+        while function[origin].op == Op::SpaceCast {
+            origin = function.operands(origin)[0];
+        }
+        let operation = function[origin];
+        let known = match operation.op {
+            _ if module.types.space(operation.ty).is_none() => return Err(Fault::Types),
+            Op::Zero => [0, 1],
+            Op::Local => [module.size_of(operation.accessed_type()), operation.immediates[1]],
+            Op::Address if let ir::GlobalKind::Variable { alignment, .. } = module.globals[operation.global()].kind => {
+                [module.size_of(module.globals[operation.global()].ty), alignment]
+            }
+            _ => {
+                let addresses = [0, 4].map(|offset| self.offset_by_bytes(literal, offset));
+                return Ok(addresses.map(|address| self.builder.load(address, ir::Type::I32, ir::Flags::empty())));
+            }
+        };
+        Ok(known.map(|number| self.builder.i32(number)))
+    }
+}

@@ -1,0 +1,178 @@
+//! The syntax tree to our IR: the kernels, what the module exports, and all that those reach.
+//!
+//! A value's type in our IR follows from its operands, and is checked where it is used. So a variable may live in
+//! another space than LLVM's type names, and a pointer may turn out to be an image.
+
+mod atomics;
+mod calls;
+mod function;
+mod globals;
+mod integers;
+mod intrinsics;
+mod kernels;
+mod memory;
+mod objects;
+mod operation;
+mod types;
+mod wide;
+
+use std::fmt::Display;
+
+use cranelift_entity::SecondaryMap;
+use lanec_cl_builtins::{SpaceNumbers, SpirvReader};
+use lanec_ir::{self as ir, Builder, FunctionId, Layout};
+use lanec_source::{Diagnostic, Span};
+
+use self::calls::Callee;
+pub(crate) use self::globals::PIPE_STORAGE;
+use self::objects::Objects;
+pub(crate) use self::types::OPAQUE_NAMES;
+use crate::tree::{Function, Global, GlobalKind, Linkage, Local, Module, Type};
+
+/// Why something cannot be translated. Its place is the reader's span.
+enum Fault {
+    Unsupported(String),
+    Invalid(String),
+    /// LLVM's types fit together, but ours do not.
+    Types,
+}
+
+type Read<T> = Result<T, Fault>;
+
+fn unsupported<T>(what: impl Display) -> Read<T> {
+    Err(Fault::Unsupported(what.to_string()))
+}
+
+fn invalid<T>(message: impl Display) -> Read<T> {
+    Err(Fault::Invalid(message.to_string()))
+}
+
+/// What lasts for the whole module.
+struct Reader<'t> {
+    tree: &'t Module,
+    spaces: SpaceNumbers,
+    address_bits: u32,
+    span: Span,
+    layouts: SecondaryMap<Type, Option<Layout>>,
+    callees: SecondaryMap<Global, Callee<'t>>,
+    objects: Objects,
+    functions: SecondaryMap<Global, Option<FunctionId>>,
+    variables: SecondaryMap<Global, Option<ir::Global>>,
+    /// In the order in which they were declared, which is that in which they are defined.
+    reached: Vec<Global>,
+    spirv: SpirvReader,
+    warnings: Vec<Diagnostic>,
+}
+
+/// Reads one function, or one initialiser.
+struct Code<'a, 't, 'm> {
+    reader: &'a mut Reader<'t>,
+    tree: &'t Module,
+    builder: &'a mut Builder<'m>,
+    frame: &'a mut Frame<'t>,
+}
+
+struct Frame<'t> {
+    global: Global,
+    function: &'t Function,
+    values: SecondaryMap<Local, Option<ir::Value>>,
+}
+
+/// Gives the module with its warnings.
+pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnostic>> {
+    let triple = tree.triple.map_or("", |triple| &tree.symbols[triple]);
+    let (spaces, address_bits) = match triple.split('-').next().unwrap_or("") {
+        name if name == "spir" || name.starts_with("spirv32") => (SpaceNumbers::Spir, 32),
+        name if name == "spir64" || name.starts_with("spirv64") => (SpaceNumbers::Spir, 64),
+        "amdgcn" => (SpaceNumbers::Amdgpu, 64),
+        "" if tree.order.iter().any(|&each| kernels::convention(tree, each) == "amdgpu_kernel") => {
+            (SpaceNumbers::Amdgpu, 64)
+        }
+        "" => (SpaceNumbers::Spir, 64),
+        _ => {
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!("the module is for `{triple}`, not for SPIR, SPIR-V or AMDGPU"),
+            )
+            .into());
+        }
+    };
+    let (layouts, callees, objects, functions, variables, reached, spirv, warnings) = Default::default();
+    let span = Span::NONE;
+    let mut reader = Reader {
+        tree,
+        spaces,
+        address_bits,
+        span,
+        layouts,
+        callees,
+        objects,
+        functions,
+        variables,
+        reached,
+        spirv,
+        warnings,
+    };
+    match reader.module() {
+        Ok(module) => Ok((module, reader.warnings)),
+        Err(Fault::Unsupported(what)) => Err(Diagnostic::unsupported(reader.span, what).into()),
+        Err(Fault::Invalid(message)) => Err(Diagnostic::error(reader.span, message).into()),
+        Err(Fault::Types) => Err(Diagnostic::unsupported(reader.span, "this operation on these types").into()),
+    }
+}
+
+/// Whether the module is for SPIR or SPIR-V, so that no machine can take it as it is.
+pub fn is_portable(tree: &Module) -> bool {
+    tree.triple.is_some_and(|triple| tree.symbols[triple].starts_with("spir"))
+}
+
+impl<'t> Reader<'t> {
+    fn module(&mut self) -> Read<ir::Module> {
+        let (tree, mut module) = (self.tree, ir::Module::default());
+        (module.address_bits, module.opencl_version) = (Some(self.address_bits), kernels::opencl_version(tree));
+        tree.order.iter().for_each(|&global| self.callees[global] = self.identify(global));
+        self.objects = Objects::infer(self);
+        for &global in &tree.order {
+            let (data, name) = (&tree.globals[global], tree.name_of(global));
+            self.span = data.span;
+            let (is_exported, is_kernel) =
+                (self.linkage(global) == ir::Linkage::Exported, kernels::is_kernel(tree, global));
+            match &data.kind {
+                _ if matches!(name, "llvm.global_ctors" | "llvm.global_dtors") => {
+                    return unsupported("a global constructor or destructor");
+                }
+                _ if name.starts_with("llvm.") => {}
+                GlobalKind::Function(function) if is_exported || is_kernel && !function.layout.is_empty() => {
+                    self.function(&mut module, global)?;
+                }
+                GlobalKind::Variable(_) if is_exported => _ = self.variable(&mut module, global)?,
+                GlobalKind::Alias(_) if is_exported => return unsupported("an alias that other modules see"),
+                _ => {}
+            }
+        }
+        for index in 0.. {
+            let Some(&global) = self.reached.get(index) else { break };
+            self.span = tree.globals[global].span;
+            match &tree.globals[global].kind {
+                GlobalKind::Function(function) => self.define_function(&mut module, global, function)?,
+                _ => self.define_variable(&mut module, global)?,
+            }
+        }
+        Ok(module)
+    }
+
+    fn linkage(&self, global: Global) -> ir::Linkage {
+        let data = &self.tree.globals[global];
+        match (&data.kind, data.linkage) {
+            (GlobalKind::Function(function), _) if function.layout.is_empty() => ir::Linkage::Imported,
+            (GlobalKind::Variable(variable), _) if variable.initializer.is_none() => ir::Linkage::Imported,
+            _ if data.name.is_none() => ir::Linkage::Internal,
+            (_, Linkage::External | Linkage::Weak | Linkage::WeakOdr | Linkage::Common) => ir::Linkage::Exported,
+            _ => ir::Linkage::Internal,
+        }
+    }
+
+    fn code<'a, 'm>(&'a mut self, builder: &'a mut Builder<'m>, frame: &'a mut Frame<'t>) -> Code<'a, 't, 'm> {
+        Code { tree: self.tree, reader: self, builder, frame }
+    }
+}

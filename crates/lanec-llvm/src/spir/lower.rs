@@ -1,0 +1,129 @@
+//! Turns the operations that OpenCL has as functions into calls of those.
+//!
+//! ```text
+//! %id = builtin<LocalId>                  =>    %x = library<get_local_id> 0; ...
+//! %old = atomic<Add> %p, %v, device, 0    =>    %old = library<atomic_add> %p, %v
+//! ```
+
+use lanec_cl_builtins::{Overload, raise};
+use lanec_ir::{
+    AddressSpace, AtomicOp, Builder, Constant, Copier, GlobalData, GlobalKind, Module, Op, OpaqueType, Operation,
+    Ordering, Scope, Type, TypeData, Value, rewrite_function,
+};
+
+pub(super) fn lower(module: &mut Module) {
+    for id in module.functions.keys() {
+        rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
+            let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
+            builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
+            arithmetic(builder, &operation, &operands)
+                .or_else(|| old_atomic(builder, &operation, &operands))
+                .or_else(|| raise(builder, &operation, &operands))
+        });
+        lanec_opt::remove_dead_code(&mut module.functions[id]);
+    }
+    for global in module.globals.keys() {
+        let ty = module.globals[global].ty;
+        if let GlobalKind::Variable { initializer: Some(mut first), space, is_constant, alignment } =
+            module.globals[global].kind.clone()
+        {
+            name_pipe_storage(module, ty, &mut first);
+            module.globals[global].kind =
+                GlobalKind::Variable { initializer: Some(first), space, is_constant, alignment };
+        }
+    }
+}
+
+fn call(builder: &mut Builder, name: &str, is_signed: bool, result: Type, arguments: &[Value]) -> Option<Value> {
+    Some(Overload::matching(builder, name, is_signed, result, arguments)?.call(builder, result, arguments))
+}
+
+fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+    let (op, ty) = (operation.op, operation.ty);
+    let name = match op {
+        Op::SignedMin | Op::UnsignedMin => "min",
+        Op::SignedMax | Op::UnsignedMax => "max",
+        Op::MultiplyAdd => "mad",
+        Op::RoundToZero => "trunc",
+        Op::RoundToEven => "rint",
+        Op::Power => "powr",
+        Op::ReverseBits => "bit_reverse",
+        Op::Abs | Op::FloatAbs | Op::FloatMin | Op::FloatMax | Op::FusedMultiplyAdd | Op::Floor | Op::Ceiling => {
+            op.info().name
+        }
+        _ if (Op::SquareRoot..=Op::Tanh).contains(&op) => op.info().name,
+        Op::Dot if builder.module.types.lanes(builder.type_of(operands[0])) <= 4 => "dot",
+        Op::Dot => {
+            let products = builder.binary(Op::FloatMultiply, operands[0], operands[1]);
+            return builder.parts(products).into_iter().reduce(|sum, lane| builder.binary(Op::FloatAdd, sum, lane));
+        }
+        Op::CountBits => {
+            let count = call(builder, "popcount", true, builder.type_of(operands[0]), operands)?;
+            return Some(builder.resize(count, Type::I32, false));
+        }
+        _ => return None,
+    };
+    call(builder, name, !matches!(op, Op::UnsignedMin | Op::UnsignedMax), ty, operands)
+}
+
+/// A program that is older than OpenCL 2.0 gets the atomics that it has, where they mean enough.
+fn old_atomic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+    use AtomicOp::*;
+    let (op, count) = match operation.op {
+        Op::Atomic => (Some(AtomicOp::from_index(operation.immediates[0])?), 2),
+        Op::CompareExchange => (None, 3),
+        _ => return None,
+    };
+    let name = match op {
+        None => "cmpxchg",
+        Some(Exchange) => "xchg",
+        Some(Add) => "add",
+        Some(Subtract) => "sub",
+        Some(And) => "and",
+        Some(Or) => "or",
+        Some(Xor) => "xor",
+        Some(SignedMin | UnsignedMin) => "min",
+        Some(SignedMax | UnsignedMax) => "max",
+        _ => return None,
+    };
+    let (arguments, rest) = operands.split_at(count);
+    let is_at_most = |value, most: u64| builder.function.scalar(value).is_some_and(|known| known.bits <= most);
+    let is_weak = is_at_most(rest[0], Scope::Device as u64)
+        && rest[1..].iter().all(|&ordering| is_at_most(ordering, Ordering::Relaxed as u64));
+    let has_space = matches!(
+        builder.module.types.space(builder.type_of(arguments[0])),
+        Some(AddressSpace::Global | AddressSpace::Workgroup)
+    );
+    let prefix = if operation.ty == Type::I64 { "atom" } else { "atomic" };
+    let is_old = builder.module.opencl_version.is_none_or(|version| version < 200);
+    (is_old && is_weak && has_space).then(|| {
+        call(
+            builder,
+            &format!("{prefix}_{name}"),
+            !matches!(op, Some(UnsignedMin | UnsignedMax)),
+            operation.ty,
+            arguments,
+        )
+    })?
+}
+
+/// Pipe storage is the address of a variable that holds its packets' size and alignment, and its capacity.
+fn name_pipe_storage(module: &mut Module, ty: Type, constant: &mut Constant) {
+    let Constant::Composite(parts) = constant else { return };
+    if module.types[ty] != TypeData::Opaque(OpaqueType::PipeStorage) {
+        return parts.iter_mut().zip(0..).for_each(|(part, index)| {
+            name_pipe_storage(module, module.types.part(ty, index).unwrap_or_default(), part)
+        });
+    }
+    let numbers = [module.simple_layout(Type::I32); 3];
+    let ty = module.struct_layout(crate::read::PIPE_STORAGE, &numbers, false).map_or(Type::VOID, |layout| layout.ty);
+    let kind = GlobalKind::Variable {
+        space: AddressSpace::Global,
+        initializer: Some(constant.clone()),
+        is_constant: false,
+        alignment: 4,
+    };
+    let global =
+        module.globals.push(GlobalData { name: "pipe_storage".into(), ty, kind, span: lanec_source::Span::NONE });
+    *constant = Constant::Address { global, byte_offset: 0 };
+}
