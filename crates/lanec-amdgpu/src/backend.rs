@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit};
-use crate::{Error, MathMode, Target, device_libraries, link};
+use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
 pub(crate) const CODE_OBJECT_VERSION: u64 = 500;
 
@@ -47,6 +48,8 @@ impl Options {
 pub struct Output {
     pub bytes: Vec<u8>,
     pub warnings: Vec<String>,
+    /// Of each kernel and shader, unless the output is assembly.
+    pub statistics: Vec<Statistics>,
 }
 
 type IdleMachines = HashMap<(String, Target), Vec<Machine>>;
@@ -79,7 +82,13 @@ impl Backend {
             guard_exit();
         });
         let _entry = Entry::new()?;
-        self.compile_entered(text, options)
+        let output = self.compile_entered(text, options);
+        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever more rarely.
+        static COMPILES: AtomicU64 = AtomicU64::new(1);
+        if COMPILES.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
+            guard_exit();
+        }
+        output
     }
 
     fn idle(&self) -> MutexGuard<'_, IdleMachines> {
@@ -96,14 +105,14 @@ impl Backend {
             let key = (triple, options.target.clone());
             let kept = self.idle().get_mut(&key).and_then(Vec::pop);
             let mut machine = kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
-            let bytes = generate(&mut machine, module, &key.0, options);
+            let output = generate(&mut machine, module, &key.0, options);
             self.idle().entry(key).or_default().push(machine);
-            Ok(Output { bytes: bytes?, warnings: context.warnings() })
+            Ok(Output { warnings: context.warnings(), ..output? })
         })
     }
 }
 
-fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &Options) -> Result<Vec<u8>, Error> {
+fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &Options) -> Result<Output, Error> {
     machine.adopt(&mut module, triple)?;
     if options.verify {
         module.verify()?;
@@ -115,18 +124,31 @@ fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &O
         machine.run_passes(&mut module, "amdgpu-printf-runtime-binding")?;
     }
     let uses_libraries = device_libraries::link(&mut module, options, abi_version)?;
-    // A function's own list of features replaces the machine's, wave size and all.
-    for function in module.functions() {
-        if let Some(own) = function.attribute("target-features").filter(|own| !own.contains("wavefrontsize")) {
-            function.set_attribute("target-features", &format!("{own},{}", options.target.llvm_features()))?;
-        }
-    }
+    complete_features(&module, &options.target)?;
     if uses_libraries {
         machine.run_passes(&mut module, LIBRARY_PIPELINE)?;
     }
     machine.run_passes(&mut module, PIPELINE)?;
-    let bytes = machine.emit(module, options.emit != Emit::Assembly)?;
-    if options.emit == Emit::CodeObject && triple.contains("amdhsa") { link(&bytes) } else { Ok(bytes) }
+    let defined = module.functions().filter(|function| function.is_defined());
+    let entries = defined.filter_map(|function| Some((function.name(), function.scalar_parameters()?))).collect();
+    let is_object = options.emit != Emit::Assembly;
+    let bytes = machine.emit(module, is_object)?;
+    Ok(Output {
+        statistics: if is_object { statistics::gather(&bytes, entries, &options.target)? } else { Vec::new() },
+        bytes: if options.emit == Emit::CodeObject && triple.contains("amdhsa") { link(&bytes)? } else { bytes },
+        warnings: Vec::new(),
+    })
+}
+
+/// A function's own list of features replaces the machine's, so it gets those of which it says nothing.
+fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
+    let ours = target.llvm_features();
+    for function in module.functions() {
+        let Some(own) = function.attribute("target-features").filter(|own| !own.is_empty()) else { continue };
+        let unset = ours.split(',').filter(|feature| !own.contains(feature[1..].trim_end_matches(char::is_numeric)));
+        function.set_attribute("target-features", &unset.chain([&*own]).collect::<Vec<_>>().join(","))?;
+    }
+    Ok(())
 }
 
 /// LLVM would follow a function's attributes, and label the object with the target all the same.

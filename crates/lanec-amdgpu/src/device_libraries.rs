@@ -18,11 +18,16 @@ pub struct MathMode {
 /// In the order in which they call each other.
 const LINK_ORDER: [&str; 4] = ["opencl.bc", "ocml.bc", "ockl.bc", "ocml.bc"];
 
-/// The library that would define a name: OpenCL's built-ins are mangled, and its helpers are reserved names.
-fn home(name: &str) -> Option<&'static str> {
-    [("__ocml", "ocml.bc"), ("__ockl", "ockl.bc"), ("__oclc", ""), ("__", "opencl.bc"), ("_Z", "opencl.bc")]
-        .into_iter()
-        .find_map(|(prefix, library)| name.starts_with(prefix).then_some(library))
+/// OpenCL's built-ins are mangled, and its helpers have reserved names.
+fn may_define(library: &str, name: &str) -> bool {
+    match name.get(..6) {
+        Some("__ocml") => library == "ocml.bc",
+        Some("__ockl") => library == "ockl.bc",
+        Some("__oclc") => false,
+        // It has moved between releases.
+        _ if name == "__printf_alloc" => library != "ocml.bc",
+        _ => library == "opencl.bc" && (name.starts_with("__") || name.starts_with("_Z")),
+    }
 }
 
 fn locate(named: Option<&Path>, needed: &str) -> Result<PathBuf, Error> {
@@ -60,7 +65,7 @@ pub(crate) fn link(module: &mut Module, options: &Options, abi_version: u64) -> 
     let mut linked = false;
     for library in LINK_ORDER {
         let wanted = module.functions().filter(|it| !it.is_defined() && it.is_used()).map(|function| function.name());
-        let Some(needed) = { wanted }.find(|name| home(name) == Some(library)) else { continue };
+        let Some(needed) = { wanted }.find(|name| may_define(library, name)) else { continue };
         module.link_library(&locate(options.device_libraries.as_deref(), &needed)?.join(library))?;
         linked = true;
     }

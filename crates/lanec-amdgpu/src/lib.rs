@@ -16,7 +16,7 @@ pub use backend::{Backend, Emit, Options, Output};
 pub use device_libraries::MathMode;
 pub use link::link;
 pub use llvm::set_fatal_error_hook;
-pub use statistics::{KernelStatistics, statistics};
+pub use statistics::Statistics;
 pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
 pub use write::{preferred_wave_size, write_llvm};
 

@@ -135,6 +135,8 @@ impl Target {
     /// The value of LLVM's `target-features`.
     pub fn llvm_features(&self) -> String {
         let settings = self.settings.iter().map(|&(feature, on)| format!(",{}{feature}", if on { '+' } else { '-' }));
-        format!("+wavefrontsize{}{}", self.wave_size as u32, settings.collect::<String>())
+        // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths meet.
+        let whole_registers = if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };
+        format!("+wavefrontsize{}{whole_registers}{}", self.wave_size as u32, settings.collect::<String>())
     }
 }

@@ -20,6 +20,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) context: Context,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
+    pub(crate) statistics: Vec<lanec_amdgpu::Statistics>,
 }
 
 /// The total time of each pass, in the order first run.
@@ -39,17 +40,25 @@ impl<'a> Compilation<'a> {
     pub(crate) fn new(source: &'a Source<'a>, options: &'a Options, llvm: &'a Llvm) -> Self {
         let mut context = Context::default();
         context.diagnostics.policy = options.warnings.clone();
-        Compilation { source, options, llvm, context, reflection: None, pass_times: PassTimes::default() }
+        Compilation {
+            source,
+            options,
+            llvm,
+            context,
+            reflection: None,
+            pass_times: PassTimes::default(),
+            statistics: Vec::new(),
+        }
     }
 
     pub(crate) fn run(mut self) -> Result<Output, Error> {
         let bytes = self.produce();
-        let Compilation { context, options, reflection, pass_times, .. } = self;
+        let Compilation { context, options, reflection, pass_times, statistics, .. } = self;
         let diagnostics =
             context.diagnostics.iter().map(|made| Diagnostic::new(made, &context, options.style)).collect();
         let files_read = context.sources.files_read().map(Path::to_owned).collect();
         match bytes.filter(|_| !context.diagnostics.has_errors()) {
-            Some(bytes) => Ok(Output { bytes, diagnostics, files_read, reflection, pass_times }),
+            Some(bytes) => Ok(Output { bytes, diagnostics, files_read, reflection, pass_times, statistics }),
             None => Err(Error { diagnostics, files_read }),
         }
     }

@@ -16,6 +16,8 @@ pub struct Output {
     pub(crate) reflection: Option<Reflection>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
     pub(crate) pass_times: PassTimes,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
+    pub(crate) statistics: Vec<lanec_amdgpu::Statistics>,
 }
 
 impl Output {

@@ -87,6 +87,11 @@ functions! {
     SetInitializer(Ref, Ref);
     SetGlobalConstant(Ref, c_int);
     SetLinkage(Ref, c_int);
+    GetFunctionCallConv(Ref) -> c_uint;
+    CountParams(Ref) -> c_uint;
+    GetParam(Ref, c_uint) -> Ref;
+    GetEnumAttributeKindForName(*const u8, usize) -> c_uint;
+    GetEnumAttributeAtIndex(Ref, c_uint, c_uint) -> Ref;
     GetStringAttributeAtIndex(Ref, c_uint, *const u8, c_uint) -> Ref;
     GetStringAttributeValue(Ref, *mut c_uint) -> *const u8;
     AddTargetDependentFunctionAttr(Ref, Text, Text);

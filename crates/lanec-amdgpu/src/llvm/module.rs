@@ -15,6 +15,9 @@ const FLAG_MUST_AGREE: c_int = 0;
 const INTERNAL_LINKAGE: c_int = 8;
 const INTEGER_TYPE: c_int = 8;
 const FUNCTION_INDEX: c_uint = !0;
+const KERNEL_CONVENTIONS: [c_uint; 2] = [76, 91];
+/// `amdgpu_vs`, `_gs`, `_ps`, `_cs`, `_hs`, `_ls` and `_es`.
+const SHADER_CONVENTIONS: [c_uint; 7] = [87, 88, 89, 90, 93, 95, 96];
 
 pub(crate) struct Context<'a> {
     api: &'a Api,
@@ -171,9 +174,26 @@ pub(crate) struct Global<'a> {
 
 impl Global<'_> {
     pub(crate) fn name(&self) -> String {
-        let mut length = 0;
-        // SAFETY: the global is live, and LLVM gives the name's length.
-        unsafe { copy_bytes((self.api.GetValueName2)(self.raw, &mut length), length) }
+        // SAFETY: the global is live.
+        unsafe { name_of(self.api, self.raw) }
+    }
+
+    /// Of a kernel or a shader, those that LLVM passes in SGPRs. One with no name is known by its position.
+    pub(crate) fn scalar_parameters(&self) -> Option<Vec<String>> {
+        assert!(self.is_function);
+        let (api, in_register) = (self.api, "inreg");
+        // SAFETY: this is a live function, and each index is that of a parameter. Attributes count them from 1.
+        unsafe {
+            let convention = (api.GetFunctionCallConv)(self.raw);
+            let is_kernel = KERNEL_CONVENTIONS.contains(&convention);
+            let kind = (api.GetEnumAttributeKindForName)(in_register.as_ptr(), in_register.len());
+            let is_scalar =
+                |index: &c_uint| is_kernel || !(api.GetEnumAttributeAtIndex)(self.raw, index + 1, kind).is_null();
+            let name = |index| Some(name_of(api, (api.GetParam)(self.raw, index))).filter(|name| !name.is_empty());
+            let names =
+                (0..(api.CountParams)(self.raw)).filter(is_scalar).map(|at| name(at).unwrap_or(format!("#{at}")));
+            (is_kernel || SHADER_CONVENTIONS.contains(&convention)).then(|| names.collect())
+        }
     }
 
     pub(crate) fn is_defined(&self) -> bool {
@@ -222,6 +242,14 @@ impl Global<'_> {
         unsafe { (self.api.AddTargetDependentFunctionAttr)(self.raw, key.as_ptr(), value.as_ptr()) };
         Ok(())
     }
+}
+
+/// # Safety
+/// `value` is live.
+unsafe fn name_of(api: &Api, value: Ref) -> String {
+    let mut length = 0;
+    // SAFETY: by the contract above, and LLVM gives the name's length.
+    unsafe { copy_bytes((api.GetValueName2)(value, &mut length), length) }
 }
 
 /// # Safety

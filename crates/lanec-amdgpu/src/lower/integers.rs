@@ -1,23 +1,16 @@
-//! OpenCL's integer functions and saturating conversions, so that a kernel needs no library for them.
+//! OpenCL's integer functions and shuffles, so that a kernel needs no library for them.
 
-use lanec_cl_builtins::{Conversion, Number, Overload};
+use lanec_cl_builtins::Number;
 use lanec_ir::{Builder, Op, Type, Value};
 
-pub(super) fn lower(
-    builder: &mut Builder,
-    overload: Overload,
-    name: &str,
-    ty: Type,
-    operands: &[Value],
-) -> Option<Value> {
-    let number = overload.number();
-    let (is_signed, bits) = (number.is_signed(), u64::from(number.bits()));
-    let (minimum, maximum, shift_right) = match is_signed {
+use super::each_lane;
+
+pub(super) fn lower(builder: &mut Builder, number: Number, name: &str, operands: &[Value]) -> Option<Value> {
+    let (minimum, maximum, shift_right) = match number.is_signed() {
         true => (Op::SignedMin, Op::SignedMax, Op::SignedShiftRight),
         false => (Op::UnsignedMin, Op::UnsignedMax, Op::UnsignedShiftRight),
     };
-    let wide = Type::int(2 * number.bits());
-    let product = match (name, operands) {
+    Some(match (name, operands) {
         ("abs_diff", &[left, right]) => {
             let (greater, less) = (builder.binary(maximum, left, right), builder.binary(minimum, left, right));
             builder.binary(Op::Subtract, greater, less)
@@ -29,45 +22,68 @@ pub(super) fn lower(
             builder.binary(join, shared, half)
         }
         ("upsample", &[high, low]) => {
-            let (high, low) = (builder.resize(high, wide?, false), builder.resize(low, wide?, false));
-            let high = builder.binary_with(Op::ShiftLeft, high, bits);
+            let wide = Type::int(2 * number.bits())?;
+            let (high, low) = (builder.resize(high, wide, false), builder.resize(low, wide, false));
+            let high = builder.binary_with(Op::ShiftLeft, high, number.bits().into());
             builder.binary(Op::Or, high, low)
         }
-        ("mul24" | "mad24", &[left, right, ..]) => {
+        ("mul24" | "mad24", &[left, right, ref addend @ ..]) => {
             let [left, right] = [left, right].map(|factor| {
                 let raised = builder.binary_with(Op::ShiftLeft, factor, 8);
                 builder.binary_with(shift_right, raised, 8)
             });
-            builder.binary(Op::Multiply, left, right)
+            let product = builder.binary(Op::Multiply, left, right);
+            addend.first().map_or(product, |&addend| builder.binary(Op::Add, product, addend))
         }
-        ("mul_hi" | "mad_hi" | "mad_sat", &[left, right, ..]) => {
-            let (left, right) = (builder.resize(left, wide?, is_signed), builder.resize(right, wide?, is_signed));
-            let whole = builder.binary(Op::Multiply, left, right);
-            if name == "mad_sat" {
-                let addend = builder.resize(operands[2], wide?, is_signed);
-                let sum = builder.binary(Op::Add, whole, addend);
-                return Some(saturate(builder, sum, Number::of(wide?, is_signed)?, number));
-            }
-            let high = builder.binary_with(Op::UnsignedShiftRight, whole, bits);
-            builder.resize(high, number.ir(), false)
+        ("bitfield_extract_signed", &[value, offset, count]) => {
+            field(builder, Op::SignedShiftRight, value, offset, count)
         }
-        (_, &[value]) => {
-            let Conversion { from, to, saturates, .. } = overload.as_conversion()?;
-            return (saturates && !from.is_float()).then(|| saturate(builder, value, from, to));
+        ("bitfield_extract_unsigned", &[value, offset, count]) => {
+            field(builder, Op::UnsignedShiftRight, value, offset, count)
+        }
+        ("bitfield_insert", &[base, inserted, offset, count]) => {
+            let (ones, bottom) = (builder.int(builder.type_of(base), u64::MAX), builder.i32(0));
+            let mask = field(builder, Op::UnsignedShiftRight, ones, bottom, count);
+            let [mask, inserted] = [mask, inserted].map(|bits| shift(builder, Op::ShiftLeft, bits, offset));
+            let differing = builder.binary(Op::Xor, base, inserted);
+            let flipped = builder.binary(Op::And, differing, mask);
+            builder.binary(Op::Xor, base, flipped)
+        }
+        ("shuffle" | "shuffle2", &[ref sources @ .., picks]) => {
+            each_lane(builder, &[picks], |builder, pick| picked(builder, sources, pick[0]))
         }
         _ => return None,
-    };
-    Some(operands.get(2).map_or(product, |&addend| builder.emit(Op::Add, ty, &[product, addend])))
+    })
 }
 
-fn saturate(builder: &mut Builder, mut value: Value, from: Number, to: Number) -> Value {
-    let greatest = |number: Number| u64::MAX >> (64 - number.bits() + u32::from(number.is_signed()));
-    if from.is_signed() && (!to.is_signed() || to.bits() < from.bits()) {
-        value = builder.binary_with(Op::SignedMax, value, if to.is_signed() { !greatest(to) } else { 0 });
-    }
-    if greatest(to) < greatest(from) {
-        value =
-            builder.binary_with(if from.is_signed() { Op::SignedMin } else { Op::UnsignedMin }, value, greatest(to));
-    }
-    builder.resize(value, to.ir(), from.is_signed())
+/// Shifts each lane by one `i32`, modulo its width.
+fn shift(builder: &mut Builder, op: Op, value: Value, count: Value) -> Value {
+    let (ty, types) = (builder.type_of(value), &builder.module.types);
+    let (lane, lanes) = (types.lane_type(ty), types.lanes(ty));
+    let count = builder.binary_with(Op::And, count, u64::from(lane.bits()) - 1);
+    let count = builder.resize(count, lane, false);
+    let counts = builder.splat(count, lanes);
+    builder.binary(op, value, counts)
+}
+
+/// Moves a field to the top and then down, which extends it.
+fn field(builder: &mut Builder, shift_right: Op, value: Value, offset: Value, count: Value) -> Value {
+    let (no_bits, zero) = (builder.i32(0), builder.zero(builder.type_of(value)));
+    let others = builder.binary(Op::Subtract, no_bits, count);
+    let above = builder.binary(Op::Subtract, others, offset);
+    let raised = shift(builder, Op::ShiftLeft, value, above);
+    let (lowered, is_empty) = (shift(builder, shift_right, raised, others), builder.compare(Op::Equal, count, no_bits));
+    builder.select(is_empty, zero, lowered)
+}
+
+/// The lane that the low bits of `pick` name, in one vector or in two side by side.
+fn picked(builder: &mut Builder, sources: &[Value], pick: Value) -> Value {
+    let (ty, types) = (builder.type_of(sources[0]), &builder.module.types);
+    let (lane, lanes) = (types.lane_type(ty), u64::from(types.lanes(ty)));
+    let pick = builder.resize(pick, Type::I32, false);
+    let (index, side) = (builder.binary_with(Op::And, pick, lanes - 1), builder.binary_with(Op::And, pick, lanes));
+    let [first, last] = [0, sources.len() - 1].map(|at| builder.emit(Op::ExtractLane, lane, &[sources[at], index]));
+    let zero = builder.i32(0);
+    let is_first = builder.compare(Op::Equal, side, zero);
+    builder.select(is_first, first, last)
 }

@@ -5,46 +5,77 @@
 //! %n = wave_count %c           =>    %n = count_bits (wave_ballot %c)
 //! ```
 
+mod bounds;
+mod conversions;
 mod integers;
+mod overloads;
 mod sub_groups;
+pub(crate) mod typed_buffers;
 mod waves;
 
 use lanec_cl_builtins::{Overload, raise};
-use lanec_ir::{Builder, Copier, Module, Op, Value, Values, rewrite_function};
+use lanec_ir::{Builder, Copier, Flags, Module, Op, Type, Value, Values, rewrite_function};
 
 use self::waves::Wave;
-use crate::{Generation, Target, WaveSize};
+pub(crate) use self::waves::monoid;
+use crate::Target;
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
-    let permutes_whole_wave =
-        target.wave_size() == WaveSize::Wave32 || target.processor().generation < Generation::Rdna1;
-    let lanes = target.wave_size() as u32;
     for id in module.functions.keys() {
         rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
-            let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
-            builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
-            if let Some(overload) = Overload::of(&operation) {
-                let (name, is_signed) = (overload.name(), overload.number().is_signed());
-                return match name.strip_prefix("get_").unwrap_or(&name).strip_prefix("sub_group_") {
-                    Some(name) => {
-                        Wave { builder, lanes, permutes_whole_wave }.sub_group(name, is_signed, operation.ty, &operands)
-                    }
-                    None => integers::lower(builder, overload, &name, operation.ty, &operands),
-                };
-            }
-            match operation.op {
-                Op::ImageSize | Op::ImageLevelCount | Op::ImageSampleCount => raise(builder, &operation, &operands),
-                op if (Op::WaveIsFirst..=Op::QuadSwap).contains(&op) => {
-                    Wave { builder, lanes, permutes_whole_wave }.lower(&operation, &operands)
-                }
-                op if op == Op::InverseSquareRoot || is_library_math(op) => {
-                    Some(each_lane(builder, &operands, |builder, scalars| {
-                        builder.emit(op, builder.type_of(scalars[0]), scalars)
-                    }))
-                }
-                op => builder.expand(op, &operands),
-            }
+            lower_instruction(copier, builder, instruction, target)
         });
+    }
+    // Typed buffers have become byte addresses by now.
+    if module.address_bits.is_none() {
+        bounds::check_bounds(module);
+    }
+}
+
+fn lower_instruction(copier: &mut Copier, builder: &mut Builder, instruction: Value, target: &Target) -> Option<Value> {
+    let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
+    builder.float_freedoms = operation.flags & Flags::FLOAT_FREEDOMS;
+    if let Some(overload) = Overload::of(&operation) {
+        return lower_built_in(builder, overload, operation.ty, &operands, target);
+    }
+    let is_kernel = builder.module.address_bits.is_some();
+    match operation.op {
+        Op::ImageSize | Op::ImageLevelCount | Op::ImageSampleCount if is_kernel => {
+            raise(builder, &operation, &operands)
+        }
+        Op::ImageSize | Op::ImageLoad | Op::ImageStore | Op::TexelAddress => {
+            typed_buffers::lower(copier, builder, instruction)
+        }
+        // No memory is sparse.
+        Op::BufferStatus => Some(builder.i32(0)),
+        Op::IsResident => Some(builder.bool(true)),
+        op if (Op::WaveIsFirst..=Op::QuadSwap).contains(&op) => Wave { builder, target }.lower(&operation, &operands),
+        op if op == Op::InverseSquareRoot || is_library_math(op) => {
+            Some(each_lane(builder, &operands, |builder, scalars| {
+                builder.emit(op, builder.type_of(scalars[0]), scalars)
+            }))
+        }
+        op => builder.expand(op, &operands),
+    }
+}
+
+fn lower_built_in(
+    builder: &mut Builder,
+    overload: Overload,
+    ty: Type,
+    operands: &[Value],
+    target: &Target,
+) -> Option<Value> {
+    let (name, number) = (overload.name(), overload.number());
+    if let Some(conversion) = overload.as_conversion() {
+        conversions::convert(builder, conversion, operands[0])
+    } else if name.starts_with('v') && name.contains("_half") {
+        conversions::access_halves(builder, overload, &name, ty, operands)
+    } else if let Some(name) = name.strip_prefix("get_").unwrap_or(&name).strip_prefix("sub_group_") {
+        Wave { builder, target }.sub_group(name, number.is_signed(), ty, operands)
+    } else {
+        integers::lower(builder, number, &name, operands)
+            .or_else(|| overloads::lower(builder, overload, &name, ty, operands))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use lanec_ir::{Builtin, Op, Reduction, Type, Value};
 
-use super::waves::Wave;
+use super::waves::{Among, Wave, monoid};
 
 impl Wave<'_, '_> {
     /// `name` is what follows `sub_group_`.
@@ -101,21 +101,26 @@ impl Wave<'_, '_> {
         };
         let reduction = reductions[if ty.is_float() { 2 } else { usize::from(!is_signed) }];
         let among = match kind.trim_end_matches("_logical") {
-            "reduce" => None,
-            "scan_exclusive" => Some(self.lanes_below(1)),
-            "scan_inclusive" => Some(self.lanes_below(2)),
+            "reduce" => Among::All,
+            "scan_exclusive" | "scan_inclusive" => Among::Lower,
             "clustered_reduce" => {
                 let (cluster, first) = (self.lowest_lanes(operands[1]), self.cluster_start(operands[1]));
                 let first = self.builder.resize(first, Type::I64, false);
-                Some(self.builder.binary(Op::ShiftLeft, cluster, first))
+                Among::Mask(self.builder.binary(Op::ShiftLeft, cluster, first))
             }
             _ => return None,
         };
-        if !kind.ends_with("_logical") {
-            return Some(self.reduce(reduction, operands[0], among));
+        let value = if kind.ends_with("_logical") {
+            let truth = self.is_nonzero(operands[0]);
+            self.as_number(truth)
+        } else {
+            operands[0]
+        };
+        let mut result = self.reduce(reduction, value, among);
+        if kind.starts_with("scan_inclusive") {
+            result = self.builder.binary(monoid(reduction, ty).0, result, value);
         }
-        let truth = self.is_nonzero(operands[0]);
-        let verdict = self.reduce(reduction, truth, among);
-        Some(self.as_number(verdict))
+        // The identity of `and` has all bits set.
+        Some(if kind.ends_with("_logical") { self.builder.binary_with(Op::And, result, 1) } else { result })
     }
 }

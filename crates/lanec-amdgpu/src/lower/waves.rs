@@ -1,16 +1,16 @@
 //! Wave operations, from a ballot as an `i64` and reads of one `i32` from another lane.
 //!
-//! A reduction visits the active lanes one by one, in scalar code, so it holds under any control flow.
+//! The writer scans a whole wave of scalars of up to 32 bits in a few steps. Any other reduction visits the active lanes
+//! one by one, in scalar code.
 
-use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
+use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Scalar, Type, Value, Values};
 
 use super::each_lane;
+use crate::{Generation, Target, WaveSize};
 
 pub(super) struct Wave<'b, 'm> {
     pub(super) builder: &'b mut Builder<'m>,
-    pub(super) lanes: u32,
-    /// RDNA's permutation stays within each half of 64 lanes.
-    pub(super) permutes_whole_wave: bool,
+    pub(super) target: &'b Target,
 }
 
 /// Moves a scalar or vector between lanes, one word at a time.
@@ -39,23 +39,33 @@ fn by_words(builder: &mut Builder, value: Value, operation: Operation, lane: Opt
 }
 
 /// The operation that combines two values, and the value that changes nothing.
-fn monoid(builder: &mut Builder, reduction: Reduction, ty: Type) -> (Op, Value) {
-    let sign = 1 << (builder.module.types.lane_type(ty).bits() - 1);
+pub(crate) fn monoid(reduction: Reduction, ty: Type) -> (Op, Scalar) {
+    let (int, float, sign) =
+        (|bits| Scalar::new(ty, bits), |value| Scalar::from_float(ty, value), 1 << (ty.bits() - 1));
     match reduction {
-        Reduction::Add => (Op::Add, builder.int(ty, 0)),
-        Reduction::Multiply => (Op::Multiply, builder.int(ty, 1)),
-        Reduction::SignedMin => (Op::SignedMin, builder.int(ty, sign - 1)),
-        Reduction::SignedMax => (Op::SignedMax, builder.int(ty, sign)),
-        Reduction::UnsignedMin => (Op::UnsignedMin, builder.int(ty, u64::MAX)),
-        Reduction::UnsignedMax => (Op::UnsignedMax, builder.int(ty, 0)),
-        Reduction::And => (Op::And, builder.int(ty, u64::MAX)),
-        Reduction::Or => (Op::Or, builder.int(ty, 0)),
-        Reduction::Xor => (Op::Xor, builder.int(ty, 0)),
-        Reduction::FloatAdd => (Op::FloatAdd, builder.float(ty, 0.0)),
-        Reduction::FloatMultiply => (Op::FloatMultiply, builder.float(ty, 1.0)),
-        Reduction::FloatMin => (Op::FloatMin, builder.float(ty, f64::INFINITY)),
-        Reduction::FloatMax => (Op::FloatMax, builder.float(ty, f64::NEG_INFINITY)),
+        Reduction::Add => (Op::Add, int(0)),
+        Reduction::Multiply => (Op::Multiply, int(1)),
+        Reduction::SignedMin => (Op::SignedMin, int(sign - 1)),
+        Reduction::SignedMax => (Op::SignedMax, int(sign)),
+        Reduction::UnsignedMin => (Op::UnsignedMin, int(u64::MAX)),
+        Reduction::UnsignedMax => (Op::UnsignedMax, int(0)),
+        Reduction::And => (Op::And, int(u64::MAX)),
+        Reduction::Or => (Op::Or, int(0)),
+        Reduction::Xor => (Op::Xor, int(0)),
+        Reduction::FloatAdd => (Op::FloatAdd, float(0.0)),
+        Reduction::FloatMultiply => (Op::FloatMultiply, float(1.0)),
+        Reduction::FloatMin => (Op::FloatMin, float(f64::INFINITY)),
+        Reduction::FloatMax => (Op::FloatMax, float(f64::NEG_INFINITY)),
     }
+}
+
+/// The lanes whose values a reduction combines, of those that are active.
+#[derive(Clone, Copy)]
+pub(super) enum Among {
+    All,
+    /// Those below this one.
+    Lower,
+    Mask(Value),
 }
 
 impl Wave<'_, '_> {
@@ -90,15 +100,12 @@ impl Wave<'_, '_> {
             }
             (Op::WaveReadFirst, &[value]) => self.read_first(value),
             (Op::WaveRead, &[value, lane]) => self.read(value, lane),
-            (Op::WaveReduce, &[value]) => self.reduce(reduction?, value, None),
-            (Op::WavePrefix, &[value]) => {
-                let below = self.lanes_below(1);
-                self.reduce(reduction?, value, Some(below))
-            }
+            (Op::WaveReduce, &[value]) => self.reduce(reduction?, value, Among::All),
+            (Op::WavePrefix, &[value]) => self.reduce(reduction?, value, Among::Lower),
             (Op::WaveMultiPrefix, &[value, partition]) => {
                 let (partition, below) = (self.vector_as_mask(partition), self.lanes_below(1));
                 let among = self.builder.binary(Op::And, partition, below);
-                self.reduce(reduction?, value, Some(among))
+                self.reduce(reduction?, value, Among::Mask(among))
             }
             (Op::WaveMatch, &[value]) => self.matching(value),
             (Op::QuadRead, &[value, index]) => {
@@ -114,6 +121,10 @@ impl Wave<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    fn all_lanes(&self) -> u64 {
+        u64::MAX >> (64 - self.target.wave_size() as u32)
     }
 
     pub(super) fn lane(&mut self) -> Value {
@@ -151,7 +162,7 @@ impl Wave<'_, '_> {
 
     pub(super) fn mask_as_vector(&mut self, mask: Value) -> Value {
         let (zero, ty) = (self.builder.int(Type::I64, 0), self.builder.module.types.vector(Type::I32, 4));
-        let mask = self.builder.binary_with(Op::And, mask, u64::MAX >> (64 - self.lanes));
+        let mask = self.builder.binary_with(Op::And, mask, self.all_lanes());
         let halves = self.builder.vector(&[mask, zero]);
         self.builder.bitcast(halves, ty)
     }
@@ -159,7 +170,7 @@ impl Wave<'_, '_> {
     pub(super) fn vector_as_mask(&mut self, vector: Value) -> Value {
         let words = self.builder.shorten(vector, 2);
         let mask = self.builder.bitcast(words, Type::I64);
-        self.builder.binary_with(Op::And, mask, u64::MAX >> (64 - self.lanes))
+        self.builder.binary_with(Op::And, mask, self.all_lanes())
     }
 
     fn ballot(&mut self, truth: Value) -> Value {
@@ -190,7 +201,8 @@ impl Wave<'_, '_> {
         if self.builder.function.scalar(lane).is_some() {
             return self.broadcast(value, lane);
         }
-        if self.permutes_whole_wave {
+        // RDNA's permutation stays within each half of 64 lanes.
+        if self.target.wave_size() == WaveSize::Wave32 || self.target.processor().generation < Generation::Rdna1 {
             return by_words(self.builder, value, Operation::new(Op::WaveRead, Type::I32), Some(lane));
         }
         self.fold_lanes(value, value, |wave, kept, other, theirs| {
@@ -199,14 +211,41 @@ impl Wave<'_, '_> {
         })
     }
 
-    /// Combines the values of the active lanes, or of those in a mask.
-    pub(super) fn reduce(&mut self, reduction: Reduction, value: Value, among: Option<Value>) -> Value {
-        let (op, identity) = monoid(self.builder, reduction, self.builder.type_of(value));
+    pub(super) fn reduce(&mut self, reduction: Reduction, value: Value, among: Among) -> Value {
+        let ty = self.builder.type_of(value);
+        let lane_type = self.builder.module.types.lane_type(ty);
         self.builder.float_freedoms = Flags::empty();
+        let among = match (among, lane_type) {
+            (Among::Mask(mask), _) => Some(mask),
+            (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) => return self.scan_words(reduction, value, among),
+            (Among::All, _) => None,
+            (Among::Lower, _) => Some(self.lanes_below(1)),
+        };
+        let (op, identity) = monoid(reduction, lane_type);
+        let identity = self.builder.int(ty, identity.bits);
         self.fold_lanes(value, identity, |wave, total, lane, theirs| {
             let combined = wave.builder.binary(op, total, theirs);
             let counts = among.map(|mask| wave.holds(mask, lane));
             counts.map_or(combined, |counts| wave.builder.select(counts, combined, total))
+        })
+    }
+
+    fn scan_words(&mut self, reduction: Reduction, value: Value, among: Among) -> Value {
+        let op = if let Among::All = among { Op::WaveReduce } else { Op::WavePrefix };
+        each_lane(self.builder, &[value], |builder, scalar| {
+            let ty = builder.type_of(scalar[0]);
+            let scan = |ty| Operation::new(op, ty).with(reduction as u32, 0);
+            if ty.bits() == 32 {
+                return builder.instruction(scan(ty), scalar);
+            }
+            // At the top of a word, a narrow integer has its order, and the word's identity has its own. A product
+            // needs it at the bottom.
+            let spare = if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
+            let word = builder.resize(scalar[0], Type::I32, false);
+            let word = builder.binary_with(Op::ShiftLeft, word, spare);
+            let word = builder.instruction(scan(Type::I32), &[word]);
+            let word = builder.binary_with(Op::UnsignedShiftRight, word, spare);
+            builder.resize(word, ty, false)
         })
     }
 

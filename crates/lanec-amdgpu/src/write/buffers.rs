@@ -1,30 +1,46 @@
 //! A shader's buffers, which arrive as a kernel's arguments. `docs/amdgpu.md` gives the layout.
 
-use lanec_ir::{BufferKind, BufferType, Function, Global, GlobalKind, Op, Region, ResourceCount, TypeData, Value};
+use lanec_ir::{AddressSpace, BufferKind, Global, GlobalKind, Module, Op, Region, ResourceCount, TypeData, Value};
 use lanec_llvm::write::{Operand, Writer};
 
-fn buffer_type(writer: &Writer, global: Global) -> Option<BufferType> {
-    let data = &writer.module.globals[global];
-    match (&data.kind, &writer.module.types[data.ty]) {
-        (GlobalKind::Resource(resource), &TypeData::Buffer(buffer)) if resource.count == ResourceCount::One => {
-            Some(buffer)
-        }
-        _ => None,
-    }
+use crate::lower::typed_buffers;
+
+/// The size of one buffer's row in the table that stands for an array of them.
+const ROW_BYTES: u32 = 24;
+
+struct Buffer {
+    space: AddressSpace,
+    /// The size of what the source counts, or `None` if the source fixes the buffer's whole size.
+    stride: Option<u32>,
+    is_array: bool,
 }
 
-fn argument(ty: &str, role: &str, global: Global) -> Operand {
-    Operand::new(ty, format!("%{role}{}", global.as_u32()))
+/// What the host supplies for a buffer. Each number is an offset in a row.
+#[derive(Clone, Copy, Debug)]
+enum Part {
+    Address = 0,
+    Counter = 8,
+    Bytes = 16,
 }
 
-fn counter(global: Global) -> Operand {
-    argument("ptr addrspace(1)", "counter", global)
+fn describe(module: &Module, global: Global) -> Option<Buffer> {
+    let data = &module.globals[global];
+    let GlobalKind::Resource(resource) = &data.kind else { return None };
+    let (space, stride) = match module.types[data.ty] {
+        TypeData::Buffer(buffer) => match (buffer.kind, &module.types[buffer.contents]) {
+            (BufferKind::Constant | BufferKind::Texture | BufferKind::PushConstant, _) => (buffer.kind.space(), None),
+            (kind, TypeData::Array(elements)) => (kind.space(), Some(elements.stride?.max(1))),
+            (kind, _) => (kind.space(), Some(1)),
+        },
+        _ if resource.normalization.is_some() => return None,
+        _ => (AddressSpace::Storage, Some(typed_buffers::element(&module.types, data.ty)?.1)),
+    };
+    Some(Buffer { space, stride, is_array: resource.count != ResourceCount::One })
 }
 
-/// The resource whose handle is an instruction's first operand.
-fn resource_of(function: &Function, instruction: Value) -> Option<Global> {
-    let handle = &function[*function.operands(instruction).first()?];
-    (handle.op == Op::Resource).then(|| handle.global())
+fn argument(writer: &mut Writer, global: Global, part: Part, space: AddressSpace) -> Operand {
+    let ty = if let Part::Bytes = part { "i32".into() } else { writer.pointer_type(space) };
+    Operand::new(ty, format!("%{part:?}{}", global.as_u32()))
 }
 
 /// Each parameter's declaration, and its name for the loader.
@@ -32,54 +48,67 @@ pub(super) fn parameters(writer: &mut Writer) -> Vec<(String, String)> {
     let (module, function, mut counted) = (writer.module, writer.function, Vec::new());
     function.walk(Region::BODY, &mut |each| {
         if matches!(function[each].op, Op::IncrementCounter | Op::DecrementCounter) {
-            counted.extend(resource_of(function, each));
+            let handle = &function[function.operands(each)[0]];
+            counted.extend((handle.op == Op::Resource).then(|| handle.global()));
         }
     });
     let (mut parameters, mut counters) = (Vec::new(), Vec::new());
     for (global, data) in &module.globals {
-        let Some(buffer) = buffer_type(writer, global) else { continue };
-        let ty = writer.pointer_type(buffer.kind.space());
-        parameters.push((argument(&format!("{ty} align 4"), "buffer", global).to_string(), data.name.clone()));
-        if !matches!(buffer.kind, BufferKind::Constant | BufferKind::Texture | BufferKind::PushConstant) {
-            parameters.push((argument("i32", "bytes", global).to_string(), format!("{}.bytes", data.name)));
+        let Some(Buffer { space, stride, is_array }) = describe(module, global) else { continue };
+        let address = argument(writer, global, Part::Address, if is_array { AddressSpace::Constant } else { space });
+        parameters.push((format!("{} align 4 {}", address.ty, address.text), data.name.clone()));
+        if !is_array && stride.is_some() {
+            parameters.push((argument(writer, global, Part::Bytes, space).to_string(), format!("{}.bytes", data.name)));
         }
-        counters
-            .extend(counted.contains(&global).then(|| (counter(global).to_string(), format!("{}.counter", data.name))));
+        if !is_array && counted.contains(&global) {
+            counters
+                .push((argument(writer, global, Part::Counter, space).to_string(), format!("{}.counter", data.name)));
+        }
     }
     [parameters, counters].concat()
 }
 
+/// Takes an argument, or reads from a table. `handle` comes straight from a resource.
+fn fetch(writer: &mut Writer, handle: Value, buffer: &Buffer, part: Part) -> Operand {
+    let global = writer.function[handle].global();
+    let own = argument(writer, global, part, buffer.space);
+    let Some(index) = writer.operands(handle).pop() else { return own };
+    let table = argument(writer, global, Part::Address, AddressSpace::Constant);
+    let place = format!("getelementptr [{ROW_BYTES} x i8], {table}, {index}, i32 {}", part as u32);
+    let place = writer.emit(&table.ty, place);
+    let value = writer.emit(&own.ty, format_args!("load {}, {place}, align 8", own.ty));
+    writer.attach("invariant.load", String::new());
+    value
+}
+
+/// A handle is its buffer's address.
 pub(super) fn access(writer: &mut Writer, instruction: Value) -> Option<Operand> {
-    let (module, function, operation) = (writer.module, writer.function, writer.function[instruction]);
-    if operation.op == Op::Resource {
-        return Some(match (buffer_type(writer, operation.global()), &module.types[operation.ty]) {
-            (Some(buffer), _) => argument(&writer.pointer_type(buffer.kind.space()), "buffer", operation.global()),
-            (None, TypeData::Buffer(_)) => writer.unsupported("an array of buffers on AMDGPU"),
-            _ => {
-                writer.unsupported("a texture, typed buffer, sampler or acceleration structure in a shader for AMDGPU")
-            }
-        });
-    }
-    let (global, operands) = (resource_of(function, instruction)?, writer.operands(instruction));
-    let base = &operands[0];
-    Some(match operation.op {
-        Op::Contents => base.clone(),
+    let (function, op) = (writer.function, writer.function[instruction].op);
+    let handle = if op == Op::Resource { instruction } else { function.operands(instruction)[0] };
+    let global = (function[handle].op == Op::Resource).then(|| function[handle].global())?;
+    let Some(buffer) = describe(writer.module, global) else {
+        let what = "a texture, sampler, normalised buffer or acceleration structure in a shader for AMDGPU";
+        return Some(writer.unsupported(what));
+    };
+    Some(match op {
+        Op::Resource => fetch(writer, handle, &buffer, Part::Address),
+        Op::Contents => writer.operand(handle),
         Op::ByteAddress => {
+            let operands = writer.operands(instruction);
             let offset = writer.cast("zext", &operands[1], "i64");
-            writer.emit(&base.ty, format_args!("getelementptr i8, {base}, {offset}"))
+            writer.emit(&operands[0].ty, format_args!("getelementptr i8, {}, {offset}", operands[0]))
         }
         Op::BufferLength => {
-            let stride = match module.types[buffer_type(writer, global)?.contents] {
-                TypeData::Array(array) => array.stride?,
-                _ => 1,
-            };
-            writer.binary("udiv", &argument("i32", "bytes", global), stride.max(1))
+            let bytes = fetch(writer, handle, &buffer, Part::Bytes);
+            writer.binary("udiv", &bytes, buffer.stride?)
         }
-        op => {
-            let step = if op == Op::IncrementCounter { 1 } else { -1 };
-            let update =
-                format!("atomicrmw add {}, i32 {step} syncscope(\"agent\") monotonic, align 4", counter(global));
-            let old = writer.emit("i32", update);
+        _ => {
+            let (counter, step) =
+                (fetch(writer, handle, &buffer, Part::Counter), if op == Op::IncrementCounter { 1 } else { -1 });
+            let old = writer.emit(
+                "i32",
+                format_args!("atomicrmw add {counter}, i32 {step} syncscope(\"agent\") monotonic, align 4"),
+            );
             if step > 0 { old } else { writer.binary("add", &old, step) }
         }
     })

@@ -1,11 +1,14 @@
 //! Built-in functions: as LLVM's intrinsics where it has them, and otherwise from ROCm's device libraries.
 
-use lanec_cl_builtins::{Conversion, Overload, Rounding, SpaceNumbers};
+use lanec_cl_builtins::{Conversion, Number, Overload, Rounding, SpaceNumbers};
 use lanec_ir::{Flags, Op, Operation, Value};
 use lanec_llvm::write::{Operand, Writer, list};
 
+const LOCAL_FENCE: u32 = 1;
+const GLOBAL_FENCE: u32 = 2;
+
 /// Parts of the names of the functions that neither lowering nor the libraries supply.
-const MISSING: [&str; 8] = ["intel_", "sub_group", "pipe", "queue", "ndrange", "get_kernel", "event", "bitfield_"];
+const MISSING: [&str; 7] = ["intel_", "sub_group", "pipe", "queue", "ndrange", "get_kernel", "event"];
 
 pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operand> {
     let (operation, arguments) = (writer.function[instruction], writer.operands(instruction));
@@ -18,10 +21,14 @@ pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operan
         writer.declare("i32", "printf", || "ptr addrspace(4), ...".into(), "");
         return Some(writer.emit("i32", format_args!("call i32 (ptr addrspace(4), ...) @printf({})", list(arguments))));
     }
+    let symbol = overload.mangled(SpaceNumbers::Amdgpu, 64);
     if is_missing(&name) {
         return Some(writer.unsupported(format_args!("`{name}` on AMDGPU")));
+    } else if symbol.contains("_msaa") {
+        return Some(writer.unsupported("a multisampled image on AMDGPU"));
+    } else if symbol.contains("_rw11ocl_sampler") {
+        return Some(writer.unsupported("sampling a `read_write` image on AMDGPU"));
     }
-    let symbol = overload.mangled(SpaceNumbers::Amdgpu, 64);
     let attributes = match operation.op {
         Op::Library => " nounwind willreturn memory(none)",
         Op::LibraryRead => " nounwind willreturn memory(read)",
@@ -34,7 +41,7 @@ pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operan
 fn is_missing(name: &str) -> bool {
     let is_collective =
         name.starts_with("work_group_") && ["_mul", "_and", "_or", "_xor"].iter().any(|end| name.ends_with(end));
-    is_collective || name != "wait_group_events" && MISSING.iter().any(|part| name.contains(part))
+    is_collective || MISSING.iter().any(|part| name.contains(part))
 }
 
 fn by_intrinsic(
@@ -51,10 +58,15 @@ fn by_intrinsic(
         ("ctz", [value]) => writer.intrinsic("cttz", operation, &[value.clone(), Operand::new("i1", false)]),
         ("add_sat" | "sub_sat", _) => writer.intrinsic(&format!("{sign}{}.sat", &name[..3]), operation, arguments),
         ("rotate", [value, count]) => writer.intrinsic("fshl", operation, &[value, value, count].map(Operand::clone)),
+        ("mul_hi" | "mad_hi" | "mad_sat", _) => wide_product(writer, overload.number(), name, operation, arguments),
         ("copysign" | "round", _) => writer.intrinsic(name, operation, arguments),
         ("native_exp" | "native_exp2" | "native_log" | "native_log2" | "native_log10", _)
         | ("native_sin" | "native_cos" | "native_sqrt", _) => {
             writer.intrinsic(&name["native_".len()..], &approximate, arguments)
+        }
+        ("get_fence", _) => {
+            let is_local = writer.call("i1", "llvm.amdgcn.is.shared", arguments);
+            writer.select(&is_local, &Operand::new("i32", LOCAL_FENCE), GLOBAL_FENCE)
         }
         ("native_divide", [dividend, divisor]) => writer.binary("fdiv arcp afn", dividend, &divisor.text),
         (_, [value]) => {
@@ -70,6 +82,41 @@ fn by_intrinsic(
         }
         _ => return None,
     })
+}
+
+/// Works in twice the width, which may be more than our IR has.
+fn wide_product(
+    writer: &mut Writer,
+    number: Number,
+    name: &str,
+    operation: &Operation,
+    arguments: &[Operand],
+) -> Operand {
+    let (bits, narrow) = (number.bits(), &arguments[0].ty);
+    let widen = |text: &str| text.replace(&format!("i{bits}"), &format!("i{}", 2 * bits));
+    let (wide, suffix) = (widen(narrow), widen(&writer.suffix(operation.ty)));
+    let constant = |value: i128| match operation.ty.is_scalar() {
+        true => Operand::new(&wide, value),
+        false => Operand::new(&wide, format!("splat (i{} {value})", 2 * bits)),
+    };
+    let extension = if number.is_signed() { "sext" } else { "zext" };
+    let widened: Vec<Operand> = arguments.iter().map(|argument| writer.cast(extension, argument, &wide)).collect();
+    let mut result = writer.binary("mul", &widened[0], &widened[1].text);
+    if name != "mad_sat" {
+        result = writer.binary("lshr", &result, constant(bits.into()).text);
+    }
+    if let Some(addend) = widened.get(2) {
+        result = writer.binary("add", &result, &addend.text);
+    }
+    if name == "mad_sat" {
+        let half = 1i128 << (bits - 1);
+        let bounds: &[_] =
+            if number.is_signed() { &[("smax", -half), ("smin", half - 1)] } else { &[("umin", 2 * half - 1)] };
+        for &(limit, bound) in bounds {
+            result = writer.call(&wide, &format!("llvm.{limit}.{suffix}"), &[result, constant(bound)]);
+        }
+    }
+    writer.cast("trunc", &result, narrow)
 }
 
 /// A shader's function of scalars that LLVM cannot generate by itself.

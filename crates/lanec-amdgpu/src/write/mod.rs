@@ -3,9 +3,10 @@
 mod buffers;
 mod kernels;
 mod library;
+mod waves;
 mod work_items;
 
-use lanec_ir::{AddressSpace, EntryPoint, Flags, Module, Op, OpaqueType, Scope, Type, TypeData, Value};
+use lanec_ir::{AddressSpace, EntryPoint, Module, Op, OpaqueType, Scope, Type, TypeData, Value};
 use lanec_llvm::write::{Dialect, Header, Operand, Writer};
 use lanec_source::{Diagnostic, Span};
 
@@ -32,24 +33,6 @@ struct Amdgpu<'a> {
 impl Amdgpu<'_> {
     fn lanes(&self) -> u32 {
         self.options.target.wave_size() as u32
-    }
-
-    /// The forms that lowering leaves: a ballot as an `i64`, and reads of one `i32`.
-    fn wave_operation(&self, writer: &mut Writer, instruction: Value) -> Operand {
-        let (operation, operands) = (writer.function[instruction], writer.operands(instruction));
-        match operation.op {
-            Op::WaveBallot => {
-                let ty = format!("i{}", self.lanes());
-                let mask = writer.call(&ty, &format!("llvm.amdgcn.ballot.{ty}"), &operands);
-                writer.cast("zext", &mask, "i64")
-            }
-            Op::WaveReadFirst => writer.call("i32", "llvm.amdgcn.readfirstlane.i32", &operands),
-            _ if operation.flags.contains(Flags::UNIFORM) => writer.call("i32", "llvm.amdgcn.readlane.i32", &operands),
-            _ => {
-                let byte = writer.binary("shl", &operands[1], 2);
-                writer.call("i32", "llvm.amdgcn.ds.bpermute", &[byte, operands[0].clone()])
-            }
-        }
     }
 }
 
@@ -98,7 +81,13 @@ impl Dialect for Amdgpu<'_> {
     }
 
     fn sync_scope(&self, scope: Scope) -> &'static str {
-        ["singlethread", "wavefront", "workgroup", "agent", ""][scope as usize]
+        match scope {
+            Scope::Invocation => "singlethread",
+            Scope::Wave => "wavefront",
+            Scope::Workgroup => "workgroup",
+            Scope::Device => "agent",
+            Scope::System => "",
+        }
     }
 
     fn uniform_attachment(&self) -> &'static str {
@@ -129,12 +118,16 @@ impl Dialect for Amdgpu<'_> {
             Op::Fence => writer.fence(writer.scope(operands[0]), writer.ordering(operands[1])),
             Op::Barrier => barrier(writer, operands),
             Op::Builtin => return work_items::builtin(writer, &operation, self.lanes()),
-            Op::WaveBallot | Op::WaveReadFirst | Op::WaveRead => return Some(self.wave_operation(writer, instruction)),
-            Op::Library | Op::LibraryRead | Op::LibraryEffect => return library::built_in(writer, instruction),
-            Op::Resource | Op::Contents | Op::ByteAddress | Op::BufferLength => {
-                return buffers::access(writer, instruction);
+            Op::WaveBallot | Op::WaveReadFirst | Op::WaveRead | Op::WaveReduce | Op::WavePrefix => {
+                return Some(waves::operation(writer, instruction, self.lanes()));
             }
-            Op::IncrementCounter | Op::DecrementCounter => return buffers::access(writer, instruction),
+            Op::Library | Op::LibraryRead | Op::LibraryEffect => return library::built_in(writer, instruction),
+            Op::Resource
+            | Op::Contents
+            | Op::ByteAddress
+            | Op::BufferLength
+            | Op::IncrementCounter
+            | Op::DecrementCounter => return buffers::access(writer, instruction),
             _ => return library::math(writer, instruction),
         }
         Some(Operand::default())

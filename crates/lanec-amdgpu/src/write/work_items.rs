@@ -25,6 +25,13 @@ pub(super) fn builtin(writer: &mut Writer, operation: &Operation, lanes: u32) ->
     if parts.len() == 1 { parts.pop() } else { Some(writer.vector(&parts)) }
 }
 
+/// Counts the lanes below this one.
+pub(super) fn lane_index(writer: &mut Writer, lanes: u32) -> Operand {
+    let all = Operand::new("i32", -1);
+    let index = writer.call("i32", "llvm.amdgcn.mbcnt.lo", &[all.clone(), Operand::new("i32", 0)]);
+    if lanes == 64 { writer.call("i32", "llvm.amdgcn.mbcnt.hi", &[all, index]) } else { index }
+}
+
 /// Works in `i64`. LLVM narrows what the ranges allow, and drops the axes that are unused.
 struct Grid<'w, 'm> {
     writer: &'w mut Writer<'m>,
@@ -124,11 +131,7 @@ impl Grid<'_, '_> {
             Builtin::LocalIndex => self.linear(Builtin::GroupSize, |grid, axis| grid.value(Builtin::LocalId, axis))?,
             Builtin::GlobalIndex => self.linear(Builtin::GlobalSize, Self::id_without_offset)?,
             Builtin::LaneIndex => {
-                let all = Operand::new("i32", -1);
-                let mut index = self.writer.call("i32", "llvm.amdgcn.mbcnt.lo", &[all.clone(), Operand::new("i32", 0)]);
-                if self.lanes == 64 {
-                    index = self.writer.call("i32", "llvm.amdgcn.mbcnt.hi", &[all, index]);
-                }
+                let index = lane_index(self.writer, self.lanes);
                 self.widened(index, Some((0, self.lanes.into())))
             }
             Builtin::LaneCount | Builtin::MaxLaneCount if is_shader => lanes,

@@ -1,10 +1,11 @@
 //! Code objects from libLLVM, judged beside `ld.lld`.
 
+mod built_ins;
 mod process;
 
 use std::process::Command;
 
-use lanec_amdgpu::{Backend, Emit, Error, Options, Target, WaveSize, link, statistics};
+use lanec_amdgpu::{Backend, Emit, Error, Options, Target, WaveSize, link};
 use object::read::elf::{ElfFile64, ProgramHeader, VersionTable};
 use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, elf};
 
@@ -73,7 +74,7 @@ fn threads_share_a_backend_and_libraries_are_inlined() {
             let (backend, target) = (&backend, "gfx1100".parse::<Target>().unwrap().with_wave_size(wave_size).unwrap());
             scope.spawn(move || {
                 let output = backend.compile(text, &Options::new(target)).unwrap();
-                let kernel = &statistics(&output.bytes).unwrap()[0];
+                let kernel = &output.statistics[0];
                 assert_eq!((kernel.wave_size, kernel.scratch_bytes, output.warnings), (wave_size as u64, 0, vec![]));
                 assert!(kernel.code_bytes > 400, "{kernel:?}");
             });
@@ -98,8 +99,38 @@ fn refusals_say_why() {
 }
 
 #[test]
-fn statistics_count_lds() {
-    assert_eq!(statistics(&compile(KERNEL, "gfx942", Emit::CodeObject).unwrap()).unwrap()[0].lds_bytes, 64);
+fn each_drivers_object_has_statistics() {
+    let backend = Backend::load(None).unwrap();
+    for target in ["gfx906", "gfx1030", "gfx1100"] {
+        for (system, convention, file_kind, scalars) in [
+            ("amd-amdhsa", "amdgpu_kernel", elf::ET_DYN, "table index #2"),
+            ("amd-amdpal", "amdgpu_cs", elf::ET_REL, "table #2"),
+            ("mesa-mesa3d", "amdgpu_cs", elf::ET_REL, "table #2"),
+        ] {
+            let scalar = if convention == "amdgpu_cs" { "inreg" } else { "" };
+            let text = format!(
+                r#"target triple = "amdgcn-{system}"
+                @lds = internal addrspace(3) global [256 x i32] poison
+                define void @before() {{ ret void }}
+                define {convention} void @main(ptr addrspace(1) {scalar} %table, i32 %index, i32 {scalar} %0) {{
+                  %stack = alloca [240 x i32], addrspace(5)
+                  %slot = getelementptr i32, ptr addrspace(5) %stack, i32 %index
+                  store volatile i32 %0, ptr addrspace(5) %slot
+                  store volatile i32 %0, ptr addrspace(3) @lds
+                  call void asm sideeffect "", "~{{v39}}"()
+                  ret void
+                }}"#
+            );
+            let output = backend.compile(&text, &Options::new(target.parse().unwrap())).unwrap();
+            assert_eq!(ElfFile64::<LE>::parse(&*output.bytes).unwrap().elf_header().e_type.get(LE), file_kind);
+            let [main] = &output.statistics[..] else { panic!("{:?}", output.statistics) };
+            assert_eq!(
+                (main.vector_registers, main.lds_bytes, &*main.scalar_parameters.join(" ")),
+                (40, 1024, scalars)
+            );
+            assert!((960..=1024).contains(&main.scratch_bytes) && main.code_bytes > 16, "{system} {target}: {main:?}");
+        }
+    }
 }
 
 #[test]

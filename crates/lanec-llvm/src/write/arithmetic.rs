@@ -93,9 +93,13 @@ impl Writer<'_> {
     }
 
     pub(super) fn arithmetic(&mut self, instruction: Value) -> Option<Operand> {
-        let operation = self.function[instruction];
-        let Some(form) = form(operation.op) else { return self.irregular(instruction) };
-        let (ty, operands) = (self.ty(operation.ty), self.operands(instruction));
+        let (operation, operands) = (self.function[instruction], self.operands(instruction));
+        self.regular(&operation, &operands).or_else(|| self.irregular(instruction))
+    }
+
+    /// Writes an operation that is one instruction or intrinsic of LLVM.
+    pub fn regular(&mut self, operation: &Operation, operands: &[Operand]) -> Option<Operand> {
+        let (form, ty) = (form(operation.op)?, self.ty(operation.ty));
         let (first, last) = (&operands[0], &operands[operands.len() - 1].text);
         let result = match form {
             Form::Binary(opcode, allowed) => {
@@ -103,7 +107,7 @@ impl Writer<'_> {
             }
             Form::Compare(opcode) => self.emit(&ty, format_args!("{opcode} {first}, {last}")),
             Form::Cast(opcode) => self.cast(opcode, first, &ty),
-            Form::Intrinsic(name) => self.intrinsic(name, &operation, &operands),
+            Form::Intrinsic(name) => self.intrinsic(name, operation, operands),
         };
         if let (Op::FloatDivide | Op::SquareRoot, Some(tenths)) =
             (operation.op, self.module.facts(operation.facts).accuracy)

@@ -86,6 +86,7 @@ impl<'m> Writer<'m> {
             text.extend(facts.alignment.map(|alignment| format!(" align {alignment}")));
             text.extend(facts.dereferenceable_bytes.map(|bytes| format!(" dereferenceable({bytes})")));
         }
+        text.extend(self.range(&operation).map(|(least, beyond)| format!(" range({least}, {})", beyond.text)));
         _ = write!(text, " {}", operand.text);
         self.define(parameter, operand);
         text
@@ -137,7 +138,10 @@ impl<'m> Writer<'m> {
             _ if operation.flags.contains(Flags::UNIFORM) => true,
             Op::Builtin => {
                 use Builtin::*;
-                matches!(Builtin::ALL[operation.immediates[0] as usize], GroupId | GroupCount | GroupSize | GlobalSize)
+                matches!(
+                    Builtin::ALL[operation.immediates[0] as usize],
+                    GroupId | GroupCount | GroupSize | EnqueuedGroupSize | GlobalSize | GlobalOffset | Dimensions
+                )
             }
             // Each lane may have its own memory at one address.
             Op::Load if !self.is_device_memory(function.operands(instruction)[0]) => false,

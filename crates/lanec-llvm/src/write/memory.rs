@@ -83,9 +83,20 @@ impl Writer<'_> {
         result
     }
 
+    /// An integer's least value and the one past its greatest, unless it may have any.
+    pub(super) fn range(&mut self, operation: &Operation) -> Option<(Operand, Operand)> {
+        let ((least, greatest), lane) =
+            (self.module.facts(operation.facts).range?, self.module.types.lane_type(operation.ty));
+        let (least, beyond) = (self.splat(lane, least), self.splat(lane, greatest.wrapping_add(1)));
+        (lane.is_int() && least.text != beyond.text).then_some((least, beyond))
+    }
+
     fn attach_access_facts(&mut self, operation: &Operation) {
         if operation.op == Op::Load && operation.is_pure() {
             self.attach("invariant.load", String::new());
+        }
+        if let Some((least, beyond)) = self.range(operation).filter(|_| operation.op == Op::Load) {
+            self.attach("range", format!("{least}, {beyond}"));
         }
         let Some(alias_type) = self.module.facts(operation.facts).alias_type.filter(|&ty| ty != Type::I8) else {
             return;

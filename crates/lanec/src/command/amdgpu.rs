@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::streams;
-use crate::{Compiler, Emit, Error, Options, Target};
+use crate::{Compiler, Emit, Error, Options, Output, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "AMDGPU")]
@@ -20,7 +20,7 @@ pub(super) struct AmdgpuArguments {
     /// Run LLVM's verifier before it generates code
     #[arg(long)]
     verify: bool,
-    /// Show each kernel's registers, memory and code size
+    /// Show each kernel's registers, memory and code size, and which parameters live in SGPRs
     #[arg(long)]
     pub(super) stats: bool,
 }
@@ -46,12 +46,11 @@ pub(super) fn compiler(llvm: Option<&PathBuf>) -> Compiler {
     llvm.map_or_else(Compiler::new, Compiler::with_llvm)
 }
 
-/// A line for each kernel of a code object.
-pub(super) fn statistics(object: &[u8]) -> Result<String, Error> {
-    let kernels = lanec_amdgpu::statistics(object).map_err(|error| Error::new(error.to_string()))?;
-    let lines = kernels.iter().map(|kernel| {
+/// A line for each kernel or shader.
+pub(super) fn statistics(output: &Output) -> String {
+    let lines = output.statistics.iter().map(|kernel| {
         format!(
-            "{}: wave{}, {} VGPRs, {} AGPRs, {} SGPRs, {} spilled; bytes: {} LDS, {} scratch, {} code\n",
+            "{}: wave{}, {} VGPRs, {} AGPRs, {} SGPRs, {} spilled; bytes: {} LDS, {} scratch, {} code; parameters in SGPRs: {}\n",
             kernel.name,
             kernel.wave_size,
             kernel.vector_registers,
@@ -61,9 +60,10 @@ pub(super) fn statistics(object: &[u8]) -> Result<String, Error> {
             kernel.lds_bytes,
             kernel.scratch_bytes,
             kernel.code_bytes,
+            if kernel.scalar_parameters.is_empty() { "none".into() } else { kernel.scalar_parameters.join(", ") },
         )
     });
-    Ok(lines.collect())
+    lines.collect()
 }
 
 /// A line for each processor.

@@ -48,7 +48,9 @@ pub(super) fn predefined_macro(target: &AmdgpuTarget, name: &str) -> Option<Pred
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module, target: &AmdgpuTarget) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
-    let options = backend_options(compilation, target, lanec_amdgpu::preferred_wave_size(&module, &target.0))?;
+    let mut options = backend_options(compilation, target, lanec_amdgpu::preferred_wave_size(&module, &target.0))?;
+    let entries = &module.entry_points;
+    options.math.flush_denormals |= !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
     let text = compilation.timed("LLVM writer", |_| lanec_amdgpu::write_llvm(&mut module, &options));
     let text = compilation.accept(text)?;
     generate(compilation, text, &options)
@@ -56,7 +58,8 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module, target: &
 
 /// LLVM trusts its input, so IR from elsewhere is always verified.
 pub(super) fn write_foreign(compilation: &mut Compilation, text: String, target: &AmdgpuTarget) -> Option<Vec<u8>> {
-    let options = backend_options(compilation, target, target.0.wave_size())?;
+    let wave_size = if text.contains("+wavefrontsize64") { WaveSize::Wave64 } else { target.0.wave_size() };
+    let options = backend_options(compilation, target, wave_size)?;
     generate(compilation, text, &lanec_amdgpu::Options { verify: true, ..options })
 }
 
@@ -68,6 +71,7 @@ fn generate(compilation: &mut Compilation, text: String, options: &lanec_amdgpu:
     for warning in output.warnings {
         compilation.context.diagnostics.push(Diagnostic::warning("llvm", Span::NONE, warning));
     }
+    compilation.statistics = output.statistics;
     Some(output.bytes)
 }
 

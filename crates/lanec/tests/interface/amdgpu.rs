@@ -15,7 +15,7 @@ fn kernel(parameters: &str, body: &str, flags: &str) -> (String, String) {
 }
 
 #[track_caller]
-fn assert_only_first(part: &str, with: &str, without: &str) {
+pub(crate) fn assert_only_first(part: &str, with: &str, without: &str) {
     assert_contains(with, part);
     assert!(!without.contains(part), "`{part}` is in:\n{without}");
 }
@@ -26,6 +26,7 @@ fn read_only_memory_is_invariant() {
     let is_marked = |text: &str| text.lines().any(|line| line.contains("!invariant.load") && line.contains("!tbaa"));
     assert!(is_marked(&load("constant")));
     assert!(!is_marked(&load("global")));
+    assert!(!is_marked(&load("const global")), "`out` may be the same buffer");
 }
 
 #[test]
@@ -34,6 +35,9 @@ fn an_address_that_all_lanes_share_is_uniform() {
     let (shared, own) = (load("n + get_group_id(0)"), load("n + id"));
     assert_only_first("!amdgpu.uniform", &shared.0, &own.0);
     assert_only_first("global_load_b32", &own.1, &shared.1);
+    // Lanes leave this loop with different counts.
+    let body = "int i = 0; while (in[i] != id) i++; out[id] = in[i + 1];";
+    assert!(!kernel("global int *out, constant int *in", body, "").0.contains("!amdgpu.uniform"));
 }
 
 #[test]
@@ -51,6 +55,7 @@ fn division_is_short_where_the_language_allows() {
     let (loose, exact) = (divide(""), divide("-cl-fp32-correctly-rounded-divide-sqrt"));
     assert_only_first("!fpmath", &loose.0, &exact.0);
     assert_only_first("v_div_fixup_f32", &exact.1, &loose.1);
+    assert_only_first("!fpmath", &loose.0, &kernel("global double *x", "x[id] /= x[id + 1];", "").0);
 }
 
 #[test]
@@ -92,12 +97,16 @@ fn a_wave_operation_before_a_break_stays_in_its_loop() {
 #[test]
 fn a_shaders_buffers_are_arguments_in_their_order() {
     let source = "cbuffer Settings { uint scale; } AppendStructuredBuffer<uint> list; ByteAddressBuffer raw;
-        [numthreads(1, 1, 1)] void main() { list.Append(raw.Load(4) * scale); }";
+        RWStructuredBuffer<uint> many[]; Buffer<uint2> typed;
+        [numthreads(1, 1, 1)] void main() { list.Append(raw.Load(4) * many[scale][typed[1].y]); }";
     let code = compiled("list.hlsl", source, "").1;
     let fields = |key| code.lines().filter_map(move |line| Some(line.split_once(key)?.1.trim()));
     let layout: Vec<_> =
-        fields(".name:").zip(fields(".offset:")).take(6).map(|(name, at)| format!("{name}@{at}")).collect();
-    assert_eq!(layout.join(" "), "Settings@0 list@8 list.bytes@16 raw@24 raw.bytes@32 list.counter@40");
+        fields(".name:").zip(fields(".offset:")).take(9).map(|(name, at)| format!("{name}@{at}")).collect();
+    assert_eq!(
+        layout.join(" "),
+        "Settings@0 list@8 list.bytes@16 raw@24 raw.bytes@32 many@40 typed@48 typed.bytes@56 list.counter@64"
+    );
 }
 
 #[test]
@@ -128,6 +137,8 @@ fn what_cannot_be_done_is_refused() {
     assert_contains(&project.lanec("targets").succeeds(), "gfx1201");
     project.lanec("compile a.hlsl -t gfx1110 -o out").fails("the nearest are");
     project.lanec("compile texture.hlsl -t gfx1100 -o out").fails("texture.hlsl:2:");
+    project.write("select.ll", "declare void @llvm.x86.sse2.pause()\ndefine amdgpu_kernel void @k() { call void @llvm.x86.sse2.pause()\nret void }");
+    project.lanec("compile select.ll -t gfx1100 -o out").fails("LLVM cannot compile this module: Cannot select");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so -o out").fails("none.so");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so --emit llvm").succeeds();
 }
@@ -145,4 +156,74 @@ fn an_offset_from_the_null_pointer_counts_from_zero() {
     // The index is first known to LLVM, for which a private null is -1.
     let body = "typedef struct { int a, b[30]; } S; *out = (size_t)&((S *)0)->b[clz((uint)id | 0x80000000) + 11];";
     assert_contains(&kernel("global int *out", body, "").1, ", 48");
+}
+
+#[test]
+fn statistics_name_the_parameters_in_scalar_registers() {
+    let shader = "target triple = \"amdgcn-mesa-mesa3d\"
+        define amdgpu_ps float @shade(float inreg %scale, float %x) { %y = fmul float %x, %scale\nret float %y }";
+    let project = Project::with(&[("k.cl", "kernel void k(global int *out, int n) { *out = n; }"), ("s.ll", shader)]);
+    assert_contains(&project.lanec("compile k.cl -t gfx906 --stats").err, "parameters in SGPRs: out, n\n");
+    assert_contains(&project.lanec("compile s.ll -t gfx906 --stats").err, "parameters in SGPRs: scale\n");
+}
+
+/// LLVM works each check out, and one that it cannot prove leaves assembly that is refused.
+#[test]
+fn integer_and_conversion_functions_are_right_without_a_library() {
+    let source = include_str!("../opencl/programs/rounding.cl").trim_end().trim_end_matches('}').to_owned()
+        + "CHECK(bitfield_extract_signed(H(0x1a0), 4, 4) == -6 && bitfield_extract_unsigned(H((char)-1), 0, 8) == 255);
+           CHECK(bitfield_insert(H(0x1234ul), 0xfful, 4, 4) == 0x12f4 && bitfield_insert(H(7), 0, 32, 0) == 7); }";
+    // Only LLVM knows the range of a local ID, so only it sees through `H`.
+    let checks = "#define CHECK(...) if (!(__VA_ARGS__)) __asm__(\"wrong_\" NUMBER(__LINE__))
+        #define NUMBER(n) TEXT(n)\n#define TEXT(n) #n\n#define SAME(a, b) all((a) == (b))
+        #define H(...) ((__typeof__(__VA_ARGS__))(get_local_id(0) > 9999 ? (__typeof__(__VA_ARGS__))0 : (__VA_ARGS__)))";
+    let project = Project::with(&[("k.cl", &source), ("check.h", checks)]);
+    project.lanec("compile k.cl -t gfx1100 --device-libs none -o k.hsaco").succeeds();
+    project.write("k.cl", source.replace("== 255)", "== 254)"));
+    project.lanec("compile k.cl -t gfx1100 --device-libs none -o k.hsaco").fails("wrong_");
+}
+
+#[test]
+fn a_scan_of_words_takes_a_few_steps_on_every_generation() {
+    let source = "RWStructuredBuffer<float> x;
+        [numthreads(64, 1, 1)] void main(uint id : SV_GroupIndex) { x[id] = WavePrefixSum(x[id]); }";
+    let project = Project::with(&[("a.hlsl", source)]);
+    for (target, rows) in [("gfx906", 4), ("gfx942", 4), ("gfx1030", 2), ("gfx1201 --wave-size 64", 4)] {
+        let code = project.lanec(&format!("compile a.hlsl -t {target} --emit asm")).succeeds();
+        let count = |part| code.matches(part).count();
+        assert_eq!((count("row_shr:"), count("v_readlane_b32"), count("s_cbranch")), (5, rows - 1, 0), "{code}");
+    }
+}
+
+#[test]
+fn an_access_outside_its_buffer_goes_to_a_spare() {
+    let accessing = |declaration: &str, statement: &str| {
+        let source =
+            format!("{declaration} x; groupshared uint y;\n[numthreads(1, 1, 1)] void main() {{ {statement}; }}");
+        let text = compiled("a.hlsl", &source, "").0;
+        ["@\"zeros", "@\"sink"].map(|spare| text.lines().any(|line| line.contains("select") && line.contains(spare)))
+    };
+    assert_eq!(accessing("StructuredBuffer<uint2>", "InterlockedAdd(y, x[y].y)"), [true, false]);
+    assert_eq!(accessing("RWByteAddressBuffer", "x.Store(y, 1)"), [false, true]);
+    assert_eq!(accessing("RWBuffer<uint>", "InterlockedAdd(x[y], x[1])"), [true, true]);
+    assert_eq!(accessing("uint", "InterlockedAdd(y, x)"), [false, false]);
+}
+
+#[test]
+fn a_half_that_all_lanes_share_survives_a_branch() {
+    assert_contains(&kernel("global half *x", "*x = asin(*x);", "").1, "v_sqrt_f32");
+}
+
+#[test]
+fn images_and_printf_link() {
+    let source = r#"kernel void k(read_only image2d_t image, sampler_t sampler) {
+        printf("red is %f\n", read_imagef(image, sampler, (float2)0.5f).x);
+    }"#;
+    let project = Project::with(&[("k.cl", source)]);
+    project.lanec("compile k.cl -t gfx1030 -o k.hsaco").succeeds();
+    let notes = Answer::of(&mut project.command("llvm-readelf-22", "--notes k.hsaco")).succeeds();
+    ["image", "sampler", "hidden_printf_buffer"]
+        .iter()
+        .for_each(|kind| assert_contains(&notes, &format!(".value_kind:     {kind}")));
+    assert_contains(&notes, "1:1:4:red is %f");
 }

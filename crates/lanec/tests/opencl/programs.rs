@@ -42,7 +42,7 @@ macro_rules! programs {
     )*};
 }
 
-programs!(scalars vectors records initializers control_flow functions builtins groups version_2);
+programs!(scalars vectors records initializers control_flow functions builtins rounding groups version_2);
 
 #[test]
 fn a_struct_argument_has_the_layout_of_the_host() {
