@@ -1,11 +1,26 @@
-//! Constants, operators and conversions.
+//! Constants, operators, conversions and vectors.
 
-use lanec_ir::{NumberKind, Op};
+use lanec_ir::{self as ir, NumberKind, Op, Operation, Values};
 
 use super::{Kernel, Type, Value, require};
 use crate::Error;
 
-/// An operator on two values of one type. Integers wrap, and a shift's count is taken modulo the width.
+/// An operator on one value, lane by lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "they mean what they do in Rust")]
+pub enum Unary {
+    Negate,
+    Not,
+    Abs,
+    SquareRoot,
+    Floor,
+    Ceiling,
+    RoundToEven,
+}
+
+/// An operator on two values of one type, lane by lane. Integers wrap, a shift's count is taken modulo the width, and
+/// dividing one by zero makes the whole run undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "they mean what they do in C")]
@@ -56,56 +71,127 @@ impl Binary {
 }
 
 impl<'k> Kernel<'k> {
-    /// An integer constant, which must fit its type.
+    /// An integer constant, which must fit its type. A vector has it in each lane.
     pub fn integer(&mut self, ty: Type, value: i128) -> Result<Value<'k>, Error> {
-        let count = 1i128 << ty.ir().bits();
-        let least = if ty.is_signed() { -count / 2 } else { 0 };
-        require(
-            ty.ir().is_int() && (least..least + count).contains(&value),
-            format_args!("{value} is no integer of type `{ty:?}`"),
-        )?;
-        Ok(Value::new(self.builder.int(ty.ir(), value as u64), ty))
+        let (bits, whole) = (ty.check_integer(value)?, self.ir_type(ty));
+        Ok(Value::new(self.builder.int(whole, bits), ty))
     }
 
-    /// The float of a type that is nearest to `value`.
+    /// The float of a type that is nearest to `value`. A vector has it in each lane.
     pub fn float(&mut self, ty: Type, value: f64) -> Result<Value<'k>, Error> {
-        require(ty.ir().is_float(), format_args!("`{ty:?}` is not a type of floats"))?;
-        Ok(Value::new(self.builder.float(ty.ir(), value), ty))
+        require(ty.scalar.is_float(), format_args!("`{ty}` is not a type of floats"))?;
+        let whole = self.ir_type(ty);
+        Ok(Value::new(self.builder.float(whole, value), ty))
     }
 
-    /// Applies an operator. A comparison gives a `Bool`.
+    /// A constant of type [`BOOL`](Type::BOOL).
+    pub fn bool(&mut self, truth: bool) -> Value<'k> {
+        Value::new(self.builder.bool(truth), Type::BOOL)
+    }
+
+    /// Applies an operator to one value.
+    pub fn unary(&mut self, operator: Unary, value: Value<'k>) -> Result<Value<'k>, Error> {
+        let op = match (operator, value.ty.kind) {
+            (Unary::Negate, NumberKind::Signed) => {
+                return self.integer(value.ty, 0).and_then(|zero| self.binary(Binary::Subtract, zero, value));
+            }
+            (Unary::Abs, NumberKind::Signed) => Op::Abs,
+            (Unary::Not, NumberKind::Bool | NumberKind::Signed | NumberKind::Unsigned) => Op::Not,
+            (Unary::Negate, NumberKind::Float) => Op::FloatNegate,
+            (Unary::Abs, NumberKind::Float) => Op::FloatAbs,
+            (Unary::SquareRoot, NumberKind::Float) => Op::SquareRoot,
+            (Unary::Floor, NumberKind::Float) => Op::Floor,
+            (Unary::Ceiling, NumberKind::Float) => Op::Ceiling,
+            (Unary::RoundToEven, NumberKind::Float) => Op::RoundToEven,
+            _ => return Err(Error::new(format!("`{operator:?}` does not take `{}`", value.ty))),
+        };
+        let operand = self.operand(value, value.ty)?;
+        Ok(self.compute(op, value.ty, &[operand]))
+    }
+
+    /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each lane.
     pub fn binary(&mut self, operator: Binary, left: Value<'k>, right: Value<'k>) -> Result<Value<'k>, Error> {
         let (ty, left, mut right) = (left.ty, self.operand(left, left.ty)?, self.operand(right, left.ty)?);
-        let op = operator.op(ty.row().1).ok_or_else(|| Error::new(format!("`{operator:?}` does not take `{ty:?}`")))?;
+        let op = operator.op(ty.kind).ok_or_else(|| Error::new(format!("`{operator:?}` does not take `{ty}`")))?;
         if matches!(operator, Binary::ShiftLeft | Binary::ShiftRight) {
-            right = self.builder.binary_with(Op::And, right, u64::from(ty.ir().bits()) - 1);
+            right = self.builder.binary_with(Op::And, right, u64::from(ty.scalar.bits()) - 1);
         }
         let compares = matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessEqual);
-        let result = if compares { Type::Bool } else { ty };
-        Ok(Value::new(self.builder.emit(op, result.ir(), &[left, right]), result))
+        Ok(self.compute(op, if compares { Type { lanes: ty.lanes, ..Type::BOOL } } else { ty }, &[left, right]))
     }
 
-    /// Chooses one of two values.
+    /// `left * right + addend` of floats, rounded once.
+    pub fn fused_multiply_add(
+        &mut self,
+        left: Value<'k>,
+        right: Value<'k>,
+        addend: Value<'k>,
+    ) -> Result<Value<'k>, Error> {
+        let ty = left.ty;
+        require(ty.scalar.is_float(), format_args!("`{ty}` is not a type of floats"))?;
+        let operands = [self.operand(left, ty)?, self.operand(right, ty)?, self.operand(addend, ty)?];
+        Ok(self.compute(Op::FusedMultiplyAdd, ty, &operands))
+    }
+
+    /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each lane.
     pub fn select(&mut self, condition: Value<'k>, yes: Value<'k>, no: Value<'k>) -> Result<Value<'k>, Error> {
-        let operands = [self.operand(condition, Type::Bool)?, self.operand(yes, yes.ty)?, self.operand(no, yes.ty)?];
-        Ok(Value::new(self.builder.emit(Op::Select, yes.ty.ir(), &operands), yes.ty))
+        let (ty, lanes) = (yes.ty, if condition.ty.lanes == 1 { 1 } else { yes.ty.lanes });
+        let condition = self.operand(condition, Type { lanes, ..Type::BOOL })?;
+        let (yes, no) = (self.operand(yes, ty)?, self.operand(no, ty)?);
+        Ok(Value::new(self.builder.select(condition, yes, no), ty))
     }
 
-    /// Converts a number as C does. A float that no integer of the type holds gives any value.
+    /// Converts each lane as C does. A float that no integer of the type holds gives any value.
     pub fn convert(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
         let (from, value) = (value.ty, self.operand(value, value.ty)?);
-        let op = match (from.row().1, to.row().1) {
+        require(from.lanes == to.lanes, format_args!("`{from}` and `{to}` differ in their lanes"))?;
+        let op = match (from.kind, to.kind) {
             _ if from == to => return Ok(Value::new(value, to)),
             (NumberKind::Bool, _) | (_, NumberKind::Bool) => {
-                return Err(Error::new("a `Bool` does not convert: compare, or select"));
+                return Err(Error::new("a `bool` does not convert: compare, or select"));
             }
             (NumberKind::Float, NumberKind::Float) => Op::FloatConvert,
             (NumberKind::Float, NumberKind::Signed) => Op::FloatToSigned,
             (NumberKind::Float, NumberKind::Unsigned) => Op::FloatToUnsigned,
             (NumberKind::Signed, NumberKind::Float) => Op::SignedToFloat,
             (NumberKind::Unsigned, NumberKind::Float) => Op::UnsignedToFloat,
-            _ => return Ok(Value::new(self.builder.resize(value, to.ir(), from.is_signed()), to)),
+            _ => return Ok(Value::new(self.builder.resize(value, to.scalar, from.is_signed()), to)),
         };
-        Ok(Value::new(self.builder.convert(op, value, to.ir()), to))
+        Ok(self.compute(op, to, &[value]))
+    }
+
+    /// Reads the same bits as another type. Lane 0 holds the lowest.
+    pub fn bitcast(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
+        let (from, bits) = (value.ty, |ty: Type| ty.bytes().map(|_| ty.scalar.bits() * ty.lanes));
+        require(bits(from)? == bits(to)?, format_args!("`{from}` and `{to}` differ in size"))?;
+        let value = self.operand(value, from)?;
+        Ok(self.compute(Op::Bitcast, to, &[value]))
+    }
+
+    /// Makes a vector of scalars of one type.
+    pub fn vector(&mut self, lanes: &[Value<'k>]) -> Result<Value<'k>, Error> {
+        let lane = lanes.first().map_or(Type::BOOL, |first| first.ty);
+        let ty = lane.vector(lanes.len().try_into().unwrap_or(u32::MAX))?;
+        let lanes = lanes.iter().map(|&each| self.operand(each, lane)).collect::<Result<Values, _>>()?;
+        Ok(Value::new(self.builder.vector(&lanes), ty))
+    }
+
+    /// Takes one lane of a vector.
+    pub fn lane(&mut self, vector: Value<'k>, index: u32) -> Result<Value<'k>, Error> {
+        require(index < vector.ty.lanes, format_args!("a `{}` has no lane {index}", vector.ty))?;
+        let whole = self.operand(vector, vector.ty)?;
+        Ok(Value::new(self.builder.extract(whole, index), vector.ty.lane()))
+    }
+
+    fn compute(&mut self, op: Op, ty: Type, operands: &[ir::Value]) -> Value<'k> {
+        let mut operation = Operation::new(op, self.ir_type(ty));
+        if ty.scalar.is_float() && op != Op::Bitcast {
+            operation.flags = self.builder.float_freedoms;
+        }
+        if matches!(op, Op::FloatDivide | Op::SquareRoot) {
+            let facts = ir::Facts { accuracy: self.accuracy, ..ir::Facts::default() };
+            operation.facts = self.builder.module.intern_facts(facts);
+        }
+        Value::new(self.builder.instruction(operation, operands), ty)
     }
 }

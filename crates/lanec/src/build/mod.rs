@@ -7,7 +7,7 @@
 //! let mut module = Module::new();
 //! module.kernel("scale", |kernel| {
 //!     let values = kernel.buffer("values", Type::F32, Facts::new())?;
-//!     let factor = kernel.parameter("factor", Type::F32)?;
+//!     let factor = kernel.parameter("factor", Type::F32, Facts::new())?;
 //!     let id = kernel.global_id(0)?;
 //!     let value = kernel.load(values, id)?;
 //!     let scaled = kernel.binary(Binary::Multiply, value, factor)?;
@@ -22,67 +22,32 @@
 //! outside the branch or loop that made it.
 
 mod arithmetic;
+mod atomics;
 mod memory;
+mod parameters;
+mod types;
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use lanec_ir::{self as ir, Builder, Builtin, EntryPoint, Function, Hint, KernelArgument, Modes, NumberKind};
+use lanec_ir::{self as ir, Builder, Builtin, EntryPoint, Function, Hint, Modes};
 use lanec_source::Span;
 
-pub use self::arithmetic::Binary;
-pub use self::memory::{Atomic, Facts, Memory, Ordering, Scope};
+pub use self::arithmetic::{Binary, Unary};
+pub use self::atomics::{Atomic, Ordering, Scope};
+pub use self::memory::{Memory, Variable};
+pub use self::parameters::Facts;
+pub use self::types::Type;
 use crate::{Error, FloatMode};
 
 /// So that no pass overflows its stack.
 const NESTING_LIMIT: usize = 128;
 
-/// The type of a [`Value`]. A `Bool` comes from a comparison, and cannot be kept in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "they are named as in Rust")]
-pub enum Type {
-    Bool,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
-}
-
-impl Type {
-    /// The IR's type, how it is read, and its name in OpenCL C.
-    fn row(self) -> (ir::Type, NumberKind, &'static str) {
-        match self {
-            Type::Bool => (ir::Type::BOOL, NumberKind::Bool, "bool"),
-            Type::I32 => (ir::Type::I32, NumberKind::Signed, "int"),
-            Type::U32 => (ir::Type::I32, NumberKind::Unsigned, "uint"),
-            Type::I64 => (ir::Type::I64, NumberKind::Signed, "long"),
-            Type::U64 => (ir::Type::I64, NumberKind::Unsigned, "ulong"),
-            Type::F32 => (ir::Type::F32, NumberKind::Float, "float"),
-            Type::F64 => (ir::Type::F64, NumberKind::Float, "double"),
-        }
-    }
-
-    fn ir(self) -> ir::Type {
-        self.row().0
-    }
-
-    fn is_signed(self) -> bool {
-        self.row().1 == NumberKind::Signed
-    }
-
-    fn in_memory(self) -> Result<ir::Type, Error> {
-        require(self != Type::Bool, "a `Bool` cannot be a parameter or lie in memory").map(|()| self.ir())
-    }
-}
-
 fn require(holds: bool, message: impl fmt::Display) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::new(message.to_string())) }
 }
 
-/// A number or a truth value. Its lifetime keeps it from reaching another kernel.
+/// A number, a truth value, or a vector of either. Its lifetime keeps it from reaching another kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'k> {
     ir: ir::Value,
@@ -93,6 +58,11 @@ pub struct Value<'k> {
 impl Value<'_> {
     fn new(ir: ir::Value, ty: Type) -> Self {
         Value { ir, ty, kernel: PhantomData }
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type {
+        self.ty
     }
 }
 
@@ -119,7 +89,8 @@ impl Module {
         )?;
         self.0.address_bits = Some(64);
         let builder = Builder::new(&mut self.0, Function::new(name.into(), ir::Type::VOID));
-        let mut kernel = Kernel { builder, modes: Modes { has_uniform_groups: true, ..Modes::default() } };
+        let mut kernel =
+            Kernel { builder, modes: Modes { has_uniform_groups: true, ..Modes::default() }, accuracy: None };
         define(&mut kernel)?;
         let (function, modes) = (kernel.builder.finish(), kernel.modes);
         let (function, stage) = (self.0.functions.push(function), ir::Stage::Kernel);
@@ -147,6 +118,8 @@ fn check_name(name: &str) -> Result<(), Error> {
 pub struct Kernel<'k> {
     builder: Builder<'k>,
     modes: Modes,
+    /// In tenths of a unit in the last place.
+    accuracy: Option<u16>,
 }
 
 impl fmt::Debug for Kernel<'_> {
@@ -172,21 +145,15 @@ impl<'k> Kernel<'k> {
         Ok(())
     }
 
-    /// Adds a number to the parameters.
-    pub fn parameter(&mut self, name: &str, ty: Type) -> Result<Value<'k>, Error> {
-        let argument =
-            KernelArgument { type_name: ty.row().2.into(), kind: Some(ty.row().1), ..KernelArgument::default() };
-        Ok(Value::new(self.add_parameter(name, ty.in_memory()?, argument)?, ty))
+    /// Allows the divisions and square roots that follow an error of this many units in the last place. At 0.5, where
+    /// it starts, they are exact on AMDGPU; an OpenCL driver follows its own build options.
+    pub fn set_accuracy(&mut self, ulps: f32) -> Result<(), Error> {
+        require(ulps >= 0.5, format_args!("no result is accurate to {ulps} units in the last place"))?;
+        self.accuracy = Some((ulps * 10.0) as u16).filter(|&tenths| tenths > 5);
+        Ok(())
     }
 
-    fn add_parameter(&mut self, name: &str, ty: ir::Type, argument: KernelArgument) -> Result<ir::Value, Error> {
-        check_name(name)?;
-        require(self.builder.depth() == 0, "a parameter cannot be added inside a branch or loop")?;
-        self.modes.arguments.push(KernelArgument { name: name.into(), ..argument });
-        Ok(self.builder.parameter(ty))
-    }
-
-    /// The invocation's place in the grid along axis 0, 1 or 2, as a `U64`.
+    /// The invocation's place in the grid along axis 0, 1 or 2, as a [`U64`](Type::U64).
     pub fn global_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
         self.id(Builtin::GlobalId, axis)
     }
@@ -201,11 +168,30 @@ impl<'k> Kernel<'k> {
         self.id(Builtin::GroupId, axis)
     }
 
+    /// The number of invocations in the grid along an axis.
+    pub fn global_size(&mut self, axis: u32) -> Result<Value<'k>, Error> {
+        self.id(Builtin::GlobalSize, axis)
+    }
+
+    /// The number in a group.
+    pub fn group_size(&mut self, axis: u32) -> Result<Value<'k>, Error> {
+        self.id(Builtin::GroupSize, axis)
+    }
+
     fn id(&mut self, builtin: Builtin, axis: u32) -> Result<Value<'k>, Error> {
         require(axis < 3, format_args!("a grid has no axis {axis}"))?;
         let ty = self.builder.module.types.vector(ir::Type::I64, 3);
         let vector = self.builder.builtin(builtin, ty);
         Ok(Value::new(self.builder.extract(vector, axis), Type::U64))
+    }
+
+    /// Runs the code that `then` makes if a condition holds.
+    pub fn if_then(
+        &mut self,
+        condition: Value<'k>,
+        then: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.if_else(condition, then, |_| Ok(()))
     }
 
     /// Runs the code that `then` makes if a condition holds, and else that of `otherwise`.
@@ -215,7 +201,7 @@ impl<'k> Kernel<'k> {
         then: impl FnOnce(&mut Self) -> Result<(), Error>,
         otherwise: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let condition = self.check_nesting().and_then(|()| self.operand(condition, Type::Bool))?;
+        let condition = self.check_nesting().and_then(|()| self.operand(condition, Type::BOOL))?;
         self.builder.begin_if(condition, Hint::None);
         let outcome = then(self).and_then(|()| {
             self.builder.begin_else();
@@ -225,8 +211,7 @@ impl<'k> Kernel<'k> {
         outcome
     }
 
-    /// Repeats the code that `body` makes while that of `condition` gives true. A [`variable`](Self::variable) carries
-    /// a value from one round to the next.
+    /// Repeats the code that `body` makes while that of `condition` gives true.
     pub fn while_loop(
         &mut self,
         condition: impl FnOnce(&mut Self) -> Result<Value<'k>, Error>,
@@ -248,8 +233,12 @@ impl<'k> Kernel<'k> {
         require(self.builder.depth() < NESTING_LIMIT, "branches and loops nest too deeply")
     }
 
+    fn ir_type(&mut self, ty: Type) -> ir::Type {
+        self.builder.module.types.vector(ty.scalar, ty.lanes)
+    }
+
     fn operand(&self, value: Value<'k>, ty: Type) -> Result<ir::Value, Error> {
-        require(value.ty == ty, format_args!("expected a value of type `{ty:?}`, found one of `{:?}`", value.ty))?;
+        require(value.ty == ty, format_args!("expected a value of type `{ty}`, found one of `{}`", value.ty))?;
         require(self.builder.is_visible(value.ir), "a value is used outside the branch or loop that made it")?;
         Ok(value.ir)
     }

@@ -1,5 +1,6 @@
 //! OpenCL C, by the values that its kernels compute on PoCL, by what its modules declare, and by its errors.
 
+mod built;
 mod device;
 mod errors;
 mod modules;
