@@ -1,0 +1,89 @@
+//! HLSL on lavapipe: DXC's DXIL and lanec's, through dxil-spirv, and lanec's SPIR-V with and without the optimiser.
+//! DXC's own SPIR-V is no judge here, since it refuses or spoils most uses of integer matrices.
+
+mod generator;
+
+use std::process::Command;
+
+use lanec::{Compiler, Options, Source, Target};
+use lanec_run::{Device, DeviceOptions, Pipeline};
+
+use crate::generator::{LANES, Language, Outcomes, Tally, generate, inputs, seeds};
+
+const PRELUDE: &str = "
+#ifdef PEER
+#define COPY(statement) statement
+#define EITHER(argument, copy) copy
+#else
+#define COPY(statement)
+#define EITHER(argument, copy) argument
+#endif
+RWStructuredBuffer<uint> results : register(u0);";
+
+const FLAGS: [&str; 3] = ["-Tcs_6_6", "-fspv-target-env=vulkan1.3", "-fvk-use-dx-layout"];
+
+/// Runs a tool on the file `IN`, and gives what it writes to `OUT`.
+fn tool(command: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("IN"), input).unwrap();
+    let outcome = Command::new(command[0]).args(&command[1..]).current_dir(&folder).output();
+    let outcome = outcome.unwrap_or_else(|cause| panic!("{} is needed; scripts/test installs it: {cause}", command[0]));
+    match outcome.status.success() {
+        true => Ok(std::fs::read(folder.path().join("OUT")).unwrap_or_default()),
+        false => Err(format!("{}: {}", command[0], String::from_utf8_lossy(&outcome.stderr))),
+    }
+}
+
+fn pipeline() -> Pipeline {
+    let words = format!("Format: UInt32, Data: {:?}", inputs(4096));
+    let description = format!(
+        "Shaders: [{{Stage: Compute, Entry: main}}]
+Buffers: [{{Name: R, Format: UInt32, Stride: 4, FillSize: {}}}, {{Name: C, {words}}}, {{Name: T, Stride: 4, {words}}},
+  {{Name: M, Stride: 4, {words}}}]
+DescriptorSets:
+  - Resources:
+      - {{Name: R, Kind: RWStructuredBuffer, VulkanBinding: {{Binding: 0}}}}
+      - {{Name: C, Kind: ConstantBuffer, VulkanBinding: {{Binding: 1}}}}
+      - {{Name: T, Kind: StructuredBuffer, VulkanBinding: {{Binding: 2}}}}
+      - {{Name: M, Kind: RWStructuredBuffer, VulkanBinding: {{Binding: 3}}}}",
+        LANES * 4
+    );
+    Pipeline::parse(&description).unwrap()
+}
+
+fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outcomes {
+    let entry =
+        format!("[numthreads({LANES}, 1, 1)] void main(uint i : SV_GroupIndex) {{ results[i] = p{seed}_run(i); }}");
+    let text = format!("{PRELUDE}\n{program}\n{entry}");
+    let run = |module: Vec<u8>| {
+        let mut pipeline = fresh.clone();
+        device.run(&mut pipeline, &[&module]).map_err(|error| error.to_string())?;
+        Ok(pipeline.buffer("R").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    };
+    let compile = |target, flags: &[&str], level| {
+        let options = Options::new(target).dxc_flags(flags).unwrap().optimization(level);
+        let output = Compiler::new().compile(&Source::new("a.hlsl", &text), &options);
+        output.map(lanec::Output::into_bytes).map_err(|error| error.to_string())
+    };
+    let validated = |command: &[&str], code: Vec<u8>| tool(command, &code).map(|_| code);
+    let spirv = |level| {
+        let validator = ["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"];
+        run(validated(&validator, compile(Target::VULKAN, &FLAGS, level)?)?)
+    };
+    let dxil = |container: Vec<u8>| run(tool(&["dxil2spv", "IN", "OUT"], &container)?);
+    let ours = || dxil(validated(&["dxcdrv", "--validate", "IN"], compile(Target::Dxil, &FLAGS[..1], 3)?)?);
+    match tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes()).and_then(dxil) {
+        refusal @ Err(_) => vec![("DXC", refusal)],
+        words => vec![("DXC", words), ("-O0", spirv(0)), ("-O3", spirv(3)), ("DXIL", ours())],
+    }
+}
+
+#[test]
+fn lanec_and_dxc_agree() {
+    let (device, pipeline) = (Device::open(&DeviceOptions::default()).unwrap(), pipeline());
+    let mut tally = Tally::default();
+    for seed in seeds(0..12) {
+        tally.judge(seed, &generate(Language::Hlsl, seed), |text| outcomes(text, seed, &device, &pipeline));
+    }
+    tally.conclude();
+}
