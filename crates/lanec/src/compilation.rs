@@ -10,17 +10,18 @@ use lanec_source::{Context, PreprocessOptions, Span, Token};
 
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
-use crate::target::amdgpu::Llvm;
-use crate::{Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target};
+use crate::{Compiler, Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target};
 
 pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
-    pub(crate) llvm: &'a Llvm,
+    #[cfg_attr(not(feature = "amdgpu"), expect(dead_code, reason = "only libLLVM outlives a compilation"))]
+    pub(crate) compiler: &'a Compiler,
     pub(crate) context: Context,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
-    pub(crate) statistics: Vec<lanec_amdgpu::Statistics>,
+    /// A line on the costs of each AMDGPU kernel.
+    pub(crate) statistics: String,
 }
 
 /// The total time of each pass, in the order first run.
@@ -37,17 +38,17 @@ impl PassTimes {
 }
 
 impl<'a> Compilation<'a> {
-    pub(crate) fn new(source: &'a Source<'a>, options: &'a Options, llvm: &'a Llvm) -> Self {
+    pub(crate) fn new(compiler: &'a Compiler, source: &'a Source<'a>, options: &'a Options) -> Self {
         let mut context = Context::default();
         context.diagnostics.policy = options.warnings.clone();
         Compilation {
             source,
             options,
-            llvm,
+            compiler,
             context,
             reflection: None,
             pass_times: PassTimes::default(),
-            statistics: Vec::new(),
+            statistics: String::new(),
         }
     }
 
@@ -78,7 +79,7 @@ impl<'a> Compilation<'a> {
             let tokens = language::preprocess(self, &bytes)?;
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
-        if self.options.dxil.is_root_signature {
+        if cfg!(feature = "dxil") && self.options.dxil.is_root_signature {
             return target::dxil::write_root_signature(self);
         }
         let language = language::choose(self);
@@ -86,14 +87,18 @@ impl<'a> Compilation<'a> {
             return self.fail("only a source in SPIR-V has specialisation constants to set");
         }
         let module = match language {
+            #[cfg(feature = "llvm")]
             Language::Llvm => {
                 let tree = language::llvm::read_tree(self, &bytes)?;
-                if target::takes_as_it_is(self.options, &tree) {
-                    return target::write_llvm(self, lanec_llvm::print(&tree));
+                if target::llvm::takes_as_it_is(self.options, &tree) {
+                    return target::llvm::write_tree(self, &tree);
                 }
                 language::llvm::translate(self, &tree)?
             }
-            _ => language::read(self, &bytes)?,
+            Language::Hlsl if cfg!(feature = "hlsl") => language::hlsl::read(self, &bytes)?,
+            Language::OpenCl if cfg!(feature = "opencl") => language::opencl::read(self, &bytes)?,
+            Language::Spirv if cfg!(feature = "opencl") => language::spirv::read(self, &bytes)?,
+            _ => return self.lack(language.feature()),
         };
         self.finish(module)
     }
@@ -160,6 +165,10 @@ impl<'a> Compilation<'a> {
     /// Gives what a step made, or reports its errors.
     pub(crate) fn accept<T>(&mut self, outcome: Result<T, Vec<lanec_source::Diagnostic>>) -> Option<T> {
         outcome.map_err(|errors| errors.into_iter().for_each(|error| self.context.diagnostics.push(error))).ok()
+    }
+
+    pub(crate) fn lack<T>(&mut self, feature: &str) -> Option<T> {
+        self.fail(format!("lanec was built without its feature `{feature}`"))
     }
 
     /// Reports an error that has no place in the source.

@@ -3,13 +3,11 @@
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use corosensei::stack::DefaultStack;
 
 use crate::compilation::Compilation;
-use crate::target::amdgpu::Llvm;
 use crate::{Error, Options, Output, Source};
 
 /// Compiles sources. Keep one and share it: any number of threads may use it at once, whatever their stack size.
@@ -17,7 +15,8 @@ use crate::{Error, Options, Output, Source};
 pub struct Compiler {
     /// Only the pages that a compilation touches take memory, and reuse saves faulting them in again.
     idle_stacks: Mutex<Vec<DefaultStack>>,
-    llvm: Llvm,
+    #[cfg(feature = "amdgpu")]
+    pub(crate) llvm: crate::target::amdgpu::Llvm,
 }
 
 impl Compiler {
@@ -28,7 +27,8 @@ impl Compiler {
 
     /// Makes a compiler that opens this libLLVM when it needs one. Any other takes the one that `LANEC_LLVM` names,
     /// or else the system's, or else the Rust toolchain's.
-    pub fn with_llvm(library: impl Into<PathBuf>) -> Compiler {
+    #[cfg(feature = "amdgpu")]
+    pub fn with_llvm(library: impl Into<std::path::PathBuf>) -> Compiler {
         let mut compiler = Compiler::new();
         compiler.llvm.path = Some(library.into());
         compiler
@@ -48,7 +48,7 @@ impl Compiler {
             .map_or_else(|| DefaultStack::new(lanec_hlsl::STACK_BYTES), Ok)
             .map_err(|cause| Error::new(format!("cannot reserve a stack: {cause}")))?;
         let outcome = corosensei::on_stack(&mut stack, || {
-            catch_unwind(AssertUnwindSafe(|| Compilation::new(source, options, &self.llvm).run()))
+            catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options).run()))
         });
         self.idle_stacks().push(stack);
         outcome.unwrap_or_else(|panic| Err(Error::new(format!("internal error: {}", panic_message(&*panic)))))

@@ -15,8 +15,9 @@
 //! # Ok::<(), lanec::Error>(())
 //! ```
 //!
-//! The default feature `cli` builds the `lanec` command; a library user turns it off. The feature `serde` lets
-//! diagnostics and reflection be serialised.
+//! The default feature `cli` builds the `lanec` command; a library user turns it off, and takes `all` or some of
+//! `hlsl`, `opencl`, `llvm`, `vulkan`, `dxil` and `amdgpu`. The feature `serde` lets diagnostics and reflection be
+//! serialised.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -45,7 +46,9 @@ pub use options::{Emit, FloatMode, Options};
 pub use output::{Error, Output};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;
-pub use target::{AmdgpuTarget, Target, VulkanVersion};
+#[cfg(feature = "amdgpu")]
+pub use target::amdgpu::AmdgpuTarget;
+pub use target::{Target, VulkanVersion};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

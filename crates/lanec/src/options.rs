@@ -7,7 +7,7 @@ use lanec_ir::Flags;
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
 use crate::language::{hlsl, opencl};
-use crate::target::{amdgpu, vulkan};
+use crate::target::vulkan;
 use crate::{Error, Language, Stage, Target, dxc};
 
 /// The form of the output.
@@ -80,7 +80,8 @@ pub struct Options {
     pub(crate) style: Style,
     pub(crate) time_passes: bool,
     pub(crate) hlsl: hlsl::Options,
-    pub(crate) amdgpu: amdgpu::Options,
+    #[cfg(feature = "amdgpu")]
+    pub(crate) amdgpu: crate::target::amdgpu::Options,
     pub(crate) vulkan: vulkan::Options,
     pub(crate) dxil: crate::target::dxil::Options,
     pub(crate) opencl: lanec_opencl::Options,
@@ -112,7 +113,8 @@ impl Options {
             style: Style::Rich { colour: false },
             time_passes: false,
             hlsl: hlsl::Options::default(),
-            amdgpu: amdgpu::Options::default(),
+            #[cfg(feature = "amdgpu")]
+            amdgpu: Default::default(),
             vulkan: vulkan::Options::default(),
             dxil: Default::default(),
             opencl: lanec_opencl::Options::default(),
@@ -180,12 +182,14 @@ impl Options {
     }
 
     /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the processor.
+    #[cfg(feature = "amdgpu")]
     pub fn wave_size(mut self, lanes: u32) -> Self {
         self.amdgpu.wave_size = Some(lanes);
         self
     }
 
     /// Names the folder of ROCm's device libraries. Otherwise `ROCM_DEVICE_LIBS` or `ROCM_PATH` does.
+    #[cfg(feature = "amdgpu")]
     pub fn device_libraries(mut self, folder: impl Into<PathBuf>) -> Self {
         self.amdgpu.device_libraries = Some(folder.into());
         self

@@ -17,7 +17,7 @@ pub struct Output {
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
     pub(crate) pass_times: PassTimes,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
-    pub(crate) statistics: Vec<lanec_amdgpu::Statistics>,
+    pub(crate) statistics: String,
 }
 
 impl Output {

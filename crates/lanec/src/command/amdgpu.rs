@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::streams;
-use crate::{Compiler, Emit, Error, Options, Output, Target};
+use crate::{Compiler, Emit, Error, Options, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "AMDGPU")]
@@ -44,26 +44,6 @@ pub(super) fn compiler(llvm: Option<&PathBuf>) -> Compiler {
         std::process::exit(1)
     });
     llvm.map_or_else(Compiler::new, Compiler::with_llvm)
-}
-
-/// A line for each kernel or shader.
-pub(super) fn statistics(output: &Output) -> String {
-    let lines = output.statistics.iter().map(|kernel| {
-        format!(
-            "{}: wave{}, {} VGPRs, {} AGPRs, {} SGPRs, {} spilled; bytes: {} LDS, {} scratch, {} code; parameters in SGPRs: {}\n",
-            kernel.name,
-            kernel.wave_size,
-            kernel.vector_registers,
-            kernel.accumulation_registers,
-            kernel.scalar_registers,
-            kernel.spilled_registers,
-            kernel.lds_bytes,
-            kernel.scratch_bytes,
-            kernel.code_bytes,
-            if kernel.scalar_parameters.is_empty() { "none".into() } else { kernel.scalar_parameters.join(", ") },
-        )
-    });
-    lines.collect()
 }
 
 /// A line for each processor.

@@ -96,7 +96,7 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
     let output = amdgpu::compiler(machine.llvm.as_ref()).compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
     if machine.stats {
-        messages.text += &amdgpu::statistics(&output);
+        messages.text += &output.statistics;
     }
     let path = match arguments.output {
         None if options.emit != Emit::Binary || options.target == Target::Llvm => Some("-".into()),

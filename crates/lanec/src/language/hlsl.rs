@@ -27,7 +27,7 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
     compilation.preprocess(bytes, language)
 }
 
-pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let tokens = preprocess(compilation, bytes)?;
     let options = front_end_options(compilation.options);
     compilation.timed("HLSL front end", |context| lanec_hlsl::compile(context, &tokens, &options))
@@ -43,7 +43,7 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
         front_end.float_freedoms = Flags::empty();
     }
     front_end.float_freedoms |= options.float_mode.freedoms();
-    if matches!(options.target, Target::Dxil | Target::Amdgpu(_)) {
+    if !matches!(options.target, Target::Vulkan(_)) {
         front_end.layout = Layout::Direct3D;
         front_end.varying_matrices_by_row = false;
         front_end.vulkan_extensions = false;

@@ -4,7 +4,6 @@ use lanec_llvm::tree::Module;
 use lanec_source::Diagnostic;
 
 use crate::compilation::Compilation;
-use crate::target::amdgpu;
 
 /// Bare bitcode, and bitcode in its wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
@@ -12,7 +11,12 @@ const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 /// Parses a module, and upgrades what old versions of LLVM wrote.
 pub(crate) fn read_tree(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let text = match BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
-        true => amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(bytes))?,
+        #[cfg(not(feature = "amdgpu"))]
+        true => return compilation.lack("amdgpu"),
+        #[cfg(feature = "amdgpu")]
+        true => {
+            crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(bytes))?
+        }
         false => str::from_utf8(bytes)
             .map(str::to_owned)
             .map_or_else(|cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")), Some)?,

@@ -1,9 +1,10 @@
 //! The source languages. Each has one file here, which takes a source to the IR.
 
 pub(crate) mod hlsl;
+#[cfg(feature = "llvm")]
 pub(crate) mod llvm;
 pub(crate) mod opencl;
-mod spirv;
+pub(crate) mod spirv;
 
 use std::ffi::OsStr;
 
@@ -27,21 +28,22 @@ pub enum Language {
     Spirv,
 }
 
+impl Language {
+    pub(crate) fn feature(self) -> &'static str {
+        match self {
+            Language::Hlsl => "hlsl",
+            Language::OpenCl | Language::Spirv => "opencl",
+            Language::Llvm => "llvm",
+        }
+    }
+}
+
 pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
     match choose(compilation) {
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
         Language::OpenCl => opencl::preprocess(compilation, bytes),
         Language::Llvm => compilation.fail("LLVM IR has no preprocessor"),
         Language::Spirv => compilation.fail("SPIR-V has no preprocessor"),
-    }
-}
-
-pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
-    match choose(compilation) {
-        Language::Hlsl => hlsl::read(compilation, bytes),
-        Language::OpenCl => opencl::read(compilation, bytes),
-        Language::Llvm => llvm::read_tree(compilation, bytes).and_then(|tree| llvm::translate(compilation, &tree)),
-        Language::Spirv => spirv::read(compilation, bytes),
     }
 }
 

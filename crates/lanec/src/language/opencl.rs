@@ -17,7 +17,7 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
     compilation.preprocess(bytes, language)
 }
 
-pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (tokens, given) = (preprocess(compilation, bytes)?, compilation.options);
     let options = lanec_opencl::Options {
         float_freedoms: given.opencl.float_freedoms | given.float_mode.freedoms(),

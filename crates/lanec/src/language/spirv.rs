@@ -5,7 +5,7 @@ use lanec_spirv::read;
 
 use crate::compilation::Compilation;
 
-pub(super) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let options = read::Options { specializations: &compilation.options.specializations };
     let module = compilation.timed("SPIR-V reader", |_| read::read(bytes, &options));
     let module = compilation.accept(module.map_err(|error| vec![*error]))?;

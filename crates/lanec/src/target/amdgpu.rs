@@ -35,7 +35,7 @@ pub(crate) fn with_llvm<T>(
     pass: &'static str,
     work: impl FnOnce(&Backend) -> Result<T, Error>,
 ) -> Option<T> {
-    let Llvm { path, backend } = compilation.llvm;
+    let Llvm { path, backend } = &compilation.compiler.llvm;
     let load = || Backend::load(path.clone().or_else(|| std::env::var_os("LANEC_LLVM").map(PathBuf::from)).as_deref());
     let outcome = compilation.timed(pass, |_| work(backend.get_or_init(load).as_ref().map_err(Error::clone)?));
     outcome.map_or_else(|error| compilation.fail(error.to_string()), Some)
@@ -57,6 +57,7 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module, target: &
 }
 
 /// LLVM trusts its input, so IR from elsewhere is always verified.
+#[cfg(feature = "llvm")]
 pub(super) fn write_foreign(compilation: &mut Compilation, text: String, target: &AmdgpuTarget) -> Option<Vec<u8>> {
     let wave_size = if text.contains("+wavefrontsize64") { WaveSize::Wave64 } else { target.0.wave_size() };
     let options = backend_options(compilation, target, wave_size)?;
@@ -71,8 +72,24 @@ fn generate(compilation: &mut Compilation, text: String, options: &lanec_amdgpu:
     for warning in output.warnings {
         compilation.context.diagnostics.push(Diagnostic::warning("llvm", Span::NONE, warning));
     }
-    compilation.statistics = output.statistics;
+    compilation.statistics = output.statistics.iter().map(describe).collect();
     Some(output.bytes)
+}
+
+fn describe(kernel: &lanec_amdgpu::Statistics) -> String {
+    format!(
+        "{}: wave{}, {} VGPRs, {} AGPRs, {} SGPRs, {} spilled; bytes: {} LDS, {} scratch, {} code; parameters in SGPRs: {}\n",
+        kernel.name,
+        kernel.wave_size,
+        kernel.vector_registers,
+        kernel.accumulation_registers,
+        kernel.scalar_registers,
+        kernel.spilled_registers,
+        kernel.lds_bytes,
+        kernel.scratch_bytes,
+        kernel.code_bytes,
+        if kernel.scalar_parameters.is_empty() { "none".into() } else { kernel.scalar_parameters.join(", ") },
+    )
 }
 
 fn backend_options(

@@ -1,12 +1,35 @@
-//! The IR to LLVM IR in the style of SPIR.
+//! The IR to LLVM IR in the style of SPIR, and LLVM IR that reaches its target without becoming our IR.
 
 use lanec_ir::Module;
+use lanec_llvm::tree;
 
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
+use crate::{Emit, FloatMode, Options, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
     let text = compilation.timed("LLVM writer", |_| lanec_llvm::write_spir(&mut module));
     compilation.accept(text).map(String::into_bytes)
+}
+
+#[cfg_attr(not(feature = "amdgpu"), expect(unused_variables, reason = "only AMDGPU looks at the module"))]
+pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
+    match options.target {
+        _ if options.emit == Emit::Ir => false,
+        Target::Llvm => !options.is_optimization_given,
+        Target::Vulkan(_) | Target::Dxil | Target::OpenCl => false,
+        #[cfg(feature = "amdgpu")]
+        Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),
+    }
+}
+
+pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> Option<Vec<u8>> {
+    let (options, text) = (compilation.options, lanec_llvm::print(tree));
+    match &options.target {
+        _ if options.float_mode != FloatMode::Default => compilation.fail("LLVM IR sets its own float mode"),
+        #[cfg(feature = "amdgpu")]
+        Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, text, target),
+        _ => Some(text.into_bytes()),
+    }
 }

@@ -1,8 +1,10 @@
 //! The targets. Each has one file here, which takes the optimised IR to bytes.
 
+#[cfg(feature = "amdgpu")]
 pub(crate) mod amdgpu;
 pub(crate) mod dxil;
-mod llvm;
+#[cfg(feature = "llvm")]
+pub(crate) mod llvm;
 mod opencl;
 pub(crate) mod vulkan;
 
@@ -12,7 +14,6 @@ use lanec_ir::Module;
 use lanec_source::{Diagnostic, Predefined, Span};
 use lanec_spirv::{Locate, SourcePosition};
 
-pub use self::amdgpu::AmdgpuTarget;
 pub use self::vulkan::VulkanVersion;
 use crate::compilation::Compilation;
 use crate::{Emit, Error, FloatMode, Options};
@@ -31,7 +32,8 @@ pub enum Target {
     /// [`Options::optimization`] is set.
     Llvm,
     /// A code object for an AMD processor.
-    Amdgpu(AmdgpuTarget),
+    #[cfg(feature = "amdgpu")]
+    Amdgpu(amdgpu::AmdgpuTarget),
 }
 
 impl Target {
@@ -42,6 +44,7 @@ impl Target {
         match self {
             Target::Vulkan(version) => vulkan::predefined_macro(*version, name),
             Target::Dxil | Target::Llvm => None,
+            #[cfg(feature = "amdgpu")]
             Target::Amdgpu(target) => amdgpu::predefined_macro(target, name),
             Target::OpenCl => opencl::predefined_macro(options, name),
         }
@@ -49,21 +52,7 @@ impl Target {
 
     /// Whether a call may survive the optimiser.
     pub(crate) fn has_calls(&self, module: &Module) -> bool {
-        match self {
-            Target::Vulkan(_) | Target::Dxil => false,
-            Target::OpenCl | Target::Llvm => true,
-            Target::Amdgpu(_) => module.address_bits.is_some(),
-        }
-    }
-}
-
-/// Whether a module of LLVM IR reaches the target without becoming our IR.
-pub(crate) fn takes_as_it_is(options: &Options, tree: &lanec_llvm::tree::Module) -> bool {
-    match options.target {
-        _ if options.emit == Emit::Ir => false,
-        Target::Llvm => !options.is_optimization_given,
-        Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),
-        _ => false,
+        module.address_bits.is_some() && !matches!(self, Target::Vulkan(_) | Target::Dxil)
     }
 }
 
@@ -75,10 +64,13 @@ impl FromStr for Target {
             "vulkan" => Ok(Target::VULKAN),
             "opencl" => Ok(Target::OpenCl),
             "llvm" => Ok(Target::Llvm),
+            #[cfg(feature = "amdgpu")]
             _ if name.starts_with("gfx") => match name.parse() {
-                Ok(target) => Ok(Target::Amdgpu(AmdgpuTarget(target))),
+                Ok(target) => Ok(Target::Amdgpu(amdgpu::AmdgpuTarget(target))),
                 Err(error) => Err(Error::new(error.to_string())),
             },
+            #[cfg(not(feature = "amdgpu"))]
+            _ if name.starts_with("gfx") => Err(Error::new("lanec was built without its feature `amdgpu`")),
             "dxil" => Ok(Target::Dxil),
             _ => VulkanVersion::from_name(name).map(Target::Vulkan).ok_or_else(|| {
                 Error::new(format!(
@@ -95,25 +87,22 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         entry.modes.flushes_denormals |= options.float_mode == FloatMode::FlushDenormals;
     }
     match options.target {
+        #[cfg(feature = "amdgpu")]
         Target::Amdgpu(ref target) => amdgpu::write(compilation, module, target),
+        #[cfg(feature = "llvm")]
         Target::Llvm => llvm::write(compilation, module),
+        #[cfg(not(feature = "llvm"))]
+        Target::Llvm => compilation.lack("llvm"),
         _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
         Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {
             compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU")
         }
-        Target::OpenCl => opencl::write(compilation, module),
-        Target::Vulkan(version) => vulkan::write(compilation, module, version),
-        Target::Dxil => dxil::write(compilation, module),
-    }
-}
-
-/// Writes a module that came as LLVM IR.
-pub(crate) fn write_llvm(compilation: &mut Compilation, text: String) -> Option<Vec<u8>> {
-    let options = compilation.options;
-    match &options.target {
-        _ if options.float_mode != FloatMode::Default => compilation.fail("LLVM IR sets its own float mode"),
-        Target::Amdgpu(target) => amdgpu::write_foreign(compilation, text, target),
-        _ => Some(text.into_bytes()),
+        Target::OpenCl if cfg!(feature = "opencl") => opencl::write(compilation, module),
+        Target::OpenCl => compilation.lack("opencl"),
+        Target::Vulkan(version) if cfg!(feature = "vulkan") => vulkan::write(compilation, module, version),
+        Target::Vulkan(_) => compilation.lack("vulkan"),
+        Target::Dxil if cfg!(feature = "dxil") => dxil::write(compilation, module),
+        Target::Dxil => compilation.lack("dxil"),
     }
 }
 
