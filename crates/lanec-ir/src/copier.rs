@@ -77,19 +77,25 @@ impl<'s> Copier<'s> {
     }
 
     /// What stands for a source value. Floating values are copied when first asked for.
+    #[inline]
     pub fn get(&mut self, builder: &mut Builder, source: Value) -> Value {
-        self.copy_of(source).unwrap_or_else(|| {
-            debug_assert!(self.source[source].op.has(crate::Traits::FLOATING), "{source} has not been copied");
-            let operands = self.operands(builder, source);
-            let copy = builder.instruction(self.source[source], &operands);
-            self.set(source, copy);
-            copy
-        })
+        self.copy_of(source).unwrap_or_else(|| self.copy_floating(builder, source))
+    }
+
+    #[cold]
+    fn copy_floating(&mut self, builder: &mut Builder, source: Value) -> Value {
+        debug_assert!(self.source[source].op.has(crate::Traits::FLOATING), "{source} has not been copied");
+        let operands = self.operands(builder, source);
+        let copy = builder.instruction(self.source[source], &operands);
+        self.set(source, copy);
+        copy
     }
 
     /// What stands for each operand of a source instruction.
     pub fn operands(&mut self, builder: &mut Builder, instruction: Value) -> Values {
-        self.source.operands(instruction).iter().map(|&operand| self.get(builder, operand)).collect()
+        let mut operands = Values::from_slice(self.source.operands(instruction));
+        operands.iter_mut().for_each(|operand| *operand = self.get(builder, *operand));
+        operands
     }
 
     /// Copies a region's instructions to where the builder stands. Its parameters must have been set.

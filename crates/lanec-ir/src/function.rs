@@ -88,12 +88,10 @@ impl Operation {
 
     /// Whether the result depends on the operands alone, so that one instruction can stand for an equal, later one.
     pub fn is_pure(&self) -> bool {
-        let traits = self.op.info().traits;
-        !traits.intersects(Traits::WRITES | Traits::CONVERGENT | Traits::ALLOCATES)
-            && !traits.intersects(Traits::CONSTRUCT | Traits::TERMINATOR)
-            && (!traits.contains(Traits::READS) || self.flags.contains(Flags::INVARIANT))
-            && !self.flags.contains(Flags::VOLATILE)
-            && self.op != Op::Parameter
+        const NEVER: Traits = Traits::WRITES.union(Traits::CONVERGENT).union(Traits::ALLOCATES);
+        const CONTROL: Traits = Traits::CONSTRUCT.union(Traits::TERMINATOR);
+        let reads = if self.flags.contains(Flags::INVARIANT) { Traits::empty() } else { Traits::READS };
+        !self.op.has(NEVER | CONTROL | reads) && !self.flags.contains(Flags::VOLATILE) && self.op != Op::Parameter
     }
 
     /// Whether it must stay when its result is unused. For a construct that depends on its regions.
@@ -198,7 +196,8 @@ impl Function {
     /// Makes an instruction for `region` without listing it there.
     pub fn create(&mut self, operation: Operation, operands: &[Value], region: Region, span: Span) -> Value {
         let (first_operand, operand_count) = (self.operand_pool.len() as u32, operands.len() as u32);
-        self.operand_pool.extend_from_slice(operands);
+        // A call to `memcpy` costs more than these few words.
+        self.operand_pool.extend(operands.iter().map(|operand| Value(operand.0)));
         self.spans.push(span);
         self.instructions.push(Instruction { operation, region, first_operand, operand_count })
     }

@@ -132,6 +132,11 @@ impl Rewrite for Restructuring {
             }
             return Some(instruction);
         }
+        // The pass that follows folds and shares.
+        if !op.has(Traits::CONSTRUCT | Traits::TERMINATOR) {
+            let operands = copier.operands(builder, instruction);
+            return Some(builder.verbatim(source[instruction], &operands));
+        }
         if !op.has(Traits::CONSTRUCT) || builder.depth() >= DEEPEST {
             return None;
         }

@@ -11,12 +11,16 @@
 //! Each iteration is a block, at whose end its lanes run together again as they did in the continuing region. The
 //! count only decides how many iterations are peeled: if control can get past them, the loop follows.
 
+use std::cell::OnceCell;
+
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{AddressSpace, Builder, Construct, Copier, Function, FunctionId, Hint, Module, Op, Rewrite, Scalar};
 use lanec_ir::{Types, Value, Values};
 
+use crate::analysis::counters::pinned_locals;
 use crate::analysis::iteration::Iteration;
 use crate::analysis::outline::Outline;
+use crate::analysis::pointers::root;
 use crate::limits;
 
 /// The iterations and instructions that a loop without a hint may come to.
@@ -26,15 +30,16 @@ const MOST_UNASKED_INSTRUCTIONS: usize = 2048;
 const UNASKED_BUDGET: usize = 1 << 14;
 
 /// Gives whether anything changed.
-pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId) -> bool {
+pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId, keeps_hints: bool) -> bool {
     let function = &module.functions[id];
     let outline = Outline::new(function);
-    let mut planner = Planner { outline: &outline, copied: 0 };
+    let pinned = OnceCell::new();
+    let mut planner = Planner { outline: &outline, pinned: &pinned, keeps_hints, copied: 0 };
     let mut loops = outline.order.iter().filter(|&&value| function[value].op == Op::Loop);
     if !loops.any(|&each| planner.plan(&module.types, function, each, &mut |value| function.scalar(value)).is_some()) {
         return false;
     }
-    let planner = Planner { outline: &outline, copied: 0 };
+    let planner = Planner { copied: 0, ..planner };
     lanec_ir::rewrite_function(module, id, &mut Unroller { planner, iterations: SecondaryMap::new() });
     true
 }
@@ -47,6 +52,9 @@ enum Plan {
 
 struct Planner<'a> {
     outline: &'a Outline,
+    /// The locals that stay in memory however much is unrolled.
+    pinned: &'a OnceCell<SecondaryMap<Value, bool>>,
+    keeps_hints: bool,
     copied: usize,
 }
 
@@ -62,20 +70,23 @@ impl Planner<'_> {
         let size = self.outline.within(construct).len();
         let affordable = limits::UNROLLED_INSTRUCTIONS.saturating_sub(self.copied) / size;
         let mut iteration = Iteration::first(function, self.outline, construct, outside);
-        let mut has_counted_index = || {
+        let mut frees_a_local = || {
             self.outline.within(construct).iter().any(|&value| {
                 let is_index = function[value].op == Op::Element || function[value].op == Op::Offset;
-                is_index && types.space(function[value].ty) == Some(AddressSpace::Function) && {
-                    let index = function.operands(value)[1];
-                    function.scalar(index).is_none() && iteration.evaluate(index).is_some()
-                }
+                is_index
+                    && types.space(function[value].ty) == Some(AddressSpace::Function)
+                    && iteration.counts_with_loop(function.operands(value)[1])
+                    && !self.pinned.get_or_init(|| pinned_locals(function, self.outline))[root(function, value)]
             })
         };
+        let has_barrier = || self.outline.within(construct).iter().any(|&value| function[value].op == Op::Barrier);
         // The last entry to the body may be only to find that the loop is over.
         let wanted = match hint {
+            // Nothing can be shared or scheduled across a barrier, so whether this pays is for the driver to say.
+            Hint::Unroll if self.keeps_hints && has_barrier() && !frees_a_local() => return None,
             Hint::Unroll => limits::UNROLLED_ITERATIONS + 1,
             Hint::UnrollBy(count @ 2..) => usize::from(count) + 1,
-            Hint::None if self.copied < UNASKED_BUDGET && has_counted_index() => {
+            Hint::None if self.copied < UNASKED_BUDGET && frees_a_local() => {
                 MOST_UNASKED_ITERATIONS.min(MOST_UNASKED_INSTRUCTIONS / size)
             }
             _ => return None,
@@ -83,7 +94,9 @@ impl Planner<'_> {
         let mut unspent = wanted.min(affordable);
         let plan = match (iteration.count(&mut unspent), hint) {
             (Some(count), _) => Some(Plan::Peel(count)),
-            (None, Hint::UnrollBy(count)) if usize::from(count) <= affordable => Some(Plan::Widen(count.into())),
+            (None, Hint::UnrollBy(count)) if usize::from(count) <= affordable && !self.keeps_hints => {
+                Some(Plan::Widen(count.into()))
+            }
             (None, _) => None,
         };
         self.copied += match plan {

@@ -29,6 +29,8 @@ pub struct Options {
     pub level: u8,
     /// Whether the target has calls. If not, all are inlined.
     pub keep_calls: bool,
+    /// Whether the target hands a request to unroll on to the driver, which knows better what partial unrolling gains.
+    pub keep_hints: bool,
 }
 
 /// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
@@ -74,7 +76,12 @@ impl Pipeline<'_> {
         if survey.has(Op::Precise) || self.module.globals.values().any(|global| is_precise_output(&global.kind)) {
             self.pass("precise", |module| lower_precise(module, id));
         }
-        self.promote(id, &mut survey);
+        self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
+        // Before promotion, which then also takes the arrays that unrolling frees, in the same copy.
+        if self.options.level > 0 && self.unroll(id, &survey) {
+            survey = self.survey(id);
+        }
+        self.promote_live(id, &mut survey);
         for _ in 0..self.options.level {
             if !self.improve(id, &mut survey) {
                 break;
@@ -96,8 +103,7 @@ impl Pipeline<'_> {
     /// Gives whether so much changed that another round is likely to pay.
     fn improve(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         // First, so that the arrays that it frees are values when the rest looks at them.
-        let may_unroll = survey.asks_for_unrolling || survey.has(Op::Loop) && survey.has(Op::Local);
-        if may_unroll && self.pass("unroll", |module| unroll_loops(module, id)) && survey.has(Op::Local) {
+        if self.unroll(id, survey) && survey.has(Op::Local) {
             self.promote(id, survey);
         }
         // Before memory is looked at: concrete spaces cannot alias.
@@ -116,10 +122,21 @@ impl Pipeline<'_> {
         self.promote(id, survey) || has_shrunk && self.options.level > 2
     }
 
+    /// Gives whether anything changed.
+    fn unroll(&mut self, id: FunctionId, survey: &Survey) -> bool {
+        let (may_pay, keep_hints) = (survey.has(Op::Loop) && survey.has(Op::Local), self.options.keep_hints);
+        (survey.asks_for_unrolling || may_pay) && self.pass("unroll", |module| unroll_loops(module, id, keep_hints))
+    }
+
     /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives whether one became so.
     fn promote(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         // First, since a dead use or a needless parameter would keep a local in memory.
         self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
+        self.promote_live(id, survey)
+    }
+
+    /// Like `promote`, where dead code has been removed.
+    fn promote_live(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         if survey.merges_aggregates {
             self.pass("aggregate merges", |module| lower_aggregate_merges(module, id));
             *survey = self.survey(id);

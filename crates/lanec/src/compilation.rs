@@ -116,7 +116,8 @@ impl<'a> Compilation<'a> {
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = if is_translation && !self.options.is_optimization_given { 0 } else { self.options.optimization };
-        let options = lanec_opt::Options { level, keep_calls: self.options.target.has_calls(module) };
+        let keep_hints = matches!(self.options.target, Target::Vulkan(_));
+        let options = lanec_opt::Options { level, keep_calls: self.options.target.has_calls(module), keep_hints };
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
             false => lanec_opt::optimize(module, &options),

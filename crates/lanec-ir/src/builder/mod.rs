@@ -123,6 +123,14 @@ impl<'m> Builder<'m> {
         self.simplify(&operation, operands).unwrap_or_else(|| self.number(operation, operands, self.region))
     }
 
+    /// Makes an instruction as it is, neither folded nor shared. It is no construct, jump or floating value.
+    pub fn verbatim(&mut self, operation: Operation, operands: &[Value]) -> Value {
+        debug_assert!(
+            self.is_reachable && !operation.op.has(Traits::CONSTRUCT | Traits::TERMINATOR | Traits::FLOATING)
+        );
+        self.append(operation, operands)
+    }
+
     fn append(&mut self, operation: Operation, operands: &[Value]) -> Value {
         let value = self.function.create(operation, operands, self.region, self.span);
         self.function[self.region].instructions.push(value);

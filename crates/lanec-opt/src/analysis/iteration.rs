@@ -19,6 +19,7 @@ pub(crate) struct Iteration<'a> {
     outside: &'a mut dyn FnMut(Value) -> Option<Scalar>,
     parameters: SmallVec<[Option<Scalar>; 8]>,
     fuel: u32,
+    has_read_parameter: bool,
 }
 
 impl<'a> Iteration<'a> {
@@ -30,7 +31,8 @@ impl<'a> Iteration<'a> {
     ) -> Self {
         let instruction = outline.instruction(construct);
         let parameters = function.operands(instruction).iter().map(|&initial| outside(initial)).collect();
-        Iteration { function, outline, construct, start: outline.position(instruction), outside, parameters, fuel: 0 }
+        let start = outline.position(instruction);
+        Iteration { function, outline, construct, start, outside, parameters, fuel: 0, has_read_parameter: false }
     }
 
     /// How many times the body is entered, if that is certain to be at most `limit`. Lowers `limit` by the work done.
@@ -84,12 +86,19 @@ impl<'a> Iteration<'a> {
         self.value(value)
     }
 
+    /// Whether a value is a constant in this iteration, and depends on which iteration that is.
+    pub(crate) fn counts_with_loop(&mut self, value: Value) -> bool {
+        self.has_read_parameter = false;
+        self.evaluate(value).is_some() && self.has_read_parameter
+    }
+
     fn value(&mut self, value: Value) -> Option<Scalar> {
         let (function, position) = (self.function, self.outline.position(value));
         if position < self.start {
             return (self.outside)(value);
         }
         if let Some(&known) = self.parameters.get((position - self.start - 1) as usize) {
+            self.has_read_parameter = true;
             return known;
         }
         self.fuel = self.fuel.checked_sub(1).filter(|_| function[value].ty.is_scalar())?;

@@ -1,5 +1,6 @@
 //! What passes need to know about a function, and cannot read off one instruction.
 
+pub(crate) mod counters;
 pub(crate) mod iteration;
 pub(crate) mod layout;
 pub(crate) mod memory;

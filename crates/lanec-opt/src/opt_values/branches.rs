@@ -6,8 +6,10 @@
 //! loop %x (%i) { use %i; exit } { }           =>    use %x
 //! ```
 
-use lanec_ir::{Builder, Construct, Copier, Function, Hint, Op, Operation, Region, Traits, Type, Value, Values};
+use lanec_ir::{Builder, Construct, Copier, Function, Hint, Op, Operation, Region, Traits};
+use lanec_ir::{Type, Types, Value, Values};
 
+use super::constants::{SharedLoads, always_readable_root};
 use super::{Improvement, combine, made_by};
 
 /// What the two arms of a branch and its selects may cost together, where a plain instruction costs 4.
@@ -53,7 +55,7 @@ impl Improvement {
         }
         let arm = |truth: bool| source[construct].regions[usize::from(!truth)];
         let mut budget = if operation.hint() == Hint::Flatten { u32::MAX } else { WORTH_A_BRANCH };
-        let results = if spend_on_flattening(builder, source, &operation, &mut budget).is_some() {
+        let results = if spend_on_flattening(builder, source, &self.shared_loads, &operation, &mut budget).is_some() {
             let was_speculating = std::mem::replace(&mut self.is_speculating, true);
             let [yes, no] = [true, false].map(|truth| {
                 copier.set(tested, builder.bool(truth));
@@ -89,7 +91,13 @@ impl Improvement {
 }
 
 /// `None` if both arms of the `If` may not run, or cost more than the budget.
-fn spend_on_flattening(builder: &Builder, source: &Function, branch: &Operation, budget: &mut u32) -> Option<()> {
+fn spend_on_flattening(
+    builder: &Builder,
+    source: &Function,
+    shared: &SharedLoads,
+    branch: &Operation,
+    budget: &mut u32,
+) -> Option<()> {
     let (types, construct) = (&builder.module.types, &source[branch.construct()]);
     let can_select =
         |ty: Type| types.lane_type(ty).is_scalar() || types.space(ty).and(builder.module.address_bits).is_some();
@@ -100,18 +108,39 @@ fn spend_on_flattening(builder: &Builder, source: &Function, branch: &Operation,
     for &instruction in construct.regions.iter().flat_map(|&arm| &source[arm].instructions) {
         let operation = &source[instruction];
         match operation.op {
-            Op::If => spend_on_flattening(builder, source, operation, budget)?,
+            Op::If => spend_on_flattening(builder, source, shared, operation, budget)?,
+            Op::Load if shared.is_shared(instruction) => {}
             Op::Exit if operation.construct() == branch.construct() => {}
-            op if operation.is_pure() && !op.has(Traits::PARTIAL) => *budget = budget.checked_sub(cost(op))?,
+            op if operation.is_pure() && (!op.has(Traits::PARTIAL) || is_harmless(types, source, instruction)) => {
+                *budget = budget.checked_sub(cost(source, instruction))?;
+            }
             _ => return None,
         }
     }
     Some(())
 }
 
-fn cost(op: Op) -> u32 {
+/// Whether an operation that is undefined for some operands is defined for these.
+fn is_harmless(types: &Types, function: &Function, instruction: Value) -> bool {
     use Op::*;
-    match op {
+    let operands = function.operands(instruction);
+    match function[instruction].op {
+        SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder => {
+            function.splat_scalar(operands[1]).is_some_and(|divisor| divisor.signed() > 0)
+        }
+        // The `Resource` is never speculated, so only a buffer that is in use already is read.
+        Load => always_readable_root(types, function, operands[0]).is_some(),
+        _ => false,
+    }
+}
+
+fn cost(function: &Function, instruction: Value) -> u32 {
+    use Op::*;
+    let is_by_power_of_two =
+        || function.splat_scalar(function.operands(instruction)[1]).is_some_and(|it| it.bits.is_power_of_two());
+    match function[instruction].op {
+        Member | Element | Contents => 0,
+        SignedDivide | UnsignedDivide | SignedRemainder | UnsignedRemainder if !is_by_power_of_two() => 12,
         Construct | Extract | Insert | Swizzle | Bitcast | Not | FloatNegate | FloatAbs | Saturate => 1,
         FloatDivide | SquareRoot | InverseSquareRoot | Exp2 | Log2 | Exp | Log | Sin | Cos | Dot => 12,
         FloatRemainder | Power | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Library => 40,

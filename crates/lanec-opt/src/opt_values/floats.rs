@@ -93,8 +93,11 @@ fn with_constant(builder: &mut Builder, operation: &Operation, left: Value, cons
         }
         FloatMin if number == 1.0 => {
             let [inner, floor] = made_by(builder, FloatMax, left)?;
-            builder.function.splat_scalar(floor).filter(|floor| floor.bits == 0)?;
-            make(builder, Saturate, &[inner])
+            if builder.function.splat_scalar(floor).is_some_and(|floor| floor.bits == 0) {
+                return make(builder, Saturate, &[inner]);
+            }
+            let is_not_negative = [inner, floor].iter().any(|&side| builder.function[side].op == Saturate);
+            is_not_negative.then(|| make(builder, Saturate, &[left]))?
         }
         Power if allows(Flags::ALLOW_APPROXIMATION) => match number {
             0.5 => make(builder, SquareRoot, &[left]),

@@ -149,6 +149,13 @@ fn with_constant(builder: &mut Builder, operation: &Operation, left: Value, cons
         {
             make_with(builder, new(op), inner, op.info().fold?(&[earlier, constant], constant.ty)?.bits)
         }
+        UnsignedShiftRight
+            if bits < width
+                && let Some((inner, _)) =
+                    made_with_constant(builder, ShiftLeft, left).filter(|it| it.1.bits == bits) =>
+        {
+            make_with(builder, new(And), inner, u64::MAX >> (64 - width + bits))
+        }
         ShiftLeft | UnsignedShiftRight | SignedShiftRight if bits < width => {
             let (inner, earlier) = made_with_constant(builder, op, left).filter(|it| it.1.bits < width)?;
             match earlier.bits + bits {
@@ -172,7 +179,16 @@ fn with_constant(builder: &mut Builder, operation: &Operation, left: Value, cons
         SignedDivide if is_positive && is_natural(builder) => make_with(builder, new(UnsignedDivide), left, bits),
         SignedRemainder if is_positive && is_natural(builder) => make_with(builder, new(UnsignedRemainder), left, bits),
         Xor if constant.is_all_ones() => make(builder, Not, ty, &[left]),
+        And if let Some([narrow]) = made_by(builder, ZeroExtend, left)
+            && let Some([wide]) = made_by(builder, Truncate, narrow)
+            && builder.type_of(wide) == ty
+            && bits >> lane_bits(builder, builder.type_of(narrow)) == 0 =>
+        {
+            make_with(builder, new(And), wide, bits)
+        }
         And => (bits & bits.wrapping_add(1) == 0 && greatest(builder, left, 3) <= bits).then_some(left),
+        UnsignedMax => (bits == 0).then_some(left),
+        SignedMax => (bits == 0 && is_natural(builder)).then_some(left),
         UnsignedMin => (greatest(builder, left, 3) <= bits).then_some(left),
         UnsignedRemainder => (greatest(builder, left, 3) < bits).then_some(left),
         UnsignedLess if bits == 0 => Some(builder.zero(ty)),

@@ -8,6 +8,7 @@
 //! ```
 
 mod branches;
+mod constants;
 mod floats;
 mod integers;
 mod lanes;
@@ -17,6 +18,7 @@ mod tables;
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value};
 
+use self::constants::SharedLoads;
 use self::lanes::UsedLanes;
 use self::memory::KnownMemory;
 use self::tables::Tables;
@@ -35,6 +37,11 @@ pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Surve
         } else {
             SecondaryMap::new()
         },
+        shared_loads: if survey.has(Op::Contents) {
+            SharedLoads::new(module, function)
+        } else {
+            SharedLoads::default()
+        },
         is_speculating: false,
     };
     lanec_ir::rewrite_function(module, id, &mut pass);
@@ -44,6 +51,7 @@ struct Improvement {
     lanes: UsedLanes,
     memory: KnownMemory,
     tables: Tables,
+    shared_loads: SharedLoads,
     changed: SecondaryMap<Construct, Memory>,
     /// Whether the code being copied used to be under a branch that is gone.
     is_speculating: bool,
@@ -54,6 +62,7 @@ impl Rewrite for Improvement {
         let mut operation = copier.source[instruction];
         let traits = operation.op.info().traits;
         if traits.intersects(Traits::CONSTRUCT | Traits::TERMINATOR) {
+            self.shared_loads.load_before(copier, builder, instruction);
             self.memory.keep_stores();
             if operation.op == Op::Loop {
                 self.memory.forget(self.changed[operation.construct()]);

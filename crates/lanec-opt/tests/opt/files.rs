@@ -15,8 +15,11 @@ fn each_file_is_optimized_as_it_says() {
         let text = std::fs::read_to_string(&path).unwrap();
         let (input, rest) = text.split_once("=> level ").unwrap();
         let settings = rest.lines().next().unwrap();
-        let options =
-            Options { level: settings[..1].parse().unwrap(), keep_calls: settings.ends_with("keeping calls") };
+        let options = Options {
+            level: settings[..1].parse().unwrap(),
+            keep_calls: settings.ends_with("keeping calls"),
+            keep_hints: settings.ends_with("keeping hints"),
+        };
         let code: String = input.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
         let output = optimized_with(&code, options);
         expect_test::expect_file![path].assert_eq(&format!("{input}=> level {settings}\n\n{output}"));

@@ -31,7 +31,10 @@ fn compare(is_kernel: bool) {
         verify(&original).unwrap();
         let expected = run(&original);
         for level in [0, 1, 3] {
-            let (mut module, options) = (original.clone(), Options { level, keep_calls: is_kernel && seed % 2 == 0 });
+            let (mut module, options) = (
+                original.clone(),
+                Options { level, keep_calls: is_kernel && seed % 2 == 0, keep_hints: seed % 3 == 0 },
+            );
             optimize(&mut module, &options).unwrap();
             assert_legal(&module, &options);
             assert!(run(&module) == expected, "seed {seed}, {options:?}\n{}\n{}", print(&original), print(&module));

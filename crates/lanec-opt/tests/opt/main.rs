@@ -25,7 +25,7 @@ fn optimized_with(text: &str, options: Options) -> String {
 }
 
 fn optimized(text: &str, level: u8) -> String {
-    optimized_with(text, Options { level, keep_calls: false })
+    optimized_with(text, Options { level, ..Options::default() })
 }
 
 fn refusal(text: &str) -> lanec_source::Diagnostic {
