@@ -173,6 +173,12 @@ impl<'m> Shader<'m> {
             return self.reinterpret(two, texel.with_lanes(2), component.with_lanes(4));
         }
         let converted = self.convert(id, texel, component.with_lanes(texel.lanes));
-        self.resize(converted, component.with_lanes(texel.lanes), 4)
+        if texel.lanes == 4 {
+            return converted;
+        }
+        // Drivers need no register for a component that is zero.
+        let zero = self.splat(component.with_lanes(1), 0);
+        let (ty, parts) = (self.number_type(component.with_lanes(4)), [converted, zero, zero, zero]);
+        self.value(spirv::Op::CompositeConstruct, ty, &parts[..5 - texel.lanes as usize])
     }
 }
