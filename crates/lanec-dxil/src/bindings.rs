@@ -54,6 +54,8 @@ pub(crate) struct Shape {
     /// The stride of a structured buffer, or the size of a constant buffer.
     pub(crate) bytes: u32,
     pub(crate) compares: bool,
+    /// What a multisampled texture declares, or 0.
+    pub(crate) samples: u32,
 }
 
 impl Shape {
@@ -61,7 +63,8 @@ impl Shape {
     pub(crate) fn of(types: &Types, handle: Type, normalization: Option<Normalization>) -> Option<Shape> {
         use ResourceKind::*;
         let class = RegisterClass::of(&types[handle]);
-        let plain = |kind| Shape { class, kind, access: Access::Read, texel: None, bytes: 0, compares: false };
+        let plain =
+            |kind| Shape { class, kind, access: Access::Read, texel: None, bytes: 0, compares: false, samples: 0 };
         Some(match types[handle] {
             TypeData::Sampler { comparison } => Shape { compares: comparison, ..plain(Sampler) },
             TypeData::AccelerationStructure => plain(AccelerationStructure),
@@ -180,7 +183,7 @@ impl Bindings {
             };
             let resource = Resource {
                 global,
-                shape,
+                shape: Shape { samples: declared.sample_count, ..shape },
                 id: 0,
                 space: declared.space.unwrap_or(default_space),
                 register: declared.register.map_or(UNBOUNDED, |register| register.index),

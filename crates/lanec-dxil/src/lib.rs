@@ -18,6 +18,7 @@ mod program;
 mod root_signature;
 mod shader;
 mod signature;
+mod subobjects;
 
 pub use options::{Options, RootSignatureVersion};
 pub use program::{Placed, Program};

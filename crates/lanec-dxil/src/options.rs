@@ -25,6 +25,8 @@ pub struct Options {
     pub reserve_unused_registers: bool,
     /// `-pack-optimized`
     pub pack_tightly: bool,
+    /// `-enable-payload-qualifiers` or `-disable-payload-qualifiers`. Without either they count from model 6.7 on.
+    pub payload_qualifiers: Option<bool>,
     /// `-all-resources-bound`
     pub all_resources_bound: bool,
     /// `-res-may-alias`
@@ -54,6 +56,7 @@ impl Default for Options {
             automatic_space: None,
             reserve_unused_registers: false,
             pack_tightly: false,
+            payload_qualifiers: None,
             all_resources_bound: false,
             resources_may_alias: false,
         }

@@ -2,13 +2,14 @@
 
 use lanec_ir::{Global, Module};
 use lanec_source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
 
 use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
 use crate::features::Features;
 use crate::lower::Shared;
 use crate::metadata::resource_types::ResourceTypes;
-use crate::root_signature::{Subobject, subobjects};
 use crate::shader::Shader;
+use crate::subobjects::{Subobject, subobjects};
 use crate::{Options, container, listing, llvm, metadata};
 
 /// A module in DXIL, which can be written as a container or as text.
@@ -21,6 +22,7 @@ pub struct Program<'a> {
     pub(crate) shaders: Vec<Shader<'a>>,
     pub(crate) features: Features,
     pub(crate) subobjects: Vec<Subobject<'a>>,
+    pub(crate) payload_structs: FxHashMap<lanec_ir::Type, llvm::Ty>,
 }
 
 /// Where a stage's input or output lies.
@@ -48,7 +50,8 @@ impl<'a> Program<'a> {
             let (mut program, types) = Program::lower(module, options, bindings)?;
             // A resource that only dead lanes read takes no register, so the others may have to move.
             let mut is_needed = vec![false; used.len()];
-            program.shaders.iter().flat_map(|shader| &shader.needs.resources).for_each(|&at| is_needed[at] = true);
+            let needs = program.shaders.iter().flat_map(Shader::all_needs);
+            needs.flat_map(|needs| &needs.resources).for_each(|&at| is_needed[at] = true);
             used.retain(|&global, _| program.bindings.position(global).is_some_and(|position| is_needed[position]));
             if used.len() == is_needed.len() {
                 for shader in &mut program.shaders {
@@ -75,10 +78,11 @@ impl<'a> Program<'a> {
         }
         let stage = shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
         let of_resources = Features::of_resources(&shared.bindings, stage, options);
-        let features = shaders.iter().fold(of_resources, |all, shader| all | shader.needs.features);
+        let features = shaders.iter().flat_map(Shader::all_needs).fold(of_resources, |all, needs| all | needs.features);
         let features = features - Features::OF_FUNCTIONS;
         let subobjects = subobjects(ir, options).map_err(|error| vec![*error])?;
-        Ok((Program { ir, options, code, bindings: shared.bindings, shaders, features, subobjects }, types))
+        let Shared { bindings, payload_structs, .. } = shared;
+        Ok((Program { ir, options, code, bindings, shaders, features, subobjects, payload_structs }, types))
     }
 
     pub fn container(&self) -> Vec<u8> {

@@ -17,6 +17,8 @@ pub(crate) struct Shader<'a> {
     pub(crate) signatures: Signatures,
     pub(crate) dependencies: Dependencies,
     pub(crate) needs: Needs,
+    /// A library describes a hull shader's patch function apart from the shader.
+    pub(crate) patch_needs: Option<Needs>,
     /// The entry point's own, then a hull shader's patch function.
     pub(crate) functions: Vec<Val>,
     pub(crate) group_shared_bytes: u64,
@@ -35,6 +37,7 @@ impl<'a> Shader<'a> {
             signatures: Signatures::new(shared.ir, entry, shared.options)?,
             dependencies: Dependencies::default(),
             needs: Needs::default(),
+            patch_needs: None,
             functions: Vec::new(),
             group_shared_bytes: 0,
             root_signature: None,
@@ -42,22 +45,30 @@ impl<'a> Shader<'a> {
         shader.check_modes(shared.options)?;
         shader.add_function(entry.function, entry.name.clone(), shared, code);
         if let Some(function) = entry.modes.patch_function {
+            shader.patch_needs = shared.options.is_library.then(Needs::default);
             shader.add_function(function, format!("{}.patch", entry.name), shared, code);
         }
         let needs = &mut shader.needs;
         needs.features.set(Features::EARLY_DEPTH_STENCIL, entry.modes.early_depth_stencil);
-        needs.features =
-            (needs.features | shader.signatures.features(entry.stage)).adjusted(entry.stage, shared.options);
-        needs.resources.sort_unstable();
-        needs.resources.dedup();
+        needs.features |= shader.signatures.features(entry.stage);
+        for needs in [&mut *needs].into_iter().chain(&mut shader.patch_needs) {
+            needs.features = needs.features.adjusted(entry.stage, shared.options);
+            needs.resources.sort_unstable();
+            needs.resources.dedup();
+        }
         needs.shared_variables.sort_unstable();
         needs.shared_variables.dedup();
         shader.group_shared_bytes = needs.shared_variables.iter().map(|&it| code.group_shared_bytes(it)).sum();
         Ok(shader)
     }
 
+    pub(crate) fn all_needs(&self) -> impl Iterator<Item = &Needs> {
+        [&self.needs].into_iter().chain(&self.patch_needs)
+    }
+
     fn add_function(&mut self, function: FunctionId, name: String, shared: &mut Shared, code: &mut llvm::Module) {
-        let body = lower(shared, code, (self.entry, function), &self.signatures, &mut self.needs);
+        let needs = self.patch_needs.as_mut().unwrap_or(&mut self.needs);
+        let body = lower(shared, code, (self.entry, function), &self.signatures, needs);
         self.dependencies.add(code, &body, &mut self.signatures);
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
         let attributes = match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {
@@ -92,9 +103,6 @@ impl<'a> Shader<'a> {
             [(Stage::Mesh, 256), (Stage::Hull, 32)].iter().find(|it| it.0 == stage).map_or(1024, |it| it.1);
         match stage {
             Stage::Kernel => self.fail("DXIL cannot hold a kernel"),
-            Stage::Hull if options.is_library => {
-                Err(Diagnostic::unsupported(span, "a hull shader in a library").into())
-            }
             _ if stage >= Stage::RayGeneration && !options.is_library => {
                 self.fail("a ray-tracing shader must be compiled as a library")
             }

@@ -56,6 +56,9 @@ pub(crate) struct Laid {
 pub(crate) struct TypeCache {
     plain: FxHashMap<Ty, Type>,
     laid: FxHashMap<(StructId, Rules), Laid>,
+    exchanged: FxHashMap<StructId, Type>,
+    /// Of the structs among those.
+    pub(crate) payload_accesses: Vec<(Type, Vec<ir::PayloadAccess>)>,
 }
 
 pub(crate) struct TypeMaker<'a> {
@@ -75,7 +78,7 @@ impl TypeMaker<'_> {
     /// The type of a value. A matrix is an array of its rows.
     pub(crate) fn plain(&mut self, ty: Ty) -> Type {
         if let Some(Numeric { kind, shape }) = self.source.arithmetic(ty) {
-            let row = self.target.vector(kind.ir(), shape.columns());
+            let row = self.target.vector(self.lane(kind), shape.columns());
             return if shape.is_matrix() { self.target.array(row, shape.rows()) } else { row };
         }
         if let Some(&known) = self.cache.plain.get(&ty) {
@@ -98,6 +101,58 @@ impl TypeMaker<'_> {
         made
     }
 
+    /// The 16-bit scalar by which DXIL says that a number has minimum precision.
+    pub(crate) fn narrow(&self, kind: Kind) -> Option<Type> {
+        let is_narrow = kind.is_minimum_precision() && !self.options.vulkan_extensions;
+        is_narrow.then_some(if kind.is_float() { Type::F16 } else { Type::I16 })
+    }
+
+    /// The scalar in a value. Only floats of minimum precision stay narrow there.
+    pub(crate) fn lane(&self, kind: Kind) -> Type {
+        self.narrow(kind).filter(|_| kind.is_float()).unwrap_or(kind.ir())
+    }
+
+    /// The scalar in a texel.
+    pub(crate) fn texel_lane(&self, kind: Kind) -> Type {
+        self.narrow(kind).unwrap_or(kind.stored())
+    }
+
+    /// The type of ray or task data. Direct3D hands it on as bytes, so there the order of a matrix matters.
+    pub(crate) fn exchanged(&mut self, ty: Ty, order: Major) -> Type {
+        match (ty, self.source.arithmetic(ty)) {
+            _ if self.options.vulkan_extensions => self.plain(ty),
+            (_, Some(Numeric { kind, shape })) => {
+                let is_by_column = shape.is_matrix() && order == Major::Column;
+                let (count, lanes) =
+                    if is_by_column { (shape.columns(), shape.rows()) } else { (shape.rows(), shape.columns()) };
+                let element = self.target.vector(self.narrow(kind).unwrap_or(kind.ir()), lanes);
+                let matrix = ArrayType { element, length: Some(count), stride: None, matrix: Some(order) };
+                if shape.is_matrix() { self.target.intern(TypeData::Array(matrix)) } else { element }
+            }
+            (Ty::Array(_), _) => {
+                let element = self.exchanged(self.source.part(ty, 0), order);
+                self.target.array(element, self.source.part_count(ty))
+            }
+            (Ty::Struct(id), _) => self.cache.exchanged.get(&id).copied().unwrap_or_else(|| self.exchanged_struct(id)),
+            _ => self.plain(ty),
+        }
+    }
+
+    fn exchanged_struct(&mut self, id: StructId) -> Type {
+        let declared = &self.source.structs[id];
+        let members = declared.slots.iter().map(|slot| Member::unnamed(self.exchanged(slot.ty, slot.order)));
+        let fields = StructType { name: declared.name.as_str().into(), members: members.collect(), size: None };
+        let accesses = || declared.slots.iter().map(|slot| slot.decorations.payload_access);
+        let is_qualified = |member: &Member| self.cache.payload_accesses.iter().any(|known| known.0 == member.ty);
+        let has_accesses = accesses().any(|access| access.is_some()) || fields.members.iter().any(is_qualified);
+        let made = self.target.intern(TypeData::Struct(Box::new(fields)));
+        if has_accesses {
+            self.cache.payload_accesses.push((made, accesses().map(Option::unwrap_or_default).collect()));
+        }
+        self.cache.exchanged.insert(id, made);
+        made
+    }
+
     pub(crate) fn handle(&mut self, object: Object) -> Type {
         let data = match object.kind {
             ObjectKind::Buffer(kind, access) => return self.buffer(kind, access, object.element, object.order),
@@ -109,7 +164,7 @@ impl TypeMaker<'_> {
                     arrayed: texture.arrayed,
                     multisampled: texture.multisampled,
                     access: texture.access,
-                    texel: self.target.vector(kind.stored(), lanes),
+                    texel: self.target.vector(self.texel_lane(kind), lanes),
                     texel_kind: kind.class(),
                     depth: false,
                 };

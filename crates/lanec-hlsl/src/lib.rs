@@ -29,7 +29,8 @@ pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64
 
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
 pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
-    let (tokens, root_signatures) = subobjects::take(tokens, &context.names);
+    let taken = subobjects::take(tokens, &mut context.names);
+    let (tokens, subobjects) = taken.map_err(|error| context.diagnostics.push(*error)).ok()?;
     let unit = parse::parse(context, &tokens, options.version);
     let has_no_errors = |context: &Context| (!context.diagnostics.has_errors()).then_some(());
     has_no_errors(context)?;
@@ -37,9 +38,10 @@ pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Op
     has_no_errors(context)?;
 
     let source = lower::Source { program: &program, names: &context.names, options };
-    let lowered = select_entry::select(source).and_then(|entries| lower::lower(source, &entries));
-    let mut module =
-        lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()?;
-    module.root_signatures = root_signatures;
-    Some(module)
+    let lowered = select_entry::select(source).and_then(|entries| {
+        let mut module = lower::lower(source, &entries)?;
+        module.subobjects = subobjects.iter().map(|declared| declared.finish(source)).collect::<Result<_, _>>()?;
+        Ok(module)
+    });
+    lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()
 }

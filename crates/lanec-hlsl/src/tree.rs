@@ -292,9 +292,11 @@ pub(crate) struct DecorationData {
     pub(crate) is_precise: bool,
     pub(crate) is_coherent: bool,
     pub(crate) normalization: Option<lanec_ir::Normalization>,
+    pub(crate) sample_count: u32,
     pub(crate) interpolation: Option<Interpolation>,
     pub(crate) sampling: Option<Sampling>,
     pub(crate) role: Option<Role>,
+    pub(crate) payload_access: Option<lanec_ir::PayloadAccess>,
     /// From `packoffset`, `register(c0)` or `vk::offset`, in bytes.
     pub(crate) offset: Option<u32>,
     pub(crate) registers: Vec<Register>,

@@ -71,14 +71,54 @@ pub struct Modes {
     pub flushes_denormals: bool,
 }
 
+/// A part of a ray-tracing pipeline that a library declares.
 #[derive(Clone, Debug, PartialEq)]
-pub struct NamedRootSignature {
+pub struct Subobject {
     pub name: String,
-    /// Its arguments come from a shader record.
-    pub is_local: bool,
-    /// In the root-signature language.
-    pub text: String,
+    pub kind: SubobjectKind,
     pub span: Span,
+}
+
+/// Shaders and other subobjects are named by strings, of which the empty one means none. Flags are Direct3D's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SubobjectKind {
+    StateConfig {
+        flags: u32,
+    },
+    /// The arguments of a local one come from a shader record. The text is in the root-signature language.
+    RootSignature {
+        is_local: bool,
+        text: String,
+    },
+    Association {
+        subobject: String,
+        exports: Vec<String>,
+    },
+    ShaderConfig {
+        payload_bytes: u32,
+        attribute_bytes: u32,
+    },
+    PipelineConfig {
+        depth: u32,
+        flags: Option<u32>,
+    },
+    /// Without an intersection shader it is for triangles.
+    HitGroup {
+        any_hit: String,
+        closest_hit: String,
+        intersection: Option<String>,
+    },
+}
+
+/// Which stages read and write a member of a ray payload, indexed as [`PayloadAccess::STAGES`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PayloadAccess {
+    pub reads: [bool; 4],
+    pub writes: [bool; 4],
+}
+
+impl PayloadAccess {
+    pub const STAGES: [&str; 4] = ["caller", "closesthit", "miss", "anyhit"];
 }
 
 /// What a host can ask about a kernel's parameter. A struct is passed as a value, never by its address.
@@ -189,6 +229,8 @@ pub struct Resource {
     pub normalization: Option<crate::Normalization>,
     /// Whether texels are declared with minimum precision.
     pub is_relaxed_precision: bool,
+    /// What a multisampled texture declares, or 0.
+    pub sample_count: u32,
     /// From `vk::combinedImageSampler`: the image and the sampler share a binding.
     pub is_combined: bool,
     /// Writes are visible to the whole device after a fence.

@@ -22,7 +22,9 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
     /// Those that a ray-tracing library declares. The text form leaves them out.
-    pub root_signatures: Vec<crate::NamedRootSignature>,
+    pub subobjects: Vec<crate::Subobject>,
+    /// The payload structs that say who uses each member. The text form leaves them out.
+    pub payload_accesses: Vec<(Type, Vec<crate::PayloadAccess>)>,
     /// Text that instructions name by its index.
     pub strings: Vec<String>,
     /// The width of an address where pointers are addresses, as in kernels. `None` for shaders.

@@ -5,8 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{pad, push_string, version_word, words};
 use crate::features::Features;
-use crate::operations::shader_kind;
+use crate::lower::Needs;
+use crate::operations::{LIBRARY_KIND, shader_kind};
 use crate::shader::Shader;
+use crate::subobjects::{Field, Subobject};
 use crate::{Options, Program};
 
 const VERSION: u32 = 0x10;
@@ -18,42 +20,84 @@ const RAW_BYTES: u32 = 5;
 const SUBOBJECTS: u32 = 6;
 const NOTHING: u32 = u32::MAX;
 
+/// What records point into. Each keeps one copy of what is added twice.
+#[derive(Default)]
+struct Pools<'a> {
+    strings: Vec<u8>,
+    lists: Vec<u32>,
+    raw: Vec<u8>,
+    known_strings: FxHashMap<&'a str, u32>,
+    known_lists: FxHashMap<Vec<u32>, u32>,
+    known_raw: FxHashMap<&'a [u8], u32>,
+}
+
+impl<'a> Pools<'a> {
+    fn string(&mut self, text: &'a str) -> u32 {
+        *self.known_strings.entry(text).or_insert_with(|| push_string(&mut self.strings, text))
+    }
+
+    fn list(&mut self, numbers: Vec<u32>) -> u32 {
+        *self.known_lists.entry(numbers).or_insert_with_key(|numbers| {
+            let start = self.lists.len() as u32;
+            self.lists.extend([numbers.len() as u32].iter().chain(numbers));
+            start
+        })
+    }
+
+    fn bytes(&mut self, bytes: &'a [u8]) -> u32 {
+        *self.known_raw.entry(bytes).or_insert_with(|| {
+            self.raw.extend_from_slice(bytes);
+            (self.raw.len() - bytes.len()) as u32
+        })
+    }
+
+    fn subobject_record(&mut self, subobject: &'a Subobject) -> Vec<u32> {
+        const WORDS: usize = 6;
+        let mut record = vec![subobject.kind, self.string(subobject.name)];
+        for field in &subobject.fields {
+            match field {
+                Field::Number(number) => record.push(*number),
+                Field::Name(name) => record.push(self.string(name)),
+                Field::Names(names) => {
+                    let names = names.iter().map(|name| self.string(name)).collect();
+                    record.push(self.list(names));
+                }
+                Field::Bytes(bytes) => record.extend([self.bytes(bytes), bytes.len() as u32]),
+            }
+        }
+        record.resize(WORDS, 0);
+        record
+    }
+}
+
 pub(super) fn write(program: &Program) -> Vec<u8> {
-    let (mut strings, mut known_strings) = (vec![0], FxHashMap::default());
-    let mut string = |text| *known_strings.entry(text).or_insert_with(|| push_string(&mut strings, text));
+    let mut pools = Pools::default();
+    pools.string("");
     let resources = program.bindings.resources.iter().map(|resource| {
         let shape = resource.shape;
         let traits = [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
         let flags = (0..).zip(traits).fold(0, |flags, (bit, holds)| flags | u32::from(holds) << bit);
-        let name = string(program.ir.globals[resource.global].name.as_str());
+        let name = pools.string(&program.ir.globals[resource.global].name);
         let (first, last) = (resource.register, resource.last_register());
         vec![shape.class as u32, shape.kind as u32, resource.id, resource.space, first, last, name, flags]
     });
     let resources = table(resources.collect());
 
-    let (mut lists, mut known_lists) = (Vec::new(), FxHashMap::default());
-    let functions = program.shaders.iter().map(|shader| {
-        let used = &shader.needs.resources;
-        let list = *known_lists.entry(used).or_insert_with(|| {
-            let start = if used.is_empty() { NOTHING } else { lists.len() as u32 };
-            lists.extend(used.first().map(|_| used.len()).iter().chain(used).map(|&number| number as u32));
-            start
-        });
-        function_record(shader, string(shader.entry.name.as_str()), list, program.options)
-    });
-    let functions = table(functions.collect());
+    let mut functions = Vec::new();
+    for shader in &program.shaders {
+        let kinds = [shader_kind(shader.entry.stage), LIBRARY_KIND];
+        for ((needs, &function), kind) in shader.all_needs().zip(&shader.functions).zip(kinds) {
+            let used: Vec<u32> = needs.resources.iter().map(|&position| position as u32).collect();
+            let name = pools.string(&program.code.function(function).name);
+            let used = if used.is_empty() { NOTHING } else { pools.list(used) };
+            let start = [name, name, used, NOTHING, kind];
+            functions.push([&start[..], &function_demands(shader, needs, kind, program.options)].concat());
+        }
+    }
+    let functions = table(functions);
+    let subobjects = table(program.subobjects.iter().map(|subobject| pools.subobject_record(subobject)).collect());
 
-    let (mut raw, mut known_raw) = (Vec::new(), FxHashMap::default());
-    let subobjects = program.subobjects.iter().map(|subobject| {
-        let bytes = &subobject.bytes;
-        let start = *known_raw.entry(bytes).or_insert_with(|| {
-            raw.extend_from_slice(bytes);
-            raw.len() - bytes.len()
-        });
-        vec![subobject.kind, string(subobject.declared.name.as_str()), start as u32, bytes.len() as u32, 0, 0]
-    });
-    let subobjects = table(subobjects.collect());
-
+    let Pools { mut strings, lists, raw, .. } = pools;
     pad(&mut strings);
     let parts = [
         (STRINGS, strings),
@@ -77,8 +121,9 @@ fn table(records: Vec<Vec<u32>>) -> Vec<u8> {
     words(header.into_iter().flatten().chain(records.into_iter().flatten())).collect()
 }
 
-fn function_record(shader: &Shader, name: u32, resources: u32, options: &Options) -> Vec<u32> {
-    let (kind, needs, features) = (shader_kind(shader.entry.stage), &shader.needs, shader.needs.features.device_bits());
+/// The end of a function's record.
+fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options) -> Vec<u32> {
+    let features = needs.features.device_bits();
     let has_payload = shader.entry.stage >= Stage::RayGeneration;
     let payload_bytes = if has_payload { needs.payload_bytes } else { 0 };
     let by_features = [
@@ -88,8 +133,13 @@ fn function_record(shader: &Shader, name: u32, resources: u32, options: &Options
     ];
     let models = by_features.into_iter().filter(|&(any, _)| needs.features.intersects(any)).map(|(_, model)| model);
     let model = models.chain((has_payload && options.validator >= 8).then_some(3)).fold(needs.model, u32::max);
-    let mut record = vec![name, name, resources, NOTHING, kind, payload_bytes, needs.attribute_bytes];
-    record.extend([features as u32, (features >> 32) as u32, 1 << kind, version_word(kind, model)]);
+    let mut record = vec![payload_bytes, needs.attribute_bytes];
+    record.extend([
+        features as u32,
+        (features >> 32) as u32,
+        1 << shader_kind(shader.entry.stage),
+        version_word(kind, model),
+    ]);
     if options.validator >= 8 {
         record.extend([shader.wave_sizes().map_or(0, |[least, most]| least | most << 8), NOTHING]);
     }

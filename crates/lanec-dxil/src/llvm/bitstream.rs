@@ -36,7 +36,7 @@ impl Bitstream {
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        self.words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
     }
 
     fn fixed(&mut self, value: u64, width: u32) {
@@ -52,6 +52,12 @@ impl Bitstream {
 
     fn variable(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);
+        // Most numbers take one or two pieces.
+        if value >> (2 * width - 2) == 0 {
+            let (high, low) = (value >> (width - 1), value & (more - 1));
+            let (bits, pieces) = if high == 0 { (low, 1) } else { (high << width | more | low, 2) };
+            return self.fixed(bits, pieces * width);
+        }
         while value >= more {
             self.fixed(value & (more - 1) | more, width);
             value >>= width - 1;

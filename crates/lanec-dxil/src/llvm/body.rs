@@ -93,7 +93,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    fn has_effect(self) -> bool {
+    pub(super) fn has_effect(self) -> bool {
         use Kind::{Alloca, Binary, Call, Cast, Compare, ElementPointer, Extract, Load, Phi, Select};
         match self {
             Call { op, .. } => op.info().effect.must_stay(),
@@ -109,6 +109,12 @@ pub(crate) struct Instruction {
     pub(crate) ty: Ty,
     pub(super) first_operand: u32,
     pub(super) operand_count: u32,
+}
+
+impl Instruction {
+    pub(super) fn operand_range(self) -> std::ops::Range<usize> {
+        self.first_operand as usize..(self.first_operand + self.operand_count) as usize
+    }
 }
 
 #[derive(Default)]
@@ -136,8 +142,7 @@ impl Body {
     }
 
     pub(crate) fn operands(&self, value: Val) -> &[Val] {
-        let Instruction { first_operand, operand_count, .. } = self.instruction(value);
-        &self.operand_pool[first_operand as usize..][..operand_count as usize]
+        &self.operand_pool[self.instruction(value).operand_range()]
     }
 
     pub(crate) fn is_live(&self, value: Val) -> bool {
@@ -149,24 +154,11 @@ impl Body {
             Kind::Call { is_precise: true, .. } => Some((Attachment::Precise, self.precise_mark?)),
             Kind::Branch | Kind::Switch | Kind::ElementPointer => {
                 let (_, kind, node) = self.hints[self.hints.binary_search_by_key(&value, |hint| hint.0).ok()?];
-                Some((kind, node))
+                // A branch may have lost its choice.
+                (kind != Attachment::BranchHint || self.operands(value).len() > 1).then_some((kind, node))
             }
             _ => None,
         }
-    }
-
-    /// Splitting vectors leaves many lanes that nothing reads.
-    pub(super) fn remove_dead_code(&mut self) {
-        let mut is_live = vec![false; self.instructions.len()];
-        let mut pending: Vec<Val> = self.order.clone();
-        pending.retain(|&value| self.instruction(value).kind.has_effect());
-        while let Some(value) = pending.pop() {
-            if !std::mem::replace(&mut is_live[value.index()], true) {
-                pending.extend(self.operands(value).iter().filter(|it| it.is_instruction() && !is_live[it.index()]));
-            }
-        }
-        self.order.retain(|value| is_live[value.index()]);
-        self.is_live = is_live;
     }
 
     /// The number of each block, and of each value counting from `first_value`, in the order of the code.

@@ -5,9 +5,10 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use lanec_ir::Scalar;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Attachment, Binary, Body, Cast, Constant, Instruction, Kind, Md, Module, Predicate, Ty, Type, Val};
+use crate::operations::DxOp;
 
 pub(crate) struct Builder<'m> {
     pub(crate) module: &'m mut Module,
@@ -16,6 +17,8 @@ pub(crate) struct Builder<'m> {
     prologue: Vec<Val>,
     /// Each with its hash and its scope.
     reusable: HashTable<(Val, u64, u32)>,
+    /// What ends each block, once that is a branch.
+    branches: Vec<Val>,
     is_scope_open: Vec<bool>,
     scope: u32,
     pub(crate) current_block: Val,
@@ -34,6 +37,7 @@ impl<'m> Builder<'m> {
             body,
             prologue: Vec::new(),
             reusable: HashTable::with_capacity(expected_size / 2),
+            branches: Vec::new(),
             is_scope_open: vec![true],
             scope: 0,
             current_block: Val(Val::BLOCK),
@@ -44,13 +48,45 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn finish(mut self) -> Body {
-        self.body.order.splice(0..0, self.prologue);
-        self.body.remove_dead_code();
+        self.body.order.splice(0..0, std::mem::take(&mut self.prologue));
+        self.body.clean_up();
+        self.narrow_buffer_loads();
         self.body.hints.sort_by_key(|hint| hint.0);
         let is_precise =
             |&value: &Val| matches!(self.body.instruction(value).kind, Kind::Call { is_precise: true, .. });
         self.body.precise_mark = self.body.order.iter().any(is_precise).then(|| self.module.md_i32s([1]));
         self.body
+    }
+
+    /// Makes each load from a buffer stop at the last lane that is read.
+    fn narrow_buffer_loads(&mut self) {
+        const MASK: usize = 5;
+        let (body, mut lane_counts) = (&mut self.body, FxHashMap::<Val, u8>::default());
+        for &value in body.order.iter().rev() {
+            let instruction = body.instruction(value);
+            let is_load = |value| matches!(body.instruction(value).kind, Kind::Call { op: DxOp::RawBufferLoad, .. });
+            match instruction.kind {
+                Kind::Extract(lane @ ..4) if is_load(body.operands(value)[0]) => {
+                    let count = lane_counts.entry(body.operands(value)[0]).or_default();
+                    *count = (lane + 1).max(*count);
+                }
+                Kind::Call { op: DxOp::RawBufferLoad, .. } if let Some(count) = lane_counts.remove(&value) => {
+                    body.operand_pool[instruction.operand_range()][MASK] = self.module.number(Ty::I8, (1 << count) - 1);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Goes on in the outermost scope, before all the code, until [`Builder::leave_prologue`].
+    pub(crate) fn enter_prologue(&mut self) -> u32 {
+        std::mem::swap(&mut self.body.order, &mut self.prologue);
+        std::mem::take(&mut self.scope)
+    }
+
+    pub(crate) fn leave_prologue(&mut self, scope: u32) {
+        std::mem::swap(&mut self.body.order, &mut self.prologue);
+        self.scope = scope;
     }
 
     /// Gives the scope to go back to.
@@ -165,13 +201,12 @@ impl<'m> Builder<'m> {
 
     /// Does nothing to a value that has the type already.
     pub(crate) fn cast(&mut self, cast: Cast, value: Val, ty: Ty) -> Val {
-        let inverse = match cast {
-            Cast::Bitcast => Some(Cast::Bitcast),
-            Cast::FpTrunc => Some(Cast::FpExt),
-            Cast::Trunc => Some(Cast::ZExt),
+        let source = match cast {
+            Cast::Bitcast => self.source_of(value, Cast::Bitcast),
+            Cast::FpTrunc => self.source_of(value, Cast::FpExt),
+            Cast::Trunc => self.source_of(value, Cast::ZExt).or_else(|| self.source_of(value, Cast::SExt)),
             _ => None,
         };
-        let source = inverse.and_then(|inverse| self.source_of(value, inverse));
         let value = source.filter(|&source| self.type_of(source) == ty).unwrap_or(value);
         match (cast, self.as_number(value)) {
             _ if self.type_of(value) == ty => value,
@@ -276,6 +311,7 @@ impl<'m> Builder<'m> {
 
     pub(crate) fn new_block(&mut self) -> Val {
         self.body.block_count += 1;
+        self.branches.push(Val(0));
         Val((self.body.block_count - 1) | Val::BLOCK)
     }
 
@@ -284,16 +320,26 @@ impl<'m> Builder<'m> {
         self.current_block = block;
     }
 
-    /// Starts a block that has one predecessor, or goes on in that if it has only just branched here.
-    pub(crate) fn continue_in(&mut self, block: Val) {
-        match self.body.order.last() {
-            Some(&last) if self.body.operands(last) == [block] => drop(self.body.order.pop()),
-            _ => self.start_block(block),
-        }
+    /// How much code there is, to come back to with [`Builder::take_back`].
+    pub(crate) fn position(&self) -> usize {
+        self.body.order.len()
+    }
+
+    pub(crate) fn take_back(&mut self, position: usize) {
+        self.body.order.truncate(position);
+    }
+
+    /// Changes where the branch that ends a block goes.
+    pub(crate) fn retarget(&mut self, block: Val, from: Val, to: Val) {
+        let branch = self.branches[block.index()];
+        let operands = &mut self.body.operand_pool[self.body.instructions[branch.index()].operand_range()];
+        operands.iter_mut().filter(|operand| **operand == from).for_each(|operand| *operand = to);
     }
 
     pub(crate) fn branch(&mut self, operands: &[Val]) -> Val {
-        self.emit(Kind::Branch, Ty::VOID, operands)
+        let branch = self.emit(Kind::Branch, Ty::VOID, operands);
+        self.branches[self.current_block.index()] = branch;
+        branch
     }
 
     pub(crate) fn hint(&mut self, branch: Val, kind: Attachment, operands: &[Md]) {

@@ -4,6 +4,7 @@ pub(crate) mod bitcode;
 mod bitstream;
 mod body;
 mod builder;
+mod cleanup;
 pub(crate) mod text;
 
 use indexmap::IndexSet;
@@ -15,6 +16,7 @@ pub(crate) use self::builder::Builder;
 type Interned<T> = IndexSet<T, FxBuildHasher>;
 
 pub(crate) const TRIPLE: &str = "dxil-ms-dx";
+const SMALL_NUMBERS: usize = 256;
 pub(crate) const GROUP_SHARED_SPACE: u32 = 3;
 
 /// A type. Scalars have the numbers that they have in lanec's own IR.
@@ -179,6 +181,8 @@ enum Metadata {
 pub(crate) struct Module {
     types: Interned<Type>,
     constants: Interned<(Ty, Constant)>,
+    /// For each small number and each scalar type, the constant. Most are these, as every operation's number is.
+    small_numbers: Vec<[Option<Val>; Ty::F64.0 as usize + 1]>,
     metadata: Interned<Metadata>,
     variables: Vec<Variable>,
     functions: Vec<Function>,
@@ -195,6 +199,7 @@ impl Module {
             types: std::iter::once(Type::Void).chain(scalars).collect(),
             constants: Interned::with_capacity_and_hasher(128, FxBuildHasher),
             metadata: Interned::with_capacity_and_hasher(128, FxBuildHasher),
+            small_numbers: vec![Default::default(); SMALL_NUMBERS],
             variables: Vec::new(),
             functions: Vec::new(),
             named_metadata: Vec::new(),
@@ -263,7 +268,10 @@ impl Module {
                 });
                 (end.next_multiple_of(alignment), alignment)
             }
-            &Type::Int(bits) | &Type::Float(bits) => (u64::from(bits.div_ceil(8)), u64::from(bits.div_ceil(8))),
+            &Type::Int(bits) | &Type::Float(bits) => {
+                let bytes = if bits == 16 && !self.has_native_16_bit_types { 4 } else { bits.div_ceil(8).into() };
+                (bytes, bytes)
+            }
             _ => (4, 4),
         }
     }
@@ -273,7 +281,13 @@ impl Module {
     }
 
     pub(crate) fn number(&mut self, ty: Ty, bits: u64) -> Val {
-        self.constant(ty, Constant::Number(bits & u64::MAX >> (64 - ty.bits())))
+        let bits = bits & u64::MAX >> (64 - ty.bits());
+        if bits >= SMALL_NUMBERS as u64 {
+            return self.constant(ty, Constant::Number(bits));
+        }
+        let known = self.small_numbers[bits as usize][ty.0 as usize];
+        let constant = known.unwrap_or_else(|| self.constant(ty, Constant::Number(bits)));
+        *self.small_numbers[bits as usize][ty.0 as usize].insert(constant)
     }
 
     pub(crate) fn constant_data(&self, value: Val) -> Option<&(Ty, Constant)> {
@@ -309,7 +323,7 @@ impl Module {
         self.constant(pointer, Constant::Function(index))
     }
 
-    fn function(&self, address: Val) -> &Function {
+    pub(crate) fn function(&self, address: Val) -> &Function {
         let Constant::Function(index) = self.constants[address.index()].1 else { unreachable!("not a function") };
         &self.functions[index]
     }

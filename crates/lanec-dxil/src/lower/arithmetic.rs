@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
-use lanec_ir::{Flags, Op, Operation, Scalar, Value};
+use lanec_ir::{Op, Operation, Scalar, Value};
 use smallvec::SmallVec;
 
 use super::{Lanes, Lowerer};
@@ -85,20 +85,11 @@ fn direct(op: Op) -> Option<Direct> {
 impl Lowerer<'_, '_> {
     pub(super) fn lanewise(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
         let ty = self.scalar_type(operation.ty);
-        let mut starts = [0; 3];
+        let mut starts = [self.range(operands[0]).start; 3];
         starts.iter_mut().zip(operands).for_each(|(start, &operand)| *start = self.range(operand).start);
-        // Without 16-bit types, DXIL's half stands for `min16float`.
-        let is_relaxed = operation.flags.contains(Flags::RELAXED_PRECISION) && !self.is_precise && ty == Ty::F32;
-        let is_relaxed = is_relaxed && !self.shared.options.native_16_bit_types && direct(operation.op).is_some();
         let lanes = (0..self.scalar_count(operation.ty) as usize).map(|lane| {
-            let mut arguments: Lanes =
-                starts[..operands.len()].iter().map(|start| self.scalars[start + lane]).collect();
-            if is_relaxed && !arguments.iter().all(|argument| argument.is_constant()) {
-                arguments.iter_mut().for_each(|argument| *argument = self.code.cast(Cast::FpTrunc, *argument, Ty::F16));
-                let result = self.compute(operation.op, Ty::F16, &arguments);
-                return self.code.cast(Cast::FpExt, result, ty);
-            }
-            self.compute(operation.op, ty, &arguments)
+            let arguments = starts.map(|start| self.scalars[start + lane]);
+            self.compute(operation.op, ty, &arguments[..operands.len()])
         });
         lanes.collect()
     }
@@ -114,6 +105,14 @@ impl Lowerer<'_, '_> {
         let (other, constant) = match *arguments {
             [a, b] if a.is_constant() && op.has(lanec_ir::Traits::COMMUTATIVE) => (b, a),
             [a, b] => (a, b),
+            [a, b, c] if op == Op::MultiplyAdd && !self.is_precise => {
+                let is = |value, wanted| self.code.as_number(value).is_some_and(|number| number.float() == wanted);
+                let is_trivial = is(c, 0.0) || [a, b].into_iter().any(|factor| is(factor, 0.0) || is(factor, 1.0));
+                return (is_trivial || a.is_constant() && b.is_constant()).then(|| {
+                    let product = self.compute(Op::FloatMultiply, ty, &[a, b]);
+                    self.compute(Op::FloatAdd, ty, &[product, c])
+                });
+            }
             _ => return None,
         };
         let number = self.code.as_number(constant)?;
@@ -125,6 +124,8 @@ impl Lowerer<'_, '_> {
             // The validator refuses the division, and this is what Direct3D defines as its result.
             (Op::SignedDivide | Op::UnsignedDivide, 0) => Some(self.code.module.number(ty, u64::MAX)),
             (Op::FloatAdd | Op::FloatSubtract, 0) if !self.is_precise => Some(other),
+            // The instruction would be marked `fast`, which promises that there is no NaN.
+            (Op::FloatMultiply, 0) if !self.is_precise => Some(constant),
             (Op::FloatMultiply | Op::FloatDivide, _) if !self.is_precise && number.float() == 1.0 => Some(other),
             _ => None,
         }
@@ -136,6 +137,11 @@ impl Lowerer<'_, '_> {
         {
             return simple;
         }
+        // One order lets equal values be found.
+        let arguments = match *arguments {
+            [a, b] if a > b && op.has(lanec_ir::Traits::COMMUTATIVE) => &[b, a],
+            _ => arguments,
+        };
         match direct(op) {
             Some(Direct::Float(Binary::FRem) | Direct::NarrowCall(_)) if ty == Ty::F64 => {
                 let narrow: Lanes = arguments.iter().map(|&it| self.code.cast(Cast::FpTrunc, it, Ty::F32)).collect();

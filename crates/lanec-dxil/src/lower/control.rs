@@ -4,6 +4,8 @@
 //! together, after the loop has ended. That changes what a wave operation there sees. Such an exit therefore keeps an
 //! edge back into the loop, under a condition that is never true but that LLVM cannot fold.
 
+use std::ops::Range;
+
 use lanec_ir::{Construct, Flags, Hint, Op, Region, Traits, Value};
 use lanec_source::Span;
 
@@ -17,6 +19,16 @@ pub(super) struct Flow {
     open: Vec<Open>,
     /// How many have been made so far.
     pub(super) wave_operations: u32,
+    latest_merge: Option<Made>,
+}
+
+/// A merge whose block has been started.
+struct Made {
+    merge: Merge,
+    /// The code's positions before its label and after its phis.
+    extent: Range<usize>,
+    /// Sorted, each with its place among the incoming values.
+    phis: Vec<(Val, usize)>,
 }
 
 /// A block, and the blocks that branch to it with their values.
@@ -169,22 +181,53 @@ impl Lowerer<'_, '_> {
     }
 
     /// Goes on in a merge's block, if anything leads there.
-    fn merge(&mut self, Merge { block, incoming }: Merge, parameters: &[Value]) -> bool {
-        let Some((_, first)) = incoming.first() else { return false };
-        if incoming.len() == 1 {
-            self.code.continue_in(block)
-        } else {
-            self.code.start_block(block)
-        }
+    fn merge(&mut self, merge: Merge, parameters: &[Value]) -> bool {
+        let Some((_, first)) = merge.incoming.first() else { return false };
+        let (start, mut phis) = (self.code.position(), Vec::new());
+        self.code.start_block(merge.block);
         let lanes = first.iter().enumerate().map(|(at, &lane)| {
-            if incoming.iter().all(|(_, other)| other[at] == lane) {
-                return lane;
+            let mut defined = merge.incoming.iter().map(|edge| edge.1[at]).filter(|&it| !self.code.is_unspecified(it));
+            let only = defined.next().unwrap_or(lane);
+            // Only a constant is sure to be visible from the edges that bring nothing.
+            if defined.all(|it| it == only) && (only.is_constant() || merge.incoming.iter().all(|it| it.1[at] == only))
+            {
+                return only;
             }
-            let operands: Lanes = incoming.iter().flat_map(|(from, lanes)| [lanes[at], *from]).collect();
-            self.code.emit(Kind::Phi, self.code.type_of(lane), &operands)
+            let operands: Lanes = merge.incoming.iter().flat_map(|(from, lanes)| [lanes[at], *from]).collect();
+            let phi = self.code.emit(Kind::Phi, self.code.type_of(lane), &operands);
+            phis.push((phi, at));
+            phi
         });
         let lanes: Lanes = lanes.collect();
         self.distribute(&lanes, parameters);
+        self.flow.latest_merge = Some(Made { merge, extent: start..self.code.position(), phis });
+        true
+    }
+
+    /// If the current block holds only phis, sends those that branch to it straight to where it would jump.
+    /// The code of nested early returns would otherwise repeat each phi at every level.
+    fn skip_merge(&mut self, jump: Value) -> bool {
+        const MOST_EDGES: usize = 16;
+        let is_current =
+            |made: &Made| (made.merge.block, made.extent.end) == (self.code.current_block, self.code.position());
+        let Some(Made { merge, extent, phis }) = self.flow.latest_merge.take().filter(is_current) else { return false };
+        let outgoing = self.all_lanes(self.function.operands(jump));
+        let target = self.target(self.function[jump].op, self.depths(jump).0);
+        // A phi cannot tell apart two edges from one block.
+        let is_known = |from: Val| target.incoming.iter().any(|edge| edge.0 == from);
+        if merge.incoming.len().max(target.incoming.len()) > MOST_EDGES
+            || merge.incoming.iter().any(|it| is_known(it.0))
+        {
+            return false;
+        }
+        target.incoming.extend(merge.incoming.iter().map(|(from, lanes)| {
+            let on_this_edge =
+                |&lane: &Val| phis.binary_search_by_key(&lane, |it| it.0).map_or(lane, |at| lanes[phis[at].1]);
+            (*from, outgoing.iter().map(on_this_edge).collect())
+        }));
+        let block = target.block;
+        merge.incoming.iter().for_each(|edge| self.code.retarget(edge.0, merge.block, block));
+        self.code.take_back(extent.start);
         true
     }
 
@@ -228,6 +271,7 @@ impl Lowerer<'_, '_> {
         }
         self.mark_left(first_left);
         match self.function[terminator].op {
+            Op::Exit | Op::Continue if self.skip_merge(terminator) => return,
             Op::Exit | Op::Continue => {
                 let target = self.record_jump(terminator);
                 self.code.branch(&[target])

@@ -100,7 +100,7 @@ impl Lowerer<'_, '_> {
         let is_ordered = shape.access == Access::RasterizerOrdered;
         let traits = [shape.is_writable(), is_ordered, is_coherent, has_counter || shape.compares];
         let first = (12..).zip(traits).fold(shape.kind as u32, |word, (bit, holds)| word | u32::from(holds) << bit);
-        let second = shape.texel.map_or(shape.bytes, |(component, lanes)| component | lanes << 8);
+        let second = shape.texel.map_or(shape.bytes, |(component, lanes)| component | lanes << 8 | shape.samples << 16);
         let members = vec![self.code.i32(first), self.code.i32(second)];
         let properties = self.constant_struct("dx.types.ResourceProperties", members);
         self.call(DxOp::AnnotateHandle, Ty::VOID, &[handle, properties])

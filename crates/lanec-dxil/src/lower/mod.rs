@@ -47,6 +47,7 @@ pub(crate) struct Shared<'a> {
     /// In a library, the variable of each resource.
     pub(crate) symbols: Vec<Val>,
     pub(crate) errors: Vec<Diagnostic>,
+    pub(crate) payload_structs: FxHashMap<Type, Ty>,
     declarations: FxHashMap<(DxOp, Ty), (Val, Ty)>,
     columns: FxHashMap<(Global, u32), Val>,
     task_payloads: FxHashMap<Global, Val>,
@@ -66,6 +67,7 @@ impl<'a> Shared<'a> {
             bindings,
             symbols,
             errors,
+            payload_structs: FxHashMap::default(),
             declarations,
             columns,
             task_payloads,
@@ -349,6 +351,12 @@ impl Lowerer<'_, '_> {
                 self.reinterpret(&source, self.scalar_type(operation.ty))
             }
             Dot | SignedDot4Add | UnsignedDot4Add => smallvec![self.dot(operation, operands)],
+            Resource if operands.is_empty() => {
+                let scope = self.code.enter_prologue();
+                let handle = self.handle(value);
+                self.code.leave_prologue(scope);
+                smallvec![handle]
+            }
             Resource | HeapResource => smallvec![self.handle(value)],
             BufferLength | IncrementCounter | DecrementCounter => {
                 smallvec![self.buffer_state(operation.op, operands[0])]

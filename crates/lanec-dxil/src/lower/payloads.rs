@@ -64,21 +64,19 @@ impl Lowerer<'_, '_> {
         if !matches!(self.types[data.ty], TypeData::Struct(_)) {
             self.error("a payload must be a struct");
         }
-        self.shaped_type(data.ty, &format!("struct.{}", data.name))
+        self.shaped_type(data.ty)
     }
 
     /// Only a library may have vectors.
-    fn shaped_type(&mut self, ty: Type, name: &str) -> Ty {
+    fn shaped_type(&mut self, ty: Type) -> Ty {
         let shape = match &self.types[ty] {
             TypeData::Struct(fields) => {
-                let members = fields.members.iter().enumerate();
-                let members =
-                    members.map(|(at, member)| self.shaped_type(member.ty, &format!("{name}.{at}"))).collect();
-                return self.code.module.structure(name, members);
+                let members = fields.members.iter().map(|member| self.shaped_type(member.ty)).collect();
+                let shaped = self.code.module.structure(&format!("struct.{}", fields.name), members);
+                self.shared.payload_structs.insert(ty, shaped);
+                return shaped;
             }
-            TypeData::Array(array) => {
-                llvm::Type::Array(self.shaped_type(array.element, name), array.length.unwrap_or(0))
-            }
+            TypeData::Array(array) => llvm::Type::Array(self.shaped_type(array.element), array.length.unwrap_or(0)),
             &TypeData::Vector(lane, count) if self.stage >= Stage::RayGeneration => {
                 llvm::Type::Vector(Ty::of(lane).stored(), count.into())
             }

@@ -170,7 +170,8 @@ pub(super) fn annotate_functions(code: &mut Module, shaders: &[Shader]) -> Md {
             code.md_node([direction, nothing, nothing])
         });
         let parameters: Vec<Md> = parameters.collect();
-        operands.extend([code.md_value(shader.functions[0]), code.md_node(parameters)]);
+        let parameters = code.md_node(parameters);
+        operands.extend(shader.functions.iter().flat_map(|&function| [code.md_value(function), parameters]));
     }
     if shaders.is_empty() { Md::NULL } else { code.md_node(operands) }
 }

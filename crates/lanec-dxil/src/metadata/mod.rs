@@ -4,11 +4,12 @@ mod entry_points;
 pub(crate) mod resource_types;
 
 use lanec_ir::{Access, RegisterClass, Stage};
+use rustc_hash::FxHashMap;
 
 use self::resource_types::ResourceTypes;
 use crate::Program;
 use crate::bindings::{Resource, ResourceKind};
-use crate::llvm::{Md, Module, Ty, Val};
+use crate::llvm::{Constant, Md, Module, Ty, Val};
 
 const TEXEL_TYPE_TAG: u32 = 0;
 const STRIDE_TAG: u32 = 1;
@@ -31,7 +32,7 @@ pub(crate) fn profile(program: &Program) -> &'static str {
 
 pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     let profile = profile(program);
-    let Program { ir, options, code, bindings, shaders, features, .. } = program;
+    let Program { ir, options, code, bindings, shaders, features, payload_structs, .. } = program;
     let producer = code.md_string(concat!("lanec ", env!("CARGO_PKG_VERSION")));
     let model = [code.md_string(profile), code.md_i32(6), code.md_i32(options.model)];
     let header = [
@@ -62,7 +63,30 @@ pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     if !annotations.is_empty() {
         code.name_metadata("dx.typeAnnotations", annotations);
     }
+    if options.is_library && options.payload_qualifiers.unwrap_or(options.model >= 7) && options.model >= 6 {
+        describe_payloads(ir, payload_structs, code);
+    }
     entry_points::describe(code, shaders, *features, resources, options);
+}
+
+/// Tells the driver which stages use each member, so that it can keep less of a payload alive.
+fn describe_payloads(ir: &lanec_ir::Module, structs: &FxHashMap<lanec_ir::Type, Ty>, code: &mut Module) {
+    const STRUCTS_TAG: u32 = 0;
+    const ACCESS_TAG: u32 = 0;
+    let mut operands = Vec::new();
+    for (ty, accesses) in ir.payload_accesses.iter().filter_map(|(ty, accesses)| Some((*structs.get(ty)?, accesses))) {
+        let members = accesses.iter().map(|access| {
+            let of_stage = |stage: usize| u32::from(access.reads[stage]) | u32::from(access.writes[stage]) << 1;
+            code.md_i32s([ACCESS_TAG, (0..4).fold(0, |mask, stage| mask | of_stage(stage) << (4 * stage))])
+        });
+        let (members, specimen): (Vec<Md>, _) = (members.collect(), code.constant(ty, Constant::Undefined));
+        operands.extend([code.md_value(specimen), code.md_node(members)]);
+    }
+    if !operands.is_empty() {
+        operands.insert(0, code.md_i32(STRUCTS_TAG));
+        let node = code.md_node(operands);
+        code.name_metadata("dx.dxrPayloadAnnotations", vec![node]);
+    }
 }
 
 fn resource_record(code: &mut Module, resource: &Resource, symbol: Val, name: &str) -> Md {
@@ -74,7 +98,7 @@ fn resource_record(code: &mut Module, resource: &Resource, symbol: Val, name: &s
     match shape.class {
         RegisterClass::ConstantBuffer => fields.push(code.md_i32(shape.bytes)),
         RegisterClass::Sampler => fields.push(code.md_i32(shape.compares.into())),
-        RegisterClass::ShaderResource => fields.extend([code.md_i32(shape.kind as u32), code.md_i32(0)]),
+        RegisterClass::ShaderResource => fields.extend([shape.kind as u32, shape.samples].map(|it| code.md_i32(it))),
         RegisterClass::UnorderedAccess => {
             let traits = [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
             fields.push(code.md_i32(shape.kind as u32));

@@ -23,26 +23,6 @@ pub fn compile_root_signature(
 }
 
 /// A root signature that a library declares.
-pub(crate) struct Subobject<'a> {
-    pub(crate) declared: &'a lanec_ir::NamedRootSignature,
-    pub(crate) kind: u32,
-    pub(crate) bytes: Vec<u8>,
-}
-
-pub(crate) fn subobjects<'a>(ir: &'a Module, options: &crate::Options) -> Result<Vec<Subobject<'a>>, Box<Diagnostic>> {
-    const IS_LOCAL: u32 = 0x80;
-    let (mut subobjects, mut names) = (Vec::new(), rustc_hash::FxHashSet::default());
-    for declared in ir.root_signatures.iter().filter(|_| options.is_library) {
-        if !names.insert(&declared.name) {
-            return Err(Diagnostic::error(declared.span, format!("`{}` is declared twice", declared.name)).into());
-        }
-        let mut parsed = RootSignature::parse(&declared.text, declared.span, options.root_signature_version)?;
-        parsed.flags |= if declared.is_local { IS_LOCAL } else { 0 };
-        subobjects.push(Subobject { declared, kind: 1 + u32::from(declared.is_local), bytes: parsed.bytes() });
-    }
-    Ok(subobjects)
-}
-
 #[derive(Clone, Copy)]
 struct Range {
     class: RegisterClass,
@@ -93,6 +73,12 @@ pub(crate) struct RootSignature {
 }
 
 impl RootSignature {
+    /// The same, with arguments that come from a shader record.
+    pub(crate) fn local(self) -> RootSignature {
+        const IS_LOCAL: u32 = 0x80;
+        RootSignature { flags: self.flags | IS_LOCAL, ..self }
+    }
+
     pub(crate) fn parse(text: &str, span: Span, version: RootSignatureVersion) -> Result<Self, Box<Diagnostic>> {
         let checked = parse::parse(text, version).and_then(|parsed| parsed.check_overlaps().map(|()| parsed));
         checked.map_err(|complaint| Diagnostic::error(span, format!("in the root signature, {complaint}")).into())

@@ -90,6 +90,25 @@ struct Stream {
 }
 
 impl Stream {
+    /// The distances are packed among themselves first, and each row of those goes where it fits. An array needs
+    /// both rows together.
+    fn place_distances_tightly(&mut self, pieces: &[Piece]) -> Option<Vec<(u32, u32)>> {
+        let place_all = |rows: &mut [Row]| pieces.iter().map(|piece| piece.place(rows)).collect::<Option<Vec<_>>>();
+        if pieces.iter().any(|piece| piece.rows > 1) {
+            let first = (0..self.rows.len() - 1).find(|&at| place_all(&mut self.rows[at..][..2].to_vec()).is_some())?;
+            let starts = place_all(&mut self.rows[first..][..2])?;
+            return Some(starts.into_iter().map(|(row, column)| (first as u32 + row, column)).collect());
+        }
+        let (starts, mut origins) = (place_all(&mut self.distances)?, Vec::new());
+        for Row { format, ranks, .. } in self.distances {
+            let Some(format) = format else { break };
+            let columns = ranks.iter().flatten().count() as u32;
+            origins.push(Piece { role: Role::ClipOrCull, format, rows: 1, columns }.place(&mut self.rows)?);
+        }
+        let moved = |(row, column): (u32, u32)| (origins[row as usize].0, origins[row as usize].1 + column);
+        Some(starts.into_iter().map(moved).collect())
+    }
+
     fn place_distance(&mut self, piece: Piece) -> Option<(u32, u32)> {
         let (row, column) = piece.place(&mut self.distances)?;
         let missing = (row + piece.rows).saturating_sub(self.distance_rows.len() as u32);
@@ -108,7 +127,8 @@ fn tight_order(element: &Element) -> impl Ord + use<> {
         Role::Arbitrary | Role::System if element.columns == 4 => 0,
         Role::TessellationFactor if element.rows > 1 => 1,
         Role::Arbitrary => 2,
-        Role::Generated => 4,
+        Role::ClipOrCull => 4,
+        Role::Generated => 5,
         _ => 3,
     };
     (group, element.interpolation as u8, Reverse(element.rows), Reverse(element.columns))
@@ -120,26 +140,33 @@ pub(super) fn pack(elements: &mut [Element], is_vertex_input: bool, options: &Op
         order.sort_by_key(|element| tight_order(element));
     }
     let (mut streams, mut next_row) = (<[Stream; 4]>::default(), 0);
-    for element in order {
+    let piece_of = |element: &Element| {
         let format = (element.interpolation, options.native_16_bit_types && element.stored.bits() == 16);
-        let piece = Piece { role: element.role, format, rows: element.rows, columns: element.columns };
+        Piece { role: element.role, format, rows: element.rows, columns: element.columns }
+    };
+    let no_room = |it: &Element| Diagnostic::error(it.span, format!("the signature has no room for `{}`", it.name));
+    for position in 0..order.len() {
+        let (element, piece) = (&*order[position], piece_of(order[position]));
         let start = match (element.role, streams.get_mut(element.stream as usize)) {
             (Role::Unpacked | Role::Shadow(_), _) => continue,
+            _ if element.start.is_some() => continue,
             (Role::Target, _) => Some((element.first_index, 0)),
             _ if is_vertex_input => {
                 next_row += piece.rows;
                 (next_row <= MOST_ROWS).then_some((next_row - piece.rows, 0))
             }
-            (Role::ClipOrCull, _) if options.pack_tightly => {
-                return Err(
-                    Diagnostic::unsupported(element.span, "`-pack-optimized` with clip or cull distances").into()
-                );
+            (Role::ClipOrCull, Some(stream)) if options.pack_tightly => {
+                let kind = (element.role, element.stream);
+                let mut distances: Vec<_> = order.iter_mut().filter(|it| (it.role, it.stream) == kind).collect();
+                let pieces: Vec<Piece> = distances.iter().map(|it| piece_of(it)).collect();
+                let starts = stream.place_distances_tightly(&pieces).ok_or_else(|| no_room(distances[0]))?;
+                distances.iter_mut().zip(starts).for_each(|(distance, start)| distance.start = Some(start));
+                continue;
             }
             (Role::ClipOrCull, Some(stream)) => stream.place_distance(piece),
             (_, stream) => stream.and_then(|stream| piece.place(&mut stream.rows)),
         };
-        let no_room = || Diagnostic::error(element.span, format!("the signature has no room for `{}`", element.name));
-        element.start = Some(start.ok_or_else(no_room)?);
+        order[position].start = Some(start.ok_or_else(|| no_room(element))?);
     }
     Ok(())
 }

@@ -36,6 +36,11 @@ const CONSTANTS: &[(&str, u64)] = &[
     ("RAY_FLAG_CULL_BACK_FACING_TRIANGLES", 0x10), ("RAY_FLAG_CULL_FRONT_FACING_TRIANGLES", 0x20),
     ("RAY_FLAG_CULL_OPAQUE", 0x40), ("RAY_FLAG_CULL_NON_OPAQUE", 0x80), ("RAY_FLAG_SKIP_TRIANGLES", 0x100),
     ("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200), ("RAYQUERY_FLAG_NONE", 0),
+    ("RAYTRACING_PIPELINE_FLAG_NONE", 0), ("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
+    ("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+    ("STATE_OBJECT_FLAGS_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 1),
+    ("STATE_OBJECT_FLAGS_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 2),
+    ("STATE_OBJECT_FLAG_ALLOW_STATE_OBJECT_ADDITIONS", 4),
     ("COMMITTED_NOTHING", 0), ("COMMITTED_TRIANGLE_HIT", 1), ("COMMITTED_PROCEDURAL_PRIMITIVE_HIT", 2),
     ("CANDIDATE_NON_OPAQUE_TRIANGLE", 0), ("CANDIDATE_PROCEDURAL_PRIMITIVE", 1),
     ("HIT_KIND_NONE", 0), ("HIT_KIND_TRIANGLE_FRONT_FACE", 254), ("HIT_KIND_TRIANGLE_BACK_FACE", 255),
@@ -125,6 +130,8 @@ impl Checker<'_> {
             _ => (None, &arguments[..]),
         };
         let numbers: Option<Vec<u64>> = numbers.iter().map(|number| number.value()).collect();
+        let is_texture = matches!(template, BuiltinTemplate::Object(ObjectKind::Texture(_)));
+        let sample_count = numbers.iter().flatten().next().filter(|_| is_texture).map_or(0, |&count| count as u32);
         let made = match (template, numbers) {
             (_, None) => Err("only the first argument of this template may be a type"),
             (BuiltinTemplate::Object(kind), Some(numbers)) => self.object_instance(kind, element, &numbers, span),
@@ -135,7 +142,7 @@ impl Checker<'_> {
             (_, Some(numbers)) => number_instance(template, element.map_or(Ty::FLOAT, |element| element.ty), &numbers),
         };
         match made {
-            Ok(ty) => Qualified { normalization: element.and_then(|element| element.normalization), ..ty.into() },
+            Ok(ty) => Qualified { normalization: element.and_then(|it| it.normalization), sample_count, ..ty.into() },
             Err(complaint) => self.bad_type(span, complaint),
         }
     }

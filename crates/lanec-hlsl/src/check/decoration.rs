@@ -104,10 +104,14 @@ impl Checker<'_> {
                     None => {}
                 }
             }
-            // These only let a driver keep less of a payload alive.
             AnnotationKind::PayloadAccess { is_write, stages } => {
+                let access = decorations.edit().payload_access.get_or_insert_default();
+                let is_allowed = if is_write { &mut access.writes } else { &mut access.reads };
                 for stage in &self.unit[stages] {
-                    if !matches!(self.text(stage.symbol), "caller" | "anyhit" | "closesthit" | "miss") {
+                    let text = self.text(stage.symbol);
+                    if let Some(position) = lanec_ir::PayloadAccess::STAGES.iter().position(|&known| known == text) {
+                        is_allowed[position] = true;
+                    } else {
                         let access = if is_write { "written" } else { "read" };
                         self.error(
                             stage.span,

@@ -221,6 +221,7 @@ impl Checker<'_> {
             Kinds::OfWidth(16) if kind_at(first).is_some_and(Kind::is_literal) => {
                 return Ok(if kind.is_float() { Kind::Float16 } else { Kind::Uint16 });
             }
+            Kinds::OfWidth(32) if kind == Kind::Min16Float => return Ok(Kind::Float),
             Kinds::OfWidth(width) if bits == width => return Ok(if kind == Kind::Bool { Kind::Uint } else { kind }),
             Kinds::Atomic { floats } if kind.is_integer() && bits >= 32 || floats && kind == Kind::Float => {
                 return Ok(kind);
@@ -303,9 +304,6 @@ impl Checker<'_> {
         result: Ty,
         span: Span,
     ) -> ExprId {
-        if self.options.shader_model < (6, row.model.into()) && !self.options.vulkan_extensions {
-            self.error(span, format!("`{}` needs Shader Model 6.{}", row.name, row.model));
-        }
         let mut arguments = Arguments::new();
         for (position, (&argument, &ty)) in given.iter().zip(types).enumerate() {
             arguments.push(match parameters.get(position).map_or(Passing::In, |parameter| parameter.passing) {

@@ -20,11 +20,12 @@ pub(super) struct Qualified {
     pub(super) is_const: bool,
     pub(super) order: Option<Major>,
     pub(super) normalization: Option<Normalization>,
+    pub(super) sample_count: u32,
 }
 
 impl From<Ty> for Qualified {
     fn from(ty: Ty) -> Self {
-        Qualified { ty, is_const: false, order: None, normalization: None }
+        Qualified { ty, is_const: false, order: None, normalization: None, sample_count: 0 }
     }
 }
 

@@ -18,8 +18,9 @@ impl Checker<'_> {
         storage: Storage,
         mut decorations: Decorations,
     ) -> VariableId {
-        if qualified.normalization.is_some() {
-            decorations.edit().normalization = qualified.normalization;
+        if qualified.normalization.is_some() || qualified.sample_count > 0 {
+            let data = decorations.edit();
+            (data.normalization, data.sample_count) = (qualified.normalization, qualified.sample_count);
         }
         self.program.variables.push(Variable {
             name: name.symbol,

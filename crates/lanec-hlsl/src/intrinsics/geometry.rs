@@ -3,7 +3,7 @@
 use lanec_ir::{Builder, Op, Value, Values};
 
 use super::Call;
-use super::math::{add, constant, multiply, reduce, scale};
+use super::math::{add, constant, multiply, multiply_add, reduce, scale};
 use crate::lower::{Lowerer, Place};
 use crate::types::{Kind, Shape};
 
@@ -46,7 +46,7 @@ pub(super) fn cross(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 
 pub(super) fn distance_vector(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     let (left, right) = (builder.parts(x[0]), builder.parts(x[1]));
-    let one = if kind.is_float() { builder.float(kind.ir(), 1.0) } else { builder.int(kind.ir(), 1) };
+    let one = if kind.is_float() { constant(builder, left[0], 1.0) } else { builder.int(kind.ir(), 1) };
     let product = multiply(builder, left[1], right[1]);
     builder.vector(&[one, product, left[2], right[3]])
 }
@@ -151,9 +151,9 @@ fn row_times_matrix(lowerer: &mut Lowerer, row: Value, matrix: &[Value]) -> Valu
     if matrix.iter().any(|vector| is_whole(&lowerer.ir, vector)) {
         let builder = &mut lowerer.ir;
         let weights = builder.parts(row);
-        let terms: Values =
-            matrix.iter().zip(weights).map(|(&vector, weight)| multiply(builder, vector, weight)).collect();
-        return terms[1..].iter().fold(terms[0], |sum, &term| add(builder, sum, term));
+        let first = multiply(builder, matrix[0], weights[0]);
+        let terms = matrix.iter().zip(weights).skip(1);
+        return terms.fold(first, |sum, (&vector, weight)| multiply_add(builder, vector, weight, sum));
     }
     let row = lowerer.ir.shorten(row, count);
     let lanes: Values = lowerer.transpose(matrix).into_iter().map(|column| dot(&mut lowerer.ir, row, column)).collect();

@@ -54,7 +54,10 @@ pub(super) fn is_normal(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value
         Type::F32 => (Type::I32, 0x7f80_0000),
         _ => (Type::I64, 0x7ff << 52),
     };
-    let bits = builder.convert(Op::Bitcast, x[0], integer);
+    // DXIL cannot look into a `min16float`.
+    let is_narrow = builder.module.types.lane_type(builder.type_of(x[0])) != kind.ir();
+    let value = if is_narrow { builder.convert(Op::FloatConvert, x[0], kind.ir()) } else { x[0] };
+    let bits = builder.convert(Op::Bitcast, value, integer);
     let exponent = builder.binary_with(Op::And, bits, exponent_mask);
     let [above_least, below_greatest] = [0, exponent_mask].map(|end| {
         let end = builder.int(builder.type_of(bits), end);
@@ -78,12 +81,15 @@ pub(super) fn log10(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     scale(builder, binary, std::f64::consts::LOG10_2)
 }
 
-pub(super) fn mad(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
-    if kind.is_float() {
-        return builder.emit(Op::MultiplyAdd, builder.type_of(x[0]), x);
+/// `left * right + sum`, where a scalar on the right multiplies each lane.
+pub(super) fn multiply_add(builder: &mut Builder, left: Value, right: Value, sum: Value) -> Value {
+    let ty = builder.type_of(left);
+    if !is_float(builder, left) {
+        let product = multiply(builder, left, right);
+        return add(builder, product, sum);
     }
-    let product = multiply(builder, x[0], x[1]);
-    add(builder, product, x[2])
+    let right = if builder.type_of(right) == ty { right } else { builder.splat(right, builder.module.types.lanes(ty)) };
+    builder.emit(Op::MultiplyAdd, ty, &[left, right, sum])
 }
 
 /// Shaders count on a square, and on a power of constants, being right for a negative base too, as with DXC.

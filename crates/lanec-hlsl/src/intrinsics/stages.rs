@@ -36,7 +36,14 @@ fn from_inputs(
         Op::Load if space == Some(AddressSpace::Input) && lowerer.stage == Stage::Pixel => {
             reread(lowerer, operands[0], operation.ty)
         }
-        Op::Construct | Op::Extract | Op::Swizzle | Op::NotEqual => {
+        Op::Construct
+        | Op::Extract
+        | Op::Swizzle
+        | Op::NotEqual
+        | Op::FloatConvert
+        | Op::Truncate
+        | Op::ZeroExtend
+        | Op::SignExtend => {
             let operands: Values = operands.into_iter().map(|part| from_inputs(lowerer, part, reread)).collect();
             lowerer.ir.instruction(operation, &operands)
         }

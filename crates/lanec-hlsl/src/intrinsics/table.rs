@@ -87,7 +87,7 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     row("log",        "T*(T*)",         Floats,    Is(Op::Log)),
     row("log10",      "T*(T*)",         Floats,    Rows(math::log10)),
     row("log2",       "T*(T*)",         Floats,    Is(Op::Log2)),
-    row("mad",        "T*(T*, T*, T*)", Numbers,   Rows(math::mad)),
+    row("mad",        "T*(T*, T*, T*)", Numbers,   Rows(|b, _, x| math::multiply_add(b, x[0], x[1], x[2]))),
     row("max",        "T*(T*, T*)",     Numbers,   ByKind(Op::SignedMax, Op::UnsignedMax, Op::FloatMax)),
     row("min",        "T*(T*, T*)",     Numbers,   ByKind(Op::SignedMin, Op::UnsignedMin, Op::FloatMin)),
     row("modf",       "T*(T*, out T*)", Floats,    Acts(math::modf)),

@@ -134,6 +134,10 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn intrinsic(&mut self, intrinsic: &'static Intrinsic, arguments: &[ExprId], result: Ty) -> Place {
+        // Only here, since a shared header may hold functions for newer models.
+        if self.options.shader_model < (6, intrinsic.model.into()) && !self.options.vulkan_extensions {
+            self.error(self.ir.span, format!("`{}` needs Shader Model 6.{}", intrinsic.name, intrinsic.model));
+        }
         let program = self.program;
         let object = intrinsic.is_method().then(|| program.types.object(program.type_of(arguments[0]))).flatten();
         let parameters = intrinsic.parameters(object);

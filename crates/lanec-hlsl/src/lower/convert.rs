@@ -1,6 +1,6 @@
 //! Conversions and casts, and flattening.
 
-use lanec_ir::{Op, Operation, Value, Values};
+use lanec_ir::{Op, Operation, Type, Value, Values};
 
 use super::place::is_leaf;
 use super::{Lowerer, Operand, Place, View};
@@ -30,11 +30,11 @@ impl Place {
 impl Lowerer<'_, '_> {
     /// Converts each lane of a scalar or vector.
     pub(crate) fn convert_lanes(&mut self, value: Value, from: Kind, to: Kind) -> Value {
-        let shape = self.ir.type_of(value);
+        let (shape, lane) = (self.ir.type_of(value), self.types().lane(to));
         match (from, to) {
             _ if from == to => value,
             (Kind::Bool, _) => {
-                let ty = self.ir.module.types.with_lane_type(shape, to.ir());
+                let ty = self.ir.module.types.with_lane_type(shape, lane);
                 let one = if to.is_float() { self.ir.float(ty, 1.0) } else { self.ir.int(ty, 1) };
                 let zero = self.ir.zero(ty);
                 self.ir.select(value, one, zero)
@@ -43,13 +43,29 @@ impl Lowerer<'_, '_> {
                 let zero = self.ir.zero(shape);
                 self.ir.compare(if from.is_float() { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
             }
-            // In DXIL without 16-bit types, a half is how a value says that it may be narrow.
-            (_, Kind::Min16Float) if !self.options.vulkan_extensions => {
-                let wide = self.convert_lanes(value, from, Kind::Float);
-                let narrow = self.ir.convert(Op::FloatConvert, wide, lanec_ir::Type::F16);
-                self.ir.convert(Op::FloatConvert, narrow, to.ir())
+            _ if from.is_float() && to.is_float() => self.resize_float(value, lane),
+            _ => {
+                let converted = conversion(from, to).map_or(value, |op| self.ir.convert(op, value, lane));
+                self.limit_precision(converted, to)
             }
-            _ => conversion(from, to).map_or(value, |op| self.ir.convert(op, value, to.ir())),
+        }
+    }
+
+    pub(super) fn resize_float(&mut self, value: Value, lane: Type) -> Value {
+        let has_it = self.ir.module.types.lane_type(self.ir.type_of(value)) == lane;
+        if has_it { value } else { self.ir.convert(Op::FloatConvert, value, lane) }
+    }
+
+    /// Brings a number of minimum precision to the type of its values. An integer has 32 bits there, and for DXIL it
+    /// passes through 16, which says that it may be narrow.
+    pub(crate) fn limit_precision(&mut self, value: Value, kind: Kind) -> Value {
+        match self.types().narrow(kind) {
+            None => value,
+            Some(narrow) if kind.is_float() => self.resize_float(value, narrow),
+            Some(narrow) => {
+                let value = self.ir.resize(value, narrow, false);
+                self.ir.resize(value, kind.ir(), kind.is_signed())
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Reading, writing and making places.
 
 use lanec_ir::{self as ir, Access, Flags, Hint, ImageOperands, Op, Operation, Type, TypeData, Value, Values};
+use smallvec::SmallVec;
 
 use super::place::is_leaf;
-use super::{Lowerer, Memory, Operand, Place, View};
-use crate::types::{Bits, Numeric, Shape, Ty};
+use super::{Address, Lowerer, Memory, Operand, Place, View};
+use crate::types::{Bits, Kind, Numeric, Shape, Ty};
 
 impl Lowerer<'_, '_> {
     /// The whole of a place as one value of its plain type.
@@ -71,23 +72,30 @@ impl Lowerer<'_, '_> {
         let pointer = self.pointer_to(memory);
         let operation = Operation::new(Op::Load, memory.ty).with(memory.alignment, 0).with_flags(memory.flags());
         let stored = self.ir.instruction(operation, &[pointer]);
-        self.restore_booleans(stored, ty)
+        self.restore(stored, ty)
     }
 
-    /// Booleans are 32-bit integers outside the shader.
-    pub(crate) fn restore_booleans(&mut self, stored: Value, ty: Ty) -> Value {
-        let stored_type = self.ir.type_of(stored);
-        if !is_leaf(ty) || self.plain(ty) == stored_type {
-            return stored;
+    /// Outside the shader booleans are 32-bit integers, and numbers of minimum precision may be narrow.
+    fn restore(&mut self, stored: Value, ty: Ty) -> Value {
+        let (stored_type, number) = (self.ir.type_of(stored), self.program.types.arithmetic(ty));
+        match number.filter(|_| is_leaf(ty)).map(|number| number.kind) {
+            Some(Kind::Bool) if self.ir.module.types.lane_type(stored_type) != Type::BOOL => {
+                let zero = self.ir.zero(stored_type);
+                self.ir.compare(Op::NotEqual, stored, zero)
+            }
+            Some(kind) => self.limit_precision(stored, kind),
+            None => stored,
         }
-        let zero = self.ir.zero(stored_type);
-        self.ir.compare(Op::NotEqual, stored, zero)
     }
 
-    /// Undoes [`Self::restore_booleans`].
-    fn widen_booleans(&mut self, value: Value, stored_type: Type) -> Value {
-        if self.ir.type_of(value) == stored_type {
+    /// Undoes [`Self::restore`].
+    fn prepare_to_store(&mut self, value: Value, stored_type: Type) -> Value {
+        let [from, to] = [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.lane_type(ty));
+        if from == to {
             return value;
+        }
+        if from != Type::BOOL {
+            return self.ir.convert(if to.is_float() { Op::FloatConvert } else { Op::Truncate }, value, to);
         }
         let [one, zero] = [1, 0].map(|bits| self.ir.int(stored_type, bits));
         self.ir.select(value, one, zero)
@@ -107,7 +115,7 @@ impl Lowerer<'_, '_> {
                 let raised = self.ir.binary_with(Op::ShiftLeft, word, (size - offset - width).into());
                 let down = if kind.is_signed() { Op::SignedShiftRight } else { Op::UnsignedShiftRight };
                 let field = self.ir.binary_with(down, raised, (size - width).into());
-                self.restore_booleans(field, ty)
+                self.restore(field, ty)
             }
             View::Choice { index, ref options } => {
                 let mut chosen = self.load(&options[0], ty);
@@ -139,10 +147,11 @@ impl Lowerer<'_, '_> {
         ty: Ty,
         status: Option<&Operand>,
     ) -> Value {
-        let types = &mut self.ir.module.types;
         let Numeric { kind, shape } = self.program.types.arithmetic(ty).expect("texels are numbers");
+        let lane = self.types().texel_lane(kind);
+        let types = &mut self.ir.module.types;
         let is_scalar = operands.compare.is_some() && operation.op != Op::ImageGather;
-        let texel = types.vector(kind.stored(), if is_scalar { 1 } else { 4 });
+        let texel = types.vector(lane, if is_scalar { 1 } else { 4 });
         operation.ty = if status.is_some() { types.tuple(&[texel, Type::I32]) } else { texel };
         if let TypeData::Image(data) | TypeData::SampledImage(data) = types[self.ir.function[image].ty]
             && data.access == Access::Read
@@ -156,20 +165,20 @@ impl Lowerer<'_, '_> {
             result = self.ir.extract(result, 0);
         }
         let stored = self.ir.shorten(result, shape.count());
-        self.restore_booleans(stored, ty)
+        self.restore(stored, ty)
     }
 
     /// `NON_UNIFORM` if an index is computed from one that the source marked so.
     pub(crate) fn uniformity(&self, index: Value) -> Flags {
         const MAX_STEPS: usize = 64;
-        let mut pending = vec![index; usize::from(!self.non_uniform_values.is_empty())];
+        let mut pending = SmallVec::<[Value; 16]>::from_elem(index, usize::from(!self.non_uniform_values.is_empty()));
         for _ in 0..MAX_STEPS {
             let Some(value) = pending.pop() else { return Flags::empty() };
             if self.non_uniform_values.contains(&value) {
                 break;
             }
             if self.ir.function[value].is_pure() && self.ir.function[value].op != Op::Load {
-                pending.extend(self.ir.function.operands(value));
+                pending.extend_from_slice(self.ir.function.operands(value));
             }
         }
         Flags::NON_UNIFORM
@@ -184,7 +193,7 @@ impl Lowerer<'_, '_> {
         match target {
             &Place::Variable { variable, is_precise } => {
                 let value = self.load(source, ty);
-                if self.uniformity(value).contains(Flags::NON_UNIFORM) && self.ir.type_of(value) == Type::I32 {
+                if self.ir.type_of(value) == Type::I32 && self.uniformity(value).contains(Flags::NON_UNIFORM) {
                     self.non_uniform_variables.insert(variable);
                 }
                 self.keep_precise(value, is_precise);
@@ -229,7 +238,7 @@ impl Lowerer<'_, '_> {
 
     fn store_memory(&mut self, memory: Memory, value: Value) {
         self.keep_precise(value, memory.is_precise);
-        let (pointer, stored) = (self.pointer_to(memory), self.widen_booleans(value, memory.ty));
+        let (pointer, stored) = (self.pointer_to(memory), self.prepare_to_store(value, memory.ty));
         self.ir.instruction(Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0), &[pointer, stored]);
     }
 
@@ -242,7 +251,7 @@ impl Lowerer<'_, '_> {
             }
             View::Bits { ref word, bits: Bits { offset, width } } => {
                 let (old, field) = (self.load(&word.place, word.ty), self.load(source, ty));
-                let field = self.widen_booleans(field, self.ir.type_of(old));
+                let field = self.prepare_to_store(field, self.ir.type_of(old));
                 let mask = u64::MAX >> (64 - width) << offset;
                 let shifted = self.ir.binary_with(Op::ShiftLeft, field, offset.into());
                 let [kept, set] =
@@ -261,7 +270,7 @@ impl Lowerer<'_, '_> {
             View::Texel { image, operands } => {
                 let TypeData::Image(data) = self.ir.module.types[self.ir.type_of(image)] else { return };
                 let texel = self.load(source, ty);
-                let operands = ImageOperands { texel: Some(self.widen_booleans(texel, data.texel)), ..operands };
+                let operands = ImageOperands { texel: Some(self.prepare_to_store(texel, data.texel)), ..operands };
                 self.ir.image(Operation::new(Op::ImageStore, Type::VOID), image, &operands);
             }
             View::Resources { .. } | View::Vertices(_) | View::Stream { .. } => {
@@ -273,12 +282,19 @@ impl Lowerer<'_, '_> {
     /// A place that holds what this one does now, whatever is written later.
     pub(crate) fn snapshot(&mut self, place: &Place, ty: Ty) -> Place {
         match place {
+            // Loading where the source does lets later branches share the load. An input may yet be interpolated anew.
+            Place::Memory(memory) if is_leaf(ty) && !self.is_input(memory) => Place::Value(self.load(place, ty)),
             _ if is_fixed(place) => place.clone(),
             Place::Memory(memory) if !memory.is_external => Place::Value(self.load(place, ty)),
             _ if is_leaf(ty) => Place::Value(self.load(place, ty)),
             _ if let Ty::Numeric(matrix) = ty => self.rows(place, matrix).into_iter().map(Place::Value).collect(),
             _ => self.map_parts(place, ty, Self::snapshot),
         }
+    }
+
+    fn is_input(&self, memory: &Memory) -> bool {
+        let space = |pointer| self.ir.module.types.space(self.ir.type_of(pointer));
+        matches!(memory.address, Address::Pointer(pointer) if space(pointer) == Some(ir::AddressSpace::Input))
     }
 
     fn map_parts(&mut self, place: &Place, ty: Ty, each: fn(&mut Self, &Place, Ty) -> Place) -> Place {

@@ -48,7 +48,11 @@ impl Lowerer<'_, '_> {
         let (program, ty) = (self.program, expression.ty);
         match expression.kind {
             ExprKind::Error => self.undefined(ty),
-            ExprKind::Constant(bits) => Place::Value(self.ir.int(expression.numeric(&program.types).kind.ir(), bits)),
+            ExprKind::Constant(bits) => {
+                let kind = expression.numeric(&program.types).kind;
+                let constant = self.ir.int(kind.ir(), bits);
+                Place::Value(self.limit_precision(constant, kind))
+            }
             ExprKind::String(index) => Place::Value(self.ir.i32(index)),
             ExprKind::Variable(variable) => self.variable(variable),
             ExprKind::Slot(base, slot) => {
@@ -189,7 +193,8 @@ impl Lowerer<'_, '_> {
 
     /// Runs `emit` with the precision that a kind asks for.
     pub(crate) fn with_precision<T>(&mut self, kind: Kind, emit: impl FnOnce(&mut Self) -> T) -> T {
-        self.ir.float_freedoms.set(Flags::RELAXED_PRECISION, kind.is_minimum_precision());
+        let is_relaxed = kind.is_minimum_precision() && self.options.vulkan_extensions;
+        self.ir.float_freedoms.set(Flags::RELAXED_PRECISION, is_relaxed);
         let result = emit(self);
         self.ir.float_freedoms.remove(Flags::RELAXED_PRECISION);
         result
@@ -208,6 +213,9 @@ impl Lowerer<'_, '_> {
             });
             rows.collect::<Values>()
         });
+        let is_comparison = operator.op.info().result == lanec_ir::Pattern::Bools;
+        let kind = if is_comparison { Kind::Bool } else { numeric.kind };
+        let rows: Values = rows.iter().map(|&row| self.limit_precision(row, kind)).collect();
         Place::of_rows(&rows, numeric.shape)
     }
 

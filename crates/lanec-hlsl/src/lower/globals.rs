@@ -63,6 +63,7 @@ impl<'d> Binder<'d> {
             is_combined: decorations.is_combined,
             is_coherent: decorations.is_coherent,
             normalization: decorations.normalization,
+            sample_count: decorations.sample_count,
             ..Resource::default()
         }
     }
@@ -178,15 +179,18 @@ impl Lowerer<'_, '_> {
                 Place::Value(value)
             }
             (Storage::GroupShared, ..) => {
-                let plain = self.plain(variable.ty);
                 let is_payload = variable.decorations.role == Some(Role::Payload);
+                let stored = match is_payload {
+                    true => self.types().exchanged(variable.ty, ir::Major::Column),
+                    false => self.plain(variable.ty),
+                };
                 let space = if is_payload { AddressSpace::TaskPayload } else { AddressSpace::Workgroup };
                 let global = declared.unwrap_or_else(|| {
                     let name = self.names.resolve(variable.name).to_owned();
-                    self.add_global(name, plain, GlobalKind::variable(space), variable.span)
+                    self.add_global(name, stored, GlobalKind::variable(space), variable.span)
                 });
                 self.shared.globals.variables.insert(id, global);
-                let memory = Memory::private(self.ir.address(global), plain);
+                let memory = Memory::private(self.ir.address(global), stored);
                 Place::Memory(Memory { is_external: is_payload, is_precise: variable.decorations.is_precise, ..memory })
             }
             (Storage::Uniform(slot), mut next, _) => {
@@ -265,12 +269,12 @@ impl Lowerer<'_, '_> {
 
     /// The variable through which this stage hands data of a type to another, or is handed it.
     pub(crate) fn exchange_variable(&mut self, space: AddressSpace, ty: Ty) -> (Global, Memory) {
-        let plain = self.plain(ty);
-        let global = self.shared.globals.exchanged.get(&(space, plain)).copied().unwrap_or_else(|| {
+        let stored = self.types().exchanged(ty, ir::Major::Column);
+        let global = self.shared.globals.exchanged.get(&(space, stored)).copied().unwrap_or_else(|| {
             let name = self.program.types.name(ty, self.names);
-            self.add_global(name, plain, GlobalKind::variable(space), self.ir.span)
+            self.add_global(name, stored, GlobalKind::variable(space), self.ir.span)
         });
-        self.shared.globals.exchanged.insert((space, plain), global);
-        (global, Memory::external(Address::Pointer(self.ir.address(global)), plain, false))
+        self.shared.globals.exchanged.insert((space, stored), global);
+        (global, Memory::external(Address::Pointer(self.ir.address(global)), stored, false))
     }
 }

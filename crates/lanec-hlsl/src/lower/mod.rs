@@ -27,7 +27,7 @@ use crate::Options;
 use crate::layout::{TypeCache, TypeMaker};
 use crate::select_entry::Selected;
 use crate::tree::{ExprId, FunctionId, Program, VariableId};
-use crate::types::Ty;
+use crate::types::{Kind, Ty};
 
 /// Of expressions lowered and instructions made, in one entry point.
 const MAX_WORK: usize = 4_000_000;
@@ -106,6 +106,7 @@ pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<
         }
         // An input's type depends on how it is used, so a newly found use starts over.
         if shared.per_vertex_inputs.len() == known_inputs {
+            module.payload_accesses = shared.types.payload_accesses;
             return if shared.errors.is_empty() { Ok(module) } else { Err(shared.errors) };
         }
         per_vertex_inputs = shared.per_vertex_inputs;
@@ -116,7 +117,10 @@ pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<
 pub(crate) fn evaluate(source: Source, expression: ExprId) -> Option<Scalar> {
     let (mut module, mut shared) = Default::default();
     let mut lowerer = Lowerer::new(source, &mut module, &mut shared, String::new());
-    let value = lowerer.value(expression);
+    let mut value = lowerer.value(expression);
+    if source.program.type_of(expression).numeric().is_some_and(|number| number.kind == Kind::Min16Float) {
+        value = lowerer.resize_float(value, Kind::Min16Float.ir());
+    }
     lowerer.ir.function.scalar(value)
 }
 

@@ -76,7 +76,7 @@ records! {
     Resource {
         count, register, space, binding, counter_binding, input_attachment, format, normalization,
         is_relaxed_precision, is_combined, is_coherent,
-        is_globals,
+        is_globals, sample_count,
     }
     Varying {
         is_output, semantic, semantic_index, system_value, kind, rate, interpolation, sampling, stream, is_precise,

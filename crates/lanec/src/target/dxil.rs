@@ -25,8 +25,9 @@ pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
     {
         return compilation.fail("flushing denormals needs Shader Model 6.2");
     }
+    // As with DXC, a shader that undefines the macro keeps its own root signature.
     let root_signature = match &given.dxil.root_signature_macro {
-        Some(name) => Some(text_of_macro(compilation, name)?),
+        Some(name) => text_of_macro(compilation, name)?,
         None => None,
     };
     let options = lanec_dxil::Options {
@@ -50,23 +51,34 @@ pub(crate) fn write_root_signature(compilation: &mut Compilation) -> Option<Vec<
     if given.target != crate::Target::Dxil || given.emit != Emit::Binary {
         return compilation.fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
     }
-    let (text, span) = text_of_macro(compilation, given.entry.as_deref().unwrap_or("main"))?;
+    let name = given.entry.as_deref().unwrap_or("main");
+    let (text, span) = text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
     compilation.accept(lanec_dxil::compile_root_signature(&text, span, given.dxil.writer.root_signature_version))
 }
 
-/// The strings to which a macro expands at the end of the source, joined.
-fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<(String, Span)> {
+/// The strings to which a macro expands at the end of the source, joined. The inner `None` is for a name that is no
+/// macro there.
+fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<Option<(String, Span)>> {
     let source = compilation.source.bytes().ok()?;
     let tokens = language::preprocess(compilation, &[&source, format!("\n\n;{name}\n").as_bytes()].concat())?;
     let expansion = tokens.rsplit(|token| token.kind == TokenKind::Semicolon).next().unwrap_or_default();
+    if expansion.first().is_some_and(|first| first.spelling(&compilation.context.names) == name) {
+        return Some(None);
+    }
     let strings = expansion.iter().filter(|token| token.kind != TokenKind::End).map(|token| {
         let spelling = (token.kind == TokenKind::String).then(|| token.spelling(&compilation.context.names))?;
         lanec_source::literal::parse_string(spelling).ok()
     });
     match (strings.collect::<Option<Vec<_>>>(), expansion.first()) {
-        (Some(strings), Some(first)) => Some((String::from_utf8_lossy(&strings.concat()).into_owned(), first.span)),
-        _ => compilation.fail(format!("`{name}` is not a macro that holds a root signature as a string")),
+        (Some(strings), Some(first)) => {
+            Some(Some((String::from_utf8_lossy(&strings.concat()).into_owned(), first.span)))
+        }
+        _ => not_a_root_signature(compilation, name),
     }
+}
+
+fn not_a_root_signature<T>(compilation: &mut Compilation, name: &str) -> Option<T> {
+    compilation.fail(format!("`{name}` is not a macro that holds a root signature as a string"))
 }
 
 fn placement(program: &Program) -> Placement {

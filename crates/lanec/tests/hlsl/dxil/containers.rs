@@ -29,6 +29,13 @@ fn a_root_signature_alone_equals_dxcs() {
 }
 
 #[test]
+fn a_shader_that_undefines_the_macro_keeps_its_own_root_signature() {
+    let text = "#define ROOT \"CBV(b0)\"\n#undef ROOT\n[RootSignature(\"UAV(u1)\")] void main() {}";
+    let flags = "-T vs_6_0 -rootsig-define ROOT";
+    assert_eq!(parts(&compile(text, flags))["RTS0"], parts(&dxc(text, flags))["RTS0"]);
+}
+
+#[test]
 fn dxc_reads_the_members_of_buffers_unless_they_are_stripped() {
     let comments = |flags| {
         let text = String::from_utf8(tool("dxcdrv --disasm IN", &compile(LIT, flags), flags)).unwrap();
@@ -64,6 +71,30 @@ fn precise_arithmetic_is_marked() {
     let line = |part: &str| code.lines().find(|line| line.contains(part)).unwrap();
     assert!(line("; Sin").contains("!dx.precise") && !line("fmul").contains("fast"));
     assert!(!line("; Cos").contains("!dx.precise") && line("fadd").contains("fast"));
+}
+
+#[test]
+fn a_branch_that_only_unused_lanes_need_is_removed() {
+    let text = "Texture2D picture; float main(float4 colour : C, int n : N) : SV_Target {
+        [branch] if (n > 0) colour.rgb *= picture.Load(n).rgb;
+        return colour.a;
+    }";
+    compile(text, "-T ps_6_0");
+    let code = listing(text, "-T ps_6_0");
+    assert!(!code.contains(" br ") && !code.contains("icmp") && !code.contains("textureLoad"), "{code}");
+}
+
+#[test]
+fn nested_early_returns_share_their_phis() {
+    let text = "Buffer<float> data; float first(int n) {
+        if (n < 0) return 1;
+        if (data[n] < 0) return 2;
+        if (data[n + 1] < 0) return 3;
+        return data[n + 2];
+    }
+    float main(int n : N) : SV_Target { return first(n); }";
+    compile(text, "-T ps_6_0");
+    assert_eq!(listing(text, "-T ps_6_0").matches(" phi ").count(), 1);
 }
 
 #[test]

@@ -57,6 +57,18 @@ fn resources_and_groups_keep_to_direct3d() {
 }
 
 #[test]
+fn a_wrong_subobject_is_explained() {
+    for (text, wanted) in [
+        (r#"TriangleHitGroup ¦a = { "shade" };"#, "holds 2 strings"),
+        ("StateObjectConfig ¦a = { 8 };", "unknown flag"),
+        ("uint depth; RaytracingPipelineConfig ¦a = { depth };", "are constants"),
+        ("StateObjectConfig a = { 0 }; StateObjectConfig ¦a = { 1 };", "declared twice"),
+    ] {
+        check("-T lib_6_5", &format!(r#"{text} [shader("raygeneration")] void main() {{}}"#), wanted);
+    }
+}
+
+#[test]
 fn a_wrong_root_signature_is_explained() {
     for (root, wanted) in [
         ("", "does not bind `picture`"),

@@ -2,6 +2,7 @@
 
 mod containers;
 mod errors;
+mod libraries;
 mod parity;
 mod values;
 

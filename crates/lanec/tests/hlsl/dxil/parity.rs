@@ -47,4 +47,4 @@ fn check(name: &str) {
     }
 }
 
-tests_of_files!(bindings features libraries meshes root_signatures signatures tessellation textures);
+tests_of_files!(bindings distances features libraries meshes precision root_signatures signatures tessellation textures);

@@ -16,5 +16,5 @@ fn check(name: &str) {
 
 tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions initializers legacy literals matrices
-    overloads registers statics structs templates waves
+    overloads precision registers statics structs templates waves
 }

@@ -43,3 +43,12 @@ void share(uint index : SV_GroupIndex) {
     GroupMemoryBarrierWithGroupSync();
     pictures[0][uint2(index, 0)] = cache[7 - index];
 }
+
+struct Corner { float4 position : SV_Position; };
+struct Factors { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+Texture2DMS<float, 4> detail;
+Factors divide() { return (Factors)detail.Load(int2(0, 0), 0); }
+
+[shader("hull")] [domain("tri")] [partitioning("integer")] [outputtopology("triangle_cw")] [outputcontrolpoints(3)]
+[patchconstantfunc("divide")]
+Corner pass_on(InputPatch<Corner, 3> corners, uint index : SV_OutputControlPointID) { return corners[index]; }
