@@ -57,10 +57,10 @@ pub(crate) struct Declared {
     constants: Vec<Symbol>,
 }
 
-pub(crate) fn take<'t>(
-    tokens: &'t [Token],
-    names: &mut Interner,
-) -> Result<(Cow<'t, [Token]>, Vec<Declared>), Box<Diagnostic>> {
+/// The tokens that are left to parse, and what was taken.
+type Separated<'t> = (Cow<'t, [Token]>, Vec<Declared>);
+
+pub(crate) fn take<'t>(tokens: &'t [Token], names: &mut Interner) -> Result<Separated<'t>, Box<Diagnostic>> {
     let spelt: Vec<_> = FORMS.iter().filter_map(|form| Some((names.get(form.name)?, form))).collect();
     if spelt.is_empty() {
         return Ok((tokens.into(), Vec::new()));

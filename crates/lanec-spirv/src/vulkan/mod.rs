@@ -8,6 +8,7 @@ mod emit;
 mod locations;
 mod lower;
 mod options;
+mod products;
 mod usage;
 
 use lanec_ir::Module;

@@ -96,8 +96,9 @@ impl<'m> Shader<'m> {
 
     fn stage_function(&mut self, entry: &EntryPoint) -> Id {
         let functions = &self.module.functions;
-        let main = self.procedure(|writer| writer.body(&functions[entry.function]));
-        let patch = entry.modes.patch_function.map(|patch| self.procedure(|writer| writer.body(&functions[patch])));
+        let main = self.procedure(|writer| writer.shader_body(&functions[entry.function]));
+        let patch =
+            entry.modes.patch_function.map(|patch| self.procedure(|writer| writer.shader_body(&functions[patch])));
         let orders_pixels = self.flavour.entry.orders_pixels;
         if patch.is_none() && !orders_pixels {
             return main;

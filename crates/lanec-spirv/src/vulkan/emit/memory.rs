@@ -95,7 +95,7 @@ impl Shader<'_> {
     }
 
     /// The parts of an aggregate that is not held in the type of its value.
-    fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
+    pub(super) fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
         let is_converted = whole.form != Form::default() && self.module.types.is_aggregate(whole.ty);
         let parts = (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
             let (mut part, index) = (Place { chain: whole.chain.clone(), ..*whole }, self.word(member));

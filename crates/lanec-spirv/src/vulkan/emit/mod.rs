@@ -10,6 +10,7 @@ mod entry_points;
 mod image_types;
 mod images;
 mod math;
+mod matrices;
 mod memory;
 mod raw_memory;
 mod rays;
@@ -17,13 +18,14 @@ mod stages;
 mod varyings;
 mod waves;
 
-use lanec_ir::{AddressSpace, EntryPoint, Flags, Global, Module, Op, Stage, Type, TypeData, Value};
+use lanec_ir::{AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value, Values};
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, MemorySemantics, StorageClass};
 
 use self::block_types::{Form, Stored};
 use self::descriptors::{Source, View};
+use super::products::Products;
 use super::usage::Usage;
 use super::{Bindings, Options, Slot};
 use crate::writer::{Flavour, Id, Version, Writer};
@@ -40,6 +42,9 @@ pub(super) struct Vulkan<'m> {
     /// The first variable of each buffer, and whether it has been marked as one of several.
     first_views: FxHashMap<Source, (Id, bool)>,
     entry: Entry<'m>,
+    /// Of the function being written, as are the matrices that its regions have made from columns.
+    products: Products,
+    matrices: FxHashMap<(Region, Values), Id>,
 }
 
 /// What a global variable stands for.
@@ -78,9 +83,20 @@ pub(super) fn emit<'m>(
     let Some(first) = module.entry_points.first() else {
         return Err(vec![Diagnostic::error(Span::NONE, "a Vulkan module needs an entry point")]);
     };
-    let (stored_types, block_types, variables, first_views) = Default::default();
+    let (stored_types, block_types, variables, first_views, products, matrices) = Default::default();
     let entry = Entry::new(first);
-    let flavour = Vulkan { options, usage, bindings, stored_types, block_types, variables, first_views, entry };
+    let flavour = Vulkan {
+        options,
+        usage,
+        bindings,
+        stored_types,
+        block_types,
+        variables,
+        first_views,
+        entry,
+        products,
+        matrices,
+    };
     let mut writer = Writer::new(module, &module.functions[first.function], options.environment.version(), flavour);
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
     writer.locate = options.locate;
@@ -96,7 +112,11 @@ pub(super) fn emit<'m>(
 
 impl<'m> Flavour<'m> for Vulkan<'m> {
     fn instruction(writer: &mut Writer<'m, Self>, instruction: Value) -> Id {
-        let id = writer.arithmetic(instruction).or_else(|| writer.math(instruction));
+        if writer.flavour.products.absorbs(writer.function, instruction) {
+            return 0;
+        }
+        let id = writer.product(instruction).or_else(|| writer.arithmetic(instruction));
+        let id = id.or_else(|| writer.math(instruction));
         id.inspect(|&id| writer.decorate_precision(instruction, id)).unwrap_or_else(|| writer.operation(instruction))
     }
 

@@ -4,6 +4,7 @@ Buffers:
   - {Name: Outcomes, Format: UInt32, Stride: 4, FillSize: 2048}
   - {Name: Ramp, Format: UInt32, Stride: 4, Data: RAMP}
   - {Name: ConstantRamp, Format: UInt32, Data: RAMP}
+  - {Name: FloatRamp, Format: Float32, Data: RAMP}
   - {Name: StructuredRamp, Format: UInt32, Stride: 4, Data: RAMP}
   - {Name: First, Format: UInt32, Stride: 4, FillSize: 256}
   - {Name: Second, Format: UInt32, Stride: 4, FillSize: 256}
@@ -21,3 +22,4 @@ DescriptorSets:
       - {Name: Bytes, Kind: RWByteAddressBuffer, VulkanBinding: {Binding: 6}}
       - {Name: Several, Kind: RWStructuredBuffer, VulkanBinding: {Binding: 7}}
       - {Name: Texels, Kind: RWBuffer, VulkanBinding: {Binding: 11}}
+      - {Name: FloatRamp, Kind: ConstantBuffer, VulkanBinding: {Binding: 12}}
