@@ -30,6 +30,9 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
         columns.iter_mut().zip(describe(types, ty, &argument)).for_each(|(column, item)| column.push(item));
     }
     let mut trailer = String::from(if modes.has_uniform_groups { " \"uniform-work-group-size\"=\"true\"" } else { "" });
+    if modes.flushes_denormals {
+        trailer += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
+    }
     let topics = ["addr_space", "access_qual", "type", "base_type", "type_qual", "name"];
     let mut attachments: Vec<(String, String)> =
         topics.iter().zip(columns).map(|(topic, column)| (format!("kernel_arg_{topic}"), list(column))).collect();

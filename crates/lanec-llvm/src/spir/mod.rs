@@ -4,11 +4,12 @@ mod kernels;
 mod library;
 mod lower;
 
-use lanec_cl_builtins::SpaceNumbers;
+use lanec_cl_builtins::{AVC_TYPES, SpaceNumbers, image_operands};
 use lanec_ir::{AddressSpace, EntryPoint, Module, Op, OpaqueType, Scope, Type, TypeData, Value};
 use lanec_source::{Diagnostic, Span};
 
-use crate::write::{Dialect, Header, Operand, Writer};
+use crate::read::OPAQUE_NAMES;
+use crate::write::{Dialect, Header, Operand, Writer, list};
 
 const VECTOR_LAYOUT: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
@@ -47,27 +48,37 @@ impl Dialect for Spir {
     }
 
     fn object_space(&self, module: &Module, ty: Type) -> Option<AddressSpace> {
-        match module.types[ty] {
-            TypeData::Sampler { .. } => Some(AddressSpace::Constant),
-            TypeData::Image(_)
-            | TypeData::Opaque(OpaqueType::ReadPipe | OpaqueType::WritePipe | OpaqueType::PipeStorage) => {
-                Some(AddressSpace::Global)
-            }
-            TypeData::Opaque(_) => Some(AddressSpace::Function),
-            _ => None,
-        }
+        (module.types[ty] == TypeData::Opaque(OpaqueType::PipeStorage)).then_some(AddressSpace::Global)
     }
 
     fn sync_scope(&self, scope: Scope) -> &'static str {
         ["singlethread", "subgroup", "workgroup", "device", ""][scope as usize]
     }
 
-    fn uniform_attachment(&self) -> &'static str {
-        "amdgpu.uniform"
+    fn object_type(&self, object: &TypeData) -> Option<String> {
+        let (name, operands) = match *object {
+            TypeData::Image(image) => ("Image".into(), format!(", void, {}", list(image_operands(&image)))),
+            TypeData::Sampler { .. } => ("Sampler".into(), String::new()),
+            TypeData::Opaque(OpaqueType::ReadPipe) => ("Pipe".into(), ", 0".into()),
+            TypeData::Opaque(OpaqueType::WritePipe) => ("Pipe".into(), ", 1".into()),
+            TypeData::Opaque(opaque) if opaque != OpaqueType::PipeStorage => {
+                let plain = OPAQUE_NAMES.iter().find(|row| row.2 == opaque).map(|row| row.1.to_owned());
+                let of_intel = || {
+                    AVC_TYPES.iter().find(|row| row.1 == opaque).map(|row| format!("{:?}", row.2).replace("Type", ""))
+                };
+                (plain.or_else(of_intel)?, String::new())
+            }
+            _ => return None,
+        };
+        Some(format!("target(\"spirv.{name}\"{operands})"))
     }
 
-    fn opaque_constraints(&self) -> &'static str {
-        "=r,0"
+    fn calling_convention(&self) -> &'static str {
+        "spir_func "
+    }
+
+    fn is_portable(&self) -> bool {
+        true
     }
 
     fn attributes(&self) -> String {

@@ -88,7 +88,8 @@ impl Writer<'_> {
                 if byte_offset != 0 {
                     address.text = format!("getelementptr (i8, {address}, i64 {byte_offset})");
                 }
-                if address.ty == name { address.text } else { format!("addrspacecast ({address} to {name})") }
+                let cast = if ty.is_int() { "ptrtoint" } else { "addrspacecast" };
+                if address.ty == name { address.text } else { format!("{cast} ({address} to {name})") }
             }
         };
         Operand { ty: name, text }
@@ -142,6 +143,7 @@ impl Writer<'_> {
             let value = self.constant(data.ty, initializer.as_ref().unwrap_or(&Constant::Undefined));
             let (linkage, value) = match module.global_linkage[global] {
                 Linkage::Internal => ("internal", value.to_string()),
+                Linkage::Exported if self.dialect.is_portable() => ("dso_local", value.to_string()),
                 Linkage::Exported => ("protected", value.to_string()),
                 Linkage::Imported => ("external", value.ty),
             };

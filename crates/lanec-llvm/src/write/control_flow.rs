@@ -118,7 +118,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn note_lane_dependence(&mut self, instruction: Value) {
-        if self.depends_on_lanes(self.function, instruction) {
+        if !self.dialect.is_portable() && self.depends_on_lanes(self.function, instruction) {
             let loops = self.flow.frames.iter_mut().filter_map(|frame| frame.repetition.as_mut());
             loops.for_each(|repetition| repetition.depends_on_lanes = true);
         }

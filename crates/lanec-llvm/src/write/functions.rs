@@ -63,16 +63,26 @@ impl<'m> Writer<'m> {
         let Header { kind, parameters, trailer } = match entry {
             Some(entry) => dialect.kernel_header(self, entry),
             None => Header {
-                kind: if function.linkage == Linkage::Exported { "protected" } else { "internal" },
+                kind: match function.linkage {
+                    Linkage::Exported if dialect.is_portable() => "dso_local",
+                    Linkage::Exported => "protected",
+                    _ => "internal",
+                },
                 parameters: function.parameters().iter().map(|&parameter| self.parameter(parameter)).collect(),
                 // A call costs a stack and the registers of the worst case.
-                trailer: if function.inline == Some(false) { " noinline" } else { " alwaysinline" }.into(),
+                trailer: match function.inline {
+                    Some(false) => " noinline",
+                    None if dialect.is_portable() => "",
+                    _ => " alwaysinline",
+                }
+                .into(),
             },
         };
         self.region(Region::BODY);
         let name = entry.map_or_else(|| self.function_name(id), |entry| quoted(&entry.name));
         let (result, body) = (self.ty(function.result), self.flow.text(&self.allocations));
-        format!("define {kind} {result} @{name}({}) #0{trailer} {{\n{body}}}\n", list(parameters))
+        let convention = if entry.is_some() { "" } else { dialect.calling_convention() };
+        format!("define {kind} {convention}{result} @{name}({}) #0{trailer} {{\n{body}}}\n", list(parameters))
     }
 
     /// Names a parameter of the function, and declares it with its facts.
@@ -95,10 +105,16 @@ impl<'m> Writer<'m> {
     pub(super) fn direct_call(&mut self, call: Value) -> Operand {
         let (operation, arguments) = (self.function[call], self.operands(call));
         let (ty, name) = (self.ty(operation.ty), self.function_name(operation.callee()));
+        let result = format!("{}{ty}", self.dialect.calling_convention());
         if self.module.functions[operation.callee()].linkage == Linkage::Imported {
-            self.declare(&ty, &name, || list(arguments.iter().map(|argument| &argument.ty)), " convergent nounwind");
+            self.declare(
+                &result,
+                &name,
+                || list(arguments.iter().map(|argument| &argument.ty)),
+                " convergent nounwind",
+            );
         }
-        self.emit(&ty, format_args!("call {ty} @{name}({})", list(arguments)))
+        self.emit(&ty, format_args!("call {result} @{name}({})", list(arguments)))
     }
 
     pub(super) fn inline_assembly(&mut self, instruction: Value) -> Operand {

@@ -28,7 +28,7 @@ impl Writer<'_> {
         let bounds = if is_inside && !self.starts_at_null[instruction] { "inbounds " } else { "" };
         let unit = if unit == 1 { "i8".into() } else { format!("[{unit} x i8]") };
         let address = self.emit(&ty, format_args!("getelementptr {bounds}{unit}, {}, {count}", operands[0]));
-        if self.is_uniform[instruction] && self.is_device_memory(instruction) {
+        if !self.dialect.is_portable() && self.is_uniform[instruction] && self.is_device_memory(instruction) {
             self.attach(self.dialect.uniform_attachment(), String::new());
         }
         address

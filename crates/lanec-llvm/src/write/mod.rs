@@ -14,7 +14,7 @@ use std::fmt::{self, Display, Write};
 
 use cranelift_entity::SecondaryMap;
 use indexmap::{IndexMap, IndexSet};
-use lanec_ir::{AddressSpace, EntryPoint, Function, Global, Module, Op, Scope, Traits, Type, Value};
+use lanec_ir::{AddressSpace, EntryPoint, Function, Global, Module, Op, Scope, Traits, Type, TypeData, Value};
 use lanec_source::{Diagnostic, Span};
 
 pub use self::constants::quoted;
@@ -32,12 +32,29 @@ pub trait Dialect {
     fn is_narrow(&self, space: AddressSpace) -> bool;
     /// The space of the pointer that stands for an image, a sampler or another object.
     fn object_space(&self, module: &Module, ty: Type) -> Option<AddressSpace>;
+    /// The type of an object, where that is not a pointer.
+    fn object_type(&self, _object: &TypeData) -> Option<String> {
+        None
+    }
+    /// What stands before the result in the definition, declaration and calls of a function that is no kernel.
+    fn calling_convention(&self) -> &'static str {
+        ""
+    }
+    /// Whether another compiler takes the text. It then decides what to inline and how to keep lanes together, so
+    /// none of the hints and guards for LLVM's own code generator are written.
+    fn is_portable(&self) -> bool {
+        false
+    }
     /// Empty for the widest.
     fn sync_scope(&self, scope: Scope) -> &'static str;
     /// The attachment that marks an address on which all lanes agree.
-    fn uniform_attachment(&self) -> &'static str;
+    fn uniform_attachment(&self) -> &'static str {
+        ""
+    }
     /// The constraints of an empty piece of assembly that gives back an `i32`, as if each lane had its own.
-    fn opaque_constraints(&self) -> &'static str;
+    fn opaque_constraints(&self) -> &'static str {
+        ""
+    }
     /// Those of every function.
     fn attributes(&self) -> String;
     /// Describes a kernel, and may write code at its start.

@@ -6,9 +6,6 @@ use lanec_ir::{AddressSpace, StructType, Type, TypeData};
 
 use super::{Writer, list};
 
-/// What a source sets aside for a pointer or an object, even where the machine's is narrower.
-const POINTER_BYTES: u64 = 8;
-
 impl Writer<'_> {
     pub fn ty(&mut self, ty: Type) -> String {
         if self.type_names[ty].is_none() {
@@ -44,10 +41,12 @@ impl Writer<'_> {
                     Slot::Member(index) => self.ty(fields.members[index].ty),
                     Slot::Padding(bytes) => format!("[{bytes} x i8]"),
                 });
-                let (slots, name) = (list(slots), format!("%struct.{}", ty.as_u32()));
+                let (slots, name) =
+                    (list(slots), format!("%{}", super::quoted(format!("struct.{}.{}", fields.name, ty.as_u32()))));
                 _ = writeln!(self.type_definitions, "{name} = type <{{ {slots} }}>");
                 name
             }
+            object if let Some(name) = self.dialect.object_type(object) => name,
             _ => match self.space_of(ty) {
                 Some(space) => self.pointer_type(space),
                 None => self.unsupported("this kind of object on this target").ty,
@@ -79,7 +78,8 @@ impl Writer<'_> {
                 fields.size.map_or_else(|| self.member_offset(fields, fields.members.len()), u64::from)
             }
             _ if ty.is_scalar() => ty.bits().div_ceil(8).into(),
-            _ => POINTER_BYTES,
+            // What the source sets aside for a pointer or an object, even where the machine's is narrower.
+            _ => self.module.size_of(ty).into(),
         }
     }
 
