@@ -217,9 +217,17 @@ impl<'a> Demangler<'a> {
 
 /// SPIR 1.2 wrote image types without underscores or access, so its images are taken as read-only.
 fn named_element(name: &str) -> Element {
-    let is_old_image =
-        |known: &str| known.strip_suffix("_ro").is_some_and(|bare| bare.replace('_', "") == name.replace('_', ""));
-    let found =
-        named_types().find(|(_, known)| known == name).or_else(|| named_types().find(|each| is_old_image(&each.1)));
-    found.map_or(Element::Void, |named| named.0)
+    if let Some(named) = NAMED_TYPES.iter().find(|named| named.1 == name) {
+        return named.0;
+    }
+    let name = name.strip_prefix("ocl_").unwrap_or_default();
+    if let Some(name) = name.strip_prefix("intel_sub_group_avc_").and_then(|name| name.strip_suffix("_t")) {
+        return AVC_TYPES.iter().find(|row| row.0 == name).map_or(Element::Void, |row| Element::Opaque(row.1));
+    }
+    let suffixed = ACCESS_SUFFIXES.iter().find_map(|&(access, suffix)| Some((name.strip_suffix(suffix)?, access)));
+    let (name, access) = suffixed.unwrap_or((name, Access::Read));
+    let is_named = |kind: &ImageKind| {
+        kind.name().bytes().filter(|&byte| byte != b'_').eq(name.bytes().filter(|&byte| byte != b'_'))
+    };
+    (0..12).map(ImageKind).find(is_named).map_or(Element::Void, |kind| Element::Image(kind, access))
 }

@@ -22,16 +22,21 @@ impl Overload {
 
     /// The overloads of a name, each with its signature.
     pub fn named(name: &str, address_bits: u32) -> Vec<(Overload, Signature)> {
-        let mut found = Vec::new();
+        Overload::candidates(name, address_bits).collect()
+    }
+
+    fn candidates(name: &str, address_bits: u32) -> impl Iterator<Item = (Overload, Signature)> {
         let may_match =
             |data: &Row| data.name.bytes().take_while(|&byte| byte != b'{').zip(name.bytes()).all(|(a, b)| a == b);
-        for (row, data) in rows().filter(|(_, data)| may_match(data)) {
-            let Some(choices) = data.choices.spelling(data.name, name) else { continue };
-            let patterns = Patterns::new(data.signature);
-            let with_signature = |variant| (Overload { row, variant }, patterns.signature(variant, address_bits));
-            found.extend(choices.variants().map(with_signature));
-        }
-        found
+        let rows = rows().filter(move |(_, data)| may_match(data));
+        let rows = rows.filter_map(|(row, data)| {
+            Some((row, data.choices.spelling(data.name, name)?, Patterns::new(data.signature)))
+        });
+        rows.flat_map(move |(row, choices, patterns)| {
+            choices
+                .variants()
+                .map(move |variant| (Overload { row, variant }, patterns.signature(variant, address_bits)))
+        })
     }
 
     /// The overload that a symbol names. Older producers differ in qualifiers and signs, so those may be off.
@@ -42,6 +47,9 @@ impl Overload {
                 .map(|found| found.0)
                 .filter(|each| !each.is_mangled());
         };
+        if let Some(exact) = Overload::candidates(name, address_bits).find(|each| each.1.parameters[..] == parameters) {
+            return Some(exact.0);
+        }
         let candidates = Overload::named(name, address_bits);
         let same_under = |blur: fn(ClType) -> ClType| {
             let wanted = || parameters.iter().copied().map(blur);
@@ -54,7 +62,7 @@ impl Overload {
                 each.1.parameters.iter().copied().map(signless).eq(parameters.iter().copied().map(signless))
             })
         };
-        let found = same_under(|ty| ty).or_else(|| same_under(unqualified)).or_else(first_sign_kept);
+        let found = same_under(unqualified).or_else(first_sign_kept);
         found.or_else(|| same_under(signless)).map(|found| found.0)
     }
 

@@ -185,6 +185,13 @@ impl Function {
         }
     }
 
+    /// Makes room for about this many more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.instructions.reserve(count);
+        self.operand_pool.reserve(2 * count);
+        self.spans.reserve(count);
+    }
+
     pub(crate) fn capacity(&self) -> usize {
         self.spans.capacity()
     }

@@ -26,9 +26,14 @@ impl Table {
     pub(super) fn build(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
         let address_bits = builder.module.address_bits?;
         let function = &builder.function;
-        let literal = |value| function.scalar(value).filter(|scalar| !scalar.ty.is_float() || scalar.bits == 0);
-        let given =
-            instruction.operands.iter().map(|&each| (function[each].ty, literal(each).map(|scalar| scalar.bits)));
+        let literal = |value: Value| match function[value].op {
+            Op::Zero => Some(0),
+            _ => function
+                .scalar(value)
+                .filter(|scalar| !scalar.ty.is_float() || scalar.bits == 0)
+                .map(|scalar| scalar.bits),
+        };
+        let given = instruction.operands.iter().map(|&each| (function[each].ty, literal(each)));
         let key = (instruction.opcode, instruction.result, instruction.pointee, given.collect());
         let found = self.found.entry(key).or_insert_with_key(|key| search(builder, key, address_bits));
         let (overload, signature) = found.as_ref()?;

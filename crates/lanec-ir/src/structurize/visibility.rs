@@ -15,7 +15,9 @@ use rustc_hash::FxHashMap;
 use crate::{Builder, Construct, Function, Op, Operation, Region, Traits, Value, Values};
 
 pub(super) fn pass_hidden_values_out(builder: &mut Builder) {
-    let mut layout = Layout::default();
+    let (mut layout, count) = (Layout::default(), builder.function.instructions.len());
+    layout.instructions.reserve(count);
+    layout.scopes.resize(count);
     layout.region(&builder.function, Region::BODY, None);
     for position in 0..layout.instructions.len() {
         let user = layout.instructions[position];

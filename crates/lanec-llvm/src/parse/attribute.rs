@@ -27,6 +27,9 @@ fn ends_attributes(word: &str) -> bool {
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self, place: Place) -> Parsed<Option<Attributes>> {
+        if !matches!(self.token.kind, Kind::String | Kind::Hash | Kind::Word) {
+            return Ok(None);
+        }
         let mut list = SmallVec::<[Attribute; 8]>::new();
         loop {
             list.push(match self.token.kind {
@@ -37,7 +40,7 @@ impl Parser<'_> {
                     Attribute::Group(self.number_in(Kind::Hash)?)
                 }
                 Kind::Word if place == Place::Function && (self.token.starts_line || self.word() == "align") => break,
-                Kind::Word if !ends_attributes(self.word()) => self.keyword_attribute()?,
+                Kind::Word if self.word() == "noundef" || !ends_attributes(self.word()) => self.keyword_attribute()?,
                 _ => break,
             });
         }

@@ -13,9 +13,20 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Parsed<Constant> {
-        let first = self.span();
+        let (first, start, spelling) = (self.span(), self.token.start, self.spelling());
+        if let Some(text) = spelling
+            && let Some(&known) = self.spelt_constants.get(&(ty, text))
+        {
+            self.skip(text);
+            return Ok(known);
+        }
         match self.nested(|parser| parser.constant_kind(ty))? {
-            Some(kind) => Ok(self.module.constant(ty, kind)),
+            Some(kind) => {
+                let (constant, whole) =
+                    (self.module.constant(ty, kind), spelling.filter(|text| start + text.len() == self.previous_end));
+                self.spelt_constants.extend(whole.map(|text| ((ty, text), constant)));
+                Ok(constant)
+            }
             None => fail(self.span_from(first), format!("this is not a constant of type `{}`", self.type_name(ty))),
         }
     }

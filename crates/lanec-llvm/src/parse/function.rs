@@ -64,10 +64,13 @@ impl Parser<'_> {
             let Body { function, blocks, .. } = &mut self.body;
             let block = blocks.define(name, span, || function.blocks.push(BlockData::default()))?;
             function.layout.push(block);
-            let mut instructions: Vec<Instruction> = Vec::new();
-            while !instructions.last().is_some_and(|last| last.operation.opcode.is_terminator()) {
-                instructions.extend(self.instruction()?);
+            while !self.instructions.last().is_some_and(|last| last.operation.opcode.is_terminator()) {
+                if let Some(instruction) = self.instruction()? {
+                    self.instructions.push(instruction);
+                }
             }
+            let mut instructions = Vec::with_capacity(self.instructions.len());
+            instructions.append(&mut self.instructions);
             self.body.function.blocks[block] = BlockData { name: name.symbol(), instructions };
             if self.eat(b'}') {
                 self.body.locals.check_defined("value")?;

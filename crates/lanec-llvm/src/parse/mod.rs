@@ -16,7 +16,7 @@ use std::str::FromStr;
 use lanec_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tree::{Global, Module, Node, Symbol, Type};
+use crate::tree::{Constant, Global, Instruction, Module, Node, Symbol, Type};
 use function::Body;
 pub(crate) use lexer::is_name_byte;
 use lexer::{Kind, Token};
@@ -24,6 +24,7 @@ use scope::{Name, Scope};
 
 /// How deeply types, constants and metadata may nest, so that no walk over them overflows the stack.
 const NESTING_LIMIT: u32 = 64;
+const LONGEST_SPELLING: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
@@ -31,10 +32,10 @@ pub struct ParseError {
     pub message: String,
 }
 
-type Parsed<T> = Result<T, ParseError>;
+type Parsed<T> = Result<T, Box<ParseError>>;
 
 /// Parses a module and drops its debug information. Spans are `base` plus the byte offset.
-pub fn parse(text: &str, base: u32) -> Result<Module, ParseError> {
+pub fn parse(text: &str, base: u32) -> Result<Module, Box<ParseError>> {
     if u32::try_from(text.len()).ok().and_then(|length| length.checked_add(base)).is_none() {
         return fail(Span { start: base, end: base }, "the module is too large");
     }
@@ -51,7 +52,9 @@ pub fn parse(text: &str, base: u32) -> Result<Module, ParseError> {
         named_types: Scope::default(),
         nodes: Scope::default(),
         debug_nodes: FxHashSet::default(),
-        simple_types: FxHashMap::default(),
+        spelt_types: FxHashMap::default(),
+        spelt_constants: FxHashMap::default(),
+        instructions: Vec::new(),
     };
     parser.module()?;
     Ok(parser.module)
@@ -71,13 +74,16 @@ struct Parser<'a> {
     named_types: Scope<Type>,
     nodes: Scope<Node>,
     debug_nodes: FxHashSet<Node>,
-    /// The one-word types seen so far.
-    simple_types: FxHashMap<&'a str, Type>,
+    /// What each short spelling has meant so far, so that it is read only once.
+    spelt_types: FxHashMap<&'a str, Type>,
+    spelt_constants: FxHashMap<(Type, &'a str), Constant>,
+    /// Those of the block being read.
+    instructions: Vec<Instruction>,
 }
 
 #[cold]
 fn fail<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
-    Err(ParseError { span, message: message.into() })
+    Err(Box::new(ParseError { span, message: message.into() }))
 }
 
 impl<'a> Parser<'a> {
@@ -85,6 +91,30 @@ impl<'a> Parser<'a> {
         self.previous_end = self.token.end;
         let next = self.peek();
         std::mem::replace(&mut self.token, next)
+    }
+
+    /// The text from this token on that may be a whole type or constant: a word, a number, or something short in
+    /// brackets, such as `<4 x float>` or `ptr addrspace(1)`.
+    fn spelling(&self) -> Option<&'a str> {
+        let rest = &self.text[self.token.start..];
+        let close = match (self.token.kind, self.token.text) {
+            (Kind::Punctuation(b'<'), _) if !rest[1..].starts_with(|next: char| next.is_ascii_alphanumeric()) => {
+                return None;
+            }
+            (Kind::Punctuation(b'<'), _) => b'>',
+            (Kind::Word, "target" | "splat") => b')',
+            (Kind::Word, "ptr") if rest.starts_with("ptr addrspace(") => b')',
+            (Kind::Word, "ptr") if !rest.starts_with("ptr %") && self.peek().text == "addrspace" => return None,
+            (Kind::Word | Kind::Number, text) => return Some(text),
+            _ => return None,
+        };
+        rest.bytes().take(LONGEST_SPELLING).position(|byte| byte == close).map(|last| &rest[..=last])
+    }
+
+    /// Goes past a spelling whose meaning is known.
+    fn skip(&mut self, spelling: &str) {
+        self.token.end = self.token.start + spelling.len();
+        self.advance();
     }
 
     fn peek(&self) -> Token<'a> {

@@ -28,21 +28,36 @@ struct Entry<Handle> {
     span: Span,
 }
 
-pub(super) struct Scope<Handle>(FxHashMap<Name, Entry<Handle>>);
+/// Compilers number their values from 0, so most names need no hashing.
+const SMALL_NUMBERS: u32 = 1 << 14;
+
+pub(super) struct Scope<Handle> {
+    numbered: Vec<Option<Entry<Handle>>>,
+    others: FxHashMap<Name, Entry<Handle>>,
+}
 
 impl<Handle> Default for Scope<Handle> {
     fn default() -> Self {
-        Scope(FxHashMap::default())
+        Scope { numbered: Vec::new(), others: FxHashMap::default() }
     }
 }
 
 impl<Handle: Copy> Scope<Handle> {
+    fn entry(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> &mut Entry<Handle> {
+        let new = || Entry { handle: create(), defined: false, span };
+        let Name::Number(number @ ..SMALL_NUMBERS) = name else { return self.others.entry(name).or_insert_with(new) };
+        if self.numbered.len() <= number as usize {
+            self.numbered.resize_with((number as usize + 32).next_power_of_two(), || None);
+        }
+        self.numbered[number as usize].get_or_insert_with(new)
+    }
+
     pub(super) fn refer(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> Handle {
-        self.0.entry(name).or_insert_with(|| Entry { handle: create(), defined: false, span }).handle
+        self.entry(name, span, create).handle
     }
 
     pub(super) fn define(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> Parsed<Handle> {
-        let entry = self.0.entry(name).or_insert_with(|| Entry { handle: create(), defined: false, span });
+        let entry = self.entry(name, span, create);
         if entry.defined {
             return fail(span, "this name is already defined");
         }
@@ -50,13 +65,17 @@ impl<Handle: Copy> Scope<Handle> {
         Ok(entry.handle)
     }
 
+    fn all(&self) -> impl Iterator<Item = &Entry<Handle>> {
+        self.numbered.iter().flatten().chain(self.others.values())
+    }
+
     pub(super) fn entries(&self) -> impl Iterator<Item = (Handle, Span)> {
-        self.0.values().map(|entry| (entry.handle, entry.span))
+        self.all().map(|entry| (entry.handle, entry.span))
     }
 
     /// Reports the first use of a name that was never defined.
     pub(super) fn check_defined(&self, what: &str) -> Parsed<()> {
-        let undefined = self.0.values().filter(|entry| !entry.defined).min_by_key(|entry| entry.span.start);
+        let undefined = self.all().filter(|entry| !entry.defined).min_by_key(|entry| entry.span.start);
         undefined.map_or(Ok(()), |entry| fail(entry.span, format!("this {what} is never defined")))
     }
 }

@@ -22,10 +22,20 @@ pub(super) fn simple_type(word: &str) -> Option<TypeKind> {
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
-        self.nested(|parser| {
-            let base = parser.base_type()?;
-            parser.type_suffixes(base)
-        })
+        let (start, spelling) = (self.token.start, self.spelling());
+        let base = match spelling.and_then(|text| Some((text, *self.spelt_types.get(text)?))) {
+            Some((text, known)) => {
+                self.skip(text);
+                known
+            }
+            None => {
+                let base = self.nested(Self::base_type)?;
+                self.spelt_types
+                    .extend(spelling.filter(|text| start + text.len() == self.previous_end).zip(Some(base)));
+                base
+            }
+        };
+        if self.token.kind == Kind::Local { Ok(base) } else { self.nested(|parser| parser.type_suffixes(base)) }
     }
 
     /// A type that a value in memory can have.
@@ -100,13 +110,8 @@ impl Parser<'_> {
 
     fn word_type(&mut self) -> Parsed<Type> {
         let word = self.word();
-        let ty = match self.simple_types.get(word) {
-            Some(&ty) => ty,
-            None => {
-                let Some(kind) = simple_type(word) else { return self.expected("a type that GPUs support") };
-                *self.simple_types.entry(word).or_insert(self.module.types.intern(kind))
-            }
-        };
+        let Some(kind) = simple_type(word) else { return self.expected("a type that GPUs support") };
+        let ty = self.module.types.intern(kind);
         self.advance();
         if word == "ptr"
             && let Some(address_space) = self.address_space()?

@@ -109,8 +109,9 @@ impl<'t> Reader<'t> {
         function: &'t Function,
     ) -> Read<()> {
         let id = self.function(module, global)?;
-        let (declared, mut frame) =
+        let (mut declared, mut frame) =
             (module.functions[id].clone(), Frame { global, function, values: SecondaryMap::new() });
+        declared.reserve(function.locals.len() + 2 * function.blocks.len());
         let mut builder = Builder::new(module, declared);
         frame.values.resize(function.locals.len());
         let mut code = self.code(&mut builder, &mut frame);

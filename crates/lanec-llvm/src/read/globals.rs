@@ -127,6 +127,19 @@ static NO_FUNCTION: LazyLock<Function> = LazyLock::new(Function::default);
 
 impl Code<'_, '_, '_> {
     pub(super) fn constant(&mut self, constant: Constant) -> Read<ir::Value> {
+        if let Some((owner, known)) = self.reader.constants[constant]
+            && owner == self.frame.global
+        {
+            return Ok(known);
+        }
+        let value = self.new_constant(constant)?;
+        if self.builder.function[value].op.has(ir::Traits::FLOATING) {
+            self.reader.constants[constant] = Some((self.frame.global, value));
+        }
+        Ok(value)
+    }
+
+    fn new_constant(&mut self, constant: Constant) -> Read<ir::Value> {
         let (tree, data) = (self.tree, &self.tree.constants[constant]);
         let ty = self.ty(data.ty)?;
         Ok(match &data.kind {

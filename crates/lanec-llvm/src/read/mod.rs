@@ -27,7 +27,7 @@ use self::calls::Callee;
 pub(crate) use self::globals::PIPE_STORAGE;
 use self::objects::Objects;
 pub(crate) use self::types::OPAQUE_NAMES;
-use crate::tree::{Function, Global, GlobalKind, Linkage, Local, Module, Type};
+use crate::tree::{Constant, Function, Global, GlobalKind, Linkage, Local, Module, Type};
 
 /// Why something cannot be translated. Its place is the reader's span.
 enum Fault {
@@ -56,6 +56,8 @@ struct Reader<'t> {
     layouts: SecondaryMap<Type, Option<Layout>>,
     callees: SecondaryMap<Global, Callee<'t>>,
     objects: Objects,
+    /// What stands for each constant in the function or initialiser that last used it.
+    constants: SecondaryMap<Constant, Option<(Global, ir::Value)>>,
     functions: SecondaryMap<Global, Option<FunctionId>>,
     variables: SecondaryMap<Global, Option<ir::Global>>,
     /// In the order in which they were declared, which is that in which they are defined.
@@ -97,7 +99,7 @@ pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnost
             .into());
         }
     };
-    let (layouts, callees, objects, functions, variables, reached, spirv, warnings) = Default::default();
+    let (layouts, callees, objects, constants, functions, variables, reached, spirv, warnings) = Default::default();
     let span = Span::NONE;
     let mut reader = Reader {
         tree,
@@ -107,6 +109,7 @@ pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnost
         layouts,
         callees,
         objects,
+        constants,
         functions,
         variables,
         reached,
@@ -146,7 +149,10 @@ impl<'t> Reader<'t> {
                     self.function(&mut module, global)?;
                 }
                 GlobalKind::Variable(_) if is_exported => _ = self.variable(&mut module, global)?,
-                GlobalKind::Alias(_) if is_exported => return unsupported("an alias that other modules see"),
+                GlobalKind::Alias(_) if is_exported => {
+                    let message = format!("SPIR-V has no aliases, so other modules will not see `{name}`");
+                    self.warnings.push(Diagnostic::warning("llvm-alias", data.span, message));
+                }
                 _ => {}
             }
         }

@@ -61,6 +61,7 @@ impl Objects {
                 let said = kernels::argument_object(tree, global, index);
                 copies.seeds.extend(said.map(|object| (Place::Value(global, parameter), object)));
             }
+            hides_objects |= matches!(&reader.callees[global], Callee::Spirv(call) if call.takes_pipe_storage());
             if let (Callee::Builtin(_, signature), TypeKind::Function { result, parameters, .. }) =
                 (&reader.callees[global], &tree.types[tree.globals[global].ty])
             {
@@ -140,6 +141,10 @@ impl Copies {
             (Callee::Block(name), _) if name.starts_with("__enqueue_kernel") => {
                 let queue = arguments.take(1).filter_map(|argument| argument.0);
                 self.seeds.extend(queue.map(|place| (place, TypeData::Opaque(OpaqueType::Queue))));
+            }
+            (Callee::Spirv(call), _) if call.takes_pipe_storage() => {
+                let storage = arguments.filter_map(|argument| argument.0);
+                self.seeds.extend(storage.map(|place| (place, TypeData::Opaque(OpaqueType::PipeStorage))));
             }
             (Callee::Function, GlobalKind::Function(function)) => {
                 self.join(result, Some(Place::Result(callee)));

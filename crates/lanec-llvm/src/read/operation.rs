@@ -29,6 +29,9 @@ const SATURATED_CONVERSION: i128 = 28;
 const ROUNDING_MODE: i128 = 39;
 
 pub(super) fn flags(given: Flags) -> ir::Flags {
+    if given.is_empty() {
+        return ir::Flags::empty();
+    }
     FLAGS.iter().filter(|pair| given.contains(pair.0)).map(|pair| pair.1).collect()
 }
 

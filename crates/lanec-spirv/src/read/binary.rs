@@ -83,8 +83,11 @@ impl<'w> Binary<'w> {
             else {
                 return invalid(format_args!("no instruction has the opcode {opcode}"));
             };
-            let mut instruction =
-                Instruction { op: grammar.opcode, grammar, ty: 0, id: 0, operands, position: *position };
+            // The grammar gives blocking pipes a result, which they lack.
+            let op = grammar.opcode;
+            let is_blocking = matches!(op, Op::ReadPipeBlockingALTERA | Op::WritePipeBlockingALTERA);
+            let grammar = if is_blocking { INSTRUCTION_TABLE.get(Op::CommitReadPipe) } else { grammar };
+            let mut instruction = Instruction { op, grammar, ty: 0, id: 0, operands, position: *position };
             for kind in grammar.operands.iter().take(2).map(|operand| operand.kind) {
                 let field = match kind {
                     OperandKind::IdResultType => &mut instruction.ty,

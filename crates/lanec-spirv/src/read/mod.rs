@@ -92,10 +92,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Module, Box<Diagnostic>> 
     }
     outcome.map_err(|fault| {
         let culprit = binary.instructions.iter().find(|each| each.position == reader.position);
-        report(
-            fault,
-            culprit.map_or(String::new(), |it| format!(" in `Op{}` at word {}", it.grammar.opname, it.position)),
-        )
+        report(fault, culprit.map_or(String::new(), |it| format!(" in `Op{:?}` at word {}", it.op, it.position)))
     })
 }
 

@@ -1,5 +1,7 @@
 //! LLVM IR, as text or bitcode, to its syntax tree, and that to the IR.
 
+use std::borrow::Cow;
+
 use lanec_llvm::tree::Module;
 use lanec_source::Diagnostic;
 
@@ -16,9 +18,10 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: &[u8]) -> Option<M
         #[cfg(feature = "amdgpu")]
         true => {
             crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(bytes))?
+                .into()
         }
         false => str::from_utf8(bytes)
-            .map(str::to_owned)
+            .map(Cow::Borrowed)
             .map_or_else(|cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")), Some)?,
     };
     let file = compilation.context.sources.add_file(&compilation.source.name, &text);

@@ -57,12 +57,10 @@ pub(crate) fn choose(compilation: &Compilation) -> Language {
     })
 }
 
-/// Checks a module that another compiler made, and keeps only the kernel that was asked for, if one was.
+/// Keeps only the kernel that was asked for, if one was, of a module that another compiler made.
 fn accept_translated(compilation: &mut Compilation, mut module: Module) -> Option<Module> {
     if compilation.options.float_mode == FloatMode::Relaxed {
         return compilation.fail("LLVM IR and SPIR-V set their own float freedoms");
-    } else if let Err(error) = lanec_ir::verify(&module) {
-        return compilation.fail(format!("the function `{}` is malformed: {}", error.function, error.message));
     }
     let Some(name) = &compilation.options.entry else { return Some(module) };
     if module.entry_points.iter().all(|entry| entry.name != *name) {

@@ -173,6 +173,8 @@ impl Code<'_, '_, '_> {
     fn fit(&mut self, value: ir::Value, ty: ir::Type) -> Read<ir::Value> {
         match self.builder.type_of(value) {
             own if own.is_int() && ty.is_int() => Ok(self.builder.resize(value, ty, false)),
+            // A blocking pipe may be declared with a status, and cannot fail.
+            ir::Type::VOID if ty.is_int() => Ok(self.builder.zero(ty)),
             ir::Type::BOOL if ty.is_int() => self.resize(value, 1, ty.bits(), false).ok_or(Fault::Types),
             own if own.is_int() && ty == ir::Type::BOOL => Ok(self.narrowed(value, 1)),
             _ => self.coerce(value, ty),

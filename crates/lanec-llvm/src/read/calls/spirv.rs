@@ -17,6 +17,10 @@ pub(in crate::read) struct SpirvCall {
 }
 
 impl SpirvCall {
+    pub(in crate::read) fn takes_pipe_storage(&self) -> bool {
+        self.opcode == Opcode::Core(Core::CreatePipeFromPipeStorage)
+    }
+
     pub(super) fn of_symbol(symbol: &str, spaces: SpaceNumbers) -> Option<SpirvCall> {
         let (name, rest) = match symbol.strip_prefix("_Z") {
             Some(mangled) => {

@@ -9,7 +9,7 @@ use lanec_source::Diagnostic;
 
 use super::operation::float_operation;
 use super::{Code, Fault, Read, kernels, unsupported};
-use crate::tree::{BinaryOperator, ConstantKind, Instruction, Type, Value};
+use crate::tree::{BinaryOperator, ConstantKind, Instruction, Operands, Type, Value};
 
 /// A call with its arguments read. Those that are metadata are left out.
 struct Intrinsic<'a> {
@@ -70,8 +70,8 @@ impl Code<'_, '_, '_> {
             "trap" | "ubsantrap" => return Ok(self.trap()),
             _ => {}
         }
-        let (texts, operands): (Vec<Value>, Vec<Value>) =
-            given.iter().partition(|&&each| self.metadata_text(each).is_some());
+        let (texts, operands): (Operands, Operands) =
+            given.iter().copied().partition(|&each| self.metadata_text(each).is_some());
         let arguments = self.values(&operands)?;
         if let Some(name) = name.strip_prefix("amdgcn.")
             && let Some(value) = self.amdgpu_intrinsic(name)
