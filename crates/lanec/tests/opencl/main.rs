@@ -1,10 +1,11 @@
-//! OpenCL C, by the values that its kernels compute on PoCL, by what its modules declare, and by its errors.
+//! OpenCL C, LLVM IR and SPIR-V, by the values that kernels compute on PoCL, by what modules declare, and by errors.
 
 mod built;
 mod device;
 mod errors;
 mod modules;
 mod programs;
+mod translation;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,14 +1,19 @@
 //! Kernels that check themselves. Each `CHECK` must run and hold, with and without the optimiser, and with its
 //! operands known to the compiler and hidden from it. The driver's own compiler must agree, which checks the checks.
+//! They also check the translations from LLVM IR and from SPIR-V.
 
 use std::path::{Path, PathBuf};
 
 use lanec::Source;
 
 use crate::device::{Code, run};
+use crate::translation::{clang, to_llvm, to_spirv};
 use crate::valid_module;
 
 const HELD: u32 = 1;
+/// Only with the header may a program overload a built-in. clang refuses a block that calls another.
+const CLANG_FLAGS: &str =
+    "--target=spir64 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=-__opencl_c_device_enqueue";
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/opencl/programs")
@@ -30,6 +35,13 @@ fn check(name: &str) {
     for mode in ["-cl-opt-disable -DHIDDEN", "-DHIDDEN --spirv-version 1.4", ""] {
         judge(Code::Module(&valid_module(&Source::file(&path), &format!("{flags} {mode}"))), mode);
     }
+    for level in ["-O0", "-O2"] {
+        let module =
+            to_spirv(&clang(&format!("{CLANG_FLAGS} {level} {flags} -DHIDDEN -I {}", folder().display()), &text));
+        judge(Code::Module(&module), &format!("clang's IR at {level}"));
+    }
+    let own = valid_module(&Source::file(&path), &format!("{flags} -DHIDDEN"));
+    judge(Code::Module(&to_spirv(&to_llvm(&own))), "a trip through LLVM IR");
     valid_module(&Source::file(&path), &format!("{flags} --address-bits 32 --spirv-version 1.6"));
 }
 
