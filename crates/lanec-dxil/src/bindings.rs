@@ -95,6 +95,8 @@ impl Shape {
                 // Booleans and 64-bit numbers lie in 32-bit words.
                 let component = match (types.lane_type(image.texel), image.texel_kind) {
                     (Type::I64 | Type::F64, _) | (_, NumberKind::Bool) => (Type::I32, NumberKind::Unsigned),
+                    // The validator knows no normalised type of 16 bits.
+                    (Type::F16, kind) if normalization.is_some() => (Type::F32, kind),
                     other => other,
                 };
                 let texel = (component_type(component.0, component.1, normalization), types.lanes(image.texel));

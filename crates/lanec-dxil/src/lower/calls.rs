@@ -53,7 +53,9 @@ impl Lowerer<'_, '_> {
         let (function, result) = known.unwrap_or_else(|| self.declare(op, overload, arguments));
         let mut operands = SmallVec::<[Val; 20]>::from_slice(&[function, self.code.i32(info.number)]);
         operands.extend_from_slice(arguments);
-        let kind = Kind::Call { op, is_precise: self.is_precise && result.is_float() };
+        // The validator refuses the mark on minimum precision.
+        let has_full_precision = result.is_float() && (result != Ty::F16 || self.shared.options.native_16_bit_types);
+        let kind = Kind::Call { op, is_precise: self.is_precise && has_full_precision };
         self.flow.wave_operations += u32::from(info.effect == Effect::Wave);
         match info.effect {
             Effect::Pure | Effect::Constant => self.code.emit_pure(kind, result, &operands),

@@ -73,6 +73,14 @@ fn precise_arithmetic_is_marked() {
     assert!(!line("; Cos").contains("!dx.precise") && line("fadd").contains("fast"));
 }
 
+/// DXC's own output for this shader is invalid.
+#[test]
+fn minimum_precision_is_valid_wherever_it_is_used() {
+    for flags in ["-T ps_6_5", "-T ps_6_6 -Gis"] {
+        compile(include_str!("shaders/precision_in_pixels.hlsl"), flags);
+    }
+}
+
 #[test]
 fn a_branch_that_only_unused_lanes_need_is_removed() {
     let text = "Texture2D picture; float main(float4 colour : C, int n : N) : SV_Target {
