@@ -98,7 +98,8 @@ fn compare(shader: &Shader, stem: &Path) -> Result<[Figures; 2]> {
         figures.push(("output, KiB".into(), fs::metadata(output)?.len() as f64 / 1024.0));
         Ok(figures)
     };
-    Ok([measure(&theirs)?, measure(&ours)?])
+    let theirs = measure(&theirs).map_err(|why| format!("with DXC's output: {why}"))?;
+    Ok([theirs, measure(&ours).map_err(|why| format!("with lanec's output: {why}"))?])
 }
 
 fn driver_figures(module: &Path) -> Result<Figures> {
