@@ -17,3 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         };
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    lanec_fuzz::mutate::words(data, size, most, seed)
+});

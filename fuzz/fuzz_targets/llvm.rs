@@ -9,3 +9,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         compile("a.ll", bytes, &kernel_targets());
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    lanec_fuzz::mutate::words(data, size, most, seed)
+});

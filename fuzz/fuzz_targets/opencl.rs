@@ -8,3 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let choices = versions.map(|version| kernel_targets().map(|options| options.opencl_flags([version]).unwrap()));
     compile("a.cl", bytes, choices.as_flattened());
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    lanec_fuzz::mutate::words(data, size, most, seed)
+});

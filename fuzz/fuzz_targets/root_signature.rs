@@ -8,3 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let flags = ["-T rootsig_1_0 -E RS", "-T rootsig_1_1 -E RS", "-T ps_6_6 -rootsig-define RS"];
     compile("a.hlsl", source.as_bytes(), &flags.map(|flags| options("dxil", flags)));
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    lanec_fuzz::mutate::words(data, size, most, seed)
+});

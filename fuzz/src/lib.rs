@@ -2,6 +2,8 @@
 //!
 //! The fuzzer's hook ends the process at a panic, before the compiler could turn it into an error.
 
+pub mod mutate;
+
 use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
