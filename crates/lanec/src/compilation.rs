@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use lanec_ir::Module;
-use lanec_source::{Context, PreprocessOptions, Span, Token};
+use lanec_source::{Context, PreprocessOptions, Span, Token, TokenKind};
 
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
@@ -18,6 +18,8 @@ pub(crate) struct Compilation<'a> {
     #[cfg_attr(not(feature = "amdgpu"), expect(dead_code, reason = "only libLLVM outlives a compilation"))]
     pub(crate) compiler: &'a Compiler,
     pub(crate) context: Context,
+    /// What the macro of the root signature expands to, once the source is preprocessed.
+    pub(crate) root_signature: Vec<Token>,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
     /// A line on the costs of each AMDGPU kernel.
@@ -46,6 +48,7 @@ impl<'a> Compilation<'a> {
             options,
             compiler,
             context,
+            root_signature: Vec::new(),
             reflection: None,
             pass_times: PassTimes::default(),
             statistics: String::new(),
@@ -80,7 +83,7 @@ impl<'a> Compilation<'a> {
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
         if cfg!(feature = "dxil") && self.options.dxil.is_root_signature {
-            return target::dxil::write_root_signature(self);
+            return target::dxil::write_root_signature(self, &bytes);
         }
         let language = language::choose(self);
         if language != Language::Spirv && !self.options.specializations.is_empty() {
@@ -134,11 +137,13 @@ impl<'a> Compilation<'a> {
             macros: &options.macros,
             include_folders: &options.include_folders,
             predefined: Some(&predefined),
+            epilogue: target::dxil::root_signature_macro(options),
             ..language
         };
-        let tokens = self.timed("preprocess", |context| {
+        let mut tokens = self.timed("preprocess", |context| {
             lanec_source::preprocess(context, &source.name, bytes, &options, &Includes(source))
         });
+        self.root_signature = tokens.split_off(tokens.iter().rposition(|token| token.kind == TokenKind::End)? + 1);
         (!self.context.diagnostics.has_errors()).then_some(tokens)
     }
 

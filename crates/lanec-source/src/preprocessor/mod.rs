@@ -30,7 +30,7 @@ use self::search::Headers;
 use crate::lexer::Lexer;
 use crate::{Context, Diagnostic, FileSystem, SourceText, Span, Symbol, Token, TokenKind, limits};
 
-/// Preprocesses the file `name`, whose contents are `bytes`. The last token is `End`.
+/// Preprocesses the file `name`, whose contents are `bytes`. The code ends with `End`.
 ///
 /// After a missing include or a limit, nothing that follows could be trusted: the result is then `End` alone.
 pub fn preprocess(
@@ -105,6 +105,11 @@ impl Preprocessor<'_> {
             let token = self.next_expanded()?;
             output.push(token);
             if token.kind == TokenKind::End {
+                if let Some(name) = self.options.epilogue {
+                    self.scratch = vec![Token::new(TokenKind::Identifier, self.context.names.intern(name), token.span)];
+                    let expansion = self.expand_in_isolation(0..1, token.span)?;
+                    output.extend(&self.scratch[expansion]);
+                }
                 return Ok(output);
             } else if output.len() > limits::TOKENS {
                 return Err(self.past_limit(token.span, "the number of tokens", limits::TOKENS));

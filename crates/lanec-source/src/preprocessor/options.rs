@@ -39,6 +39,8 @@ pub struct PreprocessOptions<'a> {
     pub boolean_literals: bool,
     /// Whether the operands of `##` are expanded first, as FXC does (`-flegacy-macro-expansion`).
     pub expand_before_pasting: bool,
+    /// A name to expand as it stands at the end of the source. Its expansion then follows `End`.
+    pub epilogue: Option<&'a str>,
 }
 
 type FeatureTest<'a> = &'a dyn Fn(&str, &str) -> bool;

@@ -46,26 +46,32 @@ pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
     }))
 }
 
-pub(crate) fn write_root_signature(compilation: &mut Compilation) -> Option<Vec<u8>> {
+pub(crate) fn write_root_signature(compilation: &mut Compilation, source: &[u8]) -> Option<Vec<u8>> {
     let given = compilation.options;
     if given.target != crate::Target::Dxil || given.emit != Emit::Binary {
         return compilation.fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
     }
-    let name = given.entry.as_deref().unwrap_or("main");
+    language::preprocess(compilation, source)?;
+    let name = root_signature_macro(given)?;
     let (text, span) = text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
     compilation.accept(lanec_dxil::compile_root_signature(&text, span, given.dxil.writer.root_signature_version))
 }
 
-/// The strings to which a macro expands at the end of the source, joined. The inner `None` is for a name that is no
+pub(crate) fn root_signature_macro(options: &crate::Options) -> Option<&str> {
+    match options.dxil.is_root_signature {
+        true => options.entry.as_deref().or(Some("main")),
+        false => options.dxil.root_signature_macro.as_deref(),
+    }
+}
+
+/// The strings to which the macro expands at the end of the source, joined. The inner `None` is for a name that is no
 /// macro there.
 fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<Option<(String, Span)>> {
-    let source = compilation.source.bytes().ok()?;
-    let tokens = language::preprocess(compilation, &[&source, format!("\n\n;{name}\n").as_bytes()].concat())?;
-    let expansion = tokens.rsplit(|token| token.kind == TokenKind::Semicolon).next().unwrap_or_default();
+    let expansion = std::mem::take(&mut compilation.root_signature);
     if expansion.first().is_some_and(|first| first.spelling(&compilation.context.names) == name) {
         return Some(None);
     }
-    let strings = expansion.iter().filter(|token| token.kind != TokenKind::End).map(|token| {
+    let strings = expansion.iter().map(|token| {
         let spelling = (token.kind == TokenKind::String).then(|| token.spelling(&compilation.context.names))?;
         lanec_source::literal::parse_string(spelling).ok()
     });
