@@ -8,6 +8,7 @@ use super::Action::{Harmless, Refuse, Request, Set};
 use super::Shape::{Alone, Joined, Separate, Value};
 use super::values::{self, binding, choice, number, register_binding, shift};
 use super::{Flag, Role};
+use crate::FloatMode;
 
 /// An action of one statement, in which `?` gives up on a value.
 macro_rules! set {
@@ -43,6 +44,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("O2", Alone, set!(|o| o.optimization = 2)),
     Flag("O3", Alone, set!(|o| o.optimization = 3)),
     Flag("Gis", Alone, set!(|o| o.strict_floats = true)),
+    Flag("denorm", Value, set!(|o, v| o.float_mode = choice(v[0], &[("ftz", FloatMode::FlushDenormals), ("any", o.float_mode)], "`ftz` or `any`")?)),
     Flag("ffinite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms |= FINITE)),
     Flag("fno-finite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms -= FINITE)),
     Flag("Zi", Alone, set!(|o| o.debug_info = true)),
@@ -167,7 +169,6 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("ast-dump", Joined, Refuse),
     Flag("binding-table-define", Joined, Refuse),
     Flag("default-linkage", Joined, Refuse),
-    Flag("denorm", Joined, Refuse),
     Flag("dumpbin", Alone, Refuse),
     Flag("export-shaders-only", Alone, Refuse),
     Flag("exports", Joined, Refuse),

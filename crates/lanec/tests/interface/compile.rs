@@ -55,6 +55,8 @@ fn each_target_can_flush_denormals() {
         }
     }
     project.lanec("compile a.hlsl -t dxil --float-mode flush-denormals -o out -- -T cs_6_0").fails("Model 6.2");
+    assert_contains(&project.lanec("dxc -T cs_6_2 -denorm ftz a.hlsl").succeeds(), r#""fp32-denorm-mode"="ftz""#);
+    project.lanec("dxc -T cs_6_2 -denorm preserve a.hlsl").fails("`ftz` or `any`");
 }
 
 #[test]
