@@ -128,4 +128,5 @@ fn what_vulkan_cannot_do_to_memory_is_refused() {
         refused("%l: *Function = local<i32>\n%o: i32 = atomic<Add> %l, 1:i32, 3:i32, 0:i32").contains("needs a buffer")
     );
     assert!(refused("%p: *Storage = select true, %own, %own\nstore %p, 1:i32").contains("chosen at run time"));
+    assert!(refused("store %own, true").contains("anything but numbers"));
 }

@@ -25,6 +25,10 @@ impl Shader<'_> {
             self.unsupported("a member or element of a byte address");
             return Vec::new();
         };
+        if scalar.bits() < 8 {
+            self.unsupported("anything but numbers at a byte address");
+            return Vec::new();
+        }
         let descriptor = self.descriptor(handle);
         let array = self.descriptor_chain(&descriptor, View::Scalars(scalar)).then(self.word(0));
         let (shift, word) = ((scalar.bits() / 8).ilog2(), self.ty(Type::I32));
