@@ -64,6 +64,13 @@ pub trait FlatCode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooTangled;
 
+impl std::fmt::Display for TooTangled {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let limits = format!("{MOST_DEPTH} levels, or of {} loops with several entries", shape::MOST_DISPATCHERS);
+        write!(formatter, "the jumps of this function pass the limit of {limits}")
+    }
+}
+
 /// Makes the rest of the builder's function. After an error the function must be thrown away.
 pub fn structurize(builder: &mut Builder, mut graph: FlatGraph, code: &mut dyn FlatCode) -> Result<(), TooTangled> {
     let shape = Shape::new(&mut graph)?;

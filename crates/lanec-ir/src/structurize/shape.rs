@@ -12,7 +12,7 @@ use super::{Block, Branch, FlatBlock, FlatGraph, TooTangled};
 use crate::Type;
 
 /// Each dispatcher costs another walk over the graph.
-const MOST_DISPATCHERS: usize = 256;
+pub(super) const MOST_DISPATCHERS: usize = 256;
 
 type Blocks = SmallVec<[Block; 2]>;
 

@@ -120,9 +120,9 @@ impl<'t> Reader<'t> {
         let mut blocks = Blocks { reader: self, frame, graph: graph.clone(), fault: None };
         let outcome = ir::structurize(&mut builder, graph, &mut blocks);
         blocks.fault.map_or(Ok(()), Err)?;
-        if outcome.is_err() {
+        if let Err(limit) = outcome {
             self.span = builder.function.span;
-            return invalid("the branches of this function are too tangled to compile");
+            return invalid(limit);
         }
         module.functions[id] = builder.finish();
         Ok(())

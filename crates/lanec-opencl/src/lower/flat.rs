@@ -151,11 +151,8 @@ impl Lowerer<'_, '_, '_> {
         flattener.statement(body);
         let mut code =
             Code { unit: self.unit, frame: self.frame, contents: flattener.contents, last: flattener.current };
-        if structurize(self.builder, flattener.graph, &mut code).is_err() {
-            self.unit.report(Diagnostic::limit(
-                self.builder.function.span,
-                "the jumps of this function are too tangled to compile",
-            ));
+        if let Err(limit) = structurize(self.builder, flattener.graph, &mut code) {
+            self.unit.report(Diagnostic::limit(self.builder.function.span, limit.to_string()));
             while self.builder.depth() > 0 {
                 self.builder.end();
             }

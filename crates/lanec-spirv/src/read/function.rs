@@ -102,7 +102,7 @@ impl<'w> Reader<'w> {
         let outcome = ir::structurize(&mut builder, graph, &mut blocks);
         blocks.fault.map_or(Ok(()), Err)?;
         self.position = start;
-        outcome.or_else(|_| invalid("its branches are too tangled to compile"))?;
+        outcome.or_else(invalid)?;
         module.functions[function] = builder.finish();
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Seeded programs whose meaning is defined, compiled by lanec in several ways and by a peer. All must agree.
 //!
-//! `LANEC_SEEDS=0..5000 scripts/test --release -p lanec --test generated_hlsl -- --nocapture` is a long hunt. A difference is
-//! reduced, and then printed. Each language has a process of its own, since the two drivers bring different LLVMs.
+//! `LANEC_SEEDS=0..5000` makes it a long hunt. A difference is reduced, and then printed. Each language has a process of
+//! its own, since the two drivers bring different LLVMs.
 
 mod expressions;
 mod program;
@@ -59,7 +59,6 @@ impl Tally {
         }
         self.compared += 1;
         if let found @ Some(_) = difference(&outcomes) {
-            println!("seed {seed}: {found:?}");
             let reduced = reduce::lines(text, |shorter| difference(&run(shorter)) == found);
             println!("seed {seed} differs:\n{reduced}");
             run(&reduced).iter().for_each(|(way, words)| println!("// {way}: {words:x?}"));

@@ -3,9 +3,6 @@
 /// Takes away one line or one whole block at a time, from the end, until nothing more can go.
 pub(crate) fn lines(text: &str, still_differs: impl Fn(&str) -> bool) -> String {
     let mut lines: Vec<&str> = text.lines().collect();
-    if std::env::var_os("WHOLE").is_some() {
-        return text.into();
-    }
     loop {
         let before = lines.len();
         for stride in [8, 1] {
