@@ -26,10 +26,13 @@ fn ends_attributes(word: &str) -> bool {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn attributes(&mut self, place: Place) -> Parsed<Option<Attributes>> {
-        if !matches!(self.token.kind, Kind::String | Kind::Hash | Kind::Word) {
-            return Ok(None);
-        }
+        let may_start = matches!(self.token.kind, Kind::String | Kind::Hash | Kind::Word);
+        if may_start { self.attribute_list(place) } else { Ok(None) }
+    }
+
+    fn attribute_list(&mut self, place: Place) -> Parsed<Option<Attributes>> {
         let mut list = SmallVec::<[Attribute; 8]>::new();
         loop {
             list.push(match self.token.kind {

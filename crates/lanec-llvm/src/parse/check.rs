@@ -12,10 +12,16 @@ impl Parser<'_> {
         crate::print::type_name(&self.module, ty)
     }
 
+    #[inline]
     pub(super) fn check_type(&self, actual: Type, expected: Type, span: Span) -> Parsed<()> {
-        if self.module.types.matches(actual, expected) {
+        if actual == expected || self.module.types.matches(actual, expected) {
             return Ok(());
         }
+        self.mismatch(actual, expected, span)
+    }
+
+    #[cold]
+    fn mismatch(&self, actual: Type, expected: Type, span: Span) -> Parsed<()> {
         fail(
             span,
             format!("this value is a `{}` but is used as a `{}`", self.type_name(actual), self.type_name(expected)),

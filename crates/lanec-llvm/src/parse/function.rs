@@ -5,8 +5,8 @@ use lanec_source::Span;
 use super::attribute::Place;
 use super::{Kind, Name, Parsed, Parser, Scope, fail};
 use crate::tree::{
-    Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode, Type, TypeKind, UnnamedAddress,
-    Value,
+    Attachments, Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode, Type, TypeKind,
+    UnnamedAddress, Value,
 };
 
 /// The function being read.
@@ -19,10 +19,20 @@ pub(super) struct Body {
     next_number: u32,
 }
 
+impl Body {
+    /// Gives the function, and keeps the room of its names for the next.
+    fn finish(&mut self) -> Function {
+        self.locals.clear();
+        self.blocks.clear();
+        (self.result, self.next_number) = (None, 0);
+        std::mem::take(&mut self.function)
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn function(&mut self) -> Parsed<()> {
         let is_definition = self.advance().text == "define";
-        let mut attachments = Vec::new();
+        let mut attachments = Attachments::new();
         while !is_definition && self.token.kind == Kind::Metadata {
             self.attachment(&mut attachments)?;
         }
@@ -52,7 +62,7 @@ impl Parser<'_> {
             self.blocks()?;
         }
         data.attachments = attachments;
-        data.kind = GlobalKind::Function(Function { interface, ..std::mem::take(&mut self.body).function });
+        data.kind = GlobalKind::Function(Function { interface, ..self.body.finish() });
         self.define_global(name, span, data)
     }
 
@@ -95,7 +105,7 @@ impl Parser<'_> {
             (TypeKind::Void, Some(_)) => return fail(first, "this instruction gives no value to name"),
             _ => Some(self.define_local(name, first, ty)?),
         };
-        let mut attachments = Vec::new();
+        let mut attachments = Attachments::new();
         while self.eat(b',') {
             self.attachment(&mut attachments)?;
         }

@@ -1,5 +1,7 @@
 //! Splits text into tokens, which borrow from it.
 
+use memchr::memchr;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A keyword, `iN` or `...`.
@@ -48,14 +50,44 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 }
 
 /// The first token at or after `position`.
-pub(super) fn token_at(source: &str, mut position: usize) -> Token<'_> {
+///
+/// Nearly all that a compiler prints is a sign, a word or a numbered value after at most one space, and these take the
+/// short way.
+pub(super) fn token_at(source: &str, position: usize) -> Token<'_> {
+    let bytes = source.as_bytes();
+    let start = position + usize::from(bytes.get(position) == Some(&b' '));
+    let token = |kind, text, end| Token { kind, text, quoted: false, starts_line: false, start, end };
+    let (kind, from) = match bytes.get(start) {
+        Some(&sign @ (b',' | b'(' | b')' | b'=' | b'<' | b'>' | b'[' | b']')) => {
+            return token(Kind::Punctuation(sign), "", start + 1);
+        }
+        Some(b'%') => (Kind::Local, start + 1),
+        Some(b'a'..=b'z') => (Kind::Word, start),
+        _ => return any_token_at(source, position),
+    };
+    let end = name_end(bytes, from);
+    match source.get(from..end) {
+        Some(text) if end > from && bytes.get(end) != Some(&b':') => token(kind, text, end),
+        _ => any_token_at(source, position),
+    }
+}
+
+fn name_end(bytes: &[u8], mut end: usize) -> usize {
+    while bytes.get(end).is_some_and(|&byte| is_name_byte(byte)) {
+        end += 1;
+    }
+    end
+}
+
+#[inline(never)]
+fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let mut starts_line = false;
     loop {
         match bytes.get(position) {
             Some(b' ' | b'\t' | b'\r') => position += 1,
             Some(b'\n') => (position, starts_line) = (position + 1, true),
-            Some(b';') => position = source[position..].find('\n').map_or(bytes.len(), |length| position + length),
+            Some(b';') => position = memchr(b'\n', &bytes[position..]).map_or(bytes.len(), |length| position + length),
             _ => break,
         }
     }
@@ -76,15 +108,14 @@ pub(super) fn token_at(source: &str, mut position: usize) -> Token<'_> {
     };
     let quoted = bytes.get(from) == Some(&b'"');
     let (text, end) = if quoted {
-        let Some(length) = source[from + 1..].find('"') else {
+        let Some(length) = memchr(b'"', &bytes[from + 1..]) else {
             return token(Kind::UnclosedString, "", false, from + 1);
         };
         (&source[from + 1..from + 1 + length], from + length + 2)
     } else {
-        let name_end = |from: usize| from + bytes[from..].iter().take_while(|&&byte| is_name_byte(byte)).count();
-        let mut end = name_end(from);
+        let mut end = name_end(bytes, from);
         if kind == Kind::Number && bytes.get(end) == Some(&b'+') {
-            end = name_end(end + 1);
+            end = name_end(bytes, end + 1);
         }
         if end == from {
             return token(Kind::Punctuation(first), "", false, end);

@@ -1,7 +1,7 @@
 //! Metadata. Debug information is skipped as it is read, and references to it are removed at the end.
 
 use super::{Kind, Name, Parsed, Parser};
-use crate::tree::{Attachment, GlobalKind, Metadata, Node, NodeData};
+use crate::tree::{Attachment, Attachments, GlobalKind, Metadata, Node, NodeData};
 
 impl Parser<'_> {
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
@@ -53,7 +53,7 @@ impl Parser<'_> {
     }
 
     /// Adds `!kind !node` to the list, unless it is debug information.
-    pub(super) fn attachment(&mut self, attachments: &mut Vec<Attachment>) -> Parsed<()> {
+    pub(super) fn attachment(&mut self, attachments: &mut Attachments) -> Parsed<()> {
         let is_debug = matches!(self.token.text, "dbg" | "DIAssignID" | "heapallocsite");
         let attachment = Attachment { kind: self.symbol(Kind::Metadata, "metadata")?, node: self.node()? };
         if !is_debug {

@@ -11,6 +11,7 @@ mod operation;
 mod scope;
 mod types;
 
+use std::fmt::Display;
 use std::str::FromStr;
 
 use lanec_source::Span;
@@ -88,27 +89,27 @@ fn fail<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
 
 impl<'a> Parser<'a> {
     fn advance(&mut self) -> Token<'a> {
-        self.previous_end = self.token.end;
-        let next = self.peek();
-        std::mem::replace(&mut self.token, next)
+        let taken = self.token;
+        self.previous_end = taken.end;
+        self.token = lexer::token_at(self.text, taken.end);
+        taken
     }
 
     /// The text from this token on that may be a whole type or constant: a word, a number, or something short in
     /// brackets, such as `<4 x float>` or `ptr addrspace(1)`.
+    #[inline]
     fn spelling(&self) -> Option<&'a str> {
-        let rest = &self.text[self.token.start..];
+        let Token { start, .. } = self.token;
+        let rest = &self.text.as_bytes()[start..];
         let close = match (self.token.kind, self.token.text) {
-            (Kind::Punctuation(b'<'), _) if !rest[1..].starts_with(|next: char| next.is_ascii_alphanumeric()) => {
-                return None;
-            }
-            (Kind::Punctuation(b'<'), _) => b'>',
+            (Kind::Punctuation(b'<'), _) if rest.get(1).is_some_and(u8::is_ascii_alphanumeric) => b'>',
             (Kind::Word, "target" | "splat") => b')',
-            (Kind::Word, "ptr") if rest.starts_with("ptr addrspace(") => b')',
-            (Kind::Word, "ptr") if !rest.starts_with("ptr %") && self.peek().text == "addrspace" => return None,
+            (Kind::Word, "ptr") if rest.starts_with(b"ptr addrspace(") => b')',
+            (Kind::Word, "ptr") if !rest.starts_with(b"ptr %") && self.peek().text == "addrspace" => return None,
             (Kind::Word | Kind::Number, text) => return Some(text),
             _ => return None,
         };
-        rest.bytes().take(LONGEST_SPELLING).position(|byte| byte == close).map(|last| &rest[..=last])
+        memchr::memchr(close, &rest[..rest.len().min(LONGEST_SPELLING)]).map(|last| &self.text[start..=start + last])
     }
 
     /// Goes past a spelling whose meaning is known.
@@ -131,7 +132,7 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn expected<T>(&self, what: &str) -> Parsed<T> {
+    fn expected<T>(&self, what: impl Display) -> Parsed<T> {
         let message = match self.token.kind {
             Kind::End => format!("expected {what}, but the text ends here"),
             Kind::UnclosedString => "this string has no closing quote".to_owned(),
@@ -166,8 +167,12 @@ impl<'a> Parser<'a> {
 
     /// Takes a comma and `word` if both are next.
     fn eat_clause(&mut self, word: &str) -> bool {
-        let found = self.at(b',') && matches!(self.peek(), Token { kind: Kind::Word, text, .. } if text == word);
-        self.advance_if(found) && self.eat_word(word)
+        let Some(next) = self.at(b',').then(|| self.peek()).filter(|next| next.kind == Kind::Word && next.text == word)
+        else {
+            return false;
+        };
+        self.token = next;
+        self.advance_if(true)
     }
 
     fn eat_keyword<T>(&mut self, recognise: impl Fn(&str) -> Option<T>) -> Option<T> {
@@ -180,18 +185,20 @@ impl<'a> Parser<'a> {
         self.eat_keyword(recognise).map_or_else(|| self.expected(what), Ok)
     }
 
+    #[inline]
     fn expect(&mut self, punctuation: u8) -> Parsed<()> {
-        if self.eat(punctuation) { Ok(()) } else { self.expected(&format!("`{}`", char::from(punctuation))) }
+        if self.eat(punctuation) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(punctuation))) }
     }
 
     fn expect_word(&mut self, word: &str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+        if self.eat_word(word) { Ok(()) } else { self.expected(format_args!("`{word}`")) }
     }
 
     fn number<T: FromStr>(&mut self) -> Parsed<T> {
         self.number_in(Kind::Number)
     }
 
+    #[inline]
     fn number_in<T: FromStr>(&mut self, kind: Kind) -> Parsed<T> {
         match self.token.text.parse() {
             Ok(number) if self.token.kind == kind => {
@@ -221,6 +228,7 @@ impl<'a> Parser<'a> {
         self.symbol(Kind::String, "a string")
     }
 
+    #[inline]
     fn name(&mut self, kind: Kind, what: &str) -> Parsed<Name> {
         if self.token.kind == kind && !self.token.quoted && self.token.text.as_bytes()[0].is_ascii_digit() {
             return self.number_in(kind).map(Name::Number);

@@ -1,5 +1,7 @@
 //! The syntax of instructions and constant expressions. Their types are worked out in `check`.
 
+use smallvec::SmallVec;
+
 use super::attribute::Place;
 use super::{Kind, Parsed, Parser, fail};
 use crate::tree::{
@@ -244,16 +246,17 @@ impl Parser<'_> {
         let pointer = self.module.types.pointer(address_space);
         let callee = self.callee(pointer)?;
         parts.operands.push(callee);
-        let mut parameters = Vec::new();
+        let mut parameters = SmallVec::<[Type; 8]>::new();
         if self.is_debug(callee) && self.module.types[written] == TypeKind::Void {
             self.parenthesised_text()?;
         } else {
             self.expect(b'(')?;
-            parameters = self.collect(b')', |parser| {
+            self.list(b')', |parser| {
                 let ty = parser.ty()?;
                 interface.parameter_attributes.push(parser.attributes(Place::Value)?);
                 parts.operands.push(parser.argument(ty)?);
-                Ok(ty)
+                parameters.push(ty);
+                Ok(())
             })?;
         }
         interface.function_attributes = self.attributes(Place::Function)?;
@@ -262,7 +265,7 @@ impl Parser<'_> {
             TypeKind::Function { .. } => written,
             _ => self.module.types.intern(TypeKind::Function {
                 result: written,
-                parameters: parameters.into(),
+                parameters: parameters[..].into(),
                 variadic: false,
             }),
         };

@@ -43,11 +43,12 @@ impl<Handle> Default for Scope<Handle> {
 }
 
 impl<Handle: Copy> Scope<Handle> {
+    #[inline]
     fn entry(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> &mut Entry<Handle> {
         let new = || Entry { handle: create(), defined: false, span };
         let Name::Number(number @ ..SMALL_NUMBERS) = name else { return self.others.entry(name).or_insert_with(new) };
         if self.numbered.len() <= number as usize {
-            self.numbered.resize_with((number as usize + 32).next_power_of_two(), || None);
+            self.numbered.resize_with(number as usize + 32, || None);
         }
         self.numbered[number as usize].get_or_insert_with(new)
     }
@@ -63,6 +64,11 @@ impl<Handle: Copy> Scope<Handle> {
         }
         (entry.defined, entry.span) = (true, span);
         Ok(entry.handle)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.numbered.clear();
+        self.others = FxHashMap::default();
     }
 
     fn all(&self) -> impl Iterator<Item = &Entry<Handle>> {

@@ -35,7 +35,13 @@ impl Parser<'_> {
                 base
             }
         };
-        if self.token.kind == Kind::Local { Ok(base) } else { self.nested(|parser| parser.type_suffixes(base)) }
+        self.with_suffixes(base)
+    }
+
+    #[inline]
+    fn with_suffixes(&mut self, ty: Type) -> Parsed<Type> {
+        let has_suffix = self.at(b'(') || self.at(b'*') || self.word() == "addrspace";
+        if has_suffix { self.nested(|parser| parser.type_suffix(ty)) } else { Ok(ty) }
     }
 
     /// A type that a value in memory can have.
@@ -49,20 +55,18 @@ impl Parser<'_> {
         }
     }
 
-    fn type_suffixes(&mut self, ty: Type) -> Parsed<Type> {
+    fn type_suffix(&mut self, ty: Type) -> Parsed<Type> {
         let kind = if self.eat(b'(') {
             let mut parameters = Vec::new();
             let variadic = self.parameter_list(|parser| parser.ty().map(|ty| parameters.push(ty)))?;
             TypeKind::Function { result: ty, parameters: parameters.into(), variadic }
-        } else if self.at(b'*') || self.word() == "addrspace" {
+        } else {
             let address_space = self.address_space()?.unwrap_or(0);
             self.expect(b'*')?;
             TypeKind::Pointer { address_space, pointee: Some(ty) }
-        } else {
-            return Ok(ty);
         };
         let ty = self.module.types.intern(kind);
-        self.nested(|parser| parser.type_suffixes(ty))
+        self.with_suffixes(ty)
     }
 
     /// Reads up to the closing parenthesis, and tells whether the list ends in `...`.

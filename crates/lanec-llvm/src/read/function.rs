@@ -139,7 +139,11 @@ impl Code<'_, '_, '_> {
     }
 
     pub(super) fn values(&mut self, values: &[Value]) -> Read<Values> {
-        values.iter().map(|&value| self.value(value)).collect()
+        let mut read = Values::new();
+        for &value in values {
+            read.push(self.value(value)?);
+        }
+        Ok(read)
     }
 
     pub(super) fn value_as(&mut self, value: Value, ty: ir::Type) -> Read<ir::Value> {

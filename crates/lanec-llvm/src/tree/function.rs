@@ -2,8 +2,9 @@
 
 use cranelift_entity::PrimaryMap;
 use lanec_source::Span;
+use smallvec::SmallVec;
 
-use super::{Attachment, Attributes, Block, Local, Operation, Symbol, Type};
+use super::{Attachments, Attributes, Block, Local, Operation, Symbol, Type};
 
 pub type Locals = PrimaryMap<Local, LocalData>;
 
@@ -25,7 +26,7 @@ pub struct Interface {
     pub function_attributes: Option<Attributes>,
     pub result_attributes: Option<Attributes>,
     /// May be shorter than the list of parameters.
-    pub parameter_attributes: Vec<Option<Attributes>>,
+    pub parameter_attributes: SmallVec<[Option<Attributes>; 4]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,12 +47,12 @@ pub struct Instruction {
     /// Absent exactly when the operation gives no value.
     pub result: Option<Local>,
     pub operation: Operation,
-    pub attachments: Vec<Attachment>,
+    pub attachments: Attachments,
     pub span: Span,
 }
 
 impl Instruction {
     pub fn new(result: Option<Local>, operation: Operation, span: Span) -> Self {
-        Instruction { result, operation, attachments: Vec::new(), span }
+        Instruction { result, operation, attachments: Attachments::new(), span }
     }
 }

@@ -18,6 +18,10 @@ impl<Handle: EntityRef, T: ?Sized + Hash + Eq + ToOwned<Owned: Into<Arc<T>>>> In
         self.find(value).unwrap_or_else(|| Handle::new(self.0.insert_full(value.to_owned().into()).0))
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|value| &**value)
+    }
+
     pub fn find(&self, value: &T) -> Option<Handle> {
         self.0.get_index_of(value).map(Handle::new)
     }

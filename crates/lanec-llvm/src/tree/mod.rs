@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_source::Span;
+use smallvec::SmallVec;
 
 pub use constant::*;
 pub use function::*;
@@ -135,7 +136,7 @@ pub struct GlobalData {
     pub section: Option<Symbol>,
     pub comdat: Option<Symbol>,
     pub align: Option<Align>,
-    pub attachments: Vec<Attachment>,
+    pub attachments: Attachments,
     pub kind: GlobalKind,
 }
 
@@ -154,7 +155,7 @@ impl GlobalData {
             section: None,
             comdat: None,
             align: None,
-            attachments: Vec::new(),
+            attachments: Attachments::new(),
             kind,
         }
     }
@@ -203,6 +204,8 @@ pub struct Attachment {
     pub kind: Symbol,
     pub node: Node,
 }
+
+pub type Attachments = SmallVec<[Attachment; 2]>;
 
 /// Nodes may form cycles.
 #[derive(Clone, Debug, Default)]

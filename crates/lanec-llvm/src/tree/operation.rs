@@ -13,7 +13,7 @@ pub enum Value {
     Constant(Constant),
 }
 
-pub type Operands = SmallVec<[Value; 3]>;
+pub type Operands = SmallVec<[Value; 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operation {

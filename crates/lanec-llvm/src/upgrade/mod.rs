@@ -5,7 +5,7 @@ mod expressions;
 
 use lanec_source::Span;
 
-use crate::tree::{Function, GlobalKind, Module};
+use crate::tree::{ConstantKind, Function, GlobalKind, Module};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
@@ -15,7 +15,9 @@ pub struct Warning {
 
 /// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes poison.
 pub fn upgrade(module: &mut Module) -> Vec<Warning> {
-    rewrite_functions(module, expressions::upgrade);
+    if module.constants.values().any(|constant| matches!(constant.kind, ConstantKind::Expression(_))) {
+        rewrite_functions(module, expressions::upgrade);
+    }
     atomics::upgrade(module)
 }
 
