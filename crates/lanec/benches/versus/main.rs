@@ -1,4 +1,4 @@
-//! Compiles a folder of sources with lanec and with its peers in turn, and compares the costs.
+//! Compiles a folder of sources with lanec and with a peer in turn, and compares the costs.
 
 mod in_process;
 mod process;
@@ -86,6 +86,6 @@ fn main() -> Result<()> {
         let times = in_process::in_turn(&taken, arguments.rounds, scratch.path())?;
         rows.iter_mut().zip(times).for_each(|(row, times)| row.in_process = times.into());
     }
-    report::print(&rows, arguments.route.peers(), sources.len(), arguments.each);
+    report::print(&rows, arguments.route.peer(), sources.len(), arguments.each);
     Ok(())
 }

@@ -1,11 +1,11 @@
-//! Prints the comparison as Markdown tables, one for each peer.
+//! Prints the comparison as Markdown tables.
 
 use std::time::Duration;
 
 use crate::process::Cost;
 use crate::shaders::Shader;
 
-/// Each list holds lanec's cost, then the peers'.
+/// Each list holds lanec's cost, then the peer's.
 pub(crate) struct Row<'a> {
     pub(crate) source: &'a Shader,
     pub(crate) process: Vec<Cost>,
@@ -38,31 +38,28 @@ fn sum(a: f64, b: f64) -> f64 {
     a + b
 }
 
-pub(crate) fn print(rows: &[Row], peers: &[&str], found: usize, each: bool) {
+pub(crate) fn print(rows: &[Row], peer: &str, found: usize, each: bool) {
     let measures = &MEASURES[usize::from(rows[0].in_process.is_empty())..];
-    for (peer, name) in (1..).zip(peers) {
-        if each {
-            print_each(rows, measures, peer, name);
-        }
-        println!("| {} of {found} sources | {name} | lanec | {name} / lanec | median | worst |", rows.len());
-        println!("| --- | ---: | ---: | ---: | ---: | ---: |");
-        for Measure { name, of, combine } in measures {
-            let [theirs, ours] = [peer, 0].map(|who| rows.iter().map(|row| of(row, who)).fold(0.0, combine));
-            let mut ratios: Vec<f64> = rows.iter().map(|row| of(row, peer) / of(row, 0)).collect();
-            ratios.sort_by(f64::total_cmp);
-            let (median, worst) = (ratios[ratios.len() / 2], ratios[0]);
-            println!("| {name} | {theirs:.1} | {ours:.1} | {:.2} | {median:.2} | {worst:.2} |", theirs / ours);
-        }
-        println!();
+    if each {
+        print_each(rows, measures, peer);
+    }
+    println!("| {} of {found} sources | {peer} | lanec | {peer} / lanec | median | worst |", rows.len());
+    println!("| --- | ---: | ---: | ---: | ---: | ---: |");
+    for Measure { name, of, combine } in measures {
+        let [ours, theirs] = [0, 1].map(|who| rows.iter().map(|row| of(row, who)).fold(0.0, combine));
+        let mut ratios: Vec<f64> = rows.iter().map(|row| of(row, 1) / of(row, 0)).collect();
+        ratios.sort_by(f64::total_cmp);
+        let (median, worst) = (ratios[ratios.len() / 2], ratios[0]);
+        println!("| {name} | {theirs:.1} | {ours:.1} | {:.2} | {median:.2} | {worst:.2} |", theirs / ours);
     }
 }
 
-fn print_each(rows: &[Row], measures: &[Measure], peer: usize, name: &str) {
+fn print_each(rows: &[Row], measures: &[Measure], peer: &str) {
     let cells = |cell: &dyn Fn(&Measure) -> String| measures.iter().map(cell).collect::<Vec<_>>().join(" | ");
-    println!("| {name}, then lanec | {} |", cells(&|measure| measure.name.into()));
+    println!("| {peer}, then lanec | {} |", cells(&|measure| measure.name.into()));
     println!("| --- |{}", " ---: |".repeat(measures.len()));
     for row in rows {
-        let figures = cells(&|Measure { of, .. }| format!("{:.2} {:.2}", of(row, peer), of(row, 0)));
+        let figures = cells(&|Measure { of, .. }| format!("{:.2} {:.2}", of(row, 1), of(row, 0)));
         println!("| {} | {figures} |", row.source.path.display());
     }
     println!();

@@ -19,16 +19,19 @@ pub(crate) enum Route {
     Hlsl,
     /// OpenCL C to SPIR-V, beside clang 22
     Opencl,
-    /// What clang makes of OpenCL C, from LLVM IR to SPIR-V, beside llc 22 and the Khronos translator. Needs `clang-19`
-    Llvm,
+    /// What clang 22 makes of OpenCL C, from LLVM IR to SPIR-V, beside llc 22
+    Llc,
+    /// The same for clang 19, beside the Khronos translator, which reads no later module. Needs `clang-19`
+    Translator,
 }
 
 impl Route {
-    pub(crate) fn peers(self) -> &'static [&'static str] {
+    pub(crate) fn peer(self) -> &'static str {
         match self {
-            Route::Hlsl => &["DXC"],
-            Route::Opencl => &["clang"],
-            Route::Llvm => &["llc", "llvm-spirv"],
+            Route::Hlsl => "DXC",
+            Route::Opencl => "clang",
+            Route::Llc => "llc",
+            Route::Translator => "llvm-spirv",
         }
     }
 
@@ -46,7 +49,7 @@ impl Route {
         Ok(kernels.into_iter().step_by(arguments.every.get()).collect())
     }
 
-    /// lanec's command, then each peer's. The output's path is to follow.
+    /// lanec's command, then the peer's. The output's path is to follow.
     pub(crate) fn commands(self, source: &Shader, scratch: &Path) -> Result<Vec<Vec<String>>> {
         let path = source.path.to_string_lossy();
         let given: Vec<&str> = source.flags.iter().map(String::as_str).chain([&*path]).collect();
@@ -58,15 +61,14 @@ impl Route {
                 words(&[&lanec, &given, &["-o"]]),
                 words(&[&["clang-22", "--target=spirv64"], &CLANG_FLAGS, &given, &["-o"]]),
             ],
-            Route::Llvm => {
-                // The translator reads only the bitcode of its own LLVM.
+            Route::Llc => {
                 let text = emit_llvm(&["clang-22", "--target=spirv64", "-S"], &given, &scratch.join("input.ll"))?;
+                vec![words(&[&lanec, &[&text, "-o"]]), words(&[&["llc-22", "-O0", "-filetype=obj", &text, "-o"]])]
+            }
+            Route::Translator => {
+                let text = emit_llvm(&["clang-19", "--target=spir64", "-S"], &given, &scratch.join("input.ll"))?;
                 let bitcode = emit_llvm(&["clang-19", "--target=spir64"], &given, &scratch.join("input.bc"))?;
-                vec![
-                    words(&[&lanec, &[&text, "-o"]]),
-                    words(&[&["llc-22", "-O0", "-filetype=obj", &text, "-o"]]),
-                    words(&[&["llvm-spirv-19", &bitcode, "-o"]]),
-                ]
+                vec![words(&[&lanec, &[&text, "-o"]]), words(&[&["llvm-spirv-19", &bitcode, "-o"]])]
             }
         })
     }
