@@ -1,5 +1,4 @@
-//! Links the command at a fixed address on Linux, as GCC is linked. Relocating its tables at each start would otherwise
-//! take a tenth of the time of compiling a small shader.
+//! Links the command on Linux so that it starts quickly, since a build starts it once for each shader.
 
 use std::env;
 
@@ -11,6 +10,9 @@ fn main() {
         && !setting("FEATURE").contains("crt-static")
         && env::var_os("CARGO_FEATURE_CLI").is_some()
     {
+        // A fixed address, as GCC has. Relocating the tables would take a tenth of a small shader's time.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, there is no libgcc_s to load, which would take a twentieth.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }
