@@ -118,7 +118,7 @@ impl<'a> Compilation<'a> {
         // Another compiler has made such a source, and a driver's will take the result.
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
-        let level = if is_translation && !self.options.is_optimization_given { 0 } else { self.options.optimization };
+        let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
         let keep_hints = matches!(self.options.target, Target::Vulkan(_));
         let options = lanec_opt::Options { level, keep_calls: self.options.target.has_calls(module), keep_hints };
         let outcome = match self.options.time_passes {

@@ -70,8 +70,8 @@ pub struct Options {
     pub(crate) is_library: bool,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<PathBuf>,
-    pub(crate) optimization: u8,
-    pub(crate) is_optimization_given: bool,
+    /// The default depends on the language and the target.
+    pub(crate) optimization: Option<u8>,
     pub(crate) debug_info: bool,
     pub(crate) reflect: bool,
     pub(crate) strict_floats: bool,
@@ -103,8 +103,7 @@ impl Options {
             is_library: false,
             macros: Vec::new(),
             include_folders: Vec::new(),
-            optimization: 3,
-            is_optimization_given: false,
+            optimization: None,
             debug_info: false,
             reflect: false,
             strict_floats: false,
@@ -163,7 +162,7 @@ impl Options {
     /// Sets the optimiser's effort, from 0 to 3. More counts as 3. The default is 3, but a translation between LLVM IR
     /// and SPIR-V is not optimised unless this is set.
     pub fn optimization(self, level: u8) -> Self {
-        Options { optimization: level.min(3), is_optimization_given: true, ..self }
+        Options { optimization: Some(level.min(3)), ..self }
     }
 
     /// Records the file and line of each instruction.

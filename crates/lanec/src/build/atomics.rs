@@ -54,11 +54,11 @@ impl Atomic {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "they mean what they do in C")]
 pub enum Ordering {
-    Relaxed = ir::Ordering::Relaxed as isize,
-    Acquire = ir::Ordering::Acquire as isize,
-    Release = ir::Ordering::Release as isize,
-    AcquireRelease = ir::Ordering::AcquireRelease as isize,
-    SequentiallyConsistent = ir::Ordering::SequentiallyConsistent as isize,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
 }
 
 /// Who must agree on an atomic.
@@ -66,11 +66,35 @@ pub enum Ordering {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each names those who agree")]
 pub enum Scope {
-    Invocation = ir::Scope::Invocation as isize,
-    Wave = ir::Scope::Wave as isize,
-    Group = ir::Scope::Workgroup as isize,
-    Device = ir::Scope::Device as isize,
-    System = ir::Scope::System as isize,
+    Invocation,
+    Wave,
+    Group,
+    Device,
+    System,
+}
+
+impl Ordering {
+    fn word(self) -> u32 {
+        (match self {
+            Ordering::Relaxed => ir::Ordering::Relaxed,
+            Ordering::Acquire => ir::Ordering::Acquire,
+            Ordering::Release => ir::Ordering::Release,
+            Ordering::AcquireRelease => ir::Ordering::AcquireRelease,
+            Ordering::SequentiallyConsistent => ir::Ordering::SequentiallyConsistent,
+        }) as u32
+    }
+}
+
+impl Scope {
+    fn word(self) -> u32 {
+        (match self {
+            Scope::Invocation => ir::Scope::Invocation,
+            Scope::Wave => ir::Scope::Wave,
+            Scope::Group => ir::Scope::Workgroup,
+            Scope::Device => ir::Scope::Device,
+            Scope::System => ir::Scope::System,
+        }) as u32
+    }
 }
 
 /// Gives the IR's type.
@@ -91,7 +115,7 @@ impl<'k> Kernel<'k> {
         require(!matches!(ordering, Ordering::Release | Ordering::AcquireRelease), "a load cannot release")?;
         let ty = memory.start.ty;
         let operands =
-            [self.address(memory, index)?, self.builder.i32(scope as u32), self.builder.i32(ordering as u32)];
+            [self.address(memory, index)?, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
         Ok(Value::new(self.builder.emit(Op::AtomicLoad, check_atomic(ty)?, &operands), ty))
     }
 
@@ -107,7 +131,7 @@ impl<'k> Kernel<'k> {
         require(!matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease), "a store cannot acquire")?;
         check_atomic(value.ty)?;
         let [address, value] = self.write_operands(memory, index, value)?;
-        let operands = [address, value, self.builder.i32(scope as u32), self.builder.i32(ordering as u32)];
+        let operands = [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
         self.builder.emit(Op::AtomicStore, ir::Type::VOID, &operands);
         Ok(())
     }
@@ -124,7 +148,7 @@ impl<'k> Kernel<'k> {
     ) -> Result<Value<'k>, Error> {
         let ([address, value], ty) = (self.write_operands(memory, index, operand)?, operand.ty);
         let op = change.op(ty).ok_or_else(|| Error::new(format!("`{change:?}` does not take `{ty}`")))?;
-        let operands = [address, value, self.builder.i32(scope as u32), self.builder.i32(ordering as u32)];
+        let operands = [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
         let update = Operation::new(Op::Atomic, check_atomic(ty)?).with(op as u32, 0);
         Ok(Value::new(self.builder.instruction(update, &operands), ty))
     }
@@ -142,16 +166,16 @@ impl<'k> Kernel<'k> {
         let ([address, new], ty) = (self.write_operands(memory, index, desired)?, desired.ty);
         require(check_atomic(ty)?.is_int(), "a compare-exchange takes integers")?;
         let [scope, success, failure] =
-            [scope as u32, ordering as u32, Ordering::Relaxed as u32].map(|each| self.builder.i32(each));
+            [scope.word(), ordering.word(), Ordering::Relaxed.word()].map(|each| self.builder.i32(each));
         let operands = [address, self.operand(expected, ty)?, new, scope, success, failure];
         Ok(Value::new(self.builder.emit(Op::CompareExchange, ty.scalar, &operands), ty))
     }
 
     /// Waits for the whole group, whose earlier writes are then visible to all of it.
     pub fn barrier(&mut self) {
-        let (group, memory) = (Scope::Group as u32, FencedMemory::WORKGROUP | FencedMemory::DEVICE);
+        let (group, memory) = (Scope::Group.word(), FencedMemory::WORKGROUP | FencedMemory::DEVICE);
         let operands =
-            [group, group, Ordering::AcquireRelease as u32, memory.bits()].map(|each| self.builder.i32(each));
+            [group, group, Ordering::AcquireRelease.word(), memory.bits()].map(|each| self.builder.i32(each));
         self.builder.emit(Op::Barrier, ir::Type::VOID, &operands);
     }
 }

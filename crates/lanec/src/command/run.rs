@@ -7,7 +7,7 @@ use lanec_run::ShaderDescription;
 
 use super::arguments::SourceArguments;
 use super::messages::Messages;
-use crate::{Compiler, FileSystem, Options, Source, Stage, Target};
+use crate::{Compiler, FileSystem, Files, Options, Source, Stage, Target};
 
 const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
 
@@ -36,7 +36,7 @@ pub(super) fn run(arguments: Arguments) -> ExitCode {
 }
 
 fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec<u8>, String> {
-    let bytes = std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+    let bytes = FileSystem.read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     if bytes.starts_with(&SPIRV_MAGIC) {
         return Ok(bytes);
     }

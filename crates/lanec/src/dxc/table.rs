@@ -38,11 +38,11 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Zpc", Alone, set!(|o| o.hlsl.front_end.matrix_order = Major::Column)),
 
     // How well.
-    Flag("Od", Alone, set!(|o| o.optimization = 0)),
-    Flag("O0", Alone, set!(|o| o.optimization = 0)),
-    Flag("O1", Alone, set!(|o| o.optimization = 1)),
-    Flag("O2", Alone, set!(|o| o.optimization = 2)),
-    Flag("O3", Alone, set!(|o| o.optimization = 3)),
+    Flag("Od", Alone, set!(|o| o.optimization = Some(0))),
+    Flag("O0", Alone, set!(|o| o.optimization = Some(0))),
+    Flag("O1", Alone, set!(|o| o.optimization = Some(1))),
+    Flag("O2", Alone, set!(|o| o.optimization = Some(2))),
+    Flag("O3", Alone, set!(|o| o.optimization = Some(3))),
     Flag("Gis", Alone, set!(|o| o.strict_floats = true)),
     Flag("denorm", Value, set!(|o, v| o.float_mode = choice(v[0], &[("ftz", FloatMode::FlushDenormals), ("any", o.float_mode)], "`ftz` or `any`")?)),
     Flag("ffinite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms |= FINITE)),

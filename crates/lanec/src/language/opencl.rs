@@ -62,7 +62,7 @@ fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
         "-w" => options.warnings.ignore_all = true,
         "-Werror" => options.warnings.as_errors = true,
         "-g" => options.debug_info = true,
-        "-cl-opt-disable" => options.optimization = 0,
+        "-cl-opt-disable" => options.optimization = Some(0),
         _ => options.opencl.apply(flag)?,
     }
     Ok(())

@@ -23,7 +23,7 @@ mod types;
 
 pub(crate) use self::gather::{Placement, Slot, gather};
 pub use self::resource::{Access, Binding, Dimension, Image, Resource, ResourceKind};
-pub use self::types::{Member, Scalar, Type};
+pub use self::types::{Member, Scalar, Space, Type};
 use crate::Stage;
 
 /// The interface of one module. Each list is in the order of the declarations.

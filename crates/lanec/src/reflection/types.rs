@@ -79,11 +79,24 @@ pub enum Type {
     /// An address.
     #[non_exhaustive]
     Pointer {
-        /// OpenCL's name for the memory that it points into: `global`, `constant`, `local`, `private` or `generic`.
-        space: &'static str,
+        /// The memory that it points into.
+        space: Space,
     },
     /// An image, a sampler or another object that has no bytes to show.
     Opaque,
+}
+
+/// A kind of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names are OpenCL's")]
+pub enum Space {
+    Global,
+    Constant,
+    Local,
+    Private,
+    Generic,
 }
 
 /// A member of a struct.
@@ -155,11 +168,11 @@ impl<'m> Describer<'m> {
             }
             TypeData::Pointer(space) => Type::Pointer {
                 space: match space {
-                    AddressSpace::Function | AddressSpace::Private => "private",
-                    AddressSpace::Workgroup => "local",
-                    AddressSpace::Constant => "constant",
-                    AddressSpace::Generic => "generic",
-                    _ => "global",
+                    AddressSpace::Function | AddressSpace::Private => Space::Private,
+                    AddressSpace::Workgroup => Space::Local,
+                    AddressSpace::Constant => Space::Constant,
+                    AddressSpace::Generic => Space::Generic,
+                    _ => Space::Global,
                 },
             },
             _ => Type::Opaque,

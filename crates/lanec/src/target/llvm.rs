@@ -17,7 +17,7 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
 pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
     match options.target {
         _ if options.emit == Emit::Ir => false,
-        Target::Llvm => !options.is_optimization_given,
+        Target::Llvm => options.optimization.is_none(),
         Target::Vulkan(_) | Target::Dxil | Target::OpenCl => false,
         #[cfg(feature = "amdgpu")]
         Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),

@@ -29,7 +29,7 @@ fn the_library_and_the_command_give_the_same_bytes() {
 #[test]
 fn threads_share_a_compiler() {
     fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Compiler, Options, Source, Output, Error)>();
+    is_shareable::<(Compiler, Options, Source, Output, Error, lanec::build::Module)>();
 
     let compiler = Compiler::new();
     let options = |value: u32| vulkan().define("VALUE", &value.to_string());

@@ -45,6 +45,16 @@ fn a_write_that_fails_leaves_the_old_output() {
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 2);
 }
 
+/// The limit on a file's size sends its signal in the middle of the write, where Ctrl-C would do most harm.
+#[cfg(unix)]
+#[test]
+fn a_signal_leaves_the_old_output() {
+    let project = Project::with(&[("a.hlsl", &format!("{STORE} {}", ";".repeat(4096))), ("a.i", "old")]);
+    let script = "ulimit -c 0 -f 1; exec \"$0\" compile a.hlsl --emit preprocessed -o a.i";
+    let answer = Answer::of(project.command("bash", "-c").args([script, crate::LANEC]));
+    assert_eq!((answer.status, project.text("a.i").as_str()), (None, "old"));
+}
+
 #[test]
 fn a_closed_pipe_is_no_error() {
     let project = Project::with(&[("a.hlsl", STORE)]);
