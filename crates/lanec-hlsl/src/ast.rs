@@ -3,9 +3,12 @@
 //! Nodes are `Copy`. Index the [`TranslationUnit`] with any handle or list to reach what it refers to.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use lanec_ir::Major;
 use lanec_source::{Span, Symbol, TokenKind};
 pub(crate) use lanec_syntax::{ExprId, List, Name, StmtId};
 use lanec_syntax::{Language, Pool, Tree, index_by_handle};
+
+pub(crate) use crate::types::Shape;
 
 /// The version of the language, as `-HV` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,7 +135,7 @@ pub(crate) struct Type {
     /// Every modifier written with it, those of the declaration too. An array repeats its element's.
     pub modifiers: Modifiers,
     /// What the last `#pragma pack_matrix` before it said.
-    pub pack_matrix: Option<MatrixOrder>,
+    pub pack_matrix: Option<Major>,
     pub span: Span,
 }
 
@@ -182,19 +185,6 @@ pub(crate) enum Scalar {
     Min16Uint,
     Int8x4Packed,
     Uint8x4Packed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
-    Scalar,
-    Vector(u8),
-    Matrix { rows: u8, columns: u8 },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum MatrixOrder {
-    RowMajor,
-    ColumnMajor,
 }
 
 bitflags::bitflags! {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, StructId, Ty, Types};
 use crate::{Layout, Options};
 
-const REGISTER_BYTES: u32 = 16;
+pub(crate) const REGISTER_BYTES: u32 = 16;
 
 /// One set of packing rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -189,8 +189,8 @@ pub(crate) struct Variable {
     pub(crate) storage: Storage,
     pub(crate) order: Major,
     pub(crate) is_const: bool,
-    /// Anywhere, after its initialisation.
-    pub(crate) is_written: bool,
+    /// The latest expression through which it is written after its initialisation.
+    pub(crate) last_write: Option<ExprId>,
     /// A parameter that must be its argument itself and not a copy, as when atomics work on it.
     pub(crate) needs_address: bool,
     pub(crate) initializer: Option<ExprId>,
@@ -200,6 +200,12 @@ pub(crate) struct Variable {
     pub(crate) effects: Vec<Effect>,
     pub(crate) decorations: Decorations,
     pub(crate) span: Span,
+}
+
+impl Variable {
+    pub(crate) fn is_written(&self) -> bool {
+        self.last_write.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Calls of functions, methods and operators.
 
-use lanec_source::{Span, TokenKind};
+use lanec_source::{Diagnostic, Span, TokenKind};
 use smallvec::SmallVec;
 
 use super::Checker;
@@ -12,6 +12,8 @@ use crate::tree::{Direction, Effect, ExprId, ExprKind, FunctionId, Storage};
 use crate::types::Ty;
 
 pub(super) type Arguments = SmallVec<[ExprId; 8]>;
+
+const MAX_NESTED_DEFAULTS: u32 = 50_000;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: ast::ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
@@ -184,20 +186,12 @@ impl Checker<'_> {
             arguments.push(self.object_argument(id, object));
         }
         for position in 0..self.written_parameters(id).len() {
-            let argument = given.get(position).copied().unwrap_or_else(|| self.default_argument(id, position));
+            let argument = given.get(position).copied().unwrap_or_else(|| self.default_argument(id, position, span));
             let parameter = &self.program.variables[self.written_parameters(id)[position]];
-            let (ty, storage, needs_address) = (parameter.ty, parameter.storage, parameter.needs_address);
-            let is_derived = matches!((self.type_of(argument), ty), (Ty::Struct(derived), Ty::Struct(base)) if self.program.types.path_to_base(derived, base).is_some());
-            let is_input = storage == Storage::Parameter(Direction::In);
-            let argument = if is_input || is_derived { self.implicit(argument, ty) } else { argument };
-            let argument = match self.program.types.object(ty) {
-                _ if is_input => argument,
-                // Shaders say `inout` of a resource whose contents they write.
-                Some(object) if object.kind.is_resource() => self.written_or_copied(argument),
-                _ => {
-                    self.write_to(argument);
-                    argument
-                }
+            let (ty, needs_address) = (parameter.ty, parameter.needs_address);
+            let argument = match parameter.storage {
+                Storage::Parameter(Direction::In) => self.input_argument(argument, ty),
+                _ => self.output_argument(argument, ty),
             };
             if needs_address {
                 self.take_address(argument);
@@ -212,29 +206,71 @@ impl Checker<'_> {
         unused_object.map_or(call, |object| self.add(ExprKind::Comma(object, call), self.type_of(call), span))
     }
 
+    fn input_argument(&mut self, argument: ExprId, ty: Ty) -> ExprId {
+        // Lowering may pass an array without a copy, which would show what a later argument has written to it.
+        let is_written_later = self.program.types.holds_array(ty)
+            && (self.program.root_variable(argument))
+                .is_some_and(|root| self.program.variables[root].last_write > Some(argument));
+        let argument = self.implicit(argument, ty);
+        if is_written_later { self.copied(argument) } else { argument }
+    }
+
+    fn output_argument(&mut self, argument: ExprId, ty: Ty) -> ExprId {
+        let types = &self.program.types;
+        let argument = match (self.type_of(argument), ty) {
+            (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => {
+                self.upcast(argument, base)
+            }
+            // Shaders say `inout` of a resource whose contents they write.
+            _ if types.object(ty).is_some_and(|object| object.kind.is_resource()) => {
+                return self.written_or_copied(argument);
+            }
+            _ => argument,
+        };
+        self.write_to(argument);
+        argument
+    }
+
     /// A method that writes to its object works on a copy of one that cannot be written to.
     fn object_argument(&mut self, method: FunctionId, object: ExprId) -> ExprId {
         let signature = &self.signatures[method];
         let this = &self.program.variables[self.program.functions[method].parameters[0]];
-        let may_write = this.is_written || signature.body != BodyState::Checked && !signature.is_const;
+        let may_write = this.is_written() || signature.body != BodyState::Checked && !signature.is_const;
         let object = signature.owner.map_or(object, |owner| self.upcast(object, owner));
         if may_write { self.written_or_copied(object) } else { object }
     }
 
     fn written_or_copied(&mut self, argument: ExprId) -> ExprId {
         if self.why_unwritable(argument).is_some() {
-            return self.add(ExprKind::Temporary(argument), self.type_of(argument), self.span_of(argument));
+            return self.copied(argument);
         }
         self.write_to(argument);
         argument
     }
 
-    fn default_argument(&mut self, function: FunctionId, position: usize) -> ExprId {
+    fn copied(&mut self, argument: ExprId) -> ExprId {
+        self.add(ExprKind::Temporary(argument), self.type_of(argument), self.span_of(argument))
+    }
+
+    /// A default is checked anew for each call that uses it.
+    fn default_argument(&mut self, function: FunctionId, position: usize, span: Span) -> ExprId {
+        if self.body.is_default_argument {
+            self.nested_defaults += 1;
+            if self.nested_defaults == MAX_NESTED_DEFAULTS + 1 {
+                let message = format!("this passes the limit of {MAX_NESTED_DEFAULTS} default arguments within others");
+                self.report(Diagnostic::limit(span, message));
+            }
+            if self.nested_defaults > MAX_NESTED_DEFAULTS {
+                return self.poison(span);
+            }
+        }
         let (parameters, signature) = (self.written_parameters(function), &self.signatures[function]);
         let written = signature.defaults[position + signature.defaults.len() - parameters.len()];
         let ty = self.program.variables[parameters[position]].ty;
-        let (value, effects) = self
-            .in_scope(signature.scope, |this| (this.initializer(written, ty), std::mem::take(&mut this.body.effects)));
+        let (value, effects) = self.in_scope(signature.scope, |this| {
+            this.body.is_default_argument = true;
+            (this.initializer(written, ty), std::mem::take(&mut this.body.effects))
+        });
         self.body.effects.extend(effects);
         value
     }

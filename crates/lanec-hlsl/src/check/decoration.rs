@@ -5,9 +5,8 @@ use lanec_source::Diagnostic;
 
 use super::Checker;
 use crate::ast::{Annotation, AnnotationKind, Attribute, List, Modifiers, RegisterSlot};
+use crate::layout::REGISTER_BYTES;
 use crate::tree::{Decorations, Role, Storage};
-
-const REGISTER_BYTES: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Decorated {

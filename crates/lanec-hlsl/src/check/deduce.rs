@@ -43,7 +43,7 @@ impl Deduction<'_> {
 enum Node {
     Parameter(usize),
     Name(Symbol),
-    Numeric(ast::Scalar, ast::Shape),
+    Numeric(ast::Scalar, Shape),
     Other,
 }
 
@@ -106,6 +106,9 @@ impl<'a> Checker<'a> {
                 this.in_scope(scope, |this| this.new_function(pattern.declaration, &written, owner))
             })
         })?;
+        if let Some(made) = made {
+            self.signatures[made].instance = Some((template, arguments.clone()));
+        }
         self.templates[template].functions.insert(arguments, made);
         made
     }
@@ -211,11 +214,8 @@ impl<'a> Checker<'a> {
             }
             (_, Ty::Struct(id)) => match &self.records[id].instance {
                 Some((made_by, arguments)) if Some(*made_by) == self.template_of(template) => arguments.clone(),
-                _ => self
-                    .program
-                    .types
-                    .bases(id)
-                    .flat_map(|(_, base)| self.arguments_of(template, Ty::Struct(base)))
+                _ => (self.program.types.structs[id].bases.iter())
+                    .flat_map(|&(_, base)| self.arguments_of(template, Ty::Struct(base)))
                     .collect(),
             },
             _ => Vec::new(),
@@ -255,9 +255,9 @@ impl<'a> Checker<'a> {
                     TypeKind::Numeric(scalar, shape) => {
                         // `float3` fixes as much as `vector<float, 3>`.
                         let count = match shape {
-                            ast::Shape::Scalar => 1,
-                            ast::Shape::Vector(_) => 3,
-                            ast::Shape::Matrix { .. } => 4,
+                            Shape::Scalar => 1,
+                            Shape::Vector(_) => 3,
+                            Shape::Matrix(..) => 4,
                         };
                         nodes.extend(std::iter::repeat_n(Node::Numeric(scalar, shape), count));
                     }

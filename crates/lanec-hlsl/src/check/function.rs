@@ -5,11 +5,14 @@ use lanec_source::{Diagnostic, Span, Symbol, TokenKind};
 use super::Checker;
 use super::overload::Candidate;
 use super::scope::{Entity, OverloadsId, ScopeId};
+use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
-use crate::Version;
 use crate::ast::{self, DeclId, DeclKind, FunctionKind, Modifiers, Name, StmtKind};
 use crate::tree::{Decorations, Direction, EntryAttributes, Function, FunctionId, Statement, Storage, VariableId};
 use crate::types::{ObjectKind, StructId, Ty};
+
+/// Of one name in one scope. Each call, and each new one, is compared with all of them.
+const MAX_OVERLOADS: usize = 1024;
 
 /// What only the checker knows of a function.
 pub(super) struct Signature {
@@ -23,6 +26,8 @@ pub(super) struct Signature {
     pub(super) body: BodyState,
     /// Where the template instance that it belongs to was asked for.
     pub(super) requested_at: Option<Span>,
+    /// The function template and arguments that made it.
+    pub(super) instance: Option<(TemplateId, Vec<Argument>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,17 +43,11 @@ impl Checker<'_> {
         let name = self.unit[declaration].name;
         let Some(qualifier) = self.scope_of(written.qualifier) else { return };
         let scope = qualifier.unwrap_or(self.scope);
-        let owner = owner.or_else(|| self.struct_with_scope(qualifier?));
+        let owner = owner.or_else(|| self.scopes.tree[qualifier?].record);
         match written.kind {
             FunctionKind::Conversion => return self.error(name.span, "HLSL has no conversion operators"),
-            FunctionKind::Operator(_) if self.options.version < Version::V2021 => {
-                self.error(name.span, "operators need HLSL 2021")
-            }
             FunctionKind::Operator(token) if is_assignment(token) => {
                 self.error(name.span, "this operator cannot be overloaded")
-            }
-            _ if self.body.declares_locals && written.body.is_some() => {
-                return self.error(name.span, "a function cannot be defined in a function");
             }
             _ => {}
         }
@@ -74,6 +73,10 @@ impl Checker<'_> {
 
     pub(super) fn add_overload(&mut self, name: Name, candidate: Candidate) {
         if let Some(Entity::Functions(known)) = self.declared_here(name.symbol) {
+            if self.overloads[known].len() == MAX_OVERLOADS {
+                let message = format!("`{}` passes the limit of {MAX_OVERLOADS} overloads", self.text(name.symbol));
+                return self.report(Diagnostic::limit(name.span, message));
+            }
             return self.overloads[known].push(candidate);
         }
         let functions = self.overloads.push(vec![candidate]);
@@ -126,6 +129,7 @@ impl Checker<'_> {
             defaults,
             body,
             requested_at,
+            instance: None,
         });
         self.program.functions.push(Function {
             name: name.symbol,

@@ -15,6 +15,7 @@ mod deduce;
 mod expression;
 mod function;
 mod initializer;
+mod instance;
 mod intrinsic;
 mod member;
 mod operator;
@@ -25,6 +26,7 @@ mod statement;
 mod template;
 mod type_name;
 mod variable;
+mod write;
 
 use cranelift_entity::PrimaryMap;
 use lanec_source::{Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
@@ -69,6 +71,7 @@ pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Opt
         pending_methods: Vec::new(),
         instantiations: Vec::new(),
         instance_count: 0,
+        nested_defaults: 0,
         awaited_definitions: Vec::new(),
         trial: None,
         depth: 0,
@@ -111,6 +114,8 @@ struct Checker<'a> {
     /// Where each template instance being checked was asked for.
     instantiations: Vec<Span>,
     instance_count: u32,
+    /// How many default arguments have been used by other default arguments.
+    nested_defaults: u32,
     /// Instances that were called before their template was known to have a body.
     awaited_definitions: Vec<FunctionId>,
     /// While something is only being tried: whether it has failed.

@@ -1,15 +1,16 @@
 //! Structs, classes and interfaces.
 
-use lanec_source::Symbol;
+use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::Checker;
 use super::scope::{Entity, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
-use crate::Version;
 use crate::ast::{self, Decl, DeclId, DeclKind, Modifiers, Name};
 use crate::tree::Decorations;
 use crate::types::{Bits, Field, Kind, Numeric, Shape, Slot, Struct, StructId, Ty};
+
+const MAX_MEMBERS: u32 = 1 << 20;
 
 /// What only the checker knows of a struct.
 pub(super) struct Record {
@@ -23,17 +24,10 @@ pub(super) struct Record {
 
 impl Checker<'_> {
     pub(super) fn new_struct(&mut self, name: String, parent: ScopeId) -> StructId {
-        self.records.push(Record {
-            scope: self.scopes.create(parent),
-            instance: None,
-            stored_slots: 0,
-            free_bits: None,
-        });
+        let scope = self.scopes.create(parent);
+        let id = self.records.push(Record { scope, instance: None, stored_slots: 0, free_bits: None });
+        self.scopes.tree[scope].record = Some(id);
         self.program.types.structs.push(Struct { name, ..Struct::default() })
-    }
-
-    pub(super) fn struct_with_scope(&self, scope: ScopeId) -> Option<StructId> {
-        self.records.keys().find(|&id| self.records[id].scope == scope)
     }
 
     pub(super) fn announced_struct(&mut self, name: Name) -> Ty {
@@ -93,7 +87,10 @@ impl Checker<'_> {
         );
         self.declare(name, Entity::Type(Ty::Struct(id).into()));
         self.open_records += 1;
-        for &member in &self.unit[record.members.unwrap_or_default()] {
+        let (members, declared) = (&self.unit[record.members.unwrap_or_default()], &mut self.program.types.structs[id]);
+        declared.fields.reserve(members.len());
+        declared.slots.reserve(members.len());
+        for &member in members {
             match self.unit[member].kind {
                 DeclKind::Variable(_) if record.kind == ast::RecordKind::Interface => {
                     self.error(self.unit[member].span, "an interface has only methods");
@@ -137,7 +134,6 @@ impl Checker<'_> {
         let number =
             self.program.types.arithmetic(ty).filter(|number| number.shape == Shape::Scalar && !number.kind.is_float());
         match number.map(|number| number.kind.stored().bits()) {
-            _ if self.options.version < Version::V2021 => self.error(span, "bit-fields need HLSL 2021"),
             Some(bits) if (0..=bits.into()).contains(&width) => return Some(width as u8),
             Some(bits) => self.error(span, format!("this bit-field can be at most {bits} bits wide")),
             None => self.error(span, "a bit-field is an integer, an enum or a `bool`"),
@@ -154,13 +150,18 @@ impl Checker<'_> {
         decorations: Decorations,
         width: Option<u8>,
     ) -> Option<Entity> {
-        let is_valid = self.require_complete(qualified.ty, name.span) && self.is_within_limits(qualified.ty, name.span);
+        let is_valid = self.require_storable(qualified.ty, name.span)
+            && self.is_within_limits(qualified.ty, name.span)
+            && self.has_room_for(id, qualified.ty, name.span);
         let ty = if is_valid { qualified.ty } else { Ty::Error };
         if let (Ty::Struct(base), Symbol::EMPTY) = (ty, name.symbol) {
             self.scopes.tree[self.records[id].scope].imports.push(self.records[base].scope);
+            let derived = &mut self.program.types.structs[id];
+            derived.bases.push((derived.slots.len() as u32, base));
         }
-        let order = self.order_of(qualified);
-        let mut slot = Slot { name: name.symbol, ty, order, decorations, stored_index: None, span: name.span };
+        let (order, is_const) = (self.order_of(qualified), qualified.is_const);
+        let mut slot =
+            Slot { name: name.symbol, ty, order, is_const, decorations, stored_index: None, span: name.span };
         let free_bits = self.records[id].free_bits.take();
         let bits = match (width, self.program.types.arithmetic(ty)) {
             (Some(0), _) => return None,
@@ -185,9 +186,21 @@ impl Checker<'_> {
         let contents = types.structs[id].contents.plus(types.contents(ty));
         let declared = &mut types.structs[id];
         let slot = declared.slots.len() as u32 - 1;
-        declared.fields.push(Field { name: name.symbol, ty, slot, bits, is_const: qualified.is_const });
+        declared.slots[slot as usize].is_const |= is_const;
+        declared.fields.push(Field { ty, slot, bits });
         declared.contents = contents;
         Some(Entity::Field(id, declared.fields.len() as u32 - 1))
+    }
+
+    /// Structs that each hold two of the one before have exponentially many members, even if they hold no numbers.
+    fn has_room_for(&mut self, id: StructId, member: Ty, span: Span) -> bool {
+        let types = &self.program.types;
+        let has_room = types.structs[id].member_count + types.member_count(member) < MAX_MEMBERS;
+        if !has_room {
+            let message = format!("with those of its members, this struct passes the limit of {MAX_MEMBERS} members");
+            self.report(Diagnostic::limit(span, message));
+        }
+        has_room
     }
 
     fn add_slot(&mut self, id: StructId, mut slot: Slot) {
@@ -197,7 +210,9 @@ impl Checker<'_> {
             self.records[id].stored_slots += 1;
         }
         let (holds_array, holds_precise) = (types.holds_array(slot.ty), types.holds_precise(slot.ty));
+        let member_count = types.member_count(slot.ty);
         let declared = &mut types.structs[id];
+        declared.member_count += 1 + member_count;
         declared.holds_array |= holds_array;
         declared.holds_precise |= holds_precise || slot.decorations.is_precise;
         declared.depth = declared.depth.max(depth);

@@ -47,6 +47,8 @@ pub(super) struct Resolved {
 
 pub(super) struct Scope {
     parent: Option<ScopeId>,
+    /// The struct whose members it holds.
+    pub(super) record: Option<StructId>,
     /// Base classes, and namespaces named by `using`.
     pub(super) imports: Vec<ScopeId>,
 }
@@ -59,14 +61,14 @@ pub(super) struct Scopes {
 impl Default for Scopes {
     fn default() -> Self {
         let parents = [None, Some(ScopeId::BUILTIN), None];
-        let tree = parents.into_iter().map(|parent| Scope { parent, imports: Vec::new() }).collect();
+        let tree = parents.into_iter().map(|parent| Scope { parent, record: None, imports: Vec::new() }).collect();
         Scopes { tree, names: FxHashMap::default() }
     }
 }
 
 impl Scopes {
     pub(super) fn create(&mut self, parent: ScopeId) -> ScopeId {
-        self.tree.push(Scope { parent: Some(parent), imports: Vec::new() })
+        self.tree.push(Scope { parent: Some(parent), record: None, imports: Vec::new() })
     }
 
     pub(super) fn declared_in(&self, scope: ScopeId, name: Symbol) -> Option<Entity> {
@@ -171,7 +173,9 @@ impl Checker<'_> {
             self.locals.find(name.symbol, self.locals.block_start).map(|local| (local.entity, local.name.span));
         let shadowed = std::mem::replace(&mut self.locals.innermost[name.symbol], self.locals.stack.len() as u32 + 1);
         self.locals.stack.push(Local { name, entity, shadowed });
-        previous.filter(|(known, _)| !matches!(known, Entity::Variable(id) if self.body.loop_variables.contains(id)))
+        previous.filter(
+            |(known, _)| !matches!(known, Entity::Variable(id) if self.body.loop_variables.binary_search(id).is_ok()),
+        )
     }
 
     /// What a name means in the innermost block or scope alone.

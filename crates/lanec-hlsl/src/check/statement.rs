@@ -16,9 +16,11 @@ pub(super) struct Body {
     pub(super) function: Option<FunctionId>,
     /// False outside functions, and among the members of a local struct.
     pub(super) declares_locals: bool,
+    /// Whether this is no body, but the default of a parameter.
+    pub(super) is_default_argument: bool,
     pub(super) effects: Vec<Effect>,
     pub(super) returns: u32,
-    /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them again.
+    /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them again. Sorted.
     pub(super) loop_variables: Vec<VariableId>,
     can_break: bool,
     can_continue: bool,

@@ -5,7 +5,7 @@ use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
 use super::scope::Entity;
-use crate::ast::{self, MatrixOrder, Modifiers, Scalar, TypeId, TypeKind};
+use crate::ast::{self, Modifiers, Scalar, TypeId, TypeKind};
 use crate::types::{Kind, Numeric, Shape, Ty};
 
 /// Of the scalars and objects in one type.
@@ -63,9 +63,7 @@ impl Checker<'_> {
         };
         match self.program.types.innermost(qualified.ty).0 {
             Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => {
-                let pragma =
-                    pack_matrix.map(|order| if order == MatrixOrder::RowMajor { Major::Row } else { Major::Column });
-                qualified.order = keyword.or(qualified.order).or(pragma);
+                qualified.order = keyword.or(qualified.order).or(pack_matrix);
             }
             Ty::Error => {}
             _ if keyword.is_some() => self.error(span, "only a matrix can be `row_major` or `column_major`"),
@@ -79,7 +77,7 @@ impl Checker<'_> {
         Ty::Error.into()
     }
 
-    fn numeric_type(&mut self, scalar: Scalar, shape: ast::Shape, span: Span) -> Ty {
+    fn numeric_type(&mut self, scalar: Scalar, shape: Shape, span: Span) -> Ty {
         let is_native = self.options.native_16_bit_types;
         let kind = match scalar {
             Scalar::Int16 | Scalar::Uint16 | Scalar::Float16 if !is_native => {
@@ -109,11 +107,6 @@ impl Checker<'_> {
             Scalar::Int8x4Packed => Kind::Int8x4,
             Scalar::Uint8x4Packed => Kind::Uint8x4,
         };
-        let shape = match shape {
-            ast::Shape::Scalar => Shape::Scalar,
-            ast::Shape::Vector(lanes) => Shape::Vector(lanes),
-            ast::Shape::Matrix { rows, columns } => Shape::Matrix(rows, columns),
-        };
         Numeric { kind, shape }.into()
     }
 
@@ -125,7 +118,7 @@ impl Checker<'_> {
             Some((Some(..=0), span)) => return self.bad_type(span, "an array needs at least one element"),
             Some((Some(length), _)) => Some(u32::try_from(length).unwrap_or(u32::MAX)),
         };
-        if element.ty == Ty::Error || !self.require_complete(element.ty, span) {
+        if element.ty == Ty::Error || !self.require_storable(element.ty, span) {
             return Ty::Error.into();
         }
         let ty = self.program.types.array_of(element.ty, length);
@@ -148,6 +141,15 @@ impl Checker<'_> {
             self.error(span, format!("{} has no known size here", self.quote(ty)));
         }
         is_complete
+    }
+
+    /// Whether a struct or array can hold the type.
+    pub(super) fn require_storable(&mut self, ty: Ty, span: Span) -> bool {
+        if ty == Ty::String {
+            self.error(span, "a struct or array cannot hold a `string`");
+            return false;
+        }
+        self.require_complete(ty, span)
     }
 
     pub(super) fn nesting_of(&self, ty: Ty) -> u32 {

@@ -28,7 +28,7 @@ impl Checker<'_> {
             storage,
             order: self.order_of(qualified),
             is_const: qualified.is_const,
-            is_written: false,
+            last_write: None,
             needs_address: false,
             initializer: None,
             is_known: false,
@@ -138,9 +138,9 @@ impl Checker<'_> {
         self.program.globals.push(is_ready);
         let truth = self.constant(Ty::BOOL, 1, span);
         let assignments = [(id, value), (is_ready, truth)].map(|(variable, value)| {
-            self.program.variables[variable].is_written = true;
             self.body.effects.push(Effect::Writes(variable));
             let target = self.variable_use(variable, span);
+            self.program.variables[variable].last_write = Some(target);
             Statement::Expression(self.add(ExprKind::Assign(target, value), self.type_of(value), span))
         });
         let condition = self.variable_use(is_ready, span);

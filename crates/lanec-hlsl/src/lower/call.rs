@@ -41,12 +41,12 @@ impl Lowerer<'_, '_> {
                     .root_variable(argument)
                     .is_some_and(|root| program.variables[root].decorations.role.is_some())
             || program.types.holds_array(ty)
-                && (is_output || !parameter.is_written)
+                && (is_output || !parameter.is_written())
                 && !is_precise
                 && self.is_unaliased(arguments, position);
         if is_shared && program.type_of(argument) == ty {
             return self
-                .place(argument, if is_output || parameter.is_written { Purpose::Write } else { Purpose::Read });
+                .place(argument, if is_output || parameter.is_written() { Purpose::Write } else { Purpose::Read });
         }
         if !is_output {
             let value = self.operand(argument).place;
@@ -69,7 +69,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn bind_input(&mut self, parameter: VariableId, value: &Place) -> Place {
         let parameter = &self.program.variables[parameter];
         match parameter.decorations.is_precise {
-            false if !parameter.is_written => self.settle(value, parameter.ty),
+            false if !parameter.is_written() => self.settle(value, parameter.ty),
             is_precise => self.duplicate(value, parameter.ty, is_precise),
         }
     }
@@ -106,7 +106,7 @@ impl Lowerer<'_, '_> {
             None => format!("`{name}` is called but never defined"),
             Some(_) if self.callers.contains(&id) => format!("`{name}` calls itself, and HLSL has no recursion"),
             Some(body) => {
-                function.parameters.iter().zip(places).for_each(|(&id, place)| self.places[id] = Some(place));
+                self.places.extend(function.parameters.iter().copied().zip(places));
                 self.interface.require(&function.result_decorations);
                 let is_precise = function.result_decorations.is_precise;
                 let needs_storage = function.result != Ty::Void && (function.returns_early || is_precise);

@@ -249,7 +249,7 @@ impl Lowerer<'_, '_> {
         match kind {
             ExprKind::Constant(_) => true,
             ExprKind::Variable(variable) => {
-                is_leaf(ty) && matches!(self.places[variable], Some(Place::Value(_) | Place::Variable { .. }))
+                is_leaf(ty) && matches!(self.places.get(&variable), Some(Place::Value(_) | Place::Variable { .. }))
             }
             ExprKind::Swizzle(operand, _) | ExprKind::Convert(operand) | ExprKind::Unary(_, operand) => cheap(operand),
             ExprKind::Binary(operator, left, right) => {

@@ -165,7 +165,7 @@ impl Lowerer<'_, '_> {
 
     /// The place of a variable. Those of globals are made at each use, since they hold values of the current region.
     pub(super) fn variable(&mut self, id: VariableId) -> Place {
-        if let Some(place) = &self.places[id] {
+        if let Some(place) = self.places.get(&id) {
             return place.clone();
         }
         let variable = &self.program.variables[id];
@@ -174,7 +174,7 @@ impl Lowerer<'_, '_> {
             (_, _, Some(initializer)) if variable.is_known => {
                 let value = self.value(initializer);
                 if self.ir.function[value].op.is_constant() {
-                    self.places[id] = Some(Place::Value(value));
+                    self.places.insert(id, Place::Value(value));
                 }
                 Place::Value(value)
             }

@@ -15,7 +15,6 @@ mod statement;
 mod statics;
 mod varying;
 
-use cranelift_entity::SecondaryMap;
 use lanec_ir::{self as ir, Builder, Construct, Module, Scalar, Value};
 use lanec_source::{Diagnostic, Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,6 +51,7 @@ pub(crate) struct Shared {
     /// The pixel inputs, by semantic, of which `GetAttributeAtVertex` reads all three vertices.
     pub(crate) per_vertex_inputs: Vec<(String, u32)>,
     errors: Vec<Diagnostic>,
+    error_spans: FxHashSet<Span>,
 }
 
 pub(crate) struct Lowerer<'a, 'm> {
@@ -64,7 +64,8 @@ pub(crate) struct Lowerer<'a, 'm> {
     /// Whether the code being made is a hull shader's patch-constant function.
     is_per_patch: bool,
     names: &'a Interner,
-    places: SecondaryMap<VariableId, Option<Place>>,
+    /// Sparse, since evaluating one constant makes a lowerer too.
+    places: FxHashMap<VariableId, Place>,
     frame: Frame,
     /// The functions being inlined, from the outside in.
     callers: Vec<FunctionId>,
@@ -138,7 +139,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             interface: entry::Interface::default(),
             is_per_patch: false,
             names,
-            places: SecondaryMap::new(),
+            places: FxHashMap::default(),
             frame: Frame::default(),
             callers: Vec::new(),
             non_uniform_values: FxHashSet::default(),
@@ -171,7 +172,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
 
     /// Code is lowered once for each call that reaches it, but its faults are told once.
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
-        if !self.shared.errors.iter().any(|known| known.span == diagnostic.span) {
+        if self.shared.error_spans.insert(diagnostic.span) {
             self.shared.errors.push(diagnostic);
         }
     }

@@ -66,13 +66,13 @@ impl Lowerer<'_, '_> {
         self.ir.span = variable.span;
         // An initialiser may name its own variable.
         let is_precise = variable.decorations.is_precise || self.program.types.holds_precise(variable.ty);
-        let needs_storage = variable.is_written || is_precise || variable.initializer.is_none();
+        let needs_storage = variable.is_written() || is_precise || variable.initializer.is_none();
         let place = if needs_storage {
             self.allocate(variable.ty, variable.decorations.is_precise)
         } else {
             self.undefined(variable.ty)
         };
-        self.places[id] = Some(place.clone());
+        self.places.insert(id, place.clone());
         let Some(initializer) = variable.initializer else { return };
         let value = match self.descriptor_in(initializer).filter(|_| variable.decorations.is_coherent) {
             Some(descriptor) => {
@@ -84,7 +84,8 @@ impl Lowerer<'_, '_> {
         if needs_storage {
             self.store(&place, variable.ty, &value);
         } else {
-            self.places[id] = Some(self.settle(&value, variable.ty));
+            let settled = self.settle(&value, variable.ty);
+            self.places.insert(id, settled);
         }
     }
 
@@ -168,10 +169,7 @@ impl Lowerer<'_, '_> {
         sources.sort_unstable();
         sources.dedup();
         let mut written = Vec::new();
-        sources
-            .into_iter()
-            .filter_map(|id| self.places[id].as_ref())
-            .for_each(|place| variables_of(place, &mut written));
+        sources.into_iter().filter_map(|id| self.places.get(&id)).for_each(|place| variables_of(place, &mut written));
         written.sort_unstable();
         written.dedup();
         written
@@ -199,7 +197,8 @@ impl Lowerer<'_, '_> {
             for &(_, skipped) in declarations.iter().take_while(|declaration| declaration.0 < arm.start) {
                 let variable = &self.program.variables[skipped];
                 if !variable.is_known {
-                    self.places[skipped] = Some(self.allocate(variable.ty, variable.decorations.is_precise));
+                    let place = self.allocate(variable.ty, variable.decorations.is_precise);
+                    self.places.insert(skipped, place);
                 }
             }
             self.statements(&switch.body[arm.start..]);

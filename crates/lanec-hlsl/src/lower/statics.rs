@@ -26,18 +26,18 @@ impl Lowerer<'_, '_> {
             let variable = &program.variables[id];
             let place = self.zeroed(variable.ty);
             let is_precise = variable.decorations.is_precise;
-            self.places[id] =
-                Some(if variable.is_written { self.duplicate(&place, variable.ty, is_precise) } else { place });
+            let place = if variable.is_written() { self.duplicate(&place, variable.ty, is_precise) } else { place };
+            self.places.insert(id, place);
         }
         for id in reached() {
             let variable = &program.variables[id];
-            match (variable.initializer, self.places[id].clone()) {
-                (Some(initializer), Some(place)) if variable.is_written => {
+            match (variable.initializer, self.places.get(&id).cloned()) {
+                (Some(initializer), Some(place)) if variable.is_written() => {
                     let value = self.operand(initializer);
                     self.store(&place, value.ty, &value.place);
                 }
                 (Some(_), _) => self.declare(id),
-                (None, _) if program.types.contents(variable.ty).objects > 0 && !variable.is_written => {
+                (None, _) if program.types.contents(variable.ty).objects > 0 && !variable.is_written() => {
                     self.declare(id)
                 }
                 (None, _) => {}

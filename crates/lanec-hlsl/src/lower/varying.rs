@@ -115,6 +115,10 @@ impl<'a> Lowerer<'a, '_> {
         number: Numeric,
         (order, name): (Major, Symbol),
     ) -> Place {
+        // Each element is compared with all before it.
+        if !self.afford(self.interface.globals.len() as u32 / 8) {
+            return self.undefined(ty);
+        }
         let name = self.names.resolve(name);
         let system_value = signature.system_value.or(signature.decorations.builtin);
         let Some((semantic, semantic_index)) = cursor.semantic.or(system_value.map(|_| ("", 0))) else {

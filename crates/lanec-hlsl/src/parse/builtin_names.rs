@@ -33,7 +33,7 @@ const SCALARS: [(&str, Scalar); 23] = [
 pub(super) fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
     let (stem, shape) = match *name.as_bytes() {
         [ref stem @ .., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
-            (stem, Shape::Matrix { rows: rows - b'0', columns: columns - b'0' })
+            (stem, Shape::Matrix(rows - b'0', columns - b'0'))
         }
         [ref stem @ .., length @ b'1'..=b'4'] => (stem, Shape::Vector(length - b'0')),
         ref stem => (stem, Shape::Scalar),

@@ -21,6 +21,7 @@ mod tests;
 mod types;
 mod words;
 
+use lanec_ir::Major;
 use lanec_source::{Context, Diagnostic, Span, Token, TokenKind};
 use lanec_syntax::{Cursor, Grammar, Parse, WordTable};
 use smallvec::SmallVec;
@@ -28,7 +29,7 @@ use smallvec::SmallVec;
 use self::function::DeferredBody;
 use self::scopes::Scopes;
 use self::words::Word;
-use crate::ast::{Attribute, DeclId, MatrixOrder, Name, TranslationUnit, Version};
+use crate::ast::{Attribute, DeclId, Name, TranslationUnit, Version};
 
 /// Parses what the preprocessor returned. Syntax errors go to `context`, and what holds one is left out of the tree.
 pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -> TranslationUnit {
@@ -76,7 +77,7 @@ struct Parser<'a> {
     words: WordTable<Word>,
     scopes: Scopes,
     /// Each `#pragma pack_matrix` so far, by its position in the tokens.
-    pack_matrix_pragmas: Vec<(usize, MatrixOrder)>,
+    pack_matrix_pragmas: Vec<(usize, Major)>,
     deferred_bodies: Vec<DeferredBody>,
 }
 

@@ -1,5 +1,6 @@
 //! Types: modifiers, specifiers and array dimensions.
 
+use lanec_ir::Major;
 use lanec_source::{Diagnostic, Span, TokenKind};
 use lanec_syntax::grammar::{conditional_expression, expression};
 use lanec_syntax::{Grammar, Parse};
@@ -9,7 +10,7 @@ use super::path::PathUse;
 use super::scopes::{Meaning, ScopeId};
 use super::words::Word;
 use super::{Attributes, Parser};
-use crate::ast::{ExprId, MatrixOrder, Modifiers, Scalar, Shape, Type, TypeId, TypeKind};
+use crate::ast::{ExprId, Modifiers, Scalar, Shape, Type, TypeId, TypeKind};
 
 /// A type as it stands before the declarators.
 #[derive(Clone, Copy)]
@@ -157,7 +158,7 @@ impl Parser<'_> {
 
     /// The order that `#pragma pack_matrix` has set at the cursor. The bodies of methods are read out of order, so
     /// the pragmas are kept by position.
-    fn pack_matrix(&mut self) -> Option<MatrixOrder> {
+    fn pack_matrix(&mut self) -> Option<Major> {
         self.visit_pragmas(Self::pragma);
         let position = self.cursor.position();
         let before = self.pack_matrix_pragmas.partition_point(|&(at, _)| at <= position);
@@ -168,8 +169,8 @@ impl Parser<'_> {
     fn pragma(&mut self) -> Parse<()> {
         if self.cursor.eat_word("pack_matrix") {
             let order = match self.word_at(usize::from(self.cursor.at(TokenKind::OpenParen))) {
-                Some(Word::Modifier(Modifiers::ROW_MAJOR)) => MatrixOrder::RowMajor,
-                Some(Word::Modifier(Modifiers::COLUMN_MAJOR)) => MatrixOrder::ColumnMajor,
+                Some(Word::Modifier(Modifiers::ROW_MAJOR)) => Major::Row,
+                Some(Word::Modifier(Modifiers::COLUMN_MAJOR)) => Major::Column,
                 _ => {
                     let message = "this pragma is ignored: it takes `(row_major)` or `(column_major)`";
                     return Err(self.cursor.report(Diagnostic::warning(

@@ -71,10 +71,12 @@ pub(crate) struct Enum {
 #[derive(Default)]
 pub(crate) struct Struct {
     pub(crate) name: String,
-    /// Each base class comes first, as a field with no name.
+    /// Each base class comes first, as a field of its own.
     pub(crate) fields: Vec<Field>,
     /// What is stored: one slot a field, except that adjacent bit-fields share one.
     pub(crate) slots: Vec<Slot>,
+    /// Each direct base with its slot. A nameless member counts as one.
+    pub(crate) bases: Vec<(u32, StructId)>,
     pub(crate) is_complete: bool,
     /// Whether members with no offset of their own come after all that have one, as loose globals do.
     pub(crate) fixed_members_first: bool,
@@ -83,15 +85,15 @@ pub(crate) struct Struct {
     pub(crate) holds_precise: bool,
     /// Of structs and arrays within each other.
     pub(crate) depth: u32,
+    /// Its slots, and theirs in turn. An array counts as one element.
+    pub(crate) member_count: u32,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
-    pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) slot: u32,
     pub(crate) bits: Option<Bits>,
-    pub(crate) is_const: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +106,7 @@ pub(crate) struct Slot {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) order: Major,
+    pub(crate) is_const: bool,
     pub(crate) decorations: Decorations,
     /// Its index among the slots that hold numbers, which alone a buffer stores.
     pub(crate) stored_index: Option<u32>,
@@ -197,6 +200,10 @@ impl Types {
         matches!(self.innermost(ty).0, Ty::Struct(id) if self.structs[id].holds_precise)
     }
 
+    pub(crate) fn member_count(&self, ty: Ty) -> u32 {
+        if let Ty::Struct(id) = self.innermost(ty).0 { self.structs[id].member_count } else { 0 }
+    }
+
     pub(crate) fn has_bit_fields(&self, ty: Ty) -> bool {
         matches!(ty, Ty::Struct(id) if self.structs[id].fields.iter().any(|field| field.bits.is_some()))
     }
@@ -228,16 +235,8 @@ impl Types {
         if derived == base {
             return Some(Vec::new());
         }
-        self.bases(derived).find_map(|(slot, inner)| {
+        self.structs[derived].bases.iter().find_map(|&(slot, inner)| {
             self.path_to_base(inner, base).map(|rest| std::iter::once(slot).chain(rest).collect())
-        })
-    }
-
-    /// Each direct base with its slot. A nameless member counts as one.
-    pub(crate) fn bases(&self, derived: StructId) -> impl Iterator<Item = (u32, StructId)> {
-        self.structs[derived].fields.iter().filter_map(|field| match field.ty {
-            Ty::Struct(base) if field.name == Symbol::EMPTY => Some((field.slot, base)),
-            _ => None,
         })
     }
 }

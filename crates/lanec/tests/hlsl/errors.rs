@@ -52,6 +52,8 @@ fn types() {
         ("void f(int a, float b) {} void f(float a, int b) {}", "¦f(o[0], o[0]);", "equally well"),
         ("template <typename T> void f(T x) { x.¦member; }", "f(o);", "instance asked for here"),
         ("int ¦f() {}", "", "must return"),
+        ("struct S { string ¦name; int a; };", "o[0] = (int)(S)1;", "cannot hold a `string`"),
+        ("¦string names[2];", "", "cannot hold a `string`"),
     ]);
 }
 
@@ -60,6 +62,7 @@ fn writes() {
     check(&[
         ("float scale;", "¦scale = 1;", "must be `static`"),
         ("Buffer<int> b;", "¦b[0] = 1;", "read-only"),
+        ("struct S { int a; const int b; };", "S s = {1, 2}; s.a = 1; ¦s.b = 1;", "`const`"),
         ("", "float2 v; ¦v.xx = 1;", "lane twice"),
         ("void f(out int x) { x = 1; }", "f(¦o[0] + 1);", "temporary"),
         ("", "int x; ¦InterlockedAdd(x, 1);", "groupshared"),
@@ -88,9 +91,15 @@ fn what_is_not_supported_says_so() {
 
 #[test]
 fn growth_is_bounded() {
-    let doubling: String = (1..=40).map(|level| format!("void f{level}() {{ f{0}(); f{0}(); }}", level - 1)).collect();
+    let levels = |count: u32, pattern: &str| -> String {
+        let level = |level: u32| pattern.replace('#', &level.to_string()).replace('@', &(level - 1).to_string());
+        (1..=count).map(level).collect()
+    };
     check(&[
-        (&format!("void f0() {{}} {doubling}"), "f40();", "limit"),
+        (&format!("void f0() {{}} {}", levels(40, "void f#() { f@(); f@(); }")), "f40();", "operations"),
+        (&format!("int f0(); {}", levels(40, "int f#(int x = f@() + f@());")), "f40();", "default arguments"),
+        (&format!("struct S0 {{}}; {}", levels(20, "struct S# { S@ a, b; };")), "", "members"),
+        (&levels(1025, "void f(int a[#]);"), "", "1024 overloads"),
         ("template <int N> struct S { static const int v = S<N + 1>::v; };", "o[0] = S<0>::v;", "deep"),
         ("", "int a[100000][100000];", "limit"),
     ]);

@@ -130,8 +130,8 @@ impl Outline<'_> {
             }
             TypeKind::Numeric(scalar, Shape::Scalar) => format!("{scalar:?}"),
             TypeKind::Numeric(scalar, Shape::Vector(length)) => format!("{scalar:?}:{length}"),
-            TypeKind::Numeric(scalar, Shape::Matrix { rows, columns }) => {
-                format!("{scalar:?}:{rows}x{columns}{}", optional(":", pack_matrix, |order| format!("{order:?}")))
+            TypeKind::Numeric(scalar, Shape::Matrix(rows, columns)) => {
+                format!("{scalar:?}:{rows}x{columns}{}", optional(":", pack_matrix, |order| format!("{order:?}Major")))
             }
             TypeKind::Named(path) => self.path(path),
             TypeKind::Announced(name) => format!("announced({})", self.text(name.symbol)),

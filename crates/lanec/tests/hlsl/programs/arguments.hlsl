@@ -11,6 +11,7 @@ void halve(inout float x) { x /= 2; }
 void swap(inout float2 v) { v = v.yx; }
 int changes_copy(int values[3]) { values[1] = 50; return values[V(1)]; }
 int reads_while_written(int before[2], out int after[2]) { after[0] = 7; after[1] = before[0]; return before[0]; }
+int first_of(int values[2], int) { return values[0]; }
 int with_defaults(int a, int b = 2, float c = 1.5 + counter) { return a + b * 10 + int(c * 100); }
 int next() { return ++counter; }
 void add_to(inout uint target, uint amount) { InterlockedAdd(target, amount); }
@@ -41,6 +42,9 @@ void main() {
     CHECK(changes_copy(values) == 50 && values[V(1)] == 2);
     int two[2] = {V(1), 2};
     CHECK(reads_while_written(two, two) == 1 && two[0] == 7 && two[1] == 1);
+    int three[2] = {V(4), 5};
+    CHECK(first_of(two, reads_while_written(three, two)) == 7 && two[1] == 4);
+    CHECK(first_of(three, 1 + three[0]++) == 4 && first_of(three, reads_while_written(two, three)) == 5);
 
     counter = V(0);
     CHECK(with_defaults(1) == 171 && with_defaults(1, 3) == 181 && with_defaults(1, 3, 0) == 31);

@@ -1,0 +1,196 @@
+//! Makes the instances of templates: reads their arguments, chooses a specialisation and checks it with them.
+
+use lanec_source::{Diagnostic, Span};
+
+use super::Checker;
+use super::scope::{Entity, ScopeId};
+use super::template::{Argument, Pattern, Template, TemplateId};
+use crate::ast::{self, DeclId, DeclKind, HlslExpr, List, Name, TemplateArgument, TemplateParameter};
+use crate::types::{Kind, Ty};
+
+const MAX_INSTANCE_DEPTH: usize = 256;
+const MAX_INSTANCES: u32 = 50_000;
+
+impl Checker<'_> {
+    /// `None` after an error.
+    pub(super) fn template_arguments(&mut self, written: Option<List<TemplateArgument>>) -> Option<Vec<Argument>> {
+        self.unit[written.unwrap_or_default()].iter().map(|&argument| self.template_argument(argument)).collect()
+    }
+
+    fn template_argument(&mut self, argument: TemplateArgument) -> Option<Argument> {
+        let value = match argument {
+            TemplateArgument::Type(ty) => {
+                return Some(self.type_name(ty)).filter(|named| named.ty != Ty::Error).map(Argument::Type);
+            }
+            TemplateArgument::Value(value) => value,
+        };
+        let entity = match self.unit[value].kind {
+            ast::ExprKind::Name(name) => self.lookup(name),
+            ast::ExprKind::Extension(HlslExpr::Path(path)) => Some(self.resolve(path)?.entity),
+            _ => None,
+        };
+        if let Some(Entity::Type(named)) = entity {
+            Some(Argument::Type(named))
+        } else {
+            self.integer_constant(value).map(Argument::Value)
+        }
+    }
+
+    /// A scope in which a pattern's parameters name the first few arguments.
+    pub(super) fn bind(&mut self, pattern: Pattern, arguments: &[Argument]) -> ScopeId {
+        let scope = self.scopes.create(pattern.scope);
+        for (parameter, &argument) in self.unit[pattern.parameters].iter().zip(arguments) {
+            let entity = match (argument, parameter.ty) {
+                (Argument::Type(named), None) => Entity::Type(named),
+                (Argument::Value(value), Some(ty)) => {
+                    let ty = self.in_scope(scope, |this| this.type_name(ty).ty);
+                    match self
+                        .program
+                        .types
+                        .arithmetic(ty)
+                        .filter(|number| !number.kind.is_float() && number.shape.count() == 1)
+                    {
+                        Some(number) if number.kind == Kind::Bool => Entity::Constant(ty, (value != 0).into()),
+                        Some(number) => {
+                            Entity::Constant(ty, lanec_ir::Scalar::new(number.kind.ir(), value as u64).bits)
+                        }
+                        None => Entity::Type(
+                            self.bad_type(parameter.name.span, "a template's value is an integer, an enum or a `bool`"),
+                        ),
+                    }
+                }
+                _ => Entity::Type(
+                    self.bad_type(parameter.name.span, "the argument for this parameter is of the wrong kind"),
+                ),
+            };
+            self.scopes.names.insert((scope, parameter.name.symbol), (entity, parameter.name.span));
+        }
+        scope
+    }
+
+    /// Fills the gaps from the defaults. `None` if one has none, or there are too many arguments.
+    pub(super) fn with_defaults(&mut self, template: TemplateId, given: &[Option<Argument>]) -> Option<Vec<Argument>> {
+        let Template { primary, first_parameters, .. } = self.templates[template];
+        let mut arguments = Vec::new();
+        for position in 0..primary.parameters.len() {
+            let argument = given.get(position).copied().flatten().or_else(|| {
+                let default_in = |list: List<TemplateParameter>| Some((list, self.unit[list].get(position)?.default?));
+                let (parameters, default) = default_in(primary.parameters).or_else(|| default_in(first_parameters))?;
+                let (scope, span) =
+                    (self.bind(Pattern { parameters, ..primary }, &arguments), self.unit[primary.declaration].span);
+                self.nested(span, |this| this.in_scope(scope, |this| this.template_argument(default)))?
+            });
+            arguments.push(argument?);
+        }
+        (given.len() <= arguments.len()).then_some(arguments)
+    }
+
+    /// Runs `make` as the making of an instance asked for at `span`, unless that passes a limit.
+    pub(super) fn instantiate<T>(&mut self, span: Span, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.instance_count += 1;
+        let complaint = if self.instantiations.len() >= MAX_INSTANCE_DEPTH {
+            format!("templates are instantiated more than {MAX_INSTANCE_DEPTH} deep here")
+        } else if self.instance_count > MAX_INSTANCES {
+            format!("this passes the limit of {MAX_INSTANCES} template instances")
+        } else {
+            self.instantiations.push(span);
+            let made = self.nested(span, make);
+            self.instantiations.pop();
+            return made;
+        };
+        if self.instance_count <= MAX_INSTANCES + 1 {
+            self.report(Diagnostic::limit(span, complaint));
+        }
+        self.instance_count = MAX_INSTANCES + 1;
+        None
+    }
+
+    /// The struct, alias or variable that a template makes of some arguments. `None` after an error.
+    pub(super) fn instance_of(
+        &mut self,
+        template: TemplateId,
+        written: Option<List<TemplateArgument>>,
+        span: Span,
+    ) -> Option<Entity> {
+        let given: Vec<Option<Argument>> = self.template_arguments(written)?.into_iter().map(Some).collect();
+        let Some(arguments) = self.with_defaults(template, &given) else {
+            let count = self.templates[template].primary.parameters.len();
+            self.error(span, format!("this template takes {count} arguments, and is given {}", given.len()));
+            return None;
+        };
+        if let Some(&known) = self.templates[template].instances.get(&arguments) {
+            return Some(known);
+        }
+        self.instantiate(span, |this| {
+            let (pattern, bound) = this.best_specialization(template, &arguments, span);
+            let scope = this.bind(pattern, &bound);
+            this.in_scope(scope, |this| this.make_instance(template, pattern.declaration, arguments))
+        })?
+    }
+
+    fn best_specialization(
+        &mut self,
+        template: TemplateId,
+        arguments: &[Argument],
+        span: Span,
+    ) -> (Pattern, Vec<Argument>) {
+        let specializations = self.templates[template].specializations.clone();
+        let matching = specializations
+            .into_iter()
+            .filter_map(|pattern| Some((pattern, self.match_specialization(template, pattern, arguments)?)));
+        let mut matching: Vec<_> = matching.collect();
+        matching.sort_by_key(|(pattern, _)| self.specificity(*pattern));
+        if let [.., (second, _), (first, _)] = matching[..]
+            && self.specificity(first) == self.specificity(second)
+            && self.is_defined(second)
+        {
+            self.error(span, "several specialisations fit these arguments equally well");
+        }
+        matching.pop().unwrap_or_else(|| (self.templates[template].primary, arguments.to_vec()))
+    }
+
+    fn make_instance(&mut self, template: TemplateId, declaration: DeclId, arguments: Vec<Argument>) -> Option<Entity> {
+        let written @ ast::Decl { kind, name, .. } = self.unit[declaration];
+        let entity = match kind {
+            DeclKind::Record(record) => return Some(self.struct_instance(template, name, &record, arguments)),
+            DeclKind::Alias(ty) => Entity::Type(self.type_name(ty)),
+            DeclKind::Variable(variable) => {
+                let variable = ast::Variable { modifiers: variable.modifiers | ast::Modifiers::STATIC, ..variable };
+                self.scope = self.scopes.create(self.scope);
+                let id = self.variable(&written, &variable, &mut Vec::new())?;
+                Entity::Variable(id)
+            }
+            _ => return None,
+        };
+        if self.trial != Some(true) {
+            self.templates[template].instances.insert(arguments, entity);
+        }
+        Some(entity)
+    }
+
+    fn struct_instance(
+        &mut self,
+        template: TemplateId,
+        name: Name,
+        record: &ast::Record,
+        arguments: Vec<Argument>,
+    ) -> Entity {
+        let spell = |argument: &Argument| match argument {
+            Argument::Type(named) => self.program.types.name(named.ty, &self.context.names),
+            Argument::Value(value) => value.to_string(),
+        };
+        let mut spelling = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
+        spelling.truncate(spelling.floor_char_boundary(200));
+        let id = self.new_struct(format!("{}<{spelling}>", self.text(name.symbol)), self.scope);
+        let entity = Entity::Type(Ty::Struct(id).into());
+        self.records[id].instance = Some((template, arguments.clone()));
+        self.templates[template].instances.insert(arguments, entity);
+        if record.members.is_some() {
+            // An error inside the struct is an error, even while an overload is only being tried.
+            let trial = self.trial.take();
+            self.define_record(id, name, record);
+            self.trial = trial;
+        }
+        entity
+    }
+}
