@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use lanec_ir::{BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage};
 use lanec_source::{Span, Symbol};
+use smallvec::SmallVec;
 
 use crate::intrinsics::Intrinsic;
 use crate::types::{Bits, Numeric, StructId, Ty, Types, handles};
@@ -32,6 +34,7 @@ impl Program {
         list.as_slice(&self.lists)
     }
 
+    #[inline]
     pub(crate) fn type_of(&self, expression: ExprId) -> Ty {
         self.expressions[expression].ty
     }
@@ -59,6 +62,8 @@ pub(crate) struct Expr {
     pub(crate) span: Span,
 }
 
+const _: () = assert!(size_of::<Expr>() <= 32);
+
 #[derive(Clone, Copy)]
 pub(crate) enum ExprKind {
     Error,
@@ -80,7 +85,7 @@ pub(crate) enum ExprKind {
     Element {
         object: ExprId,
         index: ExprId,
-        detail: Option<ExprId>,
+        detail: PackedOption<ExprId>,
     },
     /// To the expression's type, by any of the rules for conversions and casts.
     Convert(ExprId),
@@ -249,7 +254,7 @@ pub(crate) struct Block {
 
 pub(crate) struct Function {
     pub(crate) name: Symbol,
-    pub(crate) parameters: Vec<VariableId>,
+    pub(crate) parameters: SmallVec<[VariableId; 4]>,
     /// Whether it is declared outside all namespaces, structs and templates.
     pub(crate) is_global: bool,
     /// Whether the first parameter is `this`.

@@ -1,16 +1,19 @@
 //! A parser's place in the tokens, and the bounds on its recursion and backtracking.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 
 use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
+use rustc_hash::FxHashMap;
 
+use crate::literal::{LiteralError, NumberLiteral, parse_number};
 use crate::words::KEYWORDS;
 use crate::{Keyword, Name, WordTable};
 
 /// How deep the rules of the grammar may recurse: about one level for each bracket, prefix operator or statement.
-pub const MAX_NESTING: u32 = 256;
+const MAX_NESTING: u32 = 256;
 /// How tall a tree may grow by chains such as `a + b + ...` and `else if`, which later stages walk by recursion.
-pub const MAX_TREE_HEIGHT: u32 = 1024;
+const MAX_TREE_HEIGHT: u32 = 1024;
 /// How often the average token may be read again.
 const MAX_REREADS: usize = 32;
 
@@ -40,6 +43,8 @@ pub struct Cursor<'a> {
     open_pragma: Option<usize>,
     here: Mark,
     keywords: WordTable<Keyword>,
+    /// The value of each spelling so far. A source has few, and uses them often.
+    numbers: FxHashMap<Symbol, NumberLiteral>,
     depth: u32,
     /// The height of the tallest tree made at this depth.
     height: u32,
@@ -57,6 +62,7 @@ impl<'a> Cursor<'a> {
             open_pragma: None,
             here: Mark { position: 0, current: tokens[0], previous_end: tokens[0].span.start },
             keywords: WordTable::new(&context.names, KEYWORDS),
+            numbers: FxHashMap::default(),
             depth: 0,
             height: 0,
             rereads_left: (tokens.len() + 1024) * MAX_REREADS,
@@ -85,11 +91,21 @@ impl<'a> Cursor<'a> {
         self.here.current.spelling(&self.context.names)
     }
 
+    /// The value of the current token, which is a `Number`.
+    pub fn number(&mut self) -> Result<NumberLiteral, LiteralError> {
+        let text = self.here.current.text;
+        Ok(match self.numbers.entry(text) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(parse_number(self.context.names.resolve(text))?),
+        })
+    }
+
     #[inline]
     pub fn keyword(&self) -> Option<Keyword> {
         self.keywords.get(self.here.current.text)
     }
 
+    #[inline]
     pub fn peek_keyword(&self, distance: usize) -> Option<Keyword> {
         self.keywords.get(self.peek(distance).text)
     }
@@ -125,6 +141,7 @@ impl<'a> Cursor<'a> {
         is_here
     }
 
+    #[inline]
     pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
         self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
     }
@@ -141,6 +158,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes an identifier that is no keyword of the shared grammar.
+    #[inline]
     pub fn expect_name(&mut self) -> Parse<Name> {
         if !self.at(TokenKind::Identifier) || self.keyword().is_some() {
             return Err(self.expected("a name"));
@@ -175,8 +193,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// How many tokens of code come before the current token, or before the pragma being visited.
+    #[inline]
     pub fn position(&self) -> usize {
         self.open_pragma.unwrap_or(self.here.position)
+    }
+
+    /// Passes `count` tokens, of which none is an `End`.
+    pub(crate) fn skip(&mut self, count: usize) {
+        if count > 0 {
+            let position = self.here.position + count;
+            let previous_end = self.tokens[position - 1].span.end;
+            self.here = Mark { position, current: self.tokens[position], previous_end };
+        }
     }
 
     /// Goes to `mark`, to read again from there.

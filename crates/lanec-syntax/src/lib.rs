@@ -14,7 +14,7 @@ mod recovery;
 mod tree;
 mod words;
 
-pub use cursor::{Cursor, MAX_NESTING, MAX_TREE_HEIGHT, Mark, Parse, Reported};
+pub use cursor::{Cursor, Mark, Parse, Reported};
 pub use grammar::Grammar;
 pub use list::{List, Pool};
 pub use number::{ArithmeticError, Number, NumberKind};

@@ -57,9 +57,15 @@ impl<T: Copy> Pool<T> {
         self.0.len()
     }
 
+    #[inline]
     pub fn add(&mut self, elements: &[T]) -> List<T> {
         let start = self.0.len() as u32;
-        self.0.extend_from_slice(elements);
+        // Most lists are too short to be worth a call of `memcpy`.
+        match *elements {
+            [] => {}
+            [only] => self.0.push(only),
+            _ => self.0.extend_from_slice(elements),
+        }
         List { start, length: elements.len() as u32, element: PhantomData }
     }
 }
@@ -67,6 +73,7 @@ impl<T: Copy> Pool<T> {
 impl<T> Index<List<T>> for Pool<T> {
     type Output = [T];
 
+    #[inline]
     fn index(&self, list: List<T>) -> &[T] {
         &self.0[list.start as usize..][..list.len()]
     }

@@ -36,7 +36,8 @@ macro_rules! binary_operators {
         }
 
         impl BinaryOp {
-            pub fn from_token(token: TokenKind) -> Option<BinaryOp> {
+            #[inline]
+            pub(crate) fn from_token(token: TokenKind) -> Option<BinaryOp> {
                 match token {
                     $(TokenKind::$token => Some(BinaryOp::$name),)*
                     _ => None,
@@ -44,6 +45,7 @@ macro_rules! binary_operators {
             }
 
             /// The operator that a compound assignment such as `+=` applies.
+            #[inline]
             pub fn from_assignment_token(token: TokenKind) -> Option<BinaryOp> {
                 match token {
                     $($(TokenKind::$assigning => Some(BinaryOp::$name),)?)*
@@ -51,6 +53,7 @@ macro_rules! binary_operators {
                 }
             }
 
+            #[inline]
             pub fn token(self) -> TokenKind {
                 match self {
                     $(BinaryOp::$name => TokenKind::$token,)*
@@ -58,7 +61,8 @@ macro_rules! binary_operators {
             }
 
             /// The token of the compound assignment, which comparisons lack.
-            pub fn assignment_token(self) -> Option<TokenKind> {
+            #[inline]
+            fn assignment_token(self) -> Option<TokenKind> {
                 match self {
                     $($(BinaryOp::$name => Some(TokenKind::$assigning),)?)*
                     _ => None,
@@ -92,15 +96,18 @@ impl BinaryOp {
         self.token().punctuation().unwrap_or_default()
     }
 
+    #[inline]
     pub fn is_comparison(self) -> bool {
         self.assignment_token().is_none()
     }
 
+    #[inline]
     pub fn is_shift(self) -> bool {
         matches!(self, BinaryOp::ShiftLeft | BinaryOp::ShiftRight)
     }
 
     /// Whether it is a shift, `&`, `|` or `^`, which take only integers.
+    #[inline]
     pub fn is_bitwise(self) -> bool {
         self.is_shift() || matches!(self, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
     }

@@ -86,11 +86,12 @@ impl Cursor<'_> {
     pub fn skip_balanced(&mut self, open: TokenKind, close: TokenKind) -> Parse<()> {
         let opening = self.span();
         self.expect(open)?;
-        let mut depth = 0usize;
-        while !self.at(TokenKind::End) && (depth > 0 || !self.at(close)) {
-            depth = depth + usize::from(self.at(open)) - usize::from(self.at(close));
-            self.advance();
-        }
+        let mut depth = 1usize;
+        let inside = self.tokens[self.mark().position..].iter().take_while(|token| {
+            depth = depth + usize::from(token.kind == open) - usize::from(token.kind == close);
+            depth > 0 && token.kind != TokenKind::End
+        });
+        self.skip(inside.count());
         self.expect_closing(close, opening)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_source::{Span, Symbol};
 
-use crate::literal::{FloatLiteral, IntegerLiteral};
+use crate::literal::{FloatLiteral, IntegerLiteral, NumberLiteral};
 use crate::{BinaryOp, List, LogicalOp, Pool, StepOp, UnaryOp, index_by_handle};
 
 /// The nodes that one language adds to the shared tree. Each is a handle or a few of them.
@@ -108,6 +108,15 @@ pub enum ExprKind<L: Language> {
     /// `{ a, b }`, where an initialiser stands.
     InitializerList(List<ExprId>),
     Extension(L::Expr),
+}
+
+impl<L: Language> From<NumberLiteral> for ExprKind<L> {
+    fn from(literal: NumberLiteral) -> Self {
+        match literal {
+            NumberLiteral::Integer(integer) => ExprKind::Integer(integer),
+            NumberLiteral::Float(float) => ExprKind::Float(float),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

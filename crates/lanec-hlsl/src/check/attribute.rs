@@ -49,6 +49,7 @@ const MAX_GROUP_SIZE: u64 = 1024;
 
 impl Checker<'_> {
     /// Says whether the attribute is one of an entry point.
+    #[inline(never)]
     pub(super) fn entry_attribute(&mut self, attribute: &Attribute, entry: &mut EntryAttributes) -> bool {
         let modes = &mut entry.modes;
         let is_vulkan = self.text(attribute.namespace) == "vk";
@@ -105,6 +106,7 @@ impl Checker<'_> {
         Some(size)
     }
 
+    #[inline(never)]
     pub(super) fn hint(&mut self, attributes: List<Attribute>) -> Hint {
         let mut hint = Hint::None;
         for attribute in &self.unit[attributes] {
@@ -124,6 +126,7 @@ impl Checker<'_> {
     }
 
     /// An attribute that means nothing where it stands.
+    #[cold]
     pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
         let (is_vulkan, name) = (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
         let changes_code = ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]

@@ -4,7 +4,7 @@ use lanec_ir::{BufferKind, Major};
 use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::Checker;
-use super::overload::Candidate;
+use super::overload::{Candidate, Candidates};
 use super::scope::{Entity, ScopeId};
 use super::template::Argument;
 use super::type_name::Qualified;
@@ -57,14 +57,12 @@ const MAX_LANES: u64 = 4;
 
 impl Checker<'_> {
     /// What a name means in one of the two built-in scopes.
+    #[inline(never)]
     pub(super) fn builtin(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity> {
-        let name = match scope {
-            ScopeId::BUILTIN if self.text(symbol).starts_with("SubpassInput") && !self.options.vulkan_extensions => {
-                return None;
-            }
-            ScopeId::BUILTIN => self.text(symbol).to_owned(),
-            ScopeId::VULKAN => format!("vk::{}", self.text(symbol)),
-            _ => return None,
+        let name = match (scope, self.text(symbol)) {
+            (ScopeId::VULKAN, text) => ["vk::", text].concat(),
+            (_, text) if text.starts_with("SubpassInput") && !self.options.vulkan_extensions => return None,
+            (_, text) => text.to_owned(),
         };
         let entity = match name.as_str() {
             "vk" if self.options.vulkan_extensions => Entity::Namespace(ScopeId::VULKAN),
@@ -93,7 +91,7 @@ impl Checker<'_> {
                 Entity::Constant(Ty::UINT, bits)
             }
             _ => {
-                let rows: Vec<Candidate> =
+                let rows: Candidates =
                     FUNCTIONS.iter().filter(|row| row.name == name).map(Candidate::Intrinsic).collect();
                 Entity::Functions((!rows.is_empty()).then(|| self.overloads.push(rows))?)
             }

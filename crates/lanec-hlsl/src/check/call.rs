@@ -16,6 +16,7 @@ pub(super) type Arguments = SmallVec<[ExprId; 8]>;
 const MAX_NESTED_DEFAULTS: u32 = 50_000;
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn call(&mut self, callee: ast::ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
         let ast::Expr { kind, span: callee_span } = self.unit[callee];
         let (base, path, last) = match kind {
@@ -58,7 +59,7 @@ impl Checker<'_> {
             (Some(Resolved { entity: Entity::Type(named), .. }), _) => return self.construct(named.ty, written, span),
             (Some(resolved @ Resolved { entity: Entity::Functions(functions), .. }), _) => {
                 let (candidates, arguments) =
-                    (SmallVec::<[Candidate; 4]>::from(&self.overloads[functions][..]), self.arguments(None, written));
+                    (SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]), self.arguments(None, written));
                 return self.call_overloads(&candidates, resolved, object, &arguments, span);
             }
             (Some(resolved), Some(object)) => self.member_value(object, resolved, resolved.name.span),
@@ -69,7 +70,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn arguments(&mut self, first: Option<ExprId>, written: List<ast::ExprId>) -> Arguments {
-        first.into_iter().chain(self.unit[written].iter().map(|&argument| self.expression(argument))).collect()
+        let mut arguments = Arguments::from_slice(first.as_slice());
+        for &argument in &self.unit[written] {
+            arguments.push(self.expression(argument));
+        }
+        arguments
     }
 
     fn call_value(&mut self, callee: ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
@@ -83,10 +88,13 @@ impl Checker<'_> {
     }
 
     /// The call that an operator stands for, if one of its operands is a struct that it is declared for.
+    #[inline]
     pub(super) fn overloaded_operator(&mut self, token: TokenKind, operands: &[ExprId], span: Span) -> Option<ExprId> {
-        if !operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_))) {
-            return None;
-        }
+        let has_struct = operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_)));
+        if has_struct { self.operator_call(token, operands, span) } else { None }
+    }
+
+    fn operator_call(&mut self, token: TokenKind, operands: &[ExprId], span: Span) -> Option<ExprId> {
         let spelling = match token {
             TokenKind::OpenParen => "()",
             TokenKind::OpenBracket => "[]",
@@ -147,6 +155,7 @@ impl Checker<'_> {
         pairs.map(|(&given, &taken)| self.conversion_cost(self.type_of(given), self.type_of(taken))).sum()
     }
 
+    #[cold]
     fn refuse(
         &mut self,
         refusal: Refusal,

@@ -14,6 +14,7 @@ use crate::types::{Kind, Shape, Ty};
 use crate::{Version, ast};
 
 impl Checker<'_> {
+    #[inline]
     pub(super) fn constant(&mut self, ty: Ty, bits: u64, span: Span) -> ExprId {
         self.add(ExprKind::Constant(bits), ty, span)
     }
@@ -44,6 +45,7 @@ impl Checker<'_> {
     }
 
     /// The value of an expression that has been folded.
+    #[inline]
     pub(super) fn scalar_of(&self, expression: ExprId) -> Option<Scalar> {
         let Expr { kind: ExprKind::Constant(bits), ty, .. } = self.program.expressions[expression] else { return None };
         self.program.types.arithmetic(ty).map(|number| Scalar { ty: number.kind.ir(), bits })
@@ -80,6 +82,7 @@ impl Checker<'_> {
     }
 
     /// A known scalar as a `Constant`, where it has a value; anything else as it is.
+    #[inline(never)]
     pub(super) fn folded(&mut self, known: ExprId) -> ExprId {
         let Expr { kind, ty, span } = self.program.expressions[known];
         let is_scalar = self.program.types.arithmetic(ty).is_some_and(|number| number.shape == Shape::Scalar);

@@ -3,7 +3,7 @@
 //! A literal with no suffix has no width until its use gives it one. Only a constant, a splat of one, or a choice
 //! between such things has a literal type, and converting one converts the constants in it.
 
-use lanec_ir::BufferKind;
+use lanec_ir::{BufferKind, Scalar};
 use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
@@ -14,6 +14,7 @@ use crate::types::{Kind, Numeric, ObjectKind, Shape, StructId, Ty};
 
 impl Checker<'_> {
     /// The struct in a `ConstantBuffer` or `TextureBuffer`.
+    #[inline]
     pub(super) fn block_contents(&self, ty: Ty) -> Option<Ty> {
         let object = self.program.types.object(ty)?;
         matches!(object.kind, ObjectKind::Buffer(BufferKind::Constant | BufferKind::Texture, _))
@@ -21,6 +22,7 @@ impl Checker<'_> {
     }
 
     /// A `ConstantBuffer<T>` as its `T`, and anything else as it is.
+    #[inline]
     pub(super) fn unwrapped(&mut self, value: ExprId) -> ExprId {
         self.block_contents(self.type_of(value))
             .map_or(value, |ty| self.add(ExprKind::Contents(value), ty, self.span_of(value)))
@@ -29,8 +31,8 @@ impl Checker<'_> {
     pub(super) fn converts_implicitly(&self, from: Ty, to: Ty) -> bool {
         let types = &self.program.types;
         match (from, to) {
-            _ if from == to || from == Ty::Error || to == Ty::Error => true,
             (Ty::Numeric(from), Ty::Numeric(to)) => from.shape.converts_to(to.shape),
+            _ if from == to || from == Ty::Error || to == Ty::Error => true,
             (Ty::Enum(id), Ty::Numeric(_)) => !types.enums[id].is_scoped,
             (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => true,
             (Ty::Numeric(number), Ty::Enum(id)) => {
@@ -59,6 +61,7 @@ impl Checker<'_> {
     }
 
     /// The types of the scalars and objects in a type, in order, unless there are very many.
+    #[inline(never)]
     fn leaves(&self, ty: Ty) -> Option<Vec<Ty>> {
         const MAX_LEAVES: u32 = 1 << 16;
         let types = &self.program.types;
@@ -96,19 +99,29 @@ impl Checker<'_> {
 
     fn implicit_to_another(&mut self, value: ExprId, to: Ty) -> ExprId {
         let Expr { ty: from, span, .. } = self.program.expressions[value];
-        if !self.converts_implicitly(from, to) {
-            let error =
-                Diagnostic::error(span, format!("{} cannot be converted to {}", self.quote(from), self.quote(to)));
-            self.report(if self.can_cast(from, to) { error.with_help("a cast can do it") } else { error });
-            return self.poison(span);
+        match (from, to) {
+            (Ty::Numeric(source), Ty::Numeric(target)) if source.shape.converts_to(target.shape) => {
+                if source.shape.count() > target.shape.count() {
+                    self.report_truncation(from, to, span);
+                }
+                self.converted_number(value, source.kind, target, to)
+            }
+            _ if self.converts_implicitly(from, to) => self.converted(value, to),
+            _ => self.refuse_conversion(from, to, span),
         }
-        if let (Ty::Numeric(longer), Ty::Numeric(shorter)) = (from, to)
-            && longer.shape.count() > shorter.shape.count()
-        {
-            let message = format!("{} is truncated to {}", self.quote(from), self.quote(to));
-            self.report(Diagnostic::warning("conversion", span, message));
-        }
-        self.converted(value, to)
+    }
+
+    #[cold]
+    fn report_truncation(&mut self, from: Ty, to: Ty, span: Span) {
+        let message = format!("{} is truncated to {}", self.quote(from), self.quote(to));
+        self.report(Diagnostic::warning("conversion", span, message));
+    }
+
+    #[cold]
+    fn refuse_conversion(&mut self, from: Ty, to: Ty, span: Span) -> ExprId {
+        let error = Diagnostic::error(span, format!("{} cannot be converted to {}", self.quote(from), self.quote(to)));
+        self.report(if self.can_cast(from, to) { error.with_help("a cast can do it") } else { error });
+        self.poison(span)
     }
 
     fn can_cast(&self, from: Ty, to: Ty) -> bool {
@@ -137,15 +150,14 @@ impl Checker<'_> {
 
     /// Makes a conversion that has been found to be allowed.
     pub(super) fn converted(&mut self, value: ExprId, to: Ty) -> ExprId {
-        let Expr { kind, ty: from, span } = self.program.expressions[value];
-        let (types, is_constant) = (&self.program.types, matches!(kind, ExprKind::Constant(_)));
+        let (Expr { ty: from, span, .. }, types) = (self.program.expressions[value], &self.program.types);
         match (from, to, types.arithmetic(from), types.arithmetic(to)) {
             _ if from == to => value,
+            (_, _, Some(source), Some(target)) => self.converted_number(value, source.kind, target, to),
             (Ty::Error, ..) | (_, Ty::Error, ..) => self.poison(span),
-            (_, _, Some(source), Some(target)) if is_constant => self.convert_constant(value, source.kind, target, to),
-            (_, _, Some(source), target) if source.kind.is_literal() && !is_constant => {
-                let retyped = self.retype_literal(value, target.map_or(source.kind.concrete(), |target| target.kind));
-                if self.type_of(retyped) == to { retyped } else { self.add(ExprKind::Convert(retyped), to, span) }
+            (_, _, Some(source), None) if source.kind.is_literal() && self.scalar_of(value).is_none() => {
+                let retyped = self.retype_literal(value, source.kind.concrete());
+                self.add(ExprKind::Convert(retyped), to, span)
             }
             (Ty::Struct(derived), Ty::Struct(base), ..) if types.path_to_base(derived, base).is_some() => {
                 self.upcast(value, base)
@@ -158,16 +170,22 @@ impl Checker<'_> {
         }
     }
 
-    fn convert_constant(&mut self, value: ExprId, from: Kind, target: Numeric, to: Ty) -> ExprId {
-        let span = self.span_of(value);
-        match self.scalar_of(value).and_then(|constant| converted_scalar(constant, from, target.kind)) {
-            Some(constant) if target.shape == Shape::Scalar => self.constant(to, constant.bits, span),
-            Some(constant) => {
-                let scalar = self.constant(Ty::scalar(target.kind), constant.bits, span);
-                self.add(ExprKind::Convert(scalar), to, span)
-            }
-            None => self.add(ExprKind::Convert(value), to, span),
-        }
+    /// `to` is `target` or an enum of it, and not the value's own type.
+    fn converted_number(&mut self, value: ExprId, from: Kind, target: Numeric, to: Ty) -> ExprId {
+        let Expr { kind, span, .. } = self.program.expressions[value];
+        let operand = match kind {
+            ExprKind::Constant(bits) => match converted_scalar(Scalar { ty: from.ir(), bits }, from, target.kind) {
+                Some(constant) if target.shape == Shape::Scalar => return self.constant(to, constant.bits, span),
+                Some(constant) => self.constant(Ty::scalar(target.kind), constant.bits, span),
+                None => value,
+            },
+            _ if from.is_literal() => match self.retype_literal(value, target.kind) {
+                retyped if self.type_of(retyped) == to => return retyped,
+                retyped => retyped,
+            },
+            _ => value,
+        };
+        self.add(ExprKind::Convert(operand), to, span)
     }
 
     /// Gives a kind to the constants in a splat or choice of literals.
@@ -189,8 +207,14 @@ impl Checker<'_> {
 
     /// A number as one of the same shape and another kind.
     pub(super) fn with_kind(&mut self, value: ExprId, kind: Kind) -> ExprId {
-        let number = self.program.types.arithmetic(self.type_of(value));
-        number.map_or(value, |number| self.converted(value, number.with_kind(kind).into()))
+        let ty = self.type_of(value);
+        match self.program.types.arithmetic(ty) {
+            Some(number) if number.kind != kind || matches!(ty, Ty::Enum(_)) => {
+                let target = number.with_kind(kind);
+                self.converted_number(value, number.kind, target, target.into())
+            }
+            _ => value,
+        }
     }
 
     /// The kind that a literal has when nothing else decides: the first of the usual ones that holds it.
@@ -208,6 +232,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn concrete(&mut self, value: ExprId) -> ExprId {
         match self.type_of(value) {
             Ty::Numeric(Numeric { kind, .. }) if kind.is_literal() => {
@@ -219,7 +244,10 @@ impl Checker<'_> {
 
     /// The part of a struct that is one of its bases.
     pub(super) fn upcast(&mut self, mut value: ExprId, base: StructId) -> ExprId {
-        let Ty::Struct(derived) = self.type_of(value) else { return value };
+        let derived = match self.type_of(value) {
+            Ty::Struct(derived) if derived != base => derived,
+            _ => return value,
+        };
         let Some(path) = self.program.types.path_to_base(derived, base) else {
             let message = format!(
                 "this member belongs to {}, not to {}",

@@ -79,6 +79,7 @@ impl Checker<'_> {
         decorated
     }
 
+    #[inline(never)]
     fn annotation(&mut self, annotation: &Annotation, decorations: &mut Decorations) {
         let data = decorations.edit();
         match annotation.kind {
@@ -123,6 +124,7 @@ impl Checker<'_> {
     }
 
     /// Says whether the attribute is one of these.
+    #[inline(never)]
     pub(super) fn vulkan_decoration(&mut self, attribute: &Attribute, decorated: &mut Decorated) -> bool {
         if self.text(attribute.namespace) != "vk" || !self.options.vulkan_extensions {
             return false;

@@ -12,8 +12,11 @@ use crate::types::Ty;
 
 impl Checker<'_> {
     pub(super) fn expression(&mut self, written: ast::ExprId) -> ExprId {
-        let ast::Expr { kind, span } = self.unit[written];
-        self.nested(span, |this| this.expression_of_kind(kind, span)).unwrap_or_else(|| self.poison(span))
+        let &ast::Expr { ref kind, span } = &self.unit[written];
+        match *kind {
+            ast::ExprKind::Name(symbol) if let Some(id) = self.locals.variable(symbol) => self.variable_use(id, span),
+            _ => self.nested(span, |this| this.expression_of_kind(kind, span)).unwrap_or_else(|| self.poison(span)),
+        }
     }
 
     /// An expression whose use gives no type to a literal.
@@ -30,9 +33,10 @@ impl Checker<'_> {
         self.type_of(value)
     }
 
-    fn expression_of_kind(&mut self, kind: ast::ExprKind, span: Span) -> ExprId {
+    #[inline(never)]
+    fn expression_of_kind(&mut self, kind: &ast::ExprKind, span: Span) -> ExprId {
         use ast::ExprKind as Written;
-        match kind {
+        match *kind {
             Written::Integer(literal) => self.integer_literal(literal, span),
             Written::Float(literal) => self.float_literal(literal, span),
             Written::Char(code) => self.constant(Ty::INT, u64::from(code as u32), span),
@@ -41,8 +45,7 @@ impl Checker<'_> {
                 self.program.strings.push(String::from_utf8_lossy(&self.unit[bytes]).into_owned());
                 self.add(ExprKind::String(self.program.strings.len() as u32 - 1), Ty::String, span)
             }
-            Written::Name(symbol) if let Some(id) = self.locals.variable(symbol) => self.variable_use(id, span),
-            Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => match self.resolve_name(kind, span) {
+            Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => match self.resolve_name(*kind, span) {
                 Some(resolved) => self.named_value(resolved, span),
                 None => self.poison(span),
             },
@@ -120,6 +123,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
         let variable = &self.program.variables[id];
         let (ty, known) = (variable.ty, variable.initializer.filter(|_| variable.is_known));
@@ -141,6 +145,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn size_of(&mut self, ty: Ty, span: Span) -> ExprId {
         let contents = self.program.types.contents(ty);
         if ty == Ty::Error || !self.require_complete(ty, span) {

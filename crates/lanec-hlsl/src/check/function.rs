@@ -1,6 +1,7 @@
 //! Functions and methods: their signatures, redeclarations and bodies.
 
 use lanec_source::{Diagnostic, Span, Symbol, TokenKind};
+use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
 use super::overload::Candidate;
@@ -79,7 +80,7 @@ impl Checker<'_> {
             }
             return self.overloads[known].push(candidate);
         }
-        let functions = self.overloads.push(vec![candidate]);
+        let functions = self.overloads.push(smallvec![candidate]);
         self.declare(name, Entity::Functions(functions));
     }
 
@@ -97,9 +98,11 @@ impl Checker<'_> {
         let ast::Decl { name, attributes, .. } = self.unit[declaration];
         let result = self.type_name(written.return_type);
         let mut decorated = self.decorations(ast::List::EMPTY, written.annotations, written.modifiers);
-        let mut entry = EntryAttributes::default();
+        let mut entry: Option<Box<EntryAttributes>> = None;
         for attribute in &self.unit[attributes] {
-            if !self.entry_attribute(attribute, &mut entry) && !self.vulkan_decoration(attribute, &mut decorated) {
+            if !self.entry_attribute(attribute, entry.get_or_insert_default())
+                && !self.vulkan_decoration(attribute, &mut decorated)
+            {
                 self.other_attribute(attribute);
             }
         }
@@ -115,10 +118,12 @@ impl Checker<'_> {
             self.program.variables[this].needs_address = true;
             this
         });
-        let mut defaults = Vec::new();
-        let parameters =
-            self.unit[written.parameters].iter().filter_map(|&parameter| self.parameter(parameter, &mut defaults));
-        let parameters = this.into_iter().chain(parameters).collect();
+        let (mut parameters, mut defaults) = (SmallVec::from_slice(this.as_slice()), Vec::new());
+        for &parameter in &self.unit[written.parameters] {
+            if let Some(id) = self.parameter(parameter, &mut defaults) {
+                parameters.push(id);
+            }
+        }
 
         let body = written.body.map_or(BodyState::Missing, BodyState::Unchecked);
         let requested_at = self.instantiations.last().copied();
@@ -142,7 +147,7 @@ impl Checker<'_> {
             body: None,
             effects: Vec::new(),
             returns_early: false,
-            attributes: (!attributes.is_empty()).then(|| Box::new(entry)),
+            attributes: entry,
             span: name.span,
         })
     }
@@ -229,7 +234,7 @@ impl Checker<'_> {
     /// The definition may name its parameters differently, and outside its struct it does not say that it is static.
     fn take_definition(&mut self, earlier: FunctionId, new: FunctionId) {
         let (first, second) = (&self.program.functions[earlier], &self.program.functions[new]);
-        let parameters = second.parameters[usize::from(second.is_method && !first.is_method)..].to_vec();
+        let parameters = second.parameters[usize::from(second.is_method && !first.is_method)..].into();
         let (is_method, decorations, attributes, span) =
             (second.is_method, second.result_decorations.clone(), second.attributes.clone(), second.span);
         let function = &mut self.program.functions[earlier];
@@ -265,6 +270,7 @@ impl Checker<'_> {
         self.signatures[id].body = BodyState::Checked;
     }
 
+    #[inline(never)]
     fn function_body(&mut self, id: FunctionId, body: ast::StmtId) {
         let Function { result, span, .. } = self.program.functions[id];
         (self.body.function, self.body.declares_locals) = (Some(id), true);

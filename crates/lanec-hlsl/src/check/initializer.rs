@@ -36,6 +36,7 @@ impl Checker<'_> {
     }
 
     /// `T(arguments)`
+    #[inline(never)]
     pub(super) fn construct(&mut self, ty: Ty, written: ast::List<ast::ExprId>, span: Span) -> ExprId {
         let operands = self.arguments(None, written);
         match (ty, &operands[..]) {
@@ -51,7 +52,20 @@ impl Checker<'_> {
         }
     }
 
+    /// How many scalars some operands have together, if all are plain numbers.
+    fn scalars_in(&self, operands: &[ExprId]) -> Option<u32> {
+        operands.iter().map(|&operand| Some(self.type_of(operand).numeric()?.shape.count())).sum()
+    }
+
     fn flattened(&mut self, mut operands: Arguments, mut ty: Ty, span: Span) -> ExprId {
+        if let Ty::Numeric(target) = ty
+            && operands.len() > 1
+            && self.scalars_in(&operands) == Some(target.shape.count())
+        {
+            operands.iter_mut().for_each(|operand| *operand = self.with_kind(*operand, target.kind));
+            let list = self.list(&operands);
+            return self.add(ExprKind::Flatten(list), ty, span);
+        }
         if ty == Ty::Error || self.any_poisoned(&operands) {
             return self.poison(span);
         }

@@ -13,8 +13,10 @@ const MAX_INSTANCES: u32 = 50_000;
 
 impl Checker<'_> {
     /// `None` after an error.
+    #[inline]
     pub(super) fn template_arguments(&mut self, written: Option<List<TemplateArgument>>) -> Option<Vec<Argument>> {
-        self.unit[written.unwrap_or_default()].iter().map(|&argument| self.template_argument(argument)).collect()
+        let Some(written) = written else { return Some(Vec::new()) };
+        self.unit[written].iter().map(|&argument| self.template_argument(argument)).collect()
     }
 
     fn template_argument(&mut self, argument: TemplateArgument) -> Option<Argument> {

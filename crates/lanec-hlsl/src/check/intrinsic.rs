@@ -36,6 +36,7 @@ type Types = SmallVec<[Ty; 8]>;
 
 impl Checker<'_> {
     /// `arguments` start with the object.
+    #[inline(never)]
     pub(super) fn method_call(
         &mut self,
         PathSegment { name, arguments: written }: PathSegment,

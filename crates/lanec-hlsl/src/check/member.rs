@@ -10,10 +10,17 @@ use crate::tree::{ExprId, ExprKind, Picks};
 use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, StructId, Ty};
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn member(&mut self, base: ExprId, name: Name, span: Span) -> ExprId {
         let base = self.unwrapped(base);
         match self.type_of(base) {
             Ty::Error => base,
+            Ty::Struct(id)
+                if let Some(Entity::Field(owner, index)) =
+                    self.scopes.declared_in(self.records[id].scope, name.symbol) =>
+            {
+                self.field_of(base, owner, index, span)
+            }
             Ty::Struct(id) => {
                 match self
                     .resolve_segment(Some(self.records[id].scope), &PathSegment { name, arguments: None }, |_| true)
@@ -49,6 +56,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn qualified_member(&mut self, base: ExprId, path: Path, span: Span) -> ExprId {
         let base = self.unwrapped(base);
         match self.type_of(base) {
@@ -95,6 +103,7 @@ impl Checker<'_> {
         self.add(ExprKind::Swizzle(base, picks), Numeric { kind, shape }.into(), span)
     }
 
+    #[inline(never)]
     pub(super) fn subscript(&mut self, written_base: ast::ExprId, written_index: ast::ExprId, span: Span) -> ExprId {
         // `texture.mips[level][position]` and `texture.sample[index][position]`.
         if let ast::ExprKind::Index { base, index: detail } = self.unit[written_base].kind
@@ -149,7 +158,7 @@ impl Checker<'_> {
             _ => return self.invalid(span, format!("{} cannot be indexed", self.quote(ty))),
         };
         let index = self.implicit(index, index_type);
-        self.add(ExprKind::Element { object: base, index, detail }, element, span)
+        self.add(ExprKind::Element { object: base, index, detail: detail.into() }, element, span)
     }
 
     /// A `count` of 0 means an unknown one.

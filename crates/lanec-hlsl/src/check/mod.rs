@@ -33,7 +33,7 @@ use lanec_source::{Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
 use rustc_hash::FxHashMap;
 
 use self::function::Signature;
-use self::overload::Candidate;
+use self::overload::Candidates;
 use self::record::Record;
 use self::scope::{Locals, OverloadsId, ScopeId, Scopes};
 use self::statement::Body;
@@ -50,13 +50,13 @@ const MAX_DEPTH: u32 = 4096;
 pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Options) -> Program {
     let mut checker = Checker {
         this_name: context.names.intern("this"),
+        locals: Locals::new(&context.names),
         unit,
         context,
         options,
         program: Program::default(),
         scopes: Scopes::default(),
         scope: ScopeId::GLOBAL,
-        locals: Locals::default(),
         body: Body::default(),
         overloads: PrimaryMap::new(),
         signatures: PrimaryMap::new(),
@@ -76,7 +76,12 @@ pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Opt
         trial: None,
         depth: 0,
     };
+    // Typical shares, so that the largest arenas seldom move.
     checker.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
+    checker.program.variables.reserve(unit.decls.len() * 3 / 4);
+    checker.program.functions.reserve(unit.decls.len() / 4);
+    checker.signatures.reserve(unit.decls.len() / 4);
+    checker.scopes.names.reserve(unit.decls.len() / 2);
     checker.declarations(unit.items, &mut Vec::new());
     checker.check_awaited_definitions();
     checker.program
@@ -95,7 +100,7 @@ struct Checker<'a> {
     locals: Locals,
     body: Body,
 
-    overloads: PrimaryMap<OverloadsId, Vec<Candidate>>,
+    overloads: PrimaryMap<OverloadsId, Candidates>,
     signatures: PrimaryMap<FunctionId, Signature>,
     records: PrimaryMap<StructId, Record>,
     enum_scopes: PrimaryMap<EnumId, ScopeId>,
@@ -124,6 +129,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    #[cold]
     fn report(&mut self, mut diagnostic: Diagnostic) {
         if let Some(has_failed) = self.trial.as_mut().filter(|_| diagnostic.kind != DiagnosticKind::Limit) {
             *has_failed |= diagnostic.severity == Severity::Error;
@@ -135,17 +141,20 @@ impl Checker<'_> {
         self.context.diagnostics.push(diagnostic);
     }
 
+    #[cold]
     fn error(&mut self, span: Span, message: impl Into<String>) {
         self.report(Diagnostic::error(span, message));
     }
 
     /// Reports an error, and gives an expression to go on with.
+    #[cold]
     fn invalid(&mut self, span: Span, message: impl Into<String>) -> ExprId {
         self.error(span, message);
         self.poison(span)
     }
 
     /// An expression for which an error has been reported.
+    #[cold]
     fn poison(&mut self, span: Span) -> ExprId {
         self.add(ExprKind::Error, Ty::Error, span)
     }
@@ -158,12 +167,10 @@ impl Checker<'_> {
     }
 
     /// Runs `inner` one level deeper, unless that is too deep.
+    #[inline]
     fn nested<T>(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_DEPTH {
-            self.report(Diagnostic::limit(
-                span,
-                format!("with the code that it uses, this is nested more than {MAX_DEPTH} deep"),
-            ));
+            self.report_depth(span);
             return None;
         }
         self.depth += 1;
@@ -172,6 +179,13 @@ impl Checker<'_> {
         Some(result)
     }
 
+    #[cold]
+    fn report_depth(&mut self, span: Span) {
+        let message = format!("with the code that it uses, this is nested more than {MAX_DEPTH} deep");
+        self.report(Diagnostic::limit(span, message));
+    }
+
+    #[inline]
     fn add(&mut self, kind: ExprKind, ty: Ty, span: Span) -> ExprId {
         self.program.expressions.push(Expr { kind, ty, span })
     }
@@ -180,10 +194,12 @@ impl Checker<'_> {
         ExprList::from_slice(expressions, &mut self.program.lists)
     }
 
+    #[inline]
     fn type_of(&self, expression: ExprId) -> Ty {
         self.program.type_of(expression)
     }
 
+    #[inline]
     fn span_of(&self, expression: ExprId) -> Span {
         self.program.expressions[expression].span
     }
@@ -193,6 +209,7 @@ impl Checker<'_> {
     }
 
     /// A type as a diagnostic quotes it.
+    #[cold]
     fn quote(&self, ty: Ty) -> String {
         format!("`{}`", self.program.types.name(ty, &self.context.names))
     }

@@ -39,21 +39,30 @@ fn promoted(kind: Kind) -> Kind {
 
 impl Checker<'_> {
     /// An operand as a number. `None` after an error.
-    fn number_operand(&mut self, value: ExprId, spelling: &str) -> Option<Numeric> {
-        let ty = self.type_of(value);
-        let number = self.program.types.arithmetic(ty);
-        if number.is_none() && ty != Ty::Error {
-            self.error(self.span_of(value), format!("`{spelling}` cannot be applied to {}", self.quote(ty)));
+    #[inline]
+    fn number_operand(&mut self, value: ExprId, operator: TokenKind) -> Option<Numeric> {
+        let number = self.program.types.arithmetic(self.type_of(value));
+        if number.is_none() {
+            self.refuse_operand(value, operator);
         }
         number
     }
 
+    #[cold]
+    fn refuse_operand(&mut self, value: ExprId, operator: TokenKind) {
+        let (ty, spelling) = (self.type_of(value), operator.punctuation().unwrap_or_default());
+        if ty != Ty::Error {
+            self.error(self.span_of(value), format!("`{spelling}` cannot be applied to {}", self.quote(ty)));
+        }
+    }
+
     /// Converts an operand that has been found to fit, and warns if that drops lanes.
+    #[inline]
     fn as_operand(&mut self, value: ExprId, number: Numeric) -> ExprId {
-        if matches!(self.type_of(value), Ty::Enum(_)) {
-            self.converted(value, number.into())
-        } else {
-            self.implicit(value, number.into())
+        match self.type_of(value) {
+            Ty::Numeric(own) if own == number => value,
+            Ty::Enum(_) => self.converted(value, number.into()),
+            _ => self.implicit(value, number.into()),
         }
     }
 
@@ -70,8 +79,7 @@ impl Checker<'_> {
 
     /// The type in which a binary operation is done. `None` after an error.
     fn operation_type(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Option<Numeric> {
-        let (first, second) =
-            self.number_operand(left, op.spelling()).zip(self.number_operand(right, op.spelling()))?;
+        let (first, second) = self.number_operand(left, op.token()).zip(self.number_operand(right, op.token()))?;
         let shape = self.common_shape(first, second, span)?;
         if op.is_bitwise() && (first.kind.is_float() || second.kind.is_float()) {
             self.error(span, format!("`{}` takes integers", op.spelling()));
@@ -114,13 +122,14 @@ impl Checker<'_> {
         self.add(ExprKind::Binary(operator, left, right), result, span)
     }
 
+    #[inline(never)]
     pub(super) fn unary(&mut self, op: UnaryOp, operand: ast::ExprId, span: Span) -> ExprId {
         let operand = self.expression(operand);
         if let Some(call) = self.overloaded_operator(op.token(), &[operand], span) {
             return call;
         }
         let operand = if self.scalar_of(operand).is_some() { operand } else { self.concrete(operand) };
-        let Some(number) = self.number_operand(operand, op.spelling()) else { return self.poison(span) };
+        let Some(number) = self.number_operand(operand, op.token()) else { return self.poison(span) };
         let number = number.with_kind(if op == UnaryOp::Not { Kind::Bool } else { promoted(number.kind) });
         let operand = self.as_operand(operand, number);
         let op = match op {
@@ -137,18 +146,24 @@ impl Checker<'_> {
         folded.unwrap_or_else(|| self.add(ExprKind::Unary(op, operand), number.into(), span))
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, op: StepOp, is_postfix: bool, operand: ast::ExprId, span: Span) -> ExprId {
         let target = self.expression(operand);
-        let (op, spelling) = if op == StepOp::Increment { (BinaryOp::Add, "++") } else { (BinaryOp::Subtract, "--") };
-        let Some(number) = self.number_operand(target, spelling) else { return self.poison(span) };
+        let (op, token) = match op {
+            StepOp::Increment => (BinaryOp::Add, TokenKind::PlusPlus),
+            StepOp::Decrement => (BinaryOp::Subtract, TokenKind::MinusMinus),
+        };
+        let Some(number) = self.number_operand(target, token) else { return self.poison(span) };
         if number.kind == Kind::Bool {
-            return self.invalid(span, format!("`{spelling}` cannot be applied to a `bool`"));
+            self.refuse_operand(target, token);
+            return self.poison(span);
         }
         let one = if number.kind.is_float() { Scalar::from_float(number.kind.ir(), 1.0).bits } else { 1 };
         let one = self.constant(Ty::scalar(number.kind), one, span);
         self.update(op, target, one, is_postfix, span)
     }
 
+    #[inline(never)]
     pub(super) fn assignment(
         &mut self,
         op: Option<BinaryOp>,
@@ -192,16 +207,17 @@ impl Checker<'_> {
         short_circuits
     }
 
+    #[inline(never)]
     pub(super) fn logical(&mut self, op: LogicalOp, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
         let (left, right) = (self.expression(left), self.expression(right));
-        let (token, spelling, name, op) = match op {
-            LogicalOp::And => (TokenKind::AmpersandAmpersand, "&&", "and", Op::And),
-            LogicalOp::Or => (TokenKind::PipePipe, "||", "or", Op::Or),
+        let (token, name, op) = match op {
+            LogicalOp::And => (TokenKind::AmpersandAmpersand, "and", Op::And),
+            LogicalOp::Or => (TokenKind::PipePipe, "or", Op::Or),
         };
         if let Some(call) = self.overloaded_operator(token, &[left, right], span) {
             return call;
         }
-        let operands = self.number_operand(left, spelling).zip(self.number_operand(right, spelling));
+        let operands = self.number_operand(left, token).zip(self.number_operand(right, token));
         let Some(shape) = operands.and_then(|(left, right)| self.common_shape(left, right, span)) else {
             return self.poison(span);
         };
@@ -222,6 +238,7 @@ impl Checker<'_> {
         constant.unwrap_or_else(|| self.add(ExprKind::Conditional(condition, yes, no), self.type_of(yes), span))
     }
 
+    #[inline(never)]
     pub(super) fn conditional(
         &mut self,
         condition: ast::ExprId,
@@ -230,7 +247,8 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let [condition, yes, no] = [condition, yes, no].map(|operand| self.expression(operand));
-        let Some(test) = self.number_operand(condition, "?").filter(|_| !self.any_poisoned(&[yes, no])) else {
+        let Some(test) = self.number_operand(condition, TokenKind::Question).filter(|_| !self.any_poisoned(&[yes, no]))
+        else {
             return self.poison(span);
         };
         let short_circuits = self.short_circuits(test.shape, "select", span);

@@ -5,6 +5,7 @@ use std::cmp::{Ordering, Reverse};
 
 use lanec_ir::NumberKind;
 use lanec_source::{Diagnostic, Span};
+use smallvec::SmallVec;
 
 use super::Checker;
 use super::template::{Argument, TemplateId};
@@ -18,6 +19,8 @@ pub(super) enum Candidate {
     Template(TemplateId),
     Intrinsic(&'static Intrinsic),
 }
+
+pub(super) type Candidates = SmallVec<[Candidate; 2]>;
 
 /// From the cheapest to the dearest.
 #[derive(Clone, Copy)]
@@ -104,8 +107,10 @@ impl Checker<'_> {
 
     pub(super) fn conversion_cost(&self, from: Ty, to: Ty) -> Option<Cost> {
         let cost = Cost::default();
+        if from == to {
+            return Some(cost);
+        }
         self.converts_implicitly(from, to).then(|| match (from, to, self.program.types.arithmetic(from)) {
-            _ if from == to => cost,
             (Ty::Enum(_), Ty::Numeric(to), Some(from)) => number_cost(from, to).plus(Step::Regrouping),
             (_, Ty::Numeric(to), Some(from)) => number_cost(from, to),
             (_, Ty::Enum(_), _) => cost.plus(Step::Truncation),
@@ -175,6 +180,7 @@ impl Checker<'_> {
         }
     }
 
+    #[cold]
     pub(super) fn report_refusal(
         &mut self,
         refusal: Refusal,

@@ -1,7 +1,7 @@
 //! What names mean: local variables on a stack, and everything else in a tree of scopes.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use lanec_source::{Diagnostic, Span, Symbol};
+use lanec_source::{Diagnostic, Interner, Span, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -91,7 +91,6 @@ impl Scopes {
 }
 
 /// The local names of all function bodies being checked.
-#[derive(Default)]
 pub(super) struct Locals {
     stack: Vec<Local>,
     /// One more than the index of the innermost local of each name, or 0.
@@ -109,6 +108,12 @@ struct Local {
 }
 
 impl Locals {
+    pub(super) fn new(names: &Interner) -> Self {
+        let mut innermost = SecondaryMap::new();
+        innermost.resize(names.len());
+        Locals { stack: Vec::new(), innermost, floor: 0, block_start: 0 }
+    }
+
     /// Most names are of local variables, and need no wider search.
     pub(super) fn variable(&self, name: Symbol) -> Option<VariableId> {
         if let Entity::Variable(id) = self.find(name, self.floor)?.entity { Some(id) } else { None }
@@ -125,9 +130,10 @@ impl Checker<'_> {
         let (height, scope) = (self.locals.stack.len(), self.scope);
         let outer_start = std::mem::replace(&mut self.locals.block_start, height);
         let result = inner(self);
-        for local in self.locals.stack.drain(height..).rev() {
+        for local in self.locals.stack[height..].iter().rev() {
             self.locals.innermost[local.name.symbol] = local.shadowed;
         }
+        self.locals.stack.truncate(height);
         (self.locals.block_start, self.scope) = (outer_start, scope);
         result
     }
@@ -200,17 +206,30 @@ impl Checker<'_> {
     }
 
     /// What a name means in a scope or those that it imports. The overloads of all namespaces among them are joined.
+    #[inline]
     pub(super) fn lookup_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        if self.scopes.tree[scope].imports.is_empty() {
-            return self.scopes.declared_in(scope, name).or_else(|| self.builtin(scope, name));
+        match self.scopes.tree[scope].imports.is_empty() {
+            true => self.lookup_only_in(scope, name),
+            false => self.lookup_with_imports(scope, name),
         }
+    }
+
+    #[inline]
+    fn lookup_only_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        match self.scopes.declared_in(scope, name) {
+            None if matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN) => self.builtin(scope, name),
+            found => found,
+        }
+    }
+
+    fn lookup_with_imports(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         let mut found = None;
         for each in self.scopes.with_imports(scope) {
-            match (found, self.scopes.declared_in(each, name).or_else(|| self.builtin(each, name))) {
+            match (found, self.lookup_only_in(each, name)) {
                 (None, entity) => found = entity,
                 (Some(Entity::Functions(first)), Some(Entity::Functions(more))) if !self.are_methods(first) => {
                     let joined = [&self.overloads[first][..], &self.overloads[more]].concat();
-                    found = Some(Entity::Functions(self.overloads.push(joined)));
+                    found = Some(Entity::Functions(self.overloads.push(joined.into())));
                 }
                 _ => {}
             }
@@ -219,6 +238,7 @@ impl Checker<'_> {
     }
 
     /// Reports a name that means nothing here, or within `scope`.
+    #[cold]
     pub(super) fn report_unknown(&mut self, name: Name, scope: Option<ScopeId>) {
         // The search for a likely name is slow, and nobody would read its result.
         if self.trial.is_some() || self.context.diagnostics.is_full() {

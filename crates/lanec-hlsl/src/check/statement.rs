@@ -51,7 +51,7 @@ impl Checker<'_> {
 
     fn statement(&mut self, id: StmtId, out: &mut Vec<Statement>) {
         let ast::Stmt { kind, attributes, span } = self.unit[id];
-        let hint = self.hint(attributes);
+        let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes) };
         match kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expression) => out.push(Statement::Expression(self.concrete_expression(expression))),

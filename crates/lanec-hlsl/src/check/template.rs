@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::function::BodyState;
-use super::overload::Candidate;
+use super::overload::{Candidate, Candidates};
 use super::scope::{Entity, ScopeId};
 use super::type_name::Qualified;
 use crate::ast::{self, DeclId, DeclKind, List, Name, TemplateParameter};
@@ -215,7 +215,7 @@ impl Checker<'_> {
         let types: Vec<Ty> = self.written_parameters(new).iter().map(|&id| self.program.variables[id].ty).collect();
         let candidates = match self.scopes.declared_in(scope, name.symbol) {
             Some(Entity::Functions(functions)) => self.overloads[functions].clone(),
-            _ => Vec::new(),
+            _ => Candidates::new(),
         };
         for candidate in candidates {
             let general = match candidate {

@@ -51,6 +51,10 @@ impl Checker<'_> {
             TypeKind::Auto => self.bad_type(span, "`auto` needs a variable with an initialiser"),
         };
         qualified.is_const |= modifiers.intersects(Modifiers::CONST | Modifiers::CONSTEXPR);
+        let formats = Modifiers::UNORM | Modifiers::SNORM | Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR;
+        if !modifiers.intersects(formats) && pack_matrix.is_none() {
+            return qualified;
+        }
         if modifiers.intersects(Modifiers::UNORM | Modifiers::SNORM) {
             let is_signed = modifiers.contains(Modifiers::SNORM);
             qualified.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
@@ -72,6 +76,7 @@ impl Checker<'_> {
         qualified
     }
 
+    #[cold]
     pub(super) fn bad_type(&mut self, span: Span, message: impl Into<String>) -> Qualified {
         self.error(span, message);
         Ty::Error.into()
@@ -110,6 +115,7 @@ impl Checker<'_> {
         Numeric { kind, shape }.into()
     }
 
+    #[inline(never)]
     fn array_type(&mut self, element: TypeId, length: Option<ast::ExprId>, span: Span) -> Qualified {
         let element = self.type_name(element);
         let length = match length.map(|length| (self.integer_constant(length), self.unit[length].span)) {
@@ -126,6 +132,7 @@ impl Checker<'_> {
     }
 
     /// Whether its size is known.
+    #[inline]
     pub(super) fn is_complete(&self, ty: Ty) -> bool {
         match ty {
             Ty::Void => false,
@@ -135,12 +142,18 @@ impl Checker<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn require_complete(&mut self, ty: Ty, span: Span) -> bool {
         let is_complete = self.is_complete(ty);
         if !is_complete {
-            self.error(span, format!("{} has no known size here", self.quote(ty)));
+            self.report_incomplete(ty, span);
         }
         is_complete
+    }
+
+    #[cold]
+    fn report_incomplete(&mut self, ty: Ty, span: Span) {
+        self.error(span, format!("{} has no known size here", self.quote(ty)));
     }
 
     /// Whether a struct or array can hold the type.

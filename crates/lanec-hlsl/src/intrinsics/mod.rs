@@ -16,6 +16,7 @@ mod waves;
 use lanec_ir::{Access, BufferKind, Builder, Builtin, Dimension, Op, Operation, Value, Values};
 use smallvec::SmallVec;
 
+use self::signature::Signature;
 pub(crate) use self::signature::{Element, Form, Parameter, Passing, Role, Size};
 pub(crate) use self::table::{FUNCTIONS, METHODS, UNSUPPORTED};
 use crate::lower::{Lowerer, Operand, Place};
@@ -23,8 +24,7 @@ use crate::types::{Kind, Numeric, Object, ObjectKind, Ty};
 
 pub(crate) struct Intrinsic {
     pub(crate) name: &'static str,
-    /// See [`signature`].
-    signature: &'static str,
+    signature: Signature,
     /// What `T` may be.
     pub(crate) kinds: Kinds,
     expansion: Expansion,

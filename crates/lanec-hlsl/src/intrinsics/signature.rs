@@ -1,4 +1,4 @@
-//! The small language of the table's signatures, read only for the rows that a shader calls.
+//! The small language of the table's signatures, which is read when lanec itself is compiled.
 //!
 //! A signature is `result(parameter, ...)`. A parameter may start with `out` or `ref`, and end with `?` if the call
 //! may stop before it. A number is an element and a size:
@@ -11,14 +11,23 @@
 //! | | | `N` | likewise, but no matrix |
 //! | | | `~` | the argument's own shape |
 //!
-//! The other words stand in [`Intrinsic::parameter`]. Those for textures take their lanes from the texture, and drop
+//! The other words stand in [`Parameter::read`] and [`Form::read`]. Those for textures take their lanes from the texture, and drop
 //! out where it has no use for them.
 
+use std::borrow::Cow;
+
 use lanec_ir::{Access, Dimension};
-use smallvec::SmallVec;
 
 use super::Intrinsic;
-use crate::types::{Kind, Object, Shape};
+use crate::types::{Kind, Object, Shape, TextureKind};
+
+const MAX_PARAMETERS: usize = 8;
+
+pub(super) struct Signature {
+    result: Form,
+    parameters: [Parameter; MAX_PARAMETERS],
+    count: u8,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Parameter {
@@ -26,6 +35,21 @@ pub(crate) struct Parameter {
     pub(crate) passing: Passing,
     pub(crate) is_optional: bool,
     pub(crate) role: Role,
+    fit: Fit,
+}
+
+/// How a texture decides a parameter's lanes, and how many times it is there.
+#[derive(Clone, Copy)]
+enum Fit {
+    AsWritten,
+    Sampler,
+    Coordinate,
+    Axes,
+    Texel,
+    Gradients,
+    Offset,
+    Offsets,
+    Extents,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,115 +117,143 @@ pub(crate) enum Role {
     Extent,
 }
 
-const ELEMENTS: [(&str, Element); 14] = [
-    ("T", Element::Generic),
-    ("E", Element::OfObject),
-    ("float", Element::Fixed(Kind::Float)),
-    ("uint", Element::Fixed(Kind::Uint)),
-    ("int", Element::Fixed(Kind::Int)),
-    ("bool", Element::Fixed(Kind::Bool)),
-    ("half", Element::Fixed(Kind::Float16)),
-    ("double", Element::Fixed(Kind::Double)),
-    ("short", Element::Fixed(Kind::Int16)),
-    ("ushort", Element::Fixed(Kind::Uint16)),
-    ("long", Element::Fixed(Kind::Int64)),
-    ("ulong", Element::Fixed(Kind::Uint64)),
-    ("sbytes", Element::Fixed(Kind::Int8x4)),
-    ("ubytes", Element::Fixed(Kind::Uint8x4)),
-];
-
 impl Intrinsic {
-    fn split(&self) -> (&'static str, &'static str) {
-        self.signature.trim_end_matches(')').split_once('(').expect("a signature has parentheses")
-    }
-
     pub(crate) fn result(&self) -> Form {
-        Self::parameter(self.split().0, None).0.form
+        self.signature.result
     }
 
     /// For a method, the object comes first.
-    pub(crate) fn parameters(&self, object: Option<Object>) -> SmallVec<[Parameter; 8]> {
-        let this = object.map(|_| "any");
-        let words =
-            this.into_iter().chain(self.split().1.split(',').map(str::trim_ascii).filter(|word| !word.is_empty()));
-        words
-            .map(|word| Self::parameter(word, object))
-            .flat_map(|(each, count)| std::iter::repeat_n(each, count))
-            .collect()
-    }
-
-    /// A parameter, and how many times the object has it.
-    fn parameter(word: &str, object: Option<Object>) -> (Parameter, usize) {
-        let (word, is_optional) = word.strip_suffix('?').map_or((word, false), |word| (word, true));
-        let (word, mut passing) = match word.split_once(' ') {
-            Some(("out", word)) => (word, Passing::Out),
-            Some((_, word)) => (word, Passing::Reference),
-            None => (word, Passing::In),
-        };
-        let texture = object.and_then(Object::texture);
-        let (axes, lanes) = texture.map_or((0, 0), |texture| (texture.axes(), texture.coordinate_lanes()));
-        let has_levels = texture.is_some_and(|texture| texture.has_levels());
-        let is_cube = texture.is_some_and(|texture| texture.dimension == Dimension::Cube);
-        let takes_offset = texture
-            .is_some_and(|texture| texture.access == Access::Read && texture.dimension != Dimension::Buffer)
-            && !is_cube;
-        let takes_sampler = usize::from(texture.is_some_and(|texture| !texture.has_sampler));
-        let number = |kind, lanes| Form::Number(Element::Fixed(kind), Size::Fixed(Shape::of_lanes(lanes)));
-        let (form, role, count) = match word {
-            "sampler" => (Form::Sampler(Some(false)), Role::Sampler, takes_sampler),
-            "comparer" => (Form::Sampler(Some(true)), Role::Sampler, takes_sampler),
-            "either" => (Form::Sampler(None), Role::Sampler, takes_sampler),
-            "at" => (number(Kind::Float, lanes), Role::Coordinate, 1),
-            "axes" => (number(Kind::Float, axes), Role::Coordinate, 1),
-            "texel" => (number(Kind::Int, lanes + u32::from(has_levels)), Role::Coordinate, 1),
-            "compare" => (number(Kind::Float, 1), Role::Compare, 1),
-            "bias" => (number(Kind::Float, 1), Role::Bias, 1),
-            "level" => (number(Kind::Float, 1), Role::Level, 1),
-            "mip" => (number(Kind::Uint, 1), Role::Level, 1),
-            "gradients" => (number(Kind::Float, axes), Role::Gradient, 2),
-            "offset" => (number(Kind::Int, axes), Role::Offset, usize::from(takes_offset)),
-            "offsets" => (number(Kind::Int, axes), Role::Offset, 4),
-            "clamp" => (number(Kind::Float, 1), Role::Clamp, 1),
-            "sample" => (number(Kind::Int, 1), Role::Sample, 1),
-            "status" => (number(Kind::Uint, 1), Role::Status, 1),
-            "extents" => (number(Kind::Uint, 1), Role::Extent, (lanes - u32::from(is_cube)) as usize),
-            _ => (plain_form(word), Role::None, 1),
-        };
-        if matches!(role, Role::Status | Role::Extent) {
-            passing = Passing::Out;
-        }
-        (Parameter { form, passing, is_optional, role }, count)
+    pub(crate) fn parameters(&self, object: Option<Object>) -> Cow<'_, [Parameter]> {
+        let written = &self.signature.parameters[..self.signature.count.into()];
+        let Some(texture) = object.and_then(Object::texture) else { return written.into() };
+        let mut fitted = Vec::with_capacity(2 * MAX_PARAMETERS);
+        written.iter().for_each(|parameter| fitted.extend(parameter.fitted_to(texture)));
+        fitted.into()
     }
 }
 
-fn plain_form(word: &str) -> Form {
-    let (stem, size) =
-        word.split_at(word.find(|c: char| c.is_ascii_digit() || "*N~".contains(c)).unwrap_or(word.len()));
-    if let Some(&(_, element)) = ELEMENTS.iter().find(|element| element.0 == stem) {
-        let size = match *size.as_bytes() {
-            [] => Size::Fixed(Shape::Scalar),
-            [b'*'] => Size::Common { matrices: true },
-            [b'N'] => Size::Common { matrices: false },
-            [b'~'] => Size::Own,
-            [rows, _, columns] => Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')),
-            [lanes, ..] => Size::Fixed(Shape::Vector(lanes - b'0')),
-        };
-        return Form::Number(element, size);
+impl Signature {
+    pub(super) const fn read(text: &str, is_method: bool) -> Signature {
+        let (result, rest) = split(text.as_bytes(), b'(');
+        let mut rest = split(rest, b')').0;
+        let (mut parameters, mut count) = ([Parameter::read(b"any"); MAX_PARAMETERS], is_method as u8);
+        while !rest.is_empty() {
+            let word;
+            (word, rest) = split(rest, b',');
+            parameters[count as usize] = Parameter::read(word.trim_ascii());
+            count += 1;
+        }
+        Signature { result: Form::read(result), parameters, count }
     }
-    match word {
-        "void" => Form::Void,
-        "element" => Form::Element,
-        "chosen" => Form::Chosen,
-        "any" => Form::Any,
-        "..." => Form::Rest,
-        "struct" => Form::Struct,
-        "string" => Form::String,
-        "scene" => Form::AccelerationStructure,
-        "ray" => Form::Ray,
-        "product" => Form::Product,
-        "transposed" => Form::Transposed,
-        "repointed" => Form::Repointed,
-        _ => unreachable!("`{word}` is not a word of signatures"),
+}
+
+/// What comes before and after the first `separator`, which need not be there.
+const fn split(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
+    let mut rest = text;
+    while let [first, after @ ..] = rest {
+        if *first == separator {
+            return (text.split_at(text.len() - rest.len()).0, after);
+        }
+        rest = after;
+    }
+    (text, rest)
+}
+
+impl Parameter {
+    const fn read(text: &[u8]) -> Parameter {
+        let (word, is_optional) = if let [word @ .., b'?'] = text { (word, true) } else { (text, false) };
+        let (word, passing) = match split(word, b' ') {
+            (b"out", word) => (word, Passing::Out),
+            (b"ref", word) => (word, Passing::Reference),
+            (b"status" | b"extents", _) => (word, Passing::Out),
+            _ => (word, Passing::In),
+        };
+        let [float, int, uint] = [Form::read(b"float"), Form::read(b"int"), Form::read(b"uint")];
+        let (form, role, fit) = match word {
+            b"sampler" => (Form::Sampler(Some(false)), Role::Sampler, Fit::Sampler),
+            b"comparer" => (Form::Sampler(Some(true)), Role::Sampler, Fit::Sampler),
+            b"either" => (Form::Sampler(None), Role::Sampler, Fit::Sampler),
+            b"at" => (float, Role::Coordinate, Fit::Coordinate),
+            b"axes" => (float, Role::Coordinate, Fit::Axes),
+            b"texel" => (int, Role::Coordinate, Fit::Texel),
+            b"compare" => (float, Role::Compare, Fit::AsWritten),
+            b"bias" => (float, Role::Bias, Fit::AsWritten),
+            b"level" => (float, Role::Level, Fit::AsWritten),
+            b"mip" => (uint, Role::Level, Fit::AsWritten),
+            b"gradients" => (float, Role::Gradient, Fit::Gradients),
+            b"offset" => (int, Role::Offset, Fit::Offset),
+            b"offsets" => (int, Role::Offset, Fit::Offsets),
+            b"clamp" => (float, Role::Clamp, Fit::AsWritten),
+            b"sample" => (int, Role::Sample, Fit::AsWritten),
+            b"status" => (uint, Role::Status, Fit::AsWritten),
+            b"extents" => (uint, Role::Extent, Fit::Extents),
+            _ => (Form::read(word), Role::None, Fit::AsWritten),
+        };
+        Parameter { form, passing, is_optional, role, fit }
+    }
+
+    fn fitted_to(mut self, texture: TextureKind) -> impl Iterator<Item = Parameter> {
+        let is_cube = texture.dimension == Dimension::Cube;
+        let takes_offset = texture.access == Access::Read && texture.dimension != Dimension::Buffer && !is_cube;
+        let (lanes, count) = match self.fit {
+            Fit::AsWritten => (None, 1),
+            Fit::Sampler => (None, u32::from(!texture.has_sampler)),
+            Fit::Coordinate => (Some(texture.coordinate_lanes()), 1),
+            Fit::Axes => (Some(texture.axes()), 1),
+            Fit::Texel => (Some(texture.coordinate_lanes() + u32::from(texture.has_levels())), 1),
+            Fit::Gradients => (Some(texture.axes()), 2),
+            Fit::Offset => (Some(texture.axes()), u32::from(takes_offset)),
+            Fit::Offsets => (Some(texture.axes()), 4),
+            Fit::Extents => (None, texture.coordinate_lanes() - u32::from(is_cube)),
+        };
+        if let (Form::Number(_, size), Some(lanes)) = (&mut self.form, lanes) {
+            *size = Size::Fixed(Shape::of_lanes(lanes));
+        }
+        std::iter::repeat_n(self, count as usize)
+    }
+}
+
+impl Form {
+    const fn read(word: &[u8]) -> Form {
+        let (stem, size) = match *word {
+            [ref stem @ .., b'*'] => (stem, Size::Common { matrices: true }),
+            [ref stem @ .., b'N'] => (stem, Size::Common { matrices: false }),
+            [ref stem @ .., b'~'] => (stem, Size::Own),
+            [ref stem @ .., rows @ b'1'..=b'4', b'x', columns] => {
+                (stem, Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')))
+            }
+            [ref stem @ .., lanes @ b'1'..=b'4'] => (stem, Size::Fixed(Shape::Vector(lanes - b'0'))),
+            _ => (word, Size::Fixed(Shape::Scalar)),
+        };
+        match stem {
+            b"T" => Form::Number(Element::Generic, size),
+            b"E" => Form::Number(Element::OfObject, size),
+            b"float" => Form::Number(Element::Fixed(Kind::Float), size),
+            b"uint" => Form::Number(Element::Fixed(Kind::Uint), size),
+            b"int" => Form::Number(Element::Fixed(Kind::Int), size),
+            b"bool" => Form::Number(Element::Fixed(Kind::Bool), size),
+            b"half" => Form::Number(Element::Fixed(Kind::Float16), size),
+            b"double" => Form::Number(Element::Fixed(Kind::Double), size),
+            b"short" => Form::Number(Element::Fixed(Kind::Int16), size),
+            b"ushort" => Form::Number(Element::Fixed(Kind::Uint16), size),
+            b"long" => Form::Number(Element::Fixed(Kind::Int64), size),
+            b"ulong" => Form::Number(Element::Fixed(Kind::Uint64), size),
+            b"sbytes" => Form::Number(Element::Fixed(Kind::Int8x4), size),
+            b"ubytes" => Form::Number(Element::Fixed(Kind::Uint8x4), size),
+            b"void" => Form::Void,
+            b"element" => Form::Element,
+            b"chosen" => Form::Chosen,
+            b"any" => Form::Any,
+            b"..." => Form::Rest,
+            b"struct" => Form::Struct,
+            b"string" => Form::String,
+            b"scene" => Form::AccelerationStructure,
+            b"ray" => Form::Ray,
+            b"product" => Form::Product,
+            b"transposed" => Form::Transposed,
+            b"repointed" => Form::Repointed,
+            _ => panic!("this is not a word of signatures"),
+        }
     }
 }
 
@@ -211,7 +263,7 @@ mod tests {
     use crate::types::{Object, ObjectKind, Ty};
 
     #[test]
-    fn every_signature_reads_and_ends_with_its_optional_parameters() {
+    fn every_signature_ends_with_its_optional_parameters() {
         let texture = Object::new(ObjectKind::from_name("Texture2D").unwrap(), Ty::FLOAT);
         for intrinsic in FUNCTIONS.iter().chain(METHODS) {
             let parameters = intrinsic.parameters(intrinsic.is_method().then_some(texture));

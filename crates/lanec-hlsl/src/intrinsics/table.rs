@@ -6,10 +6,17 @@ use super::Expansion::{self, Acts, ByKind, Is, Pure, Rows, System, With};
 use super::Kinds::{self, Any, AnyFloats, Floats, Integers, Numbers, OfWidth, Packable};
 use super::Receiver::{self, AnyStructured, Appended, Bytes, Consumed, Counted, Gathered, Loaded, Mipmapped};
 use super::Receiver::{Multisampled, Query, Sampled, Sized, Stream, Structured, Subpass, WritableBytes};
-use super::{Intrinsic, bits, geometry, math, memory, rays, stages, tessellation, textures, waves};
+use super::{Intrinsic, Signature, bits, geometry, math, memory, rays, stages, tessellation, textures, waves};
 
 const fn row(name: &'static str, signature: &'static str, kinds: Kinds, expansion: Expansion) -> Intrinsic {
-    Intrinsic { name, signature, kinds, expansion, receiver: Receiver::None, model: 0 }
+    Intrinsic {
+        name,
+        signature: Signature::read(signature, false),
+        kinds,
+        expansion,
+        receiver: Receiver::None,
+        model: 0,
+    }
 }
 
 /// A row with no `T`.
@@ -18,7 +25,7 @@ const fn fixed(name: &'static str, signature: &'static str, expansion: Expansion
 }
 
 const fn method(receiver: Receiver, name: &'static str, signature: &'static str, expansion: Expansion) -> Intrinsic {
-    Intrinsic { receiver, ..fixed(name, signature, expansion) }
+    Intrinsic { name, signature: Signature::read(signature, true), kinds: Any, expansion, receiver, model: 0 }
 }
 
 impl Intrinsic {

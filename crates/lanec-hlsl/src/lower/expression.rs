@@ -69,7 +69,7 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Swizzle(base, picks) => self.swizzle(base, picks, purpose),
             ExprKind::Contents(object) => Place::Memory(self.object_contents(object)),
-            ExprKind::Element { object, index, detail } => self.element(object, index, detail),
+            ExprKind::Element { object, index, detail } => self.element(object, index, detail.expand()),
             ExprKind::Convert(operand) => {
                 let (place, from) = (self.place(operand, purpose), program.type_of(operand));
                 match (purpose, from, ty) {

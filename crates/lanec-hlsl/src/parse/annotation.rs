@@ -10,7 +10,16 @@ use crate::ast::{Annotation, AnnotationKind, List, Name, RegisterSlot};
 
 impl Parser<'_> {
     /// `(":" annotation | "<" effect-annotations ">")*`. It stops before the `:` of a bit-field.
+    #[inline]
     pub(super) fn annotations(&mut self) -> Parse<List<Annotation>> {
+        if matches!(self.cursor.kind(), TokenKind::Colon | TokenKind::Less) {
+            self.some_annotations()
+        } else {
+            Ok(List::EMPTY)
+        }
+    }
+
+    fn some_annotations(&mut self) -> Parse<List<Annotation>> {
         let mut annotations = SmallVec::<[Annotation; 2]>::new();
         loop {
             if self.cursor.at(TokenKind::Less) {

@@ -8,27 +8,36 @@ use super::{Attributes, Parser};
 use crate::ast::{Attribute, List};
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn at_double_bracket(&self) -> bool {
         self.cursor.at(TokenKind::OpenBracket) && self.kind_at(1) == TokenKind::OpenBracket
     }
 
     /// `("[" attribute-list "]" | "[[" attribute-list "]]")*`
+    #[inline]
     pub(super) fn attributes(&mut self, out: &mut Attributes) -> Parse<()> {
+        while self.cursor.at(TokenKind::OpenBracket) {
+            self.attribute_brackets(out)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn attribute_brackets(&mut self, out: &mut Attributes) -> Parse<()> {
         let bracketed_list = |parser: &mut Self| {
             parser.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, |parser| {
                 parser.comma_separated(Self::attribute)
             })
         };
-        while self.cursor.at(TokenKind::OpenBracket) {
-            out.extend(match self.at_double_bracket() {
-                true => self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, bracketed_list)?,
-                false => bracketed_list(self)?,
-            });
-        }
+        out.extend(match self.at_double_bracket() {
+            true => self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, bracketed_list)?,
+            false => bracketed_list(self)?,
+        });
         Ok(())
     }
 
     /// Attributes where a single bracket would open an array's dimension.
+    #[inline]
     pub(super) fn trailing_attributes(&mut self, out: &mut Attributes) -> Parse<()> {
         if self.at_double_bracket() { self.attributes(out) } else { Ok(()) }
     }

@@ -25,8 +25,12 @@ impl Parser<'_> {
         attributes: Attributes,
         start: Span,
     ) -> Parse<Declared> {
-        let is_padding = place == Place::Record && self.cursor.at(TokenKind::Colon);
-        let path = if is_padding { ParsedPath::of_name(self.no_name()) } else { self.path(PathUse::Declarator)? };
+        let path = match self.cursor.kind() {
+            // A bit-field that only pads.
+            TokenKind::Colon if place == Place::Record => ParsedPath::of_name(self.no_name()),
+            _ if self.at_name() && !self.continues_path(0) => ParsedPath::of_name(self.name()?),
+            _ => self.path(PathUse::Declarator)?,
+        };
         if path.function_kind == FunctionKind::Conversion {
             return Err(self.cursor.error(path.last.name.span, "a conversion operator has no type before it"));
         } else if !path.is_qualified() {

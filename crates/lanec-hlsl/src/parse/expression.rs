@@ -1,8 +1,8 @@
 //! HLSL's side of the shared grammar of expressions and statements.
 
 use lanec_source::{Span, TokenKind};
-use lanec_syntax::grammar::{arguments, expression, number};
-use lanec_syntax::literal::split_swizzle;
+use lanec_syntax::grammar::{arguments, expression};
+use lanec_syntax::literal::{parse_number, split_swizzle};
 use lanec_syntax::{Cursor, Grammar, Parse, Tree};
 
 use super::path::PathUse;
@@ -43,10 +43,11 @@ impl<'a> Grammar<'a> for Parser<'a> {
             return Ok(None);
         }
         let mut declared = Declarations::new();
-        self.declaration_with(Place::Block, Attributes::from_slice(&self.unit[attributes]), &mut declared)?;
+        self.declaration_with(Place::Block, self.unit[attributes].to_vec(), &mut declared)?;
         Ok(Some(self.unit.decl_lists.add(&declared)))
     }
 
+    #[inline]
     fn statement_attributes(&mut self) -> Parse<List<Attribute>> {
         let mut attributes = Attributes::new();
         self.attributes(&mut attributes)?;
@@ -57,11 +58,15 @@ impl<'a> Grammar<'a> for Parser<'a> {
     fn primary_expression(&mut self) -> Parse<Option<ExprId>> {
         let token = self.cursor.token();
         let kind = match token.kind {
-            TokenKind::Number => return self.swizzled_literal(),
+            TokenKind::Number => {
+                let Ok(number) = self.cursor.number() else { return self.swizzled_literal() };
+                self.cursor.advance();
+                number.into()
+            }
             TokenKind::ColonColon => self.path_expression()?,
             TokenKind::Identifier if self.cursor.keyword().is_none() => match self.word() {
                 Some(word) if word.is_reserved() => self.keyword_expression(word)?,
-                _ if self.continues_path() => self.path_expression()?,
+                _ if self.continues_path(0) => self.path_expression()?,
                 _ => match self.lookup(token.text) {
                     Meaning::Value => {
                         self.cursor.advance();
@@ -84,7 +89,7 @@ impl<'a> Grammar<'a> for Parser<'a> {
     }
 
     fn member(&mut self, base: ExprId) -> Parse<ExprKind> {
-        if !self.continues_path() && !matches!(self.word(), Some(Word::Template | Word::Operator)) {
+        if !self.continues_path(0) && !matches!(self.word(), Some(Word::Template | Word::Operator)) {
             return Ok(ExprKind::Member { base, name: self.name()? });
         }
         let path = self.path(PathUse::Member)?;
@@ -108,12 +113,8 @@ impl<'a> Grammar<'a> for Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Whether the name at the cursor may be more than a plain one.
-    fn continues_path(&self) -> bool {
-        matches!(self.kind_at(1), TokenKind::Less | TokenKind::ColonColon)
-    }
-
     /// `path | type arguments`
+    #[inline(never)]
     fn path_expression(&mut self) -> Parse<ExprKind> {
         let start = self.cursor.span();
         let path = self.path(PathUse::Expression)?;
@@ -130,6 +131,7 @@ impl Parser<'_> {
     }
 
     /// `arguments`, after a type that began at `start`.
+    #[inline(never)]
     fn constructor(&mut self, kind: TypeKind, start: Span) -> Parse<ExprKind> {
         let ty = self.add_plain_type(kind, start);
         if !self.cursor.at(TokenKind::OpenParen) {
@@ -138,6 +140,7 @@ impl Parser<'_> {
         Ok(ExprKind::Extension(HlslExpr::Construct { ty, arguments: arguments(self)? }))
     }
 
+    #[inline(never)]
     fn keyword_expression(&mut self, word: Word) -> Parse<ExprKind> {
         let start = self.cursor.span();
         let extension = match word {
@@ -163,12 +166,13 @@ impl Parser<'_> {
     }
 
     /// `1.xxx`, which the lexer takes for one number.
+    #[inline(never)]
     fn swizzled_literal(&mut self) -> Parse<Option<ExprId>> {
         let Some((digits, swizzles)) = split_swizzle(self.cursor.spelling()) else { return Ok(None) };
-        let (literal, swizzles, span) = (number(digits), swizzles.to_owned(), self.cursor.span());
+        let (literal, swizzles, span) = (parse_number(digits), swizzles.to_owned(), self.cursor.span());
         let literal = literal.map_err(|message| self.cursor.error(span, message))?;
         self.cursor.advance();
-        let mut base = self.add_expr(literal, span);
+        let mut base = self.add_expr(literal.into(), span);
         for swizzle in swizzles.split('.') {
             self.cursor.grow_chain()?;
             let name = Name { symbol: self.cursor.context.names.intern(swizzle), span };

@@ -23,12 +23,20 @@ pub(super) enum Ahead {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn kind_at(&self, offset: usize) -> TokenKind {
         self.cursor.peek(offset).kind
     }
 
+    #[inline]
     pub(super) fn word_at(&self, offset: usize) -> Option<Word> {
         self.words.get(self.cursor.peek(offset).text)
+    }
+
+    /// Whether the name at `offset` may be more than a plain one.
+    #[inline]
+    pub(super) fn continues_path(&self, offset: usize) -> bool {
+        matches!(self.kind_at(offset + 1), TokenKind::Less | TokenKind::ColonColon)
     }
 
     pub(super) fn look_ahead(&mut self, offset: usize) -> Parse<Ahead> {
@@ -37,6 +45,9 @@ impl Parser<'_> {
         }
         match self.word_at(offset) {
             None if self.cursor.peek_keyword(offset).is_some() => Ok(Ahead::Other),
+            None if self.kind_at(offset) == TokenKind::Identifier && !self.continues_path(offset) => {
+                Ok(Ahead::Path { meaning: self.lookup(self.cursor.peek(offset).text), end: offset + 1 })
+            }
             None => self.scan_path(offset),
             Some(word) if word.opens_type() || self.modifier_at(offset).is_some() => Ok(Ahead::TypeKeyword),
             Some(Word::Decltype) if self.kind_at(offset + 1) == TokenKind::OpenParen => Ok(Ahead::TypeKeyword),
@@ -85,19 +96,21 @@ impl Parser<'_> {
     }
 
     /// The modifier at `offset`. A contextual one must have a type after it, and not be that type's name.
+    #[inline]
     pub(super) fn modifier_at(&mut self, offset: usize) -> Option<Modifiers> {
         match self.word_at(offset)? {
             Word::Modifier(modifier) => Some(modifier),
-            Word::ContextualModifier(modifier) => {
-                let is_modifier = match (self.kind_at(offset + 1), self.kind_at(offset + 2)) {
-                    (TokenKind::Identifier, TokenKind::Identifier | TokenKind::Less | TokenKind::ColonColon) => true,
-                    (TokenKind::Identifier, _) => !self.lookup(self.cursor.peek(offset).text).is_type(),
-                    (TokenKind::OpenBracket, TokenKind::OpenBracket) => true,
-                    _ => false,
-                };
-                is_modifier.then_some(modifier)
-            }
+            Word::ContextualModifier(modifier) => self.precedes_type(offset).then_some(modifier),
             _ => None,
+        }
+    }
+
+    fn precedes_type(&mut self, offset: usize) -> bool {
+        match (self.kind_at(offset + 1), self.kind_at(offset + 2)) {
+            (TokenKind::Identifier, TokenKind::Identifier | TokenKind::Less | TokenKind::ColonColon) => true,
+            (TokenKind::Identifier, _) => !self.lookup(self.cursor.peek(offset).text).is_type(),
+            (TokenKind::OpenBracket, TokenKind::OpenBracket) => true,
+            _ => false,
         }
     }
 

@@ -35,15 +35,16 @@ use crate::ast::{Attribute, DeclId, Name, TranslationUnit, Version};
 pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -> TranslationUnit {
     let mut parser = Parser {
         words: WordTable::new(&context.names, words::WORDS),
+        scopes: Scopes::new(&context.names),
         cursor: Cursor::new(context, tokens),
         unit: TranslationUnit::default(),
         version,
-        scopes: Scopes::new(),
         pack_matrix_pragmas: Vec::new(),
         deferred_bodies: Vec::new(),
     };
     // Typical shares, so that the largest arenas seldom move.
     parser.unit.tree.exprs.reserve(tokens.len() / 2);
+    parser.unit.tree.stmts.reserve(tokens.len() / 14);
     parser.unit.decls.reserve(tokens.len() / 12);
     parser.unit.types.reserve(tokens.len() / 9);
     let mut items = Declarations::new();
@@ -60,7 +61,7 @@ pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -
 }
 
 type Declarations = SmallVec<[DeclId; 8]>;
-type Attributes = SmallVec<[Attribute; 2]>;
+type Attributes = Vec<Attribute>;
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,22 +83,30 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    #[inline]
     fn word(&self) -> Option<Word> {
         self.words.get(self.cursor.token().text)
     }
 
+    #[inline]
     fn eat_word(&mut self, word: Word) -> bool {
         self.word() == Some(word) && self.cursor.eat(TokenKind::Identifier)
     }
 
+    #[inline]
     fn at_name(&self) -> bool {
         self.cursor.at(TokenKind::Identifier)
             && self.cursor.keyword().is_none()
             && !self.word().is_some_and(Word::is_reserved)
     }
 
+    #[inline]
     fn name(&mut self) -> Parse<Name> {
-        if self.at_name() { self.cursor.expect_name() } else { Err(self.cursor.expected("a name")) }
+        if !self.at_name() {
+            return Err(self.cursor.expected("a name"));
+        }
+        let token = self.cursor.advance();
+        Ok(Name { symbol: token.text, span: token.span })
     }
 
     /// A name, or an empty one placed at the cursor.

@@ -2,7 +2,6 @@
 
 use lanec_source::{Symbol, TokenKind};
 use lanec_syntax::Parse;
-use smallvec::SmallVec;
 
 use super::Parser;
 use super::scopes::{GLOBAL, Meaning};
@@ -25,9 +24,9 @@ pub(super) enum PathUse {
 /// A path that is not in the tree yet.
 pub(super) struct ParsedPath {
     is_global: bool,
-    qualifiers: SmallVec<[PathSegment; 2]>,
+    qualifiers: Vec<PathSegment>,
     /// The meaning of each qualifier.
-    pub(super) qualifier_meanings: SmallVec<[Meaning; 2]>,
+    pub(super) qualifier_meanings: Vec<Meaning>,
     pub(super) last: PathSegment,
     pub(super) meaning: Meaning,
     /// Whether the last segment is a name or an operator.
@@ -38,8 +37,8 @@ impl ParsedPath {
     pub(super) fn of_name(name: Name) -> Self {
         ParsedPath {
             is_global: false,
-            qualifiers: SmallVec::new(),
-            qualifier_meanings: SmallVec::new(),
+            qualifiers: Vec::new(),
+            qualifier_meanings: Vec::new(),
             last: PathSegment { name, arguments: None },
             meaning: Meaning::Value,
             function_kind: FunctionKind::Named,
@@ -96,6 +95,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn add_path(&mut self, mut path: ParsedPath) -> Path {
+        if path.qualifiers.is_empty() {
+            return Path { is_global: path.is_global, segments: self.unit.segments.add(&[path.last]) };
+        }
         path.qualifiers.push(path.last);
         self.add_qualifier(&path)
     }
@@ -115,6 +117,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn lookup(&mut self, name: Symbol) -> Meaning {
         self.scopes.lookup(name, &self.cursor.context.names)
     }

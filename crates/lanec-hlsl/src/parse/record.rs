@@ -14,6 +14,7 @@ impl Parser<'_> {
     /// `"struct" attributes path? (":" bases)? ("{" declaration* "}")?`
     ///
     /// The attributes before it are the record's own, unless a declarator follows for them to belong to.
+    #[inline(never)]
     pub(super) fn record(&mut self, kind: RecordKind, leading: &mut Attributes) -> Parse<(TypeKind, Option<ScopeId>)> {
         let start = self.cursor.advance().span;
         let mut attributes = Attributes::new();
@@ -40,7 +41,7 @@ impl Parser<'_> {
             Ok((bases, (!is_declared_only).then(|| parser.members(scope)).transpose()?))
         })?;
         if self.cursor.at(TokenKind::Semicolon) {
-            attributes.insert_many(0, leading.drain(..));
+            attributes.splice(0..0, leading.drain(..));
         }
         let record =
             Record { kind, qualifier: self.add_qualifier(&path), specialization: path.last.arguments, bases, members };
@@ -48,6 +49,7 @@ impl Parser<'_> {
     }
 
     /// `"enum" ("class" | "struct")? name? (":" type)? ("{" enumerators "}")?`
+    #[inline(never)]
     pub(super) fn enumeration(&mut self, leading: &mut Attributes) -> Parse<TypeKind> {
         let start = self.cursor.advance().span;
         let is_scoped =

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_source::{Interner, Symbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::builtin_names::builtin_meaning;
 use crate::ast::{Scalar, Shape};
@@ -73,12 +73,14 @@ pub(super) struct Scopes {
 }
 
 impl Scopes {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(names: &Interner) -> Self {
+        let mut summaries = SecondaryMap::new();
+        summaries.resize(names.len());
         Scopes {
             open: vec![(GLOBAL, ScopeKind::Namespace)],
-            declared: FxHashMap::default(),
+            declared: FxHashMap::with_capacity_and_hasher(names.len() / 3, FxBuildHasher),
             imports: FxHashMap::default(),
-            summaries: SecondaryMap::new(),
+            summaries,
             count: 1,
         }
     }
@@ -152,6 +154,14 @@ impl Scopes {
 
     #[inline]
     pub(super) fn lookup(&mut self, name: Symbol, names: &Interner) -> Meaning {
+        match self.summaries[name] {
+            Summary { needs_lookup: false, builtin: Some(meaning), .. } => meaning,
+            _ => self.search(name, names),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, name: Symbol, names: &Interner) -> Meaning {
         if self.summaries[name].needs_lookup
             && let Some(meaning) = self.open.iter().rev().find_map(|&(scope, _)| self.find(scope, name))
         {
@@ -187,10 +197,7 @@ impl Scopes {
 
     #[inline]
     fn builtin(&mut self, name: Symbol, names: &Interner) -> Meaning {
-        match self.summaries.get(name).and_then(|summary| summary.builtin) {
-            Some(meaning) => meaning,
-            None => *self.summaries[name].builtin.insert(builtin_meaning(names.resolve(name))),
-        }
+        *self.summaries[name].builtin.get_or_insert_with(|| builtin_meaning(names.resolve(name)))
     }
 
     fn find(&self, scope: ScopeId, name: Symbol) -> Option<Meaning> {

@@ -65,6 +65,7 @@ impl Parser<'_> {
     }
 
     /// `(modifier | "[[" attribute "]]")*`
+    #[inline]
     pub(super) fn modifiers(&mut self, attributes: &mut Attributes) -> Parse<Modifiers> {
         let mut modifiers = Modifiers::empty();
         loop {
@@ -80,7 +81,12 @@ impl Parser<'_> {
     }
 
     /// `("[" conditional-expression? "]")*` after `element`
-    pub(super) fn array_dimensions(&mut self, mut element: TypeId) -> Parse<TypeId> {
+    #[inline]
+    pub(super) fn array_dimensions(&mut self, element: TypeId) -> Parse<TypeId> {
+        if self.cursor.at(TokenKind::OpenBracket) { self.array_of(element) } else { Ok(element) }
+    }
+
+    fn array_of(&mut self, mut element: TypeId) -> Parse<TypeId> {
         let mut lengths = SmallVec::<[Option<ExprId>; 4]>::new();
         while self.cursor.at(TokenKind::OpenBracket) && !self.at_double_bracket() {
             lengths.push(self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, |parser| {
@@ -104,6 +110,12 @@ impl Parser<'_> {
 
     pub(super) fn type_name(&mut self, attributes: &mut Attributes) -> Parse<(TypeKind, Option<ScopeId>)> {
         let kind = match self.word() {
+            None if self.cursor.at(TokenKind::Identifier)
+                && let Meaning::Numeric(scalar, shape) = self.lookup(self.cursor.token().text) =>
+            {
+                self.cursor.advance();
+                TypeKind::Numeric(scalar, shape)
+            }
             Some(Word::Record(kind)) => return self.record(kind, attributes),
             Some(Word::Enum) => self.enumeration(attributes)?,
             Some(Word::Unsigned) => self.unsigned_type()?,
@@ -126,9 +138,6 @@ impl Parser<'_> {
         self.eat_word(Word::Typename);
         if !self.at_name() && !self.cursor.at(TokenKind::ColonColon) {
             return Err(self.cursor.expected("a type"));
-        } else if let Meaning::Numeric(scalar, shape) = self.lookup(self.cursor.token().text) {
-            self.cursor.advance();
-            return Ok((TypeKind::Numeric(scalar, shape), None));
         }
         let path = self.path(PathUse::Type)?;
         Ok(match path.meaning {
@@ -158,6 +167,7 @@ impl Parser<'_> {
 
     /// The order that `#pragma pack_matrix` has set at the cursor. The bodies of methods are read out of order, so
     /// the pragmas are kept by position.
+    #[inline]
     fn pack_matrix(&mut self) -> Option<Major> {
         self.visit_pragmas(Self::pragma);
         let position = self.cursor.position();
@@ -166,6 +176,7 @@ impl Parser<'_> {
     }
 
     /// `"pack_matrix" "(" ("row_major" | "column_major") ")"`. DXC ignores all other pragmas.
+    #[cold]
     fn pragma(&mut self) -> Parse<()> {
         if self.cursor.eat_word("pack_matrix") {
             let order = match self.word_at(usize::from(self.cursor.at(TokenKind::OpenParen))) {

@@ -152,24 +152,34 @@ impl Types {
         Ty::Object(*self.object_ids.entry(object).or_insert_with(|| self.objects.push(object)))
     }
 
+    #[inline]
     pub(crate) fn array(&self, ty: Ty) -> Option<Array> {
         if let Ty::Array(id) = ty { Some(self.arrays[id]) } else { None }
     }
 
+    #[inline]
     pub(crate) fn object(&self, ty: Ty) -> Option<Object> {
         if let Ty::Object(id) = ty { Some(self.objects[id]) } else { None }
     }
 
     /// A number as itself, and an enum as its underlying type.
+    #[inline]
     pub(crate) fn arithmetic(&self, ty: Ty) -> Option<Numeric> {
-        if let Ty::Enum(id) = ty { Ty::scalar(self.enums[id].kind) } else { ty }.numeric()
+        match ty {
+            Ty::Numeric(numeric) => Some(numeric),
+            Ty::Enum(id) => Some(Numeric { kind: self.enums[id].kind, shape: Shape::Scalar }),
+            _ => None,
+        }
     }
 
     /// The type inside any number of arrays, and how many of it there are, if that is known.
-    pub(crate) fn innermost(&self, ty: Ty) -> (Ty, Option<u32>) {
-        let Some(Array { element, length }) = self.array(ty) else { return (ty, Some(1)) };
-        let (innermost, count) = self.innermost(element);
-        (innermost, length.zip(count).map(|(length, count)| length.saturating_mul(count)))
+    #[inline]
+    pub(crate) fn innermost(&self, mut ty: Ty) -> (Ty, Option<u32>) {
+        let mut count = Some(1u32);
+        while let Some(Array { element, length }) = self.array(ty) {
+            (ty, count) = (element, count.zip(length).map(|(count, length)| count.saturating_mul(length)));
+        }
+        (ty, count)
     }
 
     #[inline]

@@ -28,6 +28,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    #[inline]
     pub(crate) fn ir(self) -> Type {
         use Kind::*;
         match self {
@@ -46,6 +47,7 @@ impl Kind {
         if self == Kind::Bool { Type::I32 } else { self.ir() }
     }
 
+    #[inline]
     pub(crate) fn class(self) -> NumberKind {
         match self {
             Kind::Bool => NumberKind::Bool,
@@ -149,6 +151,7 @@ impl Shape {
         if let Shape::Vector(columns) | Shape::Matrix(_, columns) = self { columns.into() } else { 1 }
     }
 
+    #[inline]
     pub(crate) fn count(self) -> u32 {
         self.rows() * self.columns()
     }
@@ -166,6 +169,7 @@ impl Shape {
     pub(crate) fn converts_to(self, target: Shape) -> bool {
         let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
         match (self, target) {
+            (Shape::Scalar, _) => true,
             _ if self.count() == 1 || target.count() == 1 => true,
             (Shape::Matrix(..), Shape::Matrix(..)) => {
                 self.rows() >= target.rows() && self.columns() >= target.columns()
@@ -179,6 +183,7 @@ impl Shape {
     pub(crate) fn common(self, other: Shape) -> Option<Shape> {
         match (self, other) {
             (Shape::Scalar, _) => Some(other),
+            _ if self == other => Some(self),
             _ if other.count() == 1 => Some(self),
             _ if self.count() == 1 => Some(other),
             _ if other.converts_to(self) => Some(self),

@@ -1,6 +1,9 @@
 //! Expressions, from the comma operator down to prefix operators.
+//!
+//! Most expressions are a lone operand. So a rule reads its first operand and, only if an operator follows, calls the
+//! function that goes on from there, instead of descending through every level.
 
-use lanec_source::TokenKind;
+use lanec_source::{Span, TokenKind};
 use smallvec::SmallVec;
 
 use super::Grammar;
@@ -40,9 +43,19 @@ pub fn initializer<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
 }
 
 /// `conditional-expression (assignment-operator assignment-expression)?`
+#[inline]
 pub fn assignment_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let start = parser.cursor().span();
-    let target = conditional_expression(parser)?;
+    let first = cast_expression(parser)?;
+    match parser.cursor().kind() {
+        TokenKind::Comma | TokenKind::Semicolon | TokenKind::CloseParen | TokenKind::CloseBracket => Ok(first),
+        _ => rest_of_assignment(parser, first, start),
+    }
+}
+
+#[inline(never)]
+fn rest_of_assignment<'a>(parser: &mut impl Grammar<'a>, first: ExprId, start: Span) -> Parse<ExprId> {
+    let target = rest_of_conditional(parser, first, start)?;
     let cursor = parser.cursor();
     let op = BinaryOp::from_assignment_token(cursor.kind());
     if op.is_none() && !cursor.at(TokenKind::Equal) || cursor.is_within_angles {
@@ -59,7 +72,13 @@ pub fn assignment_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId>
 /// The last operand is as in C++. C differs only in refusing `a ? b : c = d`.
 pub fn conditional_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let start = parser.cursor().span();
-    let condition = binary_expression(parser, 1)?;
+    let first = cast_expression(parser)?;
+    rest_of_conditional(parser, first, start)
+}
+
+#[inline]
+fn rest_of_conditional<'a>(parser: &mut impl Grammar<'a>, first: ExprId, start: Span) -> Parse<ExprId> {
+    let condition = rest_of_binary(parser, first, start, 1)?;
     if !parser.cursor().eat(TokenKind::Question) {
         return Ok(condition);
     }
@@ -71,9 +90,18 @@ pub fn conditional_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId
 }
 
 /// Cast expressions joined by binary operators of precedence `weakest` or more.
+#[inline]
 fn binary_expression<'a>(parser: &mut impl Grammar<'a>, weakest: u8) -> Parse<ExprId> {
     let start = parser.cursor().span();
-    let mut left = cast_expression(parser)?;
+    let first = cast_expression(parser)?;
+    if parser.cursor().kind().precedence() < weakest {
+        Ok(first)
+    } else {
+        rest_of_binary(parser, first, start, weakest)
+    }
+}
+
+fn rest_of_binary<'a>(parser: &mut impl Grammar<'a>, mut left: ExprId, start: Span, weakest: u8) -> Parse<ExprId> {
     loop {
         let operator = parser.cursor().kind();
         let may_close_angle = matches!(operator, TokenKind::Greater | TokenKind::ShiftRight);
@@ -96,16 +124,18 @@ fn binary_expression<'a>(parser: &mut impl Grammar<'a>, weakest: u8) -> Parse<Ex
 pub fn cast_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     parser.nested(|parser| {
         let start = parser.cursor().span();
-        if parser.cursor().at(TokenKind::OpenParen)
-            && let Some(ty) = parser.parenthesized_type()?
-        {
-            return parser.cast_operand(ty, start);
+        match parser.cursor().kind() {
+            TokenKind::Identifier | TokenKind::Number if parser.cursor().keyword().is_none() => {
+                postfix_expression(parser)
+            }
+            TokenKind::OpenParen if let Some(ty) = parser.parenthesized_type()? => parser.cast_operand(ty, start),
+            _ => unary_expression(parser),
         }
-        unary_expression(parser)
     })
 }
 
 /// `prefix-operator cast-expression | "sizeof" ("(" type ")" | unary-expression) | postfix-expression`
+#[inline(never)]
 fn unary_expression<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<ExprId> {
     let start = parser.cursor().span();
     let node: fn(ExprId) -> ExprKind<G::Language> = match parser.cursor().kind() {

@@ -6,7 +6,7 @@ mod statement;
 
 pub use expression::{assignment_expression, cast_expression, conditional_expression, expression, initializer};
 use lanec_source::{Span, TokenKind};
-pub use postfix::{arguments, number, postfix_operators, string_literal};
+pub use postfix::{arguments, postfix_operators, string_literal};
 pub use statement::{compound_statement, statement};
 
 use crate::{Cursor, Expr, ExprId, ExprKind, Language, Parse, Tree};
@@ -70,7 +70,7 @@ pub trait Grammar<'a>: Sized {
         self.tree().exprs.push(Expr { kind, span })
     }
 
-    /// Runs a rule that can recurse, within [`crate::MAX_NESTING`].
+    /// Runs a rule that can recurse, within the limit on nesting.
     #[inline]
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
         let outer = self.cursor().enter()?;

@@ -4,19 +4,25 @@ use lanec_source::{Span, TokenKind, limits};
 use smallvec::SmallVec;
 
 use super::{Grammar, assignment_expression, expression};
-use crate::literal::{LiteralError, NumberLiteral, parse_character, parse_number, parse_string};
-use crate::{ExprId, ExprKind, Language, List, Parse, StepOp};
+use crate::literal::{parse_character, parse_string};
+use crate::{ExprId, ExprKind, List, Parse, StepOp};
 
+#[inline]
 pub(super) fn postfix_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let start = parser.cursor().span();
     let primary = match parser.primary_expression()? {
         Some(primary) => primary,
         None => primary_expression(parser)?,
     };
-    postfix_operators(parser, primary, start)
+    use TokenKind::{Arrow, Dot, MinusMinus, OpenBracket, OpenParen, PlusPlus};
+    match parser.cursor().kind() {
+        OpenBracket | OpenParen | Dot | Arrow | PlusPlus | MinusMinus => postfix_operators(parser, primary, start),
+        _ => Ok(primary),
+    }
 }
 
 /// `("[" expression "]" | arguments | ("." | "->") member | "++" | "--")*`, after `base`, which began at `start`.
+#[inline(never)]
 pub fn postfix_operators<'a>(parser: &mut impl Grammar<'a>, mut base: ExprId, start: Span) -> Parse<ExprId> {
     loop {
         let kind = match parser.cursor().kind() {
@@ -61,12 +67,13 @@ pub fn arguments<'a>(parser: &mut impl Grammar<'a>) -> Parse<List<ExprId>> {
 }
 
 /// `name | literal | "(" expression ")"`
+#[inline(never)]
 fn primary_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let cursor = parser.cursor();
     let start = cursor.span();
     let literal = match cursor.kind() {
         TokenKind::Identifier if cursor.keyword().is_none() => Ok(ExprKind::Name(cursor.token().text)),
-        TokenKind::Number => number(cursor.spelling()),
+        TokenKind::Number => cursor.number().map(ExprKind::from),
         TokenKind::Char => parse_character(cursor.spelling()).map(ExprKind::Char),
         TokenKind::String => {
             let bytes = string_literal(parser)?;
@@ -82,14 +89,6 @@ fn primary_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let kind = literal.map_err(|message| cursor.error(start, message))?;
     cursor.advance();
     Ok(parser.add_expr(kind, start))
-}
-
-/// The node for the text of a `Number` token.
-pub fn number<L: Language>(text: &str) -> Result<ExprKind<L>, LiteralError> {
-    Ok(match parse_number(text)? {
-        NumberLiteral::Integer(integer) => ExprKind::Integer(integer),
-        NumberLiteral::Float(float) => ExprKind::Float(float),
-    })
 }
 
 /// `string+`
