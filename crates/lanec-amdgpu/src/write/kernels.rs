@@ -8,7 +8,7 @@ use lanec_llvm::write::{Header, Operand, Writer, list, quoted};
 use lanec_source::Diagnostic;
 
 use super::buffers;
-use crate::{Target, WaveSize};
+use crate::{Options, Target, WaveSize};
 
 /// What ROCm's OpenCL allows a kernel that names no size.
 const DEFAULT_GROUP_LIMIT: u64 = 256;
@@ -36,11 +36,17 @@ pub(super) fn has_uniform_groups(entry: &EntryPoint) -> bool {
     entry.modes.has_uniform_groups || entry.stage != Stage::Kernel
 }
 
-pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, lanes: u32) -> Header {
-    let most = group_limit(Some(entry));
+pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options) -> Header {
+    let (most, lanes) = (group_limit(Some(entry)), options.target.wave_size() as u32);
     let problem = match entry.stage {
         _ if !allows(entry, lanes) => Some(format!("`{}` does not allow waves of {lanes} lanes", entry.name)),
-        _ if most > GROUP_LIMIT => Some(format!("a group has at most {GROUP_LIMIT} invocations on AMDGPU")),
+        _ if most == 0 || most > GROUP_LIMIT => {
+            Some(format!("a group has from 1 to {GROUP_LIMIT} invocations on AMDGPU"))
+        }
+        // Functions and the device libraries are shared, so the mode is the whole module's.
+        _ if entry.modes.flushes_denormals && !options.math.flush_denormals => {
+            Some(format!("`{}` flushes denormals, so on AMDGPU all kernels of its module must", entry.name))
+        }
         Stage::Kernel | Stage::Compute => None,
         _ => Some("only compute shaders and kernels can be compiled for AMDGPU".into()),
     };

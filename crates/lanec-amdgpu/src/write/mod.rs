@@ -109,7 +109,7 @@ impl Dialect for Amdgpu<'_> {
     }
 
     fn kernel_header(&self, writer: &mut Writer, entry: &EntryPoint) -> Header {
-        kernels::header(writer, entry, self.lanes())
+        kernels::header(writer, entry, self.options)
     }
 
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand> {

@@ -62,8 +62,14 @@ impl Reader<'_> {
             if [ExecutionMode::LocalSizeId, ExecutionMode::LocalSizeHintId].iter().any(|&by_id| by_id as u32 == mode) {
                 literals = literals.iter().map(|&id| Ok(self.number(module, id)? as u32)).collect::<Read<_>>()?;
             }
-            if apply_execution_mode(&mut module.types, &mut modes, mode, &literals).is_none() {
-                return unsupported("this execution mode");
+            if mode == ExecutionMode::DenormFlushToZero as u32 && literals == [32] {
+                modes.flushes_denormals = true;
+            } else if apply_execution_mode(&mut module.types, &mut modes, mode, &literals).is_none() {
+                return unsupported(
+                    ExecutionMode::from_u32(mode).map_or("this execution mode".into(), |mode| {
+                        format!("the execution mode {mode:?} {literals:?}")
+                    }),
+                );
             }
         }
         let [types, qualifiers] = ["type", "type_qual"].map(|topic| {

@@ -114,3 +114,29 @@ fn both_languages_reach_amdgpu() {
         );
     }
 }
+
+/// Two kernels that do nothing, `a` and `b`.
+fn with_modes(modes: &str) -> Vec<u8> {
+    assemble(&format!(
+        "OpCapability Addresses OpCapability Kernel OpCapability DenormFlushToZero OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %a \"a\" OpEntryPoint Kernel %b \"b\" {modes} %void = OpTypeVoid %f = OpTypeFunction %void
+        %a = OpFunction %void None %f %1 = OpLabel OpReturn OpFunctionEnd
+        %b = OpFunction %void None %f %2 = OpLabel OpReturn OpFunctionEnd"
+    ))
+}
+
+#[test]
+fn execution_modes_are_carried_or_refused() {
+    let for_amdgpu = |modes: &str| {
+        let text = translate("k.spv", &with_modes(modes), &Options::new("gfx1100".parse().unwrap()).emit(Emit::Llvm));
+        text.map_or_else(|error| error.to_string(), |text| String::from_utf8(text).unwrap())
+    };
+    let one = "OpExecutionMode %a DenormFlushToZero 32";
+    let again = compile(&Source::new("k.spv", &with_modes(one)[..]), "").unwrap();
+    assert_eq!(judge("spirv-dis", &again).matches("DenormFlushToZero 32").count(), 1);
+    assert_eq!(to_llvm(&with_modes(one)).matches("denormal-fp-math-f32").count(), 1);
+    assert_has_all(&for_amdgpu(&format!("{one} OpExecutionMode %b DenormFlushToZero 32")), ["denormal-fp-math-f32"]);
+    assert_has_all(&for_amdgpu(one), ["`a` flushes denormals"]);
+    assert_has_all(&for_amdgpu("OpExecutionMode %a DenormFlushToZero 64"), ["DenormFlushToZero [64]"]);
+    assert_has_all(&for_amdgpu("OpExecutionMode %a LocalSize 0 1 1"), ["from 1 to 1024"]);
+}
