@@ -86,10 +86,7 @@ pub(super) fn access(writer: &mut Writer, instruction: Value) -> Option<Operand>
     let (function, op) = (writer.function, writer.function[instruction].op);
     let handle = if op == Op::Resource { instruction } else { function.operands(instruction)[0] };
     let global = (function[handle].op == Op::Resource).then(|| function[handle].global())?;
-    let Some(buffer) = describe(writer.module, global) else {
-        let what = "a texture, sampler, normalised buffer or acceleration structure in a shader for AMDGPU";
-        return Some(writer.unsupported(what));
-    };
+    let buffer = describe(writer.module, global)?;
     Some(match op {
         Op::Resource => fetch(writer, handle, &buffer, Part::Address),
         Op::Contents => writer.operand(handle),

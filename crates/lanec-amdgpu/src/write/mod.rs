@@ -3,6 +3,7 @@
 mod buffers;
 mod kernels;
 mod library;
+mod objects;
 mod waves;
 mod work_items;
 
@@ -21,6 +22,10 @@ const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:3
 pub fn write_llvm(module: &mut Module, options: &Options) -> Result<String, Vec<Diagnostic>> {
     if module.address_bits.is_some_and(|bits| bits != 64) {
         return Err(vec![Diagnostic::error(Span::NONE, "addresses have 64 bits on AMDGPU")]);
+    }
+    let refusals = objects::refusals(module);
+    if !refusals.is_empty() {
+        return Err(refusals);
     }
     lower::lower(module, &options.target);
     lanec_llvm::write::write(module, &Amdgpu { options })

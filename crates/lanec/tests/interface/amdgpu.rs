@@ -227,3 +227,24 @@ fn images_and_printf_link() {
         .for_each(|kind| assert_contains(&notes, &format!(".value_kind:     {kind}")));
     assert_contains(&notes, "1:1:4:red is %f");
 }
+
+#[test]
+fn a_refusal_names_the_object() {
+    let shader = |items: &str, body: &str| {
+        format!("RWBuffer<float> x; {items}\n[numthreads(1, 1, 1)] void main() {{ {body}; }}")
+    };
+    for (name, source, what) in [
+        ("a.hlsl", shader("Texture1D<float> t;", "x[0] = t[0]"), "a texture"),
+        ("a.hlsl", shader("Buffer<unorm float> t;", "x[0] = t[0]"), "a `unorm` or `snorm` buffer"),
+        ("a.hlsl", shader("", "Buffer<float> t = ResourceDescriptorHeap[0]; x[0] = t[0]"), "the descriptor heap"),
+        ("a.hlsl", shader("", "RayQuery<0> query; x[0] = query.CommittedStatus()"), "ray tracing"),
+        ("a.cl", "\nkernel void k(read_only pipe int p) {}".into(), "a pipe"),
+        ("a.cl", "\nkernel void k(queue_t queue) {}".into(), "`queue_t`"),
+        ("a.cl", "\nkernel void k() { release_event(create_user_event()); }".into(), "`clk_event_t`"),
+    ] {
+        let flags = if name == "a.cl" { "-cl-std=CL2.0" } else { "" };
+        let answer = Project::with(&[(name, &source)]).lanec(&format!("compile {name} -t gfx1100 -o out {flags}"));
+        assert_contains(&answer.err, &format!("{name}:2:"));
+        answer.fails(&format!("{what} on AMDGPU is not supported"));
+    }
+}

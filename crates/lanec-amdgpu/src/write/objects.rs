@@ -1,0 +1,48 @@
+//! Refuses the resources and objects that AMDGPU code cannot have, each by its name.
+
+use lanec_ir::{GlobalKind, Module, Op, OpaqueType, Operation, Region, TypeData};
+use lanec_source::{Diagnostic, Span};
+
+use crate::lower::typed_buffers;
+
+/// An error for the first value of each kind.
+pub(super) fn refusals(module: &Module) -> Vec<Diagnostic> {
+    let (mut errors, mut named) = (Vec::new(), Vec::new());
+    for function in module.functions.values() {
+        let mut check = |value| {
+            if let Some(what) = missing(module, &function[value]).filter(|what| !named.contains(what)) {
+                let span = Some(function.span_of(value)).filter(|&span| span != Span::NONE).unwrap_or(function.span);
+                errors.push(Diagnostic::unsupported(span, format_args!("{what} on AMDGPU")));
+                named.push(what);
+            }
+        };
+        function.parameters().iter().copied().for_each(&mut check);
+        function.walk(Region::BODY, &mut check);
+    }
+    errors
+}
+
+fn missing(module: &Module, value: &Operation) -> Option<&'static str> {
+    let is_shader = module.address_bits.is_none();
+    let is_normalized = value.op == Op::Resource
+        && matches!(&module.globals[value.global()].kind, GlobalKind::Resource(it) if it.normalization.is_some());
+    Some(match module.types[value.ty] {
+        _ if value.op == Op::HeapResource => "the descriptor heap",
+        TypeData::Image(_) | TypeData::SampledImage(_)
+            if is_shader && typed_buffers::element(&module.types, value.ty).is_none() =>
+        {
+            "a texture"
+        }
+        _ if is_normalized => "a `unorm` or `snorm` buffer",
+        TypeData::Sampler { .. } if is_shader => "a shader's sampler",
+        TypeData::AccelerationStructure | TypeData::RayQuery => "ray tracing",
+        TypeData::Opaque(opaque) => match opaque {
+            OpaqueType::Event => return None,
+            OpaqueType::ReadPipe | OpaqueType::WritePipe | OpaqueType::PipeStorage | OpaqueType::ReserveId => "a pipe",
+            OpaqueType::Queue => "`queue_t`",
+            OpaqueType::DeviceEvent => "`clk_event_t`",
+            _ => "Intel's motion estimation",
+        },
+        _ => return None,
+    })
+}
