@@ -20,6 +20,8 @@ const FREEDOMS: [(FPFastMathMode, Flags); 7] = [
 
 /// What `OpVectorShuffle` picks for a lane that does not matter.
 const NO_LANE: u32 = u32::MAX;
+/// `OpCopyLogical` takes an instruction for each.
+const MOST_COPIED_PARTS: u32 = 1 << 17;
 
 impl Code<'_, '_, '_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Read<()> {
@@ -70,6 +72,9 @@ impl Code<'_, '_, '_> {
                 self.builder.try_shuffle(sources, &picks)
             }
             (Op::CopyLogical, &[source]) => {
+                if self.reader.layout(self.builder.module, instruction.ty)?.part_count > MOST_COPIED_PARTS {
+                    return unsupported("a logical copy of so many parts");
+                }
                 let source = self.value(source)?;
                 self.copy_logically(source, ty)
             }
@@ -105,7 +110,7 @@ impl Code<'_, '_, '_> {
         if self.builder.type_of(source) == ty {
             return Some(source);
         }
-        let count = types.part_count(ty).filter(|&count| count <= 1 << 16 && types.is_aggregate(ty))?;
+        let count = types.part_count(ty).filter(|_| types.is_aggregate(ty))?;
         let parts = (0..count).map(|index| {
             let part = self.builder.try_extract(source, &[index])?;
             self.copy_logically(part, self.builder.module.types.part(ty, index)?)

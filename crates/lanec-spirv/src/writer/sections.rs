@@ -22,7 +22,9 @@ impl Section {
         self.words.extend_from_slice(rest);
     }
 
+    /// The text ends at its first zero, as it will for whoever reads it.
     pub(crate) fn push_text(&mut self, op: Op, before: &[u32], text: &str, after: &[u32]) {
+        let text = text.split('\0').next().unwrap_or_default();
         let (whole, rest) = text.as_bytes().as_chunks::<4>();
         self.open(op, before.len() + whole.len() + 1 + after.len());
         self.words.extend_from_slice(before);

@@ -119,3 +119,22 @@ fn what_cannot_be_carried_is_refused_with_its_place() {
     let shader = assemble("OpCapability Shader OpMemoryModel Logical GLSL450");
     assert_has_all(&error_of("k.spv", &shader).unwrap(), ["not for OpenCL"]);
 }
+
+#[test]
+fn a_logical_copy_of_a_billion_parts_is_an_error() {
+    let module = assemble(
+        "OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k \"k\" OpName %from \"from\"
+        %void = OpTypeVoid %f = OpTypeFunction %void %byte = OpTypeInt 8 0 %int = OpTypeInt 32 0 %n = OpConstant %int 30000
+        %from = OpTypeStruct %byte %from_row = OpTypeArray %from %n %from_all = OpTypeArray %from_row %n
+        %to = OpTypeStruct %byte %to_row = OpTypeArray %to %n %to_all = OpTypeArray %to_row %n
+        %zeros = OpConstantNull %from_all
+        %k = OpFunction %void None %f %1 = OpLabel %copy = OpCopyLogical %to_all %zeros OpReturn OpFunctionEnd",
+    );
+    assert_has_all(&error_of("k.spv", &module).unwrap(), ["so many parts"]);
+}
+
+#[test]
+fn a_name_ends_at_its_first_zero() {
+    let module = super::to_spirv("@\"cut\\00and dropped\" = addrspace(1) global i32 1");
+    assert_has_all(&crate::judge("spirv-dis", &module), ["\"cut\" Export"]);
+}
