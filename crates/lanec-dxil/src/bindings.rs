@@ -200,7 +200,7 @@ impl Bindings {
                 has_64_bit_atomics: false,
                 used_members: FxHashSet::default(),
             };
-            check(&resource, data)?;
+            check(&resource, data, declared.register.is_some(), options)?;
             let order = (!declared.is_globals, shape.kind == ResourceKind::TextureBuffer);
             if has_counter.is_some() { resources.push((order, resource)) } else { reserved.push(resource) }
         }
@@ -222,7 +222,21 @@ impl Bindings {
     }
 }
 
-fn check(resource: &Resource, data: &lanec_ir::GlobalData) -> Result<(), Box<Diagnostic>> {
+fn check(
+    resource: &Resource,
+    data: &lanec_ir::GlobalData,
+    has_register: bool,
+    options: &Options,
+) -> Result<(), Box<Diagnostic>> {
+    if has_register && (resource.register == UNBOUNDED || resource.last_register() < resource.register) {
+        return Err(Diagnostic::error(data.span, format!("`{}` goes past the last register", data.name)).into());
+    }
+    let is_structured = resource.shape.kind == ResourceKind::StructuredBuffer;
+    if is_structured && !options.native_16_bit_types && !resource.shape.bytes.is_multiple_of(4) {
+        return Err(
+            Diagnostic::error(data.span, "an element of a structured buffer takes a multiple of 4 bytes").into()
+        );
+    }
     if resource.is_coherent && resource.has_counter {
         return Err(Diagnostic::error(data.span, "a `globallycoherent` buffer cannot have a counter").into());
     }

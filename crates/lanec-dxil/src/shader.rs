@@ -133,6 +133,11 @@ impl<'a> Shader<'a> {
         if self.entry.stage == Stage::Amplification && !self.needs.has_set_mesh_size {
             return self.fail("an amplification shader must call `DispatchMesh`");
         }
+        let of_vertex: u32 = self.signatures.0[OUTPUTS].iter().map(|element| element.rows * element.columns).sum();
+        let scalars = of_vertex * self.entry.modes.output_vertices.unwrap_or(0);
+        if self.entry.stage == Stage::Geometry && scalars > 1024 {
+            return self.fail(format!("a geometry shader's vertices have at most 1024 scalars in all, not {scalars}"));
+        }
         if self.entry.stage != Stage::Hull {
             self.signatures.check_outputs()?;
         }

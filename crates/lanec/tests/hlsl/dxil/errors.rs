@@ -44,6 +44,9 @@ fn resources_and_groups_keep_to_direct3d() {
     for (text, wanted) in [
         ("RWBuffer<int> a[2] : register(u0), ¦b : register(u1); MAIN { a[0][0] = b[0]; }", "both take register u1"),
         ("RWBuffer<int> a[], ¦b; MAIN { a[0][0] = b[0]; }", "no register left"),
+        ("RWBuffer<int> ¦a : register(u4294967295); MAIN { a[0] = 1; }", "past the last register"),
+        ("RWBuffer<int> ¦a[4] : register(u4294967294); MAIN { a[3][0] = 1; }", "past the last register"),
+        ("struct E {}; RWStructuredBuffer<E> ¦a; MAIN { a.IncrementCounter(); }", "a multiple of 4 bytes"),
         ("globallycoherent AppendStructuredBuffer<int> ¦a; MAIN { a.Append(1); }", "cannot have a counter"),
         ("RWBuffer<int> a; MAIN { ¦for (;;) a[0] += 1; }", "never ends"),
         ("RWStructuredBuffer<int> a; MAIN { a.IncrementCounter(); ¦a.DecrementCounter(); }", "not both"),
@@ -88,4 +91,12 @@ fn a_wrong_root_signature_is_explained() {
         );
         check("-T ps_6_0", &text, wanted);
     }
+}
+
+#[test]
+fn a_geometry_shader_makes_at_most_1024_scalars() {
+    let text = "struct V { float4 p : SV_Position; }; \
+        [maxvertexcount(257)] void ¦main(point V v[1], inout PointStream<V> s) { s.Append(v[0]); }";
+    check("-T gs_6_0", text, "not 1028");
+    super::compile(&text.replace("257", "256").replace('¦', ""), "-T gs_6_0");
 }
