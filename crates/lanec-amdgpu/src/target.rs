@@ -63,10 +63,9 @@ impl Processor {
 
     /// The number by which the device libraries know the processor: 9010 for gfx90a.
     pub(crate) fn isa_version(&self) -> u64 {
-        let digits = self.name.chars().filter_map(|digit| digit.to_digit(16)).skip(1).map(u64::from);
-        let mut digits: Vec<u64> = digits.collect();
-        let [minor, stepping] = digits.split_off(digits.len() - 2)[..] else { unreachable!("two digits were taken") };
-        digits.iter().fold(0, |major, digit| major * 10 + digit) * 1000 + minor * 100 + stepping
+        let (major, rest) = self.name["gfx".len()..].split_at(self.name.len() - "gfx".len() - 2);
+        let number = |digits, radix| u64::from_str_radix(digits, radix).expect("a name ends in its version");
+        number(major, 10) * 1000 + number(&rest[..1], 16) * 100 + number(&rest[1..], 16)
     }
 
     fn named(name: &str) -> Result<&'static Processor, Error> {
@@ -115,7 +114,7 @@ impl FromStr for Target {
 }
 
 impl Target {
-    pub const HSA_TRIPLE: &str = "amdgcn-amd-amdhsa";
+    pub(crate) const HSA_TRIPLE: &str = "amdgcn-amd-amdhsa";
 
     pub fn processor(&self) -> &'static Processor {
         self.processor
@@ -133,7 +132,7 @@ impl Target {
     }
 
     /// The value of LLVM's `target-features`.
-    pub fn llvm_features(&self) -> String {
+    pub(crate) fn llvm_features(&self) -> String {
         let settings = self.settings.iter().map(|&(feature, on)| format!(",{}{feature}", if on { '+' } else { '-' }));
         // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths meet.
         let whole_registers = if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };

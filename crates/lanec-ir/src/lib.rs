@@ -20,6 +20,7 @@ mod layout;
 mod module;
 mod op;
 mod op_table;
+mod reduction;
 mod scalar;
 mod structurize;
 mod text;

@@ -17,7 +17,6 @@ use lanec_cl_builtins::{Overload, raise};
 use lanec_ir::{Builder, Copier, Flags, Module, Op, Type, Value, Values, rewrite_function};
 
 use self::waves::Wave;
-pub(crate) use self::waves::monoid;
 use crate::Target;
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {

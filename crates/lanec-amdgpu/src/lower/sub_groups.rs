@@ -2,7 +2,7 @@
 
 use lanec_ir::{Builtin, Op, Reduction, Type, Value};
 
-use super::waves::{Among, Wave, monoid};
+use super::waves::{Among, Wave};
 
 impl Wave<'_, '_> {
     /// `name` is what follows `sub_group_`.
@@ -16,9 +16,12 @@ impl Wave<'_, '_> {
             }
             ("broadcast", &[value, source]) => self.broadcast(value, source),
             ("shuffle_xor" | "shuffle_up" | "shuffle_down", &[value, distance]) => {
-                let op =
-                    [("shuffle_xor", Op::Xor), ("shuffle_up", Op::Subtract)].into_iter().find(|known| known.0 == name);
-                let source = self.builder.binary(op.map_or(Op::Add, |known| known.1), lane, distance);
+                let op = match name {
+                    "shuffle_xor" => Op::Xor,
+                    "shuffle_up" => Op::Subtract,
+                    _ => Op::Add,
+                };
+                let source = self.builder.binary(op, lane, distance);
                 self.read(value, source)
             }
             ("rotate" | "clustered_rotate", &[value, distance, ..]) => {
@@ -118,7 +121,7 @@ impl Wave<'_, '_> {
         };
         let mut result = self.reduce(reduction, value, among);
         if kind.starts_with("scan_inclusive") {
-            result = self.builder.binary(monoid(reduction, ty).0, result, value);
+            result = self.builder.binary(reduction.combination(), result, value);
         }
         // The identity of `and` has all bits set.
         Some(if kind.ends_with("_logical") { self.builder.binary_with(Op::And, result, 1) } else { result })

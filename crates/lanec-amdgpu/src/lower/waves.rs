@@ -3,7 +3,7 @@
 //! The writer scans a whole wave of scalars of up to 32 bits in a few steps. Any other reduction visits the active lanes
 //! one by one, in scalar code.
 
-use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Scalar, Type, Value, Values};
+use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
 
 use super::each_lane;
 use crate::{Generation, Target, WaveSize};
@@ -36,27 +36,6 @@ fn by_words(builder: &mut Builder, value: Value, operation: Operation, lane: Opt
         let bits = builder.resize(widened, integer, false);
         builder.bitcast(bits, ty)
     })
-}
-
-/// The operation that combines two values, and the value that changes nothing.
-pub(crate) fn monoid(reduction: Reduction, ty: Type) -> (Op, Scalar) {
-    let (int, float, sign) =
-        (|bits| Scalar::new(ty, bits), |value| Scalar::from_float(ty, value), 1 << (ty.bits() - 1));
-    match reduction {
-        Reduction::Add => (Op::Add, int(0)),
-        Reduction::Multiply => (Op::Multiply, int(1)),
-        Reduction::SignedMin => (Op::SignedMin, int(sign - 1)),
-        Reduction::SignedMax => (Op::SignedMax, int(sign)),
-        Reduction::UnsignedMin => (Op::UnsignedMin, int(u64::MAX)),
-        Reduction::UnsignedMax => (Op::UnsignedMax, int(0)),
-        Reduction::And => (Op::And, int(u64::MAX)),
-        Reduction::Or => (Op::Or, int(0)),
-        Reduction::Xor => (Op::Xor, int(0)),
-        Reduction::FloatAdd => (Op::FloatAdd, float(0.0)),
-        Reduction::FloatMultiply => (Op::FloatMultiply, float(1.0)),
-        Reduction::FloatMin => (Op::FloatMin, float(f64::INFINITY)),
-        Reduction::FloatMax => (Op::FloatMax, float(f64::NEG_INFINITY)),
-    }
 }
 
 /// The lanes whose values a reduction combines, of those that are active.
@@ -221,10 +200,9 @@ impl Wave<'_, '_> {
             (Among::All, _) => None,
             (Among::Lower, _) => Some(self.lanes_below(1)),
         };
-        let (op, identity) = monoid(reduction, lane_type);
-        let identity = self.builder.int(ty, identity.bits);
+        let identity = self.builder.int(ty, reduction.identity(lane_type).bits);
         self.fold_lanes(value, identity, |wave, total, lane, theirs| {
-            let combined = wave.builder.binary(op, total, theirs);
+            let combined = wave.builder.binary(reduction.combination(), total, theirs);
             let counts = among.map(|mask| wave.holds(mask, lane));
             counts.map_or(combined, |counts| wave.builder.select(counts, combined, total))
         })

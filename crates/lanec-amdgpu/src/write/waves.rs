@@ -4,7 +4,6 @@ use lanec_ir::{Flags, Op, Operation, Reduction, Value};
 use lanec_llvm::write::{Operand, Writer};
 
 use super::work_items::lane_index;
-use crate::lower::monoid;
 
 /// The lanes among which data-parallel primitives (DPP) move values in the same way on every generation.
 const ROW: u32 = 16;
@@ -41,11 +40,11 @@ struct Scan<'w, 'm> {
 
 impl<'w, 'm> Scan<'w, 'm> {
     fn new(writer: &'w mut Writer<'m>, operation: &Operation) -> Self {
-        let (op, identity) = monoid(Reduction::ALL[operation.immediates[0] as usize], operation.ty);
+        let reduction = Reduction::ALL[operation.immediates[0] as usize];
         Scan {
             writer,
-            combination: Operation::new(op, operation.ty),
-            identity: Operand::new("i32", identity.bits as i32),
+            combination: Operation::new(reduction.combination(), operation.ty),
+            identity: Operand::new("i32", reduction.identity(operation.ty).bits as i32),
         }
     }
 

@@ -38,26 +38,12 @@ pub(super) fn prefix_by_partition(builder: &mut Builder, operation: Operation, o
     let active = builder.emit(Op::WaveBallot, builder.type_of(operands[1]), &[always]);
     let partition = builder.binary(Op::And, operands[1], active);
     for_each_partition(builder, partition, |builder, is_same| {
-        let identity = identity(builder, Reduction::ALL[operation.immediates[0] as usize], operation.ty);
+        let (reduction, lane) =
+            (Reduction::ALL[operation.immediates[0] as usize], builder.module.types.lane_type(operation.ty));
+        let identity = builder.int(operation.ty, reduction.identity(lane).bits);
         let contribution = builder.select(is_same, operands[0], identity);
         builder.instruction(Operation { op: Op::WavePrefix, ..operation }, &[contribution])
     })
-}
-
-fn identity(builder: &mut Builder, reduction: Reduction, ty: Type) -> Value {
-    let sign = 1 << (builder.module.types.lane_type(ty).bits() - 1);
-    match reduction {
-        Reduction::Add | Reduction::Or | Reduction::Xor | Reduction::UnsignedMax | Reduction::FloatAdd => {
-            builder.zero(ty)
-        }
-        Reduction::Multiply => builder.int(ty, 1),
-        Reduction::And | Reduction::UnsignedMin => builder.int(ty, u64::MAX),
-        Reduction::SignedMin => builder.int(ty, sign - 1),
-        Reduction::SignedMax => builder.int(ty, sign),
-        Reduction::FloatMultiply => builder.float(ty, 1.0),
-        Reduction::FloatMin => builder.float(ty, f64::INFINITY),
-        Reduction::FloatMax => builder.float(ty, f64::NEG_INFINITY),
-    }
 }
 
 /// Reads all four lanes, since Vulkan wants the same index throughout the wave.
