@@ -1,7 +1,7 @@
 //! Internal to lanec: writes the IR as SPIR-V, and [`read`]s the SPIR-V of kernels.
 //!
-//! `writer` holds what all of SPIR-V shares: sections, types, constants, control flow, arithmetic and atomics.
-//! [`vulkan`] adds resources, stages and what else is particular to shaders, and [`kernel`] what OpenCL needs.
+//! `writer` holds what all of SPIR-V shares: sections, types, constants, blocks, arithmetic and atomics.
+//! [`vulkan`] adds structured control flow, resources and stages, and [`kernel`] addresses, calls and OpenCL's library.
 #![forbid(unsafe_code)]
 
 #[macro_use]

@@ -57,9 +57,7 @@ impl KernelWriter<'_> {
         self.flavour.open_globals.pop();
 
         let (class, pointee) = (self.storage_class(space), self.ty(data.ty));
-        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
-        self.sections.declarations.push_parts(Op::Variable, &[pointer, id, class as u32], initializer.as_slice());
-        self.name(id, &data.name);
+        let id = self.new_variable(class, pointee, initializer, &data.name);
         self.link(id, &data.name, self.module.global_linkage[global]);
         if is_constant {
             self.decorate(id, Decoration::Constant, &[]);
@@ -141,11 +139,10 @@ impl KernelWriter<'_> {
     pub(super) fn input(&mut self, variable: BuiltIn, numbers: Numbers) -> Id {
         let ty = self.number_type(numbers);
         let id = self.flavour.input_variables.get(&variable).copied().unwrap_or_else(|| {
-            let (pointer, id) = (self.pointer_type(StorageClass::Input, ty), self.new_id());
-            self.sections.declarations.push(Op::Variable, &[pointer, id, StorageClass::Input as u32]);
+            let id = self.new_variable(StorageClass::Input, ty, None, &format!("__spirv_BuiltIn{variable:?}"));
             self.decorate(id, Decoration::BuiltIn, &[variable as u32]);
             self.decorate(id, Decoration::Constant, &[]);
-            self.name(id, &format!("__spirv_BuiltIn{variable:?}"));
+
             *self.flavour.input_variables.entry(variable).or_insert(id)
         });
         self.usage().inputs.push(id);

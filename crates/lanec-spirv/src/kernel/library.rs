@@ -5,8 +5,8 @@ use lanec_ir::{Type, Value};
 use spirv::{Capability, Decoration, ImageOperands, Op};
 
 use super::KernelWriter;
-use super::synchronization::Word;
-use crate::writer::{Id, Numbers, Version, Words};
+
+use crate::writer::{Id, Numbers, Version, Word, Words};
 
 struct Call<'a> {
     overload: Overload,

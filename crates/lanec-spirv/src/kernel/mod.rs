@@ -18,7 +18,7 @@ use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, BuiltIn, Capability, MemoryModel, Op, SourceLanguage};
 
-use self::control_flow::Flow;
+use self::control_flow::Meetings;
 use self::functions::Usage;
 use self::pointees::Pointees;
 use self::types::StructLayout;
@@ -54,7 +54,7 @@ struct Kernel {
     pointees: PrimaryMap<FunctionId, Pointees>,
     /// The function being written.
     current: Option<FunctionId>,
-    flow: Flow,
+    meetings: Meetings,
     function_ids: SecondaryMap<FunctionId, Id>,
     usage: SecondaryMap<FunctionId, Usage>,
     global_ids: SecondaryMap<Global, Id>,
@@ -84,28 +84,29 @@ impl KernelWriter<'_> {
         self.entry_points();
     }
 
+    /// Writes any instruction but control flow, and gives its result if it has one.
+    fn instruction(&mut self, instruction: Value) -> Id {
+        use ir::Op::*;
+        match self.function[instruction].op {
+            Local | Member | Element | Offset | Load | Store | CopyBytes => self.memory(instruction),
+            PointerToInt | IntToPointer | SpaceCast => self.pointer_conversion(instruction),
+            AtomicLoad | AtomicStore | Atomic | CompareExchange => self.kernel_atomic(instruction),
+            Fence | Barrier => self.fence_or_barrier(instruction),
+            Library | LibraryRead | LibraryEffect => self.library_call(instruction),
+            ImageSize | ImageLevelCount | ImageSampleCount => self.image_query(instruction),
+            Builtin => self.builtin(instruction),
+            Call => self.call(instruction),
+            InlineAssembly => self.error("SPIR-V cannot hold inline assembly: it needs an AMDGPU target"),
+            _ => self.computation(instruction),
+        }
+    }
+
     fn size_type(&self) -> Type {
         if self.flavour.address_bits == 64 { Type::I64 } else { Type::I32 }
     }
 }
 
 impl<'m> Flavour<'m> for Kernel {
-    fn instruction(writer: &mut KernelWriter<'m>, instruction: Value) -> Id {
-        use ir::Op::*;
-        match writer.function[instruction].op {
-            Local | Member | Element | Offset | Load | Store | CopyBytes => writer.memory(instruction),
-            PointerToInt | IntToPointer | SpaceCast => writer.pointer_conversion(instruction),
-            AtomicLoad | AtomicStore | Atomic | CompareExchange => writer.kernel_atomic(instruction),
-            Fence | Barrier => writer.fence_or_barrier(instruction),
-            Library | LibraryRead | LibraryEffect => writer.library_call(instruction),
-            ImageSize | ImageLevelCount | ImageSampleCount => writer.image_query(instruction),
-            Builtin => writer.builtin(instruction),
-            Call => writer.call(instruction),
-            InlineAssembly => writer.error("SPIR-V cannot hold inline assembly: it needs an AMDGPU target"),
-            _ => writer.computation(instruction),
-        }
-    }
-
     fn reference_type(writer: &mut KernelWriter<'m>, ty: Type) -> Id {
         writer.pointer_or_object_type(ty)
     }

@@ -1,33 +1,13 @@
 //! Atomics, fences and barriers, whose scopes and orderings a kernel may know only at run time.
 
 use lanec_cl_builtins::{Encoding, Term};
-use lanec_ir::{self as ir, AtomicOp, Type, Value};
-use spirv::{Capability, Op};
+use lanec_ir::{Type, Value};
+use spirv::Op;
 
 use super::KernelWriter;
-use crate::writer::{Id, Words};
-
-/// A 32-bit operand.
-#[derive(Clone, Copy)]
-pub(super) enum Word {
-    Known(u32),
-    Computed(Id),
-}
+use crate::writer::{Id, Word, Words};
 
 impl KernelWriter<'_> {
-    pub(super) fn word_of(&mut self, value: Value) -> Word {
-        self.function
-            .scalar(value)
-            .map_or_else(|| Word::Computed(self.id(value)), |known| Word::Known(known.bits as u32))
-    }
-
-    pub(super) fn word_id(&mut self, word: Word) -> Id {
-        match word {
-            Word::Known(bits) => self.word(bits),
-            Word::Computed(id) => id,
-        }
-    }
-
     pub(super) fn either(&mut self, a: Word, b: Word) -> Word {
         match (a, b) {
             (Word::Known(a), Word::Known(b)) => Word::Known(a | b),
@@ -67,37 +47,20 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn kernel_atomic(&mut self, instruction: Value) -> Id {
-        let (operation, all) = (self.function[instruction], self.function.operands(instruction));
-        let (op, data_count) = match operation.op {
-            ir::Op::AtomicLoad => (Op::AtomicLoad, 0),
-            ir::Op::AtomicStore => (Op::AtomicStore, 1),
-            ir::Op::CompareExchange => (Op::AtomicCompareExchange, 2),
-            _ => (self.modification(AtomicOp::ALL[operation.immediates[0] as usize], operation.ty), 1),
-        };
-        let (data, rest) = all[1..].split_at(data_count);
-        let own = self.numbers(data.first().map_or(operation.ty, |&first| self.function[first].ty));
-        let stored = if op == Op::AtomicCompareExchange { own.as_bits() } else { own };
-        match (stored.scalar, stored.lanes) {
-            (Type::I64, 1) => self.need(Capability::Int64Atomics),
-            (Type::F16, 1) if op == Op::AtomicFAddEXT => self.require_extension("SPV_EXT_shader_atomic_float_add"),
-            (scalar, 1) if scalar.is_scalar() => {}
-            _ => return self.unsupported("an atomic operation on a pointer or a vector in SPIR-V"),
+        let atomic = self.begin_atomic(instruction);
+        let stored = if atomic.op == Op::AtomicCompareExchange { atomic.numbers.as_bits() } else { atomic.numbers };
+        if stored.lanes > 1 || !stored.scalar.is_scalar() {
+            return self.unsupported("an atomic operation on a pointer or a vector in SPIR-V");
+        } else if (atomic.op, stored.scalar) == (Op::AtomicFAddEXT, Type::F16) {
+            self.require_extension("SPV_EXT_shader_atomic_float_add");
         }
-        let mut operands = Words::from_slice(&[self.pointing_to(all[0], stored.scalar)]);
-        for (index, &each) in rest.iter().enumerate() {
-            let word = self.encoded(if index == 0 { Encoding::SPIRV_SCOPE } else { Encoding::SPIRV_ORDERING }, each);
+        let pointer = self.pointing_to(self.function.operands(instruction)[0], stored.scalar);
+        let mut operands = Words::from_slice(&[pointer]);
+        let orderings = atomic.orderings.iter().map(|&ordering| (Encoding::SPIRV_ORDERING, ordering));
+        for (encoding, value) in [(Encoding::SPIRV_SCOPE, atomic.scope)].into_iter().chain(orderings) {
+            let word = self.encoded(encoding, value);
             operands.push(self.word_id(word));
         }
-        // SPIR-V has the desired value before the expected one.
-        for &value in data.iter().rev() {
-            let id = self.id(value);
-            operands.push(self.reinterpret(id, own, stored));
-        }
-        if op == Op::AtomicStore {
-            return self.effect(op, &operands);
-        }
-        let ty = self.number_type(stored);
-        let old = self.value(op, ty, &operands);
-        self.reinterpret(old, stored, own)
+        self.finish_atomic(&atomic, operands, stored)
     }
 }

@@ -5,8 +5,15 @@ use spirv::{Decoration, Op};
 
 use super::{Flavour, Id, Numbers, Words, Writer};
 
+/// A 32-bit operand, which may be known while the module is written.
+#[derive(Clone, Copy)]
+pub(crate) enum Word {
+    Known(u32),
+    Computed(Id),
+}
+
 /// A number as an instruction spells it.
-pub(crate) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
+pub(super) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
     [bits as u32, (bits >> 32) as u32].into_iter().take(width.div_ceil(32) as usize)
 }
 
@@ -24,6 +31,19 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     pub(crate) fn word(&mut self, bits: u32) -> Id {
         self.scalar(Type::I32, bits.into())
+    }
+
+    pub(crate) fn word_of(&mut self, value: Value) -> Word {
+        self.function
+            .scalar(value)
+            .map_or_else(|| Word::Computed(self.id(value)), |known| Word::Known(known.bits as u32))
+    }
+
+    pub(crate) fn word_id(&mut self, word: Word) -> Id {
+        match word {
+            Word::Known(bits) => self.word(bits),
+            Word::Computed(id) => id,
+        }
     }
 
     pub(crate) fn scalar(&mut self, scalar: Type, bits: u64) -> Id {

@@ -19,23 +19,23 @@ macro_rules! effect {
 
 mod arithmetic;
 mod atomics;
+mod blocks;
 mod capabilities;
 mod constants;
-mod control_flow;
+
 mod sections;
 mod types;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanec_ir::{Function, Module, Region, Type, Value};
+use lanec_ir::{Function, Module, Type, Value};
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::{Capability, Decoration, Op};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
-pub(crate) use self::atomics::AtomicPlace;
+pub(crate) use self::blocks::Goal;
 pub(crate) use self::capabilities::Version;
-pub(crate) use self::constants::literal;
-use self::control_flow::Flow;
+pub(crate) use self::constants::Word;
 pub(crate) use self::sections::{Section, Sections};
 pub(crate) use self::types::Numbers;
 
@@ -55,9 +55,6 @@ pub type Locate<'a> = &'a (dyn Fn(Span) -> Option<SourcePosition> + Sync);
 
 /// What differs between shaders and kernels.
 pub(crate) trait Flavour<'m>: Sized {
-    /// Writes any instruction but control flow, and gives its result if it has one.
-    fn instruction(writer: &mut Writer<'m, Self>, instruction: Value) -> Id;
-
     /// The type of a pointer or a handle.
     fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id;
 
@@ -84,8 +81,7 @@ pub(crate) struct Writer<'m, F> {
     /// `None` allows all.
     pub(crate) allowed_extensions: Option<&'m [String]>,
     pub(crate) locate: Option<Locate<'m>>,
-    /// Without one, its scope is widened to the device.
-    pub(crate) has_workgroup: bool,
+
     errors: Vec<Diagnostic>,
     next_id: Id,
     capabilities: Vec<Capability>,
@@ -98,7 +94,8 @@ pub(crate) struct Writer<'m, F> {
     /// The current function's variables, which must come before its `code`.
     pub(crate) locals: Section,
     pub(crate) code: Section,
-    flow: Flow,
+    /// The block being written, or 0 after a terminator.
+    pub(crate) block: Id,
     pub(crate) last_line: Option<(Id, u32)>,
 }
 
@@ -113,7 +110,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             span: Span::NONE,
             allowed_extensions: None,
             locate: None,
-            has_workgroup: true,
+
             errors: Vec::new(),
             next_id: 1,
             capabilities: Vec::new(),
@@ -125,7 +122,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             values: Vec::new(),
             locals: Section::default(),
             code: Section::default(),
-            flow: Flow::default(),
+            block: 0,
             last_line: None,
         }
     }
@@ -239,32 +236,18 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
     }
 
+    pub(crate) fn new_variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>, name: &str) -> Id {
+        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
+        self.sections.declarations.push_parts(Op::Variable, &[pointer, id, class as u32], initializer.as_slice());
+        self.name(id, name);
+        id
+    }
+
     pub(crate) fn local(&mut self, pointee: Id) -> Id {
-        let class = spirv::StorageClass::Function;
+        let class = StorageClass::Function;
         let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
         self.locals.push(Op::Variable, &[pointer, id, class as u32]);
         id
-    }
-
-    /// Writes a function that has no parameters and no result.
-    pub(crate) fn procedure(&mut self, body: impl FnOnce(&mut Self)) -> Id {
-        let void = self.ty(Type::VOID);
-        let (signature, id, entry) = (self.declare(Op::TypeFunction, &[void]), self.new_id(), self.new_id());
-        self.flow = Flow::starting_at(entry);
-        self.last_line = None;
-        body(self);
-        let functions = &mut self.sections.functions;
-        functions.push(Op::Function, &[void, id, 0, signature]);
-        functions.push(Op::Label, &[entry]);
-        functions.take_from(&mut self.locals);
-        functions.take_from(&mut self.code);
-        functions.push(Op::FunctionEnd, &[]);
-        id
-    }
-
-    pub(crate) fn body(&mut self, function: &'m Function) {
-        self.begin_function(function);
-        self.region(Region::BODY);
     }
 
     pub(crate) fn begin_function(&mut self, function: &'m Function) {

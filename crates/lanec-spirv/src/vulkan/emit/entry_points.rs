@@ -44,7 +44,7 @@ impl<'m> Shader<'m> {
                 None => _ = self.error(format!("the capability {number} is not known")),
             }
         }
-        self.has_workgroup = GROUP_STAGES.contains(&entry.stage);
+
         match assign_slots(self.module, entry, options) {
             Ok(slots) => self.flavour.entry.slots.extend(slots),
             Err(errors) => {
@@ -140,7 +140,7 @@ impl<'m> Shader<'m> {
         if matches!(entry.stage, Stage::Hull | Stage::Geometry | Stage::Mesh) {
             self.mode(id, Mode::OutputVertices, &[modes.output_vertices.unwrap_or(1).max(1)]);
         }
-        if self.has_workgroup {
+        if GROUP_STAGES.contains(&entry.stage) {
             let size = modes.group_size.unwrap_or([1; 3]);
             self.mode(id, Mode::LocalSize, &size);
             if self.flavour.entry.takes_derivatives {

@@ -1,21 +1,15 @@
 //! Writes the products that [`crate::vulkan::products`] finds.
 
-use lanec_ir::{Function, Value};
+use lanec_ir::Value;
 use spirv::Op;
 
 use super::Shader;
 use super::descriptors::View;
-use crate::vulkan::products::{Matrix, Product, Products, Weight};
+use crate::vulkan::products::{Matrix, Product, Weight};
 use crate::vulkan::usage::Path;
 use crate::writer::{Id, Words};
 
-impl<'m> Shader<'m> {
-    pub(super) fn shader_body(&mut self, function: &'m Function) {
-        self.flavour.products = Products::of(&self.module.types, function);
-        self.flavour.matrices.clear();
-        self.body(function);
-    }
-
+impl Shader<'_> {
     pub(super) fn product(&mut self, instruction: Value) -> Option<Id> {
         use lanec_ir::Op::{Construct, FloatMultiply, MultiplyAdd};
         if !matches!(self.function[instruction].op, Construct | FloatMultiply | MultiplyAdd) {

@@ -1,13 +1,13 @@
-//! Loads, stores and atomics through pointers that lead back to a variable.
+//! Loads and stores through pointers that lead back to a variable.
 
 use lanec_ir::{AddressSpace, Flags, Global, GlobalKind, Op, Type, TypeData, Value};
-use spirv::{MemoryAccess, MemorySemantics, StorageClass};
+use spirv::{MemoryAccess, StorageClass};
 
 use super::block_types::{Form, block_members};
 use super::descriptors::{Chain, View};
 use super::{Shader, Variable};
 use crate::vulkan::usage::Path;
-use crate::writer::{AtomicPlace, Id, Words};
+use crate::writer::{Id, Words};
 
 /// Memory that holds a value of an IR type.
 pub(super) struct Place {
@@ -170,46 +170,5 @@ impl Shader<'_> {
         }
         let (pointer, _) = self.pointer_to(place);
         self.effect(spirv::Op::Store, &[pointer, id].iter().chain(memory_operands).copied().collect::<Words>());
-    }
-
-    pub(super) fn atomic_access(&mut self, instruction: Value) -> Id {
-        let (operation, operands) = (&self.function[instruction], self.function.operands(instruction));
-        let value = self.numbers_of(if operation.op == Op::AtomicStore { operands[1] } else { instruction });
-        let needs_integers = operation.op == Op::CompareExchange;
-        let wanted = if needs_integers { value.as_bits() } else { value };
-        if wanted.scalar.is_int() && wanted.scalar.bits() < 32 {
-            return self.error("Vulkan has no atomics on integers of fewer than 32 bits");
-        }
-        let path = Path::of(self.function, operands[0]);
-        let (pointer, stored, class) = match self.function[path.root].op {
-            _ if self.is_device_address(operands[0]) => {
-                (self.typed_address(operands[0], wanted), wanted, StorageClass::PhysicalStorageBuffer)
-            }
-            Op::TexelAddress => {
-                let (pointer, stored) = self.texel_pointer(path.root);
-                (pointer, stored, StorageClass::Image)
-            }
-            root => {
-                let is_float = path.pointee(self.module, self.function).is_some_and(Type::is_float);
-                let place = match root {
-                    Op::ByteAddress => self.scalars_at(operands[0], wanted.scalar, 1).pop(),
-                    _ => self.place(&path, if needs_integers && is_float { View::Bits } else { View::Declared }),
-                };
-                let Some(place) = place else { return 0 };
-                (self.pointer_to(&place).0, place.form.apply(self.numbers(place.ty)), place.chain.class)
-            }
-        };
-        let memory = match class {
-            StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT => MemorySemantics::WORKGROUP_MEMORY,
-            StorageClass::Image => MemorySemantics::IMAGE_MEMORY,
-            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PhysicalStorageBuffer => {
-                MemorySemantics::UNIFORM_MEMORY
-            }
-            _ => return self.error("an atomic operation needs a buffer, an image or group-shared memory"),
-        };
-        if needs_integers && stored.scalar.is_float() {
-            return self.error("Vulkan cannot compare and exchange the texels of a float image");
-        }
-        self.atomic(instruction, &AtomicPlace { pointer, stored, memory })
     }
 }

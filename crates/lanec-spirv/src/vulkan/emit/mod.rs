@@ -5,6 +5,7 @@
 
 mod block_types;
 mod built_ins;
+mod control_flow;
 mod descriptors;
 mod entry_points;
 mod image_types;
@@ -14,16 +15,19 @@ mod matrices;
 mod memory;
 mod raw_memory;
 mod rays;
+mod reshaped;
 mod stages;
+mod synchronization;
 mod varyings;
 mod waves;
 
 use lanec_ir::{AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value, Values};
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, MemorySemantics, StorageClass};
+use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, StorageClass};
 
 use self::block_types::{Form, Stored};
+use self::control_flow::Flow;
 use self::descriptors::{Source, View};
 use super::products::Products;
 use super::usage::Usage;
@@ -42,8 +46,10 @@ pub(super) struct Vulkan<'m> {
     /// The first variable of each buffer, and whether it has been marked as one of several.
     first_views: FxHashMap<Source, (Id, bool)>,
     entry: Entry<'m>,
-    /// Of the function being written, as are the matrices that its regions have made from columns.
+    /// Of the function being written, as are the two after it.
+    flow: Flow,
     products: Products,
+    /// Those that its regions have made from columns.
     matrices: FxHashMap<(Region, Values), Id>,
 }
 
@@ -83,7 +89,7 @@ pub(super) fn emit<'m>(
     let Some(first) = module.entry_points.first() else {
         return Err(vec![Diagnostic::error(Span::NONE, "a Vulkan module needs an entry point")]);
     };
-    let (stored_types, block_types, variables, first_views, products, matrices) = Default::default();
+    let (stored_types, block_types, variables, first_views, flow, products, matrices) = Default::default();
     let entry = Entry::new(first);
     let flavour = Vulkan {
         options,
@@ -94,6 +100,7 @@ pub(super) fn emit<'m>(
         variables,
         first_views,
         entry,
+        flow,
         products,
         matrices,
     };
@@ -111,15 +118,6 @@ pub(super) fn emit<'m>(
 }
 
 impl<'m> Flavour<'m> for Vulkan<'m> {
-    fn instruction(writer: &mut Writer<'m, Self>, instruction: Value) -> Id {
-        if writer.flavour.products.absorbs(writer.function, instruction) {
-            return 0;
-        }
-        let id = writer.product(instruction).or_else(|| writer.arithmetic(instruction));
-        let id = id.or_else(|| writer.math(instruction));
-        id.inspect(|&id| writer.decorate_precision(instruction, id)).unwrap_or_else(|| writer.operation(instruction))
-    }
-
     /// Of pointers only device addresses are values, and they are held as integers.
     fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id {
         match writer.module.types[ty] {
@@ -130,6 +128,16 @@ impl<'m> Flavour<'m> for Vulkan<'m> {
 }
 
 impl<'m> Shader<'m> {
+    /// Writes any instruction but control flow, and gives its result if it has one.
+    fn instruction(&mut self, instruction: Value) -> Id {
+        if self.flavour.products.absorbs(self.function, instruction) {
+            return 0;
+        }
+        let id = self.product(instruction).or_else(|| self.arithmetic(instruction));
+        let id = id.or_else(|| self.math(instruction));
+        id.inspect(|&id| self.decorate_precision(instruction, id)).unwrap_or_else(|| self.operation(instruction))
+    }
+
     fn operation(&mut self, instruction: Value) -> Id {
         use Op::*;
         let operation = &self.function[instruction];
@@ -146,7 +154,7 @@ impl<'m> Shader<'m> {
             Load => self.load(instruction),
             Store => self.store(instruction),
             AtomicLoad | AtomicStore | Atomic | CompareExchange => self.atomic_access(instruction),
-            Fence | Barrier => self.synchronize(instruction, MemorySemantics::UNIFORM_MEMORY),
+            Fence | Barrier => self.synchronize(instruction),
             BufferLength => self.buffer_length(instruction),
             IncrementCounter | DecrementCounter => self.step_counter(instruction),
             ImageSample | ImageSampleLevel | ImageGather | ImageLoad => self.read_image(instruction),
@@ -222,17 +230,6 @@ impl<'m> Shader<'m> {
             self.check_class(class);
             self.flavour.entry.variables.push((id, class));
         }
-        id
-    }
-
-    fn new_variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>, name: &str) -> Id {
-        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
-        self.sections.declarations.push_parts(
-            spirv::Op::Variable,
-            &[pointer, id, class as u32],
-            initializer.as_slice(),
-        );
-        self.name(id, name);
         id
     }
 

@@ -7,7 +7,7 @@ use super::Shader;
 use super::block_types::Form;
 use super::descriptors::View;
 use super::memory::Place;
-use crate::writer::{Id, Numbers};
+use crate::writer::{Id, Numbers, Word};
 
 /// The integers as which a byte-address buffer holds some numbers. A store of 16 bits leaves its neighbour alone, and
 /// 64 bits need only the alignment of a word.
@@ -33,14 +33,14 @@ impl Shader<'_> {
         let array = self.descriptor_chain(&descriptor, View::Scalars(scalar)).then(self.word(0));
         let (shift, word) = ((scalar.bits() / 8).ilog2(), self.ty(Type::I32));
         let first = match self.function.scalar(offset) {
-            Some(known) => Ok(known.bits as u32 >> shift),
-            None => Err(value!(self, ShiftRightLogical, word, self.id(offset), self.word(shift))),
+            Some(known) => Word::Known(known.bits as u32 >> shift),
+            None => Word::Computed(value!(self, ShiftRightLogical, word, self.id(offset), self.word(shift))),
         };
         let places = (0..count).map(|step| {
             let index = match first {
-                Ok(known) => self.word(known.wrapping_add(step)),
-                Err(id) if step == 0 => id,
-                Err(id) => value!(self, IAdd, word, id, self.word(step)),
+                Word::Known(known) => self.word(known.wrapping_add(step)),
+                Word::Computed(id) if step == 0 => id,
+                Word::Computed(id) => value!(self, IAdd, word, id, self.word(step)),
             };
             Place { chain: array.then(index), ty: scalar, form: Form::default() }
         });
@@ -99,7 +99,7 @@ impl Shader<'_> {
 
     pub(super) fn address_step(&mut self, instruction: Value) -> Id {
         let (step, long) = (&self.function[instruction], Numbers::new(Type::I64, 1));
-        let bytes_of = |ty| (self.numbers(ty).scalar.bits() / 8 * self.numbers(ty).lanes > 0).then(|| self.numbers(ty));
+
         let whole = step.accessed_type();
         let bytes = match (step.op, &self.module.types[whole]) {
             (Op::Member, TypeData::Struct(fields)) => Some(fields.members[step.immediates[1] as usize].offset),
@@ -109,7 +109,7 @@ impl Shader<'_> {
             (_, TypeData::Array(array)) => {
                 array.stride.zip(array.length).map(|(stride, length)| stride.saturating_mul(length))
             }
-            _ => bytes_of(whole).map(|numbers| numbers.scalar.bits() / 8 * numbers.lanes),
+            _ => Some(self.numbers(whole).scalar.bits() / 8 * self.numbers(whole).lanes).filter(|&bytes| bytes > 0),
         };
         let Some(bytes) = bytes else { return self.error("a type with no layout cannot lie in device memory") };
         let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes.into()));

@@ -8,28 +8,21 @@
 //!   phi, sends it on. Its lanes run nothing in between, so those that run together are the ones that the IR says.
 
 use cranelift_entity::EntityRef;
-use lanec_ir::{self as ir, Construct, Hint, Region, Traits, Type, Value};
+use lanec_ir::{self as ir, Construct, Function, Hint, Region, Traits, Type, Value};
 use smallvec::SmallVec;
-use spirv::{LoopControl, Op, SelectionControl};
+use spirv::{Op, SelectionControl};
 
-use super::constants::literal;
-use super::{Flavour, Id, Version, Words, Writer};
+use super::Shader;
+use crate::vulkan::products::Products;
+use crate::writer::{Goal, Id, Words};
 
 #[derive(Default)]
 pub(super) struct Flow {
-    /// The block being written, or 0 after a terminator.
-    block: Id,
     frames: Vec<Frame>,
     /// For each construct, whether a jump to it comes from a construct inside it.
     is_left_from_within: Vec<bool>,
     /// How many continuing regions are open.
     continuing_depth: u32,
-}
-
-impl Flow {
-    pub(super) fn starting_at(block: Id) -> Flow {
-        Flow { block, ..Flow::default() }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,27 +41,42 @@ struct Frame {
     to_continue: Vec<Edge>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
-    Exit(Construct),
-    Continue(Construct),
-}
-
 struct Edge {
     from: Id,
     goal: Goal,
     values: Words,
 }
 
-impl<'m, F: Flavour<'m>> Writer<'m, F> {
-    pub(super) fn region(&mut self, region: Region) {
+impl<'m> Shader<'m> {
+    /// Writes a function that has no parameters and no result.
+    pub(super) fn procedure(&mut self, body: impl FnOnce(&mut Self)) -> Id {
+        let void = self.ty(Type::VOID);
+        let (signature, id, entry) = (self.declare(Op::TypeFunction, &[void]), self.new_id(), self.new_id());
+        (self.block, self.last_line) = (entry, None);
+        body(self);
+        let functions = &mut self.sections.functions;
+        functions.push(Op::Function, &[void, id, 0, signature]);
+        functions.push(Op::Label, &[entry]);
+        functions.take_from(&mut self.locals);
+        functions.take_from(&mut self.code);
+        functions.push(Op::FunctionEnd, &[]);
+        id
+    }
+
+    pub(super) fn shader_body(&mut self, function: &'m Function) {
+        self.flavour.products = Products::of(&self.module.types, function);
+        self.flavour.matrices.clear();
+        self.flavour.flow = Flow { is_left_from_within: vec![false; function.constructs.len()], ..Flow::default() };
+        self.begin_function(function);
+        self.find_long_jumps(Region::BODY, None);
+        self.region(Region::BODY);
+    }
+
+    fn region(&mut self, region: Region) {
         let function = self.function;
-        if region == Region::BODY {
-            self.flow.is_left_from_within = vec![false; function.constructs.len()];
-            self.find_long_jumps(region, None);
-        }
+
         for &instruction in &function[region].instructions {
-            if self.flow.block == 0 {
+            if self.block == 0 {
                 break;
             }
             self.span = function.span_of(instruction);
@@ -79,9 +87,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                 ir::Op::Switch | ir::Op::Block => self.switch(instruction),
                 ir::Op::Loop => self.repetition(instruction),
                 ir::Op::Exit | ir::Op::Continue => {
-                    let goal = if operation.op == ir::Op::Exit { Goal::Exit } else { Goal::Continue };
                     let values = self.ids(function.operands(instruction));
-                    self.jump(goal(operation.construct()), values);
+                    self.jump(Goal::of(operation), values);
                 }
                 // The loop writes its own back edge.
                 ir::Op::Repeat => {}
@@ -90,7 +97,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                     self.terminate(if result.is_empty() { Op::Return } else { Op::ReturnValue }, &result);
                 }
                 ir::Op::Unreachable => self.unreachable(),
-                _ => self.values[instruction.index()] = F::instruction(self, instruction),
+                _ => self.values[instruction.index()] = self.instruction(instruction),
             }
         }
     }
@@ -104,33 +111,26 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                     self.find_long_jumps(inner, Some(operation.construct()));
                 }
             } else if operation.op == ir::Op::Exit && Some(operation.construct()) != owner {
-                self.flow.is_left_from_within[operation.construct().index()] = true;
+                self.flavour.flow.is_left_from_within[operation.construct().index()] = true;
             }
         }
     }
 
-    pub(crate) fn terminate(&mut self, op: Op, operands: &[u32]) -> Id {
-        if self.flow.continuing_depth > 0 && !matches!(op, Op::Branch | Op::BranchConditional | Op::Switch) {
+    pub(super) fn terminate(&mut self, op: Op, operands: &[u32]) -> Id {
+        if self.flavour.flow.continuing_depth > 0 && !matches!(op, Op::Branch | Op::BranchConditional | Op::Switch) {
             self.unsupported("ending the shader in the step of a loop");
         }
-        self.flow.block = 0;
-        self.effect(op, operands)
-    }
-
-    fn begin_block(&mut self, label: Id) {
-        self.flow.block = label;
-        self.last_line = None;
-        self.effect(Op::Label, &[label]);
+        self.end_block(op, operands)
     }
 
     /// Runs `body` where the condition holds.
-    pub(crate) fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self)) {
+    pub(super) fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self)) {
         let (then, merge) = (self.new_id(), self.new_id());
         self.effect(Op::SelectionMerge, &[merge, 0]);
         self.terminate(Op::BranchConditional, &[condition, then, merge]);
         self.begin_block(then);
         body(self);
-        if self.flow.block != 0 {
+        if self.block != 0 {
             self.terminate(Op::Branch, &[merge]);
         }
         self.begin_block(merge);
@@ -138,8 +138,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     /// Every path through a continuing region must reach its back edge, even one that never runs.
     fn unreachable(&mut self) {
-        match self.flow.frames.last() {
-            Some(&Frame { construct, .. }) if self.flow.continuing_depth > 0 => {
+        match self.flavour.flow.frames.last() {
+            Some(&Frame { construct, .. }) if self.flavour.flow.continuing_depth > 0 => {
                 let values = self.undefined_values(&self.function[construct].results);
                 self.jump(Goal::Exit(construct), values);
             }
@@ -155,17 +155,17 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     fn open(&mut self, construct: Construct, shape: Shape) -> Id {
         let merge = self.new_id();
         let (to_merge, to_continue) = Default::default();
-        self.flow.frames.push(Frame { construct, shape, merge, continue_target: 0, to_merge, to_continue });
+        self.flavour.flow.frames.push(Frame { construct, shape, merge, continue_target: 0, to_merge, to_continue });
         merge
     }
 
     fn frame(&mut self) -> &mut Frame {
-        self.flow.frames.last_mut().expect("a construct is open")
+        self.flavour.flow.frames.last_mut().expect("a construct is open")
     }
 
     fn jump(&mut self, goal: Goal, values: Words) {
         let (Goal::Exit(construct) | Goal::Continue(construct)) = goal;
-        let frames = &mut self.flow.frames;
+        let frames = &mut self.flavour.flow.frames;
         let target =
             frames.iter().rposition(|frame| frame.construct == construct).expect("a jump stays in its construct");
         let nearest = |shape| (target + 1..frames.len()).rev().find(|&between| frames[between].shape == shape);
@@ -176,17 +176,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             (Goal::Continue(_), None) => (frame.continue_target, &mut frame.to_continue),
             _ => (frame.merge, &mut frame.to_merge),
         };
-        edges.push(Edge { from: self.flow.block, goal, values });
+        edges.push(Edge { from: self.block, goal, values });
         self.terminate(Op::Branch, &[label]);
-    }
-
-    /// The parameters that take the values of a jump.
-    fn receivers(&self, goal: Goal) -> &'m [Value] {
-        let function = self.function;
-        match goal {
-            Goal::Exit(construct) => &function[construct].results,
-            Goal::Continue(construct) => &function[function[construct].regions[1]].parameters,
-        }
     }
 
     /// What the edges with one goal carry, at the block where all `edges` meet.
@@ -219,7 +210,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     /// Begins the innermost construct's merge block, and sends on the jumps that only stop there.
     fn close(&mut self) {
-        let Frame { construct, merge, to_merge: edges, .. } = self.flow.frames.pop().expect("a construct is open");
+        let Frame { construct, merge, to_merge: edges, .. } =
+            self.flavour.flow.frames.pop().expect("a construct is open");
         self.begin_block(merge);
         let own = Goal::Exit(construct);
         self.receive(&edges, own);
@@ -264,7 +256,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     fn conditional(&mut self, instruction: Value) {
         let function = self.function;
         let (construct, condition) = (function[instruction].construct(), self.operand(instruction, 0));
-        let is_wrapped = self.flow.is_left_from_within[construct.index()];
+        let is_wrapped = self.flavour.flow.is_left_from_within[construct.index()];
         let merge = if is_wrapped {
             self.open_breakable(construct);
             self.new_id()
@@ -281,7 +273,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         };
         let empty = [1, 0].into_iter().find(only_leaves);
         if let Some(arm) = empty {
-            let (from, values) = (self.flow.block, self.ids(function.operands(exit_of(arm))));
+            let (from, values) = (self.block, self.ids(function.operands(exit_of(arm))));
             self.frame().to_merge.push(Edge { from, goal: Goal::Exit(construct), values });
         }
         let labels = [0, 1].map(|arm| if Some(arm) == empty { merge } else { self.new_id() });
@@ -302,19 +294,14 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         let function = self.function;
         let construct = function[instruction].construct();
         let arms = &function[construct].regions;
-        let &[selector] = function.operands(instruction) else {
+        if function[instruction].op == ir::Op::Block {
             self.open_breakable(construct);
             self.region(arms[0]);
             return self.close();
-        };
+        }
         let merge = self.open(construct, Shape::Switch);
         let labels: Words = arms.iter().map(|_| self.new_id()).collect();
-        let mut operands = vec![self.id(selector), labels[arms.len() - 1]];
-        for (&arm, &label) in arms.iter().zip(&labels) {
-            for &case in &function[arm].cases {
-                operands.extend(literal(case, function[selector].ty.bits()).chain([label]));
-            }
-        }
+        let operands = self.switch_operands(instruction, &labels);
         self.selection_merge(merge, function[instruction].hint());
         self.terminate(Op::Switch, &operands);
         for (&arm, label) in arms.iter().zip(labels) {
@@ -328,7 +315,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         let function = self.function;
         let construct = function[instruction].construct();
         let (body, continuing) = (function[construct].regions[0], function[construct].regions[1]);
-        let (initial, before) = (self.ids(function.operands(instruction)), self.flow.block);
+        let (initial, before) = (self.ids(function.operands(instruction)), self.block);
         let [header, first, continue_target] = [(); 3].map(|()| self.new_id());
         self.terminate(Op::Branch, &[header]);
 
@@ -340,13 +327,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
         let merge = self.open(construct, Shape::Loop);
         self.frame().continue_target = continue_target;
-        let control: &[u32] = match function[instruction].hint() {
-            Hint::KeepLoop => &[LoopControl::DONT_UNROLL.bits()],
-            Hint::UnrollBy(count) if self.version >= Version(4) => &[LoopControl::PARTIAL_COUNT.bits(), count.into()],
-            Hint::Unroll | Hint::UnrollBy(_) => &[LoopControl::UNROLL.bits()],
-            _ => &[0],
-        };
-        self.code.push_parts(Op::LoopMerge, &[merge, continue_target], control);
+        let control = self.loop_control(function[instruction].hint());
+        self.code.push_parts(Op::LoopMerge, &[merge, continue_target], &control);
         self.terminate(Op::Branch, &[first]);
         self.begin_block(first);
         self.region(body);
@@ -357,15 +339,15 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         let next = match last {
             Some(&repeat) if !edges.is_empty() => {
                 self.receive(&edges, Goal::Continue(construct));
-                self.flow.continuing_depth += 1;
+                self.flavour.flow.continuing_depth += 1;
                 self.region(continuing);
-                self.flow.continuing_depth -= 1;
+                self.flavour.flow.continuing_depth -= 1;
                 self.ids(function.operands(repeat))
             }
             _ => self.undefined_values(&function[body].parameters),
         };
         for (position, value) in back_edge_positions.into_iter().zip(next) {
-            self.code.patch(position, &[value, self.flow.block]);
+            self.code.patch(position, &[value, self.block]);
         }
         self.terminate(Op::Branch, &[header]);
         self.close();
