@@ -35,13 +35,13 @@ pub(crate) fn header(program: &Program) -> String {
         for (title, elements) in ["Inputs", "Outputs", "Patch or primitive values"].iter().zip(&shader.signatures.0) {
             let mut rows = headings("semantic row rows columns used type interpolation");
             rows.extend(elements.iter().map(|element| {
-                let column = element.start.map_or(0, |(_, column)| column);
+                let (taken, used) = element.column_masks();
                 vec![
                     format!("{}{}", element.name, element.first_index),
                     element.start.map_or("none".into(), |(row, _)| row.to_string()),
                     element.rows.to_string(),
-                    columns(((1 << element.columns) - 1) << column),
-                    columns(element.used_columns << column),
+                    columns(taken),
+                    columns(used),
                     format!("{:?}{}", element.kind, element.stored.bits()),
                     format!("{:?}", element.interpolation),
                 ]

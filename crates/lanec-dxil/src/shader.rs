@@ -9,8 +9,8 @@ use crate::features::Features;
 use crate::llvm::{self, Attributes, Function, Ty, Val};
 use crate::lower::{Needs, Shared, lower};
 use crate::root_signature::RootSignature;
-use crate::signature::dependencies::Dependencies;
-use crate::signature::{OUTPUTS, Signatures};
+use crate::signature::dependencies::{Dependencies, THIRD_SIGNATURE};
+use crate::signature::{OUTPUTS, PATCH_OR_PRIMITIVE, Signatures, scalars_used};
 
 pub(crate) struct Shader<'a> {
     pub(crate) entry: &'a EntryPoint,
@@ -196,7 +196,12 @@ impl<'a> Shader<'a> {
         self.signatures.0[OUTPUTS].iter().fold(0, |mask, element| mask | 1 << element.stream).max(1)
     }
 
-    pub(crate) fn stream_count(&self) -> u32 {
-        if self.entry.stage == Stage::Geometry { 4 } else { 1 }
+    /// Each stream or third signature that it writes, as `dependencies` numbers them, with the scalars used in it.
+    pub(crate) fn written_scalars(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
+        let (stage, lists) = (self.entry.stage, &self.signatures.0);
+        let streams = 0..if stage == Stage::Geometry { 4 } else { 1 };
+        let third = matches!(stage, Stage::Hull | Stage::Mesh)
+            .then(|| (THIRD_SIGNATURE, scalars_used(&lists[PATCH_OR_PRIMITIVE], 0)));
+        streams.map(|stream| (stream as usize, scalars_used(&lists[OUTPUTS], stream))).chain(third)
     }
 }

@@ -8,7 +8,6 @@ use crate::bindings::{Resource, ResourceKind};
 use crate::features::Features;
 use crate::operations::shader_kind;
 use crate::shader::Shader;
-use crate::signature::dependencies::THIRD_SIGNATURE;
 use crate::signature::{Element, INPUTS, Mode, OUTPUTS, PATCH_OR_PRIMITIVE, scalars_used};
 use crate::{Options, Program};
 
@@ -121,9 +120,7 @@ fn element_record(element: &Element, strings: &mut Vec<u8>, indices: &mut Vec<u3
 fn dependencies(shader: &Shader) -> Vec<u32> {
     let scalars = |list, stream| 4 * rows_used(shader, list, stream);
     let (inputs, third, dependencies) = (scalars(INPUTS, 0), scalars(PATCH_OR_PRIMITIVE, 0), &shader.dependencies);
-    let writes_third = matches!(shader.entry.stage, Stage::Hull | Stage::Mesh);
-    let streams = (0..shader.stream_count()).map(|stream| (stream as usize, scalars(OUTPUTS, stream)));
-    let outputs = streams.chain(writes_third.then_some((THIRD_SIGNATURE, third)));
+    let outputs = shader.written_scalars().map(|(stream, count)| (stream, count.next_multiple_of(4)));
     let mut masks = Vec::new();
     if shader.needs.features.contains(Features::VIEW_ID) {
         masks.extend(outputs.clone().flat_map(|(stream, count)| dependencies.on_view(stream, count)));

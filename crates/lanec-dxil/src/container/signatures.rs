@@ -56,8 +56,7 @@ pub(super) fn write(shader: &Shader, list: usize, options: &Options) -> Vec<u8> 
         let name = known.unwrap_or_else(|| HEADER_BYTES + ROW_BYTES * count + push_string(&mut names, &element.name));
         name_offsets.push(name);
 
-        let column = element.start.map_or(0, |(_, column)| column);
-        let (mask, used) = (((1 << element.columns) - 1) << column, element.used_columns << column);
+        let (mask, used) = element.column_masks();
         let usage = match (options.validator >= 5, is_input) {
             (true, true) => used,
             (true, false) => !used & 0xf,

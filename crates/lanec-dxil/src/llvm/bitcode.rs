@@ -310,7 +310,7 @@ impl Writer<'_> {
         let phi = define(code::PHI, &[Fixed(4), Array, near]);
         self.stream.record(code::BLOCK_COUNT, &[numbering.block_count.into()]);
 
-        let type_of = |value: Val| module.constant_data(value).map_or_else(|| body.instruction(value).ty, |it| it.0);
+        let type_of = |value: Val| module.type_of(body, value);
         let pointee = |pointer: Ty| u64::from(module.part(pointer, 0).0);
         let absolute = |value: Val| if value.is_constant() { &numbers } else { &numbering.values }[value.index()];
         let mut attachments = Vec::new();

@@ -145,7 +145,7 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn type_of(&self, value: Val) -> Ty {
-        self.module.constant_data(value).map_or_else(|| self.body.instruction(value).ty, |constant| constant.0)
+        self.module.type_of(&self.body, value)
     }
 
     pub(crate) fn as_number(&self, value: Val) -> Option<Scalar> {

@@ -5,6 +5,7 @@ mod bitstream;
 mod body;
 mod builder;
 mod cleanup;
+mod metadata;
 pub(crate) mod text;
 
 use indexmap::IndexSet;
@@ -12,6 +13,8 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::body::{Attachment, Binary, Body, Cast, Instruction, Kind, Predicate, Update};
 pub(crate) use self::builder::Builder;
+pub(crate) use self::metadata::Md;
+use self::metadata::Metadata;
 
 type Interned<T> = IndexSet<T, FxBuildHasher>;
 
@@ -161,23 +164,6 @@ pub(crate) struct Function {
     pub(crate) body: Option<Body>,
 }
 
-/// A piece of metadata. `NULL` is an absent operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Md(u32);
-
-impl Md {
-    pub(crate) const NULL: Md = Md(0);
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Metadata {
-    String(String),
-    Value(Val),
-    Node(Vec<Md>),
-    /// Its first operand is itself.
-    Distinct(Vec<Md>),
-}
-
 pub(crate) struct Module {
     types: Interned<Type>,
     constants: Interned<(Ty, Constant)>,
@@ -294,6 +280,11 @@ impl Module {
         value.is_constant().then(|| &self.constants[value.index()])
     }
 
+    /// Of a constant, or of an instruction of `body`.
+    fn type_of(&self, body: &Body, value: Val) -> Ty {
+        self.constant_data(value).map_or_else(|| body.instruction(value).ty, |constant| constant.0)
+    }
+
     pub(crate) fn array_of_numbers(&mut self, element: Ty, numbers: Vec<u64>) -> Val {
         let ty = self.ty(Type::Array(element, numbers.len() as u32));
         // LLVM 3.7 has no packed arrays of halves.
@@ -326,50 +317,6 @@ impl Module {
     pub(crate) fn function(&self, address: Val) -> &Function {
         let Constant::Function(index) = self.constants[address.index()].1 else { unreachable!("not a function") };
         &self.functions[index]
-    }
-
-    fn add_metadata(&mut self, metadata: Metadata) -> Md {
-        Md(self.metadata.insert_full(metadata).0 as u32 + 1)
-    }
-
-    pub(crate) fn md_string(&mut self, text: &str) -> Md {
-        self.add_metadata(Metadata::String(text.to_owned()))
-    }
-
-    pub(crate) fn md_value(&mut self, constant: Val) -> Md {
-        self.add_metadata(Metadata::Value(constant))
-    }
-
-    pub(crate) fn md_number(&mut self, ty: Ty, bits: impl Into<u64>) -> Md {
-        let number = self.number(ty, bits.into());
-        self.md_value(number)
-    }
-
-    pub(crate) fn md_i32(&mut self, number: u32) -> Md {
-        self.md_number(Ty::I32, number)
-    }
-
-    pub(crate) fn md_node(&mut self, operands: impl Into<Vec<Md>>) -> Md {
-        self.add_metadata(Metadata::Node(operands.into()))
-    }
-
-    /// DXIL leaves out a list that is empty.
-    pub(crate) fn md_list(&mut self, operands: Vec<Md>) -> Md {
-        if operands.iter().all(|&operand| operand == Md::NULL) { Md::NULL } else { self.md_node(operands) }
-    }
-
-    pub(crate) fn md_i32s(&mut self, numbers: impl IntoIterator<Item = u32>) -> Md {
-        let operands = numbers.into_iter().map(|number| self.md_i32(number)).collect();
-        self.md_list(operands)
-    }
-
-    pub(crate) fn md_distinct(&mut self, operands: &[Md]) -> Md {
-        let itself = Md(self.metadata.len() as u32 + 1);
-        self.add_metadata(Metadata::Distinct([&[itself], operands].concat()))
-    }
-
-    pub(crate) fn name_metadata(&mut self, name: &'static str, nodes: Vec<Md>) {
-        self.named_metadata.push((name, nodes));
     }
 
     /// Which constants the code or the metadata needs. The validator refuses a variable or function that is unused.

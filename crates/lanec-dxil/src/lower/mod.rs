@@ -6,6 +6,7 @@
 mod arithmetic;
 mod atomics;
 mod buffers;
+mod built_ins;
 mod calls;
 mod control;
 mod conversions;
@@ -14,6 +15,8 @@ mod images;
 mod payloads;
 mod pointers;
 mod rays;
+mod scalars;
+mod stages;
 mod variables;
 mod varyings;
 mod waves;
@@ -21,7 +24,7 @@ mod waves;
 use std::fmt::Display;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanec_ir::{self as ir, Global, Op, Region, Stage, Traits, Type, TypeData, Value};
+use lanec_ir::{self as ir, Global, Op, Region, Stage, Traits, Type, Value};
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -35,9 +38,6 @@ use crate::operations::DxOp;
 use crate::signature::Signatures;
 
 type Lanes = SmallVec<[Val; 4]>;
-
-/// The most scalars that the values of one function may have together.
-const MOST_SCALARS: usize = 1 << 23;
 
 /// What all the functions of a module share.
 pub(crate) struct Shared<'a> {
@@ -217,92 +217,6 @@ impl Lowerer<'_, '_> {
         self.notes.push((value, note));
     }
 
-    /// A handle counts as one.
-    fn scalar_count(&mut self, ty: Type) -> u32 {
-        if let Some(known) = self.shared.scalar_counts[ty].checked_sub(1) {
-            return known;
-        }
-        let count = match &self.types[ty] {
-            TypeData::Void | TypeData::Pointer(_) => 0,
-            TypeData::Vector(_, lanes) => u32::from(*lanes),
-            TypeData::Array(array) => self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(0)),
-            TypeData::Struct(fields) => {
-                fields.members.iter().fold(0_u32, |sum, member| sum.saturating_add(self.scalar_count(member.ty)))
-            }
-            _ => 1,
-        };
-        self.shared.scalar_counts[ty] = count.saturating_add(1);
-        count
-    }
-
-    /// Where a part's scalars start among those of the whole.
-    fn first_scalar(&mut self, whole: Type, index: u32) -> usize {
-        match &self.types[whole] {
-            TypeData::Array(array) => self.scalar_count(array.element) as usize * index as usize,
-            TypeData::Struct(fields) => {
-                fields.members[..index as usize].iter().map(|member| self.scalar_count(member.ty) as usize).sum()
-            }
-            _ => index as usize,
-        }
-    }
-
-    fn scalar_type(&self, ty: Type) -> Ty {
-        let lane = self.types.lane_type(ty);
-        if lane.is_scalar() { Ty::of(lane) } else { Ty::I32 }
-    }
-
-    /// Adds a constant for each scalar of a type.
-    fn fill(&mut self, ty: Type, constant: &llvm::Constant, lanes: &mut Lanes) {
-        match self.types.part_count(ty) {
-            _ if self.scalar_count(ty) == 0 => {}
-            Some(count) => {
-                (0..count).filter_map(|at| self.types.part(ty, at)).for_each(|part| self.fill(part, constant, lanes))
-            }
-            None => lanes.push(self.code.module.constant(self.scalar_type(ty), constant.clone())),
-        }
-    }
-
-    fn define(&mut self, value: Value, lanes: &[Val]) {
-        self.ranges[value.index()] = Some((self.scalars.len() as u32, lanes.len() as u32));
-        self.scalars.extend_from_slice(lanes);
-    }
-
-    fn range(&mut self, value: Value) -> std::ops::Range<usize> {
-        if self.ranges[value.index()].is_none() {
-            self.instruction(value);
-        }
-        let (start, count) = self.ranges[value.index()].unwrap_or_default();
-        start as usize..(start + count) as usize
-    }
-
-    fn lanes(&mut self, value: Value) -> Lanes {
-        let range = self.range(value);
-        Lanes::from_slice(&self.scalars[range])
-    }
-
-    fn scalar(&mut self, value: Value) -> Val {
-        let start = self.range(value).start;
-        self.scalars[start]
-    }
-
-    fn all_lanes(&mut self, values: &[Value]) -> Lanes {
-        let mut lanes = Lanes::new();
-        for &value in values {
-            let range = self.range(value);
-            lanes.extend_from_slice(&self.scalars[range]);
-        }
-        lanes
-    }
-
-    /// Whether the function may grow by a value of this type. If not, nothing more is lowered.
-    fn has_room_for(&mut self, ty: Type) -> bool {
-        let size = self.scalars.len() + self.code.instruction_count() + self.scalar_count(ty) as usize;
-        if size > MOST_SCALARS {
-            self.report(Diagnostic::limit(self.span, format!("a shader may have at most {MOST_SCALARS} scalars")));
-        }
-        size <= MOST_SCALARS
-    }
-
     /// Lowers an instruction that is not control flow, or a constant at its first use.
     fn instruction(&mut self, value: Value) {
         let (operation, operands) = (self.function[value], self.function.operands(value));
@@ -371,32 +285,6 @@ impl Lowerer<'_, '_> {
             op => {
                 self.unsupported(format_args!("the operation `{}`", op.info().name));
                 Lanes::new()
-            }
-        }
-    }
-
-    fn rearrange(&mut self, operation: ir::Operation, operands: &[Value]) -> Lanes {
-        let mut whole = self.lanes(operands[0]);
-        match operation.op {
-            Op::Swizzle => {
-                (0..self.types.lanes(operation.ty)).map(|at| whole[usize::from(operation.lanes().get(at))]).collect()
-            }
-            Op::ExtractLane => {
-                let index = self.scalar(operands[1]);
-                smallvec![self.code.choose(index, &whole)]
-            }
-            Op::InsertLane => {
-                let (lane, index) = (self.scalar(operands[1]), self.scalar(operands[2]));
-                for (position, old) in (0..).zip(&mut whole) {
-                    let is_chosen = self.code.equals(index, position);
-                    *old = self.code.select(is_chosen, lane, *old);
-                }
-                whole
-            }
-            _ => {
-                let (start, part) = (self.first_scalar(operation.ty, operation.immediates[0]), self.lanes(operands[1]));
-                whole[start..start + part.len()].copy_from_slice(&part);
-                whole
             }
         }
     }

@@ -5,7 +5,7 @@
 
 use lanec_ir::{self as ir, AddressSpace, GlobalKind, Op, Type, TypeData, Types, Value};
 
-use super::pointers::{Chain, Offset};
+use super::pointers::{Chain, Offset, Step};
 use super::{Lowerer, Note};
 use crate::features::Features;
 use crate::llvm::{self, Constant, GROUP_SHARED_SPACE, Ty, Val, Variable};
@@ -56,14 +56,15 @@ impl Lowerer<'_, '_> {
         let whole = if root.op == Op::Local { root.accessed_type() } else { self.shared.ir.globals[root.global()].ty };
         if self.has_room_for(whole) {
             let start = Cursor { column: 0, index: Offset::default(), length: 1 };
-            let cursor = chain.steps.iter().fold(start, |cursor, step| self.enter(cursor, step.through, step.index));
+            let cursor = chain.steps.iter().fold(start, |cursor, &step| self.enter(cursor, step));
             self.scalars_at(chain.root, cursor, ty, found);
         }
     }
 
-    fn enter(&mut self, cursor: Cursor, ty: Type, index: Val) -> Cursor {
+    fn enter(&mut self, cursor: Cursor, step: Step) -> Cursor {
+        let Step { through: ty, index } = step;
         if let TypeData::Struct(fields) = &self.types[ty] {
-            let member = self.code.as_number(index).map_or(0, |number| number.bits as usize);
+            let member = self.member_of(step);
             return Cursor { column: cursor.column + first_column(self.types, &fields.members[..member]), ..cursor };
         }
         let count = self.types.part_count(ty).unwrap_or(1);
@@ -74,8 +75,8 @@ impl Lowerer<'_, '_> {
     fn scalars_at(&mut self, root: Value, mut cursor: Cursor, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
         if let Some(count) = self.types.part_count(ty) {
             for position in 0..count {
-                let index = self.code.i32(position);
-                let (inner, part) = (self.enter(cursor, ty, index), self.types.part(ty, position).unwrap_or_default());
+                let step = Step { through: ty, index: self.code.i32(position) };
+                let (inner, part) = (self.enter(cursor, step), self.types.part(ty, position).unwrap_or_default());
                 self.scalars_at(root, inner, part, found);
             }
         } else if ty.is_scalar() {

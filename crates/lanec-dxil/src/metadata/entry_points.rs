@@ -7,7 +7,6 @@ use crate::features::Features;
 use crate::llvm::{Md, Module, Ty};
 use crate::operations::shader_kind;
 use crate::shader::Shader;
-use crate::signature::dependencies::THIRD_SIGNATURE;
 use crate::signature::{Element, INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE, scalars_used};
 
 #[derive(Clone, Copy)]
@@ -143,10 +142,8 @@ fn element_record(code: &mut Module, id: u32, element: &Element, options: &Optio
 fn view_dependencies(shader: &Shader) -> Vec<u32> {
     let (lists, dependencies) = (&shader.signatures.0, &shader.dependencies);
     let (inputs, third) = (scalars_used(&lists[INPUTS], 0), scalars_used(&lists[PATCH_OR_PRIMITIVE], 0));
-    let streams = (0..shader.stream_count()).map(|stream| (stream as usize, scalars_used(&lists[OUTPUTS], stream)));
-    let writes_third = matches!(shader.entry.stage, Stage::Hull | Stage::Mesh);
     let mut words = vec![inputs];
-    for (stream, outputs) in streams.chain(writes_third.then_some((THIRD_SIGNATURE, third))) {
+    for (stream, outputs) in shader.written_scalars() {
         words.push(outputs);
         if shader.needs.features.contains(Features::VIEW_ID) {
             words.extend(dependencies.on_view(stream, outputs));

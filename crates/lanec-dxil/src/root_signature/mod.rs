@@ -22,7 +22,7 @@ pub fn compile_root_signature(
     Ok(assemble(&[(b"RTS0", root_signature.bytes())]))
 }
 
-/// A root signature that a library declares.
+/// Consecutive registers of one class and space.
 #[derive(Clone, Copy)]
 struct Range {
     class: RegisterClass,

@@ -66,6 +66,12 @@ impl Element {
         component_type(self.stored.scalar(), self.kind, None)
     }
 
+    /// The columns of a row that it takes, and those of them that the code uses.
+    pub(crate) fn column_masks(&self) -> (u32, u32) {
+        let first = self.start.map_or(0, |(_, column)| column);
+        (((1 << self.columns) - 1) << first, self.used_columns << first)
+    }
+
     pub(crate) fn indices(&self) -> impl Iterator<Item = u32> + use<> {
         let first = self.first_index;
         (0..self.rows).map(move |row| first.wrapping_add(row))
@@ -74,6 +80,11 @@ impl Element {
 
 #[derive(Default)]
 pub(crate) struct Signatures(pub(crate) [Vec<Element>; 3]);
+
+/// Whether it is an array with an element for each vertex or primitive.
+pub(crate) fn is_arrayed(varying: &Varying) -> bool {
+    matches!(varying.rate, Rate::PerVertex | Rate::PerPrimitive)
+}
 
 /// How many rows a type takes, and the scalar or vector in each.
 pub(crate) fn row_count(types: &Types, ty: Type) -> (u32, Type) {
@@ -167,8 +178,8 @@ fn describe(
 ) -> Result<Element, Box<Diagnostic>> {
     let fail =
         |complaint: &str| Err(Diagnostic::error(data.span, format!("`{}` {complaint}", varying.semantic)).into());
-    let has_vertices = matches!(varying.rate, Rate::PerVertex | Rate::PerPrimitive);
-    let (rows, row) = row_count(types, types.part(data.ty, 0).filter(|_| has_vertices).unwrap_or(data.ty));
+
+    let (rows, row) = row_count(types, types.part(data.ty, 0).filter(|_| is_arrayed(varying)).unwrap_or(data.ty));
     let (role, columns, mut stored) = (Role::of(stage, varying), types.lanes(row), Ty::of(types.lane_type(row)));
     let semantic = SEMANTICS.iter().find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
     let (holds, is_float) = (semantic.map_or(Holds::Anything, |semantic| semantic.holds), stored.is_float());

@@ -1,0 +1,66 @@
+//! The operations of single graphics stages.
+
+use lanec_ir::{Op, Operation, Value};
+use smallvec::smallvec;
+
+use super::pointers::Memory;
+use super::{Lanes, Lowerer};
+use crate::llvm::{Ty, Val};
+use crate::operations::DxOp;
+
+impl Lowerer<'_, '_> {
+    /// A helper lane covers no sample, or has been discarded.
+    pub(super) fn track_helpers(&mut self) {
+        let (flag, coverage) = (self.code.alloca(Ty::I32), self.call(DxOp::Coverage, Ty::I32, &[]));
+        self.code.store(flag, coverage);
+        self.helper_flag = Some(flag);
+    }
+
+    pub(super) fn stage_operation(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
+        let arguments = self.all_lanes(operands);
+        let interpolation = match operation.op {
+            Op::InterpolateAtCentroid => DxOp::EvalCentroid,
+            Op::InterpolateAtSample => DxOp::EvalSampleIndex,
+            Op::InterpolateAtOffset => DxOp::EvalSnapped,
+            Op::IsHelperLane => {
+                let Some(flag) = self.helper_flag else { return smallvec![self.call(DxOp::IsHelperLane, Ty::I1, &[])] };
+                let coverage = self.code.load(flag);
+                return smallvec![self.code.equals(coverage, 0)];
+            }
+            _ => {
+                self.stage_effect(operation, operands, &arguments);
+                return Lanes::new();
+            }
+        };
+        match self.chain(operands[0]) {
+            Some((Memory::Varying, chain)) => {
+                self.load_varying(&chain, operation.ty, Some((interpolation, &arguments)))
+            }
+            _ => {
+                self.error("only an input of the pixel shader can be interpolated");
+                Lanes::new()
+            }
+        }
+    }
+
+    fn stage_effect(&mut self, operation: Operation, operands: &[Value], arguments: &[Val]) {
+        let (stream, truth, zero) = (self.code.i8(operation.immediates[0]), self.code.bool(true), self.code.i32(0));
+        match operation.op {
+            Op::Discard => {
+                self.helper_flag.into_iter().for_each(|flag| self.code.store(flag, zero));
+                self.call(DxOp::Discard, Ty::VOID, &[truth])
+            }
+            Op::EmitVertex => self.call(DxOp::EmitStream, Ty::VOID, &[stream]),
+            Op::EndPrimitive => self.call(DxOp::CutStream, Ty::VOID, &[stream]),
+            op => {
+                if std::mem::replace(&mut self.needs.has_set_mesh_size, true) {
+                    self.error("Direct3D allows only one call of `SetMeshOutputCounts` or `DispatchMesh` in a shader");
+                }
+                match op {
+                    Op::SetMeshCounts => self.call(DxOp::SetMeshOutputCounts, Ty::VOID, arguments),
+                    _ => self.call_with_payload(DxOp::DispatchMesh, operands),
+                }
+            }
+        };
+    }
+}
