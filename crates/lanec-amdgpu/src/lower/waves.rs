@@ -1,7 +1,7 @@
 //! Wave operations, from a ballot as an `i64` and reads of one `i32` from another lane.
 //!
-//! The writer scans a whole wave of scalars of up to 32 bits in a few steps. Any other reduction visits the active lanes
-//! one by one, in scalar code.
+//! The writer scans a whole wave of scalars of up to 32 bits in a few steps. Any other reduction visits the active
+//! lanes one by one, in scalar code.
 
 use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
 

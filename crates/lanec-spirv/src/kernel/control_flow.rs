@@ -32,8 +32,7 @@ impl KernelWriter<'_> {
             if self.block == 0 {
                 break;
             }
-            self.span = function.span_of(instruction);
-            self.mark_line();
+            self.move_to(instruction);
             match function[instruction].op {
                 ir::Op::If | ir::Op::Switch | ir::Op::Block | ir::Op::Loop => self.construct(instruction),
                 ir::Op::Exit | ir::Op::Continue => {

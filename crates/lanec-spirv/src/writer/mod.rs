@@ -257,7 +257,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.code.reserve(5 * function.instructions.len());
     }
 
-    pub(crate) fn mark_line(&mut self) {
+    /// Errors and line information now name this instruction.
+    pub(crate) fn move_to(&mut self, instruction: Value) {
+        self.span = self.function.span_of(instruction);
         let Some(position) = self.locate.and_then(|locate| locate(self.span)) else { return };
         let file = self.string(&position.file);
         if self.last_line.replace((file, position.line)) != self.last_line {

@@ -79,8 +79,7 @@ impl<'m> Shader<'m> {
             if self.block == 0 {
                 break;
             }
-            self.span = function.span_of(instruction);
-            self.mark_line();
+            self.move_to(instruction);
             let operation = &function[instruction];
             match operation.op {
                 ir::Op::If => self.conditional(instruction),

@@ -1,5 +1,5 @@
-//! Reads and writes a built-in whose type or meaning in Vulkan differs from the IR's. Each access goes scalar by scalar,
-//! to the scalar with the same position in the built-in.
+//! Reads and writes a built-in whose type or meaning in Vulkan differs from the IR's. Each access goes scalar by
+//! scalar, to the scalar with the same position in the built-in.
 
 use lanec_ir::{Op, Stage, Type, Varying};
 use spirv::{BuiltIn, StorageClass};

@@ -124,7 +124,8 @@ fn what_cannot_be_carried_is_refused_with_its_place() {
 fn a_logical_copy_of_a_billion_parts_is_an_error() {
     let module = assemble(
         "OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k \"k\" OpName %from \"from\"
-        %void = OpTypeVoid %f = OpTypeFunction %void %byte = OpTypeInt 8 0 %int = OpTypeInt 32 0 %n = OpConstant %int 30000
+        %void = OpTypeVoid %f = OpTypeFunction %void %byte = OpTypeInt 8 0 %int = OpTypeInt 32 0
+        %n = OpConstant %int 30000
         %from = OpTypeStruct %byte %from_row = OpTypeArray %from %n %from_all = OpTypeArray %from_row %n
         %to = OpTypeStruct %byte %to_row = OpTypeArray %to %n %to_all = OpTypeArray %to_row %n
         %zeros = OpConstantNull %from_all
