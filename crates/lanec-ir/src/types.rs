@@ -199,6 +199,11 @@ impl Types {
         })
     }
 
+    /// The handles count up from 0, and a type comes after its parts.
+    pub fn count(&self) -> u32 {
+        self.data.len() as u32
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Type, &TypeData)> {
         self.data.iter()
     }

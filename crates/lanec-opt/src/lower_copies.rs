@@ -13,15 +13,15 @@ use crate::analysis::memory::without_constant_steps;
 
 const LONGEST_COPY: u64 = 256;
 
-pub(crate) fn lower_copies(module: &mut Module, id: FunctionId) {
-    let (layout, function) = (Layout::new(module), &module.functions[id]);
+pub(crate) fn lower_copies(module: &mut Module, id: FunctionId, layout: &Layout) {
+    let function = &module.functions[id];
     let mut has_work = false;
-    function.walk(Region::BODY, &mut |each| has_work |= chunks(&layout, &module.types, function, each).is_some());
+    function.walk(Region::BODY, &mut |each| has_work |= chunks(layout, &module.types, function, each).is_some());
     if !has_work || module.address_bits.is_none() {
         return;
     }
     rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, copy: Value| {
-        let chunks = chunks(&layout, &builder.module.types, copier.source, copy)?;
+        let chunks = chunks(layout, &builder.module.types, copier.source, copy)?;
         let (operands, alignments) = (copier.operands(builder, copy), copier.source[copy].immediates);
         let access = |builder: &mut Builder, op, ty, side: usize, offset: i64, stored: Option<Value>| {
             let count = builder.int(Type::I32, offset as u64);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use lanec_ir::{FunctionId, Linkage, Module, Op};
 use lanec_source::Diagnostic;
 
+use crate::analysis::layout::Layout;
 use crate::analysis::survey::Survey;
 use crate::lower_aggregate_merges::lower_aggregate_merges;
 use crate::lower_calls::lower_calls;
@@ -35,7 +36,7 @@ pub struct Options {
 
 /// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Vec<Diagnostic>> {
-    Pipeline { module, options, observer: None, current: None }.run()
+    Pipeline::new(module, options, None).run()
 }
 
 /// Like [`optimize`], and tells `observer` the name and the time of each pass that runs.
@@ -44,18 +45,27 @@ pub fn optimize_observed(
     options: &Options,
     observer: &mut dyn FnMut(&'static str, Duration),
 ) -> Result<(), Vec<Diagnostic>> {
-    Pipeline { module, options, observer: Some(observer), current: None }.run()
+    Pipeline::new(module, options, Some(observer)).run()
 }
+
+type Observer<'a> = &'a mut dyn FnMut(&'static str, Duration);
 
 struct Pipeline<'a> {
     module: &'a mut Module,
     options: &'a Options,
-    observer: Option<&'a mut dyn FnMut(&'static str, Duration)>,
+    observer: Option<Observer<'a>>,
+    layout: Layout,
+    has_precise_output: bool,
     /// The function that passes now work on, unless they work on the whole module.
     current: Option<FunctionId>,
 }
 
-impl Pipeline<'_> {
+impl<'a> Pipeline<'a> {
+    fn new(module: &'a mut Module, options: &'a Options, observer: Option<Observer<'a>>) -> Self {
+        let has_precise_output = module.globals.values().any(|global| is_precise_output(&global.kind));
+        Pipeline { module, options, observer, layout: Layout::default(), has_precise_output, current: None }
+    }
+
     fn run(mut self) -> Result<(), Vec<Diagnostic>> {
         let options = self.options;
         self.pass("calls", |module| lower_calls(module, options)).map_err(|error| vec![*error])?;
@@ -73,7 +83,7 @@ impl Pipeline<'_> {
         self.current = Some(id);
         let mut survey = self.survey(id);
         // Before anything uses a freedom, and before dead code goes, which the markers would keep alive.
-        if survey.has(Op::Precise) || self.module.globals.values().any(|global| is_precise_output(&global.kind)) {
+        if survey.has(Op::Precise) || self.has_precise_output {
             self.pass("precise", |module| lower_precise(module, id));
         }
         self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
@@ -115,7 +125,7 @@ impl Pipeline<'_> {
             self.pass("exits", |module| restructure_exits(module, id));
         }
         let size = self.module.functions[id].instructions.len();
-        self.pass("values", |module| improve_values(module, id, survey));
+        self.pass_with_layout("values", |module, layout| improve_values(module, id, survey, layout));
         let has_shrunk = self.module.functions[id].instructions.len() < size / 2;
         *survey = self.survey(id);
         // Combining may have made an index constant, and leaves the operands of what it replaced.
@@ -143,9 +153,11 @@ impl Pipeline<'_> {
         }
         for round in 0..MOST_PROMOTION_ROUNDS {
             if survey.has(Op::Local) && survey.has(Op::CopyBytes) {
-                self.pass("copies", |module| lower_copies(module, id));
+                self.pass_with_layout("copies", |module, layout| lower_copies(module, id, layout));
             }
-            if !survey.has(Op::Local) || !self.pass("locals", |module| lower_locals(module, id)) {
+            if !survey.has(Op::Local)
+                || !self.pass_with_layout("locals", |module, layout| lower_locals(module, id, layout))
+            {
                 return round > 0;
             }
             self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
@@ -156,6 +168,14 @@ impl Pipeline<'_> {
 
     fn survey(&self, id: FunctionId) -> Survey {
         Survey::new(&self.module.types, &self.module.functions[id])
+    }
+
+    fn pass_with_layout<T>(&mut self, name: &'static str, run: impl FnOnce(&mut Module, &Layout) -> T) -> T {
+        let mut layout = std::mem::take(&mut self.layout);
+        layout.update(self.module);
+        let result = self.pass(name, |module| run(module, &layout));
+        self.layout = layout;
+        result
     }
 
     fn pass<T>(&mut self, name: &'static str, run: impl FnOnce(&mut Module) -> T) -> T {

@@ -16,8 +16,10 @@ struct Entry {
     first_offset: usize,
 }
 
-/// Knows the aggregates that the module had when it was made, and all other types.
+/// Knows the aggregates that the module had at the last [`Layout::update`], and all other types.
+#[derive(Default)]
 pub(crate) struct Layout {
+    known_count: u32,
     aggregates: SecondaryMap<Type, Entry>,
     member_offsets: Vec<i64>,
     pointer_size: i64,
@@ -27,30 +29,30 @@ pub(crate) struct Layout {
 pub(crate) type Path = SmallVec<[(Type, u32); 4]>;
 
 impl Layout {
-    pub(crate) fn new(module: &Module) -> Layout {
-        let (types, pointer_size) = (&module.types, module.address_bits.map_or(8, |bits| i64::from(bits / 8)));
-        let mut layout = Layout { aggregates: SecondaryMap::new(), member_offsets: Vec::new(), pointer_size };
-        for (ty, data) in types.iter() {
-            let mut entry = Entry { first_offset: layout.member_offsets.len(), ..Entry::default() };
-            match data {
+    pub(crate) fn update(&mut self, module: &Module) {
+        let types = &module.types;
+        self.pointer_size = module.address_bits.map_or(8, |bits| i64::from(bits / 8));
+        for ty in (self.known_count..types.count()).map(Type::from_u32) {
+            let mut entry = Entry { first_offset: self.member_offsets.len(), ..Entry::default() };
+            match &types[ty] {
                 TypeData::Array(array) => {
                     let length = array.length.map_or(HUGE, i64::from);
-                    entry.size = layout.stride(types, ty).saturating_mul(length);
-                    entry.leaves = layout.leaf_count(types, array.element).saturating_mul(length);
+                    entry.size = self.stride(types, ty).saturating_mul(length);
+                    entry.leaves = self.leaf_count(types, array.element).saturating_mul(length);
                 }
                 TypeData::Struct(fields) => {
                     for member in &fields.members {
-                        layout.member_offsets.push(fields.size.map_or(entry.size, |_| member.offset.into()));
-                        entry.size = (entry.size + layout.size(types, member.ty)).min(HUGE);
-                        entry.leaves = (entry.leaves + layout.leaf_count(types, member.ty)).min(HUGE);
+                        self.member_offsets.push(fields.size.map_or(entry.size, |_| member.offset.into()));
+                        entry.size = (entry.size + self.size(types, member.ty)).min(HUGE);
+                        entry.leaves = (entry.leaves + self.leaf_count(types, member.ty)).min(HUGE);
                     }
                     entry.size = fields.size.map_or(entry.size, i64::from);
                 }
                 _ => continue,
             }
-            layout.aggregates[ty] = Entry { size: entry.size.min(HUGE), leaves: entry.leaves.clamp(1, HUGE), ..entry };
+            self.aggregates[ty] = Entry { size: entry.size.min(HUGE), leaves: entry.leaves.clamp(1, HUGE), ..entry };
         }
-        layout
+        self.known_count = types.count();
     }
 
     /// The bytes that an access touches.

@@ -14,24 +14,25 @@ mod plan;
 use lanec_ir::{Builder, Construct, Copier, Flags, FunctionId, Module, Op, Rewrite, Type, Value, Values, Variable};
 
 use self::plan::{Place, Plan};
+use crate::analysis::layout::Layout;
 
 /// Gives whether anything changed. If so, more may be possible: a promoted local may have held another's address.
-pub(crate) fn lower_locals(module: &mut Module, id: FunctionId) -> bool {
-    let Some(plan) = Plan::new(module, &module.functions[id]) else { return false };
+pub(crate) fn lower_locals(module: &mut Module, id: FunctionId, layout: &Layout) -> bool {
+    let Some(plan) = Plan::new(module, &module.functions[id], layout) else { return false };
     let mut promotion = Promotion { cells: vec![None; plan.cell_count], homes: vec![None; plan.pieces.len()], plan };
     lanec_ir::rewrite_function(module, id, &mut promotion);
     true
 }
 
-struct Promotion {
-    plan: Plan,
+struct Promotion<'l> {
+    plan: Plan<'l>,
     /// Each is declared when the copy reaches its local.
     cells: Vec<Option<Variable>>,
     /// The new local of each piece that stays in memory.
     homes: Vec<Option<Value>>,
 }
 
-impl Rewrite for Promotion {
+impl Rewrite for Promotion<'_> {
     fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
         let (operation, operands) = (copier.source[instruction], copier.source.operands(instruction));
         if let Some(place) = self.plan.place(instruction) {
@@ -63,7 +64,7 @@ impl Rewrite for Promotion {
     }
 }
 
-impl Promotion {
+impl Promotion<'_> {
     fn declare(&mut self, builder: &mut Builder, start: Place) {
         for index in self.plan.pieces_in(start..start.plus(i32::MAX.into())) {
             let piece = &self.plan.pieces[index];

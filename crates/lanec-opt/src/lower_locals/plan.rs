@@ -43,8 +43,8 @@ pub(super) struct Piece {
     pub(super) cells: Range<usize>,
 }
 
-pub(super) struct Plan {
-    pub(super) layout: Layout,
+pub(super) struct Plan<'l> {
+    pub(super) layout: &'l Layout,
     places: SecondaryMap<Value, Option<Place>>,
     /// For each local, its type, or `None` if it stays as it is.
     locals: Vec<Option<Type>>,
@@ -56,10 +56,10 @@ pub(super) struct Plan {
     pub(super) stores_in_loop: SecondaryMap<Construct, Range<usize>>,
 }
 
-impl Plan {
+impl<'l> Plan<'l> {
     /// `None` if no local can be taken apart.
-    pub(super) fn new(module: &Module, function: &Function) -> Option<Plan> {
-        let (layout, places) = (Layout::new(module), value_table(function));
+    pub(super) fn new(module: &Module, function: &Function, layout: &'l Layout) -> Option<Self> {
+        let places = value_table(function);
         let (locals, pieces, accesses, stores, stores_in_loop) = Default::default();
         let mut plan = Plan { layout, places, locals, pieces, cell_count: 0, accesses, stores, stores_in_loop };
         plan.region(module, function, Region::BODY);
@@ -133,7 +133,7 @@ impl Plan {
     }
 
     fn cut(&mut self, module: &Module) {
-        let (types, layout) = (&module.types, &self.layout);
+        let (types, layout) = (&module.types, self.layout);
         let key = |access: &Access| (access.start, std::cmp::Reverse(access.end), !access.is_indexed, access.ty);
         self.accesses.retain(|access| self.locals[access.start.local as usize].is_some());
         self.accesses.sort_unstable_by_key(key);

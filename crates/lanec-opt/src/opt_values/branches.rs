@@ -15,7 +15,7 @@ use super::{Improvement, combine, made_by};
 /// What the two arms of a branch and its selects may cost together, where a plain instruction costs 4.
 const WORTH_A_BRANCH: u32 = 28;
 
-impl Improvement {
+impl Improvement<'_> {
     pub(super) fn control(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
         let (source, operation) = (copier.source, copier.source[instruction]);
         let construct = operation.construct();

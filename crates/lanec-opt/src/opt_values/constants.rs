@@ -41,9 +41,9 @@ pub(super) struct SharedLoads {
 }
 
 impl SharedLoads {
-    pub(super) fn new(module: &Module, function: &Function) -> SharedLoads {
+    pub(super) fn new(module: &Module, function: &Function, layout: &Layout) -> SharedLoads {
         let (places, owners, is_closed, is_shared) = Default::default();
-        let layout = Layout::new(module);
+
         let mut search = Search { types: &module.types, function, layout, places, owners, is_closed, is_shared };
         search.region(Region::BODY);
         let mut moves: Vec<_> = search.places.into_values().filter(|(before, first)| before != first).collect();
@@ -74,7 +74,7 @@ impl SharedLoads {
 struct Search<'a> {
     types: &'a Types,
     function: &'a Function,
-    layout: Layout,
+    layout: &'a Layout,
     /// For a buffer, an offset and a type: the instruction before which all loads so far are in sight, and the first.
     places: FxHashMap<(Value, i64, Type), (Value, Value)>,
     owners: SecondaryMap<Region, Option<Value>>,
@@ -104,7 +104,7 @@ impl Search<'_> {
         // An input takes a register in every lane for as long as it is held.
         let root = always_readable_root(self.types, function, pointer);
         let Some(buffer) = root.filter(|&root| function[root].op == Op::Resource) else { return };
-        let offset = without_constant_steps(&self.layout, self.types, function, pointer).1;
+        let offset = without_constant_steps(self.layout, self.types, function, pointer).1;
         let (before, first) = self.places.entry((buffer, offset, function[load].ty)).or_insert((load, load));
         let region_of = |value: Value| function.instructions[value].region;
         while let Some(owner) = self.owners[region_of(*before)].filter(|_| self.is_closed[region_of(*before)]) {

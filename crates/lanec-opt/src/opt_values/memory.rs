@@ -6,7 +6,7 @@
 //! use (load %p), (load @table[2])
 //! ```
 
-use lanec_ir::{AddressSpace, Builder, Constant, Flags, GlobalKind, Module, Op, Operation, Traits, Type, Value};
+use lanec_ir::{AddressSpace, Builder, Constant, Flags, GlobalKind, Op, Operation, Traits, Type, Value};
 
 use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Location, Memory, Sharing};
@@ -27,15 +27,15 @@ struct Content {
     is_unread: bool,
 }
 
-pub(super) struct KnownMemory {
-    layout: Layout,
+pub(super) struct KnownMemory<'l> {
+    layout: &'l Layout,
     /// The oldest comes first.
     contents: Vec<Content>,
 }
 
-impl KnownMemory {
-    pub(super) fn new(module: &Module) -> KnownMemory {
-        KnownMemory { layout: Layout::new(module), contents: Vec::new() }
+impl<'l> KnownMemory<'l> {
+    pub(super) fn new(layout: &'l Layout) -> Self {
+        KnownMemory { layout, contents: Vec::new() }
     }
 
     /// The stores so far may be read, whatever comes next.
@@ -75,7 +75,7 @@ impl KnownMemory {
     }
 
     fn locate(&self, builder: &Builder, pointer: Value, ty: Type) -> Location {
-        Location::new(&self.layout, &builder.module.types, &builder.function, pointer, ty)
+        Location::new(self.layout, &builder.module.types, &builder.function, pointer, ty)
     }
 
     fn find(&self, builder: &Builder, location: &Location, ty: Type) -> Option<&Content> {

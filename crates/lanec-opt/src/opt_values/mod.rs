@@ -22,15 +22,16 @@ use self::constants::SharedLoads;
 use self::lanes::UsedLanes;
 use self::memory::KnownMemory;
 use self::tables::Tables;
+use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Memory, changed_in_constructs};
 use crate::analysis::survey::Survey;
 use crate::opt_loop_invariants::drop_promises;
 
-pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Survey) {
+pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Survey, layout: &Layout) {
     let function = &module.functions[id];
     let mut pass = Improvement {
         lanes: UsedLanes::new(&module.types, function),
-        memory: KnownMemory::new(module),
+        memory: KnownMemory::new(layout),
         tables: if survey.has(Op::Local) { Tables::new(module, function) } else { Tables::default() },
         changed: if survey.has(Op::Loop) {
             changed_in_constructs(&module.types, function)
@@ -38,7 +39,7 @@ pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Surve
             SecondaryMap::new()
         },
         shared_loads: if survey.has(Op::Contents) {
-            SharedLoads::new(module, function)
+            SharedLoads::new(module, function, layout)
         } else {
             SharedLoads::default()
         },
@@ -47,9 +48,9 @@ pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Surve
     lanec_ir::rewrite_function(module, id, &mut pass);
 }
 
-struct Improvement {
+struct Improvement<'l> {
     lanes: UsedLanes,
-    memory: KnownMemory,
+    memory: KnownMemory<'l>,
     tables: Tables,
     shared_loads: SharedLoads,
     changed: SecondaryMap<Construct, Memory>,
@@ -57,7 +58,7 @@ struct Improvement {
     is_speculating: bool,
 }
 
-impl Rewrite for Improvement {
+impl Rewrite for Improvement<'_> {
     fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
         let mut operation = copier.source[instruction];
         let traits = operation.op.info().traits;
