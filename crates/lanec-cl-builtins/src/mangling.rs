@@ -100,16 +100,19 @@ fn layers(ty: ClType, spaces: SpaceNumbers) -> Vec<(String, bool)> {
 fn write_layers(symbol: &mut String, layers: &[(String, bool)], seen: &mut Vec<Vec<(String, bool)>>) {
     let Some(((text, is_numbered), inner)) = layers.split_first() else { return };
     match seen.iter().position(|earlier| earlier == layers) {
-        Some(0) => symbol.push_str("S_"),
-        Some(index) => {
-            _ = write!(symbol, "S{}_", char::from_digit(index as u32 - 1, 36).unwrap_or('0').to_ascii_uppercase())
-        }
+        Some(index) => _ = write!(symbol, "S{}_", index.checked_sub(1).map_or(String::new(), base_36)),
         None => {
             symbol.push_str(text);
             write_layers(symbol, inner, seen);
             seen.extend(is_numbered.then(|| layers.to_vec()));
         }
     }
+}
+
+fn base_36(number: usize) -> String {
+    let mut digits = if number < 36 { String::new() } else { base_36(number / 36) };
+    digits.push(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[number % 36].into());
+    digits
 }
 
 fn named_types() -> impl Iterator<Item = (Element, String)> {

@@ -132,3 +132,15 @@ fn a_symbol_cut_anywhere_is_refused_or_read_without_a_panic() {
     let found = (0..=symbol.len()).filter(|&end| Overload::demangled(&symbol[..end], SpaceNumbers::Spir, 64).is_some());
     assert_eq!(found.count(), 2);
 }
+
+#[test]
+fn a_substitution_may_take_several_digits() {
+    let vectors = Number::ALL[..8]
+        .iter()
+        .flat_map(|&number| [2, 3, 4, 8, 16].map(|lanes| ClType::new(Element::Number(number), lanes)));
+    let mut parameters: Vec<ClType> = vectors.collect();
+    parameters.extend_from_within(36..39);
+    let symbol = mangle("f", &parameters, SpaceNumbers::Spir);
+    assert!(symbol.ends_with("SZ_S10_S11_"), "{symbol}");
+    assert_eq!(demangle(&symbol, SpaceNumbers::Spir), Some(("f", parameters)));
+}
