@@ -125,6 +125,11 @@ impl Overload {
         self.data().since
     }
 
+    /// Whether two calls may do more than one.
+    pub fn has_effect(self) -> bool {
+        self.data().op == Op::LibraryEffect
+    }
+
     fn is_mangled(self) -> bool {
         let name = self.data().name;
         !name.starts_with("__") && name != "printf"

@@ -45,6 +45,30 @@ index_by_handle!([] Program {
     FunctionId => functions: Function,
 });
 
+impl Program {
+    /// Whether `test` holds for a node or any of its operands, at any depth. It does not look into statements.
+    pub(crate) fn any_within(&self, node: NodeId, test: &dyn Fn(Kind) -> bool) -> bool {
+        let any = |nodes: &[NodeId]| nodes.iter().any(|&each| self.any_within(each, test));
+        match self[node].kind {
+            kind if test(kind) => true,
+            Kind::Number(_) | Kind::Zero | Kind::Variable(..) | Kind::Current => false,
+            Kind::Block(_) | Kind::BlockKernel(_) | Kind::Statements(..) => false,
+            Kind::Temporary(variable) => self[variable]
+                .initializer
+                .as_ref()
+                .is_some_and(|given| given.find_value(&|value| any(&[value])).is_some()),
+            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Lanes(inner, _) => any(&[inner]),
+            Kind::Read(inner) | Kind::Address(inner) | Kind::Unary(_, inner) => any(&[inner]),
+            Kind::Convert(inner) | Kind::Splat(inner) | Kind::Reinterpret(inner) => any(&[inner]),
+            Kind::Binary { left, right, .. } | Kind::Logical(_, left, right) => any(&[left, right]),
+            Kind::Element(left, right) | Kind::Offset(left, right) | Kind::Comma(left, right) => any(&[left, right]),
+            Kind::Assign { target, value, .. } => any(&[target, value]),
+            Kind::Conditional(condition, if_true, if_false) => any(&[condition, if_true, if_false]),
+            Kind::Vector(list) | Kind::Call(_, list) | Kind::Builtin(_, list) => any(&self[list]),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub(crate) kind: Kind,
@@ -137,6 +161,21 @@ pub(crate) enum Initializer {
     Value(NodeId),
     /// Elements or fields by their indices, in order. The others are zero.
     Parts(Vec<(u32, Initializer)>),
+}
+
+impl Initializer {
+    pub(crate) fn part(&self, index: u32) -> Option<&Initializer> {
+        let Initializer::Parts(parts) = self else { return None };
+        parts.binary_search_by_key(&index, |part| part.0).ok().map(|at| &parts[at].1)
+    }
+
+    /// The first value, at any depth, for which `test` holds.
+    pub(crate) fn find_value(&self, test: &dyn Fn(NodeId) -> bool) -> Option<NodeId> {
+        match self {
+            &Initializer::Value(node) => test(node).then_some(node),
+            Initializer::Parts(parts) => parts.iter().find_map(|part| part.1.find_value(test)),
+        }
+    }
 }
 
 #[derive(Clone, Default)]

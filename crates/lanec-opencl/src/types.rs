@@ -27,6 +27,8 @@ pub(crate) struct Ty {
     pub(crate) is_const: bool,
     pub(crate) is_volatile: bool,
     pub(crate) is_restrict: bool,
+    /// From the attribute on a typedef: an access may touch an object of any type.
+    pub(crate) may_alias: bool,
     /// From `aligned` on a typedef, as a power of two.
     pub(crate) alignment_log: Option<u8>,
 }
@@ -39,7 +41,8 @@ impl Ty {
     /// As a part of an object of type `whole`.
     pub(crate) fn within(self, whole: Ty) -> Ty {
         let (is_const, is_volatile) = (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
-        Ty { space: whole.space, is_const, is_volatile, is_restrict: self.is_restrict || whole.is_restrict, ..self }
+        let (is_restrict, may_alias) = (self.is_restrict || whole.is_restrict, self.may_alias || whole.may_alias);
+        Ty { space: whole.space, is_const, is_volatile, is_restrict, may_alias, ..self }
     }
 
     pub(crate) fn in_space(self, space: AddressSpace) -> Ty {
@@ -85,6 +88,9 @@ pub(crate) struct Layout {
 pub(crate) struct Record {
     pub(crate) name: Symbol,
     pub(crate) is_union: bool,
+    pub(crate) may_alias: bool,
+    /// At any depth.
+    pub(crate) has_volatile_field: bool,
     pub(crate) fields: Vec<Field>,
     /// The index of each field that has a name.
     pub(crate) named: FxHashMap<Symbol, u32>,
@@ -111,8 +117,15 @@ pub(crate) struct Types {
     address_bits: u32,
 }
 
-pub(crate) const VOID: Ty =
-    Ty { id: TypeId(0), space: None, is_const: false, is_volatile: false, is_restrict: false, alignment_log: None };
+pub(crate) const VOID: Ty = Ty {
+    id: TypeId(0),
+    space: None,
+    is_const: false,
+    is_volatile: false,
+    is_restrict: false,
+    may_alias: false,
+    alignment_log: None,
+};
 pub(crate) const BOOL: Ty = scalar(Number::Bool);
 pub(crate) const INT: Ty = scalar(Number::Int);
 pub(crate) const UINT: Ty = scalar(Number::UInt);
@@ -196,6 +209,16 @@ impl Types {
 
     pub(crate) fn is_union(&self, ty: Ty) -> bool {
         matches!(self.shape(ty), Shape::Record(record) if self.records[record].is_union)
+    }
+
+    /// Whether it or any part of it is `volatile`.
+    pub(crate) fn holds_volatile(&self, ty: Ty) -> bool {
+        ty.is_volatile
+            || match self.shape(ty) {
+                Shape::Array(element, _) => self.holds_volatile(element),
+                Shape::Record(record) => self.records[record].has_volatile_field,
+                _ => false,
+            }
     }
 
     /// `None` if the type is incomplete.

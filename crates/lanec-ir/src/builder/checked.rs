@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::verify::typing;
-use crate::{Constant, Flags, Hint, Op, Operation, Pattern, Type, TypeData, Value, Values};
+use crate::{AddressSpace, Constant, Flags, Hint, Op, Operation, Pattern, Type, TypeData, Value, Values};
 
 impl Builder<'_> {
     pub fn try_instruction(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
@@ -148,7 +148,11 @@ impl Builder<'_> {
         };
         match self.as_initializer(operands[0])? {
             Constant::Address { global, byte_offset } => {
-                Some(Constant::Address { global, byte_offset: byte_offset.wrapping_add(distance) })
+                // An address that passes through an integer is not converted, so it must come back in its own space.
+                let keeps_space = module.globals[global].kind.space() == module.types.space(operation.ty);
+                let is_generic = module.types.space(operation.ty) == Some(AddressSpace::Generic);
+                (operation.op != Op::IntToPointer || keeps_space || is_generic)
+                    .then_some(Constant::Address { global, byte_offset: byte_offset.wrapping_add(distance) })
             }
             Constant::Zero | Constant::Scalar(0) if distance == 0 => Some(Constant::Zero),
             _ => None,

@@ -69,10 +69,7 @@ impl Parser<'_> {
 
 impl Program {
     pub(crate) fn first_run_time_value(&self, initializer: &Initializer) -> Option<NodeId> {
-        match initializer {
-            &Initializer::Value(node) => (!self.is_constant(node)).then_some(node),
-            Initializer::Parts(parts) => parts.iter().find_map(|part| self.first_run_time_value(&part.1)),
-        }
+        initializer.find_value(&|node| !self.is_constant(node))
     }
 
     /// Whether a value, or the address of an object, is known before the program runs.
@@ -103,10 +100,7 @@ impl Program {
 
     /// What initialises an object that lasts and never changes.
     pub(crate) fn known_initializer(&self, object: NodeId) -> Option<&Initializer> {
-        let part = |base, index: u32| match self.known_initializer(base)? {
-            Initializer::Parts(parts) => parts.binary_search_by_key(&index, |part| part.0).ok().map(|at| &parts[at].1),
-            Initializer::Value(_) => None,
-        };
+        let part = |base, index| self.known_initializer(base)?.part(index);
         let ty = self[object].ty;
         match self[object].kind {
             _ if ty.is_volatile => None,

@@ -188,9 +188,26 @@ impl Parser<'_> {
                     path.truncate(depth);
                     path.push(index);
                     self.place_element(ty, whole, path, rest)
-                })
+                })?;
+                if first == last { Ok(()) } else { self.require_repeatable(whole, path) }
             }
             _ => Err(self.error(span, format!("a `{}` has no such element", self.spell(outer)))),
+        }
+    }
+
+    /// A range gives each element its own copy of the initialiser at `path`, where GNU C evaluates that once.
+    fn require_repeatable(&mut self, whole: &Initializer, path: &[u32]) -> Parse<()> {
+        let has_effect = |kind| match kind {
+            Kind::Builtin(overload, _) => overload.has_effect(),
+            _ => matches!(kind, Kind::Assign { .. } | Kind::Call(..) | Kind::Statements(..)),
+        };
+        let repeated = path.iter().try_fold(whole, |outer, &index| outer.part(index));
+        match repeated.and_then(|repeated| repeated.find_value(&|value| self.program.any_within(value, &has_effect))) {
+            Some(value) => Err(self.cursor.report(Diagnostic::unsupported(
+                self.program[value].span,
+                "a side effect in the initialiser of a range",
+            ))),
+            None => Ok(()),
         }
     }
 

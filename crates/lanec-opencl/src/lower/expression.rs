@@ -32,7 +32,7 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.zero(ty)
             }
             Kind::Read(object) => match self.frame.is_constant.then(|| program.known_initializer(object)) {
-                Some(Some(&Initializer::Value(initial))) => self.value(initial),
+                Some(Some(&Initializer::Value(initial))) => self.initial_value(initial),
                 _ => {
                     let place = self.place(object);
                     self.read(&place, program[object].ty)
@@ -124,7 +124,11 @@ impl Lowerer<'_, '_, '_> {
         let Node { kind, ty, span } = self.program[node];
         let temporary = |this: &mut Self| this.local(ty, this.program.types.alignment(ty));
         match kind {
-            Kind::Read(object) => self.memory(object),
+            Kind::Read(object) => {
+                let mut memory = self.memory(object);
+                memory.is_volatile = self.program[object].ty.is_volatile;
+                memory
+            }
             Kind::Comma(left, right) => {
                 self.discard(left);
                 self.aggregate(right)

@@ -4,17 +4,19 @@ use lanec_ir::{
     AddressSpace, Builder, Constant, Function, Global, GlobalData, GlobalKind, Linkage, Module, Op, Operation,
 };
 use lanec_ir::{Type, TypeData, Value};
-use lanec_source::Diagnostic;
+use lanec_source::{Diagnostic, Span};
 
 use super::place::{Memory, Place};
 use super::{Frame, Lowerer, Unit};
-use crate::program::{Initializer, Kind, Storage, VariableId};
+use crate::program::{Initializer, Kind, NodeId, Storage, VariableId};
 use crate::types::{Shape, Ty};
 
 /// A constant private aggregate of more bytes than this is copied from a constant global.
 const MOST_STORED_BYTES: u32 = 64;
 /// The most zeros that are spelt out around the given elements of one array.
 const MOST_FILLED_ELEMENTS: u32 = 1 << 22;
+/// Of constants that each read the one before. Scalars do not count: checking has folded them.
+const LONGEST_CHAIN: u32 = 64;
 
 impl Unit<'_> {
     pub(super) fn variable_alignment(&self, id: VariableId) -> u32 {
@@ -56,7 +58,7 @@ impl Unit<'_> {
             .initializer
             .as_ref()
             .map_or(Some(Constant::Zero), |given| self.constant(module, variable.ty, given));
-        if constant.is_none() {
+        if constant.is_none() && !self.context.diagnostics.has_errors() {
             self.report(Diagnostic::error(
                 variable.name.span,
                 "the initialiser of this variable cannot be worked out before the program runs",
@@ -82,11 +84,18 @@ impl Lowerer<'_, '_, '_> {
             Initializer::Value(node) => {
                 return match program[node].kind {
                     Kind::Number(bits) => Some(Constant::Scalar(bits)),
-                    Kind::Read(object) => self.constant(ty, program.known_initializer(object)?),
+                    Kind::Read(object) => {
+                        let initializer = program.known_initializer(object)?;
+                        self.within_read(program[node].span, |this| this.constant(ty, initializer))?
+                    }
                     _ if types.is_aggregate(ty) => None,
                     _ => {
                         let value = self.value(node);
-                        self.builder.as_constant(value).or_else(|| self.constant_address(value))
+                        if types.numbers(ty).is_some() {
+                            self.builder.as_constant(value)
+                        } else {
+                            self.builder.as_initializer(value)
+                        }
                     }
                 };
             }
@@ -113,6 +122,29 @@ impl Lowerer<'_, '_, '_> {
         Some(Constant::Composite(constants))
     }
 
+    /// The value of a constant object, by its initialiser.
+    pub(super) fn initial_value(&mut self, initial: NodeId) -> Value {
+        if let Some(&known) = self.frame.initial_values.get(&initial) {
+            return known;
+        }
+        let ty = self.value_type(self.program[initial].ty);
+        let value = self.within_read(self.program[initial].span, |this| this.value(initial));
+        let value = value.unwrap_or_else(|| self.builder.undefined(ty));
+        *self.frame.initial_values.entry(initial).or_insert(value)
+    }
+
+    fn within_read<T>(&mut self, span: Span, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.frame.open_reads == LONGEST_CHAIN {
+            let message = format!("constants that are defined by one another exceed the limit of {LONGEST_CHAIN}");
+            self.unit.report(Diagnostic::limit(span, message));
+            return None;
+        }
+        self.frame.open_reads += 1;
+        let result = read(self);
+        self.frame.open_reads -= 1;
+        Some(result)
+    }
+
     fn constant_union(&mut self, union: Ty, member: Ty, initializer: &Initializer) -> Option<Constant> {
         let (constant, ty, types) =
             (self.constant(member, initializer)?, self.memory_type(member), &self.program.types);
@@ -122,31 +154,6 @@ impl Lowerer<'_, '_, '_> {
             |bytes: &[u8]| Constant::Scalar(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
         let words = bytes.chunks(types.alignment(union.unqualified()).min(8) as usize).map(word).collect();
         Some(Constant::Composite(vec![Constant::Composite(words)]))
-    }
-
-    fn constant_address(&self, pointer: Value) -> Option<Constant> {
-        let (function, types) = (&self.builder.function, &self.builder.module.types);
-        let (operation, operands) = (function[pointer], function.operands(pointer));
-        let size_of = |ty| match &types[ty] {
-            TypeData::Array(array) => Some(array.stride? * array.length?),
-            TypeData::Struct(fields) => fields.size,
-            TypeData::Pointer(_) => Some(self.unit.options.address_bits / 8),
-            _ => Some(types.lane_type(ty).bits() / 8 * types.lanes(ty).next_power_of_two()),
-        };
-        let count = || Some(function.scalar(operands[1])?.signed());
-        let step = match operation.op {
-            Op::Address => return Some(Constant::Address { global: operation.global(), byte_offset: 0 }),
-            Op::SpaceCast => 0,
-            Op::Offset => count()?.checked_mul(size_of(operation.accessed_type())?.into())?,
-            Op::Element => count()?.checked_mul(size_of(types.part(operation.accessed_type(), 0)?)?.into())?,
-            Op::Member => {
-                let TypeData::Struct(fields) = &types[operation.accessed_type()] else { return None };
-                fields.members[operation.immediates[1] as usize].offset.into()
-            }
-            _ => return None,
-        };
-        let Constant::Address { global, byte_offset } = self.constant_address(operands[0])? else { return None };
-        Some(Constant::Address { global, byte_offset: byte_offset.checked_add(step)? })
     }
 
     /// Initialises an automatic object.

@@ -52,6 +52,9 @@ struct Frame {
     is_flat: bool,
     /// An initialiser is being lowered, so constant objects are read from theirs.
     is_constant: bool,
+    /// The value of each of those initialisers that has been read, and how many are being read now.
+    initial_values: FxHashMap<NodeId, Value>,
+    open_reads: u32,
     /// Where an aggregate result goes.
     result: Option<Memory>,
     /// Those of the block that this is.

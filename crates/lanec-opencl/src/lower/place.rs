@@ -10,13 +10,15 @@ use crate::types::{BOOL, Shape, Ty};
 pub(super) struct Memory {
     pub(super) address: Value,
     pub(super) alignment: u32,
-    /// Reached through a union, so that any type may have been stored there.
+    /// Reached through a union or a struct that `may_alias`, so that any type may have been stored there.
     is_punned: bool,
+    /// It holds the value of a `volatile` aggregate, which the type of that value no longer says.
+    pub(super) is_volatile: bool,
 }
 
 impl Memory {
     pub(super) fn new(address: Value, alignment: u32) -> Memory {
-        Memory { address, alignment, is_punned: false }
+        Memory { address, alignment, is_punned: false, is_volatile: false }
     }
 
     /// A part whose offset is a multiple of `step`.
@@ -61,7 +63,10 @@ impl Lowerer<'_, '_, '_> {
                 Place::Lane(self.place(base).into(), self.program[base].ty, self.value(index))
             }
             Kind::Lanes(base, lanes) => match self.place(base) {
-                Place::Lanes(vector, whole, outer) => {
+                // The upper half of three lanes names a fourth, which `outer` does not pick.
+                Place::Lanes(vector, whole, outer)
+                    if (0..16).all(|at| lanes.get(at) < self.lane_count(self.program[base].ty)) =>
+                {
                     let picks: [u8; 16] = std::array::from_fn(|position| outer.get(lanes.get(position as u32).into()));
                     Place::Lanes(vector, whole, LaneList::new(&picks))
                 }
@@ -167,7 +172,10 @@ impl Lowerer<'_, '_, '_> {
                 self.step(Op::Offset, Type::I8, 0, &[whole.address, bytes])
             }
         };
-        Memory { is_punned: whole.is_punned || record.is_union, ..whole.part(address, field.offset) }
+        Memory {
+            is_punned: whole.is_punned || record.is_union || record.may_alias,
+            ..whole.part(address, field.offset)
+        }
     }
 
     /// Of an array or a vector.
@@ -206,7 +214,7 @@ impl Lowerer<'_, '_, '_> {
             .flags
             .set(Flags::INVARIANT, op == Op::Load && ty.space == Some(AddressSpace::Constant) && !ty.is_volatile);
         let is_shared = !matches!(ty.space, None | Some(AddressSpace::Function | AddressSpace::Generic));
-        if is_shared && !memory.is_punned && accessed.is_scalar() && accessed != Type::I8 {
+        if is_shared && !memory.is_punned && !ty.may_alias && accessed.is_scalar() && accessed != Type::I8 {
             operation.facts =
                 self.builder.module.intern_facts(Facts { alias_type: Some(accessed), ..Facts::default() });
         }
@@ -276,7 +284,7 @@ impl Lowerer<'_, '_, '_> {
 
     pub(super) fn copy(&mut self, target: Memory, source: Memory, ty: Ty) {
         let (size, mut copy) = (self.program.types.size(ty), Operation::new(Op::CopyBytes, Type::VOID));
-        copy.flags.set(Flags::VOLATILE, ty.is_volatile);
+        copy.flags.set(Flags::VOLATILE, source.is_volatile || self.program.types.holds_volatile(ty));
         if size > 0 {
             let size = self.size_constant(size);
             self.builder

@@ -66,7 +66,8 @@ impl Lowerer<'_, '_, '_> {
         written
     }
 
-    /// A `continue` in a loop that tests last leaves a block, since the continuing region cannot leave the loop.
+    /// The continuing region cannot leave the loop. So a last test, or a step that may hold a `return`, follows a block
+    /// around the body, and a `continue` leaves that block.
     fn any_loop(&mut self, data: &Loop) {
         let runs_once =
             !data.tests_first && data.condition.is_some_and(|each| matches!(self.program[each].kind, Kind::Number(0)));
@@ -78,18 +79,23 @@ impl Lowerer<'_, '_, '_> {
         if data.tests_first {
             self.leave_unless(data.condition, construct);
         }
-        let target = if data.tests_first || runs_once { construct } else { self.builder.begin_block() };
+        let runs_statements = |kind| matches!(kind, Kind::Statements(..));
+        let step_may_leave = data.step.is_some_and(|step| self.program.any_within(step, &runs_statements));
+        let has_continuing = data.tests_first && !step_may_leave;
+        let target = if has_continuing || runs_once { construct } else { self.builder.begin_block() };
         self.frame.breaks.push(construct);
-        self.frame.continues.push((target, data.tests_first));
+        self.frame.continues.push((target, has_continuing));
         self.statement(&data.body);
         self.frame.breaks.pop();
         self.frame.continues.pop();
         if target != construct {
             self.builder.end();
-            self.leave_unless(data.condition, construct);
+            self.leave_unless(data.condition.filter(|_| !data.tests_first), construct);
         }
         if let Some(step) = data.step {
-            self.builder.begin_continuing();
+            if has_continuing {
+                self.builder.begin_continuing();
+            }
             self.discard(step);
         }
         self.builder.end();

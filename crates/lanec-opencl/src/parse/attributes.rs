@@ -13,7 +13,7 @@ const MOST_ALIGNMENT: u32 = 1 << 28;
 
 /// They promise something that lanec has no use for.
 const HARMLESS: &str = "const pure unused used maybe_unused nothrow noreturn deprecated format nonnull cold hot nosvm \
-    convergent noduplicate may_alias fallthrough visibility warn_unused_result flatten optnone endian weak annotate \
+    convergent noduplicate fallthrough visibility warn_unused_result flatten optnone endian weak annotate \
     noescape nodebug amdgpu_flat_work_group_size amdgpu_waves_per_eu";
 /// Ignoring one of these would change what the program means.
 const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transparent_union";
@@ -22,6 +22,7 @@ const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transpar
 pub(super) struct Attributes {
     pub(super) alignment: Option<u32>,
     pub(super) is_packed: bool,
+    pub(super) may_alias: bool,
     pub(super) is_overloadable: bool,
     pub(super) inline: Option<bool>,
     pub(super) lanes: Option<u32>,
@@ -60,6 +61,7 @@ impl Parser<'_> {
                 attributes.alignment = attributes.alignment.max(Some(alignment));
             }
             "packed" => attributes.is_packed = true,
+            "may_alias" => attributes.may_alias = true,
             "overloadable" => attributes.is_overloadable = true,
             "always_inline" => attributes.inline = Some(true),
             "noinline" => attributes.inline = Some(false),

@@ -65,6 +65,7 @@ impl Parser<'_> {
     fn typedef(&mut self, declarator: &Declarator) -> Parse<()> {
         let (name, mut ty) = (declarator.name, declarator.ty);
         ty.alignment_log = declarator.attributes.alignment.map(|bytes| bytes.ilog2() as u8).or(ty.alignment_log);
+        ty.may_alias |= declarator.attributes.may_alias;
         match self.scopes.declared_here(Namespace::Ordinary, name.symbol) {
             Some(Meaning::Type(earlier)) if earlier == ty => Ok(()),
             _ => self.declare(name, Meaning::Type(ty)),
@@ -130,11 +131,14 @@ impl Parser<'_> {
         let variable = match self.scopes.linked[name.symbol] {
             Meaning::Variable(earlier) => {
                 let (types, data) = (&self.program.types, &mut self.program.variables[earlier]);
-                match (types.shape(data.ty), types.shape(ty)) {
-                    (Shape::Array(old, None), Shape::Array(new, _)) if old == new => data.ty.id = ty.id,
-                    (Shape::Array(old, _), Shape::Array(new, None)) if old == new => {}
-                    (old, new) if old == new && data.ty.space == ty.space => {}
-                    _ => return Err(self.redefinition(Namespace::Ordinary, name, "was declared with another type")),
+                let completed = match (types.shape(data.ty), types.shape(ty)) {
+                    (Shape::Array(old, None), Shape::Array(new, _)) if old == new => Some(ty.id),
+                    (Shape::Array(old, _), Shape::Array(new, None)) if old == new => Some(data.ty.id),
+                    (old, new) => (old == new).then_some(ty.id),
+                };
+                match completed.filter(|_| data.ty.space == ty.space) {
+                    Some(id) => data.ty.id = id,
+                    None => return Err(self.redefinition(Namespace::Ordinary, name, "was declared with another type")),
                 }
                 data.storage = if storage == Storage::External { data.storage } else { storage };
                 self.scopes.set(Namespace::Ordinary, name, Meaning::Variable(earlier));

@@ -1,5 +1,6 @@
 //! Declarators, which wrap a name in pointers, arrays and parameter lists.
 
+use lanec_cl_builtins::Number;
 use lanec_ir::AddressSpace;
 use lanec_source::{Diagnostic, Span, Symbol, TokenKind};
 use lanec_syntax::{Grammar, Name, Parse, grammar};
@@ -48,8 +49,9 @@ impl Parser<'_> {
         let name = self.declarator_steps(&mut attributes, &mut steps)?;
         let (mut ty, mut parameters) = (specifiers.ty, Vec::new());
         if let Some(lanes) = attributes.lanes {
-            let (Some(number), 2 | 3 | 4 | 8 | 16) = (self.program.types.as_scalar(ty), lanes) else {
-                return Err(self.error(name.span, "a vector has 2, 3, 4, 8 or 16 lanes of a scalar"));
+            let lane = self.program.types.as_scalar(ty).filter(|&number| number != Number::Bool);
+            let (Some(number), 2 | 3 | 4 | 8 | 16) = (lane, lanes) else {
+                return Err(self.error(name.span, "a vector has 2, 3, 4, 8 or 16 integers or floats"));
             };
             ty.id = self.program.types.vector(number, lanes as u8).id;
         }

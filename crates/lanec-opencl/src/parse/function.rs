@@ -3,6 +3,7 @@
 use lanec_ir::{AddressSpace, OpaqueType};
 use lanec_source::Symbol;
 use lanec_syntax::{Grammar, Name, Parse, grammar};
+use rustc_hash::FxHashSet;
 
 use super::declarator::{Declarator, Parameter};
 use super::scopes::{Meaning, Namespace};
@@ -118,12 +119,11 @@ impl Parser<'_> {
 
     /// A part of a kernel's argument that the host cannot give.
     fn forbidden_in_argument(&self, ty: Ty) -> Option<Ty> {
-        let (types, mut pending, mut seen) = (&self.program.types, vec![ty], Vec::new());
+        let (types, mut pending, mut seen) = (&self.program.types, vec![ty], FxHashSet::default());
         while let Some(part) = pending.pop() {
             match types.shape(part) {
                 Shape::Array(element, _) => pending.push(element),
-                Shape::Record(record) if !seen.contains(&record) => {
-                    seen.push(record);
+                Shape::Record(record) if seen.insert(record) => {
                     pending.extend(types.records[record].fields.iter().map(|field| field.ty));
                 }
                 Shape::Opaque(opaque) if opaque != OpaqueType::Queue => return Some(part),

@@ -41,6 +41,7 @@ impl Parser<'_> {
             return Err(self.redefinition(Namespace::Tags, name, "is defined twice"));
         }
         members.iter_mut().for_each(|member| member.is_packed |= attributes.is_packed);
+        self.program.types.records[record].may_alias = attributes.may_alias;
         self.lay_out(record, &members, attributes.alignment, name.span)?;
         Ok(ty)
     }
@@ -75,8 +76,8 @@ impl Parser<'_> {
         loop {
             let Declarator { name, mut ty, attributes, .. } = self.declarator(&specifiers)?;
             let types = &mut self.program.types;
-            let is_anonymous =
-                matches!(types.shape(ty), Shape::Record(record) if types.records[record].name == Symbol::EMPTY);
+            let is_anonymous = specifiers.spells_record
+                && matches!(types.shape(ty), Shape::Record(record) if types.records[record].name == Symbol::EMPTY);
             if let Shape::Array(element, None) = types.shape(ty) {
                 ty = types.array(element.within(ty), Some(0));
             }
@@ -102,9 +103,11 @@ impl Parser<'_> {
         alignment: Option<u32>,
         span: Span,
     ) -> Parse<()> {
+        let has_volatile_field = members.iter().any(|member| self.program.types.holds_volatile(member.ty));
         let (record_data, most) = (&mut self.program.types.records[record], self.packing.last().copied().flatten());
         let mut whole = Layout { size: 0, alignment: alignment.unwrap_or(1), depth: 1 };
         let mut stored = 0..;
+        record_data.has_volatile_field = has_volatile_field;
         for (member, index) in members.iter().zip(0..) {
             let name = member.name.symbol;
             if name != Symbol::EMPTY && record_data.named.insert(name, index).is_some() {

@@ -18,6 +18,8 @@ pub(super) struct Specifiers {
     pub(super) alias: Symbol,
     /// `Typedef`, `Static` or `Extern`.
     pub(super) storage: Option<Word>,
+    /// The type is spelt with `struct` or `union`.
+    pub(super) spells_record: bool,
     pub(super) is_inline: bool,
     pub(super) is_kernel: bool,
     pub(super) attributes: Attributes,
@@ -100,7 +102,10 @@ impl Parser<'_> {
         match word {
             Word::Void => named = Some(VOID),
             Word::Base(number) => named = Some(scalar(number)),
-            Word::Struct | Word::Union => named = Some(self.nested(|this| this.record_specifier(word == Word::Union))?),
+            Word::Struct | Word::Union => {
+                specifiers.spells_record = true;
+                named = Some(self.nested(|this| this.record_specifier(word == Word::Union))?);
+            }
             Word::Enum => named = Some(self.enum_specifier()?),
             Word::TypeOf => named = Some(self.type_or_type_of_expression()?),
             Word::Atomic => {

@@ -27,6 +27,8 @@ fn what_opencl_forbids() {
             ("void ¦f(int n, ...);", "", "variable number of arguments"),
             ("", "int a[¦*o];", "variable length"),
             ("", "¦register int a;", "`register`"),
+            ("typedef bool ¦B __attribute__((ext_vector_type(4)));", "", "integers or floats"),
+            ("", "int a[4] = {[0 ... 3] = ¦atomic_inc(o)};", "side effect"),
             ("int ¦counter;", "", "`constant` address space"),
             ("constant int ¦N;", "", "needs an initialiser"),
             ("void f(void) { local int ¦a; }", "", "outermost scope of a kernel"),
@@ -71,6 +73,8 @@ fn types_and_names() {
     check(
         "-cl-std=CL2.0",
         &[
+            ("extern constant int a[]; global int ¦a[3];", "", "another type"),
+            ("global int g; constant int *constant ¦p = (constant int *)(ulong)&g;", "*o = *p;", "worked out"),
             ("", "int n = 0; ^{ ¦n = 1; }();", "`const`"),
             ("kernel void f(read_only pipe int p) { int n; ¦write_pipe(p, &n); }", "", "`write_only` pipe"),
             ("kernel void f(global atomic_int *a) { ¦*a = 1; }", "", "atomic functions"),

@@ -268,6 +268,15 @@ fn what_c_promises_is_in_the_ir() {
     }
     let bare = ir("((global union { float f; int i; } *)o)[n + 1u].f /= 3;", "-cl-fp32-correctly-rounded-divide-sqrt");
     assert!(["NO_SIGNED_WRAP", "alias_type", "accuracy"].iter().all(|fact| !bare.contains(fact)), "{bare}");
+    for declaration in ["int __attribute__((may_alias)) Any[1]", "struct __attribute__((may_alias)) { int i; } Any"] {
+        let part = if declaration.starts_with("int") { "[0]" } else { ".i" };
+        let punned = ir(&format!("typedef {declaration}; (*(global Any *)o){part} = n;"), "");
+        assert!(punned.contains("store") && !punned.contains("alias_type"), "{punned}");
+    }
+    for (whole, field) in [("volatile", ""), ("", "volatile")] {
+        let wait = format!("struct S {{ {field} int a, b; }} s; do s = *({whole} global struct S *)o; while (!s.a);");
+        assert!(ir(&wait, "").contains("VOLATILE"), "{wait}");
+    }
     let assembly = ir(r#"__asm volatile("op %0, %[x], %%a" : "+v"(*o) : [x] "s"(n) : "vcc");"#, "");
     assert!(assembly.contains("op ${0}, ${1}, %a") && assembly.contains("=v,s,0,~{vcc}"), "{assembly}");
 }

@@ -8,7 +8,7 @@ use lanec::Source;
 
 use crate::device::{Code, run};
 use crate::translation::{clang, to_llvm, to_spirv};
-use crate::valid_module;
+use crate::{compile, valid_module};
 
 const HELD: u32 = 1;
 /// Only with the header may a program overload a built-in. clang refuses a block that calls another.
@@ -68,6 +68,31 @@ fn a_struct_argument_has_the_layout_of_the_host() {
     let given = Given(1, [0, 0, 20], 300 << 32, 4000.0);
     run(Code::Module(&valid_module(&Source::new("k.cl", text), "")), "k", [1, 1], &mut words, Some(&given));
     assert_eq!(words[0], 4321);
+}
+
+fn outcome(text: &str) -> [u32; 4] {
+    let mut words = [1, 2, 3, 4];
+    run::<()>(Code::Module(&valid_module(&Source::new("k.cl", text), "")), "k", [1, 1], &mut words, None);
+    words
+}
+
+#[test]
+fn the_fourth_of_three_lanes_is_never_written() {
+    assert_eq!(
+        outcome("kernel void k(global int4 *o) { int4 v = *o; v.wyz.hi = (int2)(7, 8); *o = v; }"),
+        [1, 2, 7, 4]
+    );
+}
+
+#[test]
+fn a_constant_is_worked_out_once_and_a_chain_of_them_is_bounded() {
+    let chain = |length: u32| {
+        let links: String =
+            (1..=length).map(|at| format!("constant uint4 c{at} = c{0} + c{0} - c{0} + 1;", at - 1)).collect();
+        format!("constant uint4 c0 = 0; {links} kernel void k(global uint4 *o) {{ *o += c{length}; }}")
+    };
+    assert_eq!(outcome(&chain(60)), [61, 62, 63, 64]);
+    assert!(compile(&Source::new("k.cl", &chain(5000)), "").unwrap_err().to_string().contains("limit of 64"));
 }
 
 #[test]

@@ -49,11 +49,21 @@ found:
     return 10 * row + column;
 }
 
+int leave_in_step(int last) {
+    int sum = 0;
+    for (int each = 0; each < 9; ({ if (each == last) return -sum; each++; })) {
+        if (each == 2) continue;
+        sum += each;
+    }
+    return sum;
+}
+
 kernel void test(global uint *outcomes) {
     CHECK(fall(H(0)) == 11 && fall(H(1)) == 10 && fall(H(9)) == 1100 && fall(H(-5)) == 1000);
     CHECK(duff(H(1)) == 1 && duff(H(7)) == 7 && duff(H(8)) == 8);
     CHECK(two_entries(H(3), H(0)) == 212 && two_entries(H(4), H(1)) == 1212);
     CHECK(search(H(6)) == 32 && search(H(7)) == -1);
+    CHECK(leave_in_step(H(4)) == -8 && leave_in_step(H(2)) == -1 && leave_in_step(H(20)) == 34);
 
     int trace = 0, index = 0;
     for (long each = 0; each < H(6); each++) {

@@ -6,6 +6,7 @@ typedef struct { char tag; int value __attribute__((aligned(32))); } Spread;
 typedef union { float real; uint bits; uchar bytes[6]; } Word;
 struct Node { int value; struct Node *next; };
 struct Outer { int first; union { struct { short low, high; }; int both; }; bool flag; };
+struct Hollow { Packed; char only; };
 #pragma pack(push, 2)
 struct Tight { char tag; long value; };
 #pragma pack(pop)
@@ -16,6 +17,7 @@ constant Spread SPREAD[2] = {{1, 2}, {3, 4}};
 kernel void test(global uint *outcomes) {
     CHECK(sizeof(Particle) == 48 && __builtin_offsetof(Particle, weights[1]) == 34 && __alignof__(Particle) == 16);
     CHECK(sizeof(Packed) == 7 && sizeof(Spread) == 64 && sizeof(Word) == 8 && sizeof(struct Tight) == 10);
+    CHECK(sizeof(struct Hollow) == 1);
     CHECK(PACKED[H(1)].value == -1 && ((constant uchar *)PACKED)[H(1)] == 0x44 && PACKED[H(1)].rest == 6);
     CHECK(SPREAD[H(1)].value == 4 && ((constant int *)SPREAD)[H(8)] == 2);
 
