@@ -21,7 +21,7 @@ pub struct Term {
 impl Encoding {
     pub const OPENCL_SCOPE: Encoding = Encoding { pairs: &scopes([0, 4, 1, 2, 3]), mask: Some(!0) };
     pub const SPIRV_SCOPE: Encoding = Encoding { pairs: &scopes([4, 3, 2, 1, 0]), mask: Some(!0) };
-    pub const OPENCL_ORDERING: Encoding = Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
+    pub(crate) const OPENCL_ORDERING: Encoding = Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
     /// This and the next are the two parts of SPIR-V's memory semantics. OpenCL's fence flags are those of the IR.
     pub const SPIRV_ORDERING: Encoding = Encoding { pairs: &orderings([0, 2, 4, 8, 16]), mask: Some(0x1e) };
     pub const SPIRV_FENCE: Encoding = Encoding {

@@ -116,7 +116,7 @@ fn base_36(number: usize) -> String {
 }
 
 fn named_types() -> impl Iterator<Item = (Element, String)> {
-    let images = (0..12).map(ImageKind).flat_map(|kind| {
+    let images = ImageKind::all().flat_map(|kind| {
         ACCESS_SUFFIXES.map(|(access, suffix)| (Element::Image(kind, access), format!("ocl_{}{suffix}", kind.name())))
     });
     let avc = AVC_TYPES.iter().map(|&(name, ty, _)| (Element::Opaque(ty), format!("ocl_intel_sub_group_avc_{name}_t")));
@@ -232,5 +232,5 @@ fn named_element(name: &str) -> Element {
     let is_named = |kind: &ImageKind| {
         kind.name().bytes().filter(|&byte| byte != b'_').eq(name.bytes().filter(|&byte| byte != b'_'))
     };
-    (0..12).map(ImageKind).find(is_named).map_or(Element::Void, |kind| Element::Image(kind, access))
+    ImageKind::all().find(is_named).map_or(Element::Void, |kind| Element::Image(kind, access))
 }

@@ -6,7 +6,7 @@ use crate::plain::{self, Call};
 use crate::row::Row;
 use crate::signature::Patterns;
 use crate::table::rows;
-use crate::variant::{Axis, Variant, spell};
+use crate::variant::{Axis, Choices, Variant, spell};
 use crate::{ClType, Element, Number, Signature, SpaceNumbers, demangle, mangle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,14 +29,19 @@ impl Overload {
         let may_match =
             |data: &Row| data.name.bytes().take_while(|&byte| byte != b'{').zip(name.bytes()).all(|(a, b)| a == b);
         let rows = rows().filter(move |(_, data)| may_match(data));
-        let rows = rows.filter_map(|(row, data)| {
-            Some((row, data.choices.spelling(data.name, name)?, Patterns::new(data.signature)))
-        });
-        rows.flat_map(move |(row, choices, patterns)| {
-            choices
-                .variants()
-                .map(move |variant| (Overload { row, variant }, patterns.signature(variant, address_bits)))
-        })
+        let rows = rows.filter_map(|(row, data)| Some((row, data, data.choices.spelling(data.name, name)?)));
+        rows.flat_map(move |(row, data, choices)| Overload::of_row(row, data, choices, address_bits))
+    }
+
+    /// Those of a row's overloads that `choices` allows, each with its signature.
+    pub(crate) fn of_row(
+        row: u32,
+        data: &Row,
+        choices: Choices,
+        address_bits: u32,
+    ) -> impl Iterator<Item = (Overload, Signature)> {
+        let patterns = Patterns::new(data.signature);
+        choices.variants().map(move |variant| (Overload { row, variant }, patterns.signature(variant, address_bits)))
     }
 
     /// The overload that a symbol names. Older producers differ in qualifiers and signs, so those may be off.

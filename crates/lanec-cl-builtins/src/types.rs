@@ -1,7 +1,7 @@
 //! The C types that built-in functions take and give.
 
 use lanec_ir::{Access, AddressSpace, ArrayType, Dimension, ImageType, Member, NumberKind, OpaqueType, StructType};
-use lanec_ir::{Type, TypeData, Types};
+use lanec_ir::{Builder, Op, Type, TypeData, Types, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Number {
@@ -95,8 +95,19 @@ impl Number {
     }
 
     /// One of three choices: for signed integers, unsigned integers and floats.
-    pub(crate) fn choose<T: Copy>(self, choices: [T; 3]) -> T {
+    pub fn choose<T: Copy>(self, choices: [T; 3]) -> T {
         choices[if self.is_float() { 2 } else { usize::from(!self.is_signed()) }]
+    }
+
+    /// Converts the lanes of a value of this type as C does. Neither type is `bool`.
+    pub fn convert(self, builder: &mut Builder, value: Value, to: Number) -> Value {
+        let op = match (self.is_float(), to.is_float()) {
+            _ if self == to => return value,
+            (false, false) => return builder.resize(value, to.ir(), self.is_signed()),
+            (false, true) => self.choose([Op::SignedToFloat, Op::UnsignedToFloat, Op::FloatConvert]),
+            (true, _) => to.choose([Op::FloatToSigned, Op::FloatToUnsigned, Op::FloatConvert]),
+        };
+        builder.convert(op, value, to.ir())
     }
 }
 
@@ -121,6 +132,10 @@ impl ImageKind {
         "image2d_array_msaa_depth",
     ];
 
+    pub(crate) fn all() -> impl Iterator<Item = ImageKind> {
+        (0..Self::NAMES.len() as u8).map(ImageKind)
+    }
+
     pub fn name(self) -> &'static str {
         Self::NAMES[usize::from(self.0)]
     }
@@ -131,7 +146,7 @@ impl ImageKind {
 
     pub fn of(image: &ImageType) -> Option<ImageKind> {
         let shape = |image: &ImageType| (image.dimension, image.arrayed, image.multisampled, image.depth);
-        (0..12).map(ImageKind).find(|kind| shape(&kind.ir(image.access)) == shape(image))
+        ImageKind::all().find(|kind| shape(&kind.ir(image.access)) == shape(image))
     }
 
     pub fn ir(self, access: Access) -> ImageType {

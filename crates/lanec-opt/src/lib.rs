@@ -24,6 +24,5 @@ mod opt_unroll;
 mod opt_values;
 mod pipeline;
 
-pub use analysis::use_counts;
 pub use opt_dead_code::remove_dead_code;
 pub use pipeline::{Options, optimize, optimize_observed};

@@ -14,10 +14,13 @@ use crate::analysis::memory::without_constant_steps;
 const LONGEST_COPY: u64 = 256;
 
 pub(crate) fn lower_copies(module: &mut Module, id: FunctionId, layout: &Layout) {
+    if module.address_bits.is_none() {
+        return;
+    }
     let function = &module.functions[id];
     let mut has_work = false;
     function.walk(Region::BODY, &mut |each| has_work |= chunks(layout, &module.types, function, each).is_some());
-    if !has_work || module.address_bits.is_none() {
+    if !has_work {
         return;
     }
     rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, copy: Value| {

@@ -129,14 +129,5 @@ pub(crate) fn convert(call: &mut Call) -> Option<Value> {
     if needed.saturates || rounding != Rounding::Default {
         return Some(Overload::conversion(needed)?.call(builder, call.result, call.arguments));
     }
-    Some(match (from.is_float(), to.is_float()) {
-        _ if from == to => value,
-        (false, false) => builder.resize(value, to.ir(), from.is_signed()),
-        (false, true) => {
-            builder.convert(from.choose([Op::SignedToFloat, Op::UnsignedToFloat, Op::FloatConvert]), value, to.ir())
-        }
-        (true, _) => {
-            builder.convert(to.choose([Op::FloatToSigned, Op::FloatToUnsigned, Op::FloatConvert]), value, to.ir())
-        }
-    })
+    Some(from.convert(builder, value, to))
 }

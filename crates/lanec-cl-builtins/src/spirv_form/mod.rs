@@ -192,7 +192,7 @@ pub fn variable_of_builtin(builtin: Builtin) -> Option<BuiltIn> {
     variables().find(|pair| pair.0 == builtin).map(|pair| pair.1)
 }
 
-pub fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
+fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
     variables().find(|pair| pair.1 == variable).map(|pair| pair.0)
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spirv::ImageOperands;
 
 use super::SpirvInstruction;
-use crate::signature::Patterns;
+
 use crate::table::rows;
 use crate::types::size_array;
 use crate::{Adaptation, Element, Encoding, Form, Opcode, Operand, Overload, Signature};
@@ -56,12 +56,7 @@ impl Table {
 
 fn search(builder: &mut Builder, key: &Key, address_bits: u32) -> Option<(Overload, Signature)> {
     let rows = rows().filter(|(_, row)| row.opcodes.is_some_and(|opcodes| opcodes.contains(&key.0)));
-    let mut candidates = rows.flat_map(|(row, data)| {
-        let patterns = Patterns::new(data.signature);
-        data.choices
-            .variants()
-            .map(move |variant| (Overload { row, variant }, patterns.signature(variant, address_bits)))
-    });
+    let mut candidates = rows.flat_map(|(row, data)| Overload::of_row(row, data, data.choices, address_bits));
     candidates.find(|(overload, signature)| fits(builder, *overload, signature, key, address_bits) == Some(true))
 }
 

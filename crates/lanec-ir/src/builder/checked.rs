@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::verify::typing;
-use crate::{AddressSpace, Constant, Flags, Hint, Op, Operation, Pattern, Type, TypeData, Value, Values};
+use crate::{AddressSpace, Constant, Hint, Op, Operation, Type, TypeData, Value, Values};
 
 impl Builder<'_> {
     pub fn try_instruction(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
@@ -11,9 +11,7 @@ impl Builder<'_> {
     }
 
     pub fn try_emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        let is_float = matches!(op.info().result, Pattern::Floats | Pattern::Float);
-        let freedoms = if is_float { self.float_freedoms } else { Flags::empty() };
-        self.try_instruction(Operation::new(op, ty).with_flags(freedoms), operands)
+        self.try_instruction(self.with_freedoms(op, ty), operands)
     }
 
     /// Takes pointers wherever it takes integers.

@@ -94,9 +94,12 @@ impl<'m> Builder<'m> {
 
     /// Makes an instruction that has no immediates.
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.instruction(self.with_freedoms(op, ty), operands)
+    }
+
+    fn with_freedoms(&self, op: Op, ty: Type) -> Operation {
         let is_float = matches!(op.info().result, Pattern::Floats | Pattern::Float);
-        let freedoms = if is_float { self.float_freedoms } else { Flags::empty() };
-        self.instruction(Operation::new(op, ty).with_flags(freedoms), operands)
+        Operation::new(op, ty).with_flags(if is_float { self.float_freedoms } else { Flags::empty() })
     }
 
     /// Gives a value equal to the operation's result. Constructs and jumps have methods of their own.

@@ -4,7 +4,7 @@ use lanec_cl_builtins::{SpaceNumbers, mangle};
 use lanec_ir::{
     AddressSpace, Builder, EntryPoint, Facts, Flags, Function, KernelArgument, Linkage, Modes, Module, Stage,
 };
-use lanec_ir::{Op, Operation, Type, Value};
+use lanec_ir::{Type, Value};
 use lanec_source::Symbol;
 
 use super::place::{Memory, Place};
@@ -164,8 +164,7 @@ impl Lowerer<'_, '_, '_> {
             Place::Memory(Memory::new(value, types.alignment(variable.ty.unqualified())))
         } else if types.is_aggregate(variable.ty) {
             let memory = self.local(variable.ty, self.unit.variable_alignment(id));
-            self.builder
-                .instruction(Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0), &[memory.address, value]);
+            self.store_whole(memory, value);
             Place::Memory(memory)
         } else if self.needs_memory(id) || variable.is_assigned && self.frame.is_flat {
             let place = self.allocate(id);

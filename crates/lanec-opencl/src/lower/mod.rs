@@ -4,10 +4,12 @@
 //! memory, and cross a call as the address of a private copy.
 
 mod call;
+mod constants;
 mod expression;
 mod flat;
 mod function;
 mod globals;
+mod initializer;
 mod operators;
 mod place;
 mod statement;

@@ -12,15 +12,6 @@ use crate::types::{Shape, Ty};
 const DIVISION_ACCURACY: u16 = 25;
 pub(super) const SQUARE_ROOT_ACCURACY: u16 = 30;
 
-/// One of three choices: for signed integers, unsigned integers and floats.
-fn by_kind(number: Number, [signed, unsigned, float]: [Op; 3]) -> Op {
-    match number {
-        _ if number.is_float() => float,
-        _ if number.is_signed() => signed,
-        _ => unsigned,
-    }
-}
-
 impl Lowerer<'_, '_, '_> {
     fn numbers(&self, node: NodeId) -> (Number, u8) {
         self.program.types.numbers(self.program[node].ty).expect("an operand of arithmetic is a number")
@@ -49,19 +40,7 @@ impl Lowerer<'_, '_, '_> {
         match (types.shape(from), types.shape(to)) {
             (Shape::Number(Number::Bool, _), Shape::Number(..)) => self.truth_as(value, ty),
             (Shape::Number(..), Shape::Number(Number::Bool, _)) => self.is_nonzero(value),
-            (Shape::Number(from, _), Shape::Number(to, _)) => match (from.is_float(), to.is_float()) {
-                (false, false) => self.builder.resize(value, to.ir(), from.is_signed()),
-                (false, true) => self.builder.emit(
-                    by_kind(from, [Op::SignedToFloat, Op::UnsignedToFloat, Op::FloatConvert]),
-                    ty,
-                    &[value],
-                ),
-                (true, _) => self.builder.emit(
-                    by_kind(to, [Op::FloatToSigned, Op::FloatToUnsigned, Op::FloatConvert]),
-                    ty,
-                    &[value],
-                ),
-            },
+            (Shape::Number(from, _), Shape::Number(to, _)) => from.convert(self.builder, value, to),
             (Shape::Number(from, _), _) => {
                 let value = if from == Number::Bool {
                     self.truth_as(value, address)
@@ -160,9 +139,9 @@ impl Lowerer<'_, '_, '_> {
             BinaryOp::NotEqual => [NotEqual, NotEqual, FloatNotEqual],
         };
         if op.is_comparison() {
-            return self.builder.compare(by_kind(number, ops), a, b);
+            return self.builder.compare(number.choose(ops), a, b);
         }
-        let mut operation = Operation::new(by_kind(number, ops), self.builder.type_of(a));
+        let mut operation = Operation::new(number.choose(ops), self.builder.type_of(a));
         if number.is_float() {
             operation.flags =
                 self.builder.float_freedoms - if may_contract { Flags::empty() } else { Flags::ALLOW_CONTRACTION };

@@ -4,7 +4,7 @@ use lanec_ir::{AddressSpace, Facts, Flags, LaneList, Op, Operation, Type, Value,
 
 use super::Lowerer;
 use crate::program::{Initializer, Kind, Node, NodeId, Storage, VariableId};
-use crate::types::{BOOL, Shape, Ty};
+use crate::types::{BOOL, Shape, Ty, scalar};
 
 #[derive(Clone, Copy)]
 pub(super) struct Memory {
@@ -183,11 +183,8 @@ impl Lowerer<'_, '_, '_> {
         let types = &self.program.types;
         let element = match types.shape(ty) {
             Shape::Array(element, _) => element,
-            shape => crate::types::scalar(if let Shape::Number(number, _) = shape {
-                number
-            } else {
-                unreachable!("it has no elements")
-            }),
+            Shape::Number(number, _) => scalar(number),
+            _ => unreachable!("it has no elements"),
         };
         let address = match types.size(ty) {
             0 => self.offset(whole.address, element, index),
@@ -257,10 +254,8 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.instruction(store, &[memory.address, value]);
             }
             Place::Lanes(ref vector, whole, lanes) => {
-                let lane_type = Ty {
-                    id: crate::types::scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id,
-                    ..ty
-                };
+                let lane_type =
+                    Ty { id: scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id, ..ty };
                 for (part, position) in self.builder.parts(value).into_iter().zip(0..) {
                     if lanes.get(position) < self.lane_count(whole) {
                         let index = self.builder.i32(lanes.get(position).into());
@@ -280,6 +275,12 @@ impl Lowerer<'_, '_, '_> {
         let old = self.read(vector, whole);
         let new = self.builder.emit(Op::InsertLane, self.builder.type_of(old), &[old, value, index]);
         self.write(vector, whole, new);
+    }
+
+    /// Stores an aggregate that is a value of the IR.
+    pub(super) fn store_whole(&mut self, memory: Memory, value: Value) {
+        self.builder
+            .instruction(Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0), &[memory.address, value]);
     }
 
     pub(super) fn copy(&mut self, target: Memory, source: Memory, ty: Ty) {

@@ -7,6 +7,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod function;
+mod pragmas;
 mod record;
 pub(crate) mod scopes;
 mod specifiers;

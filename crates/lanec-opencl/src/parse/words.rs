@@ -52,7 +52,7 @@ impl Word {
     }
 }
 
-const ALWAYS: [(&str, Word); 39] = [
+const ALWAYS: &[(&str, Word)] = &[
     ("void", Word::Void),
     ("bool _Bool", Word::Base(Number::Bool)),
     ("char", Word::Base(Number::Char)),
@@ -92,13 +92,15 @@ const ALWAYS: [(&str, Word); 39] = [
     ("_Generic", Word::Generic),
     ("_Static_assert", Word::StaticAssert),
     ("__asm __asm__", Word::Assembly),
+    ("true", Word::Truth(true)),
+    ("false", Word::Truth(false)),
 ];
-const TRUTHS: [(&str, Word); 2] = [("true", Word::Truth(true)), ("false", Word::Truth(false))];
+
 const SINCE_VERSION_2: [(&str, Word); 2] =
     [("generic __generic", Word::Space(AddressSpace::Generic)), ("pipe", Word::Pipe)];
 
 pub(super) fn words(version: u32) -> impl Iterator<Item = (&'static str, Word)> {
-    let rows = ALWAYS.into_iter().chain(TRUTHS).chain(SINCE_VERSION_2.into_iter().filter(move |_| version >= 200));
+    let rows = ALWAYS.iter().copied().chain(SINCE_VERSION_2.into_iter().filter(move |_| version >= 200));
     rows.flat_map(|(spellings, word)| spellings.split(' ').map(move |spelling| (spelling, word)))
 }
 

@@ -9,7 +9,7 @@
 use lanec_ir::{Builder, Construct, Copier, Function, Hint, Op, Operation, Region, Traits};
 use lanec_ir::{Type, Types, Value, Values};
 
-use super::constants::{SharedLoads, always_readable_root};
+use super::shared_loads::{SharedLoads, always_readable_root};
 use super::{Improvement, combine, made_by};
 
 /// What the two arms of a branch and its selects may cost together, where a plain instruction costs 4.

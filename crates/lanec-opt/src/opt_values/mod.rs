@@ -8,19 +8,20 @@
 //! ```
 
 mod branches;
-mod constants;
+
 mod floats;
 mod integers;
 mod lanes;
 mod memory;
+mod shared_loads;
 mod tables;
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value};
 
-use self::constants::SharedLoads;
 use self::lanes::UsedLanes;
 use self::memory::KnownMemory;
+use self::shared_loads::SharedLoads;
 use self::tables::Tables;
 use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Memory, changed_in_constructs};

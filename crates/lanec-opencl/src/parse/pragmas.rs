@@ -1,0 +1,65 @@
+//! The pragmas that the preprocessor leaves to the parser.
+
+use lanec_ir::Hint;
+use lanec_source::TokenKind;
+use lanec_syntax::{Grammar, Parse};
+
+use super::Parser;
+use super::attributes::unroll_by;
+use crate::predefined::{EXTENSIONS, is_among};
+
+impl Parser<'_> {
+    /// Obeys the pragmas before the cursor.
+    pub(super) fn pragmas(&mut self) {
+        self.visit_pragmas(|this| {
+            if this.cursor.eat_word("OPENCL") || this.cursor.eat_word("STDC") {
+                this.opencl_pragma()?;
+            } else if this.cursor.eat_word("unroll") {
+                this.pending_hint =
+                    if this.cursor.at(TokenKind::End) { Hint::Unroll } else { unroll_by(this.count()?) };
+            } else if this.cursor.eat_word("nounroll") {
+                this.pending_hint = Hint::KeepLoop;
+            } else if this.cursor.eat_word("pack") {
+                this.parenthesized(Self::pack_pragma)?;
+            } else if this.cursor.eat_word("clang") && this.cursor.eat_word("fp") && this.cursor.eat_word("contract") {
+                this.may_contract = !this.cursor.eat(TokenKind::OpenParen) || !this.cursor.eat_word("off");
+            }
+            Ok(())
+        });
+    }
+
+    fn opencl_pragma(&mut self) -> Parse<()> {
+        if self.cursor.eat_word("FP_CONTRACT") {
+            match self.cursor.spelling() {
+                state @ ("ON" | "OFF" | "DEFAULT") => self.may_contract = state != "OFF",
+                _ => self.warn("ignored-pragmas", self.cursor.span(), "`FP_CONTRACT` takes `ON`, `OFF` or `DEFAULT`"),
+            }
+        } else if self.cursor.eat_word("EXTENSION") {
+            let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
+            let is_enabled = self.cursor.eat(TokenKind::Colon) && self.cursor.eat_word("enable");
+            if name == "cl_khr_fp16" || name == "all" {
+                self.has_half = is_enabled;
+            } else if is_enabled && !is_among(EXTENSIONS, &name) {
+                self.warn("ignored-pragmas", span, format!("the extension `{name}` is unknown, and ignored"));
+            }
+        }
+        Ok(())
+    }
+
+    /// `"pop" | "push" ("," alignment)? | alignment?`
+    fn pack_pragma(&mut self) -> Parse<()> {
+        let current = self.packing.pop().flatten();
+        if self.cursor.eat_word("pop") {
+            self.packing.extend(self.packing.is_empty().then_some(None));
+            return Ok(());
+        }
+        let pushes = self.cursor.eat_word("push");
+        self.packing.extend(std::iter::repeat_n(current.filter(|_| pushes), 1 + usize::from(pushes)));
+        if self.cursor.eat(TokenKind::Comma) || !self.cursor.at(TokenKind::CloseParen) {
+            let alignment = self.alignment()?;
+            self.packing.pop();
+            self.packing.push(Some(alignment));
+        }
+        Ok(())
+    }
+}
