@@ -79,6 +79,7 @@ impl Features {
         survey.enable::<PhysicalDeviceMaintenance5FeaturesKHR>(khr::maintenance5::NAME);
         survey.enable::<PhysicalDeviceMeshShaderFeaturesEXT>(ext::mesh_shader::NAME);
         survey.enable::<PhysicalDeviceMutableDescriptorTypeFeaturesEXT>(ext::mutable_descriptor_type::NAME);
+        survey.enable::<PhysicalDevicePortabilitySubsetFeaturesKHR>(khr::portability_subset::NAME);
         survey.enable::<PhysicalDeviceRayQueryFeaturesKHR>(khr::ray_query::NAME);
         survey.enable::<PhysicalDeviceRayTracingMaintenance1FeaturesKHR>(khr::ray_tracing_maintenance1::NAME);
         survey.enable::<PhysicalDeviceRayTracingPipelineFeaturesKHR>(khr::ray_tracing_pipeline::NAME);

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use ash::ext::debug_utils;
+use ash::khr::portability_enumeration;
 use ash::vk;
 use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -44,11 +45,19 @@ impl Instance {
         // SAFETY: this is the system's Vulkan loader, and `entry` outlives all that is made from it.
         let entry = unsafe { ash::Entry::load() }.map_err(no_driver)?;
         let application = vk::ApplicationInfo::default().application_name(c"lanec").api_version(vk::API_VERSION_1_3);
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        if validation_layer {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
-        }
+        let layers = validation_layer.then_some(VALIDATION_LAYER.as_ptr());
+        // SAFETY: the loader is open.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
+        // The loader hides a driver that translates to another API, as MoltenVK does, unless it is asked for those.
+        let lists_portable =
+            offered.iter().any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
+        let wanted = [(validation_layer, debug_utils::NAME), (lists_portable, portability_enumeration::NAME)];
+        let extensions: Vec<_> = wanted.iter().filter(|each| each.0).map(|each| each.1.as_ptr()).collect();
+        let info = vk::InstanceCreateInfo::default()
+            .flags(if lists_portable { vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR } else { Default::default() })
+            .application_info(&application)
+            .enabled_layer_names(layers.as_slice())
+            .enabled_extension_names(&extensions);
         // SAFETY: all that `info` points to outlives the call.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::new(
