@@ -142,7 +142,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+    pub(crate) fn eat_keyword(&mut self, keyword: Keyword) -> bool {
         self.keyword() == Some(keyword) && self.eat(TokenKind::Identifier)
     }
 

@@ -24,7 +24,7 @@ impl Cursor<'_> {
 
     /// Takes the bracket `kind` that closes the one at `opening`.
     #[inline]
-    pub fn expect_closing(&mut self, kind: TokenKind, opening: Span) -> Parse<()> {
+    pub(crate) fn expect_closing(&mut self, kind: TokenKind, opening: Span) -> Parse<()> {
         if self.eat(kind) {
             Ok(())
         } else if self.at(TokenKind::End) {
@@ -55,7 +55,7 @@ impl Cursor<'_> {
     /// Skips the rest of the statement or declaration that began at `start` and has a syntax error. It stops after a
     /// `;` or a block, or before the `}` of the block around it, and always gets past `start`.
     #[cold]
-    pub fn recover(&mut self, start: Mark) {
+    pub(crate) fn recover(&mut self, start: Mark) {
         let mut open = OpenBrackets::default();
         for token in self.tokens.get(start.position..self.mark().position).unwrap_or_default() {
             open.count(token.kind);

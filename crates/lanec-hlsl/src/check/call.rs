@@ -70,7 +70,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn arguments(&mut self, first: Option<ExprId>, written: List<ast::ExprId>) -> Arguments {
-        let mut arguments = Arguments::from_slice(first.as_slice());
+        let mut arguments = Arguments::new();
+        if let Some(first) = first {
+            arguments.push(first);
+        }
         for &argument in &self.unit[written] {
             arguments.push(self.expression(argument));
         }

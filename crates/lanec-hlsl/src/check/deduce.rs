@@ -131,13 +131,22 @@ impl<'a> Checker<'a> {
         let (written, mut deduction) = (self.specialization_arguments(pattern), self.deduction(pattern, &[]));
         self.in_scope(pattern.scope, |this| this.match_arguments(written, arguments, &mut deduction));
         let bound: Vec<Argument> = deduction.found.into_iter().collect::<Option<_>>()?;
-        let substituted = self.try_out(|this| {
-            let scope = this.bind(pattern, &bound);
-            let given: Vec<_> =
-                this.in_scope(scope, |this| this.template_arguments(Some(written)))?.into_iter().map(Some).collect();
-            this.with_defaults(template, &given)
-        });
-        (substituted?? == arguments).then_some(bound)
+        (self.specialized_arguments(template, pattern, &bound)? == arguments).then_some(bound)
+    }
+
+    /// The template's arguments that a specialisation stands for when its own parameters are `bound`.
+    pub(super) fn specialized_arguments(
+        &mut self,
+        template: TemplateId,
+        pattern: Pattern,
+        bound: &[Argument],
+    ) -> Option<Vec<Argument>> {
+        let written = self.specialization_arguments(pattern);
+        self.try_out(|this| {
+            let scope = this.bind(pattern, bound);
+            let given = this.in_scope(scope, |this| this.template_arguments(Some(written)))?;
+            this.with_defaults(template, &given.into_iter().map(Some).collect::<Vec<_>>())
+        })?
     }
 
     fn match_arguments(&mut self, written: List<TemplateArgument>, actual: &[Argument], deduction: &mut Deduction) {

@@ -120,6 +120,7 @@ impl Checker<'_> {
             self.error(span, format!("this template takes {count} arguments, and is given {}", given.len()));
             return None;
         };
+        self.sort_specializations(template, span);
         if let Some(&known) = self.templates[template].instances.get(&arguments) {
             return Some(known);
         }
@@ -130,13 +131,26 @@ impl Checker<'_> {
         })?
     }
 
+    fn sort_specializations(&mut self, template: TemplateId, span: Span) {
+        while let Some(pattern) = self.templates[template].new_specializations.pop_front() {
+            let read = |this: &mut Self| this.specialized_arguments(template, pattern, &[]);
+            let arguments = if pattern.parameters.is_empty() { self.nested(span, read).flatten() } else { None };
+            let template = &mut self.templates[template];
+            match arguments {
+                Some(arguments) => template.full_specializations.entry(arguments).or_default().push(pattern),
+                None => template.partial_specializations.push(pattern),
+            }
+        }
+    }
+
     fn best_specialization(
         &mut self,
         template: TemplateId,
         arguments: &[Argument],
         span: Span,
     ) -> (Pattern, Vec<Argument>) {
-        let specializations = self.templates[template].specializations.clone();
+        let Template { full_specializations, partial_specializations, .. } = &self.templates[template];
+        let specializations = full_specializations.get(arguments).unwrap_or(partial_specializations).clone();
         let matching = specializations
             .into_iter()
             .filter_map(|pattern| Some((pattern, self.match_specialization(template, pattern, arguments)?)));

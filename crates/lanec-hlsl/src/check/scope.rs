@@ -99,6 +99,8 @@ pub(super) struct Locals {
     floor: usize,
     /// Those from here on belong to the innermost block.
     block_start: usize,
+    /// The scope that holds the innermost block's types, if it has declared any.
+    block_scope: Option<ScopeId>,
 }
 
 struct Local {
@@ -111,7 +113,7 @@ impl Locals {
     pub(super) fn new(names: &Interner) -> Self {
         let mut innermost = SecondaryMap::new();
         innermost.resize(names.len());
-        Locals { stack: Vec::new(), innermost, floor: 0, block_start: 0 }
+        Locals { stack: Vec::new(), innermost, floor: 0, block_start: 0, block_scope: None }
     }
 
     /// Most names are of local variables, and need no wider search.
@@ -127,14 +129,14 @@ impl Locals {
 impl Checker<'_> {
     /// Runs `inner` in a new block, whose names end with it.
     pub(super) fn in_block<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (height, scope) = (self.locals.stack.len(), self.scope);
+        let (height, scope, block_scope) = (self.locals.stack.len(), self.scope, self.locals.block_scope.take());
         let outer_start = std::mem::replace(&mut self.locals.block_start, height);
         let result = inner(self);
         for local in self.locals.stack[height..].iter().rev() {
             self.locals.innermost[local.name.symbol] = local.shadowed;
         }
         self.locals.stack.truncate(height);
-        (self.locals.block_start, self.scope) = (outer_start, scope);
+        (self.locals.block_start, self.locals.block_scope, self.scope) = (outer_start, block_scope, scope);
         result
     }
 
@@ -172,7 +174,9 @@ impl Checker<'_> {
     fn declare_local(&mut self, name: Name, entity: Entity) -> Option<(Entity, Span)> {
         // The methods of a local struct see the function's types through a scope.
         if !matches!(entity, Entity::Variable(_)) {
-            self.scope = self.scopes.create(self.scope);
+            if self.locals.block_scope != Some(self.scope) {
+                self.scope = *self.locals.block_scope.insert(self.scopes.create(self.scope));
+            }
             self.scopes.names.insert((self.scope, name.symbol), (entity, name.span));
         }
         let previous =

@@ -1,5 +1,7 @@
 //! Declares templates of structs, functions, aliases and variables, with their specialisations.
 
+use std::collections::VecDeque;
+
 use cranelift_entity::entity_impl;
 use lanec_source::Diagnostic;
 use rustc_hash::FxHashMap;
@@ -41,7 +43,10 @@ pub(super) struct Template {
     pub(super) first_parameters: List<TemplateParameter>,
     /// The struct of a method.
     pub(super) owner: Option<StructId>,
-    pub(super) specializations: Vec<Pattern>,
+    pub(super) partial_specializations: Vec<Pattern>,
+    pub(super) full_specializations: FxHashMap<Vec<Argument>, Vec<Pattern>>,
+    /// Specialisations not yet sorted into those two. Reading their arguments makes instances, so it waits for a use.
+    pub(super) new_specializations: VecDeque<Pattern>,
     /// Functions defined outside the struct, or after their declaration.
     outside_definitions: Vec<Pattern>,
     pub(super) instances: FxHashMap<Vec<Argument>, Entity>,
@@ -71,7 +76,7 @@ impl Checker<'_> {
                 let found =
                     self.scope_of(qualifier).and_then(|scope| self.lookup_qualified(scope, name.symbol, |_| true));
                 match found.and_then(|entity| self.template_of(entity)) {
-                    Some(template) => self.templates[template].specializations.push(pattern),
+                    Some(template) => self.templates[template].new_specializations.push_back(pattern),
                     None => self.error(name.span, "this specialises no template"),
                 }
             }
@@ -98,15 +103,16 @@ impl Checker<'_> {
     }
 
     fn new_template(&mut self, primary: Pattern, owner: Option<StructId>) -> TemplateId {
-        let (specializations, outside_definitions, instances, functions) = Default::default();
         self.templates.push(Template {
             primary,
             first_parameters: primary.parameters,
             owner,
-            specializations,
-            outside_definitions,
-            instances,
-            functions,
+            partial_specializations: Vec::new(),
+            full_specializations: FxHashMap::default(),
+            new_specializations: VecDeque::new(),
+            outside_definitions: Vec::new(),
+            instances: FxHashMap::default(),
+            functions: FxHashMap::default(),
         })
     }
 

@@ -182,9 +182,14 @@ impl Lowerer<'_, '_> {
             let with_case = switch.arms.iter().position(|arm| arm.cases.contains(&constant.bits));
             with_case.or_else(|| switch.arms.iter().position(|arm| arm.is_default))
         });
-        let declarations: Vec<(usize, VariableId)> = (switch.body.iter().enumerate())
-            .filter_map(|(at, statement)| if let Statement::Declare(id) = *statement { Some((at, id)) } else { None })
-            .collect();
+        // A jump to a label passes over the declarations before it, whose variables it may still use.
+        let skippable = &switch.body[..switch.arms.last().map_or(0, |arm| arm.start)];
+        let skipped = skippable.iter().enumerate().filter_map(|(at, statement)| {
+            let Statement::Declare(id) = *statement else { return None };
+            let variable = &self.program.variables[id];
+            (!variable.is_known).then(|| (at, id, self.allocate(variable.ty, variable.decorations.is_precise)))
+        });
+        let mut skipped = skipped.collect::<Vec<_>>().into_iter().peekable();
         let construct =
             if chosen.is_some() { self.ir.begin_block() } else { self.ir.begin_switch(selector, switch.hint) };
         self.frame.breaks.push(construct);
@@ -194,12 +199,8 @@ impl Lowerer<'_, '_> {
                 Some(_) => {}
                 None => self.ir.begin_case(if arm.is_default { &[] } else { &arm.cases }),
             }
-            for &(_, skipped) in declarations.iter().take_while(|declaration| declaration.0 < arm.start) {
-                let variable = &self.program.variables[skipped];
-                if !variable.is_known {
-                    let place = self.allocate(variable.ty, variable.decorations.is_precise);
-                    self.places.insert(skipped, place);
-                }
+            while let Some((_, id, place)) = skipped.next_if(|&(at, ..)| at < arm.start) {
+                self.places.insert(id, place);
             }
             self.statements(&switch.body[arm.start..]);
         }

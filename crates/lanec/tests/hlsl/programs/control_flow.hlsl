@@ -13,6 +13,17 @@ int fall_through(int x) {
     return sum;
 }
 
+int jump_past_declarations(int x) {
+    typedef int Count;
+    typedef Count Pair[2];
+    switch (x) {
+    case 0: Count count; Pair pair; count = 1; pair[V(1)] = 2; return count + pair[1];
+    case 1: int late; late = 3; count = late; return count;
+    case 2: late = 4; pair[1] = 5; for (count = 0; count < x; ++count) late += pair[V(1)];
+    default: count = x; return x == 2 ? late : count;
+    }
+}
+
 int find(int wanted) {
     for (int i = 0; i < 4; ++i) {
         [loop] for (int j = 0; j < 4; ++j) {
@@ -54,6 +65,8 @@ void main() {
     CHECK(fall_through(V(0)) == 11 && fall_through(V(1)) == 10 && fall_through(V(3)) == 11100);
     CHECK(fall_through(V(5)) == 11000 && fall_through(V(6)) == 1000 && fall_through(V(7)) == 10000);
     CHECK(find(V(10)) == 22 && find(V(9)) == -1 && find(V(15)) == 33);
+    CHECK(jump_past_declarations(V(0)) == 3 && jump_past_declarations(V(1)) == 3);
+    CHECK(jump_past_declarations(V(2)) == 14 && jump_past_declarations(V(7)) == 7);
     CHECK(switch_in_loop(V(5)) == 322);
     CHECK(do_with_both_jumps(V(2)) == 1 && do_with_both_jumps(V(9)) == 8 && do_with_both_jumps(V(0)) == 1);
 

@@ -9,6 +9,9 @@ template <int N> struct Factorial { static const int value = N * Factorial<N - 1
 template <> struct Factorial<0> { static const int value = 1; };
 template <typename A, typename B> struct Same { static const bool value = false; };
 template <typename A> struct Same<A, A> { static const bool value = true; };
+template <typename T> struct Rank { static const int value = 1; };
+template <> struct Rank<Rank<int> > { static const int value = 2; };
+template <> struct Rank<int> { static const int value = 3; };
 template <bool B, typename T = int> struct EnableIf {};
 template <typename T> struct EnableIf<true, T> { using type = T; };
 template <typename T> typename EnableIf<Same<T, float>::value>::type which(T x) { return 1; }
@@ -35,6 +38,7 @@ void main() {
     float five[5];
     CHECK(length_of(five) == 5 && Factorial<5>::value == 120);
     CHECK(Same<Pair<int>, int2>::value && !Same<int, uint>::value && which(1.0f) == 1 && which(1u) == 2);
+    CHECK(Rank<float>::value == 1 && Rank<Rank<int> >::value == 2 && Rank<int>::value == 3);
     Stack<float> stack = (Stack<float>)0;
     stack.push(V(1.5f));
     stack.push(2.5);
