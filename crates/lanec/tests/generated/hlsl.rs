@@ -66,16 +66,22 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
         output.map(lanec::Output::into_bytes).map_err(|error| error.to_string())
     };
     let validated = |command: &[&str], code: Vec<u8>| tool(command, &code).map(|_| code);
-    let spirv = |level| {
-        let validator = ["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"];
-        run(validated(&validator, compile(Target::VULKAN, &FLAGS, level)?)?)
+    let valid_spirv =
+        |code| validated(&["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"], code);
+    let spirv = |level| run(valid_spirv(compile(Target::VULKAN, &FLAGS, level)?)?);
+    let translated = |container: Vec<u8>| valid_spirv(tool(&["dxil2spv", "IN", "OUT"], &container)?);
+    let theirs = tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes());
+    let theirs = match theirs.and_then(translated).and_then(run) {
+        refusal @ Err(_) => return vec![("DXC", refusal)],
+        words => words,
     };
-    let dxil = |container: Vec<u8>| run(tool(&["dxil2spv", "IN", "OUT"], &container)?);
-    let ours = || dxil(validated(&["dxcdrv", "--validate", "IN"], compile(Target::Dxil, &FLAGS[..1], 3)?)?);
-    match tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes()).and_then(dxil) {
-        refusal @ Err(_) => vec![("DXC", refusal)],
-        words => vec![("DXC", words), ("-O0", spirv(0)), ("-O3", spirv(3)), ("DXIL", ours())],
-    }
+    let ours = compile(Target::Dxil, &FLAGS[..1], 3).and_then(|ours| validated(&["dxcdrv", "--validate", "IN"], ours));
+    let dxil = match ours.map(translated) {
+        // dxil-spirv cannot give a structure to every valid graph.
+        Ok(refusal @ Err(_)) => return vec![("dxil-spirv", refusal.map(|_| Vec::new()))],
+        module => module.flatten().and_then(run),
+    };
+    vec![("DXC", theirs), ("-O0", spirv(0)), ("-O3", spirv(3)), ("DXIL", dxil)]
 }
 
 #[test]

@@ -17,7 +17,8 @@ pub(crate) use self::types::Language;
 /// The work-items that run each program, with inputs of their own.
 pub(crate) const LANES: usize = 8;
 
-/// The words that a program computed, for each way of compiling it. The peer's come first.
+/// The words that a program computed, for each way of compiling it. The peer's come first. Where an outside
+/// tool gives up, its refusal stands alone.
 pub(crate) type Outcomes = Vec<(&'static str, Result<Vec<u32>, String>)>;
 
 pub(crate) fn seeds(quick: Range<u64>) -> Range<u64> {
@@ -42,19 +43,19 @@ pub(crate) fn difference(outcomes: &Outcomes) -> Option<(&'static str, bool)> {
 #[derive(Default)]
 pub(crate) struct Tally {
     pub(crate) compared: usize,
-    refused_by_peer: usize,
+    refused: usize,
     pub(crate) different: Vec<u64>,
 }
 
 impl Tally {
     pub(crate) fn judge(&mut self, seed: u64, text: &str, run: impl Fn(&str) -> Outcomes) {
         let outcomes = run(text);
-        if let Err(why) = &outcomes[0].1 {
+        if let (tool, Err(why)) = &outcomes[0] {
             println!(
-                "seed {seed}: the peer refuses it: {}",
+                "seed {seed}: {tool} refuses it: {}",
                 why.lines().find(|line| line.contains("error")).unwrap_or_default()
             );
-            self.refused_by_peer += 1;
+            self.refused += 1;
             return;
         }
         self.compared += 1;
@@ -67,9 +68,9 @@ impl Tally {
     }
 
     pub(crate) fn conclude(self) {
-        let Tally { compared, refused_by_peer, different } = self;
-        println!("{compared} programs compared, {} differ; the peer refused {refused_by_peer}", different.len());
+        let Tally { compared, refused, different } = self;
+        println!("{compared} programs compared, {} differ; an outside tool refused {refused}", different.len());
         assert!(different.is_empty(), "these seeds differ: {different:?}");
-        assert!(compared > 4 * refused_by_peer);
+        assert!(compared > 4 * refused);
     }
 }
