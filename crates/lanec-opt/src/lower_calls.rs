@@ -70,14 +70,26 @@ pub(crate) fn lower_calls(module: &mut Module, options: &Options) -> Result<(), 
     kept.iter().zip(0..).for_each(|(&id, index)| new_ids[id] = index);
     let expand = |&id: &FunctionId| {
         let inliner = Inliner { sources: &sources, nodes: &graph.nodes, new_ids: &new_ids, return_to: None };
-        (!graph.calls[id].is_empty()).then(|| inliner.expand(module, &sources[id]))
+        graph.calls[id]
+            .iter()
+            .any(|call| graph.nodes[call.callee].is_inlined)
+            .then(|| inliner.expand(module, &sources[id]))
     };
     let expanded: Vec<Option<Function>> = kept.iter().map(expand).collect();
     for (id, function) in kept.into_iter().zip(expanded) {
-        module.functions.push(function.unwrap_or_else(|| std::mem::take(&mut sources[id])));
+        module.functions.push(function.unwrap_or_else(|| renumbered(std::mem::take(&mut sources[id]), &new_ids)));
     }
     entry_functions(module).for_each(|function| *function = FunctionId::from_u32(new_ids[*function]));
     Ok(())
+}
+
+fn renumbered(mut function: Function, new_ids: &SecondaryMap<FunctionId, u32>) -> Function {
+    for operation in function.instructions.values_mut().map(|instruction| &mut instruction.operation) {
+        if operation.op == Op::Call {
+            *operation = operation.with(new_ids[operation.callee()], 0);
+        }
+    }
+    function
 }
 
 /// The functions that the pipeline itself runs.
