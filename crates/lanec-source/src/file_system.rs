@@ -45,6 +45,10 @@ impl SourceText {
         String::from_utf8(bytes).unwrap_or_default().into()
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
     /// Lexes the text now, so that no compilation which includes it has to.
     #[must_use]
     pub fn lexed(self) -> SourceText {

@@ -97,8 +97,8 @@ impl Default for SourceMap {
 impl SourceMap {
     /// Adds a text that is not preprocessed. Byte `n` of it has the address `span.start + n`.
     /// `None` means that the address space is full.
-    pub fn add_file(&mut self, path: &Path, text: &str) -> Option<Span> {
-        let file = self.store(path, text.to_owned().into(), true);
+    pub fn add_file(&mut self, path: &Path, text: SourceText) -> Option<Span> {
+        let file = self.store(path, text, true);
         self.include(file, Span::NONE)
     }
 

@@ -92,7 +92,7 @@ impl<'a> Compilation<'a> {
         let module = match language {
             #[cfg(feature = "llvm")]
             Language::Llvm => {
-                let tree = language::llvm::read_tree(self, &bytes)?;
+                let tree = language::llvm::read_tree(self, bytes.into_owned())?;
                 if target::llvm::takes_as_it_is(self.options, &tree) {
                     return target::llvm::write_tree(self, &tree);
                 }

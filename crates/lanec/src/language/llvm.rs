@@ -1,9 +1,7 @@
 //! LLVM IR, as text or bitcode, to its syntax tree, and that to the IR.
 
-use std::borrow::Cow;
-
 use lanec_llvm::tree::Module;
-use lanec_source::Diagnostic;
+use lanec_source::{Diagnostic, SourceText};
 
 use crate::compilation::Compilation;
 
@@ -11,22 +9,21 @@ use crate::compilation::Compilation;
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
 /// Parses a module, and upgrades what old versions of LLVM wrote.
-pub(crate) fn read_tree(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
+pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option<Module> {
     let text = match BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
         #[cfg(not(feature = "amdgpu"))]
         true => return compilation.lack("amdgpu"),
         #[cfg(feature = "amdgpu")]
         true => {
-            crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(bytes))?
-                .into()
+            crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(&bytes))?
         }
-        false => str::from_utf8(bytes)
-            .map(Cow::Borrowed)
+        false => String::from_utf8(bytes)
             .map_or_else(|cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")), Some)?,
     };
-    let file = compilation.context.sources.add_file(&compilation.source.name, &text);
+    let text = SourceText::from(text);
+    let file = compilation.context.sources.add_file(&compilation.source.name, text.clone());
     let file = file.or_else(|| compilation.fail("the module is too large"))?;
-    let parsed = compilation.timed("LLVM parser", |_| lanec_llvm::parse(&text, file.start));
+    let parsed = compilation.timed("LLVM parser", |_| lanec_llvm::parse(text.as_str(), file.start));
     let mut module = compilation.accept(parsed.map_err(|error| vec![Diagnostic::error(error.span, error.message)]))?;
     for warning in lanec_llvm::upgrade(&mut module) {
         compilation.context.diagnostics.push(Diagnostic::warning("llvm-upgrade", warning.span, warning.message));

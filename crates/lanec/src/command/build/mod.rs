@@ -75,7 +75,7 @@ fn enter(arguments: &Arguments) -> Result<Plan, Error> {
     let text = lanec_source::decode(&bytes);
     plan::read(&text, output_folder).map_err(|Fault(place, message)| {
         let mut context = Context::default();
-        let start = context.sources.add_file(path, &text).unwrap_or(Span::NONE).start;
+        let start = context.sources.add_file(path, text.to_string().into()).unwrap_or(Span::NONE).start;
         let span = Span { start: start + place.start as u32, end: start + place.end as u32 };
         let error = lanec_source::Diagnostic::error(span, message);
         let diagnostics = vec![Diagnostic::new(&error, &context, arguments.message_format.style())];
