@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let printed = lanec_ir::print(&module);
     assert_eq!(lanec_ir::parse(&printed).map(|again| lanec_ir::print(&again)).ok(), Some(printed));
     let is_kernel = module.address_bits.is_some();
-    if lanec_opt::optimize(&mut module, &lanec_opt::Options { level: 3, keep_calls: is_kernel, keep_hints: false })
+    if lanec_opt::optimize(&mut module, &lanec_opt::Options { level: 3, keep_calls: is_kernel, ..Default::default() })
         .is_ok()
     {
         _ = match is_kernel {

@@ -32,6 +32,8 @@ pub struct Options {
     pub keep_calls: bool,
     /// Whether the target hands a request to unroll on to the driver, which knows better what partial unrolling gains.
     pub keep_hints: bool,
+    /// Whether a kernel may choose between images or samplers. A shader never may.
+    pub keep_handle_merges: bool,
 }
 
 /// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
@@ -101,9 +103,12 @@ impl<'a> Pipeline<'a> {
         if self.options.level > 0 && survey.has(Op::Loop) {
             self.pass("loop invariants", |module| hoist_loop_invariants(module, id));
         }
-        // Last, when as many choices as possible are decided. Kernels may merge their handles.
-        let has_resources = self.module.address_bits.is_none();
-        if has_resources && survey.chooses_handles && self.pass("handles", |module| lower_handles(module, id))? {
+        // Last, when as many choices as possible are decided.
+        let has_forbidden_choice = match self.module.address_bits {
+            Some(_) => survey.merges_handles && !self.options.keep_handle_merges,
+            None => survey.chooses_handles,
+        };
+        if has_forbidden_choice && self.pass("handles", |module| lower_handles(module, id))? {
             survey = self.survey(id);
             self.promote(id, &mut survey);
         }

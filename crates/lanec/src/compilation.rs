@@ -119,8 +119,12 @@ impl<'a> Compilation<'a> {
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
-        let keep_hints = matches!(self.options.target, Target::Vulkan(_));
-        let options = lanec_opt::Options { level, keep_calls: self.options.target.has_calls(module), keep_hints };
+        let options = lanec_opt::Options {
+            level,
+            keep_calls: self.options.target.has_calls(module),
+            keep_hints: matches!(self.options.target, Target::Vulkan(_)),
+            keep_handle_merges: self.options.target != Target::OpenCl,
+        };
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
             false => lanec_opt::optimize(module, &options),

@@ -8,6 +8,7 @@ pub(crate) struct Survey {
     pub(crate) merges_aggregates: bool,
     /// A handle, or a pointer into a resource, may come from elsewhere than straight from the resource.
     pub(crate) chooses_handles: bool,
+    pub(crate) merges_handles: bool,
     pub(crate) asks_for_unrolling: bool,
     pub(crate) casts_to_generic: bool,
 }
@@ -18,16 +19,21 @@ impl Survey {
             ops: [false; Op::ALL.len()],
             merges_aggregates: false,
             chooses_handles: false,
+            merges_handles: false,
             asks_for_unrolling: false,
             casts_to_generic: false,
         };
-        for operation in function.instructions.values().map(|instruction| &instruction.operation) {
+        for (value, instruction) in &function.instructions {
+            let operation = &instruction.operation;
             survey.ops[operation.op as usize] = true;
             let ty = operation.ty;
             match operation.op {
                 Op::Parameter | Op::Select | Op::Undefined | Op::Zero | Op::Extract | Op::Load if !ty.is_scalar() => {
                     survey.merges_aggregates |= operation.op == Op::Parameter && types.is_aggregate(ty);
                     survey.chooses_handles |= types.is_handle(ty) || super::pointers::is_into_resource(types, ty);
+                    survey.merges_handles |= types.is_handle(ty)
+                        && matches!(operation.op, Op::Parameter | Op::Select)
+                        && !function.parameters().contains(&value);
                 }
                 Op::Loop => survey.asks_for_unrolling |= matches!(operation.hint(), Hint::Unroll | Hint::UnrollBy(_)),
                 Op::SpaceCast => survey.casts_to_generic |= types.space(ty) == Some(AddressSpace::Generic),

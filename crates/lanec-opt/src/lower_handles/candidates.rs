@@ -9,7 +9,7 @@ use crate::analysis::pointers::is_into_resource;
 use crate::analysis::slice::backward_slice;
 
 pub(super) struct Candidates {
-    /// For each handle that is or feeds a choice, one instruction for each resource, heap or query that it may name.
+    /// For each handle that is or feeds a choice, one instruction for each resource or other handle that it may name.
     pub(super) of: SecondaryMap<Value, Values>,
     /// The number that stands for a candidate at run time.
     pub(super) tags: SecondaryMap<Value, u32>,
@@ -39,9 +39,9 @@ impl Candidates {
             let operation = &function[origin];
             let is_same = |&other: &Value| {
                 let form = |value: Value| (function[value].op, function[value].ty, function[value].immediates);
-                other == origin || operation.op != Op::RayQueryNew && form(other) == form(origin)
+                other == origin || !is_fixed(function, origin) && form(other) == form(origin)
             };
-            if matches!(operation.op, Op::Resource | Op::HeapResource | Op::RayQueryNew) {
+            if matches!(operation.op, Op::Resource | Op::HeapResource) || is_fixed(function, origin) {
                 let tag = distinct.iter().position(is_same).unwrap_or_else(|| {
                     distinct.push(origin);
                     distinct.len() - 1
@@ -120,6 +120,16 @@ impl Candidates {
                 }
             }
         }
+    }
+}
+
+/// Whether a handle is a ray query, or a kernel's parameter or constant sampler, none of which an index can name.
+pub(super) fn is_fixed(function: &Function, value: Value) -> bool {
+    match function[value].op {
+        Op::RayQueryNew => true,
+        Op::Parameter => function.parameters().contains(&value),
+        Op::Library => function.operands(value).iter().all(|&operand| function[operand].op.is_constant()),
+        _ => false,
     }
 }
 

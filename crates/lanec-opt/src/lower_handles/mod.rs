@@ -1,4 +1,4 @@
-//! Removes handles from merges and selects, so that every use leads straight back to a resource.
+//! Removes handles from merges and selects, so that every use leads straight back to a resource or a parameter.
 //!
 //! ```text
 //! %h = if %c { exit @a[%i] } { exit @b }       %tag, %index = if %c { exit 0, %i } { exit 1, undefined }
@@ -16,7 +16,7 @@ use lanec_ir::{Builder, Copier, DerivativeKind, Flags, FunctionId, Hint, ImageOp
 use lanec_ir::{Rewrite, Type, TypeData, Value, Values};
 use lanec_source::Diagnostic;
 
-use self::candidates::Candidates;
+use self::candidates::{Candidates, is_fixed};
 use crate::analysis::outline::Join;
 use crate::analysis::pointers::is_step;
 
@@ -25,10 +25,15 @@ const MOST_COMBINATIONS: usize = 4096;
 
 /// Gives whether anything changed.
 pub(crate) fn lower_handles(module: &mut Module, id: FunctionId) -> Result<bool, Box<Diagnostic>> {
-    let Some(candidates) = Candidates::new(&module.types, &module.functions[id])? else { return Ok(false) };
+    let candidates = match Candidates::new(&module.types, &module.functions[id]) {
+        Ok(Some(candidates)) => candidates,
+        Err(error) if module.address_bits.is_none() => return Err(error),
+        // A kernel may also keep a handle in memory. Its writer refuses any merge that is left.
+        _ => return Ok(false),
+    };
     let pair = module.types.tuple(&[Type::I32; 2]);
-    let (chosen_behind, queries) = Default::default();
-    let mut pass = Lowering { candidates, pair, chosen_behind, queries, has_begun: false, error: None };
+    let (chosen_behind, fixed) = Default::default();
+    let mut pass = Lowering { candidates, pair, chosen_behind, fixed, has_begun: false, error: None };
     lanec_ir::rewrite_function(module, id, &mut pass);
     pass.error.map_or(Ok(true), |error| Err(error.into()))
 }
@@ -38,8 +43,8 @@ struct Lowering {
     pair: Type,
     /// For a pointer that is made again at each use, the handle that it comes from.
     chosen_behind: SecondaryMap<Value, Option<Value>>,
-    /// The copies of the queries that are candidates, made first so that every use sees them.
-    queries: SecondaryMap<Value, Option<Value>>,
+    /// The copies of the candidates that cannot be made again, made first so that every use sees them.
+    fixed: SecondaryMap<Value, Option<Value>>,
     has_begun: bool,
     error: Option<Diagnostic>,
 }
@@ -106,8 +111,13 @@ impl Lowering {
         for value in source.instructions.keys() {
             if source[value].op == Op::Undefined && builder.module.types.is_handle(source[value].ty) {
                 copier.set(value, builder.undefined(self.pair));
-            } else if source[value].op == Op::RayQueryNew && !self.candidates.of[value].is_empty() {
-                self.queries[value] = Some(builder.instruction(source[value], &[]));
+            } else if is_fixed(source, value) && !self.candidates.of[value].is_empty() {
+                self.fixed[value] = copier.copy_of(value).or_else(|| {
+                    let operands = copier.operands(builder, value);
+                    Some(builder.instruction(source[value], &operands))
+                });
+                let parts = [builder.i32(self.candidates.tags[value]), builder.undefined(Type::I32)];
+                copier.set(value, builder.construct(self.pair, &parts));
             }
         }
     }
@@ -186,8 +196,8 @@ impl Lowering {
 
     /// What `chosen` is when it names `candidate`.
     fn handle(&self, builder: &mut Builder, copier: &Copier, chosen: Value, candidate: Value, index: Value) -> Value {
-        if let Some(query) = self.queries[candidate] {
-            return query;
+        if let Some(fixed) = self.fixed[candidate] {
+            return fixed;
         }
         let source = copier.source;
         let index = (!source.operands(candidate).is_empty()).then_some(index);

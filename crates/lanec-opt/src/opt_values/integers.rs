@@ -54,11 +54,13 @@ pub(super) fn select(builder: &mut Builder, condition: Value, yes: Value, no: Va
     let ty = builder.type_of(yes);
     let truth = |value| builder.function.splat_scalar(value).filter(|it| it.ty == Type::BOOL).map(|it| it.bits == 1);
     let same_choice = |arm| made_by::<3>(builder, Select, arm).filter(|inner| inner[0] == condition);
+    // To a kernel's next compiler a broken promise is poison, which a select stops and a logical operator does not.
+    let is_shader = builder.module.address_bits.is_none();
     match (truth(yes), truth(no)) {
         _ if builder.function[yes].op == Undefined => Some(no),
         _ if builder.function[no].op == Undefined => Some(yes),
-        (None, Some(false)) => make(builder, And, ty, &[condition, yes]),
-        (Some(true), None) => make(builder, Or, ty, &[condition, no]),
+        (None, Some(false)) if is_shader => make(builder, And, ty, &[condition, yes]),
+        (Some(true), None) if is_shader => make(builder, Or, ty, &[condition, no]),
         _ if let Some([_, inner, _]) = same_choice(yes) => make(builder, Select, ty, &[condition, inner, no]),
         _ if let Some([_, _, inner]) = same_choice(no) => make(builder, Select, ty, &[condition, yes, inner]),
         _ => {

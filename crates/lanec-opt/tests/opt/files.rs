@@ -19,6 +19,7 @@ fn each_file_is_optimized_as_it_says() {
             level: settings[..1].parse().unwrap(),
             keep_calls: settings.ends_with("keeping calls"),
             keep_hints: settings.ends_with("keeping hints"),
+            ..Options::default()
         };
         let code: String = input.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
         let output = optimized_with(&code, options);

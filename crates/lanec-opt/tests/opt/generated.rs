@@ -33,7 +33,12 @@ fn compare(is_kernel: bool) {
         for level in [0, 1, 3] {
             let (mut module, options) = (
                 original.clone(),
-                Options { level, keep_calls: is_kernel && seed % 2 == 0, keep_hints: seed % 3 == 0 },
+                Options {
+                    level,
+                    keep_calls: is_kernel && seed % 2 == 0,
+                    keep_hints: seed % 3 == 0,
+                    ..Options::default()
+                },
             );
             optimize(&mut module, &options).unwrap();
             assert_legal(&module, &options);

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{filter, to_llvm, to_spirv};
+use lanec::{Options, Target};
+
+use super::{filter, to_llvm, to_spirv, translate};
 use crate::device::{Code, run};
 
 /// Their low halves are also the floats at the edges of each class.
@@ -115,4 +117,55 @@ fn upgraded_atomics_count_and_wrap() {
     run::<()>(Code::Module(&to_spirv(text)), "k", [64, 64], &mut words, None);
     let bfloats = 64f32.to_bits() >> 16 | 128f32.to_bits();
     assert_eq!(words, [4, 6, 2016.5f32.to_bits(), 0, 63f32.to_bits(), bfloats]);
+}
+
+/// clang 15 and 16 merge images, which SPIR-V forbids. The host runs what comes back, with a number for each image.
+#[test]
+fn a_merge_of_images_becomes_a_branch_around_each_use() {
+    const IMAGE: &str = "target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)";
+    const WIDTH: &str = "i32 @_Z15get_image_width14ocl_image2d_ro";
+    let text = "declare spir_func WIDTH(IMAGE)
+        define spir_func i32 @rotate(IMAGE %a, IMAGE %b, IMAGE %c, i32 %count) {
+        entry:
+            br label %loop
+        loop:
+            %first = phi IMAGE [%a, %entry], [%second, %loop]
+            %second = phi IMAGE [%b, %entry], [%first, %loop]
+            %left = phi i32 [%count, %entry], [%next, %loop]
+            %next = sub i32 %left, 1
+            %goes_on = icmp ne i32 %left, 0
+            br i1 %goes_on, label %loop, label %end
+        end:
+            %is_few = icmp ult i32 %count, 3
+            %chosen = select i1 %is_few, IMAGE %first, IMAGE %c
+            %width = call spir_func WIDTH(IMAGE %chosen)
+            ret i32 %width
+        }";
+    let back = to_llvm(&to_spirv(&text.replace("IMAGE", IMAGE).replace("WIDTH", WIDTH)));
+    let code = back.replace(IMAGE, "i32").replace("spir_func ", "");
+    let kept = code.lines().filter(|line| !line.starts_with("target ") && !line.starts_with("declare "));
+    let mut host = kept.collect::<Vec<_>>().join("\n");
+    _ = writeln!(host, "\ndefine {WIDTH}(i32 %image) {{ ret i32 %image }}\ndeclare i32 @putchar(i32)");
+    // SPIR-V asks for both sizes at once.
+    host += "define i32 @_Z16get_image_height14ocl_image2d_ro(i32 %image) { ret i32 0 }\n";
+    host += "define i32 @main() {\n";
+    for count in 0..4 {
+        _ = writeln!(host, "%r{count} = call i32 @rotate(i32 97, i32 98, i32 99, i32 {count})");
+        _ = writeln!(host, "call i32 @putchar(i32 %r{count})");
+    }
+    assert_eq!(filter("lli-22 -O0", (host + "ret i32 0 }").as_bytes()), b"abac");
+}
+
+#[test]
+fn a_select_still_stops_poison_after_the_optimiser() {
+    let text = "define spir_func i1 @is_next_less(i32 %a, i32 %b) {
+            %fits = icmp ne i32 %a, 2147483647
+            %next = add nsw i32 %a, 1
+            %is_less = icmp slt i32 %next, %b
+            %both = select i1 %fits, i1 %is_less, i1 false
+            ret i1 %both
+        }";
+    let optimised = translate("a.ll", text.as_bytes(), &Options::new(Target::Llvm).optimization(3)).unwrap();
+    let optimised = String::from_utf8(optimised).unwrap();
+    assert!(optimised.contains("select i1") || !optimised.contains("nsw"), "{optimised}");
 }
