@@ -75,7 +75,7 @@ fn deep_nesting() {
 #[test]
 fn a_type_that_doubles_forty_times() {
     let types = lines(40, |inner, outer| format!("typedef struct {{ S{inner} a, b; }} S{outer};"));
-    let limits = ["the limit of 134217728 scalars", "the limit of 2147483647 bytes"];
-    refused(&format!("typedef uint S0;\n{types}"), "S40 s", limits);
-    refused("", "uint a[2000000000]", limits);
+    let bytes = "the limit of 2147483647 bytes";
+    refused(&format!("typedef uint S0;\n{types}"), "S40 s", ["the limit of 1048576 members", bytes]);
+    refused("", "uint a[2000000000]", ["the limit of 134217728 scalars", bytes]);
 }
