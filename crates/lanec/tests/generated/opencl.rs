@@ -21,6 +21,9 @@ fn outcomes(programs: &str, seeds: &[u64]) -> Outcomes {
         format!("data[{} + lane] = p{seed}_run(lane, data + {});", (region - 1) * LANES, region * REGION_WORDS)
     });
     let calls: String = calls.collect();
+    // This keeps the programs from PoCL's work-group passes, which move loads past stores and crash on some loops.
+    let apart = |seed| format!("__attribute__((noinline)) uint p{seed}_run(uint, global uint *);\n");
+    let programs = seeds.iter().map(apart).collect::<String>() + programs;
     let text = format!("{programs}\nkernel void test(global uint *data) {{ uint lane = get_global_id(0); {calls} }}");
     let words = |code: Code| {
         let launch = || {
