@@ -1,6 +1,6 @@
 //! Follows a pointer back to where it starts, and hands each access to the code for that kind of memory.
 
-use lanec_ir::{AddressSpace, Op, Type, Value};
+use lanec_ir::{AddressSpace, Op, Type, TypeData, Types, Value};
 use smallvec::SmallVec;
 
 use super::{Lanes, Lowerer};
@@ -126,9 +126,14 @@ impl Lowerer<'_, '_> {
             Some((Memory::Buffer, chain)) => self.store_buffer(&chain, &lanes),
             Some((Memory::Varying, chain)) => self.store_varying(&chain, &lanes),
             Some((memory, chain)) => {
-                for ((address, _), lane) in
-                    self.addresses(&memory, &chain, self.function[value].ty).into_iter().zip(lanes)
-                {
+                let ty = self.function[value].ty;
+                let mut stores: SmallVec<[_; 4]> = self.addresses(&memory, &chain, ty).into_iter().zip(lanes).collect();
+                // Under Proton, dxil-spirv reads the constant buffer in place of a local copy that is filled from its
+                // start, and misses the gaps between vectors of three.
+                if self.function[chain.root].op == Op::Local && holds_triples(self.types, ty) {
+                    stores.reverse();
+                }
+                for ((address, _), lane) in stores {
                     if !self.code.is_unspecified(lane) {
                         let stored = self.code.widen_boolean(lane);
                         self.code.store(address, stored);
@@ -138,5 +143,13 @@ impl Lowerer<'_, '_> {
             None => {}
         }
         Lanes::new()
+    }
+}
+
+fn holds_triples(types: &Types, ty: Type) -> bool {
+    match &types[ty] {
+        TypeData::Array(array) => holds_triples(types, array.element),
+        TypeData::Struct(fields) => fields.members.iter().any(|member| holds_triples(types, member.ty)),
+        _ => types.lanes(ty) == 3,
     }
 }

@@ -2,7 +2,9 @@
 #include "check.hlsli"
 
 struct Light { uint3 colour; uint2 sides[2]; };
-cbuffer Constants : register(b2) { uint first; uint3 packed; Light lights[2]; uint2x3 columns; uint64_t wide; }
+cbuffer Constants : register(b2) {
+    uint first; uint3 packed; Light lights[2]; uint2x3 columns; uint64_t wide; uint3 corners[3];
+}
 RWByteAddressBuffer bytes : register(u6);
 
 struct Cell { uint2 pair; bool flags[2]; };
@@ -17,6 +19,8 @@ void main() {
     CHECK(lights[V(1)].sides[V(1)][V(1)] == 25);
     CHECK(columns[V(1)] == uint3(29, 33, 37));
     CHECK(wide == (39ull << 32 | 38));
+    uint3 copy[3] = {corners[0], corners[1], corners[2]};
+    CHECK(copy[V(2)] == uint3(48, 49, 50));
 
     bytes.Store<uint64_t3>(V(8), uint64_t3(1, 2ull << 32, 3));
     CHECK(bytes.Load4(16) == uint4(0, 2, 3, 0));
