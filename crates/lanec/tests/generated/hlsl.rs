@@ -12,10 +12,10 @@ use crate::generator::{LANES, Language, Outcomes, Tally, generate, inputs, seeds
 
 const PRELUDE: &str = "
 #ifdef PEER
-#define COPY(statement) statement
+#define PEER_ONLY(code) code
 #define EITHER(argument, copy) copy
 #else
-#define COPY(statement)
+#define PEER_ONLY(code)
 #define EITHER(argument, copy) argument
 #endif
 RWStructuredBuffer<uint> results : register(u0);";

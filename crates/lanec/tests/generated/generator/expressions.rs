@@ -106,7 +106,9 @@ impl Generator {
     }
 
     fn existing(&mut self, ty: &Type) -> Option<String> {
-        (0..12).find_map(|_| Some(self.place(|_| true, true)).filter(|(_, found)| found == ty)).map(|(path, _)| path)
+        // DXC forgets that matrices lie by columns when it copies an array of them out of a constant buffer.
+        let is_safe = |variable: &Variable| variable.name != "constants" || !ty.holds_array_of_matrices();
+        (0..12).find_map(|_| Some(self.place(is_safe, true)).filter(|(_, found)| found == ty)).map(|(path, _)| path)
     }
 
     fn matrix(&mut self, rows: usize, columns: usize, depth: u32) -> String {
@@ -151,9 +153,12 @@ impl Generator {
         let value = match self.random.u8(..16) {
             0..3 => {
                 let operator = self.pick(&["+", "-", "*", "+", "<<"]);
-                format!("{} {operator} {}", self.convert(&a, wrapping), self.convert(&b, wrapping))
+                self.binary(&self.convert(&a, wrapping), operator, &self.convert(&b, wrapping), wrapping)
             }
-            3 | 4 => format!("{a} {} {b}", self.pick(&["&", "|", "^", ">>"])),
+            3 | 4 => {
+                let operator = self.pick(&["&", "|", "^", ">>"]);
+                self.binary(&a, operator, &b, number)
+            }
             5 => {
                 let [mask, least] = [63, 1].map(|value| self.constant(number, value));
                 let known = self.pick(&[2, 3, 7, 8, 16]);
@@ -188,6 +193,16 @@ impl Generator {
             _ => self.built_in(number, &a, &b),
         };
         self.convert(&value, number)
+    }
+
+    /// A shift takes its count modulo the width. DXC forgets that when it folds a condition, so it is given the mask.
+    fn binary(&self, left: &str, operator: &str, right: &str, number: Number) -> String {
+        match (self.language, operator) {
+            (Language::Hlsl, "<<" | ">>") => {
+                format!("{left} {operator} ({right} PEER_ONLY(& {}))", self.constant(number, number.bits - 1))
+            }
+            _ => format!("{left} {operator} {right}"),
+        }
     }
 
     fn built_in(&mut self, number: Number, a: &str, b: &str) -> String {

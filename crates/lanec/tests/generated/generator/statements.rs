@@ -101,7 +101,8 @@ impl Generator {
         for label in &labels[..self.random.usize(2..=4)] {
             self.line(format!("{label} {{"));
             self.block(Around { can_break: true, depth: around.depth + 1, ..around });
-            let end = self.pick(&["} break;", "} break;", "}"]);
+            // No rule says whether lanes that fall through join those that jumped there.
+            let end = self.pick(&["} break;", "} break;", if self.uses_waves { "} break;" } else { "}" }]);
             self.line(end);
         }
         self.line("}");
@@ -146,8 +147,8 @@ impl Generator {
             let argument = match (is_reference, self.language) {
                 (true, Language::Hlsl) => {
                     let copy = self.name("c");
-                    copies += &format!("COPY({} = {argument};) ", ty.declare(&copy, self.language));
-                    after += &format!("COPY({argument} = {copy};) ");
+                    copies += &format!("PEER_ONLY({} = {argument};) ", ty.declare(&copy, self.language));
+                    after += &format!("PEER_ONLY({argument} = {copy};) ");
                     format!("EITHER({argument}, {copy})")
                 }
                 (true, Language::OpenCl) => format!("&{argument}"),

@@ -58,6 +58,14 @@ impl Type {
         }
     }
 
+    pub(crate) fn holds_array_of_matrices(&self) -> bool {
+        match self {
+            Type::Number(_) | Type::Matrix(..) => false,
+            Type::Array(element, _) => matches!(**element, Type::Matrix(..)) || element.holds_array_of_matrices(),
+            Type::Struct(record) => record.1.iter().any(Type::holds_array_of_matrices),
+        }
+    }
+
     /// Each number in `path`, which has this type.
     pub(crate) fn leaves(&self, path: &str) -> Vec<(String, Number)> {
         let elements =
