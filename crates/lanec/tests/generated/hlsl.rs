@@ -22,12 +22,12 @@ RWStructuredBuffer<uint> results : register(u0);";
 
 const FLAGS: [&str; 3] = ["-Tcs_6_6", "-fspv-target-env=vulkan1.3", "-fvk-use-dx-layout"];
 
-/// Runs a tool on the file `IN`, and gives what it writes to `OUT`.
+/// Runs a tool on the file `IN`, and gives what it writes to `OUT`. On some graphs dxil-spirv never ends.
 fn tool(command: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("IN"), input).unwrap();
-    let outcome = Command::new(command[0]).args(&command[1..]).current_dir(&folder).output();
-    let outcome = outcome.unwrap_or_else(|cause| panic!("{} is needed; scripts/test installs it: {cause}", command[0]));
+    let outcome = Command::new("timeout").arg("20").args(command).current_dir(&folder).output().unwrap();
+    assert_ne!(outcome.status.code(), Some(127), "{} is needed; scripts/test installs it", command[0]);
     match outcome.status.success() {
         true => Ok(std::fs::read(folder.path().join("OUT")).unwrap_or_default()),
         false => Err(format!("{}: {}", command[0], String::from_utf8_lossy(&outcome.stderr))),
