@@ -114,6 +114,8 @@ impl Writer<'_> {
                 });
                 format!("[{}]", list(elements))
             }
+            // Pipe storage, whose type the dialect has refused.
+            TypeData::Opaque(_) => "undef".into(),
             _ => format!("<{}>", list(parts.iter().map(|part| self.constant(module.types.lane_type(ty), part)))),
         }
     }

@@ -28,6 +28,17 @@ fn typed_pointers_name_images_samplers_and_pipes() {
 }
 
 #[test]
+fn amdgpu_refuses_pipe_storage() {
+    let text = "target triple = \"spir64\"
+        %spirv.ConstantPipeStorage = type { i32, i32, i32 }
+        @packets = internal addrspace(1) global %spirv.ConstantPipeStorage { i32 16, i32 8, i32 3 }
+        @storage = addrspace(1) global ptr addrspace(1) @packets";
+    let options = Options::new("gfx1100".parse().unwrap()).emit(Emit::Llvm);
+    let error = translate("a.ll", text.as_bytes(), &options).unwrap_err();
+    assert_has_all(&error.to_string(), ["a.ll:4", "this kind of object"]);
+}
+
+#[test]
 fn objects_are_found_among_the_opaque_pointers_of_amdgpu() {
     let source =
         "float4 fetch(read_only image2d_t image, sampler_t sampler) { return read_imagef(image, sampler, (int2)1); }
