@@ -73,6 +73,7 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
     let theirs = tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes());
     let theirs = match theirs.and_then(translated).and_then(run) {
         refusal @ Err(_) => return vec![("DXC", refusal)],
+        Ok(words) if words == [0; LANES] => return vec![("lavapipe", Err("error: nothing was written".into()))],
         words => words,
     };
     let ours = compile(Target::Dxil, &FLAGS[..1], 3).and_then(|ours| validated(&["dxcdrv", "--validate", "IN"], ours));

@@ -212,8 +212,9 @@ impl Generator {
             }
             (Language::Hlsl, 32, true) => &["abs(A >> 1)", "sign(A)", "firstbithigh(A)"],
             (Language::Hlsl, ..) => &[],
+            // PoCL takes `abs` of the least number to be undefined.
             (Language::OpenCl, ..) => {
-                &["abs(A)", "clz(A)", "popcount(A)", "rotate(A, B)", "mul_hi(A, B)", "add_sat(A, B)", "hadd(A, B)"]
+                &["abs(A >> 1)", "clz(A)", "popcount(A)", "rotate(A, B)", "mul_hi(A, B)", "add_sat(A, B)", "hadd(A, B)"]
             }
         };
         let call = self.pick(&[calls, &["min(A, B)", "max(A, B)", "clamp(A, min(A, B), B)"]].concat());
