@@ -80,7 +80,8 @@ fn plain_name(spelling: &str) -> Option<String> {
 
 fn item(parser: &mut Parser) -> Parsed<()> {
     if parser.eat("address_bits") {
-        parser.module.address_bits = Some(parser.parse()?);
+        let bits = parser.peek().parse().ok().filter(|bits| matches!(bits, 32 | 64));
+        parser.module.address_bits = Some(parser.take("32 or 64", bits)?);
     } else if parser.eat("opencl_version") {
         parser.module.opencl_version = Some(parser.parse()?);
     } else if parser.eat("type") {
