@@ -212,9 +212,9 @@ impl Generator {
             }
             (Language::Hlsl, 32, true) => &["abs(A >> 1)", "sign(A)", "firstbithigh(A)"],
             (Language::Hlsl, ..) => &[],
-            // PoCL takes `abs` of the least number to be undefined.
+            // PoCL takes `abs` of the least number, and rotation by nothing, to be undefined.
             (Language::OpenCl, ..) => {
-                &["abs(A >> 1)", "clz(A)", "popcount(A)", "rotate(A, B)", "mul_hi(A, B)", "add_sat(A, B)", "hadd(A, B)"]
+                &["abs(A >> 1)", "clz(A)", "popcount(A)", "rotate(A, N)", "mul_hi(A, B)", "add_sat(A, B)", "hadd(A, B)"]
             }
         };
         let call = self.pick(&[calls, &["min(A, B)", "max(A, B)", "clamp(A, min(A, B), B)"]].concat());
@@ -222,6 +222,7 @@ impl Generator {
             .map(|letter| match letter {
                 'A' => a.into(),
                 'B' => b.into(),
+                'N' => self.convert(&format!("{b} | {}", self.constant(number, 1)), number),
                 _ => letter.to_string(),
             })
             .collect()
