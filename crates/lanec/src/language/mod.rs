@@ -6,8 +6,6 @@ pub(crate) mod llvm;
 pub(crate) mod opencl;
 pub(crate) mod spirv;
 
-use std::ffi::OsStr;
-
 use lanec_ir::Module;
 use lanec_source::Token;
 
@@ -49,7 +47,8 @@ pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 /// HLSL goes by a score of extensions (`.hlsl`, `.fx`, `.usf`, `.frag`), so it takes all that no other language has.
 pub(crate) fn choose(compilation: &Compilation) -> Language {
-    compilation.options.language.unwrap_or_else(|| match compilation.source.name.extension().and_then(OsStr::to_str) {
+    let extension = compilation.source.name.extension().unwrap_or_default().to_ascii_lowercase();
+    compilation.options.language.unwrap_or(match extension.to_str() {
         Some("cl") => Language::OpenCl,
         Some("ll" | "bc") => Language::Llvm,
         Some("spv") => Language::Spirv,

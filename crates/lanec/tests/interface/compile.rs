@@ -186,3 +186,11 @@ fn the_command_explains_itself() {
         "_lanec",
     );
 }
+
+#[test]
+fn an_extension_tells_the_language_in_any_case() {
+    let project = Project::with(&[("FILL.CL", "kernel void fill(global int *out) { *out = 7; }")]);
+    project.lanec("compile FILL.CL -t llvm -o FILL.LL").succeeds();
+    project.lanec("compile FILL.LL -t opencl -o FILL.Spv").succeeds();
+    assert_contains(&project.lanec("compile FILL.Spv -t llvm -o -").succeeds(), "store i32 7");
+}

@@ -63,8 +63,8 @@ impl Variant<'_> {
 
     /// An extension that tells a stage, as in `sky.vert`, is part of the name.
     fn stem(&self) -> String {
-        let tells_language = ["hlsl", "cl", "ll", "bc", "spv"].map(|known| Some(known.as_ref()));
-        let stem = match tells_language.contains(&self.source.extension()) {
+        let extension = self.source.extension().unwrap_or_default();
+        let stem = match ["hlsl", "cl", "ll", "bc", "spv"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
             true => self.source.file_stem(),
             false => self.source.file_name(),
         };
