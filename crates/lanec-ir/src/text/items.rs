@@ -83,7 +83,8 @@ fn item(parser: &mut Parser) -> Parsed<()> {
         let bits = parser.peek().parse().ok().filter(|bits| matches!(bits, 32 | 64));
         parser.module.address_bits = Some(parser.take("32 or 64", bits)?);
     } else if parser.eat("opencl_version") {
-        parser.module.opencl_version = Some(parser.parse()?);
+        let version = parser.peek().parse().ok().filter(|&version| version < 10_000);
+        parser.module.opencl_version = Some(parser.take("a version such as 120", version)?);
     } else if parser.eat("type") {
         let name = parser.next();
         let fields = parser.expect("=")?.expect("struct")?.parse()?;

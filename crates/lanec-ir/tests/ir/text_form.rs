@@ -61,4 +61,5 @@ fn an_error_has_its_position() {
     assert_eq!((error.offset, error.message.as_str()), (text.find("%9").unwrap(), "expected a value defined before"));
     assert!(parse(&format!("global @g: {}", "[1 x ".repeat(9999))).unwrap_err().message.contains("nested"));
     assert_eq!(parse("address_bits 1").unwrap_err().message, "expected 32 or 64");
+    assert_eq!(parse("opencl_version 1073741972").unwrap_err().message, "expected a version such as 120");
 }
