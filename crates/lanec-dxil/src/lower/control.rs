@@ -2,7 +2,8 @@
 //!
 //! In a flat graph the code before a `break` lies outside its loop, so a driver may run it once, for all the lanes
 //! together, after the loop has ended. That changes what a wave operation there sees. Such an exit therefore keeps an
-//! edge back into the loop, under a condition that is never true but that LLVM cannot fold.
+//! edge back into the loop, under a condition that is never true but that LLVM cannot fold. A bare `if (c) break` has
+//! no such code, and gets no edge: with one, dxil-spirv may pull all that follows the loop into it.
 
 use std::ops::Range;
 
@@ -110,10 +111,10 @@ impl Lowerer<'_, '_> {
         let (operation, selector) = (self.function[value], self.scalar(self.function.operands(value)[0]));
         let mut targets = Lanes::new();
         let mut remaining = Vec::new();
-        for &arm in arms {
+        for (at, &arm) in arms.iter().enumerate() {
             // An arm of an `if` that only jumps needs no block, unless the other has taken that edge.
             let shortcut = match self.function[arm].instructions[..] {
-                [jump] if operation.op == Op::If => self.shortcut(jump, &targets),
+                [jump] if operation.op == Op::If => self.shortcut(jump, arms[1 - at], &targets),
                 _ => None,
             };
             targets.push(shortcut.unwrap_or_else(|| {
@@ -141,11 +142,21 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn shortcut(&mut self, jump: Value, taken: &[Val]) -> Option<Val> {
+    fn shortcut(&mut self, jump: Value, other_arm: Region, taken: &[Val]) -> Option<Val> {
         let op = Some(self.function[jump].op).filter(|op| matches!(op, Op::Exit | Op::Continue))?;
-        let (depth, first_left) = self.depths(jump);
-        let is_plain = !self.flow.open[first_left..].iter().any(|open| self.must_hold_lanes(open));
-        (is_plain && !taken.contains(&self.target(op, depth).block)).then(|| self.record_jump(jump))
+        let is_plain = !self.loops_left(jump).any(|open| self.must_hold_lanes(open));
+        // The other arm then keeps the branch in the one loop.
+        let is_bare_break = self.loops_left(jump).count() == 1 && !self.only_leaves_a_loop(other_arm);
+        let block = self.target(op, self.depths(jump).0).block;
+        ((is_plain || is_bare_break) && !taken.contains(&block)).then(|| self.record_jump(jump))
+    }
+
+    fn only_leaves_a_loop(&self, arm: Region) -> bool {
+        matches!(self.function[arm].instructions[..], [jump] if self.loops_left(jump).next().is_some())
+    }
+
+    fn loops_left(&self, terminator: Value) -> impl Iterator<Item = &Open> {
+        self.flow.open[self.depths(terminator).1..].iter().filter(|open| open.continuing.is_some())
     }
 
     fn repetition(&mut self, initial: &[Value], regions: &[Region], hint: Hint) {

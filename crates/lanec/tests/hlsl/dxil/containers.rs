@@ -110,6 +110,8 @@ fn only_an_exit_after_a_wave_operation_keeps_an_edge_into_its_loop() {
     let text = |value| format!("uint main(uint x : X) : Y {{ for (;; x /= 3) if (x % 5 == 0) return {value}; }}");
     assert!(listing(&text("WaveActiveSum(x)"), "-T vs_6_0").contains("dx.break.cond"));
     assert!(!listing(&text("x"), "-T vs_6_0").contains("dx.break.cond"));
+    let bare = "uint main(uint x : X) : Y { do x = WaveActiveSum(x); while (x % 5); return x; }";
+    assert!(!listing(bare, "-T vs_6_0").contains("dx.break.cond"));
 }
 
 #[test]

@@ -35,4 +35,13 @@ void main(uint lane : SV_GroupIndex) {
         }
     }
     CHECK(uint2(together, WaveActiveSum(1u)) == uint2(2, 4));
+
+    // The lanes leave one by one, and meet again.
+    uint turns = 0, seen = 0;
+    do {
+        uint inner = 0;
+        do seen += WaveActiveSum(1u); while (inner++ < lane / 2);
+    } while (turns++ < lane);
+    for (uint round = 0; round <= lane / 2; ++round) seen += 100 * WaveActiveSum(1u);
+    CHECK(seen == uint4(404, 407, 615, 617)[lane]);
 }
