@@ -4,12 +4,19 @@
 use lanec_spirv::{kernel, vulkan};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Some(mut module) = lanec_ir::parse(text).ok().filter(|module| lanec_ir::verify(module).is_ok()) else { return };
+    let Some(mut module) =
+        lanec_ir::parse(text).ok().filter(|module| lanec_ir::verify(module).is_ok())
+    else {
+        return;
+    };
     let printed = lanec_ir::print(&module);
     assert_eq!(lanec_ir::parse(&printed).map(|again| lanec_ir::print(&again)).ok(), Some(printed));
     let is_kernel = module.address_bits.is_some();
-    if lanec_opt::optimize(&mut module, &lanec_opt::Options { level: 3, keep_calls: is_kernel, ..Default::default() })
-        .is_ok()
+    if lanec_opt::optimize(
+        &mut module,
+        &lanec_opt::Options { level: 3, keep_calls: is_kernel, ..Default::default() },
+    )
+    .is_ok()
     {
         _ = match is_kernel {
             true => kernel::write(&mut module, &kernel::Options::default()),

@@ -5,7 +5,8 @@ use lanec_fuzz::{compile, kernel_targets};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let versions = ["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"];
-    let choices = versions.map(|version| kernel_targets().map(|options| options.opencl_flags([version]).unwrap()));
+    let choices = versions
+        .map(|version| kernel_targets().map(|options| options.opencl_flags([version]).unwrap()));
     compile("a.cl", bytes, choices.as_flattened());
 });
 

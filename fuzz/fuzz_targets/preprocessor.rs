@@ -4,8 +4,8 @@
 use lanec_fuzz::{compile, options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let choices =
-        ["", "-flegacy-macro-expansion"].map(|flags| options("vulkan", flags).emit(lanec::Emit::Preprocessed));
+    let choices = ["", "-flegacy-macro-expansion"]
+        .map(|flags| options("vulkan", flags).emit(lanec::Emit::Preprocessed));
     compile("a.hlsl", bytes, &choices);
 });
 

@@ -4,7 +4,9 @@
 use lanec_fuzz::{compile, options};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let source = format!("#define RS {text:?}\nTexture2D t; float4 main() : SV_Target {{ return t[uint2(0, 0)]; }}");
+    let source = format!(
+        "#define RS {text:?}\nTexture2D t; float4 main() : SV_Target {{ return t[uint2(0, 0)]; }}"
+    );
     let flags = ["-T rootsig_1_0 -E RS", "-T rootsig_1_1 -E RS", "-T ps_6_6 -rootsig-define RS"];
     compile("a.hlsl", source.as_bytes(), &flags.map(|flags| options("dxil", flags)));
 });

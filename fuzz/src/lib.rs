@@ -17,14 +17,23 @@ pub fn compile(name: &str, bytes: &[u8], choices: &[Options]) {
     let options = choices[bytes.len() % choices.len()].clone();
     let level = if (bytes.len() / choices.len()).is_multiple_of(4) { 0 } else { 3 };
     let headers = |path: &Path| match path.to_str() {
-        Some("check.hlsli") => Ok(include_bytes!("../../crates/lanec/tests/hlsl/programs/check.hlsli").into()),
-        Some("check.h") => Ok(include_bytes!("../../crates/lanec/tests/opencl/programs/check.h").into()),
+        Some("check.hlsli") => {
+            Ok(include_bytes!("../../crates/lanec/tests/hlsl/programs/check.hlsli").into())
+        }
+        Some("check.h") => {
+            Ok(include_bytes!("../../crates/lanec/tests/opencl/programs/check.h").into())
+        }
         Some("self") => Ok(bytes.into()),
         _ => Err(io::ErrorKind::NotFound.into()),
     };
-    if let Err(error) = COMPILER.compile(&Source::new(name, bytes).files(&headers), &options.optimization(level)) {
+    if let Err(error) =
+        COMPILER.compile(&Source::new(name, bytes).files(&headers), &options.optimization(level))
+    {
         assert!(!error.diagnostics().is_empty());
-        assert!(!error.diagnostics().iter().any(|said| said.message().starts_with("internal error")), "{error}");
+        assert!(
+            !error.diagnostics().iter().any(|said| said.message().starts_with("internal error")),
+            "{error}"
+        );
     }
 }
 

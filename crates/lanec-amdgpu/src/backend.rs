@@ -40,7 +40,13 @@ pub struct Options {
 
 impl Options {
     pub fn new(target: Target) -> Self {
-        Options { target, emit: Emit::default(), verify: false, device_libraries: None, math: MathMode::default() }
+        Options {
+            target,
+            emit: Emit::default(),
+            verify: false,
+            device_libraries: None,
+            math: MathMode::default(),
+        }
     }
 }
 
@@ -98,13 +104,16 @@ impl Backend {
     fn compile_entered(&self, text: &str, options: &Options) -> Result<Output, Error> {
         Context::with(&self.api, |context| {
             let module = context.parse(text.as_bytes())?;
-            let triple = Some(module.triple()).filter(|it| !it.is_empty()).unwrap_or_else(|| Target::HSA_TRIPLE.into());
+            let triple = Some(module.triple())
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| Target::HSA_TRIPLE.into());
             if !triple.starts_with("amdgcn") {
                 return Err(Error::Target(format!("the module is for {triple}, not amdgcn")));
             }
             let key = (triple, options.target.clone());
             let kept = self.idle().get_mut(&key).and_then(Vec::pop);
-            let mut machine = kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
+            let mut machine =
+                kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
             let output = generate(&mut machine, module, &key.0, options);
             self.idle().entry(key).or_default().push(machine);
             Ok(Output { warnings: context.warnings(), ..output? })
@@ -112,7 +121,12 @@ impl Backend {
     }
 }
 
-fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &Options) -> Result<Output, Error> {
+fn generate(
+    machine: &mut Machine,
+    mut module: Module,
+    triple: &str,
+    options: &Options,
+) -> Result<Output, Error> {
     machine.adopt(&mut module, triple)?;
     if options.verify {
         module.verify()?;
@@ -130,12 +144,22 @@ fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &O
     }
     machine.run_passes(&mut module, PIPELINE)?;
     let defined = module.functions().filter(|function| function.is_defined());
-    let entries = defined.filter_map(|function| Some((function.name(), function.scalar_parameters()?))).collect();
+    let entries = defined
+        .filter_map(|function| Some((function.name(), function.scalar_parameters()?)))
+        .collect();
     let is_object = options.emit != Emit::Assembly;
     let bytes = machine.emit(module, is_object)?;
     Ok(Output {
-        statistics: if is_object { statistics::gather(&bytes, entries, &options.target)? } else { Vec::new() },
-        bytes: if options.emit == Emit::CodeObject && triple.contains("amdhsa") { link(&bytes)? } else { bytes },
+        statistics: if is_object {
+            statistics::gather(&bytes, entries, &options.target)?
+        } else {
+            Vec::new()
+        },
+        bytes: if options.emit == Emit::CodeObject && triple.contains("amdhsa") {
+            link(&bytes)?
+        } else {
+            bytes
+        },
         warnings: Vec::new(),
     })
 }
@@ -144,19 +168,28 @@ fn generate(machine: &mut Machine, mut module: Module, triple: &str, options: &O
 fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
     let ours = target.llvm_features();
     for function in module.functions() {
-        let Some(own) = function.attribute("target-features").filter(|own| !own.is_empty()) else { continue };
-        let unset = ours.split(',').filter(|feature| !own.contains(feature[1..].trim_end_matches(char::is_numeric)));
-        function.set_attribute("target-features", &unset.chain([&*own]).collect::<Vec<_>>().join(","))?;
+        let Some(own) = function.attribute("target-features").filter(|own| !own.is_empty()) else {
+            continue;
+        };
+        let unset = ours
+            .split(',')
+            .filter(|feature| !own.contains(feature[1..].trim_end_matches(char::is_numeric)));
+        function.set_attribute(
+            "target-features",
+            &unset.chain([&*own]).collect::<Vec<_>>().join(","),
+        )?;
     }
     Ok(())
 }
 
 /// LLVM would follow a function's attributes, and label the object with the target all the same.
 fn check_functions(module: &Module, target: &Target) -> Result<(), Error> {
-    let (processor, wave) = (target.processor().name, format!("+wavefrontsize{}", target.wave_size() as u32));
+    let (processor, wave) =
+        (target.processor().name, format!("+wavefrontsize{}", target.wave_size() as u32));
     for function in module.functions().filter(|function| function.is_defined()) {
         let features = function.attribute("target-features").unwrap_or_default();
-        let other_wave = features.split(',').find(|&it| it.starts_with("+wavefrontsize") && it != wave);
+        let other_wave =
+            features.split(',').find(|&it| it.starts_with("+wavefrontsize") && it != wave);
         let other_processor = function.attribute("target-cpu").filter(|name| name != processor);
         if let Some(other) = other_processor.as_deref().or(other_wave) {
             return Err(Error::Target(format!(

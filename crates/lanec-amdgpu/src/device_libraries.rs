@@ -31,10 +31,15 @@ fn may_define(library: &str, name: &str) -> bool {
 }
 
 fn locate(named: Option<&Path>, needed: &str) -> Result<PathBuf, Error> {
-    let named = named.map(PathBuf::from).or_else(|| std::env::var_os("ROCM_DEVICE_LIBS").map(PathBuf::from));
+    let named = named
+        .map(PathBuf::from)
+        .or_else(|| std::env::var_os("ROCM_DEVICE_LIBS").map(PathBuf::from));
     let roots = std::env::var_os("ROCM_PATH").map(PathBuf::from).into_iter();
-    let roots = roots.chain(["/opt/rocm", "/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"].map(PathBuf::from));
-    let mut usual = roots.flat_map(|root| ["amdgcn/bitcode", "lib/amdgcn/bitcode"].map(|folder| root.join(folder)));
+    let roots = roots.chain(
+        ["/opt/rocm", "/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"].map(PathBuf::from),
+    );
+    let mut usual = roots
+        .flat_map(|root| ["amdgcn/bitcode", "lib/amdgcn/bitcode"].map(|folder| root.join(folder)));
     named.or_else(|| usual.find(|folder| folder.is_dir())).ok_or_else(|| {
         Error::Unavailable(format!(
             "`{needed}` needs ROCm's device libraries; install rocm-device-libs, \
@@ -59,14 +64,23 @@ fn control_constant(name: &str, options: &Options, abi_version: u64) -> Option<u
 }
 
 /// Tells whether anything was linked. No file is touched for a module that needs none.
-pub(crate) fn link(module: &mut Module, options: &Options, abi_version: u64) -> Result<bool, Error> {
+pub(crate) fn link(
+    module: &mut Module,
+    options: &Options,
+    abi_version: u64,
+) -> Result<bool, Error> {
     let globals = module.functions().chain(module.variables());
-    let own: HashSet<String> = globals.filter(|global| global.is_defined()).map(|global| global.name()).collect();
+    let own: HashSet<String> =
+        globals.filter(|global| global.is_defined()).map(|global| global.name()).collect();
     let mut linked = false;
     for library in LINK_ORDER {
-        let wanted = module.functions().filter(|it| !it.is_defined() && it.is_used()).map(|function| function.name());
+        let wanted = module
+            .functions()
+            .filter(|it| !it.is_defined() && it.is_used())
+            .map(|function| function.name());
         let Some(needed) = { wanted }.find(|name| may_define(library, name)) else { continue };
-        module.link_library(&locate(options.device_libraries.as_deref(), &needed)?.join(library))?;
+        module
+            .link_library(&locate(options.device_libraries.as_deref(), &needed)?.join(library))?;
         linked = true;
     }
     for variable in module.variables().filter(|variable| !variable.is_defined()) {
@@ -74,7 +88,8 @@ pub(crate) fn link(module: &mut Module, options: &Options, abi_version: u64) -> 
             variable.define_constant(value);
         }
     }
-    for global in module.functions().chain(module.variables()).filter(|global| global.is_defined()) {
+    for global in module.functions().chain(module.variables()).filter(|global| global.is_defined())
+    {
         let name = global.name();
         if !own.contains(&name) && !name.starts_with("llvm.") {
             global.internalise();

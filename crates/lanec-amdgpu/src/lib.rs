@@ -34,8 +34,10 @@ pub enum Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (Error::Target(message) | Error::Unavailable(message) | Error::Llvm(message) | Error::Object(message)) =
-            self;
+        let (Error::Target(message)
+        | Error::Unavailable(message)
+        | Error::Llvm(message)
+        | Error::Object(message)) = self;
         formatter.write_str(message)
     }
 }

@@ -47,13 +47,18 @@ pub(crate) fn gather(
     let describe = |(name, scalar_parameters): (String, _)| {
         let code_bytes = file.symbol_by_name(&name).map_or(0, |symbol| symbol.size());
         let wave_size = target.wave_size() as u64;
-        let mut statistics = Statistics { name, code_bytes, wave_size, scalar_parameters, ..Statistics::default() };
+        let mut statistics =
+            Statistics { name, code_bytes, wave_size, scalar_parameters, ..Statistics::default() };
         match description(&metadata, &statistics.name) {
             Some(description) => statistics.read_description(description),
-            None => statistics.read_registers(&mesa_registers(&file, &statistics.name).unwrap_or_default(), target),
+            None => statistics.read_registers(
+                &mesa_registers(&file, &statistics.name).unwrap_or_default(),
+                target,
+            ),
         }
-        statistics.lds_bytes =
-            statistics.lds_bytes.max(pal_lds_bytes(&metadata, &statistics.name, target).unwrap_or(0));
+        statistics.lds_bytes = statistics
+            .lds_bytes
+            .max(pal_lds_bytes(&metadata, &statistics.name, target).unwrap_or(0));
         statistics
     };
     Ok(entries.into_iter().map(describe).collect())
@@ -64,8 +69,9 @@ fn metadata(file: &File) -> Result<Value, Error> {
         for note in section.notes(LittleEndian, file.data())?.into_iter().flatten() {
             let note = note?;
             if note.name() == b"AMDGPU" && note.n_type(LittleEndian) == METADATA_NOTE {
-                return rmpv::decode::read_value(&mut note.desc())
-                    .map_err(|error| Error::Object(format!("cannot read the object's metadata: {error}")));
+                return rmpv::decode::read_value(&mut note.desc()).map_err(|error| {
+                    Error::Object(format!("cannot read the object's metadata: {error}"))
+                });
             }
         }
     }
@@ -78,7 +84,9 @@ fn description<'a>(metadata: &'a Value, name: &str) -> Option<&'a Value> {
     let stages = metadata["amdpal.pipelines"][0][".hardware_stages"].as_map().into_iter().flatten();
     let mut all = kernels.chain(stages.map(|(_, stage)| stage));
     all.find(|each| {
-        [".name", ".entry_point", ".entry_point_symbol"].iter().any(|&key| each[key].as_str() == Some(name))
+        [".name", ".entry_point", ".entry_point_symbol"]
+            .iter()
+            .any(|&key| each[key].as_str() == Some(name))
     })
 }
 
@@ -86,29 +94,38 @@ fn description<'a>(metadata: &'a Value, name: &str) -> Option<&'a Value> {
 fn pal_lds_bytes(metadata: &Value, name: &str, target: &Target) -> Option<u64> {
     let pipeline = &metadata["amdpal.pipelines"][0];
     description(metadata, name).filter(|&stage| *stage == pipeline[".hardware_stages"][".cs"])?;
-    let (_, value) =
-        pipeline[".registers"].as_map()?.iter().find(|(key, _)| *key == Value::from(COMPUTE_RESOURCES_2 / 4))?;
+    let (_, value) = pipeline[".registers"]
+        .as_map()?
+        .iter()
+        .find(|(key, _)| *key == Value::from(COMPUTE_RESOURCES_2 / 4))?;
     Some(lds_bytes(value.as_u64()?, target))
 }
 
 fn lds_bytes(compute_resources: u64, target: &Target) -> u64 {
-    (compute_resources >> 15 & 0x1ff) * if target.processor().generation == Generation::Cdna4 { 1280 } else { 512 }
+    (compute_resources >> 15 & 0x1ff)
+        * if target.processor().generation == Generation::Cdna4 { 1280 } else { 512 }
 }
 
 /// The lists lie in the order of their functions' code.
 fn mesa_registers(file: &File, name: &str) -> Option<Vec<(u32, u32)>> {
     let start = file.symbol_by_name(name)?.address();
-    let position =
-        file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.address() < start).count();
+    let position = file
+        .symbols()
+        .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.address() < start)
+        .count();
     let pairs = file.section_by_name(".AMDGPU.config")?.data().ok()?.as_chunks().0.iter();
-    let pairs: Vec<_> =
-        pairs.map(|&pair| u64::from_le_bytes(pair)).map(|pair| (pair as u32, (pair >> 32) as u32)).collect();
+    let pairs: Vec<_> = pairs
+        .map(|&pair| u64::from_le_bytes(pair))
+        .map(|pair| (pair as u32, (pair >> 32) as u32))
+        .collect();
     pairs.split_inclusive(|&(register, _)| register == SPILLED_VECTORS).nth(position).map(Vec::from)
 }
 
 impl Statistics {
     fn read_description(&mut self, description: &Value) {
-        let sum = |keys: &[&str]| keys.iter().filter_map(|&key| description[key].as_u64()).fold(0, u64::saturating_add);
+        let sum = |keys: &[&str]| {
+            keys.iter().filter_map(|&key| description[key].as_u64()).fold(0, u64::saturating_add)
+        };
         self.vector_registers = sum(&[".vgpr_count"]);
         self.scalar_registers = sum(&[".sgpr_count"]);
         self.accumulation_registers = sum(&[".agpr_count"]);
@@ -127,16 +144,19 @@ impl Statistics {
     /// These give what is set aside, which is a whole number of blocks.
     fn read_registers(&mut self, registers: &[(u32, u32)], target: &Target) {
         let generation = target.processor().generation;
-        let has_wide_blocks =
-            target.wave_size() == WaveSize::Wave32 || (Generation::Cdna2..Generation::Rdna1).contains(&generation);
+        let has_wide_blocks = target.wave_size() == WaveSize::Wave32
+            || (Generation::Cdna2..Generation::Rdna1).contains(&generation);
         for (index, &(register, value)) in registers.iter().enumerate() {
             let field = |start: u32, bits: u32| u64::from(value >> start) & ((1 << bits) - 1);
             match register {
                 // Its number depends on the stage.
                 _ if index == 0 => {
                     self.vector_registers = (field(0, 6) + 1) * if has_wide_blocks { 8 } else { 4 };
-                    self.scalar_registers =
-                        if generation >= Generation::Rdna1 { ALL_SCALAR_REGISTERS } else { (field(6, 4) + 1) * 8 };
+                    self.scalar_registers = if generation >= Generation::Rdna1 {
+                        ALL_SCALAR_REGISTERS
+                    } else {
+                        (field(6, 4) + 1) * 8
+                    };
                 }
                 COMPUTE_RESOURCES_2 => self.lds_bytes = lds_bytes(value.into(), target),
                 SPILLED_SCALARS | SPILLED_VECTORS => self.spilled_registers += u64::from(value),

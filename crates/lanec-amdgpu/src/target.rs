@@ -54,7 +54,11 @@ processors! {
 impl Processor {
     /// The default comes first.
     pub fn wave_sizes(&self) -> &'static [WaveSize] {
-        if self.generation >= Generation::Rdna1 { &[WaveSize::Wave32, WaveSize::Wave64] } else { &[WaveSize::Wave64] }
+        if self.generation >= Generation::Rdna1 {
+            &[WaveSize::Wave32, WaveSize::Wave64]
+        } else {
+            &[WaveSize::Wave64]
+        }
     }
 
     pub(crate) fn oldest_llvm(&self) -> u32 {
@@ -64,7 +68,8 @@ impl Processor {
     /// The number by which the device libraries know the processor: 9010 for gfx90a.
     pub(crate) fn isa_version(&self) -> u64 {
         let (major, rest) = self.name["gfx".len()..].split_at(self.name.len() - "gfx".len() - 2);
-        let number = |digits, radix| u64::from_str_radix(digits, radix).expect("a name ends in its version");
+        let number =
+            |digits, radix| u64::from_str_radix(digits, radix).expect("a name ends in its version");
         number(major, 10) * 1000 + number(&rest[..1], 16) * 100 + number(&rest[1..], 16)
     }
 
@@ -72,7 +77,10 @@ impl Processor {
         PROCESSORS.iter().find(|processor| processor.name == name).ok_or_else(|| {
             let mut names: Vec<&str> = PROCESSORS.iter().map(|processor| processor.name).collect();
             names.sort_by_key(|known| strsim::damerau_levenshtein(name, known));
-            Error::Target(format!("unknown processor `{name}`; the nearest are {}", names[..3].join(", ")))
+            Error::Target(format!(
+                "unknown processor `{name}`; the nearest are {}",
+                names[..3].join(", ")
+            ))
         })
     }
 }
@@ -94,7 +102,8 @@ impl FromStr for Target {
         let mut settings = Vec::new();
         for part in parts {
             let name = part.strip_suffix(['+', '-']);
-            let Some(&feature) = processor.features.iter().find(|&&feature| Some(feature) == name) else {
+            let Some(&feature) = processor.features.iter().find(|&&feature| Some(feature) == name)
+            else {
                 let choices = match processor.features {
                     [] => "it has none".to_owned(),
                     features => format!("write {}, then + or -", features.join(" or ")),
@@ -126,16 +135,27 @@ impl Target {
 
     pub fn with_wave_size(self, wave_size: WaveSize) -> Result<Self, Error> {
         if !self.processor.wave_sizes().contains(&wave_size) {
-            return Err(Error::Target(format!("{} has no waves of {} lanes", self.processor.name, wave_size as u32)));
+            return Err(Error::Target(format!(
+                "{} has no waves of {} lanes",
+                self.processor.name, wave_size as u32
+            )));
         }
         Ok(Target { wave_size, ..self })
     }
 
     /// The value of LLVM's `target-features`.
     pub(crate) fn llvm_features(&self) -> String {
-        let settings = self.settings.iter().map(|&(feature, on)| format!(",{}{feature}", if on { '+' } else { '-' }));
+        let settings = self
+            .settings
+            .iter()
+            .map(|&(feature, on)| format!(",{}{feature}", if on { '+' } else { '-' }));
         // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths meet.
-        let whole_registers = if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };
-        format!("+wavefrontsize{}{whole_registers}{}", self.wave_size as u32, settings.collect::<String>())
+        let whole_registers =
+            if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };
+        format!(
+            "+wavefrontsize{}{whole_registers}{}",
+            self.wave_size as u32,
+            settings.collect::<String>()
+        )
     }
 }

@@ -21,9 +21,11 @@ pub struct Term {
 impl Encoding {
     pub const OPENCL_SCOPE: Encoding = Encoding { pairs: &scopes([0, 4, 1, 2, 3]), mask: Some(!0) };
     pub const SPIRV_SCOPE: Encoding = Encoding { pairs: &scopes([4, 3, 2, 1, 0]), mask: Some(!0) };
-    pub(crate) const OPENCL_ORDERING: Encoding = Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
+    pub(crate) const OPENCL_ORDERING: Encoding =
+        Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
     /// This and the next are the two parts of SPIR-V's memory semantics. OpenCL's fence flags are those of the IR.
-    pub const SPIRV_ORDERING: Encoding = Encoding { pairs: &orderings([0, 2, 4, 8, 16]), mask: Some(0x1e) };
+    pub const SPIRV_ORDERING: Encoding =
+        Encoding { pairs: &orderings([0, 2, 4, 8, 16]), mask: Some(0x1e) };
     pub const SPIRV_FENCE: Encoding = Encoding {
         pairs: &[
             (FencedMemory::WORKGROUP.bits(), 0x100),
@@ -35,11 +37,19 @@ impl Encoding {
 
     /// From the IR's number to the outer one.
     pub fn encoding_terms(self) -> impl Iterator<Item = Term> {
-        self.pairs.iter().map(move |&(ir, outer)| Term { mask: self.mask.map_or(ir, |_| !0), equals: ir, gives: outer })
+        self.pairs.iter().map(move |&(ir, outer)| Term {
+            mask: self.mask.map_or(ir, |_| !0),
+            equals: ir,
+            gives: outer,
+        })
     }
 
     pub fn decoding_terms(self) -> impl Iterator<Item = Term> {
-        self.pairs.iter().map(move |&(ir, outer)| Term { mask: self.mask.unwrap_or(outer), equals: outer, gives: ir })
+        self.pairs.iter().map(move |&(ir, outer)| Term {
+            mask: self.mask.unwrap_or(outer),
+            equals: outer,
+            gives: ir,
+        })
     }
 
     pub fn encode(self, builder: &mut Builder, value: Value) -> Value {
@@ -53,7 +63,9 @@ impl Encoding {
 
 impl Term {
     pub fn evaluate(terms: impl Iterator<Item = Term>, input: u32) -> u32 {
-        terms.filter(|term| input & term.mask == term.equals).fold(0, |bits, term| bits | term.gives)
+        terms
+            .filter(|term| input & term.mask == term.equals)
+            .fold(0, |bits, term| bits | term.gives)
     }
 }
 
@@ -65,7 +77,13 @@ const fn scopes(outer: [u32; 5]) -> [(u32, u32); 5] {
 const fn orderings(outer: [u32; 5]) -> [(u32, u32); 5] {
     use Ordering::*;
     paired(
-        [Relaxed as u32, Acquire as u32, Release as u32, AcquireRelease as u32, SequentiallyConsistent as u32],
+        [
+            Relaxed as u32,
+            Acquire as u32,
+            Release as u32,
+            AcquireRelease as u32,
+            SequentiallyConsistent as u32,
+        ],
         outer,
     )
 }
@@ -80,8 +98,11 @@ fn apply(builder: &mut Builder, terms: impl Iterator<Item = Term>, value: Value)
     }
     let (value, zero) = (builder.resize(value, Type::I32, false), builder.i32(0));
     terms.filter(|term| term.gives != 0).fold(zero, |result, term| {
-        let (masked, equals, gives) =
-            (builder.binary_with(Op::And, value, term.mask.into()), builder.i32(term.equals), builder.i32(term.gives));
+        let (masked, equals, gives) = (
+            builder.binary_with(Op::And, value, term.mask.into()),
+            builder.i32(term.equals),
+            builder.i32(term.gives),
+        );
         let matches = builder.compare(Op::Equal, masked, equals);
         let part = builder.select(matches, gives, zero);
         builder.binary(Op::Or, result, part)

@@ -32,9 +32,9 @@ pub use raise::{atomic_as_loop, raise};
 pub use signature::Signature;
 pub use spirv;
 pub use spirv_form::{
-    Adaptation, Conversion, Decorations, Form, Opcode, Operand, SpirvInstruction, SpirvReader, apply_execution_mode,
-    atomic_opcode, constant_sampler, enqueues_blocks, image_of_operands, image_operands, read_variable,
-    variable_of_builtin,
+    Adaptation, Conversion, Decorations, Form, Opcode, Operand, SpirvInstruction, SpirvReader,
+    apply_execution_mode, atomic_opcode, constant_sampler, enqueues_blocks, image_of_operands,
+    image_operands, read_variable, variable_of_builtin,
 };
 pub use types::{AVC_TYPES, ClType, Element, ImageKind, Number, Pointer};
 pub use variant::Rounding;

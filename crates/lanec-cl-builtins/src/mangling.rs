@@ -66,7 +66,8 @@ impl SpaceNumbers {
 }
 
 pub fn mangle(name: &str, parameters: &[ClType], spaces: SpaceNumbers) -> String {
-    let mut symbol = format!("_Z{}{name}{}", name.len(), if parameters.is_empty() { "v" } else { "" });
+    let mut symbol =
+        format!("_Z{}{name}{}", name.len(), if parameters.is_empty() { "v" } else { "" });
     let mut seen = Vec::new();
     for &parameter in parameters {
         write_layers(&mut symbol, &layers(parameter, spaces), &mut seen);
@@ -80,8 +81,8 @@ fn layers(ty: ClType, spaces: SpaceNumbers) -> Vec<(String, bool)> {
     if let Some(pointer) = ty.pointer {
         let space = spaces.number(pointer.space).filter(|&number| number != 0);
         let space = space.map_or(String::new(), |number| format!("U3AS{number}"));
-        let qualifiers =
-            [(pointer.is_volatile, "V"), (pointer.is_const, "K")].map(|(is, code)| if is { code } else { "" });
+        let qualifiers = [(pointer.is_volatile, "V"), (pointer.is_const, "K")]
+            .map(|(is, code)| if is { code } else { "" });
         layers.extend([("P".into(), true), (space + &qualifiers.concat(), true)]);
     }
     layers.extend(ty.is_atomic.then(|| ("U7_Atomic".into(), true)));
@@ -90,17 +91,26 @@ fn layers(ty: ClType, spaces: SpaceNumbers) -> Vec<(String, bool)> {
         Element::Void => ("v".into(), false),
         Element::Number(number) => (NUMBER_CODES[number as usize].into(), false),
         element => {
-            let name = named_types().find(|named| named.0 == element).map(|named| named.1).unwrap_or_default();
+            let name = named_types()
+                .find(|named| named.0 == element)
+                .map(|named| named.1)
+                .unwrap_or_default();
             (format!("{}{name}", name.len()), true)
         }
     });
     layers
 }
 
-fn write_layers(symbol: &mut String, layers: &[(String, bool)], seen: &mut Vec<Vec<(String, bool)>>) {
+fn write_layers(
+    symbol: &mut String,
+    layers: &[(String, bool)],
+    seen: &mut Vec<Vec<(String, bool)>>,
+) {
     let Some(((text, is_numbered), inner)) = layers.split_first() else { return };
     match seen.iter().position(|earlier| earlier == layers) {
-        Some(index) => _ = write!(symbol, "S{}_", index.checked_sub(1).map_or(String::new(), base_36)),
+        Some(index) => {
+            _ = write!(symbol, "S{}_", index.checked_sub(1).map_or(String::new(), base_36))
+        }
         None => {
             symbol.push_str(text);
             write_layers(symbol, inner, seen);
@@ -117,9 +127,13 @@ fn base_36(number: usize) -> String {
 
 fn named_types() -> impl Iterator<Item = (Element, String)> {
     let images = ImageKind::all().flat_map(|kind| {
-        ACCESS_SUFFIXES.map(|(access, suffix)| (Element::Image(kind, access), format!("ocl_{}{suffix}", kind.name())))
+        ACCESS_SUFFIXES.map(|(access, suffix)| {
+            (Element::Image(kind, access), format!("ocl_{}{suffix}", kind.name()))
+        })
     });
-    let avc = AVC_TYPES.iter().map(|&(name, ty, _)| (Element::Opaque(ty), format!("ocl_intel_sub_group_avc_{name}_t")));
+    let avc = AVC_TYPES
+        .iter()
+        .map(|&(name, ty, _)| (Element::Opaque(ty), format!("ocl_intel_sub_group_avc_{name}_t")));
     NAMED_TYPES.iter().map(|&(element, name)| (element, name.to_owned())).chain(images).chain(avc)
 }
 
@@ -149,7 +163,8 @@ impl<'a> Demangler<'a> {
 
     fn number(&mut self) -> Option<usize> {
         let digits;
-        (digits, self.rest) = self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
+        (digits, self.rest) =
+            self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
         digits.parse().ok()
     }
 
@@ -161,20 +176,26 @@ impl<'a> Demangler<'a> {
     }
 
     fn ty(&mut self, depth: u32) -> Option<Qualified> {
-        let unqualified = Pointer { space: self.spaces.space(0)?, is_const: false, is_volatile: false };
+        let unqualified =
+            Pointer { space: self.spaces.space(0)?, is_const: false, is_volatile: false };
         let inner = |this: &mut Self| this.ty(depth + 1);
         let numbered = if depth > 8 {
             return None;
         } else if self.eat("S") {
             let digits;
             (digits, self.rest) = self.rest.split_once('_')?;
-            let index = if digits.is_empty() { 0 } else { usize::from(u16::from_str_radix(digits, 36).ok()?) + 1 };
+            let index = if digits.is_empty() {
+                0
+            } else {
+                usize::from(u16::from_str_radix(digits, 36).ok()?) + 1
+            };
             return self.seen.get(index).copied();
         } else if self.eat("P") {
             let (pointee, qualifiers) = inner(self)?;
             // clang numbers the pointee's address space even where it spells none.
             self.seen.extend(qualifiers.is_none().then_some((pointee, Some(unqualified))));
-            let pointee = if pointee.pointer.is_some() { ClType::new(Element::Void, 1) } else { pointee };
+            let pointee =
+                if pointee.pointer.is_some() { ClType::new(Element::Void, 1) } else { pointee };
             (ClType { pointer: Some(qualifiers.unwrap_or(unqualified)), ..pointee }, None)
         } else if self.eat("U7_Atomic") {
             (ClType { is_atomic: true, ..inner(self)?.0 }, None)
@@ -198,7 +219,8 @@ impl<'a> Demangler<'a> {
             if self.rest.starts_with("U7_Atomic") {
                 return Some(pointer);
             } else if self.eat("U") {
-                pointer.space = self.spaces.space(self.source_name()?.strip_prefix("AS")?.parse().ok()?)?;
+                pointer.space =
+                    self.spaces.space(self.source_name()?.strip_prefix("AS")?.parse().ok()?)?;
             } else if self.eat("V") {
                 pointer.is_volatile = true;
             } else if self.eat("K") {
@@ -210,8 +232,18 @@ impl<'a> Demangler<'a> {
     }
 
     fn builtin_type(&mut self) -> Option<Element> {
-        let others = [("a", Number::Char), ("x", Number::Long), ("y", Number::ULong), ("DF16_", Number::Half)];
-        match NUMBER_CODES.into_iter().zip(Number::ALL).chain(others).find(|(code, _)| self.eat(code)) {
+        let others = [
+            ("a", Number::Char),
+            ("x", Number::Long),
+            ("y", Number::ULong),
+            ("DF16_", Number::Half),
+        ];
+        match NUMBER_CODES
+            .into_iter()
+            .zip(Number::ALL)
+            .chain(others)
+            .find(|(code, _)| self.eat(code))
+        {
             Some((_, number)) => Some(Element::Number(number)),
             None => self.eat("v").then_some(Element::Void),
         }
@@ -224,13 +256,23 @@ fn named_element(name: &str) -> Element {
         return named.0;
     }
     let name = name.strip_prefix("ocl_").unwrap_or_default();
-    if let Some(name) = name.strip_prefix("intel_sub_group_avc_").and_then(|name| name.strip_suffix("_t")) {
-        return AVC_TYPES.iter().find(|row| row.0 == name).map_or(Element::Void, |row| Element::Opaque(row.1));
+    if let Some(name) =
+        name.strip_prefix("intel_sub_group_avc_").and_then(|name| name.strip_suffix("_t"))
+    {
+        return AVC_TYPES
+            .iter()
+            .find(|row| row.0 == name)
+            .map_or(Element::Void, |row| Element::Opaque(row.1));
     }
-    let suffixed = ACCESS_SUFFIXES.iter().find_map(|&(access, suffix)| Some((name.strip_suffix(suffix)?, access)));
+    let suffixed = ACCESS_SUFFIXES
+        .iter()
+        .find_map(|&(access, suffix)| Some((name.strip_suffix(suffix)?, access)));
     let (name, access) = suffixed.unwrap_or((name, Access::Read));
     let is_named = |kind: &ImageKind| {
-        kind.name().bytes().filter(|&byte| byte != b'_').eq(name.bytes().filter(|&byte| byte != b'_'))
+        kind.name()
+            .bytes()
+            .filter(|&byte| byte != b'_')
+            .eq(name.bytes().filter(|&byte| byte != b'_'))
     };
     ImageKind::all().find(is_named).map_or(Element::Void, |kind| Element::Image(kind, access))
 }

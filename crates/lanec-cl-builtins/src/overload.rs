@@ -17,7 +17,9 @@ pub struct Overload {
 
 impl Overload {
     pub fn all() -> impl Iterator<Item = Overload> {
-        rows().flat_map(|(row, data)| data.choices.variants().map(move |variant| Overload { row, variant }))
+        rows().flat_map(|(row, data)| {
+            data.choices.variants().map(move |variant| Overload { row, variant })
+        })
     }
 
     /// The overloads of a name, each with its signature.
@@ -26,11 +28,19 @@ impl Overload {
     }
 
     fn candidates(name: &str, address_bits: u32) -> impl Iterator<Item = (Overload, Signature)> {
-        let may_match =
-            |data: &Row| data.name.bytes().take_while(|&byte| byte != b'{').zip(name.bytes()).all(|(a, b)| a == b);
+        let may_match = |data: &Row| {
+            data.name
+                .bytes()
+                .take_while(|&byte| byte != b'{')
+                .zip(name.bytes())
+                .all(|(a, b)| a == b)
+        };
         let rows = rows().filter(move |(_, data)| may_match(data));
-        let rows = rows.filter_map(|(row, data)| Some((row, data, data.choices.spelling(data.name, name)?)));
-        rows.flat_map(move |(row, data, choices)| Overload::of_row(row, data, choices, address_bits))
+        let rows = rows
+            .filter_map(|(row, data)| Some((row, data, data.choices.spelling(data.name, name)?)));
+        rows.flat_map(move |(row, data, choices)| {
+            Overload::of_row(row, data, choices, address_bits)
+        })
     }
 
     /// Those of a row's overloads that `choices` allows, each with its signature.
@@ -41,7 +51,9 @@ impl Overload {
         address_bits: u32,
     ) -> impl Iterator<Item = (Overload, Signature)> {
         let patterns = Patterns::new(data.signature);
-        choices.variants().map(move |variant| (Overload { row, variant }, patterns.signature(variant, address_bits)))
+        choices.variants().map(move |variant| {
+            (Overload { row, variant }, patterns.signature(variant, address_bits))
+        })
     }
 
     /// The overload that a symbol names. Older producers differ in qualifiers and signs, so those may be off.
@@ -52,19 +64,30 @@ impl Overload {
                 .map(|found| found.0)
                 .filter(|each| !each.is_mangled());
         };
-        if let Some(exact) = Overload::candidates(name, address_bits).find(|each| each.1.parameters[..] == parameters) {
+        if let Some(exact) = Overload::candidates(name, address_bits)
+            .find(|each| each.1.parameters[..] == parameters)
+        {
             return Some(exact.0);
         }
         let candidates = Overload::named(name, address_bits);
         let same_under = |blur: fn(ClType) -> ClType| {
             let wanted = || parameters.iter().copied().map(blur);
-            candidates.iter().find(|(_, signature)| signature.parameters.iter().copied().map(blur).eq(wanted()))
+            candidates
+                .iter()
+                .find(|(_, signature)| signature.parameters.iter().copied().map(blur).eq(wanted()))
         };
         let first_sign_kept = || {
             let first = parameters.first().map(|first| first.element);
-            let mut same = candidates.iter().filter(|each| each.1.parameters.first().map(|ty| ty.element) == first);
+            let mut same = candidates
+                .iter()
+                .filter(|each| each.1.parameters.first().map(|ty| ty.element) == first);
             same.find(|each| {
-                each.1.parameters.iter().copied().map(signless).eq(parameters.iter().copied().map(signless))
+                each.1
+                    .parameters
+                    .iter()
+                    .copied()
+                    .map(signless)
+                    .eq(parameters.iter().copied().map(signless))
             })
         };
         let found = same_under(unqualified).or_else(first_sign_kept);
@@ -82,7 +105,8 @@ impl Overload {
         let address_bits = builder.module.address_bits?;
         let mut fitting = Overload::named(name, address_bits);
         fitting.retain(|(_, signature)| {
-            let given = std::iter::once(result).chain(arguments.iter().map(|&each| builder.function[each].ty));
+            let given = std::iter::once(result)
+                .chain(arguments.iter().map(|&each| builder.function[each].ty));
             let declared = std::iter::once(&signature.result).chain(&signature.parameters);
             declared.map(|ty| ty.ir(&mut builder.module.types, address_bits)).eq(given)
         });
@@ -97,13 +121,18 @@ impl Overload {
         result: Type,
         arguments: &[Value],
     ) -> Option<Value> {
-        Some(Overload::matching(builder, name, is_signed, result, arguments)?.build(builder, result, arguments))
+        Some(
+            Overload::matching(builder, name, is_signed, result, arguments)?
+                .build(builder, result, arguments),
+        )
     }
 
     /// The overload that a library instruction calls.
     pub fn of(operation: &Operation) -> Option<Overload> {
-        let ([row, variant], is_library) =
-            (operation.immediates, matches!(operation.op, Op::Library | Op::LibraryRead | Op::LibraryEffect));
+        let ([row, variant], is_library) = (
+            operation.immediates,
+            matches!(operation.op, Op::Library | Op::LibraryRead | Op::LibraryEffect),
+        );
         let data = crate::table::row_at(row).filter(|_| is_library)?;
         data.choices.allows(Variant(variant)).then_some(Overload { row, variant: Variant(variant) })
     }
@@ -143,7 +172,11 @@ impl Overload {
     /// The symbol by which clang calls it.
     pub fn mangled(self, spaces: SpaceNumbers, address_bits: u32) -> String {
         let name = self.name();
-        if self.is_mangled() { mangle(&name, &self.signature(address_bits).parameters, spaces) } else { name }
+        if self.is_mangled() {
+            mangle(&name, &self.signature(address_bits).parameters, spaces)
+        } else {
+            name
+        }
     }
 
     /// Calls it, by plain operations if the IR has them. The arguments and `result` are of the signature's IR types.
@@ -156,7 +189,10 @@ impl Overload {
     pub fn call(self, builder: &mut Builder, result: Type, arguments: &[Value]) -> Value {
         let operation = Operation::new(self.data().op, result).with(self.row, self.variant.0);
         let is_float = builder.module.types.lane_type(result).is_float();
-        builder.instruction(if is_float { operation.with_flags(builder.float_freedoms) } else { operation }, arguments)
+        builder.instruction(
+            if is_float { operation.with_flags(builder.float_freedoms) } else { operation },
+            arguments,
+        )
     }
 }
 

@@ -1,7 +1,8 @@
 //! Turns plain operations back into library instructions, for a writer whose target has them only as functions.
 
 use lanec_ir::{
-    AtomicOp, Builder, Builtin, Hint, Op, Operation, Ordering, Reduction, Scope, Type, TypeData, Value, Values,
+    AtomicOp, Builder, Builtin, Hint, Op, Operation, Ordering, Reduction, Scope, Type, TypeData,
+    Value, Values,
 };
 
 use crate::plain::{Plain, is_nonzero, widen_truth};
@@ -26,17 +27,27 @@ pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -
         }
         (Op::Atomic, &[pointer, value, scope, ordering]) => {
             match atomic_name(AtomicOp::from_index(operation.immediates[0])?) {
-                Some((name, is_signed)) => explicit(builder, name, is_signed, ty, &[pointer, value, ordering], scope),
+                Some((name, is_signed)) => {
+                    explicit(builder, name, is_signed, ty, &[pointer, value, ordering], scope)
+                }
                 None => loop_with(builder, operation, operands, |builder, operation, operands| {
                     raise(builder, &operation, operands)
                 }),
             }
         }
         (Op::CompareExchange, &[pointer, expected, desired, scope, success, failure]) => {
-            let (slot, success) = (builder.local(ty), Encoding::OPENCL_ORDERING.encode(builder, success));
+            let (slot, success) =
+                (builder.local(ty), Encoding::OPENCL_ORDERING.encode(builder, success));
             builder.store(slot, expected);
             let name = "atomic_compare_exchange_strong_explicit";
-            explicit(builder, name, true, Type::BOOL, &[pointer, slot, desired, success, failure], scope)?;
+            explicit(
+                builder,
+                name,
+                true,
+                Type::BOOL,
+                &[pointer, slot, desired, success, failure],
+                scope,
+            )?;
             Some(builder.load(slot, ty, lanec_ir::Flags::empty()))
         }
         (Op::ImageSize, &[image, ..]) => image_size(builder, ty, image, operands.get(1).copied()),
@@ -46,8 +57,17 @@ pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -
     }
 }
 
-fn call(builder: &mut Builder, name: &str, is_signed: bool, result: Type, arguments: &[Value]) -> Option<Value> {
-    Some(Overload::matching(builder, name, is_signed, result, arguments)?.call(builder, result, arguments))
+fn call(
+    builder: &mut Builder,
+    name: &str,
+    is_signed: bool,
+    result: Type,
+    arguments: &[Value],
+) -> Option<Value> {
+    Some(
+        Overload::matching(builder, name, is_signed, result, arguments)?
+            .call(builder, result, arguments),
+    )
 }
 
 /// The last of `arguments` is an ordering, as the IR numbers it.
@@ -66,9 +86,12 @@ fn explicit(
 }
 
 fn variable(builder: &mut Builder, builtin: Builtin, ty: Type) -> Option<Value> {
-    let (row, _) = rows().find(|(_, row)| matches!(row.plain, Plain::Variable(known) if known == builtin))?;
-    let (overload, address_bits) = (Overload { row, variant: Default::default() }, builder.module.address_bits?);
-    let (signature, lane_type) = (overload.signature(address_bits), builder.module.types.lane_type(ty));
+    let (row, _) =
+        rows().find(|(_, row)| matches!(row.plain, Plain::Variable(known) if known == builtin))?;
+    let (overload, address_bits) =
+        (Overload { row, variant: Default::default() }, builder.module.address_bits?);
+    let (signature, lane_type) =
+        (overload.signature(address_bits), builder.module.types.lane_type(ty));
     let declared = signature.result.ir(&mut builder.module.types, address_bits);
     let lanes = (0..builder.module.types.lanes(ty)).map(|lane| {
         let dimension = signature.parameters.first().map(|_| builder.i32(lane));
@@ -80,7 +103,9 @@ fn variable(builder: &mut Builder, builtin: Builtin, ty: Type) -> Option<Value> 
 }
 
 fn barrier(builder: &mut Builder, waiting: Value, scope: Value, flags: Value) -> Option<Value> {
-    let is = |value, scope: Scope| builder.function.scalar(value).is_some_and(|scalar| scalar.bits == scope as u64);
+    let is = |value, scope: Scope| {
+        builder.function.scalar(value).is_some_and(|scalar| scalar.bits == scope as u64)
+    };
     let name = match (is(waiting, Scope::Wave), is(scope, Scope::Workgroup)) {
         (true, _) => "sub_group_barrier",
         (false, true) => return call(builder, "barrier", true, Type::VOID, &[flags]),
@@ -107,7 +132,11 @@ fn atomic_name(op: AtomicOp) -> Option<(&'static str, bool)> {
 }
 
 /// A compare-exchange loop for an `Atomic` that OpenCL lacks: nand, or a wrapping increment or decrement.
-pub fn atomic_as_loop(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+pub fn atomic_as_loop(
+    builder: &mut Builder,
+    operation: &Operation,
+    operands: &[Value],
+) -> Option<Value> {
     loop_with(builder, operation, operands, |builder, operation, operands| {
         Some(builder.instruction(operation, operands))
     })
@@ -119,8 +148,11 @@ fn loop_with(
     operands: &[Value],
     emit: fn(&mut Builder, Operation, &[Value]) -> Option<Value>,
 ) -> Option<Value> {
-    let (&[pointer, operand, scope, ordering], Op::Atomic) = (operands, operation.op) else { return None };
-    let op = AtomicOp::from_index(operation.immediates[0]).filter(|&op| atomic_name(op).is_none())?;
+    let (&[pointer, operand, scope, ordering], Op::Atomic) = (operands, operation.op) else {
+        return None;
+    };
+    let op =
+        AtomicOp::from_index(operation.immediates[0]).filter(|&op| atomic_name(op).is_none())?;
     let (ty, relaxed) = (operation.ty, builder.i32(Ordering::Relaxed as u32));
     let access = |op| Operation::new(op, ty).with_flags(operation.flags);
     let first = emit(builder, access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
@@ -130,14 +162,16 @@ fn loop_with(
         let both = builder.binary(Op::And, old, operand);
         builder.unary(Op::Not, both)
     } else if op == AtomicOp::IncrementWrap {
-        let (is_below, next) = (builder.compare(Op::UnsignedLess, old, operand), builder.binary_with(Op::Add, old, 1));
+        let (is_below, next) =
+            (builder.compare(Op::UnsignedLess, old, operand), builder.binary_with(Op::Add, old, 1));
         builder.select(is_below, next, zero)
     } else {
         let previous = builder.binary_with(Op::Subtract, old, 1);
         builder.binary(Op::UnsignedMin, previous, operand)
     };
     let seen =
-        emit(builder, access(Op::CompareExchange), &[pointer, old, new, scope, ordering, relaxed]).unwrap_or(old);
+        emit(builder, access(Op::CompareExchange), &[pointer, old, new, scope, ordering, relaxed])
+            .unwrap_or(old);
     let has_succeeded = builder.compare(Op::Equal, seen, old);
     builder.begin_if(has_succeeded, Hint::None);
     builder.exit(construct, &[old]);
@@ -148,19 +182,33 @@ fn loop_with(
     builder.end().first().copied()
 }
 
-fn image_size(builder: &mut Builder, ty: Type, image: Value, level: Option<Value>) -> Option<Value> {
+fn image_size(
+    builder: &mut Builder,
+    ty: Type,
+    image: Value,
+    level: Option<Value>,
+) -> Option<Value> {
     let TypeData::Image(shape) = builder.module.types[builder.type_of(image)] else { return None };
     let (lane_type, mut lanes) = (builder.module.types.lane_type(ty), Values::new());
-    for name in &["get_image_width", "get_image_height", "get_image_depth"][..shape.axes() as usize] {
+    for name in &["get_image_width", "get_image_height", "get_image_depth"][..shape.axes() as usize]
+    {
         let mut size = call(builder, name, true, Type::I32, &[image])?;
-        if let Some(level) = level.filter(|&level| builder.function.scalar(level).is_none_or(|level| level.bits != 0)) {
+        if let Some(level) = level
+            .filter(|&level| builder.function.scalar(level).is_none_or(|level| level.bits != 0))
+        {
             let halved = builder.binary(Op::UnsignedShiftRight, size, level);
             size = builder.binary_with(Op::UnsignedMax, halved, 1);
         }
         lanes.push(builder.resize(size, lane_type, false));
     }
     if shape.arrayed {
-        let layers = call(builder, "get_image_array_size", true, Type::int(builder.module.address_bits?)?, &[image])?;
+        let layers = call(
+            builder,
+            "get_image_array_size",
+            true,
+            Type::int(builder.module.address_bits?)?,
+            &[image],
+        )?;
         lanes.push(builder.resize(layers, lane_type, false));
     }
     Some(builder.vector(&lanes))
@@ -170,7 +218,8 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
     let reduction = Reduction::from_index(operation.immediates[0]);
     let name = match operation.op {
         Op::WaveIsFirst => {
-            return call(builder, "sub_group_elect", true, Type::I32, &[]).map(|each| is_nonzero(builder, each));
+            return call(builder, "sub_group_elect", true, Type::I32, &[])
+                .map(|each| is_nonzero(builder, each));
         }
         Op::WaveAll => "sub_group_non_uniform_all".into(),
         Op::WaveAny => "sub_group_non_uniform_any".into(),
@@ -178,14 +227,20 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
         Op::WaveReadFirst => "sub_group_broadcast_first".into(),
         Op::WaveRead => "sub_group_shuffle".into(),
         Op::WaveReduce => format!("sub_group_non_uniform_reduce_{}", reduction_name(reduction?)),
-        Op::WavePrefix => format!("sub_group_non_uniform_scan_exclusive_{}", reduction_name(reduction?)),
+        Op::WavePrefix => {
+            format!("sub_group_non_uniform_scan_exclusive_{}", reduction_name(reduction?))
+        }
         Op::WaveBallot | Op::WaveCount | Op::WavePrefixCount => {
-            let (number, mask_type) =
-                (widen_truth(builder, operands[0], Type::I32), builder.module.types.vector(Type::I32, 4));
+            let (number, mask_type) = (
+                widen_truth(builder, operands[0], Type::I32),
+                builder.module.types.vector(Type::I32, 4),
+            );
             let mask = call(builder, "sub_group_ballot", true, mask_type, &[number])?;
             return match operation.op {
                 Op::WaveBallot => Some(mask),
-                Op::WaveCount => call(builder, "sub_group_ballot_bit_count", true, Type::I32, &[mask]),
+                Op::WaveCount => {
+                    call(builder, "sub_group_ballot_bit_count", true, Type::I32, &[mask])
+                }
                 _ => call(builder, "sub_group_ballot_exclusive_scan", true, Type::I32, &[mask]),
             };
         }
@@ -195,9 +250,18 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
     let lane_type = builder.module.types.lane_type(operation.ty);
     let lanes = builder.parts(operands[0]).into_iter().map(|lane| {
         let mut arguments = Values::from_slice(operands);
-        arguments[0] = if builder.type_of(lane) == Type::BOOL { widen_truth(builder, lane, Type::I32) } else { lane };
-        let value =
-            call(builder, &name, is_signed, if lane_type == Type::BOOL { Type::I32 } else { lane_type }, &arguments)?;
+        arguments[0] = if builder.type_of(lane) == Type::BOOL {
+            widen_truth(builder, lane, Type::I32)
+        } else {
+            lane
+        };
+        let value = call(
+            builder,
+            &name,
+            is_signed,
+            if lane_type == Type::BOOL { Type::I32 } else { lane_type },
+            &arguments,
+        )?;
         Some(if lane_type == Type::BOOL { is_nonzero(builder, value) } else { value })
     });
     let lanes: Values = lanes.collect::<Option<_>>()?;

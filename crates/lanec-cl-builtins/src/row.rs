@@ -103,8 +103,19 @@ impl Row {
         self.opcode(Opcode::Extended(instruction))
     }
 
-    pub(crate) const fn extended_by_sign(self, signed: OpenclStd100Op, unsigned: OpenclStd100Op) -> Row {
-        Row { opcodes: Some([Opcode::Extended(signed), Opcode::Extended(unsigned), Opcode::Extended(signed)]), ..self }
+    pub(crate) const fn extended_by_sign(
+        self,
+        signed: OpenclStd100Op,
+        unsigned: OpenclStd100Op,
+    ) -> Row {
+        Row {
+            opcodes: Some([
+                Opcode::Extended(signed),
+                Opcode::Extended(unsigned),
+                Opcode::Extended(signed),
+            ]),
+            ..self
+        }
     }
 
     pub(crate) const fn core(self, op: spirv::Op) -> Row {
@@ -112,7 +123,10 @@ impl Row {
     }
 
     pub(crate) const fn core_by_type(self, ops: [spirv::Op; 3]) -> Row {
-        Row { opcodes: Some([Opcode::Core(ops[0]), Opcode::Core(ops[1]), Opcode::Core(ops[2])]), ..self }
+        Row {
+            opcodes: Some([Opcode::Core(ops[0]), Opcode::Core(ops[1]), Opcode::Core(ops[2])]),
+            ..self
+        }
     }
 
     pub(crate) const fn operands(self, operands: &'static [Operand]) -> Row {

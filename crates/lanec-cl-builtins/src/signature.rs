@@ -51,12 +51,15 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(crate) fn new(text: &str) -> Patterns {
-        let types = text.split(['(', ',', ')']).map(str::trim).filter(|text| !matches!(*text, "" | "..."));
+        let types =
+            text.split(['(', ',', ')']).map(str::trim).filter(|text| !matches!(*text, "" | "..."));
         Patterns { patterns: types.map(parse_type).collect(), is_variadic: text.ends_with("...)") }
     }
 
     pub(crate) fn signature(&self, variant: Variant, address_bits: u32) -> Signature {
-        let present = self.patterns[1..].iter().filter(|pattern| pattern.lateness <= variant.get(Axis::OPTIONAL));
+        let present = self.patterns[1..]
+            .iter()
+            .filter(|pattern| pattern.lateness <= variant.get(Axis::OPTIONAL));
         Signature {
             result: self.patterns[0].instance(variant, address_bits),
             parameters: present.map(|pattern| pattern.instance(variant, address_bits)).collect(),
@@ -67,8 +70,15 @@ impl Patterns {
 
 fn parse_type(text: &str) -> Pattern {
     let (fixed, bare) = (ClType::new(Element::Void, 1), text.trim_end_matches('?'));
-    let mut pattern = Pattern { base: Base::Size, fixed, lanes: None, space: None, lateness: text.len() - bare.len() };
-    let mut pointer = Pointer { space: AddressSpace::Function, is_const: false, is_volatile: false };
+    let mut pattern = Pattern {
+        base: Base::Size,
+        fixed,
+        lanes: None,
+        space: None,
+        lateness: text.len() - bare.len(),
+    };
+    let mut pointer =
+        Pointer { space: AddressSpace::Function, is_const: false, is_volatile: false };
     for word in bare.split(' ') {
         match word {
             "*" => pattern.fixed.pointer = Some(pointer),
@@ -87,7 +97,10 @@ fn parse_type(text: &str) -> Pattern {
                 match lanes {
                     "n" => pattern.lanes = Some(Axis::N),
                     "m" => pattern.lanes = Some(Axis::M),
-                    count => pattern.fixed.lanes = count.parse().expect("the table's lane counts are numbers"),
+                    count => {
+                        pattern.fixed.lanes =
+                            count.parse().expect("the table's lane counts are numbers")
+                    }
                 }
             }
         }
@@ -134,9 +147,14 @@ impl Pattern {
         let t = variant.number(Axis::T);
         let number = match self.base {
             Base::Fixed(element) => return ClType { element, ..ty },
-            Base::Image => return ClType::new(Element::Image(variant.image().0, variant.image().1), 1),
+            Base::Image => {
+                return ClType::new(Element::Image(variant.image().0, variant.image().1), 1);
+            }
             Base::Staged(first) => {
-                return ClType::new(Element::Opaque(AVC_TYPES[first + variant.get(Axis::STAGE)].1), 1);
+                return ClType::new(
+                    Element::Opaque(AVC_TYPES[first + variant.get(Axis::STAGE)].1),
+                    1,
+                );
             }
             Base::Chosen(axis) => variant.number(axis),
             Base::Resigned(is_signed) => Number::integer(t.bits(), is_signed),
@@ -146,7 +164,8 @@ impl Pattern {
             Base::Size => Number::integer(address_bits, false),
             Base::Position(number, has_layer) => {
                 let image = variant.image().0.ir(variant.image().1);
-                ty.lanes = (image.axes() + u32::from(has_layer && image.arrayed)).next_power_of_two() as u8;
+                ty.lanes = (image.axes() + u32::from(has_layer && image.arrayed))
+                    .next_power_of_two() as u8;
                 number
             }
         };

@@ -1,6 +1,9 @@
 //! The C types that built-in functions take and give.
 
-use lanec_ir::{Access, AddressSpace, ArrayType, Dimension, ImageType, Member, NumberKind, OpaqueType, StructType};
+use lanec_ir::{
+    Access, AddressSpace, ArrayType, Dimension, ImageType, Member, NumberKind, OpaqueType,
+    StructType,
+};
 use lanec_ir::{Builder, Op, Type, TypeData, Types, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,8 +27,10 @@ impl Number {
         use Number::*;
         [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double, Bool]
     };
-    pub const NAMES: [&str; 12] =
-        ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double", "bool"];
+    pub const NAMES: [&str; 12] = [
+        "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float",
+        "double", "bool",
+    ];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -37,11 +42,14 @@ impl Number {
 
     /// Reads a word such as `float4` or `int`.
     pub fn with_lanes_from_name(name: &str) -> Option<(Number, u8)> {
-        let (scalar, digits) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        let (scalar, digits) =
+            name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
         let number = Number::from_name(scalar)?;
         match digits {
             "" => Some((number, 1)),
-            "2" | "3" | "4" | "8" | "16" if number != Number::Bool => Some((number, digits.parse().ok()?)),
+            "2" | "3" | "4" | "8" | "16" if number != Number::Bool => {
+                Some((number, digits.parse().ok()?))
+            }
             _ => None,
         }
     }
@@ -53,9 +61,9 @@ impl Number {
 
     /// The type that holds an IR scalar.
     pub fn of(scalar: Type, is_signed: bool) -> Option<Number> {
-        Self::ALL
-            .into_iter()
-            .find(|number| number.ir() == scalar && (!scalar.is_int() || number.is_signed() == is_signed))
+        Self::ALL.into_iter().find(|number| {
+            number.ir() == scalar && (!scalar.is_int() || number.is_signed() == is_signed)
+        })
     }
 
     pub fn ir(self) -> Type {
@@ -104,7 +112,9 @@ impl Number {
         let op = match (self.is_float(), to.is_float()) {
             _ if self == to => return value,
             (false, false) => return builder.resize(value, to.ir(), self.is_signed()),
-            (false, true) => self.choose([Op::SignedToFloat, Op::UnsignedToFloat, Op::FloatConvert]),
+            (false, true) => {
+                self.choose([Op::SignedToFloat, Op::UnsignedToFloat, Op::FloatConvert])
+            }
             (true, _) => to.choose([Op::FloatToSigned, Op::FloatToUnsigned, Op::FloatConvert]),
         };
         builder.convert(op, value, to.ir())
@@ -145,7 +155,8 @@ impl ImageKind {
     }
 
     pub fn of(image: &ImageType) -> Option<ImageKind> {
-        let shape = |image: &ImageType| (image.dimension, image.arrayed, image.multisampled, image.depth);
+        let shape =
+            |image: &ImageType| (image.dimension, image.arrayed, image.multisampled, image.depth);
         ImageKind::all().find(|kind| shape(&kind.ir(image.access)) == shape(image))
     }
 
@@ -156,8 +167,16 @@ impl ImageKind {
             5 => Dimension::D3,
             _ => Dimension::D2,
         };
-        let (arrayed, depth) = (matches!(self.0, 1 | 4 | 7 | 9 | 11), matches!(self.0, 6 | 7 | 10 | 11));
-        ImageType { dimension, arrayed, multisampled: self.0 >= 8, depth, access, ..ImageType::default() }
+        let (arrayed, depth) =
+            (matches!(self.0, 1 | 4 | 7 | 9 | 11), matches!(self.0, 6 | 7 | 10 | 11));
+        ImageType {
+            dimension,
+            arrayed,
+            multisampled: self.0 >= 8,
+            depth,
+            access,
+            ..ImageType::default()
+        }
     }
 }
 
@@ -174,9 +193,21 @@ pub const AVC_TYPES: [(&str, OpaqueType, spirv::Op); 12] = {
         ("ime_result", AvcImeResult, TypeAvcImeResultINTEL),
         ("ref_result", AvcRefResult, TypeAvcRefResultINTEL),
         ("sic_result", AvcSicResult, TypeAvcSicResultINTEL),
-        ("ime_result_single_reference_streamout", AvcSingleStreamOut, TypeAvcImeResultSingleReferenceStreamoutINTEL),
-        ("ime_result_dual_reference_streamout", AvcDualStreamOut, TypeAvcImeResultDualReferenceStreamoutINTEL),
-        ("ime_single_reference_streamin", AvcSingleStreamIn, TypeAvcImeSingleReferenceStreaminINTEL),
+        (
+            "ime_result_single_reference_streamout",
+            AvcSingleStreamOut,
+            TypeAvcImeResultSingleReferenceStreamoutINTEL,
+        ),
+        (
+            "ime_result_dual_reference_streamout",
+            AvcDualStreamOut,
+            TypeAvcImeResultDualReferenceStreamoutINTEL,
+        ),
+        (
+            "ime_single_reference_streamin",
+            AvcSingleStreamIn,
+            TypeAvcImeSingleReferenceStreaminINTEL,
+        ),
         ("ime_dual_reference_streamin", AvcDualStreamIn, TypeAvcImeDualReferenceStreaminINTEL),
     ]
 };
@@ -234,9 +265,13 @@ impl ClType {
             Element::MemoryOrder | Element::MemoryScope => Type::I32,
             Element::NdRange => {
                 let (bytes, sizes) = (address_bits / 8, size_array(types, address_bits, 3));
-                let arrays = (0..3).map(|index| Member { offset: bytes + 3 * bytes * index, ..Member::unnamed(sizes) });
+                let arrays = (0..3).map(|index| Member {
+                    offset: bytes + 3 * bytes * index,
+                    ..Member::unnamed(sizes)
+                });
                 let members = std::iter::once(Member::unnamed(Type::I32)).chain(arrays).collect();
-                let fields = StructType { name: "ndrange_t".into(), members, size: Some(10 * bytes) };
+                let fields =
+                    StructType { name: "ndrange_t".into(), members, size: Some(10 * bytes) };
                 types.intern(TypeData::Struct(Box::new(fields)))
             }
         }

@@ -50,7 +50,9 @@ pub enum Rounding {
 impl Rounding {
     /// From SPIR-V's number for it.
     pub fn of_mode(mode: u32) -> Option<Rounding> {
-        [Rounding::ToEven, Rounding::ToZero, Rounding::Up, Rounding::Down].get(mode as usize).copied()
+        [Rounding::ToEven, Rounding::ToZero, Rounding::Up, Rounding::Down]
+            .get(mode as usize)
+            .copied()
     }
 }
 
@@ -100,7 +102,8 @@ impl Choices {
 
     pub(crate) fn variants(self) -> impl Iterator<Item = Variant> {
         let least = move |axis: usize| self.0[axis].trailing_zeros() as usize;
-        let first = (0..8).fold(Variant::default(), |variant, axis| variant.with(Axis(axis), least(axis)));
+        let first =
+            (0..8).fold(Variant::default(), |variant, axis| variant.with(Axis(axis), least(axis)));
         std::iter::successors(Some(first), move |&(mut variant)| {
             for axis in 0..8 {
                 let later = u32::from(self.0[axis]) & !1 << variant.get(Axis(axis));
@@ -123,7 +126,8 @@ impl Choices {
             let same = (0..16).filter(|&choice| spellings.get(choice) == Some(spelling));
             let mut narrowed = self;
             narrowed.0[axis.0] &= same.fold(0, |mask, choice| mask | 1 << choice);
-            narrowed.spelling(rest, name.strip_prefix(spelling).filter(|_| narrowed.0[axis.0] != 0)?)
+            narrowed
+                .spelling(rest, name.strip_prefix(spelling).filter(|_| narrowed.0[axis.0] != 0)?)
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The resources that the code uses, each with its kind, register and space.
 
-use lanec_ir::{Access, BufferKind, Dimension, Global, GlobalKind, Module, Normalization, NumberKind, Op};
+use lanec_ir::{
+    Access, BufferKind, Dimension, Global, GlobalKind, Module, Normalization, NumberKind, Op,
+};
 use lanec_ir::{RegisterClass, ResourceCount, Type, TypeData, Types};
 use lanec_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,7 +33,11 @@ pub(crate) enum ResourceKind {
 }
 
 /// DXIL's number for a type of scalar.
-pub(crate) fn component_type(scalar: Type, kind: NumberKind, normalization: Option<Normalization>) -> u32 {
+pub(crate) fn component_type(
+    scalar: Type,
+    kind: NumberKind,
+    normalization: Option<Normalization>,
+) -> u32 {
     let width = (scalar.bits() / 32).min(2);
     match (kind, normalization) {
         (NumberKind::Bool, _) => 1,
@@ -60,20 +66,35 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// `None` for what Direct3D does not have.
-    pub(crate) fn of(types: &Types, handle: Type, normalization: Option<Normalization>) -> Option<Shape> {
+    pub(crate) fn of(
+        types: &Types,
+        handle: Type,
+        normalization: Option<Normalization>,
+    ) -> Option<Shape> {
         use ResourceKind::*;
         let class = RegisterClass::of(&types[handle]);
-        let plain =
-            |kind| Shape { class, kind, access: Access::Read, texel: None, bytes: 0, compares: false, samples: 0 };
+        let plain = |kind| Shape {
+            class,
+            kind,
+            access: Access::Read,
+            texel: None,
+            bytes: 0,
+            compares: false,
+            samples: 0,
+        };
         Some(match types[handle] {
             TypeData::Sampler { comparison } => Shape { compares: comparison, ..plain(Sampler) },
             TypeData::AccelerationStructure => plain(AccelerationStructure),
             TypeData::Buffer(buffer) => {
                 let kind = match buffer.kind {
                     BufferKind::Bytes => RawBuffer,
-                    BufferKind::Structured | BufferKind::Append | BufferKind::Consume => StructuredBuffer,
+                    BufferKind::Structured | BufferKind::Append | BufferKind::Consume => {
+                        StructuredBuffer
+                    }
                     BufferKind::Texture => TextureBuffer,
-                    BufferKind::Constant | BufferKind::PushConstant | BufferKind::ShaderRecord => ConstantBuffer,
+                    BufferKind::Constant | BufferKind::PushConstant | BufferKind::ShaderRecord => {
+                        ConstantBuffer
+                    }
                 };
                 let bytes = match &types[buffer.contents] {
                     TypeData::Array(array) => array.stride,
@@ -94,13 +115,22 @@ impl Shape {
                 };
                 // Booleans and 64-bit numbers lie in 32-bit words.
                 let component = match (types.lane_type(image.texel), image.texel_kind) {
-                    (Type::I64 | Type::F64, _) | (_, NumberKind::Bool) => (Type::I32, NumberKind::Unsigned),
+                    (Type::I64 | Type::F64, _) | (_, NumberKind::Bool) => {
+                        (Type::I32, NumberKind::Unsigned)
+                    }
                     // The validator knows no normalised type of 16 bits.
                     (Type::F16, kind) if normalization.is_some() => (Type::F32, kind),
                     other => other,
                 };
-                let texel = (component_type(component.0, component.1, normalization), types.lanes(image.texel));
-                Shape { access: image.access, texel: Some(texel), ..plain(kinds[usize::from(image.arrayed)]) }
+                let texel = (
+                    component_type(component.0, component.1, normalization),
+                    types.lanes(image.texel),
+                );
+                Shape {
+                    access: image.access,
+                    texel: Some(texel),
+                    ..plain(kinds[usize::from(image.arrayed)])
+                }
             }
             _ => return None,
         })
@@ -130,7 +160,11 @@ pub(crate) struct Resource {
 
 impl Resource {
     pub(crate) fn last_register(&self) -> u32 {
-        if self.count == UNBOUNDED { UNBOUNDED } else { self.register.wrapping_add(self.count).wrapping_sub(1) }
+        if self.count == UNBOUNDED {
+            UNBOUNDED
+        } else {
+            self.register.wrapping_add(self.count).wrapping_sub(1)
+        }
     }
 
     fn overlaps(&self, other: &Resource) -> bool {
@@ -173,15 +207,23 @@ impl Bindings {
         for (global, data) in &module.globals {
             let GlobalKind::Resource(declared) = &data.kind else { continue };
             let has_counter = used.get(&global).copied();
-            if has_counter.is_none() && !(options.reserve_unused_registers && declared.register.is_some()) {
+            if has_counter.is_none()
+                && !(options.reserve_unused_registers && declared.register.is_some())
+            {
                 continue;
             }
-            let shape = Shape::of(&module.types, data.ty, declared.normalization)
-                .ok_or_else(|| Diagnostic::error(data.span, "Direct3D has no resource of this type"))?;
+            let shape =
+                Shape::of(&module.types, data.ty, declared.normalization).ok_or_else(|| {
+                    Diagnostic::error(data.span, "Direct3D has no resource of this type")
+                })?;
             let default_space = match declared.register {
                 Some(_) => 0,
                 None if declared.is_globals => 0,
-                None => options.automatic_space.unwrap_or(if options.is_library { UNBOUNDED } else { 0 }),
+                None => options.automatic_space.unwrap_or(if options.is_library {
+                    UNBOUNDED
+                } else {
+                    0
+                }),
             };
             let resource = Resource {
                 global,
@@ -202,10 +244,16 @@ impl Bindings {
             };
             check(&resource, data, declared.register.is_some(), options)?;
             let order = (!declared.is_globals, shape.kind == ResourceKind::TextureBuffer);
-            if has_counter.is_some() { resources.push((order, resource)) } else { reserved.push(resource) }
+            if has_counter.is_some() {
+                resources.push((order, resource))
+            } else {
+                reserved.push(resource)
+            }
         }
-        resources.sort_by_key(|(order, resource)| ([2, 3, 0, 1][resource.shape.class as usize], *order));
-        let mut resources: Vec<Resource> = resources.into_iter().map(|(_, resource)| resource).collect();
+        resources
+            .sort_by_key(|(order, resource)| ([2, 3, 0, 1][resource.shape.class as usize], *order));
+        let mut resources: Vec<Resource> =
+            resources.into_iter().map(|(_, resource)| resource).collect();
         for class in resources.chunk_by_mut(|a, b| a.shape.class == b.shape.class) {
             (0..).zip(class.iter_mut()).for_each(|(id, resource)| resource.id = id);
             check_overlaps(module, class)?;
@@ -213,7 +261,11 @@ impl Bindings {
                 choose_registers(module, class, &reserved)?;
             }
         }
-        let positions = resources.iter().enumerate().map(|(position, resource)| (resource.global, position)).collect();
+        let positions = resources
+            .iter()
+            .enumerate()
+            .map(|(position, resource)| (resource.global, position))
+            .collect();
         Ok(Bindings { resources, positions })
     }
 
@@ -228,17 +280,29 @@ fn check(
     has_register: bool,
     options: &Options,
 ) -> Result<(), Box<Diagnostic>> {
-    if has_register && (resource.register == UNBOUNDED || resource.last_register() < resource.register) {
-        return Err(Diagnostic::error(data.span, format!("`{}` goes past the last register", data.name)).into());
+    if has_register
+        && (resource.register == UNBOUNDED || resource.last_register() < resource.register)
+    {
+        return Err(Diagnostic::error(
+            data.span,
+            format!("`{}` goes past the last register", data.name),
+        )
+        .into());
     }
     let is_structured = resource.shape.kind == ResourceKind::StructuredBuffer;
     if is_structured && !options.native_16_bit_types && !resource.shape.bytes.is_multiple_of(4) {
-        return Err(
-            Diagnostic::error(data.span, "an element of a structured buffer takes a multiple of 4 bytes").into()
-        );
+        return Err(Diagnostic::error(
+            data.span,
+            "an element of a structured buffer takes a multiple of 4 bytes",
+        )
+        .into());
     }
     if resource.is_coherent && resource.has_counter {
-        return Err(Diagnostic::error(data.span, "a `globallycoherent` buffer cannot have a counter").into());
+        return Err(Diagnostic::error(
+            data.span,
+            "a `globallycoherent` buffer cannot have a counter",
+        )
+        .into());
     }
     let (what, most) = match resource.shape.kind {
         ResourceKind::ConstantBuffer => ("a constant buffer", 65536),
@@ -247,26 +311,45 @@ fn check(
     };
     match resource.shape.bytes {
         bytes if bytes <= most => Ok(()),
-        bytes => Err(Diagnostic::error(data.span, format!("{what} holds at most {most} bytes, not {bytes}")).into()),
+        bytes => Err(Diagnostic::error(
+            data.span,
+            format!("{what} holds at most {most} bytes, not {bytes}"),
+        )
+        .into()),
     }
 }
 
 /// Every two unbounded arrays in one space overlap too.
 fn check_overlaps(module: &Module, class: &[Resource]) -> Result<(), Box<Diagnostic>> {
-    let mut bound: Vec<&Resource> = class.iter().filter(|resource| resource.register != UNBOUNDED).collect();
+    let mut bound: Vec<&Resource> =
+        class.iter().filter(|resource| resource.register != UNBOUNDED).collect();
     bound.sort_by_key(|resource| (resource.space, resource.register));
-    let Some(&[first, second]) = bound.windows(2).find(|pair| pair[0].overlaps(pair[1])) else { return Ok(()) };
+    let Some(&[first, second]) = bound.windows(2).find(|pair| pair[0].overlaps(pair[1])) else {
+        return Ok(());
+    };
     let (one, other) = (&module.globals[first.global], &module.globals[second.global]);
-    let place = format!("{}{} of space {}", second.shape.class.letter(), second.register, second.space);
-    let error =
-        Diagnostic::error(other.span, format!("`{}` and `{}` both take register {place}", one.name, other.name));
+    let place =
+        format!("{}{} of space {}", second.shape.class.letter(), second.register, second.space);
+    let error = Diagnostic::error(
+        other.span,
+        format!("`{}` and `{}` both take register {place}", one.name, other.name),
+    );
     Err(error.with_label(one.span, "the other is declared here").into())
 }
 
-fn choose_registers(module: &Module, class: &mut [Resource], reserved: &[Resource]) -> Result<(), Box<Diagnostic>> {
-    let range = |resource: &Resource| (resource.space, u64::from(resource.register), resource.last_register().into());
-    let rivals = class.iter().chain(reserved.iter().filter(|other| other.shape.class == class[0].shape.class));
-    let mut taken: Vec<(u32, u64, u64)> = rivals.filter(|other| other.register != UNBOUNDED).map(range).collect();
+fn choose_registers(
+    module: &Module,
+    class: &mut [Resource],
+    reserved: &[Resource],
+) -> Result<(), Box<Diagnostic>> {
+    let range = |resource: &Resource| {
+        (resource.space, u64::from(resource.register), resource.last_register().into())
+    };
+    let rivals = class
+        .iter()
+        .chain(reserved.iter().filter(|other| other.shape.class == class[0].shape.class));
+    let mut taken: Vec<(u32, u64, u64)> =
+        rivals.filter(|other| other.register != UNBOUNDED).map(range).collect();
     taken.sort_unstable();
     for resource in class.iter_mut().filter(|resource| resource.register == UNBOUNDED) {
         let mut start = 0;
@@ -278,12 +361,17 @@ fn choose_registers(module: &Module, class: &mut [Resource], reserved: &[Resourc
         }
         let data = &module.globals[resource.global];
         resource.register = u32::try_from(start).map_err(|_| {
-            let message = format!("space {} has no register left for `{}`", resource.space, data.name);
-            Diagnostic::error(data.span, message).with_help("an unbounded array takes all the registers from its first")
+            let message =
+                format!("space {} has no register left for `{}`", resource.space, data.name);
+            Diagnostic::error(data.span, message)
+                .with_help("an unbounded array takes all the registers from its first")
         })?;
         // Neighbours become one range, so that the search stays short.
         let place = taken.partition_point(|&other| other < range(resource));
-        match taken[..place].last_mut().filter(|before| (before.0, before.2 + 1) == (resource.space, start)) {
+        match taken[..place]
+            .last_mut()
+            .filter(|before| (before.0, before.2 + 1) == (resource.space, start))
+        {
             Some(before) => before.2 = resource.last_register().into(),
             None => taken.insert(place, range(resource)),
         }

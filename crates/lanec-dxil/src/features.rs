@@ -64,7 +64,8 @@ impl Features {
     pub(crate) fn device_bits(self) -> u64 {
         let low_precision = if self.contains(Features::NATIVE_LOW_PRECISION) { 18 } else { 4 };
         let bits = DEVICE_BITS.iter().copied().chain([(Features::LOW_PRECISION, low_precision)]);
-        bits.filter(|&(feature, _)| self.contains(feature)).fold(0, |bits, (_, bit)| bits | 1 << bit)
+        bits.filter(|&(feature, _)| self.contains(feature))
+            .fold(0, |bits, (_, bit)| bits | 1 << bit)
     }
 
     /// What follows from the types and operations of a function's code.
@@ -77,10 +78,13 @@ impl Features {
         };
         body.order.iter().fold(Features::empty(), |all, &value| {
             let instruction = body.instruction(value);
-            let types = body.operands(value).iter().fold(of_type(instruction.ty), |types, &operand| {
-                let ty = operand.is_instruction().then(|| body.instruction(operand).ty);
-                types | ty.or_else(|| Some(module.constant_data(operand)?.0)).map_or(Features::empty(), of_type)
-            });
+            let types =
+                body.operands(value).iter().fold(of_type(instruction.ty), |types, &operand| {
+                    let ty = operand.is_instruction().then(|| body.instruction(operand).ty);
+                    types
+                        | ty.or_else(|| Some(module.constant_data(operand)?.0))
+                            .map_or(Features::empty(), of_type)
+                });
             let own = match instruction.kind {
                 Kind::Binary { op: Binary::FDiv, .. }
                 | Kind::Cast(Cast::FpToSi | Cast::FpToUi | Cast::SiToFp | Cast::UiToFp)
@@ -107,9 +111,13 @@ impl Features {
             DxOp::ViewId => Features::VIEW_ID,
             DxOp::AllocateRayQuery | DxOp::GeometryIndex => Features::RAYTRACING_1_1,
             DxOp::AttributeAtVertex => Features::BARYCENTRICS,
-            DxOp::SampleCmpLevel | DxOp::TextureStoreSample => Features::ADVANCED_TEXTURE_OPERATIONS,
+            DxOp::SampleCmpLevel | DxOp::TextureStoreSample => {
+                Features::ADVANCED_TEXTURE_OPERATIONS
+            }
             DxOp::SampleCmpGrad | DxOp::SampleCmpBias => Features::COMPARISON_WITH_GRADIENT_OR_BIAS,
-            DxOp::StartVertexLocation | DxOp::StartInstanceLocation => Features::EXTENDED_COMMAND_INFORMATION,
+            DxOp::StartVertexLocation | DxOp::StartInstanceLocation => {
+                Features::EXTENDED_COMMAND_INFORMATION
+            }
             _ => Features::empty(),
         };
         match op.info().effect {
@@ -120,21 +128,31 @@ impl Features {
     }
 
     /// What follows from the module's resources. A library has no stage.
-    pub(crate) fn of_resources(bindings: &Bindings, stage: Option<Stage>, options: &Options) -> Features {
+    pub(crate) fn of_resources(
+        bindings: &Bindings,
+        stage: Option<Stage>,
+        options: &Options,
+    ) -> Features {
         let (mut features, mut views) = (Features::empty(), 0_u32);
         for resource in &bindings.resources {
-            if matches!(resource.shape.kind, ResourceKind::RawBuffer | ResourceKind::StructuredBuffer) {
+            if matches!(
+                resource.shape.kind,
+                ResourceKind::RawBuffer | ResourceKind::StructuredBuffer
+            ) {
                 features |= Features::RAW_AND_STRUCTURED_BUFFERS;
             }
             if resource.shape.access == Access::RasterizerOrdered {
                 features |= Features::RASTERIZER_ORDERED_VIEWS;
             }
             if resource.shape.is_writable() {
-                views = views.saturating_add(if options.validator < 6 { 1 } else { resource.count });
+                views =
+                    views.saturating_add(if options.validator < 6 { 1 } else { resource.count });
             }
         }
         let is_early_stage = match options.validator {
-            8.. => matches!(stage, Some(Stage::Vertex | Stage::Hull | Stage::Domain | Stage::Geometry)),
+            8.. => {
+                matches!(stage, Some(Stage::Vertex | Stage::Hull | Stage::Domain | Stage::Geometry))
+            }
             _ => !matches!(stage, Some(Stage::Compute | Stage::Pixel)),
         };
         features.set(Features::MANY_UAVS, views > 8);
@@ -144,7 +162,9 @@ impl Features {
 
     /// Leaves out what the chosen validator did not know, and adds what the options say.
     pub(crate) fn adjusted(mut self, stage: Stage, options: &Options) -> Features {
-        if self.contains(Features::DERIVATIVES) && matches!(stage, Stage::Mesh | Stage::Amplification) {
+        if self.contains(Features::DERIVATIVES)
+            && matches!(stage, Stage::Mesh | Stage::Amplification)
+        {
             self |= Features::DERIVATIVES_IN_MESH_STAGES;
         }
         if options.validator < 8 {

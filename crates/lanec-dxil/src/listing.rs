@@ -9,10 +9,12 @@ fn table(title: &str, rows: Vec<Vec<String>>) -> String {
     if rows.len() < 2 {
         return String::new();
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let cells: String =
+            row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         format!("; {}\n", cells.trim_end())
     };
     format!(";\n; {title}:\n{}", rows.iter().map(line).collect::<String>())
@@ -23,7 +25,11 @@ fn headings(names: &str) -> Vec<Vec<String>> {
 }
 
 fn columns(mask: u32) -> String {
-    "xyzw".chars().enumerate().map(|(at, letter)| if mask >> at & 1 == 1 { letter } else { '.' }).collect()
+    "xyzw"
+        .chars()
+        .enumerate()
+        .map(|(at, letter)| if mask >> at & 1 == 1 { letter } else { '.' })
+        .collect()
 }
 
 pub(crate) fn header(program: &Program) -> String {
@@ -32,7 +38,9 @@ pub(crate) fn header(program: &Program) -> String {
         text += &format!("; flag: {}\n", name.to_lowercase().replace('_', " "));
     }
     for shader in &program.shaders {
-        for (title, elements) in ["Inputs", "Outputs", "Patch or primitive values"].iter().zip(&shader.signatures.0) {
+        for (title, elements) in
+            ["Inputs", "Outputs", "Patch or primitive values"].iter().zip(&shader.signatures.0)
+        {
             let mut rows = headings("semantic row rows columns used type interpolation");
             rows.extend(elements.iter().map(|element| {
                 let (taken, used) = element.column_masks();

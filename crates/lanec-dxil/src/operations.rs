@@ -33,13 +33,20 @@ const QUADS: &[Stage] = &[Stage::Pixel, Stage::Compute, Stage::Mesh, Stage::Ampl
 const PIXEL: &[Stage] = &[Stage::Pixel];
 const MESH: &[Stage] = &[Stage::Mesh];
 const HITS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit];
-const HITS_AND_MISS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss];
+const HITS_AND_MISS: &[Stage] =
+    &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss];
 const TRACERS: &[Stage] = &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss];
 const CALLERS: &[Stage] = &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable];
 const ANY_HIT: &[Stage] = &[Stage::AnyHit];
 const INTERSECTION: &[Stage] = &[Stage::Intersection];
-const RAYS: &[Stage] =
-    &[Stage::RayGeneration, Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss, Stage::Callable];
+const RAYS: &[Stage] = &[
+    Stage::RayGeneration,
+    Stage::Intersection,
+    Stage::AnyHit,
+    Stage::ClosestHit,
+    Stage::Miss,
+    Stage::Callable,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {

@@ -67,13 +67,23 @@ impl Options {
     pub(crate) fn check(&self, span: Span) -> Result<(), Box<Diagnostic>> {
         let Options { model, validator, .. } = *self;
         if model > NEWEST_MODEL {
-            return Err(Diagnostic::unsupported(span, format_args!("DXIL for Shader Model 6.{model}")).into());
+            return Err(Diagnostic::unsupported(
+                span,
+                format_args!("DXIL for Shader Model 6.{model}"),
+            )
+            .into());
         }
         if !(OLDEST_VALIDATOR..=NEWEST_MODEL).contains(&validator) {
-            return Err(Diagnostic::unsupported(span, format_args!("validator version 1.{validator}")).into());
+            return Err(Diagnostic::unsupported(
+                span,
+                format_args!("validator version 1.{validator}"),
+            )
+            .into());
         }
         if validator < model {
-            let message = format!("Shader Model 6.{model} needs validator version 1.{model}, not 1.{validator}");
+            let message = format!(
+                "Shader Model 6.{model} needs validator version 1.{model}, not 1.{validator}"
+            );
             return Err(Diagnostic::error(span, message).into());
         }
         self.require(if self.is_library { 3 } else { 0 }, "a library", span)?;
@@ -81,11 +91,17 @@ impl Options {
     }
 
     /// Fails, and names the model, if that is above the chosen one.
-    pub(crate) fn require(&self, model: u32, what: impl std::fmt::Display, span: Span) -> Result<(), Box<Diagnostic>> {
+    pub(crate) fn require(
+        &self,
+        model: u32,
+        what: impl std::fmt::Display,
+        span: Span,
+    ) -> Result<(), Box<Diagnostic>> {
         if model <= self.model {
             return Ok(());
         }
-        let message = format!("{what} needs Shader Model 6.{model}, and the target is 6.{}", self.model);
+        let message =
+            format!("{what} needs Shader Model 6.{model}, and the target is 6.{}", self.model);
         Err(Diagnostic::error(span, message).into())
     }
 }

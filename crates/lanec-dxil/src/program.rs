@@ -38,24 +38,35 @@ impl<'a> Program<'a> {
         let span = module.entry_points.first().map_or(Span::NONE, |entry| entry.span);
         options.check(span).map_err(|error| vec![*error])?;
         if !options.is_library && module.entry_points.len() != 1 {
-            return Err(vec![Diagnostic::error(span, "only a library can have several entry points, or none")]);
+            return Err(vec![Diagnostic::error(
+                span,
+                "only a library can have several entry points, or none",
+            )]);
         }
         let mut names = rustc_hash::FxHashSet::default();
         if let Some(twin) = module.entry_points.iter().find(|entry| !names.insert(&entry.name)) {
-            return Err(vec![Diagnostic::error(twin.span, format!("two shaders are named `{}`", twin.name))]);
+            return Err(vec![Diagnostic::error(
+                twin.span,
+                format!("two shaders are named `{}`", twin.name),
+            )]);
         }
         let mut used = mentioned_resources(module);
         loop {
-            let bindings = Bindings::assign(module, &used, options).map_err(|error| vec![*error])?;
+            let bindings =
+                Bindings::assign(module, &used, options).map_err(|error| vec![*error])?;
             let (mut program, types) = Program::lower(module, options, bindings)?;
             // A resource that only dead lanes read takes no register, so the others may have to move.
             let mut is_needed = vec![false; used.len()];
             let needs = program.shaders.iter().flat_map(Shader::all_needs);
             needs.flat_map(|needs| &needs.resources).for_each(|&at| is_needed[at] = true);
-            used.retain(|&global, _| program.bindings.position(global).is_some_and(|position| is_needed[position]));
+            used.retain(|&global, _| {
+                program.bindings.position(global).is_some_and(|position| is_needed[position])
+            });
             if used.len() == is_needed.len() {
                 for shader in &mut program.shaders {
-                    shader.finish(module, &program.bindings, options).map_err(|error| vec![*error])?;
+                    shader
+                        .finish(module, &program.bindings, options)
+                        .map_err(|error| vec![*error])?;
                 }
                 metadata::describe(&mut program, types);
                 return Ok(program);
@@ -71,18 +82,27 @@ impl<'a> Program<'a> {
         let mut code = llvm::Module::new(options.native_16_bit_types);
         let types = ResourceTypes::new(ir, &bindings, options, &mut code);
         let mut shared = Shared::new(ir, options, bindings, types.variables.clone());
-        let shaders = ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
-        let shaders: Vec<Shader> = shaders.collect::<Result<_, _>>().map_err(|error| vec![*error])?;
+        let shaders =
+            ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
+        let shaders: Vec<Shader> =
+            shaders.collect::<Result<_, _>>().map_err(|error| vec![*error])?;
         if !shared.errors.is_empty() {
             return Err(shared.errors);
         }
-        let stage = shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
+        let stage =
+            shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
         let of_resources = Features::of_resources(&shared.bindings, stage, options);
-        let features = shaders.iter().flat_map(Shader::all_needs).fold(of_resources, |all, needs| all | needs.features);
+        let features = shaders
+            .iter()
+            .flat_map(Shader::all_needs)
+            .fold(of_resources, |all, needs| all | needs.features);
         let features = features - Features::OF_FUNCTIONS;
         let subobjects = subobjects(ir, options).map_err(|error| vec![*error])?;
         let Shared { bindings, payload_structs, .. } = shared;
-        Ok((Program { ir, options, code, bindings, shaders, features, subobjects, payload_structs }, types))
+        Ok((
+            Program { ir, options, code, bindings, shaders, features, subobjects, payload_structs },
+            types,
+        ))
     }
 
     pub fn container(&self) -> Vec<u8> {
@@ -96,14 +116,17 @@ impl<'a> Program<'a> {
 
     /// The space and the register of each resource that is bound.
     pub fn registers(&self) -> impl Iterator<Item = (Global, u32, u32)> {
-        let bound = self.bindings.resources.iter().filter(|resource| resource.register != UNBOUNDED);
+        let bound =
+            self.bindings.resources.iter().filter(|resource| resource.register != UNBOUNDED);
         bound.map(|resource| (resource.global, resource.space, resource.register))
     }
 
     pub fn varyings(&self) -> impl Iterator<Item = (Global, Placed)> {
         self.shaders.iter().flat_map(|shader| {
             shader.entry.interface.iter().filter_map(|&global| {
-                let lanec_ir::GlobalKind::Varying(varying) = &self.ir.globals[global].kind else { return None };
+                let lanec_ir::GlobalKind::Varying(varying) = &self.ir.globals[global].kind else {
+                    return None;
+                };
                 let element = shader.signatures.find(global).map(|(_, element)| element);
                 let is_plain = |element: &&crate::signature::Element| {
                     element.semantic.is_none() || element.is(lanec_ir::SystemValue::Target)

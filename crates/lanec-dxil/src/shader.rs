@@ -58,7 +58,8 @@ impl<'a> Shader<'a> {
         }
         needs.shared_variables.sort_unstable();
         needs.shared_variables.dedup();
-        shader.group_shared_bytes = needs.shared_variables.iter().map(|&it| code.group_shared_bytes(it)).sum();
+        shader.group_shared_bytes =
+            needs.shared_variables.iter().map(|&it| code.group_shared_bytes(it)).sum();
         Ok(shader)
     }
 
@@ -66,17 +67,24 @@ impl<'a> Shader<'a> {
         [&self.needs].into_iter().chain(&self.patch_needs)
     }
 
-    fn add_function(&mut self, function: FunctionId, name: String, shared: &mut Shared, code: &mut llvm::Module) {
+    fn add_function(
+        &mut self,
+        function: FunctionId,
+        name: String,
+        shared: &mut Shared,
+        code: &mut llvm::Module,
+    ) {
         let needs = self.patch_needs.as_mut().unwrap_or(&mut self.needs);
         let body = lower(shared, code, (self.entry, function), &self.signatures, needs);
         self.dependencies.add(code, &body, &mut self.signatures);
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
-        let attributes = match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {
-            (true, true) => Some(Attributes::HelpersInWavesAndFlushesDenormals),
-            (true, false) => Some(Attributes::HelpersInWaves),
-            (false, true) => Some(Attributes::FlushesDenormals),
-            (false, false) => shared.options.is_library.then_some(Attributes::NoUnwind),
-        };
+        let attributes =
+            match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {
+                (true, true) => Some(Attributes::HelpersInWavesAndFlushesDenormals),
+                (true, false) => Some(Attributes::HelpersInWaves),
+                (false, true) => Some(Attributes::FlushesDenormals),
+                (false, false) => shared.options.is_library.then_some(Attributes::NoUnwind),
+            };
         self.functions.push(code.add_function(Function { name, ty, attributes, body: Some(body) }));
     }
 
@@ -86,12 +94,17 @@ impl<'a> Shader<'a> {
 
     fn check_modes(&mut self, options: &Options) -> Result<(), Box<Diagnostic>> {
         let EntryPoint { stage, ref modes, span, .. } = *self.entry;
-        let wave_size_model = if self.wave_sizes().is_some_and(|[least, most]| least != most) { 8 } else { 6 };
+        let wave_size_model =
+            if self.wave_sizes().is_some_and(|[least, most]| least != most) { 8 } else { 6 };
         let demands = [
             (matches!(stage, Stage::Mesh | Stage::Amplification), 5, "this stage"),
             (modes.wave_size.is_some(), wave_size_model, "this `WaveSize`"),
         ];
-        options.require(if modes.waves_include_helpers { 7 } else { 0 }, "`WaveOpsIncludeHelperLanes`", span)?;
+        options.require(
+            if modes.waves_include_helpers { 7 } else { 0 },
+            "`WaveOpsIncludeHelperLanes`",
+            span,
+        )?;
         for (_, model, what) in demands.into_iter().filter(|demand| demand.0) {
             self.needs.model = self.needs.model.max(model);
             options.require(model, what, span)?;
@@ -99,8 +112,10 @@ impl<'a> Shader<'a> {
         let is_mesh_stage = matches!(stage, Stage::Mesh | Stage::Amplification);
         let (most_threads, deepest) = if is_mesh_stage { (128, 128) } else { (1024, 64) };
         let [x, y, z] = modes.group_size.unwrap_or([1; 3]).map(u128::from);
-        let most_vertices =
-            [(Stage::Mesh, 256), (Stage::Hull, 32)].iter().find(|it| it.0 == stage).map_or(1024, |it| it.1);
+        let most_vertices = [(Stage::Mesh, 256), (Stage::Hull, 32)]
+            .iter()
+            .find(|it| it.0 == stage)
+            .map_or(1024, |it| it.1);
         match stage {
             Stage::Kernel => self.fail("DXIL cannot hold a kernel"),
             _ if stage >= Stage::RayGeneration && !options.is_library => {
@@ -127,16 +142,21 @@ impl<'a> Shader<'a> {
     ) -> Result<(), Box<Diagnostic>> {
         let most = if self.entry.stage == Stage::Mesh { 28 << 10 } else { 32 << 10 };
         if self.group_shared_bytes > most {
-            return self
-                .fail(format!("this shader has {} groupshared bytes, of at most {most}", self.group_shared_bytes));
+            return self.fail(format!(
+                "this shader has {} groupshared bytes, of at most {most}",
+                self.group_shared_bytes
+            ));
         }
         if self.entry.stage == Stage::Amplification && !self.needs.has_set_mesh_size {
             return self.fail("an amplification shader must call `DispatchMesh`");
         }
-        let of_vertex: u32 = self.signatures.0[OUTPUTS].iter().map(|element| element.rows * element.columns).sum();
+        let of_vertex: u32 =
+            self.signatures.0[OUTPUTS].iter().map(|element| element.rows * element.columns).sum();
         let scalars = of_vertex * self.entry.modes.output_vertices.unwrap_or(0);
         if self.entry.stage == Stage::Geometry && scalars > 1024 {
-            return self.fail(format!("a geometry shader's vertices have at most 1024 scalars in all, not {scalars}"));
+            return self.fail(format!(
+                "a geometry shader's vertices have at most 1024 scalars in all, not {scalars}"
+            ));
         }
         if self.entry.stage != Stage::Hull {
             self.signatures.check_outputs()?;
@@ -155,7 +175,8 @@ impl<'a> Shader<'a> {
     /// The vertices that it takes, and the most vertices and primitives that it makes.
     pub(crate) fn counts(&self) -> [u32; 3] {
         let modes = &self.entry.modes;
-        [modes.input_vertices, modes.output_vertices, modes.output_primitives].map(|count| count.unwrap_or(0))
+        [modes.input_vertices, modes.output_vertices, modes.output_primitives]
+            .map(|count| count.unwrap_or(0))
     }
 
     /// The least and the greatest.
@@ -179,7 +200,9 @@ impl<'a> Shader<'a> {
     /// Of a geometry shader, which may also take a patch.
     pub(crate) fn input_primitive(&self) -> u32 {
         let modes = &self.entry.modes;
-        modes.input_primitive.map_or(7 + modes.input_vertices.unwrap_or(1), |it| [1, 2, 3, 6, 7][it as usize])
+        modes
+            .input_primitive
+            .map_or(7 + modes.input_vertices.unwrap_or(1), |it| [1, 2, 3, 6, 7][it as usize])
     }
 
     /// Each stage has its own numbers for points, lines and triangles.
@@ -189,7 +212,8 @@ impl<'a> Shader<'a> {
             Stage::Hull => [1, 2, if self.entry.modes.clockwise { 3 } else { 4 }],
             _ => [0, 1, 2],
         };
-        numbers[self.entry.modes.output_primitive.map_or(2, |primitive| (primitive as usize).min(2))]
+        numbers
+            [self.entry.modes.output_primitive.map_or(2, |primitive| (primitive as usize).min(2))]
     }
 
     pub(crate) fn stream_mask(&self) -> u32 {

@@ -1,6 +1,8 @@
 //! The IR types of HLSL's types: without a layout for the shader's own memory, and with one for buffers.
 
-use lanec_ir::{self as ir, Access, ArrayType, BufferKind, Major, Member, StructType, Type, TypeData};
+use lanec_ir::{
+    self as ir, Access, ArrayType, BufferKind, Major, Member, StructType, Type, TypeData,
+};
 use lanec_source::{Diagnostic, Interner};
 use rustc_hash::FxHashMap;
 
@@ -21,14 +23,19 @@ pub(crate) struct Rules {
 
 impl Rules {
     /// Those of `sizeof`.
-    pub(crate) const PACKED: Rules = Rules { layout: Layout::Direct3D, uses_registers: false, order: None };
+    pub(crate) const PACKED: Rules =
+        Rules { layout: Layout::Direct3D, uses_registers: false, order: None };
 
     pub(crate) fn of_buffer(kind: BufferKind, options: &Options) -> Rules {
         let layout = options.layout;
         match kind {
             BufferKind::Bytes => Rules { order: Some(options.raw_matrix_order), ..Rules::PACKED },
-            BufferKind::Constant => Rules { layout, uses_registers: layout != Layout::Scalar, order: None },
-            BufferKind::Texture => Rules { layout, uses_registers: layout == Layout::Direct3D, order: None },
+            BufferKind::Constant => {
+                Rules { layout, uses_registers: layout != Layout::Scalar, order: None }
+            }
+            BufferKind::Texture => {
+                Rules { layout, uses_registers: layout == Layout::Direct3D, order: None }
+            }
             _ => Rules { layout, uses_registers: false, order: None },
         }
     }
@@ -90,7 +97,8 @@ impl TypeMaker<'_> {
                 self.target.array(element, self.source.part_count(ty))
             }
             Ty::Struct(id) => {
-                let slots: Vec<Type> = self.source.structs[id].slots.iter().map(|slot| self.plain(slot.ty)).collect();
+                let slots: Vec<Type> =
+                    self.source.structs[id].slots.iter().map(|slot| self.plain(slot.ty)).collect();
                 self.target.tuple(&slots)
             }
             Ty::Object(id) => self.handle(self.source.objects[id]),
@@ -123,31 +131,50 @@ impl TypeMaker<'_> {
             _ if self.options.vulkan_extensions => self.plain(ty),
             (_, Some(Numeric { kind, shape })) => {
                 let is_by_column = shape.is_matrix() && order == Major::Column;
-                let (count, lanes) =
-                    if is_by_column { (shape.columns(), shape.rows()) } else { (shape.rows(), shape.columns()) };
+                let (count, lanes) = if is_by_column {
+                    (shape.columns(), shape.rows())
+                } else {
+                    (shape.rows(), shape.columns())
+                };
                 let element = self.target.vector(self.narrow(kind).unwrap_or(kind.ir()), lanes);
-                let matrix = ArrayType { element, length: Some(count), stride: None, matrix: Some(order) };
-                if shape.is_matrix() { self.target.intern(TypeData::Array(matrix)) } else { element }
+                let matrix =
+                    ArrayType { element, length: Some(count), stride: None, matrix: Some(order) };
+                if shape.is_matrix() {
+                    self.target.intern(TypeData::Array(matrix))
+                } else {
+                    element
+                }
             }
             (Ty::Array(_), _) => {
                 let element = self.exchanged(self.source.part(ty, 0), order);
                 self.target.array(element, self.source.part_count(ty))
             }
-            (Ty::Struct(id), _) => self.cache.exchanged.get(&id).copied().unwrap_or_else(|| self.exchanged_struct(id)),
+            (Ty::Struct(id), _) => {
+                self.cache.exchanged.get(&id).copied().unwrap_or_else(|| self.exchanged_struct(id))
+            }
             _ => self.plain(ty),
         }
     }
 
     fn exchanged_struct(&mut self, id: StructId) -> Type {
         let declared = &self.source.structs[id];
-        let members = declared.slots.iter().map(|slot| Member::unnamed(self.exchanged(slot.ty, slot.order)));
-        let fields = StructType { name: declared.name.as_str().into(), members: members.collect(), size: None };
+        let members =
+            declared.slots.iter().map(|slot| Member::unnamed(self.exchanged(slot.ty, slot.order)));
+        let fields = StructType {
+            name: declared.name.as_str().into(),
+            members: members.collect(),
+            size: None,
+        };
         let accesses = || declared.slots.iter().map(|slot| slot.decorations.payload_access);
-        let is_qualified = |member: &Member| self.cache.payload_accesses.iter().any(|known| known.0 == member.ty);
-        let has_accesses = accesses().any(|access| access.is_some()) || fields.members.iter().any(is_qualified);
+        let is_qualified =
+            |member: &Member| self.cache.payload_accesses.iter().any(|known| known.0 == member.ty);
+        let has_accesses =
+            accesses().any(|access| access.is_some()) || fields.members.iter().any(is_qualified);
         let made = self.target.intern(TypeData::Struct(Box::new(fields)));
         if has_accesses {
-            self.cache.payload_accesses.push((made, accesses().map(Option::unwrap_or_default).collect()));
+            self.cache
+                .payload_accesses
+                .push((made, accesses().map(Option::unwrap_or_default).collect()));
         }
         self.cache.exchanged.insert(id, made);
         made
@@ -155,7 +182,9 @@ impl TypeMaker<'_> {
 
     pub(crate) fn handle(&mut self, object: Object) -> Type {
         let data = match object.kind {
-            ObjectKind::Buffer(kind, access) => return self.buffer(kind, access, object.element, object.order),
+            ObjectKind::Buffer(kind, access) => {
+                return self.buffer(kind, access, object.element, object.order);
+            }
             ObjectKind::Texture(texture) => {
                 let texel = self.source.arithmetic(object.element).expect("texels are numbers");
                 let (kind, lanes) = (texel.kind, texel.shape.count());
@@ -168,7 +197,11 @@ impl TypeMaker<'_> {
                     texel_kind: kind.class(),
                     depth: false,
                 };
-                if texture.has_sampler { TypeData::SampledImage(image) } else { TypeData::Image(image) }
+                if texture.has_sampler {
+                    TypeData::SampledImage(image)
+                } else {
+                    TypeData::Image(image)
+                }
             }
             ObjectKind::Sampler { comparison } => TypeData::Sampler { comparison },
             ObjectKind::AccelerationStructure => TypeData::AccelerationStructure,
@@ -180,7 +213,13 @@ impl TypeMaker<'_> {
         self.target.intern(data)
     }
 
-    pub(crate) fn buffer(&mut self, kind: BufferKind, access: Access, element: Ty, order: Major) -> Type {
+    pub(crate) fn buffer(
+        &mut self,
+        kind: BufferKind,
+        access: Access,
+        element: Ty,
+        order: Major,
+    ) -> Type {
         let rules = Rules::of_buffer(kind, self.options);
         let contents = match kind {
             BufferKind::Bytes => Type::VOID,
@@ -190,8 +229,16 @@ impl TypeMaker<'_> {
             }
             _ => self.laid(element, order, rules).ty,
         };
-        let element_kind = self.source.arithmetic(self.source.innermost(element).0).map(|number| number.kind.class());
-        self.target.intern(TypeData::Buffer(ir::BufferType { kind, contents, element_kind, access }))
+        let element_kind = self
+            .source
+            .arithmetic(self.source.innermost(element).0)
+            .map(|number| number.kind.class());
+        self.target.intern(TypeData::Buffer(ir::BufferType {
+            kind,
+            contents,
+            element_kind,
+            access,
+        }))
     }
 
     /// The type in a buffer. Objects and empty structs take no room and are left out.
@@ -199,7 +246,8 @@ impl TypeMaker<'_> {
         match (ty, self.source.arithmetic(ty)) {
             (_, Some(Numeric { kind, shape })) => match (shape, rules.order.unwrap_or(order)) {
                 (Shape::Matrix(rows, columns), order) if !self.is_vector_like(shape, rules) => {
-                    let (count, lanes) = if order == Major::Row { (rows, columns) } else { (columns, rows) };
+                    let (count, lanes) =
+                        if order == Major::Row { (rows, columns) } else { (columns, rows) };
                     let vector = self.vector(kind, lanes.into(), rules);
                     self.array(vector, Some(count.into()), Some(order), rules)
                 }
@@ -210,11 +258,13 @@ impl TypeMaker<'_> {
                 let element = self.laid(array.element, order, rules);
                 self.array(element, array.length, None, rules)
             }
-            (Ty::Struct(id), _) => self.cache.laid.get(&(id, rules)).copied().unwrap_or_else(|| {
-                let laid = self.members(id, rules);
-                self.cache.laid.insert((id, rules), laid);
-                laid
-            }),
+            (Ty::Struct(id), _) => {
+                self.cache.laid.get(&(id, rules)).copied().unwrap_or_else(|| {
+                    let laid = self.members(id, rules);
+                    self.cache.laid.insert((id, rules), laid);
+                    laid
+                })
+            }
             _ => self.vector(Kind::Uint64, 1, rules),
         }
     }
@@ -231,19 +281,33 @@ impl TypeMaker<'_> {
         Laid { ty: self.target.vector(kind.stored(), lanes), size: scalar * lanes, alignment }
     }
 
-    fn array(&mut self, element: Laid, length: Option<u32>, matrix: Option<Major>, rules: Rules) -> Laid {
+    fn array(
+        &mut self,
+        element: Laid,
+        length: Option<u32>,
+        matrix: Option<Major>,
+        rules: Rules,
+    ) -> Laid {
         let alignment = rules.aggregate_alignment(element.alignment);
         let stride = align(element.size.max(1), alignment);
-        let last = if rules.layout == Layout::Direct3D && rules.uses_registers { element.size } else { stride };
-        let size = stride.saturating_mul(length.unwrap_or(1).saturating_sub(1)).saturating_add(last);
+        let last = if rules.layout == Layout::Direct3D && rules.uses_registers {
+            element.size
+        } else {
+            stride
+        };
+        let size =
+            stride.saturating_mul(length.unwrap_or(1).saturating_sub(1)).saturating_add(last);
         let array = ArrayType { element: element.ty, length, stride: Some(stride), matrix };
         Laid { ty: self.target.intern(TypeData::Array(array)), size, alignment }
     }
 
     fn members(&mut self, id: StructId, rules: Rules) -> Laid {
         let declared = &self.source.structs[id];
-        let mut slots: Vec<_> =
-            declared.slots.iter().filter_map(|slot| Some((slot.stored_index? as usize, slot))).collect();
+        let mut slots: Vec<_> = declared
+            .slots
+            .iter()
+            .filter_map(|slot| Some((slot.stored_index? as usize, slot)))
+            .collect();
         if declared.fixed_members_first {
             slots.sort_by_key(|(_, slot)| slot.decorations.offset.unwrap_or(u32::MAX));
         }
@@ -254,15 +318,21 @@ impl TypeMaker<'_> {
             let offset = slot.decorations.offset.unwrap_or_else(|| self.place(laid, next, rules));
             next = offset.saturating_add(laid.size);
             if offset < end && extents.iter().any(|&(start, end)| offset < end && start < next) {
-                self.errors.push(Diagnostic::error(slot.span, "this member overlaps an earlier one"));
+                self.errors
+                    .push(Diagnostic::error(slot.span, "this member overlaps an earlier one"));
             }
             extents.push((offset, next));
             (end, alignment) = (end.max(next), alignment.max(laid.alignment));
-            let kind = self.source.arithmetic(self.source.innermost(slot.ty).0).map(|number| number.kind.class());
-            members[index] = Member { name: self.names.resolve(slot.name).into(), ty: laid.ty, offset, kind };
+            let kind = self
+                .source
+                .arithmetic(self.source.innermost(slot.ty).0)
+                .map(|number| number.kind.class());
+            members[index] =
+                Member { name: self.names.resolve(slot.name).into(), ty: laid.ty, offset, kind };
         }
         let alignment = rules.aggregate_alignment(alignment);
-        let is_padded = !rules.is_tight() || rules.layout == Layout::Direct3D && !rules.uses_registers;
+        let is_padded =
+            !rules.is_tight() || rules.layout == Layout::Direct3D && !rules.uses_registers;
         let size = if is_padded { align(end, alignment) } else { end };
         let fields = StructType { name: declared.name.as_str().into(), members, size: Some(size) };
         Laid { ty: self.target.intern(TypeData::Struct(Box::new(fields))), size, alignment }
@@ -270,8 +340,8 @@ impl TypeMaker<'_> {
 
     /// The first offset from `next` on where a member may lie.
     fn place(&self, member: Laid, next: u32, rules: Rules) -> u32 {
-        let keeps_to_registers =
-            rules.layout == Layout::Relaxed || rules.layout == Layout::Direct3D && rules.uses_registers;
+        let keeps_to_registers = rules.layout == Layout::Relaxed
+            || rules.layout == Layout::Direct3D && rules.uses_registers;
         if !keeps_to_registers || self.target.lanes(member.ty) == 1 {
             return align(next, member.alignment);
         }

@@ -40,8 +40,11 @@ pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Op
     let source = lower::Source { program: &program, names: &context.names, options };
     let lowered = select_entry::select(source).and_then(|entries| {
         let mut module = lower::lower(source, &entries)?;
-        module.subobjects = subobjects.iter().map(|declared| declared.finish(source)).collect::<Result<_, _>>()?;
+        module.subobjects =
+            subobjects.iter().map(|declared| declared.finish(source)).collect::<Result<_, _>>()?;
         Ok(module)
     });
-    lowered.map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error))).ok()
+    lowered
+        .map_err(|errors| errors.into_iter().for_each(|error| context.diagnostics.push(error)))
+        .ok()
 }

@@ -19,7 +19,8 @@ const STAGES: [(&str, Option<Stage>, u32); 9] = [
 
 pub fn predefined_macro(name: &str, options: &Options) -> Option<Predefined> {
     let number = match name.strip_prefix("__")? {
-        "hlsl_dx_compiler" | "lanec__" | "clang__" | "llvm__" | "LITTLE_ENDIAN__" | "DXC_VERSION_MAJOR" => 1,
+        "hlsl_dx_compiler" | "lanec__" | "clang__" | "llvm__" | "LITTLE_ENDIAN__"
+        | "DXC_VERSION_MAJOR" => 1,
         "DXC_VERSION_MINOR" => 9,
         "DXC_VERSION_RELEASE" | "DXC_VERSION_COMMITS" => 0,
         "clang_major__" => 3,
@@ -41,7 +42,9 @@ pub fn predefined_macro(name: &str, options: &Options) -> Option<Predefined> {
             Entry::Shader { stage: None, .. } => {
                 return Some(Predefined::Object("\"give the stage as an option\"".into()));
             }
-            Entry::Shader { stage, .. } => STAGES.iter().find(|known| known.1 == stage).map_or(6, |known| known.2),
+            Entry::Shader { stage, .. } => {
+                STAGES.iter().find(|known| known.1 == stage).map_or(6, |known| known.2)
+            }
             Entry::Library => 6,
         },
         other => {

@@ -17,12 +17,13 @@ pub(crate) struct Selected {
 
 pub(crate) fn select(source: Source) -> Result<Vec<Selected>, Vec<Diagnostic>> {
     let selected = match &source.options.entry {
-        Entry::Shader { name, stage } => {
-            find(source, name.as_deref()).and_then(|id| complete(source, id, *stage)).map(|one| vec![one])
-        }
+        Entry::Shader { name, stage } => find(source, name.as_deref())
+            .and_then(|id| complete(source, id, *stage))
+            .map(|one| vec![one]),
         Entry::Library => {
             let mut marked_names = rustc_hash::FxHashMap::default();
-            let marked = definitions(source).filter(|(_, function)| attributes(function).stage.is_some());
+            let marked =
+                definitions(source).filter(|(_, function)| attributes(function).stage.is_some());
             let unique = |(id, function): (FunctionId, &Function)| {
                 let twin = marked_names.insert(function.name, function.span);
                 twin.map_or(Ok(id), |twin| Err(overloaded(source, function, twin)))
@@ -31,9 +32,10 @@ pub(crate) fn select(source: Source) -> Result<Vec<Selected>, Vec<Diagnostic>> {
         }
     };
     match selected {
-        Ok(entries) if entries.is_empty() => {
-            Err(vec![Diagnostic::unsupported(Span::NONE, "a library with no function that has a `shader` attribute")])
-        }
+        Ok(entries) if entries.is_empty() => Err(vec![Diagnostic::unsupported(
+            Span::NONE,
+            "a library with no function that has a `shader` attribute",
+        )]),
         other => other.map_err(|error| vec![*error]),
     }
 }
@@ -41,7 +43,11 @@ pub(crate) fn select(source: Source) -> Result<Vec<Selected>, Vec<Diagnostic>> {
 type Found<T> = Result<T, Box<Diagnostic>>;
 
 fn definitions(source: Source<'_>) -> impl Iterator<Item = (FunctionId, &Function)> {
-    source.program.functions.iter().filter(|(_, function)| function.body.is_some() && !function.is_method)
+    source
+        .program
+        .functions
+        .iter()
+        .filter(|(_, function)| function.body.is_some() && !function.is_method)
 }
 
 fn attributes(function: &Function) -> EntryAttributes {
@@ -49,14 +55,16 @@ fn attributes(function: &Function) -> EntryAttributes {
 }
 
 fn overloaded(source: Source, function: &Function, twin: Span) -> Box<Diagnostic> {
-    let message = format!("the entry point `{}` is overloaded", source.names.resolve(function.name));
+    let message =
+        format!("the entry point `{}` is overloaded", source.names.resolve(function.name));
     Box::new(Diagnostic::error(function.span, message).with_label(twin, "also defined here"))
 }
 
 /// A function at the top level goes before those in namespaces.
 fn with_name<'a>(source: Source<'a>, name: &str) -> Vec<(FunctionId, &'a Function)> {
-    let mut found: Vec<_> =
-        definitions(source).filter(|(_, function)| source.names.resolve(function.name) == name).collect();
+    let mut found: Vec<_> = definitions(source)
+        .filter(|(_, function)| source.names.resolve(function.name) == name)
+        .collect();
     if found.iter().any(|(_, function)| function.is_global) {
         found.retain(|(_, function)| function.is_global);
     }
@@ -65,7 +73,9 @@ fn with_name<'a>(source: Source<'a>, name: &str) -> Vec<(FunctionId, &'a Functio
 
 /// Of several with the name, it is the last that gives tessellation factors.
 fn patch_function_named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
-    let last = with_name(source, name).into_iter().rfind(|(_, function)| writes(source, function, "sv_tessfactor"));
+    let last = with_name(source, name)
+        .into_iter()
+        .rfind(|(_, function)| writes(source, function, "sv_tessfactor"));
     last.map_or_else(|| named(source, name, span), |(id, _)| Ok(id))
 }
 
@@ -75,7 +85,8 @@ fn named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
         (Some((id, _)), None) => Ok(id),
         (Some((_, first)), Some((_, second))) => Err(overloaded(source, second, first.span)),
         (None, _) => {
-            let known = definitions(source).map(|(_, function)| source.names.resolve(function.name));
+            let known =
+                definitions(source).map(|(_, function)| source.names.resolve(function.name));
             Err(Box::new(
                 Diagnostic::error(span, format!("the entry point `{name}` is not defined"))
                     .with_suggestion(name, known),
@@ -87,16 +98,22 @@ fn named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
 /// With no name given: `main`, or else the only function that looks like an entry point.
 fn find(source: Source, name: Option<&str>) -> Found<FunctionId> {
     let by_name = named(source, name.unwrap_or("main"), Span::NONE);
-    if name.is_some() || definitions(source).any(|(_, function)| source.names.resolve(function.name) == "main") {
+    if name.is_some()
+        || definitions(source).any(|(_, function)| source.names.resolve(function.name) == "main")
+    {
         return by_name;
     }
-    let candidates: Vec<_> =
-        definitions(source).filter(|(_, function)| infer_stage(source, function).is_some()).collect();
+    let candidates: Vec<_> = definitions(source)
+        .filter(|(_, function)| infer_stage(source, function).is_some())
+        .collect();
     match candidates[..] {
         [] => by_name,
         [(only, _)] => Ok(only),
         [_, (_, second), ..] => {
-            let names: Vec<&str> = candidates.iter().map(|(_, function)| source.names.resolve(function.name)).collect();
+            let names: Vec<&str> = candidates
+                .iter()
+                .map(|(_, function)| source.names.resolve(function.name))
+                .collect();
             let error = Diagnostic::error(second.span, "the source has several entry points");
             Err(Box::new(error.with_help(format!("name one of them: {}", names.join(", ")))))
         }
@@ -107,14 +124,18 @@ fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
     let EntryAttributes { stage, modes, patch_function } = attributes(function);
     let program = source.program;
     let writes = |prefix| writes(source, function, prefix);
-    let has_payload = || program.variables.values().any(|variable| variable.decorations.role == Some(Role::Payload));
+    let has_payload = || {
+        program.variables.values().any(|variable| variable.decorations.role == Some(Role::Payload))
+    };
     stage.or_else(|| match () {
         () if modes.group_size.is_some() && modes.output_primitive.is_some() => Some(Stage::Mesh),
         () if modes.group_size.is_some() => (!has_payload()).then_some(Stage::Compute),
         () if patch_function.is_some() => Some(Stage::Hull),
         () if modes.domain.is_some() => Some(Stage::Domain),
         () if modes.output_vertices.is_some() => Some(Stage::Geometry),
-        () if modes.early_depth_stencil || writes("sv_target") || writes("sv_depth") => Some(Stage::Pixel),
+        () if modes.early_depth_stencil || writes("sv_target") || writes("sv_depth") => {
+            Some(Stage::Pixel)
+        }
         () => writes("sv_position").then_some(Stage::Vertex),
     })
 }
@@ -122,14 +143,17 @@ fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
 /// Whether the semantic of one of a function's outputs starts so.
 fn writes(source: Source, function: &Function, prefix: &str) -> bool {
     let parameters = function.parameters.iter().map(|&id| &source.program.variables[id]);
-    let mut outputs = parameters.filter(|parameter| parameter.storage != Storage::Parameter(Direction::In));
+    let mut outputs =
+        parameters.filter(|parameter| parameter.storage != Storage::Parameter(Direction::In));
     has_semantic(source, function.result, &function.result_decorations, prefix)
         || outputs.any(|output| has_semantic(source, output.ty, &output.decorations, prefix))
 }
 
 fn has_semantic(source: Source, ty: Ty, decorations: &Decorations, prefix: &str) -> bool {
     match (decorations.semantic, ty) {
-        (Some(semantic), _) => source.names.resolve(semantic).to_ascii_lowercase().starts_with(prefix),
+        (Some(semantic), _) => {
+            source.names.resolve(semantic).to_ascii_lowercase().starts_with(prefix)
+        }
         (None, Ty::Struct(id)) => source.program.types.structs[id]
             .slots
             .iter()
@@ -143,8 +167,9 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
     let fail = |message: &str| Box::new(Diagnostic::error(function.span, message));
     let EntryAttributes { stage: marked, mut modes, patch_function } = attributes(function);
     let stage = stage.or_else(|| infer_stage(source, function));
-    let stage =
-        stage.ok_or_else(|| fail("the stage of this entry point cannot be inferred, so give it as an option"))?;
+    let stage = stage.ok_or_else(|| {
+        fail("the stage of this entry point cannot be inferred, so give it as an option")
+    })?;
     if marked.is_some_and(|marked| marked != stage) {
         return Err(fail("this function's `shader` attribute names another stage"));
     }
@@ -158,11 +183,14 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
         (stage == Stage::Hull, patch_function.is_some(), "patchconstantfunc"),
         (stage == Stage::Geometry, modes.output_vertices.is_some(), "maxvertexcount"),
     ];
-    if let Some((_, _, attribute)) = needs.iter().find(|&&(is_needed, is_there, _)| is_needed && !is_there) {
+    if let Some((_, _, attribute)) =
+        needs.iter().find(|&&(is_needed, is_there, _)| is_needed && !is_there)
+    {
         return Err(fail(&format!("an entry point of this stage needs a `{attribute}` attribute")));
     }
     modes.group_size = modes.group_size.filter(|_| has_groups);
-    let patch_function =
-        patch_function.filter(|_| stage == Stage::Hull).map(|(name, span)| patch_function_named(source, &name, span));
+    let patch_function = patch_function
+        .filter(|_| stage == Stage::Hull)
+        .map(|(name, span)| patch_function_named(source, &name, span));
     Ok(Selected { function: id, stage, modes, patch_function: patch_function.transpose()? })
 }

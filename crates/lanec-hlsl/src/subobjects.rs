@@ -60,8 +60,12 @@ pub(crate) struct Declared {
 /// The tokens that are left to parse, and what was taken.
 type Separated<'t> = (Cow<'t, [Token]>, Vec<Declared>);
 
-pub(crate) fn take<'t>(tokens: &'t [Token], names: &mut Interner) -> Result<Separated<'t>, Box<Diagnostic>> {
-    let spelt: Vec<_> = FORMS.iter().filter_map(|form| Some((names.get(form.name)?, form))).collect();
+pub(crate) fn take<'t>(
+    tokens: &'t [Token],
+    names: &mut Interner,
+) -> Result<Separated<'t>, Box<Diagnostic>> {
+    let spelt: Vec<_> =
+        FORMS.iter().filter_map(|form| Some((names.get(form.name)?, form))).collect();
     if spelt.is_empty() {
         return Ok((tokens.into(), Vec::new()));
     }
@@ -85,10 +89,13 @@ pub(crate) fn take<'t>(tokens: &'t [Token], names: &mut Interner) -> Result<Sepa
 /// `name "=" "{" fields "}" ";"`, and what follows it.
 fn braced_initializer(tokens: &[Token]) -> Option<(Token, &[Token], &[Token])> {
     let [name, equals, brace, rest @ ..] = tokens else { return None };
-    if name.kind != TokenKind::Identifier || [equals, brace].map(|it| it.kind.punctuation()) != ["=", "{"].map(Some) {
+    if name.kind != TokenKind::Identifier
+        || [equals, brace].map(|it| it.kind.punctuation()) != ["=", "{"].map(Some)
+    {
         return None;
     }
-    let (inside, after) = rest.split_at(rest.iter().position(|token| token.kind == TokenKind::Semicolon)?);
+    let (inside, after) =
+        rest.split_at(rest.iter().position(|token| token.kind == TokenKind::Semicolon)?);
     let (last, fields) = inside.split_last()?;
     (last.kind == TokenKind::CloseBrace).then(|| (*name, fields, &after[1..]))
 }
@@ -103,7 +110,8 @@ fn declare(
     let mut declared = Declared { form, name, strings: Vec::new(), constants: Vec::new() };
     let mut depth = 0;
     let fields = fields.split(|token| {
-        depth += i32::from(token.kind == TokenKind::OpenParen) - i32::from(token.kind == TokenKind::CloseParen);
+        depth += i32::from(token.kind == TokenKind::OpenParen)
+            - i32::from(token.kind == TokenKind::CloseParen);
         depth == 0 && token.kind == TokenKind::Comma
     });
     for field in fields.filter(|field| !field.is_empty()) {
@@ -112,22 +120,33 @@ fn declare(
             continue;
         }
         let constant = names.intern(&format!("{}.{}", name.spelling(names), kept.len()));
-        let words = ["static", "const", "uint"].map(|word| names.intern(word)).into_iter().chain([constant]);
+        let words = ["static", "const", "uint"]
+            .map(|word| names.intern(word))
+            .into_iter()
+            .chain([constant]);
         kept.extend(words.map(|word| Token::new(TokenKind::Identifier, word, field[0].span)));
-        let [equals, end] = [TokenKind::Equal, TokenKind::Semicolon].map(|it| Token::new(it, Symbol::EMPTY, name.span));
+        let [equals, end] = [TokenKind::Equal, TokenKind::Semicolon]
+            .map(|it| Token::new(it, Symbol::EMPTY, name.span));
         kept.extend([&[equals], field, &[end]].concat());
         declared.constants.push(constant);
     }
     if (declared.strings.len(), declared.constants.len()) != (form.strings, form.numbers) {
-        let (count, what) = if form.strings > 0 { (form.strings, "string") } else { (form.numbers, "number") };
+        let (count, what) =
+            if form.strings > 0 { (form.strings, "string") } else { (form.numbers, "number") };
         let plural = if count == 1 { "" } else { "s" };
-        return Err(Diagnostic::error(name.span, format!("a `{}` holds {count} {what}{plural}", form.name)).into());
+        return Err(Diagnostic::error(
+            name.span,
+            format!("a `{}` holds {count} {what}{plural}", form.name),
+        )
+        .into());
     }
     Ok(declared)
 }
 
 fn joined_strings(tokens: &[Token], names: &Interner) -> Option<String> {
-    let string = |token: &Token| (token.kind == TokenKind::String).then(|| parse_string(token.spelling(names)).ok())?;
+    let string = |token: &Token| {
+        (token.kind == TokenKind::String).then(|| parse_string(token.spelling(names)).ok())?
+    };
     let pieces: Vec<_> = tokens.iter().map(string).collect::<Option<_>>()?;
     Some(String::from_utf8_lossy(&pieces.concat()).into_owned())
 }
@@ -136,12 +155,17 @@ impl Declared {
     pub(crate) fn finish(&self, source: Source) -> Result<Subobject, Vec<Diagnostic>> {
         let (program, span) = (source.program, self.name.span);
         let number = |&constant: &Symbol| {
-            let variable = program.globals.iter().map(|&id| &program.variables[id]).find(|it| it.name == constant)?;
+            let variable = program
+                .globals
+                .iter()
+                .map(|&id| &program.variables[id])
+                .find(|it| it.name == constant)?;
             Some(evaluate(source, variable.initializer.filter(|_| variable.is_known)?)?.bits as u32)
         };
         let numbers: Option<Vec<u32>> = self.constants.iter().map(number).collect();
-        let numbers = numbers
-            .ok_or_else(|| vec![Diagnostic::error(span, "a subobject is global, and its numbers are constants")])?;
+        let numbers = numbers.ok_or_else(|| {
+            vec![Diagnostic::error(span, "a subobject is global, and its numbers are constants")]
+        })?;
         let name = self.name.spelling(source.names).to_owned();
         Ok(Subobject { name, kind: (self.form.make)(&self.strings, &numbers), span })
     }

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use lanec_ir::{BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage};
+use lanec_ir::{
+    BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage,
+};
 use lanec_source::{Span, Symbol};
 use smallvec::SmallVec;
 
@@ -286,7 +288,8 @@ impl std::ops::Deref for Decorations {
     type Target = DecorationData;
 
     fn deref(&self) -> &DecorationData {
-        static NONE: std::sync::LazyLock<DecorationData> = std::sync::LazyLock::new(DecorationData::default);
+        static NONE: std::sync::LazyLock<DecorationData> =
+            std::sync::LazyLock::new(DecorationData::default);
         self.0.as_deref().unwrap_or(&NONE)
     }
 }

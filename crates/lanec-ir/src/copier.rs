@@ -6,12 +6,19 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::{Builder, Construct, Function, FunctionId, Linkage, Module, Op, Region, Value, Values, Variable};
+use crate::{
+    Builder, Construct, Function, FunctionId, Linkage, Module, Op, Region, Value, Values, Variable,
+};
 
 pub trait Rewrite {
     /// Makes the code that replaces `instruction`, and gives the value that stands for it.
     /// `None` asks for [`Copier::copy`]. For an instruction without a value, any value will do.
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value>;
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value>;
 
     /// The builder's variables from outside a source loop that this pass may write inside it.
     fn written_in(&mut self, _source_loop: Construct) -> Vec<Variable> {
@@ -20,7 +27,12 @@ pub trait Rewrite {
 }
 
 impl<F: FnMut(&mut Copier, &mut Builder, Value) -> Option<Value>> Rewrite for F {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         self(copier, builder, instruction)
     }
 }
@@ -84,7 +96,10 @@ impl<'s> Copier<'s> {
 
     #[cold]
     fn copy_floating(&mut self, builder: &mut Builder, source: Value) -> Value {
-        debug_assert!(self.source[source].op.has(crate::Traits::FLOATING), "{source} has not been copied");
+        debug_assert!(
+            self.source[source].op.has(crate::Traits::FLOATING),
+            "{source} has not been copied"
+        );
         let operands = self.operands(builder, source);
         let copy = builder.instruction(self.source[source], &operands);
         self.set(source, copy);
@@ -103,7 +118,12 @@ impl<'s> Copier<'s> {
         self.instructions(builder, &self.source[region].instructions, pass);
     }
 
-    pub fn instructions(&mut self, builder: &mut Builder, instructions: &[Value], pass: &mut dyn Rewrite) {
+    pub fn instructions(
+        &mut self,
+        builder: &mut Builder,
+        instructions: &[Value],
+        pass: &mut dyn Rewrite,
+    ) {
         for &instruction in instructions {
             if !builder.is_reachable() {
                 break;
@@ -123,9 +143,16 @@ impl<'s> Copier<'s> {
     }
 
     /// Like [`Copier::copy`], with operands of the pass's choosing.
-    pub fn copy_with(&mut self, builder: &mut Builder, instruction: Value, operands: &[Value], pass: &mut dyn Rewrite) {
+    pub fn copy_with(
+        &mut self,
+        builder: &mut Builder,
+        instruction: Value,
+        operands: &[Value],
+        pass: &mut dyn Rewrite,
+    ) {
         let operation = self.source[instruction];
-        let target = || self.constructs[operation.construct()].expect("a jump's construct encloses it");
+        let target =
+            || self.constructs[operation.construct()].expect("a jump's construct encloses it");
         match operation.op {
             Op::Exit => builder.exit(target(), operands),
             Op::Continue => builder.continue_loop(target(), operands),
@@ -154,9 +181,11 @@ impl<'s> Copier<'s> {
         let only_region = match (op, selector) {
             (Op::Block, _) => Some(regions[0]),
             (Op::If, Some(condition)) => Some(regions[usize::from(condition.bits == 0)]),
-            (Op::Switch, Some(selector)) => {
-                regions.iter().find(|&&arm| source[arm].cases.contains(&selector.bits)).or(regions.last()).copied()
-            }
+            (Op::Switch, Some(selector)) => regions
+                .iter()
+                .find(|&&arm| source[arm].cases.contains(&selector.bits))
+                .or(regions.last())
+                .copied(),
             _ => None,
         };
         if let Some(region) = only_region {
@@ -174,7 +203,8 @@ impl<'s> Copier<'s> {
                 self.region(builder, arm, pass);
             }
         } else {
-            let (copy, parameters) = builder.begin_loop(operands, &pass.written_in(construct), hint);
+            let (copy, parameters) =
+                builder.begin_loop(operands, &pass.written_in(construct), hint);
             self.constructs[construct] = copy.into();
             self.set_all(&source[regions[0]].parameters, &parameters);
             self.region(builder, regions[0], pass);

@@ -76,7 +76,11 @@ impl Facts {
         Facts {
             range: both(self.range, other.range, |a, b| (a.0.min(b.0), a.1.max(b.1))),
             alignment: both(self.alignment, other.alignment, u32::min),
-            dereferenceable_bytes: both(self.dereferenceable_bytes, other.dereferenceable_bytes, u64::min),
+            dereferenceable_bytes: both(
+                self.dereferenceable_bytes,
+                other.dereferenceable_bytes,
+                u64::min,
+            ),
             alias_type: self.alias_type.filter(|_| self.alias_type == other.alias_type),
             accuracy: both(self.accuracy, other.accuracy, u16::min),
         }

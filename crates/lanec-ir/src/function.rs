@@ -90,8 +90,11 @@ impl Operation {
     pub fn is_pure(&self) -> bool {
         const NEVER: Traits = Traits::WRITES.union(Traits::CONVERGENT).union(Traits::ALLOCATES);
         const CONTROL: Traits = Traits::CONSTRUCT.union(Traits::TERMINATOR);
-        let reads = if self.flags.contains(Flags::INVARIANT) { Traits::empty() } else { Traits::READS };
-        !self.op.has(NEVER | CONTROL | reads) && !self.flags.contains(Flags::VOLATILE) && self.op != Op::Parameter
+        let reads =
+            if self.flags.contains(Flags::INVARIANT) { Traits::empty() } else { Traits::READS };
+        !self.op.has(NEVER | CONTROL | reads)
+            && !self.flags.contains(Flags::VOLATILE)
+            && self.op != Op::Parameter
     }
 
     /// Whether it must stay when its result is unused. For a construct that depends on its regions.
@@ -201,8 +204,15 @@ impl Function {
     }
 
     /// Makes an instruction for `region` without listing it there.
-    pub fn create(&mut self, operation: Operation, operands: &[Value], region: Region, span: Span) -> Value {
-        let (first_operand, operand_count) = (self.operand_pool.len() as u32, operands.len() as u32);
+    pub fn create(
+        &mut self,
+        operation: Operation,
+        operands: &[Value],
+        region: Region,
+        span: Span,
+    ) -> Value {
+        let (first_operand, operand_count) =
+            (self.operand_pool.len() as u32, operands.len() as u32);
         // A call to `memcpy` costs more than these few words.
         self.operand_pool.extend(operands.iter().map(|operand| Value(operand.0)));
         self.spans.push(span);
@@ -253,7 +263,9 @@ impl Function {
     /// The constant in all lanes of a scalar or vector, if there is one.
     pub fn splat_scalar(&self, value: Value) -> Option<Scalar> {
         match self.operands(value) {
-            [first, rest @ ..] if self[value].op == Op::Composite && rest.iter().all(|lane| lane == first) => {
+            [first, rest @ ..]
+                if self[value].op == Op::Composite && rest.iter().all(|lane| lane == first) =>
+            {
                 self.scalar(*first)
             }
             _ => self.scalar(value),

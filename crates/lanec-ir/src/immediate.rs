@@ -91,7 +91,8 @@ pub enum Hint {
 }
 
 impl Hint {
-    pub(crate) const PLAIN: [Hint; 5] = [Hint::None, Hint::Flatten, Hint::Branch, Hint::KeepLoop, Hint::Unroll];
+    pub(crate) const PLAIN: [Hint; 5] =
+        [Hint::None, Hint::Flatten, Hint::Branch, Hint::KeepLoop, Hint::Unroll];
 
     pub fn to_bits(self) -> u32 {
         match self {

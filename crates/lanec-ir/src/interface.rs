@@ -263,10 +263,14 @@ impl RegisterClass {
     /// The class of the registers that hold a handle of this type.
     pub fn of(handle: &crate::TypeData) -> RegisterClass {
         use crate::{Access, BufferKind, TypeData};
-        let by_access = |access| if access == Access::Read { Self::ShaderResource } else { Self::UnorderedAccess };
+        let by_access = |access| {
+            if access == Access::Read { Self::ShaderResource } else { Self::UnorderedAccess }
+        };
         match handle {
             TypeData::Buffer(buffer) => match buffer.kind {
-                BufferKind::Constant | BufferKind::PushConstant | BufferKind::ShaderRecord => Self::ConstantBuffer,
+                BufferKind::Constant | BufferKind::PushConstant | BufferKind::ShaderRecord => {
+                    Self::ConstantBuffer
+                }
                 _ => by_access(buffer.access),
             },
             TypeData::Image(image) => by_access(image.access),

@@ -21,8 +21,12 @@ impl Module {
     /// With the padding after a vector of three lanes. An aggregate with no visible layout has none.
     pub fn size_of(&self, ty: Type) -> u32 {
         match &self.types[ty] {
-            TypeData::Vector(lane, lanes) => self.size_of(*lane) * u32::from(*lanes).next_power_of_two(),
-            TypeData::Array(array) => array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(0)),
+            TypeData::Vector(lane, lanes) => {
+                self.size_of(*lane) * u32::from(*lanes).next_power_of_two()
+            }
+            TypeData::Array(array) => {
+                array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(0))
+            }
             TypeData::Struct(fields) => fields.size.unwrap_or(0),
             _ if ty.is_scalar() => ty.bits().div_ceil(8),
             _ => self.address_bits.unwrap_or(64) / 8,
@@ -38,14 +42,34 @@ impl Module {
     /// An array of no elements is an empty struct. `None` if it is too large or too deep, as for the next.
     pub fn array_layout(&mut self, element: Layout, length: u64) -> Option<Layout> {
         let Some(length) = Some(u32::try_from(length).ok()?).filter(|&length| length > 0) else {
-            return Some(Layout { alignment: element.alignment, ..self.struct_layout("", &[], false)? });
+            return Some(Layout {
+                alignment: element.alignment,
+                ..self.struct_layout("", &[], false)?
+            });
         };
-        let array = ArrayType { element: element.ty, length: Some(length), stride: Some(element.size), matrix: None };
-        let [size, parts] = [element.size, element.part_count].map(|each| u64::from(each) * u64::from(length));
-        aggregate(self.types.intern(TypeData::Array(array)), size, element.alignment, parts, element.depth)
+        let array = ArrayType {
+            element: element.ty,
+            length: Some(length),
+            stride: Some(element.size),
+            matrix: None,
+        };
+        let [size, parts] =
+            [element.size, element.part_count].map(|each| u64::from(each) * u64::from(length));
+        aggregate(
+            self.types.intern(TypeData::Array(array)),
+            size,
+            element.alignment,
+            parts,
+            element.depth,
+        )
     }
 
-    pub fn struct_layout(&mut self, name: &str, fields: &[Layout], is_packed: bool) -> Option<Layout> {
+    pub fn struct_layout(
+        &mut self,
+        name: &str,
+        fields: &[Layout],
+        is_packed: bool,
+    ) -> Option<Layout> {
         let (mut members, mut end, mut alignment) = (Vec::with_capacity(fields.len()), 0u64, 1);
         for field in fields {
             let own = if is_packed { 1 } else { field.alignment };
@@ -57,11 +81,23 @@ impl Module {
         let data = StructType { name: name.into(), members, size: Some(size as u32) };
         let parts = fields.iter().map(|field| u64::from(field.part_count)).sum();
         let depth = fields.iter().map(|field| field.depth).max().unwrap_or(0);
-        aggregate(self.types.intern(TypeData::Struct(Box::new(data))), size, alignment, parts, depth)
+        aggregate(
+            self.types.intern(TypeData::Struct(Box::new(data))),
+            size,
+            alignment,
+            parts,
+            depth,
+        )
     }
 }
 
-fn aggregate(ty: Type, size: u64, alignment: u32, inner_parts: u64, inner_depth: u32) -> Option<Layout> {
+fn aggregate(
+    ty: Type,
+    size: u64,
+    alignment: u32,
+    inner_parts: u64,
+    inner_depth: u32,
+) -> Option<Layout> {
     (size.max(inner_parts) < MOST_BYTES && inner_depth < MOST_DEPTH).then(|| Layout {
         ty,
         size: size as u32,

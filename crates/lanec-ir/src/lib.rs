@@ -31,7 +31,8 @@ pub use builder::{Builder, Variable};
 pub use copier::{Copier, Rewrite, rewrite_function};
 pub use facts::{FactSet, Facts, Flags};
 pub use function::{
-    Construct, ConstructData, Function, Instruction, Linkage, Operation, Region, RegionData, Value, Values,
+    Construct, ConstructData, Function, Instruction, Linkage, Operation, Region, RegionData, Value,
+    Values,
 };
 pub use handles::*;
 pub use image_operands::ImageOperands;
@@ -44,5 +45,7 @@ pub use op_table::Op;
 pub use scalar::Scalar;
 pub use structurize::{Block, Branch, FlatBlock, FlatCode, FlatGraph, TooTangled, structurize};
 pub use text::{ParseError, parse, print};
-pub use types::{AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types};
+pub use types::{
+    AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types,
+};
 pub use verify::{VerifyError, verify, verify_function};

@@ -4,7 +4,10 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
-use crate::{AddressSpace, EntryPoint, FactSet, Facts, Function, Linkage, NumberKind, Resource, Type, Types, Varying};
+use crate::{
+    AddressSpace, EntryPoint, FactSet, Facts, Function, Linkage, NumberKind, Resource, Type, Types,
+    Varying,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Global(u32);

@@ -374,7 +374,9 @@ fn highest_bit(bits: u64) -> i64 {
 }
 
 fn dot4(a: Scalar, b: Scalar, widen: fn(u8) -> i64) -> i64 {
-    (0..4).map(|byte| widen((a.bits >> (8 * byte)) as u8) * widen((b.bits >> (8 * byte)) as u8)).sum()
+    (0..4)
+        .map(|byte| widen((a.bits >> (8 * byte)) as u8) * widen((b.bits >> (8 * byte)) as u8))
+        .sum()
 }
 
 fn fused_multiply_add(a: Scalar, b: Scalar, c: Scalar) -> f64 {

@@ -96,7 +96,10 @@ impl Folded for f64 {
 /// A whole number to be rounded, once, to a float.
 impl Folded for i128 {
     fn into_scalar(self, ty: Type) -> Option<Scalar> {
-        Some(Scalar::from_float(ty, if ty == Type::F32 { (self as f32).into() } else { self as f64 }))
+        Some(Scalar::from_float(
+            ty,
+            if ty == Type::F32 { (self as f32).into() } else { self as f64 },
+        ))
     }
 }
 

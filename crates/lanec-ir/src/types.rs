@@ -25,11 +25,13 @@ impl Type {
     pub const F64: Type = Type(8);
 
     pub fn int(bits: u32) -> Option<Type> {
-        (bits.is_power_of_two() && (8..=64).contains(&bits)).then(|| Type(Type::I8.0 + bits.ilog2() - 3))
+        (bits.is_power_of_two() && (8..=64).contains(&bits))
+            .then(|| Type(Type::I8.0 + bits.ilog2() - 3))
     }
 
     pub fn float(bits: u32) -> Option<Type> {
-        (bits.is_power_of_two() && (16..=64).contains(&bits)).then(|| Type(Type::F16.0 + bits.ilog2() - 4))
+        (bits.is_power_of_two() && (16..=64).contains(&bits))
+            .then(|| Type(Type::F16.0 + bits.ilog2() - 4))
     }
 
     /// A boolean, an integer or a float.
@@ -165,8 +167,10 @@ impl Default for Types {
     /// Scalars and their vectors of up to four lanes have fixed places, so the common types are never hashed.
     fn default() -> Self {
         use TypeData::{Bool, Float, Int, Vector, Void};
-        let scalars = [Void, Bool, Int(8), Int(16), Int(32), Int(64), Float(16), Float(32), Float(64)];
-        let vectors = (2..=4).flat_map(|lanes| (1..=SCALARS).map(move |scalar| Vector(Type(scalar), lanes)));
+        let scalars =
+            [Void, Bool, Int(8), Int(16), Int(32), Int(64), Float(16), Float(32), Float(64)];
+        let vectors =
+            (2..=4).flat_map(|lanes| (1..=SCALARS).map(move |scalar| Vector(Type(scalar), lanes)));
         Types { data: scalars.into_iter().chain(vectors).collect(), index: HashTable::new() }
     }
 }
@@ -186,16 +190,22 @@ impl Types {
             TypeData::Bool => Some(Type::BOOL),
             TypeData::Int(bits) => Type::int(bits.into()),
             TypeData::Float(bits) => Type::float(bits.into()),
-            TypeData::Vector(scalar, lanes @ 2..=4) if scalar.is_scalar() => Some(self.vector(scalar, lanes.into())),
+            TypeData::Vector(scalar, lanes @ 2..=4) if scalar.is_scalar() => {
+                Some(self.vector(scalar, lanes.into()))
+            }
             _ => None,
         };
         fixed.unwrap_or_else(|| {
             let hash = FxBuildHasher.hash_one(&wanted);
-            self.index.find(hash, |&known| self.data[known] == wanted).copied().unwrap_or_else(|| {
-                let ty = self.data.push(wanted);
-                self.index.insert_unique(hash, ty, |&known| FxBuildHasher.hash_one(&self.data[known]));
-                ty
-            })
+            self.index.find(hash, |&known| self.data[known] == wanted).copied().unwrap_or_else(
+                || {
+                    let ty = self.data.push(wanted);
+                    self.index.insert_unique(hash, ty, |&known| {
+                        FxBuildHasher.hash_one(&self.data[known])
+                    });
+                    ty
+                },
+            )
         })
     }
 
@@ -219,7 +229,12 @@ impl Types {
 
     /// An array with no visible layout.
     pub fn array(&mut self, element: Type, length: u32) -> Type {
-        self.intern(TypeData::Array(ArrayType { element, length: Some(length), stride: None, matrix: None }))
+        self.intern(TypeData::Array(ArrayType {
+            element,
+            length: Some(length),
+            stride: None,
+            matrix: None,
+        }))
     }
 
     /// A struct with no names and no visible layout.
@@ -259,7 +274,9 @@ impl Types {
     /// The type of a composite's lane, element or member. Only a struct looks at `index`.
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match &self[ty] {
-            TypeData::Vector(element, _) | TypeData::Array(ArrayType { element, .. }) => Some(*element),
+            TypeData::Vector(element, _) | TypeData::Array(ArrayType { element, .. }) => {
+                Some(*element)
+            }
             TypeData::Struct(fields) => fields.members.get(index as usize).map(|member| member.ty),
             _ => None,
         }
@@ -276,13 +293,23 @@ impl Types {
     /// Whether values of the type name a resource or another object that shaders cannot keep in memory.
     pub fn is_handle(&self, ty: Type) -> bool {
         use TypeData::{AccelerationStructure, Buffer, Image, RayQuery, SampledImage, Sampler};
-        matches!(self[ty], Buffer(_) | Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure | RayQuery)
+        matches!(
+            self[ty],
+            Buffer(_)
+                | Image(_)
+                | SampledImage(_)
+                | Sampler { .. }
+                | AccelerationStructure
+                | RayQuery
+        )
     }
 
     pub fn holds_handle(&self, ty: Type) -> bool {
         match &self[ty] {
             TypeData::Array(array) => self.holds_handle(array.element),
-            TypeData::Struct(fields) => fields.members.iter().any(|member| self.holds_handle(member.ty)),
+            TypeData::Struct(fields) => {
+                fields.members.iter().any(|member| self.holds_handle(member.ty))
+            }
             _ => self.is_handle(ty),
         }
     }

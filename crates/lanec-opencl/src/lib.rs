@@ -18,7 +18,12 @@ pub use options::Options;
 pub use predefined::{has_feature, predefined_macro};
 
 /// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if `context` has errors.
-pub fn compile(context: &mut Context, tokens: &[Token], options: &Options, kernel: Option<&str>) -> Option<Module> {
+pub fn compile(
+    context: &mut Context,
+    tokens: &[Token],
+    options: &Options,
+    kernel: Option<&str>,
+) -> Option<Module> {
     let program = parse::parse(context, tokens, options);
     if context.diagnostics.has_errors() {
         return None;

@@ -43,22 +43,32 @@ impl Options {
             "-cl-uniform-work-group-size" => self.uniform_groups = true,
             "-cl-mad-enable" => self.float_freedoms |= Flags::ALLOW_CONTRACTION,
             "-cl-no-signed-zeros" => self.float_freedoms |= Flags::NO_SIGNED_ZEROS,
-            "-cl-unsafe-math-optimizations" => self.float_freedoms |= Flags::FLOAT_FREEDOMS - finite,
+            "-cl-unsafe-math-optimizations" => {
+                self.float_freedoms |= Flags::FLOAT_FREEDOMS - finite
+            }
             "-cl-finite-math-only" => self.float_freedoms |= finite,
             "-cl-fast-relaxed-math" => self.float_freedoms |= Flags::FLOAT_FREEDOMS,
             "-create-library" => self.is_library = true,
             // These ask for what is always done, or allow what is never needed.
-            "-cl-kernel-arg-info" | "-cl-strict-aliasing" | "-cl-no-subgroup-ifp" | "-enable-link-options" => {}
+            "-cl-kernel-arg-info"
+            | "-cl-strict-aliasing"
+            | "-cl-no-subgroup-ifp"
+            | "-enable-link-options" => {}
             _ => {
-                let version =
-                    option.strip_prefix("-cl-std=").ok_or(format!("`{option}` is not an option of OpenCL"))?;
+                let version = option
+                    .strip_prefix("-cl-std=")
+                    .ok_or(format!("`{option}` is not an option of OpenCL"))?;
                 self.version = match version.to_ascii_uppercase().as_str() {
                     "CL" | "CL1.0" => 100,
                     "CL1.1" => 110,
                     "CL1.2" => 120,
                     "CL2.0" => 200,
                     "CL3.0" => 300,
-                    _ => return Err(format!("`{version}` is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0")),
+                    _ => {
+                        return Err(format!(
+                            "`{version}` is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0"
+                        ));
+                    }
                 };
             }
         }

@@ -57,11 +57,15 @@ impl Program {
                 .initializer
                 .as_ref()
                 .is_some_and(|given| given.find_value(&|value| any(&[value])).is_some()),
-            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Lanes(inner, _) => any(&[inner]),
+            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Lanes(inner, _) => {
+                any(&[inner])
+            }
             Kind::Read(inner) | Kind::Address(inner) | Kind::Unary(_, inner) => any(&[inner]),
             Kind::Convert(inner) | Kind::Splat(inner) | Kind::Reinterpret(inner) => any(&[inner]),
             Kind::Binary { left, right, .. } | Kind::Logical(_, left, right) => any(&[left, right]),
-            Kind::Element(left, right) | Kind::Offset(left, right) | Kind::Comma(left, right) => any(&[left, right]),
+            Kind::Element(left, right) | Kind::Offset(left, right) | Kind::Comma(left, right) => {
+                any(&[left, right])
+            }
             Kind::Assign { target, value, .. } => any(&[target, value]),
             Kind::Conditional(condition, if_true, if_false) => any(&[condition, if_true, if_false]),
             Kind::Vector(list) | Kind::Call(_, list) | Kind::Builtin(_, list) => any(&self[list]),

@@ -40,8 +40,10 @@ impl Ty {
 
     /// As a part of an object of type `whole`.
     pub(crate) fn within(self, whole: Ty) -> Ty {
-        let (is_const, is_volatile) = (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
-        let (is_restrict, may_alias) = (self.is_restrict || whole.is_restrict, self.may_alias || whole.may_alias);
+        let (is_const, is_volatile) =
+            (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
+        let (is_restrict, may_alias) =
+            (self.is_restrict || whole.is_restrict, self.may_alias || whole.may_alias);
         Ty { space: whole.space, is_const, is_volatile, is_restrict, may_alias, ..self }
     }
 
@@ -136,7 +138,9 @@ pub(crate) const fn scalar(number: Number) -> Ty {
 
 impl Types {
     pub(crate) fn new(address_bits: u32) -> Types {
-        let shapes = std::iter::once(Shape::Void).chain(Number::ALL.map(|number| Shape::Number(number, 1))).collect();
+        let shapes = std::iter::once(Shape::Void)
+            .chain(Number::ALL.map(|number| Shape::Number(number, 1)))
+            .collect();
         let (shape_ids, signature_ids, signatures, records) = Default::default();
         Types { shapes, shape_ids, signature_ids, signatures, records, address_bits }
     }
@@ -145,12 +149,18 @@ impl Types {
         match shape {
             Shape::Void => VOID,
             Shape::Number(number, 1) => scalar(number),
-            _ => Ty { id: *self.shape_ids.entry(shape).or_insert_with(|| self.shapes.push(shape)), ..VOID },
+            _ => Ty {
+                id: *self.shape_ids.entry(shape).or_insert_with(|| self.shapes.push(shape)),
+                ..VOID
+            },
         }
     }
 
     pub(crate) fn signature(&mut self, signature: Signature) -> SignatureId {
-        *self.signature_ids.entry(signature).or_insert_with_key(|signature| self.signatures.push(signature.clone()))
+        *self
+            .signature_ids
+            .entry(signature)
+            .or_insert_with_key(|signature| self.signatures.push(signature.clone()))
     }
 
     pub(crate) fn shape(&self, ty: Ty) -> Shape {
@@ -166,8 +176,10 @@ impl Types {
     }
 
     pub(crate) fn array(&mut self, element: Ty, length: Option<u32>) -> Ty {
-        let array =
-            self.intern(Shape::Array(Ty { alignment_log: element.alignment_log, ..element.unqualified() }, length));
+        let array = self.intern(Shape::Array(
+            Ty { alignment_log: element.alignment_log, ..element.unqualified() },
+            length,
+        ));
         Ty { id: array.id, alignment_log: None, ..element }
     }
 
@@ -200,8 +212,12 @@ impl Types {
     /// The type of an array's element or a record's field, if there is one at `index`.
     pub(crate) fn part(&self, whole: Ty, index: u32) -> Option<Ty> {
         let part = match self.shape(whole) {
-            Shape::Array(element, length) => Some(element).filter(|_| length.is_none_or(|length| index < length)),
-            Shape::Record(record) => self.records[record].fields.get(index as usize).map(|field| field.ty),
+            Shape::Array(element, length) => {
+                Some(element).filter(|_| length.is_none_or(|length| index < length))
+            }
+            Shape::Record(record) => {
+                self.records[record].fields.get(index as usize).map(|field| field.ty)
+            }
             _ => None,
         };
         part.map(|part| part.within(whole))
@@ -226,17 +242,29 @@ impl Types {
         let natural = |size: u32| Layout { size: size.into(), alignment: size, depth: 0 };
         let layout = match self.shape(ty) {
             Shape::Void | Shape::Function(_) => return None,
-            Shape::Number(number, lanes) => natural(number.bits().div_ceil(8) * u32::from(lanes).next_power_of_two()),
+            Shape::Number(number, lanes) => {
+                natural(number.bits().div_ceil(8) * u32::from(lanes).next_power_of_two())
+            }
             Shape::Atomic(number) => natural(number.bits() / 8),
             Shape::Array(element, length) => {
                 let element = self.layout(element)?;
-                Layout { size: element.size.saturating_mul(length?.into()), depth: element.depth + 1, ..element }
+                Layout {
+                    size: element.size.saturating_mul(length?.into()),
+                    depth: element.depth + 1,
+                    ..element
+                }
             }
             Shape::Record(record) => self.records[record].layout?,
-            Shape::NdRange => Layout { size: (10 * self.address_bits / 8).into(), ..natural(self.address_bits / 8) },
+            Shape::NdRange => Layout {
+                size: (10 * self.address_bits / 8).into(),
+                ..natural(self.address_bits / 8)
+            },
             _ => natural(self.address_bits / 8),
         };
-        Some(Layout { alignment: ty.alignment_log.map_or(layout.alignment, |log| 1 << log), ..layout })
+        Some(Layout {
+            alignment: ty.alignment_log.map_or(layout.alignment, |log| 1 << log),
+            ..layout
+        })
     }
 
     /// That of an array of unknown length is its element's, and that of any other incomplete type is 1.
@@ -273,13 +301,23 @@ impl Types {
         Some(match self.shape(ty) {
             Shape::Void => ClType::new(Element::Void, 1),
             Shape::Number(number, lanes) => ClType::new(Element::Number(number), lanes),
-            Shape::Atomic(number) => ClType { is_atomic: true, ..ClType::new(Element::Number(number), 1) },
+            Shape::Atomic(number) => {
+                ClType { is_atomic: true, ..ClType::new(Element::Number(number), 1) }
+            }
             Shape::Image(kind, access) => ClType::new(Element::Image(kind, access), 1),
             Shape::Sampler => ClType::new(Element::Sampler, 1),
-            Shape::Opaque(opaque) | Shape::Pipe(_, opaque) => ClType::new(Element::Opaque(opaque), 1),
+            Shape::Opaque(opaque) | Shape::Pipe(_, opaque) => {
+                ClType::new(Element::Opaque(opaque), 1)
+            }
             Shape::NdRange => ClType::new(Element::NdRange, 1),
-            Shape::Pointer(pointee @ Ty { is_const, is_volatile, .. }) if self.pointee(pointee).is_none() => {
-                let pointer = Some(lanec_cl_builtins::Pointer { space: pointee.space?, is_const, is_volatile });
+            Shape::Pointer(pointee @ Ty { is_const, is_volatile, .. })
+                if self.pointee(pointee).is_none() =>
+            {
+                let pointer = Some(lanec_cl_builtins::Pointer {
+                    space: pointee.space?,
+                    is_const,
+                    is_volatile,
+                });
                 ClType { pointer, ..self.as_builtin(pointee)? }
             }
             _ => return None,
@@ -294,9 +332,13 @@ impl Types {
             Shape::Number(number, lanes) => format!("{}{lanes}", number.name()),
             Shape::Atomic(number) => format!("atomic_{}", number.name()),
             Shape::Pointer(pointee) => {
-                let words =
-                    [(true, space_name(pointee.space)), (pointee.is_const, "const"), (pointee.is_volatile, "volatile")];
-                let words: Vec<&str> = words.iter().filter(|word| word.0).map(|word| word.1).collect();
+                let words = [
+                    (true, space_name(pointee.space)),
+                    (pointee.is_const, "const"),
+                    (pointee.is_volatile, "volatile"),
+                ];
+                let words: Vec<&str> =
+                    words.iter().filter(|word| word.0).map(|word| word.1).collect();
                 match self.pointee(pointee) {
                     Some(_) => format!("{}{} *", spell(pointee), words.join(" ")),
                     None => format!("{} {} *", words.join(" "), spell(pointee)),
@@ -307,19 +349,29 @@ impl Types {
             }
             Shape::Record(record) => {
                 let Record { name, is_union, .. } = self.records[record];
-                format!("{} {}", if is_union { "union" } else { "struct" }, names.resolve(name)).trim_end().into()
+                format!("{} {}", if is_union { "union" } else { "struct" }, names.resolve(name))
+                    .trim_end()
+                    .into()
             }
             Shape::Function(_) => "function".into(),
             Shape::Block(_) => "block".into(),
             Shape::Image(kind, access) => {
-                format!("{} {}_t", ["read_only", "write_only", "read_write"][access as usize], kind.name())
+                format!(
+                    "{} {}_t",
+                    ["read_only", "write_only", "read_write"][access as usize],
+                    kind.name()
+                )
             }
             Shape::Sampler => "sampler_t".into(),
             Shape::Pipe(packet, _) => format!("pipe {}", spell(packet)),
             Shape::NdRange => "ndrange_t".into(),
             Shape::Opaque(opaque) => match AVC_TYPES.iter().find(|row| row.1 == opaque) {
                 Some(row) => format!("intel_sub_group_avc_{}_t", row.0),
-                None => OPAQUE_NAMES.iter().find(|row| row.1 == opaque).map_or("pipe", |row| row.0).into(),
+                None => OPAQUE_NAMES
+                    .iter()
+                    .find(|row| row.1 == opaque)
+                    .map_or("pipe", |row| row.0)
+                    .into(),
             },
         }
     }

@@ -8,7 +8,10 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use lanec_ir::{AddressSpace, Construct, Function, FunctionId, Module, Op, Operation, Region, Traits, Type, Types};
+use lanec_ir::{
+    AddressSpace, Construct, Function, FunctionId, Module, Op, Operation, Region, Traits, Type,
+    Types,
+};
 use lanec_ir::{Value, Values};
 
 use crate::analysis::outline::Join;
@@ -16,7 +19,13 @@ use crate::analysis::outline::Join;
 pub(crate) fn lower_aggregate_merges(module: &mut Module, id: FunctionId) {
     let pointer = module.types.pointer(AddressSpace::Function);
     let (homes, loads) = Default::default();
-    let mut pass = Demotion { types: &module.types, function: &mut module.functions[id], pointer, homes, loads };
+    let mut pass = Demotion {
+        types: &module.types,
+        function: &mut module.functions[id],
+        pointer,
+        homes,
+        loads,
+    };
     pass.region(Region::BODY, &[]);
 }
 
@@ -30,8 +39,15 @@ struct Demotion<'m> {
 }
 
 impl Demotion<'_> {
-    fn append(&mut self, region: Region, operation: Operation, operands: &[Value], origin: Value) -> Value {
-        let value = self.function.create(operation, operands, region, self.function.span_of(origin));
+    fn append(
+        &mut self,
+        region: Region,
+        operation: Operation,
+        operands: &[Value],
+        origin: Value,
+    ) -> Value {
+        let value =
+            self.function.create(operation, operands, region, self.function.span_of(origin));
         self.function[region].instructions.push(value);
         value
     }
@@ -84,7 +100,12 @@ impl Demotion<'_> {
         for slot in 0..self.function.operands(jump).len() {
             let operand = self.function.operands(jump)[slot];
             match self.homes[join.parameters(self.function)[slot]].expand() {
-                Some(home) => drop(self.append(region, Operation::new(Op::Store, Type::VOID), &[home, operand], jump)),
+                Some(home) => drop(self.append(
+                    region,
+                    Operation::new(Op::Store, Type::VOID),
+                    &[home, operand],
+                    jump,
+                )),
                 None => kept.push(operand),
             }
         }

@@ -9,7 +9,10 @@
 //! function that stays is then expanded from the top, which copies every instruction once.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use lanec_ir::{Builder, Construct, Copier, Function, FunctionId, Linkage, Module, Op, Region, Rewrite, Traits, Value};
+use lanec_ir::{
+    Builder, Construct, Copier, Function, FunctionId, Linkage, Module, Op, Region, Rewrite, Traits,
+    Value,
+};
 use lanec_source::{Diagnostic, Span};
 
 use crate::{Options, limits};
@@ -51,10 +54,18 @@ struct CallGraph {
 
 pub(crate) fn lower_calls(module: &mut Module, options: &Options) -> Result<(), Box<Diagnostic>> {
     let mut roots: Vec<FunctionId> = entry_functions(module).map(|function| *function).collect();
-    roots.extend(module.functions.keys().filter(|&id| module.functions[id].linkage == Linkage::Exported));
+    roots.extend(
+        module.functions.keys().filter(|&id| module.functions[id].linkage == Linkage::Exported),
+    );
     roots.sort_unstable();
-    let has_calls = |function: &Function| function.instructions.values().any(|each| each.operation.op == Op::Call);
-    if module.functions.iter().all(|(id, function)| roots.binary_search(&id).is_ok() && !has_calls(function)) {
+    let has_calls = |function: &Function| {
+        function.instructions.values().any(|each| each.operation.op == Op::Call)
+    };
+    if module
+        .functions
+        .iter()
+        .all(|(id, function)| roots.binary_search(&id).is_ok() && !has_calls(function))
+    {
         return Ok(());
     }
     let mut graph = CallGraph::new(module, &roots)?;
@@ -69,7 +80,8 @@ pub(crate) fn lower_calls(module: &mut Module, options: &Options) -> Result<(), 
     let mut new_ids = SecondaryMap::new();
     kept.iter().zip(0..).for_each(|(&id, index)| new_ids[id] = index);
     let expand = |&id: &FunctionId| {
-        let inliner = Inliner { sources: &sources, nodes: &graph.nodes, new_ids: &new_ids, return_to: None };
+        let inliner =
+            Inliner { sources: &sources, nodes: &graph.nodes, new_ids: &new_ids, return_to: None };
         graph.calls[id]
             .iter()
             .any(|call| graph.nodes[call.callee].is_inlined)
@@ -77,14 +89,19 @@ pub(crate) fn lower_calls(module: &mut Module, options: &Options) -> Result<(), 
     };
     let expanded: Vec<Option<Function>> = kept.iter().map(expand).collect();
     for (id, function) in kept.into_iter().zip(expanded) {
-        module.functions.push(function.unwrap_or_else(|| renumbered(std::mem::take(&mut sources[id]), &new_ids)));
+        module.functions.push(
+            function.unwrap_or_else(|| renumbered(std::mem::take(&mut sources[id]), &new_ids)),
+        );
     }
-    entry_functions(module).for_each(|function| *function = FunctionId::from_u32(new_ids[*function]));
+    entry_functions(module)
+        .for_each(|function| *function = FunctionId::from_u32(new_ids[*function]));
     Ok(())
 }
 
 fn renumbered(mut function: Function, new_ids: &SecondaryMap<FunctionId, u32>) -> Function {
-    for operation in function.instructions.values_mut().map(|instruction| &mut instruction.operation) {
+    for operation in
+        function.instructions.values_mut().map(|instruction| &mut instruction.operation)
+    {
         if operation.op == Op::Call {
             *operation = operation.with(new_ids[operation.callee()], 0);
         }
@@ -95,13 +112,16 @@ fn renumbered(mut function: Function, new_ids: &SecondaryMap<FunctionId, u32>) -
 /// The functions that the pipeline itself runs.
 pub(crate) fn entry_functions(module: &mut Module) -> impl Iterator<Item = &mut FunctionId> {
     let entries = module.entry_points.iter_mut();
-    entries.flat_map(|entry| std::iter::once(&mut entry.function).chain(&mut entry.modes.patch_function))
+    entries.flat_map(|entry| {
+        std::iter::once(&mut entry.function).chain(&mut entry.modes.patch_function)
+    })
 }
 
 impl CallGraph {
     fn new(module: &Module, roots: &[FunctionId]) -> Result<CallGraph, Box<Diagnostic>> {
         let calls = module.functions.keys().map(|_| Vec::new()).collect();
-        let mut graph = CallGraph { nodes: SecondaryMap::new(), calls, order: Vec::new(), has_precise: false };
+        let mut graph =
+            CallGraph { nodes: SecondaryMap::new(), calls, order: Vec::new(), has_precise: false };
         // Each open function, with how many of its calls have been followed.
         let mut open: Vec<(FunctionId, usize)> = roots.iter().map(|&root| (root, 0)).collect();
         while let Some((caller, followed)) = open.pop() {
@@ -119,7 +139,8 @@ impl CallGraph {
             graph.nodes[call.callee].callers += 1;
             if graph.nodes[call.callee].visit == Visit::Open {
                 let callee = &module.functions[call.callee];
-                let message = format!("recursion is not allowed: this call leads back to `{}`", callee.name);
+                let message =
+                    format!("recursion is not allowed: this call leads back to `{}`", callee.name);
                 return Err(Diagnostic::error(call.span, message)
                     .with_label(callee.span, "the function that recurs")
                     .into());
@@ -136,7 +157,11 @@ impl CallGraph {
             let operation = &function[instruction];
             self.has_precise |= operation.op == Op::Precise;
             if operation.op == Op::Call {
-                self.calls[id].push(Call { callee: operation.callee(), nesting, span: function.span_of(instruction) });
+                self.calls[id].push(Call {
+                    callee: operation.callee(),
+                    nesting,
+                    span: function.span_of(instruction),
+                });
             } else if operation.op.has(Traits::CONSTRUCT) {
                 for &inner in &function[operation.construct()].regions {
                     self.measure(function, id, inner, nesting + 1);
@@ -145,7 +170,11 @@ impl CallGraph {
         }
     }
 
-    fn choose_inlining(&mut self, module: &Module, options: &Options) -> Result<(), Box<Diagnostic>> {
+    fn choose_inlining(
+        &mut self,
+        module: &Module,
+        options: &Options,
+    ) -> Result<(), Box<Diagnostic>> {
         for &id in &self.order {
             let (function, mut node) = (&module.functions[id], self.nodes[id]);
             for call in &self.calls[id] {
@@ -156,15 +185,22 @@ impl CallGraph {
                     check_limits(function, &node, call.span)?;
                 }
             }
-            let mut signature = function.parameters().iter().map(|&each| function[each].ty).chain([function.result]);
+            let mut signature = function
+                .parameters()
+                .iter()
+                .map(|&each| function[each].ty)
+                .chain([function.result]);
             // `Precise` reaches back through calls only if they are gone.
-            let is_needed =
-                !options.keep_calls || self.has_precise || signature.any(|ty| module.types.holds_handle(ty));
+            let is_needed = !options.keep_calls
+                || self.has_precise
+                || signature.any(|ty| module.types.holds_handle(ty));
             let is_only_copy = node.callers == 1 && function.linkage == Linkage::Internal;
-            let is_moderate =
-                node.size <= limits::INLINED_INSTRUCTIONS / 64 && node.nesting <= limits::INLINED_NESTING / 2;
-            let pays = options.level > 0 && is_moderate && (node.size <= SMALL_FUNCTION || is_only_copy);
-            node.is_inlined = function.linkage != Linkage::Imported && (is_needed || function.inline.unwrap_or(pays));
+            let is_moderate = node.size <= limits::INLINED_INSTRUCTIONS / 64
+                && node.nesting <= limits::INLINED_NESTING / 2;
+            let pays =
+                options.level > 0 && is_moderate && (node.size <= SMALL_FUNCTION || is_only_copy);
+            node.is_inlined = function.linkage != Linkage::Imported
+                && (is_needed || function.inline.unwrap_or(pays));
             self.nodes[id] = node;
         }
         Ok(())
@@ -179,8 +215,11 @@ fn check_limits(function: &Function, node: &Node, call: Span) -> Result<(), Box<
     } else {
         return Ok(());
     };
-    Err(Diagnostic::limit(call, format!("inlining this call takes `{}` past the limit of {limit}", function.name))
-        .into())
+    Err(Diagnostic::limit(
+        call,
+        format!("inlining this call takes `{}` past the limit of {limit}", function.name),
+    )
+    .into())
 }
 
 #[derive(Clone, Copy)]
@@ -199,7 +238,12 @@ impl Inliner<'_> {
 }
 
 impl Rewrite for Inliner<'_> {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let operation = copier.source[instruction];
         if operation.op == Op::Return {
             let (block, results) = (self.return_to?, copier.operands(builder, instruction));

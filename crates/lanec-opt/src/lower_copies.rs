@@ -5,7 +5,9 @@
 //! copy_bytes %pair, %source, 8    =>    store %pair, %a; store %pair + 4, %b
 //! ```
 
-use lanec_ir::{Builder, Copier, Flags, Function, FunctionId, Module, Op, Operation, Region, Type, Types, Value};
+use lanec_ir::{
+    Builder, Copier, Flags, Function, FunctionId, Module, Op, Operation, Region, Type, Types, Value,
+};
 use lanec_ir::{Values, rewrite_function};
 
 use crate::analysis::layout::Layout;
@@ -19,21 +21,28 @@ pub(crate) fn lower_copies(module: &mut Module, id: FunctionId, layout: &Layout)
     }
     let function = &module.functions[id];
     let mut has_work = false;
-    function.walk(Region::BODY, &mut |each| has_work |= chunks(layout, &module.types, function, each).is_some());
+    function.walk(Region::BODY, &mut |each| {
+        has_work |= chunks(layout, &module.types, function, each).is_some()
+    });
     if !has_work {
         return;
     }
     rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, copy: Value| {
         let chunks = chunks(layout, &builder.module.types, copier.source, copy)?;
-        let (operands, alignments) = (copier.operands(builder, copy), copier.source[copy].immediates);
-        let access = |builder: &mut Builder, op, ty, side: usize, offset: i64, stored: Option<Value>| {
-            let count = builder.int(Type::I32, offset as u64);
-            let step = Operation::new(Op::Offset, builder.type_of(operands[side])).with(Type::I8.as_u32(), 0);
-            let operands: Values =
-                [builder.instruction(step, &[operands[side], count])].into_iter().chain(stored).collect();
-            let alignment = 1 << (alignments[side].max(1) | offset as u32).trailing_zeros();
-            builder.instruction(Operation::new(op, ty).with(alignment, 0), &operands)
-        };
+        let (operands, alignments) =
+            (copier.operands(builder, copy), copier.source[copy].immediates);
+        let access =
+            |builder: &mut Builder, op, ty, side: usize, offset: i64, stored: Option<Value>| {
+                let count = builder.int(Type::I32, offset as u64);
+                let step = Operation::new(Op::Offset, builder.type_of(operands[side]))
+                    .with(Type::I8.as_u32(), 0);
+                let operands: Values = [builder.instruction(step, &[operands[side], count])]
+                    .into_iter()
+                    .chain(stored)
+                    .collect();
+                let alignment = 1 << (alignments[side].max(1) | offset as u32).trailing_zeros();
+                builder.instruction(Operation::new(op, ty).with(alignment, 0), &operands)
+            };
         for (offset, ty) in chunks {
             let value = access(builder, Op::Load, ty, 1, offset, None);
             access(builder, Op::Store, Type::VOID, 0, offset, Some(value));
@@ -43,16 +52,28 @@ pub(crate) fn lower_copies(module: &mut Module, id: FunctionId, layout: &Layout)
 }
 
 /// The offsets and types of the accesses that do the work of a copy.
-fn chunks(layout: &Layout, types: &Types, function: &Function, copy: Value) -> Option<Vec<(i64, Type)>> {
-    let (Op::CopyBytes, &[target, source, count]) = (function[copy].op, function.operands(copy)) else { return None };
+fn chunks(
+    layout: &Layout,
+    types: &Types,
+    function: &Function,
+    copy: Value,
+) -> Option<Vec<(i64, Type)>> {
+    let (Op::CopyBytes, &[target, source, count]) = (function[copy].op, function.operands(copy))
+    else {
+        return None;
+    };
     let count = function.scalar(count).filter(|count| count.bits <= LONGEST_COPY)?.bits as i64;
-    let (whole, start) = [target, source].into_iter().find_map(|side| place_in_local(layout, types, function, side))?;
+    let (whole, start) = [target, source]
+        .into_iter()
+        .find_map(|side| place_in_local(layout, types, function, side))?;
     if function[copy].flags.contains(Flags::VOLATILE) {
         return None;
     }
     let (mut chunks, mut offset) = (Vec::new(), 0);
     while offset < count {
-        let fits = |&ty: &Type| offset + layout.size(types, ty) <= count && types.lane_type(ty) != Type::BOOL;
+        let fits = |&ty: &Type| {
+            offset + layout.size(types, ty) <= count && types.lane_type(ty) != Type::BOOL
+        };
         let ty = leaf_at(layout, types, whole, start + offset).filter(fits).unwrap_or_else(|| {
             let is_aligned = |ty: &Type| (start + offset) % layout.size(types, *ty) == 0;
             [Type::I32, Type::I16].into_iter().filter(is_aligned).find(fits).unwrap_or(Type::I8)
@@ -64,7 +85,12 @@ fn chunks(layout: &Layout, types: &Types, function: &Function, copy: Value) -> O
 }
 
 /// The type of the local that a pointer points into, and the offset there.
-fn place_in_local(layout: &Layout, types: &Types, function: &Function, pointer: Value) -> Option<(Type, i64)> {
+fn place_in_local(
+    layout: &Layout,
+    types: &Types,
+    function: &Function,
+    pointer: Value,
+) -> Option<(Type, i64)> {
     let (pointer, offset) = without_constant_steps(layout, types, function, pointer);
     (function[pointer].op == Op::Local).then(|| (function[pointer].accessed_type(), offset))
 }

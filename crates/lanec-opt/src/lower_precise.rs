@@ -34,13 +34,19 @@ pub(crate) fn lower_precise(module: &mut Module, id: FunctionId) {
         }
     }
     function.map_operands(|operand| marked[operand].expand().unwrap_or(operand));
-    function.regions.values_mut().for_each(|region| region.instructions.retain(|&each| marked[each].is_none()));
+    function
+        .regions
+        .values_mut()
+        .for_each(|region| region.instructions.retain(|&each| marked[each].is_none()));
 }
 
 fn is_root(module: &Module, function: &Function, value: Value) -> bool {
-    match (function[value].op, written_variable(function, value).map(|variable| function[variable])) {
+    match (function[value].op, written_variable(function, value).map(|variable| function[variable]))
+    {
         (Op::Precise, _) => true,
-        (_, Some(variable)) => variable.op == Op::Address && is_precise_output(&module.globals[variable.global()].kind),
+        (_, Some(variable)) => {
+            variable.op == Op::Address && is_precise_output(&module.globals[variable.global()].kind)
+        }
         // It may reach any variable.
         (Op::Store, None) => matches!(
             module.types.space(function[function.operands(value)[0]].ty),

@@ -8,7 +8,8 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
-    AddressSpace, Builder, Constant, Copier, Function, FunctionId, Global, GlobalKind, Module, Op, Operation,
+    AddressSpace, Builder, Constant, Copier, Function, FunctionId, Global, GlobalKind, Module, Op,
+    Operation,
 };
 use lanec_ir::{Region, Value, rewrite_function};
 
@@ -19,7 +20,9 @@ use crate::lower_calls::entry_functions;
 pub(crate) fn lower_privates(module: &mut Module) {
     let mut is_movable = SecondaryMap::<Global, bool>::new();
     for (global, data) in &module.globals {
-        if let GlobalKind::Variable { space: AddressSpace::Private, is_constant: false, .. } = data.kind {
+        if let GlobalKind::Variable { space: AddressSpace::Private, is_constant: false, .. } =
+            data.kind
+        {
             is_movable[global] = true;
         }
     }
@@ -28,12 +31,15 @@ pub(crate) fn lower_privates(module: &mut Module) {
     }
     for (global, data) in &module.globals {
         if let GlobalKind::Variable { initializer: Some(constant), .. } = &data.kind {
-            for_each_address(constant, &mut |target| (is_movable[global], is_movable[target]) = (false, false));
+            for_each_address(constant, &mut |target| {
+                (is_movable[global], is_movable[target]) = (false, false)
+            });
         }
     }
     let mut runs_once = SecondaryMap::<FunctionId, bool>::new();
     entry_functions(module).for_each(|function| runs_once[*function] = true);
-    let instructions = module.functions.values().flat_map(|function| function.instructions.values());
+    let instructions =
+        module.functions.values().flat_map(|function| function.instructions.values());
     instructions
         .filter(|each| each.operation.op == Op::Call)
         .for_each(|call| runs_once[call.operation.callee()] = false);
@@ -43,7 +49,9 @@ pub(crate) fn lower_privates(module: &mut Module) {
 
     for id in module.functions.keys().filter(|&id| runs_once[id]) {
         let function = &module.functions[id];
-        let is_moved = |&value: &Value| function[value].op == Op::Address && is_movable[function[value].global()];
+        let is_moved = |&value: &Value| {
+            function[value].op == Op::Address && is_movable[function[value].global()]
+        };
         let addresses: Vec<Value> = function.instructions.keys().filter(is_moved).collect();
         if !addresses.is_empty() {
             move_into(module, id, addresses);
@@ -60,7 +68,11 @@ fn for_each_address(constant: &Constant, visit: &mut impl FnMut(Global)) {
 }
 
 /// A pointer that changes its space may only be stepped from and accessed.
-fn rule_out_escapes(function: &Function, runs_once: bool, is_movable: &mut SecondaryMap<Global, bool>) {
+fn rule_out_escapes(
+    function: &Function,
+    runs_once: bool,
+    is_movable: &mut SecondaryMap<Global, bool>,
+) {
     let mut stepped_from = value_table::<Option<Global>>(function);
     function.walk(Region::BODY, &mut |user| {
         let op = function[user].op;
@@ -78,7 +90,9 @@ fn rule_out_escapes(function: &Function, runs_once: bool, is_movable: &mut Secon
 }
 
 fn move_into(module: &mut Module, id: FunctionId, mut addresses: Vec<Value>) {
-    rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
+    rewrite_function(module, id, &mut |copier: &mut Copier,
+                                       builder: &mut Builder,
+                                       instruction: Value| {
         for address in addresses.drain(..) {
             let local = declare(builder, copier.source[address].global());
             copier.set(address, local);
@@ -86,7 +100,8 @@ fn move_into(module: &mut Module, id: FunctionId, mut addresses: Vec<Value>) {
         let operation = copier.source[instruction];
         (is_step(operation.op) && operation.op != Op::SpaceCast).then(|| {
             let operands = copier.operands(builder, instruction);
-            builder.instruction(Operation { ty: builder.type_of(operands[0]), ..operation }, &operands)
+            builder
+                .instruction(Operation { ty: builder.type_of(operands[0]), ..operation }, &operands)
         })
     });
 }

@@ -37,7 +37,8 @@ pub fn remove_dead_code(function: &mut Function) {
             }
             if let Some(join) = Join::fed_by(&operation) {
                 let pairs = function.operands(instruction).iter().zip(join.parameters(function));
-                let kept: Values = pairs.filter(|pair| is_live[*pair.1]).map(|pair| *pair.0).collect();
+                let kept: Values =
+                    pairs.filter(|pair| is_live[*pair.1]).map(|pair| *pair.0).collect();
                 function.set_operands(instruction, &kept);
             }
             if operation.op.has(Traits::CONSTRUCT) {
@@ -62,7 +63,8 @@ fn must_stay(function: &Function, outline: &Outline, value: Value) -> bool {
         Op::Exit | Op::Continue | Op::Repeat | Op::Unreachable => false,
         Op::Loop => outline.jumps(operation.construct(), Point::End).next().is_none(),
         Op::Store | Op::CopyBytes if !operation.flags.contains(Flags::VOLATILE) => {
-            written_variable(function, value).is_none_or(|variable| function[variable].op != Op::Local)
+            written_variable(function, value)
+                .is_none_or(|variable| function[variable].op != Op::Local)
         }
         _ => operation.has_effect(),
     }

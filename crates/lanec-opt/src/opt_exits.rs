@@ -14,7 +14,9 @@
 //! a loop or a switch, where they could part.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Builder, Construct, Copier, Function, FunctionId, Module, Op, Region, Rewrite, Traits, Value};
+use lanec_ir::{
+    Builder, Construct, Copier, Function, FunctionId, Module, Op, Region, Rewrite, Traits, Value,
+};
 
 /// Each construct that absorbs its rest nests what follows one deeper.
 const DEEPEST: usize = 64;
@@ -51,7 +53,8 @@ pub(crate) fn restructure_exits(module: &mut Module, id: FunctionId) -> bool {
     let (function, mut pass) = (&module.functions[id], Restructuring::default());
     let mut left_early = Vec::new();
     pass.measure(function, Region::BODY, &mut Vec::new(), &mut left_early);
-    let has_work = left_early.into_iter().any(|instruction| pass.absorption(function, instruction).is_some());
+    let has_work =
+        left_early.into_iter().any(|instruction| pass.absorption(function, instruction).is_some());
     if has_work {
         lanec_ir::rewrite_function(module, id, &mut pass);
     }
@@ -76,15 +79,23 @@ impl Restructuring {
                 self.shapes[construct].rest =
                     open.last().is_some_and(|parent| parent.1 != Op::Loop).then_some(index + 1);
                 open.push((construct, op));
-                function[construct].regions.iter().for_each(|&inner| self.measure(function, inner, open, left_early));
+                function[construct]
+                    .regions
+                    .iter()
+                    .for_each(|&inner| self.measure(function, inner, open, left_early));
                 open.pop();
                 left_early.extend(self.shapes[construct].left_to.map(|_| instruction));
             } else if op == Op::Exit {
-                let depth = open.iter().rposition(|each| each.0 == construct).expect("an exit's construct encloses it");
+                let depth = open
+                    .iter()
+                    .rposition(|each| each.0 == construct)
+                    .expect("an exit's construct encloses it");
                 self.shapes[construct].exits += 1;
-                self.shapes[construct].splits_lanes |= open[depth..].iter().any(|each| !is_plain(each.1));
+                self.shapes[construct].splits_lanes |=
+                    open[depth..].iter().any(|each| !is_plain(each.1));
                 for &(inner, _) in open[depth + 1..].iter().filter(|_| is_plain(open[depth].1)) {
-                    self.shapes[inner].left_to = self.shapes[inner].left_to.max(Some((depth, construct)));
+                    self.shapes[inner].left_to =
+                        self.shapes[inner].left_to.max(Some((depth, construct)));
                 }
             }
         }
@@ -96,8 +107,10 @@ impl Restructuring {
     }
 
     fn absorption(&self, function: &Function, instruction: Value) -> Option<Absorption> {
-        let (shape, region) =
-            (self.shapes[function[instruction].construct()], function.instructions[instruction].region);
+        let (shape, region) = (
+            self.shapes[function[instruction].construct()],
+            function.instructions[instruction].region,
+        );
         let (goal, rest) = (self.goal(shape.left_to?.1), shape.rest?);
         let last = &function[*function[region].instructions.last()?];
         let target = (last.op == Op::Exit).then(|| last.construct());
@@ -106,7 +119,9 @@ impl Restructuring {
             return None;
         }
         let is_lone_jump = function[region].instructions.len() == rest + 1
-            && target.is_some_and(|target| self.absorbing[target].is_none_or(|outer| outer.is_lone_jump));
+            && target.is_some_and(|target| {
+                self.absorbing[target].is_none_or(|outer| outer.is_lone_jump)
+            });
         let has_one_place = shape.exits <= 1 && !shape.splits_lanes;
         (is_lone_jump || has_one_place).then_some(Absorption { region, rest, goal, is_lone_jump })
     }
@@ -118,7 +133,12 @@ impl Restructuring {
 }
 
 impl Rewrite for Restructuring {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let source = copier.source;
         let (op, construct) = (source[instruction].op, source[instruction].construct());
         if op == Op::Exit {

@@ -10,14 +10,18 @@
 //! the first iteration is sure to reach it.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Construct, FactSet, Flags, Function, FunctionId, Module, Op, Operation, Region, Scalar, Traits, Value};
+use lanec_ir::{
+    Construct, FactSet, Flags, Function, FunctionId, Module, Op, Operation, Region, Scalar, Traits,
+    Value,
+};
 
 use crate::analysis::iteration::terminator;
 use crate::analysis::memory::{Memory, Sharing, changed_in_constructs};
 
 /// For an instruction that may now run where it did not.
 pub(crate) fn drop_promises(operation: &mut Operation) {
-    let wrapping = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP | Flags::EXACT | Flags::IN_BOUNDS;
+    let wrapping =
+        Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP | Flags::EXACT | Flags::IN_BOUNDS;
     operation.flags -= wrapping | Flags::NO_NANS | Flags::NO_INFINITIES | Flags::UNIFORM;
     operation.facts = FactSet::NONE;
 }
@@ -43,7 +47,11 @@ impl Hoisting<'_> {
         for &instruction in &instructions {
             let operation = self.function[instruction];
             if operation.op.has(Traits::CONSTRUCT) {
-                self.function[operation.construct()].regions.clone().into_iter().for_each(|inner| self.region(inner));
+                self.function[operation.construct()]
+                    .regions
+                    .clone()
+                    .into_iter()
+                    .for_each(|inner| self.region(inner));
             }
             if operation.op == Op::Loop {
                 self.hoist(instruction, region, &mut hoisted);
@@ -54,7 +62,10 @@ impl Hoisting<'_> {
         } else {
             let (mut merged, mut hoisted) = (Vec::new(), hoisted.into_iter().peekable());
             for instruction in instructions {
-                merged.extend(std::iter::from_fn(|| hoisted.next_if(|each| each.0 == instruction)).map(|each| each.1));
+                merged.extend(
+                    std::iter::from_fn(|| hoisted.next_if(|each| each.0 == instruction))
+                        .map(|each| each.1),
+                );
                 merged.push(instruction);
             }
             merged
@@ -69,7 +80,9 @@ impl Hoisting<'_> {
         for &region in &regions {
             let mut instructions = std::mem::take(&mut self.function[region].instructions);
             instructions.retain(|&instruction| {
-                let is_outside = |&operand: &Value| !regions.contains(&self.function.instructions[operand].region);
+                let is_outside = |&operand: &Value| {
+                    !regions.contains(&self.function.instructions[operand].region)
+                };
                 if !self.function.operands(instruction).iter().all(is_outside)
                     || !self.may_move(instruction, construct, is_sure)
                 {
@@ -92,7 +105,8 @@ impl Hoisting<'_> {
         let is_unchanged_load = || {
             let pointer = function.operands(instruction)[0];
             !operation.flags.contains(Flags::VOLATILE)
-                && !self.changed[construct].intersects(Memory::behind(&self.module.types, function[pointer].ty))
+                && !self.changed[construct]
+                    .intersects(Memory::behind(&self.module.types, function[pointer].ty))
                 && Sharing::of_pointer(self.module, function, pointer) != Sharing::Coherent
         };
         (is_sure || !operation.op.has(Traits::PARTIAL))
@@ -108,8 +122,10 @@ impl Hoisting<'_> {
         let arms = &function[operation.construct()].regions;
         let is_straight = |&arm: &Region| {
             let last = &function[terminator(function, arm)];
-            let has_constructs =
-                function[arm].instructions.iter().any(|&each| function[each].op.has(Traits::CONSTRUCT));
+            let has_constructs = function[arm]
+                .instructions
+                .iter()
+                .any(|&each| function[each].op.has(Traits::CONSTRUCT));
             last.op == Op::Exit && last.construct() == operation.construct() && !has_constructs
         };
         match self.first_outcome(function.operands(instruction)[0], the_loop) {
@@ -127,6 +143,9 @@ impl Hoisting<'_> {
             function.scalar(slot.map_or(value, |slot| function.operands(the_loop)[slot]))
         };
         let &[left, right] = function.operands(condition) else { return None };
-        function[condition].op.info().fold?(&[at_first(left)?, at_first(right)?], function[condition].ty)
+        function[condition].op.info().fold?(
+            &[at_first(left)?, at_first(right)?],
+            function[condition].ty,
+        )
     }
 }

@@ -26,7 +26,8 @@ pub(crate) fn bypass_redundant_parameters(function: &mut Function, outline: &Out
         _ => None,
     });
     let parameters: Vec<(Value, Join)> = joins.collect();
-    let mut state = State { function, outline, equals: SecondaryMap::new(), varies: SecondaryMap::new() };
+    let mut state =
+        State { function, outline, equals: SecondaryMap::new(), varies: SecondaryMap::new() };
     for round in 0.. {
         for &(parameter, join) in &parameters {
             state.varies[parameter] |= round == MOST_ROUNDS;
@@ -69,7 +70,8 @@ impl State<'_> {
         }
         let mut defined = incoming().filter(|&value| function[value].op != Op::Undefined);
         let only = defined.next().or_else(|| incoming().next())?;
-        let is_visible = outline.position(only) < outline.position(outline.instruction(join.construct))
+        let is_visible = outline.position(only)
+            < outline.position(outline.instruction(join.construct))
             || join.point == Point::Continuing
                 && outline.join(function, only) == Some(Join { point: Point::Body, ..join });
         (is_visible && defined.all(|other| other == only)).then_some(only)

@@ -9,7 +9,8 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
-    AddressSpace, Builder, Copier, Function, FunctionId, Module, Op, Operation, Rewrite, Type, Value, Values,
+    AddressSpace, Builder, Copier, Function, FunctionId, Module, Op, Operation, Rewrite, Type,
+    Value, Values,
 };
 
 use crate::analysis::outline::{Join, Outline};
@@ -29,19 +30,25 @@ fn concrete_types(function: &Function, generic: Type) -> SecondaryMap<Value, Opt
     let outline = Outline::new(function);
     let is_derived = |value: Value| {
         let op = function[value].op;
-        function[value].ty == generic && (is_step(op) || op == Op::Select || outline.join(function, value).is_some())
+        function[value].ty == generic
+            && (is_step(op) || op == Op::Select || outline.join(function, value).is_some())
     };
-    let derived: Vec<Value> = outline.order.iter().copied().filter(|&value| is_derived(value)).collect();
+    let derived: Vec<Value> =
+        outline.order.iter().copied().filter(|&value| is_derived(value)).collect();
     let mut types = value_table::<Option<Type>>(function);
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for &value in &derived {
             let operands = function.operands(value);
-            let pointers =
-                if function[value].op == Op::Select { &operands[1..] } else { &operands[..operands.len().min(1)] };
+            let pointers = if function[value].op == Op::Select {
+                &operands[1..]
+            } else {
+                &operands[..operands.len().min(1)]
+            };
             let sources = pointers.iter().copied().chain(outline.incoming(function, value));
-            let known =
-                sources.filter_map(|source| if is_derived(source) { types[source] } else { Some(function[source].ty) });
+            let known = sources.filter_map(|source| {
+                if is_derived(source) { types[source] } else { Some(function[source].ty) }
+            });
             let joined = known.reduce(|a, b| if a == b { a } else { generic });
             has_changed |= std::mem::replace(&mut types[value], joined) != joined;
         }
@@ -57,7 +64,12 @@ struct Inference {
 }
 
 impl Rewrite for Inference {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let (source, operation) = (copier.source, copier.source[instruction]);
         let mut operands: Values = copier.operands(builder, instruction);
         let ty = self.concrete[instruction].unwrap_or(operation.ty);
@@ -70,9 +82,15 @@ impl Rewrite for Inference {
         for (index, &operand) in source.operands(instruction).iter().enumerate() {
             let takes_any_space = match (operation.op, Join::fed_by(&operation)) {
                 (_, Some(join)) => self.concrete[join.parameters(source)[index]].is_some(),
-                (Op::Load | Op::Store | Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange, _) => {
-                    index == 0
-                }
+                (
+                    Op::Load
+                    | Op::Store
+                    | Op::AtomicLoad
+                    | Op::AtomicStore
+                    | Op::Atomic
+                    | Op::CompareExchange,
+                    _,
+                ) => index == 0,
                 (op, _) => op == Op::CopyBytes,
             };
             if self.concrete[operand].is_some() && !takes_any_space {

@@ -14,7 +14,10 @@
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{AddressSpace, Builder, Construct, Copier, Function, FunctionId, Hint, Module, Op, Rewrite, Scalar};
+use lanec_ir::{
+    AddressSpace, Builder, Construct, Copier, Function, FunctionId, Hint, Module, Op, Rewrite,
+    Scalar,
+};
 use lanec_ir::{Types, Value, Values};
 
 use crate::analysis::counters::pinned_locals;
@@ -36,11 +39,17 @@ pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId, keeps_hints: boo
     let pinned = OnceCell::new();
     let mut planner = Planner { outline: &outline, pinned: &pinned, keeps_hints, copied: 0 };
     let mut loops = outline.order.iter().filter(|&&value| function[value].op == Op::Loop);
-    if !loops.any(|&each| planner.plan(&module.types, function, each, &mut |value| function.scalar(value)).is_some()) {
+    if !loops.any(|&each| {
+        planner.plan(&module.types, function, each, &mut |value| function.scalar(value)).is_some()
+    }) {
         return false;
     }
     let planner = Planner { copied: 0, ..planner };
-    lanec_ir::rewrite_function(module, id, &mut Unroller { planner, iterations: SecondaryMap::new() });
+    lanec_ir::rewrite_function(
+        module,
+        id,
+        &mut Unroller { planner, iterations: SecondaryMap::new() },
+    );
     true
 }
 
@@ -72,14 +81,18 @@ impl Planner<'_> {
         let mut iteration = Iteration::first(function, self.outline, construct, outside);
         let mut frees_a_local = || {
             self.outline.within(construct).iter().any(|&value| {
-                let is_index = function[value].op == Op::Element || function[value].op == Op::Offset;
+                let is_index =
+                    function[value].op == Op::Element || function[value].op == Op::Offset;
                 is_index
                     && types.space(function[value].ty) == Some(AddressSpace::Function)
                     && iteration.counts_with_loop(function.operands(value)[1])
-                    && !self.pinned.get_or_init(|| pinned_locals(function, self.outline))[root(function, value)]
+                    && !self.pinned.get_or_init(|| pinned_locals(function, self.outline))
+                        [root(function, value)]
             })
         };
-        let has_barrier = || self.outline.within(construct).iter().any(|&value| function[value].op == Op::Barrier);
+        let has_barrier = || {
+            self.outline.within(construct).iter().any(|&value| function[value].op == Op::Barrier)
+        };
         // The last entry to the body may be only to find that the loop is over.
         let wanted = match hint {
             // Nothing can be shared or scheduled across a barrier, so whether this pays is for the driver to say.
@@ -94,7 +107,9 @@ impl Planner<'_> {
         let mut unspent = wanted.min(affordable);
         let plan = match (iteration.count(&mut unspent), hint) {
             (Some(count), _) => Some(Plan::Peel(count)),
-            (None, Hint::UnrollBy(count)) if usize::from(count) <= affordable && !self.keeps_hints => {
+            (None, Hint::UnrollBy(count))
+                if usize::from(count) <= affordable && !self.keeps_hints =>
+            {
                 Some(Plan::Widen(count.into()))
             }
             (None, _) => None,
@@ -114,17 +129,25 @@ struct Unroller<'a> {
 }
 
 impl Rewrite for Unroller<'_> {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let (source, operation) = (copier.source, copier.source[instruction]);
         if operation.op == Op::Continue {
-            let (block, values) = (self.iterations[operation.construct()]?, copier.operands(builder, instruction));
+            let (block, values) =
+                (self.iterations[operation.construct()]?, copier.operands(builder, instruction));
             builder.exit(block, &values);
             return Some(instruction);
         }
         if operation.op != Op::Loop {
             return None;
         }
-        let mut outside = |value| source.scalar(value).or_else(|| builder.function.scalar(copier.copy_of(value)?));
+        let mut outside = |value| {
+            source.scalar(value).or_else(|| builder.function.scalar(copier.copy_of(value)?))
+        };
         let plan = self.planner.plan(&builder.module.types, source, instruction, &mut outside)?;
         let (construct, initial) = (operation.construct(), copier.operands(builder, instruction));
         match plan {

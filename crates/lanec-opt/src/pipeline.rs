@@ -64,8 +64,16 @@ struct Pipeline<'a> {
 
 impl<'a> Pipeline<'a> {
     fn new(module: &'a mut Module, options: &'a Options, observer: Option<Observer<'a>>) -> Self {
-        let has_precise_output = module.globals.values().any(|global| is_precise_output(&global.kind));
-        Pipeline { module, options, observer, layout: Layout::default(), has_precise_output, current: None }
+        let has_precise_output =
+            module.globals.values().any(|global| is_precise_output(&global.kind));
+        Pipeline {
+            module,
+            options,
+            observer,
+            layout: Layout::default(),
+            has_precise_output,
+            current: None,
+        }
     }
 
     fn run(mut self) -> Result<(), Vec<Diagnostic>> {
@@ -73,8 +81,12 @@ impl<'a> Pipeline<'a> {
         self.pass("calls", |module| lower_calls(module, options)).map_err(|error| vec![*error])?;
         // After inlining, which leaves most globals with one user.
         self.pass("privates", lower_privates);
-        let errors: Vec<Diagnostic> =
-            self.module.functions.keys().filter_map(|id| self.function(id).err().map(|error| *error)).collect();
+        let errors: Vec<Diagnostic> = self
+            .module
+            .functions
+            .keys()
+            .filter_map(|id| self.function(id).err().map(|error| *error))
+            .collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
@@ -130,7 +142,9 @@ impl<'a> Pipeline<'a> {
             self.pass("exits", |module| restructure_exits(module, id));
         }
         let size = self.module.functions[id].instructions.len();
-        self.pass_with_layout("values", |module, layout| improve_values(module, id, survey, layout));
+        self.pass_with_layout("values", |module, layout| {
+            improve_values(module, id, survey, layout)
+        });
         let has_shrunk = self.module.functions[id].instructions.len() < size / 2;
         *survey = self.survey(id);
         // Combining may have made an index constant, and leaves the operands of what it replaced.
@@ -139,8 +153,10 @@ impl<'a> Pipeline<'a> {
 
     /// Gives whether anything changed.
     fn unroll(&mut self, id: FunctionId, survey: &Survey) -> bool {
-        let (may_pay, keep_hints) = (survey.has(Op::Loop) && survey.has(Op::Local), self.options.keep_hints);
-        (survey.asks_for_unrolling || may_pay) && self.pass("unroll", |module| unroll_loops(module, id, keep_hints))
+        let (may_pay, keep_hints) =
+            (survey.has(Op::Loop) && survey.has(Op::Local), self.options.keep_hints);
+        (survey.asks_for_unrolling || may_pay)
+            && self.pass("unroll", |module| unroll_loops(module, id, keep_hints))
     }
 
     /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives whether one became so.
@@ -161,7 +177,8 @@ impl<'a> Pipeline<'a> {
                 self.pass_with_layout("copies", |module, layout| lower_copies(module, id, layout));
             }
             if !survey.has(Op::Local)
-                || !self.pass_with_layout("locals", |module, layout| lower_locals(module, id, layout))
+                || !self
+                    .pass_with_layout("locals", |module, layout| lower_locals(module, id, layout))
             {
                 return round > 0;
             }
@@ -175,7 +192,11 @@ impl<'a> Pipeline<'a> {
         Survey::new(&self.module.types, &self.module.functions[id])
     }
 
-    fn pass_with_layout<T>(&mut self, name: &'static str, run: impl FnOnce(&mut Module, &Layout) -> T) -> T {
+    fn pass_with_layout<T>(
+        &mut self,
+        name: &'static str,
+        run: impl FnOnce(&mut Module, &Layout) -> T,
+    ) -> T {
         let mut layout = std::mem::take(&mut self.layout);
         layout.update(self.module);
         let result = self.pass(name, |module| run(module, &layout));

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 
 /// Test files match this prefix.
 const ERROR_PREFIX: &str = "gpu-exec: error: ";
-const LONG_FLAGS: [&str; 6] = ["api", "quiet", "validation-layer", "debug-layer", "adapter-regex", "adapter"];
+const LONG_FLAGS: [&str; 6] =
+    ["api", "quiet", "validation-layer", "debug-layer", "adapter-regex", "adapter"];
 
 /// Gives the SPIR-V for a path on the command line.
 pub type ShaderLoader<'a> = dyn FnMut(&Path, &ShaderDescription) -> Result<Vec<u8>, String> + 'a;
@@ -46,7 +47,9 @@ pub struct Arguments {
 /// Gives long flags that are spelt with one dash, as LLVM's tools allow, the two that clap needs.
 pub fn normalise(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let is_long = |text: &&str| {
-        text.strip_prefix('-').and_then(|flag| flag.split('=').next()).is_some_and(|name| LONG_FLAGS.contains(&name))
+        text.strip_prefix('-')
+            .and_then(|flag| flag.split('=').next())
+            .is_some_and(|name| LONG_FLAGS.contains(&name))
     };
     let respell = |argument: OsString| match argument.to_str().filter(is_long) {
         Some(text) => format!("-{text}").into(),
@@ -67,13 +70,21 @@ pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader, write: &OutputW
     }
 }
 
-fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader, write: &OutputWriter) -> Result<(), String> {
+fn execute(
+    arguments: &Arguments,
+    load_shader: &mut ShaderLoader,
+    write: &OutputWriter,
+) -> Result<(), String> {
     let path = &arguments.pipeline;
     let locate = |error: Error| match error.position() {
         Some(position) => format!("{}\n  --> {}:{position}", error.message(), path.display()),
         None => error.to_string(),
     };
-    let text = if path == Path::new("-") { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
+    let text = if path == Path::new("-") {
+        io::read_to_string(io::stdin())
+    } else {
+        std::fs::read_to_string(path)
+    };
     let text = text.map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     let mut pipeline = Pipeline::parse(&text).map_err(locate)?;
 
@@ -85,7 +96,9 @@ fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader, write: &Output
     let modules = modules.collect::<Result<Vec<_>, _>>()?;
 
     let device = open_device(arguments).map_err(locate)?;
-    device.run(&mut pipeline, &modules.iter().map(Vec::as_slice).collect::<Vec<_>>()).map_err(locate)?;
+    device
+        .run(&mut pipeline, &modules.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        .map_err(locate)?;
     pipeline.check().map_err(|mismatch| mismatch.to_string())?;
     if arguments.quiet {
         return Ok(());
@@ -100,7 +113,9 @@ fn execute(arguments: &Arguments, load_shader: &mut ShaderLoader, write: &Output
 
 /// The results do not depend on the validation layer, so a machine without it still runs the pipeline.
 fn open_device(arguments: &Arguments) -> Result<Device, Error> {
-    let open = |validation_layer| Device::open(&DeviceOptions { validation_layer, adapter: arguments.adapter.clone() });
+    let open = |validation_layer| {
+        Device::open(&DeviceOptions { validation_layer, adapter: arguments.adapter.clone() })
+    };
     match open(arguments.validation_layer) {
         Err(cause) if arguments.validation_layer => {
             open(false).inspect(|_| eprintln!("warning: running without validation: {cause}"))

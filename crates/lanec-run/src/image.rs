@@ -11,11 +11,19 @@ pub(crate) fn encode_png(buffer: &Buffer) -> Result<Vec<u8>> {
         1 => ColorType::Grayscale,
         3 => ColorType::Rgb,
         4 => ColorType::Rgba,
-        _ => return Err(buffer.position.error(format!("'{}' needs 1, 3 or 4 Channels to be a PNG", buffer.name))),
+        _ => {
+            return Err(buffer
+                .position
+                .error(format!("'{}' needs 1, 3 or 4 Channels to be a PNG", buffer.name)));
+        }
     };
     let format = buffer.format;
     let to_byte = |bits| {
-        if format.is_float() { (format.float(bits) * 255.0).round() as u8 } else { (bits >> (format.bits() - 8)) as u8 }
+        if format.is_float() {
+            (format.float(bits) * 255.0).round() as u8
+        } else {
+            (bits >> (format.bits() - 8)) as u8
+        }
     };
     let sample_count = width as usize * height as usize * buffer.channels as usize;
     let samples: Vec<u8> = format.values(&buffer.bytes).take(sample_count).map(to_byte).collect();
@@ -24,6 +32,8 @@ pub(crate) fn encode_png(buffer: &Buffer) -> Result<Vec<u8>> {
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(color);
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&samples));
-    written.map_err(|cause| Error::new(format!("cannot encode '{}' as a PNG: {cause}", buffer.name)))?;
+    written.map_err(|cause| {
+        Error::new(format!("cannot encode '{}' as a PNG: {cause}", buffer.name))
+    })?;
     Ok(file)
 }

@@ -31,16 +31,24 @@ pub(crate) struct UsedDescriptor {
 impl Shader {
     pub(crate) fn read(code: &[u8], description: &ShaderDescription) -> Result<Self> {
         let &ShaderDescription { stage, ref entry, position, .. } = description;
-        position
-            .require(!code.starts_with(b"DXBC"), format_args!("the {stage:?} shader is DXIL; Vulkan needs SPIR-V"))?;
-        let not_spirv = || position.error(format!("the {stage:?} shader is not SPIR-V, or is cut short"));
-        let words = ash::util::read_spv(&mut std::io::Cursor::new(code)).map_err(|_| not_spirv())?;
+        position.require(
+            !code.starts_with(b"DXBC"),
+            format_args!("the {stage:?} shader is DXIL; Vulkan needs SPIR-V"),
+        )?;
+        let not_spirv =
+            || position.error(format!("the {stage:?} shader is not SPIR-V, or is cut short"));
+        let words =
+            ash::util::read_spv(&mut std::io::Cursor::new(code)).map_err(|_| not_spirv())?;
         let module = Module::index(&words).ok_or_else(not_spirv)?;
         let function = module.entry_points.get(&(execution_model(stage) as u32, entry.clone()));
         let used = function.and_then(|&function| module.ids_used_from(function));
-        let used =
-            used.ok_or_else(|| position.error(format!("the SPIR-V has no {stage:?} entry point named '{entry}'")))?;
-        Ok(Self { descriptors: used.into_iter().filter_map(|id| module.descriptor(id)).collect(), words })
+        let used = used.ok_or_else(|| {
+            position.error(format!("the SPIR-V has no {stage:?} entry point named '{entry}'"))
+        })?;
+        Ok(Self {
+            descriptors: used.into_iter().filter_map(|id| module.descriptor(id)).collect(),
+            words,
+        })
     }
 }
 
@@ -80,7 +88,8 @@ struct Module<'a> {
 }
 
 fn string(words: &[Word]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    let bytes: Vec<u8> =
+        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -95,7 +104,9 @@ impl<'a> Module<'a> {
             match (Op::from_u32(first & 0xFFFF), operands, &mut open_function) {
                 (Some(Op::Function), &[_, id, ..], _) => open_function = Some((id, Vec::new())),
                 (Some(Op::FunctionEnd), ..) => module.functions.extend(open_function.take()),
-                (Some(op), _, Some((_, mentioned))) => mentioned.extend(pointers_and_callees(op, operands)),
+                (Some(op), _, Some((_, mentioned))) => {
+                    mentioned.extend(pointers_and_callees(op, operands))
+                }
                 (Some(op), _, None) => module.record_global(op, operands),
                 (None, ..) => {}
             }
@@ -109,7 +120,9 @@ impl<'a> Module<'a> {
                 self.entry_points.extend([((model, string(name)), function)])
             }
             (Op::Name, &[id, ref name @ ..]) => self.names.extend([(id, name)]),
-            (Op::Decorate, &[id, decoration, ref values @ ..]) => self.decorations.extend([((id, decoration), values)]),
+            (Op::Decorate, &[id, decoration, ref values @ ..]) => {
+                self.decorations.extend([((id, decoration), values)])
+            }
             (Op::Variable, &[pointer, id, ..]) => self.variables.extend([(id, pointer)]),
             (Op::Constant, &[_, id, value, ..]) => self.constants.extend([(id, value)]),
             (
@@ -140,10 +153,13 @@ impl<'a> Module<'a> {
     }
 
     fn descriptor(&self, variable: Word) -> Option<UsedDescriptor> {
-        let decoration = |id, decoration: Decoration| self.decorations.get(&(id, decoration as u32));
+        let decoration =
+            |id, decoration: Decoration| self.decorations.get(&(id, decoration as u32));
         let set = *decoration(variable, Decoration::DescriptorSet)?.first()?;
         let binding = *decoration(variable, Decoration::Binding)?.first()?;
-        let &(Op::TypePointer, &[storage_class, pointee]) = self.types.get(self.variables.get(&variable)?)? else {
+        let &(Op::TypePointer, &[storage_class, pointee]) =
+            self.types.get(self.variables.get(&variable)?)?
+        else {
             return None;
         };
         let (element, count) = match *self.types.get(&pointee)? {

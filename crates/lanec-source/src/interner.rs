@@ -35,8 +35,11 @@ struct Entry {
 
 impl Default for Interner {
     fn default() -> Self {
-        let mut interner =
-            Interner { text: String::with_capacity(4096), bounds: vec![0], table: HashTable::with_capacity(448) };
+        let mut interner = Interner {
+            text: String::with_capacity(4096),
+            bounds: vec![0],
+            table: HashTable::with_capacity(448),
+        };
         interner.intern("");
         interner
     }
@@ -79,7 +82,11 @@ impl Interner {
         let symbol = Symbol(self.len() as u32);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
-        self.table.insert_unique(spread(key), Entry { key, length: text.len() as u32, symbol }, |old| spread(old.key));
+        self.table.insert_unique(
+            spread(key),
+            Entry { key, length: text.len() as u32, symbol },
+            |old| spread(old.key),
+        );
         symbol
     }
 }
@@ -94,9 +101,13 @@ fn range(bounds: &[u32], symbol: Symbol) -> std::ops::Range<usize> {
 fn key(bytes: &[u8]) -> u64 {
     match (bytes.first_chunk().zip(bytes.last_chunk()), bytes) {
         _ if bytes.len() > size_of::<u64>() => FxBuildHasher.hash_one(bytes),
-        (Some((&first, &last)), _) => u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)),
+        (Some((&first, &last)), _) => {
+            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+        }
         (None, []) => 0,
-        (None, _) => u32::from_le_bytes([bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]).into(),
+        (None, _) => {
+            u32::from_le_bytes([bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]).into()
+        }
     }
 }
 

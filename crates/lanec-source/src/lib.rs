@@ -12,10 +12,14 @@ mod source_map;
 mod span;
 mod token;
 
-pub use diagnostics::{Diagnostic, DiagnosticKind, Diagnostics, Label, Severity, Style, WarningPolicy, suggest};
+pub use diagnostics::{
+    Diagnostic, DiagnosticKind, Diagnostics, Label, Severity, Style, WarningPolicy, suggest,
+};
 pub use file_system::{FileSystem, NoFiles, SourceText, decode};
 pub use interner::{Interner, Symbol};
-pub use preprocessor::{MacroOption, Predefined, PredefinedLookup, PreprocessOptions, preprocess, print_tokens};
+pub use preprocessor::{
+    MacroOption, Predefined, PredefinedLookup, PreprocessOptions, preprocess, print_tokens,
+};
 pub use source_map::{Location, MacroStep, SourceMap};
 pub use span::Span;
 pub use token::{Token, TokenKind};
@@ -31,6 +35,9 @@ pub struct Context {
 impl Context {
     /// All diagnostics so far, as text for a person.
     pub fn render_diagnostics(&self, style: Style) -> String {
-        self.diagnostics.iter().map(|diagnostic| diagnostic.render(&self.sources, &self.names, style)).collect()
+        self.diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.render(&self.sources, &self.names, style))
+            .collect()
     }
 }

@@ -43,7 +43,9 @@ pub fn parse_character(text: &str) -> Result<i32, LiteralError> {
     match parse_string(text)?[..] {
         [] => Err("this character literal is empty"),
         [byte] => Ok((byte as i8).into()),
-        ref bytes if bytes.len() <= 4 => Ok(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte))),
+        ref bytes if bytes.len() <= 4 => {
+            Ok(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte)))
+        }
         _ => Err("this character literal is too long"),
     }
 }
@@ -66,8 +68,11 @@ pub fn parse_string(text: &str) -> Result<Vec<u8>, LiteralError> {
 fn escape_sequence<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, LiteralError> {
     const OUT_OF_RANGE: LiteralError = "this escape sequence is out of range";
     let number = |text: &'a str, radix: u32, most: usize| {
-        let (digits, rest) = text.split_at(text.chars().take(most).take_while(|c| c.is_digit(radix)).count());
-        u32::from_str_radix(digits, radix).map(|value| (value, rest)).map_err(|_| "this escape sequence is malformed")
+        let (digits, rest) =
+            text.split_at(text.chars().take(most).take_while(|c| c.is_digit(radix)).count());
+        u32::from_str_radix(digits, radix)
+            .map(|value| (value, rest))
+            .map_err(|_| "this escape sequence is malformed")
     };
     let mut characters = text.chars();
     let (first, after) = (characters.next().unwrap_or('\\'), characters.as_str());
@@ -76,7 +81,9 @@ fn escape_sequence<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, Li
         'x' => number(after, 16, usize::MAX)?,
         'u' | 'U' => {
             let (value, rest) = number(after, 16, if first == 'u' { 4 } else { 8 })?;
-            bytes.extend(char::from_u32(value).ok_or(OUT_OF_RANGE)?.encode_utf8(&mut [0; 4]).bytes());
+            bytes.extend(
+                char::from_u32(value).ok_or(OUT_OF_RANGE)?.encode_utf8(&mut [0; 4]).bytes(),
+            );
             return Ok(rest);
         }
         'a' => (7, after),

@@ -90,7 +90,12 @@ pub struct SourceMap {
 
 impl Default for SourceMap {
     fn default() -> Self {
-        SourceMap { files: Vec::new(), inclusions: Vec::new(), expansions: Vec::new(), next_address: 1 }
+        SourceMap {
+            files: Vec::new(),
+            inclusions: Vec::new(),
+            expansions: Vec::new(),
+            next_address: 1,
+        }
     }
 }
 
@@ -112,8 +117,10 @@ impl SourceMap {
         let address = self.outermost_call(span).start;
         let inclusion = &self.inclusions[self.inclusion_at(address)?];
         let (file, offset) = (self.file(inclusion.file), address - inclusion.start);
-        let column =
-            file.text()[file.line_at(offset).1..file.text().floor_char_boundary(offset as usize)].chars().count();
+        let column = file.text()
+            [file.line_at(offset).1..file.text().floor_char_boundary(offset as usize)]
+            .chars()
+            .count();
         let (path, line) = self.line(span)?;
         Some(Location { path, line, column: column as u32 + 1 })
     }
@@ -125,10 +132,17 @@ impl SourceMap {
         let file = self.file(inclusion.file);
         let line = file.line_at(address - inclusion.start).0;
         let directives = &inclusion.line_directives;
-        Some(match directives[..directives.partition_point(|directive| directive.first_line <= line)].last() {
-            Some(last) => (last.path.as_deref().unwrap_or(&file.path), last.number + (line - last.first_line)),
-            None => (&file.path, line + 1),
-        })
+        Some(
+            match directives[..directives.partition_point(|directive| directive.first_line <= line)]
+                .last()
+            {
+                Some(last) => (
+                    last.path.as_deref().unwrap_or(&file.path),
+                    last.number + (line - last.first_line),
+                ),
+                None => (&file.path, line + 1),
+            },
+        )
     }
 
     /// `span` in a file: each end that lies in a macro is moved out to the call.
@@ -147,10 +161,13 @@ impl SourceMap {
         let mut trail = Vec::new();
         while let Some(expansion) = self.expansion_at(span.start) {
             let written = |address: u32| address - expansion.start + expansion.body.start;
-            let ends_here = self.expansion_at(span.end).is_some_and(|other| other.start == expansion.start);
+            let ends_here =
+                self.expansion_at(span.end).is_some_and(|other| other.start == expansion.start);
             let end = if ends_here { span.end } else { span.start };
-            trail
-                .push(MacroStep { name: expansion.name, span: Span { start: written(span.start), end: written(end) } });
+            trail.push(MacroStep {
+                name: expansion.name,
+                span: Span { start: written(span.start), end: written(end) },
+            });
             span = expansion.call;
         }
         trail.reverse();
@@ -174,13 +191,20 @@ impl SourceMap {
         let file = self.file(inclusion.file);
         let line_start = file.line_at(span.start - inclusion.start).1;
         let line = file.text()[line_start..].lines().next().unwrap_or("");
-        let in_line = |address: u32| line.floor_char_boundary((address - inclusion.start) as usize - line_start);
+        let in_line = |address: u32| {
+            line.floor_char_boundary((address - inclusion.start) as usize - line_start)
+        };
         let range = in_line(span.start)..in_line(span.end.max(span.start));
         Some(Excerpt { location: self.location(span)?, line, range })
     }
 
     pub(crate) fn store(&mut self, path: &Path, source: SourceText, was_read: bool) -> FileId {
-        self.files.push(File { path: path.to_owned(), source, was_read, line_starts: OnceLock::new() });
+        self.files.push(File {
+            path: path.to_owned(),
+            source,
+            was_read,
+            line_starts: OnceLock::new(),
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -198,7 +222,12 @@ impl SourceMap {
 
     pub(crate) fn include(&mut self, file: FileId, included_at: Span) -> Option<Span> {
         let span = self.allocate(u32::try_from(self.text(file).len()).ok()?)?;
-        self.inclusions.push(Inclusion { start: span.start, file, included_at, line_directives: Vec::new() });
+        self.inclusions.push(Inclusion {
+            start: span.start,
+            file,
+            included_at,
+            line_directives: Vec::new(),
+        });
         Some(span)
     }
 
@@ -236,14 +265,21 @@ impl SourceMap {
     }
 
     fn inclusion_at(&self, address: u32) -> Option<usize> {
-        let index = self.inclusions.partition_point(|inclusion| inclusion.start <= address).checked_sub(1)?;
+        let index = self
+            .inclusions
+            .partition_point(|inclusion| inclusion.start <= address)
+            .checked_sub(1)?;
         let inclusion = &self.inclusions[index];
         ((address - inclusion.start) as usize <= self.text(inclusion.file).len()).then_some(index)
     }
 
     fn expansion_at(&self, address: u32) -> Option<&Expansion> {
-        let index = self.expansions.partition_point(|expansion| expansion.start <= address).checked_sub(1)?;
+        let index = self
+            .expansions
+            .partition_point(|expansion| expansion.start <= address)
+            .checked_sub(1)?;
         let expansion = &self.expansions[index];
-        (address - expansion.start <= expansion.body.end - expansion.body.start).then_some(expansion)
+        (address - expansion.start <= expansion.body.end - expansion.body.start)
+            .then_some(expansion)
     }
 }

@@ -127,6 +127,7 @@ pub(crate) fn quote(text: &str) -> String {
 
 /// The inside of a string literal, with `\"` and `\\` undone.
 pub(crate) fn unquote(literal: &str) -> String {
-    let inside = literal.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"')).unwrap_or(literal);
+    let inside =
+        literal.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"')).unwrap_or(literal);
     inside.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")
 }

@@ -127,7 +127,8 @@ impl<'a> Cursor<'a> {
         let token = self.here.current;
         if token.kind != TokenKind::End {
             let position = self.here.position + 1;
-            self.here = Mark { position, current: self.tokens[position], previous_end: token.span.end };
+            self.here =
+                Mark { position, current: self.tokens[position], previous_end: token.span.end };
         }
         token
     }
@@ -177,7 +178,8 @@ impl<'a> Cursor<'a> {
         };
         let Span { start, end } = self.span();
         self.here.previous_end = end.min(start + 1);
-        self.here.current = Token::new(rest, Symbol::EMPTY, Span { start: self.here.previous_end, end });
+        self.here.current =
+            Token::new(rest, Symbol::EMPTY, Span { start: self.here.previous_end, end });
         true
     }
 
@@ -219,7 +221,12 @@ impl<'a> Cursor<'a> {
         match self.rereads_left.checked_sub(tokens) {
             _ if self.has_stopped => return Err(Reported),
             Some(left) => self.rereads_left = left,
-            None => return Err(self.stop_at_limit("the number of times the parser reads a token", MAX_REREADS as u32)),
+            None => {
+                return Err(self.stop_at_limit(
+                    "the number of times the parser reads a token",
+                    MAX_REREADS as u32,
+                ));
+            }
         }
         Ok(())
     }
@@ -246,7 +253,10 @@ impl<'a> Cursor<'a> {
     pub fn grow_chain(&mut self) -> Parse<()> {
         self.height += 1;
         if self.height + self.depth > MAX_TREE_HEIGHT {
-            return Err(self.stop_at_limit("the depth of an expression or a chain of `else if`", MAX_TREE_HEIGHT));
+            return Err(self.stop_at_limit(
+                "the depth of an expression or a chain of `else if`",
+                MAX_TREE_HEIGHT,
+            ));
         }
         Ok(())
     }
@@ -270,8 +280,9 @@ impl<'a> Cursor<'a> {
     /// Moves into the first pragma not yet visited that lies before the current token, and returns the way back.
     #[inline]
     pub(crate) fn enter_pragma(&mut self) -> Option<Mark> {
-        let (before, words) =
-            self.pragmas.pop_if(|&mut (before, _)| before <= self.here.position && self.open_pragma.is_none())?;
+        let (before, words) = self.pragmas.pop_if(|&mut (before, _)| {
+            before <= self.here.position && self.open_pragma.is_none()
+        })?;
         self.open_pragma = Some(before);
         let inside = Mark { position: words, current: self.tokens[words], ..self.here };
         Some(std::mem::replace(&mut self.here, inside))
@@ -305,7 +316,8 @@ fn set_pragmas_aside(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, usize)>
     if tokens.iter().all(|token| token.kind != TokenKind::Pragma) {
         return (tokens.into(), Vec::new());
     }
-    let (mut code, mut words, mut pragmas) = (Vec::with_capacity(tokens.len()), Vec::new(), Vec::new());
+    let (mut code, mut words, mut pragmas) =
+        (Vec::with_capacity(tokens.len()), Vec::new(), Vec::new());
     let mut is_inside = false;
     for &token in tokens {
         match token.kind {
@@ -322,7 +334,8 @@ fn set_pragmas_aside(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, usize)>
             _ => code.push(token),
         }
     }
-    let pragmas = pragmas.into_iter().rev().map(|(before, start)| (before, code.len() + start)).collect();
+    let pragmas =
+        pragmas.into_iter().rev().map(|(before, start)| (before, code.len() + start)).collect();
     code.append(&mut words);
     (code.into(), pragmas)
 }

@@ -1,6 +1,8 @@
 //! The values of literals. Their types are each language's own business.
 
-pub use lanec_source::literal::{IntegerLiteral, LiteralError, parse_character, parse_integer, parse_string};
+pub use lanec_source::literal::{
+    IntegerLiteral, LiteralError, parse_character, parse_integer, parse_string,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FloatLiteral {
@@ -86,7 +88,8 @@ fn hexadecimal_float(text: &str, suffix: FloatSuffix) -> Option<f64> {
             exponent += 4;
         }
     }
-    let (precision, least_exponent) = if suffix == FloatSuffix::Float { (24, -149) } else { (53, -1074) };
+    let (precision, least_exponent) =
+        if suffix == FloatSuffix::Float { (24, -149) } else { (53, -1074) };
     let width = i64::from(128 - significand.leading_zeros());
     let dropped = (width - precision).max(least_exponent - exponent).clamp(0, 127);
     if dropped > 0 {

@@ -19,7 +19,9 @@ impl NumberKind {
     pub fn width(self) -> u8 {
         match self {
             NumberKind::Bool => 1,
-            NumberKind::Signed(width) | NumberKind::Unsigned(width) | NumberKind::Float(width) => width,
+            NumberKind::Signed(width) | NumberKind::Unsigned(width) | NumberKind::Float(width) => {
+                width
+            }
         }
     }
 
@@ -62,12 +64,16 @@ impl Number {
 
     /// `value` converted to `kind`. An integer is rounded towards zero and saturates, and NaN gives 0.
     pub fn from_float(kind: NumberKind, value: f64) -> Number {
-        let saturated = |least: i128, most: i128| Number::from_integer(kind, (value as i128).clamp(least, most));
+        let saturated = |least: i128, most: i128| {
+            Number::from_integer(kind, (value as i128).clamp(least, most))
+        };
         match kind {
             NumberKind::Bool => Number::from_bool(value != 0.0),
             NumberKind::Signed(width) => saturated(-1 << (width - 1), (1 << (width - 1)) - 1),
             NumberKind::Unsigned(width) => saturated(0, (1 << width) - 1),
-            NumberKind::Float(16) => Number { kind, bits: f16::from_f32(round_to_odd(value)).to_bits().into() },
+            NumberKind::Float(16) => {
+                Number { kind, bits: f16::from_f32(round_to_odd(value)).to_bits().into() }
+            }
             NumberKind::Float(32) => Number { kind, bits: (value as f32).to_bits().into() },
             NumberKind::Float(_) => Number { kind, bits: value.to_bits() },
         }
@@ -77,7 +83,9 @@ impl Number {
     pub fn to_integer(self) -> Option<i128> {
         match self.kind {
             NumberKind::Float(_) => None,
-            NumberKind::Signed(width) => Some(i128::from(self.bits) << (128 - width) >> (128 - width)),
+            NumberKind::Signed(width) => {
+                Some(i128::from(self.bits) << (128 - width) >> (128 - width))
+            }
             _ => Some(self.bits.into()),
         }
     }
@@ -109,7 +117,9 @@ impl Number {
             (UnaryOp::Plus, _) => self,
             (UnaryOp::Not, _) => Number::from_bool(!self.is_true()),
             (UnaryOp::Negate, Some(integer)) => Number::from_integer(self.kind, -integer),
-            (UnaryOp::Negate, None) => Number { bits: self.bits ^ 1 << (self.kind.width() - 1), ..self },
+            (UnaryOp::Negate, None) => {
+                Number { bits: self.bits ^ 1 << (self.kind.width() - 1), ..self }
+            }
             (UnaryOp::Complement, Some(integer)) => Number::from_integer(self.kind, !integer),
             (UnaryOp::Complement, None) => return Err(ArithmeticError::NotAnInteger),
         })
@@ -119,7 +129,8 @@ impl Number {
     /// count. Integers wrap, counts are taken modulo the width as on a GPU, and `%` of floats is `fmod`.
     pub fn binary(self, op: BinaryOp, right: Number) -> Result<Number, ArithmeticError> {
         let integers = self.to_integer().zip(right.to_integer());
-        let order = integers.map_or_else(|| self.to_f64().partial_cmp(&right.to_f64()), |(a, b)| Some(a.cmp(&b)));
+        let order = integers
+            .map_or_else(|| self.to_f64().partial_cmp(&right.to_f64()), |(a, b)| Some(a.cmp(&b)));
         let holds = match op {
             BinaryOp::Less => order.is_some_and(Ordering::is_lt),
             BinaryOp::LessEqual => order.is_some_and(Ordering::is_le),
@@ -129,8 +140,14 @@ impl Number {
             BinaryOp::NotEqual => order.is_none_or(Ordering::is_ne),
             _ => {
                 return Ok(match integers {
-                    Some((a, b)) => Number::from_integer(self.kind, integer_arithmetic(op, a, b, self.kind.width())?),
-                    None => Number::from_float(self.kind, float_arithmetic(op, self.to_f64(), right.to_f64())?),
+                    Some((a, b)) => Number::from_integer(
+                        self.kind,
+                        integer_arithmetic(op, a, b, self.kind.width())?,
+                    ),
+                    None => Number::from_float(
+                        self.kind,
+                        float_arithmetic(op, self.to_f64(), right.to_f64())?,
+                    ),
                 });
             }
         };
@@ -138,7 +155,12 @@ impl Number {
     }
 }
 
-fn integer_arithmetic(op: BinaryOp, left: i128, right: i128, width: u8) -> Result<i128, ArithmeticError> {
+fn integer_arithmetic(
+    op: BinaryOp,
+    left: i128,
+    right: i128,
+    width: u8,
+) -> Result<i128, ArithmeticError> {
     Ok(match op {
         BinaryOp::Add => left + right,
         BinaryOp::Subtract => left - right,

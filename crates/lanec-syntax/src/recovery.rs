@@ -10,7 +10,9 @@ impl Cursor<'_> {
     pub fn expected(&mut self, what: &str) -> Reported {
         let message = match (self.kind(), self.spelling()) {
             (TokenKind::End, _) => format!("expected {what}, found the end of the input"),
-            (TokenKind::Unknown, text) if text.contains(['"', '\'']) => "this literal has no closing quote".into(),
+            (TokenKind::Unknown, text) if text.contains(['"', '\'']) => {
+                "this literal has no closing quote".into()
+            }
             (TokenKind::Unknown, text) => format!("stray character `{}`", text.escape_debug()),
             (_, text) => format!("expected {what}, found `{text}`"),
         };
@@ -28,8 +30,10 @@ impl Cursor<'_> {
         if self.eat(kind) {
             Ok(())
         } else if self.at(TokenKind::End) {
-            Err(self
-                .error(opening, format!("this bracket has no closing `{}`", kind.punctuation().unwrap_or_default())))
+            Err(self.error(
+                opening,
+                format!("this bracket has no closing `{}`", kind.punctuation().unwrap_or_default()),
+            ))
         } else {
             Err(self.expected_punctuator(kind))
         }
@@ -64,16 +68,19 @@ impl Cursor<'_> {
         loop {
             let kind = self.kind();
             let has_moved = self.mark().position > start.position;
-            if kind == TokenKind::End || kind == TokenKind::CloseBrace && open.braces == 0 && has_moved {
+            if kind == TokenKind::End
+                || kind == TokenKind::CloseBrace && open.braces == 0 && has_moved
+            {
                 return;
             }
             self.advance();
             open.count(kind);
             let is_finished = match kind {
                 TokenKind::Semicolon => !is_for || open.parentheses == 0,
-                TokenKind::CloseBrace => {
-                    !matches!(self.kind(), TokenKind::Semicolon | TokenKind::Comma | TokenKind::CloseParen)
-                }
+                TokenKind::CloseBrace => !matches!(
+                    self.kind(),
+                    TokenKind::Semicolon | TokenKind::Comma | TokenKind::CloseParen
+                ),
                 _ => false,
             };
             if is_finished && open.braces == 0 && self.spelling() != "else" {

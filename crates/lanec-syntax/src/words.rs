@@ -9,12 +9,15 @@ pub struct WordTable<T: Copy>(SecondaryMap<Symbol, Option<T>>);
 impl<T: Copy> WordTable<T> {
     /// Call this after preprocessing, when `names` has every identifier.
     pub fn new<'a>(names: &Interner, words: impl IntoIterator<Item = (&'a str, T)>) -> Self {
-        WordTable(words.into_iter().fold(SecondaryMap::with_capacity(names.len()), |mut table, (word, meaning)| {
-            if let Some(symbol) = names.get(word) {
-                table[symbol] = Some(meaning);
-            }
-            table
-        }))
+        WordTable(words.into_iter().fold(
+            SecondaryMap::with_capacity(names.len()),
+            |mut table, (word, meaning)| {
+                if let Some(symbol) = names.get(word) {
+                    table[symbol] = Some(meaning);
+                }
+                table
+            },
+        ))
     }
 
     #[inline]

@@ -23,20 +23,32 @@ const SHAPES: [Shape; 8] = [
             each(n, |i| format!("x = f{i}(x);")),
         ]
     }),
-    ("statements", |n| [String::new(), each(n, |i| format!("data[x & 255] = x; x = data[{i}] * 3 + x;"))]),
+    ("statements", |n| {
+        [String::new(), each(n, |i| format!("data[x & 255] = x; x = data[{i}] * 3 + x;"))]
+    }),
     ("branches", |n| {
-        [String::new(), each(n, |i| format!("if (x > {i}) {{ data[{i}] = x; x ^= data[x]; }} else x += 3;"))]
+        [
+            String::new(),
+            each(n, |i| format!("if (x > {i}) {{ data[{i}] = x; x ^= data[x]; }} else x += 3;")),
+        ]
     }),
     ("locals", |n| {
         let changes = each(n, |i| format!("if (x & {i}) v{i} = data[v{i}];"));
-        [String::new(), each(n, |i| format!("uint v{i} = x + {i};")) + &changes + &each(n, |i| format!("x ^= v{i};"))]
+        [
+            String::new(),
+            each(n, |i| format!("uint v{i} = x + {i};"))
+                + &changes
+                + &each(n, |i| format!("x ^= v{i};")),
+        ]
     }),
     ("struct members", |n| {
         let record = format!("typedef struct {{ {} }} S;", each(n, |i| format!("uint m{i};")));
         let fill = each(n, |i| format!("s.m{i} = data[x + {i}];"));
         [record, format!("S s; {fill} S t = s; {}", each(n, |i| format!("x = x * 3 + t.m{i};")))]
     }),
-    ("resources", |n| [each(n, |i| format!("BUFFER(b{i})")), each(n, |i| format!("x += b{i}[x & 1];"))]),
+    ("resources", |n| {
+        [each(n, |i| format!("BUFFER(b{i})")), each(n, |i| format!("x += b{i}[x & 1];"))]
+    }),
     ("macro uses", |n| {
         [
             "#define MIX(a, b) ((a) * 3 ^ (b))\n#define STEP(k) x = MIX(MIX(x, k), x);".into(),
@@ -44,7 +56,12 @@ const SHAPES: [Shape; 8] = [
         ]
     }),
     ("unrolled iterations", |n| {
-        [String::new(), format!("UNROLL for (uint i = 0; i < {n}; i++) {{ data[i] = x; x = x * 3 + data[x ^ i]; }}")]
+        [
+            String::new(),
+            format!(
+                "UNROLL for (uint i = 0; i < {n}; i++) {{ data[i] = x; x = x * 3 + data[x ^ i]; }}"
+            ),
+        ]
     }),
 ];
 
@@ -66,19 +83,29 @@ fn main() -> Result<()> {
     for (name, code) in SHAPES {
         for (target, extension, [prelude, head]) in ROUTES {
             let command = |count: usize| -> Result<Vec<String>> {
-                let (path, [declarations, body]) = (scratch.path().join(format!("{count}.{extension}")), code(count));
+                let (path, [declarations, body]) =
+                    (scratch.path().join(format!("{count}.{extension}")), code(count));
                 fs::write(
                     &path,
-                    format!("{prelude}\n{declarations}\n{head} {{ uint x = data[0];\n{body} data[1] = x; }}"),
+                    format!(
+                        "{prelude}\n{declarations}\n{head} {{ uint x = data[0];\n{body} data[1] = x; }}"
+                    ),
                 )?;
-                let words = [env!("CARGO_BIN_EXE_lanec"), "compile", &path.to_string_lossy(), "-t", target, "-o"];
+                let words = [
+                    env!("CARGO_BIN_EXE_lanec"),
+                    "compile",
+                    &path.to_string_lossy(),
+                    "-t",
+                    target,
+                    "-o",
+                ];
                 Ok(words.map(String::from).into())
             };
             let costs = process::in_turn(&[command(1000)?, command(10_000)?], 3, scratch.path())?;
             let time = [0, 1].map(|size| costs[size].time.as_secs_f64() * 1e3);
             let memory = [0, 1].map(|size| costs[size].peak_bytes as f64 / 1048576.0);
-            let [time, memory] =
-                [time, memory].map(|[small, large]| format!("{small:.0} to {large:.0} | {:.1}", large / small));
+            let [time, memory] = [time, memory]
+                .map(|[small, large]| format!("{small:.0} to {large:.0} | {:.1}", large / small));
             println!("| {name} | {target} | {time} | {memory} |");
         }
     }

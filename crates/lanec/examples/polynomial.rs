@@ -32,7 +32,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut module = Module::new();
     module.kernel("polynomial", |kernel| polynomial(kernel, &coefficients))?;
-    let output = Compiler::new().compile(&Source::module(&module), &Options::new(target).emit(Emit::Assembly))?;
+    let output = Compiler::new()
+        .compile(&Source::module(&module), &Options::new(target).emit(Emit::Assembly))?;
     print!("{}", str::from_utf8(output.bytes())?);
     Ok(())
 }

@@ -10,12 +10,17 @@ use lanec_source::{Context, PreprocessOptions, Span, Token, TokenKind};
 
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
-use crate::{Compiler, Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target};
+use crate::{
+    Compiler, Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target,
+};
 
 pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
-    #[cfg_attr(not(feature = "amdgpu"), expect(dead_code, reason = "only libLLVM outlives a compilation"))]
+    #[cfg_attr(
+        not(feature = "amdgpu"),
+        expect(dead_code, reason = "only libLLVM outlives a compilation")
+    )]
     pub(crate) compiler: &'a Compiler,
     pub(crate) context: Context,
     /// What the macro of the root signature expands to, once the source is preprocessed.
@@ -40,7 +45,11 @@ impl PassTimes {
 }
 
 impl<'a> Compilation<'a> {
-    pub(crate) fn new(compiler: &'a Compiler, source: &'a Source<'a>, options: &'a Options) -> Self {
+    pub(crate) fn new(
+        compiler: &'a Compiler,
+        source: &'a Source<'a>,
+        options: &'a Options,
+    ) -> Self {
         let mut context = Context::default();
         context.diagnostics.policy = options.warnings.clone();
         Compilation {
@@ -58,11 +67,16 @@ impl<'a> Compilation<'a> {
     pub(crate) fn run(mut self) -> Result<Output, Error> {
         let bytes = self.produce();
         let Compilation { context, options, reflection, pass_times, statistics, .. } = self;
-        let diagnostics =
-            context.diagnostics.iter().map(|made| Diagnostic::new(made, &context, options.style)).collect();
+        let diagnostics = context
+            .diagnostics
+            .iter()
+            .map(|made| Diagnostic::new(made, &context, options.style))
+            .collect();
         let files_read = context.sources.files_read().map(Path::to_owned).collect();
         match bytes.filter(|_| !context.diagnostics.has_errors()) {
-            Some(bytes) => Ok(Output { bytes, diagnostics, files_read, reflection, pass_times, statistics }),
+            Some(bytes) => {
+                Ok(Output { bytes, diagnostics, files_read, reflection, pass_times, statistics })
+            }
             None => Err(Error { diagnostics, files_read }),
         }
     }
@@ -76,7 +90,9 @@ impl<'a> Compilation<'a> {
                 _ => self.finish(built.0.clone()),
             };
         }
-        let read = source.bytes().map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
+        let read = source
+            .bytes()
+            .map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
         let bytes = read.map_or_else(|message| self.fail(message), Some)?;
         if self.options.emit == Emit::Preprocessed {
             let tokens = language::preprocess(self, &bytes)?;
@@ -126,17 +142,24 @@ impl<'a> Compilation<'a> {
             keep_handle_merges: self.options.target != Target::OpenCl,
         };
         let outcome = match self.options.time_passes {
-            true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| self.pass_times.add(pass, time)),
+            true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {
+                self.pass_times.add(pass, time)
+            }),
             false => lanec_opt::optimize(module, &options),
         };
         self.accept(outcome)
     }
 
     /// Preprocesses the source with the caller's macros and folders, and the rest of `language`.
-    pub(crate) fn preprocess(&mut self, bytes: &[u8], language: PreprocessOptions) -> Option<Vec<Token>> {
+    pub(crate) fn preprocess(
+        &mut self,
+        bytes: &[u8],
+        language: PreprocessOptions,
+    ) -> Option<Vec<Token>> {
         let Compilation { source, options, .. } = *self;
-        let predefined =
-            |name: &str| options.target.predefined_macro(options, name).or_else(|| language.predefined?(name));
+        let predefined = |name: &str| {
+            options.target.predefined_macro(options, name).or_else(|| language.predefined?(name))
+        };
         let options = PreprocessOptions {
             macros: &options.macros,
             include_folders: &options.include_folders,
@@ -147,7 +170,8 @@ impl<'a> Compilation<'a> {
         let mut tokens = self.timed("preprocess", |context| {
             lanec_source::preprocess(context, &source.name, bytes, &options, &Includes(source))
         });
-        self.root_signature = tokens.split_off(tokens.iter().rposition(|token| token.kind == TokenKind::End)? + 1);
+        self.root_signature =
+            tokens.split_off(tokens.iter().rposition(|token| token.kind == TokenKind::End)? + 1);
         (!self.context.diagnostics.has_errors()).then_some(tokens)
     }
 
@@ -158,12 +182,18 @@ impl<'a> Compilation<'a> {
         place: impl FnOnce() -> Result<Placement, Vec<lanec_source::Diagnostic>>,
     ) -> Option<()> {
         if self.options.reflect {
-            self.reflection = Some(self.accept(place().and_then(|placement| reflection::gather(module, &placement)))?);
+            self.reflection = Some(
+                self.accept(place().and_then(|placement| reflection::gather(module, &placement)))?,
+            );
         }
         Some(())
     }
 
-    pub(crate) fn timed<T>(&mut self, pass: &'static str, run: impl FnOnce(&mut Context) -> T) -> T {
+    pub(crate) fn timed<T>(
+        &mut self,
+        pass: &'static str,
+        run: impl FnOnce(&mut Context) -> T,
+    ) -> T {
         let start = self.options.time_passes.then(Instant::now);
         let result = run(&mut self.context);
         if let Some(start) = start {
@@ -173,8 +203,15 @@ impl<'a> Compilation<'a> {
     }
 
     /// Gives what a step made, or reports its errors.
-    pub(crate) fn accept<T>(&mut self, outcome: Result<T, Vec<lanec_source::Diagnostic>>) -> Option<T> {
-        outcome.map_err(|errors| errors.into_iter().for_each(|error| self.context.diagnostics.push(error))).ok()
+    pub(crate) fn accept<T>(
+        &mut self,
+        outcome: Result<T, Vec<lanec_source::Diagnostic>>,
+    ) -> Option<T> {
+        outcome
+            .map_err(|errors| {
+                errors.into_iter().for_each(|error| self.context.diagnostics.push(error))
+            })
+            .ok()
     }
 
     pub(crate) fn lack<T>(&mut self, feature: &str) -> Option<T> {

@@ -51,7 +51,9 @@ impl Compiler {
             catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options).run()))
         });
         self.idle_stacks().push(stack);
-        outcome.unwrap_or_else(|panic| Err(Error::new(format!("internal error: {}", panic_message(&*panic)))))
+        outcome.unwrap_or_else(|panic| {
+            Err(Error::new(format!("internal error: {}", panic_message(&*panic))))
+        })
     }
 
     fn idle_stacks(&self) -> MutexGuard<'_, Vec<DefaultStack>> {

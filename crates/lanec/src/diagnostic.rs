@@ -30,7 +30,11 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(made: &lanec_source::Diagnostic, context: &Context, style: Style) -> Diagnostic {
+    pub(crate) fn new(
+        made: &lanec_source::Diagnostic,
+        context: &Context,
+        style: Style,
+    ) -> Diagnostic {
         let location = context.sources.location(made.span);
         Diagnostic {
             severity: match made.severity {
@@ -49,7 +53,15 @@ impl Diagnostic {
     /// An error that has no place in a source.
     pub(crate) fn error(message: String) -> Diagnostic {
         let rendered = format!("error: {message}\n");
-        Diagnostic { severity: Severity::Error, name: None, message, file: None, line: None, column: None, rendered }
+        Diagnostic {
+            severity: Severity::Error,
+            name: None,
+            message,
+            file: None,
+            line: None,
+            column: None,
+            rendered,
+        }
     }
 
     /// Whether it is an error or a warning.

@@ -14,7 +14,11 @@ pub(crate) fn reserve() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * RESERVED_BYTES as i32);
         let block = libc::malloc(RESERVED_BYTES - HUGE_PAGE_BYTES);
         let padding = block.addr().next_multiple_of(HUGE_PAGE_BYTES) - block.addr();
-        libc::madvise(block.wrapping_byte_add(padding), RESERVED_BYTES - 2 * HUGE_PAGE_BYTES, libc::MADV_HUGEPAGE);
+        libc::madvise(
+            block.wrapping_byte_add(padding),
+            RESERVED_BYTES - 2 * HUGE_PAGE_BYTES,
+            libc::MADV_HUGEPAGE,
+        );
         // What comes before the first huge page stays allocated, so that nothing is put there.
         std::hint::black_box(libc::realloc(block, padding + 1));
     }

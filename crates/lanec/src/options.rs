@@ -42,7 +42,11 @@ pub enum FloatMode {
 
 impl FloatMode {
     pub(crate) fn freedoms(self) -> Flags {
-        if self == FloatMode::Relaxed { Flags::NO_SIGNED_ZEROS | Flags::ALLOW_RECIPROCAL } else { Flags::empty() }
+        if self == FloatMode::Relaxed {
+            Flags::NO_SIGNED_ZEROS | Flags::ALLOW_RECIPROCAL
+        } else {
+            Flags::empty()
+        }
     }
 }
 
@@ -213,7 +217,10 @@ impl Options {
     /// # Errors
     ///
     /// For an option that is unknown, or has a wrong value.
-    pub fn opencl_flags(mut self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+    pub fn opencl_flags(
+        mut self,
+        flags: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Self, Error> {
         let flags: Vec<_> = flags.into_iter().collect();
         opencl::apply_flags(&mut flags.iter().map(AsRef::as_ref), &mut self).map_err(Error::new)?;
         Ok(self)
@@ -228,7 +235,9 @@ impl Options {
         let flags: Vec<_> = flags.into_iter().collect();
         let flags: Vec<&str> = flags.iter().map(AsRef::as_ref).collect();
         match dxc::apply(&flags, &mut self).map_err(Error::new)?.first() {
-            Some(request) => Err(Error::new(format!("`{}` is taken only by `lanec dxc`", request.spelling))),
+            Some(request) => {
+                Err(Error::new(format!("`{}` is taken only by `lanec dxc`", request.spelling)))
+            }
             None => Ok(self),
         }
     }

@@ -44,7 +44,12 @@ impl Files for FileSystem {
     }
 
     fn names_in(&self, folder: &Path) -> Vec<OsString> {
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+        fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name())
+            .collect()
     }
 }
 
@@ -86,7 +91,13 @@ impl<'a> Source<'a> {
     /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its name stands in
     /// diagnostics and tells its language.
     pub fn new(name: impl Into<PathBuf>, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Source { name: name.into(), module: None, contents: Some(contents.as_ref()), files: None, shared_headers: None }
+        Source {
+            name: name.into(),
+            module: None,
+            contents: Some(contents.as_ref()),
+            files: None,
+            shared_headers: None,
+        }
     }
 
     /// A source that is read when it is compiled. It and its includes come from the [`FileSystem`].
@@ -111,7 +122,10 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn bytes(&self) -> io::Result<Cow<'a, [u8]>> {
-        self.contents.map_or_else(|| self.read_file(&self.name).map(Cow::Owned), |contents| Ok(contents.into()))
+        self.contents.map_or_else(
+            || self.read_file(&self.name).map(Cow::Owned),
+            |contents| Ok(contents.into()),
+        )
     }
 
     fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -4,7 +4,9 @@ mod write;
 
 use object::elf::{self, Sym64};
 use object::read::elf::{ElfFile64, SectionHeader, Sym};
-use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
+use object::{
+    LittleEndian as LE, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
+};
 
 use crate::Error;
 
@@ -49,7 +51,8 @@ struct Symbol<'a> {
 
 impl Symbol<'_> {
     fn is_exported(&self) -> bool {
-        !self.entry.is_local() && matches!(self.entry.st_visibility(), elf::STV_DEFAULT | elf::STV_PROTECTED)
+        !self.entry.is_local()
+            && matches!(self.entry.st_visibility(), elf::STV_DEFAULT | elf::STV_PROTECTED)
     }
 }
 
@@ -86,7 +89,8 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
     if (header.e_type.get(LE), header.e_machine.get(LE)) != (elf::ET_REL, elf::EM_AMDGPU) {
         return Err(Error::Object("this is not a relocatable AMDGPU object".to_owned()));
     }
-    let mut image = Image { header, sections: Vec::new(), symbols: Vec::new(), relocations: Vec::new() };
+    let mut image =
+        Image { header, sections: Vec::new(), symbols: Vec::new(), relocations: Vec::new() };
     for section in file.sections() {
         let (header, index) = (section.elf_section_header(), section.index().0);
         let has = |flag: u32| header.sh_flags(LE) & u64::from(flag) != 0;
@@ -106,7 +110,10 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
             };
             let symbol = file.symbol_by_index(symbol)?;
             if symbol.is_undefined() {
-                return Err(Error::Object(format!("`{}` is used but never defined", symbol.name()?)));
+                return Err(Error::Object(format!(
+                    "`{}` is used but never defined",
+                    symbol.name()?
+                )));
             }
             image.relocations.push(Relocation {
                 section: index,
@@ -117,10 +124,14 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
             });
         }
     }
-    image.sections.sort_by_key(|section| (section.segment, section.header.sh_type(LE) == elf::SHT_NOBITS));
+    image
+        .sections
+        .sort_by_key(|section| (section.segment, section.header.sh_type(LE) == elf::SHT_NOBITS));
     for symbol in file.symbols() {
         let entry = symbol.elf_symbol();
-        if entry.st_type() != elf::STT_SECTION && (entry.is_absolute(LE) || image.section_of(entry).is_some()) {
+        if entry.st_type() != elf::STT_SECTION
+            && (entry.is_absolute(LE) || image.section_of(entry).is_some())
+        {
             image.symbols.push(Symbol { name: symbol.name_bytes()?, entry });
         }
     }
@@ -138,7 +149,9 @@ impl Image<'_> {
     }
 
     fn address_of(&self, symbol: &Sym64<LE>) -> u64 {
-        self.section_of(symbol).map_or(0, |it| self.sections[it].address).wrapping_add(symbol.st_value(LE))
+        self.section_of(symbol)
+            .map_or(0, |it| self.sections[it].address)
+            .wrapping_add(symbol.st_value(LE))
     }
 
     /// Patches the placed sections. Gives each place that the loader must fill, and the address that goes there.
@@ -152,7 +165,8 @@ impl Image<'_> {
                 for_loader.push((next_slot, target));
                 (target, next_slot) = (next_slot, next_slot + 8);
             }
-            let position = self.position(relocation.section).expect("only kept sections are relocated");
+            let position =
+                self.position(relocation.section).expect("only kept sections are relocated");
             let section = &mut self.sections[position];
             let place = section.address.wrapping_add(relocation.offset);
             let target = target.wrapping_add_signed(relocation.addend);
@@ -174,8 +188,12 @@ impl Image<'_> {
                     )));
                 }
             };
-            let field = section.bytes.get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..size));
-            let field = field.ok_or_else(|| Error::Object("a relocation lies outside its section".to_owned()))?;
+            let field = section
+                .bytes
+                .get_mut(relocation.offset as usize..)
+                .and_then(|rest| rest.get_mut(..size));
+            let field = field
+                .ok_or_else(|| Error::Object("a relocation lies outside its section".to_owned()))?;
             field.copy_from_slice(&value.to_le_bytes()[..size]);
         }
         Ok(for_loader)

@@ -4,7 +4,9 @@
 
 use object::read::elf::{SectionHeader as _, Sym as _};
 use object::write::StringId;
-use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
+use object::write::elf::{
+    FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, Writer,
+};
 use object::{Endianness, LittleEndian as LE, elf};
 
 use super::{Image, RELATIVE64, Segment, Symbol};
@@ -54,7 +56,14 @@ pub(super) fn shared_object(image: Image) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-fn program_header(p_type: u32, p_flags: u32, p_offset: u64, address: u64, size: u64, p_align: u64) -> ProgramHeader {
+fn program_header(
+    p_type: u32,
+    p_flags: u32,
+    p_offset: u64,
+    address: u64,
+    size: u64,
+    p_align: u64,
+) -> ProgramHeader {
     ProgramHeader {
         p_type,
         p_flags,
@@ -82,7 +91,8 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
 
     fn run(mut self) -> Result<(), Error> {
         let buckets = self.bucket_count();
-        self.image.symbols[self.local_count..].sort_by_key(|symbol| elf::gnu_hash(symbol.name) % buckets);
+        self.image.symbols[self.local_count..]
+            .sort_by_key(|symbol| elf::gnu_hash(symbol.name) % buckets);
         let writer = &mut self.writer;
         writer.reserve_null_section_index();
         let mut section_names = Vec::new();
@@ -98,7 +108,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         writer.reserve_symtab_section_index();
         writer.reserve_strtab_section_index();
         writer.reserve_shstrtab_section_index();
-        for (name, count) in [(&b".rela.dyn"[..], self.relocation_count), (b".got", self.slot_count)] {
+        for (name, count) in
+            [(&b".rela.dyn"[..], self.relocation_count), (b".got", self.slot_count)]
+        {
             if count > 0 {
                 writer.reserve_section_index();
                 section_names.push(writer.add_section_name(name));
@@ -133,20 +145,32 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
     fn lay_out(&mut self) {
         use Segment::{Code, Data, ReadOnly, Relocated};
         let sections = &self.image.sections;
-        let is_present = |&it: &Segment| matches!(it, ReadOnly | Relocated) || sections.iter().any(|s| s.segment == it);
-        let segments: Vec<Segment> = [ReadOnly, Code, Relocated, Data].into_iter().filter(is_present).collect();
-        let note_count = sections.iter().filter(|section| section.header.sh_type(LE) == elf::SHT_NOTE).count();
-        let page = sections.iter().map(|section| section.header.sh_addralign(LE)).fold(PAGE, u64::max);
+        let is_present = |&it: &Segment| {
+            matches!(it, ReadOnly | Relocated) || sections.iter().any(|s| s.segment == it)
+        };
+        let segments: Vec<Segment> =
+            [ReadOnly, Code, Relocated, Data].into_iter().filter(is_present).collect();
+        let note_count =
+            sections.iter().filter(|section| section.header.sh_type(LE) == elf::SHT_NOTE).count();
+        let page =
+            sections.iter().map(|section| section.header.sh_addralign(LE)).fold(PAGE, u64::max);
         let header_count = segments.len() + note_count + 4;
-        let (exported, buckets, bloom) = (self.exported().len() as u32, self.bucket_count(), self.bloom_count());
+        let (exported, buckets, bloom) =
+            (self.exported().len() as u32, self.bucket_count(), self.bloom_count());
         let dynamic_count = self.dynamic_entries().len();
 
         let (writer, tables) = (&mut self.writer, &mut self.tables);
         writer.reserve_file_header();
         let start = writer.reserved_len() as u64;
         writer.reserve_program_headers(header_count as u32);
-        let mut headers =
-            vec![program_header(elf::PT_PHDR, elf::PF_R, start, start, writer.reserved_len() as u64 - start, 8)];
+        let mut headers = vec![program_header(
+            elf::PT_PHDR,
+            elf::PF_R,
+            start,
+            start,
+            writer.reserved_len() as u64 - start,
+            8,
+        )];
         tables.dynamic_symbols = writer.reserve_dynsym() as u64;
         tables.gnu_hash = writer.reserve_gnu_hash(bloom, buckets, exported) as u64;
         tables.hash = writer.reserve_hash(exported + 1, exported + 1) as u64;
@@ -168,22 +192,52 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
                 tables.slots = writer.reserve(self.slot_count * 8, 8) as u64;
                 (tables.dynamic, self.dynamic_shift, start) = (offset, shift, Some(offset));
                 let size = writer.reserved_len() as u64 - offset;
-                others.push(program_header(elf::PT_DYNAMIC, flags, offset, offset + shift, tables.slots - offset, 8));
-                others.push(program_header(elf::PT_GNU_RELRO, elf::PF_R, offset, offset + shift, size, 1));
+                others.push(program_header(
+                    elf::PT_DYNAMIC,
+                    flags,
+                    offset,
+                    offset + shift,
+                    tables.slots - offset,
+                    8,
+                ));
+                others.push(program_header(
+                    elf::PT_GNU_RELRO,
+                    elf::PF_R,
+                    offset,
+                    offset + shift,
+                    size,
+                    1,
+                ));
             }
-            for section in self.image.sections.iter_mut().filter(|section| section.segment == segment) {
-                let (align, size) = (section.header.sh_addralign(LE).max(1), section.header.sh_size(LE));
+            for section in
+                self.image.sections.iter_mut().filter(|section| section.segment == segment)
+            {
+                let (align, size) =
+                    (section.header.sh_addralign(LE).max(1), section.header.sh_size(LE));
                 section.offset = writer.reserve(section.bytes.len(), align as usize) as u64;
                 section.address = (section.offset + shift).max(memory_end).next_multiple_of(align);
                 memory_end = section.address + size;
                 start.get_or_insert(section.offset);
                 if section.header.sh_type(LE) == elf::SHT_NOTE {
-                    notes.push(program_header(elf::PT_NOTE, elf::PF_R, section.offset, section.address, size, align));
+                    notes.push(program_header(
+                        elf::PT_NOTE,
+                        elf::PF_R,
+                        section.offset,
+                        section.address,
+                        size,
+                        align,
+                    ));
                 }
             }
             let start = start.expect("a segment that is present holds something");
-            let mut header =
-                program_header(elf::PT_LOAD, flags, start, start + shift, writer.reserved_len() as u64 - start, page);
+            let mut header = program_header(
+                elf::PT_LOAD,
+                flags,
+                start,
+                start + shift,
+                writer.reserved_len() as u64 - start,
+                page,
+            );
             header.p_memsz = header.p_filesz.max(memory_end.saturating_sub(header.p_vaddr));
             headers.push(header);
         }
@@ -198,7 +252,11 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
     fn dynamic_entries(&self) -> Vec<(u32, u64)> {
         let (tables, entry_size) = (&self.tables, size_of::<elf::Rela64<LE>>() as u64);
         let size = entry_size * self.relocation_count as u64;
-        let relocations = [(elf::DT_RELA, tables.relocations), (elf::DT_RELASZ, size), (elf::DT_RELAENT, entry_size)];
+        let relocations = [
+            (elf::DT_RELA, tables.relocations),
+            (elf::DT_RELASZ, size),
+            (elf::DT_RELAENT, entry_size),
+        ];
         let symbols = [
             (elf::DT_SYMTAB, tables.dynamic_symbols),
             (elf::DT_SYMENT, size_of::<elf::Sym64<LE>>() as u64),
@@ -216,7 +274,10 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         let binding = if symbol.is_exported() { symbol.entry.st_bind() } else { elf::STB_LOCAL };
         Sym {
             name: Some(name),
-            section: self.image.section_of(symbol.entry).map(|position| SectionIndex(position as u32 + 1)),
+            section: self
+                .image
+                .section_of(symbol.entry)
+                .map(|position| SectionIndex(position as u32 + 1)),
             st_info: binding << 4 | symbol.entry.st_type(),
             st_other: symbol.entry.st_other,
             st_shndx: elf::SHN_ABS,
@@ -248,20 +309,27 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         }
         let (count, buckets, bloom) = (names.len() as u32, self.bucket_count(), self.bloom_count());
         let name = |index: u32| self.image.symbols[self.local_count + index as usize].name;
-        self.writer.write_gnu_hash(1, BLOOM_SHIFT, bloom, buckets, count, |index| elf::gnu_hash(name(index)));
-        self.writer.write_hash(count + 1, count + 1, |index| Some(elf::hash(name(index.checked_sub(1)?))));
+        self.writer.write_gnu_hash(1, BLOOM_SHIFT, bloom, buckets, count, |index| {
+            elf::gnu_hash(name(index))
+        });
+        self.writer
+            .write_hash(count + 1, count + 1, |index| Some(elf::hash(name(index.checked_sub(1)?))));
         self.writer.write_dynstr();
         self.writer.pad_until(self.tables.relocations as usize);
         for &(r_offset, address) in for_loader {
-            self.writer
-                .write_relocation(true, &Rel { r_offset, r_sym: 0, r_type: RELATIVE64, r_addend: address as i64 });
+            self.writer.write_relocation(
+                true,
+                &Rel { r_offset, r_sym: 0, r_type: RELATIVE64, r_addend: address as i64 },
+            );
         }
     }
 
     fn write_segments(&mut self) {
         let entries = self.dynamic_entries();
-        let (before, after) =
-            self.image.sections.split_at(self.image.sections.partition_point(|it| it.segment < Segment::Relocated));
+        let (before, after) = self
+            .image
+            .sections
+            .split_at(self.image.sections.partition_point(|it| it.segment < Segment::Relocated));
         let write = |writer: &mut Writer, sections: &[super::Section]| {
             for section in sections {
                 writer.pad_until(section.offset as usize);
@@ -277,24 +345,34 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
 
     fn write_section_headers(&mut self, names: &[StringId], dynamic_symbols: SectionIndex) {
         let (writer, tables, mut names) = (&mut self.writer, &self.tables, names.iter().copied());
-        let mut header = |sh_type, flags: u32, sh_addr, sh_offset, sh_size, sh_addralign| SectionHeader {
-            name: names.next(),
-            sh_type,
-            sh_flags: flags.into(),
-            sh_addr,
-            sh_offset,
-            sh_size,
-            sh_link: 0,
-            sh_info: 0,
-            sh_addralign,
-            sh_entsize: 0,
-        };
+        let mut header =
+            |sh_type, flags: u32, sh_addr, sh_offset, sh_size, sh_addralign| SectionHeader {
+                name: names.next(),
+                sh_type,
+                sh_flags: flags.into(),
+                sh_addr,
+                sh_offset,
+                sh_size,
+                sh_link: 0,
+                sh_info: 0,
+                sh_addralign,
+                sh_entsize: 0,
+            };
         writer.write_null_section_header();
         for section in &self.image.sections {
             let input = section.header;
-            let flags = input.sh_flags(LE) as u32 & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR);
-            let (kind, size, align) = (input.sh_type(LE), input.sh_size(LE), input.sh_addralign(LE));
-            writer.write_section_header(&header(kind, flags, section.address, section.offset, size, align));
+            let flags =
+                input.sh_flags(LE) as u32 & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR);
+            let (kind, size, align) =
+                (input.sh_type(LE), input.sh_size(LE), input.sh_addralign(LE));
+            writer.write_section_header(&header(
+                kind,
+                flags,
+                section.address,
+                section.offset,
+                size,
+                align,
+            ));
         }
         writer.write_dynsym_section_header(tables.dynamic_symbols, 1);
         writer.write_gnu_hash_section_header(tables.gnu_hash);
@@ -306,9 +384,19 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         writer.write_shstrtab_section_header();
         if self.relocation_count > 0 {
             let (place, sh_entsize) = (tables.relocations, size_of::<elf::Rela64<LE>>() as u64);
-            let table =
-                header(elf::SHT_RELA, elf::SHF_ALLOC, place, place, self.relocation_count as u64 * sh_entsize, 8);
-            writer.write_section_header(&SectionHeader { sh_link: dynamic_symbols.0, sh_entsize, ..table });
+            let table = header(
+                elf::SHT_RELA,
+                elf::SHF_ALLOC,
+                place,
+                place,
+                self.relocation_count as u64 * sh_entsize,
+                8,
+            );
+            writer.write_section_header(&SectionHeader {
+                sh_link: dynamic_symbols.0,
+                sh_entsize,
+                ..table
+            });
         }
         if self.slot_count > 0 {
             let (flags, size) = (elf::SHF_ALLOC | elf::SHF_WRITE, self.slot_count as u64 * 8);

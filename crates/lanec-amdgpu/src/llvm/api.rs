@@ -113,17 +113,21 @@ impl Api {
             "install LLVM {OLDEST} or later (such as Debian's libllvm22), or name one with --llvm or LANEC_LLVM"
         );
         if let Some(path) = path {
-            return Api::open(path)
-                .map_err(|why| Error::Unavailable(format!("cannot use {}: {why}; {advice}", path.display())));
+            return Api::open(path).map_err(|why| {
+                Error::Unavailable(format!("cannot use {}: {why}; {advice}", path.display()))
+            });
         }
         let versioned = (OLDEST..=NEWEST_SOUGHT)
             .rev()
             .flat_map(|major| [format!("libLLVM.so.{major}.1"), format!("libLLVM-{major}.so")]);
-        let system =
-            versioned.chain(["libLLVM.so", "libLLVM.dylib", "LLVM-C.dll"].map(String::from)).map(PathBuf::from);
+        let system = versioned
+            .chain(["libLLVM.so", "libLLVM.dylib", "LLVM-C.dll"].map(String::from))
+            .map(PathBuf::from);
         let mut candidates = system.chain(std::iter::once_with(toolchain_library).flatten());
         let found = candidates.find_map(|candidate| Api::open(&candidate).ok());
-        found.ok_or_else(|| Error::Unavailable(format!("found no libLLVM with the AMDGPU target; {advice}")))
+        found.ok_or_else(|| {
+            Error::Unavailable(format!("found no libLLVM with the AMDGPU target; {advice}"))
+        })
     }
 
     fn open(path: &Path) -> Result<Api, String> {
@@ -175,7 +179,11 @@ impl Api {
 /// `text` is null or a C string.
 pub(super) unsafe fn copy_text(text: Text) -> String {
     // SAFETY: by the contract above.
-    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
+    if text.is_null() {
+        String::new()
+    } else {
+        unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+    }
 }
 
 pub(super) fn c_string(text: impl Into<Vec<u8>>) -> Result<CString, Error> {
@@ -186,5 +194,7 @@ fn toolchain_library() -> Option<PathBuf> {
     let output = Command::new("rustc").args(["--print", "sysroot"]).output().ok()?;
     let folder = Path::new(str::from_utf8(&output.stdout).ok()?.trim()).join("lib");
     let mut files = folder.read_dir().ok()?.flatten();
-    files.find(|file| file.file_name().to_string_lossy().starts_with("libLLVM.")).map(|file| file.path())
+    files
+        .find(|file| file.file_name().to_string_lossy().starts_with("libLLVM."))
+        .map(|file| file.path())
 }

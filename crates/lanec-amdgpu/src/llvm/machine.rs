@@ -44,7 +44,8 @@ impl Machine {
             if (api.GetTargetFromTriple)(triple.as_ptr(), &mut kind, &mut message) != 0 {
                 return Err(Error::Llvm(api.take_message(message)));
             }
-            let [triple, processor, features] = [&triple, &processor, &features].map(|text| text.as_ptr());
+            let [triple, processor, features] =
+                [&triple, &processor, &features].map(|text| text.as_ptr());
             (api.CreateTargetMachine)(
                 kind,
                 triple,
@@ -90,7 +91,8 @@ impl Machine {
 
     /// A relocatable object, or else assembly.
     pub(crate) fn emit(&mut self, module: Module, as_object: bool) -> Result<Vec<u8>, Error> {
-        let (api, mut buffer, mut message, mut bytes) = (&self.api, null_mut(), null_mut(), Vec::new());
+        let (api, mut buffer, mut message, mut bytes) =
+            (&self.api, null_mut(), null_mut(), Vec::new());
         // SAFETY: the buffer is copied before it is freed.
         unsafe {
             let status = (api.TargetMachineEmitToMemoryBuffer)(
@@ -101,7 +103,11 @@ impl Machine {
                 &mut buffer,
             );
             if !buffer.is_null() {
-                bytes = std::slice::from_raw_parts((api.GetBufferStart)(buffer), (api.GetBufferSize)(buffer)).to_vec();
+                bytes = std::slice::from_raw_parts(
+                    (api.GetBufferStart)(buffer),
+                    (api.GetBufferSize)(buffer),
+                )
+                .to_vec();
                 (api.DisposeMemoryBuffer)(buffer);
             }
             module.context.check(status, api.take_message(message)).map(|()| bytes)

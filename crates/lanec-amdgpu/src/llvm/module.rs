@@ -30,7 +30,9 @@ extern "C" fn on_diagnostic(diagnostic: Ref, context: Ref) {
     unsafe {
         let Context { api, diagnostics, .. } = &*context.cast::<Context>();
         let message = api.take_message((api.GetDiagInfoDescription)(diagnostic));
-        diagnostics.borrow_mut().push(((api.GetDiagInfoSeverity)(diagnostic), message.trim_end().to_owned()));
+        diagnostics
+            .borrow_mut()
+            .push(((api.GetDiagInfoSeverity)(diagnostic), message.trim_end().to_owned()));
     }
 }
 
@@ -39,8 +41,13 @@ impl<'a> Context<'a> {
     pub(crate) fn with<T>(api: &'a Api, work: impl FnOnce(&Context<'a>) -> T) -> T {
         // SAFETY: modules borrow the context, so none outlives `work`.
         unsafe {
-            let context = Context { api, raw: (api.ContextCreate)(), diagnostics: RefCell::default() };
-            (api.ContextSetDiagnosticHandler)(context.raw, on_diagnostic, (&raw const context).cast_mut().cast());
+            let context =
+                Context { api, raw: (api.ContextCreate)(), diagnostics: RefCell::default() };
+            (api.ContextSetDiagnosticHandler)(
+                context.raw,
+                on_diagnostic,
+                (&raw const context).cast_mut().cast(),
+            );
             let result = work(&context);
             (api.ContextDispose)(context.raw);
             result
@@ -48,7 +55,12 @@ impl<'a> Context<'a> {
     }
 
     fn messages(&self, wanted: c_int) -> Vec<String> {
-        self.diagnostics.borrow().iter().filter(|(severity, _)| *severity == wanted).map(|it| it.1.clone()).collect()
+        self.diagnostics
+            .borrow()
+            .iter()
+            .filter(|(severity, _)| *severity == wanted)
+            .map(|it| it.1.clone())
+            .collect()
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -70,7 +82,11 @@ impl<'a> Context<'a> {
         let (api, mut raw, mut message) = (self.api, null_mut(), null_mut());
         // SAFETY: the parser takes over the buffer, which is a copy with the zero byte that it needs.
         unsafe {
-            let buffer = (api.CreateMemoryBufferWithMemoryRangeCopy)(bytes.as_ptr(), bytes.len(), c"module".as_ptr());
+            let buffer = (api.CreateMemoryBufferWithMemoryRangeCopy)(
+                bytes.as_ptr(),
+                bytes.len(),
+                c"module".as_ptr(),
+            );
             let status = (api.ParseIRInContext)(self.raw, buffer, &mut raw, &mut message);
             self.check(status, api.take_message(message))?;
         }
@@ -118,13 +134,25 @@ impl Module<'_> {
         unsafe {
             let flag = (api.GetModuleFlag)(self.raw, key.as_ptr(), key.len());
             if flag.is_null() {
-                let value = (api.ValueAsMetadata)((api.ConstInt)((api.Int32TypeInContext)(context), default, 0));
+                let value = (api.ValueAsMetadata)((api.ConstInt)(
+                    (api.Int32TypeInContext)(context),
+                    default,
+                    0,
+                ));
                 (api.AddModuleFlag)(self.raw, FLAG_MUST_AGREE, key.as_ptr(), key.len(), value);
                 return default;
             }
             let flag = (api.MetadataAsValue)(context, flag);
-            let operand = if (api.GetNumOperands)(flag) == 1 { (api.GetOperand)(flag, 0) } else { null_mut() };
-            if (api.IsAConstantInt)(operand).is_null() { default } else { (api.ConstIntGetZExtValue)(operand) }
+            let operand = if (api.GetNumOperands)(flag) == 1 {
+                (api.GetOperand)(flag, 0)
+            } else {
+                null_mut()
+            };
+            if (api.IsAConstantInt)(operand).is_null() {
+                default
+            } else {
+                (api.ConstIntGetZExtValue)(operand)
+            }
         }
     }
 
@@ -132,10 +160,15 @@ impl Module<'_> {
     pub(crate) fn link_library(&mut self, path: &Path) -> Result<(), Error> {
         let (api, name) = (self.context.api, c_string(path.as_os_str().as_encoded_bytes())?);
         let (mut buffer, mut library, mut message) = (null_mut(), null_mut(), null_mut());
-        let unusable = |error| Error::Unavailable(format!("cannot read {}: {error}", path.display()));
+        let unusable =
+            |error| Error::Unavailable(format!("cannot read {}: {error}", path.display()));
         // SAFETY: the library takes over the buffer, and the linker takes over the library.
         unsafe {
-            let status = (api.CreateMemoryBufferWithContentsOfFile)(name.as_ptr(), &mut buffer, &mut message);
+            let status = (api.CreateMemoryBufferWithContentsOfFile)(
+                name.as_ptr(),
+                &mut buffer,
+                &mut message,
+            );
             self.context.check(status, api.take_message(message)).map_err(unusable)?;
             let status = (api.GetBitcodeModuleInContext2)(self.context.raw, buffer, &mut library);
             self.context.check(status, String::new()).map_err(unusable)?;
@@ -153,14 +186,16 @@ impl Module<'_> {
         self.globals(self.context.api.GetFirstGlobal, self.context.api.GetNextGlobal, false)
     }
 
-    fn globals(&self, first: Step, next: Step, is_function: bool) -> impl Iterator<Item = Global<'_>> {
+    fn globals(
+        &self,
+        first: Step,
+        next: Step,
+        is_function: bool,
+    ) -> impl Iterator<Item = Global<'_>> {
         // SAFETY: no global is removed while the module is borrowed.
         let step = |step: Step, from| Some(unsafe { step(from) }).filter(|raw| !raw.is_null());
-        std::iter::successors(step(first, self.raw), move |&raw| step(next, raw)).map(move |raw| Global {
-            api: self.context.api,
-            raw,
-            is_function,
-        })
+        std::iter::successors(step(first, self.raw), move |&raw| step(next, raw))
+            .map(move |raw| Global { api: self.context.api, raw, is_function })
     }
 }
 
@@ -187,11 +222,15 @@ impl Global<'_> {
             let convention = (api.GetFunctionCallConv)(self.raw);
             let is_kernel = KERNEL_CONVENTIONS.contains(&convention);
             let kind = (api.GetEnumAttributeKindForName)(in_register.as_ptr(), in_register.len());
-            let is_scalar =
-                |index: &c_uint| is_kernel || !(api.GetEnumAttributeAtIndex)(self.raw, index + 1, kind).is_null();
-            let name = |index| Some(name_of(api, (api.GetParam)(self.raw, index))).filter(|name| !name.is_empty());
-            let names =
-                (0..(api.CountParams)(self.raw)).filter(is_scalar).map(|at| name(at).unwrap_or(format!("#{at}")));
+            let is_scalar = |index: &c_uint| {
+                is_kernel || !(api.GetEnumAttributeAtIndex)(self.raw, index + 1, kind).is_null()
+            };
+            let name = |index| {
+                Some(name_of(api, (api.GetParam)(self.raw, index))).filter(|name| !name.is_empty())
+            };
+            let names = (0..(api.CountParams)(self.raw))
+                .filter(is_scalar)
+                .map(|at| name(at).unwrap_or(format!("#{at}")));
             (is_kernel || SHADER_CONVENTIONS.contains(&convention)).then(|| names.collect())
         }
     }
@@ -228,10 +267,15 @@ impl Global<'_> {
         let mut length = 0;
         // SAFETY: this is a live function, and LLVM gives the value's length.
         unsafe {
-            let found =
-                (self.api.GetStringAttributeAtIndex)(self.raw, FUNCTION_INDEX, key.as_ptr(), key.len() as c_uint);
-            (!found.is_null())
-                .then(|| copy_bytes((self.api.GetStringAttributeValue)(found, &mut length), length as usize))
+            let found = (self.api.GetStringAttributeAtIndex)(
+                self.raw,
+                FUNCTION_INDEX,
+                key.as_ptr(),
+                key.len() as c_uint,
+            );
+            (!found.is_null()).then(|| {
+                copy_bytes((self.api.GetStringAttributeValue)(found, &mut length), length as usize)
+            })
         }
     }
 
@@ -239,7 +283,9 @@ impl Global<'_> {
         assert!(self.is_function);
         let (key, value) = (c_string(key)?, c_string(value)?);
         // SAFETY: this is a live function, and LLVM copies both strings.
-        unsafe { (self.api.AddTargetDependentFunctionAttr)(self.raw, key.as_ptr(), value.as_ptr()) };
+        unsafe {
+            (self.api.AddTargetDependentFunctionAttr)(self.raw, key.as_ptr(), value.as_ptr())
+        };
         Ok(())
     }
 }
@@ -256,5 +302,10 @@ unsafe fn name_of(api: &Api, value: Ref) -> String {
 /// `start` points to `length` bytes.
 unsafe fn copy_bytes(start: *const u8, length: usize) -> String {
     // SAFETY: by the contract above. An empty string may be null.
-    String::from_utf8_lossy(if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }).into()
+    String::from_utf8_lossy(if length == 0 {
+        &[]
+    } else {
+        unsafe { std::slice::from_raw_parts(start, length) }
+    })
+    .into()
 }

@@ -9,7 +9,10 @@
 
 use std::collections::HashMap;
 
-use lanec_ir::{AddressSpace, ArrayType, Builder, Constant, Copier, Function, Global, GlobalData, GlobalKind, Module};
+use lanec_ir::{
+    AddressSpace, ArrayType, Builder, Constant, Copier, Function, Global, GlobalData, GlobalKind,
+    Module,
+};
 use lanec_ir::{Op, Type, TypeData, Value, rewrite_function};
 use lanec_source::Span;
 
@@ -21,29 +24,37 @@ const LEAST_SPARE_BYTES: u32 = 32;
 pub(super) fn check_bounds(module: &mut Module) {
     let mut spares = HashMap::new();
     for id in module.functions.keys() {
-        rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, access: Value| {
-            let (source, operation) = (copier.source, copier.source[access]);
-            let is_read = match operation.op {
-                Op::Load | Op::AtomicLoad => true,
-                Op::Store | Op::AtomicStore | Op::Atomic | Op::CompareExchange => false,
-                _ => return None,
-            };
-            let (root, steps) = path(source, source.operands(access)[0])?;
-            let accessed =
-                source.operands(access).get(1).filter(|_| !is_read).map_or(operation.ty, |&it| source[it].ty);
-            let root = copier.get(builder, root);
-            let (is_inside, bytes) = is_inside(builder, root, accessed)?;
-            let key = (is_read, bytes.max(LEAST_SPARE_BYTES));
-            let spare = *spares.entry(key).or_insert_with(|| spare(builder.module, key.0, key.1));
-            let spare = builder.address(spare);
-            let mut address = builder.select(is_inside, root, spare);
-            for &instruction in steps.iter().rev().chain([&access]) {
-                let mut operands = copier.operands(builder, instruction);
-                operands[0] = address;
-                address = builder.instruction(source[instruction], &operands);
-            }
-            Some(address)
-        });
+        rewrite_function(
+            module,
+            id,
+            &mut |copier: &mut Copier, builder: &mut Builder, access: Value| {
+                let (source, operation) = (copier.source, copier.source[access]);
+                let is_read = match operation.op {
+                    Op::Load | Op::AtomicLoad => true,
+                    Op::Store | Op::AtomicStore | Op::Atomic | Op::CompareExchange => false,
+                    _ => return None,
+                };
+                let (root, steps) = path(source, source.operands(access)[0])?;
+                let accessed = source
+                    .operands(access)
+                    .get(1)
+                    .filter(|_| !is_read)
+                    .map_or(operation.ty, |&it| source[it].ty);
+                let root = copier.get(builder, root);
+                let (is_inside, bytes) = is_inside(builder, root, accessed)?;
+                let key = (is_read, bytes.max(LEAST_SPARE_BYTES));
+                let spare =
+                    *spares.entry(key).or_insert_with(|| spare(builder.module, key.0, key.1));
+                let spare = builder.address(spare);
+                let mut address = builder.select(is_inside, root, spare);
+                for &instruction in steps.iter().rev().chain([&access]) {
+                    let mut operands = copier.operands(builder, instruction);
+                    operands[0] = address;
+                    address = builder.instruction(source[instruction], &operands);
+                }
+                Some(address)
+            },
+        );
     }
 }
 
@@ -65,17 +76,22 @@ fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Valu
     let (operation, types) = (builder.function[root], &builder.module.types);
     let &[base, position] = builder.function.operands(root) else { return None };
     if operation.op == Op::Element {
-        let TypeData::Array(ArrayType { length: None, stride, .. }) = types[operation.accessed_type()] else {
+        let TypeData::Array(ArrayType { length: None, stride, .. }) =
+            types[operation.accessed_type()]
+        else {
             return None;
         };
-        let length = builder.emit(Op::BufferLength, Type::I32, &[builder.function.operands(base)[0]]);
+        let length =
+            builder.emit(Op::BufferLength, Type::I32, &[builder.function.operands(base)[0]]);
         let length = builder.resize(length, builder.type_of(position), false);
         return Some((builder.compare(Op::UnsignedLess, position, length), stride?));
     }
     let bytes = types.lanes(accessed) * types.lane_type(accessed).bits() / 8;
-    let unit = typed_buffers::element(types, builder.function[base].ty).map_or(1, |(_, bytes)| bytes);
+    let unit =
+        typed_buffers::element(types, builder.function[base].ty).map_or(1, |(_, bytes)| bytes);
     let length = builder.emit(Op::BufferLength, Type::I32, &[base]);
-    let (size, last_byte) = (builder.binary_with(Op::Multiply, length, unit.into()), builder.i32(bytes - 1));
+    let (size, last_byte) =
+        (builder.binary_with(Op::Multiply, length, unit.into()), builder.i32(bytes - 1));
     let size = builder.binary(Op::UnsignedMax, size, last_byte);
     let starts = builder.binary(Op::Subtract, size, last_byte);
     Some((builder.compare(Op::UnsignedLess, position, starts), bytes))

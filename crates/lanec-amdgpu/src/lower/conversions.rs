@@ -4,7 +4,11 @@ use lanec_cl_builtins::{Conversion, Number, Overload, Rounding};
 use lanec_ir::{Builder, Flags, Op, Operation, Type, Value};
 
 /// Leaves only the saturating conversion of a float towards zero, which LLVM has.
-pub(super) fn convert(builder: &mut Builder, conversion: Conversion, value: Value) -> Option<Value> {
+pub(super) fn convert(
+    builder: &mut Builder,
+    conversion: Conversion,
+    value: Value,
+) -> Option<Value> {
     let Conversion { from, to, saturates, rounding, .. } = conversion;
     builder.float_freedoms = Flags::empty();
     if to.is_float() {
@@ -19,13 +23,22 @@ pub(super) fn convert(builder: &mut Builder, conversion: Conversion, value: Valu
         Rounding::Down => builder.unary(Op::Floor, value),
     };
     let ty = builder.module.types.with_lane_type(builder.function[value].ty, to.ir());
-    Some(Overload::conversion(Conversion { rounding: Rounding::Default, ..conversion })?.build(builder, ty, &[whole]))
+    Some(Overload::conversion(Conversion { rounding: Rounding::Default, ..conversion })?.build(
+        builder,
+        ty,
+        &[whole],
+    ))
 }
 
 pub(super) fn saturate(builder: &mut Builder, mut value: Value, from: Number, to: Number) -> Value {
-    let greatest = |number: Number| u64::MAX >> (64 - number.bits() + u32::from(number.is_signed()));
+    let greatest =
+        |number: Number| u64::MAX >> (64 - number.bits() + u32::from(number.is_signed()));
     if from.is_signed() && (!to.is_signed() || to.bits() < from.bits()) {
-        value = builder.binary_with(Op::SignedMax, value, if to.is_signed() { !greatest(to) } else { 0 });
+        value = builder.binary_with(
+            Op::SignedMax,
+            value,
+            if to.is_signed() { !greatest(to) } else { 0 },
+        );
     }
     if greatest(to) < greatest(from) {
         let minimum = if from.is_signed() { Op::SignedMin } else { Op::UnsignedMin };
@@ -35,7 +48,13 @@ pub(super) fn saturate(builder: &mut Builder, mut value: Value, from: Number, to
 }
 
 /// Rounds to the nearest float, and steps to its neighbour if that went the wrong way.
-fn to_float(builder: &mut Builder, value: Value, from: Number, to: Number, rounding: Rounding) -> Value {
+fn to_float(
+    builder: &mut Builder,
+    value: Value,
+    from: Number,
+    to: Number,
+    rounding: Rounding,
+) -> Value {
     let op = match (from.is_float(), from.is_signed()) {
         (true, _) => Op::FloatConvert,
         (false, true) => Op::SignedToFloat,
@@ -47,7 +66,8 @@ fn to_float(builder: &mut Builder, value: Value, from: Number, to: Number, round
     }
     let [is_above, is_below] = compare_exactly(builder, nearest, value, from);
     let bits = builder.convert(Op::Bitcast, nearest, Number::integer(to.bits(), true).ir());
-    let [inwards, zero, outwards] = [u64::MAX, 0, 1].map(|step| builder.int(builder.type_of(bits), step));
+    let [inwards, zero, outwards] =
+        [u64::MAX, 0, 1].map(|step| builder.int(builder.type_of(bits), step));
     let is_negative = builder.compare(Op::SignedLess, bits, zero);
     let (is_wrong, step) = match rounding {
         Rounding::Up => (is_below, builder.select(is_negative, inwards, outwards)),
@@ -60,24 +80,34 @@ fn to_float(builder: &mut Builder, value: Value, from: Number, to: Number, round
 }
 
 /// Whether a float is above the number that was rounded to it, and whether it is below.
-fn compare_exactly(builder: &mut Builder, rounded: Value, exact: Value, from: Number) -> [Value; 2] {
+fn compare_exactly(
+    builder: &mut Builder,
+    rounded: Value,
+    exact: Value,
+    from: Number,
+) -> [Value; 2] {
     let (convert, less) = match (from.is_float(), from.is_signed()) {
         (true, _) => (Op::FloatConvert, Op::FloatLess),
         (false, true) => (Op::FloatToSigned, Op::SignedLess),
         (false, false) => (Op::FloatToUnsigned, Op::UnsignedLess),
     };
     let back = builder.convert(convert, rounded, from.ir());
-    let (is_above, is_below) = (builder.compare(less, exact, back), builder.compare(less, back, exact));
+    let (is_above, is_below) =
+        (builder.compare(less, exact, back), builder.compare(less, back, exact));
     if from.is_float() {
         return [is_above, is_below];
     }
     // Rounding may have left the integer's range, and then there is no way back.
     let beyond = 2f64.powi(from.bits() as i32 - i32::from(from.is_signed()));
-    let [beyond, bottom] = [beyond, f64::NEG_INFINITY].map(|bound| builder.float(builder.type_of(rounded), bound));
+    let [beyond, bottom] =
+        [beyond, f64::NEG_INFINITY].map(|bound| builder.float(builder.type_of(rounded), bound));
     let is_too_high = builder.compare(Op::FloatLessEqual, beyond, rounded);
     let is_too_low = builder.compare(Op::FloatEqual, rounded, bottom);
     let is_outside = builder.binary(Op::Or, is_too_high, is_too_low);
-    [builder.select(is_outside, is_too_high, is_above), builder.select(is_outside, is_too_low, is_below)]
+    [
+        builder.select(is_outside, is_too_high, is_above),
+        builder.select(is_outside, is_too_low, is_below),
+    ]
 }
 
 /// `vload_half`, `vstorea_half4_rtz` and the like.
@@ -99,11 +129,20 @@ pub(super) fn access_halves(
     builder.float_freedoms = Flags::empty();
     let Some(&value) = stored.first() else {
         let ty = builder.module.types.with_lane_type(ty, Type::F16);
-        let halves = builder.instruction(Operation::new(Op::Load, ty).with(alignment, 0), &[address]);
+        let halves =
+            builder.instruction(Operation::new(Op::Load, ty).with(alignment, 0), &[address]);
         return Some(builder.convert(Op::FloatConvert, halves, Type::F32));
     };
     let modes = [("_rtz", Rounding::ToZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
-    let rounding = modes.into_iter().find(|(end, _)| name.ends_with(end)).map_or(Rounding::ToEven, |mode| mode.1);
+    let rounding = modes
+        .into_iter()
+        .find(|(end, _)| name.ends_with(end))
+        .map_or(Rounding::ToEven, |mode| mode.1);
     let halves = to_float(builder, value, overload.number(), Number::Half, rounding);
-    Some(builder.instruction(Operation::new(Op::Store, Type::VOID).with(alignment, 0), &[address, halves]))
+    Some(
+        builder.instruction(
+            Operation::new(Op::Store, Type::VOID).with(alignment, 0),
+            &[address, halves],
+        ),
+    )
 }

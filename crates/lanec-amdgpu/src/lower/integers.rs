@@ -5,19 +5,27 @@ use lanec_ir::{Builder, Op, Type, Value};
 
 use super::each_lane;
 
-pub(super) fn lower(builder: &mut Builder, number: Number, name: &str, operands: &[Value]) -> Option<Value> {
+pub(super) fn lower(
+    builder: &mut Builder,
+    number: Number,
+    name: &str,
+    operands: &[Value],
+) -> Option<Value> {
     let (minimum, maximum, shift_right) = match number.is_signed() {
         true => (Op::SignedMin, Op::SignedMax, Op::SignedShiftRight),
         false => (Op::UnsignedMin, Op::UnsignedMax, Op::UnsignedShiftRight),
     };
     Some(match (name, operands) {
         ("abs_diff", &[left, right]) => {
-            let (greater, less) = (builder.binary(maximum, left, right), builder.binary(minimum, left, right));
+            let (greater, less) =
+                (builder.binary(maximum, left, right), builder.binary(minimum, left, right));
             builder.binary(Op::Subtract, greater, less)
         }
         ("hadd" | "rhadd", &[left, right]) => {
-            let (shared, join) = if name == "hadd" { (Op::And, Op::Add) } else { (Op::Or, Op::Subtract) };
-            let (shared, differing) = (builder.binary(shared, left, right), builder.binary(Op::Xor, left, right));
+            let (shared, join) =
+                if name == "hadd" { (Op::And, Op::Add) } else { (Op::Or, Op::Subtract) };
+            let (shared, differing) =
+                (builder.binary(shared, left, right), builder.binary(Op::Xor, left, right));
             let half = builder.binary_with(shift_right, differing, 1);
             builder.binary(join, shared, half)
         }
@@ -44,7 +52,8 @@ pub(super) fn lower(builder: &mut Builder, number: Number, name: &str, operands:
         ("bitfield_insert", &[base, inserted, offset, count]) => {
             let (ones, bottom) = (builder.int(builder.type_of(base), u64::MAX), builder.i32(0));
             let mask = field(builder, Op::UnsignedShiftRight, ones, bottom, count);
-            let [mask, inserted] = [mask, inserted].map(|bits| shift(builder, Op::ShiftLeft, bits, offset));
+            let [mask, inserted] =
+                [mask, inserted].map(|bits| shift(builder, Op::ShiftLeft, bits, offset));
             let differing = builder.binary(Op::Xor, base, inserted);
             let flipped = builder.binary(Op::And, differing, mask);
             builder.binary(Op::Xor, base, flipped)
@@ -67,12 +76,19 @@ fn shift(builder: &mut Builder, op: Op, value: Value, count: Value) -> Value {
 }
 
 /// Moves a field to the top and then down, which extends it.
-fn field(builder: &mut Builder, shift_right: Op, value: Value, offset: Value, count: Value) -> Value {
+fn field(
+    builder: &mut Builder,
+    shift_right: Op,
+    value: Value,
+    offset: Value,
+    count: Value,
+) -> Value {
     let (no_bits, zero) = (builder.i32(0), builder.zero(builder.type_of(value)));
     let others = builder.binary(Op::Subtract, no_bits, count);
     let above = builder.binary(Op::Subtract, others, offset);
     let raised = shift(builder, Op::ShiftLeft, value, above);
-    let (lowered, is_empty) = (shift(builder, shift_right, raised, others), builder.compare(Op::Equal, count, no_bits));
+    let (lowered, is_empty) =
+        (shift(builder, shift_right, raised, others), builder.compare(Op::Equal, count, no_bits));
     builder.select(is_empty, zero, lowered)
 }
 
@@ -81,8 +97,10 @@ fn picked(builder: &mut Builder, sources: &[Value], pick: Value) -> Value {
     let (ty, types) = (builder.type_of(sources[0]), &builder.module.types);
     let (lane, lanes) = (types.lane_type(ty), u64::from(types.lanes(ty)));
     let pick = builder.resize(pick, Type::I32, false);
-    let (index, side) = (builder.binary_with(Op::And, pick, lanes - 1), builder.binary_with(Op::And, pick, lanes));
-    let [first, last] = [0, sources.len() - 1].map(|at| builder.emit(Op::ExtractLane, lane, &[sources[at], index]));
+    let (index, side) =
+        (builder.binary_with(Op::And, pick, lanes - 1), builder.binary_with(Op::And, pick, lanes));
+    let [first, last] =
+        [0, sources.len() - 1].map(|at| builder.emit(Op::ExtractLane, lane, &[sources[at], index]));
     let zero = builder.i32(0);
     let is_first = builder.compare(Op::Equal, side, zero);
     builder.select(is_first, first, last)

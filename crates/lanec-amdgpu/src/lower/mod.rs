@@ -21,9 +21,13 @@ use crate::Target;
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
     for id in module.functions.keys() {
-        rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
-            lower_instruction(copier, builder, instruction, target)
-        });
+        rewrite_function(
+            module,
+            id,
+            &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
+                lower_instruction(copier, builder, instruction, target)
+            },
+        );
     }
     // Typed buffers have become byte addresses by now.
     if module.address_bits.is_none() {
@@ -31,7 +35,12 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
     }
 }
 
-fn lower_instruction(copier: &mut Copier, builder: &mut Builder, instruction: Value, target: &Target) -> Option<Value> {
+fn lower_instruction(
+    copier: &mut Copier,
+    builder: &mut Builder,
+    instruction: Value,
+    target: &Target,
+) -> Option<Value> {
     let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
     builder.float_freedoms = operation.flags & Flags::FLOAT_FREEDOMS;
     if let Some(overload) = Overload::of(&operation) {
@@ -48,7 +57,9 @@ fn lower_instruction(copier: &mut Copier, builder: &mut Builder, instruction: Va
         // No memory is sparse.
         Op::BufferStatus => Some(builder.i32(0)),
         Op::IsResident => Some(builder.bool(true)),
-        op if (Op::WaveIsFirst..=Op::QuadSwap).contains(&op) => Wave { builder, target }.lower(&operation, &operands),
+        op if (Op::WaveIsFirst..=Op::QuadSwap).contains(&op) => {
+            Wave { builder, target }.lower(&operation, &operands)
+        }
         op if op == Op::InverseSquareRoot || is_library_math(op) => {
             Some(each_lane(builder, &operands, |builder, scalars| {
                 builder.emit(op, builder.type_of(scalars[0]), scalars)
@@ -70,7 +81,8 @@ fn lower_built_in(
         conversions::convert(builder, conversion, operands[0])
     } else if name.starts_with('v') && name.contains("_half") {
         conversions::access_halves(builder, overload, &name, ty, operands)
-    } else if let Some(name) = name.strip_prefix("get_").unwrap_or(&name).strip_prefix("sub_group_") {
+    } else if let Some(name) = name.strip_prefix("get_").unwrap_or(&name).strip_prefix("sub_group_")
+    {
         Wave { builder, target }.sub_group(name, number.is_signed(), ty, operands)
     } else {
         integers::lower(builder, number, &name, operands)
@@ -89,7 +101,8 @@ fn each_lane(
     mut make: impl FnMut(&mut Builder, &[Value]) -> Value,
 ) -> Value {
     let lanes = (0..builder.module.types.lanes(builder.type_of(operands[0]))).map(|lane| {
-        let scalars: Values = operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
+        let scalars: Values =
+            operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
         make(builder, &scalars)
     });
     let lanes: Values = lanes.collect();

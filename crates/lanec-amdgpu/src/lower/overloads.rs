@@ -3,7 +3,9 @@
 //! The builds differ in how they mangle a generic pointer, and none has a group's functions of narrow integers.
 
 use lanec_cl_builtins::{Number, Overload};
-use lanec_ir::{AddressSpace, Builder, FencedMemory, Flags, Op, Operation, Ordering, Scope, Type, Value, Values};
+use lanec_ir::{
+    AddressSpace, Builder, FencedMemory, Flags, Op, Operation, Ordering, Scope, Type, Value, Values,
+};
 
 use super::conversions::saturate;
 
@@ -20,8 +22,10 @@ pub(super) fn lower(
         }
         // The libraries' copies are done when they return, but each work-item has done only its share.
         "wait_group_events" => {
-            let (group, memory) = (Scope::Workgroup as u32, FencedMemory::WORKGROUP | FencedMemory::DEVICE);
-            let operands = [group, group, Ordering::AcquireRelease as u32, memory.bits()].map(|each| builder.i32(each));
+            let (group, memory) =
+                (Scope::Workgroup as u32, FencedMemory::WORKGROUP | FencedMemory::DEVICE);
+            let operands = [group, group, Ordering::AcquireRelease as u32, memory.bits()]
+                .map(|each| builder.i32(each));
             Some(builder.emit(Op::Barrier, Type::VOID, &operands))
         }
         _ if name.starts_with("work_group_") && matches!(ty, Type::I8 | Type::I16) => {
@@ -57,12 +61,15 @@ fn through_private_memory(
     }
     let second = overload.signature(64).parameters.last()?.pointee(&mut builder.module.types, 64);
     // Room and alignment for the whole vector, which the library writes as one.
-    let bytes =
-        builder.module.types.lanes(second).next_power_of_two() * builder.module.types.lane_type(second).bits() / 8;
+    let bytes = builder.module.types.lanes(second).next_power_of_two()
+        * builder.module.types.lane_type(second).bits()
+        / 8;
     let pointer = builder.module.types.pointer(AddressSpace::Function);
-    let place = builder.instruction(Operation::new(Op::Local, pointer).with(second.as_u32(), bytes), &[]);
+    let place =
+        builder.instruction(Operation::new(Op::Local, pointer).with(second.as_u32(), bytes), &[]);
     let arguments = [numbers, &[place]].concat();
-    let first = Overload::matching(builder, name, true, ty, &arguments)?.call(builder, ty, &arguments);
+    let first =
+        Overload::matching(builder, name, true, ty, &arguments)?.call(builder, ty, &arguments);
     let value = builder.load(place, second, Flags::empty());
     builder.store(address, value);
     Some(first)

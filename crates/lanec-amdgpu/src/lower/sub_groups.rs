@@ -6,7 +6,13 @@ use super::waves::{Among, Wave};
 
 impl Wave<'_, '_> {
     /// `name` is what follows `sub_group_`.
-    pub(super) fn sub_group(&mut self, name: &str, is_signed: bool, ty: Type, operands: &[Value]) -> Option<Value> {
+    pub(super) fn sub_group(
+        &mut self,
+        name: &str,
+        is_signed: bool,
+        ty: Type,
+        operands: &[Value],
+    ) -> Option<Value> {
         let (name, lane) = (name.strip_prefix("non_uniform_").unwrap_or(name), self.lane());
         Some(match (name, operands) {
             ("all" | "any", &[number]) => {
@@ -25,9 +31,12 @@ impl Wave<'_, '_> {
                 self.read(value, source)
             }
             ("rotate" | "clustered_rotate", &[value, distance, ..]) => {
-                let size =
-                    operands.get(2).copied().unwrap_or_else(|| self.builder.builtin(Builtin::MaxLaneCount, Type::I32));
-                let (moved, first) = (self.builder.binary(Op::Add, lane, distance), self.cluster_start(size));
+                let size = operands
+                    .get(2)
+                    .copied()
+                    .unwrap_or_else(|| self.builder.builtin(Builtin::MaxLaneCount, Type::I32));
+                let (moved, first) =
+                    (self.builder.binary(Op::Add, lane, distance), self.cluster_start(size));
                 let within = self.builder.binary(Op::UnsignedRemainder, moved, size);
                 let source = self.builder.binary(Op::Add, first, within);
                 self.read(value, source)
@@ -70,7 +79,8 @@ impl Wave<'_, '_> {
     }
 
     fn of_ballot(&mut self, name: &str, vector: Value, lane: Value) -> Option<Value> {
-        let (mask, size) = (self.vector_as_mask(vector), self.builder.builtin(Builtin::LaneCount, Type::I32));
+        let (mask, size) =
+            (self.vector_as_mask(vector), self.builder.builtin(Builtin::LaneCount, Type::I32));
         let present = self.lowest_lanes(size);
         let mask = self.builder.binary(Op::And, mask, present);
         Some(match name {
@@ -107,7 +117,8 @@ impl Wave<'_, '_> {
             "reduce" => Among::All,
             "scan_exclusive" | "scan_inclusive" => Among::Lower,
             "clustered_reduce" => {
-                let (cluster, first) = (self.lowest_lanes(operands[1]), self.cluster_start(operands[1]));
+                let (cluster, first) =
+                    (self.lowest_lanes(operands[1]), self.cluster_start(operands[1]));
                 let first = self.builder.resize(first, Type::I64, false);
                 Among::Mask(self.builder.binary(Op::ShiftLeft, cluster, first))
             }
@@ -124,6 +135,10 @@ impl Wave<'_, '_> {
             result = self.builder.binary(reduction.combination(), result, value);
         }
         // The identity of `and` has all bits set.
-        Some(if kind.ends_with("_logical") { self.builder.binary_with(Op::And, result, 1) } else { result })
+        Some(if kind.ends_with("_logical") {
+            self.builder.binary_with(Op::And, result, 1)
+        } else {
+            result
+        })
     }
 }

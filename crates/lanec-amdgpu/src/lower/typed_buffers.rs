@@ -4,24 +4,34 @@
 //! %t: f32x4 = image_load %buffer, %i     =>    %t = construct (load f32x2 (byte_address %buffer, %i * 8)), 0, 0
 //! ```
 
-use lanec_ir::{AddressSpace, Builder, Copier, Dimension, ImageOperands, Op, Type, TypeData, Types, Value};
+use lanec_ir::{
+    AddressSpace, Builder, Copier, Dimension, ImageOperands, Op, Type, TypeData, Types, Value,
+};
 
 /// The type of an element, and its size, if this is the type of a typed buffer.
 pub(crate) fn element(types: &Types, handle: Type) -> Option<(Type, u32)> {
     let TypeData::Image(image) = types[handle] else { return None };
     let bytes = types.lanes(image.texel) * types.lane_type(image.texel).bits() / 8;
-    (image.dimension == Dimension::Buffer && image.texel != Type::VOID).then_some((image.texel, bytes))
+    (image.dimension == Dimension::Buffer && image.texel != Type::VOID)
+        .then_some((image.texel, bytes))
 }
 
-pub(super) fn lower(copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
-    let (operation, (handle, given)) = (copier.source[instruction], ImageOperands::unpack(copier.source, instruction));
+pub(super) fn lower(
+    copier: &mut Copier,
+    builder: &mut Builder,
+    instruction: Value,
+) -> Option<Value> {
+    let (operation, (handle, given)) =
+        (copier.source[instruction], ImageOperands::unpack(copier.source, instruction));
     let (element, bytes) = element(&builder.module.types, copier.source[handle].ty)?;
     let handle = copier.get(builder, handle);
     if operation.op == Op::ImageSize {
         return Some(builder.emit(Op::BufferLength, Type::I32, &[handle]));
     }
-    let (index, pointer) =
-        (copier.get(builder, given.coordinate?), builder.module.types.pointer(AddressSpace::Storage));
+    let (index, pointer) = (
+        copier.get(builder, given.coordinate?),
+        builder.module.types.pointer(AddressSpace::Storage),
+    );
     // An offset that wrapped around could be back inside the buffer.
     let index = builder.binary_with(Op::UnsignedMin, index, (u32::MAX / bytes).into());
     let offset = builder.binary_with(Op::Multiply, index, bytes.into());

@@ -14,7 +14,12 @@ pub(super) struct Wave<'b, 'm> {
 }
 
 /// Moves a scalar or vector between lanes, one word at a time.
-fn by_words(builder: &mut Builder, value: Value, operation: Operation, lane: Option<Value>) -> Value {
+fn by_words(
+    builder: &mut Builder,
+    value: Value,
+    operation: Operation,
+    lane: Option<Value>,
+) -> Value {
     each_lane(builder, &[value], |builder, scalar| {
         let mut read = |builder: &mut Builder, word: &[Value]| {
             builder.instruction(operation, &word.iter().copied().chain(lane).collect::<Values>())
@@ -27,8 +32,10 @@ fn by_words(builder: &mut Builder, value: Value, operation: Operation, lane: Opt
             return builder.compare(Op::NotEqual, number, zero);
         };
         let whole = if integer == Type::I64 { integer } else { Type::I32 };
-        let (bits, words) =
-            (builder.bitcast(scalar[0], integer), builder.module.types.vector(Type::I32, whole.bits() / 32));
+        let (bits, words) = (
+            builder.bitcast(scalar[0], integer),
+            builder.module.types.vector(Type::I32, whole.bits() / 32),
+        );
         let widened = builder.resize(bits, whole, false);
         let words = builder.bitcast(widened, words);
         let words = each_lane(builder, &[words], &mut read);
@@ -60,9 +67,15 @@ impl Wave<'_, '_> {
             (Op::WaveAll, &[truth]) => self.all(truth),
             (Op::WaveAllEqual, &[value]) => {
                 let first = self.read_first(value);
-                let is_float = self.builder.module.types.lane_type(self.builder.type_of(value)).is_float();
-                let same = self.builder.compare(if is_float { Op::FloatEqual } else { Op::Equal }, value, first);
-                let lanes: Values = self.builder.parts(same).into_iter().map(|truth| self.all(truth)).collect();
+                let is_float =
+                    self.builder.module.types.lane_type(self.builder.type_of(value)).is_float();
+                let same = self.builder.compare(
+                    if is_float { Op::FloatEqual } else { Op::Equal },
+                    value,
+                    first,
+                );
+                let lanes: Values =
+                    self.builder.parts(same).into_iter().map(|truth| self.all(truth)).collect();
                 self.builder.vector(&lanes)
             }
             (Op::WaveBallot, &[truth]) => {
@@ -95,7 +108,8 @@ impl Wave<'_, '_> {
             }
             (Op::QuadSwap, &[value]) => {
                 let lane = self.lane();
-                let source = self.builder.binary_with(Op::Xor, lane, u64::from(operation.immediates[0]) + 1);
+                let source =
+                    self.builder.binary_with(Op::Xor, lane, u64::from(operation.immediates[0]) + 1);
                 self.read(value, source)
             }
             _ => return None,
@@ -112,7 +126,8 @@ impl Wave<'_, '_> {
 
     /// `bits << lane`, as a mask.
     pub(super) fn shifted(&mut self, bits: u64, lane: Value) -> Value {
-        let (bits, count) = (self.builder.int(Type::I64, bits), self.builder.resize(lane, Type::I64, false));
+        let (bits, count) =
+            (self.builder.int(Type::I64, bits), self.builder.resize(lane, Type::I64, false));
         self.builder.binary(Op::ShiftLeft, bits, count)
     }
 
@@ -140,7 +155,8 @@ impl Wave<'_, '_> {
     }
 
     pub(super) fn mask_as_vector(&mut self, mask: Value) -> Value {
-        let (zero, ty) = (self.builder.int(Type::I64, 0), self.builder.module.types.vector(Type::I32, 4));
+        let (zero, ty) =
+            (self.builder.int(Type::I64, 0), self.builder.module.types.vector(Type::I32, 4));
         let mask = self.builder.binary_with(Op::And, mask, self.all_lanes());
         let halves = self.builder.vector(&[mask, zero]);
         self.builder.bitcast(halves, ty)
@@ -173,7 +189,12 @@ impl Wave<'_, '_> {
 
     /// All lanes name the same one.
     pub(super) fn broadcast(&mut self, value: Value, lane: Value) -> Value {
-        by_words(self.builder, value, Operation::new(Op::WaveRead, Type::I32).with_flags(Flags::UNIFORM), Some(lane))
+        by_words(
+            self.builder,
+            value,
+            Operation::new(Op::WaveRead, Type::I32).with_flags(Flags::UNIFORM),
+            Some(lane),
+        )
     }
 
     pub(super) fn read(&mut self, value: Value, lane: Value) -> Value {
@@ -181,8 +202,15 @@ impl Wave<'_, '_> {
             return self.broadcast(value, lane);
         }
         // RDNA's permutation stays within each half of 64 lanes.
-        if self.target.wave_size() == WaveSize::Wave32 || self.target.processor().generation < Generation::Rdna1 {
-            return by_words(self.builder, value, Operation::new(Op::WaveRead, Type::I32), Some(lane));
+        if self.target.wave_size() == WaveSize::Wave32
+            || self.target.processor().generation < Generation::Rdna1
+        {
+            return by_words(
+                self.builder,
+                value,
+                Operation::new(Op::WaveRead, Type::I32),
+                Some(lane),
+            );
         }
         self.fold_lanes(value, value, |wave, kept, other, theirs| {
             let is_wanted = wave.builder.compare(Op::Equal, other, lane);
@@ -196,7 +224,9 @@ impl Wave<'_, '_> {
         self.builder.float_freedoms = Flags::empty();
         let among = match (among, lane_type) {
             (Among::Mask(mask), _) => Some(mask),
-            (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) => return self.scan_words(reduction, value, among),
+            (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) => {
+                return self.scan_words(reduction, value, among);
+            }
             (Among::All, _) => None,
             (Among::Lower, _) => Some(self.lanes_below(1)),
         };
@@ -218,7 +248,8 @@ impl Wave<'_, '_> {
             }
             // At the top of a word, a narrow integer has its order, and the word's identity has its own. A product
             // needs it at the bottom.
-            let spare = if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
+            let spare =
+                if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
             let word = builder.resize(scalar[0], Type::I32, false);
             let word = builder.binary_with(Op::ShiftLeft, word, spare);
             let word = builder.instruction(scan(Type::I32), &[word]);
@@ -229,11 +260,17 @@ impl Wave<'_, '_> {
 
     fn matching(&mut self, value: Value) -> Value {
         let width = self.builder.module.types.lane_type(self.builder.type_of(value)).bits();
-        let bits = Type::int(width).map_or(value, |integer| self.builder.convert(Op::Bitcast, value, integer));
+        let bits = Type::int(width)
+            .map_or(value, |integer| self.builder.convert(Op::Bitcast, value, integer));
         let none = self.builder.int(Type::I64, 0);
         let mask = self.fold_lanes(bits, none, |wave, mask, lane, theirs| {
-            let (same, bit) = (wave.builder.compare(Op::Equal, bits, theirs), wave.shifted(1, lane));
-            let bit = wave.builder.parts(same).into_iter().fold(bit, |bit, same| wave.builder.select(same, bit, none));
+            let (same, bit) =
+                (wave.builder.compare(Op::Equal, bits, theirs), wave.shifted(1, lane));
+            let bit = wave
+                .builder
+                .parts(same)
+                .into_iter()
+                .fold(bit, |bit, same| wave.builder.select(same, bit, none));
             wave.builder.binary(Op::Or, mask, bit)
         });
         self.mask_as_vector(mask)
@@ -257,7 +294,10 @@ impl Wave<'_, '_> {
         self.builder.end();
         let lane = self.builder.convert(Op::LowestBit, remaining, Type::I32);
         let theirs = self.broadcast(value, lane);
-        let (result, less) = (step(self, result, lane, theirs), self.builder.binary_with(Op::Subtract, remaining, 1));
+        let (result, less) = (
+            step(self, result, lane, theirs),
+            self.builder.binary_with(Op::Subtract, remaining, 1),
+        );
         let remaining = self.builder.binary(Op::And, remaining, less);
         self.builder.continue_loop(construct, &[remaining, result]);
         let next = self.builder.begin_continuing();

@@ -1,6 +1,9 @@
 //! A shader's buffers, which arrive as a kernel's arguments. `docs/amdgpu.md` gives the layout.
 
-use lanec_ir::{AddressSpace, BufferKind, Global, GlobalKind, Module, Op, Region, ResourceCount, TypeData, Value};
+use lanec_ir::{
+    AddressSpace, BufferKind, Global, GlobalKind, Module, Op, Region, ResourceCount, TypeData,
+    Value,
+};
 use lanec_llvm::write::{Operand, Writer};
 
 use crate::lower::typed_buffers;
@@ -28,7 +31,9 @@ fn describe(module: &Module, global: Global) -> Option<Buffer> {
     let GlobalKind::Resource(resource) = &data.kind else { return None };
     let (space, stride) = match module.types[data.ty] {
         TypeData::Buffer(buffer) => match (buffer.kind, &module.types[buffer.contents]) {
-            (BufferKind::Constant | BufferKind::Texture | BufferKind::PushConstant, _) => (buffer.kind.space(), None),
+            (BufferKind::Constant | BufferKind::Texture | BufferKind::PushConstant, _) => {
+                (buffer.kind.space(), None)
+            }
             (kind, TypeData::Array(elements)) => (kind.space(), Some(elements.stride?.max(1))),
             (kind, _) => (kind.space(), Some(1)),
         },
@@ -55,14 +60,24 @@ pub(super) fn parameters(writer: &mut Writer) -> Vec<(String, String)> {
     let (mut parameters, mut counters) = (Vec::new(), Vec::new());
     for (global, data) in &module.globals {
         let Some(Buffer { space, stride, is_array }) = describe(module, global) else { continue };
-        let address = argument(writer, global, Part::Address, if is_array { AddressSpace::Constant } else { space });
+        let address = argument(
+            writer,
+            global,
+            Part::Address,
+            if is_array { AddressSpace::Constant } else { space },
+        );
         parameters.push((format!("{} align 4 {}", address.ty, address.text), data.name.clone()));
         if !is_array && stride.is_some() {
-            parameters.push((argument(writer, global, Part::Bytes, space).to_string(), format!("{}.bytes", data.name)));
+            parameters.push((
+                argument(writer, global, Part::Bytes, space).to_string(),
+                format!("{}.bytes", data.name),
+            ));
         }
         if !is_array && counted.contains(&global) {
-            counters
-                .push((argument(writer, global, Part::Counter, space).to_string(), format!("{}.counter", data.name)));
+            counters.push((
+                argument(writer, global, Part::Counter, space).to_string(),
+                format!("{}.counter", data.name),
+            ));
         }
     }
     [parameters, counters].concat()
@@ -93,18 +108,23 @@ pub(super) fn access(writer: &mut Writer, instruction: Value) -> Option<Operand>
         Op::ByteAddress => {
             let operands = writer.operands(instruction);
             let offset = writer.cast("zext", &operands[1], "i64");
-            writer.emit(&operands[0].ty, format_args!("getelementptr i8, {}, {offset}", operands[0]))
+            writer
+                .emit(&operands[0].ty, format_args!("getelementptr i8, {}, {offset}", operands[0]))
         }
         Op::BufferLength => {
             let bytes = fetch(writer, handle, &buffer, Part::Bytes);
             writer.binary("udiv", &bytes, buffer.stride?)
         }
         _ => {
-            let (counter, step) =
-                (fetch(writer, handle, &buffer, Part::Counter), if op == Op::IncrementCounter { 1 } else { -1 });
+            let (counter, step) = (
+                fetch(writer, handle, &buffer, Part::Counter),
+                if op == Op::IncrementCounter { 1 } else { -1 },
+            );
             let old = writer.emit(
                 "i32",
-                format_args!("atomicrmw add {counter}, i32 {step} syncscope(\"agent\") monotonic, align 4"),
+                format_args!(
+                    "atomicrmw add {counter}, i32 {step} syncscope(\"agent\") monotonic, align 4"
+                ),
             );
             if step > 0 { old } else { writer.binary("add", &old, step) }
         }

@@ -15,13 +15,18 @@ const DEFAULT_GROUP_LIMIT: u64 = 256;
 const GROUP_LIMIT: u64 = 1024;
 
 fn allows(entry: &EntryPoint, lanes: u32) -> bool {
-    entry.modes.wave_size.is_none_or(|[least, greatest, _]| (least..=greatest.max(least)).contains(&lanes))
+    entry
+        .modes
+        .wave_size
+        .is_none_or(|[least, greatest, _]| (least..=greatest.max(least)).contains(&lanes))
 }
 
 /// Of the sizes that the processor has and the source allows, the one that the source prefers, or else the first.
 pub fn preferred_wave_size(module: &Module, target: &Target) -> WaveSize {
     let (entries, sizes) = (&module.entry_points, target.processor().wave_sizes().iter().copied());
-    let is_preferred = |lanes| entries.iter().any(|entry| entry.modes.wave_size.is_some_and(|sizes| sizes[2] == lanes));
+    let is_preferred = |lanes| {
+        entries.iter().any(|entry| entry.modes.wave_size.is_some_and(|sizes| sizes[2] == lanes))
+    };
     let allowed = sizes.filter(|&size| entries.iter().all(|entry| allows(entry, size as u32)));
     allowed.min_by_key(|&size| !is_preferred(size as u32)).unwrap_or(target.wave_size())
 }
@@ -39,14 +44,17 @@ pub(super) fn has_uniform_groups(entry: &EntryPoint) -> bool {
 pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options) -> Header {
     let (most, lanes) = (group_limit(Some(entry)), options.target.wave_size() as u32);
     let problem = match entry.stage {
-        _ if !allows(entry, lanes) => Some(format!("`{}` does not allow waves of {lanes} lanes", entry.name)),
+        _ if !allows(entry, lanes) => {
+            Some(format!("`{}` does not allow waves of {lanes} lanes", entry.name))
+        }
         _ if most == 0 || most > GROUP_LIMIT => {
             Some(format!("a group has from 1 to {GROUP_LIMIT} invocations on AMDGPU"))
         }
         // Functions and the device libraries are shared, so the mode is the whole module's.
-        _ if entry.modes.flushes_denormals && !options.math.flush_denormals => {
-            Some(format!("`{}` flushes denormals, so on AMDGPU all kernels of its module must", entry.name))
-        }
+        _ if entry.modes.flushes_denormals && !options.math.flush_denormals => Some(format!(
+            "`{}` flushes denormals, so on AMDGPU all kernels of its module must",
+            entry.name
+        )),
         Stage::Kernel | Stage::Compute => None,
         _ => Some("only compute shaders and kernels can be compiled for AMDGPU".into()),
     };
@@ -56,18 +64,25 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options)
         if entry.modes.group_size.is_some() { most } else { 1 },
         has_uniform_groups(entry),
     );
-    let sizes =
-        [("reqd_work_group_size", entry.modes.group_size), ("work_group_size_hint", entry.modes.group_size_hint)];
+    let sizes = [
+        ("reqd_work_group_size", entry.modes.group_size),
+        ("work_group_size_hint", entry.modes.group_size_hint),
+    ];
     let mut metadata: Vec<(&str, Vec<String>)> = Vec::new();
     metadata.extend(
-        sizes.into_iter().filter_map(|(kind, size)| Some((kind, size?.map(|axis| format!("i32 {axis}")).into()))),
+        sizes.into_iter().filter_map(|(kind, size)| {
+            Some((kind, size?.map(|axis| format!("i32 {axis}")).into()))
+        }),
     );
     let parameters = if entry.stage == Stage::Kernel {
         metadata.extend(argument_metadata(writer, &entry.modes.arguments));
         kernel_parameters(writer, &entry.modes.arguments)
     } else {
         let (parameters, names): (_, Vec<String>) = buffers::parameters(writer).into_iter().unzip();
-        metadata.push(("kernel_arg_name", names.iter().map(|name| format!("!{}", quoted(name))).collect()));
+        metadata.push((
+            "kernel_arg_name",
+            names.iter().map(|name| format!("!{}", quoted(name))).collect(),
+        ));
         parameters
     };
     for (kind, operands) in metadata.into_iter().filter(|(_, operands)| !operands.is_empty()) {
@@ -83,8 +98,10 @@ fn kernel_parameters(writer: &mut Writer, arguments: &[KernelArgument]) -> Vec<S
         if !writer.module.types.is_aggregate(function[parameter].ty) {
             return writer.parameter(parameter);
         }
-        let (ty, alignment) =
-            (writer.ty(function[parameter].ty), arguments.get(index).and_then(|it| it.alignment).unwrap_or(8));
+        let (ty, alignment) = (
+            writer.ty(function[parameter].ty),
+            arguments.get(index).and_then(|it| it.alignment).unwrap_or(8),
+        );
         let address = Operand::new("ptr addrspace(4)", format!("%argument{index}"));
         let value = writer.emit(&ty, format_args!("load {ty}, {address}, align {alignment}"));
         writer.attach("invariant.load", String::new());
@@ -95,7 +112,10 @@ fn kernel_parameters(writer: &mut Writer, arguments: &[KernelArgument]) -> Vec<S
 }
 
 /// LLVM tells an image or a sampler from a buffer by the name of its base type.
-fn argument_metadata(writer: &Writer, arguments: &[KernelArgument]) -> Vec<(&'static str, Vec<String>)> {
+fn argument_metadata(
+    writer: &Writer,
+    arguments: &[KernelArgument],
+) -> Vec<(&'static str, Vec<String>)> {
     let kinds = [
         "kernel_arg_name",
         "kernel_arg_type",
@@ -119,10 +139,18 @@ fn argument_metadata(writer: &Writer, arguments: &[KernelArgument]) -> Vec<(&'st
             _ => (argument.type_name.clone(), "none"),
         };
         let is_const = argument.is_const || *ty == TypeData::Pointer(AddressSpace::Constant);
-        let qualifiers = [(is_const, "const"), (argument.is_restrict, "restrict"), (argument.is_volatile, "volatile")];
-        let qualifiers: Vec<&str> = qualifiers.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
+        let qualifiers = [
+            (is_const, "const"),
+            (argument.is_restrict, "restrict"),
+            (argument.is_volatile, "volatile"),
+        ];
+        let qualifiers: Vec<&str> =
+            qualifiers.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
         let row = [&argument.name, &argument.type_name, &base, access, &qualifiers.join(" ")];
-        columns.iter_mut().zip(row).for_each(|(column, text)| column.1.push(format!("!{}", quoted(text))));
+        columns
+            .iter_mut()
+            .zip(row)
+            .for_each(|(column, text)| column.1.push(format!("!{}", quoted(text))));
     }
     columns.into()
 }

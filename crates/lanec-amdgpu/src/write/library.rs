@@ -8,7 +8,8 @@ const LOCAL_FENCE: u32 = 1;
 const GLOBAL_FENCE: u32 = 2;
 
 /// Parts of the names of the functions that neither lowering nor the libraries supply.
-const MISSING: [&str; 7] = ["intel_", "sub_group", "pipe", "queue", "ndrange", "get_kernel", "event"];
+const MISSING: [&str; 7] =
+    ["intel_", "sub_group", "pipe", "queue", "ndrange", "get_kernel", "event"];
 
 pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operand> {
     let (operation, arguments) = (writer.function[instruction], writer.operands(instruction));
@@ -19,7 +20,10 @@ pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operan
     }
     if name == "printf" {
         writer.declare("i32", "printf", || "ptr addrspace(4), ...".into(), "");
-        return Some(writer.emit("i32", format_args!("call i32 (ptr addrspace(4), ...) @printf({})", list(arguments))));
+        return Some(writer.emit(
+            "i32",
+            format_args!("call i32 (ptr addrspace(4), ...) @printf({})", list(arguments)),
+        ));
     }
     let symbol = overload.mangled(SpaceNumbers::Amdgpu, 64);
     if is_missing(&name) {
@@ -34,13 +38,18 @@ pub(super) fn built_in(writer: &mut Writer, instruction: Value) -> Option<Operan
         Op::LibraryRead => " nounwind willreturn memory(read)",
         _ => " convergent nounwind",
     };
-    writer.declare(&ty, &symbol, || list(arguments.iter().map(|argument| &argument.ty)), attributes);
+    writer.declare(
+        &ty,
+        &symbol,
+        || list(arguments.iter().map(|argument| &argument.ty)),
+        attributes,
+    );
     Some(writer.call(&ty, &symbol, &arguments))
 }
 
 fn is_missing(name: &str) -> bool {
-    let is_collective =
-        name.starts_with("work_group_") && ["_mul", "_and", "_or", "_xor"].iter().any(|end| name.ends_with(end));
+    let is_collective = name.starts_with("work_group_")
+        && ["_mul", "_and", "_or", "_xor"].iter().any(|end| name.ends_with(end));
     is_collective || MISSING.iter().any(|part| name.contains(part))
 }
 
@@ -54,11 +63,21 @@ fn by_intrinsic(
     let sign = if overload.number().is_signed() { 's' } else { 'u' };
     let approximate = operation.with_flags(Flags::ALLOW_APPROXIMATION);
     Some(match (name, arguments) {
-        ("clz", [value]) => writer.intrinsic("ctlz", operation, &[value.clone(), Operand::new("i1", false)]),
-        ("ctz", [value]) => writer.intrinsic("cttz", operation, &[value.clone(), Operand::new("i1", false)]),
-        ("add_sat" | "sub_sat", _) => writer.intrinsic(&format!("{sign}{}.sat", &name[..3]), operation, arguments),
-        ("rotate", [value, count]) => writer.intrinsic("fshl", operation, &[value, value, count].map(Operand::clone)),
-        ("mul_hi" | "mad_hi" | "mad_sat", _) => wide_product(writer, overload.number(), name, operation, arguments),
+        ("clz", [value]) => {
+            writer.intrinsic("ctlz", operation, &[value.clone(), Operand::new("i1", false)])
+        }
+        ("ctz", [value]) => {
+            writer.intrinsic("cttz", operation, &[value.clone(), Operand::new("i1", false)])
+        }
+        ("add_sat" | "sub_sat", _) => {
+            writer.intrinsic(&format!("{sign}{}.sat", &name[..3]), operation, arguments)
+        }
+        ("rotate", [value, count]) => {
+            writer.intrinsic("fshl", operation, &[value, value, count].map(Operand::clone))
+        }
+        ("mul_hi" | "mad_hi" | "mad_sat", _) => {
+            wide_product(writer, overload.number(), name, operation, arguments)
+        }
         ("copysign" | "round", _) => writer.intrinsic(name, operation, arguments),
         ("native_exp" | "native_exp2" | "native_log" | "native_log2" | "native_log10", _)
         | ("native_sin" | "native_cos" | "native_sqrt", _) => {
@@ -68,14 +87,20 @@ fn by_intrinsic(
             let is_local = writer.call("i1", "llvm.amdgcn.is.shared", arguments);
             writer.select(&is_local, &Operand::new("i32", LOCAL_FENCE), GLOBAL_FENCE)
         }
-        ("native_divide", [dividend, divisor]) => writer.binary("fdiv arcp afn", dividend, &divisor.text),
+        ("native_divide", [dividend, divisor]) => {
+            writer.binary("fdiv arcp afn", dividend, &divisor.text)
+        }
         (_, [value]) => {
             let Conversion { from, to, lanes, saturates: true, rounding: Rounding::Default } =
                 overload.as_conversion()?
             else {
                 return None;
             };
-            let source = format!("{}f{}", if lanes > 1 { format!("v{lanes}") } else { String::new() }, from.bits());
+            let source = format!(
+                "{}f{}",
+                if lanes > 1 { format!("v{lanes}") } else { String::new() },
+                from.bits()
+            );
             let (sign, ty) = (if to.is_signed() { 's' } else { 'u' }, writer.ty(operation.ty));
             let name = format!("llvm.fpto{sign}i.sat.{}.{source}", writer.suffix(operation.ty));
             from.is_float().then(|| writer.call(&ty, &name, std::slice::from_ref(value)))?
@@ -100,7 +125,8 @@ fn wide_product(
         false => Operand::new(&wide, format!("splat (i{} {value})", 2 * bits)),
     };
     let extension = if number.is_signed() { "sext" } else { "zext" };
-    let widened: Vec<Operand> = arguments.iter().map(|argument| writer.cast(extension, argument, &wide)).collect();
+    let widened: Vec<Operand> =
+        arguments.iter().map(|argument| writer.cast(extension, argument, &wide)).collect();
     let mut result = writer.binary("mul", &widened[0], &widened[1].text);
     if name != "mad_sat" {
         result = writer.binary("lshr", &result, constant(bits.into()).text);
@@ -110,10 +136,14 @@ fn wide_product(
     }
     if name == "mad_sat" {
         let half = 1i128 << (bits - 1);
-        let bounds: &[_] =
-            if number.is_signed() { &[("smax", -half), ("smin", half - 1)] } else { &[("umin", 2 * half - 1)] };
+        let bounds: &[_] = if number.is_signed() {
+            &[("smax", -half), ("smin", half - 1)]
+        } else {
+            &[("umin", 2 * half - 1)]
+        };
         for &(limit, bound) in bounds {
-            result = writer.call(&wide, &format!("llvm.{limit}.{suffix}"), &[result, constant(bound)]);
+            result =
+                writer.call(&wide, &format!("llvm.{limit}.{suffix}"), &[result, constant(bound)]);
         }
     }
     writer.cast("trunc", &result, narrow)
@@ -128,6 +158,10 @@ pub(super) fn math(writer: &mut Writer, instruction: Value) -> Option<Operand> {
     }
     crate::lower::is_library_math(operation.op).then(|| {
         let (ty, arguments) = (writer.ty(operation.ty), writer.operands(instruction));
-        writer.call(&ty, &format!("__ocml_{}_{}", operation.op.info().name, writer.suffix(operation.ty)), &arguments)
+        writer.call(
+            &ty,
+            &format!("__ocml_{}_{}", operation.op.info().name, writer.suffix(operation.ty)),
+            &arguments,
+        )
     })
 }

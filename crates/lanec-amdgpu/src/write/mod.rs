@@ -44,8 +44,11 @@ impl Amdgpu<'_> {
 fn barrier(writer: &mut Writer, operands: &[Value]) {
     use lanec_ir::Ordering::{Acquire, Relaxed, Release};
     let (scope, orders) = (writer.scope(operands[1]), writer.ordering(operands[2]) != Relaxed);
-    let name =
-        if writer.scope(operands[0]) <= Scope::Wave { "llvm.amdgcn.wave.barrier" } else { "llvm.amdgcn.s.barrier" };
+    let name = if writer.scope(operands[0]) <= Scope::Wave {
+        "llvm.amdgcn.wave.barrier"
+    } else {
+        "llvm.amdgcn.s.barrier"
+    };
     writer.fence(scope, if orders { Release } else { Relaxed });
     writer.call("void", name, &[]);
     writer.fence(scope, if orders { Acquire } else { Relaxed });
@@ -53,11 +56,17 @@ fn barrier(writer: &mut Writer, operands: &[Value]) {
 
 impl Dialect for Amdgpu<'_> {
     fn preamble(&self) -> String {
-        format!("target datalayout = \"{DATA_LAYOUT}\"\ntarget triple = \"{}\"\n", Target::HSA_TRIPLE)
+        format!(
+            "target datalayout = \"{DATA_LAYOUT}\"\ntarget triple = \"{}\"\n",
+            Target::HSA_TRIPLE
+        )
     }
 
     fn module_flags(&self) -> Vec<String> {
-        vec![format!("i32 1, !\"amdhsa_code_object_version\", i32 {}", crate::backend::CODE_OBJECT_VERSION)]
+        vec![format!(
+            "i32 1, !\"amdhsa_code_object_version\", i32 {}",
+            crate::backend::CODE_OBJECT_VERSION
+        )]
     }
 
     fn space_number(&self, space: AddressSpace) -> Option<u32> {
@@ -107,7 +116,11 @@ impl Dialect for Amdgpu<'_> {
         let Options { target, math, .. } = self.options;
         format!(
             "convergent nounwind {}\"target-cpu\"=\"{}\" \"target-features\"=\"{}\"",
-            if math.flush_denormals { "\"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" " } else { "" },
+            if math.flush_denormals {
+                "\"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" "
+            } else {
+                ""
+            },
             target.processor().name,
             target.llvm_features(),
         )
@@ -118,7 +131,8 @@ impl Dialect for Amdgpu<'_> {
     }
 
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand> {
-        let (operation, operands) = (writer.function[instruction], writer.function.operands(instruction));
+        let (operation, operands) =
+            (writer.function[instruction], writer.function.operands(instruction));
         match operation.op {
             Op::Fence => writer.fence(writer.scope(operands[0]), writer.ordering(operands[1])),
             Op::Barrier => barrier(writer, operands),
@@ -126,7 +140,9 @@ impl Dialect for Amdgpu<'_> {
             Op::WaveBallot | Op::WaveReadFirst | Op::WaveRead | Op::WaveReduce | Op::WavePrefix => {
                 return Some(waves::operation(writer, instruction, self.lanes()));
             }
-            Op::Library | Op::LibraryRead | Op::LibraryEffect => return library::built_in(writer, instruction),
+            Op::Library | Op::LibraryRead | Op::LibraryEffect => {
+                return library::built_in(writer, instruction);
+            }
             Op::Resource
             | Op::Contents
             | Op::ByteAddress

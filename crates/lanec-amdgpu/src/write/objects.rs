@@ -10,8 +10,12 @@ pub(super) fn refusals(module: &Module) -> Vec<Diagnostic> {
     let (mut errors, mut named) = (Vec::new(), Vec::new());
     for function in module.functions.values() {
         let mut check = |value| {
-            if let Some(what) = missing(module, &function[value]).filter(|what| !named.contains(what)) {
-                let span = Some(function.span_of(value)).filter(|&span| span != Span::NONE).unwrap_or(function.span);
+            if let Some(what) =
+                missing(module, &function[value]).filter(|what| !named.contains(what))
+            {
+                let span = Some(function.span_of(value))
+                    .filter(|&span| span != Span::NONE)
+                    .unwrap_or(function.span);
                 errors.push(Diagnostic::unsupported(span, format_args!("{what} on AMDGPU")));
                 named.push(what);
             }
@@ -38,7 +42,10 @@ fn missing(module: &Module, value: &Operation) -> Option<&'static str> {
         TypeData::AccelerationStructure | TypeData::RayQuery => "ray tracing",
         TypeData::Opaque(opaque) => match opaque {
             OpaqueType::Event => return None,
-            OpaqueType::ReadPipe | OpaqueType::WritePipe | OpaqueType::PipeStorage | OpaqueType::ReserveId => "a pipe",
+            OpaqueType::ReadPipe
+            | OpaqueType::WritePipe
+            | OpaqueType::PipeStorage
+            | OpaqueType::ReserveId => "a pipe",
             OpaqueType::Queue => "`queue_t`",
             OpaqueType::DeviceEvent => "`clk_event_t`",
             _ => "Intel's motion estimation",

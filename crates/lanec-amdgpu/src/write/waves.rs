@@ -18,9 +18,13 @@ pub(super) fn operation(writer: &mut Writer, instruction: Value, lanes: u32) -> 
             let mask = writer.call(&ty, &format!("llvm.amdgcn.ballot.{ty}"), &operands);
             writer.cast("zext", &mask, "i64")
         }
-        Op::WaveReduce | Op::WavePrefix => Scan::new(writer, &operation).run(&operands[0], operation.op, lanes),
+        Op::WaveReduce | Op::WavePrefix => {
+            Scan::new(writer, &operation).run(&operands[0], operation.op, lanes)
+        }
         Op::WaveReadFirst => writer.call("i32", "llvm.amdgcn.readfirstlane.i32", &operands),
-        _ if operation.flags.contains(Flags::UNIFORM) => writer.call("i32", "llvm.amdgcn.readlane.i32", &operands),
+        _ if operation.flags.contains(Flags::UNIFORM) => {
+            writer.call("i32", "llvm.amdgcn.readlane.i32", &operands)
+        }
         _ => {
             let byte = writer.binary("shl", &operands[1], 2);
             writer.call("i32", "llvm.amdgcn.ds.bpermute", &[byte, operands[0].clone()])
@@ -72,7 +76,8 @@ impl<'w, 'm> Scan<'w, 'm> {
 
     fn prefix(&mut self, in_row: &Operand, totals: &[Operand], lanes: u32) -> Operand {
         let (lower_lanes, lane) = (self.shifted(in_row, 1), lane_index(self.writer, lanes));
-        let (lower_lanes, mut lower_rows) = (self.intrinsic("strict.wwm", &[lower_lanes]), self.identity.clone());
+        let (lower_lanes, mut lower_rows) =
+            (self.intrinsic("strict.wwm", &[lower_lanes]), self.identity.clone());
         for (total, rows) in totals.iter().zip(1..) {
             let total = self.intrinsic("strict.wwm", std::slice::from_ref(total));
             let is_past = self.writer.emit("i1", format_args!("icmp uge {lane}, {}", rows * ROW));
@@ -87,7 +92,8 @@ impl<'w, 'm> Scan<'w, 'm> {
 
     /// The first `distance` lanes of each row get the identity.
     fn shifted(&mut self, word: &Operand, distance: u32) -> Operand {
-        let [control, rows, banks] = [SHIFT_RIGHT + distance, 0xf, 0xf].map(|number| Operand::new("i32", number));
+        let [control, rows, banks] =
+            [SHIFT_RIGHT + distance, 0xf, 0xf].map(|number| Operand::new("i32", number));
         self.intrinsic(
             "update.dpp",
             &[self.identity.clone(), word.clone(), control, rows, banks, Operand::new("i1", false)],
@@ -97,7 +103,10 @@ impl<'w, 'm> Scan<'w, 'm> {
     fn combined(&mut self, left: &Operand, right: &Operand) -> Operand {
         let ty = self.writer.ty(self.combination.ty);
         let operands = [left, right].map(|word| self.writer.cast("bitcast", word, &ty));
-        let result = self.writer.regular(&self.combination, &operands).expect("LLVM has each reduction's operation");
+        let result = self
+            .writer
+            .regular(&self.combination, &operands)
+            .expect("LLVM has each reduction's operation");
         self.writer.cast("bitcast", &result, "i32")
     }
 }

@@ -46,10 +46,18 @@ impl Grid<'_, '_> {
         self.writer.cast("zext", &value, "i64")
     }
 
-    fn hidden(&mut self, field: usize, bytes: usize, axis: usize, range: Option<(u64, u64)>) -> Operand {
+    fn hidden(
+        &mut self,
+        field: usize,
+        bytes: usize,
+        axis: usize,
+        range: Option<(u64, u64)>,
+    ) -> Operand {
         let (ty, offset) = (format!("i{}", 8 * bytes), field + bytes * axis);
         let base = self.writer.call("ptr addrspace(4)", "llvm.amdgcn.implicitarg.ptr", &[]);
-        let address = self.writer.emit(&base.ty, format_args!("getelementptr inbounds i8, {base}, i64 {offset}"));
+        let address = self
+            .writer
+            .emit(&base.ty, format_args!("getelementptr inbounds i8, {base}, i64 {offset}"));
         let alignment = 1 << (offset | 8).trailing_zeros();
         let value = self.writer.emit(&ty, format_args!("load {ty}, {address}, align {alignment}"));
         self.writer.attach("invariant.load", String::new());
@@ -57,7 +65,13 @@ impl Grid<'_, '_> {
     }
 
     /// `first * second + third`
-    fn combined(&mut self, first: &Operand, second: Builtin, third: Operand, axis: usize) -> Option<Operand> {
+    fn combined(
+        &mut self,
+        first: &Operand,
+        second: Builtin,
+        third: Operand,
+        axis: usize,
+    ) -> Option<Operand> {
         let second = self.value(second, axis)?;
         let product = self.writer.binary("mul nuw", first, second.text);
         Some(self.writer.binary("add nuw", &product, third.text))
@@ -71,11 +85,16 @@ impl Grid<'_, '_> {
     }
 
     fn id_without_offset(&mut self, axis: usize) -> Option<Operand> {
-        let (group, local) = (self.value(Builtin::GroupId, axis)?, self.value(Builtin::LocalId, axis)?);
+        let (group, local) =
+            (self.value(Builtin::GroupId, axis)?, self.value(Builtin::LocalId, axis)?);
         self.combined(&group, Builtin::EnqueuedGroupSize, local, axis)
     }
 
-    fn linear(&mut self, size: Builtin, id: fn(&mut Self, usize) -> Option<Operand>) -> Option<Operand> {
+    fn linear(
+        &mut self,
+        size: Builtin,
+        id: fn(&mut Self, usize) -> Option<Operand>,
+    ) -> Option<Operand> {
         let outermost = id(self, 2)?;
         [1, 0].into_iter().try_fold(outermost, |outer, axis| {
             let inner = id(self, axis)?;
@@ -84,21 +103,32 @@ impl Grid<'_, '_> {
     }
 
     fn volume(&mut self, size: Builtin) -> Option<Operand> {
-        (0..3)
-            .try_fold(Operand::new("i64", 1), |volume, axis| self.combined(&volume, size, Operand::new("i64", 0), axis))
+        (0..3).try_fold(Operand::new("i64", 1), |volume, axis| {
+            self.combined(&volume, size, Operand::new("i64", 0), axis)
+        })
     }
 
     fn value(&mut self, builtin: Builtin, axis: usize) -> Option<Operand> {
         let (entry, is_shader) = (self.writer.entry, self.writer.module.address_bits.is_none());
-        let fixed_size = entry.and_then(|entry| entry.modes.group_size).map(|size| u64::from(size[axis]));
-        let (most, lanes) = (fixed_size.unwrap_or_else(|| group_limit(entry)), Operand::new("i64", self.lanes));
+        let fixed_size =
+            entry.and_then(|entry| entry.modes.group_size).map(|size| u64::from(size[axis]));
+        let (most, lanes) =
+            (fixed_size.unwrap_or_else(|| group_limit(entry)), Operand::new("i64", self.lanes));
         Some(match builtin {
             Builtin::LocalId => {
-                let id = self.writer.call("i32", &format!("llvm.amdgcn.workitem.id.{}", AXES[axis]), &[]);
+                let id = self.writer.call(
+                    "i32",
+                    &format!("llvm.amdgcn.workitem.id.{}", AXES[axis]),
+                    &[],
+                );
                 self.widened(id, Some((0, most)))
             }
             Builtin::GroupId => {
-                let id = self.writer.call("i32", &format!("llvm.amdgcn.workgroup.id.{}", AXES[axis]), &[]);
+                let id = self.writer.call(
+                    "i32",
+                    &format!("llvm.amdgcn.workgroup.id.{}", AXES[axis]),
+                    &[],
+                );
                 self.widened(id, None)
             }
             Builtin::EnqueuedGroupSize if fixed_size.is_some() => Operand::new("i64", most),
@@ -107,28 +137,39 @@ impl Grid<'_, '_> {
                 self.value(Builtin::EnqueuedGroupSize, axis)?
             }
             Builtin::GroupSize => {
-                let (id, count) = (self.value(Builtin::GroupId, axis)?, self.hidden(WHOLE_GROUP_COUNT, 4, axis, None));
-                let (whole, last) = (self.value(Builtin::EnqueuedGroupSize, axis)?, self.last_group_size(axis));
-                let is_whole = self.writer.emit("i1", format_args!("icmp ult {id}, {}", count.text));
+                let (id, count) = (
+                    self.value(Builtin::GroupId, axis)?,
+                    self.hidden(WHOLE_GROUP_COUNT, 4, axis, None),
+                );
+                let (whole, last) =
+                    (self.value(Builtin::EnqueuedGroupSize, axis)?, self.last_group_size(axis));
+                let is_whole =
+                    self.writer.emit("i1", format_args!("icmp ult {id}, {}", count.text));
                 self.writer.select(&is_whole, &whole, last.text)
             }
             Builtin::GroupCount => {
-                let (count, last) = (self.hidden(WHOLE_GROUP_COUNT, 4, axis, None), self.last_group_size(axis));
-                let extra = self.writer.call("i64", "llvm.umin.i64", &[last, Operand::new("i64", 1)]);
+                let (count, last) =
+                    (self.hidden(WHOLE_GROUP_COUNT, 4, axis, None), self.last_group_size(axis));
+                let extra =
+                    self.writer.call("i64", "llvm.umin.i64", &[last, Operand::new("i64", 1)]);
                 self.writer.binary("add nuw", &count, extra.text)
             }
             Builtin::GlobalSize => {
-                let (count, last) = (self.hidden(WHOLE_GROUP_COUNT, 4, axis, None), self.last_group_size(axis));
+                let (count, last) =
+                    (self.hidden(WHOLE_GROUP_COUNT, 4, axis, None), self.last_group_size(axis));
                 self.combined(&count, Builtin::EnqueuedGroupSize, last, axis)?
             }
             Builtin::GlobalOffset if is_shader => Operand::new("i64", 0),
             Builtin::GlobalOffset => self.hidden(GLOBAL_OFFSET, 8, axis, None),
             Builtin::GlobalId => {
-                let (id, offset) = (self.id_without_offset(axis)?, self.value(Builtin::GlobalOffset, axis)?);
+                let (id, offset) =
+                    (self.id_without_offset(axis)?, self.value(Builtin::GlobalOffset, axis)?);
                 self.writer.binary("add", &id, offset.text)
             }
             Builtin::Dimensions => self.hidden(DIMENSIONS, 2, 0, Some((1, 4))),
-            Builtin::LocalIndex => self.linear(Builtin::GroupSize, |grid, axis| grid.value(Builtin::LocalId, axis))?,
+            Builtin::LocalIndex => {
+                self.linear(Builtin::GroupSize, |grid, axis| grid.value(Builtin::LocalId, axis))?
+            }
             Builtin::GlobalIndex => self.linear(Builtin::GlobalSize, Self::id_without_offset)?,
             Builtin::LaneIndex => {
                 let index = lane_index(self.writer, self.lanes);
@@ -141,7 +182,8 @@ impl Grid<'_, '_> {
                 self.writer.call("i64", "llvm.umin.i64", &[volume, lanes])
             }
             Builtin::LaneCount => {
-                let (volume, index) = (self.volume(Builtin::GroupSize)?, self.value(Builtin::LocalIndex, 0)?);
+                let (volume, index) =
+                    (self.volume(Builtin::GroupSize)?, self.value(Builtin::LocalIndex, 0)?);
                 let before = self.writer.binary("and", &index, -i64::from(self.lanes));
                 let rest = self.writer.binary("sub", &volume, before.text);
                 self.writer.call("i64", "llvm.umin.i64", &[rest, lanes])

@@ -29,19 +29,34 @@ fn loader_view(bytes: &[u8]) -> impl PartialEq + std::fmt::Debug {
     let file = ElfFile64::<LE>::parse(bytes).unwrap();
     let (table, symbols, versions) =
         (file.elf_section_table(), file.elf_dynamic_symbol_table(), VersionTable::default());
-    let (hash, gnu_hash) = (table.hash(LE, bytes).unwrap().unwrap().0, table.gnu_hash(LE, bytes).unwrap().unwrap().0);
+    let (hash, gnu_hash) =
+        (table.hash(LE, bytes).unwrap().unwrap().0, table.gnu_hash(LE, bytes).unwrap().unwrap().0);
     let mut exported = Vec::new();
     for symbol in file.dynamic_symbols() {
         let name = symbol.name_bytes().unwrap();
         assert!(hash.find(LE, name, elf::hash(name), None, symbols, &versions).is_some());
         assert!(gnu_hash.find(LE, name, elf::gnu_hash(name), None, symbols, &versions).is_some());
-        exported.push((name.to_vec(), symbol.size(), symbol.elf_symbol().st_info, symbol.elf_symbol().st_other));
+        exported.push((
+            name.to_vec(),
+            symbol.size(),
+            symbol.elf_symbol().st_info,
+            symbol.elf_symbol().st_other,
+        ));
     }
     exported.sort();
     let address = |name| file.symbol_by_name(name).unwrap().address();
-    let descriptor = file.section_by_name(".rodata").unwrap().data_range(address("k.kd") + 16, 8).unwrap().unwrap();
-    assert_eq!(address("k.kd").wrapping_add(u64::from_le_bytes(descriptor.try_into().unwrap())), address("k"));
-    let segments: Vec<_> = file.elf_program_headers().iter().map(|it| (it.p_type(LE), it.p_flags(LE))).collect();
+    let descriptor = file
+        .section_by_name(".rodata")
+        .unwrap()
+        .data_range(address("k.kd") + 16, 8)
+        .unwrap()
+        .unwrap();
+    assert_eq!(
+        address("k.kd").wrapping_add(u64::from_le_bytes(descriptor.try_into().unwrap())),
+        address("k")
+    );
+    let segments: Vec<_> =
+        file.elf_program_headers().iter().map(|it| (it.p_type(LE), it.p_flags(LE))).collect();
     (segments, exported, file.flags())
 }
 
@@ -51,16 +66,25 @@ fn the_link_matches_lld() {
     for target in ["gfx90a:xnack-", "gfx1100"] {
         let object = compile(KERNEL, target, Emit::Relocatable).unwrap();
         std::fs::write(folder.path().join("k.o"), &object).unwrap();
-        let lld = Command::new("ld.lld-22").args(["-shared", "k.o", "-o", "k.so"]).current_dir(&folder).status();
+        let lld = Command::new("ld.lld-22")
+            .args(["-shared", "k.o", "-o", "k.so"])
+            .current_dir(&folder)
+            .status();
         assert!(lld.expect("ld.lld-22 is on PATH").success());
-        let (ours, theirs) = (link(&object).unwrap(), std::fs::read(folder.path().join("k.so")).unwrap());
+        let (ours, theirs) =
+            (link(&object).unwrap(), std::fs::read(folder.path().join("k.so")).unwrap());
         assert_eq!(format!("{:?}", loader_view(&ours)), format!("{:?}", loader_view(&theirs)));
         let file = ElfFile64::<LE>::parse(&*ours).unwrap();
         let address = |name| file.symbol_by_name(name).unwrap().address();
-        let filled: Vec<_> =
-            file.dynamic_relocations().unwrap().map(|(place, it)| (place, it.addend() as u64)).collect();
+        let filled: Vec<_> = file
+            .dynamic_relocations()
+            .unwrap()
+            .map(|(place, it)| (place, it.addend() as u64))
+            .collect();
         assert!(filled.contains(&(address("pointer"), address("zeroed") + 8)));
-        assert!(filled.contains(&(file.section_by_name(".got").unwrap().address(), address("zeroed"))));
+        assert!(
+            filled.contains(&(file.section_by_name(".got").unwrap().address(), address("zeroed")))
+        );
     }
 }
 
@@ -71,11 +95,15 @@ fn threads_share_a_backend_and_libraries_are_inlined() {
     let backend = Backend::load(None).unwrap();
     std::thread::scope(|scope| {
         for wave_size in [WaveSize::Wave32, WaveSize::Wave64] {
-            let (backend, target) = (&backend, "gfx1100".parse::<Target>().unwrap().with_wave_size(wave_size).unwrap());
+            let (backend, target) =
+                (&backend, "gfx1100".parse::<Target>().unwrap().with_wave_size(wave_size).unwrap());
             scope.spawn(move || {
                 let output = backend.compile(text, &Options::new(target)).unwrap();
                 let kernel = &output.statistics[0];
-                assert_eq!((kernel.wave_size, kernel.scratch_bytes, output.warnings), (wave_size as u64, 0, vec![]));
+                assert_eq!(
+                    (kernel.wave_size, kernel.scratch_bytes, output.warnings),
+                    (wave_size as u64, 0, vec![])
+                );
                 assert!(kernel.code_bytes > 400, "{kernel:?}");
             });
         }
@@ -84,8 +112,11 @@ fn threads_share_a_backend_and_libraries_are_inlined() {
 
 #[test]
 fn refusals_say_why() {
-    let calling =
-        |callee| format!("declare void @f()\ndefine amdgpu_kernel void @k() {{ call void {callee}()\nret void }}");
+    let calling = |callee| {
+        format!(
+            "declare void @f()\ndefine amdgpu_kernel void @k() {{ call void {callee}()\nret void }}"
+        )
+    };
     for (text, target, expected) in [
         (KERNEL, "gfx110", "nearest are gfx1010, gfx1100"),
         (KERNEL, "gfx1100:xnack-", "it has none"),
@@ -122,13 +153,19 @@ fn each_drivers_object_has_statistics() {
                 }}"#
             );
             let output = backend.compile(&text, &Options::new(target.parse().unwrap())).unwrap();
-            assert_eq!(ElfFile64::<LE>::parse(&*output.bytes).unwrap().elf_header().e_type.get(LE), file_kind);
+            assert_eq!(
+                ElfFile64::<LE>::parse(&*output.bytes).unwrap().elf_header().e_type.get(LE),
+                file_kind
+            );
             let [main] = &output.statistics[..] else { panic!("{:?}", output.statistics) };
             assert_eq!(
                 (main.vector_registers, main.lds_bytes, &*main.scalar_parameters.join(" ")),
                 (40, 1024, scalars)
             );
-            assert!((960..=1024).contains(&main.scratch_bytes) && main.code_bytes > 16, "{system} {target}: {main:?}");
+            assert!(
+                (960..=1024).contains(&main.scratch_bytes) && main.code_bytes > 16,
+                "{system} {target}: {main:?}"
+            );
         }
     }
 }
@@ -137,28 +174,46 @@ fn each_drivers_object_has_statistics() {
 fn bitcode_becomes_text() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("k.ll"), KERNEL).unwrap();
-    let assembled = Command::new("llvm-as-22").args(["k.ll", "-o", "-"]).current_dir(&folder).output();
-    let (bitcode, backend) = (assembled.expect("llvm-as-22 is on PATH").stdout, Backend::load(None).unwrap());
+    let assembled =
+        Command::new("llvm-as-22").args(["k.ll", "-o", "-"]).current_dir(&folder).output();
+    let (bitcode, backend) =
+        (assembled.expect("llvm-as-22 is on PATH").stdout, Backend::load(None).unwrap());
     assert!(backend.bitcode_to_text(&bitcode).unwrap().contains("define amdgpu_kernel void @k()"));
     assert!(matches!(backend.bitcode_to_text(&bitcode[..200]), Err(Error::Llvm(_))));
 }
 
 #[test]
 fn code_reaches_data_on_either_side() {
-    let text =
-        KERNEL.replace("@zeroed\n", "@zeroed\nstore volatile ptr addrspace(4) @table, ptr addrspace(1) @pointer\n");
-    let object =
-        compile(&format!("@table = hidden addrspace(4) constant i32 9\n{text}"), "gfx906", Emit::Relocatable).unwrap();
+    let text = KERNEL.replace(
+        "@zeroed\n",
+        "@zeroed\nstore volatile ptr addrspace(4) @table, ptr addrspace(1) @pointer\n",
+    );
+    let object = compile(
+        &format!("@table = hidden addrspace(4) constant i32 9\n{text}"),
+        "gfx906",
+        Emit::Relocatable,
+    )
+    .unwrap();
     let linked = link(&object).unwrap();
-    let (input, output) = (ElfFile64::<LE>::parse(&*object).unwrap(), ElfFile64::<LE>::parse(&*linked).unwrap());
+    let (input, output) =
+        (ElfFile64::<LE>::parse(&*object).unwrap(), ElfFile64::<LE>::parse(&*linked).unwrap());
     let code = output.section_by_name(".text").unwrap();
-    let word =
-        |offset: u64| u64::from(u32::from_le_bytes(code.data().unwrap()[offset as usize..][..4].try_into().unwrap()));
+    let word = |offset: u64| {
+        u64::from(u32::from_le_bytes(
+            code.data().unwrap()[offset as usize..][..4].try_into().unwrap(),
+        ))
+    };
     // Each address is `s_getpc_b64` plus two literals, the first of which lies 4 bytes past the counter's value.
-    let halves: Vec<u64> = input.section_by_name(".text").unwrap().relocations().map(|(offset, _)| offset).collect();
-    let reach = |pair: &[u64]| (code.address() + pair[0] - 4).wrapping_add(word(pair[1]) << 32 | word(pair[0]));
+    let halves: Vec<u64> =
+        input.section_by_name(".text").unwrap().relocations().map(|(offset, _)| offset).collect();
+    let reach = |pair: &[u64]| {
+        (code.address() + pair[0] - 4).wrapping_add(word(pair[1]) << 32 | word(pair[0]))
+    };
     let mut reached: Vec<u64> = halves.chunks(2).map(reach).collect();
     reached.sort();
     let address = |name| output.symbol_by_name(name).unwrap().address();
-    assert_eq!(reached, [address("table"), output.section_by_name(".got").unwrap().address(), address("pointer")]);
+    assert_eq!(
+        reached,
+        [address("table"), output.section_by_name(".got").unwrap().address(), address("pointer")]
+    );
 }

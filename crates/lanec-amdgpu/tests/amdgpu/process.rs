@@ -19,7 +19,8 @@ fn exit_while_compiling() {
     if let Some(child) = run_in_child("exit_while_compiling") {
         return assert_eq!(child.status.code(), Some(7), "{child:?}");
     }
-    let (backend, options) = (Backend::load(None).unwrap(), Options::new("gfx1100".parse().unwrap()));
+    let (backend, options) =
+        (Backend::load(None).unwrap(), Options::new("gfx1100".parse().unwrap()));
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| while backend.compile(KERNEL, &options).is_ok() {});
@@ -32,7 +33,10 @@ fn exit_while_compiling() {
 #[test]
 fn fatal_errors_reach_the_hook() {
     if let Some(child) = run_in_child("fatal_errors_reach_the_hook") {
-        assert!(String::from_utf8_lossy(&child.stderr).contains("hook: Cannot select"), "{child:?}");
+        assert!(
+            String::from_utf8_lossy(&child.stderr).contains("hook: Cannot select"),
+            "{child:?}"
+        );
         return assert_eq!(child.status.code(), Some(1));
     }
     set_fatal_error_hook(|reason| {

@@ -16,12 +16,20 @@ pub(crate) fn clamp(call: &mut Call) -> Option<Value> {
 
 pub(crate) fn abs(call: &mut Call) -> Option<Value> {
     let value = call.arguments[0];
-    Some(if call.overload.number().is_signed() { call.builder.unary(Op::Abs, value) } else { value })
+    Some(if call.overload.number().is_signed() {
+        call.builder.unary(Op::Abs, value)
+    } else {
+        value
+    })
 }
 
 pub(crate) fn dot(call: &mut Call) -> Option<Value> {
     let is_scalar = call.builder.type_of(call.arguments[0]).is_scalar();
-    Some(call.builder.emit(if is_scalar { Op::FloatMultiply } else { Op::Dot }, call.result, call.arguments))
+    Some(call.builder.emit(
+        if is_scalar { Op::FloatMultiply } else { Op::Dot },
+        call.result,
+        call.arguments,
+    ))
 }
 
 pub(crate) fn count_bits(call: &mut Call) -> Option<Value> {
@@ -40,14 +48,16 @@ pub(crate) fn compare(call: &mut Call, op: Op, first: usize) -> Option<Value> {
 
 pub(crate) fn is_less_or_greater(call: &mut Call) -> Option<Value> {
     let (builder, a, b) = (&mut *call.builder, call.arguments[0], call.arguments[1]);
-    let (less, greater) = (builder.compare(Op::FloatLess, a, b), builder.compare(Op::FloatLess, b, a));
+    let (less, greater) =
+        (builder.compare(Op::FloatLess, a, b), builder.compare(Op::FloatLess, b, a));
     let either = builder.binary(Op::Or, less, greater);
     Some(widen_truth(builder, either, call.result))
 }
 
 pub(crate) fn is_unordered(call: &mut Call, wanted: bool) -> Option<Value> {
     let builder = &mut *call.builder;
-    let [a, b] = [0, 1].map(|index| builder.convert(Op::IsNan, call.arguments[index], Number::Bool.ir()));
+    let [a, b] =
+        [0, 1].map(|index| builder.convert(Op::IsNan, call.arguments[index], Number::Bool.ir()));
     let either = builder.binary(Op::Or, a, b);
     let truth = if wanted { either } else { builder.unary(Op::Not, either) };
     Some(widen_truth(builder, truth, call.result))
@@ -104,10 +114,14 @@ pub(crate) fn select(call: &mut Call) -> Option<Value> {
 pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
     let (builder, (&mask, sources)) = (&mut *call.builder, call.arguments.split_last()?);
     let picks = builder.function.operands(mask).iter().map(|&lane| builder.function.scalar(lane));
-    let picks: Vec<_> = picks.collect::<Option<_>>().filter(|_| builder.function[mask].op == Op::Composite)?;
+    let picks: Vec<_> =
+        picks.collect::<Option<_>>().filter(|_| builder.function[mask].op == Op::Composite)?;
     let width = builder.module.types.lanes(builder.type_of(sources[0]));
     let lanes = picks.iter().map(|pick| {
-        builder.extract(sources[(pick.bits as u32 / width) as usize % sources.len()], pick.bits as u32 % width)
+        builder.extract(
+            sources[(pick.bits as u32 / width) as usize % sources.len()],
+            pick.bits as u32 % width,
+        )
     });
     let lanes: Values = lanes.collect();
     Some(builder.vector(&lanes))
@@ -118,7 +132,8 @@ pub(crate) fn convert(call: &mut Call) -> Option<Value> {
     let asked @ Conversion { from, to, .. } = call.overload.as_conversion()?;
     let (builder, value) = (&mut *call.builder, call.arguments[0]);
     let is_wider = to.bits() > from.bits();
-    let holds_all = !from.is_float() && (from == to || is_wider && (to.is_signed() || !from.is_signed()));
+    let holds_all =
+        !from.is_float() && (from == to || is_wider && (to.is_signed() || !from.is_signed()));
     let rounds_as_default = match (from.is_float(), to.is_float()) {
         (false, false) => true,
         (true, false) => asked.rounding == Rounding::ToZero,

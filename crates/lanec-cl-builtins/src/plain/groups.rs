@@ -11,7 +11,10 @@ pub(super) fn variable(call: &mut Call, builtin: Builtin) -> Value {
     let &[dimension] = call.arguments else { return builder.builtin(builtin, ty) };
     let vector_type = builder.module.types.vector(ty, 3);
     let (vector, three) = (builder.builtin(builtin, vector_type), builder.i32(3));
-    let is_size = !matches!(builtin, Builtin::GlobalId | Builtin::LocalId | Builtin::GroupId | Builtin::GlobalOffset);
+    let is_size = !matches!(
+        builtin,
+        Builtin::GlobalId | Builtin::LocalId | Builtin::GroupId | Builtin::GlobalOffset
+    );
     let beyond = builder.int(ty, is_size.into());
     let exists = builder.compare(Op::UnsignedLess, dimension, three);
     let index = builder.binary_with(Op::UnsignedMin, dimension, 2);
@@ -27,13 +30,16 @@ pub(crate) fn barrier(call: &mut Call, waiting: Scope) -> Option<Value> {
         None => builder.i32(Scope::Workgroup as u32),
     };
     let is_bare = builder.function.scalar(flags).is_some_and(|flags| flags.bits == 0);
-    let ordering = builder.i32(if is_bare { Ordering::Relaxed } else { Ordering::SequentiallyConsistent } as u32);
+    let ordering =
+        builder
+            .i32(if is_bare { Ordering::Relaxed } else { Ordering::SequentiallyConsistent } as u32);
     let waiting = builder.i32(waiting as u32);
     Some(builder.emit(Op::Barrier, Type::VOID, &[waiting, scope, ordering, flags]))
 }
 
 pub(crate) fn fence(call: &mut Call, ordering: Ordering) -> Option<Value> {
-    let (scope, ordering) = (call.builder.i32(Scope::Workgroup as u32), call.builder.i32(ordering as u32));
+    let (scope, ordering) =
+        (call.builder.i32(Scope::Workgroup as u32), call.builder.i32(ordering as u32));
     Some(call.builder.emit(Op::Fence, Type::VOID, &[scope, ordering, call.arguments[0]]))
 }
 
@@ -45,8 +51,10 @@ pub(crate) fn explicit_fence(call: &mut Call) -> Option<Value> {
 
 pub(crate) fn vote(call: &mut Call, op: Op) -> Option<Value> {
     let builder = &mut *call.builder;
-    let operand =
-        call.arguments.first().map(|&each| if op == Op::WaveAllEqual { each } else { is_nonzero(builder, each) });
+    let operand = call
+        .arguments
+        .first()
+        .map(|&each| if op == Op::WaveAllEqual { each } else { is_nonzero(builder, each) });
     let truth = builder.emit(op, Type::BOOL, operand.as_slice());
     Some(widen_truth(builder, truth, call.result))
 }
@@ -58,8 +66,10 @@ pub(crate) fn ballot(call: &mut Call) -> Option<Value> {
 
 /// The IR has no inclusive scan.
 pub(crate) fn scan(call: &mut Call, reductions: [Reduction; 3]) -> Option<Value> {
-    let op = [Some(Op::WaveReduce), None, Some(Op::WavePrefix)][call.overload.variant.get(Axis::SCAN)]?;
-    let operation = Operation::new(op, call.result).with(call.overload.number().choose(reductions) as u32, 0);
+    let op =
+        [Some(Op::WaveReduce), None, Some(Op::WavePrefix)][call.overload.variant.get(Axis::SCAN)]?;
+    let operation =
+        Operation::new(op, call.result).with(call.overload.number().choose(reductions) as u32, 0);
     Some(call.builder.instruction(operation, call.arguments))
 }
 
@@ -72,11 +82,16 @@ pub(crate) fn through_common_stage(call: &mut Call) -> Option<Value> {
     let (common, own) = if is_payload { (0, stage) } else { (4, 4 + stage) };
     let common_type = builder.module.types.intern(TypeData::Opaque(AVC_TYPES[common].1));
     let convert = |builder: &mut _, from: usize, to: usize, ty, value| {
-        let name = format!("intel_sub_group_avc_{}_convert_to_{}", &AVC_TYPES[from].0[..3], AVC_TYPES[to].0);
+        let name = format!(
+            "intel_sub_group_avc_{}_convert_to_{}",
+            &AVC_TYPES[from].0[..3],
+            AVC_TYPES[to].0
+        );
         Some(Overload::matching(builder, &name, true, ty, &[value])?.call(builder, ty, &[value]))
     };
     arguments.push(convert(builder, own, common, common_type, object)?);
     let shared = Overload { variant: call.overload.variant.with(Axis::STAGE, 0), ..call.overload };
-    let value = shared.call(builder, if is_payload { common_type } else { call.result }, &arguments);
+    let value =
+        shared.call(builder, if is_payload { common_type } else { call.result }, &arguments);
     if is_payload { convert(builder, common, own, call.result, value) } else { Some(value) }
 }

@@ -1,6 +1,8 @@
 //! Vector loads and stores, atomics, and the sizes of images.
 
-use lanec_ir::{AddressSpace, AtomicOp, Builder, Dimension, Flags, Hint, ImageOperands, Op, Operation, Ordering};
+use lanec_ir::{
+    AddressSpace, AtomicOp, Builder, Dimension, Flags, Hint, ImageOperands, Op, Operation, Ordering,
+};
 use lanec_ir::{Scope, Type, Value, Values};
 
 use super::{Call, bits_of, is_nonzero};
@@ -12,7 +14,9 @@ use crate::variant::Axis;
 fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, Type, u32) {
     let (builder, lane) = (&mut *call.builder, call.overload.number().ir());
     let lanes = builder.module.types.lanes(vector);
-    let step = Operation::new(Op::Offset, builder.type_of(base)).with(lane.as_u32(), 0).with_flags(Flags::IN_BOUNDS);
+    let step = Operation::new(Op::Offset, builder.type_of(base))
+        .with(lane.as_u32(), 0)
+        .with_flags(Flags::IN_BOUNDS);
     let first = builder.binary_with(Op::Multiply, index, lanes.into());
     let start = builder.instruction(step, &[base, first]);
     let addresses = (0..if lanes == 3 { 3 } else { 1 }).map(|offset| {
@@ -23,20 +27,28 @@ fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, 
 }
 
 pub(crate) fn load_vector(call: &mut Call) -> Option<Value> {
-    let (addresses, ty, alignment) = pieces(call, call.result, call.arguments[0], call.arguments[1]);
+    let (addresses, ty, alignment) =
+        pieces(call, call.result, call.arguments[0], call.arguments[1]);
     let is_constant = call.overload.variant.space(Axis::SPACE) == AddressSpace::Constant;
     let flags = if is_constant { Flags::INVARIANT } else { Flags::empty() };
     let load = Operation::new(Op::Load, ty).with(alignment, 0).with_flags(flags);
-    let parts: Values = addresses.iter().map(|&address| call.builder.instruction(load, &[address])).collect();
+    let parts: Values =
+        addresses.iter().map(|&address| call.builder.instruction(load, &[address])).collect();
     Some(call.builder.vector(&parts))
 }
 
 pub(crate) fn store_vector(call: &mut Call) -> Option<Value> {
     let vector = call.arguments[0];
-    let (addresses, ty, alignment) = pieces(call, call.builder.type_of(vector), call.arguments[1], call.arguments[2]);
-    let parts = if ty.is_scalar() { call.builder.parts(vector) } else { Values::from_slice(&[vector]) };
+    let (addresses, ty, alignment) =
+        pieces(call, call.builder.type_of(vector), call.arguments[1], call.arguments[2]);
+    let parts =
+        if ty.is_scalar() { call.builder.parts(vector) } else { Values::from_slice(&[vector]) };
     let store = Operation::new(Op::Store, Type::VOID).with(alignment, 0);
-    addresses.into_iter().zip(parts).map(|(address, part)| call.builder.instruction(store, &[address, part])).last()
+    addresses
+        .into_iter()
+        .zip(parts)
+        .map(|(address, part)| call.builder.instruction(store, &[address, part]))
+        .last()
 }
 
 /// The atomics of OpenCL 1.x order nothing, but are atomic for everything that can reach their memory.
@@ -48,9 +60,14 @@ fn old_scope_and_ordering(call: &mut Call) -> [Value; 2] {
 
 /// An increment or a decrement has no operand.
 pub(crate) fn old_atomic(call: &mut Call, ops: [AtomicOp; 3]) -> Option<Value> {
-    let operand = call.arguments.get(1).copied().unwrap_or_else(|| call.builder.int(call.result, 1));
+    let operand =
+        call.arguments.get(1).copied().unwrap_or_else(|| call.builder.int(call.result, 1));
     let [scope, ordering] = old_scope_and_ordering(call);
-    Some(update(call.builder, call.overload.number().choose(ops), [call.arguments[0], operand, scope, ordering]))
+    Some(update(
+        call.builder,
+        call.overload.number().choose(ops),
+        [call.arguments[0], operand, scope, ordering],
+    ))
 }
 
 pub(crate) fn old_compare_exchange(call: &mut Call) -> Option<Value> {
@@ -101,13 +118,15 @@ pub(crate) fn fetch(call: &mut Call, ops: [AtomicOp; 3]) -> Option<Value> {
 }
 
 pub(crate) fn set_flag(call: &mut Call) -> Option<Value> {
-    let operands = [call.arguments[0], call.builder.i32(1), scope_at(call, 2), ordering_at(call, 1)];
+    let operands =
+        [call.arguments[0], call.builder.i32(1), scope_at(call, 2), ordering_at(call, 1)];
     let old = update(call.builder, AtomicOp::Exchange, operands);
     Some(is_nonzero(call.builder, old))
 }
 
 pub(crate) fn clear_flag(call: &mut Call) -> Option<Value> {
-    let operands = [call.arguments[0], call.builder.i32(0), scope_at(call, 2), ordering_at(call, 1)];
+    let operands =
+        [call.arguments[0], call.builder.i32(0), scope_at(call, 2), ordering_at(call, 1)];
     Some(call.builder.emit(Op::AtomicStore, Type::VOID, &operands))
 }
 
@@ -117,7 +136,11 @@ pub(crate) fn compare_exchange(call: &mut Call) -> Option<Value> {
     let desired = bits_of(builder, call.arguments[2]);
     let ty = builder.type_of(desired);
     let expected = builder.load(expected_address, ty, Flags::empty());
-    let old = builder.emit(Op::CompareExchange, ty, &[call.arguments[0], expected, desired, scope, success, failure]);
+    let old = builder.emit(
+        Op::CompareExchange,
+        ty,
+        &[call.arguments[0], expected, desired, scope, success, failure],
+    );
     let has_succeeded = builder.compare(Op::Equal, old, expected);
     builder.begin_if(has_succeeded, Hint::None);
     builder.begin_else();
@@ -129,16 +152,26 @@ pub(crate) fn compare_exchange(call: &mut Call) -> Option<Value> {
 fn size(call: &mut Call) -> Value {
     let (kind, access) = call.overload.variant.image();
     let (builder, image) = (&mut *call.builder, kind.ir(access));
-    let level = (!image.multisampled && image.dimension != Dimension::Buffer).then(|| builder.i32(0));
-    let operation = Operation::new(Op::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
-    builder.image(operation, call.arguments[0], &ImageOperands { level, ..ImageOperands::default() })
+    let level =
+        (!image.multisampled && image.dimension != Dimension::Buffer).then(|| builder.i32(0));
+    let operation =
+        Operation::new(Op::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
+    builder.image(
+        operation,
+        call.arguments[0],
+        &ImageOperands { level, ..ImageOperands::default() },
+    )
 }
 
 /// Along one axis, or else the number of layers.
 pub(crate) fn image_size(call: &mut Call, axis: Option<u32>) -> Option<Value> {
     let size = size(call);
     let lanes = call.builder.parts(size);
-    Some(call.builder.resize(lanes[axis.map_or(lanes.len() - 1, |axis| axis as usize)], call.result, false))
+    Some(call.builder.resize(
+        lanes[axis.map_or(lanes.len() - 1, |axis| axis as usize)],
+        call.result,
+        false,
+    ))
 }
 
 pub(crate) fn image_dimensions(call: &mut Call) -> Option<Value> {

@@ -32,15 +32,23 @@ pub(crate) enum Plain {
 pub(crate) fn lower(call: &mut Call) -> Option<Value> {
     match call.overload.data().plain {
         Plain::None => None,
-        Plain::Op(ops) => Some(call.builder.emit(call.overload.number().choose(ops), call.result, call.arguments)),
+        Plain::Op(ops) => {
+            Some(call.builder.emit(call.overload.number().choose(ops), call.result, call.arguments))
+        }
         Plain::Variable(builtin) => Some(groups::variable(call, builtin)),
         Plain::With(lowering) => lowering(call),
         Plain::Splat => {
-            let (builder, lanes) = (&mut *call.builder, call.overload.variant.lanes(Axis::N).into());
-            let widen =
-                |&each: &Value| if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each };
+            let (builder, lanes) =
+                (&mut *call.builder, call.overload.variant.lanes(Axis::N).into());
+            let widen = |&each: &Value| {
+                if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each }
+            };
             let arguments: Values = call.arguments.iter().map(widen).collect();
-            Some(Overload { row: call.overload.row - 1, ..call.overload }.build(builder, call.result, &arguments))
+            Some(Overload { row: call.overload.row - 1, ..call.overload }.build(
+                builder,
+                call.result,
+                &arguments,
+            ))
         }
     }
 }
@@ -59,6 +67,7 @@ pub(crate) fn is_nonzero(builder: &mut Builder, value: Value) -> Value {
 /// The same bits as integers.
 pub(crate) fn bits_of(builder: &mut Builder, value: Value) -> Value {
     let (ty, types) = (builder.function[value].ty, &mut builder.module.types);
-    let integers = Type::int(types.lane_type(ty).bits()).map_or(ty, |lane| types.with_lane_type(ty, lane));
+    let integers =
+        Type::int(types.lane_type(ty).bits()).map_or(ty, |lane| types.with_lane_type(ty, lane));
     builder.bitcast(value, integers)
 }

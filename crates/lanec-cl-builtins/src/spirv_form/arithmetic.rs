@@ -41,8 +41,12 @@ fn counterpart(op: Op) -> Option<Ir> {
 
 fn comparison(builder: &mut Builder, op: Op, a: Value, b: Value) -> Option<Value> {
     let relations = match op {
-        Op::IEqual | Op::LogicalEqual | Op::PtrEqual => return builder.try_compare(Ir::Equal, a, b),
-        Op::INotEqual | Op::LogicalNotEqual | Op::PtrNotEqual => return builder.try_compare(Ir::NotEqual, a, b),
+        Op::IEqual | Op::LogicalEqual | Op::PtrEqual => {
+            return builder.try_compare(Ir::Equal, a, b);
+        }
+        Op::INotEqual | Op::LogicalNotEqual | Op::PtrNotEqual => {
+            return builder.try_compare(Ir::NotEqual, a, b);
+        }
         Op::SLessThan => return builder.try_compare(Ir::SignedLess, a, b),
         Op::SLessThanEqual => return builder.try_compare(Ir::SignedLessEqual, a, b),
         Op::SGreaterThan => return builder.try_compare(Ir::SignedLess, b, a),
@@ -70,13 +74,22 @@ fn comparison(builder: &mut Builder, op: Op, a: Value, b: Value) -> Option<Value
     builder.try_compare_floats(relations, a, b)
 }
 
-pub(super) fn build(builder: &mut Builder, op: Op, instruction: &SpirvInstruction) -> Option<Value> {
+pub(super) fn build(
+    builder: &mut Builder,
+    op: Op,
+    instruction: &SpirvInstruction,
+) -> Option<Value> {
     let (ty, operands) = (instruction.result, instruction.operands);
     let lane = builder.module.types.lane_type(ty);
     let first_lane = builder.module.types.lane_type(builder.type_of(*operands.first()?));
     match (op, counterpart(op), operands) {
-        (_, Some(shift @ (Ir::ShiftLeft | Ir::SignedShiftRight | Ir::UnsignedShiftRight)), &[value, count]) => {
-            let are_integers = lane.is_int() && builder.module.types.lane_type(builder.type_of(count)).is_int();
+        (
+            _,
+            Some(shift @ (Ir::ShiftLeft | Ir::SignedShiftRight | Ir::UnsignedShiftRight)),
+            &[value, count],
+        ) => {
+            let are_integers =
+                lane.is_int() && builder.module.types.lane_type(builder.type_of(count)).is_int();
             let count = are_integers.then(|| builder.resize(count, lane, false))?;
             builder.try_instruction(
                 Operation::new(shift, ty).with_flags(instruction.decorations.wrapping),
@@ -84,19 +97,28 @@ pub(super) fn build(builder: &mut Builder, op: Op, instruction: &SpirvInstructio
             )
         }
         (_, Some(same), _) if lane.is_float() => builder.try_emit(same, ty, operands),
-        (_, Some(same), _) => {
-            builder.try_instruction(Operation::new(same, ty).with_flags(instruction.decorations.wrapping), operands)
-        }
+        (_, Some(same), _) => builder.try_instruction(
+            Operation::new(same, ty).with_flags(instruction.decorations.wrapping),
+            operands,
+        ),
         (Op::SNegate, _, &[value]) if lane.is_int() => {
             let zero = builder.zero(ty);
             builder.try_emit(Ir::Subtract, ty, &[zero, value])
         }
-        (Op::SMod, _, &[dividend, divisor]) => {
-            modulo(builder, ty, dividend, divisor, [Ir::SignedRemainder, Ir::Add, Ir::SignedLess, Ir::NotEqual])
-        }
-        (Op::FMod, _, &[dividend, divisor]) => {
-            modulo(builder, ty, dividend, divisor, [Ir::FloatRemainder, Ir::FloatAdd, Ir::FloatLess, Ir::FloatNotEqual])
-        }
+        (Op::SMod, _, &[dividend, divisor]) => modulo(
+            builder,
+            ty,
+            dividend,
+            divisor,
+            [Ir::SignedRemainder, Ir::Add, Ir::SignedLess, Ir::NotEqual],
+        ),
+        (Op::FMod, _, &[dividend, divisor]) => modulo(
+            builder,
+            ty,
+            dividend,
+            divisor,
+            [Ir::FloatRemainder, Ir::FloatAdd, Ir::FloatLess, Ir::FloatNotEqual],
+        ),
         (Op::VectorTimesScalar, _, &[vector, scalar]) if builder.type_of(scalar).is_float() => {
             let factor = builder.splat(scalar, builder.module.types.lanes(ty));
             builder.try_emit(Ir::FloatMultiply, ty, &[vector, factor])
@@ -126,12 +148,21 @@ pub(super) fn build(builder: &mut Builder, op: Op, instruction: &SpirvInstructio
 }
 
 /// The remainder that has the sign of the divisor.
-fn modulo(builder: &mut Builder, ty: Type, dividend: Value, divisor: Value, ops: [Ir; 4]) -> Option<Value> {
+fn modulo(
+    builder: &mut Builder,
+    ty: Type,
+    dividend: Value,
+    divisor: Value,
+    ops: [Ir; 4],
+) -> Option<Value> {
     let [remainder, add, less, not_equal] = ops;
-    let (remainder, zero) = (builder.try_emit(remainder, ty, &[dividend, divisor])?, builder.zero(ty));
+    let (remainder, zero) =
+        (builder.try_emit(remainder, ty, &[dividend, divisor])?, builder.zero(ty));
     let signs = [remainder, divisor].map(|each| builder.compare(less, each, zero));
-    let (differ, is_left) = (builder.binary(Ir::Xor, signs[0], signs[1]), builder.compare(not_equal, remainder, zero));
-    let (is_wrong, corrected) = (builder.binary(Ir::And, differ, is_left), builder.binary(add, remainder, divisor));
+    let (differ, is_left) =
+        (builder.binary(Ir::Xor, signs[0], signs[1]), builder.compare(not_equal, remainder, zero));
+    let (is_wrong, corrected) =
+        (builder.binary(Ir::And, differ, is_left), builder.binary(add, remainder, divisor));
     Some(builder.select(is_wrong, corrected, remainder))
 }
 
@@ -154,24 +185,43 @@ fn with_overflow(builder: &mut Builder, op: Op, pair: Type, a: Value, b: Value) 
     builder.try_emit(Ir::Construct, pair, &[low, high])
 }
 
-fn integer_dot(builder: &mut Builder, op: Op, ty: Type, factors: [Value; 2], addend: Option<Value>) -> Option<Value> {
+fn integer_dot(
+    builder: &mut Builder,
+    op: Op,
+    ty: Type,
+    factors: [Value; 2],
+    addend: Option<Value>,
+) -> Option<Value> {
     let signs = [!matches!(op, Op::UDot | Op::UDotAccSat), matches!(op, Op::SDot | Op::SDotAccSat)];
     let bytes = builder.module.types.vector(Type::I8, 4);
     let [a, b] = [0, 1].map(|index| {
         let factor = factors[index];
-        let lanes = if builder.type_of(factor) == Type::I32 { builder.bitcast(factor, bytes) } else { factor };
-        let are_integers = ty.is_int() && builder.module.types.lane_type(builder.type_of(lanes)).is_int();
+        let lanes = if builder.type_of(factor) == Type::I32 {
+            builder.bitcast(factor, bytes)
+        } else {
+            factor
+        };
+        let are_integers =
+            ty.is_int() && builder.module.types.lane_type(builder.type_of(lanes)).is_int();
         are_integers.then(|| builder.resize(lanes, ty, signs[index]))
     });
     let products = builder.try_emit(Ir::Multiply, builder.type_of(a?), &[a?, b?])?;
-    let sum = builder.parts(products).into_iter().reduce(|sum, product| builder.binary(Ir::Add, sum, product))?;
+    let sum = builder
+        .parts(products)
+        .into_iter()
+        .reduce(|sum, product| builder.binary(Ir::Add, sum, product))?;
     match op {
         Op::SDot | Op::UDot | Op::SUDot => Some(sum),
         _ => Overload::build_matching(builder, "add_sat", signs[0], ty, &[sum, addend?]),
     }
 }
 
-fn conversion(builder: &mut Builder, op: Op, instruction: &SpirvInstruction, value: Value) -> Option<Value> {
+fn conversion(
+    builder: &mut Builder,
+    op: Op,
+    instruction: &SpirvInstruction,
+    value: Value,
+) -> Option<Value> {
     let (is_from_signed, is_to_signed) = match op {
         Op::SConvert | Op::ConvertSToF | Op::ConvertFToS | Op::FConvert => (true, true),
         Op::UConvert | Op::ConvertUToF | Op::ConvertFToU => (false, false),
@@ -188,7 +238,7 @@ fn conversion(builder: &mut Builder, op: Op, instruction: &SpirvInstruction, val
         rounding: instruction.decorations.rounding,
     };
     let saturates = conversion.saturates && !conversion.to.is_float();
-    let overload =
-        Overload::conversion(Conversion { saturates, ..conversion }).filter(|_| conversion.opcode() == op)?;
+    let overload = Overload::conversion(Conversion { saturates, ..conversion })
+        .filter(|_| conversion.opcode() == op)?;
     Some(overload.build(builder, ty, &[value]))
 }

@@ -13,7 +13,9 @@ const DIMENSIONS: [(u32, Dimension); 4] =
 
 /// From the literals of `OpTypeImage`. `None` unless OpenCL has such an image.
 pub fn image_of_operands(literals: &[u32]) -> Option<ImageType> {
-    let &[dimension, depth, arrayed, multisampled, _, _, ref access @ ..] = literals else { return None };
+    let &[dimension, depth, arrayed, multisampled, _, _, ref access @ ..] = literals else {
+        return None;
+    };
     let image = ImageType {
         dimension: DIMENSIONS.iter().find(|row| row.0 == dimension)?.1,
         depth: depth == 1,
@@ -28,21 +30,37 @@ pub fn image_of_operands(literals: &[u32]) -> Option<ImageType> {
 
 pub fn image_operands(image: &ImageType) -> [u32; 7] {
     let dimension = DIMENSIONS.iter().find(|row| row.1 == image.dimension).map_or(1, |row| row.0);
-    [dimension, image.depth.into(), image.arrayed.into(), image.multisampled.into(), 0, 0, image.access as u32]
+    [
+        dimension,
+        image.depth.into(),
+        image.arrayed.into(),
+        image.multisampled.into(),
+        0,
+        0,
+        image.access as u32,
+    ]
 }
 
 /// `None` for a mode that is malformed, or that changes what a kernel does and cannot be carried. Hints are dropped.
-pub fn apply_execution_mode(types: &mut Types, modes: &mut Modes, mode: u32, literals: &[u32]) -> Option<()> {
+pub fn apply_execution_mode(
+    types: &mut Types,
+    modes: &mut Modes,
+    mode: u32,
+    literals: &[u32],
+) -> Option<()> {
     use ExecutionMode::*;
     match ExecutionMode::from_u32(mode)? {
         LocalSize | LocalSizeId => modes.group_size = Some(literals.try_into().ok()?),
         LocalSizeHint | LocalSizeHintId => modes.group_size_hint = Some(literals.try_into().ok()?),
         SubgroupSize => modes.wave_size = Some([*literals.first()?; 3]),
         VecTypeHint => {
-            let scalars = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-            let (scalar, lanes) = (*scalars.get(*literals.first()? as usize & 0xffff)?, literals[0] >> 16);
+            let scalars =
+                [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
+            let (scalar, lanes) =
+                (*scalars.get(*literals.first()? as usize & 0xffff)?, literals[0] >> 16);
             let kind = if scalar.is_float() { NumberKind::Float } else { NumberKind::Signed };
-            modes.vector_type_hint = Some(((lanes <= 16).then(|| types.vector(scalar, lanes.max(1)))?, kind));
+            modes.vector_type_hint =
+                Some(((lanes <= 16).then(|| types.vector(scalar, lanes.max(1)))?, kind));
         }
         Initializer
         | Finalizer
@@ -57,13 +75,21 @@ pub fn apply_execution_mode(types: &mut Types, modes: &mut Modes, mode: u32, lit
 }
 
 /// The value of a built-in variable, or of one of its lanes, as integers of the type `ty`.
-pub fn read_variable(builder: &mut Builder, variable: BuiltIn, ty: Type, lane: Option<Value>) -> Option<Value> {
-    let (row, _) = rows().find(|(_, row)| row.opcodes.is_some_and(|each| each[0] == Opcode::Variable(variable)))?;
-    let (overload, address_bits) = (Overload { row, variant: Default::default() }, builder.module.address_bits?);
+pub fn read_variable(
+    builder: &mut Builder,
+    variable: BuiltIn,
+    ty: Type,
+    lane: Option<Value>,
+) -> Option<Value> {
+    let (row, _) = rows()
+        .find(|(_, row)| row.opcodes.is_some_and(|each| each[0] == Opcode::Variable(variable)))?;
+    let (overload, address_bits) =
+        (Overload { row, variant: Default::default() }, builder.module.address_bits?);
     let (signature, types) = (overload.signature(address_bits), &mut builder.module.types);
     let declared = signature.result.ir(types, address_bits);
     let whole = if signature.parameters.is_empty() { declared } else { types.vector(declared, 3) };
-    let (scalar, wanted) = (types.lane_type(whole), Some(types.lane_type(ty)).filter(|lane| lane.is_int())?);
+    let (scalar, wanted) =
+        (types.lane_type(whole), Some(types.lane_type(ty)).filter(|lane| lane.is_int())?);
     let mut value = match builtin_of_variable(variable) {
         Some(builtin) => builder.builtin(builtin, whole),
         None => overload.call(builder, whole, &[]),

@@ -28,7 +28,13 @@ pub struct Decorations {
 
 impl<'a> SpirvInstruction<'a> {
     pub fn new(opcode: Opcode, result: Type, operands: &'a [Value]) -> Self {
-        SpirvInstruction { opcode, result, operands, pointee: None, decorations: Decorations::default() }
+        SpirvInstruction {
+            opcode,
+            result,
+            operands,
+            pointee: None,
+            decorations: Decorations::default(),
+        }
     }
 }
 
@@ -41,14 +47,21 @@ pub struct SpirvReader {
 impl SpirvReader {
     /// `None` if the instruction is unknown or its types are wrong. Control flow, loads and stores, access chains and
     /// composites are the caller's.
-    pub fn build(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
+    pub fn build(
+        &mut self,
+        builder: &mut Builder,
+        instruction: &SpirvInstruction,
+    ) -> Option<Value> {
         let value = match instruction.opcode {
             Opcode::Core(op) => arithmetic::build(builder, op, instruction)
                 .or_else(|| memory::build(builder, op, instruction))
                 .or_else(|| objects::build(&mut self.table, builder, op, instruction)),
-            Opcode::Variable(variable) => {
-                read_variable(builder, variable, instruction.result, instruction.operands.first().copied())
-            }
+            Opcode::Variable(variable) => read_variable(
+                builder,
+                variable,
+                instruction.result,
+                instruction.operands.first().copied(),
+            ),
             _ => None,
         };
         let value = value.or_else(|| self.table.build(builder, instruction));
@@ -58,22 +71,34 @@ impl SpirvReader {
 
     /// SPIR-V has group operations on vectors where OpenCL has them only on scalars, and its producers do not all
     /// widen a scalar that meets a vector, or say truly what a pointer points to.
-    fn lane_by_lane(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
+    fn lane_by_lane(
+        &mut self,
+        builder: &mut Builder,
+        instruction: &SpirvInstruction,
+    ) -> Option<Value> {
         let (whole, types) = (instruction.result, &builder.module.types);
         let (lanes, result) = (types.lanes(whole), types.lane_type(whole));
         if let Opcode::Extended(op) = instruction.opcode {
             if instruction.pointee.is_some() && op != spirv::OpenclStd100Op::prefetch {
-                return self.table.build(builder, &SpirvInstruction { pointee: None, ..*instruction });
+                return self
+                    .table
+                    .build(builder, &SpirvInstruction { pointee: None, ..*instruction });
             }
-            let widen =
-                |&each: &Value| if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each };
+            let widen = |&each: &Value| {
+                if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each }
+            };
             let operands: Values = instruction.operands.iter().map(widen).collect();
-            return self.table.build(builder, &SpirvInstruction { operands: &operands, ..*instruction });
+            return self
+                .table
+                .build(builder, &SpirvInstruction { operands: &operands, ..*instruction });
         }
         let parts = (0..Some(lanes).filter(|&lanes| lanes > 1)?).map(|lane| {
-            let part = |&each: &Value| if builder.type_of(each) == whole { builder.extract(each, lane) } else { each };
+            let part = |&each: &Value| {
+                if builder.type_of(each) == whole { builder.extract(each, lane) } else { each }
+            };
             let operands: Values = instruction.operands.iter().map(part).collect();
-            self.table.build(builder, &SpirvInstruction { result, operands: &operands, ..*instruction })
+            self.table
+                .build(builder, &SpirvInstruction { result, operands: &operands, ..*instruction })
         });
         let parts: Values = parts.collect::<Option<_>>()?;
         Some(builder.vector(&parts))

@@ -7,7 +7,11 @@ use super::{SpirvInstruction, atomic_opcode};
 use crate::Encoding;
 use crate::plain::is_nonzero;
 
-pub(super) fn build(builder: &mut Builder, op: Op, instruction: &SpirvInstruction) -> Option<Value> {
+pub(super) fn build(
+    builder: &mut Builder,
+    op: Op,
+    instruction: &SpirvInstruction,
+) -> Option<Value> {
     let ty = instruction.result;
     match (op, instruction.operands) {
         (Op::Bitcast, &[value]) => bitcast(builder, value, ty),
@@ -19,10 +23,16 @@ pub(super) fn build(builder: &mut Builder, op: Op, instruction: &SpirvInstructio
         }
         (Op::ControlBarrier | Op::MemoryBarrier, &[ref scopes @ .., semantics]) => {
             let scopes = scopes.iter().map(|&scope| (Encoding::SPIRV_SCOPE, scope));
-            let parts = scopes.chain([(Encoding::SPIRV_ORDERING, semantics), (Encoding::SPIRV_FENCE, semantics)]);
-            let operands: Vec<Value> =
-                parts.map(|(encoding, word)| decode(builder, encoding, word)).collect::<Option<_>>()?;
-            builder.try_emit(if op == Op::ControlBarrier { Ir::Barrier } else { Ir::Fence }, ty, &operands)
+            let parts = scopes
+                .chain([(Encoding::SPIRV_ORDERING, semantics), (Encoding::SPIRV_FENCE, semantics)]);
+            let operands: Vec<Value> = parts
+                .map(|(encoding, word)| decode(builder, encoding, word))
+                .collect::<Option<_>>()?;
+            builder.try_emit(
+                if op == Op::ControlBarrier { Ir::Barrier } else { Ir::Fence },
+                ty,
+                &operands,
+            )
         }
         (_, &[pointer, scope, semantics, ref data @ ..])
             if builder.module.types.space(builder.type_of(pointer)).is_some() =>
@@ -56,14 +66,24 @@ fn bitcast(builder: &mut Builder, value: Value, ty: Type) -> Option<Value> {
     }
 }
 
-fn atomic(builder: &mut Builder, op: Op, ty: Type, place: [Value; 3], data: &[Value]) -> Option<Value> {
+fn atomic(
+    builder: &mut Builder,
+    op: Op,
+    ty: Type,
+    place: [Value; 3],
+    data: &[Value],
+) -> Option<Value> {
     let [pointer, scope, ordering] = place;
     let update = |builder: &mut Builder, op: AtomicOp, value: Value| {
         let ty = builder.type_of(value);
         let is_float = matches!(op, AtomicOp::FloatAdd | AtomicOp::FloatMin | AtomicOp::FloatMax);
-        let suits = ty.is_int() && !is_float || ty.is_float() && (is_float || op == AtomicOp::Exchange);
+        let suits =
+            ty.is_int() && !is_float || ty.is_float() && (is_float || op == AtomicOp::Exchange);
         suits.then(|| {
-            builder.instruction(Operation::new(Ir::Atomic, ty).with(op as u32, 0), &[pointer, value, scope, ordering])
+            builder.instruction(
+                Operation::new(Ir::Atomic, ty).with(op as u32, 0),
+                &[pointer, value, scope, ordering],
+            )
         })
     };
     let is_number = |ty: Type| ty.is_int() || ty.is_float();
@@ -72,13 +92,24 @@ fn atomic(builder: &mut Builder, op: Op, ty: Type, place: [Value; 3], data: &[Va
         (Op::AtomicStore, &[value]) if is_number(builder.type_of(value)) => {
             builder.try_emit(Ir::AtomicStore, ty, &[pointer, value, scope, ordering])
         }
-        (Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak, &[failure, desired, expected]) if is_number(ty) => {
+        (
+            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak,
+            &[failure, desired, expected],
+        ) if is_number(ty) => {
             let failure = decode(builder, Encoding::SPIRV_ORDERING, failure)?;
-            builder.try_emit(Ir::CompareExchange, ty, &[pointer, expected, desired, scope, ordering, failure])
+            builder.try_emit(
+                Ir::CompareExchange,
+                ty,
+                &[pointer, expected, desired, scope, ordering, failure],
+            )
         }
         (Op::AtomicIIncrement | Op::AtomicIDecrement, []) if ty.is_int() => {
             let one = builder.int(ty, 1);
-            update(builder, if op == Op::AtomicIIncrement { AtomicOp::Add } else { AtomicOp::Subtract }, one)
+            update(
+                builder,
+                if op == Op::AtomicIIncrement { AtomicOp::Add } else { AtomicOp::Subtract },
+                one,
+            )
         }
         (Op::AtomicFlagTestAndSet, []) => {
             let one = builder.i32(1);
@@ -89,7 +120,11 @@ fn atomic(builder: &mut Builder, op: Op, ty: Type, place: [Value; 3], data: &[Va
             let zero = builder.i32(0);
             builder.try_emit(Ir::AtomicStore, ty, &[pointer, zero, scope, ordering])
         }
-        (_, &[value]) => update(builder, *AtomicOp::ALL.iter().find(|&&each| atomic_opcode(each) == Some(op))?, value),
+        (_, &[value]) => update(
+            builder,
+            *AtomicOp::ALL.iter().find(|&&each| atomic_opcode(each) == Some(op))?,
+            value,
+        ),
         _ => None,
     }
 }

@@ -11,7 +11,9 @@ use lanec_ir::{AtomicOp, Builtin};
 use rspirv::grammar::{INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spirv::{BuiltIn, Capability, Op, OpenclStd100Op};
 
-pub use self::declarations::{apply_execution_mode, image_of_operands, image_operands, read_variable};
+pub use self::declarations::{
+    apply_execution_mode, image_of_operands, image_operands, read_variable,
+};
 pub use self::instruction::{Decorations, SpirvInstruction, SpirvReader};
 pub use self::objects::constant_sampler;
 use crate::plain::Plain;
@@ -39,7 +41,8 @@ impl Opcode {
             return name.parse().ok().map(Opcode::Variable);
         }
         let renamed = name.replace("INTEL", "ALTERA");
-        let found = INSTRUCTION_TABLE.iter().find(|each| each.opname == name || each.opname == renamed)?;
+        let found =
+            INSTRUCTION_TABLE.iter().find(|each| each.opname == name || each.opname == renamed)?;
         Some(Opcode::Core(found.opcode))
     }
 }
@@ -113,7 +116,8 @@ pub struct Form {
 
 impl Form {
     pub fn scope(&self) -> u32 {
-        [spirv::Scope::Workgroup, spirv::Scope::Subgroup][self.variant.get(Axis::GROUP).min(1)] as u32
+        [spirv::Scope::Workgroup, spirv::Scope::Subgroup][self.variant.get(Axis::GROUP).min(1)]
+            as u32
     }
 
     pub fn group_operation(&self) -> u32 {
@@ -155,7 +159,13 @@ impl Overload {
     pub fn form(self) -> Option<Form> {
         let (row, variant) = (self.data(), self.variant);
         let (opcode, capabilities) = (self.number().choose(row.opcodes?), row.capabilities);
-        Some(Form { opcode, operands: row.operands, adaptation: row.adaptation, capabilities, variant })
+        Some(Form {
+            opcode,
+            operands: row.operands,
+            adaptation: row.adaptation,
+            capabilities,
+            variant,
+        })
     }
 
     pub fn as_conversion(self) -> Option<Conversion> {
@@ -176,8 +186,11 @@ impl Overload {
             .with(Axis::N, LANES.iter().position(|&lanes| lanes == wanted.lanes)?)
             .with(Axis::SATURATION, wanted.saturates.into())
             .with(Axis::ROUNDING, wanted.rounding as usize);
-        let mut conversions = rows().filter(|(_, row)| row.opcodes == Some([Opcode::Conversion; 3]));
-        conversions.find(|(_, row)| row.choices.allows(variant)).map(|(row, _)| Overload { row, variant })
+        let mut conversions =
+            rows().filter(|(_, row)| row.opcodes == Some([Opcode::Conversion; 3]));
+        conversions
+            .find(|(_, row)| row.choices.allows(variant))
+            .map(|(row, _)| Overload { row, variant })
     }
 }
 
@@ -218,7 +231,8 @@ pub fn atomic_opcode(op: AtomicOp) -> Option<Op> {
 
 /// Whether a function of the module names an entry point by its index.
 pub fn enqueues_blocks(module: &lanec_ir::Module) -> bool {
-    let instructions = module.functions.values().flat_map(|function| function.instructions.values());
+    let instructions =
+        module.functions.values().flat_map(|function| function.instructions.values());
     let forms = instructions.filter_map(|each| Overload::of(&each.operation)?.form());
     forms.flat_map(|form| form.operands).any(|operand| matches!(operand, Operand::Kernel(_)))
 }

@@ -1,7 +1,8 @@
 //! SPIR-V's instructions on images and queues, which allow more shapes than the functions that they stand for.
 
 use lanec_ir::{
-    AddressSpace, Builder, Dimension, ImageOperands, ImageType, Op as Ir, Operation, Type, TypeData, Value, Values,
+    AddressSpace, Builder, Dimension, ImageOperands, ImageType, Op as Ir, Operation, Type,
+    TypeData, Value, Values,
 };
 use spirv::Op;
 
@@ -11,17 +12,27 @@ use crate::types::size_array;
 use crate::{ClType, Element, Overload};
 
 /// The sampler of `OpConstantSampler`'s three literals.
-pub fn constant_sampler(builder: &mut Builder, [addressing, normalized, filter]: [u32; 3]) -> Option<Value> {
+pub fn constant_sampler(
+    builder: &mut Builder,
+    [addressing, normalized, filter]: [u32; 3],
+) -> Option<Value> {
     let is_valid = addressing <= 4 && normalized <= 1 && filter <= 1;
     let flags = is_valid.then(|| builder.i32(addressing << 1 | normalized | 0x10 << filter))?;
     let ty = builder.module.types.intern(TypeData::Sampler { comparison: false });
     Overload::build_matching(builder, "__translate_sampler_initializer", true, ty, &[flags])
 }
 
-pub(super) fn build(table: &mut Table, builder: &mut Builder, op: Op, instruction: &SpirvInstruction) -> Option<Value> {
+pub(super) fn build(
+    table: &mut Table,
+    builder: &mut Builder,
+    op: Op,
+    instruction: &SpirvInstruction,
+) -> Option<Value> {
     let ty = instruction.result;
     match (op, instruction.operands) {
-        (Op::SampledImage | Op::VmeImageINTEL, operands) => return builder.try_emit(Ir::Construct, ty, operands),
+        (Op::SampledImage | Op::VmeImageINTEL, operands) => {
+            return builder.try_emit(Ir::Construct, ty, operands);
+        }
         (Op::Image, &[joined]) => return builder.try_extract(joined, &[0]),
         (Op::BuildNDRange, _) => return range(table, builder, instruction),
         _ => {}
@@ -33,7 +44,9 @@ pub(super) fn build(table: &mut Table, builder: &mut Builder, op: Op, instructio
         if is_joined { operands.extend(builder.parts(operand)) } else { operands.push(operand) }
     }
     match (op, &builder.module.types[builder.type_of(*operands.first()?)]) {
-        (Op::ImageQuerySize | Op::ImageQuerySizeLod, &TypeData::Image(image)) => size(builder, image, ty, &operands),
+        (Op::ImageQuerySize | Op::ImageQuerySizeLod, &TypeData::Image(image)) => {
+            size(builder, image, ty, &operands)
+        }
         (Op::ImageRead | Op::ImageSampleExplicitLod | Op::ImageWrite, &TypeData::Image(image)) => {
             access(table, builder, image, instruction, operands)
         }
@@ -47,7 +60,8 @@ pub(super) fn build(table: &mut Table, builder: &mut Builder, op: Op, instructio
 /// The first lanes of a value, then zeros, as numbers of the type `ty`.
 fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Option<Value> {
     let types = &builder.module.types;
-    let (from, to, count) = (types.lane_type(builder.type_of(value)), types.lane_type(ty), types.lanes(ty));
+    let (from, to, count) =
+        (types.lane_type(builder.type_of(value)), types.lane_type(ty), types.lanes(ty));
     if from != to && !(from.is_int() && to.is_int()) || !from.is_scalar() {
         return None;
     }
@@ -66,8 +80,10 @@ fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -
         Some(&level) => Some(reshape(builder, level, Type::I32, false)?),
         None => Some(builder.i32(0)),
     };
-    let operation = Operation::new(Ir::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
-    let size = builder.image(operation, operands[0], &ImageOperands { level, ..ImageOperands::default() });
+    let operation =
+        Operation::new(Ir::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
+    let size =
+        builder.image(operation, operands[0], &ImageOperands { level, ..ImageOperands::default() });
     reshape(builder, size, ty, false)
 }
 
@@ -90,19 +106,28 @@ fn access(
     *coordinate = reshape(builder, *coordinate, wanted, true)?;
     let texel_lanes = if image.depth && !is_sampled { 1 } else { 4 };
     if instruction.result == Type::VOID {
-        let mask = operands.get(3).and_then(|&mask| builder.function.scalar(mask)).map_or(0, |mask| mask.bits as u32);
+        let mask = operands
+            .get(3)
+            .and_then(|&mask| builder.function.scalar(mask))
+            .map_or(0, |mask| mask.bits as u32);
         let texel = operands.get_mut(2)?;
         let wanted = whole(builder, builder.type_of(*texel), texel_lanes)?;
-        *texel = reshape(builder, *texel, wanted, mask & spirv::ImageOperands::ZERO_EXTEND.bits() == 0)?;
+        *texel =
+            reshape(builder, *texel, wanted, mask & spirv::ImageOperands::ZERO_EXTEND.bits() == 0)?;
         return table.build(builder, &SpirvInstruction { operands: &operands, ..*instruction });
     }
     let result = whole(builder, instruction.result, texel_lanes)?;
-    let texel = table.build(builder, &SpirvInstruction { result, operands: &operands, ..*instruction })?;
+    let texel =
+        table.build(builder, &SpirvInstruction { result, operands: &operands, ..*instruction })?;
     reshape(builder, texel, instruction.result, true)
 }
 
 /// Each module has its own struct for a range.
-fn range(table: &mut Table, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
+fn range(
+    table: &mut Table,
+    builder: &mut Builder,
+    instruction: &SpirvInstruction,
+) -> Option<Value> {
     let address_bits = builder.module.address_bits?;
     let result = ClType::new(Element::NdRange, 1).ir(&mut builder.module.types, address_bits);
     let range = table.build(builder, &SpirvInstruction { result, ..*instruction })?;
@@ -126,13 +151,16 @@ fn adapt_to_queue(builder: &mut Builder, op: Op, operands: &mut Values) -> Optio
     for &index in generic {
         operands[index] = builder.try_cast_pointer(*operands.get(index)?, pointer)?;
     }
-    if let Some(index) = range.filter(|&index| builder.module.types.is_aggregate(builder.type_of(operands[index]))) {
+    if let Some(index) =
+        range.filter(|&index| builder.module.types.is_aggregate(builder.type_of(operands[index])))
+    {
         let copy = builder.local(builder.type_of(operands[index]));
         builder.store(copy, operands[index]);
         operands[index] = copy;
     }
-    if let Some(sizes) =
-        operands.get_mut(10..).filter(|sizes| sizes.first().is_some_and(|&size| builder.type_of(size).is_int()))
+    if let Some(sizes) = operands
+        .get_mut(10..)
+        .filter(|sizes| sizes.first().is_some_and(|&size| builder.type_of(size).is_int()))
     {
         let address_bits = builder.module.address_bits?;
         let array = size_array(&mut builder.module.types, address_bits, sizes.len() as u32);

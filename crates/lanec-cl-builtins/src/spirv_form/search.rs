@@ -23,7 +23,11 @@ pub(super) struct Table {
 
 impl Table {
     /// `None` if the table has no such instruction.
-    pub(super) fn build(&mut self, builder: &mut Builder, instruction: &SpirvInstruction) -> Option<Value> {
+    pub(super) fn build(
+        &mut self,
+        builder: &mut Builder,
+        instruction: &SpirvInstruction,
+    ) -> Option<Value> {
         let address_bits = builder.module.address_bits?;
         let function = &builder.function;
         let literal = |value: Value| match function[value].op {
@@ -35,7 +39,8 @@ impl Table {
         };
         let given = instruction.operands.iter().map(|&each| (function[each].ty, literal(each)));
         let key = (instruction.opcode, instruction.result, instruction.pointee, given.collect());
-        let found = self.found.entry(key).or_insert_with_key(|key| search(builder, key, address_bits));
+        let found =
+            self.found.entry(key).or_insert_with_key(|key| search(builder, key, address_bits));
         let (overload, signature) = found.as_ref()?;
         let form = overload.form()?;
         let arguments = arguments(builder, &form, signature, instruction.operands);
@@ -55,9 +60,13 @@ impl Table {
 }
 
 fn search(builder: &mut Builder, key: &Key, address_bits: u32) -> Option<(Overload, Signature)> {
-    let rows = rows().filter(|(_, row)| row.opcodes.is_some_and(|opcodes| opcodes.contains(&key.0)));
-    let mut candidates = rows.flat_map(|(row, data)| Overload::of_row(row, data, data.choices, address_bits));
-    candidates.find(|(overload, signature)| fits(builder, *overload, signature, key, address_bits) == Some(true))
+    let rows =
+        rows().filter(|(_, row)| row.opcodes.is_some_and(|opcodes| opcodes.contains(&key.0)));
+    let mut candidates =
+        rows.flat_map(|(row, data)| Overload::of_row(row, data, data.choices, address_bits));
+    candidates.find(|(overload, signature)| {
+        fits(builder, *overload, signature, key, address_bits) == Some(true)
+    })
 }
 
 fn fits(
@@ -67,7 +76,8 @@ fn fits(
     key: &Key,
     address_bits: u32,
 ) -> Option<bool> {
-    let (form, types) = (overload.form().filter(|form| form.opcode == key.0)?, &mut builder.module.types);
+    let (form, types) =
+        (overload.form().filter(|form| form.opcode == key.0)?, &mut builder.module.types);
     let declared = signature.result.ir(types, address_bits);
     let result = match form.adaptation {
         Adaptation::Truth => types.with_lane_type(declared, Type::BOOL),
@@ -75,11 +85,13 @@ fn fits(
         _ => declared,
     };
     let pointer = signature.parameters.iter().find(|ty| ty.pointer.is_some());
-    let pointer = pointer.filter(|ty| matches!(ty.element, Element::Number(_)) && !signature.is_variadic);
-    let mut holds =
-        result == key.1 && pointer.zip(key.2).is_none_or(|(ty, given)| ty.pointee(types, address_bits) == given);
+    let pointer =
+        pointer.filter(|ty| matches!(ty.element, Element::Number(_)) && !signature.is_variadic);
+    let mut holds = result == key.1
+        && pointer.zip(key.2).is_none_or(|(ty, given)| ty.pointee(types, address_bits) == given);
 
-    let parameters: SmallVec<[Type; 8]> = signature.parameters.iter().map(|ty| ty.ir(types, address_bits)).collect();
+    let parameters: SmallVec<[Type; 8]> =
+        signature.parameters.iter().map(|ty| ty.ir(types, address_bits)).collect();
     let parameter = |index: u8| parameters[usize::from(index)];
     let mut given = key.3.iter().copied();
     for &operand in form.operands {
@@ -92,12 +104,14 @@ fn fits(
             }
             Operand::Gradient(index) => {
                 let ty = given.next()?.0;
-                types.lane_type(ty) == Type::F32 && types.lanes(ty).next_power_of_two() == types.lanes(parameter(index))
+                types.lane_type(ty) == Type::F32
+                    && types.lanes(ty).next_power_of_two() == types.lanes(parameter(index))
             }
             Operand::Truth(_) => given.next()?.0 == Type::BOOL,
             Operand::Vector(first) => {
                 let ty = given.next()?.0;
-                types.lane_type(ty).is_int() && types.lanes(ty) as usize == parameters.len() - usize::from(first)
+                types.lane_type(ty).is_int()
+                    && types.lanes(ty) as usize == parameters.len() - usize::from(first)
             }
             Operand::Constant(number) | Operand::Literal(number) => is(given.next()?, number),
             Operand::SizeOne => is(given.next()?, 1),
@@ -106,12 +120,15 @@ fn fits(
                 given.next()?.0 == parameter(image) && given.next()?.0 == parameter(sampler)
             }
             Operand::ImageMask(mask) => {
-                let actual = ImageOperands::from_bits(given.next().map_or(Some(0), |each| each.1)? as u32)?;
+                let actual =
+                    ImageOperands::from_bits(given.next().map_or(Some(0), |each| each.1)? as u32)?;
                 let is_unsigned = overload.number() == crate::Number::UInt;
                 (actual - ImageOperands::SIGN_EXTEND - ImageOperands::ZERO_EXTEND).bits() == mask
                     && actual.contains(ImageOperands::ZERO_EXTEND) == is_unsigned
             }
-            Operand::MemoryScope(_) | Operand::Semantics(..) | Operand::Kernel(_) => given.next()?.0 == Type::I32,
+            Operand::MemoryScope(_) | Operand::Semantics(..) | Operand::Kernel(_) => {
+                given.next()?.0 == Type::I32
+            }
             Operand::Sizes(_) => types.part_count(given.next()?.0) == Some(form.lanes()),
             Operand::GroupScope => is(given.next()?, form.scope()),
             Operand::GroupOperation => is(given.next()?, form.group_operation()),
@@ -122,7 +139,12 @@ fn fits(
     Some(holds && (given.next().is_none() || signature.is_variadic))
 }
 
-fn arguments(builder: &mut Builder, form: &Form, signature: &Signature, operands: &[Value]) -> Values {
+fn arguments(
+    builder: &mut Builder,
+    form: &Form,
+    signature: &Signature,
+    operands: &[Value],
+) -> Values {
     let address_bits = builder.module.address_bits.unwrap_or(64);
     let mut placed: SmallVec<[(u8, Value); 8]> = SmallVec::new();
     let mut operands = operands.iter().copied();
@@ -131,34 +153,51 @@ fn arguments(builder: &mut Builder, form: &Form, signature: &Signature, operands
         match operand {
             Operand::Argument(index) | Operand::Kernel(index) => placed.push((index, value)),
             Operand::Rest(first) => {
-                let count =
-                    if signature.is_variadic { usize::MAX } else { signature.parameters.len() - usize::from(first) };
-                placed.extend(std::iter::once(value).chain(operands.by_ref()).take(count).map(|each| (first, each)));
+                let count = if signature.is_variadic {
+                    usize::MAX
+                } else {
+                    signature.parameters.len() - usize::from(first)
+                };
+                placed.extend(
+                    std::iter::once(value)
+                        .chain(operands.by_ref())
+                        .take(count)
+                        .map(|each| (first, each)),
+                );
             }
             Operand::Gradient(index) => {
                 let is_short = builder.module.types.lanes(builder.type_of(value)) == 3;
-                placed.push((index, if is_short { builder.swizzle(value, &[0, 1, 2, 2]) } else { value }));
+                placed.push((
+                    index,
+                    if is_short { builder.swizzle(value, &[0, 1, 2, 2]) } else { value },
+                ));
             }
             Operand::Truth(index) => {
                 let (one, zero) = (builder.i32(1), builder.i32(0));
                 placed.push((index, builder.select(value, one, zero)));
             }
             Operand::Vector(first) => {
-                let wanted = signature.parameters[usize::from(first)].ir(&mut builder.module.types, address_bits);
+                let wanted = signature.parameters[usize::from(first)]
+                    .ir(&mut builder.module.types, address_bits);
                 let resized = builder.resize(value, wanted, false);
                 placed.extend(builder.parts(resized).into_iter().map(|lane| (first, lane)));
             }
             Operand::SampledImage(image, sampler) | Operand::VmeImage(image, sampler) => {
                 placed.push((image, value));
                 placed.extend(
-                    operands.next().filter(|_| placed.iter().all(|each| each.0 != sampler)).map(|each| (sampler, each)),
+                    operands
+                        .next()
+                        .filter(|_| placed.iter().all(|each| each.0 != sampler))
+                        .map(|each| (sampler, each)),
                 );
             }
             Operand::MemoryScope(index) => {
                 let scope = Encoding::SPIRV_SCOPE.decode(builder, value);
                 placed.push((index, Encoding::OPENCL_SCOPE.encode(builder, scope)));
             }
-            Operand::Semantics(index, _) => placed.push((index, Encoding::SPIRV_FENCE.decode(builder, value))),
+            Operand::Semantics(index, _) => {
+                placed.push((index, Encoding::SPIRV_FENCE.decode(builder, value)))
+            }
             Operand::Sizes(index) => {
                 let array = size_array(&mut builder.module.types, address_bits, form.lanes());
                 let (local, sizes) = (builder.local(array), builder.parts(value));

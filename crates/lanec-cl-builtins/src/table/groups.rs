@@ -25,10 +25,20 @@ const fn lane_mask(name: &'static str, variable: BuiltIn) -> Row {
 }
 
 const fn group(name: &'static str, signature: &'static str, op: Core) -> Row {
-    row(name, signature).vary(Axis::GROUP, BOTH).core(op).operands(&[GroupScope, Rest(0)]).needs(&[Groups]).effect()
+    row(name, signature)
+        .vary(Axis::GROUP, BOTH)
+        .core(op)
+        .operands(&[GroupScope, Rest(0)])
+        .needs(&[Groups])
+        .effect()
 }
 
-const fn sub_group(name: &'static str, signature: &'static str, op: Core, needs: &'static [Capability]) -> Row {
+const fn sub_group(
+    name: &'static str,
+    signature: &'static str,
+    op: Core,
+    needs: &'static [Capability],
+) -> Row {
     group(name, signature, op).vary(Axis::GROUP, SUB_GROUP).needs(needs)
 }
 
@@ -37,7 +47,8 @@ const fn vote(row: Row) -> Row {
 }
 
 const fn scan(name: &'static str, types: u16, ops: [Core; 3], needs: &'static [Capability]) -> Row {
-    let row = group(name, "T (T)", ops[0]).types(types).vary(Axis::SCAN, ALL_THREE).core_by_type(ops);
+    let row =
+        group(name, "T (T)", ops[0]).types(types).vary(Axis::SCAN, ALL_THREE).core_by_type(ops);
     row.operands(&[GroupScope, GroupOperation, Rest(0)]).needs(needs)
 }
 
@@ -68,15 +79,30 @@ const fn clustered_logical(name: &'static str, op: Core) -> Row {
     row.operands(&[GroupScope, CLUSTERED, Truth(0), Argument(1)]).adapts(Adaptation::Truth)
 }
 
-const fn split_barrier(name: &'static str, signature: &'static str, op: Core, operands: &'static [Operand]) -> Row {
+const fn split_barrier(
+    name: &'static str,
+    signature: &'static str,
+    op: Core,
+    operands: &'static [Operand],
+) -> Row {
     row(name, signature).core(op).operands(operands).needs(&[SplitBarrierINTEL]).effect()
 }
 
 const fn intel_shuffle(name: &'static str, signature: &'static str, op: Core) -> Row {
-    row(name, signature).types(NUMBERS).lanes(ANY_LANES).core(op).needs(&[SubgroupShuffleINTEL]).effect()
+    row(name, signature)
+        .types(NUMBERS)
+        .lanes(ANY_LANES)
+        .core(op)
+        .needs(&[SubgroupShuffleINTEL])
+        .effect()
 }
 
-const fn block(name: &'static str, signature: &'static str, op: Core, needs: &'static [Capability]) -> Row {
+const fn block(
+    name: &'static str,
+    signature: &'static str,
+    op: Core,
+    needs: &'static [Capability],
+) -> Row {
     row(name, signature).types(UNSIGNED).lanes(EVEN | 1).core(op).needs(needs).effect()
 }
 
@@ -97,10 +123,14 @@ const fn image_block(name: &'static str, is_read: bool, types: u16) -> Row {
 }
 
 const UINT: u16 = only(Number::UInt);
-const ADD: [Core; 3] = [Core::GroupNonUniformIAdd, Core::GroupNonUniformIAdd, Core::GroupNonUniformFAdd];
-const MULTIPLY: [Core; 3] = [Core::GroupNonUniformIMul, Core::GroupNonUniformIMul, Core::GroupNonUniformFMul];
-const MIN: [Core; 3] = [Core::GroupNonUniformSMin, Core::GroupNonUniformUMin, Core::GroupNonUniformFMin];
-const MAX: [Core; 3] = [Core::GroupNonUniformSMax, Core::GroupNonUniformUMax, Core::GroupNonUniformFMax];
+const ADD: [Core; 3] =
+    [Core::GroupNonUniformIAdd, Core::GroupNonUniformIAdd, Core::GroupNonUniformFAdd];
+const MULTIPLY: [Core; 3] =
+    [Core::GroupNonUniformIMul, Core::GroupNonUniformIMul, Core::GroupNonUniformFMul];
+const MIN: [Core; 3] =
+    [Core::GroupNonUniformSMin, Core::GroupNonUniformUMin, Core::GroupNonUniformFMin];
+const MAX: [Core; 3] =
+    [Core::GroupNonUniformSMax, Core::GroupNonUniformUMax, Core::GroupNonUniformFMax];
 const UNIFORM: &[Capability] = &[GroupUniformArithmeticKHR];
 const BALLOT: &[Capability] = &[GroupNonUniformBallot];
 const VOTE: &[Capability] = &[GroupNonUniformVote];

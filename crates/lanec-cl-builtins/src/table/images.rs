@@ -25,23 +25,38 @@ const TEXELS: u16 = INT32 | FLOAT | only(Number::Half);
 const LOD: Operand = ImageMask(ImageOperands::LOD.bits());
 const BASE_LEVEL: &[Operand] = &[SampledImage(0, 1), Argument(2), LOD, FloatZero];
 const AT_LEVEL: &[Operand] = &[SampledImage(0, 1), Argument(2), LOD, Argument(3)];
-const BY_GRADIENTS: &[Operand] =
-    &[SampledImage(0, 1), Argument(2), ImageMask(ImageOperands::GRAD.bits()), Gradient(3), Gradient(4)];
-const ONE_SAMPLE: &[Operand] = &[Argument(0), Argument(1), ImageMask(ImageOperands::SAMPLE.bits()), Argument(2)];
+const BY_GRADIENTS: &[Operand] = &[
+    SampledImage(0, 1),
+    Argument(2),
+    ImageMask(ImageOperands::GRAD.bits()),
+    Gradient(3),
+    Gradient(4),
+];
+const ONE_SAMPLE: &[Operand] =
+    &[Argument(0), Argument(1), ImageMask(ImageOperands::SAMPLE.bits()), Argument(2)];
 const WRITE_LEVEL: &[Operand] = &[Argument(0), Argument(1), Argument(3), LOD, Argument(2)];
 
 const fn read(signature: &'static str, kinds: u16) -> Row {
-    let row = row("read_image{texel}", signature).types(if kinds & (COLOR | MSAA) == 0 { FLOAT } else { TEXELS });
-    row.images(kinds, MAY_READ).core(Core::ImageRead).operands(&[Argument(0), Argument(1), ImageMask(0)]).reads()
+    let row = row("read_image{texel}", signature).types(if kinds & (COLOR | MSAA) == 0 {
+        FLOAT
+    } else {
+        TEXELS
+    });
+    row.images(kinds, MAY_READ)
+        .core(Core::ImageRead)
+        .operands(&[Argument(0), Argument(1), ImageMask(0)])
+        .reads()
 }
 
 const fn sample(signature: &'static str, kinds: u16, operands: &'static [Operand]) -> Row {
-    let row = read(signature, kinds & !BUFFER).core(Core::ImageSampleExplicitLod).operands(operands);
+    let row =
+        read(signature, kinds & !BUFFER).core(Core::ImageSampleExplicitLod).operands(operands);
     row.adapts(if kinds == DEPTH { Adaptation::FirstLane } else { Adaptation::None })
 }
 
 const fn write(signature: &'static str, kinds: u16) -> Row {
-    let row = row("write_image{texel}", signature).types(if kinds == DEPTH { FLOAT } else { TEXELS });
+    let row =
+        row("write_image{texel}", signature).types(if kinds == DEPTH { FLOAT } else { TEXELS });
     let row = row.images(kinds, MAY_WRITE).core(Core::ImageWrite);
     row.operands(&[Argument(0), Argument(1), Argument(2), ImageMask(0)]).effect()
 }

@@ -27,7 +27,12 @@ const MINIMA: [AtomicOp; 3] = [SignedMin, UnsignedMin, FloatMin];
 const MAXIMA: [AtomicOp; 3] = [SignedMax, UnsignedMax, FloatMax];
 
 const fn load(name: &'static str, signature: &'static str, instruction: Std) -> Row {
-    row(name, signature).lanes(VECTORS).spaces(READABLE).extended(instruction).operands(&[Rest(0), Lanes]).reads()
+    row(name, signature)
+        .lanes(VECTORS)
+        .spaces(READABLE)
+        .extended(instruction)
+        .operands(&[Rest(0), Lanes])
+        .reads()
 }
 
 const fn store_half(name: &'static str, lanes: u16, instruction: Std) -> Row {
@@ -40,7 +45,9 @@ const fn store_half(name: &'static str, lanes: u16, instruction: Std) -> Row {
 }
 
 const fn round_to_half(name: &'static str, lanes: u16, instruction: Std) -> Row {
-    store_half(name, lanes, instruction).vary(Axis::ROUNDING, 0b1_1110).operands(&[Rest(0), RoundingMode])
+    store_half(name, lanes, instruction)
+        .vary(Axis::ROUNDING, 0b1_1110)
+        .operands(&[Rest(0), RoundingMode])
 }
 
 const fn strided_copy(name: &'static str, signature: &'static str) -> Row {
@@ -58,11 +65,20 @@ const fn copy(signature: &'static str) -> Row {
 }
 
 const fn old_atomic(name: &'static str, signature: &'static str) -> Row {
-    row(name, signature).types(ATOMIC_INTEGERS).vary(Axis::U, BOTH).spaces(GLOBAL | LOCAL | GENERIC).effect()
+    row(name, signature)
+        .types(ATOMIC_INTEGERS)
+        .vary(Axis::U, BOTH)
+        .spaces(GLOBAL | LOCAL | GENERIC)
+        .effect()
 }
 
 const fn atomic(name: &'static str, signature: &'static str, types: u16) -> Row {
-    row(name, signature).types(types).spaces(WRITABLE).vary(Axis::OPTIONAL, ALL_THREE).since(200).effect()
+    row(name, signature)
+        .types(types)
+        .spaces(WRITABLE)
+        .vary(Axis::OPTIONAL, ALL_THREE)
+        .since(200)
+        .effect()
 }
 
 const fn cast(name: &'static str, signature: &'static str) -> Row {

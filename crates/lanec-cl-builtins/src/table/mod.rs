@@ -9,8 +9,14 @@ mod queues;
 
 use crate::row::Row;
 
-const FAMILIES: [&[Row]; 6] =
-    [arithmetic::ROWS, groups::ROWS, images::ROWS, memory::ROWS, queues::ROWS, motion_estimation::ROWS];
+const FAMILIES: [&[Row]; 6] = [
+    arithmetic::ROWS,
+    groups::ROWS,
+    images::ROWS,
+    memory::ROWS,
+    queues::ROWS,
+    motion_estimation::ROWS,
+];
 
 /// A row's number is its family's times this, plus its place in the family.
 const FAMILY_SIZE: u32 = 1000;

@@ -16,8 +16,10 @@ const IME: u16 = 2;
 const REF: u16 = 4;
 const SIC: u16 = 8;
 
-const INTRA: &[Capability] = &[SubgroupAvcMotionEstimationINTEL, SubgroupAvcMotionEstimationIntraINTEL];
-const CHROMA: &[Capability] = &[SubgroupAvcMotionEstimationINTEL, SubgroupAvcMotionEstimationChromaINTEL];
+const INTRA: &[Capability] =
+    &[SubgroupAvcMotionEstimationINTEL, SubgroupAvcMotionEstimationIntraINTEL];
+const CHROMA: &[Capability] =
+    &[SubgroupAvcMotionEstimationINTEL, SubgroupAvcMotionEstimationChromaINTEL];
 
 macro_rules! avc {
     ($stage:expr, $name:literal, $signature:literal, $op:ident) => {

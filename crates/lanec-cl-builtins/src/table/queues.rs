@@ -35,7 +35,11 @@ const fn block_query(name: &'static str, op: spirv::Op) -> Row {
 }
 
 const fn range_query(name: &'static str, op: spirv::Op) -> Row {
-    device(name, "uint (ndrange *, uint, generic void *, uint, uint)", op).operands(&[Argument(0), Kernel(1), Rest(2)])
+    device(name, "uint (ndrange *, uint, generic void *, uint, uint)", op).operands(&[
+        Argument(0),
+        Kernel(1),
+        Rest(2),
+    ])
 }
 
 #[rustfmt::skip]

@@ -7,15 +7,36 @@ use lanec_cl_builtins::*;
 use lanec_ir::{Builder, Function, Module, Op, Region, Type, Value, verify};
 
 /// Extensions that clang declares and lanec does not offer.
-const NOT_OFFERED: [&str; 7] =
-    ["amd_", "clock_read", "dot_", "intel_convert", "intel_sub_group_block_prefetch", "arm_", "named_barrier"];
+const NOT_OFFERED: [&str; 7] = [
+    "amd_",
+    "clock_read",
+    "dot_",
+    "intel_convert",
+    "intel_sub_group_block_prefetch",
+    "arm_",
+    "named_barrier",
+];
 
 fn clang_symbols(arguments: &[&str]) -> BTreeSet<String> {
     let mut clang = Command::new("clang-22");
-    clang.args(["-x", "cl", "-cl-no-stdinc", "-include", "opencl-c.h", "-fsyntax-only", "-Xclang", "-ast-dump=json"]);
-    let output = clang.args(arguments).arg("/dev/null").output().expect("clang-22 is missing: run scripts/test");
+    clang.args([
+        "-x",
+        "cl",
+        "-cl-no-stdinc",
+        "-include",
+        "opencl-c.h",
+        "-fsyntax-only",
+        "-Xclang",
+        "-ast-dump=json",
+    ]);
+    let output = clang
+        .args(arguments)
+        .arg("/dev/null")
+        .output()
+        .expect("clang-22 is missing: run scripts/test");
     let text = String::from_utf8(output.stdout).unwrap();
-    let symbols = text.split("\"mangledName\": \"").skip(1).filter_map(|rest| rest.split('"').next());
+    let symbols =
+        text.split("\"mangledName\": \"").skip(1).filter_map(|rest| rest.split('"').next());
     symbols.filter(|symbol| symbol.starts_with("_Z")).map(str::to_owned).collect()
 }
 
@@ -30,13 +51,18 @@ fn every_function_that_clang_declares_is_found_and_spelt_the_same() {
         let is_wrong = |symbol: &&String| {
             let (name, parameters) = demangle(symbol, spaces).unwrap_or_else(|| panic!("{symbol}"));
             assert_eq!(mangle(name, &parameters, spaces), **symbol);
-            let is_integer_dot = name == "dot" && !matches!(parameters[0].element, Element::Number(n) if n.is_float());
-            let is_offered = !is_integer_dot && !NOT_OFFERED.iter().any(|prefix| name.starts_with(prefix));
+            let is_integer_dot = name == "dot"
+                && !matches!(parameters[0].element, Element::Number(n) if n.is_float());
+            let is_offered =
+                !is_integer_dot && !NOT_OFFERED.iter().any(|prefix| name.starts_with(prefix));
             let writes_read_only = name.contains("write") && symbol.contains("image2d_ro");
             // The operand of an atomic on addresses has the other sign.
             let may_differ = name.starts_with("atomic_fetch");
-            let found = Overload::demangled(symbol, spaces, bits).map(|found| found.mangled(spaces, bits));
-            is_offered && !writes_read_only && found.is_none_or(|found| found != **symbol && !may_differ)
+            let found =
+                Overload::demangled(symbol, spaces, bits).map(|found| found.mangled(spaces, bits));
+            is_offered
+                && !writes_read_only
+                && found.is_none_or(|found| found != **symbol && !may_differ)
         };
         let wrong: Vec<_> = symbols.iter().filter(is_wrong).collect();
         assert!(wrong.is_empty(), "{} are wrong: {wrong:?}", wrong.len());
@@ -50,8 +76,10 @@ fn function_calling(
 ) {
     let signature = overload.signature(64);
     let result = signature.result.ir(&mut module.types, 64);
-    let mut builder = Builder::new(module, Function::new(overload.mangled(SpaceNumbers::Spir, 64), result));
-    let types: Vec<Type> = signature.parameters.iter().map(|ty| ty.ir(&mut builder.module.types, 64)).collect();
+    let mut builder =
+        Builder::new(module, Function::new(overload.mangled(SpaceNumbers::Spir, 64), result));
+    let types: Vec<Type> =
+        signature.parameters.iter().map(|ty| ty.ir(&mut builder.module.types, 64)).collect();
     let arguments: Vec<Value> = types.into_iter().map(|ty| builder.parameter(ty)).collect();
     let value = call(overload, &mut builder, result, &arguments);
     builder.emit(Op::Return, Type::VOID, (result != Type::VOID).then_some(value).as_slice());
@@ -72,7 +100,11 @@ fn every_overload_becomes_valid_code_that_spirv_can_spell() {
     verify(&module).unwrap();
     for function in module.functions.values() {
         function.walk(Region::BODY, &mut |instruction| {
-            assert!(Overload::of(&function[instruction]).is_none_or(|each| each.form().is_some()), "{}", function.name);
+            assert!(
+                Overload::of(&function[instruction]).is_none_or(|each| each.form().is_some()),
+                "{}",
+                function.name
+            );
         });
     }
 }
@@ -82,12 +114,19 @@ fn plain_operations_are_raised_to_the_functions_that_mean_the_same() {
     for (symbol, expected) in [
         ("_Z13get_global_idj", "_Z13get_global_idj"),
         ("_Z7barrierj", "_Z7barrierj"),
-        ("_Z10atomic_minPU3AS1Vjj", "_Z25atomic_fetch_min_explicitPU3AS1VU7_Atomicjj12memory_order12memory_scope"),
+        (
+            "_Z10atomic_minPU3AS1Vjj",
+            "_Z25atomic_fetch_min_explicitPU3AS1VU7_Atomicjj12memory_order12memory_scope",
+        ),
         ("_Z32sub_group_non_uniform_reduce_maxt", "_Z32sub_group_non_uniform_reduce_maxt"),
         ("_Z16get_image_height14ocl_image2d_wo", "_Z16get_image_height14ocl_image2d_wo"),
     ] {
         let mut module = kernel_module();
-        function_calling(&mut module, Overload::demangled(symbol, SpaceNumbers::Spir, 64).unwrap(), Overload::build);
+        function_calling(
+            &mut module,
+            Overload::demangled(symbol, SpaceNumbers::Spir, 64).unwrap(),
+            Overload::build,
+        );
         let (id, mut called) = (module.functions.keys().next().unwrap(), Vec::new());
         lanec_ir::rewrite_function(
             &mut module,
@@ -100,7 +139,10 @@ fn plain_operations_are_raised_to_the_functions_that_mean_the_same() {
         verify(&module).unwrap();
         let function = &module.functions[id];
         function.walk(Region::BODY, &mut |each| called.extend(Overload::of(&function[each])));
-        assert!(called.iter().any(|each| each.mangled(SpaceNumbers::Spir, 64) == expected), "{symbol}");
+        assert!(
+            called.iter().any(|each| each.mangled(SpaceNumbers::Spir, 64) == expected),
+            "{symbol}"
+        );
     }
 }
 
@@ -113,8 +155,12 @@ fn an_instruction_is_read_as_the_overload_that_has_its_form() {
     let mut read = |name: &str, result, operands: &[Value]| {
         let instruction = SpirvInstruction::new(Opcode::from_name(name)?, result, operands);
         SpirvReader::default().build(&mut builder, &instruction)?;
-        let called =
-            builder.function.instructions.values().filter_map(|each| Overload::of(&each.operation)).next_back();
+        let called = builder
+            .function
+            .instructions
+            .values()
+            .filter_map(|each| Overload::of(&each.operation))
+            .next_back();
         Some(called?.mangled(SpaceNumbers::Spir, 64))
     };
     assert_eq!(
@@ -129,15 +175,16 @@ fn an_instruction_is_read_as_the_overload_that_has_its_form() {
 #[test]
 fn a_symbol_cut_anywhere_is_refused_or_read_without_a_panic() {
     let symbol = "_Z39atomic_compare_exchange_strong_explicitPU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_12memory_scope";
-    let found = (0..=symbol.len()).filter(|&end| Overload::demangled(&symbol[..end], SpaceNumbers::Spir, 64).is_some());
+    let found = (0..=symbol.len())
+        .filter(|&end| Overload::demangled(&symbol[..end], SpaceNumbers::Spir, 64).is_some());
     assert_eq!(found.count(), 2);
 }
 
 #[test]
 fn a_substitution_may_take_several_digits() {
-    let vectors = Number::ALL[..8]
-        .iter()
-        .flat_map(|&number| [2, 3, 4, 8, 16].map(|lanes| ClType::new(Element::Number(number), lanes)));
+    let vectors = Number::ALL[..8].iter().flat_map(|&number| {
+        [2, 3, 4, 8, 16].map(|lanes| ClType::new(Element::Number(number), lanes))
+    });
     let mut parameters: Vec<ClType> = vectors.collect();
     parameters.extend_from_within(36..39);
     let symbol = mangle("f", &parameters, SpaceNumbers::Spir);

@@ -54,7 +54,14 @@ pub(crate) fn write(program: &Program) -> Vec<u8> {
     }
     let (model, size) = (program.options.model, bitcode.len() as u32);
     let kind = shader.map_or(LIBRARY_KIND, |shader| shader_kind(shader.entry.stage));
-    let header = [version_word(kind, model), 6 + size / 4, u32::from_le_bytes(*b"DXIL"), 1 << 8 | model, 16, size];
+    let header = [
+        version_word(kind, model),
+        6 + size / 4,
+        u32::from_le_bytes(*b"DXIL"),
+        1 << 8 | model,
+        16,
+        size,
+    ];
     parts.push((b"DXIL", words(header).chain(bitcode).collect()));
     assemble(&parts)
 }

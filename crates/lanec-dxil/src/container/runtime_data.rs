@@ -75,11 +75,22 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
     pools.string("");
     let resources = program.bindings.resources.iter().map(|resource| {
         let shape = resource.shape;
-        let traits = [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
-        let flags = (0..).zip(traits).fold(0, |flags, (bit, holds)| flags | u32::from(holds) << bit);
+        let traits =
+            [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
+        let flags =
+            (0..).zip(traits).fold(0, |flags, (bit, holds)| flags | u32::from(holds) << bit);
         let name = pools.string(&program.ir.globals[resource.global].name);
         let (first, last) = (resource.register, resource.last_register());
-        vec![shape.class as u32, shape.kind as u32, resource.id, resource.space, first, last, name, flags]
+        vec![
+            shape.class as u32,
+            shape.kind as u32,
+            resource.id,
+            resource.space,
+            first,
+            last,
+            name,
+            flags,
+        ]
     });
     let resources = table(resources.collect());
 
@@ -91,11 +102,15 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
             let name = pools.string(&program.code.function(function).name);
             let used = if used.is_empty() { NOTHING } else { pools.list(used) };
             let start = [name, name, used, NOTHING, kind];
-            functions.push([&start[..], &function_demands(shader, needs, kind, program.options)].concat());
+            functions.push(
+                [&start[..], &function_demands(shader, needs, kind, program.options)].concat(),
+            );
         }
     }
     let functions = table(functions);
-    let subobjects = table(program.subobjects.iter().map(|subobject| pools.subobject_record(subobject)).collect());
+    let subobjects = table(
+        program.subobjects.iter().map(|subobject| pools.subobject_record(subobject)).collect(),
+    );
 
     let Pools { mut strings, lists, raw, .. } = pools;
     pad(&mut strings);
@@ -131,8 +146,13 @@ fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options
         (if options.native_16_bit_types { Features::LOW_PRECISION } else { Features::empty() }, 2),
         (if options.validator >= 8 { Features::SHADING_RATE } else { Features::empty() }, 4),
     ];
-    let models = by_features.into_iter().filter(|&(any, _)| needs.features.intersects(any)).map(|(_, model)| model);
-    let model = models.chain((has_payload && options.validator >= 8).then_some(3)).fold(needs.model, u32::max);
+    let models = by_features
+        .into_iter()
+        .filter(|&(any, _)| needs.features.intersects(any))
+        .map(|(_, model)| model);
+    let model = models
+        .chain((has_payload && options.validator >= 8).then_some(3))
+        .fold(needs.model, u32::max);
     let mut record = vec![payload_bytes, needs.attribute_bytes];
     record.extend([
         features as u32,

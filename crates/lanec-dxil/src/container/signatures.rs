@@ -35,7 +35,9 @@ fn system_value(element: &Element, row: u32, domain: Option<Domain>) -> u32 {
     const LINE_DETAIL: u32 = 15;
     const LINE_DENSITY: u32 = 16;
     let of_quads = element.semantic.map_or(0, |semantic| semantic.container_kind);
-    match domain.filter(|_| element.is(SystemValue::TessFactor) || element.is(SystemValue::InsideTessFactor)) {
+    match domain.filter(|_| {
+        element.is(SystemValue::TessFactor) || element.is(SystemValue::InsideTessFactor)
+    }) {
         Some(Domain::Isoline) if row == 0 => LINE_DENSITY,
         Some(Domain::Isoline) => LINE_DETAIL,
         Some(Domain::Triangle) => of_quads + 2,
@@ -45,15 +47,23 @@ fn system_value(element: &Element, row: u32, domain: Option<Domain>) -> u32 {
 
 pub(super) fn write(shader: &Shader, list: usize, options: &Options) -> Vec<u8> {
     let elements = &shader.signatures.0[list];
-    let is_input = list == INPUTS || list == PATCH_OR_PRIMITIVE && shader.entry.stage == Stage::Domain;
+    let is_input =
+        list == INPUTS || list == PATCH_OR_PRIMITIVE && shader.entry.stage == Stage::Domain;
     let count: u32 = elements.iter().map(|element| element.rows).sum();
     let (mut names, mut name_offsets, mut rows) = (Vec::new(), Vec::<u32>::new(), Vec::new());
     for element in elements {
         // Before version 1.7 only system values share their names.
-        let shares_name =
-            |other: &Element| other.name == element.name && (options.validator >= 7 || other.semantic.is_some());
-        let known = elements.iter().zip(&name_offsets).find(|(other, _)| shares_name(other)).map(|(_, &offset)| offset);
-        let name = known.unwrap_or_else(|| HEADER_BYTES + ROW_BYTES * count + push_string(&mut names, &element.name));
+        let shares_name = |other: &Element| {
+            other.name == element.name && (options.validator >= 7 || other.semantic.is_some())
+        };
+        let known = elements
+            .iter()
+            .zip(&name_offsets)
+            .find(|(other, _)| shares_name(other))
+            .map(|(_, &offset)| offset);
+        let name = known.unwrap_or_else(|| {
+            HEADER_BYTES + ROW_BYTES * count + push_string(&mut names, &element.name)
+        });
         name_offsets.push(name);
 
         let (mask, used) = element.column_masks();
@@ -63,15 +73,27 @@ pub(super) fn write(shader: &Shader, list: usize, options: &Options) -> Vec<u8> 
             (false, true) => 0,
             (false, false) => !mask & 0xff,
         };
-        let (component, precision) = (component_type(element, options), minimum_precision(element, options));
+        let (component, precision) =
+            (component_type(element, options), minimum_precision(element, options));
         for (row, index) in (0..).zip(element.indices()) {
             let register = element.start.map_or(u32::MAX, |(first, _)| first + row);
             let system_value = system_value(element, row, shader.entry.modes.domain);
-            rows.push([element.stream, name, index, system_value, component, register, mask | usage << 8, precision]);
+            rows.push([
+                element.stream,
+                name,
+                index,
+                system_value,
+                component,
+                register,
+                mask | usage << 8,
+                precision,
+            ]);
         }
     }
     rows.sort_by_key(|&[stream, name, _, _, _, register, ..]| (stream, register, name));
-    let mut bytes = words([count, HEADER_BYTES].into_iter().chain(rows.into_iter().flatten())).chain(names).collect();
+    let mut bytes = words([count, HEADER_BYTES].into_iter().chain(rows.into_iter().flatten()))
+        .chain(names)
+        .collect();
     if options.validator >= 7 {
         pad(&mut bytes);
     }

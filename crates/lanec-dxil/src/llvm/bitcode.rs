@@ -2,7 +2,9 @@
 
 use super::bitstream::Field::{Array, Fixed, Literal, Variable};
 use super::bitstream::{Abbreviation, Bitstream};
-use super::{Attachment, Attributes, Body, Constant, Kind, Metadata, Module, TRIPLE, Ty, Type, Val};
+use super::{
+    Attachment, Attributes, Body, Constant, Kind, Metadata, Module, TRIPLE, Ty, Type, Val,
+};
 
 mod block {
     pub(super) const MODULE: u32 = 8;
@@ -73,7 +75,14 @@ pub(crate) fn write(module: &Module) -> Vec<u8> {
     (0..).zip(&order).for_each(|(number, &index)| numbers[index] = number);
     let constants = order.iter().map(|&index| &module.constants[index]).collect();
     let type_width = module.types.len().ilog2() + 1;
-    let mut writer = Writer { module, stream: Bitstream::new(), numbers, constants, record: Vec::new(), type_width };
+    let mut writer = Writer {
+        module,
+        stream: Bitstream::new(),
+        numbers,
+        constants,
+        record: Vec::new(),
+        type_width,
+    };
 
     writer.stream.begin_block(block::MODULE, 3);
     writer.stream.record(item::VERSION, &[1]);
@@ -134,14 +143,20 @@ impl Writer<'_> {
             let keys = extra.into_iter().chain([NO_UNWIND]).flat_map(|key| [0, key.into()]);
             self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(keys));
         }
-        let spelt =
-            [Attributes::HelpersInWaves, Attributes::FlushesDenormals, Attributes::HelpersInWavesAndFlushesDenormals];
-        let defined = self.module.functions.iter().map(|function| attribute_list(function.attributes));
+        let spelt = [
+            Attributes::HelpersInWaves,
+            Attributes::FlushesDenormals,
+            Attributes::HelpersInWavesAndFlushesDenormals,
+        ];
+        let defined =
+            self.module.functions.iter().map(|function| attribute_list(function.attributes));
         let last = defined.fold(extras.len() as u64, u64::max);
         for (id, attributes) in (extras.len() as u64 + 1..=last).zip(spelt) {
             let texts = attributes.texts().iter().flat_map(|&(key, value)| {
-                let kind = if value.is_some() { attribute::TEXT_WITH_VALUE } else { attribute::TEXT };
-                let strings = [key].into_iter().chain(value).flat_map(|text| characters(text).chain([0]));
+                let kind =
+                    if value.is_some() { attribute::TEXT_WITH_VALUE } else { attribute::TEXT };
+                let strings =
+                    [key].into_iter().chain(value).flat_map(|text| characters(text).chain([0]));
                 [kind.into()].into_iter().chain(strings)
             });
             self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(texts));
@@ -155,8 +170,9 @@ impl Writer<'_> {
     fn types(&mut self) {
         self.stream.begin_block(block::TYPES, 3);
         let name = self.stream.abbreviate(&[Literal(type_code::NAME), Array, Fixed(8)]);
-        let [named_struct, function] = [type_code::NAMED_STRUCT, type_code::FUNCTION]
-            .map(|code| self.stream.abbreviate(&[Literal(code), Fixed(1), Array, Fixed(self.type_width)]));
+        let [named_struct, function] = [type_code::NAMED_STRUCT, type_code::FUNCTION].map(|code| {
+            self.stream.abbreviate(&[Literal(code), Fixed(1), Array, Fixed(self.type_width)])
+        });
         self.stream.record(type_code::COUNT, &[self.module.types.len() as u64]);
         fn list(parts: &[Ty]) -> impl Iterator<Item = u64> {
             std::iter::once(0).chain(parts.iter().map(|part| part.0.into()))
@@ -168,9 +184,15 @@ impl Writer<'_> {
                 Type::Float(16) => self.plain(type_code::HALF, []),
                 Type::Float(32) => self.plain(type_code::FLOAT, []),
                 Type::Float(_) => self.plain(type_code::DOUBLE, []),
-                Type::Pointer(part, space) => self.plain(type_code::POINTER, [part.0.into(), space.into()]),
-                Type::Array(part, count) => self.plain(type_code::ARRAY, [count.into(), part.0.into()]),
-                Type::Vector(part, count) => self.plain(type_code::VECTOR, [count.into(), part.0.into()]),
+                Type::Pointer(part, space) => {
+                    self.plain(type_code::POINTER, [part.0.into(), space.into()])
+                }
+                Type::Array(part, count) => {
+                    self.plain(type_code::ARRAY, [count.into(), part.0.into()])
+                }
+                Type::Vector(part, count) => {
+                    self.plain(type_code::VECTOR, [count.into(), part.0.into()])
+                }
                 Type::Struct(ref text, ref parts) if text.is_empty() => {
                     self.plain(type_code::LITERAL_STRUCT, list(parts));
                 }
@@ -191,15 +213,21 @@ impl Writer<'_> {
             match self.constants[position].1 {
                 Constant::Variable(index) => {
                     let variable = &self.module.variables[index];
-                    let traits = u64::from(variable.space << 2 | 2 | u32::from(variable.is_constant));
-                    let initializer = variable.initializer.map_or(0, |value| self.number(value) + 1);
+                    let traits =
+                        u64::from(variable.space << 2 | 2 | u32::from(variable.is_constant));
+                    let initializer =
+                        variable.initializer.map_or(0, |value| self.number(value) + 1);
                     let linkage = if variable.is_internal { 3 } else { 0 };
                     let alignment = self.alignment(variable.ty);
-                    self.plain(item::VARIABLE, [variable.ty.0.into(), traits, initializer, linkage, alignment, 0]);
+                    self.plain(
+                        item::VARIABLE,
+                        [variable.ty.0.into(), traits, initializer, linkage, alignment, 0],
+                    );
                 }
                 Constant::Function(index) => {
                     let function = &self.module.functions[index];
-                    let (is_declaration, attributes) = (function.body.is_none(), attribute_list(function.attributes));
+                    let (is_declaration, attributes) =
+                        (function.body.is_none(), attribute_list(function.attributes));
                     let start = [function.ty.0.into(), 0, is_declaration.into(), 0, attributes];
                     self.plain(item::FUNCTION, start.into_iter().chain([0; 10]));
                 }
@@ -249,19 +277,28 @@ impl Writer<'_> {
 
     fn metadata(&mut self) {
         self.stream.begin_block(block::METADATA, 3);
-        let [string, name] =
-            [metadata::STRING, metadata::NAME].map(|code| self.stream.abbreviate(&[Literal(code), Array, Fixed(8)]));
-        let value = self.stream.abbreviate(&[Literal(metadata::VALUE), Fixed(self.type_width), Variable(8)]);
+        let [string, name] = [metadata::STRING, metadata::NAME]
+            .map(|code| self.stream.abbreviate(&[Literal(code), Array, Fixed(8)]));
+        let value = self.stream.abbreviate(&[
+            Literal(metadata::VALUE),
+            Fixed(self.type_width),
+            Variable(8),
+        ]);
         let node_width = (self.module.metadata.len() + 1).ilog2() + 1;
         let node = self.stream.abbreviate(&[Literal(metadata::NODE), Array, Fixed(node_width)]);
         for piece in &self.module.metadata {
             match piece {
                 Metadata::String(text) => self.packed(&string, characters(text)),
                 &Metadata::Value(constant) => {
-                    self.packed(&value, [self.module.constants[constant.index()].0.0.into(), self.number(constant)]);
+                    self.packed(
+                        &value,
+                        [self.module.constants[constant.index()].0.0.into(), self.number(constant)],
+                    );
                 }
                 Metadata::Node(parts) => self.packed(&node, parts.iter().map(|part| part.0.into())),
-                Metadata::Distinct(parts) => self.plain(metadata::DISTINCT, parts.iter().map(|part| part.0.into())),
+                Metadata::Distinct(parts) => {
+                    self.plain(metadata::DISTINCT, parts.iter().map(|part| part.0.into()))
+                }
             }
         }
         for (text, nodes) in &self.module.named_metadata {
@@ -271,7 +308,12 @@ impl Writer<'_> {
         self.stream.end_block();
 
         self.stream.begin_block(block::METADATA, 3);
-        for kind in [Attachment::Precise, Attachment::BranchHint, Attachment::LoopHint, Attachment::NonUniform] {
+        for kind in [
+            Attachment::Precise,
+            Attachment::BranchHint,
+            Attachment::LoopHint,
+            Attachment::NonUniform,
+        ] {
             self.plain(metadata::KIND, [kind.code()].into_iter().chain(characters(kind.text())));
         }
         self.stream.end_block();
@@ -296,7 +338,8 @@ impl Writer<'_> {
         let numbers = std::mem::take(&mut self.numbers);
         self.stream.begin_block(block::FUNCTION, 4);
         let (near, far, type_id) = (Variable(6), Variable(7), Fixed(self.type_width));
-        let mut define = |code, fields: &[_]| self.stream.abbreviate(&[&[Literal(code)], fields].concat());
+        let mut define =
+            |code, fields: &[_]| self.stream.abbreviate(&[&[Literal(code)], fields].concat());
         let binary = define(code::BINARY, &[near, near, Fixed(4)]);
         let fast_binary = define(code::BINARY, &[near, near, Fixed(3), Literal(FAST_MATH)]);
         let cast = define(code::CAST, &[near, Fixed(4), Fixed(4)]);
@@ -314,58 +357,94 @@ impl Writer<'_> {
         let pointee = |pointer: Ty| u64::from(module.part(pointer, 0).0);
         let absolute = |value: Val| if value.is_constant() { &numbers } else { &numbering.values }[value.index()];
         let mut attachments = Vec::new();
-        let is_written = |&value: &Val| !matches!(body.instruction(value).kind, Kind::Argument | Kind::Label);
+        let is_written =
+            |&value: &Val| !matches!(body.instruction(value).kind, Kind::Argument | Kind::Label);
         for (position, value) in (0..).zip(body.order.iter().copied().filter(is_written)) {
-            let (instruction, operands, here) = (body.instruction(value), body.operands(value), absolute(value));
+            let (instruction, operands, here) =
+                (body.instruction(value), body.operands(value), absolute(value));
             let operand = |&operand: &Val| match operand.is_block() {
                 true => u64::from(numbering.blocks[operand.index()]),
                 false => u64::from(here - absolute(operand)),
             };
-            let (at, all, ty) = (|index| operand(&operands[index]), operands.iter().map(operand), instruction.ty);
+            let (at, all, ty) =
+                (|index| operand(&operands[index]), operands.iter().map(operand), instruction.ty);
             match instruction.kind {
                 Kind::Argument | Kind::Label => {}
-                Kind::Binary { op, is_fast: false } => self.stream.packed(&binary, &[at(0), at(1), op.code()]),
-                Kind::Binary { op, .. } => self.stream.packed(&fast_binary, &[at(0), at(1), op.code(), 0]),
-                Kind::Cast(op) if ty <= Ty::F64 => self.stream.packed(&cast, &[at(0), ty.0.into(), op.code()]),
+                Kind::Binary { op, is_fast: false } => {
+                    self.stream.packed(&binary, &[at(0), at(1), op.code()])
+                }
+                Kind::Binary { op, .. } => {
+                    self.stream.packed(&fast_binary, &[at(0), at(1), op.code(), 0])
+                }
+                Kind::Cast(op) if ty <= Ty::F64 => {
+                    self.stream.packed(&cast, &[at(0), ty.0.into(), op.code()])
+                }
                 Kind::Cast(op) => self.plain(code::CAST, [at(0), ty.0.into(), op.code()]),
-                Kind::Compare(predicate) => self.stream.packed(&compare, &[at(0), at(1), predicate.code()]),
+                Kind::Compare(predicate) => {
+                    self.stream.packed(&compare, &[at(0), at(1), predicate.code()])
+                }
                 Kind::Select => self.stream.packed(&select, &[at(1), at(2), at(0)]),
                 Kind::Extract(index) => self.stream.packed(&extract, &[at(0), index.into()]),
-                Kind::Call { .. } => self.packed(&call, [0, 0, pointee(type_of(operands[0]))].into_iter().chain(all)),
+                Kind::Call { .. } => {
+                    self.packed(&call, [0, 0, pointee(type_of(operands[0]))].into_iter().chain(all))
+                }
                 Kind::Phi => {
                     let distance = |value| signed(i64::from(here) - i64::from(absolute(value)));
-                    let pairs = operands.chunks(2).flat_map(|pair| [distance(pair[0]), operand(&pair[1])]);
+                    let pairs =
+                        operands.chunks(2).flat_map(|pair| [distance(pair[0]), operand(&pair[1])]);
                     self.packed(&phi, [ty.0.into()].into_iter().chain(pairs));
                 }
                 Kind::Alloca => {
                     let alignment = self.alignment(module.part(ty, 0)) | ALLOCA_HAS_TYPE;
-                    self.plain(code::ALLOCA, [pointee(ty), Ty::I32.0.into(), absolute(operands[0]).into(), alignment]);
+                    self.plain(
+                        code::ALLOCA,
+                        [pointee(ty), Ty::I32.0.into(), absolute(operands[0]).into(), alignment],
+                    );
                 }
                 Kind::ElementPointer => {
-                    self.packed(&element_pointer, [1, pointee(type_of(operands[0]))].into_iter().chain(all));
+                    self.packed(
+                        &element_pointer,
+                        [1, pointee(type_of(operands[0]))].into_iter().chain(all),
+                    );
                 }
                 Kind::Load => self.packed(&load, [at(0), ty.0.into(), self.alignment(ty), 0]),
-                Kind::Store => self.packed(&store, [at(0), at(1), self.alignment(type_of(operands[1])), 0]),
+                Kind::Store => {
+                    self.packed(&store, [at(0), at(1), self.alignment(type_of(operands[1])), 0])
+                }
                 Kind::Update(op) => {
-                    self.plain(code::UPDATE, all.chain([op.code(), 0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS]));
+                    self.plain(
+                        code::UPDATE,
+                        all.chain([op.code(), 0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS]),
+                    );
                 }
                 Kind::CompareExchange => {
-                    let ordering = [0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS, SEQUENTIALLY_CONSISTENT, 0];
+                    let ordering =
+                        [0, SEQUENTIALLY_CONSISTENT, ACROSS_THREADS, SEQUENTIALLY_CONSISTENT, 0];
                     self.plain(code::COMPARE_EXCHANGE, all.chain(ordering));
                 }
                 Kind::Branch => self.plain(code::BRANCH, all),
                 Kind::Switch => {
-                    let cases = operands[2..].chunks(2).flat_map(|pair| [absolute(pair[0]).into(), operand(&pair[1])]);
-                    self.plain(code::SWITCH, [type_of(operands[0]).0.into(), at(0), at(1)].into_iter().chain(cases));
+                    let cases = operands[2..]
+                        .chunks(2)
+                        .flat_map(|pair| [absolute(pair[0]).into(), operand(&pair[1])]);
+                    self.plain(
+                        code::SWITCH,
+                        [type_of(operands[0]).0.into(), at(0), at(1)].into_iter().chain(cases),
+                    );
                 }
                 Kind::Return => self.plain(code::RETURN, []),
                 Kind::Unreachable => self.plain(code::UNREACHABLE, []),
             }
-            attachments.extend(body.attachment(value).map(|(kind, node)| [position, kind.code(), (node.0 - 1).into()]));
+            attachments.extend(
+                body.attachment(value)
+                    .map(|(kind, node)| [position, kind.code(), (node.0 - 1).into()]),
+            );
         }
         if !attachments.is_empty() {
             self.stream.begin_block(block::ATTACHMENTS, 3);
-            attachments.iter().for_each(|attachment| self.stream.record(metadata::ATTACHMENT, attachment));
+            attachments
+                .iter()
+                .for_each(|attachment| self.stream.record(metadata::ATTACHMENT, attachment));
             self.stream.end_block();
         }
         self.stream.end_block();

@@ -32,7 +32,11 @@ pub(super) struct Bitstream {
 
 impl Bitstream {
     pub(super) fn new() -> Bitstream {
-        Bitstream { words: vec![u32::from_le_bytes(*b"BC\xc0\xde")], id_width: 2, ..Bitstream::default() }
+        Bitstream {
+            words: vec![u32::from_le_bytes(*b"BC\xc0\xde")],
+            id_width: 2,
+            ..Bitstream::default()
+        }
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
@@ -74,7 +78,11 @@ impl Bitstream {
         self.variable(id.into(), 8);
         self.variable(id_width.into(), 4);
         self.align();
-        self.blocks.push((std::mem::replace(&mut self.id_width, id_width), PLAIN_RECORD + 1, self.words.len()));
+        self.blocks.push((
+            std::mem::replace(&mut self.id_width, id_width),
+            PLAIN_RECORD + 1,
+            self.words.len(),
+        ));
         self.words.push(0);
     }
 

@@ -94,10 +94,20 @@ pub(crate) enum Kind {
 
 impl Kind {
     pub(super) fn has_effect(self) -> bool {
-        use Kind::{Alloca, Binary, Call, Cast, Compare, ElementPointer, Extract, Load, Phi, Select};
+        use Kind::{
+            Alloca, Binary, Call, Cast, Compare, ElementPointer, Extract, Load, Phi, Select,
+        };
         match self {
             Call { op, .. } => op.info().effect.must_stay(),
-            Binary { .. } | Cast(_) | Compare(_) | Select | Extract(_) | Phi | Alloca | ElementPointer | Load => false,
+            Binary { .. }
+            | Cast(_)
+            | Compare(_)
+            | Select
+            | Extract(_)
+            | Phi
+            | Alloca
+            | ElementPointer
+            | Load => false,
             _ => true,
         }
     }
@@ -153,9 +163,11 @@ impl Body {
         match self.instruction(value).kind {
             Kind::Call { is_precise: true, .. } => Some((Attachment::Precise, self.precise_mark?)),
             Kind::Branch | Kind::Switch | Kind::ElementPointer => {
-                let (_, kind, node) = self.hints[self.hints.binary_search_by_key(&value, |hint| hint.0).ok()?];
+                let (_, kind, node) =
+                    self.hints[self.hints.binary_search_by_key(&value, |hint| hint.0).ok()?];
                 // A branch may have lost its choice.
-                (kind != Attachment::BranchHint || self.operands(value).len() > 1).then_some((kind, node))
+                (kind != Attachment::BranchHint || self.operands(value).len() > 1)
+                    .then_some((kind, node))
             }
             _ => None,
         }
@@ -163,7 +175,8 @@ impl Body {
 
     /// The number of each block, and of each value counting from `first_value`, in the order of the code.
     pub(super) fn numbering(&self, first_value: u32) -> Numbering {
-        let (mut values, mut blocks) = (vec![0; self.instructions.len()], vec![0; self.block_count as usize]);
+        let (mut values, mut blocks) =
+            (vec![0; self.instructions.len()], vec![0; self.block_count as usize]);
         let (mut next_value, mut block_count) = (first_value, 0);
         for &value in &self.order {
             let instruction = self.instruction(value);

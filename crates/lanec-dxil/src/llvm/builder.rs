@@ -7,7 +7,10 @@ use hashbrown::hash_table::Entry;
 use lanec_ir::Scalar;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Attachment, Binary, Body, Cast, Constant, Instruction, Kind, Md, Module, Predicate, Ty, Type, Val};
+use super::{
+    Attachment, Binary, Body, Cast, Constant, Instruction, Kind, Md, Module, Predicate, Ty, Type,
+    Val,
+};
 use crate::operations::DxOp;
 
 pub(crate) struct Builder<'m> {
@@ -52,9 +55,11 @@ impl<'m> Builder<'m> {
         self.body.clean_up();
         self.narrow_buffer_loads();
         self.body.hints.sort_by_key(|hint| hint.0);
-        let is_precise =
-            |&value: &Val| matches!(self.body.instruction(value).kind, Kind::Call { is_precise: true, .. });
-        self.body.precise_mark = self.body.order.iter().any(is_precise).then(|| self.module.md_i32s([1]));
+        let is_precise = |&value: &Val| {
+            matches!(self.body.instruction(value).kind, Kind::Call { is_precise: true, .. })
+        };
+        self.body.precise_mark =
+            self.body.order.iter().any(is_precise).then(|| self.module.md_i32s([1]));
         self.body
     }
 
@@ -64,14 +69,19 @@ impl<'m> Builder<'m> {
         let (body, mut lane_counts) = (&mut self.body, FxHashMap::<Val, u8>::default());
         for &value in body.order.iter().rev() {
             let instruction = body.instruction(value);
-            let is_load = |value| matches!(body.instruction(value).kind, Kind::Call { op: DxOp::RawBufferLoad, .. });
+            let is_load = |value| {
+                matches!(body.instruction(value).kind, Kind::Call { op: DxOp::RawBufferLoad, .. })
+            };
             match instruction.kind {
                 Kind::Extract(lane @ ..4) if is_load(body.operands(value)[0]) => {
                     let count = lane_counts.entry(body.operands(value)[0]).or_default();
                     *count = (lane + 1).max(*count);
                 }
-                Kind::Call { op: DxOp::RawBufferLoad, .. } if let Some(count) = lane_counts.remove(&value) => {
-                    body.operand_pool[instruction.operand_range()][MASK] = self.module.number(Ty::I8, (1 << count) - 1);
+                Kind::Call { op: DxOp::RawBufferLoad, .. }
+                    if let Some(count) = lane_counts.remove(&value) =>
+                {
+                    body.operand_pool[instruction.operand_range()][MASK] =
+                        self.module.number(Ty::I8, (1 << count) - 1);
                 }
                 _ => {}
             }
@@ -101,7 +111,8 @@ impl<'m> Builder<'m> {
     }
 
     fn create(&mut self, kind: Kind, ty: Ty, operands: &[Val]) -> Val {
-        let (first_operand, operand_count) = (self.body.operand_pool.len() as u32, operands.len() as u32);
+        let (first_operand, operand_count) =
+            (self.body.operand_pool.len() as u32, operands.len() as u32);
         self.body.operand_pool.extend_from_slice(operands);
         self.body.instructions.push(Instruction { kind, ty, first_operand, operand_count });
         Val(self.body.instructions.len() as u32 - 1)
@@ -134,7 +145,9 @@ impl<'m> Builder<'m> {
             }
         };
         match self.reusable.entry(hash, is_same, |known| known.1) {
-            Entry::Occupied(known) if self.is_scope_open[known.get().2 as usize] => return known.get().0,
+            Entry::Occupied(known) if self.is_scope_open[known.get().2 as usize] => {
+                return known.get().0;
+            }
             entry => entry.insert((Val(body.instructions.len() as u32), hash, self.scope)),
         };
         self.emit(kind, ty, operands)
@@ -162,7 +175,8 @@ impl<'m> Builder<'m> {
 
     /// What a value is made from, if that is by this cast.
     pub(crate) fn source_of(&self, value: Val, cast: Cast) -> Option<Val> {
-        let is_cast = value.is_instruction() && self.body.instruction(value).kind == Kind::Cast(cast);
+        let is_cast =
+            value.is_instruction() && self.body.instruction(value).kind == Kind::Cast(cast);
         is_cast.then(|| self.body.operands(value)[0])
     }
 
@@ -204,13 +218,17 @@ impl<'m> Builder<'m> {
         let source = match cast {
             Cast::Bitcast => self.source_of(value, Cast::Bitcast),
             Cast::FpTrunc => self.source_of(value, Cast::FpExt),
-            Cast::Trunc => self.source_of(value, Cast::ZExt).or_else(|| self.source_of(value, Cast::SExt)),
+            Cast::Trunc => {
+                self.source_of(value, Cast::ZExt).or_else(|| self.source_of(value, Cast::SExt))
+            }
             _ => None,
         };
         let value = source.filter(|&source| self.type_of(source) == ty).unwrap_or(value);
         match (cast, self.as_number(value)) {
             _ if self.type_of(value) == ty => value,
-            (Cast::Trunc | Cast::ZExt | Cast::Bitcast, Some(number)) => self.module.number(ty, number.bits),
+            (Cast::Trunc | Cast::ZExt | Cast::Bitcast, Some(number)) => {
+                self.module.number(ty, number.bits)
+            }
             (Cast::SExt, Some(number)) => self.module.number(ty, number.signed() as u64),
             (Cast::FpTrunc | Cast::FpExt, Some(number)) => self.float(ty, number.float()),
             _ => self.emit_pure(Kind::Cast(cast), ty, &[value]),
@@ -238,10 +256,12 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn is_nonzero(&mut self, value: Val) -> Val {
-        self.source_of(value, Cast::ZExt).filter(|&source| self.type_of(source) == Ty::I1).unwrap_or_else(|| {
-            let zero = self.module.number(self.type_of(value), 0);
-            self.compare(Predicate::NotEqual, value, zero)
-        })
+        self.source_of(value, Cast::ZExt)
+            .filter(|&source| self.type_of(source) == Ty::I1)
+            .unwrap_or_else(|| {
+                let zero = self.module.number(self.type_of(value), 0);
+                self.compare(Predicate::NotEqual, value, zero)
+            })
     }
 
     /// A boolean as an `i32`, and any other value as it is.
@@ -255,14 +275,18 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn select(&mut self, condition: Val, if_true: Val, if_false: Val) -> Val {
-        let bits = |value| self.as_number(value).filter(|number| number.ty.is_int()).map(|number| number.bits);
+        let bits = |value| {
+            self.as_number(value).filter(|number| number.ty.is_int()).map(|number| number.bits)
+        };
         match self.as_number(condition) {
             Some(truth) => [if_false, if_true][truth.bits as usize],
             None if if_true == if_false => if_true,
             None if (bits(if_true), bits(if_false)) == (Some(1), Some(0)) => {
                 self.cast(Cast::ZExt, condition, self.type_of(if_true))
             }
-            None => self.emit_pure(Kind::Select, self.type_of(if_true), &[condition, if_true, if_false]),
+            None => {
+                self.emit_pure(Kind::Select, self.type_of(if_true), &[condition, if_true, if_false])
+            }
         }
     }
 
@@ -289,7 +313,11 @@ impl<'m> Builder<'m> {
 
     /// A pointer to `part`, in the space of another pointer.
     pub(crate) fn pointer_beside(&mut self, pointer: Val, part: Ty) -> Ty {
-        let space = if let Type::Pointer(_, space) = self.module.type_data(self.type_of(pointer)) { *space } else { 0 };
+        let space = if let Type::Pointer(_, space) = self.module.type_data(self.type_of(pointer)) {
+            *space
+        } else {
+            0
+        };
         self.module.ty(Type::Pointer(part, space))
     }
 
@@ -332,7 +360,8 @@ impl<'m> Builder<'m> {
     /// Changes where the branch that ends a block goes.
     pub(crate) fn retarget(&mut self, block: Val, from: Val, to: Val) {
         let branch = self.branches[block.index()];
-        let operands = &mut self.body.operand_pool[self.body.instructions[branch.index()].operand_range()];
+        let operands =
+            &mut self.body.operand_pool[self.body.instructions[branch.index()].operand_range()];
         operands.iter_mut().filter(|operand| **operand == from).for_each(|operand| *operand = to);
     }
 
@@ -353,7 +382,8 @@ impl<'m> Builder<'m> {
 
     /// Gives a phi one more predecessor.
     pub(crate) fn add_incoming(&mut self, phi: Val, value: Val, block: Val) {
-        let (pool, instruction) = (&mut self.body.operand_pool, &mut self.body.instructions[phi.index()]);
+        let (pool, instruction) =
+            (&mut self.body.operand_pool, &mut self.body.instructions[phi.index()]);
         let start = std::mem::replace(&mut instruction.first_operand, pool.len() as u32) as usize;
         pool.extend_from_within(start..start + instruction.operand_count as usize);
         pool.extend([value, block]);

@@ -37,15 +37,21 @@ impl Body {
     fn mark_carried_values(&mut self) {
         let is_carried = |phi: Val, operand: &Val| operand.is_instruction() && *operand > phi;
         let is_phi = |value: Val| self.instruction(value).kind == Kind::Phi;
-        if !self.order.iter().any(|&it| is_phi(it) && self.operands(it).iter().any(|operand| is_carried(it, operand))) {
+        if !self.order.iter().any(|&it| {
+            is_phi(it) && self.operands(it).iter().any(|operand| is_carried(it, operand))
+        }) {
             return;
         }
         let (mut is_needed, mut carried) = (vec![false; self.instructions.len()], Vec::new());
         let mut pending: Vec<Val> = Vec::new();
-        for &root in self.order.iter().rev().filter(|&&value| self.instruction(value).kind.has_effect()) {
+        for &root in
+            self.order.iter().rev().filter(|&&value| self.instruction(value).kind.has_effect())
+        {
             pending.push(root);
             while let Some(value) = pending.pop() {
-                for operand in self.operands(value).iter().filter(|operand| operand.is_instruction()) {
+                for operand in
+                    self.operands(value).iter().filter(|operand| operand.is_instruction())
+                {
                     if is_carried(value, operand) {
                         carried.push(*operand);
                     }
@@ -87,7 +93,10 @@ impl Body {
     fn shorten(&mut self, branch: Val, blocks: &mut [Block]) -> Option<Val> {
         let instruction = &mut self.instructions[branch.index()];
         let (mut last, mut are_all_equal) = (None, true);
-        for target in self.operand_pool[instruction.operand_range()].iter_mut().filter(|operand| operand.is_block()) {
+        for target in self.operand_pool[instruction.operand_range()]
+            .iter_mut()
+            .filter(|operand| operand.is_block())
+        {
             let block = &mut blocks[target.index()];
             block.is_loop_header |= !block.has_been_walked;
             *target = block.leads_to.unwrap_or(*target);
@@ -110,7 +119,10 @@ impl Body {
                 (Kind::Label, &[block]) => {
                     let Block { predecessors, is_loop_header, .. } = blocks[block.index()];
                     is_reached = predecessors > 0 || current.is_none();
-                    if is_reached && predecessors == 1 && !is_loop_header && self.operands(order[length - 1]) == [block]
+                    if is_reached
+                        && predecessors == 1
+                        && !is_loop_header
+                        && self.operands(order[length - 1]) == [block]
                     {
                         blocks[block.index()].joined_to = current;
                         length -= 1;
@@ -119,7 +131,10 @@ impl Body {
                     current = if is_reached { Some(block) } else { current };
                 }
                 (Kind::Branch | Kind::Switch, operands) if is_reached => {
-                    operands.iter().filter(|it| it.is_block()).for_each(|it| blocks[it.index()].predecessors += 1);
+                    operands
+                        .iter()
+                        .filter(|it| it.is_block())
+                        .for_each(|it| blocks[it.index()].predecessors += 1);
                 }
                 _ => {}
             }
@@ -129,8 +144,15 @@ impl Body {
             }
         }
         order.truncate(length);
-        for phi in order.iter().map(|value| self.instructions[value.index()]).filter(|it| it.kind == Kind::Phi) {
-            for from in self.operand_pool[phi.operand_range()].iter_mut().filter(|operand| operand.is_block()) {
+        for phi in order
+            .iter()
+            .map(|value| self.instructions[value.index()])
+            .filter(|it| it.kind == Kind::Phi)
+        {
+            for from in self.operand_pool[phi.operand_range()]
+                .iter_mut()
+                .filter(|operand| operand.is_block())
+            {
                 *from = blocks[from.index()].joined_to.unwrap_or(*from);
             }
         }

@@ -47,7 +47,11 @@ impl Module {
 
     /// DXIL leaves out a list that is empty.
     pub(crate) fn md_list(&mut self, operands: Vec<Md>) -> Md {
-        if operands.iter().all(|&operand| operand == Md::NULL) { Md::NULL } else { self.md_node(operands) }
+        if operands.iter().all(|&operand| operand == Md::NULL) {
+            Md::NULL
+        } else {
+            self.md_node(operands)
+        }
     }
 
     pub(crate) fn md_i32s(&mut self, numbers: impl IntoIterator<Item = u32>) -> Md {

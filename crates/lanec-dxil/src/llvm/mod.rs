@@ -180,7 +180,8 @@ pub(crate) struct Module {
 
 impl Module {
     pub(crate) fn new(has_native_16_bit_types: bool) -> Module {
-        let scalars = [1, 8, 16, 32, 64].map(Type::Int).into_iter().chain([16, 32, 64].map(Type::Float));
+        let scalars =
+            [1, 8, 16, 32, 64].map(Type::Int).into_iter().chain([16, 32, 64].map(Type::Float));
         Module {
             types: std::iter::once(Type::Void).chain(scalars).collect(),
             constants: Interned::with_capacity_and_hasher(128, FxBuildHasher),
@@ -196,8 +197,12 @@ impl Module {
 
     fn data_layout(&self) -> &'static str {
         match self.has_native_16_bit_types {
-            true => "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64",
-            false => "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64",
+            true => {
+                "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
+            }
+            false => {
+                "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
+            }
         }
     }
 
@@ -248,14 +253,22 @@ impl Module {
                 (size.saturating_mul(count.into()), alignment)
             }
             Type::Struct(_, members) => {
-                let (end, alignment) = members.iter().fold((0_u64, 1), |(end, greatest), &member| {
-                    let (size, alignment) = self.size_and_alignment(member);
-                    (end.next_multiple_of(alignment) + size.min(u32::MAX.into()), alignment.max(greatest))
-                });
+                let (end, alignment) =
+                    members.iter().fold((0_u64, 1), |(end, greatest), &member| {
+                        let (size, alignment) = self.size_and_alignment(member);
+                        (
+                            end.next_multiple_of(alignment) + size.min(u32::MAX.into()),
+                            alignment.max(greatest),
+                        )
+                    });
                 (end.next_multiple_of(alignment), alignment)
             }
             &Type::Int(bits) | &Type::Float(bits) => {
-                let bytes = if bits == 16 && !self.has_native_16_bit_types { 4 } else { bits.div_ceil(8).into() };
+                let bytes = if bits == 16 && !self.has_native_16_bit_types {
+                    4
+                } else {
+                    bits.div_ceil(8).into()
+                };
                 (bytes, bytes)
             }
             _ => (4, 4),
@@ -289,7 +302,9 @@ impl Module {
         let ty = self.ty(Type::Array(element, numbers.len() as u32));
         // LLVM 3.7 has no packed arrays of halves.
         let constant = match element {
-            Ty::F16 => Constant::Aggregate(numbers.into_iter().map(|bits| self.number(element, bits)).collect()),
+            Ty::F16 => Constant::Aggregate(
+                numbers.into_iter().map(|bits| self.number(element, bits)).collect(),
+            ),
             _ => Constant::Data(numbers),
         };
         self.constant(ty, constant)
@@ -315,7 +330,9 @@ impl Module {
     }
 
     pub(crate) fn function(&self, address: Val) -> &Function {
-        let Constant::Function(index) = self.constants[address.index()].1 else { unreachable!("not a function") };
+        let Constant::Function(index) = self.constants[address.index()].1 else {
+            unreachable!("not a function")
+        };
         &self.functions[index]
     }
 
@@ -323,7 +340,12 @@ impl Module {
     pub(crate) fn used_constants(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.constants.len()];
         for body in self.functions.iter().filter_map(|function| function.body.as_ref()) {
-            for operand in body.order.iter().flat_map(|&value| body.operands(value)).filter(|it| it.is_constant()) {
+            for operand in body
+                .order
+                .iter()
+                .flat_map(|&value| body.operands(value))
+                .filter(|it| it.is_constant())
+            {
                 is_used[operand.index()] = true;
             }
         }

@@ -3,11 +3,15 @@
 use lanec_ir::Scalar;
 
 use super::body::Numbering;
-use super::{Attributes, Body, Constant, Function, Kind, Md, Metadata, Module, TRIPLE, Ty, Type, Val};
+use super::{
+    Attributes, Body, Constant, Function, Kind, Md, Metadata, Module, TRIPLE, Ty, Type, Val,
+};
 
 pub(crate) fn print(module: &Module) -> String {
-    let mut lines =
-        vec![format!("target datalayout = \"{}\"", module.data_layout()), format!("target triple = \"{TRIPLE}\"\n")];
+    let mut lines = vec![
+        format!("target datalayout = \"{}\"", module.data_layout()),
+        format!("target triple = \"{TRIPLE}\"\n"),
+    ];
     let printer = Printer { module, code: None };
     for ty in &module.types {
         if let Type::Struct(name, members) = ty
@@ -29,7 +33,12 @@ pub(crate) fn print(module: &Module) -> String {
         _ => None,
     }));
     lines.push(String::new());
-    lines.extend(module.named_metadata.iter().map(|(name, nodes)| format!("!{name} = {}", printer.node(nodes))));
+    lines.extend(
+        module
+            .named_metadata
+            .iter()
+            .map(|(name, nodes)| format!("!{name} = {}", printer.node(nodes))),
+    );
     lines.extend(module.metadata.iter().enumerate().filter_map(|(number, piece)| match piece {
         Metadata::Node(parts) => Some(format!("!{number} = {}", printer.node(parts))),
         Metadata::Distinct(parts) => Some(format!("!{number} = distinct {}", printer.node(parts))),
@@ -60,7 +69,9 @@ fn number(ty: Ty, bits: u64) -> String {
     match ty {
         Ty::I1 => (bits != 0).to_string(),
         Ty::F16 => format!("0xH{bits:04X}"),
-        Ty::F32 | Ty::F64 if scalar.float().abs() < 1e9 && (scalar.float() * 1024.0).fract() == 0.0 => {
+        Ty::F32 | Ty::F64
+            if scalar.float().abs() < 1e9 && (scalar.float() * 1024.0).fract() == 0.0 =>
+        {
             format!("{:?}", scalar.float())
         }
         Ty::F32 | Ty::F64 => format!("0x{:016X}", scalar.float().to_bits()),
@@ -83,7 +94,9 @@ impl Printer<'_> {
             Type::Pointer(part, space) => format!("{} addrspace({space})*", self.ty(*part)),
             Type::Array(part, count) => format!("[{count} x {}]", self.ty(*part)),
             Type::Vector(part, count) => format!("<{count} x {}>", self.ty(*part)),
-            Type::Struct(name, members) if name.is_empty() => format!("{{ {} }}", self.types(members)),
+            Type::Struct(name, members) if name.is_empty() => {
+                format!("{{ {} }}", self.types(members))
+            }
             Type::Struct(name, _) => format!("%{}", identifier(name)),
             Type::Function(parts) => format!("{} ({})", self.ty(parts[0]), self.types(&parts[1..])),
         }
@@ -102,8 +115,12 @@ impl Printer<'_> {
 
     fn value(&self, value: Val) -> String {
         match self.code {
-            Some((_, numbering)) if value.is_block() => return format!("%b{}", numbering.blocks[value.index()]),
-            Some((_, numbering)) if value.is_instruction() => return format!("%v{}", numbering.values[value.index()]),
+            Some((_, numbering)) if value.is_block() => {
+                return format!("%b{}", numbering.blocks[value.index()]);
+            }
+            Some((_, numbering)) if value.is_instruction() => {
+                return format!("%v{}", numbering.values[value.index()]);
+            }
             _ => {}
         }
         let &(ty, ref constant) = &self.module.constants[value.index()];
@@ -117,11 +134,24 @@ impl Printer<'_> {
             Constant::Aggregate(parts) => format!("{{ {} }}", self.typed(parts)),
             Constant::Data(numbers) => {
                 let part = self.module.part(ty, 0);
-                format!("[{}]", list(numbers.iter().map(|&bits| format!("{} {}", self.ty(part), number(part, bits)))))
+                format!(
+                    "[{}]",
+                    list(numbers.iter().map(|&bits| format!(
+                        "{} {}",
+                        self.ty(part),
+                        number(part, bits)
+                    )))
+                )
             }
-            &Constant::Bitcast(source) => format!("bitcast ({} to {})", self.typed(&[source]), self.ty(ty)),
-            &Constant::Variable(index) => format!("@{}", identifier(&self.module.variables[index].name)),
-            &Constant::Function(index) => format!("@{}", identifier(&self.module.functions[index].name)),
+            &Constant::Bitcast(source) => {
+                format!("bitcast ({} to {})", self.typed(&[source]), self.ty(ty))
+            }
+            &Constant::Variable(index) => {
+                format!("@{}", identifier(&self.module.variables[index].name))
+            }
+            &Constant::Function(index) => {
+                format!("@{}", identifier(&self.module.functions[index].name))
+            }
         }
     }
 
@@ -133,7 +163,11 @@ impl Printer<'_> {
     }
 
     fn node(&self, parts: &[Md]) -> String {
-        let operand = |part: &Md| match part.0.checked_sub(1).map(|index| &self.module.metadata[index as usize]) {
+        let operand = |part: &Md| match part
+            .0
+            .checked_sub(1)
+            .map(|index| &self.module.metadata[index as usize])
+        {
             None => "null".into(),
             Some(Metadata::String(text)) => format!("!{}", quoted(text)),
             Some(&Metadata::Value(value)) => self.typed(&[value]),
@@ -148,12 +182,22 @@ impl Printer<'_> {
 
     fn variable(&self, variable: &super::Variable) -> String {
         let (linkage, contents) = match variable.initializer {
-            Some(value) => (if variable.is_internal { "internal " } else { "" }, self.typed(&[value])),
+            Some(value) => {
+                (if variable.is_internal { "internal " } else { "" }, self.typed(&[value]))
+            }
             None => ("external ", self.ty(variable.ty)),
         };
-        let space = if variable.space == 0 { String::new() } else { format!("addrspace({}) ", variable.space) };
+        let space = if variable.space == 0 {
+            String::new()
+        } else {
+            format!("addrspace({}) ", variable.space)
+        };
         let kind = if variable.is_constant { "constant" } else { "global" };
-        format!("@{} = {linkage}{space}{kind} {contents}, {}", identifier(&variable.name), self.alignment(variable.ty))
+        format!(
+            "@{} = {linkage}{space}{kind} {contents}, {}",
+            identifier(&variable.name),
+            self.alignment(variable.ty)
+        )
     }
 
     fn function(&self, function: &Function) -> String {
@@ -174,8 +218,14 @@ impl Printer<'_> {
         };
         let name = identifier(&function.name);
         let Some(body) = &function.body else {
-            let Type::Function(parts) = self.module.type_data(function.ty) else { unreachable!("not a function") };
-            return format!("declare {} @{name}({}){attributes}", self.ty(parts[0]), self.types(&parts[1..]));
+            let Type::Function(parts) = self.module.type_data(function.ty) else {
+                unreachable!("not a function")
+            };
+            return format!(
+                "declare {} @{name}({}){attributes}",
+                self.ty(parts[0]),
+                self.types(&parts[1..])
+            );
         };
         let numbering = body.numbering(0);
         let printer = Printer { module: self.module, code: Some((body, &numbering)) };
@@ -192,7 +242,9 @@ impl Printer<'_> {
         let pointee = |pointer: Ty| self.module.part(pointer, 0);
         let mut text = match instruction.kind {
             Kind::Label | Kind::Argument => return format!("{}:", &self.value(operands[0])[1..]),
-            Kind::Binary { op, is_fast } => format!("{}{} {}", op.text(), if is_fast { " fast" } else { "" }, pair()),
+            Kind::Binary { op, is_fast } => {
+                format!("{}{} {}", op.text(), if is_fast { " fast" } else { "" }, pair())
+            }
             Kind::Cast(op) => format!("{} {} to {ty}", op.text(), all()),
             Kind::Compare(predicate) => format!("{} {}", predicate.text(), pair()),
             Kind::Select => format!("select {}", all()),
@@ -202,14 +254,23 @@ impl Printer<'_> {
                 format!("call {ty} @{name}({})", self.typed(&operands[1..]))
             }
             Kind::Phi => {
-                let edge = |pair: &[Val]| format!("[ {}, {} ]", self.value(pair[0]), self.value(pair[1]));
+                let edge =
+                    |pair: &[Val]| format!("[ {}, {} ]", self.value(pair[0]), self.value(pair[1]));
                 format!("phi {ty} {}", list(operands.chunks(2).map(edge)))
             }
             Kind::Alloca => {
-                format!("alloca {}, {}", self.ty(pointee(instruction.ty)), self.alignment(pointee(instruction.ty)))
+                format!(
+                    "alloca {}, {}",
+                    self.ty(pointee(instruction.ty)),
+                    self.alignment(pointee(instruction.ty))
+                )
             }
             Kind::ElementPointer => {
-                format!("getelementptr inbounds {}, {}", self.ty(pointee(self.type_of(operands[0]))), all())
+                format!(
+                    "getelementptr inbounds {}, {}",
+                    self.ty(pointee(self.type_of(operands[0]))),
+                    all()
+                )
             }
             Kind::Load => format!("load {ty}, {}, {}", all(), self.alignment(instruction.ty)),
             Kind::Store => {
@@ -221,7 +282,10 @@ impl Printer<'_> {
             Kind::Branch if operands.len() == 1 => format!("br {}", all()),
             Kind::Branch => format!("br {}", self.typed(&[operands[2], operands[0], operands[1]])),
             Kind::Switch => {
-                let cases: String = operands[2..].chunks(2).map(|case| format!("    {}\n", self.typed(case))).collect();
+                let cases: String = operands[2..]
+                    .chunks(2)
+                    .map(|case| format!("    {}\n", self.typed(case)))
+                    .collect();
                 format!("switch {} [\n{cases}  ]", self.typed(&operands[..2]))
             }
             Kind::Return => "ret void".into(),
@@ -233,6 +297,10 @@ impl Printer<'_> {
         if let Kind::Call { op, .. } = instruction.kind {
             text += &format!("  ; {op:?}");
         }
-        if instruction.ty == Ty::VOID { format!("  {text}") } else { format!("  {} = {text}", self.value(value)) }
+        if instruction.ty == Ty::VOID {
+            format!("  {text}")
+        } else {
+            format!("  {} = {text}", self.value(value))
+        }
     }
 }

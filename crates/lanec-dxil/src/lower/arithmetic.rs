@@ -86,7 +86,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn lanewise(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
         let ty = self.scalar_type(operation.ty);
         let mut starts = [self.range(operands[0]).start; 3];
-        starts.iter_mut().zip(operands).for_each(|(start, &operand)| *start = self.range(operand).start);
+        starts
+            .iter_mut()
+            .zip(operands)
+            .for_each(|(start, &operand)| *start = self.range(operand).start);
         let lanes = (0..self.scalar_count(operation.ty) as usize).map(|lane| {
             let arguments = starts.map(|start| self.scalars[start + lane]);
             self.compute(operation.op, ty, &arguments[..operands.len()])
@@ -106,8 +109,11 @@ impl Lowerer<'_, '_> {
             [a, b] if a.is_constant() && op.has(lanec_ir::Traits::COMMUTATIVE) => (b, a),
             [a, b] => (a, b),
             [a, b, c] if op == Op::MultiplyAdd && !self.is_precise => {
-                let is = |value, wanted| self.code.as_number(value).is_some_and(|number| number.float() == wanted);
-                let is_trivial = is(c, 0.0) || [a, b].into_iter().any(|factor| is(factor, 0.0) || is(factor, 1.0));
+                let is = |value, wanted| {
+                    self.code.as_number(value).is_some_and(|number| number.float() == wanted)
+                };
+                let is_trivial = is(c, 0.0)
+                    || [a, b].into_iter().any(|factor| is(factor, 0.0) || is(factor, 1.0));
                 return (is_trivial || a.is_constant() && b.is_constant()).then(|| {
                     let product = self.compute(Op::FloatMultiply, ty, &[a, b]);
                     self.compute(Op::FloatAdd, ty, &[product, c])
@@ -122,11 +128,17 @@ impl Lowerer<'_, '_> {
             (Op::Multiply | Op::And, 0) => Some(constant),
             (Op::NotEqual, 0) => Some(self.code.is_nonzero(other)),
             // The validator refuses the division, and this is what Direct3D defines as its result.
-            (Op::SignedDivide | Op::UnsignedDivide, 0) => Some(self.code.module.number(ty, u64::MAX)),
+            (Op::SignedDivide | Op::UnsignedDivide, 0) => {
+                Some(self.code.module.number(ty, u64::MAX))
+            }
             (Op::FloatAdd | Op::FloatSubtract, 0) if !self.is_precise => Some(other),
             // The instruction would be marked `fast`, which promises that there is no NaN.
             (Op::FloatMultiply, 0) if !self.is_precise => Some(constant),
-            (Op::FloatMultiply | Op::FloatDivide, _) if !self.is_precise && number.float() == 1.0 => Some(other),
+            (Op::FloatMultiply | Op::FloatDivide, _)
+                if !self.is_precise && number.float() == 1.0 =>
+            {
+                Some(other)
+            }
             _ => None,
         }
     }
@@ -144,7 +156,10 @@ impl Lowerer<'_, '_> {
         };
         match direct(op) {
             Some(Direct::Float(Binary::FRem) | Direct::NarrowCall(_)) if ty == Ty::F64 => {
-                let narrow: Lanes = arguments.iter().map(|&it| self.code.cast(Cast::FpTrunc, it, Ty::F32)).collect();
+                let narrow: Lanes = arguments
+                    .iter()
+                    .map(|&it| self.code.cast(Cast::FpTrunc, it, Ty::F32))
+                    .collect();
                 let result = self.compute(op, Ty::F32, &narrow);
                 self.code.cast(Cast::FpExt, result, ty)
             }
@@ -152,7 +167,9 @@ impl Lowerer<'_, '_> {
             Some(Direct::Float(op)) => {
                 self.code.emit_pure(Kind::Binary { op, is_fast: !self.is_precise }, ty, arguments)
             }
-            Some(Direct::Compare(predicate)) => self.code.compare(predicate, arguments[0], arguments[1]),
+            Some(Direct::Compare(predicate)) => {
+                self.code.compare(predicate, arguments[0], arguments[1])
+            }
             Some(Direct::Call(op) | Direct::NarrowCall(op)) => self.call(op, ty, arguments),
             None => self.expand(op, ty, arguments),
         }
@@ -160,8 +177,10 @@ impl Lowerer<'_, '_> {
 
     fn with_float(&mut self, op: Op, value: Val, number: f64) -> Val {
         let ty = self.code.type_of(value);
-        let (number, result) =
-            (self.code.float(ty, number), if op.info().result == lanec_ir::Pattern::Bools { Ty::I1 } else { ty });
+        let (number, result) = (
+            self.code.float(ty, number),
+            if op.info().result == lanec_ir::Pattern::Bools { Ty::I1 } else { ty },
+        );
         self.compute(op, result, &[value, number])
     }
 
@@ -176,7 +195,9 @@ impl Lowerer<'_, '_> {
                 let negated = self.code.binary(Binary::Sub, zero, a);
                 self.call(DxOp::IMax, ty, &[a, negated])
             }
-            Op::CountBits | Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => self.find_bits(op, a),
+            Op::CountBits | Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => {
+                self.find_bits(op, a)
+            }
             Op::IsNan if source == Ty::F64 => self.code.compare(Predicate::FloatNotEqual, a, a),
             Op::IsInfinite if source == Ty::F64 => {
                 let magnitude = self.call(DxOp::FAbs, source, &[a]);
@@ -185,13 +206,19 @@ impl Lowerer<'_, '_> {
             // Drivers do not take the forms for halves.
             Op::IsNan | Op::IsInfinite => {
                 let wide = self.code.cast(Cast::FpExt, a, Ty::F32);
-                self.call(if op == Op::IsNan { DxOp::IsNan } else { DxOp::IsInfinite }, Ty::F32, &[wide])
+                self.call(
+                    if op == Op::IsNan { DxOp::IsNan } else { DxOp::IsInfinite },
+                    Ty::F32,
+                    &[wide],
+                )
             }
             Op::FloatNegate => {
                 let zero = self.code.float(ty, -0.0);
                 self.compute(Op::FloatSubtract, ty, &[zero, a])
             }
-            Op::FusedMultiplyAdd => self.call(if ty == Ty::F64 { DxOp::Fma } else { DxOp::FMad }, ty, arguments),
+            Op::FusedMultiplyAdd => {
+                self.call(if ty == Ty::F64 { DxOp::Fma } else { DxOp::FMad }, ty, arguments)
+            }
             Op::Exp => {
                 let exponent = self.with_float(Op::FloatMultiply, a, LOG2_E);
                 self.compute(Op::Exp2, ty, &[exponent])
@@ -213,7 +240,11 @@ impl Lowerer<'_, '_> {
     /// DXIL counts to the highest bit from the top, and the IR from the bottom.
     fn find_bits(&mut self, op: Op, value: Val) -> Val {
         let ty = self.code.type_of(value).max(Ty::I32);
-        let value = self.code.cast(if op == Op::SignedHighestBit { Cast::SExt } else { Cast::ZExt }, value, ty);
+        let value = self.code.cast(
+            if op == Op::SignedHighestBit { Cast::SExt } else { Cast::ZExt },
+            value,
+            ty,
+        );
         let from_top = match op {
             Op::CountBits => return self.call(DxOp::CountBits, ty, &[value]),
             Op::LowestBit => return self.call(DxOp::FirstBitLow, ty, &[value]),
@@ -234,7 +265,8 @@ impl Lowerer<'_, '_> {
             self.code.select(is_below, down, up)
         });
         let in_left_half = self.compute(Op::FloatAdd, ty, &[in_right_half, half_turn]);
-        let (is_left, is_upright) = (self.with_float(Op::FloatLess, x, 0.0), self.with_float(Op::FloatEqual, x, 0.0));
+        let (is_left, is_upright) =
+            (self.with_float(Op::FloatLess, x, 0.0), self.with_float(Op::FloatEqual, x, 0.0));
         let slanted = self.code.select(is_left, in_left_half, in_right_half);
         let is_level = self.with_float(Op::FloatEqual, y, 0.0);
         let upright = self.code.select(is_level, y, quarter_turn);
@@ -244,13 +276,18 @@ impl Lowerer<'_, '_> {
     pub(super) fn dot(&mut self, operation: Operation, operands: &[Value]) -> Val {
         let (lanes, ty) = (self.all_lanes(operands), self.scalar_type(operation.ty));
         let op = match (operation.op, lanes.len() / 2) {
-            (Op::SignedDot4Add, _) => return self.call(DxOp::Dot4AddI8Packed, ty, &[lanes[2], lanes[0], lanes[1]]),
-            (Op::UnsignedDot4Add, _) => return self.call(DxOp::Dot4AddU8Packed, ty, &[lanes[2], lanes[0], lanes[1]]),
+            (Op::SignedDot4Add, _) => {
+                return self.call(DxOp::Dot4AddI8Packed, ty, &[lanes[2], lanes[0], lanes[1]]);
+            }
+            (Op::UnsignedDot4Add, _) => {
+                return self.call(DxOp::Dot4AddU8Packed, ty, &[lanes[2], lanes[0], lanes[1]]);
+            }
             (_, count @ 2..=4) if ty != Ty::F64 => [DxOp::Dot2, DxOp::Dot3, DxOp::Dot4][count - 2],
             (_, count) => {
                 let first = self.compute(Op::FloatMultiply, ty, &[lanes[0], lanes[count]]);
-                return (1..count)
-                    .fold(first, |sum, at| self.call(DxOp::FMad, ty, &[lanes[at], lanes[count + at], sum]));
+                return (1..count).fold(first, |sum, at| {
+                    self.call(DxOp::FMad, ty, &[lanes[at], lanes[count + at], sum])
+                });
             }
         };
         self.call(op, ty, &lanes)

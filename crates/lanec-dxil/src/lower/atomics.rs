@@ -30,7 +30,10 @@ const FENCE_GROUP_SHARED: u32 = 8;
 impl Lowerer<'_, '_> {
     pub(super) fn atomic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
         let (ty, compares) = (self.scalar_type(operation.ty), operation.op == Op::CompareExchange);
-        let update = UPDATES.iter().position(|known| known.0 as u32 == operation.immediates[0]).filter(|_| !compares);
+        let update = UPDATES
+            .iter()
+            .position(|known| known.0 as u32 == operation.immediates[0])
+            .filter(|_| !compares);
         if update.is_none() && !compares || ty.bits() < 32 {
             self.unsupported("this atomic operation");
             return None;
@@ -64,8 +67,15 @@ impl Lowerer<'_, '_> {
         self.code.extract(outcome, 0)
     }
 
-    fn resource_atomic(&mut self, memory: &Memory, chain: &Chain, update: Option<usize>, values: &[Val]) -> Val {
-        let (resource, is_typed) = (self.function.operands(chain.root)[0], matches!(memory, Memory::Texel));
+    fn resource_atomic(
+        &mut self,
+        memory: &Memory,
+        chain: &Chain,
+        update: Option<usize>,
+        values: &[Val],
+    ) -> Val {
+        let (resource, is_typed) =
+            (self.function.operands(chain.root)[0], matches!(memory, Memory::Texel));
         let mut arguments = if is_typed {
             let coordinate = ImageOperands::unpack(self.function, chain.root).1.coordinate;
             SmallVec::from_slice(&self.all_lanes(&[&[resource], coordinate.as_slice()].concat()))
@@ -77,8 +87,11 @@ impl Lowerer<'_, '_> {
         arguments.extend_from_slice(values);
         arguments.insert_many(1, update.map(|update| self.code.i32(update as u32)));
         let ty = self.code.type_of(values[0]);
-        let old =
-            self.call(if update.is_some() { DxOp::AtomicBinOp } else { DxOp::AtomicCompareExchange }, ty, &arguments);
+        let old = self.call(
+            if update.is_some() { DxOp::AtomicBinOp } else { DxOp::AtomicCompareExchange },
+            ty,
+            &arguments,
+        );
         if ty == Ty::I64 {
             let on_heap = Note::Needs(Features::INT64_ATOMICS_ON_HEAP);
             let position = self.position_of(resource).filter(|_| !self.shared.options.is_library);
@@ -91,10 +104,13 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn barrier(&mut self, waits: bool, operands: &[Value]) -> Lanes {
-        let from_end = |at: usize| self.function.scalar(operands[operands.len() - at]).map(|number| number.bits as u32);
+        let from_end = |at: usize| {
+            self.function.scalar(operands[operands.len() - at]).map(|number| number.bits as u32)
+        };
         let memory = from_end(1).map_or(FencedMemory::all(), FencedMemory::from_bits_truncate);
         let has_group = GROUPS.contains(&self.stage);
-        let is_within_group = has_group && from_end(3).is_some_and(|scope| scope <= Scope::Workgroup as u32);
+        let is_within_group =
+            has_group && from_end(3).is_some_and(|scope| scope <= Scope::Workgroup as u32);
         let mut mode = if waits { WAIT_FOR_GROUP } else { 0 };
         if memory.intersects(FencedMemory::DEVICE | FencedMemory::IMAGE) {
             mode |= if is_within_group { FENCE_VIEWS_IN_GROUP } else { FENCE_VIEWS_ON_DEVICE };
@@ -104,7 +120,9 @@ impl Lowerer<'_, '_> {
             mode |= FENCE_GROUP_SHARED;
         }
         if !has_group && mode != FENCE_VIEWS_ON_DEVICE {
-            self.error("only compute, mesh and amplification shaders have a group for this barrier");
+            self.error(
+                "only compute, mesh and amplification shaders have a group for this barrier",
+            );
         }
         let argument = self.code.i32(mode);
         let barrier = self.call(DxOp::Barrier, Ty::VOID, &[argument]);

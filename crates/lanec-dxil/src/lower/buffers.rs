@@ -66,7 +66,8 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn load_buffer(&mut self, chain: &Chain, ty: Type) -> Lanes {
         let (lane, count) = (self.scalar_type(ty), self.types.lanes(ty));
-        if let TypeData::Buffer(buffer) = self.types[self.function[self.function.operands(chain.root)[0]].ty]
+        if let TypeData::Buffer(buffer) =
+            self.types[self.function[self.function.operands(chain.root)[0]].ty]
             && buffer.kind <= BufferKind::ShaderRecord
         {
             return self.load_constants(chain, lane, count, buffer.kind == BufferKind::Texture);
@@ -123,7 +124,11 @@ impl Lowerer<'_, '_> {
             arguments.extend_from_slice(values);
             arguments.resize(7, self.code.undefined(moved));
             arguments.push(self.code.i8((1 << values.len()) - 1));
-            let op = if self.shared.options.model < 2 { DxOp::BufferStore } else { DxOp::RawBufferStore };
+            let op = if self.shared.options.model < 2 {
+                DxOp::BufferStore
+            } else {
+                DxOp::RawBufferStore
+            };
             arguments.extend((op == DxOp::RawBufferStore).then(|| self.code.i32(size)));
             self.call(op, moved, &arguments);
         }
@@ -131,11 +136,14 @@ impl Lowerer<'_, '_> {
 
     fn load_constants(&mut self, chain: &Chain, ty: Ty, mut count: u32, is_texture: bool) -> Lanes {
         let buffer = self.function.operands(chain.root)[0];
-        let (handle, mut register, mut bytes, mut chosen_lane) = (self.scalar(buffer), Offset::default(), 0_u32, None);
+        let (handle, mut register, mut bytes, mut chosen_lane) =
+            (self.scalar(buffer), Offset::default(), 0_u32, None);
         for &step in &chain.steps {
             match (self.layout_of(step), self.code.as_number(step.index)) {
                 ((stride, offset), Some(index)) => {
-                    bytes = bytes.wrapping_add(offset).wrapping_add(stride.wrapping_mul(index.bits as u32));
+                    bytes = bytes
+                        .wrapping_add(offset)
+                        .wrapping_add(stride.wrapping_mul(index.bits as u32));
                 }
                 ((stride, _), _) if self.types.is_aggregate(step.through) => {
                     register = self.advance(register, step.index, stride / REGISTER_BYTES);
@@ -143,29 +151,36 @@ impl Lowerer<'_, '_> {
                 _ => (chosen_lane, count) = (Some(step.index), self.types.lanes(step.through)),
             }
         }
-        let member = self.position_of(buffer).zip(chain.steps.first().map(|&step| self.member_of(step) as u32));
+        let member = self
+            .position_of(buffer)
+            .zip(chain.steps.first().map(|&step| self.member_of(step) as u32));
         let lanes = (0..count).map(|lane| {
             let bytes = bytes.wrapping_add(lane * ty.bits() / 8);
-            let (register, within) = (self.total(register.plus(bytes / REGISTER_BYTES)), bytes % REGISTER_BYTES);
+            let (register, within) =
+                (self.total(register.plus(bytes / REGISTER_BYTES)), bytes % REGISTER_BYTES);
             let value = if is_texture {
                 self.load_from_texture_buffer(handle, register, within, ty)
             } else {
                 let loaded = self.call(DxOp::CBufferLoadLegacy, ty, &[handle, register]);
                 self.code.extract(loaded, (within * 8 / ty.bits()) as usize)
             };
-            member.into_iter().for_each(|(position, member)| self.note(value, Note::Reads(position, member)));
+            member
+                .into_iter()
+                .for_each(|(position, member)| self.note(value, Note::Reads(position, member)));
             value
         });
         let lanes: Lanes = lanes.collect();
-        chosen_lane.map_or_else(|| lanes.clone(), |index| smallvec![self.code.choose(index, &lanes)])
+        chosen_lane
+            .map_or_else(|| lanes.clone(), |index| smallvec![self.code.choose(index, &lanes)])
     }
 
     /// A `tbuffer` is a typed buffer of four words.
     fn load_from_texture_buffer(&mut self, handle: Val, register: Val, bytes: u32, ty: Ty) -> Val {
         let unused = self.code.undefined(Ty::I32);
         let loaded = self.call(DxOp::BufferLoad, Ty::I32, &[handle, register, unused]);
-        let words: Lanes =
-            (0..ty.bits().div_ceil(32)).map(|at| self.code.extract(loaded, (bytes / 4 + at) as usize)).collect();
+        let words: Lanes = (0..ty.bits().div_ceil(32))
+            .map(|at| self.code.extract(loaded, (bytes / 4 + at) as usize))
+            .collect();
         self.reinterpret(&words, ty)[bytes as usize % 4 / 2]
     }
 
@@ -176,8 +191,11 @@ impl Lowerer<'_, '_> {
             let dimensions = self.call(DxOp::GetDimensions, Ty::VOID, &[handle, level]);
             return self.code.extract(dimensions, 0);
         }
-        let global = (self.function[buffer].op == Op::Resource).then(|| self.function[buffer].global());
-        if global.is_some_and(|global| *self.shared.counter_directions.entry(global).or_insert(op) != op) {
+        let global =
+            (self.function[buffer].op == Op::Resource).then(|| self.function[buffer].global());
+        if global
+            .is_some_and(|global| *self.shared.counter_directions.entry(global).or_insert(op) != op)
+        {
             self.error("a shader may increment a buffer's counter or decrement it, but not both");
         }
         let step = self.code.i32(if op == Op::IncrementCounter { 1 } else { u32::MAX });

@@ -11,8 +11,12 @@ impl Lowerer<'_, '_> {
     pub(super) fn builtin(&mut self, operation: Operation) -> Lanes {
         let builtin = Builtin::ALL[operation.immediates[0] as usize];
         let op = match builtin {
-            Builtin::LaneIndex => return smallvec![self.call(DxOp::WaveGetLaneIndex, Ty::VOID, &[])],
-            Builtin::LaneCount => return smallvec![self.call(DxOp::WaveGetLaneCount, Ty::VOID, &[])],
+            Builtin::LaneIndex => {
+                return smallvec![self.call(DxOp::WaveGetLaneIndex, Ty::VOID, &[])];
+            }
+            Builtin::LaneCount => {
+                return smallvec![self.call(DxOp::WaveGetLaneCount, Ty::VOID, &[])];
+            }
             Builtin::RenderTargetSampleCount => {
                 return smallvec![self.call(DxOp::RenderTargetSampleCount, Ty::VOID, &[])];
             }

@@ -31,9 +31,15 @@ fn result_type(module: &mut Module, gives: Gives, overload: Ty) -> Ty {
         Gives::I32 => return Ty::I32,
         Gives::F32 => return Ty::F32,
         Gives::Handle => return handle_type(module),
-        Gives::Texel => (format!("ResRet{suffix}"), vec![overload, overload, overload, overload, Ty::I32]),
-        Gives::Register if overload.bits() == 16 => (format!("CBufRet{suffix}.8"), vec![overload; 8]),
-        Gives::Register => (format!("CBufRet{suffix}"), vec![overload; 128 / overload.bits() as usize]),
+        Gives::Texel => {
+            (format!("ResRet{suffix}"), vec![overload, overload, overload, overload, Ty::I32])
+        }
+        Gives::Register if overload.bits() == 16 => {
+            (format!("CBufRet{suffix}.8"), vec![overload; 8])
+        }
+        Gives::Register => {
+            (format!("CBufRet{suffix}"), vec![overload; 128 / overload.bits() as usize])
+        }
         Gives::Dimensions => ("Dimensions".into(), vec![Ty::I32; 4]),
         Gives::SamplePosition => ("SamplePos".into(), vec![Ty::F32; 2]),
         Gives::Ballot => ("fouri32".into(), vec![Ty::I32; 4]),
@@ -51,10 +57,12 @@ impl Lowerer<'_, '_> {
         }
         let known = self.shared.declarations.get(&(op, overload)).copied();
         let (function, result) = known.unwrap_or_else(|| self.declare(op, overload, arguments));
-        let mut operands = SmallVec::<[Val; 20]>::from_slice(&[function, self.code.i32(info.number)]);
+        let mut operands =
+            SmallVec::<[Val; 20]>::from_slice(&[function, self.code.i32(info.number)]);
         operands.extend_from_slice(arguments);
         // The validator refuses the mark on minimum precision.
-        let has_full_precision = result.is_float() && (result != Ty::F16 || self.shared.options.native_16_bit_types);
+        let has_full_precision =
+            result.is_float() && (result != Ty::F16 || self.shared.options.native_16_bit_types);
         let kind = Kind::Call { op, is_precise: self.is_precise && has_full_precision };
         self.flow.wave_operations += u32::from(info.effect == Effect::Wave);
         match info.effect {
@@ -73,7 +81,9 @@ impl Lowerer<'_, '_> {
         self.require(info.model, format_args!("`{op:?}`"));
         if !info.stages.contains(&stage) {
             self.error(format!("a shader of the stage `{stage:?}` cannot use `{op:?}`"));
-        } else if matches!(info.effect, Effect::Derivative | Effect::Samples) && stage != Stage::Pixel {
+        } else if matches!(info.effect, Effect::Derivative | Effect::Samples)
+            && stage != Stage::Pixel
+        {
             self.require(6, "a derivative outside a pixel shader");
         }
     }

@@ -53,8 +53,14 @@ impl Lowerer<'_, '_> {
         let (outer, mut repeat) = (self.code.open_scope(), None);
         for &value in &self.function[region].instructions {
             let operation = &self.function[value];
-            self.span = Some(self.function.span_of(value)).filter(|&span| span != Span::NONE).unwrap_or(self.span);
-            let operands = self.function.operands(value).iter().filter(|&&it| self.function[it].op.is_constant());
+            self.span = Some(self.function.span_of(value))
+                .filter(|&span| span != Span::NONE)
+                .unwrap_or(self.span);
+            let operands = self
+                .function
+                .operands(value)
+                .iter()
+                .filter(|&&it| self.function[it].op.is_constant());
             if !operands.chain([&value]).all(|&new| self.has_room_for(self.function[new].ty)) {
                 break;
             }
@@ -108,7 +114,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn choice(&mut self, value: Value, arms: &[Region]) {
-        let (operation, selector) = (self.function[value], self.scalar(self.function.operands(value)[0]));
+        let (operation, selector) =
+            (self.function[value], self.scalar(self.function.operands(value)[0]));
         let mut targets = Lanes::new();
         let mut remaining = Vec::new();
         for (at, &arm) in arms.iter().enumerate() {
@@ -125,15 +132,25 @@ impl Lowerer<'_, '_> {
         let branch = if operation.op == Op::If {
             self.code.branch(&[targets[0], targets[1], selector])
         } else {
-            let (mut operands, ty) = (vec![selector, targets[arms.len() - 1]], self.code.type_of(selector));
+            let (mut operands, ty) =
+                (vec![selector, targets[arms.len() - 1]], self.code.type_of(selector));
             for (&arm, &block) in arms.iter().zip(&targets) {
-                operands
-                    .extend(self.function[arm].cases.iter().flat_map(|&it| [self.code.module.number(ty, it), block]));
+                operands.extend(
+                    self.function[arm]
+                        .cases
+                        .iter()
+                        .flat_map(|&it| [self.code.module.number(ty, it), block]),
+                );
             }
             self.code.emit(Kind::Switch, Ty::VOID, &operands)
         };
-        if let Some(hint) = [Hint::Branch, Hint::Flatten].iter().position(|&hint| hint == operation.hint()) {
-            let hint = [self.code.module.md_string("dx.controlflow.hints"), self.code.module.md_i32(hint as u32 + 1)];
+        if let Some(hint) =
+            [Hint::Branch, Hint::Flatten].iter().position(|&hint| hint == operation.hint())
+        {
+            let hint = [
+                self.code.module.md_string("dx.controlflow.hints"),
+                self.code.module.md_i32(hint as u32 + 1),
+            ];
             self.code.hint(branch, Attachment::BranchHint, &hint);
         }
         for (arm, block) in remaining {
@@ -146,7 +163,8 @@ impl Lowerer<'_, '_> {
         let op = Some(self.function[jump].op).filter(|op| matches!(op, Op::Exit | Op::Continue))?;
         let is_plain = !self.loops_left(jump).any(|open| self.must_hold_lanes(open));
         // The other arm then keeps the branch in the one loop.
-        let is_bare_break = self.loops_left(jump).count() == 1 && !self.only_leaves_a_loop(other_arm);
+        let is_bare_break =
+            self.loops_left(jump).count() == 1 && !self.only_leaves_a_loop(other_arm);
         let block = self.target(op, self.depths(jump).0).block;
         ((is_plain || is_bare_break) && !taken.contains(&block)).then(|| self.record_jump(jump))
     }
@@ -160,19 +178,27 @@ impl Lowerer<'_, '_> {
     }
 
     fn repetition(&mut self, initial: &[Value], regions: &[Region], hint: Hint) {
-        let (initial, before, header) = (self.all_lanes(initial), self.code.current_block, self.code.new_block());
+        let (initial, before, header) =
+            (self.all_lanes(initial), self.code.current_block, self.code.new_block());
         self.code.branch(&[header]);
         self.code.start_block(header);
-        let phi = |&first: &Val| self.code.emit(Kind::Phi, self.code.type_of(first), &[first, before]);
+        let phi =
+            |&first: &Val| self.code.emit(Kind::Phi, self.code.type_of(first), &[first, before]);
         let phis: Lanes = initial.iter().map(phi).collect();
         self.distribute(&phis, &self.function[regions[0]].parameters);
         self.region(regions[0]);
 
-        let continuing = self.flow.open.last_mut().and_then(|open| open.continuing.take()).expect("a loop is open");
+        let continuing = self
+            .flow
+            .open
+            .last_mut()
+            .and_then(|open| open.continuing.take())
+            .expect("a loop is open");
         if self.merge(continuing, &self.function[regions[1]].parameters)
             && let Some(repeat) = self.region(regions[1])
         {
-            let (next, latch) = (self.all_lanes(self.function.operands(repeat)), self.code.current_block);
+            let (next, latch) =
+                (self.all_lanes(self.function.operands(repeat)), self.code.current_block);
             phis.iter().zip(next).for_each(|(&phi, next)| self.code.add_incoming(phi, next, latch));
             let branch = self.code.branch(&[header]);
             if hint == Hint::KeepLoop {
@@ -185,7 +211,8 @@ impl Lowerer<'_, '_> {
 
     fn distribute(&mut self, mut lanes: &[Val], parameters: &[Value]) {
         for &parameter in parameters {
-            let (own, rest) = lanes.split_at(self.scalar_count(self.function[parameter].ty) as usize);
+            let (own, rest) =
+                lanes.split_at(self.scalar_count(self.function[parameter].ty) as usize);
             self.define(parameter, own);
             lanes = rest;
         }
@@ -197,14 +224,20 @@ impl Lowerer<'_, '_> {
         let (start, mut phis) = (self.code.position(), Vec::new());
         self.code.start_block(merge.block);
         let lanes = first.iter().enumerate().map(|(at, &lane)| {
-            let mut defined = merge.incoming.iter().map(|edge| edge.1[at]).filter(|&it| !self.code.is_unspecified(it));
+            let mut defined = merge
+                .incoming
+                .iter()
+                .map(|edge| edge.1[at])
+                .filter(|&it| !self.code.is_unspecified(it));
             let only = defined.next().unwrap_or(lane);
             // Only a constant is sure to be visible from the edges that bring nothing.
-            if defined.all(|it| it == only) && (only.is_constant() || merge.incoming.iter().all(|it| it.1[at] == only))
+            if defined.all(|it| it == only)
+                && (only.is_constant() || merge.incoming.iter().all(|it| it.1[at] == only))
             {
                 return only;
             }
-            let operands: Lanes = merge.incoming.iter().flat_map(|(from, lanes)| [lanes[at], *from]).collect();
+            let operands: Lanes =
+                merge.incoming.iter().flat_map(|(from, lanes)| [lanes[at], *from]).collect();
             let phi = self.code.emit(Kind::Phi, self.code.type_of(lane), &operands);
             phis.push((phi, at));
             phi
@@ -219,9 +252,13 @@ impl Lowerer<'_, '_> {
     /// The code of nested early returns would otherwise repeat each phi at every level.
     fn skip_merge(&mut self, jump: Value) -> bool {
         const MOST_EDGES: usize = 16;
-        let is_current =
-            |made: &Made| (made.merge.block, made.extent.end) == (self.code.current_block, self.code.position());
-        let Some(Made { merge, extent, phis }) = self.flow.latest_merge.take().filter(is_current) else { return false };
+        let is_current = |made: &Made| {
+            (made.merge.block, made.extent.end) == (self.code.current_block, self.code.position())
+        };
+        let Some(Made { merge, extent, phis }) = self.flow.latest_merge.take().filter(is_current)
+        else {
+            return false;
+        };
         let outgoing = self.all_lanes(self.function.operands(jump));
         let target = self.target(self.function[jump].op, self.depths(jump).0);
         // A phi cannot tell apart two edges from one block.
@@ -232,8 +269,9 @@ impl Lowerer<'_, '_> {
             return false;
         }
         target.incoming.extend(merge.incoming.iter().map(|(from, lanes)| {
-            let on_this_edge =
-                |&lane: &Val| phis.binary_search_by_key(&lane, |it| it.0).map_or(lane, |at| lanes[phis[at].1]);
+            let on_this_edge = |&lane: &Val| {
+                phis.binary_search_by_key(&lane, |it| it.0).map_or(lane, |at| lanes[phis[at].1])
+            };
             (*from, outgoing.iter().map(on_this_edge).collect())
         }));
         let block = target.block;
@@ -245,7 +283,8 @@ impl Lowerer<'_, '_> {
     /// Among the open constructs: the one that a terminator names, and the outermost one that it leaves.
     fn depths(&self, terminator: Value) -> (usize, usize) {
         let operation = &self.function[terminator];
-        let is_named = |open: &Open| operation.op.is_jump() && open.construct == operation.construct();
+        let is_named =
+            |open: &Open| operation.op.is_jump() && open.construct == operation.construct();
         let depth = self.flow.open.iter().rposition(is_named).unwrap_or(0);
         (depth, depth + usize::from(operation.op == Op::Continue))
     }
@@ -302,10 +341,13 @@ impl Lowerer<'_, '_> {
 
     fn pretend_to_continue(&mut self, depth: usize) {
         let mut unused = Lanes::new();
-        for &parameter in &self.function[self.function[self.flow.open[depth].construct].regions[1]].parameters {
+        for &parameter in
+            &self.function[self.function[self.flow.open[depth].construct].regions[1]].parameters
+        {
             self.fill(self.function[parameter].ty, &Constant::Unspecified, &mut unused);
         }
-        let (always, from, onward) = (self.opaque_truth(), self.code.current_block, self.code.new_block());
+        let (always, from, onward) =
+            (self.opaque_truth(), self.code.current_block, self.code.new_block());
         let continuing = self.target(Op::Continue, depth);
         continuing.incoming.push((from, unused));
         let back = continuing.block;
@@ -320,7 +362,14 @@ impl Lowerer<'_, '_> {
             let ty = module.ty(crate::llvm::Type::Array(Ty::I32, 1));
             let initializer = Some(module.constant(ty, Constant::Unspecified));
             let name = "dx.break.cond".into();
-            module.add_variable(Variable { name, ty, space: 0, is_constant: true, is_internal: true, initializer })
+            module.add_variable(Variable {
+                name,
+                ty,
+                space: 0,
+                is_constant: true,
+                is_internal: true,
+                initializer,
+            })
         });
         let first = self.code.i32(0);
         let pointer = self.code.element_pointer(variable, &[first], Ty::I32);

@@ -11,7 +11,9 @@ impl Lowerer<'_, '_> {
         let cast = match op {
             Op::PackHalf => return self.call(DxOp::F32ToF16, Ty::VOID, &[value]),
             Op::UnpackHalf => return self.call(DxOp::F16ToF32, Ty::VOID, &[value]),
-            Op::Truncate | Op::ZeroExtend | Op::FloatConvert => return self.code.resize(value, ty, Cast::ZExt),
+            Op::Truncate | Op::ZeroExtend | Op::FloatConvert => {
+                return self.code.resize(value, ty, Cast::ZExt);
+            }
             Op::SignExtend => Cast::SExt,
             Op::FloatToSigned => Cast::FpToSi,
             Op::FloatToUnsigned => Cast::FpToUi,
@@ -29,7 +31,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn reinterpret(&mut self, lanes: &[Val], ty: Ty) -> Lanes {
         let source = self.code.type_of(lanes[0]);
         if source.bits() < ty.bits() {
-            return lanes.chunks((ty.bits() / source.bits()) as usize).map(|parts| self.join(parts, ty)).collect();
+            return lanes
+                .chunks((ty.bits() / source.bits()) as usize)
+                .map(|parts| self.join(parts, ty))
+                .collect();
         }
         lanes.iter().flat_map(|&lane| self.split(lane, ty)).collect()
     }
@@ -64,7 +69,11 @@ impl Lowerer<'_, '_> {
         }
         let bits = self.code.cast(Cast::Bitcast, whole, source.as_integer());
         let parts = (0..source.bits()).step_by(ty.bits() as usize).map(|distance| {
-            let moved = if distance == 0 { bits } else { self.code.binary_with(Binary::LShr, bits, distance.into()) };
+            let moved = if distance == 0 {
+                bits
+            } else {
+                self.code.binary_with(Binary::LShr, bits, distance.into())
+            };
             let part = self.code.cast(Cast::Trunc, moved, ty.as_integer());
             self.code.cast(Cast::Bitcast, part, ty)
         });

@@ -19,8 +19,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn handle(&mut self, value: Value) -> Val {
         let (operation, index) = (self.function[value], self.function.operands(value).first());
         let index = index.map(|&index| self.scalar(index));
-        let is_varying = operation.flags.contains(Flags::NON_UNIFORM) && index.is_some_and(Val::is_instruction);
-        let (index, is_varying) = (index.unwrap_or_else(|| self.code.i32(0)), self.code.bool(is_varying));
+        let is_varying =
+            operation.flags.contains(Flags::NON_UNIFORM) && index.is_some_and(Val::is_instruction);
+        let (index, is_varying) =
+            (index.unwrap_or_else(|| self.code.i32(0)), self.code.bool(is_varying));
         let (handle, shape, has_counter, is_coherent) = match self.position_of(value) {
             Some(position) => {
                 let handle = self.bound_handle(position, index, is_varying);
@@ -36,7 +38,11 @@ impl Lowerer<'_, '_> {
                 let handle = self.call(DxOp::CreateHandleFromHeap, Ty::VOID, &arguments);
                 self.note(
                     handle,
-                    Note::Needs(if is_sampler { Features::SAMPLER_HEAP } else { Features::RESOURCE_HEAP }),
+                    Note::Needs(if is_sampler {
+                        Features::SAMPLER_HEAP
+                    } else {
+                        Features::RESOURCE_HEAP
+                    }),
                 );
                 (handle, shape, self.counted_handles.contains(&value), operation.immediates[0] == 1)
             }
@@ -53,7 +59,11 @@ impl Lowerer<'_, '_> {
                 self.note(handle, Note::Needs(Features::WRITABLE_MULTISAMPLED_TEXTURES));
             }
         }
-        if self.shared.options.model < 6 { handle } else { self.annotate(handle, shape, has_counter, is_coherent) }
+        if self.shared.options.model < 6 {
+            handle
+        } else {
+            self.annotate(handle, shape, has_counter, is_coherent)
+        }
     }
 
     fn bound_handle(&mut self, position: usize, index: Val, is_varying: Val) -> Val {
@@ -73,7 +83,8 @@ impl Lowerer<'_, '_> {
             let id = self.code.i32(id);
             return self.call(DxOp::CreateHandle, Ty::VOID, &[class, id, register, is_varying]);
         }
-        let members = range.into_iter().map(|number| self.code.i32(number)).chain([class]).collect();
+        let members =
+            range.into_iter().map(|number| self.code.i32(number)).chain([class]).collect();
         let binding = self.constant_struct("dx.types.ResBind", members);
         self.call(DxOp::CreateHandleFromBinding, Ty::VOID, &[binding, register, is_varying])
     }
@@ -99,8 +110,12 @@ impl Lowerer<'_, '_> {
     fn annotate(&mut self, handle: Val, shape: Shape, has_counter: bool, is_coherent: bool) -> Val {
         let is_ordered = shape.access == Access::RasterizerOrdered;
         let traits = [shape.is_writable(), is_ordered, is_coherent, has_counter || shape.compares];
-        let first = (12..).zip(traits).fold(shape.kind as u32, |word, (bit, holds)| word | u32::from(holds) << bit);
-        let second = shape.texel.map_or(shape.bytes, |(component, lanes)| component | lanes << 8 | shape.samples << 16);
+        let first = (12..)
+            .zip(traits)
+            .fold(shape.kind as u32, |word, (bit, holds)| word | u32::from(holds) << bit);
+        let second = shape
+            .texel
+            .map_or(shape.bytes, |(component, lanes)| component | lanes << 8 | shape.samples << 16);
         let members = vec![self.code.i32(first), self.code.i32(second)];
         let properties = self.constant_struct("dx.types.ResourceProperties", members);
         self.call(DxOp::AnnotateHandle, Ty::VOID, &[handle, properties])

@@ -20,8 +20,11 @@ impl Lowerer<'_, '_> {
             }
             Op::SamplePosition => {
                 let arguments: Lanes = self.all_lanes(operands).into_iter().rev().collect();
-                let op =
-                    if operands.len() == 1 { DxOp::RenderTargetSamplePosition } else { DxOp::TextureSamplePosition };
+                let op = if operands.len() == 1 {
+                    DxOp::RenderTargetSamplePosition
+                } else {
+                    DxOp::TextureSamplePosition
+                };
                 let position = self.call(op, Ty::VOID, &arguments);
                 return (0..2).map(|axis| self.code.extract(position, axis)).collect();
             }
@@ -40,7 +43,11 @@ impl Lowerer<'_, '_> {
                 arguments.extend(first_level);
                 self.pad(&mut arguments, given.level, usize::from(first_level.is_none()), Ty::I32);
                 let dimensions = self.call(DxOp::GetDimensions, Ty::VOID, &arguments);
-                let lanes = if operation.op == Op::ImageSize { 0..self.types.lanes(operation.ty) } else { 3..4 };
+                let lanes = if operation.op == Op::ImageSize {
+                    0..self.types.lanes(operation.ty)
+                } else {
+                    3..4
+                };
                 lanes.map(|lane| self.code.extract(dimensions, lane as usize)).collect()
             }
             Op::ImageLevelOfDetail => {
@@ -72,14 +79,19 @@ impl Lowerer<'_, '_> {
         mut arguments: Arguments,
     ) -> Lanes {
         let has_status = self.types.is_aggregate(operation.ty);
-        let texel = if has_status { self.types.part(operation.ty, 0).unwrap_or_default() } else { operation.ty };
+        let texel = if has_status {
+            self.types.part(operation.ty, 0).unwrap_or_default()
+        } else {
+            operation.ty
+        };
         let ty = self.scalar_type(texel);
         let op = match operation.op {
             Op::ImageLoad => self.load_arguments(image, given, &mut arguments),
             _ => self.sample_arguments(operation, image, given, &mut arguments),
         };
         let is_gather = operation.op == Op::ImageGather;
-        let mut features = if is_gather { Features::empty() } else { self.check_offset(given.offset) };
+        let mut features =
+            if is_gather { Features::empty() } else { self.check_offset(given.offset) };
         if !is_gather && operation.op != Op::ImageLoad && !ty.is_float() {
             self.require(7, "sampling a texture of integers");
         }
@@ -117,13 +129,20 @@ impl Lowerer<'_, '_> {
         features
     }
 
-    fn load_arguments(&mut self, image: ImageType, given: ImageOperands, arguments: &mut Arguments) -> DxOp {
+    fn load_arguments(
+        &mut self,
+        image: ImageType,
+        given: ImageOperands,
+        arguments: &mut Arguments,
+    ) -> DxOp {
         if image.dimension == Dimension::Buffer {
             self.pad(arguments, given.coordinate, 2, Ty::I32);
             return DxOp::BufferLoad;
         }
         match given.sample.or(given.level) {
-            None if image.access == Access::Read || image.multisampled => arguments.push(self.code.i32(0)),
+            None if image.access == Access::Read || image.multisampled => {
+                arguments.push(self.code.i32(0))
+            }
             level => self.pad(arguments, level, 1, Ty::I32),
         }
         self.pad(arguments, given.coordinate, 3, Ty::I32);
@@ -147,7 +166,10 @@ impl Lowerer<'_, '_> {
         }
         arguments.extend(is_gather.then(|| self.code.i32(operation.immediates[1])));
         arguments.extend(self.all_lanes(given.compare.as_slice()));
-        let is_first_level = given.level.and_then(|level| self.function.scalar(level)).is_some_and(|it| it.bits == 0);
+        let is_first_level = given
+            .level
+            .and_then(|level| self.function.scalar(level))
+            .is_some_and(|it| it.bits == 0);
         let ops = if is_gather {
             [DxOp::TextureGather, DxOp::TextureGatherCmp]
         } else if compares && is_first_level {
@@ -171,7 +193,12 @@ impl Lowerer<'_, '_> {
     }
 
     /// A typed store must give all four lanes.
-    fn store_texel(&mut self, image: ImageType, given: ImageOperands, mut arguments: Arguments) -> Lanes {
+    fn store_texel(
+        &mut self,
+        image: ImageType,
+        given: ImageOperands,
+        mut arguments: Arguments,
+    ) -> Lanes {
         let is_buffer = image.dimension == Dimension::Buffer;
         self.pad(&mut arguments, given.coordinate, if is_buffer { 2 } else { 3 }, Ty::I32);
         let mut lanes = self.all_lanes(given.texel.as_slice());
@@ -184,7 +211,11 @@ impl Lowerer<'_, '_> {
             _ if is_buffer => DxOp::BufferStore,
             _ if !image.multisampled => DxOp::TextureStore,
             sample => {
-                arguments.push(if let Some(sample) = sample { self.scalar(sample) } else { self.code.i32(0) });
+                arguments.push(if let Some(sample) = sample {
+                    self.scalar(sample)
+                } else {
+                    self.code.i32(0)
+                });
                 DxOp::TextureStoreSample
             }
         };

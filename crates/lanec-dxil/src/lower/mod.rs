@@ -58,9 +58,21 @@ pub(crate) struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub(crate) fn new(ir: &'a ir::Module, options: &'a Options, bindings: Bindings, symbols: Vec<Val>) -> Self {
-        let (errors, declarations, columns, task_payloads, scalar_counts, counter_directions, always_zero) =
-            Default::default();
+    pub(crate) fn new(
+        ir: &'a ir::Module,
+        options: &'a Options,
+        bindings: Bindings,
+        symbols: Vec<Val>,
+    ) -> Self {
+        let (
+            errors,
+            declarations,
+            columns,
+            task_payloads,
+            scalar_counts,
+            counter_directions,
+            always_zero,
+        ) = Default::default();
         Shared {
             ir,
             options,
@@ -164,12 +176,18 @@ pub(crate) fn lower(
     let Lowerer { code, notes, .. } = lowerer;
     let body = code.finish();
     needs.features |= Features::of_code(module, &body);
-    for (_, note) in notes.into_iter().filter(|&(value, _)| !value.is_instruction() || body.is_live(value)) {
+    for (_, note) in
+        notes.into_iter().filter(|&(value, _)| !value.is_instruction() || body.is_live(value))
+    {
         match note {
             Note::Needs(features) => needs.features |= features,
             Note::Uses(position) => needs.resources.push(position),
-            Note::Reads(position, member) => drop(shared.bindings.resources[position].used_members.insert(member)),
-            Note::Has64BitAtomics(position) => shared.bindings.resources[position].has_64_bit_atomics = true,
+            Note::Reads(position, member) => {
+                drop(shared.bindings.resources[position].used_members.insert(member))
+            }
+            Note::Has64BitAtomics(position) => {
+                shared.bindings.resources[position].has_64_bit_atomics = true
+            }
             Note::Shares(variable) => needs.shared_variables.push(variable),
         }
     }
@@ -182,8 +200,12 @@ impl Lowerer<'_, '_> {
         let function = self.function;
         for (value, instruction) in &function.instructions {
             match instruction.operation.op {
-                Op::IncrementCounter | Op::DecrementCounter => self.counted_handles.push(function.operands(value)[0]),
-                Op::IsHelperLane if self.shared.options.model < 6 && self.helper_flag.is_none() => self.track_helpers(),
+                Op::IncrementCounter | Op::DecrementCounter => {
+                    self.counted_handles.push(function.operands(value)[0])
+                }
+                Op::IsHelperLane if self.shared.options.model < 6 && self.helper_flag.is_none() => {
+                    self.track_helpers()
+                }
                 _ => {}
             }
         }
@@ -229,7 +251,12 @@ impl Lowerer<'_, '_> {
         let mut lanes = self.operation(value, operation, operands);
         // An error leaves no result, and what follows must still find one.
         if lanes.len() != self.scalar_count(operation.ty) as usize {
-            debug_assert!(!self.shared.errors.is_empty(), "{:?} gave {} lanes", operation.op, lanes.len());
+            debug_assert!(
+                !self.shared.errors.is_empty(),
+                "{:?} gave {} lanes",
+                operation.op,
+                lanes.len()
+            );
             lanes.clear();
             self.fill(operation.ty, &llvm::Constant::Unspecified, &mut lanes);
         }
@@ -247,15 +274,20 @@ impl Lowerer<'_, '_> {
                 _ => Lanes::new(),
             },
             Zero | Undefined => {
-                let constant =
-                    if operation.op == Zero { llvm::Constant::Number(0) } else { llvm::Constant::Unspecified };
+                let constant = if operation.op == Zero {
+                    llvm::Constant::Number(0)
+                } else {
+                    llvm::Constant::Unspecified
+                };
                 let mut lanes = Lanes::new();
                 self.fill(operation.ty, &constant, &mut lanes);
                 lanes
             }
             Composite | Construct | Precise => self.all_lanes(operands),
             Insert | Swizzle | ExtractLane | InsertLane => self.rearrange(operation, operands),
-            Address | Local | Member | Element | Contents | ByteAddress | TexelAddress => Lanes::new(),
+            Address | Local | Member | Element | Contents | ByteAddress | TexelAddress => {
+                Lanes::new()
+            }
             Load => self.load(operands[0], operation.ty),
             Store => self.store(operands[0], operands[1]),
             Atomic | CompareExchange => self.atomic(operation, operands).into_iter().collect(),
@@ -279,7 +311,9 @@ impl Lowerer<'_, '_> {
             Builtin => self.builtin(operation),
             op if (ImageSample..=IsResident).contains(&op) => self.image(value),
             op if (WaveIsFirst..=Derivative).contains(&op) => self.wave(operation, operands),
-            op if (Discard..=DispatchMesh).contains(&op) => self.stage_operation(operation, operands),
+            op if (Discard..=DispatchMesh).contains(&op) => {
+                self.stage_operation(operation, operands)
+            }
             op if (TraceRay..=RayQueryGet).contains(&op) => self.ray_operation(operation, operands),
             op if op.has(Traits::LANEWISE) => self.lanewise(operation, operands),
             op => {

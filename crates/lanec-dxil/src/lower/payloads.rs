@@ -71,16 +71,22 @@ impl Lowerer<'_, '_> {
     fn shaped_type(&mut self, ty: Type) -> Ty {
         let shape = match &self.types[ty] {
             TypeData::Struct(fields) => {
-                let members = fields.members.iter().map(|member| self.shaped_type(member.ty)).collect();
-                let shaped = self.code.module.structure(&format!("struct.{}", fields.name), members);
+                let members =
+                    fields.members.iter().map(|member| self.shaped_type(member.ty)).collect();
+                let shaped =
+                    self.code.module.structure(&format!("struct.{}", fields.name), members);
                 self.shared.payload_structs.insert(ty, shaped);
                 return shaped;
             }
-            TypeData::Array(array) => llvm::Type::Array(self.shaped_type(array.element), array.length.unwrap_or(0)),
+            TypeData::Array(array) => {
+                llvm::Type::Array(self.shaped_type(array.element), array.length.unwrap_or(0))
+            }
             &TypeData::Vector(lane, count) if self.stage >= Stage::RayGeneration => {
                 llvm::Type::Vector(Ty::of(lane).stored(), count.into())
             }
-            &TypeData::Vector(lane, count) => llvm::Type::Array(Ty::of(lane).stored(), count.into()),
+            &TypeData::Vector(lane, count) => {
+                llvm::Type::Array(Ty::of(lane).stored(), count.into())
+            }
             _ => return self.scalar_type(ty).stored(),
         };
         self.code.module.ty(shape)
@@ -97,7 +103,8 @@ impl Lowerer<'_, '_> {
             }
             self.needs.payload_bytes = bytes;
             *self.shared.task_payloads.entry(global).or_insert_with(|| {
-                let (name, initializer) = (format!("{}.payload", data.name), Some(self.code.undefined(ty)));
+                let (name, initializer) =
+                    (format!("{}.payload", data.name), Some(self.code.undefined(ty)));
                 let space = GROUP_SHARED_SPACE;
                 self.code.module.add_variable(Variable {
                     name,
@@ -113,17 +120,30 @@ impl Lowerer<'_, '_> {
         (pointer, self.code.module.part(self.code.type_of(pointer), 0))
     }
 
-    pub(super) fn payload_addresses(&mut self, chain: &Chain, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+    pub(super) fn payload_addresses(
+        &mut self,
+        chain: &Chain,
+        ty: Type,
+        found: &mut dyn FnMut(Val, Ty),
+    ) {
         let (base, _) = self.payload(self.function[chain.root].global());
         let in_bounds = |step: &super::pointers::Step| match self.code.as_number(step.index) {
-            Some(index) if Some(index.bits as u32) >= self.types.part_count(step.through) => self.code.i32(0),
+            Some(index) if Some(index.bits as u32) >= self.types.part_count(step.through) => {
+                self.code.i32(0)
+            }
             _ => step.index,
         };
         let mut path = chain.steps.iter().map(in_bounds).collect();
         self.scalars_of_payload(base, &mut path, ty, found);
     }
 
-    fn scalars_of_payload(&mut self, base: Val, path: &mut Lanes, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+    fn scalars_of_payload(
+        &mut self,
+        base: Val,
+        path: &mut Lanes,
+        ty: Type,
+        found: &mut dyn FnMut(Val, Ty),
+    ) {
         let Some(count) = self.types.part_count(ty) else {
             let address = self.code.element_pointer(base, path, self.scalar_type(ty).stored());
             self.note_sharing(address, base);
@@ -131,7 +151,12 @@ impl Lowerer<'_, '_> {
         };
         for position in 0..count {
             path.push(self.code.i32(position));
-            self.scalars_of_payload(base, path, self.types.part(ty, position).unwrap_or_default(), found);
+            self.scalars_of_payload(
+                base,
+                path,
+                self.types.part(ty, position).unwrap_or_default(),
+                found,
+            );
             path.pop();
         }
     }

@@ -43,7 +43,8 @@ impl Lowerer<'_, '_> {
     pub(super) fn chain(&mut self, pointer: Value) -> Option<(Memory, Chain)> {
         let mut chain = Chain { root: pointer, steps: SmallVec::new() };
         loop {
-            let (operation, operands) = (&self.function[chain.root], self.function.operands(chain.root));
+            let (operation, operands) =
+                (&self.function[chain.root], self.function.operands(chain.root));
             let index = match operation.op {
                 Op::Member => self.code.i32(operation.immediates[1]),
                 Op::Element => {
@@ -56,17 +57,21 @@ impl Lowerer<'_, '_> {
             chain.root = operands[0];
         }
         chain.steps.reverse();
-        let memory = match (self.function[chain.root].op, self.types.space(self.function[chain.root].ty)) {
-            (Op::Local, _) | (Op::Address, Some(AddressSpace::Private | AddressSpace::Workgroup)) => Memory::Variable,
-            (Op::Address, Some(AddressSpace::Input | AddressSpace::Output)) => Memory::Varying,
-            (Op::Address, Some(space)) if space >= AddressSpace::RayPayload => Memory::Payload,
-            (Op::Contents | Op::ByteAddress, _) => Memory::Buffer,
-            (Op::TexelAddress, _) => Memory::Texel,
-            _ => {
-                self.unsupported("memory that is reached by an address chosen at run time");
-                return None;
-            }
-        };
+        let memory =
+            match (self.function[chain.root].op, self.types.space(self.function[chain.root].ty)) {
+                (Op::Local, _)
+                | (Op::Address, Some(AddressSpace::Private | AddressSpace::Workgroup)) => {
+                    Memory::Variable
+                }
+                (Op::Address, Some(AddressSpace::Input | AddressSpace::Output)) => Memory::Varying,
+                (Op::Address, Some(space)) if space >= AddressSpace::RayPayload => Memory::Payload,
+                (Op::Contents | Op::ByteAddress, _) => Memory::Buffer,
+                (Op::TexelAddress, _) => Memory::Texel,
+                _ => {
+                    self.unsupported("memory that is reached by an address chosen at run time");
+                    return None;
+                }
+            };
         Some((memory, chain))
     }
 
@@ -82,7 +87,9 @@ impl Lowerer<'_, '_> {
         }
         let stride = self.code.i32(stride);
         let distance = self.compute(Op::Multiply, Ty::I32, &[index, stride]);
-        let sum = offset.varying.map_or(distance, |earlier| self.compute(Op::Add, Ty::I32, &[earlier, distance]));
+        let sum = offset
+            .varying
+            .map_or(distance, |earlier| self.compute(Op::Add, Ty::I32, &[earlier, distance]));
         Offset { varying: Some(sum), ..offset }
     }
 
@@ -97,11 +104,20 @@ impl Lowerer<'_, '_> {
     }
 
     /// The address of each scalar of a variable or payload, with the scalar's type as a value.
-    pub(super) fn addresses(&mut self, memory: &Memory, chain: &Chain, ty: Type) -> SmallVec<[(Val, Ty); 4]> {
+    pub(super) fn addresses(
+        &mut self,
+        memory: &Memory,
+        chain: &Chain,
+        ty: Type,
+    ) -> SmallVec<[(Val, Ty); 4]> {
         let mut addresses = SmallVec::new();
         match memory {
-            Memory::Payload => self.payload_addresses(chain, ty, &mut |address, ty| addresses.push((address, ty))),
-            _ => self.variable_addresses(chain, ty, &mut |address, ty| addresses.push((address, ty))),
+            Memory::Payload => {
+                self.payload_addresses(chain, ty, &mut |address, ty| addresses.push((address, ty)))
+            }
+            _ => {
+                self.variable_addresses(chain, ty, &mut |address, ty| addresses.push((address, ty)))
+            }
         }
         addresses
     }
@@ -127,7 +143,8 @@ impl Lowerer<'_, '_> {
             Some((Memory::Varying, chain)) => self.store_varying(&chain, &lanes),
             Some((memory, chain)) => {
                 let ty = self.function[value].ty;
-                let mut stores: SmallVec<[_; 4]> = self.addresses(&memory, &chain, ty).into_iter().zip(lanes).collect();
+                let mut stores: SmallVec<[_; 4]> =
+                    self.addresses(&memory, &chain, ty).into_iter().zip(lanes).collect();
                 // Under Proton, dxil-spirv reads the constant buffer in place of a local copy that is filled from its
                 // start, and misses the gaps between vectors of three.
                 if self.function[chain.root].op == Op::Local && holds_triples(self.types, ty) {
@@ -149,7 +166,9 @@ impl Lowerer<'_, '_> {
 fn holds_triples(types: &Types, ty: Type) -> bool {
     match &types[ty] {
         TypeData::Array(array) => holds_triples(types, array.element),
-        TypeData::Struct(fields) => fields.members.iter().any(|member| holds_triples(types, member.ty)),
+        TypeData::Struct(fields) => {
+            fields.members.iter().any(|member| holds_triples(types, member.ty))
+        }
         _ => types.lanes(ty) == 3,
     }
 }

@@ -46,10 +46,15 @@ impl Lowerer<'_, '_> {
             Op::RayQueryStart => self.call(DxOp::QueryTraceRayInline, Ty::VOID, &arguments),
             Op::RayQueryProceed => self.call(DxOp::QueryProceed, Ty::I1, &arguments),
             Op::RayQueryAbort => self.call(DxOp::QueryAbort, Ty::VOID, &arguments),
-            Op::RayQueryCommitTriangle => self.call(DxOp::QueryCommitTriangle, Ty::VOID, &arguments),
-            Op::RayQueryCommitProcedural => self.call(DxOp::QueryCommitProcedural, Ty::VOID, &arguments),
+            Op::RayQueryCommitTriangle => {
+                self.call(DxOp::QueryCommitTriangle, Ty::VOID, &arguments)
+            }
+            Op::RayQueryCommitProcedural => {
+                self.call(DxOp::QueryCommitProcedural, Ty::VOID, &arguments)
+            }
             _ => {
-                let [property, is_committed] = operation.immediates.map(|immediate| immediate as usize);
+                let [property, is_committed] =
+                    operation.immediates.map(|immediate| immediate as usize);
                 let op = readers(RayProperty::ALL[property])[is_committed];
                 let lanes = self.property(op, operation.ty, &arguments);
                 if op != DxOp::CandidateProceduralNonOpaque {

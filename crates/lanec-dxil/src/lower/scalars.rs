@@ -20,10 +20,13 @@ impl Lowerer<'_, '_> {
         let count = match &self.types[ty] {
             TypeData::Void | TypeData::Pointer(_) => 0,
             TypeData::Vector(_, lanes) => u32::from(*lanes),
-            TypeData::Array(array) => self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(0)),
-            TypeData::Struct(fields) => {
-                fields.members.iter().fold(0_u32, |sum, member| sum.saturating_add(self.scalar_count(member.ty)))
+            TypeData::Array(array) => {
+                self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(0))
             }
+            TypeData::Struct(fields) => fields
+                .members
+                .iter()
+                .fold(0_u32, |sum, member| sum.saturating_add(self.scalar_count(member.ty))),
             _ => 1,
         };
         self.shared.scalar_counts[ty] = count.saturating_add(1);
@@ -34,9 +37,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn first_scalar(&mut self, whole: Type, index: u32) -> usize {
         match &self.types[whole] {
             TypeData::Array(array) => self.scalar_count(array.element) as usize * index as usize,
-            TypeData::Struct(fields) => {
-                fields.members[..index as usize].iter().map(|member| self.scalar_count(member.ty) as usize).sum()
-            }
+            TypeData::Struct(fields) => fields.members[..index as usize]
+                .iter()
+                .map(|member| self.scalar_count(member.ty) as usize)
+                .sum(),
             _ => index as usize,
         }
     }
@@ -50,9 +54,9 @@ impl Lowerer<'_, '_> {
     pub(super) fn fill(&mut self, ty: Type, constant: &llvm::Constant, lanes: &mut Lanes) {
         match self.types.part_count(ty) {
             _ if self.scalar_count(ty) == 0 => {}
-            Some(count) => {
-                (0..count).filter_map(|at| self.types.part(ty, at)).for_each(|part| self.fill(part, constant, lanes))
-            }
+            Some(count) => (0..count)
+                .filter_map(|at| self.types.part(ty, at))
+                .for_each(|part| self.fill(part, constant, lanes)),
             None => lanes.push(self.code.module.constant(self.scalar_type(ty), constant.clone())),
         }
     }
@@ -91,9 +95,13 @@ impl Lowerer<'_, '_> {
 
     /// Whether the function may grow by a value of this type. If not, nothing more is lowered.
     pub(super) fn has_room_for(&mut self, ty: Type) -> bool {
-        let size = self.scalars.len() + self.code.instruction_count() + self.scalar_count(ty) as usize;
+        let size =
+            self.scalars.len() + self.code.instruction_count() + self.scalar_count(ty) as usize;
         if size > MOST_SCALARS {
-            self.report(Diagnostic::limit(self.span, format!("a shader may have at most {MOST_SCALARS} scalars")));
+            self.report(Diagnostic::limit(
+                self.span,
+                format!("a shader may have at most {MOST_SCALARS} scalars"),
+            ));
         }
         size <= MOST_SCALARS
     }
@@ -101,9 +109,9 @@ impl Lowerer<'_, '_> {
     pub(super) fn rearrange(&mut self, operation: ir::Operation, operands: &[Value]) -> Lanes {
         let mut whole = self.lanes(operands[0]);
         match operation.op {
-            Op::Swizzle => {
-                (0..self.types.lanes(operation.ty)).map(|at| whole[usize::from(operation.lanes().get(at))]).collect()
-            }
+            Op::Swizzle => (0..self.types.lanes(operation.ty))
+                .map(|at| whole[usize::from(operation.lanes().get(at))])
+                .collect(),
             Op::ExtractLane => {
                 let index = self.scalar(operands[1]);
                 smallvec![self.code.choose(index, &whole)]
@@ -117,7 +125,10 @@ impl Lowerer<'_, '_> {
                 whole
             }
             _ => {
-                let (start, part) = (self.first_scalar(operation.ty, operation.immediates[0]), self.lanes(operands[1]));
+                let (start, part) = (
+                    self.first_scalar(operation.ty, operation.immediates[0]),
+                    self.lanes(operands[1]),
+                );
                 whole[start..start + part.len()].copy_from_slice(&part);
                 whole
             }

@@ -23,7 +23,9 @@ impl Lowerer<'_, '_> {
             Op::InterpolateAtSample => DxOp::EvalSampleIndex,
             Op::InterpolateAtOffset => DxOp::EvalSnapped,
             Op::IsHelperLane => {
-                let Some(flag) = self.helper_flag else { return smallvec![self.call(DxOp::IsHelperLane, Ty::I1, &[])] };
+                let Some(flag) = self.helper_flag else {
+                    return smallvec![self.call(DxOp::IsHelperLane, Ty::I1, &[])];
+                };
                 let coverage = self.code.load(flag);
                 return smallvec![self.code.equals(coverage, 0)];
             }
@@ -44,7 +46,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn stage_effect(&mut self, operation: Operation, operands: &[Value], arguments: &[Val]) {
-        let (stream, truth, zero) = (self.code.i8(operation.immediates[0]), self.code.bool(true), self.code.i32(0));
+        let (stream, truth, zero) =
+            (self.code.i8(operation.immediates[0]), self.code.bool(true), self.code.i32(0));
         match operation.op {
             Op::Discard => {
                 self.helper_flag.into_iter().for_each(|flag| self.code.store(flag, zero));

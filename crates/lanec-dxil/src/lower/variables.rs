@@ -33,8 +33,16 @@ fn first_column(types: &Types, earlier: &[ir::Member]) -> u32 {
 }
 
 /// Adds the numbers that a constant has in one column.
-fn gather(types: &Types, ty: Type, constant: &ir::Constant, mut column: u32, numbers: &mut Vec<u64>) {
-    let part = |index: usize| if let ir::Constant::Composite(parts) = constant { &parts[index] } else { constant };
+fn gather(
+    types: &Types,
+    ty: Type,
+    constant: &ir::Constant,
+    mut column: u32,
+    numbers: &mut Vec<u64>,
+) {
+    let part = |index: usize| {
+        if let ir::Constant::Composite(parts) = constant { &parts[index] } else { constant }
+    };
     match (&types[ty], types.part(ty, 0)) {
         (TypeData::Struct(fields), _) => {
             for (index, member) in fields.members.iter().enumerate() {
@@ -51,9 +59,18 @@ fn gather(types: &Types, ty: Type, constant: &ir::Constant, mut column: u32, num
 }
 
 impl Lowerer<'_, '_> {
-    pub(super) fn variable_addresses(&mut self, chain: &Chain, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+    pub(super) fn variable_addresses(
+        &mut self,
+        chain: &Chain,
+        ty: Type,
+        found: &mut dyn FnMut(Val, Ty),
+    ) {
         let root = &self.function[chain.root];
-        let whole = if root.op == Op::Local { root.accessed_type() } else { self.shared.ir.globals[root.global()].ty };
+        let whole = if root.op == Op::Local {
+            root.accessed_type()
+        } else {
+            self.shared.ir.globals[root.global()].ty
+        };
         if self.has_room_for(whole) {
             let start = Cursor { column: 0, index: Offset::default(), length: 1 };
             let cursor = chain.steps.iter().fold(start, |cursor, &step| self.enter(cursor, step));
@@ -65,18 +82,32 @@ impl Lowerer<'_, '_> {
         let Step { through: ty, index } = step;
         if let TypeData::Struct(fields) = &self.types[ty] {
             let member = self.member_of(step);
-            return Cursor { column: cursor.column + first_column(self.types, &fields.members[..member]), ..cursor };
+            return Cursor {
+                column: cursor.column + first_column(self.types, &fields.members[..member]),
+                ..cursor
+            };
         }
         let count = self.types.part_count(ty).unwrap_or(1);
         let first = self.scale(cursor.index, count);
-        Cursor { index: self.advance(first, index, 1), length: cursor.length.saturating_mul(count), ..cursor }
+        Cursor {
+            index: self.advance(first, index, 1),
+            length: cursor.length.saturating_mul(count),
+            ..cursor
+        }
     }
 
-    fn scalars_at(&mut self, root: Value, mut cursor: Cursor, ty: Type, found: &mut dyn FnMut(Val, Ty)) {
+    fn scalars_at(
+        &mut self,
+        root: Value,
+        mut cursor: Cursor,
+        ty: Type,
+        found: &mut dyn FnMut(Val, Ty),
+    ) {
         if let Some(count) = self.types.part_count(ty) {
             for position in 0..count {
                 let step = Step { through: ty, index: self.code.i32(position) };
-                let (inner, part) = (self.enter(cursor, step), self.types.part(ty, position).unwrap_or_default());
+                let (inner, part) =
+                    (self.enter(cursor, step), self.types.part(ty, position).unwrap_or_default());
                 self.scalars_at(root, inner, part, found);
             }
         } else if ty.is_scalar() {
@@ -84,7 +115,8 @@ impl Lowerer<'_, '_> {
             if cursor.index.varying.is_none() && cursor.index.fixed >= cursor.length {
                 cursor.index.fixed = 0;
             }
-            let (column, index) = (self.column(root, cursor, Ty::of(ty).stored()), self.total(cursor.index));
+            let (column, index) =
+                (self.column(root, cursor, Ty::of(ty).stored()), self.total(cursor.index));
             let address = self.code.element_pointer(column, &[index], Ty::of(ty).stored());
             self.note_sharing(address, column);
             found(address, Ty::of(ty));
@@ -121,14 +153,25 @@ impl Lowerer<'_, '_> {
                     gather(self.types, global.ty, initializer, cursor.column, &mut numbers);
                     let is_zero = numbers.iter().all(|&bits| bits == 0);
                     let zero = code.module.constant(ty, Constant::Unspecified);
-                    (if is_zero { zero } else { code.module.array_of_numbers(element, numbers) }, *is_constant)
+                    (
+                        if is_zero { zero } else { code.module.array_of_numbers(element, numbers) },
+                        *is_constant,
+                    )
                 }
                 _ => (code.undefined(ty), false),
             };
             let is_internal = global.kind.space() != Some(AddressSpace::Workgroup);
             let space = if is_internal { 0 } else { GROUP_SHARED_SPACE };
-            let (name, initializer) = (format!("{}.{}", global.name, cursor.column), Some(initializer));
-            code.module.add_variable(Variable { name, ty, space, is_constant, is_internal, initializer })
+            let (name, initializer) =
+                (format!("{}.{}", global.name, cursor.column), Some(initializer));
+            code.module.add_variable(Variable {
+                name,
+                ty,
+                space,
+                is_constant,
+                is_internal,
+                initializer,
+            })
         })
     }
 }

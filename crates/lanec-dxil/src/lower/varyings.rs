@@ -29,17 +29,28 @@ struct Row {
 
 impl<'a> Lowerer<'a, '_> {
     fn place(&mut self, chain: &Chain) -> Option<Place<'a>> {
-        let GlobalKind::Varying(varying) = &self.shared.ir.globals[self.function[chain.root].global()].kind else {
+        let GlobalKind::Varying(varying) =
+            &self.shared.ir.globals[self.function[chain.root].global()].kind
+        else {
             return None;
         };
         let mut steps = chain.steps.iter();
 
         let vertex = if is_arrayed(varying) { steps.next().map(|step| step.index) } else { None };
-        let mut place =
-            Place { varying, role: Role::of(self.stage, varying), vertex, row: Offset::default(), lane: None };
+        let mut place = Place {
+            varying,
+            role: Role::of(self.stage, varying),
+            vertex,
+            row: Offset::default(),
+            lane: None,
+        };
         for step in steps {
-            match self.types.part(step.through, 0).filter(|_| self.types.is_aggregate(step.through)) {
-                Some(element) => place.row = self.advance(place.row, step.index, row_count(self.types, element).0),
+            match self.types.part(step.through, 0).filter(|_| self.types.is_aggregate(step.through))
+            {
+                Some(element) => {
+                    place.row =
+                        self.advance(place.row, step.index, row_count(self.types, element).0)
+                }
                 None => place.lane = Some((step.index, self.types.lanes(step.through))),
             }
         }
@@ -59,14 +70,24 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// `interpolation` is the operation that reads a pixel shader's input anew, with its own arguments.
-    pub(super) fn load_varying(&mut self, chain: &Chain, ty: Type, interpolation: Option<(DxOp, &[Val])>) -> Lanes {
+    pub(super) fn load_varying(
+        &mut self,
+        chain: &Chain,
+        ty: Type,
+        interpolation: Option<(DxOp, &[Val])>,
+    ) -> Lanes {
         let Some(place) = self.place(chain) else { return Lanes::new() };
-        let (scalar, count) = (self.scalar_type(ty), place.lane.map_or(self.types.lanes(ty), |lane| lane.1));
+        let (scalar, count) =
+            (self.scalar_type(ty), place.lane.map_or(self.types.lanes(ty), |lane| lane.1));
         let lanes: Lanes = match place.role {
             Role::Operation(op) | Role::Shadow(op) => (0..count)
                 .map(|lane| {
                     let lane = (op == DxOp::DomainLocation).then(|| self.code.i8(lane));
-                    let value = self.call(op, if lane.is_some() { Ty::F32 } else { Ty::I32 }, lane.as_slice());
+                    let value = self.call(
+                        op,
+                        if lane.is_some() { Ty::F32 } else { Ty::I32 },
+                        lane.as_slice(),
+                    );
                     self.code.resize(value, scalar, Cast::ZExt)
                 })
                 .collect(),
@@ -77,7 +98,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => {
                 let Some(row) = self.row(chain, &place) else { return Lanes::new() };
-                let extension = if place.varying.kind == NumberKind::Signed { Cast::SExt } else { Cast::ZExt };
+                let extension =
+                    if place.varying.kind == NumberKind::Signed { Cast::SExt } else { Cast::ZExt };
                 let lanes = (0..count).map(|column| {
                     let stored = self.load_column(&place, row, column, interpolation);
                     self.code.resize(stored, scalar, extension)
@@ -85,10 +107,18 @@ impl<'a> Lowerer<'a, '_> {
                 lanes.collect()
             }
         };
-        place.lane.map_or_else(|| lanes.clone(), |(index, _)| smallvec![self.code.choose(index, &lanes)])
+        place
+            .lane
+            .map_or_else(|| lanes.clone(), |(index, _)| smallvec![self.code.choose(index, &lanes)])
     }
 
-    fn load_column(&mut self, place: &Place, row: Row, column: u32, interpolation: Option<(DxOp, &[Val])>) -> Val {
+    fn load_column(
+        &mut self,
+        place: &Place,
+        row: Row,
+        column: u32,
+        interpolation: Option<(DxOp, &[Val])>,
+    ) -> Val {
         let mut arguments: SmallVec<[Val; 5]> = smallvec![row.id, row.row, self.code.i8(column)];
         let op = match (interpolation, place.vertex) {
             (Some((op, position)), _) => {
@@ -130,8 +160,10 @@ impl<'a> Lowerer<'a, '_> {
             _ => (DxOp::StoreOutput, None),
         };
         let store = |lowerer: &mut Self, column: u32, lane: Val| {
-            let (column, stored) = (lowerer.code.i8(column), lowerer.code.resize(lane, row.stored, Cast::ZExt));
-            let arguments: SmallVec<[Val; 5]> = [row.id, row.row, column, stored].into_iter().chain(vertex).collect();
+            let (column, stored) =
+                (lowerer.code.i8(column), lowerer.code.resize(lane, row.stored, Cast::ZExt));
+            let arguments: SmallVec<[Val; 5]> =
+                [row.id, row.row, column, stored].into_iter().chain(vertex).collect();
             lowerer.call(op, row.stored, &arguments);
         };
         let Some((index, count)) = place.lane else {

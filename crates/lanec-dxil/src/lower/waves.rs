@@ -17,7 +17,9 @@ impl Lowerer<'_, '_> {
             Op::WaveAny => Some(DxOp::WaveAnyTrue),
             Op::WaveCount => Some(DxOp::WaveAllBitCount),
             Op::WavePrefixCount => Some(DxOp::WavePrefixBitCount),
-            Op::WaveBallot => return self.ballot(DxOp::WaveActiveBallot, Ty::VOID, values[0]).into(),
+            Op::WaveBallot => {
+                return self.ballot(DxOp::WaveActiveBallot, Ty::VOID, values[0]).into();
+            }
             Op::WaveMatch => return self.matching_lanes(&values),
             _ => None,
         };
@@ -26,14 +28,21 @@ impl Lowerer<'_, '_> {
         }
         let (op, choices) = exchange(operation);
         rest.extend(choices.into_iter().flatten().map(|choice| self.code.i8(choice)));
-        if op == DxOp::QuadReadLaneAt && self.code.as_number(rest[0]).is_some_and(|lane| lane.bits > 3) {
+        if op == DxOp::QuadReadLaneAt
+            && self.code.as_number(rest[0]).is_some_and(|lane| lane.bits > 3)
+        {
             self.error("a quad has only the lanes 0 to 3");
         }
         let ty = self.scalar_type(operation.ty);
         let lanes = values.into_iter().map(|value| {
-            let arguments: Lanes = [self.code.widen_boolean(value)].into_iter().chain(rest.iter().copied()).collect();
+            let arguments: Lanes =
+                [self.code.widen_boolean(value)].into_iter().chain(rest.iter().copied()).collect();
             let result = self.call_on(op, &arguments);
-            if self.code.type_of(result) == ty { result } else { self.code.restore_boolean(result, ty) }
+            if self.code.type_of(result) == ty {
+                result
+            } else {
+                self.code.restore_boolean(result, ty)
+            }
         });
         lanes.collect()
     }
@@ -48,9 +57,9 @@ impl Lowerer<'_, '_> {
         for &value in values {
             let value = self.code.widen_boolean(value);
             let own = self.ballot(DxOp::WaveMatch, self.code.type_of(value), value);
-            common = Some(
-                common.map_or(own, |so_far| [0, 1, 2, 3].map(|at| self.code.binary(Binary::And, so_far[at], own[at]))),
-            );
+            common = Some(common.map_or(own, |so_far| {
+                [0, 1, 2, 3].map(|at| self.code.binary(Binary::And, so_far[at], own[at]))
+            }));
         }
         common.into_iter().flatten().collect()
     }

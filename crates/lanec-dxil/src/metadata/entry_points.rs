@@ -32,11 +32,19 @@ const USED_COLUMNS_TAG: u32 = 3;
 const FUNCTIONS_TAG: u32 = 1;
 
 /// A library's first entry has no function, and holds what the others share.
-pub(super) fn describe(code: &mut Module, shaders: &[Shader], features: Features, resources: Md, options: &Options) {
+pub(super) fn describe(
+    code: &mut Module,
+    shaders: &[Shader],
+    features: Features,
+    resources: Md,
+    options: &Options,
+) {
     let mut entries = Vec::new();
     if options.is_library {
-        let (name, properties) =
-            (code.md_string(""), tagged(code, features - Features::EARLY_DEPTH_STENCIL, Vec::new()));
+        let (name, properties) = (
+            code.md_string(""),
+            tagged(code, features - Features::EARLY_DEPTH_STENCIL, Vec::new()),
+        );
         entries.push(code.md_node([Md::NULL, name, Md::NULL, resources, properties]));
     }
     for shader in shaders {
@@ -45,15 +53,23 @@ pub(super) fn describe(code: &mut Module, shaders: &[Shader], features: Features
             false => (features, resources),
         };
         let signatures = shader.signatures.0.each_ref().map(|elements| {
-            let records = (0..).zip(elements).map(|(id, element)| element_record(code, id, element, options)).collect();
+            let records = (0..)
+                .zip(elements)
+                .map(|(id, element)| element_record(code, id, element, options))
+                .collect();
             code.md_list(records)
         });
-        let (function, name) = (code.md_value(shader.functions[0]), code.md_string(&shader.entry.name));
-        let (signatures, properties) = (code.md_list(signatures.into()), properties(code, shader, options));
+        let (function, name) =
+            (code.md_value(shader.functions[0]), code.md_string(&shader.entry.name));
+        let (signatures, properties) =
+            (code.md_list(signatures.into()), properties(code, shader, options));
         let properties = tagged(code, features, properties);
         entries.push(code.md_node([function, name, signatures, resources, properties]));
         if !options.is_library && signatures != Md::NULL {
-            let words = code.array_of_numbers(Ty::I32, view_dependencies(shader).into_iter().map(u64::from).collect());
+            let words = code.array_of_numbers(
+                Ty::I32,
+                view_dependencies(shader).into_iter().map(u64::from).collect(),
+            );
             let words = code.md_value(words);
             let state = code.md_node([words]);
             code.name_metadata("dx.viewIdState", vec![state]);
@@ -63,44 +79,66 @@ pub(super) fn describe(code: &mut Module, shaders: &[Shader], features: Features
 }
 
 fn tagged(code: &mut Module, features: Features, properties: Vec<(Tag, Md)>) -> Md {
-    let flags = (!features.is_empty()).then(|| (Tag::Flags, code.md_number(Ty::I64, features.bits())));
-    let operands =
-        flags.into_iter().chain(properties).flat_map(|(tag, value)| [code.md_i32(tag as u32), value]).collect();
+    let flags =
+        (!features.is_empty()).then(|| (Tag::Flags, code.md_number(Ty::I64, features.bits())));
+    let operands = flags
+        .into_iter()
+        .chain(properties)
+        .flat_map(|(tag, value)| [code.md_i32(tag as u32), value])
+        .collect();
     code.md_list(operands)
 }
 
 fn properties(code: &mut Module, shader: &Shader, options: &Options) -> Vec<(Tag, Md)> {
     let (stage, modes, needs) = (shader.entry.stage, &shader.entry.modes, &shader.needs);
     let [inputs, vertices, primitives] = shader.counts();
-    let (group, topology) = (code.md_i32s(modes.group_size.into_iter().flatten()), shader.output_primitive());
+    let (group, topology) =
+        (code.md_i32s(modes.group_size.into_iter().flatten()), shader.output_primitive());
     let record = |code: &mut Module, first: Md, numbers: &[u32], last: Option<Md>| {
         let numbers = numbers.iter().map(|&number| code.md_i32(number));
         let operands: Vec<Md> = [first].into_iter().chain(numbers).chain(last).collect();
         code.md_node(operands)
     };
-    let mut properties = Vec::from_iter(options.is_library.then(|| (Tag::Kind, code.md_i32(shader_kind(stage)))));
+    let mut properties =
+        Vec::from_iter(options.is_library.then(|| (Tag::Kind, code.md_i32(shader_kind(stage)))));
     properties.extend(match stage {
         Stage::Compute => Some((Tag::GroupSize, group)),
         Stage::Geometry => {
-            let state =
-                [shader.input_primitive(), vertices, shader.stream_mask(), topology, modes.instances.unwrap_or(1)];
+            let state = [
+                shader.input_primitive(),
+                vertices,
+                shader.stream_mask(),
+                topology,
+                modes.instances.unwrap_or(1),
+            ];
             Some((Tag::Geometry, code.md_i32s(state)))
         }
         Stage::Domain => Some((Tag::Domain, code.md_i32s([shader.domain(), inputs]))),
         Stage::Hull => {
-            let patch_function = shader.functions.get(1).map_or(Md::NULL, |&function| code.md_value(function));
-            let factor = code.md_number(Ty::F32, modes.max_tessellation_factor.unwrap_or(64.0).to_bits());
+            let patch_function =
+                shader.functions.get(1).map_or(Md::NULL, |&function| code.md_value(function));
+            let factor =
+                code.md_number(Ty::F32, modes.max_tessellation_factor.unwrap_or(64.0).to_bits());
             let numbers = [inputs, vertices, shader.domain(), shader.partitioning(), topology];
             Some((Tag::Hull, record(code, patch_function, &numbers, Some(factor))))
         }
-        Stage::Mesh => {
-            Some((Tag::Mesh, record(code, group, &[vertices, primitives, topology, needs.payload_bytes], None)))
+        Stage::Mesh => Some((
+            Tag::Mesh,
+            record(code, group, &[vertices, primitives, topology, needs.payload_bytes], None),
+        )),
+        Stage::Amplification => {
+            Some((Tag::Amplification, record(code, group, &[needs.payload_bytes], None)))
         }
-        Stage::Amplification => Some((Tag::Amplification, record(code, group, &[needs.payload_bytes], None))),
         _ => None,
     });
-    let sizes = [(Tag::PayloadSize, needs.payload_bytes), (Tag::AttributeSize, needs.attribute_bytes)];
-    properties.extend(sizes.into_iter().take(needs.parameters.len()).map(|(tag, bytes)| (tag, code.md_i32(bytes))));
+    let sizes =
+        [(Tag::PayloadSize, needs.payload_bytes), (Tag::AttributeSize, needs.attribute_bytes)];
+    properties.extend(
+        sizes
+            .into_iter()
+            .take(needs.parameters.len())
+            .map(|(tag, bytes)| (tag, code.md_i32(bytes))),
+    );
     properties.extend(modes.wave_size.map(|[least, most, preferred]| match options.model {
         8.. if most <= least => (Tag::WaveSizeRange, code.md_i32s([least, 0, 0])),
         8.. => (Tag::WaveSizeRange, code.md_i32s([least, most, preferred])),
@@ -141,7 +179,8 @@ fn element_record(code: &mut Module, id: u32, element: &Element, options: &Optio
 /// Counts of scalars, each followed by the masks that say what those depend on.
 fn view_dependencies(shader: &Shader) -> Vec<u32> {
     let (lists, dependencies) = (&shader.signatures.0, &shader.dependencies);
-    let (inputs, third) = (scalars_used(&lists[INPUTS], 0), scalars_used(&lists[PATCH_OR_PRIMITIVE], 0));
+    let (inputs, third) =
+        (scalars_used(&lists[INPUTS], 0), scalars_used(&lists[PATCH_OR_PRIMITIVE], 0));
     let mut words = vec![inputs];
     for (stream, outputs) in shader.written_scalars() {
         words.push(outputs);
@@ -152,7 +191,12 @@ fn view_dependencies(shader: &Shader) -> Vec<u32> {
     }
     if shader.entry.stage == Stage::Domain {
         words.push(third);
-        words.extend(dependencies.on_inputs(PATCH_OR_PRIMITIVE, third, 0, scalars_used(&lists[OUTPUTS], 0)));
+        words.extend(dependencies.on_inputs(
+            PATCH_OR_PRIMITIVE,
+            third,
+            0,
+            scalars_used(&lists[OUTPUTS], 0),
+        ));
     }
     words
 }
@@ -162,13 +206,16 @@ pub(super) fn annotate_functions(code: &mut Module, shaders: &[Shader]) -> Md {
     const OUT_IN_OUT_AND_IN: [u32; 3] = [1, 2, 0];
     let (mut operands, nothing) = (vec![code.md_i32(FUNCTIONS_TAG)], code.md_node([]));
     for shader in shaders {
-        let parameters = OUT_IN_OUT_AND_IN[..=shader.needs.parameters.len()].iter().map(|&direction| {
-            let direction = code.md_i32(direction);
-            code.md_node([direction, nothing, nothing])
-        });
+        let parameters =
+            OUT_IN_OUT_AND_IN[..=shader.needs.parameters.len()].iter().map(|&direction| {
+                let direction = code.md_i32(direction);
+                code.md_node([direction, nothing, nothing])
+            });
         let parameters: Vec<Md> = parameters.collect();
         let parameters = code.md_node(parameters);
-        operands.extend(shader.functions.iter().flat_map(|&function| [code.md_value(function), parameters]));
+        operands.extend(
+            shader.functions.iter().flat_map(|&function| [code.md_value(function), parameters]),
+        );
     }
     if shaders.is_empty() { Md::NULL } else { code.md_node(operands) }
 }

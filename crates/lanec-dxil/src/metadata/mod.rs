@@ -17,7 +17,12 @@ const USED_BY_64_BIT_ATOMICS_TAG: u32 = 3;
 
 /// As profiles spell it.
 pub(crate) fn profile(program: &Program) -> &'static str {
-    match program.shaders.first().filter(|_| !program.options.is_library).map(|shader| shader.entry.stage) {
+    match program
+        .shaders
+        .first()
+        .filter(|_| !program.options.is_library)
+        .map(|shader| shader.entry.stage)
+    {
         None => "lib",
         Some(Stage::Vertex) => "vs",
         Some(Stage::Hull) => "hs",
@@ -57,29 +62,45 @@ pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     }
 
     let mut annotations = Vec::new();
-    annotations.extend((!options.strip_reflection).then(|| types.annotate(ir, bindings, options, code)));
+    annotations
+        .extend((!options.strip_reflection).then(|| types.annotate(ir, bindings, options, code)));
     annotations.extend(options.is_library.then(|| entry_points::annotate_functions(code, shaders)));
     annotations.retain(|&node| node != Md::NULL);
     if !annotations.is_empty() {
         code.name_metadata("dx.typeAnnotations", annotations);
     }
-    if options.is_library && options.payload_qualifiers.unwrap_or(options.model >= 7) && options.model >= 6 {
+    if options.is_library
+        && options.payload_qualifiers.unwrap_or(options.model >= 7)
+        && options.model >= 6
+    {
         describe_payloads(ir, payload_structs, code);
     }
     entry_points::describe(code, shaders, *features, resources, options);
 }
 
 /// Tells the driver which stages use each member, so that it can keep less of a payload alive.
-fn describe_payloads(ir: &lanec_ir::Module, structs: &FxHashMap<lanec_ir::Type, Ty>, code: &mut Module) {
+fn describe_payloads(
+    ir: &lanec_ir::Module,
+    structs: &FxHashMap<lanec_ir::Type, Ty>,
+    code: &mut Module,
+) {
     const STRUCTS_TAG: u32 = 0;
     const ACCESS_TAG: u32 = 0;
     let mut operands = Vec::new();
-    for (ty, accesses) in ir.payload_accesses.iter().filter_map(|(ty, accesses)| Some((*structs.get(ty)?, accesses))) {
+    for (ty, accesses) in
+        ir.payload_accesses.iter().filter_map(|(ty, accesses)| Some((*structs.get(ty)?, accesses)))
+    {
         let members = accesses.iter().map(|access| {
-            let of_stage = |stage: usize| u32::from(access.reads[stage]) | u32::from(access.writes[stage]) << 1;
-            code.md_i32s([ACCESS_TAG, (0..4).fold(0, |mask, stage| mask | of_stage(stage) << (4 * stage))])
+            let of_stage = |stage: usize| {
+                u32::from(access.reads[stage]) | u32::from(access.writes[stage]) << 1
+            };
+            code.md_i32s([
+                ACCESS_TAG,
+                (0..4).fold(0, |mask, stage| mask | of_stage(stage) << (4 * stage)),
+            ])
         });
-        let (members, specimen): (Vec<Md>, _) = (members.collect(), code.constant(ty, Constant::Undefined));
+        let (members, specimen): (Vec<Md>, _) =
+            (members.collect(), code.constant(ty, Constant::Undefined));
         operands.extend([code.md_value(specimen), code.md_node(members)]);
     }
     if !operands.is_empty() {
@@ -94,13 +115,21 @@ fn resource_record(code: &mut Module, resource: &Resource, symbol: Val, name: &s
     const SIGNED_WORDS: u32 = 4;
     let shape = resource.shape;
     let mut fields = vec![code.md_i32(resource.id), code.md_value(symbol), code.md_string(name)];
-    fields.extend([resource.space, resource.register, resource.count].map(|number| code.md_i32(number)));
+    fields.extend(
+        [resource.space, resource.register, resource.count].map(|number| code.md_i32(number)),
+    );
     match shape.class {
         RegisterClass::ConstantBuffer => fields.push(code.md_i32(shape.bytes)),
         RegisterClass::Sampler => fields.push(code.md_i32(shape.compares.into())),
-        RegisterClass::ShaderResource => fields.extend([shape.kind as u32, shape.samples].map(|it| code.md_i32(it))),
+        RegisterClass::ShaderResource => {
+            fields.extend([shape.kind as u32, shape.samples].map(|it| code.md_i32(it)))
+        }
         RegisterClass::UnorderedAccess => {
-            let traits = [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
+            let traits = [
+                resource.is_coherent,
+                resource.has_counter,
+                shape.access == Access::RasterizerOrdered,
+            ];
             fields.push(code.md_i32(shape.kind as u32));
             fields.extend(traits.map(|holds| code.md_number(Ty::I1, holds)));
         }

@@ -40,7 +40,12 @@ pub(crate) struct ResourceTypes {
 }
 
 impl ResourceTypes {
-    pub(crate) fn new(ir: &ir::Module, bindings: &Bindings, options: &Options, code: &mut Module) -> ResourceTypes {
+    pub(crate) fn new(
+        ir: &ir::Module,
+        bindings: &Bindings,
+        options: &Options,
+        code: &mut Module,
+    ) -> ResourceTypes {
         let mut types = ResourceTypes::default();
         for (position, resource) in bindings.resources.iter().enumerate() {
             let global = &ir.globals[resource.global];
@@ -51,7 +56,10 @@ impl ResourceTypes {
                 _ => types.view(&ir.types, global.ty, resource, code),
             };
             let all_of = |code: &mut Module, one| match resource.is_array {
-                true => code.ty(llvm::Type::Array(one, if resource.count == UNBOUNDED { 0 } else { resource.count })),
+                true => code.ty(llvm::Type::Array(
+                    one,
+                    if resource.count == UNBOUNDED { 0 } else { resource.count },
+                )),
                 false => one,
             };
             let declared = all_of(code, one);
@@ -61,8 +69,18 @@ impl ResourceTypes {
                 continue;
             }
             let handle = (options.model >= 6).then(|| handle_type(code));
-            let (name, ty) = (format!("{}.resource", global.name), handle.map_or(declared, |it| all_of(code, it)));
-            let variable = Variable { name, ty, space: 0, is_constant: true, is_internal: false, initializer: None };
+            let (name, ty) = (
+                format!("{}.resource", global.name),
+                handle.map_or(declared, |it| all_of(code, it)),
+            );
+            let variable = Variable {
+                name,
+                ty,
+                space: 0,
+                is_constant: true,
+                is_internal: false,
+                initializer: None,
+            };
             let variable = code.add_variable(variable);
             types.variables.push(variable);
             types.symbols.push(if ty == declared {
@@ -75,10 +93,21 @@ impl ResourceTypes {
     }
 
     /// A `cbuffer` is a struct of its members, and a `ConstantBuffer<T>` one of a single `T`.
-    fn block(&mut self, types: &ir::Types, (position, name): (usize, &str), contents: Type, code: &mut Module) -> Ty {
-        let TypeData::Struct(fields) = &types[contents] else { return code.structure(name, Vec::new()) };
+    fn block(
+        &mut self,
+        types: &ir::Types,
+        (position, name): (usize, &str),
+        contents: Type,
+        code: &mut Module,
+    ) -> Ty {
+        let TypeData::Struct(fields) = &types[contents] else {
+            return code.structure(name, Vec::new());
+        };
         let (members, described) = if *fields.name == *name {
-            (fields.members.iter().map(|member| self.data(types, member.ty, code)).collect(), Members::Of(contents))
+            (
+                fields.members.iter().map(|member| self.data(types, member.ty, code)).collect(),
+                Members::Of(contents),
+            )
         } else {
             (
                 vec![self.data(types, contents, code)],
@@ -86,12 +115,23 @@ impl ResourceTypes {
             )
         };
         let ty = code.structure(name, members);
-        self.structs.push(Described { ty, size: fields.size.unwrap_or(0), members: described, buffer: Some(position) });
+        self.structs.push(Described {
+            ty,
+            size: fields.size.unwrap_or(0),
+            members: described,
+            buffer: Some(position),
+        });
         ty
     }
 
     /// Reflection tells append and consume buffers by these names.
-    fn view(&mut self, types: &ir::Types, handle: Type, resource: &Resource, code: &mut Module) -> Ty {
+    fn view(
+        &mut self,
+        types: &ir::Types,
+        handle: Type,
+        resource: &Resource,
+        code: &mut Module,
+    ) -> Ty {
         if let Some(&known) = self.known.get(&handle) {
             return known;
         }
@@ -113,8 +153,15 @@ impl ResourceTypes {
                     _ => prefix,
                 };
                 let members = vec![self.data(types, element, code)];
-                let ty = code.structure(&format!("class.{prefix}StructuredBuffer<{}>", self.known.len()), members);
-                let member = Member { name: "h".into(), kind: buffer.element_kind, ..Member::unnamed(element) };
+                let ty = code.structure(
+                    &format!("class.{prefix}StructuredBuffer<{}>", self.known.len()),
+                    members,
+                );
+                let member = Member {
+                    name: "h".into(),
+                    kind: buffer.element_kind,
+                    ..Member::unnamed(element)
+                };
                 self.structs.push(Described {
                     ty,
                     size: resource.shape.bytes,
@@ -149,10 +196,16 @@ impl ResourceTypes {
             }
             TypeData::Struct(_) if let Some(&known) = self.known.get(&ty) => return known,
             TypeData::Struct(fields) => {
-                let members = fields.members.iter().map(|member| self.data(types, member.ty, code)).collect();
+                let members =
+                    fields.members.iter().map(|member| self.data(types, member.ty, code)).collect();
                 let made = code.structure(&format!("struct.{}", fields.name), members);
                 let size = fields.size.unwrap_or(0);
-                self.structs.push(Described { ty: made, size, members: Members::Of(ty), buffer: None });
+                self.structs.push(Described {
+                    ty: made,
+                    size,
+                    members: Members::Of(ty),
+                    buffer: None,
+                });
                 self.known.insert(ty, made);
                 return made;
             }
@@ -163,18 +216,29 @@ impl ResourceTypes {
 
     /// Where a constant buffer and a structured buffer share a struct, the offsets are the constant buffer's, which
     /// comes first. Reflection works out the other's from the type.
-    pub(super) fn annotate(&self, ir: &ir::Module, bindings: &Bindings, options: &Options, code: &mut Module) -> Md {
+    pub(super) fn annotate(
+        &self,
+        ir: &ir::Module,
+        bindings: &Bindings,
+        options: &Options,
+        code: &mut Module,
+    ) -> Md {
         if self.structs.is_empty() {
             return Md::NULL;
         }
         let (mut operands, mut seen) = (vec![code.md_i32(STRUCTS_TAG)], FxHashSet::default());
         for described in self.structs.iter().filter(|described| seen.insert(described.ty)) {
             let members = match &described.members {
-                Members::Of(ty) if let TypeData::Struct(fields) = &ir.types[*ty] => &fields.members[..],
+                Members::Of(ty) if let TypeData::Struct(fields) = &ir.types[*ty] => {
+                    &fields.members[..]
+                }
                 Members::Of(_) => &[],
                 Members::One(member) => std::slice::from_ref(member),
             };
-            let buffer = described.buffer.filter(|_| options.validator >= 5).map(|at| &bindings.resources[at]);
+            let buffer = described
+                .buffer
+                .filter(|_| options.validator >= 5)
+                .map(|at| &bindings.resources[at]);
             let mut fields = vec![code.md_i32(described.size)];
             for (index, member) in (0..).zip(members) {
                 let is_used = buffer.is_some_and(|buffer| buffer.used_members.contains(&index));
@@ -193,13 +257,20 @@ fn annotate_member(types: &ir::Types, member: &Member, is_used: bool, code: &mut
     while let TypeData::Array(array) = types[innermost] {
         innermost = array.element;
         let (vectors, lanes) = (array.length.unwrap_or(1), types.lanes(innermost));
-        let shape =
-            array.matrix.map(|order| if order == Major::Row { [vectors, lanes, 1] } else { [lanes, vectors, 2] });
-        fields.extend(shape.into_iter().flat_map(|shape| [code.md_i32(MATRIX_TAG), code.md_i32s(shape)]));
+        let shape = array.matrix.map(|order| {
+            if order == Major::Row { [vectors, lanes, 1] } else { [lanes, vectors, 2] }
+        });
+        fields.extend(
+            shape.into_iter().flat_map(|shape| [code.md_i32(MATRIX_TAG), code.md_i32s(shape)]),
+        );
     }
     fields.extend([code.md_i32(OFFSET_TAG), code.md_i32(member.offset)]);
     if !types.is_aggregate(innermost) {
-        let component = component_type(types.lane_type(innermost), member.kind.unwrap_or(NumberKind::Unsigned), None);
+        let component = component_type(
+            types.lane_type(innermost),
+            member.kind.unwrap_or(NumberKind::Unsigned),
+            None,
+        );
         fields.extend([code.md_i32(COMPONENT_TAG), code.md_i32(component)]);
     }
     if is_used {

@@ -36,7 +36,11 @@ struct Range {
 
 impl Range {
     fn last_register(&self) -> u32 {
-        if self.count == UNBOUNDED { UNBOUNDED } else { self.register.saturating_add(self.count.saturating_sub(1)) }
+        if self.count == UNBOUNDED {
+            UNBOUNDED
+        } else {
+            self.register.saturating_add(self.count.saturating_sub(1))
+        }
     }
 }
 
@@ -58,9 +62,9 @@ impl Parameter {
     fn ranges(&self) -> &[Range] {
         match &self.contents {
             Contents::Table(ranges) => ranges,
-            Contents::Constants(range, _) | Contents::Descriptor(range) | Contents::StaticSampler(range, _) => {
-                std::slice::from_ref(range)
-            }
+            Contents::Constants(range, _)
+            | Contents::Descriptor(range)
+            | Contents::StaticSampler(range, _) => std::slice::from_ref(range),
         }
     }
 }
@@ -79,23 +83,41 @@ impl RootSignature {
         RootSignature { flags: self.flags | IS_LOCAL, ..self }
     }
 
-    pub(crate) fn parse(text: &str, span: Span, version: RootSignatureVersion) -> Result<Self, Box<Diagnostic>> {
-        let checked = parse::parse(text, version).and_then(|parsed| parsed.check_overlaps().map(|()| parsed));
-        checked.map_err(|complaint| Diagnostic::error(span, format!("in the root signature, {complaint}")).into())
+    pub(crate) fn parse(
+        text: &str,
+        span: Span,
+        version: RootSignatureVersion,
+    ) -> Result<Self, Box<Diagnostic>> {
+        let checked =
+            parse::parse(text, version).and_then(|parsed| parsed.check_overlaps().map(|()| parsed));
+        checked.map_err(|complaint| {
+            Diagnostic::error(span, format!("in the root signature, {complaint}")).into()
+        })
     }
 
     fn ranges_visible_to(&self, visibility: u32) -> impl Iterator<Item = (&Parameter, &Range)> {
-        let visible = self.parameters.iter().filter(move |it| [VISIBLE_TO_ALL, visibility].contains(&it.visibility));
+        let visible = self
+            .parameters
+            .iter()
+            .filter(move |it| [VISIBLE_TO_ALL, visibility].contains(&it.visibility));
         visible.flat_map(|parameter| parameter.ranges().iter().map(move |range| (parameter, range)))
     }
 
     fn check_overlaps(&self) -> Result<(), String> {
         for &(_, visibility) in names::VISIBILITIES {
-            let mut ranges: Vec<&Range> = self.ranges_visible_to(visibility).map(|(_, range)| range).collect();
+            let mut ranges: Vec<&Range> =
+                self.ranges_visible_to(visibility).map(|(_, range)| range).collect();
             ranges.sort_by_key(|range| (range.class, range.space, range.register));
-            for (first, Range { class, register, space, .. }) in ranges.iter().zip(ranges.iter().skip(1)) {
-                if (first.class, first.space) == (*class, *space) && *register <= first.last_register() {
-                    return Err(format!("`{}{register}` of space {space} is bound twice", class.letter()));
+            for (first, Range { class, register, space, .. }) in
+                ranges.iter().zip(ranges.iter().skip(1))
+            {
+                if (first.class, first.space) == (*class, *space)
+                    && *register <= first.last_register()
+                {
+                    return Err(format!(
+                        "`{}{register}` of space {space} is bound twice",
+                        class.letter()
+                    ));
                 }
             }
         }
@@ -121,18 +143,30 @@ impl RootSignature {
             _ => (VISIBLE_TO_ALL, 0),
         };
         for resource in &bindings.resources {
-            let complaint = match self.ranges_visible_to(visibility).find(|(_, range)| holds(range, resource)) {
+            let complaint = match self
+                .ranges_visible_to(visibility)
+                .find(|(_, range)| holds(range, resource))
+            {
                 None => "does not bind",
                 Some(_) if self.flags & denial != 0 => "denies this stage access to",
-                Some((Parameter { contents: Contents::Descriptor(_), .. }, _)) if !suits_root_descriptor(resource) => {
+                Some((Parameter { contents: Contents::Descriptor(_), .. }, _))
+                    if !suits_root_descriptor(resource) =>
+                {
                     "needs a descriptor table for"
                 }
                 Some(_) => continue,
             };
             let global = &ir.globals[resource.global];
-            let place = format!("{}{} of space {}", resource.shape.class.letter(), resource.register, resource.space);
-            let error =
-                Diagnostic::error(span, format!("the root signature {complaint} `{}`, at {place}", global.name));
+            let place = format!(
+                "{}{} of space {}",
+                resource.shape.class.letter(),
+                resource.register,
+                resource.space
+            );
+            let error = Diagnostic::error(
+                span,
+                format!("the root signature {complaint} `{}`, at {place}", global.name),
+            );
             return Err(error.with_label(global.span, "declared here").into());
         }
         Ok(())
@@ -140,11 +174,13 @@ impl RootSignature {
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
         const HEADER_WORDS: usize = 6;
-        let is_sampler = |parameter: &&Parameter| matches!(parameter.contents, Contents::StaticSampler(..));
+        let is_sampler =
+            |parameter: &&Parameter| matches!(parameter.contents, Contents::StaticSampler(..));
         let sampler_count = self.parameters.iter().filter(is_sampler).count();
         let count = self.parameters.len() - sampler_count;
         let offset = |payloads: &Vec<u32>| 4 * (HEADER_WORDS + 3 * count + payloads.len()) as u32;
-        let flags = |range: &Range| (self.version == RootSignatureVersion::V1_1).then_some(range.flags);
+        let flags =
+            |range: &Range| (self.version == RootSignatureVersion::V1_1).then_some(range.flags);
         let (mut headers, mut payloads, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
         for parameter in &self.parameters {
             let start = offset(&payloads);
@@ -152,7 +188,12 @@ impl RootSignature {
                 Contents::Table(ranges) => {
                     payloads.extend([ranges.len() as u32, start + 8]);
                     for range in ranges {
-                        payloads.extend([range.class as u32, range.count, range.register, range.space]);
+                        payloads.extend([
+                            range.class as u32,
+                            range.count,
+                            range.register,
+                            range.space,
+                        ]);
                         payloads.extend(flags(range).into_iter().chain([range.offset]));
                     }
                     0
@@ -166,7 +207,11 @@ impl RootSignature {
                     [3, 4, 2][range.class as usize]
                 }
                 Contents::StaticSampler(range, state) => {
-                    samplers.extend(state.iter().chain(&[range.register, range.space, parameter.visibility]));
+                    samplers.extend(state.iter().chain(&[
+                        range.register,
+                        range.space,
+                        parameter.visibility,
+                    ]));
                     continue;
                 }
             };
@@ -192,5 +237,7 @@ fn holds(range: &Range, resource: &Resource) -> bool {
 
 /// A root descriptor is only an address.
 fn suits_root_descriptor(resource: &Resource) -> bool {
-    resource.shape.texel.is_none() && resource.shape.kind != ResourceKind::TextureBuffer && !resource.has_counter
+    resource.shape.texel.is_none()
+        && resource.shape.kind != ResourceKind::TextureBuffer
+        && !resource.has_counter
 }

@@ -41,8 +41,12 @@ pub(super) const VISIBILITIES: Words = &[
 ];
 
 /// A filter's name is one of these and then one of `FILTERS`, and its number is their sum.
-pub(super) const REDUCTIONS: Words =
-    &[("FILTER_COMPARISON_", 0x80), ("FILTER_MINIMUM_", 0x100), ("FILTER_MAXIMUM_", 0x180), ("FILTER_", 0)];
+pub(super) const REDUCTIONS: Words = &[
+    ("FILTER_COMPARISON_", 0x80),
+    ("FILTER_MINIMUM_", 0x100),
+    ("FILTER_MAXIMUM_", 0x180),
+    ("FILTER_", 0),
+];
 
 pub(super) const FILTERS: Words = &[
     ("MIN_MAG_MIP_POINT", 0x0),

@@ -28,7 +28,9 @@ pub(super) fn parse(text: &str, version: RootSignatureVersion) -> Result<RootSig
         } else if clause.is("DescriptorTable") {
             Contents::Table(clause.table()?)
         } else if clause.is("RootConstants") {
-            let count = clause.take("num32BitConstants", number)?.ok_or("`RootConstants` needs `num32BitConstants`")?;
+            let count = clause
+                .take("num32BitConstants", number)?
+                .ok_or("`RootConstants` needs `num32BitConstants`")?;
             Contents::Constants(clause.range(RegisterClass::ConstantBuffer)?, count)
         } else if clause.is("StaticSampler") {
             Contents::StaticSampler(clause.range(RegisterClass::Sampler)?, clause.sampler_state()?)
@@ -37,7 +39,8 @@ pub(super) fn parse(text: &str, version: RootSignatureVersion) -> Result<RootSig
         } else {
             return Err(format!("`{}` is not a root parameter", clause.name));
         };
-        let visibility = clause.take("visibility", |text| word(text, VISIBILITIES))?.unwrap_or(VISIBLE_TO_ALL);
+        let visibility =
+            clause.take("visibility", |text| word(text, VISIBILITIES))?.unwrap_or(VISIBLE_TO_ALL);
         clause.finish()?;
         signature.parameters.push(Parameter { contents, visibility });
     }
@@ -61,7 +64,8 @@ fn number(text: &str) -> Result<u32> {
 }
 
 fn float(text: &str) -> Result<u32> {
-    let number = text.trim_end_matches(['f', 'F']).parse::<f32>().ok().filter(|number| number.is_finite());
+    let number =
+        text.trim_end_matches(['f', 'F']).parse::<f32>().ok().filter(|number| number.is_finite());
     number.map(f32::to_bits).ok_or_else(|| format!("`{text}` is not a number"))
 }
 
@@ -71,17 +75,24 @@ fn number_or(text: &str, endless: &str) -> Result<u32> {
 
 fn word(text: &str, words: Words) -> Result<u32> {
     let known = words.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    known.map(|&(_, value)| value).ok_or_else(|| format!("`{text}` is not a value like `{}`", words[0].0))
+    known
+        .map(|&(_, value)| value)
+        .ok_or_else(|| format!("`{text}` is not a value like `{}`", words[0].0))
 }
 
 fn flags(text: &str, words: Words) -> Result<u32> {
-    if text == "0" { Ok(0) } else { text.split('|').try_fold(0, |all, flag| Ok(all | word(flag.trim(), words)?)) }
+    if text == "0" {
+        Ok(0)
+    } else {
+        text.split('|').try_fold(0, |all, flag| Ok(all | word(flag.trim(), words)?))
+    }
 }
 
 fn filter(text: &str) -> Result<u32> {
     let text = text.to_ascii_uppercase();
-    let value =
-        REDUCTIONS.iter().find_map(|(prefix, base)| Some(base + word(text.strip_prefix(prefix)?, FILTERS).ok()?));
+    let value = REDUCTIONS
+        .iter()
+        .find_map(|(prefix, base)| Some(base + word(text.strip_prefix(prefix)?, FILTERS).ok()?));
     value.ok_or_else(|| format!("`{text}` is not a filter"))
 }
 
@@ -96,8 +107,10 @@ struct Clause<'t> {
 impl<'t> Clause<'t> {
     fn new(text: &'t str, version: RootSignatureVersion) -> Result<Self> {
         let parts = text.strip_suffix(')').and_then(|text| text.split_once('('));
-        let (name, arguments) = parts.ok_or_else(|| format!("`{text}` is not a name with arguments in parentheses"))?;
-        let mut clause = Clause { name: name.trim(), plain: Vec::new(), named: Vec::new(), version };
+        let (name, arguments) =
+            parts.ok_or_else(|| format!("`{text}` is not a name with arguments in parentheses"))?;
+        let mut clause =
+            Clause { name: name.trim(), plain: Vec::new(), named: Vec::new(), version };
         for argument in split(arguments)? {
             match argument.split_once('=').filter(|(name, _)| !name.contains('(')) {
                 Some((name, value)) => clause.named.push((name.trim(), value.trim())),
@@ -122,7 +135,9 @@ impl<'t> Clause<'t> {
 
     fn finish(self) -> Result<()> {
         match self.plain.first().or(self.named.first().map(|(name, _)| name)) {
-            Some(extra) => Err(format!("`{}` does not take `{extra}`, or takes it only once", self.name)),
+            Some(extra) => {
+                Err(format!("`{}` does not take `{extra}`, or takes it only once", self.name))
+            }
             None => Ok(()),
         }
     }
@@ -130,8 +145,9 @@ impl<'t> Clause<'t> {
     fn range(&mut self, class: RegisterClass) -> Result<Range> {
         let register = self.plain.pop().unwrap_or_default().to_ascii_lowercase();
         let register = register.strip_prefix(class.letter()).and_then(|index| index.parse().ok());
-        let register =
-            register.ok_or_else(|| format!("`{}` needs a register such as `{}0`", self.name, class.letter()))?;
+        let register = register.ok_or_else(|| {
+            format!("`{}` needs a register such as `{}0`", self.name, class.letter())
+        })?;
         match self.take("space", number)?.unwrap_or(0) {
             space @ FIRST_RESERVED_SPACE.. => Err(format!("space {space} is reserved")),
             space => Ok(Range { class, register, space, count: 1, flags: 0, offset: UNBOUNDED }),
@@ -139,11 +155,15 @@ impl<'t> Clause<'t> {
     }
 
     fn flags(&mut self, allowed: u32) -> Result<u32> {
-        let Some(flags) = self.take("flags", |text| flags(text, RANGE_FLAGS))? else { return Ok(0) };
+        let Some(flags) = self.take("flags", |text| flags(text, RANGE_FLAGS))? else {
+            return Ok(0);
+        };
         let exclusive = [DATA_FLAGS, DESCRIPTOR_FLAGS, DATA_STATIC | DESCRIPTORS_VOLATILE];
         if self.version == RootSignatureVersion::V1_0 {
             Err("`flags` needs version 1.1".into())
-        } else if flags & !allowed != 0 || exclusive.iter().any(|group| (flags & group).count_ones() > 1) {
+        } else if flags & !allowed != 0
+            || exclusive.iter().any(|group| (flags & group).count_ones() > 1)
+        {
             Err(format!("`{}` cannot have these `flags`", self.name))
         } else {
             Ok(flags)
@@ -154,11 +174,15 @@ impl<'t> Clause<'t> {
         let (mut ranges, mut end) = (Vec::<Range>::new(), 0_u64);
         for text in std::mem::take(&mut self.plain) {
             let mut clause = Clause::new(text, self.version)?;
-            let class = clause.view().ok_or_else(|| format!("a table cannot hold `{}`", clause.name))?;
+            let class =
+                clause.view().ok_or_else(|| format!("a table cannot hold `{}`", clause.name))?;
             let is_sampler = class == RegisterClass::Sampler;
-            let offset = clause.take("offset", |text| number_or(text, "DESCRIPTOR_RANGE_OFFSET_APPEND"))?;
+            let offset =
+                clause.take("offset", |text| number_or(text, "DESCRIPTOR_RANGE_OFFSET_APPEND"))?;
             let range = Range {
-                count: clause.take("numDescriptors", |text| number_or(text, "unbounded"))?.unwrap_or(1),
+                count: clause
+                    .take("numDescriptors", |text| number_or(text, "unbounded"))?
+                    .unwrap_or(1),
                 offset: offset.unwrap_or(UNBOUNDED),
                 flags: clause.flags(if is_sampler { DESCRIPTORS_VOLATILE } else { u32::MAX })?,
                 ..clause.range(class)?
@@ -172,7 +196,10 @@ impl<'t> Clause<'t> {
             if range.count == 0 {
                 return Err("`numDescriptors` cannot be 0".into());
             }
-            if ranges.first().is_some_and(|first| (first.class == RegisterClass::Sampler) != is_sampler) {
+            if ranges
+                .first()
+                .is_some_and(|first| (first.class == RegisterClass::Sampler) != is_sampler)
+            {
                 return Err("a table cannot mix samplers with other resources".into());
             }
             ranges.push(range);
@@ -199,7 +226,9 @@ impl<'t> Clause<'t> {
             [_, _, _, _, bias, ..] if !(-16.0..=15.99).contains(&f32::from_bits(bias)) => {
                 Err("`mipLODBias` must lie between -16 and 15.99".into())
             }
-            [_, _, _, _, _, anisotropy, ..] if anisotropy > 16 => Err("`maxAnisotropy` is at most 16".into()),
+            [_, _, _, _, _, anisotropy, ..] if anisotropy > 16 => {
+                Err("`maxAnisotropy` is at most 16".into())
+            }
             _ => Ok(state),
         }
     }

@@ -35,7 +35,9 @@ pub(crate) const THIRD_SIGNATURE: usize = 4;
 fn access(op: DxOp) -> Option<(usize, bool)> {
     use DxOp::*;
     match op {
-        LoadInput | EvalCentroid | EvalSampleIndex | EvalSnapped | AttributeAtVertex => Some((INPUTS, false)),
+        LoadInput | EvalCentroid | EvalSampleIndex | EvalSnapped | AttributeAtVertex => {
+            Some((INPUTS, false))
+        }
         LoadOutputControlPoint => Some((OUTPUTS, false)),
         LoadPatchConstant => Some((PATCH_OR_PRIMITIVE, false)),
         StoreOutput | StoreVertexOutput => Some((OUTPUTS, true)),
@@ -66,16 +68,22 @@ impl Dependencies {
             Kind::Phi => body.operands(value).iter().any(|it| it.is_instruction() && *it > value),
             kind => matches!(kind, Kind::Store | Kind::Update(_) | Kind::CompareExchange),
         };
-        let (mut control, may_repeat) = (Sources::default(), body.order.iter().any(carries_round_a_loop));
+        let (mut control, may_repeat) =
+            (Sources::default(), body.order.iter().any(carries_round_a_loop));
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &value in &body.order {
                 let mut own = Sources::default();
-                body.operands(value).iter().filter(|it| it.is_instruction()).for_each(|it| own |= sources[it.index()]);
+                body.operands(value)
+                    .iter()
+                    .filter(|it| it.is_instruction())
+                    .for_each(|it| own |= sources[it.index()]);
                 match body.instruction(value).kind {
                     Kind::Branch | Kind::Switch => control |= own,
                     Kind::Phi => own |= control,
-                    Kind::Load | Kind::Call { op: DxOp::LoadOutputControlPoint, .. } => own |= memory,
+                    Kind::Load | Kind::Call { op: DxOp::LoadOutputControlPoint, .. } => {
+                        own |= memory
+                    }
                     Kind::Store | Kind::Update(_) | Kind::CompareExchange => {
                         memory |= own;
                         memory |= control;
@@ -83,11 +91,19 @@ impl Dependencies {
                     }
                     Kind::Call { op: DxOp::ViewId, .. } => own.view = true,
                     Kind::Call { op, .. } if let Some(access) = access(op) => {
-                        self.follow(module, &body.operands(value)[2..], signatures, access, &mut own, control);
+                        self.follow(
+                            module,
+                            &body.operands(value)[2..],
+                            signatures,
+                            access,
+                            &mut own,
+                            control,
+                        );
                     }
                     _ => {}
                 }
-                has_changed |= std::mem::replace(&mut sources[value.index()], own) != own && may_repeat;
+                has_changed |=
+                    std::mem::replace(&mut sources[value.index()], own) != own && may_repeat;
             }
         }
     }
@@ -112,7 +128,8 @@ impl Dependencies {
             (_, false) => own.patch |= scalars,
             (_, true) => {
                 *own |= control;
-                let outputs = &mut self.0[if list == OUTPUTS { element.stream as usize } else { THIRD_SIGNATURE }];
+                let outputs = &mut self.0
+                    [if list == OUTPUTS { element.stream as usize } else { THIRD_SIGNATURE }];
                 outputs.resize(128, Sources::default());
                 (0..128).filter(|at| scalars >> at & 1 == 1).for_each(|at| outputs[at] |= *own);
             }
@@ -120,9 +137,15 @@ impl Dependencies {
     }
 
     /// A bit for each of the first `count` scalars of a stream.
-    fn mask(&self, stream: usize, count: u32, depends: impl Fn(&Sources) -> bool) -> impl Iterator<Item = u32> {
+    fn mask(
+        &self,
+        stream: usize,
+        count: u32,
+        depends: impl Fn(&Sources) -> bool,
+    ) -> impl Iterator<Item = u32> {
         let outputs = self.0[stream].iter().take(count as usize).enumerate();
-        let bits = outputs.fold(0_u128, |bits, (at, sources)| bits | u128::from(depends(sources)) << at);
+        let bits =
+            outputs.fold(0_u128, |bits, (at, sources)| bits | u128::from(depends(sources)) << at);
         (0..count.div_ceil(32)).map(move |word| (bits >> (32 * word)) as u32)
     }
 
@@ -131,8 +154,17 @@ impl Dependencies {
     }
 
     /// One mask of outputs for each of the first `inputs` scalars of the signature `list`.
-    pub(crate) fn on_inputs(&self, list: usize, inputs: u32, stream: usize, outputs: u32) -> impl Iterator<Item = u32> {
-        let of_list = move |sources: &Sources| if list == INPUTS { sources.inputs } else { sources.patch };
-        (0..inputs).flat_map(move |input| self.mask(stream, outputs, move |sources| of_list(sources) >> input & 1 == 1))
+    pub(crate) fn on_inputs(
+        &self,
+        list: usize,
+        inputs: u32,
+        stream: usize,
+        outputs: u32,
+    ) -> impl Iterator<Item = u32> {
+        let of_list =
+            move |sources: &Sources| if list == INPUTS { sources.inputs } else { sources.patch };
+        (0..inputs).flat_map(move |input| {
+            self.mask(stream, outputs, move |sources| of_list(sources) >> input & 1 == 1)
+        })
     }
 }

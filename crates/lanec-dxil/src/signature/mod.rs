@@ -4,7 +4,10 @@ pub(crate) mod dependencies;
 mod pack;
 mod semantics;
 
-use lanec_ir::{EntryPoint, Global, GlobalData, GlobalKind, Interpolation, Module, NumberKind, Rate, Sampling, Stage};
+use lanec_ir::{
+    EntryPoint, Global, GlobalData, GlobalKind, Interpolation, Module, NumberKind, Rate, Sampling,
+    Stage,
+};
 use lanec_ir::{SystemValue, Type, Types, Varying};
 use lanec_source::{Diagnostic, Span};
 
@@ -99,13 +102,18 @@ pub(crate) fn row_count(types: &Types, ty: Type) -> (u32, Type) {
 
 /// How many scalars lie up to the last that one stream's elements take.
 pub(crate) fn scalars_used(elements: &[Element], stream: u32) -> u32 {
-    let end =
-        |element: &Element| element.start.map(|(row, column)| (row + element.rows - 1) * 4 + column + element.columns);
+    let end = |element: &Element| {
+        element.start.map(|(row, column)| (row + element.rows - 1) * 4 + column + element.columns)
+    };
     elements.iter().filter(|element| element.stream == stream).filter_map(end).max().unwrap_or(0)
 }
 
 impl Signatures {
-    pub(crate) fn new(module: &Module, entry: &EntryPoint, options: &Options) -> Result<Self, Box<Diagnostic>> {
+    pub(crate) fn new(
+        module: &Module,
+        entry: &EntryPoint,
+        options: &Options,
+    ) -> Result<Self, Box<Diagnostic>> {
         let mut signatures = Signatures::default();
         for &global in &entry.interface {
             let data = &module.globals[global];
@@ -120,8 +128,16 @@ impl Signatures {
                 _ => usize::from(varying.is_output),
             };
             // Each render target is an element.
-            let targets = element.indices().map(|first_index| Element { first_index, rows: 1, ..element.clone() });
-            if role == Role::Target { signatures.0[list].extend(targets) } else { signatures.0[list].push(element) }
+            let targets = element.indices().map(|first_index| Element {
+                first_index,
+                rows: 1,
+                ..element.clone()
+            });
+            if role == Role::Target {
+                signatures.0[list].extend(targets)
+            } else {
+                signatures.0[list].push(element)
+            }
         }
         for (list, elements) in signatures.0.iter_mut().enumerate() {
             check_repeats(elements)?;
@@ -132,7 +148,10 @@ impl Signatures {
 
     /// A varying's element, with its number in its own signature.
     pub(crate) fn find(&self, global: Global) -> Option<(u32, &Element)> {
-        self.0.iter().flat_map(|elements| (0..).zip(elements)).find(|(_, element)| element.global == global)
+        self.0
+            .iter()
+            .flat_map(|elements| (0..).zip(elements))
+            .find(|(_, element)| element.global == global)
     }
 
     pub(crate) fn has(&self, list: usize, values: &[SystemValue]) -> bool {
@@ -140,7 +159,9 @@ impl Signatures {
     }
 
     pub(crate) fn features(&self, stage: Stage) -> Features {
-        use SystemValue::{Barycentrics, RenderTargetArrayIndex, ShadingRate, StencilRef, ViewportArrayIndex};
+        use SystemValue::{
+            Barycentrics, RenderTargetArrayIndex, ShadingRate, StencilRef, ViewportArrayIndex,
+        };
         let has_array_index = |list| self.has(list, &[RenderTargetArrayIndex, ViewportArrayIndex]);
         let passes_array_index = match stage {
             Stage::Vertex => has_array_index(OUTPUTS),
@@ -150,7 +171,10 @@ impl Signatures {
         };
         let mut features = Features::empty();
         features.set(Features::ARRAY_INDEX_BEFORE_RASTERIZER, passes_array_index);
-        features.set(Features::SHADING_RATE, self.has(INPUTS, &[ShadingRate]) || self.has(OUTPUTS, &[ShadingRate]));
+        features.set(
+            Features::SHADING_RATE,
+            self.has(INPUTS, &[ShadingRate]) || self.has(OUTPUTS, &[ShadingRate]),
+        );
         features.set(Features::BARYCENTRICS, self.has(INPUTS, &[Barycentrics]));
         features.set(Features::STENCIL_REFERENCE, self.has(OUTPUTS, &[StencilRef]));
         features
@@ -159,12 +183,15 @@ impl Signatures {
     /// Once the code has been seen: the validator wants every column of a system value written.
     pub(crate) fn check_outputs(&self) -> Result<(), Box<Diagnostic>> {
         let is_partial = |element: &&Element| {
-            !matches!(element.role, Role::Arbitrary | Role::Target) && element.used_columns + 1 != 1 << element.columns
+            !matches!(element.role, Role::Arbitrary | Role::Target)
+                && element.used_columns + 1 != 1 << element.columns
         };
         match self.0[OUTPUTS].iter().find(is_partial) {
-            Some(element) => {
-                Err(Diagnostic::error(element.span, format!("not all of `{}` is written", element.name)).into())
-            }
+            Some(element) => Err(Diagnostic::error(
+                element.span,
+                format!("not all of `{}` is written", element.name),
+            )
+            .into()),
             None => Ok(()),
         }
     }
@@ -176,18 +203,29 @@ fn describe(
     stage: Stage,
     options: &Options,
 ) -> Result<Element, Box<Diagnostic>> {
-    let fail =
-        |complaint: &str| Err(Diagnostic::error(data.span, format!("`{}` {complaint}", varying.semantic)).into());
+    let fail = |complaint: &str| {
+        Err(Diagnostic::error(data.span, format!("`{}` {complaint}", varying.semantic)).into())
+    };
 
-    let (rows, row) = row_count(types, types.part(data.ty, 0).filter(|_| is_arrayed(varying)).unwrap_or(data.ty));
-    let (role, columns, mut stored) = (Role::of(stage, varying), types.lanes(row), Ty::of(types.lane_type(row)));
-    let semantic = SEMANTICS.iter().find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
-    let (holds, is_float) = (semantic.map_or(Holds::Anything, |semantic| semantic.holds), stored.is_float());
+    let (rows, row) =
+        row_count(types, types.part(data.ty, 0).filter(|_| is_arrayed(varying)).unwrap_or(data.ty));
+    let (role, columns, mut stored) =
+        (Role::of(stage, varying), types.lanes(row), Ty::of(types.lane_type(row)));
+    let semantic = SEMANTICS
+        .iter()
+        .find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
+    let (holds, is_float) =
+        (semantic.map_or(Holds::Anything, |semantic| semantic.holds), stored.is_float());
     match holds {
         _ if role == Role::Refused => {
-            return fail(&format!("is not an {} of this stage", if varying.is_output { "output" } else { "input" }));
+            return fail(&format!(
+                "is not an {} of this stage",
+                if varying.is_output { "output" } else { "input" }
+            ));
         }
-        _ if stored.bits() == 64 => return fail("has 64 bits, which Direct3D cannot pass between stages"),
+        _ if stored.bits() == 64 => {
+            return fail("has 64 bits, which Direct3D cannot pass between stages");
+        }
         _ if rows > MOST_ROWS => return fail(&format!("takes more than {MOST_ROWS} rows")),
         _ if role == Role::Target && varying.semantic_index.saturating_add(rows) > MOST_TARGETS => {
             return fail(&format!("goes past the last of {MOST_TARGETS} render targets"));
@@ -197,7 +235,11 @@ fn describe(
         Holds::FloatVector(lanes) if !is_float || (rows, columns) != (1, lanes) => {
             return fail(&format!("must be a `float{lanes}`"));
         }
-        _ => options.require(semantic.map_or(0, |it| it.model), format_args!("`{}`", varying.semantic), data.span)?,
+        _ => options.require(
+            semantic.map_or(0, |it| it.model),
+            format_args!("`{}`", varying.semantic),
+            data.span,
+        )?,
     }
     // Without 16-bit types, DXIL's stand for the minimum precisions.
     if varying.is_relaxed_precision && holds != Holds::Integer {
@@ -225,7 +267,9 @@ fn describe(
 fn interpolation(stage: Stage, varying: &Varying, role: Role) -> Mode {
     use Mode::*;
     match (stage, varying.is_output, varying.rate) {
-        (Stage::Vertex, false, _) | (Stage::Pixel, true, _) | (_, _, Rate::PerPatch) => return Undefined,
+        (Stage::Vertex, false, _) | (Stage::Pixel, true, _) | (_, _, Rate::PerPatch) => {
+            return Undefined;
+        }
         (Stage::Geometry, false, Rate::Single) => return Undefined,
         (_, _, Rate::PerPrimitive) | (Stage::Pixel, _, Rate::PerVertex) => return Constant,
         _ => {}
@@ -246,9 +290,13 @@ fn check_repeats(elements: &[Element]) -> Result<(), Box<Diagnostic>> {
     let mut seen = rustc_hash::FxHashMap::default();
     for element in elements {
         for index in element.indices() {
-            if let Some(first) = seen.insert((element.stream, element.name.to_ascii_lowercase(), index), element.span) {
-                let error =
-                    Diagnostic::error(element.span, format!("the semantic `{}{index}` is used twice", element.name));
+            if let Some(first) = seen
+                .insert((element.stream, element.name.to_ascii_lowercase(), index), element.span)
+            {
+                let error = Diagnostic::error(
+                    element.span,
+                    format!("the semantic `{}{index}` is used twice", element.name),
+                );
                 return Err(error.with_label(first, "first used here").into());
             }
         }

@@ -43,7 +43,8 @@ impl Piece {
     }
 
     fn joins(self, row: u32) -> u8 {
-        (if row > 0 { JOINED_ABOVE } else { 0 }) | (if row + 1 < self.rows { JOINED_BELOW } else { 0 })
+        (if row > 0 { JOINED_ABOVE } else { 0 })
+            | (if row + 1 < self.rows { JOINED_BELOW } else { 0 })
     }
 
     fn fits(self, row: &Row, joins: u8, column: u32) -> bool {
@@ -58,23 +59,29 @@ impl Piece {
             None => true,
         });
         let keeps_joins = !row.are_joins_final || joins & !row.joins == 0;
-        may_join && keeps_joins && is_in_order && row.format.is_none_or(|format| format == self.format)
+        may_join
+            && keeps_joins
+            && is_in_order
+            && row.format.is_none_or(|format| format == self.format)
     }
 
     /// Takes the first place that it fits.
     fn place(self, rows: &mut [Row]) -> Option<(u32, u32)> {
         // An array of tessellation factors goes in the last column.
-        let first_column = if self.role == Role::TessellationFactor && self.rows > 1 { 3 } else { 0 };
+        let first_column =
+            if self.role == Role::TessellationFactor && self.rows > 1 { 3 } else { 0 };
         let starts = 0..(rows.len() as u32 + 1).saturating_sub(self.rows);
         let (start, column) = starts
             .flat_map(|start| (first_column..=4 - self.columns).map(move |column| (start, column)))
             .find(|&(start, column)| {
-                (0..self.rows).all(|at| self.fits(&rows[(start + at) as usize], self.joins(at), column))
+                (0..self.rows)
+                    .all(|at| self.fits(&rows[(start + at) as usize], self.joins(at), column))
             })?;
         for (at, row) in (0..self.rows).zip(&mut rows[start as usize..]) {
             row.format = Some(self.format);
             row.joins |= self.joins(at);
-            row.are_joins_final |= matches!(self.role, Role::System | Role::Generated | Role::TessellationFactor);
+            row.are_joins_final |=
+                matches!(self.role, Role::System | Role::Generated | Role::TessellationFactor);
             row.ranks[column as usize..][..self.columns as usize].fill(Some(self.rank()));
         }
         Some((start, column))
@@ -93,19 +100,27 @@ impl Stream {
     /// The distances are packed among themselves first, and each row of those goes where it fits. An array needs
     /// both rows together.
     fn place_distances_tightly(&mut self, pieces: &[Piece]) -> Option<Vec<(u32, u32)>> {
-        let place_all = |rows: &mut [Row]| pieces.iter().map(|piece| piece.place(rows)).collect::<Option<Vec<_>>>();
+        let place_all = |rows: &mut [Row]| {
+            pieces.iter().map(|piece| piece.place(rows)).collect::<Option<Vec<_>>>()
+        };
         if pieces.iter().any(|piece| piece.rows > 1) {
-            let first = (0..self.rows.len() - 1).find(|&at| place_all(&mut self.rows[at..][..2].to_vec()).is_some())?;
+            let first = (0..self.rows.len() - 1)
+                .find(|&at| place_all(&mut self.rows[at..][..2].to_vec()).is_some())?;
             let starts = place_all(&mut self.rows[first..][..2])?;
-            return Some(starts.into_iter().map(|(row, column)| (first as u32 + row, column)).collect());
+            return Some(
+                starts.into_iter().map(|(row, column)| (first as u32 + row, column)).collect(),
+            );
         }
         let (starts, mut origins) = (place_all(&mut self.distances)?, Vec::new());
         for Row { format, ranks, .. } in self.distances {
             let Some(format) = format else { break };
             let columns = ranks.iter().flatten().count() as u32;
-            origins.push(Piece { role: Role::ClipOrCull, format, rows: 1, columns }.place(&mut self.rows)?);
+            origins.push(
+                Piece { role: Role::ClipOrCull, format, rows: 1, columns }.place(&mut self.rows)?,
+            );
         }
-        let moved = |(row, column): (u32, u32)| (origins[row as usize].0, origins[row as usize].1 + column);
+        let moved =
+            |(row, column): (u32, u32)| (origins[row as usize].0, origins[row as usize].1 + column);
         Some(starts.into_iter().map(moved).collect())
     }
 
@@ -134,17 +149,24 @@ fn tight_order(element: &Element) -> impl Ord + use<> {
     (group, element.interpolation as u8, Reverse(element.rows), Reverse(element.columns))
 }
 
-pub(super) fn pack(elements: &mut [Element], is_vertex_input: bool, options: &Options) -> Result<(), Box<Diagnostic>> {
+pub(super) fn pack(
+    elements: &mut [Element],
+    is_vertex_input: bool,
+    options: &Options,
+) -> Result<(), Box<Diagnostic>> {
     let mut order: Vec<&mut Element> = elements.iter_mut().collect();
     if options.pack_tightly && !is_vertex_input {
         order.sort_by_key(|element| tight_order(element));
     }
     let (mut streams, mut next_row) = (<[Stream; 4]>::default(), 0);
     let piece_of = |element: &Element| {
-        let format = (element.interpolation, options.native_16_bit_types && element.stored.bits() == 16);
+        let format =
+            (element.interpolation, options.native_16_bit_types && element.stored.bits() == 16);
         Piece { role: element.role, format, rows: element.rows, columns: element.columns }
     };
-    let no_room = |it: &Element| Diagnostic::error(it.span, format!("the signature has no room for `{}`", it.name));
+    let no_room = |it: &Element| {
+        Diagnostic::error(it.span, format!("the signature has no room for `{}`", it.name))
+    };
     for position in 0..order.len() {
         let (element, piece) = (&*order[position], piece_of(order[position]));
         let start = match (element.role, streams.get_mut(element.stream as usize)) {
@@ -157,10 +179,15 @@ pub(super) fn pack(elements: &mut [Element], is_vertex_input: bool, options: &Op
             }
             (Role::ClipOrCull, Some(stream)) if options.pack_tightly => {
                 let kind = (element.role, element.stream);
-                let mut distances: Vec<_> = order.iter_mut().filter(|it| (it.role, it.stream) == kind).collect();
+                let mut distances: Vec<_> =
+                    order.iter_mut().filter(|it| (it.role, it.stream) == kind).collect();
                 let pieces: Vec<Piece> = distances.iter().map(|it| piece_of(it)).collect();
-                let starts = stream.place_distances_tightly(&pieces).ok_or_else(|| no_room(distances[0]))?;
-                distances.iter_mut().zip(starts).for_each(|(distance, start)| distance.start = Some(start));
+                let starts =
+                    stream.place_distances_tightly(&pieces).ok_or_else(|| no_room(distances[0]))?;
+                distances
+                    .iter_mut()
+                    .zip(starts)
+                    .for_each(|(distance, start)| distance.start = Some(start));
                 continue;
             }
             (Role::ClipOrCull, Some(stream)) => stream.place_distance(piece),

@@ -34,36 +34,53 @@ impl Role {
         use SystemValue::*;
         let Some(value) = varying.system_value else { return Role::Arbitrary };
         let (is_input, rate) = (!varying.is_output, varying.rate);
-        let is_beside_vertices = is_input && matches!(stage, Hull | Domain | Geometry | Mesh) && rate == Rate::Single;
+        let is_beside_vertices =
+            is_input && matches!(stage, Hull | Domain | Geometry | Mesh) && rate == Rate::Single;
         let is_unseen = stage == Vertex && is_input || rate == Rate::PerPatch;
         let is_between_stages = !is_unseen && !is_beside_vertices && (stage != Pixel || is_input);
         let is_of_vertex = is_between_stages && rate != Rate::PerPrimitive;
         let is_of_primitive = is_between_stages && (stage != Mesh || rate == Rate::PerPrimitive);
         match (value, stage, is_input) {
-            (Position | ClipDistance | CullDistance | RenderTargetArrayIndex | ViewportArrayIndex, ..) if is_unseen => {
-                Role::Arbitrary
-            }
+            (
+                Position
+                | ClipDistance
+                | CullDistance
+                | RenderTargetArrayIndex
+                | ViewportArrayIndex,
+                ..,
+            ) if is_unseen => Role::Arbitrary,
             (Position, ..) if is_of_vertex => Role::System,
             (ClipDistance | CullDistance, ..) if is_of_vertex => Role::ClipOrCull,
-            (RenderTargetArrayIndex | ViewportArrayIndex | ShadingRate, ..) if is_of_primitive => Role::System,
+            (RenderTargetArrayIndex | ViewportArrayIndex | ShadingRate, ..) if is_of_primitive => {
+                Role::System
+            }
             (VertexId | InstanceId, Vertex, true) | (PrimitiveId, Mesh, false) => Role::System,
             (InstanceId, ..) if is_between_stages && stage != Mesh => Role::Arbitrary,
-            (PrimitiveId | IsFrontFace, Pixel, true) | (PrimitiveId | IsFrontFace, Geometry, false) => Role::Generated,
+            (PrimitiveId | IsFrontFace, Pixel, true)
+            | (PrimitiveId | IsFrontFace, Geometry, false) => Role::Generated,
             (PrimitiveId, Geometry, true) if is_beside_vertices => Role::Shadow(DxOp::PrimitiveId),
-            (PrimitiveId, Hull | Domain, true) if is_beside_vertices => Role::Operation(DxOp::PrimitiveId),
+            (PrimitiveId, Hull | Domain, true) if is_beside_vertices => {
+                Role::Operation(DxOp::PrimitiveId)
+            }
             (SampleIndex, Pixel, true) => Role::Shadow(DxOp::SampleIndex),
             (Coverage, Pixel, true) => Role::Operation(DxOp::Coverage),
             (InnerCoverage, Pixel, true) => Role::Operation(DxOp::InnerCoverage),
             (GsInstanceId, Geometry, true) => Role::Operation(DxOp::GsInstanceId),
             (DomainLocation, Domain, true) => Role::Operation(DxOp::DomainLocation),
-            (ViewId, Vertex | Hull | Domain | Geometry | Pixel | Mesh, true) => Role::Operation(DxOp::ViewId),
+            (ViewId, Vertex | Hull | Domain | Geometry | Pixel | Mesh, true) => {
+                Role::Operation(DxOp::ViewId)
+            }
             (StartVertexLocation, Vertex, true) => Role::Operation(DxOp::StartVertexLocation),
             (StartInstanceLocation, Vertex, true) => Role::Operation(DxOp::StartInstanceLocation),
             (Target, Pixel, false) => Role::Target,
-            (Coverage | Depth | DepthGreaterEqual | DepthLessEqual | StencilRef, Pixel, false) => Role::Unpacked,
+            (Coverage | Depth | DepthGreaterEqual | DepthLessEqual | StencilRef, Pixel, false) => {
+                Role::Unpacked
+            }
             (Barycentrics, Pixel, true) | (CullPrimitive, Mesh, false) => Role::Unpacked,
             (CullPrimitive, Pixel, true) => Role::False,
-            (TessFactor | InsideTessFactor, ..) if rate == Rate::PerPatch => Role::TessellationFactor,
+            (TessFactor | InsideTessFactor, ..) if rate == Rate::PerPatch => {
+                Role::TessellationFactor
+            }
             (PrimitiveIndices, ..) => Role::Indices,
             _ => Role::Refused,
         }

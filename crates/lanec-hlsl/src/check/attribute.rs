@@ -27,7 +27,8 @@ const STAGES: [(&str, Stage); 14] = [
     ("callable", Stage::Callable),
 ];
 
-const DOMAINS: [(&str, Domain); 3] = [("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
+const DOMAINS: [(&str, Domain); 3] =
+    [("isoline", Domain::Isoline), ("tri", Domain::Triangle), ("quad", Domain::Quad)];
 
 const PARTITIONINGS: [(&str, Partitioning); 4] = [
     ("integer", Partitioning::Integer),
@@ -50,7 +51,11 @@ const MAX_GROUP_SIZE: u64 = 1024;
 impl Checker<'_> {
     /// Says whether the attribute is one of an entry point.
     #[inline(never)]
-    pub(super) fn entry_attribute(&mut self, attribute: &Attribute, entry: &mut EntryAttributes) -> bool {
+    pub(super) fn entry_attribute(
+        &mut self,
+        attribute: &Attribute,
+        entry: &mut EntryAttributes,
+    ) -> bool {
         let modes = &mut entry.modes;
         let is_vulkan = self.text(attribute.namespace) == "vk";
         match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
@@ -69,7 +74,8 @@ impl Checker<'_> {
                 if sizes.iter().any(|size| !size.is_power_of_two() || !(4..=128).contains(size)) {
                     self.error(attribute.span, "a wave's size is a power of two from 4 to 128");
                 }
-                modes.wave_size = Some(std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)));
+                modes.wave_size =
+                    Some(std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)));
             }
             "domain" => modes.domain = self.choice(attribute, &DOMAINS),
             "partitioning" => modes.partitioning = self.choice(attribute, &PARTITIONINGS),
@@ -78,15 +84,23 @@ impl Checker<'_> {
                 (modes.output_primitive, modes.clockwise) =
                     (topology.map(|each| each.0), topology.is_some_and(|each| each.1));
             }
-            "outputcontrolpoints" | "maxvertexcount" => modes.output_vertices = self.number(attribute),
+            "outputcontrolpoints" | "maxvertexcount" => {
+                modes.output_vertices = self.number(attribute)
+            }
             "instance" => modes.instances = self.number(attribute),
             "maxtessfactor" => {
-                let bits =
-                    self.unit[attribute.arguments].first().and_then(|&factor| self.constant_of_type(factor, Ty::FLOAT));
-                modes.max_tessellation_factor = bits.map(|bits| Scalar::new(Type::F32, bits).float() as f32);
+                let bits = self.unit[attribute.arguments]
+                    .first()
+                    .and_then(|&factor| self.constant_of_type(factor, Ty::FLOAT));
+                modes.max_tessellation_factor =
+                    bits.map(|bits| Scalar::new(Type::F32, bits).float() as f32);
             }
-            "patchconstantfunc" => entry.patch_function = self.string(attribute).map(|name| (name, attribute.span)),
-            "rootsignature" => modes.root_signature = self.string(attribute).map(|text| (text, attribute.span)),
+            "patchconstantfunc" => {
+                entry.patch_function = self.string(attribute).map(|name| (name, attribute.span))
+            }
+            "rootsignature" => {
+                modes.root_signature = self.string(attribute).map(|text| (text, attribute.span))
+            }
             "earlydepthstencil" => modes.early_depth_stencil = true,
             "waveopsincludehelperlanes" => modes.waves_include_helpers = true,
             "maximalreconvergence" => modes.maximal_reconvergence = true,
@@ -98,7 +112,8 @@ impl Checker<'_> {
 
     fn group_size(&mut self, attribute: &Attribute) -> Option<[u32; 3]> {
         let size: [u32; 3] = self.numbers(attribute, 3..=3)?.try_into().ok()?;
-        let threads = size.iter().fold(1u64, |threads, &extent| threads.saturating_mul(extent.into()));
+        let threads =
+            size.iter().fold(1u64, |threads, &extent| threads.saturating_mul(extent.into()));
         // Vulkan leaves the limit to the device.
         if threads == 0 || threads > MAX_GROUP_SIZE && !self.options.vulkan_extensions {
             self.error(attribute.span, format!("a group has from 1 to {MAX_GROUP_SIZE} threads"));
@@ -112,7 +127,9 @@ impl Checker<'_> {
         for attribute in &self.unit[attributes] {
             match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
                 "unroll" => match self.numbers(attribute, 0..=1).as_deref() {
-                    Some(&[count @ 1..=u32::MAX]) => hint = Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX)),
+                    Some(&[count @ 1..=u32::MAX]) => {
+                        hint = Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX))
+                    }
                     _ => hint = Hint::Unroll,
                 },
                 "loop" | "fastopt" => hint = Hint::KeepLoop,
@@ -128,10 +145,12 @@ impl Checker<'_> {
     /// An attribute that means nothing where it stands.
     #[cold]
     pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
-        let (is_vulkan, name) = (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
-        let changes_code = ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]
-            .iter()
-            .any(|start| name.starts_with(start));
+        let (is_vulkan, name) =
+            (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
+        let changes_code =
+            ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]
+                .iter()
+                .any(|start| name.starts_with(start));
         self.report(match name {
             _ if is_vulkan && changes_code && self.options.vulkan_extensions => {
                 Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
@@ -146,19 +165,28 @@ impl Checker<'_> {
         });
     }
 
-    pub(super) fn numbers(&mut self, attribute: &Attribute, count: RangeInclusive<usize>) -> Option<Vec<u32>> {
+    pub(super) fn numbers(
+        &mut self,
+        attribute: &Attribute,
+        count: RangeInclusive<usize>,
+    ) -> Option<Vec<u32>> {
         if !count.contains(&attribute.arguments.len()) {
             let wanted = if count.start() == count.end() {
                 count.end().to_string()
             } else {
                 format!("{} to {}", count.start(), count.end())
             };
-            self.error(attribute.span, format!("`{}` takes {wanted} numbers", self.text(attribute.name.symbol)));
+            self.error(
+                attribute.span,
+                format!("`{}` takes {wanted} numbers", self.text(attribute.name.symbol)),
+            );
             return None;
         }
         let numbers = self.unit[attribute.arguments].iter().map(|&argument| {
             let number = u32::try_from(self.integer_constant(argument)?);
-            number.map_err(|_| self.error(self.unit[argument].span, "this number is out of range")).ok()
+            number
+                .map_err(|_| self.error(self.unit[argument].span, "this number is out of range"))
+                .ok()
         });
         numbers.collect()
     }
@@ -174,11 +202,18 @@ impl Checker<'_> {
         {
             return Some(self.program.strings[index as usize].clone());
         }
-        self.error(attribute.span, format!("`{}` takes one string", self.text(attribute.name.symbol)));
+        self.error(
+            attribute.span,
+            format!("`{}` takes one string", self.text(attribute.name.symbol)),
+        );
         None
     }
 
-    pub(super) fn choice<T: Copy>(&mut self, attribute: &Attribute, choices: &[(&str, T)]) -> Option<T> {
+    pub(super) fn choice<T: Copy>(
+        &mut self,
+        attribute: &Attribute,
+        choices: &[(&str, T)],
+    ) -> Option<T> {
         let given = self.string(attribute)?;
         let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&given));
         if chosen.is_none() {

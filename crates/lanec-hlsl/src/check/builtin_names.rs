@@ -51,7 +51,8 @@ const CONSTANTS: &[(&str, u64)] = &[
 ];
 
 const FLOAT3: Ty = Ty::vector(Kind::Float, 3);
-const RAY: &[(&str, Ty)] = &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
+const RAY: &[(&str, Ty)] =
+    &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
 
 const MAX_LANES: u64 = 4;
 
@@ -61,7 +62,9 @@ impl Checker<'_> {
     pub(super) fn builtin(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity> {
         let name = match (scope, self.text(symbol)) {
             (ScopeId::VULKAN, text) => ["vk::", text].concat(),
-            (_, text) if text.starts_with("SubpassInput") && !self.options.vulkan_extensions => return None,
+            (_, text) if text.starts_with("SubpassInput") && !self.options.vulkan_extensions => {
+                return None;
+            }
             (_, text) => text.to_owned(),
         };
         let entity = match name.as_str() {
@@ -75,7 +78,8 @@ impl Checker<'_> {
                 self.builtin_struct(name, &[("barycentrics", Ty::vector(Kind::Float, 2))])
             }
             "ResourceDescriptorHeap" | "SamplerDescriptorHeap" => {
-                let heap = Object::new(ObjectKind::Heap { of_samplers: name.starts_with('S') }, Ty::Void);
+                let heap =
+                    Object::new(ObjectKind::Heap { of_samplers: name.starts_with('S') }, Ty::Void);
                 let heap = self.program.types.object_type(heap).into();
                 Entity::Variable(self.new_variable(
                     Name { symbol, span: Span::NONE },
@@ -91,8 +95,11 @@ impl Checker<'_> {
                 Entity::Constant(Ty::UINT, bits)
             }
             _ => {
-                let rows: Candidates =
-                    FUNCTIONS.iter().filter(|row| row.name == name).map(Candidate::Intrinsic).collect();
+                let rows: Candidates = FUNCTIONS
+                    .iter()
+                    .filter(|row| row.name == name)
+                    .map(Candidate::Intrinsic)
+                    .collect();
                 Entity::Functions((!rows.is_empty()).then(|| self.overloads.push(rows))?)
             }
         };
@@ -102,7 +109,11 @@ impl Checker<'_> {
 
     pub(super) fn ray_type(&mut self) -> Ty {
         let name = self.context.names.intern("RayDesc");
-        if let Some(Entity::Type(ray)) = self.lookup_in(ScopeId::BUILTIN, name) { ray.ty } else { Ty::Error }
+        if let Some(Entity::Type(ray)) = self.lookup_in(ScopeId::BUILTIN, name) {
+            ray.ty
+        } else {
+            Ty::Error
+        }
     }
 
     fn builtin_struct(&mut self, name: String, fields: &[(&str, Ty)]) -> Entity {
@@ -110,7 +121,9 @@ impl Checker<'_> {
         for &(name, ty) in fields {
             let name = Name { symbol: self.context.names.intern(name), span: Span::NONE };
             let field = self.add_field(id, name, ty.into(), Decorations::default(), None);
-            self.scopes.names.extend(field.map(|field| ((self.records[id].scope, name.symbol), (field, Span::NONE))));
+            self.scopes.names.extend(
+                field.map(|field| ((self.records[id].scope, name.symbol), (field, Span::NONE))),
+            );
         }
         self.program.types.structs[id].is_complete = true;
         Entity::Type(Ty::Struct(id).into())
@@ -129,18 +142,29 @@ impl Checker<'_> {
         };
         let numbers: Option<Vec<u64>> = numbers.iter().map(|number| number.value()).collect();
         let is_texture = matches!(template, BuiltinTemplate::Object(ObjectKind::Texture(_)));
-        let sample_count = numbers.iter().flatten().next().filter(|_| is_texture).map_or(0, |&count| count as u32);
+        let sample_count =
+            numbers.iter().flatten().next().filter(|_| is_texture).map_or(0, |&count| count as u32);
         let made = match (template, numbers) {
             (_, None) => Err("only the first argument of this template may be a type"),
-            (BuiltinTemplate::Object(kind), Some(numbers)) => self.object_instance(kind, element, &numbers, span),
-            (BuiltinTemplate::Vector, Some(numbers)) if numbers.iter().any(|lanes| (5..=1024).contains(lanes)) => {
+            (BuiltinTemplate::Object(kind), Some(numbers)) => {
+                self.object_instance(kind, element, &numbers, span)
+            }
+            (BuiltinTemplate::Vector, Some(numbers))
+                if numbers.iter().any(|lanes| (5..=1024).contains(lanes)) =>
+            {
                 self.report(Diagnostic::unsupported(span, "a vector of more than four lanes"));
                 Ok(Ty::Error)
             }
-            (_, Some(numbers)) => number_instance(template, element.map_or(Ty::FLOAT, |element| element.ty), &numbers),
+            (_, Some(numbers)) => {
+                number_instance(template, element.map_or(Ty::FLOAT, |element| element.ty), &numbers)
+            }
         };
         match made {
-            Ok(ty) => Qualified { normalization: element.and_then(|it| it.normalization), sample_count, ..ty.into() },
+            Ok(ty) => Qualified {
+                normalization: element.and_then(|it| it.normalization),
+                sample_count,
+                ..ty.into()
+            },
             Err(complaint) => self.bad_type(span, complaint),
         }
     }
@@ -153,42 +177,63 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Ty, &'static str> {
         use ObjectKind::{
-            AccelerationStructure, Buffer, InputPatch, OutputPatch, Pointer, RayQuery, Sampler, Stream, Texture,
+            AccelerationStructure, Buffer, InputPatch, OutputPatch, Pointer, RayQuery, Sampler,
+            Stream, Texture,
         };
         let types = &self.program.types;
-        let is_data = |ty: Ty| types.contents(ty).objects == 0 && self.is_complete(ty) && ty != Ty::String;
+        let is_data =
+            |ty: Ty| types.contents(ty).objects == 0 && self.is_complete(ty) && ty != Ty::String;
         let element_type = match (kind, element.map(|element| element.ty), numbers.len()) {
             (_, Some(Ty::Error), _) => return Ok(Ty::Error),
             (Buffer(BufferKind::Bytes, _) | Sampler { .. } | AccelerationStructure, None, 0)
             | (RayQuery, None, 0..=2) => Ty::Void,
-            (Buffer(BufferKind::Bytes, _), ..) => return Err("this type has no template arguments"),
+            (Buffer(BufferKind::Bytes, _), ..) => {
+                return Err("this type has no template arguments");
+            }
             (Buffer(BufferKind::Constant | BufferKind::Texture, _), Some(ty), 0) => match ty {
                 Ty::Struct(_) if is_data(ty) => ty,
                 _ => return Err("this buffer holds a struct of numbers"),
             },
             (Pointer, Some(ty), 0..=1) if types.contents(ty).objects == 0 => ty,
             (Buffer(..) | Stream(_), Some(ty), 0) | (InputPatch | OutputPatch, Some(ty), 1) => {
-                is_data(ty).then_some(ty).ok_or("the element must be a complete type that holds only numbers")?
+                is_data(ty)
+                    .then_some(ty)
+                    .ok_or("the element must be a complete type that holds only numbers")?
             }
             (Texture(_), None, 0) => Ty::vector(Kind::Float, 4),
-            (Texture(texture), Some(ty), count) if count <= texture.multisampled.into() => match types.arithmetic(ty) {
-                Some(texel) if !texel.shape.is_matrix() && texel.shape.count() * texel.kind.stored().bits() <= 128 => {
-                    ty
+            (Texture(texture), Some(ty), count) if count <= texture.multisampled.into() => {
+                match types.arithmetic(ty) {
+                    Some(texel)
+                        if !texel.shape.is_matrix()
+                            && texel.shape.count() * texel.kind.stored().bits() <= 128 =>
+                    {
+                        ty
+                    }
+                    texel
+                        if is_data(ty)
+                            && types.contents(ty).numbers <= 4
+                            && texel.is_none_or(|texel| texel.shape.is_matrix()) =>
+                    {
+                        self.report(Diagnostic::unsupported(
+                            span,
+                            "a texel that is not a scalar or vector",
+                        ));
+                        return Ok(Ty::Error);
+                    }
+                    _ => return Err("a texel is a scalar or vector of at most 16 bytes"),
                 }
-                texel
-                    if is_data(ty)
-                        && types.contents(ty).numbers <= 4
-                        && texel.is_none_or(|texel| texel.shape.is_matrix()) =>
-                {
-                    self.report(Diagnostic::unsupported(span, "a texel that is not a scalar or vector"));
-                    return Ok(Ty::Error);
-                }
-                _ => return Err("a texel is a scalar or vector of at most 16 bytes"),
-            },
+            }
             _ => return Err("these are not the template arguments that this type takes"),
         };
         let mut object = Object::new(kind, element_type);
-        if self.program.types.innermost(element_type).0.numeric().is_some_and(|numeric| numeric.shape.is_matrix()) {
+        if self
+            .program
+            .types
+            .innermost(element_type)
+            .0
+            .numeric()
+            .is_some_and(|numeric| numeric.shape.is_matrix())
+        {
             object.order = element.map_or(Major::Column, |element| self.order_of(element));
         }
         if object.texture().is_none() {
@@ -201,7 +246,11 @@ impl Checker<'_> {
     }
 }
 
-fn number_instance(template: BuiltinTemplate, element: Ty, sizes: &[u64]) -> Result<Ty, &'static str> {
+fn number_instance(
+    template: BuiltinTemplate,
+    element: Ty,
+    sizes: &[u64],
+) -> Result<Ty, &'static str> {
     let kind = match element {
         Ty::Error => return Ok(Ty::Error),
         Ty::Numeric(Numeric { kind, shape: Shape::Scalar }) => kind,

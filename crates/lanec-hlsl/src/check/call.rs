@@ -17,14 +17,21 @@ const MAX_NESTED_DEFAULTS: u32 = 50_000;
 
 impl Checker<'_> {
     #[inline(never)]
-    pub(super) fn call(&mut self, callee: ast::ExprId, written: List<ast::ExprId>, span: Span) -> ExprId {
+    pub(super) fn call(
+        &mut self,
+        callee: ast::ExprId,
+        written: List<ast::ExprId>,
+        span: Span,
+    ) -> ExprId {
         let ast::Expr { kind, span: callee_span } = self.unit[callee];
         let (base, path, last) = match kind {
             ast::ExprKind::Name(_) | ast::ExprKind::Extension(HlslExpr::Path(_)) => {
                 let resolved = self.resolve_name(kind, callee_span);
                 return self.call_named(resolved, None, written, span);
             }
-            ast::ExprKind::Member { base, name } => (base, None, PathSegment { name, arguments: None }),
+            ast::ExprKind::Member { base, name } => {
+                (base, None, PathSegment { name, arguments: None })
+            }
             ast::ExprKind::Extension(HlslExpr::MemberPath { base, path })
                 if let Some(&last) = self.unit[path.segments].last() =>
             {
@@ -39,7 +46,9 @@ impl Checker<'_> {
         let object = self.unwrapped(base);
         let resolved = match (self.type_of(object), path) {
             (Ty::Struct(id), Some(path)) => self.resolve_member(id, path),
-            (Ty::Struct(id), None) => self.resolve_segment(Some(self.records[id].scope), &last, |_| true),
+            (Ty::Struct(id), None) => {
+                self.resolve_segment(Some(self.records[id].scope), &last, |_| true)
+            }
             _ => {
                 let arguments = self.arguments(Some(object), written);
                 return self.method_call(last, &arguments, span);
@@ -56,20 +65,30 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let callee = match (resolved, object) {
-            (Some(Resolved { entity: Entity::Type(named), .. }), _) => return self.construct(named.ty, written, span),
+            (Some(Resolved { entity: Entity::Type(named), .. }), _) => {
+                return self.construct(named.ty, written, span);
+            }
             (Some(resolved @ Resolved { entity: Entity::Functions(functions), .. }), _) => {
-                let (candidates, arguments) =
-                    (SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]), self.arguments(None, written));
+                let (candidates, arguments) = (
+                    SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]),
+                    self.arguments(None, written),
+                );
                 return self.call_overloads(&candidates, resolved, object, &arguments, span);
             }
-            (Some(resolved), Some(object)) => self.member_value(object, resolved, resolved.name.span),
+            (Some(resolved), Some(object)) => {
+                self.member_value(object, resolved, resolved.name.span)
+            }
             (Some(resolved), None) => self.named_value(resolved, resolved.name.span),
             (None, _) => self.poison(span),
         };
         self.call_value(callee, written, span)
     }
 
-    pub(super) fn arguments(&mut self, first: Option<ExprId>, written: List<ast::ExprId>) -> Arguments {
+    pub(super) fn arguments(
+        &mut self,
+        first: Option<ExprId>,
+        written: List<ast::ExprId>,
+    ) -> Arguments {
         let mut arguments = Arguments::new();
         if let Some(first) = first {
             arguments.push(first);
@@ -84,20 +103,36 @@ impl Checker<'_> {
         let operands = self.arguments(Some(callee), written);
         match self.type_of(callee) {
             Ty::Error => callee,
-            ty => self.overloaded_operator(TokenKind::OpenParen, &operands, span).unwrap_or_else(|| {
-                self.invalid(self.span_of(callee), format!("this is {}, which cannot be called", self.quote(ty)))
-            }),
+            ty => self.overloaded_operator(TokenKind::OpenParen, &operands, span).unwrap_or_else(
+                || {
+                    self.invalid(
+                        self.span_of(callee),
+                        format!("this is {}, which cannot be called", self.quote(ty)),
+                    )
+                },
+            ),
         }
     }
 
     /// The call that an operator stands for, if one of its operands is a struct that it is declared for.
     #[inline]
-    pub(super) fn overloaded_operator(&mut self, token: TokenKind, operands: &[ExprId], span: Span) -> Option<ExprId> {
-        let has_struct = operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_)));
+    pub(super) fn overloaded_operator(
+        &mut self,
+        token: TokenKind,
+        operands: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        let has_struct =
+            operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_)));
         if has_struct { self.operator_call(token, operands, span) } else { None }
     }
 
-    fn operator_call(&mut self, token: TokenKind, operands: &[ExprId], span: Span) -> Option<ExprId> {
+    fn operator_call(
+        &mut self,
+        token: TokenKind,
+        operands: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
         let spelling = match token {
             TokenKind::OpenParen => "()",
             TokenKind::OpenBracket => "[]",
@@ -115,8 +150,15 @@ impl Checker<'_> {
         };
         let Entity::Functions(functions) = entity else { return None };
         let resolved = Resolved { entity, name: ast::Name { symbol, span }, arguments: None };
-        (object.is_some() || !self.are_methods(functions))
-            .then(|| self.call_overloads(&self.overloads[functions].clone(), resolved, object, arguments, span))
+        (object.is_some() || !self.are_methods(functions)).then(|| {
+            self.call_overloads(
+                &self.overloads[functions].clone(),
+                resolved,
+                object,
+                arguments,
+                span,
+            )
+        })
     }
 
     /// A source's own functions overload the intrinsics of the same name.
@@ -128,21 +170,29 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> ExprId {
-        let Some(explicit) = self.template_arguments(callee.arguments).filter(|_| !self.any_poisoned(arguments)) else {
+        let Some(explicit) =
+            self.template_arguments(callee.arguments).filter(|_| !self.any_poisoned(arguments))
+        else {
             return self.poison(span);
         };
         let explicit = callee.arguments.map(|_| &explicit[..]);
         if let [Candidate::Intrinsic(_), ..] = candidates {
             return self.intrinsic_call(candidates, explicit, arguments, span);
         }
-        let is_const = candidates.len() > 1 && object.is_some_and(|object| self.why_unwritable(object).is_some());
+        let is_const = candidates.len() > 1
+            && object.is_some_and(|object| self.why_unwritable(object).is_some());
         let best = self.best_function(candidates, explicit, arguments, is_const, span);
         if !matches!(best, Ok((_, cost)) if cost.is_exact())
             && object.is_none()
-            && let Some(Entity::Functions(intrinsics)) = self.lookup_in(ScopeId::BUILTIN, callee.name.symbol)
-            && let Some(call) =
-                self.try_out(|this| this.intrinsic_call(&this.overloads[intrinsics].clone(), explicit, arguments, span))
-            && best.as_ref().ok().is_none_or(|&(_, cost)| self.intrinsic_cost(call, arguments) < Some(cost))
+            && let Some(Entity::Functions(intrinsics)) =
+                self.lookup_in(ScopeId::BUILTIN, callee.name.symbol)
+            && let Some(call) = self.try_out(|this| {
+                this.intrinsic_call(&this.overloads[intrinsics].clone(), explicit, arguments, span)
+            })
+            && best
+                .as_ref()
+                .ok()
+                .is_none_or(|&(_, cost)| self.intrinsic_cost(call, arguments) < Some(cost))
         {
             return call;
         }
@@ -153,9 +203,13 @@ impl Checker<'_> {
     }
 
     fn intrinsic_cost(&self, call: ExprId, arguments: &[ExprId]) -> Option<Cost> {
-        let ExprKind::Intrinsic(_, converted) = self.program.expressions[call].kind else { return None };
+        let ExprKind::Intrinsic(_, converted) = self.program.expressions[call].kind else {
+            return None;
+        };
         let pairs = arguments.iter().zip(self.program.list(converted));
-        pairs.map(|(&given, &taken)| self.conversion_cost(self.type_of(given), self.type_of(taken))).sum()
+        pairs
+            .map(|(&given, &taken)| self.conversion_cost(self.type_of(given), self.type_of(taken)))
+            .sum()
     }
 
     #[cold]
@@ -171,9 +225,14 @@ impl Checker<'_> {
         if let [Candidate::Function(only)] = *candidates
             && self.written_parameters(only).len() == arguments.len()
             && let Some((&parameter, &argument)) =
-                self.written_parameters(only).iter().zip(arguments).find(|&(&parameter, &argument)| {
-                    !self.converts_implicitly(self.type_of(argument), self.program.variables[parameter].ty)
-                })
+                self.written_parameters(only).iter().zip(arguments).find(
+                    |&(&parameter, &argument)| {
+                        !self.converts_implicitly(
+                            self.type_of(argument),
+                            self.program.variables[parameter].ty,
+                        )
+                    },
+                )
         {
             return self.implicit(argument, self.program.variables[parameter].ty);
         }
@@ -182,7 +241,13 @@ impl Checker<'_> {
         self.poison(span)
     }
 
-    fn function_call(&mut self, id: FunctionId, object: Option<ExprId>, given: &[ExprId], span: Span) -> ExprId {
+    fn function_call(
+        &mut self,
+        id: FunctionId,
+        object: Option<ExprId>,
+        given: &[ExprId],
+        span: Span,
+    ) -> ExprId {
         if self.signatures[id].requested_at.is_some() {
             self.signatures[id].requested_at = Some(span);
             if self.signatures[id].body == BodyState::Missing {
@@ -198,7 +263,10 @@ impl Checker<'_> {
             arguments.push(self.object_argument(id, object));
         }
         for position in 0..self.written_parameters(id).len() {
-            let argument = given.get(position).copied().unwrap_or_else(|| self.default_argument(id, position, span));
+            let argument = given
+                .get(position)
+                .copied()
+                .unwrap_or_else(|| self.default_argument(id, position, span));
             let parameter = &self.program.variables[self.written_parameters(id)[position]];
             let (ty, needs_address) = (parameter.ty, parameter.needs_address);
             let argument = match parameter.storage {
@@ -215,7 +283,9 @@ impl Checker<'_> {
         let call = self.add(ExprKind::Call(id, list), self.program.functions[id].result, span);
         // The object of a static method is still evaluated.
         let unused_object = object.filter(|_| !self.program.functions[id].is_method);
-        unused_object.map_or(call, |object| self.add(ExprKind::Comma(object, call), self.type_of(call), span))
+        unused_object.map_or(call, |object| {
+            self.add(ExprKind::Comma(object, call), self.type_of(call), span)
+        })
     }
 
     fn input_argument(&mut self, argument: ExprId, ty: Ty) -> ExprId {
@@ -230,7 +300,9 @@ impl Checker<'_> {
     fn output_argument(&mut self, argument: ExprId, ty: Ty) -> ExprId {
         let types = &self.program.types;
         let argument = match (self.type_of(argument), ty) {
-            (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => {
+            (Ty::Struct(derived), Ty::Struct(base))
+                if types.path_to_base(derived, base).is_some() =>
+            {
                 self.upcast(argument, base)
             }
             // Shaders say `inout` of a resource whose contents they write.
@@ -247,7 +319,8 @@ impl Checker<'_> {
     fn object_argument(&mut self, method: FunctionId, object: ExprId) -> ExprId {
         let signature = &self.signatures[method];
         let this = &self.program.variables[self.program.functions[method].parameters[0]];
-        let may_write = this.is_written() || signature.body != BodyState::Checked && !signature.is_const;
+        let may_write =
+            this.is_written() || signature.body != BodyState::Checked && !signature.is_const;
         let object = signature.owner.map_or(object, |owner| self.upcast(object, owner));
         if may_write { self.written_or_copied(object) } else { object }
     }
@@ -269,14 +342,17 @@ impl Checker<'_> {
         if self.body.is_default_argument {
             self.nested_defaults += 1;
             if self.nested_defaults == MAX_NESTED_DEFAULTS + 1 {
-                let message = format!("this passes the limit of {MAX_NESTED_DEFAULTS} default arguments within others");
+                let message = format!(
+                    "this passes the limit of {MAX_NESTED_DEFAULTS} default arguments within others"
+                );
                 self.report(Diagnostic::limit(span, message));
             }
             if self.nested_defaults > MAX_NESTED_DEFAULTS {
                 return self.poison(span);
             }
         }
-        let (parameters, signature) = (self.written_parameters(function), &self.signatures[function]);
+        let (parameters, signature) =
+            (self.written_parameters(function), &self.signatures[function]);
         let written = signature.defaults[position + signature.defaults.len() - parameters.len()];
         let ty = self.program.variables[parameters[position]].ty;
         let (value, effects) = self.in_scope(signature.scope, |this| {

@@ -23,10 +23,11 @@ impl Checker<'_> {
         let fits = |greatest: u64| literal.value <= greatest && literal.longs == 0;
         let kind = match literal {
             IntegerLiteral { is_unsigned: true, .. } if fits(u32::MAX.into()) => Kind::Uint,
-            IntegerLiteral { is_unsigned: true, .. } | IntegerLiteral { value: 0x8000_0000_0000_0000.., .. } => {
-                Kind::Uint64
+            IntegerLiteral { is_unsigned: true, .. }
+            | IntegerLiteral { value: 0x8000_0000_0000_0000.., .. } => Kind::Uint64,
+            IntegerLiteral { longs: 0, .. } if self.options.version < Version::V202x => {
+                Kind::LiteralInt
             }
-            IntegerLiteral { longs: 0, .. } if self.options.version < Version::V202x => Kind::LiteralInt,
             _ if fits(i32::MAX as u64) => Kind::Int,
             _ if fits(u32::MAX.into()) && literal.radix != 10 => Kind::Uint,
             _ => Kind::Int64,
@@ -47,18 +48,28 @@ impl Checker<'_> {
     /// The value of an expression that has been folded.
     #[inline]
     pub(super) fn scalar_of(&self, expression: ExprId) -> Option<Scalar> {
-        let Expr { kind: ExprKind::Constant(bits), ty, .. } = self.program.expressions[expression] else { return None };
+        let Expr { kind: ExprKind::Constant(bits), ty, .. } = self.program.expressions[expression]
+        else {
+            return None;
+        };
         self.program.types.arithmetic(ty).map(|number| Scalar { ty: number.kind.ir(), bits })
     }
 
-    pub(super) fn fold(&mut self, op: Op, operands: &[Scalar], result: Ty, span: Span) -> Option<ExprId> {
+    pub(super) fn fold(
+        &mut self,
+        op: Op,
+        operands: &[Scalar],
+        result: Ty,
+        span: Span,
+    ) -> Option<ExprId> {
         let folded = op.info().fold?(operands, self.program.types.arithmetic(result)?.kind.ir())?;
         Some(self.constant(result, folded.bits, span))
     }
 
     /// Whether an expression depends on nothing but literals and constants.
     pub(super) fn is_known(&self, expression: ExprId) -> bool {
-        let all_known = |operands: &[ExprId]| operands.iter().all(|&operand| self.is_known(operand));
+        let all_known =
+            |operands: &[ExprId]| operands.iter().all(|&operand| self.is_known(operand));
         match self.program.expressions[expression].kind {
             ExprKind::Constant(_) | ExprKind::String(_) => true,
             ExprKind::Variable(id) => self.program.variables[id].is_known,
@@ -67,16 +78,19 @@ impl Checker<'_> {
             | ExprKind::Swizzle(operand, _)
             | ExprKind::Unary(_, operand) => self.is_known(operand),
             ExprKind::Convert(operand) => {
-                self.program.types.contents(self.type_of(expression)).objects == 0 && self.is_known(operand)
+                self.program.types.contents(self.type_of(expression)).objects == 0
+                    && self.is_known(operand)
             }
-            ExprKind::Index(left, right) | ExprKind::Binary(_, left, right) | ExprKind::Comma(left, right) => {
-                all_known(&[left, right])
-            }
+            ExprKind::Index(left, right)
+            | ExprKind::Binary(_, left, right)
+            | ExprKind::Comma(left, right) => all_known(&[left, right]),
             ExprKind::Conditional(condition, yes, no) | ExprKind::Select(condition, yes, no) => {
                 all_known(&[condition, yes, no])
             }
             ExprKind::Flatten(operands) => all_known(self.program.list(operands)),
-            ExprKind::Intrinsic(intrinsic, arguments) => intrinsic.is_pure() && all_known(self.program.list(arguments)),
+            ExprKind::Intrinsic(intrinsic, arguments) => {
+                intrinsic.is_pure() && all_known(self.program.list(arguments))
+            }
             _ => false,
         }
     }
@@ -85,11 +99,13 @@ impl Checker<'_> {
     #[inline(never)]
     pub(super) fn folded(&mut self, known: ExprId) -> ExprId {
         let Expr { kind, ty, span } = self.program.expressions[known];
-        let is_scalar = self.program.types.arithmetic(ty).is_some_and(|number| number.shape == Shape::Scalar);
+        let is_scalar =
+            self.program.types.arithmetic(ty).is_some_and(|number| number.shape == Shape::Scalar);
         if !is_scalar || matches!(kind, ExprKind::Constant(_)) {
             return known;
         }
-        let source = Source { program: &self.program, names: &self.context.names, options: self.options };
+        let source =
+            Source { program: &self.program, names: &self.context.names, options: self.options };
         lower::evaluate(source, known).map_or(known, |value| self.constant(ty, value.bits, span))
     }
 
@@ -124,10 +140,13 @@ impl Checker<'_> {
 /// A constant of another kind.
 pub(super) fn converted_scalar(value: Scalar, from: Kind, to: Kind) -> Option<Scalar> {
     match (from, to) {
-        (_, Kind::Bool) => {
-            Some(Scalar::new(to.ir(), if from.is_float() { value.float() != 0.0 } else { value.bits != 0 }.into()))
-        }
+        (_, Kind::Bool) => Some(Scalar::new(
+            to.ir(),
+            if from.is_float() { value.float() != 0.0 } else { value.bits != 0 }.into(),
+        )),
         (Kind::Bool, _) if to.is_float() => Some(Scalar::from_float(to.ir(), value.bits as f64)),
-        _ => lower::conversion(from, to).map_or(Some(value), |op| op.info().fold?(&[value], to.ir())),
+        _ => {
+            lower::conversion(from, to).map_or(Some(value), |op| op.info().fold?(&[value], to.ir()))
+        }
     }
 }

@@ -34,12 +34,19 @@ impl Checker<'_> {
             (Ty::Numeric(from), Ty::Numeric(to)) => from.shape.converts_to(to.shape),
             _ if from == to || from == Ty::Error || to == Ty::Error => true,
             (Ty::Enum(id), Ty::Numeric(_)) => !types.enums[id].is_scoped,
-            (Ty::Struct(derived), Ty::Struct(base)) if types.path_to_base(derived, base).is_some() => true,
+            (Ty::Struct(derived), Ty::Struct(base))
+                if types.path_to_base(derived, base).is_some() =>
+            {
+                true
+            }
             (Ty::Numeric(number), Ty::Enum(id)) => {
-                !types.enums[id].is_scoped && number.shape == Shape::Scalar && number.kind.is_integer()
+                !types.enums[id].is_scoped
+                    && number.shape == Shape::Scalar
+                    && number.kind.is_integer()
             }
             (Ty::Array(from), Ty::Array(to)) if types.arrays[to].length.is_none() => {
-                types.arrays[from].element == types.arrays[to].element && types.contents(Ty::Array(to)).objects > 0
+                types.arrays[from].element == types.arrays[to].element
+                    && types.contents(Ty::Array(to)).objects > 0
             }
             // Arrays with the same scalars are interchangeable, and so were structs before HLSL 2021.
             (Ty::Struct(_), Ty::Struct(_)) | (Ty::Array(_), Ty::Array(_)) => {
@@ -51,11 +58,13 @@ impl Checker<'_> {
                 let to = types.objects[to].kind;
                 to.is_resource()
                     && types.objects[from].kind
-                        == ObjectKind::Descriptor { of_sampler: matches!(to, ObjectKind::Sampler { .. }) }
+                        == ObjectKind::Descriptor {
+                            of_sampler: matches!(to, ObjectKind::Sampler { .. }),
+                        }
             }
-            (Ty::Object(_), Ty::Struct(_)) => {
-                self.block_contents(from).is_some_and(|contents| self.converts_implicitly(contents, to))
-            }
+            (Ty::Object(_), Ty::Struct(_)) => self
+                .block_contents(from)
+                .is_some_and(|contents| self.converts_implicitly(contents, to)),
             _ => false,
         }
     }
@@ -68,8 +77,12 @@ impl Checker<'_> {
         match ty {
             _ if types.contents(ty).total() > MAX_LEAVES => None,
             _ if types.contents(ty).total() == 0 => Some(Vec::new()),
-            Ty::Numeric(numeric) => Some(vec![Ty::scalar(numeric.kind); numeric.shape.count() as usize]),
-            Ty::Array(_) => Some(self.leaves(types.part(ty, 0))?.repeat(types.part_count(ty) as usize)),
+            Ty::Numeric(numeric) => {
+                Some(vec![Ty::scalar(numeric.kind); numeric.shape.count() as usize])
+            }
+            Ty::Array(_) => {
+                Some(self.leaves(types.part(ty, 0))?.repeat(types.part_count(ty) as usize))
+            }
             Ty::Struct(id) => types.structs[id]
                 .fields
                 .iter()
@@ -86,10 +99,14 @@ impl Checker<'_> {
         if !sources.iter().chain([&to]).any(holds_objects) {
             return true;
         }
-        let given: Option<Vec<Vec<Ty>>> = sources.iter().map(|&source| self.leaves(source)).collect();
-        let fits =
-            |(from, to): (Ty, Ty)| !holds_objects(&from) && !holds_objects(&to) || self.converts_implicitly(from, to);
-        given.zip(self.leaves(to)).is_some_and(|(given, wanted)| given.concat().into_iter().zip(wanted).all(fits))
+        let given: Option<Vec<Vec<Ty>>> =
+            sources.iter().map(|&source| self.leaves(source)).collect();
+        let fits = |(from, to): (Ty, Ty)| {
+            !holds_objects(&from) && !holds_objects(&to) || self.converts_implicitly(from, to)
+        };
+        given
+            .zip(self.leaves(to))
+            .is_some_and(|(given, wanted)| given.concat().into_iter().zip(wanted).all(fits))
     }
 
     #[inline]
@@ -100,7 +117,9 @@ impl Checker<'_> {
     fn implicit_to_another(&mut self, value: ExprId, to: Ty) -> ExprId {
         let Expr { ty: from, span, .. } = self.program.expressions[value];
         match (from, to) {
-            (Ty::Numeric(source), Ty::Numeric(target)) if source.shape.converts_to(target.shape) => {
+            (Ty::Numeric(source), Ty::Numeric(target))
+                if source.shape.converts_to(target.shape) =>
+            {
                 if source.shape.count() > target.shape.count() {
                     self.report_truncation(from, to, span);
                 }
@@ -119,47 +138,77 @@ impl Checker<'_> {
 
     #[cold]
     fn refuse_conversion(&mut self, from: Ty, to: Ty, span: Span) -> ExprId {
-        let error = Diagnostic::error(span, format!("{} cannot be converted to {}", self.quote(from), self.quote(to)));
-        self.report(if self.can_cast(from, to) { error.with_help("a cast can do it") } else { error });
+        let error = Diagnostic::error(
+            span,
+            format!("{} cannot be converted to {}", self.quote(from), self.quote(to)),
+        );
+        self.report(if self.can_cast(from, to) {
+            error.with_help("a cast can do it")
+        } else {
+            error
+        });
         self.poison(span)
     }
 
     fn can_cast(&self, from: Ty, to: Ty) -> bool {
         let types = &self.program.types;
-        let is_pointer = |ty| types.object(ty).is_some_and(|object| object.kind == ObjectKind::Pointer);
+        let is_pointer =
+            |ty| types.object(ty).is_some_and(|object| object.kind == ObjectKind::Pointer);
         let from = self.block_contents(from).filter(|_| from != to).unwrap_or(from);
         match (types.arithmetic(from), types.arithmetic(to)) {
             _ if to == Ty::Void || self.converts_implicitly(from, to) => true,
             (Some(from), Some(to)) => from.shape.converts_to(to.shape),
-            (source, target) if (is_pointer(from) || is_pointer(to)) && !matches!(to, Ty::Struct(_)) => {
-                source.or(target).is_some_and(|number| number.shape == Shape::Scalar && number.kind.is_integer())
+            (source, target)
+                if (is_pointer(from) || is_pointer(to)) && !matches!(to, Ty::Struct(_)) =>
+            {
+                source
+                    .or(target)
+                    .is_some_and(|number| number.shape == Shape::Scalar && number.kind.is_integer())
             }
-            _ if !self.is_complete(to) || !self.is_complete(from) || matches!(to, Ty::Object(_) | Ty::String) => false,
+            _ if !self.is_complete(to)
+                || !self.is_complete(from)
+                || matches!(to, Ty::Object(_) | Ty::String) =>
+            {
+                false
+            }
             (Some(scalar), None) if scalar.shape.count() == 1 => true,
-            _ => types.contents(from).total() >= types.contents(to).total() && self.objects_line_up(&[from], to),
+            _ => {
+                types.contents(from).total() >= types.contents(to).total()
+                    && self.objects_line_up(&[from], to)
+            }
         }
     }
 
     pub(super) fn cast(&mut self, value: ExprId, to: Ty, span: Span) -> ExprId {
         let from = self.type_of(value);
         if !self.can_cast(from, to) {
-            return self.invalid(span, format!("{} cannot be cast to {}", self.quote(from), self.quote(to)));
+            return self.invalid(
+                span,
+                format!("{} cannot be cast to {}", self.quote(from), self.quote(to)),
+            );
         }
         self.converted(value, to)
     }
 
     /// Makes a conversion that has been found to be allowed.
     pub(super) fn converted(&mut self, value: ExprId, to: Ty) -> ExprId {
-        let (Expr { ty: from, span, .. }, types) = (self.program.expressions[value], &self.program.types);
+        let (Expr { ty: from, span, .. }, types) =
+            (self.program.expressions[value], &self.program.types);
         match (from, to, types.arithmetic(from), types.arithmetic(to)) {
             _ if from == to => value,
-            (_, _, Some(source), Some(target)) => self.converted_number(value, source.kind, target, to),
+            (_, _, Some(source), Some(target)) => {
+                self.converted_number(value, source.kind, target, to)
+            }
             (Ty::Error, ..) | (_, Ty::Error, ..) => self.poison(span),
-            (_, _, Some(source), None) if source.kind.is_literal() && self.scalar_of(value).is_none() => {
+            (_, _, Some(source), None)
+                if source.kind.is_literal() && self.scalar_of(value).is_none() =>
+            {
                 let retyped = self.retype_literal(value, source.kind.concrete());
                 self.add(ExprKind::Convert(retyped), to, span)
             }
-            (Ty::Struct(derived), Ty::Struct(base), ..) if types.path_to_base(derived, base).is_some() => {
+            (Ty::Struct(derived), Ty::Struct(base), ..)
+                if types.path_to_base(derived, base).is_some() =>
+            {
                 self.upcast(value, base)
             }
             _ if self.block_contents(from).is_some() => {
@@ -174,11 +223,15 @@ impl Checker<'_> {
     fn converted_number(&mut self, value: ExprId, from: Kind, target: Numeric, to: Ty) -> ExprId {
         let Expr { kind, span, .. } = self.program.expressions[value];
         let operand = match kind {
-            ExprKind::Constant(bits) => match converted_scalar(Scalar { ty: from.ir(), bits }, from, target.kind) {
-                Some(constant) if target.shape == Shape::Scalar => return self.constant(to, constant.bits, span),
-                Some(constant) => self.constant(Ty::scalar(target.kind), constant.bits, span),
-                None => value,
-            },
+            ExprKind::Constant(bits) => {
+                match converted_scalar(Scalar { ty: from.ir(), bits }, from, target.kind) {
+                    Some(constant) if target.shape == Shape::Scalar => {
+                        return self.constant(to, constant.bits, span);
+                    }
+                    Some(constant) => self.constant(Ty::scalar(target.kind), constant.bits, span),
+                    None => value,
+                }
+            }
             _ if from.is_literal() => match self.retype_literal(value, target.kind) {
                 retyped if self.type_of(retyped) == to => return retyped,
                 retyped => retyped,
@@ -194,9 +247,11 @@ impl Checker<'_> {
         let ty: Ty = ty.numeric().map_or(ty, |numeric| numeric.with_kind(kind).into());
         let form = match form {
             ExprKind::Convert(scalar) => ExprKind::Convert(self.with_kind(scalar, kind)),
-            ExprKind::Conditional(condition, yes, no) => {
-                ExprKind::Conditional(condition, self.with_kind(yes, kind), self.with_kind(no, kind))
-            }
+            ExprKind::Conditional(condition, yes, no) => ExprKind::Conditional(
+                condition,
+                self.with_kind(yes, kind),
+                self.with_kind(no, kind),
+            ),
             ExprKind::Select(condition, yes, no) => {
                 ExprKind::Select(condition, self.with_kind(yes, kind), self.with_kind(no, kind))
             }

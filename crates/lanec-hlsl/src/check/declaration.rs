@@ -32,9 +32,10 @@ impl Checker<'_> {
             }
             DeclKind::Buffer(buffer) => self.buffer(declaration, &buffer),
             DeclKind::Namespace(members) => self.namespace(name, members),
-            DeclKind::NamespaceAlias(path) => {
-                self.namespace_named(path).into_iter().for_each(|scope| self.declare(name, Entity::Namespace(scope)))
-            }
+            DeclKind::NamespaceAlias(path) => self
+                .namespace_named(path)
+                .into_iter()
+                .for_each(|scope| self.declare(name, Entity::Namespace(scope))),
             DeclKind::UsingNamespace(path) => {
                 let imported = self.namespace_named(path);
                 if self.body.declares_locals {
@@ -43,13 +44,18 @@ impl Checker<'_> {
                 self.scopes.tree[self.scope].imports.extend(imported);
             }
             DeclKind::Using(path) => self.using(name, path),
-            DeclKind::Template { parameters, declaration } => self.template(parameters, declaration, None),
+            DeclKind::Template { parameters, declaration } => {
+                self.template(parameters, declaration, None)
+            }
             DeclKind::StaticAssert { condition, message } => {
                 if self.constant_of_type(condition, Ty::BOOL) == Some(0) {
                     let message = String::from_utf8_lossy(&self.unit[message]);
                     self.error(
                         span,
-                        format!("static assertion failed{}{message}", if message.is_empty() { "" } else { ": " }),
+                        format!(
+                            "static assertion failed{}{message}",
+                            if message.is_empty() { "" } else { ": " }
+                        ),
                     );
                 }
             }
@@ -63,7 +69,9 @@ impl Checker<'_> {
             let scope = self.scopes.create(self.scope);
             match self.text(name.symbol) {
                 "" => self.scopes.tree[self.scope].imports.push(scope),
-                "vk" if self.options.vulkan_extensions => self.scopes.tree[scope].imports.push(ScopeId::VULKAN),
+                "vk" if self.options.vulkan_extensions => {
+                    self.scopes.tree[scope].imports.push(ScopeId::VULKAN)
+                }
                 _ => {}
             }
             self.declare(name, Entity::Namespace(scope));
@@ -77,7 +85,10 @@ impl Checker<'_> {
     fn namespace_named(&mut self, path: Path) -> Option<ScopeId> {
         let resolved = self.resolve_type_path(path)?;
         let Entity::Namespace(scope) = resolved.entity else {
-            self.error(resolved.name.span, format!("`{}` is not a namespace", self.text(resolved.name.symbol)));
+            self.error(
+                resolved.name.span,
+                format!("`{}` is not a namespace", self.text(resolved.name.symbol)),
+            );
             return None;
         };
         Some(scope)
@@ -88,7 +99,10 @@ impl Checker<'_> {
         let Some(scope) = self.qualifier_scope(path.is_global, qualifier) else { return };
         match self.lookup_qualified(scope, name.symbol, |_| true) {
             Some(Entity::Functions(functions)) => {
-                self.overloads[functions].clone().into_iter().for_each(|candidate| self.add_overload(name, candidate));
+                self.overloads[functions]
+                    .clone()
+                    .into_iter()
+                    .for_each(|candidate| self.add_overload(name, candidate));
             }
             Some(entity) => self.declare(name, entity),
             None => self.report_unknown(name, scope),
@@ -97,8 +111,13 @@ impl Checker<'_> {
 
     fn buffer(&mut self, declaration: &Decl, buffer: &ast::Buffer) {
         let kind = if buffer.is_tbuffer { BufferKind::Texture } else { BufferKind::Constant };
-        let decorated = self.decorations(declaration.attributes, buffer.annotations, ast::Modifiers::empty());
-        let block = self.new_block(declaration.name, decorated.block_kind.unwrap_or(kind), decorated.decorations);
+        let decorated =
+            self.decorations(declaration.attributes, buffer.annotations, ast::Modifiers::empty());
+        let block = self.new_block(
+            declaration.name,
+            decorated.block_kind.unwrap_or(kind),
+            decorated.decorations,
+        );
         let outer = self.block.replace(block);
         self.declarations(buffer.members, &mut Vec::new());
         self.block = outer;
@@ -106,18 +125,33 @@ impl Checker<'_> {
         self.program.blocks[block].position = self.program.globals.len();
     }
 
-    fn new_block(&mut self, Name { symbol: name, span }: Name, kind: BufferKind, decorations: Decorations) -> BlockId {
+    fn new_block(
+        &mut self,
+        Name { symbol: name, span }: Name,
+        kind: BufferKind,
+        decorations: Decorations,
+    ) -> BlockId {
         let members = self.new_struct(self.text(name).to_owned(), ScopeId::GLOBAL);
         let position = self.program.globals.len();
-        self.program.blocks.push(Block { name, kind, members, is_globals: false, decorations, position, span })
+        self.program.blocks.push(Block {
+            name,
+            kind,
+            members,
+            is_globals: false,
+            decorations,
+            position,
+            span,
+        })
     }
 
     pub(super) fn globals_block(&mut self, span: Span) -> BlockId {
         self.globals_block.unwrap_or_else(|| {
             let symbol = self.context.names.intern("$Globals");
-            let block = self.new_block(Name { symbol, span }, BufferKind::Constant, Decorations::default());
+            let block =
+                self.new_block(Name { symbol, span }, BufferKind::Constant, Decorations::default());
             self.program.blocks[block].is_globals = true;
-            self.program.types.structs[self.program.blocks[block].members].fixed_members_first = true;
+            self.program.types.structs[self.program.blocks[block].members].fixed_members_first =
+                true;
             *self.globals_block.insert(block)
         })
     }
@@ -134,18 +168,27 @@ impl Checker<'_> {
             }
             _ => {
                 self.enum_scopes.push(self.scopes.create(self.scope));
-                self.program.types.enums.push(Enum { name: name.symbol, kind, is_scoped: definition.is_scoped })
+                self.program.types.enums.push(Enum {
+                    name: name.symbol,
+                    kind,
+                    is_scoped: definition.is_scoped,
+                })
             }
         };
         self.declare(name, Entity::Type(Ty::Enum(id).into()));
         self.defined_types.insert(declaration, Ty::Enum(id));
 
         // Until the closing brace, an enumerator is a plain integer.
-        let (scope, enumerators) = (self.enum_scopes[id], &self.unit[definition.enumerators.unwrap_or_default()]);
-        let outer = (std::mem::replace(&mut self.scope, scope), std::mem::take(&mut self.body.declares_locals));
+        let (scope, enumerators) =
+            (self.enum_scopes[id], &self.unit[definition.enumerators.unwrap_or_default()]);
+        let outer = (
+            std::mem::replace(&mut self.scope, scope),
+            std::mem::take(&mut self.body.declares_locals),
+        );
         let mut next = 0;
         let values = enumerators.iter().map(|enumerator| {
-            let value = enumerator.value.and_then(|value| self.integer_constant(value)).unwrap_or(next);
+            let value =
+                enumerator.value.and_then(|value| self.integer_constant(value)).unwrap_or(next);
             let bits = Scalar::new(kind.ir(), value as u64).bits;
             self.declare(enumerator.name, Entity::Constant(Ty::scalar(kind), bits));
             next = value + 1;
@@ -155,7 +198,9 @@ impl Checker<'_> {
         (self.scope, self.body.declares_locals) = outer;
         for (enumerator, bits) in enumerators.iter().zip(values) {
             let entity = Entity::Constant(Ty::Enum(id), bits);
-            self.scopes.names.insert((scope, enumerator.name.symbol), (entity, enumerator.name.span));
+            self.scopes
+                .names
+                .insert((scope, enumerator.name.symbol), (entity, enumerator.name.span));
             if !definition.is_scoped {
                 self.declare(enumerator.name, entity);
             }
@@ -164,7 +209,9 @@ impl Checker<'_> {
 
     fn underlying_kind(&mut self, base: ast::TypeId) -> Kind {
         match self.type_name(base).ty {
-            Ty::Numeric(numeric) if numeric.shape == Shape::Scalar && !numeric.kind.is_float() => return numeric.kind,
+            Ty::Numeric(numeric) if numeric.shape == Shape::Scalar && !numeric.kind.is_float() => {
+                return numeric.kind;
+            }
             Ty::Error => {}
             _ => self.error(self.unit[base].span, "an enum's underlying type is an integer"),
         }

@@ -1,6 +1,8 @@
 //! What modifiers, annotations and `vk::` attributes say about a variable, field or buffer.
 
-use lanec_ir::{BufferKind, Interpolation, Primitive, Register, RegisterClass, Sampling, SystemValue};
+use lanec_ir::{
+    BufferKind, Interpolation, Primitive, Register, RegisterClass, Sampling, SystemValue,
+};
 use lanec_source::Diagnostic;
 
 use super::Checker;
@@ -60,10 +62,17 @@ impl Checker<'_> {
         modifiers: Modifiers,
     ) -> Decorated {
         let mut decorated = Decorated::default();
-        if !(modifiers - Modifiers::CONST - Modifiers::STATIC - Modifiers::INOUT - Modifiers::INLINE).is_empty() {
+        if !(modifiers
+            - Modifiers::CONST
+            - Modifiers::STATIC
+            - Modifiers::INOUT
+            - Modifiers::INLINE)
+            .is_empty()
+        {
             let data = decorated.decorations.edit();
             data.is_precise = modifiers.contains(Modifiers::PRECISE);
-            data.is_coherent = modifiers.intersects(Modifiers::GLOBALLY_COHERENT | Modifiers::REORDER_COHERENT);
+            data.is_coherent =
+                modifiers.intersects(Modifiers::GLOBALLY_COHERENT | Modifiers::REORDER_COHERENT);
             data.interpolation = first_of(modifiers, &INTERPOLATIONS);
             data.sampling = first_of(modifiers, &SAMPLINGS);
             data.role = first_of(modifiers, &ROLES);
@@ -85,13 +94,20 @@ impl Checker<'_> {
         match annotation.kind {
             AnnotationKind::Semantic(semantic) => data.semantic = Some(semantic),
             AnnotationKind::PackOffset { register, component } => {
-                data.offset = Some(register.saturating_mul(REGISTER_BYTES).saturating_add(u32::from(component) * 4));
+                data.offset = Some(
+                    register
+                        .saturating_mul(REGISTER_BYTES)
+                        .saturating_add(u32::from(component) * 4),
+                );
             }
             // Shader Model 6 has no use for a register that names an older profile.
             AnnotationKind::Register { profile: Some(profile), .. }
                 if self.text(profile).contains('_') && !self.text(profile).contains("_6_") => {}
             AnnotationKind::Register { profile: Some(_), .. } => {
-                self.report(Diagnostic::unsupported(annotation.span, "a register for one profile only"));
+                self.report(Diagnostic::unsupported(
+                    annotation.span,
+                    "a register for one profile only",
+                ));
             }
             AnnotationKind::Register { profile: None, slot, space } => {
                 data.space = space.or(data.space);
@@ -109,7 +125,9 @@ impl Checker<'_> {
                 let is_allowed = if is_write { &mut access.writes } else { &mut access.reads };
                 for stage in &self.unit[stages] {
                     let text = self.text(stage.symbol);
-                    if let Some(position) = lanec_ir::PayloadAccess::STAGES.iter().position(|&known| known == text) {
+                    if let Some(position) =
+                        lanec_ir::PayloadAccess::STAGES.iter().position(|&known| known == text)
+                    {
                         is_allowed[position] = true;
                     } else {
                         let access = if is_write { "written" } else { "read" };
@@ -125,24 +143,33 @@ impl Checker<'_> {
 
     /// Says whether the attribute is one of these.
     #[inline(never)]
-    pub(super) fn vulkan_decoration(&mut self, attribute: &Attribute, decorated: &mut Decorated) -> bool {
+    pub(super) fn vulkan_decoration(
+        &mut self,
+        attribute: &Attribute,
+        decorated: &mut Decorated,
+    ) -> bool {
         if self.text(attribute.namespace) != "vk" || !self.options.vulkan_extensions {
             return false;
         }
         let data = decorated.decorations.edit();
         match self.text(attribute.name.symbol) {
             "binding" => {
-                data.binding = self.numbers(attribute, 1..=2).map(|numbers| (numbers[0], numbers.get(1).copied()))
+                data.binding = self
+                    .numbers(attribute, 1..=2)
+                    .map(|numbers| (numbers[0], numbers.get(1).copied()))
             }
             "counter_binding" => data.counter_binding = self.number(attribute),
             "input_attachment_index" => data.input_attachment = self.number(attribute),
             "location" => data.location = self.number(attribute),
             "index" => data.blend_index = self.number(attribute),
             "offset" => data.offset = self.number(attribute),
-            "constant_id" => decorated.storage = self.number(attribute).map(Storage::Specialization),
+            "constant_id" => {
+                decorated.storage = self.number(attribute).map(Storage::Specialization)
+            }
             name @ ("ext_builtin_input" | "ext_builtin_output") => {
                 let is_output = name.ends_with("output");
-                decorated.storage = self.number(attribute).map(|builtin| Storage::Numbered { builtin, is_output });
+                decorated.storage =
+                    self.number(attribute).map(|builtin| Storage::Numbered { builtin, is_output });
             }
             "ext_capability" => data.capabilities.extend(self.number(attribute)),
             "ext_extension" => data.extensions.extend(self.string(attribute)),
@@ -150,7 +177,9 @@ impl Checker<'_> {
             "builtin" => data.builtin = self.choice(attribute, &VULKAN_BUILTINS),
             "combinedImageSampler" => data.is_combined = true,
             "push_constant" => decorated.block_kind = Some(BufferKind::PushConstant),
-            "shader_record_ext" | "shader_record_nv" => decorated.block_kind = Some(BufferKind::ShaderRecord),
+            "shader_record_ext" | "shader_record_nv" => {
+                decorated.block_kind = Some(BufferKind::ShaderRecord)
+            }
             // No access through a buffer pointer is assumed to be apart from another.
             "aliased_pointer" => {}
             _ => return false,

@@ -30,9 +30,12 @@ impl Deduction<'_> {
         let is_literal = |argument| matches!(argument, Argument::Type(named) if named.ty.numeric().is_some_and(|n| n.kind.is_literal()));
         match self.found[position] {
             _ if position < self.explicit_count => {}
-            Some(known) if !is_literal(known) => self.has_conflict |= known != argument && !is_literal(argument),
+            Some(known) if !is_literal(known) => {
+                self.has_conflict |= known != argument && !is_literal(argument)
+            }
             Some(Argument::Type(known))
-                if is_literal(argument) && known.ty.numeric().is_some_and(|n| n.kind.is_float()) => {}
+                if is_literal(argument)
+                    && known.ty.numeric().is_some_and(|n| n.kind.is_float()) => {}
             _ => self.found[position] = Some(argument),
         }
     }
@@ -60,9 +63,15 @@ impl<'a> Checker<'a> {
     }
 
     fn parameter_types(&self, pattern: Pattern) -> Vec<TypeId> {
-        let DeclKind::Function(function) = self.unit[pattern.declaration].kind else { return Vec::new() };
+        let DeclKind::Function(function) = self.unit[pattern.declaration].kind else {
+            return Vec::new();
+        };
         let ty = |&id: &ast::DeclId| {
-            if let DeclKind::Variable(parameter) = self.unit[id].kind { Some(parameter.ty) } else { None }
+            if let DeclKind::Variable(parameter) = self.unit[id].kind {
+                Some(parameter.ty)
+            } else {
+                None
+            }
         };
         self.unit[function.parameters].iter().filter_map(ty).collect()
     }
@@ -94,8 +103,9 @@ impl<'a> Checker<'a> {
                 numeric.kind = numeric.kind.concrete();
             }
         }
-        let arguments =
-            self.try_out(|this| this.with_defaults(template, &deduction.found))?.filter(|_| !deduction.has_conflict)?;
+        let arguments = self
+            .try_out(|this| this.with_defaults(template, &deduction.found))?
+            .filter(|_| !deduction.has_conflict)?;
         if let Some(&known) = self.templates[template].functions.get(&arguments) {
             return known;
         }
@@ -116,7 +126,9 @@ impl<'a> Checker<'a> {
     fn specialization_arguments(&self, pattern: Pattern) -> List<TemplateArgument> {
         match self.unit[pattern.declaration].kind {
             DeclKind::Record(ast::Record { specialization, .. })
-            | DeclKind::Variable(ast::Variable { specialization, .. }) => specialization.unwrap_or_default(),
+            | DeclKind::Variable(ast::Variable { specialization, .. }) => {
+                specialization.unwrap_or_default()
+            }
             _ => List::EMPTY,
         }
     }
@@ -128,8 +140,11 @@ impl<'a> Checker<'a> {
         pattern: Pattern,
         arguments: &[Argument],
     ) -> Option<Vec<Argument>> {
-        let (written, mut deduction) = (self.specialization_arguments(pattern), self.deduction(pattern, &[]));
-        self.in_scope(pattern.scope, |this| this.match_arguments(written, arguments, &mut deduction));
+        let (written, mut deduction) =
+            (self.specialization_arguments(pattern), self.deduction(pattern, &[]));
+        self.in_scope(pattern.scope, |this| {
+            this.match_arguments(written, arguments, &mut deduction)
+        });
         let bound: Vec<Argument> = deduction.found.into_iter().collect::<Option<_>>()?;
         (self.specialized_arguments(template, pattern, &bound)? == arguments).then_some(bound)
     }
@@ -149,13 +164,20 @@ impl<'a> Checker<'a> {
         })?
     }
 
-    fn match_arguments(&mut self, written: List<TemplateArgument>, actual: &[Argument], deduction: &mut Deduction) {
+    fn match_arguments(
+        &mut self,
+        written: List<TemplateArgument>,
+        actual: &[Argument],
+        deduction: &mut Deduction,
+    ) {
         for (&written, &actual) in self.unit[written].iter().zip(actual) {
             match (written, actual) {
                 (TemplateArgument::Type(written), Argument::Type(actual)) => {
                     self.match_type(written, actual.ty, deduction)
                 }
-                (TemplateArgument::Value(written), _) => self.match_name(written, actual, deduction),
+                (TemplateArgument::Value(written), _) => {
+                    self.match_name(written, actual, deduction)
+                }
                 _ => {}
             }
         }
@@ -171,21 +193,30 @@ impl<'a> Checker<'a> {
 
     fn match_type(&mut self, written: TypeId, actual: Ty, deduction: &mut Deduction) {
         match self.unit[written].kind {
-            TypeKind::Array { element, length } if let Some(array) = self.program.types.array(actual) => {
+            TypeKind::Array { element, length }
+                if let Some(array) = self.program.types.array(actual) =>
+            {
                 self.match_type(element, array.element, deduction);
                 if let (Some(written), Some(length)) = (length, array.length) {
                     self.match_name(written, Argument::Value(length.into()), deduction);
                 }
             }
-            TypeKind::Named(path) if let Some((last, qualifier)) = self.unit[path.segments].split_last() => {
+            TypeKind::Named(path)
+                if let Some((last, qualifier)) = self.unit[path.segments].split_last() =>
+            {
                 match (last.arguments, deduction.position(last.name.symbol)) {
                     (None, Some(position)) if qualifier.is_empty() => {
                         deduction.offer(position, Argument::Type(actual.into()))
                     }
                     (Some(written), _) => {
-                        let scope = self.try_out(|this| this.qualifier_scope(path.is_global, qualifier)).flatten();
-                        let template = scope.and_then(|scope| self.lookup_qualified(scope, last.name.symbol, |_| true));
-                        let actual = template.map_or_else(Vec::new, |template| self.arguments_of(template, actual));
+                        let scope = self
+                            .try_out(|this| this.qualifier_scope(path.is_global, qualifier))
+                            .flatten();
+                        let template = scope.and_then(|scope| {
+                            self.lookup_qualified(scope, last.name.symbol, |_| true)
+                        });
+                        let actual = template
+                            .map_or_else(Vec::new, |template| self.arguments_of(template, actual));
                         self.match_arguments(written, &actual, deduction);
                     }
                     _ => {}
@@ -197,7 +228,8 @@ impl<'a> Checker<'a> {
 
     /// The arguments with which a template made a type, or one of its bases.
     fn arguments_of(&self, template: Entity, actual: Ty) -> Vec<Argument> {
-        let (of_type, of_size) = (|ty: Ty| Argument::Type(ty.into()), |size: u8| Argument::Value(size.into()));
+        let (of_type, of_size) =
+            (|ty: Ty| Argument::Type(ty.into()), |size: u8| Argument::Value(size.into()));
         match (template, actual) {
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Vector),
@@ -222,7 +254,9 @@ impl<'a> Checker<'a> {
                     .collect()
             }
             (_, Ty::Struct(id)) => match &self.records[id].instance {
-                Some((made_by, arguments)) if Some(*made_by) == self.template_of(template) => arguments.clone(),
+                Some((made_by, arguments)) if Some(*made_by) == self.template_of(template) => {
+                    arguments.clone()
+                }
                 _ => (self.program.types.structs[id].bases.iter())
                     .flat_map(|&(_, base)| self.arguments_of(template, Ty::Struct(base)))
                     .collect(),
@@ -242,14 +276,16 @@ impl<'a> Checker<'a> {
 
     /// Whether two declarations of function templates differ only in the names of their parameters.
     pub(super) fn are_same_function(&self, first: Pattern, second: Pattern) -> bool {
-        first.parameters.len() == second.parameters.len() && self.nodes_of(first) == self.nodes_of(second)
+        first.parameters.len() == second.parameters.len()
+            && self.nodes_of(first) == self.nodes_of(second)
     }
 
     fn nodes_of(&self, pattern: Pattern) -> Vec<Node> {
         let (mut nodes, deduction) = (Vec::new(), self.deduction(pattern, &[]));
         let types = self.parameter_types(pattern).into_iter().map(TemplateArgument::Type);
-        let mut pending: Vec<_> =
-            types.chain(self.unit[self.specialization_arguments(pattern)].iter().copied()).collect();
+        let mut pending: Vec<_> = types
+            .chain(self.unit[self.specialization_arguments(pattern)].iter().copied())
+            .collect();
         let named = |name| deduction.position(name).map_or(Node::Name(name), Node::Parameter);
         while let Some(argument) = pending.pop() {
             match argument {
@@ -273,7 +309,9 @@ impl<'a> Checker<'a> {
                     TypeKind::Array { element, length } => {
                         nodes.push(Node::Other);
                         pending.extend(
-                            [TemplateArgument::Type(element)].into_iter().chain(length.map(TemplateArgument::Value)),
+                            [TemplateArgument::Type(element)]
+                                .into_iter()
+                                .chain(length.map(TemplateArgument::Value)),
                         );
                     }
                     TypeKind::Named(path) => {

@@ -14,8 +14,12 @@ impl Checker<'_> {
     pub(super) fn expression(&mut self, written: ast::ExprId) -> ExprId {
         let &ast::Expr { ref kind, span } = &self.unit[written];
         match *kind {
-            ast::ExprKind::Name(symbol) if let Some(id) = self.locals.variable(symbol) => self.variable_use(id, span),
-            _ => self.nested(span, |this| this.expression_of_kind(kind, span)).unwrap_or_else(|| self.poison(span)),
+            ast::ExprKind::Name(symbol) if let Some(id) = self.locals.variable(symbol) => {
+                self.variable_use(id, span)
+            }
+            _ => self
+                .nested(span, |this| this.expression_of_kind(kind, span))
+                .unwrap_or_else(|| self.poison(span)),
         }
     }
 
@@ -40,15 +44,19 @@ impl Checker<'_> {
             Written::Integer(literal) => self.integer_literal(literal, span),
             Written::Float(literal) => self.float_literal(literal, span),
             Written::Char(code) => self.constant(Ty::INT, u64::from(code as u32), span),
-            Written::Extension(HlslExpr::Bool(truth)) => self.constant(Ty::BOOL, truth.into(), span),
+            Written::Extension(HlslExpr::Bool(truth)) => {
+                self.constant(Ty::BOOL, truth.into(), span)
+            }
             Written::String(bytes) => {
                 self.program.strings.push(String::from_utf8_lossy(&self.unit[bytes]).into_owned());
                 self.add(ExprKind::String(self.program.strings.len() as u32 - 1), Ty::String, span)
             }
-            Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => match self.resolve_name(*kind, span) {
-                Some(resolved) => self.named_value(resolved, span),
-                None => self.poison(span),
-            },
+            Written::Name(_) | Written::Extension(HlslExpr::Path(_)) => {
+                match self.resolve_name(*kind, span) {
+                    Some(resolved) => self.named_value(resolved, span),
+                    None => self.poison(span),
+                }
+            }
             Written::Extension(HlslExpr::This) => self.this(span),
             Written::Unary { op, operand } => self.unary(op, operand, span),
             Written::Step { op, is_postfix, operand } => self.step(op, is_postfix, operand, span),
@@ -62,7 +70,8 @@ impl Checker<'_> {
                 self.conditional(condition, if_true, if_false, span)
             }
             Written::Comma { left, right } => {
-                let (left, right) = (self.concrete_expression(left), self.concrete_expression(right));
+                let (left, right) =
+                    (self.concrete_expression(left), self.concrete_expression(right));
                 self.add(ExprKind::Comma(left, right), self.type_of(right), span)
             }
             Written::Call { callee, arguments } => self.call(callee, arguments, span),
@@ -91,18 +100,26 @@ impl Checker<'_> {
                 let ty = self.unevaluated(operand);
                 self.size_of(ty, span)
             }
-            Written::AddressOf(_) | Written::Dereference(_) => self.invalid(span, "HLSL has no pointers"),
-            Written::InitializerList(_) => self.invalid(span, "braces can only initialise a variable"),
-            Written::Extension(HlslExpr::Declare(_)) => self.invalid(span, "a variable cannot be declared here"),
+            Written::AddressOf(_) | Written::Dereference(_) => {
+                self.invalid(span, "HLSL has no pointers")
+            }
+            Written::InitializerList(_) => {
+                self.invalid(span, "braces can only initialise a variable")
+            }
+            Written::Extension(HlslExpr::Declare(_)) => {
+                self.invalid(span, "a variable cannot be declared here")
+            }
         }
     }
 
     /// What an expression that is a name or a path means. `None` after an error.
     pub(super) fn resolve_name(&mut self, kind: ast::ExprKind, span: Span) -> Option<Resolved> {
         match kind {
-            ast::ExprKind::Name(symbol) => {
-                self.resolve_segment(None, &PathSegment { name: Name { symbol, span }, arguments: None }, |_| true)
-            }
+            ast::ExprKind::Name(symbol) => self.resolve_segment(
+                None,
+                &PathSegment { name: Name { symbol, span }, arguments: None },
+                |_| true,
+            ),
             ast::ExprKind::Extension(HlslExpr::Path(path)) => self.resolve(path),
             _ => None,
         }
@@ -116,10 +133,13 @@ impl Checker<'_> {
                 let this = self.this(span);
                 self.field_of(this, owner, index, span)
             }
-            Entity::Functions(_) => {
-                self.invalid(span, format!("`{}` is a function, and must be called", self.text(resolved.name.symbol)))
+            Entity::Functions(_) => self.invalid(
+                span,
+                format!("`{}` is a function, and must be called", self.text(resolved.name.symbol)),
+            ),
+            _ => {
+                self.invalid(span, format!("`{}` is not a value", self.text(resolved.name.symbol)))
             }
-            _ => self.invalid(span, format!("`{}` is not a value", self.text(resolved.name.symbol))),
         }
     }
 
@@ -128,7 +148,9 @@ impl Checker<'_> {
         let variable = &self.program.variables[id];
         let (ty, known) = (variable.ty, variable.initializer.filter(|_| variable.is_known));
         match (known.map(|value| self.program.expressions[value].kind), variable.storage) {
-            (Some(constant @ (ExprKind::Constant(_) | ExprKind::String(_))), _) => return self.add(constant, ty, span),
+            (Some(constant @ (ExprKind::Constant(_) | ExprKind::String(_))), _) => {
+                return self.add(constant, ty, span);
+            }
             (None, Storage::Static) => self.body.effects.push(Effect::Uses(id)),
             (_, Storage::Heap) if self.options.shader_model < (6, 6) => {
                 return self.invalid(span, "the descriptor heaps need Shader Model 6.6");
@@ -139,9 +161,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn this(&mut self, span: Span) -> ExprId {
-        match self.body.function.map(|id| &self.program.functions[id]).filter(|function| function.is_method) {
+        match self
+            .body
+            .function
+            .map(|id| &self.program.functions[id])
+            .filter(|function| function.is_method)
+        {
             Some(method) => self.variable_use(method.parameters[0], span),
-            None => self.invalid(span, "there is no object here, as this is not a method or is a static one"),
+            None => self.invalid(
+                span,
+                "there is no object here, as this is not a method or is a static one",
+            ),
         }
     }
 
@@ -163,7 +193,8 @@ impl Checker<'_> {
             cache,
             errors,
         };
-        let size = if contents.numbers == 0 { 0 } else { maker.laid(ty, Major::Row, Rules::PACKED).size };
+        let size =
+            if contents.numbers == 0 { 0 } else { maker.laid(ty, Major::Row, Rules::PACKED).size };
         self.constant(Ty::UINT, size.into(), span)
     }
 }

@@ -9,7 +9,9 @@ use super::scope::{Entity, OverloadsId, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
 use crate::ast::{self, DeclId, DeclKind, FunctionKind, Modifiers, Name, StmtKind};
-use crate::tree::{Decorations, Direction, EntryAttributes, Function, FunctionId, Statement, Storage, VariableId};
+use crate::tree::{
+    Decorations, Direction, EntryAttributes, Function, FunctionId, Statement, Storage, VariableId,
+};
 use crate::types::{ObjectKind, StructId, Ty};
 
 /// Of one name in one scope. Each call, and each new one, is compared with all of them.
@@ -40,13 +42,20 @@ pub(super) enum BodyState {
 }
 
 impl Checker<'_> {
-    pub(super) fn function(&mut self, declaration: DeclId, written: &ast::Function, owner: Option<StructId>) {
+    pub(super) fn function(
+        &mut self,
+        declaration: DeclId,
+        written: &ast::Function,
+        owner: Option<StructId>,
+    ) {
         let name = self.unit[declaration].name;
         let Some(qualifier) = self.scope_of(written.qualifier) else { return };
         let scope = qualifier.unwrap_or(self.scope);
         let owner = owner.or_else(|| self.scopes.tree[qualifier?].record);
         match written.kind {
-            FunctionKind::Conversion => return self.error(name.span, "HLSL has no conversion operators"),
+            FunctionKind::Conversion => {
+                return self.error(name.span, "HLSL has no conversion operators");
+            }
             FunctionKind::Operator(token) if is_assignment(token) => {
                 self.error(name.span, "this operator cannot be overloaded")
             }
@@ -75,7 +84,10 @@ impl Checker<'_> {
     pub(super) fn add_overload(&mut self, name: Name, candidate: Candidate) {
         if let Some(Entity::Functions(known)) = self.declared_here(name.symbol) {
             if self.overloads[known].len() == MAX_OVERLOADS {
-                let message = format!("`{}` passes the limit of {MAX_OVERLOADS} overloads", self.text(name.symbol));
+                let message = format!(
+                    "`{}` passes the limit of {MAX_OVERLOADS} overloads",
+                    self.text(name.symbol)
+                );
                 return self.report(Diagnostic::limit(name.span, message));
             }
             return self.overloads[known].push(candidate);
@@ -97,7 +109,8 @@ impl Checker<'_> {
     ) -> FunctionId {
         let ast::Decl { name, attributes, .. } = self.unit[declaration];
         let result = self.type_name(written.return_type);
-        let mut decorated = self.decorations(ast::List::EMPTY, written.annotations, written.modifiers);
+        let mut decorated =
+            self.decorations(ast::List::EMPTY, written.annotations, written.modifiers);
         let mut entry: Option<Box<EntryAttributes>> = None;
         for attribute in &self.unit[attributes] {
             if !self.entry_attribute(attribute, entry.get_or_insert_default())
@@ -106,7 +119,8 @@ impl Checker<'_> {
                 self.other_attribute(attribute);
             }
         }
-        let is_interface = self.program.types.object(result.ty).is_some_and(|object| object.kind.is_interface());
+        let is_interface =
+            self.program.types.object(result.ty).is_some_and(|object| object.kind.is_interface());
         if is_interface || matches!(result.ty, Ty::Array(_)) && !self.is_complete(result.ty) {
             self.error(name.span, format!("a function cannot return {}", self.quote(result.ty)));
         }
@@ -114,7 +128,12 @@ impl Checker<'_> {
         let this = owner.filter(|_| !written.modifiers.contains(Modifiers::STATIC)).map(|owner| {
             let qualified = Qualified { is_const: written.is_const, ..Ty::Struct(owner).into() };
             let name = Name { symbol: self.this_name, ..name };
-            let this = self.new_variable(name, qualified, Storage::Parameter(Direction::InOut), Decorations::default());
+            let this = self.new_variable(
+                name,
+                qualified,
+                Storage::Parameter(Direction::InOut),
+                Decorations::default(),
+            );
             self.program.variables[this].needs_address = true;
             this
         });
@@ -152,12 +171,19 @@ impl Checker<'_> {
         })
     }
 
-    fn parameter(&mut self, declaration: DeclId, defaults: &mut Vec<ast::ExprId>) -> Option<VariableId> {
-        let ast::Decl { kind: DeclKind::Variable(written), name, attributes, span } = self.unit[declaration] else {
+    fn parameter(
+        &mut self,
+        declaration: DeclId,
+        defaults: &mut Vec<ast::ExprId>,
+    ) -> Option<VariableId> {
+        let ast::Decl { kind: DeclKind::Variable(written), name, attributes, span } =
+            self.unit[declaration]
+        else {
             return None;
         };
         let mut qualified = self.type_name(written.ty);
-        let decorations = self.decorations(attributes, written.annotations, written.modifiers).decorations;
+        let decorations =
+            self.decorations(attributes, written.annotations, written.modifiers).decorations;
         match written.initializer {
             Some(default) => defaults.push(default),
             None if !defaults.is_empty() => {
@@ -167,11 +193,17 @@ impl Checker<'_> {
         }
         let types = &self.program.types;
         let object = types.object(types.innermost(qualified.ty).0).map(|object| object.kind);
-        if !matches!(qualified.ty, Ty::Struct(_)) && object.is_none() && !self.require_complete(qualified.ty, span) {
+        if !matches!(qualified.ty, Ty::Struct(_))
+            && object.is_none()
+            && !self.require_complete(qualified.ty, span)
+        {
             qualified.ty = Ty::Error;
         }
         let is_shared = written.modifiers.contains(Modifiers::GROUPSHARED);
-        let direction = match (written.modifiers.contains(Modifiers::IN), written.modifiers.contains(Modifiers::OUT)) {
+        let direction = match (
+            written.modifiers.contains(Modifiers::IN),
+            written.modifiers.contains(Modifiers::OUT),
+        ) {
             _ if is_shared => Direction::InOut,
             (_, false) => Direction::In,
             (false, true) => Direction::Out,
@@ -179,7 +211,9 @@ impl Checker<'_> {
         };
         let needs_address = is_shared
             || object.is_some_and(|kind| {
-                kind.is_interface() || kind == ObjectKind::RayQuery || !self.is_complete(qualified.ty)
+                kind.is_interface()
+                    || kind == ObjectKind::RayQuery
+                    || !self.is_complete(qualified.ty)
             })
             || decorations.role.is_some() && direction != Direction::In;
         let name = if name.symbol == Symbol::EMPTY { Name { span, ..name } } else { name };
@@ -197,33 +231,50 @@ impl Checker<'_> {
     /// Parameters that are written back make another overload, as in DXC.
     pub(super) fn have_same_parameters(&self, first: FunctionId, second: FunctionId) -> bool {
         let key = |&id: &VariableId| {
-            (self.program.variables[id].ty, self.program.variables[id].storage == Storage::Parameter(Direction::In))
+            (
+                self.program.variables[id].ty,
+                self.program.variables[id].storage == Storage::Parameter(Direction::In),
+            )
         };
-        self.written_parameters(first).iter().map(key).eq(self.written_parameters(second).iter().map(key))
+        self.written_parameters(first)
+            .iter()
+            .map(key)
+            .eq(self.written_parameters(second).iter().map(key))
             && self.signatures[first].is_const == self.signatures[second].is_const
     }
 
-    fn earlier_declaration(&self, scope: ScopeId, name: Name, new: FunctionId) -> Option<FunctionId> {
-        let Entity::Functions(known) = self.scopes.declared_in(scope, name.symbol)? else { return None };
+    fn earlier_declaration(
+        &self,
+        scope: ScopeId,
+        name: Name,
+        new: FunctionId,
+    ) -> Option<FunctionId> {
+        let Entity::Functions(known) = self.scopes.declared_in(scope, name.symbol)? else {
+            return None;
+        };
         self.overloads[known].iter().find_map(|candidate| match *candidate {
-            Candidate::Function(earlier) => {
-                (self.signatures[earlier].scope == scope && self.have_same_parameters(earlier, new)).then_some(earlier)
-            }
+            Candidate::Function(earlier) => (self.signatures[earlier].scope == scope
+                && self.have_same_parameters(earlier, new))
+            .then_some(earlier),
             _ => None,
         })
     }
 
     pub(super) fn redeclare(&mut self, earlier: FunctionId, new: FunctionId) -> FunctionId {
         let (first, second) = (&self.program.functions[earlier], &self.program.functions[new]);
-        let [was_defined, is_definition] = [earlier, new].map(|id| self.signatures[id].body != BodyState::Missing);
-        let results_differ = first.result != second.result && first.result != Ty::Error && second.result != Ty::Error;
+        let [was_defined, is_definition] =
+            [earlier, new].map(|id| self.signatures[id].body != BodyState::Missing);
+        let results_differ = first.result != second.result
+            && first.result != Ty::Error
+            && second.result != Ty::Error;
         if results_differ || was_defined && is_definition {
             let complaint = if results_differ {
                 "differs from an earlier declaration only in its result"
             } else {
                 "is defined twice"
             };
-            let error = Diagnostic::error(second.span, format!("`{}` {complaint}", self.text(second.name)));
+            let error =
+                Diagnostic::error(second.span, format!("`{}` {complaint}", self.text(second.name)));
             self.report(error.with_label(first.span, "first declared here"));
         } else if is_definition {
             self.take_definition(earlier, new);
@@ -234,9 +285,14 @@ impl Checker<'_> {
     /// The definition may name its parameters differently, and outside its struct it does not say that it is static.
     fn take_definition(&mut self, earlier: FunctionId, new: FunctionId) {
         let (first, second) = (&self.program.functions[earlier], &self.program.functions[new]);
-        let parameters = second.parameters[usize::from(second.is_method && !first.is_method)..].into();
-        let (is_method, decorations, attributes, span) =
-            (second.is_method, second.result_decorations.clone(), second.attributes.clone(), second.span);
+        let parameters =
+            second.parameters[usize::from(second.is_method && !first.is_method)..].into();
+        let (is_method, decorations, attributes, span) = (
+            second.is_method,
+            second.result_decorations.clone(),
+            second.attributes.clone(),
+            second.span,
+        );
         let function = &mut self.program.functions[earlier];
         (function.parameters, function.span) = (parameters, span);
         function.is_method &= is_method;
@@ -254,17 +310,22 @@ impl Checker<'_> {
 
     /// Checks a function's body now, if it has one that has not been checked.
     pub(super) fn check_body(&mut self, id: FunctionId) {
-        let Signature { scope, owner, body: BodyState::Unchecked(body), requested_at, .. } = self.signatures[id] else {
+        let Signature { scope, owner, body: BodyState::Unchecked(body), requested_at, .. } =
+            self.signatures[id]
+        else {
             return;
         };
         if owner.is_some_and(|owner| !self.is_complete(Ty::Struct(owner))) {
             return self.pending_methods.push(id);
         }
         self.signatures[id].body = BodyState::BeingChecked;
-        let outer = (self.trial.take(), std::mem::take(&mut self.open_records), self.instantiations.len());
+        let outer =
+            (self.trial.take(), std::mem::take(&mut self.open_records), self.instantiations.len());
         self.instantiations.extend(requested_at);
         let span = self.program.functions[id].span;
-        self.nested(span, |this| this.in_scope(scope, |this| this.in_block(|this| this.function_body(id, body))));
+        self.nested(span, |this| {
+            this.in_scope(scope, |this| this.in_block(|this| this.function_body(id, body)))
+        });
         self.instantiations.truncate(outer.2);
         (self.trial, self.open_records) = (outer.0, outer.1);
         self.signatures[id].body = BodyState::Checked;
@@ -288,10 +349,17 @@ impl Checker<'_> {
             self.statements(list, &mut statements);
         }
         let ends_with_return = matches!(statements.last(), Some(Statement::Return(_)));
-        if !matches!(result, Ty::Void | Ty::Error) && !ends_with_return && self.can_complete(&statements) {
+        if !matches!(result, Ty::Void | Ty::Error)
+            && !ends_with_return
+            && self.can_complete(&statements)
+        {
             self.report(match self.body.returns {
                 0 => Diagnostic::error(span, "this function must return a value"),
-                _ => Diagnostic::warning("return-type", span, "this function may end without returning a value"),
+                _ => Diagnostic::warning(
+                    "return-type",
+                    span,
+                    "this function may end without returning a value",
+                ),
             });
         }
         let function = &mut self.program.functions[id];

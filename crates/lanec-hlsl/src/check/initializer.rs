@@ -15,10 +15,11 @@ impl Checker<'_> {
         let ast::Expr { kind, span } = self.unit[written];
         if !matches!(kind, ast::ExprKind::InitializerList(_)) {
             let value = self.expression(written);
-            let (given, wanted) = (self.program.types.array(self.type_of(value)), self.program.types.array(ty));
-            let takes_length = given
-                .zip(wanted)
-                .is_some_and(|(given, wanted)| wanted.length.is_none() && given.element == wanted.element);
+            let (given, wanted) =
+                (self.program.types.array(self.type_of(value)), self.program.types.array(ty));
+            let takes_length = given.zip(wanted).is_some_and(|(given, wanted)| {
+                wanted.length.is_none() && given.element == wanted.element
+            });
             return if takes_length { value } else { self.implicit(value, ty) };
         }
         let mut operands = Arguments::new();
@@ -37,14 +38,27 @@ impl Checker<'_> {
 
     /// `T(arguments)`
     #[inline(never)]
-    pub(super) fn construct(&mut self, ty: Ty, written: ast::List<ast::ExprId>, span: Span) -> ExprId {
+    pub(super) fn construct(
+        &mut self,
+        ty: Ty,
+        written: ast::List<ast::ExprId>,
+        span: Span,
+    ) -> ExprId {
         let operands = self.arguments(None, written);
         match (ty, &operands[..]) {
-            (Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. }) | Ty::Error, _) => {
-                self.flattened(operands, ty, span)
-            }
+            (
+                Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. })
+                | Ty::Error,
+                _,
+            ) => self.flattened(operands, ty, span),
             (_, &[operand]) => self.cast(operand, ty, span),
-            (_, []) if self.program.types.object(ty).is_some_and(|object| object.kind == ObjectKind::RayQuery) => {
+            (_, [])
+                if self
+                    .program
+                    .types
+                    .object(ty)
+                    .is_some_and(|object| object.kind == ObjectKind::RayQuery) =>
+            {
                 self.add(ExprKind::Fresh, ty, span)
             }
             (Ty::Numeric(_), _) => self.flattened(operands, ty, span),
@@ -62,7 +76,9 @@ impl Checker<'_> {
             && operands.len() > 1
             && self.scalars_in(&operands) == Some(target.shape.count())
         {
-            operands.iter_mut().for_each(|operand| *operand = self.with_kind(*operand, target.kind));
+            operands
+                .iter_mut()
+                .for_each(|operand| *operand = self.with_kind(*operand, target.kind));
             let list = self.list(&operands);
             return self.add(ExprKind::Flatten(list), ty, span);
         }
@@ -84,22 +100,28 @@ impl Checker<'_> {
                 _ => self.concrete(*operand),
             };
         }
-        let sources: SmallVec<[Ty; 8]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let sources: SmallVec<[Ty; 8]> =
+            operands.iter().map(|&operand| self.type_of(operand)).collect();
         let types = &mut self.program.types;
-        let given = sources.iter().fold(0u32, |sum, &source| sum.saturating_add(types.contents(source).total()));
+        let given = sources
+            .iter()
+            .fold(0u32, |sum, &source| sum.saturating_add(types.contents(source).total()));
         if let Some(array) = types.array(ty).filter(|array| array.length.is_none()) {
             let length = given.div_ceil(types.contents(array.element).total().max(1)).max(1);
             ty = types.array_of(array.element, Some(length));
         }
         let wanted = types.contents(ty).total();
         match sources[..] {
-            _ if given != wanted => {
-                self.invalid(span, format!("{} takes {wanted} values, and is given {given}", self.quote(ty)))
-            }
+            _ if given != wanted => self.invalid(
+                span,
+                format!("{} takes {wanted} values, and is given {given}", self.quote(ty)),
+            ),
             _ if sources.contains(&Ty::String) || !self.objects_line_up(&sources, ty) => {
                 self.invalid(span, format!("these objects do not fit those of {}", self.quote(ty)))
             }
-            [only] if only == ty || wanted == 1 && self.program.types.arithmetic(only).is_some() => {
+            [only]
+                if only == ty || wanted == 1 && self.program.types.arithmetic(only).is_some() =>
+            {
                 self.converted(operands[0], ty)
             }
             _ => {

@@ -5,7 +5,9 @@ use lanec_source::{Diagnostic, Span};
 use super::Checker;
 use super::scope::{Entity, ScopeId};
 use super::template::{Argument, Pattern, Template, TemplateId};
-use crate::ast::{self, DeclId, DeclKind, HlslExpr, List, Name, TemplateArgument, TemplateParameter};
+use crate::ast::{
+    self, DeclId, DeclKind, HlslExpr, List, Name, TemplateArgument, TemplateParameter,
+};
 use crate::types::{Kind, Ty};
 
 const MAX_INSTANCE_DEPTH: usize = 256;
@@ -14,7 +16,10 @@ const MAX_INSTANCES: u32 = 50_000;
 impl Checker<'_> {
     /// `None` after an error.
     #[inline]
-    pub(super) fn template_arguments(&mut self, written: Option<List<TemplateArgument>>) -> Option<Vec<Argument>> {
+    pub(super) fn template_arguments(
+        &mut self,
+        written: Option<List<TemplateArgument>>,
+    ) -> Option<Vec<Argument>> {
         let Some(written) = written else { return Some(Vec::new()) };
         self.unit[written].iter().map(|&argument| self.template_argument(argument)).collect()
     }
@@ -22,7 +27,9 @@ impl Checker<'_> {
     fn template_argument(&mut self, argument: TemplateArgument) -> Option<Argument> {
         let value = match argument {
             TemplateArgument::Type(ty) => {
-                return Some(self.type_name(ty)).filter(|named| named.ty != Ty::Error).map(Argument::Type);
+                return Some(self.type_name(ty))
+                    .filter(|named| named.ty != Ty::Error)
+                    .map(Argument::Type);
             }
             TemplateArgument::Value(value) => value,
         };
@@ -52,18 +59,23 @@ impl Checker<'_> {
                         .arithmetic(ty)
                         .filter(|number| !number.kind.is_float() && number.shape.count() == 1)
                     {
-                        Some(number) if number.kind == Kind::Bool => Entity::Constant(ty, (value != 0).into()),
-                        Some(number) => {
-                            Entity::Constant(ty, lanec_ir::Scalar::new(number.kind.ir(), value as u64).bits)
+                        Some(number) if number.kind == Kind::Bool => {
+                            Entity::Constant(ty, (value != 0).into())
                         }
-                        None => Entity::Type(
-                            self.bad_type(parameter.name.span, "a template's value is an integer, an enum or a `bool`"),
+                        Some(number) => Entity::Constant(
+                            ty,
+                            lanec_ir::Scalar::new(number.kind.ir(), value as u64).bits,
                         ),
+                        None => Entity::Type(self.bad_type(
+                            parameter.name.span,
+                            "a template's value is an integer, an enum or a `bool`",
+                        )),
                     }
                 }
-                _ => Entity::Type(
-                    self.bad_type(parameter.name.span, "the argument for this parameter is of the wrong kind"),
-                ),
+                _ => Entity::Type(self.bad_type(
+                    parameter.name.span,
+                    "the argument for this parameter is of the wrong kind",
+                )),
             };
             self.scopes.names.insert((scope, parameter.name.symbol), (entity, parameter.name.span));
         }
@@ -71,16 +83,27 @@ impl Checker<'_> {
     }
 
     /// Fills the gaps from the defaults. `None` if one has none, or there are too many arguments.
-    pub(super) fn with_defaults(&mut self, template: TemplateId, given: &[Option<Argument>]) -> Option<Vec<Argument>> {
+    pub(super) fn with_defaults(
+        &mut self,
+        template: TemplateId,
+        given: &[Option<Argument>],
+    ) -> Option<Vec<Argument>> {
         let Template { primary, first_parameters, .. } = self.templates[template];
         let mut arguments = Vec::new();
         for position in 0..primary.parameters.len() {
             let argument = given.get(position).copied().flatten().or_else(|| {
-                let default_in = |list: List<TemplateParameter>| Some((list, self.unit[list].get(position)?.default?));
-                let (parameters, default) = default_in(primary.parameters).or_else(|| default_in(first_parameters))?;
-                let (scope, span) =
-                    (self.bind(Pattern { parameters, ..primary }, &arguments), self.unit[primary.declaration].span);
-                self.nested(span, |this| this.in_scope(scope, |this| this.template_argument(default)))?
+                let default_in = |list: List<TemplateParameter>| {
+                    Some((list, self.unit[list].get(position)?.default?))
+                };
+                let (parameters, default) =
+                    default_in(primary.parameters).or_else(|| default_in(first_parameters))?;
+                let (scope, span) = (
+                    self.bind(Pattern { parameters, ..primary }, &arguments),
+                    self.unit[primary.declaration].span,
+                );
+                self.nested(span, |this| {
+                    this.in_scope(scope, |this| this.template_argument(default))
+                })?
             });
             arguments.push(argument?);
         }
@@ -88,7 +111,11 @@ impl Checker<'_> {
     }
 
     /// Runs `make` as the making of an instance asked for at `span`, unless that passes a limit.
-    pub(super) fn instantiate<T>(&mut self, span: Span, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub(super) fn instantiate<T>(
+        &mut self,
+        span: Span,
+        make: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
         self.instance_count += 1;
         let complaint = if self.instantiations.len() >= MAX_INSTANCE_DEPTH {
             format!("templates are instantiated more than {MAX_INSTANCE_DEPTH} deep here")
@@ -114,10 +141,14 @@ impl Checker<'_> {
         written: Option<List<TemplateArgument>>,
         span: Span,
     ) -> Option<Entity> {
-        let given: Vec<Option<Argument>> = self.template_arguments(written)?.into_iter().map(Some).collect();
+        let given: Vec<Option<Argument>> =
+            self.template_arguments(written)?.into_iter().map(Some).collect();
         let Some(arguments) = self.with_defaults(template, &given) else {
             let count = self.templates[template].primary.parameters.len();
-            self.error(span, format!("this template takes {count} arguments, and is given {}", given.len()));
+            self.error(
+                span,
+                format!("this template takes {count} arguments, and is given {}", given.len()),
+            );
             return None;
         };
         self.sort_specializations(template, span);
@@ -127,17 +158,25 @@ impl Checker<'_> {
         self.instantiate(span, |this| {
             let (pattern, bound) = this.best_specialization(template, &arguments, span);
             let scope = this.bind(pattern, &bound);
-            this.in_scope(scope, |this| this.make_instance(template, pattern.declaration, arguments))
+            this.in_scope(scope, |this| {
+                this.make_instance(template, pattern.declaration, arguments)
+            })
         })?
     }
 
     fn sort_specializations(&mut self, template: TemplateId, span: Span) {
         while let Some(pattern) = self.templates[template].new_specializations.pop_front() {
             let read = |this: &mut Self| this.specialized_arguments(template, pattern, &[]);
-            let arguments = if pattern.parameters.is_empty() { self.nested(span, read).flatten() } else { None };
+            let arguments = if pattern.parameters.is_empty() {
+                self.nested(span, read).flatten()
+            } else {
+                None
+            };
             let template = &mut self.templates[template];
             match arguments {
-                Some(arguments) => template.full_specializations.entry(arguments).or_default().push(pattern),
+                Some(arguments) => {
+                    template.full_specializations.entry(arguments).or_default().push(pattern)
+                }
                 None => template.partial_specializations.push(pattern),
             }
         }
@@ -149,11 +188,13 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> (Pattern, Vec<Argument>) {
-        let Template { full_specializations, partial_specializations, .. } = &self.templates[template];
-        let specializations = full_specializations.get(arguments).unwrap_or(partial_specializations).clone();
-        let matching = specializations
-            .into_iter()
-            .filter_map(|pattern| Some((pattern, self.match_specialization(template, pattern, arguments)?)));
+        let Template { full_specializations, partial_specializations, .. } =
+            &self.templates[template];
+        let specializations =
+            full_specializations.get(arguments).unwrap_or(partial_specializations).clone();
+        let matching = specializations.into_iter().filter_map(|pattern| {
+            Some((pattern, self.match_specialization(template, pattern, arguments)?))
+        });
         let mut matching: Vec<_> = matching.collect();
         matching.sort_by_key(|(pattern, _)| self.specificity(*pattern));
         if let [.., (second, _), (first, _)] = matching[..]
@@ -165,13 +206,23 @@ impl Checker<'_> {
         matching.pop().unwrap_or_else(|| (self.templates[template].primary, arguments.to_vec()))
     }
 
-    fn make_instance(&mut self, template: TemplateId, declaration: DeclId, arguments: Vec<Argument>) -> Option<Entity> {
+    fn make_instance(
+        &mut self,
+        template: TemplateId,
+        declaration: DeclId,
+        arguments: Vec<Argument>,
+    ) -> Option<Entity> {
         let written @ ast::Decl { kind, name, .. } = self.unit[declaration];
         let entity = match kind {
-            DeclKind::Record(record) => return Some(self.struct_instance(template, name, &record, arguments)),
+            DeclKind::Record(record) => {
+                return Some(self.struct_instance(template, name, &record, arguments));
+            }
             DeclKind::Alias(ty) => Entity::Type(self.type_name(ty)),
             DeclKind::Variable(variable) => {
-                let variable = ast::Variable { modifiers: variable.modifiers | ast::Modifiers::STATIC, ..variable };
+                let variable = ast::Variable {
+                    modifiers: variable.modifiers | ast::Modifiers::STATIC,
+                    ..variable
+                };
                 self.scope = self.scopes.create(self.scope);
                 let id = self.variable(&written, &variable, &mut Vec::new())?;
                 Entity::Variable(id)

@@ -8,7 +8,9 @@ use super::call::Arguments;
 use super::overload::Candidate;
 use super::template::Argument;
 use crate::ast::PathSegment;
-use crate::intrinsics::{Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size, UNSUPPORTED};
+use crate::intrinsics::{
+    Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size, UNSUPPORTED,
+};
 use crate::tree::{Effect, ExprId, ExprKind, Role, Storage};
 use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, Ty};
 
@@ -43,12 +45,16 @@ impl Checker<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> ExprId {
-        let Some(explicit) = self.template_arguments(written).filter(|_| !self.any_poisoned(arguments)) else {
+        let Some(explicit) =
+            self.template_arguments(written).filter(|_| !self.any_poisoned(arguments))
+        else {
             return self.poison(span);
         };
         let (ty, text) = (self.type_of(arguments[0]), self.context.names.resolve(name.symbol));
         let object = self.program.types.object(ty);
-        if let (Some(Object { kind: ObjectKind::Pointer, element, .. }), "Get", 1) = (object, text, arguments.len()) {
+        if let (Some(Object { kind: ObjectKind::Pointer, element, .. }), "Get", 1) =
+            (object, text, arguments.len())
+        {
             return if self.require_complete(element, span) {
                 self.add(ExprKind::Contents(arguments[0]), element, span)
             } else {
@@ -65,8 +71,11 @@ impl Checker<'_> {
         if candidates.is_empty() {
             self.report(match UNSUPPORTED.contains(&text) {
                 true => Diagnostic::unsupported(name.span, format_args!("`{text}`")),
-                false => Diagnostic::error(name.span, format!("{} has no method named `{text}`", self.quote(ty)))
-                    .with_suggestion(text, METHODS.iter().filter(accepts).map(|row| row.name)),
+                false => Diagnostic::error(
+                    name.span,
+                    format!("{} has no method named `{text}`", self.quote(ty)),
+                )
+                .with_suggestion(text, METHODS.iter().filter(accepts).map(|row| row.name)),
             });
             return self.poison(span);
         }
@@ -87,10 +96,15 @@ impl Checker<'_> {
                 .first()
                 .filter(|_| row.is_method())
                 .and_then(|&object| self.program.types.object(self.type_of(object)));
-            let attempt = Attempt { row, parameters: &row.parameters(object), object, explicit, arguments };
+            let attempt =
+                Attempt { row, parameters: &row.parameters(object), object, explicit, arguments };
             match self.fit(&attempt) {
                 Ok((types, result)) => return self.apply(&attempt, &types, result, span),
-                Err(found) if mismatch.as_ref().is_none_or(|(_, known)| known.0.is_none() && found.0.is_some()) => {
+                Err(found)
+                    if mismatch
+                        .as_ref()
+                        .is_none_or(|(_, known)| known.0.is_none() && found.0.is_some()) =>
+                {
                     mismatch = Some((row.name, found))
                 }
                 Err(_) => {}
@@ -109,27 +123,45 @@ impl Checker<'_> {
         let is_variadic = parameters.last().is_some_and(|last| last.form == Form::Rest);
         let required = parameters.iter().take_while(|parameter| !parameter.is_optional).count();
         if arguments.len() < required || arguments.len() > parameters.len() && !is_variadic {
-            return Err((None, format!("does not take {} arguments", arguments.len() - usize::from(row.is_method()))));
+            return Err((
+                None,
+                format!(
+                    "does not take {} arguments",
+                    arguments.len() - usize::from(row.is_method())
+                ),
+            ));
         }
         let (kind, shape, chosen) =
             (self.generic_kind(attempt)?, self.generic_shape(attempt)?, self.chosen_type(attempt)?);
-        let binding =
-            Binding { kind, shape, chosen, element: attempt.object.map_or(Ty::Void, |object| object.element) };
+        let binding = Binding {
+            kind,
+            shape,
+            chosen,
+            element: attempt.object.map_or(Ty::Void, |object| object.element),
+        };
         let mut types = Types::new();
         for (position, &argument) in arguments.iter().enumerate() {
-            let (parameter, given) = (parameters[position.min(parameters.len() - 1)], self.type_of(argument));
+            let (parameter, given) =
+                (parameters[position.min(parameters.len() - 1)], self.type_of(argument));
             let wanted = self.type_of_form(parameter.form, binding, given);
-            let wanted =
-                wanted.map_err(|wanted| (Some(position), format!("takes {wanted} here, not {}", self.quote(given))))?;
+            let wanted = wanted.map_err(|wanted| {
+                (Some(position), format!("takes {wanted} here, not {}", self.quote(given)))
+            })?;
             let fits = match parameter.passing {
                 Passing::In => self.converts_implicitly(given, wanted),
                 Passing::Out => self.converts_implicitly(wanted, given),
                 Passing::Reference => {
-                    given == wanted || wanted.numeric().is_some_and(|wanted| given == Ty::vector(wanted.kind, 1))
+                    given == wanted
+                        || wanted
+                            .numeric()
+                            .is_some_and(|wanted| given == Ty::vector(wanted.kind, 1))
                 }
             };
             if !fits {
-                return Err((Some(position), format!("takes {} here, not {}", self.quote(wanted), self.quote(given))));
+                return Err((
+                    Some(position),
+                    format!("takes {} here, not {}", self.quote(wanted), self.quote(given)),
+                ));
             }
             types.push(wanted);
         }
@@ -137,10 +169,19 @@ impl Checker<'_> {
         Ok((types, result))
     }
 
-    fn result_type(&mut self, attempt: &Attempt, binding: Binding, types: &[Ty]) -> Result<Ty, Mismatch> {
-        let shape = |position: usize| types[position].numeric().map_or(Shape::Scalar, |number| number.shape);
+    fn result_type(
+        &mut self,
+        attempt: &Attempt,
+        binding: Binding,
+        types: &[Ty],
+    ) -> Result<Ty, Mismatch> {
+        let shape = |position: usize| {
+            types[position].numeric().map_or(Shape::Scalar, |number| number.shape)
+        };
         match attempt.row.result() {
-            Form::Product => Ok(Numeric { kind: binding.kind, shape: product_shape(shape(0), shape(1)) }.into()),
+            Form::Product => {
+                Ok(Numeric { kind: binding.kind, shape: product_shape(shape(0), shape(1)) }.into())
+            }
             Form::Transposed => match shape(0) {
                 Shape::Matrix(rows, columns) => {
                     Ok(Numeric { kind: binding.kind, shape: Shape::Matrix(columns, rows) }.into())
@@ -149,18 +190,30 @@ impl Checker<'_> {
             },
             Form::Repointed => match self.program.types.object(types[0]) {
                 Some(pointer) if pointer.kind == ObjectKind::Pointer => {
-                    let number = attempt.explicit.and_then(|explicit| explicit.get(1)?.value()).unwrap_or(0) as u32;
-                    Ok(self.program.types.object_type(Object { element: binding.chosen, number, ..pointer }))
+                    let number =
+                        attempt.explicit.and_then(|explicit| explicit.get(1)?.value()).unwrap_or(0)
+                            as u32;
+                    Ok(self.program.types.object_type(Object {
+                        element: binding.chosen,
+                        number,
+                        ..pointer
+                    }))
                 }
                 _ => Err((Some(0), "takes a buffer pointer".into())),
             },
-            form => self.type_of_form(form, binding, Ty::Void).map_err(|wanted| (None, format!("needs {wanted}"))),
+            form => self
+                .type_of_form(form, binding, Ty::Void)
+                .map_err(|wanted| (None, format!("needs {wanted}"))),
         }
     }
 
     /// What `chosen` stands for.
-    fn chosen_type(&mut self, &Attempt { row, parameters, explicit, arguments, .. }: &Attempt) -> Result<Ty, Mismatch> {
-        let deciding = parameters.iter().zip(arguments).find(|(parameter, _)| parameter.form == Form::Chosen);
+    fn chosen_type(
+        &mut self,
+        &Attempt { row, parameters, explicit, arguments, .. }: &Attempt,
+    ) -> Result<Ty, Mismatch> {
+        let deciding =
+            parameters.iter().zip(arguments).find(|(parameter, _)| parameter.form == Form::Chosen);
         let chosen = match (explicit, deciding) {
             (Some(&[Argument::Type(named), ..]), _)
                 if deciding.is_some() || matches!(row.result(), Form::Chosen | Form::Repointed) =>
@@ -176,7 +229,8 @@ impl Checker<'_> {
         };
         let types = &self.program.types;
         let is_storable = types.contents(chosen).objects == 0
-            || row.name == "select" && types.object(chosen).is_none_or(|object| object.kind.is_resource());
+            || row.name == "select"
+                && types.object(chosen).is_none_or(|object| object.kind.is_resource());
         if is_storable && self.is_complete(chosen) && chosen != Ty::String {
             Ok(chosen)
         } else {
@@ -185,7 +239,10 @@ impl Checker<'_> {
     }
 
     /// What `T` stands for.
-    fn generic_kind(&self, &Attempt { row, parameters, arguments, .. }: &Attempt) -> Result<Kind, Mismatch> {
+    fn generic_kind(
+        &self,
+        &Attempt { row, parameters, arguments, .. }: &Attempt,
+    ) -> Result<Kind, Mismatch> {
         let generic = || {
             (0..arguments.len().min(parameters.len()))
                 .filter(|&at| matches!(parameters[at].form, Form::Number(Element::Generic, _)))
@@ -193,10 +250,14 @@ impl Checker<'_> {
         let Some(first) = generic().next() else { return Ok(Kind::Uint) };
         let deciding = || {
             generic().filter(|&at| {
-                at == first || parameters[first].passing != Passing::Reference && parameters[at].passing == Passing::In
+                at == first
+                    || parameters[first].passing != Passing::Reference
+                        && parameters[at].passing == Passing::In
             })
         };
-        let kind_at = |at: usize| self.program.types.arithmetic(self.type_of(arguments[at])).map(|number| number.kind);
+        let kind_at = |at: usize| {
+            self.program.types.arithmetic(self.type_of(arguments[at])).map(|number| number.kind)
+        };
         let mut kind = deciding().filter_map(kind_at).reduce(Kind::common).unwrap_or(Kind::Float);
         // A function of constant literals is a literal again.
         let stays_literal = || {
@@ -213,18 +274,34 @@ impl Checker<'_> {
         let wanted = match row.kinds {
             Kinds::Any => return Ok(kind),
             Kinds::Numbers => return Ok(if kind == Kind::Bool { Kind::Int } else { kind }),
-            Kinds::Floats | Kinds::AnyFloats if kind == Kind::LiteralInt => return Ok(Kind::LiteralFloat),
-            Kinds::Floats => return Ok(if kind.is_float() && kind != Kind::Double { kind } else { Kind::Float }),
+            Kinds::Floats | Kinds::AnyFloats if kind == Kind::LiteralInt => {
+                return Ok(Kind::LiteralFloat);
+            }
+            Kinds::Floats => {
+                return Ok(if kind.is_float() && kind != Kind::Double {
+                    kind
+                } else {
+                    Kind::Float
+                });
+            }
             Kinds::AnyFloats => return Ok(if kind.is_float() { kind } else { Kind::Float }),
-            Kinds::Integers => return Ok(if kind.is_integer() { kind.concrete() } else { Kind::Uint }),
+            Kinds::Integers => {
+                return Ok(if kind.is_integer() { kind.concrete() } else { Kind::Uint });
+            }
             Kinds::Resized(32) => return Ok(if kind.is_signed() { Kind::Int } else { Kind::Uint }),
-            Kinds::Resized(_) => return Ok(if kind.is_signed() { Kind::Int64 } else { Kind::Uint64 }),
+            Kinds::Resized(_) => {
+                return Ok(if kind.is_signed() { Kind::Int64 } else { Kind::Uint64 });
+            }
             Kinds::OfWidth(16) if kind_at(first).is_some_and(Kind::is_literal) => {
                 return Ok(if kind.is_float() { Kind::Float16 } else { Kind::Uint16 });
             }
             Kinds::OfWidth(32) if kind == Kind::Min16Float => return Ok(Kind::Float),
-            Kinds::OfWidth(width) if bits == width => return Ok(if kind == Kind::Bool { Kind::Uint } else { kind }),
-            Kinds::Atomic { floats } if kind.is_integer() && bits >= 32 || floats && kind == Kind::Float => {
+            Kinds::OfWidth(width) if bits == width => {
+                return Ok(if kind == Kind::Bool { Kind::Uint } else { kind });
+            }
+            Kinds::Atomic { floats }
+                if kind.is_integer() && bits >= 32 || floats && kind == Kind::Float =>
+            {
                 return Ok(kind);
             }
             Kinds::Packable if kind.is_integer() && bits <= 32 => return Ok(kind),
@@ -232,23 +309,34 @@ impl Checker<'_> {
             Kinds::Atomic { .. } => "an integer of 32 or 64 bits".into(),
             Kinds::Packable => "integers of 16 or 32 bits".into(),
         };
-        Err((Some(first), format!("takes {wanted}, not {}", self.quote(self.type_of(arguments[first])))))
+        Err((
+            Some(first),
+            format!("takes {wanted}, not {}", self.quote(self.type_of(arguments[first]))),
+        ))
     }
 
     /// What `*` and `N` stand for.
     fn generic_shape(&self, attempt: &Attempt) -> Result<Shape, Mismatch> {
         let mut common = Shape::Scalar;
-        for (position, (parameter, &argument)) in attempt.parameters.iter().zip(attempt.arguments).enumerate() {
+        for (position, (parameter, &argument)) in
+            attempt.parameters.iter().zip(attempt.arguments).enumerate()
+        {
             let given = self.program.types.arithmetic(self.type_of(argument));
-            if let (Form::Number(_, Size::Common { matrices }), Passing::In, Some(Numeric { mut shape, .. })) =
-                (parameter.form, parameter.passing, given)
+            if let (
+                Form::Number(_, Size::Common { matrices }),
+                Passing::In,
+                Some(Numeric { mut shape, .. }),
+            ) = (parameter.form, parameter.passing, given)
             {
                 if shape.is_matrix() && !matrices && (shape.rows() == 1 || shape.columns() == 1) {
                     shape = Shape::Vector(shape.count() as u8);
                 }
                 let fitting = common.common(shape).filter(|_| matrices || !shape.is_matrix());
                 common = fitting.ok_or_else(|| {
-                    (Some(position), format!("cannot take {} here", self.quote(self.type_of(argument))))
+                    (
+                        Some(position),
+                        format!("cannot take {} here", self.quote(self.type_of(argument))),
+                    )
                 })?;
             }
         }
@@ -256,14 +344,23 @@ impl Checker<'_> {
     }
 
     /// The type of a parameter whose argument is `given`, or else what it should have been.
-    fn type_of_form(&mut self, form: Form, binding: Binding, given: Ty) -> Result<Ty, &'static str> {
+    fn type_of_form(
+        &mut self,
+        form: Form,
+        binding: Binding,
+        given: Ty,
+    ) -> Result<Ty, &'static str> {
         let types = &mut self.program.types;
         Ok(match form {
             Form::Number(kind, size) => {
                 let kind = match kind {
                     Element::Generic => binding.kind,
-                    Element::OfObject => types.arithmetic(binding.element).map_or(Kind::Float, |texel| texel.kind),
-                    Element::Fixed(Kind::Float16 | Kind::Int16 | Kind::Uint16) if !self.options.native_16_bit_types => {
+                    Element::OfObject => {
+                        types.arithmetic(binding.element).map_or(Kind::Float, |texel| texel.kind)
+                    }
+                    Element::Fixed(Kind::Float16 | Kind::Int16 | Kind::Uint16)
+                        if !self.options.native_16_bit_types =>
+                    {
                         return Err("`-enable-16bit-types`");
                     }
                     Element::Fixed(kind) => kind,
@@ -277,22 +374,33 @@ impl Checker<'_> {
             }
             Form::Element => binding.element,
             Form::Chosen => binding.chosen,
-            Form::Any => given.numeric().map_or(given, |number| number.with_kind(number.kind.concrete()).into()),
-            Form::Rest => {
-                types.arithmetic(given).map(|number| number.with_kind(number.kind.concrete())).ok_or("a number")?.into()
+            Form::Any => given
+                .numeric()
+                .map_or(given, |number| number.with_kind(number.kind.concrete()).into()),
+            Form::Rest => types
+                .arithmetic(given)
+                .map(|number| number.with_kind(number.kind.concrete()))
+                .ok_or("a number")?
+                .into(),
+            Form::Struct
+                if matches!(given, Ty::Struct(_)) && types.contents(given).objects == 0 =>
+            {
+                given
             }
-            Form::Struct if matches!(given, Ty::Struct(_)) && types.contents(given).objects == 0 => given,
             Form::Struct => return Err("a struct of numbers"),
             Form::String => Ty::String,
             Form::Sampler(comparison) => {
-                let compares =
-                    types.object(given).is_some_and(|object| object.kind == ObjectKind::Sampler { comparison: true });
+                let compares = types
+                    .object(given)
+                    .is_some_and(|object| object.kind == ObjectKind::Sampler { comparison: true });
                 types.object_type(Object::new(
                     ObjectKind::Sampler { comparison: comparison.unwrap_or(compares) },
                     Ty::Void,
                 ))
             }
-            Form::AccelerationStructure => types.object_type(Object::new(ObjectKind::AccelerationStructure, Ty::Void)),
+            Form::AccelerationStructure => {
+                types.object_type(Object::new(ObjectKind::AccelerationStructure, Ty::Void))
+            }
             Form::Ray => self.ray_type(),
             Form::Void | Form::Product | Form::Transposed | Form::Repointed => Ty::Void,
         })
@@ -307,21 +415,27 @@ impl Checker<'_> {
     ) -> ExprId {
         let mut arguments = Arguments::new();
         for (position, (&argument, &ty)) in given.iter().zip(types).enumerate() {
-            arguments.push(match parameters.get(position).map_or(Passing::In, |parameter| parameter.passing) {
-                Passing::In => self.implicit(argument, ty),
-                Passing::Out => {
-                    self.write_to(argument);
-                    self.add(ExprKind::Convert(argument), ty, self.span_of(argument))
-                }
-                Passing::Reference => self.reference_argument(row, argument),
-            });
+            arguments.push(
+                match parameters.get(position).map_or(Passing::In, |parameter| parameter.passing) {
+                    Passing::In => self.implicit(argument, ty),
+                    Passing::Out => {
+                        self.write_to(argument);
+                        self.add(ExprKind::Convert(argument), ty, self.span_of(argument))
+                    }
+                    Passing::Reference => self.reference_argument(row, argument),
+                },
+            );
         }
         if !row.is_pure() {
             self.body.effects.push(Effect::Acts);
         }
         let list = self.list(&arguments);
         let call = self.add(ExprKind::Intrinsic(row, list), result, span);
-        if result.numeric().is_some_and(|number| number.kind.is_literal()) { self.folded(call) } else { call }
+        if result.numeric().is_some_and(|number| number.kind.is_literal()) {
+            self.folded(call)
+        } else {
+            call
+        }
     }
 
     fn reference_argument(&mut self, row: &Intrinsic, argument: ExprId) -> ExprId {

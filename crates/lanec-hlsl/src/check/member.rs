@@ -22,22 +22,29 @@ impl Checker<'_> {
                 self.field_of(base, owner, index, span)
             }
             Ty::Struct(id) => {
-                match self
-                    .resolve_segment(Some(self.records[id].scope), &PathSegment { name, arguments: None }, |_| true)
-                {
+                match self.resolve_segment(
+                    Some(self.records[id].scope),
+                    &PathSegment { name, arguments: None },
+                    |_| true,
+                ) {
                     Some(resolved) => self.member_value(base, resolved, span),
                     None => self.poison(span),
                 }
             }
             Ty::Numeric(numeric) => self.swizzle(base, numeric, name, span),
-            ty if let Some(patch) =
-                self.program.types.object(ty).filter(|object| object.kind.is_interface() && object.number > 0)
+            ty if let Some(patch) = self
+                .program
+                .types
+                .object(ty)
+                .filter(|object| object.kind.is_interface() && object.number > 0)
                 && self.text(name.symbol) == "Length" =>
             {
                 self.constant(Ty::UINT, patch.number.into(), span)
             }
-            other => self
-                .invalid(name.span, format!("{} has no member named `{}`", self.quote(other), self.text(name.symbol))),
+            other => self.invalid(
+                name.span,
+                format!("{} has no member named `{}`", self.quote(other), self.text(name.symbol)),
+            ),
         }
     }
 
@@ -75,13 +82,23 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn field_of(&mut self, base: ExprId, owner: StructId, index: u32, span: Span) -> ExprId {
-        let (base, field) = (self.upcast(base, owner), self.program.types.structs[owner].fields[index as usize]);
+    pub(super) fn field_of(
+        &mut self,
+        base: ExprId,
+        owner: StructId,
+        index: u32,
+        span: Span,
+    ) -> ExprId {
+        let (base, field) =
+            (self.upcast(base, owner), self.program.types.structs[owner].fields[index as usize]);
         if self.type_of(base) == Ty::Error {
             return base;
         }
-        let slot =
-            self.add(ExprKind::Slot(base, field.slot), self.program.types.part(Ty::Struct(owner), field.slot), span);
+        let slot = self.add(
+            ExprKind::Slot(base, field.slot),
+            self.program.types.part(Ty::Struct(owner), field.slot),
+            span,
+        );
         field.bits.map_or(slot, |bits| self.add(ExprKind::BitField(slot, bits), field.ty, span))
     }
 
@@ -92,7 +109,10 @@ impl Checker<'_> {
         } else {
             vector_picks(text, numeric.shape)
         }) else {
-            return self.invalid(name.span, format!("`{text}` is not a swizzle of {}", self.quote(numeric.into())));
+            return self.invalid(
+                name.span,
+                format!("`{text}` is not a swizzle of {}", self.quote(numeric.into())),
+            );
         };
         let shape = Shape::of_lanes(picks.count.into());
         if numeric.shape == Shape::Scalar {
@@ -104,16 +124,26 @@ impl Checker<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn subscript(&mut self, written_base: ast::ExprId, written_index: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn subscript(
+        &mut self,
+        written_base: ast::ExprId,
+        written_index: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         // `texture.mips[level][position]` and `texture.sample[index][position]`.
         if let ast::ExprKind::Index { base, index: detail } = self.unit[written_base].kind
             && let ast::ExprKind::Member { base, name } = self.unit[base].kind
             && matches!(self.text(name.symbol), "mips" | "sample")
         {
-            let [object, detail, index] = [base, detail, written_index].map(|operand| self.expression(operand));
+            let [object, detail, index] =
+                [base, detail, written_index].map(|operand| self.expression(operand));
             let texture = self.program.types.object(self.type_of(object)).and_then(Object::texture);
             if texture.is_some_and(|texture| {
-                if self.text(name.symbol) == "mips" { texture.has_levels() } else { texture.multisampled }
+                if self.text(name.symbol) == "mips" {
+                    texture.has_levels()
+                } else {
+                    texture.multisampled
+                }
             }) {
                 let detail = self.implicit(detail, Ty::UINT);
                 return self.index_into(object, index, Some(detail), span);
@@ -122,37 +152,63 @@ impl Checker<'_> {
             let inner = self.index_into(member, detail, None, span);
             return self.index_into(inner, index, None, span);
         }
-        let (base, index) = (self.concrete_expression(written_base), self.expression(written_index));
+        let (base, index) =
+            (self.concrete_expression(written_base), self.expression(written_index));
         self.index_into(base, index, None, span)
     }
 
-    fn index_into(&mut self, base: ExprId, index: ExprId, detail: Option<ExprId>, span: Span) -> ExprId {
+    fn index_into(
+        &mut self,
+        base: ExprId,
+        index: ExprId,
+        detail: Option<ExprId>,
+        span: Span,
+    ) -> ExprId {
         let base = self.unwrapped(base);
         let ty = self.type_of(base);
         let (element, index_type) = match (ty, self.program.types.object(ty)) {
             _ if self.any_poisoned(&[base, index]) => return self.poison(span),
             (Ty::Struct(_), _) => {
                 let call = self.overloaded_operator(TokenKind::OpenBracket, &[base, index], span);
-                return call.unwrap_or_else(|| self.invalid(span, format!("{} has no `operator[]`", self.quote(ty))));
+                return call.unwrap_or_else(|| {
+                    self.invalid(span, format!("{} has no `operator[]`", self.quote(ty)))
+                });
             }
-            (Ty::Array(_) | Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. }), _) => {
+            (
+                Ty::Array(_)
+                | Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. }),
+                _,
+            ) => {
                 return self.plain_index(base, index, self.program.types.part_count(ty), span);
             }
-            (_, Some(patch)) if matches!(patch.kind, ObjectKind::InputPatch | ObjectKind::OutputPatch) => {
+            (_, Some(patch))
+                if matches!(patch.kind, ObjectKind::InputPatch | ObjectKind::OutputPatch) =>
+            {
                 return self.plain_index(base, index, patch.number, span);
             }
-            (_, Some(Object { kind: ObjectKind::Buffer(BufferKind::Structured, _), element, .. })) => {
-                (element, Ty::UINT)
-            }
+            (
+                _,
+                Some(Object {
+                    kind: ObjectKind::Buffer(BufferKind::Structured, _), element, ..
+                }),
+            ) => (element, Ty::UINT),
             (_, Some(Object { kind: ObjectKind::Texture(texture), element, .. }))
                 if !matches!(texture.dimension, Dimension::Cube | Dimension::Subpass) =>
             {
-                (element, Numeric { kind: Kind::Uint, shape: Shape::of_lanes(texture.coordinate_lanes()) }.into())
+                (
+                    element,
+                    Numeric {
+                        kind: Kind::Uint,
+                        shape: Shape::of_lanes(texture.coordinate_lanes()),
+                    }
+                    .into(),
+                )
             }
             (_, Some(Object { kind: ObjectKind::Heap { of_samplers }, .. })) => (
-                self.program
-                    .types
-                    .object_type(Object::new(ObjectKind::Descriptor { of_sampler: of_samplers }, Ty::Void)),
+                self.program.types.object_type(Object::new(
+                    ObjectKind::Descriptor { of_sampler: of_samplers },
+                    Ty::Void,
+                )),
                 Ty::UINT,
             ),
             _ => return self.invalid(span, format!("{} cannot be indexed", self.quote(ty))),
@@ -170,14 +226,24 @@ impl Checker<'_> {
             _ => {
                 return self.invalid(
                     self.span_of(index),
-                    format!("an index is a scalar, and this is {}", self.quote(self.type_of(index))),
+                    format!(
+                        "an index is a scalar, and this is {}",
+                        self.quote(self.type_of(index))
+                    ),
                 );
             }
         };
-        if let Some(constant) = self.scalar_of(index).filter(|constant| count > 0 && constant.bits >= count.into()) {
-            let message = format!("index {} is outside {}", constant.signed(), self.quote(self.type_of(base)));
+        if let Some(constant) =
+            self.scalar_of(index).filter(|constant| count > 0 && constant.bits >= count.into())
+        {
+            let message = format!(
+                "index {} is outside {}",
+                constant.signed(),
+                self.quote(self.type_of(base))
+            );
             // A template may hold such an index in a branch that its arguments rule out.
-            let is_harmless = matches!(self.type_of(base), Ty::Array(_)) || !self.instantiations.is_empty();
+            let is_harmless =
+                matches!(self.type_of(base), Ty::Array(_)) || !self.instantiations.is_empty();
             self.report(if is_harmless {
                 Diagnostic::warning("array-bounds", span, message)
             } else {
@@ -199,8 +265,12 @@ fn collect_picks(indices: impl Iterator<Item = Option<u32>>) -> Option<Picks> {
 
 fn vector_picks(text: &str, shape: Shape) -> Option<Picks> {
     let letters = if text.starts_with(['x', 'y', 'z', 'w']) { b"xyzw" } else { b"rgba" };
-    let lane =
-        |letter| letters[..shape.count() as usize].iter().position(|&known| known == letter).map(|lane| lane as u32);
+    let lane = |letter| {
+        letters[..shape.count() as usize]
+            .iter()
+            .position(|&known| known == letter)
+            .map(|lane| lane as u32)
+    };
     collect_picks(text.bytes().map(lane))
 }
 

@@ -131,7 +131,9 @@ struct Checker<'a> {
 impl Checker<'_> {
     #[cold]
     fn report(&mut self, mut diagnostic: Diagnostic) {
-        if let Some(has_failed) = self.trial.as_mut().filter(|_| diagnostic.kind != DiagnosticKind::Limit) {
+        if let Some(has_failed) =
+            self.trial.as_mut().filter(|_| diagnostic.kind != DiagnosticKind::Limit)
+        {
             *has_failed |= diagnostic.severity == Severity::Error;
             return;
         }
@@ -181,7 +183,8 @@ impl Checker<'_> {
 
     #[cold]
     fn report_depth(&mut self, span: Span) {
-        let message = format!("with the code that it uses, this is nested more than {MAX_DEPTH} deep");
+        let message =
+            format!("with the code that it uses, this is nested more than {MAX_DEPTH} deep");
         self.report(Diagnostic::limit(span, message));
     }
 

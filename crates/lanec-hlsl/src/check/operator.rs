@@ -15,14 +15,18 @@ fn operator(op: BinaryOp, kind: Kind) -> Operator {
         BinaryOp::Subtract => kind.choose(Op::Subtract, Op::Subtract, Op::FloatSubtract),
         BinaryOp::Multiply => kind.choose(Op::Multiply, Op::Multiply, Op::FloatMultiply),
         BinaryOp::Divide => kind.choose(Op::SignedDivide, Op::UnsignedDivide, Op::FloatDivide),
-        BinaryOp::Remainder => kind.choose(Op::SignedRemainder, Op::UnsignedRemainder, Op::FloatRemainder),
+        BinaryOp::Remainder => {
+            kind.choose(Op::SignedRemainder, Op::UnsignedRemainder, Op::FloatRemainder)
+        }
         BinaryOp::ShiftLeft => Op::ShiftLeft,
         BinaryOp::ShiftRight if kind.is_signed() => Op::SignedShiftRight,
         BinaryOp::ShiftRight => Op::UnsignedShiftRight,
         BinaryOp::BitAnd => Op::And,
         BinaryOp::BitOr => Op::Or,
         BinaryOp::BitXor => Op::Xor,
-        BinaryOp::Less | BinaryOp::Greater => kind.choose(Op::SignedLess, Op::UnsignedLess, Op::FloatLess),
+        BinaryOp::Less | BinaryOp::Greater => {
+            kind.choose(Op::SignedLess, Op::UnsignedLess, Op::FloatLess)
+        }
         BinaryOp::LessEqual | BinaryOp::GreaterEqual => {
             kind.choose(Op::SignedLessEqual, Op::UnsignedLessEqual, Op::FloatLessEqual)
         }
@@ -52,7 +56,10 @@ impl Checker<'_> {
     fn refuse_operand(&mut self, value: ExprId, operator: TokenKind) {
         let (ty, spelling) = (self.type_of(value), operator.punctuation().unwrap_or_default());
         if ty != Ty::Error {
-            self.error(self.span_of(value), format!("`{spelling}` cannot be applied to {}", self.quote(ty)));
+            self.error(
+                self.span_of(value),
+                format!("`{spelling}` cannot be applied to {}", self.quote(ty)),
+            );
         }
     }
 
@@ -71,22 +78,37 @@ impl Checker<'_> {
         if shape.is_none() {
             self.error(
                 span,
-                format!("{} and {} have no shape in common", self.quote(left.into()), self.quote(right.into())),
+                format!(
+                    "{} and {} have no shape in common",
+                    self.quote(left.into()),
+                    self.quote(right.into())
+                ),
             );
         }
         shape
     }
 
     /// The type in which a binary operation is done. `None` after an error.
-    fn operation_type(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Option<Numeric> {
-        let (first, second) = self.number_operand(left, op.token()).zip(self.number_operand(right, op.token()))?;
+    fn operation_type(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<Numeric> {
+        let (first, second) =
+            self.number_operand(left, op.token()).zip(self.number_operand(right, op.token()))?;
         let shape = self.common_shape(first, second, span)?;
         if op.is_bitwise() && (first.kind.is_float() || second.kind.is_float()) {
             self.error(span, format!("`{}` takes integers", op.spelling()));
             return None;
         }
         let kind = match first.kind.common(second.kind) {
-            common if common.is_literal() && self.scalar_of(left).is_some() && self.scalar_of(right).is_some() => {
+            common
+                if common.is_literal()
+                    && self.scalar_of(left).is_some()
+                    && self.scalar_of(right).is_some() =>
+            {
                 common
             }
             common if common.is_literal() => {
@@ -100,11 +122,19 @@ impl Checker<'_> {
         Some(Numeric { kind, shape })
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> ExprId {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> ExprId {
         if let Some(call) = self.overloaded_operator(op.token(), &[left, right], span) {
             return call;
         }
-        let Some(number) = self.operation_type(op, left, right, span) else { return self.poison(span) };
+        let Some(number) = self.operation_type(op, left, right, span) else {
+            return self.poison(span);
+        };
         let (left, right) = (self.as_operand(left, number), self.as_operand(right, number));
         let operator = operator(op, number.kind);
         let result = if op.is_comparison() { number.with_kind(Kind::Bool) } else { number }.into();
@@ -117,7 +147,11 @@ impl Checker<'_> {
                 let (left, right) = (self.concrete(left), self.concrete(right));
                 return self.binary(op, left, right, span);
             }
-            self.report(Diagnostic::warning("division-by-zero", span, "this division has no defined result"));
+            self.report(Diagnostic::warning(
+                "division-by-zero",
+                span,
+                "this division has no defined result",
+            ));
         }
         self.add(ExprKind::Binary(operator, left, right), result, span)
     }
@@ -128,13 +162,19 @@ impl Checker<'_> {
         if let Some(call) = self.overloaded_operator(op.token(), &[operand], span) {
             return call;
         }
-        let operand = if self.scalar_of(operand).is_some() { operand } else { self.concrete(operand) };
-        let Some(number) = self.number_operand(operand, op.token()) else { return self.poison(span) };
-        let number = number.with_kind(if op == UnaryOp::Not { Kind::Bool } else { promoted(number.kind) });
+        let operand =
+            if self.scalar_of(operand).is_some() { operand } else { self.concrete(operand) };
+        let Some(number) = self.number_operand(operand, op.token()) else {
+            return self.poison(span);
+        };
+        let number =
+            number.with_kind(if op == UnaryOp::Not { Kind::Bool } else { promoted(number.kind) });
         let operand = self.as_operand(operand, number);
         let op = match op {
             UnaryOp::Plus => return operand,
-            UnaryOp::Complement if number.kind.is_float() => return self.invalid(span, "`~` takes integers"),
+            UnaryOp::Complement if number.kind.is_float() => {
+                return self.invalid(span, "`~` takes integers");
+            }
             UnaryOp::Not | UnaryOp::Complement => Op::Not,
             UnaryOp::Negate if number.kind.is_float() => Op::FloatNegate,
             UnaryOp::Negate => {
@@ -142,12 +182,20 @@ impl Checker<'_> {
                 return self.binary(BinaryOp::Subtract, zero, operand, span);
             }
         };
-        let folded = self.scalar_of(operand).and_then(|constant| self.fold(op, &[constant], number.into(), span));
+        let folded = self
+            .scalar_of(operand)
+            .and_then(|constant| self.fold(op, &[constant], number.into(), span));
         folded.unwrap_or_else(|| self.add(ExprKind::Unary(op, operand), number.into(), span))
     }
 
     #[inline(never)]
-    pub(super) fn step(&mut self, op: StepOp, is_postfix: bool, operand: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn step(
+        &mut self,
+        op: StepOp,
+        is_postfix: bool,
+        operand: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         let target = self.expression(operand);
         let (op, token) = match op {
             StepOp::Increment => (BinaryOp::Add, TokenKind::PlusPlus),
@@ -158,7 +206,8 @@ impl Checker<'_> {
             self.refuse_operand(target, token);
             return self.poison(span);
         }
-        let one = if number.kind.is_float() { Scalar::from_float(number.kind.ir(), 1.0).bits } else { 1 };
+        let one =
+            if number.kind.is_float() { Scalar::from_float(number.kind.ir(), 1.0).bits } else { 1 };
         let one = self.constant(Ty::scalar(number.kind), one, span);
         self.update(op, target, one, is_postfix, span)
     }
@@ -184,7 +233,14 @@ impl Checker<'_> {
         self.add(ExprKind::Assign(target, value), ty, span)
     }
 
-    fn update(&mut self, op: BinaryOp, target: ExprId, value: ExprId, gives_old_value: bool, span: Span) -> ExprId {
+    fn update(
+        &mut self,
+        op: BinaryOp,
+        target: ExprId,
+        value: ExprId,
+        gives_old_value: bool,
+        span: Span,
+    ) -> ExprId {
         let ty = self.type_of(target);
         let (Some(common), Some(own)) =
             (self.operation_type(op, target, value, span), self.program.types.arithmetic(ty))
@@ -194,21 +250,37 @@ impl Checker<'_> {
         self.write_to(target);
         let number = own.with_kind(common.kind);
         let value = self.as_operand(value, number);
-        self.add(ExprKind::Update { target, operator: operator(op, number.kind), value, gives_old_value }, ty, span)
+        self.add(
+            ExprKind::Update {
+                target,
+                operator: operator(op, number.kind),
+                value,
+                gives_old_value,
+            },
+            ty,
+            span,
+        )
     }
 
     /// From HLSL 2021 on, `&&`, `||` and `?:` take a scalar condition and evaluate only what they need.
     fn short_circuits(&mut self, shape: Shape, replacement: &str, span: Span) -> bool {
         let short_circuits = self.options.version >= Version::V2021;
         if short_circuits && shape.count() > 1 {
-            let error = Diagnostic::error(span, "in HLSL 2021 this operator takes only a scalar condition");
+            let error =
+                Diagnostic::error(span, "in HLSL 2021 this operator takes only a scalar condition");
             self.report(error.with_help(format!("for a vector or matrix, use `{replacement}`")));
         }
         short_circuits
     }
 
     #[inline(never)]
-    pub(super) fn logical(&mut self, op: LogicalOp, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn logical(
+        &mut self,
+        op: LogicalOp,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         let (left, right) = (self.expression(left), self.expression(right));
         let (token, name, op) = match op {
             LogicalOp::And => (TokenKind::AmpersandAmpersand, "and", Op::And),
@@ -218,13 +290,18 @@ impl Checker<'_> {
             return call;
         }
         let operands = self.number_operand(left, token).zip(self.number_operand(right, token));
-        let Some(shape) = operands.and_then(|(left, right)| self.common_shape(left, right, span)) else {
+        let Some(shape) = operands.and_then(|(left, right)| self.common_shape(left, right, span))
+        else {
             return self.poison(span);
         };
         if !self.short_circuits(shape, name, span) {
             let truths = Numeric { kind: Kind::Bool, shape };
             let (left, right) = (self.as_operand(left, truths), self.as_operand(right, truths));
-            return self.add(ExprKind::Binary(Operator { op, is_reversed: false }, left, right), truths.into(), span);
+            return self.add(
+                ExprKind::Binary(Operator { op, is_reversed: false }, left, right),
+                truths.into(),
+                span,
+            );
         }
         let (left, right) = (self.converted(left, Ty::BOOL), self.converted(right, Ty::BOOL));
         let decided = self.constant(Ty::BOOL, (op == Op::Or).into(), span);
@@ -235,7 +312,9 @@ impl Checker<'_> {
     fn either(&mut self, condition: ExprId, yes: ExprId, no: ExprId, span: Span) -> ExprId {
         let chosen = self.scalar_of(condition).map(|truth| if truth.bits == 1 { yes } else { no });
         let constant = chosen.filter(|&chosen| self.scalar_of(chosen).is_some());
-        constant.unwrap_or_else(|| self.add(ExprKind::Conditional(condition, yes, no), self.type_of(yes), span))
+        constant.unwrap_or_else(|| {
+            self.add(ExprKind::Conditional(condition, yes, no), self.type_of(yes), span)
+        })
     }
 
     #[inline(never)]
@@ -247,13 +326,16 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let [condition, yes, no] = [condition, yes, no].map(|operand| self.expression(operand));
-        let Some(test) = self.number_operand(condition, TokenKind::Question).filter(|_| !self.any_poisoned(&[yes, no]))
+        let Some(test) = self
+            .number_operand(condition, TokenKind::Question)
+            .filter(|_| !self.any_poisoned(&[yes, no]))
         else {
             return self.poison(span);
         };
         let short_circuits = self.short_circuits(test.shape, "select", span);
         let (first, second) = (self.type_of(yes), self.type_of(no));
-        let ty = match (self.program.types.arithmetic(first), self.program.types.arithmetic(second)) {
+        let ty = match (self.program.types.arithmetic(first), self.program.types.arithmetic(second))
+        {
             _ if first == second => first,
             (Some(first), Some(second)) => match self.common_shape(first, second, span) {
                 Some(shape) => Numeric { kind: first.kind.common(second.kind), shape }.into(),
@@ -262,16 +344,21 @@ impl Checker<'_> {
             _ if self.converts_implicitly(first, second) => second,
             _ if self.converts_implicitly(second, first) => first,
             _ => {
-                return self
-                    .invalid(span, format!("the two choices are {} and {}", self.quote(first), self.quote(second)));
+                return self.invalid(
+                    span,
+                    format!("the two choices are {} and {}", self.quote(first), self.quote(second)),
+                );
             }
         };
         if let Some(arms) = ty.numeric().filter(|_| !short_circuits) {
             let Some(shape) = self.common_shape(arms, test, span) else { return self.poison(span) };
-            let (condition, arms) =
-                (self.as_operand(condition, Numeric { kind: Kind::Bool, shape }), Numeric { shape, ..arms });
+            let (condition, arms) = (
+                self.as_operand(condition, Numeric { kind: Kind::Bool, shape }),
+                Numeric { shape, ..arms },
+            );
             let (yes, no) = (self.as_operand(yes, arms), self.as_operand(no, arms));
-            let are_constants = [condition, yes, no].iter().all(|&operand| self.scalar_of(operand).is_some());
+            let are_constants =
+                [condition, yes, no].iter().all(|&operand| self.scalar_of(operand).is_some());
             return if are_constants {
                 self.either(condition, yes, no, span)
             } else {

@@ -64,19 +64,25 @@ impl std::iter::Sum for Cost {
 /// DXC counts the way up from the argument's kind to the common one, and the way down from there to the parameter's.
 fn kind_cost(from: Kind, to: Kind) -> Cost {
     let common = from.common(to);
-    let is_same_class = |a: Kind, b: Kind| a.is_float() == b.is_float() && a != Kind::Bool && b != Kind::Bool;
-    let differs_in_sign =
-        |a: Kind, b: Kind| a.is_integer() && a.ir() == b.ir() && a.is_minimum_precision() == b.is_minimum_precision();
-    let unusual = (from.is_literal() && !matches!(to, Kind::Int | Kind::Float)).then_some(Step::UnusualLiteral);
+    let is_same_class =
+        |a: Kind, b: Kind| a.is_float() == b.is_float() && a != Kind::Bool && b != Kind::Bool;
+    let differs_in_sign = |a: Kind, b: Kind| {
+        a.is_integer() && a.ir() == b.ir() && a.is_minimum_precision() == b.is_minimum_precision()
+    };
+    let unusual = (from.is_literal() && !matches!(to, Kind::Int | Kind::Float))
+        .then_some(Step::UnusualLiteral);
     let crosses_precision = from.is_literal() && common.is_minimum_precision()
-        || from.is_minimum_precision() && from.is_signed() && common.class() == NumberKind::Unsigned;
+        || from.is_minimum_precision()
+            && from.is_signed()
+            && common.class() == NumberKind::Unsigned;
     let up = match is_same_class(from, common) && !crosses_precision {
         true if from == common || from.is_literal() => None,
         true if differs_in_sign(from, common) => Some(Step::ToUnsigned),
         true => Some(Step::Widening),
         false => (from != common).then_some(Step::Raising),
     };
-    let down = (common != to).then(|| if differs_in_sign(common, to) { Step::ToSigned } else { Step::Narrowing });
+    let down = (common != to)
+        .then(|| if differs_in_sign(common, to) { Step::ToSigned } else { Step::Narrowing });
     [unusual, up, down].into_iter().flatten().fold(Cost::default(), Cost::plus)
 }
 
@@ -110,16 +116,20 @@ impl Checker<'_> {
         if from == to {
             return Some(cost);
         }
-        self.converts_implicitly(from, to).then(|| match (from, to, self.program.types.arithmetic(from)) {
-            (Ty::Enum(_), Ty::Numeric(to), Some(from)) => number_cost(from, to).plus(Step::Regrouping),
-            (_, Ty::Numeric(to), Some(from)) => number_cost(from, to),
-            (_, Ty::Enum(_), _) => cost.plus(Step::Truncation),
-            (Ty::Struct(derived), Ty::Struct(base), _)
-                if let Some(path) = self.program.types.path_to_base(derived, base) =>
-            {
-                path.iter().fold(cost, |cost, _| cost.plus(Step::Widening))
+        self.converts_implicitly(from, to).then(|| {
+            match (from, to, self.program.types.arithmetic(from)) {
+                (Ty::Enum(_), Ty::Numeric(to), Some(from)) => {
+                    number_cost(from, to).plus(Step::Regrouping)
+                }
+                (_, Ty::Numeric(to), Some(from)) => number_cost(from, to),
+                (_, Ty::Enum(_), _) => cost.plus(Step::Truncation),
+                (Ty::Struct(derived), Ty::Struct(base), _)
+                    if let Some(path) = self.program.types.path_to_base(derived, base) =>
+                {
+                    path.iter().fold(cost, |cost, _| cost.plus(Step::Widening))
+                }
+                _ => cost.plus(Step::Raising),
             }
-            _ => cost.plus(Step::Raising),
         })
     }
 
@@ -130,7 +140,8 @@ impl Checker<'_> {
             let (parameter, given) = (&self.program.variables[parameter], self.type_of(argument));
             let inward = || self.conversion_cost(given, parameter.ty);
             let is_struct = matches!((given, parameter.ty), (Ty::Struct(_), Ty::Struct(_)));
-            let outward = || if is_struct { inward() } else { self.conversion_cost(parameter.ty, given) };
+            let outward =
+                || if is_struct { inward() } else { self.conversion_cost(parameter.ty, given) };
             match parameter.storage {
                 Storage::Parameter(Direction::Out) => outward(),
                 Storage::Parameter(Direction::InOut) => Some(Cost(inward()?.0 + outward()?.0)),
@@ -154,21 +165,36 @@ impl Checker<'_> {
             let (function, specificity) = match candidate {
                 Candidate::Function(function) if explicit.is_none() => (Some(function), usize::MAX),
                 Candidate::Template(template) => {
-                    let types: Vec<Ty> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-                    let specificity =
-                        if candidates.len() > 1 { self.specificity(self.templates[template].primary) } else { 0 };
-                    (self.deduce_call(template, explicit.unwrap_or_default(), &types, None, span), specificity)
+                    let types: Vec<Ty> =
+                        arguments.iter().map(|&argument| self.type_of(argument)).collect();
+                    let specificity = if candidates.len() > 1 {
+                        self.specificity(self.templates[template].primary)
+                    } else {
+                        0
+                    };
+                    (
+                        self.deduce_call(
+                            template,
+                            explicit.unwrap_or_default(),
+                            &types,
+                            None,
+                            span,
+                        ),
+                        specificity,
+                    )
                 }
                 _ => continue,
             };
-            let Some((function, cost)) =
-                function.and_then(|function| Some((function, self.call_cost(function, arguments)?)))
+            let Some((function, cost)) = function
+                .and_then(|function| Some((function, self.call_cost(function, arguments)?)))
             else {
                 continue;
             };
             let rank = (cost, self.signatures[function].is_const != is_const, Reverse(specificity));
             match best {
-                Some((known, best_rank)) if rank == best_rank && known != function => rival = Some(function),
+                Some((known, best_rank)) if rank == best_rank && known != function => {
+                    rival = Some(function)
+                }
                 Some((_, best_rank)) if rank >= best_rank => {}
                 _ => (best, rival) = (Some((function, rank)), None),
             }
@@ -194,7 +220,9 @@ impl Checker<'_> {
             .map(|&argument| self.program.types.name(self.type_of(argument), &self.context.names))
             .collect();
         let (message, shown) = match refusal {
-            Refusal::NoneFits => (format!("no `{name}` takes ({})", given.join(", ")), candidates.to_vec()),
+            Refusal::NoneFits => {
+                (format!("no `{name}` takes ({})", given.join(", ")), candidates.to_vec())
+            }
             Refusal::Ambiguous(first, second) => (
                 format!("several of `{name}` fit ({}) equally well", given.join(", ")),
                 [first, second].map(Candidate::Function).into(),
@@ -202,9 +230,13 @@ impl Checker<'_> {
         };
         let spans = shown.into_iter().take(4).filter_map(|candidate| match candidate {
             Candidate::Function(id) => Some(self.program.functions[id].span),
-            Candidate::Template(id) => Some(self.unit[self.templates[id].primary.declaration].name.span),
+            Candidate::Template(id) => {
+                Some(self.unit[self.templates[id].primary.declaration].name.span)
+            }
             Candidate::Intrinsic(_) => None,
         });
-        self.report(spans.fold(Diagnostic::error(span, message), |error, span| error.with_label(span, "a candidate")));
+        self.report(spans.fold(Diagnostic::error(span, message), |error, span| {
+            error.with_label(span, "a candidate")
+        }));
     }
 }

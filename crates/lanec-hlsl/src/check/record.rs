@@ -25,7 +25,8 @@ pub(super) struct Record {
 impl Checker<'_> {
     pub(super) fn new_struct(&mut self, name: String, parent: ScopeId) -> StructId {
         let scope = self.scopes.create(parent);
-        let id = self.records.push(Record { scope, instance: None, stored_slots: 0, free_bits: None });
+        let id =
+            self.records.push(Record { scope, instance: None, stored_slots: 0, free_bits: None });
         self.scopes.tree[scope].record = Some(id);
         self.program.types.structs.push(Struct { name, ..Struct::default() })
     }
@@ -47,12 +48,15 @@ impl Checker<'_> {
             return self.error(span, "a specialisation starts with `template<...>`");
         }
         let Some(qualifier) = self.scope_of(record.qualifier) else { return };
-        let known = qualifier
-            .map_or_else(|| self.declared_here(name.symbol), |scope| self.scopes.declared_in(scope, name.symbol));
+        let known = qualifier.map_or_else(
+            || self.declared_here(name.symbol),
+            |scope| self.scopes.declared_in(scope, name.symbol),
+        );
         let id = match known {
             Some(Entity::Type(Qualified { ty: Ty::Struct(id), .. }))
                 if record.members.is_none()
-                    || !self.is_complete(Ty::Struct(id)) && self.records[id].scope != self.scope =>
+                    || !self.is_complete(Ty::Struct(id))
+                        && self.records[id].scope != self.scope =>
             {
                 id
             }
@@ -74,7 +78,13 @@ impl Checker<'_> {
             let (base, span) = (self.type_name(base), self.unit[base].span);
             match base.ty {
                 Ty::Struct(_) => {
-                    self.add_field(id, Name { symbol: Symbol::EMPTY, span }, base, Decorations::default(), None);
+                    self.add_field(
+                        id,
+                        Name { symbol: Symbol::EMPTY, span },
+                        base,
+                        Decorations::default(),
+                        None,
+                    );
                 }
                 Ty::Error => {}
                 other => self.error(span, format!("{} cannot be a base", self.quote(other))),
@@ -87,7 +97,8 @@ impl Checker<'_> {
         );
         self.declare(name, Entity::Type(Ty::Struct(id).into()));
         self.open_records += 1;
-        let (members, declared) = (&self.unit[record.members.unwrap_or_default()], &mut self.program.types.structs[id]);
+        let (members, declared) =
+            (&self.unit[record.members.unwrap_or_default()], &mut self.program.types.structs[id]);
         declared.fields.reserve(members.len());
         declared.slots.reserve(members.len());
         for &member in members {
@@ -99,7 +110,9 @@ impl Checker<'_> {
                     self.field(id, &self.unit[member], &field)
                 }
                 DeclKind::Function(method) => self.function(member, &method, Some(id)),
-                DeclKind::Template { parameters, declaration } => self.template(parameters, declaration, Some(id)),
+                DeclKind::Template { parameters, declaration } => {
+                    self.template(parameters, declaration, Some(id))
+                }
                 _ => self.declaration(member, &mut Vec::new()),
             }
         }
@@ -107,20 +120,23 @@ impl Checker<'_> {
         (self.scope, self.body.declares_locals, self.block) = outer;
         self.program.types.structs[id].is_complete = true;
         if self.open_records == 0 {
-            std::mem::take(&mut self.pending_methods).into_iter().for_each(|method| self.check_body(method));
+            std::mem::take(&mut self.pending_methods)
+                .into_iter()
+                .for_each(|method| self.check_body(method));
         }
     }
 
     fn field(&mut self, id: StructId, declaration: &Decl, field: &ast::Variable) {
         let qualified = self.type_name(field.ty);
-        let decorations = self.decorations(declaration.attributes, field.annotations, field.modifiers).decorations;
+        let decorations = self
+            .decorations(declaration.attributes, field.annotations, field.modifiers)
+            .decorations;
         if let Some(initializer) = field.initializer {
             self.error(self.unit[initializer].span, "a field cannot have an initialiser");
         }
-        if field
-            .modifiers
-            .intersects(Modifiers::GROUPSHARED | Modifiers::EXTERN | Modifiers::UNIFORM | Modifiers::INOUT)
-        {
+        if field.modifiers.intersects(
+            Modifiers::GROUPSHARED | Modifiers::EXTERN | Modifiers::UNIFORM | Modifiers::INOUT,
+        ) {
             self.error(declaration.span, "a field cannot have this modifier");
         }
         let width = field.bit_width.and_then(|width| self.bit_width(width, qualified.ty));
@@ -131,11 +147,16 @@ impl Checker<'_> {
 
     fn bit_width(&mut self, written: ast::ExprId, ty: Ty) -> Option<u8> {
         let (width, span) = (self.integer_constant(written)?, self.unit[written].span);
-        let number =
-            self.program.types.arithmetic(ty).filter(|number| number.shape == Shape::Scalar && !number.kind.is_float());
+        let number = self
+            .program
+            .types
+            .arithmetic(ty)
+            .filter(|number| number.shape == Shape::Scalar && !number.kind.is_float());
         match number.map(|number| number.kind.stored().bits()) {
             Some(bits) if (0..=bits.into()).contains(&width) => return Some(width as u8),
-            Some(bits) => self.error(span, format!("this bit-field can be at most {bits} bits wide")),
+            Some(bits) => {
+                self.error(span, format!("this bit-field can be at most {bits} bits wide"))
+            }
             None => self.error(span, "a bit-field is an integer, an enum or a `bool`"),
         }
         None
@@ -160,8 +181,15 @@ impl Checker<'_> {
             derived.bases.push((derived.slots.len() as u32, base));
         }
         let (order, is_const) = (self.order_of(qualified), qualified.is_const);
-        let mut slot =
-            Slot { name: name.symbol, ty, order, is_const, decorations, stored_index: None, span: name.span };
+        let mut slot = Slot {
+            name: name.symbol,
+            ty,
+            order,
+            is_const,
+            decorations,
+            stored_index: None,
+            span: name.span,
+        };
         let free_bits = self.records[id].free_bits.take();
         let bits = match (width, self.program.types.arithmetic(ty)) {
             (Some(0), _) => return None,
@@ -171,7 +199,8 @@ impl Checker<'_> {
                 let offset = free_bits
                     .filter(|free| free.offset + free.width == size && free.width >= width)
                     .map_or(0, |free| free.offset);
-                self.records[id].free_bits = Some(Bits { offset: offset + width, width: size - offset - width });
+                self.records[id].free_bits =
+                    Some(Bits { offset: offset + width, width: size - offset - width });
                 Some(Bits { offset, width })
             }
             _ => None,
@@ -197,7 +226,9 @@ impl Checker<'_> {
         let types = &self.program.types;
         let has_room = types.structs[id].member_count + types.member_count(member) < MAX_MEMBERS;
         if !has_room {
-            let message = format!("with those of its members, this struct passes the limit of {MAX_MEMBERS} members");
+            let message = format!(
+                "with those of its members, this struct passes the limit of {MAX_MEMBERS} members"
+            );
             self.report(Diagnostic::limit(span, message));
         }
         has_room
@@ -209,7 +240,8 @@ impl Checker<'_> {
             slot.stored_index = Some(self.records[id].stored_slots);
             self.records[id].stored_slots += 1;
         }
-        let (holds_array, holds_precise) = (types.holds_array(slot.ty), types.holds_precise(slot.ty));
+        let (holds_array, holds_precise) =
+            (types.holds_array(slot.ty), types.holds_precise(slot.ty));
         let member_count = types.member_count(slot.ty);
         let declared = &mut types.structs[id];
         declared.member_count += 1 + member_count;

@@ -61,7 +61,10 @@ pub(super) struct Scopes {
 impl Default for Scopes {
     fn default() -> Self {
         let parents = [None, Some(ScopeId::BUILTIN), None];
-        let tree = parents.into_iter().map(|parent| Scope { parent, record: None, imports: Vec::new() }).collect();
+        let tree = parents
+            .into_iter()
+            .map(|parent| Scope { parent, record: None, imports: Vec::new() })
+            .collect();
         Scopes { tree, names: FxHashMap::default() }
     }
 }
@@ -122,21 +125,26 @@ impl Locals {
     }
 
     fn find(&self, name: Symbol, from: usize) -> Option<&Local> {
-        (self.innermost[name] as usize).checked_sub(1).filter(|&index| index >= from).map(|index| &self.stack[index])
+        (self.innermost[name] as usize)
+            .checked_sub(1)
+            .filter(|&index| index >= from)
+            .map(|index| &self.stack[index])
     }
 }
 
 impl Checker<'_> {
     /// Runs `inner` in a new block, whose names end with it.
     pub(super) fn in_block<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (height, scope, block_scope) = (self.locals.stack.len(), self.scope, self.locals.block_scope.take());
+        let (height, scope, block_scope) =
+            (self.locals.stack.len(), self.scope, self.locals.block_scope.take());
         let outer_start = std::mem::replace(&mut self.locals.block_start, height);
         let result = inner(self);
         for local in self.locals.stack[height..].iter().rev() {
             self.locals.innermost[local.name.symbol] = local.shadowed;
         }
         self.locals.stack.truncate(height);
-        (self.locals.block_start, self.locals.block_scope, self.scope) = (outer_start, block_scope, scope);
+        (self.locals.block_start, self.locals.block_scope, self.scope) =
+            (outer_start, block_scope, scope);
         result
     }
 
@@ -160,12 +168,17 @@ impl Checker<'_> {
             false => self.scopes.names.insert((self.scope, name.symbol), (entity, name.span)),
         };
         // As in C, a variable may have the name of a struct.
-        let is_tag = |known| matches!(known, Entity::Type(Qualified { ty: Ty::Struct(_) | Ty::Enum(_), .. }));
+        let is_tag = |known| {
+            matches!(known, Entity::Type(Qualified { ty: Ty::Struct(_) | Ty::Enum(_), .. }))
+        };
         if let Some((known, span)) = previous
             && known != entity
             && !(is_tag(known) && matches!(entity, Entity::Variable(_) | Entity::Field(..)))
         {
-            let error = Diagnostic::error(name.span, format!("`{}` is declared twice", self.text(name.symbol)));
+            let error = Diagnostic::error(
+                name.span,
+                format!("`{}` is declared twice", self.text(name.symbol)),
+            );
             self.report(error.with_label(span, "first declared here"));
         }
     }
@@ -179,9 +192,14 @@ impl Checker<'_> {
             }
             self.scopes.names.insert((self.scope, name.symbol), (entity, name.span));
         }
-        let previous =
-            self.locals.find(name.symbol, self.locals.block_start).map(|local| (local.entity, local.name.span));
-        let shadowed = std::mem::replace(&mut self.locals.innermost[name.symbol], self.locals.stack.len() as u32 + 1);
+        let previous = self
+            .locals
+            .find(name.symbol, self.locals.block_start)
+            .map(|local| (local.entity, local.name.span));
+        let shadowed = std::mem::replace(
+            &mut self.locals.innermost[name.symbol],
+            self.locals.stack.len() as u32 + 1,
+        );
         self.locals.stack.push(Local { name, entity, shadowed });
         previous.filter(
             |(known, _)| !matches!(known, Entity::Variable(id) if self.body.loop_variables.binary_search(id).is_ok()),
@@ -204,7 +222,8 @@ impl Checker<'_> {
         let local = self.locals.find(name, self.locals.floor).map(|local| local.entity);
         let (mut found, mut scope) = (local.filter(is_wanted), Some(self.scope));
         while let (None, Some(current)) = (found, scope) {
-            (found, scope) = (self.lookup_in(current, name).filter(is_wanted), self.scopes.tree[current].parent);
+            (found, scope) =
+                (self.lookup_in(current, name).filter(is_wanted), self.scopes.tree[current].parent);
         }
         found
     }
@@ -221,7 +240,9 @@ impl Checker<'_> {
     #[inline]
     fn lookup_only_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         match self.scopes.declared_in(scope, name) {
-            None if matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN) => self.builtin(scope, name),
+            None if matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN) => {
+                self.builtin(scope, name)
+            }
             found => found,
         }
     }
@@ -231,7 +252,9 @@ impl Checker<'_> {
         for each in self.scopes.with_imports(scope) {
             match (found, self.lookup_only_in(each, name)) {
                 (None, entity) => found = entity,
-                (Some(Entity::Functions(first)), Some(Entity::Functions(more))) if !self.are_methods(first) => {
+                (Some(Entity::Functions(first)), Some(Entity::Functions(more)))
+                    if !self.are_methods(first) =>
+                {
                     let joined = [&self.overloads[first][..], &self.overloads[more]].concat();
                     found = Some(Entity::Functions(self.overloads.push(joined.into())));
                 }
@@ -249,21 +272,32 @@ impl Checker<'_> {
             return self.error(name.span, "unknown name");
         }
         let text = self.text(name.symbol);
-        let is_vulkan = scope.is_some_and(|scope| self.scopes.with_imports(scope).contains(&ScopeId::VULKAN));
+        let is_vulkan =
+            scope.is_some_and(|scope| self.scopes.with_imports(scope).contains(&ScopeId::VULKAN));
         let qualified = if is_vulkan { format!("vk::{text}") } else { text.to_owned() };
         if UNSUPPORTED.contains(&qualified.as_str()) {
             return self.report(Diagnostic::unsupported(name.span, format_args!("`{qualified}`")));
         }
-        let outwards = std::iter::successors(Some(self.scope), |&inner| self.scopes.tree[inner].parent);
+        let outwards =
+            std::iter::successors(Some(self.scope), |&inner| self.scopes.tree[inner].parent);
         let searched: Vec<ScopeId> = scope.map_or_else(|| outwards.collect(), |scope| vec![scope]);
-        let searched: Vec<ScopeId> = searched.into_iter().flat_map(|scope| self.scopes.with_imports(scope)).collect();
-        let mut known: Vec<&str> =
-            self.scopes.names.keys().filter(|key| searched.contains(&key.0)).map(|key| self.text(key.1)).collect();
+        let searched: Vec<ScopeId> =
+            searched.into_iter().flat_map(|scope| self.scopes.with_imports(scope)).collect();
+        let mut known: Vec<&str> = self
+            .scopes
+            .names
+            .keys()
+            .filter(|key| searched.contains(&key.0))
+            .map(|key| self.text(key.1))
+            .collect();
         known.sort_unstable();
         if scope.is_none() {
             known.splice(
                 0..0,
-                self.locals.stack[self.locals.floor..].iter().rev().map(|local| self.text(local.name.symbol)),
+                self.locals.stack[self.locals.floor..]
+                    .iter()
+                    .rev()
+                    .map(|local| self.text(local.name.symbol)),
             );
             known.extend(FUNCTIONS.iter().map(|intrinsic| intrinsic.name).chain(COMMON_TYPES));
         }
@@ -296,17 +330,27 @@ impl Checker<'_> {
         self.qualifier_scope(qualifier.is_global, &self.unit[qualifier.segments])
     }
 
-    pub(super) fn qualifier_scope(&mut self, is_global: bool, segments: &[PathSegment]) -> Option<Option<ScopeId>> {
-        segments.iter().try_fold(is_global.then_some(ScopeId::GLOBAL), |scope, segment| {
-            match self.resolve_segment(scope, segment, is_type_or_namespace)?.entity {
-                Entity::Namespace(inner) => Some(Some(inner)),
-                Entity::Type(Qualified { ty: Ty::Struct(id), .. }) => Some(Some(self.records[id].scope)),
-                Entity::Type(Qualified { ty: Ty::Enum(id), .. }) => Some(Some(self.enum_scopes[id])),
-                Entity::Type(Qualified { ty: Ty::Error, .. }) => None,
-                _ => {
-                    self.error(segment.name.span, format!("`{}` has no members", self.text(segment.name.symbol)));
-                    None
-                }
+    pub(super) fn qualifier_scope(
+        &mut self,
+        is_global: bool,
+        segments: &[PathSegment],
+    ) -> Option<Option<ScopeId>> {
+        segments.iter().try_fold(is_global.then_some(ScopeId::GLOBAL), |scope, segment| match self
+            .resolve_segment(scope, segment, is_type_or_namespace)?
+            .entity
+        {
+            Entity::Namespace(inner) => Some(Some(inner)),
+            Entity::Type(Qualified { ty: Ty::Struct(id), .. }) => {
+                Some(Some(self.records[id].scope))
+            }
+            Entity::Type(Qualified { ty: Ty::Enum(id), .. }) => Some(Some(self.enum_scopes[id])),
+            Entity::Type(Qualified { ty: Ty::Error, .. }) => None,
+            _ => {
+                self.error(
+                    segment.name.span,
+                    format!("`{}` has no members", self.text(segment.name.symbol)),
+                );
+                None
             }
         })
     }
@@ -319,9 +363,9 @@ impl Checker<'_> {
         is_wanted: fn(&Entity) -> bool,
     ) -> Option<Entity> {
         match scope {
-            Some(ScopeId::GLOBAL) => {
-                self.lookup_in(ScopeId::GLOBAL, name).or_else(|| self.lookup_in(ScopeId::BUILTIN, name))
-            }
+            Some(ScopeId::GLOBAL) => self
+                .lookup_in(ScopeId::GLOBAL, name)
+                .or_else(|| self.lookup_in(ScopeId::BUILTIN, name)),
             Some(scope) => self.lookup_in(scope, name),
             None => self.lookup_where(name, is_wanted),
         }
@@ -344,7 +388,9 @@ impl Checker<'_> {
             }
             (Entity::Template(template), _) => self.instance_of(template, arguments, name.span)?,
             (_, None) => entity,
-            _ if let Some(template) = self.template_of(entity) => self.instance_of(template, arguments, name.span)?,
+            _ if let Some(template) = self.template_of(entity) => {
+                self.instance_of(template, arguments, name.span)?
+            }
             _ => {
                 self.error(name.span, format!("`{}` is not a template", self.text(name.symbol)));
                 return None;
@@ -355,5 +401,8 @@ impl Checker<'_> {
 }
 
 fn is_type_or_namespace(entity: &Entity) -> bool {
-    matches!(entity, Entity::Type(_) | Entity::Template(_) | Entity::BuiltinTemplate(_) | Entity::Namespace(_))
+    matches!(
+        entity,
+        Entity::Type(_) | Entity::Template(_) | Entity::BuiltinTemplate(_) | Entity::Namespace(_)
+    )
 }

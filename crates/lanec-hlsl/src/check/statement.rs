@@ -44,7 +44,9 @@ impl Checker<'_> {
     /// The body of an `if` or a loop.
     fn substatement(&mut self, statement: StmtId, mut out: Vec<Statement>) -> Vec<Statement> {
         let labels = self.body.labels.take();
-        self.nested(self.unit[statement].span, |this| this.in_block(|this| this.statement(statement, &mut out)));
+        self.nested(self.unit[statement].span, |this| {
+            this.in_block(|this| this.statement(statement, &mut out))
+        });
         self.body.labels = labels;
         out
     }
@@ -54,12 +56,16 @@ impl Checker<'_> {
         let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes) };
         match kind {
             StmtKind::Empty => {}
-            StmtKind::Expr(expression) => out.push(Statement::Expression(self.concrete_expression(expression))),
+            StmtKind::Expr(expression) => {
+                out.push(Statement::Expression(self.concrete_expression(expression)))
+            }
             StmtKind::Declaration(list) => self.declarations(list, out),
             StmtKind::Block(list) => self.in_block(|this| this.statements(list, out)),
             StmtKind::If { condition, then, otherwise } => self.in_block(|this| {
-                let (condition, yes) = (this.condition(condition, out), this.substatement(then, Vec::new()));
-                let no = otherwise.map_or_else(Vec::new, |otherwise| this.substatement(otherwise, Vec::new()));
+                let (condition, yes) =
+                    (this.condition(condition, out), this.substatement(then, Vec::new()));
+                let no = otherwise
+                    .map_or_else(Vec::new, |otherwise| this.substatement(otherwise, Vec::new()));
                 out.push(Statement::If { condition, yes, no, hint });
             }),
             StmtKind::While { condition, body } => {
@@ -73,14 +79,18 @@ impl Checker<'_> {
                     let start = out.len();
                     init.into_iter().for_each(|init| this.statement(init, out));
                     if this.options.version < Version::V2021 {
-                        let declared = out[start..]
-                            .iter()
-                            .filter_map(|each| if let Statement::Declare(id) = *each { Some(id) } else { None });
+                        let declared = out[start..].iter().filter_map(|each| {
+                            if let Statement::Declare(id) = *each { Some(id) } else { None }
+                        });
                         this.body.loop_variables.extend(declared);
                     }
                     out.push(this.loop_statement(condition, step, body, true, hint, span));
                 };
-                if self.options.version < Version::V2021 { whole(self) } else { self.in_block(whole) }
+                if self.options.version < Version::V2021 {
+                    whole(self)
+                } else {
+                    self.in_block(whole)
+                }
             }
             StmtKind::Switch { selector, body } => self.in_block(|this| {
                 let switch = this.switch(selector, body, hint, out);
@@ -93,7 +103,9 @@ impl Checker<'_> {
             StmtKind::Continue if self.body.can_continue => out.push(Statement::Continue),
             StmtKind::Continue => self.error(span, "`continue` belongs in a loop"),
             StmtKind::Return(value) => self.return_statement(value, span, out),
-            StmtKind::Label(_) | StmtKind::Goto(_) => self.error(span, "HLSL has no `goto` or labels"),
+            StmtKind::Label(_) | StmtKind::Goto(_) => {
+                self.error(span, "HLSL has no `goto` or labels")
+            }
             StmtKind::Extension(HlslStmt::Discard) => out.push(Statement::Discard(span)),
         }
     }
@@ -101,8 +113,12 @@ impl Checker<'_> {
     /// The expression at the head of a statement, which may declare a variable.
     fn head(&mut self, written: ast::ExprId, out: &mut Vec<Statement>) -> ExprId {
         let ast::Expr { kind, span } = self.unit[written];
-        let ast::ExprKind::Extension(HlslExpr::Declare(id)) = kind else { return self.concrete_expression(written) };
-        let ast::DeclKind::Variable(variable) = self.unit[id].kind else { return self.poison(span) };
+        let ast::ExprKind::Extension(HlslExpr::Declare(id)) = kind else {
+            return self.concrete_expression(written);
+        };
+        let ast::DeclKind::Variable(variable) = self.unit[id].kind else {
+            return self.poison(span);
+        };
         match self.variable(&self.unit[id], &variable, out) {
             Some(declared) => self.variable_use(declared, span),
             None => self.poison(span),
@@ -111,7 +127,12 @@ impl Checker<'_> {
 
     fn condition(&mut self, written: ast::ExprId, out: &mut Vec<Statement>) -> ExprId {
         let value = self.head(written, out);
-        if self.program.types.arithmetic(self.type_of(value)).is_some_and(|number| number.shape.count() > 1) {
+        if self
+            .program
+            .types
+            .arithmetic(self.type_of(value))
+            .is_some_and(|number| number.shape.count() > 1)
+        {
             let error = Diagnostic::error(
                 self.span_of(value),
                 format!("a condition is a scalar, and this is {}", self.quote(self.type_of(value))),
@@ -131,10 +152,12 @@ impl Checker<'_> {
         hint: Hint,
         span: Span,
     ) -> Statement {
-        let (first_effect, first_variable) = (self.body.effects.len(), self.program.variables.next_key());
+        let (first_effect, first_variable) =
+            (self.body.effects.len(), self.program.variables.next_key());
         self.in_block(|this| {
             let mut statements = Vec::new();
-            let mut condition = condition.map(|condition| this.condition(condition, &mut statements));
+            let mut condition =
+                condition.map(|condition| this.condition(condition, &mut statements));
             // A variable declared in the condition is made anew at the top of the body.
             if !statements.is_empty() {
                 if step.is_some() {
@@ -159,39 +182,67 @@ impl Checker<'_> {
             let body = this.substatement(body, statements);
             (this.body.can_break, this.body.can_continue) = outer;
             let effects = first_effect..this.body.effects.len();
-            Statement::Loop(Box::new(Loop { condition, tests_first, step, body, hint, effects, first_variable, span }))
+            Statement::Loop(Box::new(Loop {
+                condition,
+                tests_first,
+                step,
+                body,
+                hint,
+                effects,
+                first_variable,
+                span,
+            }))
         })
     }
 
-    fn switch(&mut self, selector: ast::ExprId, body: StmtId, hint: Hint, out: &mut Vec<Statement>) -> Switch {
+    fn switch(
+        &mut self,
+        selector: ast::ExprId,
+        body: StmtId,
+        hint: Hint,
+        out: &mut Vec<Statement>,
+    ) -> Switch {
         let selector = self.head(selector, out);
-        let ty = match (self.type_of(selector), self.program.types.arithmetic(self.type_of(selector))) {
-            (Ty::Error, _) => Ty::Error,
-            (_, Some(number)) if number.shape.count() == 1 => {
-                Ty::scalar(if number.kind.is_integer() { number.kind.max(Kind::Int) } else { Kind::Int })
-            }
-            (other, _) => {
-                self.bad_type(
-                    self.span_of(selector),
-                    format!("a switch chooses by an integer, and this is {}", self.quote(other)),
-                )
-                .ty
-            }
-        };
+        let ty =
+            match (self.type_of(selector), self.program.types.arithmetic(self.type_of(selector))) {
+                (Ty::Error, _) => Ty::Error,
+                (_, Some(number)) if number.shape.count() == 1 => {
+                    Ty::scalar(if number.kind.is_integer() {
+                        number.kind.max(Kind::Int)
+                    } else {
+                        Kind::Int
+                    })
+                }
+                (other, _) => {
+                    self.bad_type(
+                        self.span_of(selector),
+                        format!(
+                            "a switch chooses by an integer, and this is {}",
+                            self.quote(other)
+                        ),
+                    )
+                    .ty
+                }
+            };
         let selector = self.converted(selector, ty);
-        let labels = Box::new(Labels { selector: ty, arms: Vec::new(), seen: FxHashSet::default() });
-        let outer = (self.body.labels.replace(labels), std::mem::replace(&mut self.body.can_break, true));
+        let labels =
+            Box::new(Labels { selector: ty, arms: Vec::new(), seen: FxHashSet::default() });
+        let outer =
+            (self.body.labels.replace(labels), std::mem::replace(&mut self.body.can_break, true));
         let mut statements = Vec::new();
         self.statement(body, &mut statements);
         self.body.can_break = outer.1;
-        let arms = std::mem::replace(&mut self.body.labels, outer.0).map_or_else(Vec::new, |labels| labels.arms);
+        let arms = std::mem::replace(&mut self.body.labels, outer.0)
+            .map_or_else(Vec::new, |labels| labels.arms);
         Switch { selector, arms, body: statements, hint }
     }
 
     fn label(&mut self, value: Option<ast::ExprId>, span: Span, start: usize) {
         let Some(selector) = self.body.labels.as_ref().map(|labels| labels.selector) else {
             return match self.body.can_break {
-                true => self.report(Diagnostic::unsupported(span, "a label inside an `if` or a loop")),
+                true => {
+                    self.report(Diagnostic::unsupported(span, "a label inside an `if` or a loop"))
+                }
                 false => self.error(span, "this label belongs in a switch"),
             };
         };
@@ -212,11 +263,21 @@ impl Checker<'_> {
         }
     }
 
-    fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span, out: &mut Vec<Statement>) {
-        let result = self.body.function.map_or(Ty::Error, |function| self.program.functions[function].result);
+    fn return_statement(
+        &mut self,
+        value: Option<ast::ExprId>,
+        span: Span,
+        out: &mut Vec<Statement>,
+    ) {
+        let result = self
+            .body
+            .function
+            .map_or(Ty::Error, |function| self.program.functions[function].result);
         let value = match (value, result) {
             (None, Ty::Void | Ty::Error) => None,
-            (None, _) => Some(self.invalid(span, format!("this function returns {}", self.quote(result)))),
+            (None, _) => {
+                Some(self.invalid(span, format!("this function returns {}", self.quote(result))))
+            }
             (Some(value), Ty::Void) => {
                 let value = self.expression(value);
                 if !matches!(self.type_of(value), Ty::Void | Ty::Error) {
@@ -237,7 +298,10 @@ impl Checker<'_> {
             Statement::Return(_) | Statement::Discard(_) => false,
             Statement::If { yes, no, .. } => self.can_complete(yes) || self.can_complete(no),
             Statement::Loop(repeated) => {
-                repeated.tests_first && repeated.condition.is_some_and(|condition| self.scalar_of(condition).is_none())
+                repeated.tests_first
+                    && repeated
+                        .condition
+                        .is_some_and(|condition| self.scalar_of(condition).is_none())
             }
             Statement::Switch(switch) => !switch.arms.iter().any(|arm| arm.is_default),
             _ => true,

@@ -73,10 +73,13 @@ impl Checker<'_> {
             DeclKind::Function(_) => self.function_template(pattern, name, owner),
             DeclKind::Record(ast::Record { specialization: Some(_), qualifier, .. })
             | DeclKind::Variable(ast::Variable { specialization: Some(_), qualifier, .. }) => {
-                let found =
-                    self.scope_of(qualifier).and_then(|scope| self.lookup_qualified(scope, name.symbol, |_| true));
+                let found = self
+                    .scope_of(qualifier)
+                    .and_then(|scope| self.lookup_qualified(scope, name.symbol, |_| true));
                 match found.and_then(|entity| self.template_of(entity)) {
-                    Some(template) => self.templates[template].new_specializations.push_back(pattern),
+                    Some(template) => {
+                        self.templates[template].new_specializations.push_back(pattern)
+                    }
                     None => self.error(name.span, "this specialises no template"),
                 }
             }
@@ -86,19 +89,24 @@ impl Checker<'_> {
                     "defining a template's static variable outside the template",
                 ));
             }
-            DeclKind::Record(_) | DeclKind::Alias(_) | DeclKind::Variable(_) => match self.declared_here(name.symbol) {
-                Some(Entity::Template(_)) if !self.is_defined(pattern) => {}
-                Some(Entity::Template(known)) if !self.is_defined(self.templates[known].primary) => {
-                    self.templates[known].primary = pattern
+            DeclKind::Record(_) | DeclKind::Alias(_) | DeclKind::Variable(_) => {
+                match self.declared_here(name.symbol) {
+                    Some(Entity::Template(_)) if !self.is_defined(pattern) => {}
+                    Some(Entity::Template(known))
+                        if !self.is_defined(self.templates[known].primary) =>
+                    {
+                        self.templates[known].primary = pattern
+                    }
+                    _ => {
+                        let template = self.new_template(pattern, None);
+                        self.declare(name, Entity::Template(template));
+                    }
                 }
-                _ => {
-                    let template = self.new_template(pattern, None);
-                    self.declare(name, Entity::Template(template));
-                }
-            },
-            _ => {
-                self.report(Diagnostic::unsupported(span, "defining a template's member template outside the template"))
             }
+            _ => self.report(Diagnostic::unsupported(
+                span,
+                "defining a template's member template outside the template",
+            )),
         }
     }
 
@@ -137,12 +145,15 @@ impl Checker<'_> {
 
     /// The function template in a scope that a pattern declares again.
     fn earlier_template(&self, scope: ScopeId, name: Name, pattern: Pattern) -> Option<TemplateId> {
-        let Entity::Functions(functions) = self.scopes.declared_in(scope, name.symbol)? else { return None };
+        let Entity::Functions(functions) = self.scopes.declared_in(scope, name.symbol)? else {
+            return None;
+        };
         self.overloads[functions].iter().find_map(|&candidate| {
             let Candidate::Template(earlier) = candidate else { return None };
             let primary = self.templates[earlier].primary;
-            (!(self.is_defined(pattern) && self.is_defined(primary)) && self.are_same_function(primary, pattern))
-                .then_some(earlier)
+            (!(self.is_defined(pattern) && self.is_defined(primary))
+                && self.are_same_function(primary, pattern))
+            .then_some(earlier)
         })
     }
 
@@ -162,7 +173,8 @@ impl Checker<'_> {
         let (template, pattern) = if last.arguments.is_some() {
             let Some(scope) = self.qualifier_scope(qualifier.is_global, outer) else { return };
             (
-                self.lookup_qualified(scope, last.name.symbol, |_| true).and_then(|entity| self.template_of(entity)),
+                self.lookup_qualified(scope, last.name.symbol, |_| true)
+                    .and_then(|entity| self.template_of(entity)),
                 pattern,
             )
         } else {
@@ -189,26 +201,40 @@ impl Checker<'_> {
         let owner = self.signatures[id].owner;
         let own_template = self.signatures[id].instance.clone();
         let is_member = own_template.is_none();
-        let Some((template, arguments)) = own_template.or_else(|| self.records[owner?].instance.clone()) else {
+        let Some((template, arguments)) =
+            own_template.or_else(|| self.records[owner?].instance.clone())
+        else {
             return;
         };
         for pattern in self.templates[template].outside_definitions.clone() {
-            let ast::Decl { kind: DeclKind::Function(written), name, .. } = self.unit[pattern.declaration] else {
+            let ast::Decl { kind: DeclKind::Function(written), name, .. } =
+                self.unit[pattern.declaration]
+            else {
                 continue;
             };
-            if name.symbol == self.program.functions[id].name && self.signatures[id].body == BodyState::Missing {
+            if name.symbol == self.program.functions[id].name
+                && self.signatures[id].body == BodyState::Missing
+            {
                 let parent = if is_member { self.signatures[id].scope } else { pattern.scope };
                 let scope = self.bind(Pattern { scope: parent, ..pattern }, &arguments);
                 let new = self.try_out(|this| {
-                    this.in_scope(scope, |this| this.new_function(pattern.declaration, &written, owner))
+                    this.in_scope(scope, |this| {
+                        this.new_function(pattern.declaration, &written, owner)
+                    })
                 });
-                new.filter(|&new| self.have_same_parameters(id, new)).map(|new| self.redeclare(id, new));
+                new.filter(|&new| self.have_same_parameters(id, new))
+                    .map(|new| self.redeclare(id, new));
             }
         }
     }
 
     /// `template<> float f<float>(float x) {}`, or a method of one instance of a struct template.
-    fn specialize_function(&mut self, declaration: DeclId, written: &ast::Function, owner: Option<StructId>) {
+    fn specialize_function(
+        &mut self,
+        declaration: DeclId,
+        written: &ast::Function,
+        owner: Option<StructId>,
+    ) {
         let name = self.unit[declaration].name;
         let Some((qualifier, explicit)) =
             self.scope_of(written.qualifier).zip(self.template_arguments(written.specialization))
@@ -218,24 +244,36 @@ impl Checker<'_> {
         let scope = qualifier.unwrap_or(self.scope);
         let owner = owner.or(self.scopes.tree[scope].record);
         let new = self.in_scope(scope, |this| this.new_function(declaration, written, owner));
-        let types: Vec<Ty> = self.written_parameters(new).iter().map(|&id| self.program.variables[id].ty).collect();
+        let types: Vec<Ty> =
+            self.written_parameters(new).iter().map(|&id| self.program.variables[id].ty).collect();
         let candidates = match self.scopes.declared_in(scope, name.symbol) {
             Some(Entity::Functions(functions)) => self.overloads[functions].clone(),
             _ => Candidates::new(),
         };
         for candidate in candidates {
             let general = match candidate {
-                Candidate::Template(template) => {
-                    self.deduce_call(template, &explicit, &types, Some(self.program.functions[new].result), name.span)
-                }
+                Candidate::Template(template) => self.deduce_call(
+                    template,
+                    &explicit,
+                    &types,
+                    Some(self.program.functions[new].result),
+                    name.span,
+                ),
                 Candidate::Function(method) => qualifier.map(|_| method),
                 Candidate::Intrinsic(_) => None,
             };
-            if let Some(general) = general.filter(|&general| self.have_same_parameters(general, new)) {
-                if matches!(self.signatures[general].body, BodyState::Checked | BodyState::BeingChecked) {
-                    return self.error(name.span, "this is specialised after it has been used or defined");
+            if let Some(general) =
+                general.filter(|&general| self.have_same_parameters(general, new))
+            {
+                if matches!(
+                    self.signatures[general].body,
+                    BodyState::Checked | BodyState::BeingChecked
+                ) {
+                    return self
+                        .error(name.span, "this is specialised after it has been used or defined");
                 }
-                (self.signatures[general].body, self.signatures[general].requested_at) = (BodyState::Missing, None);
+                (self.signatures[general].body, self.signatures[general].requested_at) =
+                    (BodyState::Missing, None);
                 self.redeclare(general, new);
                 return self.check_body(general);
             }

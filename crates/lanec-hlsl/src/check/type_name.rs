@@ -41,26 +41,37 @@ impl Checker<'_> {
             TypeKind::Numeric(scalar, shape) => self.numeric_type(scalar, shape, span).into(),
             TypeKind::Named(path) => match self.resolve_type_path(path) {
                 Some(resolved) if let Entity::Type(named) = resolved.entity => named,
-                Some(resolved) => self.bad_type(span, format!("`{}` is not a type", self.text(resolved.name.symbol))),
+                Some(resolved) => self
+                    .bad_type(span, format!("`{}` is not a type", self.text(resolved.name.symbol))),
                 None => Ty::Error.into(),
             },
             TypeKind::Announced(name) => self.announced_struct(name).into(),
-            TypeKind::Defined(declaration) => self.defined_types.get(&declaration).copied().unwrap_or(Ty::Error).into(),
+            TypeKind::Defined(declaration) => {
+                self.defined_types.get(&declaration).copied().unwrap_or(Ty::Error).into()
+            }
             TypeKind::Array { element, length } => return self.array_type(element, length, span),
             TypeKind::Of(expression) => self.unevaluated(expression).into(),
             TypeKind::Auto => self.bad_type(span, "`auto` needs a variable with an initialiser"),
         };
         qualified.is_const |= modifiers.intersects(Modifiers::CONST | Modifiers::CONSTEXPR);
-        let formats = Modifiers::UNORM | Modifiers::SNORM | Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR;
+        let formats =
+            Modifiers::UNORM | Modifiers::SNORM | Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR;
         if !modifiers.intersects(formats) && pack_matrix.is_none() {
             return qualified;
         }
         if modifiers.intersects(Modifiers::UNORM | Modifiers::SNORM) {
             let is_signed = modifiers.contains(Modifiers::SNORM);
-            qualified.normalization = Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
+            qualified.normalization =
+                Some(if is_signed { Normalization::Signed } else { Normalization::Unsigned });
         }
-        let keyword = match (modifiers.contains(Modifiers::ROW_MAJOR), modifiers.contains(Modifiers::COLUMN_MAJOR)) {
-            (true, true) => return self.bad_type(span, "a matrix cannot be both `row_major` and `column_major`"),
+        let keyword = match (
+            modifiers.contains(Modifiers::ROW_MAJOR),
+            modifiers.contains(Modifiers::COLUMN_MAJOR),
+        ) {
+            (true, true) => {
+                return self
+                    .bad_type(span, "a matrix cannot be both `row_major` and `column_major`");
+            }
             (is_row_major, is_column_major) => {
                 is_row_major.then_some(Major::Row).or(is_column_major.then_some(Major::Column))
             }
@@ -70,7 +81,9 @@ impl Checker<'_> {
                 qualified.order = keyword.or(qualified.order).or(pack_matrix);
             }
             Ty::Error => {}
-            _ if keyword.is_some() => self.error(span, "only a matrix can be `row_major` or `column_major`"),
+            _ if keyword.is_some() => {
+                self.error(span, "only a matrix can be `row_major` or `column_major`")
+            }
             _ => {}
         }
         qualified
@@ -116,14 +129,22 @@ impl Checker<'_> {
     }
 
     #[inline(never)]
-    fn array_type(&mut self, element: TypeId, length: Option<ast::ExprId>, span: Span) -> Qualified {
+    fn array_type(
+        &mut self,
+        element: TypeId,
+        length: Option<ast::ExprId>,
+        span: Span,
+    ) -> Qualified {
         let element = self.type_name(element);
-        let length = match length.map(|length| (self.integer_constant(length), self.unit[length].span)) {
-            None => None,
-            Some((None, _)) => return Ty::Error.into(),
-            Some((Some(..=0), span)) => return self.bad_type(span, "an array needs at least one element"),
-            Some((Some(length), _)) => Some(u32::try_from(length).unwrap_or(u32::MAX)),
-        };
+        let length =
+            match length.map(|length| (self.integer_constant(length), self.unit[length].span)) {
+                None => None,
+                Some((None, _)) => return Ty::Error.into(),
+                Some((Some(..=0), span)) => {
+                    return self.bad_type(span, "an array needs at least one element");
+                }
+                Some((Some(length), _)) => Some(u32::try_from(length).unwrap_or(u32::MAX)),
+            };
         if element.ty == Ty::Error || !self.require_storable(element.ty, span) {
             return Ty::Error.into();
         }
@@ -174,14 +195,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_within_limits(&mut self, ty: Ty, span: Span) -> bool {
-        let complaint = if self.program.types.contents(ty).total().max(self.program.types.part_count(ty)) > MAX_SCALARS
-        {
-            format!("this type passes the limit of {MAX_SCALARS} scalars")
-        } else if self.nesting_of(ty) > MAX_NESTING {
-            format!("this type is nested more than {MAX_NESTING} deep")
-        } else {
-            return true;
-        };
+        let complaint =
+            if self.program.types.contents(ty).total().max(self.program.types.part_count(ty))
+                > MAX_SCALARS
+            {
+                format!("this type passes the limit of {MAX_SCALARS} scalars")
+            } else if self.nesting_of(ty) > MAX_NESTING {
+                format!("this type is nested more than {MAX_NESTING} deep")
+            } else {
+                return true;
+            };
         self.report(Diagnostic::limit(span, complaint));
         false
     }

@@ -7,7 +7,9 @@ use super::Checker;
 use super::scope::Entity;
 use super::type_name::Qualified;
 use crate::ast::{self, Decl, Modifiers, Name, TypeKind};
-use crate::tree::{Decorations, Effect, ExprId, ExprKind, Statement, Storage, Variable, VariableId};
+use crate::tree::{
+    Decorations, Effect, ExprId, ExprKind, Statement, Storage, Variable, VariableId,
+};
 use crate::types::{ObjectKind, Ty};
 
 impl Checker<'_> {
@@ -20,7 +22,8 @@ impl Checker<'_> {
     ) -> VariableId {
         if qualified.normalization.is_some() || qualified.sample_count > 0 {
             let data = decorations.edit();
-            (data.normalization, data.sample_count) = (qualified.normalization, qualified.sample_count);
+            (data.normalization, data.sample_count) =
+                (qualified.normalization, qualified.sample_count);
         }
         self.program.variables.push(Variable {
             name: name.symbol,
@@ -50,15 +53,18 @@ impl Checker<'_> {
         let (name, modifiers) = (declaration.name, written.modifiers);
         let decorated = self.decorations(declaration.attributes, written.annotations, modifiers);
         let qualified = match (self.unit[written.ty].kind, written.initializer) {
-            (TypeKind::Auto, Some(value)) => {
-                Qualified { is_const: modifiers.contains(Modifiers::CONST), ..self.unevaluated(value).into() }
-            }
+            (TypeKind::Auto, Some(value)) => Qualified {
+                is_const: modifiers.contains(Modifiers::CONST),
+                ..self.unevaluated(value).into()
+            },
             _ => self.type_name(written.ty),
         };
         let storage = match (decorated.block_kind, decorated.storage) {
             _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::GroupShared,
             (_, Some(storage)) => storage,
-            _ if modifiers.contains(Modifiers::STATIC) || qualified.ty == Ty::String => Storage::Static,
+            _ if modifiers.contains(Modifiers::STATIC) || qualified.ty == Ty::String => {
+                Storage::Static
+            }
             _ if self.body.declares_locals => Storage::Local,
             (Some(kind), _) => Storage::Block(kind),
             _ if modifiers.contains(Modifiers::CONSTEXPR) => Storage::Static,
@@ -69,7 +75,8 @@ impl Checker<'_> {
         {
             self.error(declaration.span, "a variable here cannot have this modifier or attribute");
         }
-        let qualified = Qualified { is_const: qualified.is_const || qualified.ty == Ty::String, ..qualified };
+        let qualified =
+            Qualified { is_const: qualified.is_const || qualified.ty == Ty::String, ..qualified };
         let id = self.new_variable(name, qualified, storage, decorated.decorations);
         self.declare(name, Entity::Variable(id));
         self.initialize(id, written.initializer, out);
@@ -79,7 +86,8 @@ impl Checker<'_> {
         if object.is_some_and(|object| object.kind.is_interface()) {
             self.program.variables[id].ty =
                 self.bad_type(name.span, format!("only a parameter can be {}", self.quote(ty))).ty;
-        } else if !(matches!(storage, Storage::Uniform(_)) && object.is_some() || self.require_complete(ty, name.span))
+        } else if !(matches!(storage, Storage::Uniform(_)) && object.is_some()
+            || self.require_complete(ty, name.span))
         {
             self.program.variables[id].ty = Ty::Error;
         }
@@ -91,7 +99,11 @@ impl Checker<'_> {
     }
 
     /// `int S::count = 0;`
-    fn static_member_definition(&mut self, name: Name, written: &ast::Variable) -> Option<VariableId> {
+    fn static_member_definition(
+        &mut self,
+        name: Name,
+        written: &ast::Variable,
+    ) -> Option<VariableId> {
         let scope = self.scope_of(written.qualifier)??;
         let Some(Entity::Variable(id)) = self.scopes.declared_in(scope, name.symbol) else {
             self.report_unknown(name, Some(scope));
@@ -103,7 +115,12 @@ impl Checker<'_> {
         Some(id)
     }
 
-    fn initialize(&mut self, id: VariableId, written: Option<ast::ExprId>, out: &mut Vec<Statement>) {
+    fn initialize(
+        &mut self,
+        id: VariableId,
+        written: Option<ast::ExprId>,
+        out: &mut Vec<Statement>,
+    ) {
         let Variable { ty, storage, is_const, .. } = self.program.variables[id];
         let Some(written) = written else { return };
         let effects_before = self.body.effects.len();
@@ -123,38 +140,66 @@ impl Checker<'_> {
             Storage::Local | Storage::Specialization(_) => {}
             _ => {
                 let message = "this initialiser is ignored, since the variable is not `static`";
-                return self.report(Diagnostic::warning("ignored-initializer", self.unit[written].span, message));
+                return self.report(Diagnostic::warning(
+                    "ignored-initializer",
+                    self.unit[written].span,
+                    message,
+                ));
             }
         }
         variable.initializer = Some(value);
-        variable.is_known = is_known && is_const && matches!(storage, Storage::Local | Storage::Static);
+        variable.is_known =
+            is_known && is_const && matches!(storage, Storage::Local | Storage::Static);
     }
 
     /// A static local whose value depends on the call that first reaches it.
-    fn initialize_on_first_pass(&mut self, id: VariableId, value: ExprId, out: &mut Vec<Statement>) {
+    fn initialize_on_first_pass(
+        &mut self,
+        id: VariableId,
+        value: ExprId,
+        out: &mut Vec<Statement>,
+    ) {
         let Variable { name: symbol, span, .. } = self.program.variables[id];
-        let is_ready =
-            self.new_variable(Name { symbol, span }, Ty::BOOL.into(), Storage::Static, Decorations::default());
+        let is_ready = self.new_variable(
+            Name { symbol, span },
+            Ty::BOOL.into(),
+            Storage::Static,
+            Decorations::default(),
+        );
         self.program.globals.push(is_ready);
         let truth = self.constant(Ty::BOOL, 1, span);
         let assignments = [(id, value), (is_ready, truth)].map(|(variable, value)| {
             self.body.effects.push(Effect::Writes(variable));
             let target = self.variable_use(variable, span);
             self.program.variables[variable].last_write = Some(target);
-            Statement::Expression(self.add(ExprKind::Assign(target, value), self.type_of(value), span))
+            Statement::Expression(self.add(
+                ExprKind::Assign(target, value),
+                self.type_of(value),
+                span,
+            ))
         });
         let condition = self.variable_use(is_ready, span);
-        out.push(Statement::If { condition, yes: Vec::new(), no: assignments.into(), hint: Hint::None });
+        out.push(Statement::If {
+            condition,
+            yes: Vec::new(),
+            no: assignments.into(),
+            hint: Hint::None,
+        });
     }
 
     fn global(&mut self, id: VariableId, qualified: Qualified) {
-        let Variable { name: symbol, ty, storage, span, initializer, .. } = self.program.variables[id];
+        let Variable { name: symbol, ty, storage, span, initializer, .. } =
+            self.program.variables[id];
         let types = &self.program.types;
         let (contents, object) = (types.contents(ty), types.object(types.innermost(ty).0));
         match storage {
             _ if ty == Ty::Error => {}
-            Storage::GroupShared if contents.objects > 0 => self.error(span, "groupshared memory cannot hold objects"),
-            Storage::Specialization(_) if initializer.and_then(|value| self.scalar_of(value)).is_none() => {
+            Storage::GroupShared if contents.objects > 0 => {
+                self.error(span, "groupshared memory cannot hold objects")
+            }
+            Storage::Specialization(_)
+                if initializer.and_then(|value| self.scalar_of(value)).is_none() =>
+            {
                 self.error(span, "a specialisation constant is a scalar with a constant default");
             }
             Storage::Numbered { .. } if types.arithmetic(types.innermost(ty).0).is_none() => {
@@ -162,19 +207,25 @@ impl Checker<'_> {
             }
             Storage::Block(kind) => self.whole_block(id, kind),
             Storage::Uniform(_)
-                if object.is_some_and(|object| !object.kind.is_resource() && object.kind != ObjectKind::Pointer) =>
+                if object.is_some_and(|object| {
+                    !object.kind.is_resource() && object.kind != ObjectKind::Pointer
+                }) =>
             {
                 self.error(span, format!("a global {} must be `static`", self.quote(ty)));
             }
             Storage::Uniform(_) if contents.numbers > 0 => {
                 let block = self.block.unwrap_or_else(|| self.globals_block(span));
-                let (members, decorations) =
-                    (self.program.blocks[block].members, self.program.variables[id].decorations.clone());
+                let (members, decorations) = (
+                    self.program.blocks[block].members,
+                    self.program.variables[id].decorations.clone(),
+                );
                 self.add_field(members, Name { symbol, span }, qualified, decorations, None);
                 let slot = self.program.types.structs[members].slots.len() as u32 - 1;
                 self.program.variables[id].storage = Storage::Uniform(Some((block, slot)));
             }
-            Storage::Uniform(_) => object.into_iter().for_each(|object| self.check_register(id, object.kind, span)),
+            Storage::Uniform(_) => {
+                object.into_iter().for_each(|object| self.check_register(id, object.kind, span))
+            }
             _ => {}
         }
         self.program.globals.push(id);
@@ -184,11 +235,16 @@ impl Checker<'_> {
     fn whole_block(&mut self, id: VariableId, kind: BufferKind) {
         let Variable { ty, span, .. } = self.program.variables[id];
         match self.block_contents(ty).unwrap_or(ty) {
-            ty @ Ty::Struct(_) if self.program.types.contents(ty).objects == 0 => self.program.variables[id].ty = ty,
-            _ => self.error(span, "this attribute needs a struct of numbers, or a `ConstantBuffer`"),
+            ty @ Ty::Struct(_) if self.program.types.contents(ty).objects == 0 => {
+                self.program.variables[id].ty = ty
+            }
+            _ => {
+                self.error(span, "this attribute needs a struct of numbers, or a `ConstantBuffer`")
+            }
         }
-        let is_push_constant =
-            |&other: &VariableId| self.program.variables[other].storage == Storage::Block(BufferKind::PushConstant);
+        let is_push_constant = |&other: &VariableId| {
+            self.program.variables[other].storage == Storage::Block(BufferKind::PushConstant)
+        };
         if kind == BufferKind::PushConstant && self.program.globals.iter().any(is_push_constant) {
             self.error(span, "a shader has at most one block of push constants");
         }
@@ -203,8 +259,9 @@ impl Checker<'_> {
         };
         let registers = &self.program.variables[id].decorations.registers;
         // A texture may still name the register of its sampler, as in Direct3D 9.
-        let is_sampled =
-            matches!(kind, ObjectKind::Texture(_)) && !kind.is_writable() && self.options.vulkan_extensions;
+        let is_sampled = matches!(kind, ObjectKind::Texture(_))
+            && !kind.is_writable()
+            && self.options.vulkan_extensions;
         let fits = |given| given == class || is_sampled && given == RegisterClass::Sampler;
         if !registers.is_empty() && !registers.iter().any(|register| fits(register.class)) {
             self.error(span, format!("this resource takes a `{}` register", class.letter()));

@@ -7,12 +7,17 @@ use crate::types::Ty;
 impl Checker<'_> {
     /// Why an expression cannot be written to, if it cannot.
     pub(super) fn why_unwritable(&self, target: ExprId) -> Option<&'static str> {
-        let (Expr { kind, ty, .. }, types) = (self.program.expressions[target], &self.program.types);
-        let is_writable = |object| types.object(self.type_of(object)).is_some_and(|object| object.kind.is_writable());
+        let (Expr { kind, ty, .. }, types) =
+            (self.program.expressions[target], &self.program.types);
+        let is_writable = |object| {
+            types.object(self.type_of(object)).is_some_and(|object| object.kind.is_writable())
+        };
         match kind {
             _ if ty == Ty::Error => None,
             ExprKind::Variable(id) => match self.program.variables[id].storage {
-                Storage::Uniform(_) | Storage::Block(_) | Storage::Numbered { is_output: false, .. } => {
+                Storage::Uniform(_)
+                | Storage::Block(_)
+                | Storage::Numbered { is_output: false, .. } => {
                     Some("it is given by the application; a global that changes must be `static`")
                 }
                 _ if self.program.variables[id].is_const => Some("it is `const`"),
@@ -20,12 +25,17 @@ impl Checker<'_> {
                 _ => None,
             },
             ExprKind::Slot(base, slot) => match self.type_of(base) {
-                Ty::Struct(id) if types.structs[id].slots[slot as usize].is_const => Some("it is `const`"),
+                Ty::Struct(id) if types.structs[id].slots[slot as usize].is_const => {
+                    Some("it is `const`")
+                }
                 _ => self.why_unwritable(base),
             },
-            ExprKind::Index(base, _) if matches!(self.type_of(base), Ty::Object(_)) => Some("a patch is read-only"),
+            ExprKind::Index(base, _) if matches!(self.type_of(base), Ty::Object(_)) => {
+                Some("a patch is read-only")
+            }
             ExprKind::Swizzle(_, picks)
-                if (1..picks.as_slice().len()).any(|at| picks.indices[..at].contains(&picks.indices[at])) =>
+                if (1..picks.as_slice().len())
+                    .any(|at| picks.indices[..at].contains(&picks.indices[at])) =>
             {
                 Some("it names a lane twice")
             }
@@ -54,7 +64,8 @@ impl Checker<'_> {
     /// Checks that an expression can be written to, and notes that it is.
     pub(super) fn write_to(&mut self, target: ExprId) {
         if let Some(reason) = self.why_unwritable(target) {
-            return self.error(self.span_of(target), format!("this cannot be written to: {reason}"));
+            return self
+                .error(self.span_of(target), format!("this cannot be written to: {reason}"));
         }
         if let Some(root) = self.program.root_variable(target) {
             let last_write = &mut self.program.variables[root].last_write;
@@ -67,7 +78,8 @@ impl Checker<'_> {
     pub(super) fn take_address(&mut self, target: ExprId) {
         if let Some(root) = self.program.root_variable(target) {
             let variable = &mut self.program.variables[root];
-            variable.needs_address |= matches!(variable.storage, Storage::Parameter(Direction::Out | Direction::InOut));
+            variable.needs_address |=
+                matches!(variable.storage, Storage::Parameter(Direction::Out | Direction::InOut));
         }
     }
 }

@@ -66,7 +66,11 @@ fn byte_shifts(builder: &mut Builder, shifts: [u32; 4]) -> Value {
 fn bytes_of(builder: &mut Builder, word: Value, signed: bool) -> Value {
     let (copies, shifts) = (builder.splat(word, 4), byte_shifts(builder, [24, 16, 8, 0]));
     let raised = builder.binary(Op::ShiftLeft, copies, shifts);
-    builder.binary_with(if signed { Op::SignedShiftRight } else { Op::UnsignedShiftRight }, raised, 24)
+    builder.binary_with(
+        if signed { Op::SignedShiftRight } else { Op::UnsignedShiftRight },
+        raised,
+        24,
+    )
 }
 
 /// `msad4`: at four alignments of the source, the sum of its differences from the reference's bytes that are not zero.
@@ -74,7 +78,11 @@ pub(super) fn masked_differences(builder: &mut Builder, _: Kind, x: &[Value]) ->
     let reference = bytes_of(builder, x[0], false);
     let zero = builder.zero(builder.type_of(reference));
     let is_masked = builder.compare(Op::Equal, reference, zero);
-    let words = builder.parts(x[1]).into_iter().map(|word| bytes_of(builder, word, false)).collect::<Values>();
+    let words = builder
+        .parts(x[1])
+        .into_iter()
+        .map(|word| bytes_of(builder, word, false))
+        .collect::<Values>();
     let source: Vec<Value> = words.into_iter().flat_map(|bytes| builder.parts(bytes)).collect();
     let sums = [0, 1, 2, 3].map(|start| {
         let window = builder.vector(&source[start..start + 4]);
@@ -88,7 +96,8 @@ pub(super) fn masked_differences(builder: &mut Builder, _: Kind, x: &[Value]) ->
 }
 
 pub(super) fn dot2_add(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    let [left, right] = [x[0], x[1]].map(|halves| builder.convert(Op::FloatConvert, halves, Type::F32));
+    let [left, right] =
+        [x[0], x[1]].map(|halves| builder.convert(Op::FloatConvert, halves, Type::F32));
     let product = dot(builder, left, right);
     builder.binary(Op::FloatAdd, product, x[2])
 }
@@ -99,13 +108,15 @@ pub(super) fn pack(builder: &mut Builder, lanes: Value, bounds: Option<(i64, i64
         lanes = builder.binary_with(Op::SignedMax, lanes, least as u64);
         lanes = builder.binary_with(Op::SignedMin, lanes, greatest as u64);
     }
-    let (bytes, shifts) = (builder.binary_with(Op::And, lanes, 0xff), byte_shifts(builder, [0, 8, 16, 24]));
+    let (bytes, shifts) =
+        (builder.binary_with(Op::And, lanes, 0xff), byte_shifts(builder, [0, 8, 16, 24]));
     let placed = builder.binary(Op::ShiftLeft, bytes, shifts);
     reduce(builder, Op::Or, &[placed])
 }
 
 pub(super) fn unpack(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (word, kind) = (call.value(lowerer, 0), call.result.numeric().expect("the result is a vector").kind);
+    let (word, kind) =
+        (call.value(lowerer, 0), call.result.numeric().expect("the result is a vector").kind);
     let bytes = bytes_of(&mut lowerer.ir, word, kind.is_signed());
     Place::Value(lowerer.ir.resize(bytes, kind.ir(), kind.is_signed()))
 }

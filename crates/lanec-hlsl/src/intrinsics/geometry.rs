@@ -46,7 +46,8 @@ pub(super) fn cross(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 
 pub(super) fn distance_vector(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     let (left, right) = (builder.parts(x[0]), builder.parts(x[1]));
-    let one = if kind.is_float() { constant(builder, left[0], 1.0) } else { builder.int(kind.ir(), 1) };
+    let one =
+        if kind.is_float() { constant(builder, left[0], 1.0) } else { builder.int(kind.ir(), 1) };
     let product = multiply(builder, left[1], right[1]);
     builder.vector(&[one, product, left[2], right[3]])
 }
@@ -58,7 +59,8 @@ fn is_negative(builder: &mut Builder, value: Value) -> Value {
 
 pub(super) fn face_forward(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let facing = dot(builder, x[1], x[2]);
-    let (faces_away, flipped) = (is_negative(builder, facing), builder.unary(Op::FloatNegate, x[0]));
+    let (faces_away, flipped) =
+        (is_negative(builder, facing), builder.unary(Op::FloatNegate, x[0]));
     builder.select(faces_away, x[0], flipped)
 }
 
@@ -67,7 +69,8 @@ pub(super) fn lit(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let [is_unlit, is_matte] = [x[0], x[1]].map(|cosine| is_negative(builder, cosine));
     let (has_no_highlight, highlight) =
         (builder.binary(Op::Or, is_unlit, is_matte), builder.binary(Op::Power, x[1], x[2]));
-    let (diffuse, specular) = (builder.select(is_unlit, zero, x[0]), builder.select(has_no_highlight, zero, highlight));
+    let (diffuse, specular) =
+        (builder.select(is_unlit, zero, x[0]), builder.select(has_no_highlight, zero, highlight));
     builder.vector(&[one, diffuse, specular, one])
 }
 
@@ -81,7 +84,8 @@ pub(super) fn reflect(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 pub(super) fn refract(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let &[incident, normal, ratio] = x else { unreachable!("the signature has three parameters") };
     let (cosine, one) = (dot(builder, incident, normal), constant(builder, ratio, 1.0));
-    let [cosine_squared, ratio_squared] = [cosine, ratio].map(|value| multiply(builder, value, value));
+    let [cosine_squared, ratio_squared] =
+        [cosine, ratio].map(|value| multiply(builder, value, value));
     let sine_squared = builder.binary(Op::FloatSubtract, one, cosine_squared);
     let bent_sine_squared = multiply(builder, ratio_squared, sine_squared);
     let bent_cosine_squared = builder.binary(Op::FloatSubtract, one, bent_sine_squared);
@@ -89,9 +93,11 @@ pub(super) fn refract(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let (scaled_cosine, bent_cosine) =
         (multiply(builder, ratio, cosine), builder.unary(Op::SquareRoot, bent_cosine_squared));
     let normal_share = add(builder, scaled_cosine, bent_cosine);
-    let (along_incident, along_normal) = (multiply(builder, incident, ratio), multiply(builder, normal, normal_share));
+    let (along_incident, along_normal) =
+        (multiply(builder, incident, ratio), multiply(builder, normal, normal_share));
     let refracted = builder.binary(Op::FloatSubtract, along_incident, along_normal);
-    let (is_reflected, zero) = (is_negative(builder, bent_cosine_squared), constant(builder, incident, 0.0));
+    let (is_reflected, zero) =
+        (is_negative(builder, bent_cosine_squared), constant(builder, incident, 0.0));
     builder.select(is_reflected, zero, refracted)
 }
 
@@ -108,7 +114,11 @@ pub(super) fn determinant(lowerer: &mut Lowerer, call: &Call) -> Place {
         for (position, &column) in columns.iter().enumerate() {
             let mut term = builder.extract(row, column);
             if columns.len() > 1 {
-                let cofactor = minor(builder, rows, &[&columns[..position], &columns[position + 1..]].concat());
+                let cofactor = minor(
+                    builder,
+                    rows,
+                    &[&columns[..position], &columns[position + 1..]].concat(),
+                );
                 term = multiply(builder, term, cofactor);
             }
             let op = if position % 2 == 0 { Op::FloatAdd } else { Op::FloatSubtract };
@@ -130,9 +140,15 @@ pub(super) fn product(lowerer: &mut Lowerer, call: &Call) -> Place {
     let (left, right) = (call.rows(lowerer, 0), call.rows(lowerer, 1));
     let shape = call.result.numeric().expect("a product is a number").shape;
     let rows: Values = match (call.numeric(0).shape, call.numeric(1).shape) {
-        (_, Shape::Scalar) => left.iter().map(|&row| multiply(&mut lowerer.ir, row, right[0])).collect(),
-        (Shape::Scalar, _) => right.iter().map(|&row| multiply(&mut lowerer.ir, row, left[0])).collect(),
-        (_, Shape::Matrix(..)) => left.iter().map(|&row| row_times_matrix(lowerer, row, &right)).collect(),
+        (_, Shape::Scalar) => {
+            left.iter().map(|&row| multiply(&mut lowerer.ir, row, right[0])).collect()
+        }
+        (Shape::Scalar, _) => {
+            right.iter().map(|&row| multiply(&mut lowerer.ir, row, left[0])).collect()
+        }
+        (_, Shape::Matrix(..)) => {
+            left.iter().map(|&row| row_times_matrix(lowerer, row, &right)).collect()
+        }
         _ => {
             let columns = lowerer.transpose(&left);
             Values::from_elem(row_times_matrix(lowerer, right[0], &columns), 1)
@@ -153,9 +169,14 @@ fn row_times_matrix(lowerer: &mut Lowerer, row: Value, matrix: &[Value]) -> Valu
         let weights = builder.parts(row);
         let first = multiply(builder, matrix[0], weights[0]);
         let terms = matrix.iter().zip(weights).skip(1);
-        return terms.fold(first, |sum, (&vector, weight)| multiply_add(builder, vector, weight, sum));
+        return terms
+            .fold(first, |sum, (&vector, weight)| multiply_add(builder, vector, weight, sum));
     }
     let row = lowerer.ir.shorten(row, count);
-    let lanes: Values = lowerer.transpose(matrix).into_iter().map(|column| dot(&mut lowerer.ir, row, column)).collect();
+    let lanes: Values = lowerer
+        .transpose(matrix)
+        .into_iter()
+        .map(|column| dot(&mut lowerer.ir, row, column))
+        .collect();
     lowerer.ir.vector(&lanes)
 }

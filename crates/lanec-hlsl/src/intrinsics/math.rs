@@ -29,7 +29,11 @@ pub(super) fn multiply(builder: &mut Builder, left: Value, mut right: Value) -> 
     if builder.type_of(right).is_scalar() {
         right = builder.splat(right, builder.module.types.lanes(builder.type_of(left)));
     }
-    builder.binary(if is_float(builder, left) { Op::FloatMultiply } else { Op::Multiply }, left, right)
+    builder.binary(
+        if is_float(builder, left) { Op::FloatMultiply } else { Op::Multiply },
+        left,
+        right,
+    )
 }
 
 pub(super) fn abs(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
@@ -37,12 +41,14 @@ pub(super) fn abs(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
 }
 
 pub(super) fn clamp(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
-    let raised = builder.binary(kind.choose(Op::SignedMax, Op::UnsignedMax, Op::FloatMax), x[0], x[1]);
+    let raised =
+        builder.binary(kind.choose(Op::SignedMax, Op::UnsignedMax, Op::FloatMax), x[0], x[1]);
     builder.binary(kind.choose(Op::SignedMin, Op::UnsignedMin, Op::FloatMin), raised, x[2])
 }
 
 pub(super) fn is_finite(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    let [is_nan, is_infinite] = [Op::IsNan, Op::IsInfinite].map(|op| builder.convert(op, x[0], Type::BOOL));
+    let [is_nan, is_infinite] =
+        [Op::IsNan, Op::IsInfinite].map(|op| builder.convert(op, x[0], Type::BOOL));
     let is_either = builder.binary(Op::Or, is_nan, is_infinite);
     builder.unary(Op::Not, is_either)
 }
@@ -88,13 +94,19 @@ pub(super) fn multiply_add(builder: &mut Builder, left: Value, right: Value, sum
         let product = multiply(builder, left, right);
         return add(builder, product, sum);
     }
-    let right = if builder.type_of(right) == ty { right } else { builder.splat(right, builder.module.types.lanes(ty)) };
+    let right = if builder.type_of(right) == ty {
+        right
+    } else {
+        builder.splat(right, builder.module.types.lanes(ty))
+    };
     builder.emit(Op::MultiplyAdd, ty, &[left, right, sum])
 }
 
 /// Shaders count on a square, and on a power of constants, being right for a negative base too, as with DXC.
 pub(super) fn pow(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    match [x[0], x[1]].map(|operand| builder.function.splat_scalar(operand).map(|scalar| scalar.float())) {
+    match [x[0], x[1]]
+        .map(|operand| builder.function.splat_scalar(operand).map(|scalar| scalar.float()))
+    {
         [Some(base), Some(exponent)] => constant(builder, x[0], libm::pow(base, exponent)),
         [_, Some(2.0)] => multiply(builder, x[0], x[0]),
         _ => builder.binary(Op::Power, x[0], x[1]),
@@ -109,10 +121,15 @@ pub(super) fn reciprocal(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 pub(super) fn sign(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     let less = kind.choose(Op::SignedLess, Op::UnsignedLess, Op::FloatLess);
     let origin = builder.zero(builder.type_of(x[0]));
-    let (is_positive, is_negative) = (builder.compare(less, origin, x[0]), builder.compare(less, x[0], origin));
+    let (is_positive, is_negative) =
+        (builder.compare(less, origin, x[0]), builder.compare(less, x[0], origin));
     let result = builder.module.types.with_lane_type(builder.function[x[0]].ty, Type::I32);
     let [one, zero, minus_one] = [1, 0, u64::MAX].map(|bits| builder.int(result, bits));
-    let otherwise = if kind.choose(true, false, true) { builder.select(is_negative, minus_one, zero) } else { zero };
+    let otherwise = if kind.choose(true, false, true) {
+        builder.select(is_negative, minus_one, zero)
+    } else {
+        zero
+    };
     builder.select(is_positive, one, otherwise)
 }
 
@@ -121,7 +138,8 @@ pub(super) fn smoothstep(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let ratio = builder.binary(Op::FloatDivide, offset, span);
     let t = builder.unary(Op::Saturate, ratio);
     let (three, twice) = (constant(builder, t, 3.0), scale(builder, t, 2.0));
-    let (square, falling) = (multiply(builder, t, t), builder.binary(Op::FloatSubtract, three, twice));
+    let (square, falling) =
+        (multiply(builder, t, t), builder.binary(Op::FloatSubtract, three, twice));
     multiply(builder, square, falling)
 }
 
@@ -133,9 +151,15 @@ pub(super) fn step(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 
 /// Zero gives zero for both. The fraction keeps the sign, so that `ldexp` undoes this.
 pub(super) fn frexp(lowerer: &mut Lowerer, call: &Call) -> Place {
-    fn unless_zero(builder: &mut Builder, value: Value, of_bits: impl Fn(&mut Builder, Value) -> Value) -> Value {
-        let (bits, zero) = (builder.convert(Op::Bitcast, value, Type::I32), builder.zero(builder.type_of(value)));
-        let (result, is_zero) = (of_bits(builder, bits), builder.compare(Op::FloatEqual, value, zero));
+    fn unless_zero(
+        builder: &mut Builder,
+        value: Value,
+        of_bits: impl Fn(&mut Builder, Value) -> Value,
+    ) -> Value {
+        let (bits, zero) =
+            (builder.convert(Op::Bitcast, value, Type::I32), builder.zero(builder.type_of(value)));
+        let (result, is_zero) =
+            (of_bits(builder, bits), builder.compare(Op::FloatEqual, value, zero));
         builder.select(is_zero, zero, result)
     }
     call.write_rows(lowerer, 1, |builder, value| {

@@ -1,6 +1,8 @@
 //! Buffers, atomics and barriers.
 
-use lanec_ir::{Access, AddressSpace, AtomicOp, BufferKind, FencedMemory, Major, Op, Operation, Ordering, Scope};
+use lanec_ir::{
+    Access, AddressSpace, AtomicOp, BufferKind, FencedMemory, Major, Op, Operation, Ordering, Scope,
+};
 use lanec_ir::{Type, TypeData, Value};
 
 use super::{Call, Role, nothing};
@@ -22,7 +24,9 @@ fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, us
         }
         _ => (None, 1),
     };
-    let scope = match pointer.and_then(|pointer| lowerer.ir.module.types.space(lowerer.ir.type_of(pointer))) {
+    let scope = match pointer
+        .and_then(|pointer| lowerer.ir.module.types.space(lowerer.ir.type_of(pointer)))
+    {
         Some(AddressSpace::Workgroup | AddressSpace::TaskPayload) => Scope::Workgroup,
         Some(AddressSpace::Storage | AddressSpace::Texel | AddressSpace::Global) => Scope::Device,
         _ => {
@@ -65,8 +69,8 @@ pub(super) fn barrier(lowerer: &mut Lowerer, memory: FencedMemory, waits: bool) 
 
 fn fence(lowerer: &mut Lowerer, memory: FencedMemory, scope: Scope, waits: bool) -> Place {
     let ordering = if memory.is_empty() { Ordering::Relaxed } else { Ordering::AcquireRelease };
-    let operands =
-        [Scope::Workgroup as u32, scope as u32, ordering as u32, memory.bits()].map(|bits| lowerer.ir.i32(bits));
+    let operands = [Scope::Workgroup as u32, scope as u32, ordering as u32, memory.bits()]
+        .map(|bits| lowerer.ir.i32(bits));
     if waits {
         lowerer.ir.emit(Op::Barrier, Type::VOID, &operands);
     } else if !memory.is_empty() {
@@ -83,7 +87,9 @@ pub(super) fn general_barrier(lowerer: &mut Lowerer, call: &Call) -> Place {
     const DEVICE_SCOPE: u64 = 4;
     let is_resource = matches!(call.arguments[0].ty, Ty::Object(_));
     let kinds = if is_resource { Some(UAV_MEMORY) } else { constant_argument(lowerer, call, 0) };
-    let Some((kinds, semantics)) = kinds.zip(constant_argument(lowerer, call, 1)) else { return nothing(lowerer) };
+    let Some((kinds, semantics)) = kinds.zip(constant_argument(lowerer, call, 1)) else {
+        return nothing(lowerer);
+    };
     let mut memory = FencedMemory::empty();
     memory.set(FencedMemory::DEVICE | FencedMemory::IMAGE, kinds & UAV_MEMORY != 0);
     memory.set(FencedMemory::WORKGROUP, kinds & GROUP_SHARED_MEMORY != 0);
@@ -95,7 +101,8 @@ fn constant_argument(lowerer: &mut Lowerer, call: &Call, position: usize) -> Opt
     let value = call.value(lowerer, position);
     let constant = lowerer.ir.function.scalar(value).map(|scalar| scalar.bits);
     if constant.is_none() {
-        let message = format!("argument {} of `{}` must be a constant", position + 1, call.intrinsic.name);
+        let message =
+            format!("argument {} of `{}` must be a constant", position + 1, call.intrinsic.name);
         lowerer.error(lowerer.ir.span, message);
     }
     constant
@@ -103,7 +110,9 @@ fn constant_argument(lowerer: &mut Lowerer, call: &Call, position: usize) -> Opt
 
 pub(super) fn mark_non_uniform(lowerer: &mut Lowerer, call: &Call) -> Place {
     let rows = call.rows(lowerer, 0);
-    lowerer.non_uniform_values.extend(rows.iter().filter(|&&row| !lowerer.ir.function[row].op.is_constant()));
+    lowerer
+        .non_uniform_values
+        .extend(rows.iter().filter(|&&row| !lowerer.ir.function[row].op.is_constant()));
     Place::of_rows(&rows, call.numeric(0).shape)
 }
 
@@ -119,11 +128,15 @@ fn element_at(lowerer: &mut Lowerer, buffer: Value, index: Value) -> Place {
 fn write_status(lowerer: &mut Lowerer, call: &Call) {
     let Some(position) = call.with_role(Role::Status).next() else { return };
     if lowerer.options.vulkan_extensions {
-        return lowerer.error(lowerer.ir.span, "Vulkan gives no status for a structured or byte-address load");
+        return lowerer.error(
+            lowerer.ir.span,
+            "Vulkan gives no status for a structured or byte-address load",
+        );
     }
     let size = lowerer.types().laid(call.result, Major::Column, Rules::PACKED).size;
     let place: [Value; 2] = call.values(lowerer);
-    let status = lowerer.ir.instruction(Operation::new(Op::BufferStatus, Type::I32).with(size, 0), &place);
+    let status =
+        lowerer.ir.instruction(Operation::new(Op::BufferStatus, Type::I32).with(size, 0), &place);
     call.write(lowerer, position, &Place::Value(status));
 }
 
@@ -170,8 +183,9 @@ fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty) -> Memory {
     let [buffer, offset] = call.values(lowerer);
     let rules = Rules::of_buffer(BufferKind::Bytes, lowerer.options);
     let stored = lowerer.types().laid(ty, Major::Column, rules).ty;
-    let is_read_only =
-        call.object.is_some_and(|object| object.kind == ObjectKind::Buffer(BufferKind::Bytes, Access::Read));
+    let is_read_only = call
+        .object
+        .is_some_and(|object| object.kind == ObjectKind::Buffer(BufferKind::Bytes, Access::Read));
     Memory::external(Address::Byte { buffer, offset }, stored, is_read_only)
 }
 
@@ -190,7 +204,9 @@ pub(super) fn store_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 /// The memory at the address in the first argument, with the alignment in the one at `position`, or else 4.
 fn at_address(lowerer: &mut Lowerer, call: &Call, ty: Ty, position: usize) -> Place {
-    let given = (position < call.arguments.len()).then(|| constant_argument(lowerer, call, position)).flatten();
+    let given = (position < call.arguments.len())
+        .then(|| constant_argument(lowerer, call, position))
+        .flatten();
     let address = call.value(lowerer, 0);
     Place::Memory(lowerer.at_address(address, ty, given.map_or(4, |alignment| alignment as u32)))
 }
@@ -209,7 +225,11 @@ pub(super) fn store_at_address(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn read_clock(lowerer: &mut Lowerer, call: &Call) -> Place {
     const SUBGROUP_SCOPE: u64 = 3;
-    let scope = if constant_argument(lowerer, call, 0) == Some(SUBGROUP_SCOPE) { Scope::Wave } else { Scope::Device };
+    let scope = if constant_argument(lowerer, call, 0) == Some(SUBGROUP_SCOPE) {
+        Scope::Wave
+    } else {
+        Scope::Device
+    };
     let scope = lowerer.ir.i32(scope as u32);
     Place::Value(lowerer.ir.emit(Op::ReadClock, Type::I64, &[scope]))
 }

@@ -113,11 +113,15 @@ impl Receiver {
             | (Receiver::Query, ObjectKind::RayQuery)
             | (Receiver::Stream, ObjectKind::Stream(_)) => true,
             (Receiver::Counted, ObjectKind::Buffer(Structured, access))
-            | (Receiver::WritableBytes, ObjectKind::Buffer(Bytes, access)) => access != Access::Read,
+            | (Receiver::WritableBytes, ObjectKind::Buffer(Bytes, access)) => {
+                access != Access::Read
+            }
             (_, ObjectKind::Texture(texture)) if texture.dimension == Dimension::Subpass => {
                 self == Receiver::Subpass { multisampled: texture.multisampled }
             }
-            (Receiver::Sampled | Receiver::Mipmapped, ObjectKind::Texture(texture)) => texture.has_levels(),
+            (Receiver::Sampled | Receiver::Mipmapped, ObjectKind::Texture(texture)) => {
+                texture.has_levels()
+            }
             (Receiver::Gathered, ObjectKind::Texture(texture)) => {
                 texture.has_levels() && matches!(texture.dimension, Dimension::D2 | Dimension::Cube)
             }
@@ -139,7 +143,9 @@ impl Intrinsic {
     /// Whether a call with constant arguments is a constant.
     pub(crate) fn is_pure(&self) -> bool {
         match self.expansion {
-            Expansion::Is(op) | Expansion::With(op, _) => Operation::new(op, lanec_ir::Type::VOID).is_pure(),
+            Expansion::Is(op) | Expansion::With(op, _) => {
+                Operation::new(op, lanec_ir::Type::VOID).is_pure()
+            }
             Expansion::ByKind(..) | Expansion::Rows(_) | Expansion::Pure(_) => true,
             Expansion::System(_) | Expansion::Acts(_) => false,
         }
@@ -158,15 +164,22 @@ pub(crate) struct Call<'p> {
 
 impl Call<'_> {
     pub(crate) fn expand(&self, lowerer: &mut Lowerer) -> Place {
-        let generic = self.parameters.iter().position(|each| matches!(each.form, Form::Number(Element::Generic, _)));
-        let kind = generic.filter(|&at| at < self.arguments.len()).map_or(Kind::Uint, |at| self.numeric(at).kind);
+        let generic = self
+            .parameters
+            .iter()
+            .position(|each| matches!(each.form, Form::Number(Element::Generic, _)));
+        let kind = generic
+            .filter(|&at| at < self.arguments.len())
+            .map_or(Kind::Uint, |at| self.numeric(at).kind);
         lowerer.with_precision(kind, |lowerer| match self.intrinsic.expansion {
             Expansion::Is(op) => self.operation(lowerer, op, 0),
             Expansion::With(op, immediate) => self.operation(lowerer, op, immediate.into()),
             Expansion::ByKind(signed, unsigned, float) => {
                 self.operation(lowerer, kind.choose(signed, unsigned, float), 0)
             }
-            Expansion::Rows(expand) => self.by_rows(lowerer, |builder, _, values| expand(builder, kind, values)),
+            Expansion::Rows(expand) => {
+                self.by_rows(lowerer, |builder, _, values| expand(builder, kind, values))
+            }
             Expansion::System(builtin) => {
                 rays::shaped(lowerer, self.result, |builder, ty| builder.builtin(builtin, ty))
             }
@@ -187,13 +200,20 @@ impl Call<'_> {
         lowerer: &mut Lowerer,
         mut row: impl FnMut(&mut Builder, lanec_ir::Type, &[Value]) -> Value,
     ) -> Place {
-        let inputs = (0..self.arguments.len()).filter(|&at| self.parameters[at].passing == Passing::In);
+        let inputs =
+            (0..self.arguments.len()).filter(|&at| self.parameters[at].passing == Passing::In);
         let arguments: SmallVec<[Values; 4]> = inputs.map(|at| self.rows(lowerer, at)).collect();
-        let shape = self.result.numeric().map_or(crate::types::Shape::Scalar, |numeric| numeric.shape);
-        let row_type = if shape.is_matrix() { lowerer.program.types.part(self.result, 0) } else { self.result };
+        let shape =
+            self.result.numeric().map_or(crate::types::Shape::Scalar, |numeric| numeric.shape);
+        let row_type = if shape.is_matrix() {
+            lowerer.program.types.part(self.result, 0)
+        } else {
+            self.result
+        };
         let row_type = lowerer.plain(row_type);
         let rows = (0..shape.rows() as usize).map(|index| {
-            let values: Values = arguments.iter().map(|rows| rows[index.min(rows.len() - 1)]).collect();
+            let values: Values =
+                arguments.iter().map(|rows| rows[index.min(rows.len() - 1)]).collect();
             row(&mut lowerer.ir, row_type, &values)
         });
         Place::of_rows(&rows.collect::<Values>(), shape)
@@ -228,8 +248,14 @@ impl Call<'_> {
     }
 
     /// Sets an `out` argument to a function of each row of the first argument.
-    fn write_rows(&self, lowerer: &mut Lowerer, position: usize, row: impl Fn(&mut Builder, Value) -> Value) {
-        let rows: Values = self.rows(lowerer, 0).into_iter().map(|value| row(&mut lowerer.ir, value)).collect();
+    fn write_rows(
+        &self,
+        lowerer: &mut Lowerer,
+        position: usize,
+        row: impl Fn(&mut Builder, Value) -> Value,
+    ) {
+        let rows: Values =
+            self.rows(lowerer, 0).into_iter().map(|value| row(&mut lowerer.ir, value)).collect();
         self.write(lowerer, position, &Place::of_rows(&rows, self.numeric(0).shape));
     }
 

@@ -7,7 +7,11 @@ use crate::lower::{Lowerer, Operand, Place};
 use crate::types::{Shape, Ty};
 
 /// A system value as an HLSL type. The IR's transforms are four columns, which a `float3x4` must turn over.
-pub(super) fn shaped(lowerer: &mut Lowerer, ty: Ty, read: impl FnOnce(&mut Builder, Type) -> Value) -> Place {
+pub(super) fn shaped(
+    lowerer: &mut Lowerer,
+    ty: Ty,
+    read: impl FnOnce(&mut Builder, Type) -> Value,
+) -> Place {
     match ty.numeric() {
         Some(matrix) if matrix.shape == Shape::Matrix(3, 4) => {
             let column = lowerer.ir.module.types.vector(Type::F32, 3);
@@ -28,7 +32,11 @@ fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
     let mut values = Values::new();
     for Operand { place, ty } in &call.arguments[..count] {
         let whole = lowerer.load(place, *ty);
-        if matches!(ty, Ty::Struct(_)) { values.extend(lowerer.ir.parts(whole)) } else { values.push(whole) }
+        if matches!(ty, Ty::Struct(_)) {
+            values.extend(lowerer.ir.parts(whole))
+        } else {
+            values.push(whole)
+        }
     }
     values
 }
@@ -62,15 +70,23 @@ pub(super) fn call_shader(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn start_query(lowerer: &mut Lowerer, call: &Call) -> Place {
     let mut operands = leading_values(lowerer, call, call.arguments.len());
-    operands[2] = lowerer.ir.binary_with(Op::Or, operands[2], call.object.map_or(0, |query| query.number.into()));
+    operands[2] = lowerer.ir.binary_with(
+        Op::Or,
+        operands[2],
+        call.object.map_or(0, |query| query.number.into()),
+    );
     lowerer.ir.emit(Op::RayQueryStart, Type::VOID, &operands);
     nothing(lowerer)
 }
 
 pub(super) fn query_property(lowerer: &mut Lowerer, call: &Call, property: RayProperty) -> Place {
-    let (query, is_committed) = (call.value(lowerer, 0), call.intrinsic.name.starts_with("Committed"));
+    let (query, is_committed) =
+        (call.value(lowerer, 0), call.intrinsic.name.starts_with("Committed"));
     shaped(lowerer, call.result, |builder, ty| {
-        builder.instruction(Operation::new(Op::RayQueryGet, ty).with(property as u32, is_committed.into()), &[query])
+        builder.instruction(
+            Operation::new(Op::RayQueryGet, ty).with(property as u32, is_committed.into()),
+            &[query],
+        )
     })
 }
 

@@ -136,7 +136,8 @@ impl Signature {
     pub(super) const fn read(text: &str, is_method: bool) -> Signature {
         let (result, rest) = split(text.as_bytes(), b'(');
         let mut rest = split(rest, b')').0;
-        let (mut parameters, mut count) = ([Parameter::read(b"any"); MAX_PARAMETERS], is_method as u8);
+        let (mut parameters, mut count) =
+            ([Parameter::read(b"any"); MAX_PARAMETERS], is_method as u8);
         while !rest.is_empty() {
             let word;
             (word, rest) = split(rest, b',');
@@ -161,7 +162,8 @@ const fn split(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
 
 impl Parameter {
     const fn read(text: &[u8]) -> Parameter {
-        let (word, is_optional) = if let [word @ .., b'?'] = text { (word, true) } else { (text, false) };
+        let (word, is_optional) =
+            if let [word @ .., b'?'] = text { (word, true) } else { (text, false) };
         let (word, passing) = match split(word, b' ') {
             (b"out", word) => (word, Passing::Out),
             (b"ref", word) => (word, Passing::Reference),
@@ -194,7 +196,8 @@ impl Parameter {
 
     fn fitted_to(mut self, texture: TextureKind) -> impl Iterator<Item = Parameter> {
         let is_cube = texture.dimension == Dimension::Cube;
-        let takes_offset = texture.access == Access::Read && texture.dimension != Dimension::Buffer && !is_cube;
+        let takes_offset =
+            texture.access == Access::Read && texture.dimension != Dimension::Buffer && !is_cube;
         let (lanes, count) = match self.fit {
             Fit::AsWritten => (None, 1),
             Fit::Sampler => (None, u32::from(!texture.has_sampler)),
@@ -222,7 +225,9 @@ impl Form {
             [ref stem @ .., rows @ b'1'..=b'4', b'x', columns] => {
                 (stem, Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')))
             }
-            [ref stem @ .., lanes @ b'1'..=b'4'] => (stem, Size::Fixed(Shape::Vector(lanes - b'0'))),
+            [ref stem @ .., lanes @ b'1'..=b'4'] => {
+                (stem, Size::Fixed(Shape::Vector(lanes - b'0')))
+            }
             _ => (word, Size::Fixed(Shape::Scalar)),
         };
         match stem {
@@ -267,7 +272,11 @@ mod tests {
         let texture = Object::new(ObjectKind::from_name("Texture2D").unwrap(), Ty::FLOAT);
         for intrinsic in FUNCTIONS.iter().chain(METHODS) {
             let parameters = intrinsic.parameters(intrinsic.is_method().then_some(texture));
-            assert!(parameters.is_sorted_by_key(|parameter| parameter.is_optional), "{}", intrinsic.name);
+            assert!(
+                parameters.is_sorted_by_key(|parameter| parameter.is_optional),
+                "{}",
+                intrinsic.name
+            );
             assert!(intrinsic.result() != Form::Rest, "{}", intrinsic.name);
         }
     }

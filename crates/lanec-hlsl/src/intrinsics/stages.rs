@@ -1,6 +1,8 @@
 //! Functions of the pixel, geometry and amplification stages, and `printf`.
 
-use lanec_ir::{AddressSpace, FencedMemory, GlobalKind, Hint, Op, Operation, Rate, Stage, Type, Value, Values};
+use lanec_ir::{
+    AddressSpace, FencedMemory, GlobalKind, Hint, Op, Operation, Rate, Stage, Type, Value, Values,
+};
 
 use super::math::{constant, reduce};
 use super::{Call, memory, nothing};
@@ -10,7 +12,8 @@ pub(super) fn clip(lowerer: &mut Lowerer, call: &Call) -> Place {
     let rows = call.rows(lowerer, 0);
     let builder = &mut lowerer.ir;
     let zero = constant(builder, rows[0], 0.0);
-    let negatives: Values = rows.iter().map(|&row| builder.compare(Op::FloatLess, row, zero)).collect();
+    let negatives: Values =
+        rows.iter().map(|&row| builder.compare(Op::FloatLess, row, zero)).collect();
     let any_negative = reduce(builder, Op::Or, &negatives);
     builder.begin_if(any_negative, Hint::None);
     lowerer.discard();
@@ -20,7 +23,11 @@ pub(super) fn clip(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn is_helper_lane(lowerer: &mut Lowerer, _: &Call) -> Place {
     let has_helpers = lowerer.stage == Stage::Pixel;
-    Place::Value(if has_helpers { lowerer.ir.emit(Op::IsHelperLane, Type::BOOL, &[]) } else { lowerer.ir.bool(false) })
+    Place::Value(if has_helpers {
+        lowerer.ir.emit(Op::IsHelperLane, Type::BOOL, &[])
+    } else {
+        lowerer.ir.bool(false)
+    })
 }
 
 /// Makes a value again with `reread` in place of each load of a pixel input. It must be made of nothing else but
@@ -30,8 +37,11 @@ fn from_inputs(
     value: Value,
     reread: &mut dyn FnMut(&mut Lowerer, Value, Type) -> Value,
 ) -> Value {
-    let (operation, operands) = (lowerer.ir.function[value], Values::from(lowerer.ir.function.operands(value)));
-    let space = operands.first().and_then(|&first| lowerer.ir.module.types.space(lowerer.ir.type_of(first)));
+    let (operation, operands) =
+        (lowerer.ir.function[value], Values::from(lowerer.ir.function.operands(value)));
+    let space = operands
+        .first()
+        .and_then(|&first| lowerer.ir.module.types.space(lowerer.ir.type_of(first)));
     match operation.op {
         Op::Load if space == Some(AddressSpace::Input) && lowerer.stage == Stage::Pixel => {
             reread(lowerer, operands[0], operation.ty)
@@ -44,7 +54,8 @@ fn from_inputs(
         | Op::Truncate
         | Op::ZeroExtend
         | Op::SignExtend => {
-            let operands: Values = operands.into_iter().map(|part| from_inputs(lowerer, part, reread)).collect();
+            let operands: Values =
+                operands.into_iter().map(|part| from_inputs(lowerer, part, reread)).collect();
             lowerer.ir.instruction(operation, &operands)
         }
         op if op.is_constant() => value,
@@ -60,7 +71,8 @@ fn each_row_from_inputs(
     call: &Call,
     reread: &mut dyn FnMut(&mut Lowerer, Value, Type) -> Value,
 ) -> Place {
-    let rows: Values = call.rows(lowerer, 0).into_iter().map(|row| from_inputs(lowerer, row, reread)).collect();
+    let rows: Values =
+        call.rows(lowerer, 0).into_iter().map(|row| from_inputs(lowerer, row, reread)).collect();
     Place::of_rows(&rows, call.numeric(0).shape)
 }
 
@@ -85,7 +97,10 @@ pub(super) fn attribute_at_vertex(lowerer: &mut Lowerer, call: &Call) -> Place {
             operands[0] = at_vertex(lowerer, operands[0], vertex)?;
         } else if let GlobalKind::Varying(input) = &lowerer.ir.module.globals[base.global()].kind {
             if input.rate != Rate::PerVertex {
-                lowerer.shared.per_vertex_inputs.push((input.semantic.clone(), input.semantic_index));
+                lowerer
+                    .shared
+                    .per_vertex_inputs
+                    .push((input.semantic.clone(), input.semantic_index));
                 return None;
             }
             operands[1] = vertex;
@@ -102,7 +117,10 @@ pub(super) fn attribute_at_vertex(lowerer: &mut Lowerer, call: &Call) -> Place {
 fn on_stream(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {
     match &call.arguments[0].place {
         Place::View(view) if let View::Stream { index, outputs } = &**view => {
-            call.arguments.get(1).iter().for_each(|vertex| lowerer.store(outputs, vertex.ty, &vertex.place));
+            call.arguments
+                .get(1)
+                .iter()
+                .for_each(|vertex| lowerer.store(outputs, vertex.ty, &vertex.place));
             lowerer.ir.instruction(Operation::new(op, Type::VOID).with(*index, 0), &[]);
         }
         _ => lowerer.error(lowerer.ir.span, "this is not one of the geometry shader's streams"),
@@ -124,7 +142,8 @@ pub(super) fn dispatch_mesh(lowerer: &mut Lowerer, call: &Call) -> Place {
     let pointer = match payload.place {
         Place::Memory(Memory { address: Address::Pointer(pointer), .. })
             if lowerer.ir.function[pointer].op == Op::Address
-                && lowerer.ir.module.types.space(lowerer.ir.type_of(pointer)) == Some(AddressSpace::TaskPayload) =>
+                && lowerer.ir.module.types.space(lowerer.ir.type_of(pointer))
+                    == Some(AddressSpace::TaskPayload) =>
         {
             pointer
         }
@@ -147,7 +166,8 @@ pub(super) fn print(lowerer: &mut Lowerer, call: &Call) -> Place {
     };
     let index = lowerer.ir.module.strings.len() as u32;
     lowerer.ir.module.strings.push(lowerer.program.strings[format.bits as usize].clone());
-    let operands: Values = (1..call.arguments.len()).flat_map(|position| call.rows(lowerer, position)).collect();
+    let operands: Values =
+        (1..call.arguments.len()).flat_map(|position| call.rows(lowerer, position)).collect();
     lowerer.ir.instruction(Operation::new(Op::DebugPrint, Type::VOID).with(index, 0), &operands);
     nothing(lowerer)
 }

@@ -1,14 +1,27 @@
 //! Every intrinsic. Rows that share a name are tried in order.
 
-use lanec_ir::{AtomicOp, Builtin, DerivativeKind, FencedMemory, Op, QuadDirection, RayProperty, Reduction};
+use lanec_ir::{
+    AtomicOp, Builtin, DerivativeKind, FencedMemory, Op, QuadDirection, RayProperty, Reduction,
+};
 
 use super::Expansion::{self, Acts, ByKind, Is, Pure, Rows, System, With};
 use super::Kinds::{self, Any, AnyFloats, Floats, Integers, Numbers, OfWidth, Packable};
-use super::Receiver::{self, AnyStructured, Appended, Bytes, Consumed, Counted, Gathered, Loaded, Mipmapped};
-use super::Receiver::{Multisampled, Query, Sampled, Sized, Stream, Structured, Subpass, WritableBytes};
-use super::{Intrinsic, Signature, bits, geometry, math, memory, rays, stages, tessellation, textures, waves};
+use super::Receiver::{
+    self, AnyStructured, Appended, Bytes, Consumed, Counted, Gathered, Loaded, Mipmapped,
+};
+use super::Receiver::{
+    Multisampled, Query, Sampled, Sized, Stream, Structured, Subpass, WritableBytes,
+};
+use super::{
+    Intrinsic, Signature, bits, geometry, math, memory, rays, stages, tessellation, textures, waves,
+};
 
-const fn row(name: &'static str, signature: &'static str, kinds: Kinds, expansion: Expansion) -> Intrinsic {
+const fn row(
+    name: &'static str,
+    signature: &'static str,
+    kinds: Kinds,
+    expansion: Expansion,
+) -> Intrinsic {
     Intrinsic {
         name,
         signature: Signature::read(signature, false),
@@ -24,8 +37,20 @@ const fn fixed(name: &'static str, signature: &'static str, expansion: Expansion
     row(name, signature, Any, expansion)
 }
 
-const fn method(receiver: Receiver, name: &'static str, signature: &'static str, expansion: Expansion) -> Intrinsic {
-    Intrinsic { name, signature: Signature::read(signature, true), kinds: Any, expansion, receiver, model: 0 }
+const fn method(
+    receiver: Receiver,
+    name: &'static str,
+    signature: &'static str,
+    expansion: Expansion,
+) -> Intrinsic {
+    Intrinsic {
+        name,
+        signature: Signature::read(signature, true),
+        kinds: Any,
+        expansion,
+        receiver,
+        model: 0,
+    }
 }
 
 impl Intrinsic {
@@ -62,7 +87,9 @@ macro_rules! barrier {
 
 macro_rules! factors {
     ($axes:literal $reduce:ident) => {
-        Acts(|lowerer, call| tessellation::process(lowerer, call, $axes, tessellation::Inside::$reduce))
+        Acts(|lowerer, call| {
+            tessellation::process(lowerer, call, $axes, tessellation::Inside::$reduce)
+        })
     };
 }
 

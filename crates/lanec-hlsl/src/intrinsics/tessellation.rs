@@ -23,9 +23,18 @@ fn limit(builder: &mut Builder, op: Op, value: Value, bound: f64) -> Value {
 }
 
 fn clamp(builder: &mut Builder, factors: Value, partitioning: Partitioning) -> Value {
-    let raised =
-        limit(builder, Op::FloatMax, factors, if partitioning == Partitioning::FractionalEven { 2.0 } else { 1.0 });
-    limit(builder, Op::FloatMin, raised, if partitioning == Partitioning::FractionalOdd { 63.0 } else { 64.0 })
+    let raised = limit(
+        builder,
+        Op::FloatMax,
+        factors,
+        if partitioning == Partitioning::FractionalEven { 2.0 } else { 1.0 },
+    );
+    limit(
+        builder,
+        Op::FloatMin,
+        raised,
+        if partitioning == Partitioning::FractionalOdd { 63.0 } else { 64.0 },
+    )
 }
 
 fn round_up(builder: &mut Builder, factors: Value, partitioning: Partitioning) -> Value {
@@ -57,8 +66,10 @@ fn inside_of(builder: &mut Builder, edges: Value, axes: u32, rule: Inside) -> Va
 
 fn unless_small(builder: &mut Builder, factors: Value, fallback: Value) -> Value {
     let small = constant(builder, factors, SMALL_FACTOR);
-    let (is_small, fallback) =
-        (builder.compare(Op::FloatLess, factors, small), builder.binary(Op::FloatMin, fallback, small));
+    let (is_small, fallback) = (
+        builder.compare(Op::FloatLess, factors, small),
+        builder.binary(Op::FloatMin, fallback, small),
+    );
     builder.select(is_small, fallback, factors)
 }
 
@@ -73,12 +84,18 @@ pub(super) fn process(lowerer: &mut Lowerer, call: &Call, axes: u32, rule: Insid
     let ([edges, scales], partitioning) = (call.values(lowerer), partitioning(lowerer));
     let builder = &mut lowerer.ir;
     let clamped_edges = clamp(builder, edges, partitioning);
-    let (edges, scales) = (limit(builder, Op::FloatMax, edges, 1.0), builder.unary(Op::Saturate, scales));
+    let (edges, scales) =
+        (limit(builder, Op::FloatMax, edges, 1.0), builder.unary(Op::Saturate, scales));
     let unscaled = inside_of(builder, edges, axes, rule);
     let scaled = multiply(builder, unscaled, scales);
     let mut inside = clamp(builder, scaled, partitioning);
     if partitioning == Partitioning::FractionalOdd {
-        let fallback = inside_of(builder, edges, axes, if rule == Inside::Least { Inside::Average } else { rule });
+        let fallback = inside_of(
+            builder,
+            edges,
+            axes,
+            if rule == Inside::Least { Inside::Average } else { rule },
+        );
         inside = unless_small(builder, inside, fallback);
         if axes == 2 {
             let greater = reduce(builder, Op::FloatMax, &[inside]);

@@ -17,7 +17,8 @@ impl Call<'_> {
 
     fn image_operands(&self, lowerer: &mut Lowerer) -> ImageOperands {
         let gradients = self.values_with_role(lowerer, Role::Gradient);
-        let mut first = |role| self.with_role(role).next().map(|position| self.value(lowerer, position));
+        let mut first =
+            |role| self.with_role(role).next().map(|position| self.value(lowerer, position));
         let operands = ImageOperands {
             sampler: first(Role::Sampler),
             coordinate: first(Role::Coordinate),
@@ -32,9 +33,11 @@ impl Call<'_> {
             min_level: first(Role::Clamp),
         };
         // Shaders write zeros here just to reach the arguments after them.
-        let is_zero = |value: &Value| lowerer.ir.function.splat_scalar(*value).is_some_and(|scalar| scalar.bits == 0);
-        let [offset, min_level] =
-            [operands.offset, operands.min_level].map(|value| value.filter(|value| !is_zero(value)));
+        let is_zero = |value: &Value| {
+            lowerer.ir.function.splat_scalar(*value).is_some_and(|scalar| scalar.bits == 0)
+        };
+        let [offset, min_level] = [operands.offset, operands.min_level]
+            .map(|value| value.filter(|value| !is_zero(value)));
         ImageOperands { offset, min_level, ..operands }
     }
 
@@ -47,19 +50,25 @@ impl Call<'_> {
 
 pub(super) fn sample(lowerer: &mut Lowerer, call: &Call) -> Place {
     let operands = call.image_operands(lowerer);
-    let op = if operands.level.or(operands.gradient_x).is_some() { Op::ImageSampleLevel } else { Op::ImageSample };
+    let op = if operands.level.or(operands.gradient_x).is_some() {
+        Op::ImageSampleLevel
+    } else {
+        Op::ImageSample
+    };
     Place::Value(call.read(lowerer, Operation::new(op, Type::VOID), &operands))
 }
 
 pub(super) fn sample_level_zero(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let operands = ImageOperands { level: Some(lowerer.ir.zero(Type::F32)), ..call.image_operands(lowerer) };
+    let operands =
+        ImageOperands { level: Some(lowerer.ir.zero(Type::F32)), ..call.image_operands(lowerer) };
     Place::Value(call.read(lowerer, Operation::new(Op::ImageSampleLevel, Type::VOID), &operands))
 }
 
 /// With an offset for each lane it is four gathers, of which each gives its own lane.
 pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
     let operation = Operation::new(Op::ImageGather, Type::VOID).with(0, component);
-    let (operands, offsets) = (call.image_operands(lowerer), call.values_with_role(lowerer, Role::Offset));
+    let (operands, offsets) =
+        (call.image_operands(lowerer), call.values_with_role(lowerer, Role::Offset));
     if offsets.len() < 4 {
         return Place::Value(call.read(lowerer, operation, &operands));
     }
@@ -67,7 +76,8 @@ pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Plac
         lowerer.error(lowerer.ir.span, "a cube takes no offsets");
     }
     let lanes = offsets.into_iter().zip(0..).map(|(offset, lane)| {
-        let gathered = call.read(lowerer, operation, &ImageOperands { offset: Some(offset), ..operands });
+        let gathered =
+            call.read(lowerer, operation, &ImageOperands { offset: Some(offset), ..operands });
         lowerer.ir.extract(gathered, lane)
     });
     let lanes: Values = lanes.collect();
@@ -103,8 +113,11 @@ pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
     let given_level = call.values_with_role(lowerer, Role::Level).first().copied();
     let level = texture.has_levels().then(|| given_level.unwrap_or_else(|| lowerer.ir.i32(0)));
     let ty = lowerer.ir.module.types.vector(Type::I32, call.with_role(Role::Extent).count() as u32);
-    let size =
-        lowerer.ir.image(Operation::new(Op::ImageSize, ty), image, &ImageOperands { level, ..Default::default() });
+    let size = lowerer.ir.image(
+        Operation::new(Op::ImageSize, ty),
+        image,
+        &ImageOperands { level, ..Default::default() },
+    );
     for (position, extent) in call.with_role(Role::Extent).zip(lowerer.ir.parts(size)) {
         call.write(lowerer, position, &Place::Value(extent));
     }
@@ -117,7 +130,8 @@ pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn sample_position(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let operands: Values = (0..call.arguments.len()).rev().map(|position| call.value(lowerer, position)).collect();
+    let operands: Values =
+        (0..call.arguments.len()).rev().map(|position| call.value(lowerer, position)).collect();
     let ty = lowerer.plain(call.result);
     Place::Value(lowerer.ir.emit(Op::SamplePosition, ty, &operands))
 }

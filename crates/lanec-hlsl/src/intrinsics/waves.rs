@@ -7,9 +7,16 @@ use crate::lower::{Lowerer, Place};
 use crate::types::Kind;
 
 /// `reductions` are the signed, the unsigned and the float one, or one for all.
-pub(super) fn combine(lowerer: &mut Lowerer, call: &Call, op: Op, reductions: &[Reduction]) -> Place {
+pub(super) fn combine(
+    lowerer: &mut Lowerer,
+    call: &Call,
+    op: Op,
+    reductions: &[Reduction],
+) -> Place {
     let reduction = reductions[call.numeric(0).kind.choose(0, 1, 2) % reductions.len()];
-    call.by_rows(lowerer, |builder, ty, x| builder.instruction(Operation::new(op, ty).with(reduction as u32, 0), x))
+    call.by_rows(lowerer, |builder, ty, x| {
+        builder.instruction(Operation::new(op, ty).with(reduction as u32, 0), x)
+    })
 }
 
 pub(super) fn matching_lanes(lowerer: &mut Lowerer, call: &Call) -> Place {
@@ -30,7 +37,8 @@ pub(super) fn multi_prefix_count(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 fn with_immediate(builder: &mut Builder, op: Op, immediate: u8, value: Value) -> Value {
-    builder.instruction(Operation::new(op, builder.type_of(value)).with(immediate.into(), 0), &[value])
+    builder
+        .instruction(Operation::new(op, builder.type_of(value)).with(immediate.into(), 0), &[value])
 }
 
 pub(super) fn quad_vote(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {

@@ -22,14 +22,21 @@ impl Lowerer<'_, '_> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &[ExprId]) -> Place {
         let function = &self.program.functions[id];
         let mut write_backs = Vec::new();
-        let places = (0..arguments.len()).map(|position| self.pass(function, arguments, position, &mut write_backs));
+        let places = (0..arguments.len())
+            .map(|position| self.pass(function, arguments, position, &mut write_backs));
         let places: SmallVec<[Place; 4]> = places.collect();
         let result = self.inline(id, places, false);
         self.write_back(write_backs);
         result
     }
 
-    fn pass(&mut self, function: &Function, arguments: &[ExprId], position: usize, back: &mut Vec<WriteBack>) -> Place {
+    fn pass(
+        &mut self,
+        function: &Function,
+        arguments: &[ExprId],
+        position: usize,
+        back: &mut Vec<WriteBack>,
+    ) -> Place {
         let (program, argument) = (self.program, arguments[position]);
         let parameter = &program.variables[function.parameters[position]];
         let (ty, is_precise) = (parameter.ty, parameter.decorations.is_precise);
@@ -45,17 +52,23 @@ impl Lowerer<'_, '_> {
                 && !is_precise
                 && self.is_unaliased(arguments, position);
         if is_shared && program.type_of(argument) == ty {
-            return self
-                .place(argument, if is_output || parameter.is_written() { Purpose::Write } else { Purpose::Read });
+            return self.place(
+                argument,
+                if is_output || parameter.is_written() { Purpose::Write } else { Purpose::Read },
+            );
         }
         if !is_output {
             let value = self.operand(argument).place;
             return self.bind_input(function.parameters[position], &value);
         }
-        let argument = Operand { place: self.place(argument, Purpose::Write), ty: program.type_of(argument) };
+        let argument =
+            Operand { place: self.place(argument, Purpose::Write), ty: program.type_of(argument) };
         // An `out` parameter may start as anything. Starting as a local argument is free, and is what DXC happens to do.
-        let is_local = program.root_variable(arguments[position]).is_some_and(|root| self.is_local(root));
-        let place = if parameter.storage == Storage::Parameter(Direction::InOut) || is_local && argument.ty == ty {
+        let is_local =
+            program.root_variable(arguments[position]).is_some_and(|root| self.is_local(root));
+        let place = if parameter.storage == Storage::Parameter(Direction::InOut)
+            || is_local && argument.ty == ty
+        {
             let first = self.convert(&argument.place, argument.ty, ty);
             self.duplicate(&first, ty, is_precise)
         } else {
@@ -76,14 +89,16 @@ impl Lowerer<'_, '_> {
 
     fn is_local(&self, variable: VariableId) -> bool {
         let variable = &self.program.variables[variable];
-        matches!(variable.storage, Storage::Local | Storage::Parameter(_)) && !variable.needs_address
+        matches!(variable.storage, Storage::Local | Storage::Parameter(_))
+            && !variable.needs_address
     }
 
     /// Whether the callee can reach an argument's storage only through that argument.
     fn is_unaliased(&self, arguments: &[ExprId], position: usize) -> bool {
         let roots = || arguments.iter().map(|&argument| self.program.root_variable(argument));
         let root = self.program.root_variable(arguments[position]);
-        root.is_some_and(|root| self.is_local(root)) && roots().filter(|&other| other == root).count() == 1
+        root.is_some_and(|root| self.is_local(root))
+            && roots().filter(|&other| other == root).count() == 1
     }
 
     fn write_back(&mut self, write_backs: Vec<WriteBack>) {
@@ -104,19 +119,25 @@ impl Lowerer<'_, '_> {
         let name = self.names.resolve(function.name);
         let complaint = match &function.body {
             None => format!("`{name}` is called but never defined"),
-            Some(_) if self.callers.contains(&id) => format!("`{name}` calls itself, and HLSL has no recursion"),
+            Some(_) if self.callers.contains(&id) => {
+                format!("`{name}` calls itself, and HLSL has no recursion")
+            }
             Some(body) => {
                 self.places.extend(function.parameters.iter().copied().zip(places));
                 self.interface.require(&function.result_decorations);
                 let is_precise = function.result_decorations.is_precise;
-                let needs_storage = function.result != Ty::Void && (function.returns_early || is_precise);
+                let needs_storage =
+                    function.result != Ty::Void && (function.returns_early || is_precise);
                 let result = needs_storage.then(|| self.allocate(function.result, is_precise));
                 let on_return = match (ends_shader, function.returns_early) {
                     (true, _) => OnReturn::EndShader,
                     (false, true) => OnReturn::Exit(self.ir.begin_block()),
                     (false, false) => OnReturn::FallOut,
                 };
-                let caller = std::mem::replace(&mut self.frame, Frame { result, on_return, ..Frame::default() });
+                let caller = std::mem::replace(
+                    &mut self.frame,
+                    Frame { result, on_return, ..Frame::default() },
+                );
                 let call_span = self.ir.span;
                 self.callers.push(id);
                 self.statements(body);
@@ -129,35 +150,63 @@ impl Lowerer<'_, '_> {
                 return result.unwrap_or_else(|| self.undefined(function.result));
             }
         };
-        self.report(Diagnostic::error(self.ir.span, complaint).with_label(function.span, "declared here"));
+        self.report(
+            Diagnostic::error(self.ir.span, complaint).with_label(function.span, "declared here"),
+        );
         self.undefined(function.result)
     }
 
-    pub(super) fn intrinsic(&mut self, intrinsic: &'static Intrinsic, arguments: &[ExprId], result: Ty) -> Place {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: &'static Intrinsic,
+        arguments: &[ExprId],
+        result: Ty,
+    ) -> Place {
         // Only here, since a shared header may hold functions for newer models.
-        if self.options.shader_model < (6, intrinsic.model.into()) && !self.options.vulkan_extensions {
-            self.error(self.ir.span, format!("`{}` needs Shader Model 6.{}", intrinsic.name, intrinsic.model));
+        if self.options.shader_model < (6, intrinsic.model.into())
+            && !self.options.vulkan_extensions
+        {
+            self.error(
+                self.ir.span,
+                format!("`{}` needs Shader Model 6.{}", intrinsic.name, intrinsic.model),
+            );
         }
         let program = self.program;
-        let object = intrinsic.is_method().then(|| program.types.object(program.type_of(arguments[0]))).flatten();
+        let object = intrinsic
+            .is_method()
+            .then(|| program.types.object(program.type_of(arguments[0])))
+            .flatten();
         let parameters = intrinsic.parameters(object);
         let mut write_backs = Vec::new();
         let operands = arguments.iter().enumerate().map(|(position, &argument)| {
             let ty = program.type_of(argument);
-            let passing = parameters.get(position).map_or(Passing::In, |parameter| parameter.passing);
+            let passing =
+                parameters.get(position).map_or(Passing::In, |parameter| parameter.passing);
             match (passing, program.expressions[argument].kind) {
                 (Passing::Out, ExprKind::Convert(target)) => {
-                    let argument = Operand { place: self.place(target, Purpose::Write), ty: program.type_of(target) };
+                    let argument = Operand {
+                        place: self.place(target, Purpose::Write),
+                        ty: program.type_of(target),
+                    };
                     let parameter = Operand { place: self.allocate(ty, false), ty };
                     write_backs.push(WriteBack { parameter: parameter.clone(), argument });
                     parameter
                 }
-                (Passing::Reference, _) => Operand { place: self.place(argument, Purpose::Write), ty },
+                (Passing::Reference, _) => {
+                    Operand { place: self.place(argument, Purpose::Write), ty }
+                }
                 _ => self.operand(argument),
             }
         });
-        let call = Call { intrinsic, arguments: operands.collect(), parameters: &parameters, object, result };
-        let result = if self.ir.is_reachable() { call.expand(self) } else { self.undefined(result) };
+        let call = Call {
+            intrinsic,
+            arguments: operands.collect(),
+            parameters: &parameters,
+            object,
+            result,
+        };
+        let result =
+            if self.ir.is_reachable() { call.expand(self) } else { self.undefined(result) };
         self.write_back(write_backs);
         result
     }

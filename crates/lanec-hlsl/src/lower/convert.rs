@@ -23,7 +23,11 @@ pub(crate) fn conversion(from: Kind, to: Kind) -> Option<Op> {
 
 impl Place {
     pub(crate) fn of_rows(rows: &[Value], shape: Shape) -> Place {
-        if shape.is_matrix() { rows.iter().copied().map(Place::Value).collect() } else { Place::Value(rows[0]) }
+        if shape.is_matrix() {
+            rows.iter().copied().map(Place::Value).collect()
+        } else {
+            Place::Value(rows[0])
+        }
     }
 }
 
@@ -41,11 +45,16 @@ impl Lowerer<'_, '_> {
             }
             (_, Kind::Bool) => {
                 let zero = self.ir.zero(shape);
-                self.ir.compare(if from.is_float() { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
+                self.ir.compare(
+                    if from.is_float() { Op::FloatNotEqual } else { Op::NotEqual },
+                    value,
+                    zero,
+                )
             }
             _ if from.is_float() && to.is_float() => self.resize_float(value, lane),
             _ => {
-                let converted = conversion(from, to).map_or(value, |op| self.ir.convert(op, value, lane));
+                let converted =
+                    conversion(from, to).map_or(value, |op| self.ir.convert(op, value, lane));
                 self.limit_precision(converted, to)
             }
         }
@@ -72,11 +81,16 @@ impl Lowerer<'_, '_> {
     pub(crate) fn convert(&mut self, place: &Place, from: Ty, to: Ty) -> Place {
         let types = &self.program.types;
         match (types.arithmetic(from), types.arithmetic(to), types.object(from), types.object(to)) {
-            _ if from == to || to == Ty::Void || types.array(to).is_some_and(|array| array.length.is_none()) => {
+            _ if from == to
+                || to == Ty::Void
+                || types.array(to).is_some_and(|array| array.length.is_none()) =>
+            {
                 place.clone()
             }
             (Some(from), Some(to), ..) => self.convert_number(place, from, to),
-            (Some(from), _, _, Some(_)) => self.convert_number(place, from, from.with_kind(Kind::Uint64)),
+            (Some(from), _, _, Some(_)) => {
+                self.convert_number(place, from, from.with_kind(Kind::Uint64))
+            }
             (_, Some(to), Some(_), _) => {
                 self.convert_number(place, Numeric { kind: Kind::Uint64, shape: Shape::Scalar }, to)
             }
@@ -84,7 +98,9 @@ impl Lowerer<'_, '_> {
                 let value = self.rows(place, scalar)[0];
                 self.fill(value, scalar.kind, to)
             }
-            (_, _, Some(descriptor), Some(_)) if matches!(descriptor.kind, ObjectKind::Descriptor { .. }) => {
+            (_, _, Some(descriptor), Some(_))
+                if matches!(descriptor.kind, ObjectKind::Descriptor { .. }) =>
+            {
                 let index = self.load(place, from);
                 Place::Value(self.heap_resource(index, to, false))
             }
@@ -94,7 +110,8 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn heap_resource(&mut self, index: Value, ty: Ty, is_coherent: bool) -> Value {
-        let operation = Operation::new(Op::HeapResource, self.plain(ty)).with(is_coherent.into(), 0);
+        let operation =
+            Operation::new(Op::HeapResource, self.plain(ty)).with(is_coherent.into(), 0);
         self.ir.instruction(operation.with_flags(self.uniformity(index)), &[index])
     }
 
@@ -103,11 +120,15 @@ impl Lowerer<'_, '_> {
         let (row_count, columns) = (to.shape.rows() as usize, to.shape.columns());
         if from.shape.count() == 1 {
             let scalar = self.convert_lanes(rows[0], from.kind, to.kind);
-            return Place::of_rows(&Values::from_elem(self.ir.splat(scalar, columns), row_count), to.shape);
+            return Place::of_rows(
+                &Values::from_elem(self.ir.splat(scalar, columns), row_count),
+                to.shape,
+            );
         }
         if from.shape.rows() < to.shape.rows() || from.shape.columns() < columns {
             let scalars: Vec<Value> = rows.iter().flat_map(|&row| self.ir.parts(row)).collect();
-            rows = scalars.chunks_exact(columns as usize).map(|lanes| self.ir.vector(lanes)).collect();
+            rows =
+                scalars.chunks_exact(columns as usize).map(|lanes| self.ir.vector(lanes)).collect();
         }
         rows.truncate(row_count);
         for row in &mut rows {
@@ -120,14 +141,19 @@ impl Lowerer<'_, '_> {
     /// The leading rows and columns of a number, as a place that can be written.
     pub(super) fn truncated_place(&mut self, place: &Place, from: Numeric, to: Numeric) -> Place {
         let mut scalar = |index| self.scalar_at(place, from, index);
-        let mut row =
-            |row: u32| (0..to.shape.columns()).map(|column| scalar(row * from.shape.columns() + column)).collect();
+        let mut row = |row: u32| {
+            (0..to.shape.columns())
+                .map(|column| scalar(row * from.shape.columns() + column))
+                .collect()
+        };
         if to.shape.is_matrix() { (0..to.shape.rows()).map(row).collect() } else { row(0) }
     }
 
     /// One scalar of a number, counted along its rows.
     pub(super) fn scalar_at(&mut self, place: &Place, numeric: Numeric, index: u32) -> Place {
-        let Shape::Matrix(_, columns) = numeric.shape else { return self.part(place, numeric.into(), index) };
+        let Shape::Matrix(_, columns) = numeric.shape else {
+            return self.part(place, numeric.into(), index);
+        };
         let row = self.part(place, numeric.into(), index / u32::from(columns));
         self.part(&row, Ty::vector(numeric.kind, columns), index % u32::from(columns))
     }
@@ -168,8 +194,11 @@ impl Lowerer<'_, '_> {
         if is_part_for_part {
             return operands.iter().map(|operand| operand.place.clone()).collect();
         }
-        if !self.afford(operands.iter().fold(0, |sum, operand| types.contents(operand.ty).total().saturating_add(sum)))
-        {
+        if !self.afford(
+            operands
+                .iter()
+                .fold(0, |sum, operand| types.contents(operand.ty).total().saturating_add(sum)),
+        ) {
             return self.undefined(ty);
         }
         let mut leaves = Vec::new();
@@ -183,8 +212,10 @@ impl Lowerer<'_, '_> {
             Ty::Numeric(numeric) => {
                 for row in self.rows(place, numeric) {
                     let lanes = self.ir.parts(row).into_iter();
-                    leaves
-                        .extend(lanes.map(|lane| Operand { place: Place::Value(lane), ty: Ty::scalar(numeric.kind) }));
+                    leaves.extend(lanes.map(|lane| Operand {
+                        place: Place::Value(lane),
+                        ty: Ty::scalar(numeric.kind),
+                    }));
                 }
             }
             Ty::Struct(id) => {
@@ -195,13 +226,20 @@ impl Lowerer<'_, '_> {
                 }
             }
             Ty::Array(id) => {
-                self.parts(place, ty).iter().for_each(|part| self.scatter(part, types.arrays[id].element, leaves));
+                self.parts(place, ty)
+                    .iter()
+                    .for_each(|part| self.scatter(part, types.arrays[id].element, leaves));
             }
             _ => leaves.push(Operand { place: place.clone(), ty }),
         }
     }
 
-    pub(super) fn bit_field(&mut self, place: Place, ty: Ty, bits: Option<crate::types::Bits>) -> Place {
+    pub(super) fn bit_field(
+        &mut self,
+        place: Place,
+        ty: Ty,
+        bits: Option<crate::types::Bits>,
+    ) -> Place {
         match bits {
             Some(bits) => View::Bits { word: Operand { place, ty }, bits }.into(),
             None => place,
@@ -214,14 +252,17 @@ impl Lowerer<'_, '_> {
             Ty::Struct(id) if types.has_bit_fields(ty) => {
                 let whole = self.allocate(ty, false);
                 for field in &types.structs[id].fields {
-                    let (slot, slot_type) = (self.part(&whole, ty, field.slot), types.part(ty, field.slot));
+                    let (slot, slot_type) =
+                        (self.part(&whole, ty, field.slot), types.part(ty, field.slot));
                     if field.bits.is_some_and(|bits| bits.offset == 0) {
                         let plain = self.plain(slot_type);
                         let zero = self.ir.zero(plain);
                         self.store_value(&slot, slot_type, zero);
                     }
-                    let (target, value) =
-                        (self.bit_field(slot, slot_type, field.bits), self.assemble(field.ty, leaves));
+                    let (target, value) = (
+                        self.bit_field(slot, slot_type, field.bits),
+                        self.assemble(field.ty, leaves),
+                    );
                     self.store(&target, field.ty, &value);
                 }
                 self.snapshot(&whole, ty)
@@ -242,7 +283,9 @@ impl Lowerer<'_, '_> {
                 _ => self.undefined(ty),
             },
             _ if !self.afford(types.part_count(ty)) => self.undefined(ty),
-            _ => (0..types.part_count(ty)).map(|index| self.assemble(types.part(ty, index), leaves)).collect(),
+            _ => (0..types.part_count(ty))
+                .map(|index| self.assemble(types.part(ty, index), leaves))
+                .collect(),
         }
     }
 }

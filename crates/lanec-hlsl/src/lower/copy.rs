@@ -1,6 +1,8 @@
 //! Reading, writing and making places.
 
-use lanec_ir::{self as ir, Access, Flags, Hint, ImageOperands, Op, Operation, Type, TypeData, Value, Values};
+use lanec_ir::{
+    self as ir, Access, Flags, Hint, ImageOperands, Op, Operation, Type, TypeData, Value, Values,
+};
 use smallvec::SmallVec;
 
 use super::place::is_leaf;
@@ -19,7 +21,9 @@ impl Lowerer<'_, '_> {
                 }
                 value
             }
-            &Place::Memory(memory) if !memory.is_external || is_leaf(ty) => self.load_memory(memory, ty),
+            &Place::Memory(memory) if !memory.is_external || is_leaf(ty) => {
+                self.load_memory(memory, ty)
+            }
             Place::View(view) if is_leaf(ty) => self.load_view(view, ty),
             _ => {
                 let plain = self.plain(ty);
@@ -28,7 +32,9 @@ impl Lowerer<'_, '_> {
                 }
                 let parts: Values = match ty {
                     Ty::Numeric(numeric) if numeric.shape.is_matrix() => self.rows(place, numeric),
-                    _ => (0..self.program.types.part_count(ty)).map(|at| self.load_part(place, ty, at)).collect(),
+                    _ => (0..self.program.types.part_count(ty))
+                        .map(|at| self.load_part(place, ty, at))
+                        .collect(),
                 };
                 if is_leaf(ty) { self.ir.vector(&parts) } else { self.ir.construct(plain, &parts) }
             }
@@ -43,7 +49,9 @@ impl Lowerer<'_, '_> {
     /// A matrix's rows, or a scalar or vector as the only one.
     pub(crate) fn rows(&mut self, place: &Place, numeric: Numeric) -> Values {
         match (place, numeric.shape) {
-            (&Place::Memory(memory), Shape::Matrix(rows, columns)) if self.is_column_major(memory) => {
+            (&Place::Memory(memory), Shape::Matrix(rows, columns))
+                if self.is_column_major(memory) =>
+            {
                 let columns = (0..columns.into()).map(|column| {
                     let column = self.ir.i32(column);
                     let column = self.element_of(memory, column);
@@ -70,7 +78,9 @@ impl Lowerer<'_, '_> {
 
     fn load_memory(&mut self, memory: Memory, ty: Ty) -> Value {
         let pointer = self.pointer_to(memory);
-        let operation = Operation::new(Op::Load, memory.ty).with(memory.alignment, 0).with_flags(memory.flags());
+        let operation = Operation::new(Op::Load, memory.ty)
+            .with(memory.alignment, 0)
+            .with_flags(memory.flags());
         let stored = self.ir.instruction(operation, &[pointer]);
         self.restore(stored, ty)
     }
@@ -90,12 +100,17 @@ impl Lowerer<'_, '_> {
 
     /// Undoes [`Self::restore`].
     fn prepare_to_store(&mut self, value: Value, stored_type: Type) -> Value {
-        let [from, to] = [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.lane_type(ty));
+        let [from, to] =
+            [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.lane_type(ty));
         if from == to {
             return value;
         }
         if from != Type::BOOL {
-            return self.ir.convert(if to.is_float() { Op::FloatConvert } else { Op::Truncate }, value, to);
+            return self.ir.convert(
+                if to.is_float() { Op::FloatConvert } else { Op::Truncate },
+                value,
+                to,
+            );
         }
         let [one, zero] = [1, 0].map(|bits| self.ir.int(stored_type, bits));
         self.ir.select(value, one, zero)
@@ -112,8 +127,10 @@ impl Lowerer<'_, '_> {
                 let kind = self.program.types.arithmetic(ty).expect("bit-fields are integers").kind;
                 let word = self.load(&word.place, word.ty);
                 let size = self.ir.type_of(word).bits() as u8;
-                let raised = self.ir.binary_with(Op::ShiftLeft, word, (size - offset - width).into());
-                let down = if kind.is_signed() { Op::SignedShiftRight } else { Op::UnsignedShiftRight };
+                let raised =
+                    self.ir.binary_with(Op::ShiftLeft, word, (size - offset - width).into());
+                let down =
+                    if kind.is_signed() { Op::SignedShiftRight } else { Op::UnsignedShiftRight };
                 let field = self.ir.binary_with(down, raised, (size - width).into());
                 self.restore(field, ty)
             }
@@ -126,9 +143,13 @@ impl Lowerer<'_, '_> {
                 }
                 chosen
             }
-            View::Texel { image, operands } => {
-                self.read_image(Operation::new(Op::ImageLoad, Type::VOID), image, &operands, ty, None)
-            }
+            View::Texel { image, operands } => self.read_image(
+                Operation::new(Op::ImageLoad, Type::VOID),
+                image,
+                &operands,
+                ty,
+                None,
+            ),
             View::Resources { global, first } => {
                 let operation = Operation::new(Op::Resource, plain).with(global.as_u32(), 0);
                 let flags = first.map_or(Flags::empty(), |index| self.uniformity(index));
@@ -147,13 +168,15 @@ impl Lowerer<'_, '_> {
         ty: Ty,
         status: Option<&Operand>,
     ) -> Value {
-        let Numeric { kind, shape } = self.program.types.arithmetic(ty).expect("texels are numbers");
+        let Numeric { kind, shape } =
+            self.program.types.arithmetic(ty).expect("texels are numbers");
         let lane = self.types().texel_lane(kind);
         let types = &mut self.ir.module.types;
         let is_scalar = operands.compare.is_some() && operation.op != Op::ImageGather;
         let texel = types.vector(lane, if is_scalar { 1 } else { 4 });
         operation.ty = if status.is_some() { types.tuple(&[texel, Type::I32]) } else { texel };
-        if let TypeData::Image(data) | TypeData::SampledImage(data) = types[self.ir.function[image].ty]
+        if let TypeData::Image(data) | TypeData::SampledImage(data) =
+            types[self.ir.function[image].ty]
             && data.access == Access::Read
         {
             operation.flags |= Flags::INVARIANT;
@@ -171,7 +194,10 @@ impl Lowerer<'_, '_> {
     /// `NON_UNIFORM` if an index is computed from one that the source marked so.
     pub(crate) fn uniformity(&self, index: Value) -> Flags {
         const MAX_STEPS: usize = 64;
-        let mut pending = SmallVec::<[Value; 16]>::from_elem(index, usize::from(!self.non_uniform_values.is_empty()));
+        let mut pending = SmallVec::<[Value; 16]>::from_elem(
+            index,
+            usize::from(!self.non_uniform_values.is_empty()),
+        );
         for _ in 0..MAX_STEPS {
             let Some(value) = pending.pop() else { return Flags::empty() };
             if self.non_uniform_values.contains(&value) {
@@ -193,7 +219,9 @@ impl Lowerer<'_, '_> {
         match target {
             &Place::Variable { variable, is_precise } => {
                 let value = self.load(source, ty);
-                if self.ir.type_of(value) == Type::I32 && self.uniformity(value).contains(Flags::NON_UNIFORM) {
+                if self.ir.type_of(value) == Type::I32
+                    && self.uniformity(value).contains(Flags::NON_UNIFORM)
+                {
                     self.non_uniform_variables.insert(variable);
                 }
                 self.keep_precise(value, is_precise);
@@ -220,7 +248,8 @@ impl Lowerer<'_, '_> {
             // Only data that takes no room in its buffer has no place to be written to.
             Place::Value(_) => {}
             _ if self.afford(self.program.types.part_count(ty)) => {
-                let source = if is_leaf(ty) { &Place::Value(self.load(source, ty)) } else { source };
+                let source =
+                    if is_leaf(ty) { &Place::Value(self.load(source, ty)) } else { source };
                 for index in 0..self.program.types.part_count(ty) {
                     let (to, from) = (self.part(target, ty, index), self.part(source, ty, index));
                     self.store(&to, self.program.types.part(ty, index), &from);
@@ -239,7 +268,10 @@ impl Lowerer<'_, '_> {
     fn store_memory(&mut self, memory: Memory, value: Value) {
         self.keep_precise(value, memory.is_precise);
         let (pointer, stored) = (self.pointer_to(memory), self.prepare_to_store(value, memory.ty));
-        self.ir.instruction(Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0), &[pointer, stored]);
+        self.ir.instruction(
+            Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0),
+            &[pointer, stored],
+        );
     }
 
     fn store_view(&mut self, view: &View, ty: Ty, source: &Place) {
@@ -254,8 +286,8 @@ impl Lowerer<'_, '_> {
                 let field = self.prepare_to_store(field, self.ir.type_of(old));
                 let mask = u64::MAX >> (64 - width) << offset;
                 let shifted = self.ir.binary_with(Op::ShiftLeft, field, offset.into());
-                let [kept, set] =
-                    [(old, !mask), (shifted, mask)].map(|(of, mask)| self.ir.binary_with(Op::And, of, mask));
+                let [kept, set] = [(old, !mask), (shifted, mask)]
+                    .map(|(of, mask)| self.ir.binary_with(Op::And, of, mask));
                 let new = self.ir.binary(Op::Or, kept, set);
                 self.store_value(&word.place, word.ty, new);
             }
@@ -268,9 +300,14 @@ impl Lowerer<'_, '_> {
                 self.ir.end();
             }
             View::Texel { image, operands } => {
-                let TypeData::Image(data) = self.ir.module.types[self.ir.type_of(image)] else { return };
+                let TypeData::Image(data) = self.ir.module.types[self.ir.type_of(image)] else {
+                    return;
+                };
                 let texel = self.load(source, ty);
-                let operands = ImageOperands { texel: Some(self.prepare_to_store(texel, data.texel)), ..operands };
+                let operands = ImageOperands {
+                    texel: Some(self.prepare_to_store(texel, data.texel)),
+                    ..operands
+                };
                 self.ir.image(Operation::new(Op::ImageStore, Type::VOID), image, &operands);
             }
             View::Resources { .. } | View::Vertices(_) | View::Stream { .. } => {
@@ -283,11 +320,15 @@ impl Lowerer<'_, '_> {
     pub(crate) fn snapshot(&mut self, place: &Place, ty: Ty) -> Place {
         match place {
             // Loading where the source does lets later branches share the load. An input may yet be interpolated anew.
-            Place::Memory(memory) if is_leaf(ty) && !self.is_input(memory) => Place::Value(self.load(place, ty)),
+            Place::Memory(memory) if is_leaf(ty) && !self.is_input(memory) => {
+                Place::Value(self.load(place, ty))
+            }
             _ if is_fixed(place) => place.clone(),
             Place::Memory(memory) if !memory.is_external => Place::Value(self.load(place, ty)),
             _ if is_leaf(ty) => Place::Value(self.load(place, ty)),
-            _ if let Ty::Numeric(matrix) = ty => self.rows(place, matrix).into_iter().map(Place::Value).collect(),
+            _ if let Ty::Numeric(matrix) = ty => {
+                self.rows(place, matrix).into_iter().map(Place::Value).collect()
+            }
             _ => self.map_parts(place, ty, Self::snapshot),
         }
     }
@@ -297,7 +338,12 @@ impl Lowerer<'_, '_> {
         matches!(memory.address, Address::Pointer(pointer) if space(pointer) == Some(ir::AddressSpace::Input))
     }
 
-    fn map_parts(&mut self, place: &Place, ty: Ty, each: fn(&mut Self, &Place, Ty) -> Place) -> Place {
+    fn map_parts(
+        &mut self,
+        place: &Place,
+        ty: Ty,
+        each: fn(&mut Self, &Place, Ty) -> Place,
+    ) -> Place {
         let count = self.program.types.part_count(ty);
         if !self.afford(count) {
             return self.undefined(ty);
@@ -316,7 +362,11 @@ impl Lowerer<'_, '_> {
             (_, Ty::Array(_)) if self.program.types.contents(ty).objects == 0 => {
                 let value = self.load(snapshot, ty);
                 let is_constant = self.ir.function[value].op.is_constant();
-                if is_constant { Place::Value(value) } else { Place::Memory(self.spill(&Place::Value(value), ty)) }
+                if is_constant {
+                    Place::Value(value)
+                } else {
+                    Place::Memory(self.spill(&Place::Value(value), ty))
+                }
             }
             _ if self.program.types.holds_array(ty) => self.map_parts(snapshot, ty, Self::settle),
             _ => snapshot.clone(),
@@ -343,7 +393,10 @@ impl Lowerer<'_, '_> {
                 let plain = self.plain(ty);
                 let first = match types.object(ty) {
                     Some(query) if self.ir.module.types[plain] == TypeData::RayQuery => {
-                        self.ir.instruction(Operation::new(Op::RayQueryNew, plain).with(query.number, 0), &[])
+                        self.ir.instruction(
+                            Operation::new(Op::RayQueryNew, plain).with(query.number, 0),
+                            &[],
+                        )
                     }
                     _ => self.ir.undefined(plain),
                 };
@@ -356,9 +409,13 @@ impl Lowerer<'_, '_> {
             _ if !self.afford(types.part_count(ty)) => self.undefined(ty),
             Ty::Struct(id) => {
                 let slots = types.structs[id].slots.iter();
-                slots.map(|slot| self.allocate(slot.ty, is_precise || slot.decorations.is_precise)).collect()
+                slots
+                    .map(|slot| self.allocate(slot.ty, is_precise || slot.decorations.is_precise))
+                    .collect()
             }
-            _ => (0..types.part_count(ty)).map(|index| self.allocate(types.part(ty, index), is_precise)).collect(),
+            _ => (0..types.part_count(ty))
+                .map(|index| self.allocate(types.part(ty, index), is_precise))
+                .collect(),
         }
     }
 
@@ -391,8 +448,12 @@ pub(super) fn variables_of(place: &Place, found: &mut Vec<ir::Variable>) {
         Place::Variable { variable, .. } => found.push(*variable),
         Place::Parts(parts) => parts.iter().for_each(|part| variables_of(part, found)),
         Place::View(view) => match &**view {
-            View::Lane { vector: whole, .. } | View::Bits { word: whole, .. } => variables_of(&whole.place, found),
-            View::Choice { options, .. } => options.iter().for_each(|option| variables_of(option, found)),
+            View::Lane { vector: whole, .. } | View::Bits { word: whole, .. } => {
+                variables_of(&whole.place, found)
+            }
+            View::Choice { options, .. } => {
+                options.iter().for_each(|option| variables_of(option, found))
+            }
             _ => {}
         },
         Place::Value(_) | Place::Memory(_) => {}

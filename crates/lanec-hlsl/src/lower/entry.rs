@@ -1,6 +1,9 @@
 //! Entry points: a function that reads the stage's inputs, runs the source's function and writes the outputs.
 
-use lanec_ir::{AddressSpace, Builtin, EntryPoint, Global, Modes, Module, Primitive, Rate, Stage, SystemValue, Type};
+use lanec_ir::{
+    AddressSpace, Builtin, EntryPoint, Global, Modes, Module, Primitive, Rate, Stage, SystemValue,
+    Type,
+};
 use lanec_source::Span;
 
 use super::varying::Signature;
@@ -48,7 +51,8 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
         let wrapper = lowerer.ir.finish();
         module.functions.push(wrapper)
     };
-    let (wrapper, patch_function) = (wrap(selected.function), selected.patch_function.map(&mut wrap));
+    let (wrapper, patch_function) =
+        (wrap(selected.function), selected.patch_function.map(&mut wrap));
     module.entry_points.push(EntryPoint {
         name: name.to_owned(),
         function: wrapper,
@@ -71,11 +75,14 @@ impl Lowerer<'_, '_> {
         });
         let mut outputs = Vec::new();
         let parameters = function.parameters.iter().enumerate();
-        let places: Vec<Place> = parameters.map(|(at, &id)| self.stage_parameter(id, at, &mut outputs)).collect();
+        let places: Vec<Place> =
+            parameters.map(|(at, &id)| self.stage_parameter(id, at, &mut outputs)).collect();
         self.check_modes(function.span);
 
         let returned = self.inline(id, places, result.is_none() && outputs.is_empty());
-        outputs.extend(result.map(|output| (output, Operand { place: returned, ty: function.result })));
+        outputs.extend(
+            result.map(|output| (output, Operand { place: returned, ty: function.result })),
+        );
         for (output, value) in outputs {
             self.store(&output, value.ty, &value.place);
         }
@@ -98,8 +105,13 @@ impl Lowerer<'_, '_> {
         order: lanec_ir::Major,
         name: lanec_source::Symbol,
     ) -> Place {
-        if matches!(self.stage, Stage::Compute | Stage::Geometry) || self.stage >= Stage::Amplification {
-            self.error(self.ir.span, "a shader of this stage cannot return a value or have plain `out` parameters");
+        if matches!(self.stage, Stage::Compute | Stage::Geometry)
+            || self.stage >= Stage::Amplification
+        {
+            self.error(
+                self.ir.span,
+                "a shader of this stage cannot return a value or have plain `out` parameters",
+            );
             return self.allocate(ty, false);
         }
         let is_per_vertex = signature.rate == Rate::PerVertex;
@@ -111,7 +123,12 @@ impl Lowerer<'_, '_> {
         self.vertex(&outputs, point)
     }
 
-    fn stage_parameter(&mut self, id: VariableId, position: usize, outputs: &mut Vec<(Place, Operand)>) -> Place {
+    fn stage_parameter(
+        &mut self,
+        id: VariableId,
+        position: usize,
+        outputs: &mut Vec<(Place, Operand)>,
+    ) -> Place {
         let parameter = &self.program.variables[id];
         let Variable { ty, order, name, span, .. } = *parameter;
         self.ir.span = span;
@@ -144,14 +161,18 @@ impl Lowerer<'_, '_> {
         let types = &self.program.types;
         let Variable { ty, order, name, span, .. } = *parameter;
         let (object, role) = (types.object(ty), parameter.decorations.role);
-        let count = object.map(|patch| patch.number).or(types.array(ty).and_then(|array| array.length));
+        let count =
+            object.map(|patch| patch.number).or(types.array(ty).and_then(|array| array.length));
         let modes = &mut self.interface.modes;
         let (is_allowed, is_output, rate) = match (object.map(|object| object.kind), role) {
             (Some(ObjectKind::Stream(primitive)), _) if self.stage == Stage::Geometry => {
                 modes.output_primitive = Some(primitive);
                 let index = self.interface.streams;
                 self.interface.streams += 1;
-                let signature = Signature { stream: index, ..Signature::new(&parameter.decorations, true, span) };
+                let signature = Signature {
+                    stream: index,
+                    ..Signature::new(&parameter.decorations, true, span)
+                };
                 let outputs = self.varyings(signature, types.part(ty, 0), order, name);
                 return Some(View::Stream { index, outputs }.into());
             }
@@ -179,8 +200,8 @@ impl Lowerer<'_, '_> {
                 (self.stage == Stage::Mesh, true, Rate::PerVertex)
             }
             (_, Some(Role::Primitives | Role::Indices)) => {
-                let agrees =
-                    std::mem::replace(&mut modes.output_primitives, count).is_none_or(|other| Some(other) == count);
+                let agrees = std::mem::replace(&mut modes.output_primitives, count)
+                    .is_none_or(|other| Some(other) == count);
                 if role == Some(Role::Indices) {
                     self.interface.index_lanes = Some(types.contents(types.part(ty, 0)).numbers);
                 }
@@ -194,19 +215,26 @@ impl Lowerer<'_, '_> {
             self.is_abandoned = true;
             return Some(self.undefined(ty));
         }
-        let mut signature = Signature::new(&parameter.decorations, is_output, span).at_rate(rate, count);
-        signature.system_value = (role == Some(Role::Indices)).then_some(SystemValue::PrimitiveIndices);
+        let mut signature =
+            Signature::new(&parameter.decorations, is_output, span).at_rate(rate, count);
+        signature.system_value =
+            (role == Some(Role::Indices)).then_some(SystemValue::PrimitiveIndices);
         Some(View::Vertices(self.varyings(signature, types.part(ty, 0), order, name)).into())
     }
 
     fn ray_parameter(&mut self, id: VariableId, position: usize) -> Place {
         let parameter = &self.program.variables[id];
         let space = match (self.stage, position, parameter.ty) {
-            (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0, Ty::Struct(_)) => AddressSpace::IncomingRayPayload,
+            (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0, Ty::Struct(_)) => {
+                AddressSpace::IncomingRayPayload
+            }
             (Stage::AnyHit | Stage::ClosestHit, 1, Ty::Struct(_)) => AddressSpace::HitAttribute,
             (Stage::Callable, 0, Ty::Struct(_)) => AddressSpace::IncomingCallableData,
             _ => {
-                self.error(parameter.span, "a ray-tracing shader takes only its payload and attributes, as structs");
+                self.error(
+                    parameter.span,
+                    "a ray-tracing shader takes only its payload and attributes, as structs",
+                );
                 self.is_abandoned = true;
                 return self.undefined(parameter.ty);
             }
@@ -231,10 +259,14 @@ impl Lowerer<'_, '_> {
             {
                 "the `indices` must have one lane for each vertex of the `outputtopology`"
             }
-            Stage::Geometry if modes.input_primitive.is_none() && modes.input_vertices.is_none() => {
+            Stage::Geometry
+                if modes.input_primitive.is_none() && modes.input_vertices.is_none() =>
+            {
                 "a geometry shader needs an input marked `point`, `line`, `triangle`, `lineadj` or `triangleadj`"
             }
-            Stage::Geometry if modes.output_primitive.is_none() => "a geometry shader needs an output stream",
+            Stage::Geometry if modes.output_primitive.is_none() => {
+                "a geometry shader needs an output stream"
+            }
             Stage::Mesh if modes.output_vertices.is_some() != modes.output_primitives.is_some() => {
                 "a mesh shader needs both its `vertices` and its `indices`"
             }

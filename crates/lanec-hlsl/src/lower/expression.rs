@@ -38,7 +38,11 @@ impl Lowerer<'_, '_> {
         let outer_span = std::mem::replace(&mut self.ir.span, expression.span);
         self.depth += 1;
         let is_cut_short = !self.afford(1) && !matches!(expression.ty, Ty::Object(_));
-        let place = if is_cut_short { self.undefined(expression.ty) } else { self.expression(expression, purpose) };
+        let place = if is_cut_short {
+            self.undefined(expression.ty)
+        } else {
+            self.expression(expression, purpose)
+        };
         self.depth -= 1;
         self.ir.span = outer_span;
         place
@@ -69,7 +73,9 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Swizzle(base, picks) => self.swizzle(base, picks, purpose),
             ExprKind::Contents(object) => Place::Memory(self.object_contents(object)),
-            ExprKind::Element { object, index, detail } => self.element(object, index, detail.expand()),
+            ExprKind::Element { object, index, detail } => {
+                self.element(object, index, detail.expand())
+            }
             ExprKind::Convert(operand) => {
                 let (place, from) = (self.place(operand, purpose), program.type_of(operand));
                 match (purpose, from, ty) {
@@ -85,26 +91,36 @@ impl Lowerer<'_, '_> {
                 self.duplicate(&place, ty, false)
             }
             ExprKind::Flatten(list) => {
-                let operands: Vec<Operand> = program.list(list).iter().map(|&operand| self.operand(operand)).collect();
+                let operands: Vec<Operand> =
+                    program.list(list).iter().map(|&operand| self.operand(operand)).collect();
                 self.flatten(&operands, ty)
             }
             ExprKind::Unary(op, operand) => {
-                let rows: Values = self.rows_of(operand).into_iter().map(|row| self.ir.unary(op, row)).collect();
+                let rows: Values =
+                    self.rows_of(operand).into_iter().map(|row| self.ir.unary(op, row)).collect();
                 Place::of_rows(&rows, expression.numeric(&program.types).shape)
             }
             ExprKind::Binary(operator, left, right) => {
                 let (left_rows, right_rows) = (self.rows_of(left), self.rows_of(right));
-                self.arithmetic(operator, &left_rows, &right_rows, program.expressions[left].numeric(&program.types))
+                self.arithmetic(
+                    operator,
+                    &left_rows,
+                    &right_rows,
+                    program.expressions[left].numeric(&program.types),
+                )
             }
             ExprKind::Conditional(condition, yes, no) => self.conditional(condition, yes, no),
             ExprKind::Select(condition, yes, no) => {
-                let [conditions, yes, no] = [condition, yes, no].map(|operand| self.rows_of(operand));
-                let rows: Values =
-                    (0..yes.len()).map(|row| self.ir.select(conditions[row], yes[row], no[row])).collect();
+                let [conditions, yes, no] =
+                    [condition, yes, no].map(|operand| self.rows_of(operand));
+                let rows: Values = (0..yes.len())
+                    .map(|row| self.ir.select(conditions[row], yes[row], no[row]))
+                    .collect();
                 Place::of_rows(&rows, expression.numeric(&program.types).shape)
             }
             ExprKind::Assign(target, value) => {
-                let (value, target) = (self.operand(value).place, self.place(target, Purpose::Write));
+                let (value, target) =
+                    (self.operand(value).place, self.place(target, Purpose::Write));
                 self.assign(target, ty, value, purpose)
             }
             ExprKind::Update { target, operator, value, gives_old_value } => {
@@ -123,7 +139,9 @@ impl Lowerer<'_, '_> {
                 self.place(second, purpose)
             }
             ExprKind::Call(function, arguments) => self.call(function, program.list(arguments)),
-            ExprKind::Intrinsic(intrinsic, arguments) => self.intrinsic(intrinsic, program.list(arguments), ty),
+            ExprKind::Intrinsic(intrinsic, arguments) => {
+                self.intrinsic(intrinsic, program.list(arguments), ty)
+            }
         }
     }
 
@@ -138,17 +156,29 @@ impl Lowerer<'_, '_> {
     }
 
     fn swizzle(&mut self, base: ExprId, picks: Picks, purpose: Purpose) -> Place {
-        let (place, numeric) = (self.place(base, purpose), self.program.expressions[base].numeric(&self.program.types));
+        let (place, numeric) = (
+            self.place(base, purpose),
+            self.program.expressions[base].numeric(&self.program.types),
+        );
         let is_in_memory = matches!(place, Place::Memory(_) | Place::Parts(_));
         match picks.as_slice() {
-            &[only] if purpose == Purpose::Write || is_in_memory => self.scalar_at(&place, numeric, only.into()),
+            &[only] if purpose == Purpose::Write || is_in_memory => {
+                self.scalar_at(&place, numeric, only.into())
+            }
             lanes if purpose == Purpose::Read && !numeric.shape.is_matrix() => {
                 let vector = self.load(&place, numeric.into());
                 Place::Value(self.ir.swizzle(vector, lanes))
             }
-            lanes if !numeric.shape.is_matrix() && lanes.iter().copied().eq(0..numeric.shape.count() as u8) => place,
+            lanes
+                if !numeric.shape.is_matrix()
+                    && lanes.iter().copied().eq(0..numeric.shape.count() as u8) =>
+            {
+                place
+            }
             &[only] => self.scalar_at(&place, numeric, only.into()),
-            lanes => lanes.iter().map(|&lane| self.scalar_at(&place, numeric, lane.into())).collect(),
+            lanes => {
+                lanes.iter().map(|&lane| self.scalar_at(&place, numeric, lane.into())).collect()
+            }
         }
     }
 
@@ -176,18 +206,26 @@ impl Lowerer<'_, '_> {
     }
 
     fn element(&mut self, object: ExprId, index: ExprId, detail: Option<ExprId>) -> Place {
-        let kind = self.program.types.object(self.program.type_of(object)).expect("only objects have elements").kind;
+        let kind = self
+            .program
+            .types
+            .object(self.program.type_of(object))
+            .expect("only objects have elements")
+            .kind;
         if let ObjectKind::Heap { .. } = kind {
             return Place::Value(self.value(index));
         }
-        let (handle, detail, index) = (self.value(object), detail.map(|detail| self.value(detail)), self.value(index));
+        let (handle, detail, index) =
+            (self.value(object), detail.map(|detail| self.value(detail)), self.value(index));
         let ObjectKind::Texture(texture) = kind else {
             let array = self.contents(handle);
             return Place::Memory(self.element_of(array, index));
         };
         let detail = Some(detail.unwrap_or_else(|| self.ir.i32(0)));
-        let (level, sample) = (detail.filter(|_| texture.has_levels()), detail.filter(|_| texture.multisampled));
-        let operands = ImageOperands { coordinate: Some(index), level, sample, ..ImageOperands::default() };
+        let (level, sample) =
+            (detail.filter(|_| texture.has_levels()), detail.filter(|_| texture.multisampled));
+        let operands =
+            ImageOperands { coordinate: Some(index), level, sample, ..ImageOperands::default() };
         View::Texel { image: handle, operands }.into()
     }
 
@@ -200,13 +238,22 @@ impl Lowerer<'_, '_> {
         result
     }
 
-    fn arithmetic(&mut self, operator: Operator, left: &[Value], right: &[Value], numeric: Numeric) -> Place {
+    fn arithmetic(
+        &mut self,
+        operator: Operator,
+        left: &[Value],
+        right: &[Value],
+        numeric: Numeric,
+    ) -> Place {
         let rows = self.with_precision(numeric.kind, |this| {
             let rows = left.iter().zip(right).map(|(&left, &right)| match operator.op {
                 op if operator.is_reversed => this.ir.compare(op, right, left),
-                op if op.info().result == lanec_ir::Pattern::Bools => this.ir.compare(op, left, right),
+                op if op.info().result == lanec_ir::Pattern::Bools => {
+                    this.ir.compare(op, left, right)
+                }
                 op @ (Op::ShiftLeft | Op::SignedShiftRight | Op::UnsignedShiftRight) => {
-                    let count = this.ir.binary_with(Op::And, right, (numeric.kind.ir().bits() - 1).into());
+                    let count =
+                        this.ir.binary_with(Op::And, right, (numeric.kind.ir().bits() - 1).into());
                     this.ir.binary(op, left, count)
                 }
                 op => this.ir.binary(op, left, right),
@@ -224,7 +271,8 @@ impl Lowerer<'_, '_> {
         if let Some(truth) = self.ir.function.scalar(condition) {
             return self.place(if truth.bits == 1 { yes } else { no }, Purpose::Read);
         }
-        let is_number = matches!(ty, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(_), .. }));
+        let is_number =
+            matches!(ty, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(_), .. }));
         if is_number && self.is_cheap(yes, 3) && self.is_cheap(no, 3) {
             let (yes, no) = (self.value(yes), self.value(no));
             return Place::Value(self.ir.select(condition, yes, no));
@@ -249,9 +297,15 @@ impl Lowerer<'_, '_> {
         match kind {
             ExprKind::Constant(_) => true,
             ExprKind::Variable(variable) => {
-                is_leaf(ty) && matches!(self.places.get(&variable), Some(Place::Value(_) | Place::Variable { .. }))
+                is_leaf(ty)
+                    && matches!(
+                        self.places.get(&variable),
+                        Some(Place::Value(_) | Place::Variable { .. })
+                    )
             }
-            ExprKind::Swizzle(operand, _) | ExprKind::Convert(operand) | ExprKind::Unary(_, operand) => cheap(operand),
+            ExprKind::Swizzle(operand, _)
+            | ExprKind::Convert(operand)
+            | ExprKind::Unary(_, operand) => cheap(operand),
             ExprKind::Binary(operator, left, right) => {
                 !operator.op.has(lanec_ir::Traits::PARTIAL) && cheap(left) && cheap(right)
             }

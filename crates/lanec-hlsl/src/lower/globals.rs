@@ -1,6 +1,9 @@
 //! The IR's globals: resources, blocks, shared memory, specialisation constants and constant tables.
 
-use lanec_ir::{self as ir, Access, AddressSpace, BufferKind, Constant, Global, GlobalData, GlobalKind, Op, Operation};
+use lanec_ir::{
+    self as ir, Access, AddressSpace, BufferKind, Constant, Global, GlobalData, GlobalKind, Op,
+    Operation,
+};
 use lanec_ir::{Register, RegisterClass, Resource, ResourceCount, Type, Value};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
@@ -46,10 +49,12 @@ impl<'d> Binder<'d> {
         let decorations = self.decorations;
         let taken = if let ResourceCount::Array(length) = count { length } else { 1 };
         let position = self.registers.iter().position(|register| register.class == class);
-        let register =
-            position.or(self.ignores_class.then_some(0)).and_then(|position| self.registers.get_mut(position));
-        let register =
-            register.map(|next| std::mem::replace(next, Register { index: next.index.saturating_add(taken), ..*next }));
+        let register = position
+            .or(self.ignores_class.then_some(0))
+            .and_then(|position| self.registers.get_mut(position));
+        let register = register.map(|next| {
+            std::mem::replace(next, Register { index: next.index.saturating_add(taken), ..*next })
+        });
         let binding = self.binding;
         self.binding = binding.map(|(number, set)| (number.saturating_add(1), set));
         Resource {
@@ -80,7 +85,13 @@ impl Lowerer<'_, '_> {
             while let Some((id, block)) = blocks.next_if(|(_, block)| block.position <= position) {
                 let name = self.names.resolve(block.name).to_owned();
                 let binder = Binder::new(&block.decorations, block.span);
-                let global = self.declare_block(name, block.kind, Ty::Struct(block.members), binder, block.is_globals);
+                let global = self.declare_block(
+                    name,
+                    block.kind,
+                    Ty::Struct(block.members),
+                    binder,
+                    block.is_globals,
+                );
                 self.shared.globals.blocks.insert(id, global);
             }
             if let Some(&id) = program.globals.get(position) {
@@ -102,11 +113,19 @@ impl Lowerer<'_, '_> {
                     &mut Binder { ignores_class: self.options.vulkan_extensions, ..binder() },
                 );
             }
-            Storage::Block(kind) => drop(self.declare_block(name(), kind, variable.ty, binder(), false)),
+            Storage::Block(kind) => {
+                drop(self.declare_block(name(), kind, variable.ty, binder(), false))
+            }
             Storage::Specialization(id) => {
-                let kind = self.program.types.arithmetic(variable.ty).map_or(Kind::Uint, |number| number.kind);
-                let default = variable.initializer.map(|value| self.program.expressions[value].kind);
-                let default_bits = if let Some(ExprKind::Constant(bits)) = default { bits } else { 0 };
+                let kind = self
+                    .program
+                    .types
+                    .arithmetic(variable.ty)
+                    .map_or(Kind::Uint, |number| number.kind);
+                let default =
+                    variable.initializer.map(|value| self.program.expressions[value].kind);
+                let default_bits =
+                    if let Some(ExprKind::Constant(bits)) = default { bits } else { 0 };
                 let constant = GlobalKind::Specialization { id, default_bits, kind: kind.class() };
                 self.add_global(name(), kind.ir(), constant, variable.span);
             }
@@ -115,7 +134,13 @@ impl Lowerer<'_, '_> {
         self.shared.globals.variables.insert(id, first);
     }
 
-    pub(super) fn add_global(&mut self, name: String, ty: Type, kind: GlobalKind, span: Span) -> Global {
+    pub(super) fn add_global(
+        &mut self,
+        name: String,
+        ty: Type,
+        kind: GlobalKind,
+        span: Span,
+    ) -> Global {
         self.ir.module.globals.push(GlobalData { name, ty, kind, span })
     }
 
@@ -128,8 +153,14 @@ impl Lowerer<'_, '_> {
         is_globals: bool,
     ) -> Global {
         let handle = self.types().buffer(kind, Access::Read, ty, ir::Major::Column);
-        let resource = binder.next(RegisterClass::of(&self.ir.module.types[handle]), ResourceCount::One);
-        self.add_global(name, handle, GlobalKind::Resource(Box::new(Resource { is_globals, ..resource })), binder.span)
+        let resource =
+            binder.next(RegisterClass::of(&self.ir.module.types[handle]), ResourceCount::One);
+        self.add_global(
+            name,
+            handle,
+            GlobalKind::Resource(Box::new(Resource { is_globals, ..resource })),
+            binder.span,
+        )
     }
 
     /// An array of resources is one resource. A struct, or an array of them, is one for each that it holds.
@@ -141,19 +172,29 @@ impl Lowerer<'_, '_> {
                 let count = length.map_or(ResourceCount::Unbounded, ResourceCount::Array);
                 let handle = self.plain(innermost);
                 let class = RegisterClass::of(&self.ir.module.types[handle]);
-                let resource = binder.next(class, if innermost == ty { ResourceCount::One } else { count });
+                let resource =
+                    binder.next(class, if innermost == ty { ResourceCount::One } else { count });
                 let texel = types.arithmetic(types.part(innermost, 0));
                 let resource = Resource {
-                    is_relaxed_precision: texel.is_some_and(|texel| texel.kind.is_minimum_precision()),
+                    is_relaxed_precision: texel
+                        .is_some_and(|texel| texel.kind.is_minimum_precision()),
                     ..resource
                 };
-                self.add_global(name, handle, GlobalKind::Resource(Box::new(resource)), binder.span);
+                self.add_global(
+                    name,
+                    handle,
+                    GlobalKind::Resource(Box::new(resource)),
+                    binder.span,
+                );
             }
             _ => {
                 for index in 0..types.part_count(ty) {
                     let inner = match ty {
                         Ty::Struct(id) => {
-                            format!("{name}.{}", self.names.resolve(types.structs[id].slots[index as usize].name))
+                            format!(
+                                "{name}.{}",
+                                self.names.resolve(types.structs[id].slots[index as usize].name)
+                            )
                         }
                         _ => format!("{name}[{index}]"),
                     };
@@ -184,14 +225,19 @@ impl Lowerer<'_, '_> {
                     true => self.types().exchanged(variable.ty, ir::Major::Column),
                     false => self.plain(variable.ty),
                 };
-                let space = if is_payload { AddressSpace::TaskPayload } else { AddressSpace::Workgroup };
+                let space =
+                    if is_payload { AddressSpace::TaskPayload } else { AddressSpace::Workgroup };
                 let global = declared.unwrap_or_else(|| {
                     let name = self.names.resolve(variable.name).to_owned();
                     self.add_global(name, stored, GlobalKind::variable(space), variable.span)
                 });
                 self.shared.globals.variables.insert(id, global);
                 let memory = Memory::private(self.ir.address(global), stored);
-                Place::Memory(Memory { is_external: is_payload, is_precise: variable.decorations.is_precise, ..memory })
+                Place::Memory(Memory {
+                    is_external: is_payload,
+                    is_precise: variable.decorations.is_precise,
+                    ..memory
+                })
             }
             (Storage::Uniform(slot), mut next, _) => {
                 let numbers = slot.map(|(block, slot)| {
@@ -203,7 +249,11 @@ impl Lowerer<'_, '_> {
             (Storage::Numbered { builtin, is_output }, ..) => {
                 let plain = self.plain(variable.ty);
                 let global = declared.unwrap_or_else(|| {
-                    let varying = ir::Varying { is_output, numbered_builtin: Some(builtin), ..Default::default() };
+                    let varying = ir::Varying {
+                        is_output,
+                        numbered_builtin: Some(builtin),
+                        ..Default::default()
+                    };
                     self.add_global(
                         self.names.resolve(variable.name).to_owned(),
                         plain,
@@ -214,11 +264,16 @@ impl Lowerer<'_, '_> {
                 self.shared.globals.variables.insert(id, global);
                 self.interface.require(&variable.decorations);
                 self.interface.add(global);
-                Place::Memory(Memory::external(Address::Pointer(self.ir.address(global)), plain, !is_output))
+                Place::Memory(Memory::external(
+                    Address::Pointer(self.ir.address(global)),
+                    plain,
+                    !is_output,
+                ))
             }
             (Storage::Block(_), Some(global), _) => self.block_contents(global),
             (Storage::Specialization(_), Some(global), _) => {
-                let operation = Operation::new(Op::Specialized, self.plain(variable.ty)).with(global.as_u32(), 0);
+                let operation = Operation::new(Op::Specialized, self.plain(variable.ty))
+                    .with(global.as_u32(), 0);
                 Place::Value(self.ir.instruction(operation, &[]))
             }
             _ => self.undefined(variable.ty),
@@ -226,7 +281,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn block_contents(&mut self, global: Global) -> Place {
-        let operation = Operation::new(Op::Resource, self.ir.module.globals[global].ty).with(global.as_u32(), 0);
+        let operation = Operation::new(Op::Resource, self.ir.module.globals[global].ty)
+            .with(global.as_u32(), 0);
         let handle = self.ir.instruction(operation, &[]);
         Place::Memory(self.contents(handle))
     }
@@ -235,7 +291,9 @@ impl Lowerer<'_, '_> {
     fn uniform(&mut self, numbers: Option<Place>, ty: Ty, next: &mut Option<Global>) -> Place {
         let types = &self.program.types;
         match (types.innermost(ty).0, *next) {
-            _ if types.contents(ty).objects == 0 || self.is_abandoned => numbers.unwrap_or_else(|| self.undefined(ty)),
+            _ if types.contents(ty).objects == 0 || self.is_abandoned => {
+                numbers.unwrap_or_else(|| self.undefined(ty))
+            }
             (Ty::Object(_), Some(global)) => {
                 *next = Some(Global::from_u32(global.as_u32() + 1));
                 View::Resources { global, first: None }.into()
@@ -243,7 +301,8 @@ impl Lowerer<'_, '_> {
             _ => (0..types.part_count(ty))
                 .map(|index| {
                     let part_type = types.part(ty, index);
-                    let numbers = numbers.as_ref().filter(|_| types.contents(part_type).numbers > 0);
+                    let numbers =
+                        numbers.as_ref().filter(|_| types.contents(part_type).numbers > 0);
                     let numbers = numbers.map(|numbers| self.part(numbers, ty, index));
                     self.uniform(numbers, part_type, next)
                 })
@@ -270,10 +329,11 @@ impl Lowerer<'_, '_> {
     /// The variable through which this stage hands data of a type to another, or is handed it.
     pub(crate) fn exchange_variable(&mut self, space: AddressSpace, ty: Ty) -> (Global, Memory) {
         let stored = self.types().exchanged(ty, ir::Major::Column);
-        let global = self.shared.globals.exchanged.get(&(space, stored)).copied().unwrap_or_else(|| {
-            let name = self.program.types.name(ty, self.names);
-            self.add_global(name, stored, GlobalKind::variable(space), self.ir.span)
-        });
+        let global =
+            self.shared.globals.exchanged.get(&(space, stored)).copied().unwrap_or_else(|| {
+                let name = self.program.types.name(ty, self.names);
+                self.add_global(name, stored, GlobalKind::variable(space), self.ir.span)
+            });
         self.shared.globals.exchanged.insert((space, stored), global);
         (global, Memory::external(Address::Pointer(self.ir.address(global)), stored, false))
     }

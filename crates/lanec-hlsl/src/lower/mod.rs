@@ -100,7 +100,8 @@ pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<
     let mut per_vertex_inputs = Vec::new();
     loop {
         let known_inputs = per_vertex_inputs.len();
-        let (mut module, mut shared) = (Module::default(), Shared { per_vertex_inputs, ..Shared::default() });
+        let (mut module, mut shared) =
+            (Module::default(), Shared { per_vertex_inputs, ..Shared::default() });
         Lowerer::new(source, &mut module, &mut shared, String::new()).declare_globals();
         for entry in entries {
             entry::lower(source, &mut module, &mut shared, entry);
@@ -119,14 +120,24 @@ pub(crate) fn evaluate(source: Source, expression: ExprId) -> Option<Scalar> {
     let (mut module, mut shared) = Default::default();
     let mut lowerer = Lowerer::new(source, &mut module, &mut shared, String::new());
     let mut value = lowerer.value(expression);
-    if source.program.type_of(expression).numeric().is_some_and(|number| number.kind == Kind::Min16Float) {
+    if source
+        .program
+        .type_of(expression)
+        .numeric()
+        .is_some_and(|number| number.kind == Kind::Min16Float)
+    {
         value = lowerer.resize_float(value, Kind::Min16Float.ir());
     }
     lowerer.ir.function.scalar(value)
 }
 
 impl<'a, 'm> Lowerer<'a, 'm> {
-    fn new(source: Source<'a>, module: &'m mut Module, shared: &'a mut Shared, name: String) -> Self {
+    fn new(
+        source: Source<'a>,
+        module: &'m mut Module,
+        shared: &'a mut Shared,
+        name: String,
+    ) -> Self {
         let Source { program, names, options } = source;
         let mut builder = Builder::new(module, ir::Function::new(name, ir::Type::VOID));
         builder.float_freedoms = options.float_freedoms;
@@ -185,11 +196,17 @@ impl<'a, 'm> Lowerer<'a, 'm> {
     fn afford(&mut self, work: u32) -> bool {
         self.work += work as usize;
         let is_too_deep = self.depth > MAX_DEPTH;
-        if !self.is_abandoned && (is_too_deep || self.work + self.ir.function.instructions.len() > MAX_WORK) {
+        if !self.is_abandoned
+            && (is_too_deep || self.work + self.ir.function.instructions.len() > MAX_WORK)
+        {
             self.is_abandoned = true;
             let message = match is_too_deep {
-                true => format!("with its calls inlined, this code is nested more than {MAX_DEPTH} deep"),
-                false => format!("with its calls inlined, this shader passes the limit of {MAX_WORK} operations"),
+                true => format!(
+                    "with its calls inlined, this code is nested more than {MAX_DEPTH} deep"
+                ),
+                false => format!(
+                    "with its calls inlined, this shader passes the limit of {MAX_WORK} operations"
+                ),
             };
             self.report(Diagnostic::limit(self.ir.span, message));
         }

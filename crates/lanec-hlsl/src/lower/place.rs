@@ -98,7 +98,14 @@ impl FromIterator<Place> for Place {
 impl Memory {
     pub(crate) fn private(pointer: Value, ty: Type) -> Memory {
         let address = Address::Pointer(pointer);
-        Memory { address, ty, is_external: false, is_read_only: false, is_precise: false, alignment: 0 }
+        Memory {
+            address,
+            ty,
+            is_external: false,
+            is_read_only: false,
+            is_precise: false,
+            alignment: 0,
+        }
     }
 
     pub(crate) fn external(address: Address, ty: Type, is_read_only: bool) -> Memory {
@@ -112,7 +119,10 @@ impl Memory {
 
 /// Whether one IR value holds the type without being an aggregate.
 pub(super) fn is_leaf(ty: Ty) -> bool {
-    !matches!(ty, Ty::Struct(_) | Ty::Array(_) | Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. }))
+    !matches!(
+        ty,
+        Ty::Struct(_) | Ty::Array(_) | Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. })
+    )
 }
 
 impl Lowerer<'_, '_> {
@@ -120,7 +130,9 @@ impl Lowerer<'_, '_> {
     pub(crate) fn part(&mut self, place: &Place, ty: Ty, index: u32) -> Place {
         match (place, ty) {
             (Place::Parts(parts), _) => parts[index as usize].clone(),
-            (_, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(1), .. })) => place.clone(),
+            (_, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(1), .. })) => {
+                place.clone()
+            }
             (&Place::Value(whole), _) => Place::Value(self.ir.extract(whole, index)),
             (&Place::Memory(memory), Ty::Struct(id)) => {
                 let slot = &self.program.types.structs[id].slots[index as usize];
@@ -152,7 +164,9 @@ impl Lowerer<'_, '_> {
         let count = self.program.types.part_count(ty);
         match self.ir.function.scalar(index) {
             _ if matches!(ty, Ty::Object(_)) || count == 0 => self.step(place, ty, index),
-            Some(constant) if self.is_in_buffer(place, ty) => self.part(place, ty, constant.bits as u32),
+            Some(constant) if self.is_in_buffer(place, ty) => {
+                self.part(place, ty, constant.bits as u32)
+            }
             Some(constant) => self.part(place, ty, constant.bits.min(u64::from(count) - 1) as u32),
             None if count == 1 && !self.is_in_buffer(place, ty) => self.part(place, ty, 0),
             None => self.step(place, ty, index),
@@ -170,14 +184,16 @@ impl Lowerer<'_, '_> {
             &Place::Memory(memory) => self.step_in_memory(memory, ty, index),
             Place::View(view) => match &**view {
                 View::Choice { index: chosen, options } => {
-                    let options = options.iter().map(|option| self.index(option, ty, index)).collect();
+                    let options =
+                        options.iter().map(|option| self.index(option, ty, index)).collect();
                     View::Choice { index: *chosen, options }.into()
                 }
                 &View::Resources { global, first } => {
                     let types = &self.program.types;
                     let stride = types.innermost(types.part(ty, 0)).1.unwrap_or(1);
                     let offset = self.ir.binary_with(Op::Multiply, index, stride.into());
-                    let first = first.map_or(offset, |first| self.ir.binary(Op::Add, first, offset));
+                    let first =
+                        first.map_or(offset, |first| self.ir.binary(Op::Add, first, offset));
                     View::Resources { global, first: Some(first) }.into()
                 }
                 View::Vertices(arrays) => self.vertex(arrays, index),
@@ -241,7 +257,9 @@ impl Lowerer<'_, '_> {
         let TypeData::Struct(fields) = &self.ir.module.types[memory.ty] else { return memory };
         let ir::Member { ty, offset, .. } = fields.members[index as usize];
         let address = match memory.address {
-            Address::Pointer(pointer) => Address::Pointer(self.ir.member(pointer, memory.ty, index)),
+            Address::Pointer(pointer) => {
+                Address::Pointer(self.ir.member(pointer, memory.ty, index))
+            }
             Address::Byte { buffer, offset: start } => {
                 Address::Byte { buffer, offset: self.ir.binary_with(Op::Add, start, offset.into()) }
             }
@@ -257,7 +275,9 @@ impl Lowerer<'_, '_> {
             _ => return memory,
         };
         let address = match memory.address {
-            Address::Pointer(pointer) => Address::Pointer(self.ir.element(pointer, memory.ty, index)),
+            Address::Pointer(pointer) => {
+                Address::Pointer(self.ir.element(pointer, memory.ty, index))
+            }
             Address::Byte { buffer, offset } => {
                 let step = self.ir.binary_with(Op::Multiply, index, stride.into());
                 Address::Byte { buffer, offset: self.ir.binary(Op::Add, offset, step) }
@@ -283,7 +303,11 @@ impl Lowerer<'_, '_> {
         };
         let pointer = self.ir.module.types.pointer(buffer.kind.space());
         let pointer = self.ir.emit(Op::Contents, pointer, &[handle]);
-        Memory::external(Address::Pointer(pointer), buffer.contents, buffer.access == ir::Access::Read)
+        Memory::external(
+            Address::Pointer(pointer),
+            buffer.contents,
+            buffer.access == ir::Access::Read,
+        )
     }
 }
 

@@ -38,11 +38,15 @@ impl Lowerer<'_, '_> {
             }
             Statement::Loop(ref repeated) => self.loop_statement(repeated),
             Statement::Switch(ref switch) => self.switch(switch),
-            Statement::Break => self.ir.exit(*self.frame.breaks.last().expect("a break has been checked"), &[]),
-            Statement::Continue => match *self.frame.continues.last().expect("a continue has been checked") {
-                (Op::Loop, construct) => self.ir.continue_loop(construct, &[]),
-                (_, block) => self.ir.exit(block, &[]),
-            },
+            Statement::Break => {
+                self.ir.exit(*self.frame.breaks.last().expect("a break has been checked"), &[])
+            }
+            Statement::Continue => {
+                match *self.frame.continues.last().expect("a continue has been checked") {
+                    (Op::Loop, construct) => self.ir.continue_loop(construct, &[]),
+                    (_, block) => self.ir.exit(block, &[]),
+                }
+            }
             Statement::Return(value) => self.return_statement(value),
             Statement::Discard(span) => {
                 self.ir.span = span;
@@ -65,7 +69,8 @@ impl Lowerer<'_, '_> {
         }
         self.ir.span = variable.span;
         // An initialiser may name its own variable.
-        let is_precise = variable.decorations.is_precise || self.program.types.holds_precise(variable.ty);
+        let is_precise =
+            variable.decorations.is_precise || self.program.types.holds_precise(variable.ty);
         let needs_storage = variable.is_written() || is_precise || variable.initializer.is_none();
         let place = if needs_storage {
             self.allocate(variable.ty, variable.decorations.is_precise)
@@ -74,13 +79,14 @@ impl Lowerer<'_, '_> {
         };
         self.places.insert(id, place.clone());
         let Some(initializer) = variable.initializer else { return };
-        let value = match self.descriptor_in(initializer).filter(|_| variable.decorations.is_coherent) {
-            Some(descriptor) => {
-                let index = self.value(descriptor);
-                Place::Value(self.heap_resource(index, variable.ty, true))
-            }
-            None => self.operand(initializer).place,
-        };
+        let value =
+            match self.descriptor_in(initializer).filter(|_| variable.decorations.is_coherent) {
+                Some(descriptor) => {
+                    let index = self.value(descriptor);
+                    Place::Value(self.heap_resource(index, variable.ty, true))
+                }
+                None => self.operand(initializer).place,
+            };
         if needs_storage {
             self.store(&place, variable.ty, &value);
         } else {
@@ -91,7 +97,9 @@ impl Lowerer<'_, '_> {
 
     /// The element of a descriptor heap that an expression converts to a resource.
     fn descriptor_in(&self, expression: ExprId) -> Option<ExprId> {
-        let ExprKind::Convert(operand) = self.program.expressions[expression].kind else { return None };
+        let ExprKind::Convert(operand) = self.program.expressions[expression].kind else {
+            return None;
+        };
         let object = self.program.types.object(self.program.type_of(operand))?;
         matches!(object.kind, ObjectKind::Descriptor { .. }).then_some(operand)
     }
@@ -119,7 +127,11 @@ impl Lowerer<'_, '_> {
         }
         self.frame.breaks.push(construct);
         // Nothing may leave a continuing region, so a `do` loop has its test at the end of its body.
-        let on_continue = if repeated.tests_first { (Op::Loop, construct) } else { (Op::Block, self.ir.begin_block()) };
+        let on_continue = if repeated.tests_first {
+            (Op::Loop, construct)
+        } else {
+            (Op::Block, self.ir.begin_block())
+        };
         self.frame.continues.push(on_continue);
         self.statements(&repeated.body);
         self.frame.continues.pop();
@@ -158,7 +170,8 @@ impl Lowerer<'_, '_> {
         for &effect in &function.effects[repeated.effects.clone()] {
             match effect {
                 Effect::Writes(id)
-                    if id < repeated.first_variable || program.variables[id].storage == Storage::Static =>
+                    if id < repeated.first_variable
+                        || program.variables[id].storage == Storage::Static =>
                 {
                     sources.push(id);
                 }
@@ -169,7 +182,10 @@ impl Lowerer<'_, '_> {
         sources.sort_unstable();
         sources.dedup();
         let mut written = Vec::new();
-        sources.into_iter().filter_map(|id| self.places.get(&id)).for_each(|place| variables_of(place, &mut written));
+        sources
+            .into_iter()
+            .filter_map(|id| self.places.get(&id))
+            .for_each(|place| variables_of(place, &mut written));
         written.sort_unstable();
         written.dedup();
         written
@@ -187,11 +203,15 @@ impl Lowerer<'_, '_> {
         let skipped = skippable.iter().enumerate().filter_map(|(at, statement)| {
             let Statement::Declare(id) = *statement else { return None };
             let variable = &self.program.variables[id];
-            (!variable.is_known).then(|| (at, id, self.allocate(variable.ty, variable.decorations.is_precise)))
+            (!variable.is_known)
+                .then(|| (at, id, self.allocate(variable.ty, variable.decorations.is_precise)))
         });
         let mut skipped = skipped.collect::<Vec<_>>().into_iter().peekable();
-        let construct =
-            if chosen.is_some() { self.ir.begin_block() } else { self.ir.begin_switch(selector, switch.hint) };
+        let construct = if chosen.is_some() {
+            self.ir.begin_block()
+        } else {
+            self.ir.begin_switch(selector, switch.hint)
+        };
         self.frame.breaks.push(construct);
         for (index, arm) in switch.arms.iter().enumerate() {
             match chosen {

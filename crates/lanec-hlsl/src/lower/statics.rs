@@ -9,24 +9,42 @@ impl Lowerer<'_, '_> {
     /// Declares those that the function may reach, and those whose initialisers do more than give a value.
     pub(super) fn initialize_statics(&mut self, entry: FunctionId) {
         let program = self.program;
-        let statics = || program.globals.iter().copied().filter(|&id| program.variables[id].storage == Storage::Static);
-        let acts = |&id: &VariableId| program.variables[id].effects.iter().any(|each| !matches!(each, Effect::Uses(_)));
-        let mut pending: Vec<Effect> = statics().filter(acts).map(Effect::Uses).chain([Effect::Calls(entry)]).collect();
+        let statics = || {
+            program
+                .globals
+                .iter()
+                .copied()
+                .filter(|&id| program.variables[id].storage == Storage::Static)
+        };
+        let acts = |&id: &VariableId| {
+            program.variables[id].effects.iter().any(|each| !matches!(each, Effect::Uses(_)))
+        };
+        let mut pending: Vec<Effect> =
+            statics().filter(acts).map(Effect::Uses).chain([Effect::Calls(entry)]).collect();
         let (mut variables, mut functions) = (EntitySet::new(), EntitySet::new());
         while let Some(effect) = pending.pop() {
             match effect {
-                Effect::Uses(id) if variables.insert(id) => pending.extend(&program.variables[id].effects),
-                Effect::Calls(id) if functions.insert(id) => pending.extend(&program.functions[id].effects),
+                Effect::Uses(id) if variables.insert(id) => {
+                    pending.extend(&program.variables[id].effects)
+                }
+                Effect::Calls(id) if functions.insert(id) => {
+                    pending.extend(&program.functions[id].effects)
+                }
                 _ => {}
             }
         }
         // An initialiser may reach a later variable through a function, so all are zero before any is initialised.
-        let reached = || statics().filter(|&id| variables.contains(id) && !program.variables[id].is_known);
+        let reached =
+            || statics().filter(|&id| variables.contains(id) && !program.variables[id].is_known);
         for id in reached() {
             let variable = &program.variables[id];
             let place = self.zeroed(variable.ty);
             let is_precise = variable.decorations.is_precise;
-            let place = if variable.is_written() { self.duplicate(&place, variable.ty, is_precise) } else { place };
+            let place = if variable.is_written() {
+                self.duplicate(&place, variable.ty, is_precise)
+            } else {
+                place
+            };
             self.places.insert(id, place);
         }
         for id in reached() {
@@ -37,7 +55,10 @@ impl Lowerer<'_, '_> {
                     self.store(&place, value.ty, &value.place);
                 }
                 (Some(_), _) => self.declare(id),
-                (None, _) if program.types.contents(variable.ty).objects > 0 && !variable.is_written() => {
+                (None, _)
+                    if program.types.contents(variable.ty).objects > 0
+                        && !variable.is_written() =>
+                {
                     self.declare(id)
                 }
                 (None, _) => {}
@@ -53,8 +74,12 @@ impl Lowerer<'_, '_> {
             self.depth += 1;
             for &effect in &program.functions[function].effects {
                 match effect {
-                    Effect::Writes(id) if program.variables[id].storage == Storage::Static => written.push(id),
-                    Effect::Calls(callee) if self.afford(1) => written.extend(self.statics_written_by(callee)),
+                    Effect::Writes(id) if program.variables[id].storage == Storage::Static => {
+                        written.push(id)
+                    }
+                    Effect::Calls(callee) if self.afford(1) => {
+                        written.extend(self.statics_written_by(callee))
+                    }
                     _ => {}
                 }
             }

@@ -1,6 +1,8 @@
 //! A stage's inputs and outputs: one global for each number, or array of numbers, that has a semantic.
 
-use lanec_ir::{ArrayType, Builtin, Global, GlobalKind, Interpolation, Major, Rate, Sampling, Stage};
+use lanec_ir::{
+    ArrayType, Builtin, Global, GlobalKind, Interpolation, Major, Rate, Sampling, Stage,
+};
 use lanec_ir::{SystemValue, Type, TypeData, Varying};
 use lanec_source::{Diagnostic, Span, Symbol};
 
@@ -47,8 +49,10 @@ impl<'d> Signature<'d> {
     }
 
     fn within(self, decorations: &'d DecorationData, span: Span) -> Self {
-        let (interpolation, sampling) =
-            (decorations.interpolation.or(self.interpolation), decorations.sampling.or(self.sampling));
+        let (interpolation, sampling) = (
+            decorations.interpolation.or(self.interpolation),
+            decorations.sampling.or(self.sampling),
+        );
         Signature {
             decorations,
             interpolation,
@@ -68,7 +72,13 @@ struct Cursor<'n> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn varyings(&mut self, signature: Signature, ty: Ty, order: Major, name: Symbol) -> Place {
+    pub(super) fn varyings(
+        &mut self,
+        signature: Signature,
+        ty: Ty,
+        order: Major,
+        name: Symbol,
+    ) -> Place {
         self.walk_varyings(signature, &mut Cursor::default(), ty, (order, name))
     }
 
@@ -81,24 +91,40 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Place {
         let types = &self.program.types;
         self.interface.require(signature.decorations);
-        let own_semantic = signature.decorations.semantic.map(|semantic| split_semantic(self.names.resolve(semantic)));
+        let own_semantic = signature
+            .decorations
+            .semantic
+            .map(|semantic| split_semantic(self.names.resolve(semantic)));
         let mut cursor = Cursor {
             semantic: outer.semantic.or(own_semantic),
             location: signature.decorations.location.or(outer.location),
         };
         let place = match (ty, types.arithmetic(types.innermost(ty).0)) {
-            (_, Some(number)) => self.element_of_signature(signature, &mut cursor, ty, number, (order, name)),
+            (_, Some(number)) => {
+                self.element_of_signature(signature, &mut cursor, ty, number, (order, name))
+            }
             (Ty::Struct(id), _) => (types.structs[id].slots.iter())
                 .map(|slot| {
                     let signature = signature.within(&slot.decorations, slot.span);
                     self.walk_varyings(signature, &mut cursor, slot.ty, (slot.order, slot.name))
                 })
                 .collect(),
-            (Ty::Array(id), _) if self.afford(types.part_count(ty).saturating_mul(1000)) => (0..types.part_count(ty))
-                .map(|_| self.walk_varyings(signature, &mut cursor, types.arrays[id].element, (order, name)))
+            (Ty::Array(id), _) if self.afford(types.part_count(ty).saturating_mul(1000)) => (0
+                ..types.part_count(ty))
+                .map(|_| {
+                    self.walk_varyings(
+                        signature,
+                        &mut cursor,
+                        types.arrays[id].element,
+                        (order, name),
+                    )
+                })
                 .collect(),
             _ => {
-                self.error(signature.span, "only numbers, and structs and arrays of them, pass between stages");
+                self.error(
+                    signature.span,
+                    "only numbers, and structs and arrays of them, pass between stages",
+                );
                 self.undefined(ty)
             }
         };
@@ -121,33 +147,47 @@ impl<'a> Lowerer<'a, '_> {
         }
         let name = self.names.resolve(name);
         let system_value = signature.system_value.or(signature.decorations.builtin);
-        let Some((semantic, semantic_index)) = cursor.semantic.or(system_value.map(|_| ("", 0))) else {
+        let Some((semantic, semantic_index)) = cursor.semantic.or(system_value.map(|_| ("", 0)))
+        else {
             let help = "add one after a colon, as in `: TEXCOORD0`";
-            self.report(Diagnostic::error(signature.span, format!("`{name}` has no semantic")).with_help(help));
+            self.report(
+                Diagnostic::error(signature.span, format!("`{name}` has no semantic"))
+                    .with_help(help),
+            );
             return self.undefined(ty);
         };
         let system_value = match classify(semantic) {
             _ if system_value.is_some() => system_value,
-            Some(Meaning::Builtin(builtin, lanes)) => return self.builtin_input(builtin, lanes, ty, signature),
+            Some(Meaning::Builtin(builtin, lanes)) => {
+                return self.builtin_input(builtin, lanes, ty, signature);
+            }
             Some(Meaning::System(value)) => Some(value),
             None if semantic.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("SV_")) => {
-                let error = Diagnostic::error(signature.span, format!("`{semantic}` is not a system value"));
+                let error = Diagnostic::error(
+                    signature.span,
+                    format!("`{semantic}` is not a system value"),
+                );
                 self.report(error.with_suggestion(semantic, SEMANTICS.iter().map(|known| known.0)));
                 None
             }
             None => None,
         };
         let has_signature =
-            !matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh) || signature.is_output;
-        let is_everywhere =
-            matches!(system_value, Some(SystemValue::ViewId | SystemValue::DeviceIndex | SystemValue::DrawIndex));
+            !matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
+                || signature.is_output;
+        let is_everywhere = matches!(
+            system_value,
+            Some(SystemValue::ViewId | SystemValue::DeviceIndex | SystemValue::DrawIndex)
+        );
         if !has_signature && !is_everywhere {
             self.error(signature.span, format!("`{semantic}` is not an input of this stage"));
         }
         if self.stage == Stage::Pixel && signature.is_output && system_value.is_none() {
             self.error(
                 signature.span,
-                format!("`{semantic}` is not an output of a pixel shader; colours go to `SV_Target`"),
+                format!(
+                    "`{semantic}` is not an output of a pixel shader; colours go to `SV_Target`"
+                ),
             );
         }
 
@@ -160,17 +200,25 @@ impl<'a> Lowerer<'a, '_> {
                 .per_vertex_inputs
                 .iter()
                 .any(|input| (input.0.as_str(), input.1) == (semantic, semantic_index));
-        let signature = if reads_vertices { signature.at_rate(Rate::PerVertex, Some(3)) } else { signature };
-        let stored = signature.count.map_or(element, |count| self.ir.module.types.array(element, count));
-        let is_shared_by_patch =
-            !matches!(system_value, Some(SystemValue::DomainLocation | SystemValue::PrimitiveId | SystemValue::ViewId));
+        let signature =
+            if reads_vertices { signature.at_rate(Rate::PerVertex, Some(3)) } else { signature };
+        let stored =
+            signature.count.map_or(element, |count| self.ir.module.types.array(element, count));
+        let is_shared_by_patch = !matches!(
+            system_value,
+            Some(SystemValue::DomainLocation | SystemValue::PrimitiveId | SystemValue::ViewId)
+        );
         let varying = Varying {
             is_output: signature.is_output,
             semantic: semantic.to_owned(),
             semantic_index,
             system_value,
             kind: number.kind.class(),
-            rate: if signature.rate == Rate::PerPatch && !is_shared_by_patch { Rate::Single } else { signature.rate },
+            rate: if signature.rate == Rate::PerPatch && !is_shared_by_patch {
+                Rate::Single
+            } else {
+                signature.rate
+            },
             interpolation: signature.interpolation.unwrap_or_default(),
             sampling: signature.sampling.unwrap_or_default(),
             stream: signature.stream,
@@ -180,14 +228,22 @@ impl<'a> Lowerer<'a, '_> {
             location: cursor.location,
             blend_index: signature.decorations.blend_index,
         };
-        cursor.semantic =
-            Some((cursor.semantic.map_or("", |semantic| semantic.0), semantic_index.saturating_add(slots)));
+        cursor.semantic = Some((
+            cursor.semantic.map_or("", |semantic| semantic.0),
+            semantic_index.saturating_add(slots),
+        ));
         cursor.location = cursor.location.map(|location| location.saturating_add(slots));
 
         let spelling = signature.decorations.semantic.map(|spelling| self.names.resolve(spelling));
-        let name = spelling.filter(|spelling| split_semantic(spelling) == (semantic, semantic_index)).unwrap_or(name);
+        let name = spelling
+            .filter(|spelling| split_semantic(spelling) == (semantic, semantic_index))
+            .unwrap_or(name);
         let global = self.signature_global(name, stored, varying, signature.span);
-        let memory = Memory::external(Address::Pointer(self.ir.address(global)), stored, !signature.is_output);
+        let memory = Memory::external(
+            Address::Pointer(self.ir.address(global)),
+            stored,
+            !signature.is_output,
+        );
         let memory = Memory { is_precise: signature.is_precise, ..memory };
         let first_vertex = self.ir.i32(0);
         Place::Memory(if reads_vertices { self.element_of(memory, first_vertex) } else { memory })
@@ -195,25 +251,34 @@ impl<'a> Lowerer<'a, '_> {
 
     /// A hull shader's two functions share their control points, and any input may be named twice.
     fn signature_global(&mut self, name: &str, ty: Type, varying: Varying, span: Span) -> Global {
-        let key = |of: &Varying| (of.is_output, of.rate, of.stream, of.semantic_index, of.system_value);
+        let key =
+            |of: &Varying| (of.is_output, of.rate, of.stream, of.semantic_index, of.system_value);
         let globals = &self.ir.module.globals;
-        let twin = self.interface.globals.iter().copied().find(|&known| match &globals[known].kind {
-            GlobalKind::Varying(other) => {
-                key(other) == key(&varying) && other.semantic.eq_ignore_ascii_case(&varying.semantic)
-            }
-            _ => false,
-        });
+        let twin =
+            self.interface.globals.iter().copied().find(|&known| match &globals[known].kind {
+                GlobalKind::Varying(other) => {
+                    key(other) == key(&varying)
+                        && other.semantic.eq_ignore_ascii_case(&varying.semantic)
+                }
+                _ => false,
+            });
         if let Some(twin) = twin {
-            let may_share = !varying.is_output || self.is_per_patch && varying.rate == Rate::PerVertex;
+            let may_share =
+                !varying.is_output || self.is_per_patch && varying.rate == Rate::PerVertex;
             if may_share && globals[twin].ty == ty {
                 return twin;
             }
-            let message = format!("the semantic `{}{}` is used twice", varying.semantic, varying.semantic_index);
+            let message = format!(
+                "the semantic `{}{}` is used twice",
+                varying.semantic, varying.semantic_index
+            );
             self.report(
-                Diagnostic::error(span, message).with_label(self.ir.module.globals[twin].span, "first used here"),
+                Diagnostic::error(span, message)
+                    .with_label(self.ir.module.globals[twin].span, "first used here"),
             );
         }
-        let global = self.add_global(name.to_owned(), ty, GlobalKind::Varying(Box::new(varying)), span);
+        let global =
+            self.add_global(name.to_owned(), ty, GlobalKind::Varying(Box::new(varying)), span);
         self.interface.globals.push(global);
         global
     }
@@ -229,24 +294,38 @@ impl<'a> Lowerer<'a, '_> {
         let (count, lanes) = match (shape, order) {
             (Shape::Matrix(rows, columns), Major::Column) => (columns, rows),
             (Shape::Matrix(rows @ 2.., columns @ 2..), _) => (rows, columns),
-            (Shape::Matrix(rows, columns), _) if !self.options.varying_matrices_by_row => (rows, columns),
+            (Shape::Matrix(rows, columns), _) if !self.options.varying_matrices_by_row => {
+                (rows, columns)
+            }
             _ => return (self.ir.module.types.vector(kind.stored(), shape.count()), 1),
         };
         let element = self.ir.module.types.vector(kind.stored(), lanes.into());
-        let array = ArrayType { element, length: Some(count.into()), stride: None, matrix: Some(order) };
+        let array =
+            ArrayType { element, length: Some(count.into()), stride: None, matrix: Some(order) };
         (self.ir.module.types.intern(TypeData::Array(array)), count.into())
     }
 
-    fn builtin_input(&mut self, builtin: Builtin, lanes: u8, ty: Ty, signature: Signature) -> Place {
+    fn builtin_input(
+        &mut self,
+        builtin: Builtin,
+        lanes: u8,
+        ty: Ty,
+        signature: Signature,
+    ) -> Place {
         let has_it = match builtin {
             Builtin::ControlPoint => self.stage == Stage::Hull,
             _ => matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh),
         };
-        let fits = ty.numeric().is_some_and(|number| number.kind.is_integer() && number.shape.count() <= lanes.into());
+        let fits = ty
+            .numeric()
+            .is_some_and(|number| number.kind.is_integer() && number.shape.count() <= lanes.into());
         if !has_it || signature.is_output {
             self.error(signature.span, "this stage does not have that system value");
         } else if !fits {
-            self.error(signature.span, format!("this system value is an integer of at most {lanes} lanes"));
+            self.error(
+                signature.span,
+                format!("this system value is an integer of at most {lanes} lanes"),
+            );
         } else {
             let given = Ty::vector(Kind::Uint, lanes);
             let plain = self.plain(given);

@@ -27,7 +27,10 @@ impl Parser<'_> {
             } else if self.at_annotation() {
                 self.cursor.advance();
                 let start = self.cursor.span();
-                annotations.push(Annotation { kind: self.annotation()?, span: self.cursor.span_from(start) });
+                annotations.push(Annotation {
+                    kind: self.annotation()?,
+                    span: self.cursor.span_from(start),
+                });
             } else {
                 return Ok(self.unit.annotations.add(&annotations));
             }
@@ -36,8 +39,9 @@ impl Parser<'_> {
 
     /// As in DXC, a name alone after `:` is a semantic, even if it names a constant.
     fn at_annotation(&self) -> bool {
-        let continues_expression =
-            |next: TokenKind| next == TokenKind::ColonColon || next.precedence() > 0 && next != TokenKind::Less;
+        let continues_expression = |next: TokenKind| {
+            next == TokenKind::ColonColon || next.precedence() > 0 && next != TokenKind::Less
+        };
         self.cursor.at(TokenKind::Colon)
             && self.kind_at(1) == TokenKind::Identifier
             && !continues_expression(self.kind_at(2))
@@ -54,13 +58,17 @@ impl Parser<'_> {
             "packoffset" => self.parenthesized(Self::pack_offset),
             access @ ("read" | "write") => self.parenthesized(|parser| {
                 let is_empty = parser.cursor.at(TokenKind::CloseParen);
-                let stages = if is_empty { SmallVec::new() } else { parser.comma_separated(Self::name)? };
+                let stages =
+                    if is_empty { SmallVec::new() } else { parser.comma_separated(Self::name)? };
                 Ok(AnnotationKind::PayloadAccess {
                     is_write: access == "write",
                     stages: parser.unit.name_lists.add(&stages),
                 })
             }),
-            _ => Err(self.cursor.error(name.span, "expected a semantic, `register`, `packoffset`, `read` or `write`")),
+            _ => Err(self.cursor.error(
+                name.span,
+                "expected a semantic, `register`, `packoffset`, `read` or `write`",
+            )),
         }
     }
 
@@ -72,15 +80,18 @@ impl Parser<'_> {
             let text = parser.text(name.symbol);
             let is_first = profile.is_none() && slot.is_none() && space.is_none();
             match split_number(text) {
-                Some((word, number)) if word.eq_ignore_ascii_case("space") && space.is_none() => space = Some(number),
+                Some((word, number)) if word.eq_ignore_ascii_case("space") && space.is_none() => {
+                    space = Some(number)
+                }
                 Some((class, index)) if class.len() == 1 && slot.is_none() && space.is_none() => {
                     slot = Some(parser.register_slot(name, class.as_bytes()[0].into(), index)?);
                 }
                 _ if is_first && parser.cursor.at(TokenKind::Comma) => profile = Some(name.symbol),
                 _ => {
-                    return Err(parser
-                        .cursor
-                        .error(name.span, "expected a register such as `t0` and then a space such as `space1`"));
+                    return Err(parser.cursor.error(
+                        name.span,
+                        "expected a register such as `t0` and then a space such as `space1`",
+                    ));
                 }
             }
             Ok(())
@@ -92,10 +103,14 @@ impl Parser<'_> {
     fn register_slot(&mut self, name: Name, class: char, mut index: u32) -> Parse<RegisterSlot> {
         let class = class.to_ascii_lowercase();
         if !"bcistu".contains(class) {
-            return Err(self.cursor.error(name.span, "a register's letter is one of `b`, `c`, `i`, `s`, `t` and `u`"));
+            return Err(self.cursor.error(
+                name.span,
+                "a register's letter is one of `b`, `c`, `i`, `s`, `t` and `u`",
+            ));
         } else if self.cursor.eat(TokenKind::OpenBracket) {
-            let subscript =
-                parse_integer(self.cursor.spelling()).ok().and_then(|literal| u32::try_from(literal.value).ok());
+            let subscript = parse_integer(self.cursor.spelling())
+                .ok()
+                .and_then(|literal| u32::try_from(literal.value).ok());
             let sum = subscript.and_then(|subscript| index.checked_add(subscript));
             index = sum.ok_or_else(|| self.cursor.expected("a small integer"))?;
             self.cursor.advance();
@@ -114,9 +129,11 @@ impl Parser<'_> {
         self.cursor.advance();
         let mut component = 0;
         if self.cursor.eat(TokenKind::Dot) {
-            let position =
-                ["x", "y", "z", "w", "r", "g", "b", "a"].iter().position(|&name| name == self.cursor.spelling());
-            component = position.ok_or_else(|| self.cursor.expected("`x`, `y`, `z` or `w`"))? as u8 % 4;
+            let position = ["x", "y", "z", "w", "r", "g", "b", "a"]
+                .iter()
+                .position(|&name| name == self.cursor.spelling());
+            component =
+                position.ok_or_else(|| self.cursor.expected("`x`, `y`, `z` or `w`"))? as u8 % 4;
             self.cursor.advance();
         }
         Ok(AnnotationKind::PackOffset { register, component })

@@ -30,7 +30,9 @@ impl Parser<'_> {
             })
         };
         out.extend(match self.at_double_bracket() {
-            true => self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, bracketed_list)?,
+            true => {
+                self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, bracketed_list)?
+            }
             false => bracketed_list(self)?,
         });
         Ok(())
@@ -49,7 +51,8 @@ impl Parser<'_> {
         if self.cursor.eat(TokenKind::ColonColon) {
             (namespace, name) = (name.symbol, self.cursor.expect_name()?);
         }
-        let arguments = if self.cursor.at(TokenKind::OpenParen) { arguments(self)? } else { List::EMPTY };
+        let arguments =
+            if self.cursor.at(TokenKind::OpenParen) { arguments(self)? } else { List::EMPTY };
         Ok(Attribute { namespace, name, arguments, span: self.cursor.span_from(start) })
     }
 }

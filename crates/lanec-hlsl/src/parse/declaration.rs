@@ -31,7 +31,13 @@ impl Parser<'_> {
             Some(Word::StaticAssert) => self.kind_at(1) == TokenKind::OpenParen,
             word => matches!(
                 word,
-                Some(Word::Typedef | Word::Using | Word::Template | Word::Namespace | Word::Buffer { .. })
+                Some(
+                    Word::Typedef
+                        | Word::Using
+                        | Word::Template
+                        | Word::Namespace
+                        | Word::Buffer { .. }
+                )
             ),
         }
     }
@@ -47,19 +53,31 @@ impl Parser<'_> {
             parser.attributes(&mut attributes)?;
             let start = parser.cursor.span();
             match parser.word() {
-                Some(Word::Namespace) if parser.kind_at(2) == TokenKind::Equal => out.push(parser.namespace_alias()?),
-                Some(Word::Namespace | Word::Buffer { .. } | Word::Template) if place == Place::Block => {
-                    return Err(parser.cursor.error(start, "this cannot be declared inside a function"));
+                Some(Word::Namespace) if parser.kind_at(2) == TokenKind::Equal => {
+                    out.push(parser.namespace_alias()?)
+                }
+                Some(Word::Namespace | Word::Buffer { .. } | Word::Template)
+                    if place == Place::Block =>
+                {
+                    return Err(parser
+                        .cursor
+                        .error(start, "this cannot be declared inside a function"));
                 }
                 Some(Word::Namespace | Word::Buffer { .. }) if place == Place::Record => {
-                    return Err(parser.cursor.error(start, "this cannot be declared inside a struct"));
+                    return Err(parser
+                        .cursor
+                        .error(start, "this cannot be declared inside a struct"));
                 }
                 Some(Word::Namespace) => out.push(parser.namespace()?),
-                Some(Word::Buffer { is_tbuffer }) => out.push(parser.buffer(is_tbuffer, attributes)?),
+                Some(Word::Buffer { is_tbuffer }) => {
+                    out.push(parser.buffer(is_tbuffer, attributes)?)
+                }
                 Some(Word::Template) => parser.template(place, attributes, out)?,
                 Some(Word::Using) => parser.using(attributes, out)?,
                 Some(Word::Typedef) => parser.typedef(attributes, out)?,
-                Some(Word::StaticAssert) if parser.at_declaration_keyword() => out.push(parser.static_assertion()?),
+                Some(Word::StaticAssert) if parser.at_declaration_keyword() => {
+                    out.push(parser.static_assertion()?)
+                }
                 Some(Word::AccessLabel) if place == Place::Record => {
                     parser.cursor.advance();
                     parser.cursor.expect(TokenKind::Colon)?;
@@ -73,38 +91,66 @@ impl Parser<'_> {
     }
 
     /// Adds a declaration that runs from `start` to the last token taken.
-    pub(super) fn add_decl(&mut self, kind: DeclKind, name: Name, attributes: &[Attribute], start: Span) -> DeclId {
+    pub(super) fn add_decl(
+        &mut self,
+        kind: DeclKind,
+        name: Name,
+        attributes: &[Attribute],
+        start: Span,
+    ) -> DeclId {
         let attributes = self.unit.attributes.add(attributes);
         self.unit.decls.push(Decl { kind, name, attributes, span: self.cursor.span_from(start) })
     }
 
     pub(super) fn unused_keyword(&mut self) -> Reported {
-        let message = format!("`{}` is a reserved word that has no use in HLSL", self.cursor.spelling());
+        let message =
+            format!("`{}` is a reserved word that has no use in HLSL", self.cursor.spelling());
         self.cursor.error(self.cursor.span(), message)
     }
 
     /// `specifier (declarator ("," declarator)*)? ";"`, or a function with its body.
-    fn simple_declaration(&mut self, place: Place, mut attributes: Attributes, out: &mut Declarations) -> Parse<()> {
+    fn simple_declaration(
+        &mut self,
+        place: Place,
+        mut attributes: Attributes,
+        out: &mut Declarations,
+    ) -> Parse<()> {
         let start = self.cursor.span();
         let modifiers = self.modifiers(&mut attributes)?;
-        if self.word() == Some(Word::Operator) || place == Place::Namespace && self.at_qualified_conversion() {
-            return self.conversion_function(place, modifiers, attributes, start).map(|function| out.push(function));
+        if self.word() == Some(Word::Operator)
+            || place == Place::Namespace && self.at_qualified_conversion()
+        {
+            return self
+                .conversion_function(place, modifiers, attributes, start)
+                .map(|function| out.push(function));
         }
         let specifier = self.specifier_after(modifiers, &mut attributes, start)?;
         if let TypeKind::Defined(definition) = self.unit[specifier.ty].kind {
             out.push(definition);
             if self.at_end_of_definition()? {
                 let Decl { kind, name, .. } = self.unit[definition];
-                if place == Place::Record && name.symbol == Symbol::EMPTY && matches!(kind, DeclKind::Record(_)) {
-                    out.push(self.variable(specifier.ty, &ParsedPath::of_name(name), attributes, start)?);
+                if place == Place::Record
+                    && name.symbol == Symbol::EMPTY
+                    && matches!(kind, DeclKind::Record(_))
+                {
+                    out.push(self.variable(
+                        specifier.ty,
+                        &ParsedPath::of_name(name),
+                        attributes,
+                        start,
+                    )?);
                 }
                 return self.cursor.expect_semicolon();
             }
         } else if place == Place::Record && self.cursor.at(TokenKind::OpenParen) {
-            return Err(self.cursor.error(start, "HLSL has no constructors, and a method needs a return type"));
+            return Err(self
+                .cursor
+                .error(start, "HLSL has no constructors, and a method needs a return type"));
         }
         loop {
-            let declared = self.nested(|parser| parser.declarator(place, specifier.ty, attributes.clone(), start))?;
+            let declared = self.nested(|parser| {
+                parser.declarator(place, specifier.ty, attributes.clone(), start)
+            })?;
             out.push(declared.id);
             if declared.has_body {
                 return Ok(());
@@ -141,7 +187,11 @@ impl Parser<'_> {
         self.cursor.advance();
         let kind = self.parenthesized(|parser| {
             let condition = conditional_expression(parser)?;
-            let message = if parser.cursor.eat(TokenKind::Comma) { string_literal(parser)? } else { List::EMPTY };
+            let message = if parser.cursor.eat(TokenKind::Comma) {
+                string_literal(parser)?
+            } else {
+                List::EMPTY
+            };
             Ok(DeclKind::StaticAssert { condition, message })
         })?;
         self.cursor.expect_semicolon()?;

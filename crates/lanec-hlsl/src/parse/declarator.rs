@@ -32,7 +32,9 @@ impl Parser<'_> {
             _ => self.path(PathUse::Declarator)?,
         };
         if path.function_kind == FunctionKind::Conversion {
-            return Err(self.cursor.error(path.last.name.span, "a conversion operator has no type before it"));
+            return Err(self
+                .cursor
+                .error(path.last.name.span, "a conversion operator has no type before it"));
         } else if !path.is_qualified() {
             self.declare(path.last.name, Meaning::Value);
         }
@@ -41,10 +43,13 @@ impl Parser<'_> {
                 return parser.function(place, ty, &path, attributes, start);
             }
             let id = parser.variable(ty, &path, attributes, start)?;
-            if let DeclKind::Variable(Variable { bit_width: Some(width), .. }) = parser.unit[id].kind
+            if let DeclKind::Variable(Variable { bit_width: Some(width), .. }) =
+                parser.unit[id].kind
                 && place != Place::Record
             {
-                parser.cursor.error(parser.unit[width].span, "only a field of a struct can be a bit-field");
+                parser
+                    .cursor
+                    .error(parser.unit[width].span, "only a field of a struct can be a bit-field");
             }
             Ok(Declared { id, has_body: false })
         })
@@ -119,11 +124,19 @@ impl Parser<'_> {
             (TokenKind::CloseBrace | TokenKind::OpenBrace, _)
                 | (TokenKind::Identifier, TokenKind::Equal | TokenKind::OpenBracket)
         );
-        if is_object && has_states { self.skip_effect_block() } else { Err(self.cursor.expected("`=` or `;`")) }
+        if is_object && has_states {
+            self.skip_effect_block()
+        } else {
+            Err(self.cursor.expected("`=` or `;`"))
+        }
     }
 
     pub(super) fn skip_effect_block(&mut self) -> Parse<()> {
-        self.cursor.report(Diagnostic::warning("effects-syntax", self.cursor.span(), "this effect syntax is ignored"));
+        self.cursor.report(Diagnostic::warning(
+            "effects-syntax",
+            self.cursor.span(),
+            "this effect syntax is ignored",
+        ));
         self.cursor.skip_balanced(TokenKind::OpenBrace, TokenKind::CloseBrace)
     }
 }

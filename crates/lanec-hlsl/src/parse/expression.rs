@@ -10,7 +10,8 @@ use super::scopes::{Meaning, ScopeKind};
 use super::words::Word;
 use super::{Attributes, Declarations, Parser, Place};
 use crate::ast::{
-    Attribute, DeclId, DeclKind, ExprId, ExprKind, Hlsl, HlslExpr, HlslStmt, List, Name, TypeId, TypeKind, Variable,
+    Attribute, DeclId, DeclKind, ExprId, ExprKind, Hlsl, HlslExpr, HlslStmt, List, Name, TypeId,
+    TypeKind, Variable,
 };
 
 impl<'a> Grammar<'a> for Parser<'a> {
@@ -85,11 +86,14 @@ impl<'a> Grammar<'a> for Parser<'a> {
     }
 
     fn extension_statement(&mut self) -> Parse<Option<HlslStmt>> {
-        self.eat_word(Word::Discard).then(|| self.cursor.expect_semicolon().map(|()| HlslStmt::Discard)).transpose()
+        self.eat_word(Word::Discard)
+            .then(|| self.cursor.expect_semicolon().map(|()| HlslStmt::Discard))
+            .transpose()
     }
 
     fn member(&mut self, base: ExprId) -> Parse<ExprKind> {
-        if !self.continues_path(0) && !matches!(self.word(), Some(Word::Template | Word::Operator)) {
+        if !self.continues_path(0) && !matches!(self.word(), Some(Word::Template | Word::Operator))
+        {
             return Ok(ExprKind::Member { base, name: self.name()? });
         }
         let path = self.path(PathUse::Member)?;
@@ -119,7 +123,9 @@ impl Parser<'_> {
         let start = self.cursor.span();
         let path = self.path(PathUse::Expression)?;
         let kind = match (path.meaning, path.as_name()) {
-            (Meaning::Numeric(scalar, shape), _) if path.last.arguments.is_none() => TypeKind::Numeric(scalar, shape),
+            (Meaning::Numeric(scalar, shape), _) if path.last.arguments.is_none() => {
+                TypeKind::Numeric(scalar, shape)
+            }
             // Specialisations share a scope, so without a call the name is left for semantic analysis to judge.
             (meaning, _) if meaning.is_type() && self.cursor.at(TokenKind::OpenParen) => {
                 TypeKind::Named(self.add_path(path))
@@ -135,7 +141,9 @@ impl Parser<'_> {
     fn constructor(&mut self, kind: TypeKind, start: Span) -> Parse<ExprKind> {
         let ty = self.add_plain_type(kind, start);
         if !self.cursor.at(TokenKind::OpenParen) {
-            return Err(self.cursor.error(self.unit[ty].span, "expected an expression, found a type"));
+            return Err(self
+                .cursor
+                .error(self.unit[ty].span, "expected an expression, found a type"));
         }
         Ok(ExprKind::Extension(HlslExpr::Construct { ty, arguments: arguments(self)? }))
     }
@@ -168,8 +176,11 @@ impl Parser<'_> {
     /// `1.xxx`, which the lexer takes for one number.
     #[inline(never)]
     fn swizzled_literal(&mut self) -> Parse<Option<ExprId>> {
-        let Some((digits, swizzles)) = split_swizzle(self.cursor.spelling()) else { return Ok(None) };
-        let (literal, swizzles, span) = (parse_number(digits), swizzles.to_owned(), self.cursor.span());
+        let Some((digits, swizzles)) = split_swizzle(self.cursor.spelling()) else {
+            return Ok(None);
+        };
+        let (literal, swizzles, span) =
+            (parse_number(digits), swizzles.to_owned(), self.cursor.span());
         let literal = literal.map_err(|message| self.cursor.error(span, message))?;
         self.cursor.advance();
         let mut base = self.add_expr(literal.into(), span);

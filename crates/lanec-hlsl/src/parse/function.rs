@@ -44,16 +44,18 @@ impl Parser<'_> {
                 annotations: parser.annotations()?,
                 body: None,
             };
-            let id = parser.add_decl(DeclKind::Function(function), path.last.name, &attributes, start);
+            let id =
+                parser.add_decl(DeclKind::Function(function), path.last.name, &attributes, start);
             let has_body = parser.cursor.at(TokenKind::OpenBrace);
             match place {
                 _ if !has_body => {}
                 Place::Namespace => parser.function_body(id)?,
                 Place::Record => parser.defer_body(id)?,
                 Place::Block => {
-                    return Err(parser
-                        .cursor
-                        .error(path.last.name.span, "a function cannot be defined inside another"));
+                    return Err(parser.cursor.error(
+                        path.last.name.span,
+                        "a function cannot be defined inside another",
+                    ));
                 }
             }
             Ok(Declared { id, has_body })
@@ -63,7 +65,8 @@ impl Parser<'_> {
     /// Whether `S::operator` is at the cursor.
     pub(super) fn at_qualified_conversion(&self) -> bool {
         let is_qualifier = |offset: &usize| {
-            self.kind_at(*offset) == TokenKind::Identifier && self.kind_at(offset + 1) == TokenKind::ColonColon
+            self.kind_at(*offset) == TokenKind::Identifier
+                && self.kind_at(offset + 1) == TokenKind::ColonColon
         };
         self.word_at(2 * (0..).step_by(2).take_while(is_qualifier).count()) == Some(Word::Operator)
     }
@@ -78,7 +81,9 @@ impl Parser<'_> {
     ) -> Parse<DeclId> {
         let path = self.path(PathUse::Declarator)?;
         if path.function_kind != FunctionKind::Conversion {
-            return Err(self.cursor.error(path.last.name.span, "this operator needs a return type"));
+            return Err(self
+                .cursor
+                .error(path.last.name.span, "this operator needs a return type"));
         }
         self.within_qualifier(&path, |parser| {
             let type_start = parser.cursor.span();
@@ -119,7 +124,11 @@ impl Parser<'_> {
     fn defer_body(&mut self, function: DeclId) -> Parse<()> {
         let start = self.cursor.mark();
         self.cursor.skip_balanced(TokenKind::OpenBrace, TokenKind::CloseBrace)?;
-        self.deferred_bodies.push(DeferredBody { function, start, scopes: self.scopes.open.clone() });
+        self.deferred_bodies.push(DeferredBody {
+            function,
+            start,
+            scopes: self.scopes.open.clone(),
+        });
         Ok(())
     }
 

@@ -45,12 +45,21 @@ impl Parser<'_> {
         }
         match self.word_at(offset) {
             None if self.cursor.peek_keyword(offset).is_some() => Ok(Ahead::Other),
-            None if self.kind_at(offset) == TokenKind::Identifier && !self.continues_path(offset) => {
-                Ok(Ahead::Path { meaning: self.lookup(self.cursor.peek(offset).text), end: offset + 1 })
+            None if self.kind_at(offset) == TokenKind::Identifier
+                && !self.continues_path(offset) =>
+            {
+                Ok(Ahead::Path {
+                    meaning: self.lookup(self.cursor.peek(offset).text),
+                    end: offset + 1,
+                })
             }
             None => self.scan_path(offset),
-            Some(word) if word.opens_type() || self.modifier_at(offset).is_some() => Ok(Ahead::TypeKeyword),
-            Some(Word::Decltype) if self.kind_at(offset + 1) == TokenKind::OpenParen => Ok(Ahead::TypeKeyword),
+            Some(word) if word.opens_type() || self.modifier_at(offset).is_some() => {
+                Ok(Ahead::TypeKeyword)
+            }
+            Some(Word::Decltype) if self.kind_at(offset + 1) == TokenKind::OpenParen => {
+                Ok(Ahead::TypeKeyword)
+            }
             Some(word) if word.is_reserved() => Ok(Ahead::Other),
             Some(_) => self.scan_path(offset),
         }
@@ -60,10 +69,12 @@ impl Parser<'_> {
     pub(super) fn is_type_at(&mut self, offset: usize) -> Parse<bool> {
         let end = match self.look_ahead(offset)? {
             Ahead::TypeKeyword if self.word_at(offset) == Some(Word::Unsigned) => offset + 1,
-            Ahead::TypeKeyword if self.word_at(offset) == Some(Word::Typename) => match self.scan_path(offset + 1)? {
-                Ahead::Path { end, .. } => end,
-                _ => return Ok(true),
-            },
+            Ahead::TypeKeyword if self.word_at(offset) == Some(Word::Typename) => {
+                match self.scan_path(offset + 1)? {
+                    Ahead::Path { end, .. } => end,
+                    _ => return Ok(true),
+                }
+            }
             Ahead::TypeKeyword => return Ok(true),
             Ahead::Path { meaning, end } if meaning.is_type() => end,
             _ => return Ok(false),
@@ -76,7 +87,9 @@ impl Parser<'_> {
     pub(super) fn at_declaration(&mut self) -> Parse<bool> {
         Ok(match self.look_ahead(0)? {
             Ahead::TypeKeyword => self.is_type_at(0)?,
-            Ahead::Path { meaning, end } if meaning.is_type() => self.kind_at(end) != TokenKind::OpenParen,
+            Ahead::Path { meaning, end } if meaning.is_type() => {
+                self.kind_at(end) != TokenKind::OpenParen
+            }
             Ahead::Path { end, .. } => self.kind_at(end) == TokenKind::Identifier,
             Ahead::Other => false,
         })
@@ -89,7 +102,8 @@ impl Parser<'_> {
             Ahead::TypeKeyword => self.is_type_at(1)?,
             Ahead::Path { meaning, end } if meaning.is_type() => self.kind_at(end) != OpenParen,
             Ahead::Path { end, .. } => {
-                self.kind_at(end) == CloseParen && matches!(self.kind_at(end + 1), Identifier | Number)
+                self.kind_at(end) == CloseParen
+                    && matches!(self.kind_at(end + 1), Identifier | Number)
             }
             Ahead::Other => false,
         })
@@ -107,7 +121,10 @@ impl Parser<'_> {
 
     fn precedes_type(&mut self, offset: usize) -> bool {
         match (self.kind_at(offset + 1), self.kind_at(offset + 2)) {
-            (TokenKind::Identifier, TokenKind::Identifier | TokenKind::Less | TokenKind::ColonColon) => true,
+            (
+                TokenKind::Identifier,
+                TokenKind::Identifier | TokenKind::Less | TokenKind::ColonColon,
+            ) => true,
             (TokenKind::Identifier, _) => !self.lookup(self.cursor.peek(offset).text).is_type(),
             (TokenKind::OpenBracket, TokenKind::OpenBracket) => true,
             _ => false,
@@ -120,11 +137,14 @@ impl Parser<'_> {
         Ok(self.is_type_at(1)?
             || is_member
                 && self.scopes.may_be_template(name, &self.cursor.context.names)
-                && self.scan_angles(0)?.is_some_and(|end| self.kind_at(end) == TokenKind::OpenParen))
+                && self
+                    .scan_angles(0)?
+                    .is_some_and(|end| self.kind_at(end) == TokenKind::OpenParen))
     }
 
     fn scan_path(&mut self, mut offset: usize) -> Parse<Ahead> {
-        let mut qualifier = (self.kind_at(offset) == TokenKind::ColonColon).then_some(Meaning::Namespace(GLOBAL));
+        let mut qualifier =
+            (self.kind_at(offset) == TokenKind::ColonColon).then_some(Meaning::Namespace(GLOBAL));
         offset += usize::from(qualifier.is_some());
         loop {
             let says_template = self.word_at(offset) == Some(Word::Template);
@@ -138,7 +158,9 @@ impl Parser<'_> {
             if self.kind_at(offset) == TokenKind::Less && (says_template || meaning.is_template()) {
                 offset = self.scan_angles(offset)?.unwrap_or(offset);
             }
-            if self.kind_at(offset) != TokenKind::ColonColon || matches!(meaning, Meaning::Numeric(..)) {
+            if self.kind_at(offset) != TokenKind::ColonColon
+                || matches!(meaning, Meaning::Numeric(..))
+            {
                 return Ok(Ahead::Path { meaning, end: offset });
             }
             (qualifier, offset) = (Some(meaning), offset + 1);
@@ -161,7 +183,9 @@ impl Parser<'_> {
                     let name = self.cursor.peek(offset - 1).text;
                     let is_keyword = self.word_at(offset - 1) == Some(Word::StaticCast)
                         || self.word_at(offset - 2) == Some(Word::Template);
-                    angles += usize::from(is_keyword || self.scopes.may_be_template(name, &self.cursor.context.names));
+                    angles += usize::from(
+                        is_keyword || self.scopes.may_be_template(name, &self.cursor.context.names),
+                    );
                 }
                 Greater if angles == 1 => break Some(offset + 1),
                 ShiftRight if angles <= 2 => break Some(offset + angles - 1),

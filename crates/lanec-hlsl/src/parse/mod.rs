@@ -119,7 +119,10 @@ impl Parser<'_> {
     }
 
     /// `element ("," element)*`
-    fn comma_separated<T>(&mut self, mut element: impl FnMut(&mut Self) -> Parse<T>) -> Parse<SmallVec<[T; 4]>> {
+    fn comma_separated<T>(
+        &mut self,
+        mut element: impl FnMut(&mut Self) -> Parse<T>,
+    ) -> Parse<SmallVec<[T; 4]>> {
         let mut elements = SmallVec::new();
         loop {
             elements.push(self.nested(&mut element)?);
@@ -132,7 +135,10 @@ impl Parser<'_> {
     /// Reports `what`, a plural, unless the language is HLSL 2021 or later.
     fn require_2021(&mut self, span: Span, what: &str) {
         if self.version < Version::V2021 {
-            self.cursor.report(Diagnostic::error(span, format!("{what} need HLSL 2021")).with_help("pass `-HV 2021`"));
+            self.cursor.report(
+                Diagnostic::error(span, format!("{what} need HLSL 2021"))
+                    .with_help("pass `-HV 2021`"),
+            );
         }
     }
 }

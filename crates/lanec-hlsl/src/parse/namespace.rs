@@ -14,7 +14,8 @@ impl Parser<'_> {
     pub(super) fn namespace(&mut self) -> Parse<DeclId> {
         let start = self.cursor.advance().span;
         let name = self.optional_name()?;
-        let scope = self.scopes.members_declared_here(name.symbol).unwrap_or_else(|| self.scopes.create());
+        let scope =
+            self.scopes.members_declared_here(name.symbol).unwrap_or_else(|| self.scopes.create());
         self.declare(name, Meaning::Namespace(scope));
         if name.symbol == Symbol::EMPTY {
             self.scopes.import(self.scopes.innermost(), scope);
@@ -41,7 +42,11 @@ impl Parser<'_> {
     }
 
     /// `"using" ("namespace" path | name "=" type | "typename"? path) ";"`
-    pub(super) fn using(&mut self, mut attributes: Attributes, out: &mut Declarations) -> Parse<()> {
+    pub(super) fn using(
+        &mut self,
+        mut attributes: Attributes,
+        out: &mut Declarations,
+    ) -> Parse<()> {
         let start = self.cursor.advance().span;
         let (kind, name) = if self.eat_word(Word::Namespace) {
             let (name, path) = (self.no_name(), self.path(PathUse::Type)?);
@@ -65,7 +70,11 @@ impl Parser<'_> {
             let name = path.last.name;
             self.declare(
                 name,
-                if says_typename && !path.meaning.is_type() { Meaning::Type(None) } else { path.meaning },
+                if says_typename && !path.meaning.is_type() {
+                    Meaning::Type(None)
+                } else {
+                    path.meaning
+                },
             );
             (DeclKind::Using(self.add_path(path)), name)
         };
@@ -80,6 +89,11 @@ impl Parser<'_> {
         let name = self.optional_name()?;
         let annotations = self.annotations()?;
         let members = self.braced_declarations(Place::Namespace)?;
-        Ok(self.add_decl(DeclKind::Buffer(Buffer { is_tbuffer, annotations, members }), name, &attributes, start))
+        Ok(self.add_decl(
+            DeclKind::Buffer(Buffer { is_tbuffer, annotations, members }),
+            name,
+            &attributes,
+            start,
+        ))
     }
 }

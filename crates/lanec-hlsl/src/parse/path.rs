@@ -62,30 +62,45 @@ impl Parser<'_> {
         path.is_global = self.cursor.eat(TokenKind::ColonColon);
         let mut qualifier = path.is_global.then_some(Meaning::Namespace(GLOBAL));
         loop {
-            let says_template = (qualifier.is_some() || usage == PathUse::Member) && self.eat_word(Word::Template);
+            let says_template =
+                (qualifier.is_some() || usage == PathUse::Member) && self.eat_word(Word::Template);
             let name;
             (name, path.function_kind) = match self.word() {
                 Some(Word::Operator) if usage != PathUse::Type => self.operator_name()?,
                 _ => (self.name()?, FunctionKind::Named),
             };
-            let is_member = usage == PathUse::Member && qualifier.is_none() && !self.cursor.at(TokenKind::ColonColon);
+            let is_member = usage == PathUse::Member
+                && qualifier.is_none()
+                && !self.cursor.at(TokenKind::ColonColon);
             path.meaning = match qualifier {
-                None if usage == PathUse::Type => self.scopes.lookup_qualifier(name.symbol, &self.cursor.context.names),
+                None if usage == PathUse::Type => {
+                    self.scopes.lookup_qualifier(name.symbol, &self.cursor.context.names)
+                }
                 _ if is_member => Meaning::Value,
                 _ => self.segment_meaning(qualifier, name.symbol, self.cursor.kind()),
             };
             let has_arguments = self.cursor.at(TokenKind::Less)
                 && match usage {
                     PathUse::Type => true,
-                    PathUse::Declarator => self.scopes.is_declaring_template() || path.meaning.is_template(),
+                    PathUse::Declarator => {
+                        self.scopes.is_declaring_template() || path.meaning.is_template()
+                    }
                     PathUse::Expression | PathUse::Member => {
                         says_template
                             || path.meaning.is_template()
-                            || self.at_unknown_template(name.symbol, is_member || qualifier.is_some())?
+                            || self.at_unknown_template(
+                                name.symbol,
+                                is_member || qualifier.is_some(),
+                            )?
                     }
                 };
-            path.last = PathSegment { name, arguments: has_arguments.then(|| self.template_arguments()).transpose()? };
-            if matches!(path.meaning, Meaning::Numeric(..)) || !self.cursor.eat(TokenKind::ColonColon) {
+            path.last = PathSegment {
+                name,
+                arguments: has_arguments.then(|| self.template_arguments()).transpose()?,
+            };
+            if matches!(path.meaning, Meaning::Numeric(..))
+                || !self.cursor.eat(TokenKind::ColonColon)
+            {
                 return Ok(path);
             }
             path.qualifiers.push(path.last);
@@ -96,7 +111,10 @@ impl Parser<'_> {
 
     pub(super) fn add_path(&mut self, mut path: ParsedPath) -> Path {
         if path.qualifiers.is_empty() {
-            return Path { is_global: path.is_global, segments: self.unit.segments.add(&[path.last]) };
+            return Path {
+                is_global: path.is_global,
+                segments: self.unit.segments.add(&[path.last]),
+            };
         }
         path.qualifiers.push(path.last);
         self.add_qualifier(&path)
@@ -108,7 +126,12 @@ impl Parser<'_> {
     }
 
     /// The meaning of `name`, which has the token `next` after it.
-    pub(super) fn segment_meaning(&mut self, qualifier: Option<Meaning>, name: Symbol, next: TokenKind) -> Meaning {
+    pub(super) fn segment_meaning(
+        &mut self,
+        qualifier: Option<Meaning>,
+        name: Symbol,
+        next: TokenKind,
+    ) -> Meaning {
         let names = &self.cursor.context.names;
         match qualifier {
             Some(qualifier) => self.scopes.lookup_member(qualifier, name, names),
@@ -131,8 +154,12 @@ impl Parser<'_> {
         let keyword = self.cursor.advance();
         self.require_2021(keyword.span, "operator functions");
         let operator = self.cursor.kind();
-        let Some(spelling) = operator.punctuation().filter(|_| operator != TokenKind::ColonColon) else {
-            return Ok((Name { symbol: keyword.text, span: keyword.span }, FunctionKind::Conversion));
+        let Some(spelling) = operator.punctuation().filter(|_| operator != TokenKind::ColonColon)
+        else {
+            return Ok((
+                Name { symbol: keyword.text, span: keyword.span },
+                FunctionKind::Conversion,
+            ));
         };
         self.cursor.advance();
         let closing = match operator {
@@ -141,6 +168,9 @@ impl Parser<'_> {
             _ => "",
         };
         let symbol = self.cursor.context.names.intern(&format!("operator{spelling}{closing}"));
-        Ok((Name { symbol, span: self.cursor.span_from(keyword.span) }, FunctionKind::Operator(operator)))
+        Ok((
+            Name { symbol, span: self.cursor.span_from(keyword.span) },
+            FunctionKind::Operator(operator),
+        ))
     }
 }

@@ -15,7 +15,11 @@ impl Parser<'_> {
     ///
     /// The attributes before it are the record's own, unless a declarator follows for them to belong to.
     #[inline(never)]
-    pub(super) fn record(&mut self, kind: RecordKind, leading: &mut Attributes) -> Parse<(TypeKind, Option<ScopeId>)> {
+    pub(super) fn record(
+        &mut self,
+        kind: RecordKind,
+        leading: &mut Attributes,
+    ) -> Parse<(TypeKind, Option<ScopeId>)> {
         let start = self.cursor.advance().span;
         let mut attributes = Attributes::new();
         self.attributes(&mut attributes)?;
@@ -30,7 +34,11 @@ impl Parser<'_> {
         }
         let name = path.last.name;
         let is_new_name = path.as_name().is_some();
-        let known = if is_new_name { self.scopes.members_declared_here(name.symbol) } else { path.meaning.members() };
+        let known = if is_new_name {
+            self.scopes.members_declared_here(name.symbol)
+        } else {
+            path.meaning.members()
+        };
         let scope = known.unwrap_or_else(|| self.scopes.create());
         if is_new_name {
             self.declare(name, Meaning::Type(Some(scope)));
@@ -43,28 +51,45 @@ impl Parser<'_> {
         if self.cursor.at(TokenKind::Semicolon) {
             attributes.splice(0..0, leading.drain(..));
         }
-        let record =
-            Record { kind, qualifier: self.add_qualifier(&path), specialization: path.last.arguments, bases, members };
-        Ok((TypeKind::Defined(self.add_decl(DeclKind::Record(record), name, &attributes, start)), Some(scope)))
+        let record = Record {
+            kind,
+            qualifier: self.add_qualifier(&path),
+            specialization: path.last.arguments,
+            bases,
+            members,
+        };
+        Ok((
+            TypeKind::Defined(self.add_decl(DeclKind::Record(record), name, &attributes, start)),
+            Some(scope),
+        ))
     }
 
     /// `"enum" ("class" | "struct")? name? (":" type)? ("{" enumerators "}")?`
     #[inline(never)]
     pub(super) fn enumeration(&mut self, leading: &mut Attributes) -> Parse<TypeKind> {
         let start = self.cursor.advance().span;
-        let is_scoped =
-            self.eat_word(Word::Record(RecordKind::Class)) || self.eat_word(Word::Record(RecordKind::Struct));
+        let is_scoped = self.eat_word(Word::Record(RecordKind::Class))
+            || self.eat_word(Word::Record(RecordKind::Struct));
         let path = self.tag_name()?;
         if !self.at_definition(&path) {
             return Ok(TypeKind::Named(self.add_path(path)));
         }
-        let name = path
-            .as_name()
-            .ok_or_else(|| self.cursor.error(path.last.name.span, "an enum is defined under a plain name"))?;
-        let base = self.cursor.eat(TokenKind::Colon).then(|| self.nested(Self::type_id)).transpose()?;
+        let name = path.as_name().ok_or_else(|| {
+            self.cursor.error(path.last.name.span, "an enum is defined under a plain name")
+        })?;
+        let base =
+            self.cursor.eat(TokenKind::Colon).then(|| self.nested(Self::type_id)).transpose()?;
         self.declare(name, Meaning::Type(None));
-        let enumerators = self.cursor.at(TokenKind::OpenBrace).then(|| self.enumerators(is_scoped)).transpose()?;
-        let attributes = if self.cursor.at(TokenKind::Semicolon) { std::mem::take(leading) } else { Attributes::new() };
+        let enumerators = self
+            .cursor
+            .at(TokenKind::OpenBrace)
+            .then(|| self.enumerators(is_scoped))
+            .transpose()?;
+        let attributes = if self.cursor.at(TokenKind::Semicolon) {
+            std::mem::take(leading)
+        } else {
+            Attributes::new()
+        };
         Ok(TypeKind::Defined(self.add_decl(
             DeclKind::Enum(Enum { is_scoped, base, enumerators }),
             name,
@@ -83,7 +108,10 @@ impl Parser<'_> {
     /// Whether the tag just read is being declared, and not only named as in `struct S s;`.
     fn at_definition(&self, tag: &ParsedPath) -> bool {
         tag.last.name.symbol == Symbol::EMPTY
-            || matches!(self.cursor.kind(), TokenKind::OpenBrace | TokenKind::Colon | TokenKind::Semicolon)
+            || matches!(
+                self.cursor.kind(),
+                TokenKind::OpenBrace | TokenKind::Colon | TokenKind::Semicolon
+            )
     }
 
     /// `(":" access? type ("," access? type)*)?`
@@ -120,8 +148,11 @@ impl Parser<'_> {
             let mut enumerators = Vec::new();
             while !parser.cursor.at(TokenKind::CloseBrace) {
                 let name = parser.name()?;
-                let value =
-                    parser.cursor.eat(TokenKind::Equal).then(|| parser.nested(conditional_expression)).transpose()?;
+                let value = parser
+                    .cursor
+                    .eat(TokenKind::Equal)
+                    .then(|| parser.nested(conditional_expression))
+                    .transpose()?;
                 enumerators.push(Enumerator { name, value });
                 if !is_scoped {
                     parser.declare(name, Meaning::Value);

@@ -109,7 +109,11 @@ impl Scopes {
 
     /// The scope to which a declaration here belongs.
     fn home(&self) -> (ScopeId, ScopeKind) {
-        *self.open.iter().rfind(|(_, kind)| *kind != ScopeKind::TemplateParameters).unwrap_or(&self.open[0])
+        *self
+            .open
+            .iter()
+            .rfind(|(_, kind)| *kind != ScopeKind::TemplateParameters)
+            .unwrap_or(&self.open[0])
     }
 
     /// Declares `name` here; after a template's parameters, as a template.
@@ -117,7 +121,9 @@ impl Scopes {
         let (scope, kind) = self.home();
         let meaning = match meaning {
             Meaning::Value if self.is_declaring_template() => Meaning::ValueTemplate,
-            Meaning::Type(members) if self.is_declaring_template() => Meaning::TypeTemplate(members),
+            Meaning::Type(members) if self.is_declaring_template() => {
+                Meaning::TypeTemplate(members)
+            }
             _ => meaning,
         };
         // A plain value matters only if it hides something. A scope that can be entered again may yet come to.
@@ -127,11 +133,18 @@ impl Scopes {
         }
     }
 
-    pub(super) fn declare_in(&mut self, scope: ScopeId, name: Symbol, meaning: Meaning, names: &Interner) {
+    pub(super) fn declare_in(
+        &mut self,
+        scope: ScopeId,
+        name: Symbol,
+        meaning: Meaning,
+        names: &Interner,
+    ) {
         if name == Symbol::EMPTY {
             return;
         }
-        self.summaries[name].needs_lookup = meaning != Meaning::Value || self.is_notable(name, names);
+        self.summaries[name].needs_lookup =
+            meaning != Meaning::Value || self.is_notable(name, names);
         self.summaries[name].is_template_somewhere |= meaning.is_template();
         let slot = self.declared.entry((scope, name)).or_insert(meaning);
         // An overload does not hide a template of its name.
@@ -163,7 +176,8 @@ impl Scopes {
     #[inline(never)]
     fn search(&mut self, name: Symbol, names: &Interner) -> Meaning {
         if self.summaries[name].needs_lookup
-            && let Some(meaning) = self.open.iter().rev().find_map(|&(scope, _)| self.find(scope, name))
+            && let Some(meaning) =
+                self.open.iter().rev().find_map(|&(scope, _)| self.find(scope, name))
         {
             return meaning;
         }
@@ -179,7 +193,12 @@ impl Scopes {
     }
 
     /// The meaning of `name` after `qualifier::`. The built-in namespaces are not declared, so they read as values.
-    pub(super) fn lookup_member(&mut self, qualifier: Meaning, name: Symbol, names: &Interner) -> Meaning {
+    pub(super) fn lookup_member(
+        &mut self,
+        qualifier: Meaning,
+        name: Symbol,
+        names: &Interner,
+    ) -> Meaning {
         match qualifier.members().and_then(|scope| self.find(scope, name)) {
             Some(meaning) => meaning,
             None if qualifier.is_type() => Meaning::Value,

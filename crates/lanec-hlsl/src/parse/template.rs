@@ -13,11 +13,18 @@ use crate::ast::{DeclKind, List, RecordKind, TemplateArgument, TemplateParameter
 
 impl Parser<'_> {
     /// `"template" "<" template-parameters? ">" declaration`
-    pub(super) fn template(&mut self, place: Place, attributes: Attributes, out: &mut Declarations) -> Parse<()> {
+    pub(super) fn template(
+        &mut self,
+        place: Place,
+        attributes: Attributes,
+        out: &mut Declarations,
+    ) -> Parse<()> {
         let start = self.cursor.advance().span;
         self.require_2021(start, "templates");
         if !self.cursor.at(TokenKind::Less) {
-            return Err(self.cursor.report(Diagnostic::unsupported(start, "explicit instantiation")));
+            return Err(self
+                .cursor
+                .report(Diagnostic::unsupported(start, "explicit instantiation")));
         }
         let mut declared = Declarations::new();
         self.scopes.enter_new(ScopeKind::TemplateParameters);
@@ -72,7 +79,9 @@ impl Parser<'_> {
         let start = self.cursor.span();
         let is_type = match self.word() {
             Some(Word::Template) => {
-                return Err(self.cursor.report(Diagnostic::unsupported(start, "a template as a template parameter")));
+                return Err(self
+                    .cursor
+                    .report(Diagnostic::unsupported(start, "a template as a template parameter")));
             }
             // `typename T::size N` is a value.
             Some(Word::Typename) => !matches!(self.look_ahead(1)?, Ahead::Path { end: 3.., .. }),
@@ -92,7 +101,12 @@ impl Parser<'_> {
             false => None,
         };
         let meaning = if is_type { Meaning::Type(None) } else { Meaning::Value };
-        self.scopes.declare_in(self.scopes.innermost(), name.symbol, meaning, &self.cursor.context.names);
+        self.scopes.declare_in(
+            self.scopes.innermost(),
+            name.symbol,
+            meaning,
+            &self.cursor.context.names,
+        );
         Ok(TemplateParameter { name, ty, default })
     }
 }

@@ -54,14 +54,20 @@ impl Parser<'_> {
         let pack_matrix = self.pack_matrix();
         let (kind, members) = self.type_name(attributes)?;
         modifiers |= self.modifiers(attributes)?;
-        if matches!(self.cursor.kind(), TokenKind::Star | TokenKind::Ampersand | TokenKind::AmpersandAmpersand) {
+        if matches!(
+            self.cursor.kind(),
+            TokenKind::Star | TokenKind::Ampersand | TokenKind::AmpersandAmpersand
+        ) {
             let error = Diagnostic::error(self.cursor.span(), "HLSL has no pointers or references");
-            return Err(self
-                .cursor
-                .report(error.with_help("a function changes its caller's variable through `inout`")));
+            return Err(self.cursor.report(
+                error.with_help("a function changes its caller's variable through `inout`"),
+            ));
         }
         let span = self.cursor.span_from(start);
-        Ok(Specifier { ty: self.unit.types.push(Type { kind, modifiers, pack_matrix, span }), members })
+        Ok(Specifier {
+            ty: self.unit.types.push(Type { kind, modifiers, pack_matrix, span }),
+            members,
+        })
     }
 
     /// `(modifier | "[[" attribute "]]")*`
@@ -89,15 +95,25 @@ impl Parser<'_> {
     fn array_of(&mut self, mut element: TypeId) -> Parse<TypeId> {
         let mut lengths = SmallVec::<[Option<ExprId>; 4]>::new();
         while self.cursor.at(TokenKind::OpenBracket) && !self.at_double_bracket() {
-            lengths.push(self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, |parser| {
-                (!parser.cursor.at(TokenKind::CloseBracket)).then(|| parser.nested(conditional_expression)).transpose()
-            })?);
+            lengths.push(self.enclosed(
+                TokenKind::OpenBracket,
+                TokenKind::CloseBracket,
+                |parser| {
+                    (!parser.cursor.at(TokenKind::CloseBracket))
+                        .then(|| parser.nested(conditional_expression))
+                        .transpose()
+                },
+            )?);
             self.cursor.grow_chain()?;
         }
         for length in lengths.into_iter().rev() {
             let inner = self.unit[element];
             let span = self.cursor.span_from(inner.span);
-            element = self.unit.types.push(Type { kind: TypeKind::Array { element, length }, span, ..inner });
+            element = self.unit.types.push(Type {
+                kind: TypeKind::Array { element, length },
+                span,
+                ..inner
+            });
         }
         Ok(element)
     }
@@ -108,7 +124,10 @@ impl Parser<'_> {
         self.unit.types.push(Type { kind, modifiers: Modifiers::empty(), pack_matrix, span })
     }
 
-    pub(super) fn type_name(&mut self, attributes: &mut Attributes) -> Parse<(TypeKind, Option<ScopeId>)> {
+    pub(super) fn type_name(
+        &mut self,
+        attributes: &mut Attributes,
+    ) -> Parse<(TypeKind, Option<ScopeId>)> {
         let kind = match self.word() {
             None if self.cursor.at(TokenKind::Identifier)
                 && let Meaning::Numeric(scalar, shape) = self.lookup(self.cursor.token().text) =>
@@ -183,7 +202,8 @@ impl Parser<'_> {
                 Some(Word::Modifier(Modifiers::ROW_MAJOR)) => Major::Row,
                 Some(Word::Modifier(Modifiers::COLUMN_MAJOR)) => Major::Column,
                 _ => {
-                    let message = "this pragma is ignored: it takes `(row_major)` or `(column_major)`";
+                    let message =
+                        "this pragma is ignored: it takes `(row_major)` or `(column_major)`";
                     return Err(self.cursor.report(Diagnostic::warning(
                         "ignored-pragmas",
                         self.cursor.span(),

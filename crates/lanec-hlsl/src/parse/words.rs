@@ -36,7 +36,10 @@ pub(super) enum Word {
 
 impl Word {
     pub(super) fn is_reserved(self) -> bool {
-        !matches!(self, Word::ContextualModifier(_) | Word::Decltype | Word::StaticAssert | Word::Technique)
+        !matches!(
+            self,
+            Word::ContextualModifier(_) | Word::Decltype | Word::StaticAssert | Word::Technique
+        )
     }
 
     /// Whether it always opens a type.

@@ -126,8 +126,10 @@ impl Contents {
     }
 
     pub(crate) fn plus(self, other: Contents) -> Contents {
-        let (numbers, objects) =
-            (self.numbers.saturating_add(other.numbers), self.objects.saturating_add(other.objects));
+        let (numbers, objects) = (
+            self.numbers.saturating_add(other.numbers),
+            self.objects.saturating_add(other.objects),
+        );
         Contents { numbers, objects }
     }
 }
@@ -177,7 +179,8 @@ impl Types {
     pub(crate) fn innermost(&self, mut ty: Ty) -> (Ty, Option<u32>) {
         let mut count = Some(1u32);
         while let Some(Array { element, length }) = self.array(ty) {
-            (ty, count) = (element, count.zip(length).map(|(count, length)| count.saturating_mul(length)));
+            (ty, count) =
+                (element, count.zip(length).map(|(count, length)| count.saturating_mul(length)));
         }
         (ty, count)
     }
@@ -189,7 +192,9 @@ impl Types {
             Ty::Numeric(numeric) => Contents { numbers: numeric.shape.count(), objects: 0 },
             Ty::Enum(_) => Contents { numbers: 1, objects: 0 },
             Ty::Struct(id) => self.structs[id].contents,
-            Ty::Object(id) if self.objects[id].kind == ObjectKind::Pointer => Contents { numbers: 1, objects: 0 },
+            Ty::Object(id) if self.objects[id].kind == ObjectKind::Pointer => {
+                Contents { numbers: 1, objects: 0 }
+            }
             Ty::Object(_) => Contents { numbers: 0, objects: 1 },
             _ => Contents::default(),
         }
@@ -198,8 +203,14 @@ impl Types {
     #[inline(never)]
     fn contents_of_array(&self, array: Array) -> Contents {
         let (innermost, count) = self.innermost(array.element);
-        let (one, count) = (self.contents(innermost), count.zip(array.length).map_or(1, |(a, b)| a.saturating_mul(b)));
-        Contents { numbers: one.numbers.saturating_mul(count), objects: one.objects.saturating_mul(count) }
+        let (one, count) = (
+            self.contents(innermost),
+            count.zip(array.length).map_or(1, |(a, b)| a.saturating_mul(b)),
+        );
+        Contents {
+            numbers: one.numbers.saturating_mul(count),
+            objects: one.objects.saturating_mul(count),
+        }
     }
 
     pub(crate) fn holds_array(&self, ty: Ty) -> bool {
@@ -223,7 +234,9 @@ impl Types {
         match ty {
             Ty::Struct(id) => self.structs[id].slots.len() as u32,
             Ty::Array(id) => self.arrays[id].length.unwrap_or(0),
-            Ty::Numeric(Numeric { shape: Shape::Matrix(count, _) | Shape::Vector(count), .. }) => count.into(),
+            Ty::Numeric(Numeric {
+                shape: Shape::Matrix(count, _) | Shape::Vector(count), ..
+            }) => count.into(),
             _ => 1,
         }
     }
@@ -233,7 +246,9 @@ impl Types {
         match ty {
             Ty::Struct(id) => self.structs[id].slots[index as usize].ty,
             Ty::Array(id) => self.arrays[id].element,
-            Ty::Numeric(Numeric { kind, shape: Shape::Matrix(_, columns) }) => Ty::vector(kind, columns),
+            Ty::Numeric(Numeric { kind, shape: Shape::Matrix(_, columns) }) => {
+                Ty::vector(kind, columns)
+            }
             Ty::Numeric(numeric) => Ty::scalar(numeric.kind),
             Ty::Object(id) => self.objects[id].element,
             other => other,

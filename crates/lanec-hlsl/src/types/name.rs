@@ -13,13 +13,17 @@ impl Types {
             Ty::Numeric(numeric) => match numeric.shape {
                 Shape::Scalar => numeric.kind.name().into(),
                 Shape::Vector(lanes) => format!("{}{lanes}", numeric.kind.concrete().name()),
-                Shape::Matrix(rows, columns) => format!("{}{rows}x{columns}", numeric.kind.concrete().name()),
+                Shape::Matrix(rows, columns) => {
+                    format!("{}{rows}x{columns}", numeric.kind.concrete().name())
+                }
             },
             Ty::Enum(id) => names.resolve(self.enums[id].name).into(),
             Ty::Struct(id) => self.structs[id].name.clone(),
             Ty::Array(_) => {
-                let arrays = std::iter::successors(self.array(ty), |array| self.array(array.element));
-                let bounds = arrays.map(|array| array.length.map_or("[]".into(), |length| format!("[{length}]")));
+                let arrays =
+                    std::iter::successors(self.array(ty), |array| self.array(array.element));
+                let bounds = arrays
+                    .map(|array| array.length.map_or("[]".into(), |length| format!("[{length}]")));
                 bounds.fold(self.name(self.innermost(ty).0, names), |name, bound| name + &bound)
             }
             Ty::Object(id) => match self.objects[id] {

@@ -51,7 +51,9 @@ impl Kind {
     pub(crate) fn class(self) -> NumberKind {
         match self {
             Kind::Bool => NumberKind::Bool,
-            Kind::LiteralInt | Kind::Min16Int | Kind::Int16 | Kind::Int | Kind::Int64 => NumberKind::Signed,
+            Kind::LiteralInt | Kind::Min16Int | Kind::Int16 | Kind::Int | Kind::Int64 => {
+                NumberKind::Signed
+            }
             _ if self.is_float() => NumberKind::Float,
             _ => NumberKind::Unsigned,
         }
@@ -148,7 +150,11 @@ impl Shape {
     }
 
     pub(crate) fn columns(self) -> u32 {
-        if let Shape::Vector(columns) | Shape::Matrix(_, columns) = self { columns.into() } else { 1 }
+        if let Shape::Vector(columns) | Shape::Matrix(_, columns) = self {
+            columns.into()
+        } else {
+            1
+        }
     }
 
     #[inline]

@@ -66,9 +66,11 @@ impl TextureKind {
     }
 
     fn from_name(access: Access, name: &str) -> Option<TextureKind> {
-        let (has_sampler, name) = name.strip_prefix("vk::Sampled").map_or((false, name), |rest| (true, rest));
+        let (has_sampler, name) =
+            name.strip_prefix("vk::Sampled").map_or((false, name), |rest| (true, rest));
         let (arrayed, name) = name.strip_suffix("Array").map_or((false, name), |rest| (true, rest));
-        let (multisampled, name) = name.strip_suffix("MS").map_or((false, name), |rest| (true, rest));
+        let (multisampled, name) =
+            name.strip_suffix("MS").map_or((false, name), |rest| (true, rest));
         let dimension = match (name, arrayed, multisampled) {
             ("Buffer", false, false) => Dimension::Buffer,
             ("Texture1D", _, false) => Dimension::D1,
@@ -100,16 +102,20 @@ const PLAIN_NAMES: &[(&str, ObjectKind)] = &[
     ("vk::BufferPointer", ObjectKind::Pointer),
 ];
 
-const ACCESS_PREFIXES: [(&str, Access); 3] =
-    [("RW", Access::ReadWrite), ("RasterizerOrdered", Access::RasterizerOrdered), ("", Access::Read)];
+const ACCESS_PREFIXES: [(&str, Access); 3] = [
+    ("RW", Access::ReadWrite),
+    ("RasterizerOrdered", Access::RasterizerOrdered),
+    ("", Access::Read),
+];
 
 impl ObjectKind {
     pub(crate) fn from_name(name: &str) -> Option<ObjectKind> {
         if let Some(&(_, kind)) = PLAIN_NAMES.iter().find(|plain| plain.0 == name) {
             return Some(kind);
         }
-        let (access, rest) =
-            ACCESS_PREFIXES.iter().find_map(|&(prefix, access)| Some((access, name.strip_prefix(prefix)?)))?;
+        let (access, rest) = ACCESS_PREFIXES
+            .iter()
+            .find_map(|&(prefix, access)| Some((access, name.strip_prefix(prefix)?)))?;
         match rest {
             "StructuredBuffer" => Some(ObjectKind::Buffer(BufferKind::Structured, access)),
             "ByteAddressBuffer" => Some(ObjectKind::Buffer(BufferKind::Bytes, access)),
@@ -118,20 +124,38 @@ impl ObjectKind {
     }
 
     pub(crate) fn name(self) -> String {
-        let prefix = |access| ACCESS_PREFIXES.iter().find(|each| each.1 == access).map_or("", |each| each.0);
+        let prefix =
+            |access| ACCESS_PREFIXES.iter().find(|each| each.1 == access).map_or("", |each| each.0);
         match self {
-            ObjectKind::Buffer(BufferKind::Structured, access) => format!("{}StructuredBuffer", prefix(access)),
-            ObjectKind::Buffer(BufferKind::Bytes, access) => format!("{}ByteAddressBuffer", prefix(access)),
+            ObjectKind::Buffer(BufferKind::Structured, access) => {
+                format!("{}StructuredBuffer", prefix(access))
+            }
+            ObjectKind::Buffer(BufferKind::Bytes, access) => {
+                format!("{}ByteAddressBuffer", prefix(access))
+            }
             ObjectKind::Texture(texture) => {
-                let stems = ["Texture1D", "Texture2D", "Texture3D", "TextureCube", "Buffer", "SubpassInput"];
+                let stems = [
+                    "Texture1D",
+                    "Texture2D",
+                    "Texture3D",
+                    "TextureCube",
+                    "Buffer",
+                    "SubpassInput",
+                ];
                 let when = |holds, text| if holds { text } else { "" };
-                let start = if texture.has_sampler { "vk::Sampled" } else { prefix(texture.access) };
+                let start =
+                    if texture.has_sampler { "vk::Sampled" } else { prefix(texture.access) };
                 let stem = stems[texture.dimension as usize];
-                [start, stem, when(texture.multisampled, "MS"), when(texture.arrayed, "Array")].concat()
+                [start, stem, when(texture.multisampled, "MS"), when(texture.arrayed, "Array")]
+                    .concat()
             }
             ObjectKind::Heap { .. } => "descriptor heap".into(),
             ObjectKind::Descriptor { .. } => "descriptor".into(),
-            _ => PLAIN_NAMES.iter().find(|plain| plain.1 == self).map_or("buffer", |plain| plain.0).into(),
+            _ => PLAIN_NAMES
+                .iter()
+                .find(|plain| plain.1 == self)
+                .map_or("buffer", |plain| plain.0)
+                .into(),
         }
     }
 
@@ -148,7 +172,9 @@ impl ObjectKind {
 
     pub(crate) fn is_writable(self) -> bool {
         match self {
-            ObjectKind::Buffer(_, access) | ObjectKind::Texture(TextureKind { access, .. }) => access != Access::Read,
+            ObjectKind::Buffer(_, access) | ObjectKind::Texture(TextureKind { access, .. }) => {
+                access != Access::Read
+            }
             _ => self == ObjectKind::Pointer,
         }
     }

@@ -17,17 +17,23 @@ impl Builder<'_> {
     /// Takes pointers wherever it takes integers.
     pub fn try_compare(&mut self, op: Op, left: Value, right: Value) -> Option<Value> {
         let size = Type::int(self.module.address_bits?)?;
-        let operands = [left, right].map(|value| match self.module.types.space(self.type_of(value)) {
-            Some(_) if self.function[value].op == Op::Zero => self.zero(size),
-            Some(_) => self.emit(Op::PointerToInt, size, &[value]),
-            None => value,
-        });
+        let operands =
+            [left, right].map(|value| match self.module.types.space(self.type_of(value)) {
+                Some(_) if self.function[value].op == Op::Zero => self.zero(size),
+                Some(_) => self.emit(Op::PointerToInt, size, &[value]),
+                None => value,
+            });
         let ty = self.module.types.with_lane_type(self.function[left].ty, Type::BOOL);
         self.try_emit(op, ty, &operands)
     }
 
     /// Whether two floats stand in one of these relations: 1 equal, 2 greater, 4 less, 8 unordered.
-    pub fn try_compare_floats(&mut self, relations: u8, left: Value, right: Value) -> Option<Value> {
+    pub fn try_compare_floats(
+        &mut self,
+        relations: u8,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
         let ty = self.type_of(left);
         if ty != self.type_of(right) || !self.module.types.lane_type(ty).is_float() {
             return None;
@@ -43,12 +49,15 @@ impl Builder<'_> {
             4 => self.compare(Op::FloatLess, left, right),
             5 => self.compare(Op::FloatLessEqual, left, right),
             6 => {
-                let (less, greater) =
-                    (self.compare(Op::FloatLess, left, right), self.compare(Op::FloatLess, right, left));
+                let (less, greater) = (
+                    self.compare(Op::FloatLess, left, right),
+                    self.compare(Op::FloatLess, right, left),
+                );
                 self.binary(Op::Or, less, greater)
             }
             8 => {
-                let [left, right] = [left, right].map(|value| self.convert(Op::IsNan, value, Type::BOOL));
+                let [left, right] =
+                    [left, right].map(|value| self.convert(Op::IsNan, value, Type::BOOL));
                 self.binary(Op::Or, left, right)
             }
             14 => self.compare(Op::FloatNotEqual, left, right),
@@ -78,7 +87,8 @@ impl Builder<'_> {
     /// The part at the end of a path of indices.
     pub fn try_extract(&mut self, whole: Value, path: &[u32]) -> Option<Value> {
         path.iter().try_fold(whole, |whole, &index| {
-            (index < self.module.types.part_count(self.type_of(whole))?).then(|| self.extract(whole, index))
+            (index < self.module.types.part_count(self.type_of(whole))?)
+                .then(|| self.extract(whole, index))
         })
     }
 
@@ -86,7 +96,10 @@ impl Builder<'_> {
         let Some((&index, rest)) = path.split_first() else { return Some(part) };
         let inner = if rest.is_empty() { whole } else { self.try_extract(whole, &[index])? };
         let inner = self.try_insert(inner, rest, part)?;
-        self.try_instruction(Operation::new(Op::Insert, self.type_of(whole)).with(index, 0), &[whole, inner])
+        self.try_instruction(
+            Operation::new(Op::Insert, self.type_of(whole)).with(index, 0),
+            &[whole, inner],
+        )
     }
 
     /// Picks among the lanes of two vectors, numbered through both. A lane that is `None` does not matter.
@@ -99,8 +112,10 @@ impl Builder<'_> {
         }
         let is_second_undefined = self.function[sources[1]].op == Op::Undefined;
         if picks.iter().flatten().all(|&pick| pick < first || is_second_undefined) {
-            let lanes: Vec<u8> =
-                picks.iter().map(|pick| pick.filter(|&pick| pick < first).unwrap_or(0) as u8).collect();
+            let lanes: Vec<u8> = picks
+                .iter()
+                .map(|pick| pick.filter(|&pick| pick < first).unwrap_or(0) as u8)
+                .collect();
             return Some(self.swizzle(sources[0], &lanes));
         }
         let lanes = picks.iter().map(|&pick| match pick {
@@ -124,10 +139,15 @@ impl Builder<'_> {
 
     /// Like [`Builder::as_constant`], but it also takes the addresses in globals.
     pub fn as_initializer(&self, value: Value) -> Option<Constant> {
-        let (operation, operands, module) = (&self.function[value], self.function.operands(value), &*self.module);
-        let steps = |stride: u32| Some(self.function.scalar(operands[1])?.signed().wrapping_mul(stride.into()));
+        let (operation, operands, module) =
+            (&self.function[value], self.function.operands(value), &*self.module);
+        let steps = |stride: u32| {
+            Some(self.function.scalar(operands[1])?.signed().wrapping_mul(stride.into()))
+        };
         let distance = match operation.op {
-            Op::Address => return Some(Constant::Address { global: operation.global(), byte_offset: 0 }),
+            Op::Address => {
+                return Some(Constant::Address { global: operation.global(), byte_offset: 0 });
+            }
             Op::Construct => {
                 return operands
                     .iter()
@@ -139,7 +159,9 @@ impl Builder<'_> {
             Op::Offset => steps(module.size_of(operation.accessed_type()))?,
             Op::Element => steps(module.size_of(module.types.part(operation.accessed_type(), 0)?))?,
             Op::Member => match &module.types[operation.accessed_type()] {
-                TypeData::Struct(fields) => fields.members[operation.immediates[1] as usize].offset.into(),
+                TypeData::Struct(fields) => {
+                    fields.members[operation.immediates[1] as usize].offset.into()
+                }
                 _ => return None,
             },
             _ => return self.as_constant(value),
@@ -147,10 +169,12 @@ impl Builder<'_> {
         match self.as_initializer(operands[0])? {
             Constant::Address { global, byte_offset } => {
                 // An address that passes through an integer is not converted, so it must come back in its own space.
-                let keeps_space = module.globals[global].kind.space() == module.types.space(operation.ty);
+                let keeps_space =
+                    module.globals[global].kind.space() == module.types.space(operation.ty);
                 let is_generic = module.types.space(operation.ty) == Some(AddressSpace::Generic);
-                (operation.op != Op::IntToPointer || keeps_space || is_generic)
-                    .then_some(Constant::Address { global, byte_offset: byte_offset.wrapping_add(distance) })
+                (operation.op != Op::IntToPointer || keeps_space || is_generic).then_some(
+                    Constant::Address { global, byte_offset: byte_offset.wrapping_add(distance) },
+                )
             }
             Constant::Zero | Constant::Scalar(0) if distance == 0 => Some(Constant::Zero),
             _ => None,

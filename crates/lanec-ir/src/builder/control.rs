@@ -6,7 +6,9 @@ use cranelift_entity::EntityRef;
 
 use super::variables::{Mark, Snapshot};
 use super::{Builder, Variable};
-use crate::{Construct, ConstructData, Hint, Op, Operation, Region, RegionData, Traits, Type, Value, Values};
+use crate::{
+    Construct, ConstructData, Hint, Op, Operation, Region, RegionData, Traits, Type, Value, Values,
+};
 
 pub(super) struct Frame {
     op: Op,
@@ -62,15 +64,22 @@ impl Builder<'_> {
 
     /// Opens the body and gives its parameters for `initial`. `written` names, once each, the variables from outside
     /// that the loop may write.
-    pub fn begin_loop(&mut self, initial: &[Value], written: &[Variable], hint: Hint) -> (Construct, Values) {
-        let operands: Values = initial.iter().copied().chain(written.iter().map(|&each| self.read(each))).collect();
+    pub fn begin_loop(
+        &mut self,
+        initial: &[Value],
+        written: &[Variable],
+        hint: Hint,
+    ) -> (Construct, Values) {
+        let operands: Values =
+            initial.iter().copied().chain(written.iter().map(|&each| self.read(each))).collect();
         let construct = self.begin(Op::Loop, &operands, hint);
         self.open_region();
         let body = self.region;
         let mut parameters: Values =
             operands.iter().map(|&each| self.new_parameter(self.type_of(each), body)).collect();
         self.function[body].parameters = parameters.clone();
-        self.frame().carried = written.iter().copied().zip(parameters.drain(initial.len()..)).collect();
+        self.frame().carried =
+            written.iter().copied().zip(parameters.drain(initial.len()..)).collect();
         self.enter_carried();
         (construct, parameters)
     }
@@ -92,8 +101,10 @@ impl Builder<'_> {
             self.emit(Op::Unreachable, Type::VOID, &[]);
             return Values::new();
         }
-        let loop_instruction = self.frame().instruction.expect("a loop that continues is reachable");
-        let last_visible = self.function[body].parameters.last().copied().unwrap_or(loop_instruction);
+        let loop_instruction =
+            self.frame().instruction.expect("a loop that continues is reachable");
+        let last_visible =
+            self.function[body].parameters.last().copied().unwrap_or(loop_instruction);
         let (parameters, named) = self.join(&continues, last_visible);
         self.function[self.region].parameters = parameters;
         named
@@ -117,8 +128,15 @@ impl Builder<'_> {
             self.variables.written_since(frame.mark).len() == frame.carried.len(),
             "a loop writes a variable that it does not carry"
         );
-        let operands: Values = next.iter().copied().chain(frame.carried.iter().map(|each| self.read(each.0))).collect();
-        self.append(Operation::new(Op::Repeat, Type::VOID).with(frame.construct.as_u32(), 0), &operands);
+        let operands: Values = next
+            .iter()
+            .copied()
+            .chain(frame.carried.iter().map(|each| self.read(each.0)))
+            .collect();
+        self.append(
+            Operation::new(Op::Repeat, Type::VOID).with(frame.construct.as_u32(), 0),
+            &operands,
+        );
         self.is_reachable = false;
     }
 
@@ -166,7 +184,16 @@ impl Builder<'_> {
         let instruction = self.is_reachable.then(|| self.append(operation, operands));
         let (parent, mark) = (self.region, self.variables.mark());
         let (exits, continues, carried) = Default::default();
-        self.frames.push(Frame { op, construct, instruction, parent, mark, exits, continues, carried });
+        self.frames.push(Frame {
+            op,
+            construct,
+            instruction,
+            parent,
+            mark,
+            exits,
+            continues,
+            carried,
+        });
         construct
     }
 
@@ -192,7 +219,8 @@ impl Builder<'_> {
         let regions = &self.function[construct].regions;
         match op {
             Op::If if regions.len() == 1 => self.begin_else(),
-            Op::Switch => match regions.iter().position(|&arm| self.function[arm].cases.is_empty()) {
+            Op::Switch => match regions.iter().position(|&arm| self.function[arm].cases.is_empty())
+            {
                 Some(default) => self.function[construct].regions[default..].rotate_left(1),
                 None => self.begin_case(&[]),
             },
@@ -224,7 +252,8 @@ impl Builder<'_> {
         if !self.is_reachable {
             return;
         }
-        let instruction = self.append(Operation::new(op, Type::VOID).with(construct.as_u32(), 0), operands);
+        let instruction =
+            self.append(Operation::new(op, Type::VOID).with(construct.as_u32(), 0), operands);
         self.is_reachable = false;
         let frame = self.frames.iter_mut().rev().find(|frame| frame.construct == construct);
         let frame = frame.expect("a jump names an enclosing construct");
@@ -236,7 +265,8 @@ impl Builder<'_> {
     /// A value needs no parameter if all agree on it and it was made no later than `last_visible`.
     fn join(&mut self, jumps: &[Jump], last_visible: Value) -> (Values, Values) {
         let named_count = self.function.operands(jumps[0].instruction).len();
-        let mut written: Vec<Variable> = jumps.iter().flat_map(|jump| &jump.variables).map(|each| each.0).collect();
+        let mut written: Vec<Variable> =
+            jumps.iter().flat_map(|jump| &jump.variables).map(|each| each.0).collect();
         written.sort_unstable();
         written.dedup();
 
@@ -248,13 +278,16 @@ impl Builder<'_> {
             incoming.clear();
             incoming.extend(jumps.iter().map(|jump| match variable {
                 None => self.function.operands(jump.instruction)[slot],
-                Some(variable) => match jump.variables.binary_search_by_key(&variable, |each| each.0) {
-                    Ok(index) => jump.variables[index].1,
-                    Err(_) => self.read(variable),
-                },
+                Some(variable) => {
+                    match jump.variables.binary_search_by_key(&variable, |each| each.0) {
+                        Ok(index) => jump.variables[index].1,
+                        Err(_) => self.read(variable),
+                    }
+                }
             }));
             let mut joined = incoming[0];
-            let is_visible = joined <= last_visible || self.function[joined].op.has(Traits::FLOATING);
+            let is_visible =
+                joined <= last_visible || self.function[joined].op.has(Traits::FLOATING);
             if !is_visible || incoming.iter().any(|&other| other != joined) {
                 joined = self.new_parameter(self.type_of(joined), self.region);
                 parameters.push(joined);
@@ -265,7 +298,10 @@ impl Builder<'_> {
                 Some(variable) => self.write(variable, joined),
             }
         }
-        jumps.iter().zip(&operands).for_each(|(jump, list)| self.function.set_operands(jump.instruction, list));
+        jumps
+            .iter()
+            .zip(&operands)
+            .for_each(|(jump, list)| self.function.set_operands(jump.instruction, list));
         (parameters, named)
     }
 
@@ -275,7 +311,9 @@ impl Builder<'_> {
         for &instruction in &instructions {
             self.function.instructions[instruction].region = self.region;
             if self.function[instruction].op.has(Traits::CONSTRUCT) {
-                for &result in &self.function.constructs[self.function[instruction].construct()].results {
+                for &result in
+                    &self.function.constructs[self.function[instruction].construct()].results
+                {
                     self.function.instructions[result].region = self.region;
                 }
             }

@@ -25,7 +25,9 @@ impl Builder<'_> {
                 let (left, right) = (self.parts(left), self.parts(right));
                 let first = self.binary(Op::FloatMultiply, left[0], right[0]);
                 let (ty, pairs) = (self.type_of(first), left.into_iter().zip(right).skip(1));
-                pairs.fold(first, |sum, (left, right)| self.emit(Op::MultiplyAdd, ty, &[left, right, sum]))
+                pairs.fold(first, |sum, (left, right)| {
+                    self.emit(Op::MultiplyAdd, ty, &[left, right, sum])
+                })
             }
             (Op::PackHalf, &[value]) => {
                 let half = self.convert(Op::FloatConvert, value, Type::F16);
@@ -50,7 +52,9 @@ impl Builder<'_> {
                     self.resize(bytes, Type::I32, op == Op::SignedDot4Add)
                 });
                 let products = self.binary(Op::Multiply, left, right);
-                self.parts(products).into_iter().fold(addend, |sum, product| self.binary(Op::Add, sum, product))
+                self.parts(products)
+                    .into_iter()
+                    .fold(addend, |sum, product| self.binary(Op::Add, sum, product))
             }
             _ => return None,
         })

@@ -61,7 +61,8 @@ impl<'m> Builder<'m> {
     pub fn finish(mut self) -> Function {
         debug_assert!(self.frames.is_empty(), "a construct is still open");
         if self.is_reachable {
-            let result = (self.function.result != Type::VOID).then(|| self.undefined(self.function.result));
+            let result =
+                (self.function.result != Type::VOID).then(|| self.undefined(self.function.result));
             self.emit(Op::Return, Type::VOID, result.as_slice());
         }
         self.function
@@ -99,7 +100,11 @@ impl<'m> Builder<'m> {
 
     fn with_freedoms(&self, op: Op, ty: Type) -> Operation {
         let is_float = matches!(op.info().result, Pattern::Floats | Pattern::Float);
-        Operation::new(op, ty).with_flags(if is_float { self.float_freedoms } else { Flags::empty() })
+        Operation::new(op, ty).with_flags(if is_float {
+            self.float_freedoms
+        } else {
+            Flags::empty()
+        })
     }
 
     /// Gives a value equal to the operation's result. Constructs and jumps have methods of their own.
@@ -123,13 +128,15 @@ impl<'m> Builder<'m> {
             self.is_reachable = !traits.contains(Traits::TERMINATOR);
             return self.append(operation, operands);
         }
-        self.simplify(&operation, operands).unwrap_or_else(|| self.number(operation, operands, self.region))
+        self.simplify(&operation, operands)
+            .unwrap_or_else(|| self.number(operation, operands, self.region))
     }
 
     /// Makes an instruction as it is, neither folded nor shared. It is no construct, jump or floating value.
     pub fn verbatim(&mut self, operation: Operation, operands: &[Value]) -> Value {
         debug_assert!(
-            self.is_reachable && !operation.op.has(Traits::CONSTRUCT | Traits::TERMINATOR | Traits::FLOATING)
+            self.is_reachable
+                && !operation.op.has(Traits::CONSTRUCT | Traits::TERMINATOR | Traits::FLOATING)
         );
         self.append(operation, operands)
     }
@@ -148,7 +155,8 @@ impl<'m> Builder<'m> {
     fn number(&mut self, operation: Operation, operands: &[Value], region: Region) -> Value {
         let form = (operation.op, operation.ty, operation.immediates);
         let mut hasher = FxBuildHasher.build_hasher();
-        (operation.op as u64 | u64::from(operation.ty.as_u32()) << 8, operation.bits()).hash(&mut hasher);
+        (operation.op as u64 | u64::from(operation.ty.as_u32()) << 8, operation.bits())
+            .hash(&mut hasher);
         operands.iter().for_each(|operand| operand.hash(&mut hasher));
         let hash = hasher.finish() as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
@@ -156,7 +164,9 @@ impl<'m> Builder<'m> {
         let function = &mut self.function;
         let slot = self.numbered.find_mut(spread(hash), |&(known_hash, known)| {
             let other = &function[known];
-            known_hash == hash && (other.op, other.ty, other.immediates) == form && function.operands(known) == operands
+            known_hash == hash
+                && (other.op, other.ty, other.immediates) == form
+                && function.operands(known) == operands
         });
         if let Some(&mut (_, known)) = slot
             && self.is_open[function.instructions[known].region.index()]
@@ -172,7 +182,9 @@ impl<'m> Builder<'m> {
         }
         match slot {
             Some(slot) => slot.1 = value,
-            None => drop(self.numbered.insert_unique(spread(hash), (hash, value), |&(hash, _)| spread(hash))),
+            None => drop(
+                self.numbered.insert_unique(spread(hash), (hash, value), |&(hash, _)| spread(hash)),
+            ),
         }
         value
     }

@@ -1,7 +1,9 @@
 //! Methods that work out an instruction's type and immediates from its operands.
 
 use super::Builder;
-use crate::{AddressSpace, Builtin, Constant, Flags, Global, ImageOperands, LaneList, Op, Operation, Scalar};
+use crate::{
+    AddressSpace, Builtin, Constant, Flags, Global, ImageOperands, LaneList, Op, Operation, Scalar,
+};
 use crate::{Type, TypeData, Value, Values};
 
 impl Builder<'_> {
@@ -29,7 +31,11 @@ impl Builder<'_> {
     }
 
     pub fn zero(&mut self, ty: Type) -> Value {
-        if self.module.types.lane_type(ty).is_scalar() { self.int(ty, 0) } else { self.emit(Op::Zero, ty, &[]) }
+        if self.module.types.lane_type(ty).is_scalar() {
+            self.int(ty, 0)
+        } else {
+            self.emit(Op::Zero, ty, &[])
+        }
     }
 
     pub fn undefined(&mut self, ty: Type) -> Value {
@@ -44,8 +50,10 @@ impl Builder<'_> {
             Constant::Undefined => self.undefined(ty),
             Constant::Address { .. } => return None,
             Constant::Composite(parts) => {
-                let parts =
-                    parts.iter().zip(0..).map(|(part, at)| self.constant(self.module.types.part(ty, at)?, part));
+                let parts = parts
+                    .iter()
+                    .zip(0..)
+                    .map(|(part, at)| self.constant(self.module.types.part(ty, at)?, part));
                 let parts: Values = parts.collect::<Option<_>>()?;
                 self.emit(Op::Composite, ty, &parts)
             }
@@ -59,7 +67,11 @@ impl Builder<'_> {
             Op::Zero => Constant::Zero,
             Op::Undefined => Constant::Undefined,
             Op::Composite => Constant::Composite(
-                self.function.operands(value).iter().map(|&part| self.as_constant(part)).collect::<Option<_>>()?,
+                self.function
+                    .operands(value)
+                    .iter()
+                    .map(|&part| self.as_constant(part))
+                    .collect::<Option<_>>()?,
             ),
             _ => return None,
         })
@@ -161,7 +173,10 @@ impl Builder<'_> {
             (_, &[lane]) => self.extract(value, lane.into()),
             (&TypeData::Vector(scalar, _), _) => {
                 let ty = self.module.types.vector(scalar, lanes.len() as u32);
-                self.instruction(Operation::new(Op::Swizzle, ty).with_bits(LaneList::new(lanes).0), &[value])
+                self.instruction(
+                    Operation::new(Op::Swizzle, ty).with_bits(LaneList::new(lanes).0),
+                    &[value],
+                )
             }
             _ => self.splat(value, lanes.len() as u32),
         }
@@ -178,18 +193,21 @@ impl Builder<'_> {
     }
 
     pub fn address(&mut self, global: Global) -> Value {
-        let space = self.module.globals[global].kind.space().expect("only variables have addresses");
+        let space =
+            self.module.globals[global].kind.space().expect("only variables have addresses");
         let pointer = self.module.types.pointer(space);
         self.instruction(Operation::new(Op::Address, pointer).with(global.as_u32(), 0), &[])
     }
 
     pub fn member(&mut self, pointer: Value, struct_type: Type, index: u32) -> Value {
-        let operation = Operation::new(Op::Member, self.type_of(pointer)).with(struct_type.as_u32(), index);
+        let operation =
+            Operation::new(Op::Member, self.type_of(pointer)).with(struct_type.as_u32(), index);
         self.instruction(operation, &[pointer])
     }
 
     pub fn element(&mut self, pointer: Value, array_type: Type, index: Value) -> Value {
-        let operation = Operation::new(Op::Element, self.type_of(pointer)).with(array_type.as_u32(), 0);
+        let operation =
+            Operation::new(Op::Element, self.type_of(pointer)).with(array_type.as_u32(), 0);
         self.instruction(operation, &[pointer, index])
     }
 
@@ -214,11 +232,19 @@ impl Builder<'_> {
         // A reported hit shortens the ray.
         let may_change = builtin == Builtin::RayCurrent;
         let flags = if may_change { Flags::empty() } else { Flags::INVARIANT };
-        self.instruction(Operation::new(Op::Builtin, ty).with(builtin as u32, 0).with_flags(flags), &[])
+        self.instruction(
+            Operation::new(Op::Builtin, ty).with(builtin as u32, 0).with_flags(flags),
+            &[],
+        )
     }
 
     /// An operation whose first immediate is an `ImageMask`.
-    pub fn image(&mut self, mut operation: Operation, image: Value, operands: &ImageOperands) -> Value {
+    pub fn image(
+        &mut self,
+        mut operation: Operation,
+        image: Value,
+        operands: &ImageOperands,
+    ) -> Value {
         let (mask, operands) = operands.pack(image);
         operation.immediates[0] = mask;
         self.instruction(operation, &operands)

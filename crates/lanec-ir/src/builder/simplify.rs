@@ -16,18 +16,28 @@ impl Builder<'_> {
         match (operation.op, operands) {
             (Op::Construct, _) => self.simplify_construct(ty, operands),
             (Op::Extract, &[whole]) => self.simplify_extract(ty, whole, operation.immediates[0]),
-            (Op::Insert, &[whole, part]) => self.simplify_insert(whole, part, operation.immediates[0]),
+            (Op::Insert, &[whole, part]) => {
+                self.simplify_insert(whole, part, operation.immediates[0])
+            }
             (Op::Swizzle, &[vector]) => self.simplify_swizzle(operation, vector),
-            (Op::ExtractLane, &[vector, index]) => Some(self.extract(vector, self.constant_lane(vector, index)?)),
+            (Op::ExtractLane, &[vector, index]) => {
+                Some(self.extract(vector, self.constant_lane(vector, index)?))
+            }
             (Op::InsertLane, &[vector, lane, index]) => {
                 Some(self.insert(vector, self.constant_lane(vector, index)?, lane))
             }
             (Op::Select, &[condition, yes, no]) => self.simplify_select(condition, yes, no),
             (Op::Bitcast, &[value]) if self.type_of(value) == ty => Some(value),
-            (Op::Bitcast, &[value]) => self.operand_of(Op::Bitcast, value).map(|inner| self.bitcast(inner, ty)),
+            (Op::Bitcast, &[value]) => {
+                self.operand_of(Op::Bitcast, value).map(|inner| self.bitcast(inner, ty))
+            }
             (Op::Not | Op::FloatNegate, &[value]) => self.operand_of(operation.op, value),
-            (Op::Offset, &[pointer, count]) => (self.function.scalar(count)?.bits == 0).then_some(pointer),
-            (op, &[left, right]) if op.has(Traits::LANEWISE) => self.simplify_binary(op, ty, left, right),
+            (Op::Offset, &[pointer, count]) => {
+                (self.function.scalar(count)?.bits == 0).then_some(pointer)
+            }
+            (op, &[left, right]) if op.has(Traits::LANEWISE) => {
+                self.simplify_binary(op, ty, left, right)
+            }
             _ => None,
         }
     }
@@ -43,7 +53,11 @@ impl Builder<'_> {
 
     fn lane_scalar(&self, value: Value, lane: u32) -> Option<Scalar> {
         let is_vector = self.function[value].op == Op::Composite;
-        self.function.scalar(if is_vector { *self.function.operands(value).get(lane as usize)? } else { value })
+        self.function.scalar(if is_vector {
+            *self.function.operands(value).get(lane as usize)?
+        } else {
+            value
+        })
     }
 
     fn fold(&mut self, operation: &Operation, operands: &[Value]) -> Option<Value> {
@@ -52,7 +66,10 @@ impl Builder<'_> {
             (Op::Bitcast, &[value]) => return self.fold_bitcast(value, operation.ty),
             (Op::Dot, &[left, right]) => {
                 let products = self.binary(Op::FloatMultiply, left, right);
-                return self.parts(products).into_iter().reduce(|sum, lane| self.binary(Op::FloatAdd, sum, lane));
+                return self
+                    .parts(products)
+                    .into_iter()
+                    .reduce(|sum, lane| self.binary(Op::FloatAdd, sum, lane));
             }
             _ => {}
         }
@@ -74,8 +91,10 @@ impl Builder<'_> {
             bytes.extend_from_slice(&scalar.bits.to_le_bytes()[..scalar.width() as usize / 8]);
         }
         let lane_type = self.module.types.lane_type(ty);
-        let bits = |lane: &[u8]| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let lanes = bytes.chunks(lane_type.bits() as usize / 8).map(|lane| self.int(lane_type, bits(lane)));
+        let bits =
+            |lane: &[u8]| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let lanes =
+            bytes.chunks(lane_type.bits() as usize / 8).map(|lane| self.int(lane_type, bits(lane)));
         let lanes: Values = lanes.collect();
         Some(self.vector(&lanes))
     }
@@ -106,8 +125,10 @@ impl Builder<'_> {
                 let limit = if self.module.types.holds_handle(ty) { usize::MAX } else { 32 };
                 let passes = |&value: &Value| self.function[value].immediates[0] != index;
                 let mut chain =
-                    std::iter::successors(Some(whole), |&value| self.operand_of(Op::Insert, value)).take(limit);
-                let origin = chain.find(|value| self.function[*value].op != Op::Insert || !passes(value))?;
+                    std::iter::successors(Some(whole), |&value| self.operand_of(Op::Insert, value))
+                        .take(limit);
+                let origin =
+                    chain.find(|value| self.function[*value].op != Op::Insert || !passes(value))?;
                 Some(self.extract(origin, index))
             }
             Op::Swizzle => Some(self.extract(operands[0], made_by.lanes().get(index).into())),
@@ -116,12 +137,16 @@ impl Builder<'_> {
     }
 
     fn simplify_insert(&mut self, whole: Value, part: Value, index: u32) -> Option<Value> {
-        if self.operand_of(Op::Extract, part) == Some(whole) && self.function[part].immediates[0] == index {
+        if self.operand_of(Op::Extract, part) == Some(whole)
+            && self.function[part].immediates[0] == index
+        {
             return Some(whole);
         }
         let ty = self.type_of(whole);
         let op = self.function[whole].op;
-        let is_open = op.is_constant() || op == Op::Construct || op == Op::Insert && self.module.types.lanes(ty) > 1;
+        let is_open = op.is_constant()
+            || op == Op::Construct
+            || op == Op::Insert && self.module.types.lanes(ty) > 1;
         (is_open && self.module.types.part_count(ty)? <= 16).then(|| {
             let mut parts = self.parts(whole);
             parts[index as usize] = part;
@@ -143,7 +168,12 @@ impl Builder<'_> {
     }
 
     fn simplify_select(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        let truth = |value| self.function.splat_scalar(value).filter(|scalar| scalar.ty == Type::BOOL).map(|s| s.bits);
+        let truth = |value| {
+            self.function
+                .splat_scalar(value)
+                .filter(|scalar| scalar.ty == Type::BOOL)
+                .map(|s| s.bits)
+        };
         match (truth(condition), truth(yes), truth(no)) {
             (Some(1), _, _) => Some(yes),
             (Some(_), _, _) => Some(no),
@@ -152,7 +182,8 @@ impl Builder<'_> {
             (_, Some(0), Some(1)) => Some(self.unary(Op::Not, condition)),
             _ if self.function[condition].op == Op::Composite => {
                 let [conditions, yes, no] = [condition, yes, no].map(|value| self.parts(value));
-                let lanes: Values = (0..yes.len()).map(|at| self.select(conditions[at], yes[at], no[at])).collect();
+                let lanes: Values =
+                    (0..yes.len()).map(|at| self.select(conditions[at], yes[at], no[at])).collect();
                 Some(self.vector(&lanes))
             }
             _ => self.operand_of(Op::Not, condition).map(|opposite| self.select(opposite, no, yes)),
@@ -171,7 +202,9 @@ impl Builder<'_> {
         }
         let constant = self.function.splat_scalar(right)?;
         match (op, constant.bits) {
-            (Add | Subtract | Or | Xor | ShiftLeft | SignedShiftRight | UnsignedShiftRight, 0) => Some(left),
+            (Add | Subtract | Or | Xor | ShiftLeft | SignedShiftRight | UnsignedShiftRight, 0) => {
+                Some(left)
+            }
             (Multiply | SignedDivide | UnsignedDivide, 1) => Some(left),
             (Multiply | And, 0) => Some(right),
             (And, _) if constant.is_all_ones() => Some(left),

@@ -46,7 +46,8 @@ impl Variables {
     pub(super) fn written_since(&self, mark: Mark) -> Snapshot {
         let written = self.log[mark.log_length..].iter().map(|entry| entry.0);
         let outer = written.filter(|variable| variable.index() < mark.variable_count);
-        let mut snapshot: Snapshot = outer.map(|variable| (variable, self.states[variable].value)).collect();
+        let mut snapshot: Snapshot =
+            outer.map(|variable| (variable, self.states[variable].value)).collect();
         snapshot.sort_unstable();
         snapshot.dedup();
         snapshot

@@ -54,7 +54,8 @@ pub enum Branch {
 /// Makes the code of a [`FlatGraph`]. A variable of the builder must not be written outside the block that declares it.
 pub trait FlatCode {
     /// Makes a block's instructions, and gives the condition or the selector if its branch has one.
-    fn block(&mut self, builder: &mut Builder, block: Block, parameters: &[Value]) -> Option<Value>;
+    fn block(&mut self, builder: &mut Builder, block: Block, parameters: &[Value])
+    -> Option<Value>;
 
     /// What the edge from one block to another gives to the latter's parameters.
     fn arguments(&mut self, builder: &mut Builder, from: Block, to: Block) -> Values;
@@ -66,16 +67,24 @@ pub struct TooTangled;
 
 impl std::fmt::Display for TooTangled {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let limits = format!("{MOST_DEPTH} levels, or of {} loops with several entries", shape::MOST_DISPATCHERS);
+        let limits = format!(
+            "{MOST_DEPTH} levels, or of {} loops with several entries",
+            shape::MOST_DISPATCHERS
+        );
         write!(formatter, "the jumps of this function pass the limit of {limits}")
     }
 }
 
 /// Makes the rest of the builder's function. After an error the function must be thrown away.
-pub fn structurize(builder: &mut Builder, mut graph: FlatGraph, code: &mut dyn FlatCode) -> Result<(), TooTangled> {
+pub fn structurize(
+    builder: &mut Builder,
+    mut graph: FlatGraph,
+    code: &mut dyn FlatCode,
+) -> Result<(), TooTangled> {
     let shape = Shape::new(&mut graph)?;
     let (labels, loops) = Default::default();
-    Structurizer { builder, graph: &graph, shape: &shape, code, labels, loops }.sequence(Block(0), Values::new())?;
+    Structurizer { builder, graph: &graph, shape: &shape, code, labels, loops }
+        .sequence(Block(0), Values::new())?;
     visibility::pass_hidden_values_out(builder);
     Ok(())
 }
@@ -118,7 +127,8 @@ impl Structurizer<'_, '_> {
     fn whole_loop(&mut self, header: Block, arguments: &[Value]) -> Step {
         let followers = &self.shape.nodes[header].after_loop;
         self.open_labels(followers.get(1..).unwrap_or_default());
-        let (construct, parameters) = self.builder.begin_loop(arguments, &[], self.graph[header].loop_hint);
+        let (construct, parameters) =
+            self.builder.begin_loop(arguments, &[], self.graph[header].loop_hint);
         self.loops[header] = Some(construct);
         if let Some(&first) = followers.first() {
             self.labels[first] = Some(construct);
@@ -142,7 +152,8 @@ impl Structurizer<'_, '_> {
         let construct = match (branch, selector) {
             (&Branch::If(then, otherwise), Some(condition)) if merges.is_empty() => {
                 // The arms never meet here, so the larger need not be nested.
-                let nests_then = self.shape.nested_size(block, then) <= self.shape.nested_size(block, otherwise);
+                let nests_then =
+                    self.shape.nested_size(block, then) <= self.shape.nested_size(block, otherwise);
                 let (inner, outer) = if nests_then { (then, otherwise) } else { (otherwise, then) };
                 self.builder.begin_if(condition, Hint::None);
                 if !nests_then {
@@ -175,7 +186,8 @@ impl Structurizer<'_, '_> {
                 let mut cases: Vec<_> = cases.iter().filter(|case| case.1 != *default).collect();
                 cases.sort_by_key(|case| case.1);
                 for same_target in cases.chunk_by(|a, b| a.1 == b.1) {
-                    self.builder.begin_case(&same_target.iter().map(|case| case.0).collect::<Vec<_>>());
+                    self.builder
+                        .begin_case(&same_target.iter().map(|case| case.0).collect::<Vec<_>>());
                     arm(self, same_target[0].1)?;
                 }
                 self.builder.begin_case(&[]);
@@ -213,9 +225,12 @@ impl Structurizer<'_, '_> {
             Some((_, slots)) => parameters[slots].into(),
             None => self.code.arguments(self.builder, from, to),
         };
-        while let Some(dispatcher) = self.shape.nodes[to].dispatcher.filter(|&dispatcher| dispatcher != from) {
+        while let Some(dispatcher) =
+            self.shape.nodes[to].dispatcher.filter(|&dispatcher| dispatcher != from)
+        {
             let (case, slots) = self.shape.slots(self.graph, dispatcher, to)?;
-            let mut all: Values = self.graph[dispatcher].parameters.iter().map(|&ty| self.builder.zero(ty)).collect();
+            let mut all: Values =
+                self.graph[dispatcher].parameters.iter().map(|&ty| self.builder.zero(ty)).collect();
             all[0] = self.builder.i32(case);
             all[slots].copy_from_slice(&arguments);
             (to, arguments) = (dispatcher, all);

@@ -67,15 +67,22 @@ impl Shape {
     }
 
     /// If `dispatcher` chooses `entry`: by which number, and where among its parameters those of the entry are.
-    pub(super) fn slots(&self, graph: &FlatGraph, dispatcher: Block, entry: Block) -> Option<(u32, Range<usize>)> {
+    pub(super) fn slots(
+        &self,
+        graph: &FlatGraph,
+        dispatcher: Block,
+        entry: Block,
+    ) -> Option<(u32, Range<usize>)> {
         let entries = &self.nodes[dispatcher].dispatches;
         let case = entries.iter().position(|&each| each == entry)?;
-        let start = 1 + entries[..case].iter().map(|&each| graph[each].parameters.len()).sum::<usize>();
+        let start =
+            1 + entries[..case].iter().map(|&each| graph[each].parameters.len()).sum::<usize>();
         Some((case as u32, start..start + graph[entry].parameters.len()))
     }
 
     fn destination(&self, from: Block, to: Block) -> Block {
-        let onward = |&block: &Block| self.nodes[block].dispatcher.filter(|&dispatcher| dispatcher != from);
+        let onward =
+            |&block: &Block| self.nodes[block].dispatcher.filter(|&dispatcher| dispatcher != from);
         std::iter::successors(Some(to), onward).last().unwrap_or(to)
     }
 
@@ -86,7 +93,8 @@ impl Shape {
             &Branch::Jump(to) => Blocks::from_slice(&[to]),
             &Branch::If(then, otherwise) => Blocks::from_slice(&[then, otherwise]),
             Branch::Switch(cases, default) => {
-                let mut targets: Blocks = cases.iter().map(|case| case.1).chain([*default]).collect();
+                let mut targets: Blocks =
+                    cases.iter().map(|case| case.1).chain([*default]).collect();
                 targets.sort_unstable();
                 targets.dedup();
                 targets
@@ -133,11 +141,15 @@ impl Shape {
             self.nodes[header].is_header = !pending.is_empty();
             let mut entries = Blocks::from_slice(&[header]);
             while let Some(block) = pending.pop() {
-                if block == header || self.nodes[block].enclosing_loop.replace(header) == Some(header) {
+                if block == header
+                    || self.nodes[block].enclosing_loop.replace(header) == Some(header)
+                {
                     continue;
                 }
                 let (predecessors, count) = (&self.nodes[block].predecessors, pending.len());
-                pending.extend(predecessors.iter().copied().filter(|&each| self.descends_from(each, header)));
+                pending.extend(
+                    predecessors.iter().copied().filter(|&each| self.descends_from(each, header)),
+                );
                 if pending.len() - count < predecessors.len() {
                     entries.push(block);
                 }
@@ -173,13 +185,19 @@ impl Shape {
             let block = self.order[index];
             let mut forward = self.nodes[block].predecessors.clone();
             forward.retain(|each| !self.descends_from(*each, block));
-            let dominator = forward[1..].iter().fold(forward[0], |a, &b| self.common_dominator(a, b));
+            let dominator =
+                forward[1..].iter().fold(forward[0], |a, &b| self.common_dominator(a, b));
             self.nodes[block].dominator = dominator;
 
             let enclosing = |&header: &Block| self.nodes[header].enclosing_loop;
-            let innermost = if self.nodes[dominator].is_header { Some(dominator) } else { enclosing(&dominator) };
+            let innermost = if self.nodes[dominator].is_header {
+                Some(dominator)
+            } else {
+                enclosing(&dominator)
+            };
             let left_loops = std::iter::successors(innermost, enclosing);
-            let outermost_left = left_loops.take_while(|&header| Some(header) != enclosing(&block)).last();
+            let outermost_left =
+                left_loops.take_while(|&header| Some(header) != enclosing(&block)).last();
             match outermost_left {
                 Some(header) => self.nodes[header].after_loop.push(block),
                 None if forward.len() > 1 => self.nodes[dominator].merges.push(block),

@@ -71,7 +71,10 @@ impl Layout {
             } else if operation.op.has(Traits::CONSTRUCT) {
                 let inner = operation.construct();
                 self.extents[inner].position = position;
-                function[inner].regions.iter().for_each(|&each| self.region(function, each, Some(inner)));
+                function[inner]
+                    .regions
+                    .iter()
+                    .for_each(|&each| self.region(function, each, Some(inner)));
                 // The continuing region sees the parameters of a loop's body.
                 for &parameter in &function[function[inner].regions[0]].parameters {
                     self.scopes[parameter].positions.end = self.next_position();
@@ -84,10 +87,14 @@ impl Layout {
             self.scopes[parameter] = Scope { positions: start..end, construct };
         }
         for &instruction in &function[region].instructions {
-            let scope = Scope { positions: self.scopes[instruction].positions.start..end, construct };
+            let scope =
+                Scope { positions: self.scopes[instruction].positions.start..end, construct };
             if function[instruction].op.has(Traits::CONSTRUCT) {
                 let inner = function[instruction].construct();
-                function[inner].results.iter().for_each(|&result| self.scopes[result] = scope.clone());
+                function[inner]
+                    .results
+                    .iter()
+                    .for_each(|&result| self.scopes[result] = scope.clone());
                 self.extents[inner].scope = scope.clone();
             }
             self.scopes[instruction] = scope;
@@ -99,7 +106,11 @@ impl Layout {
         loop {
             let Scope { positions, construct } = self.scopes[value].clone();
             match construct {
-                _ if positions.contains(&position) || builder.function[value].op.has(Traits::FLOATING) => return value,
+                _ if positions.contains(&position)
+                    || builder.function[value].op.has(Traits::FLOATING) =>
+                {
+                    return value;
+                }
                 Some(construct) if self.extents[construct].scope.positions.start <= position => {
                     value = self.result_for(builder, original, construct);
                 }
@@ -117,7 +128,8 @@ impl Layout {
         for exit in exits {
             let passed = self.visible_form(builder, value, exit);
             let exit = self.instructions[exit as usize];
-            let operands: Values = builder.function.operands(exit).iter().copied().chain([passed]).collect();
+            let operands: Values =
+                builder.function.operands(exit).iter().copied().chain([passed]).collect();
             builder.function.set_operands(exit, &operands);
         }
         let function = &mut builder.function;

@@ -121,7 +121,10 @@ impl Text for [u32; 3] {
     }
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
-        parser.parse::<Vec<u32>>()?.try_into().or_else(|_| parser.fail("expected three numbers before this"))
+        parser
+            .parse::<Vec<u32>>()?
+            .try_into()
+            .or_else(|_| parser.fail("expected three numbers before this"))
     }
 }
 
@@ -200,7 +203,9 @@ impl Text for Constant {
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         match parser.peek() {
             "[" => parser.parse().map(Constant::Composite),
-            "(" => parser.parse().map(|(global, byte_offset)| Constant::Address { global, byte_offset }),
+            "(" => parser
+                .parse()
+                .map(|(global, byte_offset)| Constant::Address { global, byte_offset }),
             "zero" => parser.take("", Some(Constant::Zero)),
             "undefined" => parser.take("", Some(Constant::Undefined)),
             _ => parser.parse().map(Constant::Scalar),
@@ -245,7 +250,8 @@ impl Text for Type {
             "void" => TypeData::Void,
             "[" => {
                 let (length, element) = (parser.parse()?, parser.expect("x")?.parse()?);
-                let (stride, matrix) = (parser.parse_after("stride")?, parser.parse_after("matrix")?);
+                let (stride, matrix) =
+                    (parser.parse_after("stride")?, parser.parse_after("matrix")?);
                 parser.expect("]")?;
                 TypeData::Array(ArrayType { element, length, stride, matrix })
             }
@@ -260,7 +266,11 @@ impl Text for Type {
             "opaque" => TypeData::Opaque(parser.parse()?),
             word => {
                 parser.position = start;
-                let found = parser.structs.get(word).copied().or_else(|| number_type(&mut parser.module.types, word));
+                let found = parser
+                    .structs
+                    .get(word)
+                    .copied()
+                    .or_else(|| number_type(&mut parser.module.types, word));
                 return parser.take("a type", found);
             }
         };
@@ -276,5 +286,9 @@ fn number_type(types: &mut Types, word: &str) -> Option<Type> {
         ("f", bits) => Type::float(bits.parse().ok()?)?,
         _ => return None,
     };
-    lanes.parse().ok().filter(|lanes| (1..=16).contains(lanes)).map(|lanes| types.vector(scalar, lanes))
+    lanes
+        .parse()
+        .ok()
+        .filter(|lanes| (1..=16).contains(lanes))
+        .map(|lanes| types.vector(scalar, lanes))
 }

@@ -23,7 +23,13 @@ pub fn print(module: &Module) -> String {
         printer.write("string ").print(string).write("\n");
     }
     for (global, data) in &module.globals {
-        printer.write("global ").print(&global).write(": ").print(&data.ty).write(" = ").print(&data.kind);
+        printer
+            .write("global ")
+            .print(&global)
+            .write(": ")
+            .print(&data.ty)
+            .write(" = ")
+            .print(&data.kind);
         let linkage = module.global_linkage[global];
         (linkage != Linkage::Internal).then(|| printer.write(" linkage ").print(&linkage));
         printer.write("\n");
@@ -61,10 +67,17 @@ fn declare_names(parser: &mut Parser) -> Parsed<()> {
         let name = parser.word_as("a name", plain_name)?;
         if keyword == "global" {
             let kind = GlobalKind::Resource(Box::default());
-            let global = parser.module.globals.push(GlobalData { name, ty: Type::VOID, kind, span: Span::NONE });
+            let global = parser.module.globals.push(GlobalData {
+                name,
+                ty: Type::VOID,
+                kind,
+                span: Span::NONE,
+            });
             parser.globals.insert(spelling, global);
         } else {
-            parser.functions.insert(spelling, parser.module.functions.push(Function::new(name, Type::VOID)));
+            parser
+                .functions
+                .insert(spelling, parser.module.functions.push(Function::new(name, Type::VOID)));
         }
     }
     parser.position = 0;
@@ -100,7 +113,14 @@ fn item(parser: &mut Parser) -> Parsed<()> {
     } else if parser.eat("entry") {
         let (name, stage, function) = (parser.parse()?, parser.parse()?, parser.parse()?);
         let (interface, modes) = (parser.parse()?, parser.parse()?);
-        parser.module.entry_points.push(EntryPoint { name, function, stage, interface, modes, span: Span::NONE });
+        parser.module.entry_points.push(EntryPoint {
+            name,
+            function,
+            stage,
+            interface,
+            modes,
+            span: Span::NONE,
+        });
     } else if parser.eat("function") {
         let id = parser.parse()?;
         let declared = std::mem::take(&mut parser.module.functions[id]);
@@ -137,9 +157,15 @@ impl Text for GlobalKind {
             Ok(GlobalKind::Specialization { id, kind, default_bits: parser.expect("=")?.parse()? })
         } else {
             let is_constant = parser.eat("constant");
-            let space = if is_constant { parser.parse()? } else { parser.expect("variable")?.parse()? };
+            let space =
+                if is_constant { parser.parse()? } else { parser.expect("variable")?.parse()? };
             let alignment = parser.parse_after("align")?.unwrap_or(0);
-            Ok(GlobalKind::Variable { space, is_constant, alignment, initializer: parser.parse_after("=")? })
+            Ok(GlobalKind::Variable {
+                space,
+                is_constant,
+                alignment,
+                initializer: parser.parse_after("=")?,
+            })
         }
     }
 }

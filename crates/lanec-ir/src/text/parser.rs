@@ -69,7 +69,8 @@ impl<'t> Parser<'t> {
         let rest = self.rest();
         let (mut is_quoted, mut is_escaped) = (false, false);
         let length = rest.find(|character: char| {
-            let belongs = is_quoted || character.is_ascii_alphanumeric() || "_.-+%^$@#\"".contains(character);
+            let belongs =
+                is_quoted || character.is_ascii_alphanumeric() || "_.-+%^$@#\"".contains(character);
             is_quoted ^= character == '"' && !is_escaped;
             is_escaped = character == '\\' && !is_escaped;
             !belongs
@@ -94,7 +95,11 @@ impl<'t> Parser<'t> {
         if self.eat(word) { Ok(self) } else { self.fail(format!("expected `{word}`")) }
     }
 
-    pub(crate) fn word_as<T>(&mut self, what: &str, read: impl FnOnce(&'t str) -> Option<T>) -> Parsed<T> {
+    pub(crate) fn word_as<T>(
+        &mut self,
+        what: &str,
+        read: impl FnOnce(&'t str) -> Option<T>,
+    ) -> Parsed<T> {
         let found = read(self.peek());
         self.take(what, found)
     }
@@ -125,7 +130,11 @@ impl<'t> Parser<'t> {
     }
 
     /// Items with commas between them, up to and including `close`.
-    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(super) fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             if !items.is_empty() {
@@ -149,7 +158,8 @@ pub(super) fn unquote(word: &str) -> Option<String> {
             Some(Some('t')) => '\t',
             Some(Some('0')) => '\0',
             Some(Some('u')) => {
-                let digits: String = characters.by_ref().skip(1).take_while(|&digit| digit != '}').collect();
+                let digits: String =
+                    characters.by_ref().skip(1).take_while(|&digit| digit != '}').collect();
                 char::from_u32(u32::from_str_radix(&digits, 16).ok()?)?
             }
             Some(escaped) => escaped?,

@@ -20,7 +20,8 @@ impl<'m> Printer<'m> {
     pub(super) fn new(module: &'m Module) -> Self {
         let mut uses = FxHashMap::<&str, u32>::default();
         let mut unique = |name: &'m String| {
-            let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let is_plain = !name.is_empty()
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
             let spelling = if is_plain { name.clone() } else { format!("{name:?}") };
             match uses.entry(name).and_modify(|count| *count += 1).or_default() {
                 0 => format!("@{spelling}"),
@@ -28,7 +29,8 @@ impl<'m> Printer<'m> {
             }
         };
         let global_names = module.globals.values().map(|global| unique(&global.name)).collect();
-        let function_names = module.functions.values().map(|function| unique(&function.name)).collect();
+        let function_names =
+            module.functions.values().map(|function| unique(&function.name)).collect();
         let structs = module.types.iter().filter(|(_, data)| matches!(data, TypeData::Struct(_)));
         let struct_numbers = structs.enumerate().map(|(number, (ty, _))| (ty, number)).collect();
         Printer { module, text: String::new(), global_names, function_names, struct_numbers }

@@ -26,8 +26,13 @@ impl std::error::Error for VerifyError {}
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     for entry in &module.entry_points {
         let function = &module.functions[entry.function];
-        if function.result != Type::VOID || entry.stage != Stage::Kernel && !function.parameters().is_empty() {
-            return Err(fault(function, "an entry point has a result, or a shader has parameters".into()));
+        if function.result != Type::VOID
+            || entry.stage != Stage::Kernel && !function.parameters().is_empty()
+        {
+            return Err(fault(
+                function,
+                "an entry point has a result, or a shader has parameters".into(),
+            ));
         }
     }
     module.functions.values().try_for_each(|function| verify_function(module, function))
@@ -37,7 +42,8 @@ pub fn verify_function(module: &Module, function: &Function) -> Result<(), Verif
     if function.linkage == Linkage::Imported {
         return Ok(());
     }
-    let mut verifier = Verifier { module, function, is_visible: SecondaryMap::new(), enclosing: Vec::new() };
+    let mut verifier =
+        Verifier { module, function, is_visible: SecondaryMap::new(), enclosing: Vec::new() };
     verifier.region(Region::BODY).map_err(|message| fault(function, message))
 }
 
@@ -67,12 +73,17 @@ impl Verifier<'_> {
     fn region(&mut self, region: Region) -> Checked {
         let function = self.function;
         let instructions = &function[region].instructions;
-        let first_terminator = instructions.iter().position(|&each| function[each].op.has(Traits::TERMINATOR));
-        require(first_terminator.map(|at| at + 1) == Some(instructions.len()), "a region must end at one terminator")?;
+        let first_terminator =
+            instructions.iter().position(|&each| function[each].op.has(Traits::TERMINATOR));
+        require(
+            first_terminator.map(|at| at + 1) == Some(instructions.len()),
+            "a region must end at one terminator",
+        )?;
         self.show(&function[region].parameters, true);
         for &instruction in instructions {
             let name = function[instruction].op.info().name;
-            self.instruction(instruction, region).map_err(|complaint| format!("`{name}`: {complaint}"))?;
+            self.instruction(instruction, region)
+                .map_err(|complaint| format!("`{name}`: {complaint}"))?;
             if function[instruction].op.has(Traits::CONSTRUCT) {
                 self.regions_of(instruction)?;
             }
@@ -109,7 +120,10 @@ impl Verifier<'_> {
         let op = function[instruction].op;
         require(!op.has(Traits::FLOATING) && op != Op::Parameter, "no region may list it")?;
         require(!self.is_visible[instruction], "it is listed twice")?;
-        require(function.instructions[instruction].region == region, "it names another region as its own")?;
+        require(
+            function.instructions[instruction].region == region,
+            "it names another region as its own",
+        )?;
         for &operand in function.operands(instruction) {
             if function[operand].op.has(Traits::FLOATING) {
                 self.floating(operand)?;
@@ -117,17 +131,29 @@ impl Verifier<'_> {
                 require(self.is_visible[operand], "an operand is not visible here")?;
             }
         }
-        typing::check(self.module, function, &function[instruction], function.operands(instruction))?;
+        typing::check(
+            self.module,
+            function,
+            &function[instruction],
+            function.operands(instruction),
+        )?;
         match op {
             Op::If | Op::Switch | Op::Loop | Op::Block => self.shape(instruction),
             Op::Exit | Op::Continue | Op::Repeat => self.jump(instruction),
-            Op::Return => require(self.enclosing.iter().all(|open| !open.2), "it leaves a continuing region"),
+            Op::Return => {
+                require(self.enclosing.iter().all(|open| !open.2), "it leaves a continuing region")
+            }
             _ => Ok(()),
         }
     }
 
     fn floating(&self, value: Value) -> Checked {
-        typing::check(self.module, self.function, &self.function[value], self.function.operands(value))?;
+        typing::check(
+            self.module,
+            self.function,
+            &self.function[value],
+            self.function.operands(value),
+        )?;
         self.function.operands(value).iter().try_for_each(|&part| {
             require(self.function[part].op.is_constant(), "a composite holds more than constants")?;
             self.floating(part)
@@ -136,7 +162,8 @@ impl Verifier<'_> {
 
     fn shape(&self, instruction: Value) -> Checked {
         let function = self.function;
-        let (op, regions) = (function[instruction].op, &function[function[instruction].construct()].regions);
+        let (op, regions) =
+            (function[instruction].op, &function[function[instruction].construct()].regions);
         let wanted = match op {
             Op::Block => 1,
             Op::Switch => regions.len().max(1),
@@ -146,20 +173,33 @@ impl Verifier<'_> {
         let mut cases = Vec::new();
         for (index, &region) in regions.iter().enumerate() {
             let has_cases = op == Op::Switch && index + 1 < wanted;
-            require(function[region].cases.is_empty() != has_cases, "only a switch's arms but the last have cases")?;
-            require(op == Op::Loop || function[region].parameters.is_empty(), "only a loop's regions have parameters")?;
+            require(
+                function[region].cases.is_empty() != has_cases,
+                "only a switch's arms but the last have cases",
+            )?;
+            require(
+                op == Op::Loop || function[region].parameters.is_empty(),
+                "only a loop's regions have parameters",
+            )?;
             cases.extend(&function[region].cases);
         }
         cases.sort_unstable();
         require(cases.is_sorted_by(|a: &u64, b| a < b), "a case is repeated")?;
-        if op == Op::Loop { self.passes(instruction, &function[regions[0]].parameters) } else { Ok(()) }
+        if op == Op::Loop {
+            self.passes(instruction, &function[regions[0]].parameters)
+        } else {
+            Ok(())
+        }
     }
 
     fn jump(&self, instruction: Value) -> Checked {
         let function = self.function;
         let (op, target) = (function[instruction].op, function[instruction].construct());
-        let level =
-            self.enclosing.iter().position(|open| open.0 == target).ok_or("its construct does not enclose it")?;
+        let level = self
+            .enclosing
+            .iter()
+            .position(|open| open.0 == target)
+            .ok_or("its construct does not enclose it")?;
         let left = &self.enclosing[level..];
         if op == Op::Repeat {
             require(matches!(left, [(_, _, true)]), "it must end its loop's continuing region")?;
@@ -176,6 +216,9 @@ impl Verifier<'_> {
     fn passes(&self, instruction: Value, parameters: &[Value]) -> Checked {
         let type_of = |&value: &Value| self.function[value].ty;
         let given = self.function.operands(instruction).iter().map(type_of);
-        require(given.eq(parameters.iter().map(type_of)), "its operands differ from the parameters that they reach")
+        require(
+            given.eq(parameters.iter().map(type_of)),
+            "its operands differ from the parameters that they reach",
+        )
     }
 }

@@ -5,14 +5,22 @@ use smallvec::SmallVec;
 use super::{Checked, require};
 use crate::*;
 
-pub(crate) fn check(module: &Module, function: &Function, operation: &Operation, operands: &[Value]) -> Checked {
+pub(crate) fn check(
+    module: &Module,
+    function: &Function,
+    operation: &Operation,
+    operands: &[Value],
+) -> Checked {
     let (info, types) = (operation.op.info(), &module.types);
     let operands: SmallVec<[Type; 8]> = operands.iter().map(|&each| function[each].ty).collect();
     let (fixed, is_variadic) = match info.operands {
         [fixed @ .., Pattern::Rest] => (fixed, true),
         fixed => (fixed, false),
     };
-    require(operands.len() == fixed.len() || is_variadic && operands.len() > fixed.len(), "wrong number of operands")?;
+    require(
+        operands.len() == fixed.len() || is_variadic && operands.len() > fixed.len(),
+        "wrong number of operands",
+    )?;
     require(!operands.contains(&Type::VOID), "an operand has no value")?;
 
     let fits = |pattern: Pattern, ty: Type| {
@@ -39,39 +47,64 @@ pub(crate) fn check(module: &Module, function: &Function, operation: &Operation,
     if !fits(info.result, operation.ty) {
         return Err(format!("the result is not {:?}", info.result));
     }
-    if let Some(index) = fixed.iter().zip(&operands).position(|(&pattern, &ty)| !fits(pattern, ty)) {
+    if let Some(index) = fixed.iter().zip(&operands).position(|(&pattern, &ty)| !fits(pattern, ty))
+    {
         return Err(format!("operand {index} is not {:?}", fixed[index]));
     }
     let lanes_agree = operands.iter().all(|&ty| types.lanes(ty) == types.lanes(operation.ty));
-    require(lanes_agree || !info.traits.contains(Traits::LANEWISE), "its operands and result differ in lanes")?;
+    require(
+        lanes_agree || !info.traits.contains(Traits::LANEWISE),
+        "its operands and result differ in lanes",
+    )?;
     for (kind, word) in info.immediates.iter().zip(operation.immediates) {
         match kind {
-            Immediate::Named(names) => require((word as usize) < names.len(), "an immediate is out of range")?,
-            Immediate::ImageMask => require(word.count_ones() as usize + 1 == operands.len(), "the mask is wrong")?,
+            Immediate::Named(names) => {
+                require((word as usize) < names.len(), "an immediate is out of range")?
+            }
+            Immediate::ImageMask => {
+                require(word.count_ones() as usize + 1 == operands.len(), "the mask is wrong")?
+            }
             _ => {}
         }
     }
-    require(particular_rule(module, function, operation, &operands), "its types do not fit together")
+    require(
+        particular_rule(module, function, operation, &operands),
+        "its types do not fit together",
+    )
 }
 
-fn particular_rule(module: &Module, function: &Function, operation: &Operation, operands: &[Type]) -> bool {
+fn particular_rule(
+    module: &Module,
+    function: &Function,
+    operation: &Operation,
+    operands: &[Type],
+) -> bool {
     let (types, ty, [first, second]) = (&module.types, operation.ty, operation.immediates);
-    let part = |whole: Type, index: u32| types.part(whole, index).filter(|_| Some(index) < types.part_count(whole));
+    let part = |whole: Type, index: u32| {
+        types.part(whole, index).filter(|_| Some(index) < types.part_count(whole))
+    };
     let lane_bits = |ty: Type| types.lane_type(ty).bits();
-    let buffer = || if let TypeData::Buffer(buffer) = types[operands[0]] { Some(buffer.kind) } else { None };
+    let buffer =
+        || if let TypeData::Buffer(buffer) = types[operands[0]] { Some(buffer.kind) } else { None };
     match operation.op {
         Op::Scalar => ty.is_scalar() && Scalar::new(ty, operation.bits()).bits == operation.bits(),
         Op::Zero => !types.lane_type(ty).is_scalar(),
         Op::Address => module.globals[operation.global()].kind.space() == types.space(ty),
-        Op::Specialized => matches!(module.globals[operation.global()].kind, GlobalKind::Specialization { .. }),
+        Op::Specialized => {
+            matches!(module.globals[operation.global()].kind, GlobalKind::Specialization { .. })
+        }
         Op::Construct | Op::Composite => {
             types.part_count(ty) == Some(operands.len() as u32)
-                && operands.iter().zip(0..).all(|(&operand, index)| part(ty, index) == Some(operand))
+                && operands
+                    .iter()
+                    .zip(0..)
+                    .all(|(&operand, index)| part(ty, index) == Some(operand))
         }
         Op::Extract => part(operands[0], first) == Some(ty),
         Op::Insert => part(ty, first) == Some(operands[1]),
         Op::Swizzle => {
-            let picks = |position| part(operands[0], operation.lanes().get(position).into()) == part(ty, 0);
+            let picks =
+                |position| part(operands[0], operation.lanes().get(position).into()) == part(ty, 0);
             types.lanes(ty) > 1 && (0..types.lanes(ty)).all(picks)
         }
         Op::ExtractLane | Op::Dot => part(operands[0], 0) == Some(ty),
@@ -84,23 +117,39 @@ fn particular_rule(module: &Module, function: &Function, operation: &Operation, 
             let size = |ty| lane_bits(ty) * types.lanes(ty);
             size(ty) == size(operands[0]) && lane_bits(ty) > 1 && lane_bits(operands[0]) > 1
         }
-        Op::CountBits | Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => lane_bits(ty) == 32,
+        Op::CountBits | Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => {
+            lane_bits(ty) == 32
+        }
         Op::PackHalf | Op::UnpackHalf => lane_bits(ty) == 32 && lane_bits(operands[0]) == 32,
         Op::Member => {
             matches!(&types[operation.accessed_type()], TypeData::Struct(s) if (second as usize) < s.members.len())
         }
-        Op::Element => matches!(types[operation.accessed_type()], TypeData::Array(_) | TypeData::Vector(..)),
-        Op::Contents => buffer().is_some_and(|kind| kind != BufferKind::Bytes && Some(kind.space()) == types.space(ty)),
-        Op::ByteAddress => buffer() == Some(BufferKind::Bytes) && types.space(ty) == Some(AddressSpace::Storage),
+        Op::Element => {
+            matches!(types[operation.accessed_type()], TypeData::Array(_) | TypeData::Vector(..))
+        }
+        Op::Contents => buffer()
+            .is_some_and(|kind| kind != BufferKind::Bytes && Some(kind.space()) == types.space(ty)),
+        Op::ByteAddress => {
+            buffer() == Some(BufferKind::Bytes) && types.space(ty) == Some(AddressSpace::Storage)
+        }
         Op::Resource => {
             let global = &module.globals[operation.global()];
             let GlobalKind::Resource(resource) = &global.kind else { return false };
-            global.ty == ty && operands == if resource.count == ResourceCount::One { &[][..] } else { &[Type::I32] }
+            global.ty == ty
+                && operands
+                    == if resource.count == ResourceCount::One { &[][..] } else { &[Type::I32] }
         }
-        Op::Return => operands == (function.result != Type::VOID).then_some(function.result).as_slice(),
+        Op::Return => {
+            operands == (function.result != Type::VOID).then_some(function.result).as_slice()
+        }
         Op::Call => {
             let callee = &module.functions[operation.callee()];
-            callee.result == ty && callee.parameters().iter().map(|&each| callee[each].ty).eq(operands.iter().copied())
+            callee.result == ty
+                && callee
+                    .parameters()
+                    .iter()
+                    .map(|&each| callee[each].ty)
+                    .eq(operands.iter().copied())
         }
         _ => true,
     }

@@ -15,8 +15,14 @@ fn int(ty: Type, value: i64) -> Scalar {
 #[test]
 fn integers_wrap_at_their_own_width() {
     assert_eq!(fold(Op::Add, Type::I8, &[int(Type::I8, 200), int(Type::I8, 100)]), Some(44));
-    assert_eq!(fold(Op::SignedShiftRight, Type::I16, &[int(Type::I16, -8), int(Type::I16, 1)]), Some(0xfffc));
-    assert_eq!(fold(Op::SignedRemainder, Type::I32, &[int(Type::I32, -7), int(Type::I32, 2)]), Some(0xffff_ffff));
+    assert_eq!(
+        fold(Op::SignedShiftRight, Type::I16, &[int(Type::I16, -8), int(Type::I16, 1)]),
+        Some(0xfffc)
+    );
+    assert_eq!(
+        fold(Op::SignedRemainder, Type::I32, &[int(Type::I32, -7), int(Type::I32, 2)]),
+        Some(0xffff_ffff)
+    );
     assert_eq!(fold(Op::ReverseBits, Type::I16, &[int(Type::I16, 1)]), Some(0x8000));
     assert_eq!(fold(Op::SignedHighestBit, Type::I32, &[int(Type::I64, -5)]), Some(2));
     assert_eq!(fold(Op::LowestBit, Type::I32, &[int(Type::I32, 0)]), Some(0xffff_ffff));
@@ -25,18 +31,30 @@ fn integers_wrap_at_their_own_width() {
 #[test]
 fn undefined_divisions_are_left_alone() {
     assert_eq!(fold(Op::UnsignedDivide, Type::I32, &[int(Type::I32, 1), int(Type::I32, 0)]), None);
-    assert_eq!(fold(Op::SignedDivide, Type::I64, &[int(Type::I64, i64::MIN), int(Type::I64, -1)]), None);
+    assert_eq!(
+        fold(Op::SignedDivide, Type::I64, &[int(Type::I64, i64::MIN), int(Type::I64, -1)]),
+        None
+    );
 }
 
 #[test]
 fn conversions_round_once_and_to_even() {
     let just_above_a_tie = Scalar::from_float(Type::F64, 1.0 + 2f64.powi(-11) + 2f64.powi(-40));
     assert_eq!(fold(Op::FloatConvert, Type::F16, &[just_above_a_tie]), Some(0x3c01));
-    assert_eq!(fold(Op::PackHalf, Type::I32, &[Scalar::from_float(Type::F32, 1.0 + 2f64.powi(-11))]), Some(0x3c00));
+    assert_eq!(
+        fold(Op::PackHalf, Type::I32, &[Scalar::from_float(Type::F32, 1.0 + 2f64.powi(-11))]),
+        Some(0x3c00)
+    );
     let wide = int(Type::I64, (1 << 60) + (1 << 36) + 1);
     assert_eq!(fold(Op::SignedToFloat, Type::F32, &[wide]), Some(0x5d80_0001));
-    assert_eq!(fold(Op::RoundToEven, Type::F32, &[Scalar::from_float(Type::F32, 2.5)]), Some(2f32.to_bits().into()));
-    assert_eq!(fold(Op::FloatToUnsigned, Type::I32, &[Scalar::from_float(Type::F32, -3.0)]), Some(0));
+    assert_eq!(
+        fold(Op::RoundToEven, Type::F32, &[Scalar::from_float(Type::F32, 2.5)]),
+        Some(2f32.to_bits().into())
+    );
+    assert_eq!(
+        fold(Op::FloatToUnsigned, Type::I32, &[Scalar::from_float(Type::F32, -3.0)]),
+        Some(0)
+    );
 }
 
 #[test]

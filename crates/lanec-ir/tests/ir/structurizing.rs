@@ -21,7 +21,9 @@ fn successors(branch: &Branch) -> Vec<Block> {
         Branch::None => vec![],
         Branch::Jump(to) => vec![*to],
         Branch::If(then, otherwise) => vec![*then, *otherwise],
-        Branch::Switch(cases, default) => cases.iter().map(|case| case.1).chain([*default]).collect(),
+        Branch::Switch(cases, default) => {
+            cases.iter().map(|case| case.1).chain([*default]).collect()
+        }
     }
 }
 
@@ -35,7 +37,11 @@ fn random_graph(random: &mut Random) -> FlatGraph {
             2 => Branch::Switch(vec![(0, a), (1, b), (2, a)], c),
             _ => Branch::If(a, b),
         };
-        FlatBlock { parameters: (index > 0).then_some(Type::I32).into_iter().collect(), branch, ..FlatBlock::default() }
+        FlatBlock {
+            parameters: (index > 0).then_some(Type::I32).into_iter().collect(),
+            branch,
+            ..FlatBlock::default()
+        }
     });
     blocks.collect()
 }
@@ -59,10 +65,20 @@ struct Hashing<'g> {
 }
 
 impl FlatCode for Hashing<'_> {
-    fn block(&mut self, builder: &mut Builder, block: Block, parameters: &[Value]) -> Option<Value> {
-        let mut hash = builder.binary_with(Op::Multiply, *parameters.first().unwrap_or(&self.seed), 69069);
+    fn block(
+        &mut self,
+        builder: &mut Builder,
+        block: Block,
+        parameters: &[Value],
+    ) -> Option<Value> {
+        let mut hash =
+            builder.binary_with(Op::Multiply, *parameters.first().unwrap_or(&self.seed), 69069);
         for dominator in self.graph.keys().filter(|&each| dominates(self.graph, each, block)) {
-            hash = builder.binary(Op::Add, hash, self.hashes[dominator].expect("dominators come first"));
+            hash = builder.binary(
+                Op::Add,
+                hash,
+                self.hashes[dominator].expect("dominators come first"),
+            );
         }
         hash = builder.binary_with(Op::Add, hash, block.as_u32().into());
         assert!(self.hashes[block].replace(hash).is_none(), "a block is made twice");
@@ -84,11 +100,14 @@ fn run_flat(graph: &FlatGraph, mut hash: u32) -> Option<u32> {
     let (mut at, mut hashes) = (block(0), SecondaryMap::<Block, u32>::new());
     for _ in 0..40 {
         let dominators = graph.keys().filter(|&each| dominates(graph, each, at));
-        hash = dominators.fold(hash.wrapping_mul(69069), |sum, each| sum.wrapping_add(hashes[each]));
+        hash =
+            dominators.fold(hash.wrapping_mul(69069), |sum, each| sum.wrapping_add(hashes[each]));
         hash = hash.wrapping_add(at.as_u32());
         hashes[at] = hash;
         let targets = successors(&graph[at].branch);
-        let Some(&next) = targets.get((hash >> 30) as usize * targets.len() / 4) else { return Some(hash) };
+        let Some(&next) = targets.get((hash >> 30) as usize * targets.len() / 4) else {
+            return Some(hash);
+        };
         at = next;
     }
     None
@@ -106,12 +125,15 @@ impl Interpreter<'_> {
         self.set(&function[region].parameters, arguments);
         for &instruction in &function[region].instructions {
             let operation = function[instruction];
-            let value = |&each: &Value| function.scalar(each).map_or(self.values[each], |scalar| scalar.bits);
+            let value = |&each: &Value| {
+                function.scalar(each).map_or(self.values[each], |scalar| scalar.bits)
+            };
             let operands: Vec<u64> = function.operands(instruction).iter().map(value).collect();
             if operation.op.has(Traits::TERMINATOR) {
                 return (operation, operands);
             } else if let Some(fold) = operation.op.info().fold {
-                let scalars: Vec<_> = operands.iter().map(|&bits| Scalar::new(Type::I32, bits)).collect();
+                let scalars: Vec<_> =
+                    operands.iter().map(|&bits| Scalar::new(Type::I32, bits)).collect();
                 self.values[instruction] = fold(&scalars, operation.ty).unwrap().bits;
                 continue;
             }
@@ -128,9 +150,11 @@ impl Interpreter<'_> {
         let (function, regions) = (self.function, &self.function[operation.construct()].regions);
         let arm = match operation.op {
             Op::If => regions[usize::from(operands[0] == 0)],
-            Op::Switch => {
-                *regions.iter().find(|&&arm| function[arm].cases.contains(&operands[0])).or(regions.last()).unwrap()
-            }
+            Op::Switch => *regions
+                .iter()
+                .find(|&&arm| function[arm].cases.contains(&operands[0]))
+                .or(regions.last())
+                .unwrap(),
             _ => regions[0],
         };
         loop {
@@ -143,7 +167,10 @@ impl Interpreter<'_> {
     }
 
     fn set(&mut self, parameters: &[Value], arguments: &[u64]) {
-        parameters.iter().zip(arguments).for_each(|(&parameter, &argument)| self.values[parameter] = argument);
+        parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(&parameter, &argument)| self.values[parameter] = argument);
     }
 }
 
@@ -153,16 +180,26 @@ fn random_graphs_compute_the_same_when_structured() {
     for _ in 0..1500 {
         let (graph, mut module) = (random_graph(&mut random), Module::default());
         let mut builder = Builder::new(&mut module, Function::new("f".into(), Type::I32));
-        let mut code = Hashing { graph: &graph, seed: builder.parameter(Type::I32), hashes: SecondaryMap::new() };
+        let mut code = Hashing {
+            graph: &graph,
+            seed: builder.parameter(Type::I32),
+            hashes: SecondaryMap::new(),
+        };
         structurize(&mut builder, graph.clone(), &mut code).unwrap();
         let function = builder.finish();
         let id = module.functions.push(function);
         verify(&module).unwrap_or_else(|error| panic!("{error}\n{graph:?}\n{}", print(&module)));
         for seed in [(); 3].map(|()| random.below(1 << 31) as u32) {
             let Some(expected) = run_flat(&graph, seed) else { continue };
-            let mut interpreter = Interpreter { function: &module.functions[id], values: SecondaryMap::new() };
+            let mut interpreter =
+                Interpreter { function: &module.functions[id], values: SecondaryMap::new() };
             let (last, results) = interpreter.region(Region::BODY, &[seed.into()]);
-            assert_eq!((last.op, results), (Op::Return, vec![expected.into()]), "{graph:?}\n{}", print(&module));
+            assert_eq!(
+                (last.op, results),
+                (Op::Return, vec![expected.into()]),
+                "{graph:?}\n{}",
+                print(&module)
+            );
             compared += 1;
         }
     }

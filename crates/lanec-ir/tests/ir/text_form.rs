@@ -50,7 +50,8 @@ fn printing_gives_back_what_was_parsed() {
 
 #[test]
 fn text_cut_anywhere_is_refused_or_read_without_a_panic() {
-    let refused = (0..EVERY_FORM.len()).filter(|&length| parse(&EVERY_FORM[..length]).is_err()).count();
+    let refused =
+        (0..EVERY_FORM.len()).filter(|&length| parse(&EVERY_FORM[..length]).is_err()).count();
     assert!(refused > EVERY_FORM.len() / 2);
 }
 
@@ -58,8 +59,19 @@ fn text_cut_anywhere_is_refused_or_read_without_a_panic() {
 fn an_error_has_its_position() {
     let text = "function @f() -> i32 {\n  return %9\n}";
     let error = parse(text).unwrap_err();
-    assert_eq!((error.offset, error.message.as_str()), (text.find("%9").unwrap(), "expected a value defined before"));
-    assert!(parse(&format!("global @g: {}", "[1 x ".repeat(9999))).unwrap_err().message.contains("nested"));
+    assert_eq!(
+        (error.offset, error.message.as_str()),
+        (text.find("%9").unwrap(), "expected a value defined before")
+    );
+    assert!(
+        parse(&format!("global @g: {}", "[1 x ".repeat(9999)))
+            .unwrap_err()
+            .message
+            .contains("nested")
+    );
     assert_eq!(parse("address_bits 1").unwrap_err().message, "expected 32 or 64");
-    assert_eq!(parse("opencl_version 1073741972").unwrap_err().message, "expected a version such as 120");
+    assert_eq!(
+        parse("opencl_version 1073741972").unwrap_err().message,
+        "expected a version such as 120"
+    );
 }

@@ -10,7 +10,10 @@ fn each_broken_rule_is_named() {
         ("%1: i32 = block<^0> {\n exit<^0>\n }\n return %1", "differ from the parameters"),
         ("block<^0> {\n exit<^0>\n }\n exit<^0>", "does not enclose"),
         ("block<^0> {\n continue<^0>\n }\n return %0", "not a loop"),
-        ("loop<^0> {\n continue<^0>\n } {\n exit<^0>\n }\n return %0", "leaves a continuing region"),
+        (
+            "loop<^0> {\n continue<^0>\n } {\n exit<^0>\n }\n return %0",
+            "leaves a continuing region",
+        ),
         ("switch<^0> %0 case [1, 1] {\n exit<^0>\n } {\n exit<^0>\n }\n return %0", "repeated"),
         ("return", "do not fit together"),
     ];

@@ -17,9 +17,13 @@ pub(super) enum Place {
 }
 
 fn ends_attributes(word: &str) -> bool {
-    matches!(word, "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" | "splat" | "c")
-        || matches!(word, "target" | "addrspace" | "section" | "comdat" | "declare" | "define" | "attributes")
-        || matches!(word, "gc" | "prefix" | "prologue" | "personality" | "partition" | "blockaddress")
+    matches!(
+        word,
+        "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" | "splat" | "c"
+    ) || matches!(
+        word,
+        "target" | "addrspace" | "section" | "comdat" | "declare" | "define" | "attributes"
+    ) || matches!(word, "gc" | "prefix" | "prologue" | "personality" | "partition" | "blockaddress")
         || matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "label")
         || simple_type(word).is_some()
         || is_opcode(word)
@@ -36,14 +40,22 @@ impl Parser<'_> {
         let mut list = SmallVec::<[Attribute; 8]>::new();
         loop {
             list.push(match self.token.kind {
-                Kind::String => {
-                    Attribute::String { key: self.string()?, value: self.eat(b'=').then(|| self.string()).transpose()? }
-                }
+                Kind::String => Attribute::String {
+                    key: self.string()?,
+                    value: self.eat(b'=').then(|| self.string()).transpose()?,
+                },
                 Kind::Hash if place == Place::Function && !self.token.text.starts_with("dbg_") => {
                     Attribute::Group(self.number_in(Kind::Hash)?)
                 }
-                Kind::Word if place == Place::Function && (self.token.starts_line || self.word() == "align") => break,
-                Kind::Word if self.word() == "noundef" || !ends_attributes(self.word()) => self.keyword_attribute()?,
+                Kind::Word
+                    if place == Place::Function
+                        && (self.token.starts_line || self.word() == "align") =>
+                {
+                    break;
+                }
+                Kind::Word if self.word() == "noundef" || !ends_attributes(self.word()) => {
+                    self.keyword_attribute()?
+                }
                 _ => break,
             });
         }
@@ -62,7 +74,10 @@ impl Parser<'_> {
             self.symbol(Kind::Number, "a number")?
         } else if !self.at(b'(') {
             return Ok(Attribute::Keyword { name, argument: None });
-        } else if matches!(word, "byval" | "byref" | "sret" | "elementtype" | "inalloca" | "preallocated") {
+        } else if matches!(
+            word,
+            "byval" | "byref" | "sret" | "elementtype" | "inalloca" | "preallocated"
+        ) {
             return Ok(Attribute::Typed { name, ty: self.parenthesised(Self::ty)? });
         } else {
             let text = self.parenthesised_text()?;
@@ -73,7 +88,8 @@ impl Parser<'_> {
 
     pub(super) fn align(&mut self) -> Parsed<Align> {
         let span = self.span();
-        Align::new(self.number()?).map_or_else(|| fail(span, "an alignment is a power of two, at most 2^32"), Ok)
+        Align::new(self.number()?)
+            .map_or_else(|| fail(span, "an alignment is a power of two, at most 2^32"), Ok)
     }
 
     pub(super) fn align_clause(&mut self) -> Parsed<Option<Align>> {
@@ -86,12 +102,18 @@ impl Parser<'_> {
         let calling_convention = if self.eat_word("cc") {
             let number: u32 = self.number()?;
             Some(self.module.symbols.intern(&format!("cc {number}")))
-        } else if word.ends_with("cc") || ["spir_", "amdgpu_", "ptx_"].iter().any(|prefix| word.starts_with(prefix)) {
+        } else if word.ends_with("cc")
+            || ["spir_", "amdgpu_", "ptx_"].iter().any(|prefix| word.starts_with(prefix))
+        {
             Some(self.symbol(Kind::Word, "a calling convention")?)
         } else {
             None
         };
-        Ok(Interface { calling_convention, result_attributes: self.attributes(Place::Value)?, ..Interface::default() })
+        Ok(Interface {
+            calling_convention,
+            result_attributes: self.attributes(Place::Value)?,
+            ..Interface::default()
+        })
     }
 
     pub(super) fn attribute_group(&mut self) -> Parsed<()> {

@@ -24,15 +24,25 @@ impl Parser<'_> {
     fn mismatch(&self, actual: Type, expected: Type, span: Span) -> Parsed<()> {
         fail(
             span,
-            format!("this value is a `{}` but is used as a `{}`", self.type_name(actual), self.type_name(expected)),
+            format!(
+                "this value is a `{}` but is used as a `{}`",
+                self.type_name(actual),
+                self.type_name(expected)
+            ),
         )
     }
 
     /// The type of an operation's result, or nothing if its operands are wrong.
-    pub(super) fn result_type(&mut self, operation: &Operation, stated: Option<Type>) -> Option<Type> {
+    pub(super) fn result_type(
+        &mut self,
+        operation: &Operation,
+        stated: Option<Type>,
+    ) -> Option<Type> {
         let values = &operation.operands[..];
-        let operands: SmallVec<[Type; 8]> =
-            values.iter().map(|&value| self.module.type_of(value, &self.body.function.locals)).collect();
+        let operands: SmallVec<[Type; 8]> = values
+            .iter()
+            .map(|&value| self.module.type_of(value, &self.body.function.locals))
+            .collect();
         if let Opcode::GetElementPointer(ty) = operation.opcode {
             return self.element_pointer_type(ty, values, &operands);
         }
@@ -58,9 +68,9 @@ impl Parser<'_> {
             (Opcode::Store(_), &[_, pointer]) => void(is_pointer(pointer), types),
             (Opcode::FloatNegate, &[ty]) => is_float(ty).then_some(ty),
             (Opcode::Freeze, &[ty]) => Some(ty),
-            (Opcode::Binary(operator), &[a, b]) => {
-                (a == b && if operator.is_float() { is_float(a) } else { is_integer(a) }).then_some(a)
-            }
+            (Opcode::Binary(operator), &[a, b]) => (a == b
+                && if operator.is_float() { is_float(a) } else { is_integer(a) })
+            .then_some(a),
             (Opcode::Cast(cast), &[from]) => stated.filter(|&to| can_cast(types, *cast, from, to)),
             (opcode @ (Opcode::IntegerCompare(_) | Opcode::FloatCompare(_)), &[a, b]) => {
                 let valid = match opcode {
@@ -71,13 +81,20 @@ impl Parser<'_> {
                 (valid && types.matches(a, b)).then(|| types.vector_or_scalar(length, boolean))
             }
             (Opcode::Select, &[condition, a, b]) => {
-                let lanes_agree = types.vector_length(condition).is_none_or(|it| types.vector_length(a) == Some(it));
-                (*types.scalar(condition) == Integer(1) && lanes_agree && types.matches(a, b)).then_some(a)
+                let lanes_agree = types
+                    .vector_length(condition)
+                    .is_none_or(|it| types.vector_length(a) == Some(it));
+                (*types.scalar(condition) == Integer(1) && lanes_agree && types.matches(a, b))
+                    .then_some(a)
             }
             (Opcode::Phi(_), _) => stated,
-            (Opcode::Alloca { .. }, count) => stated.filter(|_| count.iter().all(|&ty| is_index(ty))),
+            (Opcode::Alloca { .. }, count) => {
+                stated.filter(|_| count.iter().all(|&ty| is_index(ty)))
+            }
             (Opcode::Load(_), &[pointer]) => stated.filter(|_| is_pointer(pointer)),
-            (Opcode::ExtractElement, &[vector, index]) => element(vector).filter(|_| is_index(index)),
+            (Opcode::ExtractElement, &[vector, index]) => {
+                element(vector).filter(|_| is_index(index))
+            }
             (Opcode::InsertElement, &[vector, new, index]) => {
                 (types.matches(element(vector)?, new) && is_index(index)).then_some(vector)
             }
@@ -92,7 +109,8 @@ impl Parser<'_> {
             }
             (Opcode::AtomicUpdate(operator, _), &[pointer, ty]) => {
                 let suits = if operator.is_float() { is_float(ty) } else { is_index(ty) };
-                (is_pointer(pointer) && (suits || *operator == AtomicOperator::Exchange)).then_some(ty)
+                (is_pointer(pointer) && (suits || *operator == AtomicOperator::Exchange))
+                    .then_some(ty)
             }
             (Opcode::CompareExchange { .. }, &[pointer, old, new])
                 if is_pointer(pointer) && types.matches(old, new) =>
@@ -101,16 +119,24 @@ impl Parser<'_> {
                 Some(types.intern(TypeKind::Struct(Struct { fields, packed: false })))
             }
             (Opcode::Call(call), [_, rest @ ..]) => {
-                let Function { result, parameters, variadic } = &types[call.function_type] else { return None };
+                let Function { result, parameters, variadic } = &types[call.function_type] else {
+                    return None;
+                };
                 let count = call.interface.parameter_attributes.len();
                 let count_fits = count == parameters.len() || *variadic && count > parameters.len();
-                (count_fits && parameters.iter().zip(rest).all(|(&a, &b)| types.matches(a, b))).then_some(*result)
+                (count_fits && parameters.iter().zip(rest).all(|(&a, &b)| types.matches(a, b)))
+                    .then_some(*result)
             }
             _ => None,
         }
     }
 
-    fn element_pointer_type(&mut self, mut ty: Type, values: &[Value], operands: &[Type]) -> Option<Type> {
+    fn element_pointer_type(
+        &mut self,
+        mut ty: Type,
+        values: &[Value],
+        operands: &[Type],
+    ) -> Option<Type> {
         let types = &self.module.types;
         let (&base, indices) = operands.split_first()?;
         let Pointer { address_space, pointee } = *types.scalar(base) else { return None };
@@ -118,11 +144,16 @@ impl Parser<'_> {
             return None;
         }
         for &index in values.iter().skip(2) {
-            let field = if types.as_struct(ty).is_some() { self.module.integer(index)?.try_into().ok()? } else { 0 };
+            let field = if types.as_struct(ty).is_some() {
+                self.module.integer(index)?.try_into().ok()?
+            } else {
+                0
+            };
             ty = types.member(ty, field)?;
         }
         let length = operands.iter().find_map(|&operand| types.vector_length(operand));
-        let pointer = self.module.types.intern(Pointer { address_space, pointee: pointee.map(|_| ty) });
+        let pointer =
+            self.module.types.intern(Pointer { address_space, pointee: pointee.map(|_| ty) });
         Some(self.module.types.vector_or_scalar(length, pointer))
     }
 }
@@ -130,14 +161,16 @@ impl Parser<'_> {
 fn member_at(types: &Types, aggregate: Type, path: &[u32]) -> Option<Type> {
     path.first()?;
     path.iter().try_fold(aggregate, |ty, &index| {
-        let in_range = types.vector_length(ty).is_none() && u64::from(index) < types.member_count(ty)?;
+        let in_range =
+            types.vector_length(ty).is_none() && u64::from(index) < types.member_count(ty)?;
         types.member(ty, index.into()).filter(|_| in_range)
     })
 }
 
 fn can_cast(types: &Types, cast: Cast, from: Type, to: Type) -> bool {
     if cast == Cast::Bitcast {
-        return types.matches(from, to) || types.bits(from).is_some_and(|bits| types.bits(to) == Some(bits));
+        return types.matches(from, to)
+            || types.bits(from).is_some_and(|bits| types.bits(to) == Some(bits));
     }
     types.vector_length(from) == types.vector_length(to)
         && match (cast, types.scalar(from), types.scalar(to)) {
@@ -145,7 +178,11 @@ fn can_cast(types: &Types, cast: Cast, from: Type, to: Type) -> bool {
             (Cast::ZExt | Cast::SExt, Integer(from), Integer(to)) => from < to,
             (Cast::FpTrunc, Float(from), Float(to)) => from.bits() > to.bits(),
             (Cast::FpExt, Float(from), Float(to)) => from.bits() < to.bits(),
-            (Cast::AddrSpaceCast, Pointer { address_space: from, .. }, Pointer { address_space: to, .. }) => from != to,
+            (
+                Cast::AddrSpaceCast,
+                Pointer { address_space: from, .. },
+                Pointer { address_space: to, .. },
+            ) => from != to,
             (Cast::FpToUi | Cast::FpToSi, Float(_), Integer(_))
             | (Cast::UiToFp | Cast::SiToFp, Integer(_), Float(_))
             | (Cast::PtrToInt | Cast::PtrToAddr, Pointer { .. }, Integer(_))

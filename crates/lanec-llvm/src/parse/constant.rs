@@ -22,12 +22,17 @@ impl Parser<'_> {
         }
         match self.nested(|parser| parser.constant_kind(ty))? {
             Some(kind) => {
-                let (constant, whole) =
-                    (self.module.constant(ty, kind), spelling.filter(|text| start + text.len() == self.previous_end));
+                let (constant, whole) = (
+                    self.module.constant(ty, kind),
+                    spelling.filter(|text| start + text.len() == self.previous_end),
+                );
                 self.spelt_constants.extend(whole.map(|text| ((ty, text), constant)));
                 Ok(constant)
             }
-            None => fail(self.span_from(first), format!("this is not a constant of type `{}`", self.type_name(ty))),
+            None => fail(
+                self.span_from(first),
+                format!("this is not a constant of type `{}`", self.type_name(ty)),
+            ),
         }
     }
 
@@ -44,7 +49,9 @@ impl Parser<'_> {
             }
             Kind::Global => {
                 let (span, global) = (self.span(), self.global_reference()?);
-                let TypeKind::Pointer { address_space, .. } = self.module.types[ty] else { return Ok(None) };
+                let TypeKind::Pointer { address_space, .. } = self.module.types[ty] else {
+                    return Ok(None);
+                };
                 self.global_uses.push((global, address_space, span));
                 Ok(Some(ConstantKind::Global(global)))
             }
@@ -63,9 +70,9 @@ impl Parser<'_> {
                 Some(ConstantKind::Integer(0))
             }
             ("zeroinitializer", TypeKind::Float(_)) => Some(ConstantKind::Float(0)),
-            ("zeroinitializer", _) | ("null", TypeKind::Pointer { .. }) | ("none", TypeKind::Token) => {
-                Some(ConstantKind::Zero)
-            }
+            ("zeroinitializer", _)
+            | ("null", TypeKind::Pointer { .. })
+            | ("none", TypeKind::Token) => Some(ConstantKind::Zero),
             ("true" | "false" | "null" | "none", _) => None,
             ("splat", &TypeKind::Vector { element, .. }) => {
                 self.advance();
@@ -76,12 +83,17 @@ impl Parser<'_> {
             ("c", &TypeKind::Array { length, element }) if self.peek().kind == Kind::String => {
                 self.advance();
                 let bytes = lexer::unescape(self.advance().text);
-                let fits = bytes.len() as u64 == length && self.module.types[element] == TypeKind::Integer(8);
+                let fits = bytes.len() as u64 == length
+                    && self.module.types[element] == TypeKind::Integer(8);
                 return Ok(fits.then(|| ConstantKind::Bytes(bytes.into())));
             }
             _ if is_opcode(word) => {
                 let (operation, result) = self.constant_expression()?;
-                return Ok(self.module.types.matches(result, ty).then(|| ConstantKind::Expression(operation.into())));
+                return Ok(self
+                    .module
+                    .types
+                    .matches(result, ty)
+                    .then(|| ConstantKind::Expression(operation.into())));
             }
             _ => return self.expected("a value"),
         };
@@ -93,7 +105,9 @@ impl Parser<'_> {
         let packed = self.at_struct() && self.eat(b'<');
         let (open, types) = (self.advance().kind, &self.module.types);
         let (close, right_brackets) = match open {
-            Kind::Punctuation(b'{') => (b'}', types.as_struct(ty).is_some_and(|body| body.packed == packed)),
+            Kind::Punctuation(b'{') => {
+                (b'}', types.as_struct(ty).is_some_and(|body| body.packed == packed))
+            }
             Kind::Punctuation(b'[') => (b']', matches!(types[ty], TypeKind::Array { .. })),
             _ => (b'>', matches!(types[ty], TypeKind::Vector { .. })),
         };
@@ -105,13 +119,16 @@ impl Parser<'_> {
         let fits = right_brackets
             && types.member_count(ty) == Some(members.len() as u64)
             && (0..).zip(&members).all(|(index, &member)| {
-                types.member(ty, index).is_some_and(|expected| types.matches(constants[member].ty, expected))
+                types
+                    .member(ty, index)
+                    .is_some_and(|expected| types.matches(constants[member].ty, expected))
             });
         Ok(fits.then(|| ConstantKind::Aggregate(members.into())))
     }
 
     pub(super) fn inline_assembly(&mut self) -> Parsed<InlineAssembly> {
-        let (side_effects, align_stack) = (self.eat_word("sideeffect"), self.eat_word("alignstack"));
+        let (side_effects, align_stack) =
+            (self.eat_word("sideeffect"), self.eat_word("alignstack"));
         let text = self.string()?;
         self.expect(b',')?;
         Ok(InlineAssembly { text, constraints: self.string()?, side_effects, align_stack })
@@ -145,11 +162,14 @@ fn float(text: &str, format: FloatType) -> Option<u64> {
         FloatType::Double => return Some(bits),
         // A conversion would make a signalling NaN quiet.
         FloatType::Float if double.is_nan() => {
-            return (bits.trailing_zeros() >= 29).then_some(bits >> 63 << 31 | bits >> 29 & 0x7fff_ffff);
+            return (bits.trailing_zeros() >= 29)
+                .then_some(bits >> 63 << 31 | bits >> 29 & 0x7fff_ffff);
         }
         FloatType::Float => ((double as f32).to_bits(), f64::from(double as f32)),
         FloatType::Half => (f16::from_f64(double).to_bits().into(), f16::from_f64(double).to_f64()),
-        FloatType::BFloat => (bf16::from_f64(double).to_bits().into(), bf16::from_f64(double).to_f64()),
+        FloatType::BFloat => {
+            (bf16::from_f64(double).to_bits().into(), bf16::from_f64(double).to_f64())
+        }
     };
     (widened.to_bits() == bits).then_some(narrow.into())
 }

@@ -5,8 +5,8 @@ use lanec_source::Span;
 use super::attribute::Place;
 use super::{Kind, Name, Parsed, Parser, Scope, fail};
 use crate::tree::{
-    Attachments, Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode, Type, TypeKind,
-    UnnamedAddress, Value,
+    Attachments, Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode,
+    Type, TypeKind, UnnamedAddress, Value,
 };
 
 /// The function being read.
@@ -47,9 +47,15 @@ impl Parser<'_> {
             parameters.push(ty);
             interface.parameter_attributes.push(parser.attributes(Place::Value)?);
             let (span, name) = (parser.span(), parser.optional_name(Kind::Local)?);
-            parser.define_local(name, span, ty).map(|local| parser.body.function.parameters.push(local))
+            parser
+                .define_local(name, span, ty)
+                .map(|local| parser.body.function.parameters.push(local))
         })?;
-        data.ty = self.module.types.intern(TypeKind::Function { result, parameters: parameters.into(), variadic });
+        data.ty = self.module.types.intern(TypeKind::Function {
+            result,
+            parameters: parameters.into(),
+            variadic,
+        });
         data.unnamed_address = self.eat_keyword(UnnamedAddress::from_keyword);
         data.address_space = self.address_space()?.unwrap_or(0);
         interface.function_attributes = self.attributes(Place::Function)?;
@@ -74,7 +80,11 @@ impl Parser<'_> {
             let Body { function, blocks, .. } = &mut self.body;
             let block = blocks.define(name, span, || function.blocks.push(BlockData::default()))?;
             function.layout.push(block);
-            while !self.instructions.last().is_some_and(|last| last.operation.opcode.is_terminator()) {
+            while !self
+                .instructions
+                .last()
+                .is_some_and(|last| last.operation.opcode.is_terminator())
+            {
                 if let Some(instruction) = self.instruction()? {
                     self.instructions.push(instruction);
                 }
@@ -102,20 +112,25 @@ impl Parser<'_> {
         let span = self.span_from(first);
         let result = match (&self.module.types[ty], name) {
             (TypeKind::Void, None) => None,
-            (TypeKind::Void, Some(_)) => return fail(first, "this instruction gives no value to name"),
+            (TypeKind::Void, Some(_)) => {
+                return fail(first, "this instruction gives no value to name");
+            }
             _ => Some(self.define_local(name, first, ty)?),
         };
         let mut attachments = Attachments::new();
         while self.eat(b',') {
             self.attachment(&mut attachments)?;
         }
-        let is_debug =
-            result.is_none() && matches!(operation.opcode, Opcode::Call(_)) && self.is_debug(operation.operands[0]);
+        let is_debug = result.is_none()
+            && matches!(operation.opcode, Opcode::Call(_))
+            && self.is_debug(operation.operands[0]);
         Ok((!is_debug).then_some(Instruction { result, operation, attachments, span }))
     }
 
     pub(super) fn is_debug(&self, callee: Value) -> bool {
-        self.module.global(callee).is_some_and(|global| self.module.name_of(global).starts_with("llvm.dbg."))
+        self.module
+            .global(callee)
+            .is_some_and(|global| self.module.name_of(global).starts_with("llvm.dbg."))
     }
 
     fn optional_name(&mut self, kind: Kind) -> Parsed<Option<Name>> {
@@ -127,7 +142,9 @@ impl Parser<'_> {
         let next = self.body.next_number;
         let name = name.unwrap_or(Name::Number(next));
         match name {
-            Name::Number(number) if number < next => return fail(span, format!("expected number {next} or higher")),
+            Name::Number(number) if number < next => {
+                return fail(span, format!("expected number {next} or higher"));
+            }
             Name::Number(number) => self.body.next_number = number.saturating_add(1),
             Name::Text(_) => {}
         }
@@ -137,7 +154,8 @@ impl Parser<'_> {
     fn define_local(&mut self, name: Option<Name>, span: Span, ty: Type) -> Parsed<Local> {
         let name = self.claim(name, span)?;
         let Body { function, locals, .. } = &mut self.body;
-        let local = locals.define(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }))?;
+        let local = locals
+            .define(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }))?;
         let used_as = std::mem::replace(&mut function.locals[local].ty, ty);
         self.check_type(ty, used_as, span).map(|()| local)
     }
@@ -149,7 +167,8 @@ impl Parser<'_> {
         }
         let (span, name) = (self.span(), self.name(Kind::Local, "a value")?);
         let Body { function, locals, .. } = &mut self.body;
-        let local = locals.refer(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }));
+        let local = locals
+            .refer(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }));
         self.check_type(self.body.function.locals[local].ty, ty, span).map(|()| Value::Local(local))
     }
 

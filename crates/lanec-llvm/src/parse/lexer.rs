@@ -41,7 +41,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
         let mut table = [false; 256];
         let mut byte = 0u8;
         while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
             byte += 1;
         }
         table
@@ -56,7 +57,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 pub(super) fn token_at(source: &str, position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let start = position + usize::from(bytes.get(position) == Some(&b' '));
-    let token = |kind, text, end| Token { kind, text, quoted: false, starts_line: false, start, end };
+    let token =
+        |kind, text, end| Token { kind, text, quoted: false, starts_line: false, start, end };
     let (kind, from) = match bytes.get(start) {
         Some(&sign @ (b',' | b'(' | b')' | b'=' | b'<' | b'>' | b'[' | b']')) => {
             return token(Kind::Punctuation(sign), "", start + 1);
@@ -87,7 +89,10 @@ fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
         match bytes.get(position) {
             Some(b' ' | b'\t' | b'\r') => position += 1,
             Some(b'\n') => (position, starts_line) = (position + 1, true),
-            Some(b';') => position = memchr(b'\n', &bytes[position..]).map_or(bytes.len(), |length| position + length),
+            Some(b';') => {
+                position = memchr(b'\n', &bytes[position..])
+                    .map_or(bytes.len(), |length| position + length)
+            }
             _ => break,
         }
     }
@@ -104,7 +109,14 @@ fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
         b'"' => (Kind::String, start),
         b'0'..=b'9' | b'-' => (Kind::Number, start),
         _ if is_name_byte(first) => (Kind::Word, start),
-        _ => return token(Kind::Punctuation(first), "", false, source.ceil_char_boundary(start + 1)),
+        _ => {
+            return token(
+                Kind::Punctuation(first),
+                "",
+                false,
+                source.ceil_char_boundary(start + 1),
+            );
+        }
     };
     let quoted = bytes.get(from) == Some(&b'"');
     let (text, end) = if quoted {

@@ -34,7 +34,9 @@ impl Parser<'_> {
     fn node(&mut self) -> Parsed<Node> {
         if self.token.kind == Kind::Metadata && self.token.text.as_bytes()[0].is_ascii_digit() {
             let (span, name) = (self.span(), self.name(Kind::Metadata, "metadata")?);
-            return Ok(self.nodes.refer(name, span, || self.module.nodes.push(NodeData::default())));
+            return Ok(self
+                .nodes
+                .refer(name, span, || self.module.nodes.push(NodeData::default())));
         }
         let node = self.module.nodes.push(NodeData::default());
         self.node_body(node).map(|()| node)
@@ -47,7 +49,9 @@ impl Parser<'_> {
                 self.string().map(Metadata::String)
             }
             Kind::Punctuation(b'!') | Kind::Metadata => self.node().map(Metadata::Node),
-            Kind::Word if self.word() == "null" => self.expect_word("null").map(|()| Metadata::Null),
+            Kind::Word if self.word() == "null" => {
+                self.expect_word("null").map(|()| Metadata::Null)
+            }
             _ => self.typed_constant().map(Metadata::Constant),
         }
     }
@@ -55,7 +59,8 @@ impl Parser<'_> {
     /// Adds `!kind !node` to the list, unless it is debug information.
     pub(super) fn attachment(&mut self, attachments: &mut Attachments) -> Parsed<()> {
         let is_debug = matches!(self.token.text, "dbg" | "DIAssignID" | "heapallocsite");
-        let attachment = Attachment { kind: self.symbol(Kind::Metadata, "metadata")?, node: self.node()? };
+        let attachment =
+            Attachment { kind: self.symbol(Kind::Metadata, "metadata")?, node: self.node()? };
         if !is_debug {
             attachments.push(attachment);
         }
@@ -79,7 +84,9 @@ impl Parser<'_> {
             });
         }
         for node in module.nodes.values_mut() {
-            node.operands.retain(|operand| !matches!(operand, Metadata::Node(it) if self.debug_nodes.contains(it)));
+            node.operands.retain(
+                |operand| !matches!(operand, Metadata::Node(it) if self.debug_nodes.contains(it)),
+            );
         }
     }
 }

@@ -102,14 +102,21 @@ impl<'a> Parser<'a> {
         let Token { start, .. } = self.token;
         let rest = &self.text.as_bytes()[start..];
         let close = match (self.token.kind, self.token.text) {
-            (Kind::Punctuation(b'<'), _) if rest.get(1).is_some_and(u8::is_ascii_alphanumeric) => b'>',
+            (Kind::Punctuation(b'<'), _) if rest.get(1).is_some_and(u8::is_ascii_alphanumeric) => {
+                b'>'
+            }
             (Kind::Word, "target" | "splat") => b')',
             (Kind::Word, "ptr") if rest.starts_with(b"ptr addrspace(") => b')',
-            (Kind::Word, "ptr") if !rest.starts_with(b"ptr %") && self.peek().text == "addrspace" => return None,
+            (Kind::Word, "ptr")
+                if !rest.starts_with(b"ptr %") && self.peek().text == "addrspace" =>
+            {
+                return None;
+            }
             (Kind::Word | Kind::Number, text) => return Some(text),
             _ => return None,
         };
-        memchr::memchr(close, &rest[..rest.len().min(LONGEST_SPELLING)]).map(|last| &self.text[start..=start + last])
+        memchr::memchr(close, &rest[..rest.len().min(LONGEST_SPELLING)])
+            .map(|last| &self.text[start..=start + last])
     }
 
     /// Goes past a spelling whose meaning is known.
@@ -136,7 +143,10 @@ impl<'a> Parser<'a> {
         let message = match self.token.kind {
             Kind::End => format!("expected {what}, but the text ends here"),
             Kind::UnclosedString => "this string has no closing quote".to_owned(),
-            _ => format!("expected {what}, found `{:.40}`", &self.text[self.token.start..self.token.end]),
+            _ => format!(
+                "expected {what}, found `{:.40}`",
+                &self.text[self.token.start..self.token.end]
+            ),
         };
         fail(self.span(), message)
     }
@@ -167,7 +177,10 @@ impl<'a> Parser<'a> {
 
     /// Takes a comma and `word` if both are next.
     fn eat_clause(&mut self, word: &str) -> bool {
-        let Some(next) = self.at(b',').then(|| self.peek()).filter(|next| next.kind == Kind::Word && next.text == word)
+        let Some(next) = self
+            .at(b',')
+            .then(|| self.peek())
+            .filter(|next| next.kind == Kind::Word && next.text == word)
         else {
             return false;
         };
@@ -187,7 +200,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn expect(&mut self, punctuation: u8) -> Parsed<()> {
-        if self.eat(punctuation) { Ok(()) } else { self.expected(format_args!("`{}`", char::from(punctuation))) }
+        if self.eat(punctuation) {
+            Ok(())
+        } else {
+            self.expected(format_args!("`{}`", char::from(punctuation)))
+        }
     }
 
     fn expect_word(&mut self, word: &str) -> Parsed<()> {
@@ -230,7 +247,10 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn name(&mut self, kind: Kind, what: &str) -> Parsed<Name> {
-        if self.token.kind == kind && !self.token.quoted && self.token.text.as_bytes()[0].is_ascii_digit() {
+        if self.token.kind == kind
+            && !self.token.quoted
+            && self.token.text.as_bytes()[0].is_ascii_digit()
+        {
             return self.number_in(kind).map(Name::Number);
         }
         self.symbol(kind, what).map(Name::Text)
@@ -249,7 +269,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn collect<T>(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn collect<T>(
+        &mut self,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         self.list(close, |parser| item(parser).map(|item| items.push(item)))?;
         Ok(items)
@@ -274,7 +298,10 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == NESTING_LIMIT {
-            return fail(self.span(), format!("this is nested more than {NESTING_LIMIT} levels deep"));
+            return fail(
+                self.span(),
+                format!("this is nested more than {NESTING_LIMIT} levels deep"),
+            );
         }
         self.depth += 1;
         let result = rule(self);

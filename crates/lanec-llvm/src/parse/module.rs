@@ -4,10 +4,16 @@ use lanec_source::Span;
 
 use super::attribute::Place;
 use super::{Kind, Name, Parsed, Parser, fail};
-use crate::tree::{Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, UnnamedAddress, Variable, Visibility};
+use crate::tree::{
+    Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, UnnamedAddress, Variable, Visibility,
+};
 
 fn placeholder(module: &mut Module, name: Name) -> GlobalData {
-    GlobalData::new(name.symbol(), module.types.intern(TypeKind::Void), GlobalKind::Variable(Variable::default()))
+    GlobalData::new(
+        name.symbol(),
+        module.types.intern(TypeKind::Void),
+        GlobalKind::Variable(Variable::default()),
+    )
 }
 
 fn reserve(module: &mut Module, name: Name) -> Global {
@@ -26,7 +32,10 @@ impl Parser<'_> {
         for &(global, address_space, span) in &self.global_uses {
             let actual = self.module.globals[global].address_space;
             if actual != address_space {
-                return fail(span, format!("this global is in address space {actual}, not {address_space}"));
+                return fail(
+                    span,
+                    format!("this global is in address space {actual}, not {address_space}"),
+                );
             }
         }
         self.drop_debug_information();
@@ -58,7 +67,8 @@ impl Parser<'_> {
                 }
                 self.expect(b'=')?;
                 let text = Some(self.string()?);
-                *(if is_triple { &mut self.module.triple } else { &mut self.module.data_layout }) = text;
+                *(if is_triple { &mut self.module.triple } else { &mut self.module.data_layout }) =
+                    text;
             }
             _ if self.eat_word("module") => {
                 self.expect_word("asm")?;
@@ -99,7 +109,9 @@ impl Parser<'_> {
         } else if self.eat_word("align") {
             data.align = Some(self.align()?);
         } else if self.eat_word("comdat") {
-            let named = self.at(b'(').then(|| self.parenthesised(|parser| parser.symbol(Kind::Comdat, "a comdat")));
+            let named = self
+                .at(b'(')
+                .then(|| self.parenthesised(|parser| parser.symbol(Kind::Comdat, "a comdat")));
             data.comdat = named.transpose()?.or(name.symbol());
         } else {
             return Ok(false);
@@ -117,7 +129,9 @@ impl Parser<'_> {
             data.ty = self.ty()?;
             self.expect(b',')?;
             let target = self.aliasee()?;
-            let TypeKind::Pointer { address_space, .. } = self.module.types[self.module.constants[target].ty] else {
+            let TypeKind::Pointer { address_space, .. } =
+                self.module.types[self.module.constants[target].ty]
+            else {
                 return fail(span, "an alias must stand for a pointer");
             };
             return self.define_global(
@@ -140,7 +154,12 @@ impl Parser<'_> {
             }
         }
         let attributes = self.attributes(Place::Function)?;
-        data.kind = GlobalKind::Variable(Variable { is_constant, externally_initialized, initializer, attributes });
+        data.kind = GlobalKind::Variable(Variable {
+            is_constant,
+            externally_initialized,
+            initializer,
+            attributes,
+        });
         self.define_global(name, span, data)
     }
 

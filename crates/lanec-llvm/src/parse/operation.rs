@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use super::attribute::Place;
 use super::{Kind, Parsed, Parser, fail};
 use crate::tree::{
-    Access, AtomicOperator, Atomicity, BinaryOperator, Call, Cast, ConstantKind, Flags, FloatPredicate,
-    IntegerPredicate, Opcode, Operands, Operation, Ordering, TailCall, Type, TypeKind, Value,
+    Access, AtomicOperator, Atomicity, BinaryOperator, Call, Cast, ConstantKind, Flags,
+    FloatPredicate, IntegerPredicate, Opcode, Operands, Operation, Ordering, TailCall, Type,
+    TypeKind, Value,
 };
 
 /// Whether a constant expression can start with this word.
@@ -33,7 +34,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant_expression(&mut self) -> Parsed<(Operation, Type)> {
-        self.nested(|parser| parser.checked(|parser, word, parts| parser.pure_opcode(word, parts, true)))
+        self.nested(|parser| {
+            parser.checked(|parser, word, parts| parser.pure_opcode(word, parts, true))
+        })
     }
 
     fn checked(
@@ -81,24 +84,40 @@ impl Parser<'_> {
     fn eat_operand_comma(&mut self) -> bool {
         let more = self.at(b',') && {
             let next = self.peek();
-            next.kind != Kind::Metadata && !(next.kind == Kind::Word && matches!(next.text, "align" | "addrspace"))
+            next.kind != Kind::Metadata
+                && !(next.kind == Kind::Word && matches!(next.text, "align" | "addrspace"))
         };
         self.advance_if(more)
     }
 
     /// The operations that instructions and constant expressions share.
-    fn pure_opcode(&mut self, word: &str, parts: &mut Parts, is_constant: bool) -> Parsed<Option<Opcode>> {
+    fn pure_opcode(
+        &mut self,
+        word: &str,
+        parts: &mut Parts,
+        is_constant: bool,
+    ) -> Parsed<Option<Opcode>> {
         let (opcode, count) = match word {
             "getelementptr" => return self.element_pointer(parts, is_constant).map(Some),
-            "icmp" => (Opcode::IntegerCompare(self.keyword(IntegerPredicate::from_keyword, "a predicate")?), 2),
-            "fcmp" => (Opcode::FloatCompare(self.keyword(FloatPredicate::from_keyword, "a predicate")?), 2),
+            "icmp" => (
+                Opcode::IntegerCompare(
+                    self.keyword(IntegerPredicate::from_keyword, "a predicate")?,
+                ),
+                2,
+            ),
+            "fcmp" => (
+                Opcode::FloatCompare(self.keyword(FloatPredicate::from_keyword, "a predicate")?),
+                2,
+            ),
             "fneg" => (Opcode::FloatNegate, 1),
             "freeze" => (Opcode::Freeze, 1),
             "select" => (Opcode::Select, 3),
             "extractelement" => (Opcode::ExtractElement, 2),
             "insertelement" => (Opcode::InsertElement, 3),
             "shufflevector" => (Opcode::ShuffleVector, 3),
-            _ if let Some(operator) = BinaryOperator::from_keyword(word) => (Opcode::Binary(operator), 2),
+            _ if let Some(operator) = BinaryOperator::from_keyword(word) => {
+                (Opcode::Binary(operator), 2)
+            }
             _ if let Some(cast) = Cast::from_keyword(word) => (Opcode::Cast(cast), 1),
             _ => return Ok(None),
         };
@@ -120,7 +139,11 @@ impl Parser<'_> {
         Ok(Some(opcode))
     }
 
-    fn arguments<T>(&mut self, is_constant: bool, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn arguments<T>(
+        &mut self,
+        is_constant: bool,
+        rule: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         if is_constant { self.parenthesised(rule) } else { rule(self) }
     }
 
@@ -177,7 +200,10 @@ impl Parser<'_> {
                 self.operands(parts, 3)?;
                 let atomicity = Some(self.atomicity()?);
                 let failure = self.keyword(Ordering::from_keyword, "an ordering")?;
-                Opcode::CompareExchange { access: Access { atomicity, align: self.align_clause()? }, failure }
+                Opcode::CompareExchange {
+                    access: Access { atomicity, align: self.align_clause()? },
+                    failure,
+                }
             }
             _ => return self.pure_opcode(word, parts, false),
         }))
@@ -189,12 +215,16 @@ impl Parser<'_> {
     }
 
     fn atomicity(&mut self) -> Parsed<Atomicity> {
-        let scope = self.eat_word("syncscope").then(|| self.parenthesised(Self::string)).transpose()?;
+        let scope =
+            self.eat_word("syncscope").then(|| self.parenthesised(Self::string)).transpose()?;
         Ok(Atomicity { scope, ordering: self.keyword(Ordering::from_keyword, "an ordering")? })
     }
 
     fn access(&mut self, is_atomic: bool) -> Parsed<Access> {
-        Ok(Access { atomicity: is_atomic.then(|| self.atomicity()).transpose()?, align: self.align_clause()? })
+        Ok(Access {
+            atomicity: is_atomic.then(|| self.atomicity()).transpose()?,
+            align: self.align_clause()?,
+        })
     }
 
     fn alloca(&mut self, parts: &mut Parts) -> Parsed<Opcode> {
@@ -203,7 +233,8 @@ impl Parser<'_> {
             self.operands(parts, 1)?;
         }
         let align = self.align_clause()?;
-        let address_space = if self.eat_clause("addrspace") { self.parenthesised(Self::number)? } else { 0 };
+        let address_space =
+            if self.eat_clause("addrspace") { self.parenthesised(Self::number)? } else { 0 };
         parts.stated = Some(self.module.types.pointer(address_space));
         Ok(Opcode::Alloca { ty, align })
     }
@@ -260,7 +291,11 @@ impl Parser<'_> {
             })?;
         }
         interface.function_attributes = self.attributes(Place::Function)?;
-        let bundles = if self.eat(b'[') { self.collect(b']', |parser| parser.bundle(parts))? } else { Vec::new() };
+        let bundles = if self.eat(b'[') {
+            self.collect(b']', |parser| parser.bundle(parts))?
+        } else {
+            Vec::new()
+        };
         let function_type = match self.module.types[written] {
             TypeKind::Function { .. } => written,
             _ => self.module.types.intern(TypeKind::Function {

@@ -44,20 +44,37 @@ impl<Handle> Default for Scope<Handle> {
 
 impl<Handle: Copy> Scope<Handle> {
     #[inline]
-    fn entry(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> &mut Entry<Handle> {
+    fn entry(
+        &mut self,
+        name: Name,
+        span: Span,
+        create: impl FnOnce() -> Handle,
+    ) -> &mut Entry<Handle> {
         let new = || Entry { handle: create(), defined: false, span };
-        let Name::Number(number @ ..SMALL_NUMBERS) = name else { return self.others.entry(name).or_insert_with(new) };
+        let Name::Number(number @ ..SMALL_NUMBERS) = name else {
+            return self.others.entry(name).or_insert_with(new);
+        };
         if self.numbered.len() <= number as usize {
             self.numbered.resize_with(number as usize + 32, || None);
         }
         self.numbered[number as usize].get_or_insert_with(new)
     }
 
-    pub(super) fn refer(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> Handle {
+    pub(super) fn refer(
+        &mut self,
+        name: Name,
+        span: Span,
+        create: impl FnOnce() -> Handle,
+    ) -> Handle {
         self.entry(name, span, create).handle
     }
 
-    pub(super) fn define(&mut self, name: Name, span: Span, create: impl FnOnce() -> Handle) -> Parsed<Handle> {
+    pub(super) fn define(
+        &mut self,
+        name: Name,
+        span: Span,
+        create: impl FnOnce() -> Handle,
+    ) -> Parsed<Handle> {
         let entry = self.entry(name, span, create);
         if entry.defined {
             return fail(span, "this name is already defined");
@@ -81,7 +98,8 @@ impl<Handle: Copy> Scope<Handle> {
 
     /// Reports the first use of a name that was never defined.
     pub(super) fn check_defined(&self, what: &str) -> Parsed<()> {
-        let undefined = self.all().filter(|entry| !entry.defined).min_by_key(|entry| entry.span.start);
+        let undefined =
+            self.all().filter(|entry| !entry.defined).min_by_key(|entry| entry.span.start);
         undefined.map_or(Ok(()), |entry| fail(entry.span, format!("this {what} is never defined")))
     }
 }

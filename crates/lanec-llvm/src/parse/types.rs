@@ -16,7 +16,9 @@ pub(super) fn simple_type(word: &str) -> Option<TypeKind> {
         "float" => TypeKind::Float(FloatType::Float),
         "double" => TypeKind::Float(FloatType::Double),
         "ptr" => TypeKind::Pointer { address_space: 0, pointee: None },
-        _ => TypeKind::Integer(word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=1 << 23).contains(bits))?),
+        _ => TypeKind::Integer(
+            word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=1 << 23).contains(bits))?,
+        ),
     })
 }
 
@@ -30,8 +32,9 @@ impl Parser<'_> {
             }
             None => {
                 let base = self.nested(Self::base_type)?;
-                self.spelt_types
-                    .extend(spelling.filter(|text| start + text.len() == self.previous_end).zip(Some(base)));
+                self.spelt_types.extend(
+                    spelling.filter(|text| start + text.len() == self.previous_end).zip(Some(base)),
+                );
                 base
             }
         };
@@ -58,7 +61,8 @@ impl Parser<'_> {
     fn type_suffix(&mut self, ty: Type) -> Parsed<Type> {
         let kind = if self.eat(b'(') {
             let mut parameters = Vec::new();
-            let variadic = self.parameter_list(|parser| parser.ty().map(|ty| parameters.push(ty)))?;
+            let variadic =
+                self.parameter_list(|parser| parser.ty().map(|ty| parameters.push(ty)))?;
             TypeKind::Function { result: ty, parameters: parameters.into(), variadic }
         } else {
             let address_space = self.address_space()?.unwrap_or(0);
@@ -70,7 +74,10 @@ impl Parser<'_> {
     }
 
     /// Reads up to the closing parenthesis, and tells whether the list ends in `...`.
-    pub(super) fn parameter_list(&mut self, mut parameter: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<bool> {
+    pub(super) fn parameter_list(
+        &mut self,
+        mut parameter: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<bool> {
         let mut variadic = false;
         self.list(b')', |parser| {
             if variadic {
@@ -92,7 +99,9 @@ impl Parser<'_> {
             Kind::Local => {
                 let name = self.symbol(Kind::Local, "a type")?;
                 let types = &mut self.module.types;
-                return Ok(self.named_types.refer(Name::Text(name), span, || types.intern(TypeKind::Named(name))));
+                return Ok(self
+                    .named_types
+                    .refer(Name::Text(name), span, || types.intern(TypeKind::Named(name))));
             }
             _ if self.at_struct() => TypeKind::Struct(self.struct_body()?),
             _ if self.eat(b'[') => {
@@ -102,8 +111,13 @@ impl Parser<'_> {
             _ if self.eat(b'<') => {
                 let (length, element) = self.sequence(b'>')?;
                 use TypeKind::{Float, Integer, Pointer};
-                if length == 0 || !matches!(self.module.types[element], Integer(_) | Float(_) | Pointer { .. }) {
-                    return fail(self.span_from(span), "a vector holds one or more numbers or pointers");
+                if length == 0
+                    || !matches!(self.module.types[element], Integer(_) | Float(_) | Pointer { .. })
+                {
+                    return fail(
+                        self.span_from(span),
+                        "a vector holds one or more numbers or pointers",
+                    );
                 }
                 TypeKind::Vector { length, element }
             }
@@ -114,7 +128,9 @@ impl Parser<'_> {
 
     fn word_type(&mut self) -> Parsed<Type> {
         let word = self.word();
-        let Some(kind) = simple_type(word) else { return self.expected("a type that GPUs support") };
+        let Some(kind) = simple_type(word) else {
+            return self.expected("a type that GPUs support");
+        };
         let ty = self.module.types.intern(kind);
         self.advance();
         if word == "ptr"
@@ -166,7 +182,10 @@ impl Parser<'_> {
         self.eat_word("addrspace").then(|| self.parenthesised(Self::number)).transpose()
     }
 
-    pub(super) fn parenthesised<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn parenthesised<T>(
+        &mut self,
+        rule: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         self.expect(b'(')?;
         let result = rule(self)?;
         self.expect(b')')?;
@@ -176,7 +195,8 @@ impl Parser<'_> {
     pub(super) fn type_definition(&mut self) -> Parsed<()> {
         let span = self.span();
         let name: Symbol = self.symbol(Kind::Local, "a type's name")?;
-        self.named_types.define(Name::Text(name), span, || self.module.types.intern(TypeKind::Named(name)))?;
+        self.named_types
+            .define(Name::Text(name), span, || self.module.types.intern(TypeKind::Named(name)))?;
         self.expect(b'=')?;
         self.expect_word("type")?;
         let body = if self.eat_word("opaque") { None } else { Some(self.struct_body()?) };
@@ -189,7 +209,10 @@ impl Parser<'_> {
         let mut named: Vec<(Type, Span)> = self.named_types.entries().collect();
         named.sort_by_key(|(_, span)| span.start);
         let mut heights = FxHashMap::default();
-        match named.iter().find(|(ty, _)| height(&self.module.types, *ty, NESTING_LIMIT, &mut heights).is_none()) {
+        match named
+            .iter()
+            .find(|(ty, _)| height(&self.module.types, *ty, NESTING_LIMIT, &mut heights).is_none())
+        {
             Some(&(_, span)) => fail(span, "this type contains itself, or is nested too deeply"),
             None => Ok(()),
         }

@@ -2,7 +2,8 @@
 
 use super::Printer;
 use crate::tree::{
-    Align, Constant, ConstantKind, Function, Global, GlobalData, Interface, Linkage, TypeKind, Variable, Visibility,
+    Align, Constant, ConstantKind, Function, Global, GlobalData, Interface, Linkage, TypeKind,
+    Variable, Visibility,
 };
 
 impl<'a> Printer<'a> {
@@ -11,13 +12,16 @@ impl<'a> Printer<'a> {
     }
 
     fn global_prefix(&mut self, data: &GlobalData, spell_external: bool) -> &mut Self {
-        self.word((spell_external || data.linkage != Linkage::External).then(|| data.linkage.keyword()));
+        self.word(
+            (spell_external || data.linkage != Linkage::External).then(|| data.linkage.keyword()),
+        );
         self.text_if(data.dso_local, " dso_local");
         self.word((data.visibility != Visibility::Default).then(|| data.visibility.keyword()))
     }
 
     fn address(&mut self, data: &GlobalData) -> &mut Self {
-        self.word(data.unnamed_address.map(|it| it.keyword())).address_space(" ", data.address_space)
+        self.word(data.unnamed_address.map(|it| it.keyword()))
+            .address_space(" ", data.address_space)
     }
 
     fn placement(&mut self, separator: &str, data: &GlobalData) -> &mut Self {
@@ -34,23 +38,34 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn align(&mut self, separator: &str, align: Option<Align>) -> &mut Self {
-        align.into_iter().fold(self, |printer, align| printer.text(separator).text("align ").display(align.bytes()))
+        align.into_iter().fold(self, |printer, align| {
+            printer.text(separator).text("align ").display(align.bytes())
+        })
     }
 
     pub(super) fn variable(&mut self, global: Global, variable: &Variable) {
         let data = &self.module.globals[global];
-        self.global(global).text(" =").global_prefix(data, variable.initializer.is_none()).address(data);
+        self.global(global)
+            .text(" =")
+            .global_prefix(data, variable.initializer.is_none())
+            .address(data);
         self.text_if(variable.externally_initialized, " externally_initialized");
         self.text(if variable.is_constant { " constant " } else { " global " }).ty(data.ty);
         if let Some(initializer) = variable.initializer {
             self.text(" ").constant(initializer);
         }
-        self.placement(", ", data).attachments(", ", &data.attachments).attributes(variable.attributes).text("\n");
+        self.placement(", ", data)
+            .attachments(", ", &data.attachments)
+            .attributes(variable.attributes)
+            .text("\n");
     }
 
     pub(super) fn alias(&mut self, global: Global, target: Constant) {
         let data = &self.module.globals[global];
-        self.global(global).text(" =").global_prefix(data, false).word(data.unnamed_address.map(|it| it.keyword()));
+        self.global(global)
+            .text(" =")
+            .global_prefix(data, false)
+            .word(data.unnamed_address.map(|it| it.keyword()));
         self.text(" alias ").ty(data.ty).text(", ");
         match self.module.constants[target].kind {
             ConstantKind::Expression(_) => self.constant(target).text("\n"),
@@ -63,13 +78,18 @@ impl<'a> Printer<'a> {
             .attributes(interface.result_attributes)
     }
 
-    pub(super) fn parameter_attributes(&mut self, interface: &Interface, index: usize) -> &mut Self {
+    pub(super) fn parameter_attributes(
+        &mut self,
+        interface: &Interface,
+        index: usize,
+    ) -> &mut Self {
         self.attributes(interface.parameter_attributes.get(index).copied().flatten())
     }
 
     pub(super) fn function(&mut self, global: Global, function: &'a Function) {
         let (data, interface) = (&self.module.globals[global], &function.interface);
-        let TypeKind::Function { result, parameters, variadic } = &self.module.types[data.ty] else {
+        let TypeKind::Function { result, parameters, variadic } = &self.module.types[data.ty]
+        else {
             unreachable!("a function has a function type")
         };
         let is_definition = !function.layout.is_empty();
@@ -80,12 +100,23 @@ impl<'a> Printer<'a> {
         } else {
             self.text("declare").attachments(" ", &data.attachments);
         }
-        self.global_prefix(data, false).interface_prefix(interface).text(" ").ty(*result).text(" ").global(global);
+        self.global_prefix(data, false)
+            .interface_prefix(interface)
+            .text(" ")
+            .ty(*result)
+            .text(" ")
+            .global(global);
         self.text("(").list(parameters.iter().enumerate(), |printer, (index, &ty)| {
             printer.ty(ty).parameter_attributes(interface, index);
-            if is_definition { printer.text(" ").local(function.parameters[index]) } else { printer }
+            if is_definition {
+                printer.text(" ").local(function.parameters[index])
+            } else {
+                printer
+            }
         });
-        self.close_parameters(parameters.len(), *variadic).address(data).attributes(interface.function_attributes);
+        self.close_parameters(parameters.len(), *variadic)
+            .address(data)
+            .attributes(interface.function_attributes);
         self.placement(" ", data);
         if is_definition {
             self.attachments(" ", &data.attachments).text(" {\n").blocks().text("}");
@@ -105,7 +136,11 @@ impl<'a> Printer<'a> {
         }
         for &block in &function.layout {
             self.block_numbers[block] = number(function.blocks[block].name.is_none());
-            for result in function.blocks[block].instructions.iter().filter_map(|instruction| instruction.result) {
+            for result in function.blocks[block]
+                .instructions
+                .iter()
+                .filter_map(|instruction| instruction.result)
+            {
                 self.local_numbers[result] = number(function.locals[result].name.is_none());
             }
         }

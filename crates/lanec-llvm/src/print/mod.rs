@@ -10,7 +10,9 @@ use std::fmt::{Display, Write};
 use cranelift_entity::SecondaryMap;
 
 use crate::parse::is_name_byte;
-use crate::tree::{Attachment, Block, Function, Global, GlobalKind, Local, Metadata, Module, Node, Symbol, Type};
+use crate::tree::{
+    Attachment, Block, Function, Global, GlobalKind, Local, Metadata, Module, Node, Symbol, Type,
+};
 
 /// Typed pointers become opaque, and whatever has no name is numbered.
 pub fn print(module: &Module) -> String {
@@ -64,7 +66,10 @@ impl<'a> Printer<'a> {
             ("target datalayout = ", module.data_layout),
             ("target triple = ", module.triple),
         ];
-        for (key, value) in header.into_iter().chain(module.assembly.iter().map(|&line| ("module asm ", Some(line)))) {
+        for (key, value) in header
+            .into_iter()
+            .chain(module.assembly.iter().map(|&line| ("module asm ", Some(line))))
+        {
             if let Some(value) = value {
                 self.text(key).string(value).text("\n");
             }
@@ -99,7 +104,11 @@ impl<'a> Printer<'a> {
     fn metadata_definitions(&mut self) {
         let module = self.module;
         for (name, nodes) in &module.named_metadata {
-            self.text("!").symbol(*name).text(" = !{").list(nodes, |printer, &node| printer.node(node)).text("}\n");
+            self.text("!")
+                .symbol(*name)
+                .text(" = !{")
+                .list(nodes, |printer, &node| printer.node(node))
+                .text("}\n");
         }
         let mut number = 0;
         while let Some(&node) = self.nodes.get(number) {
@@ -171,8 +180,13 @@ impl<'a> Printer<'a> {
     /// A name, quoted if it must be.
     fn name(&mut self, name: Symbol) -> &mut Self {
         let bytes = self.module.symbols[name].as_bytes();
-        let starts_well = bytes.first().is_some_and(|&first| !first.is_ascii_digit() && first != b'$');
-        if starts_well && bytes.iter().all(|&byte| is_name_byte(byte)) { self.symbol(name) } else { self.string(name) }
+        let starts_well =
+            bytes.first().is_some_and(|&first| !first.is_ascii_digit() && first != b'$');
+        if starts_well && bytes.iter().all(|&byte| is_name_byte(byte)) {
+            self.symbol(name)
+        } else {
+            self.string(name)
+        }
     }
 
     fn string(&mut self, text: Symbol) -> &mut Self {

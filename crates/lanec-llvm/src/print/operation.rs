@@ -1,7 +1,9 @@
 //! Instructions and constant expressions.
 
 use super::Printer;
-use crate::tree::{Access, Atomicity, Block, Call, Flags, Instruction, Opcode, Operation, Type, TypeKind, Value};
+use crate::tree::{
+    Access, Atomicity, Block, Call, Flags, Instruction, Opcode, Operation, Type, TypeKind, Value,
+};
 
 fn mnemonic(opcode: &Opcode) -> &'static str {
     match opcode {
@@ -97,7 +99,9 @@ impl Printer<'_> {
         match &operation.opcode {
             Opcode::Return if operands.is_empty() => self.text("void"),
             Opcode::Branch(target) => self.label(*target),
-            Opcode::BranchIf(targets) => self.typed_values(operands).text(", ").list(*targets, Self::label),
+            Opcode::BranchIf(targets) => {
+                self.typed_values(operands).text(", ").list(*targets, Self::label)
+            }
             Opcode::Switch { default, targets } => {
                 self.typed_values(&operands[..1]).text(", ").label(*default).text(" [");
                 for (&case, &target) in operands[1..].iter().zip(targets) {
@@ -109,19 +113,29 @@ impl Printer<'_> {
                 self.typed_values(&operands[..1]).text(", ").value(operands[1])
             }
             Opcode::Cast(_) => self.typed_values(operands).text(" to ").ty(result()),
-            Opcode::Phi(predecessors) => {
-                self.ty(result()).text(" ").list(operands.iter().zip(predecessors), |printer, (&value, &block)| {
+            Opcode::Phi(predecessors) => self.ty(result()).text(" ").list(
+                operands.iter().zip(predecessors),
+                |printer, (&value, &block)| {
                     printer.text("[ ").value(value).text(", %").block(block).text(" ]")
-                })
+                },
+            ),
+            Opcode::ExtractValue(path) | Opcode::InsertValue(path) => {
+                self.typed_values(operands).indices(path)
             }
-            Opcode::ExtractValue(path) | Opcode::InsertValue(path) => self.typed_values(operands).indices(path),
             Opcode::Alloca { ty, align } => {
-                self.ty(*ty).text_if(!operands.is_empty(), ", ").typed_values(operands).align(", ", *align);
+                self.ty(*ty)
+                    .text_if(!operands.is_empty(), ", ")
+                    .typed_values(operands)
+                    .align(", ", *align);
                 self.address_space_of(", ", result())
             }
             Opcode::GetElementPointer(ty) => self.ty(*ty).text(", ").typed_values(operands),
-            Opcode::Load(access) => self.ty(result()).text(", ").typed_values(operands).access(*access),
-            Opcode::Store(access) | Opcode::AtomicUpdate(_, access) => self.typed_values(operands).access(*access),
+            Opcode::Load(access) => {
+                self.ty(result()).text(", ").typed_values(operands).access(*access)
+            }
+            Opcode::Store(access) | Opcode::AtomicUpdate(_, access) => {
+                self.typed_values(operands).access(*access)
+            }
             Opcode::CompareExchange { access, failure } => {
                 self.typed_values(operands).atomicity(access.atomicity);
                 self.text(" ").text(failure.keyword()).align(", ", access.align)
@@ -164,14 +178,21 @@ impl Printer<'_> {
         self.interface_prefix(&call.interface).address_space_of(" ", callee);
         self.text(" ").ty(written).text(" ").value(operands[0]).text("(");
         self.list(arguments.iter().enumerate(), |printer, (index, &argument)| {
-            printer.ty(printer.type_of(argument)).parameter_attributes(&call.interface, index).text(" ").value(argument)
+            printer
+                .ty(printer.type_of(argument))
+                .parameter_attributes(&call.interface, index)
+                .text(" ")
+                .value(argument)
         });
         self.text(")").attributes(call.interface.function_attributes);
-        self.text_if(!call.bundles.is_empty(), " [ ").list(&call.bundles, |printer, &(tag, size)| {
-            let values;
-            (values, rest) = rest.split_at(size);
-            printer.string(tag).text("(").typed_values(values).text(")")
-        });
+        self.text_if(!call.bundles.is_empty(), " [ ").list(
+            &call.bundles,
+            |printer, &(tag, size)| {
+                let values;
+                (values, rest) = rest.split_at(size);
+                printer.string(tag).text("(").typed_values(values).text(")")
+            },
+        );
         self.text_if(!call.bundles.is_empty(), " ]")
     }
 }

@@ -1,7 +1,9 @@
 //! Types, constants and references to values.
 
 use super::Printer;
-use crate::tree::{Block, Constant, ConstantKind, FloatType, Global, Local, Struct, Symbol, Type, TypeKind, Value};
+use crate::tree::{
+    Block, Constant, ConstantKind, FloatType, Global, Local, Struct, Symbol, Type, TypeKind, Value,
+};
 
 impl Printer<'_> {
     pub(super) fn ty(&mut self, ty: Type) -> &mut Self {
@@ -14,9 +16,15 @@ impl Printer<'_> {
             TypeKind::Float(FloatType::BFloat) => self.text("bfloat"),
             TypeKind::Float(FloatType::Float) => self.text("float"),
             TypeKind::Float(FloatType::Double) => self.text("double"),
-            TypeKind::Pointer { address_space, .. } => self.text("ptr").address_space(" ", *address_space),
-            TypeKind::Vector { length, element } => self.text("<").display(length).text(" x ").ty(*element).text(">"),
-            TypeKind::Array { length, element } => self.text("[").display(length).text(" x ").ty(*element).text("]"),
+            TypeKind::Pointer { address_space, .. } => {
+                self.text("ptr").address_space(" ", *address_space)
+            }
+            TypeKind::Vector { length, element } => {
+                self.text("<").display(length).text(" x ").ty(*element).text(">")
+            }
+            TypeKind::Array { length, element } => {
+                self.text("[").display(length).text(" x ").ty(*element).text("]")
+            }
             TypeKind::Struct(body) => self.struct_type(body),
             TypeKind::Named(name) => self.type_reference(*name),
             TypeKind::Function { result, parameters, variadic } => {
@@ -40,7 +48,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn address_space(&mut self, separator: &str, address_space: u32) -> &mut Self {
-        if address_space == 0 { self } else { self.text(separator).text("addrspace(").display(address_space).text(")") }
+        if address_space == 0 {
+            self
+        } else {
+            self.text(separator).text("addrspace(").display(address_space).text(")")
+        }
     }
 
     /// A numbered type keeps its number as its name.
@@ -53,8 +65,16 @@ impl Printer<'_> {
         self.braces(body.packed, &body.fields, Self::ty)
     }
 
-    fn braces<T: Copy>(&mut self, packed: bool, items: &[T], item: fn(&mut Self, T) -> &mut Self) -> &mut Self {
-        self.text_if(packed, "<").text("{").text_if(!items.is_empty(), " ").list(items.iter().copied(), item);
+    fn braces<T: Copy>(
+        &mut self,
+        packed: bool,
+        items: &[T],
+        item: fn(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        self.text_if(packed, "<")
+            .text("{")
+            .text_if(!items.is_empty(), " ")
+            .list(items.iter().copied(), item);
         self.text_if(!items.is_empty(), " ").text("}").text_if(packed, ">")
     }
 
@@ -92,7 +112,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn typed_values(&mut self, values: &[Value]) -> &mut Self {
-        self.list(values, |printer, &value| printer.ty(printer.type_of(value)).text(" ").value(value))
+        self.list(values, |printer, &value| {
+            printer.ty(printer.type_of(value)).text(" ").value(value)
+        })
     }
 
     pub(super) fn typed_constant(&mut self, constant: Constant) -> &mut Self {
@@ -110,7 +132,9 @@ impl Printer<'_> {
             (ConstantKind::Float(bits), TypeKind::Float(FloatType::BFloat)) => {
                 self.display(format_args!("0xR{bits:04X}"))
             }
-            (ConstantKind::Float(bits), TypeKind::Float(FloatType::Float)) => self.double(widen(*bits)),
+            (ConstantKind::Float(bits), TypeKind::Float(FloatType::Float)) => {
+                self.double(widen(*bits))
+            }
             (ConstantKind::Float(bits), _) => self.double(*bits),
             (ConstantKind::Zero, TypeKind::Pointer { .. }) => self.text("null"),
             (ConstantKind::Zero, TypeKind::Token) => self.text("none"),
@@ -124,12 +148,16 @@ impl Printer<'_> {
             (ConstantKind::Aggregate(members), TypeKind::Array { .. }) => {
                 self.text("[").list(members.iter().copied(), Self::typed_constant).text("]")
             }
-            (ConstantKind::Aggregate(members), _) => {
-                self.braces(types.as_struct(data.ty).is_some_and(|body| body.packed), members, Self::typed_constant)
-            }
+            (ConstantKind::Aggregate(members), _) => self.braces(
+                types.as_struct(data.ty).is_some_and(|body| body.packed),
+                members,
+                Self::typed_constant,
+            ),
             (ConstantKind::Splat(each), _) => self.text("splat (").typed_constant(*each).text(")"),
             (ConstantKind::Bytes(bytes), _) => self.text("c").bytes(bytes),
-            (ConstantKind::Expression(operation), _) => self.constant_expression(operation, data.ty),
+            (ConstantKind::Expression(operation), _) => {
+                self.constant_expression(operation, data.ty)
+            }
             (ConstantKind::InlineAssembly(assembly), _) => {
                 self.text("asm ")
                     .text_if(assembly.side_effects, "sideeffect ")
@@ -144,7 +172,10 @@ impl Printer<'_> {
     fn double(&mut self, bits: u64) -> &mut Self {
         let value = f64::from_bits(bits);
         let decimal = format!("{value:.6e}");
-        match decimal.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        match decimal
+            .split_once('e')
+            .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+        {
             Some((digits, exponent)) if decimal.parse() == Ok(value) => {
                 self.display(format_args!("{digits}e{exponent:+03}"))
             }
@@ -156,5 +187,9 @@ impl Printer<'_> {
 /// The bits of the double that equals a float. A NaN keeps its payload and stays signalling.
 fn widen(bits: u64) -> u64 {
     let value = f32::from_bits(bits as u32);
-    if value.is_nan() { bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29 } else { f64::from(value).to_bits() }
+    if value.is_nan() {
+        bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29
+    } else {
+        f64::from(value).to_bits()
+    }
 }

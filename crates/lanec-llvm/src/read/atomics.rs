@@ -5,7 +5,9 @@ use lanec_ir::{self as ir, AtomicOp, FencedMemory, Hint, Op, Scope, Value, Value
 use super::integers::is_regular;
 use super::operation::flags;
 use super::{Code, Fault, Read, unsupported};
-use crate::tree::{AtomicOperator, Atomicity, FloatType, Opcode, Operation, Ordering, Type, TypeKind};
+use crate::tree::{
+    AtomicOperator, Atomicity, FloatType, Opcode, Operation, Ordering, Type, TypeKind,
+};
 
 fn counterpart(operator: AtomicOperator) -> Option<AtomicOp> {
     use AtomicOperator::*;
@@ -56,7 +58,8 @@ impl Code<'_, '_, '_> {
     }
 
     pub(super) fn atomic(&mut self, operation: &Operation, ty: ir::Type) -> Read<Value> {
-        let (values, flags) = (self.values(&operation.operands)?, flags(operation.flags) & ir::Flags::VOLATILE);
+        let (values, flags) =
+            (self.values(&operation.operands)?, flags(operation.flags) & ir::Flags::VOLATILE);
         let [scope, ordering] = self.scope_and_ordering(match operation.opcode {
             Opcode::Fence(atomicity) => Some(atomicity),
             Opcode::Load(access)
@@ -65,52 +68,63 @@ impl Code<'_, '_, '_> {
             | Opcode::AtomicUpdate(_, access) => access.atomicity,
             _ => None,
         })?;
-        if operation
-            .operands
-            .iter()
-            .any(|&each| self.integer_bits(self.type_of(each)).is_some_and(|bits| !is_regular(bits)))
-        {
+        if operation.operands.iter().any(|&each| {
+            self.integer_bits(self.type_of(each)).is_some_and(|bits| !is_regular(bits))
+        }) {
             return Err(Fault::Types);
         }
         let access = |op, ty| ir::Operation::new(op, ty).with_flags(flags);
         match (&operation.opcode, &values[..]) {
             (Opcode::Fence(_), _) => {
-                let memory = self.builder.i32((FencedMemory::WORKGROUP | FencedMemory::DEVICE).bits());
+                let memory =
+                    self.builder.i32((FencedMemory::WORKGROUP | FencedMemory::DEVICE).bits());
                 Some(self.builder.emit(Op::Fence, ty, &[scope, ordering, memory]))
             }
             (Opcode::Load(_), &[pointer]) => {
-                let old = self
-                    .builder
-                    .try_instruction(access(Op::AtomicLoad, self.word_type(ty)?), &[pointer, scope, ordering]);
+                let old = self.builder.try_instruction(
+                    access(Op::AtomicLoad, self.word_type(ty)?),
+                    &[pointer, scope, ordering],
+                );
                 old.map(|old| self.unwrap_word(old, ty))
             }
             (Opcode::Store(_), &[value, pointer]) => {
                 let word = self.word(value)?;
-                self.builder.try_instruction(access(Op::AtomicStore, ty), &[pointer, word, scope, ordering])
+                self.builder
+                    .try_instruction(access(Op::AtomicStore, ty), &[pointer, word, scope, ordering])
             }
             (&Opcode::CompareExchange { failure, .. }, &[pointer, given, desired]) => {
-                let (expected, desired, failure) = (self.word(given)?, self.word(desired)?, self.ordering(failure));
+                let (expected, desired, failure) =
+                    (self.word(given)?, self.word(desired)?, self.ordering(failure));
                 let operands = [pointer, expected, desired, scope, ordering, failure];
-                let old = self
-                    .builder
-                    .try_instruction(access(Op::CompareExchange, self.builder.type_of(expected)), &operands);
+                let old = self.builder.try_instruction(
+                    access(Op::CompareExchange, self.builder.type_of(expected)),
+                    &operands,
+                );
                 let old = old.ok_or(Fault::Types)?;
-                let has_succeeded = self.builder.try_compare(Op::Equal, old, expected).ok_or(Fault::Types)?;
+                let has_succeeded =
+                    self.builder.try_compare(Op::Equal, old, expected).ok_or(Fault::Types)?;
                 let old = self.unwrap_word(old, self.builder.type_of(given));
                 self.builder.try_emit(Op::Construct, ty, &[old, has_succeeded])
             }
             (&Opcode::AtomicUpdate(operator, _), &[pointer, value]) => {
                 let held = self.type_of(operation.operands[1]);
-                let is_native = operator == AtomicOperator::Exchange || ty.is_scalar() && !self.is_bfloat(held);
+                let is_native =
+                    operator == AtomicOperator::Exchange || ty.is_scalar() && !self.is_bfloat(held);
                 match counterpart(operator).filter(|_| is_native) {
                     Some(op) => {
                         let word = self.word(value)?;
-                        let update = access(Op::Atomic, self.builder.type_of(word)).with(op as u32, 0);
+                        let update =
+                            access(Op::Atomic, self.builder.type_of(word)).with(op as u32, 0);
                         self.builder
                             .try_instruction(update, &[pointer, word, scope, ordering])
                             .map(|old| self.unwrap_word(old, ty))
                     }
-                    None => self.update_in_loop(operator, held, flags, [pointer, value, scope, ordering]),
+                    None => self.update_in_loop(
+                        operator,
+                        held,
+                        flags,
+                        [pointer, value, scope, ordering],
+                    ),
                 }
             }
             _ => None,
@@ -136,13 +150,21 @@ impl Code<'_, '_, '_> {
 
     fn word(&mut self, value: Value) -> Read<Value> {
         let ty = self.builder.type_of(value);
-        let op = if self.builder.module.types.space(ty).is_some() { Op::PointerToInt } else { Op::Bitcast };
+        let op = if self.builder.module.types.space(ty).is_some() {
+            Op::PointerToInt
+        } else {
+            Op::Bitcast
+        };
         Ok(self.builder.emit(op, self.word_type(ty)?, &[value]))
     }
 
     fn unwrap_word(&mut self, word: Value, ty: ir::Type) -> Value {
         self.builder.emit(
-            if self.builder.module.types.space(ty).is_some() { Op::IntToPointer } else { Op::Bitcast },
+            if self.builder.module.types.space(ty).is_some() {
+                Op::IntToPointer
+            } else {
+                Op::Bitcast
+            },
             ty,
             &[word],
         )
@@ -156,10 +178,16 @@ impl Code<'_, '_, '_> {
         operands: [Value; 4],
     ) -> Option<Value> {
         let [pointer, value, scope, ordering] = operands;
-        let (ty, word) = (self.builder.type_of(value), ir::Type::int(self.tree.types.bits(held)?.try_into().ok()?)?);
-        let (access, relaxed) =
-            (|op| ir::Operation::new(op, word).with_flags(flags), self.ordering(Ordering::Monotonic));
-        let first = self.builder.try_instruction(access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
+        let (ty, word) = (
+            self.builder.type_of(value),
+            ir::Type::int(self.tree.types.bits(held)?.try_into().ok()?)?,
+        );
+        let (access, relaxed) = (
+            |op| ir::Operation::new(op, word).with_flags(flags),
+            self.ordering(Ordering::Monotonic),
+        );
+        let first =
+            self.builder.try_instruction(access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
         let (construct, parameters) = self.builder.begin_loop(&[first], &[], Hint::None);
         let old = self.builder.try_emit(Op::Bitcast, ty, &parameters)?;
         let new = if self.is_bfloat(held) {
@@ -168,9 +196,10 @@ impl Code<'_, '_, '_> {
             self.update(operator, old, value)?
         };
         let new = self.builder.bitcast(new, word);
-        let seen = self
-            .builder
-            .instruction(access(Op::CompareExchange), &[pointer, parameters[0], new, scope, ordering, relaxed]);
+        let seen = self.builder.instruction(
+            access(Op::CompareExchange),
+            &[pointer, parameters[0], new, scope, ordering, relaxed],
+        );
         let has_succeeded = self.builder.compare(Op::Equal, seen, parameters[0]);
         self.builder.begin_if(has_succeeded, Hint::None);
         self.builder.exit(construct, &[old]);
@@ -196,13 +225,24 @@ impl Code<'_, '_, '_> {
         if op != Op::Subtract {
             return Some(new);
         }
-        let (wraps, zero) =
-            (self.builder.compare(Op::UnsignedLess, old, value), self.builder.zero(self.builder.type_of(old)));
-        Some(self.builder.select(wraps, if operator == AtomicOperator::SubSaturate { zero } else { old }, new))
+        let (wraps, zero) = (
+            self.builder.compare(Op::UnsignedLess, old, value),
+            self.builder.zero(self.builder.type_of(old)),
+        );
+        Some(self.builder.select(
+            wraps,
+            if operator == AtomicOperator::SubSaturate { zero } else { old },
+            new,
+        ))
     }
 
     /// A `bfloat` is the upper half of a `float`, which is wide enough that rounding twice does no harm.
-    fn update_bfloats(&mut self, operator: AtomicOperator, old: Value, value: Value) -> Option<Value> {
+    fn update_bfloats(
+        &mut self,
+        operator: AtomicOperator,
+        old: Value,
+        value: Value,
+    ) -> Option<Value> {
         let [old, value] = [old, value].map(|half| {
             let low = self.builder.resize(half, ir::Type::I32, false);
             let high = self.builder.binary_with(Op::ShiftLeft, low, 16);
@@ -210,13 +250,18 @@ impl Code<'_, '_, '_> {
         });
         let new = self.update(operator, old, value)?;
         let builder = &mut *self.builder;
-        let (bits, is_nan) =
-            (builder.convert(Op::Bitcast, new, ir::Type::I32), builder.convert(Op::IsNan, new, ir::Type::BOOL));
+        let (bits, is_nan) = (
+            builder.convert(Op::Bitcast, new, ir::Type::I32),
+            builder.convert(Op::IsNan, new, ir::Type::BOOL),
+        );
         let cut = builder.binary_with(Op::UnsignedShiftRight, bits, 16);
-        let (parity, biased) = (builder.binary_with(Op::And, cut, 1), builder.binary_with(Op::Add, bits, 0x7fff));
+        let (parity, biased) =
+            (builder.binary_with(Op::And, cut, 1), builder.binary_with(Op::Add, bits, 0x7fff));
         let biased = builder.binary(Op::Add, biased, parity);
-        let (rounded, quiet) =
-            (builder.binary_with(Op::UnsignedShiftRight, biased, 16), builder.binary_with(Op::Or, cut, 0x40));
+        let (rounded, quiet) = (
+            builder.binary_with(Op::UnsignedShiftRight, biased, 16),
+            builder.binary_with(Op::Or, cut, 0x40),
+        );
         let half = builder.select(is_nan, quiet, rounded);
         Some(builder.resize(half, ir::Type::I16, false))
     }

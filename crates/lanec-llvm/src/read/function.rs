@@ -1,12 +1,16 @@
 //! Functions: their signatures, and their blocks as a flat graph for the structuriser.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanec_ir::{self as ir, Branch, Builder, Facts, FlatBlock, FlatCode, FlatGraph, FunctionId, Hint, Op, Values};
+use lanec_ir::{
+    self as ir, Branch, Builder, Facts, FlatBlock, FlatCode, FlatGraph, FunctionId, Hint, Op,
+    Values,
+};
 
 use super::objects::Place;
 use super::{Code, Fault, Frame, Read, Reader, invalid, kernels, unsupported};
 use crate::tree::{
-    Attribute, Attributes, Block, Function, Global, GlobalKind, Instruction, Module, Opcode, Type, TypeKind, Value,
+    Attribute, Attributes, Block, Function, Global, GlobalKind, Instruction, Module, Opcode, Type,
+    TypeKind, Value,
 };
 
 fn listed(tree: &Module, list: Option<Attributes>) -> impl Iterator<Item = &Attribute> {
@@ -14,12 +18,14 @@ fn listed(tree: &Module, list: Option<Attributes>) -> impl Iterator<Item = &Attr
 }
 
 pub(super) fn has_keyword(tree: &Module, list: Option<Attributes>, word: &str) -> bool {
-    listed(tree, list).any(|each| matches!(*each, Attribute::Keyword { name, .. } if &tree.symbols[name] == word))
+    listed(tree, list)
+        .any(|each| matches!(*each, Attribute::Keyword { name, .. } if &tree.symbols[name] == word))
 }
 
 pub(super) fn alignment_of(tree: &Module, list: Option<Attributes>) -> Option<u32> {
-    listed(tree, list)
-        .find_map(|each| if let Attribute::Align(align) = each { align.bytes().try_into().ok() } else { None })
+    listed(tree, list).find_map(|each| {
+        if let Attribute::Align(align) = each { align.bytes().try_into().ok() } else { None }
+    })
 }
 
 pub(super) fn typed_attribute(tree: &Module, list: Option<Attributes>, word: &str) -> Option<Type> {
@@ -39,11 +45,19 @@ pub(super) fn parameter_attributes(function: &Function, index: usize) -> Option<
 }
 
 fn phis(function: &Function, block: Block) -> impl Iterator<Item = &Instruction> {
-    function.blocks[block].instructions.iter().take_while(|each| matches!(each.operation.opcode, Opcode::Phi(_)))
+    function.blocks[block]
+        .instructions
+        .iter()
+        .take_while(|each| matches!(each.operation.opcode, Opcode::Phi(_)))
 }
 
 impl<'t> Reader<'t> {
-    pub(super) fn type_at(&mut self, module: &mut ir::Module, place: Place, ty: Type) -> Read<ir::Type> {
+    pub(super) fn type_at(
+        &mut self,
+        module: &mut ir::Module,
+        place: Place,
+        ty: Type,
+    ) -> Read<ir::Type> {
         match self.objects.get(place) {
             Some(object) => Ok(module.types.intern(object.clone())),
             None => Ok(self.layout(module, ty)?.ty),
@@ -56,30 +70,41 @@ impl<'t> Reader<'t> {
             return Ok(known);
         }
         let (tree, data, name) = (self.tree, &self.tree.globals[global], self.tree.name_of(global));
-        let (GlobalKind::Function(function), &TypeKind::Function { result, ref parameters, variadic: false }) =
-            (&data.kind, &tree.types[data.ty])
+        let (
+            GlobalKind::Function(function),
+            &TypeKind::Function { result, ref parameters, variadic: false },
+        ) = (&data.kind, &tree.types[data.ty])
         else {
-            return unsupported(format_args!("`{name}`, which is no function of a fixed number of parameters,"));
+            return unsupported(format_args!(
+                "`{name}`, which is no function of a fixed number of parameters,"
+            ));
         };
         let is_kernel = kernels::is_kernel(tree, global) && !function.layout.is_empty();
-        let mut declared = ir::Function::new(name.into(), self.type_at(module, Place::Result(global), result)?);
+        let mut declared =
+            ir::Function::new(name.into(), self.type_at(module, Place::Result(global), result)?);
         declared.linkage = if is_kernel { ir::Linkage::Internal } else { self.linkage(global) };
         declared.span = data.span;
         let has = |word| has_keyword(tree, function.interface.function_attributes, word);
-        declared.inline = if has("alwaysinline") { Some(true) } else { has("noinline").then_some(false) };
+        declared.inline =
+            if has("alwaysinline") { Some(true) } else { has("noinline").then_some(false) };
         let mut builder = Builder::new(module, declared);
         for (index, &ty) in parameters.iter().enumerate() {
             let attributes = parameter_attributes(function, index);
             let ty = match (passed_by_value(tree, attributes), function.parameters.get(index)) {
                 (Some(copied), _) if is_kernel => self.layout(builder.module, copied)?.ty,
-                (_, Some(&local)) => self.type_at(builder.module, Place::Value(global, local), ty)?,
+                (_, Some(&local)) => {
+                    self.type_at(builder.module, Place::Value(global, local), ty)?
+                }
                 _ => self.layout(builder.module, ty)?.ty,
             };
-            let parameter = builder.parameter(Some(ty).filter(|&ty| ty != ir::Type::VOID).ok_or(Fault::Types)?);
+            let parameter =
+                builder.parameter(Some(ty).filter(|&ty| ty != ir::Type::VOID).ok_or(Fault::Types)?);
             if builder.module.types.space(ty).is_some() {
                 let facts = Facts { alignment: alignment_of(tree, attributes), ..Facts::default() };
                 builder.function[parameter].facts = builder.module.intern_facts(facts);
-                builder.function[parameter].flags.set(ir::Flags::NO_ALIAS, has_keyword(tree, attributes, "noalias"));
+                builder.function[parameter]
+                    .flags
+                    .set(ir::Flags::NO_ALIAS, has_keyword(tree, attributes, "noalias"));
             }
         }
         let declared = builder.function;
@@ -132,8 +157,10 @@ impl<'t> Reader<'t> {
 impl Code<'_, '_, '_> {
     pub(super) fn value(&mut self, value: Value) -> Read<ir::Value> {
         match value {
-            Value::Local(local) => self.frame.values[local]
-                .map_or_else(|| invalid("the definition of an operand does not dominate this use"), Ok),
+            Value::Local(local) => self.frame.values[local].map_or_else(
+                || invalid("the definition of an operand does not dominate this use"),
+                Ok,
+            ),
             Value::Constant(constant) => self.constant(constant),
         }
     }
@@ -172,18 +199,28 @@ impl Code<'_, '_, '_> {
                 let (layout, given) = (self.reader.layout(self.builder.module, copied)?, value);
                 let alignment = alignment_of(tree, attributes).unwrap_or(layout.alignment);
                 value = self.allocate(layout.ty, alignment);
-                self.builder
-                    .instruction(ir::Operation::new(Op::Store, ir::Type::VOID).with(alignment, 0), &[value, given]);
+                self.builder.instruction(
+                    ir::Operation::new(Op::Store, ir::Type::VOID).with(alignment, 0),
+                    &[value, given],
+                );
             } else if let Some(copied) = typed_attribute(tree, attributes, "byval") {
                 value = self.private_copy(value, copied, alignment_of(tree, attributes))?;
             }
             self.frame.values[local] = Some(value);
         }
-        for instruction in function.layout.iter().flat_map(|&block| &function.blocks[block].instructions) {
-            if let (&Opcode::Alloca { ty, align }, Some(result)) = (&instruction.operation.opcode, instruction.result) {
+        for instruction in
+            function.layout.iter().flat_map(|&block| &function.blocks[block].instructions)
+        {
+            if let (&Opcode::Alloca { ty, align }, Some(result)) =
+                (&instruction.operation.opcode, instruction.result)
+            {
                 (self.reader.span, self.builder.span) = (instruction.span, instruction.span);
-                self.frame.values[result] =
-                    Some(self.alloca(result, ty, align, instruction.operation.operands.first().copied())?);
+                self.frame.values[result] = Some(self.alloca(
+                    result,
+                    ty,
+                    align,
+                    instruction.operation.operands.first().copied(),
+                )?);
             }
         }
         Ok(())
@@ -192,7 +229,11 @@ impl Code<'_, '_, '_> {
     fn graph(&mut self) -> Read<FlatGraph> {
         let (tree, function) = (self.tree, self.frame.function);
         let mut positions = SecondaryMap::new();
-        function.layout.iter().enumerate().for_each(|(index, &block)| positions[block] = ir::Block::new(index));
+        function
+            .layout
+            .iter()
+            .enumerate()
+            .for_each(|(index, &block)| positions[block] = ir::Block::new(index));
         let mut graph: FlatGraph = function.layout.iter().map(|_| FlatBlock::default()).collect();
         for &block in &function.layout {
             let Some(last) = function.blocks[block].instructions.last() else { continue };
@@ -206,12 +247,21 @@ impl Code<'_, '_, '_> {
             self.reader.span = last.span;
             let (branch, targets) = match &last.operation.opcode {
                 Opcode::Branch(to) => (Branch::Jump(positions[*to]), vec![*to]),
-                &Opcode::BranchIf([yes, no]) if yes == no => (Branch::Jump(positions[yes]), vec![yes]),
-                &Opcode::BranchIf([yes, no]) => (Branch::If(positions[yes], positions[no]), vec![yes, no]),
+                &Opcode::BranchIf([yes, no]) if yes == no => {
+                    (Branch::Jump(positions[yes]), vec![yes])
+                }
+                &Opcode::BranchIf([yes, no]) => {
+                    (Branch::If(positions[yes], positions[no]), vec![yes, no])
+                }
                 Opcode::Switch { default, targets } => {
-                    let cases =
-                        self.cases(&last.operation.operands)?.into_iter().zip(targets.iter().map(|&to| positions[to]));
-                    (Branch::Switch(cases.collect(), positions[*default]), [&targets[..], &[*default]].concat())
+                    let cases = self
+                        .cases(&last.operation.operands)?
+                        .into_iter()
+                        .zip(targets.iter().map(|&to| positions[to]));
+                    (
+                        Branch::Switch(cases.collect(), positions[*default]),
+                        [&targets[..], &[*default]].concat(),
+                    )
                 }
                 _ => (Branch::None, Vec::new()),
             };
@@ -228,13 +278,21 @@ impl Code<'_, '_, '_> {
     }
 
     fn cases(&self, operands: &[Value]) -> Read<Vec<u64>> {
-        let bits = self.integer_bits(self.type_of(operands[0])).filter(|&bits| bits <= 64).ok_or(Fault::Types)?;
-        let cases =
-            operands[1..].iter().filter_map(|&case| Some(self.tree.integer(case)? as u64 & u64::MAX >> (64 - bits)));
+        let bits = self
+            .integer_bits(self.type_of(operands[0]))
+            .filter(|&bits| bits <= 64)
+            .ok_or(Fault::Types)?;
+        let cases = operands[1..]
+            .iter()
+            .filter_map(|&case| Some(self.tree.integer(case)? as u64 & u64::MAX >> (64 - bits)));
         let cases: Vec<u64> = cases.collect();
         let mut sorted = cases.clone();
         sorted.sort_unstable();
-        if sorted.is_sorted_by(|a, b| a < b) { Ok(cases) } else { invalid("a case of this `switch` is repeated") }
+        if sorted.is_sorted_by(|a, b| a < b) {
+            Ok(cases)
+        } else {
+            invalid("a case of this `switch` is repeated")
+        }
     }
 
     /// Gives what the block's branch depends on.
@@ -242,20 +300,29 @@ impl Code<'_, '_, '_> {
         let instructions = &self.frame.function.blocks[block].instructions;
         for (index, instruction) in instructions.iter().enumerate() {
             (self.reader.span, self.builder.span) = (instruction.span, instruction.span);
-            let value = match (&instruction.operation.opcode, instruction.operation.operands.first()) {
-                (Opcode::Phi(_), _) => {
-                    *parameters.get(index).map_or_else(|| invalid("a `phi` must open its block"), Ok)?
-                }
-                (Opcode::Alloca { .. } | Opcode::Branch(_), _) => continue,
-                (Opcode::BranchIf(_), Some(&condition)) => return self.value_as(condition, ir::Type::BOOL).map(Some),
-                (Opcode::Switch { .. }, Some(&selector)) => return self.index(selector, false).map(Some),
-                (Opcode::Unreachable, _) => self.builder.emit(Op::Unreachable, ir::Type::VOID, &[]),
-                (Opcode::Return, given) => {
-                    let result = given.map(|&given| self.value_as(given, self.builder.function.result)).transpose()?;
-                    self.builder.emit(Op::Return, ir::Type::VOID, result.as_slice())
-                }
-                _ => self.instruction(instruction)?,
-            };
+            let value =
+                match (&instruction.operation.opcode, instruction.operation.operands.first()) {
+                    (Opcode::Phi(_), _) => *parameters
+                        .get(index)
+                        .map_or_else(|| invalid("a `phi` must open its block"), Ok)?,
+                    (Opcode::Alloca { .. } | Opcode::Branch(_), _) => continue,
+                    (Opcode::BranchIf(_), Some(&condition)) => {
+                        return self.value_as(condition, ir::Type::BOOL).map(Some);
+                    }
+                    (Opcode::Switch { .. }, Some(&selector)) => {
+                        return self.index(selector, false).map(Some);
+                    }
+                    (Opcode::Unreachable, _) => {
+                        self.builder.emit(Op::Unreachable, ir::Type::VOID, &[])
+                    }
+                    (Opcode::Return, given) => {
+                        let result = given
+                            .map(|&given| self.value_as(given, self.builder.function.result))
+                            .transpose()?;
+                        self.builder.emit(Op::Return, ir::Type::VOID, result.as_slice())
+                    }
+                    _ => self.instruction(instruction)?,
+                };
             if let Some(result) = instruction.result {
                 self.frame.values[result] = Some(value);
             }
@@ -295,25 +362,38 @@ struct Blocks<'a, 't> {
 }
 
 impl<'t> Blocks<'_, 't> {
-    fn attempt<T>(&mut self, builder: &mut Builder, step: impl FnOnce(&mut Code<'_, 't, '_>) -> Read<T>) -> Option<T> {
+    fn attempt<T>(
+        &mut self,
+        builder: &mut Builder,
+        step: impl FnOnce(&mut Code<'_, 't, '_>) -> Read<T>,
+    ) -> Option<T> {
         if self.fault.is_some() {
             return None;
         }
-        step(&mut self.reader.code(builder, &mut self.frame)).map_err(|fault| self.fault = Some(fault)).ok()
+        step(&mut self.reader.code(builder, &mut self.frame))
+            .map_err(|fault| self.fault = Some(fault))
+            .ok()
     }
 }
 
 impl FlatCode for Blocks<'_, '_> {
-    fn block(&mut self, builder: &mut Builder, block: ir::Block, parameters: &[ir::Value]) -> Option<ir::Value> {
+    fn block(
+        &mut self,
+        builder: &mut Builder,
+        block: ir::Block,
+        parameters: &[ir::Value],
+    ) -> Option<ir::Value> {
         let block = self.frame.function.layout[block.index()];
         self.attempt(builder, |code| code.block(block, parameters))?
     }
 
     fn arguments(&mut self, builder: &mut Builder, from: ir::Block, to: ir::Block) -> Values {
         let function = self.frame.function;
-        let pairs = phis(function, function.layout[to.index()]).zip(self.graph[to].parameters.clone());
+        let pairs =
+            phis(function, function.layout[to.index()]).zip(self.graph[to].parameters.clone());
         let arguments = pairs.map(|(phi, ty)| {
-            let argument = self.attempt(builder, |code| code.phi_argument(phi, function.layout[from.index()], ty));
+            let argument = self
+                .attempt(builder, |code| code.phi_argument(phi, function.layout[from.index()], ty));
             argument.unwrap_or_else(|| builder.undefined(ty))
         });
         arguments.collect()

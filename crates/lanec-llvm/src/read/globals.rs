@@ -6,7 +6,9 @@ use lanec_cl_builtins::{Opcode, Overload, constant_sampler, read_variable};
 use lanec_ir::{self as ir, AddressSpace, Builder, Op, OpaqueType, TypeData, Values};
 
 use super::{Code, Fault, Frame, Read, Reader, unsupported};
-use crate::tree::{self, Cast, Constant, ConstantKind, Function, Global, GlobalKind, Module, TypeKind, Value};
+use crate::tree::{
+    self, Cast, Constant, ConstantKind, Function, Global, GlobalKind, Module, TypeKind, Value,
+};
 
 /// The global that a constant is, under any casts and aliases.
 pub(super) fn named_global(tree: &Module, mut constant: Constant) -> Option<Global> {
@@ -17,10 +19,15 @@ pub(super) fn named_global(tree: &Module, mut constant: Constant) -> Option<Glob
                 GlobalKind::Alias(aliased) => aliased,
                 _ => return Some(global),
             },
-            ConstantKind::Expression(operation) => match (&operation.opcode, &operation.operands[..]) {
-                (tree::Opcode::Cast(Cast::Bitcast | Cast::AddrSpaceCast), &[Value::Constant(inner)]) => inner,
-                _ => return None,
-            },
+            ConstantKind::Expression(operation) => {
+                match (&operation.opcode, &operation.operands[..]) {
+                    (
+                        tree::Opcode::Cast(Cast::Bitcast | Cast::AddrSpaceCast),
+                        &[Value::Constant(inner)],
+                    ) => inner,
+                    _ => return None,
+                }
+            }
             _ => return None,
         };
     }
@@ -28,18 +35,24 @@ pub(super) fn named_global(tree: &Module, mut constant: Constant) -> Option<Glob
 }
 
 pub(super) fn initializer_of(tree: &Module, constant: Constant) -> Option<Constant> {
-    let GlobalKind::Variable(variable) = &tree.globals[named_global(tree, constant)?].kind else { return None };
+    let GlobalKind::Variable(variable) = &tree.globals[named_global(tree, constant)?].kind else {
+        return None;
+    };
     variable.initializer
 }
 
 /// The three numbers in the variable by whose address a constant sampler or pipe storage is named.
 fn literals(tree: &Module, constant: Constant, type_name: &str) -> Option<[u32; 3]> {
     let data = &tree.constants[initializer_of(tree, constant)?];
-    if !matches!(tree.types[data.ty], TypeKind::Named(name) if tree.symbols[name].contains(type_name)) {
+    if !matches!(tree.types[data.ty], TypeKind::Named(name) if tree.symbols[name].contains(type_name))
+    {
         return None;
     }
-    let ConstantKind::Aggregate(parts) = &data.kind else { return (data.kind == ConstantKind::Zero).then_some([0; 3]) };
-    let parts: Option<Vec<u32>> = parts.iter().map(|&part| Some(tree.integer(Value::Constant(part))? as u32)).collect();
+    let ConstantKind::Aggregate(parts) = &data.kind else {
+        return (data.kind == ConstantKind::Zero).then_some([0; 3]);
+    };
+    let parts: Option<Vec<u32>> =
+        parts.iter().map(|&part| Some(tree.integer(Value::Constant(part))? as u32)).collect();
     parts?.try_into().ok()
 }
 
@@ -48,7 +61,9 @@ pub(crate) const PIPE_STORAGE: &str = "spirv.ConstantPipeStorage";
 impl Reader<'_> {
     pub(super) fn variable(&mut self, module: &mut ir::Module, global: Global) -> Read<ir::Global> {
         let (tree, data) = (self.tree, &self.tree.globals[global]);
-        let GlobalKind::Variable(variable) = &data.kind else { return unsupported("an alias of an expression") };
+        let GlobalKind::Variable(variable) = &data.kind else {
+            return unsupported("an alias of an expression");
+        };
         if let Some(known) = self.variables[global] {
             return Ok(known);
         }
@@ -63,8 +78,11 @@ impl Reader<'_> {
             AddressSpace::Function | AddressSpace::Generic => AddressSpace::Global,
             space => space,
         };
-        let alignment = data.align.map_or(layout.alignment, |align| align.bytes().min(1 << 30) as u32);
-        let is_constant = variable.is_constant && !variable.externally_initialized && space != AddressSpace::Workgroup;
+        let alignment =
+            data.align.map_or(layout.alignment, |align| align.bytes().min(1 << 30) as u32);
+        let is_constant = variable.is_constant
+            && !variable.externally_initialized
+            && space != AddressSpace::Workgroup;
         let kind = ir::GlobalKind::Variable { space, initializer: None, is_constant, alignment };
         let id = module.globals.push(ir::GlobalData {
             name: tree.name_of(global).into(),
@@ -79,11 +97,13 @@ impl Reader<'_> {
 
     pub(super) fn define_variable(&mut self, module: &mut ir::Module, global: Global) -> Read<()> {
         let id = self.variable(module, global)?;
-        let GlobalKind::Variable(tree::Variable { initializer: Some(given), .. }) = self.tree.globals[global].kind
+        let GlobalKind::Variable(tree::Variable { initializer: Some(given), .. }) =
+            self.tree.globals[global].kind
         else {
             return Ok(());
         };
-        let (ty, mut builder) = (module.globals[id].ty, Builder::new(module, ir::Function::default()));
+        let (ty, mut builder) =
+            (module.globals[id].ty, Builder::new(module, ir::Function::default()));
         let first = self.initializer(&mut builder, global, given, ty)?;
         if let ir::GlobalKind::Variable { initializer, .. } = &mut module.globals[id].kind {
             *initializer = Some(first);
@@ -100,7 +120,9 @@ impl Reader<'_> {
     ) -> Read<ir::Constant> {
         let (tree, types) = (self.tree, &builder.module.types);
         let parts = match &tree.constants[constant].kind {
-            _ if let Some(numbers) = literals(tree, constant, PIPE_STORAGE).filter(|_| types.space(ty).is_none()) => {
+            _ if let Some(numbers) =
+                literals(tree, constant, PIPE_STORAGE).filter(|_| types.space(ty).is_none()) =>
+            {
                 numbers.map(|number| ir::Constant::Scalar(number.into())).into()
             }
             ConstantKind::Aggregate(parts) if types.is_aggregate(ty) && !parts.is_empty() => {
@@ -111,7 +133,8 @@ impl Reader<'_> {
                 parts.collect::<Read<_>>()?
             }
             _ => {
-                let mut frame = Frame { global, function: &NO_FUNCTION, values: Default::default() };
+                let mut frame =
+                    Frame { global, function: &NO_FUNCTION, values: Default::default() };
                 let value = self.code(builder, &mut frame).constant(constant)?;
                 return builder
                     .as_initializer(value)
@@ -144,7 +167,8 @@ impl Code<'_, '_, '_> {
         let ty = self.ty(data.ty)?;
         Ok(match &data.kind {
             &ConstantKind::Integer(number) => {
-                let bits = number as u128 & u128::MAX >> (128 - self.integer_bits(data.ty).ok_or(Fault::Types)?);
+                let bits = number as u128
+                    & u128::MAX >> (128 - self.integer_bits(data.ty).ok_or(Fault::Types)?);
                 let limbs = [bits as u64, (bits >> 64) as u64];
                 if ty.is_scalar() {
                     return Ok(self.builder.int(ty, limbs[0]));
@@ -157,22 +181,28 @@ impl Code<'_, '_, '_> {
             ConstantKind::Undef | ConstantKind::Poison => self.builder.undefined(ty),
             ConstantKind::Global(_) => self.address(constant, ty)?,
             ConstantKind::Aggregate(parts) => {
-                let parts: Values = parts.iter().map(|&part| self.constant(part)).collect::<Read<_>>()?;
+                let parts: Values =
+                    parts.iter().map(|&part| self.constant(part)).collect::<Read<_>>()?;
                 self.composite(ty, &parts)?
             }
             ConstantKind::Bytes(bytes) => {
-                let parts: Values = bytes.iter().map(|&byte| self.builder.int(ir::Type::I8, byte.into())).collect();
+                let parts: Values =
+                    bytes.iter().map(|&byte| self.builder.int(ir::Type::I8, byte.into())).collect();
                 self.composite(ty, &parts)?
             }
             &ConstantKind::Splat(lane) => {
                 let lane = self.constant(lane)?;
                 self.builder.splat(lane, self.builder.module.types.lanes(ty))
             }
-            ConstantKind::Expression(_) if let Some(literals) = literals(tree, constant, "spirv.ConstantSampler") => {
+            ConstantKind::Expression(_)
+                if let Some(literals) = literals(tree, constant, "spirv.ConstantSampler") =>
+            {
                 constant_sampler(self.builder, literals).ok_or(Fault::Types)?
             }
             ConstantKind::Expression(operation) => self.computation(operation, data.ty, ty, &[])?,
-            ConstantKind::InlineAssembly(_) | ConstantKind::Metadata(_) => return Err(Fault::Types),
+            ConstantKind::InlineAssembly(_) | ConstantKind::Metadata(_) => {
+                return Err(Fault::Types);
+            }
         })
     }
 
@@ -185,17 +215,24 @@ impl Code<'_, '_, '_> {
     }
 
     fn address(&mut self, constant: Constant, ty: ir::Type) -> Read<ir::Value> {
-        let Some(global) = named_global(self.tree, constant) else { return unsupported("an alias of an expression") };
+        let Some(global) = named_global(self.tree, constant) else {
+            return unsupported("an alias of an expression");
+        };
         let (data, name) = (&self.tree.globals[global], self.tree.name_of(global));
         match data.kind {
             // A block is called directly, so nothing reads the address in its literal.
             GlobalKind::Function(_) if name.contains("_block_invoke") => Ok(self.builder.zero(ty)),
-            GlobalKind::Function(_) => unsupported(format_args!("taking the address of the function `{name}`")),
+            GlobalKind::Function(_) => {
+                unsupported(format_args!("taking the address of the function `{name}`"))
+            }
             // It is read through a copy, which the optimiser removes.
-            _ if let Some(Opcode::Variable(variable)) = name.strip_prefix("__spirv_").and_then(Opcode::from_name) => {
+            _ if let Some(Opcode::Variable(variable)) =
+                name.strip_prefix("__spirv_").and_then(Opcode::from_name) =>
+            {
                 let held = self.ty(data.ty)?;
                 let value = read_variable(self.builder, variable, held, None);
-                let value = value.map_or_else(|| unsupported(format_args!("`{name}` with this type")), Ok)?;
+                let value = value
+                    .map_or_else(|| unsupported(format_args!("`{name}` with this type")), Ok)?;
                 let copy = self.builder.local(held);
                 self.builder.store(copy, value);
                 Ok(copy)
@@ -213,15 +250,21 @@ impl Code<'_, '_, '_> {
         let (operation, types) = (self.builder.function[value], &self.builder.module.types);
         match (operation.op, &types[ty]) {
             _ if operation.ty == ty => Some(value),
-            (Op::Scalar, TypeData::Sampler { .. }) => {
-                Overload::build_matching(self.builder, "__translate_sampler_initializer", true, ty, &[value])
-            }
+            (Op::Scalar, TypeData::Sampler { .. }) => Overload::build_matching(
+                self.builder,
+                "__translate_sampler_initializer",
+                true,
+                ty,
+                &[value],
+            ),
             (op @ (Op::Zero | Op::Undefined), _) if !types.lane_type(ty).is_scalar() => {
                 Some(self.builder.emit(op, ty, &[]))
             }
             // `CLK_NULL_EVENT` and its like.
             (Op::IntToPointer, TypeData::Opaque(_)) => Some(self.builder.zero(ty)),
-            (_, TypeData::Pointer(AddressSpace::Generic)) => self.builder.try_cast_pointer(value, ty),
+            (_, TypeData::Pointer(AddressSpace::Generic)) => {
+                self.builder.try_cast_pointer(value, ty)
+            }
             _ => None,
         }
         .ok_or(Fault::Types)

@@ -15,11 +15,13 @@ impl Code<'_, '_, '_> {
     /// An integer of `bits` bits as one that fills its container, which is no boolean.
     pub(super) fn widened(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Value> {
         let (builder, lane) = (&mut *self.builder, container(bits));
-        let ty = Some(builder.type_of(value)).filter(|&ty| bits <= 64 && builder.module.types.lane_type(ty) == lane)?;
+        let ty = Some(builder.type_of(value))
+            .filter(|&ty| bits <= 64 && builder.module.types.lane_type(ty) == lane)?;
         Some(match u64::from(lane.bits() - bits) {
             _ if bits == 1 => self.number_of_truth(value, ir::Type::I8, is_signed),
             spare if spare > 0 && is_signed => {
-                let (raised, count) = (builder.binary_with(Op::ShiftLeft, value, spare), builder.int(ty, spare));
+                let (raised, count) =
+                    (builder.binary_with(Op::ShiftLeft, value, spare), builder.int(ty, spare));
                 builder.binary(Op::SignedShiftRight, raised, count)
             }
             _ => value,
@@ -28,22 +30,35 @@ impl Code<'_, '_, '_> {
 
     fn number_of_truth(&mut self, truth: Value, lane: ir::Type, is_signed: bool) -> Value {
         let ty = self.builder.module.types.with_lane_type(self.builder.function[truth].ty, lane);
-        let (yes, no) = (self.builder.int(ty, if is_signed { u64::MAX } else { 1 }), self.builder.zero(ty));
+        let (yes, no) =
+            (self.builder.int(ty, if is_signed { u64::MAX } else { 1 }), self.builder.zero(ty));
         self.builder.select(truth, yes, no)
     }
 
     /// The low `bits` bits of any integer that is at least as wide as their container.
     pub(super) fn narrowed(&mut self, value: Value, bits: u32) -> Value {
         if bits == 1 {
-            let (bit, zero) =
-                (self.builder.binary_with(Op::And, value, 1), self.builder.zero(self.builder.type_of(value)));
+            let (bit, zero) = (
+                self.builder.binary_with(Op::And, value, 1),
+                self.builder.zero(self.builder.type_of(value)),
+            );
             return self.builder.compare(Op::NotEqual, bit, zero);
         }
         let resized = self.builder.resize(value, container(bits), false);
-        if is_regular(bits) { resized } else { self.builder.binary_with(Op::And, resized, (1 << bits) - 1) }
+        if is_regular(bits) {
+            resized
+        } else {
+            self.builder.binary_with(Op::And, resized, (1 << bits) - 1)
+        }
     }
 
-    pub(super) fn resize(&mut self, value: Value, from: u32, to: u32, is_signed: bool) -> Option<Value> {
+    pub(super) fn resize(
+        &mut self,
+        value: Value,
+        from: u32,
+        to: u32,
+        is_signed: bool,
+    ) -> Option<Value> {
         if from.max(to) > 64 {
             let limbs = self.limbs(value, from, is_signed)?;
             return Some(self.join_limbs(limbs, to));
@@ -52,14 +67,20 @@ impl Code<'_, '_, '_> {
             1 if to > 1 => self.number_of_truth(value, container(to), is_signed),
             _ => self.widened(value, from, is_signed)?,
         };
-        let whole = if to > from { self.builder.resize(whole, container(to), is_signed) } else { whole };
+        let whole =
+            if to > from { self.builder.resize(whole, container(to), is_signed) } else { whole };
         Some(self.narrowed(whole, to))
     }
 
     /// An integer operand as a scalar that the IR can index or switch with.
     pub(super) fn index(&mut self, operand: tree::Value, is_signed: bool) -> Read<Value> {
-        let (value, bits) = (self.value(operand)?, self.integer_bits(self.type_of(operand)).ok_or(Fault::Types)?);
-        let index = if bits > 64 { self.resize(value, bits, 64, false) } else { self.widened(value, bits, is_signed) };
+        let (value, bits) =
+            (self.value(operand)?, self.integer_bits(self.type_of(operand)).ok_or(Fault::Types)?);
+        let index = if bits > 64 {
+            self.resize(value, bits, 64, false)
+        } else {
+            self.widened(value, bits, is_signed)
+        };
         index.filter(|&index| self.builder.type_of(index).is_int()).ok_or(Fault::Types)
     }
 
@@ -87,16 +108,22 @@ impl Code<'_, '_, '_> {
             _ => Op::Xor,
         };
         let ty = self.builder.type_of(a);
-        if op == Op::Xor && self.builder.function.splat_scalar(b).is_some_and(ir::Scalar::is_all_ones) {
+        if op == Op::Xor
+            && self.builder.function.splat_scalar(b).is_some_and(ir::Scalar::is_all_ones)
+        {
             return self.builder.try_emit(Op::Not, ty, &[a]);
         } else if is_regular(bits) || matches!(op, Op::And | Op::Or | Op::Xor) {
-            return self.builder.try_instruction(ir::Operation::new(op, ty).with_flags(flags), &[a, b]);
+            return self
+                .builder
+                .try_instruction(ir::Operation::new(op, ty).with_flags(flags), &[a, b]);
         } else if bits > 64 {
             return self.wide_binary(op, bits, a, b);
         }
         let is_division = matches!(op, Op::SignedDivide | Op::SignedRemainder);
-        let (a, b) =
-            (self.widened(a, bits, is_division || op == Op::SignedShiftRight)?, self.widened(b, bits, is_division)?);
+        let (a, b) = (
+            self.widened(a, bits, is_division || op == Op::SignedShiftRight)?,
+            self.widened(b, bits, is_division)?,
+        );
         let whole = self.builder.binary(op, a, b);
         Some(self.narrowed(whole, bits))
     }
@@ -118,7 +145,8 @@ impl Code<'_, '_, '_> {
             Slt | Sgt => Op::SignedLess,
             Sle | Sge => Op::SignedLessEqual,
         };
-        let (mut a, mut b) = if matches!(predicate, Ugt | Uge | Sgt | Sge) { (b, a) } else { (a, b) };
+        let (mut a, mut b) =
+            if matches!(predicate, Ugt | Uge | Sgt | Sge) { (b, a) } else { (a, b) };
         let is_signed = matches!(op, Op::SignedLess | Op::SignedLessEqual);
         match bits {
             Some(bits @ 65..) => return self.wide_compare(op, bits, is_signed, a, b),
@@ -137,8 +165,15 @@ impl Code<'_, '_, '_> {
     }
 
     /// A `bitcast` between numbers. Lanes of odd widths lie side by side with no gaps.
-    pub(super) fn reinterpret(&mut self, value: Value, from: Type, to: Type, ty: ir::Type) -> Option<Value> {
-        let is_plain = |ty| self.lane_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128);
+    pub(super) fn reinterpret(
+        &mut self,
+        value: Value,
+        from: Type,
+        to: Type,
+        ty: ir::Type,
+    ) -> Option<Value> {
+        let is_plain =
+            |ty| self.lane_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128);
         if is_plain(from) && is_plain(to) {
             return self.builder.try_emit(Op::Bitcast, ty, &[value]);
         }

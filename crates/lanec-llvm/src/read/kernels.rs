@@ -16,15 +16,27 @@ fn named<'t>(tree: &'t Module, name: &'t str) -> impl Iterator<Item = &'t [Metad
 }
 
 /// The other operands of the nodes in a named list whose first is this function.
-fn about<'t>(tree: &'t Module, name: &'t str, global: Global) -> impl Iterator<Item = &'t [Metadata]> {
+fn about<'t>(
+    tree: &'t Module,
+    name: &'t str,
+    global: Global,
+) -> impl Iterator<Item = &'t [Metadata]> {
     named(tree, name).filter_map(move |operands| match operands {
-        [Metadata::Constant(first), rest @ ..] if tree.global(Value::Constant(*first)) == Some(global) => Some(rest),
+        [Metadata::Constant(first), rest @ ..]
+            if tree.global(Value::Constant(*first)) == Some(global) =>
+        {
+            Some(rest)
+        }
         _ => None,
     })
 }
 
 pub(super) fn number(tree: &Module, operand: &Metadata) -> Option<i128> {
-    if let &Metadata::Constant(constant) = operand { tree.integer(Value::Constant(constant)) } else { None }
+    if let &Metadata::Constant(constant) = operand {
+        tree.integer(Value::Constant(constant))
+    } else {
+        None
+    }
 }
 
 pub(super) fn text<'t>(tree: &'t Module, operand: &Metadata) -> Option<&'t str> {
@@ -43,11 +55,18 @@ fn property<'t>(tree: &'t Module, global: Global, name: &str) -> Option<&'t [Met
     if let Some(node) = tree.attachment(&tree.globals[global].attachments, name) {
         return Some(&tree.nodes[node].operands);
     }
-    let nodes = about(tree, "opencl.kernels", global).flatten().filter_map(|node| operands(tree, node).split_first());
+    let nodes = about(tree, "opencl.kernels", global)
+        .flatten()
+        .filter_map(|node| operands(tree, node).split_first());
     nodes.filter(|(first, _)| text(tree, first) == Some(name)).map(|(_, rest)| rest).next()
 }
 
-fn argument_text<'t>(tree: &'t Module, global: Global, name: &str, index: usize) -> Option<&'t str> {
+fn argument_text<'t>(
+    tree: &'t Module,
+    global: Global,
+    name: &str,
+    index: usize,
+) -> Option<&'t str> {
     text(tree, property(tree, global, name)?.get(index)?)
 }
 
@@ -62,14 +81,18 @@ pub(super) fn is_kernel(tree: &Module, global: Global) -> bool {
 }
 
 pub(super) fn opencl_version(tree: &Module) -> Option<u32> {
-    let of_clang = named(tree, "opencl.ocl.version").filter_map(|operands| match words(tree, operands)[..] {
-        [major @ ..=9, minor @ ..=9] => Some(100 * major + 10 * minor),
-        _ => None,
-    });
-    let of_translator = named(tree, "spirv.Source").filter_map(|operands| match words(tree, operands)[..] {
-        [3, version @ 1..1_000_000, ..] => Some(version / 100_000 * 100 + version % 100_000 / 100),
-        _ => None,
-    });
+    let of_clang =
+        named(tree, "opencl.ocl.version").filter_map(|operands| match words(tree, operands)[..] {
+            [major @ ..=9, minor @ ..=9] => Some(100 * major + 10 * minor),
+            _ => None,
+        });
+    let of_translator =
+        named(tree, "spirv.Source").filter_map(|operands| match words(tree, operands)[..] {
+            [3, version @ 1..1_000_000, ..] => {
+                Some(version / 100_000 * 100 + version % 100_000 / 100)
+            }
+            _ => None,
+        });
     of_clang.max().or(of_translator.max())
 }
 
@@ -91,14 +114,20 @@ pub(super) fn argument_object(tree: &Module, global: Global, index: usize) -> Op
 }
 
 impl Reader<'_> {
-    pub(super) fn modes(&mut self, module: &mut ir::Module, global: Global, function: &Function) -> Read<Modes> {
+    pub(super) fn modes(
+        &mut self,
+        module: &mut ir::Module,
+        global: Global,
+        function: &Function,
+    ) -> Read<Modes> {
         let tree = self.tree;
         let sizes = |name| {
             let mut sizes = words(tree, property(tree, global, name)?);
             sizes.resize(3, 1);
             sizes.try_into().ok()
         };
-        let mut attributes = function.interface.function_attributes.into_iter().flat_map(|list| tree.expand(list));
+        let mut attributes =
+            function.interface.function_attributes.into_iter().flat_map(|list| tree.expand(list));
         let mut modes = Modes {
             group_size: sizes("reqd_work_group_size"),
             group_size_hint: sizes("work_group_size_hint"),
@@ -109,7 +138,9 @@ impl Reader<'_> {
             }),
             ..Modes::default()
         };
-        if let Some([Metadata::Constant(sample), sign @ ..]) = property(tree, global, "vec_type_hint") {
+        if let Some([Metadata::Constant(sample), sign @ ..]) =
+            property(tree, global, "vec_type_hint")
+        {
             let ty = self.layout(module, tree.constants[*sample].ty)?.ty;
             let number = Number::of(module.types.lane_type(ty), words(tree, sign) != [0]);
             modes.vector_type_hint = number.map(|number| (ty, number.kind()));
@@ -121,8 +152,9 @@ impl Reader<'_> {
                 return unsupported(format_args!("the execution mode {mode}"));
             }
         }
-        modes.arguments =
-            (0..function.parameters.len()).map(|index| self.argument(module, global, function, index)).collect();
+        modes.arguments = (0..function.parameters.len())
+            .map(|index| self.argument(module, global, function, index))
+            .collect();
         Ok(modes)
     }
 
@@ -136,17 +168,23 @@ impl Reader<'_> {
         let (tree, local) = (self.tree, function.locals[function.parameters[index]]);
         let said = |name| argument_text(tree, global, name, index);
         let attributes = function.interface.parameter_attributes.get(index).copied().flatten();
-        let (qualifiers, base) =
-            (said("kernel_arg_type_qual").unwrap_or(""), said("kernel_arg_base_type").unwrap_or(""));
+        let (qualifiers, base) = (
+            said("kernel_arg_type_qual").unwrap_or(""),
+            said("kernel_arg_base_type").unwrap_or(""),
+        );
         let type_name = said("kernel_arg_type").unwrap_or("");
-        let numbers = |name: &str| Number::with_lanes_from_name(name).filter(|numbers| numbers.0 != Number::Bool);
+        let numbers = |name: &str| {
+            Number::with_lanes_from_name(name).filter(|numbers| numbers.0 != Number::Bool)
+        };
         let is_object = object(tree, local.ty).is_some()
             || self.objects.get(Place::Value(global, function.parameters[index])).is_some();
         let pointee = match tree.types[local.ty] {
             _ if is_object || passed_by_value(tree, attributes).is_some() => None,
-            TypeKind::Pointer { pointee: Some(pointee), .. } => {
-                self.layout(module, pointee).ok().filter(|layout| layout.size > 0).map(|layout| layout.ty)
-            }
+            TypeKind::Pointer { pointee: Some(pointee), .. } => self
+                .layout(module, pointee)
+                .ok()
+                .filter(|layout| layout.size > 0)
+                .map(|layout| layout.ty),
             TypeKind::Pointer { .. } => type_name
                 .strip_suffix('*')
                 .and_then(numbers)
@@ -154,10 +192,15 @@ impl Reader<'_> {
             _ => None,
         };
         let extension = [("signext", NumberKind::Signed), ("zeroext", NumberKind::Unsigned)];
-        let extension =
-            extension.into_iter().find(|(word, _)| has_keyword(tree, attributes, word)).map(|found| found.1);
+        let extension = extension
+            .into_iter()
+            .find(|(word, _)| has_keyword(tree, attributes, word))
+            .map(|found| found.1);
         KernelArgument {
-            name: said("kernel_arg_name").or(local.name.map(|name| &tree.symbols[name])).unwrap_or("").into(),
+            name: said("kernel_arg_name")
+                .or(local.name.map(|name| &tree.symbols[name]))
+                .unwrap_or("")
+                .into(),
             type_name: type_name.into(),
             is_const: qualifiers.contains("const"),
             is_volatile: qualifiers.contains("volatile"),

@@ -16,7 +16,8 @@ pub(super) fn bytes(align: Option<Align>) -> Option<u32> {
 impl Code<'_, '_, '_> {
     pub(super) fn allocate(&mut self, ty: ir::Type, alignment: u32) -> ir::Value {
         let pointer = self.builder.module.types.pointer(AddressSpace::Function);
-        self.builder.instruction(Operation::new(Op::Local, pointer).with(ty.as_u32(), alignment), &[])
+        self.builder
+            .instruction(Operation::new(Op::Local, pointer).with(ty.as_u32(), alignment), &[])
     }
 
     pub(super) fn alloca(
@@ -49,26 +50,45 @@ impl Code<'_, '_, '_> {
     }
 
     /// What `byval` asks for.
-    pub(super) fn private_copy(&mut self, source: ir::Value, ty: Type, alignment: Option<u32>) -> Read<ir::Value> {
+    pub(super) fn private_copy(
+        &mut self,
+        source: ir::Value,
+        ty: Type,
+        alignment: Option<u32>,
+    ) -> Read<ir::Value> {
         let layout = self.reader.layout(self.builder.module, ty)?;
         let alignment = alignment.unwrap_or(layout.alignment);
-        let (copy, size) =
-            (self.allocate(layout.ty, alignment), self.builder.int(self.size_type(), layout.size.into()));
+        let (copy, size) = (
+            self.allocate(layout.ty, alignment),
+            self.builder.int(self.size_type(), layout.size.into()),
+        );
         let operation = Operation::new(Op::CopyBytes, ir::Type::VOID).with(alignment, alignment);
-        self.builder.try_instruction(operation, &[copy, source, size]).map(|_| copy).ok_or(Fault::Types)
+        self.builder
+            .try_instruction(operation, &[copy, source, size])
+            .map(|_| copy)
+            .ok_or(Fault::Types)
     }
 
-    pub(super) fn element_pointer(&mut self, mut ty: Type, operands: &[Value], flags: ir::Flags) -> Read<ir::Value> {
+    pub(super) fn element_pointer(
+        &mut self,
+        mut ty: Type,
+        operands: &[Value],
+        flags: ir::Flags,
+    ) -> Read<ir::Value> {
         let mut pointer = self.value(operands[0])?;
         for (position, &given) in operands[1..].iter().enumerate() {
             let (whole, field) = (self.ty(ty)?, self.tree.integer(given).unwrap_or(0) as u32);
             let step = |op, through: ir::Type, second| {
-                Operation::new(op, self.builder.type_of(pointer)).with(through.as_u32(), second).with_flags(flags)
+                Operation::new(op, self.builder.type_of(pointer))
+                    .with(through.as_u32(), second)
+                    .with_flags(flags)
             };
             if position > 0 && self.tree.types.as_struct(ty).is_some() {
                 ty = self.tree.types.member(ty, field.into()).ok_or(Fault::Types)?;
-                pointer =
-                    self.builder.try_instruction(step(Op::Member, whole, field), &[pointer]).ok_or(Fault::Types)?;
+                pointer = self
+                    .builder
+                    .try_instruction(step(Op::Member, whole, field), &[pointer])
+                    .ok_or(Fault::Types)?;
                 continue;
             }
             let mut operation = step(Op::Offset, whole, 0);
@@ -84,36 +104,52 @@ impl Code<'_, '_, '_> {
             if whole == ir::Type::VOID || self.reader.is_narrow_pointer(ty) {
                 return Err(Fault::Types);
             }
-            pointer = self.builder.try_instruction(operation, &[pointer, index]).ok_or(Fault::Types)?;
+            pointer =
+                self.builder.try_instruction(operation, &[pointer, index]).ok_or(Fault::Types)?;
         }
         Ok(pointer)
     }
 
     pub(super) fn offset_by_bytes(&mut self, pointer: ir::Value, bytes: u64) -> ir::Value {
-        let (ty, count) = (self.builder.type_of(pointer), self.builder.int(self.size_type(), bytes));
-        self.builder.instruction(Operation::new(Op::Offset, ty).with(ir::Type::I8.as_u32(), 0), &[pointer, count])
+        let (ty, count) =
+            (self.builder.type_of(pointer), self.builder.int(self.size_type(), bytes));
+        self.builder.instruction(
+            Operation::new(Op::Offset, ty).with(ir::Type::I8.as_u32(), 0),
+            &[pointer, count],
+        )
     }
 
     /// A load or a store that is not atomic.
-    pub(super) fn access(&mut self, instruction: &Instruction, access: &Access, ty: ir::Type) -> Read<ir::Value> {
-        let (operands, flags) = (&instruction.operation.operands, flags(instruction.operation.flags));
+    pub(super) fn access(
+        &mut self,
+        instruction: &Instruction,
+        access: &Access,
+        ty: ir::Type,
+    ) -> Read<ir::Value> {
+        let (operands, flags) =
+            (&instruction.operation.operands, flags(instruction.operation.flags));
         let address = operands[operands.len() - 1];
         let held = self.type_of(instruction.result.map_or(operands[0], Value::Local));
         // SPIR 1.2 keeps a sampler as a constant integer.
-        if let (TypeData::Sampler { .. }, Value::Constant(address)) = (&self.builder.module.types[ty], address)
+        if let (TypeData::Sampler { .. }, Value::Constant(address)) =
+            (&self.builder.module.types[ty], address)
             && let Some(first) = initializer_of(self.tree, address)
         {
             return self.value_as(Value::Constant(first), ty);
         }
-        let (pointer, layout) = (self.value(address)?, self.reader.layout(self.builder.module, held)?);
-        let (place, alignment) = (self.builder.function[pointer], bytes(access.align).unwrap_or(layout.alignment));
+        let (pointer, layout) =
+            (self.value(address)?, self.reader.layout(self.builder.module, held)?);
+        let (place, alignment) =
+            (self.builder.function[pointer], bytes(access.align).unwrap_or(layout.alignment));
         let mut stored = (operands.len() == 2).then(|| self.value(operands[0])).transpose()?;
         if self.builder.module.types.space(place.ty).is_none() {
             return Err(Fault::Types);
         } else if self.reader.is_narrow_pointer(held) && !self.is_whole_variable(pointer) {
             return unsupported("keeping a 32-bit pointer of AMDGPU in memory");
         } else if self.integer_bits(held).is_some_and(|bits| !is_regular(bits) && bits != 128) {
-            return self.access_in_pieces(pointer, held, stored, alignment, flags).ok_or(Fault::Types);
+            return self
+                .access_in_pieces(pointer, held, stored, alignment, flags)
+                .ok_or(Fault::Types);
         }
         if let Some(value) = &mut stored
             && place.op == Op::Local
@@ -124,7 +160,8 @@ impl Code<'_, '_, '_> {
         {
             *value = self.coerce(*value, place.accessed_type())?;
         }
-        let operation = Operation::new(if stored.is_some() { Op::Store } else { Op::Load }, ty).with(alignment, 0);
+        let operation = Operation::new(if stored.is_some() { Op::Store } else { Op::Load }, ty)
+            .with(alignment, 0);
         let operands: ir::Values = std::iter::once(pointer).chain(stored).collect();
         self.builder.try_instruction(operation.with_flags(flags), &operands).ok_or(Fault::Types)
     }
@@ -135,7 +172,8 @@ impl Code<'_, '_, '_> {
         while function[pointer].op == Op::SpaceCast {
             pointer = function.operands(pointer)[0];
         }
-        function[pointer].op == Op::Local && !self.builder.module.types.is_aggregate(function[pointer].accessed_type())
+        function[pointer].op == Op::Local
+            && !self.builder.module.types.is_aggregate(function[pointer].accessed_type())
     }
 
     /// Integers of odd widths take only the bytes that their bits reach.
@@ -147,20 +185,26 @@ impl Code<'_, '_, '_> {
         alignment: u32,
         flags: ir::Flags,
     ) -> Option<ir::Value> {
-        let (size, mut offset, mut last) = (self.tree.types.bits(held)?.div_ceil(8) as u32, 0, pointer);
+        let (size, mut offset, mut last) =
+            (self.tree.types.bits(held)?.div_ceil(8) as u32, 0, pointer);
         let mut limbs = match stored {
             Some(value) => self.pack(value, held)?,
             None => [self.builder.zero(ir::Type::I64); 2],
         };
         while offset < size.min(16) {
             let width = 1 << (size - offset).min(8).ilog2();
-            let (piece, address) = (ir::Type::int(8 * width)?, self.offset_by_bytes(pointer, offset.into()));
-            let access =
-                |op, ty| Operation::new(op, ty).with(1 << (alignment | offset).trailing_zeros(), 0).with_flags(flags);
+            let (piece, address) =
+                (ir::Type::int(8 * width)?, self.offset_by_bytes(pointer, offset.into()));
+            let access = |op, ty| {
+                Operation::new(op, ty)
+                    .with(1 << (alignment | offset).trailing_zeros(), 0)
+                    .with_flags(flags)
+            };
             if stored.is_some() {
                 let [bits, _] = self.shift_by(Op::UnsignedShiftRight, limbs, 8 * offset);
                 let bits = self.builder.resize(bits, piece, false);
-                last = self.builder.instruction(access(Op::Store, ir::Type::VOID), &[address, bits]);
+                last =
+                    self.builder.instruction(access(Op::Store, ir::Type::VOID), &[address, bits]);
             } else {
                 let bits = self.builder.instruction(access(Op::Load, piece), &[address]);
                 let bits = self.limbs(bits, piece.bits(), false)?;

@@ -99,7 +99,8 @@ pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnost
             .into());
         }
     };
-    let (layouts, callees, objects, constants, functions, variables, reached, spirv, warnings) = Default::default();
+    let (layouts, callees, objects, constants, functions, variables, reached, spirv, warnings) =
+        Default::default();
     let span = Span::NONE;
     let mut reader = Reader {
         tree,
@@ -120,7 +121,9 @@ pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnost
         Ok(module) => Ok((module, reader.warnings)),
         Err(Fault::Unsupported(what)) => Err(Diagnostic::unsupported(reader.span, what).into()),
         Err(Fault::Invalid(message)) => Err(Diagnostic::error(reader.span, message).into()),
-        Err(Fault::Types) => Err(Diagnostic::unsupported(reader.span, "this operation on these types").into()),
+        Err(Fault::Types) => {
+            Err(Diagnostic::unsupported(reader.span, "this operation on these types").into())
+        }
     }
 }
 
@@ -132,7 +135,8 @@ pub fn is_portable(tree: &Module) -> bool {
 impl<'t> Reader<'t> {
     fn module(&mut self) -> Read<ir::Module> {
         let (tree, mut module) = (self.tree, ir::Module::default());
-        (module.address_bits, module.opencl_version) = (Some(self.address_bits), kernels::opencl_version(tree));
+        (module.address_bits, module.opencl_version) =
+            (Some(self.address_bits), kernels::opencl_version(tree));
         tree.order.iter().for_each(|&global| self.callees[global] = self.identify(global));
         self.objects = Objects::infer(self);
         for &global in &tree.order {
@@ -145,12 +149,15 @@ impl<'t> Reader<'t> {
                     return unsupported("a global constructor or destructor");
                 }
                 _ if name.starts_with("llvm.") => {}
-                GlobalKind::Function(function) if is_exported || is_kernel && !function.layout.is_empty() => {
+                GlobalKind::Function(function)
+                    if is_exported || is_kernel && !function.layout.is_empty() =>
+                {
                     self.function(&mut module, global)?;
                 }
                 GlobalKind::Variable(_) if is_exported => _ = self.variable(&mut module, global)?,
                 GlobalKind::Alias(_) if is_exported => {
-                    let message = format!("SPIR-V has no aliases, so other modules will not see `{name}`");
+                    let message =
+                        format!("SPIR-V has no aliases, so other modules will not see `{name}`");
                     self.warnings.push(Diagnostic::warning("llvm-alias", data.span, message));
                 }
                 _ => {}
@@ -160,7 +167,9 @@ impl<'t> Reader<'t> {
             let Some(&global) = self.reached.get(index) else { break };
             self.span = tree.globals[global].span;
             match &tree.globals[global].kind {
-                GlobalKind::Function(function) => self.define_function(&mut module, global, function)?,
+                GlobalKind::Function(function) => {
+                    self.define_function(&mut module, global, function)?
+                }
                 _ => self.define_variable(&mut module, global)?,
             }
         }
@@ -170,15 +179,25 @@ impl<'t> Reader<'t> {
     fn linkage(&self, global: Global) -> ir::Linkage {
         let data = &self.tree.globals[global];
         match (&data.kind, data.linkage) {
-            (GlobalKind::Function(function), _) if function.layout.is_empty() => ir::Linkage::Imported,
-            (GlobalKind::Variable(variable), _) if variable.initializer.is_none() => ir::Linkage::Imported,
+            (GlobalKind::Function(function), _) if function.layout.is_empty() => {
+                ir::Linkage::Imported
+            }
+            (GlobalKind::Variable(variable), _) if variable.initializer.is_none() => {
+                ir::Linkage::Imported
+            }
             _ if data.name.is_none() => ir::Linkage::Internal,
-            (_, Linkage::External | Linkage::Weak | Linkage::WeakOdr | Linkage::Common) => ir::Linkage::Exported,
+            (_, Linkage::External | Linkage::Weak | Linkage::WeakOdr | Linkage::Common) => {
+                ir::Linkage::Exported
+            }
             _ => ir::Linkage::Internal,
         }
     }
 
-    fn code<'a, 'm>(&'a mut self, builder: &'a mut Builder<'m>, frame: &'a mut Frame<'t>) -> Code<'a, 't, 'm> {
+    fn code<'a, 'm>(
+        &'a mut self,
+        builder: &'a mut Builder<'m>,
+        frame: &'a mut Frame<'t>,
+    ) -> Code<'a, 't, 'm> {
         Code { tree: self.tree, reader: self, builder, frame }
     }
 }

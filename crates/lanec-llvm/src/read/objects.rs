@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::types::object;
 use super::{Callee, Reader, kernels};
-use crate::tree::{Cast, Function, Global, GlobalKind, Instruction, Local, Opcode, Type, TypeKind, Value};
+use crate::tree::{
+    Cast, Function, Global, GlobalKind, Instruction, Local, Opcode, Type, TypeKind, Value,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
@@ -56,16 +58,22 @@ impl Objects {
         let mut hides_objects = false;
         for (global, function) in functions() {
             let is_plain = |local: Local| is_plain(reader, function.locals[local].ty);
-            let parameters = function.parameters.iter().copied().enumerate().filter(|each| is_plain(each.1));
+            let parameters =
+                function.parameters.iter().copied().enumerate().filter(|each| is_plain(each.1));
             for (index, parameter) in parameters {
                 let said = kernels::argument_object(tree, global, index);
                 copies.seeds.extend(said.map(|object| (Place::Value(global, parameter), object)));
             }
-            hides_objects |= matches!(&reader.callees[global], Callee::Spirv(call) if call.takes_pipe_storage());
+            hides_objects |=
+                matches!(&reader.callees[global], Callee::Spirv(call) if call.takes_pipe_storage());
             if let (Callee::Builtin(_, signature), TypeKind::Function { result, parameters, .. }) =
                 (&reader.callees[global], &tree.types[tree.globals[global].ty])
             {
-                let mut pairs = signature.parameters.iter().zip(parameters).chain([(&signature.result, result)]);
+                let mut pairs = signature
+                    .parameters
+                    .iter()
+                    .zip(parameters)
+                    .chain([(&signature.result, result)]);
                 hides_objects |= pairs.any(|(said, &ty)| {
                     said.pointer.is_none() && declared(said).is_some() && object(tree, ty).is_none()
                 });
@@ -87,20 +95,27 @@ fn is_plain(reader: &Reader, ty: Type) -> bool {
 impl Copies {
     fn function(&mut self, reader: &Reader, global: Global, function: &Function) {
         let mut variables: FxHashMap<Local, Local> = FxHashMap::default();
-        for instruction in function.layout.iter().flat_map(|&block| &function.blocks[block].instructions) {
+        for instruction in
+            function.layout.iter().flat_map(|&block| &function.blocks[block].instructions)
+        {
             let (operands, result) = (&instruction.operation.operands[..], instruction.result);
             let place = |value: &Value| match *value {
-                Value::Local(local) if is_plain(reader, function.locals[local].ty) => Some(Place::Value(global, local)),
+                Value::Local(local) if is_plain(reader, function.locals[local].ty) => {
+                    Some(Place::Value(global, local))
+                }
                 _ => None,
             };
-            let variable =
-                |value: &Value| if let Value::Local(local) = value { variables.get(local).copied() } else { None };
+            let variable = |value: &Value| {
+                if let Value::Local(local) = value { variables.get(local).copied() } else { None }
+            };
             let held = |value: &Value| variable(value).map(|local| Place::Held(global, local));
             let own = result.and_then(|local| place(&Value::Local(local)));
             let mut root = None;
             match (&instruction.operation.opcode, operands) {
                 (Opcode::Alloca { .. }, _) => root = result,
-                (&Opcode::GetElementPointer(ty), [base, ..]) if reader.tree.types.as_struct(ty).is_none() => {
+                (&Opcode::GetElementPointer(ty), [base, ..])
+                    if reader.tree.types.as_struct(ty).is_none() =>
+                {
                     root = variable(base)
                 }
                 (Opcode::Cast(Cast::Bitcast | Cast::AddrSpaceCast), [source]) => {
@@ -114,7 +129,12 @@ impl Copies {
                 (Opcode::Store(_), [value, address]) => self.join(place(value), held(address)),
                 (Opcode::Return, [value]) => self.join(place(value), Some(Place::Result(global))),
                 (Opcode::Call(_), [_, arguments @ ..]) => {
-                    self.call(reader, instruction, own, arguments.iter().map(|each| (place(each), held(each))));
+                    self.call(
+                        reader,
+                        instruction,
+                        own,
+                        arguments.iter().map(|each| (place(each), held(each))),
+                    );
                 }
                 _ => {}
             }
@@ -133,9 +153,12 @@ impl Copies {
         let Some(callee) = reader.callee_of(call.operation.operands[0]) else { return };
         match (&reader.callees[callee], &reader.tree.globals[callee].kind) {
             (Callee::Builtin(_, signature), _) => {
-                let pairs = arguments.zip(&signature.parameters).chain([((result, None), &signature.result)]);
+                let pairs = arguments
+                    .zip(&signature.parameters)
+                    .chain([((result, None), &signature.result)]);
                 for ((value, held), ty) in pairs {
-                    self.seeds.extend(if ty.pointer.is_some() { held } else { value }.zip(declared(ty)));
+                    self.seeds
+                        .extend(if ty.pointer.is_some() { held } else { value }.zip(declared(ty)));
                 }
             }
             (Callee::Block(name), _) if name.starts_with("__enqueue_kernel") => {
@@ -144,7 +167,9 @@ impl Copies {
             }
             (Callee::Spirv(call), _) if call.takes_pipe_storage() => {
                 let storage = arguments.filter_map(|argument| argument.0);
-                self.seeds.extend(storage.map(|place| (place, TypeData::Opaque(OpaqueType::PipeStorage))));
+                self.seeds.extend(
+                    storage.map(|place| (place, TypeData::Opaque(OpaqueType::PipeStorage))),
+                );
             }
             (Callee::Function, GlobalKind::Function(function)) => {
                 self.join(result, Some(Place::Result(callee)));

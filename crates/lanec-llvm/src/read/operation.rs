@@ -5,8 +5,8 @@ use lanec_ir::{self as ir, Facts, Op};
 
 use super::{Code, Fault, Read, kernels, unsupported};
 use crate::tree::{
-    Attachment, BinaryOperator, Cast, ConstantKind, Flags, FloatType, Instruction, Metadata, Opcode, Operation, Type,
-    TypeKind,
+    Attachment, BinaryOperator, Cast, ConstantKind, Flags, FloatType, Instruction, Metadata,
+    Opcode, Operation, Type, TypeKind,
 };
 
 const FLAGS: [(Flags, ir::Flags); 12] = [
@@ -53,12 +53,18 @@ impl Code<'_, '_, '_> {
                 | Opcode::AtomicUpdate(..),
                 _,
             ) => self.atomic(operation, ty)?,
-            (_, Some(result)) => {
-                self.computation(operation, self.frame.function.locals[result].ty, ty, &instruction.attachments)?
-            }
+            (_, Some(result)) => self.computation(
+                operation,
+                self.frame.function.locals[result].ty,
+                ty,
+                &instruction.attachments,
+            )?,
             (_, None) => return Err(Fault::Types),
         };
-        if value >= first_new && !instruction.attachments.is_empty() && !self.builder.function[value].op.is_constant() {
+        if value >= first_new
+            && !instruction.attachments.is_empty()
+            && !self.builder.function[value].op.is_constant()
+        {
             self.note_facts(value, instruction);
         }
         Ok(value)
@@ -73,14 +79,20 @@ impl Code<'_, '_, '_> {
             let number = |index: usize| kernels::number(tree, operands.get(index)?);
             match (&tree.symbols[attachment.kind], operation.op) {
                 ("amdgpu.uniform", _) => operation.flags |= ir::Flags::UNIFORM,
-                ("invariant.load", Op::Load) if is_access => operation.flags |= ir::Flags::INVARIANT,
-                ("align", Op::Load) => {
-                    facts.alignment =
-                        number(0).and_then(|bytes| u32::try_from(bytes).ok()).filter(|bytes| bytes.is_power_of_two())
+                ("invariant.load", Op::Load) if is_access => {
+                    operation.flags |= ir::Flags::INVARIANT
                 }
-                ("dereferenceable", Op::Load) => facts.dereferenceable_bytes = number(0).map(|bytes| bytes as u64),
+                ("align", Op::Load) => {
+                    facts.alignment = number(0)
+                        .and_then(|bytes| u32::try_from(bytes).ok())
+                        .filter(|bytes| bytes.is_power_of_two())
+                }
+                ("dereferenceable", Op::Load) => {
+                    facts.dereferenceable_bytes = number(0).map(|bytes| bytes as u64)
+                }
                 ("range", Op::Load | Op::Call) if operation.ty.is_int() && operands.len() == 2 => {
-                    let bounds = number(0).zip(number(1)).filter(|&(least, end)| 0 <= least && least < end);
+                    let bounds =
+                        number(0).zip(number(1)).filter(|&(least, end)| 0 <= least && least < end);
                     facts.range = bounds.map(|(least, end)| (least as u64, end as u64 - 1));
                 }
                 ("fpmath", Op::FloatDivide | Op::SquareRoot) => {
@@ -91,10 +103,11 @@ impl Code<'_, '_, '_> {
                     }
                 }
                 ("tbaa", Op::Load | Op::Store) if is_access => {
-                    let name = operands
-                        .get(1)
-                        .and_then(|access| kernels::text(tree, kernels::operands(tree, access).first()?));
-                    facts.alias_type = name.and_then(Number::from_name).map(Number::ir).filter(|ty| ty.bits() > 8);
+                    let name = operands.get(1).and_then(|access| {
+                        kernels::text(tree, kernels::operands(tree, access).first()?)
+                    });
+                    facts.alias_type =
+                        name.and_then(Number::from_name).map(Number::ir).filter(|ty| ty.bits() > 8);
                 }
                 _ => {}
             }
@@ -114,7 +127,11 @@ impl Code<'_, '_, '_> {
         let given = &operation.operands[..];
         let source = self.type_of(*given.first().ok_or(Fault::Types)?);
         if let &Opcode::GetElementPointer(stepped) = &operation.opcode {
-            return self.element_pointer(stepped, given, flags(operation.flags) & ir::Flags::IN_BOUNDS);
+            return self.element_pointer(
+                stepped,
+                given,
+                flags(operation.flags) & ir::Flags::IN_BOUNDS,
+            );
         }
         let values = self.values(given)?;
         let is_whole = self.builder.type_of(values[0]).is_scalar();
@@ -129,21 +146,34 @@ impl Code<'_, '_, '_> {
             }
             (Opcode::Freeze, &[value]) => {
                 use ir::Flags as F;
-                self.builder.function[value].flags -=
-                    F::NO_SIGNED_WRAP | F::NO_UNSIGNED_WRAP | F::EXACT | F::NO_NANS | F::NO_INFINITIES;
+                self.builder.function[value].flags -= F::NO_SIGNED_WRAP
+                    | F::NO_UNSIGNED_WRAP
+                    | F::EXACT
+                    | F::NO_NANS
+                    | F::NO_INFINITIES;
                 Some(value)
             }
             (&Opcode::IntegerCompare(predicate), &[a, b]) => {
                 self.compare_integers(predicate, self.integer_bits(source), a, b)
             }
-            (&Opcode::FloatCompare(predicate), &[a, b]) => self.builder.try_compare_floats(predicate as u8, a, b),
+            (&Opcode::FloatCompare(predicate), &[a, b]) => {
+                self.builder.try_compare_floats(predicate as u8, a, b)
+            }
             (Opcode::Select, &[condition, yes, no]) => {
-                let ty = Some(self.builder.type_of(yes)).filter(|&own| own == self.builder.type_of(no)).unwrap_or(ty);
+                let ty = Some(self.builder.type_of(yes))
+                    .filter(|&own| own == self.builder.type_of(no))
+                    .unwrap_or(ty);
                 let (yes, no) = (self.coerce(yes, ty)?, self.coerce(no, ty)?);
                 self.builder.try_select(condition, yes, no)
             }
-            (&Opcode::Cast(cast), &[value]) => return self.cast(cast, value, [source, result], ty, attachments),
-            (Opcode::ExtractElement, &[only, _]) | (Opcode::InsertElement, &[_, only, _]) if is_whole => Some(only),
+            (&Opcode::Cast(cast), &[value]) => {
+                return self.cast(cast, value, [source, result], ty, attachments);
+            }
+            (Opcode::ExtractElement, &[only, _]) | (Opcode::InsertElement, &[_, only, _])
+                if is_whole =>
+            {
+                Some(only)
+            }
             (Opcode::ExtractElement, &[vector, _]) => {
                 let index = self.index(given[1], false)?;
                 self.builder.try_emit(Op::ExtractLane, ty, &[vector, index])
@@ -154,12 +184,16 @@ impl Code<'_, '_, '_> {
             }
             (Opcode::ShuffleVector, &[a, b, mask]) => {
                 let picks = self.builder.parts(mask);
-                let picks: Vec<_> =
-                    picks.iter().map(|&pick| Some(self.builder.function.scalar(pick)?.bits as u32)).collect();
+                let picks: Vec<_> = picks
+                    .iter()
+                    .map(|&pick| Some(self.builder.function.scalar(pick)?.bits as u32))
+                    .collect();
                 self.builder.try_shuffle([a, b], &picks)
             }
             (Opcode::ExtractValue(path), &[whole]) => self.builder.try_extract(whole, path),
-            (Opcode::InsertValue(path), &[whole, part]) => self.builder.try_insert(whole, path, part),
+            (Opcode::InsertValue(path), &[whole, part]) => {
+                self.builder.try_insert(whole, path, part)
+            }
             _ => None,
         }
         .ok_or(Fault::Types)
@@ -174,29 +208,36 @@ impl Code<'_, '_, '_> {
         attachments: &[Attachment],
     ) -> Read<ir::Value> {
         let (types, source) = (&self.builder.module.types, self.builder.type_of(value));
-        let (is_pointer, is_from_pointer) = (types.space(ty).is_some(), types.space(source).is_some());
+        let (is_pointer, is_from_pointer) =
+            (types.space(ty).is_some(), types.space(source).is_some());
         match cast {
             Cast::Trunc | Cast::ZExt | Cast::SExt => {
                 let widths = self.integer_bits(from).zip(self.integer_bits(to));
                 widths.and_then(|(from, to)| self.resize(value, from, to, cast == Cast::SExt))
             }
-            Cast::Bitcast if self.tree.types.bits(from).is_some() => self.reinterpret(value, from, to, ty),
+            Cast::Bitcast if self.tree.types.bits(from).is_some() => {
+                self.reinterpret(value, from, to, ty)
+            }
             Cast::Bitcast if is_pointer || !is_from_pointer => Some(value),
             Cast::AddrSpaceCast if !is_from_pointer => Some(value),
             Cast::AddrSpaceCast if is_pointer => self.builder.try_cast_pointer(value, ty),
             Cast::Bitcast | Cast::AddrSpaceCast => return self.coerce(value, ty),
             Cast::PtrToInt | Cast::PtrToAddr => {
-                let (address_bits, bits) = (self.reader.address_bits, self.integer_bits(to).ok_or(Fault::Types)?);
+                let (address_bits, bits) =
+                    (self.reader.address_bits, self.integer_bits(to).ok_or(Fault::Types)?);
                 let address = self.builder.try_emit(Op::PointerToInt, self.size_type(), &[value]);
                 address.and_then(|address| self.resize(address, address_bits, bits, false))
             }
             Cast::IntToPtr if self.reader.is_narrow_pointer(to) => {
                 return unsupported("making a 32-bit pointer of AMDGPU from an integer");
             }
-            Cast::IntToPtr if !is_pointer => self.builder.function.scalar(value).map(|_| self.builder.zero(ty)),
+            Cast::IntToPtr if !is_pointer => {
+                self.builder.function.scalar(value).map(|_| self.builder.zero(ty))
+            }
             Cast::IntToPtr => {
-                let address =
-                    self.integer_bits(from).and_then(|bits| self.resize(value, bits, self.reader.address_bits, false));
+                let address = self
+                    .integer_bits(from)
+                    .and_then(|bits| self.resize(value, bits, self.reader.address_bits, false));
                 address.and_then(|address| self.builder.try_emit(Op::IntToPointer, ty, &[address]))
             }
             _ => {
@@ -213,11 +254,19 @@ impl Code<'_, '_, '_> {
                         .collect();
                     match numbers[..] {
                         [SATURATED_CONVERSION] => saturates = true,
-                        [ROUNDING_MODE, mode] => rounding = Rounding::of_mode(mode as u32).ok_or(Fault::Types)?,
+                        [ROUNDING_MODE, mode] => {
+                            rounding = Rounding::of_mode(mode as u32).ok_or(Fault::Types)?
+                        }
                         _ => {}
                     }
                 }
-                self.convert(value, [from, to], !matches!(cast, Cast::FpToUi | Cast::UiToFp), saturates, rounding)
+                self.convert(
+                    value,
+                    [from, to],
+                    !matches!(cast, Cast::FpToUi | Cast::UiToFp),
+                    saturates,
+                    rounding,
+                )
             }
         }
         .ok_or(Fault::Types)
@@ -233,7 +282,10 @@ impl Code<'_, '_, '_> {
         rounding: Rounding,
     ) -> Option<ir::Value> {
         if [from, to].iter().any(|&ty| {
-            matches!(self.tree.types.scalar(ty), TypeKind::Float(FloatType::BFloat) | TypeKind::Integer(65..))
+            matches!(
+                self.tree.types.scalar(ty),
+                TypeKind::Float(FloatType::BFloat) | TypeKind::Integer(65..)
+            )
         }) {
             return None;
         }
@@ -242,7 +294,9 @@ impl Code<'_, '_, '_> {
         }
         let (ty, bits) = (self.ty(to).ok()?, self.integer_bits(to));
         let types = &mut self.builder.module.types;
-        let lane = Some(types.lane_type(ty)).filter(|&lane| lane != ir::Type::BOOL).unwrap_or(ir::Type::I8);
+        let lane = Some(types.lane_type(ty))
+            .filter(|&lane| lane != ir::Type::BOOL)
+            .unwrap_or(ir::Type::I8);
         let conversion = Conversion {
             from: Number::of(types.lane_type(self.builder.function[value].ty), is_signed)?,
             to: Number::of(lane, is_signed)?,
@@ -255,9 +309,16 @@ impl Code<'_, '_, '_> {
         let Some(bits) = bits.filter(|&bits| bits != lane.bits()) else { return Some(converted) };
         if saturates {
             let most = u64::MAX >> (63 - bits) >> (1 + u32::from(is_signed));
-            converted =
-                self.builder.binary_with(if is_signed { Op::SignedMin } else { Op::UnsignedMin }, converted, most);
-            converted = if is_signed { self.builder.binary_with(Op::SignedMax, converted, !most) } else { converted };
+            converted = self.builder.binary_with(
+                if is_signed { Op::SignedMin } else { Op::UnsignedMin },
+                converted,
+                most,
+            );
+            converted = if is_signed {
+                self.builder.binary_with(Op::SignedMax, converted, !most)
+            } else {
+                converted
+            };
         }
         Some(self.narrowed(converted, bits))
     }

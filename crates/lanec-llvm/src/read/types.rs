@@ -23,7 +23,9 @@ pub(crate) const OPAQUE_NAMES: [(&str, &str, OpaqueType); 7] = [
 /// The image, sampler or other object that a type stands for.
 pub(super) fn object(tree: &Module, ty: Type) -> Option<TypeData> {
     match &tree.types[ty] {
-        TypeKind::Target { name, integers, .. } => spirv_object(tree.symbols[*name].strip_prefix("spirv.")?, integers),
+        TypeKind::Target { name, integers, .. } => {
+            spirv_object(tree.symbols[*name].strip_prefix("spirv.")?, integers)
+        }
         &TypeKind::Pointer { pointee: Some(pointee), .. } => {
             let TypeKind::Named(name) = tree.types[pointee] else { return None };
             let mut words = tree.symbols[name].split('.');
@@ -31,7 +33,10 @@ pub(super) fn object(tree: &Module, ty: Type) -> Option<TypeData> {
                 ("opencl", name) => opencl_object(name.strip_suffix("_t")?),
                 ("spirv", name) => {
                     let postfixes = words.next().unwrap_or("").split('_');
-                    spirv_object(name, &postfixes.filter_map(|each| each.parse().ok()).collect::<Vec<_>>())
+                    spirv_object(
+                        name,
+                        &postfixes.filter_map(|each| each.parse().ok()).collect::<Vec<_>>(),
+                    )
                 }
                 _ => None,
             }
@@ -57,19 +62,30 @@ pub(super) fn opencl_object(name: &str) -> Option<TypeData> {
 fn spirv_object(name: &str, literals: &[u32]) -> Option<TypeData> {
     Some(match (name, literals) {
         ("Image" | "SignedImage", _) => TypeData::Image(image_of_operands(literals)?),
-        ("SampledImage" | "VmeImageINTEL", _) => TypeData::SampledImage(image_of_operands(literals)?),
+        ("SampledImage" | "VmeImageINTEL", _) => {
+            TypeData::SampledImage(image_of_operands(literals)?)
+        }
         ("Sampler", _) => TypeData::Sampler { comparison: false },
         ("Pipe", [1]) => TypeData::Opaque(OpaqueType::WritePipe),
         _ => TypeData::Opaque(match OPAQUE_NAMES.iter().find(|row| row.1 == name) {
             Some(row) => row.2,
-            None => AVC_TYPES.iter().find(|row| format!("{:?}", row.2).strip_prefix("Type") == Some(name))?.1,
+            None => {
+                AVC_TYPES
+                    .iter()
+                    .find(|row| format!("{:?}", row.2).strip_prefix("Type") == Some(name))?
+                    .1
+            }
         }),
     })
 }
 
 /// The scalar that holds an integer of up to 64 bits.
 pub(super) fn container(bits: u32) -> ir::Type {
-    if bits == 1 { ir::Type::BOOL } else { ir::Type::int(bits.next_power_of_two().max(8)).unwrap_or(ir::Type::I64) }
+    if bits == 1 {
+        ir::Type::BOOL
+    } else {
+        ir::Type::int(bits.next_power_of_two().max(8)).unwrap_or(ir::Type::I64)
+    }
 }
 
 impl Reader<'_> {
@@ -77,13 +93,16 @@ impl Reader<'_> {
         if let Some(known) = self.layouts[ty] {
             return Ok(known);
         }
-        let Some(layout) = self.lay_out(module, ty)? else { return unsupported("a type as large as this") };
+        let Some(layout) = self.lay_out(module, ty)? else {
+            return unsupported("a type as large as this");
+        };
         Ok(*self.layouts[ty].insert(layout))
     }
 
     fn lay_out(&mut self, module: &mut ir::Module, ty: Type) -> Read<Option<Layout>> {
         let tree = self.tree;
-        let refuse = || unsupported(format_args!("the type `{}`", crate::print::type_name(tree, ty)));
+        let refuse =
+            || unsupported(format_args!("the type `{}`", crate::print::type_name(tree, ty)));
         let simple = match (object(tree, ty), &tree.types[ty]) {
             (Some(TypeData::SampledImage(image)), _) => {
                 let parts = [TypeData::Image(image), TypeData::Sampler { comparison: false }]
@@ -96,9 +115,13 @@ impl Reader<'_> {
             (_, TypeKind::Integer(..=128)) => module.types.vector(ir::Type::I64, 2),
             (_, TypeKind::Float(FloatType::BFloat)) => ir::Type::I16,
             (_, TypeKind::Float(float)) => ir::Type::float(float.bits()).unwrap_or_default(),
-            (_, &TypeKind::Pointer { address_space, .. }) => module.types.pointer(self.space(address_space)?),
+            (_, &TypeKind::Pointer { address_space, .. }) => {
+                module.types.pointer(self.space(address_space)?)
+            }
             (_, &TypeKind::Vector { length, element }) => match self.layout(module, element)?.ty {
-                lane if lane.is_scalar() && (1..=16).contains(&length) => module.types.vector(lane, length),
+                lane if lane.is_scalar() && (1..=16).contains(&length) => {
+                    module.types.vector(lane, length)
+                }
                 _ => return refuse(),
             },
             (_, &TypeKind::Array { length, element }) => {
@@ -107,11 +130,19 @@ impl Reader<'_> {
             }
             (_, kind @ (TypeKind::Struct(_) | TypeKind::Named(_))) => {
                 let name = if let &TypeKind::Named(name) = kind { &tree.symbols[name] } else { "" };
-                let (fields, is_packed) =
-                    tree.types.as_struct(ty).map_or((&[][..], false), |body| (&body.fields, body.packed));
-                let fields: Vec<Layout> =
-                    fields.iter().map(|&field| self.member_layout(module, field)).collect::<Read<_>>()?;
-                return Ok(module.struct_layout(name.strip_prefix("struct.").unwrap_or(name), &fields, is_packed));
+                let (fields, is_packed) = tree
+                    .types
+                    .as_struct(ty)
+                    .map_or((&[][..], false), |body| (&body.fields, body.packed));
+                let fields: Vec<Layout> = fields
+                    .iter()
+                    .map(|&field| self.member_layout(module, field))
+                    .collect::<Read<_>>()?;
+                return Ok(module.struct_layout(
+                    name.strip_prefix("struct.").unwrap_or(name),
+                    &fields,
+                    is_packed,
+                ));
             }
             _ => return refuse(),
         };
@@ -121,7 +152,9 @@ impl Reader<'_> {
     /// AMDGPU's private and local pointers are narrower than ours, which would move whatever follows one.
     fn member_layout(&mut self, module: &mut ir::Module, ty: Type) -> Read<Layout> {
         match self.layout(module, ty)? {
-            _ if self.is_narrow_pointer(ty) => unsupported("an aggregate that holds a 32-bit pointer of AMDGPU"),
+            _ if self.is_narrow_pointer(ty) => {
+                unsupported("an aggregate that holds a 32-bit pointer of AMDGPU")
+            }
             Layout { ty: ir::Type::VOID, .. } => unsupported("an aggregate that holds `void`"),
             layout => Ok(layout),
         }
@@ -133,7 +166,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn space(&self, number: u32) -> Read<AddressSpace> {
-        self.spaces.space(number).map_or_else(|| unsupported(format_args!("the address space {number}")), Ok)
+        self.spaces
+            .space(number)
+            .map_or_else(|| unsupported(format_args!("the address space {number}")), Ok)
     }
 }
 

@@ -18,14 +18,21 @@ impl Code<'_, '_, '_> {
     pub(super) fn limbs(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Limbs> {
         if bits > 64 {
             let [low, high] = self.builder.parts(value)[..].try_into().ok()?;
-            let high = if bits == 128 || !is_signed { high } else { self.extend_top(high, bits - 64) };
+            let high =
+                if bits == 128 || !is_signed { high } else { self.extend_top(high, bits - 64) };
             return Some([low, high]);
         }
-        let whole = self.widened(value, bits, is_signed).filter(|&whole| self.builder.type_of(whole).is_int())?;
+        let whole = self
+            .widened(value, bits, is_signed)
+            .filter(|&whole| self.builder.type_of(whole).is_int())?;
         let low = self.builder.resize(whole, LIMB, is_signed);
         Some([
             low,
-            if is_signed { self.builder.binary_with(Op::SignedShiftRight, low, 63) } else { self.builder.zero(LIMB) },
+            if is_signed {
+                self.builder.binary_with(Op::SignedShiftRight, low, 63)
+            } else {
+                self.builder.zero(LIMB)
+            },
         ])
     }
 
@@ -46,17 +53,24 @@ impl Code<'_, '_, '_> {
         let builder = &mut *self.builder;
         let (within, zero) = (builder.binary_with(Op::And, count, 63), builder.zero(LIMB));
         let whole_limb = builder.binary_with(Op::And, count, 64);
-        let (stays, rest) = (builder.compare(Op::Equal, whole_limb, zero), builder.binary_with(Op::Xor, within, 63));
+        let (stays, rest) = (
+            builder.compare(Op::Equal, whole_limb, zero),
+            builder.binary_with(Op::Xor, within, 63),
+        );
         let (source, target, onwards, back) = match op {
             Op::ShiftLeft => (low, high, Op::ShiftLeft, Op::UnsignedShiftRight),
             _ => (high, low, Op::UnsignedShiftRight, Op::ShiftLeft),
         };
         // In two steps, since one by 64 would be unspecified.
         let crossing = builder.binary_with(back, source, 1);
-        let (crossing, kept) = (builder.binary(back, crossing, rest), builder.binary(onwards, target, within));
-        let (moved, joined) = (builder.binary(op, source, within), builder.binary(Op::Or, kept, crossing));
-        let filling = if op == Op::SignedShiftRight { builder.binary_with(op, source, 63) } else { zero };
-        let (source, target) = (builder.select(stays, moved, filling), builder.select(stays, joined, moved));
+        let (crossing, kept) =
+            (builder.binary(back, crossing, rest), builder.binary(onwards, target, within));
+        let (moved, joined) =
+            (builder.binary(op, source, within), builder.binary(Op::Or, kept, crossing));
+        let filling =
+            if op == Op::SignedShiftRight { builder.binary_with(op, source, 63) } else { zero };
+        let (source, target) =
+            (builder.select(stays, moved, filling), builder.select(stays, joined, moved));
         if op == Op::ShiftLeft { [source, target] } else { [target, source] }
     }
 
@@ -73,46 +87,67 @@ impl Code<'_, '_, '_> {
 
     /// There is no division.
     pub(super) fn wide_binary(&mut self, op: Op, bits: u32, a: Value, b: Value) -> Option<Value> {
-        let (a, b) = (self.limbs(a, bits, op == Op::SignedShiftRight)?, self.limbs(b, bits, false)?);
+        let (a, b) =
+            (self.limbs(a, bits, op == Op::SignedShiftRight)?, self.limbs(b, bits, false)?);
         let builder = &mut *self.builder;
         let limbs = match op {
             Op::Add | Op::Subtract => {
                 let [low, high] = [0, 1].map(|index| builder.binary(op, a[index], b[index]));
-                let wraps = builder.compare(Op::UnsignedLess, if op == Op::Add { low } else { a[0] }, b[0]);
+                let wraps =
+                    builder.compare(Op::UnsignedLess, if op == Op::Add { low } else { a[0] }, b[0]);
                 let carried = builder.binary_with(op, high, 1);
                 [low, builder.select(wraps, carried, high)]
             }
             Op::Multiply => {
-                let carry = Overload::build_matching(builder, "mul_hi", false, LIMB, &[a[0], b[0]])?;
-                let [low, first, second] =
-                    [(0, 0), (0, 1), (1, 0)].map(|(left, right)| builder.binary(op, a[left], b[right]));
-                [low, [first, second].into_iter().fold(carry, |sum, part| builder.binary(Op::Add, sum, part))]
+                let carry =
+                    Overload::build_matching(builder, "mul_hi", false, LIMB, &[a[0], b[0]])?;
+                let [low, first, second] = [(0, 0), (0, 1), (1, 0)]
+                    .map(|(left, right)| builder.binary(op, a[left], b[right]));
+                [
+                    low,
+                    [first, second]
+                        .into_iter()
+                        .fold(carry, |sum, part| builder.binary(Op::Add, sum, part)),
+                ]
             }
-            Op::ShiftLeft | Op::SignedShiftRight | Op::UnsignedShiftRight => self.shift(op, a, b[0]),
+            Op::ShiftLeft | Op::SignedShiftRight | Op::UnsignedShiftRight => {
+                self.shift(op, a, b[0])
+            }
             _ => return None,
         };
         Some(self.join_limbs(limbs, bits))
     }
 
-    pub(super) fn wide_compare(&mut self, op: Op, bits: u32, is_signed: bool, a: Value, b: Value) -> Option<Value> {
+    pub(super) fn wide_compare(
+        &mut self,
+        op: Op,
+        bits: u32,
+        is_signed: bool,
+        a: Value,
+        b: Value,
+    ) -> Option<Value> {
         let (a, b) = (self.limbs(a, bits, is_signed)?, self.limbs(b, bits, is_signed)?);
         let on_low = match op {
             Op::SignedLess => Op::UnsignedLess,
             Op::SignedLessEqual => Op::UnsignedLessEqual,
             _ => op,
         };
-        let [tie, low, high] =
-            [(Op::Equal, 1), (on_low, 0), (op, 1)].map(|(op, index)| self.builder.compare(op, a[index], b[index]));
+        let [tie, low, high] = [(Op::Equal, 1), (on_low, 0), (op, 1)]
+            .map(|(op, index)| self.builder.compare(op, a[index], b[index]));
         Some(self.builder.select(tie, low, high))
     }
 
     /// The bits of a scalar or vector, with lane 0 lowest.
     pub(super) fn pack(&mut self, value: Value, ty: Type) -> Option<Limbs> {
         let (bits, lanes) = self.lane_bits(ty).filter(|(bits, lanes)| bits * lanes <= 128)?;
-        let parts = if lanes == 1 { Values::from_slice(&[value]) } else { self.builder.parts(value) };
+        let parts =
+            if lanes == 1 { Values::from_slice(&[value]) } else { self.builder.parts(value) };
         parts.into_iter().zip(0..).try_fold([self.builder.zero(LIMB); 2], |limbs, (lane, index)| {
-            let lane =
-                if self.builder.type_of(lane).is_float() { self.builder.bitcast(lane, container(bits)) } else { lane };
+            let lane = if self.builder.type_of(lane).is_float() {
+                self.builder.bitcast(lane, container(bits))
+            } else {
+                lane
+            };
             let lane = self.limbs(lane, bits, false)?;
             Some(self.deposit(limbs, lane, index * bits))
         })

@@ -13,36 +13,54 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
     let (function, types, modes) = (writer.function, &writer.module.types, &entry.modes);
     let (mut parameters, mut columns) = (Vec::new(), [const { Vec::new() }; 6]);
     for (index, &parameter) in function.parameters().iter().enumerate() {
-        let (ty, argument) = (function[parameter].ty, modes.arguments.get(index).cloned().unwrap_or_default());
+        let (ty, argument) =
+            (function[parameter].ty, modes.arguments.get(index).cloned().unwrap_or_default());
         parameters.push(
-            match Number::of(ty, argument.kind == Some(NumberKind::Signed)).filter(|_| argument.kind.is_some()) {
+            match Number::of(ty, argument.kind == Some(NumberKind::Signed))
+                .filter(|_| argument.kind.is_some())
+            {
                 _ if types.is_aggregate(ty) => {
                     let (held, alignment) = (writer.ty(ty), argument.alignment.unwrap_or(1));
-                    let value =
-                        writer.emit(&held, format_args!("load {held}, ptr %argument{index}, align {alignment}"));
+                    let value = writer.emit(
+                        &held,
+                        format_args!("load {held}, ptr %argument{index}, align {alignment}"),
+                    );
                     writer.define(parameter, value);
                     format!("ptr byval({held}) align {alignment} %argument{index}")
                 }
-                Some(number) => writer.parameter(parameter).replacen(' ', &format!(" {}", extension(number)), 1),
+                Some(number) => {
+                    writer.parameter(parameter).replacen(' ', &format!(" {}", extension(number)), 1)
+                }
                 None => writer.parameter(parameter),
             },
         );
-        columns.iter_mut().zip(describe(types, ty, &argument)).for_each(|(column, item)| column.push(item));
+        columns
+            .iter_mut()
+            .zip(describe(types, ty, &argument))
+            .for_each(|(column, item)| column.push(item));
     }
-    let mut trailer = String::from(if modes.has_uniform_groups { " \"uniform-work-group-size\"=\"true\"" } else { "" });
+    let mut trailer = String::from(if modes.has_uniform_groups {
+        " \"uniform-work-group-size\"=\"true\""
+    } else {
+        ""
+    });
     if modes.flushes_denormals {
         trailer += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
     }
     let topics = ["addr_space", "access_qual", "type", "base_type", "type_qual", "name"];
-    let mut attachments: Vec<(String, String)> =
-        topics.iter().zip(columns).map(|(topic, column)| (format!("kernel_arg_{topic}"), list(column))).collect();
+    let mut attachments: Vec<(String, String)> = topics
+        .iter()
+        .zip(columns)
+        .map(|(topic, column)| (format!("kernel_arg_{topic}"), list(column)))
+        .collect();
     for (name, sizes) in [
         ("reqd_work_group_size", modes.group_size.as_ref().map(|sizes| &sizes[..])),
         ("work_group_size_hint", modes.group_size_hint.as_ref().map(|sizes| &sizes[..])),
         ("intel_reqd_sub_group_size", modes.wave_size.as_ref().map(|sizes| &sizes[..1])),
     ] {
-        attachments
-            .extend(sizes.map(|sizes| (name.into(), list(sizes.iter().map(|&size| Operand::new("i32", size as i32))))));
+        attachments.extend(sizes.map(|sizes| {
+            (name.into(), list(sizes.iter().map(|&size| Operand::new("i32", size as i32))))
+        }));
     }
     if let Some((ty, kind)) = modes.vector_type_hint {
         attachments.push((
@@ -50,7 +68,9 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
             format!("{} undef, i32 {}", writer.ty(ty), u8::from(kind == NumberKind::Signed)),
         ));
     }
-    attachments.into_iter().for_each(|(name, operands)| _ = write!(trailer, " !{name} {}", writer.node(operands)));
+    attachments
+        .into_iter()
+        .for_each(|(name, operands)| _ = write!(trailer, " !{name} {}", writer.node(operands)));
     Header { kind: "spir_kernel", parameters, trailer }
 }
 
@@ -62,8 +82,13 @@ fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
         TypeData::Opaque(OpaqueType::WritePipe) => (Some(Access::Write), true),
         _ => (None, false),
     };
-    let space = types.space(ty).and_then(|space| SpaceNumbers::Spir.number(space)).unwrap_or(access.is_some().into());
-    let access = access.map_or("none", |access| ["read_only", "write_only", "read_write"][(access as usize).min(2)]);
+    let space = types
+        .space(ty)
+        .and_then(|space| SpaceNumbers::Spir.number(space))
+        .unwrap_or(access.is_some().into());
+    let access = access.map_or("none", |access| {
+        ["read_only", "write_only", "read_write"][(access as usize).min(2)]
+    });
     let derived = match types.space(ty) {
         Some(_) => type_name(types, argument.pointee.unwrap_or_default(), true) + "*",
         None => type_name(types, ty, argument.kind != Some(NumberKind::Unsigned)),
@@ -78,7 +103,8 @@ fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
         (argument.is_volatile, "volatile"),
         (is_pipe, "pipe"),
     ];
-    let qualifiers = qualifiers.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ");
+    let qualifiers =
+        qualifiers.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ");
     let text = |text: &str| format!("!{}", quoted(text));
     [
         format!("i32 {space}"),
@@ -96,10 +122,14 @@ fn type_name(types: &Types, ty: Type, is_signed: bool) -> String {
         (TypeData::Vector(_, lanes), Some(number)) => format!("{}{lanes}", number.name()),
         (_, Some(number)) => number.name().into(),
         (TypeData::Struct(fields), _) => format!("struct {}", fields.name),
-        (TypeData::Image(image), _) => format!("{}_t", ImageKind::of(image).map_or("image", ImageKind::name)),
+        (TypeData::Image(image), _) => {
+            format!("{}_t", ImageKind::of(image).map_or("image", ImageKind::name))
+        }
         (TypeData::Sampler { .. }, _) => "sampler_t".into(),
         (TypeData::Opaque(OpaqueType::ReadPipe | OpaqueType::WritePipe), _) => "char".into(),
-        (&TypeData::Opaque(opaque), _) if let Some(row) = OPAQUE_NAMES.iter().find(|row| row.2 == opaque) => {
+        (&TypeData::Opaque(opaque), _)
+            if let Some(row) = OPAQUE_NAMES.iter().find(|row| row.2 == opaque) =>
+        {
             format!("{}_t", row.0)
         }
         _ => "void".into(),

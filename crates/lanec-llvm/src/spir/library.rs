@@ -20,7 +20,9 @@ pub(super) fn extension(number: Number) -> &'static str {
 
 fn extension_of(ty: &ClType) -> &'static str {
     match *ty {
-        ClType { element: Element::Number(number), lanes: 1, pointer: None, .. } => extension(number),
+        ClType { element: Element::Number(number), lanes: 1, pointer: None, .. } => {
+            extension(number)
+        }
         _ => "",
     }
 }
@@ -31,15 +33,17 @@ pub(super) fn call(writer: &mut Writer, instruction: Value, address_bits: u32) -
     let (signature, mut symbol) =
         (overload.signature(address_bits), overload.mangled(SpaceNumbers::Spir, address_bits));
     let block = overload.form().and_then(|form| {
-        form.operands
-            .iter()
-            .find_map(|&part| if let Part::Kernel(index) = part { Some(usize::from(index)) } else { None })
+        form.operands.iter().find_map(|&part| {
+            if let Part::Kernel(index) = part { Some(usize::from(index)) } else { None }
+        })
     });
     if let Some(index) = block {
         let kernel = writer.function.scalar(writer.function.operands(instruction)[index]);
         let entry = writer.module.entry_points.get(kernel?.bits as usize)?;
-        arguments[index] =
-            Operand::new(GENERIC, format_args!("addrspacecast (ptr @{} to {GENERIC})", quoted(&entry.name)));
+        arguments[index] = Operand::new(
+            GENERIC,
+            format_args!("addrspacecast (ptr @{} to {GENERIC})", quoted(&entry.name)),
+        );
         let sizes = arguments.split_off(FIRST_SIZE.min(arguments.len()));
         arguments.truncate(index + 2);
         if let Some(first) = sizes.first() {
@@ -66,14 +70,27 @@ pub(super) fn call(writer: &mut Writer, instruction: Value, address_bits: u32) -
     if signature.result.element == Element::NdRange {
         let memory = writer.emit("ptr", format_args!("alloca {ty}, align 8"));
         arguments.insert(0, Operand::new(format_args!("ptr sret({ty}) align 8"), &memory.text));
-        writer.declare("spir_func void", &symbol, || list(arguments.iter().map(|argument| &argument.ty)), attributes);
+        writer.declare(
+            "spir_func void",
+            &symbol,
+            || list(arguments.iter().map(|argument| &argument.ty)),
+            attributes,
+        );
         writer.emit("void", format_args!("call spir_func void @{symbol}({})", list(arguments)));
         return Some(writer.emit(&ty, format_args!("load {ty}, {memory}, align 8")));
     } else if signature.is_variadic && block.is_none() {
         let parameters = format!("{}, ...", arguments[0].ty);
         writer.declare(&result, &symbol, || parameters.clone(), attributes);
-        return Some(writer.emit(&ty, format_args!("call {result} ({parameters}) @{symbol}({})", list(arguments))));
+        return Some(writer.emit(
+            &ty,
+            format_args!("call {result} ({parameters}) @{symbol}({})", list(arguments)),
+        ));
     }
-    writer.declare(&result, &symbol, || list(arguments.iter().map(|argument| &argument.ty)), attributes);
+    writer.declare(
+        &result,
+        &symbol,
+        || list(arguments.iter().map(|argument| &argument.ty)),
+        attributes,
+    );
     Some(writer.emit(&ty, format_args!("call {result} @{symbol}({})", list(arguments))))
 }

@@ -7,25 +7,34 @@
 
 use lanec_cl_builtins::{Overload, raise};
 use lanec_ir::{
-    AddressSpace, AtomicOp, Builder, Constant, Copier, GlobalData, GlobalKind, Module, Op, OpaqueType, Operation,
-    Ordering, Scope, Type, TypeData, Value, rewrite_function,
+    AddressSpace, AtomicOp, Builder, Constant, Copier, GlobalData, GlobalKind, Module, Op,
+    OpaqueType, Operation, Ordering, Scope, Type, TypeData, Value, rewrite_function,
 };
 
 pub(super) fn lower(module: &mut Module) {
     for id in module.functions.keys() {
-        rewrite_function(module, id, &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
-            let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
-            builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
-            arithmetic(builder, &operation, &operands)
-                .or_else(|| old_atomic(builder, &operation, &operands))
-                .or_else(|| raise(builder, &operation, &operands))
-        });
+        rewrite_function(
+            module,
+            id,
+            &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
+                let (operation, operands) =
+                    (copier.source[instruction], copier.operands(builder, instruction));
+                builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
+                arithmetic(builder, &operation, &operands)
+                    .or_else(|| old_atomic(builder, &operation, &operands))
+                    .or_else(|| raise(builder, &operation, &operands))
+            },
+        );
         lanec_opt::remove_dead_code(&mut module.functions[id]);
     }
     for global in module.globals.keys() {
         let ty = module.globals[global].ty;
-        if let GlobalKind::Variable { initializer: Some(mut first), space, is_constant, alignment } =
-            module.globals[global].kind.clone()
+        if let GlobalKind::Variable {
+            initializer: Some(mut first),
+            space,
+            is_constant,
+            alignment,
+        } = module.globals[global].kind.clone()
         {
             name_pipe_storage(module, ty, &mut first);
             module.globals[global].kind =
@@ -34,8 +43,17 @@ pub(super) fn lower(module: &mut Module) {
     }
 }
 
-fn call(builder: &mut Builder, name: &str, is_signed: bool, result: Type, arguments: &[Value]) -> Option<Value> {
-    Some(Overload::matching(builder, name, is_signed, result, arguments)?.call(builder, result, arguments))
+fn call(
+    builder: &mut Builder,
+    name: &str,
+    is_signed: bool,
+    result: Type,
+    arguments: &[Value],
+) -> Option<Value> {
+    Some(
+        Overload::matching(builder, name, is_signed, result, arguments)?
+            .call(builder, result, arguments),
+    )
 }
 
 fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
@@ -48,14 +66,21 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
         Op::RoundToEven => "rint",
         Op::Power => "powr",
         Op::ReverseBits => "bit_reverse",
-        Op::Abs | Op::FloatAbs | Op::FloatMin | Op::FloatMax | Op::FusedMultiplyAdd | Op::Floor | Op::Ceiling => {
-            op.info().name
-        }
+        Op::Abs
+        | Op::FloatAbs
+        | Op::FloatMin
+        | Op::FloatMax
+        | Op::FusedMultiplyAdd
+        | Op::Floor
+        | Op::Ceiling => op.info().name,
         _ if (Op::SquareRoot..=Op::Tanh).contains(&op) => op.info().name,
         Op::Dot if builder.module.types.lanes(builder.type_of(operands[0])) <= 4 => "dot",
         Op::Dot => {
             let products = builder.binary(Op::FloatMultiply, operands[0], operands[1]);
-            return builder.parts(products).into_iter().reduce(|sum, lane| builder.binary(Op::FloatAdd, sum, lane));
+            return builder
+                .parts(products)
+                .into_iter()
+                .reduce(|sum, lane| builder.binary(Op::FloatAdd, sum, lane));
         }
         Op::CountBits => {
             let count = call(builder, "popcount", true, builder.type_of(operands[0]), operands)?;
@@ -87,7 +112,8 @@ fn old_atomic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
         _ => return None,
     };
     let (arguments, rest) = operands.split_at(count);
-    let is_at_most = |value, most: u64| builder.function.scalar(value).is_some_and(|known| known.bits <= most);
+    let is_at_most =
+        |value, most: u64| builder.function.scalar(value).is_some_and(|known| known.bits <= most);
     let is_weak = is_at_most(rest[0], Scope::Device as u64)
         && rest[1..].iter().all(|&ordering| is_at_most(ordering, Ordering::Relaxed as u64));
     let has_space = matches!(
@@ -116,14 +142,20 @@ fn name_pipe_storage(module: &mut Module, ty: Type, constant: &mut Constant) {
         });
     }
     let numbers = [module.simple_layout(Type::I32); 3];
-    let ty = module.struct_layout(crate::read::PIPE_STORAGE, &numbers, false).map_or(Type::VOID, |layout| layout.ty);
+    let ty = module
+        .struct_layout(crate::read::PIPE_STORAGE, &numbers, false)
+        .map_or(Type::VOID, |layout| layout.ty);
     let kind = GlobalKind::Variable {
         space: AddressSpace::Global,
         initializer: Some(constant.clone()),
         is_constant: false,
         alignment: 4,
     };
-    let global =
-        module.globals.push(GlobalData { name: "pipe_storage".into(), ty, kind, span: lanec_source::Span::NONE });
+    let global = module.globals.push(GlobalData {
+        name: "pipe_storage".into(),
+        ty,
+        kind,
+        span: lanec_source::Span::NONE,
+    });
     *constant = Constant::Address { global, byte_offset: 0 };
 }

@@ -11,7 +11,8 @@ use lanec_source::{Diagnostic, Span};
 use crate::read::OPAQUE_NAMES;
 use crate::write::{Dialect, Header, Operand, Writer, list};
 
-const VECTOR_LAYOUT: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+const VECTOR_LAYOUT: &str =
+    "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 /// Writes kernels that the optimiser has made legal. The module is changed on the way.
 pub fn write_spir(module: &mut Module) -> Result<String, Vec<Diagnostic>> {
@@ -29,7 +30,8 @@ struct Spir {
 
 impl Dialect for Spir {
     fn preamble(&self) -> String {
-        let (pointers, machine) = if self.address_bits == 32 { ("p:32:32-", "spir") } else { ("", "spir64") };
+        let (pointers, machine) =
+            if self.address_bits == 32 { ("p:32:32-", "spir") } else { ("", "spir64") };
         format!(
             "target datalayout = \"e-{pointers}{VECTOR_LAYOUT}-G1\"\ntarget triple = \"{machine}-unknown-unknown\"\n"
         )
@@ -48,7 +50,8 @@ impl Dialect for Spir {
     }
 
     fn object_space(&self, module: &Module, ty: Type) -> Option<AddressSpace> {
-        (module.types[ty] == TypeData::Opaque(OpaqueType::PipeStorage)).then_some(AddressSpace::Global)
+        (module.types[ty] == TypeData::Opaque(OpaqueType::PipeStorage))
+            .then_some(AddressSpace::Global)
     }
 
     fn sync_scope(&self, scope: Scope) -> &'static str {
@@ -57,14 +60,20 @@ impl Dialect for Spir {
 
     fn object_type(&self, object: &TypeData) -> Option<String> {
         let (name, operands) = match *object {
-            TypeData::Image(image) => ("Image".into(), format!(", void, {}", list(image_operands(&image)))),
+            TypeData::Image(image) => {
+                ("Image".into(), format!(", void, {}", list(image_operands(&image))))
+            }
             TypeData::Sampler { .. } => ("Sampler".into(), String::new()),
             TypeData::Opaque(OpaqueType::ReadPipe) => ("Pipe".into(), ", 0".into()),
             TypeData::Opaque(OpaqueType::WritePipe) => ("Pipe".into(), ", 1".into()),
             TypeData::Opaque(opaque) if opaque != OpaqueType::PipeStorage => {
-                let plain = OPAQUE_NAMES.iter().find(|row| row.2 == opaque).map(|row| row.1.to_owned());
+                let plain =
+                    OPAQUE_NAMES.iter().find(|row| row.2 == opaque).map(|row| row.1.to_owned());
                 let of_intel = || {
-                    AVC_TYPES.iter().find(|row| row.1 == opaque).map(|row| format!("{:?}", row.2).replace("Type", ""))
+                    AVC_TYPES
+                        .iter()
+                        .find(|row| row.1 == opaque)
+                        .map(|row| format!("{:?}", row.2).replace("Type", ""))
                 };
                 (plain.or_else(of_intel)?, String::new())
             }
@@ -90,7 +99,10 @@ impl Dialect for Spir {
     }
 
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand> {
-        let is_library = matches!(writer.function[instruction].op, Op::Library | Op::LibraryRead | Op::LibraryEffect);
+        let is_library = matches!(
+            writer.function[instruction].op,
+            Op::Library | Op::LibraryRead | Op::LibraryEffect
+        );
         is_library.then(|| library::call(writer, instruction, self.address_bits))?
     }
 }

@@ -15,7 +15,8 @@ pub struct Interner<Handle, T: ?Sized>(IndexSet<Arc<T>, FxBuildHasher>, PhantomD
 impl<Handle: EntityRef, T: ?Sized + Hash + Eq + ToOwned<Owned: Into<Arc<T>>>> Interner<Handle, T> {
     /// Allocates only for a value not seen before.
     pub fn intern(&mut self, value: &T) -> Handle {
-        self.find(value).unwrap_or_else(|| Handle::new(self.0.insert_full(value.to_owned().into()).0))
+        self.find(value)
+            .unwrap_or_else(|| Handle::new(self.0.insert_full(value.to_owned().into()).0))
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {

@@ -67,6 +67,9 @@ impl BinaryOperator {
 
 impl AtomicOperator {
     pub fn is_float(self) -> bool {
-        matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
+        matches!(
+            self,
+            Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum
+        )
     }
 }

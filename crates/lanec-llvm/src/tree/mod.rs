@@ -111,13 +111,18 @@ impl Module {
     /// The attributes of a list, with each group replaced by its members.
     pub fn expand(&self, list: Attributes) -> impl Iterator<Item = &Attribute> {
         self.attributes[list].iter().flat_map(|attribute| match attribute {
-            Attribute::Group(number) => self.attribute_groups.get(number).map_or(&[][..], |&it| &self.attributes[it]),
+            Attribute::Group(number) => {
+                self.attribute_groups.get(number).map_or(&[][..], |&it| &self.attributes[it])
+            }
             _ => std::slice::from_ref(attribute),
         })
     }
 
     pub fn attachment(&self, attachments: &[Attachment], kind: &str) -> Option<Node> {
-        attachments.iter().find(|attachment| &self.symbols[attachment.kind] == kind).map(|attachment| attachment.node)
+        attachments
+            .iter()
+            .find(|attachment| &self.symbols[attachment.kind] == kind)
+            .map(|attachment| attachment.node)
     }
 }
 

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    AtomicOperator, BinaryOperator, Block, Cast, Constant, FloatPredicate, IntegerPredicate, Interface, Local,
-    Ordering, Symbol, TailCall, Type,
+    AtomicOperator, BinaryOperator, Block, Cast, Constant, FloatPredicate, IntegerPredicate,
+    Interface, Local, Ordering, Symbol, TailCall, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -154,8 +154,12 @@ impl Types {
         a == b
             || match (&self[a], &self[b]) {
                 (Pointer { address_space: a, .. }, Pointer { address_space: b, .. }) => a == b,
-                (Vector { length: m, element: a }, Vector { length: n, element: b }) => m == n && self.matches(*a, *b),
-                (Array { length: m, element: a }, Array { length: n, element: b }) => m == n && self.matches(*a, *b),
+                (Vector { length: m, element: a }, Vector { length: n, element: b }) => {
+                    m == n && self.matches(*a, *b)
+                }
+                (Array { length: m, element: a }, Array { length: n, element: b }) => {
+                    m == n && self.matches(*a, *b)
+                }
                 (Struct(a), Struct(b)) => {
                     (a.packed, a.fields.len()) == (b.packed, b.fields.len())
                         && a.fields.iter().zip(&b.fields).all(|(a, b)| self.matches(*a, *b))

@@ -13,8 +13,11 @@ use crate::tree::*;
 const LOCAL_DATA_SHARE: u32 = 3;
 
 pub(super) fn upgrade(module: &mut Module) -> Vec<Warning> {
-    let retired: FxHashMap<Global, AtomicOperator> =
-        module.order.iter().filter_map(|&global| Some((global, replacement(module, global)?))).collect();
+    let retired: FxHashMap<Global, AtomicOperator> = module
+        .order
+        .iter()
+        .filter_map(|&global| Some((global, replacement(module, global)?)))
+        .collect();
     if retired.is_empty() {
         return Vec::new();
     }
@@ -33,8 +36,10 @@ fn replacement(module: &Module, global: Global) -> Option<AtomicOperator> {
         ("ds.fmax", AtomicOperator::FMax),
     ];
     let name = module.name_of(global).strip_prefix("llvm.amdgcn.")?;
-    let is_named =
-        |stem| name.strip_prefix(stem).is_some_and(|suffix: &str| suffix.is_empty() || suffix.starts_with('.'));
+    let is_named = |stem| {
+        name.strip_prefix(stem)
+            .is_some_and(|suffix: &str| suffix.is_empty() || suffix.starts_with('.'))
+    };
     RETIRED.into_iter().find(|&(stem, _)| is_named(stem)).map(|(_, operator)| operator)
 }
 
@@ -61,11 +66,15 @@ impl Upgrader {
         for &block in &function.layout {
             let instructions = &mut function.blocks[block].instructions;
             for instruction in std::mem::take(instructions) {
-                let Some((callee, operator)) = self.retired_callee(module, &instruction.operation) else {
+                let Some((callee, operator)) = self.retired_callee(module, &instruction.operation)
+                else {
                     instructions.push(instruction);
                     continue;
                 };
-                if self.replace(module, &instruction, operator, &mut function.locals, instructions).is_none() {
+                if self
+                    .replace(module, &instruction, operator, &mut function.locals, instructions)
+                    .is_none()
+                {
                     let name = module.name_of(callee);
                     let message = format!(
                         "dropped a malformed call of `{name}`: it takes a pointer and a value of its result's type"
@@ -80,12 +89,18 @@ impl Upgrader {
             if let Value::Local(local) = *operand
                 && dropped.contains(&local)
             {
-                *operand = Value::Constant(module.constant(function.locals[local].ty, ConstantKind::Poison));
+                *operand = Value::Constant(
+                    module.constant(function.locals[local].ty, ConstantKind::Poison),
+                );
             }
         }
     }
 
-    fn retired_callee(&self, module: &Module, operation: &Operation) -> Option<(Global, AtomicOperator)> {
+    fn retired_callee(
+        &self,
+        module: &Module,
+        operation: &Operation,
+    ) -> Option<(Global, AtomicOperator)> {
         let Opcode::Call(_) = operation.opcode else { return None };
         let callee = module.global(operation.operands[0])?;
         Some((callee, *self.retired.get(&callee)?))
@@ -100,42 +115,58 @@ impl Upgrader {
         locals: &mut Locals,
         out: &mut Vec<Instruction>,
     ) -> Option<()> {
-        let [_, pointer, value, ref options @ ..] = call.operation.operands[..] else { return None };
-        let TypeKind::Pointer { address_space, .. } = module.types[module.type_of(pointer, locals)] else {
+        let [_, pointer, value, ref options @ ..] = call.operation.operands[..] else {
+            return None;
+        };
+        let TypeKind::Pointer { address_space, .. } = module.types[module.type_of(pointer, locals)]
+        else {
             return None;
         };
         let ty = module.type_of(value, locals);
         let result = call.result.filter(|&result| locals[result].ty == ty)?;
-        let stored = match (operator.is_float(), module.types.scalar(ty), module.types.vector_length(ty)) {
-            (true, TypeKind::Float(_), _) | (false, TypeKind::Integer(_), None) => ty,
-            // Pairs of bfloat were passed as integers.
-            (true, TypeKind::Integer(16), length @ Some(_)) => {
-                let bfloat = module.types.intern(TypeKind::Float(FloatType::BFloat));
-                module.types.vector_or_scalar(length, bfloat)
-            }
-            _ => return None,
-        };
+        let stored =
+            match (operator.is_float(), module.types.scalar(ty), module.types.vector_length(ty)) {
+                (true, TypeKind::Float(_), _) | (false, TypeKind::Integer(_), None) => ty,
+                // Pairs of bfloat were passed as integers.
+                (true, TypeKind::Integer(16), length @ Some(_)) => {
+                    let bfloat = module.types.intern(TypeKind::Float(FloatType::BFloat));
+                    module.types.vector_or_scalar(length, bfloat)
+                }
+                _ => return None,
+            };
         let align = Some(Align::new(module.types.bits(ty).filter(|bits| bits % 8 == 0)? / 8)?);
         let ordering = ordering(options.first().and_then(|&operand| module.integer(operand)));
         // The scope operand never had an effect; the instructions always acted on the whole agent.
         let atomicity = Some(Atomicity { scope: Some(module.symbols.intern("agent")), ordering });
         let is_volatile = options.get(2).is_some_and(|&operand| module.integer(operand) != Some(0));
 
-        let bitcast =
-            |from, to| Instruction::new(Some(to), Operation::new(Opcode::Cast(Cast::Bitcast), &[from]), call.span);
+        let bitcast = |from, to| {
+            Instruction::new(
+                Some(to),
+                Operation::new(Opcode::Cast(Cast::Bitcast), &[from]),
+                call.span,
+            )
+        };
         let (mut operand, mut old) = (value, result);
         if stored != ty {
             let converted = locals.push(LocalData { name: None, ty: stored });
             out.push(bitcast(value, converted));
-            (operand, old) = (Value::Local(converted), locals.push(LocalData { name: None, ty: stored }));
+            (operand, old) =
+                (Value::Local(converted), locals.push(LocalData { name: None, ty: stored }));
         }
-        let mut operation =
-            Operation::new(Opcode::AtomicUpdate(operator, Access { align, atomicity }), &[pointer, operand]);
+        let mut operation = Operation::new(
+            Opcode::AtomicUpdate(operator, Access { align, atomicity }),
+            &[pointer, operand],
+        );
         operation.flags.set(Flags::VOLATILE, is_volatile);
         let mut update = Instruction::new(Some(old), operation, call.span);
         if address_space != LOCAL_DATA_SHARE {
-            let node = *self.empty_node.get_or_insert_with(|| module.nodes.push(NodeData::default()));
-            update.attachments.push(Attachment { kind: module.symbols.intern("amdgpu.no.fine.grained.memory"), node });
+            let node =
+                *self.empty_node.get_or_insert_with(|| module.nodes.push(NodeData::default()));
+            update.attachments.push(Attachment {
+                kind: module.symbols.intern("amdgpu.no.fine.grained.memory"),
+                node,
+            });
         }
         out.push(update);
         if stored != ty {

@@ -5,7 +5,8 @@
 use lanec_source::Span;
 
 use crate::tree::{
-    BinaryOperator, Cast, ConstantKind, Function, Instruction, LocalData, Locals, Module, Opcode, Value,
+    BinaryOperator, Cast, ConstantKind, Function, Instruction, LocalData, Locals, Module, Opcode,
+    Value,
 };
 
 pub(super) fn upgrade(module: &mut Module, function: &mut Function) {
@@ -23,16 +24,27 @@ pub(super) fn upgrade(module: &mut Module, function: &mut Function) {
 fn is_retired(opcode: &Opcode) -> bool {
     use Cast::{AddrSpaceCast, Bitcast, IntToPtr, PtrToAddr, PtrToInt, Trunc};
     match opcode {
-        Opcode::Cast(cast) => !matches!(cast, Trunc | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast),
+        Opcode::Cast(cast) => {
+            !matches!(cast, Trunc | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast)
+        }
         Opcode::Binary(operator) => {
             !matches!(operator, BinaryOperator::Add | BinaryOperator::Sub | BinaryOperator::Xor)
         }
-        Opcode::IntegerCompare(_) | Opcode::FloatCompare(_) | Opcode::Select | Opcode::FloatNegate => true,
+        Opcode::IntegerCompare(_)
+        | Opcode::FloatCompare(_)
+        | Opcode::Select
+        | Opcode::FloatNegate => true,
         _ => false,
     }
 }
 
-fn hoist(module: &Module, value: &mut Value, span: Span, locals: &mut Locals, hoisted: &mut Vec<Instruction>) {
+fn hoist(
+    module: &Module,
+    value: &mut Value,
+    span: Span,
+    locals: &mut Locals,
+    hoisted: &mut Vec<Instruction>,
+) {
     let Value::Constant(constant) = *value else { return };
     let ConstantKind::Expression(operation) = &module.constants[constant].kind else { return };
     let (mut operation, count) = ((**operation).clone(), hoisted.len());

@@ -15,7 +15,11 @@ pub struct Warning {
 
 /// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes poison.
 pub fn upgrade(module: &mut Module) -> Vec<Warning> {
-    if module.constants.values().any(|constant| matches!(constant.kind, ConstantKind::Expression(_))) {
+    if module
+        .constants
+        .values()
+        .any(|constant| matches!(constant.kind, ConstantKind::Expression(_)))
+    {
         rewrite_functions(module, expressions::upgrade);
     }
     atomics::upgrade(module)

@@ -37,10 +37,14 @@ fn form(op: Op) -> Option<Form> {
         Op::SignedDivide | Op::UnsignedDivide | Op::SignedShiftRight | Op::UnsignedShiftRight => {
             Binary(op.info().name, Flags::EXACT)
         }
-        Op::SignedRemainder | Op::UnsignedRemainder | Op::And | Op::Or | Op::Xor => Binary(op.info().name, none),
-        Op::FloatAdd | Op::FloatSubtract | Op::FloatMultiply | Op::FloatDivide | Op::FloatRemainder => {
-            Binary(op.info().name, floats)
+        Op::SignedRemainder | Op::UnsignedRemainder | Op::And | Op::Or | Op::Xor => {
+            Binary(op.info().name, none)
         }
+        Op::FloatAdd
+        | Op::FloatSubtract
+        | Op::FloatMultiply
+        | Op::FloatDivide
+        | Op::FloatRemainder => Binary(op.info().name, floats),
         Op::Equal => Compare("icmp eq"),
         Op::NotEqual => Compare("icmp ne"),
         Op::SignedLess => Compare("icmp slt"),
@@ -58,8 +62,12 @@ fn form(op: Op) -> Option<Form> {
         Op::SignedToFloat => Cast("sitofp"),
         Op::UnsignedToFloat => Cast("uitofp"),
         Op::Bitcast => Cast("bitcast"),
-        Op::SignedMin | Op::SignedMax | Op::UnsignedMin | Op::UnsignedMax => Intrinsic(op.info().name),
-        Op::FloatAbs | Op::FusedMultiplyAdd | Op::Floor | Op::Ceiling | Op::SquareRoot => Intrinsic(op.info().name),
+        Op::SignedMin | Op::SignedMax | Op::UnsignedMin | Op::UnsignedMax => {
+            Intrinsic(op.info().name)
+        }
+        Op::FloatAbs | Op::FusedMultiplyAdd | Op::Floor | Op::Ceiling | Op::SquareRoot => {
+            Intrinsic(op.info().name)
+        }
         Op::Exp2 | Op::Log2 | Op::Exp | Op::Log | Op::Sin | Op::Cos => Intrinsic(op.info().name),
         Op::ReverseBits => Intrinsic("bitreverse"),
         Op::FloatMin => Intrinsic("minnum"),
@@ -77,10 +85,20 @@ fn flag_words(flags: Flags) -> String {
 
 impl Writer<'_> {
     /// Calls the intrinsic that is overloaded on an operation's result, with the operation's float freedoms.
-    pub fn intrinsic(&mut self, name: &str, operation: &Operation, arguments: &[Operand]) -> Operand {
+    pub fn intrinsic(
+        &mut self,
+        name: &str,
+        operation: &Operation,
+        arguments: &[Operand],
+    ) -> Operand {
         let is_float = self.module.types.lane_type(operation.ty).is_float();
-        let flags = if is_float { flag_words(operation.flags & Flags::FLOAT_FREEDOMS) } else { String::new() };
-        let (ty, name) = (self.ty(operation.ty), format!("llvm.{name}.{}", self.suffix(operation.ty)));
+        let flags = if is_float {
+            flag_words(operation.flags & Flags::FLOAT_FREEDOMS)
+        } else {
+            String::new()
+        };
+        let (ty, name) =
+            (self.ty(operation.ty), format!("llvm.{name}.{}", self.suffix(operation.ty)));
         self.call_with(&flags, &ty, &name, arguments)
     }
 
@@ -88,7 +106,8 @@ impl Writer<'_> {
     pub fn splat(&mut self, ty: Type, bits: u64) -> Operand {
         match self.module.types.lanes(ty) {
             1 => self.constant(ty, &Constant::Scalar(bits)),
-            lanes => self.constant(ty, &Constant::Composite(vec![Constant::Scalar(bits); lanes as usize])),
+            lanes => self
+                .constant(ty, &Constant::Composite(vec![Constant::Scalar(bits); lanes as usize])),
         }
     }
 
@@ -102,9 +121,10 @@ impl Writer<'_> {
         let (form, ty) = (form(operation.op)?, self.ty(operation.ty));
         let (first, last) = (&operands[0], &operands[operands.len() - 1].text);
         let result = match form {
-            Form::Binary(opcode, allowed) => {
-                self.emit(&ty, format_args!("{opcode} {}{first}, {last}", flag_words(operation.flags & allowed)))
-            }
+            Form::Binary(opcode, allowed) => self.emit(
+                &ty,
+                format_args!("{opcode} {}{first}, {last}", flag_words(operation.flags & allowed)),
+            ),
             Form::Compare(opcode) => self.emit(&ty, format_args!("{opcode} {first}, {last}")),
             Form::Cast(opcode) => self.cast(opcode, first, &ty),
             Form::Intrinsic(name) => self.intrinsic(name, operation, operands),
@@ -112,7 +132,10 @@ impl Writer<'_> {
         if let (Op::FloatDivide | Op::SquareRoot, Some(tenths)) =
             (operation.op, self.module.facts(operation.facts).accuracy)
         {
-            self.attach("fpmath", format!("float 0x{:016X}", f64::from(f32::from(tenths) / 10.0).to_bits()));
+            self.attach(
+                "fpmath",
+                format!("float 0x{:016X}", f64::from(f32::from(tenths) / 10.0).to_bits()),
+            );
         }
         Some(result)
     }
@@ -120,19 +143,27 @@ impl Writer<'_> {
     fn irregular(&mut self, instruction: Value) -> Option<Operand> {
         let (operation, types) = (self.function[instruction], &self.module.types);
         let source = self.function[*self.function.operands(instruction).first()?].ty;
-        let (from_bits, to_bits) = (types.lane_type(source).bits(), types.lane_type(operation.ty).bits());
+        let (from_bits, to_bits) =
+            (types.lane_type(source).bits(), types.lane_type(operation.ty).bits());
         let (ty, operands) = (self.ty(operation.ty), self.operands(instruction));
-        let (first, on_source, no) = (&operands[0], Operation { ty: source, ..operation }, Operand::new("i1", false));
+        let (first, on_source, no) =
+            (&operands[0], Operation { ty: source, ..operation }, Operand::new("i1", false));
         let resize = if to_bits < from_bits { "trunc" } else { "sext" };
         Some(match operation.op {
             Op::Select => self.select(first, &operands[1], &operands[2].text),
             Op::ExtractLane => self.emit(&ty, format_args!("extractelement {}", list(&operands))),
             Op::InsertLane => self.emit(&ty, format_args!("insertelement {}", list(&operands))),
             Op::FloatNegate => self.emit(&ty, format_args!("fneg {first}")),
-            Op::FloatConvert => self.cast(if to_bits < from_bits { "fptrunc" } else { "fpext" }, first, &ty),
+            Op::FloatConvert => {
+                self.cast(if to_bits < from_bits { "fptrunc" } else { "fpext" }, first, &ty)
+            }
             // Out of range, ours give any value, where LLVM's give poison.
             Op::FloatToSigned | Op::FloatToUnsigned => {
-                let whole = self.cast(if operation.op == Op::FloatToSigned { "fptosi" } else { "fptoui" }, first, &ty);
+                let whole = self.cast(
+                    if operation.op == Op::FloatToSigned { "fptosi" } else { "fptoui" },
+                    first,
+                    &ty,
+                );
                 self.emit(&ty, format_args!("freeze {whole}"))
             }
             Op::Not => {
@@ -149,7 +180,8 @@ impl Writer<'_> {
                 self.cast(resize, &count, &ty)
             }
             Op::LowestBit => {
-                let trailing = self.intrinsic("cttz", &on_source, &[first.clone(), Operand::new("i1", true)]);
+                let trailing =
+                    self.intrinsic("cttz", &on_source, &[first.clone(), Operand::new("i1", true)]);
                 let (lanes, none) = (types.lanes(source), self.splat(source, u64::MAX));
                 let truths = if lanes == 1 { "i1".into() } else { format!("<{lanes} x i1>") };
                 let exists = self.emit(&truths, format_args!("icmp ne {first}, zeroinitializer"));
@@ -176,14 +208,24 @@ impl Writer<'_> {
 
     pub(super) fn composite(&mut self, instruction: Value) -> Operand {
         let (operation, types) = (self.function[instruction], &self.module.types);
-        let (ty, operands, index) = (self.ty(operation.ty), self.operands(instruction), operation.immediates[0]);
+        let (ty, operands, index) =
+            (self.ty(operation.ty), self.operands(instruction), operation.immediates[0]);
         match operation.op {
-            Op::Construct if types.is_aggregate(operation.ty) => self.aggregate(operation.ty, &operands),
+            Op::Construct if types.is_aggregate(operation.ty) => {
+                self.aggregate(operation.ty, &operands)
+            }
             Op::Construct => self.vector(&operands),
             Op::Swizzle => {
                 let (vector, count) = (&operands[0], types.lanes(operation.ty));
-                let lanes = list((0..count).map(|lane| format!("i32 {}", operation.lanes().get(lane))));
-                self.emit(&ty, format_args!("shufflevector {vector}, {} poison, <{count} x i32> <{lanes}>", vector.ty))
+                let lanes =
+                    list((0..count).map(|lane| format!("i32 {}", operation.lanes().get(lane))));
+                self.emit(
+                    &ty,
+                    format_args!(
+                        "shufflevector {vector}, {} poison, <{count} x i32> <{lanes}>",
+                        vector.ty
+                    ),
+                )
             }
             op => {
                 let whole = self.function[self.function.operands(instruction)[0]].ty;

@@ -39,11 +39,15 @@ fn ordering_word(ordering: Ordering, reads: bool, writes: bool) -> &'static str 
 
 impl Writer<'_> {
     pub fn scope(&self, value: Value) -> Scope {
-        self.function.scalar(value).and_then(|given| Scope::from_index(given.bits as u32)).unwrap_or(Scope::System)
+        self.function
+            .scalar(value)
+            .and_then(|given| Scope::from_index(given.bits as u32))
+            .unwrap_or(Scope::System)
     }
 
     pub fn ordering(&self, value: Value) -> Ordering {
-        let given = self.function.scalar(value).and_then(|given| Ordering::from_index(given.bits as u32));
+        let given =
+            self.function.scalar(value).and_then(|given| Ordering::from_index(given.bits as u32));
         given.unwrap_or(Ordering::SequentiallyConsistent)
     }
 
@@ -62,28 +66,46 @@ impl Writer<'_> {
     }
 
     pub(super) fn atomic(&mut self, instruction: Value) -> Operand {
-        let (operation, sources) = (self.function[instruction], self.function.operands(instruction));
+        let (operation, sources) =
+            (self.function[instruction], self.function.operands(instruction));
         let (op, ty, operands) = (operation.op, self.ty(operation.ty), self.operands(instruction));
         let scope_at = sources.len() - if op == Op::CompareExchange { 3 } else { 2 };
-        let ordering = ordering_word(self.ordering(sources[scope_at + 1]), op != Op::AtomicStore, op != Op::AtomicLoad);
+        let ordering = ordering_word(
+            self.ordering(sources[scope_at + 1]),
+            op != Op::AtomicStore,
+            op != Op::AtomicLoad,
+        );
         let order = self.scope_words(self.scope(sources[scope_at])) + ordering;
-        let bytes = self.size(if op == Op::AtomicStore { self.function[sources[1]].ty } else { operation.ty });
+        let bytes = self.size(if op == Op::AtomicStore {
+            self.function[sources[1]].ty
+        } else {
+            operation.ty
+        });
         let (pointer, value) = (&operands[0], &operands[1]);
         let volatile = if operation.flags.contains(Flags::VOLATILE) { "volatile " } else { "" };
         match op {
-            Op::AtomicLoad => {
-                self.emit(&ty, format_args!("load atomic {volatile}{ty}, {pointer} {order}, align {bytes}"))
-            }
-            Op::AtomicStore => {
-                self.emit(&ty, format_args!("store atomic {volatile}{value}, {pointer} {order}, align {bytes}"))
-            }
+            Op::AtomicLoad => self.emit(
+                &ty,
+                format_args!("load atomic {volatile}{ty}, {pointer} {order}, align {bytes}"),
+            ),
+            Op::AtomicStore => self.emit(
+                &ty,
+                format_args!("store atomic {volatile}{value}, {pointer} {order}, align {bytes}"),
+            ),
             Op::Atomic => {
                 let update = UPDATES[operation.immediates[0] as usize];
-                self.emit(&ty, format_args!("atomicrmw {volatile}{update} {pointer}, {value} {order}, align {bytes}"))
+                self.emit(
+                    &ty,
+                    format_args!(
+                        "atomicrmw {volatile}{update} {pointer}, {value} {order}, align {bytes}"
+                    ),
+                )
             }
             _ => {
-                let bits = if operation.ty.is_float() { format!("i{}", 8 * bytes) } else { ty.clone() };
-                let [expected, desired] = [1, 2].map(|index| self.cast("bitcast", &operands[index], &bits));
+                let bits =
+                    if operation.ty.is_float() { format!("i{}", 8 * bytes) } else { ty.clone() };
+                let [expected, desired] =
+                    [1, 2].map(|index| self.cast("bitcast", &operands[index], &bits));
                 let failure = ordering_word(self.ordering(sources[5]), true, false);
                 let pair = self.emit(
                     &format!("{{ {bits}, i1 }}"),

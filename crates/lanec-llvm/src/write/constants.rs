@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use lanec_ir::{AddressSpace, Constant, Global, GlobalKind, Linkage, Op, Scalar, Type, TypeData, Value};
+use lanec_ir::{
+    AddressSpace, Constant, Global, GlobalKind, Linkage, Op, Scalar, Type, TypeData, Value,
+};
 
 use super::types::Slot;
 use super::{Operand, Writer, list};
@@ -46,9 +48,9 @@ impl Writer<'_> {
         let operation = &self.function[value];
         match operation.op {
             Op::Scalar => Constant::Scalar(operation.bits()),
-            Op::Composite => {
-                Constant::Composite(self.function.operands(value).iter().map(|&part| self.as_constant(part)).collect())
-            }
+            Op::Composite => Constant::Composite(
+                self.function.operands(value).iter().map(|&part| self.as_constant(part)).collect(),
+            ),
             Op::Zero => Constant::Zero,
             Op::Undefined => Constant::Undefined,
             Op::Address => Constant::Address { global: operation.global(), byte_offset: 0 },
@@ -64,7 +66,9 @@ impl Writer<'_> {
     pub(super) fn has_plain_zero(&self, ty: Type) -> bool {
         match &self.module.types[ty] {
             TypeData::Array(array) => self.has_plain_zero(array.element),
-            TypeData::Struct(fields) => fields.members.iter().all(|member| self.has_plain_zero(member.ty)),
+            TypeData::Struct(fields) => {
+                fields.members.iter().all(|member| self.has_plain_zero(member.ty))
+            }
             _ => !self.is_narrow(ty),
         }
     }
@@ -83,13 +87,20 @@ impl Writer<'_> {
             Constant::Composite(parts) => self.composite_constant(ty, parts),
             &Constant::Address { global, byte_offset } => {
                 self.used_globals.insert(global);
-                let space = self.module.globals[global].kind.space().expect("only variables have addresses");
+                let space = self.module.globals[global]
+                    .kind
+                    .space()
+                    .expect("only variables have addresses");
                 let mut address = Operand::new(self.pointer_type(space), self.global_name(global));
                 if byte_offset != 0 {
                     address.text = format!("getelementptr (i8, {address}, i64 {byte_offset})");
                 }
                 let cast = if ty.is_int() { "ptrtoint" } else { "addrspacecast" };
-                if address.ty == name { address.text } else { format!("{cast} ({address} to {name})") }
+                if address.ty == name {
+                    address.text
+                } else {
+                    format!("{cast} ({address} to {name})")
+                }
             }
         };
         Operand { ty: name, text }
@@ -108,15 +119,21 @@ impl Writer<'_> {
             }
             TypeData::Array(array) => {
                 let gap = Some(self.element_padding(ty)).filter(|&bytes| bytes > 0).map(padding);
-                let elements = parts.iter().map(|part| match (self.constant(array.element, part), &gap) {
-                    (element, None) => element.to_string(),
-                    (element, Some(gap)) => format!("<{{ {}, {} }}> <{{ {element}, {gap} }}>", element.ty, gap.ty),
-                });
+                let elements =
+                    parts.iter().map(|part| match (self.constant(array.element, part), &gap) {
+                        (element, None) => element.to_string(),
+                        (element, Some(gap)) => {
+                            format!("<{{ {}, {} }}> <{{ {element}, {gap} }}>", element.ty, gap.ty)
+                        }
+                    });
                 format!("[{}]", list(elements))
             }
             // Pipe storage, whose type the dialect has refused.
             TypeData::Opaque(_) => "undef".into(),
-            _ => format!("<{}>", list(parts.iter().map(|part| self.constant(module.types.lane_type(ty), part)))),
+            _ => format!(
+                "<{}>",
+                list(parts.iter().map(|part| self.constant(module.types.lane_type(ty), part)))
+            ),
         }
     }
 
@@ -132,27 +149,38 @@ impl Writer<'_> {
     /// Defines the variables that are exported or have been used, and those that their initialisers use.
     pub(super) fn globals(&mut self) -> String {
         let (module, mut text) = (self.module, String::new());
-        self.used_globals
-            .extend(module.globals.keys().filter(|&each| module.global_linkage[each] == Linkage::Exported));
+        self.used_globals.extend(
+            module.globals.keys().filter(|&each| module.global_linkage[each] == Linkage::Exported),
+        );
         for index in 0.. {
             let Some(&global) = self.used_globals.get_index(index) else { break };
             let data = &module.globals[global];
             self.span = data.span;
-            let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind else { continue };
+            let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind
+            else {
+                continue;
+            };
             if space == AddressSpace::Private && !is_constant {
                 self.unsupported("a static variable whose address escapes");
             }
-            let value = self.constant(data.ty, initializer.as_ref().unwrap_or(&Constant::Undefined));
+            let value =
+                self.constant(data.ty, initializer.as_ref().unwrap_or(&Constant::Undefined));
             let (linkage, value) = match module.global_linkage[global] {
                 Linkage::Internal => ("internal", value.to_string()),
                 Linkage::Exported if self.dialect.is_portable() => ("dso_local", value.to_string()),
                 Linkage::Exported => ("protected", value.to_string()),
                 Linkage::Imported => ("external", value.ty),
             };
-            let (name, number) = (self.global_name(global), self.dialect.space_number(space).unwrap_or(0));
-            let (kind, alignment) =
-                (if is_constant { "constant" } else { "global" }, alignment.max(self.alignment(data.ty)));
-            _ = writeln!(text, "{name} = {linkage} addrspace({number}) {kind} {value}, align {alignment}");
+            let (name, number) =
+                (self.global_name(global), self.dialect.space_number(space).unwrap_or(0));
+            let (kind, alignment) = (
+                if is_constant { "constant" } else { "global" },
+                alignment.max(self.alignment(data.ty)),
+            );
+            _ = writeln!(
+                text,
+                "{name} = {linkage} addrspace({number}) {kind} {value}, align {alignment}"
+            );
         }
         text
     }

@@ -83,7 +83,9 @@ impl Flow {
             let Block { parameters, incoming, code } = &self.blocks[index];
             _ = write!(text, "b{index}:\n{}", if index == 0 { allocations } else { "" });
             for (position, Operand { ty, text: name }) in parameters.iter().enumerate() {
-                let edges = incoming.iter().map(|(from, values)| format!("[ {}, %b{from} ]", values[position].text));
+                let edges = incoming
+                    .iter()
+                    .map(|(from, values)| format!("[ {}, %b{from} ]", values[position].text));
                 _ = match incoming.is_empty() {
                     true => writeln!(text, "  {name} = freeze {ty} poison"),
                     false => writeln!(text, "  {name} = phi {ty} {}", list(edges)),
@@ -97,14 +99,18 @@ impl Flow {
 
 impl Writer<'_> {
     pub(super) fn region(&mut self, region: Region) {
-        self.function[region].instructions.iter().for_each(|&instruction| self.instruction(instruction));
+        self.function[region]
+            .instructions
+            .iter()
+            .for_each(|&instruction| self.instruction(instruction));
     }
 
     /// The values stand for the new block's parameters from now on.
     fn new_block(&mut self, values: &[Value]) -> usize {
         let mut parameters = Vec::new();
         for &value in values {
-            let parameter = Operand { ty: self.ty(self.function[value].ty), text: self.fresh("%v") };
+            let parameter =
+                Operand { ty: self.ty(self.function[value].ty), text: self.fresh("%v") };
             self.define(value, parameter.clone());
             parameters.push(parameter);
         }
@@ -131,7 +137,13 @@ impl Writer<'_> {
             op if op.is_jump() => self.jump(op, operation.construct(), operands),
             Op::Return => {
                 self.guard_leaving(0);
-                self.emit("void", format_args!("ret {}", operands.first().map_or("void".into(), Operand::to_string)));
+                self.emit(
+                    "void",
+                    format_args!(
+                        "ret {}",
+                        operands.first().map_or("void".into(), Operand::to_string)
+                    ),
+                );
             }
             Op::Unreachable => _ = self.emit("void", "unreachable"),
             op => _ = self.unsupported(format_args!("`{}` on this target", op.info().name)),
@@ -141,23 +153,33 @@ impl Writer<'_> {
     fn construct(&mut self, instruction: Value, operands: Vec<Operand>) {
         let (function, op) = (self.function, self.function[instruction].op);
         let construct = function[instruction].construct();
-        let (regions, after) = (&function[construct].regions, self.new_block(&function[construct].results));
+        let (regions, after) =
+            (&function[construct].regions, self.new_block(&function[construct].results));
         self.flow.frames.push(Frame { construct, after, repetition: None });
         match op {
             Op::Block => self.region(regions[0]),
             Op::Loop => self.repetition(regions[0], regions[1], operands),
             _ => {
-                let arms: Vec<(usize, Region)> = regions.iter().map(|&arm| (self.new_block(&[]), arm)).collect();
+                let arms: Vec<(usize, Region)> =
+                    regions.iter().map(|&arm| (self.new_block(&[]), arm)).collect();
                 let (selector, last) = (&operands[0], arms[arms.len() - 1].0);
                 let ty = function[function.operands(instruction)[0]].ty;
                 let cases = arms.iter().flat_map(|&(block, arm)| {
-                    let case =
-                        move |&bits| format!(" {} {}, label %b{block}", selector.ty, Scalar::new(ty, bits).signed());
+                    let case = move |&bits| {
+                        format!(
+                            " {} {}, label %b{block}",
+                            selector.ty,
+                            Scalar::new(ty, bits).signed()
+                        )
+                    };
                     function[arm].cases.iter().map(case)
                 });
                 let branch = match op {
                     Op::If => format!("br {selector}, label %b{}, label %b{last}", arms[0].0),
-                    _ => format!("switch {selector}, label %b{last} [{} ]", cases.collect::<String>()),
+                    _ => format!(
+                        "switch {selector}, label %b{last} [{} ]",
+                        cases.collect::<String>()
+                    ),
                 };
                 self.emit("void", branch);
                 arms.into_iter().for_each(|(block, arm)| self.region_at(block, arm));
@@ -170,17 +192,21 @@ impl Writer<'_> {
     fn repetition(&mut self, body: Region, continuing_region: Region, initial: Vec<Operand>) {
         let function = self.function;
         // The header comes second, so that its parameters are the ones that the body sees.
-        let [latch, header, continuing] =
-            [body, body, continuing_region].map(|region| self.new_block(&function[region].parameters));
+        let [latch, header, continuing] = [body, body, continuing_region]
+            .map(|region| self.new_block(&function[region].parameters));
         let frame = self.flow.frames.last_mut().expect("the loop has its frame");
         frame.repetition = Some(Repetition { header, continuing, latch, depends_on_lanes: false });
         self.flow.branch(header, initial);
         self.region_at(header, body);
         self.region_at(continuing, continuing_region);
         self.flow.order.push(latch);
-        if let Some(Frame { repetition: Some(Repetition { depends_on_lanes: true, .. }), .. }) = self.flow.frames.last()
+        if let Some(Frame { repetition: Some(Repetition { depends_on_lanes: true, .. }), .. }) =
+            self.flow.frames.last()
         {
-            self.emit("void", format_args!("call void asm sideeffect \"\", \"\"() {ANCHOR_ATTRIBUTES}"));
+            self.emit(
+                "void",
+                format_args!("call void asm sideeffect \"\", \"\"() {ANCHOR_ATTRIBUTES}"),
+            );
         }
         self.flow.branch(header, self.flow.blocks[latch].parameters.clone());
     }
@@ -201,14 +227,17 @@ impl Writer<'_> {
     /// Keeps the code so far inside each loop from the frame at `depth` inwards.
     fn guard_leaving(&mut self, depth: usize) {
         for index in (depth..self.flow.frames.len()).rev() {
-            let Some(Repetition { header, latch, depends_on_lanes: true, .. }) = self.flow.frames[index].repetition
+            let Some(Repetition { header, latch, depends_on_lanes: true, .. }) =
+                self.flow.frames[index].repetition
             else {
                 continue;
             };
             let (constraints, onwards) = (self.dialect.opaque_constraints(), self.new_block(&[]));
             let flag = self.emit(
                 "i32",
-                format_args!("call i32 asm sideeffect \"\", \"{constraints}\"(i32 1) {ANCHOR_ATTRIBUTES}"),
+                format_args!(
+                    "call i32 asm sideeffect \"\", \"{constraints}\"(i32 1) {ANCHOR_ATTRIBUTES}"
+                ),
             );
             let leaves = self.emit("i1", format_args!("icmp ne {flag}, 0"));
             self.emit("void", format_args!("br {leaves}, label %b{onwards}, label %b{latch}"));

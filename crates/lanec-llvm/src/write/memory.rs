@@ -12,37 +12,51 @@ const NARROW_MARK: u64 = 1 << 32;
 impl Writer<'_> {
     pub(super) fn address(&mut self, instruction: Value) -> Operand {
         let (operation, types) = (self.function[instruction], &self.module.types);
-        let (ty, operands, accessed) = (self.ty(operation.ty), self.operands(instruction), operation.accessed_type());
+        let (ty, operands, accessed) =
+            (self.ty(operation.ty), self.operands(instruction), operation.accessed_type());
         let (unit, count) = match (operation.op, &types[accessed]) {
             (Op::Local, _) => return self.allocate(accessed, operation.immediates[1], ty),
-            (Op::Member, TypeData::Struct(fields)) => {
-                (1, Operand::new("i64", self.member_offset(fields, operation.immediates[1] as usize)))
-            }
+            (Op::Member, TypeData::Struct(fields)) => (
+                1,
+                Operand::new("i64", self.member_offset(fields, operation.immediates[1] as usize)),
+            ),
             (Op::Offset, _) => (self.size(accessed), operands[1].clone()),
-            (_, TypeData::Vector(Type::BOOL, _)) => return self.unsupported("the address of a boolean in a vector"),
+            (_, TypeData::Vector(Type::BOOL, _)) => {
+                return self.unsupported("the address of a boolean in a vector");
+            }
             _ => (self.stride(accessed), operands[1].clone()),
         };
         let base = self.function.operands(instruction)[0];
-        self.starts_at_null[instruction] = self.starts_at_null[base] || self.function[base].op == Op::Zero;
+        self.starts_at_null[instruction] =
+            self.starts_at_null[base] || self.function[base].op == Op::Zero;
         let is_inside = operation.op == Op::Member || operation.flags.contains(Flags::IN_BOUNDS);
         let bounds = if is_inside && !self.starts_at_null[instruction] { "inbounds " } else { "" };
         let unit = if unit == 1 { "i8".into() } else { format!("[{unit} x i8]") };
-        let address = self.emit(&ty, format_args!("getelementptr {bounds}{unit}, {}, {count}", operands[0]));
-        if !self.dialect.is_portable() && self.is_uniform[instruction] && self.is_device_memory(instruction) {
+        let address =
+            self.emit(&ty, format_args!("getelementptr {bounds}{unit}, {}, {count}", operands[0]));
+        if !self.dialect.is_portable()
+            && self.is_uniform[instruction]
+            && self.is_device_memory(instruction)
+        {
             self.attach(self.dialect.uniform_attachment(), String::new());
         }
         address
     }
 
     fn allocate(&mut self, held: Type, alignment: u32, ty: String) -> Operand {
-        let (name, alignment, held) = (self.fresh("%v"), alignment.max(self.alignment(held)), self.ty(held));
+        let (name, alignment, held) =
+            (self.fresh("%v"), alignment.max(self.alignment(held)), self.ty(held));
         let space = self.dialect.space_number(AddressSpace::Function).unwrap_or(0);
-        _ = writeln!(self.allocations, "  {name} = alloca {held}, align {alignment}, addrspace({space})");
+        _ = writeln!(
+            self.allocations,
+            "  {name} = alloca {held}, align {alignment}, addrspace({space})"
+        );
         Operand { ty, text: name }
     }
 
     pub(super) fn access(&mut self, instruction: Value) -> Operand {
-        let (function, operation, operands) = (self.function, self.function[instruction], self.operands(instruction));
+        let (function, operation, operands) =
+            (self.function, self.function[instruction], self.operands(instruction));
         let is_volatile = operation.flags.contains(Flags::VOLATILE);
         let (sources, volatile) = (function.operands(instruction), Operand::new("i1", is_volatile));
         let aligned = |index: usize, alignment: u32| {
@@ -56,15 +70,27 @@ impl Writer<'_> {
                 .unwrap_or(0)
         };
         if operation.op == Op::CopyBytes {
-            let (name, count) = (format!("llvm.memcpy.p{}.p{}.{}", space(0), space(1), operands[2].ty), &operands[2]);
-            self.declare("void", &name, || format!("{}, {}, {}, i1", operands[0].ty, operands[1].ty, count.ty), "");
+            let (name, count) = (
+                format!("llvm.memcpy.p{}.p{}.{}", space(0), space(1), operands[2].ty),
+                &operands[2],
+            );
+            self.declare(
+                "void",
+                &name,
+                || format!("{}, {}, {}, i1", operands[0].ty, operands[1].ty, count.ty),
+                "",
+            );
             let [target, source] = [0, 1].map(|index| aligned(index, operation.immediates[index]));
-            return self.emit("void", format_args!("call void @{name}({target}, {source}, {count}, {volatile})"));
+            return self.emit(
+                "void",
+                format_args!("call void @{name}({target}, {source}, {count}, {volatile})"),
+            );
         }
         let stored = sources.get(1).map(|&value| function[value]);
         let held = stored.unwrap_or(operation).ty;
-        let alignment =
-            Some(operation.immediates[0]).filter(|&given| given > 0).unwrap_or_else(|| self.alignment(held));
+        let alignment = Some(operation.immediates[0])
+            .filter(|&given| given > 0)
+            .unwrap_or_else(|| self.alignment(held));
         if stored.is_some_and(|value| value.op == Op::Zero)
             && self.module.types.is_aggregate(held)
             && self.has_plain_zero(held)
@@ -72,12 +98,19 @@ impl Writer<'_> {
             let (name, target, count) =
                 (format!("llvm.memset.p{}.i64", space(0)), aligned(0, alignment), self.size(held));
             self.declare("void", &name, || format!("{}, i8, i64, i1", operands[0].ty), "");
-            return self.emit("void", format_args!("call void @{name}({target}, i8 0, i64 {count}, {volatile})"));
+            return self.emit(
+                "void",
+                format_args!("call void @{name}({target}, i8 0, i64 {count}, {volatile})"),
+            );
         }
-        let (ty, pointer, volatile) = (self.ty(operation.ty), &operands[0], if is_volatile { "volatile " } else { "" });
+        let (ty, pointer, volatile) =
+            (self.ty(operation.ty), &operands[0], if is_volatile { "volatile " } else { "" });
         let result = match operands.get(1) {
-            Some(value) => self.emit(&ty, format_args!("store {volatile}{value}, {pointer}, align {alignment}")),
-            None => self.emit(&ty, format_args!("load {volatile}{ty}, {pointer}, align {alignment}")),
+            Some(value) => self
+                .emit(&ty, format_args!("store {volatile}{value}, {pointer}, align {alignment}")),
+            None => {
+                self.emit(&ty, format_args!("load {volatile}{ty}, {pointer}, align {alignment}"))
+            }
         };
         self.attach_access_facts(&operation);
         result
@@ -98,26 +131,32 @@ impl Writer<'_> {
         if let Some((least, beyond)) = self.range(operation).filter(|_| operation.op == Op::Load) {
             self.attach("range", format!("{least}, {beyond}"));
         }
-        let Some(alias_type) = self.module.facts(operation.facts).alias_type.filter(|&ty| ty != Type::I8) else {
+        let Some(alias_type) =
+            self.module.facts(operation.facts).alias_type.filter(|&ty| ty != Type::I8)
+        else {
             return;
         };
         // The root is clang's, so that accesses in the device libraries are told apart from ours too.
         let root = self.node("!\"Simple C/C++ TBAA\"".into());
         let bytes = self.node(format!("!\"omnipotent char\", {root}, i64 0"));
-        let name = lanec_cl_builtins::Number::of(alias_type, true).map_or("any pointer", |number| number.name());
+        let name = lanec_cl_builtins::Number::of(alias_type, true)
+            .map_or("any pointer", |number| number.name());
         let node = self.node(format!("!\"{name}\", {bytes}, i64 0"));
         self.attach("tbaa", format!("{node}, {node}, i64 0"));
     }
 
     /// Programs compare pointers as integers, and take the null pointer to be zero.
     pub(super) fn pointer_conversion(&mut self, instruction: Value) -> Operand {
-        let (operation, source) = (self.function[instruction], self.function.operands(instruction)[0]);
-        let (ty, value, source_type) = (self.ty(operation.ty), self.operand(source), self.function[source].ty);
+        let (operation, source) =
+            (self.function[instruction], self.function.operands(instruction)[0]);
+        let (ty, value, source_type) =
+            (self.ty(operation.ty), self.operand(source), self.function[source].ty);
         match operation.op {
             Op::SpaceCast => self.cast("addrspacecast", &value, &ty),
             Op::PointerToInt if self.is_narrow(source_type) && self.starts_at_null[source] => {
                 let null = self.constant(source_type, &Constant::Zero);
-                let [end, start] = [value, null].map(|pointer| self.cast("ptrtoint", &pointer, "i32"));
+                let [end, start] =
+                    [value, null].map(|pointer| self.cast("ptrtoint", &pointer, "i32"));
                 let distance = self.binary("sub", &end, start.text);
                 let number = self.cast("sext", &distance, "i64");
                 self.cast("trunc", &number, &ty)

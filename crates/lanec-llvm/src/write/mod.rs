@@ -14,7 +14,9 @@ use std::fmt::{self, Display, Write};
 
 use cranelift_entity::SecondaryMap;
 use indexmap::{IndexMap, IndexSet};
-use lanec_ir::{AddressSpace, EntryPoint, Function, Global, Module, Op, Scope, Traits, Type, TypeData, Value};
+use lanec_ir::{
+    AddressSpace, EntryPoint, Function, Global, Module, Op, Scope, Traits, Type, TypeData, Value,
+};
 use lanec_source::{Diagnostic, Span};
 
 pub use self::constants::quoted;
@@ -138,7 +140,12 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
     });
     let flags = list(dialect.module_flags().into_iter().map(|flag| writer.node(flag)));
     let declarations = writer.declarations.into_values().collect();
-    let nodes = writer.nodes.iter().enumerate().map(|(number, node)| format!("!{number} = !{{{node}}}\n")).collect();
+    let nodes = writer
+        .nodes
+        .iter()
+        .enumerate()
+        .map(|(number, node)| format!("!{number} = !{{{node}}}\n"))
+        .collect();
     let attributes = format!("attributes #0 = {{ {} }}\n", dialect.attributes());
     let sections = [
         dialect.preamble(),
@@ -150,7 +157,8 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
         format!("!llvm.module.flags = !{{{flags}}}\n{}", version.unwrap_or_default()),
         nodes,
     ];
-    let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
+    let sections: Vec<String> =
+        sections.into_iter().filter(|section| !section.is_empty()).collect();
     if writer.errors.is_empty() { Ok(sections.join("\n")) } else { Err(writer.errors) }
 }
 
@@ -189,7 +197,11 @@ impl Writer<'_> {
     /// Writes an instruction, whose result has a type that may be `void`.
     pub fn emit(&mut self, ty: &str, instruction: impl Display) -> Operand {
         let name = if ty == "void" { String::new() } else { self.fresh("%v") };
-        _ = writeln!(self.flow.code(), "  {name}{}{instruction}", if name.is_empty() { "" } else { " = " });
+        _ = writeln!(
+            self.flow.code(),
+            "  {name}{}{instruction}",
+            if name.is_empty() { "" } else { " = " }
+        );
         Operand { ty: ty.into(), text: name }
     }
 
@@ -205,7 +217,11 @@ impl Writer<'_> {
     }
 
     pub fn cast(&mut self, opcode: &str, value: &Operand, ty: &str) -> Operand {
-        if value.ty == ty { value.clone() } else { self.emit(ty, format_args!("{opcode} {value} to {ty}")) }
+        if value.ty == ty {
+            value.clone()
+        } else {
+            self.emit(ty, format_args!("{opcode} {value} to {ty}"))
+        }
     }
 
     pub fn select(&mut self, condition: &Operand, yes: &Operand, no: impl Display) -> Operand {
@@ -221,9 +237,18 @@ impl Writer<'_> {
     }
 
     /// Declares a function unless that was done, with attributes that an intrinsic does not need.
-    pub fn declare(&mut self, ty: &str, name: &str, parameters: impl FnOnce() -> String, attributes: &str) {
+    pub fn declare(
+        &mut self,
+        ty: &str,
+        name: &str,
+        parameters: impl FnOnce() -> String,
+        attributes: &str,
+    ) {
         if !self.declarations.contains_key(name) {
-            self.declarations.insert(name.into(), format!("declare {ty} @{name}({}){attributes}\n", parameters()));
+            self.declarations.insert(
+                name.into(),
+                format!("declare {ty} @{name}({}){attributes}\n", parameters()),
+            );
         }
     }
 
@@ -233,7 +258,13 @@ impl Writer<'_> {
     }
 
     /// `flags` is empty, or ends in a space.
-    pub fn call_with(&mut self, flags: &str, ty: &str, name: &str, arguments: &[Operand]) -> Operand {
+    pub fn call_with(
+        &mut self,
+        flags: &str,
+        ty: &str,
+        name: &str,
+        arguments: &[Operand],
+    ) -> Operand {
         self.declare(ty, name, || list(arguments.iter().map(|argument| &argument.ty)), "");
         self.emit(ty, format_args!("call {flags}{ty} @{name}({})", list(arguments)))
     }
@@ -261,14 +292,22 @@ impl Writer<'_> {
         let result = match op {
             Op::Call => Some(self.direct_call(instruction)),
             Op::InlineAssembly => Some(self.inline_assembly(instruction)),
-            Op::Construct | Op::Extract | Op::Insert | Op::Swizzle => Some(self.composite(instruction)),
-            Op::PointerToInt | Op::IntToPointer | Op::SpaceCast => Some(self.pointer_conversion(instruction)),
+            Op::Construct | Op::Extract | Op::Insert | Op::Swizzle => {
+                Some(self.composite(instruction))
+            }
+            Op::PointerToInt | Op::IntToPointer | Op::SpaceCast => {
+                Some(self.pointer_conversion(instruction))
+            }
             Op::Local | Op::Member | Op::Element | Op::Offset => Some(self.address(instruction)),
             Op::Load | Op::Store | Op::CopyBytes => Some(self.access(instruction)),
-            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => Some(self.atomic(instruction)),
+            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => {
+                Some(self.atomic(instruction))
+            }
             _ => dialect.instruction(self, instruction).or_else(|| self.arithmetic(instruction)),
         };
-        let result = result.unwrap_or_else(|| self.unsupported(format_args!("`{}` on this target", op.info().name)));
+        let result = result.unwrap_or_else(|| {
+            self.unsupported(format_args!("`{}` on this target", op.info().name))
+        });
         self.define(instruction, result);
     }
 }

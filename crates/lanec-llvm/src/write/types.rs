@@ -18,7 +18,13 @@ impl Writer<'_> {
         match self.dialect.space_number(space) {
             Some(0) => "ptr".into(),
             Some(number) => format!("ptr addrspace({number})"),
-            None => self.unsupported(format_args!("memory of the kind `{}` on this target", space.name())).ty,
+            None => {
+                self.unsupported(format_args!(
+                    "memory of the kind `{}` on this target",
+                    space.name()
+                ))
+                .ty
+            }
         }
     }
 
@@ -41,8 +47,13 @@ impl Writer<'_> {
                     Slot::Member(index) => self.ty(fields.members[index].ty),
                     Slot::Padding(bytes) => format!("[{bytes} x i8]"),
                 });
-                let (slots, name) =
-                    (list(slots), format!("%{}", super::quoted(format!("struct.{}.{}", fields.name, ty.as_u32()))));
+                let (slots, name) = (
+                    list(slots),
+                    format!(
+                        "%{}",
+                        super::quoted(format!("struct.{}.{}", fields.name, ty.as_u32()))
+                    ),
+                );
                 _ = writeln!(self.type_definitions, "{name} = type <{{ {slots} }}>");
                 name
             }
@@ -72,11 +83,15 @@ impl Writer<'_> {
     /// With the padding after a vector of three lanes.
     pub fn size(&self, ty: Type) -> u64 {
         match &self.module.types[ty] {
-            TypeData::Vector(lane, lanes) => self.size(*lane) * u64::from(lanes.next_power_of_two()),
-            TypeData::Array(array) => self.stride(ty).saturating_mul(array.length.unwrap_or(0).into()),
-            TypeData::Struct(fields) => {
-                fields.size.map_or_else(|| self.member_offset(fields, fields.members.len()), u64::from)
+            TypeData::Vector(lane, lanes) => {
+                self.size(*lane) * u64::from(lanes.next_power_of_two())
             }
+            TypeData::Array(array) => {
+                self.stride(ty).saturating_mul(array.length.unwrap_or(0).into())
+            }
+            TypeData::Struct(fields) => fields
+                .size
+                .map_or_else(|| self.member_offset(fields, fields.members.len()), u64::from),
             _ if ty.is_scalar() => ty.bits().div_ceil(8).into(),
             // What the source sets aside for a pointer or an object, even where the machine's is narrower.
             _ => self.module.size_of(ty).into(),
@@ -97,14 +112,18 @@ impl Writer<'_> {
         match &self.module.types[ty] {
             TypeData::Vector(lane, _) => self.alignment(*lane),
             TypeData::Array(array) => self.alignment(array.element),
-            TypeData::Struct(fields) => fields.members.iter().map(|each| self.alignment(each.ty)).max().unwrap_or(1),
+            TypeData::Struct(fields) => {
+                fields.members.iter().map(|each| self.alignment(each.ty)).max().unwrap_or(1)
+            }
             _ => self.occupied(ty) as u32,
         }
     }
 
     pub(super) fn stride(&self, sequence: Type) -> u64 {
         match self.module.types[sequence] {
-            TypeData::Array(array) => array.stride.map_or_else(|| self.size(array.element), u64::from),
+            TypeData::Array(array) => {
+                array.stride.map_or_else(|| self.size(array.element), u64::from)
+            }
             _ => self.size(self.module.types.lane_type(sequence)),
         }
     }
@@ -114,9 +133,12 @@ impl Writer<'_> {
         if fields.size.is_some() {
             return fields.members[index].offset.into();
         }
-        let aligned = |offset: u64, ty| offset.checked_next_multiple_of(self.alignment(ty).into()).unwrap_or(offset);
+        let aligned = |offset: u64, ty| {
+            offset.checked_next_multiple_of(self.alignment(ty).into()).unwrap_or(offset)
+        };
         let before = fields.members[..index].iter();
-        let end = before.fold(0, |end, member| aligned(end, member.ty).saturating_add(self.size(member.ty)));
+        let end = before
+            .fold(0, |end, member| aligned(end, member.ty).saturating_add(self.size(member.ty)));
         let following = fields.members.get(index..=index).unwrap_or(&fields.members);
         following.iter().fold(end, |end, member| aligned(end, member.ty))
     }
@@ -151,7 +173,11 @@ impl Writer<'_> {
         match &module.types[whole] {
             TypeData::Struct(fields) => {
                 let slots = self.slots(whole, fields);
-                slots.iter().take_while(|&&slot| slot != Slot::Member(index as usize)).count().to_string()
+                slots
+                    .iter()
+                    .take_while(|&&slot| slot != Slot::Member(index as usize))
+                    .count()
+                    .to_string()
             }
             _ if self.element_padding(whole) > 0 => format!("{index}, 0"),
             _ => index.to_string(),

@@ -10,7 +10,11 @@ const EVERYTHING: &str = include_str!("everything.ll");
 fn canonical(text: &str) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let output = Command::new("opt-22").arg("-S").stdin(file.reopen().unwrap()).output().expect("opt-22 is on PATH");
+    let output = Command::new("opt-22")
+        .arg("-S")
+        .stdin(file.reopen().unwrap())
+        .output()
+        .expect("opt-22 is on PATH");
     assert!(output.status.success(), "{}\n{text}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
@@ -37,7 +41,10 @@ fn pointees_and_debug_information_are_not_printed() {
            ret void, !dbg !0
          }\ndeclare void @llvm.dbg.value(metadata, metadata)\n!0 = distinct !DISubprogram(name: \")\")",
     );
-    assert_eq!(text.trim(), "%image = type opaque\n\ndefine void @f(ptr addrspace(1) nocapture %p) {\n  ret void\n}");
+    assert_eq!(
+        text.trim(),
+        "%image = type opaque\n\ndefine void @f(ptr addrspace(1) nocapture %p) {\n  ret void\n}"
+    );
 }
 
 #[test]
@@ -47,7 +54,13 @@ fn retired_atomics_are_upgraded() {
         ("atomic.inc.i64", "i64", 1, ", i32 5, i32 0, i1 false", global),
         ("atomic.dec", "i32", 3, ", i32 2, i32 0, i1 %b", "atomicrmw volatile udec_wrap"),
         ("ds.fmin", "float", 3, ", i32 %n, i32 0, i1 false", "seq_cst, align 4\n"),
-        ("ds.fadd.v2bf16", "<2 x i16>", 3, "", "%3 = bitcast <2 x bfloat> %2 to <2 x i16>\n  ret <2 x i16> %3"),
+        (
+            "ds.fadd.v2bf16",
+            "<2 x i16>",
+            3,
+            "",
+            "%3 = bitcast <2 x bfloat> %2 to <2 x i16>\n  ret <2 x i16> %3",
+        ),
         ("ds.fmax", "i32", 3, "", "{\n  ret i32 poison"),
     ] {
         let (text, warnings) = upgraded(&format!(
@@ -82,7 +95,9 @@ fn damaged_text_gives_a_position_or_a_printable_tree() {
         for text in [head.to_owned(), format!("{head}{tail}"), format!("{head}é{tail}")] {
             match parse(&text, 0) {
                 Ok(module) => _ = parse(&print(&module), 0).unwrap(),
-                Err(error) => assert!(text.get(error.span.start as usize..error.span.end as usize).is_some()),
+                Err(error) => {
+                    assert!(text.get(error.span.start as usize..error.span.end as usize).is_some())
+                }
             }
         }
     }
@@ -94,6 +109,7 @@ fn retired_constant_expressions_become_instructions() {
         "@g = global i8 0
          define i32 @f() { ret i32 add (i32 zext (i1 icmp eq (i8* @g, i8* null) to i32), i32 5) }",
     );
-    let expected = "%1 = icmp eq ptr @g, null\n  %2 = zext i1 %1 to i32\n  %3 = add i32 %2, 5\n  ret i32 %3";
+    let expected =
+        "%1 = icmp eq ptr @g, null\n  %2 = zext i1 %1 to i32\n  %3 = add i32 %2, 5\n  ret i32 %3";
     assert!(text.contains(expected), "{text}");
 }

@@ -46,7 +46,9 @@ impl Parser<'_> {
         let (types, whole) = (&self.program.types, self.program[base].ty);
         let part = match types.shape(whole) {
             // An array in a value lives in a temporary.
-            Shape::Array(element, _) => element.within(whole.in_space(whole.space.unwrap_or(AddressSpace::Function))),
+            Shape::Array(element, _) => {
+                element.within(whole.in_space(whole.space.unwrap_or(AddressSpace::Function)))
+            }
             Shape::Number(number, 2..) => scalar(number).within(whole),
             _ if types.pointee(whole).or(types.pointee(self.program[index].ty)).is_some() => {
                 let base = self.read(base)?;
@@ -54,7 +56,11 @@ impl Parser<'_> {
                     .binary(BinaryOp::Add, base, index, span)
                     .and_then(|pointer| self.dereference(pointer, span));
             }
-            _ => return Err(self.error(span, format!("a `{}` cannot be indexed", self.spell(whole)))),
+            _ => {
+                return Err(
+                    self.error(span, format!("a `{}` cannot be indexed", self.spell(whole)))
+                );
+            }
         };
         if !types.is_integer(self.program[index].ty) {
             return Err(self.error(self.program[index].span, "an index must be an integer"));
@@ -70,16 +76,19 @@ impl Parser<'_> {
         if let Some(&index) = record.named.get(&name) {
             return Some(FieldPath::from_slice(&[index]));
         }
-        record.fields.iter().zip(0..).filter(|(field, _)| field.name == Symbol::EMPTY).find_map(|(field, index)| {
-            let mut path = self.field_path(field.ty, name)?;
-            path.insert(0, index);
-            Some(path)
-        })
+        record.fields.iter().zip(0..).filter(|(field, _)| field.name == Symbol::EMPTY).find_map(
+            |(field, index)| {
+                let mut path = self.field_path(field.ty, name)?;
+                path.insert(0, index);
+                Some(path)
+            },
+        )
     }
 
     pub(super) fn no_field(&mut self, whole: Ty, name: Name) -> lanec_syntax::Reported {
         let text = self.text(name.symbol);
-        let error = Diagnostic::error(name.span, format!("`{}` has no member `{text}`", self.spell(whole)));
+        let error =
+            Diagnostic::error(name.span, format!("`{}` has no member `{text}`", self.spell(whole)));
         let error = match self.program.types.shape(whole) {
             Shape::Record(record) => error.with_suggestion(
                 text,
@@ -94,14 +103,23 @@ impl Parser<'_> {
     pub(super) fn member_of(&mut self, base: NodeId, name: Name, span: Span) -> Parse<NodeId> {
         let whole = self.program[base].ty;
         if let Shape::Number(number, count @ 2..) = self.program.types.shape(whole) {
-            let lanes = components(self.text(name.symbol), count).ok_or_else(|| self.no_field(whole, name))?;
+            let lanes = components(self.text(name.symbol), count)
+                .ok_or_else(|| self.no_field(whole, name))?;
             let ty = self.program.types.vector(number, lanes.len() as u8).within(whole);
             return Ok(self.node(Kind::Lanes(base, LaneList::new(&lanes)), ty, span));
         }
         let path = self.field_path(whole, name.symbol).ok_or_else(|| self.no_field(whole, name))?;
         Ok(path.into_iter().fold(base, |base, index| {
-            let ty = self.program.types.part(self.program[base].ty, index).expect("the record has the field");
-            self.node(Kind::Member(base, index), if ty.space.is_some() { ty } else { ty.unqualified() }, span)
+            let ty = self
+                .program
+                .types
+                .part(self.program[base].ty, index)
+                .expect("the record has the field");
+            self.node(
+                Kind::Member(base, index),
+                if ty.space.is_some() { ty } else { ty.unqualified() },
+                span,
+            )
         }))
     }
 
@@ -114,7 +132,11 @@ impl Parser<'_> {
                 "an object in the `constant` address space cannot be assigned".into()
             }
             Shape::Atomic(_) => "an atomic object is written only by the atomic functions".into(),
-            Shape::Array(..) | Shape::Image(..) | Shape::Pipe(..) | Shape::Block(_) | Shape::Void => {
+            Shape::Array(..)
+            | Shape::Image(..)
+            | Shape::Pipe(..)
+            | Shape::Block(_)
+            | Shape::Void => {
                 format!("a `{}` cannot be assigned", self.spell(ty))
             }
             _ if ty.is_const => "this object is `const`, so it cannot be assigned".into(),
@@ -133,7 +155,11 @@ impl Parser<'_> {
             }
             Kind::Lanes(base, lanes) => {
                 let count = self.program.types.numbers(ty).map_or(1, |(_, count)| count).into();
-                if (0..count).fold(0u32, |seen, position| seen | 1 << lanes.get(position)).count_ones() != count {
+                if (0..count)
+                    .fold(0u32, |seen, position| seen | 1 << lanes.get(position))
+                    .count_ones()
+                    != count
+                {
                     return Err(self.error(span, "components that repeat cannot be assigned"));
                 }
                 self.note_assignment(base)
@@ -149,17 +175,25 @@ impl Parser<'_> {
 /// The lanes that a name such as `xy`, `s0a` or `odd` picks. The halves of three lanes are those of four.
 fn components(name: &str, count: u8) -> Option<SmallVec<[u8; 16]>> {
     let half = count.div_ceil(2);
-    let by_letters =
-        |letters: &str, name: &str| name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect();
+    let by_letters = |letters: &str, name: &str| {
+        name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect()
+    };
     let lanes: Option<SmallVec<[u8; 16]>> = match name {
         "lo" => return Some((0..half).collect()),
         "hi" => return Some((half..2 * half).collect()),
         "even" => return Some((0..half).map(|lane| 2 * lane).collect()),
         "odd" => return Some((0..half).map(|lane| 2 * lane + 1).collect()),
         _ => match name.strip_prefix(['s', 'S']) {
-            Some(digits) => digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect(),
-            None => by_letters(if name.starts_with(['x', 'y', 'z', 'w']) { "xyzw" } else { "rgba" }, name),
+            Some(digits) => {
+                digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect()
+            }
+            None => by_letters(
+                if name.starts_with(['x', 'y', 'z', 'w']) { "xyzw" } else { "rgba" },
+                name,
+            ),
         },
     };
-    lanes.filter(|lanes| matches!(lanes.len(), 1..=4 | 8 | 16) && lanes.iter().all(|&lane| lane < count))
+    lanes.filter(|lanes| {
+        matches!(lanes.len(), 1..=4 | 8 | 16) && lanes.iter().all(|&lane| lane < count)
+    })
 }

@@ -24,10 +24,17 @@ impl Parser<'_> {
     /// The type that an `as_` function gives.
     fn reinterpreted_type(&mut self, name: Symbol) -> Option<Ty> {
         let type_name = self.text(name).strip_prefix("as_")?.to_owned();
-        let ty = match (Number::with_lanes_from_name(&type_name), self.cursor.context.names.intern(&type_name)) {
+        let ty = match (
+            Number::with_lanes_from_name(&type_name),
+            self.cursor.context.names.intern(&type_name),
+        ) {
             (Some((number, lanes)), _) => self.program.types.vector(number, lanes),
             (None, symbol) => match self.meaning(symbol) {
-                Meaning::Type(ty) if type_name.ends_with("_t") && self.program.types.is_integer(ty) => ty,
+                Meaning::Type(ty)
+                    if type_name.ends_with("_t") && self.program.types.is_integer(ty) =>
+                {
+                    ty
+                }
                 _ => return None,
             },
         };
@@ -35,8 +42,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn call(&mut self, callee: ExprId, list: List<ExprId>, span: Span) -> Parse<NodeId> {
-        let mut arguments =
-            (0..list.len()).map(|index| self.value(self.tree[list][index])).collect::<Parse<Arguments>>()?;
+        let mut arguments = (0..list.len())
+            .map(|index| self.value(self.tree[list][index]))
+            .collect::<Parse<Arguments>>()?;
         let ExprKind::Extension(OwnExpr::Function(name, own)) = self.tree[callee].kind else {
             let block = self.value(callee)?;
             let (function, mut all) = (self.known_block(block)?, Arguments::from_slice(&[block]));
@@ -55,7 +63,12 @@ impl Parser<'_> {
         self.call_node(&candidate, &arguments, span)
     }
 
-    pub(super) fn call_node(&mut self, candidate: &Candidate, arguments: &[NodeId], span: Span) -> Parse<NodeId> {
+    pub(super) fn call_node(
+        &mut self,
+        candidate: &Candidate,
+        arguments: &[NodeId],
+        span: Span,
+    ) -> Parse<NodeId> {
         if candidate.result != VOID {
             self.complete_layout(candidate.result, span)?;
         }
@@ -76,22 +89,28 @@ impl Parser<'_> {
         let (given, wanted) = (arguments.len(), candidate.parameters.len());
         if given < wanted || given > wanted && !candidate.is_variadic {
             let plural = if wanted == 1 { "" } else { "s" };
-            return Err(
-                self.error(span, format!("this function takes {wanted} argument{plural}, and is given {given}"))
-            );
+            return Err(self.error(
+                span,
+                format!("this function takes {wanted} argument{plural}, and is given {given}"),
+            ));
         }
         let converted = arguments.into_iter().enumerate().map(|(index, argument)| {
             match (candidate.parameters.get(index), self.shape_of(argument)) {
-                (Some(&ty), Shape::Pipe(_, end)) if self.program.types.shape(ty) == Shape::Opaque(end) => Ok(argument),
+                (Some(&ty), Shape::Pipe(_, end))
+                    if self.program.types.shape(ty) == Shape::Opaque(end) =>
+                {
+                    Ok(argument)
+                }
                 (Some(&ty), _) => self.convert(argument, ty),
-                (None, Shape::Number(number, 1)) => {
-                    Ok(self
-                        .converted(argument, scalar(if number.is_float() { Number::Double } else { promoted(number) })))
-                }
+                (None, Shape::Number(number, 1)) => Ok(self.converted(
+                    argument,
+                    scalar(if number.is_float() { Number::Double } else { promoted(number) }),
+                )),
                 (None, Shape::Number(..) | Shape::Pointer(_)) => Ok(argument),
-                (None, _) => {
-                    Err(self.error(self.program[argument].span, "only numbers, vectors and pointers can be printed"))
-                }
+                (None, _) => Err(self.error(
+                    self.program[argument].span,
+                    "only numbers, vectors and pointers can be printed",
+                )),
             }
         });
         converted.collect()
@@ -103,17 +122,21 @@ impl Parser<'_> {
         let origin = |&node: &NodeId| match self.program[node].kind {
             Kind::Read(object) => Some(object),
             Kind::Variable(variable, _) => match self.program[variable].initializer {
-                Some(Initializer::Value(initial)) if initial.as_u32() < node.as_u32() => Some(initial),
+                Some(Initializer::Value(initial)) if initial.as_u32() < node.as_u32() => {
+                    Some(initial)
+                }
                 _ => None,
             },
             _ => None,
         };
-        match std::iter::successors(Some(value), origin).last().map(|node| self.program[node].kind) {
+        match std::iter::successors(Some(value), origin).last().map(|node| self.program[node].kind)
+        {
             Some(Kind::Block(function)) => Ok(function),
             _ if matches!(self.shape_of(value), Shape::Block(_)) => {
                 Err(self.error(span, "OpenCL C needs to know which literal a block is"))
             }
-            _ => Err(self.error(span, format!("this is a `{}`, not a function or a block", self.spell(ty)))),
+            _ => Err(self
+                .error(span, format!("this is a `{}`, not a function or a block", self.spell(ty)))),
         }
     }
 }

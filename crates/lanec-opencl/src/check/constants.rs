@@ -38,8 +38,9 @@ impl Parser<'_> {
 
     pub(crate) fn checked_integer(&mut self, expression: ExprId) -> Parse<i128> {
         let node = self.value(expression)?;
-        self.integer_value(node)
-            .ok_or_else(|| self.error(self.tree[expression].span, "this must be a constant integer"))
+        self.integer_value(node).ok_or_else(|| {
+            self.error(self.tree[expression].span, "this must be a constant integer")
+        })
     }
 
     /// The address in a pointer that is made from a null one, as `offsetof` does.
@@ -50,10 +51,14 @@ impl Parser<'_> {
             Kind::Address(inner) | Kind::Dereference(inner) => self.offset_from_null(inner),
             Kind::Member(base, index) => {
                 let Shape::Record(record) = self.shape_of(base) else { return None };
-                Some(self.offset_from_null(base)? + i128::from(types.records[record].fields[index as usize].offset))
+                Some(
+                    self.offset_from_null(base)?
+                        + i128::from(types.records[record].fields[index as usize].offset),
+                )
             }
             Kind::Element(base, index) => Some(
-                self.offset_from_null(base)? + self.integer_value(index)? * i128::from(types.size(program[node].ty)),
+                self.offset_from_null(base)?
+                    + self.integer_value(index)? * i128::from(types.size(program[node].ty)),
             ),
             _ => None,
         }
@@ -61,7 +66,9 @@ impl Parser<'_> {
 
     pub(crate) fn require_constant(&mut self, initializer: &Initializer) -> Parse<()> {
         match self.program.first_run_time_value(initializer) {
-            Some(node) => Err(self.error(self.program[node].span, "this initialiser must be a constant")),
+            Some(node) => {
+                Err(self.error(self.program[node].span, "this initialiser must be a constant"))
+            }
             None => Ok(()),
         }
     }
@@ -82,15 +89,17 @@ impl Program {
                     && self[variable].ty.space != Some(lanec_ir::AddressSpace::Workgroup)
             }
             Kind::Read(object) => self.known_initializer(object).is_some(),
-            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Lanes(inner, _) | Kind::Address(inner) => {
-                all(&[inner])
-            }
-            Kind::Convert(inner) | Kind::Splat(inner) | Kind::Reinterpret(inner) | Kind::Unary(_, inner) => {
-                all(&[inner])
-            }
-            Kind::Binary { left, right, .. } | Kind::Element(left, right) | Kind::Offset(left, right) => {
-                all(&[left, right])
-            }
+            Kind::Dereference(inner)
+            | Kind::Member(inner, _)
+            | Kind::Lanes(inner, _)
+            | Kind::Address(inner) => all(&[inner]),
+            Kind::Convert(inner)
+            | Kind::Splat(inner)
+            | Kind::Reinterpret(inner)
+            | Kind::Unary(_, inner) => all(&[inner]),
+            Kind::Binary { left, right, .. }
+            | Kind::Element(left, right)
+            | Kind::Offset(left, right) => all(&[left, right]),
             Kind::Conditional(condition, if_true, if_false) => all(&[condition, if_true, if_false]),
             Kind::Vector(parts) => all(&self[parts]),
             Kind::Builtin(..) => self.types.shape(self[node].ty) == Shape::Sampler,
@@ -107,7 +116,8 @@ impl Program {
             Kind::Temporary(variable) if self[variable].storage == Storage::Static => {
                 self[variable].initializer.as_ref()
             }
-            Kind::Variable(variable, _) if self[variable].storage == Storage::Static => self[variable]
+            Kind::Variable(variable, _) if self[variable].storage == Storage::Static => self
+                [variable]
                 .initializer
                 .as_ref()
                 .filter(|_| ty.is_const || ty.space == Some(lanec_ir::AddressSpace::Constant)),

@@ -39,11 +39,17 @@ impl Parser<'_> {
         let value_type = match self.program.types.shape(ty) {
             Shape::Array(..) => {
                 let first = self.integer(INT, 0, span);
-                return self.index(node, first, span).and_then(|first| self.address_of(first, span));
+                return self
+                    .index(node, first, span)
+                    .and_then(|first| self.address_of(first, span));
             }
             _ if ty.space.is_none() => return Ok(node),
             Shape::Void => return Ok(self.node(Kind::Convert(node), VOID, span)),
-            Shape::Atomic(_) => return Err(self.error(span, "an atomic object is read only by the atomic functions")),
+            Shape::Atomic(_) => {
+                return Err(
+                    self.error(span, "an atomic object is read only by the atomic functions")
+                );
+            }
             Shape::Record(_) => self.complete_layout(ty, span).map(|_| ty.unqualified())?,
             _ => ty.unqualified(),
         };
@@ -69,9 +75,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_null(&self, node: NodeId) -> bool {
-        let points_to_void =
-            self.program.types.pointee(self.program[node].ty).is_some_and(|pointee| pointee.id == VOID.id);
-        self.integer_value(node) == Some(0) || points_to_void && matches!(self.program[node].kind, Kind::Zero)
+        let points_to_void = self
+            .program
+            .types
+            .pointee(self.program[node].ty)
+            .is_some_and(|pointee| pointee.id == VOID.id);
+        self.integer_value(node) == Some(0)
+            || points_to_void && matches!(self.program[node].kind, Kind::Zero)
     }
 
     /// `None` if there is no implicit conversion.
@@ -87,12 +97,16 @@ impl Parser<'_> {
             (Shape::Number(_, 1), Shape::Number(..)) => Fit::Splatted,
             (_, Shape::Pointer(_) | Shape::Opaque(_)) if self.is_null(node) => Fit::Converted,
             (Shape::Pointer(_), Shape::Number(Number::Bool, 1)) => Fit::Converted,
-            (Shape::Number(..), Shape::Sampler) if self.integer_value(node).is_some() => Fit::Converted,
+            (Shape::Number(..), Shape::Sampler) if self.integer_value(node).is_some() => {
+                Fit::Converted
+            }
             (Shape::Pointer(from), Shape::Pointer(to)) if space_holds(to.space, from.space) => {
                 let is_const = to.is_const || to.space == Some(AddressSpace::Constant);
                 match (from.id == to.id, from.id == VOID.id || to.id == VOID.id) {
                     (false, false) => Fit::OtherPointee,
-                    _ if from.is_const && !is_const || from.is_volatile && !to.is_volatile => Fit::LessQualified,
+                    _ if from.is_const && !is_const || from.is_volatile && !to.is_volatile => {
+                        Fit::LessQualified
+                    }
                     (false, true) if to.is_const && !from.is_const => Fit::ConvertedAndQualified,
                     (false, true) => Fit::Converted,
                     _ if from.space != to.space => Fit::WiderSpace,
@@ -109,9 +123,11 @@ impl Parser<'_> {
         let spelling = |this: &Self| format!("`{}` to `{}`", this.spell(from), this.spell(to));
         match self.fit(node, to) {
             None => return Err(self.no_conversion(from, to, span, "implicit conversion")),
-            Some(Fit::OtherPointee) => {
-                self.warn("incompatible-pointer-types", span, format!("this converts {}", spelling(self)))
-            }
+            Some(Fit::OtherPointee) => self.warn(
+                "incompatible-pointer-types",
+                span,
+                format!("this converts {}", spelling(self)),
+            ),
             Some(Fit::LessQualified) => {
                 let message = format!("converting {} drops a qualifier", spelling(self));
                 self.warn("incompatible-pointer-types-discards-qualifiers", span, message);
@@ -121,9 +137,18 @@ impl Parser<'_> {
         Ok(self.converted(node, to))
     }
 
-    fn no_conversion(&mut self, from: Ty, to: Ty, span: Span, what: &str) -> lanec_syntax::Reported {
+    fn no_conversion(
+        &mut self,
+        from: Ty,
+        to: Ty,
+        span: Span,
+        what: &str,
+    ) -> lanec_syntax::Reported {
         let (types, spelling) = (&self.program.types, self.spell(to));
-        let error = Diagnostic::error(span, format!("there is no {what} from `{}` to `{spelling}`", self.spell(from)));
+        let error = Diagnostic::error(
+            span,
+            format!("there is no {what} from `{}` to `{spelling}`", self.spell(from)),
+        );
         let error = match (types.shape(from), types.shape(to)) {
             (Shape::Number(_, 2..), Shape::Number(_, 2..)) => {
                 error.with_help(format!("use `convert_{spelling}` or `as_{spelling}`"))
@@ -133,7 +158,9 @@ impl Parser<'_> {
                 space_name(from.space),
                 space_name(to.space)
             )),
-            (_, Shape::Sampler) => error.with_note("a sampler is initialised by a constant integer"),
+            (_, Shape::Sampler) => {
+                error.with_note("a sampler is initialised by a constant integer")
+            }
             _ => error,
         };
         self.cursor.report(error)
@@ -149,7 +176,11 @@ impl Parser<'_> {
                 // A vector's truth is all ones.
                 let is_truth = from.id == BOOL.id && !number.is_float() && number != Number::Bool;
                 let lane = if is_truth {
-                    self.node(Kind::Unary(lanec_syntax::UnaryOp::Negate, lane), scalar(number), span)
+                    self.node(
+                        Kind::Unary(lanec_syntax::UnaryOp::Negate, lane),
+                        scalar(number),
+                        span,
+                    )
                 } else {
                     lane
                 };
@@ -157,16 +188,27 @@ impl Parser<'_> {
             }
             (_, Shape::Number(number, 1)) => match (self.constant(node), kind) {
                 (Some(constant), _) => Kind::Number(constant.convert(kind_of(number)).bits),
-                (_, Kind::Convert(truth)) if to == BOOL && self.program[truth].ty == BOOL => return truth,
-                _ => match self.program.types.pointee(from).and_then(|_| self.offset_from_null(node)) {
-                    Some(offset) => return self.integer(to, offset, span),
-                    None => Kind::Convert(node),
-                },
+                (_, Kind::Convert(truth)) if to == BOOL && self.program[truth].ty == BOOL => {
+                    return truth;
+                }
+                _ => {
+                    match self.program.types.pointee(from).and_then(|_| self.offset_from_null(node))
+                    {
+                        Some(offset) => return self.integer(to, offset, span),
+                        None => Kind::Convert(node),
+                    }
+                }
             },
-            (_, Shape::Pointer(_) | Shape::Opaque(_)) if self.is_null(node) || matches!(kind, Kind::Zero) => Kind::Zero,
+            (_, Shape::Pointer(_) | Shape::Opaque(_))
+                if self.is_null(node) || matches!(kind, Kind::Zero) =>
+            {
+                Kind::Zero
+            }
             (_, Shape::Sampler) => {
-                let (flags, overloads) =
-                    (self.converted(node, INT), Overload::named("__translate_sampler_initializer", 64));
+                let (flags, overloads) = (
+                    self.converted(node, INT),
+                    Overload::named("__translate_sampler_initializer", 64),
+                );
                 Kind::Builtin(overloads[0].0, self.program.node_lists.add(&[flags]))
             }
             _ => Kind::Convert(node),
@@ -195,46 +237,70 @@ impl Parser<'_> {
         let Node { ty, span, .. } = self.program[node];
         match self.program.types.shape(ty) {
             Shape::Number(_, 1) | Shape::Pointer(_) => Ok(self.converted(node, BOOL)),
-            _ => Err(self.error(span, format!("a condition must be a scalar, and this is a `{}`", self.spell(ty)))),
+            _ => Err(self.error(
+                span,
+                format!("a condition must be a scalar, and this is a `{}`", self.spell(ty)),
+            )),
         }
     }
 
     pub(super) fn reinterpret(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
         let (types, from) = (&self.program.types, self.program[node].ty);
         let node = match types.shape(from) {
-            Shape::Pointer(_) if types.size(from) == types.size(to) => self.converted(node, types.address(false)),
+            Shape::Pointer(_) if types.size(from) == types.size(to) => {
+                self.converted(node, types.address(false))
+            }
             Shape::Number(..) if types.size(from) == types.size(to) && from != BOOL => node,
             _ => {
                 return Err(self.error(
                     span,
-                    format!("`{}` cannot be read as `{}`, which has another size", self.spell(from), self.spell(to)),
+                    format!(
+                        "`{}` cannot be read as `{}`, which has another size",
+                        self.spell(from),
+                        self.spell(to)
+                    ),
                 ));
             }
         };
         let constant = self.constant(node).filter(|_| self.program.types.as_scalar(to).is_some());
-        Ok(self.node(constant.map_or(Kind::Reinterpret(node), |constant| Kind::Number(constant.bits)), to, span))
+        Ok(self.node(
+            constant.map_or(Kind::Reinterpret(node), |constant| Kind::Number(constant.bits)),
+            to,
+            span,
+        ))
     }
 
-    pub(crate) fn vector_literal(&mut self, ty: Ty, parts: List<ExprId>, span: Span) -> Parse<NodeId> {
+    pub(crate) fn vector_literal(
+        &mut self,
+        ty: Ty,
+        parts: List<ExprId>,
+        span: Span,
+    ) -> Parse<NodeId> {
         let parts = (0..parts.len())
             .map(|index| self.value(self.tree[parts][index]))
             .collect::<Parse<SmallVec<[NodeId; 4]>>>()?;
-        if let [only] = parts[..] { self.cast(only, ty, span) } else { self.vector_of(ty, &parts, span) }
+        if let [only] = parts[..] {
+            self.cast(only, ty, span)
+        } else {
+            self.vector_of(ty, &parts, span)
+        }
     }
 
     pub(super) fn vector_of(&mut self, ty: Ty, parts: &[NodeId], span: Span) -> Parse<NodeId> {
         let (number, wanted) = self.program.types.numbers(ty).expect("the type is a vector's");
         let (mut converted, mut given) = (SmallVec::<[NodeId; 4]>::new(), 0);
         for &part in parts {
-            let lanes = self.program.types.numbers(self.program[part].ty).map_or(1, |(_, lanes)| lanes);
+            let lanes =
+                self.program.types.numbers(self.program[part].ty).map_or(1, |(_, lanes)| lanes);
             let part_type = self.program.types.vector(number, lanes);
             converted.push(self.convert(part, part_type)?);
             given += usize::from(lanes);
         }
         if given != usize::from(wanted) {
-            return Err(
-                self.error(span, format!("a `{}` has {wanted} components, and this has {given}", self.spell(ty)))
-            );
+            return Err(self.error(
+                span,
+                format!("a `{}` has {wanted} components, and this has {given}", self.spell(ty)),
+            ));
         }
         let parts = self.program.node_lists.add(&converted);
         Ok(self.node(Kind::Vector(parts), ty.unqualified(), span))

@@ -17,13 +17,17 @@ type Path = Vec<u32>;
 impl Parser<'_> {
     /// Also gives the type, which an initialiser completes if it is an array of unknown length.
     pub(crate) fn initializer(&mut self, ty: Ty, expression: ExprId) -> Parse<(Initializer, Ty)> {
-        let (initializer, span) = (self.whole_initializer(ty, expression)?, self.tree[expression].span);
-        let (Shape::Array(element, None), Initializer::Parts(parts)) = (self.program.types.shape(ty), &initializer)
+        let (initializer, span) =
+            (self.whole_initializer(ty, expression)?, self.tree[expression].span);
+        let (Shape::Array(element, None), Initializer::Parts(parts)) =
+            (self.program.types.shape(ty), &initializer)
         else {
             return Ok((initializer, ty));
         };
-        let ty =
-            self.program.types.array(element.within(ty), Some(parts.last().map_or(0, |last| last.0.saturating_add(1))));
+        let ty = self.program.types.array(
+            element.within(ty),
+            Some(parts.last().map_or(0, |last| last.0.saturating_add(1))),
+        );
         self.within_limits(self.program.types.layout(ty), span).map(|()| (initializer, ty))
     }
 
@@ -32,11 +36,12 @@ impl Parser<'_> {
             return Ok(string);
         }
         match (self.tree[expression].kind, self.program.types.shape(ty)) {
-            (ExprKind::InitializerList(list), Shape::Array(..) | Shape::Record(_)) => self.list_initializer(ty, list),
-            (_, Shape::Atomic(number)) => self.whole_initializer(scalar(number), expression),
-            (_, Shape::Array(..)) => {
-                Err(self.error(self.tree[expression].span, "an array is initialised by a list in braces"))
+            (ExprKind::InitializerList(list), Shape::Array(..) | Shape::Record(_)) => {
+                self.list_initializer(ty, list)
             }
+            (_, Shape::Atomic(number)) => self.whole_initializer(scalar(number), expression),
+            (_, Shape::Array(..)) => Err(self
+                .error(self.tree[expression].span, "an array is initialised by a list in braces")),
             _ => self.braced_value(ty, expression).map(Initializer::Value),
         }
     }
@@ -51,10 +56,14 @@ impl Parser<'_> {
             ([], _) => Ok(self.node(Kind::Zero, ty.unqualified(), span)),
             (&[only], None | Some((_, 1))) => self.braced_value(ty, only),
             (_, Some((number, lanes @ 2..))) => {
-                let mut parts =
-                    (0..list.len()).map(|index| self.value(self.tree[list][index])).collect::<Parse<Vec<_>>>()?;
+                let mut parts = (0..list.len())
+                    .map(|index| self.value(self.tree[list][index]))
+                    .collect::<Parse<Vec<_>>>()?;
                 let count = |&part: &NodeId| {
-                    self.program.types.numbers(self.program[part].ty).map_or(1, |each| usize::from(each.1))
+                    self.program
+                        .types
+                        .numbers(self.program[part].ty)
+                        .map_or(1, |each| usize::from(each.1))
                 };
                 let missing = usize::from(lanes).saturating_sub(parts.iter().map(count).sum());
                 parts.extend(std::iter::repeat_n(self.integer(scalar(number), 0, span), missing));
@@ -65,19 +74,25 @@ impl Parser<'_> {
     }
 
     pub(super) fn characters(&mut self, bytes: &[u8], element: Ty, span: Span) -> Initializer {
-        let parts = (0..)
-            .zip(bytes)
-            .map(|(index, &byte)| (index, Initializer::Value(self.integer(element, byte.into(), span))));
+        let parts = (0..).zip(bytes).map(|(index, &byte)| {
+            (index, Initializer::Value(self.integer(element, byte.into(), span)))
+        });
         Initializer::Parts(parts.collect())
     }
 
     /// `None` unless a string meets an array of characters.
     fn string_initializer(&mut self, ty: Ty, expression: ExprId) -> Parse<Option<Initializer>> {
-        let (Shape::Array(element, length), span) = (self.program.types.shape(ty), self.tree[expression].span) else {
+        let (Shape::Array(element, length), span) =
+            (self.program.types.shape(ty), self.tree[expression].span)
+        else {
             return Ok(None);
         };
         let mut bytes = match self.tree[expression].kind {
-            _ if !matches!(self.program.types.as_scalar(element), Some(Number::Char | Number::UChar)) => {
+            _ if !matches!(
+                self.program.types.as_scalar(element),
+                Some(Number::Char | Number::UChar)
+            ) =>
+            {
                 return Ok(None);
             }
             ExprKind::String(bytes) => self.tree[bytes].to_vec(),
@@ -98,7 +113,8 @@ impl Parser<'_> {
 
     fn list_initializer(&mut self, ty: Ty, list: List<ExprId>) -> Parse<Initializer> {
         if let Shape::Record(_) = self.program.types.shape(ty) {
-            let span = self.tree[list].first().map_or(self.cursor.span(), |&first| self.tree[first].span);
+            let span =
+                self.tree[list].first().map_or(self.cursor.span(), |&first| self.tree[first].span);
             self.complete_layout(ty, span)?;
         }
         let (mut whole, mut path) = (Initializer::Parts(Vec::with_capacity(list.len())), vec![0]);
@@ -120,7 +136,8 @@ impl Parser<'_> {
     /// Moves on to the next part, leaving those that are full. A union is full after one member.
     fn advance(&self, whole: Ty, path: &mut Path) {
         while let Some(index) = path.pop() {
-            let is_union = self.type_at(whole, path).is_some_and(|ty| self.program.types.is_union(ty));
+            let is_union =
+                self.type_at(whole, path).is_some_and(|ty| self.program.types.is_union(ty));
             path.push(if is_union { u32::MAX } else { index.saturating_add(1) });
             if path.len() == 1 || self.type_at(whole, path).is_some() {
                 return;
@@ -130,18 +147,35 @@ impl Parser<'_> {
     }
 
     /// Leaves `path` at the part that the element went to.
-    fn place_element(&mut self, ty: Ty, whole: &mut Initializer, path: &mut Path, element: ExprId) -> Parse<()> {
+    fn place_element(
+        &mut self,
+        ty: Ty,
+        whole: &mut Initializer,
+        path: &mut Path,
+        element: ExprId,
+    ) -> Parse<()> {
         let span = self.tree[element].span;
         let Some(mut part) = self.type_at(ty, path) else {
-            self.warn("excess-initializers", span, "this initialiser has nothing left to initialise");
+            self.warn(
+                "excess-initializers",
+                span,
+                "this initialiser has nothing left to initialise",
+            );
             return Ok(());
         };
-        if let ExprKind::Extension(OwnExpr::Designated(designator, rest)) = self.tree[element].kind {
+        if let ExprKind::Extension(OwnExpr::Designated(designator, rest)) = self.tree[element].kind
+        {
             return self.place_designated(ty, whole, path, designator, rest, span);
         }
         let initializer = loop {
             let is_whole = match self.tree[element].kind {
-                _ if !matches!(self.program.types.shape(part), Shape::Array(..) | Shape::Record(_)) => true,
+                _ if !matches!(
+                    self.program.types.shape(part),
+                    Shape::Array(..) | Shape::Record(_)
+                ) =>
+                {
+                    true
+                }
                 ExprKind::InitializerList(_) => true,
                 ExprKind::String(_) => self.string_initializer(part, element)?.is_some(),
                 _ => {
@@ -172,13 +206,18 @@ impl Parser<'_> {
         let outer = self.type_at(ty, path).expect("the path leads to a part");
         match (designator, self.program.types.shape(outer)) {
             (Designator::Field(name), _) => {
-                path.extend(self.field_path(outer, name.symbol).ok_or_else(|| self.no_field(outer, name))?);
+                path.extend(
+                    self.field_path(outer, name.symbol)
+                        .ok_or_else(|| self.no_field(outer, name))?,
+                );
                 self.place_element(ty, whole, path, rest)
             }
             (Designator::Indices(first, last), _)
                 if last.saturating_sub(first) >= LONGEST_RANGE >> (4 * path.len()).min(15) =>
             {
-                Err(self.cursor.report(Diagnostic::limit(span, "this range of elements is too long")))
+                Err(self
+                    .cursor
+                    .report(Diagnostic::limit(span, "this range of elements is too long")))
             }
             (Designator::Indices(first, last), Shape::Array(..))
                 if first <= last && self.program.types.part(outer, last).is_some() =>
@@ -202,7 +241,9 @@ impl Parser<'_> {
             _ => matches!(kind, Kind::Assign { .. } | Kind::Call(..) | Kind::Statements(..)),
         };
         let repeated = path.iter().try_fold(whole, |outer, &index| outer.part(index));
-        match repeated.and_then(|repeated| repeated.find_value(&|value| self.program.any_within(value, &has_effect))) {
+        match repeated.and_then(|repeated| {
+            repeated.find_value(&|value| self.program.any_within(value, &has_effect))
+        }) {
             Some(value) => Err(self.cursor.report(Diagnostic::unsupported(
                 self.program[value].span,
                 "a side effect in the initialiser of a range",
@@ -216,7 +257,10 @@ impl Parser<'_> {
         if let Initializer::Value(_) = whole {
             *whole = Initializer::Parts(Vec::new());
         }
-        let (Initializer::Parts(parts), Some(part)) = (whole, self.program.types.part(ty, index)) else { return };
+        let (Initializer::Parts(parts), Some(part)) = (whole, self.program.types.part(ty, index))
+        else {
+            return;
+        };
         if self.program.types.is_union(ty) {
             parts.retain(|each| each.0 == index);
         }

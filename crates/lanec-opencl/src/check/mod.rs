@@ -46,14 +46,21 @@ impl Parser<'_> {
             ExprKind::Float(literal) => Ok(self.float_literal(literal, span)),
             ExprKind::Char(value) => Ok(self.integer(INT, value.into(), span)),
             ExprKind::String(bytes) => self.string_object(self.tree[bytes].to_vec(), span),
-            ExprKind::Unary { op, operand } => self.value(operand).and_then(|operand| self.unary(op, operand, span)),
+            ExprKind::Unary { op, operand } => {
+                self.value(operand).and_then(|operand| self.unary(op, operand, span))
+            }
             ExprKind::Step { op, is_postfix, operand } => {
-                let (target, one) = (self.check(operand)?, self.integer(scalar(Number::Char), 1, span));
+                let (target, one) =
+                    (self.check(operand)?, self.integer(scalar(Number::Char), 1, span));
                 let op = if op == StepOp::Increment { BinaryOp::Add } else { BinaryOp::Subtract };
                 self.assignment(Some(op), target, one, is_postfix, span)
             }
-            ExprKind::AddressOf(operand) => self.check(operand).and_then(|object| self.address_of(object, span)),
-            ExprKind::Dereference(operand) => self.value(operand).and_then(|pointer| self.dereference(pointer, span)),
+            ExprKind::AddressOf(operand) => {
+                self.check(operand).and_then(|object| self.address_of(object, span))
+            }
+            ExprKind::Dereference(operand) => {
+                self.value(operand).and_then(|pointer| self.dereference(pointer, span))
+            }
             ExprKind::Binary { op, left, right } => {
                 let (left, right) = (self.value(left)?, self.value(right)?);
                 self.binary(op, left, right, span)
@@ -80,15 +87,20 @@ impl Parser<'_> {
                 let (base, index) = (self.check(base)?, self.value(index)?);
                 self.index(base, index, span)
             }
-            ExprKind::Member { base, name } => self.check(base).and_then(|base| self.member_of(base, name, span)),
-            ExprKind::Cast { ty, operand } => self.value(operand).and_then(|operand| self.cast(operand, ty, span)),
+            ExprKind::Member { base, name } => {
+                self.check(base).and_then(|base| self.member_of(base, name, span))
+            }
+            ExprKind::Cast { ty, operand } => {
+                self.value(operand).and_then(|operand| self.cast(operand, ty, span))
+            }
             ExprKind::SizeOfType(ty) => self.size_of(ty, span),
             ExprKind::SizeOfExpr(operand) => {
                 self.check(operand).and_then(|node| self.size_of(self.program[node].ty, span))
             }
-            ExprKind::Extension(OwnExpr::Function(..)) | ExprKind::Name(_) => {
-                Err(self.error(span, "a function can only be called: OpenCL C does not allow pointers to functions"))
-            }
+            ExprKind::Extension(OwnExpr::Function(..)) | ExprKind::Name(_) => Err(self.error(
+                span,
+                "a function can only be called: OpenCL C does not allow pointers to functions",
+            )),
             ExprKind::InitializerList(_) | ExprKind::Extension(OwnExpr::Designated(..)) => {
                 Err(self.error(span, "a list in braces or a designator cannot stand here"))
             }
@@ -102,14 +114,20 @@ impl Parser<'_> {
 
     fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> NodeId {
         let fits = |number: &Number| {
-            let has_sign =
-                if number.is_signed() { !literal.is_unsigned } else { literal.is_unsigned || literal.radix != 10 };
+            let has_sign = if number.is_signed() {
+                !literal.is_unsigned
+            } else {
+                literal.is_unsigned || literal.radix != 10
+            };
             let is_wide_enough = literal.longs == 0 || number.bits() == 64;
             has_sign
                 && is_wide_enough
                 && u128::from(literal.value) >> (number.bits() - u32::from(number.is_signed())) == 0
         };
-        let number = [Number::Int, Number::UInt, Number::Long].into_iter().find(fits).unwrap_or(Number::ULong);
+        let number = [Number::Int, Number::UInt, Number::Long]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(Number::ULong);
         self.integer(scalar(number), literal.value.into(), span)
     }
 
@@ -120,17 +138,22 @@ impl Parser<'_> {
             _ if self.options.single_precision_constants => Number::Float,
             _ => Number::Double,
         };
-        self.node(Kind::Number(lanec_ir::Scalar::from_float(number.ir(), literal.value).bits), scalar(number), span)
+        self.node(
+            Kind::Number(lanec_ir::Scalar::from_float(number.ir(), literal.value).bits),
+            scalar(number),
+            span,
+        )
     }
 
     /// A constant array of the bytes and a zero.
     pub(crate) fn string_object(&mut self, bytes: Vec<u8>, span: Span) -> Parse<NodeId> {
-        let ty = self
-            .program
-            .types
-            .array(scalar(Number::Char).in_space(AddressSpace::Constant), Some(bytes.len() as u32 + 1));
+        let ty = self.program.types.array(
+            scalar(Number::Char).in_space(AddressSpace::Constant),
+            Some(bytes.len() as u32 + 1),
+        );
         let variable = self.new_variable(Name { symbol: Symbol::EMPTY, span }, ty, Storage::Static);
-        self.program.variables[variable].initializer = Some(self.characters(&bytes, scalar(Number::Char), span));
+        self.program.variables[variable].initializer =
+            Some(self.characters(&bytes, scalar(Number::Char), span));
         Ok(self.node(Kind::Temporary(variable), ty, span))
     }
 }

@@ -24,8 +24,10 @@ impl Parser<'_> {
     }
 
     fn misfit(&mut self, operator: &str, operands: &[NodeId], span: Span) -> Reported {
-        let types: Vec<String> =
-            operands.iter().map(|&each| format!("`{}`", self.spell(self.program[each].ty))).collect();
+        let types: Vec<String> = operands
+            .iter()
+            .map(|&each| format!("`{}`", self.spell(self.program[each].ty)))
+            .collect();
         self.error(span, format!("`{operator}` cannot be applied to {}", types.join(" and ")))
     }
 
@@ -53,7 +55,13 @@ impl Parser<'_> {
     }
 
     /// The type to which two scalars or vectors are converted.
-    fn common_type(&mut self, operator: &str, left: NodeId, right: NodeId, span: Span) -> Parse<Ty> {
+    fn common_type(
+        &mut self,
+        operator: &str,
+        left: NodeId,
+        right: NodeId,
+        span: Span,
+    ) -> Parse<Ty> {
         let (vector, other) = match (self.numbers_of(left), self.numbers_of(right)) {
             (Some((a, 1)), Some((b, 1))) => return Ok(scalar(promoted(a).max(promoted(b)))),
             (Some(a), Some(b)) if a == b => return Ok(self.program[left].ty),
@@ -61,9 +69,12 @@ impl Parser<'_> {
             (Some((_, 1)), Some(_)) => (right, left),
             _ => return Err(self.misfit(operator, &[left, right], span)),
         };
-        let [(lane, _), (number, _)] = [vector, other].map(|each| self.numbers_of(each).expect("both are numbers"));
+        let [(lane, _), (number, _)] =
+            [vector, other].map(|each| self.numbers_of(each).expect("both are numbers"));
         // Drivers let a constant pass, such as the `1` in `uchar4 + 1`.
-        if outranks(number, lane) && (self.constant(other).is_none() || number.is_float() && !lane.is_float()) {
+        if outranks(number, lane)
+            && (self.constant(other).is_none() || number.is_float() && !lane.is_float())
+        {
             let message = format!(
                 "a `{}` has a greater rank than the components of the `{}` that it meets",
                 number.name(),
@@ -80,12 +91,21 @@ impl Parser<'_> {
         self.converted(node, ty)
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId, span: Span) -> Parse<NodeId> {
-        let (Some((a, lanes)), Some((b, right_lanes))) = (self.numbers_of(left), self.numbers_of(right)) else {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        span: Span,
+    ) -> Parse<NodeId> {
+        let (Some((a, lanes)), Some((b, right_lanes))) =
+            (self.numbers_of(left), self.numbers_of(right))
+        else {
             return self.pointer_binary(op, left, right, span);
         };
         let takes_integers = op.is_bitwise() || op == BinaryOp::Remainder;
-        if takes_integers && (a.is_float() || b.is_float()) || op.is_shift() && right_lanes != 1 && right_lanes != lanes
+        if takes_integers && (a.is_float() || b.is_float())
+            || op.is_shift() && right_lanes != 1 && right_lanes != lanes
         {
             return Err(self.misfit(op.spelling(), &[left, right], span));
         }
@@ -99,11 +119,24 @@ impl Parser<'_> {
         Ok(if op.is_comparison() { self.widened_truth(node, ty) } else { node })
     }
 
-    fn same_type_binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId, span: Span) -> NodeId {
+    fn same_type_binary(
+        &mut self,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        span: Span,
+    ) -> NodeId {
         let lanes = self.numbers_of(left).map_or(1, |(_, lanes)| lanes);
-        let ty =
-            if op.is_comparison() { self.program.types.vector(Number::Bool, lanes) } else { self.program[left].ty };
-        let kind = match self.constant(left).zip(self.constant(right)).and_then(|(a, b)| a.binary(op, b).ok()) {
+        let ty = if op.is_comparison() {
+            self.program.types.vector(Number::Bool, lanes)
+        } else {
+            self.program[left].ty
+        };
+        let kind = match self
+            .constant(left)
+            .zip(self.constant(right))
+            .and_then(|(a, b)| a.binary(op, b).ok())
+        {
             Some(folded) => Kind::Number(folded.bits),
             None => Kind::Binary { op, left, right, may_contract: self.may_contract },
         };
@@ -113,27 +146,43 @@ impl Parser<'_> {
     /// Booleans as the integers that a comparison of `compared` gives.
     fn widened_truth(&mut self, truth: NodeId, compared: Ty) -> NodeId {
         let ty = match self.program.types.numbers(compared) {
-            Some((number, lanes @ 2..)) => self.program.types.vector(Number::integer(number.bits(), true), lanes),
+            Some((number, lanes @ 2..)) => {
+                self.program.types.vector(Number::integer(number.bits(), true), lanes)
+            }
             _ => INT,
         };
         self.converted(truth, ty)
     }
 
-    fn pointer_binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId, span: Span) -> Parse<NodeId> {
+    fn pointer_binary(
+        &mut self,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        span: Span,
+    ) -> Parse<NodeId> {
         let (types, address) = (&self.program.types, self.program.types.address(true));
         let [left_type, right_type] = [left, right].map(|each| self.program[each].ty);
         match (op, types.pointee(left_type), types.pointee(right_type)) {
             (BinaryOp::Add, None, Some(_)) => self.pointer_binary(op, right, left, span),
-            (BinaryOp::Add | BinaryOp::Subtract, Some(pointee), None) if types.is_integer(right_type) => {
+            (BinaryOp::Add | BinaryOp::Subtract, Some(pointee), None)
+                if types.is_integer(right_type) =>
+            {
                 self.step_size(pointee, span)?;
                 let count = self.converted(right, address);
-                let count = if op == BinaryOp::Add { count } else { self.unary(UnaryOp::Negate, count, span)? };
+                let count = if op == BinaryOp::Add {
+                    count
+                } else {
+                    self.unary(UnaryOp::Negate, count, span)?
+                };
                 Ok(self.node(Kind::Offset(left, count), left_type, span))
             }
             (BinaryOp::Subtract, Some(a), Some(b)) if a.id == b.id => {
                 let size = self.step_size(a, span)?.max(1);
-                let ([left, right], size) =
-                    (self.addresses(op, left, right, address, span)?, self.integer(address, size.into(), span));
+                let ([left, right], size) = (
+                    self.addresses(op, left, right, address, span)?,
+                    self.integer(address, size.into(), span),
+                );
                 let bytes = self.same_type_binary(op, left, right, span);
                 Ok(self.same_type_binary(BinaryOp::Divide, bytes, size, span))
             }
@@ -151,8 +200,17 @@ impl Parser<'_> {
     }
 
     /// Two pointers as integers that can be compared.
-    fn addresses(&mut self, op: BinaryOp, left: NodeId, right: NodeId, integer: Ty, span: Span) -> Parse<[NodeId; 2]> {
-        let ty = self.common_pointer(left, right).ok_or_else(|| self.misfit(op.spelling(), &[left, right], span))?;
+    fn addresses(
+        &mut self,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        integer: Ty,
+        span: Span,
+    ) -> Parse<[NodeId; 2]> {
+        let ty = self
+            .common_pointer(left, right)
+            .ok_or_else(|| self.misfit(op.spelling(), &[left, right], span))?;
         Ok([left, right].map(|each| {
             // A null pointer need not be the address 0, so it is not folded.
             let pointer = self.converted(each, ty);
@@ -169,16 +227,28 @@ impl Parser<'_> {
                 let space = [a.space, b.space]
                     .into_iter()
                     .find(|&outer| space_holds(outer, a.space) && space_holds(outer, b.space))?;
-                let pointee = Ty { id: if a.id == b.id { a.id } else { VOID.id }, space, ..a.within(b) };
+                let pointee =
+                    Ty { id: if a.id == b.id { a.id } else { VOID.id }, space, ..a.within(b) };
                 Some(self.program.types.pointer(pointee))
             }
             _ => None,
         }
     }
 
-    pub(super) fn logical(&mut self, op: LogicalOp, left: NodeId, right: NodeId, span: Span) -> Parse<NodeId> {
+    pub(super) fn logical(
+        &mut self,
+        op: LogicalOp,
+        left: NodeId,
+        right: NodeId,
+        span: Span,
+    ) -> Parse<NodeId> {
         if [left, right].iter().any(|&each| matches!(self.numbers_of(each), Some((_, 2..)))) {
-            let ty = self.common_type(if op == LogicalOp::And { "&&" } else { "||" }, left, right, span)?;
+            let ty = self.common_type(
+                if op == LogicalOp::And { "&&" } else { "||" },
+                left,
+                right,
+                span,
+            )?;
             let zero = self.integer(INT, 0, span);
             let [left, right] = [left, right].map(|each| {
                 let (each, zero) = (self.operand_as(each, ty), self.converted(zero, ty));
@@ -201,7 +271,13 @@ impl Parser<'_> {
         Ok(self.converted(truth, INT))
     }
 
-    pub(super) fn conditional(&mut self, condition: NodeId, yes: NodeId, no: NodeId, span: Span) -> Parse<NodeId> {
+    pub(super) fn conditional(
+        &mut self,
+        condition: NodeId,
+        yes: NodeId,
+        no: NodeId,
+        span: Span,
+    ) -> Parse<NodeId> {
         let [yes_type, no_type] = [yes, no].map(|each| self.program[each].ty);
         if let Some((number, lanes @ 2..)) = self.numbers_of(condition) {
             return self.vector_conditional(condition, number, lanes, [yes, no], span);
@@ -212,7 +288,8 @@ impl Parser<'_> {
             _ if yes_type == no_type && !matches!(self.shape_of(yes), Shape::Block(_)) => yes_type,
             _ => self.common_pointer(yes, no).ok_or_else(|| self.misfit("?:", &[yes, no], span))?,
         };
-        let (condition, yes, no) = (self.truth(condition)?, self.operand_as(yes, ty), self.operand_as(no, ty));
+        let (condition, yes, no) =
+            (self.truth(condition)?, self.operand_as(yes, ty), self.operand_as(no, ty));
         Ok(match self.constant(condition) {
             Some(constant) => [no, yes][usize::from(constant.is_true())],
             None => self.node(Kind::Conditional(condition, yes, no), ty, span),
@@ -229,11 +306,14 @@ impl Parser<'_> {
         span: Span,
     ) -> Parse<NodeId> {
         let ty = match (self.numbers_of(yes), self.numbers_of(no)) {
-            (Some((a, 1)), Some((b, 1))) => self.program.types.vector(if outranks(a, b) { a } else { b }, lanes),
+            (Some((a, 1)), Some((b, 1))) => {
+                self.program.types.vector(if outranks(a, b) { a } else { b }, lanes)
+            }
             _ => self.common_type("?:", yes, no, span)?,
         };
         if number.is_float()
-            || self.program.types.numbers(ty).map(|(lane, count)| (lane.bits(), count)) != Some((number.bits(), lanes))
+            || self.program.types.numbers(ty).map(|(lane, count)| (lane.bits(), count))
+                != Some((number.bits(), lanes))
         {
             return Err(self.error(
                 span,
@@ -245,7 +325,8 @@ impl Parser<'_> {
             Kind::Convert(truth) if self.numbers_of(truth) == Some((Number::Bool, lanes)) => truth,
             _ => {
                 let zero = self.integer(INT, 0, span);
-                let (condition, zero) = (self.converted(condition, signed), self.converted(zero, signed));
+                let (condition, zero) =
+                    (self.converted(condition, signed), self.converted(zero, signed));
                 self.same_type_binary(BinaryOp::Less, condition, zero, span)
             }
         };

@@ -45,10 +45,12 @@ impl Parser<'_> {
         }
         let (version, mut overloads) =
             (self.options.version, Overload::named(self.text(name), self.options.address_bits));
-        let is_generic =
-            |ty: &lanec_cl_builtins::ClType| ty.pointer.is_some_and(|pointer| pointer.space == AddressSpace::Generic);
+        let is_generic = |ty: &lanec_cl_builtins::ClType| {
+            ty.pointer.is_some_and(|pointer| pointer.space == AddressSpace::Generic)
+        };
         overloads.retain(|(overload, signature)| {
-            version >= 200 || overload.since() <= version && !signature.parameters.iter().any(is_generic)
+            version >= 200
+                || overload.since() <= version && !signature.parameters.iter().any(is_generic)
         });
         let types = &mut self.program.types;
         let candidates = overloads.into_iter().map(|(overload, signature)| Candidate {
@@ -82,10 +84,12 @@ impl Parser<'_> {
             let describe = |&each: &NodeId| {
                 (
                     self.program[each].ty.id,
-                    (self.constant(each).is_some() || self.is_null(each)).then(|| self.is_null(each)),
+                    (self.constant(each).is_some() || self.is_null(each))
+                        .then(|| self.is_null(each)),
                 )
             };
-            let (key, candidates) = ((name, arguments.iter().map(describe).collect()), self.builtin_candidates(name));
+            let (key, candidates) =
+                ((name, arguments.iter().map(describe).collect()), self.builtin_candidates(name));
             let index = match self.builtins.chosen.get(&key) {
                 Some(&index) => index,
                 None => self.best(name, &candidates, arguments, span)?,
@@ -107,36 +111,60 @@ impl Parser<'_> {
         Ok(candidates.swap_remove(index))
     }
 
-    fn best(&mut self, name: Symbol, candidates: &[Candidate], arguments: &[NodeId], span: Span) -> Parse<usize> {
+    fn best(
+        &mut self,
+        name: Symbol,
+        candidates: &[Candidate],
+        arguments: &[NodeId],
+        span: Span,
+    ) -> Parse<usize> {
         // A lone candidate gets the more exact errors of a plain call.
         if candidates.len() == 1 {
             return Ok(0);
         }
         let fits = |candidate: &Candidate| {
-            let fits = arguments.iter().zip(&candidate.parameters).map(|(&argument, &ty)| self.fit(argument, ty));
-            (candidate.parameters.len() == arguments.len()).then(|| fits.collect::<Option<SmallVec<[Fit; 8]>>>())?
+            let fits = arguments
+                .iter()
+                .zip(&candidate.parameters)
+                .map(|(&argument, &ty)| self.fit(argument, ty));
+            (candidate.parameters.len() == arguments.len())
+                .then(|| fits.collect::<Option<SmallVec<[Fit; 8]>>>())?
         };
-        let mut viable: Vec<_> =
-            candidates.iter().enumerate().filter_map(|(index, each)| Some((index, fits(each)?))).collect();
+        let mut viable: Vec<_> = candidates
+            .iter()
+            .enumerate()
+            .filter_map(|(index, each)| Some((index, fits(each)?)))
+            .collect();
         // A conversion that draws a warning is the last resort.
         let worst = |fits: &[Fit]| fits.iter().copied().fold(Fit::Splatted, Fit::max);
         let mildest = viable.iter().map(|each| worst(&each.1)).min();
         viable.retain(|each| Some(worst(&each.1)) == mildest);
         let is_better = |a: &[Fit], b: &[Fit]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
-        let best = viable.iter().reduce(|best, other| if is_better(&other.1, &best.1) { other } else { best });
-        let rival =
-            best.and_then(|best| viable.iter().find(|other| other.0 != best.0 && !is_better(&best.1, &other.1)));
-        let list = |types: &mut dyn Iterator<Item = Ty>| types.map(|ty| self.spell(ty)).collect::<Vec<_>>().join(", ");
-        let (text, given) = (self.text(name), || list(&mut arguments.iter().map(|&each| self.program[each].ty)));
+        let best = viable
+            .iter()
+            .reduce(|best, other| if is_better(&other.1, &best.1) { other } else { best });
+        let rival = best.and_then(|best| {
+            viable.iter().find(|other| other.0 != best.0 && !is_better(&best.1, &other.1))
+        });
+        let list = |types: &mut dyn Iterator<Item = Ty>| {
+            types.map(|ty| self.spell(ty)).collect::<Vec<_>>().join(", ")
+        };
+        let (text, given) =
+            (self.text(name), || list(&mut arguments.iter().map(|&each| self.program[each].ty)));
         let error = match (best, rival) {
             (Some(best), None) => return Ok(best.0),
             (Some(best), Some(rival)) => {
-                let [first, second] =
-                    [best.0, rival.0].map(|index| list(&mut candidates[index].parameters.iter().copied()));
-                let error = Diagnostic::error(span, format!("this call of `{text}({})` is ambiguous", given()));
+                let [first, second] = [best.0, rival.0]
+                    .map(|index| list(&mut candidates[index].parameters.iter().copied()));
+                let error = Diagnostic::error(
+                    span,
+                    format!("this call of `{text}({})` is ambiguous", given()),
+                );
                 error.with_note(format!("`{text}({first})` fits no better than `{text}({second})`"))
             }
-            (None, _) => Diagnostic::error(span, format!("no overload of `{text}` takes `({})`", given())),
+            (None, _) => {
+                Diagnostic::error(span, format!("no overload of `{text}` takes `({})`", given()))
+            }
         };
         Err(self.cursor.report(error))
     }

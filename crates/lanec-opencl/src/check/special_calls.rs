@@ -17,13 +17,16 @@ impl<'a> Parser<'a> {
     pub(super) fn special_call(&self, name: Symbol) -> Option<Special<'a>> {
         let name = Some(self.text(name)).filter(|_| self.options.version >= 200)?;
         match name.trim_start_matches("work_group_").trim_start_matches("sub_group_") {
-            "reserve_read_pipe" | "reserve_write_pipe" | "commit_read_pipe" | "commit_write_pipe" => {
+            "reserve_read_pipe" | "reserve_write_pipe" | "commit_read_pipe"
+            | "commit_write_pipe" => {
                 return Some(Self::pipe_call);
             }
             _ => {}
         }
         match name {
-            "read_pipe" | "write_pipe" | "get_pipe_num_packets" | "get_pipe_max_packets" => Some(Self::pipe_call),
+            "read_pipe" | "write_pipe" | "get_pipe_num_packets" | "get_pipe_max_packets" => {
+                Some(Self::pipe_call)
+            }
             "to_global" | "to_local" | "to_private" => Some(Self::space_cast),
             "enqueue_kernel" => Some(Self::enqueue_kernel),
             "get_kernel_work_group_size"
@@ -38,11 +41,19 @@ impl<'a> Parser<'a> {
         let row_name = format!("__{}{suffix}", self.text(name));
         let row_name = self.cursor.context.names.intern(&row_name);
         let found = self.builtin_candidates(row_name).first().cloned();
-        found.ok_or_else(|| self.error(span, format!("these are not the arguments of `{}`", self.text(name))))
+        found.ok_or_else(|| {
+            self.error(span, format!("these are not the arguments of `{}`", self.text(name)))
+        })
     }
 
     /// `hidden` are the arguments that the source does not give.
-    fn call_row(&mut self, mut row: Candidate, given: Arguments, hidden: &[NodeId], span: Span) -> Parse<NodeId> {
+    fn call_row(
+        &mut self,
+        mut row: Candidate,
+        given: Arguments,
+        hidden: &[NodeId],
+        span: Span,
+    ) -> Parse<NodeId> {
         row.parameters.truncate(row.parameters.len().saturating_sub(hidden.len()));
         let mut arguments = self.converted_arguments(&row, given, span)?;
         arguments.extend_from_slice(hidden);
@@ -51,17 +62,27 @@ impl<'a> Parser<'a> {
 
     fn size_and_alignment(&mut self, ty: Ty, span: Span) -> Parse<[NodeId; 2]> {
         let layout = self.complete_layout(ty, span)?;
-        Ok([layout.size, layout.alignment.into()].map(|bytes| self.integer(UINT, bytes.into(), span)))
+        Ok([layout.size, layout.alignment.into()]
+            .map(|bytes| self.integer(UINT, bytes.into(), span)))
     }
 
     fn pipe_call(&mut self, name: Symbol, mut arguments: Arguments, span: Span) -> Parse<NodeId> {
-        let Some(Shape::Pipe(packet, end)) = arguments.first().map(|&pipe| self.shape_of(pipe)) else {
-            return Err(self.error(span, format!("the first argument of `{}` must be a pipe", self.text(name))));
+        let Some(Shape::Pipe(packet, end)) = arguments.first().map(|&pipe| self.shape_of(pipe))
+        else {
+            return Err(self.error(
+                span,
+                format!("the first argument of `{}` must be a pipe", self.text(name)),
+            ));
         };
         let (text, is_read) = (self.text(name), end == OpaqueType::ReadPipe);
         if text.contains(if is_read { "write" } else { "read" }) {
-            return Err(self
-                .error(span, format!("`{text}` needs a `{}` pipe", if is_read { "write_only" } else { "read_only" })));
+            return Err(self.error(
+                span,
+                format!(
+                    "`{text}` needs a `{}` pipe",
+                    if is_read { "write_only" } else { "read_only" }
+                ),
+            ));
         }
         let suffix = match text {
             "read_pipe" | "write_pipe" => format!("_{}", arguments.len()),
@@ -69,14 +90,21 @@ impl<'a> Parser<'a> {
             _ => String::new(),
         };
         if let ("_2" | "_4", Some(pointer)) = (suffix.as_str(), arguments.last_mut()) {
-            if self.program.types.pointee(self.program[*pointer].ty).is_none_or(|pointee| pointee.id != packet.id) {
-                return Err(
-                    self.error(self.program[*pointer].span, format!("this must point to a `{}`", self.spell(packet)))
-                );
+            if self
+                .program
+                .types
+                .pointee(self.program[*pointer].ty)
+                .is_none_or(|pointee| pointee.id != packet.id)
+            {
+                return Err(self.error(
+                    self.program[*pointer].span,
+                    format!("this must point to a `{}`", self.spell(packet)),
+                ));
             }
             *pointer = self.untyped(*pointer)?;
         }
-        let (row, hidden) = (self.row_named(name, &suffix, span)?, self.size_and_alignment(packet, span)?);
+        let (row, hidden) =
+            (self.row_named(name, &suffix, span)?, self.size_and_alignment(packet, span)?);
         self.call_row(row, arguments, &hidden, span)
     }
 
@@ -87,13 +115,18 @@ impl<'a> Parser<'a> {
     }
 
     fn space_cast(&mut self, name: Symbol, arguments: Arguments, span: Span) -> Parse<NodeId> {
-        let pointee = arguments.first().and_then(|&pointer| self.program.types.pointee(self.program[pointer].ty));
+        let pointee = arguments
+            .first()
+            .and_then(|&pointer| self.program.types.pointee(self.program[pointer].ty));
         let (Some(pointee), &[pointer]) = (pointee, &arguments[..]) else {
             return Err(self.error(span, format!("`{}` takes one pointer", self.text(name))));
         };
         let (row, pointer) = (self.row_named(name, "", span)?, self.untyped(pointer)?);
         let space = self.program.types.pointee(row.result).and_then(|untyped| untyped.space);
-        let (call, ty) = (self.call_node(&row, &[pointer], span)?, self.program.types.pointer(Ty { space, ..pointee }));
+        let (call, ty) = (
+            self.call_node(&row, &[pointer], span)?,
+            self.program.types.pointer(Ty { space, ..pointee }),
+        );
         Ok(self.converted(call, ty))
     }
 
@@ -102,22 +135,31 @@ impl<'a> Parser<'a> {
         let (function, span) = (self.known_block(block)?, self.program[block].span);
         let (types, data) = (&self.program.types, &self.program[function]);
         let signature = &types.signatures[data.signature];
-        let is_local_pointer =
-            |&ty: &Ty| types.pointee(ty).is_some_and(|pointee| pointee.space == Some(AddressSpace::Workgroup));
+        let is_local_pointer = |&ty: &Ty| {
+            types.pointee(ty).is_some_and(|pointee| pointee.space == Some(AddressSpace::Workgroup))
+        };
         if signature.result != VOID || !signature.parameters.iter().all(is_local_pointer) {
-            return Err(self.error(span, "a block that is enqueued returns `void` and takes only `local` pointers"));
+            return Err(self.error(
+                span,
+                "a block that is enqueued returns `void` and takes only `local` pointers",
+            ));
         }
-        let (count, captures) = (signature.parameters.len(), data.captures.expect("a block has captures"));
+        let (count, captures) =
+            (signature.parameters.len(), data.captures.expect("a block has captures"));
         let [size, alignment] = self.size_and_alignment(self.program[captures].ty, span)?;
         Ok(([self.node(Kind::BlockKernel(function), UINT, span), block, size, alignment], count))
     }
 
     /// A private object that holds `initializer`.
     fn temporary(&mut self, ty: Ty, initializer: Initializer, span: Span) -> (NodeId, NodeId) {
-        let variable = self.new_variable(Name { symbol: Symbol::EMPTY, span }, ty, Storage::Automatic);
+        let variable =
+            self.new_variable(Name { symbol: Symbol::EMPTY, span }, ty, Storage::Automatic);
         self.program.variables[variable].initializer = Some(initializer);
         let ty = self.program[variable].ty;
-        (self.node(Kind::Temporary(variable), ty, span), self.node(Kind::Variable(variable, 0), ty, span))
+        (
+            self.node(Kind::Temporary(variable), ty, span),
+            self.node(Kind::Variable(variable, 0), ty, span),
+        )
     }
 
     fn range_address(&mut self, range: NodeId) -> Parse<NodeId> {
@@ -129,31 +171,47 @@ impl<'a> Parser<'a> {
 
     fn block_query(&mut self, name: Symbol, mut arguments: Arguments, span: Span) -> Parse<NodeId> {
         let row = self.row_named(name, "_impl", span)?;
-        let block = arguments.pop().ok_or_else(|| self.error(span, format!("`{}` takes a block", self.text(name))))?;
-        let ranges = arguments.into_iter().map(|range| self.range_address(range)).collect::<Parse<Arguments>>()?;
+        let block = arguments
+            .pop()
+            .ok_or_else(|| self.error(span, format!("`{}` takes a block", self.text(name))))?;
+        let ranges = arguments
+            .into_iter()
+            .map(|range| self.range_address(range))
+            .collect::<Parse<Arguments>>()?;
         let hidden = self.block_arguments(block)?.0;
         self.call_row(row, ranges, &hidden, span)
     }
 
-    fn enqueue_kernel(&mut self, name: Symbol, mut arguments: Arguments, span: Span) -> Parse<NodeId> {
+    fn enqueue_kernel(
+        &mut self,
+        name: Symbol,
+        mut arguments: Arguments,
+        span: Span,
+    ) -> Parse<NodeId> {
         let Some(position @ (3 | 6)) =
             arguments.iter().position(|&each| matches!(self.shape_of(each), Shape::Block(_)))
         else {
-            return Err(self.error(span, "`enqueue_kernel` takes a block as its fourth or seventh argument"));
+            return Err(self
+                .error(span, "`enqueue_kernel` takes a block as its fourth or seventh argument"));
         };
         let sizes: Arguments = arguments.drain(position + 1..).collect();
         let (block, local_count) = self.block_arguments(arguments.remove(position))?;
         if sizes.len() != local_count {
-            return Err(self.error(span, "`enqueue_kernel` takes one size for each parameter of its block"));
+            return Err(
+                self.error(span, "`enqueue_kernel` takes one size for each parameter of its block")
+            );
         }
         arguments[2] = self.range_address(arguments[2])?;
         arguments.resize(6, self.integer(UINT, 0, span));
 
         let size_type = self.program.types.address(false);
-        let sizes =
-            (0..).zip(sizes).map(|(index, size)| Ok((index, Initializer::Value(self.convert(size, size_type)?))));
-        let (sizes, array_type) =
-            (sizes.collect::<Parse<_>>()?, self.program.types.array(size_type, Some(local_count as u32)));
+        let sizes = (0..)
+            .zip(sizes)
+            .map(|(index, size)| Ok((index, Initializer::Value(self.convert(size, size_type)?))));
+        let (sizes, array_type) = (
+            sizes.collect::<Parse<_>>()?,
+            self.program.types.array(size_type, Some(local_count as u32)),
+        );
         let (initialized, again) = self.temporary(array_type, Initializer::Parts(sizes), span);
         let mut hidden = block.to_vec();
         for index in 0..local_count {

@@ -30,7 +30,9 @@ impl Parser<'_> {
     pub(crate) fn body(&mut self, body: StmtId) -> Statement {
         let body = self.statement(body);
         let Jumps { labels, gotos, .. } = self.jumps();
-        for missing in gotos.iter().filter(|name| !labels.contains(&name.symbol)).copied().collect::<Vec<_>>() {
+        for missing in
+            gotos.iter().filter(|name| !labels.contains(&name.symbol)).copied().collect::<Vec<_>>()
+        {
             self.error(missing.span, format!("there is no label `{}`", self.text(missing.symbol)));
         }
         body
@@ -44,14 +46,21 @@ impl Parser<'_> {
         let outer = std::mem::take(self.jumps());
         let mut statements = self.items(body);
         if std::mem::replace(self.jumps(), outer).needs_flat_graph {
-            return Err(self
-                .cursor
-                .report(Diagnostic::unsupported(span, "a `goto` or a fall-through inside an expression")));
+            return Err(self.cursor.report(Diagnostic::unsupported(
+                span,
+                "a `goto` or a fall-through inside an expression",
+            )));
         }
-        let value = if let Some(&Statement::Evaluate(value)) = statements.last() { Some(value) } else { None };
+        let value = if let Some(&Statement::Evaluate(value)) = statements.last() {
+            Some(value)
+        } else {
+            None
+        };
         statements.truncate(statements.len() - usize::from(value.is_some()));
-        let (body, ty) =
-            (self.program.inner_bodies.push(statements), value.map_or(VOID, |value| self.program[value].ty));
+        let (body, ty) = (
+            self.program.inner_bodies.push(statements),
+            value.map_or(VOID, |value| self.program[value].ty),
+        );
         Ok(self.node(Kind::Statements(body, value), ty, span))
     }
 
@@ -77,18 +86,27 @@ impl Parser<'_> {
             StmtKind::Expr(expression) => Statement::Evaluate(self.value(expression)?),
             StmtKind::Declaration(variables) => match self.declared[variables] {
                 [only] => Statement::Declare(only),
-                ref all => Statement::Sequence(all.iter().copied().map(Statement::Declare).collect()),
+                ref all => {
+                    Statement::Sequence(all.iter().copied().map(Statement::Declare).collect())
+                }
             },
-            StmtKind::Block(items) => {
-                Statement::Sequence((0..items.len()).map(|index| self.statement(self.tree[items][index])).collect())
-            }
+            StmtKind::Block(items) => Statement::Sequence(
+                (0..items.len()).map(|index| self.statement(self.tree[items][index])).collect(),
+            ),
             StmtKind::If { condition, then, otherwise } => {
                 let condition = self.condition(condition);
-                let arms = [self.statement(then), otherwise.map_or(NOTHING, |otherwise| self.statement(otherwise))];
+                let arms = [
+                    self.statement(then),
+                    otherwise.map_or(NOTHING, |otherwise| self.statement(otherwise)),
+                ];
                 Statement::If(condition?, Box::new(arms))
             }
-            StmtKind::While { condition, body } => self.any_loop(id, Some(condition), None, body, true)?,
-            StmtKind::DoWhile { body, condition } => self.any_loop(id, Some(condition), None, body, false)?,
+            StmtKind::While { condition, body } => {
+                self.any_loop(id, Some(condition), None, body, true)?
+            }
+            StmtKind::DoWhile { body, condition } => {
+                self.any_loop(id, Some(condition), None, body, false)?
+            }
             StmtKind::For { init, condition, step, body } => {
                 let init = init.map_or(NOTHING, |init| self.statement(init));
                 Statement::Sequence(vec![init, self.any_loop(id, condition, step, body, true)?])
@@ -96,21 +114,29 @@ impl Parser<'_> {
             StmtKind::Switch { selector, body } => self.switch(selector, body)?,
             StmtKind::Case(value) => self.case(Some(value), span)?,
             StmtKind::Default => self.case(None, span)?,
-            StmtKind::Label(name) if self.jumps().labels.insert(name.symbol) => Statement::Label(name.symbol),
-            StmtKind::Label(name) => return Err(self.error(name.span, "this label is defined twice")),
+            StmtKind::Label(name) if self.jumps().labels.insert(name.symbol) => {
+                Statement::Label(name.symbol)
+            }
+            StmtKind::Label(name) => {
+                return Err(self.error(name.span, "this label is defined twice"));
+            }
             StmtKind::Goto(name) => {
                 self.jumps().gotos.push(name);
                 self.jumps().needs_flat_graph = true;
                 Statement::Goto(name.symbol)
             }
-            StmtKind::Break if self.jumps().loops > 0 || !self.jumps().switches.is_empty() => Statement::Break,
-            StmtKind::Break => return Err(self.error(span, "this `break` is in no loop or `switch`")),
+            StmtKind::Break if self.jumps().loops > 0 || !self.jumps().switches.is_empty() => {
+                Statement::Break
+            }
+            StmtKind::Break => {
+                return Err(self.error(span, "this `break` is in no loop or `switch`"));
+            }
             StmtKind::Continue if self.jumps().loops > 0 => Statement::Continue,
             StmtKind::Continue => return Err(self.error(span, "this `continue` is in no loop")),
             StmtKind::Return(value) => self.return_statement(value, span)?,
-            StmtKind::Extension(index) => {
-                self.assemblies[index as usize].take().map_or(NOTHING, |each| Statement::Assembly(each.into()))
-            }
+            StmtKind::Extension(index) => self.assemblies[index as usize]
+                .take()
+                .map_or(NOTHING, |each| Statement::Assembly(each.into())),
         })
     }
 
@@ -126,28 +152,41 @@ impl Parser<'_> {
         body: StmtId,
         tests_first: bool,
     ) -> Parse<Statement> {
-        let (condition, step) = (condition.map(|each| self.condition(each)), step.map(|each| self.value(each)));
+        let (condition, step) =
+            (condition.map(|each| self.condition(each)), step.map(|each| self.value(each)));
         self.jumps().loops += 1;
         let (body, attributes) = (self.statement(body), self.tree[id].attributes);
         self.jumps().loops -= 1;
         let (condition, step, places) =
             (condition.transpose()?, step.transpose()?, attributes.first_place..id.as_u32() + 1);
-        Ok(Statement::Loop(Box::new(Loop { condition, tests_first, step, body, hint: attributes.hint, places })))
+        Ok(Statement::Loop(Box::new(Loop {
+            condition,
+            tests_first,
+            step,
+            body,
+            hint: attributes.hint,
+            places,
+        })))
     }
 
     fn switch(&mut self, selector: ExprId, body: StmtId) -> Parse<Statement> {
         let selector = self.value(selector)?;
-        let number = self.program.types.as_scalar(self.program[selector].ty).filter(|number| !number.is_float());
-        let ty = scalar(promoted(
-            number.ok_or_else(|| self.error(self.program[selector].span, "a `switch` chooses by an integer"))?,
-        ));
+        let number = self
+            .program
+            .types
+            .as_scalar(self.program[selector].ty)
+            .filter(|number| !number.is_float());
+        let ty = scalar(promoted(number.ok_or_else(|| {
+            self.error(self.program[selector].span, "a `switch` chooses by an integer")
+        })?));
         self.jumps().switches.push((ty, FxHashSet::default()));
         let items = self.items(body);
         let case_count = self.jumps().switches.pop().map_or(0, |open| open.1.len());
 
         let is_case = |item: &Statement| matches!(item, Statement::Case(_));
-        let falls_through =
-            items.windows(2).any(|pair| is_case(&pair[1]) && !is_case(&pair[0]) && !always_jumps(&pair[0]));
+        let falls_through = items
+            .windows(2)
+            .any(|pair| is_case(&pair[1]) && !is_case(&pair[0]) && !always_jumps(&pair[0]));
         let last_case = items.iter().rposition(is_case).unwrap_or(0);
         let declares = |&each: &StmtId| matches!(self.tree[each].kind, StmtKind::Declaration(_));
         let shares_variables = matches!(self.tree[body].kind, StmtKind::Block(list) if self.tree[list].iter().take(last_case).any(declares));
@@ -161,7 +200,8 @@ impl Parser<'_> {
         let Some(&(ty, _)) = self.jumps().switches.last() else {
             return Err(self.error(span, "this label is in no `switch`"));
         };
-        let bits = value.map(|value| value as u64 & u64::MAX >> (64 - 8 * self.program.types.size(ty)));
+        let bits =
+            value.map(|value| value as u64 & u64::MAX >> (64 - 8 * self.program.types.size(ty)));
         if self.jumps().switches.last_mut().is_some_and(|open| !open.1.insert(bits)) {
             return Err(self.error(span, "the `switch` has this label already"));
         }
@@ -171,15 +211,24 @@ impl Parser<'_> {
     fn return_statement(&mut self, value: Option<ExprId>, span: Span) -> Parse<Statement> {
         let value = value.map(|value| self.value(value)).transpose()?;
         let given = value.map_or(VOID, |value| self.program[value].ty);
-        let wanted = *self.open_functions.last_mut().expect("statements are in a function").result.get_or_insert(given);
+        let wanted = *self
+            .open_functions
+            .last_mut()
+            .expect("statements are in a function")
+            .result
+            .get_or_insert(given);
         match value {
-            Some(value) if wanted == VOID && given == VOID => {
-                Ok(Statement::Sequence(vec![Statement::Evaluate(value), Statement::Return(None, span)]))
-            }
+            Some(value) if wanted == VOID && given == VOID => Ok(Statement::Sequence(vec![
+                Statement::Evaluate(value),
+                Statement::Return(None, span),
+            ])),
             Some(_) if wanted == VOID => Err(self.error(span, "this function returns no value")),
             Some(value) => Ok(Statement::Return(Some(self.convert(value, wanted)?), span)),
             None if wanted == VOID => Ok(Statement::Return(None, span)),
-            None => Err(self.error(span, format!("this function must return a `{}`", self.spell(wanted)))),
+            None => {
+                Err(self
+                    .error(span, format!("this function must return a `{}`", self.spell(wanted))))
+            }
         }
     }
 }

@@ -29,7 +29,8 @@ impl Lowerer<'_, '_, '_> {
         for &argument in &program[arguments] {
             let ty = program[argument].ty;
             operands.push(if types.is_aggregate(ty) {
-                let (source, copy) = (self.aggregate(argument), self.local(ty, types.alignment(ty)));
+                let (source, copy) =
+                    (self.aggregate(argument), self.local(ty, types.alignment(ty)));
                 self.copy(copy, source, ty);
                 copy.address
             } else {
@@ -44,22 +45,34 @@ impl Lowerer<'_, '_, '_> {
 
     /// The built-in that a program declares for itself and never defines.
     fn declared_builtin(&self, id: FunctionId) -> Option<Overload> {
-        let (function, types, address_bits) = (&self.program[id], &self.program.types, self.unit.options.address_bits);
+        let (function, types, address_bits) =
+            (&self.program[id], &self.program.types, self.unit.options.address_bits);
         if function.definition.is_some() || !function.is_overloadable {
             return None;
         }
-        let overload = Overload::demangled(&self.unit.symbol(id), SpaceNumbers::Spir, address_bits)?;
-        (types.as_builtin(types.signatures[function.signature].result)? == overload.signature(address_bits).result)
+        let overload =
+            Overload::demangled(&self.unit.symbol(id), SpaceNumbers::Spir, address_bits)?;
+        (types.as_builtin(types.signatures[function.signature].result)?
+            == overload.signature(address_bits).result)
             .then_some(overload)
     }
 
-    pub(super) fn builtin(&mut self, overload: Overload, arguments: List<NodeId>, result: Ty, span: Span) -> Value {
-        let operands: Values = self.program[arguments].iter().map(|&argument| self.value(argument)).collect();
-        let (ty, first_new) = (self.value_type(result), self.builder.function.instructions.next_key());
+    pub(super) fn builtin(
+        &mut self,
+        overload: Overload,
+        arguments: List<NodeId>,
+        result: Ty,
+        span: Span,
+    ) -> Value {
+        let operands: Values =
+            self.program[arguments].iter().map(|&argument| self.value(argument)).collect();
+        let (ty, first_new) =
+            (self.value_type(result), self.builder.function.instructions.next_key());
         self.builder.span = span;
         let value = overload.build(self.builder, ty, &operands);
         if value >= first_new && self.builder.function[value].op == Op::SquareRoot {
-            self.builder.function[value].facts = self.accuracy(overload.number(), SQUARE_ROOT_ACCURACY);
+            self.builder.function[value].facts =
+                self.accuracy(overload.number(), SQUARE_ROOT_ACCURACY);
         }
         value
     }

@@ -14,9 +14,16 @@ const LONGEST_CHAIN: u32 = 64;
 
 impl Unit<'_> {
     /// Lowers an initialiser into a function that is thrown away, so that the builder's folding does the arithmetic.
-    pub(super) fn constant(&mut self, module: &mut Module, ty: Ty, initializer: &Initializer) -> Option<Constant> {
-        let (mut builder, mut frame) =
-            (Builder::new(module, Function::default()), Frame { is_constant: true, ..Frame::default() });
+    pub(super) fn constant(
+        &mut self,
+        module: &mut Module,
+        ty: Ty,
+        initializer: &Initializer,
+    ) -> Option<Constant> {
+        let (mut builder, mut frame) = (
+            Builder::new(module, Function::default()),
+            Frame { is_constant: true, ..Frame::default() },
+        );
         self.lowerer(&mut builder, &mut frame).constant(ty, initializer)
     }
 }
@@ -51,16 +58,22 @@ impl Lowerer<'_, '_, '_> {
                 return self.constant_union(ty, types.part(ty, parts[0].0)?, &parts[0].1);
             }
             Shape::Record(record) => types.records[record].fields.len() as u32,
-            Shape::Array(_, length) => length.filter(|length| length - (parts.len() as u32) < MOST_FILLED_ELEMENTS)?,
+            Shape::Array(_, length) => {
+                length.filter(|length| length - (parts.len() as u32) < MOST_FILLED_ELEMENTS)?
+            }
             _ => return None,
         };
         let mut given = parts.iter().peekable();
         let (mut constants, is_array) =
             (Vec::with_capacity(count as usize), matches!(types.shape(ty), Shape::Array(..)));
         for index in 0..count {
-            let (part, initializer) = (types.part(ty, index)?, given.next_if(|part| part.0 == index));
+            let (part, initializer) =
+                (types.part(ty, index)?, given.next_if(|part| part.0 == index));
             if is_array || types.size(part) > 0 {
-                constants.push(initializer.map_or(Some(Constant::Zero), |given| self.constant(part, &given.1))?);
+                constants.push(
+                    initializer
+                        .map_or(Some(Constant::Zero), |given| self.constant(part, &given.1))?,
+                );
             }
         }
         Some(Constant::Composite(constants))
@@ -79,7 +92,9 @@ impl Lowerer<'_, '_, '_> {
 
     fn within_read<T>(&mut self, span: Span, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.frame.open_reads == LONGEST_CHAIN {
-            let message = format!("constants that are defined by one another exceed the limit of {LONGEST_CHAIN}");
+            let message = format!(
+                "constants that are defined by one another exceed the limit of {LONGEST_CHAIN}"
+            );
             self.unit.report(Diagnostic::limit(span, message));
             return None;
         }
@@ -89,26 +104,41 @@ impl Lowerer<'_, '_, '_> {
         Some(result)
     }
 
-    fn constant_union(&mut self, union: Ty, member: Ty, initializer: &Initializer) -> Option<Constant> {
+    fn constant_union(
+        &mut self,
+        union: Ty,
+        member: Ty,
+        initializer: &Initializer,
+    ) -> Option<Constant> {
         let (constant, ty, types) =
             (self.constant(member, initializer)?, self.memory_type(member), &self.program.types);
-        let mut bytes = vec![0; Some(types.size(union)).filter(|&size| size < MOST_FILLED_ELEMENTS)? as usize];
+        let mut bytes =
+            vec![0; Some(types.size(union)).filter(|&size| size < MOST_FILLED_ELEMENTS)? as usize];
         serialize(&self.builder.module.types, ty, &constant, &mut bytes)?;
-        let word =
-            |bytes: &[u8]| Constant::Scalar(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)));
-        let words = bytes.chunks(types.alignment(union.unqualified()).min(8) as usize).map(word).collect();
+        let word = |bytes: &[u8]| {
+            Constant::Scalar(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        };
+        let words =
+            bytes.chunks(types.alignment(union.unqualified()).min(8) as usize).map(word).collect();
         Some(Constant::Composite(vec![Constant::Composite(words)]))
     }
 }
 
 /// Writes a constant at the start of zeroed bytes. `None` if it holds an address.
-fn serialize(types: &lanec_ir::Types, ty: Type, constant: &Constant, bytes: &mut [u8]) -> Option<()> {
+fn serialize(
+    types: &lanec_ir::Types,
+    ty: Type,
+    constant: &Constant,
+    bytes: &mut [u8],
+) -> Option<()> {
     match constant {
         Constant::Zero | Constant::Undefined => {}
         Constant::Address { .. } => return None,
-        Constant::Scalar(bits) => {
-            bytes.iter_mut().zip(bits.to_le_bytes()).take(ty.bits() as usize / 8).for_each(|(to, byte)| *to = byte)
-        }
+        Constant::Scalar(bits) => bytes
+            .iter_mut()
+            .zip(bits.to_le_bytes())
+            .take(ty.bits() as usize / 8)
+            .for_each(|(to, byte)| *to = byte),
         Constant::Composite(parts) => {
             for (part, index) in parts.iter().zip(0..) {
                 let offset = match &types[ty] {

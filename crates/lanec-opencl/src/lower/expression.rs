@@ -31,13 +31,15 @@ impl Lowerer<'_, '_, '_> {
                 let ty = self.value_type(ty);
                 self.builder.zero(ty)
             }
-            Kind::Read(object) => match self.frame.is_constant.then(|| program.known_initializer(object)) {
-                Some(Some(&Initializer::Value(initial))) => self.initial_value(initial),
-                _ => {
-                    let place = self.place(object);
-                    self.read(&place, program[object].ty)
+            Kind::Read(object) => {
+                match self.frame.is_constant.then(|| program.known_initializer(object)) {
+                    Some(Some(&Initializer::Value(initial))) => self.initial_value(initial),
+                    _ => {
+                        let place = self.place(object);
+                        self.read(&place, program[object].ty)
+                    }
                 }
-            },
+            }
             Kind::Variable(..)
             | Kind::Temporary(_)
             | Kind::Dereference(_)
@@ -73,10 +75,16 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.vector(&lanes)
             }
             Kind::Unary(op, operand) => self.unary(op, operand),
-            Kind::Binary { op, left, right, may_contract } => self.binary(op, left, right, may_contract),
+            Kind::Binary { op, left, right, may_contract } => {
+                self.binary(op, left, right, may_contract)
+            }
             Kind::Offset(pointer, count) => {
                 let [pointer, count] = self.operands(pointer, count);
-                self.offset(pointer, program.types.pointee(ty).expect("an offset gives a pointer"), count)
+                self.offset(
+                    pointer,
+                    program.types.pointee(ty).expect("an offset gives a pointer"),
+                    count,
+                )
             }
             Kind::Logical(op, left, right) => self.logical(op, left, right),
             Kind::Conditional(condition, yes, no) => self.conditional(condition, [yes, no]),
@@ -89,7 +97,8 @@ impl Lowerer<'_, '_, '_> {
                 let (target, _) = *self.frame.assignments.last().expect("an assignment is open");
                 let place = self.place(target);
                 let old = self.read(&place, program[target].ty);
-                self.frame.assignments.last_mut().expect("an assignment is open").1 = Some((place, old));
+                self.frame.assignments.last_mut().expect("an assignment is open").1 =
+                    Some((place, old));
                 old
             }
             Kind::Call(function, arguments) => self.call(function, arguments, None, span),
@@ -105,12 +114,19 @@ impl Lowerer<'_, '_, '_> {
             }
             Kind::BlockKernel(block) => {
                 let function = self.unit.function(self.builder.module, block, true);
-                let index = self.builder.module.entry_points.iter().position(|entry| entry.function == function);
+                let index = self
+                    .builder
+                    .module
+                    .entry_points
+                    .iter()
+                    .position(|entry| entry.function == function);
                 self.builder.i32(index.expect("the block has its entry point") as u32)
             }
             Kind::Statements(body, value) => {
                 self.inner_statements(body);
-                value.map(|value| self.value(value)).unwrap_or_else(|| self.builder.undefined(Type::VOID))
+                value
+                    .map(|value| self.value(value))
+                    .unwrap_or_else(|| self.builder.undefined(Type::VOID))
             }
         }
     }
@@ -171,8 +187,12 @@ impl Lowerer<'_, '_, '_> {
     fn assign(&mut self, target: NodeId, value: NodeId, gives_old: bool) -> Value {
         self.frame.assignments.push((target, None));
         let new = self.value(value);
-        let (place, old) =
-            self.frame.assignments.pop().and_then(|open| open.1).unwrap_or_else(|| (self.place(target), new));
+        let (place, old) = self
+            .frame
+            .assignments
+            .pop()
+            .and_then(|open| open.1)
+            .unwrap_or_else(|| (self.place(target), new));
         self.write(&place, self.program[target].ty, new);
         if gives_old { old } else { new }
     }
@@ -189,7 +209,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn conditional(&mut self, condition: NodeId, arms: [NodeId; 2]) -> Value {
-        let is_per_lane = matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
+        let is_per_lane =
+            matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
         let (condition, ty) = (self.value(condition), self.value_type(self.program[arms[0]].ty));
         if is_per_lane || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
             let [yes, no] = arms.map(|arm| self.value(arm));
@@ -213,7 +234,11 @@ impl Lowerer<'_, '_, '_> {
             Kind::Read(object) => {
                 let Kind::Variable(variable, _) = self.program[object].kind else { return false };
                 let is_number = self.program.types.numbers(self.program[node].ty).is_some();
-                is_number && matches!(self.frame.variables.get(&variable), Some(Place::Variable(_) | Place::Value(_)))
+                is_number
+                    && matches!(
+                        self.frame.variables.get(&variable),
+                        Some(Place::Variable(_) | Place::Value(_))
+                    )
             }
             _ => false,
         }

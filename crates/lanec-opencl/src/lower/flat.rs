@@ -2,7 +2,9 @@
 //! Its variables are all in memory, which the optimiser promotes afterwards.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Block, Branch, Builder, FlatBlock, FlatCode, FlatGraph, Op, Type, Value, Values, structurize};
+use lanec_ir::{
+    Block, Branch, Builder, FlatBlock, FlatCode, FlatGraph, Op, Type, Value, Values, structurize,
+};
 use lanec_source::{Diagnostic, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -36,7 +38,8 @@ impl<'p> Flattener<'p> {
 
     /// Ends the current block, and goes on in `next`.
     fn branch(&mut self, branch: Branch, selector: Option<NodeId>, next: Block) {
-        (self.graph[self.current].branch, self.contents[self.current].selector) = (branch, selector);
+        (self.graph[self.current].branch, self.contents[self.current].selector) =
+            (branch, selector);
         self.current = next;
     }
 
@@ -93,7 +96,9 @@ impl<'p> Flattener<'p> {
                 self.leave(Branch::Jump(block), None);
             }
             Statement::Break => self.leave(Branch::Jump(self.breaks[self.breaks.len() - 1]), None),
-            Statement::Continue => self.leave(Branch::Jump(self.continues[self.continues.len() - 1]), None),
+            Statement::Continue => {
+                self.leave(Branch::Jump(self.continues[self.continues.len() - 1]), None)
+            }
             Statement::Return(..) => {
                 self.contents[self.current].statements.push(statement);
                 self.leave(Branch::None, None);
@@ -107,7 +112,11 @@ impl<'p> Flattener<'p> {
         let header = if data.tests_first { test } else { body };
         (self.graph[header].loop_hint, self.contents[step].step) = (data.hint, data.step);
         self.branch(Branch::Jump(header), None, test);
-        self.branch(data.condition.map_or(Branch::Jump(body), |_| Branch::If(body, after)), data.condition, body);
+        self.branch(
+            data.condition.map_or(Branch::Jump(body), |_| Branch::If(body, after)),
+            data.condition,
+            body,
+        );
         self.breaks.push(after);
         self.continues.push(step);
         self.statement(&data.body);
@@ -128,12 +137,14 @@ struct Code<'a, 'p, 's> {
 
 impl FlatCode for Code<'_, '_, '_> {
     fn block(&mut self, builder: &mut Builder, block: Block, _: &[Value]) -> Option<Value> {
-        let (contents, mut lowerer) = (&self.contents[block], self.unit.lowerer(builder, self.frame));
+        let (contents, mut lowerer) =
+            (&self.contents[block], self.unit.lowerer(builder, self.frame));
         contents.statements.iter().for_each(|statement| lowerer.statement(statement));
         contents.step.into_iter().for_each(|step| lowerer.discard(step));
         let selector = contents.selector.map(|selector| lowerer.value(selector));
         if block == self.last {
-            let result = (builder.function.result != Type::VOID).then(|| builder.undefined(builder.function.result));
+            let result = (builder.function.result != Type::VOID)
+                .then(|| builder.undefined(builder.function.result));
             builder.emit(Op::Return, Type::VOID, result.as_slice());
         }
         selector
@@ -149,8 +160,12 @@ impl Lowerer<'_, '_, '_> {
         let mut flattener = Flattener::default();
         flattener.new_block();
         flattener.statement(body);
-        let mut code =
-            Code { unit: self.unit, frame: self.frame, contents: flattener.contents, last: flattener.current };
+        let mut code = Code {
+            unit: self.unit,
+            frame: self.frame,
+            contents: flattener.contents,
+            last: flattener.current,
+        };
         if let Err(limit) = structurize(self.builder, flattener.graph, &mut code) {
             self.unit.report(Diagnostic::limit(self.builder.function.span, limit.to_string()));
             while self.builder.depth() > 0 {

@@ -2,7 +2,8 @@
 
 use lanec_cl_builtins::{SpaceNumbers, mangle};
 use lanec_ir::{
-    AddressSpace, Builder, EntryPoint, Facts, Flags, Function, KernelArgument, Linkage, Modes, Module, Stage,
+    AddressSpace, Builder, EntryPoint, Facts, Flags, Function, KernelArgument, Linkage, Modes,
+    Module, Stage,
 };
 use lanec_ir::{Type, Value};
 use lanec_source::Symbol;
@@ -20,7 +21,8 @@ impl Unit<'_> {
         if !function.is_overloadable || function.is_kernel {
             return name.into();
         }
-        let parameters = types.signatures[function.signature].parameters.iter().map(|&ty| types.as_builtin(ty));
+        let parameters =
+            types.signatures[function.signature].parameters.iter().map(|&ty| types.as_builtin(ty));
         match parameters.collect::<Option<Vec<_>>>() {
             Some(parameters) => mangle(name, &parameters, SpaceNumbers::Spir),
             None => format!("{name}.{}", id.as_u32()),
@@ -28,13 +30,19 @@ impl Unit<'_> {
     }
 
     /// A kernel that is also called is lowered twice, since an entry point takes its structs as values.
-    pub(super) fn function(&mut self, module: &mut Module, id: FunctionId, is_entry: bool) -> lanec_ir::FunctionId {
+    pub(super) fn function(
+        &mut self,
+        module: &mut Module,
+        id: FunctionId,
+        is_entry: bool,
+    ) -> lanec_ir::FunctionId {
         if let Some(&known) = self.functions.get(&(id, is_entry)) {
             return known;
         }
         let function = module.functions.push(Function::default());
         if is_entry {
-            let (name, modes, span) = (self.symbol(id), self.modes(module, id), self.program[id].name.span);
+            let (name, modes, span) =
+                (self.symbol(id), self.modes(module, id), self.program[id].name.span);
             module.entry_points.push(EntryPoint {
                 name,
                 function,
@@ -50,40 +58,62 @@ impl Unit<'_> {
 
     fn modes(&mut self, module: &mut Module, id: FunctionId) -> Modes {
         let (function, types) = (&self.program[id], &self.program.types);
-        let parameters =
-            function.definition.as_ref().filter(|_| function.is_kernel).map_or(&[][..], |each| &each.parameters);
+        let parameters = function
+            .definition
+            .as_ref()
+            .filter(|_| function.is_kernel)
+            .map_or(&[][..], |each| &each.parameters);
         let hinted = function.attributes.vector_type_hint.and_then(|ty| types.numbers(ty));
         Modes {
             group_size: function.attributes.group_size,
             group_size_hint: function.attributes.group_size_hint,
             wave_size: function.attributes.sub_group_size.map(|size| [size; 3]),
-            vector_type_hint: hinted
-                .map(|(number, lanes)| (module.types.vector(number.ir(), lanes.into()), number.kind())),
+            vector_type_hint: hinted.map(|(number, lanes)| {
+                (module.types.vector(number.ir(), lanes.into()), number.kind())
+            }),
             has_uniform_groups: self.options.uniform_groups || self.options.version < 200,
-            arguments: parameters.iter().map(|&(variable, alias)| self.argument(module, variable, alias)).collect(),
+            arguments: parameters
+                .iter()
+                .map(|&(variable, alias)| self.argument(module, variable, alias))
+                .collect(),
             ..Modes::default()
         }
     }
 
     fn argument(&mut self, module: &mut Module, id: VariableId, alias: Symbol) -> KernelArgument {
-        let (types, variable, names) = (&self.program.types, &self.program[id], &self.context.names);
+        let (types, variable, names) =
+            (&self.program.types, &self.program[id], &self.context.names);
         let pointee = types.pointee(variable.ty);
-        let (mut named, mut stars) =
-            (if let Shape::Pipe(packet, _) = types.shape(variable.ty) { packet } else { variable.ty }, 0);
+        let (mut named, mut stars) = (
+            if let Shape::Pipe(packet, _) = types.shape(variable.ty) {
+                packet
+            } else {
+                variable.ty
+            },
+            0,
+        );
         while let Some(inner) = types.pointee(named) {
             (named, stars) = (inner, stars + 1);
         }
-        let base = if alias == Symbol::EMPTY { types.spell(named, names) } else { names.resolve(alias).into() };
+        let base = if alias == Symbol::EMPTY {
+            types.spell(named, names)
+        } else {
+            names.resolve(alias).into()
+        };
         KernelArgument {
             name: names.resolve(variable.name.symbol).into(),
             type_name: base + &"*".repeat(stars),
-            is_const: pointee.is_some_and(|pointee| pointee.is_const || pointee.space == Some(AddressSpace::Constant)),
+            is_const: pointee.is_some_and(|pointee| {
+                pointee.is_const || pointee.space == Some(AddressSpace::Constant)
+            }),
             is_volatile: pointee.is_some_and(|pointee| pointee.is_volatile),
             is_restrict: pointee.is_some() && variable.ty.is_restrict,
             pointee: pointee
                 .filter(|&pointee| types.size(pointee) > 0)
                 .map(|pointee| self.memory_type(&mut module.types, pointee)),
-            alignment: pointee.or(Some(variable.ty).filter(|&ty| types.is_aggregate(ty))).map(|ty| types.alignment(ty)),
+            alignment: pointee
+                .or(Some(variable.ty).filter(|&ty| types.is_aggregate(ty)))
+                .map(|ty| types.alignment(ty)),
             kind: types.numbers(variable.ty).map(|(number, _)| number.kind()),
         }
     }
@@ -92,25 +122,33 @@ impl Unit<'_> {
         let (data, types) = (&self.program[id], &self.program.types);
         let signature = &types.signatures[data.signature];
         let returns_aggregate = types.is_aggregate(signature.result);
-        let result = if returns_aggregate { Type::VOID } else { self.value_type(&mut module.types, signature.result) };
-        let is_twin = !is_entry && (data.is_kernel || data.captures.is_some()) && data.definition.is_some();
-        let mut function = Function::new(self.symbol(id) + if is_twin { ".body" } else { "" }, result);
+        let result = if returns_aggregate {
+            Type::VOID
+        } else {
+            self.value_type(&mut module.types, signature.result)
+        };
+        let is_twin =
+            !is_entry && (data.is_kernel || data.captures.is_some()) && data.definition.is_some();
+        let mut function =
+            Function::new(self.symbol(id) + if is_twin { ".body" } else { "" }, result);
         (function.inline, function.span) = (data.inline, data.name.span);
         function.linkage = match data.definition {
             None => Linkage::Imported,
-            Some(_) if self.is_library && data.is_visible_outside && !data.is_kernel => Linkage::Exported,
+            Some(_) if self.is_library && data.is_visible_outside && !data.is_kernel => {
+                Linkage::Exported
+            }
             Some(_) => Linkage::Internal,
         };
 
         let (mut builder, mut frame) = (Builder::new(module, function), Frame::default());
         (builder.span, builder.float_freedoms) = (data.name.span, self.options.float_freedoms);
-        let [private, generic] =
-            [AddressSpace::Function, AddressSpace::Generic].map(|space| builder.module.types.pointer(space));
-        frame.result =
-            returns_aggregate.then(|| Memory::new(builder.parameter(private), types.alignment(signature.result)));
-        frame.captures = data
-            .captures
-            .map(|captures| (Memory::new(builder.parameter(generic), self.variable_alignment(captures)), captures));
+        let [private, generic] = [AddressSpace::Function, AddressSpace::Generic]
+            .map(|space| builder.module.types.pointer(space));
+        frame.result = returns_aggregate
+            .then(|| Memory::new(builder.parameter(private), types.alignment(signature.result)));
+        frame.captures = data.captures.map(|captures| {
+            (Memory::new(builder.parameter(generic), self.variable_alignment(captures)), captures)
+        });
         let parameters: Vec<Value> = (signature.parameters.iter())
             .map(|&ty| {
                 let ty = if types.is_aggregate(ty) && !is_entry {
@@ -179,7 +217,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn describe_pointer(&mut self, parameter: Value, ty: Ty, pointee: Ty, is_entry: bool) {
-        let alignment = Some(self.program.types.alignment(pointee)).filter(|&alignment| is_entry && alignment > 1);
+        let alignment = Some(self.program.types.alignment(pointee))
+            .filter(|&alignment| is_entry && alignment > 1);
         let facts = self.builder.module.intern_facts(Facts { alignment, ..Facts::default() });
         let operation = &mut self.builder.function[parameter];
         operation.facts = facts;

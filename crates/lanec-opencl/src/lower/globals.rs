@@ -21,12 +21,18 @@ impl Unit<'_> {
             return global;
         }
         let variable = &self.program[id];
-        let space = variable.ty.space.filter(|_| self.has_memory(id)).unwrap_or(AddressSpace::Constant);
+        let space =
+            variable.ty.space.filter(|_| self.has_memory(id)).unwrap_or(AddressSpace::Constant);
         let is_defined = variable.storage == Storage::Static;
-        let is_constant =
-            is_defined && (space == AddressSpace::Constant || variable.ty.is_const && space == AddressSpace::Global);
-        let kind =
-            GlobalKind::Variable { space, initializer: None, is_constant, alignment: self.variable_alignment(id) };
+        let is_constant = is_defined
+            && (space == AddressSpace::Constant
+                || variable.ty.is_const && space == AddressSpace::Global);
+        let kind = GlobalKind::Variable {
+            space,
+            initializer: None,
+            is_constant,
+            alignment: self.variable_alignment(id),
+        };
         let (name, ty) = (
             self.context.names.resolve(variable.name.symbol).to_owned(),
             self.memory_type(&mut module.types, variable.ty),
@@ -53,7 +59,9 @@ impl Unit<'_> {
                 "the initialiser of this variable cannot be worked out before the program runs",
             ));
         }
-        if let GlobalKind::Variable { initializer, .. } = &mut module.globals[self.globals[&id]].kind {
+        if let GlobalKind::Variable { initializer, .. } =
+            &mut module.globals[self.globals[&id]].kind
+        {
             *initializer = constant;
         }
     }

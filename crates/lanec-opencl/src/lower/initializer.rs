@@ -12,8 +12,11 @@ const MOST_STORED_BYTES: u32 = 64;
 
 impl Lowerer<'_, '_, '_> {
     pub(super) fn initialize(&mut self, memory: Memory, ty: Ty, initializer: &Initializer) {
-        let Initializer::Parts(_) = initializer else { return self.store_parts(memory, ty, initializer) };
-        let is_large = self.program.types.size(ty) > MOST_STORED_BYTES && given_values(initializer) > 4;
+        let Initializer::Parts(_) = initializer else {
+            return self.store_parts(memory, ty, initializer);
+        };
+        let is_large =
+            self.program.types.size(ty) > MOST_STORED_BYTES && given_values(initializer) > 4;
         if is_large
             && self.program.first_run_time_value(initializer).is_none()
             && let Some(constant) = self.unit.constant(self.builder.module, ty, initializer)
@@ -25,7 +28,12 @@ impl Lowerer<'_, '_, '_> {
                 is_constant: true,
                 alignment,
             };
-            let data = GlobalData { name: String::new(), ty: self.memory_type(ty), kind, span: self.builder.span };
+            let data = GlobalData {
+                name: String::new(),
+                ty: self.memory_type(ty),
+                kind,
+                span: self.builder.span,
+            };
             let global = self.builder.module.globals.push(data);
             let source = Memory::new(self.builder.address(global), alignment);
             return self.copy(memory, source, ty);
@@ -40,11 +48,16 @@ impl Lowerer<'_, '_, '_> {
 
     /// Whether it leaves nothing to be zero.
     fn is_complete(&self, ty: Ty, initializer: &Initializer) -> bool {
-        let (types, Initializer::Parts(parts)) = (&self.program.types, initializer) else { return true };
-        let is_part_complete =
-            |(index, part): &(u32, Initializer)| types.part(ty, *index).is_some_and(|ty| self.is_complete(ty, part));
+        let (types, Initializer::Parts(parts)) = (&self.program.types, initializer) else {
+            return true;
+        };
+        let is_part_complete = |(index, part): &(u32, Initializer)| {
+            types.part(ty, *index).is_some_and(|ty| self.is_complete(ty, part))
+        };
         types.size(ty) == 0
-            || types.part(ty, parts.len() as u32).is_none() && !types.is_union(ty) && parts.iter().all(is_part_complete)
+            || types.part(ty, parts.len() as u32).is_none()
+                && !types.is_union(ty)
+                && parts.iter().all(is_part_complete)
     }
 
     fn store_parts(&mut self, memory: Memory, ty: Ty, initializer: &Initializer) {

@@ -68,17 +68,34 @@ struct Frame {
     assignments: Vec<(NodeId, Option<(Place, Value)>)>,
 }
 
-pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options, kernel: Option<&str>) -> Module {
+pub(crate) fn lower(
+    context: &mut Context,
+    program: &Program,
+    options: &Options,
+    kernel: Option<&str>,
+) -> Module {
     let mut module = Module::default();
-    (module.address_bits, module.opencl_version) = (Some(options.address_bits), Some(options.version));
+    (module.address_bits, module.opencl_version) =
+        (Some(options.address_bits), Some(options.version));
     let defined = || program.functions.iter().filter(|(_, function)| function.definition.is_some());
     let is_library = options.is_library || !defined().any(|(_, function)| function.is_kernel);
     let (types, globals, functions, pending_functions, pending_globals) = Default::default();
-    let mut unit =
-        Unit { program, options, context, is_library, types, globals, functions, pending_functions, pending_globals };
+    let mut unit = Unit {
+        program,
+        options,
+        context,
+        is_library,
+        types,
+        globals,
+        functions,
+        pending_functions,
+        pending_globals,
+    };
     for (id, function) in defined() {
-        let is_chosen = kernel.is_none_or(|name| name == unit.context.names.resolve(function.name.symbol));
-        let is_root = if function.is_kernel { is_chosen } else { is_library && function.is_visible_outside };
+        let is_chosen =
+            kernel.is_none_or(|name| name == unit.context.names.resolve(function.name.symbol));
+        let is_root =
+            if function.is_kernel { is_chosen } else { is_library && function.is_visible_outside };
         if is_root {
             unit.function(&mut module, id, function.is_kernel);
         }
@@ -87,7 +104,8 @@ pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options,
         unit.report(Diagnostic::error(Span::NONE, format!("there is no kernel `{name}`")));
     }
     for (id, variable) in program.variables.iter().filter(|_| is_library) {
-        if variable.is_visible_outside && variable.storage == Storage::Static && unit.has_memory(id) {
+        if variable.is_visible_outside && variable.storage == Storage::Static && unit.has_memory(id)
+        {
             unit.global(&mut module, id);
         }
     }
@@ -103,7 +121,11 @@ pub(crate) fn lower(context: &mut Context, program: &Program, options: &Options,
 }
 
 impl<'p> Unit<'p> {
-    fn lowerer<'a, 'm>(&'a mut self, builder: &'a mut Builder<'m>, frame: &'a mut Frame) -> Lowerer<'a, 'p, 'm> {
+    fn lowerer<'a, 'm>(
+        &'a mut self,
+        builder: &'a mut Builder<'m>,
+        frame: &'a mut Frame,
+    ) -> Lowerer<'a, 'p, 'm> {
         Lowerer { program: self.program, unit: self, builder, frame }
     }
 

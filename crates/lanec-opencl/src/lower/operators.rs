@@ -14,12 +14,16 @@ pub(super) const SQUARE_ROOT_ACCURACY: u16 = 30;
 
 impl Lowerer<'_, '_, '_> {
     fn numbers(&self, node: NodeId) -> (Number, u8) {
-        self.program.types.numbers(self.program[node].ty).expect("an operand of arithmetic is a number")
+        self.program
+            .types
+            .numbers(self.program[node].ty)
+            .expect("an operand of arithmetic is a number")
     }
 
     pub(super) fn is_nonzero(&mut self, value: Value) -> Value {
         let ty = self.builder.type_of(value);
-        let (zero, is_float) = (self.builder.zero(ty), self.builder.module.types.lane_type(ty).is_float());
+        let (zero, is_float) =
+            (self.builder.zero(ty), self.builder.module.types.lane_type(ty).is_float());
         self.builder.compare(if is_float { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
     }
 
@@ -51,8 +55,8 @@ impl Lowerer<'_, '_, '_> {
             }
             (_, Shape::Number(Number::Bool, _)) => {
                 let null = self.builder.zero(self.builder.type_of(value));
-                let [value, null] =
-                    [value, null].map(|pointer| self.builder.emit(Op::PointerToInt, address, &[pointer]));
+                let [value, null] = [value, null]
+                    .map(|pointer| self.builder.emit(Op::PointerToInt, address, &[pointer]));
                 self.builder.compare(Op::NotEqual, value, null)
             }
             (_, Shape::Number(..)) => {
@@ -68,7 +72,11 @@ impl Lowerer<'_, '_, '_> {
     pub(super) fn reinterpret(&mut self, mut value: Value, ty: Type) -> Value {
         let (from, types) = (self.builder.function[value].ty, &mut self.builder.module.types);
         let (from_lanes, to_lanes) = (types.lanes(from), types.lanes(ty));
-        let padded = if to_lanes == 3 && from_lanes != 3 { types.vector(types.lane_type(ty), 4) } else { ty };
+        let padded = if to_lanes == 3 && from_lanes != 3 {
+            types.vector(types.lane_type(ty), 4)
+        } else {
+            ty
+        };
         if from_lanes == 3 && to_lanes != 3 {
             value = self.builder.swizzle(value, &[0, 1, 2, 2]);
         }
@@ -105,7 +113,13 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId, may_contract: bool) -> Value {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        may_contract: bool,
+    ) -> Value {
         use Op::*;
         let (number, lanes) = self.numbers(left);
         if may_contract
@@ -134,7 +148,9 @@ impl Lowerer<'_, '_, '_> {
             BinaryOp::BitOr => [Or; 3],
             BinaryOp::BitXor => [Xor; 3],
             BinaryOp::Less | BinaryOp::Greater => [SignedLess, UnsignedLess, FloatLess],
-            BinaryOp::LessEqual | BinaryOp::GreaterEqual => [SignedLessEqual, UnsignedLessEqual, FloatLessEqual],
+            BinaryOp::LessEqual | BinaryOp::GreaterEqual => {
+                [SignedLessEqual, UnsignedLessEqual, FloatLessEqual]
+            }
             BinaryOp::Equal => [Equal, Equal, FloatEqual],
             BinaryOp::NotEqual => [NotEqual, NotEqual, FloatNotEqual],
         };
@@ -143,8 +159,8 @@ impl Lowerer<'_, '_, '_> {
         }
         let mut operation = Operation::new(number.choose(ops), self.builder.type_of(a));
         if number.is_float() {
-            operation.flags =
-                self.builder.float_freedoms - if may_contract { Flags::empty() } else { Flags::ALLOW_CONTRACTION };
+            operation.flags = self.builder.float_freedoms
+                - if may_contract { Flags::empty() } else { Flags::ALLOW_CONTRACTION };
         }
         // Only scalars are promoted, so only their overflow is undefined.
         operation.flags.set(
@@ -159,20 +175,25 @@ impl Lowerer<'_, '_, '_> {
 
     pub(super) fn accuracy(&mut self, number: Number, tenths: u16) -> lanec_ir::FactSet {
         let is_loose = number == Number::Float && !self.unit.options.exact_division_and_square_root;
-        self.builder.module.intern_facts(Facts { accuracy: is_loose.then_some(tenths), ..Facts::default() })
+        self.builder
+            .module
+            .intern_facts(Facts { accuracy: is_loose.then_some(tenths), ..Facts::default() })
     }
 
     /// C lets a product be fused with the sum that it is an operand of, and with no other.
     fn multiply_add(&mut self, op: BinaryOp, left: NodeId, right: NodeId) -> Option<Value> {
         let factors = |node: NodeId| match (op, self.program[node].kind) {
-            (BinaryOp::Add | BinaryOp::Subtract, Kind::Binary { op: BinaryOp::Multiply, left, right, .. }) => {
-                Some([left, right])
-            }
+            (
+                BinaryOp::Add | BinaryOp::Subtract,
+                Kind::Binary { op: BinaryOp::Multiply, left, right, .. },
+            ) => Some([left, right]),
             _ => None,
         };
         let (mut operands, subtracted) = match (factors(left), factors(right)) {
             (Some([a, b]), _) => ([a, b, right].map(|each| self.value(each)), 2),
-            (_, Some([a, b])) if self.is_current(left) => ([a, b, left].map(|each| self.value(each)), 0),
+            (_, Some([a, b])) if self.is_current(left) => {
+                ([a, b, left].map(|each| self.value(each)), 0)
+            }
             (_, Some([a, b])) => {
                 let [addend, a, b] = [left, a, b].map(|each| self.value(each));
                 ([a, b, addend], 0)

@@ -50,7 +50,9 @@ impl Lowerer<'_, '_, '_> {
                 }
                 self.variable_place(variable)
             }
-            Kind::Dereference(pointer) => Place::Memory(Memory::new(self.value(pointer), types.alignment(ty))),
+            Kind::Dereference(pointer) => {
+                Place::Memory(Memory::new(self.value(pointer), types.alignment(ty)))
+            }
             Kind::Member(base, index) => {
                 let whole = self.memory(base);
                 Place::Memory(self.field(whole, self.program[base].ty, index))
@@ -67,7 +69,9 @@ impl Lowerer<'_, '_, '_> {
                 Place::Lanes(vector, whole, outer)
                     if (0..16).all(|at| lanes.get(at) < self.lane_count(self.program[base].ty)) =>
                 {
-                    let picks: [u8; 16] = std::array::from_fn(|position| outer.get(lanes.get(position as u32).into()));
+                    let picks: [u8; 16] = std::array::from_fn(|position| {
+                        outer.get(lanes.get(position as u32).into())
+                    });
                     Place::Lanes(vector, whole, LaneList::new(&picks))
                 }
                 vector => Place::Lanes(vector.into(), self.program[base].ty, lanes),
@@ -94,7 +98,10 @@ impl Lowerer<'_, '_, '_> {
             }
             (Storage::Static | Storage::External, ..) => {
                 let global = self.unit.global(self.builder.module, id);
-                Place::Memory(Memory::new(self.builder.address(global), self.unit.variable_alignment(id)))
+                Place::Memory(Memory::new(
+                    self.builder.address(global),
+                    self.unit.variable_alignment(id),
+                ))
             }
             // A jump has passed its declaration.
             _ => self.allocate(id),
@@ -102,22 +109,29 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub(super) fn local(&mut self, ty: Ty, alignment: u32) -> Memory {
-        let (held, pointer) = (self.memory_type(ty), self.builder.module.types.pointer(AddressSpace::Function));
+        let (held, pointer) =
+            (self.memory_type(ty), self.builder.module.types.pointer(AddressSpace::Function));
         Memory::new(
-            self.builder.instruction(Operation::new(Op::Local, pointer).with(held.as_u32(), alignment), &[]),
+            self.builder.instruction(
+                Operation::new(Op::Local, pointer).with(held.as_u32(), alignment),
+                &[],
+            ),
             alignment,
         )
     }
 
     pub(super) fn allocate(&mut self, id: VariableId) -> Place {
-        let place = Place::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
+        let place =
+            Place::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
         self.frame.variables.insert(id, place.clone());
         place
     }
 
     pub(super) fn needs_memory(&self, id: VariableId) -> bool {
         let variable = &self.program[id];
-        variable.is_address_taken || variable.ty.is_volatile || self.program.types.is_aggregate(variable.ty)
+        variable.is_address_taken
+            || variable.ty.is_volatile
+            || self.program.types.is_aggregate(variable.ty)
     }
 
     /// Makes an automatic variable, and runs its initialiser.
@@ -137,7 +151,9 @@ impl Lowerer<'_, '_, '_> {
         };
         match (&variable.initializer, place) {
             (None, _) => {}
-            (Some(initializer), Place::Memory(memory)) => self.initialize(memory, variable.ty, initializer),
+            (Some(initializer), Place::Memory(memory)) => {
+                self.initialize(memory, variable.ty, initializer)
+            }
             (&Some(Initializer::Value(value)), place) => {
                 let value = self.value(value);
                 self.write(&place, variable.ty, value);
@@ -147,7 +163,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn step(&mut self, op: Op, through: Type, index: u32, operands: &[Value]) -> Value {
-        let operation = Operation::new(op, self.builder.type_of(operands[0])).with(through.as_u32(), index);
+        let operation =
+            Operation::new(op, self.builder.type_of(operands[0])).with(through.as_u32(), index);
         self.builder.instruction(operation.with_flags(Flags::IN_BOUNDS), operands)
     }
 
@@ -159,7 +176,9 @@ impl Lowerer<'_, '_, '_> {
 
     pub(super) fn field(&mut self, whole: Memory, ty: Ty, index: u32) -> Memory {
         let types = &self.program.types;
-        let Shape::Record(record) = types.shape(ty) else { unreachable!("only a record has fields") };
+        let Shape::Record(record) = types.shape(ty) else {
+            unreachable!("only a record has fields")
+        };
         let record = &types.records[record];
         let field = &record.fields[index as usize];
         let address = match field.member {
@@ -204,16 +223,25 @@ impl Lowerer<'_, '_, '_> {
     /// uses, and programs often read it as another type.
     fn access(&mut self, op: Op, memory: Memory, ty: Ty) -> Operation {
         let accessed = self.memory_type(ty);
-        let mut operation =
-            Operation::new(op, if op == Op::Load { accessed } else { Type::VOID }).with(memory.alignment, 0);
+        let mut operation = Operation::new(op, if op == Op::Load { accessed } else { Type::VOID })
+            .with(memory.alignment, 0);
         operation.flags.set(Flags::VOLATILE, ty.is_volatile);
-        operation
-            .flags
-            .set(Flags::INVARIANT, op == Op::Load && ty.space == Some(AddressSpace::Constant) && !ty.is_volatile);
-        let is_shared = !matches!(ty.space, None | Some(AddressSpace::Function | AddressSpace::Generic));
-        if is_shared && !memory.is_punned && !ty.may_alias && accessed.is_scalar() && accessed != Type::I8 {
-            operation.facts =
-                self.builder.module.intern_facts(Facts { alias_type: Some(accessed), ..Facts::default() });
+        operation.flags.set(
+            Flags::INVARIANT,
+            op == Op::Load && ty.space == Some(AddressSpace::Constant) && !ty.is_volatile,
+        );
+        let is_shared =
+            !matches!(ty.space, None | Some(AddressSpace::Function | AddressSpace::Generic));
+        if is_shared
+            && !memory.is_punned
+            && !ty.may_alias
+            && accessed.is_scalar()
+            && accessed != Type::I8
+        {
+            operation.facts = self
+                .builder
+                .module
+                .intern_facts(Facts { alias_type: Some(accessed), ..Facts::default() });
         }
         operation
     }
@@ -229,7 +257,8 @@ impl Lowerer<'_, '_, '_> {
             }
             Place::Lanes(ref vector, whole, lanes) => {
                 let (vector, last) = (self.read(vector, whole), self.lane_count(whole) - 1);
-                let picks: [u8; 16] = std::array::from_fn(|position| lanes.get(position as u32).min(last));
+                let picks: [u8; 16] =
+                    std::array::from_fn(|position| lanes.get(position as u32).min(last));
                 self.builder.swizzle(vector, &picks[..self.lane_count(ty).into()])
             }
             Place::Lane(ref vector, whole, index) => {
@@ -254,8 +283,10 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.instruction(store, &[memory.address, value]);
             }
             Place::Lanes(ref vector, whole, lanes) => {
-                let lane_type =
-                    Ty { id: scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id, ..ty };
+                let lane_type = Ty {
+                    id: scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id,
+                    ..ty
+                };
                 for (part, position) in self.builder.parts(value).into_iter().zip(0..) {
                     if lanes.get(position) < self.lane_count(whole) {
                         let index = self.builder.i32(lanes.get(position).into());
@@ -263,7 +294,9 @@ impl Lowerer<'_, '_, '_> {
                     }
                 }
             }
-            Place::Lane(ref vector, whole, index) => self.write_lane(vector, whole, index, ty, value),
+            Place::Lane(ref vector, whole, index) => {
+                self.write_lane(vector, whole, index, ty, value)
+            }
         }
     }
 
@@ -273,23 +306,30 @@ impl Lowerer<'_, '_, '_> {
             return self.write(&Place::Memory(lane), ty, value);
         }
         let old = self.read(vector, whole);
-        let new = self.builder.emit(Op::InsertLane, self.builder.type_of(old), &[old, value, index]);
+        let new =
+            self.builder.emit(Op::InsertLane, self.builder.type_of(old), &[old, value, index]);
         self.write(vector, whole, new);
     }
 
     /// Stores an aggregate that is a value of the IR.
     pub(super) fn store_whole(&mut self, memory: Memory, value: Value) {
-        self.builder
-            .instruction(Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0), &[memory.address, value]);
+        self.builder.instruction(
+            Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0),
+            &[memory.address, value],
+        );
     }
 
     pub(super) fn copy(&mut self, target: Memory, source: Memory, ty: Ty) {
-        let (size, mut copy) = (self.program.types.size(ty), Operation::new(Op::CopyBytes, Type::VOID));
-        copy.flags.set(Flags::VOLATILE, source.is_volatile || self.program.types.holds_volatile(ty));
+        let (size, mut copy) =
+            (self.program.types.size(ty), Operation::new(Op::CopyBytes, Type::VOID));
+        copy.flags
+            .set(Flags::VOLATILE, source.is_volatile || self.program.types.holds_volatile(ty));
         if size > 0 {
             let size = self.size_constant(size);
-            self.builder
-                .instruction(copy.with(target.alignment, source.alignment), &[target.address, source.address, size]);
+            self.builder.instruction(
+                copy.with(target.alignment, source.alignment),
+                &[target.address, source.address, size],
+            );
         }
     }
 }

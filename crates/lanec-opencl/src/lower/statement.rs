@@ -28,11 +28,15 @@ impl Lowerer<'_, '_, '_> {
             }
             Statement::Loop(data) => self.any_loop(data),
             Statement::Switch(selector, items) => self.switch(*selector, items),
-            Statement::Break => self.builder.exit(*self.frame.breaks.last().expect("a `break` has its construct"), &[]),
-            Statement::Continue => match *self.frame.continues.last().expect("a `continue` has its loop") {
-                (construct, true) => self.builder.continue_loop(construct, &[]),
-                (construct, false) => self.builder.exit(construct, &[]),
-            },
+            Statement::Break => self
+                .builder
+                .exit(*self.frame.breaks.last().expect("a `break` has its construct"), &[]),
+            Statement::Continue => {
+                match *self.frame.continues.last().expect("a `continue` has its loop") {
+                    (construct, true) => self.builder.continue_loop(construct, &[]),
+                    (construct, false) => self.builder.exit(construct, &[]),
+                }
+            }
             &Statement::Return(node, span) => {
                 let value = match (node, self.frame.result) {
                     (Some(node), Some(result)) => {
@@ -69,8 +73,10 @@ impl Lowerer<'_, '_, '_> {
     /// The continuing region cannot leave the loop. So a last test, or a step that may hold a `return`, follows a block
     /// around the body, and a `continue` leaves that block.
     fn any_loop(&mut self, data: &Loop) {
-        let runs_once =
-            !data.tests_first && data.condition.is_some_and(|each| matches!(self.program[each].kind, Kind::Number(0)));
+        let runs_once = !data.tests_first
+            && data
+                .condition
+                .is_some_and(|each| matches!(self.program[each].kind, Kind::Number(0)));
         let construct = if runs_once {
             self.builder.begin_block()
         } else {
@@ -80,9 +86,11 @@ impl Lowerer<'_, '_, '_> {
             self.leave_unless(data.condition, construct);
         }
         let runs_statements = |kind| matches!(kind, Kind::Statements(..));
-        let step_may_leave = data.step.is_some_and(|step| self.program.any_within(step, &runs_statements));
+        let step_may_leave =
+            data.step.is_some_and(|step| self.program.any_within(step, &runs_statements));
         let has_continuing = data.tests_first && !step_may_leave;
-        let target = if has_continuing || runs_once { construct } else { self.builder.begin_block() };
+        let target =
+            if has_continuing || runs_once { construct } else { self.builder.begin_block() };
         self.frame.breaks.push(construct);
         self.frame.continues.push((target, has_continuing));
         self.statement(&data.body);
@@ -102,7 +110,9 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn leave_unless(&mut self, condition: Option<NodeId>, construct: Construct) {
-        let Some(condition) = condition.filter(|&each| !matches!(self.program[each].kind, Kind::Number(1))) else {
+        let Some(condition) =
+            condition.filter(|&each| !matches!(self.program[each].kind, Kind::Number(1)))
+        else {
             return;
         };
         let condition = self.value(condition);
@@ -115,13 +125,14 @@ impl Lowerer<'_, '_, '_> {
     fn switch(&mut self, selector: NodeId, items: &[Statement]) {
         let selector = self.value(selector);
         self.frame.breaks.push(self.builder.begin_switch(selector, Hint::None));
-        let label = |item: &Statement| if let &Statement::Case(value) = item { Some(value) } else { None };
+        let label =
+            |item: &Statement| if let &Statement::Case(value) = item { Some(value) } else { None };
         for run in items.chunk_by(|a, b| label(a).is_some() == label(b).is_some()) {
             match label(&run[0]) {
                 // An arm that is also the default needs no cases.
-                Some(_) => self
-                    .builder
-                    .begin_case(&run.iter().filter_map(label).collect::<Option<Vec<u64>>>().unwrap_or_default()),
+                Some(_) => self.builder.begin_case(
+                    &run.iter().filter_map(label).collect::<Option<Vec<u64>>>().unwrap_or_default(),
+                ),
                 None => run.iter().for_each(|item| self.statement(item)),
             }
         }
@@ -130,10 +141,14 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn assembly(&mut self, assembly: &Assembly) {
-        let places: Vec<Place> = assembly.outputs.iter().map(|&output| self.place(output)).collect();
+        let places: Vec<Place> =
+            assembly.outputs.iter().map(|&output| self.place(output)).collect();
         let inputs: Values = assembly.inputs.iter().map(|&input| self.value(input)).collect();
-        let types: Vec<Type> =
-            assembly.outputs.iter().map(|&output| self.value_type(self.program[output].ty)).collect();
+        let types: Vec<Type> = assembly
+            .outputs
+            .iter()
+            .map(|&output| self.value_type(self.program[output].ty))
+            .collect();
         let ty = match types[..] {
             [] => Type::VOID,
             [only] => only,
@@ -141,12 +156,14 @@ impl Lowerer<'_, '_, '_> {
         };
         let first_string = self.builder.module.strings.len() as u32;
         self.builder.module.strings.extend([assembly.text.clone(), assembly.constraints.clone()]);
-        let mut operation = Operation::new(Op::InlineAssembly, ty).with(first_string, first_string + 1);
+        let mut operation =
+            Operation::new(Op::InlineAssembly, ty).with(first_string, first_string + 1);
         operation.flags.set(Flags::VOLATILE, assembly.is_volatile);
         self.builder.span = assembly.span;
         let result = self.builder.instruction(operation, &inputs);
         for ((place, &output), index) in places.iter().zip(&assembly.outputs).zip(0..) {
-            let value = if places.len() == 1 { result } else { self.builder.extract(result, index) };
+            let value =
+                if places.len() == 1 { result } else { self.builder.extract(result, index) };
             self.write(place, self.program[output].ty, value);
         }
     }

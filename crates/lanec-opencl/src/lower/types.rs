@@ -24,7 +24,9 @@ impl Unit<'_> {
         let own = &self.program.types;
         let lowered = match own.shape(ty) {
             Shape::Void | Shape::Function(_) | Shape::Number(Number::Bool, _) => Type::I8,
-            Shape::Pointer(pointee) => types.pointer(pointee.space.unwrap_or(AddressSpace::Function)),
+            Shape::Pointer(pointee) => {
+                types.pointer(pointee.space.unwrap_or(AddressSpace::Function))
+            }
             Shape::Block(_) => types.pointer(AddressSpace::Generic),
             Shape::Array(element, length) => {
                 let (stride, element) = (Some(own.size(element)), self.memory_type(types, element));
@@ -36,7 +38,10 @@ impl Unit<'_> {
                 }))
             }
             Shape::Record(record) => self.record_type(types, record),
-            _ => own.as_builtin(ty).expect("the table knows the other types").ir(types, self.options.address_bits),
+            _ => own
+                .as_builtin(ty)
+                .expect("the table knows the other types")
+                .ir(types, self.options.address_bits),
         };
         *self.types[ty.id].insert(lowered)
     }
@@ -48,7 +53,8 @@ impl Unit<'_> {
         let mut members = Vec::new();
         if record.is_union && layout.size > 0 {
             let word = layout.alignment.min(8);
-            let (element, length) = (Number::integer(8 * word, false).ir(), Some(layout.size as u32 / word));
+            let (element, length) =
+                (Number::integer(8 * word, false).ir(), Some(layout.size as u32 / word));
             members.push(Member::unnamed(types.intern(TypeData::Array(ArrayType {
                 element,
                 length,
@@ -57,11 +63,16 @@ impl Unit<'_> {
             }))));
         }
         for field in record.fields.iter().filter(|field| field.member.is_some()) {
-            let (name, ty) = (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
+            let (name, ty) =
+                (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
             members.push(Member { name, ty, offset: field.offset, kind: None });
         }
         let name = self.context.names.resolve(record.name).into();
-        types.intern(TypeData::Struct(Box::new(StructType { name, members, size: Some(layout.size as u32) })))
+        types.intern(TypeData::Struct(Box::new(StructType {
+            name,
+            members,
+            size: Some(layout.size as u32),
+        })))
     }
 }
 

@@ -44,27 +44,40 @@ impl Parser<'_> {
         let (span, [outputs, inputs]) = (self.cursor.span_from(start), operands);
         self.cursor.expect_semicolon()?;
 
-        let names: Vec<Symbol> = outputs.iter().chain(&inputs).map(|operand| operand.name).collect();
+        let names: Vec<Symbol> =
+            outputs.iter().chain(&inputs).map(|operand| operand.name).collect();
         let text = self
             .assembly_text(&template, &names)
             .ok_or_else(|| self.error(span, "this assembly names an operand that it lacks"))?;
         let (mut constraints, mut values, mut tied) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Operand { constraint, node, .. }) in outputs.iter().enumerate() {
             let Some(rest) = constraint.strip_prefix(['=', '+']) else {
-                return Err(self.error(self.program[*node].span, "the constraint of an output starts with `=` or `+`"));
+                return Err(self.error(
+                    self.program[*node].span,
+                    "the constraint of an output starts with `=` or `+`",
+                ));
             };
             self.require_modifiable(*node)?;
             constraints.push(format!("={rest}"));
             tied.extend(constraint.starts_with('+').then(|| (index.to_string(), *node)));
         }
-        for (constraint, node) in inputs.into_iter().map(|input| (input.constraint, input.node)).chain(tied) {
+        for (constraint, node) in
+            inputs.into_iter().map(|input| (input.constraint, input.node)).chain(tied)
+        {
             constraints.push(constraint);
             values.push(self.read(node)?);
         }
         constraints.extend(clobbers);
         let (is_volatile, outputs) =
             (is_volatile || outputs.is_empty(), outputs.iter().map(|each| each.node).collect());
-        Ok(Assembly { text, constraints: constraints.join(","), outputs, inputs: values, is_volatile, span })
+        Ok(Assembly {
+            text,
+            constraints: constraints.join(","),
+            outputs,
+            inputs: values,
+            is_volatile,
+            span,
+        })
     }
 
     fn string(&mut self) -> Parse<String> {
@@ -75,7 +88,9 @@ impl Parser<'_> {
     /// `("[" name "]")? string "(" expression ")"`
     fn assembly_operand(&mut self) -> Parse<Operand> {
         let name = match self.cursor.at(TokenKind::OpenBracket) {
-            true => self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, Self::name)?.symbol,
+            true => {
+                self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, Self::name)?.symbol
+            }
             false => Symbol::EMPTY,
         };
         let (span, constraint) = (self.cursor.span(), self.string()?);
@@ -83,7 +98,10 @@ impl Parser<'_> {
         let node = self.check(expression)?;
         let (types, ty) = (&self.program.types, self.program[node].ty);
         if constraint.ends_with('m') || types.numbers(ty).is_none() && types.pointee(ty).is_none() {
-            return Err(self.cursor.report(Diagnostic::unsupported(span, "an operand of assembly that is in memory")));
+            return Err(self.cursor.report(Diagnostic::unsupported(
+                span,
+                "an operand of assembly that is in memory",
+            )));
         }
         Ok(Operand { name, constraint, node })
     }
@@ -93,20 +111,26 @@ impl Parser<'_> {
         let (mut text, mut rest) = (String::new(), escaped.as_str());
         while let Some((before, after)) = rest.split_once('%') {
             text.push_str(before);
-            if let Some((index, plain)) =
-                ["%", "="].iter().enumerate().find_map(|(index, mark)| Some((index, after.strip_prefix(mark)?)))
+            if let Some((index, plain)) = ["%", "="]
+                .iter()
+                .enumerate()
+                .find_map(|(index, mark)| Some((index, after.strip_prefix(mark)?)))
             {
                 text.push_str(["%", "${:uid}"][index]);
                 rest = plain;
                 continue;
             }
-            let (modifier, after) =
-                after.split_at(usize::from(after.starts_with(|first: char| first.is_ascii_alphabetic())));
+            let (modifier, after) = after.split_at(usize::from(
+                after.starts_with(|first: char| first.is_ascii_alphabetic()),
+            ));
             let index;
             (index, rest) = match after.strip_prefix('[').and_then(|named| named.split_once(']')) {
-                Some((name, rest)) => (names.iter().position(|&each| self.text(each) == name)?, rest),
+                Some((name, rest)) => {
+                    (names.iter().position(|&each| self.text(each) == name)?, rest)
+                }
                 None => {
-                    let (digits, rest) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
+                    let (digits, rest) =
+                        after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
                     (digits.parse().ok().filter(|&index| index < names.len())?, rest)
                 }
             };

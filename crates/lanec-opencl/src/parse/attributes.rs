@@ -57,7 +57,8 @@ impl Parser<'_> {
         let has_arguments = self.cursor.at(TokenKind::OpenParen);
         match name.as_str() {
             "aligned" => {
-                let alignment = if has_arguments { self.parenthesized(Self::alignment)? } else { 16 };
+                let alignment =
+                    if has_arguments { self.parenthesized(Self::alignment)? } else { 16 };
                 attributes.alignment = attributes.alignment.max(Some(alignment));
             }
             "packed" => attributes.is_packed = true,
@@ -68,24 +69,41 @@ impl Parser<'_> {
             "ext_vector_type" => attributes.lanes = Some(self.parenthesized(Self::count)?),
             "opencl_global_device" => attributes.space = Some(AddressSpace::GlobalDevice),
             "opencl_global_host" => attributes.space = Some(AddressSpace::GlobalHost),
-            "opencl_unroll_hint" if has_arguments => attributes.hint = unroll_by(self.parenthesized(Self::count)?),
+            "opencl_unroll_hint" if has_arguments => {
+                attributes.hint = unroll_by(self.parenthesized(Self::count)?)
+            }
             "opencl_unroll_hint" => attributes.hint = Hint::Unroll,
-            "reqd_work_group_size" => attributes.kernel.group_size = Some(self.parenthesized(Self::group_size)?),
-            "work_group_size_hint" => attributes.kernel.group_size_hint = Some(self.parenthesized(Self::group_size)?),
-            "intel_reqd_sub_group_size" => attributes.kernel.sub_group_size = Some(self.parenthesized(Self::count)?),
+            "reqd_work_group_size" => {
+                attributes.kernel.group_size = Some(self.parenthesized(Self::group_size)?)
+            }
+            "work_group_size_hint" => {
+                attributes.kernel.group_size_hint = Some(self.parenthesized(Self::group_size)?)
+            }
+            "intel_reqd_sub_group_size" => {
+                attributes.kernel.sub_group_size = Some(self.parenthesized(Self::count)?)
+            }
             "vec_type_hint" => {
                 let ty = self.parenthesized(Self::type_name)?;
                 if self.program.types.numbers(ty).is_none() || ty.id == crate::types::BOOL.id {
-                    return Err(self.error(span, "`vec_type_hint` takes a scalar or vector of integers or floats"));
+                    return Err(self.error(
+                        span,
+                        "`vec_type_hint` takes a scalar or vector of integers or floats",
+                    ));
                 }
                 attributes.kernel.vector_type_hint = Some(ty);
             }
             name if is_among(UNSUPPORTED, name) => {
-                return Err(self.cursor.report(Diagnostic::unsupported(span, format!("the attribute `{name}`"))));
+                return Err(self
+                    .cursor
+                    .report(Diagnostic::unsupported(span, format!("the attribute `{name}`"))));
             }
             name => {
                 if !is_among(HARMLESS, name) {
-                    self.warn("unknown-attributes", span, format!("the attribute `{name}` is unknown, and ignored"));
+                    self.warn(
+                        "unknown-attributes",
+                        span,
+                        format!("the attribute `{name}` is unknown, and ignored"),
+                    );
                 }
                 if has_arguments {
                     self.cursor.skip_balanced(TokenKind::OpenParen, TokenKind::CloseParen)?;
@@ -98,7 +116,10 @@ impl Parser<'_> {
     pub(super) fn alignment(&mut self) -> Parse<u32> {
         let (start, alignment) = (self.cursor.span(), self.count()?);
         if !alignment.is_power_of_two() || alignment > MOST_ALIGNMENT {
-            return Err(self.error(self.cursor.span_from(start), "an alignment must be a power of two, at most 2^28"));
+            return Err(self.error(
+                self.cursor.span_from(start),
+                "an alignment must be a power of two, at most 2^28",
+            ));
         }
         Ok(alignment)
     }
@@ -110,12 +131,17 @@ impl Parser<'_> {
             *extent = self.count()?;
         }
         if size.contains(&0) {
-            return Err(self.error(self.cursor.span_from(start), "a work-group size must be greater than 0"));
+            return Err(self
+                .error(self.cursor.span_from(start), "a work-group size must be greater than 0"));
         }
         Ok(size)
     }
 }
 
 pub(super) fn unroll_by(count: u32) -> Hint {
-    if count <= 1 { Hint::KeepLoop } else { u16::try_from(count).map_or(Hint::Unroll, Hint::UnrollBy) }
+    if count <= 1 {
+        Hint::KeepLoop
+    } else {
+        u16::try_from(count).map_or(Hint::Unroll, Hint::UnrollBy)
+    }
 }

@@ -24,7 +24,9 @@ impl Parser<'_> {
                 let specifiers = self.specifiers()?;
                 let Declarator { ty, parameters, .. } = self.declarator(&specifiers)?;
                 match self.program.types.shape(ty) {
-                    Shape::Function(signature) => (Some(self.program.types.signatures[signature].result), parameters),
+                    Shape::Function(signature) => {
+                        (Some(self.program.types.signatures[signature].result), parameters)
+                    }
                     _ => (Some(ty.unqualified()), parameters),
                 }
             }
@@ -32,8 +34,10 @@ impl Parser<'_> {
         let owner = self.open_functions.last().map_or("", |open| self.text(open.name));
         let name = format!("__{owner}_block_{}", self.program.functions.len());
         let name = Name { symbol: self.cursor.context.names.intern(&name), span: start };
-        let (definition, open) =
-            self.function_body(OpenFunction { name: name.symbol, result, ..OpenFunction::default() }, &parameters)?;
+        let (definition, open) = self.function_body(
+            OpenFunction { name: name.symbol, result, ..OpenFunction::default() },
+            &parameters,
+        )?;
         let parameters = parameters.iter().map(|parameter| parameter.ty.unqualified()).collect();
         let signature = self.program.types.signature(Signature {
             result: open.result.unwrap_or(VOID),
@@ -42,7 +46,8 @@ impl Parser<'_> {
         });
 
         let span = self.cursor.span_from(start);
-        let (captures, function) = (self.captures(name, &open.captures, span)?, self.new_function(name, signature));
+        let (captures, function) =
+            (self.captures(name, &open.captures, span)?, self.new_function(name, signature));
         let data = &mut self.program.functions[function];
         (data.captures, data.definition) = (Some(captures), Some(definition));
         let ty = self.program.types.intern(Shape::Block(signature));
@@ -50,19 +55,26 @@ impl Parser<'_> {
     }
 
     /// A variable that holds a copy of each captured one. A last word keeps it from being empty.
-    fn captures(&mut self, name: Name, captured: &[(VariableId, VariableId)], span: Span) -> Parse<VariableId> {
+    fn captures(
+        &mut self,
+        name: Name,
+        captured: &[(VariableId, VariableId)],
+        span: Span,
+    ) -> Parse<VariableId> {
         let (mut members, mut parts) = (Vec::new(), Vec::new());
         for (&(outer, _), index) in captured.iter().zip(0..) {
             let object = self.variable_node(outer, span)?;
             parts.push((index, Initializer::Value(self.read(object)?)));
             members.push((self.program[outer].name.symbol, self.program[outer].ty.unqualified()));
         }
-        let members = members.into_iter().chain([(lanec_source::Symbol::EMPTY, UINT)]).map(|(name, ty)| {
-            let (name, layout) = (Name { symbol: name, span }, self.complete_layout(ty, span)?);
-            Ok(Member { name, ty, layout, is_packed: false, alignment: None })
-        });
+        let members =
+            members.into_iter().chain([(lanec_source::Symbol::EMPTY, UINT)]).map(|(name, ty)| {
+                let (name, layout) = (Name { symbol: name, span }, self.complete_layout(ty, span)?);
+                Ok(Member { name, ty, layout, is_packed: false, alignment: None })
+            });
         let members = members.collect::<Parse<Vec<Member>>>()?;
-        let record = self.program.types.records.push(Record { name: name.symbol, ..Record::default() });
+        let record =
+            self.program.types.records.push(Record { name: name.symbol, ..Record::default() });
         self.lay_out(record, &members, None, span)?;
         let ty = self.program.types.intern(Shape::Record(record));
         let variable = self.new_variable(name, ty, Storage::Automatic);
@@ -73,14 +85,23 @@ impl Parser<'_> {
     /// The object that a variable's name means here, which inside a block may be a captured copy.
     pub(super) fn variable_node(&mut self, mut variable: VariableId, span: Span) -> Parse<NodeId> {
         let Variable { name, ty, storage, nesting, .. } = self.program[variable];
-        if matches!(storage, Storage::Automatic | Storage::Captured(_)) && nesting as usize != self.open_functions.len()
+        if matches!(storage, Storage::Automatic | Storage::Captured(_))
+            && nesting as usize != self.open_functions.len()
         {
-            if let Shape::Array(..) | Shape::Image(..) | Shape::Pipe(..) = self.program.types.shape(ty) {
-                return Err(self.error(span, format!("a block cannot capture a `{}`", self.spell(ty))));
+            if let Shape::Array(..) | Shape::Image(..) | Shape::Pipe(..) =
+                self.program.types.shape(ty)
+            {
+                return Err(
+                    self.error(span, format!("a block cannot capture a `{}`", self.spell(ty)))
+                );
             }
             variable = self.captured_copy(variable, name, ty);
         }
-        Ok(self.node(Kind::Variable(variable, self.tree.stmts.len() as u32), self.program[variable].ty, span))
+        Ok(self.node(
+            Kind::Variable(variable, self.tree.stmts.len() as u32),
+            self.program[variable].ty,
+            span,
+        ))
     }
 
     fn captured_copy(&mut self, outer: VariableId, name: Name, ty: Ty) -> VariableId {
@@ -90,9 +111,15 @@ impl Parser<'_> {
             return copy;
         }
         let storage = Storage::Captured(captures.len() as u32);
-        let copy = self.new_variable(name, Ty { is_const: true, ..ty.in_space(AddressSpace::Generic) }, storage);
+        let copy = self.new_variable(
+            name,
+            Ty { is_const: true, ..ty.in_space(AddressSpace::Generic) },
+            storage,
+        );
         // A constant stays one, and a block stays known.
-        if let (true, Some(Initializer::Value(value))) = (ty.is_const, &self.program[outer].initializer) {
+        if let (true, Some(Initializer::Value(value))) =
+            (ty.is_const, &self.program[outer].initializer)
+        {
             self.program.variables[copy].initializer = Some(Initializer::Value(*value));
         }
         self.open_functions[innermost].captures.push((outer, copy));

@@ -17,7 +17,11 @@ use crate::types::{Shape, Ty, space_name};
 impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Parse<()> {
         self.pragmas();
-        if self.cursor.eat(TokenKind::Semicolon) { Ok(()) } else { self.whole_declaration().map(drop) }
+        if self.cursor.eat(TokenKind::Semicolon) {
+            Ok(())
+        } else {
+            self.whole_declaration().map(drop)
+        }
     }
 
     /// `specifiers (declarator ("=" initializer)? ("," ...)*)? ";"`, or a function's definition.
@@ -36,12 +40,16 @@ impl Parser<'_> {
                 self.typedef(&declarator)?;
             } else if let Shape::Function(signature) = self.program.types.shape(declarator.ty) {
                 let function = self.declare_function(&specifiers, &declarator, signature)?;
-                if let (Some(function), TokenKind::OpenBrace, 0) = (function, self.cursor.kind(), self.scopes.depth()) {
+                if let (Some(function), TokenKind::OpenBrace, 0) =
+                    (function, self.cursor.kind(), self.scopes.depth())
+                {
                     return self.function_definition(function, declarator).map(|()| List::EMPTY);
                 }
             } else {
                 let variable = self.variable(&specifiers, &declarator)?;
-                automatic.extend((self.program[variable].storage == Storage::Automatic).then_some(variable));
+                automatic.extend(
+                    (self.program[variable].storage == Storage::Automatic).then_some(variable),
+                );
             }
             has_more = self.cursor.eat(TokenKind::Comma);
         }
@@ -53,18 +61,32 @@ impl Parser<'_> {
         let start = self.cursor.span();
         let (value, message) = self.parenthesized(|this| {
             let value = this.constant_integer()?;
-            Ok((value, if this.cursor.eat(TokenKind::Comma) { grammar::string_literal(this)? } else { List::EMPTY }))
+            Ok((
+                value,
+                if this.cursor.eat(TokenKind::Comma) {
+                    grammar::string_literal(this)?
+                } else {
+                    List::EMPTY
+                },
+            ))
         })?;
         if value == 0 {
-            let message = format!("this static assertion fails {}", String::from_utf8_lossy(&self.tree[message]));
-            self.error(self.cursor.span_from(start), message.trim_end().replacen("fails ", "fails: ", 1));
+            let message = format!(
+                "this static assertion fails {}",
+                String::from_utf8_lossy(&self.tree[message])
+            );
+            self.error(
+                self.cursor.span_from(start),
+                message.trim_end().replacen("fails ", "fails: ", 1),
+            );
         }
         self.cursor.expect_semicolon()
     }
 
     fn typedef(&mut self, declarator: &Declarator) -> Parse<()> {
         let (name, mut ty) = (declarator.name, declarator.ty);
-        ty.alignment_log = declarator.attributes.alignment.map(|bytes| bytes.ilog2() as u8).or(ty.alignment_log);
+        ty.alignment_log =
+            declarator.attributes.alignment.map(|bytes| bytes.ilog2() as u8).or(ty.alignment_log);
         ty.may_alias |= declarator.attributes.may_alias;
         match self.scopes.declared_here(Namespace::Ordinary, name.symbol) {
             Some(Meaning::Type(earlier)) if earlier == ty => Ok(()),
@@ -92,7 +114,9 @@ impl Parser<'_> {
         // Declared even after an error, so that its uses are not reported too.
         let (ty, storage) = placed.unwrap_or((declarator.ty, Storage::Automatic));
         let variable = match self.scopes.depth() == 0 || storage == Storage::External {
-            true => self.linked_variable(name, ty, storage, specifiers.storage != Some(Word::Static))?,
+            true => {
+                self.linked_variable(name, ty, storage, specifiers.storage != Some(Word::Static))?
+            }
             false => {
                 let variable = self.new_variable(name, ty, storage);
                 self.declare(name, Meaning::Variable(variable)).map(|()| variable)?
@@ -100,14 +124,21 @@ impl Parser<'_> {
         };
         let data = &mut self.program.variables[variable];
         data.alignment = data.alignment.max(declarator.attributes.alignment.unwrap_or(1));
-        let initializer =
-            if self.cursor.eat(TokenKind::Equal) { Some(self.nested(grammar::initializer)?) } else { None };
+        let initializer = if self.cursor.eat(TokenKind::Equal) {
+            Some(self.nested(grammar::initializer)?)
+        } else {
+            None
+        };
         // An error from here on leaves the syntax intact.
         _ = placed.and_then(|_| self.complete_variable(variable, initializer));
         Ok(variable)
     }
 
-    pub(crate) fn complete_variable(&mut self, variable: VariableId, initializer: Option<ExprId>) -> Parse<()> {
+    pub(crate) fn complete_variable(
+        &mut self,
+        variable: VariableId,
+        initializer: Option<ExprId>,
+    ) -> Parse<()> {
         let Variable { name, ty, storage, .. } = self.program[variable];
         if let Some(expression) = initializer {
             if self.program[variable].initializer.is_some() {
@@ -127,18 +158,32 @@ impl Parser<'_> {
     }
 
     /// One that may have been declared before.
-    fn linked_variable(&mut self, name: Name, ty: Ty, storage: Storage, is_visible_outside: bool) -> Parse<VariableId> {
+    fn linked_variable(
+        &mut self,
+        name: Name,
+        ty: Ty,
+        storage: Storage,
+        is_visible_outside: bool,
+    ) -> Parse<VariableId> {
         let variable = match self.scopes.linked[name.symbol] {
             Meaning::Variable(earlier) => {
                 let (types, data) = (&self.program.types, &mut self.program.variables[earlier]);
                 let completed = match (types.shape(data.ty), types.shape(ty)) {
                     (Shape::Array(old, None), Shape::Array(new, _)) if old == new => Some(ty.id),
-                    (Shape::Array(old, _), Shape::Array(new, None)) if old == new => Some(data.ty.id),
+                    (Shape::Array(old, _), Shape::Array(new, None)) if old == new => {
+                        Some(data.ty.id)
+                    }
                     (old, new) => (old == new).then_some(ty.id),
                 };
                 match completed.filter(|_| data.ty.space == ty.space) {
                     Some(id) => data.ty.id = id,
-                    None => return Err(self.redefinition(Namespace::Ordinary, name, "was declared with another type")),
+                    None => {
+                        return Err(self.redefinition(
+                            Namespace::Ordinary,
+                            name,
+                            "was declared with another type",
+                        ));
+                    }
                 }
                 data.storage = if storage == Storage::External { data.storage } else { storage };
                 self.scopes.set(Namespace::Ordinary, name, Meaning::Variable(earlier));
@@ -161,9 +206,13 @@ impl Parser<'_> {
     ) -> Parse<(Ty, Storage)> {
         let (shape, function) = (self.program.types.shape(ty), self.open_functions.last());
         let is_lasting = function.is_none() || specifiers.storage.is_some();
-        let is_in_kernel_body =
-            function.is_some_and(|open| open.is_kernel && open.scope_depth + 1 == self.scopes.depth());
-        let space = ty.space.unwrap_or(if is_lasting { AddressSpace::Global } else { AddressSpace::Function });
+        let is_in_kernel_body = function
+            .is_some_and(|open| open.is_kernel && open.scope_depth + 1 == self.scopes.depth());
+        let space = ty.space.unwrap_or(if is_lasting {
+            AddressSpace::Global
+        } else {
+            AddressSpace::Function
+        });
         let is_external = specifiers.storage == Some(Word::Extern) && !has_initializer;
         self.require_half(ty, span)?;
         let complaint = match (shape, space) {
@@ -216,6 +265,9 @@ impl Parser<'_> {
         if self.has_half || !matches!(self.program.types.numbers(ty), Some((Number::Half, _))) {
             return Ok(());
         }
-        Err(self.error(span, "a value of the type `half` needs `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`"))
+        Err(self.error(
+            span,
+            "a value of the type `half` needs `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`",
+        ))
     }
 }

@@ -51,7 +51,9 @@ impl Parser<'_> {
         if let Some(lanes) = attributes.lanes {
             let lane = self.program.types.as_scalar(ty).filter(|&number| number != Number::Bool);
             let (Some(number), 2 | 3 | 4 | 8 | 16) = (lane, lanes) else {
-                return Err(self.error(name.span, "a vector has 2, 3, 4, 8 or 16 integers or floats"));
+                return Err(
+                    self.error(name.span, "a vector has 2, 3, 4, 8 or 16 integers or floats")
+                );
             };
             ty.id = self.program.types.vector(number, lanes as u8).id;
         }
@@ -85,18 +87,23 @@ impl Parser<'_> {
             steps.push(if is_block { Step::Block } else { Step::Pointer(qualifiers) });
         }
         let (mut inner, next) = (Steps::new(), self.cursor.peek(1));
-        let is_grouped =
-            self.cursor.at(TokenKind::OpenParen) && next.kind != TokenKind::CloseParen && !self.starts_type(next);
+        let is_grouped = self.cursor.at(TokenKind::OpenParen)
+            && next.kind != TokenKind::CloseParen
+            && !self.starts_type(next);
         let name = match is_grouped {
-            true => self.parenthesized(|this| this.nested(|this| this.declarator_steps(attributes, &mut inner)))?,
+            true => self.parenthesized(|this| {
+                this.nested(|this| this.declarator_steps(attributes, &mut inner))
+            })?,
             false => self.optional_name()?,
         };
         let first_suffix = steps.len();
         loop {
             steps.push(match self.cursor.kind() {
-                TokenKind::OpenBracket => {
-                    self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, Self::array_length)?
-                }
+                TokenKind::OpenBracket => self.enclosed(
+                    TokenKind::OpenBracket,
+                    TokenKind::CloseBracket,
+                    Self::array_length,
+                )?,
                 TokenKind::OpenParen => {
                     let (list, is_variadic) = self.nested(Self::parameters)?;
                     Step::Function(list, is_variadic)
@@ -159,23 +166,35 @@ impl Parser<'_> {
     fn pointer_to(&mut self, pointee: Ty, span: Span) -> Parse<Ty> {
         let types = &mut self.program.types;
         let depth = std::iter::successors(Some(pointee), |&ty| {
-            types.pointee(ty).or(types.part(ty, 0).filter(|_| matches!(types.shape(ty), Shape::Array(..))))
+            types
+                .pointee(ty)
+                .or(types.part(ty, 0).filter(|_| matches!(types.shape(ty), Shape::Array(..))))
         })
         .count();
-        let unnamed = if self.options.version >= 200 { AddressSpace::Generic } else { AddressSpace::Function };
+        let unnamed = if self.options.version >= 200 {
+            AddressSpace::Generic
+        } else {
+            AddressSpace::Function
+        };
         match types.shape(pointee) {
             _ if depth as u32 > MOST_TYPE_DEPTH => Err(self.too_deep(span)),
-            Shape::Function(_) => Err(self.error(span, "OpenCL C does not allow pointers to functions")),
-            Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) => {
-                Err(self.error(span, format!("OpenCL C does not allow a pointer to `{}`", self.spell(pointee))))
+            Shape::Function(_) => {
+                Err(self.error(span, "OpenCL C does not allow pointers to functions"))
             }
+            Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) => Err(self
+                .error(
+                    span,
+                    format!("OpenCL C does not allow a pointer to `{}`", self.spell(pointee)),
+                )),
             _ => Ok(types.pointer(pointee.in_space(pointee.space.unwrap_or(unnamed)))),
         }
     }
 
     fn apply_step(&mut self, ty: Ty, step: &Step, span: Span) -> Parse<Ty> {
         let shape = match (step, self.program.types.shape(ty)) {
-            (&Step::Pointer(qualifiers), _) => return Ok(Ty { id: self.pointer_to(ty, span)?.id, ..qualifiers }),
+            (&Step::Pointer(qualifiers), _) => {
+                return Ok(Ty { id: self.pointer_to(ty, span)?.id, ..qualifiers });
+            }
             (&Step::Array(length), _) => {
                 self.layout_of_part(ty, span)?;
                 let array = self.program.types.array(ty, length);
@@ -185,12 +204,20 @@ impl Parser<'_> {
                 self.require_version_2(span, "blocks")?;
                 Shape::Block(signature)
             }
-            (Step::Block, _) => return Err(self.error(span, "the type of a block must be a function's")),
+            (Step::Block, _) => {
+                return Err(self.error(span, "the type of a block must be a function's"));
+            }
             (
                 Step::Function(..),
-                Shape::Array(..) | Shape::Function(_) | Shape::Block(_) | Shape::Image(..) | Shape::Pipe(..),
+                Shape::Array(..)
+                | Shape::Function(_)
+                | Shape::Block(_)
+                | Shape::Image(..)
+                | Shape::Pipe(..),
             ) => {
-                return Err(self.error(span, format!("a function cannot return `{}`", self.spell(ty))));
+                return Err(
+                    self.error(span, format!("a function cannot return `{}`", self.spell(ty)))
+                );
             }
             (&Step::Function(ref list, is_variadic), _) => {
                 let parameters = list.iter().map(|parameter| parameter.ty.unqualified()).collect();
@@ -206,10 +233,15 @@ impl Parser<'_> {
 
     /// Checks that a type can be an element or a field.
     pub(super) fn layout_of_part(&mut self, ty: Ty, span: Span) -> Parse<Layout> {
-        if let Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) = self.program.types.shape(ty) {
+        if let Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) =
+            self.program.types.shape(ty)
+        {
             return Err(self.error(
                 span,
-                format!("OpenCL C does not allow `{}` in an array, a struct or a union", self.spell(ty)),
+                format!(
+                    "OpenCL C does not allow `{}` in an array, a struct or a union",
+                    self.spell(ty)
+                ),
             ));
         }
         self.complete_layout(ty, span)
@@ -225,15 +257,18 @@ impl Parser<'_> {
     pub(crate) fn within_limits(&mut self, layout: Option<Layout>, span: Span) -> Parse<()> {
         match layout {
             Some(layout) if layout.depth > MOST_TYPE_DEPTH => Err(self.too_deep(span)),
-            Some(layout) if layout.size > MOST_BYTES => Err(self
-                .cursor
-                .report(Diagnostic::limit(span, format!("this type exceeds the limit of {MOST_BYTES} bytes")))),
+            Some(layout) if layout.size > MOST_BYTES => Err(self.cursor.report(Diagnostic::limit(
+                span,
+                format!("this type exceeds the limit of {MOST_BYTES} bytes"),
+            ))),
             _ => Ok(()),
         }
     }
 
     fn too_deep(&mut self, span: Span) -> lanec_syntax::Reported {
-        self.cursor
-            .report(Diagnostic::limit(span, format!("the nesting of this type exceeds the limit of {MOST_TYPE_DEPTH}")))
+        self.cursor.report(Diagnostic::limit(
+            span,
+            format!("the nesting of this type exceeds the limit of {MOST_TYPE_DEPTH}"),
+        ))
     }
 }

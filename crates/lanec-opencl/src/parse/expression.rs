@@ -31,14 +31,17 @@ impl<'a> Grammar<'a> for Parser<'a> {
     }
 
     fn parenthesized_type(&mut self) -> Parse<Option<Ty>> {
-        self.starts_type(self.cursor.peek(1)).then(|| self.parenthesized(Self::type_name)).transpose()
+        self.starts_type(self.cursor.peek(1))
+            .then(|| self.parenthesized(Self::type_name))
+            .transpose()
     }
 
     fn declaration(&mut self, _: StatementAttributes) -> Parse<Option<List<VariableId>>> {
         let token = self.cursor.token();
         // Two names in a row can only be a declaration whose type is unknown.
         let is_misspelt = self.at_name() && self.cursor.peek(1).kind == TokenKind::Identifier;
-        let is_here = self.starts_type(token) || is_misspelt || self.word() == Some(Word::StaticAssert);
+        let is_here =
+            self.starts_type(token) || is_misspelt || self.word() == Some(Word::StaticAssert);
         is_here.then(|| self.whole_declaration()).transpose()
     }
 
@@ -68,9 +71,13 @@ impl<'a> Grammar<'a> for Parser<'a> {
                 let body = self.parenthesized(grammar::compound_statement)?;
                 OwnExpr::Checked(self.statement_expression(body, self.cursor.span_from(start))?)
             }
-            (TokenKind::Identifier, Some(Word::Generic)) => return self.generic_selection().map(Some),
+            (TokenKind::Identifier, Some(Word::Generic)) => {
+                return self.generic_selection().map(Some);
+            }
             (TokenKind::Identifier, Some(word)) => OwnExpr::Checked(self.keyword_expression(word)?),
-            (TokenKind::Identifier, None) if self.cursor.keyword().is_none() => self.named_expression()?,
+            (TokenKind::Identifier, None) if self.cursor.keyword().is_none() => {
+                self.named_expression()?
+            }
             _ => return Ok(None),
         };
         Ok(Some(self.add_expr(ExprKind::Extension(own), start)))
@@ -91,15 +98,24 @@ impl<'a> Grammar<'a> for Parser<'a> {
     }
 
     fn cast_operand(&mut self, ty: Ty, start: Span) -> Parse<ExprId> {
-        let (is_vector, next) =
-            (self.program.types.numbers(ty).is_some_and(|(_, lanes)| lanes > 1), self.cursor.peek(1));
+        let (is_vector, next) = (
+            self.program.types.numbers(ty).is_some_and(|(_, lanes)| lanes > 1),
+            self.cursor.peek(1),
+        );
         let literal = match self.cursor.kind() {
             TokenKind::OpenBrace => self.compound_literal(ty, start)?,
-            TokenKind::OpenParen if is_vector && next.kind != TokenKind::OpenBrace && !self.starts_type(next) => {
+            TokenKind::OpenParen
+                if is_vector && next.kind != TokenKind::OpenBrace && !self.starts_type(next) =>
+            {
                 let parts = grammar::arguments(self)?;
                 // `(float4)(x).y` casts all of `(x).y`.
-                if let (&[only], TokenKind::Dot | TokenKind::Arrow | TokenKind::OpenBracket | TokenKind::OpenParen) =
-                    (&self.tree[parts], self.cursor.kind())
+                if let (
+                    &[only],
+                    TokenKind::Dot
+                    | TokenKind::Arrow
+                    | TokenKind::OpenBracket
+                    | TokenKind::OpenParen,
+                ) = (&self.tree[parts], self.cursor.kind())
                     && !self.makes_vector_alone(only)
                 {
                     let operand = grammar::postfix_operators(self, only, start)?;
@@ -120,11 +136,18 @@ impl<'a> Grammar<'a> for Parser<'a> {
     fn initializer_element(&mut self) -> Parse<ExprId> {
         let start = self.cursor.span();
         let designator = match self.cursor.kind() {
-            TokenKind::Dot => Designator::Field(self.cursor.expect(TokenKind::Dot).and_then(|()| self.name())?),
-            TokenKind::OpenBracket => self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, |this| {
-                let first = this.count()?;
-                Ok(Designator::Indices(first, if this.cursor.eat(TokenKind::Ellipsis) { this.count()? } else { first }))
-            })?,
+            TokenKind::Dot => {
+                Designator::Field(self.cursor.expect(TokenKind::Dot).and_then(|()| self.name())?)
+            }
+            TokenKind::OpenBracket => {
+                self.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, |this| {
+                    let first = this.count()?;
+                    Ok(Designator::Indices(
+                        first,
+                        if this.cursor.eat(TokenKind::Ellipsis) { this.count()? } else { first },
+                    ))
+                })?
+            }
             _ => return grammar::initializer(self),
         };
         let rest = match self.cursor.kind() {
@@ -144,8 +167,9 @@ impl Parser<'_> {
     /// A constant integer that fits 32 bits without a sign.
     pub(super) fn count(&mut self) -> Parse<u32> {
         let (start, value) = (self.cursor.span(), self.constant_integer()?);
-        u32::try_from(value)
-            .map_err(|_| self.error(self.cursor.span_from(start), "this number is negative or too large"))
+        u32::try_from(value).map_err(|_| {
+            self.error(self.cursor.span_from(start), "this number is negative or too large")
+        })
     }
 
     /// Whether an expression is a scalar, so that postfix operators after it can only be the vector's.
@@ -159,10 +183,15 @@ impl Parser<'_> {
         let Name { symbol, span } = self.cursor.expect_name()?;
         let node = match self.meaning(symbol) {
             Meaning::Variable(variable) => self.variable_node(variable, span)?,
-            Meaning::Enumerator(node) => self.node(self.program[node].kind, self.program[node].ty, span),
+            Meaning::Enumerator(node) => {
+                self.node(self.program[node].kind, self.program[node].ty, span)
+            }
             Meaning::Function(latest) => return Ok(OwnExpr::Function(symbol, Some(latest))),
             Meaning::Type(_) => {
-                return Err(self.error(span, format!("expected an expression, found the type `{}`", self.text(symbol))));
+                return Err(self.error(
+                    span,
+                    format!("expected an expression, found the type `{}`", self.text(symbol)),
+                ));
             }
             _ if matches!(self.cursor.kind(), TokenKind::OpenParen | TokenKind::CloseParen)
                 && self.is_builtin(symbol) =>
@@ -170,7 +199,9 @@ impl Parser<'_> {
                 return Ok(OwnExpr::Function(symbol, None));
             }
             _ if matches!(self.text(symbol), "__func__" | "__FUNCTION__") => {
-                let name = self.text(self.open_functions.first().map_or(Symbol::EMPTY, |open| open.name)).to_owned();
+                let name = self
+                    .text(self.open_functions.first().map_or(Symbol::EMPTY, |open| open.name))
+                    .to_owned();
                 self.string_object(name.into_bytes(), span)?
             }
             _ => {
@@ -180,8 +211,13 @@ impl Parser<'_> {
                     .first()
                     .filter(|first| first.0.since() > self.options.version)
                 {
-                    Some(_) => error.with_help("the built-in of that name needs `-cl-std=CL2.0` or `-cl-std=CL3.0`"),
-                    None => error.with_suggestion(name, self.scopes.declared_names().map(|each| self.text(each))),
+                    Some(_) => error.with_help(
+                        "the built-in of that name needs `-cl-std=CL2.0` or `-cl-std=CL3.0`",
+                    ),
+                    None => error.with_suggestion(
+                        name,
+                        self.scopes.declared_names().map(|each| self.text(each)),
+                    ),
                 };
                 return Err(self.cursor.report(error));
             }
@@ -202,8 +238,11 @@ impl Parser<'_> {
             let alignment = self.complete_layout(ty, span)?.alignment;
             return Ok(self.integer(self.program.types.address(false), alignment.into(), span));
         }
-        let (_, lanes) =
-            self.program.types.numbers(ty).ok_or_else(|| self.error(span, "`vec_step` takes a scalar or a vector"))?;
+        let (_, lanes) = self
+            .program
+            .types
+            .numbers(ty)
+            .ok_or_else(|| self.error(span, "`vec_step` takes a scalar or a vector"))?;
         Ok(self.integer(INT, lanes.next_power_of_two().into(), span))
     }
 
@@ -211,10 +250,13 @@ impl Parser<'_> {
     fn generic_selection(&mut self) -> Parse<ExprId> {
         let start = self.cursor.advance().span;
         let chosen = self.parenthesized(|this| {
-            let subject = this.nested(grammar::assignment_expression).and_then(|subject| this.value(subject))?;
+            let subject = this
+                .nested(grammar::assignment_expression)
+                .and_then(|subject| this.value(subject))?;
             let (mut matching, mut default) = (None, None);
             while this.cursor.eat(TokenKind::Comma) {
-                let ty = if this.cursor.eat_word("default") { None } else { Some(this.type_name()?) };
+                let ty =
+                    if this.cursor.eat_word("default") { None } else { Some(this.type_name()?) };
                 this.cursor.expect(TokenKind::Colon)?;
                 let choice = this.nested(grammar::assignment_expression)?;
                 match ty {
@@ -225,7 +267,9 @@ impl Parser<'_> {
             }
             Ok(matching.or(default))
         })?;
-        chosen.ok_or_else(|| self.error(self.cursor.span_from(start), "no choice of this `_Generic` fits"))
+        chosen.ok_or_else(|| {
+            self.error(self.cursor.span_from(start), "no choice of this `_Generic` fits")
+        })
     }
 
     fn compound_literal(&mut self, ty: Ty, start: Span) -> Parse<NodeId> {
@@ -240,7 +284,8 @@ impl Parser<'_> {
             (true, ..200) => (AddressSpace::Constant, Storage::Static),
             (true, _) => (ty.space.unwrap_or(AddressSpace::Global), Storage::Static),
         };
-        let variable = self.new_variable(Name { symbol: Symbol::EMPTY, span }, ty.in_space(space), storage);
+        let variable =
+            self.new_variable(Name { symbol: Symbol::EMPTY, span }, ty.in_space(space), storage);
         self.complete_variable(variable, Some(list))?;
         Ok(self.node(Kind::Temporary(variable), self.program[variable].ty, span))
     }

@@ -40,20 +40,24 @@ impl Parser<'_> {
         if self.program.types.signatures[signature].is_variadic {
             return match self.text(name.symbol) {
                 "printf" => Ok(None),
-                _ => {
-                    Err(self.error(name.span, "OpenCL C does not allow functions with a variable number of arguments"))
-                }
+                _ => Err(self.error(
+                    name.span,
+                    "OpenCL C does not allow functions with a variable number of arguments",
+                )),
             };
         }
-        let latest =
-            match (self.scopes.linked[name.symbol], self.scopes.declared_here(Namespace::Ordinary, name.symbol)) {
-                (_, Some(Meaning::Type(_) | Meaning::Variable(_) | Meaning::Enumerator(_))) => {
-                    return Err(self.redefinition(Namespace::Ordinary, name, "is declared twice"));
-                }
-                (Meaning::Function(latest), _) => Some(latest),
-                _ => None,
-            };
-        let (program, parameters) = (&self.program, |signature| &self.program.types.signatures[signature].parameters);
+        let latest = match (
+            self.scopes.linked[name.symbol],
+            self.scopes.declared_here(Namespace::Ordinary, name.symbol),
+        ) {
+            (_, Some(Meaning::Type(_) | Meaning::Variable(_) | Meaning::Enumerator(_))) => {
+                return Err(self.redefinition(Namespace::Ordinary, name, "is declared twice"));
+            }
+            (Meaning::Function(latest), _) => Some(latest),
+            _ => None,
+        };
+        let (program, parameters) =
+            (&self.program, |signature| &self.program.types.signatures[signature].parameters);
         let mut overloads = std::iter::successors(latest, |&each| program[each].earlier_overload);
         let same = overloads.find(|&each| {
             parameters(program[each].signature) == parameters(signature)
@@ -61,7 +65,13 @@ impl Parser<'_> {
         });
         let function = match same {
             Some(same) if program[same].signature == signature => same,
-            Some(_) => return Err(self.redefinition(Namespace::Ordinary, name, "was declared with another type")),
+            Some(_) => {
+                return Err(self.redefinition(
+                    Namespace::Ordinary,
+                    name,
+                    "was declared with another type",
+                ));
+            }
             None => {
                 let function = self.new_function(name, signature);
                 let data = &mut self.program.functions[function];
@@ -75,8 +85,8 @@ impl Parser<'_> {
         let data = &mut self.program.functions[function];
         data.is_kernel |= specifiers.is_kernel;
         data.is_overloadable |= attributes.is_overloadable;
-        data.is_visible_outside &=
-            specifiers.storage != Some(Word::Static) && (!specifiers.is_inline || specifiers.storage.is_some());
+        data.is_visible_outside &= specifiers.storage != Some(Word::Static)
+            && (!specifiers.is_inline || specifiers.storage.is_some());
         data.inline = attributes.inline.or(data.inline);
         let (known, new) = (&mut data.attributes, &attributes.kernel);
         known.group_size = new.group_size.or(known.group_size);
@@ -89,7 +99,12 @@ impl Parser<'_> {
         Ok(Some(function))
     }
 
-    fn check_kernel(&mut self, specifiers: &Specifiers, declarator: &Declarator, signature: SignatureId) {
+    fn check_kernel(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        signature: SignatureId,
+    ) {
         if self.program.types.signatures[signature].result != VOID {
             self.error(declarator.name.span, "a kernel must return `void`");
         } else if specifiers.storage == Some(Word::Static) {
@@ -97,7 +112,8 @@ impl Parser<'_> {
         }
         for &Parameter { name, ty, alias } in &declarator.parameters {
             let (types, has_shared_memory) = (&self.program.types, self.options.version >= 200);
-            let is_address_sized = matches!(self.text(alias), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t");
+            let is_address_sized =
+                matches!(self.text(alias), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t");
             let complaint = match types.pointee(ty) {
                 Some(Ty { space: Some(AddressSpace::Function | AddressSpace::Generic), .. }) => {
                     "a kernel's pointer parameter must point to the `global`, `constant` or `local` address space"
@@ -135,13 +151,18 @@ impl Parser<'_> {
         None
     }
 
-    pub(super) fn function_definition(&mut self, function: FunctionId, declarator: Declarator) -> Parse<()> {
+    pub(super) fn function_definition(
+        &mut self,
+        function: FunctionId,
+        declarator: Declarator,
+    ) -> Parse<()> {
         let Function { signature, is_kernel, .. } = self.program[function];
         let signature = &self.program.types.signatures[signature];
         if self.program[function].definition.is_some() {
-            return Err(
-                self.error(declarator.name.span, format!("`{}` is defined twice", self.text(declarator.name.symbol)))
-            );
+            return Err(self.error(
+                declarator.name.span,
+                format!("`{}` is defined twice", self.text(declarator.name.symbol)),
+            ));
         } else if signature.parameters.len() != declarator.parameters.len() {
             return Err(self.error(declarator.name.span, "a definition must list its parameters"));
         }
@@ -173,7 +194,9 @@ impl Parser<'_> {
         let parsed = self.scoped(|this| {
             let declare = |&Parameter { name, ty, alias }: &Parameter| {
                 let variable = this.new_variable(name, ty, Storage::Automatic);
-                _ = this.complete_layout(ty, name.span).and_then(|_| this.require_half(ty, name.span));
+                _ = this
+                    .complete_layout(ty, name.span)
+                    .and_then(|_| this.require_half(ty, name.span));
                 if name.symbol != Symbol::EMPTY {
                     _ = this.declare(name, Meaning::Variable(variable));
                 }
@@ -184,7 +207,8 @@ impl Parser<'_> {
             Ok((parameters, this.body(body)))
         });
         let open = self.open_functions.pop().expect("the function is open");
-        let ((parameters, body), variables) = (parsed?, first_variable..self.program.variables.len() as u32);
+        let ((parameters, body), variables) =
+            (parsed?, first_variable..self.program.variables.len() as u32);
         Ok((Definition { parameters, body, variables, is_flat: open.jumps.needs_flat_graph }, open))
     }
 }

@@ -15,7 +15,9 @@ mod words;
 
 use lanec_ir::Hint;
 use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
-use lanec_syntax::{Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Reported, Tree, WordTable};
+use lanec_syntax::{
+    Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Reported, Tree, WordTable,
+};
 
 use self::scopes::Scopes;
 use self::words::Word;
@@ -136,7 +138,9 @@ impl Parser<'_> {
     }
 
     fn at_name(&self) -> bool {
-        self.cursor.at(TokenKind::Identifier) && self.cursor.keyword().is_none() && self.word().is_none()
+        self.cursor.at(TokenKind::Identifier)
+            && self.cursor.keyword().is_none()
+            && self.word().is_none()
     }
 
     fn name(&mut self) -> Parse<Name> {
@@ -145,7 +149,11 @@ impl Parser<'_> {
 
     /// A name, or an empty one placed at the cursor.
     fn optional_name(&mut self) -> Parse<Name> {
-        if self.at_name() { self.name() } else { Ok(Name { span: self.cursor.span(), ..Name::default() }) }
+        if self.at_name() {
+            self.name()
+        } else {
+            Ok(Name { span: self.cursor.span(), ..Name::default() })
+        }
     }
 
     pub(crate) fn text(&self, symbol: Symbol) -> &str {

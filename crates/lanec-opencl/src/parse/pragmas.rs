@@ -15,14 +15,21 @@ impl Parser<'_> {
             if this.cursor.eat_word("OPENCL") || this.cursor.eat_word("STDC") {
                 this.opencl_pragma()?;
             } else if this.cursor.eat_word("unroll") {
-                this.pending_hint =
-                    if this.cursor.at(TokenKind::End) { Hint::Unroll } else { unroll_by(this.count()?) };
+                this.pending_hint = if this.cursor.at(TokenKind::End) {
+                    Hint::Unroll
+                } else {
+                    unroll_by(this.count()?)
+                };
             } else if this.cursor.eat_word("nounroll") {
                 this.pending_hint = Hint::KeepLoop;
             } else if this.cursor.eat_word("pack") {
                 this.parenthesized(Self::pack_pragma)?;
-            } else if this.cursor.eat_word("clang") && this.cursor.eat_word("fp") && this.cursor.eat_word("contract") {
-                this.may_contract = !this.cursor.eat(TokenKind::OpenParen) || !this.cursor.eat_word("off");
+            } else if this.cursor.eat_word("clang")
+                && this.cursor.eat_word("fp")
+                && this.cursor.eat_word("contract")
+            {
+                this.may_contract =
+                    !this.cursor.eat(TokenKind::OpenParen) || !this.cursor.eat_word("off");
             }
             Ok(())
         });
@@ -32,7 +39,11 @@ impl Parser<'_> {
         if self.cursor.eat_word("FP_CONTRACT") {
             match self.cursor.spelling() {
                 state @ ("ON" | "OFF" | "DEFAULT") => self.may_contract = state != "OFF",
-                _ => self.warn("ignored-pragmas", self.cursor.span(), "`FP_CONTRACT` takes `ON`, `OFF` or `DEFAULT`"),
+                _ => self.warn(
+                    "ignored-pragmas",
+                    self.cursor.span(),
+                    "`FP_CONTRACT` takes `ON`, `OFF` or `DEFAULT`",
+                ),
             }
         } else if self.cursor.eat_word("EXTENSION") {
             let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
@@ -40,7 +51,11 @@ impl Parser<'_> {
             if name == "cl_khr_fp16" || name == "all" {
                 self.has_half = is_enabled;
             } else if is_enabled && !is_among(EXTENSIONS, &name) {
-                self.warn("ignored-pragmas", span, format!("the extension `{name}` is unknown, and ignored"));
+                self.warn(
+                    "ignored-pragmas",
+                    span,
+                    format!("the extension `{name}` is unknown, and ignored"),
+                );
             }
         }
         Ok(())
@@ -54,7 +69,8 @@ impl Parser<'_> {
             return Ok(());
         }
         let pushes = self.cursor.eat_word("push");
-        self.packing.extend(std::iter::repeat_n(current.filter(|_| pushes), 1 + usize::from(pushes)));
+        self.packing
+            .extend(std::iter::repeat_n(current.filter(|_| pushes), 1 + usize::from(pushes)));
         if self.cursor.eat(TokenKind::Comma) || !self.cursor.at(TokenKind::CloseParen) {
             let alignment = self.alignment()?;
             self.packing.pop();

@@ -29,7 +29,11 @@ impl Parser<'_> {
         let name = self.optional_name()?;
         let (ty, record) = self.tagged_record(name, is_union)?;
         if !self.cursor.at(TokenKind::OpenBrace) {
-            return if name.symbol == Symbol::EMPTY { Err(self.cursor.expected("a name or `{`")) } else { Ok(ty) };
+            return if name.symbol == Symbol::EMPTY {
+                Err(self.cursor.expected("a name or `{`"))
+            } else {
+                Ok(ty)
+            };
         }
         let mut members = Vec::new();
         self.enclosed(TokenKind::OpenBrace, TokenKind::CloseBrace, |this| {
@@ -48,16 +52,24 @@ impl Parser<'_> {
 
     fn tagged_record(&mut self, name: Name, is_union: bool) -> Parse<(Ty, RecordId)> {
         let known = match self.cursor.kind() {
-            TokenKind::OpenBrace | TokenKind::Semicolon => self.scopes.declared_here(Namespace::Tags, name.symbol),
+            TokenKind::OpenBrace | TokenKind::Semicolon => {
+                self.scopes.declared_here(Namespace::Tags, name.symbol)
+            }
             _ => Some(self.scopes.get(Namespace::Tags, name.symbol)),
         };
         if let Some(Meaning::Type(ty)) = known {
             return match self.program.types.shape(ty) {
-                Shape::Record(record) if self.program.types.is_union(ty) == is_union => Ok((ty, record)),
+                Shape::Record(record) if self.program.types.is_union(ty) == is_union => {
+                    Ok((ty, record))
+                }
                 _ => Err(self.redefinition(Namespace::Tags, name, "names another kind of type")),
             };
         }
-        let record = self.program.types.records.push(Record { name: name.symbol, is_union, ..Record::default() });
+        let record = self.program.types.records.push(Record {
+            name: name.symbol,
+            is_union,
+            ..Record::default()
+        });
         let ty = self.program.types.intern(Shape::Record(record));
         if name.symbol != Symbol::EMPTY {
             self.scopes.set(Namespace::Tags, name, Meaning::Type(ty));
@@ -84,7 +96,9 @@ impl Parser<'_> {
             if self.cursor.at(TokenKind::Colon) {
                 return Err(self.error(self.cursor.span(), "OpenCL C does not allow bit-fields"));
             } else if ty.space.is_some_and(|space| space != AddressSpace::Function) {
-                return Err(self.error(name.span, "a field cannot have an address space of its own"));
+                return Err(
+                    self.error(name.span, "a field cannot have an address space of its own")
+                );
             } else if name.symbol != Symbol::EMPTY || is_anonymous {
                 let (layout, Attributes { is_packed, alignment, .. }) =
                     (self.layout_of_part(ty, name.span)?, attributes);
@@ -103,21 +117,37 @@ impl Parser<'_> {
         alignment: Option<u32>,
         span: Span,
     ) -> Parse<()> {
-        let has_volatile_field = members.iter().any(|member| self.program.types.holds_volatile(member.ty));
-        let (record_data, most) = (&mut self.program.types.records[record], self.packing.last().copied().flatten());
+        let has_volatile_field =
+            members.iter().any(|member| self.program.types.holds_volatile(member.ty));
+        let (record_data, most) =
+            (&mut self.program.types.records[record], self.packing.last().copied().flatten());
         let mut whole = Layout { size: 0, alignment: alignment.unwrap_or(1), depth: 1 };
         let mut stored = 0..;
         record_data.has_volatile_field = has_volatile_field;
         for (member, index) in members.iter().zip(0..) {
             let name = member.name.symbol;
             if name != Symbol::EMPTY && record_data.named.insert(name, index).is_some() {
-                return Err(self.error(member.name.span, format!("the field `{}` is declared twice", self.text(name))));
+                return Err(self.error(
+                    member.name.span,
+                    format!("the field `{}` is declared twice", self.text(name)),
+                ));
             }
             let natural = if member.is_packed { 1 } else { member.layout.alignment };
-            let alignment = natural.max(member.alignment.unwrap_or(1)).min(most.unwrap_or(u32::MAX));
-            let offset = if record_data.is_union { 0 } else { whole.size.next_multiple_of(alignment.into()) };
-            let place = (!record_data.is_union && member.layout.size > 0).then(|| stored.next()).flatten();
-            record_data.fields.push(Field { name, ty: member.ty, offset: offset as u32, member: place });
+            let alignment =
+                natural.max(member.alignment.unwrap_or(1)).min(most.unwrap_or(u32::MAX));
+            let offset = if record_data.is_union {
+                0
+            } else {
+                whole.size.next_multiple_of(alignment.into())
+            };
+            let place =
+                (!record_data.is_union && member.layout.size > 0).then(|| stored.next()).flatten();
+            record_data.fields.push(Field {
+                name,
+                ty: member.ty,
+                offset: offset as u32,
+                member: place,
+            });
             whole.size = whole.size.max(offset + member.layout.size);
             whole.alignment = whole.alignment.max(alignment);
             whole.depth = whole.depth.max(member.layout.depth + 1);
@@ -136,14 +166,24 @@ impl Parser<'_> {
         if !self.cursor.at(TokenKind::OpenBrace) {
             return match self.scopes.get(Namespace::Tags, name.symbol) {
                 Meaning::Type(ty) if self.program.types.is_integer(ty) => Ok(ty),
-                _ => Err(self.error(name.span, format!("there is no `enum {}`", self.text(name.symbol)))),
+                _ => {
+                    Err(self
+                        .error(name.span, format!("there is no `enum {}`", self.text(name.symbol))))
+                }
             };
         }
         let (least, greatest) =
-            self.enclosed(TokenKind::OpenBrace, TokenKind::CloseBrace, |this| this.nested(Self::enumerators))?;
+            self.enclosed(TokenKind::OpenBrace, TokenKind::CloseBrace, |this| {
+                this.nested(Self::enumerators)
+            })?;
         self.attributes(&mut attributes)?;
-        let holds = |bits: &u32| least >= -1 << (bits - 1) && greatest < 1 << (bits - u32::from(least < 0));
-        let bits = [8, 16, 32].into_iter().filter(|&bits| bits == 32 || attributes.is_packed).find(holds).unwrap_or(64);
+        let holds =
+            |bits: &u32| least >= -1 << (bits - 1) && greatest < 1 << (bits - u32::from(least < 0));
+        let bits = [8, 16, 32]
+            .into_iter()
+            .filter(|&bits| bits == 32 || attributes.is_packed)
+            .find(holds)
+            .unwrap_or(64);
         let ty = scalar(Number::integer(bits, least < 0));
         if self.scopes.declared_here(Namespace::Tags, name.symbol).is_some() {
             return Err(self.redefinition(Namespace::Tags, name, "is defined twice"));
@@ -159,9 +199,13 @@ impl Parser<'_> {
         while !self.cursor.at(TokenKind::CloseBrace) {
             let name = self.name()?;
             self.attributes(&mut Attributes::default())?;
-            let value = if self.cursor.eat(TokenKind::Equal) { self.constant_integer()? } else { next };
+            let value =
+                if self.cursor.eat(TokenKind::Equal) { self.constant_integer()? } else { next };
             let fits = [(i32::try_from(value).is_ok(), INT), (u32::try_from(value).is_ok(), UINT)];
-            let ty = fits.into_iter().find(|each| each.0).map_or(scalar(Number::integer(64, value < 0)), |each| each.1);
+            let ty = fits
+                .into_iter()
+                .find(|each| each.0)
+                .map_or(scalar(Number::integer(64, value < 0)), |each| each.1);
             let node = self.integer(ty, value, name.span);
             self.declare(name, Meaning::Enumerator(node))?;
             (next, range) = (value + 1, (range.0.min(value), range.1.max(value)));

@@ -80,7 +80,10 @@ impl Scopes {
     }
 
     pub(crate) fn declared_names(&self) -> impl Iterator<Item = Symbol> {
-        self.entries[0].iter().filter(|(_, entry)| entry.span != Span::NONE).map(|(symbol, _)| symbol)
+        self.entries[0]
+            .iter()
+            .filter(|(_, entry)| entry.span != Span::NONE)
+            .map(|(symbol, _)| symbol)
     }
 }
 
@@ -89,9 +92,12 @@ impl Parser<'_> {
         if let Meaning::Unseen = self.scopes.get(Namespace::Ordinary, symbol) {
             let (name, options) = (self.text(symbol), self.options);
             let shape = words::builtin_type(name, options.version, options.address_bits);
-            self.scopes.entries[0][symbol].meaning = match (shape, words::builtin_enumerator(name)) {
+            self.scopes.entries[0][symbol].meaning = match (shape, words::builtin_enumerator(name))
+            {
                 (Some(shape), _) => Meaning::Type(self.program.types.intern(shape)),
-                (_, Some(value)) => Meaning::Enumerator(self.integer(crate::types::INT, value.into(), Span::NONE)),
+                (_, Some(value)) => {
+                    Meaning::Enumerator(self.integer(crate::types::INT, value.into(), Span::NONE))
+                }
                 _ => Meaning::Nothing,
             };
         }
@@ -107,8 +113,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn redefinition(&mut self, namespace: Namespace, name: Name, complaint: &str) -> lanec_syntax::Reported {
-        let error = Diagnostic::error(name.span, format!("`{}` {complaint}", self.text(name.symbol)));
+    pub(super) fn redefinition(
+        &mut self,
+        namespace: Namespace,
+        name: Name,
+        complaint: &str,
+    ) -> lanec_syntax::Reported {
+        let error =
+            Diagnostic::error(name.span, format!("`{}` {complaint}", self.text(name.symbol)));
         let earlier = self.scopes.entries[namespace as usize][name.symbol].span;
         self.cursor.report(if earlier == Span::NONE {
             error

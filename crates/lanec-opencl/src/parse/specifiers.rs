@@ -54,11 +54,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn specifiers(&mut self) -> Parse<Specifiers> {
-        let (start, mut specifiers, mut words) = (self.cursor.span(), Specifiers::default(), TypeWords::default());
+        let (start, mut specifiers, mut words) =
+            (self.cursor.span(), Specifiers::default(), TypeWords::default());
         while self.cursor.at(TokenKind::Identifier) {
             let token = self.cursor.token();
             match self.word() {
-                Some(word) if word.is_specifier() => self.specifier(word, &mut specifiers, &mut words)?,
+                Some(word) if word.is_specifier() => {
+                    self.specifier(word, &mut specifiers, &mut words)?
+                }
                 None if !words.has_type() => {
                     let Meaning::Type(ty) = self.meaning(token.text) else { break };
                     (words.named, specifiers.alias) = (Some(ty), self.cursor.advance().text);
@@ -85,13 +88,20 @@ impl Parser<'_> {
             || name.ends_with("generic")
         {
             true => error.with_help("it needs `-cl-std=CL2.0` or `-cl-std=CL3.0`"),
-            false => error
-                .with_suggestion(name, self.scopes.declared_names().map(|each| self.text(each)).chain(Number::NAMES)),
+            false => error.with_suggestion(
+                name,
+                self.scopes.declared_names().map(|each| self.text(each)).chain(Number::NAMES),
+            ),
         };
         self.cursor.report(error)
     }
 
-    fn specifier(&mut self, word: Word, specifiers: &mut Specifiers, words: &mut TypeWords) -> Parse<()> {
+    fn specifier(
+        &mut self,
+        word: Word,
+        specifiers: &mut Specifiers,
+        words: &mut TypeWords,
+    ) -> Parse<()> {
         if word == Word::Attribute {
             return self.attributes(&mut specifiers.attributes);
         } else if self.qualifier(&mut words.qualifiers)? {
@@ -110,14 +120,21 @@ impl Parser<'_> {
             Word::TypeOf => named = Some(self.type_or_type_of_expression()?),
             Word::Atomic => {
                 words.is_atomic = true;
-                named = if self.cursor.at(TokenKind::OpenParen) { self.parenthesized_type()? } else { None };
+                named = if self.cursor.at(TokenKind::OpenParen) {
+                    self.parenthesized_type()?
+                } else {
+                    None
+                };
             }
             Word::Short => words.is_short = true,
             Word::Long => words.longs = words.longs.saturating_add(1),
             Word::Signed | Word::Unsigned => words.is_signed = Some(word == Word::Signed),
             Word::Pipe => words.is_pipe = true,
-            Word::Access(access) if words.access.replace(access).is_none_or(|earlier| earlier == access) => {}
-            Word::Access(_) => return Err(self.error(span, "a type can have only one access qualifier")),
+            Word::Access(access)
+                if words.access.replace(access).is_none_or(|earlier| earlier == access) => {}
+            Word::Access(_) => {
+                return Err(self.error(span, "a type can have only one access qualifier"));
+            }
             Word::Inline => specifiers.is_inline = true,
             Word::Kernel => specifiers.is_kernel = true,
             Word::AlignAs => {
@@ -125,9 +142,12 @@ impl Parser<'_> {
                     Some(ty) => self.program.types.alignment(ty),
                     None => self.parenthesized(Self::alignment)?,
                 };
-                specifiers.attributes.alignment = specifiers.attributes.alignment.max(Some(alignment));
+                specifiers.attributes.alignment =
+                    specifiers.attributes.alignment.max(Some(alignment));
             }
-            Word::ForbiddenStorage => return Err(self.error(span, "OpenCL C does not allow `auto` or `register`")),
+            Word::ForbiddenStorage => {
+                return Err(self.error(span, "OpenCL C does not allow `auto` or `register`"));
+            }
             _ if specifiers.storage.replace(word).is_some_and(|earlier| earlier != word) => {
                 return Err(self.error(span, "a declaration can have only one storage class"));
             }
@@ -145,9 +165,12 @@ impl Parser<'_> {
             Some(Word::Const) => ty.is_const = true,
             Some(Word::Volatile) => ty.is_volatile = true,
             Some(Word::Restrict) => ty.is_restrict = true,
-            Some(Word::Space(space)) if ty.space.replace(space).is_none_or(|earlier| earlier == space) => {}
+            Some(Word::Space(space))
+                if ty.space.replace(space).is_none_or(|earlier| earlier == space) => {}
             Some(Word::Space(_)) => {
-                return Err(self.error(self.cursor.span(), "a type can be in only one address space"));
+                return Err(
+                    self.error(self.cursor.span(), "a type can be in only one address space")
+                );
             }
             _ => return Ok(false),
         }
@@ -183,7 +206,9 @@ impl Parser<'_> {
             (_, Some(Access::ReadWrite)) if words.is_pipe => {
                 return Err(self.error(span, "a pipe cannot be `read_write`"));
             }
-            (_, Some(Access::Write)) if words.is_pipe => Shape::Pipe(ty.unqualified(), OpaqueType::WritePipe),
+            (_, Some(Access::Write)) if words.is_pipe => {
+                Shape::Pipe(ty.unqualified(), OpaqueType::WritePipe)
+            }
             _ if words.is_pipe => Shape::Pipe(ty.unqualified(), OpaqueType::ReadPipe),
             (Shape::Image(kind, _), Some(access)) => {
                 if access == Access::ReadWrite {
@@ -191,15 +216,22 @@ impl Parser<'_> {
                 }
                 Shape::Image(kind, access)
             }
-            (_, Some(_)) => return Err(self.error(span, "only images and pipes have an access qualifier")),
-            (Shape::Number(number, 1), _) if words.is_atomic && number != Number::Bool => Shape::Atomic(number),
-            _ if words.is_atomic => return Err(self.error(span, "only an integer or a float can be atomic")),
+            (_, Some(_)) => {
+                return Err(self.error(span, "only images and pipes have an access qualifier"));
+            }
+            (Shape::Number(number, 1), _) if words.is_atomic && number != Number::Bool => {
+                Shape::Atomic(number)
+            }
+            _ if words.is_atomic => {
+                return Err(self.error(span, "only an integer or a float can be atomic"));
+            }
             (shape, _) => shape,
         };
         if words.qualifiers.space.zip(ty.space).is_some_and(|(written, named)| written != named) {
             return Err(self.error(span, "a type can be in only one address space"));
         }
-        let qualified = ty.within(Ty { space: words.qualifiers.space.or(ty.space), ..words.qualifiers });
+        let qualified =
+            ty.within(Ty { space: words.qualifiers.space.or(ty.space), ..words.qualifiers });
         Ok(Ty { id: self.program.types.intern(shape).id, ..qualified })
     }
 }

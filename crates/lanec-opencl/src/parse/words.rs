@@ -47,7 +47,12 @@ impl Word {
     pub(super) fn is_specifier(self) -> bool {
         !matches!(
             self,
-            Word::AlignOf | Word::VecStep | Word::Generic | Word::StaticAssert | Word::Assembly | Word::Truth(_)
+            Word::AlignOf
+                | Word::VecStep
+                | Word::Generic
+                | Word::StaticAssert
+                | Word::Assembly
+                | Word::Truth(_)
         )
     }
 }
@@ -100,7 +105,8 @@ const SINCE_VERSION_2: [(&str, Word); 2] =
     [("generic __generic", Word::Space(AddressSpace::Generic)), ("pipe", Word::Pipe)];
 
 pub(super) fn words(version: u32) -> impl Iterator<Item = (&'static str, Word)> {
-    let rows = ALWAYS.iter().copied().chain(SINCE_VERSION_2.into_iter().filter(move |_| version >= 200));
+    let rows =
+        ALWAYS.iter().copied().chain(SINCE_VERSION_2.into_iter().filter(move |_| version >= 200));
     rows.flat_map(|(spellings, word)| spellings.split(' ').map(move |spelling| (spelling, word)))
 }
 
@@ -115,19 +121,25 @@ pub(super) fn builtin_type(name: &str, version: u32, address_bits: u32) -> Optio
         "sampler_t" => Shape::Sampler,
         "cl_mem_fence_flags" => Shape::Number(Number::UInt, 1),
         "memory_order" | "memory_scope" if version >= 200 => Shape::Number(Number::UInt, 1),
-        "kernel_enqueue_flags_t" | "clk_profiling_info" if version >= 200 => Shape::Number(Number::Int, 1),
+        "kernel_enqueue_flags_t" | "clk_profiling_info" if version >= 200 => {
+            Shape::Number(Number::Int, 1)
+        }
         "ndrange_t" if version >= 200 => Shape::NdRange,
         "atomic_flag" if version >= 200 => Shape::Atomic(Number::Int),
         _ => {
             let bare = name.strip_suffix("_t").unwrap_or_default();
-            let avc =
-                bare.strip_prefix("intel_sub_group_avc_").and_then(|name| AVC_TYPES.iter().find(|row| row.0 == name));
-            let opaque = OPAQUE_NAMES[..if version >= 200 { 4 } else { 1 }].iter().find(|row| row.0 == name);
+            let avc = bare
+                .strip_prefix("intel_sub_group_avc_")
+                .and_then(|name| AVC_TYPES.iter().find(|row| row.0 == name));
+            let opaque =
+                OPAQUE_NAMES[..if version >= 200 { 4 } else { 1 }].iter().find(|row| row.0 == name);
             let atomic = name.strip_prefix("atomic_").filter(|_| version >= 200).and_then(scalar);
             let numbers = Number::with_lanes_from_name(name).or_else(|| Some((scalar(name)?, 1)));
             return (numbers.map(|(number, lanes)| Shape::Number(number, lanes)))
                 .or(ImageKind::from_name(bare).map(|kind| Shape::Image(kind, Access::Read)))
-                .or(atomic.filter(|&number| number >= Number::Int && number != Number::Bool).map(Shape::Atomic))
+                .or(atomic
+                    .filter(|&number| number >= Number::Int && number != Number::Bool)
+                    .map(Shape::Atomic))
                 .or(opaque.map(|row| row.1).or(avc.map(|row| row.1)).map(Shape::Opaque));
         }
     };

@@ -93,7 +93,8 @@ pub(super) fn value(name: &str) -> Option<Cow<'static, str>> {
         find(KERNEL, name).map(Cow::from)
     } else if let Some(name) = name.strip_prefix("M_") {
         let forms = [("_F", "f"), ("_H", "h"), ("", "")];
-        let (name, suffix) = forms.into_iter().find_map(|(end, suffix)| Some((name.strip_suffix(end)?, suffix)))?;
+        let (name, suffix) =
+            forms.into_iter().find_map(|(end, suffix)| Some((name.strip_suffix(end)?, suffix)))?;
         MATH.iter().find(|row| row.0 == name).map(|row| format!("{}{suffix}", row.1).into())
     } else {
         find(GENERAL, name).map(Cow::from)

@@ -42,7 +42,8 @@ const FUNCTIONS: [(&str, &str, &str); 13] = [
     ("__builtin_nanf", "tag", "as_float(0x7fc00000)"),
     ("__builtin_nan", "tag", "as_double(0x7ff8000000000000)"),
 ];
-const KERNEL_EXEC: &str = "__kernel __attribute__((work_group_size_hint(size, 1, 1), vec_type_hint(type)))";
+const KERNEL_EXEC: &str =
+    "__kernel __attribute__((work_group_size_hint(size, 1, 1), vec_type_hint(type)))";
 
 pub(crate) fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
@@ -61,9 +62,14 @@ pub fn predefined_macro(options: &Options, name: &str) -> Option<Predefined> {
     match name {
         "__OPENCL_VERSION__" | "__OPENCL_C_VERSION__" => number(options.version),
         "__SIZEOF_POINTER__" | "__SIZEOF_SIZE_T__" => number(options.address_bits / 8),
-        "__FAST_RELAXED_MATH__" if options.float_freedoms.contains(Flags::FLOAT_FREEDOMS) => text("1"),
+        "__FAST_RELAXED_MATH__" if options.float_freedoms.contains(Flags::FLOAT_FREEDOMS) => {
+            text("1")
+        }
         _ if name.starts_with("cl_") => text("1").filter(|_| is_among(EXTENSIONS, name)),
-        _ if feature.is_some_and(|feature| is_among(FEATURES, feature) || is_float_atomic_feature(feature)) => {
+        _ if feature.is_some_and(|feature| {
+            is_among(FEATURES, feature) || is_float_atomic_feature(feature)
+        }) =>
+        {
             text("1")
         }
         _ => match FUNCTIONS.iter().find(|function| function.0 == name) {
@@ -75,8 +81,10 @@ pub fn predefined_macro(options: &Options, name: &str) -> Option<Predefined> {
 
 fn is_float_atomic_feature(feature: &str) -> bool {
     let parts: Vec<&str> = feature.splitn(5, '_').collect();
-    matches!(parts[..], ["ext", "fp16" | "fp32" | "fp64", "global" | "local", "atomic", "add" | "min_max"])
-        || matches!(parts[..], ["ext", "fp16", "global" | "local", "atomic", "load_store"])
+    matches!(
+        parts[..],
+        ["ext", "fp16" | "fp32" | "fp64", "global" | "local", "atomic", "add" | "min_max"]
+    ) || matches!(parts[..], ["ext", "fp16", "global" | "local", "atomic", "load_store"])
 }
 
 /// Answers `__has_attribute` and its kin.

@@ -16,7 +16,11 @@ pub(crate) fn pinned_locals(function: &Function, outline: &Outline) -> Secondary
     let counted_loops = Counters::new(function, outline, &|_| true).counted_loops();
     let counters = Counters::new(function, outline, &|construct| counted_loops[construct]);
     let mut is_pinned = SecondaryMap::new();
-    for &step in outline.order.iter().filter(|&&value| matches!(function[value].op, Op::Element | Op::Offset)) {
+    for &step in outline
+        .order
+        .iter()
+        .filter(|&&value| matches!(function[value].op, Op::Element | Op::Offset))
+    {
         if !counters.is_countable(function.operands(step)[1]) {
             is_pinned[root(function, step)] = true;
         }
@@ -31,12 +35,18 @@ struct Counters<'a> {
 }
 
 impl<'a> Counters<'a> {
-    fn new(function: &'a Function, outline: &'a Outline, is_counted: &dyn Fn(Construct) -> bool) -> Self {
+    fn new(
+        function: &'a Function,
+        outline: &'a Outline,
+        is_counted: &dyn Fn(Construct) -> bool,
+    ) -> Self {
         let mut counters = Counters { function, outline, countable: value_table(function) };
         for &value in &outline.order {
             counters.countable[value] = match function[value].op {
                 Op::Parameter => counters.is_countable_parameter(value, is_counted),
-                op if op.info().fold.is_some() || matches!(op, Op::Select | Op::Construct | Op::Extract) => {
+                op if op.info().fold.is_some()
+                    || matches!(op, Op::Select | Op::Construct | Op::Extract) =>
+                {
                     function.operands(value).iter().all(|&operand| counters.is_countable(operand))
                 }
                 _ => false,
@@ -49,18 +59,26 @@ impl<'a> Counters<'a> {
         self.countable[value] || self.function[value].op.is_constant()
     }
 
-    fn is_countable_parameter(&self, parameter: Value, is_counted: &dyn Fn(Construct) -> bool) -> bool {
+    fn is_countable_parameter(
+        &self,
+        parameter: Value,
+        is_counted: &dyn Fn(Construct) -> bool,
+    ) -> bool {
         let (function, outline) = (self.function, self.outline);
         let Some(join) = outline.join(function, parameter) else { return false };
         let construct = outline.instruction(join.construct);
         let mut incoming = outline.incoming(function, parameter);
         if join.point != Point::Body {
-            let is_decided = function[construct].op == Op::If && self.is_countable(function.operands(construct)[0]);
+            let is_decided = function[construct].op == Op::If
+                && self.is_countable(function.operands(construct)[0]);
             return is_decided && incoming.all(|value| self.is_countable(value));
         }
         let is_step = |next: Value| {
             function[next].op.info().fold.is_some()
-                && function.operands(next).iter().all(|&operand| operand == parameter || self.is_countable(operand))
+                && function
+                    .operands(next)
+                    .iter()
+                    .all(|&operand| operand == parameter || self.is_countable(operand))
         };
         is_counted(join.construct)
             && function[construct].hint() != Hint::KeepLoop

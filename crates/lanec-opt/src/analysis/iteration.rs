@@ -30,9 +30,19 @@ impl<'a> Iteration<'a> {
         outside: &'a mut dyn FnMut(Value) -> Option<Scalar>,
     ) -> Self {
         let instruction = outline.instruction(construct);
-        let parameters = function.operands(instruction).iter().map(|&initial| outside(initial)).collect();
+        let parameters =
+            function.operands(instruction).iter().map(|&initial| outside(initial)).collect();
         let start = outline.position(instruction);
-        Iteration { function, outline, construct, start, outside, parameters, fuel: 0, has_read_parameter: false }
+        Iteration {
+            function,
+            outline,
+            construct,
+            start,
+            outside,
+            parameters,
+            fuel: 0,
+            has_read_parameter: false,
+        }
     }
 
     /// How many times the body is entered, if that is certain to be at most `limit`. Lowers `limit` by the work done.
@@ -50,7 +60,8 @@ impl<'a> Iteration<'a> {
                 }
             }
             let next = self.function.operands(repeat).iter().zip(self.parameters.clone());
-            let next: SmallVec<_> = next.map(|(&value, known)| known.and_then(|_| self.evaluate(value))).collect();
+            let next: SmallVec<_> =
+                next.map(|(&value, known)| known.and_then(|_| self.evaluate(value))).collect();
             if next == self.parameters || !is_decided && next.iter().all(Option::is_none) {
                 break;
             }
@@ -69,7 +80,9 @@ impl<'a> Iteration<'a> {
             } else if operation.op == Op::If {
                 let arms = function[operation.construct()].regions.iter().zip([true, false]);
                 let condition = function.operands(instruction)[0];
-                tests.extend(arms.filter(|&(&arm, _)| self.leaves(arm)).map(|(_, truth)| (condition, truth)));
+                tests.extend(
+                    arms.filter(|&(&arm, _)| self.leaves(arm)).map(|(_, truth)| (condition, truth)),
+                );
             }
         }
     }
@@ -77,7 +90,8 @@ impl<'a> Iteration<'a> {
     fn leaves(&self, arm: Region) -> bool {
         let last = &self.function[terminator(self.function, arm)];
         last.op == Op::Return
-            || last.op == Op::Exit && self.outline.position(self.outline.instruction(last.construct())) <= self.start
+            || last.op == Op::Exit
+                && self.outline.position(self.outline.instruction(last.construct())) <= self.start
     }
 
     /// The constant that a value has in this iteration.
@@ -116,7 +130,8 @@ impl<'a> Iteration<'a> {
             }
             (op, operands) => {
                 let rule = op.info().fold?;
-                let arguments: Option<SmallVec<[Scalar; 3]>> = operands.iter().map(|&each| self.value(each)).collect();
+                let arguments: Option<SmallVec<[Scalar; 3]>> =
+                    operands.iter().map(|&each| self.value(each)).collect();
                 rule(&arguments?, operation.ty)
             }
         }
@@ -133,8 +148,14 @@ impl<'a> Iteration<'a> {
         if function[construct].op == Op::If
             && let Some(condition) = self.value(function.operands(construct)[0])
         {
-            let exit = terminator(function, function[join.construct].regions[usize::from(condition.bits == 0)]);
-            let (_, taken) = outline.jumps(join.construct, Point::End).zip(incoming).find(|pair| pair.0 == exit)?;
+            let exit = terminator(
+                function,
+                function[join.construct].regions[usize::from(condition.bits == 0)],
+            );
+            let (_, taken) = outline
+                .jumps(join.construct, Point::End)
+                .zip(incoming)
+                .find(|pair| pair.0 == exit)?;
             return self.value(taken);
         }
         let first = self.value(incoming.next()?)?;

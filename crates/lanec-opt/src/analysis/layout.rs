@@ -42,7 +42,8 @@ impl Layout {
                 }
                 TypeData::Struct(fields) => {
                     for member in &fields.members {
-                        self.member_offsets.push(fields.size.map_or(entry.size, |_| member.offset.into()));
+                        self.member_offsets
+                            .push(fields.size.map_or(entry.size, |_| member.offset.into()));
                         entry.size = (entry.size + self.size(types, member.ty)).min(HUGE);
                         entry.leaves = (entry.leaves + self.leaf_count(types, member.ty)).min(HUGE);
                     }
@@ -50,7 +51,8 @@ impl Layout {
                 }
                 _ => continue,
             }
-            self.aggregates[ty] = Entry { size: entry.size.min(HUGE), leaves: entry.leaves.clamp(1, HUGE), ..entry };
+            self.aggregates[ty] =
+                Entry { size: entry.size.min(HUGE), leaves: entry.leaves.clamp(1, HUGE), ..entry };
         }
         self.known_count = types.count();
     }
@@ -67,7 +69,11 @@ impl Layout {
 
     /// With the padding after a vector of three lanes.
     pub(crate) fn padded_size(&self, types: &Types, ty: Type) -> i64 {
-        if let TypeData::Vector(lane, 3) = types[ty] { 4 * self.size(types, lane) } else { self.size(types, ty) }
+        if let TypeData::Vector(lane, 3) = types[ty] {
+            4 * self.size(types, lane)
+        } else {
+            self.size(types, ty)
+        }
     }
 
     /// How many values that are not aggregates it holds, or 1 if none.
@@ -77,7 +83,9 @@ impl Layout {
 
     fn stride(&self, types: &Types, sequence: Type) -> i64 {
         match types[sequence] {
-            TypeData::Array(array) => array.stride.map_or_else(|| self.padded_size(types, array.element), i64::from),
+            TypeData::Array(array) => {
+                array.stride.map_or_else(|| self.padded_size(types, array.element), i64::from)
+            }
             _ => self.size(types, types.lane_type(sequence)),
         }
     }
@@ -85,7 +93,9 @@ impl Layout {
     /// The offset and type of a member, element or lane.
     pub(crate) fn part(&self, types: &Types, whole: Type, index: u32) -> (i64, Type) {
         let offset = match types[whole] {
-            TypeData::Struct(_) => self.member_offsets[self.aggregates[whole].first_offset + index as usize],
+            TypeData::Struct(_) => {
+                self.member_offsets[self.aggregates[whole].first_offset + index as usize]
+            }
             _ => self.stride(types, whole).saturating_mul(index.into()).min(HUGE),
         };
         (offset, types.part(whole, index).expect("the composite has this part"))
@@ -101,12 +111,21 @@ impl Layout {
             Op::Offset => self.padded_size(types, operation.accessed_type()),
             _ => return None,
         };
-        let count = function.operands(step).get(1).map_or(Some(1), |&count| Some(function.scalar(count)?.signed()))?;
+        let count = function
+            .operands(step)
+            .get(1)
+            .map_or(Some(1), |&count| Some(function.scalar(count)?.signed()))?;
         unit.checked_mul(count).filter(|bytes| bytes.unsigned_abs() < 1 << 30)
     }
 
     /// Calls `visit` with the offset and type of each value within `ty` that is not an aggregate.
-    pub(crate) fn leaves(&self, types: &Types, ty: Type, offset: i64, visit: &mut impl FnMut(i64, Type)) {
+    pub(crate) fn leaves(
+        &self,
+        types: &Types,
+        ty: Type,
+        offset: i64,
+        visit: &mut impl FnMut(i64, Type),
+    ) {
         if !types.is_aggregate(ty) {
             return visit(offset, ty);
         }
@@ -130,7 +149,13 @@ impl Layout {
     }
 
     /// The way from `whole` to a part of type `wanted` at `offset`, if there is one.
-    pub(crate) fn path(&self, types: &Types, mut whole: Type, mut offset: i64, wanted: Type) -> Option<Path> {
+    pub(crate) fn path(
+        &self,
+        types: &Types,
+        mut whole: Type,
+        mut offset: i64,
+        wanted: Type,
+    ) -> Option<Path> {
         let mut path = Path::new();
         while (whole, offset) != (wanted, 0) {
             let index = self.part_at(types, whole, offset)?;

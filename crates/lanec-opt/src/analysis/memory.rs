@@ -4,7 +4,10 @@
 //! memory, as may any two addresses that the program is given, unless both are `NO_ALIAS`.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Access, AddressSpace, Construct, Flags, Function, GlobalKind, Module, Op, Operation, Region, Traits};
+use lanec_ir::{
+    Access, AddressSpace, Construct, Flags, Function, GlobalKind, Module, Op, Operation, Region,
+    Traits,
+};
 use lanec_ir::{Type, TypeData, Types, Value};
 
 use super::layout::Layout;
@@ -29,20 +32,29 @@ impl Memory {
             Some(Function) => Memory::FUNCTION,
             Some(Private) => Memory::PRIVATE,
             Some(Workgroup) => Memory::WORKGROUP,
-            Some(Global | GlobalDevice | GlobalHost | Constant | Uniform | Storage | Texel) => Memory::DEVICE,
+            Some(Global | GlobalDevice | GlobalHost | Constant | Uniform | Storage | Texel) => {
+                Memory::DEVICE
+            }
             Some(Generic) | None => Memory::all(),
             Some(_) => Memory::INTERFACE,
         }
     }
 
     /// What an instruction may change, or let other invocations' changes to be seen in.
-    pub(crate) fn changed_by(types: &Types, function: &Function, operation: &Operation, operands: &[Value]) -> Memory {
+    pub(crate) fn changed_by(
+        types: &Types,
+        function: &Function,
+        operation: &Operation,
+        operands: &[Value],
+    ) -> Memory {
         let shared = Memory::WORKGROUP | Memory::DEVICE | Memory::INTERFACE;
         let target = || Memory::behind(types, function[operands[0]].ty);
         match operation.op {
             op if !op.has(Traits::WRITES) => Memory::empty(),
             Op::Store | Op::CopyBytes => target(),
-            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => target() | shared,
+            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => {
+                target() | shared
+            }
             Op::Fence | Op::Barrier => shared,
             Op::ImageStore | Op::IncrementCounter | Op::DecrementCounter => Memory::DEVICE,
             Op::Discard => Memory::empty(),
@@ -52,7 +64,10 @@ impl Memory {
 }
 
 /// What the regions of each construct may change.
-pub(crate) fn changed_in_constructs(types: &Types, function: &Function) -> SecondaryMap<Construct, Memory> {
+pub(crate) fn changed_in_constructs(
+    types: &Types,
+    function: &Function,
+) -> SecondaryMap<Construct, Memory> {
     fn visit(
         types: &Types,
         function: &Function,
@@ -68,7 +83,8 @@ pub(crate) fn changed_in_constructs(types: &Types, function: &Function) -> Secon
                 table[operation.construct()] = within;
                 changed |= within;
             } else if operation.op.has(Traits::WRITES) {
-                changed |= Memory::changed_by(types, function, operation, function.operands(instruction));
+                changed |=
+                    Memory::changed_by(types, function, operation, function.operands(instruction));
             }
         }
         changed
@@ -94,7 +110,9 @@ impl Sharing {
         let root = root(function, pointer);
         match (module.types.space(function[root].ty), function[root].op) {
             (Some(Uniform | PushConstant | ShaderRecord | Constant), _) => Sharing::ReadOnly,
-            (_, Op::Contents | Op::ByteAddress) => Sharing::of_handle(module, function, function.operands(root)[0]),
+            (_, Op::Contents | Op::ByteAddress) => {
+                Sharing::of_handle(module, function, function.operands(root)[0])
+            }
             // An input may be whether this is a helper lane, which changes.
             (Some(Storage | Texel | Input), _) => Sharing::Coherent,
             (_, Op::Address) => match module.globals[function[root].global()].kind {
@@ -137,12 +155,24 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub(crate) fn new(layout: &Layout, types: &Types, function: &Function, pointer: Value, ty: Type) -> Location {
+    pub(crate) fn new(
+        layout: &Layout,
+        types: &Types,
+        function: &Function,
+        pointer: Value,
+        ty: Type,
+    ) -> Location {
         let (pointer, mut offset) = without_constant_steps(layout, types, function, pointer);
         let mut base = (pointer, None);
-        if let (Op::ByteAddress, &[buffer, address]) = (function[pointer].op, function.operands(pointer)) {
-            let small =
-                |value| function.scalar(value).map(|bytes| bytes.signed()).filter(|bytes| bytes.abs() < 1 << 30);
+        if let (Op::ByteAddress, &[buffer, address]) =
+            (function[pointer].op, function.operands(pointer))
+        {
+            let small = |value| {
+                function
+                    .scalar(value)
+                    .map(|bytes| bytes.signed())
+                    .filter(|bytes| bytes.abs() < 1 << 30)
+            };
             let (varying, constant) = match (function[address].op, function.operands(address)) {
                 (Op::Add, &[left, right]) if small(right).is_some() => (Some(left), small(right)),
                 _ => (small(address).is_none().then_some(address), small(address)),
@@ -150,10 +180,16 @@ impl Location {
             (base, offset) = ((buffer, varying), offset + constant.unwrap_or(0));
         }
         let root = root(function, pointer);
-        let is_object =
-            matches!(function[root].op, Op::Local | Op::Address) || function[root].flags.contains(Flags::NO_ALIAS);
+        let is_object = matches!(function[root].op, Op::Local | Op::Address)
+            || function[root].flags.contains(Flags::NO_ALIAS);
         let memory = Memory::behind(types, function[root].ty);
-        Location { memory, object: is_object.then_some(root), base, offset, size: layout.size(types, ty) }
+        Location {
+            memory,
+            object: is_object.then_some(root),
+            base,
+            offset,
+            size: layout.size(types, ty),
+        }
     }
 
     pub(crate) fn starts_with(&self, other: &Location) -> bool {
@@ -162,9 +198,11 @@ impl Location {
 
     pub(crate) fn may_overlap(&self, other: &Location) -> bool {
         if self.base == other.base {
-            return self.offset < other.offset + other.size && other.offset < self.offset + self.size;
+            return self.offset < other.offset + other.size
+                && other.offset < self.offset + self.size;
         }
-        self.memory.intersects(other.memory) && self.object.zip(other.object).is_none_or(|(a, b)| a == b)
+        self.memory.intersects(other.memory)
+            && self.object.zip(other.object).is_none_or(|(a, b)| a == b)
     }
 }
 
@@ -177,7 +215,9 @@ pub(crate) fn without_constant_steps(
 ) -> (Value, i64) {
     let mut offset = 0;
     for _ in 0..LONGEST_CHAIN {
-        let Some(bytes) = is_step(function[pointer].op).then(|| layout.step(types, function, pointer)).flatten() else {
+        let Some(bytes) =
+            is_step(function[pointer].op).then(|| layout.step(types, function, pointer)).flatten()
+        else {
             break;
         };
         (pointer, offset) = (function.operands(pointer)[0], offset + bytes);

@@ -87,7 +87,8 @@ impl Outline {
 
     fn parameters(&mut self, parameters: &[Value], construct: Construct) {
         for (&parameter, slot) in parameters.iter().zip(0..) {
-            self.values[parameter] = ValueEntry { construct: construct.into(), slot, ..ValueEntry::default() };
+            self.values[parameter] =
+                ValueEntry { construct: construct.into(), slot, ..ValueEntry::default() };
             self.place(parameter);
         }
     }
@@ -98,7 +99,8 @@ impl Outline {
             let operation = &function[instruction];
             if let Some(join) = Join::fed_by(operation) {
                 let latest = &mut self.constructs[join.construct].latest_jump[join.point as usize];
-                self.values[instruction].earlier_jump = std::mem::replace(latest, instruction.into());
+                self.values[instruction].earlier_jump =
+                    std::mem::replace(latest, instruction.into());
             }
             if operation.op.has(Traits::CONSTRUCT) {
                 let construct = operation.construct();
@@ -125,7 +127,8 @@ impl Outline {
 
     /// The values in a construct's regions, at any depth.
     pub(crate) fn within(&self, construct: Construct) -> &[Value] {
-        &self.order[self.position(self.instruction(construct)) as usize..self.constructs[construct].last as usize]
+        &self.order[self.position(self.instruction(construct)) as usize
+            ..self.constructs[construct].last as usize]
     }
 
     /// The construct that has this region.
@@ -142,7 +145,8 @@ impl Outline {
     /// `None` for any value but a construct's parameter.
     pub(crate) fn join(&self, function: &Function, parameter: Value) -> Option<Join> {
         let construct = self.values[parameter].construct.expand()?;
-        let (region, regions) = (function.instructions[parameter].region, &function[construct].regions);
+        let (region, regions) =
+            (function.instructions[parameter].region, &function[construct].regions);
         let point = match regions[..] {
             [body, _] if region == body => Point::Body,
             [_, continuing] if region == continuing => Point::Continuing,
@@ -152,9 +156,16 @@ impl Outline {
     }
 
     /// What the jumps hand to a parameter. A loop's initial value comes last.
-    pub(crate) fn incoming(&self, function: &Function, parameter: Value) -> impl Iterator<Item = Value> {
+    pub(crate) fn incoming(
+        &self,
+        function: &Function,
+        parameter: Value,
+    ) -> impl Iterator<Item = Value> {
         let slot = self.values[parameter].slot as usize;
-        let jumps = self.join(function, parameter).into_iter().flat_map(|join| self.jumps(join.construct, join.point));
+        let jumps = self
+            .join(function, parameter)
+            .into_iter()
+            .flat_map(|join| self.jumps(join.construct, join.point));
         jumps.map(move |jump| function.operands(jump)[slot])
     }
 }

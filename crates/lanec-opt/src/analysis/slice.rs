@@ -29,11 +29,15 @@ pub(crate) fn backward_slice(
         let operation = &function[value];
         match operation.op {
             Op::Parameter => {
-                slice.mark_all(outline.join(function, value).map(|join| outline.instruction(join.construct)));
+                slice.mark_all(
+                    outline.join(function, value).map(|join| outline.instruction(join.construct)),
+                );
                 slice.mark_all(outline.incoming(function, value));
             }
             Op::Local | Op::Address => {
-                slice.mark_all(std::iter::successors(next_store[value].expand(), |&store| next_store[store].expand()));
+                slice.mark_all(std::iter::successors(next_store[value].expand(), |&store| {
+                    next_store[store].expand()
+                }));
             }
             // The operands of these count only for the parameters that are marked.
             Op::Exit | Op::Continue | Op::Repeat | Op::Loop => {}

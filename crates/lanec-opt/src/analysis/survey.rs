@@ -28,15 +28,24 @@ impl Survey {
             survey.ops[operation.op as usize] = true;
             let ty = operation.ty;
             match operation.op {
-                Op::Parameter | Op::Select | Op::Undefined | Op::Zero | Op::Extract | Op::Load if !ty.is_scalar() => {
-                    survey.merges_aggregates |= operation.op == Op::Parameter && types.is_aggregate(ty);
-                    survey.chooses_handles |= types.is_handle(ty) || super::pointers::is_into_resource(types, ty);
+                Op::Parameter | Op::Select | Op::Undefined | Op::Zero | Op::Extract | Op::Load
+                    if !ty.is_scalar() =>
+                {
+                    survey.merges_aggregates |=
+                        operation.op == Op::Parameter && types.is_aggregate(ty);
+                    survey.chooses_handles |=
+                        types.is_handle(ty) || super::pointers::is_into_resource(types, ty);
                     survey.merges_handles |= types.is_handle(ty)
                         && matches!(operation.op, Op::Parameter | Op::Select)
                         && !function.parameters().contains(&value);
                 }
-                Op::Loop => survey.asks_for_unrolling |= matches!(operation.hint(), Hint::Unroll | Hint::UnrollBy(_)),
-                Op::SpaceCast => survey.casts_to_generic |= types.space(ty) == Some(AddressSpace::Generic),
+                Op::Loop => {
+                    survey.asks_for_unrolling |=
+                        matches!(operation.hint(), Hint::Unroll | Hint::UnrollBy(_))
+                }
+                Op::SpaceCast => {
+                    survey.casts_to_generic |= types.space(ty) == Some(AddressSpace::Generic)
+                }
                 _ => {}
             }
         }

@@ -21,7 +21,10 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// `None` if no handle is chosen.
-    pub(super) fn new(types: &Types, function: &Function) -> Result<Option<Candidates>, Box<Diagnostic>> {
+    pub(super) fn new(
+        types: &Types,
+        function: &Function,
+    ) -> Result<Option<Candidates>, Box<Diagnostic>> {
         let outline = Outline::new(function);
         let is_choice = |value: Value| matches!(function[value].op, Op::Parameter | Op::Select);
         let is_handle = |value: Value| types.is_handle(function[value].ty);
@@ -29,8 +32,12 @@ impl Candidates {
             let selected = function.operands(choice).iter().skip(1).copied();
             outline.incoming(function, choice).chain(selected).collect()
         };
-        let choices: Vec<Value> =
-            outline.order.iter().copied().filter(|&each| is_choice(each) && is_handle(each)).collect();
+        let choices: Vec<Value> = outline
+            .order
+            .iter()
+            .copied()
+            .filter(|&each| is_choice(each) && is_handle(each))
+            .collect();
         let (of, tags, is_non_uniform) = Default::default();
         let mut found = Candidates { of, tags, is_non_uniform, may_diverge: false };
 
@@ -38,20 +45,28 @@ impl Candidates {
         for origin in choices.iter().flat_map(|&choice| alternatives(choice)) {
             let operation = &function[origin];
             let is_same = |&other: &Value| {
-                let form = |value: Value| (function[value].op, function[value].ty, function[value].immediates);
+                let form = |value: Value| {
+                    (function[value].op, function[value].ty, function[value].immediates)
+                };
                 other == origin || !is_fixed(function, origin) && form(other) == form(origin)
             };
-            if matches!(operation.op, Op::Resource | Op::HeapResource) || is_fixed(function, origin) {
+            if matches!(operation.op, Op::Resource | Op::HeapResource) || is_fixed(function, origin)
+            {
                 let tag = distinct.iter().position(is_same).unwrap_or_else(|| {
                     distinct.push(origin);
                     distinct.len() - 1
                 });
-                (found.of[origin], found.tags[origin]) = (Values::from_slice(&[distinct[tag]]), tag as u32);
+                (found.of[origin], found.tags[origin]) =
+                    (Values::from_slice(&[distinct[tag]]), tag as u32);
                 found.is_non_uniform[origin] = operation.flags.contains(Flags::NON_UNIFORM);
-            } else if operation.op != Op::Undefined && (!is_choice(origin) || outline.position(origin) == 0) {
-                return Err(
-                    Diagnostic::unsupported(function.span_of(origin), "choosing a resource of unknown origin").into()
-                );
+            } else if operation.op != Op::Undefined
+                && (!is_choice(origin) || outline.position(origin) == 0)
+            {
+                return Err(Diagnostic::unsupported(
+                    function.span_of(origin),
+                    "choosing a resource of unknown origin",
+                )
+                .into());
             }
         }
         let mut has_grown = true;
@@ -60,22 +75,29 @@ impl Candidates {
                 has_grown |= found.gather(choice, &alternatives(choice));
             }
         }
-        outline.order.iter().try_for_each(|&value| found.check(types, function, &outline, value))?;
+        outline
+            .order
+            .iter()
+            .try_for_each(|&value| found.check(types, function, &outline, value))?;
         if choices.is_empty() {
             return Ok(None);
         }
-        let decides = backward_slice(function, &outline, |value| is_choice(value) && is_handle(value));
-        found.may_diverge = outline.order.iter().any(|&value| decides[value] && may_differ(types, function, value));
+        let decides =
+            backward_slice(function, &outline, |value| is_choice(value) && is_handle(value));
+        found.may_diverge =
+            outline.order.iter().any(|&value| decides[value] && may_differ(types, function, value));
         Ok(Some(found))
     }
 
     /// Gives whether it learnt anything.
     fn gather(&mut self, choice: Value, alternatives: &[Value]) -> bool {
-        let mut all: Values = alternatives.iter().flat_map(|&each| &self.of[each]).copied().collect();
+        let mut all: Values =
+            alternatives.iter().flat_map(|&each| &self.of[each]).copied().collect();
         all.sort_unstable();
         all.dedup();
         let is_non_uniform = alternatives.iter().any(|&each| self.is_non_uniform[each]);
-        let has_grown = all.len() > self.of[choice].len() || is_non_uniform != self.is_non_uniform[choice];
+        let has_grown =
+            all.len() > self.of[choice].len() || is_non_uniform != self.is_non_uniform[choice];
         (self.of[choice], self.is_non_uniform[choice]) = (all, is_non_uniform);
         has_grown
     }
@@ -90,32 +112,53 @@ impl Candidates {
         let (operation, span) = (&function[value], function.span_of(value));
         match operation.op {
             Op::Parameter | Op::Select if is_into_resource(types, operation.ty) => {
-                Err(Diagnostic::unsupported(span, "choosing between pointers into resources").into())
+                Err(Diagnostic::unsupported(span, "choosing between pointers into resources")
+                    .into())
             }
             Op::Extract | Op::Load if types.is_handle(operation.ty) => {
-                Err(Diagnostic::unsupported(span, "a resource kept in memory that is indexed at run time").into())
+                Err(Diagnostic::unsupported(
+                    span,
+                    "a resource kept in memory that is indexed at run time",
+                )
+                .into())
             }
             // All executions of a `RayQueryNew` will share one query.
-            Op::Parameter if outline.join(function, value).is_some_and(|join| join.point == Point::Body) => {
+            Op::Parameter
+                if outline.join(function, value).is_some_and(|join| join.point == Point::Body) =>
+            {
                 let is_made_later = |&made: &Value| {
-                    function[made].op == Op::RayQueryNew && outline.position(made) > outline.position(value)
+                    function[made].op == Op::RayQueryNew
+                        && outline.position(made) > outline.position(value)
                 };
                 match self.of[value].iter().any(is_made_later) {
-                    true => {
-                        Err(Diagnostic::unsupported(span, "keeping a ray query for the loop's next iteration").into())
-                    }
+                    true => Err(Diagnostic::unsupported(
+                        span,
+                        "keeping a ray query for the loop's next iteration",
+                    )
+                    .into()),
                     false => Ok(()),
                 }
             }
-            Op::Select | Op::Loop | Op::Exit | Op::Continue | Op::Repeat | Op::Construct | Op::Insert => Ok(()),
+            Op::Select
+            | Op::Loop
+            | Op::Exit
+            | Op::Continue
+            | Op::Repeat
+            | Op::Construct
+            | Op::Insert => Ok(()),
             _ => {
                 let is_unset = |&operand: &Value| {
-                    let is_open = matches!(function[operand].op, Op::Undefined | Op::Zero | Op::Select)
-                        || outline.join(function, operand).is_some();
+                    let is_open =
+                        matches!(function[operand].op, Op::Undefined | Op::Zero | Op::Select)
+                            || outline.join(function, operand).is_some();
                     is_open && types.is_handle(function[operand].ty) && self.of[operand].is_empty()
                 };
                 match function.operands(value).iter().any(is_unset) {
-                    true => Err(Diagnostic::error(span, "this resource is used before it is given a value").into()),
+                    true => Err(Diagnostic::error(
+                        span,
+                        "this resource is used before it is given a value",
+                    )
+                    .into()),
                     false => Ok(()),
                 }
             }
@@ -128,7 +171,9 @@ pub(super) fn is_fixed(function: &Function, value: Value) -> bool {
     match function[value].op {
         Op::RayQueryNew => true,
         Op::Parameter => function.parameters().contains(&value),
-        Op::Library => function.operands(value).iter().all(|&operand| function[operand].op.is_constant()),
+        Op::Library => {
+            function.operands(value).iter().all(|&operand| function[operand].op.is_constant())
+        }
         _ => false,
     }
 }
@@ -139,12 +184,15 @@ fn may_differ(types: &Types, function: &Function, value: Value) -> bool {
     match operation.op {
         _ if operation.flags.contains(Flags::UNIFORM) => false,
         Op::Builtin => {
-            let shared = [Builtin::GroupId, Builtin::GroupCount, Builtin::GroupSize, Builtin::LaneCount];
+            let shared =
+                [Builtin::GroupId, Builtin::GroupCount, Builtin::GroupSize, Builtin::LaneCount];
             !shared.iter().any(|&builtin| builtin as u32 == operation.immediates[0])
         }
         Op::Load => match types.space(function[function.operands(value)[0]].ty) {
             Some(AddressSpace::Uniform | AddressSpace::PushConstant) => false,
-            Some(AddressSpace::Storage | AddressSpace::Private) => !operation.flags.contains(Flags::INVARIANT),
+            Some(AddressSpace::Storage | AddressSpace::Private) => {
+                !operation.flags.contains(Flags::INVARIANT)
+            }
             _ => true,
         },
         Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => true,

@@ -12,7 +12,9 @@
 mod candidates;
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Builder, Copier, DerivativeKind, Flags, FunctionId, Hint, ImageOperands, Module, Op, Operation};
+use lanec_ir::{
+    Builder, Copier, DerivativeKind, Flags, FunctionId, Hint, ImageOperands, Module, Op, Operation,
+};
 use lanec_ir::{Rewrite, Type, TypeData, Value, Values};
 use lanec_source::Diagnostic;
 
@@ -33,7 +35,8 @@ pub(crate) fn lower_handles(module: &mut Module, id: FunctionId) -> Result<bool,
     };
     let pair = module.types.tuple(&[Type::I32; 2]);
     let (chosen_behind, fixed) = Default::default();
-    let mut pass = Lowering { candidates, pair, chosen_behind, fixed, has_begun: false, error: None };
+    let mut pass =
+        Lowering { candidates, pair, chosen_behind, fixed, has_begun: false, error: None };
     lanec_ir::rewrite_function(module, id, &mut pass);
     pass.error.map_or(Ok(true), |error| Err(error.into()))
 }
@@ -69,11 +72,17 @@ enum Derivatives {
 }
 
 impl Rewrite for Lowering {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         if !std::mem::replace(&mut self.has_begun, true) {
             self.begin(copier, builder);
         }
-        let (operation, operands) = (copier.source[instruction], copier.source.operands(instruction));
+        let (operation, operands) =
+            (copier.source[instruction], copier.source.operands(instruction));
         if operation.op == Op::Select && builder.module.types.is_handle(operation.ty) {
             let operands = copier.operands(builder, instruction);
             return Some(select_parts(builder, operands[0], operands[1], operands[2]));
@@ -84,24 +93,34 @@ impl Rewrite for Lowering {
             let index = index.unwrap_or_else(|| builder.undefined(Type::I32));
             return Some(builder.construct(self.pair, &[tag, index]));
         }
-        let mut handles: Values = operands.iter().filter_map(|&operand| self.handle_behind(operand)).collect();
+        let mut handles: Values =
+            operands.iter().filter_map(|&operand| self.handle_behind(operand)).collect();
         handles.dedup();
         if handles.is_empty() || Join::fed_by(&operation).is_some() {
             return None;
         }
-        if is_step(operation.op) || matches!(operation.op, Op::Contents | Op::ByteAddress | Op::TexelAddress) {
+        if is_step(operation.op)
+            || matches!(operation.op, Op::Contents | Op::ByteAddress | Op::TexelAddress)
+        {
             self.chosen_behind[instruction] = Some(handles[0]);
             return Some(instruction);
         }
-        let combinations =
-            handles.iter().fold(1usize, |count, &each| count.saturating_mul(self.candidates.of[each].len()));
+        let combinations = handles
+            .iter()
+            .fold(1usize, |count, &each| count.saturating_mul(self.candidates.of[each].len()));
         if combinations > MOST_COMBINATIONS {
-            let message = format!("this use chooses between more than the limit of {MOST_COMBINATIONS} resources");
+            let message = format!(
+                "this use chooses between more than the limit of {MOST_COMBINATIONS} resources"
+            );
             self.error.get_or_insert(Diagnostic::limit(builder.span, message));
             return Some(builder.undefined(operation.ty));
         }
         let derivatives = self.protect_derivatives(copier, builder, instruction, &handles);
-        Some(self.dispatch(builder, &mut Use { copier, instruction, decided: Vec::new(), derivatives }, &handles))
+        Some(self.dispatch(
+            builder,
+            &mut Use { copier, instruction, decided: Vec::new(), derivatives },
+            &handles,
+        ))
     }
 }
 
@@ -109,21 +128,27 @@ impl Lowering {
     fn begin(&mut self, copier: &mut Copier, builder: &mut Builder) {
         let source = copier.source;
         for value in source.instructions.keys() {
-            if source[value].op == Op::Undefined && builder.module.types.is_handle(source[value].ty) {
+            if source[value].op == Op::Undefined && builder.module.types.is_handle(source[value].ty)
+            {
                 copier.set(value, builder.undefined(self.pair));
             } else if is_fixed(source, value) && !self.candidates.of[value].is_empty() {
                 self.fixed[value] = copier.copy_of(value).or_else(|| {
                     let operands = copier.operands(builder, value);
                     Some(builder.instruction(source[value], &operands))
                 });
-                let parts = [builder.i32(self.candidates.tags[value]), builder.undefined(Type::I32)];
+                let parts =
+                    [builder.i32(self.candidates.tags[value]), builder.undefined(Type::I32)];
                 copier.set(value, builder.construct(self.pair, &parts));
             }
         }
     }
 
     fn handle_behind(&self, operand: Value) -> Option<Value> {
-        if self.candidates.of[operand].is_empty() { self.chosen_behind[operand] } else { Some(operand) }
+        if self.candidates.of[operand].is_empty() {
+            self.chosen_behind[operand]
+        } else {
+            Some(operand)
+        }
     }
 
     fn protect_derivatives(
@@ -134,8 +159,11 @@ impl Lowering {
         handles: &[Value],
     ) -> Derivatives {
         let source = copier.source;
-        let mut branching =
-            handles.iter().map(|&handle| &self.candidates.of[handle]).filter(|all| all.len() > 1).peekable();
+        let mut branching = handles
+            .iter()
+            .map(|&handle| &self.candidates.of[handle])
+            .filter(|all| all.len() > 1)
+            .peekable();
         let needs_derivatives = matches!(source[user].op, Op::ImageSample | Op::ImageLevelOfDetail);
         if !needs_derivatives || !self.candidates.may_diverge || branching.peek().is_none() {
             return Derivatives::NotAtRisk;
@@ -144,8 +172,11 @@ impl Lowering {
             return Derivatives::RunAll;
         }
         let (image, operands) = ImageOperands::unpack(source, user);
-        let (Op::ImageSample, Some(coordinate), &(TypeData::Image(image) | TypeData::SampledImage(image))) =
-            (source[user].op, operands.coordinate, &builder.module.types[source[image].ty])
+        let (
+            Op::ImageSample,
+            Some(coordinate),
+            &(TypeData::Image(image) | TypeData::SampledImage(image)),
+        ) = (source[user].op, operands.coordinate, &builder.module.types[source[image].ty])
         else {
             let what = "the level of detail of a texture that lanes choose from different arrays";
             self.error.get_or_insert(Diagnostic::unsupported(builder.span, what));
@@ -154,9 +185,12 @@ impl Lowering {
         let coordinate = copier.get(builder, coordinate);
         let coordinate = builder.shorten(coordinate, image.axes());
         Derivatives::Gradients([DerivativeKind::X, DerivativeKind::Y].map(|kind| {
-            let derivative = Operation::new(Op::Derivative, builder.type_of(coordinate)).with(kind as u32, 0);
+            let derivative =
+                Operation::new(Op::Derivative, builder.type_of(coordinate)).with(kind as u32, 0);
             let gradient = builder.instruction(derivative, &[coordinate]);
-            let Some(bias) = operands.bias.map(|bias| copier.get(builder, bias)) else { return gradient };
+            let Some(bias) = operands.bias.map(|bias| copier.get(builder, bias)) else {
+                return gradient;
+            };
             let scale = builder.unary(Op::Exp2, bias);
             let scale = builder.splat(scale, image.axes());
             builder.binary(Op::FloatMultiply, gradient, scale)
@@ -168,26 +202,33 @@ impl Lowering {
         let [handle, ref others @ ..] = *handles else { return self.decided_use(builder, user) };
         let pair = user.copier.get(builder, handle);
         let (tag, index) = (builder.extract(pair, 0), builder.extract(pair, 1));
-        let (gives_value, runs_all) =
-            (user.copier.source[user.instruction].ty != Type::VOID, matches!(user.derivatives, Derivatives::RunAll));
+        let (gives_value, runs_all) = (
+            user.copier.source[user.instruction].ty != Type::VOID,
+            matches!(user.derivatives, Derivatives::RunAll),
+        );
         let mut arm = |builder: &mut Builder, candidate: Value| {
-            user.decided.push((handle, self.handle(builder, user.copier, handle, candidate, index)));
+            user.decided
+                .push((handle, self.handle(builder, user.copier, handle, candidate, index)));
             let result = self.dispatch(builder, user, others);
             user.decided.pop();
             result
         };
-        let (&last, earlier) = self.candidates.of[handle].split_last().expect("the handle has a candidate");
+        let (&last, earlier) =
+            self.candidates.of[handle].split_last().expect("the handle has a candidate");
         if earlier.is_empty() || runs_all {
             let fallback = arm(builder, last);
             return earlier.iter().fold(fallback, |otherwise, &candidate| {
-                let (result, its_tag) = (arm(builder, candidate), builder.i32(self.candidates.tags[candidate]));
+                let (result, its_tag) =
+                    (arm(builder, candidate), builder.i32(self.candidates.tags[candidate]));
                 let is_chosen = builder.compare(Op::Equal, tag, its_tag);
                 select_parts(builder, is_chosen, result, otherwise)
             });
         }
         let switch = builder.begin_switch(tag, Hint::None);
         for &candidate in &self.candidates.of[handle] {
-            builder.begin_case((candidate != last).then_some(self.candidates.tags[candidate].into()).as_slice());
+            builder.begin_case(
+                (candidate != last).then_some(self.candidates.tags[candidate].into()).as_slice(),
+            );
             let result = arm(builder, candidate);
             builder.exit(switch, gives_value.then_some(result).as_slice());
         }
@@ -195,14 +236,22 @@ impl Lowering {
     }
 
     /// What `chosen` is when it names `candidate`.
-    fn handle(&self, builder: &mut Builder, copier: &Copier, chosen: Value, candidate: Value, index: Value) -> Value {
+    fn handle(
+        &self,
+        builder: &mut Builder,
+        copier: &Copier,
+        chosen: Value,
+        candidate: Value,
+        index: Value,
+    ) -> Value {
         if let Some(fixed) = self.fixed[candidate] {
             return fixed;
         }
         let source = copier.source;
         let index = (!source.operands(candidate).is_empty()).then_some(index);
         let is_merged = source[chosen].op != source[candidate].op;
-        let may_diverge = self.candidates.is_non_uniform[chosen] || is_merged && self.candidates.may_diverge;
+        let may_diverge =
+            self.candidates.is_non_uniform[chosen] || is_merged && self.candidates.may_diverge;
         let varies = index.is_some_and(|index| !builder.function[index].op.is_constant());
         let flags = if may_diverge && varies { Flags::NON_UNIFORM } else { Flags::empty() };
         builder.instruction(Operation { flags, ..source[candidate] }, index.as_slice())
@@ -210,9 +259,17 @@ impl Lowering {
 
     fn decided_use(&self, builder: &mut Builder, user: &mut Use) -> Value {
         let (source, instruction) = (user.copier.source, user.instruction);
-        let Derivatives::Gradients([x, y]) = user.derivatives else { return self.remake(builder, user, instruction) };
+        let Derivatives::Gradients([x, y]) = user.derivatives else {
+            return self.remake(builder, user, instruction);
+        };
         let (image, operands) = ImageOperands::unpack(source, instruction);
-        let kept = [operands.sampler, operands.coordinate, operands.compare, operands.offset, operands.min_level];
+        let kept = [
+            operands.sampler,
+            operands.coordinate,
+            operands.compare,
+            operands.offset,
+            operands.min_level,
+        ];
         let [sampler, coordinate, compare, offset, min_level] =
             kept.map(|each| Some(self.operand(builder, user, each?)));
         let (gradient_x, gradient_y) = (Some(x), Some(y));
@@ -227,13 +284,20 @@ impl Lowering {
             ..Default::default()
         };
         let image = self.operand(builder, user, image);
-        builder.image(Operation { op: Op::ImageSampleLevel, ..source[instruction] }, image, &operands)
+        builder.image(
+            Operation { op: Op::ImageSampleLevel, ..source[instruction] },
+            image,
+            &operands,
+        )
     }
 
     fn remake(&self, builder: &mut Builder, user: &mut Use, instruction: Value) -> Value {
         let source = user.copier.source;
-        let operands: Values =
-            source.operands(instruction).iter().map(|&each| self.operand(builder, user, each)).collect();
+        let operands: Values = source
+            .operands(instruction)
+            .iter()
+            .map(|&each| self.operand(builder, user, each))
+            .collect();
         builder.instruction(source[instruction], &operands)
     }
 

@@ -11,7 +11,10 @@
 
 mod plan;
 
-use lanec_ir::{Builder, Construct, Copier, Flags, FunctionId, Module, Op, Rewrite, Type, Value, Values, Variable};
+use lanec_ir::{
+    Builder, Construct, Copier, Flags, FunctionId, Module, Op, Rewrite, Type, Value, Values,
+    Variable,
+};
 
 use self::plan::{Place, Plan};
 use crate::analysis::layout::Layout;
@@ -19,7 +22,11 @@ use crate::analysis::layout::Layout;
 /// Gives whether anything changed. If so, more may be possible: a promoted local may have held another's address.
 pub(crate) fn lower_locals(module: &mut Module, id: FunctionId, layout: &Layout) -> bool {
     let Some(plan) = Plan::new(module, &module.functions[id], layout) else { return false };
-    let mut promotion = Promotion { cells: vec![None; plan.cell_count], homes: vec![None; plan.pieces.len()], plan };
+    let mut promotion = Promotion {
+        cells: vec![None; plan.cell_count],
+        homes: vec![None; plan.pieces.len()],
+        plan,
+    };
     lanec_ir::rewrite_function(module, id, &mut promotion);
     true
 }
@@ -33,8 +40,14 @@ struct Promotion<'l> {
 }
 
 impl Rewrite for Promotion<'_> {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
-        let (operation, operands) = (copier.source[instruction], copier.source.operands(instruction));
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        let (operation, operands) =
+            (copier.source[instruction], copier.source.operands(instruction));
         if let Some(place) = self.plan.place(instruction) {
             if operation.op == Op::Local {
                 self.declare(builder, place);
@@ -50,17 +63,25 @@ impl Rewrite for Promotion<'_> {
             self.store(builder, place, second);
             return Some(instruction);
         }
-        let array = self.address(builder, place, operation.accessed_type()).expect("an indexed array is in memory");
+        let array = self
+            .address(builder, place, operation.accessed_type())
+            .expect("an indexed array is in memory");
         Some(builder.instruction(operation, &[array, second]))
     }
 
     fn written_in(&mut self, source_loop: Construct) -> Vec<Variable> {
         let plan = &self.plan;
         let stores = &plan.stores[plan.stores_in_loop[source_loop].clone()];
-        let mut pieces: Vec<usize> = stores.iter().flat_map(|bytes| plan.pieces_in(bytes.clone())).collect();
+        let mut pieces: Vec<usize> =
+            stores.iter().flat_map(|bytes| plan.pieces_in(bytes.clone())).collect();
         pieces.sort_unstable();
         pieces.dedup();
-        pieces.into_iter().flat_map(|piece| &self.cells[plan.pieces[piece].cells.clone()]).flatten().copied().collect()
+        pieces
+            .into_iter()
+            .flat_map(|piece| &self.cells[plan.pieces[piece].cells.clone()])
+            .flatten()
+            .copied()
+            .collect()
     }
 }
 
@@ -85,23 +106,38 @@ impl Promotion<'_> {
     fn address(&self, builder: &mut Builder, place: Place, ty: Type) -> Option<Value> {
         let index = self.piece_at(place)?;
         let (home, piece) = (self.homes[index]?, &self.plan.pieces[index]);
-        let path =
-            self.plan.layout.path(&builder.module.types, piece.ty, (place.offset - piece.start.offset).into(), ty)?;
-        Some(path.into_iter().fold(home, |pointer, (whole, index)| builder.part_address(pointer, whole, index)))
+        let path = self.plan.layout.path(
+            &builder.module.types,
+            piece.ty,
+            (place.offset - piece.start.offset).into(),
+            ty,
+        )?;
+        Some(
+            path.into_iter()
+                .fold(home, |pointer, (whole, index)| builder.part_address(pointer, whole, index)),
+        )
     }
 
     /// The cells that hold a value that is not an aggregate, with their type and size.
-    fn cells_of(&self, builder: &Builder, place: Place, ty: Type) -> (&[Option<Variable>], Type, usize) {
+    fn cells_of(
+        &self,
+        builder: &Builder,
+        place: Place,
+        ty: Type,
+    ) -> (&[Option<Variable>], Type, usize) {
         let piece = &self.plan.pieces[self.piece_at(place).expect("each access has its piece")];
         let size = |ty| self.plan.layout.size(&builder.module.types, ty) as usize;
-        let first = piece.cells.start + (place.offset - piece.start.offset) as usize / size(piece.ty);
+        let first =
+            piece.cells.start + (place.offset - piece.start.offset) as usize / size(piece.ty);
         (&self.cells[first..first + size(ty) / size(piece.ty)], piece.ty, size(piece.ty))
     }
 
     /// How many parts a value is accessed in, unless it is accessed whole.
     fn split_count(&self, builder: &Builder, place: Place, ty: Type) -> Option<u32> {
         let types = &builder.module.types;
-        types.part_count(ty).filter(|_| types.is_aggregate(ty) || self.cells_of(builder, place, ty).0.len() > 1)
+        types
+            .part_count(ty)
+            .filter(|_| types.is_aggregate(ty) || self.cells_of(builder, place, ty).0.len() > 1)
     }
 
     fn load(&self, builder: &mut Builder, place: Place, ty: Type) -> Value {
@@ -119,7 +155,9 @@ impl Promotion<'_> {
         let (cells, _, cell_size) = self.cells_of(builder, place, ty);
         let mut values: Values = cells.iter().flatten().map(|&cell| builder.read(cell)).collect();
         if values.len() > 1 {
-            values.iter_mut().for_each(|value| *value = reinterpret(builder, *value, integer(cell_size)));
+            values
+                .iter_mut()
+                .for_each(|value| *value = reinterpret(builder, *value, integer(cell_size)));
         }
         let whole = builder.vector(&values);
         reinterpret(builder, whole, ty)

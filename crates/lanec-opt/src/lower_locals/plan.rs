@@ -21,7 +21,10 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn plus(self, bytes: i64) -> Place {
-        Place { offset: (i64::from(self.offset) + bytes).clamp(i32::MIN.into(), i32::MAX.into()) as i32, ..self }
+        Place {
+            offset: (i64::from(self.offset) + bytes).clamp(i32::MIN.into(), i32::MAX.into()) as i32,
+            ..self
+        }
     }
 }
 
@@ -61,7 +64,16 @@ impl<'l> Plan<'l> {
     pub(super) fn new(module: &Module, function: &Function, layout: &'l Layout) -> Option<Self> {
         let places = value_table(function);
         let (locals, pieces, accesses, stores, stores_in_loop) = Default::default();
-        let mut plan = Plan { layout, places, locals, pieces, cell_count: 0, accesses, stores, stores_in_loop };
+        let mut plan = Plan {
+            layout,
+            places,
+            locals,
+            pieces,
+            cell_count: 0,
+            accesses,
+            stores,
+            stores_in_loop,
+        };
         plan.region(module, function, Region::BODY);
         plan.cut(module);
         plan.locals.iter().any(Option::is_some).then_some(plan)
@@ -75,14 +87,18 @@ impl<'l> Plan<'l> {
     /// The indices of the pieces that overlap a range.
     pub(super) fn pieces_in(&self, range: Range<Place>) -> Range<usize> {
         let first = self.pieces.partition_point(|piece| piece.end <= range.start);
-        first..first + self.pieces[first..].iter().take_while(|piece| piece.start < range.end).count()
+        first
+            ..first
+                + self.pieces[first..].iter().take_while(|piece| piece.start < range.end).count()
     }
 
     fn region(&mut self, module: &Module, function: &Function, region: Region) {
         for &instruction in &function[region].instructions {
-            let (operation, mut operands) = (&function[instruction], function.operands(instruction));
+            let (operation, mut operands) =
+                (&function[instruction], function.operands(instruction));
             if operation.op == Op::Local {
-                self.places[instruction] = Some(Place { local: self.locals.len() as u32, offset: 0 });
+                self.places[instruction] =
+                    Some(Place { local: self.locals.len() as u32, offset: 0 });
                 self.locals.push(Some(operation.accessed_type()));
             } else if let Some(place) = operands.first().and_then(|&pointer| self.place(pointer))
                 && self.follow(module, function, instruction, place)
@@ -96,7 +112,10 @@ impl<'l> Plan<'l> {
             }
             if operation.op.has(Traits::CONSTRUCT) {
                 let first_store = self.stores.len();
-                function[operation.construct()].regions.iter().for_each(|&inner| self.region(module, function, inner));
+                function[operation.construct()]
+                    .regions
+                    .iter()
+                    .for_each(|&inner| self.region(module, function, inner));
                 if operation.op == Op::Loop {
                     self.stores_in_loop[operation.construct()] = first_store..self.stores.len();
                 }
@@ -105,7 +124,13 @@ impl<'l> Plan<'l> {
     }
 
     /// Records what an instruction does with its first operand. Gives false if that pins the local to memory.
-    fn follow(&mut self, module: &Module, function: &Function, instruction: Value, start: Place) -> bool {
+    fn follow(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        instruction: Value,
+        start: Place,
+    ) -> bool {
         let (types, operation) = (&module.types, &function[instruction]);
         if is_step(operation.op)
             && let Some(bytes) = self.layout.step(types, function, instruction)
@@ -121,7 +146,8 @@ impl<'l> Plan<'l> {
             Op::Element if module.address_bits.is_none() => operation.accessed_type(),
             _ => return false,
         };
-        let (end, is_indexed) = (start.plus(self.layout.size(types, ty)), operation.op == Op::Element);
+        let (end, is_indexed) =
+            (start.plus(self.layout.size(types, ty)), operation.op == Op::Element);
         let whole = self.locals[start.local as usize].expect("the local is still a candidate");
         self.accesses.push(Access { start, end, ty, is_indexed });
         if operation.op == Op::Store {
@@ -129,12 +155,19 @@ impl<'l> Plan<'l> {
         }
         let size = self.layout.padded_size(types, whole);
         let is_inside = size < 1 << 30 && start.offset >= 0 && i64::from(end.offset) <= size;
-        is_inside && if is_indexed { ty != whole } else { self.layout.leaf_count(types, ty) <= MOST_LEAVES }
+        is_inside
+            && if is_indexed {
+                ty != whole
+            } else {
+                self.layout.leaf_count(types, ty) <= MOST_LEAVES
+            }
     }
 
     fn cut(&mut self, module: &Module) {
         let (types, layout) = (&module.types, self.layout);
-        let key = |access: &Access| (access.start, std::cmp::Reverse(access.end), !access.is_indexed, access.ty);
+        let key = |access: &Access| {
+            (access.start, std::cmp::Reverse(access.end), !access.is_indexed, access.ty)
+        };
         self.accesses.retain(|access| self.locals[access.start.local as usize].is_some());
         self.accesses.sort_unstable_by_key(key);
         self.accesses.dedup();
@@ -146,7 +179,12 @@ impl<'l> Plan<'l> {
             }
             layout.leaves(types, access.ty, 0, &mut |offset, ty| {
                 let start = access.start.plus(offset);
-                leaves.push(Access { start, end: start.plus(layout.size(types, ty)), ty, is_indexed: false });
+                leaves.push(Access {
+                    start,
+                    end: start.plus(layout.size(types, ty)),
+                    ty,
+                    is_indexed: false,
+                });
             });
         }
         leaves.sort_unstable_by_key(key);
@@ -174,12 +212,15 @@ impl<'l> Plan<'l> {
         let (types, first) = (&module.types, accesses[0]);
         let distance = |place: Place| i64::from(place.offset - first.start.offset);
         if accesses.iter().any(|access| access.is_indexed) {
-            let is_part = |part: &Access| self.layout.path(types, first.ty, distance(part.start), part.ty).is_some();
+            let is_part = |part: &Access| {
+                self.layout.path(types, first.ty, distance(part.start), part.ty).is_some()
+            };
             let is_smaller = self.locals[first.start.local as usize] != Some(first.ty);
             return (is_smaller && accesses.iter().all(is_part)).then_some((first.ty, 0));
         }
         let lane_types = || accesses.iter().map(|access| types.lane_type(access.ty));
-        let has_bits = |ty: Type| ty.bits() >= 8 || module.address_bits.is_some() && types.space(ty).is_some();
+        let has_bits =
+            |ty: Type| ty.bits() >= 8 || module.address_bits.is_some() && types.space(ty).is_some();
         if lane_types().any(|ty| ty != types.lane_type(first.ty)) && !lane_types().all(has_bits) {
             return None;
         }
@@ -187,11 +228,13 @@ impl<'l> Plan<'l> {
             return Some((first.ty, 1));
         }
         let sizes = lane_types().map(|ty| self.layout.size(types, ty));
-        let boundaries =
-            sizes.chain(accesses.iter().map(|access| distance(access.start))).fold(0, |all, each| all | each);
+        let boundaries = sizes
+            .chain(accesses.iter().map(|access| distance(access.start)))
+            .fold(0, |all, each| all | each);
         let cell_size = 1 << boundaries.trailing_zeros();
         let ty = lane_types().find(|&ty| self.layout.size(types, ty) == cell_size);
-        let ty = ty.or_else(|| Type::int(8 * cell_size as u32).filter(|_| lane_types().all(has_bits)))?;
+        let ty =
+            ty.or_else(|| Type::int(8 * cell_size as u32).filter(|_| lane_types().all(has_bits)))?;
         Some((ty, (distance(end) / cell_size) as usize))
     }
 }

@@ -33,14 +33,18 @@ impl UsedLanes {
     /// Goes backwards, so that all of a value's users come before it.
     fn region(&mut self, types: &Types, function: &Function, region: Region) {
         for &user in function[region].instructions.iter().rev() {
-            let (operation, operands, used) = (&function[user], function.operands(user), self.0[user]);
-            let is_vector = |value: Value| !function[value].ty.is_scalar() && types.lanes(function[value].ty) > 1;
+            let (operation, operands, used) =
+                (&function[user], function.operands(user), self.0[user]);
+            let is_vector = |value: Value| {
+                !function[value].ty.is_scalar() && types.lanes(function[value].ty) > 1
+            };
             let lane = || 1 << operation.immediates[0];
             match operation.op {
                 Op::Extract if is_vector(operands[0]) => self.0[operands[0]] |= lane(),
                 Op::Insert if is_vector(user) => self.0[operands[0]] |= used & !lane(),
                 Op::Swizzle => {
-                    let picked = lanes_in(used, types.lanes(operation.ty)).map(|at| operation.lanes().get(at.into()));
+                    let picked = lanes_in(used, types.lanes(operation.ty))
+                        .map(|at| operation.lanes().get(at.into()));
                     self.0[operands[0]] |= picked.fold(0, |mask, lane| mask | 1 << lane);
                 }
                 op => {
@@ -73,7 +77,8 @@ impl UsedLanes {
         if operation.op == Op::Insert && used >> operation.immediates[0] & 1 == 0 {
             return Some(operands[0]);
         }
-        let mut lanes: SmallVec<[u8; 16]> = can_narrow(operation.op).then(|| lanes_in(used, count).collect())?;
+        let mut lanes: SmallVec<[u8; 16]> =
+            can_narrow(operation.op).then(|| lanes_in(used, count).collect())?;
         if lanes.is_empty() {
             return Some(builder.undefined(operation.ty));
         }
@@ -83,10 +88,14 @@ impl UsedLanes {
         }
         let lane_type = builder.module.types.lane_type(operation.ty);
         let ty = builder.module.types.vector(lane_type, lanes.len() as u32);
-        let operands: Values = operands.iter().map(|&operand| builder.swizzle(operand, &lanes)).collect();
+        let operands: Values =
+            operands.iter().map(|&operand| builder.swizzle(operand, &lanes)).collect();
         let narrow = combine(builder, Operation { ty, ..operation }, &operands);
         let mut parts = Values::from_elem(builder.undefined(lane_type), count as usize);
-        lanes.iter().zip(0..).for_each(|(&lane, at)| parts[usize::from(lane)] = builder.extract(narrow, at));
+        lanes
+            .iter()
+            .zip(0..)
+            .for_each(|(&lane, at)| parts[usize::from(lane)] = builder.extract(narrow, at));
         Some(builder.vector(&parts))
     }
 }

@@ -6,7 +6,9 @@
 //! use (load %p), (load @table[2])
 //! ```
 
-use lanec_ir::{AddressSpace, Builder, Constant, Flags, GlobalKind, Op, Operation, Traits, Type, Value};
+use lanec_ir::{
+    AddressSpace, Builder, Constant, Flags, GlobalKind, Op, Operation, Traits, Type, Value,
+};
 
 use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Location, Memory, Sharing};
@@ -48,7 +50,12 @@ impl<'l> KnownMemory<'l> {
     }
 
     /// Makes an instruction that reads or writes, unless it is needless.
-    pub(super) fn access(&mut self, builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+    pub(super) fn access(
+        &mut self,
+        builder: &mut Builder,
+        operation: Operation,
+        operands: &[Value],
+    ) -> Value {
         let (module, function) = (&*builder.module, &builder.function);
         let sharing = match operation.op {
             _ if operation.flags.contains(Flags::VOLATILE) => Sharing::Coherent,
@@ -61,11 +68,17 @@ impl<'l> KnownMemory<'l> {
         };
         match (operation.op, sharing) {
             (op, Sharing::ReadOnly) if !op.has(Traits::WRITES) => {
-                let constant = (op == Op::Load).then(|| self.constant_at(builder, operands[0], operation.ty)).flatten();
-                constant.unwrap_or_else(|| builder.instruction(operation.with_flags(Flags::INVARIANT), operands))
+                let constant = (op == Op::Load)
+                    .then(|| self.constant_at(builder, operands[0], operation.ty))
+                    .flatten();
+                constant.unwrap_or_else(|| {
+                    builder.instruction(operation.with_flags(Flags::INVARIANT), operands)
+                })
             }
             (Op::Load, Sharing::Ordinary) => self.load(builder, operation, operands[0]),
-            (Op::Store, Sharing::Ordinary) => self.store(builder, operation, operands[0], operands[1]),
+            (Op::Store, Sharing::Ordinary) => {
+                self.store(builder, operation, operands[0], operands[1])
+            }
             _ => {
                 self.keep_stores();
                 self.forget(Memory::changed_by(&module.types, function, &operation, operands));
@@ -79,7 +92,9 @@ impl<'l> KnownMemory<'l> {
     }
 
     fn find(&self, builder: &Builder, location: &Location, ty: Type) -> Option<&Content> {
-        let is_it = |it: &&Content| it.location.starts_with(location) && it.ty == ty && builder.is_visible(it.access);
+        let is_it = |it: &&Content| {
+            it.location.starts_with(location) && it.ty == ty && builder.is_visible(it.access)
+        };
         self.contents.iter().rfind(is_it)
     }
 
@@ -100,13 +115,28 @@ impl<'l> KnownMemory<'l> {
             }
             return known.value;
         }
-        self.contents.iter_mut().for_each(|it| it.is_unread = it.is_unread && !it.location.may_overlap(&location));
+        self.contents
+            .iter_mut()
+            .for_each(|it| it.is_unread = it.is_unread && !it.location.may_overlap(&location));
         let value = builder.instruction(operation, &[pointer]);
-        self.remember(Content { location, ty, value, access: value, is_readable: true, is_unread: false });
+        self.remember(Content {
+            location,
+            ty,
+            value,
+            access: value,
+            is_readable: true,
+            is_unread: false,
+        });
         value
     }
 
-    fn store(&mut self, builder: &mut Builder, operation: Operation, pointer: Value, value: Value) -> Value {
+    fn store(
+        &mut self,
+        builder: &mut Builder,
+        operation: Operation,
+        pointer: Value,
+        value: Value,
+    ) -> Value {
         let ty = builder.type_of(value);
         let location = self.locate(builder, pointer, ty);
         match self.find(builder, &location, ty) {
@@ -114,14 +144,19 @@ impl<'l> KnownMemory<'l> {
             Some(known) if known.is_unread => {
                 let region = builder.function.instructions[known.access].region;
                 let instructions = &mut builder.function[region].instructions;
-                instructions
-                    .remove(instructions.iter().rposition(|&each| each == known.access).expect("the store is there"));
+                instructions.remove(
+                    instructions
+                        .iter()
+                        .rposition(|&each| each == known.access)
+                        .expect("the store is there"),
+                );
             }
             _ => {}
         }
         self.contents.retain(|content| !content.location.may_overlap(&location));
         let access = builder.instruction(operation, &[pointer, value]);
-        let is_readable = builder.module.types.space(builder.type_of(pointer)) != Some(AddressSpace::Storage);
+        let is_readable =
+            builder.module.types.space(builder.type_of(pointer)) != Some(AddressSpace::Storage);
         self.remember(Content { location, ty, value, access, is_readable, is_unread: true });
         access
     }
@@ -131,7 +166,8 @@ impl<'l> KnownMemory<'l> {
         let root = root(&builder.function, pointer);
         let global = (builder.function[root].op == Op::Address)
             .then(|| &builder.module.globals[builder.function[root].global()])?;
-        let GlobalKind::Variable { initializer: Some(whole), is_constant: true, .. } = &global.kind else {
+        let GlobalKind::Variable { initializer: Some(whole), is_constant: true, .. } = &global.kind
+        else {
             return None;
         };
         let (types, location) = (&builder.module.types, self.locate(builder, pointer, ty));

@@ -17,7 +17,9 @@ mod shared_loads;
 mod tables;
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value};
+use lanec_ir::{
+    Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value,
+};
 
 use self::lanes::UsedLanes;
 use self::memory::KnownMemory;
@@ -28,12 +30,21 @@ use crate::analysis::memory::{Memory, changed_in_constructs};
 use crate::analysis::survey::Survey;
 use crate::opt_loop_invariants::drop_promises;
 
-pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Survey, layout: &Layout) {
+pub(crate) fn improve_values(
+    module: &mut Module,
+    id: FunctionId,
+    survey: &Survey,
+    layout: &Layout,
+) {
     let function = &module.functions[id];
     let mut pass = Improvement {
         lanes: UsedLanes::new(&module.types, function),
         memory: KnownMemory::new(layout),
-        tables: if survey.has(Op::Local) { Tables::new(module, function) } else { Tables::default() },
+        tables: if survey.has(Op::Local) {
+            Tables::new(module, function)
+        } else {
+            Tables::default()
+        },
         changed: if survey.has(Op::Loop) {
             changed_in_constructs(&module.types, function)
         } else {
@@ -60,7 +71,12 @@ struct Improvement<'l> {
 }
 
 impl Rewrite for Improvement<'_> {
-    fn instruction(&mut self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    fn instruction(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let mut operation = copier.source[instruction];
         let traits = operation.op.info().traits;
         if traits.intersects(Traits::CONSTRUCT | Traits::TERMINATOR) {
@@ -101,7 +117,9 @@ fn combine(builder: &mut Builder, operation: Operation, operands: &[Value]) -> V
         return combine(builder, operation, &[right, left]);
     }
     let better = match *operands {
-        [condition, yes, no] if operation.op == Op::Select => integers::select(builder, condition, yes, no),
+        [condition, yes, no] if operation.op == Op::Select => {
+            integers::select(builder, condition, yes, no)
+        }
         _ if builder.module.types.lane_type(builder.type_of(operands[0])).is_float() => {
             floats::combine_floats(builder, &operation, operands)
         }
@@ -119,14 +137,25 @@ fn made_by<const COUNT: usize>(builder: &Builder, op: Op, value: Value) -> Optio
 }
 
 /// An operation on a choice between constants is a choice between constants.
-fn through_select(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
+fn through_select(
+    builder: &mut Builder,
+    operation: &Operation,
+    operands: &[Value],
+) -> Option<Value> {
     let [condition, yes, no] = made_by(builder, Op::Select, operands[0])?;
-    let are_constant =
-        [yes, no].iter().chain(&operands[1..]).all(|&each| builder.function.splat_scalar(each).is_some());
-    if !are_constant || operation.op.info().fold.is_none() || operation.op.has(Traits::PARTIAL) || operands.len() > 2 {
+    let are_constant = [yes, no]
+        .iter()
+        .chain(&operands[1..])
+        .all(|&each| builder.function.splat_scalar(each).is_some());
+    if !are_constant
+        || operation.op.info().fold.is_none()
+        || operation.op.has(Traits::PARTIAL)
+        || operands.len() > 2
+    {
         return None;
     }
     let last = operands[operands.len() - 1];
-    let [yes, no] = [yes, no].map(|arm| builder.instruction(*operation, &[arm, last][..operands.len()]));
+    let [yes, no] =
+        [yes, no].map(|arm| builder.instruction(*operation, &[arm, last][..operands.len()]));
     Some(builder.select(condition, yes, no))
 }

@@ -9,7 +9,9 @@
 //! Only the first load is moved. The builder then finds that the others equal it.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{AddressSpace, Builder, Copier, Function, Module, Op, Region, Scalar, Traits, Type, Types, Value};
+use lanec_ir::{
+    AddressSpace, Builder, Copier, Function, Module, Op, Region, Scalar, Traits, Type, Types, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::layout::Layout;
@@ -17,16 +19,20 @@ use crate::analysis::memory::without_constant_steps;
 
 /// The `Resource` or `Address` behind a fixed place among constants or among the stage's inputs. Whoever has that may
 /// read the place at any time.
-pub(super) fn always_readable_root(types: &Types, function: &Function, pointer: Value) -> Option<Value> {
+pub(super) fn always_readable_root(
+    types: &Types,
+    function: &Function,
+    pointer: Value,
+) -> Option<Value> {
     let (operation, operands) = (&function[pointer], function.operands(pointer));
-    let is_inside =
-        |index: Scalar| types.part_count(operation.accessed_type()).is_some_and(|it| index.bits < it.into());
+    let is_inside = |index: Scalar| {
+        types.part_count(operation.accessed_type()).is_some_and(|it| index.bits < it.into())
+    };
     match (operation.op, types.space(operation.ty)?) {
         (Op::Element, _) if !function.scalar(operands[1]).is_some_and(is_inside) => None,
         (Op::Element | Op::Member, _) => always_readable_root(types, function, operands[0]),
-        (Op::Contents, AddressSpace::Uniform | AddressSpace::PushConstant) => {
-            Some(operands[0]).filter(|&it| function[it].op == Op::Resource && function.operands(it).is_empty())
-        }
+        (Op::Contents, AddressSpace::Uniform | AddressSpace::PushConstant) => Some(operands[0])
+            .filter(|&it| function[it].op == Op::Resource && function.operands(it).is_empty()),
         (Op::Address, AddressSpace::Input) => Some(pointer),
         _ => None,
     }
@@ -44,9 +50,11 @@ impl SharedLoads {
     pub(super) fn new(module: &Module, function: &Function, layout: &Layout) -> SharedLoads {
         let (places, owners, is_closed, is_shared) = Default::default();
 
-        let mut search = Search { types: &module.types, function, layout, places, owners, is_closed, is_shared };
+        let mut search =
+            Search { types: &module.types, function, layout, places, owners, is_closed, is_shared };
         search.region(Region::BODY);
-        let mut moves: Vec<_> = search.places.into_values().filter(|(before, first)| before != first).collect();
+        let mut moves: Vec<_> =
+            search.places.into_values().filter(|(before, first)| before != first).collect();
         moves.sort_unstable();
         SharedLoads { moves, is_shared: search.is_shared }
     }
@@ -61,7 +69,8 @@ impl SharedLoads {
             if !matches!(operation.op, Op::Load | Op::Member | Op::Element | Op::Contents) {
                 return copier.get(builder, value);
             }
-            let operands: lanec_ir::Values = operands.iter().map(|&it| copy_early(copier, builder, it)).collect();
+            let operands: lanec_ir::Values =
+                operands.iter().map(|&it| copy_early(copier, builder, it)).collect();
             builder.instruction(operation, &operands)
         }
         let first = self.moves.partition_point(|each| each.0 < construct);
@@ -105,9 +114,12 @@ impl Search<'_> {
         let root = always_readable_root(self.types, function, pointer);
         let Some(buffer) = root.filter(|&root| function[root].op == Op::Resource) else { return };
         let offset = without_constant_steps(self.layout, self.types, function, pointer).1;
-        let (before, first) = self.places.entry((buffer, offset, function[load].ty)).or_insert((load, load));
+        let (before, first) =
+            self.places.entry((buffer, offset, function[load].ty)).or_insert((load, load));
         let region_of = |value: Value| function.instructions[value].region;
-        while let Some(owner) = self.owners[region_of(*before)].filter(|_| self.is_closed[region_of(*before)]) {
+        while let Some(owner) =
+            self.owners[region_of(*before)].filter(|_| self.is_closed[region_of(*before)])
+        {
             *before = owner;
         }
         if *first != load {

@@ -8,7 +8,8 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
-    AddressSpace, Builder, Copier, Flags, Function, GlobalData, GlobalKind, Module, Op, Operation, Region, Value,
+    AddressSpace, Builder, Copier, Flags, Function, GlobalData, GlobalKind, Module, Op, Operation,
+    Region, Value,
 };
 
 #[derive(Default)]
@@ -40,9 +41,13 @@ impl Tables {
                         && tables.contents[local].is_none()
                 };
                 match (op, index) {
-                    _ if function[user].flags.contains(Flags::VOLATILE) => written_otherwise.push(local),
+                    _ if function[user].flags.contains(Flags::VOLATILE) => {
+                        written_otherwise.push(local)
+                    }
                     (Op::Member | Op::Element, 0) => tables.locals[user] = Some(local),
-                    (Op::Store, 0) if is_first_constant() => tables.contents[local] = Some(operands[1]),
+                    (Op::Store, 0) if is_first_constant() => {
+                        tables.contents[local] = Some(operands[1])
+                    }
                     (Op::Load, 0) => {}
                     _ => written_otherwise.push(local),
                 }
@@ -57,23 +62,40 @@ impl Tables {
     }
 
     /// What stands for a table's local, a step into it or its store.
-    pub(super) fn replace(&self, copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    pub(super) fn replace(
+        &self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
         let operation = copier.source[instruction];
         if operation.op == Op::Store {
-            return self.content_behind(copier.source.operands(instruction)[0]).map(|_| instruction);
+            return self
+                .content_behind(copier.source.operands(instruction)[0])
+                .map(|_| instruction);
         }
         let content = self.content_behind(instruction)?;
         if operation.op != Op::Local {
             let operands = copier.operands(builder, instruction);
-            return Some(builder.instruction(Operation { ty: builder.type_of(operands[0]), ..operation }, &operands));
+            return Some(builder.instruction(
+                Operation { ty: builder.type_of(operands[0]), ..operation },
+                &operands,
+            ));
         }
         let content = copier.get(builder, content);
         let (ty, initializer) = (operation.accessed_type(), builder.as_constant(content));
-        let kind = GlobalKind::Variable { space: AddressSpace::Private, initializer, is_constant: true, alignment: 0 };
+        let kind = GlobalKind::Variable {
+            space: AddressSpace::Private,
+            initializer,
+            is_constant: true,
+            alignment: 0,
+        };
         let globals = &mut builder.module.globals;
-        let known = globals.keys().find(|&global| globals[global].ty == ty && globals[global].kind == kind);
-        let global =
-            known.unwrap_or_else(|| globals.push(GlobalData { name: "table".into(), ty, kind, span: builder.span }));
+        let known =
+            globals.keys().find(|&global| globals[global].ty == ty && globals[global].kind == kind);
+        let global = known.unwrap_or_else(|| {
+            globals.push(GlobalData { name: "table".into(), ty, kind, span: builder.span })
+        });
         Some(builder.address(global))
     }
 }

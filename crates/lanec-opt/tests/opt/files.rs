@@ -21,8 +21,12 @@ fn each_file_is_optimized_as_it_says() {
             keep_hints: settings.ends_with("keeping hints"),
             ..Options::default()
         };
-        let code: String = input.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
+        let code: String = input
+            .split_inclusive('\n')
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect();
         let output = optimized_with(&code, options);
-        expect_test::expect_file![path].assert_eq(&format!("{input}=> level {settings}\n\n{output}"));
+        expect_test::expect_file![path]
+            .assert_eq(&format!("{input}=> level {settings}\n\n{output}"));
     }
 }

@@ -42,7 +42,12 @@ fn compare(is_kernel: bool) {
             );
             optimize(&mut module, &options).unwrap();
             assert_legal(&module, &options);
-            assert!(run(&module) == expected, "seed {seed}, {options:?}\n{}\n{}", print(&original), print(&module));
+            assert!(
+                run(&module) == expected,
+                "seed {seed}, {options:?}\n{}\n{}",
+                print(&original),
+                print(&module)
+            );
         }
     }
 }

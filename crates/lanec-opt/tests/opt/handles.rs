@@ -153,6 +153,7 @@ fn a_sample_that_must_branch_takes_its_gradients_first() {
 
 #[test]
 fn a_resource_that_is_never_set_is_an_error() {
-    let error = refusal(&shader("%image: IMAGE = select %diverges, undefined:IMAGE, undefined:IMAGE"));
+    let error =
+        refusal(&shader("%image: IMAGE = select %diverges, undefined:IMAGE, undefined:IMAGE"));
     assert_eq!(error.message, "this resource is used before it is given a value");
 }

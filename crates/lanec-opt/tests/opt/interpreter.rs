@@ -28,8 +28,9 @@ pub(crate) fn run(module: &Module) -> Vec<(String, Vec<u8>)> {
     }
     machine.call(module.entry_points[0].function, &(0..LANES).collect(), &[]);
     let shared = machine.globals.iter().filter(|(name, _)| !name.starts_with("lane "));
-    let mut memory: Vec<_> =
-        shared.map(|(name, &at)| (name.clone(), machine.objects[(at >> 32) as usize].clone())).collect();
+    let mut memory: Vec<_> = shared
+        .map(|(name, &at)| (name.clone(), machine.objects[(at >> 32) as usize].clone()))
+        .collect();
     memory.sort();
     memory
 }
@@ -55,7 +56,10 @@ impl Frame<'_> {
             if let Some((_, operands)) =
                 self.jumps[lane].take_if(|jump| jump.0.op == op && jump.0.construct() == construct)
             {
-                parameters.iter().zip(operands).for_each(|(&parameter, bits)| self.values[parameter][lane] = bits);
+                parameters
+                    .iter()
+                    .zip(operands)
+                    .for_each(|(&parameter, bits)| self.values[parameter][lane] = bits);
                 lanes.push(lane);
             }
         }
@@ -81,7 +85,9 @@ impl<'m> Machine<'m> {
 
     fn offset(&self, ty: Type, index: u32) -> usize {
         match &self.module.types[ty] {
-            TypeData::Struct(fields) if fields.size.is_some() => fields.members[index as usize].offset as usize,
+            TypeData::Struct(fields) if fields.size.is_some() => {
+                fields.members[index as usize].offset as usize
+            }
             _ => (0..index).map(|at| self.size(self.part(ty, at))).sum(),
         }
     }
@@ -89,7 +95,11 @@ impl<'m> Machine<'m> {
     /// The offset and type of each scalar within a type.
     fn scalars(&self, ty: Type) -> Vec<(usize, Type)> {
         let Some(count) = self.module.types.part_count(ty) else { return vec![(0, ty)] };
-        let within = |at| self.scalars(self.part(ty, at)).into_iter().map(move |it| (self.offset(ty, at) + it.0, it.1));
+        let within = |at| {
+            self.scalars(self.part(ty, at))
+                .into_iter()
+                .map(move |it| (self.offset(ty, at) + it.0, it.1))
+        };
         (0..count).flat_map(within).collect()
     }
 
@@ -111,7 +121,9 @@ impl<'m> Machine<'m> {
         let scalars = self.scalars(ty);
         let read = |(offset, scalar): (usize, Type)| {
             let size = self.size(scalar);
-            self.bytes(pointer + offset as u64, size).iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+            self.bytes(pointer + offset as u64, size)
+                .iter()
+                .rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
         };
         scalars.into_iter().map(read).collect()
     }
@@ -124,15 +136,20 @@ impl<'m> Machine<'m> {
     }
 
     fn filled(&self, ty: Type, bits: u64) -> Bits {
-        self.scalars(ty).iter().map(|it| if it.1.is_scalar() { Scalar::new(it.1, bits).bits } else { bits }).collect()
+        self.scalars(ty)
+            .iter()
+            .map(|it| if it.1.is_scalar() { Scalar::new(it.1, bits).bits } else { bits })
+            .collect()
     }
 
     fn constant(&self, ty: Type, constant: &Constant) -> Bits {
         match constant {
             Constant::Scalar(bits) => vec![*bits],
-            Constant::Composite(parts) => {
-                parts.iter().zip(0..).flat_map(|(it, at)| self.constant(self.part(ty, at), it)).collect()
-            }
+            Constant::Composite(parts) => parts
+                .iter()
+                .zip(0..)
+                .flat_map(|(it, at)| self.constant(self.part(ty, at), it))
+                .collect(),
             Constant::Zero => self.filled(ty, 0),
             _ => self.filled(ty, GARBAGE),
         }
@@ -141,13 +158,20 @@ impl<'m> Machine<'m> {
     fn global(&mut self, global: Global, lane: usize, index: u64) -> u64 {
         let data = &self.module.globals[global];
         let name = match data.kind {
-            GlobalKind::Variable { space: AddressSpace::Private, .. } => format!("lane {lane} {global}"),
+            GlobalKind::Variable { space: AddressSpace::Private, .. } => {
+                format!("lane {lane} {global}")
+            }
             GlobalKind::Resource(_) => format!("{}{index}", &data.name[..1]),
             _ => data.name.clone(),
         };
         if !self.globals.contains_key(&name) {
-            let size = if let GlobalKind::Resource(_) = data.kind { BUFFER_BYTES } else { self.size(data.ty) };
-            let pointer = self.allocate((0..size).map(|at| (at * 37 + index as usize) as u8).collect());
+            let size = if let GlobalKind::Resource(_) = data.kind {
+                BUFFER_BYTES
+            } else {
+                self.size(data.ty)
+            };
+            let pointer =
+                self.allocate((0..size).map(|at| (at * 37 + index as usize) as u8).collect());
             if let GlobalKind::Variable { initializer: Some(constant), .. } = &data.kind {
                 self.store(pointer, data.ty, &self.constant(data.ty, constant));
             }
@@ -169,7 +193,12 @@ impl<'m> Machine<'m> {
     }
 
     fn operands(&mut self, frame: &Frame, instruction: Value, lane: usize) -> Vec<Bits> {
-        frame.function.operands(instruction).iter().map(|&operand| self.get(frame, operand, lane)).collect()
+        frame
+            .function
+            .operands(instruction)
+            .iter()
+            .map(|&operand| self.get(frame, operand, lane))
+            .collect()
     }
 
     /// Takes and gives values for each of `lanes`.
@@ -177,7 +206,11 @@ impl<'m> Machine<'m> {
         let function = &self.module.functions[callee];
         let mut frame = Frame { function, values: SecondaryMap::new(), jumps: Default::default() };
         for (&lane, arguments) in lanes.iter().zip(arguments) {
-            function.parameters().iter().zip(arguments).for_each(|(&it, bits)| frame.values[it][lane] = bits.clone());
+            function
+                .parameters()
+                .iter()
+                .zip(arguments)
+                .for_each(|(&it, bits)| frame.values[it][lane] = bits.clone());
         }
         self.region(&mut frame, Region::BODY, lanes.clone());
         lanes.iter().map(|&lane| frame.jumps[lane].take().unwrap().1.concat()).collect()
@@ -191,7 +224,8 @@ impl<'m> Machine<'m> {
             }
             let operation = function[instruction];
             assert_ne!(operation.op, Op::Unreachable);
-            let operands: Vec<_> = lanes.iter().map(|&lane| self.operands(frame, instruction, lane)).collect();
+            let operands: Vec<_> =
+                lanes.iter().map(|&lane| self.operands(frame, instruction, lane)).collect();
             let results = match operation.op {
                 op if op.has(Traits::TERMINATOR) => {
                     return lanes
@@ -207,7 +241,11 @@ impl<'m> Machine<'m> {
                 Op::Barrier => Vec::new(),
                 // A sum that also tells which lanes took part.
                 Op::WaveReduce => {
-                    let sum = lanes.iter().zip(&operands).map(|(lane, it)| it[0][0] + (1 << (8 * lane))).sum();
+                    let sum = lanes
+                        .iter()
+                        .zip(&operands)
+                        .map(|(lane, it)| it[0][0] + (1 << (8 * lane)))
+                        .sum();
                     vec![vec![Scalar::new(operation.ty, sum).bits]; lanes.len()]
                 }
                 _ => lanes
@@ -216,7 +254,10 @@ impl<'m> Machine<'m> {
                     .map(|(&lane, it)| self.evaluate(function, instruction, it, lane))
                     .collect(),
             };
-            lanes.iter().zip(results).for_each(|(&lane, bits)| frame.values[instruction][lane] = bits);
+            lanes
+                .iter()
+                .zip(results)
+                .for_each(|(&lane, bits)| frame.values[instruction][lane] = bits);
         }
     }
 
@@ -231,7 +272,10 @@ impl<'m> Machine<'m> {
         let regions = &function[construct].regions;
         if operation.op == Op::Loop {
             let repeat = Operation { op: Op::Repeat, ..operation };
-            lanes.iter().zip(operands).for_each(|(&lane, initial)| frame.jumps[lane] = Some((repeat, initial)));
+            lanes
+                .iter()
+                .zip(operands)
+                .for_each(|(&lane, initial)| frame.jumps[lane] = Some((repeat, initial)));
             for iteration in 0.. {
                 assert!(iteration < 1000, "a loop does not end");
                 let entering = frame.land(Op::Repeat, construct, &function[regions[0]].parameters);
@@ -239,7 +283,8 @@ impl<'m> Machine<'m> {
                     break;
                 }
                 self.region(frame, regions[0], entering);
-                let continuing = frame.land(Op::Continue, construct, &function[regions[1]].parameters);
+                let continuing =
+                    frame.land(Op::Continue, construct, &function[regions[1]].parameters);
                 self.region(frame, regions[1], continuing);
             }
         } else {
@@ -251,20 +296,29 @@ impl<'m> Machine<'m> {
                     .unwrap_or(regions.len() - 1),
             };
             for (index, &region) in regions.iter().enumerate() {
-                let taking = lanes.iter().zip(&operands).filter(|it| arm(it.1) == index).map(|it| *it.0);
+                let taking =
+                    lanes.iter().zip(&operands).filter(|it| arm(it.1) == index).map(|it| *it.0);
                 self.region(frame, region, taking.collect());
             }
         }
         frame.land(Op::Exit, construct, &function[construct].results)
     }
 
-    fn evaluate(&mut self, function: &Function, instruction: Value, operands: &[Bits], lane: usize) -> Bits {
+    fn evaluate(
+        &mut self,
+        function: &Function,
+        instruction: Value,
+        operands: &[Bits],
+        lane: usize,
+    ) -> Bits {
         let operation = function[instruction];
         let (ty, [first, second]) = (operation.ty, operation.immediates);
-        let types: Vec<Type> = function.operands(instruction).iter().map(|&operand| function[operand].ty).collect();
+        let types: Vec<Type> =
+            function.operands(instruction).iter().map(|&operand| function[operand].ty).collect();
         let word = |at: usize| operands[at][0];
-        let step =
-            |size: usize| vec![word(0).wrapping_add_signed(Scalar::new(types[1], word(1)).signed() * size as i64)];
+        let step = |size: usize| {
+            vec![word(0).wrapping_add_signed(Scalar::new(types[1], word(1)).signed() * size as i64)]
+        };
         match operation.op {
             Op::Builtin => vec![lane as u64],
             Op::Construct => operands.concat(),
@@ -274,18 +328,30 @@ impl<'m> Machine<'m> {
                 whole[self.span_of_part(ty, first)].copy_from_slice(&operands[1]);
                 whole
             }
-            Op::Swizzle => {
-                (0..self.module.types.lanes(ty)).map(|at| operands[0][usize::from(operation.lanes().get(at))]).collect()
+            Op::Swizzle => (0..self.module.types.lanes(ty))
+                .map(|at| operands[0][usize::from(operation.lanes().get(at))])
+                .collect(),
+            Op::Select => operands[0]
+                .iter()
+                .enumerate()
+                .map(|(at, &truth)| operands[2 - truth as usize][at])
+                .collect(),
+            Op::Precise | Op::SpaceCast | Op::PointerToInt | Op::IntToPointer | Op::Contents => {
+                operands[0].clone()
             }
-            Op::Select => operands[0].iter().enumerate().map(|(at, &truth)| operands[2 - truth as usize][at]).collect(),
-            Op::Precise | Op::SpaceCast | Op::PointerToInt | Op::IntToPointer | Op::Contents => operands[0].clone(),
             Op::Bitcast => {
                 let scratch = self.allocate(vec![0; self.size(ty)]);
                 self.store(scratch, types[0], &operands[0]);
                 self.load(scratch, ty)
             }
-            Op::Local => vec![self.allocate(vec![GARBAGE as u8; self.size(operation.accessed_type())])],
-            Op::Resource => vec![self.global(operation.global(), lane, operands.first().map_or(0, |index| index[0]))],
+            Op::Local => {
+                vec![self.allocate(vec![GARBAGE as u8; self.size(operation.accessed_type())])]
+            }
+            Op::Resource => vec![self.global(
+                operation.global(),
+                lane,
+                operands.first().map_or(0, |index| index[0]),
+            )],
             Op::Member => vec![word(0) + self.offset(operation.accessed_type(), second) as u64],
             Op::Element => step(self.size(self.part(operation.accessed_type(), 0))),
             Op::Offset => step(self.size(operation.accessed_type())),
@@ -306,11 +372,15 @@ impl<'m> Machine<'m> {
                 Bits::new()
             }
             op => {
-                let (all_types, rule) =
-                    (&self.module.types, op.info().fold.unwrap_or_else(|| panic!("cannot run {op:?}")));
+                let (all_types, rule) = (
+                    &self.module.types,
+                    op.info().fold.unwrap_or_else(|| panic!("cannot run {op:?}")),
+                );
                 let in_lane = |at: usize| {
-                    let arguments =
-                        operands.iter().zip(&types).map(|(bits, &ty)| Scalar::new(all_types.lane_type(ty), bits[at]));
+                    let arguments = operands
+                        .iter()
+                        .zip(&types)
+                        .map(|(bits, &ty)| Scalar::new(all_types.lane_type(ty), bits[at]));
                     rule(&arguments.collect::<Vec<_>>(), all_types.lane_type(ty))
                         .expect("the operation is defined")
                         .bits

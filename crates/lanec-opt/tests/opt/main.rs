@@ -11,7 +11,8 @@ use lanec_ir::{Module, parse, print, verify};
 use lanec_opt::{Options, optimize};
 
 fn module(text: &str) -> Module {
-    let module = parse(text).unwrap_or_else(|error| panic!("{}: {:.60}", error.message, &text[error.offset..]));
+    let module = parse(text)
+        .unwrap_or_else(|error| panic!("{}: {:.60}", error.message, &text[error.offset..]));
     verify(&module).unwrap_or_else(|error| panic!("{error}\n{text}"));
     module
 }

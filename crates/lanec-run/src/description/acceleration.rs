@@ -81,18 +81,26 @@ pub(crate) struct Instance {
 impl AccelerationStructures {
     pub(super) fn read(fields: &mut Fields, buffers: &[Buffer]) -> Result<Self> {
         let bottom = fields.list("BLAS", |fields| {
-            let triangles = fields.list("Triangles", |fields| Geometry::read_triangles(fields, buffers))?;
+            let triangles =
+                fields.list("Triangles", |fields| Geometry::read_triangles(fields, buffers))?;
             let boxes = fields.list("AABBs", |fields| Geometry::read_boxes(fields, buffers))?;
-            fields
-                .position
-                .require(triangles.is_empty() != boxes.is_empty(), "a BLAS holds either Triangles or AABBs")?;
-            Ok(BottomLevel { name: fields.required("Name")?, geometries: [triangles, boxes].concat() })
+            fields.position.require(
+                triangles.is_empty() != boxes.is_empty(),
+                "a BLAS holds either Triangles or AABBs",
+            )?;
+            Ok(BottomLevel {
+                name: fields.required("Name")?,
+                geometries: [triangles, boxes].concat(),
+            })
         })?;
         let top = fields.list("TLAS", |fields| {
             let array_size = fields.bounded("ArraySize", 1..=MAXIMUM_ARRAY_SIZE, Some(1))?;
             let mut elements = Vec::new();
             for list in fields.required_node("Instances")?.array_elements(array_size)? {
-                let instances = list.items()?.iter().map(|item| item.fields(|fields| Instance::read(fields, &bottom)));
+                let instances = list
+                    .items()?
+                    .iter()
+                    .map(|item| item.fields(|fields| Instance::read(fields, &bottom)));
                 elements.push(instances.collect::<Result<_>>()?);
             }
             Ok(TopLevel { name: fields.required("Name")?, elements })
@@ -118,7 +126,12 @@ impl Geometry {
             stride: fields.bounded("VertexStride", 1..=u32::MAX, Some(12))?,
             count,
             is_opaque: fields.or("Opaque", true)?,
-            triangles: Some(Triangles { format, channels, indices, transform: fields.or("Transform", IDENTITY)? }),
+            triangles: Some(Triangles {
+                format,
+                channels,
+                indices,
+                transform: fields.or("Transform", IDENTITY)?,
+            }),
         };
         geometry.check(buffers, format.size() as u32 * channels, format.size() as u32)
     }
@@ -146,7 +159,10 @@ impl Geometry {
 
 fn require_size(position: Position, buffer: &Buffer, size: u64) -> Result<()> {
     let held = buffer.element_size() as u64;
-    position.require(size <= held, format_args!("this geometry reads {size} bytes, but '{}' has {held}", buffer.name))
+    position.require(
+        size <= held,
+        format_args!("this geometry reads {size} bytes, but '{}' has {held}", buffer.name),
+    )
 }
 
 impl Indices {
@@ -170,11 +186,17 @@ impl Instance {
     fn read(fields: &mut Fields, bottom: &[BottomLevel]) -> Result<Self> {
         let flags: Vec<InstanceFlag> = fields.or("InstanceFlags", Vec::new())?;
         Ok(Self {
-            bottom_level: fields.required_node("BLAS")?.resolve("BLAS", bottom.iter().map(|level| &level.name))?,
+            bottom_level: fields
+                .required_node("BLAS")?
+                .resolve("BLAS", bottom.iter().map(|level| &level.name))?,
             transform: fields.or("Transform", IDENTITY)?,
             id: fields.bounded("InstanceID", 0..=MAXIMUM_24_BITS, Some(0))?,
             mask: fields.bounded("InstanceMask", 0..=0xFF, Some(0xFF))?,
-            hit_group_offset: fields.bounded("InstanceContributionToHitGroupIndex", 0..=MAXIMUM_24_BITS, Some(0))?,
+            hit_group_offset: fields.bounded(
+                "InstanceContributionToHitGroupIndex",
+                0..=MAXIMUM_24_BITS,
+                Some(0),
+            )?,
             flags: flags.into_iter().fold(0, |bits, flag| bits | 1 << flag as u32),
         })
     }

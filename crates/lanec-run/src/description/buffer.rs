@@ -35,9 +35,11 @@ pub(crate) struct Shape {
 impl Shape {
     fn read(fields: &mut Fields) -> Result<Self> {
         let mut side = |key, default| fields.bounded(key, 1..=MAXIMUM_EXTENT, default);
-        let (width, height, depth) = (side("Width", None)?, side("Height", None)?, side("Depth", Some(1))?);
+        let (width, height, depth) =
+            (side("Width", None)?, side("Height", None)?, side("Depth", Some(1))?);
         let slices = side("ArraySlices", Some(1))?;
-        let mip_levels = fields.bounded("MipLevels", 1..=width.max(height).max(depth).ilog2() + 1, Some(1))?;
+        let mip_levels =
+            fields.bounded("MipLevels", 1..=width.max(height).max(depth).ilog2() + 1, Some(1))?;
         Ok(Self { extent: [width, height, depth], mip_levels, slices })
     }
 
@@ -50,7 +52,10 @@ impl Shape {
     }
 
     fn texels(&self) -> u64 {
-        (0..self.mip_levels).map(|level| self.mip_texels(level)).sum::<u64>().saturating_mul(self.slices.into())
+        (0..self.mip_levels)
+            .map(|level| self.mip_texels(level))
+            .sum::<u64>()
+            .saturating_mul(self.slices.into())
     }
 
     fn to_node(self) -> Node {
@@ -84,15 +89,32 @@ impl Buffer {
         let format = fields.required("Format")?;
         let channels = fields.bounded("Channels", 1..=u16::MAX.into(), Some(1))?;
         let stride = fields.or("Stride", 0)?;
-        position.require(stride == 0 || channels == 1, "a buffer cannot have both a Stride and several Channels")?;
+        position.require(
+            stride == 0 || channels == 1,
+            "a buffer cannot have both a Stride and several Channels",
+        )?;
         let array_size = fields.bounded("ArraySize", 1..=MAXIMUM_ARRAY_SIZE, Some(1))?;
         let bytes = read_contents(fields, format, array_size, room)?;
         let shape = fields.section("OutputProps", Shape::read)?;
-        let buffer = Self { name, position, format, channels, stride, array_size, bytes, counters: Vec::new(), shape };
+        let buffer = Self {
+            name,
+            position,
+            format,
+            channels,
+            stride,
+            array_size,
+            bytes,
+            counters: Vec::new(),
+            shape,
+        };
         if let Some(shape) = shape {
             let texel_size = if stride == 0 { buffer.texel_size() } else { stride.into() };
-            let (size, wanted) = (buffer.element_size() as u64, shape.texels().saturating_mul(texel_size));
-            let message = format_args!("'{}' has {size} bytes, but its OutputProps need {wanted}", buffer.name);
+            let (size, wanted) =
+                (buffer.element_size() as u64, shape.texels().saturating_mul(texel_size));
+            let message = format_args!(
+                "'{}' has {size} bytes, but its OutputProps need {wanted}",
+                buffer.name
+            );
             position.require(size == wanted, message)?;
         }
         Ok(buffer)
@@ -119,21 +141,30 @@ impl Buffer {
     /// The shape of a buffer that is used as an image.
     pub(crate) fn image_shape(&self) -> Result<Shape> {
         let name = &self.name;
-        let shape =
-            self.shape.ok_or_else(|| self.position.error(format!("'{name}' needs OutputProps to be an image")))?;
+        let shape = self.shape.ok_or_else(|| {
+            self.position.error(format!("'{name}' needs OutputProps to be an image"))
+        })?;
         let is_packed = self.stride == 0 || u64::from(self.stride) == self.texel_size();
-        self.position
-            .require(is_packed, format_args!("'{name}' is an image, so it needs Channels in place of Stride"))?;
+        self.position.require(
+            is_packed,
+            format_args!("'{name}' is an image, so it needs Channels in place of Stride"),
+        )?;
         Ok(shape)
     }
 
     pub(super) fn to_node(&self) -> Node {
-        let per_element = |mut nodes: Vec<Node>| if nodes.len() == 1 { nodes.remove(0) } else { Node::sequence(nodes) };
-        let mut entries =
-            vec![("Name", Node::scalar(&self.name)), ("Format", Node::scalar(format!("{:?}", self.format)))];
-        for (key, value, default) in
-            [("Channels", self.channels, 1), ("Stride", self.stride, 0), ("ArraySize", self.array_size, 1)]
-        {
+        let per_element = |mut nodes: Vec<Node>| {
+            if nodes.len() == 1 { nodes.remove(0) } else { Node::sequence(nodes) }
+        };
+        let mut entries = vec![
+            ("Name", Node::scalar(&self.name)),
+            ("Format", Node::scalar(format!("{:?}", self.format))),
+        ];
+        for (key, value, default) in [
+            ("Channels", self.channels, 1),
+            ("Stride", self.stride, 0),
+            ("ArraySize", self.array_size, 1),
+        ] {
             if value != default {
                 entries.push((key, Node::scalar(value)));
             }
@@ -142,14 +173,26 @@ impl Buffer {
             let key = if self.array_size == 1 { "Counter" } else { "Counters" };
             entries.push((key, per_element(self.counters.iter().map(Node::scalar).collect())));
         }
-        let values = |index| self.format.values(self.element(index)).map(|bits| Node::scalar(self.format.print(bits)));
-        entries.push(("Data", per_element((0..self.array_size).map(|index| Node::sequence(values(index))).collect())));
+        let values = |index| {
+            self.format
+                .values(self.element(index))
+                .map(|bits| Node::scalar(self.format.print(bits)))
+        };
+        entries.push((
+            "Data",
+            per_element((0..self.array_size).map(|index| Node::sequence(values(index))).collect()),
+        ));
         entries.extend(self.shape.map(|shape| ("OutputProps", shape.to_node())));
         Node::mapping(entries)
     }
 }
 
-fn read_contents(fields: &mut Fields, format: Format, array_size: u32, room: u64) -> Result<Vec<u8>> {
+fn read_contents(
+    fields: &mut Fields,
+    format: Format,
+    array_size: u32,
+    room: u64,
+) -> Result<Vec<u8>> {
     let fill_size: u32 = fields.or("FillSize", 0)?;
     let fill_value = match fields.node("FillValue") {
         Some(node) => format.read_value(node)?.collect(),
@@ -157,17 +200,27 @@ fn read_contents(fields: &mut Fields, format: Format, array_size: u32, room: u64
     };
     if fill_size > 0 {
         let fits = u64::from(fill_size) * u64::from(array_size) <= room;
-        fields.position.require(fits, format_args!("the buffers hold more than {} GiB", MAXIMUM_BYTES >> 30))?;
+        fields.position.require(
+            fits,
+            format_args!("the buffers hold more than {} GiB", MAXIMUM_BYTES >> 30),
+        )?;
         let mut element = fill_value.repeat((fill_size as usize).div_ceil(fill_value.len()));
         element.truncate(fill_size as usize);
         return Ok(element.repeat(array_size as usize));
     }
-    fields.position.require(fill_value.iter().all(|&byte| byte == 0), "FillValue needs a FillSize")?;
-    let data = fields.node("Data").ok_or_else(|| fields.position.error("a buffer needs Data or a FillSize"))?;
+    fields
+        .position
+        .require(fill_value.iter().all(|&byte| byte == 0), "FillValue needs a FillSize")?;
+    let data = fields
+        .node("Data")
+        .ok_or_else(|| fields.position.error("a buffer needs Data or a FillSize"))?;
     let lists = data.array_elements(array_size)?;
     let mut bytes = Vec::new();
     for list in lists {
-        list.position.require(list.items()?.len() == lists[0].items()?.len(), "the lists must be equally long")?;
+        list.position.require(
+            list.items()?.len() == lists[0].items()?.len(),
+            "the lists must be equally long",
+        )?;
         bytes.extend(format.read_list(list)?);
     }
     Ok(bytes)

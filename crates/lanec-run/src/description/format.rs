@@ -16,7 +16,12 @@ impl Format {
         match self {
             Self::Hex8 => 1,
             Self::Hex16 | Self::UInt16 | Self::Int16 | Self::Float16 => 2,
-            Self::Hex32 | Self::UInt32 | Self::Int32 | Self::Float32 | Self::Depth32 | Self::Bool => 4,
+            Self::Hex32
+            | Self::UInt32
+            | Self::Int32
+            | Self::Float32
+            | Self::Depth32
+            | Self::Bool => 4,
             Self::Hex64 | Self::UInt64 | Self::Int64 | Self::Float64 => 8,
         }
     }
@@ -42,13 +47,17 @@ impl Format {
             (Self::Bool, "true" | "false", _) => (text == "true").into(),
             (.., integer) => {
                 let lowest = if self.is_signed_integer() { -1 << (self.bits() - 1) } else { 0 };
-                integer.filter(|value| (lowest..lowest + (1 << self.bits())).contains(value))? as u64
+                integer.filter(|value| (lowest..lowest + (1 << self.bits())).contains(value))?
+                    as u64
             }
         };
         Some(bits.to_le_bytes().into_iter().take(self.size()))
     }
 
-    pub(crate) fn read_value(self, node: &Node) -> Result<impl Iterator<Item = u8> + Clone + use<>> {
+    pub(crate) fn read_value(
+        self,
+        node: &Node,
+    ) -> Result<impl Iterator<Item = u8> + Clone + use<>> {
         node.convert(&format!("a value of format {self:?}"), |text| self.parse(text))
     }
 
@@ -62,7 +71,9 @@ impl Format {
 
     /// The bit pattern of each value in `bytes`.
     pub(crate) fn values(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
-        bytes.chunks_exact(self.size()).map(|value| value.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        bytes
+            .chunks_exact(self.size())
+            .map(|value| value.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
 
     /// The number that a pattern of a float format stands for.
@@ -77,9 +88,13 @@ impl Format {
     pub(crate) fn print(self, bits: u64) -> String {
         let spare_bits = 64 - self.bits();
         match self {
-            Self::Hex8 | Self::Hex16 | Self::Hex32 | Self::Hex64 | Self::Float16 => format!("{bits:#X}"),
+            Self::Hex8 | Self::Hex16 | Self::Hex32 | Self::Hex64 | Self::Float16 => {
+                format!("{bits:#X}")
+            }
             Self::UInt16 | Self::UInt32 | Self::UInt64 | Self::Bool => bits.to_string(),
-            Self::Int16 | Self::Int32 | Self::Int64 => ((bits << spare_bits) as i64 >> spare_bits).to_string(),
+            Self::Int16 | Self::Int32 | Self::Int64 => {
+                ((bits << spare_bits) as i64 >> spare_bits).to_string()
+            }
             Self::Float32 | Self::Float64 | Self::Depth32 => format_float(self.float(bits)),
         }
     }

@@ -68,12 +68,15 @@ impl Pipeline {
         let samplers = fields.list("Samplers", Sampler::read)?;
         let expectations = fields.list("Results", |fields| Expectation::read(fields, &buffers))?;
         let acceleration = fields
-            .section("AccelerationStructures", |fields| AccelerationStructures::read(fields, &buffers))?
+            .section("AccelerationStructures", |fields| {
+                AccelerationStructures::read(fields, &buffers)
+            })?
             .unwrap_or_default();
         let resources = resource::read_sets(fields, &buffers, &samplers, &acceleration)?;
         let push_constants = read_push_constants(fields)?;
 
-        let (mut dispatch_size, mut vertex_count, mut dispatch_position) = ([1; 3], None, fields.position);
+        let (mut dispatch_size, mut vertex_count, mut dispatch_position) =
+            ([1; 3], None, fields.position);
         fields.section("DispatchParameters", |fields| {
             dispatch_position = fields.position;
             dispatch_size = fields.or("DispatchGroupCount", [1; 3])?;
@@ -81,7 +84,9 @@ impl Pipeline {
                 return Ok(());
             }
             vertex_count = fields.optional("VertexCount")?;
-            fields.position.require(dispatch_size == [1; 3], "a vertex shader takes no DispatchGroupCount")
+            fields
+                .position
+                .require(dispatch_size == [1; 3], "a vertex shader takes no DispatchGroupCount")
         })?;
         let work = match leading_stage {
             Stage::Compute => Work::Compute,
@@ -128,7 +133,9 @@ impl Pipeline {
 
     /// A buffer that has `OutputProps`, as a PNG file.
     pub fn png(&self, name: &str) -> Result<Vec<u8>> {
-        let buffer = self.find_buffer(name).ok_or_else(|| Error::new(format!("there is no buffer named '{name}'")))?;
+        let buffer = self
+            .find_buffer(name)
+            .ok_or_else(|| Error::new(format!("there is no buffer named '{name}'")))?;
         crate::image::encode_png(buffer)
     }
 
@@ -160,7 +167,8 @@ fn read_push_constants(fields: &mut Fields) -> Result<Vec<u8>> {
         fields.required::<Stage>("Stage")?;
         fields.list("Values", |fields| {
             let start = fields.bounded("Offset", 0..=MAXIMUM_PUSH_CONSTANT_OFFSET, None)? as usize;
-            let bytes = fields.required::<Format>("Format")?.read_list(fields.required_node("Data")?)?;
+            let bytes =
+                fields.required::<Format>("Format")?.read_list(fields.required_node("Data")?)?;
             let end = start + bytes.len();
             block.resize(block.len().max(end), 0);
             block[start..end].copy_from_slice(&bytes);

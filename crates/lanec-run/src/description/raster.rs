@@ -67,11 +67,16 @@ impl Raster {
         let shape = target.image_shape()?;
         target.position.require(shape.mip_levels == 1, "a RenderTarget has one mip level")?;
 
-        let vertex_buffer = fields.node("VertexBuffer").map(|name| buffer::resolve(name, buffers)).transpose()?;
+        let vertex_buffer =
+            fields.node("VertexBuffer").map(|name| buffer::resolve(name, buffers)).transpose()?;
         let attributes = fields.list("VertexAttributes", Attribute::read)?;
-        position.require(attributes.is_empty() || vertex_buffer.is_some(), "VertexAttributes need a VertexBuffer")?;
+        position.require(
+            attributes.is_empty() || vertex_buffer.is_some(),
+            "VertexAttributes need a VertexBuffer",
+        )?;
         let vertex_stride = attributes.iter().map(Attribute::size).sum();
-        let stored = vertex_buffer.and_then(|index| (buffers[index].element_size() as u32).checked_div(vertex_stride));
+        let stored = vertex_buffer
+            .and_then(|index| (buffers[index].element_size() as u32).checked_div(vertex_stride));
         if let (Some(drawn), Some(stored)) = (vertex_count, stored) {
             position.require(
                 drawn <= stored,
@@ -79,22 +84,36 @@ impl Raster {
             )?;
         }
         let vertex_count = vertex_count.or(stored).filter(|_| has(Stage::Vertex));
-        let message = "a vertex shader needs VertexAttributes, or a VertexCount under DispatchParameters";
+        let message =
+            "a vertex shader needs VertexAttributes, or a VertexCount under DispatchParameters";
         position.require(vertex_count.is_some() || has(Stage::Mesh), message)?;
 
         let topology = fields.or("Topology", Topology::TriangleList)?;
         let has_patches = topology == Topology::PatchList;
         let message = "a Hull shader, a Domain shader and the PatchList topology go together";
-        position.require(has(Stage::Hull) == has_patches && has(Stage::Domain) == has_patches, message)?;
-        let patch_control_points = if has_patches { fields.bounded("PatchControlPoints", 1..=32, None)? } else { 0 };
+        position.require(
+            has(Stage::Hull) == has_patches && has(Stage::Domain) == has_patches,
+            message,
+        )?;
+        let patch_control_points =
+            if has_patches { fields.bounded("PatchControlPoints", 1..=32, None)? } else { 0 };
 
         let mut viewports = fields.list("Viewports", Viewport::read)?;
         let mut scissors = fields.list("Scissors", Scissor::read)?;
-        let message = format_args!("Viewports and Scissors must be equally many, and at most {MAXIMUM_VIEWPORTS}");
-        position.require(viewports.len() == scissors.len() && viewports.len() <= MAXIMUM_VIEWPORTS, message)?;
+        let message = format_args!(
+            "Viewports and Scissors must be equally many, and at most {MAXIMUM_VIEWPORTS}"
+        );
+        position.require(
+            viewports.len() == scissors.len() && viewports.len() <= MAXIMUM_VIEWPORTS,
+            message,
+        )?;
         if viewports.is_empty() {
             let size = [shape.extent[0], shape.extent[1]];
-            viewports.push(Viewport { origin: [0.0; 2], size: size.map(|side| side as f32), depths: [0.0, 1.0] });
+            viewports.push(Viewport {
+                origin: [0.0; 2],
+                size: size.map(|side| side as f32),
+                depths: [0.0, 1.0],
+            });
             scissors.push(Scissor { origin: [0; 2], size });
         }
         Ok(Self {
@@ -136,7 +155,10 @@ impl Viewport {
         let depths = [fields.or("MinDepth", 0.0)?, fields.or("MaxDepth", 1.0)?];
         let is_finite = origin.into_iter().chain(size).all(f32::is_finite);
         let has_area = size.iter().all(|&side| side > 0.0);
-        fields.position.require(is_finite && has_area, "a viewport needs a finite place and a positive size")?;
+        fields.position.require(
+            is_finite && has_area,
+            "a viewport needs a finite place and a positive size",
+        )?;
         let is_ordered = [0.0, depths[0], depths[1], 1.0].is_sorted();
         fields.position.require(is_ordered, "a viewport needs 0 <= MinDepth <= MaxDepth <= 1")?;
         Ok(Self { origin, size, depths })

@@ -40,12 +40,17 @@ impl RayTracing {
             }
             Ok(())
         })?;
-        let hit_groups =
-            fields.list("HitGroups", |fields| Ok((fields.required("Name")?, read_hit_group(fields, shaders)?)))?;
+        let hit_groups = fields.list("HitGroups", |fields| {
+            Ok((fields.required("Name")?, read_hit_group(fields, shaders)?))
+        })?;
         let general = |stage| {
-            move |fields: &mut Fields| read_record(fields, |name| find_shader(name, stage, shaders).map(Group::General))
+            move |fields: &mut Fields| {
+                read_record(fields, |name| find_shader(name, stage, shaders).map(Group::General))
+            }
         };
-        let hit = |name: &Node| Ok(hit_groups[name.resolve("hit group", hit_groups.iter().map(|(name, _)| name))?].1);
+        let hit = |name: &Node| {
+            Ok(hit_groups[name.resolve("hit group", hit_groups.iter().map(|(name, _)| name))?].1)
+        };
         let tables = fields.required_node("ShaderBindingTable")?.fields(|fields| {
             Ok([
                 vec![fields.required_node("RayGen")?.fields(general(Stage::RayGeneration))?],
@@ -65,7 +70,8 @@ fn find_shader(name: &Node, stage: Stage, shaders: &[ShaderDescription]) -> Resu
 }
 
 fn read_hit_group(fields: &mut Fields, shaders: &[ShaderDescription]) -> Result<Group> {
-    let mut shader = |key, stage| fields.node(key).map(|name| find_shader(name, stage, shaders)).transpose();
+    let mut shader =
+        |key, stage| fields.node(key).map(|name| find_shader(name, stage, shaders)).transpose();
     let closest_hit = shader("ClosestHit", Stage::ClosestHit)?;
     let any_hit = shader("AnyHit", Stage::AnyHit)?;
     let intersection = shader("Intersection", Stage::Intersection)?;
@@ -75,7 +81,13 @@ fn read_hit_group(fields: &mut Fields, shaders: &[ShaderDescription]) -> Result<
     Ok(Group::Hit { closest_hit, any_hit, intersection })
 }
 
-fn read_record(fields: &mut Fields, find_group: impl FnOnce(&Node) -> Result<Group>) -> Result<Record> {
+fn read_record(
+    fields: &mut Fields,
+    find_group: impl FnOnce(&Node) -> Result<Group>,
+) -> Result<Record> {
     let data = fields.node("LocalRootData").map(|list| Format::Hex8.read_list(list)).transpose()?;
-    Ok(Record { group: find_group(fields.required_node("ShaderName")?)?, data: data.unwrap_or_default() })
+    Ok(Record {
+        group: find_group(fields.required_node("ShaderName")?)?,
+        data: data.unwrap_or_default(),
+    })
 }

@@ -62,8 +62,11 @@ pub(super) fn read_sets(
             let contents = read_contents(name, kind, buffers, samplers, acceleration)?;
             let has_counter = fields.or("HasCounter", false)?;
             let is_raw = matches!(contents, Contents::RawBuffer(_));
-            fields.position.require(is_raw || !has_counter, "only a structured buffer can have a counter")?;
-            let is_sparse = fields.optional::<u32>("TilesMapped")?.is_some() | fields.or("IsReserved", false)?;
+            fields
+                .position
+                .require(is_raw || !has_counter, "only a structured buffer can have a counter")?;
+            let is_sparse = fields.optional::<u32>("TilesMapped")?.is_some()
+                | fields.or("IsReserved", false)?;
             fields.position.require(!is_sparse, "partly mapped resources are not supported")?;
             Ok(Resource {
                 name: name.text()?.into(),
@@ -82,7 +85,9 @@ pub(super) fn read_sets(
 }
 
 fn read_place(fields: &mut Fields, has_counter: bool) -> Result<Place> {
-    fields.section("DirectXBinding", |fields| Ok([fields.required::<u32>("Register")?, fields.required("Space")?]))?;
+    fields.section("DirectXBinding", |fields| {
+        Ok([fields.required::<u32>("Register")?, fields.required("Space")?])
+    })?;
     let binding = fields.section("VulkanBinding", |fields| {
         let binding = fields.bounded("Binding", 0..=MAXIMUM_ARRAY_SIZE, None)?;
         let counter_binding = if has_counter {
@@ -96,7 +101,9 @@ fn read_place(fields: &mut Fields, has_counter: bool) -> Result<Place> {
     match (binding, fields.optional("HeapIndex")?) {
         (Some(binding), None) => Ok(binding),
         (None, Some(index @ ..MAXIMUM_ARRAY_SIZE)) => Ok(Place::Heap { index }),
-        (None, Some(_)) => Err(fields.position.error(format!("HeapIndex must be below {MAXIMUM_ARRAY_SIZE}"))),
+        (None, Some(_)) => {
+            Err(fields.position.error(format!("HeapIndex must be below {MAXIMUM_ARRAY_SIZE}")))
+        }
         _ => Err(fields.position.error("a resource needs either a VulkanBinding or a HeapIndex")),
     }
 }
@@ -117,14 +124,18 @@ fn read_contents(
         }
         "Buffer" | "RWBuffer" => Contents::TypedBuffer(buffer()?),
         "Sampler" | "SamplerComparison" => Contents::Sampler(sampler()?),
-        "AccelerationStructure" => {
-            Contents::AccelerationStructure(name.resolve("TLAS", acceleration.top.iter().map(|top| &top.name))?)
-        }
+        "AccelerationStructure" => Contents::AccelerationStructure(
+            name.resolve("TLAS", acceleration.top.iter().map(|top| &top.name))?,
+        ),
         text => {
             let dimension = kind.convert(KINDS, Dimension::of_kind)?;
             let buffer = buffer()?;
             dimension.check(&buffers[buffer], text)?;
-            Contents::Texture { buffer, dimension, sampler: text.starts_with("Sampled").then(sampler).transpose()? }
+            Contents::Texture {
+                buffer,
+                dimension,
+                sampler: text.starts_with("Sampled").then(sampler).transpose()?,
+            }
         }
     })
 }
@@ -149,7 +160,9 @@ impl Dimension {
         let ([width, height, depth], slices) = (shape.extent, shape.slices);
         let is_square = width == height && depth == 1;
         let (fits, need) = match self {
-            Self::Line => ([height, depth, slices] == [1; 3], "a Height, Depth and ArraySlices of 1"),
+            Self::Line => {
+                ([height, depth, slices] == [1; 3], "a Height, Depth and ArraySlices of 1")
+            }
             Self::LineArray => ([height, depth] == [1; 2], "a Height and Depth of 1"),
             Self::Plane => ([depth, slices] == [1; 2], "a Depth and ArraySlices of 1"),
             Self::PlaneArray => (depth == 1, "a Depth of 1"),

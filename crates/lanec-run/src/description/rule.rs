@@ -49,26 +49,33 @@ impl Expectation {
         let expected = buffer::resolve(fields.required_node("Expected")?, buffers)?;
         let tolerance = match fields.required("Rule")? {
             RuleName::BufferExact => return Ok(Self { name, actual, expected, rule: None }),
-            RuleName::BufferFloatULP => {
-                Tolerance::Ulp { steps: fields.required("ULPT")?, near_zero: fields.or("ZeroTolerance", 0.0)? }
-            }
+            RuleName::BufferFloatULP => Tolerance::Ulp {
+                steps: fields.required("ULPT")?,
+                near_zero: fields.or("ZeroTolerance", 0.0)?,
+            },
             RuleName::BufferFloatEpsilon => Tolerance::Epsilon(fields.required("Epsilon")?),
         };
         let format = buffers[actual].format;
         let are_alike = format.is_float() && format == buffers[expected].format;
-        fields.position.require(are_alike, "this rule needs two buffers of the same float format")?;
+        fields
+            .position
+            .require(are_alike, "this rule needs two buffers of the same float format")?;
         let rule = FloatRule { tolerance, denormals: fields.or("DenormMode", DenormMode::Any)? };
         Ok(Self { name, actual, expected, rule: Some(rule) })
     }
 
     /// One line for each thing that is wrong.
     fn differences(&self, actual: &Buffer, expected: &Buffer) -> Vec<String> {
-        let size = |buffer: &Buffer| format!("{} x {} bytes", buffer.array_size, buffer.element_size());
+        let size =
+            |buffer: &Buffer| format!("{} x {} bytes", buffer.array_size, buffer.element_size());
         if size(actual) != size(expected) {
             return vec![format!("expected {}, got {}", size(expected), size(actual))];
         }
-        let format =
-            if actual.bytes.len().is_multiple_of(expected.format.size()) { expected.format } else { Format::Hex8 };
+        let format = if actual.bytes.len().is_multiple_of(expected.format.size()) {
+            expected.format
+        } else {
+            Format::Hex8
+        };
         let show = |bits| match format {
             Format::Float64 => format!("{:?} ({bits:#X})", format.float(bits)),
             _ if format.is_float() => format!("{:?} ({bits:#X})", format.float(bits) as f32),
@@ -78,8 +85,11 @@ impl Expectation {
         let mut wrong = pairs.filter(|&(_, (got, wanted))| {
             got != wanted && !self.rule.is_some_and(|rule| rule.accepts(format, got, wanted))
         });
-        let describe = |(index, (got, wanted))| format!("[{index}]: expected {}, got {}", show(wanted), show(got));
-        let mut lines: Vec<_> = wrong.by_ref().take(MAXIMUM_DIFFERENCES_SHOWN).map(describe).collect();
+        let describe = |(index, (got, wanted))| {
+            format!("[{index}]: expected {}, got {}", show(wanted), show(got))
+        };
+        let mut lines: Vec<_> =
+            wrong.by_ref().take(MAXIMUM_DIFFERENCES_SHOWN).map(describe).collect();
         if let more @ 1.. = wrong.count() {
             lines.push(format!("and {more} more"));
         }
@@ -94,7 +104,9 @@ impl FloatRule {
             return actual.is_nan() && expected.is_nan();
         }
         let is_flushed = actual == 0.0 && actual.is_sign_negative() == expected.is_sign_negative();
-        if actual == expected || (self.denormals == DenormMode::Any && is_flushed && may_flush(format, expected)) {
+        if actual == expected
+            || (self.denormals == DenormMode::Any && is_flushed && may_flush(format, expected))
+        {
             return true;
         }
         let distance = (actual - expected).abs();

@@ -41,7 +41,9 @@ impl Sampler {
         let compares = fields.or("Kind", Kind::Sampler)? == Kind::SamplerComparison;
         let message = "Kind: SamplerComparison and a ComparisonOp other than Never go together";
         fields.position.require(compares == (sampler.comparison != Comparison::Never), message)?;
-        fields.position.require(sampler.min_lod <= sampler.max_lod, "MinLOD must not exceed MaxLOD")?;
+        fields
+            .position
+            .require(sampler.min_lod <= sampler.max_lod, "MinLOD must not exceed MaxLOD")?;
         Ok(sampler)
     }
 }

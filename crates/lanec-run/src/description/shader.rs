@@ -37,8 +37,9 @@ impl ShaderDescription {
         fields.list("SpecializationConstants", |fields| {
             let id = fields.required("ConstantID")?;
             // Test files match the words of this message and of the one for a bad value.
-            let message =
-                format_args!("Test configuration contains multiple entries for specialization constant ID {id}.");
+            let message = format_args!(
+                "Test configuration contains multiple entries for specialization constant ID {id}."
+            );
             fields.position.require(constants.iter().all(|(other, _)| *other != id), message)?;
             constants.push((id, read_constant_value(fields)?));
             Ok(())
@@ -62,7 +63,11 @@ fn read_constant_value(fields: &mut Fields) -> Result<Vec<u8>> {
         Format::Float64 => "double".into(),
         _ => format!("{format:?}").to_lowercase(),
     };
-    let invalid = || value.position.error(format!("Invalid {type_name} value for specialization constant '{text}'"));
+    let invalid = || {
+        value
+            .position
+            .error(format!("Invalid {type_name} value for specialization constant '{text}'"))
+    };
     Ok(format.parse(text).ok_or_else(invalid)?.collect())
 }
 
@@ -72,7 +77,9 @@ pub(super) fn leading_stage(shaders: &[ShaderDescription], position: Position) -
     let leading = [Compute, Vertex, Mesh, RayGeneration]
         .into_iter()
         .find(|&stage| shaders.iter().any(|shader| shader.stage == stage))
-        .ok_or_else(|| position.error("Shaders must hold a Compute, Vertex, Mesh or RayGeneration shader"))?;
+        .ok_or_else(|| {
+            position.error("Shaders must hold a Compute, Vertex, Mesh or RayGeneration shader")
+        })?;
     for (index, &ShaderDescription { stage, position, .. }) in shaders.iter().enumerate() {
         let belongs = match leading {
             Vertex => matches!(stage, Vertex | Hull | Domain | Geometry | Pixel),
@@ -80,9 +87,12 @@ pub(super) fn leading_stage(shaders: &[ShaderDescription], position: Position) -
             RayGeneration => stage.is_ray_tracing(),
             _ => stage == leading,
         };
-        position
-            .require(belongs, format_args!("a {stage:?} shader cannot share a pipeline with a {leading:?} shader"))?;
-        let may_join = stage.is_ray_tracing() || shaders[..index].iter().all(|other| other.stage != stage);
+        position.require(
+            belongs,
+            format_args!("a {stage:?} shader cannot share a pipeline with a {leading:?} shader"),
+        )?;
+        let may_join =
+            stage.is_ray_tracing() || shaders[..index].iter().all(|other| other.stage != stage);
         position.require(may_join, format_args!("the pipeline already has a {stage:?} shader"))?;
     }
     Ok(leading)

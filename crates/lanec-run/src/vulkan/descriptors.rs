@@ -47,12 +47,19 @@ impl Binding {
 
     fn pool_size(&self) -> vk::DescriptorPoolSize {
         let ty = if self.is_mutable() { vk::DescriptorType::MUTABLE_EXT } else { self.kinds[0] };
-        vk::DescriptorPoolSize { ty, descriptor_count: self.slots.iter().map(|slot| slot.index + 1).max().unwrap_or(1) }
+        vk::DescriptorPoolSize {
+            ty,
+            descriptor_count: self.slots.iter().map(|slot| slot.index + 1).max().unwrap_or(1),
+        }
     }
 }
 
 impl Session<'_> {
-    pub(super) fn bind_descriptors(&mut self, pipeline: &Pipeline, bindings: &Bindings) -> Result<vk::PipelineLayout> {
+    pub(super) fn bind_descriptors(
+        &mut self,
+        pipeline: &Pipeline,
+        bindings: &Bindings,
+    ) -> Result<vk::PipelineLayout> {
         let limits = &self.device.limits;
         let set_count = bindings.keys().next_back().map_or(0, |(set, _)| set.saturating_add(1));
         if set_count > limits.max_bound_descriptor_sets {
@@ -71,13 +78,23 @@ impl Session<'_> {
         // A shader may declare more than the description gives.
         constants.resize(limits.max_push_constants_size as usize, 0);
 
-        let set_layouts =
-            (0..set_count).map(|set| self.create_set_layout(set, bindings)).collect::<Result<Vec<_>>>()?;
-        let ranges = [vk::PushConstantRange { stage_flags: STAGES, offset: 0, size: constants.len() as u32 }];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&ranges);
+        let set_layouts = (0..set_count)
+            .map(|set| self.create_set_layout(set, bindings))
+            .collect::<Result<Vec<_>>>()?;
+        let ranges = [vk::PushConstantRange {
+            stage_flags: STAGES,
+            offset: 0,
+            size: constants.len() as u32,
+        }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&set_layouts)
+            .push_constant_ranges(&ranges);
         // SAFETY: the counts are within the device's limits, and the constants fill the layout's one range.
         let layout = unsafe {
-            let layout = self.own(self.raw.create_pipeline_layout(&info, None)?, ash::Device::destroy_pipeline_layout);
+            let layout = self.own(
+                self.raw.create_pipeline_layout(&info, None)?,
+                ash::Device::destroy_pipeline_layout,
+            );
             self.raw.cmd_push_constants(self.commands, layout, STAGES, 0, &constants);
             layout
         };
@@ -89,25 +106,39 @@ impl Session<'_> {
                 Work::RayTracing(_) => vk::PipelineBindPoint::RAY_TRACING_KHR,
             };
             // SAFETY: the sets were made from this layout's set layouts.
-            unsafe { self.raw.cmd_bind_descriptor_sets(self.commands, bind_point, layout, 0, &sets, &[]) };
+            unsafe {
+                self.raw.cmd_bind_descriptor_sets(self.commands, bind_point, layout, 0, &sets, &[])
+            };
         }
         Ok(layout)
     }
 
-    fn create_set_layout(&mut self, set: u32, bindings: &Bindings) -> Result<vk::DescriptorSetLayout> {
+    fn create_set_layout(
+        &mut self,
+        set: u32,
+        bindings: &Bindings,
+    ) -> Result<vk::DescriptorSetLayout> {
         let (mut entries, mut flags, mut kind_lists) = (Vec::new(), Vec::new(), Vec::new());
         for (&(_, number), binding) in bindings.range((set, 0)..=(set, u32::MAX)) {
             let vk::DescriptorPoolSize { ty, descriptor_count } = binding.pool_size();
-            let entry = vk::DescriptorSetLayoutBinding::default().binding(number).stage_flags(STAGES);
+            let entry =
+                vk::DescriptorSetLayoutBinding::default().binding(number).stage_flags(STAGES);
             entries.push(entry.descriptor_type(ty).descriptor_count(descriptor_count));
             let has_gaps = binding.slots.len() < descriptor_count as usize;
-            flags.push(if has_gaps { vk::DescriptorBindingFlags::PARTIALLY_BOUND } else { Default::default() });
+            flags.push(if has_gaps {
+                vk::DescriptorBindingFlags::PARTIALLY_BOUND
+            } else {
+                Default::default()
+            });
             let kinds = if binding.is_mutable() { &binding.kinds[..] } else { &[] };
             kind_lists.push(vk::MutableDescriptorTypeListEXT::default().descriptor_types(kinds));
         }
-        let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
-        let mut mutable = vk::MutableDescriptorTypeCreateInfoEXT::default().mutable_descriptor_type_lists(&kind_lists);
-        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries).push_next(&mut flags);
+        let mut flags =
+            vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let mut mutable = vk::MutableDescriptorTypeCreateInfoEXT::default()
+            .mutable_descriptor_type_lists(&kind_lists);
+        let mut info =
+            vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries).push_next(&mut flags);
         if bindings.values().any(Binding::is_mutable) {
             self.device.require_extension(ext::mutable_descriptor_type::NAME)?;
             info = info.push_next(&mut mutable);
@@ -123,12 +154,19 @@ impl Session<'_> {
         bindings: &Bindings,
     ) -> Result<Vec<vk::DescriptorSet>> {
         let sizes: Vec<_> = bindings.values().map(Binding::pool_size).collect();
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .max_sets(layouts.len() as u32)
+            .pool_sizes(&sizes);
         // SAFETY: the pool has room for exactly these sets, and frees them with it.
         let sets = unsafe {
-            let pool = self.own(self.raw.create_descriptor_pool(&info, None)?, ash::Device::destroy_descriptor_pool);
+            let pool = self.own(
+                self.raw.create_descriptor_pool(&info, None)?,
+                ash::Device::destroy_descriptor_pool,
+            );
             self.raw.allocate_descriptor_sets(
-                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(layouts),
+                &vk::DescriptorSetAllocateInfo::default()
+                    .descriptor_pool(pool)
+                    .set_layouts(layouts),
             )?
         };
         for (&(set, number), binding) in bindings {

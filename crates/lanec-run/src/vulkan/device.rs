@@ -50,7 +50,9 @@ impl Device {
                 instance.raw.get_physical_device_memory_properties(adapter),
             )
         };
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(queue_family)
+            .queue_priorities(&[1.0])];
         let extension_names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -64,7 +66,8 @@ impl Device {
             let raw = instance.raw.create_device(adapter, &info, None)?;
             (Mutex::new(raw.get_device_queue(queue_family, 0)), raw)
         };
-        let device = Self { raw, adapter, queue, queue_family, limits, memory, extensions, name, instance };
+        let device =
+            Self { raw, adapter, queue, queue_family, limits, memory, extensions, name, instance };
         device.instance.take_validation_errors()?;
         Ok(device)
     }
@@ -78,11 +81,18 @@ impl Device {
         if self.extensions.contains(&extension) {
             return Ok(());
         }
-        Err(Error::new(format!("this pipeline needs {}, which {} lacks", extension.to_string_lossy(), self.name)))
+        Err(Error::new(format!(
+            "this pipeline needs {}, which {} lacks",
+            extension.to_string_lossy(),
+            self.name
+        )))
     }
 
     /// The properties that belong to `extension`, which the device must have.
-    pub(super) fn properties<T: vk::ExtendsPhysicalDeviceProperties2 + Default>(&self, extension: &CStr) -> Result<T> {
+    pub(super) fn properties<T: vk::ExtendsPhysicalDeviceProperties2 + Default>(
+        &self,
+        extension: &CStr,
+    ) -> Result<T> {
         self.require_extension(extension)?;
         let mut structure = T::default();
         let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut structure);
@@ -94,7 +104,8 @@ impl Device {
 
 fn choose_adapter(instance: &ash::Instance, pattern: &str) -> Result<Adapter> {
     let filter = regex_lite::RegexBuilder::new(pattern).case_insensitive(true).build();
-    let filter = filter.map_err(|cause| Error::new(format!("'{pattern}' is not a regular expression: {cause}")))?;
+    let filter = filter
+        .map_err(|cause| Error::new(format!("'{pattern}' is not a regular expression: {cause}")))?;
     let mut names = Vec::new();
     // SAFETY: the instance is alive.
     let handles = unsafe { instance.enumerate_physical_devices() };
@@ -107,12 +118,22 @@ fn choose_adapter(instance: &ash::Instance, pattern: &str) -> Result<Adapter> {
             )
         };
         let wanted = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-        if let Some(queue_family) = families.iter().position(|family| family.queue_flags.contains(wanted))
+        if let Some(queue_family) =
+            families.iter().position(|family| family.queue_flags.contains(wanted))
             && properties.api_version >= vk::API_VERSION_1_3
         {
-            let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
+            let name = properties
+                .device_name_as_c_str()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             if filter.is_match(&name) {
-                return Ok(Adapter { handle, name, limits: properties.limits, queue_family: queue_family as u32 });
+                return Ok(Adapter {
+                    handle,
+                    name,
+                    limits: properties.limits,
+                    queue_family: queue_family as u32,
+                });
             }
             names.push(name);
         }

@@ -35,7 +35,8 @@ pub(super) fn no_driver(cause: impl std::fmt::Display) -> Error {
 fn expose_math_library() {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
     // SAFETY: libm is part of the C library that is running already. It is never closed again.
-    let _ = unsafe { Library::open(Some("libm.so.6"), RTLD_LAZY | RTLD_GLOBAL) }.map(Library::into_raw);
+    let _ =
+        unsafe { Library::open(Some("libm.so.6"), RTLD_LAZY | RTLD_GLOBAL) }.map(Library::into_raw);
 }
 
 impl Instance {
@@ -44,17 +45,29 @@ impl Instance {
         expose_math_library();
         // SAFETY: this is the system's Vulkan loader, and `entry` outlives all that is made from it.
         let entry = unsafe { ash::Entry::load() }.map_err(no_driver)?;
-        let application = vk::ApplicationInfo::default().application_name(c"lanec").api_version(vk::API_VERSION_1_3);
+        let application = vk::ApplicationInfo::default()
+            .application_name(c"lanec")
+            .api_version(vk::API_VERSION_1_3);
         let layers = validation_layer.then_some(VALIDATION_LAYER.as_ptr());
         // SAFETY: the loader is open.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
+        let offered =
+            unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
         // The loader hides a driver that translates to another API, as MoltenVK does, unless it is asked for those.
-        let lists_portable =
-            offered.iter().any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
-        let wanted = [(validation_layer, debug_utils::NAME), (lists_portable, portability_enumeration::NAME)];
-        let extensions: Vec<_> = wanted.iter().filter(|each| each.0).map(|each| each.1.as_ptr()).collect();
+        let lists_portable = offered
+            .iter()
+            .any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
+        let wanted = [
+            (validation_layer, debug_utils::NAME),
+            (lists_portable, portability_enumeration::NAME),
+        ];
+        let extensions: Vec<_> =
+            wanted.iter().filter(|each| each.0).map(|each| each.1.as_ptr()).collect();
         let info = vk::InstanceCreateInfo::default()
-            .flags(if lists_portable { vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR } else { Default::default() })
+            .flags(if lists_portable {
+                vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR
+            } else {
+                Default::default()
+            })
             .application_info(&application)
             .enabled_layer_names(layers.as_slice())
             .enabled_extension_names(&extensions);
@@ -74,7 +87,8 @@ impl Instance {
                 .pfn_user_callback(Some(record_report))
                 .user_data(Arc::as_ptr(&instance.reports).cast_mut().cast());
             // SAFETY: the extension is enabled, and `reports` is dropped after the messenger.
-            instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
+            instance.messenger =
+                Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
         }
         Ok(instance)
     }
@@ -104,7 +118,8 @@ unsafe extern "system" fn record_report(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and `reports` is the pointer that `Instance::new` registered.
     let (message, reports) = unsafe { ((*data).message_as_c_str(), &*reports.cast::<Reports>()) };
-    let report = (thread::current().id(), message.unwrap_or_default().to_string_lossy().into_owned());
+    let report =
+        (thread::current().id(), message.unwrap_or_default().to_string_lossy().into_owned());
     reports.lock().unwrap_or_else(PoisonError::into_inner).push(report);
     vk::FALSE
 }

@@ -36,12 +36,14 @@ impl Session<'_> {
         flags: vk::MemoryPropertyFlags,
     ) -> Result<vk::DeviceMemory> {
         let types = self.device.memory.memory_types_as_slice();
-        let is_suitable =
-            |&index: &usize| needs.memory_type_bits & 1 << index != 0 && types[index].property_flags.contains(flags);
+        let is_suitable = |&index: &usize| {
+            needs.memory_type_bits & 1 << index != 0 && types[index].property_flags.contains(flags)
+        };
         let index = (0..types.len())
             .find(is_suitable)
             .ok_or_else(|| Error::new(format!("the device has no {flags:?} memory")))?;
-        let mut addressable = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut addressable =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         let info = vk::MemoryAllocateInfo::default()
             .allocation_size(needs.size)
             .memory_type_index(index as u32)
@@ -51,7 +53,11 @@ impl Session<'_> {
         Ok(self.own(memory, ash::Device::free_memory))
     }
 
-    pub(super) fn upload(&mut self, contents: &[u8], usage: vk::BufferUsageFlags) -> Result<HostBuffer> {
+    pub(super) fn upload(
+        &mut self,
+        contents: &[u8],
+        usage: vk::BufferUsageFlags,
+    ) -> Result<HostBuffer> {
         self.create_buffer(contents, contents.len() as u64, usage)
     }
 
@@ -67,16 +73,23 @@ impl Session<'_> {
         let info = vk::BufferCreateInfo::default()
             .size(size as u64)
             .usage(usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
-        let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let visible =
+            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the memory meets the buffer's requirements, so its mapping holds `size` bytes that nothing else uses.
         unsafe {
-            let handle = self.own(self.raw.create_buffer(&info, None)?, ash::Device::destroy_buffer);
+            let handle =
+                self.own(self.raw.create_buffer(&info, None)?, ash::Device::destroy_buffer);
             let memory = self.allocate(self.raw.get_buffer_memory_requirements(handle), visible)?;
             self.raw.bind_buffer_memory(handle, memory, 0)?;
-            let mapped = self.raw.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?.cast::<u8>();
+            let mapped = self
+                .raw
+                .map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?
+                .cast::<u8>();
             mapped.write_bytes(0, size);
             mapped.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-            let address = self.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle));
+            let address = self
+                .raw
+                .get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle));
             Ok(HostBuffer { handle, address, mapped, size })
         }
     }

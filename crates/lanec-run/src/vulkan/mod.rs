@@ -39,7 +39,9 @@ impl Device {
     pub fn run(&self, pipeline: &mut Pipeline, shaders: &[&[u8]]) -> Result<()> {
         pipeline.check_module_count(shaders.len())?;
         let modules = shaders.iter().cycle().zip(&pipeline.shaders);
-        let shaders = modules.map(|(code, description)| Shader::read(code, description)).collect::<Result<Vec<_>>>()?;
+        let shaders = modules
+            .map(|(code, description)| Shader::read(code, description))
+            .collect::<Result<Vec<_>>>()?;
         let outcome = Session::new(self).and_then(|session| session.run(pipeline, &shaders));
         // The layer's words say more than the driver's error code.
         self.instance.take_validation_errors().and(outcome)
@@ -67,10 +69,12 @@ impl Session<'_> {
         stage: vk::PipelineShaderStageCreateInfo,
         layout: vk::PipelineLayout,
     ) -> Result<()> {
-        let [x, y, z] = dispatch_size(pipeline, self.device.limits.max_compute_work_group_count, u32::MAX)?;
+        let [x, y, z] =
+            dispatch_size(pipeline, self.device.limits.max_compute_work_group_count, u32::MAX)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         // SAFETY: the stage and the layout are this session's, and agree.
-        let created = unsafe { self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created =
+            unsafe { self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         self.bind_pipeline(created, vk::PipelineBindPoint::COMPUTE)?;
         // SAFETY: a pipeline and its descriptors are bound, and the size is within the limits.
         unsafe { self.raw.cmd_dispatch(self.commands, x, y, z) };
@@ -83,8 +87,9 @@ fn dispatch_size(pipeline: &Pipeline, side_limits: [u32; 3], total_limit: u32) -
     let size = pipeline.dispatch_size;
     let fits = size.iter().zip(side_limits).all(|(&side, limit)| side <= limit)
         && size.into_iter().map(u128::from).product::<u128>() <= total_limit.into();
-    let message =
-        format_args!("DispatchGroupCount exceeds the device's limit of {side_limits:?}, {total_limit} in all");
+    let message = format_args!(
+        "DispatchGroupCount exceeds the device's limit of {side_limits:?}, {total_limit} in all"
+    );
     pipeline.dispatch_position.require(fits, message)?;
     Ok(size)
 }

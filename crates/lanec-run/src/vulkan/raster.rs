@@ -22,18 +22,34 @@ impl Session<'_> {
     ) -> Result<()> {
         let mut mesh_groups = [0; 3];
         if raster.vertex_count.is_none() {
-            let limits: vk::PhysicalDeviceMeshShaderPropertiesEXT = self.device.properties(mesh_shader::NAME)?;
-            mesh_groups =
-                dispatch_size(pipeline, limits.max_mesh_work_group_count, limits.max_mesh_work_group_total_count)?;
+            let limits: vk::PhysicalDeviceMeshShaderPropertiesEXT =
+                self.device.properties(mesh_shader::NAME)?;
+            mesh_groups = dispatch_size(
+                pipeline,
+                limits.max_mesh_work_group_count,
+                limits.max_mesh_work_group_total_count,
+            )?;
         }
         let target = &pipeline.buffers[raster.render_target];
         let shape = target.image_shape()?;
-        let color = self.create_texture(target, 0, Dimension::PlaneArray, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
+        let color = self.create_texture(
+            target,
+            0,
+            Dimension::PlaneArray,
+            vk::ImageUsageFlags::COLOR_ATTACHMENT,
+        )?;
         let depth_usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-        let depth = self.create_image(DEPTH_FORMAT, shape, Dimension::PlaneArray, depth_usage, target.position)?;
+        let depth = self.create_image(
+            DEPTH_FORMAT,
+            shape,
+            Dimension::PlaneArray,
+            depth_usage,
+            target.position,
+        )?;
         self.bind_graphics_pipeline(raster, stages, layout, color.image.format)?;
         if let Some(index) = raster.vertex_buffer {
-            let vertices = self.upload(pipeline.buffers[index].element(0), vk::BufferUsageFlags::VERTEX_BUFFER)?;
+            let vertices = self
+                .upload(pipeline.buffers[index].element(0), vk::BufferUsageFlags::VERTEX_BUFFER)?;
             // SAFETY: the buffer was made for this use.
             unsafe { self.raw.cmd_bind_vertex_buffers(self.commands, 0, &[vertices.handle], &[0]) };
         }
@@ -46,8 +62,9 @@ impl Session<'_> {
                 .load_op(vk::AttachmentLoadOp::CLEAR)
         };
         let colors = [cleared(color.image.view)];
-        let depth = cleared(depth.view)
-            .clear_value(vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 } });
+        let depth = cleared(depth.view).clear_value(vk::ClearValue {
+            depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 },
+        });
         let area = vk::Extent2D { width: shape.extent[0], height: shape.extent[1] };
         let info = vk::RenderingInfo::default()
             .render_area(area.into())
@@ -59,28 +76,40 @@ impl Session<'_> {
             self.raw.cmd_begin_rendering(self.commands, &info);
             match (raster.vertex_count, mesh_groups) {
                 (Some(count), _) => self.raw.cmd_draw(self.commands, count, 1, 0, 0),
-                (None, [x, y, z]) => mesh_shader::Device::new(&self.device.instance.raw, self.raw).cmd_draw_mesh_tasks(
-                    self.commands,
-                    x,
-                    y,
-                    z,
-                ),
+                (None, [x, y, z]) => mesh_shader::Device::new(&self.device.instance.raw, self.raw)
+                    .cmd_draw_mesh_tasks(self.commands, x, y, z),
             }
             self.raw.cmd_end_rendering(self.commands);
         }
-        self.outputs.push(Output { source: Source::Texture(color), buffer: raster.render_target, element: 0 });
+        self.outputs.push(Output {
+            source: Source::Texture(color),
+            buffer: raster.render_target,
+            element: 0,
+        });
         Ok(())
     }
 
-    fn vertex_attributes(&self, raster: &Raster) -> Result<Vec<vk::VertexInputAttributeDescription>> {
+    fn vertex_attributes(
+        &self,
+        raster: &Raster,
+    ) -> Result<Vec<vk::VertexInputAttributeDescription>> {
         let limit = self.device.limits.max_vertex_input_attributes;
         let message = format_args!("the device takes at most {limit} VertexAttributes");
         raster.position.require(raster.attributes.len() <= limit as usize, message)?;
         let describe = (0..).zip(&raster.attributes).map(|(location, attribute)| {
             let feature = vk::FormatFeatureFlags::VERTEX_BUFFER;
-            let format =
-                self.device.buffer_format(attribute.format, attribute.channels, feature, attribute.position)?;
-            Ok(vk::VertexInputAttributeDescription { location, binding: 0, format, offset: attribute.offset })
+            let format = self.device.buffer_format(
+                attribute.format,
+                attribute.channels,
+                feature,
+                attribute.position,
+            )?;
+            Ok(vk::VertexInputAttributeDescription {
+                location,
+                binding: 0,
+                format,
+                offset: attribute.offset,
+            })
         });
         describe.collect()
     }
@@ -98,22 +127,26 @@ impl Session<'_> {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(buffers.as_slice())
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology(raster.topology));
-        let tessellation =
-            vk::PipelineTessellationStateCreateInfo::default().patch_control_points(raster.patch_control_points);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology(raster.topology));
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default()
+            .patch_control_points(raster.patch_control_points);
         let viewports: Vec<_> = raster.viewports.iter().map(flipped_viewport).collect();
         let scissors: Vec<_> = raster.scissors.iter().map(rectangle).collect();
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewports(&viewports)
+            .scissors(&scissors);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
-        let multisample =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(true)
             .depth_compare_op(vk::CompareOp::LESS_OR_EQUAL);
-        let writes = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+        let writes = [vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes);
         let color_formats = [color_format];
         let mut formats = vk::PipelineRenderingCreateInfo::default()
@@ -129,10 +162,14 @@ impl Session<'_> {
             .layout(layout)
             .push_next(&mut formats);
         if raster.vertex_count.is_some() {
-            info = info.vertex_input_state(&input).input_assembly_state(&assembly).tessellation_state(&tessellation);
+            info = info
+                .vertex_input_state(&input)
+                .input_assembly_state(&assembly)
+                .tessellation_state(&tessellation);
         }
         // SAFETY: the description's stages make a whole pipeline, and all that `info` points to outlives the call.
-        let created = unsafe { self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created =
+            unsafe { self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
         self.bind_pipeline(created, vk::PipelineBindPoint::GRAPHICS).map(drop)
     }
 }
@@ -155,5 +192,8 @@ fn flipped_viewport(
 }
 
 fn rectangle(&Scissor { origin: [x, y], size: [width, height] }: &Scissor) -> vk::Rect2D {
-    vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width, height } }
+    vk::Rect2D {
+        offset: vk::Offset2D { x: x as i32, y: y as i32 },
+        extent: vk::Extent2D { width, height },
+    }
 }

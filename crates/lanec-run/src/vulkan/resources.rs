@@ -36,15 +36,24 @@ fn descriptor_kind(resource: &Resource) -> Kind {
 }
 
 fn serves(given: Kind, wanted: Kind) -> bool {
-    given == wanted || (given == Kind::COMBINED_IMAGE_SAMPLER && matches!(wanted, Kind::SAMPLED_IMAGE | Kind::SAMPLER))
+    given == wanted
+        || (given == Kind::COMBINED_IMAGE_SAMPLER
+            && matches!(wanted, Kind::SAMPLED_IMAGE | Kind::SAMPLER))
 }
 
 fn slots(kind: Kind, descriptors: Vec<Descriptor>, first_index: u32) -> Vec<Slot> {
-    (first_index..).zip(descriptors).map(|(index, descriptor)| Slot { index, kind, descriptor }).collect()
+    (first_index..)
+        .zip(descriptors)
+        .map(|(index, descriptor)| Slot { index, kind, descriptor })
+        .collect()
 }
 
 impl Session<'_> {
-    pub(super) fn create_resources(&mut self, pipeline: &Pipeline, shaders: &[Shader]) -> Result<Bindings> {
+    pub(super) fn create_resources(
+        &mut self,
+        pipeline: &Pipeline,
+        shaders: &[Shader],
+    ) -> Result<Bindings> {
         let scenes = self.build_acceleration_structures(pipeline)?;
         let (mut bindings, mut heap) = (Bindings::new(), Heap::default());
         for resource in &pipeline.resources {
@@ -57,13 +66,18 @@ impl Session<'_> {
                     heap.counters.extend(slots(kind, counters, index));
                 }
                 Place::Binding { binding, counter_binding } => {
-                    for (binding, descriptors) in
-                        [(binding, descriptors)].into_iter().chain(counter_binding.zip(Some(counters)))
+                    for (binding, descriptors) in [(binding, descriptors)]
+                        .into_iter()
+                        .chain(counter_binding.zip(Some(counters)))
                     {
                         let slots = slots(kind, descriptors, 0);
-                        let is_free =
-                            bindings.insert((resource.set, binding), Binding { kinds: vec![kind], slots }).is_none();
-                        let message = format_args!("'{}' takes binding {binding}, which is in use", resource.name);
+                        let is_free = bindings
+                            .insert((resource.set, binding), Binding { kinds: vec![kind], slots })
+                            .is_none();
+                        let message = format_args!(
+                            "'{}' takes binding {binding}, which is in use",
+                            resource.name
+                        );
                         resource.position.require(is_free, message)?;
                     }
                 }
@@ -95,7 +109,9 @@ impl Session<'_> {
         let index = match resource.contents {
             Contents::Sampler(index) => {
                 let sampler = self.create_sampler(&pipeline.samplers[index])?;
-                return Ok(vec![Descriptor::Image(vk::DescriptorImageInfo::default().sampler(sampler))]);
+                return Ok(vec![Descriptor::Image(
+                    vk::DescriptorImageInfo::default().sampler(sampler),
+                )]);
             }
             Contents::AccelerationStructure(index) => {
                 return Ok(scenes[index].iter().copied().map(Descriptor::Scene).collect());
@@ -110,10 +126,15 @@ impl Session<'_> {
         for element in 0..buffer.array_size {
             let (descriptor, source) = match resource.contents {
                 Contents::Texture { dimension, sampler, .. } => {
-                    let usage =
-                        if resource.is_writable { vk::ImageUsageFlags::STORAGE } else { vk::ImageUsageFlags::SAMPLED };
+                    let usage = if resource.is_writable {
+                        vk::ImageUsageFlags::STORAGE
+                    } else {
+                        vk::ImageUsageFlags::SAMPLED
+                    };
                     let texture = self.create_texture(buffer, element, dimension, usage)?;
-                    let sampler = sampler.map(|index| self.create_sampler(&pipeline.samplers[index])).transpose()?;
+                    let sampler = sampler
+                        .map(|index| self.create_sampler(&pipeline.samplers[index]))
+                        .transpose()?;
                     let info = vk::DescriptorImageInfo {
                         sampler: sampler.unwrap_or_default(),
                         image_view: texture.image.view,
@@ -121,7 +142,9 @@ impl Session<'_> {
                     };
                     (Descriptor::Image(info), Source::Texture(texture))
                 }
-                Contents::TypedBuffer(_) => self.create_typed_buffer(buffer, element, resource.is_writable)?,
+                Contents::TypedBuffer(_) => {
+                    self.create_typed_buffer(buffer, element, resource.is_writable)?
+                }
                 _ => self.create_plain_buffer(buffer, element, descriptor_kind(resource))?,
             };
             descriptors.push(descriptor);
@@ -132,16 +155,26 @@ impl Session<'_> {
         Ok(descriptors)
     }
 
-    fn create_plain_buffer(&mut self, buffer: &Buffer, element: u32, kind: Kind) -> Result<(Descriptor, Source)> {
+    fn create_plain_buffer(
+        &mut self,
+        buffer: &Buffer,
+        element: u32,
+        kind: Kind,
+    ) -> Result<(Descriptor, Source)> {
         let (size, limits) = (buffer.element_size() as u64, &self.device.limits);
         // A shader may load a whole row of a constant buffer to use a part of it.
         let (size, limit, usage) = match kind {
-            Kind::UNIFORM_BUFFER => {
-                (size.next_multiple_of(16), limits.max_uniform_buffer_range, vk::BufferUsageFlags::UNIFORM_BUFFER)
-            }
+            Kind::UNIFORM_BUFFER => (
+                size.next_multiple_of(16),
+                limits.max_uniform_buffer_range,
+                vk::BufferUsageFlags::UNIFORM_BUFFER,
+            ),
             _ => (size, limits.max_storage_buffer_range, vk::BufferUsageFlags::STORAGE_BUFFER),
         };
-        let message = format_args!("'{}' exceeds the device's limit of {limit} bytes for a {kind:?}", buffer.name);
+        let message = format_args!(
+            "'{}' exceeds the device's limit of {limit} bytes for a {kind:?}",
+            buffer.name
+        );
         buffer.position.require(size <= limit.into(), message)?;
         let host = self.create_buffer(buffer.element(element), size, usage)?;
         Ok((Descriptor::whole_buffer(host.handle), Source::Buffer(host)))
@@ -154,22 +187,42 @@ impl Session<'_> {
         is_writable: bool,
     ) -> Result<(Descriptor, Source)> {
         let (usage, feature) = if is_writable {
-            (vk::BufferUsageFlags::STORAGE_TEXEL_BUFFER, vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER)
+            (
+                vk::BufferUsageFlags::STORAGE_TEXEL_BUFFER,
+                vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER,
+            )
         } else {
-            (vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER, vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER)
+            (
+                vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER,
+                vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER,
+            )
         };
-        let format = self.device.buffer_format(buffer.format, buffer.channels, feature, buffer.position)?;
+        let format =
+            self.device.buffer_format(buffer.format, buffer.channels, feature, buffer.position)?;
         let limit = self.device.limits.max_texel_buffer_elements;
-        let message = format_args!("'{}' exceeds the device's limit of {limit} texels", buffer.name);
-        buffer.position.require(buffer.element_size() as u64 / buffer.texel_size() <= limit.into(), message)?;
+        let message =
+            format_args!("'{}' exceeds the device's limit of {limit} texels", buffer.name);
+        buffer
+            .position
+            .require(buffer.element_size() as u64 / buffer.texel_size() <= limit.into(), message)?;
         let host = self.upload(buffer.element(element), usage)?;
-        let info = vk::BufferViewCreateInfo::default().buffer(host.handle).format(format).range(vk::WHOLE_SIZE);
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(host.handle)
+            .format(format)
+            .range(vk::WHOLE_SIZE);
         // SAFETY: the device supports this format for the buffer's usage.
         let view = unsafe { self.raw.create_buffer_view(&info, None) }?;
-        Ok((Descriptor::Texels(self.own(view, ash::Device::destroy_buffer_view)), Source::Buffer(host)))
+        Ok((
+            Descriptor::Texels(self.own(view, ash::Device::destroy_buffer_view)),
+            Source::Buffer(host),
+        ))
     }
 
-    fn create_counters(&mut self, resource: &Resource, pipeline: &Pipeline) -> Result<Vec<Descriptor>> {
+    fn create_counters(
+        &mut self,
+        resource: &Resource,
+        pipeline: &Pipeline,
+    ) -> Result<Vec<Descriptor>> {
         let (Contents::RawBuffer(buffer), true) = (resource.contents, resource.has_counter) else {
             return Ok(Vec::new());
         };
@@ -184,13 +237,18 @@ impl Session<'_> {
 
 fn describe(used: &UsedDescriptor) -> String {
     let name = if used.name.is_empty() { String::new() } else { format!(" '{}'", used.name) };
-    format!("this shader uses a {:?}{name} at binding {} of set {}", used.kind, used.binding, used.set)
+    format!(
+        "this shader uses a {:?}{name} at binding {} of set {}",
+        used.kind, used.binding, used.set
+    )
 }
 
 fn check_fit(used: &UsedDescriptor, binding: &Binding, position: Position) -> Result<()> {
     let (given, count) = (binding.kinds[0], binding.slots.len());
-    position
-        .require(serves(given, used.kind), format_args!("{}, where the description has a {given:?}", describe(used)))?;
+    position.require(
+        serves(given, used.kind),
+        format_args!("{}, where the description has a {given:?}", describe(used)),
+    )?;
     let wanted = used.count.unwrap_or(0) as usize;
     position.require(
         wanted <= count,
@@ -199,12 +257,17 @@ fn check_fit(used: &UsedDescriptor, binding: &Binding, position: Position) -> Re
 }
 
 fn check_dimension(used: &UsedDescriptor, resources: &[Resource]) -> Result<()> {
-    for resource in resources.iter().filter(|resource| resource.set == used.set && used.kind != Kind::SAMPLER) {
+    for resource in
+        resources.iter().filter(|resource| resource.set == used.set && used.kind != Kind::SAMPLER)
+    {
         if let (Contents::Texture { dimension, .. }, Place::Binding { binding, .. }) =
             (resource.contents, resource.place)
         {
-            let message = format_args!("the shader uses '{}' as another Kind of texture", resource.name);
-            resource.position.require(binding != used.binding || used.dimension == Some(dimension), message)?;
+            let message =
+                format_args!("the shader uses '{}' as another Kind of texture", resource.name);
+            resource
+                .position
+                .require(binding != used.binding || used.dimension == Some(dimension), message)?;
         }
     }
     Ok(())
@@ -212,11 +275,21 @@ fn check_dimension(used: &UsedDescriptor, resources: &[Resource]) -> Result<()> 
 
 impl Heap {
     /// A description does not say where the heaps are bound: they are the unbounded arrays that it leaves out.
-    fn bind(&self, used: &UsedDescriptor, bindings: &mut Bindings, position: Position) -> Result<()> {
-        let candidates = if used.name.starts_with(COUNTER_PREFIX) { &self.counters } else { &self.resources };
-        let slots: Vec<_> = candidates.iter().copied().filter(|slot| slot.kind == used.kind).collect();
+    fn bind(
+        &self,
+        used: &UsedDescriptor,
+        bindings: &mut Bindings,
+        position: Position,
+    ) -> Result<()> {
+        let candidates =
+            if used.name.starts_with(COUNTER_PREFIX) { &self.counters } else { &self.resources };
+        let slots: Vec<_> =
+            candidates.iter().copied().filter(|slot| slot.kind == used.kind).collect();
         let is_heap = used.count.is_none() && !slots.is_empty();
-        position.require(is_heap, format_args!("{}, where the description has nothing", describe(used)))?;
+        position.require(
+            is_heap,
+            format_args!("{}, where the description has nothing", describe(used)),
+        )?;
         let binding = bindings.entry((used.set, used.binding)).or_default();
         if !binding.kinds.contains(&used.kind) {
             binding.kinds.push(used.kind);

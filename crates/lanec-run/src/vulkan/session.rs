@@ -36,13 +36,21 @@ type Destroy<Owner, Handle> = unsafe fn(&Owner, Handle, Option<&vk::AllocationCa
 impl<'a> Session<'a> {
     pub(super) fn new(device: &'a Device) -> Result<Self> {
         let raw = &device.raw;
-        let mut session =
-            Self { device, raw, commands: vk::CommandBuffer::null(), outputs: Vec::new(), destructors: Vec::new() };
-        let pool_info = vk::CommandPoolCreateInfo::default().queue_family_index(device.queue_family);
+        let mut session = Self {
+            device,
+            raw,
+            commands: vk::CommandBuffer::null(),
+            outputs: Vec::new(),
+            destructors: Vec::new(),
+        };
+        let pool_info =
+            vk::CommandPoolCreateInfo::default().queue_family_index(device.queue_family);
         // SAFETY: the pool is this session's alone, and frees its command buffer with it.
         unsafe {
-            let pool = session.own(raw.create_command_pool(&pool_info, None)?, ash::Device::destroy_command_pool);
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let pool = session
+                .own(raw.create_command_pool(&pool_info, None)?, ash::Device::destroy_command_pool);
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
             session.commands = raw.allocate_command_buffers(&info)?[0];
             raw.begin_command_buffer(session.commands, &vk::CommandBufferBeginInfo::default())?;
         }
@@ -50,7 +58,11 @@ impl<'a> Session<'a> {
     }
 
     /// Takes over a newly created object of the device.
-    pub(super) fn own<Handle: Copy + 'a>(&mut self, handle: Handle, destroy: Destroy<ash::Device, Handle>) -> Handle {
+    pub(super) fn own<Handle: Copy + 'a>(
+        &mut self,
+        handle: Handle,
+        destroy: Destroy<ash::Device, Handle>,
+    ) -> Handle {
         let raw = self.raw;
         // SAFETY: this runs once, after the device's work and after the objects made later are gone.
         self.on_drop(move || unsafe { destroy(raw, handle, None) });
@@ -66,7 +78,9 @@ impl<'a> Session<'a> {
         created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
         bind_point: vk::PipelineBindPoint,
     ) -> Result<vk::Pipeline> {
-        let refused = |(_, result)| Error::new(format!("the Vulkan driver cannot compile the shaders ({result:?})"));
+        let refused = |(_, result)| {
+            Error::new(format!("the Vulkan driver cannot compile the shaders ({result:?})"))
+        };
         let pipeline = self.own(created.map_err(refused)?[0], ash::Device::destroy_pipeline);
         // SAFETY: the pipeline was created for this bind point.
         unsafe { self.raw.cmd_bind_pipeline(self.commands, bind_point, pipeline) };
@@ -82,7 +96,10 @@ impl<'a> Session<'a> {
             .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)];
         // SAFETY: the command buffer is recording, outside any rendering.
         unsafe {
-            self.raw.cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
+            self.raw.cmd_pipeline_barrier2(
+                self.commands,
+                &vk::DependencyInfo::default().memory_barriers(&barriers),
+            )
         };
     }
 
@@ -121,10 +138,16 @@ impl<'a> Session<'a> {
         // SAFETY: the lock gives this thread the queue, and the wait keeps every object alive while it is in use.
         unsafe {
             self.raw.end_command_buffer(self.commands)?;
-            let fence =
-                self.own(self.raw.create_fence(&vk::FenceCreateInfo::default(), None)?, ash::Device::destroy_fence);
+            let fence = self.own(
+                self.raw.create_fence(&vk::FenceCreateInfo::default(), None)?,
+                ash::Device::destroy_fence,
+            );
             let queue = self.device.queue.lock().unwrap_or_else(PoisonError::into_inner);
-            self.raw.queue_submit(*queue, &[vk::SubmitInfo::default().command_buffers(&commands)], fence)?;
+            self.raw.queue_submit(
+                *queue,
+                &[vk::SubmitInfo::default().command_buffers(&commands)],
+                fence,
+            )?;
             Ok(self.raw.wait_for_fences(&[fence], true, u64::MAX)?)
         }
     }

@@ -36,7 +36,11 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 }
 
 impl Session<'_> {
-    pub(super) fn create_stages(&mut self, pipeline: &Pipeline, shaders: &[Shader]) -> Result<Vec<ShaderStage>> {
+    pub(super) fn create_stages(
+        &mut self,
+        pipeline: &Pipeline,
+        shaders: &[Shader],
+    ) -> Result<Vec<ShaderStage>> {
         let mut stages = Vec::new();
         for (description, shader) in pipeline.shaders.iter().zip(shaders) {
             let info = vk::ShaderModuleCreateInfo::default().code(&shader.words);
@@ -52,9 +56,15 @@ impl Session<'_> {
                 });
                 constant_bytes.extend(bytes);
             }
-            let entry =
-                CString::new(&*description.entry).map_err(|_| description.position.error("Entry holds a NUL"))?;
-            stages.push(ShaderStage { flag: stage_flag(description.stage), module, entry, constants, constant_bytes });
+            let entry = CString::new(&*description.entry)
+                .map_err(|_| description.position.error("Entry holds a NUL"))?;
+            stages.push(ShaderStage {
+                flag: stage_flag(description.stage),
+                module,
+                entry,
+                constants,
+                constant_bytes,
+            });
         }
         Ok(stages)
     }
@@ -67,7 +77,11 @@ pub(super) fn with_create_infos<T>(
 ) -> T {
     let specialisations: Vec<_> = stages
         .iter()
-        .map(|stage| vk::SpecializationInfo::default().map_entries(&stage.constants).data(&stage.constant_bytes))
+        .map(|stage| {
+            vk::SpecializationInfo::default()
+                .map_entries(&stage.constants)
+                .data(&stage.constant_bytes)
+        })
         .collect();
     let infos = stages.iter().zip(&specialisations).map(|(stage, specialisation)| {
         vk::PipelineShaderStageCreateInfo::default()

@@ -26,7 +26,11 @@ pub(super) struct Image {
 }
 
 fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
-    if format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+    if format == vk::Format::D32_SFLOAT {
+        vk::ImageAspectFlags::DEPTH
+    } else {
+        vk::ImageAspectFlags::COLOR
+    }
 }
 
 fn extent([width, height, depth]: [u32; 3]) -> vk::Extent3D {
@@ -48,13 +52,23 @@ fn image_types(dimension: Dimension) -> (vk::ImageType, vk::ImageViewType, vk::I
 }
 
 /// Where each mip level of each slice lies in the description's buffer.
-fn copy_regions(shape: Shape, texel_size: u64, aspect_mask: vk::ImageAspectFlags) -> Vec<vk::BufferImageCopy> {
+fn copy_regions(
+    shape: Shape,
+    texel_size: u64,
+    aspect_mask: vk::ImageAspectFlags,
+) -> Vec<vk::BufferImageCopy> {
     let mut regions = Vec::new();
     let mut offset = 0;
     for base_array_layer in 0..shape.slices {
         for mip_level in 0..shape.mip_levels {
-            let layers = vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer, layer_count: 1 };
-            let region = vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers);
+            let layers = vk::ImageSubresourceLayers {
+                aspect_mask,
+                mip_level,
+                base_array_layer,
+                layer_count: 1,
+            };
+            let region =
+                vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers);
             regions.push(region.image_extent(extent(shape.mip_extent(mip_level))));
             offset += shape.mip_texels(mip_level) * texel_size;
         }
@@ -75,17 +89,35 @@ impl Session<'_> {
         let format = vulkan_format(buffer.format, buffer.channels, buffer.position)?;
         let usage = usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         let image = self.create_image(format, shape, dimension, usage, buffer.position)?;
-        let staging = self
-            .upload(buffer.element(element), vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST)?;
+        let staging = self.upload(
+            buffer.element(element),
+            vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST,
+        )?;
         let regions = copy_regions(shape, buffer.texel_size(), aspect(format));
         // SAFETY: the regions cover the image, and the description's check makes them the size of the buffer.
-        unsafe { self.raw.cmd_copy_buffer_to_image(self.commands, staging.handle, image.handle, LAYOUT, &regions) };
+        unsafe {
+            self.raw.cmd_copy_buffer_to_image(
+                self.commands,
+                staging.handle,
+                image.handle,
+                LAYOUT,
+                &regions,
+            )
+        };
         Ok(Texture { image, staging, regions })
     }
 
     pub(super) fn download(&self, Texture { image, staging, regions }: &Texture) {
         // SAFETY: this reverses the copy that filled the texture.
-        unsafe { self.raw.cmd_copy_image_to_buffer(self.commands, image.handle, LAYOUT, staging.handle, regions) };
+        unsafe {
+            self.raw.cmd_copy_image_to_buffer(
+                self.commands,
+                image.handle,
+                LAYOUT,
+                staging.handle,
+                regions,
+            )
+        };
     }
 
     pub(super) fn create_image(
@@ -97,16 +129,24 @@ impl Session<'_> {
         position: Position,
     ) -> Result<Image> {
         let (image_type, view_type, flags) = image_types(dimension);
-        let (instance, adapter, tiling) = (&self.device.instance.raw, self.device.adapter, vk::ImageTiling::OPTIMAL);
+        let (instance, adapter, tiling) =
+            (&self.device.instance.raw, self.device.adapter, vk::ImageTiling::OPTIMAL);
         // SAFETY: the adapter belongs to the instance.
         let limits = unsafe {
-            instance.get_physical_device_image_format_properties(adapter, format, image_type, tiling, usage, flags)
+            instance.get_physical_device_image_format_properties(
+                adapter, format, image_type, tiling, usage, flags,
+            )
         };
-        let limits =
-            limits.map_err(|_| position.error(format!("the device has no {format:?} images for {usage:?}")))?;
+        let limits = limits.map_err(|_| {
+            position.error(format!("the device has no {format:?} images for {usage:?}"))
+        })?;
         let vk::Extent3D { width, height, depth } = limits.max_extent;
-        let fits = shape.extent.iter().zip([width, height, depth]).all(|(&side, limit)| side <= limit);
-        position.require(fits && shape.slices <= limits.max_array_layers, "this image is too large for the device")?;
+        let fits =
+            shape.extent.iter().zip([width, height, depth]).all(|(&side, limit)| side <= limit);
+        position.require(
+            fits && shape.slices <= limits.max_array_layers,
+            "this image is too large for the device",
+        )?;
 
         let info = vk::ImageCreateInfo::default()
             .flags(flags)
@@ -125,8 +165,10 @@ impl Session<'_> {
         // SAFETY: the device has just said that it supports this image, and its memory is bound before any use.
         unsafe {
             let handle = self.own(self.raw.create_image(&info, None)?, ash::Device::destroy_image);
-            let memory =
-                self.allocate(self.raw.get_image_memory_requirements(handle), vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+            let memory = self.allocate(
+                self.raw.get_image_memory_requirements(handle),
+                vk::MemoryPropertyFlags::DEVICE_LOCAL,
+            )?;
             self.raw.bind_image_memory(handle, memory, 0)?;
             let transition = [vk::ImageMemoryBarrier2::default()
                 .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
@@ -143,13 +185,16 @@ impl Session<'_> {
                 .view_type(view_type)
                 .format(format)
                 .subresource_range(range);
-            let view = self.own(self.raw.create_image_view(&info, None)?, ash::Device::destroy_image_view);
+            let view =
+                self.own(self.raw.create_image_view(&info, None)?, ash::Device::destroy_image_view);
             Ok(Image { handle, view, format })
         }
     }
 
     pub(super) fn create_sampler(&mut self, sampler: &Sampler) -> Result<vk::Sampler> {
-        let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let filter = |filter| {
+            if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST }
+        };
         let mipmap_mode = match sampler.mip_filter {
             Filter::Nearest => vk::SamplerMipmapMode::NEAREST,
             Filter::Linear => vk::SamplerMipmapMode::LINEAR,

@@ -48,7 +48,8 @@ impl Node {
         let text = text.replace('!', HIDDEN_BANG) + "\n";
         let mut parser = Parser::new();
         parser.set_input(text.as_bytes());
-        next_node(&mut parser, 0)?.ok_or_else(|| Position { line: 1, column: 1 }.error("the description is empty"))
+        next_node(&mut parser, 0)?
+            .ok_or_else(|| Position { line: 1, column: 1 }.error("the description is empty"))
     }
 
     pub(crate) fn scalar(text: impl ToString) -> Self {
@@ -60,7 +61,11 @@ impl Node {
     }
 
     pub(crate) fn mapping<'a>(entries: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
-        let entry = |(key, value): (&str, Self)| Entry { key: key.into(), position: Position::default(), value };
+        let entry = |(key, value): (&str, Self)| Entry {
+            key: key.into(),
+            position: Position::default(),
+            value,
+        };
         Value::Mapping(entries.into_iter().map(entry).collect()).into()
     }
 }
@@ -71,19 +76,26 @@ fn next_node(parser: &mut Parser<&[u8]>, depth: usize) -> Result<Option<Node>> {
     let position = position_of(event.start_mark);
     position.require(depth <= MAXIMUM_DEPTH, "the description is nested too deeply")?;
     let value = match event.data {
-        EventData::StreamStart { .. } | EventData::DocumentStart { .. } => return next_node(parser, depth),
-        EventData::StreamEnd | EventData::DocumentEnd { .. } | EventData::SequenceEnd | EventData::MappingEnd => {
+        EventData::StreamStart { .. } | EventData::DocumentStart { .. } => {
+            return next_node(parser, depth);
+        }
+        EventData::StreamEnd
+        | EventData::DocumentEnd { .. }
+        | EventData::SequenceEnd
+        | EventData::MappingEnd => {
             return Ok(None);
         }
         EventData::Alias { .. } => return Err(position.error("YAML aliases are not supported")),
         EventData::Scalar { value, .. } => Value::Scalar(value.replace(HIDDEN_BANG, "!")),
-        EventData::SequenceStart { .. } => {
-            Value::Sequence(std::iter::from_fn(|| next_node(parser, depth + 1).transpose()).collect::<Result<_>>()?)
-        }
+        EventData::SequenceStart { .. } => Value::Sequence(
+            std::iter::from_fn(|| next_node(parser, depth + 1).transpose())
+                .collect::<Result<_>>()?,
+        ),
         EventData::MappingStart { .. } => {
             let mut entries = Vec::new();
             while let Some(key) = next_node(parser, depth + 1)? {
-                let value = next_node(parser, depth + 1)?.ok_or_else(|| key.position.error("this key has no value"))?;
+                let value = next_node(parser, depth + 1)?
+                    .ok_or_else(|| key.position.error("this key has no value"))?;
                 entries.push(Entry { key: key.text()?.into(), position: key.position, value });
             }
             Value::Mapping(entries)

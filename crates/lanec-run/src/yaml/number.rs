@@ -21,7 +21,10 @@ pub(crate) fn parse_integer(text: &str) -> Option<i128> {
 }
 
 pub(crate) fn parse_double(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| parse_hex_float(text)).or_else(|| Some(parse_integer(text)? as f64))
+    text.parse()
+        .ok()
+        .or_else(|| parse_hex_float(text))
+        .or_else(|| Some(parse_integer(text)? as f64))
 }
 
 fn parse_hex_float(text: &str) -> Option<f64> {
@@ -41,7 +44,8 @@ pub(crate) fn format_float(value: f64) -> String {
         return if value.is_sign_negative() { "-nan" } else { "nan" }.into();
     }
     let scientific = format!("{value:.5e}");
-    let Some((mantissa, Ok(exponent))) = scientific.split_once('e').map(|(left, right)| (left, right.parse::<i32>()))
+    let Some((mantissa, Ok(exponent))) =
+        scientific.split_once('e').map(|(left, right)| (left, right.parse::<i32>()))
     else {
         return scientific;
     };

@@ -26,18 +26,26 @@ impl Node {
     /// The elements of something with an `ArraySize`: a list of that many, or for a size of 1 the element itself.
     pub(crate) fn array_elements(&self, array_size: u32) -> Result<&[Node]> {
         let elements = if array_size == 1 { std::slice::from_ref(self) } else { self.items()? };
-        let message = format_args!("ArraySize is {array_size}, but there are {} lists", elements.len());
+        let message =
+            format_args!("ArraySize is {array_size}, but there are {} lists", elements.len());
         self.position.require(elements.len() == array_size as usize, message)?;
         Ok(elements)
     }
 
-    pub(crate) fn convert<T>(&self, what: &str, convert: impl FnOnce(&str) -> Option<T>) -> Result<T> {
+    pub(crate) fn convert<T>(
+        &self,
+        what: &str,
+        convert: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T> {
         let text = self.text()?;
         convert(text).ok_or_else(|| self.position.error(format!("expected {what}, found '{text}'")))
     }
 
     /// Reads a mapping, and refuses the keys that `read` did not ask for.
-    pub(crate) fn fields<'a, T>(&'a self, read: impl FnOnce(&mut Fields<'a>) -> Result<T>) -> Result<T> {
+    pub(crate) fn fields<'a, T>(
+        &'a self,
+        read: impl FnOnce(&mut Fields<'a>) -> Result<T>,
+    ) -> Result<T> {
         let Value::Mapping(entries) = &self.value else {
             return Err(self.position.error("expected keys with values"));
         };
@@ -45,12 +53,15 @@ impl Node {
         let result = read(&mut fields)?;
         for (index, Entry { key, position, .. }) in entries.iter().enumerate() {
             if !fields.known.contains(&key.as_str()) {
-                return Err(
-                    position.error(format!("unknown key '{key}'; the keys here are {}", fields.known.join(", ")))
-                );
+                return Err(position.error(format!(
+                    "unknown key '{key}'; the keys here are {}",
+                    fields.known.join(", ")
+                )));
             }
-            position
-                .require(entries[..index].iter().all(|other| other.key != *key), format_args!("'{key}' is repeated"))?;
+            position.require(
+                entries[..index].iter().all(|other| other.key != *key),
+                format_args!("'{key}' is repeated"),
+            )?;
         }
         Ok(result)
     }
@@ -95,7 +106,8 @@ impl<'a> Fields<'a> {
             Some(default) => self.or(key, default)?,
             None => self.required(key)?,
         };
-        let message = format_args!("{key} is {value}, but must be from {} to {}", range.start(), range.end());
+        let message =
+            format_args!("{key} is {value}, but must be from {} to {}", range.start(), range.end());
         self.position.require(range.contains(&value), message)?;
         Ok(value)
     }
@@ -106,7 +118,11 @@ impl<'a> Fields<'a> {
         key: &'static str,
         mut read: impl FnMut(&mut Fields<'a>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.node(key).map_or(Ok(&[][..]), Node::items)?.iter().map(|item| item.fields(&mut read)).collect()
+        self.node(key)
+            .map_or(Ok(&[][..]), Node::items)?
+            .iter()
+            .map(|item| item.fields(&mut read))
+            .collect()
     }
 
     /// A mapping that may be absent.
@@ -121,7 +137,11 @@ impl<'a> Fields<'a> {
 
 impl Node {
     /// The index of the first of `names` that this scalar refers to.
-    pub(crate) fn resolve<'a>(&self, what: &str, names: impl IntoIterator<Item = &'a String>) -> Result<usize> {
+    pub(crate) fn resolve<'a>(
+        &self,
+        what: &str,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> Result<usize> {
         let name = self.text()?;
         let index = names.into_iter().position(|candidate| candidate == name);
         index.ok_or_else(|| self.position.error(format!("there is no {what} named '{name}'")))
@@ -166,8 +186,9 @@ impl<T: Read> Read for Vec<T> {
 
 impl<T: Read, const LENGTH: usize> Read for [T; LENGTH] {
     fn read(node: &Node) -> Result<Self> {
-        let wrong_length =
-            |items: Vec<T>| node.position.error(format!("expected {LENGTH} values, found {}", items.len()));
+        let wrong_length = |items: Vec<T>| {
+            node.position.error(format!("expected {LENGTH} values, found {}", items.len()))
+        };
         Vec::read(node)?.try_into().map_err(wrong_length)
     }
 }

@@ -17,7 +17,9 @@ impl Node {
     fn is_inline(&self) -> bool {
         match &self.value {
             Value::Scalar(_) => true,
-            Value::Sequence(items) => items.iter().all(|item| matches!(item.value, Value::Scalar(_))),
+            Value::Sequence(items) => {
+                items.iter().all(|item| matches!(item.value, Value::Scalar(_)))
+            }
             Value::Mapping(entries) => entries.is_empty(),
         }
     }

@@ -18,7 +18,11 @@ fn results_are_written_only_when_they_are_right() {
     let description = "
 Buffers: [{Name: Out, Format: UInt32, FillSize: 4}, {Name: Wanted, Format: Hex32, Data: [6]}]
 Results: [{Result: Six, Rule: BufferExact, Actual: Out, Expected: Wanted}]";
-    std::fs::write(&input, format!("{COMPUTE}{description}{}", bind(&[("Out", "RWStructuredBuffer")]))).unwrap();
+    std::fs::write(
+        &input,
+        format!("{COMPUTE}{description}{}", bind(&[("Out", "RWStructuredBuffer")])),
+    )
+    .unwrap();
     let run = |value: u32| {
         let words = [
             "run",
@@ -30,10 +34,14 @@ Results: [{Result: Six, Rule: BufferExact, Actual: Out, Expected: Wanted}]";
             "-o",
             output.to_str().unwrap(),
         ];
-        let arguments = CommandLine::parse_from(command::normalise(words.map(Into::into))).arguments;
-        let source = format!("layout(binding = 0) buffer Out {{ uint value; }}; void main() {{ value = {value}; }}");
-        let write =
-            |path: &std::path::Path, bytes: &[u8]| std::fs::write(path, bytes).map_err(|cause| cause.to_string());
+        let arguments =
+            CommandLine::parse_from(command::normalise(words.map(Into::into))).arguments;
+        let source = format!(
+            "layout(binding = 0) buffer Out {{ uint value; }}; void main() {{ value = {value}; }}"
+        );
+        let write = |path: &std::path::Path, bytes: &[u8]| {
+            std::fs::write(path, bytes).map_err(|cause| cause.to_string())
+        };
         command::run(arguments, &mut |_, _| Ok(compile("comp", &source)), &write)
     };
     assert_eq!((run(5), output.exists()), (ExitCode::FAILURE, false));

@@ -98,7 +98,10 @@ DescriptorSets:
         layout(binding = 4) buffer Out { uint value; } raw[];
         layout(binding = 4) uniform utextureBuffer typed[];
         void main() { raw[gl_WorkGroupID.x + 5].value = texelFetch(typed[gl_WorkGroupID.x + 2], 0).x; }";
-    assert_eq!(integers(&run(&format!("{COMPUTE}{description}"), &[compile("comp", shader)]), "Out"), [42]);
+    assert_eq!(
+        integers(&run(&format!("{COMPUTE}{description}"), &[compile("comp", shader)]), "Out"),
+        [42]
+    );
 }
 
 #[test]
@@ -115,20 +118,46 @@ fn half_precision_functions_find_the_math_library() {
 
 #[test]
 fn a_shader_that_does_not_fit_never_reaches_the_driver() {
-    let shader = compile("comp", "layout(binding = 0) buffer A { uint value; } a[2]; void main() { a[1].value = 1; }");
-    let with = |kind| format!("{COMPUTE}Buffers: [{{Name: A, Format: UInt32, FillSize: 4}}]{}", bind(&[("A", kind)]));
-    let too_many_groups = format!("{COMPUTE}DispatchParameters: {{DispatchGroupCount: [1, 0xFFFFFFFF, 1]}}");
+    let shader = compile(
+        "comp",
+        "layout(binding = 0) buffer A { uint value; } a[2]; void main() { a[1].value = 1; }",
+    );
+    let with = |kind| {
+        format!(
+            "{COMPUTE}Buffers: [{{Name: A, Format: UInt32, FillSize: 4}}]{}",
+            bind(&[("A", kind)])
+        )
+    };
+    let too_many_groups =
+        format!("{COMPUTE}DispatchParameters: {{DispatchGroupCount: [1, 0xFFFFFFFF, 1]}}");
     let volume = compile(
         "comp",
         "layout(binding = 0, r32ui) uniform uimage3D a; void main() { imageStore(a, ivec3(0), uvec4(0)); }",
     );
-    let plane = with("RWTexture2D").replace("FillSize: 4", "FillSize: 4, OutputProps: {Width: 1, Height: 1}");
+    let plane = with("RWTexture2D")
+        .replace("FillSize: 4", "FillSize: 4, OutputProps: {Width: 1, Height: 1}");
     for (description, shaders, error) in [
         (plane, vec![volume], "uses 'A' as another Kind of texture"),
-        (COMPUTE.into(), vec![shader.clone()], "'a' at binding 0 of set 0, where the description has nothing"),
-        (with("RWBuffer"), vec![shader.clone()], "where the description has a STORAGE_TEXEL_BUFFER"),
-        (with("RWStructuredBuffer"), vec![shader.clone()], "with 2 elements, but its ArraySize is 1"),
-        (COMPUTE.replace("main", "other"), vec![shader.clone()], "no Compute entry point named 'other'"),
+        (
+            COMPUTE.into(),
+            vec![shader.clone()],
+            "'a' at binding 0 of set 0, where the description has nothing",
+        ),
+        (
+            with("RWBuffer"),
+            vec![shader.clone()],
+            "where the description has a STORAGE_TEXEL_BUFFER",
+        ),
+        (
+            with("RWStructuredBuffer"),
+            vec![shader.clone()],
+            "with 2 elements, but its ArraySize is 1",
+        ),
+        (
+            COMPUTE.replace("main", "other"),
+            vec![shader.clone()],
+            "no Compute entry point named 'other'",
+        ),
         (COMPUTE.into(), vec![shader[..shader.len() - 4].to_vec()], "is not SPIR-V"),
         (COMPUTE.into(), vec![Vec::new()], "is not SPIR-V"),
         (COMPUTE.into(), vec![b"DXBC".to_vec()], "is DXIL"),
@@ -142,6 +171,9 @@ fn a_shader_that_does_not_fit_never_reaches_the_driver() {
 
 #[test]
 fn an_unknown_adapter_lists_the_known_ones() {
-    let error = Device::open(&DeviceOptions { adapter: Some("^abacus$".into()), ..Default::default() }).err().unwrap();
+    let error =
+        Device::open(&DeviceOptions { adapter: Some("^abacus$".into()), ..Default::default() })
+            .err()
+            .unwrap();
     assert!(error.message().contains(crate::DEVICE.name()), "{error}");
 }

@@ -14,12 +14,14 @@ use std::sync::LazyLock;
 
 const COMPUTE: &str = "Shaders: [{Stage: Compute, Entry: main}]\n";
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
+static DEVICE: LazyLock<Device> =
+    LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
 
 /// Compiles GLSL for the stage that glslang knows by the file extension `stage`. The entry point is named `entry`.
 fn compile_as(stage: &str, entry: &str, source: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    let (input, output) = (folder.path().join(format!("shader.{stage}")), folder.path().join("shader.spv"));
+    let (input, output) =
+        (folder.path().join(format!("shader.{stage}")), folder.path().join("shader.spv"));
     std::fs::write(&input, format!("#version 460\n{source}\n")).unwrap();
     let mut glslang = Command::new("glslang");
     glslang
@@ -56,7 +58,14 @@ fn bind(resources: &[(&str, &str)]) -> String {
 }
 
 fn integers(pipeline: &Pipeline, name: &str) -> Vec<u32> {
-    pipeline.buffer(name).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect()
+    pipeline
+        .buffer(name)
+        .unwrap()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| u32::from_le_bytes(bytes))
+        .collect()
 }
 
 fn floats(pipeline: &Pipeline, name: &str) -> Vec<f32> {

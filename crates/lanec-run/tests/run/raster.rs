@@ -2,16 +2,22 @@
 
 use crate::{compile, floats, run};
 
-const TRIANGLE: &str = "const vec4 corners[3] = {vec4(-3, 0, 0, 1), vec4(3, 0, 0, 1), vec4(0, 3, 0, 1)};\n";
-const TARGET: &str =
-    "- {Name: Target, Format: Float32, Channels: 4, FillSize: 32, FillValue: 9, OutputProps: {Width: 1, Height: 2}}";
+const TRIANGLE: &str =
+    "const vec4 corners[3] = {vec4(-3, 0, 0, 1), vec4(3, 0, 0, 1), vec4(0, 3, 0, 1)};\n";
+const TARGET: &str = "- {Name: Target, Format: Float32, Channels: 4, FillSize: 32, FillValue: 9, OutputProps: {Width: 1, Height: 2}}";
 const UPPER_HALF: [f32; 8] = [1.0, 0.5, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
 
 fn draw(stages: &[(&str, &str, &str)], rest: &str) -> lanec_run::Pipeline {
-    let pixel = ("Pixel", "frag", "layout(location = 0) out vec4 color; void main() { color = vec4(1, 0.5, 0, 1); }");
+    let pixel = (
+        "Pixel",
+        "frag",
+        "layout(location = 0) out vec4 color; void main() { color = vec4(1, 0.5, 0, 1); }",
+    );
     let stages = [stages, &[pixel]].concat();
-    let entries: String = stages.iter().map(|(stage, ..)| format!("- {{Stage: {stage}, Entry: main}}\n")).collect();
-    let shaders: Vec<_> = stages.iter().map(|(_, extension, source)| compile(extension, source)).collect();
+    let entries: String =
+        stages.iter().map(|(stage, ..)| format!("- {{Stage: {stage}, Entry: main}}\n")).collect();
+    let shaders: Vec<_> =
+        stages.iter().map(|(_, extension, source)| compile(extension, source)).collect();
     run(&format!("Shaders:\n{entries}Buffers:\n{TARGET}\n{rest}"), &shaders)
 }
 
@@ -35,8 +41,7 @@ Bindings:
 
 #[test]
 fn patches_pass_through_tessellation_and_geometry() {
-    let hull =
-        "layout(vertices = 1) out; void main() { gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner[0] = 1; }";
+    let hull = "layout(vertices = 1) out; void main() { gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner[0] = 1; }";
     let domain = format!(
         "{TRIANGLE} layout(triangles) in;
         void main() {{ gl_Position = -corners[int(dot(gl_TessCoord, vec3(0, 1, 2)))]; }}"
@@ -66,6 +71,10 @@ fn an_amplification_shader_starts_a_mesh_shader() {
             gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
         }}"
     );
-    let rest = "DispatchParameters: {DispatchGroupCount: [2, 1, 1]}\nBindings: {RenderTarget: Target}";
-    assert_eq!(floats(&draw(&[("Amplification", "task", &task), ("Mesh", "mesh", &mesh)], rest), "Target"), UPPER_HALF);
+    let rest =
+        "DispatchParameters: {DispatchGroupCount: [2, 1, 1]}\nBindings: {RenderTarget: Target}";
+    assert_eq!(
+        floats(&draw(&[("Amplification", "task", &task), ("Mesh", "mesh", &mesh)], rest), "Target"),
+        UPPER_HALF
+    );
 }

@@ -20,11 +20,13 @@ AccelerationStructures:
     - {BLAS: Triangle, InstanceID: 7, InstanceFlags: [ForceNonOpaque]}
     - {BLAS: Box, InstanceID: 8, InstanceContributionToHitGroupIndex: 1, Transform: [1,0,0,10, 0,1,0,0, 0,0,1,0]}
     - {BLAS: Triangle, InstanceID: 9, InstanceMask: 2, Transform: [1,0,0,20, 0,1,0,0, 0,0,1,0]}";
-const RESOURCES: &str =
-    "layout(binding = 0) buffer Out { uint results[]; }; layout(binding = 1) uniform accelerationStructureEXT scene;";
+const RESOURCES: &str = "layout(binding = 0) buffer Out { uint results[]; }; layout(binding = 1) uniform accelerationStructureEXT scene;";
 
 fn with_scene(shaders: &str) -> String {
-    format!("{shaders}{SCENE}{}", bind(&[("Out", "RWStructuredBuffer"), ("Scene", "AccelerationStructure")]))
+    format!(
+        "{shaders}{SCENE}{}",
+        bind(&[("Out", "RWStructuredBuffer"), ("Scene", "AccelerationStructure")])
+    )
 }
 
 #[test]

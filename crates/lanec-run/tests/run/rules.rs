@@ -51,5 +51,8 @@ fn each_rule_accepts_and_refuses_at_its_edge() {
 #[test]
 fn a_mismatch_names_the_result_and_the_values() {
     let report = check("Int16", "BufferExact", "1, -2, 3", "1, 2, 3").unwrap_err().to_string();
-    assert!(report.starts_with("Test failed: Sum\n  [1]: expected 2, got -2\nExpected:\n"), "{report}");
+    assert!(
+        report.starts_with("Test failed: Sum\n  [1]: expected 2, got -2\nExpected:\n"),
+        "{report}"
+    );
 }

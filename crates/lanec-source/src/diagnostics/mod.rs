@@ -54,16 +54,31 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let (severity, kind) = (Severity::Error, DiagnosticKind::Invalid);
-        Diagnostic { severity, kind, span, message: message.into(), labels: Vec::new(), notes: Vec::new(), help: None }
+        Diagnostic {
+            severity,
+            kind,
+            span,
+            message: message.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }
     }
 
     pub fn warning(name: &'static str, span: Span, message: impl Into<String>) -> Self {
-        Diagnostic { severity: Severity::Warning, kind: DiagnosticKind::Warning(name), ..Self::error(span, message) }
+        Diagnostic {
+            severity: Severity::Warning,
+            kind: DiagnosticKind::Warning(name),
+            ..Self::error(span, message)
+        }
     }
 
     /// The error "`what` is not supported yet".
     pub fn unsupported(span: Span, what: impl Display) -> Self {
-        Diagnostic { kind: DiagnosticKind::Unsupported, ..Self::error(span, format!("{what} is not supported yet")) }
+        Diagnostic {
+            kind: DiagnosticKind::Unsupported,
+            ..Self::error(span, format!("{what} is not supported yet"))
+        }
     }
 
     pub fn limit(span: Span, message: impl Into<String>) -> Self {
@@ -86,7 +101,11 @@ impl Diagnostic {
     }
 
     /// Adds "did you mean ...?" when one of `candidates` is close to `misspelt`.
-    pub fn with_suggestion<'a>(self, misspelt: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn with_suggestion<'a>(
+        self,
+        misspelt: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         match suggest(misspelt, candidates) {
             Some(name) => self.with_help(format!("did you mean `{name}`?")),
             None => self,
@@ -122,7 +141,8 @@ impl Diagnostics {
                 self.kept.push(diagnostic);
             }
         } else if is_error && *count == limits::DIAGNOSTICS + 1 {
-            let message = format!("too many errors: only the first {} are shown", limits::DIAGNOSTICS);
+            let message =
+                format!("too many errors: only the first {} are shown", limits::DIAGNOSTICS);
             self.kept.push(Diagnostic::limit(Span::NONE, message));
         }
     }

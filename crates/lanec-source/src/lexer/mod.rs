@@ -54,7 +54,11 @@ impl Lexer {
 
     /// The next token, unless `is_wanted` refuses it: then it stays the next.
     #[inline(never)]
-    fn next_if(&mut self, names: &mut Interner, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token> {
+    fn next_if(
+        &mut self,
+        names: &mut Interner,
+        is_wanted: impl FnOnce(Token) -> bool,
+    ) -> Option<Token> {
         self.skip_trivia::<true>();
         let start = self.position;
         let token = self.token(names);
@@ -119,7 +123,8 @@ impl Lexer {
     /// The next token, if a recording has it.
     #[inline(always)]
     fn replayed(&mut self, names: &mut Interner) -> Option<Token> {
-        let token = self.replay.as_mut().filter(|_| self.flags == 0)?.token_after(self.position, names)?;
+        let token =
+            self.replay.as_mut().filter(|_| self.flags == 0)?.token_after(self.position, names)?;
         Some(Token { span: self.span(token.span.start as usize, token.span.end as usize), ..token })
     }
 
@@ -148,7 +153,12 @@ impl Lexer {
             }
         };
         self.position = end;
-        Token { kind, text: symbol, span: self.span(start, end), flags: std::mem::take(&mut self.flags) }
+        Token {
+            kind,
+            text: symbol,
+            span: self.span(start, end),
+            flags: std::mem::take(&mut self.flags),
+        }
     }
 
     fn span(&self, start: usize, end: usize) -> Span {

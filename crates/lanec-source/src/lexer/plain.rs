@@ -62,10 +62,14 @@ impl Lexer {
                     (TokenKind::Identifier, end, symbol)
                 }
                 b'/' if text.byte(at + 1) != b' ' => break,
-                b'!' | b'%' | b'&' | b'('..=b'?' | b'[' | b']' | b'^' | b'{'..=b'~' => match text.scan(at) {
-                    (TokenKind::Number, end) => (TokenKind::Number, end, text.intern(at, end, names)),
-                    (kind, end) => (kind, end, Symbol::EMPTY),
-                },
+                b'!' | b'%' | b'&' | b'('..=b'?' | b'[' | b']' | b'^' | b'{'..=b'~' => {
+                    match text.scan(at) {
+                        (TokenKind::Number, end) => {
+                            (TokenKind::Number, end, text.intern(at, end, names))
+                        }
+                        (kind, end) => (kind, end, Symbol::EMPTY),
+                    }
+                }
                 _ => break,
             };
             let span = Span { start: self.base + at as u32, end: self.base + end as u32 };

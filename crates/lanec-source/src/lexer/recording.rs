@@ -24,7 +24,10 @@ impl Recording {
         (source.text.len() <= Self::MOST_BYTES).then(|| {
             let (mut lexer, mut names) = (Lexer::new(source, 0), Interner::default());
             let tokens = std::iter::repeat_with(|| lexer.next(&mut names));
-            Recording { tokens: tokens.take_while(|token| token.kind != TokenKind::End).collect(), names }
+            Recording {
+                tokens: tokens.take_while(|token| token.kind != TokenKind::End).collect(),
+                names,
+            }
         })
     }
 }

@@ -86,7 +86,10 @@ impl Text<'_> {
         // The longest of the punctuators that one more byte makes, or else `alone`.
         let extend = |from: usize, alone: TokenKind, longer: &[(u8, TokenKind)]| {
             let (next, end) = self.peek(from);
-            longer.iter().find(|(byte, _)| *byte == next).map_or((alone, from), |&(_, kind)| (kind, end))
+            longer
+                .iter()
+                .find(|(byte, _)| *byte == next)
+                .map_or((alone, from), |&(_, kind)| (kind, end))
         };
         match self.byte(start) {
             b'\n' => (End, start),
@@ -168,13 +171,16 @@ impl Text<'_> {
         let mut end = start;
         loop {
             let (byte, next) = self.peek(end);
-            let character = self.0.get(next - 1..).and_then(|rest| rest.chars().next()).unwrap_or('\n');
+            let character =
+                self.0.get(next - 1..).and_then(|rest| rest.chars().next()).unwrap_or('\n');
             let after = next - 1 + character.len_utf8();
             if IS_WORD_BYTE[byte as usize] || character.is_alphanumeric() {
                 end = after;
             } else if end == start {
                 return (TokenKind::Unknown, after.min(self.0.len()));
-            } else if matches!(byte, b'"' | b'\'') && matches!(&self.0[start..end], "L" | "u" | "U" | "u8") {
+            } else if matches!(byte, b'"' | b'\'')
+                && matches!(&self.0[start..end], "L" | "u" | "U" | "u8")
+            {
                 return self.quoted(next - 1);
             } else {
                 return (TokenKind::Identifier, end);

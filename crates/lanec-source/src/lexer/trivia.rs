@@ -19,7 +19,9 @@ impl Lexer {
         while let Some(&byte) = self.text.as_bytes().get(at) {
             match byte {
                 b'0'..=b'Z' | b']'.. => break,
-                b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0 | 0x1a => (at, flags) = (at + 1, flags | Token::FOLLOWS_SPACE),
+                b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0 | 0x1a => {
+                    (at, flags) = (at + 1, flags | Token::FOLLOWS_SPACE)
+                }
                 b'\n' if ACROSS_LINES => (at, flags) = (at + 1, Token::STARTS_LINE),
                 b'/' => match self.comment_end(at) {
                     Some(end) => (at, flags) = (end, flags | Token::FOLLOWS_SPACE),
@@ -40,7 +42,8 @@ impl Lexer {
         let mut at = self.position;
         loop {
             let rest = &self.text.as_bytes()[at..];
-            at += rest.iter().position(|&byte| ENDS_PLAIN_TEXT[byte as usize]).unwrap_or(rest.len());
+            at +=
+                rest.iter().position(|&byte| ENDS_PLAIN_TEXT[byte as usize]).unwrap_or(rest.len());
             let text = Text(&self.text);
             at = match text.byte(at) {
                 b'\n' => break,
@@ -65,7 +68,9 @@ impl Lexer {
         let (text, bytes) = (Text(&self.text), self.text.as_bytes());
         match text.peek(start + 1) {
             (b'/', mut at) => loop {
-                let Some(distance) = memchr::memchr2(b'\n', b'\\', &bytes[at..]) else { return Some(bytes.len()) };
+                let Some(distance) = memchr::memchr2(b'\n', b'\\', &bytes[at..]) else {
+                    return Some(bytes.len());
+                };
                 at += distance;
                 if bytes[at] == b'\n' {
                     return Some(at);
@@ -73,7 +78,8 @@ impl Lexer {
                 at = text.splice_end(at).unwrap_or(at + 1);
             },
             (b'*', inside) => {
-                let mut after_stars = memchr::memchr_iter(b'*', &bytes[inside..]).map(|at| text.peek(inside + at + 1));
+                let mut after_stars = memchr::memchr_iter(b'*', &bytes[inside..])
+                    .map(|at| text.peek(inside + at + 1));
                 let end = after_stars.find(|&(byte, _)| byte == b'/').map(|(_, end)| end);
                 if end.is_none() {
                     self.unclosed_comment = Some(self.span(start, inside));

@@ -34,8 +34,8 @@ impl Builtin {
             "Pragma" => Builtin::Pragma,
             "_has_include" => Builtin::HasInclude,
             "_has_include_next" => Builtin::HasIncludeNext,
-            "_has_attribute" | "_has_builtin" | "_has_c_attribute" | "_has_cpp_attribute" | "_has_extension"
-            | "_has_feature" | "_has_warning" => Builtin::HasFeature,
+            "_has_attribute" | "_has_builtin" | "_has_c_attribute" | "_has_cpp_attribute"
+            | "_has_extension" | "_has_feature" | "_has_warning" => Builtin::HasFeature,
             _ => return None,
         })
     }
@@ -50,7 +50,9 @@ impl Preprocessor<'_> {
         let place = || self.context.sources.line(name.span).unwrap_or(("".as_ref(), 0));
         let (kind, text) = match builtin {
             Builtin::File => string(&place().0.to_string_lossy()),
-            Builtin::FileName => string(&place().0.file_name().unwrap_or_default().to_string_lossy()),
+            Builtin::FileName => {
+                string(&place().0.file_name().unwrap_or_default().to_string_lossy())
+            }
             Builtin::Line => number(place().1),
             Builtin::Counter => {
                 self.counter += 1;
@@ -62,7 +64,9 @@ impl Preprocessor<'_> {
             Builtin::Time => string("00:00:00"),
             Builtin::Pragma => {
                 return match self.operand(name, true)? {
-                    Some(text) if text.ends_with('"') => self.pragma_operator(name, &unquote(&text)),
+                    Some(text) if text.ends_with('"') => {
+                        self.pragma_operator(name, &unquote(&text))
+                    }
                     Some(_) => {
                         self.error(name.span, "`_Pragma` takes a string literal");
                         Ok(())
@@ -73,11 +77,21 @@ impl Preprocessor<'_> {
             Builtin::HasInclude | Builtin::HasIncludeNext => {
                 let header = self.operand(name, true)?;
                 let is_next = builtin == Builtin::HasIncludeNext;
-                number(header.map_or(Ok(false), |header| self.header_exists(&header, name.span, is_next))?.into())
+                number(
+                    header
+                        .map_or(Ok(false), |header| {
+                            self.header_exists(&header, name.span, is_next)
+                        })?
+                        .into(),
+                )
             }
             Builtin::HasFeature => {
                 let question = self.operand(name, false)?.zip(self.options.has_feature);
-                number(question.is_some_and(|(operand, test)| test(self.spelling(name), &operand)).into())
+                number(
+                    question
+                        .is_some_and(|(operand, test)| test(self.spelling(name), &operand))
+                        .into(),
+                )
             }
         };
         self.charge_text(text.len(), name.span)?;
@@ -94,7 +108,9 @@ impl Preprocessor<'_> {
         let (start, first_argument) = (self.scratch.len(), self.arguments.len());
         let is_closed = self.gather_arguments(name, 1)?.is_some();
         let mut tokens = start..self.scratch.len();
-        if expands && self.scratch.get(start).is_some_and(|first| first.kind == TokenKind::Identifier) {
+        if expands
+            && self.scratch.get(start).is_some_and(|first| first.kind == TokenKind::Identifier)
+        {
             tokens = self.expand_in_isolation(tokens, name.span)?;
         }
         let text = self.spell_expanded(tokens, name.span)?;
@@ -105,7 +121,8 @@ impl Preprocessor<'_> {
 
     /// Spells `tokens` of `scratch`, which macros may have made far longer than the source.
     pub(super) fn spell_expanded(&mut self, tokens: Range<usize>, span: Span) -> Result<String> {
-        let length = self.scratch[tokens.clone()].iter().map(|&token| self.spelling(token).len()).sum();
+        let length =
+            self.scratch[tokens.clone()].iter().map(|&token| self.spelling(token).len()).sum();
         self.charge_text(length, span)?;
         Ok(spell(&self.scratch[tokens], &self.context.names))
     }

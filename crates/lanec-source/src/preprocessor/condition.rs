@@ -41,15 +41,25 @@ impl Expression {
 
 impl Preprocessor<'_> {
     /// Whether the expression in `line` of `scratch` is true. A faulty one is false.
-    pub(super) fn evaluate_condition(&mut self, line: Range<usize>, directive: Span) -> Result<bool> {
+    pub(super) fn evaluate_condition(
+        &mut self,
+        line: Range<usize>,
+        directive: Span,
+    ) -> Result<bool> {
         let floor = line.start;
         let end = self.scratch[line.clone()].last().map_or(directive, |last| last.span).end;
         self.read_in_isolation(line, Span { start: end, end });
         let mut expression = self.nested(directive, Self::expand_condition)?;
         let value = self.comma_expression(&mut expression)?;
-        self.expect_in_condition(&mut expression, TokenKind::End, "expected an operator or the end of the condition");
+        self.expect_in_condition(
+            &mut expression,
+            TokenKind::End,
+            "expected an operator or the end of the condition",
+        );
         self.scratch.truncate(floor);
-        let fault = expression.fault.or(value.division_by_zero.map(|span| (span, "division by zero in a condition")));
+        let fault = expression
+            .fault
+            .or(value.division_by_zero.map(|span| (span, "division by zero in a condition")));
         if let Some((span, message)) = fault {
             self.error(span, message);
         }
@@ -63,7 +73,9 @@ impl Preprocessor<'_> {
             let token = if is_operand { self.next_unexpanded()? } else { self.next_expanded()? };
             self.scratch.push(token);
             is_operand = match token.kind {
-                TokenKind::End => return Ok(Expression { tokens: start..self.scratch.len(), fault: None }),
+                TokenKind::End => {
+                    return Ok(Expression { tokens: start..self.scratch.len(), fault: None });
+                }
                 TokenKind::OpenParen => is_operand,
                 _ => self.spelling(token) == "defined",
             };
@@ -77,10 +89,16 @@ impl Preprocessor<'_> {
     }
 
     fn eat_in_condition(&self, expression: &mut Expression, kind: TokenKind) -> bool {
-        self.scratch[expression.tokens.start].kind == kind && self.take_in_condition(expression).kind == kind
+        self.scratch[expression.tokens.start].kind == kind
+            && self.take_in_condition(expression).kind == kind
     }
 
-    fn expect_in_condition(&self, expression: &mut Expression, kind: TokenKind, message: &'static str) {
+    fn expect_in_condition(
+        &self,
+        expression: &mut Expression,
+        kind: TokenKind,
+        message: &'static str,
+    ) {
         let token = self.take_in_condition(expression);
         if token.kind != kind {
             expression.fail(token.span, message);
@@ -119,7 +137,8 @@ impl Preprocessor<'_> {
         while self.scratch[expression.tokens.start].kind.precedence() >= weakest {
             let operator = self.take_in_condition(expression);
             let tighter = operator.kind.precedence() + 1;
-            let right = self.nested(operator.span, |this| this.binary_expression(expression, tighter))?;
+            let right =
+                self.nested(operator.span, |this| this.binary_expression(expression, tighter))?;
             left = apply(operator, left, right);
         }
         Ok(left)
@@ -130,11 +149,15 @@ impl Preprocessor<'_> {
         let mut operand = || self.nested(token.span, |this| this.unary_expression(expression));
         Ok(match token.kind {
             TokenKind::Plus => operand()?,
-            TokenKind::Minus => operand().map(|value| Value { bits: value.bits.wrapping_neg(), ..value })?,
-            TokenKind::Tilde => operand().map(|value| Value { bits: !value.bits, ..value })?,
-            TokenKind::Bang => {
-                operand().map(|value| Value { bits: (value.bits == 0).into(), is_unsigned: false, ..value })?
+            TokenKind::Minus => {
+                operand().map(|value| Value { bits: value.bits.wrapping_neg(), ..value })?
             }
+            TokenKind::Tilde => operand().map(|value| Value { bits: !value.bits, ..value })?,
+            TokenKind::Bang => operand().map(|value| Value {
+                bits: (value.bits == 0).into(),
+                is_unsigned: false,
+                ..value
+            })?,
             TokenKind::OpenParen => {
                 let value = self.nested(token.span, |this| this.comma_expression(expression))?;
                 self.expect_in_condition(expression, TokenKind::CloseParen, "expected `)`");

@@ -15,14 +15,19 @@ pub(super) struct Conditional {
 impl Preprocessor<'_> {
     pub(super) fn open_conditional(&mut self, test: Test, span: Span) -> Result<()> {
         let (is_taken, absent_macro) = self.test(test, span)?;
-        let opens_file = self.open_files.last().is_some_and(|file| file.first_token_address == span.start);
+        let opens_file =
+            self.open_files.last().is_some_and(|file| file.first_token_address == span.start);
         let guard = absent_macro.filter(|_| opens_file);
         self.conditionals.push(Conditional { span, was_taken: is_taken, has_else: false, guard });
         if is_taken { Ok(()) } else { self.skip_groups() }
     }
 
     pub(super) fn end_taken_group(&mut self, directive: Directive, span: Span) -> Result<()> {
-        if self.open_files.last().is_none_or(|file| file.outer_conditionals == self.conditionals.len()) {
+        if self
+            .open_files
+            .last()
+            .is_none_or(|file| file.outer_conditionals == self.conditionals.len())
+        {
             self.error(span, "this directive has no `#if` before it");
         } else if !self.continue_conditional(directive, span)? {
             self.skip_groups()?;
@@ -75,7 +80,9 @@ impl Preprocessor<'_> {
             match self.directive_named(name) {
                 Some(Directive::If(_)) => depth += 1,
                 Some(Directive::EndIf) if depth > 0 => depth -= 1,
-                Some(directive @ (Directive::ElseIf(_) | Directive::Else | Directive::EndIf)) if depth == 0 => {
+                Some(directive @ (Directive::ElseIf(_) | Directive::Else | Directive::EndIf))
+                    if depth == 0 =>
+                {
                     let is_read = self.continue_conditional(directive, hash.span.to(name.span))?;
                     if is_read {
                         return Ok(());
@@ -104,9 +111,12 @@ impl Preprocessor<'_> {
         let [Token { kind: TokenKind::Bang, .. }, word, operand @ ..] = tokens else { return None };
         match operand {
             _ if self.spelling(*word) != "defined" => None,
-            [name] | [Token { kind: TokenKind::OpenParen, .. }, name, Token { kind: TokenKind::CloseParen, .. }] => {
-                Some(name.text)
-            }
+            [name]
+            | [
+                Token { kind: TokenKind::OpenParen, .. },
+                name,
+                Token { kind: TokenKind::CloseParen, .. },
+            ] => Some(name.text),
             _ => None,
         }
     }

@@ -57,7 +57,9 @@ impl Preprocessor<'_> {
         let id = self.macros.definitions.push(definition);
         self.macros.bindings[name.text] = Binding::Macro(id);
         let earlier = match previous {
-            Binding::Macro(old) if !self.macros.are_alike(old, id) => self.macros.definitions[old].name.span,
+            Binding::Macro(old) if !self.macros.are_alike(old, id) => {
+                self.macros.definitions[old].name.span
+            }
             Binding::Builtin(_) => Span::NONE,
             _ => return,
         };
@@ -71,8 +73,14 @@ impl Preprocessor<'_> {
             return Err((name.span, "`defined` cannot be the name of a macro"));
         }
         let start = self.macros.pieces.len();
-        let mut definition =
-            Macro { name, parameters: None, is_variadic: false, body: 0..0, body_span: Span::NONE, is_active: false };
+        let mut definition = Macro {
+            name,
+            parameters: None,
+            is_variadic: false,
+            body: 0..0,
+            body_span: Span::NONE,
+            is_active: false,
+        };
         let mut first = self.next_in_line();
         if first.kind == TokenKind::OpenParen && !first.follows_space() {
             let first_parameter = self.macros.parameters.len();
@@ -90,7 +98,9 @@ impl Preprocessor<'_> {
             let parameters = &mut self.macros.parameters[parameters.clone()];
             for piece in &self.macros.pieces[start..] {
                 match piece.role {
-                    Role::ExpandedArgument(position) => parameters[position as usize].is_expanded = true,
+                    Role::ExpandedArgument(position) => {
+                        parameters[position as usize].is_expanded = true
+                    }
                     Role::Optional(_) => parameters[parameters.len() - 1].is_expanded = true,
                     _ => {}
                 }
@@ -115,7 +125,8 @@ impl Preprocessor<'_> {
             }
             self.macros.parameters.push(Parameter { name, is_expanded: false });
             position += 1;
-            let mut next = if token.kind == TokenKind::Ellipsis { token } else { self.next_in_line() };
+            let mut next =
+                if token.kind == TokenKind::Ellipsis { token } else { self.next_in_line() };
             let is_variadic = next.kind == TokenKind::Ellipsis;
             if is_variadic {
                 next = self.next_in_line();
@@ -129,11 +140,18 @@ impl Preprocessor<'_> {
     }
 
     /// Reads pieces from `token` to the end of the line, or to the parenthesis that closes a `__VA_OPT__`.
-    fn replacement_list(&mut self, definition: &Macro, mut token: Token, is_optional: bool) -> Checked<()> {
+    fn replacement_list(
+        &mut self,
+        definition: &Macro,
+        mut token: Token,
+        is_optional: bool,
+    ) -> Checked<()> {
         let (mut depth, mut previous, mut paste) = (0, None, None);
         loop {
             match token.kind {
-                TokenKind::End if is_optional => return Err((token.span, "expected `)` to close `__VA_OPT__`")),
+                TokenKind::End if is_optional => {
+                    return Err((token.span, "expected `)` to close `__VA_OPT__`"));
+                }
                 TokenKind::End => break,
                 TokenKind::CloseParen if is_optional && depth == 0 => break,
                 TokenKind::HashHash => {
@@ -166,7 +184,9 @@ impl Preprocessor<'_> {
         let role = match self.macros.parameter_positions[token.text] {
             Some(position) if is_stringified => Role::WrittenArgument(position),
             Some(position) => Role::ExpandedArgument(position),
-            None if is_stringified && !opens_optional => return Err((first.span, "`#` needs a parameter after it")),
+            None if is_stringified && !opens_optional => {
+                return Err((first.span, "`#` needs a parameter after it"));
+            }
             None => Role::Token,
         };
         let index = self.macros.pieces.len();
@@ -179,7 +199,8 @@ impl Preprocessor<'_> {
             }
             let inside = self.next_in_line();
             self.replacement_list(definition, inside, true)?;
-            self.macros.pieces[index].role = Role::Optional((self.macros.pieces.len() - index - 1) as u32);
+            self.macros.pieces[index].role =
+                Role::Optional((self.macros.pieces.len() - index - 1) as u32);
         }
         Ok(())
     }

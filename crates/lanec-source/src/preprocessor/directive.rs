@@ -134,7 +134,11 @@ impl Preprocessor<'_> {
     pub(super) fn expect_end_of_directive(&mut self) {
         let extra = self.next_in_line();
         if extra.kind != TokenKind::End {
-            self.report(Diagnostic::warning("extra-tokens", extra.span, "the rest of this directive is ignored"));
+            self.report(Diagnostic::warning(
+                "extra-tokens",
+                extra.span,
+                "the rest of this directive is ignored",
+            ));
             self.lexer.skip_line();
         }
     }
@@ -147,12 +151,18 @@ impl Preprocessor<'_> {
     fn renumber_lines(&mut self, operands: Range<usize>, span: Span) {
         let operands = &self.scratch[operands];
         let number = operands.first().and_then(|&token| self.spelling(token).parse::<i32>().ok());
-        let Some(number) = number else { return self.error(span, "`#line` needs a line number from 0 to 2147483647") };
+        let Some(number) = number else {
+            return self.error(span, "`#line` needs a line number from 0 to 2147483647");
+        };
         let path = match operands.get(1) {
             Some(&token) if token.kind == TokenKind::String => Some(unquote(self.spelling(token))),
             Some(token) => return self.error(token.span, "expected a file name in quotes"),
             None => None,
         };
-        self.context.sources.renumber_lines(self.lexer.rest().start, number as u32, path.as_deref().map(Path::new));
+        self.context.sources.renumber_lines(
+            self.lexer.rest().start,
+            number as u32,
+            path.as_deref().map(Path::new),
+        );
     }
 }

@@ -36,10 +36,14 @@ impl Preprocessor<'_> {
                     token.flags |= Token::NEVER_EXPAND;
                     return Ok(token);
                 }
-                Binding::Macro(id) if self.macros.definitions[id].parameters.is_none() || self.call_follows() => {
+                Binding::Macro(id)
+                    if self.macros.definitions[id].parameters.is_none() || self.call_follows() =>
+                {
                     self.expand_macro(id, token)?;
                 }
-                Binding::Builtin(builtin) => self.nested(token.span, |this| this.expand_builtin(builtin, token))?,
+                Binding::Builtin(builtin) => {
+                    self.nested(token.span, |this| this.expand_builtin(builtin, token))?
+                }
                 _ => return Ok(token),
             }
             spacing = token.flags & Token::SPACING;
@@ -61,7 +65,11 @@ impl Preprocessor<'_> {
     }
 
     /// Expands `tokens` of `scratch` by themselves, onto the top of `scratch`.
-    pub(super) fn expand_in_isolation(&mut self, tokens: Range<usize>, span: Span) -> Result<Range<usize>> {
+    pub(super) fn expand_in_isolation(
+        &mut self,
+        tokens: Range<usize>,
+        span: Span,
+    ) -> Result<Range<usize>> {
         let start = self.scratch.len();
         self.charge_expansion(tokens.len(), span)?;
         self.read_in_isolation(tokens, span);
@@ -86,7 +94,11 @@ impl Preprocessor<'_> {
     }
 
     fn past_expansion_limit(&mut self, span: Span) -> Fatal {
-        self.past_limit(span, "the number of tokens in macro expansion", limits::MACRO_EXPANSION_TOKENS)
+        self.past_limit(
+            span,
+            "the number of tokens in macro expansion",
+            limits::MACRO_EXPANSION_TOKENS,
+        )
     }
 
     pub(super) fn call_follows(&mut self) -> bool {
@@ -114,7 +126,10 @@ impl Preprocessor<'_> {
                 return Err(self.past_expansion_limit(span));
             };
             let floor = self.pending.len();
-            self.substitute(&Call { span, shift: start - body_span.start, first_argument, is_variadic }, body)?;
+            self.substitute(
+                &Call { span, shift: start - body_span.start, first_argument, is_variadic },
+                body,
+            )?;
             self.pending[floor..].reverse();
             self.macros.definitions[id].is_active = true;
             self.active.push(ActiveMacro { id, floor });
@@ -125,7 +140,12 @@ impl Preprocessor<'_> {
     }
 
     /// Pushes one argument for each parameter and returns the span of the whole call, unless the call is wrong.
-    fn prepare_arguments(&mut self, id: MacroId, name: Token, parameters: Range<usize>) -> Result<Option<Span>> {
+    fn prepare_arguments(
+        &mut self,
+        id: MacroId,
+        name: Token,
+        parameters: Range<usize>,
+    ) -> Result<Option<Span>> {
         let (first, expected) = (self.arguments.len(), parameters.len());
         let is_variadic = self.macros.definitions[id].is_variadic;
         let most = if is_variadic { expected } else { usize::MAX };
@@ -133,16 +153,21 @@ impl Preprocessor<'_> {
         let given = self.arguments.len() - first;
         if is_variadic && given + 1 == expected {
             self.arguments.push(Argument { written: 0..0, expanded: 0..0 });
-        } else if given != expected && !(expected == 0 && given == 1 && self.arguments[first].written.is_empty()) {
+        } else if given != expected
+            && !(expected == 0 && given == 1 && self.arguments[first].written.is_empty())
+        {
             self.report_argument_count(id, span, given, expected - usize::from(is_variadic));
             return Ok(None);
         }
         for (index, parameter) in (first..).zip(parameters) {
             let written = self.arguments[index].written.clone();
             let may_change = |token: &Token| {
-                token.kind == TokenKind::Identifier && self.macros.bindings[token.text] != Binding::Undefined
+                token.kind == TokenKind::Identifier
+                    && self.macros.bindings[token.text] != Binding::Undefined
             };
-            if self.macros.parameters[parameter].is_expanded && self.scratch[written.clone()].iter().any(may_change) {
+            if self.macros.parameters[parameter].is_expanded
+                && self.scratch[written.clone()].iter().any(may_change)
+            {
                 self.arguments[index].expanded = self.expand_in_isolation(written, span)?;
             }
         }
@@ -158,7 +183,10 @@ impl Preprocessor<'_> {
             match token.kind {
                 TokenKind::End => {
                     self.pending.push(token);
-                    self.error(name.span, format!("the call of macro `{}` has no closing `)`", self.spelling(name)));
+                    self.error(
+                        name.span,
+                        format!("the call of macro `{}` has no closing `)`", self.spelling(name)),
+                    );
                     return Ok(None);
                 }
                 TokenKind::CloseParen | TokenKind::Comma
@@ -195,7 +223,12 @@ impl Preprocessor<'_> {
     fn report_argument_count(&mut self, id: MacroId, call: Span, given: usize, needed: usize) {
         let name = self.macros.definitions[id].name;
         let amount = if given < needed { "few" } else { "many" };
-        let message = format!("too {amount} arguments for macro `{}`: {given} for {needed}", self.spelling(name));
-        self.report(Diagnostic::error(call, message).with_label(name.span, "the macro is defined here"));
+        let message = format!(
+            "too {amount} arguments for macro `{}`: {given} for {needed}",
+            self.spelling(name)
+        );
+        self.report(
+            Diagnostic::error(call, message).with_label(name.span, "the macro is defined here"),
+        );
     }
 }

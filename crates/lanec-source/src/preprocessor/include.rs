@@ -95,7 +95,8 @@ impl Preprocessor<'_> {
 
     fn computed_header_name(&mut self, directive: Span) -> Result<(String, Span)> {
         let line = self.rest_of_line();
-        let span = self.scratch[line.clone()].last().map_or(directive, |last| directive.to(last.span));
+        let span =
+            self.scratch[line.clone()].last().map_or(directive, |last| directive.to(last.span));
         let expanded = self.expand_in_isolation(line.clone(), span)?;
         let name = self.spell_expanded(expanded, span)?;
         self.scratch.truncate(line.start);

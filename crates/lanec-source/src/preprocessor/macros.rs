@@ -81,9 +81,11 @@ impl Macros {
     pub(super) fn are_alike(&self, first: MacroId, second: MacroId) -> bool {
         let spelling = |id: MacroId| {
             let definition = &self.definitions[id];
-            self.pieces[definition.body.clone()].iter().map(|&Piece { token, role, is_stringified, is_pasted }| {
-                (token.kind, token.text, token.follows_space(), role, is_stringified, is_pasted)
-            })
+            self.pieces[definition.body.clone()].iter().map(
+                |&Piece { token, role, is_stringified, is_pasted }| {
+                    (token.kind, token.text, token.follows_space(), role, is_stringified, is_pasted)
+                },
+            )
         };
         let signature = |id: MacroId| {
             let definition = &self.definitions[id];
@@ -110,11 +112,14 @@ impl Preprocessor<'_> {
     #[inline(never)]
     fn bind_on_first_use(&mut self, name: Symbol) -> Result<Binding> {
         let text = self.context.names.resolve(name);
-        self.macros.bindings[name] = Builtin::named(text).map_or(Binding::Undefined, Binding::Builtin);
+        self.macros.bindings[name] =
+            Builtin::named(text).map_or(Binding::Undefined, Binding::Builtin);
         if let Some(predefined) = self.options.predefined.and_then(|lookup| lookup(text)) {
             let line = match predefined {
                 Predefined::Object(body) => format!("#define {text} {body}"),
-                Predefined::Function { parameters, body } => format!("#define {text}({parameters}) {body}"),
+                Predefined::Function { parameters, body } => {
+                    format!("#define {text}({parameters}) {body}")
+                }
             };
             self.obey_generated_directive("<built-in>", &line)?;
         }

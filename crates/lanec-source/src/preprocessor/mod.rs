@@ -59,7 +59,9 @@ pub fn preprocess(
         source_bytes: 0,
         expansion_tokens: 0,
     };
-    preprocessor.run(name, bytes).unwrap_or_else(|Fatal| vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)])
+    preprocessor
+        .run(name, bytes)
+        .unwrap_or_else(|Fatal| vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)])
 }
 
 /// An error, already reported, that ends preprocessing.
@@ -106,7 +108,11 @@ impl Preprocessor<'_> {
             output.push(token);
             if token.kind == TokenKind::End {
                 if let Some(name) = self.options.epilogue {
-                    self.scratch = vec![Token::new(TokenKind::Identifier, self.context.names.intern(name), token.span)];
+                    self.scratch = vec![Token::new(
+                        TokenKind::Identifier,
+                        self.context.names.intern(name),
+                        token.span,
+                    )];
                     let expansion = self.expand_in_isolation(0..1, token.span)?;
                     output.extend(&self.scratch[expansion]);
                 }
@@ -144,7 +150,11 @@ impl Preprocessor<'_> {
     /// Runs `work` one level deeper in the recursion that [`limits::PREPROCESSOR_NESTING`] bounds.
     fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting == limits::PREPROCESSOR_NESTING {
-            return Err(self.past_limit(span, "nesting in the preprocessor", limits::PREPROCESSOR_NESTING));
+            return Err(self.past_limit(
+                span,
+                "nesting in the preprocessor",
+                limits::PREPROCESSOR_NESTING,
+            ));
         }
         self.nesting += 1;
         let result = work(self);

@@ -13,7 +13,8 @@ const NUMBERED_WARNINGS: [(&str, &str); 3] =
 
 impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, name: Token, text: &str) -> Result<()> {
-        let words = self.with_generated_text("<_Pragma>", text, name.span, |this| Ok(this.rest_of_line()))?;
+        let words =
+            self.with_generated_text("<_Pragma>", text, name.span, |this| Ok(this.rest_of_line()))?;
         self.pragma(words.clone(), name.span)?;
         self.scratch.truncate(words.start);
         Ok(())
@@ -22,7 +23,8 @@ impl Preprocessor<'_> {
     /// Obeys the pragma whose tokens are `words` of `scratch`.
     pub(super) fn pragma(&mut self, words: Range<usize>, span: Span) -> Result<()> {
         let names = &self.context.names;
-        let spellings: Vec<&str> = self.scratch[words.clone()].iter().map(|word| word.spelling(names)).collect();
+        let spellings: Vec<&str> =
+            self.scratch[words.clone()].iter().map(|word| word.spelling(names)).collect();
         let policy = &mut self.context.diagnostics.pragmas;
         let mut is_understood = true;
         match spellings[..] {
@@ -45,10 +47,12 @@ impl Preprocessor<'_> {
             ["dxc" | "clang" | "GCC", "diagnostic", ref action @ ..] => match action {
                 ["push"] => policy.push(),
                 ["pop"] => is_understood = policy.pop(),
-                [level, option] => match (treatment_named(level), unquote(option).strip_prefix("-W")) {
-                    (Some(treatment), Some(name)) => policy.set(name, Some(treatment)),
-                    _ => is_understood = false,
-                },
+                [level, option] => {
+                    match (treatment_named(level), unquote(option).strip_prefix("-W")) {
+                        (Some(treatment), Some(name)) => policy.set(name, Some(treatment)),
+                        _ => is_understood = false,
+                    }
+                }
                 _ => is_understood = false,
             },
             ["warning", "(", "push", ..] => policy.push(),
@@ -56,7 +60,9 @@ impl Preprocessor<'_> {
             ["warning", "(", ref clauses @ .., ")"] => {
                 for clause in clauses.split(|word| *word == ";") {
                     let [level, ":", numbers @ ..] = clause else { continue };
-                    for (_, name) in NUMBERED_WARNINGS.iter().filter(|(number, _)| numbers.contains(number)) {
+                    for (_, name) in
+                        NUMBERED_WARNINGS.iter().filter(|(number, _)| numbers.contains(number))
+                    {
                         policy.set(name, treatment_named(level));
                     }
                 }
@@ -64,21 +70,29 @@ impl Preprocessor<'_> {
             _ => self.pass_pragma_on(words, span),
         }
         if !is_understood {
-            self.report(Diagnostic::warning("unknown-pragmas", span, "this pragma is malformed or has no `push`"));
+            self.report(Diagnostic::warning(
+                "unknown-pragmas",
+                span,
+                "this pragma is malformed or has no `push`",
+            ));
         }
         self.apply_warning_pragmas();
         Ok(())
     }
 
     pub(super) fn apply_warning_pragmas(&mut self) {
-        self.context.diagnostics.pragmas.apply(self.lexer.rest(), self.context.sources.next_address());
+        self.context
+            .diagnostics
+            .pragmas
+            .apply(self.lexer.rest(), self.context.sources.next_address());
     }
 
     fn save_or_restore_macro(&mut self, name: Symbol, is_push: bool) -> Result<()> {
         if is_push {
             let binding = self.binding(name)?;
             self.macros.saved.push((name, binding));
-        } else if let Some(index) = self.macros.saved.iter().rposition(|&(saved, _)| saved == name) {
+        } else if let Some(index) = self.macros.saved.iter().rposition(|&(saved, _)| saved == name)
+        {
             self.macros.bindings[name] = self.macros.saved.remove(index).1;
         }
         Ok(())

@@ -18,12 +18,16 @@ pub fn print_tokens(context: &Context, tokens: &[Token], line_markers: bool) -> 
     for &token in tokens.iter().take_while(|token| token.kind != TokenKind::End) {
         let spelling = token.spelling(&context.names);
         let follows_pragma = previous.is_none_or(|previous| previous.kind == TokenKind::PragmaEnd);
-        if token.kind == TokenKind::Pragma || follows_pragma || token.starts_line() && !is_in_pragma {
+        if token.kind == TokenKind::Pragma || follows_pragma || token.starts_line() && !is_in_pragma
+        {
             if previous.is_some() {
                 text.push('\n');
             }
             if line_markers && let Some((path, line)) = context.sources.line(token.span) {
-                match place.filter(|&(old, _)| old == path).and_then(|(_, old)| line.checked_sub(old + 1)) {
+                match place
+                    .filter(|&(old, _)| old == path)
+                    .and_then(|(_, old)| line.checked_sub(old + 1))
+                {
                     Some(blank @ 0..=MOST_BLANK_LINES) => text.extend((0..blank).map(|_| '\n')),
                     _ => text += &format!("#line {line} {}\n", quote(&path.to_string_lossy())),
                 }
@@ -36,7 +40,8 @@ pub fn print_tokens(context: &Context, tokens: &[Token], line_markers: bool) -> 
             text.push(' ');
         }
         text += if token.kind == TokenKind::Pragma { "#pragma" } else { spelling };
-        is_in_pragma = token.kind == TokenKind::Pragma || is_in_pragma && token.kind != TokenKind::PragmaEnd;
+        is_in_pragma =
+            token.kind == TokenKind::Pragma || is_in_pragma && token.kind != TokenKind::PragmaEnd;
         previous = Some(token);
     }
     if previous.is_some() {
@@ -53,7 +58,9 @@ fn needs_space(context: &Context, left: Token, right: Token) -> bool {
         Some(first) => {
             let joined = format!("{before}{first}");
             let is_prefix = left.kind == TokenKind::Identifier && matches!(first, '"' | '\'');
-            is_prefix || matches!(&*joined, "//" | "/*" | "..") || single_token_kind(&joined).is_some()
+            is_prefix
+                || matches!(&*joined, "//" | "/*" | "..")
+                || single_token_kind(&joined).is_some()
         }
     }
 }

@@ -32,21 +32,32 @@ pub(super) struct Found {
 impl Preprocessor<'_> {
     /// Looks for `"name"` beside the open files, innermost first, and then in the `-I` folders; for `<name>`, in the
     /// other order. Only if that fails is letter case ignored.
-    pub(super) fn find_header(&mut self, delimited: &str, span: Span, is_next: bool) -> Result<Option<Found>> {
+    pub(super) fn find_header(
+        &mut self,
+        delimited: &str,
+        span: Span,
+        is_next: bool,
+    ) -> Result<Option<Found>> {
         let inside = |open: char, close: char| delimited.strip_prefix(open)?.strip_suffix(close);
-        let Some(name) = inside('"', '"').or_else(|| inside('<', '>')).filter(|name| !name.is_empty()) else {
+        let Some(name) =
+            inside('"', '"').or_else(|| inside('<', '>')).filter(|name| !name.is_empty())
+        else {
             self.error(span, "expected a file name in \"quotes\" or <angle brackets>");
             return Err(Fatal);
         };
         let name = name.replace('\\', "/");
-        let first_folder = self.open_files.last().filter(|_| is_next).map_or(0, |file| file.next_folder);
+        let first_folder =
+            self.open_files.last().filter(|_| is_next).map_or(0, |file| file.next_folder);
         let includers = if is_next { 0 } else { self.open_files.len() };
         let places = includers + self.options.include_folders.len() - first_folder;
         let first_place = if delimited.starts_with('<') { includers } else { 0 };
         for ignores_case in [false, true] {
             for place in (first_place..places).chain(0..first_place) {
                 let (folder, next_folder) = match place.checked_sub(includers) {
-                    Some(index) => (&*self.options.include_folders[first_folder + index], first_folder + index + 1),
+                    Some(index) => (
+                        &*self.options.include_folders[first_folder + index],
+                        first_folder + index + 1,
+                    ),
                     None => (self.folder_of_open_file(includers - 1 - place), 0),
                 };
                 let path = match ignores_case {
@@ -56,7 +67,10 @@ impl Preprocessor<'_> {
                 let Some(path) = path.map(|path| normalise(&path)) else { continue };
                 if let Some(header) = self.read_header(&path, span)? {
                     if ignores_case {
-                        let message = format!("the file's name differs in letter case: it is `{}`", path.display());
+                        let message = format!(
+                            "the file's name differs in letter case: it is `{}`",
+                            path.display()
+                        );
                         self.report(Diagnostic::warning("nonportable-include-path", span, message));
                     }
                     return Ok(Some(Found { header, next_folder }));
@@ -66,7 +80,12 @@ impl Preprocessor<'_> {
         Ok(None)
     }
 
-    pub(super) fn add_header(&mut self, path: &Path, source: SourceText, span: Span) -> Result<usize> {
+    pub(super) fn add_header(
+        &mut self,
+        path: &Path,
+        source: SourceText,
+        span: Span,
+    ) -> Result<usize> {
         if source.text.len() > limits::SOURCE_BYTES {
             return Err(self.past_source_limit(span));
         }
@@ -95,7 +114,10 @@ impl Preprocessor<'_> {
         match self.files.read(path) {
             Ok(source) => self.add_header(path, source, span).map(Some),
             Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
+                ) =>
             {
                 self.headers.by_path.insert(path.to_owned(), None);
                 Ok(None)
@@ -109,8 +131,14 @@ impl Preprocessor<'_> {
 
     fn path_in_any_case(&self, folder: &Path, name: &Path) -> Option<PathBuf> {
         name.components().try_fold(folder.to_owned(), |folder, component| {
-            let Component::Normal(wanted) = component else { return Some(normalise(&folder.join(component))) };
-            let entries = self.files.entries(if folder.as_os_str().is_empty() { Path::new(".") } else { &folder });
+            let Component::Normal(wanted) = component else {
+                return Some(normalise(&folder.join(component)));
+            };
+            let entries = self.files.entries(if folder.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                &folder
+            });
             let alike = entries.iter().filter(|entry| entry.eq_ignore_ascii_case(wanted));
             Some(folder.join(alike.min_by_key(|entry| (*entry != wanted, *entry))?))
         })

@@ -23,7 +23,8 @@ impl Preprocessor<'_> {
         let mut operand_start = self.pending.len();
         while let Some(index) = pieces.next() {
             let Piece { mut token, role, is_stringified, is_pasted } = self.macros.pieces[index];
-            token.span = Span { start: token.span.start + call.shift, end: token.span.end + call.shift };
+            token.span =
+                Span { start: token.span.start + call.shift, end: token.span.end + call.shift };
             let start = self.pending.len();
             let mut is_variadic_argument = false;
             match role {
@@ -31,8 +32,11 @@ impl Preprocessor<'_> {
                 Role::ExpandedArgument(position) | Role::WrittenArgument(position) => {
                     let position = call.first_argument + position as usize;
                     let argument = self.arguments[position].clone();
-                    let tokens =
-                        if matches!(role, Role::WrittenArgument(_)) { argument.written } else { argument.expanded };
+                    let tokens = if matches!(role, Role::WrittenArgument(_)) {
+                        argument.written
+                    } else {
+                        argument.expanded
+                    };
                     self.charge_expansion(tokens.len(), call.span)?;
                     self.pending.extend_from_slice(&self.scratch[tokens]);
                     is_variadic_argument = call.is_variadic && position + 1 == self.arguments.len();
@@ -98,8 +102,11 @@ impl Preprocessor<'_> {
         self.charge_text(text.len(), span)?;
         match single_token_kind(&text) {
             Some(kind) => {
-                let symbol =
-                    if kind.punctuation().is_some() { Symbol::EMPTY } else { self.context.names.intern(&text) };
+                let symbol = if kind.punctuation().is_some() {
+                    Symbol::EMPTY
+                } else {
+                    self.context.names.intern(&text)
+                };
                 self.pending.remove(right);
                 self.pending[right - 1] = Token::new(kind, symbol, span);
                 self.pending[right - 1].copy_spacing(left);

@@ -26,9 +26,15 @@ fn conditions_follow_the_rules_of_c() {
 
 #[test]
 fn the_language_answers_for_true_and_for_features() {
-    let has_feature = |test: &str, name: &str| (test, name) == ("__has_cpp_attribute", "vk::binding");
-    let options = PreprocessOptions { boolean_literals: true, has_feature: Some(&has_feature), ..Default::default() };
-    let source = "#if true && !false && __has_cpp_attribute(vk::binding) && !__has_builtin(x)\nyes\n#endif";
+    let has_feature =
+        |test: &str, name: &str| (test, name) == ("__has_cpp_attribute", "vk::binding");
+    let options = PreprocessOptions {
+        boolean_literals: true,
+        has_feature: Some(&has_feature),
+        ..Default::default()
+    };
+    let source =
+        "#if true && !false && __has_cpp_attribute(vk::binding) && !__has_builtin(x)\nyes\n#endif";
     assert_eq!(Run::with(source, &options, &[]).clean_text(), "yes");
 }
 

@@ -1,7 +1,9 @@
 //! Which diagnostics are kept, and how they look.
 
 use expect_test::expect;
-use lanec_source::{Diagnostic, Diagnostics, Severity, Span, Style, WarningPolicy, limits, suggest};
+use lanec_source::{
+    Diagnostic, Diagnostics, Severity, Span, Style, WarningPolicy, limits, suggest,
+};
 
 use crate::Run;
 
@@ -9,7 +11,8 @@ use crate::Run;
 fn both_styles_show_the_trails() {
     let header = "#define INNER(x) x + oops\n#define OUTER INNER(1)\n\té = OUTER;";
     let mut run = Run::with("\n#include \"h.h\"", &Default::default(), &[("h.h", header)]);
-    let error = Diagnostic::error(run.tokens[4].span, "unknown name").with_label(run.tokens[0].span, "for this");
+    let error = Diagnostic::error(run.tokens[4].span, "unknown name")
+        .with_label(run.tokens[0].span, "for this");
     run.context.diagnostics.push(error.with_suggestion("oops", ["ops", "loop"]));
     expect![[r#"
         In file included from main.c:2:
@@ -56,11 +59,19 @@ fn both_styles_show_the_trails() {
 
 #[test]
 fn any_span_can_be_shown() {
-    let run = Run::with("#define M(x) é x\r\nM(1)\n#include \"h\"\n\n", &Default::default(), &[("h", "M(\n2)")]);
-    for (start, end) in (0..70).flat_map(|start| [0, start, start + 3, 69].map(|end| (start, end))) {
+    let run = Run::with(
+        "#define M(x) é x\r\nM(1)\n#include \"h\"\n\n",
+        &Default::default(),
+        &[("h", "M(\n2)")],
+    );
+    for (start, end) in (0..70).flat_map(|start| [0, start, start + 3, 69].map(|end| (start, end)))
+    {
         for style in [Style::Dxc, Style::Rich { colour: false }] {
-            let text =
-                Diagnostic::error(Span { start, end }, "here").render(&run.context.sources, &run.context.names, style);
+            let text = Diagnostic::error(Span { start, end }, "here").render(
+                &run.context.sources,
+                &run.context.names,
+                style,
+            );
             assert!(text.contains("error: here"), "{text}");
         }
     }
@@ -91,7 +102,10 @@ fn options_ignore_or_raise_warnings() {
     let strict = WarningPolicy { as_errors: true, ..Default::default() };
     assert_eq!(severity(WarningPolicy::default()), Some(Severity::Warning));
     assert_eq!(severity(strict.clone()), Some(Severity::Error));
-    assert_eq!(severity(WarningPolicy { errors: vec!["name".into()], ..Default::default() }), Some(Severity::Error));
+    assert_eq!(
+        severity(WarningPolicy { errors: vec!["name".into()], ..Default::default() }),
+        Some(Severity::Error)
+    );
     assert_eq!(severity(WarningPolicy { ignored: vec!["name".into()], ..strict.clone() }), None);
     assert_eq!(severity(WarningPolicy { ignore_all: true, ..strict }), None);
 }

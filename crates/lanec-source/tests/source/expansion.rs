@@ -41,38 +41,59 @@ fn stringifying_keeps_the_written_argument() {
 #[test]
 fn pasting_joins_written_arguments_and_skips_empty_ones() {
     let macros = "#define P(a, b, c) a ## b ## c\n#define N 4\n#define N2 two\n";
-    check(&format!("{macros}P(N,2,) P(,N,) P(,,) P(1,,3) P(<,<,=) P(a b,c d,e f)"), "two 4 13 <<= a bc de f");
+    check(
+        &format!("{macros}P(N,2,) P(,N,) P(,,) P(1,,3) P(<,<,=) P(a b,c d,e f)"),
+        "two 4 13 <<= a bc de f",
+    );
     check("#define HASHES # ## #\n#define S(x) #x\n#define E(x) S(x)\nE(a HASHES b)", "\"a ## b\"");
     check("#define P(a, b) x a ## b\nP(,y)", "x y");
 }
 
 #[test]
 fn variadic_macros() {
-    check("#define f(a, ...) a: __VA_ARGS__ #__VA_ARGS__\nf(1, 2,3) f(1)", "1 : 2 , 3 \"2,3\" 1 : \"\"");
+    check(
+        "#define f(a, ...) a: __VA_ARGS__ #__VA_ARGS__\nf(1, 2,3) f(1)",
+        "1 : 2 , 3 \"2,3\" 1 : \"\"",
+    );
     check("#define f(a, rest...) g(a, ## rest)\nf(1) f(1, 2, 3)", "g ( 1 ) g ( 1 , 2 , 3 )");
 }
 
 #[test]
 fn va_opt_looks_at_the_expanded_arguments() {
-    check("#define NONE\n#define f(...) g(0 __VA_OPT__((,)))\nf() f(NONE) f(1)", "g ( 0 ) g ( 0 ) g ( 0 ( , ) )");
-    check("#define f(a, ...) a ## __VA_OPT__(x a) ## y #__VA_OPT__(a a)\nf(p) f(p, 1)", "py \"\" px py \"p p\"");
+    check(
+        "#define NONE\n#define f(...) g(0 __VA_OPT__((,)))\nf() f(NONE) f(1)",
+        "g ( 0 ) g ( 0 ) g ( 0 ( , ) )",
+    );
+    check(
+        "#define f(a, ...) a ## __VA_OPT__(x a) ## y #__VA_OPT__(a a)\nf(p) f(p, 1)",
+        "py \"\" px py \"p p\"",
+    );
 }
 
 #[test]
 fn computed_macros() {
     check("#define L __LINE__\n\nL __FILE__ __COUNTER__ __COUNTER__", "3 \"main.c\" 0 1");
     check("#define TWICE(x) x x\nTWICE(__COUNTER__) __COUNTER__", "0 0 1");
-    check("#line 40 \"a\\\\b.c\"\n__LINE__ __FILE__\n#line 7\n\n__LINE__ __FILE__", r#"40 "a\\b.c" 8 "a\\b.c""#);
+    check(
+        "#line 40 \"a\\\\b.c\"\n__LINE__ __FILE__\n#line 7\n\n__LINE__ __FILE__",
+        r#"40 "a\\b.c" 8 "a\\b.c""#,
+    );
 }
 
 #[test]
 fn macros_are_saved_and_restored() {
-    check("#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA", "A 1");
+    check(
+        "#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA",
+        "A 1",
+    );
 }
 
 #[test]
 fn other_pragmas_stay_in_the_stream() {
-    check("#define N 4\n#pragma unroll N\n#pragma OPENCL N\na", "<pragma unroll 4 pragma> <pragma OPENCL N pragma> a");
+    check(
+        "#define N 4\n#pragma unroll N\n#pragma OPENCL N\na",
+        "<pragma unroll 4 pragma> <pragma OPENCL N pragma> a",
+    );
     check("#define DO(x) _Pragma(#x)\na DO(name \"b\") c", "a <pragma name \"b\" pragma> c");
 }
 
@@ -88,16 +109,24 @@ fn options_come_after_predefined_macros_which_are_asked_for_once() {
         }
     };
     let define = |text: &str| MacroOption::Define(text.into());
-    let macros = [define("A"), define("F(x)=x=2"), define("EMPTY="), MacroOption::Undefine("GONE".into())];
-    let options = PreprocessOptions { macros: &macros, predefined: Some(&predefined), ..Default::default() };
-    assert_eq!(Run::with("F(A) EMPTY GONE P P", &options, &[]).clean_text(), "1 = 2 GONE ( 1 + 1 ) ( 1 + 1 )");
+    let macros =
+        [define("A"), define("F(x)=x=2"), define("EMPTY="), MacroOption::Undefine("GONE".into())];
+    let options =
+        PreprocessOptions { macros: &macros, predefined: Some(&predefined), ..Default::default() };
+    assert_eq!(
+        Run::with("F(A) EMPTY GONE P P", &options, &[]).clean_text(),
+        "1 = 2 GONE ( 1 + 1 ) ( 1 + 1 )"
+    );
     assert_eq!(*asked.borrow(), ["A", "F", "EMPTY", "P", "Q"]);
 }
 
 #[test]
 fn fxc_expands_before_pasting() {
     let options = PreprocessOptions { expand_before_pasting: true, ..Default::default() };
-    assert_eq!(Run::with("#define N 4\n#define P(a, b) a ## b\nP(t, N)", &options, &[]).clean_text(), "t4");
+    assert_eq!(
+        Run::with("#define N 4\n#define P(a, b) a ## b\nP(t, N)", &options, &[]).clean_text(),
+        "t4"
+    );
 }
 
 #[test]

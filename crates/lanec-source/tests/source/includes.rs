@@ -8,7 +8,11 @@ use crate::{Run, check_error};
 
 fn run(source: &str, files: &[(&str, &str)]) -> Run {
     let include_folders = ["first", "second"].map(PathBuf::from);
-    Run::with(source, &PreprocessOptions { include_folders: &include_folders, ..Default::default() }, files)
+    Run::with(
+        source,
+        &PreprocessOptions { include_folders: &include_folders, ..Default::default() },
+        files,
+    )
 }
 
 #[test]
@@ -37,7 +41,10 @@ fn names_may_be_computed_or_written_for_windows() {
     assert_eq!(run(source, &files).clean_text(), "x y z");
     let wrong_case = run("#include \"LIB/New.h\"", &files);
     assert_eq!(wrong_case.text(), "x");
-    assert_eq!(wrong_case.messages(), ["1:10: the file's name differs in letter case: it is `lib/new.h`"]);
+    assert_eq!(
+        wrong_case.messages(),
+        ["1:10: the file's name differs in letter case: it is `lib/new.h`"]
+    );
 }
 
 #[test]
@@ -55,8 +62,10 @@ fn a_file_is_skipped_only_if_reading_it_would_give_nothing() {
 
 #[test]
 fn a_guarded_file_is_not_read_again() {
-    let header =
-        format!("#ifndef G\n#define G\na\n/*{}*/\n#endif\n", " ".repeat(lanec_source::limits::SOURCE_BYTES / 50));
+    let header = format!(
+        "#ifndef G\n#define G\na\n/*{}*/\n#endif\n",
+        " ".repeat(lanec_source::limits::SOURCE_BYTES / 50)
+    );
     assert_eq!(run(&"#include \"h\"\n".repeat(100), &[("h", &header)]).clean_text(), "a");
 }
 
@@ -72,7 +81,8 @@ fn a_header_that_was_lexed_before_gives_what_its_text_gives() {
     let text = "#define F(x) x + \\\n x // twice\r\n#include <a/*b>\nF (1) /* c */ d\n#if 0\ndon't\n#else\ne\n#endif\n\
                 #define S(x) #x\nS( f  g\nh )i\\\nj F\n(2) __LINE__ /* open";
     let files = [("lexed.h", text), ("a/*b", "k")];
-    let [direct, replayed] = [text, "#include \"lexed.h\""].map(|main| Run::with(main, &Default::default(), &files));
+    let [direct, replayed] =
+        [text, "#include \"lexed.h\""].map(|main| Run::with(main, &Default::default(), &files));
     assert_eq!(direct.text(), "k 1 + 1 d e \"f g h\" ij 2 + 2 14");
     assert_eq!((replayed.text(), replayed.messages()), (direct.text(), direct.messages()));
 }

@@ -17,7 +17,10 @@ fn a_splice_may_fall_between_any_two_characters() {
     let source = "#define AB(x) x>>=1.5e+3 /* c */\nAB(\"s\\\"\") // d\n#if 0\n'\"' /*\n#else */\n#endif\n...";
     for splice in ["\\\n", "\\\r\n", "\\ \n\\\n"] {
         for at in 0..=source.len() {
-            check(&format!("{}{splice}{}", &source[..at], &source[at..]), "\"s\\\"\" >>= 1.5e+3 ...");
+            check(
+                &format!("{}{splice}{}", &source[..at], &source[at..]),
+                "\"s\\\"\" >>= 1.5e+3 ...",
+            );
         }
     }
 }
@@ -25,11 +28,16 @@ fn a_splice_may_fall_between_any_two_characters() {
 #[test]
 fn encodings_and_line_ends_do_not_matter() {
     let source = "#define A 1\r\n// é\r\nA __LINE__\r\n";
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{source}").encode_utf16().flat_map(bytes).collect();
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{source}").encode_utf16().flat_map(bytes).collect()
+    };
     let windows_1252 = b"#define A 1\n// \xe9\xa9\nA /*\xe2*/__LINE__".to_vec();
-    for bytes in
-        [format!("\u{feff}{source}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), windows_1252]
-    {
+    for bytes in [
+        format!("\u{feff}{source}").into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        windows_1252,
+    ] {
         assert_eq!(Run::of(bytes).clean_text(), "1 3");
     }
 }
@@ -41,8 +49,13 @@ fn an_open_comment_is_an_error() {
 
 #[test]
 fn printed_text_lexes_to_the_same_tokens() {
-    let run = Run::of("#define I(x) x\n-I(-)1 I(a)I(b) I(/)I(*) I(1)I(.) I(.)I(.)I(.) I(L)\"s\"\nc _Pragma(\"p q\") d");
-    assert_eq!(Run::of(print_tokens(&run.context, &run.tokens, false)).clean_text(), run.clean_text());
+    let run = Run::of(
+        "#define I(x) x\n-I(-)1 I(a)I(b) I(/)I(*) I(1)I(.) I(.)I(.)I(.) I(L)\"s\"\nc _Pragma(\"p q\") d",
+    );
+    assert_eq!(
+        Run::of(print_tokens(&run.context, &run.tokens, false)).clean_text(),
+        run.clean_text()
+    );
 }
 
 #[test]
@@ -54,7 +67,8 @@ fn printed_text_keeps_its_lines() {
 
 #[test]
 fn literals_have_their_values() {
-    let integer = |text| parse_integer(text).map(|it| (it.value, it.radix, it.is_unsigned, it.longs));
+    let integer =
+        |text| parse_integer(text).map(|it| (it.value, it.radix, it.is_unsigned, it.longs));
     assert_eq!(integer("0"), Ok((0, 10, false, 0)));
     assert_eq!(integer("017lu"), Ok((15, 8, true, 1)));
     assert_eq!(integer("0b101"), Ok((5, 2, false, 0)));

@@ -21,11 +21,18 @@ fn nest(open: &str, depth: usize) -> String {
 
 #[test]
 fn macro_bombs_are_refused() {
-    let doubling: String = (1..=40).map(|level| format!("#define m{level} m{0} m{0}\n", level - 1)).collect();
+    let doubling: String =
+        (1..=40).map(|level| format!("#define m{level} m{0} m{0}\n", level - 1)).collect();
     check_limit(&format!("#define m0\n{doubling}m40"), "macro expansion");
     check_limit(&format!("#define d(x) x x\n{}", nest("d(", 40)), "macro expansion");
-    check_limit(&format!("#define p(x) x ## x\n#define d(x) p(x)\n{}", nest("d(", 40)), "macro expansion");
-    check_limit(&format!("#define s(x) #x\n#define d(x) s(x)\n{}", nest("d(", 40)), "macro expansion");
+    check_limit(
+        &format!("#define p(x) x ## x\n#define d(x) p(x)\n{}", nest("d(", 40)),
+        "macro expansion",
+    );
+    check_limit(
+        &format!("#define s(x) #x\n#define d(x) s(x)\n{}", nest("d(", 40)),
+        "macro expansion",
+    );
 }
 
 #[test]

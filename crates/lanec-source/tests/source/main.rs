@@ -12,7 +12,8 @@ use std::io;
 use std::path::Path;
 
 use lanec_source::{
-    Context, Diagnostic, FileSystem, PreprocessOptions, SourceText, Style, Token, TokenKind, preprocess,
+    Context, Diagnostic, FileSystem, PreprocessOptions, SourceText, Style, Token, TokenKind,
+    preprocess,
 };
 
 /// Paths and their contents.
@@ -20,7 +21,11 @@ struct Files<'a>(&'a [(&'a str, &'a str)]);
 
 impl FileSystem for Files<'_> {
     fn read(&self, path: &Path) -> io::Result<SourceText> {
-        let (_, text) = self.0.iter().find(|(name, _)| Path::new(name) == path).ok_or(io::ErrorKind::NotFound)?;
+        let (_, text) = self
+            .0
+            .iter()
+            .find(|(name, _)| Path::new(name) == path)
+            .ok_or(io::ErrorKind::NotFound)?;
         Ok(SourceText::decode(text.as_bytes().into()).lexed())
     }
 
@@ -28,7 +33,9 @@ impl FileSystem for Files<'_> {
         let folder = folder.strip_prefix(".").unwrap_or(folder);
         self.0
             .iter()
-            .filter_map(|(name, _)| Some(Path::new(name).strip_prefix(folder).ok()?.iter().next()?.into()))
+            .filter_map(|(name, _)| {
+                Some(Path::new(name).strip_prefix(folder).ok()?.iter().next()?.into())
+            })
             .collect()
     }
 }
@@ -41,7 +48,8 @@ struct Run {
 impl Run {
     fn with(source: impl AsRef<[u8]>, options: &PreprocessOptions, files: &[(&str, &str)]) -> Run {
         let mut context = Context::default();
-        let tokens = preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files));
+        let tokens =
+            preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files));
         Run { context, tokens }
     }
 
@@ -60,7 +68,8 @@ impl Run {
     }
 
     fn messages(&self) -> Vec<String> {
-        let message = |diagnostic: &Diagnostic| match self.context.sources.location(diagnostic.span) {
+        let message = |diagnostic: &Diagnostic| match self.context.sources.location(diagnostic.span)
+        {
             Some(place) => format!("{}:{}: {}", place.line, place.column, diagnostic.message),
             None => diagnostic.message.clone(),
         };

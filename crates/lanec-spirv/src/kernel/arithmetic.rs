@@ -59,23 +59,37 @@ impl KernelWriter<'_> {
         match (operation.op, operands) {
             (ir::Op::Construct, _) if types.is_aggregate(operation.ty) => {
                 let parts: Words = operands.iter().map(|&part| self.as_stored(part)).collect();
-                let (parts, ty) = (self.with_padding(operation.ty, &parts, Self::undefined), self.ty(operation.ty));
+                let (parts, ty) = (
+                    self.with_padding(operation.ty, &parts, Self::undefined),
+                    self.ty(operation.ty),
+                );
                 self.value(Op::CompositeConstruct, ty, &parts)
             }
             (ir::Op::Extract, &[whole]) if types.is_aggregate(self.function[whole].ty) => {
                 let index = self.part_index(self.function[whole].ty, operation.immediates[0]);
-                let part = value!(self, CompositeExtract, self.ty(operation.ty), self.id(whole), index);
+                let part =
+                    value!(self, CompositeExtract, self.ty(operation.ty), self.id(whole), index);
                 self.as_inferred(instruction, part)
             }
             (ir::Op::Insert, &[whole, part]) if types.is_aggregate(operation.ty) => {
                 let index = self.part_index(operation.ty, operation.immediates[0]);
-                value!(self, CompositeInsert, self.ty(operation.ty), self.as_stored(part), self.id(whole), index)
+                value!(
+                    self,
+                    CompositeInsert,
+                    self.ty(operation.ty),
+                    self.as_stored(part),
+                    self.id(whole),
+                    index
+                )
             }
             (ir::Op::Select, &[condition, yes, no]) if types.space(operation.ty).is_some() => {
-                let [yes, no] = [yes, no].map(|choice| self.pointing_to(choice, self.pointee(instruction)));
+                let [yes, no] =
+                    [yes, no].map(|choice| self.pointing_to(choice, self.pointee(instruction)));
                 value!(self, Select, self.value_type(instruction), self.id(condition), yes, no)
             }
-            (ir::Op::Select, _) if !types.lane_type(operation.ty).is_scalar() => self.select_by_branch(instruction),
+            (ir::Op::Select, _) if !types.lane_type(operation.ty).is_scalar() => {
+                self.select_by_branch(instruction)
+            }
             // Drivers call `popcount`, whose result has its operand's type.
             (ir::Op::CountBits, &[value]) => {
                 let count = value!(self, BitCount, self.result_type(value), self.id(value));
@@ -83,7 +97,10 @@ impl KernelWriter<'_> {
             }
             _ => match self.arithmetic(instruction) {
                 Some(id) => self.with_facts(id, operation.op, operation.flags),
-                None => self.unsupported(format_args!("the operation `{}` in a kernel", operation.op.info().name)),
+                None => self.unsupported(format_args!(
+                    "the operation `{}` in a kernel",
+                    operation.op.info().name
+                )),
             },
         }
     }
@@ -96,8 +113,12 @@ impl KernelWriter<'_> {
             FloatMultiply => self.usage().has_exact_product |= is_exact,
             FloatAdd | FloatSubtract => self.usage().has_exact_sum |= is_exact,
             Add | Subtract | Multiply | ShiftLeft if self.version >= Version(4) => {
-                flags.contains(Flags::NO_SIGNED_WRAP).then(|| self.decorate(id, Decoration::NoSignedWrap, &[]));
-                flags.contains(Flags::NO_UNSIGNED_WRAP).then(|| self.decorate(id, Decoration::NoUnsignedWrap, &[]));
+                flags
+                    .contains(Flags::NO_SIGNED_WRAP)
+                    .then(|| self.decorate(id, Decoration::NoSignedWrap, &[]));
+                flags
+                    .contains(Flags::NO_UNSIGNED_WRAP)
+                    .then(|| self.decorate(id, Decoration::NoUnsignedWrap, &[]));
             }
             _ => {}
         }
@@ -107,14 +128,17 @@ impl KernelWriter<'_> {
         mode.set(FPFastMathMode::NSZ, flags.contains(Flags::NO_SIGNED_ZEROS));
         mode.set(FPFastMathMode::ALLOW_RECIP, flags.contains(Flags::ALLOW_RECIPROCAL));
         mode.set(FPFastMathMode::FAST, flags.contains(Flags::FLOAT_FREEDOMS));
-        if !mode.is_empty() && matches!(op, FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatRemainder) {
+        if !mode.is_empty()
+            && matches!(op, FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatRemainder)
+        {
             self.decorate(id, Decoration::FPFastMathMode, &[mode.bits()]);
         }
         id
     }
 
     pub(super) fn image_query(&mut self, instruction: Value) -> Id {
-        let (operation, operands) = (self.function[instruction], self.function.operands(instruction));
+        let (operation, operands) =
+            (self.function[instruction], self.function.operands(instruction));
         let level = operands.get(1).map(|&level| self.function.scalar(level));
         if operation.op == ir::Op::ImageLevelCount
             || level.is_some_and(|level| level.is_none_or(|level| level.bits != 0))

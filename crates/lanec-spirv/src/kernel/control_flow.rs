@@ -34,7 +34,9 @@ impl KernelWriter<'_> {
             }
             self.move_to(instruction);
             match function[instruction].op {
-                ir::Op::If | ir::Op::Switch | ir::Op::Block | ir::Op::Loop => self.construct(instruction),
+                ir::Op::If | ir::Op::Switch | ir::Op::Block | ir::Op::Loop => {
+                    self.construct(instruction)
+                }
                 ir::Op::Exit | ir::Op::Continue => {
                     let label = self.add_edge(instruction);
                     self.end_block(Op::Branch, &[label]);
@@ -42,8 +44,14 @@ impl KernelWriter<'_> {
                 // The loop writes its own back edge.
                 ir::Op::Repeat => {}
                 ir::Op::Return => {
-                    let result = function.operands(instruction).first().map(|&result| self.as_stored(result));
-                    self.end_block(if result.is_some() { Op::ReturnValue } else { Op::Return }, result.as_slice());
+                    let result = function
+                        .operands(instruction)
+                        .first()
+                        .map(|&result| self.as_stored(result));
+                    self.end_block(
+                        if result.is_some() { Op::ReturnValue } else { Op::Return },
+                        result.as_slice(),
+                    );
                 }
                 ir::Op::Unreachable => _ = self.end_block(Op::Unreachable, &[]),
                 _ => self.values[instruction.index()] = self.instruction(instruction),
@@ -61,7 +69,8 @@ impl KernelWriter<'_> {
     fn add_edge(&mut self, jump: Value) -> Id {
         let operation = &self.function[jump];
         let values = self.passed(jump, self.receivers(Goal::of(operation)));
-        let meeting = &mut self.flavour.meetings[operation.construct()][usize::from(operation.op == ir::Op::Continue)];
+        let meeting = &mut self.flavour.meetings[operation.construct()]
+            [usize::from(operation.op == ir::Op::Continue)];
         meeting.edges.push(self.block);
         meeting.edges.extend(values);
         meeting.label
@@ -78,8 +87,11 @@ impl KernelWriter<'_> {
         }
         self.begin_block(meeting.label);
         for (slot, &receiver) in receivers.iter().enumerate() {
-            let operands: Words =
-                meeting.edges.chunks(1 + receivers.len()).flat_map(|edge| [edge[1 + slot], edge[0]]).collect();
+            let operands: Words = meeting
+                .edges
+                .chunks(1 + receivers.len())
+                .flat_map(|edge| [edge[1 + slot], edge[0]])
+                .collect();
             self.values[receiver.index()] = match operands[..] {
                 [only, _] => only,
                 _ => {
@@ -116,11 +128,15 @@ impl KernelWriter<'_> {
         let is_if = function[instruction].op == ir::Op::If;
         // One arm of an `If` that only jumps needs no block.
         let first_of = |arm: usize| function[arms[arm]].instructions[0];
-        let direct = (0..arms.len())
-            .rev()
-            .find(|&arm| is_if && matches!(function[first_of(arm)].op, ir::Op::Exit | ir::Op::Continue));
+        let direct = (0..arms.len()).rev().find(|&arm| {
+            is_if && matches!(function[first_of(arm)].op, ir::Op::Exit | ir::Op::Continue)
+        });
         let labels: Words = (0..arms.len())
-            .map(|arm| if Some(arm) == direct { self.add_edge(first_of(arm)) } else { self.new_id() })
+            .map(
+                |arm| {
+                    if Some(arm) == direct { self.add_edge(first_of(arm)) } else { self.new_id() }
+                },
+            )
             .collect();
         if is_if {
             let condition = self.operand(instruction, 0);
@@ -139,13 +155,15 @@ impl KernelWriter<'_> {
         let (function, construct) = (self.function, self.function[instruction].construct());
         let (body, continuing) = (function[construct].regions[0], function[construct].regions[1]);
         let (parameters, before) = (&function[body].parameters, self.block);
-        let (initial, [header, latch]) = (self.passed(instruction, parameters), [(); 2].map(|()| self.new_id()));
+        let (initial, [header, latch]) =
+            (self.passed(instruction, parameters), [(); 2].map(|()| self.new_id()));
         self.flavour.meetings[construct][1].label = latch;
         self.end_block(Op::Branch, &[header]);
         self.begin_block(header);
         let mut back_edge_positions = Vec::with_capacity(parameters.len());
         for (&parameter, &initial) in parameters.iter().zip(&initial) {
-            self.values[parameter.index()] = value!(self, Phi, self.phi_type(parameter), initial, before, 0, 0);
+            self.values[parameter.index()] =
+                value!(self, Phi, self.phi_type(parameter), initial, before, 0, 0);
             back_edge_positions.push(self.code.len() - 2);
         }
         self.loop_hint(construct, function[instruction].hint());

@@ -1,8 +1,14 @@
 //! Functions, calls, and entry points with what a host can ask about their arguments.
 
 use cranelift_entity::EntityRef;
-use lanec_ir::{self as ir, EntryPoint, Flags, FunctionId, KernelArgument, Linkage, NumberKind, Type, TypeData, Value};
-use spirv::{Capability, Decoration, ExecutionMode, FunctionControl, FunctionParameterAttribute, Op, StorageClass};
+use lanec_ir::{
+    self as ir, EntryPoint, Flags, FunctionId, KernelArgument, Linkage, NumberKind, Type, TypeData,
+    Value,
+};
+use spirv::{
+    Capability, Decoration, ExecutionMode, FunctionControl, FunctionParameterAttribute, Op,
+    StorageClass,
+};
 
 use super::KernelWriter;
 use crate::writer::{Id, Version, Words};
@@ -37,7 +43,9 @@ impl<'m> KernelWriter<'m> {
                 .functions
                 .keys()
                 .filter(|&id| (module.functions[id].linkage == Linkage::Imported) == is_imported);
-            ids.for_each(|id| self.function(id, module.entry_points.iter().find(|entry| entry.function == id)));
+            ids.for_each(|id| {
+                self.function(id, module.entry_points.iter().find(|entry| entry.function == id))
+            });
         }
     }
 
@@ -48,7 +56,8 @@ impl<'m> KernelWriter<'m> {
         let mut signature = Words::from_slice(&[self.ty(function.result)]);
         let mut parameter_ids = Words::new();
         for (index, &parameter) in function.parameters().iter().enumerate() {
-            let argument = entry.map(|entry| entry.modes.arguments.get(index).cloned().unwrap_or_default());
+            let argument =
+                entry.map(|entry| entry.modes.arguments.get(index).cloned().unwrap_or_default());
             let (ty, parameter_id) = self.parameter(parameter, argument);
             signature.push(ty);
             parameter_ids.push(parameter_id);
@@ -60,7 +69,11 @@ impl<'m> KernelWriter<'m> {
         };
         let (ty, first_block) = (self.declare(Op::TypeFunction, &signature), self.new_id());
         self.name(own_id, &function.name);
-        self.link(own_id, &function.name, if entry.is_some() { Linkage::Internal } else { function.linkage });
+        self.link(
+            own_id,
+            &function.name,
+            if entry.is_some() { Linkage::Internal } else { function.linkage },
+        );
         self.sections.functions.push(Op::Function, &[signature[0], own_id, control.bits(), ty]);
         for (&ty, &parameter) in signature[1..].iter().zip(&parameter_ids) {
             self.sections.functions.push(Op::FunctionParameter, &[ty, parameter]);
@@ -76,25 +89,36 @@ impl<'m> KernelWriter<'m> {
 
     /// Gives its type and its ID. Drivers take a kernel's struct as the address of a copy.
     fn parameter(&mut self, parameter: Value, argument: Option<KernelArgument>) -> (Id, Id) {
-        let (operation, id, mut ty) = (self.function[parameter], self.new_id(), self.value_type(parameter));
-        let mut attribute = operation.flags.contains(Flags::NO_ALIAS).then_some(FunctionParameterAttribute::NoAlias);
+        let (operation, id, mut ty) =
+            (self.function[parameter], self.new_id(), self.value_type(parameter));
+        let mut attribute = operation
+            .flags
+            .contains(Flags::NO_ALIAS)
+            .then_some(FunctionParameterAttribute::NoAlias);
         let mut alignment = self.module.facts(operation.facts).alignment;
         self.values[parameter.index()] = id;
         if let Some(argument) = argument {
             if self.module.types.is_aggregate(operation.ty) {
                 self.values[parameter.index()] = value!(self, Load, ty, id);
-                (ty, attribute) =
-                    (self.pointer_type(StorageClass::Function, ty), Some(FunctionParameterAttribute::ByVal));
+                (ty, attribute) = (
+                    self.pointer_type(StorageClass::Function, ty),
+                    Some(FunctionParameterAttribute::ByVal),
+                );
                 alignment = argument.alignment.or(Some(self.natural_layout(operation.ty).1));
             } else if let (Type::I8 | Type::I16, Some(kind)) = (operation.ty, argument.kind) {
                 let is_signed = kind == NumberKind::Signed;
-                attribute =
-                    Some(if is_signed { FunctionParameterAttribute::Sext } else { FunctionParameterAttribute::Zext });
+                attribute = Some(if is_signed {
+                    FunctionParameterAttribute::Sext
+                } else {
+                    FunctionParameterAttribute::Zext
+                });
             }
             argument.is_volatile.then(|| self.decorate(id, Decoration::Volatile, &[]));
             self.name(id, &argument.name);
         }
-        attribute.into_iter().for_each(|attribute| self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]));
+        attribute.into_iter().for_each(|attribute| {
+            self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32])
+        });
         alignment.into_iter().for_each(|bytes| self.decorate(id, Decoration::Alignment, &[bytes]));
         (ty, id)
     }
@@ -120,16 +144,28 @@ impl<'m> KernelWriter<'m> {
         // The modes may raise the version, on which the interfaces depend.
         self.module.entry_points.iter().for_each(|entry| self.modes(entry));
         for entry in &self.module.entry_points {
-            let (id, mut usage) = (self.flavour.function_ids[entry.function], self.reached_usage(entry.function));
-            usage
-                .inputs
-                .extend(usage.globals.iter().chain(&self.flavour.pointed_to).filter(|_| self.version >= Version(4)));
+            let (id, mut usage) =
+                (self.flavour.function_ids[entry.function], self.reached_usage(entry.function));
+            usage.inputs.extend(
+                usage
+                    .globals
+                    .iter()
+                    .chain(&self.flavour.pointed_to)
+                    .filter(|_| self.version >= Version(4)),
+            );
             usage.inputs.sort_unstable();
             usage.inputs.dedup();
             let model = spirv::ExecutionModel::Kernel as u32;
-            self.sections.entry_points.push_text(Op::EntryPoint, &[model, id], &entry.name, &usage.inputs);
+            self.sections.entry_points.push_text(
+                Op::EntryPoint,
+                &[model, id],
+                &entry.name,
+                &usage.inputs,
+            );
             if usage.has_exact_product && usage.has_exact_sum {
-                self.sections.execution_modes.push(Op::ExecutionMode, &[id, ExecutionMode::ContractionOff as u32]);
+                self.sections
+                    .execution_modes
+                    .push(Op::ExecutionMode, &[id, ExecutionMode::ContractionOff as u32]);
             }
             self.argument_strings(entry);
         }
@@ -175,29 +211,40 @@ impl<'m> KernelWriter<'m> {
             (ExecutionMode::VecTypeHint, hint.as_ref().map(|hint| &hint[..])),
         ] {
             if let Some(operands) = operands {
-                self.sections.execution_modes.push_parts(Op::ExecutionMode, &[id, mode as u32], operands);
+                self.sections.execution_modes.push_parts(
+                    Op::ExecutionMode,
+                    &[id, mode as u32],
+                    operands,
+                );
             }
         }
     }
 
     /// The Khronos translator's convention, by which drivers answer `clGetKernelArgInfo`.
     fn argument_strings(&mut self, entry: &EntryPoint) {
-        let (arguments, function) = (&entry.modes.arguments, &self.module.functions[entry.function]);
+        let (arguments, function) =
+            (&entry.modes.arguments, &self.module.functions[entry.function]);
         if arguments.is_empty() || arguments.iter().any(|argument| argument.type_name.is_empty()) {
             return;
         }
-        let types: String = arguments.iter().map(|argument| argument.type_name.clone() + ",").collect();
-        let qualifiers = arguments.iter().zip(function.parameters()).map(|(argument, &parameter)| {
-            use ir::OpaqueType::{ReadPipe, WritePipe};
-            let is_pipe = matches!(self.module.types[function[parameter].ty], TypeData::Opaque(ReadPipe | WritePipe));
-            let all = [
-                (argument.is_restrict, "restrict"),
-                (argument.is_const, "const"),
-                (argument.is_volatile, "volatile"),
-                (is_pipe, "pipe"),
-            ];
-            all.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ") + ","
-        });
+        let types: String =
+            arguments.iter().map(|argument| argument.type_name.clone() + ",").collect();
+        let qualifiers =
+            arguments.iter().zip(function.parameters()).map(|(argument, &parameter)| {
+                use ir::OpaqueType::{ReadPipe, WritePipe};
+                let is_pipe = matches!(
+                    self.module.types[function[parameter].ty],
+                    TypeData::Opaque(ReadPipe | WritePipe)
+                );
+                let all = [
+                    (argument.is_restrict, "restrict"),
+                    (argument.is_const, "const"),
+                    (argument.is_volatile, "volatile"),
+                    (is_pipe, "pipe"),
+                ];
+                all.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ")
+                    + ","
+            });
         let qualifiers: String = qualifiers.collect();
         self.string(&format!("kernel_arg_type.{}.{types}", entry.name));
         self.string(&format!("kernel_arg_type_qual.{}.{qualifiers}", entry.name));

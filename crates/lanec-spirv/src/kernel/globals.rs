@@ -1,7 +1,9 @@
 //! Variables outside functions: the program's own with their initialisers, and those that hold work-item values.
 
 use lanec_cl_builtins::variable_of_builtin;
-use lanec_ir::{AddressSpace, Builtin, Constant, Global, GlobalKind, Linkage, OpaqueType, Type, TypeData, Value};
+use lanec_ir::{
+    AddressSpace, Builtin, Constant, Global, GlobalKind, Linkage, OpaqueType, Type, TypeData, Value,
+};
 use spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
 
 use super::KernelWriter;
@@ -43,7 +45,10 @@ impl KernelWriter<'_> {
 
     fn global(&mut self, global: Global) -> Id {
         let (data, open) = (&self.module.globals[global], &self.flavour.open_globals);
-        let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind else { return 0 };
+        let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind
+        else {
+            return 0;
+        };
         if self.flavour.global_ids[global] != 0 {
             return self.flavour.global_ids[global];
         } else if open.contains(&global) || open.len() > LONGEST_CHAIN {
@@ -73,33 +78,44 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn constant_composite(&mut self, op: Op, ty: Type, parts: &[Id]) -> Id {
-        let mut words = self.with_padding(ty, parts, |writer, gap| writer.constant(Op::ConstantNull, &[gap]));
+        let mut words =
+            self.with_padding(ty, parts, |writer, gap| writer.constant(Op::ConstantNull, &[gap]));
         words.insert(0, self.ty(ty));
-        if parts.is_empty() { self.constant(Op::ConstantNull, &words[..1]) } else { self.constant(op, &words) }
+        if parts.is_empty() {
+            self.constant(Op::ConstantNull, &words[..1])
+        } else {
+            self.constant(op, &words)
+        }
     }
 
     fn first_value(&mut self, ty: Type, constant: &Constant) -> Id {
         let types = &self.module.types;
         match (constant, &types[ty]) {
             (Constant::Composite(parts), TypeData::Opaque(OpaqueType::PipeStorage)) => {
-                let literals =
-                    parts.iter().map(|part| if let &Constant::Scalar(bits) = part { bits as u32 } else { 0 });
+                let literals = parts
+                    .iter()
+                    .map(|part| if let &Constant::Scalar(bits) = part { bits as u32 } else { 0 });
                 let words: Words = std::iter::once(self.ty(ty)).chain(literals).collect();
                 self.constant(Op::ConstantPipeStorage, &words)
             }
             (Constant::Composite(parts), _) => {
-                let parts = parts
-                    .iter()
-                    .zip(0..)
-                    .map(|(part, at)| self.first_value(types.part(ty, at).unwrap_or_default(), part));
+                let parts = parts.iter().zip(0..).map(|(part, at)| {
+                    self.first_value(types.part(ty, at).unwrap_or_default(), part)
+                });
                 let parts: Vec<Id> = parts.collect();
                 self.constant_composite(
-                    if holds_address(constant) { Op::SpecConstantComposite } else { Op::ConstantComposite },
+                    if holds_address(constant) {
+                        Op::SpecConstantComposite
+                    } else {
+                        Op::ConstantComposite
+                    },
                     ty,
                     &parts,
                 )
             }
-            (&Constant::Address { global, byte_offset }, _) => self.constant_address(ty, global, byte_offset),
+            (&Constant::Address { global, byte_offset }, _) => {
+                self.constant_address(ty, global, byte_offset)
+            }
             _ => self.initializer(ty, constant),
         }
     }
@@ -119,7 +135,9 @@ impl KernelWriter<'_> {
         }
         match self.module.types.space(ty) {
             Some(to) if to == space => id,
-            Some(_) => self.constant(Op::SpecConstantOp, &[wanted, Op::PtrCastToGeneric as u32, id]),
+            Some(_) => {
+                self.constant(Op::SpecConstantOp, &[wanted, Op::PtrCastToGeneric as u32, id])
+            }
             None => self.constant(Op::SpecConstantOp, &[wanted, Op::ConvertPtrToU as u32, id]),
         }
     }
@@ -130,7 +148,8 @@ impl KernelWriter<'_> {
             return self.unsupported(format_args!("the value {} in a kernel", builtin.name()));
         };
         let wanted = self.numbers_of(instruction);
-        let is_size = wanted.lanes == 3 || matches!(builtin, Builtin::LocalIndex | Builtin::GlobalIndex);
+        let is_size =
+            wanted.lanes == 3 || matches!(builtin, Builtin::LocalIndex | Builtin::GlobalIndex);
         let held = Numbers::new(if is_size { self.size_type() } else { Type::I32 }, wanted.lanes);
         let value = self.input(variable, held);
         self.convert(value, held, wanted)
@@ -139,7 +158,12 @@ impl KernelWriter<'_> {
     pub(super) fn input(&mut self, variable: BuiltIn, numbers: Numbers) -> Id {
         let ty = self.number_type(numbers);
         let id = self.flavour.input_variables.get(&variable).copied().unwrap_or_else(|| {
-            let id = self.new_variable(StorageClass::Input, ty, None, &format!("__spirv_BuiltIn{variable:?}"));
+            let id = self.new_variable(
+                StorageClass::Input,
+                ty,
+                None,
+                &format!("__spirv_BuiltIn{variable:?}"),
+            );
             self.decorate(id, Decoration::BuiltIn, &[variable as u32]);
             self.decorate(id, Decoration::Constant, &[]);
 

@@ -1,6 +1,8 @@
 //! Calls of OpenCL's built-in functions, written as their rows in the table say.
 
-use lanec_cl_builtins::{Adaptation, Conversion, Encoding, Form, Number, Opcode, Operand, Overload, Rounding};
+use lanec_cl_builtins::{
+    Adaptation, Conversion, Encoding, Form, Number, Opcode, Operand, Overload, Rounding,
+};
 use lanec_ir::{Type, Value};
 use spirv::{Capability, Decoration, ImageOperands, Op};
 
@@ -16,7 +18,8 @@ struct Call<'a> {
 
 impl KernelWriter<'_> {
     pub(super) fn library_call(&mut self, instruction: Value) -> Id {
-        let (operation, arguments) = (self.function[instruction], self.function.operands(instruction));
+        let (operation, arguments) =
+            (self.function[instruction], self.function.operands(instruction));
         let Some((overload, mut form)) =
             Overload::of(&operation).and_then(|overload| Some((overload, overload.form()?)))
         else {
@@ -40,7 +43,9 @@ impl KernelWriter<'_> {
             return self.conversion(instruction, conversion);
         }
         let (call, mut operands) = (Call { overload, form, arguments }, Words::new());
-        form.operands.iter().for_each(|&operand| self.library_operand(&call, operand, &mut operands));
+        form.operands
+            .iter()
+            .for_each(|&operand| self.library_operand(&call, operand, &mut operands));
         let own = self.numbers(operation.ty);
         let ty = match form.adaptation {
             Adaptation::Truth => self.number_type(Numbers::new(Type::BOOL, own.lanes)),
@@ -57,12 +62,20 @@ impl KernelWriter<'_> {
             Adaptation::None => self.as_inferred(instruction, result),
             Adaptation::Truth => {
                 let yes = if own.lanes == 1 { 1 } else { u64::MAX >> (64 - own.scalar.bits()) };
-                value!(self, Select, self.number_type(own), result, self.splat(own, yes), self.splat(own, 0))
+                value!(
+                    self,
+                    Select,
+                    self.number_type(own),
+                    result,
+                    self.splat(own, yes),
+                    self.splat(own, 0)
+                )
             }
             Adaptation::FirstLane => self.lane(result, own.with_lanes(4), 0),
             Adaptation::Add(number) => value!(self, IAdd, ty, result, self.word(number)),
             Adaptation::FenceFlags => {
-                let flags = self.recoded(Encoding::SPIRV_FENCE.decoding_terms(), Word::Computed(result));
+                let flags =
+                    self.recoded(Encoding::SPIRV_FENCE.decoding_terms(), Word::Computed(result));
                 self.word_id(flags)
             }
         }
@@ -73,7 +86,8 @@ impl KernelWriter<'_> {
         if self.pointee(value) == Type::VOID {
             return self.id(value);
         }
-        let parameter = call.overload.signature(self.flavour.address_bits).parameters.get(index).copied();
+        let parameter =
+            call.overload.signature(self.flavour.address_bits).parameters.get(index).copied();
         match parameter.and_then(|parameter| self.library_pointee(parameter)) {
             Some(pointee) => self.cast_pointer(value, pointee),
             None => self.id(value),
@@ -85,14 +99,19 @@ impl KernelWriter<'_> {
         let word = match operand {
             Operand::Argument(index) => self.argument(call, index.into()),
             Operand::Rest(first) => {
-                return words.extend((first.into()..call.arguments.len()).map(|index| self.argument(call, index)));
+                return words.extend(
+                    (first.into()..call.arguments.len()).map(|index| self.argument(call, index)),
+                );
             }
-            Operand::Truth(index) => value!(self, INotEqual, self.ty(Type::BOOL), self.id(given(index)), self.word(0)),
+            Operand::Truth(index) => {
+                value!(self, INotEqual, self.ty(Type::BOOL), self.id(given(index)), self.word(0))
+            }
             Operand::Vector(first) => {
                 let lanes = &call.arguments[first.into()..];
-                self.gather(self.numbers_of(lanes[0]).with_lanes(lanes.len() as u32), |writer, lane| {
-                    writer.id(lanes[lane as usize])
-                })
+                self.gather(
+                    self.numbers_of(lanes[0]).with_lanes(lanes.len() as u32),
+                    |writer, lane| writer.id(lanes[lane as usize]),
+                )
             }
             Operand::Gradient(index) => {
                 let (gradient, numbers) = (self.id(given(index)), self.numbers_of(given(index)));
@@ -163,11 +182,15 @@ impl KernelWriter<'_> {
     }
 
     fn constant_sampler(&mut self, instruction: Value) -> Id {
-        let Some(flags) = self.function.scalar(self.function.operands(instruction)[0]).map(|flags| flags.bits as u32)
+        let Some(flags) = self
+            .function
+            .scalar(self.function.operands(instruction)[0])
+            .map(|flags| flags.bits as u32)
         else {
             return self.error("a sampler must be initialised by a constant");
         };
-        let (addressing, is_normalized, is_linear) = (flags >> 1 & 7, flags & 1, u32::from(flags & 0x20 != 0));
+        let (addressing, is_normalized, is_linear) =
+            (flags >> 1 & 7, flags & 1, u32::from(flags & 0x20 != 0));
         if spirv::SamplerAddressingMode::from_u32(addressing).is_none() {
             return self.error("this sampler has no valid addressing mode");
         }

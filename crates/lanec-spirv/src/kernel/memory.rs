@@ -12,7 +12,9 @@ impl KernelWriter<'_> {
         let operation = &self.function[value];
         match operation.op {
             ir::Op::Address => self.module.globals[operation.global()].ty,
-            ir::Op::Zero | ir::Op::Undefined if self.module.types.space(operation.ty).is_some() => Type::I8,
+            ir::Op::Zero | ir::Op::Undefined if self.module.types.space(operation.ty).is_some() => {
+                Type::I8
+            }
             _ => self.flavour.pointees[self.current()][value],
         }
     }
@@ -51,7 +53,10 @@ impl KernelWriter<'_> {
 
     /// A value in the type that memory, aggregates and results of functions hold it in.
     pub(super) fn as_stored(&mut self, value: Value) -> Id {
-        self.pointing_to(value, if self.pointee(value) == Type::VOID { Type::VOID } else { Type::I8 })
+        self.pointing_to(
+            value,
+            if self.pointee(value) == Type::VOID { Type::VOID } else { Type::I8 },
+        )
     }
 
     /// The reverse of [`Self::as_stored`], for the result of an instruction.
@@ -63,13 +68,20 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn memory(&mut self, instruction: Value) -> Id {
-        let (operation, operands) = (self.function[instruction], self.function.operands(instruction));
+        let (operation, operands) =
+            (self.function[instruction], self.function.operands(instruction));
         let [first, second] = operation.immediates;
         let access = |ty: Type, writer: &Self, alignment: u32| {
-            let volatile =
-                if operation.flags.contains(Flags::VOLATILE) { MemoryAccess::VOLATILE } else { MemoryAccess::NONE };
+            let volatile = if operation.flags.contains(Flags::VOLATILE) {
+                MemoryAccess::VOLATILE
+            } else {
+                MemoryAccess::NONE
+            };
             let of_scalars = writer.module.types.lane_type(ty).bits().div_ceil(8).max(1);
-            [(volatile | MemoryAccess::ALIGNED).bits(), if alignment == 0 { of_scalars } else { alignment }]
+            [
+                (volatile | MemoryAccess::ALIGNED).bits(),
+                if alignment == 0 { of_scalars } else { alignment },
+            ]
         };
         match operation.op {
             ir::Op::Local => {
@@ -79,17 +91,30 @@ impl KernelWriter<'_> {
                 variable
             }
             ir::Op::Load => {
-                let (pointer, [mask, alignment]) =
-                    (self.pointing_to(operands[0], operation.ty), access(operation.ty, self, first));
+                let (pointer, [mask, alignment]) = (
+                    self.pointing_to(operands[0], operation.ty),
+                    access(operation.ty, self, first),
+                );
                 let value = value!(self, Load, self.ty(operation.ty), pointer, mask, alignment);
                 self.as_inferred(instruction, value)
             }
             ir::Op::Store => {
                 let ty = self.function[operands[1]].ty;
                 let [mask, alignment] = access(ty, self, first);
-                effect!(self, Store, self.pointing_to(operands[0], ty), self.as_stored(operands[1]), mask, alignment)
+                effect!(
+                    self,
+                    Store,
+                    self.pointing_to(operands[0], ty),
+                    self.as_stored(operands[1]),
+                    mask,
+                    alignment
+                )
             }
-            ir::Op::CopyBytes if self.function.scalar(operands[2]).is_some_and(|count| count.bits == 0) => 0,
+            ir::Op::CopyBytes
+                if self.function.scalar(operands[2]).is_some_and(|count| count.bits == 0) =>
+            {
+                0
+            }
             ir::Op::CopyBytes => {
                 let [mask, alignment] = access(Type::I8, self, first.min(second));
                 effect!(
@@ -103,7 +128,8 @@ impl KernelWriter<'_> {
                 )
             }
             _ => {
-                let mut words = Words::from_slice(&[self.pointing_to(operands[0], operation.accessed_type())]);
+                let mut words =
+                    Words::from_slice(&[self.pointing_to(operands[0], operation.accessed_type())]);
                 if operation.op != ir::Op::Offset {
                     words.push(self.word(0));
                 }
@@ -114,8 +140,13 @@ impl KernelWriter<'_> {
                         self.word(member)
                     }
                 });
-                let (ty, is_in_bounds) = (self.value_type(instruction), operation.flags.contains(Flags::IN_BOUNDS));
-                self.value(if is_in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain }, ty, &words)
+                let (ty, is_in_bounds) =
+                    (self.value_type(instruction), operation.flags.contains(Flags::IN_BOUNDS));
+                self.value(
+                    if is_in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain },
+                    ty,
+                    &words,
+                )
             }
         }
     }
@@ -123,19 +154,31 @@ impl KernelWriter<'_> {
     pub(super) fn pointer_conversion(&mut self, instruction: Value) -> Id {
         use AddressSpace::{Constant, Generic, Global, GlobalDevice, GlobalHost};
         let (operand, types) = (self.function.operands(instruction)[0], &self.module.types);
-        let op = match (types.space(self.function[operand].ty), types.space(self.function[instruction].ty)) {
-            (None, _) => return value!(self, ConvertUToPtr, self.value_type(instruction), self.id(operand)),
+        let op = match (
+            types.space(self.function[operand].ty),
+            types.space(self.function[instruction].ty),
+        ) {
+            (None, _) => {
+                return value!(self, ConvertUToPtr, self.value_type(instruction), self.id(operand));
+            }
             (_, None) => return self.as_is(Op::ConvertPtrToU, instruction),
-            (from, to) if from == to => return self.pointing_to(operand, self.pointee(instruction)),
+            (from, to) if from == to => {
+                return self.pointing_to(operand, self.pointee(instruction));
+            }
             (Some(GlobalDevice | GlobalHost), Some(Global)) => Op::PtrCastToCrossWorkgroupALTERA,
             (Some(Global), Some(GlobalDevice | GlobalHost)) => Op::CrossWorkgroupCastToPtrALTERA,
             (Some(from), Some(Generic)) if from != Constant => Op::PtrCastToGeneric,
             (Some(Generic), Some(to)) if to != Constant => Op::GenericCastToPtr,
             (Some(from), Some(to)) => {
-                return self.error(format!("SPIR-V cannot cast a pointer from {} to {}", from.name(), to.name()));
+                return self.error(format!(
+                    "SPIR-V cannot cast a pointer from {} to {}",
+                    from.name(),
+                    to.name()
+                ));
             }
         };
-        let (pointer, ty) = (self.pointing_to(operand, self.pointee(instruction)), self.value_type(instruction));
+        let (pointer, ty) =
+            (self.pointing_to(operand, self.pointee(instruction)), self.value_type(instruction));
         self.value(op, ty, &[pointer])
     }
 }

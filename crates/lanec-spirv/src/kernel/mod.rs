@@ -40,7 +40,12 @@ pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Dia
     };
     lower_operations::lower_operations(module);
     let (pointees, none) = (pointees::infer(module), Function::default());
-    let kernel = Kernel { address_bits, is_version_fixed: options.version.is_some(), pointees, ..Kernel::default() };
+    let kernel = Kernel {
+        address_bits,
+        is_version_fixed: options.version.is_some(),
+        pointees,
+        ..Kernel::default()
+    };
     let mut writer = Writer::new(module, &none, Version(options.version.unwrap_or(0)), kernel);
     writer.locate = options.locate;
     writer.whole_module();
@@ -73,8 +78,11 @@ impl KernelWriter<'_> {
         self.require(Capability::Addresses);
         self.require(Capability::Kernel);
         let is_wide = self.flavour.address_bits == 64;
-        let addressing = if is_wide { AddressingModel::Physical64 } else { AddressingModel::Physical32 };
-        self.sections.memory_model.push(Op::MemoryModel, &[addressing as u32, MemoryModel::OpenCL as u32]);
+        let addressing =
+            if is_wide { AddressingModel::Physical64 } else { AddressingModel::Physical32 };
+        self.sections
+            .memory_model
+            .push(Op::MemoryModel, &[addressing as u32, MemoryModel::OpenCL as u32]);
         if let Some(version) = self.module.opencl_version {
             let encoded = version / 100 * 100_000 + version % 100 * 100;
             self.sections.sources.push(Op::Source, &[SourceLanguage::OpenCL_C as u32, encoded]);
@@ -88,7 +96,9 @@ impl KernelWriter<'_> {
     fn instruction(&mut self, instruction: Value) -> Id {
         use ir::Op::*;
         match self.function[instruction].op {
-            Local | Member | Element | Offset | Load | Store | CopyBytes => self.memory(instruction),
+            Local | Member | Element | Offset | Load | Store | CopyBytes => {
+                self.memory(instruction)
+            }
             PointerToInt | IntToPointer | SpaceCast => self.pointer_conversion(instruction),
             AtomicLoad | AtomicStore | Atomic | CompareExchange => self.kernel_atomic(instruction),
             Fence | Barrier => self.fence_or_barrier(instruction),
@@ -96,7 +106,9 @@ impl KernelWriter<'_> {
             ImageSize | ImageLevelCount | ImageSampleCount => self.image_query(instruction),
             Builtin => self.builtin(instruction),
             Call => self.call(instruction),
-            InlineAssembly => self.error("SPIR-V cannot hold inline assembly: it needs an AMDGPU target"),
+            InlineAssembly => {
+                self.error("SPIR-V cannot hold inline assembly: it needs an AMDGPU target")
+            }
             _ => self.computation(instruction),
         }
     }

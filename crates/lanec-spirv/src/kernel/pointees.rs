@@ -19,7 +19,8 @@ pub(super) fn infer(module: &Module) -> PrimaryMap<FunctionId, Pointees> {
         }
     }
     for (id, function) in &module.functions {
-        let mut inference = Inference { module, function, first_uses: Pointees::new(), pointees: &mut all[id] };
+        let mut inference =
+            Inference { module, function, first_uses: Pointees::new(), pointees: &mut all[id] };
         function.walk(Region::BODY, &mut |instruction| inference.note_use(instruction));
         function.parameters().iter().for_each(|&parameter| inference.settle(parameter, None));
         inference.region(Region::BODY);
@@ -36,7 +37,8 @@ struct Inference<'a> {
 
 impl Inference<'_> {
     fn note_use(&mut self, instruction: Value) {
-        let (operation, operands) = (&self.function[instruction], self.function.operands(instruction));
+        let (operation, operands) =
+            (&self.function[instruction], self.function.operands(instruction));
         let accessed = match operation.op {
             Op::Member | Op::Element | Op::Offset => operation.accessed_type(),
             Op::Load | Op::AtomicLoad | Op::Atomic | Op::CompareExchange => operation.ty,
@@ -57,7 +59,9 @@ impl Inference<'_> {
 
     /// The first answer stands.
     fn settle(&mut self, value: Value, natural: Option<Type>) {
-        if self.module.types.space(self.function[value].ty).is_some() && self.pointees[value] == Type::VOID {
+        if self.module.types.space(self.function[value].ty).is_some()
+            && self.pointees[value] == Type::VOID
+        {
             let used = Some(self.first_uses[value]).filter(|&ty| ty != Type::VOID);
             self.pointees[value] = natural.or(used).unwrap_or(Type::I8);
         }
@@ -74,19 +78,28 @@ impl Inference<'_> {
         function[region].parameters.iter().for_each(|&parameter| self.settle(parameter, None));
         for &instruction in &function[region].instructions {
             let (operation, operands) = (&function[instruction], function.operands(instruction));
-            let parameters = |index: usize| &function[function[operation.construct()].regions[index]].parameters;
+            let parameters =
+                |index: usize| &function[function[operation.construct()].regions[index]].parameters;
             match operation.op {
                 Op::Local | Op::Offset => self.settle(instruction, Some(operation.accessed_type())),
                 Op::Member | Op::Element => {
-                    self.settle(instruction, types.part(operation.accessed_type(), operation.immediates[1]));
+                    self.settle(
+                        instruction,
+                        types.part(operation.accessed_type(), operation.immediates[1]),
+                    );
                 }
                 Op::SpaceCast => self.settle(instruction, self.known(operands[0])),
-                Op::Select => self.settle(instruction, self.known(operands[1]).or(self.known(operands[2]))),
+                Op::Select => {
+                    self.settle(instruction, self.known(operands[1]).or(self.known(operands[2])))
+                }
                 Op::Exit => self.pass(instruction, &function[operation.construct()].results),
                 Op::Continue => self.pass(instruction, parameters(1)),
                 Op::If | Op::Switch | Op::Block | Op::Loop => {
                     self.pass(instruction, parameters(0));
-                    function[operation.construct()].regions.iter().for_each(|&inner| self.region(inner));
+                    function[operation.construct()]
+                        .regions
+                        .iter()
+                        .for_each(|&inner| self.region(inner));
                 }
                 _ => self.settle(instruction, None),
             }

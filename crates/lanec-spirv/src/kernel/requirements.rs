@@ -12,7 +12,8 @@ impl KernelWriter<'_> {
         if self.version >= Version(minor) {
             return;
         } else if self.flavour.is_version_fixed {
-            let message = format!("{what} needs SPIR-V 1.{minor}, but 1.{} was asked for", self.version.0);
+            let message =
+                format!("{what} needs SPIR-V 1.{minor}, but 1.{} was asked for", self.version.0);
             self.report(Diagnostic::error(self.span, message));
         }
         self.version = Version(minor);
@@ -38,7 +39,9 @@ impl KernelWriter<'_> {
             BitInstructions => "SPV_KHR_bit_instructions",
             GroupNonUniformRotateKHR => "SPV_KHR_subgroup_rotate",
             GroupUniformArithmeticKHR => "SPV_KHR_uniform_group_instructions",
-            SubgroupShuffleINTEL | SubgroupBufferBlockIOINTEL | SubgroupImageBlockIOINTEL => "SPV_INTEL_subgroups",
+            SubgroupShuffleINTEL | SubgroupBufferBlockIOINTEL | SubgroupImageBlockIOINTEL => {
+                "SPV_INTEL_subgroups"
+            }
             SubgroupImageMediaBlockIOINTEL => "SPV_INTEL_media_block_io",
             SubgroupAvcMotionEstimationINTEL => "SPV_INTEL_device_side_avc_motion_estimation",
             SplitBarrierINTEL => "SPV_INTEL_split_barrier",

@@ -1,7 +1,9 @@
 //! Pointers, OpenCL's objects, and aggregates, whose layout SPIR-V can say only by packing and padding.
 
 use lanec_cl_builtins::{AVC_TYPES, ClType, Element};
-use lanec_ir::{Access, AddressSpace, Dimension, ImageType, OpaqueType, StructType, Type, TypeData};
+use lanec_ir::{
+    Access, AddressSpace, Dimension, ImageType, OpaqueType, StructType, Type, TypeData,
+};
 use spirv::{Capability, Decoration, Dim, Op, StorageClass};
 
 use super::KernelWriter;
@@ -24,8 +26,12 @@ impl KernelWriter<'_> {
             AddressSpace::Global => (StorageClass::CrossWorkgroup, None),
             AddressSpace::Constant => (StorageClass::UniformConstant, None),
             AddressSpace::Generic => (StorageClass::Generic, Some(Capability::GenericPointer)),
-            AddressSpace::GlobalDevice => (StorageClass::DeviceOnlyALTERA, Some(Capability::USMStorageClassesALTERA)),
-            AddressSpace::GlobalHost => (StorageClass::HostOnlyALTERA, Some(Capability::USMStorageClassesALTERA)),
+            AddressSpace::GlobalDevice => {
+                (StorageClass::DeviceOnlyALTERA, Some(Capability::USMStorageClassesALTERA))
+            }
+            AddressSpace::GlobalHost => {
+                (StorageClass::HostOnlyALTERA, Some(Capability::USMStorageClassesALTERA))
+            }
             _ => {
                 self.unsupported(format_args!("the address space {} in a kernel", space.name()));
                 (StorageClass::Function, None)
@@ -66,7 +72,10 @@ impl KernelWriter<'_> {
         capability.into_iter().chain(both_ways).for_each(|capability| self.need(capability));
         let (void, [depth, arrayed, multisampled]) =
             (self.ty(Type::VOID), [image.depth, image.arrayed, image.multisampled].map(u32::from));
-        self.declare(Op::TypeImage, &[void, dimension as u32, depth, arrayed, multisampled, 0, 0, image.access as u32])
+        self.declare(
+            Op::TypeImage,
+            &[void, dimension as u32, depth, arrayed, multisampled, 0, 0, image.access as u32],
+        )
     }
 
     fn opaque_type(&mut self, opaque: OpaqueType) -> Id {
@@ -75,8 +84,12 @@ impl KernelWriter<'_> {
             OpaqueType::DeviceEvent => (Op::TypeDeviceEvent, &[], Capability::DeviceEnqueue),
             OpaqueType::Queue => (Op::TypeQueue, &[], Capability::DeviceEnqueue),
             OpaqueType::ReserveId => (Op::TypeReserveId, &[], Capability::Pipes),
-            OpaqueType::ReadPipe => (Op::TypePipe, &[spirv::AccessQualifier::ReadOnly as u32], Capability::Pipes),
-            OpaqueType::WritePipe => (Op::TypePipe, &[spirv::AccessQualifier::WriteOnly as u32], Capability::Pipes),
+            OpaqueType::ReadPipe => {
+                (Op::TypePipe, &[spirv::AccessQualifier::ReadOnly as u32], Capability::Pipes)
+            }
+            OpaqueType::WritePipe => {
+                (Op::TypePipe, &[spirv::AccessQualifier::WriteOnly as u32], Capability::Pipes)
+            }
             OpaqueType::PipeStorage => (Op::TypePipeStorage, &[], Capability::PipeStorage),
             _ => {
                 let op = AVC_TYPES.iter().find(|row| row.1 == opaque).map_or(Op::Nop, |row| row.2);
@@ -90,7 +103,9 @@ impl KernelWriter<'_> {
     /// What a library function's parameter points to. `None` where the pointer may stay as it is.
     pub(super) fn library_pointee(&mut self, parameter: ClType) -> Option<Id> {
         match parameter.element {
-            Element::Number(number) => Some(self.number_type(Numbers::new(number.ir(), parameter.lanes.into()))),
+            Element::Number(number) => {
+                Some(self.number_type(Numbers::new(number.ir(), parameter.lanes.into())))
+            }
             Element::Opaque(opaque) => Some(self.opaque_type(opaque)),
             Element::Void => Some(self.ty(Type::I8)),
             _ => None,
@@ -108,7 +123,9 @@ impl KernelWriter<'_> {
                 Some(self.unsupported(format_args!("a vector of {lanes} lanes")))
             }
             TypeData::Array(array)
-                if array.stride.is_some_and(|stride| stride != self.natural_layout(array.element).0) =>
+                if array
+                    .stride
+                    .is_some_and(|stride| stride != self.natural_layout(array.element).0) =>
             {
                 Some(self.unsupported("an array with gaps between its elements"))
             }
@@ -125,7 +142,8 @@ impl KernelWriter<'_> {
     /// A device without halves still loads and stores them.
     fn computes_with_halves(&self) -> bool {
         let types = &self.module.types;
-        let mut instructions = self.module.functions.values().flat_map(|function| function.instructions.values());
+        let mut instructions =
+            self.module.functions.values().flat_map(|function| function.instructions.values());
         instructions.any(|each| types.lane_type(each.operation.ty) == Type::F16)
     }
 
@@ -141,7 +159,12 @@ impl KernelWriter<'_> {
     }
 
     /// Puts something for each gap of a struct among its parts. `filler` is given the gap's type.
-    pub(super) fn with_padding(&mut self, ty: Type, parts: &[Id], filler: fn(&mut Self, Id) -> Id) -> Words {
+    pub(super) fn with_padding(
+        &mut self,
+        ty: Type,
+        parts: &[Id],
+        filler: fn(&mut Self, Id) -> Id,
+    ) -> Words {
         let (padding, mut parts) = (self.struct_layout(ty).padding.clone(), parts.iter().copied());
         let padded = padding.into_iter().map(|bytes| match bytes {
             0 => parts.next().unwrap_or(0),
@@ -158,7 +181,8 @@ impl KernelWriter<'_> {
 
     /// Where a part of a composite is among those that are declared.
     pub(super) fn part_index(&mut self, ty: Type, index: u32) -> u32 {
-        let mut members = (0..).zip(&self.struct_layout(ty).padding).filter(|(_, padding)| **padding == 0);
+        let mut members =
+            (0..).zip(&self.struct_layout(ty).padding).filter(|(_, padding)| **padding == 0);
         members.nth(index as usize).map_or(index, |(position, _)| position)
     }
 
@@ -173,7 +197,9 @@ impl KernelWriter<'_> {
                 let (size, alignment) = self.natural_layout(array.element);
                 return (size.saturating_mul(array.length.unwrap_or(1).max(1)), alignment);
             }
-            TypeData::Vector(lane, lanes) => lane.bits().div_ceil(8) * u32::from(lanes).next_power_of_two(),
+            TypeData::Vector(lane, lanes) => {
+                lane.bits().div_ceil(8) * u32::from(lanes).next_power_of_two()
+            }
             _ if ty.is_scalar() => ty.bits().div_ceil(8),
             _ => self.flavour.address_bits / 8,
         };
@@ -194,21 +220,27 @@ impl KernelWriter<'_> {
     }
 
     fn lay_out(&mut self, fields: &StructType) -> StructLayout {
-        let (mut natural, mut is_natural) = (StructLayout { alignment: 1, ..StructLayout::default() }, true);
+        let (mut natural, mut is_natural) =
+            (StructLayout { alignment: 1, ..StructLayout::default() }, true);
         let (mut padding, mut end) = (Vec::new(), 0);
         for member in &fields.members {
             let (size, alignment) = self.natural_layout(member.ty);
             is_natural &= natural.size.next_multiple_of(alignment) == member.offset;
-            natural.size = natural.size.next_multiple_of(alignment).saturating_add(size).min(1 << 31);
+            natural.size =
+                natural.size.next_multiple_of(alignment).saturating_add(size).min(1 << 31);
             natural.alignment = natural.alignment.max(alignment);
             if fields.size.is_some() && member.offset < end {
                 self.unsupported("a struct whose members overlap");
             }
-            padding.extend(member.offset.checked_sub(end).filter(|&gap| gap > 0).into_iter().chain([0]));
+            padding.extend(
+                member.offset.checked_sub(end).filter(|&gap| gap > 0).into_iter().chain([0]),
+            );
             end = member.offset.saturating_add(size);
         }
         natural.size = natural.size.next_multiple_of(natural.alignment);
-        let Some(size) = fields.size.filter(|&size| !is_natural || size != natural.size) else { return natural };
+        let Some(size) = fields.size.filter(|&size| !is_natural || size != natural.size) else {
+            return natural;
+        };
         padding.extend(size.checked_sub(end).filter(|&gap| gap > 0));
         StructLayout { size, alignment: 1, padding }
     }

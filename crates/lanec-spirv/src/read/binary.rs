@@ -34,9 +34,12 @@ impl Instruction<'_> {
 
 /// A string, and the words after it.
 pub(super) fn string(words: &[u32]) -> Read<(String, &[u32])> {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    let rest = words.get(bytes.len() / 4 + 1..).map_or_else(|| invalid("a string has no end"), Ok)?;
-    String::from_utf8(bytes).map_or_else(|_| invalid("a string is not UTF-8"), |text| Ok((text, rest)))
+    let bytes: Vec<u8> =
+        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    let rest =
+        words.get(bytes.len() / 4 + 1..).map_or_else(|| invalid("a string has no end"), Ok)?;
+    String::from_utf8(bytes)
+        .map_or_else(|_| invalid("a string is not UTF-8"), |text| Ok((text, rest)))
 }
 
 /// The words of a module of either byte order, whose header is sound.
@@ -51,9 +54,11 @@ pub(super) fn words(bytes: &[u8]) -> Read<Vec<u32>> {
     match words.get(1).map(|version| version.to_be_bytes()) {
         _ if !rest.is_empty() || words.len() < HEADER_WORDS => invalid("it is cut short"),
         Some([0, 1, 0..=6, 0]) => Ok(words),
-        version => {
-            unsupported(format_args!("SPIR-V {}.{}", version.unwrap_or_default()[1], version.unwrap_or_default()[2]))
-        }
+        version => unsupported(format_args!(
+            "SPIR-V {}.{}",
+            version.unwrap_or_default()[1],
+            version.unwrap_or_default()[2]
+        )),
     }
 }
 
@@ -77,17 +82,25 @@ impl<'w> Binary<'w> {
         while let Some(&first) = words.get(*position) {
             let (opcode, count) = (first & 0xffff, first as usize >> 16);
             let Some([_, operands @ ..]) = words.get(*position..*position + count) else {
-                return invalid(if count == 0 { "an instruction has no words" } else { "it is cut short" });
+                return invalid(if count == 0 {
+                    "an instruction has no words"
+                } else {
+                    "it is cut short"
+                });
             };
-            let Some(grammar) = *grammars.entry(opcode).or_insert_with(|| INSTRUCTION_TABLE.lookup_opcode(opcode))
+            let Some(grammar) =
+                *grammars.entry(opcode).or_insert_with(|| INSTRUCTION_TABLE.lookup_opcode(opcode))
             else {
                 return invalid(format_args!("no instruction has the opcode {opcode}"));
             };
             // The grammar gives blocking pipes a result, which they lack.
             let op = grammar.opcode;
-            let is_blocking = matches!(op, Op::ReadPipeBlockingALTERA | Op::WritePipeBlockingALTERA);
-            let grammar = if is_blocking { INSTRUCTION_TABLE.get(Op::CommitReadPipe) } else { grammar };
-            let mut instruction = Instruction { op, grammar, ty: 0, id: 0, operands, position: *position };
+            let is_blocking =
+                matches!(op, Op::ReadPipeBlockingALTERA | Op::WritePipeBlockingALTERA);
+            let grammar =
+                if is_blocking { INSTRUCTION_TABLE.get(Op::CommitReadPipe) } else { grammar };
+            let mut instruction =
+                Instruction { op, grammar, ty: 0, id: 0, operands, position: *position };
             for kind in grammar.operands.iter().take(2).map(|operand| operand.kind) {
                 let field = match kind {
                     OperandKind::IdResultType => &mut instruction.ty,
@@ -95,7 +108,9 @@ impl<'w> Binary<'w> {
                     _ => break,
                 };
                 match *instruction.operands {
-                    [id, ref rest @ ..] if (1..words[3]).contains(&id) => (*field, instruction.operands) = (id, rest),
+                    [id, ref rest @ ..] if (1..words[3]).contains(&id) => {
+                        (*field, instruction.operands) = (id, rest)
+                    }
                     _ => return invalid("an ID is missing, or is outside the module's bound"),
                 }
             }
@@ -103,7 +118,9 @@ impl<'w> Binary<'w> {
             *position += count;
         }
         // A module that is cut between two instructions still speaks of what it has lost.
-        for instruction in binary.instructions.iter().filter(|each| matches!(each.op, Op::Name | Op::Decorate)) {
+        for instruction in
+            binary.instructions.iter().filter(|each| matches!(each.op, Op::Name | Op::Decorate))
+        {
             *position = instruction.position;
             binary.definition(instruction.operand(0)?)?;
         }
@@ -117,12 +134,14 @@ impl<'w> Binary<'w> {
             (Op::Decorate | Op::DecorateId, [target, rest @ ..]) => {
                 self.decorations.entry(*target).or_default().push(rest)
             }
-            (Op::GroupDecorate, [group, targets @ ..]) => {
-                targets.iter().for_each(|&target| self.groups.entry(target).or_default().push(*group))
-            }
+            (Op::GroupDecorate, [group, targets @ ..]) => targets
+                .iter()
+                .for_each(|&target| self.groups.entry(target).or_default().push(*group)),
             _ => {}
         }
-        if instruction.id != 0 && self.definitions.insert(instruction.id, self.instructions.len()).is_some() {
+        if instruction.id != 0
+            && self.definitions.insert(instruction.id, self.instructions.len()).is_some()
+        {
             return invalid(format_args!("%{} is defined twice", instruction.id));
         }
         self.instructions.push(instruction);
@@ -147,11 +166,18 @@ impl<'w> Binary<'w> {
 
     /// What comes before the first function.
     pub(super) fn declared(&self, op: Op) -> impl Iterator<Item = &Instruction<'w>> {
-        self.instructions.iter().take_while(|each| each.op != Op::Function).filter(move |each| each.op == op)
+        self.instructions
+            .iter()
+            .take_while(|each| each.op != Op::Function)
+            .filter(move |each| each.op == op)
     }
 
     pub(super) fn name(&self, id: Id) -> String {
-        self.names.get(&id).and_then(|words| string(words).ok()).map(|found| found.0).unwrap_or_default()
+        self.names
+            .get(&id)
+            .and_then(|words| string(words).ok())
+            .map(|found| found.0)
+            .unwrap_or_default()
     }
 
     /// Each decoration of an ID, with its operands.
@@ -166,6 +192,9 @@ impl<'w> Binary<'w> {
     }
 
     pub(super) fn alignment(&self, id: Id) -> Option<u32> {
-        self.decoration(id, Decoration::Alignment)?.first().copied().filter(|bytes| bytes.is_power_of_two())
+        self.decoration(id, Decoration::Alignment)?
+            .first()
+            .copied()
+            .filter(|bytes| bytes.is_power_of_two())
     }
 }

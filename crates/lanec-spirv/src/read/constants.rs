@@ -2,8 +2,8 @@
 
 use lanec_cl_builtins::{Number, constant_sampler, read_variable};
 use lanec_ir::{
-    self as ir, AddressSpace, Builder, Constant, Global, GlobalData, GlobalKind, Linkage, Module, Operation, Scalar,
-    Traits, Type, Value, Values,
+    self as ir, AddressSpace, Builder, Constant, Global, GlobalData, GlobalKind, Linkage, Module,
+    Operation, Scalar, Traits, Type, Value, Values,
 };
 use lanec_source::Span;
 use rspirv::grammar::INSTRUCTION_TABLE;
@@ -24,23 +24,32 @@ fn parse(ty: Type, text: &str) -> Option<Scalar> {
         (_, Some(digits)) => i128::from_str_radix(digits, 16).ok()?,
         _ => text.parse().ok()?,
     };
-    (-(1 << ty.bits() >> 1)..1 << ty.bits()).contains(&number).then(|| Scalar::new(ty, number as u64))
+    (-(1 << ty.bits() >> 1)..1 << ty.bits())
+        .contains(&number)
+        .then(|| Scalar::new(ty, number as u64))
 }
 
 impl Reader<'_> {
     pub(super) fn check_specializations(&self) -> Read<()> {
-        let exists =
-            |id| self.binary.declared(Op::Decorate).any(|each| each.after(1) == [Decoration::SpecId as u32, id]);
+        let exists = |id| {
+            self.binary
+                .declared(Op::Decorate)
+                .any(|each| each.after(1) == [Decoration::SpecId as u32, id])
+        };
         match self.options.specializations.iter().find(|given| !exists(given.0)) {
-            Some((id, _)) => Err(Fault::Option(format!("the module has no specialisation constant with the ID {id}"))),
+            Some((id, _)) => Err(Fault::Option(format!(
+                "the module has no specialisation constant with the ID {id}"
+            ))),
             None => Ok(()),
         }
     }
 
     /// The value of a constant, with those of the specialisation constants in it.
     fn evaluate(&mut self, module: &mut Module, id: Id) -> Read<(Type, Constant)> {
-        let (mut builder, outer) =
-            (Builder::new(module, ir::Function::default()), std::mem::replace(&mut self.needs_values, true));
+        let (mut builder, outer) = (
+            Builder::new(module, ir::Function::default()),
+            std::mem::replace(&mut self.needs_values, true),
+        );
         let value = self.code(&mut builder, &mut Default::default()).value(id)?;
         self.needs_values = outer;
         builder.as_initializer(value).map_or_else(
@@ -56,7 +65,11 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn variable(&mut self, module: &mut Module, definition: &Instruction) -> Read<Global> {
+    pub(super) fn variable(
+        &mut self,
+        module: &mut Module,
+        definition: &Instruction,
+    ) -> Read<Global> {
         let id = definition.id;
         if let Some(&known) = self.globals.get(&id) {
             return Ok(known);
@@ -68,15 +81,18 @@ impl Reader<'_> {
             return unsupported("a private or generic variable outside a function");
         }
         let is_constant = space == AddressSpace::Constant
-            || space != AddressSpace::Workgroup && self.binary.decoration(id, Decoration::Constant).is_some();
-        let initializer = (linkage != Linkage::Imported && space != AddressSpace::Workgroup).then_some(Constant::Zero);
+            || space != AddressSpace::Workgroup
+                && self.binary.decoration(id, Decoration::Constant).is_some();
+        let initializer = (linkage != Linkage::Imported && space != AddressSpace::Workgroup)
+            .then_some(Constant::Zero);
         let kind = GlobalKind::Variable {
             space,
             initializer,
             is_constant,
             alignment: self.binary.alignment(id).unwrap_or(layout.alignment),
         };
-        let global = module.globals.push(GlobalData { name, ty: layout.ty, kind, span: Span::NONE });
+        let global =
+            module.globals.push(GlobalData { name, ty: layout.ty, kind, span: Span::NONE });
         module.global_linkage[global] = linkage;
         self.reached.push(id);
         Ok(*self.globals.entry(id).or_insert(global))
@@ -85,13 +101,22 @@ impl Reader<'_> {
     /// A variable's type, and its initialiser.
     pub(super) fn held_by(&self, variable: &Instruction) -> Read<(Id, Option<Id>)> {
         match variable.op {
-            Op::Variable => Ok((self.pointee(variable.ty).ok_or(Fault::Operands)?, variable.operands.get(1).copied())),
+            Op::Variable => Ok((
+                self.pointee(variable.ty).ok_or(Fault::Operands)?,
+                variable.operands.get(1).copied(),
+            )),
             _ => Ok((variable.operand(1)?, variable.operands.get(2).copied())),
         }
     }
 
-    pub(super) fn define_variable(&mut self, module: &mut Module, definition: &Instruction) -> Read<()> {
-        let (global, (_, Some(given))) = (self.variable(module, definition)?, self.held_by(definition)?) else {
+    pub(super) fn define_variable(
+        &mut self,
+        module: &mut Module,
+        definition: &Instruction,
+    ) -> Read<()> {
+        let (global, (_, Some(given))) =
+            (self.variable(module, definition)?, self.held_by(definition)?)
+        else {
             return Ok(());
         };
         let first = self.initializer(module, given, module.globals[global].ty)?;
@@ -105,7 +130,9 @@ impl Reader<'_> {
         let definition = self.binary.definition(id)?;
         let layout = self.layout(module, definition.ty)?;
         let parts = match (definition.op, definition.operands) {
-            _ if layout.ty != ty => return invalid("an initialiser does not have the type of its variable"),
+            _ if layout.ty != ty => {
+                return invalid("an initialiser does not have the type of its variable");
+            }
             (Op::ConstantPipeStorage, literals @ [_, _, _])
                 if module.types[ty] == ir::TypeData::Opaque(ir::OpaqueType::PipeStorage) =>
             {
@@ -139,14 +166,24 @@ impl Code<'_, '_, '_> {
         let is_local = definition.op == Op::Variable
             && definition.operands.first() == Some(&(spirv::StorageClass::Function as u32));
         let name = definition.grammar.opname;
-        if is_local || !(name.contains("Constant") || name.contains("Variable") || definition.op == Op::Undef) {
-            return invalid(format_args!("%{id} is no value, or its definition does not dominate this use"));
+        if is_local
+            || !(name.contains("Constant")
+                || name.contains("Variable")
+                || definition.op == Op::Undef)
+        {
+            return invalid(format_args!(
+                "%{id} is no value, or its definition does not dominate this use"
+            ));
         }
         let outer = self.reader.enter(definition)?;
         let value = self.constant(definition)?;
         self.reader.leave(outer);
-        if self.builder.function[value].op.has(Traits::FLOATING) { &mut *self.values } else { &mut self.computed }
-            .insert(id, value);
+        if self.builder.function[value].op.has(Traits::FLOATING) {
+            &mut *self.values
+        } else {
+            &mut self.computed
+        }
+        .insert(id, value);
         Ok(value)
     }
 
@@ -171,10 +208,15 @@ impl Code<'_, '_, '_> {
             {
                 Some(self.scalar(
                     definition.id,
-                    Scalar::new(ty, words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word))),
+                    Scalar::new(
+                        ty,
+                        words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word)),
+                    ),
                 )?)
             }
-            (Op::ConstantComposite | Op::SpecConstantComposite, parts) if layout.part_count <= MOST_PARTS => {
+            (Op::ConstantComposite | Op::SpecConstantComposite, parts)
+                if layout.part_count <= MOST_PARTS =>
+            {
                 self.construct(ty, parts)?
             }
             (Op::ConstantSampler, &[addressing, normalized, filter]) => {
@@ -182,19 +224,26 @@ impl Code<'_, '_, '_> {
             }
             (Op::SpecConstantOp, &[opcode, ref operands @ ..]) => {
                 let grammar = INSTRUCTION_TABLE.lookup_opcode(opcode).ok_or(Fault::Operands)?;
-                Some(self.computation(&Instruction { op: grammar.opcode, grammar, operands, ..*definition })?)
+                Some(self.computation(&Instruction {
+                    op: grammar.opcode,
+                    grammar,
+                    operands,
+                    ..*definition
+                })?)
             }
-            (Op::Variable | Op::UntypedVariableKHR, _) => Some(match self.builtin_value(definition)? {
-                Some(value) => {
-                    let copy = self.builder.local(self.builder.type_of(value));
-                    self.builder.store(copy, value);
-                    copy
-                }
-                None => {
-                    let global = self.reader.variable(self.builder.module, definition)?;
-                    self.builder.address(global)
-                }
-            }),
+            (Op::Variable | Op::UntypedVariableKHR, _) => {
+                Some(match self.builtin_value(definition)? {
+                    Some(value) => {
+                        let copy = self.builder.local(self.builder.type_of(value));
+                        self.builder.store(copy, value);
+                        copy
+                    }
+                    None => {
+                        let global = self.reader.variable(self.builder.module, definition)?;
+                        self.builder.address(global)
+                    }
+                })
+            }
             _ => None,
         };
         value.filter(|&value| self.builder.type_of(value) == ty).ok_or(Fault::Operands)
@@ -202,11 +251,17 @@ impl Code<'_, '_, '_> {
 
     /// What a variable holds, if it is a built-in one.
     pub(super) fn builtin_value(&mut self, variable: &Instruction) -> Read<Option<Value>> {
-        let Some(&[number]) = self.binary.decoration(variable.id, Decoration::BuiltIn) else { return Ok(None) };
-        let (builtin, ty) =
-            (BuiltIn::from_u32(number).ok_or(Fault::Operands)?, self.ty(self.reader.held_by(variable)?.0)?);
-        read_variable(self.builder, builtin, ty, None)
-            .map_or_else(|| unsupported(format_args!("the variable {builtin:?} of this type")), |value| Ok(Some(value)))
+        let Some(&[number]) = self.binary.decoration(variable.id, Decoration::BuiltIn) else {
+            return Ok(None);
+        };
+        let (builtin, ty) = (
+            BuiltIn::from_u32(number).ok_or(Fault::Operands)?,
+            self.ty(self.reader.held_by(variable)?.0)?,
+        );
+        read_variable(self.builder, builtin, ty, None).map_or_else(
+            || unsupported(format_args!("the variable {builtin:?} of this type")),
+            |value| Ok(Some(value)),
+        )
     }
 
     /// A constant, which may be one for specialisation.
@@ -214,7 +269,9 @@ impl Code<'_, '_, '_> {
         let Some(&[number]) = self.binary.decoration(id, Decoration::SpecId) else {
             return Ok(self.builder.scalar(default));
         };
-        if let Some((_, text)) = self.reader.options.specializations.iter().rfind(|given| given.0 == number) {
+        if let Some((_, text)) =
+            self.reader.options.specializations.iter().rfind(|given| given.0 == number)
+        {
             let name = Number::of(default.ty, true).map_or("", Number::name);
             let refusal = || {
                 Fault::Option(format!(
@@ -236,6 +293,9 @@ impl Code<'_, '_, '_> {
                 span: Span::NONE,
             })
         });
-        Ok(self.builder.instruction(Operation::new(ir::Op::Specialized, default.ty).with(global.as_u32(), 0), &[]))
+        Ok(self.builder.instruction(
+            Operation::new(ir::Op::Specialized, default.ty).with(global.as_u32(), 0),
+            &[],
+        ))
     }
 }

@@ -2,8 +2,8 @@
 
 use cranelift_entity::PrimaryMap;
 use lanec_ir::{
-    self as ir, Block, Branch, Builder, Facts, Flags, FlatBlock, FlatCode, FlatGraph, FunctionId, Hint, Layout,
-    Linkage, Module, Operation, Type, Value, Values,
+    self as ir, Block, Branch, Builder, Facts, Flags, FlatBlock, FlatCode, FlatGraph, FunctionId,
+    Hint, Layout, Linkage, Module, Operation, Type, Value, Values,
 };
 use rustc_hash::FxHashMap;
 use spirv::{FunctionControl, FunctionParameterAttribute, LoopControl, Op};
@@ -36,9 +36,14 @@ impl<'w> Reader<'w> {
     }
 
     /// The layout of the copy that a pointer parameter points to.
-    fn passed_by_value(&mut self, module: &mut Module, parameter: &Instruction) -> Read<Option<Layout>> {
-        let pointee =
-            self.pointee(parameter.ty).filter(|_| self.has_attribute(parameter.id, FunctionParameterAttribute::ByVal));
+    fn passed_by_value(
+        &mut self,
+        module: &mut Module,
+        parameter: &Instruction,
+    ) -> Read<Option<Layout>> {
+        let pointee = self
+            .pointee(parameter.ty)
+            .filter(|_| self.has_attribute(parameter.id, FunctionParameterAttribute::ByVal));
         let layout = pointee.map(|pointee| self.value_layout(module, pointee)).transpose()?;
         Ok(layout.map(|mut layout| {
             layout.alignment = self.binary.alignment(parameter.id).unwrap_or(layout.alignment);
@@ -55,7 +60,9 @@ impl<'w> Reader<'w> {
             (self.contents(id)?, self.parameters(id)?, self.binary.definition(id)?);
         let ((linkage, name), is_kernel) = (self.linkage(module, id)?, self.is_kernel(id));
         if (linkage == Linkage::Imported) != (contents.len() == parameters.len()) {
-            return invalid(format_args!("the function %{id} must either have code or be imported"));
+            return invalid(format_args!(
+                "the function %{id} must either have code or be imported"
+            ));
         }
         let control = FunctionControl::from_bits_truncate(definition.operand(0)?);
         let mut declared = ir::Function::new(name, self.layout(module, definition.ty)?.ty);
@@ -71,12 +78,14 @@ impl<'w> Reader<'w> {
             let ty = copied.map_or_else(|| self.value_layout(builder.module, parameter.ty), Ok)?.ty;
             let value = builder.parameter(ty);
             if builder.module.types.space(ty).is_some() {
-                builder.function[value].facts = builder
-                    .module
-                    .intern_facts(Facts { alignment: self.binary.alignment(parameter.id), ..Facts::default() });
-                builder.function[value]
-                    .flags
-                    .set(Flags::NO_ALIAS, self.has_attribute(parameter.id, FunctionParameterAttribute::NoAlias));
+                builder.function[value].facts = builder.module.intern_facts(Facts {
+                    alignment: self.binary.alignment(parameter.id),
+                    ..Facts::default()
+                });
+                builder.function[value].flags.set(
+                    Flags::NO_ALIAS,
+                    self.has_attribute(parameter.id, FunctionParameterAttribute::NoAlias),
+                );
             }
         }
         let declared = builder.function;
@@ -85,8 +94,11 @@ impl<'w> Reader<'w> {
     }
 
     pub(super) fn define_function(&mut self, module: &mut Module, id: Id) -> Read<()> {
-        let (function, parameters, start) = (self.function(module, id)?, self.parameters(id)?, self.position);
-        let bodies: Bodies = self.contents(id)?[parameters.len()..].chunk_by(|_, next| next.op != Op::Label).collect();
+        let (function, parameters, start) =
+            (self.function(module, id)?, self.parameters(id)?, self.position);
+        let bodies: Bodies = self.contents(id)?[parameters.len()..]
+            .chunk_by(|_, next| next.op != Op::Label)
+            .collect();
         let (declared, mut values) = (module.functions[function].clone(), FxHashMap::default());
         let (mut builder, is_kernel) = (Builder::new(module, declared), self.is_kernel(id));
         let mut code = self.code(&mut builder, &mut values);
@@ -113,25 +125,31 @@ impl Code<'_, '_, '_> {
         let (id, mut arguments) = (instruction.operand(0)?, self.values(instruction.after(1))?);
         let callee = self.reader.function(self.builder.module, id)?;
         for (argument, parameter) in arguments.iter_mut().zip(self.reader.parameters(id)?) {
-            let Some(layout) = self.reader.passed_by_value(self.builder.module, parameter)? else { continue };
+            let Some(layout) = self.reader.passed_by_value(self.builder.module, parameter)? else {
+                continue;
+            };
             // A function that is defined here makes its own copy.
             if self.builder.module.functions[callee].linkage == Linkage::Imported {
                 *argument = self.private_copy(*argument, layout, false)?;
             } else if self.reader.is_kernel(id) {
                 let load = Operation::new(ir::Op::Load, layout.ty).with(layout.alignment, 0);
-                *argument = self.builder.try_instruction(load, &[*argument]).ok_or(Fault::Operands)?;
+                *argument =
+                    self.builder.try_instruction(load, &[*argument]).ok_or(Fault::Operands)?;
             }
         }
-        Ok(self.builder.try_instruction(Operation::new(ir::Op::Call, ty).with(callee.as_u32(), 0), &arguments))
+        Ok(self
+            .builder
+            .try_instruction(Operation::new(ir::Op::Call, ty).with(callee.as_u32(), 0), &arguments))
     }
 
     fn graph(&mut self, bodies: &Bodies) -> Read<FlatGraph> {
-        let labels: FxHashMap<Id, Block> = bodies.iter().skip(1).map(|(block, body)| (body[0].id, block)).collect();
+        let labels: FxHashMap<Id, Block> =
+            bodies.iter().skip(1).map(|(block, body)| (body[0].id, block)).collect();
         let target = |label: u32| {
-            labels
-                .get(&label)
-                .copied()
-                .map_or_else(|| invalid(format_args!("%{label} is no block that can be branched to")), Ok)
+            labels.get(&label).copied().map_or_else(
+                || invalid(format_args!("%{label} is no block that can be branched to")),
+                Ok,
+            )
         };
         let mut graph = FlatGraph::new();
         for body in bodies.values() {
@@ -143,22 +161,33 @@ impl Code<'_, '_, '_> {
             for phi in phis(body) {
                 block.parameters.push(self.reader.value_layout(self.builder.module, phi.ty)?.ty);
             }
-            block.loop_hint =
-                body.iter().rev().nth(1).filter(|merge| merge.op == Op::LoopMerge).map_or(Hint::None, loop_hint);
+            block.loop_hint = body
+                .iter()
+                .rev()
+                .nth(1)
+                .filter(|merge| merge.op == Op::LoopMerge)
+                .map_or(Hint::None, loop_hint);
             self.reader.position = last.position;
             block.branch = match (last.op, last.operands) {
                 (Op::Branch, &[to]) => Branch::Jump(target(to)?),
-                (Op::BranchConditional, &[_, yes, no, ..]) if yes == no => Branch::Jump(target(yes)?),
+                (Op::BranchConditional, &[_, yes, no, ..]) if yes == no => {
+                    Branch::Jump(target(yes)?)
+                }
                 (Op::BranchConditional, &[_, yes, no, ..]) => Branch::If(target(yes)?, target(no)?),
                 (Op::Switch, &[selector, default, ref cases @ ..]) => {
                     let ty = Some(self.ty(self.binary.definition(selector)?.ty)?)
                         .filter(|ty| ty.is_int())
                         .ok_or(Fault::Operands)?;
-                    let cases = cases.chunks(1 + ty.bits().div_ceil(32) as usize).map(|case| match *case {
-                        [low, to] if ty != Type::I64 => Ok((ir::Scalar::new(ty, low.into()).bits, target(to)?)),
-                        [low, high, to] => Ok((u64::from(high) << 32 | u64::from(low), target(to)?)),
-                        _ => Err(Fault::Operands),
-                    });
+                    let cases =
+                        cases.chunks(1 + ty.bits().div_ceil(32) as usize).map(|case| match *case {
+                            [low, to] if ty != Type::I64 => {
+                                Ok((ir::Scalar::new(ty, low.into()).bits, target(to)?))
+                            }
+                            [low, high, to] => {
+                                Ok((u64::from(high) << 32 | u64::from(low), target(to)?))
+                            }
+                            _ => Err(Fault::Operands),
+                        });
                     let mut cases: Vec<(u64, Block)> = cases.collect::<Read<_>>()?;
                     cases.sort_unstable();
                     if !cases.is_sorted_by(|a, b| a.0 < b.0) {
@@ -183,10 +212,19 @@ impl Code<'_, '_, '_> {
             self.instruction(instruction)?;
         }
         self.reader.position = last.position;
-        let operand = last.operands.first().filter(|_| last.op != Op::Branch).map(|&id| self.value(id)).transpose()?;
+        let operand = last
+            .operands
+            .first()
+            .filter(|_| last.op != Op::Branch)
+            .map(|&id| self.value(id))
+            .transpose()?;
         match (last.op, operand) {
             (Op::Branch | Op::Switch, _) => Ok(operand),
-            (Op::BranchConditional, Some(condition)) if self.builder.type_of(condition) == Type::BOOL => Ok(operand),
+            (Op::BranchConditional, Some(condition))
+                if self.builder.type_of(condition) == Type::BOOL =>
+            {
+                Ok(operand)
+            }
             (Op::Unreachable, None) => Ok(None),
             (Op::Return | Op::ReturnValue, _) => self
                 .builder
@@ -199,17 +237,21 @@ impl Code<'_, '_, '_> {
 
     fn phi_argument(&mut self, phi: &Instruction, from: Id, ty: Type) -> Read<Value> {
         self.reader.position = phi.position;
-        let Some(&[value, _]) = phi.operands.as_chunks::<2>().0.iter().find(|pair| pair[1] == from) else {
+        let Some(&[value, _]) = phi.operands.as_chunks::<2>().0.iter().find(|pair| pair[1] == from)
+        else {
             return invalid(format_args!("it has no value for the predecessor %{from}"));
         };
-        Some(self.value(value)?).filter(|&value| self.builder.type_of(value) == ty).ok_or(Fault::Operands)
+        Some(self.value(value)?)
+            .filter(|&value| self.builder.type_of(value) == ty)
+            .ok_or(Fault::Operands)
     }
 }
 
 fn loop_hint(merge: &Instruction) -> Hint {
     let control = LoopControl::from_bits_truncate(merge.operand(2).unwrap_or(0));
-    let counts_before =
-        (control.bits() & (LoopControl::PARTIAL_COUNT.bits() - LoopControl::DEPENDENCY_LENGTH.bits())).count_ones();
+    let counts_before = (control.bits()
+        & (LoopControl::PARTIAL_COUNT.bits() - LoopControl::DEPENDENCY_LENGTH.bits()))
+    .count_ones();
     match merge.operand(3 + counts_before as usize) {
         Ok(count) if control.contains(LoopControl::PARTIAL_COUNT) => {
             count.try_into().map_or(Hint::Unroll, Hint::UnrollBy)
@@ -230,22 +272,34 @@ struct Blocks<'a, 'w> {
 }
 
 impl Blocks<'_, '_> {
-    fn attempt<T>(&mut self, builder: &mut Builder, step: impl FnOnce(&mut Code) -> Read<T>) -> Option<T> {
+    fn attempt<T>(
+        &mut self,
+        builder: &mut Builder,
+        step: impl FnOnce(&mut Code) -> Read<T>,
+    ) -> Option<T> {
         if self.fault.is_some() {
             return None;
         }
-        step(&mut self.reader.code(builder, &mut self.values)).map_err(|fault| self.fault = Some(fault)).ok()
+        step(&mut self.reader.code(builder, &mut self.values))
+            .map_err(|fault| self.fault = Some(fault))
+            .ok()
     }
 }
 
 impl FlatCode for Blocks<'_, '_> {
-    fn block(&mut self, builder: &mut Builder, block: Block, parameters: &[Value]) -> Option<Value> {
+    fn block(
+        &mut self,
+        builder: &mut Builder,
+        block: Block,
+        parameters: &[Value],
+    ) -> Option<Value> {
         let body = self.bodies[block];
         self.attempt(builder, |code| code.block(body, parameters))?
     }
 
     fn arguments(&mut self, builder: &mut Builder, from: Block, to: Block) -> Values {
-        let (label, pairs) = (self.bodies[from][0].id, phis(self.bodies[to]).zip(self.graph[to].parameters.clone()));
+        let (label, pairs) =
+            (self.bodies[from][0].id, phis(self.bodies[to]).zip(self.graph[to].parameters.clone()));
         let arguments = pairs.map(|(phi, ty)| {
             let argument = self.attempt(builder, |code| code.phi_argument(phi, label, ty));
             argument.unwrap_or_else(|| builder.undefined(ty))

@@ -2,7 +2,9 @@
 
 use lanec_cl_builtins::{Decorations, Opcode, Rounding, SpirvInstruction};
 use lanec_ir::{self as ir, Flags, Type, Value, Values};
-use rspirv::grammar::{LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind, OperandQuantifier};
+use rspirv::grammar::{
+    LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind, OperandQuantifier,
+};
 use spirv::{Decoration, FPFastMathMode, Op, OpenclStd100Op};
 
 use super::binary::{Id, Instruction, string};
@@ -33,9 +35,9 @@ impl Code<'_, '_, '_> {
             | Op::AssumeTrueKHR
             | Op::Undef => return Ok(()),
             Op::ExtInst
-                if self
-                    .set_name(instruction)
-                    .is_ok_and(|name| name.starts_with("NonSemantic.") || name.contains("DebugInfo")) =>
+                if self.set_name(instruction).is_ok_and(|name| {
+                    name.starts_with("NonSemantic.") || name.contains("DebugInfo")
+                }) =>
             {
                 return Ok(());
             }
@@ -49,7 +51,10 @@ impl Code<'_, '_, '_> {
 
     fn set_name(&self, instruction: &Instruction) -> Read<String> {
         let set = self.binary.definition(instruction.operand(0)?)?;
-        Ok(string(Some(set).filter(|set| set.op == Op::ExtInstImport).ok_or(Fault::Operands)?.operands)?.0)
+        Ok(string(
+            Some(set).filter(|set| set.op == Op::ExtInstImport).ok_or(Fault::Operands)?.operands,
+        )?
+        .0)
     }
 
     /// The value has the instruction's type.
@@ -62,17 +67,22 @@ impl Code<'_, '_, '_> {
                 let whole = self.value(whole)?;
                 self.builder.try_extract(whole, path)
             }
-            (Op::CompositeInsert, &[part, whole, ref path @ ..]) if path.len() <= super::MOST_DEPTH as usize => {
+            (Op::CompositeInsert, &[part, whole, ref path @ ..])
+                if path.len() <= super::MOST_DEPTH as usize =>
+            {
                 let (whole, part) = (self.value(whole)?, self.value(part)?);
                 self.builder.try_insert(whole, path, part)
             }
             (Op::VectorShuffle, &[first, second, ref picks @ ..]) => {
-                let picks: Vec<_> = picks.iter().map(|&pick| Some(pick).filter(|&pick| pick != NO_LANE)).collect();
+                let picks: Vec<_> =
+                    picks.iter().map(|&pick| Some(pick).filter(|&pick| pick != NO_LANE)).collect();
                 let sources = [self.value(first)?, self.value(second)?];
                 self.builder.try_shuffle(sources, &picks)
             }
             (Op::CopyLogical, &[source]) => {
-                if self.reader.layout(self.builder.module, instruction.ty)?.part_count > MOST_COPIED_PARTS {
+                if self.reader.layout(self.builder.module, instruction.ty)?.part_count
+                    > MOST_COPIED_PARTS
+                {
                     return unsupported("a logical copy of so many parts");
                 }
                 let source = self.value(source)?;
@@ -80,7 +90,9 @@ impl Code<'_, '_, '_> {
             }
             (Op::ExtInst, &[_, number, ref operands @ ..]) => {
                 let name = self.set_name(instruction)?;
-                let grammar = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(number).filter(|_| name == "OpenCL.std");
+                let grammar = OPENCL_STD_100_INSTRUCTION_TABLE
+                    .lookup_opcode(number)
+                    .filter(|_| name == "OpenCL.std");
                 let Some((grammar, op)) = grammar.zip(OpenclStd100Op::from_u32(number)) else {
                     return unsupported(format_args!("the instruction {number} of `{name}`"));
                 };
@@ -88,7 +100,13 @@ impl Code<'_, '_, '_> {
             }
             (op, operands) => match self.memory(instruction, ty)? {
                 Some(value) => Some(value),
-                None => self.by_table(instruction.id, Opcode::Core(op), ty, instruction.grammar.operands, operands)?,
+                None => self.by_table(
+                    instruction.id,
+                    Opcode::Core(op),
+                    ty,
+                    instruction.grammar.operands,
+                    operands,
+                )?,
             },
         };
         value.filter(|&value| self.builder.type_of(value) == ty).ok_or(Fault::Operands)
@@ -98,7 +116,9 @@ impl Code<'_, '_, '_> {
     pub(super) fn construct(&mut self, ty: Type, parts: &[Id]) -> Read<Option<Value>> {
         let mut parts = self.values(parts)?;
         if self.builder.module.types.lanes(ty) > 1
-            && parts.iter().all(|&part| !self.builder.module.types.is_aggregate(self.builder.type_of(part)))
+            && parts
+                .iter()
+                .all(|&part| !self.builder.module.types.is_aggregate(self.builder.type_of(part)))
         {
             parts = parts.into_iter().flat_map(|part| self.builder.parts(part)).collect();
         }
@@ -127,8 +147,9 @@ impl Code<'_, '_, '_> {
         grammar: &[LogicalOperand],
         words: &[u32],
     ) -> Read<Option<Value>> {
-        let mut kinds =
-            grammar.iter().filter(|each| !matches!(each.kind, OperandKind::IdResultType | OperandKind::IdResult));
+        let mut kinds = grammar
+            .iter()
+            .filter(|each| !matches!(each.kind, OperandKind::IdResultType | OperandKind::IdResult));
         let (mut operands, mut pointee, mut repeated) = (Values::new(), None, None);
         for &word in words {
             let kind = kinds.next().map_or(repeated, |next| {
@@ -158,10 +179,10 @@ impl Code<'_, '_, '_> {
         let (pointee, (decorations, freedoms)) =
             (pointee.map(|pointee| self.ty(pointee)).transpose()?, self.decorations(id)?);
         self.builder.float_freedoms = freedoms;
-        Ok(self
-            .reader
-            .table
-            .build(self.builder, &SpirvInstruction { opcode, result, operands: &operands, pointee, decorations }))
+        Ok(self.reader.table.build(
+            self.builder,
+            &SpirvInstruction { opcode, result, operands: &operands, pointee, decorations },
+        ))
     }
 
     fn decorations(&self, id: Id) -> Read<(Decorations, Flags)> {
@@ -175,7 +196,11 @@ impl Code<'_, '_, '_> {
                     decorations.rounding = Rounding::of_mode(mode).ok_or(Fault::Operands)?
                 }
                 (Decoration::FPFastMathMode, &[mode]) => {
-                    freedoms = FREEDOMS.iter().filter(|pair| mode & pair.0.bits() != 0).map(|pair| pair.1).collect();
+                    freedoms = FREEDOMS
+                        .iter()
+                        .filter(|pair| mode & pair.0.bits() != 0)
+                        .map(|pair| pair.1)
+                        .collect();
                 }
                 _ => {}
             }

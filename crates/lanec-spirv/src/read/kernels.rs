@@ -45,8 +45,11 @@ impl Reader<'_> {
     }
 
     fn add_kernel(&mut self, module: &mut Module, id: Id, name: String) -> Read<usize> {
-        let (binary, function, mut modes) = (self.binary, self.function(module, id)?, Modes::default());
-        if module.functions[function].result != Type::VOID || module.functions[function].linkage == Linkage::Imported {
+        let (binary, function, mut modes) =
+            (self.binary, self.function(module, id)?, Modes::default());
+        if module.functions[function].result != Type::VOID
+            || module.functions[function].linkage == Linkage::Imported
+        {
             return invalid(format_args!("the kernel `{name}` returns a value, or has no code"));
         }
         if self.is_kernel(id) {
@@ -59,12 +62,19 @@ impl Reader<'_> {
         {
             self.position = instruction.position;
             let (mode, mut literals) = (instruction.operand(1)?, instruction.after(2).to_vec());
-            if [ExecutionMode::LocalSizeId, ExecutionMode::LocalSizeHintId].iter().any(|&by_id| by_id as u32 == mode) {
-                literals = literals.iter().map(|&id| Ok(self.number(module, id)? as u32)).collect::<Read<_>>()?;
+            if [ExecutionMode::LocalSizeId, ExecutionMode::LocalSizeHintId]
+                .iter()
+                .any(|&by_id| by_id as u32 == mode)
+            {
+                literals = literals
+                    .iter()
+                    .map(|&id| Ok(self.number(module, id)? as u32))
+                    .collect::<Read<_>>()?;
             }
             if mode == ExecutionMode::DenormFlushToZero as u32 && literals == [32] {
                 modes.flushes_denormals = true;
-            } else if apply_execution_mode(&mut module.types, &mut modes, mode, &literals).is_none() {
+            } else if apply_execution_mode(&mut module.types, &mut modes, mode, &literals).is_none()
+            {
                 return unsupported(
                     ExecutionMode::from_u32(mode).map_or("this execution mode".into(), |mode| {
                         format!("the execution mode {mode:?} {literals:?}")
@@ -74,12 +84,16 @@ impl Reader<'_> {
         }
         let [types, qualifiers] = ["type", "type_qual"].map(|topic| {
             let prefix = format!("kernel_arg_{topic}.{name}.");
-            let mut strings = binary.declared(Op::String).filter_map(|each| string(each.operands).ok());
-            strings.find_map(|(text, _)| text.strip_prefix(&prefix).map(str::to_owned)).unwrap_or_default()
+            let mut strings =
+                binary.declared(Op::String).filter_map(|each| string(each.operands).ok());
+            strings
+                .find_map(|(text, _)| text.strip_prefix(&prefix).map(str::to_owned))
+                .unwrap_or_default()
         });
         let (types, qualifiers) = (items(&types), items(&qualifiers));
         for (index, parameter) in self.parameters(id)?.iter().enumerate() {
-            let [type_name, qualifiers] = [&types, &qualifiers].map(|list| list.get(index).copied().unwrap_or(""));
+            let [type_name, qualifiers] =
+                [&types, &qualifiers].map(|list| list.get(index).copied().unwrap_or(""));
             modes.arguments.push(self.argument(module, parameter, type_name, qualifiers)?);
         }
         module.entry_points.push(EntryPoint {
@@ -93,8 +107,14 @@ impl Reader<'_> {
         Ok(module.entry_points.len() - 1)
     }
 
-    pub(super) fn has_attribute(&self, parameter: Id, attribute: FunctionParameterAttribute) -> bool {
-        self.binary.decorations(parameter).any(|found| found == (Decoration::FuncParamAttr, &[attribute as u32]))
+    pub(super) fn has_attribute(
+        &self,
+        parameter: Id,
+        attribute: FunctionParameterAttribute,
+    ) -> bool {
+        self.binary
+            .decorations(parameter)
+            .any(|found| found == (Decoration::FuncParamAttr, &[attribute as u32]))
     }
 
     fn argument(
@@ -106,23 +126,27 @@ impl Reader<'_> {
     ) -> Read<KernelArgument> {
         use FunctionParameterAttribute::{ByVal, NoAlias, NoWrite, Sext, Zext};
         let id = parameter.id;
-        let pointee = self.pointee(parameter.ty).map(|pointee| self.layout(module, pointee)).transpose()?;
+        let pointee =
+            self.pointee(parameter.ty).map(|pointee| self.layout(module, pointee)).transpose()?;
         let extension = [(Sext, NumberKind::Signed), (Zext, NumberKind::Unsigned)]
             .into_iter()
             .find(|row| self.has_attribute(id, row.0));
         Ok(KernelArgument {
             name: self.binary.name(id),
             type_name: type_name.into(),
-            is_const: qualifiers.contains("const") || type_name.is_empty() && self.has_attribute(id, NoWrite),
-            is_volatile: qualifiers.contains("volatile") || self.binary.decoration(id, Decoration::Volatile).is_some(),
+            is_const: qualifiers.contains("const")
+                || type_name.is_empty() && self.has_attribute(id, NoWrite),
+            is_volatile: qualifiers.contains("volatile")
+                || self.binary.decoration(id, Decoration::Volatile).is_some(),
             is_restrict: qualifiers.contains("restrict") || self.has_attribute(id, NoAlias),
             pointee: pointee
-                .filter(|pointee| pointee.ty != Type::VOID && pointee.size > 0 && !self.has_attribute(id, ByVal))
+                .filter(|pointee| {
+                    pointee.ty != Type::VOID && pointee.size > 0 && !self.has_attribute(id, ByVal)
+                })
                 .map(|pointee| pointee.ty),
-            alignment: self
-                .binary
-                .alignment(id)
-                .or(pointee.filter(|_| self.has_attribute(id, ByVal)).map(|pointee| pointee.alignment)),
+            alignment: self.binary.alignment(id).or(pointee
+                .filter(|_| self.has_attribute(id, ByVal))
+                .map(|pointee| pointee.alignment)),
             kind: extension
                 .map(|row| row.1)
                 .or(Number::with_lanes_from_name(type_name).map(|numbers| numbers.0.kind())),

@@ -13,27 +13,45 @@ fn access(words: &[u32]) -> Read<(Flags, Option<u32>, &[u32])> {
         MemoryAccess::from_bits_truncate(mask),
         MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER,
     );
-    let (operands, rest) = rest.split_at_checked((mask - plain).bits().count_ones() as usize).ok_or(Fault::Operands)?;
-    let alignment =
-        operands.first().copied().filter(|bytes| mask.contains(MemoryAccess::ALIGNED) && bytes.is_power_of_two());
-    Ok((if mask.contains(MemoryAccess::VOLATILE) { Flags::VOLATILE } else { Flags::empty() }, alignment, rest))
+    let (operands, rest) = rest
+        .split_at_checked((mask - plain).bits().count_ones() as usize)
+        .ok_or(Fault::Operands)?;
+    let alignment = operands
+        .first()
+        .copied()
+        .filter(|bytes| mask.contains(MemoryAccess::ALIGNED) && bytes.is_power_of_two());
+    Ok((
+        if mask.contains(MemoryAccess::VOLATILE) { Flags::VOLATILE } else { Flags::empty() },
+        alignment,
+        rest,
+    ))
 }
 
 impl Code<'_, '_, '_> {
     fn allocate(&mut self, layout: Layout) -> Value {
         let pointer = self.builder.module.types.pointer(AddressSpace::Function);
-        self.builder.instruction(Operation::new(ir::Op::Local, pointer).with(layout.ty.as_u32(), layout.alignment), &[])
+        self.builder.instruction(
+            Operation::new(ir::Op::Local, pointer).with(layout.ty.as_u32(), layout.alignment),
+            &[],
+        )
     }
 
     /// What `ByVal` asks for. A kernel is given the value, and any other function its address.
-    pub(super) fn private_copy(&mut self, given: Value, layout: Layout, is_value: bool) -> Read<Value> {
+    pub(super) fn private_copy(
+        &mut self,
+        given: Value,
+        layout: Layout,
+        is_value: bool,
+    ) -> Read<Value> {
         let (copy, size) = (self.allocate(layout), self.size(layout.size));
         let made = match is_value {
-            true => self
-                .builder
-                .try_instruction(Operation::new(ir::Op::Store, Type::VOID).with(layout.alignment, 0), &[copy, given]),
+            true => self.builder.try_instruction(
+                Operation::new(ir::Op::Store, Type::VOID).with(layout.alignment, 0),
+                &[copy, given],
+            ),
             false => self.builder.try_instruction(
-                Operation::new(ir::Op::CopyBytes, Type::VOID).with(layout.alignment, layout.alignment),
+                Operation::new(ir::Op::CopyBytes, Type::VOID)
+                    .with(layout.alignment, layout.alignment),
                 &[copy, given, size],
             ),
         };
@@ -41,7 +59,10 @@ impl Code<'_, '_, '_> {
     }
 
     fn size(&mut self, bytes: u32) -> Value {
-        self.builder.int(self.builder.module.address_bits.and_then(Type::int).unwrap_or(Type::I64), bytes.into())
+        self.builder.int(
+            self.builder.module.address_bits.and_then(Type::int).unwrap_or(Type::I64),
+            bytes.into(),
+        )
     }
 
     fn layout(&mut self, ty: Id) -> Read<Layout> {
@@ -55,7 +76,8 @@ impl Code<'_, '_, '_> {
             (Op::Variable | Op::UntypedVariableKHR, _) => {
                 let (held, first) = self.reader.held_by(instruction)?;
                 let mut layout = self.layout(held)?;
-                layout.alignment = self.binary.alignment(instruction.id).unwrap_or(layout.alignment);
+                layout.alignment =
+                    self.binary.alignment(instruction.id).unwrap_or(layout.alignment);
                 match first.map(|first| self.value(first)).transpose()? {
                     Some(first) if self.builder.type_of(first) == layout.ty => {
                         Some(self.private_copy(first, layout, true)?)
@@ -64,15 +86,18 @@ impl Code<'_, '_, '_> {
                     None => Some(self.allocate(layout)),
                 }
             }
-            (Op::Load, &[pointer, ref rest @ ..]) => match self.builtin_value(self.binary.definition(pointer)?)? {
-                Some(value) => Some(value),
-                None => self.load_or_store(&[pointer], instruction.ty, rest)?,
-            },
+            (Op::Load, &[pointer, ref rest @ ..]) => {
+                match self.builtin_value(self.binary.definition(pointer)?)? {
+                    Some(value) => Some(value),
+                    None => self.load_or_store(&[pointer], instruction.ty, rest)?,
+                }
+            }
             (Op::Store, &[pointer, value, ref rest @ ..]) => {
                 self.load_or_store(&[pointer, value], self.binary.definition(value)?.ty, rest)?
             }
             (Op::CopyMemory, &[target, source, ref rest @ ..]) => {
-                let layout = self.layout(self.target_of(target).or_else(|_| self.target_of(source))?)?;
+                let layout =
+                    self.layout(self.target_of(target).or_else(|_| self.target_of(source))?)?;
                 let size = self.size(layout.size);
                 self.copy([target, source], size, layout.alignment, rest)?
             }
@@ -85,12 +110,14 @@ impl Code<'_, '_, '_> {
                 Some(self.builder.int(ty, size.into()))
             }
             (Op::PtrDiff, &[end, start]) => {
-                let size =
-                    self.target_of(end).map_or(Ok(1), |target| self.layout(target).map(|layout| layout.size.max(1)))?;
+                let size = self
+                    .target_of(end)
+                    .map_or(Ok(1), |target| self.layout(target).map(|layout| layout.size.max(1)))?;
                 let (size, pointers) = (self.size(size), self.values(&[end, start])?);
                 let whole = self.builder.type_of(size);
-                let [end, start] =
-                    [0, 1].map(|index| self.builder.try_emit(ir::Op::PointerToInt, whole, &[pointers[index]]));
+                let [end, start] = [0, 1].map(|index| {
+                    self.builder.try_emit(ir::Op::PointerToInt, whole, &[pointers[index]])
+                });
                 end.zip(start).filter(|_| ty.is_int()).map(|(end, start)| {
                     let bytes = self.builder.binary(ir::Op::Subtract, end, start);
                     let count = self.builder.binary(ir::Op::SignedDivide, bytes, size);
@@ -98,7 +125,10 @@ impl Code<'_, '_, '_> {
                 })
             }
             (
-                Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain,
+                Op::AccessChain
+                | Op::InBoundsAccessChain
+                | Op::PtrAccessChain
+                | Op::InBoundsPtrAccessChain,
                 &[base, ref indices @ ..],
             ) => Some(self.chain(name, self.target_of(base)?, base, indices)?),
             (_, &[whole, base, ref indices @ ..])
@@ -113,14 +143,19 @@ impl Code<'_, '_, '_> {
 
     fn load_or_store(&mut self, operands: &[Id], held: Id, rest: &[u32]) -> Read<Option<Value>> {
         let ((mut flags, alignment, _), layout) = (access(rest)?, self.layout(held)?);
-        let (op, ty) = if operands.len() == 1 { (ir::Op::Load, layout.ty) } else { (ir::Op::Store, Type::VOID) };
+        let (op, ty) = if operands.len() == 1 {
+            (ir::Op::Load, layout.ty)
+        } else {
+            (ir::Op::Store, Type::VOID)
+        };
         flags.set(
             Flags::VOLATILE,
-            !flags.is_empty() || self.binary.decoration(operands[0], spirv::Decoration::Volatile).is_some(),
+            !flags.is_empty()
+                || self.binary.decoration(operands[0], spirv::Decoration::Volatile).is_some(),
         );
         let operands = self.values(operands)?;
-        let is_constant =
-            self.builder.module.types.space(self.builder.type_of(operands[0])) == Some(AddressSpace::Constant);
+        let is_constant = self.builder.module.types.space(self.builder.type_of(operands[0]))
+            == Some(AddressSpace::Constant);
         flags.set(Flags::INVARIANT, op == ir::Op::Load && is_constant && flags.is_empty());
         Ok(self.builder.try_instruction(
             Operation::new(op, ty).with(alignment.unwrap_or(layout.alignment), 0).with_flags(flags),
@@ -129,12 +164,21 @@ impl Code<'_, '_, '_> {
     }
 
     /// From SPIR-V 1.4 the source may have memory operands of its own.
-    fn copy(&mut self, pointers: [Id; 2], size: Value, alignment: u32, rest: &[u32]) -> Read<Option<Value>> {
+    fn copy(
+        &mut self,
+        pointers: [Id; 2],
+        size: Value,
+        alignment: u32,
+        rest: &[u32],
+    ) -> Read<Option<Value>> {
         let (target, pointers) = (access(rest)?, self.values(&pointers)?);
         let source = if target.2.is_empty() { target } else { access(target.2)? };
         let operation = Operation::new(ir::Op::CopyBytes, Type::VOID)
             .with(target.1.unwrap_or(alignment), source.1.unwrap_or(alignment));
-        Ok(self.builder.try_instruction(operation.with_flags(target.0 | source.0), &[pointers[0], pointers[1], size]))
+        Ok(self.builder.try_instruction(
+            operation.with_flags(target.0 | source.0),
+            &[pointers[0], pointers[1], size],
+        ))
     }
 
     /// The instruction's name says whether it stays in bounds, and whether its first index steps over whole objects.
@@ -142,9 +186,11 @@ impl Code<'_, '_, '_> {
         let mut pointer = self.value(base)?;
         let flags = if name.contains("InBounds") { Flags::IN_BOUNDS } else { Flags::empty() };
         for (position, &index) in indices.iter().enumerate() {
-            let (ty, index, definition) = (self.layout(whole)?.ty, self.value(index)?, self.binary.definition(whole)?);
-            let mut step =
-                Operation::new(ir::Op::Offset, self.builder.type_of(pointer)).with(ty.as_u32(), 0).with_flags(flags);
+            let (ty, index, definition) =
+                (self.layout(whole)?.ty, self.value(index)?, self.binary.definition(whole)?);
+            let mut step = Operation::new(ir::Op::Offset, self.builder.type_of(pointer))
+                .with(ty.as_u32(), 0)
+                .with_flags(flags);
             let mut operands = &[pointer, index][..];
             match definition.op {
                 _ if position == 0 && name.contains("Ptr") => {}
@@ -155,8 +201,12 @@ impl Code<'_, '_, '_> {
                         .scalar(index)
                         .and_then(|field| u32::try_from(field.bits).ok())
                         .ok_or(Fault::Operands)?;
-                    (whole, operands, step.op, step.immediates[1]) =
-                        (definition.operand(field as usize)?, &operands[..1], ir::Op::Member, field);
+                    (whole, operands, step.op, step.immediates[1]) = (
+                        definition.operand(field as usize)?,
+                        &operands[..1],
+                        ir::Op::Member,
+                        field,
+                    );
                 }
                 Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector => {
                     whole = definition.operand(0)?;

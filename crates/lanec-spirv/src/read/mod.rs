@@ -81,27 +81,39 @@ struct Code<'a, 'w, 'm> {
 pub fn read(bytes: &[u8], options: &Options) -> Result<Module, Box<Diagnostic>> {
     let words = binary::words(bytes).map_err(|fault| report(fault, String::new()))?;
     let mut position = 0;
-    let binary = Binary::new(&words, &mut position).map_err(|fault| report(fault, format!(" at word {position}")))?;
+    let binary = Binary::new(&words, &mut position)
+        .map_err(|fault| report(fault, format!(" at word {position}")))?;
     let mut reader = Reader::new(&binary, *options, FxHashSet::default());
     let mut outcome = reader.module();
-    let is_open =
-        |module: &Module| module.globals.values().any(|each| matches!(each.kind, GlobalKind::Specialization { .. }));
+    let is_open = |module: &Module| {
+        module.globals.values().any(|each| matches!(each.kind, GlobalKind::Specialization { .. }))
+    };
     if !reader.fixed.is_empty() && outcome.as_ref().is_ok_and(is_open) {
         reader = Reader::new(&binary, *options, reader.fixed);
         outcome = reader.module();
     }
     outcome.map_err(|fault| {
         let culprit = binary.instructions.iter().find(|each| each.position == reader.position);
-        report(fault, culprit.map_or(String::new(), |it| format!(" in `Op{:?}` at word {}", it.op, it.position)))
+        report(
+            fault,
+            culprit
+                .map_or(String::new(), |it| format!(" in `Op{:?}` at word {}", it.op, it.position)),
+        )
     })
 }
 
 fn report(fault: Fault, place: String) -> Box<Diagnostic> {
     Box::new(match fault {
         Fault::Unsupported(what) if place.is_empty() => Diagnostic::unsupported(Span::NONE, what),
-        Fault::Unsupported(what) => Diagnostic::unsupported(Span::NONE, format_args!("{what},{place},")),
-        Fault::Invalid(message) => Diagnostic::error(Span::NONE, format!("invalid SPIR-V{place}: {message}")),
-        Fault::Operands => Diagnostic::error(Span::NONE, format!("invalid or unsupported operands{place}")),
+        Fault::Unsupported(what) => {
+            Diagnostic::unsupported(Span::NONE, format_args!("{what},{place},"))
+        }
+        Fault::Invalid(message) => {
+            Diagnostic::error(Span::NONE, format!("invalid SPIR-V{place}: {message}"))
+        }
+        Fault::Operands => {
+            Diagnostic::error(Span::NONE, format!("invalid or unsupported operands{place}"))
+        }
         Fault::Option(message) => Diagnostic::error(Span::NONE, message),
     })
 }
@@ -126,20 +138,26 @@ impl<'w> Reader<'w> {
 
     fn module(&mut self) -> Read<Module> {
         let (binary, mut module) = (self.binary, Module::default());
-        let Some(&[addressing, memory]) = binary.declared(Op::MemoryModel).next().map(|each| each.operands) else {
+        let Some(&[addressing, memory]) =
+            binary.declared(Op::MemoryModel).next().map(|each| each.operands)
+        else {
             return invalid("it has no memory model");
         };
-        module.address_bits = Some(match (AddressingModel::from_u32(addressing), MemoryModel::from_u32(memory)) {
-            (Some(AddressingModel::Physical32), Some(MemoryModel::OpenCL)) => 32,
-            (Some(AddressingModel::Physical64), Some(MemoryModel::OpenCL)) => 64,
-            _ => return unsupported("reading SPIR-V that is not for OpenCL"),
-        });
-        module.opencl_version = binary.declared(Op::Source).find_map(|source| match *source.operands {
-            [language, version @ 1..1_000_000, ..] if language == SourceLanguage::OpenCL_C as u32 => {
-                Some(version / 100_000 * 100 + version % 100_000 / 100)
-            }
-            _ => None,
-        });
+        module.address_bits =
+            Some(match (AddressingModel::from_u32(addressing), MemoryModel::from_u32(memory)) {
+                (Some(AddressingModel::Physical32), Some(MemoryModel::OpenCL)) => 32,
+                (Some(AddressingModel::Physical64), Some(MemoryModel::OpenCL)) => 64,
+                _ => return unsupported("reading SPIR-V that is not for OpenCL"),
+            });
+        module.opencl_version =
+            binary.declared(Op::Source).find_map(|source| match *source.operands {
+                [language, version @ 1..1_000_000, ..]
+                    if language == SourceLanguage::OpenCL_C as u32 =>
+                {
+                    Some(version / 100_000 * 100 + version % 100_000 / 100)
+                }
+                _ => None,
+            });
         self.check_specializations()?;
         for entry in binary.declared(Op::EntryPoint) {
             self.entry_point(&mut module, entry)?;
@@ -147,7 +165,9 @@ impl<'w> Reader<'w> {
         for instruction in binary.declared(Op::Variable).chain(binary.all(Op::Function)) {
             self.position = instruction.position;
             match (self.linkage(&module, instruction.id)?.0, instruction.op) {
-                (Linkage::Exported, Op::Function) => _ = self.function(&mut module, instruction.id)?,
+                (Linkage::Exported, Op::Function) => {
+                    _ = self.function(&mut module, instruction.id)?
+                }
                 (Linkage::Exported, _) => _ = self.variable(&mut module, instruction)?,
                 _ => {}
             }
@@ -171,11 +191,14 @@ impl<'w> Reader<'w> {
             return Ok((Linkage::Internal, self.binary.name(id)));
         };
         let (name, kind) = string(words)?;
-        let linkage = match kind.first().copied().and_then(LinkageType::from_u32).ok_or(Fault::Operands)? {
-            LinkageType::Import => Linkage::Imported,
-            _ if module.entry_points.iter().any(|entry| entry.name == name) => Linkage::Internal,
-            _ => Linkage::Exported,
-        };
+        let linkage =
+            match kind.first().copied().and_then(LinkageType::from_u32).ok_or(Fault::Operands)? {
+                LinkageType::Import => Linkage::Imported,
+                _ if module.entry_points.iter().any(|entry| entry.name == name) => {
+                    Linkage::Internal
+                }
+                _ => Linkage::Exported,
+            };
         Ok((linkage, name))
     }
 

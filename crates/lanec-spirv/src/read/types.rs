@@ -28,14 +28,18 @@ impl Reader<'_> {
         }
         let definition = self.binary.definition(id)?;
         let outer = self.enter(definition)?;
-        let Some(layout) = self.lay_out(module, definition)? else { return unsupported("a type as large as this") };
+        let Some(layout) = self.lay_out(module, definition)? else {
+            return unsupported("a type as large as this");
+        };
         self.leave(outer);
         Ok(*self.layouts.entry(id).or_insert(layout))
     }
 
     /// Of a type that values can have.
     pub(super) fn value_layout(&mut self, module: &mut Module, id: Id) -> Read<Layout> {
-        Some(self.layout(module, id)?).filter(|layout| layout.ty != Type::VOID).ok_or(Fault::Operands)
+        Some(self.layout(module, id)?)
+            .filter(|layout| layout.ty != Type::VOID)
+            .ok_or(Fault::Operands)
     }
 
     fn lay_out(&mut self, module: &mut Module, definition: &Instruction) -> Read<Option<Layout>> {
@@ -45,12 +49,18 @@ impl Reader<'_> {
             (Op::TypeBool, _) => TypeData::Bool,
             (Op::TypeInt, &[bits @ (8 | 16 | 32 | 64), _]) => TypeData::Int(bits as u8),
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => TypeData::Float(bits as u8),
-            (Op::TypeInt | Op::TypeFloat, _) => return unsupported("a number of this width or encoding"),
+            (Op::TypeInt | Op::TypeFloat, _) => {
+                return unsupported("a number of this width or encoding");
+            }
             (Op::TypeVector, &[lane, lanes @ 2..=16]) => TypeData::Vector(
-                Some(self.layout(module, lane)?.ty).filter(|lane| lane.is_scalar()).ok_or(Fault::Operands)?,
+                Some(self.layout(module, lane)?.ty)
+                    .filter(|lane| lane.is_scalar())
+                    .ok_or(Fault::Operands)?,
                 lanes as u8,
             ),
-            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..]) => TypeData::Pointer(space(class)?),
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..]) => {
+                TypeData::Pointer(space(class)?)
+            }
             (Op::TypeArray | Op::TypeRuntimeArray, &[element, ref length @ ..]) => {
                 let length = length.first().map_or(Ok(0), |&length| self.number(module, length))?;
                 let element = self.value_layout(module, element)?;
@@ -58,14 +68,21 @@ impl Reader<'_> {
             }
             (Op::TypeStruct | Op::TypeOpaque, fields) => {
                 let fields = fields.iter().filter(|_| definition.op == Op::TypeStruct);
-                let fields: Vec<Layout> = fields.map(|&field| self.value_layout(module, field)).collect::<Read<_>>()?;
+                let fields: Vec<Layout> =
+                    fields.map(|&field| self.value_layout(module, field)).collect::<Read<_>>()?;
                 let (name, is_packed) = (
                     self.binary.name(definition.id),
                     self.binary.decoration(definition.id, Decoration::CPacked).is_some(),
                 );
-                return Ok(module.struct_layout(name.strip_prefix("struct.").unwrap_or(&name), &fields, is_packed));
+                return Ok(module.struct_layout(
+                    name.strip_prefix("struct.").unwrap_or(&name),
+                    &fields,
+                    is_packed,
+                ));
             }
-            (Op::TypeImage, [_, literals @ ..]) => TypeData::Image(image_of_operands(literals).ok_or(Fault::Operands)?),
+            (Op::TypeImage, [_, literals @ ..]) => {
+                TypeData::Image(image_of_operands(literals).ok_or(Fault::Operands)?)
+            }
             (Op::TypeSampler, _) => sampler,
             (Op::TypeSampledImage | Op::TypeVmeImageINTEL, &[image])
                 if self.binary.definition(image)?.op == Op::TypeImage =>
@@ -80,10 +97,14 @@ impl Reader<'_> {
                 Op::TypeQueue => OpaqueType::Queue,
                 Op::TypeReserveId => OpaqueType::ReserveId,
                 Op::TypePipeStorage => OpaqueType::PipeStorage,
-                Op::TypePipe if operands == [AccessQualifier::WriteOnly as u32] => OpaqueType::WritePipe,
+                Op::TypePipe if operands == [AccessQualifier::WriteOnly as u32] => {
+                    OpaqueType::WritePipe
+                }
                 Op::TypePipe => OpaqueType::ReadPipe,
                 _ if let Some(row) = AVC_TYPES.iter().find(|row| row.2 == op) => row.1,
-                _ if definition.grammar.opname.starts_with("Type") => return unsupported("this type"),
+                _ if definition.grammar.opname.starts_with("Type") => {
+                    return unsupported("this type");
+                }
                 _ => return invalid(format_args!("%{} is used as a type", definition.id)),
             }),
         };
@@ -93,7 +114,13 @@ impl Reader<'_> {
 
     /// What a pointer type points to, if it is one and says.
     pub(super) fn pointee(&self, pointer_type: Id) -> Option<Id> {
-        self.binary.definition(pointer_type).ok().filter(|found| found.op == Op::TypePointer)?.operands.get(1).copied()
+        self.binary
+            .definition(pointer_type)
+            .ok()
+            .filter(|found| found.op == Op::TypePointer)?
+            .operands
+            .get(1)
+            .copied()
     }
 }
 

@@ -4,7 +4,9 @@
 //! declarations, used or not. The counter of an append or consume buffer follows its buffer; those of other buffers,
 //! which exist only if they are used, come after all declarations, and the heaps come last.
 
-use lanec_ir::{BufferKind, Global, GlobalKind, Module, RegisterClass, Resource, ResourceCount, TypeData};
+use lanec_ir::{
+    BufferKind, Global, GlobalKind, Module, RegisterClass, Resource, ResourceCount, TypeData,
+};
 use lanec_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,10 +64,18 @@ impl Bindings {
         Bindings::with_usage(module, &Usage::of(module), options)
     }
 
-    pub(super) fn with_usage(module: &Module, usage: &Usage, options: &Options) -> Result<Bindings, Vec<Diagnostic>> {
+    pub(super) fn with_usage(
+        module: &Module,
+        usage: &Usage,
+        options: &Options,
+    ) -> Result<Bindings, Vec<Diagnostic>> {
         let claims = claims(module, usage);
         let mut free = FreeBindings::default();
-        free.taken.extend([options.resource_heap, options.sampler_heap, options.counter_heap].into_iter().flatten());
+        free.taken.extend(
+            [options.resource_heap, options.sampler_heap, options.counter_heap]
+                .into_iter()
+                .flatten(),
+        );
 
         let (mut fixed, mut errors) = (Vec::new(), Vec::new());
         for claim in &claims {
@@ -73,7 +83,8 @@ impl Bindings {
                 errors.push(Diagnostic::error(module.globals[claim.global].span, message));
                 None
             });
-            free.taken.extend(binding.into_iter().flat_map(|first| first.run(claim.count(options))));
+            free.taken
+                .extend(binding.into_iter().flat_map(|first| first.run(claim.count(options))));
             fixed.push(binding);
         }
         if !errors.is_empty() {
@@ -84,16 +95,22 @@ impl Bindings {
         for (claim, fixed) in claims.iter().zip(fixed) {
             let is_shifted = options.shift_automatic_bindings && !claim.is_counter;
             let first = |set| if is_shifted { shift(options, claim.class, set) } else { 0 };
-            let binding =
-                fixed.unwrap_or_else(|| match options.globals_binding.filter(|_| claim.resource.is_globals) {
+            let binding = fixed.unwrap_or_else(|| {
+                match options.globals_binding.filter(|_| claim.resource.is_globals) {
                     Some(given) => given.plus(first(given.set)),
-                    None => free.take(claim.set(options), first(claim.set(options)), claim.count(options)),
-                });
+                    None => free.take(
+                        claim.set(options),
+                        first(claim.set(options)),
+                        claim.count(options),
+                    ),
+                }
+            });
             if claim.is_counter { &mut bindings.counters } else { &mut bindings.resources }
                 .insert(claim.global, binding);
         }
-        let mut heap =
-            |is_used: bool, given: Option<Binding>| is_used.then(|| given.unwrap_or_else(|| free.take(0, 0, 1)));
+        let mut heap = |is_used: bool, given: Option<Binding>| {
+            is_used.then(|| given.unwrap_or_else(|| free.take(0, 0, 1)))
+        };
         bindings.resource_heap = heap(usage.resource_heap, options.resource_heap);
         bindings.sampler_heap = heap(usage.sampler_heap, options.sampler_heap);
         bindings.counter_heap = heap(usage.counter_heap, options.counter_heap);
@@ -105,11 +122,20 @@ fn claims<'m>(module: &'m Module, usage: &Usage) -> Vec<Claim<'m>> {
     let claim = |global: Global, is_counter| {
         let data = &module.globals[global];
         let GlobalKind::Resource(resource) = &data.kind else { return None };
-        Some(Claim { global, resource, class: RegisterClass::of(&module.types[data.ty]), is_counter })
+        Some(Claim {
+            global,
+            resource,
+            class: RegisterClass::of(&module.types[data.ty]),
+            is_counter,
+        })
     };
     let (mut claims, mut has_counter) = (Vec::new(), FxHashSet::default());
     for (global, data) in &module.globals {
-        match if let TypeData::Buffer(buffer) = module.types[data.ty] { Some(buffer.kind) } else { None } {
+        match if let TypeData::Buffer(buffer) = module.types[data.ty] {
+            Some(buffer.kind)
+        } else {
+            None
+        } {
             Some(BufferKind::PushConstant | BufferKind::ShaderRecord) => {}
             Some(BufferKind::Append | BufferKind::Consume) => {
                 has_counter.insert(global);
@@ -125,7 +151,10 @@ fn claims<'m>(module: &'m Module, usage: &Usage) -> Vec<Claim<'m>> {
 
 impl Claim<'_> {
     fn set(&self, options: &Options) -> u32 {
-        self.resource.binding.map_or(self.resource.space, |(_, set)| set).unwrap_or(options.default_set)
+        self.resource
+            .binding
+            .map_or(self.resource.space, |(_, set)| set)
+            .unwrap_or(options.default_set)
     }
 
     fn count(&self, options: &Options) -> u32 {
@@ -143,7 +172,11 @@ impl Claim<'_> {
             (Some((binding, _)), _) => Some(binding),
             (None, Some(register)) => {
                 // The sampler of a pair must land on its image.
-                let class = if resource.is_combined { RegisterClass::ShaderResource } else { register.class };
+                let class = if resource.is_combined {
+                    RegisterClass::ShaderResource
+                } else {
+                    register.class
+                };
                 Some(register.index.wrapping_add(shift(options, class, set)))
             }
             (None, None) => None,
@@ -153,17 +186,28 @@ impl Claim<'_> {
 
     fn mapped_binding(&self, options: &Options) -> Result<Binding, &'static str> {
         if self.resource.is_globals {
-            return options.globals_binding.ok_or("with `-fvk-bind-register`, loose globals need `-fvk-bind-globals`");
+            return options
+                .globals_binding
+                .ok_or("with `-fvk-bind-register`, loose globals need `-fvk-bind-globals`");
         }
-        let register = self.resource.register.ok_or("with `-fvk-bind-register`, every resource needs a register")?;
+        let register = self
+            .resource
+            .register
+            .ok_or("with `-fvk-bind-register`, every resource needs a register")?;
         let space = self.resource.space.unwrap_or(options.default_set);
-        let mapped = options.register_bindings.iter().rfind(|given| (given.register, given.space) == (register, space));
-        mapped.map(|given| given.binding).ok_or("no `-fvk-bind-register` names this resource's register")
+        let mapped = options
+            .register_bindings
+            .iter()
+            .rfind(|given| (given.register, given.space) == (register, space));
+        mapped
+            .map(|given| given.binding)
+            .ok_or("no `-fvk-bind-register` names this resource's register")
     }
 }
 
 fn shift(options: &Options, class: RegisterClass, set: u32) -> u32 {
-    let given = |space| options.shifts.iter().rfind(|shift| (shift.class, shift.space) == (class, space));
+    let given =
+        |space| options.shifts.iter().rfind(|shift| (shift.class, shift.space) == (class, space));
     given(Some(set)).or_else(|| given(None)).map_or(0, |shift| shift.amount)
 }
 

@@ -1,7 +1,8 @@
 //! Decides, as DXC does, which stage inputs and outputs are built in, and gives the others their locations.
 
 use lanec_ir::{
-    EntryPoint, Global, GlobalKind, Interpolation, Module, Rate, Stage, SystemValue, Type, TypeData, Varying,
+    EntryPoint, Global, GlobalKind, Interpolation, Module, Rate, Stage, SystemValue, Type,
+    TypeData, Varying,
 };
 use lanec_source::Diagnostic;
 use spirv::BuiltIn;
@@ -29,7 +30,12 @@ pub fn assign_slots(
     for &global in &entry.interface {
         let GlobalKind::Varying(varying) = &module.globals[global].kind else { continue };
         let built_in = match varying.numbered_builtin.map(BuiltIn::from_u32) {
-            Some(None) => return Err(vec![Diagnostic::unsupported(module.globals[global].span, "this built-in")]),
+            Some(None) => {
+                return Err(vec![Diagnostic::unsupported(
+                    module.globals[global].span,
+                    "this built-in",
+                )]);
+            }
             Some(numbered) => numbered,
             None => built_in(entry.stage, varying, module.globals[global].ty, module),
         };
@@ -39,7 +45,8 @@ pub fn assign_slots(
         slots.push((global, built_in.map_or(Slot::Location(0), Slot::BuiltIn)));
     }
     for (mut side, patch_stage) in sides.into_iter().zip([Stage::Domain, Stage::Hull]) {
-        if let Some((_, lacking)) = side.iter().find(|(_, element)| element.varying.location.is_none())
+        if let Some((_, lacking)) =
+            side.iter().find(|(_, element)| element.varying.location.is_none())
             && side.iter().any(|(_, element)| element.varying.location.is_some())
         {
             let message = "this has no `vk::location`, but others on the same side of the stage do";
@@ -47,7 +54,9 @@ pub fn assign_slots(
         }
         // A hull shader's two functions and a domain shader's parameters may declare the same elements in any order.
         if options.alphabetical_locations || entry.stage == patch_stage {
-            side.sort_by_cached_key(|(_, element)| semantic(module, element.global, element.varying));
+            side.sort_by_cached_key(|(_, element)| {
+                semantic(module, element.global, element.varying)
+            });
         }
         side.sort_by_key(|(_, element)| element.fixed_location().is_none());
 
@@ -58,9 +67,13 @@ pub fn assign_slots(
             let count = location_count(module, own_type(module, data.ty, element.varying));
             let index = element.varying.blend_index.unwrap_or(0);
             let clash = |first: u32| {
-                let overlaps =
-                    |range: &std::ops::Range<u32>| range.start < first.saturating_add(count) && first < range.end;
-                taken.iter().find(|(range, other)| *other == index && overlaps(range)).map(|(range, _)| range.end)
+                let overlaps = |range: &std::ops::Range<u32>| {
+                    range.start < first.saturating_add(count) && first < range.end
+                };
+                taken
+                    .iter()
+                    .find(|(range, other)| *other == index && overlaps(range))
+                    .map(|(range, _)| range.end)
             };
             let first = match element.fixed_location() {
                 Some(first) if clash(first).is_some() => {
@@ -70,7 +83,9 @@ pub fn assign_slots(
                     )]);
                 }
                 Some(first) => first,
-                None => std::iter::successors(Some(search_from), |&first| clash(first)).last().unwrap_or(0),
+                None => std::iter::successors(Some(search_from), |&first| clash(first))
+                    .last()
+                    .unwrap_or(0),
             };
             if (first, index) == (search_from, 0) {
                 search_from = first.saturating_add(count);
@@ -92,7 +107,8 @@ impl Element<'_> {
 /// With its index. Only the global's name can tell `COLOR` from `COLOR0`.
 pub(super) fn semantic(module: &Module, global: Global, varying: &Varying) -> String {
     let numbered = format!("{}{}", varying.semantic, varying.semantic_index);
-    let is_numbered = varying.semantic_index > 0 || module.globals[global].name.ends_with(&numbered);
+    let is_numbered =
+        varying.semantic_index > 0 || module.globals[global].name.ends_with(&numbered);
     if is_numbered { numbered } else { varying.semantic.clone() }
 }
 
@@ -107,7 +123,9 @@ pub(super) fn own_type(module: &Module, ty: Type, varying: &Varying) -> Type {
 
 fn location_count(module: &Module, ty: Type) -> u32 {
     match module.types[ty] {
-        TypeData::Array(array) => location_count(module, array.element).saturating_mul(array.length.unwrap_or(1)),
+        TypeData::Array(array) => {
+            location_count(module, array.element).saturating_mul(array.length.unwrap_or(1))
+        }
         _ => (module.types.lanes(ty) * module.types.lane_type(ty).bits()).div_ceil(128),
     }
 }
@@ -115,9 +133,11 @@ fn location_count(module: &Module, ty: Type) -> u32 {
 /// `None` where the stage passes the system value on like any other element.
 fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Option<BuiltIn> {
     use {Stage::*, SystemValue as Value};
-    let (input, output) = ((!varying.is_output).then_some(stage), varying.is_output.then_some(stage));
+    let (input, output) =
+        ((!varying.is_output).then_some(stage), varying.is_output.then_some(stage));
     let is_of_vertex = input != Some(Vertex) && varying.rate != Rate::PerPatch;
-    let reaches_rasterizer = input == Some(Pixel) || matches!(output, Some(Vertex | Domain | Geometry | Mesh));
+    let reaches_rasterizer =
+        input == Some(Pixel) || matches!(output, Some(Vertex | Domain | Geometry | Mesh));
     let is_own_input = input.is_some() && varying.rate != Rate::PerVertex;
     Some(match varying.system_value? {
         Value::Position if input == Some(Pixel) => BuiltIn::FragCoord,
@@ -127,22 +147,34 @@ fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Optio
         Value::PointSize if is_of_vertex && stage != Pixel => BuiltIn::PointSize,
         Value::VertexId if input == Some(Vertex) => BuiltIn::VertexIndex,
         Value::InstanceId if input == Some(Vertex) => BuiltIn::InstanceIndex,
-        Value::StartVertexLocation | Value::BaseVertex if input == Some(Vertex) => BuiltIn::BaseVertex,
-        Value::StartInstanceLocation | Value::BaseInstance if input == Some(Vertex) => BuiltIn::BaseInstance,
-        Value::DrawIndex if matches!(input, Some(Vertex | Amplification | Mesh)) => BuiltIn::DrawIndex,
+        Value::StartVertexLocation | Value::BaseVertex if input == Some(Vertex) => {
+            BuiltIn::BaseVertex
+        }
+        Value::StartInstanceLocation | Value::BaseInstance if input == Some(Vertex) => {
+            BuiltIn::BaseInstance
+        }
+        Value::DrawIndex if matches!(input, Some(Vertex | Amplification | Mesh)) => {
+            BuiltIn::DrawIndex
+        }
         Value::DeviceIndex if is_own_input => BuiltIn::DeviceIndex,
         Value::ViewId if is_own_input => BuiltIn::ViewIndex,
         Value::PrimitiveId if is_own_input && stage != Vertex => BuiltIn::PrimitiveId,
         Value::PrimitiveId if matches!(output, Some(Geometry | Mesh)) => BuiltIn::PrimitiveId,
         Value::GsInstanceId if input == Some(Geometry) => BuiltIn::InvocationId,
         Value::DomainLocation if input == Some(Domain) => BuiltIn::TessCoord,
-        Value::TessFactor if output == Some(Hull) || input == Some(Domain) => BuiltIn::TessLevelOuter,
-        Value::InsideTessFactor if output == Some(Hull) || input == Some(Domain) => BuiltIn::TessLevelInner,
+        Value::TessFactor if output == Some(Hull) || input == Some(Domain) => {
+            BuiltIn::TessLevelOuter
+        }
+        Value::InsideTessFactor if output == Some(Hull) || input == Some(Domain) => {
+            BuiltIn::TessLevelInner
+        }
         Value::RenderTargetArrayIndex if reaches_rasterizer => BuiltIn::Layer,
         Value::ViewportArrayIndex if reaches_rasterizer => BuiltIn::ViewportIndex,
         Value::ViewportMask if reaches_rasterizer && output.is_some() => BuiltIn::ViewportMaskNV,
         Value::ShadingRate if input == Some(Pixel) => BuiltIn::ShadingRateKHR,
-        Value::ShadingRate if matches!(output, Some(Vertex | Geometry | Mesh)) => BuiltIn::PrimitiveShadingRateKHR,
+        Value::ShadingRate if matches!(output, Some(Vertex | Geometry | Mesh)) => {
+            BuiltIn::PrimitiveShadingRateKHR
+        }
         Value::CullPrimitive if output == Some(Mesh) => BuiltIn::CullPrimitiveEXT,
         Value::PrimitiveIndices => match module.types.lanes(own_type(module, ty, varying)) {
             1 => BuiltIn::PrimitivePointIndicesEXT,
@@ -155,7 +187,9 @@ fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Optio
         Value::Coverage => BuiltIn::SampleMask,
         Value::InnerCoverage => BuiltIn::FullyCoveredEXT,
         Value::HelperInvocation => BuiltIn::HelperInvocation,
-        Value::Barycentrics if varying.interpolation == Interpolation::Linear => BuiltIn::BaryCoordNoPerspKHR,
+        Value::Barycentrics if varying.interpolation == Interpolation::Linear => {
+            BuiltIn::BaryCoordNoPerspKHR
+        }
         Value::Barycentrics => BuiltIn::BaryCoordKHR,
         Value::Depth | Value::DepthGreaterEqual | Value::DepthLessEqual => BuiltIn::FragDepth,
         Value::StencilRef => BuiltIn::FragStencilRefEXT,

@@ -64,7 +64,11 @@ impl Products {
     fn region(&mut self, search: &Search, region: Region) {
         let function = search.function;
         for &instruction in function[region].instructions.iter().rev() {
-            let mut kind = if self.absorbs(function, instruction) { Use::OnlyWithinProducts } else { Use::Needed };
+            let mut kind = if self.absorbs(function, instruction) {
+                Use::OnlyWithinProducts
+            } else {
+                Use::Needed
+            };
             if function[instruction].op.has(Traits::CONSTRUCT) {
                 let regions = &function[function[instruction].construct()].regions;
                 regions.iter().rev().for_each(|&inner| self.region(search, inner));
@@ -85,12 +89,16 @@ impl Products {
 
 impl Product {
     fn inputs(&self) -> SmallVec<[Value; 8]> {
-        let of_matrix = |matrix: &Matrix| matrix.address.map_or_else(|| matrix.columns.clone(), |at| [at][..].into());
+        let of_matrix = |matrix: &Matrix| {
+            matrix.address.map_or_else(|| matrix.columns.clone(), |at| [at][..].into())
+        };
         match self {
             Product::MatrixTimesVector(matrix, weights) => {
                 weights.iter().map(|weight| weight.source).chain(of_matrix(matrix)).collect()
             }
-            Product::VectorTimesMatrix(vector, matrix) => [*vector].into_iter().chain(of_matrix(matrix)).collect(),
+            Product::VectorTimesMatrix(vector, matrix) => {
+                [*vector].into_iter().chain(of_matrix(matrix)).collect()
+            }
             Product::VectorTimesScalar(vector, weight) => [*vector, weight.source][..].into(),
         }
     }
@@ -106,7 +114,9 @@ impl Search<'_> {
         match self.function[root].op {
             Op::MultiplyAdd => self.weighted_sum(root),
             Op::Construct if self.types.lanes(self.function[root].ty) > 1 => self.dots(root),
-            Op::FloatMultiply => self.term(root).map(|(vector, weight)| Product::VectorTimesScalar(vector, weight)),
+            Op::FloatMultiply => {
+                self.term(root).map(|(vector, weight)| Product::VectorTimesScalar(vector, weight))
+            }
             _ => None,
         }
     }
@@ -126,9 +136,10 @@ impl Search<'_> {
                 let weight = Weight { source: operands[0], lane: Some(lane.into()) };
                 (1..lanes).all(|at| operation.lanes().get(at) == lane).then_some(weight)
             }
-            Op::Construct | Op::Composite => {
-                operands.iter().all(|&part| part == operands[0]).then_some(Weight { source: operands[0], lane: None })
-            }
+            Op::Construct | Op::Composite => operands
+                .iter()
+                .all(|&part| part == operands[0])
+                .then_some(Weight { source: operands[0], lane: None }),
             _ => None,
         }
     }
@@ -136,13 +147,16 @@ impl Search<'_> {
     /// The two factors of a multiplication, or of a multiplication and addition.
     fn term(&self, value: Value) -> Option<(Value, Weight)> {
         let factors = self.function.operands(value).get(..2).filter(|_| self.is_free(value))?;
-        [[0, 1], [1, 0]].into_iter().find_map(|[vector, splat]| Some((factors[vector], self.splat(factors[splat])?)))
+        [[0, 1], [1, 0]]
+            .into_iter()
+            .find_map(|[vector, splat]| Some((factors[vector], self.splat(factors[splat])?)))
     }
 
     fn weighted_sum(&self, root: Value) -> Option<Product> {
         let (mut columns, mut weights, mut sum) = (Values::new(), SmallVec::new(), root);
         while columns.len() < MOST_COLUMNS && self.region_of(sum) == self.region_of(root) {
-            let op = Some(self.function[sum].op).filter(|op| matches!(op, Op::MultiplyAdd | Op::FloatMultiply))?;
+            let op = Some(self.function[sum].op)
+                .filter(|op| matches!(op, Op::MultiplyAdd | Op::FloatMultiply))?;
             let (column, weight) = self.term(sum)?;
             columns.insert(0, column);
             weights.insert(0, weight);
@@ -156,8 +170,11 @@ impl Search<'_> {
 
     fn dots(&self, root: Value) -> Option<Product> {
         let (function, dots) = (self.function, self.function.operands(root));
-        let is_dot =
-            |&it: &Value| function[it].op == Op::Dot && self.is_free(it) && self.region_of(it) == self.region_of(root);
+        let is_dot = |&it: &Value| {
+            function[it].op == Op::Dot
+                && self.is_free(it)
+                && self.region_of(it) == self.region_of(root)
+        };
         if !dots.iter().all(is_dot) {
             return None;
         }
@@ -166,7 +183,10 @@ impl Search<'_> {
                 let factors = function.operands(dot);
                 factors.iter().position(|&factor| factor == vector).map(|at| factors[1 - at])
             };
-            Some(Product::VectorTimesMatrix(vector, self.matrix(dots.iter().map(other).collect::<Option<_>>()?, root)))
+            Some(Product::VectorTimesMatrix(
+                vector,
+                self.matrix(dots.iter().map(other).collect::<Option<_>>()?, root),
+            ))
         })
     }
 
@@ -177,17 +197,30 @@ impl Search<'_> {
     fn matrix(&self, columns: Values, root: Value) -> Matrix {
         let function = self.function;
         let address_of_whole = |(index, &column): (usize, &Value)| {
-            let is_here = function[column].op == Op::Load && self.region_of(column) == self.region_of(root);
-            let step = *function.operands(column).first().filter(|_| is_here && function[column].is_pure())?;
-            let (Op::Element, &[whole, position]) = (function[step].op, function.operands(step)) else { return None };
-            let TypeData::Array(array) = self.types[function[step].accessed_type()] else { return None };
-            let is_whole =
-                array.matrix.is_some() && array.stride.is_some() && array.length == Some(columns.len() as u32);
-            let is_named = self.types.space(function[whole].ty) != Some(lanec_ir::AddressSpace::Global);
-            (is_whole && is_named && function.scalar(position)?.bits == index as u64).then_some(whole)
+            let is_here =
+                function[column].op == Op::Load && self.region_of(column) == self.region_of(root);
+            let step = *function
+                .operands(column)
+                .first()
+                .filter(|_| is_here && function[column].is_pure())?;
+            let (Op::Element, &[whole, position]) = (function[step].op, function.operands(step))
+            else {
+                return None;
+            };
+            let TypeData::Array(array) = self.types[function[step].accessed_type()] else {
+                return None;
+            };
+            let is_whole = array.matrix.is_some()
+                && array.stride.is_some()
+                && array.length == Some(columns.len() as u32);
+            let is_named =
+                self.types.space(function[whole].ty) != Some(lanec_ir::AddressSpace::Global);
+            (is_whole && is_named && function.scalar(position)?.bits == index as u64)
+                .then_some(whole)
         };
         let mut addresses = columns.iter().enumerate().map(address_of_whole);
-        let address = addresses.next().flatten().filter(|&first| addresses.all(|other| other == Some(first)));
+        let address =
+            addresses.next().flatten().filter(|&first| addresses.all(|other| other == Some(first)));
         Matrix { columns, address }
     }
 }

@@ -17,7 +17,12 @@ pub(super) struct Usage {
 
 /// The functions that make up the module's stages.
 pub(super) fn stage_functions(module: &Module) -> Vec<FunctionId> {
-    module.entry_points.iter().flat_map(|entry| [Some(entry.function), entry.modes.patch_function]).flatten().collect()
+    module
+        .entry_points
+        .iter()
+        .flat_map(|entry| [Some(entry.function), entry.modes.patch_function])
+        .flatten()
+        .collect()
 }
 
 /// A pointer as the instruction that made it and the `Member` and `Element` steps from there.
@@ -40,7 +45,9 @@ impl Path {
     /// What the last step leads to, or what a global holds if there is none.
     pub(super) fn pointee(&self, module: &Module, function: &Function) -> Option<Type> {
         match (self.steps.last(), &function[self.root]) {
-            (Some(&last), _) => module.types.part(function[last].accessed_type(), function[last].immediates[1]),
+            (Some(&last), _) => {
+                module.types.part(function[last].accessed_type(), function[last].immediates[1])
+            }
             (None, root) => (root.op == Op::Address).then(|| module.globals[root.global()].ty),
         }
     }
@@ -51,7 +58,9 @@ impl Usage {
         let mut usage = Usage::default();
         for id in stage_functions(module) {
             let function = &module.functions[id];
-            function.walk(lanec_ir::Region::BODY, &mut |instruction| usage.note(module, function, instruction));
+            function.walk(lanec_ir::Region::BODY, &mut |instruction| {
+                usage.note(module, function, instruction)
+            });
         }
         usage
     }
@@ -62,13 +71,17 @@ impl Usage {
                 TypeData::Sampler { .. } => self.sampler_heap = true,
                 _ => self.resource_heap = true,
             },
-            Op::IncrementCounter | Op::DecrementCounter => match &function[function.operands(instruction)[0]] {
-                handle if handle.op == Op::Resource => self.counted.push(handle.global()),
-                _ => self.counter_heap = true,
-            },
+            Op::IncrementCounter | Op::DecrementCounter => {
+                match &function[function.operands(instruction)[0]] {
+                    handle if handle.op == Op::Resource => self.counted.push(handle.global()),
+                    _ => self.counter_heap = true,
+                }
+            }
             Op::CompareExchange => {
                 let path = Path::of(function, function.operands(instruction)[0]);
-                if function[path.root].op == Op::Address && path.pointee(module, function).is_some_and(Type::is_float) {
+                if function[path.root].op == Op::Address
+                    && path.pointee(module, function).is_some_and(Type::is_float)
+                {
                     self.held_as_bits.insert(function[path.root].global());
                 }
             }

@@ -68,22 +68,37 @@ fn counterpart(op: ir::Op, on_booleans: bool) -> Option<Op> {
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// `None` for an operation that is the flavour's to write.
     pub(crate) fn arithmetic(&mut self, instruction: Value) -> Option<Id> {
-        let (operation, operands) = (&self.function[instruction], self.function.operands(instruction));
+        let (operation, operands) =
+            (&self.function[instruction], self.function.operands(instruction));
         let index = operation.immediates[0];
         Some(match operation.op {
             ir::Op::Extract => {
                 value!(self, CompositeExtract, self.ty(operation.ty), self.id(operands[0]), index)
             }
             ir::Op::Insert => {
-                value!(self, CompositeInsert, self.ty(operation.ty), self.id(operands[1]), self.id(operands[0]), index)
+                value!(
+                    self,
+                    CompositeInsert,
+                    self.ty(operation.ty),
+                    self.id(operands[1]),
+                    self.id(operands[0]),
+                    index
+                )
             }
             ir::Op::Swizzle => {
                 let (ty, vector) = (self.ty(operation.ty), self.id(operands[0]));
-                let lanes = (0..self.module.types.lanes(operation.ty)).map(|lane| operation.lanes().get(lane).into());
-                self.value(Op::VectorShuffle, ty, &[vector, vector].into_iter().chain(lanes).collect::<Words>())
+                let lanes = (0..self.module.types.lanes(operation.ty))
+                    .map(|lane| operation.lanes().get(lane).into());
+                self.value(
+                    Op::VectorShuffle,
+                    ty,
+                    &[vector, vector].into_iter().chain(lanes).collect::<Words>(),
+                )
             }
             op => {
-                let on_booleans = operands.first().is_some_and(|&first| self.numbers_of(first).scalar == Type::BOOL);
+                let on_booleans = operands
+                    .first()
+                    .is_some_and(|&first| self.numbers_of(first).scalar == Type::BOOL);
                 self.as_is(counterpart(op, on_booleans)?, instruction)
             }
         })

@@ -22,7 +22,10 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             ir::Op::AtomicLoad => (Op::AtomicLoad, 0),
             ir::Op::AtomicStore => (Op::AtomicStore, 1),
             ir::Op::CompareExchange => (Op::AtomicCompareExchange, 2),
-            _ => (self.modification(AtomicOp::ALL[operation.immediates[0] as usize], operation.ty), 1),
+            _ => (
+                self.modification(AtomicOp::ALL[operation.immediates[0] as usize], operation.ty),
+                1,
+            ),
         };
         let (data, rest) = function.operands(instruction)[1..].split_at(data_count);
         let numbers = self.numbers_of(*data.first().unwrap_or(&instruction));
@@ -30,7 +33,12 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     /// `operands` are the pointer, the scope and the orderings. The pointer's target is `stored`.
-    pub(crate) fn finish_atomic(&mut self, atomic: &Atomic, mut operands: Words, stored: Numbers) -> Id {
+    pub(crate) fn finish_atomic(
+        &mut self,
+        atomic: &Atomic,
+        mut operands: Words,
+        stored: Numbers,
+    ) -> Id {
         // SPIR-V has the desired value before the expected one.
         for &value in atomic.data.iter().rev() {
             let id = self.id(value);
@@ -51,9 +59,13 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         use Capability::*;
         let width = usize::from(ty.bits() > 16) + usize::from(ty.bits() > 32);
         match op {
-            AtomicOp::FloatAdd => self.require([AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT][width]),
+            AtomicOp::FloatAdd => {
+                self.require([AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT][width])
+            }
             AtomicOp::FloatMin | AtomicOp::FloatMax => {
-                self.require([AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT][width]);
+                self.require(
+                    [AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT][width],
+                );
             }
             _ => {}
         }

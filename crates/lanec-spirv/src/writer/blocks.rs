@@ -15,7 +15,11 @@ pub(crate) enum Goal {
 
 impl Goal {
     pub(crate) fn of(jump: &Operation) -> Goal {
-        if jump.op == ir::Op::Exit { Goal::Exit(jump.construct()) } else { Goal::Continue(jump.construct()) }
+        if jump.op == ir::Op::Exit {
+            Goal::Exit(jump.construct())
+        } else {
+            Goal::Continue(jump.construct())
+        }
     }
 }
 
@@ -55,7 +59,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     pub(crate) fn loop_control(&self, hint: Hint) -> Words {
         let (control, count) = match hint {
             Hint::KeepLoop => (LoopControl::DONT_UNROLL, None),
-            Hint::UnrollBy(count) if self.version >= Version(4) => (LoopControl::PARTIAL_COUNT, Some(count.into())),
+            Hint::UnrollBy(count) if self.version >= Version(4) => {
+                (LoopControl::PARTIAL_COUNT, Some(count.into()))
+            }
             Hint::Unroll | Hint::UnrollBy(_) => (LoopControl::UNROLL, None),
             _ => (LoopControl::NONE, None),
         };

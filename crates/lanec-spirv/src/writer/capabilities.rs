@@ -80,7 +80,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     /// Whether the module may have a capability.
     pub(crate) fn can(&self, capability: Capability) -> bool {
-        extension_of(capability).is_none_or(|(name, built_in)| self.version >= built_in || self.allows(name))
+        extension_of(capability)
+            .is_none_or(|(name, built_in)| self.version >= built_in || self.allows(name))
     }
 
     pub(crate) fn require(&mut self, capability: Capability) {
@@ -89,10 +90,15 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
         self.capabilities.push(capability);
         self.sections.capabilities.push(Op::Capability, &[capability as u32]);
-        if let Some((what, Version(minor))) = first_version(capability).filter(|first| self.version < first.1) {
-            let message = format!("{what} need SPIR-V 1.{minor}, but the target has 1.{}", self.version.0);
+        if let Some((what, Version(minor))) =
+            first_version(capability).filter(|first| self.version < first.1)
+        {
+            let message =
+                format!("{what} need SPIR-V 1.{minor}, but the target has 1.{}", self.version.0);
             let error = lanec_source::Diagnostic::error(self.span, message);
-            self.report(error.with_help(format!("choose Vulkan 1.{} or later as the target", minor - 2)));
+            self.report(
+                error.with_help(format!("choose Vulkan 1.{} or later as the target", minor - 2)),
+            );
         }
         if let Some((name, built_in)) = extension_of(capability) {
             self.require_extension_before(built_in, name);
@@ -101,7 +107,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     /// `KHR` in the list stands for all of Khronos's own extensions.
     pub(crate) fn allows(&self, extension: &str) -> bool {
-        let covers = |allowed: &String| allowed == extension || allowed == "KHR" && extension.starts_with("SPV_KHR_");
+        let covers = |allowed: &String| {
+            allowed == extension || allowed == "KHR" && extension.starts_with("SPV_KHR_")
+        };
         self.allowed_extensions.is_none_or(|allowed| allowed.iter().any(covers))
     }
 
@@ -113,7 +121,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     pub(crate) fn require_extension(&mut self, extension: &'static str) {
         if !self.allows(extension) {
-            self.error(format!("this needs the extension `{extension}`, which is not among those allowed"));
+            self.error(format!(
+                "this needs the extension `{extension}`, which is not among those allowed"
+            ));
         }
         self.declare_extension(extension);
     }

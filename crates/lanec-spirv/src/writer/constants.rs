@@ -58,7 +58,10 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     pub(crate) fn splat(&mut self, numbers: Numbers, bits: u64) -> Id {
         let mut words = Words::from_slice(&[self.number_type(numbers)]);
         let op = if numbers.lanes > 1 {
-            words.extend(std::iter::repeat_n(self.splat(numbers.with_lanes(1), bits), numbers.lanes as usize));
+            words.extend(std::iter::repeat_n(
+                self.splat(numbers.with_lanes(1), bits),
+                numbers.lanes as usize,
+            ));
             Op::ConstantComposite
         } else if numbers.scalar == Type::BOOL {
             if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }
@@ -95,7 +98,10 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             Constant::Address { .. } => self.unsupported("an address in an initialiser"),
             Constant::Composite(parts) => {
                 for (part, index) in parts.iter().zip(0..) {
-                    words.push(self.initializer(self.module.types.part(ty, index).unwrap_or(Type::VOID), part));
+                    words.push(self.initializer(
+                        self.module.types.part(ty, index).unwrap_or(Type::VOID),
+                        part,
+                    ));
                 }
                 self.constant(Op::ConstantComposite, &words)
             }
@@ -120,7 +126,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     fn specialized(&mut self, global: Global) -> Id {
         let data = &self.module.globals[global];
-        let GlobalKind::Specialization { id: number, default_bits, kind } = data.kind else { return 0 };
+        let GlobalKind::Specialization { id: number, default_bits, kind } = data.kind else {
+            return 0;
+        };
         self.once(Op::SpecConstant, &[global.as_u32()], |writer| {
             let value = writer.numbers(data.ty);
             let shown = match kind {
@@ -129,7 +137,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             };
             let (value_type, shown_type) = (writer.number_type(value), writer.number_type(shown));
             let default = Scalar::new(data.ty, default_bits);
-            let bits = if kind == NumberKind::Signed { default.signed() as u64 } else { default.bits };
+            let bits =
+                if kind == NumberKind::Signed { default.signed() as u64 } else { default.bits };
             let id = match (shown.scalar, bits) {
                 (Type::BOOL, 0) => writer.distinct_constant(Op::SpecConstantFalse, shown_type, &[]),
                 (Type::BOOL, _) => writer.distinct_constant(Op::SpecConstantTrue, shown_type, &[]),

@@ -100,7 +100,12 @@ pub(crate) struct Writer<'m, F> {
 }
 
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
-    pub(crate) fn new(module: &'m Module, first: &'m Function, version: Version, flavour: F) -> Self {
+    pub(crate) fn new(
+        module: &'m Module,
+        first: &'m Function,
+        version: Version,
+        flavour: F,
+    ) -> Self {
         Writer {
             module,
             function: first,
@@ -131,7 +136,12 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         if !self.errors.is_empty() {
             return Err(self.errors);
         }
-        let too_long = || vec![Diagnostic::limit(self.function.span, "a constant or a switch is too large for SPIR-V")];
+        let too_long = || {
+            vec![Diagnostic::limit(
+                self.function.span,
+                "a constant or a switch is too large for SPIR-V",
+            )]
+        };
         self.sections.join(self.version, self.next_id).ok_or_else(too_long)
     }
 
@@ -168,7 +178,13 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     /// Calls a function of an extended instruction set.
-    pub(crate) fn extended(&mut self, set: &'static str, number: u32, ty: Id, operands: &[Id]) -> Id {
+    pub(crate) fn extended(
+        &mut self,
+        set: &'static str,
+        number: u32,
+        ty: Id,
+        operands: &[Id],
+    ) -> Id {
         let known = self.imports.iter().find(|import| import.0 == set).map(|import| import.1);
         let set_id = known.unwrap_or_else(|| {
             let id = self.new_id();
@@ -185,8 +201,18 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.sections.decorations.push_parts(Op::Decorate, &[id, decoration as u32], operands);
     }
 
-    pub(crate) fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
-        self.sections.decorations.push_parts(Op::MemberDecorate, &[id, member, decoration as u32], operands);
+    pub(crate) fn decorate_member(
+        &mut self,
+        id: Id,
+        member: u32,
+        decoration: Decoration,
+        operands: &[u32],
+    ) {
+        self.sections.decorations.push_parts(
+            Op::MemberDecorate,
+            &[id, member, decoration as u32],
+            operands,
+        );
     }
 
     pub(crate) fn name(&mut self, id: Id, name: &str) {
@@ -207,7 +233,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// The result of an instruction that has been written, or a constant.
     pub(crate) fn id(&mut self, value: Value) -> Id {
         if self.values[value.index()] == 0 {
-            self.values[value.index()] = F::own_constant(self, value).unwrap_or_else(|| self.floating(value));
+            self.values[value.index()] =
+                F::own_constant(self, value).unwrap_or_else(|| self.floating(value));
         }
         self.values[value.index()]
     }
@@ -236,9 +263,19 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
     }
 
-    pub(crate) fn new_variable(&mut self, class: StorageClass, pointee: Id, initializer: Option<Id>, name: &str) -> Id {
+    pub(crate) fn new_variable(
+        &mut self,
+        class: StorageClass,
+        pointee: Id,
+        initializer: Option<Id>,
+        name: &str,
+    ) -> Id {
         let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
-        self.sections.declarations.push_parts(Op::Variable, &[pointer, id, class as u32], initializer.as_slice());
+        self.sections.declarations.push_parts(
+            Op::Variable,
+            &[pointer, id, class as u32],
+            initializer.as_slice(),
+        );
         self.name(id, name);
         id
     }

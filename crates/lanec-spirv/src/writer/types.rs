@@ -54,7 +54,12 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         id
     }
 
-    pub(super) fn once(&mut self, op: Op, operands: &[u32], make: impl FnOnce(&mut Self) -> Id) -> Id {
+    pub(super) fn once(
+        &mut self,
+        op: Op,
+        operands: &[u32],
+        make: impl FnOnce(&mut Self) -> Id,
+    ) -> Id {
         let mut key = Words::from_slice(operands);
         key.push(op as u32);
         self.declared.get(&key).copied().unwrap_or_else(|| {
@@ -91,7 +96,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                 self.array_type(element, array.length)
             }
             TypeData::Struct(fields) => {
-                let members: Words = fields.members.iter().map(|member| self.ty(member.ty)).collect();
+                let members: Words =
+                    fields.members.iter().map(|member| self.ty(member.ty)).collect();
                 self.declare(Op::TypeStruct, &members)
             }
             _ => F::reference_type(self, ty),
@@ -106,7 +112,11 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         if numbers.lanes > 4 {
             self.require(Capability::Vector16);
         }
-        if numbers.lanes == 1 { scalar } else { self.declare(Op::TypeVector, &[scalar, numbers.lanes]) }
+        if numbers.lanes == 1 {
+            scalar
+        } else {
+            self.declare(Op::TypeVector, &[scalar, numbers.lanes])
+        }
     }
 
     pub(crate) fn array_type(&mut self, element: Id, length: Option<u32>) -> Id {
@@ -117,7 +127,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     pub(crate) fn array_declaration(&mut self, element: Id, length: Option<u32>) -> (Op, Words) {
         match length {
             // SPIR-V has no empty arrays.
-            Some(length) => (Op::TypeArray, Words::from_slice(&[element, self.word(length.max(1))])),
+            Some(length) => {
+                (Op::TypeArray, Words::from_slice(&[element, self.word(length.max(1))]))
+            }
             None => (Op::TypeRuntimeArray, Words::from_slice(&[element])),
         }
     }
@@ -156,10 +168,18 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     /// Makes a vector, or a scalar, lane by lane.
-    pub(crate) fn gather(&mut self, numbers: Numbers, mut lane: impl FnMut(&mut Self, u32) -> Id) -> Id {
+    pub(crate) fn gather(
+        &mut self,
+        numbers: Numbers,
+        mut lane: impl FnMut(&mut Self, u32) -> Id,
+    ) -> Id {
         let lanes: Words = (0..numbers.lanes).map(|index| lane(self, index)).collect();
         let ty = self.number_type(numbers);
-        if let [scalar] = lanes[..] { scalar } else { self.value(Op::CompositeConstruct, ty, &lanes) }
+        if let [scalar] = lanes[..] {
+            scalar
+        } else {
+            self.value(Op::CompositeConstruct, ty, &lanes)
+        }
     }
 
     /// Drops the last lanes, or repeats the last one.
@@ -169,7 +189,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             (1, _) => self.gather(from.with_lanes(lanes), |_, _| id),
             (_, 1) => self.lane(id, from, 0),
             (had, _) => {
-                let operands: Words = [id, id].into_iter().chain((0..lanes).map(|lane| lane.min(had - 1))).collect();
+                let operands: Words =
+                    [id, id].into_iter().chain((0..lanes).map(|lane| lane.min(had - 1))).collect();
                 let ty = self.number_type(from.with_lanes(lanes));
                 self.value(Op::VectorShuffle, ty, &operands)
             }

@@ -5,7 +5,8 @@ use lanec_spirv::vulkan::{Environment, Options};
 
 use crate::{compile, compute, computed, current, on};
 
-const INTEGERS: [u64; 8] = [0, 1, 7, 0x8010, 0x1_0000_0000, 0x8000_0100_0200_0003, u64::MAX - 8, u64::MAX];
+const INTEGERS: [u64; 8] =
+    [0, 1, 7, 0x8010, 0x1_0000_0000, 0x8000_0100_0200_0003, u64::MAX - 8, u64::MAX];
 const FLOATS: [f64; 8] = [0.25, 0.5, 0.75, 1.5, 2.5, -2.5, -7.25, 3.0];
 
 fn spelt(ty: Type) -> String {
@@ -19,13 +20,16 @@ fn spelt(ty: Type) -> String {
 fn check(name: &str, inputs: &[Scalar], result: Type, options: &Options) {
     let op = Op::from_name(name).unwrap();
     let (arity, from, to) = (op.info().operands.len(), spelt(inputs[0].ty), spelt(result));
-    let cases: Vec<[Scalar; 3]> = inputs.iter().flat_map(|&a| inputs.iter().map(move |&b| [a, b, a])).collect();
+    let cases: Vec<[Scalar; 3]> =
+        inputs.iter().flat_map(|&a| inputs.iter().map(move |&b| [a, b, a])).collect();
     let data: Vec<u32> = cases
         .iter()
         .flat_map(|[a, b, _]| [a.bits, a.bits >> 32, b.bits, b.bits >> 32].map(|word| word as u32))
         .collect();
 
-    let mut body = String::from("%next: i32 = add %share, 8:i32\n%second: *Storage = byte_address %data, %next\n");
+    let mut body = String::from(
+        "%next: i32 = add %share, 8:i32\n%second: *Storage = byte_address %data, %next\n",
+    );
     body += &format!("%a: {from} = load %own\n%b: {from} = load %second\n");
     if op.has(lanec_ir::Traits::LANEWISE) {
         body += &format!("%x: {from}x2 = construct %b, %a\n%y: {from}x2 = construct %b, %b\n");
@@ -36,18 +40,26 @@ fn check(name: &str, inputs: &[Scalar], result: Type, options: &Options) {
     } else {
         body += &format!("%r: {to} = {name} {}\n", ["%a", "%b", "%a"][..arity].join(", "));
     }
-    body += if result == Type::BOOL { "%s: i32 = select %r, 1:i32, 0:i32\nstore %own, %s" } else { "store %own, %r" };
+    body += if result == Type::BOOL {
+        "%s: i32 = select %r, 1:i32, 0:i32\nstore %own, %s"
+    } else {
+        "store %own, %r"
+    };
 
     for (case, words) in cases.iter().zip(computed(options, 4, &data, &body).chunks(4)) {
         let Some(expected) = op.info().fold.unwrap()(&case[..arity], result) else { continue };
         let actual = Scalar::new(result, u64::from(words[0]) | u64::from(words[1]) << 32);
         let is_close = result.is_float() && {
             let (actual, expected) = (actual.float(), expected.float());
-            expected.is_nan() && !inputs.iter().any(|input| input.ty.is_float() && input.float().is_nan())
+            expected.is_nan()
+                && !inputs.iter().any(|input| input.ty.is_float() && input.float().is_nan())
                 || expected.is_nan() && actual.is_nan()
                 || (actual - expected).abs() <= 5e-3 * expected.abs().max(0.2)
         };
-        assert!(is_close || actual == expected, "{name} of {case:x?} gave {actual:x?}, not {expected:x?}");
+        assert!(
+            is_close || actual == expected,
+            "{name} of {case:x?} gave {actual:x?}, not {expected:x?}"
+        );
     }
 }
 
@@ -80,7 +92,9 @@ fn integer_operations_keep_their_signs() {
     for name in "eq ne slt sle ult ule".split(' ') {
         check(name, &inputs, Type::BOOL, &current());
     }
-    for (name, result) in [("truncate", Type::I16), ("zero_extend", Type::I64), ("sign_extend", Type::I64)] {
+    for (name, result) in
+        [("truncate", Type::I16), ("zero_extend", Type::I64), ("sign_extend", Type::I64)]
+    {
         check(name, &inputs, result, &current());
     }
     for name in ["signed_to_float", "unsigned_to_float"] {
@@ -104,11 +118,18 @@ fn float_operations_agree_with_folding() {
     for name in names.split(' ') {
         check(name, &reals(Type::F32, &FLOATS), Type::F32, &current());
     }
-    for (name, ty) in [("sin", Type::F64), ("pow", Type::F64), ("sqrt", Type::F64), ("exp2", Type::F16)] {
+    for (name, ty) in
+        [("sin", Type::F64), ("pow", Type::F64), ("sqrt", Type::F64), ("exp2", Type::F16)]
+    {
         check(name, &reals(ty, &FLOATS), ty, &current());
     }
     check("pack_half", &reals(Type::F32, &FLOATS), Type::I32, &current());
-    check("unpack_half", &[0x3c00, 0x1234_c100].map(|bits| Scalar::new(Type::I32, bits)), Type::F32, &current());
+    check(
+        "unpack_half",
+        &[0x3c00, 0x1234_c100].map(|bits| Scalar::new(Type::I32, bits)),
+        Type::F32,
+        &current(),
+    );
 }
 
 #[test]
@@ -125,13 +146,20 @@ fn nans_are_treated_as_the_ir_says() {
 
 #[test]
 fn only_precise_arithmetic_forbids_contraction() {
-    let with =
-        |flags: &str| compute("", 1, 4, &format!("%a: f32 = load %own\n%b: f32 = fmul %a, %a {flags}\nstore %own, %b"));
+    let with = |flags: &str| {
+        compute(
+            "",
+            1,
+            4,
+            &format!("%a: f32 = load %own\n%b: f32 = fmul %a, %a {flags}\nstore %own, %b"),
+        )
+    };
     compile(&with(""), &current()).has(&["NoContraction"]);
     compile(&with("[ALLOW_CONTRACTION, RELAXED_PRECISION]"), &current())
         .has(&["RelaxedPrecision"])
         .lacks(&["NoContraction"]);
-    compile(&with(""), &Options { strict_floats: true, ..Options::default() }).has(&["SignedZeroInfNanPreserve 32"]);
+    compile(&with(""), &Options { strict_floats: true, ..Options::default() })
+        .has(&["SignedZeroInfNanPreserve 32"]);
 }
 
 #[test]

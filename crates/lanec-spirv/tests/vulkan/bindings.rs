@@ -31,19 +31,26 @@ fn shader() -> String {
 fn assigned(options: &Options) -> String {
     let module = module(&shader());
     let bindings = Bindings::assign(&module, options).unwrap();
-    let spell = |binding: Option<&Binding>| binding.map_or("-".into(), |each| format!("{}.{}", each.set, each.binding));
+    let spell = |binding: Option<&Binding>| {
+        binding.map_or("-".into(), |each| format!("{}.{}", each.set, each.binding))
+    };
     let resources = module.globals.keys().map(|global| match bindings.counters.get(&global) {
         None => spell(bindings.resources.get(&global)),
         counter => format!("{}+{}", spell(bindings.resources.get(&global)), spell(counter)),
     });
-    let heaps = [bindings.resource_heap, bindings.sampler_heap, bindings.counter_heap].map(|heap| spell(heap.as_ref()));
+    let heaps = [bindings.resource_heap, bindings.sampler_heap, bindings.counter_heap]
+        .map(|heap| spell(heap.as_ref()));
     resources.chain(heaps).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn automatic_bindings_fill_the_gaps() {
     assert_eq!(assigned(&current()), "0.0+0.4 0.3 - 1.0+1.1 0.1 0.2 0.5 - 0.6");
-    let moved = Options { default_set: 1, globals_binding: Some(Binding { set: 4, binding: 5 }), ..current() };
+    let moved = Options {
+        default_set: 1,
+        globals_binding: Some(Binding { set: 4, binding: 5 }),
+        ..current()
+    };
     assert_eq!(assigned(&moved), "1.0+1.5 4.5 - 1.3+1.4 1.1 1.2 0.0 - 0.1");
 }
 
@@ -53,7 +60,8 @@ fn shifts_move_registers_and_on_request_the_rest() {
         Shift { class: RegisterClass::Sampler, space: None, amount: 10 },
         Shift { class: RegisterClass::UnorderedAccess, space: Some(1), amount: 20 },
     ];
-    let options = Options { shifts, resource_heap: Some(Binding { set: 0, binding: 0 }), ..current() };
+    let options =
+        Options { shifts, resource_heap: Some(Binding { set: 0, binding: 0 }), ..current() };
     assert_eq!(assigned(&options), "0.1+0.4 0.3 - 1.0+1.1 0.11 0.2 0.0 - 0.5");
     assert_eq!(
         assigned(&Options { shift_automatic_bindings: true, ..options }),
@@ -65,18 +73,26 @@ fn shifts_move_registers_and_on_request_the_rest() {
 fn a_flattened_array_takes_a_run_of_bindings() {
     let options = Options { flatten_resource_arrays: true, ..current() };
     assert_eq!(assigned(&options), "0.3+0.5 0.0 - 1.0+1.1 0.1 0.2 0.7 - 0.8");
-    compile(&shader(), &options).has(&["\"counter.var.counted[1]\"", "Binding 6"]).lacks(&["OpTypeArray"]);
-    assert!(refusal(&shader().replace("> 1:i32", "> 2:i32"), &options).contains("constant index in its range"));
+    compile(&shader(), &options)
+        .has(&["\"counter.var.counted[1]\"", "Binding 6"])
+        .lacks(&["OpTypeArray"]);
+    assert!(
+        refusal(&shader().replace("> 1:i32", "> 2:i32"), &options)
+            .contains("constant index in its range")
+    );
 }
 
 #[test]
 fn a_table_of_registers_must_be_complete() {
     let register = Register { class: RegisterClass::Sampler, index: 1 };
-    let register_bindings = vec![RegisterBinding { register, space: 0, binding: Binding { set: 2, binding: 8 } }];
+    let register_bindings =
+        vec![RegisterBinding { register, space: 0, binding: Binding { set: 2, binding: 8 } }];
     let options = Options { register_bindings, preserve_bindings: true, ..current() };
     let errors = refusal(&shader(), &options);
     assert!(
-        errors.contains("needs a register") && errors.contains("-fvk-bind-globals") && errors.contains("names this")
+        errors.contains("needs a register")
+            && errors.contains("-fvk-bind-globals")
+            && errors.contains("names this")
     );
     let one = "global @s: sampler = resource {register={class=Sampler, index=1}}
         entry \"main\" Compute @main [] {}\nfunction @main() -> void { return }";

@@ -35,7 +35,11 @@ impl Generator {
         if self.open.len() > self.first_target && self.below(2) == 0 {
             let target = self.first_target + self.below(self.open.len() - self.first_target);
             let continues = self.open[target] && self.below(2) == 0;
-            statements.push(if continues { Statement::Continue(target) } else { Statement::Exit(target) });
+            statements.push(if continues {
+                Statement::Continue(target)
+            } else {
+                Statement::Exit(target)
+            });
         }
         statements
     }
@@ -69,14 +73,22 @@ fn interpret<'s>(region: &'s [Statement], depth: usize, state: &mut u32) -> Opti
                 *state = state.wrapping_mul(5).wrapping_add(*number);
                 None
             }
-            Statement::If(bit, arms) => interpret(&arms[usize::from(*state & bit == 0)], depth + 1, state),
-            Statement::Switch(arms) => interpret(&arms[[0, 1, 1, 2][*state as usize & 3]], depth + 1, state),
+            Statement::If(bit, arms) => {
+                interpret(&arms[usize::from(*state & bit == 0)], depth + 1, state)
+            }
+            Statement::Switch(arms) => {
+                interpret(&arms[[0, 1, 1, 2][*state as usize & 3]], depth + 1, state)
+            }
             Statement::Block(body) => interpret(body, depth + 1, state),
-            Statement::Loop([body, continuing]) => (0..2).find_map(|_| match interpret(body, depth + 1, state) {
-                Some(Statement::Continue(target)) if *target == depth => interpret(continuing, depth + 1, state),
-                None => interpret(continuing, depth + 1, state),
-                jump => jump,
-            }),
+            Statement::Loop([body, continuing]) => {
+                (0..2).find_map(|_| match interpret(body, depth + 1, state) {
+                    Some(Statement::Continue(target)) if *target == depth => {
+                        interpret(continuing, depth + 1, state)
+                    }
+                    None => interpret(continuing, depth + 1, state),
+                    jump => jump,
+                })
+            }
             jump => Some(jump),
         };
         jump.filter(|jump| !matches!(jump, Statement::Exit(target) if *target == depth))
@@ -100,15 +112,20 @@ impl Printer {
             self.open.push(n);
             match statement {
                 Statement::Mix(number) => {
-                    self.text += &format!("%t{n}: i32 = mul {state}, 5:i32\n%{n}: i32 = add %t{n}, {number}:i32\n");
+                    self.text += &format!(
+                        "%t{n}: i32 = mul {state}, 5:i32\n%{n}: i32 = add %t{n}, {number}:i32\n"
+                    );
                 }
                 Statement::If(bit, arms) => {
-                    self.text += &format!("%t{n}: i32 = and {state}, {bit}:i32\n%c{n}: bool = ne %t{n}, 0:i32\n");
+                    self.text += &format!(
+                        "%t{n}: i32 = and {state}, {bit}:i32\n%c{n}: bool = ne %t{n}, 0:i32\n"
+                    );
                     self.text += &format!("%{n}: i32 = if<^{n}> %c{n}");
                     arms.iter().for_each(|arm| self.arm("", arm, &state, &exit));
                 }
                 Statement::Switch(arms) => {
-                    self.text += &format!("%t{n}: i32 = and {state}, 3:i32\n%{n}: i32 = switch<^{n}> %t{n}");
+                    self.text +=
+                        &format!("%t{n}: i32 = and {state}, 3:i32\n%{n}: i32 = switch<^{n}> %t{n}");
                     ["case [0]", "case [1, 2]", ""]
                         .iter()
                         .zip(arms)
@@ -119,7 +136,9 @@ impl Printer {
                     self.arm("", body, &state, &exit);
                 }
                 Statement::Loop([body, continuing]) => {
-                    self.text += &format!("%{n}: i32 = loop<^{n}> 0:i32, {state} (%i{n}: i32, %s{n}: i32) {{\n");
+                    self.text += &format!(
+                        "%{n}: i32 = loop<^{n}> 0:i32, {state} (%i{n}: i32, %s{n}: i32) {{\n"
+                    );
                     self.text += &format!(
                         "%c{n}: bool = eq %i{n}, 2:i32\nif<^e{n}> %c{n} {{\n{exit} %s{n}\n}} {{\nexit<^e{n}>\n}}\n"
                     );
@@ -161,7 +180,12 @@ fn jumps_reach_any_enclosing_construct() {
             state
         });
         let options = if seed % 2 == 0 { current() } else { on(Environment::Vulkan1_0) };
-        assert_eq!(computed(&options, 1, &[0; 32], &printer.text), expected.collect::<Vec<_>>(), "{}", printer.text);
+        assert_eq!(
+            computed(&options, 1, &[0; 32], &printer.text),
+            expected.collect::<Vec<_>>(),
+            "{}",
+            printer.text
+        );
     }
 }
 
@@ -180,7 +204,10 @@ fn what_cannot_be_reached_in_a_continuing_region_still_leads_to_the_back_edge() 
           %next: i32 = add %count, %step
           repeat<^0> %next
         }";
-    assert_eq!(computed(&current(), 1, &[0; 2], &format!("%odd: bool = eq %lane, 1:i32\n{body}")), [3, 3]);
+    assert_eq!(
+        computed(&current(), 1, &[0; 2], &format!("%odd: bool = eq %lane, 1:i32\n{body}")),
+        [3, 3]
+    );
 }
 
 #[test]
@@ -192,5 +219,7 @@ fn hints_become_controls_and_short_jumps_need_no_flag() {
           switch<^2, Branch> %word case [4] { continue<^0> } case [5] { return } { exit<^0> }
           unreachable
         } { repeat<^0> }";
-    compile(&compute("", 1, 4, body), &current()).has(&["DontUnroll", " Flatten", "DontFlatten"]).lacks(&["OpPhi"]);
+    compile(&compute("", 1, 4, body), &current())
+        .has(&["DontUnroll", " Flatten", "DontFlatten"])
+        .lacks(&["OpPhi"]);
 }

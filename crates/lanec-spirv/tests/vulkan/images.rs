@@ -8,7 +8,8 @@ const PLANE: &str = "image{dimension=D2, texel=f32, texel_kind=Float}";
 
 #[test]
 fn offsets_known_at_run_time_move_by_texels_of_the_level() {
-    let items = format!("global @image: {PLANE} = resource {{}}\nglobal @near: sampler = resource {{}}");
+    let items =
+        format!("global @image: {PLANE} = resource {{}}\nglobal @near: sampler = resource {{}}");
     let description = "Shaders: [{Stage: Compute, Entry: main}]
 Buffers:
 - {Name: data, Format: Int32, Data: [-1, 0]}
@@ -21,9 +22,20 @@ DescriptorSets:
   - {Name: near, Kind: Sampler, VulkanBinding: {Binding: 2}}";
     let at = "%image, %near, <0.8:f32, 0.25:f32>:f32x2";
     for (read, expected) in [
-        (format!("image_sample_level<[sampler, coordinate, level, offset]> {at}, 0.0:f32, %by"), 2.0),
-        (format!("image_sample_level<[sampler, coordinate, level, offset]> {at}, 1.0:f32, %by"), 10.0),
-        (format!("image_sample_level<[sampler, coordinate, level, offset]> {at}, 0.0:f32, <-2:i32, 1:i32>:i32x2"), 5.0),
+        (
+            format!("image_sample_level<[sampler, coordinate, level, offset]> {at}, 0.0:f32, %by"),
+            2.0,
+        ),
+        (
+            format!("image_sample_level<[sampler, coordinate, level, offset]> {at}, 1.0:f32, %by"),
+            10.0,
+        ),
+        (
+            format!(
+                "image_sample_level<[sampler, coordinate, level, offset]> {at}, 0.0:f32, <-2:i32, 1:i32>:i32x2"
+            ),
+            5.0,
+        ),
         (
             format!(
                 "image_sample_level<[sampler, coordinate, gradient_x, gradient_y, offset]> {at}, <0.5:f32, 0.0:f32>:f32x2, <0.0:f32, 0.0:f32>:f32x2, %by"
@@ -31,7 +43,11 @@ DescriptorSets:
             10.0,
         ),
         (format!("image_gather<[sampler, coordinate, offset]> {at}, %by"), 5.0),
-        ("image_load<[coordinate, level, offset]> %image, <2:i32, 1:i32>:i32x2, 0:i32, %by".into(), 5.0),
+        (
+            "image_load<[coordinate, level, offset]> %image, <2:i32, 1:i32>:i32x2, 0:i32, %by"
+                .into(),
+            5.0,
+        ),
     ] {
         let body = format!(
             "%image: {PLANE} = resource<@image>\n%near: sampler = resource<@near>\n%by: i32x2 = load %own
@@ -47,9 +63,17 @@ fn typed_buffers_hold_every_width() {
     for (texel, kind, format, before, after) in [
         ("i32", "Signed", "Int32", "[-5]", vec![-10i32 as u32]),
         ("i16", "Signed", "Int32", "[-5]", vec![-10i32 as u32]),
-        ("i64x2", "Unsigned", "UInt32, Channels: 4", "[4294967295, 1, 2, 3]", vec![u32::MAX - 1, 3, 4, 6]),
+        (
+            "i64x2",
+            "Unsigned",
+            "UInt32, Channels: 4",
+            "[4294967295, 1, 2, 3]",
+            vec![u32::MAX - 1, 3, 4, 6],
+        ),
     ] {
-        let image = format!("image{{dimension=Buffer, access=ReadWrite, texel={texel}, texel_kind={kind}}}");
+        let image = format!(
+            "image{{dimension=Buffer, access=ReadWrite, texel={texel}, texel_kind={kind}}}"
+        );
         let scalar = &texel[..3];
         let body = format!(
             "%image: {image} = resource<@typed>
@@ -59,9 +83,20 @@ fn typed_buffers_hold_every_width() {
             %size: i32 = image_size<[]> %image
             store %own, %size"
         );
-        let shader = compile(&compute(&format!("global @typed: {image} = resource {{}}"), 1, 4, &body), &current());
-        let pipeline = dispatch(&shader, &[0], &[("typed", "RWBuffer", &format!("Format: {format}, Data: {before}"))]);
-        assert_eq!((words(&pipeline, "typed"), words(&pipeline, "data")), (after, vec![1]), "{texel}");
+        let shader = compile(
+            &compute(&format!("global @typed: {image} = resource {{}}"), 1, 4, &body),
+            &current(),
+        );
+        let pipeline = dispatch(
+            &shader,
+            &[0],
+            &[("typed", "RWBuffer", &format!("Format: {format}, Data: {before}"))],
+        );
+        assert_eq!(
+            (words(&pipeline, "typed"), words(&pipeline, "data")),
+            (after, vec![1]),
+            "{texel}"
+        );
     }
 }
 
@@ -74,13 +109,27 @@ fn texels_take_atomics_if_their_format_is_known() {
         %old: i32 = atomic<Add> %texel, %lane, 3:i32, 0:i32"
     );
     let text = compute(&format!("global @typed: {image} = resource {{}}"), 4, 0, &body);
-    let pipeline = dispatch(&compile(&text, &current()), &[0], &[("typed", "RWBuffer", "Format: Int32, Data: [0, 1]")]);
+    let pipeline = dispatch(
+        &compile(&text, &current()),
+        &[0],
+        &[("typed", "RWBuffer", "Format: Int32, Data: [0, 1]")],
+    );
     assert_eq!(words(&pipeline, "typed"), [0, 7]);
-    assert!(refusal(&text, &Options { unknown_image_format: true, ..current() }).contains("whose format"));
-    compile(&text.replace("Signed} = resource {}", r#"Signed} = resource {format="r32i"}"#), &current()).has(&["R32i"]);
     assert!(
-        refusal(&text.replace("Signed} = resource {}", r#"Signed} = resource {format="rgba8"}"#), &current())
-            .contains("does not hold")
+        refusal(&text, &Options { unknown_image_format: true, ..current() })
+            .contains("whose format")
+    );
+    compile(
+        &text.replace("Signed} = resource {}", r#"Signed} = resource {format="r32i"}"#),
+        &current(),
+    )
+    .has(&["R32i"]);
+    assert!(
+        refusal(
+            &text.replace("Signed} = resource {}", r#"Signed} = resource {format="rgba8"}"#),
+            &current()
+        )
+        .contains("does not hold")
     );
 }
 
@@ -124,7 +173,11 @@ fn every_kind_of_access_is_valid_in_a_pixel_shader() {
     );
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_4] {
         let shader = compile(&text, &on(environment));
-        shader.has(&["SampledImageArrayNonUniformIndexing", "PixelInterlockOrderedEXT", "InputAttachmentIndex 2"]);
+        shader.has(&[
+            "SampledImageArrayNonUniformIndexing",
+            "PixelInterlockOrderedEXT",
+            "InputAttachmentIndex 2",
+        ]);
         shader.lacks(&["\"own\""]);
         let pair = shader.assembly.lines().find(|line| line.contains("= OpSampledImage")).unwrap();
         shader.has(&[&format!("OpDecorate {} NonUniform", pair.split(' ').next().unwrap())]);

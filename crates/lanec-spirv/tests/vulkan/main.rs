@@ -16,11 +16,12 @@ use lanec_ir::Module;
 use lanec_run::{Device, DeviceOptions, Pipeline};
 use lanec_spirv::vulkan::{self, Environment, Options};
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
+static DEVICE: LazyLock<Device> =
+    LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
 
 fn module(text: &str) -> Module {
-    let module =
-        lanec_ir::parse(text).unwrap_or_else(|error| panic!("{} at {:.80}", error.message, &text[error.offset..]));
+    let module = lanec_ir::parse(text)
+        .unwrap_or_else(|error| panic!("{} at {:.80}", error.message, &text[error.offset..]));
     lanec_ir::verify(&module).unwrap();
     module
 }
@@ -41,13 +42,17 @@ struct Compiled {
 impl Compiled {
     #[track_caller]
     fn has(&self, parts: &[&str]) -> &Self {
-        parts.iter().for_each(|part| assert!(self.assembly.contains(part), "no `{part}` in\n{}", self.assembly));
+        parts.iter().for_each(|part| {
+            assert!(self.assembly.contains(part), "no `{part}` in\n{}", self.assembly)
+        });
         self
     }
 
     #[track_caller]
     fn lacks(&self, parts: &[&str]) -> &Self {
-        parts.iter().for_each(|part| assert!(!self.assembly.contains(part), "`{part}` in\n{}", self.assembly));
+        parts.iter().for_each(|part| {
+            assert!(!self.assembly.contains(part), "`{part}` in\n{}", self.assembly)
+        });
         self
     }
 }
@@ -57,9 +62,11 @@ fn compile(text: &str, options: &Options) -> Compiled {
     let words = vulkan::write(&mut module, options).unwrap();
     lanec_ir::verify(&module).unwrap();
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let (file, assembly) = (tempfile::NamedTempFile::new().unwrap(), lanec_spirv::disassemble(&words));
+    let (file, assembly) =
+        (tempfile::NamedTempFile::new().unwrap(), lanec_spirv::disassemble(&words));
     std::fs::write(&file, &bytes).unwrap();
-    let names = ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"];
+    let names =
+        ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"];
     let mut validator = Command::new("spirv-val");
     validator.args(["--target-env", names[options.environment as usize]]).arg(file.path());
     let judged = validator.output().expect("spirv-val must be on PATH; scripts/test installs it");
@@ -75,12 +82,21 @@ fn refusal(text: &str, options: &Options) -> String {
 
 fn run(description: &str, shaders: &[&Compiled]) -> Pipeline {
     let mut pipeline = Pipeline::parse(description).unwrap();
-    DEVICE.run(&mut pipeline, &shaders.iter().map(|shader| &shader.bytes[..]).collect::<Vec<_>>()).unwrap();
+    DEVICE
+        .run(&mut pipeline, &shaders.iter().map(|shader| &shader.bytes[..]).collect::<Vec<_>>())
+        .unwrap();
     pipeline
 }
 
 fn words(pipeline: &Pipeline, name: &str) -> Vec<u32> {
-    pipeline.buffer(name).unwrap().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect()
+    pipeline
+        .buffer(name)
+        .unwrap()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| u32::from_le_bytes(bytes))
+        .collect()
 }
 
 fn floats(pipeline: &Pipeline, name: &str) -> Vec<f32> {
@@ -109,16 +125,26 @@ fn compute(items: &str, lanes: usize, share_bytes: usize, body: &str) -> String 
 /// Runs a shader from `compute`. Each of `others` is a buffer's name, its kind and the rest of its description.
 fn dispatch(shader: &Compiled, data: &[u32], others: &[(&str, &str, &str)]) -> Pipeline {
     let mut buffers = format!("{{Name: data, Format: UInt32, Data: {data:?}}}");
-    let mut resources = "{Name: data, Kind: RWByteAddressBuffer, VulkanBinding: {Binding: 0}}".to_owned();
+    let mut resources =
+        "{Name: data, Kind: RWByteAddressBuffer, VulkanBinding: {Binding: 0}}".to_owned();
     for ((name, kind, description), binding) in others.iter().zip(1..) {
         buffers += &format!(", {{Name: {name}, {description}}}");
-        resources += &format!(", {{Name: {name}, Kind: {kind}, VulkanBinding: {{Binding: {binding}}}}}");
+        resources +=
+            &format!(", {{Name: {name}, Kind: {kind}, VulkanBinding: {{Binding: {binding}}}}}");
     }
     let shaders = "Shaders: [{Stage: Compute, Entry: main}]";
-    run(&format!("{shaders}\nBuffers: [{buffers}]\nDescriptorSets: [{{Resources: [{resources}]}}]\n"), &[shader])
+    run(
+        &format!(
+            "{shaders}\nBuffers: [{buffers}]\nDescriptorSets: [{{Resources: [{resources}]}}]\n"
+        ),
+        &[shader],
+    )
 }
 
 /// What `body` leaves in the buffer, of which each lane has `share` words.
 fn computed(options: &Options, share: usize, data: &[u32], body: &str) -> Vec<u32> {
-    words(&dispatch(&compile(&compute("", data.len() / share, 4 * share, body), options), data, &[]), "data")
+    words(
+        &dispatch(&compile(&compute("", data.len() / share, 4 * share, body), options), data, &[]),
+        "data",
+    )
 }

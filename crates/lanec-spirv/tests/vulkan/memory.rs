@@ -9,7 +9,10 @@ fn neighbouring_lanes_store_halves_of_one_word() {
     let body = "%short: i16 = truncate %lane\nstore %own, %short";
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_3] {
         let shader = compile(&compute("", 3, 2, body), &on(environment));
-        assert_eq!(words(&dispatch(&shader, &[u32::MAX; 2], &[]), "data"), [0x0001_0000, 0xffff_0002]);
+        assert_eq!(
+            words(&dispatch(&shader, &[u32::MAX; 2], &[]), "data"),
+            [0x0001_0000, 0xffff_0002]
+        );
     }
 }
 
@@ -45,12 +48,22 @@ fn members_lie_at_their_offsets() {
         %was: f32 = compare_exchange %sum, 12.0:f32, %dot, 3:i32, 0:i32, 0:i32
         %length: i32 = buffer_length %items
         store %own, %length";
-    let description = format!("Format: Float32, Stride: 64, Data: {:?}", (0..16).collect::<Vec<_>>());
+    let description =
+        format!("Format: Float32, Stride: 64, Data: {:?}", (0..16).collect::<Vec<_>>());
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_2] {
         let shader = compile(&compute(items, 1, 4, body), &on(environment));
-        shader.has(&["OpTypeMatrix", "MatrixStride 16", "OpTypeInt 32 1", "\"type.RWStructuredBuffer.S\"", "\"turn\""]);
+        shader.has(&[
+            "OpTypeMatrix",
+            "MatrixStride 16",
+            "OpTypeInt 32 1",
+            "\"type.RWStructuredBuffer.S\"",
+            "\"turn\"",
+        ]);
         let pipeline = dispatch(&shader, &[0], &[("items", "RWStructuredBuffer", &description)]);
-        assert_eq!((words(&pipeline, "items")[0], floats(&pipeline, "items")[12]), (-3i32 as u32, 145.0));
+        assert_eq!(
+            (words(&pipeline, "items")[0], floats(&pipeline, "items")[12]),
+            (-3i32 as u32, 145.0)
+        );
         assert_eq!(words(&pipeline, "data"), [1]);
     }
 }
@@ -75,7 +88,10 @@ fn group_shared_floats_are_compared_and_exchanged() {
         %mine: *Function = element<[2 x f32]> %copy, %lane
         %new: f32 = load %mine
         store %own, %new";
-    assert_eq!(floats(&dispatch(&compile(&compute(items, 2, 4, body), &current()), &[0; 2], &[]), "data"), [1.0, 5.0]);
+    assert_eq!(
+        floats(&dispatch(&compile(&compute(items, 2, 4, body), &current()), &[0; 2], &[]), "data"),
+        [1.0, 5.0]
+    );
 }
 
 #[test]
@@ -89,7 +105,10 @@ fn counters_give_the_old_value_up_and_the_new_value_down() {
         %all: i32x3 = construct %a, %b, %c
         store %own, %all"
     );
-    let shader = compile(&compute(&format!("global @list: {list} = resource {{}}"), 1, 12, &body), &current());
+    let shader = compile(
+        &compute(&format!("global @list: {list} = resource {{}}"), 1, 12, &body),
+        &current(),
+    );
     let description = "Shaders: [{Stage: Compute, Entry: main}]
 Buffers: [{Name: data, Format: UInt32, Data: [9, 9, 9]}, {Name: list, Format: UInt32, Data: [0]}]
 DescriptorSets:
@@ -101,7 +120,8 @@ DescriptorSets:
 
 #[test]
 fn device_addresses_are_stepped_by_their_layouts() {
-    let items = "type $0 = struct {size=32, members=[{ty=i32}, {ty=[3 x f32x2 stride 8], offset=8}]}";
+    let items =
+        "type $0 = struct {size=32, members=[{ty=i32}, {ty=[3 x f32x2 stride 8], offset=8}]}";
     let body = "%number: i64 = load %own
         %base: *Global = int_to_pointer %number
         %array: *Global = member<$0, 1> %base
@@ -123,10 +143,16 @@ fn device_addresses_are_stepped_by_their_layouts() {
 #[test]
 fn what_vulkan_cannot_do_to_memory_is_refused() {
     let refused = |body| refusal(&compute("", 1, 4, body), &current());
-    assert!(refused("%old: i16 = atomic<Add> %own, 1:i16, 3:i32, 0:i32").contains("fewer than 32 bits"));
     assert!(
-        refused("%l: *Function = local<i32>\n%o: i32 = atomic<Add> %l, 1:i32, 3:i32, 0:i32").contains("needs a buffer")
+        refused("%old: i16 = atomic<Add> %own, 1:i16, 3:i32, 0:i32").contains("fewer than 32 bits")
     );
-    assert!(refused("%p: *Storage = select true, %own, %own\nstore %p, 1:i32").contains("chosen at run time"));
+    assert!(
+        refused("%l: *Function = local<i32>\n%o: i32 = atomic<Add> %l, 1:i32, 3:i32, 0:i32")
+            .contains("needs a buffer")
+    );
+    assert!(
+        refused("%p: *Storage = select true, %own, %own\nstore %p, 1:i32")
+            .contains("chosen at run time")
+    );
     assert!(refused("store %own, true").contains("anything but numbers"));
 }

@@ -30,7 +30,8 @@ const RAY: &str = "%origin, 0.0:f32, <0.0:f32, 0.0:f32, 1.0:f32>:f32x3, 100.0:f3
 
 #[test]
 fn a_query_commits_triangles_and_boxes() {
-    let types = "i32 i32 f32x3 f32x3 f32 f32 i32 i32 i32 i32 i32 f32x3 f32x3 M M f32x2 bool bool".split(' ');
+    let types = "i32 i32 f32x3 f32x3 f32 f32 i32 i32 i32 i32 i32 f32x3 f32x3 M M f32x2 bool bool"
+        .split(' ');
     let read = |(name, ty): (&&str, &str)| {
         format!("%{name}: {} = ray_query_get<{name}, 1> %query\n", ty.replace('M', "[4 x f32x3]"))
     };
@@ -57,7 +58,10 @@ fn a_query_commits_triangles_and_boxes() {
         %sum: i32 = add %whole, %Status
         store %own, %sum"
     );
-    let shader = compile(&compute("global @scene: acceleration_structure = resource {}", 3, 4, &body), &current());
+    let shader = compile(
+        &compute("global @scene: acceleration_structure = resource {}", 3, 4, &body),
+        &current(),
+    );
     let description = format!("Shaders: [{{Stage: Compute, Entry: main}}]{SCENE}");
     assert_eq!(words(&run(&description, &[&shader]), "data"), [1, 12, 99]);
 }
@@ -130,5 +134,8 @@ ShaderBindingTable:
   Miss: [{ShaderName: miss}]
   HitGroup: [{ShaderName: Triangles}, {ShaderName: Boxes}]
   Callable: [{ShaderName: twofold}]";
-    assert_eq!(words(&run(&format!("{description}{SCENE}"), &[&compile(&text, &current())]), "data"), [99, 16, 99]);
+    assert_eq!(
+        words(&run(&format!("{description}{SCENE}"), &[&compile(&text, &current())]), "data"),
+        [99, 16, 99]
+    );
 }

@@ -9,7 +9,8 @@ const UPPER_HALF: [f32; 8] = [1.0, 0.5, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
 const CORNERS: &str = "global @corners: [3 x f32x4] = constant Private = [[3225419776, 0, 0, 1065353216], \
     [1077936128, 0, 0, 1065353216], [0, 1077936128, 0, 1065353216]]";
 const POSITION: &str = r#"semantic="SV_Position", system_value=Position, kind=Float"#;
-const COLOR: &str = r#"global @color: f32x4 = varying {is_output=true, semantic="SV_Target", system_value=Target}"#;
+const COLOR: &str =
+    r#"global @color: f32x4 = varying {is_output=true, semantic="SV_Target", system_value=Target}"#;
 
 fn pixel(items: &str, inputs: &str, body: &str) -> String {
     format!(
@@ -38,9 +39,11 @@ fn vertex(items: &str, outputs: &str, body: &str) -> String {
 }
 
 fn draw(stages: &[(&str, &Compiled)], bindings: &str) -> Vec<f32> {
-    let entries: String = stages.iter().map(|(stage, _)| format!("- {{Stage: {stage}, Entry: main}}\n")).collect();
+    let entries: String =
+        stages.iter().map(|(stage, _)| format!("- {{Stage: {stage}, Entry: main}}\n")).collect();
     let target = "{Name: Target, Format: Float32, Channels: 4, FillSize: 32, OutputProps: {Width: 1, Height: 2}}";
-    let work = if stages[0].0 == "Vertex" { "VertexCount: 3" } else { "DispatchGroupCount: [1, 1, 1]" };
+    let work =
+        if stages[0].0 == "Vertex" { "VertexCount: 3" } else { "DispatchGroupCount: [1, 1, 1]" };
     let description = format!(
         "Shaders:\n{entries}Buffers: [{target}]\nDispatchParameters: {{{work}}}\nBindings: {{RenderTarget: Target{bindings}}}"
     );
@@ -51,8 +54,10 @@ fn draw(stages: &[(&str, &Compiled)], bindings: &str) -> Vec<f32> {
 fn the_picture_is_turned_over_on_request() {
     let pixel = compile(&pixel("", "", ""), &Options::default());
     for invert_y in [false, true] {
-        let vertex =
-            compile(&vertex("", "", ""), &Options { invert_y, nonzero_base_vertex: true, ..Options::default() });
+        let vertex = compile(
+            &vertex("", "", ""),
+            &Options { invert_y, nonzero_base_vertex: true, ..Options::default() },
+        );
         let mut expected = UPPER_HALF;
         expected.rotate_left(if invert_y { 4 } else { 0 });
         assert_eq!(draw(&[("Vertex", &vertex), ("Pixel", &pixel)], ""), expected);
@@ -68,8 +73,10 @@ fn clip_distances_and_integers_reach_the_pixel_shader() {
             global @number: i32 = varying {{{side} semantic="N", kind=Signed}}"#
         )
     };
-    let stores = "store @late, 3.0:f32\nstore @early, <1.0:f32, 2.0:f32>:f32x2\nstore @number, -4:i32";
-    let vertex = compile(&vertex(&items("is_output=true,"), ", @late, @early, @number", stores), &current());
+    let stores =
+        "store @late, 3.0:f32\nstore @early, <1.0:f32, 2.0:f32>:f32x2\nstore @number, -4:i32";
+    let vertex =
+        compile(&vertex(&items("is_output=true,"), ", @late, @early, @number", stores), &current());
     let inputs = items("") + &format!("\nglobal @at: f32x2 = varying {{{POSITION}}}");
     let body = "%late: f32 = load @late\n%early: f32x2 = load @early\n%second: f32 = extract<1> %early
         %number: i32 = load @number\n%real: f32 = signed_to_float %number\n%at: f32x2 = load @at\n%y: f32 = extract<1> %at
@@ -82,10 +89,15 @@ fn clip_distances_and_integers_reach_the_pixel_shader() {
 #[test]
 fn discarding_demotes_unless_that_is_not_allowed() {
     let vertex = compile(&vertex("", "", ""), &current());
-    for (extensions, instruction) in [(vec![], "OpDemoteToHelperInvocation"), (vec!["KHR".into()], "OpKill")] {
+    for (extensions, instruction) in
+        [(vec![], "OpDemoteToHelperInvocation"), (vec!["KHR".into()], "OpKill")]
+    {
         let options = Options { extensions, ..on(Environment::Vulkan1_1) };
         let pixel = compile(&pixel("", "", "discard\n%helper: bool = is_helper_lane"), &options);
-        assert_eq!(draw(&[("Vertex", &vertex), ("Pixel", pixel.has(&[instruction]))], ""), [0.0; 8]);
+        assert_eq!(
+            draw(&[("Vertex", &vertex), ("Pixel", pixel.has(&[instruction]))], ""),
+            [0.0; 8]
+        );
     }
 }
 
@@ -151,14 +163,21 @@ fn patches_pass_through_tessellation_and_geometry() {
         function @main() -> void {{\n{}end_primitive\nreturn\n}}",
         [0, 1, 2].map(emit).concat()
     );
-    let [vertex, hull, domain, pixel] =
-        [vertex("", "", ""), hull, domain, pixel("", "", "")].map(|text| compile(&text, &current()));
+    let [vertex, hull, domain, pixel] = [vertex("", "", ""), hull, domain, pixel("", "", "")]
+        .map(|text| compile(&text, &current()));
     let turning = compile(&geometry, &Options { invert_y: true, ..current() });
-    let stages = [("Vertex", &vertex), ("Hull", &hull), ("Domain", &domain), ("Geometry", &turning), ("Pixel", &pixel)];
+    let stages = [
+        ("Vertex", &vertex),
+        ("Hull", &hull),
+        ("Domain", &domain),
+        ("Geometry", &turning),
+        ("Pixel", &pixel),
+    ];
     assert_eq!(draw(&stages, ", Topology: PatchList, PatchControlPoints: 3"), UPPER_HALF);
 
-    let streams =
-        geometry.replace("is_output=true,", "is_output=true, stream=1,").replace("emit_vertex", "emit_vertex<1>");
+    let streams = geometry
+        .replace("is_output=true,", "is_output=true, stream=1,")
+        .replace("emit_vertex", "emit_vertex<1>");
     compile(&streams, &current()).has(&["OpEmitStreamVertex", "OpEndStreamPrimitive", "Stream 1"]);
 }
 
@@ -193,8 +212,12 @@ fn an_amplification_shader_hands_its_payload_to_a_mesh_shader() {
           return
         }}"#
     );
-    let [first, second, pixel] = [amplification, &mesh, &pixel("", "", "")].map(|text| compile(text, &current()));
-    assert_eq!(draw(&[("Amplification", &first), ("Mesh", &second), ("Pixel", &pixel)], ""), UPPER_HALF);
+    let [first, second, pixel] =
+        [amplification, &mesh, &pixel("", "", "")].map(|text| compile(text, &current()));
+    assert_eq!(
+        draw(&[("Amplification", &first), ("Mesh", &second), ("Pixel", &pixel)], ""),
+        UPPER_HALF
+    );
     assert!(refusal(&mesh, &on(Environment::Vulkan1_1)).contains("need SPIR-V 1.4"));
 }
 
@@ -218,10 +241,18 @@ fn every_system_value_of_a_pixel_shader_is_valid() {
         %a: f32x2 = interpolate_at_centroid @uv\n%b: f32x2 = interpolate_at_sample @uv, 1:i32
         %c: f32x2 = interpolate_at_offset @uv, <1:i32, -1:i32>:i32x2\n%clock: i64 = read_clock 1:i32\ndebug_print %a
         fence 2:i32, 3:i32, 2:i32";
-    let text = pixel(&(items + "\nstring \"%v2f\""), &(names + ", @depth, @stencil, @mask, @corners, @uv"), &body);
+    let text = pixel(
+        &(items + "\nstring \"%v2f\""),
+        &(names + ", @depth, @stencil, @mask, @corners, @uv"),
+        &body,
+    );
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_3] {
-        let options =
-            Options { direct3d_position_w: true, reflect: true, maximal_reconvergence: true, ..on(environment) };
+        let options = Options {
+            direct3d_position_w: true,
+            reflect: true,
+            maximal_reconvergence: true,
+            ..on(environment)
+        };
         compile(&text, &options).has(&[
             "DepthLess",
             "PerVertex",
@@ -247,25 +278,40 @@ fn locations_follow_declarations_or_the_alphabet() {
             .collect::<Vec<_>>()
     };
     assert_eq!(locations(&current()), [0, 2, 5].map(Slot::Location));
-    assert_eq!(locations(&Options { alphabetical_locations: true, ..current() }), [4, 1, 0].map(Slot::Location));
+    assert_eq!(
+        locations(&Options { alphabetical_locations: true, ..current() }),
+        [4, 1, 0].map(Slot::Location)
+    );
     compile(&text, &current()).lacks(&["Location"]);
-    compile(&text, &Options { preserve_interface: true, ..current() }).has(&["Location 5", "OpTypeMatrix"]);
-    assert!(refusal(&text.replace(r#""A"}"#, r#""A", location=1}"#), &current()).contains("has no `vk::location`"));
-    assert!(refusal(&text.replace("{semantic=", "{location=1, semantic="), &current()).contains("overlaps"));
+    compile(&text, &Options { preserve_interface: true, ..current() })
+        .has(&["Location 5", "OpTypeMatrix"]);
+    assert!(
+        refusal(&text.replace(r#""A"}"#, r#""A", location=1}"#), &current())
+            .contains("has no `vk::location`")
+    );
+    assert!(
+        refusal(&text.replace("{semantic=", "{location=1, semantic="), &current())
+            .contains("overlaps")
+    );
 }
 
 #[test]
 fn a_stage_is_told_what_it_cannot_do() {
-    let errors =
-        refusal(&vertex("", "", "discard\n%d: f32 = derivative<X> 1.0:f32\n%g: i32x3 = builtin<GroupId>"), &current());
+    let errors = refusal(
+        &vertex("", "", "discard\n%d: f32 = derivative<X> 1.0:f32\n%g: i32x3 = builtin<GroupId>"),
+        &current(),
+    );
     assert!(
-        errors.contains("Vertex stage cannot discard") && errors.contains("derivatives") && errors.contains("GroupId")
+        errors.contains("Vertex stage cannot discard")
+            && errors.contains("derivatives")
+            && errors.contains("GroupId")
     );
 }
 
 #[test]
 fn the_entry_point_can_be_renamed_and_have_lines() {
     let locate = |_| Some(SourcePosition { file: "a.hlsl".into(), line: 7, column: 3 });
-    let options = Options { entry_point_name: Some("start".into()), locate: Some(&locate), ..current() };
+    let options =
+        Options { entry_point_name: Some("start".into()), locate: Some(&locate), ..current() };
     compile(&vertex("", "", ""), &options).has(&["\"start\"", "OpString \"a.hlsl\"", " 7 3\n"]);
 }

@@ -4,7 +4,12 @@ use crate::{compute, computed, current, refusal};
 
 /// `body` makes `%r` from the lane's `%v`.
 fn in_wave(inputs: [u32; 4], body: &str) -> Vec<u32> {
-    computed(&current(), 1, &inputs, &format!("%v: i32 = load %own\n%odd: bool = ne %v, 2:i32\n{body}\nstore %own, %r"))
+    computed(
+        &current(),
+        1,
+        &inputs,
+        &format!("%v: i32 = load %own\n%odd: bool = ne %v, 2:i32\n{body}\nstore %own, %r"),
+    )
 }
 
 #[test]
@@ -39,8 +44,14 @@ fn lanes_combine_and_exchange_values() {
 fn partitions_need_no_extension() {
     let matched = "%f: f32 = bitcast %v\n%m: i32x4 = wave_match %f\n";
     assert_eq!(in_wave([7, 2, 7, 7], &format!("{matched}%r: i32 = extract %m")), [13, 2, 13, 13]);
-    assert_eq!(in_wave([7, 2, 7, 7], &format!("{matched}%r: i32 = wave_multi_prefix<Add> %v, %m")), [0, 0, 7, 14]);
-    assert_eq!(in_wave([7, 2, 7, 2], &format!("{matched}%r: i32 = wave_multi_prefix<Multiply> %v, %m")), [1, 1, 7, 2]);
+    assert_eq!(
+        in_wave([7, 2, 7, 7], &format!("{matched}%r: i32 = wave_multi_prefix<Add> %v, %m")),
+        [0, 0, 7, 14]
+    );
+    assert_eq!(
+        in_wave([7, 2, 7, 2], &format!("{matched}%r: i32 = wave_multi_prefix<Multiply> %v, %m")),
+        [1, 1, 7, 2]
+    );
 }
 
 #[test]
@@ -67,10 +78,16 @@ fn lanes_that_leave_two_loops_at_different_times_meet_again() {
 fn derivatives_in_compute_choose_their_groups() {
     let body = "%f: f32 = unsigned_to_float %v\n%h: f16 = fconvert %f\n%d: f16 = derivative<FineY> %h\n%r: i32 = float_to_unsigned %d";
     assert_eq!(in_wave([1, 2, 4, 8], body), [3, 6, 3, 6]);
-    assert!(refusal(&compute("", 3, 4, "%d: f32 = derivative<X> 1.0:f32"), &current()).contains("multiple of 4"));
+    assert!(
+        refusal(&compute("", 3, 4, "%d: f32 = derivative<X> 1.0:f32"), &current())
+            .contains("multiple of 4")
+    );
 }
 
 #[test]
 fn the_first_vulkan_has_no_waves() {
-    assert!(refusal(&compute("", 1, 4, "%b: bool = wave_is_first"), &Default::default()).contains("need SPIR-V 1.3"));
+    assert!(
+        refusal(&compute("", 1, 4, "%b: bool = wave_is_first"), &Default::default())
+            .contains("need SPIR-V 1.3")
+    );
 }

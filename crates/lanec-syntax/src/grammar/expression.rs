@@ -48,13 +48,20 @@ pub fn assignment_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId>
     let start = parser.cursor().span();
     let first = cast_expression(parser)?;
     match parser.cursor().kind() {
-        TokenKind::Comma | TokenKind::Semicolon | TokenKind::CloseParen | TokenKind::CloseBracket => Ok(first),
+        TokenKind::Comma
+        | TokenKind::Semicolon
+        | TokenKind::CloseParen
+        | TokenKind::CloseBracket => Ok(first),
         _ => rest_of_assignment(parser, first, start),
     }
 }
 
 #[inline(never)]
-fn rest_of_assignment<'a>(parser: &mut impl Grammar<'a>, first: ExprId, start: Span) -> Parse<ExprId> {
+fn rest_of_assignment<'a>(
+    parser: &mut impl Grammar<'a>,
+    first: ExprId,
+    start: Span,
+) -> Parse<ExprId> {
     let target = rest_of_conditional(parser, first, start)?;
     let cursor = parser.cursor();
     let op = BinaryOp::from_assignment_token(cursor.kind());
@@ -77,7 +84,11 @@ pub fn conditional_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId
 }
 
 #[inline]
-fn rest_of_conditional<'a>(parser: &mut impl Grammar<'a>, first: ExprId, start: Span) -> Parse<ExprId> {
+fn rest_of_conditional<'a>(
+    parser: &mut impl Grammar<'a>,
+    first: ExprId,
+    start: Span,
+) -> Parse<ExprId> {
     let condition = rest_of_binary(parser, first, start, 1)?;
     if !parser.cursor().eat(TokenKind::Question) {
         return Ok(condition);
@@ -101,7 +112,12 @@ fn binary_expression<'a>(parser: &mut impl Grammar<'a>, weakest: u8) -> Parse<Ex
     }
 }
 
-fn rest_of_binary<'a>(parser: &mut impl Grammar<'a>, mut left: ExprId, start: Span, weakest: u8) -> Parse<ExprId> {
+fn rest_of_binary<'a>(
+    parser: &mut impl Grammar<'a>,
+    mut left: ExprId,
+    start: Span,
+    weakest: u8,
+) -> Parse<ExprId> {
     loop {
         let operator = parser.cursor().kind();
         let may_close_angle = matches!(operator, TokenKind::Greater | TokenKind::ShiftRight);
@@ -113,7 +129,9 @@ fn rest_of_binary<'a>(parser: &mut impl Grammar<'a>, mut left: ExprId, start: Sp
         parser.cursor().grow_chain()?;
         let kind = match BinaryOp::from_token(operator) {
             Some(op) => ExprKind::Binary { op, left, right },
-            None if operator == TokenKind::PipePipe => ExprKind::Logical { op: LogicalOp::Or, left, right },
+            None if operator == TokenKind::PipePipe => {
+                ExprKind::Logical { op: LogicalOp::Or, left, right }
+            }
             None => ExprKind::Logical { op: LogicalOp::And, left, right },
         };
         left = parser.add_expr(kind, start);
@@ -128,7 +146,9 @@ pub fn cast_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
             TokenKind::Identifier | TokenKind::Number if parser.cursor().keyword().is_none() => {
                 postfix_expression(parser)
             }
-            TokenKind::OpenParen if let Some(ty) = parser.parenthesized_type()? => parser.cast_operand(ty, start),
+            TokenKind::OpenParen if let Some(ty) = parser.parenthesized_type()? => {
+                parser.cast_operand(ty, start)
+            }
             _ => unary_expression(parser),
         }
     })
@@ -143,12 +163,20 @@ fn unary_expression<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<ExprId> {
         TokenKind::Minus => |operand| ExprKind::Unary { op: UnaryOp::Negate, operand },
         TokenKind::Bang => |operand| ExprKind::Unary { op: UnaryOp::Not, operand },
         TokenKind::Tilde => |operand| ExprKind::Unary { op: UnaryOp::Complement, operand },
-        TokenKind::PlusPlus => |operand| ExprKind::Step { op: StepOp::Increment, is_postfix: false, operand },
-        TokenKind::MinusMinus => |operand| ExprKind::Step { op: StepOp::Decrement, is_postfix: false, operand },
+        TokenKind::PlusPlus => {
+            |operand| ExprKind::Step { op: StepOp::Increment, is_postfix: false, operand }
+        }
+        TokenKind::MinusMinus => {
+            |operand| ExprKind::Step { op: StepOp::Decrement, is_postfix: false, operand }
+        }
         TokenKind::Ampersand => ExprKind::AddressOf,
         TokenKind::Star => ExprKind::Dereference,
         _ if parser.cursor().eat_keyword(Keyword::SizeOf) => {
-            let ty = if parser.cursor().at(TokenKind::OpenParen) { parser.parenthesized_type()? } else { None };
+            let ty = if parser.cursor().at(TokenKind::OpenParen) {
+                parser.parenthesized_type()?
+            } else {
+                None
+            };
             let kind = match ty {
                 Some(ty) => ExprKind::SizeOfType(ty),
                 None => ExprKind::SizeOfExpr(parser.nested(unary_expression)?),

@@ -4,7 +4,9 @@ mod expression;
 mod postfix;
 mod statement;
 
-pub use expression::{assignment_expression, cast_expression, conditional_expression, expression, initializer};
+pub use expression::{
+    assignment_expression, cast_expression, conditional_expression, expression, initializer,
+};
 use lanec_source::{Span, TokenKind};
 pub use postfix::{arguments, postfix_operators, string_literal};
 pub use statement::{compound_statement, statement};
@@ -43,7 +45,11 @@ pub trait Grammar<'a>: Sized {
     fn extension_statement(&mut self) -> Parse<Option<<Self::Language as Language>::Stmt>>;
 
     /// What follows `(ty)`, which began at `start`. Compound and vector literals belong here.
-    fn cast_operand(&mut self, ty: <Self::Language as Language>::Type, start: Span) -> Parse<ExprId> {
+    fn cast_operand(
+        &mut self,
+        ty: <Self::Language as Language>::Type,
+        start: Span,
+    ) -> Parse<ExprId> {
         let operand = cast_expression(self)?;
         Ok(self.add_expr(ExprKind::Cast { ty, operand }, start))
     }
@@ -89,7 +95,12 @@ pub trait Grammar<'a>: Sized {
 
     /// Runs `rule` between the brackets `open` and `close`.
     #[inline]
-    fn enclosed<T>(&mut self, open: TokenKind, close: TokenKind, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+    fn enclosed<T>(
+        &mut self,
+        open: TokenKind,
+        close: TokenKind,
+        rule: impl FnOnce(&mut Self) -> Parse<T>,
+    ) -> Parse<T> {
         let opening = self.cursor().span();
         self.cursor().expect(open)?;
         let was_within_angles = std::mem::take(&mut self.cursor().is_within_angles);

@@ -16,18 +16,25 @@ pub(super) fn postfix_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<Exp
     };
     use TokenKind::{Arrow, Dot, MinusMinus, OpenBracket, OpenParen, PlusPlus};
     match parser.cursor().kind() {
-        OpenBracket | OpenParen | Dot | Arrow | PlusPlus | MinusMinus => postfix_operators(parser, primary, start),
+        OpenBracket | OpenParen | Dot | Arrow | PlusPlus | MinusMinus => {
+            postfix_operators(parser, primary, start)
+        }
         _ => Ok(primary),
     }
 }
 
 /// `("[" expression "]" | arguments | ("." | "->") member | "++" | "--")*`, after `base`, which began at `start`.
 #[inline(never)]
-pub fn postfix_operators<'a>(parser: &mut impl Grammar<'a>, mut base: ExprId, start: Span) -> Parse<ExprId> {
+pub fn postfix_operators<'a>(
+    parser: &mut impl Grammar<'a>,
+    mut base: ExprId,
+    start: Span,
+) -> Parse<ExprId> {
     loop {
         let kind = match parser.cursor().kind() {
             TokenKind::OpenBracket => {
-                let index = parser.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, expression)?;
+                let index =
+                    parser.enclosed(TokenKind::OpenBracket, TokenKind::CloseBracket, expression)?;
                 ExprKind::Index { base, index }
             }
             TokenKind::OpenParen => ExprKind::Call { callee: base, arguments: arguments(parser)? },
@@ -72,7 +79,9 @@ fn primary_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     let cursor = parser.cursor();
     let start = cursor.span();
     let literal = match cursor.kind() {
-        TokenKind::Identifier if cursor.keyword().is_none() => Ok(ExprKind::Name(cursor.token().text)),
+        TokenKind::Identifier if cursor.keyword().is_none() => {
+            Ok(ExprKind::Name(cursor.token().text))
+        }
         TokenKind::Number => cursor.number().map(ExprKind::from),
         TokenKind::Char => parse_character(cursor.spelling()).map(ExprKind::Char),
         TokenKind::String => {
@@ -100,9 +109,15 @@ pub fn string_literal<'a>(parser: &mut impl Grammar<'a>) -> Parse<List<u8>> {
     }
     let mut bytes = Vec::new();
     while cursor.at(TokenKind::String) {
-        bytes.extend(parse_string(cursor.spelling()).map_err(|message| cursor.error(cursor.span(), message))?);
+        bytes.extend(
+            parse_string(cursor.spelling())
+                .map_err(|message| cursor.error(cursor.span(), message))?,
+        );
         if pooled + bytes.len() > limits::SOURCE_BYTES {
-            return Err(cursor.stop_at_limit("the size of all string literals in bytes", limits::SOURCE_BYTES as u32));
+            return Err(cursor.stop_at_limit(
+                "the size of all string literals in bytes",
+                limits::SOURCE_BYTES as u32,
+            ));
         }
         cursor.advance();
     }

@@ -23,7 +23,10 @@ pub fn statement<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<StmtId> {
     loop {
         let item = parser.scoped(block_item)?;
         items.push(item);
-        if !matches!(parser.tree()[item].kind, StmtKind::Case(_) | StmtKind::Default | StmtKind::Label(_)) {
+        if !matches!(
+            parser.tree()[item].kind,
+            StmtKind::Case(_) | StmtKind::Default | StmtKind::Label(_)
+        ) {
             break;
         }
     }
@@ -70,7 +73,10 @@ fn block_item<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<StmtId> {
 }
 
 /// `declaration | expression? ";"`
-fn simple_statement<'a, G: Grammar<'a>>(parser: &mut G, attributes: Attributes<'a, G>) -> Kind<'a, G> {
+fn simple_statement<'a, G: Grammar<'a>>(
+    parser: &mut G,
+    attributes: Attributes<'a, G>,
+) -> Kind<'a, G> {
     if parser.cursor().eat(TokenKind::Semicolon) {
         return Ok(StmtKind::Empty);
     } else if let Some(declaration) = parser.declaration(attributes)? {
@@ -86,14 +92,22 @@ fn keyword_statement<'a, G: Grammar<'a>>(parser: &mut G, keyword: Keyword) -> Ki
     let kind = match keyword {
         Keyword::If => return parser.scoped(if_statement),
         Keyword::For => return parser.scoped(for_statement),
-        Keyword::While => return tested_statement(parser, |condition, body| StmtKind::While { condition, body }),
-        Keyword::Switch => return tested_statement(parser, |selector, body| StmtKind::Switch { selector, body }),
+        Keyword::While => {
+            return tested_statement(parser, |condition, body| StmtKind::While { condition, body });
+        }
+        Keyword::Switch => {
+            return tested_statement(parser, |selector, body| StmtKind::Switch { selector, body });
+        }
         Keyword::Case => {
             let value = conditional_expression(parser)?;
             return parser.cursor().expect(TokenKind::Colon).map(|()| StmtKind::Case(value));
         }
-        Keyword::Default => return parser.cursor().expect(TokenKind::Colon).map(|()| StmtKind::Default),
-        Keyword::Else | Keyword::SizeOf => return Err(parser.cursor().error(start, "this `else` has no `if`")),
+        Keyword::Default => {
+            return parser.cursor().expect(TokenKind::Colon).map(|()| StmtKind::Default);
+        }
+        Keyword::Else | Keyword::SizeOf => {
+            return Err(parser.cursor().error(start, "this `else` has no `if`"));
+        }
         Keyword::Do => {
             let body = statement(parser)?;
             if !parser.cursor().eat_keyword(Keyword::While) {
@@ -134,7 +148,12 @@ fn if_statement<'a, G: Grammar<'a>>(parser: &mut G) -> Kind<'a, G> {
         }
     }
     for (start, condition, then) in later_arms.into_iter().rev() {
-        otherwise = Some(add_stmt(parser, StmtKind::If { condition, then, otherwise }, Default::default(), start));
+        otherwise = Some(add_stmt(
+            parser,
+            StmtKind::If { condition, then, otherwise },
+            Default::default(),
+            start,
+        ));
     }
     Ok(StmtKind::If { condition, then, otherwise })
 }

@@ -17,7 +17,10 @@ fn decimal_floats_are_rounded_once() {
     assert_eq!(float("25E-2L"), (0.25, FloatSuffix::Long));
     assert_eq!(float("1.#INF"), (f64::INFINITY, FloatSuffix::None));
     // Just above the midpoint of two floats, which is the nearest double.
-    assert_eq!(float("1.00000005960464477539062500001f"), (1f32.next_up().into(), FloatSuffix::Float));
+    assert_eq!(
+        float("1.00000005960464477539062500001f"),
+        (1f32.next_up().into(), FloatSuffix::Float)
+    );
 }
 
 #[test]
@@ -46,11 +49,16 @@ fn malformed_numbers_are_refused() {
     for text in ["1e", "1e+", "1.0q", "1.2.3", "0x1.8", "0x.p1", "2.#INF"] {
         assert!(parse_number(text).is_err(), "{text}");
     }
-    assert!(matches!(parse_number("0x1e"), Ok(NumberLiteral::Integer(literal)) if literal.value == 30));
+    assert!(
+        matches!(parse_number("0x1e"), Ok(NumberLiteral::Integer(literal)) if literal.value == 30)
+    );
 }
 
 #[test]
 fn swizzles_come_off_literals() {
-    assert_eq!(["1.xxx", "1.0f.rr", "2..x"].map(split_swizzle), [("1", "xxx"), ("1.0f", "rr"), ("2.", "x")].map(Some));
+    assert_eq!(
+        ["1.xxx", "1.0f.rr", "2..x"].map(split_swizzle),
+        [("1", "xxx"), ("1.0f", "rr"), ("2.", "x")].map(Some)
+    );
     assert_eq!(["0xab", "1.", "1.f"].map(split_swizzle), [None; 3]);
 }

@@ -45,18 +45,29 @@ fn floats_round_at_their_width() {
     assert_eq!(single(0.1).binary(BinaryOp::Add, single(0.2)), Ok(single(0.1 + 0.2)));
     assert_eq!(single(-7.5).binary(BinaryOp::Remainder, single(2.0)), Ok(single(-1.5)));
     assert_eq!(single(0.0).unary(UnaryOp::Negate).map(|zero| zero.bits), Ok(0x8000_0000));
-    assert_eq!(single(1.0).binary(BinaryOp::BitOr, single(1.0)), Err(ArithmeticError::NotAnInteger));
+    assert_eq!(
+        single(1.0).binary(BinaryOp::BitOr, single(1.0)),
+        Err(ArithmeticError::NotAnInteger)
+    );
     let nan = single(0.0).binary(BinaryOp::Divide, single(0.0)).unwrap();
     assert_eq!(nan.bits, 0x7fc0_0000);
-    let compared =
-        [BinaryOp::Equal, BinaryOp::NotEqual, BinaryOp::LessEqual].map(|op| nan.binary(op, nan).unwrap().is_true());
+    let compared = [BinaryOp::Equal, BinaryOp::NotEqual, BinaryOp::LessEqual]
+        .map(|op| nan.binary(op, nan).unwrap().is_true());
     assert_eq!(compared, [false, true, false]);
 }
 
 #[test]
 fn halves_are_rounded_once() {
     let midpoint = 1.0 + 2f64.powi(-11);
-    let values = [midpoint, midpoint.next_up(), 65519.0, 65520.0, 2f64.powi(-25), 2f64.powi(-25).next_up(), -1e300];
+    let values = [
+        midpoint,
+        midpoint.next_up(),
+        65519.0,
+        65520.0,
+        2f64.powi(-25),
+        2f64.powi(-25).next_up(),
+        -1e300,
+    ];
     assert_eq!(
         values.map(|value| Number::from_float(Float(16), value).bits),
         [0x3c00, 0x3c01, 0x7bff, 0x7c00, 0, 1, 0xfc00]

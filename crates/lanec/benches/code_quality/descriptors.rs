@@ -11,7 +11,9 @@ use crate::Result;
 const UNBOUNDED_COUNT: u32 = 1024;
 
 pub(crate) fn stage(module: &Module) -> Result<ShaderStageFlags> {
-    match module.entry_points.first().ok_or("the module has no entry point")?.operands[0].unwrap_execution_model() {
+    match module.entry_points.first().ok_or("the module has no entry point")?.operands[0]
+        .unwrap_execution_model()
+    {
         ExecutionModel::GLCompute => Ok(ShaderStageFlags::COMPUTE),
         ExecutionModel::Vertex => Ok(ShaderStageFlags::VERTEX),
         ExecutionModel::Fragment => Ok(ShaderStageFlags::FRAGMENT),
@@ -21,8 +23,11 @@ pub(crate) fn stage(module: &Module) -> Result<ShaderStageFlags> {
 
 /// The bindings of each set.
 pub(crate) fn sets(module: &Module) -> Vec<Vec<DescriptorSetLayoutBinding<'static>>> {
-    let definitions: HashMap<Word, &Instruction> =
-        module.types_global_values.iter().filter_map(|each| Some((each.result_id?, each))).collect();
+    let definitions: HashMap<Word, &Instruction> = module
+        .types_global_values
+        .iter()
+        .filter_map(|each| Some((each.result_id?, each)))
+        .collect();
     let definition = |operand: &Operand| definitions[&operand.unwrap_id_ref()];
     let decoration = |target: &Instruction, decoration| {
         let wanted = [Operand::IdRef(target.result_id?), Operand::Decoration(decoration)];
@@ -34,15 +39,18 @@ pub(crate) fn sets(module: &Module) -> Vec<Vec<DescriptorSetLayoutBinding<'stati
         let place = set.zip(binding)?;
         let pointee = definition(&definitions[&variable.result_type?].operands[1]);
         let (element, count) = match pointee.class.opcode {
-            Op::TypeArray => {
-                (definition(&pointee.operands[0]), definition(&pointee.operands[1]).operands[0].unwrap_literal_bit32())
-            }
+            Op::TypeArray => (
+                definition(&pointee.operands[0]),
+                definition(&pointee.operands[1]).operands[0].unwrap_literal_bit32(),
+            ),
             Op::TypeRuntimeArray => (definition(&pointee.operands[0]), UNBOUNDED_COUNT),
             _ => (pointee, 1),
         };
         let is_storage = variable.operands[0] == Operand::StorageClass(StorageClass::StorageBuffer)
             || decoration(element, Decoration::BufferBlock).is_some();
-        let binding = DescriptorSetLayoutBinding::default().binding(place.1).stage_flags(ShaderStageFlags::ALL);
+        let binding = DescriptorSetLayoutBinding::default()
+            .binding(place.1)
+            .stage_flags(ShaderStageFlags::ALL);
         Some((place, binding.descriptor_type(kind(element, is_storage)).descriptor_count(count)))
     };
 
@@ -67,7 +75,10 @@ fn kind(element: &Instruction, is_storage_buffer: bool) -> DescriptorType {
         Op::TypeSampler => DescriptorType::SAMPLER,
         Op::TypeSampledImage => DescriptorType::COMBINED_IMAGE_SAMPLER,
         Op::TypeAccelerationStructureKHR => DescriptorType::ACCELERATION_STRUCTURE_KHR,
-        Op::TypeImage => match (element.operands[1].unwrap_dim(), element.operands[5].unwrap_literal_bit32() == 2) {
+        Op::TypeImage => match (
+            element.operands[1].unwrap_dim(),
+            element.operands[5].unwrap_literal_bit32() == 2,
+        ) {
             (Dim::DimSubpassData, _) => DescriptorType::INPUT_ATTACHMENT,
             (Dim::DimBuffer, true) => DescriptorType::STORAGE_TEXEL_BUFFER,
             (Dim::DimBuffer, false) => DescriptorType::UNIFORM_TEXEL_BUFFER,

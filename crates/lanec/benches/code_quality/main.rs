@@ -63,13 +63,18 @@ fn main() -> Result<()> {
     if let Some(folder) = std::env::var_os("LANEC_BENCH_FOLDER") {
         std::env::set_current_dir(folder)?;
     }
-    let arguments = Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
+    let arguments =
+        Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
     let scratch = tempfile::tempdir()?;
     let outputs = arguments.keep.as_deref().unwrap_or(scratch.path());
     fs::create_dir_all(outputs)?;
     let (shaders, mut rows) = (shaders::find(&arguments)?, Vec::new());
     for shader in &shaders {
-        let name = shader.path.strip_prefix(&arguments.folder)?.to_string_lossy().replace(['/', '\\'], "-");
+        let name = shader
+            .path
+            .strip_prefix(&arguments.folder)?
+            .to_string_lossy()
+            .replace(['/', '\\'], "-");
         match compare(shader, &outputs.join(&name)) {
             Ok(figures) => rows.push(Row { name, figures }),
             Err(why) => eprintln!("left out {name}: {why}"),
@@ -86,9 +91,11 @@ fn main() -> Result<()> {
 fn compare(shader: &Shader, stem: &Path) -> Result<[Figures; 2]> {
     let is_spirv = shader.flags.iter().any(|flag| flag == "-spirv");
     let extension = if is_spirv { "spv" } else { "dxil" };
-    let [theirs, ours] = ["dxc", "lanec"].map(|peer| stem.with_added_extension(peer).with_added_extension(extension));
-    let compile =
-        |command: &mut Command, output| run(command.args(&shader.flags).arg(&shader.path).arg("-Fo").arg(output));
+    let [theirs, ours] = ["dxc", "lanec"]
+        .map(|peer| stem.with_added_extension(peer).with_added_extension(extension));
+    let compile = |command: &mut Command, output| {
+        run(command.args(&shader.flags).arg(&shader.path).arg("-Fo").arg(output))
+    };
     if !theirs.exists() {
         compile(&mut Command::new("dxcdrv"), &theirs)?;
     }
@@ -110,18 +117,28 @@ fn driver_figures(module: &Path) -> Result<Figures> {
 fn dxil_figures(container: &Path) -> Result<Figures> {
     let listing = run(Command::new("dxcdrv").arg("--disasm").arg(container))?;
     // The cases of a switch are indented further.
-    let code = listing.lines().filter_map(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with([' ', ']']));
+    let code = listing
+        .lines()
+        .filter_map(|line| line.strip_prefix("  "))
+        .filter(|line| !line.starts_with([' ', ']']));
     Ok(vec![("instructions".into(), code.count() as f64)])
 }
 
 /// Gives what it prints.
 fn run(command: &mut Command) -> Result<String> {
-    let program = Path::new(command.get_program()).file_name().map(OsStr::to_owned).unwrap_or_default();
-    let outcome = command.output().map_err(|cause| format!("cannot start {}: {cause}", program.display()))?;
+    let program =
+        Path::new(command.get_program()).file_name().map(OsStr::to_owned).unwrap_or_default();
+    let outcome =
+        command.output().map_err(|cause| format!("cannot start {}: {cause}", program.display()))?;
     if !outcome.status.success() {
         let messages = String::from_utf8_lossy(&outcome.stderr);
         let first = messages.lines().find(|line| line.to_lowercase().contains("error"));
-        return Err(format!("{}: {}", program.display(), first.unwrap_or(&outcome.status.to_string())).into());
+        return Err(format!(
+            "{}: {}",
+            program.display(),
+            first.unwrap_or(&outcome.status.to_string())
+        )
+        .into());
     }
     Ok(String::from_utf8(outcome.stdout)?)
 }

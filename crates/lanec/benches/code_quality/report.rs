@@ -29,17 +29,25 @@ pub(crate) fn print(rows: &[Row], found: usize, each: bool) {
         println!("| --- |{}", " ---: |".repeat(measures.len()));
         for row in rows {
             let pairs = (0..measures.len()).map(|measure| row.pair(measure));
-            let cells: Vec<String> = pairs.map(|[theirs, ours]| format!("{theirs:.0} {ours:.0}")).collect();
+            let cells: Vec<String> =
+                pairs.map(|[theirs, ours]| format!("{theirs:.0} {ours:.0}")).collect();
             println!("| {} | {} |", row.name, cells.join(" | "));
         }
         println!();
     }
-    println!("| {} of {found} shaders | DXC | lanec | lanec / DXC | shaders above 1.15 | worst |", rows.len());
+    println!(
+        "| {} of {found} shaders | DXC | lanec | lanec / DXC | shaders above 1.15 | worst |",
+        rows.len()
+    );
     println!("| --- | ---: | ---: | ---: | ---: | --- |");
     for (measure, name) in measures.into_iter().enumerate() {
-        let totals @ [theirs, ours] = [0, 1].map(|side| rows.iter().map(|row| row.pair(measure)[side]).sum::<f64>());
+        let totals @ [theirs, ours] =
+            [0, 1].map(|side| rows.iter().map(|row| row.pair(measure)[side]).sum::<f64>());
         let above = rows.iter().filter(|row| row.ratio(measure) > 1.15).count();
-        let worst = rows.iter().max_by(|a, b| a.ratio(measure).total_cmp(&b.ratio(measure))).expect("there is a row");
+        let worst = rows
+            .iter()
+            .max_by(|a, b| a.ratio(measure).total_cmp(&b.ratio(measure)))
+            .expect("there is a row");
         let worst = format!("{:.2} {}", worst.ratio(measure), worst.name);
         println!("| {name} | {theirs:.0} | {ours:.0} | {:.3} | {above} | {worst} |", ratio(totals));
     }

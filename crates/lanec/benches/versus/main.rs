@@ -63,7 +63,8 @@ fn main() -> Result<()> {
     if let Some(folder) = std::env::var_os("LANEC_BENCH_FOLDER") {
         std::env::set_current_dir(folder)?;
     }
-    let arguments = Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
+    let arguments =
+        Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
     let scratch = tempfile::tempdir()?;
     if arguments.project {
         return project::time(&shaders::find(&arguments)?, arguments.rounds, scratch.path());
@@ -73,7 +74,9 @@ fn main() -> Result<()> {
     let (sources, mut rows) = (arguments.route.find(&arguments)?, Vec::new());
     for source in &sources {
         let commands = arguments.route.commands(source, scratch.path());
-        match commands.and_then(|commands| process::in_turn(&commands, arguments.rounds, scratch.path())) {
+        match commands
+            .and_then(|commands| process::in_turn(&commands, arguments.rounds, scratch.path()))
+        {
             Ok(process) => rows.push(Row { source, process, in_process: Vec::new() }),
             Err(why) => eprintln!("left out {}: {why}", source.path.display()),
         }

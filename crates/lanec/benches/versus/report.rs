@@ -20,14 +20,26 @@ struct Measure {
 }
 
 const MEASURES: [Measure; 4] = [
-    Measure { name: "CPU time in process, ms", of: |row, who| milliseconds(row.in_process[who]), combine: sum },
-    Measure { name: "CPU time as processes, ms", of: |row, who| milliseconds(row.process[who].time), combine: sum },
+    Measure {
+        name: "CPU time in process, ms",
+        of: |row, who| milliseconds(row.in_process[who]),
+        combine: sum,
+    },
+    Measure {
+        name: "CPU time as processes, ms",
+        of: |row, who| milliseconds(row.process[who].time),
+        combine: sum,
+    },
     Measure {
         name: "peak memory, MiB",
         of: |row, who| row.process[who].peak_bytes as f64 / 1048576.0,
         combine: f64::max,
     },
-    Measure { name: "output, KiB", of: |row, who| row.process[who].output_bytes as f64 / 1024.0, combine: sum },
+    Measure {
+        name: "output, KiB",
+        of: |row, who| row.process[who].output_bytes as f64 / 1024.0,
+        combine: sum,
+    },
 ];
 
 fn milliseconds(time: Duration) -> f64 {
@@ -43,19 +55,28 @@ pub(crate) fn print(rows: &[Row], peer: &str, found: usize, each: bool) {
     if each {
         print_each(rows, measures, peer);
     }
-    println!("| {} of {found} sources | {peer} | lanec | {peer} / lanec | median | worst |", rows.len());
+    println!(
+        "| {} of {found} sources | {peer} | lanec | {peer} / lanec | median | worst |",
+        rows.len()
+    );
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
     for Measure { name, of, combine } in measures {
-        let [ours, theirs] = [0, 1].map(|who| rows.iter().map(|row| of(row, who)).fold(0.0, combine));
+        let [ours, theirs] =
+            [0, 1].map(|who| rows.iter().map(|row| of(row, who)).fold(0.0, combine));
         let mut ratios: Vec<f64> = rows.iter().map(|row| of(row, 1) / of(row, 0)).collect();
         ratios.sort_by(f64::total_cmp);
         let (median, worst) = (ratios[ratios.len() / 2], ratios[0]);
-        println!("| {name} | {theirs:.1} | {ours:.1} | {:.2} | {median:.2} | {worst:.2} |", theirs / ours);
+        println!(
+            "| {name} | {theirs:.1} | {ours:.1} | {:.2} | {median:.2} | {worst:.2} |",
+            theirs / ours
+        );
     }
 }
 
 fn print_each(rows: &[Row], measures: &[Measure], peer: &str) {
-    let cells = |cell: &dyn Fn(&Measure) -> String| measures.iter().map(cell).collect::<Vec<_>>().join(" | ");
+    let cells = |cell: &dyn Fn(&Measure) -> String| {
+        measures.iter().map(cell).collect::<Vec<_>>().join(" | ")
+    };
     println!("| {peer}, then lanec | {} |", cells(&|measure| measure.name.into()));
     println!("| --- |{}", " ---: |".repeat(measures.len()));
     for row in rows {

@@ -53,21 +53,37 @@ impl Route {
     pub(crate) fn commands(self, source: &Shader, scratch: &Path) -> Result<Vec<Vec<String>>> {
         let path = source.path.to_string_lossy();
         let given: Vec<&str> = source.flags.iter().map(String::as_str).chain([&*path]).collect();
-        let words = |parts: &[&[&str]]| parts.concat().into_iter().map(String::from).collect::<Vec<_>>();
+        let words =
+            |parts: &[&[&str]]| parts.concat().into_iter().map(String::from).collect::<Vec<_>>();
         let lanec = [LANEC, "compile", "-t", "opencl", "-w"];
         Ok(match self {
-            Route::Hlsl => vec![words(&[&[LANEC, "dxc"], &given, &["-Fo"]]), words(&[&[DXC], &given, &["-Fo"]])],
+            Route::Hlsl => vec![
+                words(&[&[LANEC, "dxc"], &given, &["-Fo"]]),
+                words(&[&[DXC], &given, &["-Fo"]]),
+            ],
             Route::Opencl => vec![
                 words(&[&lanec, &given, &["-o"]]),
                 words(&[&["clang-22", "--target=spirv64"], &CLANG_FLAGS, &given, &["-o"]]),
             ],
             Route::Llc => {
-                let text = emit_llvm(&["clang-22", "--target=spirv64", "-S"], &given, &scratch.join("input.ll"))?;
-                vec![words(&[&lanec, &[&text, "-o"]]), words(&[&["llc-22", "-O0", "-filetype=obj", &text, "-o"]])]
+                let text = emit_llvm(
+                    &["clang-22", "--target=spirv64", "-S"],
+                    &given,
+                    &scratch.join("input.ll"),
+                )?;
+                vec![
+                    words(&[&lanec, &[&text, "-o"]]),
+                    words(&[&["llc-22", "-O0", "-filetype=obj", &text, "-o"]]),
+                ]
             }
             Route::Translator => {
-                let text = emit_llvm(&["clang-19", "--target=spir64", "-S"], &given, &scratch.join("input.ll"))?;
-                let bitcode = emit_llvm(&["clang-19", "--target=spir64"], &given, &scratch.join("input.bc"))?;
+                let text = emit_llvm(
+                    &["clang-19", "--target=spir64", "-S"],
+                    &given,
+                    &scratch.join("input.ll"),
+                )?;
+                let bitcode =
+                    emit_llvm(&["clang-19", "--target=spir64"], &given, &scratch.join("input.bc"))?;
                 vec![words(&[&lanec, &[&text, "-o"]]), words(&[&["llvm-spirv-19", &bitcode, "-o"]])]
             }
         })
@@ -77,7 +93,8 @@ impl Route {
 fn emit_llvm(clang: &[&str], given: &[&str], output: &Path) -> Result<String> {
     let mut command = Command::new(clang[0]);
     command.args(&clang[1..]).args(CLANG_FLAGS).args(given).arg("-emit-llvm").arg("-o").arg(output);
-    match command.status().map_err(|cause| format!("cannot start {}: {cause}", clang[0]))?.success() {
+    match command.status().map_err(|cause| format!("cannot start {}: {cause}", clang[0]))?.success()
+    {
         true => Ok(output.to_string_lossy().into_owned()),
         false => Err(format!("{} refuses it", clang[0]).into()),
     }

@@ -16,7 +16,9 @@ pub(crate) fn find(arguments: &Arguments) -> Result<Vec<Shader>> {
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(&arguments.folder).sort_by_file_name() {
         let path = entry?.into_path();
-        let Some(stage) = stage_of(&path, &stage_in_name).filter(|_| path.is_file()) else { continue };
+        let Some(stage) = stage_of(&path, &stage_in_name).filter(|_| path.is_file()) else {
+            continue;
+        };
         if arguments.stage.as_ref().is_none_or(|wanted| *wanted == stage) {
             let own = [
                 format!("-T{stage}_{}", arguments.model),
@@ -44,7 +46,9 @@ fn stage_of(path: &Path, stage_in_name: &Regex) -> Option<String> {
         "rgen" | "rint" | "rahit" | "rchit" | "rmiss" | "rcall" => "lib",
         _ => match stage_in_name.captures(stem?) {
             Some(found) => found.get(1).or(found.get(2))?.as_str(),
-            None => String::from_utf8_lossy(&std::fs::read(path).ok()?).contains("numthreads").then_some("cs")?,
+            None => String::from_utf8_lossy(&std::fs::read(path).ok()?)
+                .contains("numthreads")
+                .then_some("cs")?,
         },
     };
     Some(stage.to_lowercase())

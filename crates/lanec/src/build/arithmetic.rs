@@ -93,7 +93,9 @@ impl<'k> Kernel<'k> {
     pub fn unary(&mut self, operator: Unary, value: Value<'k>) -> Result<Value<'k>, Error> {
         let op = match (operator, value.ty.kind) {
             (Unary::Negate, NumberKind::Signed) => {
-                return self.integer(value.ty, 0).and_then(|zero| self.binary(Binary::Subtract, zero, value));
+                return self
+                    .integer(value.ty, 0)
+                    .and_then(|zero| self.binary(Binary::Subtract, zero, value));
             }
             (Unary::Abs, NumberKind::Signed) => Op::Abs,
             (Unary::Not, NumberKind::Bool | NumberKind::Signed | NumberKind::Unsigned) => Op::Not,
@@ -110,14 +112,27 @@ impl<'k> Kernel<'k> {
     }
 
     /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each lane.
-    pub fn binary(&mut self, operator: Binary, left: Value<'k>, right: Value<'k>) -> Result<Value<'k>, Error> {
-        let (ty, left, mut right) = (left.ty, self.operand(left, left.ty)?, self.operand(right, left.ty)?);
-        let op = operator.op(ty.kind).ok_or_else(|| Error::new(format!("`{operator:?}` does not take `{ty}`")))?;
+    pub fn binary(
+        &mut self,
+        operator: Binary,
+        left: Value<'k>,
+        right: Value<'k>,
+    ) -> Result<Value<'k>, Error> {
+        let (ty, left, mut right) =
+            (left.ty, self.operand(left, left.ty)?, self.operand(right, left.ty)?);
+        let op = operator
+            .op(ty.kind)
+            .ok_or_else(|| Error::new(format!("`{operator:?}` does not take `{ty}`")))?;
         if matches!(operator, Binary::ShiftLeft | Binary::ShiftRight) {
             right = self.builder.binary_with(Op::And, right, u64::from(ty.scalar.bits()) - 1);
         }
-        let compares = matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessEqual);
-        Ok(self.compute(op, if compares { Type { lanes: ty.lanes, ..Type::BOOL } } else { ty }, &[left, right]))
+        let compares =
+            matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessEqual);
+        Ok(self.compute(
+            op,
+            if compares { Type { lanes: ty.lanes, ..Type::BOOL } } else { ty },
+            &[left, right],
+        ))
     }
 
     /// `left * right + addend` of floats, rounded once.
@@ -129,12 +144,18 @@ impl<'k> Kernel<'k> {
     ) -> Result<Value<'k>, Error> {
         let ty = left.ty;
         require(ty.scalar.is_float(), format_args!("`{ty}` is not a type of floats"))?;
-        let operands = [self.operand(left, ty)?, self.operand(right, ty)?, self.operand(addend, ty)?];
+        let operands =
+            [self.operand(left, ty)?, self.operand(right, ty)?, self.operand(addend, ty)?];
         Ok(self.compute(Op::FusedMultiplyAdd, ty, &operands))
     }
 
     /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each lane.
-    pub fn select(&mut self, condition: Value<'k>, yes: Value<'k>, no: Value<'k>) -> Result<Value<'k>, Error> {
+    pub fn select(
+        &mut self,
+        condition: Value<'k>,
+        yes: Value<'k>,
+        no: Value<'k>,
+    ) -> Result<Value<'k>, Error> {
         let (ty, lanes) = (yes.ty, if condition.ty.lanes == 1 { 1 } else { yes.ty.lanes });
         let condition = self.operand(condition, Type { lanes, ..Type::BOOL })?;
         let (yes, no) = (self.operand(yes, ty)?, self.operand(no, ty)?);
@@ -155,7 +176,9 @@ impl<'k> Kernel<'k> {
             (NumberKind::Float, NumberKind::Unsigned) => Op::FloatToUnsigned,
             (NumberKind::Signed, NumberKind::Float) => Op::SignedToFloat,
             (NumberKind::Unsigned, NumberKind::Float) => Op::UnsignedToFloat,
-            _ => return Ok(Value::new(self.builder.resize(value, to.scalar, from.is_signed()), to)),
+            _ => {
+                return Ok(Value::new(self.builder.resize(value, to.scalar, from.is_signed()), to));
+            }
         };
         Ok(self.compute(op, to, &[value]))
     }
@@ -172,7 +195,8 @@ impl<'k> Kernel<'k> {
     pub fn vector(&mut self, lanes: &[Value<'k>]) -> Result<Value<'k>, Error> {
         let lane = lanes.first().map_or(Type::BOOL, |first| first.ty);
         let ty = lane.vector(lanes.len().try_into().unwrap_or(u32::MAX))?;
-        let lanes = lanes.iter().map(|&each| self.operand(each, lane)).collect::<Result<Values, _>>()?;
+        let lanes =
+            lanes.iter().map(|&each| self.operand(each, lane)).collect::<Result<Values, _>>()?;
         Ok(Value::new(self.builder.vector(&lanes), ty))
     }
 

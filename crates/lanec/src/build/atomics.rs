@@ -112,10 +112,16 @@ impl<'k> Kernel<'k> {
         ordering: Ordering,
         scope: Scope,
     ) -> Result<Value<'k>, Error> {
-        require(!matches!(ordering, Ordering::Release | Ordering::AcquireRelease), "a load cannot release")?;
+        require(
+            !matches!(ordering, Ordering::Release | Ordering::AcquireRelease),
+            "a load cannot release",
+        )?;
         let ty = memory.start.ty;
-        let operands =
-            [self.address(memory, index)?, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
+        let operands = [
+            self.address(memory, index)?,
+            self.builder.i32(scope.word()),
+            self.builder.i32(ordering.word()),
+        ];
         Ok(Value::new(self.builder.emit(Op::AtomicLoad, check_atomic(ty)?, &operands), ty))
     }
 
@@ -128,10 +134,14 @@ impl<'k> Kernel<'k> {
         ordering: Ordering,
         scope: Scope,
     ) -> Result<(), Error> {
-        require(!matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease), "a store cannot acquire")?;
+        require(
+            !matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease),
+            "a store cannot acquire",
+        )?;
         check_atomic(value.ty)?;
         let [address, value] = self.write_operands(memory, index, value)?;
-        let operands = [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
+        let operands =
+            [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
         self.builder.emit(Op::AtomicStore, ir::Type::VOID, &operands);
         Ok(())
     }
@@ -147,8 +157,11 @@ impl<'k> Kernel<'k> {
         scope: Scope,
     ) -> Result<Value<'k>, Error> {
         let ([address, value], ty) = (self.write_operands(memory, index, operand)?, operand.ty);
-        let op = change.op(ty).ok_or_else(|| Error::new(format!("`{change:?}` does not take `{ty}`")))?;
-        let operands = [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
+        let op = change
+            .op(ty)
+            .ok_or_else(|| Error::new(format!("`{change:?}` does not take `{ty}`")))?;
+        let operands =
+            [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
         let update = Operation::new(Op::Atomic, check_atomic(ty)?).with(op as u32, 0);
         Ok(Value::new(self.builder.instruction(update, &operands), ty))
     }
@@ -165,8 +178,8 @@ impl<'k> Kernel<'k> {
     ) -> Result<Value<'k>, Error> {
         let ([address, new], ty) = (self.write_operands(memory, index, desired)?, desired.ty);
         require(check_atomic(ty)?.is_int(), "a compare-exchange takes integers")?;
-        let [scope, success, failure] =
-            [scope.word(), ordering.word(), Ordering::Relaxed.word()].map(|each| self.builder.i32(each));
+        let [scope, success, failure] = [scope.word(), ordering.word(), Ordering::Relaxed.word()]
+            .map(|each| self.builder.i32(each));
         let operands = [address, self.operand(expected, ty)?, new, scope, success, failure];
         Ok(Value::new(self.builder.emit(Op::CompareExchange, ty.scalar, &operands), ty))
     }
@@ -174,8 +187,8 @@ impl<'k> Kernel<'k> {
     /// Waits for the whole group, whose earlier writes are then visible to all of it.
     pub fn barrier(&mut self) {
         let (group, memory) = (Scope::Group.word(), FencedMemory::WORKGROUP | FencedMemory::DEVICE);
-        let operands =
-            [group, group, Ordering::AcquireRelease.word(), memory.bits()].map(|each| self.builder.i32(each));
+        let operands = [group, group, Ordering::AcquireRelease.word(), memory.bits()]
+            .map(|each| self.builder.i32(each));
         self.builder.emit(Op::Barrier, ir::Type::VOID, &operands);
     }
 }

@@ -1,6 +1,8 @@
 //! Shared arrays and variables, and loads and stores.
 
-use lanec_ir::{self as ir, AddressSpace, ArrayType, Flags, GlobalData, GlobalKind, Op, Operation, TypeData};
+use lanec_ir::{
+    self as ir, AddressSpace, ArrayType, Flags, GlobalData, GlobalKind, Op, Operation, TypeData,
+};
 use lanec_source::Span;
 
 use super::{Kernel, Type, Value, require};
@@ -36,13 +38,26 @@ impl<'k> Kernel<'k> {
     /// Makes an array that a group shares. It starts with any values.
     pub fn shared(&mut self, element: Type, length: u32) -> Result<Memory<'k>, Error> {
         let stride = element.bytes()?;
-        require((1..=u32::MAX / stride).contains(&length), format_args!("an array cannot have {length} elements"))?;
-        let array =
-            ArrayType { element: self.ir_type(element), length: Some(length), stride: Some(stride), matrix: None };
+        require(
+            (1..=u32::MAX / stride).contains(&length),
+            format_args!("an array cannot have {length} elements"),
+        )?;
+        let array = ArrayType {
+            element: self.ir_type(element),
+            length: Some(length),
+            stride: Some(stride),
+            matrix: None,
+        };
         let (module, space) = (&mut *self.builder.module, AddressSpace::Workgroup);
         let ty = module.types.intern(TypeData::Array(array));
-        let kind = GlobalKind::Variable { space, initializer: None, is_constant: false, alignment: stride };
-        let global = module.globals.push(GlobalData { name: "shared".into(), ty, kind, span: Span::NONE });
+        let kind = GlobalKind::Variable {
+            space,
+            initializer: None,
+            is_constant: false,
+            alignment: stride,
+        };
+        let global =
+            module.globals.push(GlobalData { name: "shared".into(), ty, kind, span: Span::NONE });
         let whole = self.builder.address(global);
         Ok(Memory::new(self.builder.part_address(whole, ty, 0), element))
     }
@@ -63,7 +78,8 @@ impl<'k> Kernel<'k> {
 
     /// Changes a variable.
     pub fn set(&mut self, Variable(variable): Variable<'k>, value: Value<'k>) -> Result<(), Error> {
-        let (address, value) = (self.operand(variable, variable.ty)?, self.operand(value, variable.ty)?);
+        let (address, value) =
+            (self.operand(variable, variable.ty)?, self.operand(value, variable.ty)?);
         self.builder.store(address, value);
         Ok(())
     }
@@ -72,13 +88,19 @@ impl<'k> Kernel<'k> {
     pub fn load(&mut self, memory: Memory<'k>, index: Value<'k>) -> Result<Value<'k>, Error> {
         let (address, ty) = (self.address(memory, index)?, memory.start.ty);
         let flags = if memory.is_read_only { Flags::INVARIANT } else { Flags::empty() };
-        let mut load = Operation::new(Op::Load, self.ir_type(ty)).with(ty.bytes()?, 0).with_flags(flags);
+        let mut load =
+            Operation::new(Op::Load, self.ir_type(ty)).with(ty.bytes()?, 0).with_flags(flags);
         load.facts = self.builder.module.intern_facts(memory.facts);
         Ok(Value::new(self.builder.instruction(load, &[address]), ty))
     }
 
     /// Writes the element at an index.
-    pub fn store(&mut self, memory: Memory<'k>, index: Value<'k>, value: Value<'k>) -> Result<(), Error> {
+    pub fn store(
+        &mut self,
+        memory: Memory<'k>,
+        index: Value<'k>,
+        value: Value<'k>,
+    ) -> Result<(), Error> {
         let operands = self.write_operands(memory, index, value)?;
         let mut store = Operation::new(Op::Store, ir::Type::VOID).with(value.ty.bytes()?, 0);
         store.facts = self.builder.module.intern_facts(ir::Facts { range: None, ..memory.facts });
@@ -86,15 +108,22 @@ impl<'k> Kernel<'k> {
         Ok(())
     }
 
-    pub(super) fn address(&mut self, memory: Memory<'k>, index: Value<'k>) -> Result<ir::Value, Error> {
+    pub(super) fn address(
+        &mut self,
+        memory: Memory<'k>,
+        index: Value<'k>,
+    ) -> Result<ir::Value, Error> {
         let is_integer = index.ty.scalar.is_int() && index.ty.lanes == 1;
         require(is_integer, format_args!("an index is an integer, not a `{}`", index.ty))?;
-        let (start, count) = (self.operand(memory.start, memory.start.ty)?, self.operand(index, index.ty)?);
+        let (start, count) =
+            (self.operand(memory.start, memory.start.ty)?, self.operand(index, index.ty)?);
         let count = self.builder.resize(count, ir::Type::I64, index.ty.is_signed());
-        let step =
-            Operation::new(Op::Offset, self.builder.type_of(start)).with(self.ir_type(memory.start.ty).as_u32(), 0);
+        let step = Operation::new(Op::Offset, self.builder.type_of(start))
+            .with(self.ir_type(memory.start.ty).as_u32(), 0);
         let uniformity = if memory.is_uniform { Flags::UNIFORM } else { Flags::empty() };
-        Ok(self.builder.instruction(step.with_flags(Flags::IN_BOUNDS | uniformity), &[start, count]))
+        Ok(self
+            .builder
+            .instruction(step.with_flags(Flags::IN_BOUNDS | uniformity), &[start, count]))
     }
 
     /// The address and the value.

@@ -89,8 +89,11 @@ impl Module {
         )?;
         self.0.address_bits = Some(64);
         let builder = Builder::new(&mut self.0, Function::new(name.into(), ir::Type::VOID));
-        let mut kernel =
-            Kernel { builder, modes: Modes { has_uniform_groups: true, ..Modes::default() }, accuracy: None };
+        let mut kernel = Kernel {
+            builder,
+            modes: Modes { has_uniform_groups: true, ..Modes::default() },
+            accuracy: None,
+        };
         define(&mut kernel)?;
         let (function, modes) = (kernel.builder.finish(), kernel.modes);
         let (function, stage) = (self.0.functions.push(function), ir::Stage::Kernel);
@@ -124,14 +127,18 @@ pub struct Kernel<'k> {
 
 impl fmt::Debug for Kernel<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Kernel").field("name", &self.builder.function.name).finish_non_exhaustive()
+        formatter
+            .debug_struct("Kernel")
+            .field("name", &self.builder.function.name)
+            .finish_non_exhaustive()
     }
 }
 
 impl<'k> Kernel<'k> {
     /// Fixes the size of a group along each axis.
     pub fn set_group_size(&mut self, size: [u32; 3]) -> Result<(), Error> {
-        require(!size.contains(&0), "a group cannot be empty").map(|()| self.modes.group_size = Some(size))
+        require(!size.contains(&0), "a group cannot be empty")
+            .map(|()| self.modes.group_size = Some(size))
     }
 
     /// Sets the mode of the float operations that follow. Only [`Options`](crate::Options::float_mode) can flush
@@ -148,7 +155,10 @@ impl<'k> Kernel<'k> {
     /// Allows the divisions and square roots that follow an error of this many units in the last place. At 0.5, where
     /// it starts, they are exact on AMDGPU; an OpenCL driver follows its own build options.
     pub fn set_accuracy(&mut self, ulps: f32) -> Result<(), Error> {
-        require(ulps >= 0.5, format_args!("no result is accurate to {ulps} units in the last place"))?;
+        require(
+            ulps >= 0.5,
+            format_args!("no result is accurate to {ulps} units in the last place"),
+        )?;
         self.accuracy = Some((ulps * 10.0) as u16).filter(|&tenths| tenths > 5);
         Ok(())
     }
@@ -238,8 +248,14 @@ impl<'k> Kernel<'k> {
     }
 
     fn operand(&self, value: Value<'k>, ty: Type) -> Result<ir::Value, Error> {
-        require(value.ty == ty, format_args!("expected a value of type `{ty}`, found one of `{}`", value.ty))?;
-        require(self.builder.is_visible(value.ir), "a value is used outside the branch or loop that made it")?;
+        require(
+            value.ty == ty,
+            format_args!("expected a value of type `{ty}`, found one of `{}`", value.ty),
+        )?;
+        require(
+            self.builder.is_visible(value.ir),
+            "a value is used outside the branch or loop that made it",
+        )?;
         Ok(value.ir)
     }
 }

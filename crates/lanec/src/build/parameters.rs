@@ -67,7 +67,10 @@ impl Facts {
 
     fn checked_range(self, ty: Type) -> Result<Option<(u64, u64)>, Error> {
         let Some((least, greatest)) = self.range else { return Ok(None) };
-        require((0..=greatest).contains(&least), format_args!("the range {least}..={greatest} is empty or negative"))?;
+        require(
+            (0..=greatest).contains(&least),
+            format_args!("the range {least}..={greatest} is empty or negative"),
+        )?;
         Ok(Some((ty.check_integer(least)?, ty.check_integer(greatest)?)))
     }
 }
@@ -76,18 +79,33 @@ impl<'k> Kernel<'k> {
     /// Adds a number or a vector to the parameters.
     pub fn parameter(&mut self, name: &str, ty: Type, facts: Facts) -> Result<Value<'k>, Error> {
         let of_numbers = Facts { range: facts.range, is_uniform: facts.is_uniform, ..Facts::new() };
-        require(facts == of_numbers, format_args!("`{name}` is given facts that only a buffer can have"))?;
+        require(
+            facts == of_numbers,
+            format_args!("`{name}` is given facts that only a buffer can have"),
+        )?;
         let (range, stored) = (facts.checked_range(ty)?, ty.bytes().map(|_| self.ir_type(ty))?);
-        let argument = KernelArgument { type_name: ty.to_string(), kind: Some(ty.kind), ..KernelArgument::default() };
-        let parameter = self.add_parameter(name, stored, argument, ir::Facts { range, ..ir::Facts::default() })?;
+        let argument = KernelArgument {
+            type_name: ty.to_string(),
+            kind: Some(ty.kind),
+            ..KernelArgument::default()
+        };
+        let parameter = self.add_parameter(
+            name,
+            stored,
+            argument,
+            ir::Facts { range, ..ir::Facts::default() },
+        )?;
         Ok(Value::new(parameter, ty))
     }
 
     /// Adds the address of device memory to the parameters.
     pub fn buffer(&mut self, name: &str, element: Type, facts: Facts) -> Result<Memory<'k>, Error> {
-        let Facts { alignment, dereferenceable_bytes, is_unaliased, is_read_only, is_uniform, .. } = facts;
+        let Facts {
+            alignment, dereferenceable_bytes, is_unaliased, is_read_only, is_uniform, ..
+        } = facts;
         require(alignment.is_none_or(u32::is_power_of_two), "an alignment is a power of two")?;
-        let (alignment, range) = (alignment.max(Some(element.bytes()?)), facts.checked_range(element)?);
+        let (alignment, range) =
+            (alignment.max(Some(element.bytes()?)), facts.checked_range(element)?);
         let argument = KernelArgument {
             type_name: format!("{element}*"),
             is_const: is_read_only,

@@ -39,7 +39,10 @@ impl Type {
     /// of four.
     pub fn vector(self, lanes: u32) -> Result<Type, Error> {
         require(self.lanes == 1, format_args!("a vector holds scalars, not `{self}`"))?;
-        require(matches!(lanes, 2 | 3 | 4 | 8 | 16), format_args!("a vector cannot have {lanes} lanes"))?;
+        require(
+            matches!(lanes, 2 | 3 | 4 | 8 | 16),
+            format_args!("a vector cannot have {lanes} lanes"),
+        )?;
         Ok(Type { lanes, ..self })
     }
 
@@ -61,7 +64,8 @@ impl Type {
         let count = 1i128 << self.scalar.bits();
         let least = if self.is_signed() { -count / 2 } else { 0 };
         let fits = self.scalar.is_int() && (least..least + count).contains(&value);
-        require(fits, format_args!("{value} is no integer of type `{self}`")).map(|()| value.rem_euclid(count) as u64)
+        require(fits, format_args!("{value} is no integer of type `{self}`"))
+            .map(|()| value.rem_euclid(count) as u64)
     }
 }
 

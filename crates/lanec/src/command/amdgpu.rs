@@ -27,8 +27,12 @@ pub(super) struct AmdgpuArguments {
 
 impl AmdgpuArguments {
     pub(super) fn apply(&self, mut options: Options) -> Result<Options, Error> {
-        if self.stats && !(matches!(options.target, Target::Amdgpu(_)) && options.emit == Emit::Binary) {
-            return Err(Error::new("`--stats` needs a code object: ask for a binary, for a target such as `gfx1100`"));
+        if self.stats
+            && !(matches!(options.target, Target::Amdgpu(_)) && options.emit == Emit::Binary)
+        {
+            return Err(Error::new(
+                "`--stats` needs a code object: ask for a binary, for a target such as `gfx1100`",
+            ));
         }
         options.amdgpu.wave_size = self.wave_size;
         options.amdgpu.device_libraries.clone_from(&self.device_libs);
@@ -51,7 +55,8 @@ pub(super) fn processors() -> String {
     let lines = lanec_amdgpu::PROCESSORS.iter().map(|processor| {
         let generation = format!("{:?}", processor.generation).to_uppercase();
         let waves = processor.wave_sizes().iter().map(|&size| format!("wave{}", size as u32));
-        let traits: Vec<String> = waves.chain(processor.features.iter().map(|&name| name.into())).collect();
+        let traits: Vec<String> =
+            waves.chain(processor.features.iter().map(|&name| name.into())).collect();
         format!("{:<12}AMD {generation}: {}\n", processor.name, traits.join(", "))
     });
     lines.collect()

@@ -7,8 +7,12 @@ use lanec_source::MacroOption;
 
 use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
 
-pub(super) const LANGUAGES: &[(&str, Language)] =
-    &[("hlsl", Language::Hlsl), ("opencl", Language::OpenCl), ("llvm", Language::Llvm), ("spirv", Language::Spirv)];
+pub(super) const LANGUAGES: &[(&str, Language)] = &[
+    ("hlsl", Language::Hlsl),
+    ("opencl", Language::OpenCl),
+    ("llvm", Language::Llvm),
+    ("spirv", Language::Spirv),
+];
 
 pub(super) const EMITS: &[(&str, Emit)] = &[
     ("binary", Emit::Binary),
@@ -18,8 +22,11 @@ pub(super) const EMITS: &[(&str, Emit)] = &[
     ("preprocessed", Emit::Preprocessed),
 ];
 
-pub(super) const FLOAT_MODES: &[(&str, FloatMode)] =
-    &[("default", FloatMode::Default), ("relaxed", FloatMode::Relaxed), ("flush-denormals", FloatMode::FlushDenormals)];
+pub(super) const FLOAT_MODES: &[(&str, FloatMode)] = &[
+    ("default", FloatMode::Default),
+    ("relaxed", FloatMode::Relaxed),
+    ("flush-denormals", FloatMode::FlushDenormals),
+];
 pub(super) const STAGES: &[(&str, Stage)] = &[
     ("compute", Stage::Compute),
     ("vertex", Stage::Vertex),
@@ -38,9 +45,16 @@ pub(super) const STAGES: &[(&str, Stage)] = &[
 ];
 
 /// Parses a choice by its name. Deriving this would put clap into the library's interface.
-pub(super) fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name))
-        .try_map(|given| choices.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("unknown name"))
+pub(super) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(|given| {
+        choices
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|(_, value)| *value)
+            .ok_or("unknown name")
+    })
 }
 
 pub(super) fn parse_target(name: &str) -> Result<Target, String> {

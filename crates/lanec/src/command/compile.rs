@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::amdgpu::{self, AmdgpuArguments};
-use super::arguments::{EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target};
+use super::arguments::{
+    EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target,
+};
 use super::messages::{MessageFormat, Messages};
 use super::opencl::KernelArguments;
 use super::streams::Input;
@@ -93,7 +95,8 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         style: arguments.message_format.style(),
         ..arguments.choices.options(arguments.target)?
     };
-    let output = amdgpu::compiler(machine.llvm.as_ref()).compile(&Input::open(&arguments.input)?.source(), &options)?;
+    let output = amdgpu::compiler(machine.llvm.as_ref())
+        .compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
     if machine.stats {
         messages.text += &output.statistics;
@@ -101,7 +104,9 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
     let path = match arguments.output {
         None if options.emit != Emit::Binary || options.target == Target::Llvm => Some("-".into()),
         None if arguments.reflect.is_none() && !machine.stats => {
-            return Err(Error::new("the source compiles, but there is no `-o FILE` to write it to"));
+            return Err(Error::new(
+                "the source compiles, but there is no `-o FILE` to write it to",
+            ));
         }
         path => path,
     };

@@ -10,7 +10,9 @@ use super::messages::Messages;
 use super::streams::Input;
 use super::{formats, streams};
 use crate::dxc::{Request, Role};
-use crate::{Compiler, Emit, Error, FileSystem, Files, Language, Options, Output, Target, VulkanVersion, dxc};
+use crate::{
+    Compiler, Emit, Error, FileSystem, Files, Language, Options, Output, Target, VulkanVersion, dxc,
+};
 
 const HELP: &str = include_str!("dxc-help.txt");
 /// Response files read for one command, which bounds those that name each other.
@@ -27,7 +29,10 @@ pub(super) fn run(arguments: &[OsString]) -> ExitCode {
 
 fn expand_response_files(arguments: &[OsString]) -> Result<Vec<String>, Error> {
     let text = |argument: &OsString| {
-        argument.to_str().map(String::from).ok_or_else(|| Error::new(format!("{argument:?} is not UTF-8")))
+        argument
+            .to_str()
+            .map(String::from)
+            .ok_or_else(|| Error::new(format!("{argument:?} is not UTF-8")))
     };
     let mut pending: Vec<String> = arguments.iter().rev().map(text).collect::<Result<_, _>>()?;
     let (mut expanded, mut files) = (Vec::new(), 0..MOST_RESPONSE_FILES);
@@ -36,11 +41,16 @@ fn expand_response_files(arguments: &[OsString]) -> Result<Vec<String>, Error> {
             expanded.push(argument);
             continue;
         };
-        let refuse = |why: &dyn std::fmt::Display| Error::new(format!("cannot read the response file `{path}`: {why}"));
-        files.next().ok_or_else(|| refuse(&format_args!("the limit is {MOST_RESPONSE_FILES} such files")))?;
+        let refuse = |why: &dyn std::fmt::Display| {
+            Error::new(format!("cannot read the response file `{path}`: {why}"))
+        };
+        files.next().ok_or_else(|| {
+            refuse(&format_args!("the limit is {MOST_RESPONSE_FILES} such files"))
+        })?;
         let bytes = FileSystem.read(Path::new(path)).map_err(|cause| refuse(&cause))?;
         let words = shlex::split(&lanec_source::decode(&bytes).replace('\r', ""));
-        pending.extend(words.ok_or_else(|| refuse(&"a quotation is not closed"))?.into_iter().rev());
+        pending
+            .extend(words.ok_or_else(|| refuse(&"a quotation is not closed"))?.into_iter().rev());
     }
     Ok(expanded)
 }
@@ -53,7 +63,9 @@ struct Invocation<'a> {
 
 impl<'a> Invocation<'a> {
     fn parse(arguments: &[&'a str]) -> Result<Self, Error> {
-        let mut options = Options::new(Target::Vulkan(VulkanVersion::V1_0)).language(Language::Hlsl).entry("main");
+        let mut options = Options::new(Target::Vulkan(VulkanVersion::V1_0))
+            .language(Language::Hlsl)
+            .entry("main");
         options.style = Style::Dxc;
         let mut requests = dxc::apply(arguments, &mut options).map_err(Error::new)?;
         if !requests.iter().any(|request| request.role == Role::Spirv) {
@@ -63,7 +75,8 @@ impl<'a> Invocation<'a> {
         // The older form, `-P FILE`, names the output in the place of a second input.
         if requests.iter().filter(|request| request.role == Role::Input).count() == 2
             && let Some(flag) = requests.iter().position(|request| request.role == Role::Preprocess)
-            && let Some(output) = requests.get_mut(flag + 1).filter(|request| request.role == Role::Input)
+            && let Some(output) =
+                requests.get_mut(flag + 1).filter(|request| request.role == Role::Input)
         {
             output.role = Role::PreprocessedFile;
         }
@@ -83,8 +96,11 @@ impl<'a> Invocation<'a> {
     }
 
     fn input(&self) -> Result<&'a Path, Error> {
-        let mut inputs =
-            self.requests.iter().filter(|request| request.role == Role::Input).map(|request| request.value);
+        let mut inputs = self
+            .requests
+            .iter()
+            .filter(|request| request.role == Role::Input)
+            .map(|request| request.value);
         match (inputs.next(), inputs.next()) {
             (Some(input), None) => Ok(Path::new(input)),
             (Some(first), Some(second)) => Err(Error::new(format!(
@@ -103,37 +119,51 @@ impl<'a> Invocation<'a> {
         let input = self.input()?;
         let outcome = self.build(input, messages);
         if let Some(path) = self.path(Role::Errors) {
-            let errors = outcome.as_ref().err().map(|error| format!("{error}\n")).unwrap_or_default();
-            streams::write(path, (std::mem::take(&mut messages.text) + &errors).as_bytes(), &[input.into()])?;
-            return outcome.map_err(|_| Error::new(format!("the compilation failed: see `{}`", path.display())));
+            let errors =
+                outcome.as_ref().err().map(|error| format!("{error}\n")).unwrap_or_default();
+            streams::write(
+                path,
+                (std::mem::take(&mut messages.text) + &errors).as_bytes(),
+                &[input.into()],
+            )?;
+            return outcome.map_err(|_| {
+                Error::new(format!("the compilation failed: see `{}`", path.display()))
+            });
         }
         outcome
     }
 
     fn build(&self, path: &Path, messages: &mut Messages) -> Result<(), Error> {
-        let wants_binary = [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
+        let wants_binary =
+            [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
         let wants_dependencies =
-            [Role::ListDependencies, Role::WriteDependencies, Role::DependencyFile].iter().any(|&role| self.has(role));
+            [Role::ListDependencies, Role::WriteDependencies, Role::DependencyFile]
+                .iter()
+                .any(|&role| self.has(role));
         let emit = match () {
             _ if self.has(Role::Preprocess) => Emit::Preprocessed,
             _ if wants_binary => Emit::Binary,
             _ if wants_dependencies && !self.has(Role::Assembly) => Emit::Preprocessed,
             _ => Emit::Assembly,
         };
-        let has_profile =
-            self.options.stage.is_some() || self.options.is_library || self.options.dxil.is_root_signature;
+        let has_profile = self.options.stage.is_some()
+            || self.options.is_library
+            || self.options.dxil.is_root_signature;
         if emit != Emit::Preprocessed && !has_profile {
             return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
         }
 
         let input = Input::open(path)?;
-        let compile = |emit| self.compiler.compile(&input.source(), &self.options.clone().emit(emit));
+        let compile =
+            |emit| self.compiler.compile(&input.source(), &self.options.clone().emit(emit));
         let output = compile(emit)?;
         messages.add_output(&output);
         if self.has(Role::ListIncludes) {
-            messages
-                .text
-                .extend(output.files_read()[1..].iter().map(|file| format!("Opening file [{}]\n", file.display())));
+            messages.text.extend(
+                output.files_read()[1..]
+                    .iter()
+                    .map(|file| format!("Opening file [{}]\n", file.display())),
+            );
         }
 
         let mut files = self.products(path, emit, &output)?;
@@ -150,31 +180,45 @@ impl<'a> Invocation<'a> {
     }
 
     /// The files that hold the output's bytes.
-    fn products(&self, input: &Path, emit: Emit, output: &Output) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+    fn products(
+        &self,
+        input: &Path,
+        emit: Emit,
+        output: &Output,
+    ) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
         let path = match emit {
             Emit::Binary => self.path(Role::Object).map(PathBuf::from),
             Emit::Assembly => Some(self.value(Role::Assembly).unwrap_or("-").into()),
             _ => {
                 let named = self.path(Role::PreprocessedFile).or(self.path(Role::Object));
-                self.has(Role::Preprocess).then(|| named.map_or_else(|| input.with_extension("i"), PathBuf::from))
+                self.has(Role::Preprocess)
+                    .then(|| named.map_or_else(|| input.with_extension("i"), PathBuf::from))
             }
         };
         let mut files = Vec::from_iter(path.map(|path| (path, output.bytes().to_vec())));
         if let Some(path) = self.path(Role::Header).filter(|_| emit == Emit::Binary) {
             let by_entry = format!("g_{}", self.options.entry.as_deref().unwrap_or_default());
-            let header = formats::c_header(self.value(Role::HeaderVariable).unwrap_or(&by_entry), output.bytes())?;
+            let header = formats::c_header(
+                self.value(Role::HeaderVariable).unwrap_or(&by_entry),
+                output.bytes(),
+            )?;
             files.push((path.into(), header.into_bytes()));
         }
         Ok(files)
     }
 
     fn dependency_file(&self, input: &Path, output: &Output) -> Result<(PathBuf, Vec<u8>), Error> {
-        let product = [Role::Object, Role::Header, Role::Assembly].into_iter().find_map(|role| self.path(role));
+        let product = [Role::Object, Role::Header, Role::Assembly]
+            .into_iter()
+            .find_map(|role| self.path(role));
         let path = match self.path(Role::DependencyFile) {
             Some(path) => path.into(),
             None if self.has(Role::WriteDependencies) => input.with_extension("d"),
             None => "-".into(),
         };
-        Ok((path, formats::dependency_rule(product.unwrap_or(input), output.files_read())?.into_bytes()))
+        Ok((
+            path,
+            formats::dependency_rule(product.unwrap_or(input), output.files_read())?.into_bytes(),
+        ))
     }
 }

@@ -22,8 +22,10 @@ pub(super) enum MessageFormat {
 
 impl MessageFormat {
     pub(super) fn style(self) -> Style {
-        let wants_colour =
-            || stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let wants_colour = || {
+            stderr().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        };
         match self {
             MessageFormat::Human => Style::Rich { colour: wants_colour() },
             MessageFormat::Dxc => Style::Dxc,
@@ -58,9 +60,12 @@ impl Messages {
         let passes = &output.pass_times.0;
         let total: Duration = passes.iter().map(|(_, time)| time).sum();
         for (pass, time) in passes.iter().chain(&passes.first().map(|_| ("total", total))) {
-            let (milliseconds, share) = (time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 100.0);
+            let (milliseconds, share) =
+                (time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 100.0);
             self.text += &match self.format {
-                MessageFormat::Json => format!("{}\n", serde_json::json!({"pass": pass, "milliseconds": milliseconds})),
+                MessageFormat::Json => {
+                    format!("{}\n", serde_json::json!({"pass": pass, "milliseconds": milliseconds}))
+                }
                 _ => format!("{milliseconds:9.3} ms {share:5.1}%  {pass}\n"),
             };
         }

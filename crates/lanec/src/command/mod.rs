@@ -60,11 +60,15 @@ enum Command {
 
 /// Runs the command on the process's arguments. This is the binary's way in, and no part of the library's interface.
 pub fn run_command() -> ExitCode {
-    std::panic::set_hook(Box::new(|panic| streams::tell(&format!("note: this is a bug in lanec, which {panic}\n"))));
+    std::panic::set_hook(Box::new(|panic| {
+        streams::tell(&format!("note: this is a bug in lanec, which {panic}\n"))
+    }));
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     // Builds run `dxc` once for each shader, so it does not wait for clap to build its tables.
     match arguments.as_slice() {
-        [program, flags @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "dxc") => {
+        [program, flags @ ..]
+            if Path::new(program).file_stem().is_some_and(|name| name == "dxc") =>
+        {
             return dxc::run(flags);
         }
         [_, name, flags @ ..] if name == "dxc" => return dxc::run(flags),
@@ -77,9 +81,9 @@ pub fn run_command() -> ExitCode {
         Ok(Command::Build(arguments)) => build::run(arguments),
         Ok(Command::Dxc { flags }) => dxc::run(&flags),
         Ok(Command::Run(arguments)) => run::run(arguments),
-        Ok(Command::Targets) => {
-            Messages::default().finish(streams::print(format!("{PORTABLE_TARGETS}{}", amdgpu::processors()).as_bytes()))
-        }
+        Ok(Command::Targets) => Messages::default().finish(streams::print(
+            format!("{PORTABLE_TARGETS}{}", amdgpu::processors()).as_bytes(),
+        )),
         Ok(Command::Completions { shell }) => Messages::default().finish(print_completions(shell)),
         Err(answer) => {
             let is_shown = answer.print().is_ok();

@@ -24,8 +24,13 @@ pub(super) struct KernelArguments {
 impl KernelArguments {
     pub(super) fn apply(&self, options: Options) -> Result<Options, Error> {
         let version = self.spirv_version.iter().flat_map(|version| ["--spirv-version", version]);
-        let others = self.build_option.iter().map(String::as_str).chain(["--address-bits", &self.address_bits]);
-        let constants = self.spec_constant.iter().flat_map(|constant| ["--spec-constant", constant]);
+        let others = self
+            .build_option
+            .iter()
+            .map(String::as_str)
+            .chain(["--address-bits", &self.address_bits]);
+        let constants =
+            self.spec_constant.iter().flat_map(|constant| ["--spec-constant", constant]);
         options.opencl_flags(version.chain(constants).chain(others))
     }
 }
@@ -34,8 +39,9 @@ impl KernelArguments {
 pub(super) fn normalise(arguments: &mut [OsString]) {
     let mut is_value = false;
     for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        let is_option =
-            |text: &&str| text.starts_with("-cl-") || matches!(*text, "-create-library" | "-enable-link-options");
+        let is_option = |text: &&str| {
+            text.starts_with("-cl-") || matches!(*text, "-create-library" | "-enable-link-options")
+        };
         if let Some(option) = argument.to_str().filter(is_option).filter(|_| !is_value) {
             *argument = format!("--build-option={option}").into();
         }

@@ -25,18 +25,23 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> ExitCode {
     let write = |path: &Path, bytes: &[u8]| {
-        super::streams::write(path, bytes, &[]).map_err(|error| error.diagnostics[0].message().to_owned())
+        super::streams::write(path, bytes, &[])
+            .map_err(|error| error.diagnostics[0].message().to_owned())
     };
     match arguments.source.apply(Options::new(Target::VULKAN)) {
-        Ok(options) => {
-            lanec_run::command::run(arguments.run, &mut |path, shader| load(path, shader, options.clone()), &write)
-        }
+        Ok(options) => lanec_run::command::run(
+            arguments.run,
+            &mut |path, shader| load(path, shader, options.clone()),
+            &write,
+        ),
         Err(error) => Messages::default().finish(Err(error)),
     }
 }
 
 fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec<u8>, String> {
-    let bytes = FileSystem.read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+    let bytes = FileSystem
+        .read(path)
+        .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     if bytes.starts_with(&SPIRV_MAGIC) {
         return Ok(bytes);
     }
@@ -51,7 +56,9 @@ fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec
         Err(error) => messages.add(error.diagnostics()),
     }
     messages.show();
-    outcome.map(|output| output.bytes).map_err(|_| format!("{} is not SPIR-V, and does not compile", path.display()))
+    outcome
+        .map(|output| output.bytes)
+        .map_err(|_| format!("{} is not SPIR-V, and does not compile", path.display()))
 }
 
 /// `None` for the stages of ray tracing, which share one module.

@@ -20,7 +20,9 @@ impl Input<'_> {
             return Ok(Input::File(path));
         }
         let bytes = read_bounded(io::stdin(), 0);
-        bytes.map(Input::Standard).map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))
+        bytes
+            .map(Input::Standard)
+            .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))
     }
 
     pub(super) fn source(&self) -> Source<'_> {
@@ -51,7 +53,8 @@ pub(super) fn write(path: &Path, bytes: &[u8], sources: &[PathBuf]) -> Result<()
     if path == "-" {
         return print(bytes);
     }
-    write_file(path, bytes, sources).map_err(|cause| Error::new(format!("cannot write `{}`: {cause}", path.display())))
+    write_file(path, bytes, sources)
+        .map_err(|cause| Error::new(format!("cannot write `{}`: {cause}", path.display())))
 }
 
 fn write_file(path: &Path, bytes: &[u8], sources: &[PathBuf]) -> io::Result<()> {
@@ -61,8 +64,9 @@ fn write_file(path: &Path, bytes: &[u8], sources: &[PathBuf]) -> io::Result<()> 
         Ok(existing) if !existing.is_file() => fs::write(path, bytes),
         Ok(_) => {
             let real = fs::canonicalize(path)?;
-            let namesakes =
-                sources.iter().filter(|source| [path, &real].map(Path::file_name).contains(&source.file_name()));
+            let namesakes = sources
+                .iter()
+                .filter(|source| [path, &real].map(Path::file_name).contains(&source.file_name()));
             match namesakes.flat_map(fs::canonicalize).any(|source| source == real) {
                 true => Err(io::Error::other("it is one of the sources")),
                 false => replace(&real, bytes),
@@ -74,7 +78,8 @@ fn write_file(path: &Path, bytes: &[u8], sources: &[PathBuf]) -> io::Result<()> 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     // Not `tempfile_in`, whose files only their owner may read.
-    let mut file = tempfile::Builder::new().prefix(".lanec").make_in(folder, |path| File::create_new(path))?;
+    let mut file =
+        tempfile::Builder::new().prefix(".lanec").make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;
     Ok(())

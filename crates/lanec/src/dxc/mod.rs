@@ -61,7 +61,10 @@ enum Action {
 
 struct Flag(&'static str, Shape, Action);
 
-pub(crate) fn apply<'a>(mut arguments: &[&'a str], options: &mut Options) -> Result<Vec<Request<'a>>, String> {
+pub(crate) fn apply<'a>(
+    mut arguments: &[&'a str],
+    options: &mut Options,
+) -> Result<Vec<Request<'a>>, String> {
     let mut requests = Vec::new();
     while let Some(&spelling) = arguments.split_off_first() {
         // Build scripts pass these for options that are not set.
@@ -96,8 +99,10 @@ pub(crate) fn apply<'a>(mut arguments: &[&'a str], options: &mut Options) -> Res
 
 /// The flag with the longest name that fits, and what follows that name. `None` for an input.
 fn recognise(argument: &str) -> Result<Option<(&'static Flag, &str)>, String> {
-    let Some(text) =
-        ["--", "-", "/"].iter().find_map(|prefix| argument.strip_prefix(prefix)).filter(|text| !text.is_empty())
+    let Some(text) = ["--", "-", "/"]
+        .iter()
+        .find_map(|prefix| argument.strip_prefix(prefix))
+        .filter(|text| !text.is_empty())
     else {
         return Ok(None);
     };
@@ -112,7 +117,8 @@ fn recognise(argument: &str) -> Result<Option<(&'static Flag, &str)>, String> {
         None => {
             let name = text.split_inclusive('=').next().unwrap_or(text);
             let nearest = lanec_source::suggest(name, FLAGS.iter().map(|flag| flag.0));
-            let advice = nearest.map(|name| format!(": did you mean `-{name}`?")).unwrap_or_default();
+            let advice =
+                nearest.map(|name| format!(": did you mean `-{name}`?")).unwrap_or_default();
             Err(format!("unknown flag `{argument}`{advice}"))
         }
     }

@@ -12,15 +12,18 @@ pub(super) fn number(text: &str) -> Result<u32> {
     text.parse().map_err(|_| "whole numbers from 0 up")
 }
 
-pub(super) fn choice<T: Copy>(text: &str, choices: &[(&str, T)], expected: &'static str) -> Result<T> {
+pub(super) fn choice<T: Copy>(
+    text: &str,
+    choices: &[(&str, T)],
+    expected: &'static str,
+) -> Result<T> {
     choices.iter().find(|(name, _)| *name == text).map(|(_, value)| *value).ok_or(expected)
 }
 
 /// `cs_6_0`
 pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     use Stage::*;
-    const EXPECTED: &str =
-        "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
+    const EXPECTED: &str = "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
     options.dxil.is_root_signature = values[0].starts_with("rootsig_");
     if options.dxil.is_root_signature {
         return root_signature_version(options, values);
@@ -51,7 +54,8 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
 pub(super) fn root_signature_version(options: &mut Options, values: &[&str]) -> Result {
     use lanec_dxil::RootSignatureVersion::{V1_0, V1_1};
     let versions = [("rootsig_1_0", V1_0), ("rootsig_1_1", V1_1)];
-    options.dxil.writer.root_signature_version = choice(values[0], &versions, "`rootsig_1_0` or `rootsig_1_1`")?;
+    options.dxil.writer.root_signature_version =
+        choice(values[0], &versions, "`rootsig_1_0` or `rootsig_1_1`")?;
     Ok(())
 }
 
@@ -66,18 +70,22 @@ pub(super) fn validator_version(text: &str) -> Result<u32> {
 
 pub(super) fn language_version(text: &str) -> Result<Version> {
     use Version::*;
-    let versions = [("2016", V2016), ("2017", V2017), ("2018", V2018), ("2021", V2021), ("202x", V202x)];
+    let versions =
+        [("2016", V2016), ("2017", V2017), ("2018", V2018), ("2021", V2021), ("202x", V202x)];
     choice(text, &versions, "2016, 2017, 2018, 2021 or 202x")
 }
 
 pub(super) fn environment(text: &str) -> Result<Target> {
-    VulkanVersion::from_name(text).map(Target::Vulkan).ok_or("`vulkan1.0` to `vulkan1.4`, or `vulkan1.1spirv1.4`")
+    VulkanVersion::from_name(text)
+        .map(Target::Vulkan)
+        .ok_or("`vulkan1.0` to `vulkan1.4`, or `vulkan1.1spirv1.4`")
 }
 
 /// What follows `-W`. As in DXC, an unknown name is no error.
 pub(super) fn warning(options: &mut Options, values: &[&str]) -> Result {
     let policy = &mut options.warnings;
-    let (is_on, name) = values[0].strip_prefix("no-").map_or((true, values[0]), |name| (false, name));
+    let (is_on, name) =
+        values[0].strip_prefix("no-").map_or((true, values[0]), |name| (false, name));
     match (is_on, name.strip_prefix("error=")) {
         _ if name == "error" => policy.as_errors = is_on,
         _ if name == "everything" => policy.ignore_all = !is_on,
@@ -105,7 +113,9 @@ pub(super) fn register_binding(values: &[&str]) -> Result<RegisterBinding> {
     let name = values[0].to_ascii_lowercase();
     let register = RegisterClass::ALL
         .iter()
-        .find_map(|&class| Some(Register { class, index: name.strip_prefix(class.letter())?.parse().ok()? }))
+        .find_map(|&class| {
+            Some(Register { class, index: name.strip_prefix(class.letter())?.parse().ok()? })
+        })
         .ok_or("a register such as `t0`, its space, a binding and a set")?;
     Ok(RegisterBinding { register, space: number(values[1])?, binding: binding(&values[2..])? })
 }

@@ -37,7 +37,9 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
     let mut front_end = options.hlsl.front_end.clone();
     front_end.entry = match options.is_library {
         true => Entry::Library,
-        false => Entry::Shader { name: options.entry.clone(), stage: options.stage.map(Stage::to_ir) },
+        false => {
+            Entry::Shader { name: options.entry.clone(), stage: options.stage.map(Stage::to_ir) }
+        }
     };
     if options.strict_floats {
         front_end.float_freedoms = Flags::empty();

@@ -14,19 +14,26 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option
         #[cfg(not(feature = "amdgpu"))]
         true => return compilation.lack("amdgpu"),
         #[cfg(feature = "amdgpu")]
-        true => {
-            crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| backend.bitcode_to_text(&bytes))?
-        }
-        false => String::from_utf8(bytes)
-            .map_or_else(|cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")), Some)?,
+        true => crate::target::amdgpu::with_llvm(compilation, "bitcode reader", |backend| {
+            backend.bitcode_to_text(&bytes)
+        })?,
+        false => String::from_utf8(bytes).map_or_else(
+            |cause| compilation.fail(format!("the source is neither bitcode nor text: {cause}")),
+            Some,
+        )?,
     };
     let text = SourceText::from(text);
     let file = compilation.context.sources.add_file(&compilation.source.name, text.clone());
     let file = file.or_else(|| compilation.fail("the module is too large"))?;
     let parsed = compilation.timed("LLVM parser", |_| lanec_llvm::parse(text.as_str(), file.start));
-    let mut module = compilation.accept(parsed.map_err(|error| vec![Diagnostic::error(error.span, error.message)]))?;
+    let mut module = compilation
+        .accept(parsed.map_err(|error| vec![Diagnostic::error(error.span, error.message)]))?;
     for warning in lanec_llvm::upgrade(&mut module) {
-        compilation.context.diagnostics.push(Diagnostic::warning("llvm-upgrade", warning.span, warning.message));
+        compilation.context.diagnostics.push(Diagnostic::warning(
+            "llvm-upgrade",
+            warning.span,
+            warning.message,
+        ));
     }
     Some(module)
 }

@@ -29,10 +29,15 @@ pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module
     })
 }
 
-pub(crate) fn apply_flags(flags: &mut dyn Iterator<Item = &str>, options: &mut Options) -> Result<(), String> {
+pub(crate) fn apply_flags(
+    flags: &mut dyn Iterator<Item = &str>,
+    options: &mut Options,
+) -> Result<(), String> {
     while let Some(flag) = flags.next() {
         let names = ["-D", "-I", "--spirv-version", "--address-bits", "--spec-constant"];
-        let Some((name, joined)) = names.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?))) else {
+        let Some((name, joined)) =
+            names.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?)))
+        else {
             apply_switch(flag, options)?;
             continue;
         };
@@ -43,11 +48,19 @@ pub(crate) fn apply_flags(flags: &mut dyn Iterator<Item = &str>, options: &mut O
         match (name, value.strip_prefix("1.").and_then(|minor| minor.parse().ok()), value) {
             ("-D", ..) => options.macros.push(MacroOption::Define(value.into())),
             ("-I", ..) => options.include_folders.push(value.into()),
-            ("--spirv-version", Some(minor @ 0..=6), _) => options.kernel_spirv_version = Some(minor),
-            ("--spirv-version", ..) => return Err(format!("`{value}` is not a version of SPIR-V from 1.0 to 1.6")),
+            ("--spirv-version", Some(minor @ 0..=6), _) => {
+                options.kernel_spirv_version = Some(minor)
+            }
+            ("--spirv-version", ..) => {
+                return Err(format!("`{value}` is not a version of SPIR-V from 1.0 to 1.6"));
+            }
             ("--spec-constant", ..) => {
-                let given = value.split_once('=').and_then(|(id, value)| Some((id.parse().ok()?, value.into())));
-                options.specializations.push(given.ok_or(format!("`{name}` takes `ID=VALUE`, not `{value}`"))?);
+                let given = value
+                    .split_once('=')
+                    .and_then(|(id, value)| Some((id.parse().ok()?, value.into())));
+                options
+                    .specializations
+                    .push(given.ok_or(format!("`{name}` takes `ID=VALUE`, not `{value}`"))?);
             }
             (.., "32") => options.opencl.address_bits = 32,
             (.., "64") => options.opencl.address_bits = 64,

@@ -10,7 +10,8 @@ pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module
     let module = compilation.timed("SPIR-V reader", |_| read::read(bytes, &options));
     let module = compilation.accept(module.map_err(|error| vec![*error]))?;
     if let Err(error) = lanec_ir::verify(&module) {
-        return compilation.fail(format!("the function `{}` is malformed: {}", error.function, error.message));
+        return compilation
+            .fail(format!("the function `{}` is malformed: {}", error.function, error.message));
     }
     super::accept_translated(compilation, module)
 }

@@ -7,7 +7,8 @@ use lanec_source::{Diagnostic, Span};
 
 use super::types::Describer;
 use super::{
-    Argument, Binding, EntryPoint, Reflection, Resource, ResourceKind, Scalar, SpecializationConstant, Varying,
+    Argument, Binding, EntryPoint, Reflection, Resource, ResourceKind, Scalar,
+    SpecializationConstant, Varying,
 };
 use crate::Stage;
 
@@ -27,13 +28,21 @@ pub(crate) enum Slot {
     BuiltIn(String),
 }
 
-pub(crate) fn gather(module: &Module, placement: &Placement) -> Result<Reflection, Vec<Diagnostic>> {
+pub(crate) fn gather(
+    module: &Module,
+    placement: &Placement,
+) -> Result<Reflection, Vec<Diagnostic>> {
     let mut gatherer = Gatherer { module, placement, describer: Describer::new(&module.types) };
-    let entry_points = module.entry_points.iter().map(|entry| gatherer.entry_point(entry)).collect();
-    let (push_constants, resources) = (gatherer.resources().into_iter().chain(placement.heaps.iter().cloned()))
-        .partition(|resource| resource.kind == ResourceKind::PushConstant);
+    let entry_points =
+        module.entry_points.iter().map(|entry| gatherer.entry_point(entry)).collect();
+    let (push_constants, resources) =
+        (gatherer.resources().into_iter().chain(placement.heaps.iter().cloned()))
+            .partition(|resource| resource.kind == ResourceKind::PushConstant);
     if gatherer.describer.is_exhausted() {
-        let message = format!("the number of members to reflect exceeds the limit of {}", Describer::MOST_MEMBERS);
+        let message = format!(
+            "the number of members to reflect exceeds the limit of {}",
+            Describer::MOST_MEMBERS
+        );
         return Err(vec![Diagnostic::limit(Span::NONE, message)]);
     }
     Ok(Reflection {
@@ -52,8 +61,9 @@ struct Gatherer<'a> {
 
 impl Gatherer<'_> {
     fn entry_point(&mut self, entry: &lanec_ir::EntryPoint) -> EntryPoint {
-        let mut side =
-            |is_output| entry.interface.iter().filter_map(|&global| self.varying(global, is_output)).collect();
+        let mut side = |is_output| {
+            entry.interface.iter().filter_map(|&global| self.varying(global, is_output)).collect()
+        };
         let (inputs, outputs) = (side(false), side(true));
         let function = &self.module.functions[entry.function];
         let arguments = function.parameters().iter().enumerate().map(|(index, &parameter)| {
@@ -74,11 +84,15 @@ impl Gatherer<'_> {
     fn varying(&mut self, global: Global, is_output: bool) -> Option<Varying> {
         let data = &self.module.globals[global];
         let GlobalKind::Varying(varying) = &data.kind else { return None };
-        let (location, built_in) =
-            match self.placement.varyings.get(&global).filter(|_| varying.is_output == is_output)? {
-                Slot::Location(location) => (Some(*location), None),
-                Slot::BuiltIn(name) => (None, Some(name.clone())),
-            };
+        let (location, built_in) = match self
+            .placement
+            .varyings
+            .get(&global)
+            .filter(|_| varying.is_output == is_output)?
+        {
+            Slot::Location(location) => (Some(*location), None),
+            Slot::BuiltIn(name) => (None, Some(name.clone())),
+        };
         let ty = self.describer.describe(data.ty, Some(varying.kind));
         Some(Varying {
             semantic: varying.semantic.clone(),

@@ -116,9 +116,24 @@ pub enum Dimension {
 
 impl Resource {
     /// A resource that is read, and of which nothing else is known yet.
-    pub(crate) fn new(name: &str, kind: ResourceKind, count: Option<u32>, binding: Option<Binding>) -> Resource {
+    pub(crate) fn new(
+        name: &str,
+        kind: ResourceKind,
+        count: Option<u32>,
+        binding: Option<Binding>,
+    ) -> Resource {
         let (name, access) = (name.to_owned(), Access::Read);
-        Resource { name, kind, access, count, binding, counter: None, used: true, contents: None, image: None }
+        Resource {
+            name,
+            kind,
+            access,
+            count,
+            binding,
+            counter: None,
+            used: true,
+            contents: None,
+            image: None,
+        }
     }
 
     /// What the declaration alone says.
@@ -143,7 +158,8 @@ impl Resource {
             }
             _ => return resource,
         };
-        resource.contents = (contents != lanec_ir::Type::VOID).then(|| describer.describe(contents, kind));
+        resource.contents =
+            (contents != lanec_ir::Type::VOID).then(|| describer.describe(contents, kind));
         resource.access = match access {
             lanec_ir::Access::Read => Access::Read,
             lanec_ir::Access::Write => Access::Write,
@@ -161,7 +177,9 @@ impl ResourceKind {
                 BufferKind::Texture => Self::TextureBuffer,
                 BufferKind::PushConstant => Self::PushConstant,
                 BufferKind::ShaderRecord => Self::ShaderRecord,
-                BufferKind::Structured | BufferKind::Append | BufferKind::Consume => Self::StructuredBuffer,
+                BufferKind::Structured | BufferKind::Append | BufferKind::Consume => {
+                    Self::StructuredBuffer
+                }
                 BufferKind::Bytes => Self::ByteAddressBuffer,
             },
             TypeData::Image(image) => match image.dimension {
@@ -185,6 +203,11 @@ impl Image {
             lanec_ir::Dimension::Cube => Dimension::Cube,
             lanec_ir::Dimension::Buffer => return None,
         };
-        Some(Image { dimension, arrayed: image.arrayed, multisampled: image.multisampled, input_attachment })
+        Some(Image {
+            dimension,
+            arrayed: image.arrayed,
+            multisampled: image.multisampled,
+            input_attachment,
+        })
     }
 }

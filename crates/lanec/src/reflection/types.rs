@@ -25,7 +25,11 @@ pub enum Scalar {
 
 /// A type. Sizes, strides and offsets are in bytes, and given only in memory that the host shares.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case", tag = "kind"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "kebab-case", tag = "kind")
+)]
 #[non_exhaustive]
 pub enum Type {
     /// One number or boolean.
@@ -152,10 +156,18 @@ impl<'m> Describer<'m> {
         match &types[ty] {
             _ if ty.is_scalar() => Type::Scalar { scalar: scalar(ty) },
             TypeData::Vector(..) => Type::Vector { scalar: scalar(ty), length: types.lanes(ty) },
-            TypeData::Array(array) if let (Some(major), Some(vectors)) = (array.matrix, array.length) => {
+            TypeData::Array(array)
+                if let (Some(major), Some(vectors)) = (array.matrix, array.length) =>
+            {
                 let (row_major, lanes) = (major == Major::Row, types.lanes(array.element));
                 let (rows, columns) = if row_major { (vectors, lanes) } else { (lanes, vectors) };
-                Type::Matrix { scalar: scalar(array.element), rows, columns, row_major, stride: array.stride }
+                Type::Matrix {
+                    scalar: scalar(array.element),
+                    rows,
+                    columns,
+                    row_major,
+                    stride: array.stride,
+                }
             }
             TypeData::Array(array) => Type::Array {
                 element: self.describe(array.element, kind).into(),
@@ -181,6 +193,10 @@ impl<'m> Describer<'m> {
 
     fn member(&mut self, member: &lanec_ir::Member) -> Option<Member> {
         self.members_left = self.members_left.checked_sub(1)?;
-        Some(Member { name: member.name.to_string(), offset: member.offset, ty: self.describe(member.ty, member.kind) })
+        Some(Member {
+            name: member.name.to_string(),
+            offset: member.offset,
+            ty: self.describe(member.ty, member.kind),
+        })
     }
 }

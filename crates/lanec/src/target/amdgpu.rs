@@ -36,35 +36,60 @@ pub(crate) fn with_llvm<T>(
     work: impl FnOnce(&Backend) -> Result<T, Error>,
 ) -> Option<T> {
     let Llvm { path, backend } = &compilation.compiler.llvm;
-    let load = || Backend::load(path.clone().or_else(|| std::env::var_os("LANEC_LLVM").map(PathBuf::from)).as_deref());
-    let outcome = compilation.timed(pass, |_| work(backend.get_or_init(load).as_ref().map_err(Error::clone)?));
+    let load = || {
+        Backend::load(
+            path.clone().or_else(|| std::env::var_os("LANEC_LLVM").map(PathBuf::from)).as_deref(),
+        )
+    };
+    let outcome = compilation
+        .timed(pass, |_| work(backend.get_or_init(load).as_ref().map_err(Error::clone)?));
     outcome.map_or_else(|error| compilation.fail(error.to_string()), Some)
 }
 
 pub(super) fn predefined_macro(target: &AmdgpuTarget, name: &str) -> Option<Predefined> {
     let word = name.strip_prefix("__")?.strip_suffix("__")?;
-    (matches!(word, "AMDGPU" | "AMDGCN") || word == target.0.processor().name).then(|| Predefined::Object("1".into()))
+    (matches!(word, "AMDGPU" | "AMDGCN") || word == target.0.processor().name)
+        .then(|| Predefined::Object("1".into()))
 }
 
-pub(super) fn write(compilation: &mut Compilation, mut module: Module, target: &AmdgpuTarget) -> Option<Vec<u8>> {
+pub(super) fn write(
+    compilation: &mut Compilation,
+    mut module: Module,
+    target: &AmdgpuTarget,
+) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
-    let mut options = backend_options(compilation, target, lanec_amdgpu::preferred_wave_size(&module, &target.0))?;
+    let mut options = backend_options(
+        compilation,
+        target,
+        lanec_amdgpu::preferred_wave_size(&module, &target.0),
+    )?;
     let entries = &module.entry_points;
-    options.math.flush_denormals |= !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
-    let text = compilation.timed("LLVM writer", |_| lanec_amdgpu::write_llvm(&mut module, &options));
+    options.math.flush_denormals |=
+        !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
+    let text =
+        compilation.timed("LLVM writer", |_| lanec_amdgpu::write_llvm(&mut module, &options));
     let text = compilation.accept(text)?;
     generate(compilation, text, &options)
 }
 
 /// LLVM trusts its input, so IR from elsewhere is always verified.
 #[cfg(feature = "llvm")]
-pub(super) fn write_foreign(compilation: &mut Compilation, text: String, target: &AmdgpuTarget) -> Option<Vec<u8>> {
-    let wave_size = if text.contains("+wavefrontsize64") { WaveSize::Wave64 } else { target.0.wave_size() };
+pub(super) fn write_foreign(
+    compilation: &mut Compilation,
+    text: String,
+    target: &AmdgpuTarget,
+) -> Option<Vec<u8>> {
+    let wave_size =
+        if text.contains("+wavefrontsize64") { WaveSize::Wave64 } else { target.0.wave_size() };
     let options = backend_options(compilation, target, wave_size)?;
     generate(compilation, text, &lanec_amdgpu::Options { verify: true, ..options })
 }
 
-fn generate(compilation: &mut Compilation, text: String, options: &lanec_amdgpu::Options) -> Option<Vec<u8>> {
+fn generate(
+    compilation: &mut Compilation,
+    text: String,
+    options: &lanec_amdgpu::Options,
+) -> Option<Vec<u8>> {
     if compilation.options.emit == Emit::Llvm {
         return Some(text.into_bytes());
     }
@@ -88,7 +113,11 @@ fn describe(kernel: &lanec_amdgpu::Statistics) -> String {
         kernel.lds_bytes,
         kernel.scratch_bytes,
         kernel.code_bytes,
-        if kernel.scalar_parameters.is_empty() { "none".into() } else { kernel.scalar_parameters.join(", ") },
+        if kernel.scalar_parameters.is_empty() {
+            "none".into()
+        } else {
+            kernel.scalar_parameters.join(", ")
+        },
     )
 }
 
@@ -108,11 +137,16 @@ fn backend_options(
     let freedoms = given.opencl.float_freedoms;
     Some(lanec_amdgpu::Options {
         target: target.map_or_else(|error| compilation.fail(error.to_string()), Some)?,
-        emit: if given.emit == Emit::Assembly { lanec_amdgpu::Emit::Assembly } else { lanec_amdgpu::Emit::CodeObject },
+        emit: if given.emit == Emit::Assembly {
+            lanec_amdgpu::Emit::Assembly
+        } else {
+            lanec_amdgpu::Emit::CodeObject
+        },
         verify: given.amdgpu.verify || cfg!(debug_assertions),
         device_libraries: given.amdgpu.device_libraries.clone(),
         math: MathMode {
-            flush_denormals: given.opencl.may_flush_denormals || given.float_mode == FloatMode::FlushDenormals,
+            flush_denormals: given.opencl.may_flush_denormals
+                || given.float_mode == FloatMode::FlushDenormals,
             finite_only: freedoms.contains(Flags::NO_NANS | Flags::NO_INFINITIES),
             unsafe_math: freedoms.contains(Flags::ALLOW_APPROXIMATION),
             approximate_sqrt: !given.opencl.exact_division_and_square_root,

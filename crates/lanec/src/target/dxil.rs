@@ -21,7 +21,8 @@ pub(crate) struct Options {
 
 pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
-    if given.hlsl.front_end.shader_model.1 < 2 && module.entry_points.iter().any(|entry| entry.modes.flushes_denormals)
+    if given.hlsl.front_end.shader_model.1 < 2
+        && module.entry_points.iter().any(|entry| entry.modes.flushes_denormals)
     {
         return compilation.fail("flushing denormals needs Shader Model 6.2");
     }
@@ -46,15 +47,24 @@ pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
     }))
 }
 
-pub(crate) fn write_root_signature(compilation: &mut Compilation, source: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn write_root_signature(
+    compilation: &mut Compilation,
+    source: &[u8],
+) -> Option<Vec<u8>> {
     let given = compilation.options;
     if given.target != crate::Target::Dxil || given.emit != Emit::Binary {
-        return compilation.fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
+        return compilation
+            .fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
     }
     language::preprocess(compilation, source)?;
     let name = root_signature_macro(given)?;
-    let (text, span) = text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
-    compilation.accept(lanec_dxil::compile_root_signature(&text, span, given.dxil.writer.root_signature_version))
+    let (text, span) =
+        text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
+    compilation.accept(lanec_dxil::compile_root_signature(
+        &text,
+        span,
+        given.dxil.writer.root_signature_version,
+    ))
 }
 
 pub(crate) fn root_signature_macro(options: &crate::Options) -> Option<&str> {
@@ -72,7 +82,8 @@ fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<Option<(St
         return Some(None);
     }
     let strings = expansion.iter().map(|token| {
-        let spelling = (token.kind == TokenKind::String).then(|| token.spelling(&compilation.context.names))?;
+        let spelling = (token.kind == TokenKind::String)
+            .then(|| token.spelling(&compilation.context.names))?;
         lanec_source::literal::parse_string(spelling).ok()
     });
     match (strings.collect::<Option<Vec<_>>>(), expansion.first()) {
@@ -93,7 +104,10 @@ fn placement(program: &Program) -> Placement {
         Placed::System(name) => Slot::BuiltIn(name),
     };
     Placement {
-        resources: program.registers().map(|(global, set, index)| (global, Binding { set, index })).collect(),
+        resources: program
+            .registers()
+            .map(|(global, set, index)| (global, Binding { set, index }))
+            .collect(),
         varyings: program.varyings().map(|(global, placed)| (global, slot(placed))).collect(),
         ..Placement::default()
     }

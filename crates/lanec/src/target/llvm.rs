@@ -13,7 +13,10 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     compilation.accept(text).map(String::into_bytes)
 }
 
-#[cfg_attr(not(feature = "amdgpu"), expect(unused_variables, reason = "only AMDGPU looks at the module"))]
+#[cfg_attr(
+    not(feature = "amdgpu"),
+    expect(unused_variables, reason = "only AMDGPU looks at the module")
+)]
 pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
     match options.target {
         _ if options.emit == Emit::Ir => false,
@@ -27,7 +30,9 @@ pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
 pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> Option<Vec<u8>> {
     let (options, text) = (compilation.options, lanec_llvm::print(tree));
     match &options.target {
-        _ if options.float_mode != FloatMode::Default => compilation.fail("LLVM IR sets its own float mode"),
+        _ if options.float_mode != FloatMode::Default => {
+            compilation.fail("LLVM IR sets its own float mode")
+        }
         #[cfg(feature = "amdgpu")]
         Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, text, target),
         _ => Some(text.into_bytes()),

@@ -93,13 +93,16 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         Target::Llvm => llvm::write(compilation, module),
         #[cfg(not(feature = "llvm"))]
         Target::Llvm => compilation.lack("llvm"),
-        _ if options.emit == Emit::Llvm => compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`"),
-        Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => {
-            compilation.fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU")
+        _ if options.emit == Emit::Llvm => {
+            compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`")
         }
+        Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => compilation
+            .fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU"),
         Target::OpenCl if cfg!(feature = "opencl") => opencl::write(compilation, module),
         Target::OpenCl => compilation.lack("opencl"),
-        Target::Vulkan(version) if cfg!(feature = "vulkan") => vulkan::write(compilation, module, version),
+        Target::Vulkan(version) if cfg!(feature = "vulkan") => {
+            vulkan::write(compilation, module, version)
+        }
         Target::Vulkan(_) => compilation.lack("vulkan"),
         Target::Dxil if cfg!(feature = "dxil") => dxil::write(compilation, module),
         Target::Dxil => compilation.lack("dxil"),

@@ -58,35 +58,59 @@ pub(super) fn predefined_macro(version: VulkanVersion, name: &str) -> Option<Pre
     Some(Predefined::Object(number.to_string().into()))
 }
 
-pub(super) fn write(compilation: &mut Compilation, mut module: Module, version: VulkanVersion) -> Option<Vec<u8>> {
+pub(super) fn write(
+    compilation: &mut Compilation,
+    mut module: Module,
+    version: VulkanVersion,
+) -> Option<Vec<u8>> {
     let given = compilation.options;
-    let options =
-        Options { environment: version.environment(), strict_floats: given.strict_floats, ..given.vulkan.clone() };
+    let options = Options {
+        environment: version.environment(),
+        strict_floats: given.strict_floats,
+        ..given.vulkan.clone()
+    };
     compilation.reflect(&module, || placement(&module, &options))?;
-    super::write_spirv(compilation, |locate| vulkan::write(&mut module, &vulkan::Options { locate, ..options }))
+    super::write_spirv(compilation, |locate| {
+        vulkan::write(&mut module, &vulkan::Options { locate, ..options })
+    })
 }
 
 fn placement(module: &Module, options: &vulkan::Options) -> Result<Placement, Vec<Diagnostic>> {
     let bindings = vulkan::Bindings::assign(module, options)?;
     let public = |given: vulkan::Binding| Binding { set: given.set, index: given.binding };
-    let heap = |name, kind, binding: Option<_>| Some(Resource::new(name, kind, None, Some(public(binding?))));
-    let resource_heap = heap("ResourceDescriptorHeap", ResourceKind::ResourceHeap, bindings.resource_heap)
-        .map(|heap| Resource { counter: bindings.counter_heap.map(public), ..heap });
-    let sampler_heap = heap("SamplerDescriptorHeap", ResourceKind::SamplerHeap, bindings.sampler_heap);
+    let heap = |name, kind, binding: Option<_>| {
+        Some(Resource::new(name, kind, None, Some(public(binding?))))
+    };
+    let resource_heap =
+        heap("ResourceDescriptorHeap", ResourceKind::ResourceHeap, bindings.resource_heap)
+            .map(|heap| Resource { counter: bindings.counter_heap.map(public), ..heap });
+    let sampler_heap =
+        heap("SamplerDescriptorHeap", ResourceKind::SamplerHeap, bindings.sampler_heap);
     let mut placement = Placement {
-        resources: bindings.resources.into_iter().map(|(global, binding)| (global, public(binding))).collect(),
-        counters: bindings.counters.into_iter().map(|(global, binding)| (global, public(binding))).collect(),
+        resources: bindings
+            .resources
+            .into_iter()
+            .map(|(global, binding)| (global, public(binding)))
+            .collect(),
+        counters: bindings
+            .counters
+            .into_iter()
+            .map(|(global, binding)| (global, public(binding)))
+            .collect(),
         heaps: resource_heap.into_iter().chain(sampler_heap).collect(),
-        entry_point_name: options.entry_point_name.clone().filter(|_| module.entry_points.len() == 1),
+        entry_point_name: options
+            .entry_point_name
+            .clone()
+            .filter(|_| module.entry_points.len() == 1),
         ..Placement::default()
     };
     for entry in &module.entry_points {
-        placement.varyings.extend(vulkan::assign_slots(module, entry, options)?.into_iter().map(|(global, slot)| {
-            match slot {
+        placement.varyings.extend(vulkan::assign_slots(module, entry, options)?.into_iter().map(
+            |(global, slot)| match slot {
                 vulkan::Slot::Location(location) => (global, Slot::Location(location)),
                 vulkan::Slot::BuiltIn(built_in) => (global, Slot::BuiltIn(format!("{built_in:?}"))),
-            }
-        }));
+            },
+        ));
     }
     Ok(placement)
 }

@@ -26,8 +26,14 @@ const FLAGS: [&str; 3] = ["-Tcs_6_6", "-fspv-target-env=vulkan1.3", "-fvk-use-dx
 fn tool(command: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("IN"), input).unwrap();
-    let outcome = Command::new("timeout").arg("20").args(command).current_dir(&folder).output().unwrap();
-    assert_ne!(outcome.status.code(), Some(127), "{} is needed; scripts/test installs it", command[0]);
+    let outcome =
+        Command::new("timeout").arg("20").args(command).current_dir(&folder).output().unwrap();
+    assert_ne!(
+        outcome.status.code(),
+        Some(127),
+        "{} is needed; scripts/test installs it",
+        command[0]
+    );
     match outcome.status.success() {
         true => Ok(std::fs::read(folder.path().join("OUT")).unwrap_or_default()),
         false => Err(format!("{}: {}", command[0], String::from_utf8_lossy(&outcome.stderr))),
@@ -52,13 +58,21 @@ DescriptorSets:
 }
 
 fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outcomes {
-    let entry =
-        format!("[numthreads({LANES}, 1, 1)] void main(uint i : SV_GroupIndex) {{ results[i] = p{seed}_run(i); }}");
+    let entry = format!(
+        "[numthreads({LANES}, 1, 1)] void main(uint i : SV_GroupIndex) {{ results[i] = p{seed}_run(i); }}"
+    );
     let text = format!("{PRELUDE}\n{program}\n{entry}");
     let run = |module: Vec<u8>| {
         let mut pipeline = fresh.clone();
         device.run(&mut pipeline, &[&module]).map_err(|error| error.to_string())?;
-        Ok(pipeline.buffer("R").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+        Ok(pipeline
+            .buffer("R")
+            .unwrap()
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_le_bytes(word))
+            .collect())
     };
     let compile = |target, flags: &[&str], level| {
         let options = Options::new(target).dxc_flags(flags).unwrap().optimization(level);
@@ -66,17 +80,23 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
         output.map(lanec::Output::into_bytes).map_err(|error| error.to_string())
     };
     let validated = |command: &[&str], code: Vec<u8>| tool(command, &code).map(|_| code);
-    let valid_spirv =
-        |code| validated(&["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"], code);
+    let valid_spirv = |code| {
+        validated(&["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"], code)
+    };
     let spirv = |level| run(valid_spirv(compile(Target::VULKAN, &FLAGS, level)?)?);
-    let translated = |container: Vec<u8>| valid_spirv(tool(&["dxil2spv", "IN", "OUT"], &container)?);
-    let theirs = tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes());
+    let translated =
+        |container: Vec<u8>| valid_spirv(tool(&["dxil2spv", "IN", "OUT"], &container)?);
+    let theirs =
+        tool(&["dxcdrv", FLAGS[0], "-DPEER", "-no-warnings", "IN", "-Fo", "OUT"], text.as_bytes());
     let theirs = match theirs.and_then(translated).and_then(run) {
         refusal @ Err(_) => return vec![("DXC", refusal)],
-        Ok(words) if words == [0; LANES] => return vec![("lavapipe", Err("error: nothing was written".into()))],
+        Ok(words) if words == [0; LANES] => {
+            return vec![("lavapipe", Err("error: nothing was written".into()))];
+        }
         words => words,
     };
-    let ours = compile(Target::Dxil, &FLAGS[..1], 3).and_then(|ours| validated(&["dxcdrv", "--validate", "IN"], ours));
+    let ours = compile(Target::Dxil, &FLAGS[..1], 3)
+        .and_then(|ours| validated(&["dxcdrv", "--validate", "IN"], ours));
     let dxil = match ours.map(translated) {
         // dxil-spirv cannot give a structure to every valid graph.
         Ok(refusal @ Err(_)) => return vec![("dxil-spirv", refusal.map(|_| Vec::new()))],
@@ -90,7 +110,9 @@ fn lanec_and_dxc_agree() {
     let (device, pipeline) = (Device::open(&DeviceOptions::default()).unwrap(), pipeline());
     let mut tally = Tally::default();
     for seed in seeds(0..12) {
-        tally.judge(seed, &generate(Language::Hlsl, seed), |text| outcomes(text, seed, &device, &pipeline));
+        tally.judge(seed, &generate(Language::Hlsl, seed), |text| {
+            outcomes(text, seed, &device, &pipeline)
+        });
     }
     tally.conclude();
 }

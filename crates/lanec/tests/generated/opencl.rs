@@ -18,13 +18,20 @@ const REGION_WORDS: usize = 8192;
 
 fn outcomes(programs: &str, seeds: &[u64]) -> Outcomes {
     let calls = (1..).zip(seeds).map(|(region, seed)| {
-        format!("data[{} + lane] = p{seed}_run(lane, data + {});", (region - 1) * LANES, region * REGION_WORDS)
+        format!(
+            "data[{} + lane] = p{seed}_run(lane, data + {});",
+            (region - 1) * LANES,
+            region * REGION_WORDS
+        )
     });
     let calls: String = calls.collect();
     // This keeps the programs from PoCL's work-group passes, which move loads past stores and crash on some loops.
-    let apart = |seed| format!("__attribute__((noinline)) uint p{seed}_run(uint, global uint *);\n");
+    let apart =
+        |seed| format!("__attribute__((noinline)) uint p{seed}_run(uint, global uint *);\n");
     let programs = seeds.iter().map(apart).collect::<String>() + programs;
-    let text = format!("{programs}\nkernel void test(global uint *data) {{ uint lane = get_global_id(0); {calls} }}");
+    let text = format!(
+        "{programs}\nkernel void test(global uint *data) {{ uint lane = get_global_id(0); {calls} }}"
+    );
     let words = |code: Code| {
         let launch = || {
             let mut words = inputs(REGION_WORDS).repeat(seeds.len() + 1);
@@ -34,8 +41,10 @@ fn outcomes(programs: &str, seeds: &[u64]) -> Outcomes {
         catch_unwind(launch).map_err(|_| "the driver cannot build it".to_owned())
     };
     let lanec = |level| {
-        let output =
-            Compiler::new().compile(&Source::new("a.cl", &text), &Options::new(Target::OpenCl).optimization(level));
+        let output = Compiler::new().compile(
+            &Source::new("a.cl", &text),
+            &Options::new(Target::OpenCl).optimization(level),
+        );
         words(Code::Module(output.map_err(|error| error.to_string())?.bytes()))
     };
     match words(Code::Source(&text, "-w")) {
@@ -48,7 +57,8 @@ fn outcomes(programs: &str, seeds: &[u64]) -> Outcomes {
 fn lanec_and_clang_agree() {
     let mut tally = Tally::default();
     for batch in seeds(0..20).collect::<Vec<_>>().chunks(BATCH) {
-        let programs: Vec<String> = batch.iter().map(|&seed| generate(Language::OpenCl, seed)).collect();
+        let programs: Vec<String> =
+            batch.iter().map(|&seed| generate(Language::OpenCl, seed)).collect();
         let together = outcomes(&programs.concat(), batch);
         if together[0].1.is_ok() && difference(&together).is_none() {
             tally.compared += batch.len();
@@ -58,7 +68,10 @@ fn lanec_and_clang_agree() {
         for (&seed, program) in batch.iter().zip(&programs) {
             tally.judge(seed, program, |text| outcomes(text, &[seed]));
         }
-        assert!(difference(&together).is_none() || tally.different.len() > known, "{batch:?} differ only together");
+        assert!(
+            difference(&together).is_none() || tally.different.len() > known,
+            "{batch:?} differ only together"
+        );
     }
     tally.conclude();
 }

@@ -3,19 +3,26 @@
 use lanec::{Compiler, Severity, Source};
 
 fn errors_of(text: &str) -> Vec<(Option<u32>, String)> {
-    let error = Compiler::new().compile(&Source::new("test.hlsl", text), &crate::options("-T cs_6_6")).expect_err(text);
-    let errors = error.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+    let error = Compiler::new()
+        .compile(&Source::new("test.hlsl", text), &crate::options("-T cs_6_6"))
+        .expect_err(text);
+    let errors =
+        error.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
     errors.map(|error| (error.column(), error.rendered().to_owned())).collect()
 }
 
 /// Each case has its globals, the body of `main`, and words of the only error.
 fn check(cases: &[(&str, &str, &str)]) {
     for (globals, body, words) in cases {
-        let marked = format!("RWBuffer<int> o; {globals} [numthreads(1, 1, 1)] void main() {{ {body} }}");
+        let marked =
+            format!("RWBuffer<int> o; {globals} [numthreads(1, 1, 1)] void main() {{ {body} }}");
         let column = marked.find('¦').map(|offset| offset as u32 + 1);
         match &errors_of(&marked.replace('¦', ""))[..] {
             [(found, text)] => {
-                assert!(text.contains(words) && (column.is_none() || *found == column), "{marked}\n{text}")
+                assert!(
+                    text.contains(words) && (column.is_none() || *found == column),
+                    "{marked}\n{text}"
+                )
             }
             errors => panic!("{marked}: {errors:#?}"),
         }
@@ -92,15 +99,29 @@ fn what_is_not_supported_says_so() {
 #[test]
 fn growth_is_bounded() {
     let levels = |count: u32, pattern: &str| -> String {
-        let level = |level: u32| pattern.replace('#', &level.to_string()).replace('@', &(level - 1).to_string());
+        let level = |level: u32| {
+            pattern.replace('#', &level.to_string()).replace('@', &(level - 1).to_string())
+        };
         (1..=count).map(level).collect()
     };
     check(&[
-        (&format!("void f0() {{}} {}", levels(40, "void f#() { f@(); f@(); }")), "f40();", "operations"),
-        (&format!("int f0(); {}", levels(40, "int f#(int x = f@() + f@());")), "f40();", "default arguments"),
+        (
+            &format!("void f0() {{}} {}", levels(40, "void f#() { f@(); f@(); }")),
+            "f40();",
+            "operations",
+        ),
+        (
+            &format!("int f0(); {}", levels(40, "int f#(int x = f@() + f@());")),
+            "f40();",
+            "default arguments",
+        ),
         (&format!("struct S0 {{}}; {}", levels(20, "struct S# { S@ a, b; };")), "", "members"),
         (&levels(1025, "void f(int a[#]);"), "", "1024 overloads"),
-        ("template <int N> struct S { static const int v = S<N + 1>::v; };", "o[0] = S<0>::v;", "deep"),
+        (
+            "template <int N> struct S { static const int v = S<N + 1>::v; };",
+            "o[0] = S<0>::v;",
+            "deep",
+        ),
         ("", "int a[100000][100000];", "limit"),
     ]);
 }

@@ -7,14 +7,17 @@ use std::sync::LazyLock;
 use lanec::{Compiler, Source};
 use lanec_run::{Device, DeviceOptions, Pipeline};
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
+static DEVICE: LazyLock<Device> =
+    LazyLock::new(|| Device::open(&DeviceOptions::default()).unwrap());
 
 const HELD: u32 = 1;
 
 fn check(name: &str) {
     run(name, &|path, flags| {
         let options = crate::options(&format!("-T cs_6_8 {flags}"));
-        let module = Compiler::new().compile(&Source::file(path), &options).unwrap_or_else(|error| panic!("{error}"));
+        let module = Compiler::new()
+            .compile(&Source::file(path), &options)
+            .unwrap_or_else(|error| panic!("{error}"));
         crate::validate(module.bytes());
         module.bytes().to_vec()
     });
@@ -26,21 +29,33 @@ pub(crate) fn run(name: &str, compile: &dyn Fn(&Path, &str) -> Vec<u8>) {
     let path = folder.join(name).with_extension("hlsl");
     let text = std::fs::read_to_string(&path).unwrap();
     let ramp = format!("{:?}", (0..256).collect::<Vec<_>>());
-    let description = std::fs::read_to_string(folder.join("pipeline.yaml")).unwrap().replace("RAMP", &ramp);
-    let variants: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
+    let description =
+        std::fs::read_to_string(folder.join("pipeline.yaml")).unwrap().replace("RAMP", &ramp);
+    let variants: Vec<&str> =
+        text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
     for flags in if variants.is_empty() { vec![""] } else { variants } {
         for mode in ["-O0 -DHIDDEN", "-O3 -DHIDDEN", "-O3"] {
             let module = compile(&path, &format!("{flags} {mode}"));
             let mut pipeline = Pipeline::parse(&description).unwrap();
             DEVICE.run(&mut pipeline, &[&module]).unwrap();
 
-            let outcomes =
-                pipeline.buffer("Outcomes").unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+            let outcomes = pipeline
+                .buffer("Outcomes")
+                .unwrap()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&word| u32::from_le_bytes(word));
             let lines = text.lines().map(str::trim).zip(outcomes.skip(1)).zip(1..);
-            let checks: Vec<_> =
-                lines.filter(|((line, _), _)| line.starts_with("CHECK") || line.starts_with("NEAR")).collect();
-            let failed: Vec<_> = checks.iter().filter(|((_, outcome), _)| *outcome != HELD).collect();
-            assert!(!checks.is_empty() && failed.is_empty(), "{name} with {flags} {mode}: {failed:?}");
+            let checks: Vec<_> = lines
+                .filter(|((line, _), _)| line.starts_with("CHECK") || line.starts_with("NEAR"))
+                .collect();
+            let failed: Vec<_> =
+                checks.iter().filter(|((_, outcome), _)| *outcome != HELD).collect();
+            assert!(
+                !checks.is_empty() && failed.is_empty(),
+                "{name} with {flags} {mode}: {failed:?}"
+            );
         }
     }
 }

@@ -7,9 +7,16 @@ fn check(name: &str) {
     let stem = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hlsl/stages").join(name);
     for level in ["-O0", "-O3"] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanec"));
-        command.args(["run", "--quiet", level]).arg(stem.with_extension("yaml")).arg(stem.with_extension("hlsl"));
+        command
+            .args(["run", "--quiet", level])
+            .arg(stem.with_extension("yaml"))
+            .arg(stem.with_extension("hlsl"));
         let outcome = command.output().unwrap();
-        assert!(outcome.status.success(), "{name} at {level}: {}", String::from_utf8_lossy(&outcome.stderr));
+        assert!(
+            outcome.status.success(),
+            "{name} at {level}: {}",
+            String::from_utf8_lossy(&outcome.stderr)
+        );
     }
 }
 

@@ -7,11 +7,18 @@ fn compiled(name: &str, source: &str, flags: &str) -> (String, String) {
     let project = Project::with(&[(name, source)]);
     project.lanec(&format!("compile {name} -t gfx1100 --emit llvm -o out.ll {flags}")).succeeds();
     Answer::of(&mut project.command("llvm-as-22", "out.ll")).succeeds();
-    (project.text("out.ll"), project.lanec(&format!("compile {name} -t gfx1100 --emit asm {flags}")).succeeds())
+    (
+        project.text("out.ll"),
+        project.lanec(&format!("compile {name} -t gfx1100 --emit asm {flags}")).succeeds(),
+    )
 }
 
 fn kernel(parameters: &str, body: &str, flags: &str) -> (String, String) {
-    compiled("k.cl", &format!("kernel void k({parameters}) {{ size_t id = get_global_id(0); {body} }}"), flags)
+    compiled(
+        "k.cl",
+        &format!("kernel void k({parameters}) {{ size_t id = get_global_id(0); {body} }}"),
+        flags,
+    )
 }
 
 #[track_caller]
@@ -22,8 +29,11 @@ pub(crate) fn assert_only_first(part: &str, with: &str, without: &str) {
 
 #[test]
 fn read_only_memory_is_invariant() {
-    let load = |space| kernel(&format!("global int *out, {space} int *in"), "out[id] = in[id];", "").0;
-    let is_marked = |text: &str| text.lines().any(|line| line.contains("!invariant.load") && line.contains("!tbaa"));
+    let load =
+        |space| kernel(&format!("global int *out, {space} int *in"), "out[id] = in[id];", "").0;
+    let is_marked = |text: &str| {
+        text.lines().any(|line| line.contains("!invariant.load") && line.contains("!tbaa"))
+    };
     assert!(is_marked(&load("constant")));
     assert!(!is_marked(&load("global")));
     assert!(!is_marked(&load("const global")), "`out` may be the same buffer");
@@ -31,7 +41,9 @@ fn read_only_memory_is_invariant() {
 
 #[test]
 fn an_address_that_all_lanes_share_is_uniform() {
-    let load = |index| kernel("global int *out, constant int *in, int n", &format!("out[id] = in[{index}];"), "");
+    let load = |index| {
+        kernel("global int *out, constant int *in, int n", &format!("out[id] = in[{index}];"), "")
+    };
     let (shared, own) = (load("n + get_group_id(0)"), load("n + id"));
     assert_only_first("!amdgpu.uniform", &shared.0, &own.0);
     assert_only_first("global_load_b32", &own.1, &shared.1);
@@ -55,14 +67,20 @@ fn division_is_short_where_the_language_allows() {
     let (loose, exact) = (divide(""), divide("-cl-fp32-correctly-rounded-divide-sqrt"));
     assert_only_first("!fpmath", &loose.0, &exact.0);
     assert_only_first("v_div_fixup_f32", &exact.1, &loose.1);
-    assert_only_first("!fpmath", &loose.0, &kernel("global double *x", "x[id] /= x[id + 1];", "").0);
+    assert_only_first(
+        "!fpmath",
+        &loose.0,
+        &kernel("global double *x", "x[id] /= x[id + 1];", "").0,
+    );
 }
 
 #[test]
 fn parameters_and_accesses_carry_their_aliasing() {
     let typed = kernel("global float4 *restrict x, global float *y", "x[id] = y[id];", "").0;
     let bytes = kernel("global char *x, global char *y", "x[id] = y[id];", "").0;
-    ["noalias align 16", "!tbaa", "!\"float\""].iter().for_each(|fact| assert_only_first(fact, &typed, &bytes));
+    ["noalias align 16", "!tbaa", "!\"float\""]
+        .iter()
+        .for_each(|fact| assert_only_first(fact, &typed, &bytes));
 }
 
 #[test]
@@ -76,8 +94,7 @@ fn atomics_keep_their_ordering_and_scope() {
 
 #[test]
 fn inline_assembly_may_have_several_outputs() {
-    let body =
-        r#"int a, b; __asm__("v_mov_b32 %0, 41\n v_not_b32 %1, %2" : "=&v"(a), "=v"(b) : "v"(x[id])); x[id] = a * b;"#;
+    let body = r#"int a, b; __asm__("v_mov_b32 %0, 41\n v_not_b32 %1, %2" : "=&v"(a), "=v"(b) : "v"(x[id])); x[id] = a * b;"#;
     assert_contains(&kernel("global int *x", body, "").1, "v_not_b32");
 }
 
@@ -96,13 +113,17 @@ fn a_wave_operation_before_a_break_stays_in_its_loop() {
 
 #[test]
 fn a_shaders_buffers_are_arguments_in_their_order() {
-    let source = "cbuffer Settings { uint scale; } AppendStructuredBuffer<uint> list; ByteAddressBuffer raw;
+    let source =
+        "cbuffer Settings { uint scale; } AppendStructuredBuffer<uint> list; ByteAddressBuffer raw;
         RWStructuredBuffer<uint> many[]; Buffer<uint2> typed;
         [numthreads(1, 1, 1)] void main() { list.Append(raw.Load(4) * many[scale][typed[1].y]); }";
     let code = compiled("list.hlsl", source, "").1;
     let fields = |key| code.lines().filter_map(move |line| Some(line.split_once(key)?.1.trim()));
-    let layout: Vec<_> =
-        fields(".name:").zip(fields(".offset:")).take(9).map(|(name, at)| format!("{name}@{at}")).collect();
+    let layout: Vec<_> = fields(".name:")
+        .zip(fields(".offset:"))
+        .take(9)
+        .map(|(name, at)| format!("{name}@{at}"))
+        .collect();
     assert_eq!(
         layout.join(" "),
         "Settings@0 list@8 list.bytes@16 raw@24 raw.bytes@32 many@40 typed@48 typed.bytes@56 list.counter@64"
@@ -114,39 +135,56 @@ fn precise_math_alone_needs_the_device_libraries() {
     let source = "kernel void k(global float *x, global int *n) { *x = MATH(*x); *n = mad24(clz(*n), *n, convert_char_sat(*x)); }";
     let project = Project::with(&[("k.cl", source)]);
     project.lanec("compile k.cl -t gfx942 -DMATH=sqrt --device-libs none -o k.hsaco").succeeds();
-    project.lanec("compile k.cl -t gfx942 -DMATH=tan --device-libs none -o k.hsaco").fails("opencl.bc");
+    project
+        .lanec("compile k.cl -t gfx942 -DMATH=tan --device-libs none -o k.hsaco")
+        .fails("opencl.bc");
     project.lanec("compile k.cl -t gfx942 -DMATH=tan -o k.hsaco").succeeds();
-    assert_contains(&Answer::of(&mut project.command("llvm-readelf-22", "-h k.hsaco")).succeeds(), "DYN");
+    assert_contains(
+        &Answer::of(&mut project.command("llvm-readelf-22", "-h k.hsaco")).succeeds(),
+        "DYN",
+    );
 }
 
 #[test]
 fn the_wave_size_is_the_flags_or_the_sources() {
-    let project =
-        Project::with(&[("a.hlsl", STORE), ("b.hlsl", &STORE.replace("[numthreads", "[WaveSize(64)] [numthreads"))]);
+    let project = Project::with(&[
+        ("a.hlsl", STORE),
+        ("b.hlsl", &STORE.replace("[numthreads", "[WaveSize(64)] [numthreads")),
+    ]);
     assert_contains(&project.lanec("compile a.hlsl -t gfx1030 --stats").err, "main: wave32");
-    assert_contains(&project.lanec("compile a.hlsl -t gfx1030 --stats --wave-size 64").err, "main: wave64");
+    assert_contains(
+        &project.lanec("compile a.hlsl -t gfx1030 --stats --wave-size 64").err,
+        "main: wave64",
+    );
     assert_contains(&project.lanec("compile b.hlsl -t gfx1030 --stats").err, "main: wave64");
-    project.lanec("compile b.hlsl -t gfx1030 --stats --wave-size 32").fails("does not allow waves of 32");
+    project
+        .lanec("compile b.hlsl -t gfx1030 --stats --wave-size 32")
+        .fails("does not allow waves of 32");
     project.lanec("compile a.hlsl -t gfx90a:xnack- --stats --wave-size 32").fails("no waves of 32");
 }
 
 #[test]
 fn what_cannot_be_done_is_refused() {
-    let texture = "RWTexture2D<float> t;\n[numthreads(1, 1, 1)] void main() { t[uint2(0, 0)] = 1; }";
+    let texture =
+        "RWTexture2D<float> t;\n[numthreads(1, 1, 1)] void main() { t[uint2(0, 0)] = 1; }";
     let project = Project::with(&[("a.hlsl", STORE), ("texture.hlsl", texture)]);
     assert_contains(&project.lanec("targets").succeeds(), "gfx1201");
     project.lanec("compile a.hlsl -t gfx1110 -o out").fails("the nearest are");
     project.lanec("compile texture.hlsl -t gfx1100 -o out").fails("texture.hlsl:2:");
     project.write("select.ll", "declare void @llvm.x86.sse2.pause()\ndefine amdgpu_kernel void @k() { call void @llvm.x86.sse2.pause()\nret void }");
-    project.lanec("compile select.ll -t gfx1100 -o out").fails("LLVM cannot compile this module: Cannot select");
+    project
+        .lanec("compile select.ll -t gfx1100 -o out")
+        .fails("LLVM cannot compile this module: Cannot select");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so -o out").fails("none.so");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so --emit llvm").succeeds();
 }
 
 #[test]
 fn float_modes_reach_the_code() {
-    let divide = |mode| kernel("global float *x", "x[id] /= x[id + 1];", &format!("--float-mode {mode}"));
-    let (plain, relaxed, flushing) = (divide("default"), divide("relaxed"), divide("flush-denormals"));
+    let divide =
+        |mode| kernel("global float *x", "x[id] /= x[id + 1];", &format!("--float-mode {mode}"));
+    let (plain, relaxed, flushing) =
+        (divide("default"), divide("relaxed"), divide("flush-denormals"));
     assert_only_first("fdiv nsz arcp", &relaxed.0, &plain.0);
     assert_only_first(".amdhsa_float_denorm_mode_32 0", &flushing.1, &plain.1);
 }
@@ -162,9 +200,18 @@ fn an_offset_from_the_null_pointer_counts_from_zero() {
 fn statistics_name_the_parameters_in_scalar_registers() {
     let shader = "target triple = \"amdgcn-mesa-mesa3d\"
         define amdgpu_ps float @shade(float inreg %scale, float %x) { %y = fmul float %x, %scale\nret float %y }";
-    let project = Project::with(&[("k.cl", "kernel void k(global int *out, int n) { *out = n; }"), ("s.ll", shader)]);
-    assert_contains(&project.lanec("compile k.cl -t gfx906 --stats").err, "parameters in SGPRs: out, n\n");
-    assert_contains(&project.lanec("compile s.ll -t gfx906 --stats").err, "parameters in SGPRs: scale\n");
+    let project = Project::with(&[
+        ("k.cl", "kernel void k(global int *out, int n) { *out = n; }"),
+        ("s.ll", shader),
+    ]);
+    assert_contains(
+        &project.lanec("compile k.cl -t gfx906 --stats").err,
+        "parameters in SGPRs: out, n\n",
+    );
+    assert_contains(
+        &project.lanec("compile s.ll -t gfx906 --stats").err,
+        "parameters in SGPRs: scale\n",
+    );
 }
 
 /// LLVM works each check out, and one that it cannot prove leaves assembly that is refused.
@@ -188,20 +235,28 @@ fn a_scan_of_words_takes_a_few_steps_on_every_generation() {
     let source = "RWStructuredBuffer<float> x;
         [numthreads(64, 1, 1)] void main(uint id : SV_GroupIndex) { x[id] = WavePrefixSum(x[id]); }";
     let project = Project::with(&[("a.hlsl", source)]);
-    for (target, rows) in [("gfx906", 4), ("gfx942", 4), ("gfx1030", 2), ("gfx1201 --wave-size 64", 4)] {
+    for (target, rows) in
+        [("gfx906", 4), ("gfx942", 4), ("gfx1030", 2), ("gfx1201 --wave-size 64", 4)]
+    {
         let code = project.lanec(&format!("compile a.hlsl -t {target} --emit asm")).succeeds();
         let count = |part| code.matches(part).count();
-        assert_eq!((count("row_shr:"), count("v_readlane_b32"), count("s_cbranch")), (5, rows - 1, 0), "{code}");
+        assert_eq!(
+            (count("row_shr:"), count("v_readlane_b32"), count("s_cbranch")),
+            (5, rows - 1, 0),
+            "{code}"
+        );
     }
 }
 
 #[test]
 fn an_access_outside_its_buffer_goes_to_a_spare() {
     let accessing = |declaration: &str, statement: &str| {
-        let source =
-            format!("{declaration} x; groupshared uint y;\n[numthreads(1, 1, 1)] void main() {{ {statement}; }}");
+        let source = format!(
+            "{declaration} x; groupshared uint y;\n[numthreads(1, 1, 1)] void main() {{ {statement}; }}"
+        );
         let text = compiled("a.hlsl", &source, "").0;
-        ["@\"zeros", "@\"sink"].map(|spare| text.lines().any(|line| line.contains("select") && line.contains(spare)))
+        ["@\"zeros", "@\"sink"]
+            .map(|spare| text.lines().any(|line| line.contains("select") && line.contains(spare)))
     };
     assert_eq!(accessing("StructuredBuffer<uint2>", "InterlockedAdd(y, x[y].y)"), [true, false]);
     assert_eq!(accessing("RWByteAddressBuffer", "x.Store(y, 1)"), [false, true]);
@@ -236,14 +291,23 @@ fn a_refusal_names_the_object() {
     for (name, source, what) in [
         ("a.hlsl", shader("Texture1D<float> t;", "x[0] = t[0]"), "a texture"),
         ("a.hlsl", shader("Buffer<unorm float> t;", "x[0] = t[0]"), "a `unorm` or `snorm` buffer"),
-        ("a.hlsl", shader("", "Buffer<float> t = ResourceDescriptorHeap[0]; x[0] = t[0]"), "the descriptor heap"),
+        (
+            "a.hlsl",
+            shader("", "Buffer<float> t = ResourceDescriptorHeap[0]; x[0] = t[0]"),
+            "the descriptor heap",
+        ),
         ("a.hlsl", shader("", "RayQuery<0> query; x[0] = query.CommittedStatus()"), "ray tracing"),
         ("a.cl", "\nkernel void k(read_only pipe int p) {}".into(), "a pipe"),
         ("a.cl", "\nkernel void k(queue_t queue) {}".into(), "`queue_t`"),
-        ("a.cl", "\nkernel void k() { release_event(create_user_event()); }".into(), "`clk_event_t`"),
+        (
+            "a.cl",
+            "\nkernel void k() { release_event(create_user_event()); }".into(),
+            "`clk_event_t`",
+        ),
     ] {
         let flags = if name == "a.cl" { "-cl-std=CL2.0" } else { "" };
-        let answer = Project::with(&[(name, &source)]).lanec(&format!("compile {name} -t gfx1100 -o out {flags}"));
+        let answer = Project::with(&[(name, &source)])
+            .lanec(&format!("compile {name} -t gfx1100 -o out {flags}"));
         assert_contains(&answer.err, &format!("{name}:2:"));
         answer.fails(&format!("{what} on AMDGPU is not supported"));
     }

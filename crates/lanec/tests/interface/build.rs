@@ -16,17 +16,23 @@ fn compiled(define: impl FnOnce(&mut Kernel) -> Result<(), Error>) -> (String, S
     };
     project.write("built.spv", compile("opencl", Emit::Binary));
     project.validated("built.spv", "spv1.4");
-    [Emit::Llvm, Emit::Assembly].map(|emit| String::from_utf8(compile("gfx1100", emit)).unwrap()).into()
+    [Emit::Llvm, Emit::Assembly]
+        .map(|emit| String::from_utf8(compile("gfx1100", emit)).unwrap())
+        .into()
 }
 
 /// Divides an element at an index that differs between lanes by 7.
 fn reading(facts: Facts) -> (String, String) {
     compiled(|kernel| {
-        let (input, output) =
-            (kernel.buffer("input", Type::U32, facts)?, kernel.buffer("output", Type::U32, Facts::new())?);
+        let (input, output) = (
+            kernel.buffer("input", Type::U32, facts)?,
+            kernel.buffer("output", Type::U32, Facts::new())?,
+        );
         let (id, seven) = (kernel.local_id(0)?, kernel.integer(Type::U32, 7)?);
         let value = kernel.load(input, id)?;
-        kernel.binary(Binary::Divide, value, seven).and_then(|quotient| kernel.store(output, id, quotient))
+        kernel
+            .binary(Binary::Divide, value, seven)
+            .and_then(|quotient| kernel.store(output, id, quotient))
     })
 }
 
@@ -52,15 +58,23 @@ fn each_fact_is_told_only_if_it_was_promised() {
 #[test]
 fn a_number_may_have_a_range() {
     let text = |facts| compiled(|kernel| kernel.parameter("n", Type::U8, facts).map(drop)).0;
-    assert_only_first("range(i8 1, 0)", &text(Facts::new().range(1..=255)), &text(Facts::new().uniform()));
+    assert_only_first(
+        "range(i8 1, 0)",
+        &text(Facts::new().range(1..=255)),
+        &text(Facts::new().uniform()),
+    );
 }
 
 #[test]
 fn the_float_mode_changes_between_instructions() {
     let (text, code) = compiled(|kernel| {
-        let (values, id) = (kernel.buffer("values", Type::F32, Facts::new())?, kernel.global_id(0)?);
-        let (divisor, mut value) = (kernel.parameter("divisor", Type::F32, Facts::new())?, kernel.load(values, id)?);
-        for (mode, ulps) in [(FloatMode::Relaxed, 0.5), (FloatMode::Default, 2.5), (FloatMode::Default, 0.5)] {
+        let (values, id) =
+            (kernel.buffer("values", Type::F32, Facts::new())?, kernel.global_id(0)?);
+        let (divisor, mut value) =
+            (kernel.parameter("divisor", Type::F32, Facts::new())?, kernel.load(values, id)?);
+        for (mode, ulps) in
+            [(FloatMode::Relaxed, 0.5), (FloatMode::Default, 2.5), (FloatMode::Default, 0.5)]
+        {
             kernel.set_float_mode(mode)?;
             kernel.set_accuracy(ulps)?;
             value = kernel.binary(Binary::Divide, divisor, value)?;
@@ -68,7 +82,8 @@ fn the_float_mode_changes_between_instructions() {
         kernel.store(values, id, value)
     });
     let divisions = text.lines().filter(|line| line.contains("fdiv"));
-    let freedoms: Vec<_> = divisions.map(|line| (line.contains("nsz arcp"), line.contains("!fpmath"))).collect();
+    let freedoms: Vec<_> =
+        divisions.map(|line| (line.contains("nsz arcp"), line.contains("!fpmath"))).collect();
     assert_eq!(freedoms, [(true, false), (false, true), (false, false)]);
     assert_eq!(code.matches("v_div_fixup_f32").count(), 2);
 }
@@ -104,7 +119,8 @@ fn each_atomic_has_its_ordering_and_scope() {
     let cases = || changes.into_iter().zip(manners.into_iter().cycle());
     let (text, code) = compiled(|kernel| {
         for (index, ((change, ty, _), (ordering, scope, _))) in cases().enumerate() {
-            let (memory, id) = (kernel.buffer(&format!("b{index}"), ty, Facts::new())?, kernel.global_id(0)?);
+            let (memory, id) =
+                (kernel.buffer(&format!("b{index}"), ty, Facts::new())?, kernel.global_id(0)?);
             let operand = kernel.convert(id, ty)?;
             kernel.atomic(change, memory, id, operand, ordering, scope)?;
         }
@@ -113,7 +129,9 @@ fn each_atomic_has_its_ordering_and_scope() {
     let updates: Vec<&str> = text.lines().filter(|line| line.contains("atomicrmw")).collect();
     assert_eq!(updates.len(), changes.len());
     for (line, ((.., change), (.., manner))) in updates.into_iter().zip(cases()) {
-        [&format!("atomicrmw {change} "), manner].iter().for_each(|part| assert_contains(line, part));
+        [&format!("atomicrmw {change} "), manner]
+            .iter()
+            .for_each(|part| assert_contains(line, part));
     }
     // The machine has no `nand`.
     assert_contains(&code, "global_atomic_cmpswap_b32");
@@ -129,13 +147,19 @@ fn misuse_is_an_error() {
     refuses("5 lanes", |_| Type::F32.vector(5).map(drop));
     refuses("0 lanes", |kernel| kernel.vector(&[]).map(drop));
     refuses("no lane 1", |kernel| kernel.global_id(0).and_then(|id| kernel.lane(id, 1)).map(drop));
-    refuses("differ in size", |kernel| kernel.global_id(0).and_then(|id| kernel.bitcast(id, Type::F32)).map(drop));
+    refuses("differ in size", |kernel| {
+        kernel.global_id(0).and_then(|id| kernel.bitcast(id, Type::F32)).map(drop)
+    });
     refuses("`Floor` does not take", |kernel| {
         kernel.global_id(0).and_then(|id| kernel.unary(Unary::Floor, id)).map(drop)
     });
     refuses("accurate to NaN", |kernel| kernel.set_accuracy(f32::NAN));
-    refuses("only a buffer", |kernel| kernel.parameter("n", Type::U32, Facts::new().aligned(4)).map(drop));
-    refuses("256 is no integer", |kernel| kernel.buffer("b", Type::U8, Facts::new().range(0..=256)).map(drop));
+    refuses("only a buffer", |kernel| {
+        kernel.parameter("n", Type::U32, Facts::new().aligned(4)).map(drop)
+    });
+    refuses("256 is no integer", |kernel| {
+        kernel.buffer("b", Type::U8, Facts::new().range(0..=256)).map(drop)
+    });
     refuses("no form in memory", |kernel| kernel.shared(Type::BOOL, 1).map(drop));
     refuses("already a parameter", |kernel| {
         (0..2).try_for_each(|_| kernel.buffer("b", Type::U8, Facts::new()).map(drop))
@@ -149,13 +173,16 @@ fn misuse_is_an_error() {
         kernel.atomic_load(bytes, id, Ordering::Relaxed, Scope::Group).map(drop)
     });
     refuses("read-only", |kernel| {
-        let (id, input) = (kernel.global_id(0)?, kernel.buffer("input", Type::U64, Facts::new().read_only())?);
+        let (id, input) =
+            (kernel.global_id(0)?, kernel.buffer("input", Type::U64, Facts::new().read_only())?);
         kernel.store(input, id, id)
     });
     refuses("outside the branch", |kernel| {
         let (id, size, mut inner) = (kernel.global_id(0)?, kernel.global_size(0)?, None);
         let is_inside = kernel.binary(Binary::Less, id, size)?;
-        kernel.if_then(is_inside, |kernel| kernel.binary(Binary::Add, id, size).map(|sum| inner = Some(sum)))?;
+        kernel.if_then(is_inside, |kernel| {
+            kernel.binary(Binary::Add, id, size).map(|sum| inner = Some(sum))
+        })?;
         kernel.variable(inner.unwrap()).map(drop)
     });
 }

@@ -12,8 +12,13 @@ fn each_target_gets_its_version_of_spirv_and_says_so_in_macros() {
     let targets = [("1.0", 0), ("1.1", 3), ("1.2", 5), ("1.3", 6), ("1.4", 6)];
     for (version, minor) in targets {
         let value = "__spirv__*100+__SPIRV_MAJOR_VERSION__*10+__SPIRV_MINOR_VERSION__";
-        project.lanec(&format!("compile a.hlsl -t vulkan{version} -D VALUE={value} -o a.spv")).succeeds();
-        assert_contains(&project.validated("a.spv", &format!("vulkan{version}")), &format!("Version: 1.{minor}"));
+        project
+            .lanec(&format!("compile a.hlsl -t vulkan{version} -D VALUE={value} -o a.spv"))
+            .succeeds();
+        assert_contains(
+            &project.validated("a.spv", &format!("vulkan{version}")),
+            &format!("Version: 1.{minor}"),
+        );
         if version == "1.1" {
             project.stores("a.spv", 110 + minor);
         }
@@ -27,7 +32,9 @@ fn every_level_gives_the_same_result() {
     let header = "uint sum(uint n) { uint total = 0; for (uint i = 1; i <= n; i++) total += i; return total; }";
     let project = Project::with(&[("src/a.hlsl", &source), ("include/lib/sum.hlsli", header)]);
     for level in 0..=3 {
-        project.lanec(&format!("compile src/a.hlsl -O{level} -Iinclude -DN=10 -o a.spv")).succeeds();
+        project
+            .lanec(&format!("compile src/a.hlsl -O{level} -Iinclude -DN=10 -o a.spv"))
+            .succeeds();
         project.stores("a.spv", 55);
     }
     project.lanec("compile src/a.hlsl -O4 -o a.spv").fails("-O <LEVEL>");
@@ -35,27 +42,43 @@ fn every_level_gives_the_same_result() {
 
 #[test]
 fn each_target_can_flush_denormals() {
-    let helpers = "[WaveOpsIncludeHelperLanes] float main(float x : X) : SV_Target { return x * x; }";
+    let helpers =
+        "[WaveOpsIncludeHelperLanes] float main(float x : X) : SV_Target { return x * x; }";
     let kernel = "kernel void k(global float *x) { *x *= *x; }";
     let project = Project::with(&[("a.hlsl", STORE), ("helpers.hlsl", helpers), ("k.cl", kernel)]);
     for (mode, is_flushed) in [("flush-denormals", true), ("default", false)] {
-        let compile = |what: &str| project.lanec(&format!("compile {what} --float-mode {mode} -o out")).succeeds();
-        for (what, environment) in
-            [("a.hlsl -t vulkan1.0", "vulkan1.0"), ("a.hlsl", "vulkan1.2"), ("k.cl -t opencl", "spv1.0")]
-        {
+        let compile = |what: &str| {
+            project.lanec(&format!("compile {what} --float-mode {mode} -o out")).succeeds()
+        };
+        for (what, environment) in [
+            ("a.hlsl -t vulkan1.0", "vulkan1.0"),
+            ("a.hlsl", "vulkan1.2"),
+            ("k.cl -t opencl", "spv1.0"),
+        ] {
             compile(what);
-            assert_eq!(project.validated("out", environment).contains("DenormFlushToZero 32"), is_flushed);
+            assert_eq!(
+                project.validated("out", environment).contains("DenormFlushToZero 32"),
+                is_flushed
+            );
         }
         for what in ["a.hlsl -t dxil", "helpers.hlsl -t dxil"] {
             compile(what);
             Answer::of(&mut project.command("dxcdrv", "--validate out")).succeeds();
             let listing = Answer::of(&mut project.command("dxcdrv", "--disasm out")).succeeds();
             assert_eq!(listing.contains(r#""fp32-denorm-mode"="ftz""#), is_flushed);
-            assert_eq!(listing.contains("waveops-include-helper-lanes"), what.starts_with("helpers"));
+            assert_eq!(
+                listing.contains("waveops-include-helper-lanes"),
+                what.starts_with("helpers")
+            );
         }
     }
-    project.lanec("compile a.hlsl -t dxil --float-mode flush-denormals -o out -- -T cs_6_0").fails("Model 6.2");
-    assert_contains(&project.lanec("dxc -T cs_6_2 -denorm ftz a.hlsl").succeeds(), r#""fp32-denorm-mode"="ftz""#);
+    project
+        .lanec("compile a.hlsl -t dxil --float-mode flush-denormals -o out -- -T cs_6_0")
+        .fails("Model 6.2");
+    assert_contains(
+        &project.lanec("dxc -T cs_6_2 -denorm ftz a.hlsl").succeeds(),
+        r#""fp32-denorm-mode"="ftz""#,
+    );
     project.lanec("dxc -T cs_6_2 -denorm preserve a.hlsl").fails("`ftz` or `any`");
 }
 
@@ -72,30 +95,51 @@ fn a_dash_is_a_standard_stream() {
 #[test]
 fn text_goes_to_standard_output_and_a_binary_needs_a_place() {
     let project = Project::with(&[("a.hlsl", STORE)]);
-    assert_contains(&project.lanec("compile a.hlsl --emit asm").succeeds(), "OpEntryPoint GLCompute");
-    assert_contains(&project.lanec("compile a.hlsl --emit ir").succeeds(), "entry \"main\" Compute");
-    assert_contains(&project.lanec("compile a.hlsl --emit preprocessed").succeeds(), "result[0] = 7;");
+    assert_contains(
+        &project.lanec("compile a.hlsl --emit asm").succeeds(),
+        "OpEntryPoint GLCompute",
+    );
+    assert_contains(
+        &project.lanec("compile a.hlsl --emit ir").succeeds(),
+        "entry \"main\" Compute",
+    );
+    assert_contains(
+        &project.lanec("compile a.hlsl --emit preprocessed").succeeds(),
+        "result[0] = 7;",
+    );
     project.lanec("compile a.hlsl").fails("no `-o FILE`");
 }
 
 #[test]
 fn an_entry_point_is_inferred_only_beyond_doubt() {
-    let two = "float4 place() : SV_Position { return 0; }\nfloat4 shade() : SV_Target { return 1; }";
-    let rays = "[shader(\"raygeneration\")] void first() {}\n[shader(\"raygeneration\")] void second() {}";
+    let two =
+        "float4 place() : SV_Position { return 0; }\nfloat4 shade() : SV_Target { return 1; }";
+    let rays =
+        "[shader(\"raygeneration\")] void first() {}\n[shader(\"raygeneration\")] void second() {}";
     let project = Project::with(&[("two.hlsl", two), ("rays.hlsl", rays)]);
     project.lanec("compile two.hlsl --emit asm").fails("shade");
     project.lanec("compile two.hlsl --entry shad --emit asm").fails("did you mean `shade`?");
-    assert_contains(&project.lanec("compile two.hlsl --entry shade --emit asm").succeeds(), "OpEntryPoint Fragment");
-    assert_contains(&project.lanec("compile two.hlsl -e place -s vertex --emit asm").succeeds(), "OpEntryPoint Vertex");
+    assert_contains(
+        &project.lanec("compile two.hlsl --entry shade --emit asm").succeeds(),
+        "OpEntryPoint Fragment",
+    );
+    assert_contains(
+        &project.lanec("compile two.hlsl -e place -s vertex --emit asm").succeeds(),
+        "OpEntryPoint Vertex",
+    );
     project.lanec("compile rays.hlsl --library -o rays.spv").succeeds();
-    assert_eq!(project.validated("rays.spv", "vulkan1.2").matches("OpEntryPoint RayGeneration").count(), 2);
+    assert_eq!(
+        project.validated("rays.spv", "vulkan1.2").matches("OpEntryPoint RayGeneration").count(),
+        2
+    );
 }
 
 #[test]
 fn errors_show_their_place_and_how_it_was_reached() {
     let header = "#define SCALE(x) (x * factr)\nstatic float factor = 2;\nfloat twice(float x) { return SCALE(x); }\n";
     let source = "#include \"a.hlsli\"\nfloat4 main() : SV_Target { return twic(1); }\n";
-    let answer = Project::with(&[("a.hlsl", source), ("a.hlsli", header)]).lanec("compile a.hlsl -o a.spv");
+    let answer =
+        Project::with(&[("a.hlsl", source), ("a.hlsli", header)]).lanec("compile a.hlsl -o a.spv");
     let parts = [
         "a.hlsli:3:31",
         "expanded from macro `SCALE`",
@@ -112,7 +156,8 @@ fn messages_can_be_json() {
     let project = Project::with(&[("a \"b\".hlsl", WARNS)]);
     let answer = project.lanec("compile 'a \"b\".hlsl' -o missing/a.spv --message-format json");
     assert_eq!(answer.status, Some(1));
-    let lines: Vec<serde_json::Value> = answer.err.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<serde_json::Value> =
+        answer.err.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let fields = |line: &serde_json::Value| {
         ["severity", "name", "file", "line", "column"].map(|key| line[key].to_string()).join(" ")
     };
@@ -135,7 +180,9 @@ fn warnings_can_be_silenced_or_made_errors() {
 fn files_from_other_systems_compile_as_clean_ones_do() {
     let source = format!("// caf\u{e9}\n#include \"Sub\\Value.h\"\n{STORE}");
     let project = Project::with(&[("sub/value.h", "#define VALUE 9")]);
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{source}").encode_utf16().flat_map(to_bytes).collect();
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{source}").encode_utf16().flat_map(to_bytes).collect()
+    };
     let forms: [Vec<u8>; 7] = [
         source.clone().into(),
         format!("\u{feff}{source}").into(),
@@ -182,7 +229,8 @@ fn the_command_explains_itself() {
     project.lanec("compil").fails("'compile'");
     project.write("complete.sh", project.lanec("completions bash").succeeds());
     assert_contains(
-        &Answer::of(&mut project.command("bash", "-c 'source complete.sh; complete -p lanec'")).succeeds(),
+        &Answer::of(&mut project.command("bash", "-c 'source complete.sh; complete -p lanec'"))
+            .succeeds(),
         "_lanec",
     );
 }

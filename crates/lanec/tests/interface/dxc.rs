@@ -24,7 +24,8 @@ fn flags_take_either_prefix_and_joined_values() {
 fn the_binary_is_dxc_under_that_name() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     std::os::unix::fs::symlink(crate::LANEC, project.path("dxc")).unwrap();
-    Answer::of(&mut project.command(project.path("dxc"), "-spirv -T cs_6_0 a.hlsl -Fo a.spv")).succeeds();
+    Answer::of(&mut project.command(project.path("dxc"), "-spirv -T cs_6_0 a.hlsl -Fo a.spv"))
+        .succeeds();
     assert_contains(&project.validated("a.spv", "vulkan1.0"), "Version: 1.0");
 }
 
@@ -52,7 +53,11 @@ fn what_cannot_be_obeyed_is_refused_by_name() {
 
 #[test]
 fn response_files_nest_and_come_from_any_editor() {
-    let project = Project::with(&[("my shader.hlsl", STORE), ("inner", "-D \"VALUE=2 + 3\"\r\n"), ("loop", "@loop")]);
+    let project = Project::with(&[
+        ("my shader.hlsl", STORE),
+        ("inner", "-D \"VALUE=2 + 3\"\r\n"),
+        ("loop", "@loop"),
+    ]);
     project.write("outer", "\u{feff}-spirv -T cs_6_0\r\n@inner \"my shader.hlsl\"\r\n");
     project.lanec("dxc @outer -Fo a.spv").succeeds();
     project.stores("a.spv", 5);
@@ -62,7 +67,8 @@ fn response_files_nest_and_come_from_any_editor() {
 
 #[test]
 fn errors_have_the_form_that_build_tools_match() {
-    let project = Project::with(&[("a.hlsl", "[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")]);
+    let project =
+        Project::with(&[("a.hlsl", "[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")]);
     let answer = project.lanec(&format!("{COMPUTE} a.hlsl"));
     assert!(answer.err.starts_with("a.hlsl:2:15: error: "), "{}", answer.err);
     project.lanec(&format!("{COMPUTE} a.hlsl -Fe errors")).fails("see `errors`");
@@ -91,7 +97,9 @@ fn warning_flags_act_as_in_dxc() {
 fn one_run_writes_every_output() {
     let project = Project::with(&[("a.hlsl", "#include \"store.h\""), ("store.h", STORE)]);
     project
-        .lanec(&format!("{COMPUTE} a.hlsl -Fo a.spv -Fc a.txt -Fh a.h -Vn shader -MD -MF deps --reflect a.json"))
+        .lanec(&format!(
+            "{COMPUTE} a.hlsl -Fo a.spv -Fc a.txt -Fh a.h -Vn shader -MD -MF deps --reflect a.json"
+        ))
         .succeeds();
     project.stores("a.spv", 7);
     assert_eq!(project.text("a.txt"), project.lanec(&format!("{COMPUTE} a.hlsl")).succeeds());
@@ -103,15 +111,25 @@ fn one_run_writes_every_output() {
         "#include <stdio.h>\n#include \"a.h\"\nint main() { fwrite(shader, sizeof shader, 1, stdout); }",
     );
     Answer::of(&mut project.command("cc", "dump.c -o dump")).succeeds();
-    assert_eq!(Answer::of(&mut project.command(project.path("dump"), "")).out, project.bytes("a.spv"));
+    assert_eq!(
+        Answer::of(&mut project.command(project.path("dump"), "")).out,
+        project.bytes("a.spv")
+    );
 }
 
 #[test]
 fn dependencies_and_preprocessing_need_no_profile() {
-    let project = Project::with(&[("a.hlsl", "#include \"b.h\"\nB __spirv__"), ("b.h", "#define B not hlsl")]);
+    let project = Project::with(&[
+        ("a.hlsl", "#include \"b.h\"\nB __spirv__"),
+        ("b.h", "#define B not hlsl"),
+    ]);
     assert_eq!(project.lanec("dxc -M a.hlsl").succeeds(), "a.hlsl: \\\n  a.hlsl \\\n  b.h\n");
-    let forms =
-        [("-P a.hlsl", "a.i"), ("-P -Fi b.i a.hlsl", "b.i"), ("-P c.i a.hlsl", "c.i"), ("a.hlsl -P d.i", "d.i")];
+    let forms = [
+        ("-P a.hlsl", "a.i"),
+        ("-P -Fi b.i a.hlsl", "b.i"),
+        ("-P c.i a.hlsl", "c.i"),
+        ("a.hlsl -P d.i", "d.i"),
+    ];
     for (flags, output) in forms {
         project.lanec(&format!("dxc {flags}")).succeeds();
         assert_contains(&project.text(output), "not hlsl __spirv__");

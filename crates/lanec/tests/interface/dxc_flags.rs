@@ -20,7 +20,11 @@ float4 main(float2 b : B, float a : A) : SV_Target {
 /// The decorations that a pipeline's layout must agree with.
 fn interface(assembly: &str) -> BTreeSet<&str> {
     let words = ["DescriptorSet", "Binding", "Location", "Offset", "MatrixStride"];
-    assembly.lines().map(str::trim).filter(|line| line.split(' ').any(|word| words.contains(&word))).collect()
+    assembly
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.split(' ').any(|word| words.contains(&word)))
+        .collect()
 }
 
 #[test]
@@ -43,7 +47,8 @@ fn interfaces_equal_dxcs() {
         let flags = format!("-spirv -T ps_6_0 {flags} a.hlsl -Fo");
         project.lanec(&format!("dxc {flags} ours.spv")).succeeds();
         Answer::of(&mut project.command("dxcdrv", &format!("{flags} theirs.spv"))).succeeds();
-        let [ours, theirs] = ["ours.spv", "theirs.spv"].map(|name| project.validated(name, "vulkan1.1"));
+        let [ours, theirs] =
+            ["ours.spv", "theirs.spv"].map(|name| project.validated(name, "vulkan1.1"));
         assert_eq!(interface(&ours), interface(&theirs), "{flags}");
         assert!(seen.insert(format!("{:?}", interface(&ours))), "{flags} changes nothing");
     }

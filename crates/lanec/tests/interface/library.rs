@@ -19,8 +19,9 @@ fn vulkan() -> Options {
 fn the_library_and_the_command_give_the_same_bytes() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     project.lanec("compile a.hlsl -DVALUE=4 -o a.spv").succeeds();
-    let output =
-        Compiler::new().compile(&Source::file(project.path("a.hlsl")), &vulkan().define("VALUE", "4")).unwrap();
+    let output = Compiler::new()
+        .compile(&Source::file(project.path("a.hlsl")), &vulkan().define("VALUE", "4"))
+        .unwrap();
     assert_eq!(output.bytes(), project.bytes("a.spv"));
     assert_eq!(output.files_read(), [project.path("a.hlsl")]);
     project.stores("a.spv", 4);
@@ -39,7 +40,10 @@ fn threads_share_a_compiler() {
             scope.spawn(move || {
                 for _ in 0..5 {
                     assert_eq!(
-                        compiler.compile(&Source::new("a.hlsl", STORE), &options(value)).unwrap().bytes(),
+                        compiler
+                            .compile(&Source::new("a.hlsl", STORE), &options(value))
+                            .unwrap()
+                            .bytes(),
                         alone.bytes()
                     );
                 }
@@ -51,10 +55,14 @@ fn threads_share_a_compiler() {
 #[test]
 fn deep_nesting_needs_none_of_the_callers_stack() {
     let nested = |depth: usize| {
-        compile(STORE, &vulkan().define("VALUE", &format!("{}1{}", "(".repeat(depth), ")".repeat(depth))))
+        compile(
+            STORE,
+            &vulkan().define("VALUE", &format!("{}1{}", "(".repeat(depth), ")".repeat(depth))),
+        )
     };
     let small = std::thread::Builder::new().stack_size(64 << 10);
-    let (allowed, refused) = small.spawn(move || (nested(100), nested(100_000))).unwrap().join().unwrap();
+    let (allowed, refused) =
+        small.spawn(move || (nested(100), nested(100_000))).unwrap().join().unwrap();
     assert_eq!(allowed.unwrap().bytes(), nested(0).unwrap().bytes());
     assert_contains(refused.unwrap_err().diagnostics()[0].message(), "limit");
 }
@@ -63,7 +71,9 @@ fn deep_nesting_needs_none_of_the_callers_stack() {
 fn a_panic_is_an_error_and_the_compiler_still_works() {
     let compiler = Compiler::new();
     let broken = |_: &Path| -> io::Result<Vec<u8>> { panic!("broken") };
-    let error = compiler.compile(&Source::new("a.hlsl", "#include \"b\"").files(&broken), &vulkan()).unwrap_err();
+    let error = compiler
+        .compile(&Source::new("a.hlsl", "#include \"b\"").files(&broken), &vulkan())
+        .unwrap_err();
     assert_eq!(error.to_string(), "error: internal error: broken");
     let after = compiler.compile(&Source::new("a.hlsl", STORE), &vulkan()).unwrap();
     assert_eq!(after.bytes(), compile(STORE, &vulkan()).unwrap().bytes());
@@ -74,10 +84,14 @@ fn a_source_in_memory_reads_only_what_it_is_given() {
     let project = Project::with(&[("store.h", STORE)]);
     let text = format!("#include \"{}\"", project.path("store.h").display());
     assert_contains(compile(&text, &vulkan()).unwrap_err().diagnostics()[0].message(), "store.h");
-    Compiler::new().compile(&Source::new("a.hlsl", &text).files(&lanec::FileSystem), &vulkan()).unwrap();
+    Compiler::new()
+        .compile(&Source::new("a.hlsl", &text).files(&lanec::FileSystem), &vulkan())
+        .unwrap();
 
     let locked = |_: &Path| Err(io::Error::other("locked"));
-    let error = Compiler::new().compile(&Source::new("a.hlsl", &text).files(&locked), &vulkan()).unwrap_err();
+    let error = Compiler::new()
+        .compile(&Source::new("a.hlsl", &text).files(&locked), &vulkan())
+        .unwrap_err();
     assert_contains(error.diagnostics()[0].message(), "locked");
     assert_eq!(error.files_read(), [Path::new("a.hlsl")]);
 }
@@ -87,7 +101,10 @@ fn diagnostics_are_structured() {
     let output = compile(WARNS, &vulkan()).unwrap();
     let [warning] = output.diagnostics() else { panic!("{:?}", output.diagnostics()) };
     assert_eq!((warning.severity(), warning.name()), (Severity::Warning, Some("macro-redefined")));
-    assert_eq!((warning.file(), warning.line(), warning.column()), (Some(Path::new("a.hlsl")), Some(2), Some(9)));
+    assert_eq!(
+        (warning.file(), warning.line(), warning.column()),
+        (Some(Path::new("a.hlsl")), Some(2), Some(9))
+    );
     assert_contains(warning.rendered(), "2 | #define A 2");
 
     let strict = vulkan().warnings_as_errors(true);
@@ -97,9 +114,14 @@ fn diagnostics_are_structured() {
 
 #[test]
 fn dxc_flags_set_options_but_name_no_file() {
-    let options =
-        vulkan().emit(Emit::Assembly).dxc_flags(["-fvk-u-shift", "5", "all", "-fvk-auto-shift-bindings"]).unwrap();
-    assert_contains(str::from_utf8(compile(STORE, &options).unwrap().bytes()).unwrap(), "Binding 5");
+    let options = vulkan()
+        .emit(Emit::Assembly)
+        .dxc_flags(["-fvk-u-shift", "5", "all", "-fvk-auto-shift-bindings"])
+        .unwrap();
+    assert_contains(
+        str::from_utf8(compile(STORE, &options).unwrap().bytes()).unwrap(),
+        "Binding 5",
+    );
     assert_eq!(
         vulkan().dxc_flags(["-Fo", "a.spv"]).unwrap_err().to_string(),
         "error: `-Fo` is taken only by `lanec dxc`"

@@ -28,14 +28,24 @@ fn refused(declarations: &str, body: &str, [in_hlsl, in_opencl]: [&str; 2]) {
         ),
     ];
     for (name, target, prelude, head, expected) in sources {
-        let text = format!("{prelude}\n{declarations}\n{head} {{ uint x = data[0]; {body}; data[1] = x; }}");
+        let text = format!(
+            "{prelude}\n{declarations}\n{head} {{ uint x = data[0]; {body}; data[1] = x; }}"
+        );
         let compile = move || {
-            let (compiler, itself) = (Compiler::new(), |_: &std::path::Path| Ok(text.clone().into_bytes()));
-            let error = compiler.compile(&Source::new(name, &text).files(&itself), &Options::new(target)).unwrap_err();
+            let (compiler, itself) =
+                (Compiler::new(), |_: &std::path::Path| Ok(text.clone().into_bytes()));
+            let error = compiler
+                .compile(&Source::new(name, &text).files(&itself), &Options::new(target))
+                .unwrap_err();
             compiler.compile(&Source::new("b.hlsl", STORE), &Options::new(Target::VULKAN)).unwrap();
             error
         };
-        let error = std::thread::Builder::new().stack_size(128 << 10).spawn(compile).unwrap().join().unwrap();
+        let error = std::thread::Builder::new()
+            .stack_size(128 << 10)
+            .spawn(compile)
+            .unwrap()
+            .join()
+            .unwrap();
         assert_contains(error.diagnostics()[0].message(), expected);
         assert!(error.diagnostics()[0].line().is_some(), "{error}");
     }
@@ -44,30 +54,49 @@ fn refused(declarations: &str, body: &str, [in_hlsl, in_opencl]: [&str; 2]) {
 #[test]
 fn a_macro_that_doubles_forty_times() {
     let macros = lines(40, |inner, outer| format!("#define M{outer}(a) M{inner}(M{inner}(a))"));
-    refused(&format!("#define M0(a) a a\n{macros}"), "M40(x++;)", ["macro expansion exceeds the limit of 8388608"; 2]);
+    refused(
+        &format!("#define M0(a) a a\n{macros}"),
+        "M40(x++;)",
+        ["macro expansion exceeds the limit of 8388608"; 2],
+    );
 }
 
 #[test]
 fn a_call_tree_that_doubles_forty_times() {
-    let calls = lines(40, |inner, outer| format!("INLINE uint f{outer}(uint v) {{ return f{inner}(f{inner}(v)); }}"));
+    let calls = lines(40, |inner, outer| {
+        format!("INLINE uint f{outer}(uint v) {{ return f{inner}(f{inner}(v)); }}")
+    });
     let limits = ["the limit of 4000000 operations", "the limit of 1048576 instructions"];
     refused(&format!("uint f0(uint v) {{ return v * v + 1; }}\n{calls}"), "x = f40(x)", limits);
 }
 
 #[test]
 fn a_long_chain_of_calls() {
-    let calls = lines(5000, |inner, outer| format!("INLINE uint f{outer}(uint v) {{ return f{inner}(v) + 1; }}"));
+    let calls = lines(5000, |inner, outer| {
+        format!("INLINE uint f{outer}(uint v) {{ return f{inner}(v) + 1; }}")
+    });
     let limits = ["nested more than 4096 deep", "the limit of 400 nested calls"];
     refused(&format!("uint f0(uint v) {{ return v; }}\n{calls}"), "x = f5000(x)", limits);
 }
 
 #[test]
 fn deep_nesting() {
-    let nested = |open: &str, inside: &str, close: &str| open.repeat(100_000) + inside + &close.repeat(100_000);
-    for body in [nested("(", "x", ")"), nested("{", "", "}"), nested("- ", "x", ""), nested("if (x) ", "", "")] {
+    let nested = |open: &str, inside: &str, close: &str| {
+        open.repeat(100_000) + inside + &close.repeat(100_000)
+    };
+    for body in [
+        nested("(", "x", ")"),
+        nested("{", "", "}"),
+        nested("- ", "x", ""),
+        nested("if (x) ", "", ""),
+    ] {
         refused("", &body, ["nesting exceeds the limit of 256"; 2]);
     }
-    refused(&format!("#if {}\n#endif", nested("(", "1", ")")), "", ["preprocessor exceeds the limit of 256"; 2]);
+    refused(
+        &format!("#if {}\n#endif", nested("(", "1", ")")),
+        "",
+        ["preprocessor exceeds the limit of 256"; 2],
+    );
     refused("", &nested("", "x = x", " + x"), ["exceeds the limit of 1024"; 2]);
     refused("#include __FILE__", "", ["the include depth exceeds the limit of 200"; 2]);
 }
@@ -76,6 +105,10 @@ fn deep_nesting() {
 fn a_type_that_doubles_forty_times() {
     let types = lines(40, |inner, outer| format!("typedef struct {{ S{inner} a, b; }} S{outer};"));
     let bytes = "the limit of 2147483647 bytes";
-    refused(&format!("typedef uint S0;\n{types}"), "S40 s", ["the limit of 1048576 members", bytes]);
+    refused(
+        &format!("typedef uint S0;\n{types}"),
+        "S40 s",
+        ["the limit of 1048576 members", bytes],
+    );
     refused("", "uint a[2000000000]", ["the limit of 134217728 scalars", bytes]);
 }

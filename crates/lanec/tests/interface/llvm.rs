@@ -13,9 +13,15 @@ define amdgpu_kernel void @count(ptr addrspace(1) %total) {
 fn old_ir_is_upgraded_and_keeps_its_names() {
     let project = Project::with(&[("old.txt", OLD_ATOMIC)]);
     project.lanec("compile old.txt -x llvm -t llvm -o new.ll").succeeds();
-    assert_contains(&project.text("new.ll"), "%old = atomicrmw uinc_wrap ptr addrspace(1) %total, i32 9");
+    assert_contains(
+        &project.text("new.ll"),
+        "%old = atomicrmw uinc_wrap ptr addrspace(1) %total, i32 9",
+    );
     Answer::of(&mut project.command("llvm-as-22", "new.ll")).succeeds();
-    assert_contains(&project.lanec("compile new.bc -t gfx1100 --emit asm").succeeds(), "global_atomic_inc_u32");
+    assert_contains(
+        &project.lanec("compile new.bc -t gfx1100 --emit asm").succeeds(),
+        "global_atomic_inc_u32",
+    );
 }
 
 #[test]
@@ -23,7 +29,10 @@ fn wrong_ir_is_an_error() {
     let project = Project::with(&[
         ("typo.ll", "define void @f() {\n  rot void\n}"),
         ("x86.ll", "target triple = \"x86_64-unknown-linux-gnu\""),
-        ("order.ll", "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 %a, 1\n  ret i32 %a\n}"),
+        (
+            "order.ll",
+            "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 %a, 1\n  ret i32 %a\n}",
+        ),
     ]);
     project.lanec("compile typo.ll -t llvm").fails("typo.ll:2:3");
     project.lanec("compile x86.ll -t gfx1100 -o out").fails("not amdgcn");

@@ -79,8 +79,11 @@ impl Project {
 
     /// The disassembly of a module that `spirv-val` accepts.
     fn validated(&self, name: &str, environment: &str) -> String {
-        Answer::of(&mut self.command("spirv-val", &format!("--target-env {environment} --scalar-block-layout {name}")))
-            .succeeds();
+        Answer::of(&mut self.command(
+            "spirv-val",
+            &format!("--target-env {environment} --scalar-block-layout {name}"),
+        ))
+        .succeeds();
         Answer::of(&mut self.command("spirv-dis", name)).succeeds()
     }
 
@@ -103,9 +106,14 @@ DescriptorSets: [{{Resources: [{{Name: Out, Kind: RWStructuredBuffer, VulkanBind
 
 impl Answer {
     fn of(command: &mut Command) -> Answer {
-        let done =
-            command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}; scripts/test installs the tools"));
-        Answer { status: done.status.code(), out: done.stdout, err: String::from_utf8(done.stderr).unwrap() }
+        let done = command.output().unwrap_or_else(|cause| {
+            panic!("{command:?}: {cause}; scripts/test installs the tools")
+        });
+        Answer {
+            status: done.status.code(),
+            out: done.stdout,
+            err: String::from_utf8(done.stderr).unwrap(),
+        }
     }
 
     /// Gives standard output.

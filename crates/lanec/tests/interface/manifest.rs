@@ -8,7 +8,10 @@ const INCLUDES: &str = "#include \"value.h\"\n#include \"store.hlsl\"\n";
 
 #[track_caller]
 fn ends_with_counts(answer: &Answer, built: usize, fresh: usize, failed: usize) {
-    assert_eq!(answer.err.lines().last(), Some(&*format!("{built} built, {fresh} up to date, {failed} failed")));
+    assert_eq!(
+        answer.err.lines().last(),
+        Some(&*format!("{built} built, {fresh} up to date, {failed} failed"))
+    );
     assert_eq!(answer.status, Some(i32::from(failed > 0)));
 }
 
@@ -28,7 +31,9 @@ fn each_permutation_gets_its_own_values() {
         sources = ["sum.hlsl"]
         permutations = { COUNT = [1, "1 + 1"], EXTRA = [false, true] }
         skip = [{ COUNT = 1, EXTRA = true }]"#;
-    let sum = format!("#ifndef EXTRA\n#define EXTRA 5\n#endif\n#define VALUE BASE + STEP * (COUNT) + EXTRA\n{STORE}");
+    let sum = format!(
+        "#ifndef EXTRA\n#define EXTRA 5\n#endif\n#define VALUE BASE + STEP * (COUNT) + EXTRA\n{STORE}"
+    );
     let project = Project::with(&[("lanec.toml", manifest), ("sum.hlsl", &sum)]);
     assert_eq!(project.lanec("build").err, "3 built, 0 up to date, 0 failed\n");
     project.stores("build/vulkan/sum.COUNT=1.EXTRA=0.spv", 115);
@@ -72,8 +77,12 @@ fn outputs_are_named_by_what_tells_them_apart() {
 #[test]
 fn only_what_changed_is_built_again() {
     let manifest = "[[shader]]\nsources = ['a.hlsl', 'store.hlsl']\ninclude = ['near', 'far']";
-    let files =
-        [("lanec.toml", manifest), ("a.hlsl", INCLUDES), ("store.hlsl", STORE), ("far/value.h", "#define VALUE 1")];
+    let files = [
+        ("lanec.toml", manifest),
+        ("a.hlsl", INCLUDES),
+        ("store.hlsl", STORE),
+        ("far/value.h", "#define VALUE 1"),
+    ];
     let project = Project::with(&files);
     let builds = |built: usize, value: u32| {
         ends_with_counts(&project.lanec("build"), built, 2 - built, 0);
@@ -101,7 +110,11 @@ fn only_what_changed_is_built_again() {
 
 #[test]
 fn a_header_found_in_another_letter_case_is_watched_too() {
-    let files = [("lanec.toml", "[[shader]]\nsources = ['a.hlsl']"), ("a.hlsl", INCLUDES), ("store.hlsl", STORE)];
+    let files = [
+        ("lanec.toml", "[[shader]]\nsources = ['a.hlsl']"),
+        ("a.hlsl", INCLUDES),
+        ("store.hlsl", STORE),
+    ];
     let project = Project::with(&files);
     project.write("Value.h", "#define VALUE 1");
     ends_with_counts(&project.lanec("build"), 1, 0, 0);
@@ -113,29 +126,44 @@ fn a_header_found_in_another_letter_case_is_watched_too() {
 #[test]
 fn an_error_is_told_once_and_stops_nothing_else() {
     let manifest = "[[shader]]\nsources = ['*.hlsl']\npermutations = { N = [1, 2] }";
-    let files = [("lanec.toml", manifest), ("a.hlsl", INCLUDES), ("store.hlsl", STORE), ("warns.hlsl", WARNS)];
+    let files = [
+        ("lanec.toml", manifest),
+        ("a.hlsl", INCLUDES),
+        ("store.hlsl", STORE),
+        ("warns.hlsl", WARNS),
+    ];
     let project = Project::with(&files);
     project.write("value.h", "#define VALUE missing");
     let answer = project.lanec("build -j1");
     ends_with_counts(&answer, 4, 0, 2);
-    assert_eq!([answer.err.matches("`missing`").count(), answer.err.matches("is redefined").count()], [1, 1]);
+    assert_eq!(
+        [answer.err.matches("`missing`").count(), answer.err.matches("is redefined").count()],
+        [1, 1]
+    );
     answer.fails("error: cannot build `build/vulkan/a.N=2.spv`");
 
     let lines = project.lanec("build --message-format json").err;
-    let objects = lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-    let statuses: Vec<_> = objects.filter_map(|object| Some(object["status"].as_str()?.to_owned())).collect();
+    let objects =
+        lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let statuses: Vec<_> =
+        objects.filter_map(|object| Some(object["status"].as_str()?.to_owned())).collect();
     assert_eq!(statuses, ["fresh", "fresh", "fresh", "fresh", "failed", "failed"]);
 }
 
 #[test]
 fn the_bytes_depend_on_neither_threads_nor_folder_nor_command() {
-    let manifest = "[[shader]]\nsources = ['a.hlsl']\nflags = ['-g']\npermutations = { N = [1, 2, 3, 4] }";
+    let manifest =
+        "[[shader]]\nsources = ['a.hlsl']\nflags = ['-g']\npermutations = { N = [1, 2, 3, 4] }";
     let files = [("p/lanec.toml", manifest), ("p/a.hlsl", INCLUDES), ("p/store.hlsl", STORE)];
-    let [here, there] = [(); 2].map(|()| Project::with(&[&files[..], &[("p/value.h", "#define VALUE N")]].concat()));
+    let [here, there] = [(); 2]
+        .map(|()| Project::with(&[&files[..], &[("p/value.h", "#define VALUE N")]].concat()));
     here.lanec("build p/lanec.toml -j1 -o out").succeeds();
     there.lanec(&format!("build {} -j4", there.path("p/lanec.toml").display())).succeeds();
-    Answer::of(here.command(crate::LANEC, "compile a.hlsl -g -DN=3 -o ../alone.spv").current_dir(here.path("p")))
-        .succeeds();
+    Answer::of(
+        here.command(crate::LANEC, "compile a.hlsl -g -DN=3 -o ../alone.spv")
+            .current_dir(here.path("p")),
+    )
+    .succeeds();
     assert_eq!(here.bytes("out/vulkan/a.N=3.spv"), there.bytes("p/build/vulkan/a.N=3.spv"));
     assert_eq!(here.bytes("out/vulkan/a.N=3.spv"), here.bytes("alone.spv"));
 }
@@ -152,13 +180,19 @@ fn a_fault_in_the_manifest_has_a_position() {
         ("skip = [{ A = 1 }]", "3:9: error: no permutation gives `A` the value 1"),
         ("output = '{nothing}'", "3:10: error: `{nothing}` is neither"),
         ("output = '../a.hlsl'", "3:10: error: `../a.hlsl` is no file within"),
-        ("output = 'one'\npermutations = { A = [1, 2] }", "1:1: error: `build/one` would be made twice"),
+        (
+            "output = 'one'\npermutations = { A = [1, 2] }",
+            "1:1: error: `build/one` would be made twice",
+        ),
         ("flags = ['--frobnicate']", "1:1: error: unexpected argument '--frobnicate'"),
         ("flags = ['--stats']", "1:1: error: `--stats` has no place"),
         ("dxc-flags = ['-Fo', 'x']", "1:1: error: `-Fo` is taken only by"),
         ("stage = 'fragment'", "1:1: error: invalid value 'fragment'"),
         ("[[shader]]\nsources = ['b.hlsl']", "4:12: error: no file has this name"),
-        (&format!("permutations = {{ {huge} }}"), "1:1: error: the number of outputs exceeds the limit"),
+        (
+            &format!("permutations = {{ {huge} }}"),
+            "1:1: error: the number of outputs exceeds the limit",
+        ),
     ];
     let project = Project::with(&[("a.hlsl", STORE)]);
     project.lanec("build").fails("cannot read `lanec.toml`");

@@ -6,10 +6,13 @@ use crate::{Answer, Project, STORE};
 
 #[test]
 fn a_failure_leaves_the_old_output_and_nothing_else() {
-    let project = Project::with(&[("bad.hlsl", "void main( {"), ("a.hlsl", STORE), ("a.spv", "old")]);
+    let project =
+        Project::with(&[("bad.hlsl", "void main( {"), ("a.hlsl", STORE), ("a.spv", "old")]);
     project.lanec("compile bad.hlsl -o a.spv").fails("bad.hlsl:1:");
     project.lanec("dxc -spirv -T cs_6_0 bad.hlsl -Fo a.spv").fails("bad.hlsl:1:");
-    project.lanec("dxc -spirv -T cs_6_0 a.hlsl -Fo a.spv -Fh a.h -Vn 'a;b'").fails("cannot name a variable");
+    project
+        .lanec("dxc -spirv -T cs_6_0 a.hlsl -Fo a.spv -Fh a.h -Vn 'a;b'")
+        .fails("cannot name a variable");
     project.lanec("compile a.hlsl -o missing/a.spv").fails("cannot write `missing/a.spv`");
     assert_eq!(project.text("a.spv"), "old");
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 3);
@@ -39,7 +42,10 @@ fn an_output_is_an_ordinary_file_and_a_link_to_it_stays() {
 #[test]
 fn a_write_that_fails_leaves_the_old_output() {
     let project = Project::with(&[("a.hlsl", STORE), ("a.spv", "old")]);
-    let script = format!("-c 'trap \"\" XFSZ; ulimit -f 0; exec \"$0\" compile a.hlsl -o a.spv' '{}'", crate::LANEC);
+    let script = format!(
+        "-c 'trap \"\" XFSZ; ulimit -f 0; exec \"$0\" compile a.hlsl -o a.spv' '{}'",
+        crate::LANEC
+    );
     Answer::of(&mut project.command("bash", &script)).fails("cannot write `a.spv`");
     assert_eq!(project.text("a.spv"), "old");
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 2);
@@ -49,7 +55,8 @@ fn a_write_that_fails_leaves_the_old_output() {
 #[cfg(unix)]
 #[test]
 fn a_signal_leaves_the_old_output() {
-    let project = Project::with(&[("a.hlsl", &format!("{STORE} {}", ";".repeat(4096))), ("a.i", "old")]);
+    let project =
+        Project::with(&[("a.hlsl", &format!("{STORE} {}", ";".repeat(4096))), ("a.i", "old")]);
     let script = "ulimit -c 0 -f 1; exec \"$0\" compile a.hlsl --emit preprocessed -o a.i";
     let answer = Answer::of(project.command("bash", "-c").args([script, crate::LANEC]));
     assert_eq!((answer.status, project.text("a.i").as_str()), (None, "old"));
@@ -59,7 +66,8 @@ fn a_signal_leaves_the_old_output() {
 fn a_closed_pipe_is_no_error() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     let (_, writer) = std::io::pipe().unwrap();
-    let answer = Answer::of(project.command(crate::LANEC, "compile a.hlsl --emit asm").stdout(writer));
+    let answer =
+        Answer::of(project.command(crate::LANEC, "compile a.hlsl --emit asm").stdout(writer));
     assert_eq!((answer.status, answer.err.as_str()), (Some(0), ""));
 }
 
@@ -68,5 +76,7 @@ fn odd_names_stay_names_in_a_dependency_file() {
     let project = Project::with(&[("a b.hlsl", "#include \"#1 $x.h\""), ("#1 $x.h", STORE)]);
     project.lanec("compile 'a b.hlsl' -o 'a b.spv' --depfile a.d").succeeds();
     assert_eq!(project.text("a.d"), "a\\ b.spv: \\\n  a\\ b.hlsl \\\n  \\#1\\ $$x.h\n");
-    project.lanec("compile 'a b.hlsl' -o 'a\nb.spv' --depfile a.d").fails("a dependency file cannot name");
+    project
+        .lanec("compile 'a b.hlsl' -o 'a\nb.spv' --depfile a.d")
+        .fails("a dependency file cannot name");
 }

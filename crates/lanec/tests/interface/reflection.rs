@@ -5,13 +5,16 @@ use serde_json::{Value, json};
 use crate::Project;
 
 fn reflect(source: &str, flags: &str) -> Value {
-    let answer = Project::with(&[("a.hlsl", source)]).lanec(&format!("compile a.hlsl --reflect - -- {flags}"));
+    let answer = Project::with(&[("a.hlsl", source)])
+        .lanec(&format!("compile a.hlsl --reflect - -- {flags}"));
     serde_json::from_str(&answer.succeeds()).unwrap()
 }
 
 /// Some fields of each element of a list.
 fn columns(list: &Value, pointers: &[&str]) -> Value {
-    let row = |element: &Value| Value::from_iter(pointers.iter().map(|pointer| element.pointer(pointer).cloned()));
+    let row = |element: &Value| {
+        Value::from_iter(pointers.iter().map(|pointer| element.pointer(pointer).cloned()))
+    };
     list.as_array().unwrap().iter().map(row).collect()
 }
 
@@ -29,7 +32,16 @@ fn resources_have_their_kinds_and_bindings() {
             counts[2][0] = heaped[uint2(0, 0)].x;
         }";
     let reflection = reflect(source, "-fvk-s-shift 20 0 -fvk-bind-resource-heap 0 4");
-    let fields = ["/name", "/kind", "/access", "/count", "/binding/set", "/binding/index", "/counter/index", "/used"];
+    let fields = [
+        "/name",
+        "/kind",
+        "/access",
+        "/count",
+        "/binding/set",
+        "/binding/index",
+        "/counter/index",
+        "/used",
+    ];
     let expected = json!([
         ["layers", "texture", "read", 3, 2, 1, null, true],
         ["filter", "sampler", "read", 1, 0, 20, null, true],
@@ -72,7 +84,8 @@ fn constants_have_their_layouts() {
     assert_eq!(columns(members, &["/name", "/offset", "/type"]), expected);
     let pushed = &reflection["push_constants"][0]["contents"]["members"];
     assert_eq!(columns(pushed, &["/offset", "/type/scalar"]), json!([[0, "u32"], [4, "bool"]]));
-    let gain = json!([{"name": "gain", "id": 3, "scalar": "f32", "default_bits": 1.5_f32.to_bits()}]);
+    let gain =
+        json!([{"name": "gain", "id": 3, "scalar": "f32", "default_bits": 1.5_f32.to_bits()}]);
     assert_eq!(reflection["specialization_constants"], gain);
 }
 
@@ -83,8 +96,12 @@ fn stages_have_their_inputs_and_outputs() {
         Out main(float2x4 rows : ROWS, int3 bones : BONES, uint id : SV_VertexID) { return (Out)0; }";
     let reflection = reflect(source, "-fspv-entrypoint-name=start");
     let entry = &reflection["entry_points"][0];
-    let side =
-        |name: &str| columns(&entry[name], &["/semantic", "/semantic_index", "/location", "/built_in", "/type/scalar"]);
+    let side = |name: &str| {
+        columns(
+            &entry[name],
+            &["/semantic", "/semantic_index", "/location", "/built_in", "/type/scalar"],
+        )
+    };
     assert_eq!((&entry["name"], &entry["stage"]), (&json!("start"), &json!("vertex")));
     assert_eq!(
         side("inputs"),
@@ -94,5 +111,8 @@ fn stages_have_their_inputs_and_outputs() {
             ["SV_VertexID", 0, null, "VertexIndex", "u32"]
         ])
     );
-    assert_eq!(side("outputs"), json!([["SV_Position", 0, null, "Position", "f32"], ["TEXCOORD", 1, 0, null, "f32"]]));
+    assert_eq!(
+        side("outputs"),
+        json!([["SV_Position", 0, null, "Position", "f32"], ["TEXCOORD", 1, 0, null, "f32"]])
+    );
 }

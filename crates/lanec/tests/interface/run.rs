@@ -7,7 +7,10 @@ use crate::{Answer, LANEC, Project, STORE, assert_contains, example, pipeline_ex
 fn with_example(name: &str) -> Project {
     let project = Project::with(&[]);
     for extension in ["hlsl", "yaml"] {
-        project.write(&format!("a.{extension}"), fs::read(example(name).with_extension(extension)).unwrap());
+        project.write(
+            &format!("a.{extension}"),
+            fs::read(example(name).with_extension(extension)).unwrap(),
+        );
     }
     project
 }
@@ -30,7 +33,8 @@ fn the_graphics_example_draws_the_picture_in_the_docs() {
     };
     let project = with_example("lanes");
     project.lanec("run a.yaml a.hlsl a.hlsl -r Picture -o a.png").succeeds();
-    let (drawn, shown) = (pixels(project.bytes("a.png")), pixels(fs::read(example("../docs/lanes.png")).unwrap()));
+    let (drawn, shown) =
+        (pixels(project.bytes("a.png")), pixels(fs::read(example("../docs/lanes.png")).unwrap()));
     assert_eq!(drawn.len(), shown.len());
     assert!(drawn.iter().zip(shown).all(|(&drawn, shown)| drawn.abs_diff(shown) <= 4));
 }

@@ -7,18 +7,29 @@ use crate::device::{Code, run};
 use crate::valid_module;
 
 /// Runs one group of eight.
-fn after<const N: usize>(mut words: [u32; N], define: impl FnOnce(&mut Kernel) -> Result<(), Error>) -> [u32; N] {
+fn after<const N: usize>(
+    mut words: [u32; N],
+    define: impl FnOnce(&mut Kernel) -> Result<(), Error>,
+) -> [u32; N] {
     let mut module = Module::new();
     module.kernel("k", define).unwrap();
-    run::<()>(Code::Module(&valid_module(&Source::module(&module), "")), "k", [8, 8], &mut words, None);
+    run::<()>(
+        Code::Module(&valid_module(&Source::module(&module), "")),
+        "k",
+        [8, 8],
+        &mut words,
+        None,
+    );
     words
 }
 
 #[test]
 fn a_loop_sums_what_the_group_shares() {
     let sums = after([3, 1, 4, 1, 5, 9, 2, 6], |kernel| {
-        let (words, shared) = (kernel.buffer("words", Type::U32, Facts::new())?, kernel.shared(Type::U32, 8)?);
-        let (id, zero, one) = (kernel.local_id(0)?, kernel.integer(Type::U64, 0)?, kernel.integer(Type::U64, 1)?);
+        let (words, shared) =
+            (kernel.buffer("words", Type::U32, Facts::new())?, kernel.shared(Type::U32, 8)?);
+        let (id, zero, one) =
+            (kernel.local_id(0)?, kernel.integer(Type::U64, 0)?, kernel.integer(Type::U64, 1)?);
         let own = kernel.load(words, id)?;
         kernel.store(shared, id, own)?;
         kernel.barrier();
@@ -28,7 +39,9 @@ fn a_loop_sums_what_the_group_shares() {
             |kernel| {
                 let (index, total) = (kernel.get(next)?, kernel.get(sum)?);
                 let other = kernel.load(shared, index)?;
-                kernel.binary(Binary::Add, total, other).and_then(|total| kernel.set(sum, total))?;
+                kernel
+                    .binary(Binary::Add, total, other)
+                    .and_then(|total| kernel.set(sum, total))?;
                 kernel.binary(Binary::Add, index, one).and_then(|index| kernel.set(next, index))
             },
         )?;
@@ -39,21 +52,31 @@ fn a_loop_sums_what_the_group_shares() {
 
 #[test]
 fn vectors_compute_lane_by_lane() {
-    let given: [u32; 8] = std::array::from_fn(|index| u32::from_le_bytes([4 * index as u8, 0xf7, 100, 0xff]));
+    let given: [u32; 8] =
+        std::array::from_fn(|index| u32::from_le_bytes([4 * index as u8, 0xf7, 100, 0xff]));
     let results = after(given, |kernel| {
         let (bytes, floats) = (Type::I8.vector(4)?, Type::F32.vector(4)?);
         let (words, id) = (kernel.buffer("words", Type::U32, Facts::new())?, kernel.global_id(0)?);
         let signed = kernel.load(words, id).and_then(|word| kernel.bitcast(word, bytes))?;
         let (numbers, zero) = (kernel.convert(signed, floats)?, kernel.float(floats, 0.0)?);
-        let roots = kernel.unary(Unary::Abs, numbers).and_then(|sizes| kernel.unary(Unary::SquareRoot, sizes))?;
-        let roots = kernel.unary(Unary::RoundToEven, roots).and_then(|whole| kernel.convert(whole, bytes))?;
-        let (is_negative, negated) = (kernel.binary(Binary::Less, numbers, zero)?, kernel.unary(Unary::Negate, roots)?);
+        let roots = kernel
+            .unary(Unary::Abs, numbers)
+            .and_then(|sizes| kernel.unary(Unary::SquareRoot, sizes))?;
+        let roots = kernel
+            .unary(Unary::RoundToEven, roots)
+            .and_then(|whole| kernel.convert(whole, bytes))?;
+        let (is_negative, negated) =
+            (kernel.binary(Binary::Less, numbers, zero)?, kernel.unary(Unary::Negate, roots)?);
         let roots = kernel.select(is_negative, negated, roots)?;
-        let reversed = (0..4).rev().map(|index| kernel.lane(roots, index)).collect::<Result<Vec<_>, _>>()?;
+        let reversed =
+            (0..4).rev().map(|index| kernel.lane(roots, index)).collect::<Result<Vec<_>, _>>()?;
         let word = kernel.vector(&reversed).and_then(|vector| kernel.bitcast(vector, Type::U32))?;
         kernel.store(words, id, word)
     });
-    assert_eq!(results, [0, 2, 3, 3, 4, 4, 5, 5].map(|root| u32::from_be_bytes([root, 0xfd, 10, 0xff])));
+    assert_eq!(
+        results,
+        [0, 2, 3, 3, 4, 4, 5, 5].map(|root| u32::from_be_bytes([root, 0xfd, 10, 0xff]))
+    );
 }
 
 #[test]
@@ -61,7 +84,8 @@ fn atomics_count_every_invocation() {
     let results = after([100, 0, 5, 0], |kernel| {
         let (words, ordering, scope) =
             (kernel.buffer("words", Type::U32, Facts::new())?, Ordering::Relaxed, Scope::Device);
-        let number: Vec<_> = (0..6).map(|value| kernel.integer(Type::U32, value)).collect::<Result<_, _>>()?;
+        let number: Vec<_> =
+            (0..6).map(|value| kernel.integer(Type::U32, value)).collect::<Result<_, _>>()?;
         kernel.atomic(Atomic::Subtract, words, number[0], number[3], ordering, scope)?;
         kernel.atomic(Atomic::IncrementWrap, words, number[1], number[4], ordering, scope)?;
         kernel.compare_exchange(words, number[2], number[5], number[1], ordering, scope)?;

@@ -12,8 +12,14 @@ use opencl3::program::Program;
 
 /// PoCL builds one program at a time anyway.
 static CONTEXT: LazyLock<Mutex<Context>> = LazyLock::new(|| {
-    let device = get_all_devices(CL_DEVICE_TYPE_ALL).ok().and_then(|devices| devices.first().copied());
-    Mutex::new(Context::from_device(&Device::new(device.expect("PoCL is needed; scripts/test installs it"))).unwrap())
+    let device =
+        get_all_devices(CL_DEVICE_TYPE_ALL).ok().and_then(|devices| devices.first().copied());
+    Mutex::new(
+        Context::from_device(&Device::new(
+            device.expect("PoCL is needed; scripts/test installs it"),
+        ))
+        .unwrap(),
+    )
 });
 
 pub(crate) enum Code<'a> {
@@ -23,18 +29,29 @@ pub(crate) enum Code<'a> {
 }
 
 /// Runs a kernel whose arguments are one buffer and then `value`, if there is one, and reads the buffer back.
-pub(crate) fn run<T>(code: Code, name: &str, [items, group]: [usize; 2], words: &mut [u32], value: Option<&T>) {
+pub(crate) fn run<T>(
+    code: Code,
+    name: &str,
+    [items, group]: [usize; 2],
+    words: &mut [u32],
+    value: Option<&T>,
+) {
     let context = CONTEXT.lock().unwrap_or_else(PoisonError::into_inner);
     let program = match code {
-        Code::Module(module) => Program::create_and_build_from_il(&context, module, "").map_err(String::from),
-        Code::Source(text, options) => Program::create_and_build_from_source(&context, text, options),
+        Code::Module(module) => {
+            Program::create_and_build_from_il(&context, module, "").map_err(String::from)
+        }
+        Code::Source(text, options) => {
+            Program::create_and_build_from_source(&context, text, options)
+        }
     };
     let kernel = Kernel::create(&program.unwrap_or_else(|log| panic!("{log}")), name).unwrap();
     let queue = CommandQueue::create_default_with_properties(&context, 0, 0).unwrap();
     // SAFETY: the buffer is as long as `words`, the read blocks, and the kernels take just these arguments.
     unsafe {
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-        let buffer = Buffer::<u32>::create(&context, flags, words.len(), words.as_mut_ptr().cast()).unwrap();
+        let buffer =
+            Buffer::<u32>::create(&context, flags, words.len(), words.as_mut_ptr().cast()).unwrap();
         let mut launch = ExecuteKernel::new(&kernel);
         launch.set_arg(&buffer).set_global_work_size(items).set_local_work_size(group);
         if let Some(value) = value {

@@ -8,8 +8,10 @@ use crate::compile;
 fn check(flags: &str, cases: &[(&str, &str, &str)]) {
     for (globals, body, words) in cases {
         let marked = format!("{globals} kernel void k(global int *o) {{ {body} }}");
-        let error = compile(&Source::new("test.cl", &marked.replace('¦', "")), flags).expect_err(&marked);
-        let errors: Vec<_> = error.diagnostics().iter().filter(|each| each.severity() == Severity::Error).collect();
+        let error =
+            compile(&Source::new("test.cl", &marked.replace('¦', "")), flags).expect_err(&marked);
+        let errors: Vec<_> =
+            error.diagnostics().iter().filter(|each| each.severity() == Severity::Error).collect();
         let column = marked.find('¦').map(|offset| offset as u32 + 1);
         let is_right = matches!(errors[..], [only] if only.rendered().contains(words) && only.column() == column);
         assert!(is_right, "{marked}\n{error}");
@@ -74,9 +76,17 @@ fn types_and_names() {
         "-cl-std=CL2.0",
         &[
             ("extern constant int a[]; global int ¦a[3];", "", "another type"),
-            ("global int g; constant int *constant ¦p = (constant int *)(ulong)&g;", "*o = *p;", "worked out"),
+            (
+                "global int g; constant int *constant ¦p = (constant int *)(ulong)&g;",
+                "*o = *p;",
+                "worked out",
+            ),
             ("", "int n = 0; ^{ ¦n = 1; }();", "`const`"),
-            ("kernel void f(read_only pipe int p) { int n; ¦write_pipe(p, &n); }", "", "`write_only` pipe"),
+            (
+                "kernel void f(read_only pipe int p) { int n; ¦write_pipe(p, &n); }",
+                "",
+                "`write_only` pipe",
+            ),
             ("kernel void f(global atomic_int *a) { ¦*a = 1; }", "", "atomic functions"),
         ],
     );
@@ -84,7 +94,10 @@ fn types_and_names() {
 
 #[test]
 fn an_incompatible_pointer_is_only_a_warning() {
-    let source = Source::new("k.cl", "void f(global float *p) { *p = 1; } kernel void k(global int *o) { f(o); }");
+    let source = Source::new(
+        "k.cl",
+        "void f(global float *p) { *p = 1; } kernel void k(global int *o) { f(o); }",
+    );
     let output = Compiler::new().compile(&source, &Options::new(Target::OpenCl)).unwrap();
     assert_eq!(output.diagnostics()[0].name(), Some("incompatible-pointer-types"));
     assert!(compile(&source, "-Werror").is_err() && compile(&source, "-cl-nonsense").is_err());
@@ -92,15 +105,24 @@ fn an_incompatible_pointer_is_only_a_warning() {
 
 #[test]
 fn text_that_is_cut_or_nested_without_end_gets_an_ordinary_error() {
-    let programs = [include_str!("programs/initializers.cl"), include_str!("programs/control_flow.cl")];
-    let texts = programs.map(|text| text.replace("#include \"check.h\"", include_str!("programs/check.h")));
+    let programs =
+        [include_str!("programs/initializers.cl"), include_str!("programs/control_flow.cl")];
+    let texts =
+        programs.map(|text| text.replace("#include \"check.h\"", include_str!("programs/check.h")));
     let cut = texts.iter().flat_map(|text| {
-        (0..text.len()).step_by(23).map(|at| format!("{}{}", &text[..at], &text[text.len().min(at + 3)..]))
+        (0..text.len())
+            .step_by(23)
+            .map(|at| format!("{}{}", &text[..at], &text[text.len().min(at + 3)..]))
     });
-    let nested = ["(", "*", "struct { ", "^{ ", "({ ", "int a[", "__attribute__((aligned(sizeof(int "];
+    let nested =
+        ["(", "*", "struct { ", "^{ ", "({ ", "int a[", "__attribute__((aligned(sizeof(int "];
     let nested = nested.map(|opening| format!("kernel void k(void) {{ {}", opening.repeat(5000)));
-    let errors: Vec<_> =
-        cut.chain(nested).filter_map(|text| compile(&Source::new("k.cl", &text), "-cl-std=CL2.0").err()).collect();
+    let errors: Vec<_> = cut
+        .chain(nested)
+        .filter_map(|text| compile(&Source::new("k.cl", &text), "-cl-std=CL2.0").err())
+        .collect();
     assert!(errors.len() > 100);
-    errors.iter().for_each(|error| assert!(!error.to_string().contains("internal error"), "{error}"));
+    errors
+        .iter()
+        .for_each(|error| assert!(!error.to_string().contains("internal error"), "{error}"));
 }

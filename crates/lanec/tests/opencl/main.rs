@@ -21,7 +21,8 @@ fn compile(source: &Source, flags: &str) -> Result<Vec<u8>, Error> {
 fn judge(tool: &str, module: &[u8]) -> String {
     let mut command = Command::new(tool);
     command.arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|_| panic!("{tool} is needed; scripts/test installs it"));
+    let mut child =
+        command.spawn().unwrap_or_else(|_| panic!("{tool} is needed; scripts/test installs it"));
     child.stdin.take().unwrap().write_all(module).unwrap();
     let verdict = child.wait_with_output().unwrap();
     assert!(verdict.status.success(), "{}", String::from_utf8_lossy(&verdict.stderr));

@@ -26,7 +26,9 @@ fn check(cases: &[(&str, &str, &str)]) {
         );
         for flags in ["-cl-std=CL2.0", "-cl-std=CL3.0 -cl-opt-disable --address-bits=32"] {
             let found = assembly(&text, flags);
-            words.split(", ").for_each(|word| assert!(found.contains(word), "{body}: no {word} in\n{found}"));
+            words
+                .split(", ")
+                .for_each(|word| assert!(found.contains(word), "{body}: no {word} in\n{found}"));
         }
     }
 }
@@ -39,15 +41,23 @@ fn a_module_declares_only_what_it_uses() {
         ("*o *= 0.1;", "Addresses Float64 Kernel", "", "1.0"),
         ("*o = sub_group_reduce_add(*o);", "Addresses Groups Kernel", "", "1.0"),
         ("*o = sub_group_shuffle(*o, 1);", "Addresses GroupNonUniformShuffle Kernel", "", "1.3"),
-        ("*o = bit_reverse(*o);", "Addresses BitInstructions Kernel", "SPV_KHR_bit_instructions", "1.0"),
+        (
+            "*o = bit_reverse(*o);",
+            "Addresses BitInstructions Kernel",
+            "SPV_KHR_bit_instructions",
+            "1.0",
+        ),
     ] {
-        let found = assembly(&format!("kernel void k(global int *o) {{ {body} }}"), "--address-bits 32");
+        let found =
+            assembly(&format!("kernel void k(global int *o) {{ {body} }}"), "--address-bits 32");
         assert_eq!(declared(&found, "OpCapability").join(" "), capabilities);
         assert_eq!(declared(&found, "OpExtension").join(" "), extensions);
         assert_eq!(declared(&found, "; Version:"), [version]);
     }
     let late = Source::new("k.cl", "kernel void k(global int *o) { *o = sub_group_elect(); }");
-    assert!(compile(&late, "--spirv-version 1.2").unwrap_err().to_string().contains("needs SPIR-V 1.3"));
+    assert!(
+        compile(&late, "--spirv-version 1.2").unwrap_err().to_string().contains("needs SPIR-V 1.3")
+    );
 }
 
 #[test]
@@ -59,22 +69,33 @@ fn contraction_is_off_where_the_source_forbids_it() {
         ("float product = *o * x; *o = product + 1;", "", true),
         ("float product = *o * x; *o = product + 1;", "-cl-mad-enable", false),
     ] {
-        let found = assembly(&format!("kernel void k(global float *o, float x) {{ {body} }}"), flags);
+        let found =
+            assembly(&format!("kernel void k(global float *o, float x) {{ {body} }}"), flags);
         assert_eq!(found.contains("ContractionOff"), is_off, "{body}");
     }
 }
 
 #[test]
 fn attributes_options_and_linkage_reach_the_module() {
-    let attributes = "reqd_work_group_size(4, 2, 1), vec_type_hint(float4), intel_reqd_sub_group_size(16)";
-    let text =
-        format!("int far(int); kernel __attribute__(({attributes})) void k(global float *o) {{ *o /= far(1) * 0.1; }}");
+    let attributes =
+        "reqd_work_group_size(4, 2, 1), vec_type_hint(float4), intel_reqd_sub_group_size(16)";
+    let text = format!(
+        "int far(int); kernel __attribute__(({attributes})) void k(global float *o) {{ *o /= far(1) * 0.1; }}"
+    );
     let found = assembly(&text, "-cl-fast-relaxed-math -cl-single-precision-constant");
-    for words in ["LocalSize 4 2 1", "VecTypeHint 262149", "SubgroupSize 16", "\"far\" Import", "AllowRecip|Fast"] {
+    for words in [
+        "LocalSize 4 2 1",
+        "VecTypeHint 262149",
+        "SubgroupSize 16",
+        "\"far\" Import",
+        "AllowRecip|Fast",
+    ] {
         assert!(found.contains(words) && !found.contains("Float64"), "no {words} in\n{found}");
     }
-    let library =
-        assembly("constant int N = 1; static int hidden(void) { return 2; } int shown(void) { return hidden(); }", "");
+    let library = assembly(
+        "constant int N = 1; static int hidden(void) { return 2; } int shown(void) { return hidden(); }",
+        "",
+    );
     assert_eq!(library.matches(" Export").count(), 2);
 }
 
@@ -99,7 +120,11 @@ fn memory_orders_and_scopes() {
     check(&[
         ("", "atomic_inc(o);", "OpAtomicIAdd %uint %o %uint_1 %uint_0 %uint_1"),
         (", local int *l", "atom_xor(l, 5);", "OpAtomicXor %uint %l %uint_2 %uint_0 %uint_5"),
-        (", global atomic_uint *a", "atomic_fetch_max(a, 7u);", "OpAtomicUMax %uint %a %uint_1 %uint_16 %uint_7"),
+        (
+            ", global atomic_uint *a",
+            "atomic_fetch_max(a, 7u);",
+            "OpAtomicUMax %uint %a %uint_1 %uint_16 %uint_7",
+        ),
         (
             ", global atomic_int *a",
             "atomic_store_explicit(a, 9, memory_order_release, memory_scope_sub_group);",
@@ -221,7 +246,11 @@ fn motion_estimation() {
             intel_sub_group_avc_ime_evaluate_with_single_reference(i, i, s, p));";
     let text = format!("kernel void k(global int *o, image2d_t i, sampler_t s) {{ {body} }}");
     let found = judge("spirv-dis", &compile(&Source::new("k.cl", &text), "").unwrap());
-    for word in ["OpVmeImageINTEL", "OpSubgroupAvcMceSetAcOnlyHaarINTEL", "OpSubgroupAvcMceConvertToImePayloadINTEL"] {
+    for word in [
+        "OpVmeImageINTEL",
+        "OpSubgroupAvcMceSetAcOnlyHaarINTEL",
+        "OpSubgroupAvcMceConvertToImePayloadINTEL",
+    ] {
         assert!(found.contains(word), "no {word} in\n{found}");
     }
 }
@@ -257,26 +286,54 @@ fn pipes_and_device_enqueue() {
 #[test]
 fn what_c_promises_is_in_the_ir() {
     let ir = |body: &str, flags: &str| {
-        let text = format!("kernel void k(global float *restrict o, constant int *c, int n) {{ {body} }}");
-        let options = Options::new(Target::OpenCl).emit(Emit::Ir).opencl_flags(flags.split_whitespace()).unwrap();
-        String::from_utf8(Compiler::new().compile(&Source::new("k.cl", &text), &options).unwrap().into_bytes()).unwrap()
+        let text =
+            format!("kernel void k(global float *restrict o, constant int *c, int n) {{ {body} }}");
+        let options = Options::new(Target::OpenCl)
+            .emit(Emit::Ir)
+            .opencl_flags(flags.split_whitespace())
+            .unwrap();
+        String::from_utf8(
+            Compiler::new().compile(&Source::new("k.cl", &text), &options).unwrap().into_bytes(),
+        )
+        .unwrap()
     };
     let plain = ir("o[n + 1] /= *c;", "");
-    for fact in ["NO_ALIAS", "NO_SIGNED_WRAP", "IN_BOUNDS", "INVARIANT", "alias_type=f32", "accuracy=25", "alignment=4"]
-    {
+    for fact in [
+        "NO_ALIAS",
+        "NO_SIGNED_WRAP",
+        "IN_BOUNDS",
+        "INVARIANT",
+        "alias_type=f32",
+        "accuracy=25",
+        "alignment=4",
+    ] {
         assert!(plain.contains(fact), "no {fact} in\n{plain}");
     }
-    let bare = ir("((global union { float f; int i; } *)o)[n + 1u].f /= 3;", "-cl-fp32-correctly-rounded-divide-sqrt");
-    assert!(["NO_SIGNED_WRAP", "alias_type", "accuracy"].iter().all(|fact| !bare.contains(fact)), "{bare}");
-    for declaration in ["int __attribute__((may_alias)) Any[1]", "struct __attribute__((may_alias)) { int i; } Any"] {
+    let bare = ir(
+        "((global union { float f; int i; } *)o)[n + 1u].f /= 3;",
+        "-cl-fp32-correctly-rounded-divide-sqrt",
+    );
+    assert!(
+        ["NO_SIGNED_WRAP", "alias_type", "accuracy"].iter().all(|fact| !bare.contains(fact)),
+        "{bare}"
+    );
+    for declaration in [
+        "int __attribute__((may_alias)) Any[1]",
+        "struct __attribute__((may_alias)) { int i; } Any",
+    ] {
         let part = if declaration.starts_with("int") { "[0]" } else { ".i" };
         let punned = ir(&format!("typedef {declaration}; (*(global Any *)o){part} = n;"), "");
         assert!(punned.contains("store") && !punned.contains("alias_type"), "{punned}");
     }
     for (whole, field) in [("volatile", ""), ("", "volatile")] {
-        let wait = format!("struct S {{ {field} int a, b; }} s; do s = *({whole} global struct S *)o; while (!s.a);");
+        let wait = format!(
+            "struct S {{ {field} int a, b; }} s; do s = *({whole} global struct S *)o; while (!s.a);"
+        );
         assert!(ir(&wait, "").contains("VOLATILE"), "{wait}");
     }
     let assembly = ir(r#"__asm volatile("op %0, %[x], %%a" : "+v"(*o) : [x] "s"(n) : "vcc");"#, "");
-    assert!(assembly.contains("op ${0}, ${1}, %a") && assembly.contains("=v,s,0,~{vcc}"), "{assembly}");
+    assert!(
+        assembly.contains("op ${0}, ${1}, %a") && assembly.contains("=v,s,0,~{vcc}"),
+        "{assembly}"
+    );
 }

@@ -31,13 +31,18 @@ fn check(name: &str) {
         let failed: Vec<_> = checks.iter().filter(|((_, outcome), _)| **outcome != HELD).collect();
         assert!(!checks.is_empty() && failed.is_empty(), "{name} with {mode}: {failed:?}");
     };
-    judge(Code::Source(&text, &format!("{flags} -w -DHIDDEN -I {}", folder().display())), "the driver's compiler");
+    judge(
+        Code::Source(&text, &format!("{flags} -w -DHIDDEN -I {}", folder().display())),
+        "the driver's compiler",
+    );
     for mode in ["-cl-opt-disable -DHIDDEN", "-DHIDDEN --spirv-version 1.4", ""] {
         judge(Code::Module(&valid_module(&Source::file(&path), &format!("{flags} {mode}"))), mode);
     }
     for level in ["-O0", "-O2"] {
-        let module =
-            to_spirv(&clang(&format!("{CLANG_FLAGS} {level} {flags} -DHIDDEN -I {}", folder().display()), &text));
+        let module = to_spirv(&clang(
+            &format!("{CLANG_FLAGS} {level} {flags} -DHIDDEN -I {}", folder().display()),
+            &text,
+        ));
         judge(Code::Module(&module), &format!("clang's IR at {level}"));
     }
     let own = valid_module(&Source::file(&path), &format!("{flags} -DHIDDEN"));
@@ -66,13 +71,25 @@ fn a_struct_argument_has_the_layout_of_the_host() {
         }";
     let mut words = [0, 2];
     let given = Given(1, [0, 0, 20], 300 << 32, 4000.0);
-    run(Code::Module(&valid_module(&Source::new("k.cl", text), "")), "k", [1, 1], &mut words, Some(&given));
+    run(
+        Code::Module(&valid_module(&Source::new("k.cl", text), "")),
+        "k",
+        [1, 1],
+        &mut words,
+        Some(&given),
+    );
     assert_eq!(words[0], 4321);
 }
 
 fn outcome(text: &str) -> [u32; 4] {
     let mut words = [1, 2, 3, 4];
-    run::<()>(Code::Module(&valid_module(&Source::new("k.cl", text), "")), "k", [1, 1], &mut words, None);
+    run::<()>(
+        Code::Module(&valid_module(&Source::new("k.cl", text), "")),
+        "k",
+        [1, 1],
+        &mut words,
+        None,
+    );
     words
 }
 
@@ -87,20 +104,36 @@ fn the_fourth_of_three_lanes_is_never_written() {
 #[test]
 fn a_constant_is_worked_out_once_and_a_chain_of_them_is_bounded() {
     let chain = |length: u32| {
-        let links: String =
-            (1..=length).map(|at| format!("constant uint4 c{at} = c{0} + c{0} - c{0} + 1;", at - 1)).collect();
-        format!("constant uint4 c0 = 0; {links} kernel void k(global uint4 *o) {{ *o += c{length}; }}")
+        let links: String = (1..=length)
+            .map(|at| format!("constant uint4 c{at} = c{0} + c{0} - c{0} + 1;", at - 1))
+            .collect();
+        format!(
+            "constant uint4 c0 = 0; {links} kernel void k(global uint4 *o) {{ *o += c{length}; }}"
+        )
     };
     assert_eq!(outcome(&chain(60)), [61, 62, 63, 64]);
-    assert!(compile(&Source::new("k.cl", &chain(5000)), "").unwrap_err().to_string().contains("limit of 64"));
+    assert!(
+        compile(&Source::new("k.cl", &chain(5000)), "")
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 64")
+    );
 }
 
 #[test]
 fn the_example_counts_its_values() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/histogram.cl");
-    let mut words: Vec<u32> = [0; 16].into_iter().chain((0..256).map(|value| value * value)).collect();
-    let expected: Vec<u32> =
-        (0..16).map(|bin| words[16..].iter().filter(|&value| value % 16 == bin).count() as u32).collect();
-    run::<()>(Code::Module(&valid_module(&Source::file(&example), "")), "histogram", [256, 64], &mut words, None);
+    let mut words: Vec<u32> =
+        [0; 16].into_iter().chain((0..256).map(|value| value * value)).collect();
+    let expected: Vec<u32> = (0..16)
+        .map(|bin| words[16..].iter().filter(|&value| value % 16 == bin).count() as u32)
+        .collect();
+    run::<()>(
+        Code::Module(&valid_module(&Source::file(&example), "")),
+        "histogram",
+        [256, 64],
+        &mut words,
+        None,
+    );
     assert_eq!(words[..16], expected);
 }

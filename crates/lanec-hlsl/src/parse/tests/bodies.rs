@@ -9,7 +9,11 @@ fn operators_bind_as_in_c() {
         "a || b && c | d ^ e & f == g < h << i + j * k;",
         "(a Or (b And (c | (d ^ (e & (f == (g < (h << (i + (j * k))))))))))",
     );
-    check_body("", "a - b - c, a = b += c ? d, e : f = g;", "(((a - b) - c), (a = (b += (c ? (d, e) : (f = g)))))");
+    check_body(
+        "",
+        "a - b - c, a = b += c ? d, e : f = g;",
+        "(((a - b) - c), (a = (b += (c ? (d, e) : (f = g)))))",
+    );
     check_body("", "-a.b[1]++ * !--c(d, e);", "((-(a.b[1] Increment)) * (!(Decrement c(d, e))))");
     check_body(
         "",
@@ -34,8 +38,16 @@ fn parentheses_cast_only_around_a_type() {
         "(S)-x; (s)-x; (S[2][3])x; (const S)(x);",
         "((-x) as %S); (s - x); (x as %[2][3]S); (x as %CONST S)",
     );
-    check_body("", "(float3(1, 2, 3)).x; (unsigned)x; (unsigned(x));", "%Float:3(1, 2, 3).x; (x as %Uint); %Uint(x)");
-    check_body("", "static_cast<vector<int, 2>>(x); (Unknown)x;", "(x as %vector<%Int, 2>); (x as %Unknown)");
+    check_body(
+        "",
+        "(float3(1, 2, 3)).x; (unsigned)x; (unsigned(x));",
+        "%Float:3(1, 2, 3).x; (x as %Uint); %Uint(x)",
+    );
+    check_body(
+        "",
+        "static_cast<vector<int, 2>>(x); (Unknown)x;",
+        "(x as %vector<%Int, 2>); (x as %Unknown)",
+    );
 }
 
 #[test]
@@ -86,7 +98,11 @@ fn contextual_modifiers_are_also_names() {
 
 #[test]
 fn statements() {
-    check_body("", "if (a) if (b) c; else if (d) e; else f;", "(if a (if b c else (if d e else f)))");
+    check_body(
+        "",
+        "if (a) if (b) c; else if (d) e; else f;",
+        "(if a (if b c else (if d e else f)))",
+    );
     check_body(
         "",
         "[unroll(2)] for (int i = 0, j; i; i++) continue; do ; while (a);",

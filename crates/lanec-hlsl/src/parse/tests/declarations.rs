@@ -45,7 +45,10 @@ fn records() {
         "struct S { struct { int a; }; }; struct S s; typedef struct {} T, U[2];",
         "Struct S {Struct  {Int a}; defined() }; S s; Struct  {}; alias T = defined(); alias U = [2]defined()",
     );
-    check("enum class E : uint16_t { A, B = 2, }; enum { C };", "enum class E : Uint16 {A, B = 2}; enum  {C}");
+    check(
+        "enum class E : uint16_t { A, B = 2, }; enum { C };",
+        "enum class E : Uint16 {A, B = 2}; enum  {C}",
+    );
 }
 
 #[test]

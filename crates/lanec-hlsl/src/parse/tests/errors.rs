@@ -49,8 +49,11 @@ fn each_fault_is_reported_once() {
 #[test]
 fn hlsl_2018_lacks_templates_operators_and_bit_fields() {
     let source = "template<int N> struct S {\nint a : 1;\nint operator+(int); };";
-    let expected =
-        ["1:1: templates need HLSL 2021", "2:7: bit-fields need HLSL 2021", "3:5: operator functions need HLSL 2021"];
+    let expected = [
+        "1:1: templates need HLSL 2021",
+        "2:7: bit-fields need HLSL 2021",
+        "3:5: operator functions need HLSL 2021",
+    ];
     assert_eq!(errors(source, Version::V2018), expected);
 }
 
@@ -62,11 +65,15 @@ fn source_with_any_word_missing_is_survived() {
     parse_valid(source);
     let words: Vec<&str> = source.split(' ').collect();
     for (index, word) in words.iter().enumerate() {
-        let without = errors(&[&words[..index], &words[index + 1..]].concat().join(" "), Version::V2021);
+        let without =
+            errors(&[&words[..index], &words[index + 1..]].concat().join(" "), Version::V2021);
         assert!(!without.is_empty() || !"(){}[]".contains(word), "word {index}");
         let cut_short = errors(&words[..index].join(" "), Version::V2021);
         assert!(
-            !cut_short.is_empty() || index == 0 || ["}", ";"].contains(&words[index - 1]) || *word == "int",
+            !cut_short.is_empty()
+                || index == 0
+                || ["}", ";"].contains(&words[index - 1])
+                || *word == "int",
             "word {index}"
         );
     }
@@ -91,10 +98,21 @@ fn unbounded_nesting_and_chains_are_refused() {
         "a.",
         "if(a);else ",
     ];
-    let global = ["struct S{", "namespace n{", "vector<", "template<int N>", "struct S{void f(){", "cbuffer C{"];
-    let sources = in_function.map(|open| ("void f() {", open)).into_iter().chain(global.map(|open| ("", open)));
+    let global = [
+        "struct S{",
+        "namespace n{",
+        "vector<",
+        "template<int N>",
+        "struct S{void f(){",
+        "cbuffer C{",
+    ];
+    let sources = in_function
+        .map(|open| ("void f() {", open))
+        .into_iter()
+        .chain(global.map(|open| ("", open)));
     for (before, open) in sources {
-        let (context, _) = parse(&format!("{before}{}{}", open.repeat(2000), "}".repeat(4000)), Version::V2021);
+        let (context, _) =
+            parse(&format!("{before}{}{}", open.repeat(2000), "}".repeat(4000)), Version::V2021);
         let kinds: Vec<_> = context.diagnostics.iter().map(|error| error.kind).collect();
         assert_eq!(kinds, [DiagnosticKind::Limit], "{open}");
     }
@@ -114,5 +132,9 @@ fn long_flat_code_is_within_the_limits() {
         many("case 1 + 1: a.b = c + d;"),
         "if (a.b) c(); else ".repeat(900) + ";"
     ));
-    parse_valid(&format!("template<class T> struct A; {}int{} a;", "A<".repeat(60), ">".repeat(60)));
+    parse_valid(&format!(
+        "template<class T> struct A; {}int{} a;",
+        "A<".repeat(60),
+        ">".repeat(60)
+    ));
 }

@@ -14,8 +14,13 @@ use crate::ast::{DeclKind, Function, TranslationUnit, Version};
 
 fn parse(source: &str, version: Version) -> (Context, TranslationUnit) {
     let mut context = Context::default();
-    let tokens =
-        preprocess(&mut context, Path::new("a.hlsl"), source.as_bytes(), &PreprocessOptions::default(), &NoFiles);
+    let tokens = preprocess(
+        &mut context,
+        Path::new("a.hlsl"),
+        source.as_bytes(),
+        &PreprocessOptions::default(),
+        &NoFiles,
+    );
     let unit = super::parse(&mut context, &tokens, version);
     (context, unit)
 }
@@ -38,6 +43,11 @@ fn check(source: &str, expected: &str) {
 fn check_body(globals: &str, body: &str, expected: &str) {
     let (context, unit) = parse_valid(&format!("{globals} void test() {{ {body} }}"));
     let last = unit[unit.items].last().map(|&id| unit[id].kind);
-    let Some(DeclKind::Function(Function { body: Some(body), .. })) = last else { panic!("no function") };
-    assert_eq!(Outline { unit: &unit, names: &context.names }.stmt(body), format!("{{{expected}}}"));
+    let Some(DeclKind::Function(Function { body: Some(body), .. })) = last else {
+        panic!("no function")
+    };
+    assert_eq!(
+        Outline { unit: &unit, names: &context.names }.stmt(body),
+        format!("{{{expected}}}")
+    );
 }

@@ -32,15 +32,25 @@ impl Outline<'_> {
         let name = self.text(name.symbol);
         let declared = |qualifier: Path, specialization| {
             let qualifier =
-                optional("", (!qualifier.segments.is_empty()).then_some(qualifier), |path| self.path(path) + "::");
+                optional("", (!qualifier.segments.is_empty()).then_some(qualifier), |path| {
+                    self.path(path) + "::"
+                });
             format!("{qualifier}{name}{}", self.template_arguments(specialization))
         };
         let value = |before, value| optional(before, value, |value| self.expr(value));
         let text = match kind {
             DeclKind::Variable(Variable {
-                ty, qualifier, specialization, annotations, bit_width, initializer, ..
+                ty,
+                qualifier,
+                specialization,
+                annotations,
+                bit_width,
+                initializer,
+                ..
             }) => {
-                let rest = self.annotations(annotations) + &value(" bits ", bit_width) + &value(" = ", initializer);
+                let rest = self.annotations(annotations)
+                    + &value(" bits ", bit_width)
+                    + &value(" = ", initializer);
                 format!("{} {}{rest}", self.ty(ty), declared(qualifier, specialization))
             }
             DeclKind::Function(function) => format!(
@@ -54,13 +64,16 @@ impl Outline<'_> {
             ),
             DeclKind::Record(Record { kind, qualifier, specialization, bases, members }) => {
                 let bases = joined(&self.unit[bases], "", |base| format!(" : {}", self.ty(base)));
-                let members = optional(" ", members, |members| format!("{{{}}}", self.decls(members)));
+                let members =
+                    optional(" ", members, |members| format!("{{{}}}", self.decls(members)));
                 format!("{kind:?} {}{bases}{members}", declared(qualifier, specialization))
             }
             DeclKind::Enum(Enum { is_scoped, base, enumerators }) => {
-                let enumerator = |it: Enumerator| self.text(it.name.symbol) + &value(" = ", it.value);
-                let list =
-                    optional(" ", enumerators, |list| format!("{{{}}}", joined(&self.unit[list], ", ", enumerator)));
+                let enumerator =
+                    |it: Enumerator| self.text(it.name.symbol) + &value(" = ", it.value);
+                let list = optional(" ", enumerators, |list| {
+                    format!("{{{}}}", joined(&self.unit[list], ", ", enumerator))
+                });
                 format!(
                     "enum {}{name}{}{list}",
                     if is_scoped { "class " } else { "" },
@@ -82,10 +95,17 @@ impl Outline<'_> {
             DeclKind::UsingNamespace(path) => format!("using namespace {}", self.path(path)),
             DeclKind::Template { parameters, declaration } => {
                 let parameter = |it: TemplateParameter| {
-                    let default = optional(" = ", it.default, |default| self.template_argument(default));
-                    optional("", it.ty, |ty| self.ty(ty) + " ") + &self.text(it.name.symbol) + &default
+                    let default =
+                        optional(" = ", it.default, |default| self.template_argument(default));
+                    optional("", it.ty, |ty| self.ty(ty) + " ")
+                        + &self.text(it.name.symbol)
+                        + &default
                 };
-                format!("template<{}> {}", joined(&self.unit[parameters], ", ", parameter), self.decl(declaration))
+                format!(
+                    "template<{}> {}",
+                    joined(&self.unit[parameters], ", ", parameter),
+                    self.decl(declaration)
+                )
             }
             DeclKind::StaticAssert { condition, message } => {
                 format!("assert {} {}", self.expr(condition), self.string(message))
@@ -96,7 +116,12 @@ impl Outline<'_> {
 
     fn attributes(&self, list: List<Attribute>) -> String {
         joined(&self.unit[list], "", |it| {
-            format!("[{}:{}({})] ", self.text(it.namespace), self.text(it.name.symbol), self.exprs(it.arguments))
+            format!(
+                "[{}:{}({})] ",
+                self.text(it.namespace),
+                self.text(it.name.symbol),
+                self.exprs(it.arguments)
+            )
         })
     }
 
@@ -111,7 +136,9 @@ impl Outline<'_> {
                     optional(" for ", profile, |it| self.text(it))
                 )
             }
-            AnnotationKind::PackOffset { register, component } => format!(" @{register}.{component}"),
+            AnnotationKind::PackOffset { register, component } => {
+                format!(" @{register}.{component}")
+            }
             AnnotationKind::PayloadAccess { is_write, stages } => {
                 format!(
                     " @{}({})",
@@ -126,16 +153,25 @@ impl Outline<'_> {
         let Type { kind, modifiers, pack_matrix, .. } = self.unit[id];
         let text = match kind {
             TypeKind::Array { element, length } => {
-                return format!("[{}]{}", optional("", length, |it| self.expr(it)), self.ty(element));
+                return format!(
+                    "[{}]{}",
+                    optional("", length, |it| self.expr(it)),
+                    self.ty(element)
+                );
             }
             TypeKind::Numeric(scalar, Shape::Scalar) => format!("{scalar:?}"),
             TypeKind::Numeric(scalar, Shape::Vector(length)) => format!("{scalar:?}:{length}"),
             TypeKind::Numeric(scalar, Shape::Matrix(rows, columns)) => {
-                format!("{scalar:?}:{rows}x{columns}{}", optional(":", pack_matrix, |order| format!("{order:?}Major")))
+                format!(
+                    "{scalar:?}:{rows}x{columns}{}",
+                    optional(":", pack_matrix, |order| format!("{order:?}Major"))
+                )
             }
             TypeKind::Named(path) => self.path(path),
             TypeKind::Announced(name) => format!("announced({})", self.text(name.symbol)),
-            TypeKind::Defined(definition) => format!("defined({})", self.text(self.unit[definition].name.symbol)),
+            TypeKind::Defined(definition) => {
+                format!("defined({})", self.text(self.unit[definition].name.symbol))
+            }
             TypeKind::Of(value) => format!("decltype({})", self.expr(value)),
             TypeKind::Void | TypeKind::Auto => format!("{kind:?}"),
         };
@@ -150,7 +186,9 @@ impl Outline<'_> {
     }
 
     fn template_arguments(&self, list: Option<List<TemplateArgument>>) -> String {
-        optional("", list, |list| format!("<{}>", joined(&self.unit[list], ", ", |it| self.template_argument(it))))
+        optional("", list, |list| {
+            format!("<{}>", joined(&self.unit[list], ", ", |it| self.template_argument(it)))
+        })
     }
 
     fn template_argument(&self, argument: TemplateArgument) -> String {
@@ -167,11 +205,22 @@ impl Outline<'_> {
             StmtKind::Declaration(list) => format!("let {}", self.decls(list)),
             StmtKind::Block(items) => format!("{{{}}}", joined(&self.unit[items], "; ", stmt)),
             StmtKind::If { condition, then, otherwise } => {
-                format!("(if {} {}{})", expr(condition), stmt(then), optional(" else ", otherwise, stmt))
+                format!(
+                    "(if {} {}{})",
+                    expr(condition),
+                    stmt(then),
+                    optional(" else ", otherwise, stmt)
+                )
             }
-            StmtKind::Switch { selector, body } => format!("switch {} {}", expr(selector), stmt(body)),
-            StmtKind::While { condition, body } => format!("while {} {}", expr(condition), stmt(body)),
-            StmtKind::DoWhile { body, condition } => format!("do {} while {}", stmt(body), expr(condition)),
+            StmtKind::Switch { selector, body } => {
+                format!("switch {} {}", expr(selector), stmt(body))
+            }
+            StmtKind::While { condition, body } => {
+                format!("while {} {}", expr(condition), stmt(body))
+            }
+            StmtKind::DoWhile { body, condition } => {
+                format!("do {} while {}", stmt(body), expr(condition))
+            }
             StmtKind::For { init, condition, step, body } => {
                 format!(
                     "for({}|{}|{}) {}",
@@ -208,12 +257,18 @@ impl Outline<'_> {
             ExprKind::String(bytes) => self.string(bytes),
             ExprKind::Name(name) => self.text(name),
             ExprKind::Unary { op, operand } => format!("({}{})", op.spelling(), expr(operand)),
-            ExprKind::Step { op, is_postfix: true, operand } => format!("({} {op:?})", expr(operand)),
+            ExprKind::Step { op, is_postfix: true, operand } => {
+                format!("({} {op:?})", expr(operand))
+            }
             ExprKind::Step { op, operand, .. } => format!("({op:?} {})", expr(operand)),
             ExprKind::AddressOf(operand) => format!("(&{})", expr(operand)),
             ExprKind::Dereference(operand) => format!("(*{})", expr(operand)),
-            ExprKind::Binary { op, left, right } => format!("({} {} {})", expr(left), op.spelling(), expr(right)),
-            ExprKind::Logical { op, left, right } => format!("({} {op:?} {})", expr(left), expr(right)),
+            ExprKind::Binary { op, left, right } => {
+                format!("({} {} {})", expr(left), op.spelling(), expr(right))
+            }
+            ExprKind::Logical { op, left, right } => {
+                format!("({} {op:?} {})", expr(left), expr(right))
+            }
             ExprKind::Assign { op, target, value } => {
                 format!("({} {}= {})", expr(target), op.map_or("", |op| op.spelling()), expr(value))
             }
@@ -221,7 +276,9 @@ impl Outline<'_> {
                 format!("({} ? {} : {})", expr(condition), expr(if_true), expr(if_false))
             }
             ExprKind::Comma { left, right } => format!("({}, {})", expr(left), expr(right)),
-            ExprKind::Call { callee, arguments } => format!("{}({})", expr(callee), self.exprs(arguments)),
+            ExprKind::Call { callee, arguments } => {
+                format!("{}({})", expr(callee), self.exprs(arguments))
+            }
             ExprKind::Index { base, index } => format!("{}[{}]", expr(base), expr(index)),
             ExprKind::Member { base, name } => format!("{}.{}", expr(base), self.text(name.symbol)),
             ExprKind::Cast { ty, operand } => format!("({} as %{})", expr(operand), self.ty(ty)),
@@ -229,11 +286,15 @@ impl Outline<'_> {
             ExprKind::SizeOfExpr(operand) => format!("(sizeof {})", expr(operand)),
             ExprKind::InitializerList(elements) => format!("{{{}}}", self.exprs(elements)),
             ExprKind::Extension(HlslExpr::Path(path)) => self.path(path),
-            ExprKind::Extension(HlslExpr::MemberPath { base, path }) => format!("{}.{}", expr(base), self.path(path)),
+            ExprKind::Extension(HlslExpr::MemberPath { base, path }) => {
+                format!("{}.{}", expr(base), self.path(path))
+            }
             ExprKind::Extension(HlslExpr::Construct { ty, arguments }) => {
                 format!("%{}({})", self.ty(ty), self.exprs(arguments))
             }
-            ExprKind::Extension(HlslExpr::Declare(variable)) => format!("(let {})", self.decl(variable)),
+            ExprKind::Extension(HlslExpr::Declare(variable)) => {
+                format!("(let {})", self.decl(variable))
+            }
             ExprKind::Extension(plain) => format!("{plain:?}"),
         }
     }

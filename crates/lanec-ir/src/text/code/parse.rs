@@ -31,7 +31,8 @@ type Definition<'t> = (&'t str, Operation);
 
 impl<'t> CodeParser<'t> {
     fn definition(&mut self, parser: &mut Parser<'t>) -> Parsed<Definition<'t>> {
-        let name = parser.word_as("a value's name", |word| word.starts_with('%').then_some(word))?;
+        let name =
+            parser.word_as("a value's name", |word| word.starts_with('%').then_some(word))?;
         let mut operation = Operation::new(Op::Parameter, parser.expect(":")?.parse()?);
         flags_and_facts(parser, &mut operation)?;
         Ok((name, operation))
@@ -56,7 +57,11 @@ impl<'t> CodeParser<'t> {
 
     fn instruction(&mut self, parser: &mut Parser<'t>, region: Region) -> Parsed<()> {
         let has_results = parser.peek().starts_with('%');
-        let results = if has_results { parser.list("=", |parser| self.definition(parser))? } else { Vec::new() };
+        let results = if has_results {
+            parser.list("=", |parser| self.definition(parser))?
+        } else {
+            Vec::new()
+        };
         let is_placed = |op: &Op| !op.has(Traits::FLOATING) && *op != Op::Parameter;
         let op = parser.word_as("an operation", |word| Op::from_name(word).filter(is_placed))?;
         let is_construct = op.has(Traits::CONSTRUCT);
@@ -67,7 +72,8 @@ impl<'t> CodeParser<'t> {
         };
         self.immediates(parser, &mut operation)?;
         let mut operands = Vec::new();
-        let has_operands = !parser.at_line_end() && !matches!(parser.peek(), "[" | "{" | "}" | "(" | "facts");
+        let has_operands =
+            !parser.at_line_end() && !matches!(parser.peek(), "[" | "{" | "}" | "(" | "facts");
         while has_operands && (operands.is_empty() || parser.eat(",")) {
             operands.push(self.operand(parser)?);
         }
@@ -121,17 +127,24 @@ impl<'t> CodeParser<'t> {
                     parser.expect(")").map(|_| Hint::UnrollBy(count).to_bits())?
                 }
                 Immediate::Hint => {
-                    let named = |word| Hint::PLAIN.into_iter().find(|hint| format!("{hint:?}") == word);
+                    let named =
+                        |word| Hint::PLAIN.into_iter().find(|hint| format!("{hint:?}") == word);
                     parser.word_as("a hint", named)?.to_bits()
                 }
                 Immediate::ImageMask => {
-                    let bits = parser.expect("[")?.list("]", |parser| index_in(parser, ImageOperands::NAMES))?;
+                    let bits = parser
+                        .expect("[")?
+                        .list("]", |parser| index_in(parser, ImageOperands::NAMES))?;
                     bits.into_iter().fold(0, |mask, bit| mask | 1 << bit)
                 }
                 Immediate::Named(names) => index_in(parser, names)?,
             };
         }
-        if operation.op.info().immediates.is_empty() { Ok(()) } else { parser.expect(">").map(drop) }
+        if operation.op.info().immediates.is_empty() {
+            Ok(())
+        } else {
+            parser.expect(">").map(drop)
+        }
     }
 
     fn operand(&mut self, parser: &mut Parser<'t>) -> Parsed<Value> {
@@ -163,7 +176,9 @@ impl<'t> CodeParser<'t> {
             }
         };
         let entry = self.floating.entry((operation.op, operation.ty, operation.immediates, parts));
-        Ok(*entry.or_insert_with_key(|key| self.function.create(operation, &key.3, Region::BODY, Span::NONE)))
+        Ok(*entry.or_insert_with_key(|key| {
+            self.function.create(operation, &key.3, Region::BODY, Span::NONE)
+        }))
     }
 }
 
@@ -185,7 +200,9 @@ fn index_in(parser: &mut Parser, names: &[&str]) -> Parsed<u32> {
 
 fn flags_and_facts(parser: &mut Parser, operation: &mut Operation) -> Parsed<()> {
     if parser.eat("[") {
-        operation.flags.extend(parser.list("]", |parser| parser.word_as("a flag", Flags::from_name))?);
+        operation
+            .flags
+            .extend(parser.list("]", |parser| parser.word_as("a flag", Flags::from_name))?);
     }
     if let Some(facts) = parser.parse_after("facts")? {
         operation.facts = parser.module.intern_facts(facts);

@@ -6,10 +6,16 @@ use crate::text::Printer;
 use crate::*;
 
 pub(in crate::text) fn print(printer: &mut Printer, function: &Function) {
-    let mut code = CodePrinter { function, names: SecondaryMap::new(), labels: SecondaryMap::new(), counts: [0; 2] };
+    let mut code = CodePrinter {
+        function,
+        names: SecondaryMap::new(),
+        labels: SecondaryMap::new(),
+        counts: [0; 2],
+    };
     code.parameters(printer.write("("), function.parameters());
     printer.write(") -> ").print(&function.result);
-    (function.linkage != Linkage::Internal).then(|| printer.write(" linkage ").print(&function.linkage));
+    (function.linkage != Linkage::Internal)
+        .then(|| printer.write(" linkage ").print(&function.linkage));
     function.inline.map(|inline| printer.write(" inline ").write(inline));
     code.region(printer, Region::BODY, 0);
     printer.write("\n");
@@ -48,7 +54,8 @@ impl CodePrinter<'_> {
     fn instruction(&mut self, printer: &mut Printer, instruction: Value, depth: usize) {
         let function = self.function;
         let operation = &function[instruction];
-        let construct = operation.op.has(Traits::CONSTRUCT).then(|| &function[operation.construct()]);
+        let construct =
+            operation.op.has(Traits::CONSTRUCT).then(|| &function[operation.construct()]);
         if let Some(construct) = construct {
             self.labels[operation.construct()] = self.counts[1];
             self.counts[1] += 1;
@@ -60,7 +67,9 @@ impl CodePrinter<'_> {
         }
         self.immediates(printer.write(operation.op.info().name), operation);
         printer.write(if function.operands(instruction).is_empty() { "" } else { " " });
-        printer.list(function.operands(instruction), |printer, &operand| self.operand(printer, operand));
+        printer.list(function.operands(instruction), |printer, &operand| {
+            self.operand(printer, operand)
+        });
         self.flags_and_facts(printer, instruction);
         for &region in construct.iter().flat_map(|construct| &construct.regions) {
             let RegionData { parameters, cases, .. } = &function[region];
@@ -75,7 +84,8 @@ impl CodePrinter<'_> {
     }
 
     fn immediates(&self, printer: &mut Printer, operation: &Operation) {
-        let mut immediates: Vec<_> = operation.op.info().immediates.iter().zip(operation.immediates).collect();
+        let mut immediates: Vec<_> =
+            operation.op.info().immediates.iter().zip(operation.immediates).collect();
         while let Some((Immediate::Number | Immediate::Hint, 0)) = immediates.last()
             && !matches!(operation.op, Op::Extract | Op::Insert | Op::Member)
         {
@@ -90,16 +100,26 @@ impl CodePrinter<'_> {
                 Immediate::Bits => printer.write(operation.bits()),
                 Immediate::Lanes => {
                     let lanes = 0..printer.module.types.lanes(operation.ty);
-                    printer.print(&lanes.map(|position| operation.lanes().get(position)).collect::<Vec<_>>())
+                    printer.print(
+                        &lanes.map(|position| operation.lanes().get(position)).collect::<Vec<_>>(),
+                    )
                 }
                 Immediate::Type => printer.print(&Type::from_u32(word)),
                 Immediate::Global => printer.print(&Global::from_u32(word)),
                 Immediate::Function => printer.print(&FunctionId::from_u32(word)),
-                Immediate::Construct => printer.write("^").write(self.labels[operation.construct()]),
+                Immediate::Construct => {
+                    printer.write("^").write(self.labels[operation.construct()])
+                }
                 Immediate::Hint => printer.write(format_args!("{:?}", operation.hint())),
                 Immediate::ImageMask => {
-                    let present = ImageOperands::NAMES.iter().enumerate().filter(|(bit, _)| word >> bit & 1 == 1);
-                    printer.write("[").list(present, |printer, (_, name)| _ = printer.write(name)).write("]")
+                    let present = ImageOperands::NAMES
+                        .iter()
+                        .enumerate()
+                        .filter(|(bit, _)| word >> bit & 1 == 1);
+                    printer
+                        .write("[")
+                        .list(present, |printer, (_, name)| _ = printer.write(name))
+                        .write("]")
                 }
                 Immediate::Named(names) => printer.write(names.get(word as usize).unwrap_or(&"?")),
             };
@@ -110,7 +130,10 @@ impl CodePrinter<'_> {
     fn flags_and_facts(&self, printer: &mut Printer, value: Value) {
         let Operation { flags, facts, .. } = self.function[value];
         if !flags.is_empty() {
-            printer.write(" [").list(flags.iter_names(), |printer, (name, _)| _ = printer.write(name)).write("]");
+            printer
+                .write(" [")
+                .list(flags.iter_names(), |printer, (name, _)| _ = printer.write(name))
+                .write("]");
         }
         if facts != FactSet::NONE {
             let facts = printer.module.facts(facts);
@@ -123,12 +146,19 @@ impl CodePrinter<'_> {
         match (operation.op, self.function.scalar(value)) {
             (_, Some(truth)) if truth.ty == Type::BOOL => printer.write(truth.bits == 1),
             (_, Some(int)) if int.ty.is_int() => printer.write(int.signed()),
-            (_, Some(float)) if float.float().is_nan() => printer.write(format_args!("{:#x}", float.bits)),
-            (_, Some(float)) if float.ty == Type::F64 => printer.write(format_args!("{:?}", float.float())),
+            (_, Some(float)) if float.float().is_nan() => {
+                printer.write(format_args!("{:#x}", float.bits))
+            }
+            (_, Some(float)) if float.ty == Type::F64 => {
+                printer.write(format_args!("{:?}", float.float()))
+            }
             (_, Some(float)) => printer.write(format_args!("{:?}", float.float() as f32)),
             (Op::Composite, _) => {
                 let parts = self.function.operands(value);
-                printer.write("<").list(parts, |printer, &part| self.operand(printer, part)).write(">")
+                printer
+                    .write("<")
+                    .list(parts, |printer, &part| self.operand(printer, part))
+                    .write(">")
             }
             (Op::Zero | Op::Undefined, _) => printer.write(operation.op.info().name),
             (Op::Address | Op::Specialized, _) => printer.print(&operation.global()),

@@ -12,9 +12,16 @@ use crate::tree::Value;
 const MOST_LOCAL_ARGUMENTS: i128 = 1024;
 
 impl Code<'_, '_, '_> {
-    pub(super) fn block_call(&mut self, name: &str, arguments: &[Value], ty: ir::Type) -> Read<ir::Value> {
+    pub(super) fn block_call(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        ty: ir::Type,
+    ) -> Read<ir::Value> {
         let (arguments, sizes) = match arguments {
-            [rest @ .., count, sizes] if name.ends_with("varargs") => (rest, Some((*count, *sizes))),
+            [rest @ .., count, sizes] if name.ends_with("varargs") => {
+                (rest, Some((*count, *sizes)))
+            }
             _ => (arguments, None),
         };
         let [before @ .., kernel, literal] = arguments else { return Err(Fault::Types) };
@@ -27,13 +34,16 @@ impl Code<'_, '_, '_> {
         values.extend([self.kernel_index(*kernel)?, literal]);
         values.extend(self.size_and_alignment(literal)?);
         let address_bits = self.reader.address_bits;
-        let found = Overload::named(if is_enqueue { "__enqueue_kernel" } else { name }, address_bits).pop();
+        let found =
+            Overload::named(if is_enqueue { "__enqueue_kernel" } else { name }, address_bits).pop();
         let (overload, signature) = found
             .filter(|found| found.1.parameters.len() == values.len() && ty == ir::Type::I32)
             .ok_or(Fault::Types)?;
         let fitted = values.iter().zip(&signature.parameters).map(|(&value, parameter)| {
             let wanted = parameter.ir(&mut self.builder.module.types, address_bits);
-            self.builder.try_cast_pointer(value, wanted).map_or_else(|| self.coerce(value, wanted), Ok)
+            self.builder
+                .try_cast_pointer(value, wanted)
+                .map_or_else(|| self.coerce(value, wanted), Ok)
         });
         let mut values: Values = fitted.collect::<Read<_>>()?;
         if let Some((count, sizes)) = sizes {
@@ -48,7 +58,8 @@ impl Code<'_, '_, '_> {
                     Operation::new(Op::Offset, self.builder.type_of(sizes)).with(size.as_u32(), 0),
                     self.builder.i32(index),
                 );
-                values.push(self.builder.try_instruction(step, &[sizes, index]).ok_or(Fault::Types)?);
+                values
+                    .push(self.builder.try_instruction(step, &[sizes, index]).ok_or(Fault::Types)?);
             }
         }
         Ok(overload.build(self.builder, ty, &values))
@@ -60,7 +71,13 @@ impl Code<'_, '_, '_> {
             .callee_of(kernel)
             .map(|global| self.reader.function(self.builder.module, global))
             .transpose()?;
-        match self.builder.module.entry_points.iter().position(|entry| Some(entry.function) == function) {
+        match self
+            .builder
+            .module
+            .entry_points
+            .iter()
+            .position(|entry| Some(entry.function) == function)
+        {
             Some(index) => Ok(self.builder.i32(index as u32)),
             None => invalid("a block must be given as a kernel of this module"),
         }
@@ -68,7 +85,8 @@ impl Code<'_, '_, '_> {
 
     /// Those of the variable that a literal is, or else what its first two words say.
     fn size_and_alignment(&mut self, literal: ir::Value) -> Read<[ir::Value; 2]> {
-        let (function, module, mut origin) = (&self.builder.function, &*self.builder.module, literal);
+        let (function, module, mut origin) =
+            (&self.builder.function, &*self.builder.module, literal);
         while function[origin].op == Op::SpaceCast {
             origin = function.operands(origin)[0];
         }
@@ -77,12 +95,16 @@ impl Code<'_, '_, '_> {
             _ if module.types.space(operation.ty).is_none() => return Err(Fault::Types),
             Op::Zero => [0, 1],
             Op::Local => [module.size_of(operation.accessed_type()), operation.immediates[1]],
-            Op::Address if let ir::GlobalKind::Variable { alignment, .. } = module.globals[operation.global()].kind => {
+            Op::Address
+                if let ir::GlobalKind::Variable { alignment, .. } =
+                    module.globals[operation.global()].kind =>
+            {
                 [module.size_of(module.globals[operation.global()].ty), alignment]
             }
             _ => {
                 let addresses = [0, 4].map(|offset| self.offset_by_bytes(literal, offset));
-                return Ok(addresses.map(|address| self.builder.load(address, ir::Type::I32, ir::Flags::empty())));
+                return Ok(addresses
+                    .map(|address| self.builder.load(address, ir::Type::I32, ir::Flags::empty())));
             }
         };
         Ok(known.map(|number| self.builder.i32(number)))

@@ -31,7 +31,8 @@ pub(super) enum Callee<'t> {
 impl<'t> Reader<'t> {
     pub(super) fn identify(&self, global: Global) -> Callee<'t> {
         let symbol = self.tree.name_of(global);
-        if !matches!(&self.tree.globals[global].kind, GlobalKind::Function(function) if function.layout.is_empty()) {
+        if !matches!(&self.tree.globals[global].kind, GlobalKind::Function(function) if function.layout.is_empty())
+        {
             Callee::Function
         } else if let Some(name) = symbol.strip_prefix("llvm.") {
             Callee::Intrinsic(intrinsics::without_types(name))
@@ -57,7 +58,12 @@ impl<'t> Reader<'t> {
 }
 
 impl Code<'_, '_, '_> {
-    pub(super) fn call(&mut self, instruction: &Instruction, call: &Call, ty: ir::Type) -> Read<ir::Value> {
+    pub(super) fn call(
+        &mut self,
+        instruction: &Instruction,
+        call: &Call,
+        ty: ir::Type,
+    ) -> Read<ir::Value> {
         let operands = &instruction.operation.operands;
         let arguments = &operands[1..=call.interface.parameter_attributes.len()];
         if let Value::Constant(constant) = operands[0]
@@ -65,47 +71,70 @@ impl Code<'_, '_, '_> {
         {
             return self.inline_assembly(assembly, arguments, ty);
         }
-        let Some(global) = self.reader.callee_of(operands[0]) else { return unsupported("a call through a pointer") };
+        let Some(global) = self.reader.callee_of(operands[0]) else {
+            return unsupported("a call through a pointer");
+        };
         let value = match self.reader.callees[global].clone() {
             Callee::Function => self.function_call(global, arguments, ty),
             Callee::Intrinsic(name) => self.intrinsic(name, instruction, arguments, ty),
             Callee::Block(name) => self.block_call(name, arguments, ty),
             Callee::OldImageBuiltin(name) => {
                 let arguments = self.values(arguments)?;
-                Overload::build_matching(self.builder, name, true, ty, &arguments).ok_or(Fault::Types)
+                Overload::build_matching(self.builder, name, true, ty, &arguments)
+                    .ok_or(Fault::Types)
             }
             Callee::Builtin(overload, signature) => {
                 self.with_result_address(call, arguments, ty, |code, arguments, ty| {
                     code.builtin(overload, &signature, arguments, ty)
                 })
             }
-            Callee::Spirv(spirv) => self
-                .with_result_address(call, arguments, ty, |code, arguments, ty| code.spirv_call(&spirv, arguments, ty)),
-        };
-        match value.and_then(|value| if ty == ir::Type::VOID { Ok(value) } else { self.coerce(value, ty) }) {
-            Err(Fault::Types) => {
-                unsupported(format_args!("`{}` with these arguments and result", self.tree.name_of(global)))
+            Callee::Spirv(spirv) => {
+                self.with_result_address(call, arguments, ty, |code, arguments, ty| {
+                    code.spirv_call(&spirv, arguments, ty)
+                })
             }
+        };
+        match value
+            .and_then(|value| if ty == ir::Type::VOID { Ok(value) } else { self.coerce(value, ty) })
+        {
+            Err(Fault::Types) => unsupported(format_args!(
+                "`{}` with these arguments and result",
+                self.tree.name_of(global)
+            )),
             other => other,
         }
     }
 
-    fn function_call(&mut self, global: Global, arguments: &[Value], ty: ir::Type) -> Read<ir::Value> {
+    fn function_call(
+        &mut self,
+        global: Global,
+        arguments: &[Value],
+        ty: ir::Type,
+    ) -> Read<ir::Value> {
         let (tree, id) = (self.tree, self.reader.function(self.builder.module, global)?);
-        let GlobalKind::Function(function) = &tree.globals[global].kind else { return Err(Fault::Types) };
+        let GlobalKind::Function(function) = &tree.globals[global].kind else {
+            return Err(Fault::Types);
+        };
         let callee = &self.builder.module.functions[id];
-        let parameters: Vec<ir::Type> = callee.parameters().iter().map(|&parameter| callee[parameter].ty).collect();
+        let parameters: Vec<ir::Type> =
+            callee.parameters().iter().map(|&parameter| callee[parameter].ty).collect();
         if parameters.len() != arguments.len() || callee.result != ty {
             return invalid(format_args!("this call does not have the type of `{}`", callee.name));
         }
         let mut values = Values::new();
         for (index, (&argument, parameter)) in arguments.iter().zip(parameters).enumerate() {
-            let (mut value, attributes) = (self.value(argument)?, parameter_attributes(function, index));
+            let (mut value, attributes) =
+                (self.value(argument)?, parameter_attributes(function, index));
             // A function that is defined here makes its own copy.
-            if let Some(copied) = typed_attribute(tree, attributes, "byval").filter(|_| function.layout.is_empty()) {
+            if let Some(copied) =
+                typed_attribute(tree, attributes, "byval").filter(|_| function.layout.is_empty())
+            {
                 value = self.private_copy(value, copied, alignment_of(tree, attributes))?;
-            } else if passed_by_value(tree, attributes).is_some() && kernels::is_kernel(tree, global) {
-                let load = Operation::new(Op::Load, parameter).with(alignment_of(tree, attributes).unwrap_or(1), 0);
+            } else if passed_by_value(tree, attributes).is_some()
+                && kernels::is_kernel(tree, global)
+            {
+                let load = Operation::new(Op::Load, parameter)
+                    .with(alignment_of(tree, attributes).unwrap_or(1), 0);
                 value = self.builder.try_instruction(load, &[value]).ok_or(Fault::Types)?;
             }
             values.push(self.coerce(value, parameter)?);
@@ -122,8 +151,11 @@ impl Code<'_, '_, '_> {
         make: impl FnOnce(&mut Self, &[Value], ir::Type) -> Read<ir::Value>,
     ) -> Read<ir::Value> {
         let attributes = call.interface.parameter_attributes.first().copied().flatten();
-        let Some(result) = typed_attribute(self.tree, attributes, "sret") else { return make(self, arguments, ty) };
-        let (address, layout) = (self.value(arguments[0])?, self.reader.layout(self.builder.module, result)?);
+        let Some(result) = typed_attribute(self.tree, attributes, "sret") else {
+            return make(self, arguments, ty);
+        };
+        let (address, layout) =
+            (self.value(arguments[0])?, self.reader.layout(self.builder.module, result)?);
         let value = make(self, &arguments[1..], layout.ty)?;
         let store = Operation::new(Op::Store, ir::Type::VOID)
             .with(alignment_of(self.tree, attributes).unwrap_or(layout.alignment), 0);
@@ -175,19 +207,29 @@ impl Code<'_, '_, '_> {
             own if own.is_int() && ty.is_int() => Ok(self.builder.resize(value, ty, false)),
             // A blocking pipe may be declared with a status, and cannot fail.
             ir::Type::VOID if ty.is_int() => Ok(self.builder.zero(ty)),
-            ir::Type::BOOL if ty.is_int() => self.resize(value, 1, ty.bits(), false).ok_or(Fault::Types),
+            ir::Type::BOOL if ty.is_int() => {
+                self.resize(value, 1, ty.bits(), false).ok_or(Fault::Types)
+            }
             own if own.is_int() && ty == ir::Type::BOOL => Ok(self.narrowed(value, 1)),
             _ => self.coerce(value, ty),
         }
     }
 
-    fn inline_assembly(&mut self, assembly: InlineAssembly, arguments: &[Value], ty: ir::Type) -> Read<ir::Value> {
+    fn inline_assembly(
+        &mut self,
+        assembly: InlineAssembly,
+        arguments: &[Value],
+        ty: ir::Type,
+    ) -> Read<ir::Value> {
         let (arguments, strings) = (self.values(arguments)?, &mut self.builder.module.strings);
         let first = strings.len() as u32;
-        strings.extend([assembly.text, assembly.constraints].map(|text| self.tree.symbols[text].to_owned()));
+        strings.extend(
+            [assembly.text, assembly.constraints].map(|text| self.tree.symbols[text].to_owned()),
+        );
         let flags = if assembly.side_effects { ir::Flags::VOLATILE } else { ir::Flags::empty() };
-        Ok(self
-            .builder
-            .instruction(Operation::new(Op::InlineAssembly, ty).with(first, first + 1).with_flags(flags), &arguments))
+        Ok(self.builder.instruction(
+            Operation::new(Op::InlineAssembly, ty).with(first, first + 1).with_flags(flags),
+            &arguments,
+        ))
     }
 }

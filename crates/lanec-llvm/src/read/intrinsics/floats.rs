@@ -54,12 +54,16 @@ impl Code<'_, '_, '_> {
             }
             ("frexp" | "modf" | "sincos", &[value]) => {
                 let second = builder.module.types.part(ty, 1)?;
-                let held = if name == "frexp" { builder.module.types.with_lane_type(own, ir::Type::I32) } else { own };
+                let held = if name == "frexp" {
+                    builder.module.types.with_lane_type(own, ir::Type::I32)
+                } else {
+                    own
+                };
                 let memory = builder.local(held);
                 let first = Overload::build_matching(builder, name, true, own, &[value, memory])?;
                 let mut loaded = builder.load(memory, held, ir::Flags::empty());
-                if let Some(lane) =
-                    Some(builder.module.types.lane_type(second)).filter(|lane| lane.is_int() && name == "frexp")
+                if let Some(lane) = Some(builder.module.types.lane_type(second))
+                    .filter(|lane| lane.is_int() && name == "frexp")
                 {
                     loaded = builder.resize(loaded, lane, true);
                 }
@@ -82,18 +86,30 @@ impl Code<'_, '_, '_> {
                 let classes = builder.function.scalar(classes)?.bits;
                 Some(self.is_in_classes(value, classes))
             }
-            ("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh", _)
-            | ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" | "round" | "copysign", _) => {
-                Overload::build_matching(builder, name, true, ty, arguments)
-            }
+            (
+                "sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh"
+                | "tanh",
+                _,
+            )
+            | (
+                "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" | "round" | "copysign",
+                _,
+            ) => Overload::build_matching(builder, name, true, ty, arguments),
             _ => None,
         }
     }
 
     /// A minimum or a maximum for which -0 is less than +0.
-    pub(in crate::read) fn extreme(&mut self, is_maximum: bool, keeps_nan: bool, a: Value, b: Value) -> Option<Value> {
+    pub(in crate::read) fn extreme(
+        &mut self,
+        is_maximum: bool,
+        keeps_nan: bool,
+        a: Value,
+        b: Value,
+    ) -> Option<Value> {
         let (ty, builder) = (self.builder.type_of(a), &mut *self.builder);
-        let plain = builder.try_emit(if is_maximum { Op::FloatMax } else { Op::FloatMin }, ty, &[a, b])?;
+        let plain =
+            builder.try_emit(if is_maximum { Op::FloatMax } else { Op::FloatMin }, ty, &[a, b])?;
         let lane = container(builder.module.types.lane_type(ty).bits());
         let [a_bits, b_bits] = [a, b].map(|value| builder.convert(Op::Bitcast, value, lane));
         let tied = builder.binary(if is_maximum { Op::And } else { Op::Or }, a_bits, b_bits);
@@ -102,8 +118,10 @@ impl Code<'_, '_, '_> {
         if !keeps_nan {
             return Some(ordered);
         }
-        let (has_nan, nan) =
-            (builder.try_compare_floats(FloatPredicate::Uno as u8, a, b)?, builder.float(ty, f64::NAN));
+        let (has_nan, nan) = (
+            builder.try_compare_floats(FloatPredicate::Uno as u8, a, b)?,
+            builder.float(ty, f64::NAN),
+        );
         Some(builder.select(has_nan, nan, ordered))
     }
 
@@ -111,13 +129,20 @@ impl Code<'_, '_, '_> {
     fn is_in_classes(&mut self, value: Value, classes: u64) -> Value {
         let builder = &mut *self.builder;
         let width = builder.module.types.lane_type(builder.type_of(value)).bits();
-        let (sign, least_normal) = (1u64 << (width - 1), 1u64 << [10, 23, 52][width.ilog2() as usize - 4]);
-        let (infinity, bits) = (sign - least_normal, builder.convert(Op::Bitcast, value, container(width)));
-        let (magnitude, quiet) = (builder.binary_with(Op::And, bits, sign - 1), infinity + least_normal / 2);
+        let (sign, least_normal) =
+            (1u64 << (width - 1), 1u64 << [10, 23, 52][width.ilog2() as usize - 4]);
+        let (infinity, bits) =
+            (sign - least_normal, builder.convert(Op::Bitcast, value, container(width)));
+        let (magnitude, quiet) =
+            (builder.binary_with(Op::And, bits, sign - 1), infinity + least_normal / 2);
         let signed = [0..1, 1..least_normal, least_normal..infinity, infinity..infinity + 1];
-        let negative = signed.iter().rev().map(|range| (bits, sign + range.start..sign + range.end));
+        let negative =
+            signed.iter().rev().map(|range| (bits, sign + range.start..sign + range.end));
         let nans = [(magnitude, infinity + 1..quiet), (magnitude, quiet..sign)];
-        let ranges = nans.into_iter().chain(negative).chain(signed.iter().map(|range| (bits, range.clone())));
+        let ranges = nans
+            .into_iter()
+            .chain(negative)
+            .chain(signed.iter().map(|range| (bits, range.clone())));
         let truths = builder.module.types.with_lane_type(builder.function[bits].ty, ir::Type::BOOL);
         ranges.zip(0..).filter(|(_, class)| classes >> class & 1 == 1).fold(
             builder.zero(truths),
@@ -137,24 +162,51 @@ impl Code<'_, '_, '_> {
             ("round.upward", Rounding::Up),
             ("round.downward", Rounding::Down),
         ];
-        let rounding = modes.iter().find(|mode| texts.contains(&mode.0)).map_or(Rounding::Default, |mode| mode.1);
-        Ok(match (Cast::from_keyword(call.name), BinaryOperator::from_keyword(call.name), call.arguments) {
-            _ if texts.contains(&"round.tonearestaway") => return unsupported("rounding ties away from zero"),
-            (Some(cast), _, &[value]) if call.name != "trunc" => {
-                self.convert(value, call.types, !matches!(cast, Cast::FpToUi | Cast::UiToFp), false, rounding)
-            }
-            _ if rounding != Rounding::Default => return unsupported("arithmetic that does not round to nearest"),
-            (_, Some(operator), arguments) if operator.is_float() => {
-                self.builder.try_emit(float_operation(operator), call.ty, arguments)
-            }
-            (.., &[a, b]) if call.name.starts_with("fcmp") => {
-                let predicate = texts.first().and_then(|text| FloatPredicate::from_keyword(text));
-                predicate.and_then(|predicate| self.builder.try_compare_floats(predicate as u8, a, b))
-            }
-            (.., &[first, ..]) if self.builder.module.types.lane_type(self.builder.type_of(first)).is_float() => {
-                self.float_intrinsic(call)
-            }
-            _ => None,
-        })
+        let rounding = modes
+            .iter()
+            .find(|mode| texts.contains(&mode.0))
+            .map_or(Rounding::Default, |mode| mode.1);
+        Ok(
+            match (
+                Cast::from_keyword(call.name),
+                BinaryOperator::from_keyword(call.name),
+                call.arguments,
+            ) {
+                _ if texts.contains(&"round.tonearestaway") => {
+                    return unsupported("rounding ties away from zero");
+                }
+                (Some(cast), _, &[value]) if call.name != "trunc" => self.convert(
+                    value,
+                    call.types,
+                    !matches!(cast, Cast::FpToUi | Cast::UiToFp),
+                    false,
+                    rounding,
+                ),
+                _ if rounding != Rounding::Default => {
+                    return unsupported("arithmetic that does not round to nearest");
+                }
+                (_, Some(operator), arguments) if operator.is_float() => {
+                    self.builder.try_emit(float_operation(operator), call.ty, arguments)
+                }
+                (.., &[a, b]) if call.name.starts_with("fcmp") => {
+                    let predicate =
+                        texts.first().and_then(|text| FloatPredicate::from_keyword(text));
+                    predicate.and_then(|predicate| {
+                        self.builder.try_compare_floats(predicate as u8, a, b)
+                    })
+                }
+                (.., &[first, ..])
+                    if self
+                        .builder
+                        .module
+                        .types
+                        .lane_type(self.builder.type_of(first))
+                        .is_float() =>
+                {
+                    self.float_intrinsic(call)
+                }
+                _ => None,
+            },
+        )
     }
 }

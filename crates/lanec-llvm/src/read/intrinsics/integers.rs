@@ -11,33 +11,40 @@ impl Code<'_, '_, '_> {
     pub(super) fn integer_intrinsic(&mut self, call: &Intrinsic, bits: u32) -> Option<Value> {
         let (name, first) = (call.name, *call.arguments.first()?);
         let count = if matches!(name, "abs" | "ctlz" | "cttz") { 1 } else { call.arguments.len() };
-        let is_alike =
-            call.arguments[..count].iter().all(|&each| self.builder.type_of(each) == self.builder.type_of(first));
-        let widened = call.arguments[..count].iter().map(|&each| self.widened(each, bits, false).filter(|_| is_alike));
+        let is_alike = call.arguments[..count]
+            .iter()
+            .all(|&each| self.builder.type_of(each) == self.builder.type_of(first));
+        let widened = call.arguments[..count]
+            .iter()
+            .map(|&each| self.widened(each, bits, false).filter(|_| is_alike));
         let arguments: Values = widened.collect::<Option<_>>()?;
         if is_regular(bits) {
             return self.on_whole_integers(call, &arguments);
         }
         // At the top of its container, an odd integer compares, saturates and reverses as the whole one does.
-        let spare = u64::from(self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).bits() - bits);
-        let raised: Values =
-            arguments.iter().map(|&each| self.builder.binary_with(Op::ShiftLeft, each, spare)).collect();
+        let spare = u64::from(
+            self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).bits() - bits,
+        );
+        let raised: Values = arguments
+            .iter()
+            .map(|&each| self.builder.binary_with(Op::ShiftLeft, each, spare))
+            .collect();
         let result = self.on_whole_integers(call, &raised)?;
         let lowered = match name {
             "scmp" | "ucmp" => return Some(result),
             "ctpop" | "bitreverse" | "bswap" => result,
             "ctlz" => self.builder.binary_with(Op::UnsignedMin, result, bits.into()),
             "cttz" => self.builder.binary_with(Op::Subtract, result, spare),
-            "abs" | "smin" | "smax" | "umin" | "umax" | "sadd.sat" | "ssub.sat" | "uadd.sat" | "usub.sat" => {
-                self.builder.binary_with(Op::UnsignedShiftRight, result, spare)
-            }
+            "abs" | "smin" | "smax" | "umin" | "umax" | "sadd.sat" | "ssub.sat" | "uadd.sat"
+            | "usub.sat" => self.builder.binary_with(Op::UnsignedShiftRight, result, spare),
             _ => return None,
         };
         Some(self.narrowed(lowered, bits))
     }
 
     fn on_whole_integers(&mut self, call: &Intrinsic, arguments: &[Value]) -> Option<Value> {
-        let (builder, name, is_signed) = (&mut *self.builder, call.name, call.name.starts_with('s'));
+        let (builder, name, is_signed) =
+            (&mut *self.builder, call.name, call.name.starts_with('s'));
         let ty = builder.type_of(arguments[0]);
         let width = u64::from(builder.module.types.lane_type(ty).bits());
         let function = match (name, arguments) {
@@ -60,18 +67,30 @@ impl Code<'_, '_, '_> {
                 };
                 // In two steps, since one by the whole width would be unspecified.
                 let entering = builder.binary_with(back, entering, 1);
-                let (kept, entering) = (builder.binary(onwards, kept, count), builder.binary(back, entering, rest));
+                let (kept, entering) =
+                    (builder.binary(onwards, kept, count), builder.binary(back, entering, rest));
                 return Some(builder.binary(Op::Or, kept, entering));
             }
             ("scmp" | "ucmp", &[a, b]) => {
                 let less = if is_signed { Op::SignedLess } else { Op::UnsignedLess };
-                let [is_less, is_greater] = [(a, b), (b, a)].map(|(left, right)| builder.compare(less, left, right));
-                let bits = self.integer_bits(call.types[1]).filter(|bits| (2..=64).contains(bits))?;
-                let (below, above) = (self.resize(is_less, 1, bits, true)?, self.resize(is_greater, 1, bits, false)?);
+                let [is_less, is_greater] =
+                    [(a, b), (b, a)].map(|(left, right)| builder.compare(less, left, right));
+                let bits =
+                    self.integer_bits(call.types[1]).filter(|bits| (2..=64).contains(bits))?;
+                let (below, above) = (
+                    self.resize(is_less, 1, bits, true)?,
+                    self.resize(is_greater, 1, bits, false)?,
+                );
                 return Some(self.builder.binary(Op::Or, below, above));
             }
             (_, &[a, b]) => {
-                return self.with_overflow(name.strip_suffix(".with.overflow")?.get(1..)?, is_signed, call.ty, a, b);
+                return self.with_overflow(
+                    name.strip_suffix(".with.overflow")?.get(1..)?,
+                    is_signed,
+                    call.ty,
+                    a,
+                    b,
+                );
             }
             _ => return None,
         };
@@ -81,28 +100,46 @@ impl Code<'_, '_, '_> {
     /// Reverses the order of the groups of `least` bits. SPIR-V's own reversal needs an extension.
     fn swap_groups(&mut self, mut value: Value, least: u32) -> Value {
         let builder = &mut *self.builder;
-        for level in least.ilog2()..builder.module.types.lane_type(builder.type_of(value)).bits().ilog2() {
+        for level in
+            least.ilog2()..builder.module.types.lane_type(builder.type_of(value)).bits().ilog2()
+        {
             let (distance, mask) = (1 << level, u64::MAX / ((1 << (1 << level)) + 1));
             let (low, high) = (
                 builder.binary_with(Op::And, value, mask),
                 builder.binary_with(Op::UnsignedShiftRight, value, distance),
             );
-            let (raised, lowered) =
-                (builder.binary_with(Op::ShiftLeft, low, distance), builder.binary_with(Op::And, high, mask));
+            let (raised, lowered) = (
+                builder.binary_with(Op::ShiftLeft, low, distance),
+                builder.binary_with(Op::And, high, mask),
+            );
             value = builder.binary(Op::Or, raised, lowered);
         }
         value
     }
 
-    fn with_overflow(&mut self, name: &str, is_signed: bool, pair: ir::Type, a: Value, b: Value) -> Option<Value> {
-        let (builder, op) =
-            (&mut *self.builder, Op::from_name(name).filter(|op| (Op::Add..=Op::Multiply).contains(op))?);
+    fn with_overflow(
+        &mut self,
+        name: &str,
+        is_signed: bool,
+        pair: ir::Type,
+        a: Value,
+        b: Value,
+    ) -> Option<Value> {
+        let (builder, op) = (
+            &mut *self.builder,
+            Op::from_name(name).filter(|op| (Op::Add..=Op::Multiply).contains(op))?,
+        );
         let (ty, result) = (builder.type_of(a), builder.binary(op, a, b));
-        let (zero, top) = (builder.zero(ty), u64::from(builder.module.types.lane_type(ty).bits() - 1));
+        let (zero, top) =
+            (builder.zero(ty), u64::from(builder.module.types.lane_type(ty).bits() - 1));
         let overflows = match op {
             Op::Multiply => {
                 let high = Overload::build_matching(builder, "mul_hi", is_signed, ty, &[a, b])?;
-                let extension = if is_signed { builder.binary_with(Op::SignedShiftRight, result, top) } else { zero };
+                let extension = if is_signed {
+                    builder.binary_with(Op::SignedShiftRight, result, top)
+                } else {
+                    zero
+                };
                 builder.compare(Op::NotEqual, high, extension)
             }
             _ if is_signed => {

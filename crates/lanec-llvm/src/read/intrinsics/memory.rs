@@ -18,25 +18,39 @@ struct Units {
 }
 
 impl Code<'_, '_, '_> {
-    pub(super) fn memory_intrinsic(&mut self, call: &Intrinsic, instruction: &Instruction) -> Option<Value> {
-        let is_pointer = |code: &Self, value| code.builder.module.types.space(code.builder.type_of(value)).is_some();
+    pub(super) fn memory_intrinsic(
+        &mut self,
+        call: &Intrinsic,
+        instruction: &Instruction,
+    ) -> Option<Value> {
+        let is_pointer = |code: &Self, value| {
+            code.builder.module.types.space(code.builder.type_of(value)).is_some()
+        };
         if let ("ptrmask", &[pointer, mask]) = (call.name, call.arguments) {
-            let address = self.builder.try_emit(Op::PointerToInt, self.builder.type_of(mask), &[pointer])?;
+            let address =
+                self.builder.try_emit(Op::PointerToInt, self.builder.type_of(mask), &[pointer])?;
             let (masked, step) = (
                 self.builder.binary(Op::And, address, mask),
                 Operation::new(Op::Offset, self.builder.type_of(pointer)),
             );
             let distance = self.builder.binary(Op::Subtract, masked, address);
-            return Some(self.builder.instruction(step.with(ir::Type::I8.as_u32(), 0), &[pointer, distance]));
+            return Some(
+                self.builder.instruction(step.with(ir::Type::I8.as_u32(), 0), &[pointer, distance]),
+            );
         }
         let (&[target, source, size, .., volatile], Opcode::Call(details)) =
             (call.arguments, &instruction.operation.opcode)
         else {
             return None;
         };
-        let [to, from] =
-            [0, 1].map(|index| alignment_of(self.tree, details.interface.parameter_attributes[index]).unwrap_or(1));
-        let flags = if self.builder.function.scalar(volatile)?.bits == 0 { Flags::empty() } else { Flags::VOLATILE };
+        let [to, from] = [0, 1].map(|index| {
+            alignment_of(self.tree, details.interface.parameter_attributes[index]).unwrap_or(1)
+        });
+        let flags = if self.builder.function.scalar(volatile)?.bits == 0 {
+            Flags::empty()
+        } else {
+            Flags::VOLATILE
+        };
         if !is_pointer(self, target) || !self.builder.type_of(size).is_int() {
             return None;
         }
@@ -48,8 +62,12 @@ impl Code<'_, '_, '_> {
                     &[target, source, size],
                 )?;
             }
-            "memset" if self.builder.type_of(source) == ir::Type::I8 => self.fill(target, source, size, to, flags),
-            "memmove" if is_pointer(self, source) => self.shift_memory(target, source, size, to.min(from), flags)?,
+            "memset" if self.builder.type_of(source) == ir::Type::I8 => {
+                self.fill(target, source, size, to, flags)
+            }
+            "memmove" if is_pointer(self, source) => {
+                self.shift_memory(target, source, size, to.min(from), flags)?
+            }
             _ => return None,
         }
         Some(self.builder.undefined(call.ty))
@@ -64,18 +82,21 @@ impl Code<'_, '_, '_> {
 
     /// Loads a unit, or stores one.
     fn unit(&mut self, units: &Units, base: Value, index: Value, stored: Option<Value>) -> Value {
-        let step = Operation::new(Op::Offset, self.builder.type_of(base)).with(units.ty.as_u32(), 0);
+        let step =
+            Operation::new(Op::Offset, self.builder.type_of(base)).with(units.ty.as_u32(), 0);
         let address = self.builder.instruction(step, &[base, index]);
         match stored {
-            Some(value) => self
-                .builder
-                .instruction(Operation::new(Op::Store, ir::Type::VOID).with_flags(units.flags), &[address, value]),
+            Some(value) => self.builder.instruction(
+                Operation::new(Op::Store, ir::Type::VOID).with_flags(units.flags),
+                &[address, value],
+            ),
             None => self.builder.load(address, units.ty, units.flags),
         }
     }
 
     fn few(&mut self, count: Value) -> Option<Vec<Value>> {
-        let count = self.builder.function.scalar(count).filter(|count| count.bits <= MOST_UNROLLED)?;
+        let count =
+            self.builder.function.scalar(count).filter(|count| count.bits <= MOST_UNROLLED)?;
         Some((0..count.bits).map(|index| self.builder.int(count.ty, index)).collect())
     }
 
@@ -96,8 +117,13 @@ impl Code<'_, '_, '_> {
 
     fn fill(&mut self, target: Value, byte: Value, size: Value, alignment: u32, flags: Flags) {
         let (function, place) = (&self.builder.function, self.builder.function[target]);
-        let is = |value, number: u32| function.scalar(value).is_some_and(|known| known.bits == number.into());
-        if place.op == Op::Local && is(byte, 0) && is(size, self.builder.module.size_of(place.accessed_type())) {
+        let is = |value, number: u32| {
+            function.scalar(value).is_some_and(|known| known.bits == number.into())
+        };
+        if place.op == Op::Local
+            && is(byte, 0)
+            && is(size, self.builder.module.size_of(place.accessed_type()))
+        {
             let zero = self.builder.zero(place.accessed_type());
             self.builder.instruction(
                 Operation::new(Op::Store, ir::Type::VOID).with(alignment, 0).with_flags(flags),
@@ -109,16 +135,27 @@ impl Code<'_, '_, '_> {
         let wide = self.builder.resize(byte, units.ty, false);
         let value = Some(self.builder.binary_with(Op::Multiply, wide, u64::MAX / 0xff));
         match self.few(units.count) {
-            Some(indices) => indices.into_iter().for_each(|index| _ = self.unit(&units, target, index, value)),
-            None => self.count_up(units.count, |code, index| _ = code.unit(&units, target, index, value)),
+            Some(indices) => {
+                indices.into_iter().for_each(|index| _ = self.unit(&units, target, index, value))
+            }
+            None => self
+                .count_up(units.count, |code, index| _ = code.unit(&units, target, index, value)),
         }
     }
 
     /// Copies between ranges that may overlap.
-    fn shift_memory(&mut self, target: Value, source: Value, size: Value, alignment: u32, flags: Flags) -> Option<()> {
+    fn shift_memory(
+        &mut self,
+        target: Value,
+        source: Value,
+        size: Value,
+        alignment: u32,
+        flags: Flags,
+    ) -> Option<()> {
         let units = self.units(size, alignment, flags);
         if let Some(indices) = self.few(units.count) {
-            let loaded: Vec<Value> = indices.iter().map(|&index| self.unit(&units, source, index, None)).collect();
+            let loaded: Vec<Value> =
+                indices.iter().map(|&index| self.unit(&units, source, index, None)).collect();
             indices
                 .into_iter()
                 .zip(loaded)
@@ -128,7 +165,8 @@ impl Code<'_, '_, '_> {
         let generic = self.builder.module.types.pointer(ir::AddressSpace::Generic);
         let [to, from] = [(target, source), (source, target)].map(|(own, other)| {
             let is_comparable = self.builder.type_of(other) != generic
-                || self.builder.module.types.space(self.builder.type_of(own)) == Some(ir::AddressSpace::Constant);
+                || self.builder.module.types.space(self.builder.type_of(own))
+                    == Some(ir::AddressSpace::Constant);
             if is_comparable { Some(own) } else { self.builder.try_cast_pointer(own, generic) }
         });
         let (is_forwards, last) = (

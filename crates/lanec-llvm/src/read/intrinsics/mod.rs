@@ -23,12 +23,15 @@ struct Intrinsic<'a> {
 /// Cuts `fmuladd.v4f32` to `fmuladd`.
 pub(super) fn without_types(name: &str) -> &str {
     let is_type = |rest: &str| {
-        let digits = ["bf", "v", "i", "f", "p", "a"].iter().find_map(|prefix| rest.strip_prefix(prefix));
+        let digits =
+            ["bf", "v", "i", "f", "p", "a"].iter().find_map(|prefix| rest.strip_prefix(prefix));
         digits.is_some_and(|digits| digits.starts_with(|first: char| first.is_ascii_digit()))
             || rest.starts_with("sl_")
             || rest.starts_with("s_")
     };
-    name.match_indices('.').find(|&(dot, _)| is_type(&name[dot + 1..])).map_or(name, |(dot, _)| &name[..dot])
+    name.match_indices('.')
+        .find(|&(dot, _)| is_type(&name[dot + 1..]))
+        .map_or(name, |(dot, _)| &name[..dot])
 }
 
 impl Code<'_, '_, '_> {
@@ -80,16 +83,19 @@ impl Code<'_, '_, '_> {
         }
         let refuse = || unsupported(format_args!("the intrinsic `llvm.{name}` on these types"));
         let Some(&first) = operands.first() else { return refuse() };
-        let types = [first, instruction.result.map_or(first, Value::Local)].map(|value| self.type_of(value));
+        let types = [first, instruction.result.map_or(first, Value::Local)]
+            .map(|value| self.type_of(value));
         let call = Intrinsic { name, arguments: &arguments, types, ty };
         let value = if let Some(name) = name.strip_prefix("experimental.constrained.") {
-            let texts: Vec<&str> = texts.iter().filter_map(|&each| self.metadata_text(each)).collect();
+            let texts: Vec<&str> =
+                texts.iter().filter_map(|&each| self.metadata_text(each)).collect();
             self.constrained(&Intrinsic { name, ..call }, &texts)?
         } else if let Some(name) = name.strip_prefix("vector.reduce.") {
             self.reduce(&Intrinsic { name, ..call })
         } else if let Some(bits) = self.integer_bits(types[0]) {
             self.integer_intrinsic(&call, bits)
-        } else if self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).is_float() {
+        } else if self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).is_float()
+        {
             self.float_intrinsic(&call)
         } else {
             self.memory_intrinsic(&call, instruction)
@@ -109,17 +115,22 @@ impl Code<'_, '_, '_> {
         if let "s.barrier" | "wave.barrier" = name {
             let scope = if name == "s.barrier" { Scope::Workgroup } else { Scope::Wave };
             let fenced = ir::FencedMemory::WORKGROUP | ir::FencedMemory::DEVICE;
-            let operands = [scope as u32, scope as u32, ir::Ordering::AcquireRelease as u32, fenced.bits()]
-                .map(|word| self.builder.i32(word));
+            let operands =
+                [scope as u32, scope as u32, ir::Ordering::AcquireRelease as u32, fenced.bits()]
+                    .map(|word| self.builder.i32(word));
             return Some(self.builder.emit(Op::Barrier, ir::Type::VOID, &operands));
         }
         let (name, axis) = name.split_once(".id.")?;
-        let builtin =
-            [("workitem", Builtin::LocalId), ("workgroup", Builtin::GroupId)].iter().find(|row| row.0 == name)?.1;
+        let builtin = [("workitem", Builtin::LocalId), ("workgroup", Builtin::GroupId)]
+            .iter()
+            .find(|row| row.0 == name)?
+            .1;
         let size = self.size_type();
         let ty = self.builder.module.types.vector(size, 3);
         let ids = self.builder.builtin(builtin, ty);
-        let id = self.builder.extract(ids, ["x", "y", "z"].iter().position(|&known| known == axis)? as u32);
+        let id = self
+            .builder
+            .extract(ids, ["x", "y", "z"].iter().position(|&known| known == axis)? as u32);
         Some(self.builder.resize(id, ir::Type::I32, false))
     }
 
@@ -130,11 +141,16 @@ impl Code<'_, '_, '_> {
         lanes[1..].iter().try_fold(lanes[0], |sum, &lane| {
             let pair = |name| Intrinsic { name, arguments: &[], types, ty: call.ty };
             match (BinaryOperator::from_keyword(call.name), bits) {
-                (Some(operator), Some(bits)) => self.integer_binary(operator, ir::Flags::empty(), bits, sum, lane),
-                (Some(operator), None) => self.builder.try_emit(float_operation(operator), call.ty, &[sum, lane]),
-                (None, Some(bits)) => {
-                    self.integer_intrinsic(&Intrinsic { arguments: &[sum, lane], ..pair(call.name) }, bits)
+                (Some(operator), Some(bits)) => {
+                    self.integer_binary(operator, ir::Flags::empty(), bits, sum, lane)
                 }
+                (Some(operator), None) => {
+                    self.builder.try_emit(float_operation(operator), call.ty, &[sum, lane])
+                }
+                (None, Some(bits)) => self.integer_intrinsic(
+                    &Intrinsic { arguments: &[sum, lane], ..pair(call.name) },
+                    bits,
+                ),
                 (None, None) => {
                     let name = [("fmin", "minnum"), ("fmax", "maxnum")]
                         .iter()
@@ -150,7 +166,9 @@ impl Code<'_, '_, '_> {
 impl<'t> Code<'_, 't, '_> {
     fn metadata_text(&self, value: Value) -> Option<&'t str> {
         let Value::Constant(constant) = value else { return None };
-        let ConstantKind::Metadata(metadata) = &self.tree.constants[constant].kind else { return None };
+        let ConstantKind::Metadata(metadata) = &self.tree.constants[constant].kind else {
+            return None;
+        };
         kernels::text(self.tree, metadata)
     }
 }

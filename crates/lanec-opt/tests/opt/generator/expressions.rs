@@ -31,13 +31,26 @@ impl Generator<'_> {
             }
             4 => self.constant(),
             5..11 => {
-                let op = self.pick(&[Add, Add, Subtract, Multiply, And, Or, Xor, SignedMin, UnsignedMin, UnsignedMax]);
+                let op = self.pick(&[
+                    Add,
+                    Add,
+                    Subtract,
+                    Multiply,
+                    And,
+                    Or,
+                    Xor,
+                    SignedMin,
+                    UnsignedMin,
+                    UnsignedMax,
+                ]);
                 let (left, right) = (self.word(below), self.word(below));
                 self.builder.binary(op, left, right)
             }
             11 | 12 => {
                 let divisions = [UnsignedDivide, UnsignedRemainder, SignedDivide, SignedRemainder];
-                let op = self.pick(&[&divisions[..], &[ShiftLeft, UnsignedShiftRight, SignedShiftRight]].concat());
+                let op = self.pick(
+                    &[&divisions[..], &[ShiftLeft, UnsignedShiftRight, SignedShiftRight]].concat(),
+                );
                 (0..self.random.u8(1..3)).fold(self.word(below), |left, _| {
                     let right = self.pick(&[1, 2, 3, 8, 16, 31]);
                     self.builder.binary_with(op, left, right)
@@ -48,11 +61,14 @@ impl Generator<'_> {
                 self.builder.select(condition, yes, no)
             }
             14 => {
-                let widths =
-                    [self.pick(&[Type::I8, Type::I16, Type::I64]), self.pick(&[Type::I8, Type::I64]), Type::I32];
-                widths
-                    .into_iter()
-                    .fold(self.word(below), |value, ty| self.builder.resize(value, ty, self.random.bool()))
+                let widths = [
+                    self.pick(&[Type::I8, Type::I16, Type::I64]),
+                    self.pick(&[Type::I8, Type::I64]),
+                    Type::I32,
+                ];
+                widths.into_iter().fold(self.word(below), |value, ty| {
+                    self.builder.resize(value, ty, self.random.bool())
+                })
             }
             15 => {
                 let vector = self.vector(depth);
@@ -67,9 +83,14 @@ impl Generator<'_> {
                 self.builder.convert(FloatToSigned, scaled, Type::I32)
             }
             18 if !self.builder.module.functions.is_empty() && self.random.bool() => {
-                let callee = FunctionId::from_u32(self.random.u32(..self.builder.module.functions.len() as u32));
+                let callee = FunctionId::from_u32(
+                    self.random.u32(..self.builder.module.functions.len() as u32),
+                );
                 let arguments = [self.word(below), self.pick(&self.arrays.clone())];
-                self.builder.instruction(Operation::new(Call, Type::I32).with(callee.as_u32(), 0), &arguments)
+                self.builder.instruction(
+                    Operation::new(Call, Type::I32).with(callee.as_u32(), 0),
+                    &arguments,
+                )
             }
             _ => self.loaded_word(),
         }
@@ -77,7 +98,10 @@ impl Generator<'_> {
 
     pub(super) fn wave_sum(&mut self, depth: u32) -> Value {
         let word = self.word(depth);
-        self.builder.instruction(Operation::new(WaveReduce, Type::I32).with(Reduction::Add as u32, 0), &[word])
+        self.builder.instruction(
+            Operation::new(WaveReduce, Type::I32).with(Reduction::Add as u32, 0),
+            &[word],
+        )
     }
 
     fn float(&mut self, depth: u32) -> Value {
@@ -93,8 +117,14 @@ impl Generator<'_> {
                 return self.builder.unary(op, left);
             }
             2 => (self.pick(&[FloatAdd, FloatSubtract, FloatMultiply]), self.float(depth - 1)),
-            3 => (self.pick(&[FloatAdd, FloatSubtract, FloatMultiply, FloatMax]), self.builder.zero(Type::F32)),
-            _ => (self.pick(&[FloatAdd, FloatMultiply, FloatDivide, FloatMin]), self.builder.float(Type::F32, number)),
+            3 => (
+                self.pick(&[FloatAdd, FloatSubtract, FloatMultiply, FloatMax]),
+                self.builder.zero(Type::F32),
+            ),
+            _ => (
+                self.pick(&[FloatAdd, FloatMultiply, FloatDivide, FloatMin]),
+                self.builder.float(Type::F32, number),
+            ),
         };
         self.builder.binary(op, left, right)
     }
@@ -102,7 +132,14 @@ impl Generator<'_> {
     pub(super) fn condition(&mut self, depth: u32) -> Value {
         match self.random.u8(if depth == 0 { 0..4 } else { 0..7 }) {
             0..4 => {
-                let op = self.pick(&[Equal, NotEqual, SignedLess, SignedLessEqual, UnsignedLess, UnsignedLessEqual]);
+                let op = self.pick(&[
+                    Equal,
+                    NotEqual,
+                    SignedLess,
+                    SignedLessEqual,
+                    UnsignedLess,
+                    UnsignedLessEqual,
+                ]);
                 let (left, right) = (self.word(depth), self.word(0));
                 self.builder.compare(op, left, right)
             }
@@ -111,8 +148,13 @@ impl Generator<'_> {
                 self.builder.unary(Not, opposite)
             }
             _ => {
-                let (op, left) = (self.pick(&[And, Or, Xor, Equal, NotEqual]), self.condition(depth - 1));
-                let right = if self.random.bool() { self.condition(0) } else { self.builder.bool(self.random.bool()) };
+                let (op, left) =
+                    (self.pick(&[And, Or, Xor, Equal, NotEqual]), self.condition(depth - 1));
+                let right = if self.random.bool() {
+                    self.condition(0)
+                } else {
+                    self.builder.bool(self.random.bool())
+                };
                 self.builder.binary(op, left, right)
             }
         }
@@ -134,7 +176,8 @@ impl Generator<'_> {
                 self.builder.binary(UnsignedDivide, other, divisor)
             }
             _ => {
-                let (op, other) = (self.pick(&[Add, Subtract, Multiply, Xor]), self.vector(depth - 1));
+                let (op, other) =
+                    (self.pick(&[Add, Subtract, Multiply, Xor]), self.vector(depth - 1));
                 self.builder.binary(op, inner, other)
             }
         }

@@ -19,7 +19,9 @@ impl Generator<'_> {
 
     pub(super) fn declare_array(&mut self) {
         let (ty, is_constant) = (self.array_type(), self.random.bool());
-        let words = [0; 8].map(|_| if is_constant { self.builder.i32(self.random.u32(..9)) } else { self.word(0) });
+        let words = [0; 8].map(|_| {
+            if is_constant { self.builder.i32(self.random.u32(..9)) } else { self.word(0) }
+        });
         let (local, initial) = (self.builder.local(ty), self.builder.construct(ty, &words));
         self.builder.store(local, initial);
         self.arrays.push(local);
@@ -41,15 +43,22 @@ impl Generator<'_> {
         if self.is_kernel {
             let (shared, zero) = (self.global_address("shared"), self.builder.i32(0));
             let first = self.own(zero);
-            let choices = [self.offset(shared, Type::I32, first), self.arrays[0], self.global_address("private")];
-            let (pointer, generic) = (self.pick(&choices), self.builder.module.types.pointer(AddressSpace::Generic));
+            let choices = [
+                self.offset(shared, Type::I32, first),
+                self.arrays[0],
+                self.global_address("private"),
+            ];
+            let (pointer, generic) =
+                (self.pick(&choices), self.builder.module.types.pointer(AddressSpace::Generic));
             return self.builder.emit(Op::SpaceCast, generic, &[pointer]);
         }
         // The first choice cannot depend on a load through the reference.
         let is_first = self.builder.type_of(self.builder.read(self.reference)) == Type::I32;
         let name = if is_first { "a" } else { self.pick(&["a", "alias", "many"]) };
-        let (buffer, index) = (global(self.builder.module, name), (name == "many").then(|| self.index(2)));
-        let resource = Operation::new(Op::Resource, self.builder.module.globals[buffer].ty).with(buffer.as_u32(), 0);
+        let (buffer, index) =
+            (global(self.builder.module, name), (name == "many").then(|| self.index(2)));
+        let resource = Operation::new(Op::Resource, self.builder.module.globals[buffer].ty)
+            .with(buffer.as_u32(), 0);
         self.builder.instruction(resource, index.as_slice())
     }
 
@@ -65,22 +74,35 @@ impl Generator<'_> {
             }
             2 | 3 if self.is_kernel => self.builder.read(self.reference),
             2 | 3 => {
-                let buffer =
-                    if self.random.bool() { self.builder.read(self.reference) } else { self.fresh_reference() };
-                let (index, pointer) = (self.own(index), self.builder.module.types.pointer(AddressSpace::Storage));
+                let buffer = if self.random.bool() {
+                    self.builder.read(self.reference)
+                } else {
+                    self.fresh_reference()
+                };
+                let (index, pointer) =
+                    (self.own(index), self.builder.module.types.pointer(AddressSpace::Storage));
                 let address = self.builder.binary_with(Op::Multiply, index, 4);
-                return (self.builder.emit(Op::ByteAddress, pointer, &[buffer, address]), Type::I32);
+                return (
+                    self.builder.emit(Op::ByteAddress, pointer, &[buffer, address]),
+                    Type::I32,
+                );
             }
             4 | 5 if !self.structs.is_empty() => {
                 let (whole, ty, member) =
                     (self.pick(&self.structs.clone()), self.aggregate_type(), self.random.u32(..3));
-                let (pointer, ty) =
-                    (self.builder.member(whole, ty, member), self.builder.module.types.part(ty, member).unwrap());
+                let (pointer, ty) = (
+                    self.builder.member(whole, ty, member),
+                    self.builder.module.types.part(ty, member).unwrap(),
+                );
                 let index = self.index(4);
-                return (if member == 0 { pointer } else { self.builder.element(pointer, ty, index) }, Type::I32);
+                return (
+                    if member == 0 { pointer } else { self.builder.element(pointer, ty, index) },
+                    Type::I32,
+                );
             }
             6 if self.is_kernel => {
-                let (array, ty) = (self.pick(&self.arrays.clone()), self.pick(&[Type::I8, Type::I16, Type::I64]));
+                let (array, ty) =
+                    (self.pick(&self.arrays.clone()), self.pick(&[Type::I8, Type::I16, Type::I64]));
                 let bytes = self.builder.i32(self.random.u32(..=24));
                 return (self.offset(array, Type::I8, bytes), ty);
             }
@@ -92,11 +114,13 @@ impl Generator<'_> {
     pub(super) fn loaded_word(&mut self) -> Value {
         let (pointer, ty) = match self.random.u8(..8) {
             0 => {
-                let (table, ty, index) = (self.global_address("table"), self.array_type(), self.index(8));
+                let (table, ty, index) =
+                    (self.global_address("table"), self.array_type(), self.index(8));
                 (self.builder.element(table, ty, index), Type::I32)
             }
             1 => {
-                let member = self.builder.extract(self.builder.read(self.aggregate), self.random.u32(..3));
+                let member =
+                    self.builder.extract(self.builder.read(self.aggregate), self.random.u32(..3));
                 return self.builder.extract(member, self.random.u32(..4));
             }
             _ => self.place(),
@@ -106,7 +130,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn memory_statement(&mut self) {
-        let (aggregate, aggregate_type) = (self.builder.read(self.aggregate), self.aggregate_type());
+        let (aggregate, aggregate_type) =
+            (self.builder.read(self.aggregate), self.aggregate_type());
         match self.random.u8(..16) {
             0 => self.declare_array(),
             1 => {
@@ -120,20 +145,24 @@ impl Generator<'_> {
                 self.builder.write(self.aggregate, loaded);
             }
             2..5 => {
-                let (member, value) = if self.random.bool() { (0, self.word(1)) } else { (2, self.vector(1)) };
+                let (member, value) =
+                    if self.random.bool() { (0, self.word(1)) } else { (2, self.vector(1)) };
                 let changed = self.builder.insert(aggregate, member, value);
                 self.builder.write(self.aggregate, changed);
             }
             5 | 6 => {
                 let (condition, fresh) = (self.condition(0), self.fresh_reference());
-                let old = if self.random.bool() { fresh } else { self.builder.read(self.reference) };
+                let old =
+                    if self.random.bool() { fresh } else { self.builder.read(self.reference) };
                 let chosen = self.builder.select(condition, fresh, old);
                 self.builder.write(self.reference, chosen);
             }
             7 if self.is_kernel => {
                 let [target, source] = [0, 16].map(|half| {
-                    let (array, bytes) =
-                        (self.pick(&self.arrays.clone()), self.builder.i32(half + self.random.u32(..4)));
+                    let (array, bytes) = (
+                        self.pick(&self.arrays.clone()),
+                        self.builder.i32(half + self.random.u32(..4)),
+                    );
                     self.offset(array, Type::I8, bytes)
                 });
                 let count = self.builder.i32(self.random.u32(..13));
@@ -142,7 +171,10 @@ impl Generator<'_> {
             8 => {
                 let ((pointer, ty), zero) = (self.place(), self.builder.i32(0));
                 let operands = [pointer, self.builder.int(ty, 3), zero, zero];
-                self.builder.instruction(Operation::new(Op::Atomic, ty).with(AtomicOp::Add as u32, 0), &operands);
+                self.builder.instruction(
+                    Operation::new(Op::Atomic, ty).with(AtomicOp::Add as u32, 0),
+                    &operands,
+                );
             }
             9..13 => {
                 let place = self.place();
@@ -154,7 +186,10 @@ impl Generator<'_> {
                 let space = self.builder.type_of(pointer);
                 for _ in 0..3 {
                     let places = [(); 4].map(|_| self.place());
-                    let other = places.into_iter().find(|it| self.builder.type_of(it.0) == space).unwrap_or(places[0]);
+                    let other = places
+                        .into_iter()
+                        .find(|it| self.builder.type_of(it.0) == space)
+                        .unwrap_or(places[0]);
                     let place = if self.random.u8(..4) == 0 { (pointer, ty) } else { other };
                     self.store_to(place);
                     let loaded = self.builder.load(pointer, ty, Flags::empty());

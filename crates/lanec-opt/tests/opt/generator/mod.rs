@@ -30,7 +30,14 @@ pub(crate) fn generate(seed: u64, is_kernel: bool, length: usize) -> Module {
     let function = Generator::function(&mut module, &mut random, Type::VOID, length);
     let (function, span) = (module.functions.push(function), lanec_source::Span::NONE);
     let (name, interface, modes) = Default::default();
-    module.entry_points.push(EntryPoint { name, function, stage: Stage::Compute, interface, modes, span });
+    module.entry_points.push(EntryPoint {
+        name,
+        function,
+        stage: Stage::Compute,
+        interface,
+        modes,
+        span,
+    });
     module
 }
 
@@ -58,11 +65,18 @@ fn global(module: &Module, name: &str) -> Global {
 }
 
 impl<'a> Generator<'a> {
-    fn function(module: &'a mut Module, random: &'a mut Rng, result: Type, length: usize) -> Function {
-        let (is_kernel, name) = (module.address_bits.is_some(), format!("f{}", module.functions.len()));
+    fn function(
+        module: &'a mut Module,
+        random: &'a mut Rng,
+        result: Type,
+        length: usize,
+    ) -> Function {
+        let (is_kernel, name) =
+            (module.address_bits.is_some(), format!("f{}", module.functions.len()));
         let mut builder = Builder::new(module, Function::new(name, result));
         let lane = builder.builtin(Builtin::LocalIndex, Type::I32);
-        let (mut words, mut arrays) = (vec![lane, builder.i32(random.u32(0..4)), builder.i32(7)], Vec::new());
+        let (mut words, mut arrays) =
+            (vec![lane, builder.i32(random.u32(0..4)), builder.i32(7)], Vec::new());
         if result != Type::VOID {
             words[2] = builder.parameter(Type::I32);
             let pointer = builder.module.types.pointer(AddressSpace::Function);
@@ -106,7 +120,8 @@ impl<'a> Generator<'a> {
         if self.builder.function.result == Type::VOID {
             let result = global(self.builder.module, "result");
             let address = self.builder.address(result);
-            let address = self.builder.element(address, self.builder.module.globals[result].ty, lane);
+            let address =
+                self.builder.element(address, self.builder.module.globals[result].ty, lane);
             self.builder.store(address, sum);
         } else {
             self.builder.emit(Op::Return, Type::VOID, &[sum]);
@@ -164,8 +179,10 @@ impl<'a> Generator<'a> {
             }
             7..12 => self.memory_statement(),
             12..16 => {
-                let (condition, hint) =
-                    (self.condition(2), self.pick(&[Hint::None, Hint::None, Hint::Flatten, Hint::Branch]));
+                let (condition, hint) = (
+                    self.condition(2),
+                    self.pick(&[Hint::None, Hint::None, Hint::Flatten, Hint::Branch]),
+                );
                 let construct = self.builder.begin_if(condition, hint);
                 self.within(construct, false, |it| {
                     it.statements(depth - 1);
@@ -206,8 +223,11 @@ impl<'a> Generator<'a> {
         let lane = self.builder.builtin(Builtin::LocalIndex, Type::I32);
         let counts = [lane, self.index(4), self.builder.i32(self.random.u32(0..5))];
         let count = self.pick(&counts);
-        let hint = self.pick(&[Hint::None, Hint::None, Hint::Unroll, Hint::UnrollBy(2), Hint::KeepLoop]);
-        let written = [&self.words[..], &[self.checksum, self.vector, self.aggregate, self.reference]].concat();
+        let hint =
+            self.pick(&[Hint::None, Hint::None, Hint::Unroll, Hint::UnrollBy(2), Hint::KeepLoop]);
+        let written =
+            [&self.words[..], &[self.checksum, self.vector, self.aggregate, self.reference]]
+                .concat();
         let zero = self.builder.i32(0);
         let (construct, counter) = self.builder.begin_loop(&[zero], &written, hint);
         self.counters.push(counter[0]);

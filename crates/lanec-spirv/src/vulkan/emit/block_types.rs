@@ -20,7 +20,12 @@ pub(super) struct Form {
 
 impl Form {
     pub(super) fn of_block(view: View) -> Form {
-        Form { has_layout: true, has_matrices: true, floats_are_bits: view == View::Bits, ..Form::default() }
+        Form {
+            has_layout: true,
+            has_matrices: true,
+            floats_are_bits: view == View::Bits,
+            ..Form::default()
+        }
     }
 
     /// Signs are declared only where the application sees them.
@@ -29,7 +34,12 @@ impl Form {
     }
 
     /// SPIR-V counts the padding after a matrix's last column as part of it, where Direct3D packs the next member.
-    pub(super) fn of_member(self, types: &lanec_ir::Types, members: &[Member], index: usize) -> Form {
+    pub(super) fn of_member(
+        self,
+        types: &lanec_ir::Types,
+        members: &[Member],
+        index: usize,
+    ) -> Form {
         let (member, next) = (&members[index], members.get(index + 1));
         let padded = member.offset..member.offset.saturating_add(padded_size(types, member.ty));
         let is_crowded = self.has_layout && next.is_some_and(|next| padded.contains(&next.offset));
@@ -52,17 +62,27 @@ pub(super) struct Stored {
 /// The size of an aggregate that ends in an array, with the padding of its last element; otherwise 0.
 fn padded_size(types: &lanec_ir::Types, ty: Type) -> u32 {
     match &types[ty] {
-        TypeData::Array(array) => array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(1)),
-        TypeData::Struct(fields) => {
-            fields.members.last().map_or(0, |last| last.offset.saturating_add(padded_size(types, last.ty)))
+        TypeData::Array(array) => {
+            array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(1))
         }
+        TypeData::Struct(fields) => fields
+            .members
+            .last()
+            .map_or(0, |last| last.offset.saturating_add(padded_size(types, last.ty))),
         _ => 0,
     }
 }
 
 /// The members of a buffer's block, if its contents are a struct. Other contents are the block's only member.
-pub(super) fn block_members<'m>(types: &'m lanec_ir::Types, buffer: &BufferType) -> Option<&'m [Member]> {
-    if let TypeData::Struct(fields) = &types[buffer.contents] { Some(&fields.members) } else { None }
+pub(super) fn block_members<'m>(
+    types: &'m lanec_ir::Types,
+    buffer: &BufferType,
+) -> Option<&'m [Member]> {
+    if let TypeData::Struct(fields) = &types[buffer.contents] {
+        Some(&fields.members)
+    } else {
+        None
+    }
 }
 
 /// What HLSL calls the kind of buffer.
@@ -114,7 +134,8 @@ impl Shader<'_> {
 
     /// The vectors that a matrix stores whole are SPIR-V's columns, so it is indexed just as the array is.
     fn stored_array(&mut self, array: &ArrayType, form: Form) -> Stored {
-        let (element, column) = (self.stored_type(array.element, form), form.apply(self.numbers(array.element)));
+        let (element, column) =
+            (self.stored_type(array.element, form), form.apply(self.numbers(array.element)));
         if let (Some(_), Some(columns @ 2..=4), 2..=4) = (array.matrix, array.length, column.lanes)
             && form.has_matrices
             && !form.is_crowded
@@ -137,10 +158,15 @@ impl Shader<'_> {
 
     fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
         let parts: Vec<Stored> = (0..members.len())
-            .map(|at| self.stored_type(members[at].ty, form.of_member(&self.module.types, members, at)))
+            .map(|at| {
+                self.stored_type(members[at].ty, form.of_member(&self.module.types, members, at))
+            })
             .collect();
-        let id = self.declare_distinct(Op::TypeStruct, &parts.iter().map(|part| part.id).collect::<Words>());
-        for ((member, part), index) in members.iter().zip(&parts).zip(0..).filter(|_| form.has_layout) {
+        let id = self
+            .declare_distinct(Op::TypeStruct, &parts.iter().map(|part| part.id).collect::<Words>());
+        for ((member, part), index) in
+            members.iter().zip(&parts).zip(0..).filter(|_| form.has_layout)
+        {
             if !member.name.is_empty() {
                 self.sections.names.push_text(Op::MemberName, &[id, index], &member.name, &[]);
             }
@@ -164,24 +190,40 @@ impl Shader<'_> {
     }
 
     /// The struct that a variable of a buffer holds. `name` is the resource's.
-    pub(super) fn block_type(&mut self, ty: Type, buffer: &BufferType, view: View, name: &str) -> Id {
+    pub(super) fn block_type(
+        &mut self,
+        ty: Type,
+        buffer: &BufferType,
+        view: View,
+        name: &str,
+    ) -> Id {
         if let Some(known) = self.flavour.block_types.get(&(ty, view)) {
             return known.id;
         }
         let only = |name: &str, ty, kind| [Member { name: name.into(), ty, offset: 0, kind }];
         let (form, members) = (Form::of_block(view), block_members(&self.module.types, buffer));
         let block = match (view, members) {
-            (View::Counter, _) => self.stored_struct(&only("counter", Type::I32, Some(NumberKind::Signed)), form),
+            (View::Counter, _) => {
+                self.stored_struct(&only("counter", Type::I32, Some(NumberKind::Signed)), form)
+            }
             (View::Scalars(scalar), _) => self.block_of_scalars(scalar),
             (_, Some(members)) => self.stored_struct(members, form),
             (_, None) => self.stored_struct(&only("", buffer.contents, buffer.element_kind), form),
         };
-        let block_name = if view == View::Counter { "ACSBuffer.counter".into() } else { self.block_name(buffer, name) };
+        let block_name = if view == View::Counter {
+            "ACSBuffer.counter".into()
+        } else {
+            self.block_name(buffer, name)
+        };
         self.name(block.id, &format!("type.{block_name}"));
 
         let is_storage = buffer.kind.space() == lanec_ir::AddressSpace::Storage;
         let is_old_storage = is_storage && self.buffer_class(buffer) == StorageClass::Uniform;
-        self.decorate(block.id, if is_old_storage { Decoration::BufferBlock } else { Decoration::Block }, &[]);
+        self.decorate(
+            block.id,
+            if is_old_storage { Decoration::BufferBlock } else { Decoration::Block },
+            &[],
+        );
         if is_storage && buffer.access == Access::Read && view != View::Counter {
             for member in 0..members.map_or(1, <[Member]>::len) {
                 self.decorate_member(block.id, member as u32, Decoration::NonWritable, &[]);
@@ -199,7 +241,12 @@ impl Shader<'_> {
     }
 
     fn block_of_scalars(&mut self, scalar: Type) -> Stored {
-        let array = ArrayType { element: scalar, length: None, stride: Some(scalar.bits() / 8), matrix: None };
+        let array = ArrayType {
+            element: scalar,
+            length: None,
+            stride: Some(scalar.bits() / 8),
+            matrix: None,
+        };
         let scalars = self.stored_array(&array, Form::of_block(View::Declared));
         let id = self.declare_distinct(Op::TypeStruct, &[scalars.id]);
         self.decorate_member(id, 0, Decoration::Offset, &[0]);
@@ -208,9 +255,15 @@ impl Shader<'_> {
 
     fn block_name(&self, buffer: &BufferType, resource_name: &str) -> String {
         let types = &self.module.types;
-        let element = if let TypeData::Array(array) = types[buffer.contents] { array.element } else { buffer.contents };
+        let element = if let TypeData::Array(array) = types[buffer.contents] {
+            array.element
+        } else {
+            buffer.contents
+        };
         let element_name = match &types[element] {
-            TypeData::Struct(fields) if buffer.kind == BufferKind::Constant && *fields.name == *resource_name => {
+            TypeData::Struct(fields)
+                if buffer.kind == BufferKind::Constant && *fields.name == *resource_name =>
+            {
                 return resource_name.into();
             }
             TypeData::Struct(fields) => fields.name.to_string(),
@@ -231,5 +284,9 @@ fn number_name(numbers: Numbers, kind: Option<NumberKind>) -> String {
         Type::F64 => "double",
         _ => "int",
     };
-    if numbers.lanes == 1 { format!("{sign}{scalar}") } else { format!("v{}{sign}{scalar}", numbers.lanes) }
+    if numbers.lanes == 1 {
+        format!("{sign}{scalar}")
+    } else {
+        format!("v{}{sign}{scalar}", numbers.lanes)
+    }
 }

@@ -7,8 +7,14 @@ use super::stages::GROUP_STAGES;
 use super::{Shader, Variable};
 use crate::writer::{Id, Numbers, Version};
 
-const RAY_STAGES: &[Stage] =
-    &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss, Stage::RayGeneration, Stage::Callable];
+const RAY_STAGES: &[Stage] = &[
+    Stage::Intersection,
+    Stage::AnyHit,
+    Stage::ClosestHit,
+    Stage::Miss,
+    Stage::RayGeneration,
+    Stage::Callable,
+];
 
 /// The variable that holds a system value, and the stages that have it.
 fn counterpart(builtin: Builtin) -> Option<(BuiltIn, &'static [Stage])> {
@@ -52,11 +58,15 @@ fn capability_for(built_in: BuiltIn, stage: Stage, version: Version) -> Option<C
         ClipDistance => Capability::ClipDistance,
         CullDistance => Capability::CullDistance,
         PointSize if stage == Stage::Geometry => Capability::GeometryPointSize,
-        PointSize if matches!(stage, Stage::Hull | Stage::Domain) => Capability::TessellationPointSize,
+        PointSize if matches!(stage, Stage::Hull | Stage::Domain) => {
+            Capability::TessellationPointSize
+        }
         BaseVertex | BaseInstance | DrawIndex => Capability::DrawParameters,
         DeviceIndex => Capability::DeviceGroup,
         ViewIndex => Capability::MultiView,
-        Layer | ViewportIndex if is_before_geometry && version < Version(5) => Capability::ShaderViewportIndexLayerEXT,
+        Layer | ViewportIndex if is_before_geometry && version < Version(5) => {
+            Capability::ShaderViewportIndexLayerEXT
+        }
         Layer if is_before_geometry => Capability::ShaderLayer,
         ViewportIndex if is_before_geometry => Capability::ShaderViewportIndex,
         ViewportIndex if stage != Stage::Mesh => Capability::MultiViewport,
@@ -67,7 +77,9 @@ fn capability_for(built_in: BuiltIn, stage: Stage, version: Version) -> Option<C
         FullyCoveredEXT => Capability::FragmentFullyCoveredEXT,
         BaryCoordKHR | BaryCoordNoPerspKHR => Capability::FragmentBarycentricKHR,
         FragStencilRefEXT => Capability::StencilExportEXT,
-        SubgroupId | NumSubgroups | SubgroupLocalInvocationId | SubgroupSize => Capability::GroupNonUniform,
+        SubgroupId | NumSubgroups | SubgroupLocalInvocationId | SubgroupSize => {
+            Capability::GroupNonUniform
+        }
         _ => return None,
     })
 }
@@ -89,7 +101,8 @@ impl Shader<'_> {
             capability_for(built_in, stage, writer.version)
                 .into_iter()
                 .for_each(|capability| writer.require(capability));
-            let is_of_wave = matches!(built_in, BuiltIn::SubgroupLocalInvocationId | BuiltIn::SubgroupSize);
+            let is_of_wave =
+                matches!(built_in, BuiltIn::SubgroupLocalInvocationId | BuiltIn::SubgroupSize);
             let may_change = match built_in {
                 BuiltIn::HelperInvocation => writer.version >= Version(6),
                 BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
@@ -113,11 +126,16 @@ impl Shader<'_> {
     pub(super) fn system_value(&mut self, instruction: Value) -> Id {
         let operation = &self.function[instruction];
         let builtin = Builtin::ALL[operation.immediates[0] as usize];
-        if let (Builtin::GroupSize, Some(size)) = (builtin, self.flavour.entry.point.modes.group_size) {
-            return self.gather(Numbers::new(Type::I32, 3), |writer, axis| writer.word(size[axis as usize]));
+        if let (Builtin::GroupSize, Some(size)) =
+            (builtin, self.flavour.entry.point.modes.group_size)
+        {
+            return self.gather(Numbers::new(Type::I32, 3), |writer, axis| {
+                writer.word(size[axis as usize])
+            });
         }
         let Some((built_in, stages)) = counterpart(builtin) else {
-            return self.error(format!("Vulkan does not give shaders the value {}", builtin.name()));
+            return self
+                .error(format!("Vulkan does not give shaders the value {}", builtin.name()));
         };
         if !stages.contains(&self.stage()) {
             self.require_stage(&format!("read the value {}", builtin.name()), stages);

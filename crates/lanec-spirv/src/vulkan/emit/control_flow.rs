@@ -51,7 +51,8 @@ impl<'m> Shader<'m> {
     /// Writes a function that has no parameters and no result.
     pub(super) fn procedure(&mut self, body: impl FnOnce(&mut Self)) -> Id {
         let void = self.ty(Type::VOID);
-        let (signature, id, entry) = (self.declare(Op::TypeFunction, &[void]), self.new_id(), self.new_id());
+        let (signature, id, entry) =
+            (self.declare(Op::TypeFunction, &[void]), self.new_id(), self.new_id());
         (self.block, self.last_line) = (entry, None);
         body(self);
         let functions = &mut self.sections.functions;
@@ -66,7 +67,8 @@ impl<'m> Shader<'m> {
     pub(super) fn shader_body(&mut self, function: &'m Function) {
         self.flavour.products = Products::of(&self.module.types, function);
         self.flavour.matrices.clear();
-        self.flavour.flow = Flow { is_left_from_within: vec![false; function.constructs.len()], ..Flow::default() };
+        self.flavour.flow =
+            Flow { is_left_from_within: vec![false; function.constructs.len()], ..Flow::default() };
         self.begin_function(function);
         self.find_long_jumps(Region::BODY, None);
         self.region(Region::BODY);
@@ -93,7 +95,10 @@ impl<'m> Shader<'m> {
                 ir::Op::Repeat => {}
                 ir::Op::Return => {
                     let result = self.ids(function.operands(instruction));
-                    self.terminate(if result.is_empty() { Op::Return } else { Op::ReturnValue }, &result);
+                    self.terminate(
+                        if result.is_empty() { Op::Return } else { Op::ReturnValue },
+                        &result,
+                    );
                 }
                 ir::Op::Unreachable => self.unreachable(),
                 _ => self.values[instruction.index()] = self.instruction(instruction),
@@ -116,7 +121,9 @@ impl<'m> Shader<'m> {
     }
 
     pub(super) fn terminate(&mut self, op: Op, operands: &[u32]) -> Id {
-        if self.flavour.flow.continuing_depth > 0 && !matches!(op, Op::Branch | Op::BranchConditional | Op::Switch) {
+        if self.flavour.flow.continuing_depth > 0
+            && !matches!(op, Op::Branch | Op::BranchConditional | Op::Switch)
+        {
             self.unsupported("ending the shader in the step of a loop");
         }
         self.end_block(op, operands)
@@ -147,14 +154,22 @@ impl<'m> Shader<'m> {
     }
 
     fn undefined_values(&mut self, parameters: &[Value]) -> Words {
-        let types: Words = parameters.iter().map(|&parameter| self.result_type(parameter)).collect();
+        let types: Words =
+            parameters.iter().map(|&parameter| self.result_type(parameter)).collect();
         types.into_iter().map(|ty| self.undefined(ty)).collect()
     }
 
     fn open(&mut self, construct: Construct, shape: Shape) -> Id {
         let merge = self.new_id();
         let (to_merge, to_continue) = Default::default();
-        self.flavour.flow.frames.push(Frame { construct, shape, merge, continue_target: 0, to_merge, to_continue });
+        self.flavour.flow.frames.push(Frame {
+            construct,
+            shape,
+            merge,
+            continue_target: 0,
+            to_merge,
+            to_continue,
+        });
         merge
     }
 
@@ -165,11 +180,15 @@ impl<'m> Shader<'m> {
     fn jump(&mut self, goal: Goal, values: Words) {
         let (Goal::Exit(construct) | Goal::Continue(construct)) = goal;
         let frames = &mut self.flavour.flow.frames;
-        let target =
-            frames.iter().rposition(|frame| frame.construct == construct).expect("a jump stays in its construct");
-        let nearest = |shape| (target + 1..frames.len()).rev().find(|&between| frames[between].shape == shape);
-        let obstacle =
-            nearest(Shape::Loop).or_else(|| nearest(Shape::Switch).filter(|_| frames[target].shape != Shape::Loop));
+        let target = frames
+            .iter()
+            .rposition(|frame| frame.construct == construct)
+            .expect("a jump stays in its construct");
+        let nearest = |shape| {
+            (target + 1..frames.len()).rev().find(|&between| frames[between].shape == shape)
+        };
+        let obstacle = nearest(Shape::Loop)
+            .or_else(|| nearest(Shape::Switch).filter(|_| frames[target].shape != Shape::Loop));
         let frame = &mut frames[obstacle.unwrap_or(target)];
         let (label, edges) = match (goal, obstacle) {
             (Goal::Continue(_), None) => (frame.continue_target, &mut frame.to_continue),
@@ -183,16 +202,24 @@ impl<'m> Shader<'m> {
     fn join(&mut self, edges: &[Edge], goal: Goal) -> Words {
         let receivers = self.receivers(goal).iter().enumerate();
         let joined = receivers.map(|(slot, &receiver)| {
-            self.phi(self.function[receiver].ty, edges, |_, edge| (edge.goal == goal).then(|| edge.values[slot]))
+            self.phi(self.function[receiver].ty, edges, |_, edge| {
+                (edge.goal == goal).then(|| edge.values[slot])
+            })
         });
         joined.collect()
     }
 
-    fn phi(&mut self, ty: Type, edges: &[Edge], incoming: impl Fn(&mut Self, &Edge) -> Option<Id>) -> Id {
+    fn phi(
+        &mut self,
+        ty: Type,
+        edges: &[Edge],
+        incoming: impl Fn(&mut Self, &Edge) -> Option<Id>,
+    ) -> Id {
         let ty = self.ty(ty);
         let mut operands = Words::new();
         for edge in edges {
-            operands.extend([incoming(self, edge).unwrap_or_else(|| self.undefined(ty)), edge.from]);
+            operands
+                .extend([incoming(self, edge).unwrap_or_else(|| self.undefined(ty)), edge.from]);
         }
         match operands.first() {
             None => self.undefined(ty),
@@ -223,7 +250,9 @@ impl<'m> Shader<'m> {
         }
         let unflagged = goals.last().copied().filter(|_| edges.iter().all(|edge| edge.goal != own));
         let onward = goals.into_iter().map(|goal| {
-            let is_taken = |writer: &mut Self, edge: &Edge| Some(writer.scalar(Type::BOOL, (edge.goal == goal).into()));
+            let is_taken = |writer: &mut Self, edge: &Edge| {
+                Some(writer.scalar(Type::BOOL, (edge.goal == goal).into()))
+            };
             let flag = (Some(goal) != unflagged).then(|| self.phi(Type::BOOL, &edges, is_taken));
             (goal, flag, self.join(&edges, goal))
         });
@@ -246,7 +275,8 @@ impl<'m> Shader<'m> {
 
     /// Opens a switch that only serves to be left.
     fn open_breakable(&mut self, construct: Construct) {
-        let (merge, body, selector) = (self.open(construct, Shape::Switch), self.new_id(), self.word(0));
+        let (merge, body, selector) =
+            (self.open(construct, Shape::Switch), self.new_id(), self.word(0));
         self.selection_merge(merge, Hint::None);
         self.terminate(Op::Switch, &[selector, body]);
         self.begin_block(body);
@@ -254,7 +284,8 @@ impl<'m> Shader<'m> {
 
     fn conditional(&mut self, instruction: Value) {
         let function = self.function;
-        let (construct, condition) = (function[instruction].construct(), self.operand(instruction, 0));
+        let (construct, condition) =
+            (function[instruction].construct(), self.operand(instruction, 0));
         let is_wrapped = self.flavour.flow.is_left_from_within[construct.index()];
         let merge = if is_wrapped {
             self.open_breakable(construct);
@@ -321,7 +352,8 @@ impl<'m> Shader<'m> {
         self.begin_block(header);
         let mut back_edge_positions = SmallVec::<[usize; 8]>::new();
         for (&parameter, initial) in function[body].parameters.iter().zip(initial) {
-            self.values[parameter.index()] = value!(self, Phi, self.result_type(parameter), initial, before, 0, 0);
+            self.values[parameter.index()] =
+                value!(self, Phi, self.result_type(parameter), initial, before, 0, 0);
             back_edge_positions.push(self.code.len() - 2);
         }
         let merge = self.open(construct, Shape::Loop);
@@ -334,7 +366,10 @@ impl<'m> Shader<'m> {
 
         let edges = std::mem::take(&mut self.frame().to_continue);
         self.begin_block(continue_target);
-        let last = function[continuing].instructions.last().filter(|&&last| function[last].op == ir::Op::Repeat);
+        let last = function[continuing]
+            .instructions
+            .last()
+            .filter(|&&last| function[last].op == ir::Op::Repeat);
         let next = match last {
             Some(&repeat) if !edges.is_empty() => {
                 self.receive(&edges, Goal::Continue(construct));

@@ -4,7 +4,8 @@
 //! accessed in it, and an array for each type of resource that is taken from a heap.
 
 use lanec_ir::{
-    Access, BufferKind, Dimension, Flags, Global, GlobalKind, Op, Resource, ResourceCount, Type, TypeData, Value,
+    Access, BufferKind, Dimension, Flags, Global, GlobalKind, Op, Resource, ResourceCount, Type,
+    TypeData, Value,
 };
 use spirv::{Capability, Decoration, StorageClass};
 
@@ -69,7 +70,9 @@ impl<'m> Shader<'m> {
     pub(super) fn descriptor(&mut self, handle: Value) -> Descriptor<'m> {
         let operation = &self.function[handle];
         let source = match operation.op {
-            Op::Resource if self.flattened_length(operation.global()).is_some() => return self.flattened(handle),
+            Op::Resource if self.flattened_length(operation.global()).is_some() => {
+                return self.flattened(handle);
+            }
             Op::Resource => Source::Global(operation.global(), None),
             op => {
                 if op != Op::HeapResource {
@@ -92,8 +95,13 @@ impl<'m> Shader<'m> {
     }
 
     fn flattened(&mut self, handle: Value) -> Descriptor<'m> {
-        let (global, index) = (self.function[handle].global(), self.function.scalar(self.function.operands(handle)[0]));
-        let index = index.map(|index| index.bits as u32).filter(|&index| Some(index) < self.flattened_length(global));
+        let (global, index) = (
+            self.function[handle].global(),
+            self.function.scalar(self.function.operands(handle)[0]),
+        );
+        let index = index
+            .map(|index| index.bits as u32)
+            .filter(|&index| Some(index) < self.flattened_length(global));
         if index.is_none() {
             self.error(
                 "with `-fspv-flatten-resource-arrays`, an array of resources needs a constant index in its range",
@@ -106,7 +114,9 @@ impl<'m> Shader<'m> {
         let (ty, resource) = match source {
             Source::Heap { ty, .. } => (ty, None),
             Source::Global(global, _) => match &self.module.globals[global] {
-                lanec_ir::GlobalData { ty, kind: GlobalKind::Resource(resource), .. } => (*ty, Some(&**resource)),
+                lanec_ir::GlobalData { ty, kind: GlobalKind::Resource(resource), .. } => {
+                    (*ty, Some(&**resource))
+                }
                 other => (other.ty, None),
             },
         };
@@ -114,7 +124,12 @@ impl<'m> Shader<'m> {
     }
 
     pub(super) fn preserve_bindings(&mut self) {
-        for global in self.module.globals.keys().filter(|global| self.flavour.bindings.resources.contains_key(global)) {
+        for global in self
+            .module
+            .globals
+            .keys()
+            .filter(|global| self.flavour.bindings.resources.contains_key(global))
+        {
             let length = self.flattened_length(global);
             for element in 0..length.unwrap_or(1) {
                 self.preserve(self.whole(Source::Global(global, length.map(|_| element))));
@@ -133,7 +148,11 @@ impl<'m> Shader<'m> {
     }
 
     /// Leads to a buffer's block, or to another resource's handle.
-    pub(super) fn descriptor_chain(&mut self, descriptor: &Descriptor<'m>, mut view: View) -> Chain {
+    pub(super) fn descriptor_chain(
+        &mut self,
+        descriptor: &Descriptor<'m>,
+        mut view: View,
+    ) -> Chain {
         let data = &self.module.types[descriptor.ty];
         let mut class = StorageClass::UniformConstant;
         if let TypeData::Buffer(buffer) = data {
@@ -144,8 +163,10 @@ impl<'m> Shader<'m> {
         }
         self.flavour.entry.orders_pixels |= access_of(data) == Access::RasterizerOrdered;
         let key = Variable::Descriptor(descriptor.source, view);
-        let variable = self.variable(key, class, |writer| writer.declare_descriptor(descriptor, view, class));
-        let mut chain = Chain { is_non_uniform: descriptor.is_non_uniform, ..Chain::new(variable, class) };
+        let variable =
+            self.variable(key, class, |writer| writer.declare_descriptor(descriptor, view, class));
+        let mut chain =
+            Chain { is_non_uniform: descriptor.is_non_uniform, ..Chain::new(variable, class) };
         chain.operands.extend(descriptor.index.map(|index| self.id(index)));
         if descriptor.is_non_uniform {
             // Some drivers look for the mark on the index.
@@ -174,7 +195,11 @@ impl<'m> Shader<'m> {
     }
 
     /// The address of a buffer's block or of another resource's handle, and the type that is there.
-    pub(super) fn descriptor_pointer(&mut self, descriptor: &Descriptor<'m>, view: View) -> (Id, Id) {
+    pub(super) fn descriptor_pointer(
+        &mut self,
+        descriptor: &Descriptor<'m>,
+        view: View,
+    ) -> (Id, Id) {
         let chain = self.descriptor_chain(descriptor, view);
         let ty = self.descriptor_type(descriptor, view);
         (self.access(&chain, ty), ty)
@@ -196,7 +221,9 @@ impl<'m> Shader<'m> {
 
     fn descriptor_type(&mut self, descriptor: &Descriptor<'m>, view: View) -> Id {
         match &self.module.types[descriptor.ty] {
-            TypeData::Buffer(buffer) => self.block_type(descriptor.ty, buffer, view, self.descriptor_name(descriptor)),
+            TypeData::Buffer(buffer) => {
+                self.block_type(descriptor.ty, buffer, view, self.descriptor_name(descriptor))
+            }
             TypeData::Sampler { .. } => self.declare(spirv::Op::TypeSampler, &[]),
             TypeData::AccelerationStructure => {
                 if !self.has(Capability::RayTracingKHR) {
@@ -206,7 +233,11 @@ impl<'m> Shader<'m> {
             }
             _ => {
                 let image = self.image(*descriptor);
-                if image.has_sampler { self.declare(spirv::Op::TypeSampledImage, &[image.ty]) } else { image.ty }
+                if image.has_sampler {
+                    self.declare(spirv::Op::TypeSampledImage, &[image.ty])
+                } else {
+                    image.ty
+                }
             }
         }
     }
@@ -215,7 +246,8 @@ impl<'m> Shader<'m> {
         let bindings = self.flavour.bindings;
         match (descriptor.source, view, &self.module.types[descriptor.ty]) {
             (Source::Global(global, element), ..) => {
-                let by_global = if view == View::Counter { &bindings.counters } else { &bindings.resources };
+                let by_global =
+                    if view == View::Counter { &bindings.counters } else { &bindings.resources };
                 by_global.get(&global).map(|first| first.plus(element.unwrap_or(0)))
             }
             (_, View::Counter, _) => bindings.counter_heap,
@@ -224,26 +256,40 @@ impl<'m> Shader<'m> {
         }
     }
 
-    fn declare_descriptor(&mut self, descriptor: &Descriptor<'m>, view: View, class: StorageClass) -> Id {
-        let (data, element) = (&self.module.types[descriptor.ty], self.descriptor_type(descriptor, view));
-        let position = if let Source::Global(_, position) = descriptor.source { position } else { None };
-        let pointee = match descriptor.resource.map_or(ResourceCount::Unbounded, |resource| resource.count) {
-            ResourceCount::One => element,
-            ResourceCount::Array(_) if position.is_some() => element,
-            ResourceCount::Array(count) => self.array_type(element, Some(count)),
-            ResourceCount::Unbounded => {
-                self.require(Capability::RuntimeDescriptorArray);
-                self.array_type(element, None)
-            }
-        };
+    fn declare_descriptor(
+        &mut self,
+        descriptor: &Descriptor<'m>,
+        view: View,
+        class: StorageClass,
+    ) -> Id {
+        let (data, element) =
+            (&self.module.types[descriptor.ty], self.descriptor_type(descriptor, view));
+        let position =
+            if let Source::Global(_, position) = descriptor.source { position } else { None };
+        let pointee =
+            match descriptor.resource.map_or(ResourceCount::Unbounded, |resource| resource.count) {
+                ResourceCount::One => element,
+                ResourceCount::Array(_) if position.is_some() => element,
+                ResourceCount::Array(count) => self.array_type(element, Some(count)),
+                ResourceCount::Unbounded => {
+                    self.require(Capability::RuntimeDescriptorArray);
+                    self.array_type(element, None)
+                }
+            };
         // A decoration may name only what is declared before its target.
         let is_described = self.flavour.options.reflect && view != View::Counter;
-        let has_counter = descriptor.resource.is_some() && self.binding(descriptor, View::Counter).is_some();
-        let counter =
-            (is_described && has_counter).then(|| self.descriptor_chain(descriptor, View::Counter).operands[0]);
+        let has_counter =
+            descriptor.resource.is_some() && self.binding(descriptor, View::Counter).is_some();
+        let counter = (is_described && has_counter)
+            .then(|| self.descriptor_chain(descriptor, View::Counter).operands[0]);
         let prefix = if view == View::Counter { "counter.var." } else { "" };
         let suffix = position.map(|position| format!("[{position}]")).unwrap_or_default();
-        let id = self.new_variable(class, pointee, None, &[prefix, self.descriptor_name(descriptor), &suffix].concat());
+        let id = self.new_variable(
+            class,
+            pointee,
+            None,
+            &[prefix, self.descriptor_name(descriptor), &suffix].concat(),
+        );
         if let Some(Binding { set, binding }) = self.binding(descriptor, view) {
             self.decorate(id, Decoration::DescriptorSet, &[set]);
             self.decorate(id, Decoration::Binding, &[binding]);
@@ -256,7 +302,9 @@ impl<'m> Shader<'m> {
         }
         if let TypeData::Image(lanec_ir::ImageType { dimension: Dimension::Subpass, .. }) = data {
             let index = descriptor.resource.and_then(|resource| resource.input_attachment);
-            let index = index.unwrap_or_else(|| self.error("a subpass input needs `vk::input_attachment_index`"));
+            let index = index.unwrap_or_else(|| {
+                self.error("a subpass input needs `vk::input_attachment_index`")
+            });
             self.decorate(id, Decoration::InputAttachmentIndex, &[index]);
         }
         let is_coherent = matches!(descriptor.source, Source::Heap { is_coherent: true, .. })
@@ -274,14 +322,19 @@ impl<'m> Shader<'m> {
         let (first, is_marked) = self.flavour.first_views.entry(source).or_insert((id, false));
         if *first != id {
             let unmarked = (!std::mem::replace(is_marked, true)).then_some(*first);
-            unmarked.into_iter().chain([id]).for_each(|view| self.decorate(view, Decoration::Aliased, &[]));
+            unmarked
+                .into_iter()
+                .chain([id])
+                .for_each(|view| self.decorate(view, Decoration::Aliased, &[]));
         }
     }
 
     /// Says what a variable was in HLSL.
     fn describe(&mut self, id: Id, descriptor: &Descriptor<'m>, counter: Option<Id>) {
         if let Some(counter) = counter {
-            self.sections.decorations.push(spirv::Op::DecorateId, &[id, Decoration::CounterBuffer as u32, counter]);
+            self.sections
+                .decorations
+                .push(spirv::Op::DecorateId, &[id, Decoration::CounterBuffer as u32, counter]);
         }
         let name = match &self.module.types[descriptor.ty] {
             TypeData::Buffer(buffer) if buffer.kind == BufferKind::Constant => "cbuffer".into(),
@@ -296,10 +349,11 @@ impl<'m> Shader<'m> {
 
     pub(super) fn buffer_length(&mut self, instruction: Value) -> Id {
         let descriptor = self.descriptor(self.function.operands(instruction)[0]);
-        let is_bytes =
-            matches!(self.module.types[descriptor.ty], TypeData::Buffer(buffer) if buffer.kind == BufferKind::Bytes);
-        let (block, _) =
-            self.descriptor_pointer(&descriptor, if is_bytes { View::Scalars(Type::I32) } else { View::Declared });
+        let is_bytes = matches!(self.module.types[descriptor.ty], TypeData::Buffer(buffer) if buffer.kind == BufferKind::Bytes);
+        let (block, _) = self.descriptor_pointer(
+            &descriptor,
+            if is_bytes { View::Scalars(Type::I32) } else { View::Declared },
+        );
         let word = self.ty(Type::I32);
         let length = value!(self, ArrayLength, word, block, 0);
         if is_bytes { value!(self, IMul, word, length, self.word(4)) } else { length }
@@ -309,8 +363,11 @@ impl<'m> Shader<'m> {
         let descriptor = self.descriptor(self.function.operands(instruction)[0]);
         let chain = self.descriptor_chain(&descriptor, View::Counter).then(self.word(0));
         let unsigned = Numbers::new(Type::I32, 1);
-        let (signed, relaxed, device) =
-            (self.number_type(unsigned.signed(true)), self.word(0), self.word(spirv::Scope::Device as u32));
+        let (signed, relaxed, device) = (
+            self.number_type(unsigned.signed(true)),
+            self.word(0),
+            self.word(spirv::Scope::Device as u32),
+        );
         let counter = self.access(&chain, signed);
         if self.function[instruction].op == Op::IncrementCounter {
             let old = value!(self, AtomicIIncrement, signed, counter, device, relaxed);
@@ -337,12 +394,16 @@ fn non_uniform_indexing(handle: &TypeData) -> Option<Capability> {
         TypeData::Buffer(_) => Capability::StorageBufferArrayNonUniformIndexing,
         TypeData::Image(image) => match (image.dimension, image.access) {
             (Dimension::Subpass, _) => Capability::InputAttachmentArrayNonUniformIndexing,
-            (Dimension::Buffer, Access::Read) => Capability::UniformTexelBufferArrayNonUniformIndexing,
+            (Dimension::Buffer, Access::Read) => {
+                Capability::UniformTexelBufferArrayNonUniformIndexing
+            }
             (Dimension::Buffer, _) => Capability::StorageTexelBufferArrayNonUniformIndexing,
             (_, Access::Read) => Capability::SampledImageArrayNonUniformIndexing,
             _ => Capability::StorageImageArrayNonUniformIndexing,
         },
-        TypeData::SampledImage(_) | TypeData::Sampler { .. } => Capability::SampledImageArrayNonUniformIndexing,
+        TypeData::SampledImage(_) | TypeData::Sampler { .. } => {
+            Capability::SampledImageArrayNonUniformIndexing
+        }
         _ => return None,
     })
 }

@@ -1,7 +1,11 @@
 //! Entry points: their functions, interfaces and execution modes.
 
-use lanec_ir::{Domain, EntryPoint, GlobalKind, Partitioning, Primitive, Sampling, Stage, SystemValue, Type};
-use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel as Model, Op, Scope, StorageClass};
+use lanec_ir::{
+    Domain, EntryPoint, GlobalKind, Partitioning, Primitive, Sampling, Stage, SystemValue, Type,
+};
+use spirv::{
+    BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel as Model, Op, Scope, StorageClass,
+};
 
 use super::stages::GROUP_STAGES;
 use super::{Entry, Shader};
@@ -60,11 +64,20 @@ impl<'m> Shader<'m> {
         }
         self.name(id, &entry.name);
 
-        let is_listed =
-            |class| self.version >= Version(4) || matches!(class, StorageClass::Input | StorageClass::Output);
-        let interface: Words =
-            self.flavour.entry.variables.iter().filter(|each| is_listed(each.1)).map(|each| each.0).collect();
-        let name = options.entry_point_name.as_ref().filter(|_| self.module.entry_points.len() == 1);
+        let is_listed = |class| {
+            self.version >= Version(4)
+                || matches!(class, StorageClass::Input | StorageClass::Output)
+        };
+        let interface: Words = self
+            .flavour
+            .entry
+            .variables
+            .iter()
+            .filter(|each| is_listed(each.1))
+            .map(|each| each.0)
+            .collect();
+        let name =
+            options.entry_point_name.as_ref().filter(|_| self.module.entry_points.len() == 1);
         self.sections.entry_points.push_text(
             Op::EntryPoint,
             &[model as u32, id],
@@ -81,8 +94,8 @@ impl<'m> Shader<'m> {
             let is_needed = match &self.module.globals[global].kind {
                 GlobalKind::Varying(varying) => {
                     // Such an input makes the shader run once for each sample.
-                    let is_per_sample =
-                        varying.system_value == Some(SystemValue::SampleIndex) || varying.sampling == Sampling::Sample;
+                    let is_per_sample = varying.system_value == Some(SystemValue::SampleIndex)
+                        || varying.sampling == Sampling::Sample;
                     varying.is_output || is_per_sample && entry.stage == Stage::Pixel
                 }
                 _ => true,
@@ -97,8 +110,10 @@ impl<'m> Shader<'m> {
     fn stage_function(&mut self, entry: &EntryPoint) -> Id {
         let functions = &self.module.functions;
         let main = self.procedure(|writer| writer.shader_body(&functions[entry.function]));
-        let patch =
-            entry.modes.patch_function.map(|patch| self.procedure(|writer| writer.shader_body(&functions[patch])));
+        let patch = entry
+            .modes
+            .patch_function
+            .map(|patch| self.procedure(|writer| writer.shader_body(&functions[patch])));
         let orders_pixels = self.flavour.entry.orders_pixels;
         if patch.is_none() && !orders_pixels {
             return main;
@@ -115,11 +130,13 @@ impl<'m> Shader<'m> {
                 writer.effect(Op::EndInvocationInterlockEXT, &[]);
             }
             if let Some(patch) = patch {
-                let [all, alone] = [Scope::Workgroup, Scope::Invocation].map(|scope| writer.word(scope as u32));
+                let [all, alone] =
+                    [Scope::Workgroup, Scope::Invocation].map(|scope| writer.word(scope as u32));
                 effect!(writer, ControlBarrier, all, alone, writer.word(0));
                 let word = writer.ty(Type::I32);
                 let control_point = writer.load_built_in(BuiltIn::InvocationId, word);
-                let is_first = value!(writer, IEqual, writer.ty(Type::BOOL), control_point, writer.word(0));
+                let is_first =
+                    value!(writer, IEqual, writer.ty(Type::BOOL), control_point, writer.word(0));
                 writer.when(is_first, |writer| _ = writer.value(Op::FunctionCall, void, &[patch]));
             }
             writer.terminate(Op::Return, &[]);
@@ -151,7 +168,8 @@ impl<'m> Shader<'m> {
             Stage::Pixel => self.pixel_modes(id, entry),
             Stage::Hull | Stage::Domain => self.tessellation_modes(id, entry),
             Stage::Geometry => {
-                let vertices = modes.input_primitive.map(|primitive| [1, 2, 3, 4, 6][primitive as usize]);
+                let vertices =
+                    modes.input_primitive.map(|primitive| [1, 2, 3, 4, 6][primitive as usize]);
                 let input = match vertices.or(modes.input_vertices) {
                     Some(1) => Mode::InputPoints,
                     Some(2) => Mode::InputLines,
@@ -165,11 +183,27 @@ impl<'m> Shader<'m> {
                 };
                 self.mode(id, Mode::Invocations, &[modes.instances.unwrap_or(1)]);
                 self.mode(id, input, &[]);
-                self.mode(id, by_output([Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip]), &[]);
+                self.mode(
+                    id,
+                    by_output([
+                        Mode::OutputPoints,
+                        Mode::OutputLineStrip,
+                        Mode::OutputTriangleStrip,
+                    ]),
+                    &[],
+                );
             }
             Stage::Mesh => {
-                self.mode(id, Mode::OutputPrimitivesEXT, &[modes.output_primitives.unwrap_or(1).max(1)]);
-                self.mode(id, by_output([Mode::OutputPoints, Mode::OutputLinesEXT, Mode::OutputTrianglesEXT]), &[]);
+                self.mode(
+                    id,
+                    Mode::OutputPrimitivesEXT,
+                    &[modes.output_primitives.unwrap_or(1).max(1)],
+                );
+                self.mode(
+                    id,
+                    by_output([Mode::OutputPoints, Mode::OutputLinesEXT, Mode::OutputTrianglesEXT]),
+                    &[],
+                );
             }
             _ => {}
         }
@@ -184,8 +218,13 @@ impl<'m> Shader<'m> {
             self.error("derivatives need a group of one row that is a multiple of 4, or of even width and height");
             return;
         };
-        let (khronos, nvidia) = ("SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives");
-        self.require_extension(if self.allows(nvidia) && !self.allows(khronos) { nvidia } else { khronos });
+        let (khronos, nvidia) =
+            ("SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives");
+        self.require_extension(if self.allows(nvidia) && !self.allows(khronos) {
+            nvidia
+        } else {
+            khronos
+        });
         self.require(capability);
         self.mode(id, mode, &[]);
     }
@@ -231,7 +270,9 @@ impl<'m> Shader<'m> {
         });
         let output = match modes.output_primitive {
             Some(Primitive::Point) => Some(Mode::PointMode),
-            Some(Primitive::Triangle) => Some(if modes.clockwise { Mode::VertexOrderCw } else { Mode::VertexOrderCcw }),
+            Some(Primitive::Triangle) => {
+                Some(if modes.clockwise { Mode::VertexOrderCw } else { Mode::VertexOrderCcw })
+            }
             _ => None,
         };
         [domain, spacing, output].into_iter().flatten().for_each(|mode| self.mode(id, mode, &[]));
@@ -246,7 +287,9 @@ impl<'m> Shader<'m> {
             self.require(Capability::DenormFlushToZero);
             self.mode(id, Mode::DenormFlushToZero, &[32]);
         }
-        for (width, capability) in [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)] {
+        for (width, capability) in
+            [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)]
+        {
             if self.flavour.options.strict_floats && self.has(capability) {
                 self.require(Capability::SignedZeroInfNanPreserve);
                 self.mode(id, Mode::SignedZeroInfNanPreserve, &[width]);

@@ -60,22 +60,32 @@ fn halved_format(format: ImageFormat) -> ImageFormat {
 
 fn is_extended(format: ImageFormat) -> bool {
     use ImageFormat::*;
-    let is_in = |first: ImageFormat, last: ImageFormat| (first as u32..=last as u32).contains(&(format as u32));
+    let is_in = |first: ImageFormat, last: ImageFormat| {
+        (first as u32..=last as u32).contains(&(format as u32))
+    };
     is_in(Rg32f, R8Snorm) || is_in(Rg32i, R8i) || is_in(Rgb10a2ui, R8ui)
 }
 
 /// What HLSL calls the kind of image.
 pub(super) fn image_type_name(image: &ImageType) -> String {
     let access = ["", "RW", "RW", "RasterizerOrdered"][image.access as usize];
-    let kind =
-        ["Texture1D", "Texture2D", "Texture3D", "TextureCube", "Buffer", "SubpassInput"][image.dimension as usize];
-    [access, kind, if image.multisampled { "MS" } else { "" }, if image.arrayed { "Array" } else { "" }].concat()
+    let kind = ["Texture1D", "Texture2D", "Texture3D", "TextureCube", "Buffer", "SubpassInput"]
+        [image.dimension as usize];
+    [
+        access,
+        kind,
+        if image.multisampled { "MS" } else { "" },
+        if image.arrayed { "Array" } else { "" },
+    ]
+    .concat()
 }
 
 impl<'m> Shader<'m> {
     pub(super) fn image(&mut self, descriptor: Descriptor<'m>) -> Image<'m> {
         let (shape, has_sampler) = match self.module.types[descriptor.ty] {
-            TypeData::Image(shape) => (shape, descriptor.resource.is_some_and(|resource| resource.is_combined)),
+            TypeData::Image(shape) => {
+                (shape, descriptor.resource.is_some_and(|resource| resource.is_combined))
+            }
             TypeData::SampledImage(shape) => (shape, true),
             _ => (ImageType::default(), false),
         };
@@ -96,10 +106,14 @@ impl<'m> Shader<'m> {
             && !self.flavour.options.unknown_image_format;
         let format = match descriptor.resource.and_then(|resource| resource.format.as_deref()) {
             Some(name) => self.named_format(name, component, is_signed),
-            None if is_implied && descriptor.resource.is_some_and(|resource| resource.is_relaxed_precision) => {
+            None if is_implied
+                && descriptor.resource.is_some_and(|resource| resource.is_relaxed_precision) =>
+            {
                 halved_format(implied_format(component, is_signed, texel.lanes))
             }
-            None if is_implied => implied_format(component, is_signed, texel.lanes << u32::from(is_split)),
+            None if is_implied => {
+                implied_format(component, is_signed, texel.lanes << u32::from(is_split))
+            }
             None => ImageFormat::Unknown,
         };
 
@@ -112,7 +126,9 @@ impl<'m> Shader<'m> {
                 (Dim::DimCube, by_access(Capability::ImageCubeArray, Capability::SampledCubeArray))
             }
             Dimension::Cube => (Dim::DimCube, Capability::Shader),
-            Dimension::Buffer => (Dim::DimBuffer, by_access(Capability::ImageBuffer, Capability::SampledBuffer)),
+            Dimension::Buffer => {
+                (Dim::DimBuffer, by_access(Capability::ImageBuffer, Capability::SampledBuffer))
+            }
             Dimension::Subpass => (Dim::DimSubpassData, Capability::InputAttachment),
         };
         self.require(capability);
@@ -130,8 +146,10 @@ impl<'m> Shader<'m> {
         let sampled = if is_storage || dimension == Dimension::Subpass { 2 } else { 1 };
         let (scalar, arrayed, multisampled) =
             (self.number_type(component), shape.arrayed.into(), shape.multisampled.into());
-        let ty = self
-            .declare(Op::TypeImage, &[scalar, dim as u32, MAY_BE_DEPTH, arrayed, multisampled, sampled, format as u32]);
+        let ty = self.declare(
+            Op::TypeImage,
+            &[scalar, dim as u32, MAY_BE_DEPTH, arrayed, multisampled, sampled, format as u32],
+        );
         Image { descriptor, shape, ty, has_sampler, format, component }
     }
 
@@ -150,14 +168,23 @@ impl<'m> Shader<'m> {
             Type::F32
         };
         let is_signed_format = name.ends_with('i') && !name.ends_with("ui");
-        if format != ImageFormat::Unknown && (scalar, is_signed_format) != (component.scalar, is_signed) {
-            self.error(format!("the image format `{name}` does not hold the type of this image's texels"));
+        if format != ImageFormat::Unknown
+            && (scalar, is_signed_format) != (component.scalar, is_signed)
+        {
+            self.error(format!(
+                "the image format `{name}` does not hold the type of this image's texels"
+            ));
         }
         format
     }
 
     /// From the components that a read gives to the lanes that the IR wants.
-    pub(super) fn texel_from_components(&mut self, id: Id, components: Numbers, wanted: Numbers) -> Id {
+    pub(super) fn texel_from_components(
+        &mut self,
+        id: Id,
+        components: Numbers,
+        wanted: Numbers,
+    ) -> Id {
         if wanted.scalar.bits() > components.scalar.bits() {
             let two = self.reinterpret(id, components, wanted.with_lanes(2));
             return self.resize(two, wanted.with_lanes(2), wanted.lanes);
@@ -167,7 +194,12 @@ impl<'m> Shader<'m> {
     }
 
     /// Always four, since the format in use may have more than the source declares.
-    pub(super) fn components_from_texel(&mut self, id: Id, texel: Numbers, component: Numbers) -> Id {
+    pub(super) fn components_from_texel(
+        &mut self,
+        id: Id,
+        texel: Numbers,
+        component: Numbers,
+    ) -> Id {
         if texel.scalar.bits() > component.scalar.bits() {
             let two = self.resize(id, texel, 2);
             return self.reinterpret(two, texel.with_lanes(2), component.with_lanes(4));
@@ -178,7 +210,8 @@ impl<'m> Shader<'m> {
         }
         // Drivers need no register for a component that is zero.
         let zero = self.splat(component.with_lanes(1), 0);
-        let (ty, parts) = (self.number_type(component.with_lanes(4)), [converted, zero, zero, zero]);
+        let (ty, parts) =
+            (self.number_type(component.with_lanes(4)), [converted, zero, zero, zero]);
         self.value(spirv::Op::CompositeConstruct, ty, &parts[..5 - texel.lanes as usize])
     }
 }

@@ -27,15 +27,20 @@ impl<'m> Shader<'m> {
         let is_own = |sampler: &super::descriptors::Descriptor| {
             let both = sampler.resource.zip(image.descriptor.resource);
             both.is_some_and(|(sampler, image)| {
-                let slot = |of: &ir::Resource| of.binding.ok_or((of.register.map(|register| register.index), of.space));
+                let slot = |of: &ir::Resource| {
+                    of.binding.ok_or((of.register.map(|register| register.index), of.space))
+                };
                 sampler.is_combined && image.is_combined && slot(sampler) == slot(image)
             })
         };
-        let Some(sampler) = sampler.map(|sampler| self.descriptor(sampler)).filter(|sampler| !is_own(sampler)) else {
+        let Some(sampler) =
+            sampler.map(|sampler| self.descriptor(sampler)).filter(|sampler| !is_own(sampler))
+        else {
             return self.load_handle(&image.descriptor);
         };
         let ty = self.declare(Op::TypeSampledImage, &[image.ty]);
-        let pair = value!(self, SampledImage, ty, self.load_image(image), self.load_handle(&sampler));
+        let pair =
+            value!(self, SampledImage, ty, self.load_image(image), self.load_handle(&sampler));
         self.mark_non_uniform(pair, image.descriptor.is_non_uniform || sampler.is_non_uniform)
     }
 
@@ -48,8 +53,10 @@ impl<'m> Shader<'m> {
 
     /// Appends the mask and the operands that it names, if there are any.
     fn push_image_operands(&mut self, words: &mut Words, operands: &ImageOperands) {
-        let is_constant = |offset: Value| matches!(self.function[offset].op, ir::Op::Scalar | ir::Op::Composite);
-        let offset = if operands.offset.is_none_or(is_constant) { Mask::CONST_OFFSET } else { Mask::OFFSET };
+        let is_constant =
+            |offset: Value| matches!(self.function[offset].op, ir::Op::Scalar | ir::Op::Composite);
+        let offset =
+            if operands.offset.is_none_or(is_constant) { Mask::CONST_OFFSET } else { Mask::OFFSET };
         let present = [
             (Mask::BIAS, operands.bias),
             (Mask::LOD, operands.level),
@@ -80,10 +87,18 @@ impl<'m> Shader<'m> {
         let (operation, image) = (&self.function[instruction], self.image_of(handle));
         let is_fetched = !image.is_storage() && image.shape.dimension != Dimension::Subpass;
         let (plain, sparse) = match (operation.op, operands.compare.is_some()) {
-            (ir::Op::ImageSample, false) => (Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod),
-            (ir::Op::ImageSample, true) => (Op::ImageSampleDrefImplicitLod, Op::ImageSparseSampleDrefImplicitLod),
-            (ir::Op::ImageSampleLevel, false) => (Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod),
-            (ir::Op::ImageSampleLevel, true) => (Op::ImageSampleDrefExplicitLod, Op::ImageSparseSampleDrefExplicitLod),
+            (ir::Op::ImageSample, false) => {
+                (Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod)
+            }
+            (ir::Op::ImageSample, true) => {
+                (Op::ImageSampleDrefImplicitLod, Op::ImageSparseSampleDrefImplicitLod)
+            }
+            (ir::Op::ImageSampleLevel, false) => {
+                (Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod)
+            }
+            (ir::Op::ImageSampleLevel, true) => {
+                (Op::ImageSampleDrefExplicitLod, Op::ImageSparseSampleDrefExplicitLod)
+            }
             (ir::Op::ImageGather, false) => (Op::ImageGather, Op::ImageSparseGather),
             (ir::Op::ImageGather, true) => (Op::ImageDrefGather, Op::ImageSparseDrefGather),
             _ if is_fetched => (Op::ImageFetch, Op::ImageSparseFetch),
@@ -91,7 +106,10 @@ impl<'m> Shader<'m> {
         };
         if operation.op == ir::Op::ImageSample {
             self.take_derivatives();
-        } else if plain == Op::ImageRead && image.is_storage() && image.format == ImageFormat::Unknown {
+        } else if plain == Op::ImageRead
+            && image.is_storage()
+            && image.format == ImageFormat::Unknown
+        {
             self.require(Capability::StorageImageReadWithoutFormat);
         } else if plain == Op::ImageDrefGather && operation.immediates[1] != 0 {
             self.error("Vulkan can gather and compare only the first component");
@@ -122,8 +140,15 @@ impl<'m> Shader<'m> {
         let pair_type = self.declare(Op::TypeStruct, &[word, components_type]);
         let pair = self.value(sparse, pair_type, &words);
         let read = value!(self, CompositeExtract, components_type, pair, 1);
-        let texel = self.texel_from_components(read, components, self.numbers(with_status.members[0].ty));
-        value!(self, CompositeConstruct, self.ty(operation.ty), texel, value!(self, CompositeExtract, word, pair, 0))
+        let texel =
+            self.texel_from_components(read, components, self.numbers(with_status.members[0].ty));
+        value!(
+            self,
+            CompositeConstruct,
+            self.ty(operation.ty),
+            texel,
+            value!(self, CompositeExtract, word, pair, 0)
+        )
     }
 
     pub(super) fn is_resident(&mut self, instruction: Value) -> Id {
@@ -139,8 +164,15 @@ impl<'m> Shader<'m> {
         }
         let id = self.id(texel);
         let components = self.components_from_texel(id, self.numbers_of(texel), image.component);
-        let mut words = Words::from_slice(&[self.load_image(&image), self.coordinate(operands.coordinate), components]);
-        self.push_image_operands(&mut words, &ImageOperands { sample: operands.sample, ..ImageOperands::default() });
+        let mut words = Words::from_slice(&[
+            self.load_image(&image),
+            self.coordinate(operands.coordinate),
+            components,
+        ]);
+        self.push_image_operands(
+            &mut words,
+            &ImageOperands { sample: operands.sample, ..ImageOperands::default() },
+        );
         self.effect(Op::ImageWrite, &words)
     }
 
@@ -150,10 +182,13 @@ impl<'m> Shader<'m> {
         let (handle, operands) = ImageOperands::unpack(self.function, address);
         let image = self.image_of(handle);
         if !matches!(image.format, R32f | R32i | R32ui | R64i | R64ui) {
-            self.error("an atomic operation needs an image whose format is one component of 32 or 64 bits");
+            self.error(
+                "an atomic operation needs an image whose format is one component of 32 or 64 bits",
+            );
         }
         let (variable, _) = self.descriptor_pointer(&image.descriptor, View::Declared);
-        let (component, coordinate) = (self.number_type(image.component), self.coordinate(operands.coordinate));
+        let (component, coordinate) =
+            (self.number_type(image.component), self.coordinate(operands.coordinate));
         let sample = operands.sample.map(|sample| self.id(sample)).unwrap_or_else(|| self.word(0));
         let pointer = value!(
             self,
@@ -184,7 +219,9 @@ impl<'m> Shader<'m> {
                 value!(self, ImageQueryLod, ty, sampled, self.coordinate(operands.coordinate))
             }
             _ => match operands.level {
-                Some(level) => value!(self, ImageQuerySizeLod, ty, self.load_image(&image), self.id(level)),
+                Some(level) => {
+                    value!(self, ImageQuerySizeLod, ty, self.load_image(&image), self.id(level))
+                }
                 None => value!(self, ImageQuerySize, ty, self.load_image(&image)),
             },
         }

@@ -63,7 +63,8 @@ impl Shader<'_> {
             Op::SignedDot4Add | Op::UnsignedDot4Add => return Some(self.dot_of_bytes(instruction)),
             op => counterpart(op, !operation.flags.contains(Flags::NO_NANS))?,
         };
-        let (result, mut operands) = (self.numbers(operation.ty), self.ids(self.function.operands(instruction)));
+        let (result, mut operands) =
+            (self.numbers(operation.ty), self.ids(self.function.operands(instruction)));
         if operation.op == Op::Saturate {
             operands.extend([self.float(result, 0.0), self.float(result, 1.0)]);
         }
@@ -77,8 +78,13 @@ impl Shader<'_> {
         self.gather(self.numbers_of(instruction), |writer, lane| {
             let scalar = writer.lane(source, writer.numbers_of(operand), lane);
             if writer.function[instruction].op == Op::PackHalf {
-                let both =
-                    value!(writer, CompositeConstruct, writer.number_type(pair), scalar, writer.scalar(Type::F32, 0));
+                let both = value!(
+                    writer,
+                    CompositeConstruct,
+                    writer.number_type(pair),
+                    scalar,
+                    writer.scalar(Type::F32, 0)
+                );
                 writer.glsl(Glsl::PackHalf2x16, Numbers::new(Type::I32, 1), &[both])
             } else {
                 let both = writer.glsl(Glsl::UnpackHalf2x16, pair, &[scalar]);
@@ -90,10 +96,17 @@ impl Shader<'_> {
     fn dot_of_bytes(&mut self, instruction: Value) -> Id {
         self.require(Capability::DotProduct);
         self.require(Capability::DotProductInput4x8BitPacked);
-        let op = if self.function[instruction].op == Op::SignedDot4Add { spirv::Op::SDot } else { spirv::Op::UDot };
+        let op = if self.function[instruction].op == Op::SignedDot4Add {
+            spirv::Op::SDot
+        } else {
+            spirv::Op::UDot
+        };
         let (word, operands) = (self.ty(Type::I32), self.ids(self.function.operands(instruction)));
-        let dot =
-            self.value(op, word, &[operands[0], operands[1], PackedVectorFormat::PackedVectorFormat4x8Bit as u32]);
+        let dot = self.value(
+            op,
+            word,
+            &[operands[0], operands[1], PackedVectorFormat::PackedVectorFormat4x8Bit as u32],
+        );
         value!(self, IAdd, word, dot, operands[2])
     }
 }

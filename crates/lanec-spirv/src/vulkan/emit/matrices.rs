@@ -28,7 +28,13 @@ impl Shader<'_> {
                 )
             }
             Product::VectorTimesMatrix(vector, matrix) => {
-                value!(self, VectorTimesMatrix, ty, self.id(vector), self.matrix(matrix, instruction))
+                value!(
+                    self,
+                    VectorTimesMatrix,
+                    ty,
+                    self.id(vector),
+                    self.matrix(matrix, instruction)
+                )
             }
             Product::VectorTimesScalar(vector, weight) => {
                 value!(self, VectorTimesScalar, ty, self.id(vector), self.weight(weight))
@@ -43,10 +49,14 @@ impl Shader<'_> {
 
     fn weights(&mut self, weights: &[Weight], product: Value) -> Id {
         let (source, lanes) = (weights[0].source, self.numbers_of(weights[0].source).lanes);
-        let starts_whole = (0..lanes).all(|at| weights.get(at as usize) == Some(&Weight { source, lane: Some(at) }));
+        let starts_whole = (0..lanes)
+            .all(|at| weights.get(at as usize) == Some(&Weight { source, lane: Some(at) }));
         let mut parts = Words::from_iter(starts_whole.then(|| self.id(source)));
-        parts
-            .extend(weights[if starts_whole { lanes as usize } else { 0 }..].iter().map(|&weight| self.weight(weight)));
+        parts.extend(
+            weights[if starts_whole { lanes as usize } else { 0 }..]
+                .iter()
+                .map(|&weight| self.weight(weight)),
+        );
         let ty = self.number_type(self.numbers_of(product).with_lanes(weights.len() as u32));
         if let [whole] = parts[..] { whole } else { self.value(Op::CompositeConstruct, ty, &parts) }
     }
@@ -59,7 +69,8 @@ impl Shader<'_> {
         }
         let column = self.result_type(key.1[0]);
         let ty = self.declare(Op::TypeMatrix, &[column, key.1.len() as u32]);
-        let place = address.and_then(|address| self.place(&Path::of(self.function, address), View::Declared));
+        let place = address
+            .and_then(|address| self.place(&Path::of(self.function, address), View::Declared));
         let id = match place {
             Some(place) if self.stored_type(place.ty, place.form).id == ty => {
                 value!(self, Load, ty, self.pointer_to(&place).0)
@@ -67,7 +78,8 @@ impl Shader<'_> {
             // Its buffer holds it as an array.
             Some(place) => {
                 let parts = self.parts_of(&place).unwrap_or_default();
-                let columns: Words = parts.iter().map(|part| self.load_from(part, part.ty, &[])).collect();
+                let columns: Words =
+                    parts.iter().map(|part| self.load_from(part, part.ty, &[])).collect();
                 self.value(Op::CompositeConstruct, ty, &columns)
             }
             None => {

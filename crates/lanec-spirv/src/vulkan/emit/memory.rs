@@ -33,8 +33,13 @@ fn storage_class(space: AddressSpace) -> Option<StorageClass> {
 impl Shader<'_> {
     pub(super) fn global_place(&mut self, global: Global) -> Option<Place> {
         let data = &self.module.globals[global];
-        let GlobalKind::Variable { space, initializer, .. } = &data.kind else { return self.varying_place(global) };
-        let form = Form { floats_are_bits: self.flavour.usage.held_as_bits.contains(&global), ..Form::default() };
+        let GlobalKind::Variable { space, initializer, .. } = &data.kind else {
+            return self.varying_place(global);
+        };
+        let form = Form {
+            floats_are_bits: self.flavour.usage.held_as_bits.contains(&global),
+            ..Form::default()
+        };
         let class = storage_class(*space)?;
         let variable = self.variable(Variable::Global(global), class, |writer| {
             let pointee = writer.stored_type(data.ty, form).id;
@@ -59,12 +64,18 @@ impl Shader<'_> {
             _ => None,
         };
         let Some(mut place) = place else {
-            self.error("Vulkan must know which variable this reaches, but it is chosen at run time");
+            self.error(
+                "Vulkan must know which variable this reaches, but it is chosen at run time",
+            );
             return None;
         };
         for &step in &path.steps {
             let member = function[step].immediates[1];
-            let index = if function[step].op == Op::Member { self.word(member) } else { self.operand(step, 1) };
+            let index = if function[step].op == Op::Member {
+                self.word(member)
+            } else {
+                self.operand(step, 1)
+            };
             self.descend(&mut place, member, index);
         }
         Some(place)
@@ -77,7 +88,11 @@ impl Shader<'_> {
         if block_members(&self.module.types, buffer).is_none() {
             chain.operands.push(self.word(0));
         }
-        Some(Place { chain, ty: buffer.contents, form: Form::of_block(view).with_kind(buffer.element_kind) })
+        Some(Place {
+            chain,
+            ty: buffer.contents,
+            form: Form::of_block(view).with_kind(buffer.element_kind),
+        })
     }
 
     /// Only a struct looks at `member`.
@@ -96,12 +111,15 @@ impl Shader<'_> {
 
     /// The parts of an aggregate that is not held in the type of its value.
     pub(super) fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
-        let is_converted = whole.form != Form::default() && self.module.types.is_aggregate(whole.ty);
-        let parts = (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
-            let (mut part, index) = (Place { chain: whole.chain.clone(), ..*whole }, self.word(member));
-            self.descend(&mut part, member, index);
-            part
-        });
+        let is_converted =
+            whole.form != Form::default() && self.module.types.is_aggregate(whole.ty);
+        let parts =
+            (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
+                let (mut part, index) =
+                    (Place { chain: whole.chain.clone(), ..*whole }, self.word(member));
+                self.descend(&mut part, member, index);
+                part
+            });
         Some(parts.collect())
     }
 
@@ -128,7 +146,8 @@ impl Shader<'_> {
 
     pub(super) fn load_from(&mut self, place: &Place, ty: Type, memory_operands: &[u32]) -> Id {
         if let Some(parts) = self.parts_of(place) {
-            let parts: Words = parts.iter().map(|part| self.load_from(part, part.ty, memory_operands)).collect();
+            let parts: Words =
+                parts.iter().map(|part| self.load_from(part, part.ty, memory_operands)).collect();
             let ty = self.ty(ty);
             return self.value(spirv::Op::CompositeConstruct, ty, &parts);
         }
@@ -146,7 +165,8 @@ impl Shader<'_> {
         if self.is_device_address(pointer) {
             return self.store_at_address(instruction);
         }
-        let (path, id, ty) = (Path::of(self.function, pointer), self.id(value), self.function[value].ty);
+        let (path, id, ty) =
+            (Path::of(self.function, pointer), self.id(value), self.function[value].ty);
         if self.function[path.root].op == Op::ByteAddress {
             self.store_bytes(instruction);
         } else if let Some(reshaped) = self.reshaped(&path) {
@@ -157,7 +177,13 @@ impl Shader<'_> {
         0
     }
 
-    pub(super) fn store_to(&mut self, place: &Place, mut id: Id, ty: Type, memory_operands: &[u32]) {
+    pub(super) fn store_to(
+        &mut self,
+        place: &Place,
+        mut id: Id,
+        ty: Type,
+        memory_operands: &[u32],
+    ) {
         if let Some(parts) = self.parts_of(place) {
             for (part, index) in parts.iter().zip(0..) {
                 let value = value!(self, CompositeExtract, self.ty(part.ty), id, index);
@@ -169,6 +195,9 @@ impl Shader<'_> {
             id = self.reinterpret(id, self.numbers(ty), place.form.apply(self.numbers(place.ty)));
         }
         let (pointer, _) = self.pointer_to(place);
-        self.effect(spirv::Op::Store, &[pointer, id].iter().chain(memory_operands).copied().collect::<Words>());
+        self.effect(
+            spirv::Op::Store,
+            &[pointer, id].iter().chain(memory_operands).copied().collect::<Words>(),
+        );
     }
 }

@@ -21,7 +21,10 @@ mod synchronization;
 mod varyings;
 mod waves;
 
-use lanec_ir::{AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value, Values};
+use lanec_ir::{
+    AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value,
+    Values,
+};
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, StorageClass};
@@ -89,7 +92,8 @@ pub(super) fn emit<'m>(
     let Some(first) = module.entry_points.first() else {
         return Err(vec![Diagnostic::error(Span::NONE, "a Vulkan module needs an entry point")]);
     };
-    let (stored_types, block_types, variables, first_views, flow, products, matrices) = Default::default();
+    let (stored_types, block_types, variables, first_views, flow, products, matrices) =
+        Default::default();
     let entry = Entry::new(first);
     let flavour = Vulkan {
         options,
@@ -104,7 +108,12 @@ pub(super) fn emit<'m>(
         products,
         matrices,
     };
-    let mut writer = Writer::new(module, &module.functions[first.function], options.environment.version(), flavour);
+    let mut writer = Writer::new(
+        module,
+        &module.functions[first.function],
+        options.environment.version(),
+        flavour,
+    );
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
     writer.locate = options.locate;
     writer.require(Capability::Shader);
@@ -112,8 +121,15 @@ pub(super) fn emit<'m>(
     module.entry_points.iter().for_each(|entry| writer.entry_point(entry));
 
     let has_addresses = writer.has(Capability::PhysicalStorageBufferAddresses);
-    let addressing = if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
-    writer.sections.memory_model.push(spirv::Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
+    let addressing = if has_addresses {
+        AddressingModel::PhysicalStorageBuffer64
+    } else {
+        AddressingModel::Logical
+    };
+    writer
+        .sections
+        .memory_model
+        .push(spirv::Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
     writer.finish()
 }
 
@@ -122,7 +138,9 @@ impl<'m> Flavour<'m> for Vulkan<'m> {
     fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id {
         match writer.module.types[ty] {
             TypeData::Pointer(AddressSpace::Global) => writer.ty(Type::I64),
-            _ => writer.error("Vulkan must know which resource or variable this is, but it is chosen at run time"),
+            _ => writer.error(
+                "Vulkan must know which resource or variable this is, but it is chosen at run time",
+            ),
         }
     }
 }
@@ -135,7 +153,8 @@ impl<'m> Shader<'m> {
         }
         let id = self.product(instruction).or_else(|| self.arithmetic(instruction));
         let id = id.or_else(|| self.math(instruction));
-        id.inspect(|&id| self.decorate_precision(instruction, id)).unwrap_or_else(|| self.operation(instruction))
+        id.inspect(|&id| self.decorate_precision(instruction, id))
+            .unwrap_or_else(|| self.operation(instruction))
     }
 
     fn operation(&mut self, instruction: Value) -> Id {
@@ -144,7 +163,9 @@ impl<'m> Shader<'m> {
         self.check_stage(operation.op);
         match operation.op {
             Resource | HeapResource | Contents | ByteAddress | TexelAddress => 0,
-            Member | Element | Offset if self.is_device_address(instruction) => self.address_step(instruction),
+            Member | Element | Offset if self.is_device_address(instruction) => {
+                self.address_step(instruction)
+            }
             Member | Element => 0,
             PointerToInt | IntToPointer => self.address_cast(instruction),
             Local => {
@@ -157,24 +178,33 @@ impl<'m> Shader<'m> {
             Fence | Barrier => self.synchronize(instruction),
             BufferLength => self.buffer_length(instruction),
             IncrementCounter | DecrementCounter => self.step_counter(instruction),
-            ImageSample | ImageSampleLevel | ImageGather | ImageLoad => self.read_image(instruction),
-            ImageStore => self.write_image(instruction),
-            ImageSize | ImageLevelCount | ImageSampleCount | ImageLevelOfDetail => self.query_image(instruction),
-            IsResident => self.is_resident(instruction),
-            SamplePosition => self.error("Vulkan cannot tell where the render target's samples lie"),
-            Builtin => self.system_value(instruction),
-            WaveIsFirst | WaveAll | WaveAny | WaveAllEqual | WaveBallot | WaveCount | WavePrefixCount
-            | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadRead | QuadSwap => {
-                self.wave_operation(instruction)
+            ImageSample | ImageSampleLevel | ImageGather | ImageLoad => {
+                self.read_image(instruction)
             }
+            ImageStore => self.write_image(instruction),
+            ImageSize | ImageLevelCount | ImageSampleCount | ImageLevelOfDetail => {
+                self.query_image(instruction)
+            }
+            IsResident => self.is_resident(instruction),
+            SamplePosition => {
+                self.error("Vulkan cannot tell where the render target's samples lie")
+            }
+            Builtin => self.system_value(instruction),
+            WaveIsFirst | WaveAll | WaveAny | WaveAllEqual | WaveBallot | WaveCount
+            | WavePrefixCount | WaveReadFirst | WaveRead | WaveReduce | WavePrefix | QuadRead
+            | QuadSwap => self.wave_operation(instruction),
             Derivative => self.derivative(instruction),
             Discard => self.discard(),
             IsHelperLane => self.is_helper_lane(),
-            InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => self.interpolate(instruction),
+            InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
+                self.interpolate(instruction)
+            }
             EmitVertex | EndPrimitive => self.emit_geometry(instruction),
             SetMeshCounts => self.as_is(spirv::Op::SetMeshOutputsEXT, instruction),
             DispatchMesh => self.dispatch_mesh(instruction),
-            TraceRay | ReportHit | CallShader | IgnoreHit | AcceptHitAndEndSearch => self.ray_operation(instruction),
+            TraceRay | ReportHit | CallShader | IgnoreHit | AcceptHitAndEndSearch => {
+                self.ray_operation(instruction)
+            }
             RayQueryNew
             | RayQueryStart
             | RayQueryProceed
@@ -188,7 +218,8 @@ impl<'m> Shader<'m> {
                 let scope = self.scope(self.function.operands(instruction)[0]);
                 value!(self, ReadClockKHR, self.ty(operation.ty), scope)
             }
-            op => self.unsupported(format_args!("the operation `{}` in a Vulkan shader", op.info().name)),
+            op => self
+                .unsupported(format_args!("the operation `{}` in a Vulkan shader", op.info().name)),
         }
     }
 
@@ -197,12 +228,23 @@ impl<'m> Shader<'m> {
         let operation = &self.function[instruction];
         let may_fuse = matches!(
             operation.op,
-            FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatRemainder | FloatNegate | Dot | MultiplyAdd
+            FloatAdd
+                | FloatSubtract
+                | FloatMultiply
+                | FloatDivide
+                | FloatRemainder
+                | FloatNegate
+                | Dot
+                | MultiplyAdd
         );
-        if may_fuse && !operation.flags.contains(Flags::ALLOW_CONTRACTION) || operation.op == FusedMultiplyAdd {
+        if may_fuse && !operation.flags.contains(Flags::ALLOW_CONTRACTION)
+            || operation.op == FusedMultiplyAdd
+        {
             self.decorate(id, Decoration::NoContraction, &[]);
         }
-        if operation.flags.contains(Flags::RELAXED_PRECISION) && self.numbers(operation.ty).scalar.bits() == 32 {
+        if operation.flags.contains(Flags::RELAXED_PRECISION)
+            && self.numbers(operation.ty).scalar.bits() == 32
+        {
             self.decorate(id, Decoration::RelaxedPrecision, &[]);
         }
     }
@@ -210,7 +252,10 @@ impl<'m> Shader<'m> {
     fn debug_print(&mut self, instruction: Value) -> Id {
         self.require_extension_before(Version(6), "SPV_KHR_non_semantic_info");
         let mut operands = self.ids(self.function.operands(instruction));
-        operands.insert(0, self.string(&self.module.strings[self.function[instruction].immediates[0] as usize]));
+        operands.insert(
+            0,
+            self.string(&self.module.strings[self.function[instruction].immediates[0] as usize]),
+        );
         let void = self.ty(Type::VOID);
         self.extended("NonSemantic.DebugPrintf", 1, void, &operands)
     }
@@ -220,7 +265,12 @@ impl<'m> Shader<'m> {
     }
 
     /// Lists a variable as used by the entry point, and has `declare` make it if this is the module's first use.
-    fn variable(&mut self, key: Variable, class: StorageClass, declare: impl FnOnce(&mut Self) -> Id) -> Id {
+    fn variable(
+        &mut self,
+        key: Variable,
+        class: StorageClass,
+        declare: impl FnOnce(&mut Self) -> Id,
+    ) -> Id {
         let id = self.flavour.variables.get(&key).copied().unwrap_or_else(|| {
             let id = declare(self);
             self.flavour.variables.insert(key, id);
@@ -238,6 +288,11 @@ impl<'m> Shader<'m> {
         if self.version < Version(4) {
             self.declare_extension("SPV_GOOGLE_hlsl_functionality1");
         }
-        self.sections.decorations.push_text(spirv::Op::DecorateString, &[id, decoration as u32], text, &[]);
+        self.sections.decorations.push_text(
+            spirv::Op::DecorateString,
+            &[id, decoration as u32],
+            text,
+            &[],
+        );
     }
 }

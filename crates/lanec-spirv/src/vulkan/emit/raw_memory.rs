@@ -21,7 +21,9 @@ fn units(numbers: Numbers) -> Numbers {
 impl Shader<'_> {
     /// Consecutive scalars from a `ByteAddress` on.
     pub(super) fn scalars_at(&mut self, pointer: Value, scalar: Type, count: u32) -> Vec<Place> {
-        let (Op::ByteAddress, &[handle, offset]) = (self.function[pointer].op, self.function.operands(pointer)) else {
+        let (Op::ByteAddress, &[handle, offset]) =
+            (self.function[pointer].op, self.function.operands(pointer))
+        else {
             self.unsupported("a member or element of a byte address");
             return Vec::new();
         };
@@ -34,7 +36,13 @@ impl Shader<'_> {
         let (shift, word) = ((scalar.bits() / 8).ilog2(), self.ty(Type::I32));
         let first = match self.function.scalar(offset) {
             Some(known) => Word::Known(known.bits as u32 >> shift),
-            None => Word::Computed(value!(self, ShiftRightLogical, word, self.id(offset), self.word(shift))),
+            None => Word::Computed(value!(
+                self,
+                ShiftRightLogical,
+                word,
+                self.id(offset),
+                self.word(shift)
+            )),
         };
         let places = (0..count).map(|step| {
             let index = match first {
@@ -50,11 +58,13 @@ impl Shader<'_> {
     pub(super) fn load_bytes(&mut self, instruction: Value) -> Id {
         let wanted = self.numbers_of(instruction);
         let (lane, units) = (wanted.with_lanes(1), units(wanted));
-        let places = self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.lanes);
+        let places =
+            self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.lanes);
         let memory_operands = self.memory_operands(instruction);
         let mut places = places.iter();
-        let mut next =
-            |writer: &mut Self, _| places.next().map_or(0, |place| writer.load_from(place, place.ty, memory_operands));
+        let mut next = |writer: &mut Self, _| {
+            places.next().map_or(0, |place| writer.load_from(place, place.ty, memory_operands))
+        };
         if units.lanes == wanted.lanes {
             let bits = self.gather(units, next);
             return self.reinterpret(bits, units, wanted);
@@ -102,16 +112,21 @@ impl Shader<'_> {
 
         let whole = step.accessed_type();
         let bytes = match (step.op, &self.module.types[whole]) {
-            (Op::Member, TypeData::Struct(fields)) => Some(fields.members[step.immediates[1] as usize].offset),
+            (Op::Member, TypeData::Struct(fields)) => {
+                Some(fields.members[step.immediates[1] as usize].offset)
+            }
             (Op::Element, TypeData::Array(array)) => array.stride,
             (Op::Element, TypeData::Vector(scalar, _)) => Some(scalar.bits() / 8),
             (_, TypeData::Struct(fields)) => fields.size,
             (_, TypeData::Array(array)) => {
                 array.stride.zip(array.length).map(|(stride, length)| stride.saturating_mul(length))
             }
-            _ => Some(self.numbers(whole).scalar.bits() / 8 * self.numbers(whole).lanes).filter(|&bytes| bytes > 0),
+            _ => Some(self.numbers(whole).scalar.bits() / 8 * self.numbers(whole).lanes)
+                .filter(|&bytes| bytes > 0),
         };
-        let Some(bytes) = bytes else { return self.error("a type with no layout cannot lie in device memory") };
+        let Some(bytes) = bytes else {
+            return self.error("a type with no layout cannot lie in device memory");
+        };
         let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes.into()));
         if let Some(&index) = self.function.operands(instruction).get(1) {
             let mut steps = self.id(index);
@@ -131,12 +146,18 @@ impl Shader<'_> {
             _ => _ = self.unsupported("reaching this type by its address"),
         }
         let pointee = self.number_type(pointee);
-        value!(self, ConvertUToPtr, self.pointer_type(StorageClass::PhysicalStorageBuffer, pointee), self.id(address))
+        value!(
+            self,
+            ConvertUToPtr,
+            self.pointer_type(StorageClass::PhysicalStorageBuffer, pointee),
+            self.id(address)
+        )
     }
 
     /// The memory operands of a load or store by address.
     fn alignment(&self, instruction: Value, numbers: Numbers) -> [u32; 2] {
-        let mask = MemoryAccess::ALIGNED.bits() | self.memory_operands(instruction).first().unwrap_or(&0);
+        let mask =
+            MemoryAccess::ALIGNED.bits() | self.memory_operands(instruction).first().unwrap_or(&0);
         [mask, self.function[instruction].immediates[0].max(numbers.scalar.bits() / 8)]
     }
 

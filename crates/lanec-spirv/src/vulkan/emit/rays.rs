@@ -15,12 +15,16 @@ fn getter(property: RayProperty) -> (Op, bool) {
         RayProperty::WorldOrigin => (Op::RayQueryGetWorldRayOriginKHR, false),
         RayProperty::WorldDirection => (Op::RayQueryGetWorldRayDirectionKHR, false),
         RayProperty::Min => (Op::RayQueryGetRayTMinKHR, false),
-        RayProperty::ProceduralIsOpaque => (Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR, false),
+        RayProperty::ProceduralIsOpaque => {
+            (Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR, false)
+        }
         RayProperty::Status => (Op::RayQueryGetIntersectionTypeKHR, true),
         RayProperty::Distance => (Op::RayQueryGetIntersectionTKHR, true),
         RayProperty::InstanceIndex => (Op::RayQueryGetIntersectionInstanceIdKHR, true),
         RayProperty::InstanceId => (Op::RayQueryGetIntersectionInstanceCustomIndexKHR, true),
-        RayProperty::HitGroupOffset => (Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, true),
+        RayProperty::HitGroupOffset => {
+            (Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, true)
+        }
         RayProperty::GeometryIndex => (Op::RayQueryGetIntersectionGeometryIndexKHR, true),
         RayProperty::PrimitiveIndex => (Op::RayQueryGetIntersectionPrimitiveIndexKHR, true),
         RayProperty::ObjectOrigin => (Op::RayQueryGetIntersectionObjectRayOriginKHR, true),
@@ -65,7 +69,9 @@ impl Shader<'_> {
                 self.effect(Op::TraceRayKHR, &operands)
             }
             ir::Op::CallShader => self.effect(Op::ExecuteCallableKHR, &operands),
-            ir::Op::ReportHit => value!(self, ReportIntersectionKHR, self.ty(Type::BOOL), operands[0], operands[1]),
+            ir::Op::ReportHit => {
+                value!(self, ReportIntersectionKHR, self.ty(Type::BOOL), operands[0], operands[1])
+            }
             ir::Op::IgnoreHit => self.terminate(Op::IgnoreIntersectionKHR, &[]),
             _ => self.terminate(Op::TerminateRayKHR, &[]),
         }
@@ -86,8 +92,12 @@ impl Shader<'_> {
             }
             ir::Op::RayQueryProceed => self.as_is(Op::RayQueryProceedKHR, instruction),
             ir::Op::RayQueryAbort => self.as_is(Op::RayQueryTerminateKHR, instruction),
-            ir::Op::RayQueryCommitTriangle => self.as_is(Op::RayQueryConfirmIntersectionKHR, instruction),
-            ir::Op::RayQueryCommitProcedural => self.as_is(Op::RayQueryGenerateIntersectionKHR, instruction),
+            ir::Op::RayQueryCommitTriangle => {
+                self.as_is(Op::RayQueryConfirmIntersectionKHR, instruction)
+            }
+            ir::Op::RayQueryCommitProcedural => {
+                self.as_is(Op::RayQueryGenerateIntersectionKHR, instruction)
+            }
             _ => {
                 let (op, names_hit) = getter(RayProperty::ALL[operation.immediates[0] as usize]);
                 let mut operands = Words::from_slice(&[self.operand(instruction, 0)]);
@@ -98,7 +108,11 @@ impl Shader<'_> {
     }
 
     /// Has `read` make a value of the type that SPIR-V has for `ty`, which for a transform is a matrix.
-    pub(super) fn read_ray_value(&mut self, ty: Type, read: impl FnOnce(&mut Self, Id) -> Id) -> Id {
+    pub(super) fn read_ray_value(
+        &mut self,
+        ty: Type,
+        read: impl FnOnce(&mut Self, Id) -> Id,
+    ) -> Id {
         let result_type = self.ty(ty);
         if !self.module.types.is_aggregate(ty) {
             return read(self, result_type);
@@ -106,7 +120,8 @@ impl Shader<'_> {
         let column = self.number_type(Numbers::new(Type::F32, 3));
         let matrix_type = self.declare(Op::TypeMatrix, &[column, 4]);
         let matrix = read(self, matrix_type);
-        let columns = [0, 1, 2, 3].map(|index| value!(self, CompositeExtract, column, matrix, index));
+        let columns =
+            [0, 1, 2, 3].map(|index| value!(self, CompositeExtract, column, matrix, index));
         self.value(Op::CompositeConstruct, result_type, &columns)
     }
 }

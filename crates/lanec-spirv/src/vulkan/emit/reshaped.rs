@@ -28,7 +28,9 @@ impl Shader<'_> {
     fn is_adjusted(&self, built_in: BuiltIn, class: StorageClass) -> bool {
         let options = self.flavour.options;
         match built_in {
-            BuiltIn::Position => options.invert_y && class == StorageClass::Output && self.stage() != Stage::Hull,
+            BuiltIn::Position => {
+                options.invert_y && class == StorageClass::Output && self.stage() != Stage::Hull
+            }
             BuiltIn::FragCoord => options.direct3d_position_w,
             BuiltIn::InstanceIndex => options.nonzero_base_instance,
             BuiltIn::VertexIndex => options.nonzero_base_vertex,
@@ -39,7 +41,9 @@ impl Shader<'_> {
     pub(super) fn reshaped(&mut self, path: &Path) -> Option<Reshaped> {
         let function = self.function;
         let global = Some(&function[path.root]).filter(|root| root.op == Op::Address)?.global();
-        let (varying @ Varying { numbered_builtin: None, .. }, Slot::BuiltIn(built_in)) = self.varying(global)? else {
+        let (varying @ Varying { numbered_builtin: None, .. }, Slot::BuiltIn(built_in)) =
+            self.varying(global)?
+        else {
             return None;
         };
         let (shape, mut known_position) = self.shape(built_in, varying);
@@ -50,25 +54,34 @@ impl Shader<'_> {
         {
             return None;
         }
-        if known_position.saturating_add(self.scalar_count(own)) > shape.length.unwrap_or(shape.numbers.lanes) {
-            self.error(format!("`{}` has more components than Vulkan's {built_in:?}", varying.semantic));
+        if known_position.saturating_add(self.scalar_count(own))
+            > shape.length.unwrap_or(shape.numbers.lanes)
+        {
+            self.error(format!(
+                "`{}` has more components than Vulkan's {built_in:?}",
+                varying.semantic
+            ));
         }
         let (mut chain, mut steps) = (self.varying_place(global)?.chain, path.steps.iter());
         if is_arrayed(varying) {
             let index = steps.next().map(|&step| self.operand(step, 1));
-            chain
-                .operands
-                .push(index.unwrap_or_else(|| self.unsupported("reaching all copies of this system value at once")));
+            chain.operands.push(index.unwrap_or_else(|| {
+                self.unsupported("reaching all copies of this system value at once")
+            }));
         }
         let mut run_time_position = None;
         for &step in steps {
-            let stride = self.scalar_count(self.module.types.part(function[step].accessed_type(), 0)?);
+            let stride =
+                self.scalar_count(self.module.types.part(function[step].accessed_type(), 0)?);
             let (index, word) = (function.operands(step)[1], self.ty(Type::I32));
             if let Some(known) = function.scalar(index) {
-                known_position = known_position.wrapping_add(stride.wrapping_mul(known.bits as u32));
+                known_position =
+                    known_position.wrapping_add(stride.wrapping_mul(known.bits as u32));
             } else {
                 let offset = value!(self, IMul, word, self.id(index), self.word(stride));
-                run_time_position = Some(run_time_position.map_or(offset, |sum| value!(self, IAdd, word, sum, offset)));
+                run_time_position = Some(
+                    run_time_position.map_or(offset, |sum| value!(self, IAdd, word, sum, offset)),
+                );
             }
         }
         Some(Reshaped { built_in, shape, chain, known_position, run_time_position })
@@ -86,7 +99,11 @@ impl Shader<'_> {
         let scalar = self.ty(place.shape.numbers.scalar);
         (
             self.access(&chain, scalar),
-            if place.run_time_position.is_some() { Word::Computed(index) } else { Word::Known(known) },
+            if place.run_time_position.is_some() {
+                Word::Computed(index)
+            } else {
+                Word::Known(known)
+            },
         )
     }
 
@@ -104,12 +121,23 @@ impl Shader<'_> {
         let ty = self.ty(place.shape.numbers.scalar);
         let adjusted = match place.built_in {
             BuiltIn::Position => value!(self, FNegate, ty, id),
-            BuiltIn::FragCoord => value!(self, FDiv, ty, self.float(Numbers::new(Type::F32, 1), 1.0), id),
-            BuiltIn::InstanceIndex => value!(self, ISub, ty, id, self.load_built_in(BuiltIn::BaseInstance, ty)),
+            BuiltIn::FragCoord => {
+                value!(self, FDiv, ty, self.float(Numbers::new(Type::F32, 1), 1.0), id)
+            }
+            BuiltIn::InstanceIndex => {
+                value!(self, ISub, ty, id, self.load_built_in(BuiltIn::BaseInstance, ty))
+            }
             _ => value!(self, ISub, ty, id, self.load_built_in(BuiltIn::BaseVertex, ty)),
         };
         let Word::Computed(index) = position else { return adjusted };
-        value!(self, Select, ty, value!(self, IEqual, self.ty(Type::BOOL), index, self.word(lane)), adjusted, id)
+        value!(
+            self,
+            Select,
+            ty,
+            value!(self, IEqual, self.ty(Type::BOOL), index, self.word(lane)),
+            adjusted,
+            id
+        )
     }
 
     pub(super) fn load_reshaped(&mut self, place: &Reshaped, ty: Type) -> Id {
@@ -117,14 +145,18 @@ impl Shader<'_> {
     }
 
     fn load_reshaped_from(&mut self, place: &Reshaped, step: u32, ty: Type) -> Id {
-        if let Some((part, count)) = self.module.types.part(ty, 0).zip(self.module.types.part_count(ty)) {
+        if let Some((part, count)) =
+            self.module.types.part(ty, 0).zip(self.module.types.part_count(ty))
+        {
             let stride = self.scalar_count(part);
-            let parts: Words =
-                (0..count).map(|index| self.load_reshaped_from(place, step + index * stride, part)).collect();
+            let parts: Words = (0..count)
+                .map(|index| self.load_reshaped_from(place, step + index * stride, part))
+                .collect();
             let ty = self.ty(ty);
             return self.value(spirv::Op::CompositeConstruct, ty, &parts);
         }
-        let ((pointer, position), stored) = (self.reshaped_scalar(place, step), place.shape.numbers.with_lanes(1));
+        let ((pointer, position), stored) =
+            (self.reshaped_scalar(place, step), place.shape.numbers.with_lanes(1));
         let loaded = value!(self, Load, self.number_type(stored), pointer);
         let adjusted = self.adjust(place, position, loaded);
         self.convert(adjusted, stored, self.numbers(ty))
@@ -135,10 +167,17 @@ impl Shader<'_> {
     }
 
     fn store_reshaped_from(&mut self, place: &Reshaped, step: u32, id: Id, ty: Type) {
-        if let Some((part, count)) = self.module.types.part(ty, 0).zip(self.module.types.part_count(ty)) {
+        if let Some((part, count)) =
+            self.module.types.part(ty, 0).zip(self.module.types.part_count(ty))
+        {
             for index in 0..count {
                 let value = value!(self, CompositeExtract, self.ty(part), id, index);
-                self.store_reshaped_from(place, step + index * self.scalar_count(part), value, part);
+                self.store_reshaped_from(
+                    place,
+                    step + index * self.scalar_count(part),
+                    value,
+                    part,
+                );
             }
             return;
         }

@@ -16,7 +16,9 @@ fn stages_with(op: ir::Op) -> Option<(&'static str, &'static [Stage])> {
     Some(match op {
         Barrier => ("wait at a barrier", GROUP_STAGES),
         Discard => ("discard", &[Pixel]),
-        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => ("interpolate", &[Pixel]),
+        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
+            ("interpolate", &[Pixel])
+        }
         EmitVertex | EndPrimitive => ("write to a stream", &[Geometry]),
         SetMeshCounts => ("set the size of a mesh", &[Mesh]),
         DispatchMesh => ("dispatch a mesh", &[Amplification]),
@@ -44,7 +46,9 @@ impl Shader<'_> {
     /// Checks that the entry point may have one more variable of a class.
     pub(super) fn check_class(&mut self, class: StorageClass) {
         let what = match class {
-            StorageClass::Workgroup => return self.require_stage("use group-shared memory", GROUP_STAGES),
+            StorageClass::Workgroup => {
+                return self.require_stage("use group-shared memory", GROUP_STAGES);
+            }
             StorageClass::PushConstant => "block of push constants",
             StorageClass::ShaderRecordBufferKHR => "shader record",
             StorageClass::HitAttributeKHR => "type of hit attributes",
@@ -103,7 +107,8 @@ impl Shader<'_> {
     }
 
     pub(super) fn interpolate(&mut self, instruction: Value) -> Id {
-        let (operands, result) = (self.function.operands(instruction), self.numbers_of(instruction));
+        let (operands, result) =
+            (self.function.operands(instruction), self.numbers_of(instruction));
         let path = Path::of(self.function, operands[0]);
         if result.scalar != Type::F32 || self.reshaped(&path).is_some() {
             return self.error("Vulkan can interpolate anew only an input of 32-bit floats that is not a system value");
@@ -112,7 +117,9 @@ impl Shader<'_> {
         let Some(place) = self.place(&path, View::Declared) else { return 0 };
         let (input, _) = self.pointer_to(&place);
         match self.function[instruction].op {
-            ir::Op::InterpolateAtCentroid => self.glsl(Glsl::InterpolateAtCentroid, result, &[input]),
+            ir::Op::InterpolateAtCentroid => {
+                self.glsl(Glsl::InterpolateAtCentroid, result, &[input])
+            }
             ir::Op::InterpolateAtSample => {
                 let sample = self.id(operands[1]);
                 self.glsl(Glsl::InterpolateAtSample, result, &[input, sample])
@@ -128,7 +135,13 @@ impl Shader<'_> {
     }
 
     pub(super) fn has_several_streams(&self) -> bool {
-        let mut interface = self.flavour.entry.point.interface.iter().map(|&global| &self.module.globals[global].kind);
+        let mut interface = self
+            .flavour
+            .entry
+            .point
+            .interface
+            .iter()
+            .map(|&global| &self.module.globals[global].kind);
         interface.any(|kind| matches!(kind, GlobalKind::Varying(varying) if varying.stream > 0))
     }
 
@@ -140,7 +153,10 @@ impl Shader<'_> {
         }
         self.require(Capability::GeometryStreams);
         let stream = self.word(operation.immediates[0]);
-        self.effect(if is_vertex { Op::EmitStreamVertex } else { Op::EndStreamPrimitive }, &[stream])
+        self.effect(
+            if is_vertex { Op::EmitStreamVertex } else { Op::EndStreamPrimitive },
+            &[stream],
+        )
     }
 
     pub(super) fn dispatch_mesh(&mut self, instruction: Value) -> Id {

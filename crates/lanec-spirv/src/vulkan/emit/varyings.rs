@@ -2,7 +2,9 @@
 //!
 //! Most have the type that the IR gives them. The built-ins that do not are reached through [`super::reshaped`].
 
-use lanec_ir::{Global, GlobalKind, Interpolation, NumberKind, Rate, Sampling, Stage, Type, TypeData, Varying};
+use lanec_ir::{
+    Global, GlobalKind, Interpolation, NumberKind, Rate, Sampling, Stage, Type, TypeData, Varying,
+};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use super::block_types::Form;
@@ -38,7 +40,9 @@ impl<'m> Shader<'m> {
 
     pub(super) fn scalar_count(&self, ty: Type) -> u32 {
         match self.module.types[ty] {
-            TypeData::Array(array) => self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(1)),
+            TypeData::Array(array) => {
+                self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(1))
+            }
             _ => self.module.types.lanes(ty),
         }
     }
@@ -47,12 +51,18 @@ impl<'m> Shader<'m> {
     fn distances(&self, own: &Varying, slot: Slot) -> (u32, u32) {
         let (mut length, mut start) = (0u32, 0u32);
         for &global in &self.flavour.entry.point.interface {
-            if let Some((other, _)) =
-                self.varying(global).filter(|other| other.1 == slot && other.0.is_output == own.is_output)
+            if let Some((other, _)) = self
+                .varying(global)
+                .filter(|other| other.1 == slot && other.0.is_output == own.is_output)
             {
-                let count = self.scalar_count(own_type(self.module, self.module.globals[global].ty, other));
+                let count =
+                    self.scalar_count(own_type(self.module, self.module.globals[global].ty, other));
                 length = length.saturating_add(count);
-                start = start.saturating_add(if other.semantic_index < own.semantic_index { count } else { 0 });
+                start = start.saturating_add(if other.semantic_index < own.semantic_index {
+                    count
+                } else {
+                    0
+                });
             }
         }
         (length, start)
@@ -64,7 +74,10 @@ impl<'m> Shader<'m> {
         let (scalar, lanes, length) = match built_in {
             ClipDistance | CullDistance => {
                 let (length, start) = self.distances(varying, Slot::BuiltIn(built_in));
-                return (Shape { numbers: Numbers::new(Type::F32, 1), length: Some(length) }, start);
+                return (
+                    Shape { numbers: Numbers::new(Type::F32, 1), length: Some(length) },
+                    start,
+                );
             }
             Position | FragCoord => (Type::F32, 4, None),
             TessCoord | BaryCoordKHR | BaryCoordNoPerspKHR => (Type::F32, 3, None),
@@ -72,12 +85,18 @@ impl<'m> Shader<'m> {
             TessLevelOuter => (Type::F32, 1, Some(4)),
             TessLevelInner => (Type::F32, 1, Some(2)),
             SampleMask | ViewportMaskNV => (Type::I32, 1, Some(1)),
-            FrontFacing | HelperInvocation | FullyCoveredEXT | CullPrimitiveEXT => (Type::BOOL, 1, None),
+            FrontFacing | HelperInvocation | FullyCoveredEXT | CullPrimitiveEXT => {
+                (Type::BOOL, 1, None)
+            }
             PrimitiveLineIndicesEXT => (Type::I32, 2, None),
             PrimitiveTriangleIndicesEXT => (Type::I32, 3, None),
             _ => (Type::I32, 1, None),
         };
-        let start = if matches!(built_in, TessLevelOuter | TessLevelInner) { varying.semantic_index } else { 0 };
+        let start = if matches!(built_in, TessLevelOuter | TessLevelInner) {
+            varying.semantic_index
+        } else {
+            0
+        };
         (Shape { numbers: Numbers::new(scalar, lanes), length }, start)
     }
 
@@ -89,7 +108,9 @@ impl<'m> Shader<'m> {
         let variable = match slot {
             Slot::BuiltIn(built_in) if varying.numbered_builtin.is_some() => {
                 let (pointee, scalar) = (self.ty(data.ty), self.innermost_scalar(data.ty));
-                self.built_in(built_in, class, pointee, |writer, id| writer.decorate_varying(id, global, scalar))
+                self.built_in(built_in, class, pointee, |writer, id| {
+                    writer.decorate_varying(id, global, scalar)
+                })
             }
             Slot::BuiltIn(built_in) => {
                 let (shape, _) = self.shape(built_in, varying);
@@ -103,7 +124,11 @@ impl<'m> Shader<'m> {
                 })
             }
             Slot::Location(location) => {
-                form = Form { has_matrices: true, is_signed: varying.kind == NumberKind::Signed, ..form };
+                form = Form {
+                    has_matrices: true,
+                    is_signed: varying.kind == NumberKind::Signed,
+                    ..form
+                };
                 self.variable(Variable::Global(global), class, |writer| {
                     let stored = writer.stored_type(data.ty, form);
                     let side = if varying.is_output { "out" } else { "in" };
@@ -134,11 +159,13 @@ impl<'m> Shader<'m> {
         // Only a pixel shader's count, but DXC repeats them on a vertex shader's outputs, and tools compare the two.
         let is_vertex_output = self.stage() == Stage::Vertex && varying.is_output && is_placed;
         let is_interpolated = is_pixel_input && !is_of_vertex || is_vertex_output;
-        let is_flat =
-            scalar.is_int() || scalar == Type::F64 || is_placed && varying.interpolation == Interpolation::Flat;
+        let is_flat = scalar.is_int()
+            || scalar == Type::F64
+            || is_placed && varying.interpolation == Interpolation::Flat;
         let is_sampled = is_interpolated && !is_flat && scalar.is_float();
         let is_indices = varying.system_value == Some(lanec_ir::SystemValue::PrimitiveIndices);
-        let is_factor = matches!(slot, Slot::BuiltIn(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
+        let is_factor =
+            matches!(slot, Slot::BuiltIn(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
         for (decoration, applies, capability) in [
             (Decoration::Flat, is_interpolated && is_flat, None),
             (
@@ -155,8 +182,16 @@ impl<'m> Shader<'m> {
             (Decoration::PerVertexKHR, is_of_vertex, Some(Capability::FragmentBarycentricKHR)),
             (Decoration::Patch, is_factor || is_placed && varying.rate == Rate::PerPatch, None),
             (Decoration::PerPrimitiveEXT, varying.rate == Rate::PerPrimitive && !is_indices, None),
-            (Decoration::Invariant, varying.is_precise && varying.is_output && self.stage() != Stage::Pixel, None),
-            (Decoration::RelaxedPrecision, varying.is_relaxed_precision && scalar.bits() == 32, None),
+            (
+                Decoration::Invariant,
+                varying.is_precise && varying.is_output && self.stage() != Stage::Pixel,
+                None,
+            ),
+            (
+                Decoration::RelaxedPrecision,
+                varying.is_relaxed_precision && scalar.bits() == 32,
+                None,
+            ),
         ] {
             if applies {
                 self.decorate(id, decoration, &[]);

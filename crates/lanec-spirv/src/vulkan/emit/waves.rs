@@ -36,18 +36,25 @@ impl Shader<'_> {
     }
 
     pub(super) fn wave_operation(&mut self, instruction: Value) -> Id {
-        use Capability::{GroupNonUniformBallot as Ballot, GroupNonUniformQuad as Quad, GroupNonUniformVote as Vote};
-        let (operation, sources) = (&self.function[instruction], self.function.operands(instruction));
+        use Capability::{
+            GroupNonUniformBallot as Ballot, GroupNonUniformQuad as Quad,
+            GroupNonUniformVote as Vote,
+        };
+        let (operation, sources) =
+            (&self.function[instruction], self.function.operands(instruction));
         let (result, mut operands) = (self.numbers(operation.ty), self.ids(sources));
         let is_prefix = matches!(operation.op, ir::Op::WavePrefix | ir::Op::WavePrefixCount);
-        let extent = if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;
+        let extent =
+            if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;
         let (capability, op) = match operation.op {
             ir::Op::WaveIsFirst => (Capability::GroupNonUniform, Op::GroupNonUniformElect),
             ir::Op::WaveAll => (Vote, Op::GroupNonUniformAll),
             ir::Op::WaveAny => (Vote, Op::GroupNonUniformAny),
             ir::Op::WaveBallot => (Ballot, Op::GroupNonUniformBallot),
             ir::Op::WaveReadFirst => (Ballot, Op::GroupNonUniformBroadcastFirst),
-            ir::Op::WaveRead if self.function.scalar(sources[1]).is_some() => (Ballot, Op::GroupNonUniformBroadcast),
+            ir::Op::WaveRead if self.function.scalar(sources[1]).is_some() => {
+                (Ballot, Op::GroupNonUniformBroadcast)
+            }
             ir::Op::WaveRead => (Capability::GroupNonUniformShuffle, Op::GroupNonUniformShuffle),
             ir::Op::QuadRead => (Quad, Op::GroupNonUniformQuadBroadcast),
             ir::Op::QuadSwap => {
@@ -57,18 +64,31 @@ impl Shader<'_> {
             ir::Op::WaveAllEqual => {
                 return self.gather(result, |writer, lane| {
                     let scalar = writer.lane(operands[0], writer.numbers_of(sources[0]), lane);
-                    writer.in_wave(Vote, Op::GroupNonUniformAllEqual, result.with_lanes(1), &[scalar])
+                    writer.in_wave(
+                        Vote,
+                        Op::GroupNonUniformAllEqual,
+                        result.with_lanes(1),
+                        &[scalar],
+                    )
                 });
             }
             ir::Op::WaveCount | ir::Op::WavePrefixCount => {
-                operands[0] = self.in_wave(Ballot, Op::GroupNonUniformBallot, Numbers::new(Type::I32, 4), &operands);
+                operands[0] = self.in_wave(
+                    Ballot,
+                    Op::GroupNonUniformBallot,
+                    Numbers::new(Type::I32, 4),
+                    &operands,
+                );
                 operands.insert(0, extent);
                 (Ballot, Op::GroupNonUniformBallotBitCount)
             }
             _ => {
                 operands.insert(0, extent);
                 let reduction = Reduction::ALL[operation.immediates[0] as usize];
-                (Capability::GroupNonUniformArithmetic, combining(reduction, result.scalar == Type::BOOL))
+                (
+                    Capability::GroupNonUniformArithmetic,
+                    combining(reduction, result.scalar == Type::BOOL),
+                )
             }
         };
         self.in_wave(capability, op, result, &operands)

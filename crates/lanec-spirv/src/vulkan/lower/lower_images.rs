@@ -13,17 +13,28 @@ fn displace(builder: &mut Builder, add: Op, coordinate: Value, by: Value) -> Val
     builder.vector(&lanes)
 }
 
-pub(super) fn offset_texel(builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+pub(super) fn offset_texel(
+    builder: &mut Builder,
+    operation: Operation,
+    operands: &[Value],
+) -> Value {
     let (image, mut operands) = image_operands(builder, operation, operands);
     let moved = operands.coordinate.zip(operands.offset.take());
-    operands.coordinate = moved.map(|(coordinate, offset)| displace(builder, Op::Add, coordinate, offset));
+    operands.coordinate =
+        moved.map(|(coordinate, offset)| displace(builder, Op::Add, coordinate, offset));
     builder.image(operation, image, &operands)
 }
 
 /// Moves the coordinate by texels of the finer level that is sampled.
-pub(super) fn offset_sample(builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+pub(super) fn offset_sample(
+    builder: &mut Builder,
+    operation: Operation,
+    operands: &[Value],
+) -> Value {
     let (image, mut operands) = image_operands(builder, operation, operands);
-    let (TypeData::Image(shape) | TypeData::SampledImage(shape)) = builder.module.types[builder.type_of(image)] else {
+    let (TypeData::Image(shape) | TypeData::SampledImage(shape)) =
+        builder.module.types[builder.type_of(image)]
+    else {
         return builder.undefined(operation.ty);
     };
     let (Some(coordinate), Some(offset)) = (operands.coordinate, operands.offset.take()) else {
@@ -45,7 +56,8 @@ pub(super) fn offset_sample(builder: &mut Builder, operation: Operation, operand
         level_of_gradients(builder, [x, y], size)
     } else {
         let coordinate = Some(builder.shorten(coordinate, shape.axes()));
-        let query = ImageOperands { sampler: operands.sampler, coordinate, ..ImageOperands::default() };
+        let query =
+            ImageOperands { sampler: operands.sampler, coordinate, ..ImageOperands::default() };
         let pair = builder.module.types.vector(Type::F32, 2);
         let levels = builder.image(Operation::new(Op::ImageLevelOfDetail, pair), image, &query);
         builder.extract(levels, 1)
@@ -58,7 +70,8 @@ pub(super) fn offset_sample(builder: &mut Builder, operation: Operation, operand
     let coarsest = builder.binary_with(Op::Subtract, count, 1);
     level = builder.binary(Op::UnsignedMin, level, coarsest);
 
-    let (size, texels) = (size_at(builder, level), builder.convert(Op::SignedToFloat, offset, Type::F32));
+    let (size, texels) =
+        (size_at(builder, level), builder.convert(Op::SignedToFloat, offset, Type::F32));
     let step = builder.binary(Op::FloatDivide, texels, size);
     operands.coordinate = Some(displace(builder, Op::FloatAdd, coordinate, step));
     builder.image(operation, image, &operands)
@@ -89,7 +102,11 @@ const SAMPLE_POSITIONS: [[i8; 2]; 32] = [
 ];
 
 /// An index past the last sample gives the centre.
-pub(super) fn standard_sample_position(builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+pub(super) fn standard_sample_position(
+    builder: &mut Builder,
+    operation: Operation,
+    operands: &[Value],
+) -> Value {
     let count = builder.emit(Op::ImageSampleCount, Type::I32, &[operands[1]]);
     let (zero, limit) = (builder.i32(0), builder.i32(32));
     let entry = builder.binary(Op::Add, count, operands[0]);
@@ -103,8 +120,11 @@ pub(super) fn standard_sample_position(builder: &mut Builder, operation: Operati
     let within = builder.binary_with(Op::And, entry, 7);
     let shift = builder.binary_with(Op::Multiply, within, 4);
     let sixteenths = [0, 1].map(|axis| {
-        let pack = |eight: &[[i8; 2]]| eight.iter().fold(0, |word, each| word << 4 | (each[axis] & 15) as u32);
-        let words: Vec<Value> = SAMPLE_POSITIONS.chunks(8).map(|eight| builder.i32(pack(eight))).collect();
+        let pack = |eight: &[[i8; 2]]| {
+            eight.iter().fold(0, |word, each| word << 4 | (each[axis] & 15) as u32)
+        };
+        let words: Vec<Value> =
+            SAMPLE_POSITIONS.chunks(8).map(|eight| builder.i32(pack(eight))).collect();
         let table = builder.vector(&words);
         let word = builder.emit(Op::ExtractLane, Type::I32, &[table, word_index]);
         let on_top = builder.binary(Op::ShiftLeft, word, shift);

@@ -46,7 +46,13 @@ impl Inputs {
 
     /// Other threads wait only if they want the same file.
     fn with_file<T>(&self, path: &Path, look: impl FnOnce(&File) -> T) -> T {
-        let slot = self.files.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
+        let slot = self
+            .files
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(path.into())
+            .or_default()
+            .clone();
         look(slot.get_or_init(|| {
             let bytes = FileSystem.read(path);
             File { digest: bytes.as_deref().map_or(0, xxh3_128), bytes, header: OnceLock::new() }

@@ -69,13 +69,15 @@ fn enter(arguments: &Arguments) -> Result<Plan, Error> {
     let path = &arguments.manifest;
     let refuse = |cause| Error::new(format!("cannot read `{}`: {cause}", path.display()));
     let bytes = FileSystem.read(path).map_err(refuse)?;
-    let output_folder = arguments.output_folder.as_ref().map(std::path::absolute).transpose().map_err(refuse)?;
+    let output_folder =
+        arguments.output_folder.as_ref().map(std::path::absolute).transpose().map_err(refuse)?;
     env::set_current_dir(Path::new(".").join(path).parent().unwrap_or(path)).map_err(refuse)?;
 
     let text = lanec_source::decode(&bytes);
     plan::read(&text, output_folder).map_err(|Fault(place, message)| {
         let mut context = Context::default();
-        let start = context.sources.add_file(path, text.to_string().into()).unwrap_or(Span::NONE).start;
+        let start =
+            context.sources.add_file(path, text.to_string().into()).unwrap_or(Span::NONE).start;
         let span = Span { start: start + place.start as u32, end: start + place.end as u32 };
         let error = lanec_source::Diagnostic::error(span, message);
         let diagnostics = vec![Diagnostic::new(&error, &context, arguments.message_format.style())];
@@ -84,17 +86,29 @@ fn enter(arguments: &Arguments) -> Result<Plan, Error> {
 }
 
 fn list(plan: &Plan) -> Result<(), Error> {
-    let here = env::current_dir().map_err(|cause| Error::new(format!("cannot name the manifest's folder: {cause}")))?;
-    let outputs = plan.jobs.iter().flat_map(|job| [job.output.clone()].into_iter().chain(job.reflection()));
-    streams::print(outputs.map(|path| format!("{}\n", here.join(path).display())).collect::<String>().as_bytes())
+    let here = env::current_dir()
+        .map_err(|cause| Error::new(format!("cannot name the manifest's folder: {cause}")))?;
+    let outputs =
+        plan.jobs.iter().flat_map(|job| [job.output.clone()].into_iter().chain(job.reflection()));
+    streams::print(
+        outputs
+            .map(|path| format!("{}\n", here.join(path).display()))
+            .collect::<String>()
+            .as_bytes(),
+    )
 }
 
 fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
     let manifest_name = arguments.manifest.file_name().unwrap_or_default().display();
     let state_path = plan.output_folder.join(format!(".{manifest_name}.state"));
     let (old, inputs) = (State::load(&state_path), Inputs::default());
-    let are_fresh = if arguments.force { vec![false; plan.jobs.len()] } else { old.are_fresh(&plan.jobs, &inputs) };
-    let (fresh, mut stale): (Vec<_>, Vec<_>) = plan.jobs.iter().zip(are_fresh).partition(|(_, is_fresh)| *is_fresh);
+    let are_fresh = if arguments.force {
+        vec![false; plan.jobs.len()]
+    } else {
+        old.are_fresh(&plan.jobs, &inputs)
+    };
+    let (fresh, mut stale): (Vec<_>, Vec<_>) =
+        plan.jobs.iter().zip(are_fresh).partition(|(_, is_fresh)| *is_fresh);
 
     let report = Report::new(arguments.message_format, plan.jobs.len());
     fresh.iter().for_each(|(job, _)| report.job(job, Status::Fresh, &[]));
@@ -105,11 +119,18 @@ fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
 
     // The slowest go first, so that none is left to run alone at the end.
     stale.sort_by_key(|(job, _)| Reverse(old.microseconds(job)));
-    let builder = Builder { compiler: super::amdgpu::compiler(None), inputs, report, format: arguments.message_format };
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.map_or(0, NonZeroUsize::get)).build();
+    let builder = Builder {
+        compiler: super::amdgpu::compiler(None),
+        inputs,
+        report,
+        format: arguments.message_format,
+    };
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
+        .build();
     let threads = threads.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
-    let outcomes: Vec<_> =
-        threads.install(|| stale.iter().par_bridge().map(|&(job, _)| (job, builder.run(job))).collect());
+    let outcomes: Vec<_> = threads
+        .install(|| stale.iter().par_bridge().map(|&(job, _)| (job, builder.run(job))).collect());
 
     let mut state = State::empty();
     fresh.iter().for_each(|(job, _)| state.keep(job, &old));
@@ -135,7 +156,10 @@ impl Builder {
         match self.compile(job, &reader) {
             Ok(warnings) => {
                 self.report.job(job, Status::Built, &warnings);
-                Some(Made { inputs: reader.into_asked(), microseconds: start.elapsed().as_micros() as u64 })
+                Some(Made {
+                    inputs: reader.into_asked(),
+                    microseconds: start.elapsed().as_micros() as u64,
+                })
             }
             Err(error) => {
                 self.report.job(job, Status::Failed, error.diagnostics());
@@ -149,7 +173,9 @@ impl Builder {
         let refuse = |cause| Error::new(format!("cannot read `{}`: {cause}", job.source.display()));
         let bytes = reader.source(&job.source).map_err(refuse)?;
         let options = crate::Options { style: self.format.style(), ..job.options() };
-        let output = self.compiler.compile(&Source::new(&job.source, &bytes).shared_headers(reader), &options)?;
+        let output = self
+            .compiler
+            .compile(&Source::new(&job.source, &bytes).shared_headers(reader), &options)?;
         create_folder_of(&job.output)?;
         if let Some(path) = job.reflection() {
             streams::write(&path, formats::reflection(&output)?.as_bytes(), &output.files_read)?;
@@ -161,5 +187,6 @@ impl Builder {
 
 fn create_folder_of(file: &Path) -> Result<(), Error> {
     let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create `{}`: {cause}", folder.display())))
+    fs::create_dir_all(folder)
+        .map_err(|cause| Error::new(format!("cannot create `{}`: {cause}", folder.display())))
 }

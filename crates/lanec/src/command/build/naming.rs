@@ -19,8 +19,16 @@ pub(super) struct Variant<'a> {
 /// `vulkan/post/blur.main.RADIUS=4.spv`
 pub(super) fn default_name(variant: &Variant) -> PathBuf {
     let entry = variant.entry.map(portable);
-    let macros = variant.permutation.iter().map(|(name, body)| format!("{}={}", portable(name), portable(body)));
-    let name = [variant.stem()].into_iter().chain(entry).chain(macros).chain([variant.extension().into()]).join(".");
+    let macros = variant
+        .permutation
+        .iter()
+        .map(|(name, body)| format!("{}={}", portable(name), portable(body)));
+    let name = [variant.stem()]
+        .into_iter()
+        .chain(entry)
+        .chain(macros)
+        .chain([variant.extension().into()])
+        .join(".");
     [portable(variant.target), variant.folder(), name].iter().collect()
 }
 
@@ -30,7 +38,10 @@ pub(super) fn fill(template: &str, variant: &Variant) -> Result<PathBuf, String>
     let mut name = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let (placeholder, rest) = part.split_once('}').ok_or("a `{` has no closing `}`")?;
-        name += &match (placeholder, variant.permutation.iter().find(|(name, _)| name == placeholder)) {
+        name += &match (
+            placeholder,
+            variant.permutation.iter().find(|(name, _)| name == placeholder),
+        ) {
             (_, Some((_, body))) => portable(body),
             ("target", _) => portable(variant.target),
             ("folder", _) => variant.folder(),
@@ -46,7 +57,9 @@ pub(super) fn fill(template: &str, variant: &Variant) -> Result<PathBuf, String>
     }
     // An empty `{folder}` leaves a stray slash.
     let path: PathBuf = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    match path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_))) {
+    match path.file_name().is_some()
+        && path.components().all(|part| matches!(part, Component::Normal(_)))
+    {
         true => Ok(path),
         false => Err(format!("`{name}` is no file within the output folder")),
     }
@@ -64,7 +77,10 @@ impl Variant<'_> {
     /// An extension that tells a stage, as in `sky.vert`, is part of the name.
     fn stem(&self) -> String {
         let extension = self.source.extension().unwrap_or_default();
-        let stem = match ["hlsl", "cl", "ll", "bc", "spv"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        let stem = match ["hlsl", "cl", "ll", "bc", "spv"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+        {
             true => self.source.file_stem(),
             false => self.source.file_name(),
         };
@@ -86,5 +102,6 @@ impl Variant<'_> {
 
 /// `text` with only those characters that every file system takes.
 fn portable(text: impl ToString) -> String {
-    text.to_string().replace(|character: char| !character.is_alphanumeric() && !"+-.".contains(character), "_")
+    text.to_string()
+        .replace(|character: char| !character.is_alphanumeric() && !"+-.".contains(character), "_")
 }

@@ -37,14 +37,22 @@ impl Report {
         let mut messages = Messages::new(self.format);
         let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
         let is_news = |said: &&Diagnostic| {
-            told.insert(format!("{:?}", (said.file(), said.line(), said.column(), said.severity(), said.message())))
+            told.insert(format!(
+                "{:?}",
+                (said.file(), said.line(), said.column(), said.severity(), said.message())
+            ))
         };
-        diagnostics.iter().filter(is_news).for_each(|said| messages.add(std::slice::from_ref(said)));
+        diagnostics
+            .iter()
+            .filter(is_news)
+            .for_each(|said| messages.add(std::slice::from_ref(said)));
         let (source, output) = (job.source.to_string_lossy(), job.output.to_string_lossy());
         match (self.format, status) {
             (MessageFormat::Json, _) => {
-                messages.text +=
-                    &format!("{}\n", serde_json::json!({"source": source, "output": output, "status": status}));
+                messages.text += &format!(
+                    "{}\n",
+                    serde_json::json!({"source": source, "output": output, "status": status})
+                );
             }
             (_, Status::Failed) => messages.text += &format!("error: cannot build `{output}`\n"),
             _ => {}

@@ -45,15 +45,19 @@ pub(super) struct Made {
 impl State {
     pub(super) fn empty() -> State {
         let program = env::current_exe().ok().and_then(|path| stamp(&path));
-        let compiler = format!("{} {program:?} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(env::var_os));
+        let compiler =
+            format!("{} {program:?} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(env::var_os));
         State { format: FORMAT, compiler, inputs: IndexSet::new(), outputs: BTreeMap::new() }
     }
 
     /// The state holds nothing that a build cannot make again, so one that is missing or damaged is no error.
     pub(super) fn load(path: &Path) -> State {
         let empty = State::empty();
-        let stored = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
-        stored.filter(|stored| stored.format == FORMAT && stored.compiler == empty.compiler).unwrap_or(empty)
+        let stored =
+            fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
+        stored
+            .filter(|stored| stored.format == FORMAT && stored.compiler == empty.compiler)
+            .unwrap_or(empty)
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
@@ -66,7 +70,8 @@ impl State {
         let answers: Vec<u128> = self.inputs.iter().map(|input| inputs.digest(input)).collect();
         let is_fresh = |job: &Job| {
             let record = self.outputs.get(&job.output)?;
-            let answers = record.inputs.iter().map(|&input| answers.get(input).copied().unwrap_or_default());
+            let answers =
+                record.inputs.iter().map(|&input| answers.get(input).copied().unwrap_or_default());
             Some(record.digest == digest(job, answers)?)
         };
         jobs.iter().map(|job| is_fresh(job) == Some(true)).collect()
@@ -80,16 +85,22 @@ impl State {
     /// Takes over from `old` the record of a job that is fresh.
     pub(super) fn keep(&mut self, job: &Job, old: &State) {
         if let Some(Record { inputs, digest, microseconds }) = old.outputs.get(&job.output) {
-            let inputs = self.places(inputs.iter().filter_map(|&input| old.inputs.get_index(input).cloned()));
-            self.outputs
-                .insert(job.output.clone(), Record { inputs, digest: digest.clone(), microseconds: *microseconds });
+            let inputs = self
+                .places(inputs.iter().filter_map(|&input| old.inputs.get_index(input).cloned()));
+            self.outputs.insert(
+                job.output.clone(),
+                Record { inputs, digest: digest.clone(), microseconds: *microseconds },
+            );
         }
     }
 
     pub(super) fn record(&mut self, job: &Job, made: Made, inputs: &Inputs) {
         if let Some(digest) = digest(job, made.inputs.iter().map(|input| inputs.digest(input))) {
-            let record =
-                Record { inputs: self.places(made.inputs.into_iter()), digest, microseconds: made.microseconds };
+            let record = Record {
+                inputs: self.places(made.inputs.into_iter()),
+                digest,
+                microseconds: made.microseconds,
+            };
             self.outputs.insert(job.output.clone(), record);
         }
     }

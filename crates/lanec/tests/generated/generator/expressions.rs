@@ -19,31 +19,47 @@ impl Generator {
     }
 
     pub(crate) fn constant(&self, number: Number, value: u32) -> String {
-        format!("(({})({})({value}u))", number.name(self.language), number.with_lanes(1).name(self.language))
+        format!(
+            "(({})({})({value}u))",
+            number.name(self.language),
+            number.with_lanes(1).name(self.language)
+        )
     }
 
     /// A `uint` that depends on every bit of `value`.
     pub(crate) fn folded(&self, value: &str, number: Number) -> String {
         let lanes = LANE_NAMES[..number.lanes].iter().zip([1, 3, 5, 7]).map(|(lane, weight)| {
             let lane = if number.lanes == 1 { value.into() } else { format!("{value}.{lane}") };
-            let high = if number.bits == 64 { format!(" + (uint)({lane} >> 32)") } else { String::new() };
+            let high =
+                if number.bits == 64 { format!(" + (uint)({lane} >> 32)") } else { String::new() };
             format!("(uint){lane} * {weight}u{high}")
         });
         format!("({})", lanes.collect::<Vec<_>>().join(" + "))
     }
 
     /// A variable or some part of it; with `may_stop`, not always a number.
-    pub(crate) fn place(&mut self, is_wanted: impl Fn(&Variable) -> bool, may_stop: bool) -> (String, Type) {
-        let candidates: Vec<Variable> = self.variables.iter().filter(|variable| is_wanted(variable)).cloned().collect();
+    pub(crate) fn place(
+        &mut self,
+        is_wanted: impl Fn(&Variable) -> bool,
+        may_stop: bool,
+    ) -> (String, Type) {
+        let candidates: Vec<Variable> =
+            self.variables.iter().filter(|variable| is_wanted(variable)).cloned().collect();
         let Variable { name: mut path, mut ty, .. } = self.pick(&candidates);
         while !(may_stop && self.random.bool()) {
             (path, ty) = match &ty {
                 Type::Number(_) => break,
                 Type::Matrix(rows, columns) if self.one_in(3) => (
-                    format!("{path}._m{}{}", self.random.usize(..*rows), self.random.usize(..*columns)),
+                    format!(
+                        "{path}._m{}{}",
+                        self.random.usize(..*rows),
+                        self.random.usize(..*columns)
+                    ),
                     Type::Number(UINT),
                 ),
-                Type::Matrix(rows, columns) => (path + &self.index(*rows), Type::Number(UINT.with_lanes(*columns))),
+                Type::Matrix(rows, columns) => {
+                    (path + &self.index(*rows), Type::Number(UINT.with_lanes(*columns)))
+                }
                 Type::Array(element, length) => (path + &self.index(*length), (**element).clone()),
                 Type::Struct(record) => {
                     let at = self.random.usize(..record.1.len());
@@ -54,7 +70,10 @@ impl Generator {
         (path, ty)
     }
 
-    pub(crate) fn number_place(&mut self, is_wanted: impl Fn(&Variable) -> bool) -> (String, Number) {
+    pub(crate) fn number_place(
+        &mut self,
+        is_wanted: impl Fn(&Variable) -> bool,
+    ) -> (String, Number) {
         let (path, Type::Number(number)) = self.place(is_wanted, false) else {
             unreachable!("it went down to a number")
         };
@@ -69,15 +88,24 @@ impl Generator {
     }
 
     /// Some lanes of a vector in some order, or at times all of it.
-    pub(crate) fn some_lanes(&mut self, vector: String, number: Number, is_read: bool) -> (String, Number) {
-        let (mut lanes, count) = (LANE_NAMES[..number.lanes].to_vec(), self.random.usize(1..=number.lanes));
+    pub(crate) fn some_lanes(
+        &mut self,
+        vector: String,
+        number: Number,
+        is_read: bool,
+    ) -> (String, Number) {
+        let (mut lanes, count) =
+            (LANE_NAMES[..number.lanes].to_vec(), self.random.usize(1..=number.lanes));
         self.random.shuffle(&mut lanes);
         match self.random.u8(..4) {
             _ if number.lanes == 1 => (vector, number),
             0 if self.language == Language::Hlsl || is_read => {
                 (vector + &self.index(number.lanes), number.with_lanes(1))
             }
-            1 | 2 => (format!("{vector}.{}", String::from_iter(&lanes[..count])), number.with_lanes(count)),
+            1 | 2 => (
+                format!("{vector}.{}", String::from_iter(&lanes[..count])),
+                number.with_lanes(count),
+            ),
             _ => (vector, number),
         }
     }
@@ -93,7 +121,10 @@ impl Generator {
             Type::Struct(record) => record.1.clone(),
             Type::Number(_) | Type::Matrix(..) => unreachable!("these always have a value"),
         };
-        format!("{{ {} }}", parts.iter().map(|part| self.initializer(part)).collect::<Vec<_>>().join(", "))
+        format!(
+            "{{ {} }}",
+            parts.iter().map(|part| self.initializer(part)).collect::<Vec<_>>().join(", ")
+        )
     }
 
     /// An expression of any type, if one is at hand.
@@ -107,8 +138,11 @@ impl Generator {
 
     fn existing(&mut self, ty: &Type) -> Option<String> {
         // DXC forgets that matrices lie by columns when it copies an array of them out of a constant buffer.
-        let is_safe = |variable: &Variable| variable.name != "constants" || !ty.holds_array_of_matrices();
-        (0..12).find_map(|_| Some(self.place(is_safe, true)).filter(|(_, found)| found == ty)).map(|(path, _)| path)
+        let is_safe =
+            |variable: &Variable| variable.name != "constants" || !ty.holds_array_of_matrices();
+        (0..12)
+            .find_map(|_| Some(self.place(is_safe, true)).filter(|(_, found)| found == ty))
+            .map(|(path, _)| path)
     }
 
     fn matrix(&mut self, rows: usize, columns: usize, depth: u32) -> String {
@@ -122,7 +156,8 @@ impl Generator {
                 self.matrix(rows, columns, 0)
             ),
             _ => self.existing(&Type::Matrix(rows, columns)).unwrap_or_else(|| {
-                let parts: Vec<_> = (0..rows).map(|_| self.expression(UINT.with_lanes(columns), 0)).collect();
+                let parts: Vec<_> =
+                    (0..rows).map(|_| self.expression(UINT.with_lanes(columns), 0)).collect();
                 format!("uint{rows}x{columns}({})", parts.join(", "))
             }),
         }
@@ -131,29 +166,46 @@ impl Generator {
     pub(crate) fn condition(&mut self, depth: u32) -> String {
         let (number, comparison) = (self.number(), self.pick(&["<", "<=", ">", ">=", "!=", "=="]));
         match self.random.u8(..if depth == 0 { 3 } else { 7 }) {
-            0 => format!("(({} & {}u) != 0u)", self.expression(UINT, depth), 1 << self.random.u8(..4)),
+            0 => format!(
+                "(({} & {}u) != 0u)",
+                self.expression(UINT, depth),
+                1 << self.random.u8(..4)
+            ),
             1 if number.lanes > 1 => {
                 let (left, right) = (self.expression(number, 0), self.expression(number, 0));
                 format!("{}({left} {comparison} {right})", self.pick(&["any", "all"]))
             }
-            3 => format!("({} {} {})", self.condition(depth - 1), self.pick(&["&&", "||"]), self.condition(depth - 1)),
+            3 => format!(
+                "({} {} {})",
+                self.condition(depth - 1),
+                self.pick(&["&&", "||"]),
+                self.condition(depth - 1)
+            ),
             4 => format!("!{}", self.condition(depth - 1)),
             _ => {
                 let other = if self.one_in(3) { self.number() } else { number };
-                let [left, right] = [number, other].map(|side| self.expression(side.with_lanes(1), depth.min(1)));
+                let [left, right] =
+                    [number, other].map(|side| self.expression(side.with_lanes(1), depth.min(1)));
                 format!("({left} {comparison} {right})")
             }
         }
     }
 
     pub(crate) fn expression(&mut self, number: Number, depth: u32) -> String {
-        let Some(depth) = depth.checked_sub(1).filter(|_| !self.one_in(6)) else { return self.leaf(number) };
+        let Some(depth) = depth.checked_sub(1).filter(|_| !self.one_in(6)) else {
+            return self.leaf(number);
+        };
         let (a, b) = (self.expression(number, depth), self.expression(number, depth.min(1)));
         let wrapping = number.wrapping();
         let value = match self.random.u8(..16) {
             0..3 => {
                 let operator = self.pick(&["+", "-", "*", "+", "<<"]);
-                self.binary(&self.convert(&a, wrapping), operator, &self.convert(&b, wrapping), wrapping)
+                self.binary(
+                    &self.convert(&a, wrapping),
+                    operator,
+                    &self.convert(&b, wrapping),
+                    wrapping,
+                )
             }
             3 | 4 => {
                 let operator = self.pick(&["&", "|", "^", ">>"]);
@@ -182,12 +234,19 @@ impl Generator {
                 self.expression(other, depth + 1)
             }
             12 if self.language == Language::Hlsl && number.lanes > 1 => {
-                let (inner, vector) = (self.random.usize(2..=4), self.convert(&a, UINT.with_lanes(number.lanes)));
+                let (inner, vector) =
+                    (self.random.usize(2..=4), self.convert(&a, UINT.with_lanes(number.lanes)));
                 match self.random.bool() {
                     true => {
-                        format!("mul({}, {})", self.matrix(number.lanes, inner, 1), self.leaf(UINT.with_lanes(inner)))
+                        format!(
+                            "mul({}, {})",
+                            self.matrix(number.lanes, inner, 1),
+                            self.leaf(UINT.with_lanes(inner))
+                        )
                     }
-                    false => format!("mul({vector}, {})", self.matrix(number.lanes, number.lanes, 0)),
+                    false => {
+                        format!("mul({vector}, {})", self.matrix(number.lanes, number.lanes, 0))
+                    }
                 }
             }
             _ => self.built_in(number, &a, &b),
@@ -199,7 +258,10 @@ impl Generator {
     fn binary(&self, left: &str, operator: &str, right: &str, number: Number) -> String {
         match (self.language, operator) {
             (Language::Hlsl, "<<" | ">>") => {
-                format!("{left} {operator} ({right} PEER_ONLY(& {}))", self.constant(number, number.bits - 1))
+                format!(
+                    "{left} {operator} ({right} PEER_ONLY(& {}))",
+                    self.constant(number, number.bits - 1)
+                )
             }
             _ => format!("{left} {operator} {right}"),
         }
@@ -207,17 +269,29 @@ impl Generator {
 
     fn built_in(&mut self, number: Number, a: &str, b: &str) -> String {
         let calls: &[&str] = match (self.language, number.bits, number.is_signed) {
-            (Language::Hlsl, 32, false) => {
-                &["countbits(A)", "reversebits(A)", "firstbithigh(A)", "firstbitlow(A)", "mad(A, B, A)", "dot(A, B)"]
-            }
+            (Language::Hlsl, 32, false) => &[
+                "countbits(A)",
+                "reversebits(A)",
+                "firstbithigh(A)",
+                "firstbitlow(A)",
+                "mad(A, B, A)",
+                "dot(A, B)",
+            ],
             (Language::Hlsl, 32, true) => &["abs(A >> 1)", "sign(A)", "firstbithigh(A)"],
             (Language::Hlsl, ..) => &[],
             // PoCL takes `abs` of the least number, and rotation by nothing, to be undefined.
-            (Language::OpenCl, ..) => {
-                &["abs(A >> 1)", "clz(A)", "popcount(A)", "rotate(A, N)", "mul_hi(A, B)", "add_sat(A, B)", "hadd(A, B)"]
-            }
+            (Language::OpenCl, ..) => &[
+                "abs(A >> 1)",
+                "clz(A)",
+                "popcount(A)",
+                "rotate(A, N)",
+                "mul_hi(A, B)",
+                "add_sat(A, B)",
+                "hadd(A, B)",
+            ],
         };
-        let call = self.pick(&[calls, &["min(A, B)", "max(A, B)", "clamp(A, min(A, B), B)"]].concat());
+        let call =
+            self.pick(&[calls, &["min(A, B)", "max(A, B)", "clamp(A, min(A, B), B)"]].concat());
         call.chars()
             .map(|letter| match letter {
                 'A' => a.into(),
@@ -230,8 +304,10 @@ impl Generator {
 
     /// Small numbers in quarters, for which every operation here is exact.
     fn through_floats(&mut self, number: Number, a: &str, b: &str) -> String {
-        let (name, mask) = (format!("float{}", lanes_suffix(number.lanes)), self.constant(number, 63));
-        let [a, b] = [a, b].map(|value| self.convert_to(&format!("{value} & {mask}"), &name, number.lanes));
+        let (name, mask) =
+            (format!("float{}", lanes_suffix(number.lanes)), self.constant(number, 63));
+        let [a, b] =
+            [a, b].map(|value| self.convert_to(&format!("{value} & {mask}"), &name, number.lanes));
         let round = if self.language == Language::Hlsl { "round" } else { "rint" };
         let function = self.pick(&["floor", "ceil", "trunc", round, ""]);
         let value = format!("{function}({a} * 0.25f {} {b} * 0.5f)", self.pick(&["+", "-", "*"]));
@@ -249,15 +325,18 @@ impl Generator {
         match number.lanes.checked_sub(found.lanes) {
             Some(0) => self.convert(&path, number),
             Some(missing) => {
-                let (first, rest) =
-                    (self.convert(&path, number.with_lanes(found.lanes)), self.leaf(number.with_lanes(missing)));
+                let (first, rest) = (
+                    self.convert(&path, number.with_lanes(found.lanes)),
+                    self.leaf(number.with_lanes(missing)),
+                );
                 match (self.language, number.name(self.language)) {
                     (Language::Hlsl, name) => format!("{name}({first}, {rest})"),
                     (Language::OpenCl, name) => format!("(({name})({first}, {rest}))"),
                 }
             }
             None => {
-                let lanes: String = (0..number.lanes).map(|_| self.pick(&LANE_NAMES[..found.lanes])).collect();
+                let lanes: String =
+                    (0..number.lanes).map(|_| self.pick(&LANE_NAMES[..found.lanes])).collect();
                 self.convert(&format!("{path}.{lanes}"), number)
             }
         }

@@ -37,7 +37,10 @@ pub(crate) fn inputs(count: usize) -> Vec<u32> {
 /// The first way that differs from the peer's, and whether it failed to compile or run at all.
 pub(crate) fn difference(outcomes: &Outcomes) -> Option<(&'static str, bool)> {
     let expected = outcomes[0].1.as_ref().ok()?;
-    outcomes.iter().find(|(_, words)| words.as_ref() != Ok(expected)).map(|(way, words)| (*way, words.is_err()))
+    outcomes
+        .iter()
+        .find(|(_, words)| words.as_ref() != Ok(expected))
+        .map(|(way, words)| (*way, words.is_err()))
 }
 
 #[derive(Default)]
@@ -69,7 +72,10 @@ impl Tally {
 
     pub(crate) fn conclude(self) {
         let Tally { compared, refused, different } = self;
-        println!("{compared} programs compared, {} differ; an outside tool refused {refused}", different.len());
+        println!(
+            "{compared} programs compared, {} differ; an outside tool refused {refused}",
+            different.len()
+        );
         assert!(different.is_empty(), "these seeds differ: {different:?}");
         assert!(compared > 4 * refused);
     }

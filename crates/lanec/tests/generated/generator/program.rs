@@ -89,9 +89,16 @@ impl Generator {
     }
 
     pub(crate) fn number(&mut self) -> Number {
-        let widths: &[u32] =
-            if self.language == Language::Hlsl { &[32, 32, 32, 32, 64] } else { &[8, 16, 32, 32, 32, 64] };
-        Number { bits: self.pick(widths), is_signed: self.random.bool(), lanes: self.pick(&[1, 1, 1, 2, 3, 4]) }
+        let widths: &[u32] = if self.language == Language::Hlsl {
+            &[32, 32, 32, 32, 64]
+        } else {
+            &[8, 16, 32, 32, 32, 64]
+        };
+        Number {
+            bits: self.pick(widths),
+            is_signed: self.random.bool(),
+            lanes: self.pick(&[1, 1, 1, 2, 3, 4]),
+        }
     }
 
     fn any_type(&mut self, is_stored: bool) -> Type {
@@ -134,16 +141,23 @@ impl Generator {
             ("counts", &counts, true),
         ];
         for (name, ty, is_writable) in all {
-            self.variables.push(Variable { name: name.into(), ty: ty.clone(), is_writable, is_private: false });
+            self.variables.push(Variable {
+                name: name.into(),
+                ty: ty.clone(),
+                is_writable,
+                is_private: false,
+            });
         }
     }
 
     fn helper(&mut self) {
-        let (outer, name, result) = (self.variables.len(), self.name(&format!("{}f", self.prefix)), self.number());
+        let (outer, name, result) =
+            (self.variables.len(), self.name(&format!("{}f", self.prefix)), self.number());
         let (mut parameters, mut spelt) = (Vec::<(Type, bool)>::new(), String::new());
         for _ in 0..self.random.u8(1..4) {
             // Parameters of one type can alias.
-            let ty = match (parameters.last().filter(|_| self.random.bool()), self.any_type(false)) {
+            let ty = match (parameters.last().filter(|_| self.random.bool()), self.any_type(false))
+            {
                 (Some((last, _)), _) => last.clone(),
                 (_, Type::Array(element, _)) => (*element).clone(),
                 (_, ty) => ty,
@@ -155,7 +169,12 @@ impl Generator {
                 (false, _) => ("", name),
             };
             spelt += &format!(", {mode}{}", ty.declare(&name, self.language));
-            self.variables.push(Variable { name, ty: ty.clone(), is_writable: true, is_private: true });
+            self.variables.push(Variable {
+                name,
+                ty: ty.clone(),
+                is_writable: true,
+                is_private: true,
+            });
             parameters.push((ty, is_reference));
         }
         self.line(format!("{} {name}(uint lane{spelt}) {{", result.name(self.language)));
@@ -172,7 +191,12 @@ impl Generator {
         } else {
             self.line(format!("uint {}run(uint lane, global uint *memory) {{", self.prefix));
             let name = format!("((global {}*)memory)[lane]", stored.declare("", self.language));
-            self.variables.push(Variable { name, ty: stored.clone(), is_writable: true, is_private: false });
+            self.variables.push(Variable {
+                name,
+                ty: stored.clone(),
+                is_writable: true,
+                is_private: false,
+            });
         }
         self.body(UINT, 2..5, 5);
         for variable in self.variables.clone().iter().filter(|variable| variable.is_writable) {
@@ -186,8 +210,14 @@ impl Generator {
 
     fn body(&mut self, result: Number, locals: std::ops::Range<u8>, statements: u8) {
         self.result = result;
-        self.labels =
-            (if self.language == Language::OpenCl && self.one_in(3) { self.random.usize(1..4) } else { 0 }, 0);
+        self.labels = (
+            if self.language == Language::OpenCl && self.one_in(3) {
+                self.random.usize(1..4)
+            } else {
+                0
+            },
+            0,
+        );
         self.line("uint hash = lane, fuel = 3u, i0 = 0u, i1 = 0u;");
         for name in ["lane", "i0", "i1"] {
             self.variables.push(Variable {

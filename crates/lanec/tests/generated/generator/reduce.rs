@@ -25,7 +25,8 @@ fn end_of_statements(lines: &[&str], start: usize, least: usize) -> Option<usize
     let mut depth = 0_usize;
     for (count, line) in (1..).zip(lines.get(start..)?) {
         for character in line.chars() {
-            depth = (depth + usize::from(character == '{')).checked_sub(usize::from(character == '}'))?;
+            depth = (depth + usize::from(character == '{'))
+                .checked_sub(usize::from(character == '}'))?;
         }
         if depth == 0 && count >= least {
             return Some(start + count);

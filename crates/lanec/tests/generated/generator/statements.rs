@@ -38,7 +38,8 @@ impl Generator {
 
     fn block(&mut self, around: Around) {
         let outer = self.variables.len();
-        (0..self.pick(&[1, 1, 2, 2, 3])).for_each(|_| self.statement(Around { depth: around.depth + 1, ..around }));
+        (0..self.pick(&[1, 1, 2, 2, 3]))
+            .for_each(|_| self.statement(Around { depth: around.depth + 1, ..around }));
         self.variables.truncate(outer);
     }
 
@@ -46,8 +47,11 @@ impl Generator {
         let (target, number) = self.number_place(|variable| variable.is_writable);
         let (target, number) = self.some_lanes(target, number, false);
         let wraps = number == number.wrapping();
-        let operator =
-            self.pick(if wraps { &["=", "=", "^=", "+=", "-=", "*=", "++"] } else { &["=", "=", "^=", "|=", ">>="] });
+        let operator = self.pick(if wraps {
+            &["=", "=", "^=", "+=", "-=", "*=", "++"]
+        } else {
+            &["=", "=", "^=", "|=", ">>="]
+        });
         // A scalar converts by itself.
         let given = if number.lanes == 1 && !wraps { self.number().with_lanes(1) } else { number };
         let value = match operator {
@@ -67,7 +71,11 @@ impl Generator {
     }
 
     fn branch(&mut self, around: Around) {
-        let hint = if self.language == Language::Hlsl { self.pick(&["", "", "[branch] ", "[flatten] "]) } else { "" };
+        let hint = if self.language == Language::Hlsl {
+            self.pick(&["", "", "[branch] ", "[flatten] "])
+        } else {
+            ""
+        };
         let condition = self.condition(2);
         self.line(format!("{hint}if ({condition}) {{"));
         self.block(around);
@@ -80,13 +88,22 @@ impl Generator {
 
     fn repetition(&mut self, around: Around) {
         let (counter, count) = (format!("i{}", around.loops), self.random.u8(1..5));
-        let bound =
-            if self.random.bool() { format!("{count}u") } else { format!("({} & 3u)", self.expression(UINT, 1)) };
+        let bound = if self.random.bool() {
+            format!("{count}u")
+        } else {
+            format!("({} & 3u)", self.expression(UINT, 1))
+        };
         let (head, tail) = match self.random.u8(..5) {
             0 => (format!("{counter} = 0u; while ({counter}++ < {bound}) {{"), "}".into()),
             1 => (format!("{counter} = 0u; do {{"), format!("}} while (++{counter} < {bound});")),
-            2 => (format!("for ({counter} = 0u;; {counter}++) {{ if ({counter} >= {bound}) break;"), "}".into()),
-            _ => (format!("for ({counter} = 0u; {counter} < {bound}; {counter}++) {{"), String::from("}")),
+            2 => (
+                format!("for ({counter} = 0u;; {counter}++) {{ if ({counter} >= {bound}) break;"),
+                "}".into(),
+            ),
+            _ => (
+                format!("for ({counter} = 0u; {counter} < {bound}; {counter}++) {{"),
+                String::from("}"),
+            ),
         };
         self.line(head);
         self.block(Around { loops: around.loops + 1, can_break: true, ..around });
@@ -102,7 +119,11 @@ impl Generator {
             self.line(format!("{label} {{"));
             self.block(Around { can_break: true, depth: around.depth + 1, ..around });
             // No rule says whether lanes that fall through join those that jumped there.
-            let end = self.pick(&["} break;", "} break;", if self.uses_waves { "} break;" } else { "}" }]);
+            let end = self.pick(&[
+                "} break;",
+                "} break;",
+                if self.uses_waves { "} break;" } else { "}" },
+            ]);
             self.line(end);
         }
         self.line("}");
@@ -112,7 +133,10 @@ impl Generator {
         let condition = self.condition(1);
         let line = match self.random.u8(..6) {
             _ if self.labels.0 > 0 && self.random.bool() => {
-                format!("if ({condition} && fuel > 0u) {{ fuel--; goto L{}; }}", self.random.usize(..self.labels.0))
+                format!(
+                    "if ({condition} && fuel > 0u) {{ fuel--; goto L{}; }}",
+                    self.random.usize(..self.labels.0)
+                )
             }
             0 | 1 if around.loops > 0 => format!("if ({condition}) continue;"),
             ..5 if around.can_break => format!("if ({condition}) break;"),
@@ -135,19 +159,23 @@ impl Generator {
             let is_free = |variable: &Variable| variable.is_private && variable.ty == *ty;
             let candidates: Vec<String> =
                 self.variables.iter().filter(|it| is_free(it)).map(|it| it.name.clone()).collect();
-            let argument =
-                match self.random.choice(candidates).filter(|_| *is_reference || !matches!(ty, Type::Number(_))) {
-                    Some(variable) => variable,
-                    None => {
-                        let (name, value) = (self.name("t"), self.initializer(ty));
-                        before += &format!("{} = {value}; ", ty.declare(&name, self.language));
-                        name
-                    }
-                };
+            let argument = match self
+                .random
+                .choice(candidates)
+                .filter(|_| *is_reference || !matches!(ty, Type::Number(_)))
+            {
+                Some(variable) => variable,
+                None => {
+                    let (name, value) = (self.name("t"), self.initializer(ty));
+                    before += &format!("{} = {value}; ", ty.declare(&name, self.language));
+                    name
+                }
+            };
             let argument = match (is_reference, self.language) {
                 (true, Language::Hlsl) => {
                     let copy = self.name("c");
-                    copies += &format!("PEER_ONLY({} = {argument};) ", ty.declare(&copy, self.language));
+                    copies +=
+                        &format!("PEER_ONLY({} = {argument};) ", ty.declare(&copy, self.language));
                     after += &format!("PEER_ONLY({argument} = {copy};) ");
                     format!("EITHER({argument}, {copy})")
                 }
@@ -156,7 +184,8 @@ impl Generator {
             };
             arguments += &format!(", {argument}");
         }
-        let (declared, word) = (Type::Number(result).declare("given", self.language), self.folded("given", result));
+        let (declared, word) =
+            (Type::Number(result).declare("given", self.language), self.folded("given", result));
         self.line(format!(
             "{{ {before}{copies}{declared} = {name}(lane{arguments}); {after}hash = hash * 5u + {word}; }}"
         ));

@@ -34,7 +34,11 @@ impl Number {
 
     /// The type in which its arithmetic wraps. C would promote a narrow scalar to `int`, which may not overflow.
     pub(crate) fn wrapping(self) -> Number {
-        Number { is_signed: false, bits: if self.lanes == 1 { self.bits.max(32) } else { self.bits }, ..self }
+        Number {
+            is_signed: false,
+            bits: if self.lanes == 1 { self.bits.max(32) } else { self.bits },
+            ..self
+        }
     }
 
     pub(crate) fn name(self, language: Language) -> String {
@@ -61,22 +65,30 @@ impl Type {
     pub(crate) fn holds_array_of_matrices(&self) -> bool {
         match self {
             Type::Number(_) | Type::Matrix(..) => false,
-            Type::Array(element, _) => matches!(**element, Type::Matrix(..)) || element.holds_array_of_matrices(),
+            Type::Array(element, _) => {
+                matches!(**element, Type::Matrix(..)) || element.holds_array_of_matrices()
+            }
             Type::Struct(record) => record.1.iter().any(Type::holds_array_of_matrices),
         }
     }
 
     /// Each number in `path`, which has this type.
     pub(crate) fn leaves(&self, path: &str) -> Vec<(String, Number)> {
-        let elements =
-            |element: &Type, count| (0..count).flat_map(|at| element.leaves(&format!("{path}[{at}]"))).collect();
+        let elements = |element: &Type, count| {
+            (0..count).flat_map(|at| element.leaves(&format!("{path}[{at}]"))).collect()
+        };
         match self {
             Type::Number(number) => vec![(path.into(), *number)],
-            Type::Matrix(rows, columns) => elements(&Type::Number(UINT.with_lanes(*columns)), *rows),
-            Type::Array(element, length) => elements(element, *length),
-            Type::Struct(record) => {
-                record.1.iter().enumerate().flat_map(|(at, field)| field.leaves(&format!("{path}.m{at}"))).collect()
+            Type::Matrix(rows, columns) => {
+                elements(&Type::Number(UINT.with_lanes(*columns)), *rows)
             }
+            Type::Array(element, length) => elements(element, *length),
+            Type::Struct(record) => record
+                .1
+                .iter()
+                .enumerate()
+                .flat_map(|(at, field)| field.leaves(&format!("{path}.m{at}")))
+                .collect(),
         }
     }
 }

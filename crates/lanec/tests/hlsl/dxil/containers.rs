@@ -14,7 +14,8 @@ fn the_digest_is_right_whether_or_not_its_last_block_has_room() {
     let digests = [1, 7].map(|count| {
         let clauses: String = (0..count).map(|register| format!("SRV(t{register}),")).collect();
         let container =
-            try_compile(&format!("#define ROOT \"{clauses}\""), &options("-T rootsig_1_0 -E ROOT")).unwrap();
+            try_compile(&format!("#define ROOT \"{clauses}\""), &options("-T rootsig_1_0 -E ROOT"))
+                .unwrap();
         format!("{:032x}", u128::from_be_bytes(container[4..20].try_into().unwrap()))
     });
     assert_eq!(digests, ["719bd472b295d5159bf58b09bf8daac8", "d184fcb7e1fec9f6853998334e5b0e6d"]);
@@ -38,30 +39,45 @@ fn a_shader_that_undefines_the_macro_keeps_its_own_root_signature() {
 #[test]
 fn dxc_reads_the_members_of_buffers_unless_they_are_stripped() {
     let comments = |flags| {
-        let text = String::from_utf8(tool("dxcdrv --disasm IN", &compile(LIT, flags), flags)).unwrap();
-        text.lines().filter(|line| line.starts_with(';')).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+        let text =
+            String::from_utf8(tool("dxcdrv --disasm IN", &compile(LIT, flags), flags)).unwrap();
+        text.lines()
+            .filter(|line| line.starts_with(';'))
+            .flat_map(str::split_whitespace)
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let (full, stripped) = (comments("-T cs_6_0"), comments("-T cs_6_0 -Qstrip_reflect"));
-    for wanted in
-        ["float time; ; Offset: 0", "row_major float2x3 turn; ; Offset: 32", "int4 unread; ; Offset: 112", "results"]
-    {
+    for wanted in [
+        "float time; ; Offset: 0",
+        "row_major float2x3 turn; ; Offset: 32",
+        "int4 unread; ; Offset: 112",
+        "results",
+    ] {
         assert!(full.contains(wanted) && !stripped.contains(wanted), "{wanted} in {full}");
     }
 }
 
 #[test]
 fn reflection_gives_registers_and_spaces() {
-    let output = Compiler::new().compile(&Source::new("lit.hlsl", LIT), &options("-T cs_6_0").reflect(true)).unwrap();
+    let output = Compiler::new()
+        .compile(&Source::new("lit.hlsl", LIT), &options("-T cs_6_0").reflect(true))
+        .unwrap();
     let resources = output.reflection().unwrap().resources.iter();
-    let places: Vec<_> = resources.map(|it| (it.name.as_str(), it.binding.map(|at| (at.set, at.index)))).collect();
+    let places: Vec<_> =
+        resources.map(|it| (it.name.as_str(), it.binding.map(|at| (at.set, at.index)))).collect();
     assert_eq!(places, [("Frame", Some((1, 3))), ("results", Some((0, 0)))]);
 }
 
 #[test]
 fn helper_lanes_join_waves_on_request() {
     let text = "[WaveOpsIncludeHelperLanes] uint main() : SV_Target { return WaveActiveSum(1); }";
-    let code = String::from_utf8(tool("dxcdrv --disasm IN", &compile(text, "-T ps_6_7"), text)).unwrap();
-    assert!(code.contains("@main() #") && code.contains("\"waveops-include-helper-lanes\""), "{code}");
+    let code =
+        String::from_utf8(tool("dxcdrv --disasm IN", &compile(text, "-T ps_6_7"), text)).unwrap();
+    assert!(
+        code.contains("@main() #") && code.contains("\"waveops-include-helper-lanes\""),
+        "{code}"
+    );
 }
 
 #[test]
@@ -89,7 +105,10 @@ fn a_branch_that_only_unused_lanes_need_is_removed() {
     }";
     compile(text, "-T ps_6_0");
     let code = listing(text, "-T ps_6_0");
-    assert!(!code.contains(" br ") && !code.contains("icmp") && !code.contains("textureLoad"), "{code}");
+    assert!(
+        !code.contains(" br ") && !code.contains("icmp") && !code.contains("textureLoad"),
+        "{code}"
+    );
 }
 
 #[test]
@@ -107,7 +126,9 @@ fn nested_early_returns_share_their_phis() {
 
 #[test]
 fn only_an_exit_after_a_wave_operation_keeps_an_edge_into_its_loop() {
-    let text = |value| format!("uint main(uint x : X) : Y {{ for (;; x /= 3) if (x % 5 == 0) return {value}; }}");
+    let text = |value| {
+        format!("uint main(uint x : X) : Y {{ for (;; x /= 3) if (x % 5 == 0) return {value}; }}")
+    };
     assert!(listing(&text("WaveActiveSum(x)"), "-T vs_6_0").contains("dx.break.cond"));
     assert!(!listing(&text("x"), "-T vs_6_0").contains("dx.break.cond"));
     let bare = "uint main(uint x : X) : Y { do x = WaveActiveSum(x); while (x % 5); return x; }";
@@ -126,5 +147,9 @@ fn outputs_depend_on_the_view_and_the_inputs_as_dxc_finds() {
         [5, 4, 3, 2, 1].map(|from_end| word(state, state.len() - 4 * from_end))
     });
     assert_eq!(ours[..4], theirs[..4]);
-    assert_eq!(ours[4] & theirs[4], theirs[4], "the loop's bound may reach more outputs, and never fewer");
+    assert_eq!(
+        ours[4] & theirs[4],
+        theirs[4],
+        "the loop's bound may reach more outputs, and never fewer"
+    );
 }

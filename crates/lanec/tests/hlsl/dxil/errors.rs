@@ -5,7 +5,10 @@ use super::{options, try_compile};
 fn check(flags: &str, text: &str, wanted: &str) {
     let error = try_compile(&text.replace('¦', ""), &options(flags)).expect_err(text).to_string();
     let place = format!("test.hlsl:1:{}", text.find('¦').unwrap() + 1);
-    assert!(error.contains(wanted) && error.contains(&place), "wanted `{wanted}` at {place}, got {error}");
+    assert!(
+        error.contains(wanted) && error.contains(&place),
+        "wanted `{wanted}` at {place}, got {error}"
+    );
 }
 
 #[test]
@@ -42,14 +45,29 @@ fn signatures_keep_to_direct3d() {
 #[test]
 fn resources_and_groups_keep_to_direct3d() {
     for (text, wanted) in [
-        ("RWBuffer<int> a[2] : register(u0), ¦b : register(u1); MAIN { a[0][0] = b[0]; }", "both take register u1"),
+        (
+            "RWBuffer<int> a[2] : register(u0), ¦b : register(u1); MAIN { a[0][0] = b[0]; }",
+            "both take register u1",
+        ),
         ("RWBuffer<int> a[], ¦b; MAIN { a[0][0] = b[0]; }", "no register left"),
         ("RWBuffer<int> ¦a : register(u4294967295); MAIN { a[0] = 1; }", "past the last register"),
-        ("RWBuffer<int> ¦a[4] : register(u4294967294); MAIN { a[3][0] = 1; }", "past the last register"),
-        ("struct E {}; RWStructuredBuffer<E> ¦a; MAIN { a.IncrementCounter(); }", "a multiple of 4 bytes"),
-        ("globallycoherent AppendStructuredBuffer<int> ¦a; MAIN { a.Append(1); }", "cannot have a counter"),
+        (
+            "RWBuffer<int> ¦a[4] : register(u4294967294); MAIN { a[3][0] = 1; }",
+            "past the last register",
+        ),
+        (
+            "struct E {}; RWStructuredBuffer<E> ¦a; MAIN { a.IncrementCounter(); }",
+            "a multiple of 4 bytes",
+        ),
+        (
+            "globallycoherent AppendStructuredBuffer<int> ¦a; MAIN { a.Append(1); }",
+            "cannot have a counter",
+        ),
         ("RWBuffer<int> a; MAIN { ¦for (;;) a[0] += 1; }", "never ends"),
-        ("RWStructuredBuffer<int> a; MAIN { a.IncrementCounter(); ¦a.DecrementCounter(); }", "not both"),
+        (
+            "RWStructuredBuffer<int> a; MAIN { a.IncrementCounter(); ¦a.DecrementCounter(); }",
+            "not both",
+        ),
         (
             "groupshared int a[9000]; [numthreads(1, 1, 1)] void ¦main() { InterlockedOr(a[1], 1); }",
             "36000 groupshared",
@@ -67,7 +85,11 @@ fn a_wrong_subobject_is_explained() {
         ("uint depth; RaytracingPipelineConfig ¦a = { depth };", "are constants"),
         ("StateObjectConfig a = { 0 }; StateObjectConfig ¦a = { 1 };", "declared twice"),
     ] {
-        check("-T lib_6_5", &format!(r#"{text} [shader("raygeneration")] void main() {{}}"#), wanted);
+        check(
+            "-T lib_6_5",
+            &format!(r#"{text} [shader("raygeneration")] void main() {{}}"#),
+            wanted,
+        );
     }
 }
 

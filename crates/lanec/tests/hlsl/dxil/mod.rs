@@ -16,12 +16,15 @@ fn options(flags: &str) -> Options {
 }
 
 fn try_compile(text: &str, options: &Options) -> Result<Vec<u8>, Error> {
-    Compiler::new().compile(&Source::new("test.hlsl", text), options).map(|output| output.bytes().to_vec())
+    Compiler::new()
+        .compile(&Source::new("test.hlsl", text), options)
+        .map(|output| output.bytes().to_vec())
 }
 
 /// The container, which has passed the validator.
 fn compile(text: &str, flags: &str) -> Vec<u8> {
-    let container = try_compile(text, &options(flags)).unwrap_or_else(|error| panic!("with {flags}: {error}"));
+    let container =
+        try_compile(text, &options(flags)).unwrap_or_else(|error| panic!("with {flags}: {error}"));
     validate(&container, flags);
     container
 }
@@ -36,8 +39,13 @@ fn tool(command: &str, input: &[u8], context: &str) -> Vec<u8> {
     std::fs::write(folder.path().join("IN"), input).unwrap();
     let mut words = command.split_whitespace();
     let outcome = Command::new(words.next().unwrap()).args(words).current_dir(&folder).output();
-    let outcome = outcome.unwrap_or_else(|cause| panic!("`{command}` is needed; scripts/test installs it: {cause}"));
-    assert!(outcome.status.success(), "`{command}` for {context}: {}", String::from_utf8_lossy(&outcome.stderr));
+    let outcome = outcome
+        .unwrap_or_else(|cause| panic!("`{command}` is needed; scripts/test installs it: {cause}"));
+    assert!(
+        outcome.status.success(),
+        "`{command}` for {context}: {}",
+        String::from_utf8_lossy(&outcome.stderr)
+    );
     std::fs::read(folder.path().join("OUT")).unwrap_or(outcome.stdout)
 }
 
@@ -54,6 +62,7 @@ fn word(bytes: &[u8], offset: usize) -> usize {
 }
 
 fn parts(container: &[u8]) -> BTreeMap<&str, &[u8]> {
-    let starts = (0..word(container, 28)).map(|index| &container[word(container, 32 + 4 * index)..]);
+    let starts =
+        (0..word(container, 28)).map(|index| &container[word(container, 32 + 4 * index)..]);
     starts.map(|part| (str::from_utf8(&part[..4]).unwrap(), &part[8..][..word(part, 4)])).collect()
 }

@@ -25,25 +25,37 @@ fn library_resources(part: &[u8]) -> Vec<Vec<usize>> {
 fn check(name: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hlsl/dxil/shaders").join(name);
     let text = std::fs::read_to_string(path.with_extension("hlsl")).unwrap();
-    let variants: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
+    let variants: Vec<&str> =
+        text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
     assert!(!variants.is_empty());
     for flags in variants {
         let (ours, theirs) = (compile(&text, flags), dxc(&text, flags));
-        assert!(ours.len() <= theirs.len(), "{flags}: {} bytes against DXC's {}", ours.len(), theirs.len());
+        assert!(
+            ours.len() <= theirs.len(),
+            "{flags}: {} bytes against DXC's {}",
+            ours.len(),
+            theirs.len()
+        );
         let (ours, theirs) = (parts(&ours), parts(&theirs));
         for part in ["SFI0", "ISG1", "OSG1", "PSG1", "RTS0"] {
             assert_eq!(ours.get(part), theirs.get(part), "{part} with {flags}");
         }
-        let [our_state, their_state] = [&ours, &theirs].map(|all| all.get("PSV0").map(|part| pipeline_state(part)));
+        let [our_state, their_state] =
+            [&ours, &theirs].map(|all| all.get("PSV0").map(|part| pipeline_state(part)));
         assert_eq!(our_state, their_state, "PSV0 with {flags}");
-        let [our_list, their_list] = [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_resources(part)));
+        let [our_list, their_list] =
+            [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_resources(part)));
         assert_eq!(our_list, their_list, "RDAT with {flags}");
 
-        let [our_roots, their_roots] = [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_table(part, 5)));
+        let [our_roots, their_roots] =
+            [&ours, &theirs].map(|all| all.get("RDAT").map(|part| library_table(part, 5)));
         assert_eq!(our_roots, their_roots, "the root signatures in RDAT with {flags}");
 
         compile(&text, &format!("{flags} -Od"));
-        validate(&tool("dxcdrv --assemble IN OUT", listing(&text, flags).as_bytes(), flags), "the listing");
+        validate(
+            &tool("dxcdrv --assemble IN OUT", listing(&text, flags).as_bytes(), flags),
+            "the listing",
+        );
     }
 }
 

@@ -3,11 +3,16 @@
 use lanec::{Compiler, Source};
 
 fn check(name: &str) {
-    for model in if matches!(name, "arithmetic" | "bit_functions" | "literals" | "waves") { [8, 6] } else { [8, 0] } {
+    for model in if matches!(name, "arithmetic" | "bit_functions" | "literals" | "waves") {
+        [8, 6]
+    } else {
+        [8, 0]
+    } {
         crate::programs::run(name, &|path, flags| {
             let options = super::options(&format!("-T cs_6_{model} {flags}"));
-            let output =
-                Compiler::new().compile(&Source::file(path), &options).unwrap_or_else(|error| panic!("{error}"));
+            let output = Compiler::new()
+                .compile(&Source::file(path), &options)
+                .unwrap_or_else(|error| panic!("{error}"));
             super::validate(output.bytes(), flags);
             super::tool("dxil2spv IN OUT ", output.bytes(), flags)
         });

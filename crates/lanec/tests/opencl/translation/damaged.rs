@@ -21,8 +21,8 @@ fn sample() -> String {
 }
 
 fn error_of(name: &str, input: &[u8]) -> Option<String> {
-    let outcomes =
-        [Target::OpenCl, Target::Llvm].map(|target| translate(name, input, &Options::new(target).optimization(0)));
+    let outcomes = [Target::OpenCl, Target::Llvm]
+        .map(|target| translate(name, input, &Options::new(target).optimization(0)));
     outcomes.into_iter().find_map(Result::err).map(|error| error.to_string())
 }
 
@@ -30,7 +30,8 @@ fn error_of(name: &str, input: &[u8]) -> Option<String> {
 fn chooser() -> impl FnMut(usize) -> usize {
     let mut state = 1u64;
     move |bound| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % bound
     }
 }
@@ -38,16 +39,22 @@ fn chooser() -> impl FnMut(usize) -> usize {
 #[test]
 fn spirv_that_is_cut_anywhere_is_an_error() {
     let module = to_spirv(&sample());
-    let accepted: Vec<usize> =
-        (0..module.len()).step_by(2).filter(|&end| error_of("k.spv", &module[..end]).is_none()).collect();
-    assert!(accepted.len() <= 1, "only the empty module that ends with its memory model is whole: {accepted:?}");
+    let accepted: Vec<usize> = (0..module.len())
+        .step_by(2)
+        .filter(|&end| error_of("k.spv", &module[..end]).is_none())
+        .collect();
+    assert!(
+        accepted.len() <= 1,
+        "only the empty module that ends with its memory model is whole: {accepted:?}"
+    );
     assert_has_all(&error_of("k.spv", &module[..module.len() - 4]).unwrap(), ["has no end"]);
 }
 
 #[test]
 fn corrupt_spirv_does_not_panic() {
     let mut choose = chooser();
-    for module in [to_spirv(&sample()), to_unvalidated_spirv(TYPED_POINTERS), assemble(SPECIALIZED)] {
+    for module in [to_spirv(&sample()), to_unvalidated_spirv(TYPED_POINTERS), assemble(SPECIALIZED)]
+    {
         let (words, _) = module.as_chunks::<4>();
         let refused = (0..MUTATIONS).filter(|_| {
             let (mut changed, place) = (words.to_vec(), choose(words.len()));
@@ -70,7 +77,8 @@ fn cut_or_corrupt_text_does_not_panic() {
         let refused = (0..MUTATIONS).filter(|_| {
             let (mut changed, place) = (words.clone(), choose(words.len()));
             let is_alike = |word: &&&str| {
-                word[..1] == words[place][..1] && word[word.len() - 1..] == words[place][words[place].len() - 1..]
+                word[..1] == words[place][..1]
+                    && word[word.len() - 1..] == words[place][words[place].len() - 1..]
             };
             let alike: Vec<&&str> = words.iter().filter(is_alike).collect();
             match choose(8) {
@@ -85,9 +93,11 @@ fn cut_or_corrupt_text_does_not_panic() {
 
 #[test]
 fn deep_nesting_is_an_error() {
-    let types: String = (1..5000).map(|level| format!("%t{level} = OpTypeStruct %t{}\n", level - 1)).collect();
-    let sums: String =
-        (1..5000).map(|level| format!("%c{level} = OpSpecConstantOp %t0 IAdd %c{0} %c{0}\n", level - 1)).collect();
+    let types: String =
+        (1..5000).map(|level| format!("%t{level} = OpTypeStruct %t{}\n", level - 1)).collect();
+    let sums: String = (1..5000)
+        .map(|level| format!("%c{level} = OpSpecConstantOp %t0 IAdd %c{0} %c{0}\n", level - 1))
+        .collect();
     for (held, first) in [("%t4999", ""), ("%t0", "%c4999")] {
         let module = assemble(&format!(
             "OpMemoryModel Physical64 OpenCL OpDecorate %v LinkageAttributes \"v\" Export
@@ -96,8 +106,10 @@ fn deep_nesting_is_an_error() {
         ));
         assert_has_all(&error_of("k.spv", &module).unwrap(), ["nested too deeply", "at word"]);
     }
-    let types: String = (1..5000).map(|level| format!("%t{level} = type {{ %t{} }}\n", level - 1)).collect();
-    let text = format!("%t0 = type {{ i32 }}\n{types}@v = addrspace(1) global %t4999 zeroinitializer");
+    let types: String =
+        (1..5000).map(|level| format!("%t{level} = type {{ %t{} }}\n", level - 1)).collect();
+    let text =
+        format!("%t0 = type {{ i32 }}\n{types}@v = addrspace(1) global %t4999 zeroinitializer");
     assert_has_all(&error_of("k.ll", text.as_bytes()).unwrap(), ["nested"]);
 }
 

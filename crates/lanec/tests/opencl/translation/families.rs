@@ -14,7 +14,10 @@ fn check(source: &str, instructions: &str, names: &str) {
         assert_has_all(&judge("spirv-dis", &module), instructions.split(',').map(str::trim));
         let back = to_llvm(&module);
         [&text, &back].into_iter().for_each(|text| assert_has_all(text, names.split_whitespace()));
-        assert_has_all(&judge("spirv-dis", &to_spirv(&back)), instructions.split(',').map(str::trim));
+        assert_has_all(
+            &judge("spirv-dis", &to_spirv(&back)),
+            instructions.split(',').map(str::trim),
+        );
     }
 }
 

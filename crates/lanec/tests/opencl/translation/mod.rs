@@ -16,7 +16,8 @@ fn filter(command: &str, input: &[u8]) -> Vec<u8> {
     let mut words = command.split_whitespace();
     let mut tool = Command::new(words.next().unwrap());
     tool.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = tool.spawn().unwrap_or_else(|_| panic!("`{command}` is needed; scripts/test installs it"));
+    let mut child =
+        tool.spawn().unwrap_or_else(|_| panic!("`{command}` is needed; scripts/test installs it"));
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
@@ -24,7 +25,11 @@ fn filter(command: &str, input: &[u8]) -> Vec<u8> {
 }
 
 pub(crate) fn clang(flags: &str, text: &str) -> String {
-    String::from_utf8(filter(&format!("clang-22 -x cl -w -S -emit-llvm -o - {flags} -"), text.as_bytes())).unwrap()
+    String::from_utf8(filter(
+        &format!("clang-22 -x cl -w -S -emit-llvm -o - {flags} -"),
+        text.as_bytes(),
+    ))
+    .unwrap()
 }
 
 fn assemble(text: &str) -> Vec<u8> {
@@ -46,7 +51,8 @@ fn to_unvalidated_spirv(text: &str) -> Vec<u8> {
 
 /// LLVM's verifier accepts it.
 pub(crate) fn to_llvm(module: &[u8]) -> String {
-    let text = translate("module.spv", module, &Options::new(Target::Llvm)).unwrap_or_else(|error| panic!("{error}"));
+    let text = translate("module.spv", module, &Options::new(Target::Llvm))
+        .unwrap_or_else(|error| panic!("{error}"));
     filter("opt-22 -passes=verify -disable-output", &text);
     String::from_utf8(text).unwrap()
 }

@@ -48,7 +48,8 @@ fn objects_are_found_among_the_opaque_pointers_of_amdgpu() {
             *out = fetch(image, CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST);
         }";
     for level in ["-O0", "-O2"] {
-        let module = to_spirv(&clang(&format!("--target=amdgcn-amd-amdhsa -nogpulib {level}"), source));
+        let module =
+            to_spirv(&clang(&format!("--target=amdgcn-amd-amdhsa -nogpulib {level}"), source));
         assert_has_all(
             &judge("spirv-dis", &module),
             ["Clamp 0 Nearest", "OpImageSampleExplicitLod", "OpGroupWaitEvents"],
@@ -81,7 +82,10 @@ fn instructions_may_be_spelt_as_calls() {
     };
     let module = to_spirv(text);
     assert_eq!(total(&module), 5 + 101 + 201 + 255);
-    assert_eq!(total(&valid_module(&Source::new("k.spv", &module[..]), "--spec-constant 7=2.5")), 5 + 5 + 5 + 8);
+    assert_eq!(
+        total(&valid_module(&Source::new("k.spv", &module[..]), "--spec-constant 7=2.5")),
+        5 + 5 + 5 + 8
+    );
 }
 
 #[test]
@@ -93,8 +97,12 @@ fn facts_pass_through_the_ir() {
         }
         !0 = !{}
         !2 = !{!\"float\", !{!\"root\"}, i64 0}";
-    let back = translate("f.ll", text.as_bytes(), &Options::new(Target::Llvm).optimization(2)).unwrap();
-    assert_has_all(str::from_utf8(&back).unwrap(), ["spir64", "!invariant.load", "!tbaa", "fdiv nnan", "!fpmath"]);
+    let back =
+        translate("f.ll", text.as_bytes(), &Options::new(Target::Llvm).optimization(2)).unwrap();
+    assert_has_all(
+        str::from_utf8(&back).unwrap(),
+        ["spir64", "!invariant.load", "!tbaa", "fdiv nnan", "!fpmath"],
+    );
 }
 
 #[test]
@@ -109,8 +117,13 @@ fn specialisation_constants_are_kept_or_set() {
     let listing = judge("spirv-dis", &valid_module(&source, ""));
     assert_has_all(&listing, ["SpecId 2", "LinkageAttributes \"triple\" Export"]);
     assert!(!listing.contains("SpecId 1"), "the length of an array cannot stay open");
-    for (flags, message) in [("9=1", "no specialisation constant with the ID 9"), ("2=0.5", "which `0.5` is not")] {
-        assert_has_all(&compile(&source, &format!("--spec-constant {flags}")).unwrap_err().to_string(), [message]);
+    for (flags, message) in
+        [("9=1", "no specialisation constant with the ID 9"), ("2=0.5", "which `0.5` is not")]
+    {
+        assert_has_all(
+            &compile(&source, &format!("--spec-constant {flags}")).unwrap_err().to_string(),
+            [message],
+        );
     }
 }
 
@@ -139,15 +152,25 @@ fn with_modes(modes: &str) -> Vec<u8> {
 #[test]
 fn execution_modes_are_carried_or_refused() {
     let for_amdgpu = |modes: &str| {
-        let text = translate("k.spv", &with_modes(modes), &Options::new("gfx1100".parse().unwrap()).emit(Emit::Llvm));
+        let text = translate(
+            "k.spv",
+            &with_modes(modes),
+            &Options::new("gfx1100".parse().unwrap()).emit(Emit::Llvm),
+        );
         text.map_or_else(|error| error.to_string(), |text| String::from_utf8(text).unwrap())
     };
     let one = "OpExecutionMode %a DenormFlushToZero 32";
     let again = compile(&Source::new("k.spv", &with_modes(one)[..]), "").unwrap();
     assert_eq!(judge("spirv-dis", &again).matches("DenormFlushToZero 32").count(), 1);
     assert_eq!(to_llvm(&with_modes(one)).matches("denormal-fp-math-f32").count(), 1);
-    assert_has_all(&for_amdgpu(&format!("{one} OpExecutionMode %b DenormFlushToZero 32")), ["denormal-fp-math-f32"]);
+    assert_has_all(
+        &for_amdgpu(&format!("{one} OpExecutionMode %b DenormFlushToZero 32")),
+        ["denormal-fp-math-f32"],
+    );
     assert_has_all(&for_amdgpu(one), ["`a` flushes denormals"]);
-    assert_has_all(&for_amdgpu("OpExecutionMode %a DenormFlushToZero 64"), ["DenormFlushToZero [64]"]);
+    assert_has_all(
+        &for_amdgpu("OpExecutionMode %a DenormFlushToZero 64"),
+        ["DenormFlushToZero [64]"],
+    );
     assert_has_all(&for_amdgpu("OpExecutionMode %a LocalSize 0 1 1"), ["from 1 to 1024"]);
 }

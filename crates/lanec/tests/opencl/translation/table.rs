@@ -10,8 +10,9 @@ use super::translate;
 
 /// A block or a sampler must be a constant. Those are among the families.
 fn takes_any_values(overload: &Overload) -> bool {
-    let takes_block =
-        overload.form().is_some_and(|form| form.operands.iter().any(|each| matches!(each, Operand::Kernel(_))));
+    let takes_block = overload
+        .form()
+        .is_some_and(|form| form.operands.iter().any(|each| matches!(each, Operand::Kernel(_))));
     !takes_block && overload.name() != "__translate_sampler_initializer"
 }
 
@@ -21,10 +22,12 @@ fn callers(overloads: &[Overload]) -> String {
     (module.address_bits, module.opencl_version) = (Some(64), Some(200));
     for (index, overload) in overloads.iter().enumerate() {
         let signature = overload.signature(64);
-        let mut function = Function::new(format!("f{index}"), signature.result.ir(&mut module.types, 64));
+        let mut function =
+            Function::new(format!("f{index}"), signature.result.ir(&mut module.types, 64));
         function.linkage = Linkage::Exported;
         let (result, mut builder) = (function.result, Builder::new(&mut module, function));
-        let types: Vec<Type> = signature.parameters.iter().map(|ty| ty.ir(&mut builder.module.types, 64)).collect();
+        let types: Vec<Type> =
+            signature.parameters.iter().map(|ty| ty.ir(&mut builder.module.types, 64)).collect();
         let arguments: Vec<Value> = types.into_iter().map(|ty| builder.parameter(ty)).collect();
         let value = overload.call(&mut builder, result, &arguments);
         builder.emit(Op::Return, Type::VOID, (result != Type::VOID).then_some(value).as_slice());
@@ -36,7 +39,9 @@ fn callers(overloads: &[Overload]) -> String {
 
 /// All that decides what a built-in does. Synonyms, and signs that change nothing, have the same.
 fn meaning(symbol: &str, types: &mut Types) -> String {
-    let Some(overload) = Overload::demangled(symbol, SpaceNumbers::Spir, 64) else { return symbol.into() };
+    let Some(overload) = Overload::demangled(symbol, SpaceNumbers::Spir, 64) else {
+        return symbol.into();
+    };
     let Some(form) = overload.form() else { return symbol.into() };
     let signature = overload.signature(64);
     let shapes: Vec<_> = signature
@@ -52,14 +57,23 @@ fn meaning(symbol: &str, types: &mut Types) -> String {
         Operand::ImageMask(mask) => mask << 8 | overload.number() as u32,
         _ => 0,
     });
-    let conversion = overload.as_conversion().map(|each| (each.opcode(), each.saturates, each.rounding));
+    let conversion =
+        overload.as_conversion().map(|each| (each.opcode(), each.saturates, each.rounding));
     format!("{:?} {:?} {shapes:?} {conversion:?}", form.opcode, literals.collect::<Vec<_>>())
 }
 
 fn meanings_of_calls(text: &[u8], types: &mut Types) -> Vec<BTreeSet<String>> {
-    let bodies = str::from_utf8(text).unwrap().split("\ndefine ").skip(1).map(|rest| rest.split("\n}").next().unwrap());
-    let calls =
-        |body: &str| body.split('@').skip(2).map(|rest| meaning(rest.split('(').next().unwrap(), types)).collect();
+    let bodies = str::from_utf8(text)
+        .unwrap()
+        .split("\ndefine ")
+        .skip(1)
+        .map(|rest| rest.split("\n}").next().unwrap());
+    let calls = |body: &str| {
+        body.split('@')
+            .skip(2)
+            .map(|rest| meaning(rest.split('(').next().unwrap(), types))
+            .collect()
+    };
     bodies.map(calls).collect()
 }
 
@@ -69,14 +83,25 @@ fn every_overload_comes_back_from_spirv_with_its_meaning() {
         (Overload::all().filter(takes_any_values).collect(), Types::default());
     let (text, to_llvm) = (callers(&overloads), Options::new(Target::Llvm).optimization(0));
     let to_spirv = Options::new(Target::OpenCl).opencl_flags(["--spirv-version", "1.6"]).unwrap();
-    let run = |name, input: &[u8], options| translate(name, input, options).unwrap_or_else(|error| panic!("{error}"));
+    let run = |name, input: &[u8], options| {
+        translate(name, input, options).unwrap_or_else(|error| panic!("{error}"))
+    };
     let direct = meanings_of_calls(&run("all.ll", text.as_bytes(), &to_llvm), &mut types);
-    let back = meanings_of_calls(&run("all.spv", &run("all.ll", text.as_bytes(), &to_spirv), &to_llvm), &mut types);
+    let back = meanings_of_calls(
+        &run("all.spv", &run("all.ll", text.as_bytes(), &to_spirv), &to_llvm),
+        &mut types,
+    );
     assert_eq!([direct.len(), back.len()], [overloads.len(); 2]);
     assert!(direct.iter().filter(|calls| !calls.is_empty()).count() > 10_000);
-    let changed = overloads.iter().zip(direct.iter().zip(&back)).filter(|(_, (before, after))| before != after);
-    let changed: Vec<_> =
-        changed.map(|(overload, change)| format!("{} {change:?}", overload.mangled(SpaceNumbers::Spir, 64))).collect();
+    let changed = overloads
+        .iter()
+        .zip(direct.iter().zip(&back))
+        .filter(|(_, (before, after))| before != after);
+    let changed: Vec<_> = changed
+        .map(|(overload, change)| {
+            format!("{} {change:?}", overload.mangled(SpaceNumbers::Spir, 64))
+        })
+        .collect();
     assert!(
         changed.is_empty(),
         "{} have changed, such as {:#?}",

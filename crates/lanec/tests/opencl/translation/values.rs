@@ -47,7 +47,8 @@ fn operations_give_what_llvm_itself_computes() {
         "{functions}@format = constant [5 x i8] c\"%lu \\00\"\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {{\n{main}ret i32 0\n}}"
     );
     let expected = String::from_utf8(filter("lli-22 -O0", host.as_bytes())).unwrap();
-    let expected: Vec<u64> = expected.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    let expected: Vec<u64> =
+        expected.split_whitespace().map(|number| number.parse().unwrap()).collect();
     let text = format!(
         "{functions}declare i64 @_Z13get_global_idj(i32)
         define spir_kernel void @k(ptr addrspace(1) %rows) {{
@@ -64,7 +65,8 @@ fn operations_give_what_llvm_itself_computes() {
     let module = to_spirv(&String::from_utf8(filter("opt-22 -S", text.as_bytes())).unwrap());
     for module in [&module, &to_spirv(&to_llvm(&module))] {
         let rows = pairs.iter().flat_map(|pair| (0..cases.len()).map(|column| pair[column.min(1)]));
-        let mut words: Vec<u32> = rows.flat_map(|number| [number as u32, (number >> 32) as u32]).collect();
+        let mut words: Vec<u32> =
+            rows.flat_map(|number| [number as u32, (number >> 32) as u32]).collect();
         run::<()>(Code::Module(module), "k", [pairs.len(), 1], &mut words, None);
         for (place, halves) in words.chunks(2).enumerate() {
             let (row, case) = (place / cases.len(), place % cases.len());
@@ -143,9 +145,13 @@ fn a_merge_of_images_becomes_a_branch_around_each_use() {
         }";
     let back = to_llvm(&to_spirv(&text.replace("IMAGE", IMAGE).replace("WIDTH", WIDTH)));
     let code = back.replace(IMAGE, "i32").replace("spir_func ", "");
-    let kept = code.lines().filter(|line| !line.starts_with("target ") && !line.starts_with("declare "));
+    let kept =
+        code.lines().filter(|line| !line.starts_with("target ") && !line.starts_with("declare "));
     let mut host = kept.collect::<Vec<_>>().join("\n");
-    _ = writeln!(host, "\ndefine {WIDTH}(i32 %image) {{ ret i32 %image }}\ndeclare i32 @putchar(i32)");
+    _ = writeln!(
+        host,
+        "\ndefine {WIDTH}(i32 %image) {{ ret i32 %image }}\ndeclare i32 @putchar(i32)"
+    );
     // SPIR-V asks for both sizes at once.
     host += "define i32 @_Z16get_image_height14ocl_image2d_ro(i32 %image) { ret i32 0 }\n";
     host += "define i32 @main() {\n";
@@ -165,7 +171,8 @@ fn a_select_still_stops_poison_after_the_optimiser() {
             %both = select i1 %fits, i1 %is_less, i1 false
             ret i1 %both
         }";
-    let optimised = translate("a.ll", text.as_bytes(), &Options::new(Target::Llvm).optimization(3)).unwrap();
+    let optimised =
+        translate("a.ll", text.as_bytes(), &Options::new(Target::Llvm).optimization(3)).unwrap();
     let optimised = String::from_utf8(optimised).unwrap();
     assert!(optimised.contains("select i1") || !optimised.contains("nsw"), "{optimised}");
 }
