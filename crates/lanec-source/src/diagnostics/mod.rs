@@ -73,6 +73,12 @@ impl Diagnostic {
         }
     }
 
+    /// An error in a program that lanec can still give a meaning. `-Wno-error=NAME` makes it a
+    /// warning and `-Wno-NAME` silences it, but `-w` does neither.
+    pub fn error_by_default(name: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Diagnostic { kind: DiagnosticKind::Warning(name), ..Self::error(span, message) }
+    }
+
     /// The error "`what` is not supported yet".
     pub fn unsupported(span: Span, what: impl Display) -> Self {
         Diagnostic {
@@ -127,11 +133,13 @@ impl Diagnostics {
     /// Adds a diagnostic, unless it is an ignored warning, a repeat, or past [`limits::DIAGNOSTICS`].
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
         if let DiagnosticKind::Warning(name) = diagnostic.kind {
-            match self.policy.treatment(name, self.pragmas.treatment(name, diagnostic.span)) {
+            let by_pragma = self.pragmas.treatment(name, diagnostic.span);
+            diagnostic.severity = match self.policy.treatment(name, diagnostic.severity, by_pragma)
+            {
                 Treatment::Ignore => return,
-                Treatment::Warn => {}
-                Treatment::Fail => diagnostic.severity = Severity::Error,
-            }
+                Treatment::Warn => Severity::Warning,
+                Treatment::Fail => Severity::Error,
+            };
         }
         let is_error = diagnostic.severity == Severity::Error;
         let count = if is_error { &mut self.errors } else { &mut self.warnings };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Span;
+use crate::{Severity, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Treatment {
@@ -27,10 +27,17 @@ pub struct WarningPolicy {
 }
 
 impl WarningPolicy {
-    pub(super) fn treatment(&self, name: &str, by_pragma: Option<Treatment>) -> Treatment {
+    pub(super) fn treatment(
+        &self,
+        name: &str,
+        default: Severity,
+        by_pragma: Option<Treatment>,
+    ) -> Treatment {
         let lists = |names: &[String]| names.iter().any(|listed| listed == name);
+        let is_error = default == Severity::Error && !lists(&self.never_errors);
         match by_pragma {
             Some(Treatment::Fail) => Treatment::Fail,
+            None if is_error && !lists(&self.ignored) => Treatment::Fail,
             _ if self.ignore_all => Treatment::Ignore,
             Some(treatment) => treatment,
             None if lists(&self.ignored) => Treatment::Ignore,
