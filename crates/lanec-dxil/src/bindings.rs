@@ -136,6 +136,10 @@ impl Shape {
         })
     }
 
+    pub(crate) fn is_multisampled(&self) -> bool {
+        matches!(self.kind, ResourceKind::Texture2DMS | ResourceKind::Texture2DMSArray)
+    }
+
     pub(crate) fn is_writable(&self) -> bool {
         self.class == RegisterClass::UnorderedAccess
     }

@@ -1,6 +1,6 @@
 //! The shader flags: what a shader needs of the device. The validator derives them again, and they must be equal.
 
-use lanec_ir::{Access, Stage};
+use lanec_ir::{Access, Stage, SubobjectKind};
 
 use crate::Options;
 use crate::bindings::{Bindings, ResourceKind};
@@ -76,7 +76,7 @@ impl Features {
             Ty::F16 | Ty::I16 => Features::LOW_PRECISION,
             _ => Features::empty(),
         };
-        body.order.iter().fold(Features::empty(), |all, &value| {
+        body.order.iter().fold(Features::empty(), |mut all, &value| {
             let instruction = body.instruction(value);
             let types =
                 body.operands(value).iter().fold(of_type(instruction.ty), |types, &operand| {
@@ -96,7 +96,14 @@ impl Features {
                 Kind::Update(_) | Kind::CompareExchange if types.contains(Features::INT64) => {
                     Features::INT64_ATOMICS_ON_GROUP_SHARED
                 }
-                Kind::Call { op, .. } => Features::of_operation(op),
+                Kind::Call { op, .. } => {
+                    // The validator lets only the last of these samples decide the flag.
+                    use DxOp::{Sample, SampleBias, SampleCmp, SampleGrad};
+                    if matches!(op, Sample | SampleBias | SampleCmp | SampleGrad) {
+                        all -= Features::COMPARISON_WITH_GRADIENT_OR_BIAS;
+                    }
+                    Features::of_operation(op)
+                }
                 _ => Features::empty(),
             };
             all | types | own
@@ -111,8 +118,9 @@ impl Features {
             DxOp::ViewId => Features::VIEW_ID,
             DxOp::AllocateRayQuery | DxOp::GeometryIndex => Features::RAYTRACING_1_1,
             DxOp::AttributeAtVertex => Features::BARYCENTRICS,
-            DxOp::SampleCmpLevel | DxOp::TextureStoreSample => {
-                Features::ADVANCED_TEXTURE_OPERATIONS
+            DxOp::SampleCmpLevel => Features::ADVANCED_TEXTURE_OPERATIONS,
+            DxOp::TextureStoreSample => {
+                Features::ADVANCED_TEXTURE_OPERATIONS | Features::WRITABLE_MULTISAMPLED_TEXTURES
             }
             DxOp::SampleCmpGrad | DxOp::SampleCmpBias => Features::COMPARISON_WITH_GRADIENT_OR_BIAS,
             DxOp::StartVertexLocation | DxOp::StartInstanceLocation => {
@@ -160,10 +168,64 @@ impl Features {
         features
     }
 
+    /// What validators before 1.8 give to each function because of something elsewhere in the module.
+    pub(crate) fn of_every_function(
+        module: &lanec_ir::Module,
+        bindings: &Bindings,
+        options: &Options,
+    ) -> Features {
+        const ALLOW_STATE_OBJECT_ADDITIONS: u32 = 4;
+        let mut features = Features::empty();
+        if options.validator >= 8 {
+            return features;
+        }
+        for view in bindings.resources.iter().filter(|resource| resource.shape.is_writable()) {
+            if options.model >= 7 && !options.resources_may_alias {
+                features |= Features::RESOURCES_DO_NOT_ALIAS;
+            }
+            if view.shape.is_multisampled() {
+                features |= Features::WRITABLE_MULTISAMPLED_TEXTURES;
+            }
+        }
+        let needs_tier_1_1 = module.subobjects.iter().any(|subobject| match subobject.kind {
+            SubobjectKind::PipelineConfig { flags, .. } => flags.is_some(),
+            SubobjectKind::StateConfig { flags } => flags & ALLOW_STATE_OBJECT_ADDITIONS != 0,
+            _ => false,
+        });
+        features.set(
+            Features::RAYTRACING_1_1,
+            needs_tier_1_1 && options.is_library && options.validator >= 5,
+        );
+        features
+    }
+
+    /// The minor number of the oldest Shader Model that has these features, as the validator sees it.
+    pub(crate) fn oldest_model(self, options: &Options) -> u32 {
+        let is_native = self.contains(Features::LOW_PRECISION | Features::NATIVE_LOW_PRECISION);
+        let since_validator_8 = [
+            (Features::SHADING_RATE, 4),
+            (Features::RAYTRACING_1_1, 5),
+            (
+                Features::INT64_ATOMICS_ON_TYPED
+                    | Features::INT64_ATOMICS_ON_GROUP_SHARED
+                    | Features::INT64_ATOMICS_ON_HEAP,
+                6,
+            ),
+            (Features::ADVANCED_TEXTURE_OPERATIONS | Features::WRITABLE_MULTISAMPLED_TEXTURES, 7),
+        ];
+        let models = since_validator_8
+            .into_iter()
+            .filter(|_| options.validator >= 8)
+            .chain([(Features::VIEW_ID | Features::BARYCENTRICS, 1)])
+            .filter(|&(any, _)| self.intersects(any));
+        models.map(|(_, model)| model).fold(if is_native { 2 } else { 0 }, u32::max)
+    }
+
     /// Leaves out what the chosen validator did not know, and adds what the options say.
     pub(crate) fn adjusted(mut self, stage: Stage, options: &Options) -> Features {
         if self.contains(Features::DERIVATIVES)
             && matches!(stage, Stage::Mesh | Stage::Amplification)
+            && (options.validator >= 8 || !options.is_library)
         {
             self |= Features::DERIVATIVES_IN_MESH_STAGES;
         }

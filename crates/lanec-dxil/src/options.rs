@@ -6,6 +6,8 @@ use lanec_source::{Diagnostic, Span};
 pub struct Options {
     /// The minor number of the Shader Model: 6 for 6.6.
     pub model: u32,
+    /// Whether to write the lowest model that serves, and take `model` only as the highest.
+    pub takes_lowest_model: bool,
     /// `-validator-version`: the minor number of the oldest validator, and so runtime, that must take the container.
     pub validator: u32,
     pub is_library: bool,
@@ -46,6 +48,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             model: NEWEST_MODEL,
+            takes_lowest_model: true,
             validator: NEWEST_MODEL,
             is_library: false,
             native_16_bit_types: false,
@@ -80,28 +83,12 @@ impl Options {
             )
             .into());
         }
-        if validator < model {
+        if validator < model && !self.takes_lowest_model {
             let message = format!(
                 "Shader Model 6.{model} needs validator version 1.{model}, not 1.{validator}"
             );
             return Err(Diagnostic::error(span, message).into());
         }
-        self.require(if self.is_library { 3 } else { 0 }, "a library", span)?;
-        self.require(if self.native_16_bit_types { 2 } else { 0 }, "`-enable-16bit-types`", span)
-    }
-
-    /// Fails, and names the model, if that is above the chosen one.
-    pub(crate) fn require(
-        &self,
-        model: u32,
-        what: impl std::fmt::Display,
-        span: Span,
-    ) -> Result<(), Box<Diagnostic>> {
-        if model <= self.model {
-            return Ok(());
-        }
-        let message =
-            format!("{what} needs Shader Model 6.{model}, and the target is 6.{}", self.model);
-        Err(Diagnostic::error(span, message).into())
+        Ok(())
     }
 }

@@ -2,20 +2,21 @@
 
 use lanec_ir::{Global, Module};
 use lanec_source::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
 use crate::features::Features;
 use crate::lower::Shared;
 use crate::metadata::resource_types::ResourceTypes;
+use crate::model::Demands;
 use crate::shader::Shader;
 use crate::subobjects::{Subobject, subobjects};
-use crate::{Options, container, listing, llvm, metadata};
+use crate::{Options, container, listing, llvm, metadata, rules};
 
 /// A module in DXIL, which can be written as a container or as text.
 pub struct Program<'a> {
     pub(crate) ir: &'a Module,
-    pub(crate) options: &'a Options,
+    pub(crate) options: Options,
     pub(crate) code: llvm::Module,
     pub(crate) bindings: Bindings,
     /// One, unless this is a library.
@@ -34,7 +35,7 @@ pub enum Placed {
 
 impl<'a> Program<'a> {
     /// `module` has been through the optimiser.
-    pub fn new(module: &'a Module, options: &'a Options) -> Result<Program<'a>, Vec<Diagnostic>> {
+    pub fn new(module: &'a Module, mut options: Options) -> Result<Program<'a>, Vec<Diagnostic>> {
         let span = module.entry_points.first().map_or(Span::NONE, |entry| entry.span);
         options.check(span).map_err(|error| vec![*error])?;
         if !options.is_library && module.entry_points.len() != 1 {
@@ -43,19 +44,39 @@ impl<'a> Program<'a> {
                 "only a library can have several entry points, or none",
             )]);
         }
-        let mut names = rustc_hash::FxHashSet::default();
+        let mut names = FxHashSet::default();
         if let Some(twin) = module.entry_points.iter().find(|entry| !names.insert(&entry.name)) {
             return Err(vec![Diagnostic::error(
                 twin.span,
                 format!("two shaders are named `{}`", twin.name),
             )]);
         }
+        let highest_model = options.model.min(options.validator);
+        if options.takes_lowest_model {
+            let wants_qualifiers = options.is_library && !module.payload_accesses.is_empty();
+            options.model = if wants_qualifiers { highest_model.min(7) } else { 0 };
+        }
         let mut used = mentioned_resources(module);
         loop {
             let bindings =
-                Bindings::assign(module, &used, options).map_err(|error| vec![*error])?;
-            let (mut program, types) = Program::lower(module, options, bindings)?;
-            // A resource that only dead lanes read takes no register, so the others may have to move.
+                Bindings::assign(module, &used, &options).map_err(|error| vec![*error])?;
+            let mut demands = Demands::new(options.model);
+            demands.require(if options.is_library { 3 } else { 0 }, "a library", span);
+            demands.require(
+                if options.native_16_bit_types { 2 } else { 0 },
+                "`-enable-16bit-types`",
+                span,
+            );
+            let lowered = Program::lower(module, &options, bindings, &mut demands);
+            if demands.needed > options.model {
+                if options.model == highest_model {
+                    return Err(demands.errors);
+                }
+                options.model = demands.needed.min(highest_model);
+                continue;
+            }
+            let (mut program, types) = lowered?;
+            // A resource that only dead code reads takes no register, so the others may have to move.
             let mut is_needed = vec![false; used.len()];
             let needs = program.shaders.iter().flat_map(Shader::all_needs);
             needs.flat_map(|needs| &needs.resources).for_each(|&at| is_needed[at] = true);
@@ -63,31 +84,50 @@ impl<'a> Program<'a> {
                 program.bindings.position(global).is_some_and(|position| is_needed[position])
             });
             if used.len() == is_needed.len() {
-                for shader in &mut program.shaders {
-                    shader
-                        .finish(module, &program.bindings, options)
-                        .map_err(|error| vec![*error])?;
-                }
+                program.finish().map_err(|error| vec![*error])?;
                 metadata::describe(&mut program, types);
                 return Ok(program);
             }
         }
     }
 
+    /// Checks what depends on the final code and bindings.
+    fn finish(&mut self) -> rules::Verdict {
+        let shared = self.shaders.iter().flat_map(|shader| &shader.needs.shared_variables);
+        let shared: FxHashSet<_> = shared.collect();
+        let bytes = shared.into_iter().map(|&variable| self.code.group_shared_bytes(variable));
+        let library_bytes = self.options.is_library.then(|| bytes.sum());
+        for shader in &mut self.shaders {
+            rules::check_memory(shader, library_bytes)?;
+            let uses_view_id = shader.needs.features.contains(Features::VIEW_ID);
+            rules::check_written_outputs(shader.entry, &shader.signatures, uses_view_id)?;
+            shader.add_root_signature(self.ir, &self.bindings, &self.options)?;
+        }
+        Ok(())
+    }
+
     fn lower(
         ir: &'a Module,
-        options: &'a Options,
+        options: &Options,
         bindings: Bindings,
+        demands: &mut Demands,
     ) -> Result<(Self, ResourceTypes), Vec<Diagnostic>> {
         let mut code = llvm::Module::new(options.native_16_bit_types);
         let types = ResourceTypes::new(ir, &bindings, options, &mut code);
-        let mut shared = Shared::new(ir, options, bindings, types.variables.clone());
+        let mut shared = Shared::new(ir, options, bindings, types.variables.clone(), demands);
         let shaders =
             ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
-        let shaders: Vec<Shader> =
+        let mut shaders: Vec<Shader> =
             shaders.collect::<Result<_, _>>().map_err(|error| vec![*error])?;
         if !shared.errors.is_empty() {
             return Err(shared.errors);
+        }
+        let of_module = Features::of_every_function(ir, &shared.bindings, options);
+        for needs in shaders
+            .iter_mut()
+            .flat_map(|shader| [&mut shader.needs].into_iter().chain(&mut shader.patch_needs))
+        {
+            needs.features |= of_module;
         }
         let stage =
             shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
@@ -100,7 +140,16 @@ impl<'a> Program<'a> {
         let subobjects = subobjects(ir, options).map_err(|error| vec![*error])?;
         let Shared { bindings, payload_structs, .. } = shared;
         Ok((
-            Program { ir, options, code, bindings, shaders, features, subobjects, payload_structs },
+            Program {
+                ir,
+                options: options.clone(),
+                code,
+                bindings,
+                shaders,
+                features,
+                subobjects,
+                payload_structs,
+            },
             types,
         ))
     }

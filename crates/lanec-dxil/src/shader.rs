@@ -1,9 +1,8 @@
 //! One entry point: its code, its signatures, and the numbers by which DXIL says how it runs.
 
-use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Primitive, Stage};
+use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Stage};
 use lanec_source::Diagnostic;
 
-use crate::Options;
 use crate::bindings::Bindings;
 use crate::features::Features;
 use crate::llvm::{self, Attributes, Function, Ty, Val};
@@ -11,6 +10,7 @@ use crate::lower::{Needs, Shared, lower};
 use crate::root_signature::RootSignature;
 use crate::signature::dependencies::{Dependencies, THIRD_SIGNATURE};
 use crate::signature::{OUTPUTS, PATCH_OR_PRIMITIVE, Signatures, scalars_used};
+use crate::{Options, rules};
 
 pub(crate) struct Shader<'a> {
     pub(crate) entry: &'a EntryPoint,
@@ -34,7 +34,7 @@ impl<'a> Shader<'a> {
     ) -> Result<Self, Box<Diagnostic>> {
         let mut shader = Shader {
             entry,
-            signatures: Signatures::new(shared.ir, entry, shared.options)?,
+            signatures: Signatures::new(shared.ir, entry, shared.options, shared.demands)?,
             dependencies: Dependencies::default(),
             needs: Needs::default(),
             patch_needs: None,
@@ -42,7 +42,13 @@ impl<'a> Shader<'a> {
             group_shared_bytes: 0,
             root_signature: None,
         };
-        shader.check_modes(shared.options)?;
+        rules::check(
+            shared.ir,
+            entry,
+            &shader.signatures,
+            shared.options.is_library,
+            shared.demands,
+        )?;
         shader.add_function(entry.function, entry.name.clone(), shared, code);
         if let Some(function) = entry.modes.patch_function {
             shader.patch_needs = shared.options.is_library.then(Needs::default);
@@ -88,79 +94,12 @@ impl<'a> Shader<'a> {
         self.functions.push(code.add_function(Function { name, ty, attributes, body: Some(body) }));
     }
 
-    fn fail(&self, message: impl Into<String>) -> Result<(), Box<Diagnostic>> {
-        Err(Diagnostic::error(self.entry.span, message).into())
-    }
-
-    fn check_modes(&mut self, options: &Options) -> Result<(), Box<Diagnostic>> {
-        let EntryPoint { stage, ref modes, span, .. } = *self.entry;
-        let wave_size_model =
-            if self.wave_sizes().is_some_and(|[least, most]| least != most) { 8 } else { 6 };
-        let demands = [
-            (matches!(stage, Stage::Mesh | Stage::Amplification), 5, "this stage"),
-            (modes.wave_size.is_some(), wave_size_model, "this `WaveSize`"),
-        ];
-        options.require(
-            if modes.waves_include_helpers { 7 } else { 0 },
-            "`WaveOpsIncludeHelperLanes`",
-            span,
-        )?;
-        for (_, model, what) in demands.into_iter().filter(|demand| demand.0) {
-            self.needs.model = self.needs.model.max(model);
-            options.require(model, what, span)?;
-        }
-        let is_mesh_stage = matches!(stage, Stage::Mesh | Stage::Amplification);
-        let (most_threads, deepest) = if is_mesh_stage { (128, 128) } else { (1024, 64) };
-        let [x, y, z] = modes.group_size.unwrap_or([1; 3]).map(u128::from);
-        let most_vertices = [(Stage::Mesh, 256), (Stage::Hull, 32)]
-            .iter()
-            .find(|it| it.0 == stage)
-            .map_or(1024, |it| it.1);
-        match stage {
-            Stage::Kernel => self.fail("DXIL cannot hold a kernel"),
-            _ if stage >= Stage::RayGeneration && !options.is_library => {
-                self.fail("a ray-tracing shader must be compiled as a library")
-            }
-            _ if x * y * z > most_threads || z > deepest => {
-                self.fail(format!("a group has at most {most_threads} threads, and at most {deepest} along z"))
-            }
-            _ if modes.output_vertices > Some(most_vertices) || modes.output_primitives > Some(256) => self
-                .fail(format!("this stage makes at most {most_vertices} vertices, and a mesh at most 256 primitives")),
-            Stage::Mesh if modes.output_primitive == Some(Primitive::Point) => {
-                self.fail("a mesh shader for Direct3D makes lines or triangles")
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// What can be checked only once the code and the bindings are final.
-    pub(crate) fn finish(
+    pub(crate) fn add_root_signature(
         &mut self,
         ir: &Module,
         bindings: &Bindings,
         options: &Options,
-    ) -> Result<(), Box<Diagnostic>> {
-        let most = if self.entry.stage == Stage::Mesh { 28 << 10 } else { 32 << 10 };
-        if self.group_shared_bytes > most {
-            return self.fail(format!(
-                "this shader has {} groupshared bytes, of at most {most}",
-                self.group_shared_bytes
-            ));
-        }
-        if self.entry.stage == Stage::Amplification && !self.needs.has_set_mesh_size {
-            return self.fail("an amplification shader must call `DispatchMesh`");
-        }
-        let of_vertex: u32 =
-            self.signatures.0[OUTPUTS].iter().map(|element| element.rows * element.columns).sum();
-        let scalars = of_vertex * self.entry.modes.output_vertices.unwrap_or(0);
-        if self.entry.stage == Stage::Geometry && scalars > 1024 {
-            return self.fail(format!(
-                "a geometry shader's vertices have at most 1024 scalars in all, not {scalars}"
-            ));
-        }
-        if self.entry.stage != Stage::Hull {
-            self.signatures.check_outputs()?;
-        }
+    ) -> rules::Verdict {
         let from_flag = options.root_signature.as_ref().filter(|_| !options.is_library);
         if let Some((text, span)) = from_flag.or(self.entry.modes.root_signature.as_ref()) {
             let root_signature = RootSignature::parse(text, *span, options.root_signature_version)?;
@@ -217,7 +156,8 @@ impl<'a> Shader<'a> {
     }
 
     pub(crate) fn stream_mask(&self) -> u32 {
-        self.signatures.0[OUTPUTS].iter().fold(0, |mask, element| mask | 1 << element.stream).max(1)
+        let declared = self.signatures.0[OUTPUTS].iter().map(|element| 1 << element.stream);
+        declared.fold(self.needs.streams, |mask, stream| mask | stream).max(1)
     }
 
     /// Each stream or third signature that it writes, as `dependencies` numbers them, with the scalars used in it.

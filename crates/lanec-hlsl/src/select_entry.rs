@@ -189,8 +189,30 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
         return Err(fail(&format!("an entry point of this stage needs a `{attribute}` attribute")));
     }
     modes.group_size = modes.group_size.filter(|_| has_groups);
+    if let Some(complaint) =
+        misplaced_attribute(&modes, stage).filter(|_| !source.options.vulkan_extensions)
+    {
+        return Err(fail(complaint));
+    }
     let patch_function = patch_function
         .filter(|_| stage == Stage::Hull)
         .map(|(name, span)| patch_function_named(source, &name, span));
     Ok(Selected { function: id, stage, modes, patch_function: patch_function.transpose()? })
+}
+
+/// DXC refuses these only for DXIL.
+fn misplaced_attribute(modes: &Modes, stage: Stage) -> Option<&'static str> {
+    match modes.wave_size {
+        _ if modes.early_depth_stencil && stage != Stage::Pixel => {
+            Some("only a pixel shader can have `earlydepthstencil`")
+        }
+        Some(_) if stage != Stage::Compute => Some("only a compute shader can have a `WaveSize`"),
+        Some([least, most @ (1..), _]) if most < least => {
+            Some("a `WaveSize` gives its least size first, and then its greatest")
+        }
+        Some([least, most, preferred @ (1..)]) if !(least..=most).contains(&preferred) => {
+            Some("the preferred size of a `WaveSize` must lie between its least and its greatest")
+        }
+        _ => None,
+    }
 }

@@ -39,6 +39,10 @@ bitflags::bitflags! {
         const NON_UNIFORM = 1 << 15;
         /// An access that is neither removed, merged nor moved past another volatile one.
         const VOLATILE = 1 << 16;
+
+        /// Marks an index, and the local that it indexes, in a loop that was unrolled unasked. Such
+        /// an iteration may never run, so what it would do wrong is no fault of the source.
+        const SPECULATIVE = 1 << 17;
     }
 }
 

@@ -7,12 +7,14 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod check_initialization;
 pub mod limits;
 mod lower_aggregate_merges;
 mod lower_calls;
 mod lower_copies;
 mod lower_handles;
 mod lower_locals;
+mod lower_overruns;
 mod lower_precise;
 mod lower_privates;
 mod opt_dead_code;

@@ -18,26 +18,29 @@ use lanec_ir::{
     AddressSpace, Builder, Construct, Copier, Function, FunctionId, Hint, Module, Op, Rewrite,
     Scalar,
 };
-use lanec_ir::{Types, Value, Values};
+use lanec_ir::{Flags, Types, Value, Values};
 
 use crate::analysis::counters::pinned_locals;
 use crate::analysis::iteration::Iteration;
 use crate::analysis::outline::Outline;
 use crate::analysis::pointers::root;
-use crate::limits;
+use crate::analysis::survey::variable_texel_offset;
+use crate::{Options, limits};
 
 /// The iterations and instructions that a loop without a hint may come to.
 const MOST_UNASKED_ITERATIONS: usize = 33;
 const MOST_UNASKED_INSTRUCTIONS: usize = 2048;
+/// A texel offset has only 16 values along each of two axes.
+const MOST_OFFSET_ITERATIONS: usize = 16 * 16 + 1;
 /// No loop is unrolled unasked in a function once this many instructions have been copied.
 const UNASKED_BUDGET: usize = 1 << 14;
 
 /// Gives whether anything changed.
-pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId, keeps_hints: bool) -> bool {
+pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId, options: &Options) -> bool {
     let function = &module.functions[id];
     let outline = Outline::new(function);
     let pinned = OnceCell::new();
-    let mut planner = Planner { outline: &outline, pinned: &pinned, keeps_hints, copied: 0 };
+    let mut planner = Planner { outline: &outline, pinned: &pinned, options, copied: 0 };
     let mut loops = outline.order.iter().filter(|&&value| function[value].op == Op::Loop);
     if !loops.any(|&each| {
         planner.plan(&module.types, function, each, &mut |value| function.scalar(value)).is_some()
@@ -48,7 +51,7 @@ pub(crate) fn unroll_loops(module: &mut Module, id: FunctionId, keeps_hints: boo
     lanec_ir::rewrite_function(
         module,
         id,
-        &mut Unroller { planner, iterations: SecondaryMap::new() },
+        &mut Unroller { planner, iterations: SecondaryMap::new(), unasked_depth: 0 },
     );
     true
 }
@@ -63,7 +66,7 @@ struct Planner<'a> {
     outline: &'a Outline,
     /// The locals that stay in memory however much is unrolled.
     pinned: &'a OnceCell<SecondaryMap<Value, bool>>,
-    keeps_hints: bool,
+    options: &'a Options,
     copied: usize,
 }
 
@@ -93,13 +96,24 @@ impl Planner<'_> {
         let has_barrier = || {
             self.outline.within(construct).iter().any(|&value| function[value].op == Op::Barrier)
         };
+        let has_variable_offset = || {
+            let mut within = self.outline.within(construct).iter();
+            within.any(|&value| variable_texel_offset(function, value).is_some())
+        };
         // The last entry to the body may be only to find that the loop is over.
         let wanted = match hint {
             // Nothing can be shared or scheduled across a barrier, so whether this pays is for the driver to say.
-            Hint::Unroll if self.keeps_hints && has_barrier() && !frees_a_local() => return None,
+            Hint::Unroll if self.options.keep_hints && has_barrier() && !frees_a_local() => {
+                return None;
+            }
             Hint::Unroll => limits::UNROLLED_ITERATIONS + 1,
             Hint::UnrollBy(count @ 2..) => usize::from(count) + 1,
-            Hint::None if self.copied < UNASKED_BUDGET && frees_a_local() => {
+            Hint::None if self.options.needs_constant_offsets && has_variable_offset() => {
+                MOST_OFFSET_ITERATIONS
+            }
+            Hint::None
+                if self.options.level > 0 && self.copied < UNASKED_BUDGET && frees_a_local() =>
+            {
                 MOST_UNASKED_ITERATIONS.min(MOST_UNASKED_INSTRUCTIONS / size)
             }
             _ => return None,
@@ -108,7 +122,7 @@ impl Planner<'_> {
         let plan = match (iteration.count(&mut unspent), hint) {
             (Some(count), _) => Some(Plan::Peel(count)),
             (None, Hint::UnrollBy(count))
-                if usize::from(count) <= affordable && !self.keeps_hints =>
+                if usize::from(count) <= affordable && !self.options.keep_hints =>
             {
                 Some(Plan::Widen(count.into()))
             }
@@ -126,6 +140,8 @@ struct Unroller<'a> {
     planner: Planner<'a>,
     /// For each loop that is being unrolled, the block of its current iteration.
     iterations: SecondaryMap<Construct, Option<Construct>>,
+    /// How many of those loops have no hint.
+    unasked_depth: u32,
 }
 
 impl Rewrite for Unroller<'_> {
@@ -142,6 +158,11 @@ impl Rewrite for Unroller<'_> {
             builder.exit(block, &values);
             return Some(instruction);
         }
+        if self.unasked_depth > 0
+            && matches!(operation.op, Op::Element | Op::ExtractLane | Op::InsertLane)
+        {
+            return Some(copy_speculatively(copier, builder, instruction));
+        }
         if operation.op != Op::Loop {
             return None;
         }
@@ -150,6 +171,8 @@ impl Rewrite for Unroller<'_> {
         };
         let plan = self.planner.plan(&builder.module.types, source, instruction, &mut outside)?;
         let (construct, initial) = (operation.construct(), copier.operands(builder, instruction));
+        let is_unasked = u32::from(operation.hint() == Hint::None);
+        self.unasked_depth += is_unasked;
         match plan {
             Plan::Peel(count) => {
                 let block = builder.begin_block();
@@ -169,9 +192,19 @@ impl Rewrite for Unroller<'_> {
                 builder.repeat(&next);
             }
         }
+        self.unasked_depth -= is_unasked;
         copier.set_all(&source[construct].results, &builder.end());
         Some(instruction)
     }
+}
+
+fn copy_speculatively(copier: &mut Copier, builder: &mut Builder, indexing: Value) -> Value {
+    let operands = copier.operands(builder, indexing);
+    let variable = root(&builder.function, operands[0]);
+    if builder.function[variable].op == Op::Local && builder.module.address_bits.is_none() {
+        builder.function[variable].flags |= Flags::SPECULATIVE;
+    }
+    builder.instruction(copier.source[indexing].with_flags(Flags::SPECULATIVE), &operands)
 }
 
 impl Unroller<'_> {

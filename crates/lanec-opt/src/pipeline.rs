@@ -3,15 +3,17 @@
 use std::time::{Duration, Instant};
 
 use lanec_ir::{FunctionId, Linkage, Module, Op};
-use lanec_source::Diagnostic;
+use lanec_source::{Diagnostic, Severity};
 
 use crate::analysis::layout::Layout;
 use crate::analysis::survey::Survey;
+use crate::check_initialization::check_initialization;
 use crate::lower_aggregate_merges::lower_aggregate_merges;
 use crate::lower_calls::lower_calls;
 use crate::lower_copies::lower_copies;
 use crate::lower_handles::lower_handles;
 use crate::lower_locals::lower_locals;
+use crate::lower_overruns::lower_overruns;
 use crate::lower_precise::{is_precise_output, lower_precise};
 use crate::lower_privates::lower_privates;
 use crate::opt_dead_code::remove_dead_code;
@@ -34,10 +36,19 @@ pub struct Options {
     pub keep_hints: bool,
     /// Whether a kernel may choose between images or samplers. A shader never may.
     pub keep_handle_merges: bool,
+    /// Whether what DXC refuses only for DXIL is an error. It is otherwise a warning.
+    pub is_direct3d: bool,
+    /// Whether a texel offset must be a constant, at any price.
+    pub needs_constant_offsets: bool,
 }
 
 /// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
-pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Vec<Diagnostic>> {
+///
+/// Gives the faults of the source that the module has been given a meaning for.
+pub fn optimize(
+    module: &mut Module,
+    options: &Options,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     Pipeline::new(module, options, None).run()
 }
 
@@ -46,7 +57,7 @@ pub fn optimize_observed(
     module: &mut Module,
     options: &Options,
     observer: &mut dyn FnMut(&'static str, Duration),
-) -> Result<(), Vec<Diagnostic>> {
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     Pipeline::new(module, options, Some(observer)).run()
 }
 
@@ -60,6 +71,7 @@ struct Pipeline<'a> {
     has_precise_output: bool,
     /// The function that passes now work on, unless they work on the whole module.
     current: Option<FunctionId>,
+    findings: Vec<Diagnostic>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -73,10 +85,11 @@ impl<'a> Pipeline<'a> {
             layout: Layout::default(),
             has_precise_output,
             current: None,
+            findings: Vec::new(),
         }
     }
 
-    fn run(mut self) -> Result<(), Vec<Diagnostic>> {
+    fn run(mut self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let options = self.options;
         self.pass("calls", |module| lower_calls(module, options)).map_err(|error| vec![*error])?;
         // After inlining, which leaves most globals with one user.
@@ -87,7 +100,7 @@ impl<'a> Pipeline<'a> {
             .keys()
             .filter_map(|id| self.function(id).err().map(|error| *error))
             .collect();
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
+        if errors.is_empty() { Ok(self.findings) } else { Err(errors) }
     }
 
     fn function(&mut self, id: FunctionId) -> Result<(), Box<Diagnostic>> {
@@ -102,11 +115,12 @@ impl<'a> Pipeline<'a> {
         }
         self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
         // Before promotion, which then also takes the arrays that unrolling frees, in the same copy.
-        if self.options.level > 0 && self.unroll(id, &survey) {
+        // A shader's `[unroll]` makes its counter constant at every level.
+        if (self.options.level > 0 || self.is_shader()) && self.unroll(id, &survey) {
             survey = self.survey(id);
         }
         self.promote_live(id, &mut survey);
-        for _ in 0..self.options.level {
+        for _ in 0..self.options.level.max(self.lacks_constant_offsets(&survey).into()) {
             if !self.improve(id, &mut survey) {
                 break;
             }
@@ -124,13 +138,28 @@ impl<'a> Pipeline<'a> {
             survey = self.survey(id);
             self.promote(id, &mut survey);
         }
+        if self.is_shader() && (survey.has(Op::Undefined) || survey.has(Op::Local)) {
+            let findings = self.pass("initialisation", |module| check_initialization(module, id));
+            let severity =
+                if self.options.is_direct3d { Severity::Error } else { Severity::Warning };
+            self.findings.extend(findings.into_iter().map(|it| Diagnostic { severity, ..it }));
+        }
         Ok(())
+    }
+
+    fn lacks_constant_offsets(&self, survey: &Survey) -> bool {
+        self.options.needs_constant_offsets && survey.has_variable_texel_offset
+    }
+
+    fn is_shader(&self) -> bool {
+        self.module.address_bits.is_none()
     }
 
     /// Gives whether so much changed that another round is likely to pay.
     fn improve(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         // First, so that the arrays that it frees are values when the rest looks at them.
         if self.unroll(id, survey) && survey.has(Op::Local) {
+            *survey = self.survey(id);
             self.promote(id, survey);
         }
         // Before memory is looked at: concrete spaces cannot alias.
@@ -153,10 +182,11 @@ impl<'a> Pipeline<'a> {
 
     /// Gives whether anything changed.
     fn unroll(&mut self, id: FunctionId, survey: &Survey) -> bool {
-        let (may_pay, keep_hints) =
-            (survey.has(Op::Loop) && survey.has(Op::Local), self.options.keep_hints);
+        let options = self.options;
+        let may_pay = survey.has(Op::Loop)
+            && (options.level > 0 && survey.has(Op::Local) || self.lacks_constant_offsets(survey));
         (survey.asks_for_unrolling || may_pay)
-            && self.pass("unroll", |module| unroll_loops(module, id, keep_hints))
+            && self.pass("unroll", |module| unroll_loops(module, id, options))
     }
 
     /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives whether one became so.
@@ -168,6 +198,17 @@ impl<'a> Pipeline<'a> {
 
     /// Like `promote`, where dead code has been removed.
     fn promote_live(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
+        // Before promotion, which would hide what they index.
+        if survey.has_index_out_of_range && self.is_shader() {
+            let is_direct3d = self.options.is_direct3d;
+            self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
+            let findings = self.pass_with_layout("overruns", |module, layout| {
+                lower_overruns(module, id, layout, is_direct3d)
+            });
+            self.findings.extend(findings);
+            self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
+            *survey = self.survey(id);
+        }
         if survey.merges_aggregates {
             self.pass("aggregate merges", |module| lower_aggregate_merges(module, id));
             *survey = self.survey(id);

@@ -140,6 +140,8 @@ impl<'a> Compilation<'a> {
             keep_calls: self.options.target.has_calls(module),
             keep_hints: matches!(self.options.target, Target::Vulkan(_)),
             keep_handle_merges: self.options.target != Target::OpenCl,
+            is_direct3d: self.options.target == Target::Dxil,
+            needs_constant_offsets: target::dxil::needs_constant_offsets(self.options),
         };
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {
@@ -147,7 +149,10 @@ impl<'a> Compilation<'a> {
             }),
             false => lanec_opt::optimize(module, &options),
         };
-        self.accept(outcome)
+        self.accept(outcome)?
+            .into_iter()
+            .for_each(|finding| self.context.diagnostics.push(finding));
+        (!self.context.diagnostics.has_errors()).then_some(())
     }
 
     /// Preprocesses the source with the caller's macros and folders, and the rest of `language`.

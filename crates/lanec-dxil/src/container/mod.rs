@@ -40,7 +40,7 @@ pub(crate) fn write(program: &Program) -> Vec<u8> {
     if let Some(shader) = shader {
         for (name, list) in [(b"ISG1", INPUTS), (b"OSG1", OUTPUTS), (b"PSG1", PATCH_OR_PRIMITIVE)] {
             if list != PATCH_OR_PRIMITIVE || !shader.signatures.0[list].is_empty() {
-                parts.push((name, signatures::write(shader, list, program.options)));
+                parts.push((name, signatures::write(shader, list, &program.options)));
             }
         }
         parts.push((b"PSV0", pipeline_state::write(program, shader)));

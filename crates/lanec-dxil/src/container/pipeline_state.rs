@@ -8,13 +8,13 @@ use crate::bindings::{Resource, ResourceKind};
 use crate::features::Features;
 use crate::operations::shader_kind;
 use crate::shader::Shader;
-use crate::signature::{Element, INPUTS, Mode, OUTPUTS, PATCH_OR_PRIMITIVE, scalars_used};
+use crate::signature::{Element, INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE, scalars_used};
 use crate::{Options, Program};
 
 const ELEMENT_BYTES: u32 = 16;
 
 pub(super) fn write(program: &Program, shader: &Shader) -> Vec<u8> {
-    let options = program.options;
+    let options = &program.options;
     let (mut strings, mut indices) = (vec![0], Vec::new());
     let elements = shader.signatures.0.iter().flatten();
     let elements: Vec<u8> =
@@ -52,7 +52,7 @@ fn rows_used(shader: &Shader, list: usize, stream: u32) -> u32 {
 }
 
 fn information(shader: &Shader) -> Vec<u8> {
-    use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual, Position, SampleIndex};
+    use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual, Position};
     let (stage, signatures, [inputs, vertices, primitives]) =
         (shader.entry.stage, &shader.signatures, shader.counts());
     let (has_position, topology) =
@@ -63,13 +63,8 @@ fn information(shader: &Shader) -> Vec<u8> {
         Stage::Domain => [inputs, has_position, shader.domain(), 0],
         Stage::Geometry => [shader.input_primitive(), topology, shader.stream_mask(), has_position],
         Stage::Pixel => {
-            let is_sampled = |it: &Element| {
-                matches!(it.interpolation, Mode::LinearSample | Mode::NoPerspectiveSample)
-            };
-            let runs_per_sample = signatures.0[INPUTS].iter().any(is_sampled)
-                || signatures.has(INPUTS, &[SampleIndex]);
             let has_depth = signatures.has(OUTPUTS, &[Depth, DepthGreaterEqual, DepthLessEqual]);
-            [u32::from(has_depth) | u32::from(runs_per_sample) << 8, 0, 0, 0]
+            [u32::from(has_depth) | u32::from(signatures.runs_per_sample()) << 8, 0, 0, 0]
         }
         Stage::Mesh => [
             shader.group_shared_bytes as u32,

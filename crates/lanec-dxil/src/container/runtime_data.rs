@@ -75,8 +75,14 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
     pools.string("");
     let resources = program.bindings.resources.iter().map(|resource| {
         let shape = resource.shape;
-        let traits =
-            [resource.is_coherent, resource.has_counter, shape.access == Access::RasterizerOrdered];
+        // The fourth bit is for dynamic indexing, which DXC never sets.
+        let traits = [
+            resource.is_coherent,
+            resource.has_counter,
+            shape.access == Access::RasterizerOrdered,
+            false,
+            resource.has_64_bit_atomics,
+        ];
         let flags =
             (0..).zip(traits).fold(0, |flags, (bit, holds)| flags | u32::from(holds) << bit);
         let name = pools.string(&program.ir.globals[resource.global].name);
@@ -103,7 +109,7 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
             let used = if used.is_empty() { NOTHING } else { pools.list(used) };
             let start = [name, name, used, NOTHING, kind];
             functions.push(
-                [&start[..], &function_demands(shader, needs, kind, program.options)].concat(),
+                [&start[..], &function_demands(shader, needs, kind, &program.options)].concat(),
             );
         }
     }
@@ -141,18 +147,10 @@ fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options
     let features = needs.features.device_bits();
     let has_payload = shader.entry.stage >= Stage::RayGeneration;
     let payload_bytes = if has_payload { needs.payload_bytes } else { 0 };
-    let by_features = [
-        (Features::VIEW_ID | Features::BARYCENTRICS, 1),
-        (if options.native_16_bit_types { Features::LOW_PRECISION } else { Features::empty() }, 2),
-        (if options.validator >= 8 { Features::SHADING_RATE } else { Features::empty() }, 4),
-    ];
-    let models = by_features
-        .into_iter()
-        .filter(|&(any, _)| needs.features.intersects(any))
-        .map(|(_, model)| model);
-    let model = models
-        .chain((has_payload && options.validator >= 8).then_some(3))
-        .fold(needs.model, u32::max);
+    let mut model = needs.model.max(needs.features.oldest_model(options));
+    if options.validator >= 8 && kind != LIBRARY_KIND {
+        model = model.max(oldest_model_of_entry(shader));
+    }
     let mut record = vec![payload_bytes, needs.attribute_bytes];
     record.extend([
         features as u32,
@@ -164,4 +162,17 @@ fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options
         record.extend([shader.wave_sizes().map_or(0, |[least, most]| least | most << 8), NOTHING]);
     }
     record
+}
+
+/// What the stage and the attributes need, which validators count from 1.8 on.
+fn oldest_model_of_entry(shader: &Shader) -> u32 {
+    let stage = shader.entry.stage;
+    match shader.wave_sizes() {
+        Some([least, most]) if least != most => 8,
+        Some(_) => 6,
+        None if stage != Stage::Pixel && shader.needs.features.contains(Features::DERIVATIVES) => 6,
+        None if matches!(stage, Stage::Mesh | Stage::Amplification) => 5,
+        None if stage >= Stage::RayGeneration => 3,
+        None => 0,
+    }
 }

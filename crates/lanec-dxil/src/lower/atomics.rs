@@ -94,7 +94,8 @@ impl Lowerer<'_, '_> {
         );
         if ty == Ty::I64 {
             let on_heap = Note::Needs(Features::INT64_ATOMICS_ON_HEAP);
-            let position = self.position_of(resource).filter(|_| !self.shared.options.is_library);
+            let position =
+                self.position_of(resource).filter(|_| !self.is_in_library_array(resource));
             self.note(old, position.map_or(on_heap, Note::Has64BitAtomics));
             if is_typed {
                 self.note(old, Note::Needs(Features::INT64_ATOMICS_ON_TYPED));

@@ -85,6 +85,9 @@ impl Lowerer<'_, '_> {
             && stage != Stage::Pixel
         {
             self.require(6, "a derivative outside a pixel shader");
+            if self.shared.options.is_library && self.shared.options.validator < 8 {
+                self.error("in a library, a derivative outside a pixel shader needs `-validator-version 1.8`");
+            }
         }
     }
 

@@ -44,7 +44,6 @@ struct Open {
     /// Of a loop.
     continuing: Option<Merge>,
     earlier_wave_operations: u32,
-    is_left: bool,
 }
 
 impl Lowerer<'_, '_> {
@@ -91,13 +90,12 @@ impl Lowerer<'_, '_> {
     /// Gives whether the code after it can be reached.
     fn construct(&mut self, value: Value) -> bool {
         let (operation, operands) = (self.function[value], self.function.operands(value));
-        let (data, span) = (&self.function[operation.construct()], self.span);
+        let data = &self.function[operation.construct()];
         let open = Open {
             construct: operation.construct(),
             exit: self.new_merge(),
             continuing: (operation.op == Op::Loop).then(|| self.new_merge()),
             earlier_wave_operations: self.flow.wave_operations,
-            is_left: false,
         };
         self.flow.open.push(open);
         match operation.op {
@@ -106,10 +104,6 @@ impl Lowerer<'_, '_> {
             _ => drop(self.region(data.regions[0])),
         }
         let open = self.flow.open.pop().expect("it was pushed above");
-        if operation.op == Op::Loop && !open.is_left && self.shared.errors.is_empty() {
-            self.span = span;
-            self.error("this loop never ends, which Direct3D does not allow");
-        }
         self.merge(open.exit, &data.results)
     }
 
@@ -298,14 +292,10 @@ impl Lowerer<'_, '_> {
         open.continuing.is_some() && open.earlier_wave_operations != self.flow.wave_operations
     }
 
-    fn mark_left(&mut self, first_left: usize) {
-        self.flow.open[first_left..].iter_mut().for_each(|open| open.is_left = true);
-    }
-
     /// Gives the block that the current one must branch to.
     fn record_jump(&mut self, jump: Value) -> Val {
-        let (depth, first_left) = self.depths(jump);
-        self.mark_left(first_left);
+        let depth = self.depths(jump).0;
+
         let edge = (self.code.current_block, self.all_lanes(self.function.operands(jump)));
         let target = self.target(self.function[jump].op, depth);
         target.incoming.push(edge);
@@ -319,7 +309,7 @@ impl Lowerer<'_, '_> {
                 self.pretend_to_continue(depth);
             }
         }
-        self.mark_left(first_left);
+
         match self.function[terminator].op {
             Op::Exit | Op::Continue if self.skip_merge(terminator) => return,
             Op::Exit | Op::Continue => {

@@ -4,9 +4,9 @@ use lanec_ir::{Access, Flags, Op, Value};
 
 use super::pointers::Offset;
 use super::{Lowerer, Note, handle_type};
-use crate::bindings::{ResourceKind, Shape};
+use crate::bindings::{ResourceKind, Shape, UNBOUNDED};
 use crate::features::Features;
-use crate::llvm::{Constant, Ty, Val};
+use crate::llvm::{Binary, Constant, Ty, Val};
 use crate::operations::DxOp;
 
 impl Lowerer<'_, '_> {
@@ -14,6 +14,16 @@ impl Lowerer<'_, '_> {
     pub(super) fn position_of(&self, handle: Value) -> Option<usize> {
         let operation = &self.function[handle];
         (operation.op == Op::Resource).then(|| self.shared.bindings.position(operation.global()))?
+    }
+
+    /// Whether the validator can tell what kind of resource a handle names. Without an annotation it
+    /// cannot for an element of a library's array.
+    pub(super) fn is_traceable(&self, handle: Value) -> bool {
+        self.shared.options.model >= 6 || !self.is_in_library_array(handle)
+    }
+
+    pub(super) fn is_in_library_array(&self, handle: Value) -> bool {
+        self.shared.options.is_library && !self.function.operands(handle).is_empty()
     }
 
     pub(super) fn handle(&mut self, value: Value) -> Val {
@@ -54,9 +64,11 @@ impl Lowerer<'_, '_> {
         };
         if shape.is_writable() {
             self.note(handle, Note::Needs(Features::RESOURCES_DO_NOT_ALIAS));
-            if matches!(shape.kind, ResourceKind::Texture2DMS | ResourceKind::Texture2DMSArray) {
+            if shape.is_multisampled() {
                 self.require(7, "a writable multisampled texture");
-                self.note(handle, Note::Needs(Features::WRITABLE_MULTISAMPLED_TEXTURES));
+                if self.shared.options.validator >= 8 {
+                    self.note(handle, Note::Needs(Features::WRITABLE_MULTISAMPLED_TEXTURES));
+                }
             }
         }
         if self.shared.options.model < 6 {
@@ -75,7 +87,12 @@ impl Lowerer<'_, '_> {
             self.error(format!("this index is past the end of an array of {count} resources"));
         }
         if let Some(&symbol) = self.shared.symbols.get(position) {
-            return self.library_handle(symbol, is_array.then_some(index), is_varying);
+            return self.library_handle(
+                symbol,
+                is_array.then_some(index),
+                count == UNBOUNDED,
+                is_varying,
+            );
         }
         let register = self.advance(Offset::default().plus(range[0]), index, 1);
         let register = self.total(register);
@@ -89,8 +106,18 @@ impl Lowerer<'_, '_> {
         self.call(DxOp::CreateHandleFromBinding, Ty::VOID, &[binding, register, is_varying])
     }
 
-    fn library_handle(&mut self, symbol: Val, index: Option<Val>, is_varying: Val) -> Val {
-        let pointer = index.map_or(symbol, |index| {
+    fn library_handle(
+        &mut self,
+        symbol: Val,
+        index: Option<Val>,
+        is_unbounded: bool,
+        is_varying: Val,
+    ) -> Val {
+        let pointer = index.map_or(symbol, |mut index| {
+            // An unbounded array has the length 0, and the validator checks constants against that.
+            if is_unbounded && index.is_constant() {
+                index = self.code.binary_with(Binary::Add, index, 0);
+            }
             let array = self.code.module.part(self.code.type_of(symbol), 0);
             self.code.element_pointer(symbol, &[index], self.code.module.part(array, 0))
         });

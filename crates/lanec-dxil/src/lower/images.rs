@@ -60,7 +60,7 @@ impl Lowerer<'_, '_> {
                 [true, false].into_iter().map(level).collect()
             }
             Op::ImageStore => self.store_texel(image, given, arguments),
-            _ => self.read_texel(operation, image, given, arguments),
+            _ => self.read_texel(operation, (handle, image), given, arguments),
         }
     }
 
@@ -74,7 +74,7 @@ impl Lowerer<'_, '_> {
     fn read_texel(
         &mut self,
         operation: Operation,
-        image: ImageType,
+        (handle, image): (Value, ImageType),
         given: ImageOperands,
         mut arguments: Arguments,
     ) -> Lanes {
@@ -98,7 +98,10 @@ impl Lowerer<'_, '_> {
         if given.min_level.is_some() && self.shared.options.validator >= 8 {
             features |= Features::TILED_RESOURCES;
         }
-        if image.access != Access::Read && self.types.lanes(image.texel) > 1 {
+        if image.access != Access::Read
+            && self.types.lanes(image.texel) > 1
+            && self.is_traceable(handle)
+        {
             features |= Features::TYPED_UAV_LOADS;
         }
 
@@ -119,6 +122,8 @@ impl Lowerer<'_, '_> {
         for lane in self.all_lanes(offset.as_slice()) {
             match self.code.as_number(lane) {
                 Some(number) if (-8..8).contains(&number.signed()) => {}
+                // From Shader Model 6.7 on, the device takes the low four bits of any offset.
+                Some(_) if self.shared.options.model >= 7 => {}
                 Some(_) => self.error("a texel offset must lie between -8 and 7"),
                 None => {
                     self.require(7, "a texel offset that is not a constant");
@@ -178,7 +183,7 @@ impl Lowerer<'_, '_> {
             self.pad(arguments, given.level, 1, Ty::F32);
             [DxOp::SampleLevel, DxOp::SampleCmpLevel]
         } else {
-            arguments.extend(self.all_lanes(given.bias.as_slice()));
+            arguments.extend(given.bias.map(|bias| self.bias(bias)));
             for gradient in given.gradient_x.into_iter().chain(given.gradient_y) {
                 self.pad(arguments, Some(gradient), 3, Ty::F32);
             }
@@ -190,6 +195,13 @@ impl Lowerer<'_, '_> {
             }
         };
         ops[usize::from(compares)]
+    }
+
+    /// The validator refuses a constant outside the range to which the device clamps a bias.
+    fn bias(&mut self, bias: Value) -> Val {
+        let bias = self.scalar(bias);
+        let clamped = self.code.as_number(bias).map(|number| number.float().clamp(-16.0, 15.99));
+        clamped.map_or(bias, |number| self.code.float(Ty::F32, number))
     }
 
     /// A typed store must give all four lanes.

@@ -33,7 +33,8 @@ pub(crate) use self::calls::handle_type;
 use crate::Options;
 use crate::bindings::Bindings;
 use crate::features::Features;
-use crate::llvm::{self, Body, Builder, Ty, Val};
+use crate::llvm::{self, Body, Builder, Kind, Ty, Val};
+use crate::model::Demands;
 use crate::operations::DxOp;
 use crate::signature::Signatures;
 
@@ -46,6 +47,7 @@ pub(crate) struct Shared<'a> {
     pub(crate) bindings: Bindings,
     /// In a library, the variable of each resource.
     pub(crate) symbols: Vec<Val>,
+    pub(crate) demands: &'a mut Demands,
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) payload_structs: FxHashMap<Type, Ty>,
     declarations: FxHashMap<(DxOp, Ty), (Val, Ty)>,
@@ -63,29 +65,22 @@ impl<'a> Shared<'a> {
         options: &'a Options,
         bindings: Bindings,
         symbols: Vec<Val>,
+        demands: &'a mut Demands,
     ) -> Self {
-        let (
-            errors,
-            declarations,
-            columns,
-            task_payloads,
-            scalar_counts,
-            counter_directions,
-            always_zero,
-        ) = Default::default();
         Shared {
             ir,
             options,
             bindings,
             symbols,
-            errors,
+            demands,
+            errors: Vec::new(),
             payload_structs: FxHashMap::default(),
-            declarations,
-            columns,
-            task_payloads,
-            scalar_counts,
-            counter_directions,
-            always_zero,
+            declarations: FxHashMap::default(),
+            columns: FxHashMap::default(),
+            task_payloads: FxHashMap::default(),
+            scalar_counts: SecondaryMap::new(),
+            counter_directions: FxHashMap::default(),
+            always_zero: None,
         }
     }
 }
@@ -114,8 +109,8 @@ pub(crate) struct Needs {
     pub(crate) parameters: Vec<Ty>,
     pub(crate) payload_bytes: u32,
     pub(crate) attribute_bytes: u32,
-    /// Whether it calls `SetMeshOutputCounts` or `DispatchMesh`.
-    pub(crate) has_set_mesh_size: bool,
+    /// A bit for each stream to which a geometry shader emits.
+    pub(crate) streams: u32,
 }
 
 struct Lowerer<'a, 'm> {
@@ -123,6 +118,7 @@ struct Lowerer<'a, 'm> {
     types: &'a ir::Types,
     function: &'a ir::Function,
     stage: Stage,
+    domain: Option<ir::Domain>,
     signatures: &'m Signatures,
     needs: &'m mut Needs,
     code: Builder<'m>,
@@ -155,6 +151,7 @@ pub(crate) fn lower(
         types,
         function,
         stage: entry.stage,
+        domain: entry.modes.domain,
         signatures,
         needs,
         code: Builder::new(module, size * 2),
@@ -176,6 +173,7 @@ pub(crate) fn lower(
     let Lowerer { code, notes, .. } = lowerer;
     let body = code.finish();
     needs.features |= Features::of_code(module, &body);
+    needs.model = needs.model.max(oldest_model(&body, shared.options));
     for (_, note) in
         notes.into_iter().filter(|&(value, _)| !value.is_instruction() || body.is_live(value))
     {
@@ -183,7 +181,7 @@ pub(crate) fn lower(
             Note::Needs(features) => needs.features |= features,
             Note::Uses(position) => needs.resources.push(position),
             Note::Reads(position, member) => {
-                drop(shared.bindings.resources[position].used_members.insert(member))
+                shared.bindings.resources[position].used_members.insert(member);
             }
             Note::Has64BitAtomics(position) => {
                 shared.bindings.resources[position].has_64_bit_atomics = true
@@ -192,6 +190,19 @@ pub(crate) fn lower(
         }
     }
     body
+}
+
+/// The oldest model that has a function's operations, once the runtime's linker has translated them.
+fn oldest_model(body: &Body, options: &Options) -> u32 {
+    let models = body.order.iter().map(|&value| match body.instruction(value) {
+        llvm::Instruction { kind: Kind::Call { op, .. }, ty, .. } => match op {
+            DxOp::AtomicBinOp | DxOp::AtomicCompareExchange if ty == Ty::I64 => 6,
+            DxOp::AnnotateHandle if options.validator == 6 => 6,
+            _ => op.info().model,
+        },
+        _ => 0,
+    });
+    models.max().unwrap_or(0)
 }
 
 impl Lowerer<'_, '_> {
@@ -229,10 +240,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn require(&mut self, model: u32, what: impl Display) {
-        self.needs.model = self.needs.model.max(model);
-        if let Err(error) = self.shared.options.require(model, what, self.span) {
-            self.report(*error);
-        }
+        self.shared.demands.require(model, what, self.span);
     }
 
     fn note(&mut self, value: Val, note: Note) {

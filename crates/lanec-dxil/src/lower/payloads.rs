@@ -50,6 +50,9 @@ impl Lowerer<'_, '_> {
             Some(AddressSpace::HitAttribute) => MOST_ATTRIBUTE_BYTES,
             _ => u32::MAX,
         };
+        if bytes == 0 && most == MOST_TASK_PAYLOAD_BYTES && self.stage == Stage::Amplification {
+            self.error("a payload for Direct3D needs a member");
+        }
         if bytes > most {
             self.error(format!(
                 "`{}` has {bytes} bytes, and may have at most {most}",
@@ -101,7 +104,8 @@ impl Lowerer<'_, '_> {
             if data.kind.space() != Some(AddressSpace::TaskPayload) {
                 return self.code.alloca(ty);
             }
-            self.needs.payload_bytes = bytes;
+            // The validator takes the size of the payload's address as the least.
+            self.needs.payload_bytes = bytes.max(4);
             *self.shared.task_payloads.entry(global).or_insert_with(|| {
                 let (name, initializer) =
                     (format!("{}.payload", data.name), Some(self.code.undefined(ty)));

@@ -53,17 +53,14 @@ impl Lowerer<'_, '_> {
                 self.helper_flag.into_iter().for_each(|flag| self.code.store(flag, zero));
                 self.call(DxOp::Discard, Ty::VOID, &[truth])
             }
-            Op::EmitVertex => self.call(DxOp::EmitStream, Ty::VOID, &[stream]),
-            Op::EndPrimitive => self.call(DxOp::CutStream, Ty::VOID, &[stream]),
-            op => {
-                if std::mem::replace(&mut self.needs.has_set_mesh_size, true) {
-                    self.error("Direct3D allows only one call of `SetMeshOutputCounts` or `DispatchMesh` in a shader");
-                }
-                match op {
-                    Op::SetMeshCounts => self.call(DxOp::SetMeshOutputCounts, Ty::VOID, arguments),
-                    _ => self.call_with_payload(DxOp::DispatchMesh, operands),
-                }
+            Op::EmitVertex | Op::EndPrimitive => {
+                self.needs.streams |= 1 << operation.immediates[0];
+                let op =
+                    if operation.op == Op::EmitVertex { DxOp::EmitStream } else { DxOp::CutStream };
+                self.call(op, Ty::VOID, &[stream])
             }
+            Op::SetMeshCounts => self.call(DxOp::SetMeshOutputCounts, Ty::VOID, arguments),
+            _ => self.call_with_payload(DxOp::DispatchMesh, operands),
         };
     }
 }

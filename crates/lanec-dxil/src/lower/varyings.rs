@@ -82,6 +82,10 @@ impl<'a> Lowerer<'a, '_> {
         let lanes: Lanes = match place.role {
             Role::Operation(op) | Role::Shadow(op) => (0..count)
                 .map(|lane| {
+                    // The validator refuses a coordinate that the domain lacks, which is 0.
+                    if lane >= if self.domain == Some(lanec_ir::Domain::Quad) { 2 } else { 3 } {
+                        return self.code.module.number(scalar, 0);
+                    }
                     let lane = (op == DxOp::DomainLocation).then(|| self.code.i8(lane));
                     let value = self.call(
                         op,

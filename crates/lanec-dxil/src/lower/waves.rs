@@ -35,6 +35,10 @@ impl Lowerer<'_, '_> {
         }
         let ty = self.scalar_type(operation.ty);
         let lanes = values.into_iter().map(|value| {
+            // The validator refuses the derivative of an infinity.
+            if operation.op == Op::Derivative && value.is_constant() {
+                return self.compute(Op::FloatSubtract, ty, &[value, value]);
+            }
             let arguments: Lanes =
                 [self.code.widen_boolean(value)].into_iter().chain(rest.iter().copied()).collect();
             let result = self.call_on(op, &arguments);

@@ -17,12 +17,14 @@ use crate::Options;
 use crate::bindings::component_type;
 use crate::features::Features;
 use crate::llvm::Ty;
+use crate::model::Demands;
+use crate::operations::DxOp;
 
 pub(crate) const INPUTS: usize = 0;
 pub(crate) const OUTPUTS: usize = 1;
 pub(crate) const PATCH_OR_PRIMITIVE: usize = 2;
 
-const MOST_ROWS: u32 = 32;
+pub(crate) const MOST_ROWS: u32 = 32;
 const MOST_TARGETS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +59,7 @@ pub(crate) struct Element {
     pub(crate) used_columns: u32,
     /// Those that it reaches by a row that is not a constant.
     pub(crate) indexed_columns: u32,
-    span: Span,
+    pub(crate) span: Span,
 }
 
 impl Element {
@@ -113,6 +115,7 @@ impl Signatures {
         module: &Module,
         entry: &EntryPoint,
         options: &Options,
+        demands: &mut Demands,
     ) -> Result<Self, Box<Diagnostic>> {
         let mut signatures = Signatures::default();
         for &global in &entry.interface {
@@ -120,9 +123,10 @@ impl Signatures {
             let GlobalKind::Varying(varying) = &data.kind else { continue };
             let role = Role::of(entry.stage, varying);
             if matches!(role, Role::Operation(_) | Role::False | Role::Indices) {
+                check_unlisted(&module.types, data, varying, role)?;
                 continue;
             }
-            let element = describe(&module.types, (global, data, varying), entry.stage, options)?;
+            let element = describe(&module.types, (global, data, varying), entry.stage, demands)?;
             let list = match varying.rate {
                 Rate::PerPatch | Rate::PerPrimitive => PATCH_OR_PRIMITIVE,
                 _ => usize::from(varying.is_output),
@@ -180,20 +184,26 @@ impl Signatures {
         features
     }
 
-    /// Once the code has been seen: the validator wants every column of a system value written.
-    pub(crate) fn check_outputs(&self) -> Result<(), Box<Diagnostic>> {
-        let is_partial = |element: &&Element| {
-            !matches!(element.role, Role::Arbitrary | Role::Target)
-                && element.used_columns + 1 != 1 << element.columns
-        };
-        match self.0[OUTPUTS].iter().find(is_partial) {
-            Some(element) => Err(Diagnostic::error(
-                element.span,
-                format!("not all of `{}` is written", element.name),
-            )
-            .into()),
-            None => Ok(()),
-        }
+    /// Whether a pixel shader with these inputs runs once for each sample.
+    pub(crate) fn runs_per_sample(&self) -> bool {
+        self.0[INPUTS].iter().any(|input| {
+            matches!(input.interpolation, Mode::LinearSample | Mode::NoPerspectiveSample)
+                || input.is(SystemValue::SampleIndex)
+        })
+    }
+
+    /// A driver may pass the view to a pixel shader as one more flat input.
+    pub(crate) fn has_room_for_view_id(&self) -> bool {
+        (0..MOST_ROWS).any(|row| {
+            let is_in_row = |input: &&Element| {
+                input.start.is_some_and(|(first, _)| (first..first + input.rows).contains(&row))
+            };
+            self.0[INPUTS].iter().filter(is_in_row).all(|input| {
+                input.interpolation == Mode::Constant
+                    && input.rows == 1
+                    && input.column_masks().0 < 0b1000
+            })
+        })
     }
 }
 
@@ -201,7 +211,7 @@ fn describe(
     types: &Types,
     (global, data, varying): (Global, &GlobalData, &Varying),
     stage: Stage,
-    options: &Options,
+    demands: &mut Demands,
 ) -> Result<Element, Box<Diagnostic>> {
     let fail = |complaint: &str| {
         Err(Diagnostic::error(data.span, format!("`{}` {complaint}", varying.semantic)).into())
@@ -231,15 +241,27 @@ fn describe(
             return fail(&format!("goes past the last of {MOST_TARGETS} render targets"));
         }
         Holds::Integer if is_float || rows * columns != 1 => return fail("must be one integer"),
+        Holds::Integer
+            if stored.bits() == 16
+                && matches!(
+                    varying.system_value,
+                    Some(SystemValue::IsFrontFace | SystemValue::Coverage)
+                ) =>
+        {
+            return fail("must have 32 bits");
+        }
+        Holds::Boolean if varying.kind != NumberKind::Bool || rows * columns != 1 => {
+            return fail("must be one `bool`");
+        }
         Holds::Floats if !is_float => return fail("must hold floats"),
         Holds::FloatVector(lanes) if !is_float || (rows, columns) != (1, lanes) => {
             return fail(&format!("must be a `float{lanes}`"));
         }
-        _ => options.require(
+        _ => demands.require(
             semantic.map_or(0, |it| it.model),
             format_args!("`{}`", varying.semantic),
             data.span,
-        )?,
+        ),
     }
     // Without 16-bit types, DXIL's stand for the minimum precisions.
     if varying.is_relaxed_precision && holds != Holds::Integer {
@@ -262,6 +284,32 @@ fn describe(
         indexed_columns: 0,
         span: data.span,
     })
+}
+
+/// Checks the type of a system value that an operation gives or takes, outside the signature.
+fn check_unlisted(
+    types: &Types,
+    data: &GlobalData,
+    varying: &Varying,
+    role: Role,
+) -> Result<(), Box<Diagnostic>> {
+    let (rows, row) = row_count(types, data.ty);
+    let scalar = types.lane_type(row);
+    let (fits, wanted) = match role {
+        Role::Indices => {
+            (scalar == Type::I32 && varying.kind != NumberKind::Bool, "vectors of `uint`")
+        }
+        Role::Operation(DxOp::DomainLocation) => {
+            (scalar.is_float() && rows == 1, "a vector of floats")
+        }
+        _ => (scalar.is_int() && (rows, row) == (1, scalar), "one integer"),
+    };
+    let name = if role == Role::Indices { "indices" } else { &varying.semantic };
+    if fits {
+        Ok(())
+    } else {
+        Err(Diagnostic::error(data.span, format!("`{name}` must be {wanted}")).into())
+    }
 }
 
 fn interpolation(stage: Stage, varying: &Varying, role: Role) -> Mode {

@@ -91,6 +91,7 @@ impl Role {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holds {
     Anything,
+    Boolean,
     Integer,
     Floats,
     /// Exactly this many.
@@ -142,5 +143,5 @@ semantics! {
     InsideTessFactor "SV_InsideTessFactor" 26 12 Floats, 0;
     Barycentrics "SV_Barycentrics" 28 23 FloatVector(3), 1;
     ShadingRate "SV_ShadingRate" 29 24 Integer, 4;
-    CullPrimitive "SV_CullPrimitive" 30 25 Anything, 5;
+    CullPrimitive "SV_CullPrimitive" 30 25 Boolean, 5;
 }

@@ -45,6 +45,7 @@ fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
 fn with_ray_data(lowerer: &mut Lowerer, call: &Call, op: Op, space: AddressSpace) -> Place {
     let last = call.arguments.len() - 1;
     let (data, mut operands) = (&call.arguments[last], leading_values(lowerer, call, last));
+    lowerer.check_payload(data.ty, lowerer.ir.span);
     let memory = lowerer.exchange_variable(space, data.ty).1;
     lowerer.store(&Place::Memory(memory), data.ty, &data.place);
     operands.push(lowerer.pointer_to(memory));

@@ -148,6 +148,7 @@ pub(super) fn dispatch_mesh(lowerer: &mut Lowerer, call: &Call) -> Place {
             pointer
         }
         _ => {
+            lowerer.check_payload(payload.ty, lowerer.ir.span);
             let memory = lowerer.exchange_variable(AddressSpace::TaskPayload, payload.ty).1;
             lowerer.store(&Place::Memory(memory), payload.ty, &payload.place);
             lowerer.pointer_to(memory)

@@ -12,12 +12,18 @@ use crate::select_entry::Selected;
 use crate::tree::{DecorationData, Direction, FunctionId, Role, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Ty};
 
+const MOST_STREAMS: u32 = 4;
+const MOST_CONTROL_POINTS: u32 = 32;
+
 /// What the entry point's functions find out about it.
 #[derive(Default)]
 pub(crate) struct Interface {
     pub(super) globals: Vec<Global>,
     pub(crate) modes: Modes,
     streams: u32,
+    /// How many of the globals a hull shader's own function declared, once its patch function runs.
+    pub(super) inherited_count: usize,
+    has_payload: bool,
     /// Of a mesh shader's `indices`.
     index_lanes: Option<u32>,
 }
@@ -46,6 +52,7 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
         let mut lowerer = Lowerer::new(source, module, shared, name);
         (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
         lowerer.interface = std::mem::take(&mut interface);
+        lowerer.interface.inherited_count = lowerer.interface.globals.len();
         lowerer.run_stage(id);
         interface = lowerer.interface;
         let wrapper = lowerer.ir.finish();
@@ -166,9 +173,16 @@ impl Lowerer<'_, '_> {
         let modes = &mut self.interface.modes;
         let (is_allowed, is_output, rate) = match (object.map(|object| object.kind), role) {
             (Some(ObjectKind::Stream(primitive)), _) if self.stage == Stage::Geometry => {
-                modes.output_primitive = Some(primitive);
+                let earlier = modes.output_primitive.replace(primitive);
                 let index = self.interface.streams;
                 self.interface.streams += 1;
+                let are_points = earlier == Some(Primitive::Point) && primitive == Primitive::Point;
+                if index >= MOST_STREAMS || index > 0 && !are_points {
+                    self.error(span, format!("a geometry shader has one stream, or up to {MOST_STREAMS} that are all `PointStream`s"));
+                }
+                if parameter.storage != Storage::Parameter(Direction::InOut) {
+                    self.error(span, "a stream must be an `inout` parameter");
+                }
                 let signature = Signature {
                     stream: index,
                     ..Signature::new(&parameter.decorations, true, span)
@@ -177,6 +191,10 @@ impl Lowerer<'_, '_> {
                 return Some(View::Stream { index, outputs }.into());
             }
             (_, Some(Role::Payload)) if self.stage == Stage::Mesh => {
+                if std::mem::replace(&mut self.interface.has_payload, true) {
+                    self.error(span, "a mesh shader has only one payload");
+                }
+                self.check_payload(ty, span);
                 let (global, memory) = self.exchange_variable(AddressSpace::TaskPayload, ty);
                 self.interface.globals.push(global);
                 return Some(Place::Memory(super::Memory { is_read_only: true, ..memory }));
@@ -191,9 +209,14 @@ impl Lowerer<'_, '_> {
             }
             (Some(ObjectKind::OutputPatch), _) => (self.is_per_patch, true, Rate::PerVertex),
             (_, Some(Role::Primitive(primitive))) => {
-                modes.input_primitive = Some(primitive);
+                let agrees =
+                    modes.input_primitive.replace(primitive).is_none_or(|it| it == primitive);
                 let vertices = [1, 2, 3, 4, 6][primitive as usize];
-                (self.stage == Stage::Geometry && count == Some(vertices), false, Rate::PerVertex)
+                (
+                    self.stage == Stage::Geometry && agrees && count == Some(vertices),
+                    false,
+                    Rate::PerVertex,
+                )
             }
             (_, Some(Role::Vertices)) => {
                 modes.output_vertices = count;
@@ -210,6 +233,9 @@ impl Lowerer<'_, '_> {
             (None, None) => return None,
             _ => (false, false, Rate::Single),
         };
+        if object.is_some_and(|patch| patch.number > MOST_CONTROL_POINTS) {
+            self.error(span, format!("a patch has at most {MOST_CONTROL_POINTS} control points"));
+        }
         if !is_allowed || count.is_none() {
             self.error(span, "this parameter does not suit the shader's stage or its primitive");
             self.is_abandoned = true;
@@ -239,13 +265,34 @@ impl Lowerer<'_, '_> {
                 return self.undefined(parameter.ty);
             }
         };
+        self.check_payload(parameter.ty, parameter.span);
+        let is_read_only = parameter.storage == Storage::Parameter(Direction::In);
+        match space {
+            // DXC takes any direction for Vulkan.
+            _ if self.options.vulkan_extensions => {}
+            AddressSpace::HitAttribute if is_read_only => {}
+            AddressSpace::HitAttribute => {
+                self.error(parameter.span, "the attributes must be an `in` parameter")
+            }
+            _ if parameter.storage == Storage::Parameter(Direction::InOut) => {}
+            _ => self.error(parameter.span, "the payload must be an `inout` parameter"),
+        }
         let (global, memory) = self.exchange_variable(space, parameter.ty);
         self.interface.globals.push(global);
-        if parameter.storage == Storage::Parameter(Direction::In) {
+        if is_read_only {
             let value = self.snapshot(&Place::Memory(memory), parameter.ty);
             return self.bind_input(id, &value);
         }
         Place::Memory(memory)
+    }
+
+    pub(crate) fn check_payload(&mut self, ty: Ty, span: Span) {
+        if self.program.types.contents(ty).objects > 0 {
+            self.error(
+                span,
+                "what passes between shaders holds only numbers, so pass a resource's index",
+            );
+        }
     }
 
     /// What only the parameters can say.

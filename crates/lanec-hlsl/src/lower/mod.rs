@@ -11,6 +11,7 @@ mod entry;
 mod expression;
 mod globals;
 mod place;
+mod semantic_rules;
 mod statement;
 mod statics;
 mod varying;

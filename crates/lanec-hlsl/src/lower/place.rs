@@ -158,8 +158,8 @@ impl Lowerer<'_, '_> {
         (0..self.program.types.part_count(ty)).map(|index| self.part(place, ty, index)).collect()
     }
 
-    /// An element, row or lane. A constant index out of range, which inlining can make in code that never runs, picks
-    /// the last one.
+    /// An element, row or component. Inlining can make a constant index that is out of range in code
+    /// that never runs, so the optimiser reports those that remain.
     pub(crate) fn index(&mut self, place: &Place, ty: Ty, index: Value) -> Place {
         let count = self.program.types.part_count(ty);
         match self.ir.function.scalar(index) {
@@ -167,9 +167,11 @@ impl Lowerer<'_, '_> {
             Some(constant) if self.is_in_buffer(place, ty) => {
                 self.part(place, ty, constant.bits as u32)
             }
-            Some(constant) => self.part(place, ty, constant.bits.min(u64::from(count) - 1) as u32),
-            None if count == 1 && !self.is_in_buffer(place, ty) => self.part(place, ty, 0),
-            None => self.step(place, ty, index),
+            Some(constant) if constant.bits < count.into() => {
+                self.part(place, ty, constant.bits as u32)
+            }
+            _ if count == 1 && !self.is_in_buffer(place, ty) => self.part(place, ty, 0),
+            _ => self.step(place, ty, index),
         }
     }
 

@@ -172,23 +172,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             None => None,
         };
-        let has_signature =
-            !matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
-                || signature.is_output;
-        let is_everywhere = matches!(
-            system_value,
-            Some(SystemValue::ViewId | SystemValue::DeviceIndex | SystemValue::DrawIndex)
-        );
-        if !has_signature && !is_everywhere {
-            self.error(signature.span, format!("`{semantic}` is not an input of this stage"));
-        }
-        if self.stage == Stage::Pixel && signature.is_output && system_value.is_none() {
-            self.error(
-                signature.span,
-                format!(
-                    "`{semantic}` is not an output of a pixel shader; colours go to `SV_Target`"
-                ),
-            );
+        if let Some(complaint) = self.semantic_fault(&signature, system_value, ty, number) {
+            self.error(signature.span, format!("`{semantic}` {complaint}"));
         }
 
         let order = if self.options.varying_matrices_by_row { Major::Row } else { order };
@@ -249,23 +234,28 @@ impl<'a> Lowerer<'a, '_> {
         Place::Memory(if reads_vertices { self.element_of(memory, first_vertex) } else { memory })
     }
 
-    /// A hull shader's two functions share their control points, and any input may be named twice.
+    /// A hull shader's two functions share their control points and their system values.
     fn signature_global(&mut self, name: &str, ty: Type, varying: Varying, span: Span) -> Global {
         let key =
             |of: &Varying| (of.is_output, of.rate, of.stream, of.semantic_index, of.system_value);
+        // For Vulkan, DXC gives a location to each spelling.
+        let heeds_case = self.options.vulkan_extensions && varying.system_value.is_none();
         let globals = &self.ir.module.globals;
-        let twin =
-            self.interface.globals.iter().copied().find(|&known| match &globals[known].kind {
+        let position =
+            self.interface.globals.iter().position(|&known| match &globals[known].kind {
+                GlobalKind::Varying(other) if key(other) != key(&varying) => false,
+                GlobalKind::Varying(other) if heeds_case => other.semantic == varying.semantic,
                 GlobalKind::Varying(other) => {
-                    key(other) == key(&varying)
-                        && other.semantic.eq_ignore_ascii_case(&varying.semantic)
+                    other.semantic.eq_ignore_ascii_case(&varying.semantic)
                 }
                 _ => false,
             });
-        if let Some(twin) = twin {
-            let may_share =
-                !varying.is_output || self.is_per_patch && varying.rate == Rate::PerVertex;
-            if may_share && globals[twin].ty == ty {
+        if let Some(position) = position {
+            let twin = self.interface.globals[position];
+            let is_inherited = position < self.interface.inherited_count;
+            // A built-in has no semantic to repeat.
+            let is_built_in = varying.semantic.is_empty() && !varying.is_output;
+            if (is_inherited || is_built_in) && globals[twin].ty == ty {
                 return twin;
             }
             let message = format!(
@@ -313,7 +303,7 @@ impl<'a> Lowerer<'a, '_> {
         signature: Signature,
     ) -> Place {
         let has_it = match builtin {
-            Builtin::ControlPoint => self.stage == Stage::Hull,
+            Builtin::ControlPoint => self.stage == Stage::Hull && !self.is_per_patch,
             _ => matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh),
         };
         let fits = ty

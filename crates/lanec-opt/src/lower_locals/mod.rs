@@ -50,7 +50,7 @@ impl Rewrite for Promotion<'_> {
             (copier.source[instruction], copier.source.operands(instruction));
         if let Some(place) = self.plan.place(instruction) {
             if operation.op == Op::Local {
-                self.declare(builder, place);
+                self.declare(builder, place, operation.flags & Flags::SPECULATIVE);
             }
             return Some(instruction);
         }
@@ -86,14 +86,21 @@ impl Rewrite for Promotion<'_> {
 }
 
 impl Promotion<'_> {
-    fn declare(&mut self, builder: &mut Builder, start: Place) {
+    fn declare(&mut self, builder: &mut Builder, start: Place, flags: Flags) {
         for index in self.plan.pieces_in(start..start.plus(i32::MAX.into())) {
             let piece = &self.plan.pieces[index];
             if piece.cells.is_empty() {
-                self.homes[index] = Some(builder.local(piece.ty));
+                let home = builder.local(piece.ty);
+                builder.function[home].flags |= flags;
+                self.homes[index] = Some(home);
             } else {
-                let undefined = builder.undefined(piece.ty);
-                self.cells[piece.cells.clone()].fill_with(|| Some(builder.declare(undefined)));
+                // What an iteration that never runs would read must not look uninitialised.
+                let first = if flags.is_empty() {
+                    builder.undefined(piece.ty)
+                } else {
+                    builder.zero(piece.ty)
+                };
+                self.cells[piece.cells.clone()].fill_with(|| Some(builder.declare(first)));
             }
         }
     }

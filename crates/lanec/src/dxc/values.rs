@@ -40,6 +40,7 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
         ("ms", Mesh),
     ];
     options.is_library = stage == "lib";
+    options.dxil.writer.takes_lowest_model = false;
     options.stage = if options.is_library { None } else { Some(choice(stage, &stages, EXPECTED)?) };
     options.hlsl.front_end.shader_model = match model.as_bytes() {
         // DXC promotes these too.

@@ -21,11 +21,6 @@ pub(crate) struct Options {
 
 pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
-    if given.hlsl.front_end.shader_model.1 < 2
-        && module.entry_points.iter().any(|entry| entry.modes.flushes_denormals)
-    {
-        return compilation.fail("flushing denormals needs Shader Model 6.2");
-    }
     // As with DXC, a shader that undefines the macro keeps its own root signature.
     let root_signature = match &given.dxil.root_signature_macro {
         Some(name) => text_of_macro(compilation, name)?,
@@ -38,7 +33,7 @@ pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
         root_signature,
         ..given.dxil.writer.clone()
     };
-    let program = compilation.timed("DXIL lowering", |_| Program::new(&module, &options));
+    let program = compilation.timed("DXIL lowering", |_| Program::new(&module, options));
     let program = compilation.accept(program)?;
     compilation.reflect(&module, || Ok(placement(&program)))?;
     Some(compilation.timed("DXIL writer", |_| match given.emit {
@@ -65,6 +60,12 @@ pub(crate) fn write_root_signature(
         span,
         given.dxil.writer.root_signature_version,
     ))
+}
+
+pub(crate) fn needs_constant_offsets(options: &crate::Options) -> bool {
+    let is_before_6_7 = options.hlsl.front_end.shader_model < (6, 7);
+    options.target == crate::Target::Dxil
+        && (is_before_6_7 || options.dxil.writer.takes_lowest_model)
 }
 
 pub(crate) fn root_signature_macro(options: &crate::Options) -> Option<&str> {

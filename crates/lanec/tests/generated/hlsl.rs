@@ -96,7 +96,7 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
         words => words,
     };
     let ours = compile(Target::Dxil, &FLAGS[..1], 3)
-        .and_then(|ours| validated(&["dxcdrv", "--validate", "IN"], ours));
+        .and_then(|ours| validated(&["dxc19", "--validate", "IN"], ours));
     let dxil = match ours.map(translated) {
         // dxil-spirv cannot give a structure to every valid graph.
         Ok(refusal @ Err(_)) => return vec![("dxil-spirv", refusal.map(|_| Vec::new()))],

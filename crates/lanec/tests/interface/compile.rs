@@ -63,8 +63,8 @@ fn each_target_can_flush_denormals() {
         }
         for what in ["a.hlsl -t dxil", "helpers.hlsl -t dxil"] {
             compile(what);
-            Answer::of(&mut project.command("dxcdrv", "--validate out")).succeeds();
-            let listing = Answer::of(&mut project.command("dxcdrv", "--disasm out")).succeeds();
+            Answer::of(&mut project.command("dxc19", "--validate out")).succeeds();
+            let listing = Answer::of(&mut project.command("dxc19", "--disasm out")).succeeds();
             assert_eq!(listing.contains(r#""fp32-denorm-mode"="ftz""#), is_flushed);
             assert_eq!(
                 listing.contains("waveops-include-helper-lanes"),

@@ -46,7 +46,7 @@ fn interfaces_equal_dxcs() {
     ] {
         let flags = format!("-spirv -T ps_6_0 {flags} a.hlsl -Fo");
         project.lanec(&format!("dxc {flags} ours.spv")).succeeds();
-        Answer::of(&mut project.command("dxcdrv", &format!("{flags} theirs.spv"))).succeeds();
+        Answer::of(&mut project.command("dxc19", &format!("{flags} theirs.spv"))).succeeds();
         let [ours, theirs] =
             ["ours.spv", "theirs.spv"].map(|name| project.validated(name, "vulkan1.1"));
         assert_eq!(interface(&ours), interface(&theirs), "{flags}");

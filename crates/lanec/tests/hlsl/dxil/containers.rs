@@ -40,7 +40,7 @@ fn a_shader_that_undefines_the_macro_keeps_its_own_root_signature() {
 fn dxc_reads_the_members_of_buffers_unless_they_are_stripped() {
     let comments = |flags| {
         let text =
-            String::from_utf8(tool("dxcdrv --disasm IN", &compile(LIT, flags), flags)).unwrap();
+            String::from_utf8(tool("dxc19 --disasm IN", &compile(LIT, flags), flags)).unwrap();
         text.lines()
             .filter(|line| line.starts_with(';'))
             .flat_map(str::split_whitespace)
@@ -73,7 +73,7 @@ fn reflection_gives_registers_and_spaces() {
 fn helper_lanes_join_waves_on_request() {
     let text = "[WaveOpsIncludeHelperLanes] uint main() : SV_Target { return WaveActiveSum(1); }";
     let code =
-        String::from_utf8(tool("dxcdrv --disasm IN", &compile(text, "-T ps_6_7"), text)).unwrap();
+        String::from_utf8(tool("dxc19 --disasm IN", &compile(text, "-T ps_6_7"), text)).unwrap();
     assert!(
         code.contains("@main() #") && code.contains("\"waveops-include-helper-lanes\""),
         "{code}"

@@ -2,7 +2,7 @@
 
 use super::{options, try_compile};
 
-fn check(flags: &str, text: &str, wanted: &str) {
+pub(super) fn check(flags: &str, text: &str, wanted: &str) {
     let error = try_compile(&text.replace('¦', ""), &options(flags)).expect_err(text).to_string();
     let place = format!("test.hlsl:1:{}", text.find('¦').unwrap() + 1);
     assert!(
@@ -119,6 +119,6 @@ fn a_wrong_root_signature_is_explained() {
 fn a_geometry_shader_makes_at_most_1024_scalars() {
     let text = "struct V { float4 p : SV_Position; }; \
         [maxvertexcount(257)] void ¦main(point V v[1], inout PointStream<V> s) { s.Append(v[0]); }";
-    check("-T gs_6_0", text, "not 1028");
+    check("-T gs_6_0", text, "has 1028 scalars");
     super::compile(&text.replace("257", "256").replace('¦', ""), "-T gs_6_0");
 }

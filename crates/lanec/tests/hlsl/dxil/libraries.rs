@@ -4,7 +4,7 @@ use super::{compile, dxc, tool};
 
 fn listings(text: &str, flags: &str) -> [String; 2] {
     [compile(text, flags), dxc(text, flags)]
-        .map(|it| String::from_utf8(tool("dxcdrv --disasm IN", &it, flags)).unwrap())
+        .map(|it| String::from_utf8(tool("dxc19 --disasm IN", &it, flags)).unwrap())
 }
 
 #[test]

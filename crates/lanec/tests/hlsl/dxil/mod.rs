@@ -4,6 +4,7 @@ mod containers;
 mod errors;
 mod libraries;
 mod parity;
+mod rules;
 mod values;
 
 use std::collections::BTreeMap;
@@ -50,11 +51,11 @@ fn tool(command: &str, input: &[u8], context: &str) -> Vec<u8> {
 }
 
 fn validate(container: &[u8], context: &str) {
-    tool("dxcdrv --validate IN", container, context);
+    tool("dxc19 --validate IN", container, context);
 }
 
 fn dxc(text: &str, flags: &str) -> Vec<u8> {
-    tool(&format!("dxcdrv {flags} IN -Fo OUT"), text.as_bytes(), "the same source")
+    tool(&format!("dxc19 {flags} IN -Fo OUT"), text.as_bytes(), "the same source")
 }
 
 fn word(bytes: &[u8], offset: usize) -> usize {

@@ -53,7 +53,7 @@ fn check(name: &str) {
 
         compile(&text, &format!("{flags} -Od"));
         validate(
-            &tool("dxcdrv --assemble IN OUT", listing(&text, flags).as_bytes(), flags),
+            &tool("dxc19 --assemble IN OUT", listing(&text, flags).as_bytes(), flags),
             "the listing",
         );
     }

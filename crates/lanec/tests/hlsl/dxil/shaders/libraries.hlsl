@@ -32,7 +32,7 @@ void shade(inout Payload payload, Attributes attributes) {
     payload.is_hit = weights[NonUniformResourceIndex(PrimitiveIndex())][0] > attributes.place.y;
 }
 
-[shader("intersection")] void intersect() { ReportHit(RayTCurrent(), 0, (Attributes)time); }
+[shader("intersection")] void intersect() { Attributes hit = (Attributes)time; ReportHit(RayTCurrent(), 0, hit); }
 [shader("miss")] void miss(inout Payload payload) { payload.colour = WorldRayDirection() * loose; }
 [shader("callable")] void call(inout Payload payload) { payload.is_hit = !payload.is_hit; }
 [shader("pixel")] float4 paint(float2 place : PLACE) : SV_Target { return ddx(place.x); }
