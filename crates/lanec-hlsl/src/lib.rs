@@ -25,7 +25,7 @@ pub use self::options::{Entry, Layout, Options};
 pub use self::predefined::{has_feature, predefined_macro};
 
 /// The stack that [`compile`] needs for the most deeply nested source that it accepts.
-pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 128 << 20 };
 
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
 pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {

@@ -21,6 +21,8 @@ pub struct Options {
     pub varying_matrices_by_row: bool,
     /// Whether `vk::` attributes, types and functions mean anything.
     pub vulkan_extensions: bool,
+    /// Whether the access qualifiers of ray payloads count.
+    pub payload_qualifiers: bool,
     /// What may be done to float arithmetic that is not `precise`.
     pub float_freedoms: Flags,
 }
@@ -37,6 +39,7 @@ impl Default for Options {
             raw_matrix_order: Major::Column,
             varying_matrices_by_row: true,
             vulkan_extensions: true,
+            payload_qualifiers: true,
             float_freedoms: Flags::FLOAT_FREEDOMS - Flags::NO_NANS - Flags::NO_INFINITIES,
         }
     }

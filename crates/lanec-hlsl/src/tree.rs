@@ -167,6 +167,10 @@ pub(crate) struct Loop {
 pub(crate) struct Switch {
     pub(crate) selector: ExprId,
     pub(crate) arms: Vec<Arm>,
+    /// The variables that are in scope at a label after their declaration. Sorted.
+    pub(crate) shared: Vec<VariableId>,
+    /// Whether it chooses by an enum, and has a label for each enumerator.
+    pub(crate) covers_enum: bool,
     pub(crate) body: Vec<Statement>,
     pub(crate) hint: Hint,
 }
@@ -177,6 +181,16 @@ pub(crate) struct Arm {
     pub(crate) is_default: bool,
     /// The index of the statement that they label.
     pub(crate) start: usize,
+    /// Whether control may run on into the next arm, or out of the last one.
+    pub(crate) falls_through: bool,
+}
+
+impl Switch {
+    /// The statements from an arm's labels to the next ones.
+    pub(crate) fn statements(&self, arm: usize) -> &[Statement] {
+        let end = self.arms.get(arm + 1).map_or(self.body.len(), |next| next.start);
+        &self.body[self.arms[arm].start..end]
+    }
 }
 
 /// What lowering must know about code before it reaches it.

@@ -9,6 +9,6 @@ pub const INCLUDE_DEPTH: usize = 200;
 /// Tokens that macro expansion reads and writes, in all.
 pub const MACRO_EXPANSION_TOKENS: usize = 1 << 23;
 /// Macro calls inside the arguments of other calls, and operators inside one another in `#if`.
-pub const PREPROCESSOR_NESTING: usize = 256;
+pub const PREPROCESSOR_NESTING: usize = 1024;
 /// Errors that are kept, and apart from them, warnings.
 pub const DIAGNOSTICS: usize = 100;

@@ -10,10 +10,11 @@ use crate::literal::{LiteralError, NumberLiteral, parse_number};
 use crate::words::KEYWORDS;
 use crate::{Keyword, Name, WordTable};
 
-/// How deep the rules of the grammar may recurse: about one level for each bracket, prefix operator or statement.
-const MAX_NESTING: u32 = 256;
+/// How deep the rules of the grammar may recurse: one level for each bracket, prefix
+/// operator or statement, and two for a call.
+const MAX_NESTING: u32 = 2048;
 /// How tall a tree may grow by chains such as `a + b + ...` and `else if`, which later stages walk by recursion.
-const MAX_TREE_HEIGHT: u32 = 1024;
+const MAX_TREE_HEIGHT: u32 = 16_384;
 /// How often the average token may be read again.
 const MAX_REREADS: usize = 32;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use lanec_source::{Span, Symbol};
 
 use crate::literal::{FloatLiteral, IntegerLiteral, NumberLiteral};
@@ -157,6 +157,8 @@ pub struct Tree<L: Language> {
     pub expr_lists: Pool<ExprId>,
     pub stmt_lists: Pool<StmtId>,
     pub strings: Pool<u8>,
+    /// The expressions that stand in parentheses of their own.
+    pub parenthesized: EntitySet<ExprId>,
 }
 
 impl<L: Language> Default for Tree<L> {
@@ -167,6 +169,7 @@ impl<L: Language> Default for Tree<L> {
             expr_lists: Pool::default(),
             stmt_lists: Pool::default(),
             strings: Pool::default(),
+            parenthesized: EntitySet::new(),
         }
     }
 }

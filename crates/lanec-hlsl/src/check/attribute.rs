@@ -6,7 +6,7 @@ use lanec_ir::{Domain, Hint, Partitioning, Primitive, Scalar, Stage, Type};
 use lanec_source::Diagnostic;
 
 use super::Checker;
-use crate::ast::{Attribute, List};
+use crate::ast::{Attribute, List, StmtKind};
 use crate::tree::{EntryAttributes, ExprKind};
 use crate::types::Ty;
 
@@ -46,6 +46,18 @@ const TOPOLOGIES: [(&str, (Primitive, bool)); 5] = [
     ("triangle_cw", (Primitive::Triangle, true)),
 ];
 
+/// DXC's attributes outside `vk::`. Any other name is likely a misspelling.
+#[rustfmt::skip]
+const KNOWN: [&str; 37] = [
+    "allow_uav_condition", "allowsparsenodes", "branch", "call", "domain", "earlydepthstencil",
+    "fallthrough", "fastopt", "flatten", "forcecase", "instance", "loop", "maximalreconvergence",
+    "maxrecords", "maxrecordssharedwith", "maxtessfactor", "maxvertexcount", "nodearraysize",
+    "nodedispatchgrid", "nodeid", "nodeisprogramentry", "nodelaunch", "nodemaxdispatchgrid",
+    "noinline", "numthreads", "outputcontrolpoints", "outputtopology", "partitioning",
+    "patchconstantfunc", "raypayload", "rootsignature", "shader", "unboundedsparsenodes", "unroll",
+    "waveopsincludehelperlanes", "wavesize", "always_inline",
+];
+
 const MAX_GROUP_SIZE: u64 = 1024;
 
 impl Checker<'_> {
@@ -57,7 +69,7 @@ impl Checker<'_> {
         entry: &mut EntryAttributes,
     ) -> bool {
         let modes = &mut entry.modes;
-        let is_vulkan = self.text(attribute.namespace) == "vk";
+        let is_vulkan = self.is_vulkan_attribute(attribute);
         match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
             "post_depth_coverage" if is_vulkan => modes.post_depth_coverage = true,
             "shader" if self.string(attribute).is_some_and(|stage| stage == "node") => {
@@ -104,7 +116,11 @@ impl Checker<'_> {
             "earlydepthstencil" => modes.early_depth_stencil = true,
             "waveopsincludehelperlanes" => modes.waves_include_helpers = true,
             "maximalreconvergence" => modes.maximal_reconvergence = true,
-            "noinline" | "always_inline" => {}
+            "noinline" => {
+                let message = "`noinline` is not supported yet: this function is inlined";
+                self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
+            }
+            "always_inline" => {}
             _ => return false,
         }
         true
@@ -122,24 +138,59 @@ impl Checker<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn hint(&mut self, attributes: List<Attribute>) -> Hint {
+    pub(super) fn hint(&mut self, attributes: List<Attribute>, statement: &StmtKind) -> Hint {
+        let is_switch = matches!(statement, StmtKind::Switch { .. });
+        let is_choice = is_switch || matches!(statement, StmtKind::If { .. });
+        let is_loop = matches!(
+            statement,
+            StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. }
+        );
         let mut hint = Hint::None;
-        for attribute in &self.unit[attributes] {
-            match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
+        // A declaration has been given its attributes as its own.
+        for attribute in
+            self.unit[attributes].iter().filter(|_| !matches!(statement, StmtKind::Declaration(_)))
+        {
+            let name = self.text(attribute.name.symbol).to_ascii_lowercase();
+            let (asked, fits) = match name.as_str() {
                 "unroll" => match self.numbers(attribute, 0..=1).as_deref() {
                     Some(&[count @ 1..=u32::MAX]) => {
-                        hint = Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX))
+                        (Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX)), is_loop)
                     }
-                    _ => hint = Hint::Unroll,
+                    _ => (Hint::Unroll, is_loop),
                 },
-                "loop" | "fastopt" => hint = Hint::KeepLoop,
-                "branch" => hint = Hint::Branch,
-                "flatten" => hint = Hint::Flatten,
-                "forcecase" | "call" | "allow_uav_condition" | "fallthrough" => {}
-                _ => self.other_attribute(attribute),
+                "loop" => (Hint::KeepLoop, is_loop),
+                "fastopt" if hint == Hint::None => (Hint::KeepLoop, is_loop),
+                "branch" => (Hint::Branch, is_choice),
+                "flatten" => (Hint::Flatten, is_choice),
+                // These steered FXC, and cannot change what the code does.
+                "fastopt" | "allow_uav_condition" => (Hint::None, is_loop),
+                "forcecase" | "call" => (Hint::None, is_switch),
+                "fallthrough" => continue,
+                _ => {
+                    self.other_attribute(attribute);
+                    continue;
+                }
+            };
+            if !fits {
+                let message = format!("`{name}` does not apply to this kind of statement");
+                self.report(Diagnostic::warning("attribute-statement", attribute.span, message));
+            } else if asked != Hint::None {
+                if hint != Hint::None && hint != asked {
+                    let message = format!("`{name}` overrides an earlier attribute");
+                    self.report(Diagnostic::warning(
+                        "attribute-statement",
+                        attribute.span,
+                        message,
+                    ));
+                }
+                hint = asked;
             }
         }
         hint
+    }
+
+    pub(super) fn is_vulkan_attribute(&self, attribute: &Attribute) -> bool {
+        self.options.vulkan_extensions && self.text(attribute.namespace) == "vk"
     }
 
     /// An attribute that means nothing where it stands.
@@ -156,12 +207,15 @@ impl Checker<'_> {
                 Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
             }
             "clipplanes" => Diagnostic::unsupported(attribute.span, "the attribute `clipplanes`"),
-            "raypayload" | "maybe_unused" | "nodiscard" => return,
-            _ => Diagnostic::warning(
-                "ignored-attributes",
-                attribute.span,
-                format!("the attribute `{name}` is ignored here"),
-            ),
+            "maybe_unused" | "nodiscard" => return,
+            _ if is_vulkan || KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
+                self.ignored(attribute.span, &format!("the attribute `{name}`"))
+            }
+            _ => {
+                let message = format!("the unknown attribute `{name}` is ignored");
+                Diagnostic::warning("unknown-attributes", attribute.span, message)
+                    .with_suggestion(name, KNOWN)
+            }
         });
     }
 

@@ -103,7 +103,7 @@ impl Checker<'_> {
                 Entity::Functions((!rows.is_empty()).then(|| self.overloads.push(rows))?)
             }
         };
-        self.scopes.names.insert((scope, symbol), (entity, Span::NONE));
+        self.scopes.insert(scope, Name { symbol, span: Span::NONE }, entity);
         Some(entity)
     }
 
@@ -120,10 +120,9 @@ impl Checker<'_> {
         let id = self.new_struct(name, ScopeId::BUILTIN);
         for &(name, ty) in fields {
             let name = Name { symbol: self.context.names.intern(name), span: Span::NONE };
-            let field = self.add_field(id, name, ty.into(), Decorations::default(), None);
-            self.scopes.names.extend(
-                field.map(|field| ((self.records[id].scope, name.symbol), (field, Span::NONE))),
-            );
+            if let Some(field) = self.add_field(id, name, ty.into(), Decorations::default(), None) {
+                self.scopes.insert(self.records[id].scope, name, field);
+            }
         }
         self.program.types.structs[id].is_complete = true;
         Entity::Type(Ty::Struct(id).into())
@@ -226,14 +225,7 @@ impl Checker<'_> {
             _ => return Err("these are not the template arguments that this type takes"),
         };
         let mut object = Object::new(kind, element_type);
-        if self
-            .program
-            .types
-            .innermost(element_type)
-            .0
-            .numeric()
-            .is_some_and(|numeric| numeric.shape.is_matrix())
-        {
+        if self.program.types.is_matrices(element_type) {
             object.order = element.map_or(Major::Column, |element| self.order_of(element));
         }
         if object.texture().is_none() {

@@ -4,7 +4,7 @@ use lanec_source::{Diagnostic, Span, TokenKind};
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::function::BodyState;
+use super::function::{BodyState, DefaultArgument};
 use super::overload::{Candidate, Cost, Refusal};
 use super::scope::{Entity, Resolved, ScopeId};
 use crate::ast::{self, HlslExpr, List, PathSegment};
@@ -26,6 +26,9 @@ impl Checker<'_> {
         let ast::Expr { kind, span: callee_span } = self.unit[callee];
         let (base, path, last) = match kind {
             ast::ExprKind::Name(_) | ast::ExprKind::Extension(HlslExpr::Path(_)) => {
+                if let Some(call) = self.call_unqualified(callee, written, span) {
+                    return call;
+                }
                 let resolved = self.resolve_name(kind, callee_span);
                 return self.call_named(resolved, None, written, span);
             }
@@ -57,6 +60,42 @@ impl Checker<'_> {
         self.call_named(resolved, Some(object), written, span)
     }
 
+    /// A call that argument-dependent lookup applies to. `None` for any other.
+    fn call_unqualified(
+        &mut self,
+        callee: ast::ExprId,
+        written: List<ast::ExprId>,
+        span: Span,
+    ) -> Option<ExprId> {
+        let PathSegment { name, arguments: explicit } = match self.unit[callee] {
+            _ if self.unit.tree.parenthesized.contains(callee) => return None,
+            ast::Expr { kind: ast::ExprKind::Name(symbol), span } => {
+                PathSegment { name: ast::Name { symbol, span }, arguments: None }
+            }
+            ast::Expr { kind: ast::ExprKind::Extension(HlslExpr::Path(path)), .. }
+                if let (false, &[only]) = (path.is_global, &self.unit[path.segments]) =>
+            {
+                only
+            }
+            _ => return None,
+        };
+        let mut candidates = match self.lookup(name.symbol) {
+            Some(Entity::Functions(found)) if !self.are_methods(found) => {
+                SmallVec::from_slice(&self.overloads[found])
+            }
+            Some(_) => return None,
+            None => SmallVec::new(),
+        };
+        let (arguments, are_dependent) = self.with_dependence(|this| this.arguments(None, written));
+        self.add_associated_functions(&mut candidates, name.symbol, &arguments, are_dependent);
+        if candidates.is_empty() {
+            self.report_unknown(name, None);
+            return Some(self.poison(span));
+        }
+        let callee = PathSegment { name, arguments: explicit };
+        Some(self.call_overloads(&candidates, callee, None, &arguments, span))
+    }
+
     fn call_named(
         &mut self,
         resolved: Option<Resolved>,
@@ -68,12 +107,13 @@ impl Checker<'_> {
             (Some(Resolved { entity: Entity::Type(named), .. }), _) => {
                 return self.construct(named.ty, written, span);
             }
-            (Some(resolved @ Resolved { entity: Entity::Functions(functions), .. }), _) => {
+            (Some(Resolved { entity: Entity::Functions(functions), name, arguments }), _) => {
+                let callee = PathSegment { name, arguments };
                 let (candidates, arguments) = (
                     SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]),
                     self.arguments(None, written),
                 );
-                return self.call_overloads(&candidates, resolved, object, &arguments, span);
+                return self.call_overloads(&candidates, callee, object, &arguments, span);
             }
             (Some(resolved), Some(object)) => {
                 self.member_value(object, resolved, resolved.name.span)
@@ -94,6 +134,7 @@ impl Checker<'_> {
             arguments.push(first);
         }
         for &argument in &self.unit[written] {
+            self.lint_comma(argument);
             arguments.push(self.expression(argument));
         }
         arguments
@@ -114,7 +155,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The call that an operator stands for, if one of its operands is a struct that it is declared for.
+    /// The call that an operator stands for, if one of its operands is a struct or enum that it is declared for.
     #[inline]
     pub(super) fn overloaded_operator(
         &mut self,
@@ -122,9 +163,13 @@ impl Checker<'_> {
         operands: &[ExprId],
         span: Span,
     ) -> Option<ExprId> {
-        let has_struct =
-            operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_)));
-        if has_struct { self.operator_call(token, operands, span) } else { None }
+        let is_declared_type =
+            |&operand: &ExprId| matches!(self.type_of(operand), Ty::Struct(_) | Ty::Enum(_));
+        if operands.iter().any(is_declared_type) {
+            self.operator_call(token, operands, span)
+        } else {
+            None
+        }
     }
 
     fn operator_call(
@@ -139,33 +184,49 @@ impl Checker<'_> {
             _ => token.punctuation()?,
         };
         let symbol = self.context.names.get(&format!("operator{spelling}"))?;
-        let method = if let Ty::Struct(id) = self.type_of(operands[0]) {
-            self.lookup_in(self.records[id].scope, symbol)
-        } else {
-            None
+        let callee = PathSegment { name: ast::Name { symbol, span }, arguments: None };
+        let candidates_of = |this: &Self, entity| match entity {
+            Some(Entity::Functions(found)) => {
+                SmallVec::<[Candidate; 8]>::from_slice(&this.overloads[found])
+            }
+            _ => SmallVec::new(),
         };
-        let (entity, object, arguments) = match method {
-            Some(entity) => (entity, Some(operands[0]), &operands[1..]),
-            None => (self.lookup(symbol)?, None, operands),
+        let members = match self.type_of(operands[0]) {
+            Ty::Struct(id) => self.lookup_in(self.records[id].scope, symbol),
+            _ => None,
         };
-        let Entity::Functions(functions) = entity else { return None };
-        let resolved = Resolved { entity, name: ast::Name { symbol, span }, arguments: None };
-        (object.is_some() || !self.are_methods(functions)).then(|| {
-            self.call_overloads(
-                &self.overloads[functions].clone(),
-                resolved,
-                object,
-                arguments,
-                span,
-            )
-        })
+        let others = self.lookup_outside_structs(symbol);
+        let (methods, mut functions) = (candidates_of(self, members), candidates_of(self, others));
+        let is_generic = self.scopes.tree[self.scope].is_generic;
+        self.add_associated_functions(&mut functions, symbol, operands, is_generic);
+
+        // Methods and functions compete: <https://eel.is/c++draft/over.match.oper>.
+        let cost_of = |this: &mut Self, candidates: &[Candidate], arguments| {
+            this.best_function(candidates, None, arguments, false, span).ok().map(|best| best.1)
+        };
+        let has_struct =
+            operands.iter().any(|&operand| matches!(self.type_of(operand), Ty::Struct(_)));
+        let calls_function = !functions.is_empty()
+            && match cost_of(self, &functions, operands) {
+                // The built-in operator serves an enum that no function takes as it is.
+                cost if !has_struct => cost.is_some_and(Cost::is_exact),
+                Some(cost) => {
+                    cost_of(self, &methods, &operands[1..]).is_none_or(|rival| cost < rival)
+                }
+                None => methods.is_empty(),
+            };
+        if calls_function {
+            return Some(self.call_overloads(&functions, callee, None, operands, span));
+        }
+        (!methods.is_empty())
+            .then(|| self.call_overloads(&methods, callee, Some(operands[0]), &operands[1..], span))
     }
 
     /// A source's own functions overload the intrinsics of the same name.
     fn call_overloads(
         &mut self,
         candidates: &[Candidate],
-        callee: Resolved,
+        callee: PathSegment,
         object: Option<ExprId>,
         arguments: &[ExprId],
         span: Span,
@@ -216,7 +277,7 @@ impl Checker<'_> {
     fn refuse(
         &mut self,
         refusal: Refusal,
-        callee: Resolved,
+        callee: PathSegment,
         candidates: &[Candidate],
         arguments: &[ExprId],
         span: Span,
@@ -269,7 +330,9 @@ impl Checker<'_> {
                 .unwrap_or_else(|| self.default_argument(id, position, span));
             let parameter = &self.program.variables[self.written_parameters(id)[position]];
             let (ty, needs_address) = (parameter.ty, parameter.needs_address);
-            let argument = match parameter.storage {
+            let storage = parameter.storage;
+            self.lint_coherence(self.written_parameters(id)[position], argument);
+            let argument = match storage {
                 Storage::Parameter(Direction::In) => self.input_argument(argument, ty),
                 _ => self.output_argument(argument, ty),
             };
@@ -353,9 +416,10 @@ impl Checker<'_> {
         }
         let (parameters, signature) =
             (self.written_parameters(function), &self.signatures[function]);
-        let written = signature.defaults[position + signature.defaults.len() - parameters.len()];
+        let DefaultArgument { value: written, scope } =
+            signature.defaults[position + signature.defaults.len() - parameters.len()];
         let ty = self.program.variables[parameters[position]].ty;
-        let (value, effects) = self.in_scope(signature.scope, |this| {
+        let (value, effects) = self.in_scope(scope, |this| {
             this.body.is_default_argument = true;
             (this.initializer(written, ty), std::mem::take(&mut this.body.effects))
         });

@@ -42,7 +42,13 @@ impl Checker<'_> {
             FloatSuffix::None | FloatSuffix::Half | FloatSuffix::Float => Kind::Float,
             FloatSuffix::Long => Kind::Double,
         };
-        self.constant(Ty::scalar(kind), Scalar::from_float(kind.ir(), literal.value).bits, span)
+        let constant = self.constant(
+            Ty::scalar(kind),
+            Scalar::from_float(kind.ir(), literal.value).bits,
+            span,
+        );
+        self.float_literals.insert(constant);
+        constant
     }
 
     /// The value of an expression that has been folded.

@@ -1,7 +1,4 @@
 //! Implicit conversions and casts.
-//!
-//! A literal with no suffix has no width until its use gives it one. Only a constant, a splat of one, or a choice
-//! between such things has a literal type, and converting one converts the constants in it.
 
 use lanec_ir::{BufferKind, Scalar};
 use lanec_source::{Diagnostic, Span};
@@ -32,7 +29,7 @@ impl Checker<'_> {
         let types = &self.program.types;
         match (from, to) {
             (Ty::Numeric(from), Ty::Numeric(to)) => from.shape.converts_to(to.shape),
-            _ if from == to || from == Ty::Error || to == Ty::Error => true,
+            _ if types.are_alike(from, to) || from == Ty::Error || to == Ty::Error => true,
             (Ty::Enum(id), Ty::Numeric(_)) => !types.enums[id].is_scoped,
             (Ty::Struct(derived), Ty::Struct(base))
                 if types.path_to_base(derived, base).is_some() =>
@@ -45,7 +42,7 @@ impl Checker<'_> {
                     && number.kind.is_integer()
             }
             (Ty::Array(from), Ty::Array(to)) if types.arrays[to].length.is_none() => {
-                types.arrays[from].element == types.arrays[to].element
+                types.are_alike(types.arrays[from].element, types.arrays[to].element)
                     && types.contents(Ty::Array(to)).objects > 0
             }
             // Arrays with the same scalars are interchangeable, and so were structs before HLSL 2021.
@@ -122,6 +119,9 @@ impl Checker<'_> {
             {
                 if source.shape.count() > target.shape.count() {
                     self.report_truncation(from, to, span);
+                }
+                if source.kind != target.kind {
+                    self.lint_conversion(value, source, target);
                 }
                 self.converted_number(value, source.kind, target, to)
             }
@@ -211,7 +211,7 @@ impl Checker<'_> {
             {
                 self.upcast(value, base)
             }
-            _ if self.block_contents(from).is_some() => {
+            _ if self.block_contents(from).is_some() && !types.are_alike(from, to) => {
                 let contents = self.unwrapped(value);
                 self.converted(contents, to)
             }
@@ -241,25 +241,6 @@ impl Checker<'_> {
         self.add(ExprKind::Convert(operand), to, span)
     }
 
-    /// Gives a kind to the constants in a splat or choice of literals.
-    fn retype_literal(&mut self, value: ExprId, kind: Kind) -> ExprId {
-        let Expr { kind: form, ty, span } = self.program.expressions[value];
-        let ty: Ty = ty.numeric().map_or(ty, |numeric| numeric.with_kind(kind).into());
-        let form = match form {
-            ExprKind::Convert(scalar) => ExprKind::Convert(self.with_kind(scalar, kind)),
-            ExprKind::Conditional(condition, yes, no) => ExprKind::Conditional(
-                condition,
-                self.with_kind(yes, kind),
-                self.with_kind(no, kind),
-            ),
-            ExprKind::Select(condition, yes, no) => {
-                ExprKind::Select(condition, self.with_kind(yes, kind), self.with_kind(no, kind))
-            }
-            _ => ExprKind::Convert(value),
-        };
-        self.add(form, ty, span)
-    }
-
     /// A number as one of the same shape and another kind.
     pub(super) fn with_kind(&mut self, value: ExprId, kind: Kind) -> ExprId {
         let ty = self.type_of(value);
@@ -267,31 +248,6 @@ impl Checker<'_> {
             Some(number) if number.kind != kind || matches!(ty, Ty::Enum(_)) => {
                 let target = number.with_kind(kind);
                 self.converted_number(value, number.kind, target, target.into())
-            }
-            _ => value,
-        }
-    }
-
-    /// The kind that a literal has when nothing else decides: the first of the usual ones that holds it.
-    pub(super) fn concrete_kind(&self, value: ExprId, kind: Kind) -> Kind {
-        match self.program.expressions[value].kind {
-            _ if kind != Kind::LiteralInt => kind.concrete(),
-            ExprKind::Constant(bits) if i32::try_from(bits as i64).is_ok() => Kind::Int,
-            ExprKind::Constant(bits) if u32::try_from(bits).is_ok() => Kind::Uint,
-            ExprKind::Constant(_) => Kind::Int64,
-            ExprKind::Convert(scalar) => self.concrete_kind(scalar, kind),
-            ExprKind::Conditional(_, yes, no) | ExprKind::Select(_, yes, no) => {
-                self.concrete_kind(yes, kind).max(self.concrete_kind(no, kind))
-            }
-            _ => Kind::Int,
-        }
-    }
-
-    #[inline]
-    pub(super) fn concrete(&mut self, value: ExprId) -> ExprId {
-        match self.type_of(value) {
-            Ty::Numeric(Numeric { kind, .. }) if kind.is_literal() => {
-                self.with_kind(value, self.concrete_kind(value, kind))
             }
             _ => value,
         }

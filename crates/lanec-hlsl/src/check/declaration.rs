@@ -21,12 +21,17 @@ impl Checker<'_> {
 
     pub(super) fn declaration(&mut self, id: DeclId, out: &mut Vec<Statement>) {
         let declaration @ &Decl { kind, name, span, .. } = &self.unit[id];
+        self.scopes.advance();
         match kind {
             DeclKind::Variable(variable) => drop(self.variable(declaration, &variable, out)),
             DeclKind::Function(function) => self.function(id, &function, None),
             DeclKind::Record(record) => self.record(id, &record),
-            DeclKind::Enum(definition) => self.enumeration(id, &definition),
+            DeclKind::Enum(definition) => {
+                self.ignore_attributes(declaration.attributes);
+                self.enumeration(id, &definition)
+            }
             DeclKind::Alias(ty) => {
+                self.check_alias_placement(declaration, ty);
                 let aliased = self.type_name(ty);
                 self.declare(name, Entity::Type(aliased));
             }
@@ -37,11 +42,11 @@ impl Checker<'_> {
                 .into_iter()
                 .for_each(|scope| self.declare(name, Entity::Namespace(scope))),
             DeclKind::UsingNamespace(path) => {
-                let imported = self.namespace_named(path);
+                let Some(imported) = self.namespace_named(path) else { return };
                 if self.body.declares_locals {
                     self.scope = self.scopes.create(self.scope);
                 }
-                self.scopes.tree[self.scope].imports.extend(imported);
+                self.scopes.import(self.scope, imported);
             }
             DeclKind::Using(path) => self.using(name, path),
             DeclKind::Template { parameters, declaration } => {
@@ -66,11 +71,11 @@ impl Checker<'_> {
         let scope = if let Some(Entity::Namespace(known)) = self.declared_here(name.symbol) {
             known
         } else {
-            let scope = self.scopes.create(self.scope);
+            let scope = self.scopes.create_namespace(self.scope);
             match self.text(name.symbol) {
-                "" => self.scopes.tree[self.scope].imports.push(scope),
+                "" => self.scopes.import(self.scope, scope),
                 "vk" if self.options.vulkan_extensions => {
-                    self.scopes.tree[scope].imports.push(ScopeId::VULKAN)
+                    self.scopes.import(scope, ScopeId::VULKAN)
                 }
                 _ => {}
             }
@@ -198,9 +203,8 @@ impl Checker<'_> {
         (self.scope, self.body.declares_locals) = outer;
         for (enumerator, bits) in enumerators.iter().zip(values) {
             let entity = Entity::Constant(Ty::Enum(id), bits);
-            self.scopes
-                .names
-                .insert((scope, enumerator.name.symbol), (entity, enumerator.name.span));
+            self.scopes.insert(scope, enumerator.name, entity);
+            self.enumerators[id].push((enumerator.name.symbol, bits));
             if !definition.is_scoped {
                 self.declare(enumerator.name, entity);
             }

@@ -148,7 +148,7 @@ impl Checker<'_> {
         attribute: &Attribute,
         decorated: &mut Decorated,
     ) -> bool {
-        if self.text(attribute.namespace) != "vk" || !self.options.vulkan_extensions {
+        if !self.is_vulkan_attribute(attribute) {
             return false;
         }
         let data = decorated.decorations.edit();

@@ -42,11 +42,13 @@ impl Deduction<'_> {
 }
 
 /// One piece of a pattern's types, with its own parameters by position.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Node {
     Parameter(usize),
     Name(Symbol),
     Numeric(ast::Scalar, Shape),
+    /// A parameter of an enclosing template, by what it stands for.
+    Bound(Entity),
     Other,
 }
 
@@ -156,10 +158,20 @@ impl<'a> Checker<'a> {
         pattern: Pattern,
         bound: &[Argument],
     ) -> Option<Vec<Argument>> {
-        let written = self.specialization_arguments(pattern);
+        self.substituted(template, pattern, Some(self.specialization_arguments(pattern)), bound)
+    }
+
+    /// The arguments of a template that are `written` in a pattern whose parameters are `bound`.
+    pub(super) fn substituted(
+        &mut self,
+        template: TemplateId,
+        pattern: Pattern,
+        written: Option<List<TemplateArgument>>,
+        bound: &[Argument],
+    ) -> Option<Vec<Argument>> {
         self.try_out(|this| {
             let scope = this.bind(pattern, bound);
-            let given = this.in_scope(scope, |this| this.template_arguments(Some(written)))?;
+            let given = this.in_scope(scope, |this| this.template_arguments(written))?;
             this.with_defaults(template, &given.into_iter().map(Some).collect::<Vec<_>>())
         })?
     }
@@ -206,6 +218,8 @@ impl<'a> Checker<'a> {
             {
                 match (last.arguments, deduction.position(last.name.symbol)) {
                     (None, Some(position)) if qualifier.is_empty() => {
+                        let actual =
+                            self.program.types.with_order(actual, self.options.matrix_order);
                         deduction.offer(position, Argument::Type(actual.into()))
                     }
                     (Some(written), _) => {
@@ -280,13 +294,35 @@ impl<'a> Checker<'a> {
             && self.nodes_of(first) == self.nodes_of(second)
     }
 
+    /// Whether some template arguments name any of a pattern's own parameters.
+    pub(super) fn mention_parameters(
+        &self,
+        pattern: Pattern,
+        arguments: List<TemplateArgument>,
+    ) -> bool {
+        let nodes = self.nodes_in(pattern, self.unit[arguments].to_vec());
+        nodes.iter().any(|node| matches!(node, Node::Parameter(_)))
+    }
+
     fn nodes_of(&self, pattern: Pattern) -> Vec<Node> {
-        let (mut nodes, deduction) = (Vec::new(), self.deduction(pattern, &[]));
         let types = self.parameter_types(pattern).into_iter().map(TemplateArgument::Type);
-        let mut pending: Vec<_> = types
-            .chain(self.unit[self.specialization_arguments(pattern)].iter().copied())
-            .collect();
-        let named = |name| deduction.position(name).map_or(Node::Name(name), Node::Parameter);
+        let arguments = self.unit[self.specialization_arguments(pattern)].iter().copied();
+        self.nodes_in(pattern, types.chain(arguments).collect())
+    }
+
+    fn nodes_in(&self, pattern: Pattern, mut pending: Vec<TemplateArgument>) -> Vec<Node> {
+        let (mut nodes, deduction) = (Vec::new(), self.deduction(pattern, &[]));
+        let bound = |name| {
+            let generic = self
+                .scopes
+                .outwards(pattern.scope)
+                .take_while(|&scope| self.scopes.tree[scope].is_generic);
+            generic.filter_map(|scope| self.scopes.declared_in(scope, name)).next()
+        };
+        let named = |name| {
+            let parameter = deduction.position(name).map(Node::Parameter);
+            parameter.or_else(|| bound(name).map(Node::Bound)).unwrap_or(Node::Name(name))
+        };
         while let Some(argument) = pending.pop() {
             match argument {
                 TemplateArgument::Value(value) => {

@@ -61,6 +61,7 @@ impl Checker<'_> {
             Written::Unary { op, operand } => self.unary(op, operand, span),
             Written::Step { op, is_postfix, operand } => self.step(op, is_postfix, operand, span),
             Written::Binary { op, left, right } => {
+                self.lint_precedence(op, left, right);
                 let (left, right) = (self.expression(left), self.expression(right));
                 self.binary(op, left, right, span)
             }
@@ -70,8 +71,7 @@ impl Checker<'_> {
                 self.conditional(condition, if_true, if_false, span)
             }
             Written::Comma { left, right } => {
-                let (left, right) =
-                    (self.concrete_expression(left), self.concrete_expression(right));
+                let (left, right) = (self.concrete_expression(left), self.expression(right));
                 self.add(ExprKind::Comma(left, right), self.type_of(right), span)
             }
             Written::Call { callee, arguments } => self.call(callee, arguments, span),
@@ -85,6 +85,7 @@ impl Checker<'_> {
                 self.qualified_member(base, path, span)
             }
             Written::Cast { ty, operand } => {
+                self.lint_comma(operand);
                 let (ty, operand) = (self.type_name(ty).ty, self.expression(operand));
                 self.cast(operand, ty, span)
             }
@@ -145,6 +146,7 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
+        self.body.dependent_uses += u32::from(self.dependent_variables.contains(id));
         let variable = &self.program.variables[id];
         let (ty, known) = (variable.ty, variable.initializer.filter(|_| variable.is_known));
         match (known.map(|value| self.program.expressions[value].kind), variable.storage) {

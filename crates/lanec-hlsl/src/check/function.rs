@@ -1,10 +1,13 @@
 //! Functions and methods: their signatures, redeclarations and bodies.
 
+use std::ops::Range;
+
 use lanec_source::{Diagnostic, Span, Symbol, TokenKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
 use super::overload::Candidate;
+use super::placement::Site;
 use super::scope::{Entity, OverloadsId, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
@@ -25,12 +28,21 @@ pub(super) struct Signature {
     pub(super) owner: Option<StructId>,
     pub(super) is_const: bool,
     /// Those of the last parameters.
-    pub(super) defaults: Vec<ast::ExprId>,
+    pub(super) defaults: Vec<DefaultArgument>,
     pub(super) body: BodyState,
+    /// The indices of the expressions that were made while its body was checked.
+    pub(super) expressions: Range<usize>,
     /// Where the template instance that it belongs to was asked for.
     pub(super) requested_at: Option<Span>,
     /// The function template and arguments that made it.
     pub(super) instance: Option<(TemplateId, Vec<Argument>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct DefaultArgument {
+    pub(super) value: ast::ExprId,
+    /// Sees just what had been declared where the default is written.
+    pub(super) scope: ScopeId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,11 +73,19 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        let outer = std::mem::replace(&mut self.scope, scope);
+        let inner = qualifier.map_or(scope, |owner| self.scope_within(owner));
+        let outer = std::mem::replace(&mut self.scope, inner);
         let new = self.new_function(declaration, written, owner);
         self.scope = outer;
 
         let id = match (self.earlier_declaration(scope, name, new), qualifier) {
+            // A member that has been specialised for one instance keeps that body.
+            (Some(earlier), Some(_))
+                if !self.instantiations.is_empty()
+                    && self.signatures[earlier].requested_at.is_none() =>
+            {
+                return;
+            }
             (Some(earlier), _) => self.redeclare(earlier, new),
             (None, Some(_)) => return self.error(name.span, "this matches no earlier declaration"),
             (None, None) => {
@@ -90,6 +110,7 @@ impl Checker<'_> {
                 );
                 return self.report(Diagnostic::limit(name.span, message));
             }
+            self.scopes.later_overloads.entry(known).or_default().push(self.scopes.now);
             return self.overloads[known].push(candidate);
         }
         let functions = self.overloads.push(smallvec![candidate]);
@@ -119,6 +140,7 @@ impl Checker<'_> {
                 self.other_attribute(attribute);
             }
         }
+        self.check_function_placement(declaration, written, result.ty);
         let is_interface =
             self.program.types.object(result.ty).is_some_and(|object| object.kind.is_interface());
         if is_interface || matches!(result.ty, Ty::Array(_)) && !self.is_complete(result.ty) {
@@ -135,6 +157,9 @@ impl Checker<'_> {
                 Decorations::default(),
             );
             self.program.variables[this].needs_address = true;
+            if self.scopes.tree[self.scope].is_generic {
+                self.dependent_variables.insert(this);
+            }
             this
         });
         let (mut parameters, mut defaults) = (SmallVec::from_slice(this.as_slice()), Vec::new());
@@ -152,6 +177,7 @@ impl Checker<'_> {
             is_const: written.is_const,
             defaults,
             body,
+            expressions: 0..0,
             requested_at,
             instance: None,
         });
@@ -174,18 +200,21 @@ impl Checker<'_> {
     fn parameter(
         &mut self,
         declaration: DeclId,
-        defaults: &mut Vec<ast::ExprId>,
+        defaults: &mut Vec<DefaultArgument>,
     ) -> Option<VariableId> {
         let ast::Decl { kind: DeclKind::Variable(written), name, attributes, span } =
             self.unit[declaration]
         else {
             return None;
         };
-        let mut qualified = self.type_name(written.ty);
+        let (mut qualified, is_dependent) = self.with_dependence(|this| this.type_name(written.ty));
         let decorations =
             self.decorations(attributes, written.annotations, written.modifiers).decorations;
+        self.check_placement(Site::Parameter, &self.unit[declaration], &written, qualified.ty);
         match written.initializer {
-            Some(default) => defaults.push(default),
+            Some(value) => {
+                defaults.push(DefaultArgument { value, scope: self.scopes.freeze(self.scope) })
+            }
             None if !defaults.is_empty() => {
                 self.error(span, "a parameter after one with a default needs a default too")
             }
@@ -219,6 +248,9 @@ impl Checker<'_> {
         let name = if name.symbol == Symbol::EMPTY { Name { span, ..name } } else { name };
         let id = self.new_variable(name, qualified, Storage::Parameter(direction), decorations);
         self.program.variables[id].needs_address = needs_address;
+        if is_dependent {
+            self.dependent_variables.insert(id);
+        }
         Some(id)
     }
 
@@ -230,16 +262,15 @@ impl Checker<'_> {
 
     /// Parameters that are written back make another overload, as in DXC.
     pub(super) fn have_same_parameters(&self, first: FunctionId, second: FunctionId) -> bool {
-        let key = |&id: &VariableId| {
-            (
-                self.program.variables[id].ty,
-                self.program.variables[id].storage == Storage::Parameter(Direction::In),
-            )
+        let are_same = |(&first, &second): (&VariableId, &VariableId)| {
+            let [first, second] = [first, second].map(|id| &self.program.variables[id]);
+            let is_input = |storage| storage == Storage::Parameter(Direction::In);
+            self.program.types.are_alike(first.ty, second.ty)
+                && is_input(first.storage) == is_input(second.storage)
         };
-        self.written_parameters(first)
-            .iter()
-            .map(key)
-            .eq(self.written_parameters(second).iter().map(key))
+        let parameters = [first, second].map(|id| self.written_parameters(id));
+        parameters[0].len() == parameters[1].len()
+            && parameters[0].iter().zip(parameters[1]).all(are_same)
             && self.signatures[first].is_const == self.signatures[second].is_const
     }
 
@@ -252,8 +283,13 @@ impl Checker<'_> {
         let Entity::Functions(known) = self.scopes.declared_in(scope, name.symbol)? else {
             return None;
         };
+        // A using-declaration may have brought in the functions of other scopes.
+        let is_own = |signature: &Signature| match signature.owner {
+            Some(owner) => self.records[owner].scope == scope,
+            None => signature.scope == scope,
+        };
         self.overloads[known].iter().find_map(|candidate| match *candidate {
-            Candidate::Function(earlier) => (self.signatures[earlier].scope == scope
+            Candidate::Function(earlier) => (is_own(&self.signatures[earlier])
                 && self.have_same_parameters(earlier, new))
             .then_some(earlier),
             _ => None,
@@ -279,6 +315,11 @@ impl Checker<'_> {
         } else if is_definition {
             self.take_definition(earlier, new);
         }
+        // Defaults that are repeated bind where they were first written.
+        let mut defaults = std::mem::take(&mut self.signatures[new].defaults);
+        let known = &mut self.signatures[earlier].defaults;
+        defaults.truncate(defaults.len().saturating_sub(known.len()));
+        known.splice(0..0, defaults);
         earlier
     }
 
@@ -299,13 +340,9 @@ impl Checker<'_> {
         function.attributes = attributes.or(function.attributes.take());
         function.result_decorations.0 = decorations.0.or(function.result_decorations.0.take());
 
-        let Signature { scope, body, ref mut defaults, .. } = self.signatures[new];
-        let defaults = std::mem::take(defaults);
+        let Signature { scope, body, .. } = self.signatures[new];
         let signature = &mut self.signatures[earlier];
         (signature.scope, signature.body) = (scope, body);
-        if !defaults.is_empty() {
-            signature.defaults = defaults;
-        }
     }
 
     /// Checks a function's body now, if it has one that has not been checked.
@@ -333,7 +370,6 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn function_body(&mut self, id: FunctionId, body: ast::StmtId) {
-        let Function { result, span, .. } = self.program.functions[id];
         (self.body.function, self.body.declares_locals) = (Some(id), true);
         for position in 0..self.program.functions[id].parameters.len() {
             let parameter = self.program.functions[id].parameters[position];
@@ -344,24 +380,15 @@ impl Checker<'_> {
             }
             self.declare(name, Entity::Variable(parameter));
         }
-        let mut statements = Vec::new();
+        self.start_following_outputs();
+        let (mut statements, first) = (Vec::new(), self.program.expressions.len());
         if let StmtKind::Block(list) = self.unit[body].kind {
             self.statements(list, &mut statements);
         }
+        let end = self.unit[body].span.end;
+        self.finish_body(id, &mut statements, Span { start: end - 1, end });
+        self.signatures[id].expressions = first..self.program.expressions.len();
         let ends_with_return = matches!(statements.last(), Some(Statement::Return(_)));
-        if !matches!(result, Ty::Void | Ty::Error)
-            && !ends_with_return
-            && self.can_complete(&statements)
-        {
-            self.report(match self.body.returns {
-                0 => Diagnostic::error(span, "this function must return a value"),
-                _ => Diagnostic::warning(
-                    "return-type",
-                    span,
-                    "this function may end without returning a value",
-                ),
-            });
-        }
         let function = &mut self.program.functions[id];
         function.returns_early = self.body.returns > u32::from(ends_with_return);
         function.effects = std::mem::take(&mut self.body.effects);

@@ -14,6 +14,7 @@ impl Checker<'_> {
     pub(super) fn initializer(&mut self, written: ast::ExprId, ty: Ty) -> ExprId {
         let ast::Expr { kind, span } = self.unit[written];
         if !matches!(kind, ast::ExprKind::InitializerList(_)) {
+            self.lint_comma(written);
             let value = self.expression(written);
             let (given, wanted) =
                 (self.program.types.array(self.type_of(value)), self.program.types.array(ty));
@@ -44,7 +45,8 @@ impl Checker<'_> {
         written: ast::List<ast::ExprId>,
         span: Span,
     ) -> ExprId {
-        let operands = self.arguments(None, written);
+        let operands: Arguments =
+            self.unit[written].iter().map(|&operand| self.expression(operand)).collect();
         match (ty, &operands[..]) {
             (
                 Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. })
@@ -76,9 +78,14 @@ impl Checker<'_> {
             && operands.len() > 1
             && self.scalars_in(&operands) == Some(target.shape.count())
         {
-            operands
-                .iter_mut()
-                .for_each(|operand| *operand = self.with_kind(*operand, target.kind));
+            for operand in &mut operands {
+                if self.float_literals.contains(*operand)
+                    && let Ty::Numeric(given) = self.type_of(*operand)
+                {
+                    self.lint_conversion(*operand, given, target);
+                }
+                *operand = self.with_kind(*operand, target.kind);
+            }
             let list = self.list(&operands);
             return self.add(ExprKind::Flatten(list), ty, span);
         }

@@ -4,10 +4,9 @@ use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
 use super::scope::{Entity, ScopeId};
-use super::template::{Argument, Pattern, Template, TemplateId};
-use crate::ast::{
-    self, DeclId, DeclKind, HlslExpr, List, Name, TemplateArgument, TemplateParameter,
-};
+use super::template::{Argument, Instance, Pattern, Template, TemplateId};
+use super::type_name::Qualified;
+use crate::ast::{self, DeclId, DeclKind, HlslExpr, List, TemplateArgument, TemplateParameter};
 use crate::types::{Kind, Ty};
 
 const MAX_INSTANCE_DEPTH: usize = 256;
@@ -48,6 +47,9 @@ impl Checker<'_> {
     /// A scope in which a pattern's parameters name the first few arguments.
     pub(super) fn bind(&mut self, pattern: Pattern, arguments: &[Argument]) -> ScopeId {
         let scope = self.scopes.create(pattern.scope);
+        let bound = &mut self.scopes.tree[scope];
+        (bound.horizon, bound.parameters) = (pattern.horizon, pattern.parameters);
+        bound.is_generic |= !pattern.parameters.is_empty();
         for (parameter, &argument) in self.unit[pattern.parameters].iter().zip(arguments) {
             let entity = match (argument, parameter.ty) {
                 (Argument::Type(named), None) => Entity::Type(named),
@@ -77,7 +79,7 @@ impl Checker<'_> {
                     "the argument for this parameter is of the wrong kind",
                 )),
             };
-            self.scopes.names.insert((scope, parameter.name.symbol), (entity, parameter.name.span));
+            self.scopes.insert(scope, parameter.name, entity);
         }
         scope
     }
@@ -105,9 +107,16 @@ impl Checker<'_> {
                     this.in_scope(scope, |this| this.template_argument(default))
                 })?
             });
-            arguments.push(argument?);
+            arguments.push(self.without_order(argument?));
         }
         (given.len() <= arguments.len()).then_some(arguments)
+    }
+
+    /// A matrix's order belongs to its storage, so it makes no other instance of a template.
+    fn without_order(&mut self, argument: Argument) -> Argument {
+        let Argument::Type(named) = argument else { return argument };
+        let ty = self.program.types.with_order(named.ty, self.options.matrix_order);
+        Argument::Type(Qualified { ty, order: None, ..named })
     }
 
     /// Runs `make` as the making of an instance asked for at `span`, unless that passes a limit.
@@ -159,7 +168,7 @@ impl Checker<'_> {
             let (pattern, bound) = this.best_specialization(template, &arguments, span);
             let scope = this.bind(pattern, &bound);
             this.in_scope(scope, |this| {
-                this.make_instance(template, pattern.declaration, arguments)
+                this.make_instance(template, pattern.declaration, Instance { arguments, bound })
             })
         })?
     }
@@ -210,12 +219,12 @@ impl Checker<'_> {
         &mut self,
         template: TemplateId,
         declaration: DeclId,
-        arguments: Vec<Argument>,
+        instance: Instance,
     ) -> Option<Entity> {
-        let written @ ast::Decl { kind, name, .. } = self.unit[declaration];
+        let written @ ast::Decl { kind, .. } = self.unit[declaration];
         let entity = match kind {
             DeclKind::Record(record) => {
-                return Some(self.struct_instance(template, name, &record, arguments));
+                return Some(self.struct_instance(template, &written, &record, instance));
             }
             DeclKind::Alias(ty) => Entity::Type(self.type_name(ty)),
             DeclKind::Variable(variable) => {
@@ -230,7 +239,7 @@ impl Checker<'_> {
             _ => return None,
         };
         if self.trial != Some(true) {
-            self.templates[template].instances.insert(arguments, entity);
+            self.templates[template].instances.insert(instance.arguments, entity);
         }
         Some(entity)
     }
@@ -238,24 +247,27 @@ impl Checker<'_> {
     fn struct_instance(
         &mut self,
         template: TemplateId,
-        name: Name,
+        declaration: &ast::Decl,
         record: &ast::Record,
-        arguments: Vec<Argument>,
+        instance: Instance,
     ) -> Entity {
+        let arguments = instance.arguments.clone();
         let spell = |argument: &Argument| match argument {
             Argument::Type(named) => self.program.types.name(named.ty, &self.context.names),
             Argument::Value(value) => value.to_string(),
         };
         let mut spelling = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
         spelling.truncate(spelling.floor_char_boundary(200));
-        let id = self.new_struct(format!("{}<{spelling}>", self.text(name.symbol)), self.scope);
+        let id = self
+            .new_struct(format!("{}<{spelling}>", self.text(declaration.name.symbol)), self.scope);
         let entity = Entity::Type(Ty::Struct(id).into());
         self.records[id].instance = Some((template, arguments.clone()));
         self.templates[template].instances.insert(arguments, entity);
         if record.members.is_some() {
             // An error inside the struct is an error, even while an overload is only being tried.
             let trial = self.trial.take();
-            self.define_record(id, name, record);
+            self.define_record(id, declaration, record);
+            self.define_outside_members(template, instance);
             self.trial = trial;
         }
         entity

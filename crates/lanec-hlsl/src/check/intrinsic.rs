@@ -259,10 +259,12 @@ impl Checker<'_> {
             self.program.types.arithmetic(self.type_of(arguments[at])).map(|number| number.kind)
         };
         let mut kind = deciding().filter_map(kind_at).reduce(Kind::common).unwrap_or(Kind::Float);
-        // A function of constant literals is a literal again.
+        // A function of literals is a literal again, unless it would have to run in a type it lacks.
         let stays_literal = || {
+            let is_constant = |&argument: &ExprId| self.scalar_of(argument).is_some();
+            let has_wide_forms = matches!(row.kinds, Kinds::Any | Kinds::Numbers);
             row.is_pure()
-                && arguments.iter().all(|&argument| self.scalar_of(argument).is_some())
+                && (has_wide_forms || arguments.iter().all(is_constant))
                 && matches!(row.result(), Form::Number(Element::Generic, Size::Common { .. }))
         };
         if kind.is_literal() && !stays_literal() {
@@ -431,7 +433,7 @@ impl Checker<'_> {
         }
         let list = self.list(&arguments);
         let call = self.add(ExprKind::Intrinsic(row, list), result, span);
-        if result.numeric().is_some_and(|number| number.kind.is_literal()) {
+        if result.numeric().is_some_and(|number| number.kind.is_literal()) && self.is_known(call) {
             self.folded(call)
         } else {
             call

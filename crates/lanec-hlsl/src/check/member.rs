@@ -118,9 +118,8 @@ impl Checker<'_> {
         if numeric.shape == Shape::Scalar {
             return self.converted(base, Numeric { shape, ..numeric }.into());
         }
-        let base = self.concrete(base);
-        let kind = self.type_of(base).numeric().map_or(numeric.kind, |numeric| numeric.kind);
-        self.add(ExprKind::Swizzle(base, picks), Numeric { kind, shape }.into(), span)
+
+        self.add(ExprKind::Swizzle(base, picks), Numeric { shape, ..numeric }.into(), span)
     }
 
     #[inline(never)]
@@ -152,8 +151,7 @@ impl Checker<'_> {
             let inner = self.index_into(member, detail, None, span);
             return self.index_into(inner, index, None, span);
         }
-        let (base, index) =
-            (self.concrete_expression(written_base), self.expression(written_index));
+        let (base, index) = (self.expression(written_base), self.expression(written_index));
         self.index_into(base, index, None, span)
     }
 
@@ -233,6 +231,7 @@ impl Checker<'_> {
                 );
             }
         };
+        let index = if self.is_known(index) { self.folded(index) } else { index };
         if let Some(constant) =
             self.scalar_of(index).filter(|constant| count > 0 && constant.bits >= count.into())
         {
@@ -241,14 +240,14 @@ impl Checker<'_> {
                 constant.signed(),
                 self.quote(self.type_of(base))
             );
-            // A template may hold such an index in a branch that its arguments rule out.
-            let is_harmless =
-                matches!(self.type_of(base), Ty::Array(_)) || !self.instantiations.is_empty();
-            self.report(if is_harmless {
-                Diagnostic::warning("array-bounds", span, message)
-            } else {
-                Diagnostic::error(span, message)
-            });
+            // An array of one that ends a struct stands for as many as its buffer holds.
+            let is_open_ended = count == 1
+                && matches!(self.type_of(base), Ty::Array(_))
+                && matches!(self.program.expressions[base].kind, ExprKind::Slot(whole, slot)
+                    if slot + 1 == self.program.types.part_count(self.type_of(whole)));
+            if !is_open_ended {
+                self.report(Diagnostic::error_by_default("array-bounds", span, message));
+            }
         }
         self.add(ExprKind::Index(base, index), self.program.types.part(self.type_of(base), 0), span)
     }

@@ -13,22 +13,31 @@ mod declaration;
 mod decoration;
 mod deduce;
 mod expression;
+mod flow;
 mod function;
 mod initializer;
 mod instance;
 mod intrinsic;
+mod lint;
+mod literal;
+mod lookup;
 mod member;
 mod operator;
+mod outside;
 mod overload;
+mod path;
+mod payload;
+mod placement;
 mod record;
 mod scope;
 mod statement;
+mod switch;
 mod template;
 mod type_name;
 mod variable;
 mod write;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use lanec_source::{Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -41,11 +50,11 @@ use self::template::{Template, TemplateId};
 use crate::Options;
 use crate::ast::{DeclId, TranslationUnit};
 use crate::intrinsics::Intrinsic;
-use crate::tree::{BlockId, Expr, ExprId, ExprKind, ExprList, FunctionId, Program};
+use crate::tree::{BlockId, Expr, ExprId, ExprKind, ExprList, FunctionId, Program, VariableId};
 use crate::types::{EnumId, StructId, Ty};
 
 /// Of expressions, function bodies and template instances being checked within each other.
-const MAX_DEPTH: u32 = 4096;
+const MAX_DEPTH: u32 = 20_000;
 
 pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Options) -> Program {
     let mut checker = Checker {
@@ -62,9 +71,13 @@ pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Opt
         signatures: PrimaryMap::new(),
         records: PrimaryMap::new(),
         enum_scopes: PrimaryMap::new(),
+        enumerators: SecondaryMap::new(),
         templates: PrimaryMap::new(),
         defined_types: FxHashMap::default(),
         method_rows: FxHashMap::default(),
+        dependent_variables: EntitySet::new(),
+        float_literals: EntitySet::new(),
+        payloads: EntitySet::new(),
         block: None,
         globals_block: None,
         open_records: 0,
@@ -84,6 +97,7 @@ pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Opt
     checker.scopes.names.reserve(unit.decls.len() / 2);
     checker.declarations(unit.items, &mut Vec::new());
     checker.check_awaited_definitions();
+    checker.lint_payload_accesses();
     checker.program
 }
 
@@ -104,11 +118,18 @@ struct Checker<'a> {
     signatures: PrimaryMap<FunctionId, Signature>,
     records: PrimaryMap<StructId, Record>,
     enum_scopes: PrimaryMap<EnumId, ScopeId>,
+    enumerators: SecondaryMap<EnumId, Vec<(Symbol, u64)>>,
     templates: PrimaryMap<TemplateId, Template>,
     /// What each definition of a struct or enum gave when it was last checked.
     defined_types: FxHashMap<DeclId, Ty>,
     /// The rows of the table of methods that have each name.
     method_rows: FxHashMap<Symbol, Vec<&'static Intrinsic>>,
+    /// The variables whose types depend on a template's parameters.
+    dependent_variables: EntitySet<VariableId>,
+    /// The constants that are written as one float, with or without a sign.
+    float_literals: EntitySet<ExprId>,
+    /// The structs that have the attribute `raypayload`.
+    payloads: EntitySet<StructId>,
 
     /// The `cbuffer` whose members are being declared.
     block: Option<BlockId>,

@@ -69,6 +69,13 @@ impl Checker<'_> {
         match self.type_of(value) {
             Ty::Numeric(own) if own == number => value,
             Ty::Enum(_) => self.converted(value, number.into()),
+            // An operator's own change of kind, such as that of a shift's count, is no mistake.
+            Ty::Numeric(own)
+                if own.shape.count() <= number.shape.count()
+                    && own.shape.converts_to(number.shape) =>
+            {
+                self.converted(value, number.into())
+            }
             _ => self.implicit(value, number.into()),
         }
     }
@@ -106,8 +113,8 @@ impl Checker<'_> {
         let kind = match first.kind.common(second.kind) {
             common
                 if common.is_literal()
-                    && self.scalar_of(left).is_some()
-                    && self.scalar_of(right).is_some() =>
+                    && (!op.is_comparison()
+                        || self.scalar_of(left).is_some() && self.scalar_of(right).is_some()) =>
             {
                 common
             }
@@ -122,6 +129,32 @@ impl Checker<'_> {
         Some(Numeric { kind, shape })
     }
 
+    /// Float arithmetic, or a comparison, between a literal and a choice among literals.
+    fn binary_on_choice(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> Option<ExprId> {
+        let [first, second] = [left, right].map(|operand| {
+            self.type_of(operand)
+                .numeric()
+                .map(|number| number.kind)
+                .filter(|kind| kind.is_literal())
+        });
+        let is_float = first?.common(second?).is_float();
+        if op.is_bitwise() || !is_float && !op.is_comparison() {
+            None
+        } else if self.scalar_of(right).is_some() && self.is_choice_of_constants(left) {
+            Some(self.for_each_choice(left, &|this, left| this.binary(op, left, right, span)))
+        } else if self.scalar_of(left).is_some() && self.is_choice_of_constants(right) {
+            Some(self.for_each_choice(right, &|this, right| this.binary(op, left, right, span)))
+        } else {
+            None
+        }
+    }
+
     pub(super) fn binary(
         &mut self,
         op: BinaryOp,
@@ -131,6 +164,9 @@ impl Checker<'_> {
     ) -> ExprId {
         if let Some(call) = self.overloaded_operator(op.token(), &[left, right], span) {
             return call;
+        }
+        if let Some(choice) = self.binary_on_choice(op, left, right, span) {
+            return choice;
         }
         let Some(number) = self.operation_type(op, left, right, span) else {
             return self.poison(span);
@@ -162,8 +198,7 @@ impl Checker<'_> {
         if let Some(call) = self.overloaded_operator(op.token(), &[operand], span) {
             return call;
         }
-        let operand =
-            if self.scalar_of(operand).is_some() { operand } else { self.concrete(operand) };
+
         let Some(number) = self.number_operand(operand, op.token()) else {
             return self.poison(span);
         };
@@ -185,6 +220,9 @@ impl Checker<'_> {
         let folded = self
             .scalar_of(operand)
             .and_then(|constant| self.fold(op, &[constant], number.into(), span));
+        if let Some(folded) = folded.filter(|_| self.float_literals.contains(operand)) {
+            self.float_literals.insert(folded);
+        }
         folded.unwrap_or_else(|| self.add(ExprKind::Unary(op, operand), number.into(), span))
     }
 
@@ -230,6 +268,11 @@ impl Checker<'_> {
         }
         self.write_to(target);
         let value = self.implicit(value, ty);
+        if let Ty::Object(_) = ty
+            && let Some(root) = self.program.root_variable(target)
+        {
+            self.lint_coherence(root, value);
+        }
         self.add(ExprKind::Assign(target, value), ty, span)
     }
 
@@ -248,6 +291,12 @@ impl Checker<'_> {
             return self.poison(span);
         };
         self.write_to(target);
+        if let Some(given) = self.type_of(value).numeric()
+            && !op.is_shift()
+            && self.scalar_of(value).is_none()
+        {
+            self.lint_conversion(value, given, own);
+        }
         let number = own.with_kind(common.kind);
         let value = self.as_operand(value, number);
         self.add(
@@ -325,6 +374,7 @@ impl Checker<'_> {
         no: ast::ExprId,
         span: Span,
     ) -> ExprId {
+        self.lint_choice(condition);
         let [condition, yes, no] = [condition, yes, no].map(|operand| self.expression(operand));
         let Some(test) = self
             .number_operand(condition, TokenKind::Question)

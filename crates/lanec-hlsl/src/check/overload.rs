@@ -20,6 +20,19 @@ pub(super) enum Candidate {
     Intrinsic(&'static Intrinsic),
 }
 
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Candidate) -> bool {
+        match (*self, *other) {
+            (Candidate::Function(first), Candidate::Function(second)) => first == second,
+            (Candidate::Template(first), Candidate::Template(second)) => first == second,
+            (Candidate::Intrinsic(first), Candidate::Intrinsic(second)) => {
+                std::ptr::eq(first, second)
+            }
+            _ => false,
+        }
+    }
+}
+
 pub(super) type Candidates = SmallVec<[Candidate; 2]>;
 
 /// From the cheapest to the dearest.
@@ -113,7 +126,7 @@ impl Checker<'_> {
 
     pub(super) fn conversion_cost(&self, from: Ty, to: Ty) -> Option<Cost> {
         let cost = Cost::default();
-        if from == to {
+        if self.program.types.are_alike(from, to) {
             return Some(cost);
         }
         self.converts_implicitly(from, to).then(|| {
@@ -190,7 +203,11 @@ impl Checker<'_> {
             else {
                 continue;
             };
-            let rank = (cost, self.signatures[function].is_const != is_const, Reverse(specificity));
+            let signature = &self.signatures[function];
+            // A struct's own method wins over one that a using-declaration brings from its base.
+            let derivation = signature.owner.map(|owner| self.program.types.structs[owner].depth);
+            let rank =
+                (cost, signature.is_const != is_const, Reverse(derivation), Reverse(specificity));
             match best {
                 Some((known, best_rank)) if rank == best_rank && known != function => {
                     rival = Some(function)

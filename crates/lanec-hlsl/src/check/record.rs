@@ -3,6 +3,7 @@
 use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::Checker;
+use super::placement::Site;
 use super::scope::{Entity, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
@@ -58,24 +59,38 @@ impl Checker<'_> {
                     || !self.is_complete(Ty::Struct(id))
                         && self.records[id].scope != self.scope =>
             {
+                if let Some(owner) = qualifier {
+                    let parent = self.scope_within(owner);
+                    self.scopes.move_into(self.records[id].scope, parent);
+                }
                 id
             }
+            _ if qualifier.is_some() => {
+                return self.error(name.span, "this matches no struct that lacks a definition");
+            }
             _ => {
-                let id = self.new_struct(self.text(name.symbol).to_owned(), self.scope);
+                let parent = if self.body.declares_locals {
+                    self.scope_with_lasting_locals()
+                } else {
+                    self.scope
+                };
+                let id = self.new_struct(self.text(name.symbol).to_owned(), parent);
                 self.declare(name, Entity::Type(Ty::Struct(id).into()));
                 id
             }
         };
         self.defined_types.insert(declaration, Ty::Struct(id));
         if record.members.is_some() {
-            self.define_record(id, name, record);
+            self.define_record(id, &self.unit[declaration], record);
         }
     }
 
-    pub(super) fn define_record(&mut self, id: StructId, name: Name, record: &ast::Record) {
+    pub(super) fn define_record(&mut self, id: StructId, declaration: &Decl, record: &ast::Record) {
+        let name = declaration.name;
         let scope = self.records[id].scope;
         for &base in &self.unit[record.bases] {
-            let (base, span) = (self.type_name(base), self.unit[base].span);
+            let span = self.unit[base].span;
+            let (base, is_dependent) = self.with_dependence(|this| this.type_name(base));
             match base.ty {
                 Ty::Struct(_) => {
                     self.add_field(
@@ -85,6 +100,9 @@ impl Checker<'_> {
                         Decorations::default(),
                         None,
                     );
+                    if let Some(import) = self.scopes.tree[scope].imports.last_mut() {
+                        import.is_dependent |= is_dependent;
+                    }
                 }
                 Ty::Error => {}
                 other => self.error(span, format!("{} cannot be a base", self.quote(other))),
@@ -119,6 +137,13 @@ impl Checker<'_> {
         self.open_records -= 1;
         (self.scope, self.body.declares_locals, self.block) = outer;
         self.program.types.structs[id].is_complete = true;
+        for attribute in &self.unit[declaration.attributes] {
+            if self.text(attribute.name.symbol).eq_ignore_ascii_case("raypayload") {
+                self.check_payload_struct(id);
+            } else {
+                self.other_attribute(attribute);
+            }
+        }
         if self.open_records == 0 {
             std::mem::take(&mut self.pending_methods)
                 .into_iter()
@@ -139,6 +164,8 @@ impl Checker<'_> {
         ) {
             self.error(declaration.span, "a field cannot have this modifier");
         }
+        self.check_placement(Site::Field, declaration, field, qualified.ty);
+        self.check_payload_qualifiers(declaration.name, &decorations, qualified.ty);
         let width = field.bit_width.and_then(|width| self.bit_width(width, qualified.ty));
         if let Some(entity) = self.add_field(id, declaration.name, qualified, decorations, width) {
             self.declare(declaration.name, entity);
@@ -176,7 +203,7 @@ impl Checker<'_> {
             && self.has_room_for(id, qualified.ty, name.span);
         let ty = if is_valid { qualified.ty } else { Ty::Error };
         if let (Ty::Struct(base), Symbol::EMPTY) = (ty, name.symbol) {
-            self.scopes.tree[self.records[id].scope].imports.push(self.records[base].scope);
+            self.scopes.import(self.records[id].scope, self.records[base].scope);
             let derived = &mut self.program.types.structs[id];
             derived.bases.push((derived.slots.len() as u32, base));
         }

@@ -1,16 +1,18 @@
 //! What names mean: local variables on a stack, and everything else in a tree of scopes.
 
+use std::collections::hash_map::Entry;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use lanec_source::{Diagnostic, Interner, Span, Symbol};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Checker;
-use super::builtin_names::{BuiltinTemplate, COMMON_TYPES};
+use super::builtin_names::BuiltinTemplate;
 use super::template::TemplateId;
 use super::type_name::Qualified;
-use crate::ast::{List, Name, Path, PathSegment, TemplateArgument};
-use crate::intrinsics::{FUNCTIONS, UNSUPPORTED};
-use crate::tree::VariableId;
+use crate::ast::{List, Name, TemplateArgument, TemplateParameter};
+use crate::tree::{Storage, VariableId};
 use crate::types::{StructId, Ty, handles};
 
 handles!(ScopeId, OverloadsId);
@@ -35,6 +37,8 @@ pub(super) enum Entity {
     Template(TemplateId),
     BuiltinTemplate(BuiltinTemplate),
     Namespace(ScopeId),
+    /// Using-directives bring in several things of this name.
+    Ambiguous,
 }
 
 /// What a path names, with the template arguments at its end if they are a function's.
@@ -45,46 +49,163 @@ pub(super) struct Resolved {
     pub(super) arguments: Option<List<TemplateArgument>>,
 }
 
+/// A place in the source's order of declarations.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Moment(u32);
+
+impl Moment {
+    /// The horizon of code that is checked where it stands, and so sees all there is.
+    pub(super) const END: Moment = Moment(u32::MAX);
+}
+
 pub(super) struct Scope {
-    parent: Option<ScopeId>,
+    pub(super) parent: Option<ScopeId>,
     /// The struct whose members it holds.
     pub(super) record: Option<StructId>,
-    /// Base classes, and namespaces named by `using`.
-    pub(super) imports: Vec<ScopeId>,
+    pub(super) is_namespace: bool,
+    pub(super) imports: Vec<Import>,
+    /// Templates and default arguments are checked later than they are written. Code in this scope
+    /// does not see what namespaces declare after this moment.
+    pub(super) horizon: Moment,
+    /// Whether it lies within a template that has parameters.
+    pub(super) is_generic: bool,
+    /// The template parameters that it binds.
+    pub(super) parameters: List<TemplateParameter>,
+}
+
+impl Scope {
+    fn namespace(parent: Option<ScopeId>) -> Scope {
+        Scope {
+            parent,
+            record: None,
+            is_namespace: true,
+            imports: Vec::new(),
+            horizon: Moment::END,
+            is_generic: false,
+            parameters: List::EMPTY,
+        }
+    }
+}
+
+/// A base class, or a namespace that a using-directive names.
+#[derive(Clone, Copy)]
+pub(super) struct Import {
+    pub(super) scope: ScopeId,
+    pub(super) since: Moment,
+    /// Whether it is a base that depends on a template's parameters.
+    pub(super) is_dependent: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Declared {
+    pub(super) entity: Entity,
+    span: Span,
+    pub(super) since: Moment,
 }
 
 pub(super) struct Scopes {
     pub(super) tree: PrimaryMap<ScopeId, Scope>,
-    pub(super) names: FxHashMap<(ScopeId, Symbol), (Entity, Span)>,
+    pub(super) names: FxHashMap<(ScopeId, Symbol), Declared>,
+    /// When each function of an overload set but the first was declared.
+    pub(super) later_overloads: FxHashMap<OverloadsId, Vec<Moment>>,
+    pub(super) now: Moment,
+    pub(super) has_namespaces: bool,
 }
 
 impl Default for Scopes {
     fn default() -> Self {
-        let parents = [None, Some(ScopeId::BUILTIN), None];
-        let tree = parents
-            .into_iter()
-            .map(|parent| Scope { parent, record: None, imports: Vec::new() })
-            .collect();
-        Scopes { tree, names: FxHashMap::default() }
+        let parents = [None, Some(ScopeId::BUILTIN), Some(ScopeId::GLOBAL)];
+        Scopes {
+            tree: parents.into_iter().map(Scope::namespace).collect(),
+            names: FxHashMap::default(),
+            later_overloads: FxHashMap::default(),
+            now: Moment::default(),
+            has_namespaces: false,
+        }
     }
 }
 
 impl Scopes {
     pub(super) fn create(&mut self, parent: ScopeId) -> ScopeId {
-        self.tree.push(Scope { parent: Some(parent), record: None, imports: Vec::new() })
+        let Scope { horizon, is_generic, .. } = self.tree[parent];
+        self.tree.push(Scope {
+            is_namespace: false,
+            horizon,
+            is_generic,
+            ..Scope::namespace(Some(parent))
+        })
+    }
+
+    /// For a struct that is defined away from where it was declared.
+    pub(super) fn move_into(&mut self, scope: ScopeId, parent: ScopeId) {
+        let Scope { horizon, is_generic, .. } = self.tree[parent];
+        let moved = &mut self.tree[scope];
+        (moved.parent, moved.horizon, moved.is_generic) = (Some(parent), horizon, is_generic);
+    }
+
+    pub(super) fn create_namespace(&mut self, parent: ScopeId) -> ScopeId {
+        self.has_namespaces = true;
+        self.tree.push(Scope::namespace(Some(parent)))
+    }
+
+    /// A scope within `parent` that sees nothing declared from now on.
+    pub(super) fn freeze(&mut self, parent: ScopeId) -> ScopeId {
+        let scope = self.create(parent);
+        self.tree[scope].horizon = self.horizon_now(parent);
+        self.advance();
+        scope
+    }
+
+    /// How far code that is being declared in `scope` sees.
+    pub(super) fn horizon_now(&self, scope: ScopeId) -> Moment {
+        self.tree[scope].horizon.min(self.now)
+    }
+
+    pub(super) fn advance(&mut self) {
+        self.now.0 += 1;
+    }
+
+    pub(super) fn import(&mut self, into: ScopeId, scope: ScopeId) {
+        self.tree[into].imports.push(Import { scope, since: self.now, is_dependent: false });
+    }
+
+    /// Gives what the name meant in that scope before, and where that was declared.
+    pub(super) fn insert(
+        &mut self,
+        scope: ScopeId,
+        name: Name,
+        entity: Entity,
+    ) -> Option<(Entity, Span)> {
+        let new = Declared { entity, span: name.span, since: self.now };
+        match self.names.entry((scope, name.symbol)) {
+            Entry::Occupied(mut known) => {
+                let since = known.get().since;
+                let previous = known.insert(Declared { since, ..new });
+                Some((previous.entity, previous.span))
+            }
+            Entry::Vacant(free) => {
+                free.insert(new);
+                None
+            }
+        }
     }
 
     pub(super) fn declared_in(&self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        self.names.get(&(scope, name)).map(|entry| entry.0)
+        self.names.get(&(scope, name)).map(|declared| declared.entity)
     }
 
-    /// A scope and all that it imports, nearest first.
-    fn with_imports(&self, scope: ScopeId) -> Vec<ScopeId> {
-        let (mut scopes, mut next) = (vec![scope], 0);
+    /// A scope and those around it, innermost first.
+    pub(super) fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&inner| self.tree[inner].parent)
+    }
+
+    /// A scope and all that it has imported by `horizon`, nearest first.
+    pub(super) fn with_imports(&self, scope: ScopeId, horizon: Moment) -> SmallVec<[ScopeId; 8]> {
+        let (mut scopes, mut next) = (SmallVec::from_slice(&[scope]), 0);
         while let Some(&importer) = scopes.get(next) {
-            for &import in &self.tree[importer].imports {
-                if !scopes.contains(&import) {
-                    scopes.push(import);
+            for import in &self.tree[importer].imports {
+                if import.since <= horizon && !scopes.contains(&import.scope) {
+                    scopes.push(import.scope);
                 }
             }
             next += 1;
@@ -124,6 +245,15 @@ impl Locals {
         if let Entity::Variable(id) = self.find(name, self.floor)?.entity { Some(id) } else { None }
     }
 
+    pub(super) fn entity(&self, name: Symbol) -> Option<Entity> {
+        self.find(name, self.floor).map(|local| local.entity)
+    }
+
+    /// The function's local names that are in scope, innermost first.
+    pub(super) fn in_scope(&self) -> impl Iterator<Item = (Name, Entity)> {
+        self.stack[self.floor..].iter().rev().map(|local| (local.name, local.entity))
+    }
+
     fn find(&self, name: Symbol, from: usize) -> Option<&Local> {
         (self.innermost[name] as usize)
             .checked_sub(1)
@@ -161,11 +291,46 @@ impl Checker<'_> {
         result
     }
 
+    /// Where a member that is defined here, outside `owner`, looks for names. It sees as far as this
+    /// place does, and knows the template's parameters by the names that they have here.
+    pub(super) fn scope_within(&mut self, owner: ScopeId) -> ScopeId {
+        let Scope { horizon, is_generic, .. } = self.scopes.tree[self.scope];
+        if horizon == Moment::END && self.scopes.tree[owner].horizon == Moment::END {
+            return owner;
+        }
+        let scope = self.scopes.create(owner);
+        let inner = &mut self.scopes.tree[scope];
+        (inner.horizon, inner.is_generic) = (horizon, is_generic);
+        for outer in self.scopes.outwards(self.scope).collect::<Vec<_>>() {
+            for &TemplateParameter { name, .. } in &self.unit[self.scopes.tree[outer].parameters] {
+                if let Some(entity) = self.scopes.declared_in(outer, name.symbol) {
+                    self.scopes.insert(scope, name, entity);
+                }
+            }
+        }
+        scope
+    }
+
+    /// A scope for a local struct, whose methods see the function's constants and static variables.
+    pub(super) fn scope_with_lasting_locals(&mut self) -> ScopeId {
+        let scope = self.scopes.create(self.scope);
+        for (name, entity) in self.locals.in_scope() {
+            if let Entity::Variable(id) = entity
+                && self.locals.entity(name.symbol) == Some(entity)
+                && let variable = &self.program.variables[id]
+                && (variable.is_known || variable.storage == Storage::Static)
+            {
+                self.scopes.insert(scope, name, entity);
+            }
+        }
+        scope
+    }
+
     pub(super) fn declare(&mut self, name: Name, entity: Entity) {
         let previous = match self.body.declares_locals {
             _ if name.symbol == Symbol::EMPTY => None,
             true => self.declare_local(name, entity),
-            false => self.scopes.names.insert((self.scope, name.symbol), (entity, name.span)),
+            false => self.scopes.insert(self.scope, name, entity),
         };
         // As in C, a variable may have the name of a struct.
         let is_tag = |known| {
@@ -190,7 +355,7 @@ impl Checker<'_> {
             if self.locals.block_scope != Some(self.scope) {
                 self.scope = *self.locals.block_scope.insert(self.scopes.create(self.scope));
             }
-            self.scopes.names.insert((self.scope, name.symbol), (entity, name.span));
+            self.scopes.insert(self.scope, name, entity);
         }
         let previous = self
             .locals
@@ -213,196 +378,4 @@ impl Checker<'_> {
             false => self.scopes.declared_in(self.scope, name),
         }
     }
-
-    pub(super) fn lookup(&mut self, name: Symbol) -> Option<Entity> {
-        self.lookup_where(name, |_| true)
-    }
-
-    fn lookup_where(&mut self, name: Symbol, is_wanted: fn(&Entity) -> bool) -> Option<Entity> {
-        let local = self.locals.find(name, self.locals.floor).map(|local| local.entity);
-        let (mut found, mut scope) = (local.filter(is_wanted), Some(self.scope));
-        while let (None, Some(current)) = (found, scope) {
-            (found, scope) =
-                (self.lookup_in(current, name).filter(is_wanted), self.scopes.tree[current].parent);
-        }
-        found
-    }
-
-    /// What a name means in a scope or those that it imports. The overloads of all namespaces among them are joined.
-    #[inline]
-    pub(super) fn lookup_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        match self.scopes.tree[scope].imports.is_empty() {
-            true => self.lookup_only_in(scope, name),
-            false => self.lookup_with_imports(scope, name),
-        }
-    }
-
-    #[inline]
-    fn lookup_only_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        match self.scopes.declared_in(scope, name) {
-            None if matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN) => {
-                self.builtin(scope, name)
-            }
-            found => found,
-        }
-    }
-
-    fn lookup_with_imports(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        let mut found = None;
-        for each in self.scopes.with_imports(scope) {
-            match (found, self.lookup_only_in(each, name)) {
-                (None, entity) => found = entity,
-                (Some(Entity::Functions(first)), Some(Entity::Functions(more)))
-                    if !self.are_methods(first) =>
-                {
-                    let joined = [&self.overloads[first][..], &self.overloads[more]].concat();
-                    found = Some(Entity::Functions(self.overloads.push(joined.into())));
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-
-    /// Reports a name that means nothing here, or within `scope`.
-    #[cold]
-    pub(super) fn report_unknown(&mut self, name: Name, scope: Option<ScopeId>) {
-        // The search for a likely name is slow, and nobody would read its result.
-        if self.trial.is_some() || self.context.diagnostics.is_full() {
-            return self.error(name.span, "unknown name");
-        }
-        let text = self.text(name.symbol);
-        let is_vulkan =
-            scope.is_some_and(|scope| self.scopes.with_imports(scope).contains(&ScopeId::VULKAN));
-        let qualified = if is_vulkan { format!("vk::{text}") } else { text.to_owned() };
-        if UNSUPPORTED.contains(&qualified.as_str()) {
-            return self.report(Diagnostic::unsupported(name.span, format_args!("`{qualified}`")));
-        }
-        let outwards =
-            std::iter::successors(Some(self.scope), |&inner| self.scopes.tree[inner].parent);
-        let searched: Vec<ScopeId> = scope.map_or_else(|| outwards.collect(), |scope| vec![scope]);
-        let searched: Vec<ScopeId> =
-            searched.into_iter().flat_map(|scope| self.scopes.with_imports(scope)).collect();
-        let mut known: Vec<&str> = self
-            .scopes
-            .names
-            .keys()
-            .filter(|key| searched.contains(&key.0))
-            .map(|key| self.text(key.1))
-            .collect();
-        known.sort_unstable();
-        if scope.is_none() {
-            known.splice(
-                0..0,
-                self.locals.stack[self.locals.floor..]
-                    .iter()
-                    .rev()
-                    .map(|local| self.text(local.name.symbol)),
-            );
-            known.extend(FUNCTIONS.iter().map(|intrinsic| intrinsic.name).chain(COMMON_TYPES));
-        }
-        let message = if scope.is_some() {
-            format!("there is no member named `{text}`")
-        } else {
-            format!("`{text}` is not declared")
-        };
-        self.report(Diagnostic::error(name.span, message).with_suggestion(text, known));
-    }
-
-    /// `None` after an error.
-    pub(super) fn resolve(&mut self, path: Path) -> Option<Resolved> {
-        self.resolve_where(path, |_| true)
-    }
-
-    /// Passes over the variables and functions that hide a type.
-    pub(super) fn resolve_type_path(&mut self, path: Path) -> Option<Resolved> {
-        self.resolve_where(path, is_type_or_namespace)
-    }
-
-    fn resolve_where(&mut self, path: Path, is_wanted: fn(&Entity) -> bool) -> Option<Resolved> {
-        let (last, qualifier) = self.unit[path.segments].split_last()?;
-        let scope = self.qualifier_scope(path.is_global, qualifier)?;
-        self.resolve_segment(scope, last, is_wanted)
-    }
-
-    /// The scope that a declaration's qualifier names, or `Some(None)` if it has none. `None` after an error.
-    pub(super) fn scope_of(&mut self, qualifier: Path) -> Option<Option<ScopeId>> {
-        self.qualifier_scope(qualifier.is_global, &self.unit[qualifier.segments])
-    }
-
-    pub(super) fn qualifier_scope(
-        &mut self,
-        is_global: bool,
-        segments: &[PathSegment],
-    ) -> Option<Option<ScopeId>> {
-        segments.iter().try_fold(is_global.then_some(ScopeId::GLOBAL), |scope, segment| match self
-            .resolve_segment(scope, segment, is_type_or_namespace)?
-            .entity
-        {
-            Entity::Namespace(inner) => Some(Some(inner)),
-            Entity::Type(Qualified { ty: Ty::Struct(id), .. }) => {
-                Some(Some(self.records[id].scope))
-            }
-            Entity::Type(Qualified { ty: Ty::Enum(id), .. }) => Some(Some(self.enum_scopes[id])),
-            Entity::Type(Qualified { ty: Ty::Error, .. }) => None,
-            _ => {
-                self.error(
-                    segment.name.span,
-                    format!("`{}` has no members", self.text(segment.name.symbol)),
-                );
-                None
-            }
-        })
-    }
-
-    /// Within a scope, or else from here outwards.
-    pub(super) fn lookup_qualified(
-        &mut self,
-        scope: Option<ScopeId>,
-        name: Symbol,
-        is_wanted: fn(&Entity) -> bool,
-    ) -> Option<Entity> {
-        match scope {
-            Some(ScopeId::GLOBAL) => self
-                .lookup_in(ScopeId::GLOBAL, name)
-                .or_else(|| self.lookup_in(ScopeId::BUILTIN, name)),
-            Some(scope) => self.lookup_in(scope, name),
-            None => self.lookup_where(name, is_wanted),
-        }
-    }
-
-    pub(super) fn resolve_segment(
-        &mut self,
-        scope: Option<ScopeId>,
-        &PathSegment { name, arguments }: &PathSegment,
-        is_wanted: fn(&Entity) -> bool,
-    ) -> Option<Resolved> {
-        let Some(entity) = self.lookup_qualified(scope, name.symbol, is_wanted) else {
-            self.report_unknown(name, scope);
-            return None;
-        };
-        let entity = match (entity, arguments) {
-            (Entity::Functions(_), _) => return Some(Resolved { entity, name, arguments }),
-            (Entity::BuiltinTemplate(template), _) => {
-                Entity::Type(self.builtin_instance(template, arguments, name.span))
-            }
-            (Entity::Template(template), _) => self.instance_of(template, arguments, name.span)?,
-            (_, None) => entity,
-            _ if let Some(template) = self.template_of(entity) => {
-                self.instance_of(template, arguments, name.span)?
-            }
-            _ => {
-                self.error(name.span, format!("`{}` is not a template", self.text(name.symbol)));
-                return None;
-            }
-        };
-        Some(Resolved { entity, name, arguments: None })
-    }
-}
-
-fn is_type_or_namespace(entity: &Entity) -> bool {
-    matches!(
-        entity,
-        Entity::Type(_) | Entity::Template(_) | Entity::BuiltinTemplate(_) | Entity::Namespace(_)
-    )
 }

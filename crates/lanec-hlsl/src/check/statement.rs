@@ -2,13 +2,13 @@
 
 use lanec_ir::Hint;
 use lanec_source::{Diagnostic, Span};
-use rustc_hash::FxHashSet;
 
 use super::Checker;
+use super::switch::Labels;
 use crate::Version;
 use crate::ast::{self, HlslExpr, HlslStmt, List, StmtId, StmtKind};
-use crate::tree::{Arm, Effect, ExprId, FunctionId, Loop, Statement, Switch, VariableId};
-use crate::types::{Kind, Ty};
+use crate::tree::{Effect, ExprId, FunctionId, Loop, Statement, VariableId};
+use crate::types::Ty;
 
 /// The state of the function being checked.
 #[derive(Default)]
@@ -20,19 +20,16 @@ pub(super) struct Body {
     pub(super) is_default_argument: bool,
     pub(super) effects: Vec<Effect>,
     pub(super) returns: u32,
+    /// Grows with each use of a name that depends on a template's parameters.
+    pub(super) dependent_uses: u32,
     /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them again. Sorted.
     pub(super) loop_variables: Vec<VariableId>,
-    can_break: bool,
+    /// The `out` parameters that the path being checked has not written, as bits by position.
+    pub(super) unset_outputs: u64,
+    pub(super) can_break: bool,
     can_continue: bool,
     /// Those of the switch whose own statements are being checked.
-    labels: Option<Box<Labels>>,
-}
-
-struct Labels {
-    selector: Ty,
-    arms: Vec<Arm>,
-    /// `None` stands for `default`.
-    seen: FxHashSet<Option<u64>>,
+    pub(super) labels: Option<Box<Labels>>,
 }
 
 impl Checker<'_> {
@@ -51,21 +48,30 @@ impl Checker<'_> {
         out
     }
 
-    fn statement(&mut self, id: StmtId, out: &mut Vec<Statement>) {
+    pub(super) fn statement(&mut self, id: StmtId, out: &mut Vec<Statement>) {
         let ast::Stmt { kind, attributes, span } = self.unit[id];
-        let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes) };
+        let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes, &kind) };
         match kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expression) => {
+                self.lint_unused(expression);
                 out.push(Statement::Expression(self.concrete_expression(expression)))
             }
             StmtKind::Declaration(list) => self.declarations(list, out),
             StmtKind::Block(list) => self.in_block(|this| this.statements(list, out)),
             StmtKind::If { condition, then, otherwise } => self.in_block(|this| {
-                let (condition, yes) =
-                    (this.condition(condition, out), this.substatement(then, Vec::new()));
+                if otherwise.is_none() {
+                    this.lint_empty_body(condition, then);
+                }
+                let condition = this.condition(condition, out);
+                let (before, truth) = (this.body.unset_outputs, this.truth_of(condition));
+                this.body.unset_outputs = if truth == Some(false) { 0 } else { before };
+                let yes = this.substatement(then, Vec::new());
+                let after_yes = this.body.unset_outputs;
+                this.body.unset_outputs = if truth == Some(true) { 0 } else { before };
                 let no = otherwise
                     .map_or_else(Vec::new, |otherwise| this.substatement(otherwise, Vec::new()));
+                this.body.unset_outputs |= after_yes;
                 out.push(Statement::If { condition, yes, no, hint });
             }),
             StmtKind::While { condition, body } => {
@@ -98,9 +104,9 @@ impl Checker<'_> {
             }),
             StmtKind::Case(value) => self.label(Some(value), span, out.len()),
             StmtKind::Default => self.label(None, span, out.len()),
-            StmtKind::Break if self.body.can_break => out.push(Statement::Break),
+            StmtKind::Break if self.body.can_break => self.jump(Statement::Break, out),
             StmtKind::Break => self.error(span, "`break` belongs in a loop or switch"),
-            StmtKind::Continue if self.body.can_continue => out.push(Statement::Continue),
+            StmtKind::Continue if self.body.can_continue => self.jump(Statement::Continue, out),
             StmtKind::Continue => self.error(span, "`continue` belongs in a loop"),
             StmtKind::Return(value) => self.return_statement(value, span, out),
             StmtKind::Label(_) | StmtKind::Goto(_) => {
@@ -110,8 +116,13 @@ impl Checker<'_> {
         }
     }
 
+    fn jump(&mut self, jump: Statement, out: &mut Vec<Statement>) {
+        self.body.unset_outputs = 0;
+        out.push(jump);
+    }
+
     /// The expression at the head of a statement, which may declare a variable.
-    fn head(&mut self, written: ast::ExprId, out: &mut Vec<Statement>) -> ExprId {
+    pub(super) fn head(&mut self, written: ast::ExprId, out: &mut Vec<Statement>) -> ExprId {
         let ast::Expr { kind, span } = self.unit[written];
         let ast::ExprKind::Extension(HlslExpr::Declare(id)) = kind else {
             return self.concrete_expression(written);
@@ -126,6 +137,7 @@ impl Checker<'_> {
     }
 
     fn condition(&mut self, written: ast::ExprId, out: &mut Vec<Statement>) -> ExprId {
+        self.lint_condition(written);
         let value = self.head(written, out);
         if self
             .program
@@ -179,7 +191,7 @@ impl Checker<'_> {
                 std::mem::replace(&mut this.body.can_break, true),
                 std::mem::replace(&mut this.body.can_continue, true),
             );
-            let body = this.substatement(body, statements);
+            let body = this.with_lenient_outputs(|this| this.substatement(body, statements));
             (this.body.can_break, this.body.can_continue) = outer;
             let effects = first_effect..this.body.effects.len();
             Statement::Loop(Box::new(Loop {
@@ -193,74 +205,6 @@ impl Checker<'_> {
                 span,
             }))
         })
-    }
-
-    fn switch(
-        &mut self,
-        selector: ast::ExprId,
-        body: StmtId,
-        hint: Hint,
-        out: &mut Vec<Statement>,
-    ) -> Switch {
-        let selector = self.head(selector, out);
-        let ty =
-            match (self.type_of(selector), self.program.types.arithmetic(self.type_of(selector))) {
-                (Ty::Error, _) => Ty::Error,
-                (_, Some(number)) if number.shape.count() == 1 => {
-                    Ty::scalar(if number.kind.is_integer() {
-                        number.kind.max(Kind::Int)
-                    } else {
-                        Kind::Int
-                    })
-                }
-                (other, _) => {
-                    self.bad_type(
-                        self.span_of(selector),
-                        format!(
-                            "a switch chooses by an integer, and this is {}",
-                            self.quote(other)
-                        ),
-                    )
-                    .ty
-                }
-            };
-        let selector = self.converted(selector, ty);
-        let labels =
-            Box::new(Labels { selector: ty, arms: Vec::new(), seen: FxHashSet::default() });
-        let outer =
-            (self.body.labels.replace(labels), std::mem::replace(&mut self.body.can_break, true));
-        let mut statements = Vec::new();
-        self.statement(body, &mut statements);
-        self.body.can_break = outer.1;
-        let arms = std::mem::replace(&mut self.body.labels, outer.0)
-            .map_or_else(Vec::new, |labels| labels.arms);
-        Switch { selector, arms, body: statements, hint }
-    }
-
-    fn label(&mut self, value: Option<ast::ExprId>, span: Span, start: usize) {
-        let Some(selector) = self.body.labels.as_ref().map(|labels| labels.selector) else {
-            return match self.body.can_break {
-                true => {
-                    self.report(Diagnostic::unsupported(span, "a label inside an `if` or a loop"))
-                }
-                false => self.error(span, "this label belongs in a switch"),
-            };
-        };
-        let case = match value.map(|value| self.constant_of_type(value, selector)) {
-            Some(None) => return,
-            case => case.flatten(),
-        };
-        let Some(labels) = &mut self.body.labels else { return };
-        if !labels.seen.insert(case) {
-            return self.error(span, "the switch has this label already");
-        }
-        if labels.arms.last().is_none_or(|arm| arm.start != start) {
-            labels.arms.push(Arm { cases: Vec::new(), is_default: false, start });
-        }
-        if let Some(arm) = labels.arms.last_mut() {
-            arm.cases.extend(case);
-            arm.is_default |= case.is_none();
-        }
     }
 
     fn return_statement(
@@ -289,22 +233,7 @@ impl Checker<'_> {
             (Some(value), _) => Some(self.initializer(value, result)),
         };
         self.body.returns += 1;
-        out.push(Statement::Return(value));
-    }
-
-    /// Whether control may reach the end of some statements. It errs towards no.
-    pub(super) fn can_complete(&self, statements: &[Statement]) -> bool {
-        statements.iter().all(|statement| match statement {
-            Statement::Return(_) | Statement::Discard(_) => false,
-            Statement::If { yes, no, .. } => self.can_complete(yes) || self.can_complete(no),
-            Statement::Loop(repeated) => {
-                repeated.tests_first
-                    && repeated
-                        .condition
-                        .is_some_and(|condition| self.scalar_of(condition).is_none())
-            }
-            Statement::Switch(switch) => !switch.arms.iter().any(|arm| arm.is_default),
-            _ => true,
-        })
+        self.lint_unset_outputs(span);
+        self.jump(Statement::Return(value), out);
     }
 }

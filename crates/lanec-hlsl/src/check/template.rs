@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use cranelift_entity::entity_impl;
-use lanec_source::Diagnostic;
+
 use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::function::BodyState;
 use super::overload::{Candidate, Candidates};
-use super::scope::{Entity, ScopeId};
+use super::scope::{Entity, Moment, ScopeId};
 use super::type_name::Qualified;
 use crate::ast::{self, DeclId, DeclKind, List, Name, TemplateParameter};
 use crate::tree::FunctionId;
@@ -35,6 +35,15 @@ pub(super) struct Pattern {
     pub(super) parameters: List<TemplateParameter>,
     pub(super) declaration: DeclId,
     pub(super) scope: ScopeId,
+    /// Its names bind to what had been declared by then.
+    pub(super) horizon: Moment,
+}
+
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub(super) arguments: Vec<Argument>,
+    /// What the parameters of its pattern stand for, which differs in a partial specialisation.
+    pub(super) bound: Vec<Argument>,
 }
 
 pub(super) struct Template {
@@ -47,8 +56,10 @@ pub(super) struct Template {
     pub(super) full_specializations: FxHashMap<Vec<Argument>, Vec<Pattern>>,
     /// Specialisations not yet sorted into those two. Reading their arguments makes instances, so it waits for a use.
     pub(super) new_specializations: VecDeque<Pattern>,
-    /// Functions defined outside the struct, or after their declaration.
-    outside_definitions: Vec<Pattern>,
+    /// Members defined outside the struct, or the function defined after its declaration.
+    pub(super) outside_definitions: Vec<Pattern>,
+    /// The structs made so far, whose members may yet be defined outside.
+    pub(super) defined_structs: Vec<Instance>,
     pub(super) instances: FxHashMap<Vec<Argument>, Entity>,
     /// `None` where the signature is not valid for the arguments.
     pub(super) functions: FxHashMap<Vec<Argument>, Option<FunctionId>>,
@@ -62,13 +73,28 @@ impl Checker<'_> {
         owner: Option<StructId>,
     ) {
         let ast::Decl { kind, name, span, .. } = self.unit[declaration];
-        let pattern = Pattern { parameters, declaration, scope: self.scope };
+        let horizon = self.scopes.horizon_now(self.scope);
+        let pattern = Pattern { parameters, declaration, scope: self.scope, horizon };
+        let qualifier = self.qualifier_of(declaration);
+        let is_qualified = !qualifier.segments.is_empty();
         match kind {
+            _ if let Some(position) = self.generic_segment(pattern) => {
+                self.declare_outside_member(pattern, position)
+            }
             DeclKind::Function(function) if parameters.is_empty() => {
                 self.specialize_function(declaration, &function, owner)
             }
-            DeclKind::Function(function) if !function.qualifier.segments.is_empty() => {
-                self.define_outside(pattern, function.qualifier, name)
+            DeclKind::Template { .. }
+            | DeclKind::Variable(ast::Variable { specialization: None, .. })
+            | DeclKind::Record(ast::Record { specialization: None, .. })
+                if parameters.is_empty() && is_qualified =>
+            {
+                self.declaration(declaration, &mut Vec::new())
+            }
+            DeclKind::Function(_) | DeclKind::Record(ast::Record { specialization: None, .. })
+                if is_qualified =>
+            {
+                self.define_qualified(pattern, qualifier, name)
             }
             DeclKind::Function(_) => self.function_template(pattern, name, owner),
             DeclKind::Record(ast::Record { specialization: Some(_), qualifier, .. })
@@ -83,11 +109,8 @@ impl Checker<'_> {
                     None => self.error(name.span, "this specialises no template"),
                 }
             }
-            DeclKind::Variable(variable) if !variable.qualifier.segments.is_empty() => {
-                self.report(Diagnostic::unsupported(
-                    span,
-                    "defining a template's static variable outside the template",
-                ));
+            DeclKind::Variable(_) if is_qualified => {
+                self.error(name.span, "this matches no earlier declaration")
             }
             DeclKind::Record(_) | DeclKind::Alias(_) | DeclKind::Variable(_) => {
                 match self.declared_here(name.symbol) {
@@ -103,10 +126,9 @@ impl Checker<'_> {
                     }
                 }
             }
-            _ => self.report(Diagnostic::unsupported(
-                span,
-                "defining a template's member template outside the template",
-            )),
+            _ => {
+                self.error(span, "this has more lists of template parameters than it has templates")
+            }
         }
     }
 
@@ -119,6 +141,7 @@ impl Checker<'_> {
             full_specializations: FxHashMap::default(),
             new_specializations: VecDeque::new(),
             outside_definitions: Vec::new(),
+            defined_structs: Vec::new(),
             instances: FxHashMap::default(),
             functions: FxHashMap::default(),
         })
@@ -167,23 +190,18 @@ impl Checker<'_> {
         }
     }
 
-    /// `template<class T> void S<T>::f() {}`, or the same for a template of a plain struct or namespace.
-    fn define_outside(&mut self, pattern: Pattern, qualifier: ast::Path, name: Name) {
-        let Some((last, outer)) = self.unit[qualifier.segments].split_last() else { return };
-        let (template, pattern) = if last.arguments.is_some() {
-            let Some(scope) = self.qualifier_scope(qualifier.is_global, outer) else { return };
-            (
-                self.lookup_qualified(scope, last.name.symbol, |_| true)
-                    .and_then(|entity| self.template_of(entity)),
-                pattern,
-            )
-        } else {
-            let Some(Some(scope)) = self.scope_of(qualifier) else { return };
-            (self.earlier_template(scope, name, pattern), Pattern { scope, ..pattern })
-        };
-        match template {
-            Some(template) => self.templates[template].outside_definitions.push(pattern),
-            None => self.error(name.span, "this matches no earlier declaration"),
+    /// `template<class T> void S::f(T) {}`, or the same for a struct or in a namespace.
+    fn define_qualified(&mut self, pattern: Pattern, qualifier: ast::Path, name: Name) {
+        let Some(Some(owner)) = self.scope_of(qualifier) else { return };
+        let pattern = Pattern { scope: self.scope_within(owner), ..pattern };
+        match self.scopes.declared_in(owner, name.symbol) {
+            Some(Entity::Template(known)) if !self.is_defined(self.templates[known].primary) => {
+                self.templates[known].primary = pattern
+            }
+            _ if let Some(known) = self.earlier_template(owner, name, pattern) => {
+                self.templates[known].outside_definitions.push(pattern)
+            }
+            _ => self.error(name.span, "this matches no earlier declaration"),
         }
     }
 
@@ -191,39 +209,29 @@ impl Checker<'_> {
         while let Some(id) = self.awaited_definitions.pop() {
             if self.signatures[id].body == BodyState::Missing {
                 self.find_outside_definition(id);
-                self.check_body(id);
             }
+            self.check_body(id);
         }
     }
 
-    /// Looks for the body of a template's function that was declared without one.
+    /// Looks for the body of an instance whose function template was declared without one.
     pub(super) fn find_outside_definition(&mut self, id: FunctionId) {
         let owner = self.signatures[id].owner;
-        let own_template = self.signatures[id].instance.clone();
-        let is_member = own_template.is_none();
-        let Some((template, arguments)) =
-            own_template.or_else(|| self.records[owner?].instance.clone())
-        else {
-            return;
-        };
-        for pattern in self.templates[template].outside_definitions.clone() {
-            let ast::Decl { kind: DeclKind::Function(written), name, .. } =
-                self.unit[pattern.declaration]
-            else {
-                continue;
-            };
-            if name.symbol == self.program.functions[id].name
+        let Some((template, arguments)) = self.signatures[id].instance.clone() else { return };
+        // A definition for one instance of the enclosing template comes after the general one.
+        for pattern in self.templates[template].outside_definitions.clone().into_iter().rev() {
+            if let DeclKind::Function(written) = self.unit[pattern.declaration].kind
                 && self.signatures[id].body == BodyState::Missing
             {
-                let parent = if is_member { self.signatures[id].scope } else { pattern.scope };
-                let scope = self.bind(Pattern { scope: parent, ..pattern }, &arguments);
+                let scope = self.bind(pattern, &arguments);
                 let new = self.try_out(|this| {
                     this.in_scope(scope, |this| {
                         this.new_function(pattern.declaration, &written, owner)
                     })
                 });
-                new.filter(|&new| self.have_same_parameters(id, new))
-                    .map(|new| self.redeclare(id, new));
+                if let Some(new) = new.filter(|&new| self.have_same_parameters(id, new)) {
+                    self.redeclare(id, new);
+                }
             }
         }
     }
@@ -243,7 +251,8 @@ impl Checker<'_> {
         };
         let scope = qualifier.unwrap_or(self.scope);
         let owner = owner.or(self.scopes.tree[scope].record);
-        let new = self.in_scope(scope, |this| this.new_function(declaration, written, owner));
+        let inner = qualifier.map_or(scope, |owner| self.scope_within(owner));
+        let new = self.in_scope(inner, |this| this.new_function(declaration, written, owner));
         let types: Vec<Ty> =
             self.written_parameters(new).iter().map(|&id| self.program.variables[id].ty).collect();
         let candidates = match self.scopes.declared_in(scope, name.symbol) {

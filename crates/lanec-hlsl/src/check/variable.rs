@@ -4,6 +4,7 @@ use lanec_ir::{BufferKind, Hint, RegisterClass};
 use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
+use super::placement::Site;
 use super::scope::Entity;
 use super::type_name::Qualified;
 use crate::ast::{self, Decl, Modifiers, Name, TypeKind};
@@ -52,13 +53,14 @@ impl Checker<'_> {
         }
         let (name, modifiers) = (declaration.name, written.modifiers);
         let decorated = self.decorations(declaration.attributes, written.annotations, modifiers);
-        let qualified = match (self.unit[written.ty].kind, written.initializer) {
-            (TypeKind::Auto, Some(value)) => Qualified {
-                is_const: modifiers.contains(Modifiers::CONST),
-                ..self.unevaluated(value).into()
-            },
-            _ => self.type_name(written.ty),
-        };
+        let (qualified, is_dependent) =
+            self.with_dependence(|this| match (this.unit[written.ty].kind, written.initializer) {
+                (TypeKind::Auto, Some(value)) => Qualified {
+                    is_const: modifiers.contains(Modifiers::CONST),
+                    ..this.unevaluated(value).into()
+                },
+                _ => this.type_name(written.ty),
+            });
         let storage = match (decorated.block_kind, decorated.storage) {
             _ if modifiers.contains(Modifiers::GROUPSHARED) => Storage::GroupShared,
             (_, Some(storage)) => storage,
@@ -75,9 +77,18 @@ impl Checker<'_> {
         {
             self.error(declaration.span, "a variable here cannot have this modifier or attribute");
         }
+        let site = match storage {
+            Storage::Local => Site::Local,
+            Storage::Static | Storage::GroupShared => Site::Static,
+            _ => Site::Bound,
+        };
+        self.check_placement(site, declaration, written, qualified.ty);
         let qualified =
             Qualified { is_const: qualified.is_const || qualified.ty == Ty::String, ..qualified };
         let id = self.new_variable(name, qualified, storage, decorated.decorations);
+        if is_dependent {
+            self.dependent_variables.insert(id);
+        }
         self.declare(name, Entity::Variable(id));
         self.initialize(id, written.initializer, out);
 
@@ -109,7 +120,11 @@ impl Checker<'_> {
             self.report_unknown(name, Some(scope));
             return None;
         };
-        if written.initializer.is_some() {
+        // A member that has been specialised for one instance keeps that value.
+        let is_specialized =
+            !self.instantiations.is_empty() && self.program.variables[id].initializer.is_some();
+        if written.initializer.is_some() && !is_specialized {
+            let scope = self.scope_within(scope);
             self.in_scope(scope, |this| this.initialize(id, written.initializer, &mut Vec::new()));
         }
         Some(id)
@@ -125,6 +140,7 @@ impl Checker<'_> {
         let Some(written) = written else { return };
         let effects_before = self.body.effects.len();
         let value = self.initializer(written, ty);
+        self.lint_coherence(id, value);
         let (is_known, value_type) =
             ((is_const || storage != Storage::Local) && self.is_known(value), self.type_of(value));
         let value = if is_known { self.folded(value) } else { value };

@@ -71,6 +71,7 @@ impl Checker<'_> {
             let last_write = &mut self.program.variables[root].last_write;
             *last_write = Some(target).max(*last_write);
             self.body.effects.push(Effect::Writes(root));
+            self.note_output_set(root);
         }
     }
 

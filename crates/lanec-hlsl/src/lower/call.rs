@@ -51,14 +51,16 @@ impl Lowerer<'_, '_> {
                 && (is_output || !parameter.is_written())
                 && !is_precise
                 && self.is_unaliased(arguments, position);
-        if is_shared && program.type_of(argument) == ty {
+        let is_alike = program.types.are_alike(program.type_of(argument), ty);
+        // A copy of a resource would have to store its matrices in the parameter's order.
+        if is_alike && (is_shared || program.type_of(argument) != ty) {
             return self.place(
                 argument,
                 if is_output || parameter.is_written() { Purpose::Write } else { Purpose::Read },
             );
         }
         if !is_output {
-            let value = self.operand(argument).place;
+            let value = self.operand_for(argument, &parameter.decorations).place;
             return self.bind_input(function.parameters[position], &value);
         }
         let argument =

@@ -1,6 +1,7 @@
 //! Conversions and casts, and flattening.
 
 use lanec_ir::{Op, Operation, Type, Value, Values};
+use lanec_source::Diagnostic;
 
 use super::place::is_leaf;
 use super::{Lowerer, Operand, Place, View};
@@ -81,7 +82,7 @@ impl Lowerer<'_, '_> {
     pub(crate) fn convert(&mut self, place: &Place, from: Ty, to: Ty) -> Place {
         let types = &self.program.types;
         match (types.arithmetic(from), types.arithmetic(to), types.object(from), types.object(to)) {
-            _ if from == to
+            _ if types.are_alike(from, to)
                 || to == Ty::Void
                 || types.array(to).is_some_and(|array| array.length.is_none()) =>
             {
@@ -105,7 +106,27 @@ impl Lowerer<'_, '_> {
                 Place::Value(self.heap_resource(index, to, false))
             }
             (_, _, Some(_), Some(_)) => place.clone(),
+            // A cast to a scalar takes the first number, or the whole word of the first bit-fields.
+            (None, Some(scalar), ..)
+                if scalar.shape.count() == 1
+                    && let Some(first) = (0..types.part_count(from))
+                        .find(|&index| types.contents(types.part(from, index)).total() > 0) =>
+            {
+                let part = self.part(place, from, first);
+                self.convert(&part, types.part(from, first), to)
+            }
             _ => self.flatten(&[Operand { place: place.clone(), ty: from }], to),
+        }
+    }
+
+    /// A handle carries its buffer's layout, so a variable cannot hold handles of both orders.
+    pub(super) fn require_declared_order(&mut self, value: Value, ty: Ty) {
+        let types = &self.program.types;
+        if types.object(ty).is_some_and(|object| types.is_matrices(object.element))
+            && self.ir.type_of(value) != self.plain(ty)
+        {
+            let what = "assigning a buffer of matrices to a variable of the other matrix order";
+            self.report(Diagnostic::unsupported(self.ir.span, what));
         }
     }
 
@@ -167,7 +188,7 @@ impl Lowerer<'_, '_> {
         self.convert(&zero, Ty::INT, ty)
     }
 
-    /// `(S)x`: every number of a type is the scalar.
+    /// `(S)x`: every number of a type is the scalar. So is the word that holds some bit-fields.
     fn fill(&mut self, scalar: Value, kind: Kind, ty: Ty) -> Place {
         let types = &self.program.types;
         let is_zero = self.ir.function.scalar(scalar).is_some_and(|constant| constant.bits == 0);
@@ -177,8 +198,15 @@ impl Lowerer<'_, '_> {
                 Place::Value(self.ir.zero(plain))
             }
             Ty::Array(_) | Ty::Struct(_) if self.afford(types.part_count(ty)) => {
-                let scalar = Operand { place: Place::Value(scalar), ty: Ty::scalar(kind) };
-                self.assemble(ty, &mut std::iter::repeat(scalar))
+                let (place, from) = (Place::Value(scalar), Ty::scalar(kind));
+                let parts = (0..types.part_count(ty)).map(|index| match types.part(ty, index) {
+                    // The objects of a struct are left unset.
+                    part @ Ty::Object(_) if types.contents(part).objects > 0 => {
+                        self.undefined(part)
+                    }
+                    part => self.convert(&place, from, part),
+                });
+                parts.collect()
             }
             _ => self.undefined(ty),
         }
@@ -276,7 +304,6 @@ impl Lowerer<'_, '_> {
                 Place::Value(self.ir.vector(&lanes))
             }
             _ if is_leaf(ty) => match leaves.next() {
-                // A cast of a scalar leaves the objects of a struct unset.
                 Some(leaf) if types.contents(leaf.ty).objects == types.contents(ty).objects => {
                     self.convert(&leaf.place, leaf.ty, ty)
                 }

@@ -151,7 +151,9 @@ impl Lowerer<'_, '_> {
                 None,
             ),
             View::Resources { global, first } => {
-                let operation = Operation::new(Op::Resource, plain).with(global.as_u32(), 0);
+                // Its matrices have the order of its own declaration, whatever it was passed as.
+                let declared = self.ir.module.globals[global].ty;
+                let operation = Operation::new(Op::Resource, declared).with(global.as_u32(), 0);
                 let flags = first.map_or(Flags::empty(), |index| self.uniformity(index));
                 self.ir.instruction(operation.with_flags(flags), first.as_slice())
             }
@@ -225,6 +227,7 @@ impl Lowerer<'_, '_> {
                     self.non_uniform_variables.insert(variable);
                 }
                 self.keep_precise(value, is_precise);
+                self.require_declared_order(value, ty);
                 self.ir.write(variable, value);
             }
             &Place::Memory(memory) if !memory.is_external || is_leaf(ty) => {

@@ -3,6 +3,7 @@
 use lanec_ir::{AddressSpace, BufferKind, Flags, Hint, ImageOperands, Major, Op, Value, Values};
 
 use super::place::is_leaf;
+use super::statement::MAX_NESTED_CHAIN;
 use super::{Address, Lowerer, Memory, Operand, Place, View};
 use crate::layout::Rules;
 use crate::tree::{Expr, ExprId, ExprKind, Operator, Picks};
@@ -15,7 +16,10 @@ pub(super) enum Purpose {
     Write,
 }
 
-impl Lowerer<'_, '_> {
+/// The operands of one `?:`.
+type Link = (ExprId, ExprId, ExprId);
+
+impl<'a> Lowerer<'a, '_> {
     /// A scalar, vector or handle.
     pub(crate) fn value(&mut self, expression: ExprId) -> Value {
         let place = self.place(expression, Purpose::Read);
@@ -109,6 +113,11 @@ impl Lowerer<'_, '_> {
                     program.expressions[left].numeric(&program.types),
                 )
             }
+            ExprKind::Conditional(condition, yes, no)
+                if ty != Ty::Void && self.links_from(no).nth(MAX_NESTED_CHAIN).is_some() =>
+            {
+                self.flat_conditional_chain((condition, yes, no))
+            }
             ExprKind::Conditional(condition, yes, no) => self.conditional(condition, yes, no),
             ExprKind::Select(condition, yes, no) => {
                 let [conditions, yes, no] =
@@ -119,8 +128,13 @@ impl Lowerer<'_, '_> {
                 Place::of_rows(&rows, expression.numeric(&program.types).shape)
             }
             ExprKind::Assign(target, value) => {
-                let (value, target) =
-                    (self.operand(value).place, self.place(target, Purpose::Write));
+                let value = match (ty, program.root_variable(target)) {
+                    (Ty::Object(_), Some(root)) => {
+                        self.operand_for(value, &program.variables[root].decorations)
+                    }
+                    _ => self.operand(value),
+                };
+                let (value, target) = (value.place, self.place(target, Purpose::Write));
                 self.assign(target, ty, value, purpose)
             }
             ExprKind::Update { target, operator, value, gives_old_value } => {
@@ -288,6 +302,34 @@ impl Lowerer<'_, '_> {
         }
         self.ir.end();
         result.unwrap_or_else(|| self.undefined(ty))
+    }
+
+    /// The choices that each are the last operand of the one before.
+    fn links_from(&self, first: ExprId) -> impl Iterator<Item = Link> + use<'a> {
+        let program = self.program;
+        let link = move |expression: ExprId| match program.expressions[expression].kind {
+            ExprKind::Conditional(condition, yes, no) => Some((condition, yes, no)),
+            _ => None,
+        };
+        std::iter::successors(link(first), move |&(_, _, no)| link(no))
+    }
+
+    fn flat_conditional_chain(&mut self, first @ (_, _, mut last): Link) -> Place {
+        let ty = self.program.type_of(last);
+        let (result, block) = (self.allocate(ty, false), self.ir.begin_block());
+        let give = |this: &mut Self, arm| {
+            let value = this.place(arm, Purpose::Read);
+            this.store(&result, ty, &value);
+        };
+        for (condition, yes, no) in std::iter::once(first).chain(self.links_from(last)) {
+            self.link_of_chain(condition, Hint::None, block, |this| give(this, yes));
+            last = no;
+        }
+        if self.ir.is_reachable() {
+            give(self, last);
+        }
+        self.ir.end();
+        result
     }
 
     /// Whether an expression is small, and harmless to evaluate when it is not needed.

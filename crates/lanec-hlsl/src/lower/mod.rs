@@ -14,6 +14,7 @@ mod place;
 mod semantic_rules;
 mod statement;
 mod statics;
+mod switch;
 mod varying;
 
 use lanec_ir::{self as ir, Builder, Construct, Module, Scalar, Value};
@@ -32,7 +33,7 @@ use crate::types::{Kind, Ty};
 /// Of expressions lowered and instructions made, in one entry point.
 const MAX_WORK: usize = 4_000_000;
 /// Of statements and expressions within each other, through all calls.
-const MAX_DEPTH: u32 = 4096;
+const MAX_DEPTH: u32 = 20_000;
 
 /// What lowering reads and never changes.
 #[derive(Clone, Copy)]

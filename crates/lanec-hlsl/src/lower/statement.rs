@@ -4,9 +4,20 @@ use lanec_ir::{self as ir, Construct, Hint, Op, Stage, Type, Value};
 
 use super::copy::variables_of;
 use super::expression::Purpose;
-use super::{Lowerer, OnReturn, Place};
-use crate::tree::{Effect, ExprId, ExprKind, Loop, Statement, Storage, Switch, VariableId};
+use super::{Lowerer, OnReturn, Operand, Place};
+use crate::tree::{Decorations, Effect, ExprId, ExprKind, Loop, Statement, Storage, VariableId};
 use crate::types::ObjectKind;
+
+/// A longer chain of `else if` or `?:` is not nested, since SPIR-V and drivers limit nesting.
+pub(super) const MAX_NESTED_CHAIN: usize = 32;
+
+fn is_long_chain(otherwise: &[Statement]) -> bool {
+    let links = std::iter::successors(Some(otherwise), |rest| match rest {
+        [Statement::If { no, .. }] => Some(no),
+        _ => None,
+    });
+    links.take(MAX_NESTED_CHAIN + 1).count() > MAX_NESTED_CHAIN
+}
 
 impl Lowerer<'_, '_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
@@ -24,6 +35,7 @@ impl Lowerer<'_, '_> {
         match *statement {
             Statement::Expression(expression) => drop(self.place(expression, Purpose::Read)),
             Statement::Declare(variable) => self.declare(variable),
+            Statement::If { ref no, .. } if is_long_chain(no) => self.flat_if_chain(statement),
             Statement::If { condition, ref yes, ref no, hint } => {
                 self.ir.span = self.program.expressions[condition].span;
                 let condition = self.value(condition);
@@ -55,6 +67,49 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// Lowers `if`s that each lie in the `else` of the last, one after another in a block.
+    fn flat_if_chain(&mut self, first: &Statement) {
+        let (block, mut rest) = (self.ir.begin_block(), std::slice::from_ref(first));
+        while let [Statement::If { condition, yes, no, hint }] = rest {
+            self.link_of_chain(*condition, *hint, block, |this| this.statements(yes));
+            rest = no;
+        }
+        self.statements(rest);
+        self.ir.end();
+    }
+
+    /// Where the condition holds, runs `arm` and leaves the chain's block.
+    pub(super) fn link_of_chain(
+        &mut self,
+        condition: ExprId,
+        hint: Hint,
+        block: Construct,
+        arm: impl FnOnce(&mut Self),
+    ) {
+        if !self.ir.is_reachable() {
+            return;
+        }
+        self.ir.span = self.program.expressions[condition].span;
+        let condition = self.value(condition);
+        self.when(condition, hint, |this| {
+            arm(this);
+            this.ir.exit(block, &[]);
+        });
+    }
+
+    /// An `if` with no `else`. Code that a constant condition rules out is not lowered.
+    pub(super) fn when(&mut self, condition: Value, hint: Hint, then: impl FnOnce(&mut Self)) {
+        match self.ir.function.scalar(condition) {
+            Some(truth) if truth.bits == 1 => then(self),
+            Some(_) => {}
+            None => {
+                self.ir.begin_if(condition, hint);
+                then(self);
+                self.ir.end();
+            }
+        }
+    }
+
     pub(crate) fn discard(&mut self) {
         if self.stage != Stage::Pixel {
             self.error(self.ir.span, "only a pixel shader can discard");
@@ -79,19 +134,23 @@ impl Lowerer<'_, '_> {
         };
         self.places.insert(id, place.clone());
         let Some(initializer) = variable.initializer else { return };
-        let value =
-            match self.descriptor_in(initializer).filter(|_| variable.decorations.is_coherent) {
-                Some(descriptor) => {
-                    let index = self.value(descriptor);
-                    Place::Value(self.heap_resource(index, variable.ty, true))
-                }
-                None => self.operand(initializer).place,
-            };
+        let value = self.operand_for(initializer, &variable.decorations).place;
         if needs_storage {
             self.store(&place, variable.ty, &value);
         } else {
             let settled = self.settle(&value, variable.ty);
             self.places.insert(id, settled);
+        }
+    }
+
+    /// The value for a variable, parameter or result. A resource from a heap takes its coherence there.
+    pub(super) fn operand_for(&mut self, value: ExprId, target: &Decorations) -> Operand {
+        match self.descriptor_in(value).filter(|_| target.is_coherent) {
+            Some(descriptor) => {
+                let (index, ty) = (self.value(descriptor), self.program.type_of(value));
+                Operand { place: Place::Value(self.heap_resource(index, ty, true)), ty }
+            }
+            None => self.operand(value),
         }
     }
 
@@ -105,7 +164,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn return_statement(&mut self, value: Option<ExprId>) {
-        if let Some(value) = value.map(|value| self.operand(value)) {
+        let function =
+            &self.program.functions[*self.callers.last().expect("a return is in a function")];
+        if let Some(value) =
+            value.map(|value| self.operand_for(value, &function.result_decorations))
+        {
             match self.frame.result.clone() {
                 Some(result) => self.store(&result, value.ty, &value.place),
                 None => self.frame.result = Some(value.place),
@@ -189,42 +252,5 @@ impl Lowerer<'_, '_> {
         written.sort_unstable();
         written.dedup();
         written
-    }
-
-    /// An arm that falls through has the next one's statements lowered again, which keeps the arms apart.
-    fn switch(&mut self, switch: &Switch) {
-        let selector: Value = self.value(switch.selector);
-        let chosen = self.ir.function.scalar(selector).map(|constant| {
-            let with_case = switch.arms.iter().position(|arm| arm.cases.contains(&constant.bits));
-            with_case.or_else(|| switch.arms.iter().position(|arm| arm.is_default))
-        });
-        // A jump to a label passes over the declarations before it, whose variables it may still use.
-        let skippable = &switch.body[..switch.arms.last().map_or(0, |arm| arm.start)];
-        let skipped = skippable.iter().enumerate().filter_map(|(at, statement)| {
-            let Statement::Declare(id) = *statement else { return None };
-            let variable = &self.program.variables[id];
-            (!variable.is_known)
-                .then(|| (at, id, self.allocate(variable.ty, variable.decorations.is_precise)))
-        });
-        let mut skipped = skipped.collect::<Vec<_>>().into_iter().peekable();
-        let construct = if chosen.is_some() {
-            self.ir.begin_block()
-        } else {
-            self.ir.begin_switch(selector, switch.hint)
-        };
-        self.frame.breaks.push(construct);
-        for (index, arm) in switch.arms.iter().enumerate() {
-            match chosen {
-                Some(chosen) if chosen != Some(index) => continue,
-                Some(_) => {}
-                None => self.ir.begin_case(if arm.is_default { &[] } else { &arm.cases }),
-            }
-            while let Some((_, id, place)) = skipped.next_if(|&(at, ..)| at < arm.start) {
-                self.places.insert(id, place);
-            }
-            self.statements(&switch.body[arm.start..]);
-        }
-        self.frame.breaks.pop();
-        self.ir.end();
     }
 }

@@ -51,7 +51,7 @@ impl Lowerer<'_, '_> {
             let variable = &program.variables[id];
             match (variable.initializer, self.places.get(&id).cloned()) {
                 (Some(initializer), Some(place)) if variable.is_written() => {
-                    let value = self.operand(initializer);
+                    let value = self.operand_for(initializer, &variable.decorations);
                     self.store(&place, value.ty, &value.place);
                 }
                 (Some(_), _) => self.declare(id),

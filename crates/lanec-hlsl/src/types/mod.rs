@@ -213,6 +213,41 @@ impl Types {
         }
     }
 
+    /// Whether two types differ at most in the order in which an object stores its matrices.
+    #[inline]
+    pub(crate) fn are_alike(&self, first: Ty, second: Ty) -> bool {
+        match (first, second) {
+            _ if first == second => true,
+            (Ty::Object(first), Ty::Object(second)) => {
+                let second = self.objects[second];
+                Object { order: second.order, ..self.objects[first] } == second
+            }
+            (Ty::Array(first), Ty::Array(second)) => {
+                let (first, second) = (self.arrays[first], self.arrays[second]);
+                first.length == second.length && self.are_alike(first.element, second.element)
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn is_matrices(&self, ty: Ty) -> bool {
+        self.innermost(ty).0.numeric().is_some_and(|number| number.shape.is_matrix())
+    }
+
+    /// The same type, except that an object whose elements are matrices stores them in `order`.
+    pub(crate) fn with_order(&mut self, ty: Ty, order: Major) -> Ty {
+        match (self.object(ty), self.array(ty)) {
+            (Some(object), _) if self.is_matrices(object.element) => {
+                self.object_type(Object { order, ..object })
+            }
+            (_, Some(Array { element, length })) => {
+                let element = self.with_order(element, order);
+                self.array_of(element, length)
+            }
+            _ => ty,
+        }
+    }
+
     pub(crate) fn holds_array(&self, ty: Ty) -> bool {
         matches!(ty, Ty::Array(_)) || matches!(ty, Ty::Struct(id) if self.structs[id].holds_array)
     }

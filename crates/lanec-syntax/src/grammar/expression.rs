@@ -63,6 +63,11 @@ fn rest_of_assignment<'a>(
     start: Span,
 ) -> Parse<ExprId> {
     let target = rest_of_conditional(parser, first, start)?;
+    assignment_to(parser, target, start)
+}
+
+#[inline]
+fn assignment_to<'a>(parser: &mut impl Grammar<'a>, target: ExprId, start: Span) -> Parse<ExprId> {
     let cursor = parser.cursor();
     let op = BinaryOp::from_assignment_token(cursor.kind());
     if op.is_none() && !cursor.at(TokenKind::Equal) || cursor.is_within_angles {
@@ -93,11 +98,30 @@ fn rest_of_conditional<'a>(
     if !parser.cursor().eat(TokenKind::Question) {
         return Ok(condition);
     }
-    let if_true = parser.nested(expression)?;
-    parser.cursor().expect(TokenKind::Colon)?;
-    let if_false = parser.nested(assignment_expression)?;
-    parser.cursor().grow_chain()?;
-    Ok(parser.add_expr(ExprKind::Conditional { condition, if_true, if_false }, start))
+    choices(parser, condition, start)
+}
+
+/// What follows the `?` after `condition`. A chain of choices is read by a loop, as it can be long.
+#[inline(never)]
+fn choices<'a>(
+    parser: &mut impl Grammar<'a>,
+    mut condition: ExprId,
+    mut start: Span,
+) -> Parse<ExprId> {
+    let mut links = SmallVec::<[(Span, ExprId, ExprId); 4]>::new();
+    let last = loop {
+        links.push((start, condition, parser.nested(expression)?));
+        parser.cursor().expect(TokenKind::Colon)?;
+        start = parser.cursor().span();
+        condition = parser.nested(|parser| binary_expression(parser, 1))?;
+        parser.cursor().grow_chain()?;
+        if !parser.cursor().eat(TokenKind::Question) {
+            break assignment_to(parser, condition, start)?;
+        }
+    };
+    Ok(links.into_iter().rfold(last, |if_false, (start, condition, if_true)| {
+        parser.add_expr(ExprKind::Conditional { condition, if_true, if_false }, start)
+    }))
 }
 
 /// Cast expressions joined by binary operators of precedence `weakest` or more.

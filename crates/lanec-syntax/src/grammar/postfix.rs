@@ -91,6 +91,7 @@ fn primary_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
         TokenKind::OpenParen => {
             let inside = parser.parenthesized(expression)?;
             parser.tree().exprs[inside].span = parser.cursor().span_from(start);
+            parser.tree().parenthesized.insert(inside);
             return Ok(inside);
         }
         _ => return Err(cursor.expected("an expression")),

@@ -45,6 +45,9 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
         front_end.float_freedoms = Flags::empty();
     }
     front_end.float_freedoms |= options.float_mode.freedoms();
+    front_end.payload_qualifiers = options.is_library
+        && matches!(options.target, Target::Dxil)
+        && options.dxil.writer.payload_qualifiers.unwrap_or(front_end.shader_model >= (6, 7));
     if !matches!(options.target, Target::Vulkan(_)) {
         front_end.layout = Layout::Direct3D;
         front_end.varying_matrices_by_row = false;

@@ -40,6 +40,26 @@ fn names() {
         ("void f() {} void ¦f() {}", "", "defined twice"),
         ("void unused() { ¦missing(); }", "", "not declared"),
         ("struct S { int a; static int f() { return ¦a; } };", "", "no object"),
+        (
+            "template <class T> int f(T t) { return ¦g(t); } int g(int x);",
+            "f(1);",
+            "where it is written",
+        ),
+        (
+            "template <class T> struct D : T { int f() { return ¦a; } }; struct B { int a; };",
+            "D<B> d; d.f();",
+            "`this.`",
+        ),
+        (
+            "namespace a { static int x; } namespace b { static int x; }",
+            "using namespace a; using namespace b; ¦x = 1;",
+            "several namespaces",
+        ),
+        (
+            "template <class T> struct S {}; template <class T> void S<T>::¦f() {}",
+            "S<int> s;",
+            "no earlier declaration",
+        ),
     ]);
 }
 
@@ -59,6 +79,13 @@ fn types() {
         ("void f(int a, float b) {} void f(float a, int b) {}", "¦f(o[0], o[0]);", "equally well"),
         ("template <typename T> void f(T x) { x.¦member; }", "f(o);", "instance asked for here"),
         ("int ¦f() {}", "", "must return"),
+        (
+            "int ¦f(int x) { switch (x) { case 0: break; default: return 1; } }",
+            "",
+            "may end without",
+        ),
+        ("int ¦f(int x) { for (;;) if (x) break; else return 1; }", "", "may end without"),
+        ("static const int2 k = {1, 2};", "int a[2] = {1, 2}; o[0] = ¦a[k.y];", "outside"),
         ("struct S { string ¦name; int a; };", "o[0] = (int)(S)1;", "cannot hold a `string`"),
         ("¦string names[2];", "", "cannot hold a `string`"),
     ]);
@@ -88,8 +115,22 @@ fn control_flow() {
 }
 
 #[test]
+fn payload_qualifiers() {
+    check(&[
+        ("struct P { int ¦a : write(miss) : read(anyhit); };", "", "none reads it"),
+        ("struct P { int ¦a : write(miss) : read(caller, miss); };", "", "none writes it"),
+        ("static int a : ¦read(caller);", "", "only a payload's field"),
+    ]);
+}
+
+#[test]
 fn what_is_not_supported_says_so() {
     check(&[
+        (
+            "StructuredBuffer<row_major int2x2> r; StructuredBuffer<int2x2> c;",
+            "StructuredBuffer<int2x2> b = c; if (o[0]) ¦b = r;",
+            "not supported yet",
+        ),
         ("¦FeedbackTexture2D<int> f;", "", "not supported yet"),
         ("", "¦vector<float, 8> v;", "not supported yet"),
         ("[[¦vk::ext_instruction(1)]] void f();", "", "not supported yet"),

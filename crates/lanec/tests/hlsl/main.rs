@@ -14,6 +14,7 @@ mod dxil;
 mod errors;
 mod programs;
 mod stages;
+mod warnings;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -72,11 +72,11 @@ fn a_call_tree_that_doubles_forty_times() {
 
 #[test]
 fn a_long_chain_of_calls() {
-    let calls = lines(5000, |inner, outer| {
+    let calls = lines(8000, |inner, outer| {
         format!("INLINE uint f{outer}(uint v) {{ return f{inner}(v) + 1; }}")
     });
-    let limits = ["nested more than 4096 deep", "the limit of 400 nested calls"];
-    refused(&format!("uint f0(uint v) {{ return v; }}\n{calls}"), "x = f5000(x)", limits);
+    let limits = ["nested more than 20000 deep", "the limit of 400 nested calls"];
+    refused(&format!("uint f0(uint v) {{ return v; }}\n{calls}"), "x = f8000(x)", limits);
 }
 
 #[test]
@@ -90,14 +90,14 @@ fn deep_nesting() {
         nested("- ", "x", ""),
         nested("if (x) ", "", ""),
     ] {
-        refused("", &body, ["nesting exceeds the limit of 256"; 2]);
+        refused("", &body, ["nesting exceeds the limit of 2048"; 2]);
     }
     refused(
         &format!("#if {}\n#endif", nested("(", "1", ")")),
         "",
-        ["preprocessor exceeds the limit of 256"; 2],
+        ["preprocessor exceeds the limit of 1024"; 2],
     );
-    refused("", &nested("", "x = x", " + x"), ["exceeds the limit of 1024"; 2]);
+    refused("", &nested("", "x = x", " + x"), ["exceeds the limit of 16384"; 2]);
     refused("#include __FILE__", "", ["the include depth exceeds the limit of 200"; 2]);
 }
 
@@ -111,4 +111,43 @@ fn a_type_that_doubles_forty_times() {
         ["the limit of 1048576 members", bytes],
     );
     refused("", "uint a[2000000000]", ["the limit of 134217728 scalars", bytes]);
+}
+
+/// Compiles a body that works on `x`, and gives the sizes of its SPIR-V and DXIL.
+fn sizes_of(body: &str) -> [usize; 2] {
+    let text = format!(
+        "RWStructuredBuffer<uint> data;
+         [numthreads(1, 1, 1)] void main() {{ uint x = data[0]; {body}; data[1] = x; }}"
+    );
+    [Target::VULKAN, Target::Dxil].map(|target| {
+        let output = Compiler::new().compile(&Source::new("a.hlsl", &text), &Options::new(target));
+        output.unwrap_or_else(|error| panic!("{error}")).bytes().len()
+    })
+}
+
+#[test]
+fn generated_code_is_within_the_limits_and_grows_linearly() {
+    let bodies: [fn(usize) -> String; 5] = [
+        |count| format!("x = x {}", lines(count, |n, _| format!("+ data[{n}]"))),
+        |count| {
+            format!(
+                "x = {}x{}",
+                "max(".repeat(count / 4),
+                lines(count / 4, |n, _| format!(", data[{n}])"))
+            )
+        },
+        |count| lines(count, |n, _| format!("if (x == {n}) x = data[{n}]; else")),
+        |count| format!("x = {} 0", lines(count, |n, _| format!("x == {n} ? data[{n}] :"))),
+        |count| {
+            format!(
+                "switch (x) {{ {} }}",
+                lines(count, |n, _| format!("case {n}: x = x * data[{n}] + 1;"))
+            )
+        },
+    ];
+    for body in bodies {
+        for (small, large) in sizes_of(&body(200)).into_iter().zip(sizes_of(&body(2000))) {
+            assert!(large < small * 15, "{small} and {large} bytes for {}", body(4));
+        }
+    }
 }

@@ -3,11 +3,13 @@
 use lanec::{Compiler, Source};
 
 fn check(name: &str) {
-    for model in if matches!(name, "arithmetic" | "bit_functions" | "literals" | "waves") {
-        [8, 6]
-    } else {
-        [8, 0]
-    } {
+    for model in
+        if matches!(name, "arithmetic" | "bit_functions" | "fall_through" | "literals" | "waves") {
+            [8, 6]
+        } else {
+            [8, 0]
+        }
+    {
         crate::programs::run(name, &|path, flags| {
             let options = super::options(&format!("-T cs_6_{model} {flags}"));
             let output = Compiler::new()
@@ -22,4 +24,5 @@ fn check(name: &str) {
 tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions initializers legacy literals matrices
     overloads precision registers statics structs templates waves
+    binding fall_through literal_choices lookup outside_members
 }

@@ -46,4 +46,11 @@ void main() {
     shapes[1].grow(V(5.0f));
     CHECK(shapes[1].area() == 25 && side_of(shapes[1]) == 5);
     CHECK(select(V(false), cube, holder.cubes[1]).side == 2);
+
+    struct Packed { uint low : 8; uint middle : 8; int high : 16; };
+    struct Outer { Packed packed; uint rest; };
+    const Packed unpacked = (Packed)V(0xfffe0607u);
+    CHECK(int3(unpacked.low, unpacked.middle, unpacked.high) == int3(7, 6, -2));
+    const Outer filled = (Outer)V(0x201u);
+    CHECK((uint)unpacked == 0xfffe0607u && filled.packed.middle == 2 && filled.rest == 0x201);
 }

@@ -1,0 +1,174 @@
+//! Expressions of literal type, before HLSL 202x.
+//!
+//! A literal with no suffix has no width until its use gives it one. Constants are folded in 64 bits.
+//! What is made of them at run time, by choices, swizzles and arithmetic, stays literal too, and its
+//! use then gives a kind to the whole expression. As in DXC, that has 64 bits only if the use or one
+//! of the constants needs them, so that a shader asks for no wide types that it does not name.
+
+use lanec_ir::Op;
+
+use super::Checker;
+use super::call::Arguments;
+use crate::tree::{Expr, ExprId, ExprKind, Operator};
+use crate::types::{Kind, Numeric, Ty};
+
+/// Of choices within each other, where an operation is folded into each of their constants.
+const MAX_FOLDED_CHOICES: u32 = 4;
+
+impl Checker<'_> {
+    /// An expression of literal type as one of the same shape and another kind.
+    pub(super) fn retype_literal(&mut self, value: ExprId, kind: Kind) -> ExprId {
+        let Expr { kind: form, ty, span } = self.program.expressions[value];
+        let Some(own) = ty.numeric().filter(|own| own.kind != kind) else { return value };
+        let form = match form {
+            ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Intrinsic(..) => {
+                let working = match (own.kind, kind) {
+                    (Kind::LiteralInt, Kind::Int64 | Kind::Uint64) => Kind::Int64,
+                    (Kind::LiteralFloat, Kind::Double) => Kind::Double,
+                    _ => self.concrete_kind(value, own.kind),
+                };
+                let computed = self.compute_in(value, working);
+                if working == kind {
+                    return computed;
+                }
+                ExprKind::Convert(computed)
+            }
+            _ => self.with_operands(value, |this, operand| this.with_kind(operand, kind)),
+        };
+        self.add(form, own.with_kind(kind).into(), span)
+    }
+
+    /// Does all of a literal expression's arithmetic in one kind.
+    fn compute_in(&mut self, value: ExprId, kind: Kind) -> ExprId {
+        let Expr { kind: form, ty, span } = self.program.expressions[value];
+        match ty {
+            Ty::Numeric(own) if own.kind.is_literal() => {
+                if own.kind.is_float() != kind.is_float() || matches!(form, ExprKind::Constant(_)) {
+                    return self.with_kind(value, kind);
+                }
+                let form = match self.with_operands(value, |this, each| this.compute_in(each, kind))
+                {
+                    ExprKind::Binary(operator, left, right) if kind == Kind::Uint => {
+                        ExprKind::Binary(
+                            Operator { op: unsigned(operator.op), ..operator },
+                            left,
+                            right,
+                        )
+                    }
+                    form => form,
+                };
+                self.add(form, own.with_kind(kind).into(), span)
+            }
+            _ => value,
+        }
+    }
+
+    /// A literal expression's form, with each operand that gives it its value changed by `change`.
+    fn with_operands(
+        &mut self,
+        value: ExprId,
+        mut change: impl FnMut(&mut Self, ExprId) -> ExprId,
+    ) -> ExprKind {
+        match self.program.expressions[value].kind {
+            ExprKind::Convert(operand) => ExprKind::Convert(change(self, operand)),
+            ExprKind::Swizzle(base, picks) => ExprKind::Swizzle(change(self, base), picks),
+            ExprKind::Index(base, index) => ExprKind::Index(change(self, base), index),
+            ExprKind::Comma(first, second) => ExprKind::Comma(first, change(self, second)),
+            ExprKind::Unary(op, operand) => ExprKind::Unary(op, change(self, operand)),
+            ExprKind::Binary(operator, left, right) => {
+                ExprKind::Binary(operator, change(self, left), change(self, right))
+            }
+            ExprKind::Conditional(condition, yes, no) => {
+                ExprKind::Conditional(condition, change(self, yes), change(self, no))
+            }
+            ExprKind::Select(condition, yes, no) => {
+                ExprKind::Select(condition, change(self, yes), change(self, no))
+            }
+            ExprKind::Intrinsic(row, list) => {
+                let mut arguments = Arguments::from_slice(self.program.list(list));
+                arguments.iter_mut().for_each(|argument| *argument = change(self, *argument));
+                ExprKind::Intrinsic(row, self.list(&arguments))
+            }
+            _ => ExprKind::Convert(value),
+        }
+    }
+
+    /// Whether an expression is a small choice among scalar constants.
+    pub(super) fn is_choice_of_constants(&self, value: ExprId) -> bool {
+        self.has_constant_arms(value, MAX_FOLDED_CHOICES)
+    }
+
+    fn has_constant_arms(&self, value: ExprId, depth: u32) -> bool {
+        let is_arm = |arm| {
+            self.scalar_of(arm).is_some() || depth > 1 && self.has_constant_arms(arm, depth - 1)
+        };
+        match self.program.expressions[value].kind {
+            ExprKind::Conditional(_, yes, no) | ExprKind::Select(_, yes, no) => {
+                is_arm(yes) && is_arm(no)
+            }
+            _ => false,
+        }
+    }
+
+    /// Applies `operation` to each constant of such a choice, which keeps all 64 bits of it at no cost.
+    pub(super) fn for_each_choice(
+        &mut self,
+        value: ExprId,
+        operation: &impl Fn(&mut Self, ExprId) -> ExprId,
+    ) -> ExprId {
+        let (ExprKind::Conditional(condition, yes, no) | ExprKind::Select(condition, yes, no)) =
+            self.program.expressions[value].kind
+        else {
+            return operation(self, value);
+        };
+        let [yes, no] = [yes, no].map(|arm| self.for_each_choice(arm, operation));
+        self.add(ExprKind::Conditional(condition, yes, no), self.type_of(yes), self.span_of(value))
+    }
+
+    /// The kind that a literal has when nothing else decides: the first usual one that holds it.
+    pub(super) fn concrete_kind(&self, value: ExprId, kind: Kind) -> Kind {
+        let widest = |operands: &[ExprId]| {
+            operands
+                .iter()
+                .map(|&operand| self.concrete_kind(operand, kind))
+                .fold(Kind::Int, Kind::max)
+        };
+        match self.program.expressions[value].kind {
+            _ if kind != Kind::LiteralInt => kind.concrete(),
+            ExprKind::Constant(bits) if i32::try_from(bits as i64).is_ok() => Kind::Int,
+            ExprKind::Constant(bits) if u32::try_from(bits).is_ok() => Kind::Uint,
+            ExprKind::Constant(_) => Kind::Int64,
+            _ if self.type_of(value).numeric().is_none_or(|own| own.kind != kind) => Kind::Int,
+            ExprKind::Convert(operand)
+            | ExprKind::Swizzle(operand, _)
+            | ExprKind::Index(operand, _)
+            | ExprKind::Comma(_, operand)
+            | ExprKind::Unary(_, operand) => widest(&[operand]),
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Conditional(_, left, right)
+            | ExprKind::Select(_, left, right) => widest(&[left, right]),
+            ExprKind::Intrinsic(_, arguments) => widest(self.program.list(arguments)),
+            _ => Kind::Int,
+        }
+    }
+
+    #[inline]
+    pub(super) fn concrete(&mut self, value: ExprId) -> ExprId {
+        match self.type_of(value) {
+            Ty::Numeric(Numeric { kind, .. }) if kind.is_literal() => {
+                self.with_kind(value, self.concrete_kind(value, kind))
+            }
+            _ => value,
+        }
+    }
+}
+
+/// Literal arithmetic is signed until one of its constants turns out to need a `uint`.
+fn unsigned(op: Op) -> Op {
+    match op {
+        Op::SignedDivide => Op::UnsignedDivide,
+        Op::SignedRemainder => Op::UnsignedRemainder,
+        Op::SignedShiftRight => Op::UnsignedShiftRight,
+        other => other,
+    }
+}
