@@ -2,14 +2,12 @@
 //!
 //! A literal with no suffix has no width until its use gives it one. Constants are folded in 64 bits.
 //! What is made of them at run time, by choices, swizzles and arithmetic, stays literal too, and its
-//! use then gives a kind to the whole expression. As in DXC, that has 64 bits only if the use or one
-//! of the constants needs them, so that a shader asks for no wide types that it does not name.
-
-use lanec_ir::Op;
+//! use then gives a kind to the whole expression. As in DXC, that has 64 bits only if the use has
+//! them, so that a shader asks for no wide types that it does not name.
 
 use super::Checker;
 use super::call::Arguments;
-use crate::tree::{Expr, ExprId, ExprKind, Operator};
+use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{Kind, Numeric, Ty};
 
 /// Of choices within each other, where an operation is folded into each of their constants.
@@ -21,11 +19,20 @@ impl Checker<'_> {
         let Expr { kind: form, ty, span } = self.program.expressions[value];
         let Some(own) = ty.numeric().filter(|own| own.kind != kind) else { return value };
         let form = match form {
+            ExprKind::Binary(..)
+                if kind == Kind::Bool
+                    && let Some(choice) = self.as_choice(value) =>
+            {
+                return self.retype_literal(choice, kind);
+            }
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Intrinsic(..) => {
                 let working = match (own.kind, kind) {
-                    (Kind::LiteralInt, Kind::Int64 | Kind::Uint64) => Kind::Int64,
+                    (Kind::LiteralInt, Kind::Int64 | Kind::Uint64 | Kind::Double) => Kind::Int64,
                     (Kind::LiteralFloat, Kind::Double) => Kind::Double,
-                    _ => self.concrete_kind(value, own.kind),
+                    _ if matches!(form, ExprKind::Intrinsic(..)) => {
+                        self.concrete_kind(value, own.kind)
+                    }
+                    _ => own.kind.concrete(),
                 };
                 let computed = self.compute_in(value, working);
                 if working == kind {
@@ -46,17 +53,7 @@ impl Checker<'_> {
                 if own.kind.is_float() != kind.is_float() || matches!(form, ExprKind::Constant(_)) {
                     return self.with_kind(value, kind);
                 }
-                let form = match self.with_operands(value, |this, each| this.compute_in(each, kind))
-                {
-                    ExprKind::Binary(operator, left, right) if kind == Kind::Uint => {
-                        ExprKind::Binary(
-                            Operator { op: unsigned(operator.op), ..operator },
-                            left,
-                            right,
-                        )
-                    }
-                    form => form,
-                };
+                let form = self.with_operands(value, |this, each| this.compute_in(each, kind));
                 self.add(form, own.with_kind(kind).into(), span)
             }
             _ => value,
@@ -93,9 +90,22 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether an expression is a small choice among scalar constants.
-    pub(super) fn is_choice_of_constants(&self, value: ExprId) -> bool {
-        self.has_constant_arms(value, MAX_FOLDED_CHOICES)
+    /// An expression as a small choice among scalar constants, if folding can make it one.
+    pub(super) fn as_choice(&mut self, value: ExprId) -> Option<ExprId> {
+        let Expr { kind: ExprKind::Binary(operator, left, right), ty, span } =
+            self.program.expressions[value]
+        else {
+            return self.has_constant_arms(value, MAX_FOLDED_CHOICES).then_some(value);
+        };
+        let (choice, operands) = match [left, right].map(|operand| self.scalar_of(operand)) {
+            operands @ [None, Some(_)] => (self.as_choice(left)?, operands),
+            operands @ [Some(_), None] => (self.as_choice(right)?, operands),
+            _ => return None,
+        };
+        self.for_each_choice(choice, &|this, arm| {
+            let arm = this.scalar_of(arm)?;
+            this.fold(operator.op, &operands.map(|known| known.unwrap_or(arm)), ty, span)
+        })
     }
 
     fn has_constant_arms(&self, value: ExprId, depth: u32) -> bool {
@@ -114,15 +124,17 @@ impl Checker<'_> {
     pub(super) fn for_each_choice(
         &mut self,
         value: ExprId,
-        operation: &impl Fn(&mut Self, ExprId) -> ExprId,
-    ) -> ExprId {
+        operation: &impl Fn(&mut Self, ExprId) -> Option<ExprId>,
+    ) -> Option<ExprId> {
         let (ExprKind::Conditional(condition, yes, no) | ExprKind::Select(condition, yes, no)) =
             self.program.expressions[value].kind
         else {
             return operation(self, value);
         };
-        let [yes, no] = [yes, no].map(|arm| self.for_each_choice(arm, operation));
-        self.add(ExprKind::Conditional(condition, yes, no), self.type_of(yes), self.span_of(value))
+        let (yes, no) =
+            (self.for_each_choice(yes, operation)?, self.for_each_choice(no, operation)?);
+        let choice = ExprKind::Conditional(condition, yes, no);
+        Some(self.add(choice, self.type_of(yes), self.span_of(value)))
     }
 
     /// The kind that a literal has when nothing else decides: the first usual one that holds it.
@@ -160,15 +172,5 @@ impl Checker<'_> {
             }
             _ => value,
         }
-    }
-}
-
-/// Literal arithmetic is signed until one of its constants turns out to need a `uint`.
-fn unsigned(op: Op) -> Op {
-    match op {
-        Op::SignedDivide => Op::UnsignedDivide,
-        Op::SignedRemainder => Op::UnsignedRemainder,
-        Op::SignedShiftRight => Op::UnsignedShiftRight,
-        other => other,
     }
 }

@@ -145,14 +145,17 @@ impl Checker<'_> {
         });
         let is_float = first?.common(second?).is_float();
         if op.is_bitwise() || !is_float && !op.is_comparison() {
-            None
-        } else if self.scalar_of(right).is_some() && self.is_choice_of_constants(left) {
-            Some(self.for_each_choice(left, &|this, left| this.binary(op, left, right, span)))
-        } else if self.scalar_of(left).is_some() && self.is_choice_of_constants(right) {
-            Some(self.for_each_choice(right, &|this, right| this.binary(op, left, right, span)))
-        } else {
-            None
+            return None;
         }
+        let (choice, is_left) = match [left, right].map(|operand| self.scalar_of(operand)) {
+            [None, Some(_)] => (self.as_choice(left)?, true),
+            [Some(_), None] => (self.as_choice(right)?, false),
+            _ => return None,
+        };
+        self.for_each_choice(choice, &|this, arm| {
+            let (left, right) = if is_left { (arm, right) } else { (left, arm) };
+            Some(this.binary(op, left, right, span))
+        })
     }
 
     pub(super) fn binary(

@@ -13,5 +13,6 @@ void main() {
     const float2 narrow = {(c ? 7 : 1) / 2, (c ? 16777217.0 : 0.2) - 16777216.0};
     CHECK(all(narrow == float2(3, 1)) && (c ? 0.1 : 0.2) == 0.1 && (c ? 3000000000 : -1) > 0);
     const uint2 unsigned_results = {(c ? -7 : 1) / 2, (c ? 0xffffffff : 1) >> 4};
-    CHECK(unsigned_results == uint2(-3, 0xfffffff));
+    CHECK(unsigned_results == uint2(-3, -1));
+    CHECK((c ? 1 : 0) << 40 >> 38 == 4 && (c ? 65536 : 0) * 65536);
 }
