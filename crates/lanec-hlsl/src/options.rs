@@ -15,7 +15,7 @@ pub struct Options {
     /// The order of matrices that neither a keyword nor a pragma decides.
     pub matrix_order: Major,
     pub layout: Layout,
-    /// The order of matrices in byte-address buffers.
+    /// The order of matrices in Vulkan's byte-address buffers.
     pub raw_matrix_order: Major,
     /// Whether a matrix between stages takes one slot for each row, whatever its order.
     pub varying_matrices_by_row: bool,

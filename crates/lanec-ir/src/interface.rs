@@ -237,6 +237,10 @@ pub struct Resource {
     pub is_coherent: bool,
     /// The constant buffer that gathers loose globals.
     pub is_globals: bool,
+    /// Whether the source declares the members as variables, as in a `cbuffer`, and not as a struct.
+    pub is_block: bool,
+    /// Whether the source declares it as a field of a struct.
+    pub is_member: bool,
 }
 
 /// Arrays of several dimensions are flattened.

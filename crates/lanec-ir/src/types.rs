@@ -111,11 +111,13 @@ pub struct Member {
     pub offset: u32,
     /// What the source calls the member's scalars, for reflection.
     pub kind: Option<NumberKind>,
+    /// Whether the source gives those scalars minimum precision. They are stored in full.
+    pub is_relaxed_precision: bool,
 }
 
 impl Member {
     pub fn unnamed(ty: Type) -> Member {
-        Member { name: Box::default(), ty, offset: 0, kind: None }
+        Member { ty, ..Member::default() }
     }
 }
 

@@ -158,8 +158,8 @@ impl Lowerer<'_, '_> {
             let bytes = bytes.wrapping_add(lane * ty.bits() / 8);
             let (register, within) =
                 (self.total(register.plus(bytes / REGISTER_BYTES)), bytes % REGISTER_BYTES);
-            let value = if is_texture {
-                self.load_from_texture_buffer(handle, register, within, ty)
+            let value = if is_texture || !within.is_multiple_of(ty.bits() / 8) {
+                self.load_from_words(handle, register, within, ty, is_texture)
             } else {
                 let loaded = self.call(DxOp::CBufferLoadLegacy, ty, &[handle, register]);
                 self.code.extract(loaded, (within * 8 / ty.bits()) as usize)
@@ -174,14 +174,30 @@ impl Lowerer<'_, '_> {
             .map_or_else(|| lanes.clone(), |index| smallvec![self.code.choose(index, &lanes)])
     }
 
-    /// A `tbuffer` is a typed buffer of four words.
-    fn load_from_texture_buffer(&mut self, handle: Val, register: Val, bytes: u32, ty: Ty) -> Val {
-        let unused = self.code.undefined(Ty::I32);
-        let loaded = self.call(DxOp::BufferLoad, Ty::I32, &[handle, register, unused]);
-        let words: Lanes = (0..ty.bits().div_ceil(32))
-            .map(|at| self.code.extract(loaded, (bytes / 4 + at) as usize))
-            .collect();
-        self.reinterpret(&words, ty)[bytes as usize % 4 / 2]
+    /// Reads a scalar from the four words of a register. A `tbuffer` is a typed buffer of those,
+    /// and DXC's layout may leave the scalars of a small matrix unaligned in them.
+    fn load_from_words(
+        &mut self,
+        handle: Val,
+        register: Val,
+        bytes: u32,
+        ty: Ty,
+        is_texture: bool,
+    ) -> Val {
+        let loaded = if is_texture {
+            let unused = self.code.undefined(Ty::I32);
+            self.call(DxOp::BufferLoad, Ty::I32, &[handle, register, unused])
+        } else {
+            self.call(DxOp::CBufferLoadLegacy, Ty::I32, &[handle, register])
+        };
+        let end = bytes + ty.bits() / 8;
+        let words: Lanes =
+            (bytes / 4..end.div_ceil(4)).map(|at| self.code.extract(loaded, at as usize)).collect();
+        if bytes.is_multiple_of(4) {
+            return self.reinterpret(&words, ty)[0];
+        }
+        let halves = self.reinterpret(&words, Ty::I16);
+        self.reinterpret(&halves[1..][..ty.bits() as usize / 16], ty)[0]
     }
 
     pub(super) fn buffer_state(&mut self, op: Op, buffer: Value) -> Val {

@@ -51,7 +51,7 @@ impl ResourceTypes {
             let global = &ir.globals[resource.global];
             let one = match ir.types[global.ty] {
                 TypeData::Buffer(buffer) if buffer.kind <= BufferKind::ShaderRecord => {
-                    types.block(&ir.types, (position, &global.name), buffer.contents, code)
+                    types.block(&ir.types, (position, global), buffer.contents, code)
                 }
                 _ => types.view(&ir.types, global.ty, resource, code),
             };
@@ -96,14 +96,16 @@ impl ResourceTypes {
     fn block(
         &mut self,
         types: &ir::Types,
-        (position, name): (usize, &str),
+        (position, global): (usize, &ir::GlobalData),
         contents: Type,
         code: &mut Module,
     ) -> Ty {
+        let name = global.name.as_str();
+        let is_block = matches!(&global.kind, ir::GlobalKind::Resource(it) if it.is_block);
         let TypeData::Struct(fields) = &types[contents] else {
             return code.structure(name, Vec::new());
         };
-        let (members, described) = if *fields.name == *name {
+        let (members, described) = if is_block {
             (
                 fields.members.iter().map(|member| self.data(types, member.ty, code)).collect(),
                 Members::Of(contents),
@@ -192,6 +194,10 @@ impl ResourceTypes {
                 if array.matrix.is_some() && array.element.is_scalar() {
                     element = code.ty(llvm::Type::Vector(element, 1));
                 }
+                // The validator wants an array to start a register, which such a matrix need not.
+                if array.matrix.is_some() && array.length == Some(1) {
+                    return element;
+                }
                 llvm::Type::Array(element, array.length.unwrap_or(0))
             }
             TypeData::Struct(_) if let Some(&known) = self.known.get(&ty) => return known,
@@ -266,11 +272,12 @@ fn annotate_member(types: &ir::Types, member: &Member, is_used: bool, code: &mut
     }
     fields.extend([code.md_i32(OFFSET_TAG), code.md_i32(member.offset)]);
     if !types.is_aggregate(innermost) {
-        let component = component_type(
-            types.lane_type(innermost),
-            member.kind.unwrap_or(NumberKind::Unsigned),
-            None,
-        );
+        let scalar = match types.lane_type(innermost) {
+            Type::F32 if member.is_relaxed_precision => Type::F16,
+            Type::I32 if member.is_relaxed_precision => Type::I16,
+            stored => stored,
+        };
+        let component = component_type(scalar, member.kind.unwrap_or(NumberKind::Unsigned), None);
         fields.extend([code.md_i32(COMPONENT_TAG), code.md_i32(component)]);
     }
     if is_used {

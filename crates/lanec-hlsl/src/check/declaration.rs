@@ -137,6 +137,7 @@ impl Checker<'_> {
         decorations: Decorations,
     ) -> BlockId {
         let members = self.new_struct(self.text(name).to_owned(), ScopeId::GLOBAL);
+        self.program.types.structs[members].is_block = true;
         let position = self.program.globals.len();
         self.program.blocks.push(Block {
             name,

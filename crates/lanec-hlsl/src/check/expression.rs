@@ -195,8 +195,11 @@ impl Checker<'_> {
             cache,
             errors,
         };
-        let size =
-            if contents.numbers == 0 { 0 } else { maker.laid(ty, Major::Row, Rules::PACKED).size };
+        let size = if contents.numbers == 0 {
+            0
+        } else {
+            maker.laid(ty, Major::Row, Rules::PACKED).extent.size
+        };
         self.constant(Ty::UINT, size.into(), span)
     }
 }

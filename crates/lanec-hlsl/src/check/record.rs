@@ -223,7 +223,10 @@ impl Checker<'_> {
             (Some(width), Some(Numeric { kind, .. })) => {
                 slot.ty = Ty::scalar(if kind == Kind::Bool { Kind::Uint } else { kind });
                 let size = kind.stored().bits() as u8;
+                // For Vulkan, DXC lets only bit-fields of one type share a word.
+                let last = self.program.types.structs[id].slots.last().map(|last| last.ty);
                 let offset = free_bits
+                    .filter(|_| !self.options.vulkan_extensions || last == Some(slot.ty))
                     .filter(|free| free.offset + free.width == size && free.width >= width)
                     .map_or(0, |free| free.offset);
                 self.records[id].free_bits =

@@ -229,7 +229,9 @@ impl Checker<'_> {
             {
                 self.error(span, format!("a global {} must be `static`", self.quote(ty)));
             }
-            Storage::Uniform(_) if contents.numbers > 0 => {
+            Storage::Uniform(_)
+                if contents.numbers > 0 || contents.objects == 0 && ty != Ty::String =>
+            {
                 let block = self.block.unwrap_or_else(|| self.globals_block(span));
                 let (members, decorations) = (
                     self.program.blocks[block].members,

@@ -14,7 +14,7 @@ use crate::types::{ObjectKind, Ty};
 fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, usize)> {
     let (pointer, next) = match &call.arguments[0].place {
         _ if call.object.is_some() => {
-            let memory = bytes_at(lowerer, call, Ty::UINT);
+            let memory = bytes_at(lowerer, call, Ty::UINT, Major::Row);
             (Some(lowerer.pointer_to(memory)), 2)
         }
         &Place::Memory(memory) => (Some(lowerer.pointer_to(memory)), 1),
@@ -133,7 +133,7 @@ fn write_status(lowerer: &mut Lowerer, call: &Call) {
             "Vulkan gives no status for a structured or byte-address load",
         );
     }
-    let size = lowerer.types().laid(call.result, Major::Column, Rules::PACKED).size;
+    let size = lowerer.types().laid(call.result, Major::Column, Rules::PACKED).extent.size;
     let place: [Value; 2] = call.values(lowerer);
     let status =
         lowerer.ir.instruction(Operation::new(Op::BufferStatus, Type::I32).with(size, 0), &place);
@@ -178,11 +178,12 @@ pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
     nothing(lowerer)
 }
 
-/// The memory of a type at the offset in a byte-address method's first argument.
-fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty) -> Memory {
+/// The memory of a type at the offset in a byte-address method's first argument. `order` is that
+/// of a matrix outside any struct, unless the target is Vulkan.
+fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty, order: Major) -> Memory {
     let [buffer, offset] = call.values(lowerer);
     let rules = Rules::of_buffer(BufferKind::Bytes, lowerer.options);
-    let stored = lowerer.types().laid(ty, Major::Column, rules).ty;
+    let stored = lowerer.types().laid(ty, order, rules).ty;
     let is_read_only = call
         .object
         .is_some_and(|object| object.kind == ObjectKind::Buffer(BufferKind::Bytes, Access::Read));
@@ -190,14 +191,17 @@ fn bytes_at(lowerer: &mut Lowerer, call: &Call, ty: Ty) -> Memory {
 }
 
 pub(super) fn load_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let memory = Place::Memory(bytes_at(lowerer, call, call.result));
+    // DXC's DXIL loads a lone matrix by rows, whatever order it stores one in.
+    let is_matrix = call.result.numeric().is_some();
+    let order = if is_matrix { Major::Row } else { lowerer.options.matrix_order };
+    let memory = Place::Memory(bytes_at(lowerer, call, call.result, order));
     write_status(lowerer, call);
     lowerer.snapshot(&memory, call.result)
 }
 
 pub(super) fn store_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
     let value = &call.arguments[2];
-    let memory = Place::Memory(bytes_at(lowerer, call, value.ty));
+    let memory = Place::Memory(bytes_at(lowerer, call, value.ty, lowerer.options.matrix_order));
     lowerer.store(&memory, value.ty, &value.place);
     nothing(lowerer)
 }

@@ -212,7 +212,7 @@ impl<'a> Lowerer<'a, '_> {
         let laid = self.types().laid(ty, Major::Column, rules);
         let pointer = self.ir.module.types.pointer(AddressSpace::Global);
         let pointer = Address::Pointer(self.ir.emit(Op::IntToPointer, pointer, &[address]));
-        let alignment = if alignment == 0 { laid.alignment } else { alignment };
+        let alignment = if alignment == 0 { laid.extent.alignment } else { alignment };
         if !alignment.is_power_of_two() {
             self.error(self.ir.span, "an alignment is a power of two");
         }

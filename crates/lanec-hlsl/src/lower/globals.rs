@@ -31,6 +31,7 @@ struct Binder<'d> {
     binding: Option<(u32, Option<u32>)>,
     /// Vulkan has one range of bindings, so a resource with no register of its class counts on from the first.
     ignores_class: bool,
+    is_in_struct: bool,
     span: Span,
 }
 
@@ -41,6 +42,7 @@ impl<'d> Binder<'d> {
             registers: decorations.registers.clone(),
             binding: decorations.binding,
             ignores_class: false,
+            is_in_struct: false,
             span,
         }
     }
@@ -56,7 +58,7 @@ impl<'d> Binder<'d> {
             std::mem::replace(next, Register { index: next.index.saturating_add(taken), ..*next })
         });
         let binding = self.binding;
-        self.binding = binding.map(|(number, set)| (number.saturating_add(1), set));
+        self.binding = binding.map(|(number, set)| (number.saturating_add(taken), set));
         Resource {
             count,
             register,
@@ -65,6 +67,7 @@ impl<'d> Binder<'d> {
             counter_binding: decorations.counter_binding,
             input_attachment: decorations.input_attachment,
             format: decorations.image_format.clone(),
+            is_member: self.is_in_struct,
             is_combined: decorations.is_combined,
             is_coherent: decorations.is_coherent,
             normalization: decorations.normalization,
@@ -114,7 +117,7 @@ impl Lowerer<'_, '_> {
                 );
             }
             Storage::Block(kind) => {
-                drop(self.declare_block(name(), kind, variable.ty, binder(), false))
+                self.declare_block(name(), kind, variable.ty, binder(), false);
             }
             Storage::Specialization(id) => {
                 let kind = self
@@ -155,10 +158,11 @@ impl Lowerer<'_, '_> {
         let handle = self.types().buffer(kind, Access::Read, ty, ir::Major::Column);
         let resource =
             binder.next(RegisterClass::of(&self.ir.module.types[handle]), ResourceCount::One);
+        let is_block = matches!(ty, Ty::Struct(id) if self.program.types.structs[id].is_block);
         self.add_global(
             name,
             handle,
-            GlobalKind::Resource(Box::new(Resource { is_globals, ..resource })),
+            GlobalKind::Resource(Box::new(Resource { is_globals, is_block, ..resource })),
             binder.span,
         )
     }
@@ -188,6 +192,7 @@ impl Lowerer<'_, '_> {
                 );
             }
             _ => {
+                binder.is_in_struct = true;
                 for index in 0..types.part_count(ty) {
                     let inner = match ty {
                         Ty::Struct(id) => {

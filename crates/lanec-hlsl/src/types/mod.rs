@@ -80,6 +80,8 @@ pub(crate) struct Struct {
     pub(crate) is_complete: bool,
     /// Whether members with no offset of their own come after all that have one, as loose globals do.
     pub(crate) fixed_members_first: bool,
+    /// Whether the members are the variables of a `cbuffer` or `tbuffer`, or the loose globals.
+    pub(crate) is_block: bool,
     pub(crate) contents: Contents,
     pub(crate) holds_array: bool,
     pub(crate) holds_precise: bool,

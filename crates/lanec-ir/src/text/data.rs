@@ -68,7 +68,7 @@ macro_rules! records {
 
 records! {
     StructType { name, members, size }
-    Member { name, ty, offset, kind }
+    Member { name, ty, offset, kind, is_relaxed_precision }
     BufferType { kind, contents, element_kind, access }
     ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind }
     Facts { range, alignment, dereferenceable_bytes, alias_type, accuracy }
@@ -76,7 +76,7 @@ records! {
     Resource {
         count, register, space, binding, counter_binding, input_attachment, format, normalization,
         is_relaxed_precision, is_combined, is_coherent,
-        is_globals, sample_count,
+        is_globals, is_block, is_member, sample_count,
     }
     Varying {
         is_output, semantic, semantic_index, system_value, kind, rate, interpolation, sampling, stream, is_precise,

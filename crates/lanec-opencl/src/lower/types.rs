@@ -65,7 +65,7 @@ impl Unit<'_> {
         for field in record.fields.iter().filter(|field| field.member.is_some()) {
             let (name, ty) =
                 (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
-            members.push(Member { name, ty, offset: field.offset, kind: None });
+            members.push(Member { name, offset: field.offset, ..Member::unnamed(ty) });
         }
         let name = self.context.names.resolve(record.name).into();
         types.intern(TypeData::Struct(Box::new(StructType {

@@ -70,6 +70,12 @@ impl Bindings {
         options: &Options,
     ) -> Result<Bindings, Vec<Diagnostic>> {
         let claims = claims(module, usage);
+        // Once a struct holds resources, DXC leaves room for the elements of every array.
+        let has_members = claims.iter().any(|claim| claim.resource.is_member);
+        let count = |claim: &Claim| match claim.resource.count {
+            ResourceCount::Array(length) if has_members => length,
+            _ => flattened_length(claim.resource, options).unwrap_or(1),
+        };
         let mut free = FreeBindings::default();
         free.taken.extend(
             [options.resource_heap, options.sampler_heap, options.counter_heap]
@@ -83,8 +89,7 @@ impl Bindings {
                 errors.push(Diagnostic::error(module.globals[claim.global].span, message));
                 None
             });
-            free.taken
-                .extend(binding.into_iter().flat_map(|first| first.run(claim.count(options))));
+            free.taken.extend(binding.into_iter().flat_map(|first| first.run(count(claim))));
             fixed.push(binding);
         }
         if !errors.is_empty() {
@@ -98,11 +103,7 @@ impl Bindings {
             let binding = fixed.unwrap_or_else(|| {
                 match options.globals_binding.filter(|_| claim.resource.is_globals) {
                     Some(given) => given.plus(first(given.set)),
-                    None => free.take(
-                        claim.set(options),
-                        first(claim.set(options)),
-                        claim.count(options),
-                    ),
+                    None => free.take(claim.set(options), first(claim.set(options)), count(claim)),
                 }
             });
             if claim.is_counter { &mut bindings.counters } else { &mut bindings.resources }
@@ -155,10 +156,6 @@ impl Claim<'_> {
             .binding
             .map_or(self.resource.space, |(_, set)| set)
             .unwrap_or(options.default_set)
-    }
-
-    fn count(&self, options: &Options) -> u32 {
-        flattened_length(self.resource, options).unwrap_or(1)
     }
 
     /// The binding that the source or the options name.

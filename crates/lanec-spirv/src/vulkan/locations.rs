@@ -144,7 +144,7 @@ fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Optio
         Value::Position if is_of_vertex => BuiltIn::Position,
         Value::ClipDistance if is_of_vertex => BuiltIn::ClipDistance,
         Value::CullDistance if is_of_vertex => BuiltIn::CullDistance,
-        Value::PointSize if is_of_vertex && stage != Pixel => BuiltIn::PointSize,
+        Value::PointSize if is_of_vertex => BuiltIn::PointSize,
         Value::VertexId if input == Some(Vertex) => BuiltIn::VertexIndex,
         Value::InstanceId if input == Some(Vertex) => BuiltIn::InstanceIndex,
         Value::StartVertexLocation | Value::BaseVertex if input == Some(Vertex) => {

@@ -98,6 +98,9 @@ pub struct Options<'a> {
     /// `-fvk-support-nonzero-base-vertex`
     pub nonzero_base_vertex: bool,
 
+    /// Whether `discard` asks for helper lanes only where DXC's does: from Vulkan 1.3 on, if
+    /// `extensions` names them, or if the shader tests for them.
+    pub discards_as_dxc: bool,
     /// `-fspv-enable-maximal-reconvergence`
     pub maximal_reconvergence: bool,
     /// `-Gis`: signed zeros, infinities and NaNs are kept.

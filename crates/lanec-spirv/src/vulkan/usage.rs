@@ -11,6 +11,7 @@ pub(super) struct Usage {
     pub(super) resource_heap: bool,
     pub(super) sampler_heap: bool,
     pub(super) counter_heap: bool,
+    pub(super) tests_for_helper_lanes: bool,
     /// Variables whose floats are held as integers, since Vulkan compares and exchanges only those.
     pub(super) held_as_bits: FxHashSet<Global>,
 }
@@ -77,6 +78,7 @@ impl Usage {
                     _ => self.counter_heap = true,
                 }
             }
+            Op::IsHelperLane => self.tests_for_helper_lanes = true,
             Op::CompareExchange => {
                 let path = Path::of(function, function.operands(instruction)[0]);
                 if function[path.root].op == Op::Address

@@ -53,6 +53,7 @@ fn extension_of(capability: Capability) -> Option<(&'static str, Version)> {
         RayTracingKHR => ("SPV_KHR_ray_tracing", never),
         RayQueryKHR => ("SPV_KHR_ray_query", never),
         Int64ImageEXT => ("SPV_EXT_shader_image_int64", never),
+        QuadControlKHR => ("SPV_KHR_quad_control", never),
         ShaderClockKHR => ("SPV_KHR_shader_clock", never),
         AtomicFloat16AddEXT => ("SPV_EXT_shader_atomic_float16_add", never),
         AtomicFloat32AddEXT | AtomicFloat64AddEXT => ("SPV_EXT_shader_atomic_float_add", never),
@@ -66,7 +67,9 @@ fn extension_of(capability: Capability) -> Option<(&'static str, Version)> {
 /// What needs a capability, and the first version that can have it.
 fn first_version(capability: Capability) -> Option<(&'static str, Version)> {
     match capability {
-        Capability::GroupNonUniform => Some(("wave operations", Version(3))),
+        Capability::GroupNonUniform | Capability::GroupNonUniformBallot => {
+            Some(("wave operations", Version(3)))
+        }
         Capability::MeshShadingEXT => Some(("mesh and amplification shaders", Version(4))),
         Capability::RayTracingKHR => Some(("ray-tracing shaders", Version(4))),
         _ => None,

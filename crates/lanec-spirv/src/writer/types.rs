@@ -69,6 +69,15 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         })
     }
 
+    /// Declares a type, and names it if it is new.
+    pub(crate) fn declare_named(&mut self, op: Op, operands: &[u32], name: &str) -> Id {
+        self.once(op, operands, |writer| {
+            let id = writer.declare_distinct(op, operands);
+            writer.name(id, name);
+            id
+        })
+    }
+
     pub(crate) fn ty(&mut self, ty: Type) -> Id {
         if self.types[ty] == 0 {
             self.types[ty] = F::own_type(self, ty).unwrap_or_else(|| self.new_type(ty));

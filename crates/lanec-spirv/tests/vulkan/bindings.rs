@@ -11,7 +11,7 @@ fn shader() -> String {
     format!(
         r#"type $0 = struct {{name="$Globals", members=[{{name="x", ty=i32}}], size=4}}
         global @counted: {LIST} = resource {{count=2}}
-        global @"$Globals": buffer{{contents=$0}} = resource {{is_globals=true}}
+        global @"$Globals": buffer{{contents=$0}} = resource {{is_globals=true, is_block=true}}
         global @pushed: buffer{{kind=PushConstant, contents=$0}} = resource {{}}
         global @queue: buffer{{kind=Append, contents=[? x i32 stride 4], access=ReadWrite}} = resource {{space=1}}
         global @registered: sampler = resource {{register={{class=Sampler, index=1}}}}

@@ -1,7 +1,7 @@
 //! The IR to SPIR-V for Vulkan.
 
 use lanec_ir::Module;
-use lanec_source::{Diagnostic, Predefined};
+use lanec_source::{Diagnostic, Predefined, Style};
 use lanec_spirv::vulkan::{self, Environment};
 
 use crate::compilation::Compilation;
@@ -67,6 +67,7 @@ pub(super) fn write(
     let options = Options {
         environment: version.environment(),
         strict_floats: given.strict_floats,
+        discards_as_dxc: given.style == Style::Dxc,
         ..given.vulkan.clone()
     };
     compilation.reflect(&module, || placement(&module, &options))?;

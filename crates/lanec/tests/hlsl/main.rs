@@ -14,6 +14,7 @@ mod dxil;
 mod errors;
 mod programs;
 mod stages;
+mod vulkan;
 mod warnings;
 
 use std::io::Write;

@@ -1,6 +1,8 @@
 //! The types of memory that the application sees: with offsets and strides, signs, matrices and names.
 
-use lanec_ir::{Access, ArrayType, BufferKind, BufferType, Member, NumberKind, Type, TypeData};
+use lanec_ir::{
+    Access, ArrayType, BufferKind, BufferType, Major, Member, NumberKind, Type, TypeData,
+};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::Shader;
@@ -14,7 +16,7 @@ pub(super) struct Form {
     pub(super) has_matrices: bool,
     pub(super) is_signed: bool,
     pub(super) floats_are_bits: bool,
-    /// Matrices must be arrays, since something lies in their padding.
+    /// `ColMajor` matrices must be arrays, since something lies in their padding.
     pub(super) is_crowded: bool,
 }
 
@@ -46,6 +48,23 @@ impl Form {
         Form { is_crowded: self.is_crowded || is_crowded, ..self.with_kind(member.kind) }
     }
 
+    /// Whether an array of vectors is declared as a matrix.
+    fn is_matrix(self, types: &lanec_ir::Types, array: &ArrayType) -> bool {
+        let has_room = !self.is_crowded || array.matrix == Some(Major::Column);
+        matches!((array.matrix, array.length), (Some(_), Some(2..=4)))
+            && matches!(types[array.element], TypeData::Vector(scalar, 2..=4) if scalar.is_float())
+            && self.has_matrices
+            && !self.floats_are_bits
+            && has_room
+    }
+
+    /// As in DXC, the columns of a SPIR-V matrix are HLSL's rows. A matrix that a buffer stores by
+    /// columns is thus `RowMajor`, and takes the two indices of the IR's array in reverse.
+    pub(super) fn is_transposed(self, types: &lanec_ir::Types, ty: Type) -> bool {
+        matches!(&types[ty], TypeData::Array(array)
+            if self.has_layout && array.matrix == Some(Major::Column) && self.is_matrix(types, array))
+    }
+
     pub(super) fn apply(self, numbers: Numbers) -> Numbers {
         if self.floats_are_bits { numbers.as_bits() } else { numbers }.signed(self.is_signed)
     }
@@ -55,8 +74,8 @@ impl Form {
 pub(super) struct Stored {
     pub(super) id: Id,
     pub(super) has_16_bits: bool,
-    /// Of a matrix or of arrays of them. The member that holds them states it.
-    matrix_stride: Option<u32>,
+    /// The stride and order of a matrix or of arrays of them, which the member that holds them states.
+    matrix: Option<(u32, Decoration)>,
 }
 
 /// The size of an aggregate that ends in an array, with the padding of its last element; otherwise 0.
@@ -113,7 +132,7 @@ impl Shader<'_> {
             return Stored {
                 id: self.number_type(numbers),
                 has_16_bits: numbers.scalar.bits() == 16,
-                matrix_stride: None,
+                matrix: None,
             };
         }
         if let Some(&known) = self.flavour.stored_types.get(&(ty, form)) {
@@ -132,20 +151,17 @@ impl Shader<'_> {
         stored
     }
 
-    /// The vectors that a matrix stores whole are SPIR-V's columns, so it is indexed just as the array is.
     fn stored_array(&mut self, array: &ArrayType, form: Form) -> Stored {
-        let (element, column) =
-            (self.stored_type(array.element, form), form.apply(self.numbers(array.element)));
-        if let (Some(_), Some(columns @ 2..=4), 2..=4) = (array.matrix, array.length, column.lanes)
-            && form.has_matrices
-            && !form.is_crowded
-            && column.scalar.is_float()
-        {
-            return Stored {
-                id: self.declare(Op::TypeMatrix, &[element.id, columns]),
-                matrix_stride: array.stride,
-                ..element
+        let element = self.stored_type(array.element, form);
+        if let Some(count) = array.length.filter(|_| form.is_matrix(&self.module.types, array)) {
+            let vector = self.numbers(array.element);
+            let (operands, order) = if form.has_layout && array.matrix == Some(Major::Column) {
+                ([self.number_type(vector.with_lanes(count)), vector.lanes], Decoration::RowMajor)
+            } else {
+                ([element.id, count], Decoration::ColMajor)
             };
+            let matrix = array.stride.map(|stride| (stride, order));
+            return Stored { id: self.declare(Op::TypeMatrix, &operands), matrix, ..element };
         }
         let Some(stride) = array.stride.filter(|_| form.has_layout) else {
             return Stored { id: self.array_type(element.id, array.length), ..element };
@@ -157,6 +173,7 @@ impl Shader<'_> {
     }
 
     fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
+        self.check_limit(super::rules::MEMBERS, members.len());
         let parts: Vec<Stored> = (0..members.len())
             .map(|at| {
                 self.stored_type(members[at].ty, form.of_member(&self.module.types, members, at))
@@ -171,12 +188,15 @@ impl Shader<'_> {
                 self.sections.names.push_text(Op::MemberName, &[id, index], &member.name, &[]);
             }
             self.decorate_member(id, index, Decoration::Offset, &[member.offset]);
-            if let Some(stride) = part.matrix_stride {
+            if let Some((stride, order)) = part.matrix {
                 self.decorate_member(id, index, Decoration::MatrixStride, &[stride]);
-                self.decorate_member(id, index, Decoration::ColMajor, &[]);
+                self.decorate_member(id, index, order, &[]);
+            }
+            if member.is_relaxed_precision {
+                self.decorate_member(id, index, Decoration::RelaxedPrecision, &[]);
             }
         }
-        Stored { id, has_16_bits: parts.iter().any(|part| part.has_16_bits), matrix_stride: None }
+        Stored { id, has_16_bits: parts.iter().any(|part| part.has_16_bits), matrix: None }
     }
 
     pub(super) fn buffer_class(&self, buffer: &BufferType) -> StorageClass {
@@ -189,18 +209,19 @@ impl Shader<'_> {
         }
     }
 
-    /// The struct that a variable of a buffer holds. `name` is the resource's.
+    /// The struct that a variable of a buffer holds. `name` is that of a `cbuffer` or `tbuffer`.
     pub(super) fn block_type(
         &mut self,
         ty: Type,
         buffer: &BufferType,
         view: View,
-        name: &str,
+        name: Option<&str>,
     ) -> Id {
         if let Some(known) = self.flavour.block_types.get(&(ty, view)) {
             return known.id;
         }
-        let only = |name: &str, ty, kind| [Member { name: name.into(), ty, offset: 0, kind }];
+        let only =
+            |name: &str, ty, kind| [Member { name: name.into(), kind, ..Member::unnamed(ty) }];
         let (form, members) = (Form::of_block(view), block_members(&self.module.types, buffer));
         let block = match (view, members) {
             (View::Counter, _) => {
@@ -213,7 +234,7 @@ impl Shader<'_> {
         let block_name = if view == View::Counter {
             "ACSBuffer.counter".into()
         } else {
-            self.block_name(buffer, name)
+            name.map_or_else(|| self.block_name(buffer), str::to_owned)
         };
         self.name(block.id, &format!("type.{block_name}"));
 
@@ -253,7 +274,7 @@ impl Shader<'_> {
         Stored { id, ..scalars }
     }
 
-    fn block_name(&self, buffer: &BufferType, resource_name: &str) -> String {
+    fn block_name(&self, buffer: &BufferType) -> String {
         let types = &self.module.types;
         let element = if let TypeData::Array(array) = types[buffer.contents] {
             array.element
@@ -261,11 +282,6 @@ impl Shader<'_> {
             buffer.contents
         };
         let element_name = match &types[element] {
-            TypeData::Struct(fields)
-                if buffer.kind == BufferKind::Constant && *fields.name == *resource_name =>
-            {
-                return resource_name.into();
-            }
             TypeData::Struct(fields) => fields.name.to_string(),
             TypeData::Void | TypeData::Array(_) => return buffer_type_name(buffer),
             _ => number_name(self.numbers(element), buffer.element_kind),

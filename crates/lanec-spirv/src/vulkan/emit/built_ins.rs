@@ -73,7 +73,10 @@ fn capability_for(built_in: BuiltIn, stage: Stage, version: Version) -> Option<C
         PrimitiveId | Layer if stage == Stage::Pixel => Capability::Geometry,
         ViewportMaskNV => Capability::ShaderViewportMaskNV,
         ShadingRateKHR | PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
-        SampleId => Capability::SampleRateShading,
+        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
+            Capability::GroupNonUniformBallot
+        }
+        SampleId | SamplePosition => Capability::SampleRateShading,
         FullyCoveredEXT => Capability::FragmentFullyCoveredEXT,
         BaryCoordKHR | BaryCoordNoPerspKHR => Capability::FragmentBarycentricKHR,
         FragStencilRefEXT => Capability::StencilExportEXT,

@@ -170,6 +170,7 @@ impl<'m> Shader<'m> {
             to_merge,
             to_continue,
         });
+        self.check_limit(super::rules::NESTING, self.flavour.flow.frames.len());
         merge
     }
 
@@ -333,6 +334,9 @@ impl<'m> Shader<'m> {
         let labels: Words = arms.iter().map(|_| self.new_id()).collect();
         let operands = self.switch_operands(instruction, &labels);
         self.selection_merge(merge, function[instruction].hint());
+        let selector = self.numbers_of(function.operands(instruction)[0]).scalar;
+        let words_per_case = 1 + selector.bits().div_ceil(32) as usize;
+        self.check_limit(super::rules::CASES, (operands.len() - 2) / words_per_case);
         self.terminate(Op::Switch, &operands);
         for (&arm, label) in arms.iter().zip(labels) {
             self.begin_block(label);

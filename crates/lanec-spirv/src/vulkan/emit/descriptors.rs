@@ -1,7 +1,7 @@
 //! The variables of resources and heaps.
 //!
-//! Vulkan cannot cast a pointer, so one binding may have several variables: a view of a buffer for each type that is
-//! accessed in it, and an array for each type of resource that is taken from a heap.
+//! Vulkan cannot cast a pointer, so one binding may have several variables: a view of a buffer for
+//! each type that its atomics need, and an array for each type of resource that is taken from a heap.
 
 use lanec_ir::{
     Access, BufferKind, Dimension, Flags, Global, GlobalKind, Op, Resource, ResourceCount, Type,
@@ -50,13 +50,20 @@ pub(super) struct Descriptor<'m> {
 pub(super) struct Chain {
     /// The variable and then the indices.
     pub(super) operands: Words,
+    /// The index of a column of a transposed matrix, which must wait for that of the row.
+    pub(super) column: Option<Id>,
     pub(super) class: StorageClass,
     pub(super) is_non_uniform: bool,
 }
 
 impl Chain {
     pub(super) fn new(variable: Id, class: StorageClass) -> Chain {
-        Chain { operands: Words::from_slice(&[variable]), class, is_non_uniform: false }
+        Chain {
+            operands: Words::from_slice(&[variable]),
+            column: None,
+            class,
+            is_non_uniform: false,
+        }
     }
 
     pub(super) fn then(&self, index: Id) -> Chain {
@@ -134,6 +141,18 @@ impl<'m> Shader<'m> {
             for element in 0..length.unwrap_or(1) {
                 self.preserve(self.whole(Source::Global(global, length.map(|_| element))));
             }
+        }
+    }
+
+    /// An entry point may have only one block of them, so an unused one never displaces a used one.
+    pub(super) fn preserve_push_constants(&mut self) {
+        let unused = self.module.globals.iter().find(|(_, data)| {
+            matches!(self.module.types[data.ty], TypeData::Buffer(it) if it.kind == BufferKind::PushConstant)
+        });
+        if let Some((global, _)) =
+            unused.filter(|_| !self.has_variable_of(StorageClass::PushConstant))
+        {
+            self.preserve(self.whole(Source::Global(global, None)));
         }
     }
 
@@ -222,22 +241,26 @@ impl<'m> Shader<'m> {
     fn descriptor_type(&mut self, descriptor: &Descriptor<'m>, view: View) -> Id {
         match &self.module.types[descriptor.ty] {
             TypeData::Buffer(buffer) => {
-                self.block_type(descriptor.ty, buffer, view, self.descriptor_name(descriptor))
+                let block = descriptor.resource.filter(|resource| resource.is_block);
+                let name = block.map(|_| self.descriptor_name(descriptor));
+                self.block_type(descriptor.ty, buffer, view, name)
             }
-            TypeData::Sampler { .. } => self.declare(spirv::Op::TypeSampler, &[]),
+            TypeData::Sampler { .. } => {
+                self.declare_named(spirv::Op::TypeSampler, &[], "type.sampler")
+            }
             TypeData::AccelerationStructure => {
                 if !self.has(Capability::RayTracingKHR) {
                     self.require(Capability::RayQueryKHR);
                 }
-                self.declare(spirv::Op::TypeAccelerationStructureKHR, &[])
+                self.declare_named(
+                    spirv::Op::TypeAccelerationStructureKHR,
+                    &[],
+                    "accelerationStructureNV",
+                )
             }
             _ => {
                 let image = self.image(*descriptor);
-                if image.has_sampler {
-                    self.declare(spirv::Op::TypeSampledImage, &[image.ty])
-                } else {
-                    image.ty
-                }
+                if image.has_sampler { self.sampled_image_type(&image) } else { image.ty }
             }
         }
     }

@@ -62,6 +62,9 @@ impl<'m> Shader<'m> {
         if options.preserve_bindings {
             self.preserve_bindings();
         }
+        if options.preserve_interface {
+            self.preserve_push_constants();
+        }
         self.name(id, &entry.name);
 
         let is_listed = |class| {
@@ -100,7 +103,7 @@ impl<'m> Shader<'m> {
                 }
                 _ => true,
             };
-            if is_needed || self.flavour.options.preserve_interface {
+            if is_needed || self.flavour.options.preserve_interface && !self.is_withheld(global) {
                 self.span = self.module.globals[global].span;
                 self.global_place(global);
             }
@@ -244,7 +247,9 @@ impl<'m> Shader<'m> {
         }
         for &global in &entry.interface {
             let GlobalKind::Varying(varying) = &self.module.globals[global].kind else { continue };
+            let numbered = varying.numbered_builtin.and_then(BuiltIn::from_u32);
             let modes: &[Mode] = match varying.system_value {
+                _ if numbered == Some(BuiltIn::FragDepth) => &[Mode::DepthReplacing],
                 Some(SystemValue::Depth) => &[Mode::DepthReplacing],
                 Some(SystemValue::DepthGreaterEqual) => &[Mode::DepthReplacing, Mode::DepthGreater],
                 Some(SystemValue::DepthLessEqual) => &[Mode::DepthReplacing, Mode::DepthLess],
@@ -279,7 +284,15 @@ impl<'m> Shader<'m> {
     }
 
     fn common_modes(&mut self, id: Id, entry: &EntryPoint) {
-        if self.flavour.options.maximal_reconvergence || entry.modes.maximal_reconvergence {
+        let includes_helpers = entry.modes.waves_include_helpers && entry.stage == Stage::Pixel;
+        if includes_helpers {
+            self.require(Capability::QuadControlKHR);
+            self.mode(id, Mode::RequireFullQuadsKHR, &[]);
+        }
+        if self.flavour.options.maximal_reconvergence
+            || entry.modes.maximal_reconvergence
+            || includes_helpers
+        {
             self.declare_extension("SPV_KHR_maximal_reconvergence");
             self.mode(id, Mode::MaximallyReconvergesKHR, &[]);
         }

@@ -146,11 +146,24 @@ impl<'m> Shader<'m> {
         let sampled = if is_storage || dimension == Dimension::Subpass { 2 } else { 1 };
         let (scalar, arrayed, multisampled) =
             (self.number_type(component), shape.arrayed.into(), shape.multisampled.into());
-        let ty = self.declare(
+        let name = match dimension {
+            Dimension::D1 => "1d",
+            Dimension::D2 => "2d",
+            Dimension::D3 => "3d",
+            Dimension::Cube => "cube",
+            Dimension::Buffer => "buffer",
+            Dimension::Subpass => "subpass",
+        };
+        let ty = self.declare_named(
             Op::TypeImage,
             &[scalar, dim as u32, MAY_BE_DEPTH, arrayed, multisampled, sampled, format as u32],
+            &["type.", name, ".image", if shape.arrayed { ".array" } else { "" }].concat(),
         );
         Image { descriptor, shape, ty, has_sampler, format, component }
+    }
+
+    pub(super) fn sampled_image_type(&mut self, image: &Image) -> Id {
+        self.declare_named(Op::TypeSampledImage, &[image.ty], "type.sampled.image")
     }
 
     fn named_format(&mut self, name: &str, component: Numbers, is_signed: bool) -> ImageFormat {

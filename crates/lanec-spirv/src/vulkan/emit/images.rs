@@ -38,7 +38,7 @@ impl<'m> Shader<'m> {
         else {
             return self.load_handle(&image.descriptor);
         };
-        let ty = self.declare(Op::TypeSampledImage, &[image.ty]);
+        let ty = self.sampled_image_type(image);
         let pair =
             value!(self, SampledImage, ty, self.load_image(image), self.load_handle(&sampler));
         self.mark_non_uniform(pair, image.descriptor.is_non_uniform || sampler.is_non_uniform)

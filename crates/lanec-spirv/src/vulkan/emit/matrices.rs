@@ -72,6 +72,10 @@ impl Shader<'_> {
         let place = address
             .and_then(|address| self.place(&Path::of(self.function, address), View::Declared));
         let id = match place {
+            Some(place) if place.form.is_transposed(&self.module.types, place.ty) => {
+                let (pointer, stored) = self.pointer_to(&place);
+                value!(self, Transpose, ty, value!(self, Load, stored, pointer))
+            }
             Some(place) if self.stored_type(place.ty, place.form).id == ty => {
                 value!(self, Load, ty, self.pointer_to(&place).0)
             }

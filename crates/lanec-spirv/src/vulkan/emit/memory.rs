@@ -97,7 +97,12 @@ impl Shader<'_> {
 
     /// Only a struct looks at `member`.
     fn descend(&self, place: &mut Place, member: u32, index: Id) {
-        place.chain.operands.push(index);
+        if place.form.is_transposed(&self.module.types, place.ty) {
+            place.chain.column = Some(index);
+        } else {
+            place.chain.operands.push(index);
+            place.chain.operands.extend(place.chain.column.take());
+        }
         if let TypeData::Struct(fields) = &self.module.types[place.ty] {
             place.form = place.form.of_member(&self.module.types, &fields.members, member as usize);
         }
@@ -109,10 +114,11 @@ impl Shader<'_> {
         (self.access(&place.chain, pointee), pointee)
     }
 
-    /// The parts of an aggregate that is not held in the type of its value.
+    /// The parts of an aggregate or a column that is not held in the type of its value.
     pub(super) fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
-        let is_converted =
-            whole.form != Form::default() && self.module.types.is_aggregate(whole.ty);
+        let is_converted = whole.form != Form::default()
+            && self.module.types.is_aggregate(whole.ty)
+            || whole.chain.column.is_some();
         let parts =
             (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
                 let (mut part, index) =

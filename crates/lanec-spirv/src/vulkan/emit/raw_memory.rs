@@ -9,8 +9,8 @@ use super::descriptors::View;
 use super::memory::Place;
 use crate::writer::{Id, Numbers, Word};
 
-/// The integers as which a byte-address buffer holds some numbers. A store of 16 bits leaves its neighbour alone, and
-/// 64 bits need only the alignment of a word.
+/// The integers as which a byte-address buffer holds some numbers. 64 bits need only the alignment
+/// of a word.
 fn units(numbers: Numbers) -> Numbers {
     match numbers.scalar.bits() {
         64 => Numbers::new(Type::I32, 2 * numbers.lanes),
@@ -57,6 +57,9 @@ impl Shader<'_> {
 
     pub(super) fn load_bytes(&mut self, instruction: Value) -> Id {
         let wanted = self.numbers_of(instruction);
+        if wanted.scalar.bits() == 16 {
+            return self.load_halves(instruction);
+        }
         let (lane, units) = (wanted.with_lanes(1), units(wanted));
         let places =
             self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.lanes);
@@ -78,6 +81,9 @@ impl Shader<'_> {
     pub(super) fn store_bytes(&mut self, instruction: Value) {
         let &[pointer, value] = self.function.operands(instruction) else { return };
         let (id, numbers) = (self.id(value), self.numbers_of(value));
+        if numbers.scalar.bits() == 16 {
+            return self.store_halves(instruction);
+        }
         let units_of_lane = units(numbers.with_lanes(1));
         let places = self.scalars_at(pointer, units_of_lane.scalar, units(numbers).lanes);
         for (places, lane) in places.chunks(units_of_lane.lanes as usize).zip(0..) {

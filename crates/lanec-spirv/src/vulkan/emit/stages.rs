@@ -1,7 +1,7 @@
 //! The operations of single graphics stages, and which stage may do what.
 
 use lanec_ir::{self as ir, DerivativeKind, GlobalKind, Stage, Type, Value};
-use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, Op, StorageClass};
+use spirv::{BuiltIn, Capability, GlslStd450Op as Glsl, Op};
 
 use super::Shader;
 use super::descriptors::View;
@@ -10,56 +10,7 @@ use crate::writer::{Id, Numbers, Version};
 
 pub(super) const GROUP_STAGES: &[Stage] = &[Stage::Compute, Stage::Amplification, Stage::Mesh];
 
-/// `None` for an operation that any stage may have.
-fn stages_with(op: ir::Op) -> Option<(&'static str, &'static [Stage])> {
-    use {Stage::*, ir::Op::*};
-    Some(match op {
-        Barrier => ("wait at a barrier", GROUP_STAGES),
-        Discard => ("discard", &[Pixel]),
-        InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
-            ("interpolate", &[Pixel])
-        }
-        EmitVertex | EndPrimitive => ("write to a stream", &[Geometry]),
-        SetMeshCounts => ("set the size of a mesh", &[Mesh]),
-        DispatchMesh => ("dispatch a mesh", &[Amplification]),
-        TraceRay => ("trace a ray", &[RayGeneration, ClosestHit, Miss]),
-        CallShader => ("call a shader", &[RayGeneration, ClosestHit, Miss, Callable]),
-        ReportHit => ("report a hit", &[Intersection]),
-        IgnoreHit | AcceptHitAndEndSearch => ("ignore or accept a hit", &[AnyHit]),
-        _ => return None,
-    })
-}
-
 impl Shader<'_> {
-    pub(super) fn require_stage(&mut self, action: &str, stages: &[Stage]) {
-        if !stages.contains(&self.stage()) {
-            self.error(format!("a shader of the {} stage cannot {action}", self.stage().name()));
-        }
-    }
-
-    pub(super) fn check_stage(&mut self, op: ir::Op) {
-        if let Some((action, stages)) = stages_with(op) {
-            self.require_stage(action, stages);
-        }
-    }
-
-    /// Checks that the entry point may have one more variable of a class.
-    pub(super) fn check_class(&mut self, class: StorageClass) {
-        let what = match class {
-            StorageClass::Workgroup => {
-                return self.require_stage("use group-shared memory", GROUP_STAGES);
-            }
-            StorageClass::PushConstant => "block of push constants",
-            StorageClass::ShaderRecordBufferKHR => "shader record",
-            StorageClass::HitAttributeKHR => "type of hit attributes",
-            StorageClass::TaskPayloadWorkgroupEXT => "mesh payload",
-            _ => return,
-        };
-        if self.flavour.entry.variables.iter().any(|&(_, other)| other == class) {
-            self.error(format!("Vulkan allows an entry point only one {what}"));
-        }
-    }
-
     pub(super) fn take_derivatives(&mut self) {
         self.flavour.entry.takes_derivatives = true;
         if self.stage() != Stage::Pixel {
@@ -84,7 +35,11 @@ impl Shader<'_> {
     }
 
     pub(super) fn discard(&mut self) -> Id {
-        if self.can(Capability::DemoteToHelperInvocation) {
+        let is_wanted = !self.flavour.options.discards_as_dxc
+            || self.version >= Version(6)
+            || self.allowed_extensions.is_some()
+            || self.flavour.usage.tests_for_helper_lanes;
+        if is_wanted && self.can(Capability::DemoteToHelperInvocation) {
             self.require(Capability::DemoteToHelperInvocation);
             return self.effect(Op::DemoteToHelperInvocation, &[]);
         }

@@ -104,6 +104,7 @@ impl<'m> Shader<'m> {
     /// access a reshaped built-in.
     pub(super) fn varying_place(&mut self, global: Global) -> Option<Place> {
         let (data, (varying, slot)) = (&self.module.globals[global], self.varying(global)?);
+        self.check_varying(global);
         let (class, mut form) = (class_of(varying), Form::default());
         let variable = match slot {
             Slot::BuiltIn(built_in) if varying.numbered_builtin.is_some() => {

@@ -6,12 +6,12 @@
 mod expressions;
 mod program;
 mod reduce;
+mod seeds;
 mod statements;
 mod types;
 
-use std::ops::Range;
-
 pub(crate) use self::program::generate;
+pub(crate) use self::seeds::seeds;
 pub(crate) use self::types::Language;
 
 /// The work-items that run each program, with inputs of their own.
@@ -20,13 +20,6 @@ pub(crate) const LANES: usize = 8;
 /// The words that a program computed, for each way of compiling it. The peer's come first. Where an outside
 /// tool gives up, its refusal stands alone.
 pub(crate) type Outcomes = Vec<(&'static str, Result<Vec<u32>, String>)>;
-
-pub(crate) fn seeds(quick: Range<u64>) -> Range<u64> {
-    std::env::var("LANEC_SEEDS").map_or(quick, |given| {
-        let (start, end) = given.split_once("..").expect("LANEC_SEEDS is a range such as 0..5000");
-        start.parse().unwrap()..end.parse().unwrap()
-    })
-}
 
 /// What every buffer holds at first. Small numbers make comparisons go both ways.
 pub(crate) fn inputs(count: usize) -> Vec<u32> {

@@ -53,6 +53,7 @@ void main() {
     CHECK(written[0].list[1] == constant.list[1] && (uint)written[0].truth == 1);
 
     const Members raw = ramp.Load<Members>(V(4u));
-    CHECK(raw.pair.x == 5 && raw.list[V(1)] == 12 && raw.columns._12 == 18 && sizeof(Members) == 148);
+    CHECK(raw.pair.x == WORD(5, 9, 5, 5) && raw.list[V(1)] == WORD(14, 18, 12, 12));
+    CHECK(raw.columns._12 == WORD(21, 25, 18, 18) && sizeof(Members) == 148);
     CHECK(ramp.Load<uint2x2>(0) == uint2x2(0, 2, 1, 3));
 }

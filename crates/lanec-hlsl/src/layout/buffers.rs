@@ -1,0 +1,176 @@
+//! The IR types of what buffers hold, with the offsets and strides that [`Rules`] gives.
+
+use std::collections::BTreeMap;
+
+use lanec_ir::{ArrayType, Major, Member, StructType, Type, TypeData};
+use lanec_source::{Diagnostic, Symbol};
+
+use super::rules::{Extent, Packing, align};
+use super::{REGISTER_BYTES, Rules, TypeMaker};
+use crate::types::{Kind, Numeric, Slot, StructId, Ty};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Laid {
+    pub(crate) ty: Type,
+    pub(crate) extent: Extent,
+    /// The stride of an array of these in one of Vulkan's byte-address buffers.
+    raw_size: u32,
+}
+
+/// How many vectors a matrix stores, and how many components each has.
+fn stored_shape(Numeric { shape, .. }: Numeric, order: Major) -> (u32, u32) {
+    match order {
+        Major::Row => (shape.rows(), shape.columns()),
+        Major::Column => (shape.columns(), shape.rows()),
+    }
+}
+
+impl TypeMaker<'_> {
+    /// The type in a buffer. Objects and empty structs are left out of it.
+    pub(crate) fn laid(&mut self, ty: Ty, order: Major, rules: Rules) -> Laid {
+        match (ty, self.source.arithmetic(ty)) {
+            (_, Some(number)) if number.shape.is_matrix() => self.matrix(number, order, rules),
+            (_, Some(number)) => self.vector(number.kind, number.shape.count(), rules),
+            (Ty::Array(id), _) => {
+                let array = self.source.arrays[id];
+                let element = self.laid(array.element, order, rules);
+                self.array(element, array.length, rules)
+            }
+            (Ty::Struct(id), _) => {
+                self.cache.laid.get(&(id, rules)).copied().unwrap_or_else(|| {
+                    let laid = self.structure(id, rules);
+                    self.cache.laid.insert((id, rules), laid);
+                    laid
+                })
+            }
+            _ if self.source.contents(ty).objects > 0 => {
+                let extent = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Vector };
+                Laid { ty: Type::VOID, extent, raw_size: 0 }
+            }
+            _ => self.vector(Kind::Uint64, 1, rules),
+        }
+    }
+
+    fn vector(&mut self, kind: Kind, components: u32, rules: Rules) -> Laid {
+        let extent = rules.vector(kind.stored().bits() / 8, components);
+        Laid { ty: self.target.vector(kind.stored(), components), extent, raw_size: extent.size }
+    }
+
+    fn matrix(&mut self, matrix: Numeric, declared: Major, rules: Rules) -> Laid {
+        let (count, components) = stored_shape(matrix, declared);
+        let extent = rules.matrix(matrix.kind.stored().bits() / 8, count, components);
+        if rules.is_vector_like(count, components) {
+            return self.vector(matrix.kind, count * components, rules);
+        }
+        let order = rules.raw_order.unwrap_or(declared);
+        let (count, components) = stored_shape(matrix, order);
+        let vector = self.vector(matrix.kind, components, rules);
+        Laid { extent, ..self.elements(vector, Some(count), Some(order), rules) }
+    }
+
+    pub(super) fn array(&mut self, element: Laid, length: Option<u32>, rules: Rules) -> Laid {
+        self.elements(element, length, None, rules)
+    }
+
+    fn elements(
+        &mut self,
+        element: Laid,
+        length: Option<u32>,
+        matrix: Option<Major>,
+        rules: Rules,
+    ) -> Laid {
+        let stride = match rules.raw_order {
+            Some(_) => element.raw_size.max(1),
+            None => rules.stride(Extent { size: element.extent.size.max(1), ..element.extent }),
+        };
+        let array = ArrayType { element: element.ty, length, stride: Some(stride), matrix };
+        Laid {
+            ty: self.target.intern(TypeData::Array(array)),
+            extent: rules.array(element.extent, length.unwrap_or(1)),
+            raw_size: element.raw_size.saturating_mul(length.unwrap_or(1)),
+        }
+    }
+
+    /// Whether a member that holds no numbers still moves those after it, as an empty struct does.
+    fn is_placed_when_empty(&self, slot: &Slot, is_loose: bool, rules: Rules) -> bool {
+        match rules.is_vulkan {
+            true => self.source.contents(slot.ty).objects == 0,
+            false => rules.has_dxil_registers() && !is_loose && slot.name != Symbol::EMPTY,
+        }
+    }
+
+    /// Whether DXC gives a variable of a `cbuffer` a register of minimum precision, which no other
+    /// may share. A matrix of `bool` counts as such, and an array leaves the question as it was.
+    fn takes_narrow_register(&self, ty: Ty) -> Option<bool> {
+        let is_narrow = self.source.arithmetic(ty).is_some_and(|Numeric { kind, shape }| {
+            let is_boolean_matrix = kind == Kind::Bool && shape.is_matrix();
+            kind.is_minimum_precision() || is_boolean_matrix && !self.options.native_16_bit_types
+        });
+        (!matches!(ty, Ty::Array(_))).then_some(is_narrow)
+    }
+
+    fn structure(&mut self, id: StructId, rules: Rules) -> Laid {
+        let declared = &self.source.structs[id];
+        let is_loose = declared.is_block && rules.has_dxil_registers();
+        let mut slots: Vec<&Slot> = declared.slots.iter().collect();
+        let stored_count = slots.iter().filter(|slot| slot.stored_index.is_some()).count();
+        if declared.fixed_members_first || is_loose {
+            slots.sort_by_key(|slot| slot.decorations.offset.unwrap_or(u32::MAX));
+        }
+        let (mut members, mut taken) = (vec![Member::default(); stored_count], BTreeMap::new());
+        let mut all = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Aggregate };
+        let (mut next, mut is_register_narrow) = (0, false);
+        for slot in slots {
+            if slot.stored_index.is_none() && !self.is_placed_when_empty(slot, is_loose, rules) {
+                continue;
+            }
+            let Laid { ty, extent, .. } = self.laid(slot.ty, slot.order, rules);
+            if is_loose
+                && slot.decorations.offset.is_none()
+                && let Some(is_narrow) = self.takes_narrow_register(slot.ty)
+                && std::mem::replace(&mut is_register_narrow, is_narrow) != is_narrow
+            {
+                next = align(next, REGISTER_BYTES);
+            }
+            let offset =
+                slot.decorations.offset.unwrap_or_else(|| rules.place(extent, next, is_loose));
+            next = offset.saturating_add(extent.size);
+            if extent.size > 0 || !rules.is_vulkan {
+                all.size = all.size.max(next);
+            }
+            all.alignment = all.alignment.max(extent.alignment);
+            all.scalar = all.scalar.max(extent.scalar);
+
+            let Some(index) = slot.stored_index else { continue };
+            self.check_offset(slot, extent, rules);
+            if taken.range(..next).next_back().is_some_and(|(_, &end)| offset < end) {
+                let error = Diagnostic::error(slot.span, "this member overlaps an earlier one");
+                self.errors.push(error);
+            }
+            taken.insert(offset, next);
+            let kind = self.source.arithmetic(self.source.innermost(slot.ty).0).map(|it| it.kind);
+            members[index as usize] = Member {
+                name: self.names.resolve(slot.name).into(),
+                ty,
+                offset,
+                kind: kind.map(Kind::class),
+                is_relaxed_precision: kind.is_some_and(Kind::is_minimum_precision),
+            };
+        }
+        let extent = rules.structure(all);
+        let fields =
+            StructType { name: declared.name.as_str().into(), members, size: Some(extent.size) };
+        let ty = self.target.intern(TypeData::Struct(Box::new(fields)));
+        Laid { ty, extent, raw_size: extent.size }
+    }
+
+    fn check_offset(&mut self, slot: &Slot, extent: Extent, rules: Rules) {
+        let Some(offset) = slot.decorations.offset else { return };
+        if let Some(allowed) = rules.correction(extent, offset) {
+            let message =
+                format!("this buffer's layout does not allow this member at byte {offset}");
+            let help = format!("the next offset that it allows is {allowed}");
+            self.errors.push(Diagnostic::error(slot.span, message).with_help(help));
+        }
+    }
+}

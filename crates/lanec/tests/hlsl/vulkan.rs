@@ -1,0 +1,97 @@
+//! What a Vulkan module asks of the device and shows to reflection, and the rules that it keeps.
+
+use std::process::Command;
+
+use rspirv::binary::Disassemble;
+
+/// The listing of the valid module that a command makes, or else its errors.
+fn outcome(command: &str, text: &str) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.hlsl"), text).unwrap();
+    let mut lanec = Command::new(env!("CARGO_BIN_EXE_lanec"));
+    let ended = lanec.args(command.split_whitespace()).current_dir(&folder).output().unwrap();
+    if !ended.status.success() {
+        assert_eq!(ended.status.code(), Some(1));
+        return Err(String::from_utf8(ended.stderr).unwrap());
+    }
+    let module = std::fs::read(folder.path().join("a.spv")).unwrap();
+    crate::validate(&module);
+    Ok(rspirv::dr::load_bytes(module).unwrap().disassemble())
+}
+
+fn dxc(flags: &str, text: &str) -> Result<String, String> {
+    outcome(&format!("dxc -spirv {flags} a.hlsl -Fo a.spv"), text)
+}
+
+#[test]
+fn discard_asks_for_helper_lanes_where_dxc_does() {
+    let text = "float4 main(float4 p : SV_Position) : SV_Target { clip(p.x - 3); return 1; }";
+    let demotes = |listing: Result<String, _>| listing.unwrap().contains("DemoteToHelper");
+    assert!(!demotes(dxc("-Tps_6_0", text)));
+    assert!(demotes(dxc("-Tps_6_0 -fspv-target-env=vulkan1.3", text)));
+    assert!(demotes(dxc("-Tps_6_0 -fspv-extension=SPV_EXT_demote_to_helper_invocation", text)));
+    assert!(demotes(dxc("-Tps_6_6", &text.replace("return 1", "return IsHelperLane()"))));
+    assert!(demotes(outcome("compile a.hlsl -t vulkan1.1 -o a.spv", text)));
+}
+
+#[test]
+fn matrices_show_their_order() {
+    let text = "cbuffer C { row_major float4x4 r; column_major float4x4 c; };
+        float4 main(float4 p : P) : SV_Position { return mul(r, mul(c, p)); }";
+    let listing = dxc("-Tvs_6_0", text).unwrap();
+    assert!(listing.contains(" 0 ColMajor") && listing.contains(" 1 RowMajor"), "{listing}");
+}
+
+#[test]
+fn a_byte_address_buffer_is_one_variable() {
+    let text = "RWByteAddressBuffer b;
+        [numthreads(1, 1, 1)] void main() { b.Store<half>(6, b.Load(8) + b.Load<half>(2)); }";
+    let listing = dxc("-Tcs_6_2 -enable-16bit-types", text).unwrap();
+    assert_eq!(listing.matches("Binding 0").count(), 1);
+    assert!(!listing.contains("16BitAccess"));
+}
+
+#[test]
+fn unused_push_constants_can_be_preserved() {
+    let text =
+        "struct P { uint a; }; [[vk::push_constant]] P p; [numthreads(1,1,1)] void main() {}";
+    assert!(!dxc("-Tcs_6_0", text).unwrap().contains("PushConstant"));
+    assert!(dxc("-Tcs_6_0 -fspv-preserve-interface", text).unwrap().contains("PushConstant"));
+}
+
+#[test]
+fn arrays_leave_bindings_free_beside_a_struct_of_resources() {
+    let text = "Texture2D all[10]; struct S { Texture2D one; }; S s;
+        float4 main() : SV_Target { return all[1][0..xx] + s.one[0..xx]; }";
+    assert!(dxc("-Tps_6_0", text).unwrap().contains("Binding 10"));
+}
+
+#[test]
+fn a_pixel_shader_may_declare_the_point_size_but_not_read_it() {
+    let text = r#"struct In { [[vk::location(0)]] float a : A; [[vk::builtin("PointSize")]] float size : S; };
+        float4 main(In i) : SV_Target { return i.a; }"#;
+    assert!(!dxc("-Tps_6_0 -fspv-preserve-interface", text).unwrap().contains("PointSize"));
+    assert!(dxc("-Tps_6_0", &text.replace("i.a", "i.size")).unwrap_err().contains("PointSize"));
+}
+
+#[test]
+fn broken_rules_are_errors_with_a_position() {
+    let cases: String = (0..16_384).map(|case| format!("case {case}: ")).collect();
+    let members: String = (0..16_384).map(|member| format!("float m{member}; ")).collect();
+    let offset = |at| {
+        format!("struct S {{ float a; [[vk::offset({at})]] float3 b; }}; ConstantBuffer<S> c;")
+    };
+    let built_in = |number, ty| format!("[[vk::ext_builtin_input({number})]] static const {ty} b;");
+    for (globals, body, words) in [
+        (offset(6), "return c.b.x;".into(), "allows is 16"),
+        (offset(8), "return c.b.x;".into(), "allows is 16"),
+        (built_in(24, "uint3"), "return b.x;".into(), "cannot read `NumWorkgroups`"),
+        (built_in(16, "float3"), "return b.x;".into(), "`float2`"),
+        (format!("cbuffer C {{ {members} }}"), "return m1;".into(), "16383 members"),
+        (String::new(), format!("switch (n) {{ {cases} discard; }} return 0;"), "16383 cases"),
+    ] {
+        let text = format!("{globals}\nfloat main(uint n : N) : SV_Target {{ {body} }}");
+        let errors = dxc("-Tps_6_0", &text).expect_err(words);
+        assert!(errors.contains(words) && errors.contains("a.hlsl:"), "{errors:.400}");
+    }
+}
