@@ -22,7 +22,7 @@ use self::shape::Shape;
 use crate::{Builder, Construct, Hint, Op, Type, Value, Values};
 
 /// How deep constructs may nest, since every pass walks them by recursion.
-const MOST_DEPTH: usize = 1024;
+const MOST_DEPTH: usize = 8192;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Block(u32);
@@ -68,8 +68,8 @@ pub struct TooTangled;
 impl std::fmt::Display for TooTangled {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let limits = format!(
-            "{MOST_DEPTH} levels, or of {} loops with several entries",
-            shape::MOST_DISPATCHERS
+            "{MOST_DEPTH} levels, or of {} nested loops with several entries",
+            shape::MOST_DISPATCHER_DEPTH
         );
         write!(formatter, "the jumps of this function pass the limit of {limits}")
     }
@@ -142,9 +142,9 @@ impl Structurizer<'_, '_> {
 
     fn plain_block(&mut self, block: Block, parameters: &[Value]) -> Step {
         let (node, branch) = (&self.shape.nodes[block], &self.graph[block].branch);
-        let selector = match node.dispatches.is_empty() {
-            true => self.code.block(self.builder, block, parameters),
-            false => Some(parameters[0]),
+        let selector = match node.is_dispatcher {
+            true => Some(parameters[0]),
+            false => self.code.block(self.builder, block, parameters),
         };
         let edge = |this: &mut Self, to| this.edge(block, parameters, to);
         let merges = &node.merges[..];
@@ -221,19 +221,19 @@ impl Structurizer<'_, '_> {
         if !self.builder.is_reachable() {
             return None;
         }
-        let mut arguments = match self.shape.slots(self.graph, from, to) {
-            Some((_, slots)) => parameters[slots].into(),
-            None => self.code.arguments(self.builder, from, to),
+        let shape = self.shape;
+        let mut arguments: Values = match &shape.nodes[to].route {
+            Some(route) if route.dispatcher == from => {
+                route.slots.iter().map(|&slot| parameters[slot]).collect()
+            }
+            _ => self.code.arguments(self.builder, from, to),
         };
-        while let Some(dispatcher) =
-            self.shape.nodes[to].dispatcher.filter(|&dispatcher| dispatcher != from)
-        {
-            let (case, slots) = self.shape.slots(self.graph, dispatcher, to)?;
-            let mut all: Values =
-                self.graph[dispatcher].parameters.iter().map(|&ty| self.builder.zero(ty)).collect();
-            all[0] = self.builder.i32(case);
-            all[slots].copy_from_slice(&arguments);
-            (to, arguments) = (dispatcher, all);
+        while let Some(route) = shape.detour(from, to) {
+            let types = &self.graph[route.dispatcher].parameters;
+            let mut all: Values = types.iter().map(|&ty| self.builder.zero(ty)).collect();
+            all[0] = self.builder.i32(route.case);
+            route.slots.iter().zip(arguments).for_each(|(&slot, argument)| all[slot] = argument);
+            (to, arguments) = (route.dispatcher, all);
         }
         match (self.loops[to], self.labels[to]) {
             (Some(construct), _) => self.builder.continue_loop(construct, &arguments),

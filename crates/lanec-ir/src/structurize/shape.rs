@@ -1,20 +1,33 @@
 //! Finds a flat graph's loops and dominators, and from them the place of each block.
 //!
 //! A cycle with several entries first gets a dispatcher: a new block through which every edge to those entries goes.
-//! Its parameters are the number of the entry that is meant, then those of all entries.
+//! Its parameters are the number of the entry that is meant, and then slots that the entries share.
+//!
+//! Every block of the cycle that no other one dominates counts as an entry. That leaves dominance
+//! as it is, and a state machine of any size needs one dispatcher.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Block, Branch, FlatBlock, FlatGraph, TooTangled};
 use crate::Type;
 
-/// Each dispatcher costs another walk over the graph.
-pub(super) const MOST_DISPATCHERS: usize = 256;
+/// How deep cycles with several entries may nest. Each level costs another walk over the graph.
+pub(super) const MOST_DISPATCHER_DEPTH: usize = 1024;
 
 type Blocks = SmallVec<[Block; 2]>;
+
+#[derive(Clone)]
+pub(super) struct Route {
+    pub(super) dispatcher: Block,
+    pub(super) case: u32,
+    /// The dispatcher's parameter that holds each of the entry's.
+    pub(super) slots: SmallVec<[usize; 4]>,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Node {
@@ -23,9 +36,11 @@ pub(super) struct Node {
     pub(super) merges: Blocks,
     /// The blocks that follow the loop that this one heads, in order.
     pub(super) after_loop: Blocks,
-    /// The entries between which this block chooses, if it is a dispatcher.
-    pub(super) dispatches: Blocks,
-    pub(super) dispatcher: Option<Block>,
+    pub(super) is_dispatcher: bool,
+    /// How this block is reached, if it is one of several entries of a cycle.
+    pub(super) route: Option<Box<Route>>,
+    /// Whether it heads a cycle that has other entries too.
+    is_tangled: bool,
     predecessors: Blocks,
     /// The numbers, in postorder, of the blocks that the search reached through this one. Its own is the last.
     descendants: Range<u32>,
@@ -47,15 +62,16 @@ pub(super) struct Shape {
 impl Shape {
     pub(super) fn new(graph: &mut FlatGraph) -> Result<Shape, TooTangled> {
         let mut shape = Shape::default();
-        for _ in 0..=MOST_DISPATCHERS {
+        for _ in 0..=MOST_DISPATCHER_DEPTH {
             shape.search(graph);
-            match shape.find_loops() {
-                Some(entries) => shape.add_dispatcher(graph, entries),
-                None => {
-                    shape.place_blocks();
-                    return Ok(shape);
-                }
+            shape.find_loops();
+            shape.find_dominators();
+            let cycles = shape.entries_of_tangled_cycles();
+            if cycles.is_empty() {
+                shape.place_blocks();
+                return Ok(shape);
             }
+            cycles.into_values().for_each(|entries| shape.add_dispatcher(graph, entries));
         }
         Err(TooTangled)
     }
@@ -66,23 +82,13 @@ impl Shape {
         if node.is_nested && node.dominator == from { node.size } else { 0 }
     }
 
-    /// If `dispatcher` chooses `entry`: by which number, and where among its parameters those of the entry are.
-    pub(super) fn slots(
-        &self,
-        graph: &FlatGraph,
-        dispatcher: Block,
-        entry: Block,
-    ) -> Option<(u32, Range<usize>)> {
-        let entries = &self.nodes[dispatcher].dispatches;
-        let case = entries.iter().position(|&each| each == entry)?;
-        let start =
-            1 + entries[..case].iter().map(|&each| graph[each].parameters.len()).sum::<usize>();
-        Some((case as u32, start..start + graph[entry].parameters.len()))
+    /// The dispatcher that the edge from `from` to `to` must pass last, if there is one.
+    pub(super) fn detour(&self, from: Block, to: Block) -> Option<&Route> {
+        self.nodes[to].route.as_deref().filter(|route| route.dispatcher != from)
     }
 
     fn destination(&self, from: Block, to: Block) -> Block {
-        let onward =
-            |&block: &Block| self.nodes[block].dispatcher.filter(|&dispatcher| dispatcher != from);
+        let onward = |&block: &Block| Some(self.detour(from, block)?.dispatcher);
         std::iter::successors(Some(to), onward).last().unwrap_or(to)
     }
 
@@ -105,8 +111,8 @@ impl Shape {
 
     fn search(&mut self, graph: &FlatGraph) {
         for block in graph.keys() {
-            let Node { dispatches, dispatcher, .. } = std::mem::take(&mut self.nodes[block]);
-            self.nodes[block] = Node { dispatches, dispatcher, ..Node::default() };
+            let Node { is_dispatcher, route, .. } = std::mem::take(&mut self.nodes[block]);
+            self.nodes[block] = Node { is_dispatcher, route, ..Node::default() };
         }
         self.order.clear();
         let mut path = vec![(Block(0), self.successors(graph, Block(0)))];
@@ -132,14 +138,20 @@ impl Shape {
         self.nodes[ancestor].descendants.contains(&(self.nodes[block].descendants.end - 1))
     }
 
-    /// Marks loops from the outside in. Stops at the first with several entries, and gives those.
-    fn find_loops(&mut self) -> Option<Blocks> {
+    fn is_in_tangle(&self, block: Block) -> bool {
+        self.nodes[block].enclosing_loop.is_some_and(|header| self.nodes[header].is_tangled)
+    }
+
+    /// Marks loops from the outside in, but none inside a cycle with several entries.
+    fn find_loops(&mut self) {
         for index in 0..self.order.len() {
             let header = self.order[index];
+            if self.is_in_tangle(header) {
+                continue;
+            }
             let mut pending = self.nodes[header].predecessors.clone();
             pending.retain(|latch| self.descends_from(*latch, header));
             self.nodes[header].is_header = !pending.is_empty();
-            let mut entries = Blocks::from_slice(&[header]);
             while let Some(block) = pending.pop() {
                 if block == header
                     || self.nodes[block].enclosing_loop.replace(header) == Some(header)
@@ -150,24 +162,71 @@ impl Shape {
                 pending.extend(
                     predecessors.iter().copied().filter(|&each| self.descends_from(each, header)),
                 );
-                if pending.len() - count < predecessors.len() {
-                    entries.push(block);
-                }
-            }
-            if entries.len() > 1 {
-                return Some(entries);
+                let is_entry = pending.len() - count < predecessors.len();
+                self.nodes[header].is_tangled |= is_entry;
             }
         }
-        None
+    }
+
+    /// Follows Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm". The first round
+    /// takes only forward edges, and is the last unless a cycle has several entries.
+    fn find_dominators(&mut self) {
+        let is_reducible = !self.order.iter().any(|&block| self.nodes[block].is_tangled);
+        for round in 0.. {
+            let mut has_changed = round == 0;
+            for index in 1..self.order.len() {
+                let block = self.order[index];
+                let predecessors = self.nodes[block].predecessors.iter().copied();
+                let known =
+                    predecessors.filter(|&each| round > 0 || !self.descends_from(each, block));
+                let dominator =
+                    known.reduce(|a, b| self.common_dominator(a, b)).unwrap_or(Block(0));
+                has_changed |=
+                    std::mem::replace(&mut self.nodes[block].dominator, dominator) != dominator;
+            }
+            if is_reducible || !has_changed {
+                break;
+            }
+        }
+    }
+
+    /// Gives the entries by their cycle's header, which is the first of them.
+    fn entries_of_tangled_cycles(&self) -> BTreeMap<Block, Blocks> {
+        let cycle_of = |block: Block| match &self.nodes[block] {
+            node if node.is_tangled => Some(block),
+            node => node.enclosing_loop.filter(|_| self.is_in_tangle(block)),
+        };
+        let mut cycles = BTreeMap::<Block, Blocks>::new();
+        for &block in &self.order {
+            if let Some(header) = cycle_of(block)
+                && cycle_of(self.nodes[block].dominator) != Some(header)
+            {
+                cycles.entry(header).or_default().push(block);
+            }
+        }
+        cycles
     }
 
     fn add_dispatcher(&mut self, graph: &mut FlatGraph, entries: Blocks) {
-        let parameters = entries.iter().flat_map(|&entry| graph[entry].parameters.clone());
-        let parameters = std::iter::once(Type::I32).chain(parameters).collect();
+        let dispatcher = graph.next_key();
+        let mut parameters = SmallVec::from_slice(&[Type::I32]);
+        let mut slots_by_type = FxHashMap::<(Type, usize), usize>::default();
+        for (case, &entry) in (0..).zip(&entries) {
+            let mut taken = FxHashMap::<Type, usize>::default();
+            let slots = graph[entry].parameters.iter().map(|&ty| {
+                let count = taken.entry(ty).or_default();
+                *count += 1;
+                *slots_by_type.entry((ty, *count)).or_insert_with(|| {
+                    parameters.push(ty);
+                    parameters.len() - 1
+                })
+            });
+            self.nodes[entry].route =
+                Some(Box::new(Route { dispatcher, case, slots: slots.collect() }));
+        }
         let branch = Branch::Switch((0..).zip(entries.iter().copied()).collect(), entries[0]);
-        let dispatcher = graph.push(FlatBlock { parameters, branch, ..FlatBlock::default() });
-        entries.iter().for_each(|&entry| self.nodes[entry].dispatcher = Some(dispatcher));
-        self.nodes[dispatcher].dispatches = entries;
+        graph.push(FlatBlock { parameters, branch, ..FlatBlock::default() });
+        self.nodes[dispatcher].is_dispatcher = true;
     }
 
     fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
@@ -183,11 +242,9 @@ impl Shape {
         let mut parents = Vec::with_capacity(self.order.len());
         for index in 1..self.order.len() {
             let block = self.order[index];
-            let mut forward = self.nodes[block].predecessors.clone();
-            forward.retain(|each| !self.descends_from(*each, block));
-            let dominator =
-                forward[1..].iter().fold(forward[0], |a, &b| self.common_dominator(a, b));
-            self.nodes[block].dominator = dominator;
+            let Node { dominator, ref predecessors, .. } = self.nodes[block];
+            let forward_edges =
+                predecessors.iter().filter(|&&each| !self.descends_from(each, block)).count();
 
             let enclosing = |&header: &Block| self.nodes[header].enclosing_loop;
             let innermost = if self.nodes[dominator].is_header {
@@ -200,7 +257,7 @@ impl Shape {
                 left_loops.take_while(|&header| Some(header) != enclosing(&block)).last();
             match outermost_left {
                 Some(header) => self.nodes[header].after_loop.push(block),
-                None if forward.len() > 1 => self.nodes[dominator].merges.push(block),
+                None if forward_edges > 1 => self.nodes[dominator].merges.push(block),
                 None => self.nodes[block].is_nested = true,
             }
             parents.push((block, outermost_left.unwrap_or(dominator)));

@@ -72,11 +72,11 @@ fn a_call_tree_that_doubles_forty_times() {
 
 #[test]
 fn a_long_chain_of_calls() {
-    let calls = lines(8000, |inner, outer| {
+    let calls = lines(9000, |inner, outer| {
         format!("INLINE uint f{outer}(uint v) {{ return f{inner}(v) + 1; }}")
     });
-    let limits = ["nested more than 20000 deep", "the limit of 400 nested calls"];
-    refused(&format!("uint f0(uint v) {{ return v; }}\n{calls}"), "x = f8000(x)", limits);
+    let limits = ["nested more than 20000 deep", "the limit of 8192 nested calls"];
+    refused(&format!("uint f0(uint v) {{ return v; }}\n{calls}"), "x = f9000(x)", limits);
 }
 
 #[test]
