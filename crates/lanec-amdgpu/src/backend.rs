@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
-use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit};
+use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit, isolated};
 use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
 pub(crate) const CODE_OBJECT_VERSION: u64 = 500;
@@ -56,26 +56,36 @@ pub struct Output {
     pub warnings: Vec<String>,
     /// Of each kernel and shader, unless the output is assembly.
     pub statistics: Vec<Statistics>,
+    /// The files of the device libraries that were linked.
+    pub libraries: Vec<PathBuf>,
 }
 
 type IdleMachines = HashMap<(String, Target), Vec<Machine>>;
 
 /// An open libLLVM and the target machines of earlier compiles. Many threads may share one.
+#[derive(Clone)]
 pub struct Backend {
     api: Arc<Api>,
-    idle: Mutex<IdleMachines>,
+    file: Option<PathBuf>,
+    idle: Arc<Mutex<IdleMachines>>,
 }
 
 impl Backend {
     /// Opens the given libLLVM, or else the system's, or else the Rust toolchain's.
     pub fn load(library: Option<&Path>) -> Result<Backend, Error> {
         let _entry = Entry::new()?;
-        Ok(Backend { api: Arc::new(Api::load(library)?), idle: Mutex::default() })
+        let api = Arc::new(Api::load(library)?);
+        Ok(Backend { file: api.file().or(library.map(Path::to_owned)), api, idle: Arc::default() })
+    }
+
+    /// The libLLVM that is open.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     pub fn bitcode_to_text(&self, bitcode: &[u8]) -> Result<String, Error> {
-        let _entry = Entry::new()?;
-        Context::with(&self.api, |context| Ok(context.parse(bitcode)?.text()))
+        let (api, bitcode) = (self.api.clone(), bitcode.to_vec());
+        isolated(move || Context::with(&api, |context| Ok(context.parse(&bitcode)?.text())))
     }
 
     pub fn compile(&self, text: &str, options: &Options) -> Result<Output, Error> {
@@ -84,11 +94,11 @@ impl Backend {
         FIRST_COMPILE.call_once(|| {
             // Any error recurs in the real compile.
             let Ok(_entry) = Entry::new() else { return };
-            _ = self.compile_entered("define amdgpu_kernel void @first() { ret void }", options);
+            _ = self.compile_isolated("define amdgpu_kernel void @first() { ret void }", options);
             guard_exit();
         });
         let _entry = Entry::new()?;
-        let output = self.compile_entered(text, options);
+        let output = self.compile_isolated(text, options);
         // Later compiles construct a few more. Each guard costs an exit handler, so they come ever more rarely.
         static COMPILES: AtomicU64 = AtomicU64::new(1);
         if COMPILES.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
@@ -101,7 +111,12 @@ impl Backend {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn compile_entered(&self, text: &str, options: &Options) -> Result<Output, Error> {
+    fn compile_isolated(&self, text: &str, options: &Options) -> Result<Output, Error> {
+        let (backend, text, options) = (self.clone(), text.to_owned(), options.clone());
+        isolated(move || backend.compile_on_this_thread(&text, &options))
+    }
+
+    fn compile_on_this_thread(&self, text: &str, options: &Options) -> Result<Output, Error> {
         Context::with(&self.api, |context| {
             let module = context.parse(text.as_bytes())?;
             let triple = Some(module.triple())
@@ -137,10 +152,14 @@ fn generate(
     if module.functions().any(|function| function.name() == "printf") {
         machine.run_passes(&mut module, "amdgpu-printf-runtime-binding")?;
     }
-    let uses_libraries = device_libraries::link(&mut module, options, abi_version)?;
+    let libraries = device_libraries::link(&mut module, options, abi_version)?;
     complete_features(&module, &options.target)?;
-    if uses_libraries {
+    if !libraries.is_empty() {
         machine.run_passes(&mut module, LIBRARY_PIPELINE)?;
+    }
+    // This spares the scratch of a large value that is loaded only to be stored.
+    if module.functions().any(|function| function.name().starts_with("llvm.memcpy.p5")) {
+        machine.run_passes(&mut module, "memcpyopt")?;
     }
     machine.run_passes(&mut module, PIPELINE)?;
     let defined = module.functions().filter(|function| function.is_defined());
@@ -161,6 +180,7 @@ fn generate(
             bytes
         },
         warnings: Vec::new(),
+        libraries,
     })
 }
 

@@ -63,25 +63,25 @@ fn control_constant(name: &str, options: &Options, abi_version: u64) -> Option<u
     })
 }
 
-/// Tells whether anything was linked. No file is touched for a module that needs none.
+/// Gives the files that were linked. No file is touched for a module that needs none.
 pub(crate) fn link(
     module: &mut Module,
     options: &Options,
     abi_version: u64,
-) -> Result<bool, Error> {
+) -> Result<Vec<PathBuf>, Error> {
     let globals = module.functions().chain(module.variables());
     let own: HashSet<String> =
         globals.filter(|global| global.is_defined()).map(|global| global.name()).collect();
-    let mut linked = false;
+    let mut linked = Vec::new();
     for library in LINK_ORDER {
         let wanted = module
             .functions()
             .filter(|it| !it.is_defined() && it.is_used())
             .map(|function| function.name());
         let Some(needed) = { wanted }.find(|name| may_define(library, name)) else { continue };
-        module
-            .link_library(&locate(options.device_libraries.as_deref(), &needed)?.join(library))?;
-        linked = true;
+        let file = locate(options.device_libraries.as_deref(), &needed)?.join(library);
+        module.link_library(&file)?;
+        linked.push(file);
     }
     for variable in module.variables().filter(|variable| !variable.is_defined()) {
         if let Some(value) = control_constant(&variable.name(), options, abi_version) {

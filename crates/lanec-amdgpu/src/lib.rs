@@ -15,7 +15,6 @@ use std::fmt;
 pub use backend::{Backend, Emit, Options, Output};
 pub use device_libraries::MathMode;
 pub use link::link;
-pub use llvm::set_fatal_error_hook;
 pub use statistics::Statistics;
 pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
 pub use write::{preferred_wave_size, write_llvm};
@@ -28,6 +27,8 @@ pub enum Error {
     Unavailable(String),
     /// LLVM refused the module.
     Llvm(String),
+    /// LLVM gave up halfway, as it does when it cannot select an instruction.
+    Fatal(String),
     /// An object cannot be read or linked.
     Object(String),
 }
@@ -37,6 +38,7 @@ impl fmt::Display for Error {
         let (Error::Target(message)
         | Error::Unavailable(message)
         | Error::Llvm(message)
+        | Error::Fatal(message)
         | Error::Object(message)) = self;
         formatter.write_str(message)
     }

@@ -33,8 +33,8 @@ pub use signature::Signature;
 pub use spirv;
 pub use spirv_form::{
     Adaptation, Conversion, Decorations, Form, Opcode, Operand, SpirvInstruction, SpirvReader,
-    apply_execution_mode, atomic_opcode, constant_sampler, enqueues_blocks, image_of_operands,
-    image_operands, read_variable, variable_of_builtin,
+    apply_execution_mode, atomic_opcode, constant_sampler, drops_execution_mode, enqueues_blocks,
+    image_of_operands, image_operands, read_variable, variable_of_builtin,
 };
 pub use types::{AVC_TYPES, ClType, Element, ImageKind, Number, Pointer};
 pub use variant::Rounding;

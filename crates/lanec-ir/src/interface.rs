@@ -69,6 +69,21 @@ pub struct Modes {
     pub has_uniform_groups: bool,
     /// The device is to count denormal 32-bit floats as zero.
     pub flushes_denormals: bool,
+    pub limits: KernelLimits,
+}
+
+/// What a kernel promises of its launches, and may use of an AMD processor:
+/// <https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-attributes>.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct KernelLimits {
+    /// The least and the greatest number of invocations in a group.
+    pub invocations: Option<(u32, u32)>,
+    /// The least and the greatest number of waves on one SIMD; 0 for a greatest that is not given.
+    pub waves: Option<(u32, u32)>,
+    pub scalar_registers: Option<u32>,
+    pub vector_registers: Option<u32>,
+    /// The most groups along each axis.
+    pub groups: Option<[u32; 3]>,
 }
 
 /// A part of a ray-tracing pipeline that a library declares.

@@ -1,6 +1,7 @@
 //! Internal to lanec: a syntax tree of LLVM IR with its parser, printer and upgrade, and the ways to and from our IR.
 #![forbid(unsafe_code)]
 
+mod limits;
 mod parse;
 mod print;
 mod read;
@@ -9,6 +10,8 @@ pub mod tree;
 mod upgrade;
 pub mod write;
 
+pub use self::limits::limit_attributes;
+pub use self::read::required_wave_sizes;
 pub use parse::{ParseError, parse};
 pub use print::print;
 pub use read::{is_portable, read};

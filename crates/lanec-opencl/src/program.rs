@@ -182,12 +182,13 @@ impl Initializer {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct KernelAttributes {
     pub(crate) group_size: Option<[u32; 3]>,
     pub(crate) group_size_hint: Option<[u32; 3]>,
     pub(crate) vector_type_hint: Option<Ty>,
     pub(crate) sub_group_size: Option<u32>,
+    pub(crate) limits: lanec_ir::KernelLimits,
 }
 
 pub(crate) struct Function {

@@ -17,6 +17,7 @@ mod lower_locals;
 mod lower_overruns;
 mod lower_precise;
 mod lower_privates;
+mod lower_spins;
 mod opt_dead_code;
 mod opt_exits;
 mod opt_loop_invariants;
@@ -26,5 +27,6 @@ mod opt_unroll;
 mod opt_values;
 mod pipeline;
 
+pub use lower_spins::keep_spins;
 pub use opt_dead_code::remove_dead_code;
 pub use pipeline::{Options, optimize, optimize_observed};

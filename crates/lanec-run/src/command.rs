@@ -20,7 +20,7 @@ pub type OutputWriter<'a> = dyn Fn(&Path, &[u8]) -> Result<(), String> + 'a;
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
     /// The pipeline description, in YAML; `-` reads standard input
-    pipeline: PathBuf,
+    pub pipeline: PathBuf,
     /// One file for each shader of the description, in its order, or one for all
     #[arg(required = true)]
     shaders: Vec<PathBuf>,

@@ -2,7 +2,8 @@
 //!
 //! A step that fails gives `None`, and has then reported an error.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use lanec_ir::Module;
@@ -12,6 +13,7 @@ use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
 use crate::{
     Compiler, Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target,
+    unused,
 };
 
 pub(crate) struct Compilation<'a> {
@@ -29,6 +31,8 @@ pub(crate) struct Compilation<'a> {
     pass_times: PassTimes,
     /// A line on the costs of each AMDGPU kernel.
     pub(crate) statistics: String,
+    /// The files of libLLVM and of the device libraries, once they have been used.
+    pub(crate) libraries: BTreeSet<PathBuf>,
 }
 
 /// The total time of each pass, in the order first run.
@@ -51,7 +55,7 @@ impl<'a> Compilation<'a> {
         options: &'a Options,
     ) -> Self {
         let mut context = Context::default();
-        context.diagnostics.policy = options.warnings.clone();
+        context.diagnostics.policy = unused::policy(options);
         Compilation {
             source,
             options,
@@ -61,22 +65,31 @@ impl<'a> Compilation<'a> {
             reflection: None,
             pass_times: PassTimes::default(),
             statistics: String::new(),
+            libraries: BTreeSet::new(),
         }
     }
 
     pub(crate) fn run(mut self) -> Result<Output, Error> {
         let bytes = self.produce();
-        let Compilation { context, options, reflection, pass_times, statistics, .. } = self;
+        let Compilation { context, options, reflection, pass_times, statistics, libraries, .. } =
+            self;
         let diagnostics = context
             .diagnostics
             .iter()
             .map(|made| Diagnostic::new(made, &context, options.style))
             .collect();
-        let files_read = context.sources.files_read().map(Path::to_owned).collect();
+        let files_read = context.sources.files_read().map(Path::to_owned);
+        let files_read = files_read.chain(libraries.iter().cloned()).collect();
         match bytes.filter(|_| !context.diagnostics.has_errors()) {
-            Some(bytes) => {
-                Ok(Output { bytes, diagnostics, files_read, reflection, pass_times, statistics })
-            }
+            Some(bytes) => Ok(Output {
+                bytes,
+                diagnostics,
+                files_read,
+                reflection,
+                pass_times,
+                statistics,
+                libraries,
+            }),
             None => Err(Error { diagnostics, files_read }),
         }
     }
@@ -87,7 +100,10 @@ impl<'a> Compilation<'a> {
             return match self.options.emit {
                 Emit::Preprocessed => self.fail("a built module has no text to preprocess"),
                 _ if built.0.entry_points.is_empty() => self.fail("the module has no kernel"),
-                _ => self.finish(built.0.clone()),
+                _ => {
+                    unused::warn_of_options(self, None);
+                    self.finish(built.0.clone())
+                }
             };
         }
         let read = source
@@ -105,6 +121,7 @@ impl<'a> Compilation<'a> {
         if language != Language::Spirv && !self.options.specializations.is_empty() {
             return self.fail("only a source in SPIR-V has specialisation constants to set");
         }
+        unused::warn_of_options(self, Some(language));
         let module = match language {
             #[cfg(feature = "llvm")]
             Language::Llvm => {
@@ -143,6 +160,7 @@ impl<'a> Compilation<'a> {
             is_direct3d: self.options.target == Target::Dxil,
             needs_constant_offsets: target::dxil::needs_constant_offsets(self.options),
         };
+        lanec_opt::keep_spins(module);
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {
                 self.pass_times.add(pass, time)
@@ -221,6 +239,11 @@ impl<'a> Compilation<'a> {
 
     pub(crate) fn lack<T>(&mut self, feature: &str) -> Option<T> {
         self.fail(format!("lanec was built without its feature `{feature}`"))
+    }
+
+    /// Reports a warning that has no place in the source.
+    pub(crate) fn warn(&mut self, name: &'static str, message: impl Into<String>) {
+        self.context.diagnostics.push(lanec_source::Diagnostic::warning(name, Span::NONE, message));
     }
 
     /// Reports an error that has no place in the source.

@@ -36,8 +36,6 @@ impl Compiler {
 
     /// Compiles one source.
     ///
-    /// LLVM ends the process if it cannot select an instruction, which LLVM IR or inline assembly for AMDGPU can cause.
-    ///
     /// # Errors
     ///
     /// If the source cannot be read, is wrong, or needs what the target lacks. A bug in lanec is an error too, whose

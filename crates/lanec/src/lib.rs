@@ -35,6 +35,7 @@ pub mod reflection;
 mod source;
 mod stage;
 mod target;
+mod unused;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -8,6 +8,7 @@ use lanec_source::{MacroOption, Style, WarningPolicy};
 
 use crate::language::{hlsl, opencl};
 use crate::target::vulkan;
+use crate::unused::Reach;
 use crate::{Error, Language, Stage, Target, dxc};
 
 /// The form of the output.
@@ -93,6 +94,8 @@ pub struct Options {
     pub(crate) kernel_spirv_version: Option<u8>,
     /// IDs with the text of their values, for a source in SPIR-V.
     pub(crate) specializations: Vec<(u32, String)>,
+    /// The flags that were given and that only some languages or targets obey.
+    pub(crate) narrow_flags: Vec<(String, Reach)>,
 }
 
 impl Options {
@@ -123,6 +126,7 @@ impl Options {
             opencl: lanec_opencl::Options::default(),
             kernel_spirv_version: None,
             specializations: Vec::new(),
+            narrow_flags: Vec::new(),
         }
     }
 
@@ -169,7 +173,7 @@ impl Options {
         Options { optimization: Some(level.min(3)), ..self }
     }
 
-    /// Records the file and line of each instruction.
+    /// Records the file and line of each instruction in SPIR-V. Other targets warn that they do not.
     pub fn debug_info(self, debug_info: bool) -> Self {
         Options { debug_info, ..self }
     }

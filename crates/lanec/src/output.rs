@@ -1,5 +1,6 @@
 //! What a compilation gives, whether it succeeds or fails.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -18,6 +19,9 @@ pub struct Output {
     pub(crate) pass_times: PassTimes,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
     pub(crate) statistics: String,
+    /// These are among `files_read` too.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a build stamps them"))]
+    pub(crate) libraries: BTreeSet<PathBuf>,
 }
 
 impl Output {
@@ -42,7 +46,8 @@ impl Output {
         &self.diagnostics
     }
 
-    /// The source and all that it included, in the order first read: the files to watch for a rebuild.
+    /// The source and all that it included, in the order first read, and then libLLVM and the
+    /// device libraries if they were used: the files to watch for a rebuild.
     pub fn files_read(&self) -> &[PathBuf] {
         &self.files_read
     }

@@ -154,6 +154,24 @@ impl Api {
         Ok(api)
     }
 
+    /// The file that the loader found for the library's name.
+    #[cfg(unix)]
+    pub(crate) fn file(&self) -> Option<PathBuf> {
+        use std::os::unix::ffi::OsStrExt;
+        // SAFETY: all zeros is a valid `Dl_info`, and a call that succeeds leaves a C string in it.
+        unsafe {
+            let mut place: libc::Dl_info = std::mem::zeroed();
+            (libc::dladdr(self.GetVersion as *const c_void, &mut place) != 0).then(|| {
+                std::ffi::OsStr::from_bytes(CStr::from_ptr(place.dli_fname).to_bytes()).into()
+            })
+        }
+    }
+
+    #[cfg(not(unix))]
+    pub(crate) fn file(&self) -> Option<PathBuf> {
+        None
+    }
+
     pub(super) fn major_version(&self) -> c_uint {
         let [mut major, mut minor, mut patch] = [0; 3];
         // SAFETY: the three pointers are valid for writing.

@@ -8,5 +8,4 @@ mod process;
 pub(crate) use api::Api;
 pub(crate) use machine::Machine;
 pub(crate) use module::{Context, Module};
-pub use process::set_fatal_error_hook;
-pub(crate) use process::{Entry, guard_exit};
+pub(crate) use process::{Entry, guard_exit, isolated};

@@ -6,8 +6,10 @@
 //! ```
 
 mod bounds;
+mod coherence;
 mod conversions;
 mod integers;
+mod long_copies;
 mod overloads;
 mod sub_groups;
 pub(crate) mod typed_buffers;
@@ -31,6 +33,8 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
     }
     // Typed buffers have become byte addresses by now.
     if module.address_bits.is_none() {
+        coherence::mark_coherent_accesses(module);
+        long_copies::roll_up_copies(module);
         bounds::check_bounds(module);
     }
 }

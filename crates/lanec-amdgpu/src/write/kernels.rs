@@ -34,7 +34,9 @@ pub fn preferred_wave_size(module: &Module, target: &Target) -> WaveSize {
 /// The most invocations in a group.
 pub(super) fn group_limit(entry: Option<&EntryPoint>) -> u64 {
     let product = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-    entry.map_or(GROUP_LIMIT, |entry| entry.modes.group_size.map_or(DEFAULT_GROUP_LIMIT, product))
+    let Some(EntryPoint { modes, .. }) = entry else { return GROUP_LIMIT };
+    let named = modes.limits.invocations.map(|(_, greatest)| greatest.into());
+    modes.group_size.map(product).or(named).unwrap_or(DEFAULT_GROUP_LIMIT)
 }
 
 pub(super) fn has_uniform_groups(entry: &EntryPoint) -> bool {
@@ -43,6 +45,8 @@ pub(super) fn has_uniform_groups(entry: &EntryPoint) -> bool {
 
 pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options) -> Header {
     let (most, lanes) = (group_limit(Some(entry)), options.target.wave_size() as u32);
+    let mut limits = entry.modes.limits;
+    let (least, greatest) = limits.invocations.unwrap_or((1, u32::MAX));
     let problem = match entry.stage {
         _ if !allows(entry, lanes) => {
             Some(format!("`{}` does not allow waves of {lanes} lanes", entry.name))
@@ -50,6 +54,10 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options)
         _ if most == 0 || most > GROUP_LIMIT => {
             Some(format!("a group has from 1 to {GROUP_LIMIT} invocations on AMDGPU"))
         }
+        _ if !(least..=greatest).contains(&(most as u32)) => Some(format!(
+            "`{}` requires groups of {most} work-items, but allows only {least} to {greatest}",
+            entry.name
+        )),
         // Functions and the device libraries are shared, so the mode is the whole module's.
         _ if entry.modes.flushes_denormals && !options.math.flush_denormals => Some(format!(
             "`{}` flushes denormals, so on AMDGPU all kernels of its module must",
@@ -59,11 +67,10 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint, options: &Options)
         _ => Some("only compute shaders and kernels can be compiled for AMDGPU".into()),
     };
     problem.into_iter().for_each(|problem| writer.report(Diagnostic::error(entry.span, problem)));
-    let mut trailer = format!(
-        " \"amdgpu-flat-work-group-size\"=\"{},{most}\" \"uniform-work-group-size\"=\"{}\"",
-        if entry.modes.group_size.is_some() { most } else { 1 },
-        has_uniform_groups(entry),
-    );
+    let least = if entry.modes.group_size.is_some() { most as u32 } else { least };
+    limits.invocations = Some((least, most as u32));
+    let mut trailer = lanec_llvm::limit_attributes(&limits);
+    _ = write!(trailer, " \"uniform-work-group-size\"=\"{}\"", has_uniform_groups(entry));
     let sizes = [
         ("reqd_work_group_size", entry.modes.group_size),
         ("work_group_size_hint", entry.modes.group_size_hint),
@@ -103,9 +110,7 @@ fn kernel_parameters(writer: &mut Writer, arguments: &[KernelArgument]) -> Vec<S
             arguments.get(index).and_then(|it| it.alignment).unwrap_or(8),
         );
         let address = Operand::new("ptr addrspace(4)", format!("%argument{index}"));
-        let value = writer.emit(&ty, format_args!("load {ty}, {address}, align {alignment}"));
-        writer.attach("invariant.load", String::new());
-        writer.define(parameter, value);
+        writer.define_in_memory(parameter, address.clone(), alignment);
         format!("{} byref({ty}) align {alignment} {}", address.ty, address.text)
     });
     parameters.collect()

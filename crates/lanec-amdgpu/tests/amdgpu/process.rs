@@ -1,10 +1,10 @@
-//! How the process ends. Each test runs again in a child, which is the one to end.
+//! How the process ends. A test that ends it runs again in a child.
 
 use std::process::{Command, Output};
 
-use lanec_amdgpu::{Backend, Emit, Options, set_fatal_error_hook};
+use lanec_amdgpu::{Backend, Error, Options};
 
-use super::{KERNEL, compile};
+use super::KERNEL;
 
 /// Gives the child's output in the parent, and nothing in the child.
 fn run_in_child(test: &str) -> Option<Output> {
@@ -31,18 +31,18 @@ fn exit_while_compiling() {
 }
 
 #[test]
-fn fatal_errors_reach_the_hook() {
-    if let Some(child) = run_in_child("fatal_errors_reach_the_hook") {
-        assert!(
-            String::from_utf8_lossy(&child.stderr).contains("hook: Cannot select"),
-            "{child:?}"
-        );
-        return assert_eq!(child.status.code(), Some(1));
-    }
-    set_fatal_error_hook(|reason| {
-        eprintln!("hook: {reason}");
-        std::process::exit(1)
-    });
+fn threads_outlive_fatal_errors() {
+    let (backend, options) =
+        (Backend::load(None).unwrap(), Options::new("gfx1100".parse().unwrap()));
     let foreign = "define amdgpu_kernel void @k() { call void @llvm.x86.sse2.pause()\nret void }";
-    _ = compile(foreign, "gfx1100", Emit::CodeObject);
+    let before = backend.compile(KERNEL, &options).unwrap().bytes;
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let error = backend.compile(foreign, &options).unwrap_err();
+                assert!(matches!(error, Error::Fatal(why) if why.contains("Cannot select")));
+                assert_eq!(backend.compile(KERNEL, &options).unwrap().bytes, before);
+            });
+        }
+    });
 }

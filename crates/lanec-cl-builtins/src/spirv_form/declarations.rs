@@ -74,6 +74,15 @@ pub fn apply_execution_mode(
     Some(())
 }
 
+/// Whether a mode asks for something that [`apply_execution_mode`] does not record. The readers
+/// take float freedoms from each instruction alone, so the modes about those hold anyway.
+pub fn drops_execution_mode(mode: u32) -> bool {
+    use ExecutionMode::*;
+    let recorded =
+        [LocalSize, LocalSizeId, LocalSizeHint, LocalSizeHintId, SubgroupSize, VecTypeHint];
+    !recorded.iter().chain(&[ContractionOff, FPFastMathDefault]).any(|&kept| kept as u32 == mode)
+}
+
 /// The value of a built-in variable, or of one of its lanes, as integers of the type `ty`.
 pub fn read_variable(
     builder: &mut Builder,

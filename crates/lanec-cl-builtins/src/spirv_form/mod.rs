@@ -12,7 +12,7 @@ use rspirv::grammar::{INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spirv::{BuiltIn, Capability, Op, OpenclStd100Op};
 
 pub use self::declarations::{
-    apply_execution_mode, image_of_operands, image_operands, read_variable,
+    apply_execution_mode, drops_execution_mode, image_of_operands, image_operands, read_variable,
 };
 pub use self::instruction::{Decorations, SpirvInstruction, SpirvReader};
 pub use self::objects::constant_sampler;

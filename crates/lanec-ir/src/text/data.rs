@@ -87,8 +87,9 @@ records! {
         input_primitive, output_primitive, clockwise, output_vertices, output_primitives, input_vertices, instances,
         domain, partitioning, max_tessellation_factor, patch_function, capabilities, extensions,
         root_signature, arguments, group_size_hint,
-        vector_type_hint, has_uniform_groups, flushes_denormals,
+        vector_type_hint, has_uniform_groups, flushes_denormals, limits,
     }
+    KernelLimits { invocations, waves, scalar_registers, vector_registers, groups }
     KernelArgument { name, type_name, is_const, is_volatile, is_restrict, pointee, alignment, kind }
 }
 

@@ -24,7 +24,7 @@ use lexer::{Kind, Token};
 use scope::{Name, Scope};
 
 /// How deeply types, constants and metadata may nest, so that no walk over them overflows the stack.
-const NESTING_LIMIT: u32 = 64;
+const NESTING_LIMIT: u32 = 1024;
 const LONGEST_SPELLING: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

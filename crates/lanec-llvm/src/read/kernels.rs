@@ -1,13 +1,43 @@
 //! What metadata says of kernels and their arguments, as attachments or in SPIR 1.2's `opencl.kernels`.
 
-use lanec_cl_builtins::{Number, apply_execution_mode};
+use lanec_cl_builtins::{Number, apply_execution_mode, drops_execution_mode};
 use lanec_ir::{self as ir, KernelArgument, Modes, NumberKind, TypeData};
 
 use super::function::{alignment_of, has_keyword, passed_by_value};
 use super::objects::Place;
 use super::types::{object, opencl_object};
-use super::{Read, Reader, unsupported};
+use super::{Read, Reader, invalid, unsupported};
+use crate::limits::apply_limit;
 use crate::tree::{Attribute, Function, Global, GlobalKind, Metadata, Module, TypeKind, Value};
+
+/// What Intel's extensions say of a kernel.
+const IGNORED_PROPERTIES: [&str; 5] = [
+    "max_work_group_size",
+    "max_global_work_dim",
+    "no_global_work_offset",
+    "num_simd_work_items",
+    "intel_reqd_workgroup_walk_order",
+];
+
+/// The keys and values of a function's string attributes.
+fn string_attributes<'t>(
+    tree: &'t Module,
+    function: &Function,
+) -> impl Iterator<Item = (&'t str, &'t str)> {
+    let all = function.interface.function_attributes.into_iter().flat_map(|list| tree.expand(list));
+    all.filter_map(|attribute| match *attribute {
+        Attribute::String { key, value } => {
+            Some((&tree.symbols[key], value.map_or("", |value| &tree.symbols[value])))
+        }
+        _ => None,
+    })
+}
+
+/// Each kernel that has `intel_reqd_sub_group_size`, which LLVM itself ignores, with that size.
+pub fn required_wave_sizes(tree: &Module) -> Vec<(&str, u32)> {
+    let size = |global| words(tree, property(tree, global, "intel_reqd_sub_group_size")?).pop();
+    tree.order.iter().filter_map(|&global| Some((tree.name_of(global), size(global)?))).collect()
+}
 
 /// The operands of each node of a named list.
 fn named<'t>(tree: &'t Module, name: &'t str) -> impl Iterator<Item = &'t [Metadata]> {
@@ -126,18 +156,34 @@ impl Reader<'_> {
             sizes.resize(3, 1);
             sizes.try_into().ok()
         };
-        let mut attributes =
-            function.interface.function_attributes.into_iter().flat_map(|list| tree.expand(list));
         let mut modes = Modes {
             group_size: sizes("reqd_work_group_size"),
             group_size_hint: sizes("work_group_size_hint"),
             wave_size: sizes("intel_reqd_sub_group_size").map(|[size, ..]: [u32; 3]| [size; 3]),
-            has_uniform_groups: attributes.any(|attribute| {
-                matches!(*attribute, Attribute::String { key, value }
-                    if &tree.symbols[key] == "uniform-work-group-size" && value.is_none_or(|value| &tree.symbols[value] == "true"))
-            }),
             ..Modes::default()
         };
+        let (mut denormals, mut float_denormals) = (None, None);
+        for (key, value) in string_attributes(tree, function) {
+            match key {
+                "uniform-work-group-size" => {
+                    modes.has_uniform_groups = matches!(value, "" | "true")
+                }
+                "denormal-fp-math" => denormals = Some(value),
+                "denormal-fp-math-f32" => float_denormals = Some(value),
+                "target-features" if value.contains("+wavefrontsize") => {
+                    self.ignore("the wave size")
+                }
+                "amdgpu-ieee" | "amdgpu-dx10-clamp" if value == "false" => {
+                    self.ignore(format_args!("the attribute `{key}`"))
+                }
+                _ if apply_limit(&mut modes.limits, key, value).is_none() => {
+                    return invalid(format_args!("`{value}` is no valid value of `{key}`"));
+                }
+                _ => {}
+            }
+        }
+        modes.flushes_denormals =
+            float_denormals.or(denormals).is_some_and(|mode| mode.starts_with("preserve-sign"));
         if let Some([Metadata::Constant(sample), sign @ ..]) =
             property(tree, global, "vec_type_hint")
         {
@@ -146,11 +192,16 @@ impl Reader<'_> {
             modes.vector_type_hint = number.map(|number| (ty, number.kind()));
         }
         for operands in about(tree, "spirv.ExecutionMode", global) {
-            if let [mode, literals @ ..] = &words(tree, operands)[..]
-                && apply_execution_mode(&mut module.types, &mut modes, *mode, literals).is_none()
-            {
+            let [mode, literals @ ..] = &words(tree, operands)[..] else { continue };
+            if apply_execution_mode(&mut module.types, &mut modes, *mode, literals).is_none() {
                 return unsupported(format_args!("the execution mode {mode}"));
+            } else if drops_execution_mode(*mode) {
+                self.ignore(format_args!("the execution mode {mode}"));
             }
+        }
+        for name in IGNORED_PROPERTIES.iter().filter(|name| property(tree, global, name).is_some())
+        {
+            self.ignore(format_args!("`!{name}`"));
         }
         modes.arguments = (0..function.parameters.len())
             .map(|index| self.argument(module, global, function, index))

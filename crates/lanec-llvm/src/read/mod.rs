@@ -25,6 +25,7 @@ use lanec_source::{Diagnostic, Span};
 
 use self::calls::Callee;
 pub(crate) use self::globals::PIPE_STORAGE;
+pub use self::kernels::required_wave_sizes;
 use self::objects::Objects;
 pub(crate) use self::types::OPAQUE_NAMES;
 use crate::tree::{Constant, Function, Global, GlobalKind, Linkage, Local, Module, Type};
@@ -166,6 +167,12 @@ impl<'t> Reader<'t> {
         for index in 0.. {
             let Some(&global) = self.reached.get(index) else { break };
             self.span = tree.globals[global].span;
+            if tree.globals[global].section.is_some() {
+                self.ignore(format_args!("the section of `{}`", tree.name_of(global)));
+            }
+            if matches!(tree.globals[global].linkage, Linkage::Weak | Linkage::Common) {
+                self.ignore(format_args!("the weak linkage of `{}`", tree.name_of(global)));
+            }
             match &tree.globals[global].kind {
                 GlobalKind::Function(function) => {
                     self.define_function(&mut module, global, function)?
@@ -174,6 +181,11 @@ impl<'t> Reader<'t> {
             }
         }
         Ok(module)
+    }
+
+    fn ignore(&mut self, what: impl Display) {
+        let message = format!("{what} is ignored");
+        self.warnings.push(Diagnostic::warning("ignored-attributes", self.span, message));
     }
 
     fn linkage(&self, global: Global) -> ir::Linkage {

@@ -44,6 +44,7 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
     } else {
         ""
     });
+    trailer += &crate::limit_attributes(&modes.limits);
     if modes.flushes_denormals {
         trailer += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
     }

@@ -61,6 +61,7 @@ impl<'m> Writer<'m> {
             (function, function.span, Flow::new(), 0);
         self.entry = entry;
         self.values.clear();
+        self.held.clear();
         self.is_uniform.clear();
         self.starts_at_null.clear();
         self.allocations.clear();

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use lanec_ir::{AddressSpace, Constant, Flags, Op, Operation, Type, TypeData, Value};
 
+use super::large_values::Held;
 use super::{Operand, Writer};
 
 /// Set in the integer of a narrow pointer that is not null, since zero is a valid address there.
@@ -43,7 +44,7 @@ impl Writer<'_> {
         address
     }
 
-    fn allocate(&mut self, held: Type, alignment: u32, ty: String) -> Operand {
+    pub(super) fn allocate(&mut self, held: Type, alignment: u32, ty: String) -> Operand {
         let (name, alignment, held) =
             (self.fresh("%v"), alignment.max(self.alignment(held)), self.ty(held));
         let space = self.dialect.space_number(AddressSpace::Function).unwrap_or(0);
@@ -54,37 +55,34 @@ impl Writer<'_> {
         Operand { ty, text: name }
     }
 
+    pub(super) fn copy_bytes(
+        &mut self,
+        target: &Held,
+        source: &Held,
+        count: &Operand,
+        is_volatile: bool,
+    ) -> Operand {
+        let name = format!("llvm.memcpy.p{}.p{}.{}", target.space(), source.space(), count.ty);
+        let parameters =
+            || format!("{}, {}, {}, i1", target.address.ty, source.address.ty, count.ty);
+        self.declare("void", &name, parameters, "");
+        self.emit(
+            "void",
+            format_args!("call void @{name}({target}, {source}, {count}, i1 {is_volatile})"),
+        )
+    }
+
     pub(super) fn access(&mut self, instruction: Value) -> Operand {
         let (function, operation, operands) =
             (self.function, self.function[instruction], self.operands(instruction));
         let is_volatile = operation.flags.contains(Flags::VOLATILE);
         let (sources, volatile) = (function.operands(instruction), Operand::new("i1", is_volatile));
-        let aligned = |index: usize, alignment: u32| {
-            format!("{} align {} {}", operands[index].ty, alignment.max(1), operands[index].text)
-        };
-        let space = |index: usize| {
-            self.module
-                .types
-                .space(function[sources[index]].ty)
-                .and_then(|space| self.dialect.space_number(space))
-                .unwrap_or(0)
-        };
         if operation.op == Op::CopyBytes {
-            let (name, count) = (
-                format!("llvm.memcpy.p{}.p{}.{}", space(0), space(1), operands[2].ty),
-                &operands[2],
-            );
-            self.declare(
-                "void",
-                &name,
-                || format!("{}, {}, {}, i1", operands[0].ty, operands[1].ty, count.ty),
-                "",
-            );
-            let [target, source] = [0, 1].map(|index| aligned(index, operation.immediates[index]));
-            return self.emit(
-                "void",
-                format_args!("call void @{name}({target}, {source}, {count}, {volatile})"),
-            );
+            let [target, source] = [0, 1].map(|index| Held {
+                address: operands[index].clone(),
+                alignment: operation.immediates[index].max(1),
+            });
+            return self.copy_bytes(&target, &source, &operands[2], is_volatile);
         }
         let stored = sources.get(1).map(|&value| function[value]);
         let held = stored.unwrap_or(operation).ty;
@@ -95,8 +93,8 @@ impl Writer<'_> {
             && self.module.types.is_aggregate(held)
             && self.has_plain_zero(held)
         {
-            let (name, target, count) =
-                (format!("llvm.memset.p{}.i64", space(0)), aligned(0, alignment), self.size(held));
+            let target = Held { address: operands[0].clone(), alignment };
+            let (name, count) = (format!("llvm.memset.p{}.i64", target.space()), self.size(held));
             self.declare("void", &name, || format!("{}, i8, i64, i1", operands[0].ty), "");
             return self.emit(
                 "void",

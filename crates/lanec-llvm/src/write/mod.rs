@@ -7,6 +7,7 @@ mod atomics;
 mod constants;
 mod control_flow;
 mod functions;
+mod large_values;
 mod memory;
 mod types;
 
@@ -22,6 +23,7 @@ use lanec_source::{Diagnostic, Span};
 pub use self::constants::quoted;
 use self::control_flow::Flow;
 pub use self::functions::Header;
+use self::large_values::Held;
 
 /// What a machine decides. An operation or type for which it gives `None` is reported as unsupported.
 pub trait Dialect {
@@ -93,6 +95,10 @@ pub struct Writer<'m> {
     pub span: Span,
     dialect: &'m dyn Dialect,
     values: SecondaryMap<Value, Option<Operand>>,
+    /// Where each large value lies. These are not among `values`.
+    held: SecondaryMap<Value, Option<Held>>,
+    /// The definitions of the large constants that are stored.
+    tables: String,
     is_uniform: SecondaryMap<Value, bool>,
     /// The addresses that are steps from the null pointer, as in `offsetof`.
     starts_at_null: SecondaryMap<Value, bool>,
@@ -119,6 +125,8 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
         span: Span::NONE,
         dialect,
         values: SecondaryMap::new(),
+        held: SecondaryMap::new(),
+        tables: String::new(),
         is_uniform: SecondaryMap::new(),
         starts_at_null: SecondaryMap::new(),
         has_wave_operations: false,
@@ -151,6 +159,7 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
         dialect.preamble(),
         writer.type_definitions,
         globals,
+        writer.tables,
         functions,
         declarations,
         attributes,
@@ -270,6 +279,9 @@ impl Writer<'_> {
     }
 
     pub fn operand(&mut self, value: Value) -> Operand {
+        if let Some(held) = self.held[value].clone() {
+            return self.load_held(self.function[value].ty, &held);
+        }
         self.values[value].clone().unwrap_or_else(|| self.floating(value))
     }
 
@@ -289,6 +301,9 @@ impl Writer<'_> {
         }
         self.note_lane_dependence(instruction);
         self.is_uniform[instruction] = self.finds_uniform(instruction);
+        if self.large_value(instruction).is_some() {
+            return;
+        }
         let result = match op {
             Op::Call => Some(self.direct_call(instruction)),
             Op::InlineAssembly => Some(self.inline_assembly(instruction)),

@@ -68,6 +68,7 @@ impl Unit<'_> {
             group_size: function.attributes.group_size,
             group_size_hint: function.attributes.group_size_hint,
             wave_size: function.attributes.sub_group_size.map(|size| [size; 3]),
+            limits: function.attributes.limits,
             vector_type_hint: hinted.map(|(number, lanes)| {
                 (module.types.vector(number.ir(), lanes.into()), number.kind())
             }),

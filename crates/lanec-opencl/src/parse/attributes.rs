@@ -11,12 +11,15 @@ use crate::program::KernelAttributes;
 
 const MOST_ALIGNMENT: u32 = 1 << 28;
 
-/// They promise something that lanec has no use for.
-const HARMLESS: &str = "const pure unused used maybe_unused nothrow noreturn deprecated format nonnull cold hot nosvm \
-    convergent noduplicate fallthrough visibility warn_unused_result flatten optnone endian weak annotate \
-    noescape nodebug amdgpu_flat_work_group_size amdgpu_waves_per_eu";
+/// These promise or allow something that lanec has no use for, or only steer clang's warnings.
+const HARMLESS: &str = "const pure unused maybe_unused nothrow noreturn deprecated format nonnull \
+    cold hot nosvm convergent noduplicate fallthrough warn_unused_result flatten endian noescape \
+    nodebug";
+/// These ask for something of the module's symbols or of the optimiser, which lanec does not do.
+const IGNORED: &str = "used visibility weak annotate optnone section";
 /// Ignoring one of these would change what the program means.
-const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transparent_union";
+const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transparent_union \
+    constructor destructor weakref ifunc enable_if matrix_type";
 
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
@@ -67,6 +70,11 @@ impl Parser<'_> {
             "always_inline" => attributes.inline = Some(true),
             "noinline" => attributes.inline = Some(false),
             "ext_vector_type" => attributes.lanes = Some(self.parenthesized(Self::count)?),
+            "opencl_private" => attributes.space = Some(AddressSpace::Function),
+            "opencl_global" => attributes.space = Some(AddressSpace::Global),
+            "opencl_local" => attributes.space = Some(AddressSpace::Workgroup),
+            "opencl_constant" => attributes.space = Some(AddressSpace::Constant),
+            "opencl_generic" => attributes.space = Some(AddressSpace::Generic),
             "opencl_global_device" => attributes.space = Some(AddressSpace::GlobalDevice),
             "opencl_global_host" => attributes.space = Some(AddressSpace::GlobalHost),
             "opencl_unroll_hint" if has_arguments => {
@@ -81,6 +89,18 @@ impl Parser<'_> {
             }
             "intel_reqd_sub_group_size" => {
                 attributes.kernel.sub_group_size = Some(self.parenthesized(Self::count)?)
+            }
+            "amdgpu_flat_work_group_size" => {
+                attributes.kernel.limits.invocations =
+                    self.parenthesized(|this| this.bounds(true))?
+            }
+            "amdgpu_waves_per_eu" => {
+                attributes.kernel.limits.waves = self.parenthesized(|this| this.bounds(false))?
+            }
+            "amdgpu_num_sgpr" => attributes.kernel.limits.scalar_registers = self.registers()?,
+            "amdgpu_num_vgpr" => attributes.kernel.limits.vector_registers = self.registers()?,
+            "amdgpu_max_num_work_groups" => {
+                attributes.kernel.limits.groups = Some(self.parenthesized(Self::group_counts)?)
             }
             "vec_type_hint" => {
                 let ty = self.parenthesized(Self::type_name)?;
@@ -98,7 +118,13 @@ impl Parser<'_> {
                     .report(Diagnostic::unsupported(span, format!("the attribute `{name}`"))));
             }
             name => {
-                if !is_among(HARMLESS, name) {
+                if is_among(IGNORED, name) {
+                    self.warn(
+                        "ignored-attributes",
+                        span,
+                        format!("the attribute `{name}` is ignored"),
+                    );
+                } else if !is_among(HARMLESS, name) {
                     self.warn(
                         "unknown-attributes",
                         span,
@@ -122,6 +148,45 @@ impl Parser<'_> {
             ));
         }
         Ok(alignment)
+    }
+
+    /// `least ("," greatest)?`, where zeros ask for the default.
+    fn bounds(&mut self, needs_greatest: bool) -> Parse<Option<(u32, u32)>> {
+        let (start, least) = (self.cursor.span(), self.count()?);
+        let mut greatest = 0;
+        if needs_greatest || self.cursor.at(TokenKind::Comma) {
+            self.cursor.expect(TokenKind::Comma)?;
+            greatest = self.count()?;
+        }
+        match (least, greatest) {
+            (0, 0) => Ok(None),
+            (1.., 0) if !needs_greatest => Ok(Some((least, 0))),
+            (1.., _) if least <= greatest => Ok(Some((least, greatest))),
+            _ => Err(self.error(
+                self.cursor.span_from(start),
+                "the minimum must be from 1 to the maximum, unless both are 0",
+            )),
+        }
+    }
+
+    /// Zero asks for the default.
+    fn registers(&mut self) -> Parse<Option<u32>> {
+        Ok(Some(self.parenthesized(Self::count)?).filter(|&count| count > 0))
+    }
+
+    /// `x ("," y ("," z)?)?`
+    fn group_counts(&mut self) -> Parse<[u32; 3]> {
+        let (start, mut counts) = (self.cursor.span(), [self.count()?, 1, 1]);
+        for count in &mut counts[1..] {
+            if self.cursor.eat(TokenKind::Comma) {
+                *count = self.count()?;
+            }
+        }
+        if counts.contains(&0) {
+            let span = self.cursor.span_from(start);
+            return Err(self.error(span, "a number of work-groups must be greater than 0"));
+        }
+        Ok(counts)
     }
 
     fn group_size(&mut self) -> Parse<[u32; 3]> {

@@ -93,6 +93,16 @@ impl Parser<'_> {
         known.group_size_hint = new.group_size_hint.or(known.group_size_hint);
         known.vector_type_hint = new.vector_type_hint.or(known.vector_type_hint);
         known.sub_group_size = new.sub_group_size.or(known.sub_group_size);
+        let (limits, new) = (&mut known.limits, new.limits);
+        limits.invocations = new.invocations.or(limits.invocations);
+        limits.waves = new.waves.or(limits.waves);
+        limits.scalar_registers = new.scalar_registers.or(limits.scalar_registers);
+        limits.vector_registers = new.vector_registers.or(limits.vector_registers);
+        limits.groups = new.groups.or(limits.groups);
+        if !data.is_kernel && attributes.kernel != KernelAttributes::default() {
+            let message = "this function is no kernel, so its kernel attributes are ignored";
+            self.warn("ignored-attributes", name.span, message);
+        }
         if specifiers.is_kernel {
             self.check_kernel(specifiers, declarator, signature);
         }

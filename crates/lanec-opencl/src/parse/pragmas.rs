@@ -8,10 +8,16 @@ use super::Parser;
 use super::attributes::unroll_by;
 use crate::predefined::{EXTENSIONS, is_among};
 
+/// The first words of the pragmas that clang obeys and lanec does not.
+const IGNORED: &str = "float_control weak redefine_extname options align ms_struct unroll_and_jam \
+    nounroll_and_jam visibility attribute section optimize FENV_ACCESS FENV_ROUND \
+    SELECT_ROUNDING_MODE";
+
 impl Parser<'_> {
     /// Obeys the pragmas before the cursor.
     pub(super) fn pragmas(&mut self) {
         self.visit_pragmas(|this| {
+            _ = this.cursor.eat_word("GCC") || this.cursor.eat_word("clang");
             if this.cursor.eat_word("OPENCL") || this.cursor.eat_word("STDC") {
                 this.opencl_pragma()?;
             } else if this.cursor.eat_word("unroll") {
@@ -24,15 +30,46 @@ impl Parser<'_> {
                 this.pending_hint = Hint::KeepLoop;
             } else if this.cursor.eat_word("pack") {
                 this.parenthesized(Self::pack_pragma)?;
-            } else if this.cursor.eat_word("clang")
-                && this.cursor.eat_word("fp")
-                && this.cursor.eat_word("contract")
-            {
-                this.may_contract =
-                    !this.cursor.eat(TokenKind::OpenParen) || !this.cursor.eat_word("off");
+            } else if this.cursor.eat_word("fp") || this.cursor.eat_word("loop") {
+                while this.cursor.at(TokenKind::Identifier) {
+                    this.clang_option()?;
+                }
+            } else {
+                this.other_pragma();
             }
             Ok(())
         });
+    }
+
+    /// C has an unknown pragma ignored, so only those that mean something to clang draw a warning.
+    fn other_pragma(&mut self) {
+        if is_among(IGNORED, self.cursor.spelling()) {
+            let message = format!("the pragma `{}` is ignored", self.cursor.spelling());
+            self.warn("ignored-pragmas", self.cursor.span(), message);
+        }
+    }
+
+    /// `name "(" value ")"`, after `#pragma clang fp` or `#pragma clang loop`.
+    fn clang_option(&mut self) -> Parse<()> {
+        let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
+        match name.as_str() {
+            "unroll_count" => self.pending_hint = unroll_by(self.parenthesized(Self::count)?),
+            "contract" | "unroll" => {
+                let is_on = self.parenthesized(|this| {
+                    let is_on = !matches!(this.cursor.spelling(), "off" | "disable");
+                    this.cursor.expect(TokenKind::Identifier).map(|_| is_on)
+                })?;
+                match name.as_str() {
+                    "contract" => self.may_contract = is_on,
+                    _ => self.pending_hint = if is_on { Hint::Unroll } else { Hint::KeepLoop },
+                }
+            }
+            _ => {
+                self.warn("ignored-pragmas", span, format!("the option `{name}` is ignored"));
+                self.cursor.skip_balanced(TokenKind::OpenParen, TokenKind::CloseParen)?;
+            }
+        }
+        Ok(())
     }
 
     fn opencl_pragma(&mut self) -> Parse<()> {
@@ -57,6 +94,8 @@ impl Parser<'_> {
                     format!("the extension `{name}` is unknown, and ignored"),
                 );
             }
+        } else {
+            self.other_pragma();
         }
         Ok(())
     }

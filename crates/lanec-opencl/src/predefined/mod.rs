@@ -25,7 +25,9 @@ const FEATURES: &str = "3d_image_writes atomic_order_acq_rel atomic_order_seq_cs
     read_write_images subgroups work_group_collective_functions";
 
 const ATTRIBUTES: &str = "aligned packed overloadable always_inline noinline reqd_work_group_size work_group_size_hint \
-    vec_type_hint intel_reqd_sub_group_size opencl_unroll_hint ext_vector_type";
+    vec_type_hint intel_reqd_sub_group_size opencl_unroll_hint ext_vector_type may_alias \
+    amdgpu_flat_work_group_size amdgpu_waves_per_eu amdgpu_num_sgpr amdgpu_num_vgpr \
+    amdgpu_max_num_work_groups";
 
 const FUNCTIONS: [(&str, &str, &str); 13] = [
     ("ATOMIC_VAR_INIT", "value", "(value)"),

@@ -5,6 +5,7 @@ use lanec_ir::{self as ir, Construct, Hint, Region, Value};
 use spirv::{LoopControl, Op};
 
 use super::KernelWriter;
+use super::limits::MOST_CASES;
 use crate::writer::{Goal, Id, Words};
 
 /// For each construct, where its exits go and where its continues go.
@@ -143,12 +144,24 @@ impl KernelWriter<'_> {
             self.end_block(Op::BranchConditional, &[condition, labels[0], labels[1]]);
         } else {
             let operands = self.switch_operands(instruction, &labels);
-            self.end_block(Op::Switch, &operands);
+            let selector = function[function.operands(instruction)[0]].ty;
+            self.chain_of_switches(&operands, if selector.bits() > 32 { 3 } else { 2 });
         }
         for arm in (0..arms.len()).filter(|&arm| Some(arm) != direct) {
             self.begin_block(labels[arm]);
             self.flat_region(arms[arm]);
         }
+    }
+
+    /// Ends the block with an `OpSwitch`, whose default leads to another while cases remain.
+    fn chain_of_switches(&mut self, operands: &[Id], words_per_case: usize) {
+        let (selector, default, mut cases) = (operands[0], operands[1], &operands[2..]);
+        while cases.len() > MOST_CASES * words_per_case {
+            let (some, next) = (cases.split_off(..MOST_CASES * words_per_case), self.new_id());
+            self.end_block(Op::Switch, &[&[selector, next], some.unwrap_or_default()].concat());
+            self.begin_block(next);
+        }
+        self.end_block(Op::Switch, &[&[selector, default], cases].concat());
     }
 
     fn flat_loop(&mut self, instruction: Value) {

@@ -52,6 +52,7 @@ impl<'m> KernelWriter<'m> {
     fn function(&mut self, id: FunctionId, entry: Option<&'m EntryPoint>) {
         let (function, own_id) = (&self.module.functions[id], self.flavour.function_ids[id]);
         (self.flavour.current, self.span) = (Some(id), function.span);
+        self.check_limit(function.parameters().len(), super::limits::MOST_PARAMETERS, "parameters");
         self.begin_function(function);
         let mut signature = Words::from_slice(&[self.ty(function.result)]);
         let mut parameter_ids = Words::new();

@@ -80,6 +80,7 @@ impl KernelWriter<'_> {
     pub(super) fn constant_composite(&mut self, op: Op, ty: Type, parts: &[Id]) -> Id {
         let mut words =
             self.with_padding(ty, parts, |writer, gap| writer.constant(Op::ConstantNull, &[gap]));
+        self.check_limit(words.len(), super::limits::MOST_CONSTITUENTS, "elements in a constant");
         words.insert(0, self.ty(ty));
         if parts.is_empty() {
             self.constant(Op::ConstantNull, &words[..1])

@@ -5,6 +5,7 @@ mod control_flow;
 mod functions;
 mod globals;
 mod library;
+mod limits;
 mod lower_operations;
 mod memory;
 mod pointees;
@@ -90,6 +91,8 @@ impl KernelWriter<'_> {
         self.exported_globals();
         self.functions();
         self.entry_points();
+        let globals = self.flavour.global_ids.values().filter(|&&id| id != 0).count();
+        self.check_limit(globals, limits::MOST_GLOBALS, "variables outside functions");
     }
 
     /// Writes any instruction but control flow, and gives its result if it has one.

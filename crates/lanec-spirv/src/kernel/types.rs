@@ -150,6 +150,7 @@ impl KernelWriter<'_> {
     fn struct_type(&mut self, ty: Type, fields: &StructType) -> Id {
         let members: Words = fields.members.iter().map(|member| self.ty(member.ty)).collect();
         let members = self.with_padding(ty, &members, |_, padding| padding);
+        self.check_limit(members.len(), super::limits::MOST_MEMBERS, "members in a struct");
         let id = self.declare_distinct(Op::TypeStruct, &members);
         if !self.struct_layout(ty).padding.is_empty() {
             self.decorate(id, Decoration::CPacked, &[]);

@@ -1,7 +1,7 @@
 //! Splits a module into instructions, and indexes what they define, name and decorate.
 
 use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, Op};
 
 use super::{Fault, Read, invalid, unsupported};
@@ -72,6 +72,8 @@ pub(super) struct Binary<'w> {
     decorations: FxHashMap<Id, Vec<&'w [u32]>>,
     /// The group that decorates an ID, for each that does.
     groups: FxHashMap<Id, Vec<Id>>,
+    /// The pointers into objects that are decorated `Volatile` or `Coherent`.
+    pub(super) volatile: FxHashSet<Id>,
 }
 
 impl<'w> Binary<'w> {
@@ -144,8 +146,34 @@ impl<'w> Binary<'w> {
         {
             return invalid(format_args!("%{} is defined twice", instruction.id));
         }
+        if self.points_to_volatile(&instruction) {
+            self.volatile.insert(instruction.id);
+        }
         self.instructions.push(instruction);
         Ok(())
+    }
+
+    /// Decorations come before what they decorate, and a pointer before those derived from it.
+    fn points_to_volatile(&self, instruction: &Instruction) -> bool {
+        use Op::*;
+        let is_derived = matches!(
+            instruction.op,
+            AccessChain
+                | InBoundsAccessChain
+                | PtrAccessChain
+                | InBoundsPtrAccessChain
+                | Bitcast
+                | CopyObject
+                | PtrCastToGeneric
+                | GenericCastToPtr
+                | GenericCastToPtrExplicit
+                | Select
+                | Phi
+        );
+        let mut decorations = self.decorations(instruction.id);
+        is_derived && instruction.operands.iter().any(|operand| self.volatile.contains(operand))
+            || decorations
+                .any(|found| matches!(found.0, Decoration::Volatile | Decoration::Coherent))
     }
 
     /// The instruction that defines an ID, and all after it.

@@ -148,11 +148,8 @@ impl Code<'_, '_, '_> {
         } else {
             (ir::Op::Store, Type::VOID)
         };
-        flags.set(
-            Flags::VOLATILE,
-            !flags.is_empty()
-                || self.binary.decoration(operands[0], spirv::Decoration::Volatile).is_some(),
-        );
+        flags
+            .set(Flags::VOLATILE, !flags.is_empty() || self.binary.volatile.contains(&operands[0]));
         let operands = self.values(operands)?;
         let is_constant = self.builder.module.types.space(self.builder.type_of(operands[0]))
             == Some(AddressSpace::Constant);
@@ -171,7 +168,9 @@ impl Code<'_, '_, '_> {
         alignment: u32,
         rest: &[u32],
     ) -> Read<Option<Value>> {
-        let (target, pointers) = (access(rest)?, self.values(&pointers)?);
+        let is_volatile = pointers.iter().any(|pointer| self.binary.volatile.contains(pointer));
+        let (mut target, pointers) = (access(rest)?, self.values(&pointers)?);
+        target.0.set(Flags::VOLATILE, is_volatile || !target.0.is_empty());
         let source = if target.2.is_empty() { target } else { access(target.2)? };
         let operation = Operation::new(ir::Op::CopyBytes, Type::VOID)
             .with(target.1.unwrap_or(alignment), source.1.unwrap_or(alignment));

@@ -6,6 +6,7 @@
 mod binary;
 mod constants;
 mod function;
+mod ignored;
 mod instruction;
 mod kernels;
 mod memory;
@@ -78,7 +79,8 @@ struct Code<'a, 'w, 'm> {
     computed: FxHashMap<Id, Value>,
 }
 
-pub fn read(bytes: &[u8], options: &Options) -> Result<Module, Box<Diagnostic>> {
+/// Gives the module with its warnings.
+pub fn read(bytes: &[u8], options: &Options) -> Result<(Module, Vec<Diagnostic>), Box<Diagnostic>> {
     let words = binary::words(bytes).map_err(|fault| report(fault, String::new()))?;
     let mut position = 0;
     let binary = Binary::new(&words, &mut position)
@@ -92,7 +94,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Module, Box<Diagnostic>> 
         reader = Reader::new(&binary, *options, reader.fixed);
         outcome = reader.module();
     }
-    outcome.map_err(|fault| {
+    outcome.map(|module| (module, ignored::warnings(&binary))).map_err(|fault| {
         let culprit = binary.instructions.iter().find(|each| each.position == reader.position);
         report(
             fault,

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::streams;
-use crate::{Compiler, Emit, Error, Options, Target};
+use crate::{Emit, Error, Options, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "AMDGPU")]
@@ -39,15 +38,6 @@ impl AmdgpuArguments {
         options.amdgpu.verify = self.verify;
         Ok(options)
     }
-}
-
-/// A compiler whose libLLVM, if it gives up, ends the command with an error.
-pub(super) fn compiler(llvm: Option<&PathBuf>) -> Compiler {
-    lanec_amdgpu::set_fatal_error_hook(|reason| {
-        streams::tell(&format!("error: LLVM cannot compile this module: {reason}\n"));
-        std::process::exit(1)
-    });
-    llvm.map_or_else(Compiler::new, Compiler::with_llvm)
 }
 
 /// A line for each processor.

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::amdgpu::{self, AmdgpuArguments};
+use super::amdgpu::AmdgpuArguments;
 use super::arguments::{
     EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target,
 };
 use super::messages::{MessageFormat, Messages};
 use super::opencl::KernelArguments;
 use super::streams::Input;
-use super::{formats, streams};
-use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
+use super::{formats, outputs};
+use crate::{Compiler, Emit, Error, FloatMode, Language, Options, Stage, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lanec compile blur.hlsl -t vulkan -D RADIUS=4 -o blur.spv")]
@@ -95,7 +95,10 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         style: arguments.message_format.style(),
         ..arguments.choices.options(arguments.target)?
     };
-    let output = amdgpu::compiler(machine.llvm.as_ref())
+    let output = machine
+        .llvm
+        .as_ref()
+        .map_or_else(Compiler::new, Compiler::with_llvm)
         .compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
     if machine.stats {
@@ -118,5 +121,5 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         files.push((depfile, formats::dependency_rule(product, output.files_read())?.into_bytes()));
     }
     files.extend(path.map(|path| (path, output.bytes)));
-    files.iter().try_for_each(|(path, bytes)| streams::write(path, bytes, &output.files_read))
+    outputs::write_all(&files, &output.files_read)
 }

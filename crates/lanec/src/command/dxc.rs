@@ -7,52 +7,21 @@ use std::process::ExitCode;
 use lanec_source::Style;
 
 use super::messages::Messages;
+use super::outputs::{self, Outputs};
 use super::streams::Input;
-use super::{formats, streams};
+use super::{formats, response_files, streams};
 use crate::dxc::{Request, Role};
-use crate::{
-    Compiler, Emit, Error, FileSystem, Files, Language, Options, Output, Target, VulkanVersion, dxc,
-};
+use crate::{Compiler, Emit, Error, Language, Options, Output, Target, VulkanVersion, dxc};
 
 const HELP: &str = include_str!("dxc-help.txt");
-/// Response files read for one command, which bounds those that name each other.
-const MOST_RESPONSE_FILES: usize = 100;
 
 pub(super) fn run(arguments: &[OsString]) -> ExitCode {
     let mut messages = Messages::default();
-    let outcome = expand_response_files(arguments).and_then(|arguments| {
+    let outcome = response_files::expand(arguments).and_then(|(arguments, files_read)| {
         let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-        Invocation::parse(&arguments)?.run(&mut messages)
+        Invocation::parse(&arguments)?.run(files_read, &mut messages)
     });
     messages.finish(outcome)
-}
-
-fn expand_response_files(arguments: &[OsString]) -> Result<Vec<String>, Error> {
-    let text = |argument: &OsString| {
-        argument
-            .to_str()
-            .map(String::from)
-            .ok_or_else(|| Error::new(format!("{argument:?} is not UTF-8")))
-    };
-    let mut pending: Vec<String> = arguments.iter().rev().map(text).collect::<Result<_, _>>()?;
-    let (mut expanded, mut files) = (Vec::new(), 0..MOST_RESPONSE_FILES);
-    while let Some(argument) = pending.pop() {
-        let Some(path) = argument.strip_prefix('@') else {
-            expanded.push(argument);
-            continue;
-        };
-        let refuse = |why: &dyn std::fmt::Display| {
-            Error::new(format!("cannot read the response file `{path}`: {why}"))
-        };
-        files.next().ok_or_else(|| {
-            refuse(&format_args!("the limit is {MOST_RESPONSE_FILES} such files"))
-        })?;
-        let bytes = FileSystem.read(Path::new(path)).map_err(|cause| refuse(&cause))?;
-        let words = shlex::split(&lanec_source::decode(&bytes).replace('\r', ""));
-        pending
-            .extend(words.ok_or_else(|| refuse(&"a quotation is not closed"))?.into_iter().rev());
-    }
-    Ok(expanded)
 }
 
 struct Invocation<'a> {
@@ -110,30 +79,37 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    fn run(&self, messages: &mut Messages) -> Result<(), Error> {
+    fn run(&self, mut files_read: Vec<PathBuf>, messages: &mut Messages) -> Result<(), Error> {
         if self.has(Role::Help) {
             return streams::print(HELP.as_bytes());
         } else if self.has(Role::Version) {
             return streams::print(concat!("lanec ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
         }
         let input = self.input()?;
-        let outcome = self.build(input, messages);
-        if let Some(path) = self.path(Role::Errors) {
-            let errors =
-                outcome.as_ref().err().map(|error| format!("{error}\n")).unwrap_or_default();
-            streams::write(
-                path,
-                (std::mem::take(&mut messages.text) + &errors).as_bytes(),
-                &[input.into()],
-            )?;
-            return outcome.map_err(|_| {
-                Error::new(format!("the compilation failed: see `{}`", path.display()))
-            });
-        }
-        outcome
+        files_read.push(input.into());
+        let (mut files, failure) = match self.build(input, &mut files_read, messages) {
+            Ok(files) => (files, None),
+            Err(error) => (Vec::new(), Some(error)),
+        };
+        let Some(path) = self.path(Role::Errors) else {
+            return failure.map_or_else(|| outputs::write_all(&files, &files_read), Err);
+        };
+        files_read.extend(failure.iter().flat_map(|error| error.files_read.clone()));
+        let errors = failure.as_ref().map(|error| format!("{error}\n")).unwrap_or_default();
+        files.push((path.into(), (std::mem::take(&mut messages.text) + &errors).into_bytes()));
+        outputs::write_all(&files, &files_read)?;
+        failure.map_or(Ok(()), |_| {
+            Err(Error::new(format!("the compilation failed: see `{}`", path.display())))
+        })
     }
 
-    fn build(&self, path: &Path, messages: &mut Messages) -> Result<(), Error> {
+    /// Gives the files to write, and adds those that it has read to `files_read`.
+    fn build(
+        &self,
+        path: &Path,
+        files_read: &mut Vec<PathBuf>,
+        messages: &mut Messages,
+    ) -> Result<Outputs, Error> {
         let wants_binary =
             [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
         let wants_dependencies =
@@ -157,6 +133,7 @@ impl<'a> Invocation<'a> {
         let compile =
             |emit| self.compiler.compile(&input.source(), &self.options.clone().emit(emit));
         let output = compile(emit)?;
+        files_read.extend_from_slice(output.files_read());
         messages.add_output(&output);
         if self.has(Role::ListIncludes) {
             messages.text.extend(
@@ -176,16 +153,11 @@ impl<'a> Invocation<'a> {
         if wants_dependencies {
             files.push(self.dependency_file(path, &output)?);
         }
-        files.iter().try_for_each(|(path, bytes)| streams::write(path, bytes, output.files_read()))
+        Ok(files)
     }
 
     /// The files that hold the output's bytes.
-    fn products(
-        &self,
-        input: &Path,
-        emit: Emit,
-        output: &Output,
-    ) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+    fn products(&self, input: &Path, emit: Emit, output: &Output) -> Result<Outputs, Error> {
         let path = match emit {
             Emit::Binary => self.path(Role::Object).map(PathBuf::from),
             Emit::Assembly => Some(self.value(Role::Assembly).unwrap_or("-").into()),

@@ -8,6 +8,8 @@ mod dxc;
 mod formats;
 mod messages;
 mod opencl;
+mod outputs;
+mod response_files;
 mod run;
 mod streams;
 

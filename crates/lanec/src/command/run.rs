@@ -1,12 +1,15 @@
 //! `lanec run`
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use lanec_run::ShaderDescription;
 
 use super::arguments::SourceArguments;
 use super::messages::Messages;
+use super::outputs;
+use super::streams::STANDARD_INPUT_NAME;
 use crate::{Compiler, FileSystem, Files, Options, Source, Stage, Target};
 
 const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
@@ -24,21 +27,35 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> ExitCode {
+    let pipeline = arguments.run.pipeline.clone();
+    let inputs = RefCell::new(vec![if pipeline == Path::new("-") {
+        STANDARD_INPUT_NAME.into()
+    } else {
+        pipeline
+    }]);
     let write = |path: &Path, bytes: &[u8]| {
-        super::streams::write(path, bytes, &[])
+        outputs::check([path], &*inputs.borrow())
+            .and_then(|()| outputs::write(path, bytes))
             .map_err(|error| error.diagnostics[0].message().to_owned())
     };
     match arguments.source.apply(Options::new(Target::VULKAN)) {
         Ok(options) => lanec_run::command::run(
             arguments.run,
-            &mut |path, shader| load(path, shader, options.clone()),
+            &mut |path, shader| load(path, shader, options.clone(), &mut inputs.borrow_mut()),
             &write,
         ),
         Err(error) => Messages::default().finish(Err(error)),
     }
 }
 
-fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec<u8>, String> {
+/// Adds the files that it reads to `inputs`.
+fn load(
+    path: &Path,
+    shader: &ShaderDescription,
+    options: Options,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Vec<u8>, String> {
+    inputs.push(path.into());
     let bytes = FileSystem
         .read(path)
         .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
@@ -52,7 +69,10 @@ fn load(path: &Path, shader: &ShaderDescription, options: Options) -> Result<Vec
     let outcome = Compiler::new().compile(&Source::new(path, &bytes).files(&FileSystem), &options);
     let mut messages = Messages::default();
     match &outcome {
-        Ok(output) => messages.add_output(output),
+        Ok(output) => {
+            messages.add_output(output);
+            inputs.extend_from_slice(output.files_read());
+        }
         Err(error) => messages.add(error.diagnostics()),
     }
     messages.show();

@@ -71,7 +71,7 @@ pub(crate) fn apply<'a>(
         if spelling.is_empty() {
             continue;
         }
-        let Some((Flag(_, shape, action), joined)) = recognise(spelling)? else {
+        let Some((Flag(name, shape, action), joined)) = recognise(spelling)? else {
             requests.push(Request { role: Role::Input, spelling, value: spelling });
             continue;
         };
@@ -81,12 +81,13 @@ pub(crate) fn apply<'a>(
         };
         let values = match shape {
             Shape::Value if joined.is_empty() => take(1)?,
-            Shape::Separate(count) => take(*count)?,
+            Shape::Separate(count) if joined.is_empty() => take(*count)?,
             _ => &[joined],
         };
+        options.narrow_flags.extend(table::reach(name).map(|reach| (format!("-{name}"), reach)));
         match *action {
             Action::Set(set) => set(options, values).map_err(|expected| {
-                let flag = spelling[..spelling.len() - joined.len()].trim_end_matches('=');
+                let flag = spelling[..spelling.len() - joined.len()].trim_end_matches(['=', ' ']);
                 format!("`{flag}` takes {expected}, not `{}`", values.join(" "))
             })?,
             Action::Request(role) => requests.push(Request { role, spelling, value: values[0] }),
@@ -108,7 +109,15 @@ fn recognise(argument: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     };
     let fitting = FLAGS.iter().filter_map(|flag @ Flag(name, shape, _)| {
         let rest = text.strip_prefix(name)?;
-        (rest.is_empty() || matches!(shape, Shape::Value | Shape::Joined)).then_some((flag, rest))
+        // A flag and its one value may come as one argument, with spaces between them.
+        match shape {
+            Shape::Joined => Some((flag, rest)),
+            Shape::Value => Some((flag, rest.trim_start_matches(' '))),
+            Shape::Separate(1) if rest.starts_with(' ') => {
+                Some((flag, rest.trim_start_matches(' ')))
+            }
+            Shape::Alone | Shape::Separate(_) => rest.is_empty().then_some((flag, rest)),
+        }
     });
     match fitting.min_by_key(|(_, rest)| rest.len()) {
         // `/Data/a.hlsl` is no `/D`.

@@ -8,7 +8,8 @@ use super::Action::{Harmless, Refuse, Request, Set};
 use super::Shape::{Alone, Joined, Separate, Value};
 use super::values::{self, binding, choice, number, register_binding, shift};
 use super::{Flag, Role};
-use crate::FloatMode;
+use crate::unused::Reach;
+use crate::{FloatMode, Target};
 
 /// An action of one statement, in which `?` gives up on a value.
 macro_rules! set {
@@ -22,6 +23,29 @@ macro_rules! set {
 }
 
 const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFINITIES);
+
+/// Where a flag is obeyed, if ignoring it elsewhere could change what the code does or how it is
+/// bound. The flags about a DXIL container cannot matter to another target.
+pub(super) fn reach(name: &str) -> Option<Reach> {
+    match name {
+        "T"
+        | "HV"
+        | "enable-16bit-types"
+        | "flegacy-macro-expansion"
+        | "Zpr"
+        | "Zpc"
+        | "Gis"
+        | "ffinite-math-only"
+        | "fno-finite-math-only" => Some(Reach::Hlsl),
+        "fspv-use-legacy-buffer-matrix-order" => Some(Reach::Hlsl),
+        "fspv-debug=" => None,
+        "fdiagnostics-format=" | "Zss" => Some(Reach::Nothing),
+        _ => ["fspv-", "fvk-", "vkbr"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            .then_some(Reach::Vulkan),
+    }
+}
 
 #[rustfmt::skip]
 pub(super) static FLAGS: &[Flag] = &[
@@ -76,7 +100,7 @@ pub(super) static FLAGS: &[Flag] = &[
 
     // SPIR-V.
     Flag("spirv", Alone, Request(Role::Spirv)),
-    Flag("fspv-target-env=", Joined, set!(|o, v| o.target = values::environment(v[0])?)),
+    Flag("fspv-target-env=", Joined, set!(|o, v| if let (Target::Vulkan(_), named) = (&o.target, values::environment(v[0])?) { o.target = named })),
     Flag("fspv-extension=", Joined, set!(|o, v| o.vulkan.extensions.push(v[0].into()))),
     Flag("fspv-entrypoint-name=", Joined, set!(|o, v| o.vulkan.entry_point_name = Some(v[0].into()))),
     Flag("fspv-debug=", Joined, set!(|o, v| o.debug_info = choice(v[0], &[("file", true), ("line", true), ("tool", o.debug_info)], "`file`, `line` or `tool`")?)),
@@ -147,7 +171,8 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("flegacy-resource-reservation", Alone, set!(|o| o.dxil.writer.reserve_unused_registers = true)),
     Flag("all-resources-bound", Alone, set!(|o| o.dxil.writer.all_resources_bound = true)),
     Flag("all_resources_bound", Alone, set!(|o| o.dxil.writer.all_resources_bound = true)),
-    Flag("force-rootsig-ver", Separate(1), Set(values::root_signature_version)),
+    Flag("force-rootsig-ver", Value, Set(values::root_signature_version)),
+    Flag("force_rootsig_ver", Value, Set(values::root_signature_version)),
     Flag("pack-optimized", Alone, set!(|o| o.dxil.writer.pack_tightly = true)),
     Flag("pack_optimized", Alone, set!(|o| o.dxil.writer.pack_tightly = true)),
     Flag("pack-prefix-stable", Alone, set!(|o| o.dxil.writer.pack_tightly = false)),

@@ -4,6 +4,7 @@ use lanec_llvm::tree::Module;
 use lanec_source::{Diagnostic, SourceText};
 
 use crate::compilation::Compilation;
+use crate::{FloatMode, Target};
 
 /// Bare bitcode, and bitcode in its wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
@@ -40,7 +41,19 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option
 
 pub(crate) fn translate(compilation: &mut Compilation, tree: &Module) -> Option<lanec_ir::Module> {
     let outcome = compilation.timed("LLVM reader", |_| lanec_llvm::read(tree));
-    let (module, warnings) = compilation.accept(outcome.map_err(|error| vec![*error]))?;
+    let (mut module, warnings) = compilation.accept(outcome.map_err(|error| vec![*error]))?;
     warnings.into_iter().for_each(|warning| compilation.context.diagnostics.push(warning));
+    // The execution mode needs an extension that few drivers have, so only the caller can ask for it.
+    let options = compilation.options;
+    if options.target == Target::OpenCl && options.float_mode != FloatMode::FlushDenormals {
+        for entry in &mut module.entry_points {
+            if std::mem::take(&mut entry.modes.flushes_denormals) {
+                let message =
+                    "`denormal-fp-math` is ignored without `--float-mode flush-denormals`";
+                let warning = Diagnostic::warning("ignored-attributes", entry.span, message);
+                compilation.context.diagnostics.push(warning);
+            }
+        }
+    }
     super::accept_translated(compilation, module)
 }

@@ -5,6 +5,7 @@ use lanec_source::{MacroOption, PreprocessOptions, Token};
 
 use crate::Options;
 use crate::compilation::Compilation;
+use crate::unused::Reach;
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
     let options = &compilation.options.opencl;
@@ -78,5 +79,13 @@ fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
         "-cl-opt-disable" => options.optimization = Some(0),
         _ => options.opencl.apply(flag)?,
     }
+    let reach = match flag {
+        "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-denorms-are-zero" => Reach::AmdgpuKernels,
+        "-cl-single-precision-constant" => Reach::OpenClC,
+        _ if flag.starts_with("-cl-std=") => Reach::OpenClC,
+        // The rest hold everywhere, or only allow something.
+        _ => return Ok(()),
+    };
+    options.narrow_flags.push((flag.into(), reach));
     Ok(())
 }

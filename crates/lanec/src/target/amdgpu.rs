@@ -43,7 +43,16 @@ pub(crate) fn with_llvm<T>(
     };
     let outcome = compilation
         .timed(pass, |_| work(backend.get_or_init(load).as_ref().map_err(Error::clone)?));
-    outcome.map_or_else(|error| compilation.fail(error.to_string()), Some)
+    let file = backend.get().and_then(|backend| backend.as_ref().ok()?.file());
+    compilation.libraries.extend(file.map(PathBuf::from));
+    let source = compilation.source.name.display();
+    match outcome {
+        Ok(made) => Some(made),
+        Err(Error::Llvm(reason) | Error::Fatal(reason)) => {
+            compilation.fail(format!("LLVM cannot compile `{source}`: {reason}"))
+        }
+        Err(error) => compilation.fail(error.to_string()),
+    }
 }
 
 pub(super) fn predefined_macro(target: &AmdgpuTarget, name: &str) -> Option<Predefined> {
@@ -76,12 +85,19 @@ pub(super) fn write(
 #[cfg(feature = "llvm")]
 pub(super) fn write_foreign(
     compilation: &mut Compilation,
+    tree: &lanec_llvm::tree::Module,
     text: String,
     target: &AmdgpuTarget,
 ) -> Option<Vec<u8>> {
-    let wave_size =
-        if text.contains("+wavefrontsize64") { WaveSize::Wave64 } else { target.0.wave_size() };
+    let required = lanec_llvm::required_wave_sizes(tree);
+    let wants_64 =
+        text.contains("+wavefrontsize64") || required.iter().any(|kernel| kernel.1 == 64);
+    let wave_size = if wants_64 { WaveSize::Wave64 } else { target.0.wave_size() };
     let options = backend_options(compilation, target, wave_size)?;
+    let lanes = options.target.wave_size() as u32;
+    if let Some((name, _)) = required.iter().find(|kernel| kernel.1 != lanes) {
+        return compilation.fail(format!("`{name}` does not allow waves of {lanes} lanes"));
+    }
     generate(compilation, text, &lanec_amdgpu::Options { verify: true, ..options })
 }
 
@@ -97,6 +113,7 @@ fn generate(
     for warning in output.warnings {
         compilation.context.diagnostics.push(Diagnostic::warning("llvm", Span::NONE, warning));
     }
+    compilation.libraries.extend(output.libraries);
     compilation.statistics = output.statistics.iter().map(describe).collect();
     Some(output.bytes)
 }

@@ -5,6 +5,7 @@ use lanec_llvm::tree;
 
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
+use crate::unused::UNUSED_OPTION;
 use crate::{Emit, FloatMode, Options, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
@@ -29,12 +30,15 @@ pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
 
 pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> Option<Vec<u8>> {
     let (options, text) = (compilation.options, lanec_llvm::print(tree));
+    if options.entry.is_some() {
+        compilation.warn(UNUSED_OPTION, "`--entry` is ignored: this module is taken whole");
+    }
     match &options.target {
         _ if options.float_mode != FloatMode::Default => {
             compilation.fail("LLVM IR sets its own float mode")
         }
         #[cfg(feature = "amdgpu")]
-        Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, text, target),
+        Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, tree, text, target),
         _ => Some(text.into_bytes()),
     }
 }

@@ -50,6 +50,10 @@ impl Target {
         }
     }
 
+    pub(crate) fn is_amdgpu(&self) -> bool {
+        !matches!(self, Target::Vulkan(_) | Target::Dxil | Target::OpenCl | Target::Llvm)
+    }
+
     /// Whether a call may survive the optimiser.
     pub(crate) fn has_calls(&self, module: &Module) -> bool {
         module.address_bits.is_some() && !matches!(self, Target::Vulkan(_) | Target::Dxil)
@@ -82,6 +86,7 @@ impl FromStr for Target {
 }
 
 pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
+    crate::unused::warn_of_modes(compilation, &module);
     let options = compilation.options;
     for entry in &mut module.entry_points {
         entry.modes.flushes_denormals |= options.float_mode == FloatMode::FlushDenormals;

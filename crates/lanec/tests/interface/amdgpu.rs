@@ -174,7 +174,7 @@ fn what_cannot_be_done_is_refused() {
     project.write("select.ll", "declare void @llvm.x86.sse2.pause()\ndefine amdgpu_kernel void @k() { call void @llvm.x86.sse2.pause()\nret void }");
     project
         .lanec("compile select.ll -t gfx1100 -o out")
-        .fails("LLVM cannot compile this module: Cannot select");
+        .fails("LLVM cannot compile `select.ll`: Cannot select");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so -o out").fails("none.so");
     project.lanec("compile a.hlsl -t gfx1100 --llvm none.so --emit llvm").succeeds();
 }
@@ -310,5 +310,49 @@ fn a_refusal_names_the_object() {
             .lanec(&format!("compile {name} -t gfx1100 -o out {flags}"));
         assert_contains(&answer.err, &format!("{name}:2:"));
         answer.fails(&format!("{what} on AMDGPU is not supported"));
+    }
+}
+
+#[test]
+fn a_spin_on_coherent_memory_reloads_past_the_caches() {
+    let reloads = |assembly: &str| {
+        let in_loop = assembly.split_once("\n.LBB").map_or("", |(_, rest)| rest);
+        in_loop.lines().any(|line| line.contains("_load_b32") && line.contains(" glc"))
+    };
+    for (declaration, read) in [
+        ("RWStructuredBuffer<uint> flags", "flags[group]"),
+        ("RWStructuredBuffer<uint4> flags[4]", "flags[group][1].y"),
+        ("RWByteAddressBuffer flags", "flags.Load(4 * group)"),
+        ("RWBuffer<uint> flags", "flags[group]"),
+    ] {
+        let source = format!(
+            "KIND {declaration};
+            [numthreads(64, 1, 1)] void main(uint group : SV_GroupID) {{ while ({read} == 0) {{}} }}"
+        );
+        assert!(reloads(&compiled("a.hlsl", &source, "-DKIND=globallycoherent").1), "{read}");
+        assert!(!reloads(&compiled("a.hlsl", &source, "-DKIND=").1), "{read}");
+    }
+    assert!(reloads(&kernel("volatile global int *flag", "while (!*flag) {}", "").1));
+}
+
+#[test]
+fn the_code_of_a_copy_does_not_grow_with_its_array() {
+    for body in [
+        "records[i] = records[i + 1];",
+        "records[i] = (Record)0;",
+        "Record own = records[i]; own.pairs[i].x = 1; records[i + 1] = own;",
+        "Record own = bytes.Load<Record>(i); own.pairs[i].x = 1; bytes.Store(i + 8, own);",
+        "Pair own[N] = fixed; own[i].x = 1; common = own;",
+        "Pair a[N] = common, b[N] = a; a[i].x = 1; b[i].y = 2; if (i > 3) b = a; common = b;",
+    ] {
+        let source = format!(
+            "struct Pair {{ float x; uint y; }}; struct Record {{ uint key; Pair pairs[N]; }};
+            RWStructuredBuffer<Record> records; RWByteAddressBuffer bytes;
+            cbuffer Constants {{ Pair fixed[N]; }} groupshared Pair common[N];
+            [numthreads(1, 1, 1)] void main(uint i : SV_GroupID) {{ {body} }}"
+        );
+        let lines = |flags| compiled("a.hlsl", &source, flags).1.lines().count();
+        let (short, long) = (lines("-DN=300"), lines("-DN=1200"));
+        assert!(long < short * 3 / 2, "{body}: {short} lines, then {long}");
     }
 }

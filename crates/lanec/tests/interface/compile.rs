@@ -242,3 +242,18 @@ fn an_extension_tells_the_language_in_any_case() {
     project.lanec("compile FILL.LL -t opencl -o FILL.Spv").succeeds();
     assert_contains(&project.lanec("compile FILL.Spv -t llvm -o -").succeeds(), "store i32 7");
 }
+
+#[test]
+fn a_loop_that_only_waits_on_coherent_memory_stays() {
+    for declaration in ["RWStructuredBuffer<uint>", "RWBuffer<uint>", "RWTexture1D<uint>"] {
+        let source = format!(
+            "globallycoherent {declaration} flags;
+            [numthreads(1, 1, 1)] void main() {{ while (flags[0] == 0) {{}} }}"
+        );
+        let project = Project::with(&[("a.hlsl", &source)]);
+        project.lanec("compile a.hlsl -o a.spv").succeeds();
+        crate::assert_contains(&project.validated("a.spv", "vulkan1.2"), "OpLoopMerge");
+        let dxil = project.lanec("compile a.hlsl -t dxil --emit asm").succeeds();
+        crate::assert_contains(&dxil, "br i1");
+    }
+}

@@ -136,3 +136,21 @@ fn dependencies_and_preprocessing_need_no_profile() {
     }
     assert_contains(&project.lanec("dxc -spirv -P -Fi - a.hlsl").succeeds(), "not hlsl 1");
 }
+
+#[test]
+fn a_flag_and_its_value_may_be_one_argument() {
+    let project = Project::with(&[("a.hlsl", STORE)]);
+    let flags = "'-T cs_6_0' '-E  main' '-HV 2018' '-auto-binding-space 0' '-Fo a b.spv'";
+    project.lanec(&format!("dxc -spirv {flags} '-D VALUE=__HLSL_VERSION' a.hlsl")).succeeds();
+    project.stores("'a b.spv'", 2018);
+    project.lanec("dxc '-fvk-t-shift 1 0' a.hlsl").fails("unknown flag");
+}
+
+#[test]
+fn response_files_keep_their_backslashes() {
+    let flags = r#"-P -Fi - # a comment
+        -D A=x\y\\z -D "B=\"p q\"" '-DC=r s' "-DD=t u\\"v a.hlsl"#;
+    let project = Project::with(&[("a.hlsl", "A;B;C;D"), ("flags", flags), ("open", "a\n\"b\\\"")]);
+    crate::assert_contains(&project.lanec("dxc @flags").succeeds(), r#"x\y\\z;"p q";r s;t u\v"#);
+    project.lanec("dxc @open").fails("a quotation is not closed in line 2");
+}

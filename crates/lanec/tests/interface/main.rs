@@ -5,6 +5,8 @@ mod build;
 mod compile;
 mod dxc;
 mod dxc_flags;
+mod ignored;
+mod kernel_limits;
 mod library;
 mod limits;
 mod llvm;
@@ -12,6 +14,8 @@ mod manifest;
 mod outputs;
 mod reflection;
 mod run;
+#[cfg(unix)]
+mod safe_builds;
 
 use std::fs;
 use std::path::{Path, PathBuf};

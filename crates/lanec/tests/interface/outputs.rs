@@ -80,3 +80,45 @@ fn odd_names_stay_names_in_a_dependency_file() {
         .lanec("compile 'a b.hlsl' -o 'a\nb.spv' --depfile a.d")
         .fails("a dependency file cannot name");
 }
+
+#[cfg(unix)]
+#[test]
+fn no_command_replaces_a_file_that_it_reads() {
+    let files = [
+        ("a.hlsl", "#include \"link.h\""),
+        ("bad.hlsl", "#include \"link.h\"\nerror"),
+        ("store.h", STORE),
+        ("flags", "-T cs_6_0 a.hlsl"),
+        ("k.cl", "kernel void k() {}"),
+        ("p.yaml", &crate::pipeline_expecting(7)),
+    ];
+    let project = Project::with(&files);
+    std::os::unix::fs::symlink("store.h", project.path("link.h")).unwrap();
+    project.lanec("compile k.cl -t opencl -o k.spv").succeeds();
+    for command in [
+        "compile a.hlsl -o store.h",
+        "compile a.hlsl -o new --depfile link.h",
+        "compile k.spv -t llvm -o k.spv",
+        "dxc @flags -Fo flags",
+        "dxc @flags -Fo new -Fe store.h",
+        "dxc -T cs_6_0 bad.hlsl -Fe store.h",
+        "run p.yaml a.hlsl -o p.yaml",
+        "run p.yaml a.hlsl -o a.hlsl",
+        "run p.yaml a.hlsl -o store.h",
+    ] {
+        project.lanec(command).fails("it is one of the sources");
+    }
+    let mut piped = project.command(crate::LANEC, "compile - -o store.h");
+    Answer::of(piped.stdin(fs::File::open(project.path("store.h")).unwrap()))
+        .fails("it is one of the sources");
+    files.iter().for_each(|(name, text)| assert_eq!(project.text(name), *text));
+    assert!(!project.path("new").exists());
+}
+
+#[test]
+fn two_outputs_cannot_share_a_file() {
+    let project = Project::with(&[("sub/a.hlsl", STORE)]);
+    project.lanec("compile sub/a.hlsl -o x --reflect sub/../x").fails("is an output too");
+    project.lanec("dxc -T cs_6_0 sub/a.hlsl -Fo x -Fc ./x").fails("is an output too");
+    assert!(!project.path("x").exists());
+}

@@ -19,6 +19,15 @@ use crate::{FileSystem, Files};
 pub(super) enum Input {
     File(PathBuf),
     Folder(PathBuf),
+    /// libLLVM or a device library, which is too large to read for each build.
+    Library(PathBuf),
+}
+
+impl Input {
+    pub(super) fn path(&self) -> &Path {
+        let (Input::File(path) | Input::Folder(path) | Input::Library(path)) = self;
+        path
+    }
 }
 
 #[derive(Default)]
@@ -37,6 +46,17 @@ impl Inputs {
     pub(super) fn digest(&self, input: &Input) -> u128 {
         match input {
             Input::File(path) => self.with_file(path, |file| file.digest),
+            Input::Library(path) => std::fs::metadata(path).map_or(0, |file| {
+                // Package managers and `cp -p` set the time of modification, but cannot set this.
+                #[cfg(unix)]
+                let changed = {
+                    use std::os::unix::fs::MetadataExt;
+                    (file.ctime(), file.ctime_nsec())
+                };
+                #[cfg(not(unix))]
+                let changed = file.created().ok();
+                xxh3_128(format!("{:?}", (file.len(), file.modified().ok(), changed)).as_bytes())
+            }),
             Input::Folder(path) => {
                 let names = FileSystem.names_in(path);
                 names.iter().fold(0, |digest, name| digest ^ xxh3_128(name.as_encoded_bytes()))
@@ -86,7 +106,7 @@ impl<'a> Reader<'a> {
         self.asked.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, input: Input) {
+    pub(super) fn note(&self, input: Input) {
         self.asked.lock().unwrap_or_else(PoisonError::into_inner).push(input);
     }
 }

@@ -1,5 +1,6 @@
 //! `lanec build`: all the shaders of a manifest, on all cores, as far as they have changed.
 
+mod builder;
 mod inputs;
 mod manifest;
 mod naming;
@@ -8,22 +9,23 @@ mod report;
 mod state;
 
 use std::cmp::Reverse;
+use std::env;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
-use std::{env, fs};
 
+use itertools::Itertools;
 use lanec_source::{Context, Span};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use self::inputs::{Inputs, Reader};
+use self::builder::{Builder, Outcome, create_folder_of};
+use self::inputs::{Input, Inputs};
 use self::plan::{Fault, Job, Plan};
 use self::report::{Report, Status};
-use self::state::{Made, State};
+use self::state::State;
 use super::messages::{MessageFormat, Messages};
-use super::{formats, streams};
-use crate::{Compiler, Diagnostic, Error, FileSystem, Files, Source};
+use super::{outputs, streams};
+use crate::{Compiler, Diagnostic, Error, FileSystem, Files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -88,8 +90,7 @@ fn enter(arguments: &Arguments) -> Result<Plan, Error> {
 fn list(plan: &Plan) -> Result<(), Error> {
     let here = env::current_dir()
         .map_err(|cause| Error::new(format!("cannot name the manifest's folder: {cause}")))?;
-    let outputs =
-        plan.jobs.iter().flat_map(|job| [job.output.clone()].into_iter().chain(job.reflection()));
+    let outputs = plan.jobs.iter().flat_map(Job::outputs);
     streams::print(
         outputs
             .map(|path| format!("{}\n", here.join(path).display()))
@@ -99,8 +100,11 @@ fn list(plan: &Plan) -> Result<(), Error> {
 }
 
 fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
-    let manifest_name = arguments.manifest.file_name().unwrap_or_default().display();
-    let state_path = plan.output_folder.join(format!(".{manifest_name}.state"));
+    let manifest = Path::new(arguments.manifest.file_name().unwrap_or_default());
+    let state_path = plan.output_folder.join(format!(".{}.state", manifest.display()));
+    let folders = plan.jobs.iter().map(|job| &job.output).chain([&state_path]);
+    folders.filter_map(|file| file.parent()).unique().for_each(outputs::clear_abandoned);
+
     let (old, inputs) = (State::load(&state_path), Inputs::default());
     let are_fresh = if arguments.force {
         vec![false; plan.jobs.len()]
@@ -109,6 +113,11 @@ fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
     };
     let (fresh, mut stale): (Vec<_>, Vec<_>) =
         plan.jobs.iter().zip(are_fresh).partition(|(_, is_fresh)| *is_fresh);
+    if !stale.is_empty() {
+        let sources = plan.jobs.iter().map(|job| job.source.as_path()).unique().chain([manifest]);
+        let written = plan.jobs.iter().flat_map(Job::outputs).chain([state_path.clone()]);
+        outputs::check(written, sources)?;
+    }
 
     let report = Report::new(arguments.message_format, plan.jobs.len());
     fresh.iter().for_each(|(job, _)| report.job(job, Status::Fresh, &[]));
@@ -116,77 +125,30 @@ fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
     if stale.is_empty() {
         return Ok(report.finish(&statuses).finish(Ok(())));
     }
+    // Finished jobs are appended to this, so it must not end in a part that was cut short.
+    create_folder_of(&state_path).and_then(|()| old.save(&state_path))?;
 
     // The slowest go first, so that none is left to run alone at the end.
     stale.sort_by_key(|(job, _)| Reverse(old.microseconds(job)));
     let builder = Builder {
-        compiler: super::amdgpu::compiler(None),
+        compiler: Compiler::new(),
         inputs,
         report,
         format: arguments.message_format,
+        old: &old,
+        state_path: &state_path,
     };
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
         .build();
     let threads = threads.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
-    let outcomes: Vec<_> = threads
-        .install(|| stale.iter().par_bridge().map(|&(job, _)| (job, builder.run(job))).collect());
+    let outcomes: Vec<Outcome> =
+        threads.install(|| stale.iter().par_bridge().map(|&(job, _)| builder.run(job)).collect());
+    let read_before = fresh.iter().flat_map(|(job, _)| old.inputs_of(job));
+    statuses.extend(builder.finish(outcomes, read_before.map(Input::path)));
 
-    let mut state = State::empty();
-    fresh.iter().for_each(|(job, _)| state.keep(job, &old));
-    for (job, made) in outcomes {
-        statuses.push(made.as_ref().map_or(Status::Failed, |_| Status::Built));
-        made.into_iter().for_each(|made| state.record(job, made, &builder.inputs));
-    }
-    let saved = create_folder_of(&state_path).and_then(|()| state.save(&state_path));
-    let status = builder.report.finish(&statuses).finish(saved);
+    let (mut state, appended) = (State::empty(), State::load(&state_path));
+    plan.jobs.iter().for_each(|job| state.keep(&job.output, &appended));
+    let status = builder.report.finish(&statuses).finish(state.save(&state_path));
     Ok(if statuses.contains(&Status::Failed) { ExitCode::FAILURE } else { status })
-}
-
-struct Builder {
-    compiler: Compiler,
-    inputs: Inputs,
-    report: Report,
-    format: MessageFormat,
-}
-
-impl Builder {
-    fn run(&self, job: &Job) -> Option<Made> {
-        let (start, reader) = (Instant::now(), Reader::new(&self.inputs));
-        match self.compile(job, &reader) {
-            Ok(warnings) => {
-                self.report.job(job, Status::Built, &warnings);
-                Some(Made {
-                    inputs: reader.into_asked(),
-                    microseconds: start.elapsed().as_micros() as u64,
-                })
-            }
-            Err(error) => {
-                self.report.job(job, Status::Failed, error.diagnostics());
-                None
-            }
-        }
-    }
-
-    /// Writes the job's outputs, and gives its warnings.
-    fn compile(&self, job: &Job, reader: &Reader) -> Result<Vec<Diagnostic>, Error> {
-        let refuse = |cause| Error::new(format!("cannot read `{}`: {cause}", job.source.display()));
-        let bytes = reader.source(&job.source).map_err(refuse)?;
-        let options = crate::Options { style: self.format.style(), ..job.options() };
-        let output = self
-            .compiler
-            .compile(&Source::new(&job.source, &bytes).shared_headers(reader), &options)?;
-        create_folder_of(&job.output)?;
-        if let Some(path) = job.reflection() {
-            streams::write(&path, formats::reflection(&output)?.as_bytes(), &output.files_read)?;
-        }
-        streams::write(&job.output, &output.bytes, &output.files_read)?;
-        Ok(output.diagnostics)
-    }
-}
-
-fn create_folder_of(file: &Path) -> Result<(), Error> {
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder)
-        .map_err(|cause| Error::new(format!("cannot create `{}`: {cause}", folder.display())))
 }

@@ -55,6 +55,10 @@ impl Job {
         )
     }
 
+    pub(super) fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        [self.output.clone()].into_iter().chain(self.reflection())
+    }
+
     /// Where the reflection goes, if it is wanted.
     pub(super) fn reflection(&self) -> Option<PathBuf> {
         self.recipe.options.reflect.then(|| self.output.with_added_extension("json"))

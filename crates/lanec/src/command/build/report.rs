@@ -54,7 +54,9 @@ impl Report {
                     serde_json::json!({"source": source, "output": output, "status": status})
                 );
             }
-            (_, Status::Failed) => messages.text += &format!("error: cannot build `{output}`\n"),
+            (_, Status::Failed) => {
+                messages.text += &format!("error: cannot build `{output}` from `{source}`\n")
+            }
             _ => {}
         }
         if !messages.text.is_empty() {

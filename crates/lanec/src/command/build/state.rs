@@ -1,7 +1,12 @@
 //! What a build remembers for the next: for each output, the inputs that made it and a digest of them all.
+//!
+//! While a build runs, it appends a state of one output to the file for each job that finishes.
+//! When it ends, it replaces them all by their union.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 use std::{env, fs};
 
@@ -12,7 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::inputs::{Input, Inputs};
 use super::plan::Job;
 use crate::Error;
-use crate::command::streams;
+use crate::command::outputs;
 
 const FORMAT: u32 = 1;
 
@@ -36,7 +41,7 @@ struct Record {
     microseconds: u64,
 }
 
-/// A job that has just written its outputs.
+/// What a job asked for, and how long it took.
 pub(super) struct Made {
     pub(super) inputs: Vec<Input>,
     pub(super) microseconds: u64,
@@ -44,25 +49,45 @@ pub(super) struct Made {
 
 impl State {
     pub(super) fn empty() -> State {
-        let program = env::current_exe().ok().and_then(|path| stamp(&path));
-        let compiler =
-            format!("{} {program:?} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(env::var_os));
+        // The program may be replaced while it runs.
+        static COMPILER: LazyLock<String> = LazyLock::new(|| {
+            let program = env::current_exe().ok().and_then(|path| stamp(&path));
+            format!("{} {program:?} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(env::var_os))
+        });
+        let compiler = COMPILER.clone();
         State { format: FORMAT, compiler, inputs: IndexSet::new(), outputs: BTreeMap::new() }
     }
 
     /// The state holds nothing that a build cannot make again, so one that is missing or damaged is no error.
     pub(super) fn load(path: &Path) -> State {
-        let empty = State::empty();
-        let stored =
-            fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
-        stored
-            .filter(|stored| stored.format == FORMAT && stored.compiler == empty.compiler)
-            .unwrap_or(empty)
+        let (mut state, bytes) = (State::empty(), fs::read(path).unwrap_or_default());
+        let parts = serde_json::Deserializer::from_slice(&bytes).into_iter::<State>();
+        for part in parts.map_while(Result::ok).filter(|part| part.format == FORMAT) {
+            part.outputs.keys().for_each(|output| state.keep(output, &part));
+        }
+        state
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
         let refuse = |cause| Error::new(format!("cannot write `{}`: {cause}", path.display()));
-        streams::write(path, &serde_json::to_vec(self).map_err(refuse)?, &[])
+        outputs::write(path, &serde_json::to_vec(self).map_err(refuse)?)
+    }
+
+    /// A failure costs only the work of an interrupted build, and [`State::save`] will report it.
+    pub(super) fn append_to(&self, path: &Path) {
+        if let Ok(bytes) = serde_json::to_vec(self) {
+            _ = fs::File::options().append(true).open(path).and_then(|mut to| to.write_all(&bytes));
+        }
+    }
+
+    /// Whether an earlier build wrote the outputs of `job`.
+    pub(super) fn has_made(&self, job: &Job) -> bool {
+        self.outputs.contains_key(&job.output)
+    }
+
+    pub(super) fn inputs_of(&self, job: &Job) -> impl Iterator<Item = &Input> {
+        let places = self.outputs.get(&job.output).into_iter().flat_map(|record| &record.inputs);
+        places.filter_map(|&input| self.inputs.get_index(input))
     }
 
     /// Whether each of `jobs` would make again what is there.
@@ -82,22 +107,22 @@ impl State {
         self.outputs.get(&job.output).map(|record| record.microseconds)
     }
 
-    /// Takes over from `old` the record of a job that is fresh.
-    pub(super) fn keep(&mut self, job: &Job, old: &State) {
-        if let Some(Record { inputs, digest, microseconds }) = old.outputs.get(&job.output) {
+    /// Takes over the record of an output from `other`. That of another compiler is never fresh.
+    pub(super) fn keep(&mut self, output: &Path, other: &State) {
+        if let Some(Record { inputs, digest, microseconds }) = other.outputs.get(output) {
             let inputs = self
-                .places(inputs.iter().filter_map(|&input| old.inputs.get_index(input).cloned()));
-            self.outputs.insert(
-                job.output.clone(),
-                Record { inputs, digest: digest.clone(), microseconds: *microseconds },
-            );
+                .places(inputs.iter().filter_map(|&input| other.inputs.get_index(input).cloned()));
+            let digest =
+                if other.compiler == self.compiler { digest.clone() } else { String::new() };
+            self.outputs
+                .insert(output.into(), Record { inputs, digest, microseconds: *microseconds });
         }
     }
 
-    pub(super) fn record(&mut self, job: &Job, made: Made, inputs: &Inputs) {
+    pub(super) fn record(&mut self, job: &Job, made: &Made, inputs: &Inputs) {
         if let Some(digest) = digest(job, made.inputs.iter().map(|input| inputs.digest(input))) {
             let record = Record {
-                inputs: self.places(made.inputs.into_iter()),
+                inputs: self.places(made.inputs.iter().cloned()),
                 digest,
                 microseconds: made.microseconds,
             };
@@ -115,8 +140,8 @@ fn digest(job: &Job, answers: impl Iterator<Item = u128>) -> Option<String> {
     let mut hasher = Xxh3::new();
     hasher.update(job.spelling().as_bytes());
     answers.for_each(|answer| hasher.update(&answer.to_le_bytes()));
-    for output in [&job.output].into_iter().chain(&job.reflection()) {
-        hasher.update(format!("{:?}", stamp(output)?).as_bytes());
+    for output in job.outputs() {
+        hasher.update(format!("{:?}", stamp(&output)?).as_bytes());
     }
     Some(format!("{:032x}", hasher.digest128()))
 }
