@@ -210,6 +210,7 @@ bitflags::bitflags! {
         const UNORM = 1 << 15;
         const GLOBALLY_COHERENT = 1 << 16;
         const REORDER_COHERENT = 1 << 17;
+        const COHERENT = Self::GLOBALLY_COHERENT.bits() | Self::REORDER_COHERENT.bits();
         const LINEAR = 1 << 18;
         const CENTROID = 1 << 19;
         const NO_INTERPOLATION = 1 << 20;

@@ -41,6 +41,18 @@ impl Program {
         self.expressions[expression].ty
     }
 
+    /// Those of the field or variable that an expression is, or is an element of.
+    pub(crate) fn decorations_of(&self, expression: ExprId) -> Option<&Decorations> {
+        match self.expressions[expression].kind {
+            ExprKind::Variable(variable) => Some(&self.variables[variable].decorations),
+            ExprKind::Slot(base, slot) if let Ty::Struct(id) = self.type_of(base) => {
+                Some(&self.types.structs[id].slots[slot as usize].decorations)
+            }
+            ExprKind::Index(base, _) => self.decorations_of(base),
+            _ => None,
+        }
+    }
+
     /// The variable whose own storage an expression names a part of. A buffer's contents belong to no variable.
     pub(crate) fn root_variable(&self, expression: ExprId) -> Option<VariableId> {
         match self.expressions[expression].kind {
@@ -318,6 +330,7 @@ impl Decorations {
 pub(crate) struct DecorationData {
     pub(crate) semantic: Option<Symbol>,
     pub(crate) is_precise: bool,
+    pub(crate) may_be_unused: bool,
     pub(crate) is_coherent: bool,
     pub(crate) normalization: Option<lanec_ir::Normalization>,
     pub(crate) sample_count: u32,

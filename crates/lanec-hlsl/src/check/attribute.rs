@@ -48,14 +48,15 @@ const TOPOLOGIES: [(&str, (Primitive, bool)); 5] = [
 
 /// DXC's attributes outside `vk::`. Any other name is likely a misspelling.
 #[rustfmt::skip]
-const KNOWN: [&str; 37] = [
+const KNOWN: [&str; 40] = [
     "allow_uav_condition", "allowsparsenodes", "branch", "call", "domain", "earlydepthstencil",
     "fallthrough", "fastopt", "flatten", "forcecase", "instance", "loop", "maximalreconvergence",
     "maxrecords", "maxrecordssharedwith", "maxtessfactor", "maxvertexcount", "nodearraysize",
     "nodedispatchgrid", "nodeid", "nodeisprogramentry", "nodelaunch", "nodemaxdispatchgrid",
     "noinline", "numthreads", "outputcontrolpoints", "outputtopology", "partitioning",
     "patchconstantfunc", "raypayload", "rootsignature", "shader", "unboundedsparsenodes", "unroll",
-    "waveopsincludehelperlanes", "wavesize", "always_inline",
+    "waveopsincludehelperlanes", "wavesize", "always_inline", "nodemaxrecursiondepth",
+    "nodeshareinputof", "nodetrackrwinputsharing",
 ];
 
 const MAX_GROUP_SIZE: u64 = 1024;

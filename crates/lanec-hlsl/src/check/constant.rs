@@ -4,7 +4,7 @@
 //! evaluated by lowering it, so a value is never computed in two ways.
 
 use lanec_ir::{Op, Scalar};
-use lanec_source::Span;
+use lanec_source::{Diagnostic, Span};
 use lanec_syntax::literal::{FloatLiteral, FloatSuffix, IntegerLiteral};
 
 use super::Checker;
@@ -20,14 +20,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> ExprId {
+        if self.options.version < Version::V202x {
+            return self.legacy_integer_literal(literal, span);
+        }
         let fits = |greatest: u64| literal.value <= greatest && literal.longs == 0;
         let kind = match literal {
             IntegerLiteral { is_unsigned: true, .. } if fits(u32::MAX.into()) => Kind::Uint,
             IntegerLiteral { is_unsigned: true, .. }
             | IntegerLiteral { value: 0x8000_0000_0000_0000.., .. } => Kind::Uint64,
-            IntegerLiteral { longs: 0, .. } if self.options.version < Version::V202x => {
-                Kind::LiteralInt
-            }
             _ if fits(i32::MAX as u64) => Kind::Int,
             _ if fits(u32::MAX.into()) && literal.radix != 10 => Kind::Uint,
             _ => Kind::Int64,
@@ -35,10 +35,29 @@ impl Checker<'_> {
         self.constant(Ty::scalar(kind), literal.value, span)
     }
 
+    /// Before HLSL 202x the suffix alone decides, and only `ll` has 64 bits.
+    fn legacy_integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> ExprId {
+        let kind = match (literal.is_unsigned, literal.longs) {
+            (false, 0) => Kind::LiteralInt,
+            (false, 1) if literal.radix == 10 => Kind::Int,
+            (_, 0 | 1) => Kind::Uint,
+            (false, _) => Kind::Int64,
+            (true, _) => Kind::Uint64,
+        };
+        let bits = Scalar::new(kind.ir(), literal.value).bits;
+        if bits != literal.value {
+            let message = format!("with this suffix the literal has 32 bits, and is {bits}");
+            let warning = Diagnostic::warning("constant-conversion", span, message);
+            self.report(warning.with_help("for 64 bits, end it with `ll` or `ull`"));
+        }
+        self.constant(Ty::scalar(kind), bits, span)
+    }
+
     pub(super) fn float_literal(&mut self, literal: FloatLiteral, span: Span) -> ExprId {
         let kind = match literal.suffix {
             FloatSuffix::None if self.options.version < Version::V202x => Kind::LiteralFloat,
             FloatSuffix::Half if self.options.native_16_bit_types => Kind::Float16,
+            FloatSuffix::Half if self.options.version >= Version::V202x => Kind::Half,
             FloatSuffix::None | FloatSuffix::Half | FloatSuffix::Float => Kind::Float,
             FloatSuffix::Long => Kind::Double,
         };

@@ -71,8 +71,7 @@ impl Checker<'_> {
         {
             let data = decorated.decorations.edit();
             data.is_precise = modifiers.contains(Modifiers::PRECISE);
-            data.is_coherent =
-                modifiers.intersects(Modifiers::GLOBALLY_COHERENT | Modifiers::REORDER_COHERENT);
+            data.is_coherent = modifiers.intersects(Modifiers::COHERENT);
             data.interpolation = first_of(modifiers, &INTERPOLATIONS);
             data.sampling = first_of(modifiers, &SAMPLINGS);
             data.role = first_of(modifiers, &ROLES);
@@ -81,7 +80,9 @@ impl Checker<'_> {
             self.annotation(annotation, &mut decorated.decorations);
         }
         for attribute in &self.unit[attributes] {
-            if !self.vulkan_decoration(attribute, &mut decorated) {
+            if self.text(attribute.name.symbol) == "maybe_unused" {
+                decorated.decorations.edit().may_be_unused = true;
+            } else if !self.vulkan_decoration(attribute, &mut decorated) {
                 self.other_attribute(attribute);
             }
         }

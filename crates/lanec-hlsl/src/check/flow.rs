@@ -136,6 +136,7 @@ impl Checker<'_> {
         self.body.unset_outputs = self.bits_where(|id| {
             let parameter = &self.program.variables[id];
             parameter.storage == Storage::Parameter(Direction::Out)
+                && !parameter.decorations.may_be_unused
                 && self
                     .program
                     .types

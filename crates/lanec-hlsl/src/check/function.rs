@@ -132,6 +132,7 @@ impl Checker<'_> {
         let result = self.type_name(written.return_type);
         let mut decorated =
             self.decorations(ast::List::EMPTY, written.annotations, written.modifiers);
+        result.decorate(&mut decorated.decorations);
         let mut entry: Option<Box<EntryAttributes>> = None;
         for attribute in &self.unit[attributes] {
             if !self.entry_attribute(attribute, entry.get_or_insert_default())

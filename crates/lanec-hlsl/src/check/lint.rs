@@ -9,7 +9,7 @@ use super::Checker;
 use super::constant::converted_scalar;
 use crate::ast::{self, ExprKind as Written, StmtId, StmtKind};
 use crate::tree::{ExprId, ExprKind, VariableId};
-use crate::types::{Kind, Numeric};
+use crate::types::{Kind, Numeric, Ty};
 
 /// The bits that DXC counts for a kind, or `None` if it has no fixed width.
 fn width(kind: Kind) -> Option<u32> {
@@ -185,9 +185,11 @@ impl Checker<'_> {
     pub(super) fn lint_coherence(&mut self, target: VariableId, value: ExprId) {
         let is_coherent = |id: VariableId| self.program.variables[id].decorations.is_coherent;
         if is_coherent(target)
-            && let ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Slot(..) =
+            && let ExprKind::Variable(_) | ExprKind::Index(..) =
                 self.program.expressions[value].kind
-            && self.program.root_variable(value).is_some_and(|root| !is_coherent(root))
+            && let Some(root) = self.program.root_variable(value)
+            && !is_coherent(root)
+            && let Ty::Object(_) = self.program.types.innermost(self.program.variables[root].ty).0
         {
             let message = "this resource does not become `globallycoherent` by being passed on";
             self.warn("conversion", self.span_of(value), message, "say so where it is declared");

@@ -128,7 +128,7 @@ struct Checker<'a> {
     dependent_variables: EntitySet<VariableId>,
     /// The constants that are written as one float, with or without a sign.
     float_literals: EntitySet<ExprId>,
-    /// The structs that have the attribute `raypayload`.
+    /// The structs that have the attribute `raypayload`, or fields with access qualifiers.
     payloads: EntitySet<StructId>,
 
     /// The `cbuffer` whose members are being declared.

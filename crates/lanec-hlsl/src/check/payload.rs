@@ -64,10 +64,7 @@ impl Checker<'_> {
         if self.options.payload_qualifiers
             && let Some(slot) = self.program.types.structs[id].slots.iter().find(lacks_qualifiers)
         {
-            self.error(
-                slot.span,
-                "each field of a `[raypayload]` needs `read(...)` and `write(...)`",
-            );
+            self.error(slot.span, "each field of this payload needs `read(...)` and `write(...)`");
         }
     }
 

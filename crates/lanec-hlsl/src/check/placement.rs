@@ -20,8 +20,6 @@ pub(super) enum Site {
     Result,
 }
 
-const COHERENT: Modifiers = Modifiers::GLOBALLY_COHERENT.union(Modifiers::REORDER_COHERENT);
-
 /// The sites where each `vk::` attribute of a variable has an effect.
 fn sites_of(attribute: &str) -> Option<&'static [Site]> {
     match attribute {
@@ -59,9 +57,7 @@ impl Checker<'_> {
                 warning.with_help("order accesses with barriers, atomics or `globallycoherent`"),
             );
         }
-        if written.modifiers.intersects(COHERENT)
-            && (site == Site::Field || !self.holds_writable_resource(ty))
-        {
+        if written.modifiers.intersects(Modifiers::COHERENT) && !self.holds_writable_resource(ty) {
             self.report(self.ignored(span, "`globallycoherent`"));
         }
         if written.modifiers.contains(Modifiers::EXPORT) {
@@ -95,7 +91,9 @@ impl Checker<'_> {
             let message = "`export` is not supported yet: the output will not hold this function";
             self.report(Diagnostic::warning("ignored-attributes", name.span, message));
         }
-        if written.modifiers.intersects(COHERENT) && !self.holds_writable_resource(result) {
+        if written.modifiers.intersects(Modifiers::COHERENT)
+            && !self.holds_writable_resource(result)
+        {
             self.report(self.ignored(name.span, "`globallycoherent`"));
         }
         self.check_vulkan_placement(Site::Result, attributes);
@@ -103,15 +101,16 @@ impl Checker<'_> {
 
     pub(super) fn check_alias_placement(&mut self, declaration: &Decl, aliased: ast::TypeId) {
         let carried = Modifiers::CONST
+            | Modifiers::COHERENT
             | Modifiers::ROW_MAJOR
             | Modifiers::COLUMN_MAJOR
             | Modifiers::UNORM
             | Modifiers::SNORM;
         if !carried.contains(self.unit[aliased].modifiers) {
             let message =
-                "a type's name carries only `const`, a matrix's order, `unorm` and `snorm`";
+                "a type's name does not carry storage, direction, interpolation or `precise`";
             let warning = Diagnostic::warning("ignored-attributes", declaration.name.span, message);
-            self.report(warning.with_help("write the other modifiers on each variable"));
+            self.report(warning.with_help("write such a modifier on each variable"));
         }
         self.ignore_attributes(declaration.attributes);
     }

@@ -137,12 +137,17 @@ impl Checker<'_> {
         self.open_records -= 1;
         (self.scope, self.body.declares_locals, self.block) = outer;
         self.program.types.structs[id].is_complete = true;
+        let slots = &self.program.types.structs[id].slots;
+        let mut is_payload = slots.iter().any(|slot| slot.decorations.payload_access.is_some());
         for attribute in &self.unit[declaration.attributes] {
             if self.text(attribute.name.symbol).eq_ignore_ascii_case("raypayload") {
-                self.check_payload_struct(id);
+                is_payload = true;
             } else {
                 self.other_attribute(attribute);
             }
+        }
+        if is_payload {
+            self.check_payload_struct(id);
         }
         if self.open_records == 0 {
             std::mem::take(&mut self.pending_methods)
@@ -195,9 +200,10 @@ impl Checker<'_> {
         id: StructId,
         name: Name,
         qualified: Qualified,
-        decorations: Decorations,
+        mut decorations: Decorations,
         width: Option<u8>,
     ) -> Option<Entity> {
+        qualified.decorate(&mut decorations);
         let is_valid = self.require_storable(qualified.ty, name.span)
             && self.is_within_limits(qualified.ty, name.span)
             && self.has_room_for(id, qualified.ty, name.span);

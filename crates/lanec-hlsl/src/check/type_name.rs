@@ -6,6 +6,7 @@ use lanec_source::{Diagnostic, Span};
 use super::Checker;
 use super::scope::Entity;
 use crate::ast::{self, Modifiers, Scalar, TypeId, TypeKind};
+use crate::tree::Decorations;
 use crate::types::{Kind, Numeric, Shape, Ty};
 
 /// Of the scalars and objects in one type.
@@ -18,6 +19,7 @@ const MAX_NESTING: u32 = 128;
 pub(super) struct Qualified {
     pub(super) ty: Ty,
     pub(super) is_const: bool,
+    pub(super) is_coherent: bool,
     pub(super) order: Option<Major>,
     pub(super) normalization: Option<Normalization>,
     pub(super) sample_count: u32,
@@ -25,7 +27,26 @@ pub(super) struct Qualified {
 
 impl From<Ty> for Qualified {
     fn from(ty: Ty) -> Self {
-        Qualified { ty, is_const: false, order: None, normalization: None, sample_count: 0 }
+        Qualified {
+            ty,
+            is_const: false,
+            is_coherent: false,
+            order: None,
+            normalization: None,
+            sample_count: 0,
+        }
+    }
+}
+
+impl Qualified {
+    /// Records on a declaration what its type says of a resource.
+    #[inline]
+    pub(super) fn decorate(self, decorations: &mut Decorations) {
+        if self.is_coherent || self.normalization.is_some() || self.sample_count > 0 {
+            let data = decorations.edit();
+            data.is_coherent |= self.is_coherent;
+            (data.normalization, data.sample_count) = (self.normalization, self.sample_count);
+        }
     }
 }
 
@@ -54,6 +75,7 @@ impl Checker<'_> {
             TypeKind::Auto => self.bad_type(span, "`auto` needs a variable with an initialiser"),
         };
         qualified.is_const |= modifiers.intersects(Modifiers::CONST | Modifiers::CONSTEXPR);
+        qualified.is_coherent |= modifiers.intersects(Modifiers::COHERENT);
         let formats =
             Modifiers::UNORM | Modifiers::SNORM | Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR;
         if !modifiers.intersects(formats) && pack_matrix.is_none() {

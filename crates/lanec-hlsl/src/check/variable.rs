@@ -21,11 +21,7 @@ impl Checker<'_> {
         storage: Storage,
         mut decorations: Decorations,
     ) -> VariableId {
-        if qualified.normalization.is_some() || qualified.sample_count > 0 {
-            let data = decorations.edit();
-            (data.normalization, data.sample_count) =
-                (qualified.normalization, qualified.sample_count);
-        }
+        qualified.decorate(&mut decorations);
         self.program.variables.push(Variable {
             name: name.symbol,
             ty: qualified.ty,

@@ -128,9 +128,9 @@ impl<'a> Lowerer<'a, '_> {
                 Place::of_rows(&rows, expression.numeric(&program.types).shape)
             }
             ExprKind::Assign(target, value) => {
-                let value = match (ty, program.root_variable(target)) {
-                    (Ty::Object(_), Some(root)) => {
-                        self.operand_for(value, &program.variables[root].decorations)
+                let value = match ty {
+                    Ty::Object(_) if let Some(declared) = program.decorations_of(target) => {
+                        self.operand_for(value, declared)
                     }
                     _ => self.operand(value),
                 };

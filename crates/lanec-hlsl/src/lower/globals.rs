@@ -203,8 +203,26 @@ impl Lowerer<'_, '_> {
                         }
                         _ => format!("{name}[{index}]"),
                     };
+                    let first = self.ir.module.globals.len();
                     self.declare_resources(inner, types.part(ty, index), binder);
+                    if let Ty::Struct(id) = ty {
+                        self.apply_field_decorations(
+                            first,
+                            &types.structs[id].slots[index as usize].decorations,
+                        );
+                    }
                 }
+            }
+        }
+    }
+
+    /// Gives what a field says of its resources to them, which are the globals from `first` on.
+    fn apply_field_decorations(&mut self, first: usize, field: &DecorationData) {
+        for global in self.ir.module.globals.values_mut().skip(first) {
+            if let GlobalKind::Resource(resource) = &mut global.kind {
+                resource.is_coherent |= field.is_coherent;
+                resource.normalization = resource.normalization.or(field.normalization);
+                resource.sample_count = resource.sample_count.max(field.sample_count);
             }
         }
     }

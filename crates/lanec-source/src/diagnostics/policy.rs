@@ -11,6 +11,23 @@ pub(crate) enum Treatment {
     Fail,
 }
 
+/// The names that stand for other warnings too, as in clang and DXC.
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("attributes", &["ignored-attributes", "unknown-attributes"]),
+    ("conversion", &["constant-conversion", "literal-conversion"]),
+    ("parentheses", &["shift-op-parentheses"]),
+    ("payload-access-qualifier", &["payload-access-shader", "payload-access-trace"]),
+    ("unused", &["unused-comparison"]),
+    ("unused-value", &["unused-comparison"]),
+];
+
+/// Whether a name in an option or a pragma applies to a warning.
+fn covers(given: &str, warning: &str) -> bool {
+    given == warning
+        || given == "everything"
+        || GROUPS.iter().any(|(group, members)| *group == given && members.contains(&warning))
+}
+
 /// What the command line says about warnings.
 #[derive(Clone, Debug, Default)]
 pub struct WarningPolicy {
@@ -33,7 +50,7 @@ impl WarningPolicy {
         default: Severity,
         by_pragma: Option<Treatment>,
     ) -> Treatment {
-        let lists = |names: &[String]| names.iter().any(|listed| listed == name);
+        let lists = |names: &[String]| names.iter().any(|listed| covers(listed, name));
         let is_error = default == Severity::Error && !lists(&self.never_errors);
         match by_pragma {
             Some(Treatment::Fail) => Treatment::Fail,
@@ -95,7 +112,7 @@ impl PragmaPolicy {
     pub(super) fn treatment(&self, name: &str, span: Span) -> Option<Treatment> {
         let rule = |state: State| state.map(|index| &self.rules[index]);
         std::iter::successors(rule(self.state_at(span.start)), |later| rule(later.previous))
-            .find(|rule| rule.name == name || rule.name == "everything")?
+            .find(|rule| covers(&rule.name, name))?
             .treatment
     }
 

@@ -2,6 +2,10 @@
 
 use lanec::{Compiler, Options, Source, Target};
 
+/// The first word of an `OpDecorate` with no literals, and the decoration `Coherent`.
+const DECORATE: u32 = 3 << 16 | 71;
+const COHERENT: u32 = 23;
+
 /// Checks that a marked source has just the warning `name`, and an unmarked one has none.
 fn check_source(name: &str, marked: &str, options: &Options) {
     let text = marked.replace('¦', "");
@@ -74,6 +78,7 @@ fn unset_outputs() {
         "parameter-usage",
         &[
             "void f(out int x) { ¦}",
+            "void f([maybe_unused] out int x) {}",
             "void f(out int x, bool c) { if (c) ¦return; x = 1; }",
             "void f(out int x, bool c) { if (c) x = 1; ¦}",
             "void f(out int x, bool c) { if (c) x = 1; else sincos(0, x, x); }",
@@ -102,7 +107,7 @@ fn conversions() {
     check(
         "constant-conversion",
         &[],
-        &["uint16_t u = ¦70000;", "uint16_t u = -1;", "a = 0xffffffff;"],
+        &["uint16_t u = ¦70000;", "uint16_t u = -1;", "a = ¦5000000000u;", "a = 0xffffffff;"],
     );
 }
 
@@ -116,8 +121,8 @@ fn what_has_no_effect() {
             "[¦noinline] void f() {}",
             "export void ¦f() {}",
             "volatile groupshared int ¦g;",
-            "typedef globallycoherent RWBuffer<int> ¦B;",
-            "struct S { globallycoherent RWBuffer<int> ¦b; };",
+            "typedef precise float ¦F;",
+            "globallycoherent Buffer<int> ¦b;",
             "struct S { [[¦vk::binding(1)]] Buffer<int> b; };",
             "[[¦vk::location(1)]] Buffer<int> b;",
         ],
@@ -151,5 +156,44 @@ fn payload_accesses() {
         let body = body.replace("TRACE", "TraceRay(scene, 0, 1, 0, 1, 0, (RayDesc)0, p)");
         let marked = format!("{prelude} [shader(\"raygeneration\")] void g() {{ P p; {body} }}");
         check_source("payload-access-trace", &marked, &options);
+    }
+}
+
+#[test]
+fn a_group_silences_its_members() {
+    let source = "[numthreads(1, 1, 1)] void main() { int a = 1.5; a = a << 1 + a; }";
+    check_source("", source, &crate::options("-T cs_6_0 -Wno-conversion -Wno-parentheses"));
+}
+
+/// These draw no warning, and so must take effect.
+#[test]
+fn coherence_is_obeyed_wherever_it_is_written() {
+    for (globals, body) in [
+        ("typedef COHERENT RWByteAddressBuffer B; B b;", ""),
+        ("struct S { COHERENT RWByteAddressBuffer b; }; S s;", "RWByteAddressBuffer b = s.b;"),
+        ("", "COHERENT RWByteAddressBuffer b; b = ResourceDescriptorHeap[0];"),
+        (
+            "COHERENT RWByteAddressBuffer f() { return ResourceDescriptorHeap[0]; }",
+            "RWByteAddressBuffer b = f();",
+        ),
+        (
+            "RWByteAddressBuffer f(COHERENT RWByteAddressBuffer b) { return b; }",
+            "RWByteAddressBuffer b = f(ResourceDescriptorHeap[0]);",
+        ),
+    ] {
+        let text = format!(
+            "{globals} [numthreads(1, 1, 1)] void main() {{ {body} b.Store(0, b.Load(4)); }}"
+        );
+        let is_coherent = |modifier| {
+            let text = text.replace("COHERENT", modifier);
+            let output = Compiler::new()
+                .compile(&Source::new("test.hlsl", &text), &crate::options("-T cs_6_6"))
+                .unwrap();
+            assert!(output.diagnostics().is_empty(), "{text}");
+            let words: Vec<u32> =
+                output.bytes().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            words.windows(3).any(|words| words[0] == DECORATE && words[2] == COHERENT)
+        };
+        assert!(is_coherent("globallycoherent") && !is_coherent(""), "{text}");
     }
 }
