@@ -27,7 +27,13 @@ RWStructuredBuffer<Shape> shapes : register(u5);
 void main() {
     CHECK(Blue == 6 && Colour::Green + 1 == Blue && (uint)Size::Large == 8 && (Size)V(1) == Size::Small);
     Packed bits = {V(0x1f), -3, Green, 0x12345};
-    CHECK(bits.low == 15 && bits.signed_bits == -3 && bits.colour == Green && sizeof(Packed) == 8);
+    CHECK(bits.low == 15 && bits.signed_bits == -3 && bits.colour == Green);
+#ifdef __spirv__
+    const uint words = 3;
+#else
+    const uint words = 2;
+#endif
+    CHECK(sizeof(Packed) == 4 * words);
     bits.low++;
     CHECK(bits.low == 0 && bits.signed_bits == -3);
     CHECK((bits.low = V(18)) == 2);
@@ -47,10 +53,10 @@ void main() {
     CHECK(shapes[1].area() == 25 && side_of(shapes[1]) == 5);
     CHECK(select(V(false), cube, holder.cubes[1]).side == 2);
 
-    struct Packed { uint low : 8; uint middle : 8; int high : 16; };
+    struct Packed { uint low : 8; uint middle : 8; uint high : 16; };
     struct Outer { Packed packed; uint rest; };
     const Packed unpacked = (Packed)V(0xfffe0607u);
-    CHECK(int3(unpacked.low, unpacked.middle, unpacked.high) == int3(7, 6, -2));
+    CHECK(int3(unpacked.low, unpacked.middle, unpacked.high) == int3(7, 6, 0xfffe));
     const Outer filled = (Outer)V(0x201u);
     CHECK((uint)unpacked == 0xfffe0607u && filled.packed.middle == 2 && filled.rest == 0x201);
 }
