@@ -107,7 +107,7 @@ impl ResourceTypes {
         };
         let (members, described) = if is_block {
             (
-                fields.members.iter().map(|member| self.data(types, member.ty, code)).collect(),
+                fields.members.iter().map(|member| self.member(types, member, code)).collect(),
                 Members::Of(contents),
             )
         } else {
@@ -186,6 +186,23 @@ impl ResourceTypes {
         ty
     }
 
+    /// The validator wants an array to start a register, which a matrix of one row or column need
+    /// not, so that is a vector.
+    fn member(&mut self, types: &ir::Types, member: &Member, code: &mut Module) -> Ty {
+        match types[member.ty] {
+            TypeData::Array(ir::ArrayType {
+                element,
+                length: Some(count),
+                matrix: Some(_),
+                ..
+            }) if count == 1 || element.is_scalar() && !member.offset.is_multiple_of(16) => {
+                let scalar = Ty::of(types.lane_type(element));
+                code.ty(llvm::Type::Vector(scalar, count * types.lanes(element)))
+            }
+            _ => self.data(types, member.ty, code),
+        }
+    }
+
     fn data(&mut self, types: &ir::Types, ty: Type, code: &mut Module) -> Ty {
         let shape = match &types[ty] {
             &TypeData::Vector(lane, count) => llvm::Type::Vector(Ty::of(lane), count.into()),
@@ -194,16 +211,12 @@ impl ResourceTypes {
                 if array.matrix.is_some() && array.element.is_scalar() {
                     element = code.ty(llvm::Type::Vector(element, 1));
                 }
-                // The validator wants an array to start a register, which such a matrix need not.
-                if array.matrix.is_some() && array.length == Some(1) {
-                    return element;
-                }
                 llvm::Type::Array(element, array.length.unwrap_or(0))
             }
             TypeData::Struct(_) if let Some(&known) = self.known.get(&ty) => return known,
             TypeData::Struct(fields) => {
                 let members =
-                    fields.members.iter().map(|member| self.data(types, member.ty, code)).collect();
+                    fields.members.iter().map(|member| self.member(types, member, code)).collect();
                 let made = code.structure(&format!("struct.{}", fields.name), members);
                 let size = fields.size.unwrap_or(0);
                 self.structs.push(Described {

@@ -162,6 +162,7 @@ impl Checker<'_> {
             Ok(ty) => Qualified {
                 normalization: element.and_then(|it| it.normalization),
                 sample_count,
+                is_spelled_minimum: element.is_some_and(|it| it.is_spelled_minimum),
                 ..ty.into()
             },
             Err(complaint) => self.bad_type(span, complaint),

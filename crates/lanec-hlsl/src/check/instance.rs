@@ -116,7 +116,9 @@ impl Checker<'_> {
     fn without_order(&mut self, argument: Argument) -> Argument {
         let Argument::Type(named) = argument else { return argument };
         let ty = self.program.types.with_order(named.ty, self.options.matrix_order);
-        Argument::Type(Qualified { ty, order: None, is_coherent: false, ..named })
+        let plain =
+            Qualified { order: None, is_coherent: false, is_spelled_minimum: false, ..named };
+        Argument::Type(Qualified { ty, ..plain })
     }
 
     /// Runs `make` as the making of an instance asked for at `span`, unless that passes a limit.

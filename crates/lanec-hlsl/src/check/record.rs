@@ -19,15 +19,24 @@ pub(super) struct Record {
     /// The template and arguments that made it.
     pub(super) instance: Option<(TemplateId, Vec<Argument>)>,
     stored_slots: u32,
-    /// What the last bit-field left of its slot.
-    free_bits: Option<Bits>,
+    /// The word of the last member, if that is a bit-field.
+    open_word: Option<OpenWord>,
+}
+
+/// The bits that bit-fields have taken so far. For Vulkan, DXC lets them share a word only if they
+/// have one type, with every enum as `int`, but its `sizeof` still packs them as C does.
+#[derive(Clone, Copy)]
+struct OpenWord {
+    kind: Kind,
+    taken: u8,
+    taken_in_c: u8,
 }
 
 impl Checker<'_> {
     pub(super) fn new_struct(&mut self, name: String, parent: ScopeId) -> StructId {
         let scope = self.scopes.create(parent);
         let id =
-            self.records.push(Record { scope, instance: None, stored_slots: 0, free_bits: None });
+            self.records.push(Record { scope, instance: None, stored_slots: 0, open_word: None });
         self.scopes.tree[scope].record = Some(id);
         self.program.types.structs.push(Struct { name, ..Struct::default() })
     }
@@ -219,24 +228,35 @@ impl Checker<'_> {
             ty,
             order,
             is_const,
+            is_spelled_minimum: qualified.is_spelled_minimum,
             decorations,
             stored_index: None,
+            copies_in_c: 1,
             span: name.span,
         };
-        let free_bits = self.records[id].free_bits.take();
+        let open_word = self.records[id].open_word.take();
         let bits = match (width, self.program.types.arithmetic(ty)) {
             (Some(0), _) => return None,
             (Some(width), Some(Numeric { kind, .. })) => {
                 slot.ty = Ty::scalar(if kind == Kind::Bool { Kind::Uint } else { kind });
-                let size = kind.stored().bits() as u8;
-                // For Vulkan, DXC lets only bit-fields of one type share a word.
-                let last = self.program.types.structs[id].slots.last().map(|last| last.ty);
-                let offset = free_bits
-                    .filter(|_| !self.options.vulkan_extensions || last == Some(slot.ty))
-                    .filter(|free| free.offset + free.width == size && free.width >= width)
-                    .map_or(0, |free| free.offset);
-                self.records[id].free_bits =
-                    Some(Bits { offset: offset + width, width: size - offset - width });
+                let size = kind.stored().bits();
+                let is_int = matches!(ty, Ty::Enum(_)) && size == 32;
+                let kind = if is_int { Kind::Int } else { kind };
+                let word = open_word.filter(|word| word.kind.stored().bits() == size);
+                let start = |taken: Option<u8>| {
+                    taken.filter(|&taken| u32::from(taken + width) <= size).unwrap_or(0)
+                };
+                let offset_in_c = start(word.map(|word| word.taken_in_c));
+                let word = word.filter(|word| word.kind == kind || !self.options.vulkan_extensions);
+                let offset = start(word.map(|word| word.taken));
+                self.records[id].open_word =
+                    Some(OpenWord { kind, taken: offset + width, taken_in_c: offset_in_c + width });
+                slot.copies_in_c = u8::from(offset_in_c == 0);
+                if offset > 0
+                    && let Some(shared) = self.program.types.structs[id].slots.last_mut()
+                {
+                    shared.copies_in_c += slot.copies_in_c;
+                }
                 Some(Bits { offset, width })
             }
             _ => None,

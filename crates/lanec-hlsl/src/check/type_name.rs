@@ -23,6 +23,8 @@ pub(super) struct Qualified {
     pub(super) order: Option<Major>,
     pub(super) normalization: Option<Normalization>,
     pub(super) sample_count: u32,
+    /// Whether a name of minimum precision spells the type, even if it is a 16-bit one.
+    pub(super) is_spelled_minimum: bool,
 }
 
 impl From<Ty> for Qualified {
@@ -30,6 +32,7 @@ impl From<Ty> for Qualified {
         Qualified {
             ty,
             is_const: false,
+            is_spelled_minimum: false,
             is_coherent: false,
             order: None,
             normalization: None,
@@ -59,7 +62,17 @@ impl Checker<'_> {
         let ast::Type { kind, modifiers, pack_matrix, span } = self.unit[id];
         let mut qualified = match kind {
             TypeKind::Void => Ty::Void.into(),
-            TypeKind::Numeric(scalar, shape) => self.numeric_type(scalar, shape, span).into(),
+            TypeKind::Numeric(scalar, shape) => Qualified {
+                is_spelled_minimum: matches!(
+                    scalar,
+                    Scalar::Min10Float
+                        | Scalar::Min16Float
+                        | Scalar::Min12Int
+                        | Scalar::Min16Int
+                        | Scalar::Min16Uint
+                ),
+                ..self.numeric_type(scalar, shape, span).into()
+            },
             TypeKind::Named(path) => match self.resolve_type_path(path) {
                 Some(resolved) if let Entity::Type(named) = resolved.entity => named,
                 Some(resolved) => self

@@ -109,6 +109,18 @@ impl TypeMaker<'_> {
         (!matches!(ty, Ty::Array(_))).then_some(is_narrow)
     }
 
+    /// What DXC finds a place for when a number is a struct's field in a constant buffer of DXIL.
+    /// It then sees a matrix in the default order, and 32 bits in each name of minimum precision.
+    fn field_extent(&self, slot: &Slot, actual: Extent, rules: Rules) -> Extent {
+        let Some(number) = self.source.arithmetic(slot.ty) else { return actual };
+        if number.shape.is_matrix() && stored_shape(number, self.options.matrix_order).0 > 1 {
+            return Extent { packing: Packing::Aggregate, alignment: REGISTER_BYTES, ..actual };
+        }
+        let vector = rules.vector(actual.scalar, number.shape.count());
+        let scalar = if slot.is_spelled_minimum { 4 } else { vector.scalar };
+        Extent { scalar, ..vector }
+    }
+
     fn structure(&mut self, id: StructId, rules: Rules) -> Laid {
         let declared = &self.source.structs[id];
         let is_loose = declared.is_block && rules.has_dxil_registers();
@@ -124,7 +136,10 @@ impl TypeMaker<'_> {
             if slot.stored_index.is_none() && !self.is_placed_when_empty(slot, is_loose, rules) {
                 continue;
             }
-            let Laid { ty, extent, .. } = self.laid(slot.ty, slot.order, rules);
+            let Laid { ty, mut extent, .. } = self.laid(slot.ty, slot.order, rules);
+            if !rules.is_vulkan {
+                extent.size *= u32::from(slot.copies_in_c);
+            }
             if is_loose
                 && slot.decorations.offset.is_none()
                 && let Some(is_narrow) = self.takes_narrow_register(slot.ty)
@@ -132,8 +147,10 @@ impl TypeMaker<'_> {
             {
                 next = align(next, REGISTER_BYTES);
             }
-            let offset =
-                slot.decorations.offset.unwrap_or_else(|| rules.place(extent, next, is_loose));
+            let is_dxil_field = rules.has_dxil_registers() && !is_loose;
+            let placed =
+                if is_dxil_field { self.field_extent(slot, extent, rules) } else { extent };
+            let offset = slot.decorations.offset.unwrap_or_else(|| rules.place(placed, next));
             next = offset.saturating_add(extent.size);
             if extent.size > 0 || !rules.is_vulkan {
                 all.size = all.size.max(next);

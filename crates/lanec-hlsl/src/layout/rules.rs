@@ -33,8 +33,8 @@ pub(crate) struct Extent {
 pub(super) enum Packing {
     /// A scalar or a vector, which may share a register with its neighbours.
     Vector,
-    /// A matrix of one stored vector in a constant buffer of DXIL, with the bytes that it fills.
-    ShortMatrix(u32),
+    /// A matrix of one stored vector in a constant buffer of DXIL, which DXC does not align at all.
+    ShortMatrix,
     Aggregate,
 }
 
@@ -121,7 +121,7 @@ impl Rules {
         }
         // DXC leaves room for 32-bit scalars after 16-bit ones.
         let matrix = self.array(self.vector(scalar.max(4), components), count);
-        let packing = if count == 1 { Packing::ShortMatrix(vector.size) } else { matrix.packing };
+        let packing = if count == 1 { Packing::ShortMatrix } else { matrix.packing };
         Extent { scalar, packing, ..matrix }
     }
 
@@ -132,20 +132,17 @@ impl Rules {
         Extent { size, alignment, packing: Packing::Aggregate, ..members }
     }
 
-    /// The first offset from `next` on where a member may lie. `is_loose` says that the member is
-    /// a variable of a `cbuffer`, and no field of a struct.
-    pub(super) fn place(self, member: Extent, next: u32, is_loose: bool) -> u32 {
-        let (alignment, size) = match member.packing {
-            // DXC does not align such a variable at all.
-            Packing::ShortMatrix(_) if is_loose => (1, member.size),
-            Packing::ShortMatrix(filled) => (member.scalar, filled),
+    /// The first offset from `next` on where a member may lie.
+    pub(super) fn place(self, member: Extent, next: u32) -> u32 {
+        let alignment = match member.packing {
+            Packing::ShortMatrix => 1,
             Packing::Vector if self.layout == Layout::Relaxed || self.fills_padding() => {
-                (if member.scalar <= 4 { member.scalar } else { member.alignment }, member.size)
+                if member.scalar <= 4 { member.scalar } else { member.alignment }
             }
             _ => return align(next, member.alignment),
         };
         let offset = align(next, alignment);
-        if straddles(offset, size) { align(offset, REGISTER_BYTES) } else { offset }
+        if straddles(offset, member.size) { align(offset, REGISTER_BYTES) } else { offset }
     }
 
     /// If the target forbids an offset that the source gives a member, the next one that it allows.
@@ -157,9 +154,9 @@ impl Rules {
                 align(offset, member.scalar)
             }
             (Layout::Relaxed, Packing::Vector) => {
-                self.place(Extent { alignment: member.scalar, ..member }, offset, false)
+                self.place(Extent { alignment: member.scalar, ..member }, offset)
             }
-            _ => self.place(member, offset, false),
+            _ => self.place(member, offset),
         };
         (allowed != offset).then_some(allowed)
     }

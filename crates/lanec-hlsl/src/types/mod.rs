@@ -109,9 +109,13 @@ pub(crate) struct Slot {
     pub(crate) ty: Ty,
     pub(crate) order: Major,
     pub(crate) is_const: bool,
+    /// Whether a name of minimum precision spells the type, even if it is a 16-bit one.
+    pub(crate) is_spelled_minimum: bool,
     pub(crate) decorations: Decorations,
     /// Its index among the slots that hold numbers, which alone a buffer stores.
     pub(crate) stored_index: Option<u32>,
+    /// How many of its type `sizeof` counts. That is 1, but for bit-fields that Vulkan packs otherwise.
+    pub(crate) copies_in_c: u8,
     pub(crate) span: Span,
 }
 

@@ -86,6 +86,13 @@ fn broken_rules_are_errors_with_a_position() {
         (offset(6), "return c.b.x;".into(), "allows is 16"),
         (offset(8), "return c.b.x;".into(), "allows is 16"),
         (built_in(24, "uint3"), "return b.x;".into(), "cannot read `NumWorkgroups`"),
+        (
+            "struct S { float a; }; [[vk::shader_record_ext]] ConstantBuffer<S> r;".into(),
+            "return r.a;".into(),
+            "cannot read a shader record",
+        ),
+        ("[[vk::ext_capability(6)]]".into(), "return 0;".into(), "`Kernel`"),
+        ("[[vk::index(2)]]".into(), "return 0;".into(), "0 or 1"),
         (built_in(16, "float3"), "return b.x;".into(), "`float2`"),
         (format!("cbuffer C {{ {members} }}"), "return m1;".into(), "16383 members"),
         (String::new(), format!("switch (n) {{ {cases} discard; }} return 0;"), "16383 cases"),

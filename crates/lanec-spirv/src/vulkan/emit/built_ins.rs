@@ -7,7 +7,7 @@ use super::stages::GROUP_STAGES;
 use super::{Shader, Variable};
 use crate::writer::{Id, Numbers, Version};
 
-const RAY_STAGES: &[Stage] = &[
+pub(super) const RAY_STAGES: &[Stage] = &[
     Stage::Intersection,
     Stage::AnyHit,
     Stage::ClosestHit,
@@ -98,6 +98,7 @@ impl Shader<'_> {
     ) -> Id {
         let stage = self.stage();
         let key = Variable::BuiltIn(built_in, stage, self.pointer_type(class, pointee));
+        self.check_single_type(built_in, class, pointee);
         self.variable(key, class, |writer| {
             let id = writer.new_variable(class, pointee, None, "");
             writer.decorate(id, Decoration::BuiltIn, &[built_in as u32]);

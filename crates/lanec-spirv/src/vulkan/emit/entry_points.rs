@@ -44,7 +44,10 @@ impl<'m> Shader<'m> {
         entry.modes.extensions.iter().for_each(|extension| self.declare_extension(extension));
         for &number in &entry.modes.capabilities {
             match Capability::from_u32(number) {
-                Some(capability) => self.require(capability),
+                Some(capability) => {
+                    self.check_capability(capability);
+                    self.require(capability);
+                }
                 None => _ = self.error(format!("the capability {number} is not known")),
             }
         }

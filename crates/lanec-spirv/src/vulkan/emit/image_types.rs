@@ -84,7 +84,9 @@ impl<'m> Shader<'m> {
     pub(super) fn image(&mut self, descriptor: Descriptor<'m>) -> Image<'m> {
         let (shape, has_sampler) = match self.module.types[descriptor.ty] {
             TypeData::Image(shape) => {
-                (shape, descriptor.resource.is_some_and(|resource| resource.is_combined))
+                // Nothing samples a typed buffer, and SPIR-V 1.6 forbids giving it a sampler.
+                let is_combined = descriptor.resource.is_some_and(|resource| resource.is_combined);
+                (shape, is_combined && shape.dimension != Dimension::Buffer)
             }
             TypeData::SampledImage(shape) => (shape, true),
             _ => (ImageType::default(), false),

@@ -74,14 +74,24 @@ struct Entry<'m> {
     /// The global variables that it uses, in order and as a set.
     variables: Vec<(Id, StorageClass)>,
     is_listed: FxHashSet<Id>,
+    /// The type of each built-in among them.
+    built_ins: FxHashMap<(BuiltIn, StorageClass), Id>,
     takes_derivatives: bool,
     orders_pixels: bool,
 }
 
 impl<'m> Entry<'m> {
     fn new(point: &'m EntryPoint) -> Self {
-        let (slots, variables, is_listed) = Default::default();
-        Entry { point, slots, variables, is_listed, takes_derivatives: false, orders_pixels: false }
+        let (slots, variables, is_listed, built_ins) = Default::default();
+        Entry {
+            point,
+            slots,
+            variables,
+            is_listed,
+            built_ins,
+            takes_derivatives: false,
+            orders_pixels: false,
+        }
     }
 }
 

@@ -4,13 +4,15 @@
 //! See <https://docs.vulkan.org/spec/latest/appendices/spirvenv.html#spirvenv-module-validation-standalone>
 //! and <https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#_universal_limits>.
 
-use lanec_ir::{self as ir, Global, Stage, Type, TypeData};
+use lanec_ir::{self as ir, Global, Stage, Type, TypeData, Varying};
 use lanec_source::Diagnostic;
-use spirv::{BuiltIn, StorageClass};
+use spirv::{BuiltIn, Capability, StorageClass};
 
 use super::Shader;
+use super::built_ins::RAY_STAGES;
 use super::stages::GROUP_STAGES;
 use crate::vulkan::Slot;
+use crate::writer::Id;
 
 /// What is counted, the most that SPIR-V allows, and what to do about more.
 pub(super) struct Limit(&'static str, usize, &'static str);
@@ -115,7 +117,10 @@ impl Shader<'_> {
                 return self.require_stage("use group-shared memory", GROUP_STAGES);
             }
             StorageClass::PushConstant => "block of push constants",
-            StorageClass::ShaderRecordBufferKHR => "shader record",
+            StorageClass::ShaderRecordBufferKHR => {
+                self.require_stage("read a shader record", RAY_STAGES);
+                "shader record"
+            }
             StorageClass::HitAttributeKHR => "type of hit attributes",
             StorageClass::TaskPayloadWorkgroupEXT => "mesh payload",
             _ => return,
@@ -143,7 +148,55 @@ impl Shader<'_> {
             && matches!(self.varying(global), Some((_, Slot::BuiltIn(BuiltIn::PointSize))))
     }
 
+    /// An entry point may list a built-in only once (VUID-StandaloneSpirv-OpEntryPoint-09658).
+    pub(super) fn check_single_type(&mut self, built_in: BuiltIn, class: StorageClass, ty: Id) {
+        if *self.flavour.entry.built_ins.entry((built_in, class)).or_insert(ty) != ty {
+            let message = format!("this shader has the built-in `{built_in:?}` in two types");
+            let help = "use either its semantic or the variable that names it by number";
+            self.report(Diagnostic::error(self.span, message).with_help(help));
+        }
+    }
+
+    /// A source may ask for any capability, but these belong to OpenCL, to modules that are yet to
+    /// be linked, or to a memory model that the module does not have.
+    pub(super) fn check_capability(&mut self, capability: Capability) {
+        use Capability::*;
+        if matches!(
+            capability,
+            Addresses
+                | Linkage
+                | Kernel
+                | Vector16
+                | Float16Buffer
+                | ImageBasic
+                | ImageReadWrite
+                | ImageMipmap
+                | Pipes
+                | DeviceEnqueue
+                | LiteralSampler
+                | AtomicStorage
+                | GenericPointer
+                | SubgroupDispatch
+                | NamedBarrier
+                | PipeStorage
+                | VulkanMemoryModel
+                | VulkanMemoryModelDeviceScope
+        ) {
+            let message = format!("this module cannot have the capability `{capability:?}`");
+            let help = "remove the `vk::ext_capability` that asks for it";
+            self.report(Diagnostic::error(self.span, message).with_help(help));
+        }
+    }
+
     pub(super) fn check_varying(&mut self, global: Global) {
+        if let Some((Varying { is_output: true, blend_index: Some(index), .. }, _)) =
+            self.varying(global)
+            && (self.stage() != Stage::Pixel || *index > 1)
+        {
+            let message = "`vk::index` is 0 or 1, and only for the outputs of a pixel shader";
+            let error = Diagnostic::error(self.module.globals[global].span, message);
+            self.report(error.with_help("use it to choose a source of dual-source blending"));
+        }
         if self.is_withheld(global) {
             let error = Diagnostic::error(self.span, "Vulkan gives a pixel shader no `PointSize`");
             self.report(error.with_help("pass the size in a second, ordinary element"));

@@ -7,6 +7,9 @@ use fastrand::Rng;
 /// The declarations in each shader.
 pub(crate) const DECLARATIONS: usize = 25;
 
+/// Direct3D allows no larger element in a structured buffer.
+const MOST_ELEMENT_BYTES: u32 = 2048;
+
 pub(crate) struct Shader {
     pub(crate) text: String,
     pub(crate) flags: Vec<&'static str>,
@@ -24,12 +27,15 @@ struct Generator {
     is_raw: bool,
     text: String,
     names: u32,
+    /// At least the packed size of the members that the current declaration has so far.
+    size: u32,
 }
 
 pub(crate) fn generate(seed: u64, vulkan_layout: Option<&'static str>, is_raw: bool) -> Shader {
     let (has_16_bits, is_row_major) = (seed & 1 != 0, seed & 2 != 0);
     let (random, text) = (Rng::with_seed(seed), "struct Empty {}; enum Choice { A, B };\n".into());
-    let mut generator = Generator { random, vulkan_layout, has_16_bits, is_raw, text, names: 0 };
+    let mut generator =
+        Generator { random, vulkan_layout, has_16_bits, is_raw, text, names: 0, size: 0 };
     let body: String = (0..DECLARATIONS).map(|index| generator.declaration(index)).collect();
     let text = format!(
         "{}RWStructuredBuffer<uint> results : register(u0);
@@ -68,6 +74,7 @@ impl Generator {
                 "{{ {ty} v = bytes.Load<{ty}>(0); uint h = 0; uint l, u; {sum} results[{index}] = h; }}\n"
             );
         }
+        self.size = 16;
         let (name, last) = (self.name('r'), self.name('m'));
         let choice = if index == 0 { 6 } else { self.random.usize(..6) };
         let (declaration, value) = if choice < 3 {
@@ -83,7 +90,9 @@ impl Generator {
         } else {
             let (ty, (members, _)) = (self.name('S'), self.members(0, true));
             let (buffer, step) = match choice {
-                3 => (format!("ConstantBuffer<{ty}>"), ""),
+                _ if choice == 3 || self.size > MOST_ELEMENT_BYTES => {
+                    (format!("ConstantBuffer<{ty}>"), "")
+                }
                 6 if self.vulkan_layout.is_some() => (format!("[[vk::push_constant]] {ty}"), ""),
                 _ => (format!("StructuredBuffer<{ty}>"), "[0]"),
             };
@@ -110,6 +119,8 @@ impl Generator {
     fn members(&mut self, depth: u32, are_fields: bool) -> (String, Vec<Probe>) {
         let (mut text, mut probes) = (String::new(), Vec::new());
         for position in 0..self.random.u32(1..6) {
+            let before = self.size;
+            self.size += 32;
             let (ty, inner) = match self.random.u32(..20) {
                 // DXC never finishes a byte-address load of an empty member.
                 0 if position > 0 && !self.is_raw => {
@@ -134,6 +145,7 @@ impl Generator {
             let most = if ty.contains('x') && self.vulkan_layout.is_some() { 1 } else { 2 };
             let dimensions = [0, 0, 0, 0, 0, 1, 1, most][self.random.usize(..8)];
             let lengths: Vec<u32> = (0..dimensions).map(|_| self.random.u32(1..4)).collect();
+            self.size = before + (self.size - before) * lengths.iter().product::<u32>();
             let brackets = |less| lengths.iter().map(|n| format!("[{}]", n - less)).collect();
             let (name, [declared, last]): (_, [String; 2]) = (self.name('m'), [0, 1].map(brackets));
             write!(text, "{ty} {name}{declared}; ").unwrap();
@@ -180,6 +192,7 @@ impl Generator {
         let is_wide = scalar == "double" || scalar.contains("64");
         let most = if is_wide && self.vulkan_layout == Some("-fvk-use-dx-layout") { 2 } else { 4 };
         let [rows, columns] = [(); 2].map(|()| self.random.u32(1..=most));
+        self.size += 8 * rows * columns;
         let probe = format!("[{}][{}]", self.random.u32(..rows), self.random.u32(..columns));
         (format!("{order}{scalar}{rows}x{columns}"), vec![(probe, scalar)])
     }
