@@ -157,9 +157,10 @@ fn generate(
     if !libraries.is_empty() {
         machine.run_passes(&mut module, LIBRARY_PIPELINE)?;
     }
-    // This spares the scratch of a large value that is loaded only to be stored.
+    // This spares the scratch of a large value that is loaded only to be stored. Unused loads go
+    // first, since they would have the value split into its scalars.
     if module.functions().any(|function| function.name().starts_with("llvm.memcpy.p5")) {
-        machine.run_passes(&mut module, "memcpyopt")?;
+        machine.run_passes(&mut module, "function(dce,memcpyopt)")?;
     }
     machine.run_passes(&mut module, PIPELINE)?;
     let defined = module.functions().filter(|function| function.is_defined());

@@ -12,6 +12,7 @@ pub mod write;
 
 pub use self::limits::limit_attributes;
 pub use self::read::required_wave_sizes;
+pub use self::upgrade::upgrade_allocas;
 pub use parse::{ParseError, parse};
 pub use print::print;
 pub use read::{is_portable, read};

@@ -50,6 +50,7 @@ pub fn parse(text: &str, base: u32) -> Result<Module, Box<ParseError>> {
         body: Body::default(),
         globals: Scope::default(),
         global_uses: Vec::new(),
+        intrinsic_calls: Vec::new(),
         named_types: Scope::default(),
         nodes: Scope::default(),
         debug_nodes: FxHashSet::default(),
@@ -72,6 +73,8 @@ struct Parser<'a> {
     globals: Scope<Global>,
     /// The address space that each operand expects of a global.
     global_uses: Vec<(Global, u32, Span)>,
+    /// The name, the function type and the place of each call of an intrinsic.
+    intrinsic_calls: Vec<(Symbol, Type, Span)>,
     named_types: Scope<Type>,
     nodes: Scope<Node>,
     debug_nodes: FxHashSet<Node>,

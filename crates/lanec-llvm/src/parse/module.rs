@@ -27,6 +27,11 @@ impl Parser<'_> {
             self.top_level_entity()?;
         }
         self.check_named_types()?;
+        for (name, ty, span) in std::mem::take(&mut self.intrinsic_calls) {
+            // An intrinsic needs no declaration. This fails only where there is one.
+            let declaration = GlobalData::new(None, ty, GlobalKind::Function(Default::default()));
+            _ = self.define_global(Name::Text(name), span, declaration);
+        }
         self.globals.check_defined("global")?;
         self.nodes.check_defined("metadata node")?;
         for &(global, address_space, span) in &self.global_uses {

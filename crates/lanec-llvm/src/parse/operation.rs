@@ -275,7 +275,7 @@ impl Parser<'_> {
         let address_space = self.address_space()?.unwrap_or(0);
         let written = self.ty()?;
         let pointer = self.module.types.pointer(address_space);
-        let callee = self.callee(pointer)?;
+        let (span, callee) = (self.span(), self.callee(pointer)?);
         parts.operands.push(callee);
         let mut parameters = SmallVec::<[Type; 8]>::new();
         if self.is_debug(callee) && self.module.types[written] == TypeKind::Void {
@@ -304,6 +304,9 @@ impl Parser<'_> {
                 variadic: false,
             }),
         };
+        let name = self.module.global(callee).and_then(|global| self.module.globals[global].name);
+        let intrinsic = name.filter(|&name| self.module.symbols[name].starts_with("llvm."));
+        self.intrinsic_calls.extend(intrinsic.map(|name| (name, function_type, span)));
         Ok(Opcode::Call(Box::new(Call { function_type, tail: None, interface, bundles })))
     }
 

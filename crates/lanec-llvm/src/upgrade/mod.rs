@@ -1,10 +1,12 @@
 //! Rewrites what old versions of LLVM wrote and new ones refuse. Everything else stays as it was.
 
+mod allocas;
 mod atomics;
 mod expressions;
 
 use lanec_source::Span;
 
+pub use self::allocas::upgrade_allocas;
 use crate::tree::{ConstantKind, Function, GlobalKind, Module};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

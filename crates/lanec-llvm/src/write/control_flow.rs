@@ -99,10 +99,11 @@ impl Flow {
 
 impl Writer<'_> {
     pub(super) fn region(&mut self, region: Region) {
-        self.function[region]
-            .instructions
-            .iter()
-            .for_each(|&instruction| self.instruction(instruction));
+        for &instruction in &self.function[region].instructions {
+            self.mark_lifetimes("start", self.lifetimes.starts[instruction].clone());
+            self.instruction(instruction);
+            self.mark_lifetimes("end", self.lifetimes.ends[instruction].clone());
+        }
     }
 
     /// The values stand for the new block's parameters from now on.

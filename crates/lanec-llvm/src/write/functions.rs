@@ -62,6 +62,7 @@ impl<'m> Writer<'m> {
         self.entry = entry;
         self.values.clear();
         self.held.clear();
+        self.lifetimes = self.find_lifetimes();
         self.is_uniform.clear();
         self.starts_at_null.clear();
         self.allocations.clear();

@@ -8,6 +8,7 @@ mod constants;
 mod control_flow;
 mod functions;
 mod large_values;
+mod lifetimes;
 mod memory;
 mod types;
 
@@ -24,6 +25,7 @@ pub use self::constants::quoted;
 use self::control_flow::Flow;
 pub use self::functions::Header;
 use self::large_values::Held;
+use self::lifetimes::Lifetimes;
 
 /// What a machine decides. An operation or type for which it gives `None` is reported as unsupported.
 pub trait Dialect {
@@ -99,6 +101,7 @@ pub struct Writer<'m> {
     held: SecondaryMap<Value, Option<Held>>,
     /// The definitions of the large constants that are stored.
     tables: String,
+    lifetimes: Lifetimes,
     is_uniform: SecondaryMap<Value, bool>,
     /// The addresses that are steps from the null pointer, as in `offsetof`.
     starts_at_null: SecondaryMap<Value, bool>,
@@ -127,6 +130,7 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagn
         values: SecondaryMap::new(),
         held: SecondaryMap::new(),
         tables: String::new(),
+        lifetimes: Lifetimes::default(),
         is_uniform: SecondaryMap::new(),
         starts_at_null: SecondaryMap::new(),
         has_wave_operations: false,

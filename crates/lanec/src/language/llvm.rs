@@ -36,6 +36,11 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option
             warning.message,
         ));
     }
+    if compilation.options.target.is_amdgpu()
+        && crate::target::llvm::takes_as_it_is(compilation.options, &module)
+    {
+        lanec_llvm::upgrade_allocas(&mut module);
+    }
     Some(module)
 }
 

@@ -8,9 +8,11 @@ use crate::compilation::Compilation;
 use crate::unused::Reach;
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
-    let options = &compilation.options.opencl;
+    let Options { opencl: options, target, .. } = compilation.options;
     let language = PreprocessOptions {
-        predefined: Some(&|name| lanec_opencl::predefined_macro(options, name)),
+        predefined: Some(&|name| {
+            lanec_opencl::predefined_macro(options, name).filter(|_| target.has_extension(name))
+        }),
         has_feature: Some(&lanec_opencl::has_feature),
         boolean_literals: true,
         ..PreprocessOptions::default()

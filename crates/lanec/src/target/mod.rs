@@ -54,6 +54,18 @@ impl Target {
         !matches!(self, Target::Vulkan(_) | Target::Dxil | Target::OpenCl | Target::Llvm)
     }
 
+    /// Whether the target has the extension or feature of OpenCL C, if a macro stands for one.
+    pub(crate) fn has_extension(&self, name: &str) -> bool {
+        const NOT_ON_AMDGPU: [&str; 4] = [
+            "cl_khr_gl_msaa_sharing",
+            "cl_khr_work_group_uniform_arithmetic",
+            "__opencl_c_device_enqueue",
+            "__opencl_c_pipes",
+        ];
+        let is_intels = name.starts_with("cl_intel_") && name != "cl_intel_required_subgroup_size";
+        !(self.is_amdgpu() && (is_intels || NOT_ON_AMDGPU.contains(&name)))
+    }
+
     /// Whether a call may survive the optimiser.
     pub(crate) fn has_calls(&self, module: &Module) -> bool {
         module.address_bits.is_some() && !matches!(self, Target::Vulkan(_) | Target::Dxil)

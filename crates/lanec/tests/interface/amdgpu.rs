@@ -356,3 +356,47 @@ fn the_code_of_a_copy_does_not_grow_with_its_array() {
         assert!(long < short * 3 / 2, "{body}: {short} lines, then {long}");
     }
 }
+
+#[test]
+fn locals_share_scratch_unless_their_lives_overlap() {
+    let scratch = |body: &str| {
+        let source = format!(
+            "#define FILL(t) int t[128]; for (int i = 0; i < n; i++) t[i] = p[i];
+            kernel void k(global int *p, int n) {{ p += get_global_id(0); {body} }}"
+        );
+        let assembly = compiled("k.cl", &source, "").1;
+        let (_, rest) = assembly.split_once(".amdhsa_private_segment_fixed_size").unwrap();
+        rest.split_whitespace().next().unwrap().parse::<u32>().unwrap() / 512
+    };
+    assert_eq!(scratch("FILL(a) p[1] = a[*p]; FILL(b) p[2] = b[*p];"), 1);
+    assert_eq!(scratch("FILL(a) FILL(b) p[1] = a[*p]; p[2] = b[*p];"), 2);
+    assert_eq!(scratch("FILL(a) while (p[3]) { p[1] = a[*p]; FILL(b) p[2] = b[*p]; }"), 2);
+    assert_eq!(scratch("FILL(a) int *q = n > 2 ? a : 0; FILL(b) p[2] = b[*p]; *p = q[n];"), 2);
+}
+
+#[test]
+fn only_the_extensions_of_the_target_have_macros() {
+    let project =
+        Project::with(&[("k.cl", "cl_intel_subgroups __opencl_c_pipes cl_khr_subgroups")]);
+    let expanded = |target| {
+        project
+            .lanec(&format!("compile k.cl -cl-std=CL3.0 -t {target} --emit preprocessed"))
+            .succeeds()
+    };
+    assert_contains(&expanded("gfx1100"), "cl_intel_subgroups __opencl_c_pipes 1");
+    assert_contains(&expanded("opencl"), "1 1 1");
+}
+
+#[test]
+fn llvm_ir_may_have_generic_allocas_and_undeclared_intrinsics() {
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+        %1 = alloca i32
+        %2 = call i32 @llvm.amdgcn.workitem.id.x()
+        store i32 %2, ptr %1
+        %3 = load i32, ptr %1
+        store i32 %3, ptr addrspace(1) %p
+        ret void }";
+    let (text, assembly) = compiled("k.ll", source, "");
+    assert_contains(&text, "declare i32 @llvm.amdgcn.workitem.id.x()");
+    assert_contains(&assembly, "global_store_b32 v1, v0");
+}
