@@ -22,6 +22,17 @@ mod shader;
 mod signature;
 mod subobjects;
 
+pub use container::format::{Container, PartName};
 pub use options::{Options, RootSignatureVersion};
 pub use program::{Placed, Program};
 pub use root_signature::compile_root_signature;
+
+/// Why some bytes cannot be read as DXIL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Malformed(&'static str);
+
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "the input is not a well-formed DXIL container: {}", self.0)
+    }
+}

@@ -11,7 +11,7 @@ use crate::metadata::resource_types::ResourceTypes;
 use crate::model::Demands;
 use crate::shader::Shader;
 use crate::subobjects::{Subobject, subobjects};
-use crate::{Options, container, listing, llvm, metadata, rules};
+use crate::{Container, Options, container, listing, llvm, metadata, rules};
 
 /// A module in DXIL, which can be written as a container or as text.
 pub struct Program<'a> {
@@ -154,7 +154,7 @@ impl<'a> Program<'a> {
         ))
     }
 
-    pub fn container(&self) -> Vec<u8> {
+    pub fn container(&self) -> Container<'static> {
         container::write(self)
     }
 

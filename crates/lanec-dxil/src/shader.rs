@@ -106,7 +106,7 @@ impl<'a> Shader<'a> {
             if !options.is_library {
                 root_signature.check_binds(ir, bindings, self.entry.stage, *span)?;
             }
-            self.root_signature = (!options.strip_root_signature).then(|| root_signature.bytes());
+            self.root_signature = Some(root_signature.bytes());
         }
         Ok(())
     }

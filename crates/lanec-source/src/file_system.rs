@@ -17,6 +17,11 @@ pub trait FileSystem {
     fn entries(&self, _folder: &Path) -> Vec<OsString> {
         Vec::new()
     }
+
+    /// Whether paths keep their `.` and `..`, as DXC's include handlers expect.
+    fn takes_paths_as_written(&self) -> bool {
+        false
+    }
 }
 
 /// A file system with nothing in it.

@@ -12,8 +12,8 @@ use lanec_source::{Context, PreprocessOptions, Span, Token, TokenKind};
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
 use crate::{
-    Compiler, Diagnostic, Emit, Error, Language, Options, Output, Source, Target, language, target,
-    unused,
+    Compiler, Diagnostic, Emit, Error, Language, Options, Output, Part, Source, Target, language,
+    target, unused,
 };
 
 pub(crate) struct Compilation<'a> {
@@ -27,6 +27,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) context: Context,
     /// What the macro of the root signature expands to, once the source is preprocessed.
     pub(crate) root_signature: Vec<Token>,
+    pub(crate) parts: Vec<(Part, Vec<u8>)>,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
     /// A line on the costs of each AMDGPU kernel.
@@ -62,6 +63,7 @@ impl<'a> Compilation<'a> {
             compiler,
             context,
             root_signature: Vec::new(),
+            parts: Vec::new(),
             reflection: None,
             pass_times: PassTimes::default(),
             statistics: String::new(),
@@ -83,6 +85,7 @@ impl<'a> Compilation<'a> {
         match bytes.filter(|_| !context.diagnostics.has_errors()) {
             Some(bytes) => Ok(Output {
                 bytes,
+                parts: self.parts,
                 diagnostics,
                 files_read,
                 reflection,

@@ -27,7 +27,7 @@ mod command;
 mod compilation;
 mod compiler;
 mod diagnostic;
-mod dxc;
+pub mod dxc;
 mod language;
 mod options;
 mod output;
@@ -44,7 +44,7 @@ pub use compiler::Compiler;
 pub use diagnostic::{Diagnostic, Severity};
 pub use language::Language;
 pub use options::{Emit, FloatMode, Options};
-pub use output::{Error, Output};
+pub use output::{Error, Output, Part};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;
 #[cfg(feature = "amdgpu")]

@@ -9,7 +9,7 @@ use lanec_source::{MacroOption, Style, WarningPolicy};
 use crate::language::{hlsl, opencl};
 use crate::target::vulkan;
 use crate::unused::Reach;
-use crate::{Error, Language, Stage, Target, dxc};
+use crate::{Error, Language, Part, Stage, Target, dxc};
 
 /// The form of the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,6 +79,7 @@ pub struct Options {
     pub(crate) optimization: Option<u8>,
     pub(crate) debug_info: bool,
     pub(crate) reflect: bool,
+    pub(crate) parts: Vec<Part>,
     pub(crate) strict_floats: bool,
     pub(crate) float_mode: FloatMode,
     pub(crate) warnings: WarningPolicy,
@@ -113,6 +114,7 @@ impl Options {
             optimization: None,
             debug_info: false,
             reflect: false,
+            parts: Vec::new(),
             strict_floats: false,
             float_mode: FloatMode::Default,
             warnings: WarningPolicy::default(),
@@ -181,6 +183,12 @@ impl Options {
     /// Asks for [`Output::reflection`](crate::Output::reflection).
     pub fn reflect(self, reflect: bool) -> Self {
         Options { reflect, ..self }
+    }
+
+    /// Asks for an [`Output::part`](crate::Output::part) beside a container for Direct3D.
+    pub fn part(mut self, part: Part) -> Self {
+        self.parts.push(part);
+        self
     }
 
     /// Sets the mode of a source's float arithmetic. A [built](crate::build) kernel relaxes its own.

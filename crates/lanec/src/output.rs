@@ -8,10 +8,33 @@ use crate::Diagnostic;
 use crate::compilation::PassTimes;
 use crate::reflection::Reflection;
 
+/// What a compilation for Direct3D can give beside its container, in the forms that DXC gives.
+///
+/// ```
+/// use lanec::{Compiler, Options, Part, Source, Target};
+///
+/// let source = Source::new("a.hlsl", r#"[RootSignature("")] [numthreads(1, 1, 1)] void main() {}"#);
+/// let options = Options::new(Target::Dxil).part(Part::RootSignature);
+/// let output = Compiler::new().compile(&source, &options)?;
+/// assert!(output.part(Part::RootSignature).unwrap().starts_with(b"DXBC"));
+/// # Ok::<(), lanec::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Part {
+    /// Four bytes of flags, and 16 that identify the code to tools such as PIX.
+    Hash,
+    /// The names and types that `IDxcUtils::CreateReflection` reads.
+    Reflection,
+    /// The root signature in a container of its own, if the shader has one.
+    RootSignature,
+}
+
 /// The result of a compilation that succeeded.
 #[derive(Clone, Debug)]
 pub struct Output {
     pub(crate) bytes: Vec<u8>,
+    pub(crate) parts: Vec<(Part, Vec<u8>)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) files_read: Vec<PathBuf>,
     pub(crate) reflection: Option<Reflection>,
@@ -33,6 +56,12 @@ impl Output {
     /// [`bytes`](Self::bytes), without a copy.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+
+    /// A part that [`Options::part`](crate::Options::part) asked for, if the output has it. It is
+    /// here even if a flag has stripped it from the container.
+    pub fn part(&self, part: Part) -> Option<&[u8]> {
+        self.parts.iter().find(|(kind, _)| *kind == part).map(|(_, bytes)| bytes.as_slice())
     }
 
     /// The module's interface, if [`Options::reflect`](crate::Options::reflect) asked for it and the output is a

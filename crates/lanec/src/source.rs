@@ -10,6 +10,9 @@ use lanec_source::SourceText;
 
 use crate::build::Module;
 
+/// The name that a source goes by when it comes from standard input.
+pub(crate) const STANDARD_INPUT_NAME: &str = "<stdin>";
+
 /// Gives the files that a source includes. Any `Fn(&Path) -> io::Result<Vec<u8>>` is one.
 pub trait Files: Sync {
     /// The bytes of a file. The path is the includer's folder or an include folder, joined with the name in the
@@ -24,6 +27,11 @@ pub trait Files: Sync {
     fn names_in(&self, folder: &Path) -> Vec<OsString> {
         let _ = folder;
         Vec::new()
+    }
+
+    /// Whether [`read`](Self::read) gets each path with its `.` and `..`, as DXC would ask for it.
+    fn takes_paths_as_written(&self) -> bool {
+        false
     }
 }
 
@@ -149,6 +157,10 @@ impl lanec_source::FileSystem for Includes<'_> {
             Some(shared) => shared.entries(folder),
             None => self.0.files.map(|files| files.names_in(folder)).unwrap_or_default(),
         }
+    }
+
+    fn takes_paths_as_written(&self) -> bool {
+        self.0.files.is_some_and(Files::takes_paths_as_written)
     }
 }
 

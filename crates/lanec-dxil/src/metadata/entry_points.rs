@@ -144,7 +144,8 @@ fn properties(code: &mut Module, shader: &Shader, options: &Options) -> Vec<(Tag
         8.. => (Tag::WaveSizeRange, code.md_i32s([least, most, preferred])),
         _ => (Tag::WaveSize, code.md_i32s([least])),
     }));
-    if let Some(bytes) = shader.root_signature.as_ref().filter(|_| options.is_library) {
+    let has_root_signature = options.is_library && !options.strip_root_signature;
+    if let Some(bytes) = shader.root_signature.as_ref().filter(|_| has_root_signature) {
         let bytes = code.array_of_numbers(Ty::I8, bytes.iter().map(|&byte| byte.into()).collect());
         let bytes = code.md_value(bytes);
         properties.push((Tag::RootSignature, code.md_node([bytes])));

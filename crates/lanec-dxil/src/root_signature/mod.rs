@@ -6,9 +6,9 @@ mod parse;
 use lanec_ir::{Module, RegisterClass, Stage};
 use lanec_source::{Diagnostic, Span};
 
-use crate::RootSignatureVersion;
 use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED};
-use crate::container::{assemble, words};
+use crate::container::words;
+use crate::{Container, RootSignatureVersion};
 
 const VISIBLE_TO_ALL: u32 = 0;
 
@@ -19,7 +19,8 @@ pub fn compile_root_signature(
     version: RootSignatureVersion,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let root_signature = RootSignature::parse(text, span, version).map_err(|error| vec![*error])?;
-    Ok(assemble(&[(b"RTS0", root_signature.bytes())]))
+    let part = (Container::ROOT_SIGNATURE, root_signature.bytes().into());
+    Ok(Container { parts: vec![part] }.to_bytes())
 }
 
 /// Consecutive registers of one class and space.

@@ -1,5 +1,6 @@
 //! Finds the file that an `#include` names. Each path is asked of the file system once.
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
@@ -21,7 +22,7 @@ pub(super) struct Header {
 #[derive(Default)]
 pub(super) struct Headers {
     pub(super) all: Vec<Header>,
-    by_path: FxHashMap<PathBuf, Option<usize>>,
+    by_path: FxHashMap<OsString, Option<usize>>,
 }
 
 pub(super) struct Found {
@@ -64,7 +65,7 @@ impl Preprocessor<'_> {
                     true => self.path_in_any_case(folder, Path::new(&name)),
                     false => Some(folder.join(&name)),
                 };
-                let Some(path) = path.map(|path| normalise(&path)) else { continue };
+                let Some(path) = path.map(|path| self.spelling_to_ask(&path)) else { continue };
                 if let Some(header) = self.read_header(&path, span)? {
                     if ignores_case {
                         let message = format!(
@@ -97,18 +98,30 @@ impl Preprocessor<'_> {
                 && sources.text(other.file) == sources.text(file)
                 && sources.path(other.file).file_name() == path.file_name()
         });
-        self.headers.by_path.insert(normalise(path), Some(self.headers.all.len()));
+        let spelling = self.spelling_to_ask(path).into_os_string();
+        self.headers.by_path.insert(spelling, Some(self.headers.all.len()));
         self.headers.all.push(Header { file, is_once, guard: None });
         Ok(self.headers.all.len() - 1)
     }
 
     fn folder_of_open_file(&self, depth: usize) -> &Path {
         let file = self.headers.all[self.open_files[depth].header].file;
-        self.context.sources.path(file).parent().unwrap_or(Path::new(""))
+        let path = self.context.sources.path(file);
+        // `Path::parent` would drop a `.` at the folder's end.
+        match path.to_str().and_then(|path| path.rsplit_once(['/', '\\'])) {
+            Some((folder, _)) if self.files.takes_paths_as_written() && !folder.is_empty() => {
+                Path::new(folder)
+            }
+            _ => path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")),
+        }
+    }
+
+    fn spelling_to_ask(&self, path: &Path) -> PathBuf {
+        if self.files.takes_paths_as_written() { path.to_owned() } else { normalise(path) }
     }
 
     fn read_header(&mut self, path: &Path, span: Span) -> Result<Option<usize>> {
-        if let Some(&known) = self.headers.by_path.get(path) {
+        if let Some(&known) = self.headers.by_path.get(path.as_os_str()) {
             return Ok(known);
         }
         match self.files.read(path) {
@@ -119,7 +132,7 @@ impl Preprocessor<'_> {
                     ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
                 ) =>
             {
-                self.headers.by_path.insert(path.to_owned(), None);
+                self.headers.by_path.insert(path.into(), None);
                 Ok(None)
             }
             Err(error) => {

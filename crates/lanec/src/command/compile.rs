@@ -118,7 +118,10 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         files.push((reflection, formats::reflection(&output)?.into_bytes()));
     }
     if let (Some(depfile), Some(product)) = (arguments.depfile, &path) {
-        files.push((depfile, formats::dependency_rule(product, output.files_read())?.into_bytes()));
+        files.push((
+            depfile,
+            crate::dxc::dependency_rule(product, output.files_read())?.into_bytes(),
+        ));
     }
     files.extend(path.map(|path| (path, output.bytes)));
     outputs::write_all(&files, &output.files_read)

@@ -4,79 +4,26 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lanec_source::Style;
-
 use super::messages::Messages;
 use super::outputs::{self, Outputs};
 use super::streams::Input;
 use super::{formats, response_files, streams};
-use crate::dxc::{Request, Role};
-use crate::{Compiler, Emit, Error, Language, Options, Output, Target, VulkanVersion, dxc};
+use crate::dxc::{Invocation, Role, dependency_rule};
+use crate::{Compiler, Emit, Error, Output, Part};
 
 const HELP: &str = include_str!("dxc-help.txt");
 
 pub(super) fn run(arguments: &[OsString]) -> ExitCode {
     let mut messages = Messages::default();
     let outcome = response_files::expand(arguments).and_then(|(arguments, files_read)| {
-        let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
         Invocation::parse(&arguments)?.run(files_read, &mut messages)
     });
     messages.finish(outcome)
 }
 
-struct Invocation<'a> {
-    compiler: Compiler,
-    options: Options,
-    requests: Vec<Request<'a>>,
-}
-
-impl<'a> Invocation<'a> {
-    fn parse(arguments: &[&'a str]) -> Result<Self, Error> {
-        let mut options = Options::new(Target::Vulkan(VulkanVersion::V1_0))
-            .language(Language::Hlsl)
-            .entry("main");
-        options.style = Style::Dxc;
-        let mut requests = dxc::apply(arguments, &mut options).map_err(Error::new)?;
-        if !requests.iter().any(|request| request.role == Role::Spirv) {
-            options.target = Target::Dxil;
-        }
-        options.reflect = requests.iter().any(|request| request.role == Role::Reflection);
-        // The older form, `-P FILE`, names the output in the place of a second input.
-        if requests.iter().filter(|request| request.role == Role::Input).count() == 2
-            && let Some(flag) = requests.iter().position(|request| request.role == Role::Preprocess)
-            && let Some(output) =
-                requests.get_mut(flag + 1).filter(|request| request.role == Role::Input)
-        {
-            output.role = Role::PreprocessedFile;
-        }
-        Ok(Invocation { compiler: Compiler::new(), options, requests })
-    }
-
-    fn value(&self, role: Role) -> Option<&'a str> {
-        self.requests.iter().rfind(|request| request.role == role).map(|request| request.value)
-    }
-
-    fn path(&self, role: Role) -> Option<&'a Path> {
+impl Invocation {
+    fn path(&self, role: Role) -> Option<&Path> {
         self.value(role).map(Path::new)
-    }
-
-    fn has(&self, role: Role) -> bool {
-        self.value(role).is_some()
-    }
-
-    fn input(&self) -> Result<&'a Path, Error> {
-        let mut inputs = self
-            .requests
-            .iter()
-            .filter(|request| request.role == Role::Input)
-            .map(|request| request.value);
-        match (inputs.next(), inputs.next()) {
-            (Some(input), None) => Ok(Path::new(input)),
-            (Some(first), Some(second)) => Err(Error::new(format!(
-                "there must be one input, but neither `{first}` nor `{second}` is a known flag"
-            ))),
-            (None, _) => Err(Error::new("there is no input file: `-help` shows the usage")),
-        }
     }
 
     fn run(&self, mut files_read: Vec<PathBuf>, messages: &mut Messages) -> Result<(), Error> {
@@ -84,8 +31,13 @@ impl<'a> Invocation<'a> {
             return streams::print(HELP.as_bytes());
         } else if self.has(Role::Version) {
             return streams::print(concat!("lanec ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
+        } else if self.wants_wide_text() {
+            return Err(Error::new(
+                "`-encoding` takes `utf8` here: only the library gives wide text",
+            ));
         }
-        let input = self.input()?;
+        let missing = || Error::new("there is no input file: `-help` shows the usage");
+        let input = Path::new(self.input()?.ok_or_else(missing)?);
         files_read.push(input.into());
         let (mut files, failure) = match self.build(input, &mut files_read, messages) {
             Ok(files) => (files, None),
@@ -110,50 +62,46 @@ impl<'a> Invocation<'a> {
         files_read: &mut Vec<PathBuf>,
         messages: &mut Messages,
     ) -> Result<Outputs, Error> {
-        let wants_binary =
-            [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
-        let wants_dependencies =
-            [Role::ListDependencies, Role::WriteDependencies, Role::DependencyFile]
-                .iter()
-                .any(|&role| self.has(role));
+        let wants_binary = !self.options.parts.is_empty()
+            || [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
         let emit = match () {
             _ if self.has(Role::Preprocess) => Emit::Preprocessed,
             _ if wants_binary => Emit::Binary,
-            _ if wants_dependencies && !self.has(Role::Assembly) => Emit::Preprocessed,
+            _ if self.wants_dependencies() && !self.has(Role::Assembly) => Emit::Preprocessed,
             _ => Emit::Assembly,
         };
-        let has_profile = self.options.stage.is_some()
-            || self.options.is_library
-            || self.options.dxil.is_root_signature;
-        if emit != Emit::Preprocessed && !has_profile {
-            return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
-        }
-
-        let input = Input::open(path)?;
-        let compile =
-            |emit| self.compiler.compile(&input.source(), &self.options.clone().emit(emit));
+        let (compiler, input) = (Compiler::new(), Input::open(path)?);
+        let compile = |emit| self.compile(&compiler, &input.source(), emit);
         let output = compile(emit)?;
         files_read.extend_from_slice(output.files_read());
         messages.add_output(&output);
-        if self.has(Role::ListIncludes) {
-            messages.text.extend(
-                output.files_read()[1..]
-                    .iter()
-                    .map(|file| format!("Opening file [{}]\n", file.display())),
-            );
-        }
+        messages.text += &self.opened_files(&output);
 
         let mut files = self.products(path, emit, &output)?;
         if let Some(listing) = self.path(Role::Assembly).filter(|_| emit == Emit::Binary) {
             files.push((listing.into(), compile(Emit::Assembly)?.into_bytes()));
         }
+        for &part in self.options.parts.iter().filter(|_| emit == Emit::Binary) {
+            files.push(self.part_file(part, &output)?);
+        }
         if let Some(path) = self.path(Role::Reflection) {
             files.push((path.into(), formats::reflection(&output)?.into_bytes()));
         }
-        if wants_dependencies {
+        if self.wants_dependencies() {
             files.push(self.dependency_file(path, &output)?);
         }
         Ok(files)
+    }
+
+    fn part_file(&self, part: Part, output: &Output) -> Result<(PathBuf, Vec<u8>), Error> {
+        let path = self.value(Role::Part(part)).unwrap_or_default();
+        let what = match part {
+            Part::Hash => "hash",
+            Part::Reflection => "reflection",
+            Part::RootSignature => "root signature",
+        };
+        let missing = || Error::new(format!("there is no {what} to write to `{path}`"));
+        Ok((path.into(), output.part(part).ok_or_else(missing)?.to_vec()))
     }
 
     /// The files that hold the output's bytes.
@@ -188,9 +136,6 @@ impl<'a> Invocation<'a> {
             None if self.has(Role::WriteDependencies) => input.with_extension("d"),
             None => "-".into(),
         };
-        Ok((
-            path,
-            formats::dependency_rule(product.unwrap_or(input), output.files_read())?.into_bytes(),
-        ))
+        Ok((path, dependency_rule(product.unwrap_or(input), output.files_read())?.into_bytes()))
     }
 }

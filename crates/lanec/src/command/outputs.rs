@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::streams::{self, STANDARD_INPUT_NAME};
+use super::streams;
 use crate::Error;
+use crate::source::STANDARD_INPUT_NAME;
 
 const TEMPORARY_PREFIX: &str = ".lanec-";
 const TEMPORARY_SUFFIX: &str = ".tmp";

@@ -9,7 +9,7 @@ use lanec_run::ShaderDescription;
 use super::arguments::SourceArguments;
 use super::messages::Messages;
 use super::outputs;
-use super::streams::STANDARD_INPUT_NAME;
+use crate::source::STANDARD_INPUT_NAME;
 use crate::{Compiler, FileSystem, Files, Options, Source, Stage, Target};
 
 const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();

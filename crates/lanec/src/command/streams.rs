@@ -3,10 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::source::read_bounded;
+use crate::source::{STANDARD_INPUT_NAME, read_bounded};
 use crate::{Error, FileSystem, Source};
-
-pub(super) const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 pub(super) enum Input<'a> {
     File(&'a Path),

@@ -1,41 +1,74 @@
-//! Reads flags as DXC does. Those that decide how to compile change the options; those about files become requests.
+//! DXC's command line, for programs that stand in for DXC.
+//!
+//! The flags that decide how to compile change the [`Options`]. Those about files become requests,
+//! on which the `lanec dxc` command and `libdxcompiler` each act in their own way.
 
+mod dependencies;
+mod invocation;
 mod table;
 mod values;
 
 use std::path::Path;
 
+pub use self::dependencies::dependency_rule;
+pub use self::invocation::Invocation;
 use self::table::FLAGS;
-use crate::Options;
+use crate::{Options, Part};
 
-/// What only a command can act on.
+/// What an argument asks for, if it does not say how to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+#[non_exhaustive]
+pub enum Role {
+    /// An argument that is no flag names the source.
     Input,
+    /// `-Fo` names the file for the binary.
     Object,
+    /// `-Fc` names the file for the assembly.
     Assembly,
+    /// `-Fh` names the file for the binary as a C array.
     Header,
+    /// `-Vn` names that array.
     HeaderVariable,
+    /// `-Fe` names the file for errors and warnings.
     Errors,
+    /// `-Fre`, `-Frs` and `-Fsh` each name the file for a part.
+    Part(Part),
+    /// `--reflect` names the file for lanec's own reflection.
     Reflection,
+    /// `-P` stops after the preprocessor.
     Preprocess,
+    /// `-Fi` names the file for the preprocessed source.
     PreprocessedFile,
-    /// Lists the dependencies, and compiles nothing.
+    /// `-M` lists the files that the source includes, and compiles nothing.
     ListDependencies,
+    /// `-MD` writes that list to a file.
     WriteDependencies,
+    /// `-MF` names that file.
     DependencyFile,
+    /// `-H` reports each file as it is opened.
     ListIncludes,
+    /// `-encoding` names the encoding of outputs that are text.
+    Encoding,
+    /// `-spirv` chooses Vulkan as the target.
     Spirv,
+    /// `-help` asks for the usage.
     Help,
+    /// `--version` asks for the version.
     Version,
 }
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command acts on requests"))]
-pub(crate) struct Request<'a> {
-    pub(crate) role: Role,
-    pub(crate) spelling: &'a str,
-    /// Empty if the flag takes none.
-    pub(crate) value: &'a str,
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    role: Role,
+    pub(crate) spelling: String,
+    /// The value is empty if the flag takes none.
+    value: String,
+}
+
+impl Request {
+    fn new(role: Role, spelling: &str, value: &str) -> Request {
+        Request { role, spelling: spelling.into(), value: value.into() }
+    }
 }
 
 /// How a flag takes its values.
@@ -61,10 +94,7 @@ enum Action {
 
 struct Flag(&'static str, Shape, Action);
 
-pub(crate) fn apply<'a>(
-    mut arguments: &[&'a str],
-    options: &mut Options,
-) -> Result<Vec<Request<'a>>, String> {
+pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec<Request>, String> {
     let mut requests = Vec::new();
     while let Some(&spelling) = arguments.split_off_first() {
         // Build scripts pass these for options that are not set.
@@ -72,7 +102,7 @@ pub(crate) fn apply<'a>(
             continue;
         }
         let Some((Flag(name, shape, action), joined)) = recognise(spelling)? else {
-            requests.push(Request { role: Role::Input, spelling, value: spelling });
+            requests.push(Request::new(Role::Input, spelling, spelling));
             continue;
         };
         let mut take = |count: usize| {
@@ -90,7 +120,7 @@ pub(crate) fn apply<'a>(
                 let flag = spelling[..spelling.len() - joined.len()].trim_end_matches(['=', ' ']);
                 format!("`{flag}` takes {expected}, not `{}`", values.join(" "))
             })?,
-            Action::Request(role) => requests.push(Request { role, spelling, value: values[0] }),
+            Action::Request(role) => requests.push(Request::new(role, spelling, values[0])),
             Action::Harmless => {}
             Action::Refuse => return Err(format!("`{spelling}` is not supported")),
         }

@@ -9,7 +9,7 @@ use super::Shape::{Alone, Joined, Separate, Value};
 use super::values::{self, binding, choice, number, register_binding, shift};
 use super::{Flag, Role};
 use crate::unused::Reach;
-use crate::{FloatMode, Target};
+use crate::{FloatMode, Part, Target};
 
 /// An action of one statement, in which `?` gives up on a value.
 macro_rules! set {
@@ -86,6 +86,8 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Fh", Value, Request(Role::Header)),
     Flag("Vn", Value, Request(Role::HeaderVariable)),
     Flag("Fe", Value, Request(Role::Errors)),
+    Flag("Frs", Value, Request(Role::Part(Part::RootSignature))),
+    Flag("Fsh", Value, Request(Role::Part(Part::Hash))),
     Flag("P", Alone, Request(Role::Preprocess)),
     Flag("Fi", Value, Request(Role::PreprocessedFile)),
     Flag("M", Alone, Request(Role::ListDependencies)),
@@ -94,6 +96,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("H", Alone, Request(Role::ListIncludes)),
     Flag("Vi", Alone, Request(Role::ListIncludes)),
     Flag("reflect", Separate(1), Request(Role::Reflection)),
+    Flag("encoding", Separate(1), Request(Role::Encoding)),
     Flag("help", Alone, Request(Role::Help)),
     Flag("?", Alone, Request(Role::Help)),
     Flag("version", Alone, Request(Role::Version)),
@@ -155,7 +158,6 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fspv-max-id", Separate(1), Harmless),
     Flag("fvk-allow-rwstructuredbuffer-arrays", Alone, Harmless),
     Flag("Qunused-arguments", Alone, Harmless),
-    Flag("encoding", Separate(1), set!(|_o, v| choice(v[0], &[("utf8", ())], "`utf8`")?)),
 
     // These concern only a DXIL container.
     Flag("Qembed_debug", Alone, Harmless),
@@ -185,8 +187,6 @@ pub(super) static FLAGS: &[Flag] = &[
     // These would change the result, or ask for an output that lanec does not make.
     Flag("Fd", Joined, Refuse),
     Flag("Fre", Joined, Refuse),
-    Flag("Frs", Joined, Refuse),
-    Flag("Fsh", Joined, Refuse),
     Flag("Gec", Alone, Refuse),
     Flag("Oconfig=", Joined, Refuse),
     Flag("Odump", Alone, Refuse),

@@ -1,12 +1,12 @@
 //! The IR to DXIL for Direct3D 12.
 
-use lanec_dxil::{Placed, Program};
+use lanec_dxil::{Container, Placed, Program};
 use lanec_ir::Module;
 use lanec_source::{Span, TokenKind};
 
 use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Slot};
-use crate::{Emit, language};
+use crate::{Emit, Part, language};
 
 /// What only DXC's flags decide.
 #[derive(Clone, Debug, Default)]
@@ -36,10 +36,33 @@ pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec
     let program = compilation.timed("DXIL lowering", |_| Program::new(&module, options));
     let program = compilation.accept(program)?;
     compilation.reflect(&module, || Ok(placement(&program)))?;
-    Some(compilation.timed("DXIL writer", |_| match given.emit {
-        Emit::Assembly => program.listing().into_bytes(),
-        _ => program.container(),
-    }))
+    if given.emit == Emit::Assembly {
+        return Some(program.listing().into_bytes());
+    }
+    let (bytes, parts) =
+        compilation.timed("DXIL writer", |_| take_apart(program.container(), given));
+    compilation.parts = parts;
+    Some(bytes)
+}
+
+/// Gives the container without what the flags strip, and the parts that were asked for.
+pub(crate) fn take_apart(
+    mut container: Container,
+    options: &crate::Options,
+) -> (Vec<u8>, Vec<(Part, Vec<u8>)>) {
+    let parts = options.parts.iter().filter_map(|&part| {
+        let bytes = match part {
+            Part::Hash => container.shader_hash(),
+            Part::Reflection => container.reflection(),
+            Part::RootSignature => container.root_signature(),
+        };
+        Some((part, bytes?))
+    });
+    let parts = parts.collect();
+    if options.dxil.writer.strip_root_signature {
+        container.remove(Container::ROOT_SIGNATURE);
+    }
+    (container.to_bytes(), parts)
 }
 
 pub(crate) fn write_root_signature(
