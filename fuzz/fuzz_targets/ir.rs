@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     };
     let printed = lanec_ir::print(&module);
     assert_eq!(lanec_ir::parse(&printed).map(|again| lanec_ir::print(&again)).ok(), Some(printed));
-    let is_kernel = module.address_bits.is_some();
+    let is_kernel = !module.has_logical_pointers();
     if lanec_opt::optimize(
         &mut module,
         &lanec_opt::Options { level: 3, keep_calls: is_kernel, ..Default::default() },

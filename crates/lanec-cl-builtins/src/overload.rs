@@ -102,7 +102,7 @@ impl Overload {
         result: Type,
         arguments: &[Value],
     ) -> Option<Overload> {
-        let address_bits = builder.module.address_bits?;
+        let address_bits = builder.module.address_bits();
         let mut fitting = Overload::named(name, address_bits);
         fitting.retain(|(_, signature)| {
             let given = std::iter::once(result)
@@ -188,7 +188,7 @@ impl Overload {
     /// Makes a library instruction even if plain operations would do. Not all of those have a form in SPIR-V.
     pub fn call(self, builder: &mut Builder, result: Type, arguments: &[Value]) -> Value {
         let operation = Operation::new(self.data().op, result).with(self.row, self.variant.0);
-        let is_float = builder.module.types.lane_type(result).is_float();
+        let is_float = builder.module.types.component_type(result).is_float();
         builder.instruction(
             if is_float { operation.with_flags(builder.float_freedoms) } else { operation },
             arguments,

@@ -14,7 +14,7 @@ use crate::{Encoding, Overload};
 pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let ty = operation.ty;
     match (operation.op, operands) {
-        (Op::Builtin, _) => variable(builder, Builtin::from_index(operation.immediates[0])?, ty),
+        (Op::Builtin, _) => variable(builder, operation.builtin(), ty),
         (Op::Barrier, &[waiting, scope, _, flags]) => barrier(builder, waiting, scope, flags),
         (Op::Fence, &[scope, ordering, flags]) => {
             explicit(builder, "atomic_work_item_fence", true, ty, &[flags, ordering], scope)
@@ -26,7 +26,7 @@ pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -
             explicit(builder, "atomic_store_explicit", true, ty, &[pointer, value, ordering], scope)
         }
         (Op::Atomic, &[pointer, value, scope, ordering]) => {
-            match atomic_name(AtomicOp::from_index(operation.immediates[0])?) {
+            match atomic_name(operation.atomic_op()) {
                 Some((name, is_signed)) => {
                     explicit(builder, name, is_signed, ty, &[pointer, value, ordering], scope)
                 }
@@ -89,14 +89,14 @@ fn variable(builder: &mut Builder, builtin: Builtin, ty: Type) -> Option<Value> 
     let (row, _) =
         rows().find(|(_, row)| matches!(row.plain, Plain::Variable(known) if known == builtin))?;
     let (overload, address_bits) =
-        (Overload { row, variant: Default::default() }, builder.module.address_bits?);
-    let (signature, lane_type) =
-        (overload.signature(address_bits), builder.module.types.lane_type(ty));
+        (Overload { row, variant: Default::default() }, builder.module.address_bits());
+    let (signature, component_type) =
+        (overload.signature(address_bits), builder.module.types.component_type(ty));
     let declared = signature.result.ir(&mut builder.module.types, address_bits);
-    let lanes = (0..builder.module.types.lanes(ty)).map(|lane| {
+    let lanes = (0..builder.module.types.components(ty)).map(|lane| {
         let dimension = signature.parameters.first().map(|_| builder.i32(lane));
         let value = overload.call(builder, declared, dimension.as_slice());
-        builder.resize(value, lane_type, false)
+        builder.resize(value, component_type, false)
     });
     let lanes: Values = lanes.collect();
     Some(builder.vector(&lanes))
@@ -189,7 +189,7 @@ fn image_size(
     level: Option<Value>,
 ) -> Option<Value> {
     let TypeData::Image(shape) = builder.module.types[builder.type_of(image)] else { return None };
-    let (lane_type, mut lanes) = (builder.module.types.lane_type(ty), Values::new());
+    let (component_type, mut lanes) = (builder.module.types.component_type(ty), Values::new());
     for name in &["get_image_width", "get_image_height", "get_image_depth"][..shape.axes() as usize]
     {
         let mut size = call(builder, name, true, Type::I32, &[image])?;
@@ -199,17 +199,12 @@ fn image_size(
             let halved = builder.binary(Op::UnsignedShiftRight, size, level);
             size = builder.binary_with(Op::UnsignedMax, halved, 1);
         }
-        lanes.push(builder.resize(size, lane_type, false));
+        lanes.push(builder.resize(size, component_type, false));
     }
     if shape.arrayed {
-        let layers = call(
-            builder,
-            "get_image_array_size",
-            true,
-            Type::int(builder.module.address_bits?)?,
-            &[image],
-        )?;
-        lanes.push(builder.resize(layers, lane_type, false));
+        let layers =
+            call(builder, "get_image_array_size", true, builder.module.address_type(), &[image])?;
+        lanes.push(builder.resize(layers, component_type, false));
     }
     Some(builder.vector(&lanes))
 }
@@ -247,7 +242,7 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
         _ => return None,
     };
     let is_signed = !matches!(reduction, Some(Reduction::UnsignedMin | Reduction::UnsignedMax));
-    let lane_type = builder.module.types.lane_type(operation.ty);
+    let component_type = builder.module.types.component_type(operation.ty);
     let lanes = builder.parts(operands[0]).into_iter().map(|lane| {
         let mut arguments = Values::from_slice(operands);
         arguments[0] = if builder.type_of(lane) == Type::BOOL {
@@ -259,10 +254,10 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
             builder,
             &name,
             is_signed,
-            if lane_type == Type::BOOL { Type::I32 } else { lane_type },
+            if component_type == Type::BOOL { Type::I32 } else { component_type },
             &arguments,
         )?;
-        Some(if lane_type == Type::BOOL { is_nonzero(builder, value) } else { value })
+        Some(if component_type == Type::BOOL { is_nonzero(builder, value) } else { value })
     });
     let lanes: Values = lanes.collect::<Option<_>>()?;
     Some(builder.vector(&lanes))

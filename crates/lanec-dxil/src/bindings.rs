@@ -1,11 +1,13 @@
 //! The resources that the code uses, each with its kind, register and space.
 
+use std::collections::BTreeSet;
+
 use lanec_ir::{
     Access, BufferKind, Dimension, Global, GlobalKind, Module, Normalization, NumberKind, Op,
 };
 use lanec_ir::{RegisterClass, ResourceCount, Type, TypeData, Types};
 use lanec_source::Diagnostic;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::Options;
 
@@ -51,11 +53,11 @@ pub(crate) fn component_type(
 
 /// What the type of a handle says about its resource.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct ResourceForm {
     pub(crate) class: RegisterClass,
     pub(crate) kind: ResourceKind,
     pub(crate) access: Access,
-    /// The type and number of a texel's lanes.
+    /// The type and number of a texel's components.
     pub(crate) texel: Option<(u32, u32)>,
     /// The stride of a structured buffer, or the size of a constant buffer.
     pub(crate) bytes: u32,
@@ -64,16 +66,16 @@ pub(crate) struct Shape {
     pub(crate) samples: u32,
 }
 
-impl Shape {
+impl ResourceForm {
     /// `None` for what Direct3D does not have.
     pub(crate) fn of(
         types: &Types,
         handle: Type,
         normalization: Option<Normalization>,
-    ) -> Option<Shape> {
+    ) -> Option<ResourceForm> {
         use ResourceKind::*;
         let class = RegisterClass::of(&types[handle]);
-        let plain = |kind| Shape {
+        let plain = |kind| ResourceForm {
             class,
             kind,
             access: Access::Read,
@@ -83,7 +85,9 @@ impl Shape {
             samples: 0,
         };
         Some(match types[handle] {
-            TypeData::Sampler { comparison } => Shape { compares: comparison, ..plain(Sampler) },
+            TypeData::Sampler { comparison } => {
+                ResourceForm { compares: comparison, ..plain(Sampler) }
+            }
             TypeData::AccelerationStructure => plain(AccelerationStructure),
             TypeData::Buffer(buffer) => {
                 let kind = match buffer.kind {
@@ -101,7 +105,7 @@ impl Shape {
                     TypeData::Struct(fields) => fields.size,
                     _ => None,
                 };
-                Shape { access: buffer.access, bytes: bytes.unwrap_or(0), ..plain(kind) }
+                ResourceForm { access: buffer.access, bytes: bytes.unwrap_or(0), ..plain(kind) }
             }
             TypeData::Image(image) => {
                 let kinds = match image.dimension {
@@ -114,7 +118,7 @@ impl Shape {
                     Dimension::Subpass => return None,
                 };
                 // Booleans and 64-bit numbers lie in 32-bit words.
-                let component = match (types.lane_type(image.texel), image.texel_kind) {
+                let component = match (types.component_type(image.texel), image.texel_kind) {
                     (Type::I64 | Type::F64, _) | (_, NumberKind::Bool) => {
                         (Type::I32, NumberKind::Unsigned)
                     }
@@ -124,9 +128,9 @@ impl Shape {
                 };
                 let texel = (
                     component_type(component.0, component.1, normalization),
-                    types.lanes(image.texel),
+                    types.components(image.texel),
                 );
-                Shape {
+                ResourceForm {
                     access: image.access,
                     texel: Some(texel),
                     ..plain(kinds[usize::from(image.arrayed)])
@@ -148,7 +152,7 @@ impl Shape {
 #[derive(Clone, Debug)]
 pub(crate) struct Resource {
     pub(crate) global: Global,
-    pub(crate) shape: Shape,
+    pub(crate) shape: ResourceForm,
     /// Its number among the resources of its class.
     pub(crate) id: u32,
     pub(crate) space: u32,
@@ -158,8 +162,9 @@ pub(crate) struct Resource {
     pub(crate) is_coherent: bool,
     pub(crate) has_counter: bool,
     pub(crate) has_64_bit_atomics: bool,
-    /// The members of a constant buffer that the code reads.
-    pub(crate) used_members: FxHashSet<u32>,
+    /// The offset and size of each scalar of a constant buffer that the code reads. One at a run-time
+    /// index counts as in the array's first element.
+    pub(crate) bytes_read: BTreeSet<(u32, u32)>,
 }
 
 impl Resource {
@@ -169,6 +174,12 @@ impl Resource {
         } else {
             self.register.wrapping_add(self.count).wrapping_sub(1)
         }
+    }
+
+    /// Whether the code reads any byte of a constant buffer from `start` up to `end`.
+    pub(crate) fn reads(&self, start: u32, end: u32) -> bool {
+        let before_end = self.bytes_read.range(..(end, 0)).next_back();
+        start < end && before_end.is_some_and(|&(offset, size)| offset.saturating_add(size) > start)
     }
 
     fn overlaps(&self, other: &Resource) -> bool {
@@ -216,8 +227,8 @@ impl Bindings {
             {
                 continue;
             }
-            let shape =
-                Shape::of(&module.types, data.ty, declared.normalization).ok_or_else(|| {
+            let shape = ResourceForm::of(&module.types, data.ty, declared.normalization)
+                .ok_or_else(|| {
                     Diagnostic::error(data.span, "Direct3D has no resource of this type")
                 })?;
             let default_space = match declared.register {
@@ -231,7 +242,7 @@ impl Bindings {
             };
             let resource = Resource {
                 global,
-                shape: Shape { samples: declared.sample_count, ..shape },
+                shape: ResourceForm { samples: declared.sample_count, ..shape },
                 id: 0,
                 space: declared.space.unwrap_or(default_space),
                 register: declared.register.map_or(UNBOUNDED, |register| register.index),
@@ -244,7 +255,7 @@ impl Bindings {
                 is_coherent: declared.is_coherent && shape.is_writable(),
                 has_counter: has_counter == Some(true),
                 has_64_bit_atomics: false,
-                used_members: FxHashSet::default(),
+                bytes_read: BTreeSet::new(),
             };
             check(&resource, data, declared.register.is_some(), options)?;
             let order = (!declared.is_globals, shape.kind == ResourceKind::TextureBuffer);

@@ -1,16 +1,17 @@
 //! Internal to lanec: writes the IR as DXIL for Direct3D 12, in a signed container.
 //!
-//! `lower` turns each function into scalar LLVM 3.7 instructions, `metadata` describes the shader around them, `llvm`
-//! writes the bitcode, and `container` adds the parts that the runtime reads. The validator derives most of those parts
-//! from the bitcode again and compares them byte for byte, so they describe only code that is alive.
+//! `legalize` brings the IR to what DXIL can say, and `rules` finds what the validator would refuse.
+//! `select` then turns each instruction into LLVM 3.7's, `metadata` describes the shader around them,
+//! `llvm` writes the bitcode, and `container` adds the parts that the runtime reads. The validator
+//! derives most of those parts from the bitcode again, and compares them byte for byte.
 #![forbid(unsafe_code)]
 
 mod bindings;
 mod container;
 mod features;
+mod legalize;
 mod listing;
 mod llvm;
-mod lower;
 mod metadata;
 mod model;
 mod operations;
@@ -18,6 +19,7 @@ mod options;
 mod program;
 mod root_signature;
 mod rules;
+mod select;
 mod shader;
 mod signature;
 mod subobjects;

@@ -65,10 +65,6 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
-    pub(crate) fn must_stay(self) -> bool {
-        matches!(self, Effect::Writes | Effect::Barrier | Effect::Ends)
-    }
-
     pub(crate) fn attributes(self) -> Attributes {
         match self {
             Effect::Pure | Effect::Derivative => Attributes::ReadNone,

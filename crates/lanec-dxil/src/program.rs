@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
 use crate::features::Features;
-use crate::lower::Shared;
+use crate::legalize::legalize;
 use crate::metadata::resource_types::ResourceTypes;
 use crate::model::Demands;
+use crate::select::Shared;
 use crate::shader::Shader;
 use crate::subobjects::{Subobject, subobjects};
 use crate::{Container, Options, container, listing, llvm, metadata, rules};
@@ -35,7 +36,10 @@ pub enum Placed {
 
 impl<'a> Program<'a> {
     /// `module` has been through the optimiser.
-    pub fn new(module: &'a Module, mut options: Options) -> Result<Program<'a>, Vec<Diagnostic>> {
+    pub fn new(
+        module: &'a mut Module,
+        mut options: Options,
+    ) -> Result<Program<'a>, Vec<Diagnostic>> {
         let span = module.entry_points.first().map_or(Span::NONE, |entry| entry.span);
         options.check(span).map_err(|error| vec![*error])?;
         if !options.is_library && module.entry_points.len() != 1 {
@@ -56,7 +60,9 @@ impl<'a> Program<'a> {
             let wants_qualifiers = options.is_library && !module.payload_accesses.is_empty();
             options.model = if wants_qualifiers { highest_model.min(7) } else { 0 };
         }
-        let mut used = mentioned_resources(module);
+        legalize(module, &options).map_err(|error| vec![*error])?;
+        let module = &*module;
+        let used = mentioned_resources(module);
         loop {
             let bindings =
                 Bindings::assign(module, &used, &options).map_err(|error| vec![*error])?;
@@ -69,26 +75,22 @@ impl<'a> Program<'a> {
             );
             let lowered = Program::lower(module, &options, bindings, &mut demands);
             if demands.needed > options.model {
-                if options.model == highest_model {
+                if !options.takes_lowest_model || options.model == highest_model {
                     return Err(demands.errors);
                 }
                 options.model = demands.needed.min(highest_model);
                 continue;
             }
             let (mut program, types) = lowered?;
-            // A resource that only dead code reads takes no register, so the others may have to move.
-            let mut is_needed = vec![false; used.len()];
-            let needs = program.shaders.iter().flat_map(Shader::all_needs);
-            needs.flat_map(|needs| &needs.resources).for_each(|&at| is_needed[at] = true);
-            used.retain(|&global, _| {
-                program.bindings.position(global).is_some_and(|position| is_needed[position])
-            });
-            if used.len() == is_needed.len() {
-                program.finish().map_err(|error| vec![*error])?;
-                metadata::describe(&mut program, types);
-                return Ok(program);
-            }
+            program.finish().map_err(|error| vec![*error])?;
+            metadata::describe(&mut program, types);
+            return Ok(program);
         }
+    }
+
+    /// The module as it has been legalised.
+    pub fn module(&self) -> &'a Module {
+        self.ir
     }
 
     /// Checks what depends on the final code and bindings.

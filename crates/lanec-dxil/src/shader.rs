@@ -6,8 +6,8 @@ use lanec_source::Diagnostic;
 use crate::bindings::Bindings;
 use crate::features::Features;
 use crate::llvm::{self, Attributes, Function, Ty, Val};
-use crate::lower::{Needs, Shared, lower};
 use crate::root_signature::RootSignature;
+use crate::select::{Needs, Shared, select};
 use crate::signature::dependencies::{Dependencies, THIRD_SIGNATURE};
 use crate::signature::{OUTPUTS, PATCH_OR_PRIMITIVE, Signatures, scalars_used};
 use crate::{Options, rules};
@@ -81,7 +81,7 @@ impl<'a> Shader<'a> {
         code: &mut llvm::Module,
     ) {
         let needs = self.patch_needs.as_mut().unwrap_or(&mut self.needs);
-        let body = lower(shared, code, (self.entry, function), &self.signatures, needs);
+        let body = select(shared, code, (self.entry, function), &self.signatures, needs);
         self.dependencies.add(code, &body, &mut self.signatures);
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
         let attributes =

@@ -89,7 +89,7 @@ pub(crate) enum ExprKind {
     Slot(ExprId, u32),
     /// Some bits of a slot.
     BitField(ExprId, Bits),
-    /// An element of an array or patch, a row of a matrix or a lane of a vector.
+    /// An element of an array or patch, a row of a matrix or a component of a vector.
     Index(ExprId, ExprId),
     /// Scalars of a number, counted along its rows.
     Swizzle(ExprId, Picks),

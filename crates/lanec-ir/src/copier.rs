@@ -1,7 +1,7 @@
 //! Copies code through a [`Builder`], with a pass deciding what becomes of each instruction.
 //!
-//! Whatever the pass does, the copy has its constants folded, its equal values shared, the branches that constants
-//! decide taken, and its unreachable code dropped.
+//! Whatever the pass does, the copy has its constants folded, its equal values shared, the branches
+//! that constants decide taken, and its unreachable code dropped.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -24,6 +24,11 @@ pub trait Rewrite {
     fn written_in(&mut self, _source_loop: Construct) -> Vec<Variable> {
         Vec::new()
     }
+
+    /// Whether jumps are to carry the components of each vector apart.
+    fn splits_vectors(&self) -> bool {
+        false
+    }
 }
 
 impl<F: FnMut(&mut Copier, &mut Builder, Value) -> Option<Value>> Rewrite for F {
@@ -37,7 +42,8 @@ impl<F: FnMut(&mut Copier, &mut Builder, Value) -> Option<Value>> Rewrite for F 
     }
 }
 
-/// Replaces a function by its copy. While the pass runs, the module holds an empty function in its place.
+/// Replaces a function by its copy. While the pass runs, the module holds an empty function in its
+/// place.
 pub fn rewrite_function(module: &mut Module, function: FunctionId, pass: &mut dyn Rewrite) {
     if module.functions[function].linkage == Linkage::Imported {
         return;
@@ -83,6 +89,19 @@ impl<'s> Copier<'s> {
         sources.iter().zip(copies).for_each(|(&source, &copy)| self.set(source, copy));
     }
 
+    /// Like [`Copier::set_all`], where the copies may be the components of vectors that were split.
+    fn receive(&mut self, builder: &mut Builder, parameters: &[Value], mut copies: &[Value]) {
+        if copies.len() <= parameters.len() {
+            return self.set_all(parameters, copies);
+        }
+        for &parameter in parameters {
+            let count = builder.module.types.components(self.source[parameter].ty);
+            let own;
+            (own, copies) = copies.split_at(count as usize);
+            self.set(parameter, builder.vector(own));
+        }
+    }
+
     /// What stands for a source value, if it has been copied.
     pub fn copy_of(&self, source: Value) -> Option<Value> {
         self.values[source].expand()
@@ -113,7 +132,8 @@ impl<'s> Copier<'s> {
         operands
     }
 
-    /// Copies a region's instructions to where the builder stands. Its parameters must have been set.
+    /// Copies a region's instructions to where the builder stands. Its parameters must have been
+    /// set.
     pub fn region(&mut self, builder: &mut Builder, region: Region, pass: &mut dyn Rewrite) {
         self.instructions(builder, &self.source[region].instructions, pass);
     }
@@ -151,6 +171,15 @@ impl<'s> Copier<'s> {
         pass: &mut dyn Rewrite,
     ) {
         let operation = self.source[instruction];
+        let components: Values;
+        let operands =
+            if (operation.op.is_jump() || operation.op == Op::Loop) && pass.splits_vectors() {
+                components =
+                    operands.iter().flat_map(|&operand| components_of(builder, operand)).collect();
+                &components
+            } else {
+                operands
+            };
         let target =
             || self.constructs[operation.construct()].expect("a jump's construct encloses it");
         match operation.op {
@@ -159,7 +188,7 @@ impl<'s> Copier<'s> {
             Op::Repeat => builder.repeat(operands),
             Op::If | Op::Switch | Op::Block | Op::Loop => {
                 let results = self.construct(builder, instruction, operands, pass);
-                self.set_all(&self.source[operation.construct()].results, &results);
+                self.receive(builder, &self.source[operation.construct()].results, &results);
             }
             _ => self.set(instruction, builder.instruction(operation, operands)),
         }
@@ -206,11 +235,21 @@ impl<'s> Copier<'s> {
             let (copy, parameters) =
                 builder.begin_loop(operands, &pass.written_in(construct), hint);
             self.constructs[construct] = copy.into();
-            self.set_all(&source[regions[0]].parameters, &parameters);
+            self.receive(builder, &source[regions[0]].parameters, &parameters);
             self.region(builder, regions[0], pass);
-            self.set_all(&source[regions[1]].parameters, &builder.begin_continuing());
+            let continued = builder.begin_continuing();
+            // The vectors that the body has made of its parameters are not visible here.
+            self.receive(builder, &source[regions[0]].parameters, &parameters);
+            self.receive(builder, &source[regions[1]].parameters, &continued);
             self.region(builder, regions[1], pass);
         }
         builder.end()
+    }
+}
+
+fn components_of(builder: &mut Builder, value: Value) -> Values {
+    match builder.module.types.components(builder.type_of(value)) {
+        1 => Values::from_slice(&[value]),
+        _ => builder.parts(value),
     }
 }

@@ -1,10 +1,11 @@
 //! What is known about a value, beyond its type.
 //!
-//! A broken promise (no wrap, exact, in bounds, no NaN, no infinity, a range) makes the value *unspecified*: any bits
-//! of its type, and not necessarily the same at each use. Accessing memory through such a value, or breaking a promise
-//! about memory (invariant, alignment, dereferenceable, alias type), makes the whole run undefined. A pass may always
-//! drop a promise or a freedom, and must when it moves an instruction to where the promise may not hold. It may never
-//! drop one of [`Flags::DEMANDS`].
+//! A broken promise (no wrap, exact, in bounds, no NaN, no infinity, a range) makes the value
+//! *unspecified*: any bits of its type, and not necessarily the same at each use. Accessing memory
+//! through such a value, or breaking a promise about memory (invariant, alignment, dereferenceable,
+//! alias type), makes the whole run undefined. A pass may always drop a promise or a freedom, and
+//! must when it moves an instruction to where the promise may not hold. It may never drop one of
+//! [`Flags::DEMANDS`].
 
 use cranelift_entity::EntityRef;
 

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use lanec_source::Span;
 use smallvec::SmallVec;
 
-use crate::{FactSet, Flags, FunctionId, Global, Hint, LaneList, Op, Scalar, Traits, Type};
+use crate::{ComponentList, FactSet, Flags, Op, Scalar, Traits, Type};
 
 /// An instruction, and the value that it gives.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,33 +60,17 @@ impl Operation {
         u64::from(self.immediates[1]) << 32 | u64::from(self.immediates[0])
     }
 
-    pub fn lanes(&self) -> LaneList {
-        LaneList(self.bits())
+    /// The part that an access step leads to, as far as its type goes: all elements are alike.
+    pub fn member_or_first(&self) -> u32 {
+        if self.op == Op::Member { self.member() } else { 0 }
     }
 
-    /// The type that a `Local` holds or an access step goes through.
-    pub fn accessed_type(&self) -> Type {
-        Type::from_u32(self.immediates[0])
+    pub fn components(&self) -> ComponentList {
+        ComponentList(self.bits())
     }
 
-    pub fn global(&self) -> Global {
-        Global::from_u32(self.immediates[0])
-    }
-
-    pub fn callee(&self) -> FunctionId {
-        FunctionId::from_u32(self.immediates[0])
-    }
-
-    /// The construct that this is, or that it jumps to.
-    pub fn construct(&self) -> Construct {
-        Construct(self.immediates[0])
-    }
-
-    pub fn hint(&self) -> Hint {
-        Hint::from_bits(self.immediates[1])
-    }
-
-    /// Whether the result depends on the operands alone, so that one instruction can stand for an equal, later one.
+    /// Whether the result depends on the operands alone, so that one instruction can stand for an
+    /// equal, later one.
     pub fn is_pure(&self) -> bool {
         const NEVER: Traits = Traits::WRITES.union(Traits::CONVERGENT).union(Traits::ALLOCATES);
         const CONTROL: Traits = Traits::CONSTRUCT.union(Traits::TERMINATOR);
@@ -106,7 +90,8 @@ impl Operation {
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
     pub operation: Operation,
-    /// The region that holds it. That of a construct's result holds the construct; a floating value has the body.
+    /// The region that holds it. That of a construct's result holds the construct; a floating value
+    /// has the body.
     pub region: Region,
     first_operand: u32,
     operand_count: u32,
@@ -260,11 +245,12 @@ impl Function {
         (operation.op == Op::Scalar).then(|| Scalar { ty: operation.ty, bits: operation.bits() })
     }
 
-    /// The constant in all lanes of a scalar or vector, if there is one.
+    /// The constant in all components of a scalar or vector, if there is one.
     pub fn splat_scalar(&self, value: Value) -> Option<Scalar> {
         match self.operands(value) {
             [first, rest @ ..]
-                if self[value].op == Op::Composite && rest.iter().all(|lane| lane == first) =>
+                if self[value].op == Op::Composite
+                    && rest.iter().all(|component| component == first) =>
             {
                 self.scalar(*first)
             }

@@ -5,7 +5,8 @@ use crate::{AddressSpace, NumberKind, Type};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BufferType {
     pub kind: BufferKind,
-    /// A struct with a layout; for a structured buffer an array of unknown length; `VOID` for bytes.
+    /// A struct with a layout; for a structured buffer an array of unknown length; `VOID` for
+    /// bytes.
     pub contents: Type,
     /// What the source calls the scalars of a structured buffer whose elements are not structs.
     pub element_kind: Option<NumberKind>,
@@ -17,6 +18,12 @@ named_enum! {
 }
 
 impl BufferKind {
+    /// Whether its members are laid out and read as a constant buffer's are.
+    pub fn has_registers(self) -> bool {
+        use BufferKind::*;
+        matches!(self, Constant | Texture | PushConstant | ShaderRecord)
+    }
+
     /// The space of pointers into such a buffer.
     pub fn space(self) -> AddressSpace {
         match self {
@@ -34,7 +41,8 @@ named_enum! {
         Read,
         Write,
         ReadWrite,
-        /// Read and written, with the pixels that overlap taking turns in the order of their primitives.
+        /// Read and written, with the pixels that overlap taking turns in the order of their
+        /// primitives.
         RasterizerOrdered,
     }
 }
@@ -47,7 +55,8 @@ pub struct ImageType {
     /// Set only where the language has a type for depth images.
     pub depth: bool,
     pub access: Access,
-    /// The scalar or vector that the source declares as a texel, or `VOID` where each access chooses.
+    /// The scalar or vector that the source declares as a texel, or `VOID` where each access
+    /// chooses.
     pub texel: Type,
     pub texel_kind: NumberKind,
 }
@@ -61,7 +70,7 @@ named_enum! {
 }
 
 impl ImageType {
-    /// The lanes of a coordinate, without the array layer.
+    /// The components of a coordinate, without the array layer.
     pub fn axes(&self) -> u32 {
         match self.dimension {
             Dimension::D1 | Dimension::Buffer => 1,
@@ -70,8 +79,8 @@ impl ImageType {
         }
     }
 
-    /// The lanes of `Op::ImageSize`, with the number of layers last.
-    pub fn size_lanes(&self) -> u32 {
+    /// The components of `Op::ImageSize`, with the number of layers last.
+    pub fn size_components(&self) -> u32 {
         self.axes() - u32::from(self.dimension == Dimension::Cube) + u32::from(self.arrayed)
     }
 }

@@ -23,7 +23,8 @@ macro_rules! image_operands {
             pub fn unpack(function: &Function, instruction: Value) -> (Value, ImageOperands) {
                 let operands = function.operands(instruction);
                 let mut rest = operands[1..].iter().copied();
-                let mut mask = function[instruction].immediates[0];
+                let operation = &function[instruction];
+let mut mask = if operands.len() > 1 { operation.image_mask() } else { 0 };
                 let mut next = || {
                     let is_present = mask & 1 == 1;
                     mask >>= 1;
@@ -38,7 +39,7 @@ macro_rules! image_operands {
 image_operands! {
     /// Absent for a `SampledImage`.
     sampler,
-    /// With the array layer as its last lane. Floats for sampling, integers otherwise.
+    /// With the array layer as its last component. Floats for sampling, integers otherwise.
     coordinate,
     /// What `Op::ImageStore` writes.
     texel,

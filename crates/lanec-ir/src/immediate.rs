@@ -12,7 +12,8 @@ named_enum! {
 }
 
 named_enum! {
-    /// Who must agree on an atomic or a fence. An `i32` operand, since OpenCL allows a run-time value.
+    /// Who must agree on an atomic or a fence. An `i32` operand, since OpenCL allows a run-time
+    /// value.
     Scope { Invocation, Wave, Workgroup, Device, System }
 }
 
@@ -51,8 +52,9 @@ named_enum! {
 named_enum! {
     /// A value that the system gives to each invocation outside the stage's signature.
     ///
-    /// IDs and sizes of the grid are vectors of three lanes: `i32` in shaders, as wide as an address in kernels.
-    /// Transforms are arrays of four `f32` vectors of three lanes: the columns of a 3x4 matrix.
+    /// IDs and sizes of the grid are vectors of three components: `i32` in shaders, as wide as an
+    /// address in kernels. Transforms are arrays of four `f32` vectors of three components: the
+    /// columns of a 3x4 matrix.
     Builtin {
         GlobalId, LocalId, GroupId, GroupCount, GroupSize, EnqueuedGroupSize, GlobalSize, GlobalOffset,
         LocalIndex, GlobalIndex, Dimensions,
@@ -69,7 +71,8 @@ named_enum! {
 named_enum! {
     /// What `Op::RayQueryGet` reads. Transforms are laid out as for [`Builtin`].
     RayProperty {
-        /// Committed: 0 nothing, 1 a triangle, 2 a procedural primitive. Candidate: 0 a triangle, 1 a procedural one.
+        /// Committed: 0 nothing, 1 a triangle, 2 a procedural primitive. Candidate: 0 a triangle, 1
+        /// a procedural one.
         Status,
         Flags, WorldOrigin, WorldDirection, Min, Distance, InstanceIndex, InstanceId, HitGroupOffset,
         GeometryIndex, PrimitiveIndex, ObjectOrigin, ObjectDirection, ObjectToWorld, WorldToObject,
@@ -106,13 +109,15 @@ impl Hint {
     }
 }
 
-/// The lanes that `Op::Swizzle` picks, four bits each.
+/// The components that `Op::Swizzle` picks, four bits each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LaneList(pub u64);
+pub struct ComponentList(pub u64);
 
-impl LaneList {
-    pub fn new(lanes: &[u8]) -> LaneList {
-        LaneList(lanes.iter().rev().fold(0, |bits, &lane| bits << 4 | u64::from(lane)))
+impl ComponentList {
+    pub fn new(components: &[u8]) -> ComponentList {
+        ComponentList(
+            components.iter().rev().fold(0, |bits, &component| bits << 4 | u64::from(component)),
+        )
     }
 
     pub fn get(self, position: u32) -> u8 {

@@ -1,6 +1,8 @@
-//! What a module shows to the pipeline around it: entry points, stage inputs and outputs, and resource bindings.
+//! What a module shows to the pipeline around it: entry points, stage inputs and outputs, and
+//! resource bindings.
 //!
-//! These record what the source says. Each back end derives its own locations, bindings and registers from that.
+//! These record what the source says. Each back end derives its own locations, bindings and
+//! registers from that.
 
 use lanec_source::Span;
 
@@ -20,7 +22,8 @@ pub struct EntryPoint {
     pub name: String,
     pub function: FunctionId,
     pub stage: Stage,
-    /// The stage's inputs, outputs and incoming ray or task data in the order of declaration, used or not.
+    /// The stage's inputs, outputs and incoming ray or task data in the order of declaration, used
+    /// or not.
     pub interface: Vec<Global>,
     pub modes: Modes,
     pub span: Span,
@@ -39,7 +42,8 @@ pub struct Modes {
     pub maximal_reconvergence: bool,
     /// What a geometry shader takes.
     pub input_primitive: Option<Primitive>,
-    /// What a geometry shader, a mesh shader or the tessellator makes. Triangles wind anticlockwise unless `clockwise`.
+    /// What a geometry shader, a mesh shader or the tessellator makes. Triangles wind anticlockwise
+    /// unless `clockwise`.
     pub output_primitive: Option<Primitive>,
     pub clockwise: bool,
     /// The most vertices of a geometry or mesh shader, or a hull shader's control points.
@@ -52,8 +56,8 @@ pub struct Modes {
     pub domain: Option<Domain>,
     pub partitioning: Option<Partitioning>,
     pub max_tessellation_factor: Option<f32>,
-    /// Runs once for each patch, after the hull shader's own function has run for every control point. It may read
-    /// the per-vertex outputs.
+    /// Runs once for each patch, after the hull shader's own function has run for every control
+    /// point. It may read the per-vertex outputs.
     pub patch_function: Option<FunctionId>,
     /// From `vk::ext_capability` and `vk::ext_extension`, in SPIR-V's own terms.
     pub capabilities: Vec<u32>,
@@ -94,13 +98,15 @@ pub struct Subobject {
     pub span: Span,
 }
 
-/// Shaders and other subobjects are named by strings, of which the empty one means none. Flags are Direct3D's.
+/// Shaders and other subobjects are named by strings, of which the empty one means none. Flags are
+/// Direct3D's.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SubobjectKind {
     StateConfig {
         flags: u32,
     },
-    /// The arguments of a local one come from a shader record. The text is in the root-signature language.
+    /// The arguments of a local one come from a shader record. The text is in the root-signature
+    /// language.
     RootSignature {
         is_local: bool,
         text: String,
@@ -136,7 +142,8 @@ impl PayloadAccess {
     pub const STAGES: [&str; 4] = ["caller", "closesthit", "miss", "anyhit"];
 }
 
-/// What a host can ask about a kernel's parameter. A struct is passed as a value, never by its address.
+/// What a host can ask about a kernel's parameter. A struct is passed as a value, never by its
+/// address.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KernelArgument {
     pub name: String,
@@ -167,8 +174,9 @@ named_enum! {
 
 /// One element of a stage's signature.
 ///
-/// Its global is a scalar, a vector, or arrays of those (a matrix is an array of the vectors that it stores whole),
-/// inside one more array where `rate` says so. A boolean is an `i32` of kind `Bool`, whatever its system value.
+/// Its global is a scalar, a vector, or arrays of those (a matrix is an array of the vectors that
+/// it stores whole), inside one more array where `rate` says so. A boolean is an `i32` of kind
+/// `Bool`, whatever its system value.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Varying {
     pub is_output: bool,
@@ -214,8 +222,8 @@ named_enum! {
 }
 
 named_enum! {
-    /// An `SV_` semantic, or one of the last few, which only `vk::builtin` names. A stage to which the value means
-    /// nothing passes it on like any other element.
+    /// An `SV_` semantic, or one of the last few, which only `vk::builtin` names. A stage to which
+    /// the value means nothing passes it on like any other element.
     SystemValue {
         Position, ClipDistance, CullDistance, VertexId, InstanceId, PrimitiveId, IsFrontFace, SampleIndex,
         Coverage, InnerCoverage, Target, Depth, DepthGreaterEqual, DepthLessEqual, StencilRef,
@@ -252,7 +260,8 @@ pub struct Resource {
     pub is_coherent: bool,
     /// The constant buffer that gathers loose globals.
     pub is_globals: bool,
-    /// Whether the source declares the members as variables, as in a `cbuffer`, and not as a struct.
+    /// Whether the source declares the members as variables, as in a `cbuffer`, and not as a
+    /// struct.
     pub is_block: bool,
     /// Whether the source declares it as a field of a struct.
     pub is_member: bool,

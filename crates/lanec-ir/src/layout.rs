@@ -18,19 +18,9 @@ pub struct Layout {
 }
 
 impl Module {
-    /// With the padding after a vector of three lanes. An aggregate with no visible layout has none.
+    /// [`Types::padded_size`](crate::Types::padded_size), for the readers, whose types are small.
     pub fn size_of(&self, ty: Type) -> u32 {
-        match &self.types[ty] {
-            TypeData::Vector(lane, lanes) => {
-                self.size_of(*lane) * u32::from(*lanes).next_power_of_two()
-            }
-            TypeData::Array(array) => {
-                array.stride.unwrap_or(0).saturating_mul(array.length.unwrap_or(0))
-            }
-            TypeData::Struct(fields) => fields.size.unwrap_or(0),
-            _ if ty.is_scalar() => ty.bits().div_ceil(8),
-            _ => self.address_bits.unwrap_or(64) / 8,
-        }
+        u32::try_from(self.types.padded_size(ty)).unwrap_or(u32::MAX)
     }
 
     /// Of a type that is aligned to its size, as numbers, pointers and objects are.
@@ -39,7 +29,8 @@ impl Module {
         Layout { ty, size, alignment: size.max(1), part_count: 1, depth: 0 }
     }
 
-    /// An array of no elements is an empty struct. `None` if it is too large or too deep, as for the next.
+    /// An array of no elements is an empty struct. `None` if it is too large or too deep, as for
+    /// the next.
     pub fn array_layout(&mut self, element: Layout, length: u64) -> Option<Layout> {
         let Some(length) = Some(u32::try_from(length).ok()?).filter(|&length| length > 0) else {
             return Some(Layout {

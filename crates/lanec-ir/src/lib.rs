@@ -1,8 +1,9 @@
 //! Internal to lanec: the structured SSA form that every front end writes and every back end reads.
 //!
-//! A [`Module`] holds types, globals and functions. A [`Function`] is a tree of regions, and a value is visible only
-//! later in its own region and in the regions nested there. Code is made by a [`Builder`], which folds and numbers
-//! values as it goes; a pass usually makes a new function from the old one with a [`Copier`].
+//! A [`Module`] holds types, globals and functions. A [`Function`] is a tree of regions, and a
+//! value is visible only later in its own region and in the regions nested there. Code is made by a
+//! [`Builder`], which folds and numbers values as it goes; a pass usually makes a new function from
+//! the old one with a [`Copier`].
 #![forbid(unsafe_code)]
 
 #[macro_use]
@@ -11,6 +12,8 @@ mod named_enum;
 mod builder;
 mod copier;
 mod facts;
+mod fields;
+mod flatten;
 mod function;
 mod handles;
 mod image_operands;
@@ -22,7 +25,9 @@ mod op;
 mod op_table;
 mod reduction;
 mod scalar;
+mod sizes;
 mod structurize;
+mod target;
 mod text;
 mod types;
 mod verify;
@@ -30,6 +35,8 @@ mod verify;
 pub use builder::{Builder, Variable};
 pub use copier::{Copier, Rewrite, rewrite_function};
 pub use facts::{FactSet, Facts, Flags};
+pub use fields::Field;
+pub use flatten::{BasicBlock, Edge, Ending, Step, flatten};
 pub use function::{
     Construct, ConstructData, Function, Instruction, Linkage, Operation, Region, RegionData, Value,
     Values,
@@ -41,9 +48,11 @@ pub use interface::*;
 pub use layout::Layout;
 pub use module::{Constant, FunctionId, Global, GlobalData, GlobalKind, Module};
 pub use op::{Immediate, OpInfo, Pattern, Traits};
-pub use op_table::Op;
+pub use op_table::{Category, Op};
 pub use scalar::Scalar;
+pub use sizes::PartPath;
 pub use structurize::{Block, Branch, FlatBlock, FlatCode, FlatGraph, TooTangled, structurize};
+pub use target::{Action, MemoryModel, Operations, TargetDescription};
 pub use text::{ParseError, parse, print};
 pub use types::{
     AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types,

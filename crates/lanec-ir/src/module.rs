@@ -5,8 +5,8 @@ use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    AddressSpace, EntryPoint, FactSet, Facts, Function, Linkage, NumberKind, Resource, Type, Types,
-    Varying,
+    AddressSpace, EntryPoint, FactSet, Facts, Function, Linkage, MemoryModel, NumberKind, Resource,
+    Type, Types, Varying,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +20,8 @@ entity_impl!(FunctionId, "function");
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub types: Types,
-    /// In the order of their declarations. Unused resources are here too, since they take part in binding.
+    /// In the order of their declarations. Unused resources are here too, since they take part in
+    /// binding.
     pub globals: PrimaryMap<Global, GlobalData>,
     pub functions: PrimaryMap<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
@@ -30,8 +31,6 @@ pub struct Module {
     pub payload_accesses: Vec<(Type, Vec<crate::PayloadAccess>)>,
     /// Text that instructions name by its index.
     pub strings: Vec<String>,
-    /// The width of an address where pointers are addresses, as in kernels. `None` for shaders.
-    pub address_bits: Option<u32>,
     /// The version of OpenCL C that kernels were written in: 120 for 1.2.
     pub opencl_version: Option<u32>,
     /// Whether other modules see a variable, or define it.
@@ -41,6 +40,24 @@ pub struct Module {
 }
 
 impl Module {
+    /// An empty module whose pointers are addresses, as those of kernels are.
+    pub fn with_addresses(address_bits: u32) -> Module {
+        Module { types: Types::new(MemoryModel::Physical { address_bits }), ..Module::default() }
+    }
+
+    pub fn has_logical_pointers(&self) -> bool {
+        self.types.memory_model() == MemoryModel::Logical
+    }
+
+    pub fn address_bits(&self) -> u32 {
+        self.types.memory_model().address_bits()
+    }
+
+    /// The integer that holds an address.
+    pub fn address_type(&self) -> Type {
+        if self.address_bits() == 32 { Type::I32 } else { Type::I64 }
+    }
+
     pub fn intern_facts(&mut self, facts: Facts) -> FactSet {
         if facts == Facts::default() {
             return FactSet::NONE;
@@ -64,7 +81,8 @@ impl Module {
 #[derive(Clone, Debug, PartialEq)]
 pub struct GlobalData {
     pub name: String,
-    /// What a variable holds, or the handle type of a resource (of one element, for an array of them).
+    /// What a variable holds, or the handle type of a resource (of one element, for an array of
+    /// them).
     pub ty: Type,
     pub kind: GlobalKind,
     pub span: Span,

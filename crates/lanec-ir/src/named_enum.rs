@@ -1,4 +1,5 @@
-//! Field-less enums that fit an immediate and have a name in the text form. The first variant is the default.
+//! Field-less enums that fit an immediate and have a name in the text form. The first variant is
+//! the default.
 
 macro_rules! named_enum {
     ($(#[$outer:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident),* $(,)? }) => {

@@ -1,15 +1,16 @@
 //! The columns of the operation table.
 
-use crate::{Op, Scalar, Type};
+use crate::{Category, Field, Op, Scalar, Type};
 
 pub struct OpInfo {
     /// As the text form spells it.
     pub name: &'static str,
+    pub category: Category,
     pub result: Pattern,
     pub operands: &'static [Pattern],
-    pub immediates: &'static [Immediate],
+    pub fields: &'static [Field],
     pub traits: Traits,
-    /// The result in one lane for constant operands.
+    /// The result in one component for constant operands.
     pub fold: Option<FoldingRule>,
 }
 
@@ -48,8 +49,8 @@ pub enum Immediate {
     Number,
     /// Both words: the bits of a scalar.
     Bits,
-    /// Both words: a [`crate::LaneList`].
-    Lanes,
+    /// Both words: a [`crate::ComponentList`].
+    Components,
     Type,
     Global,
     Function,
@@ -70,25 +71,35 @@ bitflags::bitflags! {
         const READS = 1 << 1;
         /// Has an effect, so it stays even when its result is unused.
         const WRITES = 1 << 2;
-        /// Depends on which lanes run it together: never merged, hoisted or sunk across control flow.
+        /// Depends on which lanes run it together: never merged, hoisted or sunk across control
+        /// flow.
         const CONVERGENT = 1 << 3;
         /// Undefined for some operands, so it may not run where the source would not run it.
         const PARTIAL = 1 << 4;
         /// Each execution makes a new object.
         const ALLOCATES = 1 << 5;
-        /// Works on each lane of its vector operands alone.
-        const LANEWISE = 1 << 6;
+        /// Works on each component of its vector operands alone.
+        const COMPONENTWISE = 1 << 6;
         const COMMUTATIVE = 1 << 7;
         /// Has regions.
         const CONSTRUCT = 1 << 8;
         /// Ends its region.
         const TERMINATOR = 1 << 9;
+        /// Gives all the lanes of a wave the same result, whatever their operands.
+        const WAVE_UNIFORM = 1 << 10;
+        /// May give lanes different results for the same operands, though it is pure. So may any
+        /// other operation that reads or is convergent.
+        const DIVERGENT = 1 << 11;
     }
 }
 
 impl Op {
     pub fn from_name(name: &str) -> Option<Op> {
         Op::ALL.iter().copied().find(|op| op.info().name == name)
+    }
+
+    pub fn category(self) -> Category {
+        self.info().category
     }
 
     /// Whether the operation has any of `traits`.

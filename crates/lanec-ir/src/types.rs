@@ -3,11 +3,12 @@
 use std::hash::BuildHasher;
 use std::ops::Index;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::{BufferType, ImageType, OpaqueType};
+use crate::sizes::Measures;
+use crate::{BufferType, ImageType, MemoryModel, OpaqueType};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub struct Type(u32);
@@ -23,6 +24,14 @@ impl Type {
     pub const F16: Type = Type(6);
     pub const F32: Type = Type(7);
     pub const F64: Type = Type(8);
+    pub const I32X2: Type = Type(Type::I32.0 + SCALAR_COUNT);
+    pub const SCALARS: [Type; SCALAR_COUNT as usize] =
+        [Type::BOOL, Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
+
+    /// Like `EntityRef::index`, for constant tables.
+    pub(crate) const fn number(self) -> usize {
+        self.0 as usize
+    }
 
     pub fn int(bits: u32) -> Option<Type> {
         (bits.is_power_of_two() && (8..=64).contains(&bits))
@@ -53,7 +62,7 @@ impl Type {
     }
 }
 
-const SCALARS: u32 = Type::F64.0;
+const SCALAR_COUNT: u32 = Type::F64.0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeData {
@@ -62,7 +71,7 @@ pub enum TypeData {
     /// Integers have no sign; operations do.
     Int(u8),
     Float(u8),
-    /// From 2 to 16 lanes of a scalar.
+    /// From 2 to 16 components of a scalar.
     Vector(Type, u8),
     Array(ArrayType),
     Struct(Box<StructType>),
@@ -87,7 +96,8 @@ pub struct ArrayType {
     pub length: Option<u32>,
     /// Bytes between elements, in memory whose layout the program can see.
     pub stride: Option<u32>,
-    /// Set where the elements are the rows or columns of a source matrix. It matters only to interfaces.
+    /// Set where the elements are the rows or columns of a source matrix. It matters only to
+    /// interfaces.
     pub matrix: Option<Major>,
 }
 
@@ -100,7 +110,8 @@ named_enum! {
 pub struct StructType {
     pub name: Box<str>,
     pub members: Vec<Member>,
-    /// The size in bytes, in memory whose layout the program can see. Without it the offsets mean nothing.
+    /// The size in bytes, in memory whose layout the program can see. Without it the offsets mean
+    /// nothing.
     pub size: Option<u32>,
 }
 
@@ -163,17 +174,13 @@ named_enum! {
 pub struct Types {
     data: PrimaryMap<Type, TypeData>,
     index: HashTable<Type>,
+    pub(crate) measures: SecondaryMap<Type, Measures>,
+    memory_model: MemoryModel,
 }
 
 impl Default for Types {
-    /// Scalars and their vectors of up to four lanes have fixed places, so the common types are never hashed.
     fn default() -> Self {
-        use TypeData::{Bool, Float, Int, Vector, Void};
-        let scalars =
-            [Void, Bool, Int(8), Int(16), Int(32), Int(64), Float(16), Float(32), Float(64)];
-        let vectors =
-            (2..=4).flat_map(|lanes| (1..=SCALARS).map(move |scalar| Vector(Type(scalar), lanes)));
-        Types { data: scalars.into_iter().chain(vectors).collect(), index: HashTable::new() }
+        Types::new(MemoryModel::Logical)
     }
 }
 
@@ -186,14 +193,35 @@ impl Index<Type> for Types {
 }
 
 impl Types {
+    /// Scalars and their vectors of up to four components have fixed places, so the common types
+    /// are never hashed.
+    pub fn new(memory_model: MemoryModel) -> Types {
+        use TypeData::{Bool, Float, Int, Vector, Void};
+        let scalars =
+            [Void, Bool, Int(8), Int(16), Int(32), Int(64), Float(16), Float(32), Float(64)];
+        let vectors = (2..=4).flat_map(|components| {
+            (1..=SCALAR_COUNT).map(move |scalar| Vector(Type(scalar), components))
+        });
+        Types {
+            data: scalars.into_iter().chain(vectors).collect(),
+            index: HashTable::new(),
+            measures: SecondaryMap::new(),
+            memory_model,
+        }
+    }
+
+    pub fn memory_model(&self) -> MemoryModel {
+        self.memory_model
+    }
+
     pub fn intern(&mut self, wanted: TypeData) -> Type {
         let fixed = match wanted {
             TypeData::Void => Some(Type::VOID),
             TypeData::Bool => Some(Type::BOOL),
             TypeData::Int(bits) => Type::int(bits.into()),
             TypeData::Float(bits) => Type::float(bits.into()),
-            TypeData::Vector(scalar, lanes @ 2..=4) if scalar.is_scalar() => {
-                Some(self.vector(scalar, lanes.into()))
+            TypeData::Vector(scalar, components @ 2..=4) if scalar.is_scalar() => {
+                Some(self.vector(scalar, components.into()))
             }
             _ => None,
         };
@@ -202,6 +230,9 @@ impl Types {
             self.index.find(hash, |&known| self.data[known] == wanted).copied().unwrap_or_else(
                 || {
                     let ty = self.data.push(wanted);
+                    if self.is_aggregate(ty) {
+                        self.measures[ty] = self.measure(ty);
+                    }
                     self.index.insert_unique(hash, ty, |&known| {
                         FxBuildHasher.hash_one(&self.data[known])
                     });
@@ -220,12 +251,12 @@ impl Types {
         self.data.iter()
     }
 
-    /// One lane gives the scalar itself.
-    pub fn vector(&mut self, scalar: Type, lanes: u32) -> Type {
-        debug_assert!(scalar.is_scalar() && (1..=16).contains(&lanes));
-        match lanes {
-            1..=4 => Type(scalar.0 + SCALARS * (lanes - 1)),
-            _ => self.intern(TypeData::Vector(scalar, lanes as u8)),
+    /// One component gives the scalar itself.
+    pub fn vector(&mut self, scalar: Type, components: u32) -> Type {
+        debug_assert!(scalar.is_scalar() && (1..=16).contains(&components));
+        match components {
+            1..=4 => Type(scalar.0 + SCALAR_COUNT * (components - 1)),
+            _ => self.intern(TypeData::Vector(scalar, components as u8)),
         }
     }
 
@@ -249,31 +280,31 @@ impl Types {
         self.intern(TypeData::Pointer(space))
     }
 
-    /// The type of a vector's lanes; any other type is its own.
-    pub fn lane_type(&self, ty: Type) -> Type {
+    /// The type of a vector's components; any other type is its own.
+    pub fn component_type(&self, ty: Type) -> Type {
         if let TypeData::Vector(scalar, _) = self[ty] { scalar } else { ty }
     }
 
-    pub fn lanes(&self, ty: Type) -> u32 {
-        if let TypeData::Vector(_, lanes) = self[ty] { lanes.into() } else { 1 }
+    pub fn components(&self, ty: Type) -> u32 {
+        if let TypeData::Vector(_, components) = self[ty] { components.into() } else { 1 }
     }
 
-    /// As many lanes of `scalar` as `shape` has.
-    pub fn with_lane_type(&mut self, shape: Type, scalar: Type) -> Type {
-        self.vector(scalar, self.lanes(shape))
+    /// As many components of `scalar` as `shape` has.
+    pub fn with_component_type(&mut self, shape: Type, scalar: Type) -> Type {
+        self.vector(scalar, self.components(shape))
     }
 
-    /// How many lanes, elements or members a composite has.
+    /// How many components, elements or members a composite has.
     pub fn part_count(&self, ty: Type) -> Option<u32> {
         match &self[ty] {
-            TypeData::Vector(_, lanes) => Some((*lanes).into()),
+            TypeData::Vector(_, components) => Some((*components).into()),
             TypeData::Array(array) => array.length,
             TypeData::Struct(fields) => Some(fields.members.len() as u32),
             _ => None,
         }
     }
 
-    /// The type of a composite's lane, element or member. Only a struct looks at `index`.
+    /// The type of a composite's component, element or member. Only a struct looks at `index`.
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match &self[ty] {
             TypeData::Vector(element, _) | TypeData::Array(ArrayType { element, .. }) => {
@@ -292,7 +323,8 @@ impl Types {
         matches!(self[ty], TypeData::Array(_) | TypeData::Struct(_))
     }
 
-    /// Whether values of the type name a resource or another object that shaders cannot keep in memory.
+    /// Whether values of the type name a resource or another object that shaders cannot keep in
+    /// memory.
     pub fn is_handle(&self, ty: Type) -> bool {
         use TypeData::{AccelerationStructure, Buffer, Image, RayQuery, SampledImage, Sampler};
         matches!(

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_cl_builtins::Overload;
-use lanec_ir::{Hint, LaneList};
+use lanec_ir::{ComponentList, Hint};
 use lanec_source::{Span, Symbol};
 use lanec_syntax::{BinaryOp, List, LogicalOp, Name, Pool, UnaryOp, index_by_handle};
 
@@ -97,7 +97,7 @@ pub(crate) enum Kind {
     Member(NodeId, u32),
     /// Of an array or a vector.
     Element(NodeId, NodeId),
-    Lanes(NodeId, LaneList),
+    Lanes(NodeId, ComponentList),
 
     Read(NodeId),
     Address(NodeId),

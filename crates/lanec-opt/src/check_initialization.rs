@@ -1,8 +1,9 @@
-//! Finds the values of a shader that are never initialised, and reach a store, a sample or an output.
+//! Finds the values of a shader that are never initialised, and reach a store, a sample or an
+//! output.
 //!
 //! It finds what DXC's validator refuses, and no more, since engines rely on the rest. So a value
-//! that some path initialises passes, as does one that integer arithmetic or a constant absorbs, and
-//! a plain output may stay unwritten.
+//! that some path initialises passes, as does one that integer arithmetic or a constant absorbs,
+//! and a plain output may stay unwritten.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanec_ir::{
@@ -100,7 +101,7 @@ impl Checker<'_> {
     }
 
     fn components(&self, value: Value) -> Components {
-        !Components::MAX.unbounded_shl(self.module.types.lanes(self.function[value].ty))
+        !Components::MAX.unbounded_shl(self.module.types.components(self.function[value].ty))
     }
 
     fn constant_components(&self, value: Value) -> Components {
@@ -126,17 +127,17 @@ impl Checker<'_> {
                 })
             }
             Op::Extract if !types.is_aggregate(function[operands[0]].ty) => {
-                state(0).moved(operation.immediates[0], 0)
+                state(0).moved(operation.index(), 0)
             }
             Op::Insert => {
-                let (whole, position) = (state(0), operation.immediates[0]);
+                let (whole, position) = (state(0), operation.index());
                 let others = !1_u32.unbounded_shl(position);
                 let kept =
                     State { undefined: whole.undefined & others, spoilt: whole.spoilt & others };
                 kept.union(state(1).moved(0, position))
             }
-            Op::Swizzle => (0..types.lanes(operation.ty)).fold(State::default(), |all, to| {
-                all.union(state(0).moved(operation.lanes().get(to).into(), to))
+            Op::Swizzle => (0..types.components(operation.ty)).fold(State::default(), |all, to| {
+                all.union(state(0).moved(operation.components().get(to).into(), to))
             }),
             Op::Select => state(1).either(state(2)),
             Op::Bitcast if self.components(value) == self.components(operands[0]) => state(0),
@@ -156,7 +157,7 @@ impl Checker<'_> {
                     && !self.written_locals.contains(local);
                 if is_unwritten { State::UNDEFINED } else { State::default() }
             }
-            op if op.has(Traits::LANEWISE) => State { undefined: 0, spoilt: spoilt() },
+            op if op.has(Traits::COMPONENTWISE) => State { undefined: 0, spoilt: spoilt() },
             _ => State::default(),
         }
     }
@@ -202,7 +203,7 @@ impl Checker<'_> {
         let mut defined = !self.state(value).undefined & self.components(value);
         let mut whole = self.components(value);
         if step.op == Op::Element && !types.is_aggregate(step.accessed_type()) {
-            whole = !Components::MAX.unbounded_shl(types.lanes(step.accessed_type()));
+            whole = !Components::MAX.unbounded_shl(types.components(step.accessed_type()));
             let component = function.scalar(function.operands(pointer)[1]);
             defined = component.map_or(whole, |it| defined.unbounded_shl(it.bits as u32));
         }

@@ -1,19 +1,22 @@
 //! Internal to lanec: the passes that make a module legal and fast.
 //!
-//! The `lower_*` passes run at every level. After them no call is left that the target cannot have, no `Precise`, no
-//! dead code, no aggregate in a merge and no local that could be SSA values; and in a shader each use of a handle leads
-//! straight back to a `Resource`, `HeapResource` or `RayQueryNew`. The `opt_*` passes improve the code. None of them
-//! merges, moves or speculates a `CONVERGENT` operation, or changes which lanes reach one together.
+//! The `lower_*` passes run at every level. After them no call is left that the target cannot have,
+//! no `Precise`, no dead code, no aggregate in a merge and no local that could be SSA values; and
+//! in a shader each use of a handle leads straight back to a `Resource`, `HeapResource` or
+//! `RayQueryNew`. The `opt_*` passes improve the code. None of them merges, moves or speculates a
+//! `CONVERGENT` operation, or changes which lanes reach one together.
 #![forbid(unsafe_code)]
 
 mod analysis;
 mod check_initialization;
+mod legalize;
 pub mod limits;
 mod lower_aggregate_merges;
 mod lower_calls;
 mod lower_copies;
 mod lower_handles;
 mod lower_locals;
+mod lower_non_uniform;
 mod lower_overruns;
 mod lower_precise;
 mod lower_privates;
@@ -27,6 +30,9 @@ mod opt_unroll;
 mod opt_values;
 mod pipeline;
 
+pub use analysis::divergence::Divergence;
+pub use analysis::used_components::UsedComponents;
+pub use legalize::{Lowering, emit_legal, expand, legalize, reinterpret};
 pub use lower_spins::keep_spins;
 pub use opt_dead_code::remove_dead_code;
 pub use pipeline::{Options, optimize, optimize_observed};

@@ -1,4 +1,5 @@
-//! The bounds on how far a function grows. Inlining past one is an error; unrolling stops short of them.
+//! The bounds on how far a function grows. Inlining past one is an error; unrolling stops short of
+//! them.
 
 /// Instructions in one function with its calls inlined.
 pub const INLINED_INSTRUCTIONS: u64 = 1 << 20;

@@ -1,4 +1,5 @@
-//! Sends the aggregates that jumps carry through locals instead. Promotion then makes a parameter of each part.
+//! Sends the aggregates that jumps carry through locals instead. Promotion then makes a parameter
+//! of each part.
 //!
 //! ```text
 //! %r = if %c { exit %a } { exit %b }    =>    %home = local
@@ -89,7 +90,7 @@ impl Demotion<'_> {
         for parameter in inner.chain(&data.results).copied().collect::<Values>() {
             let ty = self.function[parameter].ty;
             if self.types.is_aggregate(ty) {
-                let local = Operation::new(Op::Local, self.pointer).with(ty.as_u32(), 0);
+                let local = Operation::new(Op::Local, self.pointer).with_accessed_type(ty);
                 self.homes[parameter] = self.append(region, local, &[], parameter).into();
             }
         }

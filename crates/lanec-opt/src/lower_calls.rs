@@ -5,8 +5,9 @@
 //! %y = call<@f> %a                    =>    %y = block { if %c { exit 0 } { }; exit %a }
 //! ```
 //!
-//! Sizes are worked out on the call graph first, so that too much growth is refused before any of it happens. Each
-//! function that stays is then expanded from the top, which copies every instruction once.
+//! Sizes are worked out on the call graph first, so that too much growth is refused before any of
+//! it happens. Each function that stays is then expanded from the top, which copies every
+//! instruction once.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanec_ir::{
@@ -103,7 +104,7 @@ fn renumbered(mut function: Function, new_ids: &SecondaryMap<FunctionId, u32>) -
         function.instructions.values_mut().map(|instruction| &mut instruction.operation)
     {
         if operation.op == Op::Call {
-            *operation = operation.with(new_ids[operation.callee()], 0);
+            *operation = operation.with_callee(FunctionId::from_u32(new_ids[operation.callee()]));
         }
     }
     function
@@ -191,7 +192,7 @@ impl CallGraph {
                 .map(|&each| function[each].ty)
                 .chain([function.result]);
             // `Precise` reaches back through calls only if they are gone.
-            let is_needed = !options.keep_calls
+            let is_needed = !options.target.has_calls
                 || self.has_precise
                 || signature.any(|ty| module.types.holds_handle(ty));
             let is_only_copy = node.callers == 1 && function.linkage == Linkage::Internal;
@@ -255,7 +256,10 @@ impl Rewrite for Inliner<'_> {
         }
         let (callee, arguments) = (operation.callee(), copier.operands(builder, instruction));
         if !self.nodes[callee].is_inlined {
-            return Some(builder.instruction(operation.with(self.new_ids[callee], 0), &arguments));
+            return Some(builder.instruction(
+                operation.with_callee(FunctionId::from_u32(self.new_ids[callee])),
+                &arguments,
+            ));
         }
         let mut body = Copier::new(&self.sources[callee]);
         body.set_all(body.source.parameters(), &arguments);

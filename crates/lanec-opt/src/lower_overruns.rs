@@ -16,7 +16,6 @@ use lanec_ir::{
 };
 use lanec_source::{Diagnostic, Severity};
 
-use crate::analysis::layout::Layout;
 use crate::analysis::pointers::{is_into_resource, is_step, root};
 
 const WARNING: &str = "array-bounds";
@@ -31,24 +30,23 @@ pub(crate) fn index_out_of_range(
     let operands = function.operands(instruction);
     let (indexed, index) = match function[instruction].op {
         Op::Element => (function[instruction].accessed_type(), operands[1]),
-        Op::ExtractLane => (function[operands[0]].ty, operands[1]),
-        Op::InsertLane => (function[operands[0]].ty, operands[2]),
+        Op::ExtractComponent => (function[operands[0]].ty, operands[1]),
+        Op::InsertComponent => (function[operands[0]].ty, operands[2]),
         _ => return None,
     };
     let (index, length) = (function.scalar(index)?, types.part_count(indexed)?);
     (index.bits >= length.into()).then(|| (index.signed(), length))
 }
 
-/// `is_direct3d` makes errors of what DXC refuses for DXIL, and ends a constant buffer at its
+/// `is_strict` makes errors of what DXIL refuses, and ends a constant buffer at its
 /// declared size.
 pub(crate) fn lower_overruns(
     module: &mut Module,
     id: FunctionId,
-    layout: &Layout,
-    is_direct3d: bool,
+    is_strict: bool,
 ) -> Vec<Diagnostic> {
     let function = &module.functions[id];
-    let finder = Finder { module, function, layout, is_direct3d };
+    let finder = Finder { module, function, is_strict };
     let (mut accesses, mut findings) = (Vec::new(), Vec::new());
     function.walk(Region::BODY, &mut |access| {
         if let Some(step) = finder.overrunning_step(access) {
@@ -62,7 +60,9 @@ pub(crate) fn lower_overruns(
             accesses.binary_search(&access).ok()?;
             Some(match copier.source[access] {
                 operation if operation.ty == Type::VOID => access,
-                operation if operation.op == Op::InsertLane => copier.operands(builder, access)[0],
+                operation if operation.op == Op::InsertComponent => {
+                    copier.operands(builder, access)[0]
+                }
                 operation => builder.zero(operation.ty),
             })
         };
@@ -74,8 +74,7 @@ pub(crate) fn lower_overruns(
 struct Finder<'a> {
     module: &'a Module,
     function: &'a Function,
-    layout: &'a Layout,
-    is_direct3d: bool,
+    is_strict: bool,
 }
 
 impl Finder<'_> {
@@ -84,7 +83,7 @@ impl Finder<'_> {
         let (types, function) = (&self.module.types, self.function);
         let is_out_of_range = |step| index_out_of_range(types, function, step).is_some();
         let pointer = match function[access].op {
-            Op::ExtractLane | Op::InsertLane => {
+            Op::ExtractComponent | Op::InsertComponent => {
                 return Some(access).filter(|&it| is_out_of_range(it));
             }
             op if is_step(op) => return None,
@@ -98,7 +97,7 @@ impl Finder<'_> {
         let overruns = match space {
             AddressSpace::Global => false,
             _ if is_vector => true,
-            AddressSpace::Uniform => self.is_direct3d && self.is_past_the_end(pointer),
+            AddressSpace::Uniform => self.is_strict && self.is_past_the_end(pointer),
             // Shaders index past the declared end of an array that ends a buffer.
             _ if is_into_resource(types, function[pointer].ty) => false,
             AddressSpace::Function | AddressSpace::Private | AddressSpace::Workgroup => {
@@ -119,7 +118,7 @@ impl Finder<'_> {
     /// Whether the pointer has a constant offset, which lies after its variable or buffer.
     fn is_past_the_end(&self, pointer: Value) -> bool {
         let (types, function) = (&self.module.types, self.function);
-        let offsets = self.steps(pointer).map(|step| self.layout.step(types, function, step));
+        let offsets = self.steps(pointer).map(|step| types.constant_step(function, step));
         let (Some(offset), Some(first)) =
             (offsets.sum::<Option<i64>>(), self.steps(pointer).last())
         else {
@@ -131,7 +130,7 @@ impl Finder<'_> {
         } else {
             offset
         };
-        start >= self.layout.size(types, whole)
+        start >= types.size(whole)
     }
 
     fn report(&self, access: Value, step: Value) -> Option<Diagnostic> {
@@ -150,8 +149,8 @@ impl Finder<'_> {
                 types.space(function[root(function, step)].ty),
                 Some(AddressSpace::Private | AddressSpace::Workgroup)
             );
-        let is_read = matches!(function[access].op, Op::Load | Op::ExtractLane);
-        let is_refused = self.is_direct3d && is_read && !is_global_array;
+        let is_read = matches!(function[access].op, Op::Load | Op::ExtractComponent);
+        let is_refused = self.is_strict && is_read && !is_global_array;
         let finding = Diagnostic::error_by_default(WARNING, function.span_of(step), message)
             .with_help("check the bounds of the loop or the call that makes this index constant");
         Some(Diagnostic {

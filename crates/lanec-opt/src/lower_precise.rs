@@ -1,4 +1,5 @@
-//! Takes the float freedoms from all that a `Precise` or a precise output depends on, and removes the markers.
+//! Takes the float freedoms from all that a `Precise` or a precise output depends on, and removes
+//! the markers.
 //!
 //! ```text
 //! %a = fmul %x, %y [ALLOW_CONTRACTION]        %a = fmul %x, %y

@@ -1,4 +1,5 @@
-//! Turns the `Private` globals that only entry points touch into locals, which promotion can then take apart.
+//! Turns the `Private` globals that only entry points touch into locals, which promotion can then
+//! take apart.
 //!
 //! ```text
 //! global @count = variable Private = 0        function @main() {
@@ -110,7 +111,7 @@ fn declare(builder: &mut Builder, global: Global) -> Value {
     let data = builder.module.globals[global].clone();
     let local = builder.local(data.ty);
     if let GlobalKind::Variable { initializer, alignment, .. } = data.kind {
-        builder.function[local].immediates[1] = alignment;
+        builder.function[local] = builder.function[local].with_local_alignment(alignment);
         if let Some(value) = initializer.and_then(|constant| builder.constant(data.ty, &constant)) {
             builder.store(local, value);
         }

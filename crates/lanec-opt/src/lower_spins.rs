@@ -11,9 +11,8 @@ pub fn keep_spins(module: &mut Module) {
         .any(|global| matches!(&global.kind, GlobalKind::Resource(it) if it.is_coherent));
     for id in module.functions.keys() {
         let (function, mut reads) = (&module.functions[id], Vec::new());
-        let is_from_heap = |value: Value| {
-            function[value].op == Op::HeapResource && function[value].immediates[0] == 1
-        };
+        let is_from_heap =
+            |value: Value| function[value].op == Op::HeapResource && function[value].is_coherent();
         if declares || function.instructions.keys().any(is_from_heap) {
             find_reads(module, function, Region::BODY, false, &mut reads);
         }

@@ -16,8 +16,8 @@ use crate::analysis::pointers::written_variable;
 use crate::analysis::slice::backward_slice;
 use crate::opt_parameters::bypass_redundant_parameters;
 
-/// Removes unused values, parameters and constructs, parameters that always hold one value, and stores to locals that
-/// nothing reads.
+/// Removes unused values, parameters and constructs, parameters that always hold one value, and
+/// stores to locals that nothing reads.
 pub fn remove_dead_code(function: &mut Function) {
     if function.linkage == Linkage::Imported {
         return;

@@ -8,10 +8,11 @@
 //! }                                           }
 //! ```
 //!
-//! A construct that is left early *absorbs* the rest of its region, which moves to the construct's one exit, or to all
-//! of its exits if the rest is a lone jump. Nothing then lies between its end and that of the outer construct, its
-//! *goal*, so exits to the goal can name it instead. The rest runs with the same lanes as before: code never moves into
-//! a loop or a switch, where they could part.
+//! A construct that is left early *absorbs* the rest of its region, which moves to the construct's
+//! one exit, or to all of its exits if the rest is a lone jump. Nothing then lies between its end
+//! and that of the outer construct, its *goal*, so exits to the goal can name it instead. The rest
+//! runs with the same lanes as before: code never moves into a loop or a switch, where they could
+//! part.
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
@@ -22,8 +23,8 @@ use lanec_ir::{
 const DEEPEST: usize = 64;
 
 #[derive(Clone, Copy, Default)]
-struct Shape {
-    exits: u32,
+struct Exits {
+    count: u32,
     /// An exit to it leaves a loop or a switch.
     splits_lanes: bool,
     /// The innermost block or if that is exited from within it, with its depth.
@@ -42,7 +43,7 @@ struct Absorption {
 
 #[derive(Default)]
 struct Restructuring {
-    shapes: SecondaryMap<Construct, Shape>,
+    exits_of: SecondaryMap<Construct, Exits>,
     absorbing: SecondaryMap<Construct, Option<Absorption>>,
     /// The construct that exits to a goal name instead.
     stand_ins: SecondaryMap<Construct, Option<Construct>>,
@@ -74,9 +75,10 @@ impl Restructuring {
         left_early: &mut Vec<Value>,
     ) {
         for (index, &instruction) in function[region].instructions.iter().enumerate() {
-            let (op, construct) = (function[instruction].op, function[instruction].construct());
+            let op = function[instruction].op;
             if op.has(Traits::CONSTRUCT) {
-                self.shapes[construct].rest =
+                let construct = function[instruction].construct();
+                self.exits_of[construct].rest =
                     open.last().is_some_and(|parent| parent.1 != Op::Loop).then_some(index + 1);
                 open.push((construct, op));
                 function[construct]
@@ -84,18 +86,19 @@ impl Restructuring {
                     .iter()
                     .for_each(|&inner| self.measure(function, inner, open, left_early));
                 open.pop();
-                left_early.extend(self.shapes[construct].left_to.map(|_| instruction));
+                left_early.extend(self.exits_of[construct].left_to.map(|_| instruction));
             } else if op == Op::Exit {
+                let construct = function[instruction].construct();
                 let depth = open
                     .iter()
                     .rposition(|each| each.0 == construct)
                     .expect("an exit's construct encloses it");
-                self.shapes[construct].exits += 1;
-                self.shapes[construct].splits_lanes |=
+                self.exits_of[construct].count += 1;
+                self.exits_of[construct].splits_lanes |=
                     open[depth..].iter().any(|each| !is_plain(each.1));
                 for &(inner, _) in open[depth + 1..].iter().filter(|_| is_plain(open[depth].1)) {
-                    self.shapes[inner].left_to =
-                        self.shapes[inner].left_to.max(Some((depth, construct)));
+                    self.exits_of[inner].left_to =
+                        self.exits_of[inner].left_to.max(Some((depth, construct)));
                 }
             }
         }
@@ -107,11 +110,11 @@ impl Restructuring {
     }
 
     fn absorption(&self, function: &Function, instruction: Value) -> Option<Absorption> {
-        let (shape, region) = (
-            self.shapes[function[instruction].construct()],
+        let (exits, region) = (
+            self.exits_of[function[instruction].construct()],
             function.instructions[instruction].region,
         );
-        let (goal, rest) = (self.goal(shape.left_to?.1), shape.rest?);
+        let (goal, rest) = (self.goal(exits.left_to?.1), exits.rest?);
         let last = &function[*function[region].instructions.last()?];
         let target = (last.op == Op::Exit).then(|| last.construct());
         // An exit to any other construct would have more levels to leave than before.
@@ -122,7 +125,7 @@ impl Restructuring {
             && target.is_some_and(|target| {
                 self.absorbing[target].is_none_or(|outer| outer.is_lone_jump)
             });
-        let has_one_place = shape.exits <= 1 && !shape.splits_lanes;
+        let has_one_place = exits.count <= 1 && !exits.splits_lanes;
         (is_lone_jump || has_one_place).then_some(Absorption { region, rest, goal, is_lone_jump })
     }
 
@@ -140,8 +143,9 @@ impl Rewrite for Restructuring {
         instruction: Value,
     ) -> Option<Value> {
         let source = copier.source;
-        let (op, construct) = (source[instruction].op, source[instruction].construct());
+        let op = source[instruction].op;
         if op == Op::Exit {
+            let construct = source[instruction].construct();
             let results = copier.operands(builder, instruction);
             match self.absorbing[construct] {
                 Some(Absorption { region, rest, .. }) => {
@@ -161,6 +165,7 @@ impl Rewrite for Restructuring {
             return None;
         }
         let absorption = self.absorption(source, instruction)?;
+        let construct = source[instruction].construct();
         let outer_stand_in = self.stand_ins[absorption.goal].replace(construct);
         self.absorbing[construct] = Some(absorption);
         let operands = copier.operands(builder, instruction);

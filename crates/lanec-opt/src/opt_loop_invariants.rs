@@ -6,8 +6,8 @@
 //!   use %scale, %i                              use %scale, %i
 //! ```
 //!
-//! Code under a branch stays there: moving it could cost both time and registers. A load or a division moves only if
-//! the first iteration is sure to reach it.
+//! Code under a branch stays there: moving it could cost both time and registers. A load or a
+//! division moves only if the first iteration is sure to reach it.
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{

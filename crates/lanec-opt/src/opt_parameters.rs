@@ -7,8 +7,8 @@
 //! } (%k) { repeat %k }                            } (%k) { repeat 4 }
 //! ```
 //!
-//! Each round assumes that a loop's parameters keep their initial values, except those that an earlier round saw
-//! change. That sees through cycles of any length.
+//! Each round assumes that a loop's parameters keep their initial values, except those that an
+//! earlier round saw change. That sees through cycles of any length.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;

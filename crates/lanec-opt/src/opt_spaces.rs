@@ -25,7 +25,8 @@ pub(crate) fn infer_spaces(module: &mut Module, id: FunctionId) {
     }
 }
 
-/// Starts by knowing nothing, so that a pointer that goes round a loop keeps the space that it enters with.
+/// Starts by knowing nothing, so that a pointer that goes round a loop keeps the space that it
+/// enters with.
 fn concrete_types(function: &Function, generic: Type) -> SecondaryMap<Value, Option<Type>> {
     let outline = Outline::new(function);
     let is_derived = |value: Value| {

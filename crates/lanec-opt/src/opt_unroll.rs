@@ -1,4 +1,5 @@
-//! Unrolls the loops that ask for it, and small ones that would otherwise keep a local array in memory.
+//! Unrolls the loops that ask for it, and small ones that would otherwise keep a local array in
+//! memory.
 //!
 //! ```text
 //! loop<Unroll> 0 (%i) {                       block {
@@ -8,8 +9,9 @@
 //!                                             }
 //! ```
 //!
-//! Each iteration is a block, at whose end its lanes run together again as they did in the continuing region. The
-//! count only decides how many iterations are peeled: if control can get past them, the loop follows.
+//! Each iteration is a block, at whose end its lanes run together again as they did in the
+//! continuing region. The count only decides how many iterations are peeled: if control can get
+//! past them, the loop follows.
 
 use std::cell::OnceCell;
 
@@ -66,7 +68,7 @@ struct Planner<'a> {
     outline: &'a Outline,
     /// The locals that stay in memory however much is unrolled.
     pinned: &'a OnceCell<SecondaryMap<Value, bool>>,
-    options: &'a Options,
+    options: &'a Options<'a>,
     copied: usize,
 }
 
@@ -102,13 +104,16 @@ impl Planner<'_> {
         };
         // The last entry to the body may be only to find that the loop is over.
         let wanted = match hint {
-            // Nothing can be shared or scheduled across a barrier, so whether this pays is for the driver to say.
-            Hint::Unroll if self.options.keep_hints && has_barrier() && !frees_a_local() => {
+            // Nothing can be shared or scheduled across a barrier, so whether this pays is for the
+            // driver to say.
+            Hint::Unroll
+                if self.options.target.takes_unroll_hints && has_barrier() && !frees_a_local() =>
+            {
                 return None;
             }
             Hint::Unroll => limits::UNROLLED_ITERATIONS + 1,
             Hint::UnrollBy(count @ 2..) => usize::from(count) + 1,
-            Hint::None if self.options.needs_constant_offsets && has_variable_offset() => {
+            Hint::None if self.options.target.needs_constant_offsets && has_variable_offset() => {
                 MOST_OFFSET_ITERATIONS
             }
             Hint::None
@@ -122,7 +127,7 @@ impl Planner<'_> {
         let plan = match (iteration.count(&mut unspent), hint) {
             (Some(count), _) => Some(Plan::Peel(count)),
             (None, Hint::UnrollBy(count))
-                if usize::from(count) <= affordable && !self.options.keep_hints =>
+                if usize::from(count) <= affordable && !self.options.target.takes_unroll_hints =>
             {
                 Some(Plan::Widen(count.into()))
             }
@@ -159,7 +164,7 @@ impl Rewrite for Unroller<'_> {
             return Some(instruction);
         }
         if self.unasked_depth > 0
-            && matches!(operation.op, Op::Element | Op::ExtractLane | Op::InsertLane)
+            && matches!(operation.op, Op::Element | Op::ExtractComponent | Op::InsertComponent)
         {
             return Some(copy_speculatively(copier, builder, instruction));
         }
@@ -201,7 +206,7 @@ impl Rewrite for Unroller<'_> {
 fn copy_speculatively(copier: &mut Copier, builder: &mut Builder, indexing: Value) -> Value {
     let operands = copier.operands(builder, indexing);
     let variable = root(&builder.function, operands[0]);
-    if builder.function[variable].op == Op::Local && builder.module.address_bits.is_none() {
+    if builder.function[variable].op == Op::Local && builder.module.has_logical_pointers() {
         builder.function[variable].flags |= Flags::SPECULATIVE;
     }
     builder.instruction(copier.source[indexing].with_flags(Flags::SPECULATIVE), &operands)

@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use lanec_ir::{FunctionId, Linkage, Module, Op};
+use lanec_ir::{FunctionId, Linkage, Module, Op, TargetDescription};
 use lanec_source::{Diagnostic, Severity};
 
-use crate::analysis::layout::Layout;
 use crate::analysis::survey::Survey;
 use crate::check_initialization::check_initialization;
 use crate::lower_aggregate_merges::lower_aggregate_merges;
@@ -13,6 +12,7 @@ use crate::lower_calls::lower_calls;
 use crate::lower_copies::lower_copies;
 use crate::lower_handles::lower_handles;
 use crate::lower_locals::lower_locals;
+use crate::lower_non_uniform::lower_non_uniform;
 use crate::lower_overruns::lower_overruns;
 use crate::lower_precise::{is_precise_output, lower_precise};
 use crate::lower_privates::lower_privates;
@@ -26,23 +26,15 @@ use crate::opt_values::improve_values;
 /// Each round of promotion sees through one more level of pointers kept in locals.
 const MOST_PROMOTION_ROUNDS: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
     /// From 0, which only makes the module legal, to 3: the most rounds of improvement.
     pub level: u8,
-    /// Whether the target has calls. If not, all are inlined.
-    pub keep_calls: bool,
-    /// Whether the target hands a request to unroll on to the driver, which knows better what partial unrolling gains.
-    pub keep_hints: bool,
-    /// Whether a kernel may choose between images or samplers. A shader never may.
-    pub keep_handle_merges: bool,
-    /// Whether what DXC refuses only for DXIL is an error. It is otherwise a warning.
-    pub is_direct3d: bool,
-    /// Whether a texel offset must be a constant, at any price.
-    pub needs_constant_offsets: bool,
+    pub target: &'a TargetDescription,
 }
 
-/// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new numbers.
+/// Makes a module legal for the back ends, and from level 1 also fast. Functions may get new
+/// numbers.
 ///
 /// Gives the faults of the source that the module has been given a meaning for.
 pub fn optimize(
@@ -65,9 +57,9 @@ type Observer<'a> = &'a mut dyn FnMut(&'static str, Duration);
 
 struct Pipeline<'a> {
     module: &'a mut Module,
-    options: &'a Options,
+    options: &'a Options<'a>,
     observer: Option<Observer<'a>>,
-    layout: Layout,
+
     has_precise_output: bool,
     /// The function that passes now work on, unless they work on the whole module.
     current: Option<FunctionId>,
@@ -75,14 +67,18 @@ struct Pipeline<'a> {
 }
 
 impl<'a> Pipeline<'a> {
-    fn new(module: &'a mut Module, options: &'a Options, observer: Option<Observer<'a>>) -> Self {
+    fn new(
+        module: &'a mut Module,
+        options: &'a Options<'a>,
+        observer: Option<Observer<'a>>,
+    ) -> Self {
         let has_precise_output =
             module.globals.values().any(|global| is_precise_output(&global.kind));
         Pipeline {
             module,
             options,
             observer,
-            layout: Layout::default(),
+
             has_precise_output,
             current: None,
             findings: Vec::new(),
@@ -109,13 +105,17 @@ impl<'a> Pipeline<'a> {
         }
         self.current = Some(id);
         let mut survey = self.survey(id);
-        // Before anything uses a freedom, and before dead code goes, which the markers would keep alive.
+        if survey.has(Op::NonUniform) {
+            self.pass("non-uniform indices", |module| lower_non_uniform(&mut module.functions[id]));
+        }
+        // Before anything uses a freedom, and before dead code goes, which the markers would keep
+        // alive.
         if survey.has(Op::Precise) || self.has_precise_output {
             self.pass("precise", |module| lower_precise(module, id));
         }
         self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
-        // Before promotion, which then also takes the arrays that unrolling frees, in the same copy.
-        // A shader's `[unroll]` makes its counter constant at every level.
+        // Before promotion, which then also takes the arrays that unrolling frees, in the same
+        // copy. A shader's `[unroll]` makes its counter constant at every level.
         if (self.options.level > 0 || self.is_shader()) && self.unroll(id, &survey) {
             survey = self.survey(id);
         }
@@ -130,9 +130,9 @@ impl<'a> Pipeline<'a> {
             self.pass("loop invariants", |module| hoist_loop_invariants(module, id));
         }
         // Last, when as many choices as possible are decided.
-        let has_forbidden_choice = match self.module.address_bits {
-            Some(_) => survey.merges_handles && !self.options.keep_handle_merges,
-            None => survey.chooses_handles,
+        let has_forbidden_choice = match self.is_shader() {
+            true => survey.chooses_handles,
+            false => survey.merges_handles && !self.options.target.merges_handles,
         };
         if has_forbidden_choice && self.pass("handles", |module| lower_handles(module, id))? {
             survey = self.survey(id);
@@ -140,19 +140,22 @@ impl<'a> Pipeline<'a> {
         }
         if self.is_shader() && (survey.has(Op::Undefined) || survey.has(Op::Local)) {
             let findings = self.pass("initialisation", |module| check_initialization(module, id));
-            let severity =
-                if self.options.is_direct3d { Severity::Error } else { Severity::Warning };
+            let severity = if self.options.target.refuses_undefined_reads {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
             self.findings.extend(findings.into_iter().map(|it| Diagnostic { severity, ..it }));
         }
         Ok(())
     }
 
     fn lacks_constant_offsets(&self, survey: &Survey) -> bool {
-        self.options.needs_constant_offsets && survey.has_variable_texel_offset
+        self.options.target.needs_constant_offsets && survey.has_variable_texel_offset
     }
 
     fn is_shader(&self) -> bool {
-        self.module.address_bits.is_none()
+        self.module.has_logical_pointers()
     }
 
     /// Gives whether so much changed that another round is likely to pay.
@@ -166,14 +169,13 @@ impl<'a> Pipeline<'a> {
         if survey.casts_to_generic {
             self.pass("spaces", |module| infer_spaces(module, id));
         }
-        // After unrolling, which makes blocks, and before selects, which only a plain if can become.
+        // After unrolling, which makes blocks, and before selects, which only a plain if can
+        // become.
         if survey.has(Op::Exit) {
             self.pass("exits", |module| restructure_exits(module, id));
         }
         let size = self.module.functions[id].instructions.len();
-        self.pass_with_layout("values", |module, layout| {
-            improve_values(module, id, survey, layout)
-        });
+        self.pass("values", |module| improve_values(module, id, survey));
         let has_shrunk = self.module.functions[id].instructions.len() < size / 2;
         *survey = self.survey(id);
         // Combining may have made an index constant, and leaves the operands of what it replaced.
@@ -189,7 +191,8 @@ impl<'a> Pipeline<'a> {
             && self.pass("unroll", |module| unroll_loops(module, id, options))
     }
 
-    /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives whether one became so.
+    /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives
+    /// whether one became so.
     fn promote(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         // First, since a dead use or a needless parameter would keep a local in memory.
         self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
@@ -200,11 +203,9 @@ impl<'a> Pipeline<'a> {
     fn promote_live(&mut self, id: FunctionId, survey: &mut Survey) -> bool {
         // Before promotion, which would hide what they index.
         if survey.has_index_out_of_range && self.is_shader() {
-            let is_direct3d = self.options.is_direct3d;
+            let is_strict = self.options.target.refuses_undefined_reads;
             self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
-            let findings = self.pass_with_layout("overruns", |module, layout| {
-                lower_overruns(module, id, layout, is_direct3d)
-            });
+            let findings = self.pass("overruns", |module| lower_overruns(module, id, is_strict));
             self.findings.extend(findings);
             self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
             *survey = self.survey(id);
@@ -215,12 +216,9 @@ impl<'a> Pipeline<'a> {
         }
         for round in 0..MOST_PROMOTION_ROUNDS {
             if survey.has(Op::Local) && survey.has(Op::CopyBytes) {
-                self.pass_with_layout("copies", |module, layout| lower_copies(module, id, layout));
+                self.pass("copies", |module| lower_copies(module, id));
             }
-            if !survey.has(Op::Local)
-                || !self
-                    .pass_with_layout("locals", |module, layout| lower_locals(module, id, layout))
-            {
+            if !survey.has(Op::Local) || !self.pass("locals", |module| lower_locals(module, id)) {
                 return round > 0;
             }
             self.pass("dead code", |module| remove_dead_code(&mut module.functions[id]));
@@ -231,18 +229,6 @@ impl<'a> Pipeline<'a> {
 
     fn survey(&self, id: FunctionId) -> Survey {
         Survey::new(&self.module.types, &self.module.functions[id])
-    }
-
-    fn pass_with_layout<T>(
-        &mut self,
-        name: &'static str,
-        run: impl FnOnce(&mut Module, &Layout) -> T,
-    ) -> T {
-        let mut layout = std::mem::take(&mut self.layout);
-        layout.update(self.module);
-        let result = self.pass(name, |module| run(module, &layout));
-        self.layout = layout;
-        result
     }
 
     fn pass<T>(&mut self, name: &'static str, run: impl FnOnce(&mut Module) -> T) -> T {

@@ -155,14 +155,8 @@ impl<'a> Compilation<'a> {
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
-        let options = lanec_opt::Options {
-            level,
-            keep_calls: self.options.target.has_calls(module),
-            keep_hints: matches!(self.options.target, Target::Vulkan(_)),
-            keep_handle_merges: self.options.target != Target::OpenCl,
-            is_direct3d: self.options.target == Target::Dxil,
-            needs_constant_offsets: target::dxil::needs_constant_offsets(self.options),
-        };
+        let target = target::description(self.options, module);
+        let options = lanec_opt::Options { level, target: &target };
         lanec_opt::keep_spins(module);
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {

@@ -196,10 +196,10 @@ impl Api {
 /// # Safety
 /// `text` is null or a C string.
 pub(super) unsafe fn copy_text(text: Text) -> String {
-    // SAFETY: by the contract above.
     if text.is_null() {
         String::new()
     } else {
+        // SAFETY: by the contract above.
         unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
     }
 }

@@ -301,10 +301,10 @@ unsafe fn name_of(api: &Api, value: Ref) -> String {
 /// # Safety
 /// `start` points to `length` bytes.
 unsafe fn copy_bytes(start: *const u8, length: usize) -> String {
-    // SAFETY: by the contract above. An empty string may be null.
     String::from_utf8_lossy(if length == 0 {
         &[]
     } else {
+        // SAFETY: by the contract above. Only an empty string may be null.
         unsafe { std::slice::from_raw_parts(start, length) }
     })
     .into()

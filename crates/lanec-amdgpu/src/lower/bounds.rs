@@ -86,7 +86,7 @@ fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Valu
         let length = builder.resize(length, builder.type_of(position), false);
         return Some((builder.compare(Op::UnsignedLess, position, length), stride?));
     }
-    let bytes = types.lanes(accessed) * types.lane_type(accessed).bits() / 8;
+    let bytes = types.components(accessed) * types.component_type(accessed).bits() / 8;
     let unit =
         typed_buffers::element(types, builder.function[base].ty).map_or(1, |(_, bytes)| bytes);
     let length = builder.emit(Op::BufferLength, Type::I32, &[base]);

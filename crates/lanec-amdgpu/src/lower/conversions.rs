@@ -22,7 +22,7 @@ pub(super) fn convert(
         Rounding::Up => builder.unary(Op::Ceiling, value),
         Rounding::Down => builder.unary(Op::Floor, value),
     };
-    let ty = builder.module.types.with_lane_type(builder.function[value].ty, to.ir());
+    let ty = builder.module.types.with_component_type(builder.function[value].ty, to.ir());
     Some(Overload::conversion(Conversion { rounding: Rounding::Default, ..conversion })?.build(
         builder,
         ty,
@@ -120,17 +120,17 @@ pub(super) fn access_halves(
 ) -> Option<Value> {
     let &[ref stored @ .., index, base] = operands else { return None };
     let ty = stored.first().map_or(ty, |&value| builder.type_of(value));
-    let (lanes, is_aligned) = (builder.module.types.lanes(ty), name.contains("a_half"));
+    let (lanes, is_aligned) = (builder.module.types.components(ty), name.contains("a_half"));
     let stride = if is_aligned { lanes.next_power_of_two() } else { lanes };
     let alignment = if is_aligned { 2 * stride } else { 2 };
     let first = builder.binary_with(Op::Multiply, index, stride.into());
-    let step = Operation::new(Op::Offset, builder.type_of(base)).with(Type::F16.as_u32(), 0);
+    let step = Operation::new(Op::Offset, builder.type_of(base)).with_accessed_type(Type::F16);
     let address = builder.instruction(step.with_flags(Flags::IN_BOUNDS), &[base, first]);
     builder.float_freedoms = Flags::empty();
     let Some(&value) = stored.first() else {
-        let ty = builder.module.types.with_lane_type(ty, Type::F16);
+        let ty = builder.module.types.with_component_type(ty, Type::F16);
         let halves =
-            builder.instruction(Operation::new(Op::Load, ty).with(alignment, 0), &[address]);
+            builder.instruction(Operation::new(Op::Load, ty).with_alignment(alignment), &[address]);
         return Some(builder.convert(Op::FloatConvert, halves, Type::F32));
     };
     let modes = [("_rtz", Rounding::ToZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
@@ -139,10 +139,8 @@ pub(super) fn access_halves(
         .find(|(end, _)| name.ends_with(end))
         .map_or(Rounding::ToEven, |mode| mode.1);
     let halves = to_float(builder, value, overload.number(), Number::Half, rounding);
-    Some(
-        builder.instruction(
-            Operation::new(Op::Store, Type::VOID).with(alignment, 0),
-            &[address, halves],
-        ),
-    )
+    Some(builder.instruction(
+        Operation::new(Op::Store, Type::VOID).with_alignment(alignment),
+        &[address, halves],
+    ))
 }

@@ -68,7 +68,7 @@ pub(super) fn lower(
 /// Shifts each lane by one `i32`, modulo its width.
 fn shift(builder: &mut Builder, op: Op, value: Value, count: Value) -> Value {
     let (ty, types) = (builder.type_of(value), &builder.module.types);
-    let (lane, lanes) = (types.lane_type(ty), types.lanes(ty));
+    let (lane, lanes) = (types.component_type(ty), types.components(ty));
     let count = builder.binary_with(Op::And, count, u64::from(lane.bits()) - 1);
     let count = builder.resize(count, lane, false);
     let counts = builder.splat(count, lanes);
@@ -95,12 +95,12 @@ fn field(
 /// The lane that the low bits of `pick` name, in one vector or in two side by side.
 fn picked(builder: &mut Builder, sources: &[Value], pick: Value) -> Value {
     let (ty, types) = (builder.type_of(sources[0]), &builder.module.types);
-    let (lane, lanes) = (types.lane_type(ty), u64::from(types.lanes(ty)));
+    let (lane, lanes) = (types.component_type(ty), u64::from(types.components(ty)));
     let pick = builder.resize(pick, Type::I32, false);
     let (index, side) =
         (builder.binary_with(Op::And, pick, lanes - 1), builder.binary_with(Op::And, pick, lanes));
-    let [first, last] =
-        [0, sources.len() - 1].map(|at| builder.emit(Op::ExtractLane, lane, &[sources[at], index]));
+    let [first, last] = [0, sources.len() - 1]
+        .map(|at| builder.emit(Op::ExtractComponent, lane, &[sources[at], index]));
     let zero = builder.i32(0);
     let is_first = builder.compare(Op::Equal, side, zero);
     builder.select(is_first, first, last)

@@ -16,10 +16,27 @@ pub(crate) mod typed_buffers;
 mod waves;
 
 use lanec_cl_builtins::{Overload, raise};
-use lanec_ir::{Builder, Copier, Flags, Module, Op, Type, Value, Values, rewrite_function};
+use lanec_ir::{
+    Builder, Category, Copier, Flags, Module, Op, Type, Value, Values, rewrite_function,
+};
 
 use self::waves::Wave;
 use crate::Target;
+
+const EXPANDED: &[Op] = {
+    use Op::*;
+    &[
+        Saturate,
+        Fraction,
+        Power,
+        Dot,
+        PackHalf,
+        UnpackHalf,
+        SignedHighestBit,
+        SignedDot4Add,
+        UnsignedDot4Add,
+    ]
+};
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
     for id in module.functions.keys() {
@@ -32,7 +49,7 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
         );
     }
     // Typed buffers have become byte addresses by now.
-    if module.address_bits.is_none() {
+    if module.has_logical_pointers() {
         coherence::mark_coherent_accesses(module);
         long_copies::roll_up_copies(module);
         bounds::check_bounds(module);
@@ -50,7 +67,7 @@ fn lower_instruction(
     if let Some(overload) = Overload::of(&operation) {
         return lower_built_in(builder, overload, operation.ty, &operands, target);
     }
-    let is_kernel = builder.module.address_bits.is_some();
+    let is_kernel = !builder.module.has_logical_pointers();
     match operation.op {
         Op::ImageSize | Op::ImageLevelCount | Op::ImageSampleCount if is_kernel => {
             raise(builder, &operation, &operands)
@@ -61,7 +78,7 @@ fn lower_instruction(
         // No memory is sparse.
         Op::BufferStatus => Some(builder.i32(0)),
         Op::IsResident => Some(builder.bool(true)),
-        op if (Op::WaveIsFirst..=Op::QuadSwap).contains(&op) => {
+        op if op.category() == Category::Wave => {
             Wave { builder, target }.lower(&operation, &operands)
         }
         op if op == Op::InverseSquareRoot || is_library_math(op) => {
@@ -69,7 +86,8 @@ fn lower_instruction(
                 builder.emit(op, builder.type_of(scalars[0]), scalars)
             }))
         }
-        op => builder.expand(op, &operands),
+        op if EXPANDED.contains(&op) => Some(lanec_opt::expand(builder, op, &operands)),
+        _ => None,
     }
 }
 
@@ -95,7 +113,8 @@ fn lower_built_in(
 }
 
 pub(crate) fn is_library_math(op: Op) -> bool {
-    (Op::Tan..=Op::Tanh).contains(&op)
+    use Op::*;
+    matches!(op, Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
 }
 
 /// Makes a value from the same lane of each operand in turn.
@@ -104,7 +123,7 @@ fn each_lane(
     operands: &[Value],
     mut make: impl FnMut(&mut Builder, &[Value]) -> Value,
 ) -> Value {
-    let lanes = (0..builder.module.types.lanes(builder.type_of(operands[0]))).map(|lane| {
+    let lanes = (0..builder.module.types.components(builder.type_of(operands[0]))).map(|lane| {
         let scalars: Values =
             operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
         make(builder, &scalars)

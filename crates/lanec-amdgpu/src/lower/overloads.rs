@@ -61,12 +61,14 @@ fn through_private_memory(
     }
     let second = overload.signature(64).parameters.last()?.pointee(&mut builder.module.types, 64);
     // Room and alignment for the whole vector, which the library writes as one.
-    let bytes = builder.module.types.lanes(second).next_power_of_two()
-        * builder.module.types.lane_type(second).bits()
+    let bytes = builder.module.types.components(second).next_power_of_two()
+        * builder.module.types.component_type(second).bits()
         / 8;
     let pointer = builder.module.types.pointer(AddressSpace::Function);
-    let place =
-        builder.instruction(Operation::new(Op::Local, pointer).with(second.as_u32(), bytes), &[]);
+    let place = builder.instruction(
+        Operation::new(Op::Local, pointer).with_accessed_type(second).with_local_alignment(bytes),
+        &[],
+    );
     let arguments = [numbers, &[place]].concat();
     let first =
         Overload::matching(builder, name, true, ty, &arguments)?.call(builder, ty, &arguments);

@@ -11,7 +11,7 @@ use lanec_ir::{
 /// The type of an element, and its size, if this is the type of a typed buffer.
 pub(crate) fn element(types: &Types, handle: Type) -> Option<(Type, u32)> {
     let TypeData::Image(image) = types[handle] else { return None };
-    let bytes = types.lanes(image.texel) * types.lane_type(image.texel).bits() / 8;
+    let bytes = types.components(image.texel) * types.component_type(image.texel).bits() / 8;
     (image.dimension == Dimension::Buffer && image.texel != Type::VOID)
         .then_some((image.texel, bytes))
 }

@@ -67,8 +67,12 @@ impl Wave<'_, '_> {
             (Op::WaveAll, &[truth]) => self.all(truth),
             (Op::WaveAllEqual, &[value]) => {
                 let first = self.read_first(value);
-                let is_float =
-                    self.builder.module.types.lane_type(self.builder.type_of(value)).is_float();
+                let is_float = self
+                    .builder
+                    .module
+                    .types
+                    .component_type(self.builder.type_of(value))
+                    .is_float();
                 let same = self.builder.compare(
                     if is_float { Op::FloatEqual } else { Op::Equal },
                     value,
@@ -220,9 +224,9 @@ impl Wave<'_, '_> {
 
     pub(super) fn reduce(&mut self, reduction: Reduction, value: Value, among: Among) -> Value {
         let ty = self.builder.type_of(value);
-        let lane_type = self.builder.module.types.lane_type(ty);
+        let component_type = self.builder.module.types.component_type(ty);
         self.builder.float_freedoms = Flags::empty();
-        let among = match (among, lane_type) {
+        let among = match (among, component_type) {
             (Among::Mask(mask), _) => Some(mask),
             (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) => {
                 return self.scan_words(reduction, value, among);
@@ -230,7 +234,7 @@ impl Wave<'_, '_> {
             (Among::All, _) => None,
             (Among::Lower, _) => Some(self.lanes_below(1)),
         };
-        let identity = self.builder.int(ty, reduction.identity(lane_type).bits);
+        let identity = self.builder.int(ty, reduction.identity(component_type).bits);
         self.fold_lanes(value, identity, |wave, total, lane, theirs| {
             let combined = wave.builder.binary(reduction.combination(), total, theirs);
             let counts = among.map(|mask| wave.holds(mask, lane));
@@ -259,7 +263,7 @@ impl Wave<'_, '_> {
     }
 
     fn matching(&mut self, value: Value) -> Value {
-        let width = self.builder.module.types.lane_type(self.builder.type_of(value)).bits();
+        let width = self.builder.module.types.component_type(self.builder.type_of(value)).bits();
         let bits = Type::int(width)
             .map_or(value, |integer| self.builder.convert(Op::Bitcast, value, integer));
         let none = self.builder.int(Type::I64, 0);

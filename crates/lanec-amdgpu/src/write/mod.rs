@@ -20,7 +20,7 @@ const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:3
 
 /// Writes a module that the optimiser has made legal. It is changed on the way.
 pub fn write_llvm(module: &mut Module, options: &Options) -> Result<String, Vec<Diagnostic>> {
-    if module.address_bits.is_some_and(|bits| bits != 64) {
+    if module.address_bits() != 64 {
         return Err(vec![Diagnostic::error(Span::NONE, "addresses have 64 bits on AMDGPU")]);
     }
     let refusals = objects::refusals(module);

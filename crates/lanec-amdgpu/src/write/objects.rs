@@ -27,7 +27,7 @@ pub(super) fn refusals(module: &Module) -> Vec<Diagnostic> {
 }
 
 fn missing(module: &Module, value: &Operation) -> Option<&'static str> {
-    let is_shader = module.address_bits.is_none();
+    let is_shader = module.has_logical_pointers();
     let is_normalized = value.op == Op::Resource
         && matches!(&module.globals[value.global()].kind, GlobalKind::Resource(it) if it.normalization.is_some());
     Some(match module.types[value.ty] {

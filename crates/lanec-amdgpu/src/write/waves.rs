@@ -1,6 +1,6 @@
 //! The wave operations that lowering leaves: a ballot as an `i64`, reads of one `i32`, and scans of 32-bit scalars.
 
-use lanec_ir::{Flags, Op, Operation, Reduction, Value};
+use lanec_ir::{Flags, Op, Operation, Value};
 use lanec_llvm::write::{Operand, Writer};
 
 use super::work_items::lane_index;
@@ -44,7 +44,7 @@ struct Scan<'w, 'm> {
 
 impl<'w, 'm> Scan<'w, 'm> {
     fn new(writer: &'w mut Writer<'m>, operation: &Operation) -> Self {
-        let reduction = Reduction::ALL[operation.immediates[0] as usize];
+        let reduction = operation.reduction();
         Scan {
             writer,
             combination: Operation::new(reduction.combination(), operation.ty),

@@ -15,9 +15,9 @@ const DIMENSIONS: usize = 64;
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
 pub(super) fn builtin(writer: &mut Writer, operation: &Operation, lanes: u32) -> Option<Operand> {
-    let (builtin, types) = (Builtin::from_index(operation.immediates[0])?, &writer.module.types);
-    let (ty, mut grid) = (writer.ty(types.lane_type(operation.ty)), Grid { writer, lanes });
-    let parts = (0..types.lanes(operation.ty) as usize).map(|axis| {
+    let (builtin, types) = (operation.builtin(), &writer.module.types);
+    let (ty, mut grid) = (writer.ty(types.component_type(operation.ty)), Grid { writer, lanes });
+    let parts = (0..types.components(operation.ty) as usize).map(|axis| {
         let value = grid.value(builtin, axis)?;
         Some(grid.writer.cast("trunc", &value, &ty))
     });
@@ -109,7 +109,7 @@ impl Grid<'_, '_> {
     }
 
     fn value(&mut self, builtin: Builtin, axis: usize) -> Option<Operand> {
-        let (entry, is_shader) = (self.writer.entry, self.writer.module.address_bits.is_none());
+        let (entry, is_shader) = (self.writer.entry, self.writer.module.has_logical_pointers());
         let fixed_size =
             entry.and_then(|entry| entry.modes.group_size).map(|size| u64::from(size[axis]));
         let (most, lanes) =

@@ -10,8 +10,7 @@ use lanec_ir::{Builder, Function, Linkage, Module, Op, Type};
 
 /// A function that calls the overload with its own parameters.
 fn calling(overload: Overload) -> Module {
-    let (mut module, signature) = (Module::default(), overload.signature(64));
-    module.address_bits = Some(64);
+    let (mut module, signature) = (Module::with_addresses(64), overload.signature(64));
     let result = signature.result.ir(&mut module.types, 64);
     let parameters: Vec<Type> =
         signature.parameters.iter().map(|ty| ty.ir(&mut module.types, 64)).collect();

@@ -41,7 +41,7 @@ pub(crate) fn count_bits(call: &mut Call) -> Option<Value> {
 pub(crate) fn compare(call: &mut Call, op: Op, first: usize) -> Option<Value> {
     let mut operands = Values::from_slice(call.arguments);
     operands.rotate_left(first);
-    let ty = call.builder.module.types.with_lane_type(call.result, Number::Bool.ir());
+    let ty = call.builder.module.types.with_component_type(call.result, Number::Bool.ir());
     let truth = call.builder.emit(op, ty, &operands);
     Some(widen_truth(call.builder, truth, call.result))
 }
@@ -116,7 +116,7 @@ pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
     let picks = builder.function.operands(mask).iter().map(|&lane| builder.function.scalar(lane));
     let picks: Vec<_> =
         picks.collect::<Option<_>>().filter(|_| builder.function[mask].op == Op::Composite)?;
-    let width = builder.module.types.lanes(builder.type_of(sources[0]));
+    let width = builder.module.types.components(builder.type_of(sources[0]));
     let lanes = picks.iter().map(|pick| {
         builder.extract(
             sources[(pick.bits as u32 / width) as usize % sources.len()],

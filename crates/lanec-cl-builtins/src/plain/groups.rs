@@ -18,7 +18,7 @@ pub(super) fn variable(call: &mut Call, builtin: Builtin) -> Value {
     let beyond = builder.int(ty, is_size.into());
     let exists = builder.compare(Op::UnsignedLess, dimension, three);
     let index = builder.binary_with(Op::UnsignedMin, dimension, 2);
-    let lane = builder.emit(Op::ExtractLane, ty, &[vector, index]);
+    let lane = builder.emit(Op::ExtractComponent, ty, &[vector, index]);
     builder.select(exists, lane, beyond)
 }
 

@@ -13,9 +13,9 @@ use crate::variant::Axis;
 /// so its lanes are reached one by one.
 fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, Type, u32) {
     let (builder, lane) = (&mut *call.builder, call.overload.number().ir());
-    let lanes = builder.module.types.lanes(vector);
+    let lanes = builder.module.types.components(vector);
     let step = Operation::new(Op::Offset, builder.type_of(base))
-        .with(lane.as_u32(), 0)
+        .with_accessed_type(lane)
         .with_flags(Flags::IN_BOUNDS);
     let first = builder.binary_with(Op::Multiply, index, lanes.into());
     let start = builder.instruction(step, &[base, first]);
@@ -31,7 +31,7 @@ pub(crate) fn load_vector(call: &mut Call) -> Option<Value> {
         pieces(call, call.result, call.arguments[0], call.arguments[1]);
     let is_constant = call.overload.variant.space(Axis::SPACE) == AddressSpace::Constant;
     let flags = if is_constant { Flags::INVARIANT } else { Flags::empty() };
-    let load = Operation::new(Op::Load, ty).with(alignment, 0).with_flags(flags);
+    let load = Operation::new(Op::Load, ty).with_alignment(alignment).with_flags(flags);
     let parts: Values =
         addresses.iter().map(|&address| call.builder.instruction(load, &[address])).collect();
     Some(call.builder.vector(&parts))
@@ -43,7 +43,7 @@ pub(crate) fn store_vector(call: &mut Call) -> Option<Value> {
         pieces(call, call.builder.type_of(vector), call.arguments[1], call.arguments[2]);
     let parts =
         if ty.is_scalar() { call.builder.parts(vector) } else { Values::from_slice(&[vector]) };
-    let store = Operation::new(Op::Store, Type::VOID).with(alignment, 0);
+    let store = Operation::new(Op::Store, Type::VOID).with_alignment(alignment);
     addresses
         .into_iter()
         .zip(parts)
@@ -81,7 +81,7 @@ fn update(builder: &mut Builder, mut op: AtomicOp, mut operands: [Value; 4]) -> 
     if op == AtomicOp::Subtract && ty.is_float() {
         (op, operands[1]) = (AtomicOp::FloatAdd, builder.unary(Op::FloatNegate, operands[1]));
     }
-    builder.instruction(Operation::new(Op::Atomic, ty).with(op as u32, 0), &operands)
+    builder.instruction(Operation::new(Op::Atomic, ty).with_atomic_op(op), &operands)
 }
 
 fn ordering_at(call: &mut Call, index: usize) -> Value {
@@ -154,8 +154,10 @@ fn size(call: &mut Call) -> Value {
     let (builder, image) = (&mut *call.builder, kind.ir(access));
     let level =
         (!image.multisampled && image.dimension != Dimension::Buffer).then(|| builder.i32(0));
-    let operation =
-        Operation::new(Op::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
+    let operation = Operation::new(
+        Op::ImageSize,
+        builder.module.types.vector(Type::I32, image.size_components()),
+    );
     builder.image(
         operation,
         call.arguments[0],
@@ -177,6 +179,6 @@ pub(crate) fn image_size(call: &mut Call, axis: Option<u32>) -> Option<Value> {
 pub(crate) fn image_dimensions(call: &mut Call) -> Option<Value> {
     let size = size(call);
     let mut lanes = call.builder.parts(size);
-    lanes.resize(call.builder.module.types.lanes(call.result) as usize, call.builder.i32(0));
+    lanes.resize(call.builder.module.types.components(call.result) as usize, call.builder.i32(0));
     Some(call.builder.vector(&lanes))
 }

@@ -67,7 +67,7 @@ pub(crate) fn is_nonzero(builder: &mut Builder, value: Value) -> Value {
 /// The same bits as integers.
 pub(crate) fn bits_of(builder: &mut Builder, value: Value) -> Value {
     let (ty, types) = (builder.function[value].ty, &mut builder.module.types);
-    let integers =
-        Type::int(types.lane_type(ty).bits()).map_or(ty, |lane| types.with_lane_type(ty, lane));
+    let integers = Type::int(types.component_type(ty).bits())
+        .map_or(ty, |lane| types.with_component_type(ty, lane));
     builder.bitcast(value, integers)
 }

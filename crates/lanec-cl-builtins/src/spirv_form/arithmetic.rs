@@ -33,8 +33,8 @@ fn counterpart(op: Op) -> Option<Ir> {
         Op::Dot => Ir::Dot,
         Op::IsNan => Ir::IsNan,
         Op::IsInf => Ir::IsInfinite,
-        Op::VectorExtractDynamic => Ir::ExtractLane,
-        Op::VectorInsertDynamic => Ir::InsertLane,
+        Op::VectorExtractDynamic => Ir::ExtractComponent,
+        Op::VectorInsertDynamic => Ir::InsertComponent,
         _ => return None,
     })
 }
@@ -80,16 +80,16 @@ pub(super) fn build(
     instruction: &SpirvInstruction,
 ) -> Option<Value> {
     let (ty, operands) = (instruction.result, instruction.operands);
-    let lane = builder.module.types.lane_type(ty);
-    let first_lane = builder.module.types.lane_type(builder.type_of(*operands.first()?));
+    let lane = builder.module.types.component_type(ty);
+    let first_lane = builder.module.types.component_type(builder.type_of(*operands.first()?));
     match (op, counterpart(op), operands) {
         (
             _,
             Some(shift @ (Ir::ShiftLeft | Ir::SignedShiftRight | Ir::UnsignedShiftRight)),
             &[value, count],
         ) => {
-            let are_integers =
-                lane.is_int() && builder.module.types.lane_type(builder.type_of(count)).is_int();
+            let are_integers = lane.is_int()
+                && builder.module.types.component_type(builder.type_of(count)).is_int();
             let count = are_integers.then(|| builder.resize(count, lane, false))?;
             builder.try_instruction(
                 Operation::new(shift, ty).with_flags(instruction.decorations.wrapping),
@@ -120,7 +120,7 @@ pub(super) fn build(
             [Ir::FloatRemainder, Ir::FloatAdd, Ir::FloatLess, Ir::FloatNotEqual],
         ),
         (Op::VectorTimesScalar, _, &[vector, scalar]) if builder.type_of(scalar).is_float() => {
-            let factor = builder.splat(scalar, builder.module.types.lanes(ty));
+            let factor = builder.splat(scalar, builder.module.types.components(ty));
             builder.try_emit(Ir::FloatMultiply, ty, &[vector, factor])
         }
         (Op::BitCount, _, &[value]) if lane.is_int() && first_lane.is_int() => {
@@ -202,7 +202,7 @@ fn integer_dot(
             factor
         };
         let are_integers =
-            ty.is_int() && builder.module.types.lane_type(builder.type_of(lanes)).is_int();
+            ty.is_int() && builder.module.types.component_type(builder.type_of(lanes)).is_int();
         are_integers.then(|| builder.resize(lanes, ty, signs[index]))
     });
     let products = builder.try_emit(Ir::Multiply, builder.type_of(a?), &[a?, b?])?;
@@ -231,9 +231,9 @@ fn conversion(
     };
     let (types, source, ty) = (&builder.module.types, builder.type_of(value), instruction.result);
     let conversion = Conversion {
-        from: Number::of(types.lane_type(source), is_from_signed)?,
-        to: Number::of(types.lane_type(ty), is_to_signed)?,
-        lanes: Some(types.lanes(ty)).filter(|&lanes| lanes == types.lanes(source))? as u8,
+        from: Number::of(types.component_type(source), is_from_signed)?,
+        to: Number::of(types.component_type(ty), is_to_signed)?,
+        lanes: Some(types.components(ty)).filter(|&lanes| lanes == types.components(source))? as u8,
         saturates: instruction.decorations.saturates || is_from_signed != is_to_signed,
         rounding: instruction.decorations.rounding,
     };

@@ -93,18 +93,18 @@ pub fn read_variable(
     let (row, _) = rows()
         .find(|(_, row)| row.opcodes.is_some_and(|each| each[0] == Opcode::Variable(variable)))?;
     let (overload, address_bits) =
-        (Overload { row, variant: Default::default() }, builder.module.address_bits?);
+        (Overload { row, variant: Default::default() }, builder.module.address_bits());
     let (signature, types) = (overload.signature(address_bits), &mut builder.module.types);
     let declared = signature.result.ir(types, address_bits);
     let whole = if signature.parameters.is_empty() { declared } else { types.vector(declared, 3) };
     let (scalar, wanted) =
-        (types.lane_type(whole), Some(types.lane_type(ty)).filter(|lane| lane.is_int())?);
+        (types.component_type(whole), Some(types.component_type(ty)).filter(|lane| lane.is_int())?);
     let mut value = match builtin_of_variable(variable) {
         Some(builtin) => builder.builtin(builtin, whole),
         None => overload.call(builder, whole, &[]),
     };
     if let Some(lane) = lane {
-        value = builder.try_emit(Op::ExtractLane, scalar, &[value, lane])?;
+        value = builder.try_emit(Op::ExtractComponent, scalar, &[value, lane])?;
     }
     Some(builder.resize(value, wanted, false)).filter(|&value| builder.type_of(value) == ty)
 }

@@ -77,7 +77,7 @@ impl SpirvReader {
         instruction: &SpirvInstruction,
     ) -> Option<Value> {
         let (whole, types) = (instruction.result, &builder.module.types);
-        let (lanes, result) = (types.lanes(whole), types.lane_type(whole));
+        let (lanes, result) = (types.components(whole), types.component_type(whole));
         if let Opcode::Extended(op) = instruction.opcode {
             if instruction.pointee.is_some() && op != spirv::OpenclStd100Op::prefetch {
                 return self

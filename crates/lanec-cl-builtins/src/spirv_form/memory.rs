@@ -50,7 +50,7 @@ fn decode(builder: &mut Builder, encoding: Encoding, word: Value) -> Option<Valu
 }
 
 fn bitcast(builder: &mut Builder, value: Value, ty: Type) -> Option<Value> {
-    let (types, address) = (&builder.module.types, Type::int(builder.module.address_bits?)?);
+    let (types, address) = (&builder.module.types, builder.module.address_type());
     match (types.space(builder.type_of(value)), types.space(ty)) {
         _ if builder.type_of(value) == ty => Some(value),
         (Some(_), Some(_)) => builder.try_cast_pointer(value, ty),
@@ -81,7 +81,7 @@ fn atomic(
             ty.is_int() && !is_float || ty.is_float() && (is_float || op == AtomicOp::Exchange);
         suits.then(|| {
             builder.instruction(
-                Operation::new(Ir::Atomic, ty).with(op as u32, 0),
+                Operation::new(Ir::Atomic, ty).with_atomic_op(op),
                 &[pointer, value, scope, ordering],
             )
         })

@@ -60,8 +60,11 @@ pub(super) fn build(
 /// The first lanes of a value, then zeros, as numbers of the type `ty`.
 fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Option<Value> {
     let types = &builder.module.types;
-    let (from, to, count) =
-        (types.lane_type(builder.type_of(value)), types.lane_type(ty), types.lanes(ty));
+    let (from, to, count) = (
+        types.component_type(builder.type_of(value)),
+        types.component_type(ty),
+        types.components(ty),
+    );
     if from != to && !(from.is_int() && to.is_int()) || !from.is_scalar() {
         return None;
     }
@@ -80,8 +83,10 @@ fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -
         Some(&level) => Some(reshape(builder, level, Type::I32, false)?),
         None => Some(builder.i32(0)),
     };
-    let operation =
-        Operation::new(Ir::ImageSize, builder.module.types.vector(Type::I32, image.size_lanes()));
+    let operation = Operation::new(
+        Ir::ImageSize,
+        builder.module.types.vector(Type::I32, image.size_components()),
+    );
     let size =
         builder.image(operation, operands[0], &ImageOperands { level, ..ImageOperands::default() });
     reshape(builder, size, ty, false)
@@ -97,7 +102,7 @@ fn access(
 ) -> Option<Value> {
     let is_sampled = instruction.opcode == super::Opcode::Core(Op::ImageSampleExplicitLod);
     let whole = |builder: &mut Builder, ty: Type, lanes: u32| {
-        let lane = Some(builder.module.types.lane_type(ty)).filter(|lane| lane.is_scalar())?;
+        let lane = Some(builder.module.types.component_type(ty)).filter(|lane| lane.is_scalar())?;
         Some(builder.module.types.vector(if lane.is_int() { Type::I32 } else { lane }, lanes))
     };
     let coordinate = operands.get_mut(1 + usize::from(is_sampled))?;
@@ -128,7 +133,7 @@ fn range(
     builder: &mut Builder,
     instruction: &SpirvInstruction,
 ) -> Option<Value> {
-    let address_bits = builder.module.address_bits?;
+    let address_bits = builder.module.address_bits();
     let result = ClType::new(Element::NdRange, 1).ir(&mut builder.module.types, address_bits);
     let range = table.build(builder, &SpirvInstruction { result, ..*instruction })?;
     if instruction.result == result {
@@ -162,7 +167,7 @@ fn adapt_to_queue(builder: &mut Builder, op: Op, operands: &mut Values) -> Optio
         .get_mut(10..)
         .filter(|sizes| sizes.first().is_some_and(|&size| builder.type_of(size).is_int()))
     {
-        let address_bits = builder.module.address_bits?;
+        let address_bits = builder.module.address_bits();
         let array = size_array(&mut builder.module.types, address_bits, sizes.len() as u32);
         let memory = builder.local(array);
         for (size, index) in sizes.iter_mut().zip(0..) {

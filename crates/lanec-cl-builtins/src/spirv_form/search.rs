@@ -28,7 +28,7 @@ impl Table {
         builder: &mut Builder,
         instruction: &SpirvInstruction,
     ) -> Option<Value> {
-        let address_bits = builder.module.address_bits?;
+        let address_bits = builder.module.address_bits();
         let function = &builder.function;
         let literal = |value: Value| match function[value].op {
             Op::Zero => Some(0),
@@ -80,7 +80,7 @@ fn fits(
         (overload.form().filter(|form| form.opcode == key.0)?, &mut builder.module.types);
     let declared = signature.result.ir(types, address_bits);
     let result = match form.adaptation {
-        Adaptation::Truth => types.with_lane_type(declared, Type::BOOL),
+        Adaptation::Truth => types.with_component_type(declared, Type::BOOL),
         Adaptation::FirstLane => types.vector(declared, 4),
         _ => declared,
     };
@@ -104,14 +104,15 @@ fn fits(
             }
             Operand::Gradient(index) => {
                 let ty = given.next()?.0;
-                types.lane_type(ty) == Type::F32
-                    && types.lanes(ty).next_power_of_two() == types.lanes(parameter(index))
+                types.component_type(ty) == Type::F32
+                    && types.components(ty).next_power_of_two()
+                        == types.components(parameter(index))
             }
             Operand::Truth(_) => given.next()?.0 == Type::BOOL,
             Operand::Vector(first) => {
                 let ty = given.next()?.0;
-                types.lane_type(ty).is_int()
-                    && types.lanes(ty) as usize == parameters.len() - usize::from(first)
+                types.component_type(ty).is_int()
+                    && types.components(ty) as usize == parameters.len() - usize::from(first)
             }
             Operand::Constant(number) | Operand::Literal(number) => is(given.next()?, number),
             Operand::SizeOne => is(given.next()?, 1),
@@ -145,7 +146,7 @@ fn arguments(
     signature: &Signature,
     operands: &[Value],
 ) -> Values {
-    let address_bits = builder.module.address_bits.unwrap_or(64);
+    let address_bits = builder.module.address_bits();
     let mut placed: SmallVec<[(u8, Value); 8]> = SmallVec::new();
     let mut operands = operands.iter().copied();
     for &operand in form.operands {
@@ -166,7 +167,7 @@ fn arguments(
                 );
             }
             Operand::Gradient(index) => {
-                let is_short = builder.module.types.lanes(builder.type_of(value)) == 3;
+                let is_short = builder.module.types.components(builder.type_of(value)) == 3;
                 placed.push((
                     index,
                     if is_short { builder.swizzle(value, &[0, 1, 2, 2]) } else { value },

@@ -88,9 +88,7 @@ fn function_calling(
 }
 
 fn kernel_module() -> Module {
-    let mut module = Module::default();
-    module.address_bits = Some(64);
-    module
+    Module::with_addresses(64)
 }
 
 #[test]

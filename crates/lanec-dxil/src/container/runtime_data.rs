@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{pad, push_string, version_word, words};
 use crate::features::Features;
-use crate::lower::Needs;
 use crate::operations::{LIBRARY_KIND, shader_kind};
+use crate::select::Needs;
 use crate::shader::Shader;
 use crate::subobjects::{Field, Subobject};
 use crate::{Options, Program};

@@ -25,7 +25,8 @@ pub(super) struct Bitstream {
     words: Vec<u32>,
     pending: u64,
     pending_bits: u32,
-    /// For each open block: the width of an abbreviation's id, the next free id, and where its length goes.
+    /// For each open block: the width of an abbreviation's id, the next free id, and where its
+    /// length goes.
     blocks: Vec<(u32, u32, usize)>,
     id_width: u32,
 }

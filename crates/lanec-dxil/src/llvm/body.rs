@@ -92,27 +92,6 @@ pub(crate) enum Kind {
     Unreachable,
 }
 
-impl Kind {
-    pub(super) fn has_effect(self) -> bool {
-        use Kind::{
-            Alloca, Binary, Call, Cast, Compare, ElementPointer, Extract, Load, Phi, Select,
-        };
-        match self {
-            Call { op, .. } => op.info().effect.must_stay(),
-            Binary { .. }
-            | Cast(_)
-            | Compare(_)
-            | Select
-            | Extract(_)
-            | Phi
-            | Alloca
-            | ElementPointer
-            | Load => false,
-            _ => true,
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Instruction {
     pub(crate) kind: Kind,
@@ -131,9 +110,9 @@ impl Instruction {
 pub(crate) struct Body {
     pub(super) instructions: Vec<Instruction>,
     pub(super) operand_pool: Vec<Val>,
-    /// The live instructions. Only a phi uses a value that comes later.
+    /// The instructions in the order of the code. Only a phi uses a value that comes later.
     pub(crate) order: Vec<Val>,
-    pub(super) is_live: Vec<bool>,
+
     pub(super) block_count: u32,
     /// In the order of their instructions, once the body is finished.
     pub(super) hints: Vec<(Val, Attachment, Md)>,
@@ -146,7 +125,6 @@ impl Body {
         self.instructions[value.index()]
     }
 
-    /// Dead ones too.
     pub(crate) fn instruction_count(&self) -> usize {
         self.instructions.len()
     }
@@ -155,25 +133,20 @@ impl Body {
         &self.operand_pool[self.instruction(value).operand_range()]
     }
 
-    pub(crate) fn is_live(&self, value: Val) -> bool {
-        self.is_live[value.index()]
-    }
-
     pub(super) fn attachment(&self, value: Val) -> Option<(Attachment, Md)> {
         match self.instruction(value).kind {
             Kind::Call { is_precise: true, .. } => Some((Attachment::Precise, self.precise_mark?)),
             Kind::Branch | Kind::Switch | Kind::ElementPointer => {
                 let (_, kind, node) =
                     self.hints[self.hints.binary_search_by_key(&value, |hint| hint.0).ok()?];
-                // A branch may have lost its choice.
-                (kind != Attachment::BranchHint || self.operands(value).len() > 1)
-                    .then_some((kind, node))
+                Some((kind, node))
             }
             _ => None,
         }
     }
 
-    /// The number of each block, and of each value counting from `first_value`, in the order of the code.
+    /// The number of each block, and of each value counting from `first_value`, in the order of the
+    /// code.
     pub(super) fn numbering(&self, first_value: u32) -> Numbering {
         let (mut values, mut blocks) =
             (vec![0; self.instructions.len()], vec![0; self.block_count as usize]);

@@ -4,7 +4,6 @@ pub(crate) mod bitcode;
 mod bitstream;
 mod body;
 mod builder;
-mod cleanup;
 mod metadata;
 pub(crate) mod text;
 
@@ -97,6 +96,10 @@ impl Val {
         self.0 & Val::BLOCK != 0
     }
 
+    pub(crate) fn block(position: usize) -> Val {
+        Val(position as u32 | Val::BLOCK)
+    }
+
     pub(crate) fn is_instruction(self) -> bool {
         self.0 < Val::BLOCK
     }
@@ -111,7 +114,8 @@ impl Val {
 pub(crate) enum Constant {
     Number(u64),
     Undefined,
-    /// What the source leaves undefined. The validator refuses `undef` there, so it is written as zero.
+    /// What the source leaves undefined. The validator refuses `undef` there, so it is written as
+    /// zero.
     Unspecified,
     Aggregate(Vec<Val>),
     /// An array of numbers.
@@ -167,7 +171,8 @@ pub(crate) struct Function {
 pub(crate) struct Module {
     types: Interned<Type>,
     constants: Interned<(Ty, Constant)>,
-    /// For each small number and each scalar type, the constant. Most are these, as every operation's number is.
+    /// For each small number and each scalar type, the constant. Most are these, as every
+    /// operation's number is.
     small_numbers: Vec<[Option<Val>; Ty::F64.0 as usize + 1]>,
     metadata: Interned<Metadata>,
     variables: Vec<Variable>,
@@ -245,7 +250,7 @@ impl Module {
         }
     }
 
-    /// In bytes. DXIL aligns a vector as its lanes.
+    /// In bytes. DXIL aligns a vector as its components.
     pub(crate) fn size_and_alignment(&self, ty: Ty) -> (u64, u64) {
         match self.type_data(ty) {
             &Type::Array(part, count) | &Type::Vector(part, count) => {
@@ -336,7 +341,8 @@ impl Module {
         &self.functions[index]
     }
 
-    /// Which constants the code or the metadata needs. The validator refuses a variable or function that is unused.
+    /// Which constants the code or the metadata needs. The validator refuses a variable or function
+    /// that is unused.
     pub(crate) fn used_constants(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.constants.len()];
         for body in self.functions.iter().filter_map(|function| function.body.as_ref()) {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Options;
 use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED, component_type};
 use crate::llvm::{self, Constant, Md, Module, Ty, Val, Variable};
-use crate::lower::handle_type;
+use crate::select::handle_type;
 
 const STRUCTS_TAG: u32 = 0;
 const MATRIX_TAG: u32 = 2;
@@ -196,8 +196,8 @@ impl ResourceTypes {
                 matrix: Some(_),
                 ..
             }) if count == 1 || element.is_scalar() && !member.offset.is_multiple_of(16) => {
-                let scalar = Ty::of(types.lane_type(element));
-                code.ty(llvm::Type::Vector(scalar, count * types.lanes(element)))
+                let scalar = Ty::of(types.component_type(element));
+                code.ty(llvm::Type::Vector(scalar, count * types.components(element)))
             }
             _ => self.data(types, member.ty, code),
         }
@@ -205,7 +205,9 @@ impl ResourceTypes {
 
     fn data(&mut self, types: &ir::Types, ty: Type, code: &mut Module) -> Ty {
         let shape = match &types[ty] {
-            &TypeData::Vector(lane, count) => llvm::Type::Vector(Ty::of(lane), count.into()),
+            &TypeData::Vector(component, count) => {
+                llvm::Type::Vector(Ty::of(component), count.into())
+            }
             TypeData::Array(array) => {
                 let mut element = self.data(types, array.element, code);
                 if array.matrix.is_some() && array.element.is_scalar() {
@@ -259,8 +261,9 @@ impl ResourceTypes {
                 .filter(|_| options.validator >= 5)
                 .map(|at| &bindings.resources[at]);
             let mut fields = vec![code.md_i32(described.size)];
-            for (index, member) in (0..).zip(members) {
-                let is_used = buffer.is_some_and(|buffer| buffer.used_members.contains(&index));
+            for member in members {
+                let end = member.offset.saturating_add(ir.types.extent(member.ty) as u32);
+                let is_used = buffer.is_some_and(|buffer| buffer.reads(member.offset, end));
                 fields.push(annotate_member(&ir.types, member, is_used, code));
             }
             let example = code.constant(described.ty, Constant::Undefined);
@@ -275,9 +278,9 @@ fn annotate_member(types: &ir::Types, member: &Member, is_used: bool, code: &mut
     let mut innermost = member.ty;
     while let TypeData::Array(array) = types[innermost] {
         innermost = array.element;
-        let (vectors, lanes) = (array.length.unwrap_or(1), types.lanes(innermost));
+        let (vectors, components) = (array.length.unwrap_or(1), types.components(innermost));
         let shape = array.matrix.map(|order| {
-            if order == Major::Row { [vectors, lanes, 1] } else { [lanes, vectors, 2] }
+            if order == Major::Row { [vectors, components, 1] } else { [components, vectors, 2] }
         });
         fields.extend(
             shape.into_iter().flat_map(|shape| [code.md_i32(MATRIX_TAG), code.md_i32s(shape)]),
@@ -285,7 +288,7 @@ fn annotate_member(types: &ir::Types, member: &Member, is_used: bool, code: &mut
     }
     fields.extend([code.md_i32(OFFSET_TAG), code.md_i32(member.offset)]);
     if !types.is_aggregate(innermost) {
-        let scalar = match types.lane_type(innermost) {
+        let scalar = match types.component_type(innermost) {
             Type::F32 if member.is_relaxed_precision => Type::F16,
             Type::I32 if member.is_relaxed_precision => Type::I16,
             stored => stored,

@@ -49,7 +49,8 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// `is_sized` says whether every path to here has called `SetMeshOutputCounts` or `DispatchMesh`.
+    /// `is_sized` says whether every path to here has called `SetMeshOutputCounts` or
+    /// `DispatchMesh`.
     fn region(&mut self, region: Region, mut is_sized: bool) -> Verdict {
         let function = self.function;
         for (position, &value) in function[region].instructions.iter().enumerate() {
@@ -94,23 +95,10 @@ impl Checker<'_> {
         self.module.types.space(pointer) == Some(AddressSpace::Output)
     }
 
-    /// The validator does not mind the order within one basic block. A store to a component that is
-    /// chosen at run time starts another.
+    /// The validator does not mind the order within one basic block.
     fn sets_counts_in_this_block(&self, instructions: &[Value]) -> bool {
-        let function = self.function;
-        let stays_in_block = |&&value: &&Value| match function[value].op {
-            Op::Store => {
-                let pointer = function.operands(value)[0];
-                function[pointer].op != Op::Element
-                    || self.module.types.is_aggregate(function[pointer].accessed_type())
-                    || function.scalar(function.operands(pointer)[1]).is_some()
-            }
-            op => !op.has(Traits::CONSTRUCT),
-        };
-        instructions
-            .iter()
-            .take_while(stays_in_block)
-            .any(|&it| function[it].op == Op::SetMeshCounts)
+        let ops = instructions.iter().map(|&value| self.function[value].op);
+        ops.take_while(|op| !op.has(Traits::CONSTRUCT)).any(|op| op == Op::SetMeshCounts)
     }
 
     fn construct(
@@ -212,7 +200,7 @@ impl Checker<'_> {
             }
             return Ok(());
         }
-        let texel = types.lane_type(image.texel);
+        let texel = types.component_type(image.texel);
         match given.compare {
             _ if texel.bits() == 64 => {
                 refuse(span, "a texture of 64-bit numbers cannot be sampled", "use `Load`")

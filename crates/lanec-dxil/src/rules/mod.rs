@@ -1,6 +1,7 @@
 //! What DXC's validator would refuse, found on the IR so that each error has a place in the source.
 //!
-//! The rules are listed in <https://github.com/microsoft/DirectXShaderCompiler/blob/main/docs/DXIL.rst#validation-rules>.
+//! The rules are listed in
+//! <https://github.com/microsoft/DirectXShaderCompiler/blob/main/docs/DXIL.rst#validation-rules>.
 //! Each check names its rule. Those about registers are in `bindings`, and an operation that the
 //! stage or the model lacks is found when it is selected.
 

@@ -1,7 +1,8 @@
 //! Which columns the code uses, and which inputs each output may depend on.
 //!
-//! From the dependencies the runtime finds the outputs that differ between the views of an instanced draw. They may
-//! say too much but never too little: all memory counts as one place, and code depends on every earlier branch.
+//! From the dependencies the runtime finds the outputs that differ between the views of an
+//! instanced draw. They may say too much but never too little: all memory counts as one place, and
+//! code depends on every earlier branch.
 
 use super::{Element, INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE, Signatures};
 use crate::llvm::{Body, Constant, Kind, Module, Val};

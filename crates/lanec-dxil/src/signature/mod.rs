@@ -1,4 +1,5 @@
-//! A stage's signatures: its inputs, its outputs, and its patch constants or the outputs of its primitives.
+//! A stage's signatures: its inputs, its outputs, and its patch constants or the outputs of its
+//! primitives.
 
 pub(crate) mod dependencies;
 mod pack;
@@ -220,7 +221,7 @@ fn describe(
     let (rows, row) =
         row_count(types, types.part(data.ty, 0).filter(|_| is_arrayed(varying)).unwrap_or(data.ty));
     let (role, columns, mut stored) =
-        (Role::of(stage, varying), types.lanes(row), Ty::of(types.lane_type(row)));
+        (Role::of(stage, varying), types.components(row), Ty::of(types.component_type(row)));
     let semantic = SEMANTICS
         .iter()
         .find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
@@ -254,8 +255,8 @@ fn describe(
             return fail("must be one `bool`");
         }
         Holds::Floats if !is_float => return fail("must hold floats"),
-        Holds::FloatVector(lanes) if !is_float || (rows, columns) != (1, lanes) => {
-            return fail(&format!("must be a `float{lanes}`"));
+        Holds::FloatVector(components) if !is_float || (rows, columns) != (1, components) => {
+            return fail(&format!("must be a `float{components}`"));
         }
         _ => demands.require(
             semantic.map_or(0, |it| it.model),
@@ -294,7 +295,7 @@ fn check_unlisted(
     role: Role,
 ) -> Result<(), Box<Diagnostic>> {
     let (rows, row) = row_count(types, data.ty);
-    let scalar = types.lane_type(row);
+    let scalar = types.component_type(row);
     let (fits, wanted) = match role {
         Role::Indices => {
             (scalar == Type::I32 && varying.kind != NumberKind::Bool, "vectors of `uint`")

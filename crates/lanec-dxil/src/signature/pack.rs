@@ -1,8 +1,10 @@
-//! Gives each element its rows and columns. Stages link by place, so these must be the places that DXC gives.
+//! Gives each element its rows and columns. Stages link by place, so these must be the places that
+//! DXC gives.
 //!
-//! Each element takes the first place where it fits. A row holds one interpolation mode and one width of scalar. From
-//! left to right it holds arbitrary values, system values, and generated values. System values stay out of the rows of
-//! arrays. Clip and cull distances keep to two rows, which they share with nothing.
+//! Each element takes the first place where it fits. A row holds one interpolation mode and one
+//! width of scalar. From left to right it holds arbitrary values, system values, and generated
+//! values. System values stay out of the rows of arrays. Clip and cull distances keep to two rows,
+//! which they share with nothing.
 
 use std::cmp::Reverse;
 
@@ -97,8 +99,8 @@ struct Stream {
 }
 
 impl Stream {
-    /// The distances are packed among themselves first, and each row of those goes where it fits. An array needs
-    /// both rows together.
+    /// The distances are packed among themselves first, and each row of those goes where it fits.
+    /// An array needs both rows together.
     fn place_distances_tightly(&mut self, pieces: &[Piece]) -> Option<Vec<(u32, u32)>> {
         let place_all = |rows: &mut [Row]| {
             pieces.iter().map(|piece| piece.place(rows)).collect::<Option<Vec<_>>>()

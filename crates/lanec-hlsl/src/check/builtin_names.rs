@@ -54,7 +54,7 @@ const FLOAT3: Ty = Ty::vector(Kind::Float, 3);
 const RAY: &[(&str, Ty)] =
     &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
 
-const MAX_LANES: u64 = 4;
+const MAX_COMPONENTS: u64 = 4;
 
 impl Checker<'_> {
     /// What a name means in one of the two built-in scopes.
@@ -149,9 +149,9 @@ impl Checker<'_> {
                 self.object_instance(kind, element, &numbers, span)
             }
             (BuiltinTemplate::Vector, Some(numbers))
-                if numbers.iter().any(|lanes| (5..=1024).contains(lanes)) =>
+                if numbers.iter().any(|components| (5..=1024).contains(components)) =>
             {
-                self.report(Diagnostic::unsupported(span, "a vector of more than four lanes"));
+                self.report(Diagnostic::unsupported(span, "a vector of more than four components"));
                 Ok(Ty::Error)
             }
             (_, Some(numbers)) => {
@@ -249,10 +249,10 @@ fn number_instance(
         Ty::Numeric(Numeric { kind, shape: Shape::Scalar }) => kind,
         _ => return Err("a vector or matrix holds scalars"),
     };
-    if sizes.iter().any(|size| !(1..=MAX_LANES).contains(size)) {
+    if sizes.iter().any(|size| !(1..=MAX_COMPONENTS).contains(size)) {
         return Err("each size of a vector or matrix is from 1 to 4");
     }
-    let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_LANES) as u8;
+    let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_COMPONENTS) as u8;
     let shape = match (template, sizes.len()) {
         (BuiltinTemplate::Vector, 0..=1) => Shape::Vector(size(0)),
         (BuiltinTemplate::Matrix, 0..=2) => Shape::Matrix(size(0), size(1)),

@@ -178,6 +178,8 @@ impl Checker<'_> {
                     name: name.symbol,
                     kind,
                     is_scoped: definition.is_scoped,
+                    has_sign: kind.is_signed()
+                        && (definition.is_scoped || definition.base.is_some()),
                 })
             }
         };
@@ -203,6 +205,8 @@ impl Checker<'_> {
         let values: Vec<u64> = values.collect();
         (self.scope, self.body.declares_locals) = outer;
         for (enumerator, bits) in enumerators.iter().zip(values) {
+            self.program.types.enums[id].has_sign |=
+                kind.is_signed() && Scalar::new(kind.ir(), bits).signed() < 0;
             let entity = Entity::Constant(Ty::Enum(id), bits);
             self.scopes.insert(scope, enumerator.name, entity);
             self.enumerators[id].push((enumerator.name.symbol, bits));

@@ -247,9 +247,9 @@ impl<'a> Checker<'a> {
         match (template, actual) {
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Vector),
-                Ty::Numeric(Numeric { kind, shape: Shape::Vector(lanes) }),
+                Ty::Numeric(Numeric { kind, shape: Shape::Vector(components) }),
             ) => {
-                vec![of_type(Ty::scalar(kind)), of_size(lanes)]
+                vec![of_type(Ty::scalar(kind)), of_size(components)]
             }
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Matrix),

@@ -458,7 +458,9 @@ fn product_shape(left: Shape, right: Shape) -> Shape {
     match (left, right) {
         (Shape::Scalar, other) | (other, Shape::Scalar) => other,
         (Shape::Matrix(rows, _), Shape::Matrix(_, columns)) => Shape::Matrix(rows, columns),
-        (Shape::Matrix(lanes, _), _) | (_, Shape::Matrix(_, lanes)) => Shape::Vector(lanes),
+        (Shape::Matrix(components, _), _) | (_, Shape::Matrix(_, components)) => {
+            Shape::Vector(components)
+        }
         _ => Shape::Scalar,
     }
 }

@@ -114,7 +114,7 @@ impl Checker<'_> {
                 format!("`{text}` is not a swizzle of {}", self.quote(numeric.into())),
             );
         };
-        let shape = Shape::of_lanes(picks.count.into());
+        let shape = Shape::of_components(picks.count.into());
         if numeric.shape == Shape::Scalar {
             return self.converted(base, Numeric { shape, ..numeric }.into());
         }
@@ -197,7 +197,7 @@ impl Checker<'_> {
                     element,
                     Numeric {
                         kind: Kind::Uint,
-                        shape: Shape::of_lanes(texture.coordinate_lanes()),
+                        shape: Shape::of_components(texture.coordinate_components()),
                     }
                     .into(),
                 )
@@ -264,13 +264,13 @@ fn collect_picks(indices: impl Iterator<Item = Option<u32>>) -> Option<Picks> {
 
 fn vector_picks(text: &str, shape: Shape) -> Option<Picks> {
     let letters = if text.starts_with(['x', 'y', 'z', 'w']) { b"xyzw" } else { b"rgba" };
-    let lane = |letter| {
+    let component = |letter| {
         letters[..shape.count() as usize]
             .iter()
             .position(|&known| known == letter)
-            .map(|lane| lane as u32)
+            .map(|component| component as u32)
     };
-    collect_picks(text.bytes().map(lane))
+    collect_picks(text.bytes().map(component))
 }
 
 /// `_m00_m11` counts from 0, and `_11_22` from 1.

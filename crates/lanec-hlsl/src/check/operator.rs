@@ -63,7 +63,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Converts an operand that has been found to fit, and warns if that drops lanes.
+    /// Converts an operand that has been found to fit, and warns if that drops components.
     #[inline]
     fn as_operand(&mut self, value: ExprId, number: Numeric) -> ExprId {
         match self.type_of(value) {

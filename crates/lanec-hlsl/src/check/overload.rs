@@ -40,7 +40,7 @@ pub(super) type Candidates = SmallVec<[Candidate; 2]>;
 enum Step {
     /// A literal to a type that is not its usual one. DXC finds such calls ambiguous.
     UnusualLiteral,
-    /// Between a scalar and a vector of one lane, and the like.
+    /// Between a scalar and a vector of one component, and the like.
     Regrouping,
     Splat,
     Widening,

@@ -23,13 +23,17 @@ pub(super) struct Record {
     open_word: Option<OpenWord>,
 }
 
-/// The bits that bit-fields have taken so far. For Vulkan, DXC lets them share a word only if they
-/// have one type, with every enum as `int`, but its `sizeof` still packs them as C does.
+/// The bits that bit-fields have taken so far. For Vulkan, DXC packs them in three ways at once.
 #[derive(Clone, Copy)]
 struct OpenWord {
+    ty: Ty,
     kind: Kind,
+    /// Where they lie, they share a word if they have one type, with every enum as `int`.
     taken: u8,
+    /// For `sizeof`, the same size is enough, as in C.
     taken_in_c: u8,
+    /// For the stride of the struct, each enum is a type of its own.
+    taken_in_stride: u8,
 }
 
 impl Checker<'_> {
@@ -203,7 +207,8 @@ impl Checker<'_> {
         None
     }
 
-    /// Adds a field, a base, or a member of a block, without declaring its name. Padding gives no field.
+    /// Adds a field, a base, or a member of a block, without declaring its name. Padding gives no
+    /// field.
     pub(super) fn add_field(
         &mut self,
         id: StructId,
@@ -232,6 +237,7 @@ impl Checker<'_> {
             decorations,
             stored_index: None,
             copies_in_c: 1,
+            copies_in_stride: 1,
             span: name.span,
         };
         let open_word = self.records[id].open_word.take();
@@ -249,15 +255,25 @@ impl Checker<'_> {
                 let offset_in_c = start(word.map(|word| word.taken_in_c));
                 let word = word.filter(|word| word.kind == kind || !self.options.vulkan_extensions);
                 let offset = start(word.map(|word| word.taken));
+                let offset_in_stride =
+                    start(word.filter(|word| word.ty == ty).map(|word| word.taken_in_stride));
+                let [taken, taken_in_c, taken_in_stride] =
+                    [offset, offset_in_c, offset_in_stride].map(|start| start + width);
                 self.records[id].open_word =
-                    Some(OpenWord { kind, taken: offset + width, taken_in_c: offset_in_c + width });
+                    Some(OpenWord { ty, kind, taken, taken_in_c, taken_in_stride });
                 slot.copies_in_c = u8::from(offset_in_c == 0);
+                slot.copies_in_stride = u8::from(offset_in_stride == 0);
                 if offset > 0
                     && let Some(shared) = self.program.types.structs[id].slots.last_mut()
                 {
                     shared.copies_in_c += slot.copies_in_c;
+                    shared.copies_in_stride += slot.copies_in_stride;
                 }
-                Some(Bits { offset, width })
+                let has_sign = match ty {
+                    Ty::Enum(id) => self.program.types.enums[id].has_sign,
+                    _ => kind.is_signed(),
+                };
+                Some(Bits { offset, width, has_sign })
             }
             _ => None,
         };
@@ -277,7 +293,8 @@ impl Checker<'_> {
         Some(Entity::Field(id, declared.fields.len() as u32 - 1))
     }
 
-    /// Structs that each hold two of the one before have exponentially many members, even if they hold no numbers.
+    /// Structs that each hold two of the one before have exponentially many members, even if they
+    /// hold no numbers.
     fn has_room_for(&mut self, id: StructId, member: Ty, span: Span) -> bool {
         let types = &self.program.types;
         let has_room = types.structs[id].member_count + types.member_count(member) < MAX_MEMBERS;

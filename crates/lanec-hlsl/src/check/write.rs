@@ -37,7 +37,7 @@ impl Checker<'_> {
                 if (1..picks.as_slice().len())
                     .any(|at| picks.indices[..at].contains(&picks.indices[at])) =>
             {
-                Some("it names a lane twice")
+                Some("it names a component twice")
             }
             ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) | ExprKind::BitField(base, _) => {
                 self.why_unwritable(base)

@@ -12,8 +12,8 @@ pub(super) fn split_double(lowerer: &mut Lowerer, call: &Call) -> Place {
     let pair = lowerer.ir.module.types.vector(Type::I32, 2);
     for half in 0..2 {
         call.write_rows(lowerer, 1 + half as usize, |builder, row| {
-            let words = builder.parts(row).into_iter().map(|lane| {
-                let words = builder.bitcast(lane, pair);
+            let words = builder.parts(row).into_iter().map(|component| {
+                let words = builder.bitcast(component, pair);
                 builder.extract(words, half)
             });
             let words: Values = words.collect();
@@ -24,15 +24,15 @@ pub(super) fn split_double(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn join_double(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    let lanes = builder.parts(x[0]).into_iter().zip(builder.parts(x[1])).map(|(low, high)| {
+    let components = builder.parts(x[0]).into_iter().zip(builder.parts(x[1])).map(|(low, high)| {
         let words = builder.vector(&[low, high]);
         builder.bitcast(words, Type::F64)
     });
-    let lanes: Values = lanes.collect();
-    builder.vector(&lanes)
+    let components: Values = components.collect();
+    builder.vector(&components)
 }
 
-/// `AddUint64`: each pair of lanes is one number, low word first.
+/// `AddUint64`: each pair of components is one number, low word first.
 pub(super) fn add_pairs(lowerer: &mut Lowerer, call: &Call) -> Place {
     let [left, right] = call.values(lowerer);
     if !call.numeric(0).shape.count().is_multiple_of(2) {
@@ -73,7 +73,8 @@ fn bytes_of(builder: &mut Builder, word: Value, signed: bool) -> Value {
     )
 }
 
-/// `msad4`: at four alignments of the source, the sum of its differences from the reference's bytes that are not zero.
+/// `msad4`: at four alignments of the source, the sum of its differences from the reference's bytes
+/// that are not zero.
 pub(super) fn masked_differences(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let reference = bytes_of(builder, x[0], false);
     let zero = builder.zero(builder.type_of(reference));
@@ -102,14 +103,14 @@ pub(super) fn dot2_add(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     builder.binary(Op::FloatAdd, product, x[2])
 }
 
-pub(super) fn pack(builder: &mut Builder, lanes: Value, bounds: Option<(i64, i64)>) -> Value {
-    let mut lanes = builder.resize(lanes, Type::I32, true);
+pub(super) fn pack(builder: &mut Builder, components: Value, bounds: Option<(i64, i64)>) -> Value {
+    let mut components = builder.resize(components, Type::I32, true);
     if let Some((least, greatest)) = bounds {
-        lanes = builder.binary_with(Op::SignedMax, lanes, least as u64);
-        lanes = builder.binary_with(Op::SignedMin, lanes, greatest as u64);
+        components = builder.binary_with(Op::SignedMax, components, least as u64);
+        components = builder.binary_with(Op::SignedMin, components, greatest as u64);
     }
     let (bytes, shifts) =
-        (builder.binary_with(Op::And, lanes, 0xff), byte_shifts(builder, [0, 8, 16, 24]));
+        (builder.binary_with(Op::And, components, 0xff), byte_shifts(builder, [0, 8, 16, 24]));
     let placed = builder.binary(Op::ShiftLeft, bytes, shifts);
     reduce(builder, Op::Or, &[placed])
 }

@@ -9,7 +9,7 @@ use crate::types::{Kind, Shape};
 
 pub(super) fn dot(builder: &mut Builder, left: Value, right: Value) -> Value {
     let ty = builder.type_of(left);
-    let scalar = builder.module.types.lane_type(ty);
+    let scalar = builder.module.types.component_type(ty);
     if scalar.is_float() && scalar != ty {
         return builder.emit(Op::Dot, scalar, &[left, right]);
     }
@@ -107,7 +107,8 @@ pub(super) fn transpose(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn determinant(lowerer: &mut Lowerer, call: &Call) -> Place {
-    /// Laplace's expansion along the first of the last `columns.len()` rows. The builder shares the equal minors.
+    /// Laplace's expansion along the first of the last `columns.len()` rows. The builder shares the
+    /// equal minors.
     fn minor(builder: &mut Builder, rows: &[Value], columns: &[u32]) -> Value {
         let row = rows[rows.len() - columns.len()];
         let mut sum = None;
@@ -135,7 +136,8 @@ pub(super) fn determinant(lowerer: &mut Lowerer, call: &Call) -> Place {
     Place::Value(minor(&mut lowerer.ir, &rows, &[0, 1, 2, 3][..rows.len()]))
 }
 
-/// `mul`. A vector is a row on the left and a column on the right, and the longer of the inner sides is cut short.
+/// `mul`. A vector is a row on the left and a column on the right, and the longer of the inner
+/// sides is cut short.
 pub(super) fn product(lowerer: &mut Lowerer, call: &Call) -> Place {
     let (left, right) = (call.rows(lowerer, 0), call.rows(lowerer, 1));
     let shape = call.result.numeric().expect("a product is a number").shape;
@@ -159,7 +161,8 @@ pub(super) fn product(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 /// Works on the matrix's rows or on its columns, whichever exist as whole vectors already.
 fn row_times_matrix(lowerer: &mut Lowerer, row: Value, matrix: &[Value]) -> Value {
-    let count = lowerer.ir.module.types.lanes(lowerer.ir.type_of(row)).min(matrix.len() as u32);
+    let count =
+        lowerer.ir.module.types.components(lowerer.ir.type_of(row)).min(matrix.len() as u32);
     let matrix = &matrix[..count as usize];
     let is_whole = |builder: &Builder, vector: &Value| {
         builder.function[*vector].op != Op::Construct && !builder.type_of(*vector).is_scalar()
@@ -173,10 +176,10 @@ fn row_times_matrix(lowerer: &mut Lowerer, row: Value, matrix: &[Value]) -> Valu
             .fold(first, |sum, (&vector, weight)| multiply_add(builder, vector, weight, sum));
     }
     let row = lowerer.ir.shorten(row, count);
-    let lanes: Values = lowerer
+    let components: Values = lowerer
         .transpose(matrix)
         .into_iter()
         .map(|column| dot(&mut lowerer.ir, row, column))
         .collect();
-    lowerer.ir.vector(&lanes)
+    lowerer.ir.vector(&components)
 }

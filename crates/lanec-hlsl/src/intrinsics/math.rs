@@ -17,17 +17,17 @@ pub(super) fn scale(builder: &mut Builder, value: Value, factor: f64) -> Value {
 }
 
 fn is_float(builder: &Builder, value: Value) -> bool {
-    builder.module.types.lane_type(builder.type_of(value)).is_float()
+    builder.module.types.component_type(builder.type_of(value)).is_float()
 }
 
 pub(super) fn add(builder: &mut Builder, left: Value, right: Value) -> Value {
     builder.binary(if is_float(builder, left) { Op::FloatAdd } else { Op::Add }, left, right)
 }
 
-/// A scalar on the right multiplies each lane.
+/// A scalar on the right multiplies each component.
 pub(super) fn multiply(builder: &mut Builder, left: Value, mut right: Value) -> Value {
     if builder.type_of(right).is_scalar() {
-        right = builder.splat(right, builder.module.types.lanes(builder.type_of(left)));
+        right = builder.splat(right, builder.module.types.components(builder.type_of(left)));
     }
     builder.binary(
         if is_float(builder, left) { Op::FloatMultiply } else { Op::Multiply },
@@ -61,7 +61,7 @@ pub(super) fn is_normal(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value
         _ => (Type::I64, 0x7ff << 52),
     };
     // DXIL cannot look into a `min16float`.
-    let is_narrow = builder.module.types.lane_type(builder.type_of(x[0])) != kind.ir();
+    let is_narrow = builder.module.types.component_type(builder.type_of(x[0])) != kind.ir();
     let value = if is_narrow { builder.convert(Op::FloatConvert, x[0], kind.ir()) } else { x[0] };
     let bits = builder.convert(Op::Bitcast, value, integer);
     let exponent = builder.binary_with(Op::And, bits, exponent_mask);
@@ -87,7 +87,7 @@ pub(super) fn log10(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     scale(builder, binary, std::f64::consts::LOG10_2)
 }
 
-/// `left * right + sum`, where a scalar on the right multiplies each lane.
+/// `left * right + sum`, where a scalar on the right multiplies each component.
 pub(super) fn multiply_add(builder: &mut Builder, left: Value, right: Value, sum: Value) -> Value {
     let ty = builder.type_of(left);
     if !is_float(builder, left) {
@@ -97,12 +97,13 @@ pub(super) fn multiply_add(builder: &mut Builder, left: Value, right: Value, sum
     let right = if builder.type_of(right) == ty {
         right
     } else {
-        builder.splat(right, builder.module.types.lanes(ty))
+        builder.splat(right, builder.module.types.components(ty))
     };
     builder.emit(Op::MultiplyAdd, ty, &[left, right, sum])
 }
 
-/// Shaders count on a square, and on a power of constants, being right for a negative base too, as with DXC.
+/// Shaders count on a square, and on a power of constants, being right for a negative base too, as
+/// with DXC.
 pub(super) fn pow(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     match [x[0], x[1]]
         .map(|operand| builder.function.splat_scalar(operand).map(|scalar| scalar.float()))
@@ -123,7 +124,7 @@ pub(super) fn sign(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     let origin = builder.zero(builder.type_of(x[0]));
     let (is_positive, is_negative) =
         (builder.compare(less, origin, x[0]), builder.compare(less, x[0], origin));
-    let result = builder.module.types.with_lane_type(builder.function[x[0]].ty, Type::I32);
+    let result = builder.module.types.with_component_type(builder.function[x[0]].ty, Type::I32);
     let [one, zero, minus_one] = [1, 0, u64::MAX].map(|bits| builder.int(result, bits));
     let otherwise = if kind.choose(true, false, true) {
         builder.select(is_negative, minus_one, zero)
@@ -193,11 +194,13 @@ pub(super) fn sincos(lowerer: &mut Lowerer, call: &Call) -> Place {
     nothing(lowerer)
 }
 
-/// Joins every lane of some rows with an operation.
+/// Joins every component of some rows with an operation.
 pub(super) fn reduce(builder: &mut Builder, op: Op, rows: &[Value]) -> Value {
     let joined = rows[1..].iter().fold(rows[0], |joined, &row| builder.binary(op, joined, row));
-    let lanes = builder.parts(joined);
-    lanes[1..].iter().fold(lanes[0], |joined, &lane| builder.binary(op, joined, lane))
+    let components = builder.parts(joined);
+    components[1..]
+        .iter()
+        .fold(components[0], |joined, &component| builder.binary(op, joined, component))
 }
 
 pub(super) fn reduce_truth(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {

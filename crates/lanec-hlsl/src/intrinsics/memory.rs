@@ -10,7 +10,8 @@ use crate::layout::Rules;
 use crate::lower::{Address, Lowerer, Memory, Place, View};
 use crate::types::{ObjectKind, Ty};
 
-/// The address of an atomic's target with the scope that shares it, and the position of the argument after it.
+/// The address of an atomic's target with the scope that shares it, and the position of the
+/// argument after it.
 fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, usize)> {
     let (pointer, next) = match &call.arguments[0].place {
         _ if call.object.is_some() => {
@@ -44,7 +45,7 @@ pub(super) fn atomic(lowerer: &mut Lowerer, call: &Call, operations: &[AtomicOp]
         let (operand, kind) = (call.value(lowerer, next), call.numeric(next).kind);
         let operation = operations[usize::from(!kind.is_signed()) % operations.len()];
         let relaxed = lowerer.ir.i32(Ordering::Relaxed as u32);
-        let operation = Operation::new(Op::Atomic, kind.ir()).with(operation as u32, 0);
+        let operation = Operation::new(Op::Atomic, kind.ir()).with_atomic_op(operation);
         let old = lowerer.ir.instruction(operation, &[pointer, operand, scope, relaxed]);
         call.write(lowerer, next + 1, &Place::Value(old));
     }
@@ -109,15 +110,14 @@ fn constant_argument(lowerer: &mut Lowerer, call: &Call, position: usize) -> Opt
 }
 
 pub(super) fn mark_non_uniform(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let rows = call.rows(lowerer, 0);
-    lowerer
-        .non_uniform_values
-        .extend(rows.iter().filter(|&&row| !lowerer.ir.function[row].op.is_constant()));
-    Place::of_rows(&rows, call.numeric(0).shape)
+    call.by_rows(lowerer, |builder, _, x| match builder.function[x[0]].op.is_constant() {
+        true => x[0],
+        false => builder.unary(Op::NonUniform, x[0]),
+    })
 }
 
 pub(super) fn is_resident(lowerer: &mut Lowerer, call: &Call) -> Place {
-    call.operation(lowerer, Op::IsResident, 0)
+    call.operation(lowerer, Op::IsResident)
 }
 
 fn element_at(lowerer: &mut Lowerer, buffer: Value, index: Value) -> Place {
@@ -135,8 +135,9 @@ fn write_status(lowerer: &mut Lowerer, call: &Call) {
     }
     let size = lowerer.types().laid(call.result, Major::Column, Rules::PACKED).extent.size;
     let place: [Value; 2] = call.values(lowerer);
-    let status =
-        lowerer.ir.instruction(Operation::new(Op::BufferStatus, Type::I32).with(size, 0), &place);
+    let status = lowerer
+        .ir
+        .instruction(Operation::new(Op::BufferStatus, Type::I32).with_byte_count(size), &place);
     call.write(lowerer, position, &Place::Value(status));
 }
 
@@ -206,7 +207,8 @@ pub(super) fn store_bytes(lowerer: &mut Lowerer, call: &Call) -> Place {
     nothing(lowerer)
 }
 
-/// The memory at the address in the first argument, with the alignment in the one at `position`, or else 4.
+/// The memory at the address in the first argument, with the alignment in the one at `position`, or
+/// else 4.
 fn at_address(lowerer: &mut Lowerer, call: &Call, ty: Ty, position: usize) -> Place {
     let given = (position < call.arguments.len())
         .then(|| constant_argument(lowerer, call, position))

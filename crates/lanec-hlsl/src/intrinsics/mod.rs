@@ -1,5 +1,5 @@
-//! The built-in functions and methods. A row of [`table`] is all that one needs: checking reads its signature, and
-//! lowering runs its expansion.
+//! The built-in functions and methods. A row of [`table`] is all that one needs: checking reads its
+//! signature, and lowering runs its expansion.
 
 mod bits;
 mod geometry;
@@ -13,7 +13,10 @@ mod tessellation;
 mod textures;
 mod waves;
 
-use lanec_ir::{Access, BufferKind, Builder, Builtin, Dimension, Op, Operation, Value, Values};
+use lanec_ir::{
+    Access, BufferKind, Builder, Builtin, DerivativeKind, Dimension, Op, Operation, QuadDirection,
+    Value, Values,
+};
 use smallvec::SmallVec;
 
 use self::signature::Signature;
@@ -89,8 +92,9 @@ pub(crate) enum Receiver {
 enum Expansion {
     /// An operation on the arguments, row by row.
     Is(Op),
-    /// Likewise, with its first immediate.
-    With(Op, u8),
+    /// An exchange with a neighbour in the quad, row by row.
+    Swaps(QuadDirection),
+    Differentiates(DerivativeKind),
     /// The signed, unsigned or float operation, as `T` asks.
     ByKind(Op, Op, Op),
     /// A function of the arguments, row by row, given the kind of `T`.
@@ -143,11 +147,12 @@ impl Intrinsic {
     /// Whether a call with constant arguments is a constant.
     pub(crate) fn is_pure(&self) -> bool {
         match self.expansion {
-            Expansion::Is(op) | Expansion::With(op, _) => {
-                Operation::new(op, lanec_ir::Type::VOID).is_pure()
-            }
+            Expansion::Is(op) => Operation::new(op, lanec_ir::Type::VOID).is_pure(),
             Expansion::ByKind(..) | Expansion::Rows(_) | Expansion::Pure(_) => true,
-            Expansion::System(_) | Expansion::Acts(_) => false,
+            Expansion::Swaps(_)
+            | Expansion::Differentiates(_)
+            | Expansion::System(_)
+            | Expansion::Acts(_) => false,
         }
     }
 }
@@ -172,10 +177,15 @@ impl Call<'_> {
             .filter(|&at| at < self.arguments.len())
             .map_or(Kind::Uint, |at| self.numeric(at).kind);
         lowerer.with_precision(kind, |lowerer| match self.intrinsic.expansion {
-            Expansion::Is(op) => self.operation(lowerer, op, 0),
-            Expansion::With(op, immediate) => self.operation(lowerer, op, immediate.into()),
+            Expansion::Is(op) => self.operation(lowerer, op),
+            Expansion::Swaps(direction) => {
+                self.by_rows(lowerer, |builder, _, x| waves::swap_in_quad(builder, direction, x[0]))
+            }
+            Expansion::Differentiates(along) => {
+                self.by_rows(lowerer, |builder, _, x| waves::derivative(builder, along, x[0]))
+            }
             Expansion::ByKind(signed, unsigned, float) => {
-                self.operation(lowerer, kind.choose(signed, unsigned, float), 0)
+                self.operation(lowerer, kind.choose(signed, unsigned, float))
             }
             Expansion::Rows(expand) => {
                 self.by_rows(lowerer, |builder, _, values| expand(builder, kind, values))
@@ -187,14 +197,12 @@ impl Call<'_> {
         })
     }
 
-    fn operation(&self, lowerer: &mut Lowerer, op: Op, immediate: u32) -> Place {
-        self.by_rows(lowerer, |builder, ty, values| match immediate {
-            0 => builder.emit(op, ty, values),
-            _ => builder.instruction(Operation::new(op, ty).with(immediate, 0), values),
-        })
+    fn operation(&self, lowerer: &mut Lowerer, op: Op) -> Place {
+        self.by_rows(lowerer, |builder, ty, values| builder.emit(op, ty, values))
     }
 
-    /// Makes each row of the result, given its type, from that row of each matrix argument and all of the others.
+    /// Makes each row of the result, given its type, from that row of each matrix argument and all
+    /// of the others.
     fn by_rows(
         &self,
         lowerer: &mut Lowerer,

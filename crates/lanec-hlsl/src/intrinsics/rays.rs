@@ -6,7 +6,8 @@ use super::{Call, nothing};
 use crate::lower::{Lowerer, Operand, Place};
 use crate::types::{Shape, Ty};
 
-/// A system value as an HLSL type. The IR's transforms are four columns, which a `float3x4` must turn over.
+/// A system value as an HLSL type. The IR's transforms are four columns, which a `float3x4` must
+/// turn over.
 pub(super) fn shaped(
     lowerer: &mut Lowerer,
     ty: Ty,
@@ -41,7 +42,8 @@ fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
     values
 }
 
-/// Runs an operation with a copy of the last argument in a variable of `space`, and copies it back if it can change.
+/// Runs an operation with a copy of the last argument in a variable of `space`, and copies it back
+/// if it can change.
 fn with_ray_data(lowerer: &mut Lowerer, call: &Call, op: Op, space: AddressSpace) -> Place {
     let last = call.arguments.len() - 1;
     let (data, mut operands) = (&call.arguments[last], leading_values(lowerer, call, last));
@@ -85,7 +87,9 @@ pub(super) fn query_property(lowerer: &mut Lowerer, call: &Call, property: RayPr
         (call.value(lowerer, 0), call.intrinsic.name.starts_with("Committed"));
     shaped(lowerer, call.result, |builder, ty| {
         builder.instruction(
-            Operation::new(Op::RayQueryGet, ty).with(property as u32, is_committed.into()),
+            Operation::new(Op::RayQueryGet, ty)
+                .with_ray_property(property)
+                .with_committed(is_committed),
             &[query],
         )
     })

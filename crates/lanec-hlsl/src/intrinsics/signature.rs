@@ -1,7 +1,7 @@
 //! The small language of the table's signatures, which is read when lanec itself is compiled.
 //!
-//! A signature is `result(parameter, ...)`. A parameter may start with `out` or `ref`, and end with `?` if the call
-//! may stop before it. A number is an element and a size:
+//! A signature is `result(parameter, ...)`. A parameter may start with `out` or `ref`, and end with
+//! `?` if the call may stop before it. A number is an element and a size:
 //!
 //! | element | | size | |
 //! | --- | --- | --- | --- |
@@ -11,8 +11,8 @@
 //! | | | `N` | likewise, but no matrix |
 //! | | | `~` | the argument's own shape |
 //!
-//! The other words stand in [`Parameter::read`] and [`Form::read`]. Those for textures take their lanes from the texture, and drop
-//! out where it has no use for them.
+//! The other words stand in [`Parameter::read`] and [`Form::read`]. Those for textures take their
+//! components from the texture, and drop out where it has no use for them.
 
 use std::borrow::Cow;
 
@@ -38,7 +38,7 @@ pub(crate) struct Parameter {
     fit: Fit,
 }
 
-/// How a texture decides a parameter's lanes, and how many times it is there.
+/// How a texture decides a parameter's components, and how many times it is there.
 #[derive(Clone, Copy)]
 enum Fit {
     AsWritten,
@@ -198,19 +198,21 @@ impl Parameter {
         let is_cube = texture.dimension == Dimension::Cube;
         let takes_offset =
             texture.access == Access::Read && texture.dimension != Dimension::Buffer && !is_cube;
-        let (lanes, count) = match self.fit {
+        let (components, count) = match self.fit {
             Fit::AsWritten => (None, 1),
             Fit::Sampler => (None, u32::from(!texture.has_sampler)),
-            Fit::Coordinate => (Some(texture.coordinate_lanes()), 1),
+            Fit::Coordinate => (Some(texture.coordinate_components()), 1),
             Fit::Axes => (Some(texture.axes()), 1),
-            Fit::Texel => (Some(texture.coordinate_lanes() + u32::from(texture.has_levels())), 1),
+            Fit::Texel => {
+                (Some(texture.coordinate_components() + u32::from(texture.has_levels())), 1)
+            }
             Fit::Gradients => (Some(texture.axes()), 2),
             Fit::Offset => (Some(texture.axes()), u32::from(takes_offset)),
             Fit::Offsets => (Some(texture.axes()), 4),
-            Fit::Extents => (None, texture.coordinate_lanes() - u32::from(is_cube)),
+            Fit::Extents => (None, texture.coordinate_components() - u32::from(is_cube)),
         };
-        if let (Form::Number(_, size), Some(lanes)) = (&mut self.form, lanes) {
-            *size = Size::Fixed(Shape::of_lanes(lanes));
+        if let (Form::Number(_, size), Some(components)) = (&mut self.form, components) {
+            *size = Size::Fixed(Shape::of_components(components));
         }
         std::iter::repeat_n(self, count as usize)
     }
@@ -225,8 +227,8 @@ impl Form {
             [ref stem @ .., rows @ b'1'..=b'4', b'x', columns] => {
                 (stem, Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')))
             }
-            [ref stem @ .., lanes @ b'1'..=b'4'] => {
-                (stem, Size::Fixed(Shape::Vector(lanes - b'0')))
+            [ref stem @ .., components @ b'1'..=b'4'] => {
+                (stem, Size::Fixed(Shape::Vector(components - b'0')))
             }
             _ => (word, Size::Fixed(Shape::Scalar)),
         };

@@ -30,8 +30,9 @@ pub(super) fn is_helper_lane(lowerer: &mut Lowerer, _: &Call) -> Place {
     })
 }
 
-/// Makes a value again with `reread` in place of each load of a pixel input. It must be made of nothing else but
-/// constants, so the value may have come through any variables, calls and swizzles.
+/// Makes a value again with `reread` in place of each load of a pixel input. It must be made of
+/// nothing else but constants, so the value may have come through any variables, calls and
+/// swizzles.
 fn from_inputs(
     lowerer: &mut Lowerer,
     value: Value,
@@ -121,7 +122,7 @@ fn on_stream(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {
                 .get(1)
                 .iter()
                 .for_each(|vertex| lowerer.store(outputs, vertex.ty, &vertex.place));
-            lowerer.ir.instruction(Operation::new(op, Type::VOID).with(*index, 0), &[]);
+            lowerer.ir.instruction(Operation::new(op, Type::VOID).with_stream(*index), &[]);
         }
         _ => lowerer.error(lowerer.ir.span, "this is not one of the geometry shader's streams"),
     }
@@ -169,6 +170,6 @@ pub(super) fn print(lowerer: &mut Lowerer, call: &Call) -> Place {
     lowerer.ir.module.strings.push(lowerer.program.strings[format.bits as usize].clone());
     let operands: Values =
         (1..call.arguments.len()).flat_map(|position| call.rows(lowerer, position)).collect();
-    lowerer.ir.instruction(Operation::new(Op::DebugPrint, Type::VOID).with(index, 0), &operands);
+    lowerer.ir.instruction(Operation::new(Op::DebugPrint, Type::VOID).with_text(index), &operands);
     nothing(lowerer)
 }

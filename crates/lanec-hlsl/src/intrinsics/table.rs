@@ -4,7 +4,7 @@ use lanec_ir::{
     AtomicOp, Builtin, DerivativeKind, FencedMemory, Op, QuadDirection, RayProperty, Reduction,
 };
 
-use super::Expansion::{self, Acts, ByKind, Is, Pure, Rows, System, With};
+use super::Expansion::{self, Acts, ByKind, Differentiates, Is, Pure, Rows, Swaps, System};
 use super::Kinds::{self, Any, AnyFloats, Floats, Integers, Numbers, OfWidth, Packable};
 use super::Receiver::{
     self, AnyStructured, Appended, Bytes, Consumed, Counted, Gathered, Loaded, Mipmapped,
@@ -243,18 +243,18 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     row("WaveMultiPrefixBitXor",  "T*(T*, uint4)", Integers, wave!(WaveMultiPrefix Xor)).since(5),
     fixed("WaveMultiPrefixCountBits", "uint(bool, uint4)", Acts(waves::multi_prefix_count)).since(5),
     row("QuadReadLaneAt",         "T*(T*, uint)", Any, Is(Op::QuadRead)),
-    row("QuadReadAcrossX",        "T*(T*)",       Any, With(Op::QuadSwap, QuadDirection::Horizontal as u8)),
-    row("QuadReadAcrossY",        "T*(T*)",       Any, With(Op::QuadSwap, QuadDirection::Vertical as u8)),
-    row("QuadReadAcrossDiagonal", "T*(T*)",       Any, With(Op::QuadSwap, QuadDirection::Diagonal as u8)),
+    row("QuadReadAcrossX",        "T*(T*)",       Any, Swaps(QuadDirection::Horizontal)),
+    row("QuadReadAcrossY",        "T*(T*)",       Any, Swaps(QuadDirection::Vertical)),
+    row("QuadReadAcrossDiagonal", "T*(T*)",       Any, Swaps(QuadDirection::Diagonal)),
     fixed("QuadAny", "bool(bool)", Acts(|lowerer, call| waves::quad_vote(lowerer, call, Op::Or))),
     fixed("QuadAll", "bool(bool)", Acts(|lowerer, call| waves::quad_vote(lowerer, call, Op::And))),
 
-    row("ddx",        "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::X as u8)),
-    row("ddy",        "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::Y as u8)),
-    row("ddx_coarse", "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::CoarseX as u8)),
-    row("ddy_coarse", "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::CoarseY as u8)),
-    row("ddx_fine",   "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::FineX as u8)),
-    row("ddy_fine",   "T*(T*)", Floats, With(Op::Derivative, DerivativeKind::FineY as u8)),
+    row("ddx",        "T*(T*)", Floats, Differentiates(DerivativeKind::X)),
+    row("ddy",        "T*(T*)", Floats, Differentiates(DerivativeKind::Y)),
+    row("ddx_coarse", "T*(T*)", Floats, Differentiates(DerivativeKind::CoarseX)),
+    row("ddy_coarse", "T*(T*)", Floats, Differentiates(DerivativeKind::CoarseY)),
+    row("ddx_fine",   "T*(T*)", Floats, Differentiates(DerivativeKind::FineX)),
+    row("ddy_fine",   "T*(T*)", Floats, Differentiates(DerivativeKind::FineY)),
     row("fwidth",     "T*(T*)", Floats, Acts(waves::filter_width)),
     row("clip",       "void(T~)", Floats, Acts(stages::clip)),
     fixed("IsHelperLane", "bool()", Acts(stages::is_helper_lane)),

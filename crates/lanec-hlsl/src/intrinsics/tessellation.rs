@@ -1,4 +1,5 @@
-//! `ProcessTriTessFactorsAvg` and its kin: factors as the tessellator will round them, and inside factors to match.
+//! `ProcessTriTessFactorsAvg` and its kin: factors as the tessellator will round them, and inside
+//! factors to match.
 
 use lanec_ir::{Builder, Op, Partitioning, Type, Value};
 
@@ -57,10 +58,11 @@ fn inside_of(builder: &mut Builder, edges: Value, axes: u32, rule: Inside) -> Va
     let joined = if axes == 1 {
         reduce(builder, op, &[edges])
     } else {
-        let [first, second] = [[0, 2], [1, 3]].map(|lanes| builder.swizzle(edges, &lanes));
+        let [first, second] =
+            [[0, 2], [1, 3]].map(|components| builder.swizzle(edges, &components));
         builder.binary(op, first, second)
     };
-    let count = builder.module.types.lanes(builder.type_of(edges)) / axes;
+    let count = builder.module.types.components(builder.type_of(edges)) / axes;
     if rule == Inside::Average { scale(builder, joined, 1.0 / f64::from(count)) } else { joined }
 }
 

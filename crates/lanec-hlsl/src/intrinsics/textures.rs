@@ -64,9 +64,9 @@ pub(super) fn sample_level_zero(lowerer: &mut Lowerer, call: &Call) -> Place {
     Place::Value(call.read(lowerer, Operation::new(Op::ImageSampleLevel, Type::VOID), &operands))
 }
 
-/// With an offset for each lane it is four gathers, of which each gives its own lane.
+/// With an offset for each component it is four gathers, of which each gives its own component.
 pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
-    let operation = Operation::new(Op::ImageGather, Type::VOID).with(0, component);
+    let operation = Operation::new(Op::ImageGather, Type::VOID).with_gathered(component);
     let (operands, offsets) =
         (call.image_operands(lowerer), call.values_with_role(lowerer, Role::Offset));
     if offsets.len() < 4 {
@@ -75,37 +75,37 @@ pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Plac
     if call.texture().dimension == Dimension::Cube {
         lowerer.error(lowerer.ir.span, "a cube takes no offsets");
     }
-    let lanes = offsets.into_iter().zip(0..).map(|(offset, lane)| {
+    let components = offsets.into_iter().zip(0..).map(|(offset, texel)| {
         let gathered =
             call.read(lowerer, operation, &ImageOperands { offset: Some(offset), ..operands });
-        lowerer.ir.extract(gathered, lane)
+        lowerer.ir.extract(gathered, texel)
     });
-    let lanes: Values = lanes.collect();
-    Place::Value(lowerer.ir.vector(&lanes))
+    let components: Values = components.collect();
+    Place::Value(lowerer.ir.vector(&components))
 }
 
 pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {
     let (texture, mut operands) = (call.texture(), call.image_operands(lowerer));
-    let lanes = texture.coordinate_lanes();
+    let components = texture.coordinate_components();
     match operands.coordinate {
         Some(with_level) if texture.has_levels() => {
-            operands.level = Some(lowerer.ir.extract(with_level, lanes));
-            operands.coordinate = Some(lowerer.ir.shorten(with_level, lanes));
+            operands.level = Some(lowerer.ir.extract(with_level, components));
+            operands.coordinate = Some(lowerer.ir.shorten(with_level, components));
         }
         Some(_) => {}
         None => {
             let here = lowerer.ir.i32(0);
-            operands.coordinate = Some(lowerer.ir.splat(here, lanes));
+            operands.coordinate = Some(lowerer.ir.splat(here, components));
         }
     }
     Place::Value(call.read(lowerer, Operation::new(Op::ImageLoad, Type::VOID), &operands))
 }
 
-pub(super) fn level_of_detail(lowerer: &mut Lowerer, call: &Call, lane: u32) -> Place {
+pub(super) fn level_of_detail(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
     let (image, operands) = (call.value(lowerer, 0), call.image_operands(lowerer));
     let pair = lowerer.ir.module.types.vector(Type::F32, 2);
     let levels = lowerer.ir.image(Operation::new(Op::ImageLevelOfDetail, pair), image, &operands);
-    Place::Value(lowerer.ir.extract(levels, lane))
+    Place::Value(lowerer.ir.extract(levels, component))
 }
 
 pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {

@@ -15,7 +15,7 @@ pub(super) fn combine(
 ) -> Place {
     let reduction = reductions[call.numeric(0).kind.choose(0, 1, 2) % reductions.len()];
     call.by_rows(lowerer, |builder, ty, x| {
-        builder.instruction(Operation::new(op, ty).with(reduction as u32, 0), x)
+        builder.instruction(Operation::new(op, ty).with_reduction(reduction), x)
     })
 }
 
@@ -31,20 +31,25 @@ pub(super) fn matching_lanes(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn multi_prefix_count(lowerer: &mut Lowerer, call: &Call) -> Place {
     let [truth, mask] = call.values(lowerer);
-    let count = lowerer.convert_lanes(truth, Kind::Bool, Kind::Uint);
-    let operation = Operation::new(Op::WaveMultiPrefix, Type::I32).with(Reduction::Add as u32, 0);
+    let count = lowerer.convert_components(truth, Kind::Bool, Kind::Uint);
+    let operation = Operation::new(Op::WaveMultiPrefix, Type::I32).with_reduction(Reduction::Add);
     Place::Value(lowerer.ir.instruction(operation, &[count, mask]))
 }
 
-fn with_immediate(builder: &mut Builder, op: Op, immediate: u8, value: Value) -> Value {
-    builder
-        .instruction(Operation::new(op, builder.type_of(value)).with(immediate.into(), 0), &[value])
+pub(super) fn swap_in_quad(builder: &mut Builder, direction: QuadDirection, value: Value) -> Value {
+    let swap = Operation::new(Op::QuadSwap, builder.type_of(value));
+    builder.instruction(swap.with_quad_direction(direction), &[value])
+}
+
+pub(super) fn derivative(builder: &mut Builder, kind: DerivativeKind, value: Value) -> Value {
+    let derivative = Operation::new(Op::Derivative, builder.type_of(value));
+    builder.instruction(derivative.with_derivative_kind(kind), &[value])
 }
 
 pub(super) fn quad_vote(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {
     let own = call.value(lowerer, 0);
     Place::Value(QuadDirection::ALL.iter().fold(own, |so_far, &direction| {
-        let other = with_immediate(&mut lowerer.ir, Op::QuadSwap, direction as u8, own);
+        let other = swap_in_quad(&mut lowerer.ir, direction, own);
         lowerer.ir.binary(op, so_far, other)
     }))
 }
@@ -52,7 +57,7 @@ pub(super) fn quad_vote(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {
 pub(super) fn filter_width(lowerer: &mut Lowerer, call: &Call) -> Place {
     call.by_rows(lowerer, |builder, _, x| {
         let [across, down] = [DerivativeKind::X, DerivativeKind::Y].map(|kind| {
-            let slope = with_immediate(builder, Op::Derivative, kind as u8, x[0]);
+            let slope = derivative(builder, kind, x[0]);
             builder.unary(Op::FloatAbs, slope)
         });
         builder.binary(Op::FloatAdd, across, down)

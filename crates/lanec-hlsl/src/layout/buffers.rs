@@ -132,6 +132,7 @@ impl TypeMaker<'_> {
         let (mut members, mut taken) = (vec![Member::default(); stored_count], BTreeMap::new());
         let mut all = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Aggregate };
         let (mut next, mut is_register_narrow) = (0, false);
+        let mut next_in_stride = 0;
         for slot in slots {
             if slot.stored_index.is_none() && !self.is_placed_when_empty(slot, is_loose, rules) {
                 continue;
@@ -154,6 +155,13 @@ impl TypeMaker<'_> {
             next = offset.saturating_add(extent.size);
             if extent.size > 0 || !rules.is_vulkan {
                 all.size = all.size.max(next);
+            }
+            if rules.is_vulkan && extent.size > 0 {
+                let start =
+                    slot.decorations.offset.unwrap_or_else(|| rules.place(extent, next_in_stride));
+                next_in_stride =
+                    start.saturating_add(extent.size * u32::from(slot.copies_in_stride));
+                all.size = all.size.max(next_in_stride);
             }
             all.alignment = all.alignment.max(extent.alignment);
             all.scalar = all.scalar.max(extent.scalar);

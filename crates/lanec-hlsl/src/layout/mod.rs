@@ -40,7 +40,7 @@ impl TypeMaker<'_> {
     /// The type of a value. A matrix is an array of its rows.
     pub(crate) fn plain(&mut self, ty: Ty) -> Type {
         if let Some(Numeric { kind, shape }) = self.source.arithmetic(ty) {
-            let row = self.target.vector(self.lane(kind), shape.columns());
+            let row = self.target.vector(self.component(kind), shape.columns());
             return if shape.is_matrix() { self.target.array(row, shape.rows()) } else { row };
         }
         if let Some(&known) = self.cache.plain.get(&ty) {
@@ -71,27 +71,29 @@ impl TypeMaker<'_> {
     }
 
     /// The scalar in a value. Only floats of minimum precision stay narrow there.
-    pub(crate) fn lane(&self, kind: Kind) -> Type {
+    pub(crate) fn component(&self, kind: Kind) -> Type {
         self.narrow(kind).filter(|_| kind.is_float()).unwrap_or(kind.ir())
     }
 
     /// The scalar in a texel.
-    pub(crate) fn texel_lane(&self, kind: Kind) -> Type {
+    pub(crate) fn texel_component(&self, kind: Kind) -> Type {
         self.narrow(kind).unwrap_or(kind.stored())
     }
 
-    /// The type of ray or task data. Direct3D hands it on as bytes, so there the order of a matrix matters.
+    /// The type of ray or task data. Direct3D hands it on as bytes, so there the order of a matrix
+    /// matters.
     pub(crate) fn exchanged(&mut self, ty: Ty, order: Major) -> Type {
         match (ty, self.source.arithmetic(ty)) {
             _ if self.options.vulkan_extensions => self.plain(ty),
             (_, Some(Numeric { kind, shape })) => {
                 let is_by_column = shape.is_matrix() && order == Major::Column;
-                let (count, lanes) = if is_by_column {
+                let (count, components) = if is_by_column {
                     (shape.columns(), shape.rows())
                 } else {
                     (shape.rows(), shape.columns())
                 };
-                let element = self.target.vector(self.narrow(kind).unwrap_or(kind.ir()), lanes);
+                let element =
+                    self.target.vector(self.narrow(kind).unwrap_or(kind.ir()), components);
                 let matrix =
                     ArrayType { element, length: Some(count), stride: None, matrix: Some(order) };
                 if shape.is_matrix() {
@@ -142,13 +144,13 @@ impl TypeMaker<'_> {
             }
             ObjectKind::Texture(texture) => {
                 let texel = self.source.arithmetic(object.element).expect("texels are numbers");
-                let (kind, lanes) = (texel.kind, texel.shape.count());
+                let (kind, components) = (texel.kind, texel.shape.count());
                 let image = ir::ImageType {
                     dimension: texture.dimension,
                     arrayed: texture.arrayed,
                     multisampled: texture.multisampled,
                     access: texture.access,
-                    texel: self.target.vector(self.texel_lane(kind), lanes),
+                    texel: self.target.vector(self.texel_component(kind), components),
                     texel_kind: kind.class(),
                     depth: false,
                 };

@@ -146,7 +146,8 @@ impl Rules {
     }
 
     /// If the target forbids an offset that the source gives a member, the next one that it allows.
-    /// See <https://docs.vulkan.org/spec/latest/chapters/interfaces.html#interfaces-resources-layout>.
+    /// See
+    /// <https://docs.vulkan.org/spec/latest/chapters/interfaces.html#interfaces-resources-layout>.
     pub(super) fn correction(self, member: Extent, offset: u32) -> Option<u32> {
         let allowed = match (self.layout, member.packing) {
             _ if self.raw_order.is_some() => align(offset, member.scalar.min(4)),

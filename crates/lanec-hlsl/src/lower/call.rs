@@ -1,7 +1,7 @@
 //! Calls, which are inlined.
 //!
-//! Arguments are copied in and copied out from left to right. A parameter is its argument itself only where no copy
-//! could be told from it, or where a copy makes no sense.
+//! Arguments are copied in and copied out from left to right. A parameter is its argument itself
+//! only where no copy could be told from it, or where a copy makes no sense.
 
 use lanec_source::Diagnostic;
 use smallvec::SmallVec;
@@ -65,7 +65,8 @@ impl Lowerer<'_, '_> {
         }
         let argument =
             Operand { place: self.place(argument, Purpose::Write), ty: program.type_of(argument) };
-        // An `out` parameter may start as anything. Starting as a local argument is free, and is what DXC happens to do.
+        // An `out` parameter may start as anything. Starting as a local argument is free, and is
+        // what DXC happens to do.
         let is_local =
             program.root_variable(arguments[position]).is_some_and(|root| self.is_local(root));
         let place = if parameter.storage == Storage::Parameter(Direction::InOut)

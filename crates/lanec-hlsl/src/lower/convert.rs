@@ -33,13 +33,13 @@ impl Place {
 }
 
 impl Lowerer<'_, '_> {
-    /// Converts each lane of a scalar or vector.
-    pub(crate) fn convert_lanes(&mut self, value: Value, from: Kind, to: Kind) -> Value {
-        let (shape, lane) = (self.ir.type_of(value), self.types().lane(to));
+    /// Converts each component of a scalar or vector.
+    pub(crate) fn convert_components(&mut self, value: Value, from: Kind, to: Kind) -> Value {
+        let (shape, component) = (self.ir.type_of(value), self.types().component(to));
         match (from, to) {
             _ if from == to => value,
             (Kind::Bool, _) => {
-                let ty = self.ir.module.types.with_lane_type(shape, lane);
+                let ty = self.ir.module.types.with_component_type(shape, component);
                 let one = if to.is_float() { self.ir.float(ty, 1.0) } else { self.ir.int(ty, 1) };
                 let zero = self.ir.zero(ty);
                 self.ir.select(value, one, zero)
@@ -52,22 +52,22 @@ impl Lowerer<'_, '_> {
                     zero,
                 )
             }
-            _ if from.is_float() && to.is_float() => self.resize_float(value, lane),
+            _ if from.is_float() && to.is_float() => self.resize_float(value, component),
             _ => {
                 let converted =
-                    conversion(from, to).map_or(value, |op| self.ir.convert(op, value, lane));
+                    conversion(from, to).map_or(value, |op| self.ir.convert(op, value, component));
                 self.limit_precision(converted, to)
             }
         }
     }
 
-    pub(super) fn resize_float(&mut self, value: Value, lane: Type) -> Value {
-        let has_it = self.ir.module.types.lane_type(self.ir.type_of(value)) == lane;
-        if has_it { value } else { self.ir.convert(Op::FloatConvert, value, lane) }
+    pub(super) fn resize_float(&mut self, value: Value, component: Type) -> Value {
+        let has_it = self.ir.module.types.component_type(self.ir.type_of(value)) == component;
+        if has_it { value } else { self.ir.convert(Op::FloatConvert, value, component) }
     }
 
-    /// Brings a number of minimum precision to the type of its values. An integer has 32 bits there, and for DXIL it
-    /// passes through 16, which says that it may be narrow.
+    /// Brings a number of minimum precision to the type of its values. An integer has 32 bits
+    /// there, and for DXIL it passes through 16, which says that it may be narrow.
     pub(crate) fn limit_precision(&mut self, value: Value, kind: Kind) -> Value {
         match self.types().narrow(kind) {
             None => value,
@@ -132,15 +132,15 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn heap_resource(&mut self, index: Value, ty: Ty, is_coherent: bool) -> Value {
         let operation =
-            Operation::new(Op::HeapResource, self.plain(ty)).with(is_coherent.into(), 0);
-        self.ir.instruction(operation.with_flags(self.uniformity(index)), &[index])
+            Operation::new(Op::HeapResource, self.plain(ty)).with_coherence(is_coherent);
+        self.ir.instruction(operation, &[index])
     }
 
     fn convert_number(&mut self, place: &Place, from: Numeric, to: Numeric) -> Place {
         let mut rows = self.rows(place, from);
         let (row_count, columns) = (to.shape.rows() as usize, to.shape.columns());
         if from.shape.count() == 1 {
-            let scalar = self.convert_lanes(rows[0], from.kind, to.kind);
+            let scalar = self.convert_components(rows[0], from.kind, to.kind);
             return Place::of_rows(
                 &Values::from_elem(self.ir.splat(scalar, columns), row_count),
                 to.shape,
@@ -148,13 +148,15 @@ impl Lowerer<'_, '_> {
         }
         if from.shape.rows() < to.shape.rows() || from.shape.columns() < columns {
             let scalars: Vec<Value> = rows.iter().flat_map(|&row| self.ir.parts(row)).collect();
-            rows =
-                scalars.chunks_exact(columns as usize).map(|lanes| self.ir.vector(lanes)).collect();
+            rows = scalars
+                .chunks_exact(columns as usize)
+                .map(|components| self.ir.vector(components))
+                .collect();
         }
         rows.truncate(row_count);
         for row in &mut rows {
             let kept = self.ir.shorten(*row, columns);
-            *row = self.convert_lanes(kept, from.kind, to.kind);
+            *row = self.convert_components(kept, from.kind, to.kind);
         }
         Place::of_rows(&rows, to.shape)
     }
@@ -212,7 +214,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Pours the scalars and objects of some operands into a type. Any that are left over are dropped.
+    /// Pours the scalars and objects of some operands into a type. Any that are left over are
+    /// dropped.
     pub(super) fn flatten(&mut self, operands: &[Operand], ty: Ty) -> Place {
         let types = &self.program.types;
         let is_part_for_part = operands.len() == types.part_count(ty) as usize
@@ -239,9 +242,9 @@ impl Lowerer<'_, '_> {
         match ty {
             Ty::Numeric(numeric) => {
                 for row in self.rows(place, numeric) {
-                    let lanes = self.ir.parts(row).into_iter();
-                    leaves.extend(lanes.map(|lane| Operand {
-                        place: Place::Value(lane),
+                    let components = self.ir.parts(row).into_iter();
+                    leaves.extend(components.map(|component| Operand {
+                        place: Place::Value(component),
                         ty: Ty::scalar(numeric.kind),
                     }));
                 }
@@ -296,12 +299,12 @@ impl Lowerer<'_, '_> {
                 self.snapshot(&whole, ty)
             }
             Ty::Numeric(Numeric { kind, shape: Shape::Vector(count) }) => {
-                let lanes = (0..count).map(|_| {
-                    let lane = self.assemble(Ty::scalar(kind), leaves);
-                    self.load(&lane, Ty::scalar(kind))
+                let components = (0..count).map(|_| {
+                    let component = self.assemble(Ty::scalar(kind), leaves);
+                    self.load(&component, Ty::scalar(kind))
                 });
-                let lanes: Values = lanes.collect();
-                Place::Value(self.ir.vector(&lanes))
+                let components: Values = components.collect();
+                Place::Value(self.ir.vector(&components))
             }
             _ if is_leaf(ty) => match leaves.next() {
                 Some(leaf) if types.contents(leaf.ty).objects == types.contents(ty).objects => {

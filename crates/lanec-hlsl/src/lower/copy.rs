@@ -3,7 +3,6 @@
 use lanec_ir::{
     self as ir, Access, Flags, Hint, ImageOperands, Op, Operation, Type, TypeData, Value, Values,
 };
-use smallvec::SmallVec;
 
 use super::place::is_leaf;
 use super::{Address, Lowerer, Memory, Operand, Place, View};
@@ -14,13 +13,7 @@ impl Lowerer<'_, '_> {
     pub(crate) fn load(&mut self, place: &Place, ty: Ty) -> Value {
         match place {
             &Place::Value(value) => value,
-            &Place::Variable { variable, .. } => {
-                let value = self.ir.read(variable);
-                if self.non_uniform_variables.contains(&variable) {
-                    self.non_uniform_values.insert(value);
-                }
-                value
-            }
+            &Place::Variable { variable, .. } => self.ir.read(variable),
             &Place::Memory(memory) if !memory.is_external || is_leaf(ty) => {
                 self.load_memory(memory, ty)
             }
@@ -68,10 +61,10 @@ impl Lowerer<'_, '_> {
     }
 
     pub(crate) fn transpose(&mut self, rows: &[Value]) -> Values {
-        let count = self.ir.module.types.lanes(self.ir.type_of(rows[0]));
+        let count = self.ir.module.types.components(self.ir.type_of(rows[0]));
         let columns = (0..count).map(|column| {
-            let lanes: Values = rows.iter().map(|&row| self.ir.extract(row, column)).collect();
-            self.ir.vector(&lanes)
+            let components: Values = rows.iter().map(|&row| self.ir.extract(row, column)).collect();
+            self.ir.vector(&components)
         });
         columns.collect()
     }
@@ -79,17 +72,18 @@ impl Lowerer<'_, '_> {
     fn load_memory(&mut self, memory: Memory, ty: Ty) -> Value {
         let pointer = self.pointer_to(memory);
         let operation = Operation::new(Op::Load, memory.ty)
-            .with(memory.alignment, 0)
+            .with_alignment(memory.alignment)
             .with_flags(memory.flags());
         let stored = self.ir.instruction(operation, &[pointer]);
         self.restore(stored, ty)
     }
 
-    /// Outside the shader booleans are 32-bit integers, and numbers of minimum precision may be narrow.
+    /// Outside the shader booleans are 32-bit integers, and numbers of minimum precision may be
+    /// narrow.
     fn restore(&mut self, stored: Value, ty: Ty) -> Value {
         let (stored_type, number) = (self.ir.type_of(stored), self.program.types.arithmetic(ty));
         match number.filter(|_| is_leaf(ty)).map(|number| number.kind) {
-            Some(Kind::Bool) if self.ir.module.types.lane_type(stored_type) != Type::BOOL => {
+            Some(Kind::Bool) if self.ir.module.types.component_type(stored_type) != Type::BOOL => {
                 let zero = self.ir.zero(stored_type);
                 self.ir.compare(Op::NotEqual, stored, zero)
             }
@@ -101,7 +95,7 @@ impl Lowerer<'_, '_> {
     /// Undoes [`Self::restore`].
     fn prepare_to_store(&mut self, value: Value, stored_type: Type) -> Value {
         let [from, to] =
-            [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.lane_type(ty));
+            [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.component_type(ty));
         if from == to {
             return value;
         }
@@ -119,18 +113,16 @@ impl Lowerer<'_, '_> {
     fn load_view(&mut self, view: &View, ty: Ty) -> Value {
         let plain = self.plain(ty);
         match *view {
-            View::Lane { ref vector, index } => {
+            View::Component { ref vector, index } => {
                 let vector = self.load(&vector.place, vector.ty);
-                self.ir.emit(Op::ExtractLane, plain, &[vector, index])
+                self.ir.emit(Op::ExtractComponent, plain, &[vector, index])
             }
-            View::Bits { ref word, bits: Bits { offset, width } } => {
-                let kind = self.program.types.arithmetic(ty).expect("bit-fields are integers").kind;
+            View::Bits { ref word, bits: Bits { offset, width, has_sign } } => {
                 let word = self.load(&word.place, word.ty);
                 let size = self.ir.type_of(word).bits() as u8;
                 let raised =
                     self.ir.binary_with(Op::ShiftLeft, word, (size - offset - width).into());
-                let down =
-                    if kind.is_signed() { Op::SignedShiftRight } else { Op::UnsignedShiftRight };
+                let down = if has_sign { Op::SignedShiftRight } else { Op::UnsignedShiftRight };
                 let field = self.ir.binary_with(down, raised, (size - width).into());
                 self.restore(field, ty)
             }
@@ -153,9 +145,9 @@ impl Lowerer<'_, '_> {
             View::Resources { global, first } => {
                 // Its matrices have the order of its own declaration, whatever it was passed as.
                 let declared = self.ir.module.globals[global].ty;
-                let operation = Operation::new(Op::Resource, declared).with(global.as_u32(), 0);
-                let flags = first.map_or(Flags::empty(), |index| self.uniformity(index));
-                self.ir.instruction(operation.with_flags(flags), first.as_slice())
+                let operation = Operation::new(Op::Resource, declared).with_global(global);
+
+                self.ir.instruction(operation, first.as_slice())
             }
             View::Vertices(_) | View::Stream { .. } => self.ir.undefined(plain),
         }
@@ -172,10 +164,10 @@ impl Lowerer<'_, '_> {
     ) -> Value {
         let Numeric { kind, shape } =
             self.program.types.arithmetic(ty).expect("texels are numbers");
-        let lane = self.types().texel_lane(kind);
+        let component = self.types().texel_component(kind);
         let types = &mut self.ir.module.types;
         let is_scalar = operands.compare.is_some() && operation.op != Op::ImageGather;
-        let texel = types.vector(lane, if is_scalar { 1 } else { 4 });
+        let texel = types.vector(component, if is_scalar { 1 } else { 4 });
         operation.ty = if status.is_some() { types.tuple(&[texel, Type::I32]) } else { texel };
         if let TypeData::Image(data) | TypeData::SampledImage(data) =
             types[self.ir.function[image].ty]
@@ -193,25 +185,6 @@ impl Lowerer<'_, '_> {
         self.restore(stored, ty)
     }
 
-    /// `NON_UNIFORM` if an index is computed from one that the source marked so.
-    pub(crate) fn uniformity(&self, index: Value) -> Flags {
-        const MAX_STEPS: usize = 64;
-        let mut pending = SmallVec::<[Value; 16]>::from_elem(
-            index,
-            usize::from(!self.non_uniform_values.is_empty()),
-        );
-        for _ in 0..MAX_STEPS {
-            let Some(value) = pending.pop() else { return Flags::empty() };
-            if self.non_uniform_values.contains(&value) {
-                break;
-            }
-            if self.ir.function[value].is_pure() && self.ir.function[value].op != Op::Load {
-                pending.extend_from_slice(self.ir.function.operands(value));
-            }
-        }
-        Flags::NON_UNIFORM
-    }
-
     pub(crate) fn store_value(&mut self, target: &Place, ty: Ty, value: Value) {
         self.store(target, ty, &Place::Value(value));
     }
@@ -221,11 +194,6 @@ impl Lowerer<'_, '_> {
         match target {
             &Place::Variable { variable, is_precise } => {
                 let value = self.load(source, ty);
-                if self.ir.type_of(value) == Type::I32
-                    && self.uniformity(value).contains(Flags::NON_UNIFORM)
-                {
-                    self.non_uniform_variables.insert(variable);
-                }
                 self.keep_precise(value, is_precise);
                 self.require_declared_order(value, ty);
                 self.ir.write(variable, value);
@@ -272,19 +240,23 @@ impl Lowerer<'_, '_> {
         self.keep_precise(value, memory.is_precise);
         let (pointer, stored) = (self.pointer_to(memory), self.prepare_to_store(value, memory.ty));
         self.ir.instruction(
-            Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0),
+            Operation::new(Op::Store, Type::VOID).with_alignment(memory.alignment),
             &[pointer, stored],
         );
     }
 
     fn store_view(&mut self, view: &View, ty: Ty, source: &Place) {
         match *view {
-            View::Lane { ref vector, index } => {
-                let (old, lane) = (self.load(&vector.place, vector.ty), self.load(source, ty));
-                let new = self.ir.emit(Op::InsertLane, self.ir.type_of(old), &[old, lane, index]);
+            View::Component { ref vector, index } => {
+                let (old, component) = (self.load(&vector.place, vector.ty), self.load(source, ty));
+                let new = self.ir.emit(
+                    Op::InsertComponent,
+                    self.ir.type_of(old),
+                    &[old, component, index],
+                );
                 self.store_value(&vector.place, vector.ty, new);
             }
-            View::Bits { ref word, bits: Bits { offset, width } } => {
+            View::Bits { ref word, bits: Bits { offset, width, .. } } => {
                 let (old, field) = (self.load(&word.place, word.ty), self.load(source, ty));
                 let field = self.prepare_to_store(field, self.ir.type_of(old));
                 let mask = u64::MAX >> (64 - width) << offset;
@@ -322,7 +294,8 @@ impl Lowerer<'_, '_> {
     /// A place that holds what this one does now, whatever is written later.
     pub(crate) fn snapshot(&mut self, place: &Place, ty: Ty) -> Place {
         match place {
-            // Loading where the source does lets later branches share the load. An input may yet be interpolated anew.
+            // Loading where the source does lets later branches share the load. An input may yet be
+            // interpolated anew.
             Place::Memory(memory) if is_leaf(ty) && !self.is_input(memory) => {
                 Place::Value(self.load(place, ty))
             }
@@ -358,7 +331,8 @@ impl Lowerer<'_, '_> {
         parts.collect()
     }
 
-    /// Readies a snapshot for many uses: its arrays go to memory once, and not at each run-time index.
+    /// Readies a snapshot for many uses: its arrays go to memory once, and not at each run-time
+    /// index.
     pub(super) fn settle(&mut self, snapshot: &Place, ty: Ty) -> Place {
         match (snapshot, ty) {
             (Place::Memory(_) | Place::View(_), _) => snapshot.clone(),
@@ -397,7 +371,7 @@ impl Lowerer<'_, '_> {
                 let first = match types.object(ty) {
                     Some(query) if self.ir.module.types[plain] == TypeData::RayQuery => {
                         self.ir.instruction(
-                            Operation::new(Op::RayQueryNew, plain).with(query.number, 0),
+                            Operation::new(Op::RayQueryNew, plain).with_ray_flags(query.number),
                             &[],
                         )
                     }
@@ -451,7 +425,7 @@ pub(super) fn variables_of(place: &Place, found: &mut Vec<ir::Variable>) {
         Place::Variable { variable, .. } => found.push(*variable),
         Place::Parts(parts) => parts.iter().for_each(|part| variables_of(part, found)),
         Place::View(view) => match &**view {
-            View::Lane { vector: whole, .. } | View::Bits { word: whole, .. } => {
+            View::Component { vector: whole, .. } | View::Bits { word: whole, .. } => {
                 variables_of(&whole.place, found)
             }
             View::Choice { options, .. } => {

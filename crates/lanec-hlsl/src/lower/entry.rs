@@ -1,4 +1,5 @@
-//! Entry points: a function that reads the stage's inputs, runs the source's function and writes the outputs.
+//! Entry points: a function that reads the stage's inputs, runs the source's function and writes
+//! the outputs.
 
 use lanec_ir::{
     AddressSpace, Builtin, EntryPoint, Global, Modes, Module, Primitive, Rate, Stage, SystemValue,
@@ -25,7 +26,7 @@ pub(crate) struct Interface {
     pub(super) inherited_count: usize,
     has_payload: bool,
     /// Of a mesh shader's `indices`.
-    index_lanes: Option<u32>,
+    index_components: Option<u32>,
 }
 
 impl Interface {
@@ -226,7 +227,8 @@ impl Lowerer<'_, '_> {
                 let agrees = std::mem::replace(&mut modes.output_primitives, count)
                     .is_none_or(|other| Some(other) == count);
                 if role == Some(Role::Indices) {
-                    self.interface.index_lanes = Some(types.contents(types.part(ty, 0)).numbers);
+                    self.interface.index_components =
+                        Some(types.contents(types.part(ty, 0)).numbers);
                 }
                 (self.stage == Stage::Mesh && agrees, true, Rate::PerPrimitive)
             }
@@ -300,11 +302,11 @@ impl Lowerer<'_, '_> {
         let modes = &self.interface.modes;
         let complaint = match self.stage {
             Stage::Mesh
-                if self.interface.index_lanes.is_some_and(|lanes| {
-                    Some(lanes) != modes.output_primitive.map(|primitive| primitive as u32 + 1)
+                if self.interface.index_components.is_some_and(|components| {
+                    Some(components) != modes.output_primitive.map(|primitive| primitive as u32 + 1)
                 }) =>
             {
-                "the `indices` must have one lane for each vertex of the `outputtopology`"
+                "the `indices` must have one component for each vertex of the `outputtopology`"
             }
             Stage::Geometry
                 if modes.input_primitive.is_none() && modes.input_vertices.is_none() =>

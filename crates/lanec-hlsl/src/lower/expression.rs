@@ -9,7 +9,7 @@ use crate::layout::Rules;
 use crate::tree::{Expr, ExprId, ExprKind, Operator, Picks};
 use crate::types::{Kind, Numeric, ObjectKind, Shape, Ty};
 
-/// Whether a place is wanted for writing, which keeps its lanes apart, or only for reading.
+/// Whether a place is wanted for writing, which keeps its components apart, or only for reading.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     Read,
@@ -159,7 +159,8 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Gives the target if that is to be written again, and else what it holds: for a bit-field, the bits that fit.
+    /// Gives the target if that is to be written again, and else what it holds: for a bit-field,
+    /// the bits that fit.
     fn assign(&mut self, target: Place, ty: Ty, value: Place, purpose: Purpose) -> Place {
         self.store(&target, ty, &value);
         match &target {
@@ -179,20 +180,21 @@ impl<'a> Lowerer<'a, '_> {
             &[only] if purpose == Purpose::Write || is_in_memory => {
                 self.scalar_at(&place, numeric, only.into())
             }
-            lanes if purpose == Purpose::Read && !numeric.shape.is_matrix() => {
+            components if purpose == Purpose::Read && !numeric.shape.is_matrix() => {
                 let vector = self.load(&place, numeric.into());
-                Place::Value(self.ir.swizzle(vector, lanes))
+                Place::Value(self.ir.swizzle(vector, components))
             }
-            lanes
+            components
                 if !numeric.shape.is_matrix()
-                    && lanes.iter().copied().eq(0..numeric.shape.count() as u8) =>
+                    && components.iter().copied().eq(0..numeric.shape.count() as u8) =>
             {
                 place
             }
             &[only] => self.scalar_at(&place, numeric, only.into()),
-            lanes => {
-                lanes.iter().map(|&lane| self.scalar_at(&place, numeric, lane.into())).collect()
-            }
+            components => components
+                .iter()
+                .map(|&component| self.scalar_at(&place, numeric, component.into()))
+                .collect(),
         }
     }
 

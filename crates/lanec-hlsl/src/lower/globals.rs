@@ -1,4 +1,5 @@
-//! The IR's globals: resources, blocks, shared memory, specialisation constants and constant tables.
+//! The IR's globals: resources, blocks, shared memory, specialisation constants and constant
+//! tables.
 
 use lanec_ir::{
     self as ir, Access, AddressSpace, BufferKind, Constant, Global, GlobalData, GlobalKind, Op,
@@ -29,7 +30,8 @@ struct Binder<'d> {
     decorations: &'d DecorationData,
     registers: Vec<Register>,
     binding: Option<(u32, Option<u32>)>,
-    /// Vulkan has one range of bindings, so a resource with no register of its class counts on from the first.
+    /// Vulkan has one range of bindings, so a resource with no register of its class counts on from
+    /// the first.
     ignores_class: bool,
     is_in_struct: bool,
     span: Span,
@@ -167,7 +169,8 @@ impl Lowerer<'_, '_> {
         )
     }
 
-    /// An array of resources is one resource. A struct, or an array of them, is one for each that it holds.
+    /// An array of resources is one resource. A struct, or an array of them, is one for each that
+    /// it holds.
     fn declare_resources(&mut self, name: String, ty: Ty, binder: &mut Binder) {
         let types = &self.program.types;
         match types.innermost(ty) {
@@ -227,7 +230,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// The place of a variable. Those of globals are made at each use, since they hold values of the current region.
+    /// The place of a variable. Those of globals are made at each use, since they hold values of
+    /// the current region.
     pub(super) fn variable(&mut self, id: VariableId) -> Place {
         if let Some(place) = self.places.get(&id) {
             return place.clone();
@@ -295,8 +299,8 @@ impl Lowerer<'_, '_> {
             }
             (Storage::Block(_), Some(global), _) => self.block_contents(global),
             (Storage::Specialization(_), Some(global), _) => {
-                let operation = Operation::new(Op::Specialized, self.plain(variable.ty))
-                    .with(global.as_u32(), 0);
+                let operation =
+                    Operation::new(Op::Specialized, self.plain(variable.ty)).with_global(global);
                 Place::Value(self.ir.instruction(operation, &[]))
             }
             _ => self.undefined(variable.ty),
@@ -304,13 +308,14 @@ impl Lowerer<'_, '_> {
     }
 
     fn block_contents(&mut self, global: Global) -> Place {
-        let operation = Operation::new(Op::Resource, self.ir.module.globals[global].ty)
-            .with(global.as_u32(), 0);
+        let operation =
+            Operation::new(Op::Resource, self.ir.module.globals[global].ty).with_global(global);
         let handle = self.ir.instruction(operation, &[]);
         Place::Memory(self.contents(handle))
     }
 
-    /// Joins a uniform's numbers, which lie in a block, to its resources, of which `next` is the first.
+    /// Joins a uniform's numbers, which lie in a block, to its resources, of which `next` is the
+    /// first.
     fn uniform(&mut self, numbers: Option<Place>, ty: Ty, next: &mut Option<Global>) -> Place {
         let types = &self.program.types;
         match (types.innermost(ty).0, *next) {

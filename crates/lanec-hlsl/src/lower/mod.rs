@@ -1,8 +1,9 @@
 //! From the checked program to IR: one function for each entry point.
 //!
-//! HLSL has no recursion and no pointers, so calls are inlined here, and every local but an array goes straight into
-//! SSA variables. Read-only memory is not loaded until a scalar or vector of it is needed (see [`place`]), so passing
-//! a large constant buffer from function to function costs nothing.
+//! HLSL has no recursion and no pointers, so calls are inlined here, and every local but an array
+//! goes straight into SSA variables. Read-only memory is not loaded until a scalar or vector of it
+//! is needed (see [`place`]), so passing a large constant buffer from function to function costs
+//! nothing.
 
 mod call;
 mod convert;
@@ -17,7 +18,7 @@ mod statics;
 mod switch;
 mod varying;
 
-use lanec_ir::{self as ir, Builder, Construct, Module, Scalar, Value};
+use lanec_ir::{self as ir, Builder, Construct, Module, Scalar};
 use lanec_source::{Diagnostic, Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -71,9 +72,6 @@ pub(crate) struct Lowerer<'a, 'm> {
     frame: Frame,
     /// The functions being inlined, from the outside in.
     callers: Vec<FunctionId>,
-    /// The values that `NonUniformResourceIndex` gave, and the variables that have held one.
-    pub(crate) non_uniform_values: FxHashSet<Value>,
-    non_uniform_variables: FxHashSet<ir::Variable>,
     work: usize,
     depth: u32,
     is_abandoned: bool,
@@ -155,8 +153,6 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             places: FxHashMap::default(),
             frame: Frame::default(),
             callers: Vec::new(),
-            non_uniform_values: FxHashSet::default(),
-            non_uniform_variables: FxHashSet::default(),
             work: 0,
             depth: 0,
             is_abandoned: false,

@@ -1,7 +1,7 @@
 //! Places: where the parts of an HLSL value are, and how to step into them.
 //!
-//! Every expression lowers to a place, and a place means nothing without its HLSL type. Stepping into one makes at
-//! most address arithmetic; [`super::copy`] does the reading and writing.
+//! Every expression lowers to a place, and a place means nothing without its HLSL type. Stepping
+//! into one makes at most address arithmetic; [`super::copy`] does the reading and writing.
 
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ pub(crate) enum Place {
         is_precise: bool,
     },
     Memory(Memory),
-    /// A place for each slot, element, row or lane.
+    /// A place for each slot, element, row or component.
     Parts(Rc<[Place]>),
     View(Rc<View>),
 }
@@ -45,8 +45,8 @@ pub(crate) enum Address {
 }
 
 pub(crate) enum View {
-    /// One lane of a vector that has no address.
-    Lane {
+    /// One component of a vector that has no address.
+    Component {
         vector: Operand,
         index: Value,
     },
@@ -126,7 +126,7 @@ pub(super) fn is_leaf(ty: Ty) -> bool {
 }
 
 impl Lowerer<'_, '_> {
-    /// A slot, element, row or lane.
+    /// A slot, element, row or component.
     pub(crate) fn part(&mut self, place: &Place, ty: Ty, index: u32) -> Place {
         match (place, ty) {
             (Place::Parts(parts), _) => parts[index as usize].clone(),
@@ -158,8 +158,8 @@ impl Lowerer<'_, '_> {
         (0..self.program.types.part_count(ty)).map(|index| self.part(place, ty, index)).collect()
     }
 
-    /// An element, row or component. Inlining can make a constant index that is out of range in code
-    /// that never runs, so the optimiser reports those that remain.
+    /// An element, row or component. Inlining can make a constant index that is out of range in
+    /// code that never runs, so the optimiser reports those that remain.
     pub(crate) fn index(&mut self, place: &Place, ty: Ty, index: Value) -> Place {
         let count = self.program.types.part_count(ty);
         match self.ir.function.scalar(index) {
@@ -181,7 +181,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn step(&mut self, place: &Place, ty: Ty, index: Value) -> Place {
-        let lane = || View::Lane { vector: Operand { place: place.clone(), ty }, index }.into();
+        let component =
+            || View::Component { vector: Operand { place: place.clone(), ty }, index }.into();
         match place {
             &Place::Memory(memory) => self.step_in_memory(memory, ty, index),
             Place::View(view) => match &**view {
@@ -199,9 +200,9 @@ impl Lowerer<'_, '_> {
                     View::Resources { global, first: Some(first) }.into()
                 }
                 View::Vertices(arrays) => self.vertex(arrays, index),
-                _ => lane(),
+                _ => component(),
             },
-            Place::Value(_) | Place::Variable { .. } if is_leaf(ty) => lane(),
+            Place::Value(_) | Place::Variable { .. } if is_leaf(ty) => component(),
             // A parameter of unknown length.
             Place::Parts(parts) if self.program.types.part_count(ty) == 0 => {
                 View::Choice { index, options: parts.to_vec() }.into()
@@ -269,7 +270,7 @@ impl Lowerer<'_, '_> {
         Memory { address, ty, alignment: alignment_at(memory.alignment, offset), ..memory }
     }
 
-    /// An element or lane as it is stored. A scalar is its own only lane.
+    /// An element or component as it is stored. A scalar is its own only component.
     pub(crate) fn element_of(&mut self, memory: Memory, index: Value) -> Memory {
         let (ty, stride) = match self.ir.module.types[memory.ty] {
             TypeData::Array(array) => (array.element, array.stride.unwrap_or(0)),

@@ -143,7 +143,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// The value for a variable, parameter or result. A resource from a heap takes its coherence there.
+    /// The value for a variable, parameter or result. A resource from a heap takes its coherence
+    /// there.
     pub(super) fn operand_for(&mut self, value: ExprId, target: &Decorations) -> Operand {
         match self.descriptor_in(value).filter(|_| target.is_coherent) {
             Some(descriptor) => {
@@ -189,7 +190,8 @@ impl Lowerer<'_, '_> {
             self.leave_unless(repeated.condition, construct);
         }
         self.frame.breaks.push(construct);
-        // Nothing may leave a continuing region, so a `do` loop has its test at the end of its body.
+        // Nothing may leave a continuing region, so a `do` loop has its test at the end of its
+        // body.
         let on_continue = if repeated.tests_first {
             (Op::Loop, construct)
         } else {

@@ -6,7 +6,8 @@ use super::Lowerer;
 use crate::tree::{Effect, FunctionId, Storage, VariableId};
 
 impl Lowerer<'_, '_> {
-    /// Declares those that the function may reach, and those whose initialisers do more than give a value.
+    /// Declares those that the function may reach, and those whose initialisers do more than give a
+    /// value.
     pub(super) fn initialize_statics(&mut self, entry: FunctionId) {
         let program = self.program;
         let statics = || {
@@ -33,7 +34,8 @@ impl Lowerer<'_, '_> {
                 _ => {}
             }
         }
-        // An initialiser may reach a later variable through a function, so all are zero before any is initialised.
+        // An initialiser may reach a later variable through a function, so all are zero before any
+        // is initialised.
         let reached =
             || statics().filter(|&id| variables.contains(id) && !program.variables[id].is_known);
         for id in reached() {
@@ -68,7 +70,8 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn statics_written_by(&mut self, function: FunctionId) -> &[VariableId] {
         if !self.shared.written_statics.contains_key(&function) {
-            // The empty entry ends a walk through functions that call each other, which is an error anyway.
+            // The empty entry ends a walk through functions that call each other, which is an error
+            // anyway.
             self.shared.written_statics.insert(function, Vec::new());
             let (program, mut written) = (self.program, Vec::new());
             self.depth += 1;

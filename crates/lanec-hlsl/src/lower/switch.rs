@@ -1,6 +1,7 @@
 //! Switches. The IR's arms do not fall through, so a run of arms that do becomes one arm of the IR.
-//! Within it each is guarded by whether the selector has met its label yet. The code and its nesting
-//! are those of the source, and the lanes that fall through meet those that enter at each label.
+//! Within it each is guarded by whether the selector has met its label yet. The code and its
+//! nesting are those of the source, and the lanes that fall through meet those that enter at each
+//! label.
 
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ use crate::tree::{Arm, Statement, Storage, Switch, VariableId};
 impl Lowerer<'_, '_> {
     pub(super) fn switch(&mut self, switch: &Switch) {
         let selector = self.value(switch.selector);
-        // A jump to a label passes over the declarations before it, whose variables it may still use.
+        // A jump to a label passes over the declarations before it, whose variables it may still
+        // use.
         let shared = switch.shared.iter().filter_map(|&id| {
             let variable = &self.program.variables[id];
             (!variable.is_known && variable.storage == Storage::Local)

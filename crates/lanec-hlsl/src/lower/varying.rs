@@ -1,4 +1,5 @@
-//! A stage's inputs and outputs: one global for each number, or array of numbers, that has a semantic.
+//! A stage's inputs and outputs: one global for each number, or array of numbers, that has a
+//! semantic.
 
 use lanec_ir::{
     ArrayType, Builtin, Global, GlobalKind, Interpolation, Major, Rate, Sampling, Stage,
@@ -64,7 +65,8 @@ impl<'d> Signature<'d> {
     }
 }
 
-/// The semantic and location of the next element. Those of a struct count on through it, and hide its members' own.
+/// The semantic and location of the next element. Those of a struct count on through it, and hide
+/// its members' own.
 #[derive(Clone, Copy, Default)]
 struct Cursor<'n> {
     semantic: Option<(&'n str, u32)>,
@@ -158,8 +160,8 @@ impl<'a> Lowerer<'a, '_> {
         };
         let system_value = match classify(semantic) {
             _ if system_value.is_some() => system_value,
-            Some(Meaning::Builtin(builtin, lanes)) => {
-                return self.builtin_input(builtin, lanes, ty, signature);
+            Some(Meaning::Builtin(builtin, components)) => {
+                return self.builtin_input(builtin, components, ty, signature);
             }
             Some(Meaning::System(value)) => Some(value),
             None if semantic.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("SV_")) => {
@@ -281,7 +283,7 @@ impl<'a> Lowerer<'a, '_> {
             let length = types.part_count(ty);
             return (self.ir.module.types.array(element, length), slots.saturating_mul(length));
         };
-        let (count, lanes) = match (shape, order) {
+        let (count, components) = match (shape, order) {
             (Shape::Matrix(rows, columns), Major::Column) => (columns, rows),
             (Shape::Matrix(rows @ 2.., columns @ 2..), _) => (rows, columns),
             (Shape::Matrix(rows, columns), _) if !self.options.varying_matrices_by_row => {
@@ -289,7 +291,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return (self.ir.module.types.vector(kind.stored(), shape.count()), 1),
         };
-        let element = self.ir.module.types.vector(kind.stored(), lanes.into());
+        let element = self.ir.module.types.vector(kind.stored(), components.into());
         let array =
             ArrayType { element, length: Some(count.into()), stride: None, matrix: Some(order) };
         (self.ir.module.types.intern(TypeData::Array(array)), count.into())
@@ -298,7 +300,7 @@ impl<'a> Lowerer<'a, '_> {
     fn builtin_input(
         &mut self,
         builtin: Builtin,
-        lanes: u8,
+        components: u8,
         ty: Ty,
         signature: Signature,
     ) -> Place {
@@ -306,18 +308,18 @@ impl<'a> Lowerer<'a, '_> {
             Builtin::ControlPoint => self.stage == Stage::Hull && !self.is_per_patch,
             _ => matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh),
         };
-        let fits = ty
-            .numeric()
-            .is_some_and(|number| number.kind.is_integer() && number.shape.count() <= lanes.into());
+        let fits = ty.numeric().is_some_and(|number| {
+            number.kind.is_integer() && number.shape.count() <= components.into()
+        });
         if !has_it || signature.is_output {
             self.error(signature.span, "this stage does not have that system value");
         } else if !fits {
             self.error(
                 signature.span,
-                format!("this system value is an integer of at most {lanes} lanes"),
+                format!("this system value is an integer of at most {components} components"),
             );
         } else {
-            let given = Ty::vector(Kind::Uint, lanes);
+            let given = Ty::vector(Kind::Uint, components);
             let plain = self.plain(given);
             let value = Place::Value(self.ir.builtin(builtin, plain));
             return self.convert(&value, given, ty);
@@ -333,7 +335,7 @@ fn split_semantic(spelling: &str) -> (&str, u32) {
 
 #[derive(Clone, Copy)]
 enum Meaning {
-    /// With its number of lanes.
+    /// With its number of components.
     Builtin(Builtin, u8),
     System(SystemValue),
 }

@@ -36,8 +36,8 @@ impl Ty {
         Ty::Numeric(Numeric { kind, shape: Shape::Scalar })
     }
 
-    pub(crate) const fn vector(kind: Kind, lanes: u8) -> Ty {
-        Ty::Numeric(Numeric { kind, shape: Shape::Vector(lanes) })
+    pub(crate) const fn vector(kind: Kind, components: u8) -> Ty {
+        Ty::Numeric(Numeric { kind, shape: Shape::Vector(components) })
     }
 
     pub(crate) fn numeric(self) -> Option<Numeric> {
@@ -66,6 +66,9 @@ pub(crate) struct Enum {
     pub(crate) name: Symbol,
     pub(crate) kind: Kind,
     pub(crate) is_scoped: bool,
+    /// Whether a bit-field of it has a sign. With no underlying type, only a negative enumerator gives
+    /// it one.
+    pub(crate) has_sign: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +81,8 @@ pub(crate) struct Struct {
     /// Each direct base with its slot. A nameless member counts as one.
     pub(crate) bases: Vec<(u32, StructId)>,
     pub(crate) is_complete: bool,
-    /// Whether members with no offset of their own come after all that have one, as loose globals do.
+    /// Whether members with no offset of their own come after all that have one, as loose globals
+    /// do.
     pub(crate) fixed_members_first: bool,
     /// Whether the members are the variables of a `cbuffer` or `tbuffer`, or the loose globals.
     pub(crate) is_block: bool,
@@ -100,6 +104,7 @@ pub(crate) struct Field {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bits {
+    pub(crate) has_sign: bool,
     pub(crate) offset: u8,
     pub(crate) width: u8,
 }
@@ -114,8 +119,11 @@ pub(crate) struct Slot {
     pub(crate) decorations: Decorations,
     /// Its index among the slots that hold numbers, which alone a buffer stores.
     pub(crate) stored_index: Option<u32>,
-    /// How many of its type `sizeof` counts. That is 1, but for bit-fields that Vulkan packs otherwise.
+    /// How many of its type `sizeof` counts. That is 1, but for bit-fields that Vulkan packs
+    /// otherwise.
     pub(crate) copies_in_c: u8,
+    /// Likewise, how many count in the size of its struct in a buffer of Vulkan.
+    pub(crate) copies_in_stride: u8,
     pub(crate) span: Span,
 }
 
@@ -270,7 +278,7 @@ impl Types {
         matches!(ty, Ty::Struct(id) if self.structs[id].fields.iter().any(|field| field.bits.is_some()))
     }
 
-    /// How many slots, elements, rows or lanes a type has.
+    /// How many slots, elements, rows or components a type has.
     pub(crate) fn part_count(&self, ty: Ty) -> u32 {
         match ty {
             Ty::Struct(id) => self.structs[id].slots.len() as u32,
@@ -282,7 +290,7 @@ impl Types {
         }
     }
 
-    /// The type of a slot, element, row or lane. Only a struct looks at `index`.
+    /// The type of a slot, element, row or component. Only a struct looks at `index`.
     pub(crate) fn part(&self, ty: Ty, index: u32) -> Ty {
         match ty {
             Ty::Struct(id) => self.structs[id].slots[index as usize].ty,

@@ -12,7 +12,9 @@ impl Types {
             Ty::String => "string".into(),
             Ty::Numeric(numeric) => match numeric.shape {
                 Shape::Scalar => numeric.kind.name().into(),
-                Shape::Vector(lanes) => format!("{}{lanes}", numeric.kind.concrete().name()),
+                Shape::Vector(components) => {
+                    format!("{}{components}", numeric.kind.concrete().name())
+                }
                 Shape::Matrix(rows, columns) => {
                     format!("{}{rows}x{columns}", numeric.kind.concrete().name())
                 }

@@ -166,9 +166,9 @@ impl Shape {
         matches!(self, Shape::Matrix(..))
     }
 
-    /// A scalar for one lane, and a vector for more.
-    pub(crate) fn of_lanes(lanes: u32) -> Shape {
-        if lanes == 1 { Shape::Scalar } else { Shape::Vector(lanes as u8) }
+    /// A scalar for one component, and a vector for more.
+    pub(crate) fn of_components(components: u32) -> Shape {
+        if components == 1 { Shape::Scalar } else { Shape::Vector(components as u8) }
     }
 
     /// Whether a value of this shape becomes one of `target` by splatting, truncating or regrouping.

@@ -50,12 +50,12 @@ pub(crate) struct TextureKind {
 }
 
 impl TextureKind {
-    /// The lanes of a coordinate, without the layer.
+    /// The components of a coordinate, without the layer.
     pub(crate) fn axes(self) -> u32 {
         lanec_ir::ImageType { dimension: self.dimension, ..Default::default() }.axes()
     }
 
-    pub(crate) fn coordinate_lanes(self) -> u32 {
+    pub(crate) fn coordinate_components(self) -> u32 {
         self.axes() + u32::from(self.arrayed)
     }
 

@@ -1,8 +1,9 @@
-//! Methods for readers of other compilers' code, whose types cannot be trusted. Each gives `None` if they do not fit.
+//! Methods for readers of other compilers' code, whose types cannot be trusted. Each gives `None`
+//! if they do not fit.
 
 use super::Builder;
 use crate::verify::typing;
-use crate::{AddressSpace, Constant, Hint, Op, Operation, Type, TypeData, Value, Values};
+use crate::{AddressSpace, Constant, Hint, Op, Operation, Type, Value, Values};
 
 impl Builder<'_> {
     pub fn try_instruction(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
@@ -16,14 +17,14 @@ impl Builder<'_> {
 
     /// Takes pointers wherever it takes integers.
     pub fn try_compare(&mut self, op: Op, left: Value, right: Value) -> Option<Value> {
-        let size = Type::int(self.module.address_bits?)?;
+        let size = self.module.address_type();
         let operands =
             [left, right].map(|value| match self.module.types.space(self.type_of(value)) {
                 Some(_) if self.function[value].op == Op::Zero => self.zero(size),
                 Some(_) => self.emit(Op::PointerToInt, size, &[value]),
                 None => value,
             });
-        let ty = self.module.types.with_lane_type(self.function[left].ty, Type::BOOL);
+        let ty = self.module.types.with_component_type(self.function[left].ty, Type::BOOL);
         self.try_emit(op, ty, &operands)
     }
 
@@ -35,12 +36,12 @@ impl Builder<'_> {
         right: Value,
     ) -> Option<Value> {
         let ty = self.type_of(left);
-        if ty != self.type_of(right) || !self.module.types.lane_type(ty).is_float() {
+        if ty != self.type_of(right) || !self.module.types.component_type(ty).is_float() {
             return None;
         }
         Some(match relations {
             0 => {
-                let truths = self.module.types.with_lane_type(ty, Type::BOOL);
+                let truths = self.module.types.with_component_type(ty, Type::BOOL);
                 self.zero(truths)
             }
             1 => self.compare(Op::FloatEqual, left, right),
@@ -79,7 +80,7 @@ impl Builder<'_> {
                 self.exit(construct, &[no]);
                 return Some(self.end().first().copied().unwrap_or(yes));
             }
-            condition = self.splat(condition, self.module.types.lanes(ty));
+            condition = self.splat(condition, self.module.types.components(ty));
         }
         self.try_emit(Op::Select, ty, &[condition, yes, no])
     }
@@ -97,34 +98,41 @@ impl Builder<'_> {
         let inner = if rest.is_empty() { whole } else { self.try_extract(whole, &[index])? };
         let inner = self.try_insert(inner, rest, part)?;
         self.try_instruction(
-            Operation::new(Op::Insert, self.type_of(whole)).with(index, 0),
+            Operation::new(Op::Insert, self.type_of(whole)).with_index(index),
             &[whole, inner],
         )
     }
 
-    /// Picks among the lanes of two vectors, numbered through both. A lane that is `None` does not matter.
+    /// Picks among the components of two vectors, numbered through both. A component that is `None`
+    /// does not matter.
     pub fn try_shuffle(&mut self, sources: [Value; 2], picks: &[Option<u32>]) -> Option<Value> {
-        let [first, second] = sources.map(|source| self.module.types.lanes(self.type_of(source)));
-        let [lane, other] = sources.map(|source| self.module.types.lane_type(self.type_of(source)));
+        let [first, second] =
+            sources.map(|source| self.module.types.components(self.type_of(source)));
+        let [component, other] =
+            sources.map(|source| self.module.types.component_type(self.type_of(source)));
         let is_in_range = picks.iter().flatten().all(|&pick| pick < first + second);
-        if lane != other || !lane.is_scalar() || !is_in_range || !(1..=16).contains(&picks.len()) {
+        if component != other
+            || !component.is_scalar()
+            || !is_in_range
+            || !(1..=16).contains(&picks.len())
+        {
             return None;
         }
         let is_second_undefined = self.function[sources[1]].op == Op::Undefined;
         if picks.iter().flatten().all(|&pick| pick < first || is_second_undefined) {
-            let lanes: Vec<u8> = picks
+            let components: Vec<u8> = picks
                 .iter()
                 .map(|pick| pick.filter(|&pick| pick < first).unwrap_or(0) as u8)
                 .collect();
-            return Some(self.swizzle(sources[0], &lanes));
+            return Some(self.swizzle(sources[0], &components));
         }
-        let lanes = picks.iter().map(|&pick| match pick {
+        let components = picks.iter().map(|&pick| match pick {
             Some(pick) if pick < first => self.extract(sources[0], pick),
             Some(pick) => self.extract(sources[1], pick - first),
-            None => self.undefined(lane),
+            None => self.undefined(component),
         });
-        let lanes: Values = lanes.collect();
-        Some(self.vector(&lanes))
+        let components: Values = components.collect();
+        Some(self.vector(&components))
     }
 
     /// A pointer as one of the type `ty`. Null stays null.
@@ -156,19 +164,16 @@ impl Builder<'_> {
                     .map(Constant::Composite);
             }
             Op::SpaceCast | Op::PointerToInt | Op::IntToPointer => 0,
-            Op::Offset => steps(module.size_of(operation.accessed_type()))?,
-            Op::Element => steps(module.size_of(module.types.part(operation.accessed_type(), 0)?))?,
-            Op::Member => match &module.types[operation.accessed_type()] {
-                TypeData::Struct(fields) => {
-                    fields.members[operation.immediates[1] as usize].offset.into()
-                }
-                _ => return None,
-            },
+            Op::Offset | Op::Element => {
+                steps(u32::try_from(module.types.step_unit(operation)?).ok()?)?
+            }
+            Op::Member => module.types.step_unit(operation)?,
             _ => return self.as_constant(value),
         };
         match self.as_initializer(operands[0])? {
             Constant::Address { global, byte_offset } => {
-                // An address that passes through an integer is not converted, so it must come back in its own space.
+                // An address that passes through an integer is not converted, so it must come back
+                // in its own space.
                 let keeps_space =
                     module.globals[global].kind.space() == module.types.space(operation.ty);
                 let is_generic = module.types.space(operation.ty) == Some(AddressSpace::Generic);

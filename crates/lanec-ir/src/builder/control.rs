@@ -1,6 +1,7 @@
 //! Opening and closing constructs, and joining the values that jumps carry.
 //!
-//! A construct's results are first the values that its exits name, then one for each variable on which they differ.
+//! A construct's results are first the values that its exits name, then one for each variable on
+//! which they differ.
 
 use cranelift_entity::EntityRef;
 
@@ -62,8 +63,8 @@ impl Builder<'_> {
         construct
     }
 
-    /// Opens the body and gives its parameters for `initial`. `written` names, once each, the variables from outside
-    /// that the loop may write.
+    /// Opens the body and gives its parameters for `initial`. `written` names, once each, the
+    /// variables from outside that the loop may write.
     pub fn begin_loop(
         &mut self,
         initial: &[Value],
@@ -84,7 +85,8 @@ impl Builder<'_> {
         (construct, parameters)
     }
 
-    /// Ends the body, continuing if control reaches its end, and gives the values that the continues name.
+    /// Ends the body, continuing if control reaches its end, and gives the values that the
+    /// continues name.
     pub fn begin_continuing(&mut self) -> Values {
         let (construct, body) = (self.frame().construct, self.region);
         self.continue_loop(construct, &[]);
@@ -118,7 +120,8 @@ impl Builder<'_> {
         self.jump(Op::Continue, construct, values);
     }
 
-    /// Ends the innermost loop's continuing region, with the next values of the parameters that `begin_loop` gave.
+    /// Ends the innermost loop's continuing region, with the next values of the parameters that
+    /// `begin_loop` gave.
     pub fn repeat(&mut self, next: &[Value]) {
         if !self.is_reachable {
             return;
@@ -134,14 +137,14 @@ impl Builder<'_> {
             .chain(frame.carried.iter().map(|each| self.read(each.0)))
             .collect();
         self.append(
-            Operation::new(Op::Repeat, Type::VOID).with(frame.construct.as_u32(), 0),
+            Operation::new(Op::Repeat, Type::VOID).with_construct(frame.construct),
             &operands,
         );
         self.is_reachable = false;
     }
 
-    /// Closes the innermost construct, supplying the regions that it lacks, and gives the values that its exits name.
-    /// If nothing exits it there are none, and the builder is unreachable.
+    /// Closes the innermost construct, supplying the regions that it lacks, and gives the values
+    /// that its exits name. If nothing exits it there are none, and the builder is unreachable.
     pub fn end(&mut self) -> Values {
         self.complete_regions();
         let frame = self.frames.pop().expect("a construct is open");
@@ -180,7 +183,7 @@ impl Builder<'_> {
 
     fn begin(&mut self, op: Op, operands: &[Value], hint: Hint) -> Construct {
         let construct = self.function.constructs.push(ConstructData::default());
-        let operation = Operation::new(op, Type::VOID).with(construct.as_u32(), hint.to_bits());
+        let operation = Operation::new(op, Type::VOID).with_construct(construct).with_hint(hint);
         let instruction = self.is_reachable.then(|| self.append(operation, operands));
         let (parent, mark) = (self.region, self.variables.mark());
         let (exits, continues, carried) = Default::default();
@@ -253,7 +256,7 @@ impl Builder<'_> {
             return;
         }
         let instruction =
-            self.append(Operation::new(op, Type::VOID).with(construct.as_u32(), 0), operands);
+            self.append(Operation::new(op, Type::VOID).with_construct(construct), operands);
         self.is_reachable = false;
         let frame = self.frames.iter_mut().rev().find(|frame| frame.construct == construct);
         let frame = frame.expect("a jump names an enclosing construct");
@@ -261,8 +264,9 @@ impl Builder<'_> {
         if op == Op::Exit { &mut frame.exits } else { &mut frame.continues }.push(jump);
     }
 
-    /// Gives the parameters of the point where `jumps` meet, and what stands for each value that they name.
-    /// A value needs no parameter if all agree on it and it was made no later than `last_visible`.
+    /// Gives the parameters of the point where `jumps` meet, and what stands for each value that
+    /// they name. A value needs no parameter if all agree on it and it was made no later than
+    /// `last_visible`.
     fn join(&mut self, jumps: &[Jump], last_visible: Value) -> (Values, Values) {
         let named_count = self.function.operands(jumps[0].instruction).len();
         let mut written: Vec<Variable> =
@@ -305,7 +309,8 @@ impl Builder<'_> {
         (parameters, named)
     }
 
-    /// Puts a block's instructions in the place of the block, which is the last thing in the current region.
+    /// Puts a block's instructions in the place of the block, which is the last thing in the
+    /// current region.
     fn dissolve_block(&mut self, body: Region) {
         let instructions = std::mem::take(&mut self.function[body].instructions);
         for &instruction in &instructions {

@@ -1,11 +1,10 @@
 //! Makes a function in program order, folding constants and reusing equal values as it goes.
 //!
-//! After a terminator the builder is unreachable until the next region or the end of the construct. Everything may
-//! still be called then: nothing is emitted, and values are undefined.
+//! After a terminator the builder is unreachable until the next region or the end of the construct.
+//! Everything may still be called then: nothing is emitted, and values are undefined.
 
 mod checked;
 mod control;
-mod expansions;
 mod shorthands;
 mod simplify;
 mod variables;
@@ -27,8 +26,8 @@ pub struct Builder<'m> {
     pub function: Function,
     /// Given to each new instruction.
     pub span: Span,
-    /// Given to each float operation that [`Builder::emit`] makes. The builder's own folding never relies on them,
-    /// since a `Precise` may yet take them away.
+    /// Given to each float operation that [`Builder::emit`] makes. The builder's own folding never
+    /// relies on them, since a `Precise` may yet take them away.
     pub float_freedoms: Flags,
     region: Region,
     is_reachable: bool,
@@ -107,7 +106,8 @@ impl<'m> Builder<'m> {
         })
     }
 
-    /// Gives a value equal to the operation's result. Constructs and jumps have methods of their own.
+    /// Gives a value equal to the operation's result. Constructs and jumps have methods of their
+    /// own.
     pub fn instruction(&mut self, operation: Operation, operands: &[Value]) -> Value {
         let traits = operation.op.info().traits;
         debug_assert!(!traits.contains(Traits::CONSTRUCT) && !operation.op.is_jump());
@@ -117,7 +117,8 @@ impl<'m> Builder<'m> {
         if !self.is_reachable {
             return self.undefined(operation.ty);
         }
-        // Constants go right, and other operands in the order of their making, so that equal values look equal.
+        // Constants go right, and other operands in the order of their making, so that equal values
+        // look equal.
         if let (true, &[left, right]) = (traits.contains(Traits::COMMUTATIVE), operands) {
             let rank = |value: Value| (self.function[value].op.is_constant(), value);
             if rank(left) > rank(right) {
@@ -132,7 +133,8 @@ impl<'m> Builder<'m> {
             .unwrap_or_else(|| self.number(operation, operands, self.region))
     }
 
-    /// Makes an instruction as it is, neither folded nor shared. It is no construct, jump or floating value.
+    /// Makes an instruction as it is, neither folded nor shared. It is no construct, jump or
+    /// floating value.
     pub fn verbatim(&mut self, operation: Operation, operands: &[Value]) -> Value {
         debug_assert!(
             self.is_reachable

@@ -2,7 +2,8 @@
 
 use super::Builder;
 use crate::{
-    AddressSpace, Builtin, Constant, Flags, Global, ImageOperands, LaneList, Op, Operation, Scalar,
+    AddressSpace, Builtin, ComponentList, Constant, Flags, Global, ImageOperands, Op, Operation,
+    Scalar,
 };
 use crate::{Type, TypeData, Value, Values};
 
@@ -11,15 +12,15 @@ impl Builder<'_> {
         self.instruction(Operation::new(Op::Scalar, scalar.ty).with_bits(scalar.bits), &[])
     }
 
-    /// The low bits of `bits` in each lane of a scalar or vector type.
+    /// The low bits of `bits` in each component of a scalar or vector type.
     pub fn int(&mut self, ty: Type, bits: u64) -> Value {
-        let lane = self.scalar(Scalar::new(self.module.types.lane_type(ty), bits));
-        self.splat(lane, self.module.types.lanes(ty))
+        let component = self.scalar(Scalar::new(self.module.types.component_type(ty), bits));
+        self.splat(component, self.module.types.components(ty))
     }
 
-    /// The nearest float to `value` in each lane of a scalar or vector type.
+    /// The nearest float to `value` in each component of a scalar or vector type.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
-        self.int(ty, Scalar::from_float(self.module.types.lane_type(ty), value).bits)
+        self.int(ty, Scalar::from_float(self.module.types.component_type(ty), value).bits)
     }
 
     pub fn i32(&mut self, bits: u32) -> Value {
@@ -31,7 +32,7 @@ impl Builder<'_> {
     }
 
     pub fn zero(&mut self, ty: Type) -> Value {
-        if self.module.types.lane_type(ty).is_scalar() {
+        if self.module.types.component_type(ty).is_scalar() {
             self.int(ty, 0)
         } else {
             self.emit(Op::Zero, ty, &[])
@@ -94,23 +95,28 @@ impl Builder<'_> {
     }
 
     pub fn compare(&mut self, op: Op, left: Value, right: Value) -> Value {
-        let ty = self.module.types.with_lane_type(self.function[left].ty, Type::BOOL);
+        let ty = self.module.types.with_component_type(self.function[left].ty, Type::BOOL);
         self.emit(op, ty, &[left, right])
     }
 
-    /// An operation that gives a `lane_type` for each lane of its operand.
-    pub fn convert(&mut self, op: Op, value: Value, lane_type: Type) -> Value {
-        let ty = self.module.types.with_lane_type(self.function[value].ty, lane_type);
+    /// An operation that gives a `component_type` for each component of its operand.
+    pub fn convert(&mut self, op: Op, value: Value, component_type: Type) -> Value {
+        let ty = self.module.types.with_component_type(self.function[value].ty, component_type);
         self.emit(op, ty, &[value])
     }
 
     /// Truncates or extends integers, or leaves them as they are.
-    pub fn resize(&mut self, value: Value, lane_type: Type, signed: bool) -> Value {
-        match lane_type.bits().cmp(&self.module.types.lane_type(self.type_of(value)).bits()) {
+    pub fn resize(&mut self, value: Value, component_type: Type, signed: bool) -> Value {
+        match component_type
+            .bits()
+            .cmp(&self.module.types.component_type(self.type_of(value)).bits())
+        {
             std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Less => self.convert(Op::Truncate, value, lane_type),
-            std::cmp::Ordering::Greater if signed => self.convert(Op::SignExtend, value, lane_type),
-            std::cmp::Ordering::Greater => self.convert(Op::ZeroExtend, value, lane_type),
+            std::cmp::Ordering::Less => self.convert(Op::Truncate, value, component_type),
+            std::cmp::Ordering::Greater if signed => {
+                self.convert(Op::SignExtend, value, component_type)
+            }
+            std::cmp::Ordering::Greater => self.convert(Op::ZeroExtend, value, component_type),
         }
     }
 
@@ -118,11 +124,11 @@ impl Builder<'_> {
         self.emit(Op::Bitcast, ty, &[value])
     }
 
-    /// A scalar condition serves all lanes.
+    /// A scalar condition serves all components.
     pub fn select(&mut self, mut condition: Value, yes: Value, no: Value) -> Value {
         let ty = self.type_of(yes);
         if self.type_of(condition) == Type::BOOL {
-            condition = self.splat(condition, self.module.types.lanes(ty));
+            condition = self.splat(condition, self.module.types.components(ty));
         }
         self.emit(Op::Select, ty, &[condition, yes, no])
     }
@@ -132,86 +138,94 @@ impl Builder<'_> {
         self.emit(if is_constant { Op::Composite } else { Op::Construct }, ty, parts)
     }
 
-    /// One lane gives the scalar itself.
-    pub fn vector(&mut self, lanes: &[Value]) -> Value {
-        if let &[scalar] = lanes {
+    /// One component gives the scalar itself.
+    pub fn vector(&mut self, components: &[Value]) -> Value {
+        if let &[scalar] = components {
             return scalar;
         }
-        let ty = self.module.types.vector(self.function[lanes[0]].ty, lanes.len() as u32);
-        self.construct(ty, lanes)
+        let ty = self.module.types.vector(self.function[components[0]].ty, components.len() as u32);
+        self.construct(ty, components)
     }
 
-    pub fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
-        self.vector(&[scalar; 16][..lanes as usize])
+    pub fn splat(&mut self, scalar: Value, components: u32) -> Value {
+        self.vector(&[scalar; 16][..components as usize])
     }
 
-    /// A scalar is its own lane 0.
+    /// A scalar is its own component 0.
     pub fn extract(&mut self, whole: Value, index: u32) -> Value {
         match self.module.types.part(self.type_of(whole), index) {
-            Some(ty) => self.instruction(Operation::new(Op::Extract, ty).with(index, 0), &[whole]),
+            Some(ty) => {
+                self.instruction(Operation::new(Op::Extract, ty).with_index(index), &[whole])
+            }
             None => whole,
         }
     }
 
-    /// A scalar is its own lane 0.
+    /// A scalar is its own component 0.
     pub fn insert(&mut self, whole: Value, index: u32, part: Value) -> Value {
         match self.type_of(whole) {
             ty if ty.is_scalar() => part,
-            ty => self.instruction(Operation::new(Op::Insert, ty).with(index, 0), &[whole, part]),
+            ty => {
+                self.instruction(Operation::new(Op::Insert, ty).with_index(index), &[whole, part])
+            }
         }
     }
 
-    /// Every lane, element or member; or the value itself if it has none.
+    /// Every component, element or member; or the value itself if it has none.
     pub fn parts(&mut self, whole: Value) -> Values {
         let count = self.module.types.part_count(self.type_of(whole)).unwrap_or(1);
         (0..count).map(|index| self.extract(whole, index)).collect()
     }
 
     /// Takes and gives scalars as well as vectors.
-    pub fn swizzle(&mut self, value: Value, lanes: &[u8]) -> Value {
-        match (&self.module.types[self.type_of(value)], lanes) {
-            (_, &[lane]) => self.extract(value, lane.into()),
+    pub fn swizzle(&mut self, value: Value, components: &[u8]) -> Value {
+        match (&self.module.types[self.type_of(value)], components) {
+            (_, &[component]) => self.extract(value, component.into()),
             (&TypeData::Vector(scalar, _), _) => {
-                let ty = self.module.types.vector(scalar, lanes.len() as u32);
+                let ty = self.module.types.vector(scalar, components.len() as u32);
                 self.instruction(
-                    Operation::new(Op::Swizzle, ty).with_bits(LaneList::new(lanes).0),
+                    Operation::new(Op::Swizzle, ty).with_bits(ComponentList::new(components).0),
                     &[value],
                 )
             }
-            _ => self.splat(value, lanes.len() as u32),
+            _ => self.splat(value, components.len() as u32),
         }
     }
 
-    /// The first `count` lanes.
+    /// The first `count` components.
     pub fn shorten(&mut self, value: Value, count: u32) -> Value {
-        self.swizzle(value, &std::array::from_fn::<u8, 16, _>(|lane| lane as u8)[..count as usize])
+        self.swizzle(
+            value,
+            &std::array::from_fn::<u8, 16, _>(|component| component as u8)[..count as usize],
+        )
     }
 
     pub fn local(&mut self, ty: Type) -> Value {
         let pointer = self.module.types.pointer(AddressSpace::Function);
-        self.instruction(Operation::new(Op::Local, pointer).with(ty.as_u32(), 0), &[])
+        self.instruction(Operation::new(Op::Local, pointer).with_accessed_type(ty), &[])
     }
 
     pub fn address(&mut self, global: Global) -> Value {
         let space =
             self.module.globals[global].kind.space().expect("only variables have addresses");
         let pointer = self.module.types.pointer(space);
-        self.instruction(Operation::new(Op::Address, pointer).with(global.as_u32(), 0), &[])
+        self.instruction(Operation::new(Op::Address, pointer).with_global(global), &[])
     }
 
     pub fn member(&mut self, pointer: Value, struct_type: Type, index: u32) -> Value {
-        let operation =
-            Operation::new(Op::Member, self.type_of(pointer)).with(struct_type.as_u32(), index);
+        let operation = Operation::new(Op::Member, self.type_of(pointer))
+            .with_accessed_type(struct_type)
+            .with_member(index);
         self.instruction(operation, &[pointer])
     }
 
     pub fn element(&mut self, pointer: Value, array_type: Type, index: Value) -> Value {
         let operation =
-            Operation::new(Op::Element, self.type_of(pointer)).with(array_type.as_u32(), 0);
+            Operation::new(Op::Element, self.type_of(pointer)).with_accessed_type(array_type);
         self.instruction(operation, &[pointer, index])
     }
 
-    /// The address of a member, or of an element or lane at a constant index.
+    /// The address of a member, or of an element or component at a constant index.
     pub fn part_address(&mut self, pointer: Value, whole: Type, index: u32) -> Value {
         if let TypeData::Struct(_) = self.module.types[whole] {
             return self.member(pointer, whole, index);
@@ -233,20 +247,14 @@ impl Builder<'_> {
         let may_change = builtin == Builtin::RayCurrent;
         let flags = if may_change { Flags::empty() } else { Flags::INVARIANT };
         self.instruction(
-            Operation::new(Op::Builtin, ty).with(builtin as u32, 0).with_flags(flags),
+            Operation::new(Op::Builtin, ty).with_builtin(builtin).with_flags(flags),
             &[],
         )
     }
 
     /// An operation whose first immediate is an `ImageMask`.
-    pub fn image(
-        &mut self,
-        mut operation: Operation,
-        image: Value,
-        operands: &ImageOperands,
-    ) -> Value {
+    pub fn image(&mut self, operation: Operation, image: Value, operands: &ImageOperands) -> Value {
         let (mask, operands) = operands.pack(image);
-        operation.immediates[0] = mask;
-        self.instruction(operation, &operands)
+        self.instruction(operation.with_image_mask(mask), &operands)
     }
 }

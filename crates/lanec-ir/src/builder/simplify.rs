@@ -15,16 +15,14 @@ impl Builder<'_> {
         let ty = operation.ty;
         match (operation.op, operands) {
             (Op::Construct, _) => self.simplify_construct(ty, operands),
-            (Op::Extract, &[whole]) => self.simplify_extract(ty, whole, operation.immediates[0]),
-            (Op::Insert, &[whole, part]) => {
-                self.simplify_insert(whole, part, operation.immediates[0])
-            }
+            (Op::Extract, &[whole]) => self.simplify_extract(ty, whole, operation.index()),
+            (Op::Insert, &[whole, part]) => self.simplify_insert(whole, part, operation.index()),
             (Op::Swizzle, &[vector]) => self.simplify_swizzle(operation, vector),
-            (Op::ExtractLane, &[vector, index]) => {
-                Some(self.extract(vector, self.constant_lane(vector, index)?))
+            (Op::ExtractComponent, &[vector, index]) => {
+                Some(self.extract(vector, self.constant_component(vector, index)?))
             }
-            (Op::InsertLane, &[vector, lane, index]) => {
-                Some(self.insert(vector, self.constant_lane(vector, index)?, lane))
+            (Op::InsertComponent, &[vector, component, index]) => {
+                Some(self.insert(vector, self.constant_component(vector, index)?, component))
             }
             (Op::Select, &[condition, yes, no]) => self.simplify_select(condition, yes, no),
             (Op::Bitcast, &[value]) if self.type_of(value) == ty => Some(value),
@@ -35,7 +33,7 @@ impl Builder<'_> {
             (Op::Offset, &[pointer, count]) => {
                 (self.function.scalar(count)?.bits == 0).then_some(pointer)
             }
-            (op, &[left, right]) if op.has(Traits::LANEWISE) => {
+            (op, &[left, right]) if op.has(Traits::COMPONENTWISE) => {
                 self.simplify_binary(op, ty, left, right)
             }
             _ => None,
@@ -46,15 +44,15 @@ impl Builder<'_> {
         (self.function[value].op == op).then(|| self.function.operands(value)[0])
     }
 
-    fn constant_lane(&self, vector: Value, index: Value) -> Option<u32> {
+    fn constant_component(&self, vector: Value, index: Value) -> Option<u32> {
         let index = self.function.scalar(index)?.bits;
-        (index < self.module.types.lanes(self.type_of(vector)).into()).then_some(index as u32)
+        (index < self.module.types.components(self.type_of(vector)).into()).then_some(index as u32)
     }
 
-    fn lane_scalar(&self, value: Value, lane: u32) -> Option<Scalar> {
+    fn component_scalar(&self, value: Value, component: u32) -> Option<Scalar> {
         let is_vector = self.function[value].op == Op::Composite;
         self.function.scalar(if is_vector {
-            *self.function.operands(value).get(lane as usize)?
+            *self.function.operands(value).get(component as usize)?
         } else {
             value
         })
@@ -69,34 +67,36 @@ impl Builder<'_> {
                 return self
                     .parts(products)
                     .into_iter()
-                    .reduce(|sum, lane| self.binary(Op::FloatAdd, sum, lane));
+                    .reduce(|sum, component| self.binary(Op::FloatAdd, sum, component));
             }
             _ => {}
         }
         let rule = operation.op.info().fold?;
-        let lane_type = self.module.types.lane_type(operation.ty);
-        let mut lanes = Values::new();
-        for lane in 0..self.module.types.lanes(operation.ty) {
+        let component_type = self.module.types.component_type(operation.ty);
+        let mut components = Values::new();
+        for component in 0..self.module.types.components(operation.ty) {
             let arguments: Option<SmallVec<[Scalar; 3]>> =
-                operands.iter().map(|&operand| self.lane_scalar(operand, lane)).collect();
-            lanes.push(self.scalar(rule(&arguments?, lane_type)?));
+                operands.iter().map(|&operand| self.component_scalar(operand, component)).collect();
+            components.push(self.scalar(rule(&arguments?, component_type)?));
         }
-        Some(self.vector(&lanes))
+        Some(self.vector(&components))
     }
 
     fn fold_bitcast(&mut self, value: Value, ty: Type) -> Option<Value> {
         let mut bytes = SmallVec::<[u8; 32]>::new();
-        for lane in 0..self.module.types.lanes(self.type_of(value)) {
-            let scalar = self.lane_scalar(value, lane)?;
+        for component in 0..self.module.types.components(self.type_of(value)) {
+            let scalar = self.component_scalar(value, component)?;
             bytes.extend_from_slice(&scalar.bits.to_le_bytes()[..scalar.width() as usize / 8]);
         }
-        let lane_type = self.module.types.lane_type(ty);
-        let bits =
-            |lane: &[u8]| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let lanes =
-            bytes.chunks(lane_type.bits() as usize / 8).map(|lane| self.int(lane_type, bits(lane)));
-        let lanes: Values = lanes.collect();
-        Some(self.vector(&lanes))
+        let component_type = self.module.types.component_type(ty);
+        let bits = |component: &[u8]| {
+            component.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        };
+        let components = bytes
+            .chunks(component_type.bits() as usize / 8)
+            .map(|component| self.int(component_type, bits(component)));
+        let components: Values = components.collect();
+        Some(self.vector(&components))
     }
 
     /// Parts that all come from one composite are that composite, or a swizzle of it.
@@ -105,10 +105,12 @@ impl Builder<'_> {
         if parts.iter().any(|&part| self.operand_of(Op::Extract, part) != Some(whole)) {
             return None;
         }
-        let indices = parts.iter().map(|&part| self.function[part].immediates[0]);
-        if self.module.types.lanes(ty) > 1 && self.module.types.lanes(self.type_of(whole)) > 1 {
-            let lanes: SmallVec<[u8; 16]> = indices.map(|index| index as u8).collect();
-            return Some(self.swizzle(whole, &lanes));
+        let indices = parts.iter().map(|&part| self.function[part].index());
+        if self.module.types.components(ty) > 1
+            && self.module.types.components(self.type_of(whole)) > 1
+        {
+            let components: SmallVec<[u8; 16]> = indices.map(|index| index as u8).collect();
+            return Some(self.swizzle(whole, &components));
         }
         (self.type_of(whole) == ty && indices.eq(0..parts.len() as u32)).then_some(whole)
     }
@@ -119,11 +121,11 @@ impl Builder<'_> {
             Op::Construct | Op::Composite => Some(operands[index as usize]),
             Op::Zero => Some(self.zero(ty)),
             Op::Undefined => Some(self.undefined(ty)),
-            Op::Insert if made_by.immediates[0] == index => Some(operands[1]),
+            Op::Insert if made_by.index() == index => Some(operands[1]),
             Op::Insert => {
                 // A handle must be found at any price; a number is not worth a long search.
                 let limit = if self.module.types.holds_handle(ty) { usize::MAX } else { 32 };
-                let passes = |&value: &Value| self.function[value].immediates[0] != index;
+                let passes = |&value: &Value| self.function[value].index() != index;
                 let mut chain =
                     std::iter::successors(Some(whole), |&value| self.operand_of(Op::Insert, value))
                         .take(limit);
@@ -131,14 +133,13 @@ impl Builder<'_> {
                     chain.find(|value| self.function[*value].op != Op::Insert || !passes(value))?;
                 Some(self.extract(origin, index))
             }
-            Op::Swizzle => Some(self.extract(operands[0], made_by.lanes().get(index).into())),
+            Op::Swizzle => Some(self.extract(operands[0], made_by.components().get(index).into())),
             _ => None,
         }
     }
 
     fn simplify_insert(&mut self, whole: Value, part: Value, index: u32) -> Option<Value> {
-        if self.operand_of(Op::Extract, part) == Some(whole)
-            && self.function[part].immediates[0] == index
+        if self.operand_of(Op::Extract, part) == Some(whole) && self.function[part].index() == index
         {
             return Some(whole);
         }
@@ -146,7 +147,7 @@ impl Builder<'_> {
         let op = self.function[whole].op;
         let is_open = op.is_constant()
             || op == Op::Construct
-            || op == Op::Insert && self.module.types.lanes(ty) > 1;
+            || op == Op::Insert && self.module.types.components(ty) > 1;
         (is_open && self.module.types.part_count(ty)? <= 16).then(|| {
             let mut parts = self.parts(whole);
             parts[index as usize] = part;
@@ -155,14 +156,15 @@ impl Builder<'_> {
     }
 
     fn simplify_swizzle(&mut self, operation: &Operation, vector: Value) -> Option<Value> {
-        let count = self.module.types.lanes(operation.ty);
-        let lanes = (0..count).map(|position| u32::from(operation.lanes().get(position)));
-        if self.type_of(vector) == operation.ty && lanes.clone().eq(0..count) {
+        let count = self.module.types.components(operation.ty);
+        let components = (0..count).map(|position| u32::from(operation.components().get(position)));
+        if self.type_of(vector) == operation.ty && components.clone().eq(0..count) {
             return Some(vector);
         }
         let op = self.function[vector].op;
         (op.is_constant() || matches!(op, Op::Construct | Op::Swizzle)).then(|| {
-            let parts: Values = lanes.map(|lane| self.extract(vector, lane)).collect();
+            let parts: Values =
+                components.map(|component| self.extract(vector, component)).collect();
             self.vector(&parts)
         })
     }
@@ -182,9 +184,9 @@ impl Builder<'_> {
             (_, Some(0), Some(1)) => Some(self.unary(Op::Not, condition)),
             _ if self.function[condition].op == Op::Composite => {
                 let [conditions, yes, no] = [condition, yes, no].map(|value| self.parts(value));
-                let lanes: Values =
+                let components: Values =
                     (0..yes.len()).map(|at| self.select(conditions[at], yes[at], no[at])).collect();
-                Some(self.vector(&lanes))
+                Some(self.vector(&components))
             }
             _ => self.operand_of(Op::Not, condition).map(|opposite| self.select(opposite, no, yes)),
         }

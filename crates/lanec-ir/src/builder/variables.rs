@@ -1,8 +1,8 @@
 //! Mutable variables that become SSA values as the code is built.
 //!
-//! Each variable holds its current value. The first write in a region logs the value before it, so the log above a
-//! construct's mark names exactly the variables that a jump to that construct must carry, and undoing it restores the
-//! state for the next arm.
+//! Each variable holds its current value. The first write in a region logs the value before it, so
+//! the log above a construct's mark names exactly the variables that a jump to that construct must
+//! carry, and undoing it restores the state for the next arm.
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
@@ -69,7 +69,8 @@ impl Builder<'_> {
         self.variables.states[variable].value
     }
 
-    /// Inside a loop, a variable from outside it may be written only if [`Builder::begin_loop`] was told of it.
+    /// Inside a loop, a variable from outside it may be written only if [`Builder::begin_loop`] was
+    /// told of it.
     pub fn write(&mut self, variable: Variable, value: Value) {
         let state = &mut self.variables.states[variable];
         if !self.is_reachable || state.value == value {

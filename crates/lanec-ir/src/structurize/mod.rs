@@ -7,10 +7,11 @@
 //!                                          d; return
 //! ```
 //!
-//! The caller gives the graph's shape first, and is then asked for the code of each block that can be reached, once,
-//! after all the blocks that dominate it. That code may use any value of those blocks: where the structure hides one,
-//! [`visibility`] passes it out through the results of the constructs between. What follows a loop is placed outside
-//! it, so the lanes that leave at different times run together again.
+//! The caller gives the graph's shape first, and is then asked for the code of each block that can
+//! be reached, once, after all the blocks that dominate it. That code may use any value of those
+//! blocks: where the structure hides one, [`visibility`] passes it out through the results of the
+//! constructs between. What follows a loop is placed outside it, so the lanes that leave at
+//! different times run together again.
 
 mod shape;
 mod visibility;
@@ -18,7 +19,7 @@ mod visibility;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use self::shape::Shape;
+use self::shape::GraphShape;
 use crate::{Builder, Construct, Hint, Op, Type, Value, Values};
 
 /// How deep constructs may nest, since every pass walks them by recursion.
@@ -51,7 +52,8 @@ pub enum Branch {
     Switch(Vec<(u64, Block)>, Block),
 }
 
-/// Makes the code of a [`FlatGraph`]. A variable of the builder must not be written outside the block that declares it.
+/// Makes the code of a [`FlatGraph`]. A variable of the builder must not be written outside the
+/// block that declares it.
 pub trait FlatCode {
     /// Makes a block's instructions, and gives the condition or the selector if its branch has one.
     fn block(&mut self, builder: &mut Builder, block: Block, parameters: &[Value])
@@ -81,7 +83,7 @@ pub fn structurize(
     mut graph: FlatGraph,
     code: &mut dyn FlatCode,
 ) -> Result<(), TooTangled> {
-    let shape = Shape::new(&mut graph)?;
+    let shape = GraphShape::new(&mut graph)?;
     let (labels, loops) = Default::default();
     Structurizer { builder, graph: &graph, shape: &shape, code, labels, loops }
         .sequence(Block(0), Values::new())?;
@@ -92,7 +94,7 @@ pub fn structurize(
 struct Structurizer<'a, 'm> {
     builder: &'a mut Builder<'m>,
     graph: &'a FlatGraph,
-    shape: &'a Shape,
+    shape: &'a GraphShape,
     code: &'a mut dyn FlatCode,
     /// The construct whose exit leads to each block that follows one.
     labels: SecondaryMap<Block, Option<Construct>>,
@@ -205,7 +207,8 @@ impl Structurizer<'_, '_> {
         }
     }
 
-    /// Ends the innermost construct, and makes each of `blocks` after the construct that leads to it.
+    /// Ends the innermost construct, and makes each of `blocks` after the construct that leads to
+    /// it.
     fn close_labels(&mut self, blocks: &[Block]) -> Step {
         let mut arguments = self.builder.end();
         let Some((&last, earlier)) = blocks.split_last() else { return Ok(None) };

@@ -1,7 +1,8 @@
 //! Finds a flat graph's loops and dominators, and from them the place of each block.
 //!
-//! A cycle with several entries first gets a dispatcher: a new block through which every edge to those entries goes.
-//! Its parameters are the number of the entry that is meant, and then slots that the entries share.
+//! A cycle with several entries first gets a dispatcher: a new block through which every edge to
+//! those entries goes. Its parameters are the number of the entry that is meant, and then slots
+//! that the entries share.
 //!
 //! Every block of the cycle that no other one dominates counts as an entry. That leaves dominance
 //! as it is, and a state machine of any size needs one dispatcher.
@@ -42,7 +43,8 @@ pub(super) struct Node {
     /// Whether it heads a cycle that has other entries too.
     is_tangled: bool,
     predecessors: Blocks,
-    /// The numbers, in postorder, of the blocks that the search reached through this one. Its own is the last.
+    /// The numbers, in postorder, of the blocks that the search reached through this one. Its own
+    /// is the last.
     descendants: Range<u32>,
     /// The header of the innermost loop that holds it, which for a header is not its own.
     enclosing_loop: Option<Block>,
@@ -53,15 +55,15 @@ pub(super) struct Node {
 }
 
 #[derive(Default)]
-pub(super) struct Shape {
+pub(super) struct GraphShape {
     pub(super) nodes: SecondaryMap<Block, Node>,
     /// The blocks that can be reached, in reverse postorder.
     order: Vec<Block>,
 }
 
-impl Shape {
-    pub(super) fn new(graph: &mut FlatGraph) -> Result<Shape, TooTangled> {
-        let mut shape = Shape::default();
+impl GraphShape {
+    pub(super) fn new(graph: &mut FlatGraph) -> Result<GraphShape, TooTangled> {
+        let mut shape = GraphShape::default();
         for _ in 0..=MOST_DISPATCHER_DEPTH {
             shape.search(graph);
             shape.find_loops();

@@ -1,4 +1,5 @@
-//! Passes a value out through the results of the constructs that hide it from a use that it dominates.
+//! Passes a value out through the results of the constructs that hide it from a use that it
+//! dominates.
 //!
 //! ```text
 //! loop { %x = ...; if %c { exit } ... }        %y = loop { %x = ...; if %c { exit %x } ... }

@@ -222,7 +222,9 @@ impl Text for Type {
             TypeData::Bool => printer.write("bool"),
             TypeData::Int(bits) => printer.write("i").write(bits),
             TypeData::Float(bits) => printer.write("f").write(bits),
-            TypeData::Vector(scalar, lanes) => printer.print(scalar).write("x").write(lanes),
+            TypeData::Vector(scalar, components) => {
+                printer.print(scalar).write("x").write(components)
+            }
             TypeData::Array(array) => {
                 printer.write("[").print(&array.length).write(" x ").print(&array.element);
                 array.stride.map(|stride| printer.write(" stride ").write(stride));
@@ -280,16 +282,16 @@ impl Text for Type {
 }
 
 fn number_type(types: &mut Types, word: &str) -> Option<Type> {
-    let (scalar, lanes) = word.split_once('x').unwrap_or((word, "1"));
+    let (scalar, components) = word.split_once('x').unwrap_or((word, "1"));
     let scalar = match scalar.split_at_checked(1)? {
         ("b", "ool") => Type::BOOL,
         ("i", bits) => Type::int(bits.parse().ok()?)?,
         ("f", bits) => Type::float(bits.parse().ok()?)?,
         _ => return None,
     };
-    lanes
+    components
         .parse()
         .ok()
-        .filter(|lanes| (1..=16).contains(lanes))
-        .map(|lanes| types.vector(scalar, lanes))
+        .filter(|components| (1..=16).contains(components))
+        .map(|components| types.vector(scalar, components))
 }

@@ -8,7 +8,7 @@ use crate::{EntryPoint, Function, GlobalData, GlobalKind, Linkage, Module, Type,
 
 pub fn print(module: &Module) -> String {
     let mut printer = Printer::new(module);
-    if let Some(bits) = module.address_bits {
+    if let crate::MemoryModel::Physical { address_bits: bits } = module.types.memory_model() {
         printer.write("address_bits ").write(bits).write("\n");
     }
     if let Some(version) = module.opencl_version {
@@ -49,6 +49,11 @@ pub fn print(module: &Module) -> String {
 /// Reads the code as it is written, with nothing folded or checked.
 pub fn parse(text: &str) -> Result<Module, ParseError> {
     let mut parser = Parser::new(text);
+    // Every type's size depends on this.
+    if parser.eat("address_bits") {
+        let bits = parser.peek().parse().ok().filter(|bits| matches!(bits, 32 | 64));
+        parser.module = Module::with_addresses(parser.take("32 or 64", bits)?);
+    }
     declare_names(&mut parser)?;
     while !parser.rest().is_empty() {
         item(&mut parser)?;
@@ -58,6 +63,7 @@ pub fn parse(text: &str) -> Result<Module, ParseError> {
 
 /// Globals and functions may be named before they are defined.
 fn declare_names(parser: &mut Parser) -> Parsed<()> {
+    let start = parser.position;
     while !parser.rest().is_empty() {
         let keyword @ ("global" | "function") = parser.next() else { continue };
         let spelling = parser.peek();
@@ -80,7 +86,7 @@ fn declare_names(parser: &mut Parser) -> Parsed<()> {
                 .insert(spelling, parser.module.functions.push(Function::new(name, Type::VOID)));
         }
     }
-    parser.position = 0;
+    parser.position = start;
     Ok(())
 }
 
@@ -92,10 +98,7 @@ fn plain_name(spelling: &str) -> Option<String> {
 }
 
 fn item(parser: &mut Parser) -> Parsed<()> {
-    if parser.eat("address_bits") {
-        let bits = parser.peek().parse().ok().filter(|bits| matches!(bits, 32 | 64));
-        parser.module.address_bits = Some(parser.take("32 or 64", bits)?);
-    } else if parser.eat("opencl_version") {
+    if parser.eat("opencl_version") {
         let version = parser.peek().parse().ok().filter(|&version| version < 10_000);
         parser.module.opencl_version = Some(parser.take("a version such as 120", version)?);
     } else if parser.eat("type") {

@@ -1,4 +1,5 @@
-//! The text form, which passes are tested through. Printing and parsing give back the same module, without spans.
+//! The text form, which passes are tested through. Printing and parsing give back the same module,
+//! without spans.
 //!
 //! ```text
 //! type $0 = struct {name="Light", members=[{name="power", ty=f32}], size=4}
@@ -18,8 +19,9 @@
 //! }
 //! ```
 //!
-//! Immediates stand in angle brackets, where trailing zeros may be left out. Flags follow the operands in square
-//! brackets, then come `facts {...}` and the regions, each after its `(parameters)` or `case [values]`.
+//! Immediates stand in angle brackets, where trailing zeros may be left out. Flags follow the
+//! operands in square brackets, then come `facts {...}` and the regions, each after its
+//! `(parameters)` or `case [values]`.
 
 mod code;
 mod data;

@@ -1,4 +1,5 @@
-//! Checks that a module keeps the IR's rules: its structure here, and each instruction's types in [`typing`].
+//! Checks that a module keeps the IR's rules: its structure here, and each instruction's types in
+//! [`typing`].
 
 pub(crate) mod typing;
 

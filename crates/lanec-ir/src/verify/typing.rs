@@ -24,7 +24,7 @@ pub(crate) fn check(
     require(!operands.contains(&Type::VOID), "an operand has no value")?;
 
     let fits = |pattern: Pattern, ty: Type| {
-        let lane = types.lane_type(ty);
+        let component = types.component_type(ty);
         match pattern {
             Pattern::Any | Pattern::Rest => true,
             Pattern::Void => ty == Type::VOID,
@@ -33,11 +33,11 @@ pub(crate) fn check(
             Pattern::F32 => ty == Type::F32,
             Pattern::Int => ty.is_int(),
             Pattern::Float => ty.is_float(),
-            Pattern::Bools => lane == Type::BOOL,
-            Pattern::Ints => lane.is_int(),
-            Pattern::Floats => lane.is_float(),
-            Pattern::Bits => lane.is_int() || lane == Type::BOOL,
-            Pattern::Numbers => lane.is_scalar(),
+            Pattern::Bools => component == Type::BOOL,
+            Pattern::Ints => component.is_int(),
+            Pattern::Floats => component.is_float(),
+            Pattern::Bits => component.is_int() || component == Type::BOOL,
+            Pattern::Numbers => component.is_scalar(),
             Pattern::Pointer => types.space(ty).is_some(),
             Pattern::Handle => types.is_handle(ty),
             Pattern::Same => ty == operation.ty,
@@ -51,12 +51,13 @@ pub(crate) fn check(
     {
         return Err(format!("operand {index} is not {:?}", fixed[index]));
     }
-    let lanes_agree = operands.iter().all(|&ty| types.lanes(ty) == types.lanes(operation.ty));
+    let components_agree =
+        operands.iter().all(|&ty| types.components(ty) == types.components(operation.ty));
     require(
-        lanes_agree || !info.traits.contains(Traits::LANEWISE),
-        "its operands and result differ in lanes",
+        components_agree || !info.traits.contains(Traits::COMPONENTWISE),
+        "its operands and result differ in components",
     )?;
-    for (kind, word) in info.immediates.iter().zip(operation.immediates) {
+    for (kind, word) in info.fields.iter().map(|field| field.kind()).zip(operation.immediates) {
         match kind {
             Immediate::Named(names) => {
                 require((word as usize) < names.len(), "an immediate is out of range")?
@@ -83,12 +84,12 @@ fn particular_rule(
     let part = |whole: Type, index: u32| {
         types.part(whole, index).filter(|_| Some(index) < types.part_count(whole))
     };
-    let lane_bits = |ty: Type| types.lane_type(ty).bits();
+    let component_bits = |ty: Type| types.component_type(ty).bits();
     let buffer =
         || if let TypeData::Buffer(buffer) = types[operands[0]] { Some(buffer.kind) } else { None };
     match operation.op {
         Op::Scalar => ty.is_scalar() && Scalar::new(ty, operation.bits()).bits == operation.bits(),
-        Op::Zero => !types.lane_type(ty).is_scalar(),
+        Op::Zero => !types.component_type(ty).is_scalar(),
         Op::Address => module.globals[operation.global()].kind.space() == types.space(ty),
         Op::Specialized => {
             matches!(module.globals[operation.global()].kind, GlobalKind::Specialization { .. })
@@ -103,24 +104,29 @@ fn particular_rule(
         Op::Extract => part(operands[0], first) == Some(ty),
         Op::Insert => part(ty, first) == Some(operands[1]),
         Op::Swizzle => {
-            let picks =
-                |position| part(operands[0], operation.lanes().get(position).into()) == part(ty, 0);
-            types.lanes(ty) > 1 && (0..types.lanes(ty)).all(picks)
+            let picks = |position| {
+                part(operands[0], operation.components().get(position).into()) == part(ty, 0)
+            };
+            types.components(ty) > 1 && (0..types.components(ty)).all(picks)
         }
-        Op::ExtractLane | Op::Dot => part(operands[0], 0) == Some(ty),
-        Op::InsertLane => part(ty, 0) == Some(operands[1]),
+        Op::ExtractComponent | Op::Dot => part(operands[0], 0) == Some(ty),
+        Op::InsertComponent => part(ty, 0) == Some(operands[1]),
         Op::Select => !types.is_aggregate(ty),
-        Op::Truncate => lane_bits(ty) < lane_bits(operands[0]),
-        Op::ZeroExtend | Op::SignExtend => lane_bits(ty) > lane_bits(operands[0]),
+        Op::Truncate => component_bits(ty) < component_bits(operands[0]),
+        Op::ZeroExtend | Op::SignExtend => component_bits(ty) > component_bits(operands[0]),
         Op::FloatConvert => ty != operands[0],
         Op::Bitcast => {
-            let size = |ty| lane_bits(ty) * types.lanes(ty);
-            size(ty) == size(operands[0]) && lane_bits(ty) > 1 && lane_bits(operands[0]) > 1
+            let size = |ty| component_bits(ty) * types.components(ty);
+            size(ty) == size(operands[0])
+                && component_bits(ty) > 1
+                && component_bits(operands[0]) > 1
         }
         Op::CountBits | Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => {
-            lane_bits(ty) == 32
+            component_bits(ty) == 32
         }
-        Op::PackHalf | Op::UnpackHalf => lane_bits(ty) == 32 && lane_bits(operands[0]) == 32,
+        Op::PackHalf | Op::UnpackHalf => {
+            component_bits(ty) == 32 && component_bits(operands[0]) == 32
+        }
         Op::Member => {
             matches!(&types[operation.accessed_type()], TypeData::Struct(s) if (second as usize) < s.members.len())
         }

@@ -58,7 +58,7 @@ fn conversions_round_once_and_to_even() {
 }
 
 #[test]
-fn lanes_are_followed_through_swizzles_and_casts() {
+fn components_are_followed_through_swizzles_and_casts() {
     let mut module = Module::default();
     let mut builder = Builder::new(&mut module, Function::default());
     let ty = builder.module.types.vector(Type::I32, 4);

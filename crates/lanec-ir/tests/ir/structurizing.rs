@@ -57,7 +57,8 @@ fn dominates(graph: &FlatGraph, dominator: Block, other: Block) -> bool {
     dominator != other && !seen[1..].contains(&other)
 }
 
-/// Each block hashes its parameter with the values of all the blocks that dominate it, and branches on the hash.
+/// Each block hashes its parameter with the values of all the blocks that dominate it, and branches
+/// on the hash.
 struct Hashing<'g> {
     graph: &'g FlatGraph,
     seed: Value,

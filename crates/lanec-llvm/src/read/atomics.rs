@@ -142,8 +142,8 @@ impl Code<'_, '_, '_> {
         match types.space(ty) {
             Some(_) => Ok(self.size_type()),
             None if ty.is_float() => Ok(ty),
-            None => ir::Type::int(types.lane_type(ty).bits() * types.lanes(ty))
-                .filter(|_| types.lane_type(ty).bits() > 1)
+            None => ir::Type::int(types.component_type(ty).bits() * types.components(ty))
+                .filter(|_| types.component_type(ty).bits() > 1)
                 .ok_or(Fault::Types),
         }
     }

@@ -200,7 +200,7 @@ impl Code<'_, '_, '_> {
                 let alignment = alignment_of(tree, attributes).unwrap_or(layout.alignment);
                 value = self.allocate(layout.ty, alignment);
                 self.builder.instruction(
-                    ir::Operation::new(Op::Store, ir::Type::VOID).with(alignment, 0),
+                    ir::Operation::new(Op::Store, ir::Type::VOID).with_alignment(alignment),
                     &[value, given],
                 );
             } else if let Some(copied) = typed_attribute(tree, attributes, "byval") {

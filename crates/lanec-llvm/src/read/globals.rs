@@ -192,7 +192,7 @@ impl Code<'_, '_, '_> {
             }
             &ConstantKind::Splat(lane) => {
                 let lane = self.constant(lane)?;
-                self.builder.splat(lane, self.builder.module.types.lanes(ty))
+                self.builder.splat(lane, self.builder.module.types.components(ty))
             }
             ConstantKind::Expression(_)
                 if let Some(literals) = literals(tree, constant, "spirv.ConstantSampler") =>
@@ -257,7 +257,7 @@ impl Code<'_, '_, '_> {
                 ty,
                 &[value],
             ),
-            (op @ (Op::Zero | Op::Undefined), _) if !types.lane_type(ty).is_scalar() => {
+            (op @ (Op::Zero | Op::Undefined), _) if !types.component_type(ty).is_scalar() => {
                 Some(self.builder.emit(op, ty, &[]))
             }
             // `CLK_NULL_EVENT` and its like.

@@ -16,7 +16,7 @@ impl Code<'_, '_, '_> {
     pub(super) fn widened(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Value> {
         let (builder, lane) = (&mut *self.builder, container(bits));
         let ty = Some(builder.type_of(value))
-            .filter(|&ty| bits <= 64 && builder.module.types.lane_type(ty) == lane)?;
+            .filter(|&ty| bits <= 64 && builder.module.types.component_type(ty) == lane)?;
         Some(match u64::from(lane.bits() - bits) {
             _ if bits == 1 => self.number_of_truth(value, ir::Type::I8, is_signed),
             spare if spare > 0 && is_signed => {
@@ -29,7 +29,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn number_of_truth(&mut self, truth: Value, lane: ir::Type, is_signed: bool) -> Value {
-        let ty = self.builder.module.types.with_lane_type(self.builder.function[truth].ty, lane);
+        let ty =
+            self.builder.module.types.with_component_type(self.builder.function[truth].ty, lane);
         let (yes, no) =
             (self.builder.int(ty, if is_signed { u64::MAX } else { 1 }), self.builder.zero(ty));
         self.builder.select(truth, yes, no)

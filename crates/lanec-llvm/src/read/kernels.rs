@@ -188,7 +188,7 @@ impl Reader<'_> {
             property(tree, global, "vec_type_hint")
         {
             let ty = self.layout(module, tree.constants[*sample].ty)?.ty;
-            let number = Number::of(module.types.lane_type(ty), words(tree, sign) != [0]);
+            let number = Number::of(module.types.component_type(ty), words(tree, sign) != [0]);
             modes.vector_type_hint = number.map(|number| (ty, number.kind()));
         }
         for operands in about(tree, "spirv.ExecutionMode", global) {

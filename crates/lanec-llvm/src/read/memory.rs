@@ -16,8 +16,12 @@ pub(super) fn bytes(align: Option<Align>) -> Option<u32> {
 impl Code<'_, '_, '_> {
     pub(super) fn allocate(&mut self, ty: ir::Type, alignment: u32) -> ir::Value {
         let pointer = self.builder.module.types.pointer(AddressSpace::Function);
-        self.builder
-            .instruction(Operation::new(Op::Local, pointer).with(ty.as_u32(), alignment), &[])
+        self.builder.instruction(
+            Operation::new(Op::Local, pointer)
+                .with_accessed_type(ty)
+                .with_local_alignment(alignment),
+            &[],
+        )
     }
 
     pub(super) fn alloca(
@@ -62,7 +66,9 @@ impl Code<'_, '_, '_> {
             self.allocate(layout.ty, alignment),
             self.builder.int(self.size_type(), layout.size.into()),
         );
-        let operation = Operation::new(Op::CopyBytes, ir::Type::VOID).with(alignment, alignment);
+        let operation = Operation::new(Op::CopyBytes, ir::Type::VOID)
+            .with_alignment(alignment)
+            .with_source_alignment(alignment);
         self.builder
             .try_instruction(operation, &[copy, source, size])
             .map(|_| copy)
@@ -114,7 +120,7 @@ impl Code<'_, '_, '_> {
         let (ty, count) =
             (self.builder.type_of(pointer), self.builder.int(self.size_type(), bytes));
         self.builder.instruction(
-            Operation::new(Op::Offset, ty).with(ir::Type::I8.as_u32(), 0),
+            Operation::new(Op::Offset, ty).with_accessed_type(ir::Type::I8),
             &[pointer, count],
         )
     }

@@ -135,9 +135,8 @@ pub fn is_portable(tree: &Module) -> bool {
 
 impl<'t> Reader<'t> {
     fn module(&mut self) -> Read<ir::Module> {
-        let (tree, mut module) = (self.tree, ir::Module::default());
-        (module.address_bits, module.opencl_version) =
-            (Some(self.address_bits), kernels::opencl_version(tree));
+        let (tree, mut module) = (self.tree, ir::Module::with_addresses(self.address_bits));
+        module.opencl_version = kernels::opencl_version(tree);
         tree.order.iter().for_each(|&global| self.callees[global] = self.identify(global));
         self.objects = Objects::infer(self);
         for &global in &tree.order {

@@ -176,11 +176,11 @@ impl Code<'_, '_, '_> {
             }
             (Opcode::ExtractElement, &[vector, _]) => {
                 let index = self.index(given[1], false)?;
-                self.builder.try_emit(Op::ExtractLane, ty, &[vector, index])
+                self.builder.try_emit(Op::ExtractComponent, ty, &[vector, index])
             }
             (Opcode::InsertElement, &[vector, lane, _]) => {
                 let index = self.index(given[2], false)?;
-                self.builder.try_emit(Op::InsertLane, ty, &[vector, lane, index])
+                self.builder.try_emit(Op::InsertComponent, ty, &[vector, lane, index])
             }
             (Opcode::ShuffleVector, &[a, b, mask]) => {
                 let picks = self.builder.parts(mask);
@@ -294,17 +294,17 @@ impl Code<'_, '_, '_> {
         }
         let (ty, bits) = (self.ty(to).ok()?, self.integer_bits(to));
         let types = &mut self.builder.module.types;
-        let lane = Some(types.lane_type(ty))
+        let lane = Some(types.component_type(ty))
             .filter(|&lane| lane != ir::Type::BOOL)
             .unwrap_or(ir::Type::I8);
         let conversion = Conversion {
-            from: Number::of(types.lane_type(self.builder.function[value].ty), is_signed)?,
+            from: Number::of(types.component_type(self.builder.function[value].ty), is_signed)?,
             to: Number::of(lane, is_signed)?,
-            lanes: types.lanes(ty) as u8,
+            lanes: types.components(ty) as u8,
             saturates,
             rounding,
         };
-        let whole = types.with_lane_type(ty, lane);
+        let whole = types.with_component_type(ty, lane);
         let mut converted = Overload::conversion(conversion)?.build(self.builder, whole, &[value]);
         let Some(bits) = bits.filter(|&bits| bits != lane.bits()) else { return Some(converted) };
         if saturates {

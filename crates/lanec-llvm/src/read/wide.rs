@@ -155,11 +155,15 @@ impl Code<'_, '_, '_> {
 
     pub(super) fn unpack(&mut self, limbs: Limbs, to: Type, ty: ir::Type) -> Option<Value> {
         let (bits, lanes) = self.lane_bits(to).filter(|(bits, lanes)| bits * lanes <= 128)?;
-        let lane_type = self.builder.module.types.lane_type(ty);
+        let component_type = self.builder.module.types.component_type(ty);
         let parts = (0..lanes).map(|index| {
             let moved = self.shift_by(Op::UnsignedShiftRight, limbs, index * bits);
             let lane = self.join_limbs(moved, bits);
-            if lane_type.is_float() { self.builder.bitcast(lane, lane_type) } else { lane }
+            if component_type.is_float() {
+                self.builder.bitcast(lane, component_type)
+            } else {
+                lane
+            }
         });
         let parts: Values = parts.collect();
         Some(self.builder.vector(&parts))

@@ -119,7 +119,7 @@ fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
 
 /// As OpenCL C would spell it.
 fn type_name(types: &Types, ty: Type, is_signed: bool) -> String {
-    match (&types[ty], Number::of(types.lane_type(ty), is_signed)) {
+    match (&types[ty], Number::of(types.component_type(ty), is_signed)) {
         (TypeData::Vector(_, lanes), Some(number)) => format!("{}{lanes}", number.name()),
         (_, Some(number)) => number.name().into(),
         (TypeData::Struct(fields), _) => format!("struct {}", fields.name),

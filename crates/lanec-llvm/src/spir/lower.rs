@@ -73,8 +73,10 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
         | Op::FusedMultiplyAdd
         | Op::Floor
         | Op::Ceiling => op.info().name,
-        _ if (Op::SquareRoot..=Op::Tanh).contains(&op) => op.info().name,
-        Op::Dot if builder.module.types.lanes(builder.type_of(operands[0])) <= 4 => "dot",
+        _ if op == Op::SquareRoot || op.category() == lanec_ir::Category::Transcendental => {
+            op.info().name
+        }
+        Op::Dot if builder.module.types.components(builder.type_of(operands[0])) <= 4 => "dot",
         Op::Dot => {
             let products = builder.binary(Op::FloatMultiply, operands[0], operands[1]);
             return builder
@@ -95,7 +97,7 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
 fn old_atomic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     use AtomicOp::*;
     let (op, count) = match operation.op {
-        Op::Atomic => (Some(AtomicOp::from_index(operation.immediates[0])?), 2),
+        Op::Atomic => (Some(operation.atomic_op()), 2),
         Op::CompareExchange => (None, 3),
         _ => return None,
     };

@@ -16,10 +16,11 @@ const VECTOR_LAYOUT: &str =
 
 /// Writes kernels that the optimiser has made legal. The module is changed on the way.
 pub fn write_spir(module: &mut Module) -> Result<String, Vec<Diagnostic>> {
-    let Some(address_bits) = module.address_bits else {
+    if module.has_logical_pointers() {
         let error = Diagnostic::unsupported(Span::NONE, "writing a shader as portable LLVM IR");
         return Err(vec![error.with_help("for an AMD processor, try `-t gfx1100 --emit llvm`")]);
-    };
+    }
+    let address_bits = module.address_bits();
     lower::lower(module);
     crate::write::write(module, &Spir { address_bits })
 }

@@ -91,7 +91,7 @@ impl Writer<'_> {
         operation: &Operation,
         arguments: &[Operand],
     ) -> Operand {
-        let is_float = self.module.types.lane_type(operation.ty).is_float();
+        let is_float = self.module.types.component_type(operation.ty).is_float();
         let flags = if is_float {
             flag_words(operation.flags & Flags::FLOAT_FREEDOMS)
         } else {
@@ -104,7 +104,7 @@ impl Writer<'_> {
 
     /// The same bits in each lane of a scalar or vector type.
     pub fn splat(&mut self, ty: Type, bits: u64) -> Operand {
-        match self.module.types.lanes(ty) {
+        match self.module.types.components(ty) {
             1 => self.constant(ty, &Constant::Scalar(bits)),
             lanes => self
                 .constant(ty, &Constant::Composite(vec![Constant::Scalar(bits); lanes as usize])),
@@ -144,15 +144,19 @@ impl Writer<'_> {
         let (operation, types) = (self.function[instruction], &self.module.types);
         let source = self.function[*self.function.operands(instruction).first()?].ty;
         let (from_bits, to_bits) =
-            (types.lane_type(source).bits(), types.lane_type(operation.ty).bits());
+            (types.component_type(source).bits(), types.component_type(operation.ty).bits());
         let (ty, operands) = (self.ty(operation.ty), self.operands(instruction));
         let (first, on_source, no) =
             (&operands[0], Operation { ty: source, ..operation }, Operand::new("i1", false));
         let resize = if to_bits < from_bits { "trunc" } else { "sext" };
         Some(match operation.op {
             Op::Select => self.select(first, &operands[1], &operands[2].text),
-            Op::ExtractLane => self.emit(&ty, format_args!("extractelement {}", list(&operands))),
-            Op::InsertLane => self.emit(&ty, format_args!("insertelement {}", list(&operands))),
+            Op::ExtractComponent => {
+                self.emit(&ty, format_args!("extractelement {}", list(&operands)))
+            }
+            Op::InsertComponent => {
+                self.emit(&ty, format_args!("insertelement {}", list(&operands)))
+            }
             Op::FloatNegate => self.emit(&ty, format_args!("fneg {first}")),
             Op::FloatConvert => {
                 self.cast(if to_bits < from_bits { "fptrunc" } else { "fpext" }, first, &ty)
@@ -182,7 +186,7 @@ impl Writer<'_> {
             Op::LowestBit => {
                 let trailing =
                     self.intrinsic("cttz", &on_source, &[first.clone(), Operand::new("i1", true)]);
-                let (lanes, none) = (types.lanes(source), self.splat(source, u64::MAX));
+                let (lanes, none) = (types.components(source), self.splat(source, u64::MAX));
                 let truths = if lanes == 1 { "i1".into() } else { format!("<{lanes} x i1>") };
                 let exists = self.emit(&truths, format_args!("icmp ne {first}, zeroinitializer"));
                 let position = self.select(&exists, &trailing, none.text);
@@ -216,9 +220,10 @@ impl Writer<'_> {
             }
             Op::Construct => self.vector(&operands),
             Op::Swizzle => {
-                let (vector, count) = (&operands[0], types.lanes(operation.ty));
-                let lanes =
-                    list((0..count).map(|lane| format!("i32 {}", operation.lanes().get(lane))));
+                let (vector, count) = (&operands[0], types.components(operation.ty));
+                let lanes = list(
+                    (0..count).map(|lane| format!("i32 {}", operation.components().get(lane))),
+                );
                 self.emit(
                     &ty,
                     format_args!(

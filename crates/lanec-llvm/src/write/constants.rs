@@ -132,7 +132,7 @@ impl Writer<'_> {
             TypeData::Opaque(_) => "undef".into(),
             _ => format!(
                 "<{}>",
-                list(parts.iter().map(|part| self.constant(module.types.lane_type(ty), part)))
+                list(parts.iter().map(|part| self.constant(module.types.component_type(ty), part)))
             ),
         }
     }

@@ -199,7 +199,7 @@ impl<'m> Writer<'m> {
             Op::Builtin => {
                 use Builtin::*;
                 matches!(
-                    Builtin::ALL[operation.immediates[0] as usize],
+                    operation.builtin(),
                     GroupId
                         | GroupCount
                         | GroupSize

@@ -116,8 +116,10 @@ impl Writer<'_> {
 
     /// An integer's least value and the one past its greatest, unless it may have any.
     pub(super) fn range(&mut self, operation: &Operation) -> Option<(Operand, Operand)> {
-        let ((least, greatest), lane) =
-            (self.module.facts(operation.facts).range?, self.module.types.lane_type(operation.ty));
+        let ((least, greatest), lane) = (
+            self.module.facts(operation.facts).range?,
+            self.module.types.component_type(operation.ty),
+        );
         let (least, beyond) = (self.splat(lane, least), self.splat(lane, greatest.wrapping_add(1)));
         (lane.is_int() && least.text != beyond.text).then_some((least, beyond))
     }

@@ -67,7 +67,8 @@ impl Writer<'_> {
 
     /// How intrinsics name a scalar or vector type.
     pub fn suffix(&self, ty: Type) -> String {
-        let (lane, lanes) = (self.module.types.lane_type(ty), self.module.types.lanes(ty));
+        let (lane, lanes) =
+            (self.module.types.component_type(ty), self.module.types.components(ty));
         let scalar = format!("{}{}", if lane.is_float() { 'f' } else { 'i' }, lane.bits());
         if lanes == 1 { scalar } else { format!("v{lanes}{scalar}") }
     }
@@ -124,7 +125,7 @@ impl Writer<'_> {
             TypeData::Array(array) => {
                 array.stride.map_or_else(|| self.size(array.element), u64::from)
             }
-            _ => self.size(self.module.types.lane_type(sequence)),
+            _ => self.size(self.module.types.component_type(sequence)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Objects: members, elements, components, addresses, and what may be assigned.
 
-use lanec_ir::{AddressSpace, LaneList};
+use lanec_ir::{AddressSpace, ComponentList};
 use lanec_source::{Diagnostic, Span, Symbol};
 use lanec_syntax::{BinaryOp, Name, Parse};
 use smallvec::SmallVec;
@@ -106,7 +106,7 @@ impl Parser<'_> {
             let lanes = components(self.text(name.symbol), count)
                 .ok_or_else(|| self.no_field(whole, name))?;
             let ty = self.program.types.vector(number, lanes.len() as u8).within(whole);
-            return Ok(self.node(Kind::Lanes(base, LaneList::new(&lanes)), ty, span));
+            return Ok(self.node(Kind::Lanes(base, ComponentList::new(&lanes)), ty, span));
         }
         let path = self.field_path(whole, name.symbol).ok_or_else(|| self.no_field(whole, name))?;
         Ok(path.into_iter().fold(base, |base, index| {

@@ -40,7 +40,7 @@ impl Lowerer<'_, '_, '_> {
         let ty = if result.is_some() { Type::VOID } else { self.value_type(result_type) };
         let callee = self.unit.function(self.builder.module, function, false);
         self.builder.span = span;
-        self.builder.instruction(Operation::new(Op::Call, ty).with(callee.as_u32(), 0), &operands)
+        self.builder.instruction(Operation::new(Op::Call, ty).with_callee(callee), &operands)
     }
 
     /// The built-in that a program declares for itself and never defines.

@@ -144,7 +144,7 @@ fn serialize(
                 let offset = match &types[ty] {
                     TypeData::Struct(fields) => fields.members[index as usize].offset,
                     TypeData::Array(array) => array.stride? * index,
-                    _ => types.lane_type(ty).bits() / 8 * index,
+                    _ => types.component_type(ty).bits() / 8 * index,
                 };
                 serialize(types, types.part(ty, index)?, part, &mut bytes[offset as usize..])?;
             }

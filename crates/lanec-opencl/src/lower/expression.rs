@@ -60,7 +60,7 @@ impl Lowerer<'_, '_, '_> {
             }
             Kind::Splat(operand) => {
                 let (lane, ty) = (self.value(operand), self.value_type(ty));
-                self.builder.splat(lane, self.builder.module.types.lanes(ty))
+                self.builder.splat(lane, self.builder.module.types.components(ty))
             }
             Kind::Reinterpret(operand) => {
                 let (value, ty) = (self.value(operand), self.value_type(ty));

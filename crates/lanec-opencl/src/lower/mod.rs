@@ -74,9 +74,8 @@ pub(crate) fn lower(
     options: &Options,
     kernel: Option<&str>,
 ) -> Module {
-    let mut module = Module::default();
-    (module.address_bits, module.opencl_version) =
-        (Some(options.address_bits), Some(options.version));
+    let mut module = Module::with_addresses(options.address_bits);
+    module.opencl_version = Some(options.version);
     let defined = || program.functions.iter().filter(|(_, function)| function.definition.is_some());
     let is_library = options.is_library || !defined().any(|(_, function)| function.is_kernel);
     let (types, globals, functions, pending_functions, pending_globals) = Default::default();

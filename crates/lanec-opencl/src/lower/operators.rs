@@ -23,7 +23,7 @@ impl Lowerer<'_, '_, '_> {
     pub(super) fn is_nonzero(&mut self, value: Value) -> Value {
         let ty = self.builder.type_of(value);
         let (zero, is_float) =
-            (self.builder.zero(ty), self.builder.module.types.lane_type(ty).is_float());
+            (self.builder.zero(ty), self.builder.module.types.component_type(ty).is_float());
         self.builder.compare(if is_float { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
     }
 
@@ -71,9 +71,9 @@ impl Lowerer<'_, '_, '_> {
     /// Three lanes take the room of four.
     pub(super) fn reinterpret(&mut self, mut value: Value, ty: Type) -> Value {
         let (from, types) = (self.builder.function[value].ty, &mut self.builder.module.types);
-        let (from_lanes, to_lanes) = (types.lanes(from), types.lanes(ty));
+        let (from_lanes, to_lanes) = (types.components(from), types.components(ty));
         let padded = if to_lanes == 3 && from_lanes != 3 {
-            types.vector(types.lane_type(ty), 4)
+            types.vector(types.component_type(ty), 4)
         } else {
             ty
         };

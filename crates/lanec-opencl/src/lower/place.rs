@@ -1,6 +1,6 @@
 //! Where objects are, and reading and writing them.
 
-use lanec_ir::{AddressSpace, Facts, Flags, LaneList, Op, Operation, Type, Value, Variable};
+use lanec_ir::{AddressSpace, ComponentList, Facts, Flags, Op, Operation, Type, Value, Variable};
 
 use super::Lowerer;
 use crate::program::{Initializer, Kind, Node, NodeId, Storage, VariableId};
@@ -34,7 +34,7 @@ pub(super) enum Place {
     Value(Value),
     Memory(Memory),
     /// Lanes of a vector of a type.
-    Lanes(Box<Place>, Ty, LaneList),
+    Lanes(Box<Place>, Ty, ComponentList),
     /// The lane at a run-time index.
     Lane(Box<Place>, Ty, Value),
 }
@@ -72,7 +72,7 @@ impl Lowerer<'_, '_, '_> {
                     let picks: [u8; 16] = std::array::from_fn(|position| {
                         outer.get(lanes.get(position as u32).into())
                     });
-                    Place::Lanes(vector, whole, LaneList::new(&picks))
+                    Place::Lanes(vector, whole, ComponentList::new(&picks))
                 }
                 vector => Place::Lanes(vector.into(), self.program[base].ty, lanes),
             },
@@ -113,7 +113,9 @@ impl Lowerer<'_, '_, '_> {
             (self.memory_type(ty), self.builder.module.types.pointer(AddressSpace::Function));
         Memory::new(
             self.builder.instruction(
-                Operation::new(Op::Local, pointer).with(held.as_u32(), alignment),
+                Operation::new(Op::Local, pointer)
+                    .with_accessed_type(held)
+                    .with_local_alignment(alignment),
                 &[],
             ),
             alignment,
@@ -263,7 +265,7 @@ impl Lowerer<'_, '_, '_> {
             }
             Place::Lane(ref vector, whole, index) => {
                 let (vector, lane) = (self.read(vector, whole), self.value_type(ty));
-                self.builder.emit(Op::ExtractLane, lane, &[vector, index])
+                self.builder.emit(Op::ExtractComponent, lane, &[vector, index])
             }
         }
     }
@@ -283,14 +285,14 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.instruction(store, &[memory.address, value]);
             }
             Place::Lanes(ref vector, whole, lanes) => {
-                let lane_type = Ty {
+                let component_type = Ty {
                     id: scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id,
                     ..ty
                 };
                 for (part, position) in self.builder.parts(value).into_iter().zip(0..) {
                     if lanes.get(position) < self.lane_count(whole) {
                         let index = self.builder.i32(lanes.get(position).into());
-                        self.write_lane(vector, whole, index, lane_type, part);
+                        self.write_lane(vector, whole, index, component_type, part);
                     }
                 }
             }
@@ -307,14 +309,14 @@ impl Lowerer<'_, '_, '_> {
         }
         let old = self.read(vector, whole);
         let new =
-            self.builder.emit(Op::InsertLane, self.builder.type_of(old), &[old, value, index]);
+            self.builder.emit(Op::InsertComponent, self.builder.type_of(old), &[old, value, index]);
         self.write(vector, whole, new);
     }
 
     /// Stores an aggregate that is a value of the IR.
     pub(super) fn store_whole(&mut self, memory: Memory, value: Value) {
         self.builder.instruction(
-            Operation::new(Op::Store, Type::VOID).with(memory.alignment, 0),
+            Operation::new(Op::Store, Type::VOID).with_alignment(memory.alignment),
             &[memory.address, value],
         );
     }

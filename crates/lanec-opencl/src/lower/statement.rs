@@ -156,8 +156,9 @@ impl Lowerer<'_, '_, '_> {
         };
         let first_string = self.builder.module.strings.len() as u32;
         self.builder.module.strings.extend([assembly.text.clone(), assembly.constraints.clone()]);
-        let mut operation =
-            Operation::new(Op::InlineAssembly, ty).with(first_string, first_string + 1);
+        let mut operation = Operation::new(Op::InlineAssembly, ty)
+            .with_text(first_string)
+            .with_constraints(first_string + 1);
         operation.flags.set(Flags::VOLATILE, assembly.is_volatile);
         self.builder.span = assembly.span;
         let result = self.builder.instruction(operation, &inputs);

@@ -1,4 +1,5 @@
-//! Which locals unrolling could free from memory: those whose every index follows from the counters of loops.
+//! Which locals unrolling could free from memory: those whose every index follows from the counters
+//! of loops.
 //!
 //! This is a guess, so use it only to decide what pays.
 
@@ -12,7 +13,8 @@ use super::value_table;
 
 /// Whether each local has an index that no unrolling makes a constant.
 pub(crate) fn pinned_locals(function: &Function, outline: &Outline) -> SecondaryMap<Value, bool> {
-    // The first round assumes that every loop is counted, and finds those that then have a countable way out.
+    // The first round assumes that every loop is counted, and finds those that then have a
+    // countable way out.
     let counted_loops = Counters::new(function, outline, &|_| true).counted_loops();
     let counters = Counters::new(function, outline, &|construct| counted_loops[construct]);
     let mut is_pinned = SecondaryMap::new();

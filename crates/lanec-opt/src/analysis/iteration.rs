@@ -45,7 +45,8 @@ impl<'a> Iteration<'a> {
         }
     }
 
-    /// How many times the body is entered, if that is certain to be at most `limit`. Lowers `limit` by the work done.
+    /// How many times the body is entered, if that is certain to be at most `limit`. Lowers `limit`
+    /// by the work done.
     pub(crate) fn count(mut self, limit: &mut usize) -> Option<usize> {
         let mut tests = Vec::new();
         self.find_tests(self.function[self.construct].regions[0], &mut tests);

@@ -1,7 +1,8 @@
 //! Which accesses may touch the same bytes.
 //!
-//! Distinct variables never overlap, and neither do distinct spaces. Any two writable buffers or images may be the same
-//! memory, as may any two addresses that the program is given, unless both are `NO_ALIAS`.
+//! Distinct variables never overlap, and neither do distinct spaces. Any two writable buffers or
+//! images may be the same memory, as may any two addresses that the program is given, unless both
+//! are `NO_ALIAS`.
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
@@ -10,7 +11,6 @@ use lanec_ir::{
 };
 use lanec_ir::{Type, TypeData, Types, Value};
 
-use super::layout::Layout;
 use super::pointers::{LONGEST_CHAIN, is_step, root};
 
 bitflags::bitflags! {
@@ -135,7 +135,7 @@ impl Sharing {
             Op::Resource => {
                 matches!(&module.globals[operation.global()].kind, GlobalKind::Resource(it) if it.is_coherent)
             }
-            Op::HeapResource => operation.immediates[0] == 1,
+            Op::HeapResource => operation.is_coherent(),
             _ => true,
         };
         if is_coherent { Sharing::Coherent } else { Sharing::Ordinary }
@@ -155,14 +155,8 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub(crate) fn new(
-        layout: &Layout,
-        types: &Types,
-        function: &Function,
-        pointer: Value,
-        ty: Type,
-    ) -> Location {
-        let (pointer, mut offset) = without_constant_steps(layout, types, function, pointer);
+    pub(crate) fn new(types: &Types, function: &Function, pointer: Value, ty: Type) -> Location {
+        let (pointer, mut offset) = without_constant_steps(types, function, pointer);
         let mut base = (pointer, None);
         if let (Op::ByteAddress, &[buffer, address]) =
             (function[pointer].op, function.operands(pointer))
@@ -183,13 +177,7 @@ impl Location {
         let is_object = matches!(function[root].op, Op::Local | Op::Address)
             || function[root].flags.contains(Flags::NO_ALIAS);
         let memory = Memory::behind(types, function[root].ty);
-        Location {
-            memory,
-            object: is_object.then_some(root),
-            base,
-            offset,
-            size: layout.size(types, ty),
-        }
+        Location { memory, object: is_object.then_some(root), base, offset, size: types.size(ty) }
     }
 
     pub(crate) fn starts_with(&self, other: &Location) -> bool {
@@ -208,7 +196,6 @@ impl Location {
 
 /// An earlier pointer, and how many bytes past it this one points.
 pub(crate) fn without_constant_steps(
-    layout: &Layout,
     types: &Types,
     function: &Function,
     mut pointer: Value,
@@ -216,7 +203,7 @@ pub(crate) fn without_constant_steps(
     let mut offset = 0;
     for _ in 0..LONGEST_CHAIN {
         let Some(bytes) =
-            is_step(function[pointer].op).then(|| layout.step(types, function, pointer)).flatten()
+            is_step(function[pointer].op).then(|| types.constant_step(function, pointer)).flatten()
         else {
             break;
         };

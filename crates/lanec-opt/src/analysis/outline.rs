@@ -61,7 +61,8 @@ struct ValueEntry {
 }
 
 pub(crate) struct Outline {
-    /// Instructions, and the parameters of constructs. Results follow the regions of their construct.
+    /// Instructions, and the parameters of constructs. Results follow the regions of their
+    /// construct.
     pub(crate) order: Vec<Value>,
     values: SecondaryMap<Value, ValueEntry>,
     constructs: SecondaryMap<Construct, ConstructEntry>,

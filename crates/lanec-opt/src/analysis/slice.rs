@@ -1,5 +1,5 @@
-//! Everything that some values depend on: their operands, what jumps hand to them, the branches that decide whether
-//! they run, and the stores to the variables that they read.
+//! Everything that some values depend on: their operands, what jumps hand to them, the branches
+//! that decide whether they run, and the stores to the variables that they read.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;

@@ -8,7 +8,8 @@ use crate::lower_overruns::index_out_of_range;
 pub(crate) struct Survey {
     ops: [bool; Op::ALL.len()],
     pub(crate) merges_aggregates: bool,
-    /// A handle, or a pointer into a resource, may come from elsewhere than straight from the resource.
+    /// A handle, or a pointer into a resource, may come from elsewhere than straight from the
+    /// resource.
     pub(crate) chooses_handles: bool,
     pub(crate) merges_handles: bool,
     pub(crate) asks_for_unrolling: bool,
@@ -49,7 +50,7 @@ impl Survey {
                     survey.asks_for_unrolling |=
                         matches!(operation.hint(), Hint::Unroll | Hint::UnrollBy(_))
                 }
-                Op::Element | Op::ExtractLane | Op::InsertLane => {
+                Op::Element | Op::ExtractComponent | Op::InsertComponent => {
                     survey.has_index_out_of_range |=
                         index_out_of_range(types, function, value).is_some()
                 }

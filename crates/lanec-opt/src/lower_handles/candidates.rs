@@ -1,15 +1,16 @@
 //! Finds the resources that each chosen handle may name, and whether lanes may choose differently.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{AddressSpace, Builtin, Flags, Function, Op, Traits, Types, Value, Values};
+use lanec_ir::{Flags, Function, Op, Scope, Types, Value, Values};
 use lanec_source::Diagnostic;
 
+use crate::analysis::divergence::Divergence;
 use crate::analysis::outline::{Outline, Point};
 use crate::analysis::pointers::is_into_resource;
-use crate::analysis::slice::backward_slice;
 
 pub(super) struct Candidates {
-    /// For each handle that is or feeds a choice, one instruction for each resource or other handle that it may name.
+    /// For each handle that is or feeds a choice, one instruction for each resource or other handle
+    /// that it may name.
     pub(super) of: SecondaryMap<Value, Values>,
     /// The number that stands for a candidate at run time.
     pub(super) tags: SecondaryMap<Value, u32>,
@@ -82,10 +83,9 @@ impl Candidates {
         if choices.is_empty() {
             return Ok(None);
         }
-        let decides =
-            backward_slice(function, &outline, |value| is_choice(value) && is_handle(value));
-        found.may_diverge =
-            outline.order.iter().any(|&value| decides[value] && may_differ(types, function, value));
+        // A descriptor's index must be the same in all of a draw or a group, not only in a wave.
+        let divergence = Divergence::new(types, function, Scope::Workgroup, true);
+        found.may_diverge = choices.iter().any(|&choice| divergence.is_divergent(choice));
         Ok(Some(found))
     }
 
@@ -166,7 +166,8 @@ impl Candidates {
     }
 }
 
-/// Whether a handle is a ray query, or a kernel's parameter or constant sampler, none of which an index can name.
+/// Whether a handle is a ray query, or a kernel's parameter or constant sampler, none of which an
+/// index can name.
 pub(super) fn is_fixed(function: &Function, value: Value) -> bool {
     match function[value].op {
         Op::RayQueryNew => true,
@@ -175,27 +176,5 @@ pub(super) fn is_fixed(function: &Function, value: Value) -> bool {
             function.operands(value).iter().all(|&operand| function[operand].op.is_constant())
         }
         _ => false,
-    }
-}
-
-/// Whether lanes that agree on an instruction's operands may disagree on its result.
-fn may_differ(types: &Types, function: &Function, value: Value) -> bool {
-    let operation = &function[value];
-    match operation.op {
-        _ if operation.flags.contains(Flags::UNIFORM) => false,
-        Op::Builtin => {
-            let shared =
-                [Builtin::GroupId, Builtin::GroupCount, Builtin::GroupSize, Builtin::LaneCount];
-            !shared.iter().any(|&builtin| builtin as u32 == operation.immediates[0])
-        }
-        Op::Load => match types.space(function[function.operands(value)[0]].ty) {
-            Some(AddressSpace::Uniform | AddressSpace::PushConstant) => false,
-            Some(AddressSpace::Storage | AddressSpace::Private) => {
-                !operation.flags.contains(Flags::INVARIANT)
-            }
-            _ => true,
-        },
-        Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => true,
-        op => op.has(Traits::READS | Traits::CONVERGENT),
     }
 }

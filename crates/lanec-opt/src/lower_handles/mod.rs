@@ -1,4 +1,5 @@
-//! Removes handles from merges and selects, so that every use leads straight back to a resource or a parameter.
+//! Removes handles from merges and selects, so that every use leads straight back to a resource or
+//! a parameter.
 //!
 //! ```text
 //! %h = if %c { exit @a[%i] } { exit @b }       %tag, %index = if %c { exit 0, %i } { exit 1, undefined }
@@ -6,8 +7,8 @@
 //!                                                               default { exit load @b[%n] }
 //! ```
 //!
-//! A handle becomes a pair of a tag and an index, and is made again at each use. One candidate needs no switch.
-//! The pairs are aggregates, which the passes that follow take apart.
+//! A handle becomes a pair of a tag and an index, and is made again at each use. One candidate
+//! needs no switch. The pairs are aggregates, which the passes that follow take apart.
 
 mod candidates;
 
@@ -29,7 +30,7 @@ const MOST_COMBINATIONS: usize = 4096;
 pub(crate) fn lower_handles(module: &mut Module, id: FunctionId) -> Result<bool, Box<Diagnostic>> {
     let candidates = match Candidates::new(&module.types, &module.functions[id]) {
         Ok(Some(candidates)) => candidates,
-        Err(error) if module.address_bits.is_none() => return Err(error),
+        Err(error) if module.has_logical_pointers() => return Err(error),
         // A kernel may also keep a handle in memory. Its writer refuses any merge that is left.
         _ => return Ok(false),
     };
@@ -46,7 +47,8 @@ struct Lowering {
     pair: Type,
     /// For a pointer that is made again at each use, the handle that it comes from.
     chosen_behind: SecondaryMap<Value, Option<Value>>,
-    /// The copies of the candidates that cannot be made again, made first so that every use sees them.
+    /// The copies of the candidates that cannot be made again, made first so that every use sees
+    /// them.
     fixed: SecondaryMap<Value, Option<Value>>,
     has_begun: bool,
     error: Option<Diagnostic>,
@@ -185,8 +187,8 @@ impl Lowering {
         let coordinate = copier.get(builder, coordinate);
         let coordinate = builder.shorten(coordinate, image.axes());
         Derivatives::Gradients([DerivativeKind::X, DerivativeKind::Y].map(|kind| {
-            let derivative =
-                Operation::new(Op::Derivative, builder.type_of(coordinate)).with(kind as u32, 0);
+            let derivative = Operation::new(Op::Derivative, builder.type_of(coordinate))
+                .with_derivative_kind(kind);
             let gradient = builder.instruction(derivative, &[coordinate]);
             let Some(bias) = operands.bias.map(|bias| copier.get(builder, bias)) else {
                 return gradient;

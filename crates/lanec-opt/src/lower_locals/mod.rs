@@ -7,7 +7,8 @@
 //! store %s.1[%i], %bits                       store %array[%i], %bits
 //! ```
 //!
-//! Pieces follow the bytes that are accessed, not the declared type, so unions and casts of pointers are no obstacle.
+//! Pieces follow the bytes that are accessed, not the declared type, so unions and casts of
+//! pointers are no obstacle.
 
 mod plan;
 
@@ -16,12 +17,12 @@ use lanec_ir::{
     Variable,
 };
 
-use self::plan::{Place, Plan};
-use crate::analysis::layout::Layout;
+use self::plan::{LocalAddress, Plan};
 
-/// Gives whether anything changed. If so, more may be possible: a promoted local may have held another's address.
-pub(crate) fn lower_locals(module: &mut Module, id: FunctionId, layout: &Layout) -> bool {
-    let Some(plan) = Plan::new(module, &module.functions[id], layout) else { return false };
+/// Gives whether anything changed. If so, more may be possible: a promoted local may have held
+/// another's address.
+pub(crate) fn lower_locals(module: &mut Module, id: FunctionId) -> bool {
+    let Some(plan) = Plan::new(module, &module.functions[id]) else { return false };
     let mut promotion = Promotion {
         cells: vec![None; plan.cell_count],
         homes: vec![None; plan.pieces.len()],
@@ -31,15 +32,15 @@ pub(crate) fn lower_locals(module: &mut Module, id: FunctionId, layout: &Layout)
     true
 }
 
-struct Promotion<'l> {
-    plan: Plan<'l>,
+struct Promotion {
+    plan: Plan,
     /// Each is declared when the copy reaches its local.
     cells: Vec<Option<Variable>>,
     /// The new local of each piece that stays in memory.
     homes: Vec<Option<Value>>,
 }
 
-impl Rewrite for Promotion<'_> {
+impl Rewrite for Promotion {
     fn instruction(
         &mut self,
         copier: &mut Copier,
@@ -85,8 +86,8 @@ impl Rewrite for Promotion<'_> {
     }
 }
 
-impl Promotion<'_> {
-    fn declare(&mut self, builder: &mut Builder, start: Place, flags: Flags) {
+impl Promotion {
+    fn declare(&mut self, builder: &mut Builder, start: LocalAddress, flags: Flags) {
         for index in self.plan.pieces_in(start..start.plus(i32::MAX.into())) {
             let piece = &self.plan.pieces[index];
             if piece.cells.is_empty() {
@@ -105,16 +106,15 @@ impl Promotion<'_> {
         }
     }
 
-    fn piece_at(&self, place: Place) -> Option<usize> {
+    fn piece_at(&self, place: LocalAddress) -> Option<usize> {
         self.plan.pieces_in(place..place.plus(1)).next()
     }
 
     /// The address of a value that lies wholly in a piece that stays in memory.
-    fn address(&self, builder: &mut Builder, place: Place, ty: Type) -> Option<Value> {
+    fn address(&self, builder: &mut Builder, place: LocalAddress, ty: Type) -> Option<Value> {
         let index = self.piece_at(place)?;
         let (home, piece) = (self.homes[index]?, &self.plan.pieces[index]);
-        let path = self.plan.layout.path(
-            &builder.module.types,
+        let path = builder.module.types.path_to(
             piece.ty,
             (place.offset - piece.start.offset).into(),
             ty,
@@ -129,31 +129,31 @@ impl Promotion<'_> {
     fn cells_of(
         &self,
         builder: &Builder,
-        place: Place,
+        place: LocalAddress,
         ty: Type,
     ) -> (&[Option<Variable>], Type, usize) {
         let piece = &self.plan.pieces[self.piece_at(place).expect("each access has its piece")];
-        let size = |ty| self.plan.layout.size(&builder.module.types, ty) as usize;
+        let size = |ty| builder.module.types.size(ty) as usize;
         let first =
             piece.cells.start + (place.offset - piece.start.offset) as usize / size(piece.ty);
         (&self.cells[first..first + size(ty) / size(piece.ty)], piece.ty, size(piece.ty))
     }
 
     /// How many parts a value is accessed in, unless it is accessed whole.
-    fn split_count(&self, builder: &Builder, place: Place, ty: Type) -> Option<u32> {
+    fn split_count(&self, builder: &Builder, place: LocalAddress, ty: Type) -> Option<u32> {
         let types = &builder.module.types;
         types
             .part_count(ty)
             .filter(|_| types.is_aggregate(ty) || self.cells_of(builder, place, ty).0.len() > 1)
     }
 
-    fn load(&self, builder: &mut Builder, place: Place, ty: Type) -> Value {
+    fn load(&self, builder: &mut Builder, place: LocalAddress, ty: Type) -> Value {
         if let Some(address) = self.address(builder, place, ty) {
             return builder.load(address, ty, Flags::empty());
         }
         if let Some(count) = self.split_count(builder, place, ty) {
             let parts = (0..count).map(|index| {
-                let (offset, part) = self.plan.layout.part(&builder.module.types, ty, index);
+                let (offset, part) = builder.module.types.placed_part(ty, index);
                 self.load(builder, place.plus(offset), part)
             });
             let parts: Values = parts.collect();
@@ -170,14 +170,14 @@ impl Promotion<'_> {
         reinterpret(builder, whole, ty)
     }
 
-    fn store(&self, builder: &mut Builder, place: Place, value: Value) {
+    fn store(&self, builder: &mut Builder, place: LocalAddress, value: Value) {
         let ty = builder.type_of(value);
         if let Some(address) = self.address(builder, place, ty) {
             return builder.store(address, value);
         }
         if let Some(count) = self.split_count(builder, place, ty) {
             for index in 0..count {
-                let (offset, _) = self.plan.layout.part(&builder.module.types, ty, index);
+                let (offset, _) = builder.module.types.placed_part(ty, index);
                 let part = builder.extract(value, index);
                 self.store(builder, place.plus(offset), part);
             }
@@ -209,7 +209,7 @@ fn reinterpret(builder: &mut Builder, mut value: Value, ty: Type) -> Value {
     if builder.function[value].op == Op::Undefined {
         return builder.undefined(ty);
     }
-    let address = integer(builder.module.address_bits.unwrap_or(64) as usize / 8);
+    let address = integer(builder.module.address_bits() as usize / 8);
     if builder.module.types.space(builder.type_of(value)).is_some() {
         value = builder.emit(Op::PointerToInt, address, &[value]);
     }

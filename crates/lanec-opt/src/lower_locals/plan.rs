@@ -1,11 +1,11 @@
-//! Finds the locals whose every access is known, and cuts each into the pieces that its accesses keep apart.
+//! Finds the locals whose every access is known, and cuts each into the pieces that its accesses
+//! keep apart.
 
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{Construct, Flags, Function, Module, Op, Region, Traits, Type, Value};
 
-use crate::analysis::layout::Layout;
 use crate::analysis::pointers::is_step;
 use crate::analysis::value_table;
 
@@ -14,14 +14,14 @@ const MOST_LEAVES: i64 = 1024;
 
 /// A constant offset in a local, which is named by its number in the function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct LocalAddress {
     pub(super) local: u32,
     pub(super) offset: i32,
 }
 
-impl Place {
-    pub(super) fn plus(self, bytes: i64) -> Place {
-        Place {
+impl LocalAddress {
+    pub(super) fn plus(self, bytes: i64) -> LocalAddress {
+        LocalAddress {
             offset: (i64::from(self.offset) + bytes).clamp(i32::MIN.into(), i32::MAX.into()) as i32,
             ..self
         }
@@ -30,62 +30,53 @@ impl Place {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Access {
-    start: Place,
-    end: Place,
+    start: LocalAddress,
+    end: LocalAddress,
     ty: Type,
     /// An array that is indexed at run time, not a load or store.
     is_indexed: bool,
 }
 
 pub(super) struct Piece {
-    pub(super) start: Place,
-    pub(super) end: Place,
+    pub(super) start: LocalAddress,
+    pub(super) end: LocalAddress,
     /// The type of each cell, or of the smaller local that the piece becomes.
     pub(super) ty: Type,
     /// The variables that hold its bytes, in equal shares. Empty if it stays in memory.
     pub(super) cells: Range<usize>,
 }
 
-pub(super) struct Plan<'l> {
-    pub(super) layout: &'l Layout,
-    places: SecondaryMap<Value, Option<Place>>,
+pub(super) struct Plan {
+    places: SecondaryMap<Value, Option<LocalAddress>>,
     /// For each local, its type, or `None` if it stays as it is.
     locals: Vec<Option<Type>>,
     /// Sorted, and without overlaps.
     pub(super) pieces: Vec<Piece>,
     pub(super) cell_count: usize,
     accesses: Vec<Access>,
-    pub(super) stores: Vec<Range<Place>>,
+    pub(super) stores: Vec<Range<LocalAddress>>,
     pub(super) stores_in_loop: SecondaryMap<Construct, Range<usize>>,
 }
 
-impl<'l> Plan<'l> {
+impl Plan {
     /// `None` if no local can be taken apart.
-    pub(super) fn new(module: &Module, function: &Function, layout: &'l Layout) -> Option<Self> {
+    pub(super) fn new(module: &Module, function: &Function) -> Option<Self> {
         let places = value_table(function);
         let (locals, pieces, accesses, stores, stores_in_loop) = Default::default();
-        let mut plan = Plan {
-            layout,
-            places,
-            locals,
-            pieces,
-            cell_count: 0,
-            accesses,
-            stores,
-            stores_in_loop,
-        };
+        let mut plan =
+            Plan { places, locals, pieces, cell_count: 0, accesses, stores, stores_in_loop };
         plan.region(module, function, Region::BODY);
         plan.cut(module);
         plan.locals.iter().any(Option::is_some).then_some(plan)
     }
 
     /// Where a pointer points, if that is into a local that is taken apart.
-    pub(super) fn place(&self, pointer: Value) -> Option<Place> {
+    pub(super) fn place(&self, pointer: Value) -> Option<LocalAddress> {
         self.places[pointer].filter(|place| self.locals[place.local as usize].is_some())
     }
 
     /// The indices of the pieces that overlap a range.
-    pub(super) fn pieces_in(&self, range: Range<Place>) -> Range<usize> {
+    pub(super) fn pieces_in(&self, range: Range<LocalAddress>) -> Range<usize> {
         let first = self.pieces.partition_point(|piece| piece.end <= range.start);
         first
             ..first
@@ -98,7 +89,7 @@ impl<'l> Plan<'l> {
                 (&function[instruction], function.operands(instruction));
             if operation.op == Op::Local {
                 self.places[instruction] =
-                    Some(Place { local: self.locals.len() as u32, offset: 0 });
+                    Some(LocalAddress { local: self.locals.len() as u32, offset: 0 });
                 self.locals.push(Some(operation.accessed_type()));
             } else if let Some(place) = operands.first().and_then(|&pointer| self.place(pointer))
                 && self.follow(module, function, instruction, place)
@@ -123,17 +114,18 @@ impl<'l> Plan<'l> {
         }
     }
 
-    /// Records what an instruction does with its first operand. Gives false if that pins the local to memory.
+    /// Records what an instruction does with its first operand. Gives false if that pins the local
+    /// to memory.
     fn follow(
         &mut self,
         module: &Module,
         function: &Function,
         instruction: Value,
-        start: Place,
+        start: LocalAddress,
     ) -> bool {
         let (types, operation) = (&module.types, &function[instruction]);
         if is_step(operation.op)
-            && let Some(bytes) = self.layout.step(types, function, instruction)
+            && let Some(bytes) = types.constant_step(function, instruction)
         {
             self.places[instruction] = Some(start.plus(bytes));
             return start.offset.unsigned_abs() < 1 << 30;
@@ -143,28 +135,22 @@ impl<'l> Plan<'l> {
             Op::Load => operation.ty,
             Op::Store => function[function.operands(instruction)[1]].ty,
             // Where pointers are addresses, an index may lead out of its array.
-            Op::Element if module.address_bits.is_none() => operation.accessed_type(),
+            Op::Element if module.has_logical_pointers() => operation.accessed_type(),
             _ => return false,
         };
-        let (end, is_indexed) =
-            (start.plus(self.layout.size(types, ty)), operation.op == Op::Element);
+        let (end, is_indexed) = (start.plus(types.size(ty)), operation.op == Op::Element);
         let whole = self.locals[start.local as usize].expect("the local is still a candidate");
         self.accesses.push(Access { start, end, ty, is_indexed });
         if operation.op == Op::Store {
             self.stores.push(start..end);
         }
-        let size = self.layout.padded_size(types, whole);
+        let size = types.padded_size(whole);
         let is_inside = size < 1 << 30 && start.offset >= 0 && i64::from(end.offset) <= size;
-        is_inside
-            && if is_indexed {
-                ty != whole
-            } else {
-                self.layout.leaf_count(types, ty) <= MOST_LEAVES
-            }
+        is_inside && if is_indexed { ty != whole } else { types.leaf_count(ty) <= MOST_LEAVES }
     }
 
     fn cut(&mut self, module: &Module) {
-        let (types, layout) = (&module.types, self.layout);
+        let types = &module.types;
         let key = |access: &Access| {
             (access.start, std::cmp::Reverse(access.end), !access.is_indexed, access.ty)
         };
@@ -177,11 +163,11 @@ impl<'l> Plan<'l> {
                 leaves.push(access);
                 continue;
             }
-            layout.leaves(types, access.ty, 0, &mut |offset, ty| {
+            types.visit_leaves(access.ty, 0, &mut |offset, ty| {
                 let start = access.start.plus(offset);
                 leaves.push(Access {
                     start,
-                    end: start.plus(layout.size(types, ty)),
+                    end: start.plus(types.size(ty)),
                     ty,
                     is_indexed: false,
                 });
@@ -208,33 +194,41 @@ impl<'l> Plan<'l> {
     }
 
     /// The type and the number of the cells that serve a run of overlapping accesses.
-    fn shape(&self, module: &Module, accesses: &[Access], end: Place) -> Option<(Type, usize)> {
+    fn shape(
+        &self,
+        module: &Module,
+        accesses: &[Access],
+        end: LocalAddress,
+    ) -> Option<(Type, usize)> {
         let (types, first) = (&module.types, accesses[0]);
-        let distance = |place: Place| i64::from(place.offset - first.start.offset);
+        let distance = |place: LocalAddress| i64::from(place.offset - first.start.offset);
         if accesses.iter().any(|access| access.is_indexed) {
-            let is_part = |part: &Access| {
-                self.layout.path(types, first.ty, distance(part.start), part.ty).is_some()
-            };
+            let is_part =
+                |part: &Access| types.path_to(first.ty, distance(part.start), part.ty).is_some();
             let is_smaller = self.locals[first.start.local as usize] != Some(first.ty);
             return (is_smaller && accesses.iter().all(is_part)).then_some((first.ty, 0));
         }
-        let lane_types = || accesses.iter().map(|access| types.lane_type(access.ty));
-        let has_bits =
-            |ty: Type| ty.bits() >= 8 || module.address_bits.is_some() && types.space(ty).is_some();
-        if lane_types().any(|ty| ty != types.lane_type(first.ty)) && !lane_types().all(has_bits) {
+        let component_types = || accesses.iter().map(|access| types.component_type(access.ty));
+        let has_bits = |ty: Type| {
+            ty.bits() >= 8 || !module.has_logical_pointers() && types.space(ty).is_some()
+        };
+        if component_types().any(|ty| ty != types.component_type(first.ty))
+            && !component_types().all(has_bits)
+        {
             return None;
         }
         if accesses.iter().all(|access| (access.start, access.end) == (first.start, end)) {
             return Some((first.ty, 1));
         }
-        let sizes = lane_types().map(|ty| self.layout.size(types, ty));
+        let sizes = component_types().map(|ty| types.size(ty));
         let boundaries = sizes
             .chain(accesses.iter().map(|access| distance(access.start)))
             .fold(0, |all, each| all | each);
         let cell_size = 1 << boundaries.trailing_zeros();
-        let ty = lane_types().find(|&ty| self.layout.size(types, ty) == cell_size);
-        let ty =
-            ty.or_else(|| Type::int(8 * cell_size as u32).filter(|_| lane_types().all(has_bits)))?;
+        let ty = component_types().find(|&ty| types.size(ty) == cell_size);
+        let ty = ty.or_else(|| {
+            Type::int(8 * cell_size as u32).filter(|_| component_types().all(has_bits))
+        })?;
         Some((ty, (distance(end) / cell_size) as usize))
     }
 }

@@ -12,10 +12,11 @@ use lanec_ir::{Type, Types, Value, Values};
 use super::shared_loads::{SharedLoads, always_readable_root};
 use super::{Improvement, combine, made_by};
 
-/// What the two arms of a branch and its selects may cost together, where a plain instruction costs 4.
+/// What the two arms of a branch and its selects may cost together, where a plain instruction costs
+/// 4.
 const WORTH_A_BRANCH: u32 = 28;
 
-impl Improvement<'_> {
+impl Improvement {
     pub(super) fn control(
         &mut self,
         copier: &mut Copier,
@@ -23,7 +24,7 @@ impl Improvement<'_> {
         instruction: Value,
     ) -> Option<Value> {
         let (source, operation) = (copier.source, copier.source[instruction]);
-        let construct = operation.construct();
+        let construct = operation.op.has(Traits::CONSTRUCT).then(|| operation.construct())?;
         let results = match operation.op {
             Op::If => self.branch(copier, builder, instruction)?,
             Op::Switch if source[construct].regions.len() == 1 => {
@@ -88,7 +89,7 @@ impl Improvement<'_> {
                 self.is_speculating = was_speculating;
                 let select = |(yes, no)| {
                     let ty = builder.type_of(yes);
-                    let conditions = builder.splat(condition, builder.module.types.lanes(ty));
+                    let conditions = builder.splat(condition, builder.module.types.components(ty));
                     combine(builder, Operation::new(Op::Select, ty), &[conditions, yes, no])
                 };
                 yes.into_iter().zip(no).map(select).collect()
@@ -126,8 +127,8 @@ fn spend_on_flattening(
 ) -> Option<()> {
     let (types, construct) = (&builder.module.types, &source[branch.construct()]);
     let can_select = |ty: Type| {
-        types.lane_type(ty).is_scalar()
-            || types.space(ty).and(builder.module.address_bits).is_some()
+        types.component_type(ty).is_scalar()
+            || types.space(ty).is_some() && !builder.module.has_logical_pointers()
     };
     if branch.hint() == Hint::Branch
         || !construct.results.iter().all(|&result| can_select(source[result].ty))

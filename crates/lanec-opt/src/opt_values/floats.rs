@@ -31,7 +31,7 @@ pub(super) fn combine_floats(
         (FloatAbs, &[value]) => (FloatAbs, &[negated(value)?][..]),
         (FloatConvert, &[value]) => {
             let [source] = made_by(builder, FloatConvert, value)?;
-            let bits = |value| builder.module.types.lane_type(builder.type_of(value)).bits();
+            let bits = |value| builder.module.types.component_type(builder.type_of(value)).bits();
             return (builder.type_of(source) == operation.ty && bits(source) < bits(value))
                 .then_some(source);
         }

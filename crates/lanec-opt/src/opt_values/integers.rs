@@ -24,13 +24,13 @@ fn made_with_constant(builder: &Builder, op: Op, value: Value) -> Option<(Value,
     Some((left, builder.function.splat_scalar(right)?))
 }
 
-fn lane_bits(builder: &Builder, ty: Type) -> u32 {
-    builder.module.types.lane_type(ty).bits()
+fn component_bits(builder: &Builder, ty: Type) -> u32 {
+    builder.module.types.component_type(ty).bits()
 }
 
-/// No lane is above this, read as unsigned.
+/// No component is above this, read as unsigned.
 fn greatest(builder: &Builder, value: Value, depth: u32) -> u64 {
-    let (function, width) = (&builder.function, lane_bits(builder, builder.type_of(value)));
+    let (function, width) = (&builder.function, component_bits(builder, builder.type_of(value)));
     if let Some(constant) = function.splat_scalar(value) {
         return constant.bits;
     }
@@ -65,8 +65,9 @@ pub(super) fn select(
     };
     let same_choice =
         |arm| made_by::<3>(builder, Select, arm).filter(|inner| inner[0] == condition);
-    // To a kernel's next compiler a broken promise is poison, which a select stops and a logical operator does not.
-    let is_shader = builder.module.address_bits.is_none();
+    // To a kernel's next compiler a broken promise is poison, which a select stops and a logical
+    // operator does not.
+    let is_shader = builder.module.has_logical_pointers();
     match (truth(yes), truth(no)) {
         _ if builder.function[yes].op == Undefined => Some(no),
         _ if builder.function[no].op == Undefined => Some(yes),
@@ -114,9 +115,11 @@ pub(super) fn unary(builder: &mut Builder, operation: &Operation, value: Value) 
         }
         (Truncate, Truncate, &[source]) => make(builder, Truncate, ty, &[source]),
         (Truncate | SignExtend, ZeroExtend | SignExtend, &[source])
-        | (ZeroExtend, ZeroExtend, &[source]) => {
-            Some(builder.resize(source, builder.module.types.lane_type(ty), inner == SignExtend))
-        }
+        | (ZeroExtend, ZeroExtend, &[source]) => Some(builder.resize(
+            source,
+            builder.module.types.component_type(ty),
+            inner == SignExtend,
+        )),
         (Abs, Abs, _) => Some(value),
         _ => None,
     }
@@ -240,7 +243,7 @@ fn with_constant(
         And if let Some([narrow]) = made_by(builder, ZeroExtend, left)
             && let Some([wide]) = made_by(builder, Truncate, narrow)
             && builder.type_of(wide) == ty
-            && bits >> lane_bits(builder, builder.type_of(narrow)) == 0 =>
+            && bits >> component_bits(builder, builder.type_of(narrow)) == 0 =>
         {
             make_with(builder, new(And), wide, bits)
         }

@@ -10,7 +10,6 @@ use lanec_ir::{
     AddressSpace, Builder, Constant, Flags, GlobalKind, Op, Operation, Traits, Type, Value,
 };
 
-use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Location, Memory, Sharing};
 use crate::analysis::pointers::root;
 
@@ -29,17 +28,13 @@ struct Content {
     is_unread: bool,
 }
 
-pub(super) struct KnownMemory<'l> {
-    layout: &'l Layout,
+#[derive(Default)]
+pub(super) struct KnownMemory {
     /// The oldest comes first.
     contents: Vec<Content>,
 }
 
-impl<'l> KnownMemory<'l> {
-    pub(super) fn new(layout: &'l Layout) -> Self {
-        KnownMemory { layout, contents: Vec::new() }
-    }
-
+impl KnownMemory {
     /// The stores so far may be read, whatever comes next.
     pub(super) fn keep_stores(&mut self) {
         self.contents.iter_mut().for_each(|content| content.is_unread = false);
@@ -88,7 +83,7 @@ impl<'l> KnownMemory<'l> {
     }
 
     fn locate(&self, builder: &Builder, pointer: Value, ty: Type) -> Location {
-        Location::new(self.layout, &builder.module.types, &builder.function, pointer, ty)
+        Location::new(&builder.module.types, &builder.function, pointer, ty)
     }
 
     fn find(&self, builder: &Builder, location: &Location, ty: Type) -> Option<&Content> {
@@ -171,10 +166,10 @@ impl<'l> KnownMemory<'l> {
             return None;
         };
         let (types, location) = (&builder.module.types, self.locate(builder, pointer, ty));
-        if location.base.0 != root || self.layout.leaf_count(types, ty) > 64 {
+        if location.base.0 != root || types.leaf_count(ty) > 64 {
             return None;
         }
-        let path = self.layout.path(types, global.ty, location.offset, ty)?;
+        let path = types.path_to(global.ty, location.offset, ty)?;
         let part = path.into_iter().try_fold(whole, |constant, (_, index)| match constant {
             Constant::Composite(parts) => parts.get(index as usize),
             Constant::Zero | Constant::Undefined => Some(constant),

@@ -1,5 +1,6 @@
-//! The one copy that improves instructions: it simplifies branches, reuses loads and combines arithmetic together, so
-//! that each sees what the others have just found. The builder adds folding and common subexpressions.
+//! The one copy that improves instructions: it simplifies branches, reuses loads and combines
+//! arithmetic together, so that each sees what the others have just found. The builder adds folding
+//! and common subexpressions.
 //!
 //! ```text
 //! store %p, %x                                store %p, %x
@@ -9,9 +10,9 @@
 
 mod branches;
 
+mod components;
 mod floats;
 mod integers;
-mod lanes;
 mod memory;
 mod shared_loads;
 mod tables;
@@ -21,25 +22,19 @@ use lanec_ir::{
     Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value,
 };
 
-use self::lanes::UsedLanes;
 use self::memory::KnownMemory;
 use self::shared_loads::SharedLoads;
 use self::tables::Tables;
-use crate::analysis::layout::Layout;
 use crate::analysis::memory::{Memory, changed_in_constructs};
 use crate::analysis::survey::Survey;
+use crate::analysis::used_components::UsedComponents;
 use crate::opt_loop_invariants::drop_promises;
 
-pub(crate) fn improve_values(
-    module: &mut Module,
-    id: FunctionId,
-    survey: &Survey,
-    layout: &Layout,
-) {
+pub(crate) fn improve_values(module: &mut Module, id: FunctionId, survey: &Survey) {
     let function = &module.functions[id];
     let mut pass = Improvement {
-        lanes: UsedLanes::new(&module.types, function),
-        memory: KnownMemory::new(layout),
+        used: UsedComponents::new(&module.types, function),
+        memory: KnownMemory::default(),
         tables: if survey.has(Op::Local) {
             Tables::new(module, function)
         } else {
@@ -51,7 +46,7 @@ pub(crate) fn improve_values(
             SecondaryMap::new()
         },
         shared_loads: if survey.has(Op::Contents) {
-            SharedLoads::new(module, function, layout)
+            SharedLoads::new(module, function)
         } else {
             SharedLoads::default()
         },
@@ -60,9 +55,9 @@ pub(crate) fn improve_values(
     lanec_ir::rewrite_function(module, id, &mut pass);
 }
 
-struct Improvement<'l> {
-    lanes: UsedLanes,
-    memory: KnownMemory<'l>,
+struct Improvement {
+    used: UsedComponents,
+    memory: KnownMemory,
     tables: Tables,
     shared_loads: SharedLoads,
     changed: SecondaryMap<Construct, Memory>,
@@ -70,7 +65,7 @@ struct Improvement<'l> {
     is_speculating: bool,
 }
 
-impl Rewrite for Improvement<'_> {
+impl Rewrite for Improvement {
     fn instruction(
         &mut self,
         copier: &mut Copier,
@@ -97,7 +92,8 @@ impl Rewrite for Improvement<'_> {
         Some(if traits.intersects(Traits::READS | Traits::WRITES) {
             self.memory.access(builder, operation, &operands)
         } else {
-            let narrowed = self.lanes.narrow(builder, instruction, operation, &operands);
+            let narrowed =
+                components::narrow(builder, self.used.mask(instruction), operation, &operands);
             narrowed.unwrap_or_else(|| combine(builder, operation, &operands))
         })
     }
@@ -106,7 +102,7 @@ impl Rewrite for Improvement<'_> {
 /// Makes an instruction, or something better that equals it.
 fn combine(builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
     let traits = operation.op.info().traits;
-    if !traits.contains(Traits::LANEWISE) {
+    if !traits.contains(Traits::COMPONENTWISE) {
         return builder.instruction(operation, operands);
     }
     if let &[left, right] = operands
@@ -120,7 +116,7 @@ fn combine(builder: &mut Builder, operation: Operation, operands: &[Value]) -> V
         [condition, yes, no] if operation.op == Op::Select => {
             integers::select(builder, condition, yes, no)
         }
-        _ if builder.module.types.lane_type(builder.type_of(operands[0])).is_float() => {
+        _ if builder.module.types.component_type(builder.type_of(operands[0])).is_float() => {
             floats::combine_floats(builder, &operation, operands)
         }
         [value] => integers::unary(builder, &operation, value),

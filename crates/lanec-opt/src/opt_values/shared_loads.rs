@@ -14,11 +14,10 @@ use lanec_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::analysis::layout::Layout;
 use crate::analysis::memory::without_constant_steps;
 
-/// The `Resource` or `Address` behind a fixed place among constants or among the stage's inputs. Whoever has that may
-/// read the place at any time.
+/// The `Resource` or `Address` behind a fixed place among constants or among the stage's inputs.
+/// Whoever has that may read the place at any time.
 pub(super) fn always_readable_root(
     types: &Types,
     function: &Function,
@@ -47,11 +46,11 @@ pub(super) struct SharedLoads {
 }
 
 impl SharedLoads {
-    pub(super) fn new(module: &Module, function: &Function, layout: &Layout) -> SharedLoads {
+    pub(super) fn new(module: &Module, function: &Function) -> SharedLoads {
         let (places, owners, is_closed, is_shared) = Default::default();
 
         let mut search =
-            Search { types: &module.types, function, layout, places, owners, is_closed, is_shared };
+            Search { types: &module.types, function, places, owners, is_closed, is_shared };
         search.region(Region::BODY);
         let mut moves: Vec<_> =
             search.places.into_values().filter(|(before, first)| before != first).collect();
@@ -83,8 +82,8 @@ impl SharedLoads {
 struct Search<'a> {
     types: &'a Types,
     function: &'a Function,
-    layout: &'a Layout,
-    /// For a buffer, an offset and a type: the instruction before which all loads so far are in sight, and the first.
+    /// For a buffer, an offset and a type: the instruction before which all loads so far are in
+    /// sight, and the first.
     places: FxHashMap<(Value, i64, Type), (Value, Value)>,
     owners: SecondaryMap<Region, Option<Value>>,
     is_closed: SecondaryMap<Region, bool>,
@@ -113,7 +112,7 @@ impl Search<'_> {
         // An input takes a register in every lane for as long as it is held.
         let root = always_readable_root(self.types, function, pointer);
         let Some(buffer) = root.filter(|&root| function[root].op == Op::Resource) else { return };
-        let offset = without_constant_steps(self.layout, self.types, function, pointer).1;
+        let offset = without_constant_steps(self.types, function, pointer).1;
         let (before, first) =
             self.places.entry((buffer, offset, function[load].ty)).or_insert((load, load));
         let region_of = |value: Value| function.instructions[value].region;

@@ -1,4 +1,5 @@
-//! Turns a shader's local arrays that only ever hold one constant into constant globals, which no invocation copies.
+//! Turns a shader's local arrays that only ever hold one constant into constant globals, which no
+//! invocation copies.
 //!
 //! ```text
 //! %weights = local<[3 x f32]>                 global @table = constant Private [0.25, 0.5, 0.25]
@@ -23,7 +24,7 @@ pub(super) struct Tables {
 impl Tables {
     pub(super) fn new(module: &Module, function: &Function) -> Tables {
         let (mut tables, mut written_otherwise) = (Tables::default(), Vec::new());
-        if module.address_bits.is_some() {
+        if !module.has_logical_pointers() {
             return tables;
         }
         function.walk(Region::BODY, &mut |user| {

@@ -1,7 +1,9 @@
-//! Each file in `files/` holds a module and, after a line `=> level N`, its functions as that level leaves them.
+//! Each file in `files/` holds a module and, after a line `=> level N`, its functions as that level
+//! leaves them.
 
 use std::path::Path;
 
+use lanec_ir::TargetDescription;
 use lanec_opt::Options;
 
 use crate::optimized_with;
@@ -15,12 +17,12 @@ fn each_file_is_optimized_as_it_says() {
         let text = std::fs::read_to_string(&path).unwrap();
         let (input, rest) = text.split_once("=> level ").unwrap();
         let settings = rest.lines().next().unwrap();
-        let options = Options {
-            level: settings[..1].parse().unwrap(),
-            keep_calls: settings.ends_with("keeping calls"),
-            keep_hints: settings.ends_with("keeping hints"),
-            ..Options::default()
+        let target = TargetDescription {
+            has_calls: settings.ends_with("keeping calls"),
+            takes_unroll_hints: settings.ends_with("keeping hints"),
+            ..TargetDescription::BASIC
         };
+        let options = Options { level: settings[..1].parse().unwrap(), target: &target };
         let code: String = input
             .split_inclusive('\n')
             .filter(|line| !line.trim_start().starts_with("//"))

@@ -15,7 +15,7 @@ fn assert_legal(module: &Module, options: &Options) {
     for function in module.functions.values() {
         function.walk(Region::BODY, &mut |instruction| {
             let op = function[instruction].op;
-            assert!(op != Op::Call || options.keep_calls);
+            assert!(op != Op::Call || options.target.has_calls);
             for &operand in function.operands(instruction) {
                 let (made_by, ty) = (function[operand].op, function[operand].ty);
                 assert!(!module.types.is_handle(ty) || made_by == Op::Resource);
@@ -31,20 +31,18 @@ fn compare(is_kernel: bool) {
         verify(&original).unwrap();
         let expected = run(&original);
         for level in [0, 1, 3] {
-            let (mut module, options) = (
-                original.clone(),
-                Options {
-                    level,
-                    keep_calls: is_kernel && seed % 2 == 0,
-                    keep_hints: seed % 3 == 0,
-                    ..Options::default()
-                },
-            );
+            let mut module = original.clone();
+            let target = lanec_ir::TargetDescription {
+                has_calls: is_kernel && seed % 2 == 0,
+                takes_unroll_hints: seed % 3 == 0,
+                ..lanec_ir::TargetDescription::BASIC
+            };
+            let options = Options { level, target: &target };
             optimize(&mut module, &options).unwrap();
             assert_legal(&module, &options);
             assert!(
                 run(&module) == expected,
-                "seed {seed}, {options:?}\n{}\n{}",
+                "seed {seed}, level {level}\n{}\n{}",
                 print(&original),
                 print(&module)
             );

@@ -10,12 +10,13 @@ pub(crate) const BUFFER_BYTES: usize = 32 * LANES;
 /// What undefined values and fresh locals are made of.
 const GARBAGE: u64 = 0xa5a5_a5a5_a5a5_a5a5;
 
-/// The bits of each scalar within a value. A pointer or handle is an object's number above a 32-bit offset.
+/// The bits of each scalar within a value. A pointer or handle is an object's number above a 32-bit
+/// offset.
 type Bits = Vec<u64>;
 type Lanes = Vec<usize>;
 
-/// Gives the final bytes of every global that the lanes share, by name. Resources whose names start with the same
-/// letter are the same memory.
+/// Gives the final bytes of every global that the lanes share, by name. Resources whose names start
+/// with the same letter are the same memory.
 pub(crate) fn run(module: &Module) -> Vec<(String, Vec<u8>)> {
     let mut machine = Machine { module, objects: Vec::new(), globals: HashMap::new() };
     for (global, data) in &module.globals {
@@ -328,8 +329,8 @@ impl<'m> Machine<'m> {
                 whole[self.span_of_part(ty, first)].copy_from_slice(&operands[1]);
                 whole
             }
-            Op::Swizzle => (0..self.module.types.lanes(ty))
-                .map(|at| operands[0][usize::from(operation.lanes().get(at))])
+            Op::Swizzle => (0..self.module.types.components(ty))
+                .map(|at| operands[0][usize::from(operation.components().get(at))])
                 .collect(),
             Op::Select => operands[0]
                 .iter()
@@ -380,8 +381,8 @@ impl<'m> Machine<'m> {
                     let arguments = operands
                         .iter()
                         .zip(&types)
-                        .map(|(bits, &ty)| Scalar::new(all_types.lane_type(ty), bits[at]));
-                    rule(&arguments.collect::<Vec<_>>(), all_types.lane_type(ty))
+                        .map(|(bits, &ty)| Scalar::new(all_types.component_type(ty), bits[at]));
+                    rule(&arguments.collect::<Vec<_>>(), all_types.component_type(ty))
                         .expect("the operation is defined")
                         .bits
                 };

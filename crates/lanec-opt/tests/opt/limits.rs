@@ -2,7 +2,8 @@ use lanec_source::DiagnosticKind;
 
 use crate::{optimized, refusal};
 
-/// Functions from `@f0`, which is exported, to `@f{count}`, which does nothing. Each calls the next `calls` times.
+/// Functions from `@f0`, which is exported, to `@f{count}`, which does nothing. Each calls the next
+/// `calls` times.
 fn chain(count: usize, calls: usize) -> String {
     let function = |index: usize| {
         let (linkage, call) =
@@ -31,8 +32,12 @@ fn a_call_tree_that_doubles_is_refused() {
 #[test]
 fn calls_may_nest_up_to_the_limit() {
     let deepest = lanec_opt::limits::INLINED_NESTING as usize;
-    assert!(!optimized(&chain(deepest, 1), 1).contains("call"));
-    assert_eq!(refusal(&chain(deepest + 1, 1)).kind, DiagnosticKind::Limit);
+    let check = move || {
+        assert!(!optimized(&chain(deepest, 1), 1).contains("call"));
+        assert_eq!(refusal(&chain(deepest + 1, 1)).kind, DiagnosticKind::Limit);
+    };
+    // The compiler runs on a stack of its own, of this size.
+    std::thread::Builder::new().stack_size(512 << 20).spawn(check).unwrap().join().unwrap();
 }
 
 #[test]

@@ -7,8 +7,10 @@ mod handles;
 mod interpreter;
 mod limits;
 
-use lanec_ir::{Module, parse, print, verify};
+use lanec_ir::{Module, TargetDescription, parse, print, verify};
 use lanec_opt::{Options, optimize};
+
+const FULLY: Options = Options { level: 3, target: &TargetDescription::BASIC };
 
 fn module(text: &str) -> Module {
     let module = parse(text)
@@ -26,9 +28,9 @@ fn optimized_with(text: &str, options: Options) -> String {
 }
 
 fn optimized(text: &str, level: u8) -> String {
-    optimized_with(text, Options { level, ..Options::default() })
+    optimized_with(text, Options { level, target: &TargetDescription::BASIC })
 }
 
 fn refusal(text: &str) -> lanec_source::Diagnostic {
-    optimize(&mut module(text), &Options::default()).unwrap_err().remove(0)
+    optimize(&mut module(text), &FULLY).unwrap_err().remove(0)
 }

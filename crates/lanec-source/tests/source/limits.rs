@@ -37,7 +37,7 @@ fn macro_bombs_are_refused() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    check_limit(&format!("#define i(x) x\n{}", nest("i(", 1000)), "nesting");
+    check_limit(&format!("#define i(x) x\n{}", nest("i(", 1100)), "nesting");
     for open in ["(", "-(", "1 ? (", "1 || 1 && 1 + ("] {
         check_limit(&format!("#if {}\n#endif", nest(open, 10_000)), "nesting");
     }

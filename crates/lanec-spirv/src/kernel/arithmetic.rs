@@ -87,7 +87,7 @@ impl KernelWriter<'_> {
                     [yes, no].map(|choice| self.pointing_to(choice, self.pointee(instruction)));
                 value!(self, Select, self.value_type(instruction), self.id(condition), yes, no)
             }
-            (ir::Op::Select, _) if !types.lane_type(operation.ty).is_scalar() => {
+            (ir::Op::Select, _) if !types.component_type(operation.ty).is_scalar() => {
                 self.select_by_branch(instruction)
             }
             // Drivers call `popcount`, whose result has its operand's type.

@@ -200,7 +200,8 @@ impl<'m> KernelWriter<'m> {
             self.need(Capability::DenormFlushToZero);
         }
         let hint = modes.vector_type_hint.map(|(ty, _)| {
-            let (scalar, lanes) = (self.module.types.lane_type(ty), self.module.types.lanes(ty));
+            let (scalar, lanes) =
+                (self.module.types.component_type(ty), self.module.types.components(ty));
             [(if lanes > 1 { lanes << 16 } else { 0 })
                 | (scalar.bits().max(8).ilog2() - if scalar.is_float() { 0 } else { 3 })]
         });

@@ -144,14 +144,15 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn builtin(&mut self, instruction: Value) -> Id {
-        let builtin = Builtin::ALL[self.function[instruction].immediates[0] as usize];
+        let builtin = self.function[instruction].builtin();
         let Some(variable) = variable_of_builtin(builtin) else {
             return self.unsupported(format_args!("the value {} in a kernel", builtin.name()));
         };
         let wanted = self.numbers_of(instruction);
         let is_size =
-            wanted.lanes == 3 || matches!(builtin, Builtin::LocalIndex | Builtin::GlobalIndex);
-        let held = Numbers::new(if is_size { self.size_type() } else { Type::I32 }, wanted.lanes);
+            wanted.components == 3 || matches!(builtin, Builtin::LocalIndex | Builtin::GlobalIndex);
+        let held =
+            Numbers::new(if is_size { self.size_type() } else { Type::I32 }, wanted.components);
         let value = self.input(variable, held);
         self.convert(value, held, wanted)
     }

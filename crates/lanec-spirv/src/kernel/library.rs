@@ -25,7 +25,7 @@ impl KernelWriter<'_> {
         else {
             return self.unsupported("this library function in SPIR-V");
         };
-        // Before 1.5 a broadcast takes only a constant lane.
+        // Before 1.5 a broadcast takes only a constant component.
         if form.opcode == Opcode::Core(Op::GroupNonUniformBroadcast)
             && self.version < Version(5)
             && self.function.scalar(arguments[1]).is_none()
@@ -48,8 +48,8 @@ impl KernelWriter<'_> {
             .for_each(|&operand| self.library_operand(&call, operand, &mut operands));
         let own = self.numbers(operation.ty);
         let ty = match form.adaptation {
-            Adaptation::Truth => self.number_type(Numbers::new(Type::BOOL, own.lanes)),
-            Adaptation::FirstLane => self.number_type(own.with_lanes(4)),
+            Adaptation::Truth => self.number_type(Numbers::new(Type::BOOL, own.components)),
+            Adaptation::FirstLane => self.number_type(own.with_components(4)),
             _ => self.ty(operation.ty),
         };
         let result = match form.opcode {
@@ -61,7 +61,8 @@ impl KernelWriter<'_> {
         match form.adaptation {
             Adaptation::None => self.as_inferred(instruction, result),
             Adaptation::Truth => {
-                let yes = if own.lanes == 1 { 1 } else { u64::MAX >> (64 - own.scalar.bits()) };
+                let yes =
+                    if own.components == 1 { 1 } else { u64::MAX >> (64 - own.scalar.bits()) };
                 value!(
                     self,
                     Select,
@@ -71,7 +72,7 @@ impl KernelWriter<'_> {
                     self.splat(own, 0)
                 )
             }
-            Adaptation::FirstLane => self.lane(result, own.with_lanes(4), 0),
+            Adaptation::FirstLane => self.component(result, own.with_components(4), 0),
             Adaptation::Add(number) => value!(self, IAdd, ty, result, self.word(number)),
             Adaptation::FenceFlags => {
                 let flags =
@@ -107,15 +108,15 @@ impl KernelWriter<'_> {
                 value!(self, INotEqual, self.ty(Type::BOOL), self.id(given(index)), self.word(0))
             }
             Operand::Vector(first) => {
-                let lanes = &call.arguments[first.into()..];
+                let components = &call.arguments[first.into()..];
                 self.gather(
-                    self.numbers_of(lanes[0]).with_lanes(lanes.len() as u32),
-                    |writer, lane| writer.id(lanes[lane as usize]),
+                    self.numbers_of(components[0]).with_components(components.len() as u32),
+                    |writer, component| writer.id(components[component as usize]),
                 )
             }
             Operand::Gradient(index) => {
                 let (gradient, numbers) = (self.id(given(index)), self.numbers_of(given(index)));
-                self.resize(gradient, numbers, numbers.lanes.min(3))
+                self.resize(gradient, numbers, numbers.components.min(3))
             }
             Operand::Constant(number) => self.word(number),
             Operand::Literal(number) => number,

@@ -6,9 +6,7 @@
 //! ```
 
 use lanec_cl_builtins::{Opcode, Overload, atomic_as_loop, atomic_opcode, raise};
-use lanec_ir::{
-    AtomicOp, Builder, Copier, Module, Op, Operation, Type, Value, Values, rewrite_function,
-};
+use lanec_ir::{Builder, Copier, Module, Op, Operation, Type, Value, Values, rewrite_function};
 use spirv::OpenclStd100Op::{vload_halfn, vstore_halfn, vstore_halfn_r};
 
 pub(super) fn lower_operations(module: &mut Module) {
@@ -43,11 +41,12 @@ fn separate_called_kernels(module: &mut Module) {
 
 fn needs_lowering(operation: &Operation) -> bool {
     match operation.op {
-        Op::Atomic => atomic_opcode(AtomicOp::ALL[operation.immediates[0] as usize]).is_none(),
+        Op::Atomic => atomic_opcode(operation.atomic_op()).is_none(),
         Op::Saturate | Op::Fraction | Op::PackHalf | Op::UnpackHalf => true,
         Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit => true,
         Op::LibraryRead | Op::LibraryEffect => wide_half_access(operation).is_some(),
-        op => (Op::WaveIsFirst..=Op::WavePrefix).contains(&op),
+        Op::WaveMatch | Op::WaveMultiPrefix | Op::QuadRead | Op::QuadSwap => false,
+        op => op.category() == lanec_ir::Category::Wave,
     }
 }
 
@@ -56,7 +55,7 @@ fn lower(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Op
         (Op::Atomic, _) => atomic_as_loop(builder, operation, operands)?,
         (Op::LibraryRead | Op::LibraryEffect, _) => in_fours(builder, operation, operands)?,
         (op @ (Op::Saturate | Op::Fraction | Op::PackHalf | Op::UnpackHalf), _) => {
-            builder.expand(op, operands)?
+            lanec_opt::expand(builder, op, operands)
         }
         (Op::LowestBit | Op::UnsignedHighestBit | Op::SignedHighestBit, &[value]) => {
             bit_position(builder, operation.op, value)?
@@ -67,7 +66,7 @@ fn lower(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Op
 
 fn bit_position(builder: &mut Builder, op: Op, mut value: Value) -> Option<Value> {
     let ty = builder.type_of(value);
-    let top = u64::from(builder.module.types.lane_type(ty).bits()) - 1;
+    let top = u64::from(builder.module.types.component_type(ty).bits()) - 1;
     if op == Op::LowestBit {
         let zero = builder.zero(ty);
         let negated = builder.binary(Op::Subtract, zero, value);

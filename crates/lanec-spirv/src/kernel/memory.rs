@@ -77,7 +77,7 @@ impl KernelWriter<'_> {
             } else {
                 MemoryAccess::NONE
             };
-            let of_scalars = writer.module.types.lane_type(ty).bits().div_ceil(8).max(1);
+            let of_scalars = writer.module.types.component_type(ty).bits().div_ceil(8).max(1);
             [
                 (volatile | MemoryAccess::ALIGNED).bits(),
                 if alignment == 0 { of_scalars } else { alignment },

@@ -36,9 +36,10 @@ pub struct Options<'a> {
 
 /// Writes a module that the optimiser has made legal. It is changed on the way.
 pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Diagnostic>> {
-    let Some(address_bits) = module.address_bits else {
+    let address_bits = module.address_bits();
+    if module.has_logical_pointers() {
         return Err(vec![Diagnostic::unsupported(Span::NONE, "compiling a shader for OpenCL")]);
-    };
+    }
     lower_operations::lower_operations(module);
     let (pointees, none) = (pointees::infer(module), Function::default());
     let kernel = Kernel {

@@ -85,7 +85,7 @@ impl Inference<'_> {
                 Op::Member | Op::Element => {
                     self.settle(
                         instruction,
-                        types.part(operation.accessed_type(), operation.immediates[1]),
+                        types.part(operation.accessed_type(), operation.member_or_first()),
                     );
                 }
                 Op::SpaceCast => self.settle(instruction, self.known(operands[0])),

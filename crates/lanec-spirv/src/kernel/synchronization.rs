@@ -70,7 +70,7 @@ impl KernelWriter<'_> {
         } else {
             atomic.numbers
         };
-        if stored.lanes > 1 || !stored.scalar.is_scalar() {
+        if stored.components > 1 || !stored.scalar.is_scalar() {
             return self.unsupported("an atomic operation on a pointer or a vector in SPIR-V");
         } else if (atomic.op, stored.scalar) == (Op::AtomicFAddEXT, Type::F16) {
             self.require_extension("SPV_EXT_shader_atomic_float_add");

@@ -119,8 +119,8 @@ impl KernelWriter<'_> {
                 self.need(Capability::Float16Buffer);
                 Some(self.declare(Op::TypeFloat, &[16]))
             }
-            TypeData::Vector(_, lanes @ (5..=7 | 9..=15)) => {
-                Some(self.unsupported(format_args!("a vector of {lanes} lanes")))
+            TypeData::Vector(_, components @ (5..=7 | 9..=15)) => {
+                Some(self.unsupported(format_args!("a vector of {components} components")))
             }
             TypeData::Array(array)
                 if array
@@ -144,7 +144,7 @@ impl KernelWriter<'_> {
         let types = &self.module.types;
         let mut instructions =
             self.module.functions.values().flat_map(|function| function.instructions.values());
-        instructions.any(|each| types.lane_type(each.operation.ty) == Type::F16)
+        instructions.any(|each| types.component_type(each.operation.ty) == Type::F16)
     }
 
     fn struct_type(&mut self, ty: Type, fields: &StructType) -> Id {
@@ -198,11 +198,7 @@ impl KernelWriter<'_> {
                 let (size, alignment) = self.natural_layout(array.element);
                 return (size.saturating_mul(array.length.unwrap_or(1).max(1)), alignment);
             }
-            TypeData::Vector(lane, lanes) => {
-                lane.bits().div_ceil(8) * u32::from(lanes).next_power_of_two()
-            }
-            _ if ty.is_scalar() => ty.bits().div_ceil(8),
-            _ => self.flavour.address_bits / 8,
+            _ => self.module.size_of(ty),
         };
         (size, size)
     }

@@ -293,9 +293,8 @@ impl Code<'_, '_, '_> {
                 span: Span::NONE,
             })
         });
-        Ok(self.builder.instruction(
-            Operation::new(ir::Op::Specialized, default.ty).with(global.as_u32(), 0),
-            &[],
-        ))
+        Ok(self
+            .builder
+            .instruction(Operation::new(ir::Op::Specialized, default.ty).with_global(global), &[]))
     }
 }

@@ -132,14 +132,14 @@ impl Code<'_, '_, '_> {
             if self.builder.module.functions[callee].linkage == Linkage::Imported {
                 *argument = self.private_copy(*argument, layout, false)?;
             } else if self.reader.is_kernel(id) {
-                let load = Operation::new(ir::Op::Load, layout.ty).with(layout.alignment, 0);
+                let load = Operation::new(ir::Op::Load, layout.ty).with_alignment(layout.alignment);
                 *argument =
                     self.builder.try_instruction(load, &[*argument]).ok_or(Fault::Operands)?;
             }
         }
         Ok(self
             .builder
-            .try_instruction(Operation::new(ir::Op::Call, ty).with(callee.as_u32(), 0), &arguments))
+            .try_instruction(Operation::new(ir::Op::Call, ty).with_callee(callee), &arguments))
     }
 
     fn graph(&mut self, bodies: &Bodies) -> Read<FlatGraph> {

@@ -115,7 +115,7 @@ impl Code<'_, '_, '_> {
     /// A vector may be made of shorter ones.
     pub(super) fn construct(&mut self, ty: Type, parts: &[Id]) -> Read<Option<Value>> {
         let mut parts = self.values(parts)?;
-        if self.builder.module.types.lanes(ty) > 1
+        if self.builder.module.types.components(ty) > 1
             && parts
                 .iter()
                 .all(|&part| !self.builder.module.types.is_aggregate(self.builder.type_of(part)))

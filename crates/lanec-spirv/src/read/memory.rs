@@ -31,7 +31,9 @@ impl Code<'_, '_, '_> {
     fn allocate(&mut self, layout: Layout) -> Value {
         let pointer = self.builder.module.types.pointer(AddressSpace::Function);
         self.builder.instruction(
-            Operation::new(ir::Op::Local, pointer).with(layout.ty.as_u32(), layout.alignment),
+            Operation::new(ir::Op::Local, pointer)
+                .with_accessed_type(layout.ty)
+                .with_local_alignment(layout.alignment),
             &[],
         )
     }
@@ -46,12 +48,13 @@ impl Code<'_, '_, '_> {
         let (copy, size) = (self.allocate(layout), self.size(layout.size));
         let made = match is_value {
             true => self.builder.try_instruction(
-                Operation::new(ir::Op::Store, Type::VOID).with(layout.alignment, 0),
+                Operation::new(ir::Op::Store, Type::VOID).with_alignment(layout.alignment),
                 &[copy, given],
             ),
             false => self.builder.try_instruction(
                 Operation::new(ir::Op::CopyBytes, Type::VOID)
-                    .with(layout.alignment, layout.alignment),
+                    .with_alignment(layout.alignment)
+                    .with_source_alignment(layout.alignment),
                 &[copy, given, size],
             ),
         };
@@ -59,10 +62,7 @@ impl Code<'_, '_, '_> {
     }
 
     fn size(&mut self, bytes: u32) -> Value {
-        self.builder.int(
-            self.builder.module.address_bits.and_then(Type::int).unwrap_or(Type::I64),
-            bytes.into(),
-        )
+        self.builder.int(self.builder.module.address_type(), bytes.into())
     }
 
     fn layout(&mut self, ty: Id) -> Read<Layout> {
@@ -173,7 +173,8 @@ impl Code<'_, '_, '_> {
         target.0.set(Flags::VOLATILE, is_volatile || !target.0.is_empty());
         let source = if target.2.is_empty() { target } else { access(target.2)? };
         let operation = Operation::new(ir::Op::CopyBytes, Type::VOID)
-            .with(target.1.unwrap_or(alignment), source.1.unwrap_or(alignment));
+            .with_alignment(target.1.unwrap_or(alignment))
+            .with_source_alignment(source.1.unwrap_or(alignment));
         Ok(self.builder.try_instruction(
             operation.with_flags(target.0 | source.0),
             &[pointers[0], pointers[1], size],
@@ -188,7 +189,7 @@ impl Code<'_, '_, '_> {
             let (ty, index, definition) =
                 (self.layout(whole)?.ty, self.value(index)?, self.binary.definition(whole)?);
             let mut step = Operation::new(ir::Op::Offset, self.builder.type_of(pointer))
-                .with(ty.as_u32(), 0)
+                .with_accessed_type(ty)
                 .with_flags(flags);
             let mut operands = &[pointer, index][..];
             match definition.op {

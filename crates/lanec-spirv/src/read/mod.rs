@@ -139,18 +139,19 @@ impl<'w> Reader<'w> {
     }
 
     fn module(&mut self) -> Read<Module> {
-        let (binary, mut module) = (self.binary, Module::default());
+        let binary = self.binary;
         let Some(&[addressing, memory]) =
             binary.declared(Op::MemoryModel).next().map(|each| each.operands)
         else {
             return invalid("it has no memory model");
         };
-        module.address_bits =
-            Some(match (AddressingModel::from_u32(addressing), MemoryModel::from_u32(memory)) {
+        let mut module = Module::with_addresses(
+            match (AddressingModel::from_u32(addressing), MemoryModel::from_u32(memory)) {
                 (Some(AddressingModel::Physical32), Some(MemoryModel::OpenCL)) => 32,
                 (Some(AddressingModel::Physical64), Some(MemoryModel::OpenCL)) => 64,
                 _ => return unsupported("reading SPIR-V that is not for OpenCL"),
-            });
+            },
+        );
         module.opencl_version =
             binary.declared(Op::Source).find_map(|source| match *source.operands {
                 [language, version @ 1..1_000_000, ..]

@@ -1,8 +1,9 @@
 //! Gives each resource the descriptor set and binding that DXC gives it.
 //!
-//! `vk::binding` comes first, then `register`, and the rest take the lowest free bindings in the order of their
-//! declarations, used or not. The counter of an append or consume buffer follows its buffer; those of other buffers,
-//! which exist only if they are used, come after all declarations, and the heaps come last.
+//! `vk::binding` comes first, then `register`, and the rest take the lowest free bindings in the
+//! order of their declarations, used or not. The counter of an append or consume buffer follows its
+//! buffer; those of other buffers, which exist only if they are used, come after all declarations,
+//! and the heaps come last.
 
 use lanec_ir::{
     BufferKind, Global, GlobalKind, Module, RegisterClass, Resource, ResourceCount, TypeData,
@@ -29,8 +30,8 @@ impl Binding {
     }
 }
 
-/// How many variables and bindings an array of resources becomes, if it is flattened. Longer ones than any device
-/// could bind so are left whole.
+/// How many variables and bindings an array of resources becomes, if it is flattened. Longer ones
+/// than any device could bind so are left whole.
 pub(super) fn flattened_length(resource: &Resource, options: &Options) -> Option<u32> {
     match resource.count {
         ResourceCount::Array(length @ ..=0xffff) if options.flatten_resource_arrays => Some(length),
@@ -40,7 +41,8 @@ pub(super) fn flattened_length(resource: &Resource, options: &Options) -> Option
 
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
-    /// Every resource but push constants and shader records. A flattened array has that of its first element.
+    /// Every resource but push constants and shader records. A flattened array has that of its
+    /// first element.
     pub resources: FxHashMap<Global, Binding>,
     /// By the buffer that each counts.
     pub counters: FxHashMap<Global, Binding>,

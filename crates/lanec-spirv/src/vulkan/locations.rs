@@ -1,4 +1,5 @@
-//! Decides, as DXC does, which stage inputs and outputs are built in, and gives the others their locations.
+//! Decides, as DXC does, which stage inputs and outputs are built in, and gives the others their
+//! locations.
 
 use lanec_ir::{
     EntryPoint, Global, GlobalKind, Interpolation, Module, Rate, Stage, SystemValue, Type,
@@ -20,7 +21,8 @@ struct Element<'m> {
     varying: &'m Varying,
 }
 
-/// The slot of each of an entry point's inputs and outputs, used or not, in the order of its interface.
+/// The slot of each of an entry point's inputs and outputs, used or not, in the order of its
+/// interface.
 pub fn assign_slots(
     module: &Module,
     entry: &EntryPoint,
@@ -52,7 +54,8 @@ pub fn assign_slots(
             let message = "this has no `vk::location`, but others on the same side of the stage do";
             return Err(vec![Diagnostic::error(module.globals[lacking.global].span, message)]);
         }
-        // A hull shader's two functions and a domain shader's parameters may declare the same elements in any order.
+        // A hull shader's two functions and a domain shader's parameters may declare the same
+        // elements in any order.
         if options.alphabetical_locations || entry.stage == patch_stage {
             side.sort_by_cached_key(|(_, element)| {
                 semantic(module, element.global, element.varying)
@@ -126,7 +129,7 @@ fn location_count(module: &Module, ty: Type) -> u32 {
         TypeData::Array(array) => {
             location_count(module, array.element).saturating_mul(array.length.unwrap_or(1))
         }
-        _ => (module.types.lanes(ty) * module.types.lane_type(ty).bits()).div_ceil(128),
+        _ => (module.types.components(ty) * module.types.component_type(ty).bits()).div_ceil(128),
     }
 }
 
@@ -176,7 +179,7 @@ fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Optio
             BuiltIn::PrimitiveShadingRateKHR
         }
         Value::CullPrimitive if output == Some(Mesh) => BuiltIn::CullPrimitiveEXT,
-        Value::PrimitiveIndices => match module.types.lanes(own_type(module, ty, varying)) {
+        Value::PrimitiveIndices => match module.types.components(own_type(module, ty, varying)) {
             1 => BuiltIn::PrimitivePointIndicesEXT,
             2 => BuiltIn::PrimitiveLineIndicesEXT,
             _ => BuiltIn::PrimitiveTriangleIndicesEXT,

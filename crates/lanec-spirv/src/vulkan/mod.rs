@@ -1,7 +1,8 @@
 //! Writes shaders for Vulkan, with the interface that DXC gives them.
 //!
-//! The module has been through the optimiser: it has no calls, and each handle or pointer leads straight back to what
-//! made it. `lower` first rewrites what Vulkan has no instruction for, and `emit` then writes the rest in one walk.
+//! The module has been through the optimiser: it has no calls, and each handle or pointer leads
+//! straight back to what made it. `lower` first rewrites what Vulkan has no instruction for, and
+//! `emit` then writes the rest in one walk.
 
 mod bindings;
 mod emit;

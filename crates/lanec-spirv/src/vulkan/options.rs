@@ -1,4 +1,5 @@
-//! What the user chooses about a Vulkan module. Each option names the flag of DXC that it stands for.
+//! What the user chooses about a Vulkan module. Each option names the flag of DXC that it stands
+//! for.
 
 use lanec_ir::Register;
 
@@ -57,7 +58,8 @@ pub struct RegisterBinding {
 pub struct Options<'a> {
     /// `-fspv-target-env`
     pub environment: Environment,
-    /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's. Empty allows all.
+    /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's.
+    /// Empty allows all.
     pub extensions: Vec<String>,
     /// `-fspv-entrypoint-name`, for a module with one entry point.
     pub entry_point_name: Option<String>,
@@ -80,7 +82,8 @@ pub struct Options<'a> {
     pub counter_heap: Option<Binding>,
     /// `-fspv-preserve-bindings`
     pub preserve_bindings: bool,
-    /// `-fspv-flatten-resource-arrays`: each element of an array of known length has a binding of its own.
+    /// `-fspv-flatten-resource-arrays`: each element of an array of known length has a binding of
+    /// its own.
     pub flatten_resource_arrays: bool,
     /// `-fspv-use-unknown-image-format`
     pub unknown_image_format: bool,

@@ -1,5 +1,5 @@
-//! Finds the products of matrices, vectors and scalars that the IR has spelt out. SPIR-V says each in one instruction,
-//! a fraction of the size.
+//! Finds the products of matrices, vectors and scalars that the IR has spelt out. SPIR-V says each
+//! in one instruction, a fraction of the size.
 //!
 //! ```text
 //! fmad %c1, %v.yy, (fmul %c0, %v.xx)        =>    MatrixTimesVector [%c0, %c1], %v
@@ -14,11 +14,11 @@ use smallvec::SmallVec;
 
 const MOST_COLUMNS: usize = 4;
 
-/// A scalar, or one lane of a vector.
+/// A scalar, or one component of a vector.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Weight {
     pub(super) source: Value,
-    pub(super) lane: Option<u32>,
+    pub(super) component: Option<u32>,
 }
 
 pub(super) struct Matrix {
@@ -113,7 +113,7 @@ impl Search<'_> {
     fn product(&self, root: Value) -> Option<Product> {
         match self.function[root].op {
             Op::MultiplyAdd => self.weighted_sum(root),
-            Op::Construct if self.types.lanes(self.function[root].ty) > 1 => self.dots(root),
+            Op::Construct if self.types.components(self.function[root].ty) > 1 => self.dots(root),
             Op::FloatMultiply => {
                 self.term(root).map(|(vector, weight)| Product::VectorTimesScalar(vector, weight))
             }
@@ -126,20 +126,23 @@ impl Search<'_> {
         self.function[value].flags.contains(Flags::ALLOW_CONTRACTION | Flags::ALLOW_REASSOCIATION)
     }
 
-    /// What all the lanes of a vector hold.
+    /// What all the components of a vector hold.
     fn splat(&self, vector: Value) -> Option<Weight> {
         let (operation, operands) = (&self.function[vector], self.function.operands(vector));
-        let lanes = Some(self.types.lanes(operation.ty)).filter(|&lanes| lanes > 1)?;
+        let components =
+            Some(self.types.components(operation.ty)).filter(|&components| components > 1)?;
         match operation.op {
             Op::Swizzle => {
-                let lane = operation.lanes().get(0);
-                let weight = Weight { source: operands[0], lane: Some(lane.into()) };
-                (1..lanes).all(|at| operation.lanes().get(at) == lane).then_some(weight)
+                let component = operation.components().get(0);
+                let weight = Weight { source: operands[0], component: Some(component.into()) };
+                (1..components)
+                    .all(|at| operation.components().get(at) == component)
+                    .then_some(weight)
             }
             Op::Construct | Op::Composite => operands
                 .iter()
                 .all(|&part| part == operands[0])
-                .then_some(Weight { source: operands[0], lane: None }),
+                .then_some(Weight { source: operands[0], component: None }),
             _ => None,
         }
     }

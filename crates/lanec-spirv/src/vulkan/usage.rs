@@ -47,7 +47,7 @@ impl Path {
     pub(super) fn pointee(&self, module: &Module, function: &Function) -> Option<Type> {
         match (self.steps.last(), &function[self.root]) {
             (Some(&last), _) => {
-                module.types.part(function[last].accessed_type(), function[last].immediates[1])
+                module.types.part(function[last].accessed_type(), function[last].member_or_first())
             }
             (None, root) => (root.op == Op::Address).then(|| module.globals[root.global()].ty),
         }

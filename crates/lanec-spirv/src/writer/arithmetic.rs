@@ -15,8 +15,8 @@ fn counterpart(op: ir::Op, on_booleans: bool) -> Option<Op> {
         Equal if on_booleans => Op::LogicalEqual,
         Xor | NotEqual if on_booleans => Op::LogicalNotEqual,
         Construct => Op::CompositeConstruct,
-        ExtractLane => Op::VectorExtractDynamic,
-        InsertLane => Op::VectorInsertDynamic,
+        ExtractComponent => Op::VectorExtractDynamic,
+        InsertComponent => Op::VectorInsertDynamic,
         Select => Op::Select,
         Add => Op::IAdd,
         Subtract => Op::ISub,
@@ -70,10 +70,16 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     pub(crate) fn arithmetic(&mut self, instruction: Value) -> Option<Id> {
         let (operation, operands) =
             (&self.function[instruction], self.function.operands(instruction));
-        let index = operation.immediates[0];
+
         Some(match operation.op {
             ir::Op::Extract => {
-                value!(self, CompositeExtract, self.ty(operation.ty), self.id(operands[0]), index)
+                value!(
+                    self,
+                    CompositeExtract,
+                    self.ty(operation.ty),
+                    self.id(operands[0]),
+                    operation.index()
+                )
             }
             ir::Op::Insert => {
                 value!(
@@ -82,17 +88,17 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                     self.ty(operation.ty),
                     self.id(operands[1]),
                     self.id(operands[0]),
-                    index
+                    operation.index()
                 )
             }
             ir::Op::Swizzle => {
                 let (ty, vector) = (self.ty(operation.ty), self.id(operands[0]));
-                let lanes = (0..self.module.types.lanes(operation.ty))
-                    .map(|lane| operation.lanes().get(lane).into());
+                let components = (0..self.module.types.components(operation.ty))
+                    .map(|component| operation.components().get(component).into());
                 self.value(
                     Op::VectorShuffle,
                     ty,
-                    &[vector, vector].into_iter().chain(lanes).collect::<Words>(),
+                    &[vector, vector].into_iter().chain(components).collect::<Words>(),
                 )
             }
             op => {

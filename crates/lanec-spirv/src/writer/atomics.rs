@@ -1,4 +1,5 @@
-//! Atomic instructions, but for their pointers, scopes and orderings, which each flavour writes in between.
+//! Atomic instructions, but for their pointers, scopes and orderings, which each flavour writes in
+//! between.
 
 use lanec_ir::{self as ir, AtomicOp, Type, Value};
 use spirv::{Capability, Op};
@@ -22,10 +23,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             ir::Op::AtomicLoad => (Op::AtomicLoad, 0),
             ir::Op::AtomicStore => (Op::AtomicStore, 1),
             ir::Op::CompareExchange => (Op::AtomicCompareExchange, 2),
-            _ => (
-                self.modification(AtomicOp::ALL[operation.immediates[0] as usize], operation.ty),
-                1,
-            ),
+            _ => (self.modification(operation.atomic_op(), operation.ty), 1),
         };
         let (data, rest) = function.operands(instruction)[1..].split_at(data_count);
         let numbers = self.numbers_of(*data.first().unwrap_or(&instruction));

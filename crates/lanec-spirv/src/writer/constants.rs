@@ -54,13 +54,13 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.splat(numbers, Scalar::from_float(numbers.scalar, value).bits)
     }
 
-    /// The same bits in every lane.
+    /// The same bits in every component.
     pub(crate) fn splat(&mut self, numbers: Numbers, bits: u64) -> Id {
         let mut words = Words::from_slice(&[self.number_type(numbers)]);
-        let op = if numbers.lanes > 1 {
+        let op = if numbers.components > 1 {
             words.extend(std::iter::repeat_n(
-                self.splat(numbers.with_lanes(1), bits),
-                numbers.lanes as usize,
+                self.splat(numbers.with_components(1), bits),
+                numbers.components as usize,
             ));
             Op::ConstantComposite
         } else if numbers.scalar == Type::BOOL {
@@ -82,7 +82,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         if self.function[value].op != ir::Op::Composite {
             return self.constant(Op::ConstantNull, &words);
         }
-        words.extend(self.function.operands(value).iter().map(|&lane| self.signed_constant(lane)));
+        words.extend(
+            self.function.operands(value).iter().map(|&component| self.signed_constant(component)),
+        );
         self.constant(Op::ConstantComposite, &words)
     }
 

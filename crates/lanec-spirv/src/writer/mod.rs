@@ -1,7 +1,8 @@
-//! The part of writing SPIR-V that its flavours share. Words go straight into the section where they belong, and types,
-//! constants and capabilities are declared when first asked for.
+//! The part of writing SPIR-V that its flavours share. Words go straight into the section where
+//! they belong, and types, constants and capabilities are declared when first asked for.
 
-/// Writes an instruction of the current block that has a result, and gives that. The operands may use the writer.
+/// Writes an instruction of the current block that has a result, and gives that. The operands may
+/// use the writer.
 macro_rules! value {
     ($writer:expr, $op:ident, $ty:expr $(, $operand:expr)*) => {{
         let (ty, operands) = ($ty, [$($operand),*]);

@@ -1,4 +1,5 @@
-//! Types with no layout. The integers of values are unsigned; signed ones appear only where an interface shows them.
+//! Types with no layout. The integers of values are unsigned; signed ones appear only where an
+//! interface shows them.
 
 use lanec_ir::{Type, TypeData, Value};
 use spirv::{Capability, Op, StorageClass};
@@ -9,13 +10,13 @@ use super::{Flavour, Id, Words, Writer};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Numbers {
     pub(crate) scalar: Type,
-    pub(crate) lanes: u32,
+    pub(crate) components: u32,
     is_signed: bool,
 }
 
 impl Numbers {
-    pub(crate) const fn new(scalar: Type, lanes: u32) -> Numbers {
-        Numbers { scalar, lanes, is_signed: false }
+    pub(crate) const fn new(scalar: Type, components: u32) -> Numbers {
+        Numbers { scalar, components, is_signed: false }
     }
 
     /// Changes only integers.
@@ -23,8 +24,8 @@ impl Numbers {
         Numbers { is_signed: is_signed && self.scalar.is_int(), ..self }
     }
 
-    pub(crate) fn with_lanes(self, lanes: u32) -> Numbers {
-        Numbers { lanes, ..self }
+    pub(crate) fn with_components(self, components: u32) -> Numbers {
+        Numbers { components, ..self }
     }
 
     /// Integers in the place of floats.
@@ -35,7 +36,7 @@ impl Numbers {
 
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
     pub(crate) fn numbers(&self, ty: Type) -> Numbers {
-        Numbers::new(self.module.types.lane_type(ty), self.module.types.lanes(ty))
+        Numbers::new(self.module.types.component_type(ty), self.module.types.components(ty))
     }
 
     pub(crate) fn numbers_of(&self, value: Value) -> Numbers {
@@ -118,13 +119,13 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         if numbers.is_signed {
             scalar = self.declare(Op::TypeInt, &[numbers.scalar.bits(), 1]);
         }
-        if numbers.lanes > 4 {
+        if numbers.components > 4 {
             self.require(Capability::Vector16);
         }
-        if numbers.lanes == 1 {
+        if numbers.components == 1 {
             scalar
         } else {
-            self.declare(Op::TypeVector, &[scalar, numbers.lanes])
+            self.declare(Op::TypeVector, &[scalar, numbers.components])
         }
     }
 
@@ -152,8 +153,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         if from == to { id } else { value!(self, Bitcast, self.number_type(to), id) }
     }
 
-    /// Between the type of a value and the one in which an interface holds it, which may differ in width or sign, or be
-    /// a boolean for an integer. Lanes of one width keep their bits.
+    /// Between the type of a value and the one in which an interface holds it, which may differ in
+    /// width or sign, or be a boolean for an integer. Components of one width keep their bits.
     pub(crate) fn convert(&mut self, id: Id, from: Numbers, to: Numbers) -> Id {
         if from.scalar.bits() == to.scalar.bits() {
             return self.reinterpret(id, from, to);
@@ -168,39 +169,42 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
     }
 
-    /// A scalar is its own lane 0.
-    pub(crate) fn lane(&mut self, id: Id, numbers: Numbers, lane: u32) -> Id {
-        if numbers.lanes == 1 {
+    /// A scalar is its own component 0.
+    pub(crate) fn component(&mut self, id: Id, numbers: Numbers, component: u32) -> Id {
+        if numbers.components == 1 {
             return id;
         }
-        value!(self, CompositeExtract, self.number_type(numbers.with_lanes(1)), id, lane)
+        value!(self, CompositeExtract, self.number_type(numbers.with_components(1)), id, component)
     }
 
-    /// Makes a vector, or a scalar, lane by lane.
+    /// Makes a vector, or a scalar, component by component.
     pub(crate) fn gather(
         &mut self,
         numbers: Numbers,
-        mut lane: impl FnMut(&mut Self, u32) -> Id,
+        mut component: impl FnMut(&mut Self, u32) -> Id,
     ) -> Id {
-        let lanes: Words = (0..numbers.lanes).map(|index| lane(self, index)).collect();
+        let components: Words =
+            (0..numbers.components).map(|index| component(self, index)).collect();
         let ty = self.number_type(numbers);
-        if let [scalar] = lanes[..] {
+        if let [scalar] = components[..] {
             scalar
         } else {
-            self.value(Op::CompositeConstruct, ty, &lanes)
+            self.value(Op::CompositeConstruct, ty, &components)
         }
     }
 
-    /// Drops the last lanes, or repeats the last one.
-    pub(crate) fn resize(&mut self, id: Id, from: Numbers, lanes: u32) -> Id {
-        match (from.lanes, lanes) {
+    /// Drops the last components, or repeats the last one.
+    pub(crate) fn resize(&mut self, id: Id, from: Numbers, components: u32) -> Id {
+        match (from.components, components) {
             (had, wanted) if had == wanted => id,
-            (1, _) => self.gather(from.with_lanes(lanes), |_, _| id),
-            (_, 1) => self.lane(id, from, 0),
+            (1, _) => self.gather(from.with_components(components), |_, _| id),
+            (_, 1) => self.component(id, from, 0),
             (had, _) => {
-                let operands: Words =
-                    [id, id].into_iter().chain((0..lanes).map(|lane| lane.min(had - 1))).collect();
-                let ty = self.number_type(from.with_lanes(lanes));
+                let operands: Words = [id, id]
+                    .into_iter()
+                    .chain((0..components).map(|component| component.min(had - 1)))
+                    .collect();
+                let ty = self.number_type(from.with_components(components));
                 self.value(Op::VectorShuffle, ty, &operands)
             }
         }

@@ -31,7 +31,7 @@ fn check(name: &str, inputs: &[Scalar], result: Type, options: &Options) {
         "%next: i32 = add %share, 8:i32\n%second: *Storage = byte_address %data, %next\n",
     );
     body += &format!("%a: {from} = load %own\n%b: {from} = load %second\n");
-    if op.has(lanec_ir::Traits::LANEWISE) {
+    if op.has(lanec_ir::Traits::COMPONENTWISE) {
         body += &format!("%x: {from}x2 = construct %b, %a\n%y: {from}x2 = construct %b, %b\n");
         body += &format!(
             "%both: {to}x2 = {name} {}\n%r: {to} = extract<1> %both\n",

@@ -1,10 +1,12 @@
-//! Random nests of constructs, with jumps to any of them, give what an interpreter of the same tree gives.
+//! Random nests of constructs, with jumps to any of them, give what an interpreter of the same tree
+//! gives.
 
 use lanec_spirv::vulkan::Environment;
 
 use crate::{compile, compute, computed, current, on};
 
-/// Each statement changes one word of state. A jump's target counts the constructs around it from the outside.
+/// Each statement changes one word of state. A jump's target counts the constructs around it from
+/// the outside.
 enum Statement {
     Mix(u32),
     If(u32, [Vec<Statement>; 2]),

@@ -105,7 +105,8 @@ fn floats(pipeline: &Pipeline, name: &str) -> Vec<f32> {
 
 const BYTES: &str = "buffer{kind=Bytes, access=ReadWrite}";
 
-/// A compute shader whose `body` sees its `%lane`, the buffer `%data`, and the address `%own` of the lane's share of it.
+/// A compute shader whose `body` sees its `%lane`, the buffer `%data`, and the address `%own` of
+/// the lane's share of it.
 fn compute(items: &str, lanes: usize, share_bytes: usize, body: &str) -> String {
     format!(
         r#"global @data: {BYTES} = resource {{}}
@@ -122,7 +123,8 @@ fn compute(items: &str, lanes: usize, share_bytes: usize, body: &str) -> String 
     )
 }
 
-/// Runs a shader from `compute`. Each of `others` is a buffer's name, its kind and the rest of its description.
+/// Runs a shader from `compute`. Each of `others` is a buffer's name, its kind and the rest of its
+/// description.
 fn dispatch(shader: &Compiled, data: &[u32], others: &[(&str, &str, &str)]) -> Pipeline {
     let mut buffers = format!("{{Name: data, Format: UInt32, Data: {data:?}}}");
     let mut resources =

@@ -1,4 +1,5 @@
-//! Ray queries and libraries. Rays go along Z from X = 0, 10 and 20, at a triangle, a box and nothing.
+//! Ray queries and libraries. Rays go along Z from X = 0, 10 and 20, at a triangle, a box and
+//! nothing.
 
 use lanec_ir::RayProperty;
 

@@ -5,7 +5,7 @@ use lanec_ir::{self as ir, NumberKind, Op, Operation, Values};
 use super::{Kernel, Type, Value, require};
 use crate::Error;
 
-/// An operator on one value, lane by lane.
+/// An operator on one value, component by component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "they mean what they do in Rust")]
@@ -19,7 +19,7 @@ pub enum Unary {
     RoundToEven,
 }
 
-/// An operator on two values of one type, lane by lane. Integers wrap, a shift's count is taken modulo the width, and
+/// An operator on two values of one type, component by component. Integers wrap, a shift's count is taken modulo the width, and
 /// dividing one by zero makes the whole run undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -71,13 +71,13 @@ impl Binary {
 }
 
 impl<'k> Kernel<'k> {
-    /// An integer constant, which must fit its type. A vector has it in each lane.
+    /// An integer constant, which must fit its type. A vector has it in each component.
     pub fn integer(&mut self, ty: Type, value: i128) -> Result<Value<'k>, Error> {
         let (bits, whole) = (ty.check_integer(value)?, self.ir_type(ty));
         Ok(Value::new(self.builder.int(whole, bits), ty))
     }
 
-    /// The float of a type that is nearest to `value`. A vector has it in each lane.
+    /// The float of a type that is nearest to `value`. A vector has it in each component.
     pub fn float(&mut self, ty: Type, value: f64) -> Result<Value<'k>, Error> {
         require(ty.scalar.is_float(), format_args!("`{ty}` is not a type of floats"))?;
         let whole = self.ir_type(ty);
@@ -111,7 +111,7 @@ impl<'k> Kernel<'k> {
         Ok(self.compute(op, value.ty, &[operand]))
     }
 
-    /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each lane.
+    /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each component.
     pub fn binary(
         &mut self,
         operator: Binary,
@@ -130,7 +130,7 @@ impl<'k> Kernel<'k> {
             matches!(operator, Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessEqual);
         Ok(self.compute(
             op,
-            if compares { Type { lanes: ty.lanes, ..Type::BOOL } } else { ty },
+            if compares { Type { components: ty.components, ..Type::BOOL } } else { ty },
             &[left, right],
         ))
     }
@@ -149,23 +149,27 @@ impl<'k> Kernel<'k> {
         Ok(self.compute(Op::FusedMultiplyAdd, ty, &operands))
     }
 
-    /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each lane.
+    /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each component.
     pub fn select(
         &mut self,
         condition: Value<'k>,
         yes: Value<'k>,
         no: Value<'k>,
     ) -> Result<Value<'k>, Error> {
-        let (ty, lanes) = (yes.ty, if condition.ty.lanes == 1 { 1 } else { yes.ty.lanes });
-        let condition = self.operand(condition, Type { lanes, ..Type::BOOL })?;
+        let (ty, components) =
+            (yes.ty, if condition.ty.components == 1 { 1 } else { yes.ty.components });
+        let condition = self.operand(condition, Type { components, ..Type::BOOL })?;
         let (yes, no) = (self.operand(yes, ty)?, self.operand(no, ty)?);
         Ok(Value::new(self.builder.select(condition, yes, no), ty))
     }
 
-    /// Converts each lane as C does. A float that no integer of the type holds gives any value.
+    /// Converts each component as C does. A float that no integer of the type holds gives any value.
     pub fn convert(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
         let (from, value) = (value.ty, self.operand(value, value.ty)?);
-        require(from.lanes == to.lanes, format_args!("`{from}` and `{to}` differ in their lanes"))?;
+        require(
+            from.components == to.components,
+            format_args!("`{from}` and `{to}` differ in their components"),
+        )?;
         let op = match (from.kind, to.kind) {
             _ if from == to => return Ok(Value::new(value, to)),
             (NumberKind::Bool, _) | (_, NumberKind::Bool) => {
@@ -183,28 +187,34 @@ impl<'k> Kernel<'k> {
         Ok(self.compute(op, to, &[value]))
     }
 
-    /// Reads the same bits as another type. Lane 0 holds the lowest.
+    /// Reads the same bits as another type. Component 0 holds the lowest.
     pub fn bitcast(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
-        let (from, bits) = (value.ty, |ty: Type| ty.bytes().map(|_| ty.scalar.bits() * ty.lanes));
+        let (from, bits) =
+            (value.ty, |ty: Type| ty.bytes().map(|_| ty.scalar.bits() * ty.components));
         require(bits(from)? == bits(to)?, format_args!("`{from}` and `{to}` differ in size"))?;
         let value = self.operand(value, from)?;
         Ok(self.compute(Op::Bitcast, to, &[value]))
     }
 
     /// Makes a vector of scalars of one type.
-    pub fn vector(&mut self, lanes: &[Value<'k>]) -> Result<Value<'k>, Error> {
-        let lane = lanes.first().map_or(Type::BOOL, |first| first.ty);
-        let ty = lane.vector(lanes.len().try_into().unwrap_or(u32::MAX))?;
-        let lanes =
-            lanes.iter().map(|&each| self.operand(each, lane)).collect::<Result<Values, _>>()?;
-        Ok(Value::new(self.builder.vector(&lanes), ty))
+    pub fn vector(&mut self, components: &[Value<'k>]) -> Result<Value<'k>, Error> {
+        let component = components.first().map_or(Type::BOOL, |first| first.ty);
+        let ty = component.vector(components.len().try_into().unwrap_or(u32::MAX))?;
+        let components = components
+            .iter()
+            .map(|&each| self.operand(each, component))
+            .collect::<Result<Values, _>>()?;
+        Ok(Value::new(self.builder.vector(&components), ty))
     }
 
-    /// Takes one lane of a vector.
+    /// Takes one component of a vector.
     pub fn lane(&mut self, vector: Value<'k>, index: u32) -> Result<Value<'k>, Error> {
-        require(index < vector.ty.lanes, format_args!("a `{}` has no lane {index}", vector.ty))?;
+        require(
+            index < vector.ty.components,
+            format_args!("a `{}` has no component {index}", vector.ty),
+        )?;
         let whole = self.operand(vector, vector.ty)?;
-        Ok(Value::new(self.builder.extract(whole, index), vector.ty.lane()))
+        Ok(Value::new(self.builder.extract(whole, index), vector.ty.component()))
     }
 
     fn compute(&mut self, op: Op, ty: Type, operands: &[ir::Value]) -> Value<'k> {

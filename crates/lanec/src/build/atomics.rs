@@ -100,7 +100,7 @@ impl Scope {
 /// Gives the IR's type.
 fn check_atomic(ty: Type) -> Result<ir::Type, Error> {
     let message = format_args!("an atomic takes a scalar of 32 or 64 bits, not a `{ty}`");
-    require(ty.lanes == 1 && ty.scalar.bits() >= 32, message).map(|()| ty.scalar)
+    require(ty.components == 1 && ty.scalar.bits() >= 32, message).map(|()| ty.scalar)
 }
 
 impl<'k> Kernel<'k> {
@@ -162,7 +162,7 @@ impl<'k> Kernel<'k> {
             .ok_or_else(|| Error::new(format!("`{change:?}` does not take `{ty}`")))?;
         let operands =
             [address, value, self.builder.i32(scope.word()), self.builder.i32(ordering.word())];
-        let update = Operation::new(Op::Atomic, check_atomic(ty)?).with(op as u32, 0);
+        let update = Operation::new(Op::Atomic, check_atomic(ty)?).with_atomic_op(op);
         Ok(Value::new(self.builder.instruction(update, &operands), ty))
     }
 

@@ -88,8 +88,9 @@ impl<'k> Kernel<'k> {
     pub fn load(&mut self, memory: Memory<'k>, index: Value<'k>) -> Result<Value<'k>, Error> {
         let (address, ty) = (self.address(memory, index)?, memory.start.ty);
         let flags = if memory.is_read_only { Flags::INVARIANT } else { Flags::empty() };
-        let mut load =
-            Operation::new(Op::Load, self.ir_type(ty)).with(ty.bytes()?, 0).with_flags(flags);
+        let mut load = Operation::new(Op::Load, self.ir_type(ty))
+            .with_alignment(ty.bytes()?)
+            .with_flags(flags);
         load.facts = self.builder.module.intern_facts(memory.facts);
         Ok(Value::new(self.builder.instruction(load, &[address]), ty))
     }
@@ -102,7 +103,7 @@ impl<'k> Kernel<'k> {
         value: Value<'k>,
     ) -> Result<(), Error> {
         let operands = self.write_operands(memory, index, value)?;
-        let mut store = Operation::new(Op::Store, ir::Type::VOID).with(value.ty.bytes()?, 0);
+        let mut store = Operation::new(Op::Store, ir::Type::VOID).with_alignment(value.ty.bytes()?);
         store.facts = self.builder.module.intern_facts(ir::Facts { range: None, ..memory.facts });
         self.builder.instruction(store, &operands);
         Ok(())
@@ -113,13 +114,13 @@ impl<'k> Kernel<'k> {
         memory: Memory<'k>,
         index: Value<'k>,
     ) -> Result<ir::Value, Error> {
-        let is_integer = index.ty.scalar.is_int() && index.ty.lanes == 1;
+        let is_integer = index.ty.scalar.is_int() && index.ty.components == 1;
         require(is_integer, format_args!("an index is an integer, not a `{}`", index.ty))?;
         let (start, count) =
             (self.operand(memory.start, memory.start.ty)?, self.operand(index, index.ty)?);
         let count = self.builder.resize(count, ir::Type::I64, index.ty.is_signed());
         let step = Operation::new(Op::Offset, self.builder.type_of(start))
-            .with(self.ir_type(memory.start.ty).as_u32(), 0);
+            .with_accessed_type(self.ir_type(memory.start.ty));
         let uniformity = if memory.is_uniform { Flags::UNIFORM } else { Flags::empty() };
         Ok(self
             .builder

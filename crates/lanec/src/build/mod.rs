@@ -67,8 +67,14 @@ impl Value<'_> {
 }
 
 /// Kernels that are compiled together, through [`Source::module`](crate::Source::module).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Module(pub(crate) ir::Module);
+
+impl Default for Module {
+    fn default() -> Module {
+        Module(ir::Module::with_addresses(64))
+    }
+}
 
 impl Module {
     /// Makes a module with no kernels.
@@ -87,7 +93,7 @@ impl Module {
             self.0.entry_points.iter().all(|entry| entry.name != name),
             format_args!("`{name}` is already a kernel"),
         )?;
-        self.0.address_bits = Some(64);
+
         let builder = Builder::new(&mut self.0, Function::new(name.into(), ir::Type::VOID));
         let mut kernel = Kernel {
             builder,
@@ -244,7 +250,7 @@ impl<'k> Kernel<'k> {
     }
 
     fn ir_type(&mut self, ty: Type) -> ir::Type {
-        self.builder.module.types.vector(ty.scalar, ty.lanes)
+        self.builder.module.types.vector(ty.scalar, ty.components)
     }
 
     fn operand(&self, value: Value<'k>, ty: Type) -> Result<ir::Value, Error> {

@@ -12,7 +12,7 @@ use crate::Error;
 pub struct Type {
     pub(super) scalar: ir::Type,
     pub(super) kind: NumberKind,
-    pub(super) lanes: u32,
+    pub(super) components: u32,
 }
 
 #[expect(missing_docs, reason = "they are named as in Rust")]
@@ -32,22 +32,22 @@ impl Type {
     pub const F64: Type = Type::new(ir::Type::F64, NumberKind::Float);
 
     const fn new(scalar: ir::Type, kind: NumberKind) -> Type {
-        Type { scalar, kind, lanes: 1 }
+        Type { scalar, kind, components: 1 }
     }
 
-    /// A vector of 2, 3, 4, 8 or 16 of this scalar. In memory it is aligned to its size, and three lanes take the room
+    /// A vector of 2, 3, 4, 8 or 16 of this scalar. In memory it is aligned to its size, and three components take the room
     /// of four.
-    pub fn vector(self, lanes: u32) -> Result<Type, Error> {
-        require(self.lanes == 1, format_args!("a vector holds scalars, not `{self}`"))?;
+    pub fn vector(self, components: u32) -> Result<Type, Error> {
+        require(self.components == 1, format_args!("a vector holds scalars, not `{self}`"))?;
         require(
-            matches!(lanes, 2 | 3 | 4 | 8 | 16),
-            format_args!("a vector cannot have {lanes} lanes"),
+            matches!(components, 2 | 3 | 4 | 8 | 16),
+            format_args!("a vector cannot have {components} components"),
         )?;
-        Ok(Type { lanes, ..self })
+        Ok(Type { components, ..self })
     }
 
-    pub(super) fn lane(self) -> Type {
-        Type { lanes: 1, ..self }
+    pub(super) fn component(self) -> Type {
+        Type { components: 1, ..self }
     }
 
     pub(super) fn is_signed(self) -> bool {
@@ -57,7 +57,7 @@ impl Type {
     /// Its size in memory.
     pub(super) fn bytes(self) -> Result<u32, Error> {
         require(self.kind != NumberKind::Bool, format_args!("a `{self}` has no form in memory"))?;
-        Ok(self.scalar.bits() / 8 * self.lanes.next_power_of_two())
+        Ok(self.scalar.bits() / 8 * self.components.next_power_of_two())
     }
 
     pub(super) fn check_integer(self, value: i128) -> Result<u64, Error> {
@@ -79,7 +79,7 @@ impl fmt::Display for Type {
             NumberKind::Unsigned => write!(formatter, "u{integer}"),
             NumberKind::Float => formatter.write_str(["half", "float", "double"][width - 1]),
         }?;
-        if self.lanes > 1 { write!(formatter, "{}", self.lanes) } else { Ok(()) }
+        if self.components > 1 { write!(formatter, "{}", self.components) } else { Ok(()) }
     }
 }
 

@@ -152,15 +152,19 @@ impl<'m> Describer<'m> {
 
     pub(super) fn describe(&mut self, ty: lanec_ir::Type, kind: Option<NumberKind>) -> Type {
         let types = self.types;
-        let scalar = |ty| Scalar::new(types.lane_type(ty), kind);
+        let scalar = |ty| Scalar::new(types.component_type(ty), kind);
         match &types[ty] {
             _ if ty.is_scalar() => Type::Scalar { scalar: scalar(ty) },
-            TypeData::Vector(..) => Type::Vector { scalar: scalar(ty), length: types.lanes(ty) },
+            TypeData::Vector(..) => {
+                Type::Vector { scalar: scalar(ty), length: types.components(ty) }
+            }
             TypeData::Array(array)
                 if let (Some(major), Some(vectors)) = (array.matrix, array.length) =>
             {
-                let (row_major, lanes) = (major == Major::Row, types.lanes(array.element));
-                let (rows, columns) = if row_major { (vectors, lanes) } else { (lanes, vectors) };
+                let (row_major, components) =
+                    (major == Major::Row, types.components(array.element));
+                let (rows, columns) =
+                    if row_major { (vectors, components) } else { (components, vectors) };
                 Type::Matrix {
                     scalar: scalar(array.element),
                     rows,

@@ -19,23 +19,17 @@ pub(crate) struct Options {
     pub(crate) is_root_signature: bool,
 }
 
-pub(super) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
+pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
     // As with DXC, a shader that undefines the macro keeps its own root signature.
     let root_signature = match &given.dxil.root_signature_macro {
         Some(name) => text_of_macro(compilation, name)?,
         None => None,
     };
-    let options = lanec_dxil::Options {
-        model: given.hlsl.front_end.shader_model.1,
-        native_16_bit_types: given.hlsl.front_end.native_16_bit_types,
-        is_library: given.is_library,
-        root_signature,
-        ..given.dxil.writer.clone()
-    };
-    let program = compilation.timed("DXIL lowering", |_| Program::new(&module, options));
+    let options = lanec_dxil::Options { root_signature, ..writer_options(given) };
+    let program = compilation.timed("DXIL lowering", |_| Program::new(&mut module, options));
     let program = compilation.accept(program)?;
-    compilation.reflect(&module, || Ok(placement(&program)))?;
+    compilation.reflect(program.module(), || Ok(placement(&program)))?;
     if given.emit == Emit::Assembly {
         return Some(program.listing().into_bytes());
     }
@@ -85,10 +79,13 @@ pub(crate) fn write_root_signature(
     ))
 }
 
-pub(crate) fn needs_constant_offsets(options: &crate::Options) -> bool {
-    let is_before_6_7 = options.hlsl.front_end.shader_model < (6, 7);
-    options.target == crate::Target::Dxil
-        && (is_before_6_7 || options.dxil.writer.takes_lowest_model)
+pub(super) fn writer_options(given: &crate::Options) -> lanec_dxil::Options {
+    lanec_dxil::Options {
+        model: given.hlsl.front_end.shader_model.1,
+        native_16_bit_types: given.hlsl.front_end.native_16_bit_types,
+        is_library: given.is_library,
+        ..given.dxil.writer.clone()
+    }
 }
 
 pub(crate) fn root_signature_macro(options: &crate::Options) -> Option<&str> {

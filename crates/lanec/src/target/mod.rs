@@ -10,7 +10,7 @@ pub(crate) mod vulkan;
 
 use std::str::FromStr;
 
-use lanec_ir::Module;
+use lanec_ir::{Module, TargetDescription};
 use lanec_source::{Diagnostic, Predefined, Span};
 use lanec_spirv::{Locate, SourcePosition};
 
@@ -65,10 +65,18 @@ impl Target {
         let is_intels = name.starts_with("cl_intel_") && name != "cl_intel_required_subgroup_size";
         !(self.is_amdgpu() && (is_intels || NOT_ON_AMDGPU.contains(&name)))
     }
+}
 
-    /// Whether a call may survive the optimiser.
-    pub(crate) fn has_calls(&self, module: &Module) -> bool {
-        module.address_bits.is_some() && !matches!(self, Target::Vulkan(_) | Target::Dxil)
+/// What the target can do with this module, for the passes that every target shares.
+pub(crate) fn description(options: &Options, module: &Module) -> TargetDescription {
+    let has_calls = !module.has_logical_pointers();
+    match options.target {
+        Target::Vulkan(version) => vulkan::writer_options(options, version).description(),
+        Target::Dxil => dxil::writer_options(options).description(),
+        Target::OpenCl => {
+            TargetDescription { has_calls, merges_handles: false, ..TargetDescription::BASIC }
+        }
+        _ => TargetDescription { has_calls, ..TargetDescription::BASIC },
     }
 }
 
@@ -113,7 +121,7 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         _ if options.emit == Emit::Llvm => {
             compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`")
         }
-        Target::Vulkan(_) | Target::Dxil if module.address_bits.is_some() => compilation
+        Target::Vulkan(_) | Target::Dxil if !module.has_logical_pointers() => compilation
             .fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU"),
         Target::OpenCl if cfg!(feature = "opencl") => opencl::write(compilation, module),
         Target::OpenCl => compilation.lack("opencl"),

@@ -58,18 +58,21 @@ pub(super) fn predefined_macro(version: VulkanVersion, name: &str) -> Option<Pre
     Some(Predefined::Object(number.to_string().into()))
 }
 
+pub(super) fn writer_options(given: &crate::Options, version: VulkanVersion) -> Options {
+    Options {
+        environment: version.environment(),
+        strict_floats: given.strict_floats,
+        discards_as_dxc: given.style == Style::Dxc,
+        ..given.vulkan.clone()
+    }
+}
+
 pub(super) fn write(
     compilation: &mut Compilation,
     mut module: Module,
     version: VulkanVersion,
 ) -> Option<Vec<u8>> {
-    let given = compilation.options;
-    let options = Options {
-        environment: version.environment(),
-        strict_floats: given.strict_floats,
-        discards_as_dxc: given.style == Style::Dxc,
-        ..given.vulkan.clone()
-    };
+    let options = writer_options(compilation.options, version);
     compilation.reflect(&module, || placement(&module, &options))?;
     super::write_spirv(compilation, |locate| {
         vulkan::write(&mut module, &vulkan::Options { locate, ..options })

@@ -97,7 +97,7 @@ fn writes() {
         ("float scale;", "¦scale = 1;", "must be `static`"),
         ("Buffer<int> b;", "¦b[0] = 1;", "read-only"),
         ("struct S { int a; const int b; };", "S s = {1, 2}; s.a = 1; ¦s.b = 1;", "`const`"),
-        ("", "float2 v; ¦v.xx = 1;", "lane twice"),
+        ("", "float2 v; ¦v.xx = 1;", "component twice"),
         ("void f(out int x) { x = 1; }", "f(¦o[0] + 1);", "temporary"),
         ("", "int x; ¦InterlockedAdd(x, 1);", "groupshared"),
     ]);

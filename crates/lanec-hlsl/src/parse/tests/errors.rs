@@ -110,12 +110,22 @@ fn unbounded_nesting_and_chains_are_refused() {
         .map(|open| ("void f() {", open))
         .into_iter()
         .chain(global.map(|open| ("", open)));
-    for (before, open) in sources {
-        let (context, _) =
-            parse(&format!("{before}{}{}", open.repeat(2000), "}".repeat(4000)), Version::V2021);
-        let kinds: Vec<_> = context.diagnostics.iter().map(|error| error.kind).collect();
-        assert_eq!(kinds, [DiagnosticKind::Limit], "{open}");
-    }
+    let check = move || {
+        for (before, open) in sources {
+            let (context, _) = parse(
+                &format!("{before}{}{}", open.repeat(40_000), "}".repeat(80_000)),
+                Version::V2021,
+            );
+            let kinds: Vec<_> = context.diagnostics.iter().map(|error| error.kind).collect();
+            assert_eq!(kinds, [DiagnosticKind::Limit], "{open}");
+        }
+    };
+    std::thread::Builder::new()
+        .stack_size(crate::STACK_BYTES)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]

@@ -99,7 +99,8 @@ impl<'t> CodeParser<'t> {
     }
 
     fn immediates(&mut self, parser: &mut Parser<'t>, operation: &mut Operation) -> Parsed<()> {
-        for (index, kind) in operation.op.info().immediates.iter().enumerate() {
+        for (index, kind) in operation.op.info().fields.iter().map(|field| field.kind()).enumerate()
+        {
             let opener = if index == 0 { "<" } else { "," };
             if matches!(kind, Immediate::Number | Immediate::Hint) && parser.peek() != opener {
                 return if index == 0 { Ok(()) } else { parser.expect(">").map(drop) };
@@ -107,8 +108,9 @@ impl<'t> CodeParser<'t> {
             parser.expect(opener)?;
             operation.immediates[index] = match kind {
                 Immediate::Number | Immediate::Bits => parser.parse()?,
-                Immediate::Lanes => {
-                    *operation = operation.with_bits(LaneList::new(&parser.parse::<Vec<u8>>()?).0);
+                Immediate::Components => {
+                    *operation =
+                        operation.with_bits(ComponentList::new(&parser.parse::<Vec<u8>>()?).0);
                     continue;
                 }
                 Immediate::Type => parser.parse::<Type>()?.as_u32(),
@@ -140,11 +142,7 @@ impl<'t> CodeParser<'t> {
                 Immediate::Named(names) => index_in(parser, names)?,
             };
         }
-        if operation.op.info().immediates.is_empty() {
-            Ok(())
-        } else {
-            parser.expect(">").map(drop)
-        }
+        if operation.op.info().fields.is_empty() { Ok(()) } else { parser.expect(">").map(drop) }
     }
 
     fn operand(&mut self, parser: &mut Parser<'t>) -> Parsed<Value> {
@@ -159,9 +157,9 @@ impl<'t> CodeParser<'t> {
                 Some(space) => Operation::new(Op::Address, parser.module.types.pointer(space)),
                 None => Operation::new(Op::Specialized, parser.module.globals[global].ty),
             }
-            .with(global.as_u32(), 0)
+            .with_global(global)
         } else if let Ok(truth) = word.parse::<bool>() {
-            parser.take("", Some(Operation::new(Op::Scalar, Type::BOOL).with(truth.into(), 0)))?
+            parser.take("", Some(Operation::new(Op::Scalar, Type::BOOL).with_bits(truth.into())))?
         } else {
             if parser.next() == "<" {
                 parts = parser.list(">", |parser| self.operand(parser))?;

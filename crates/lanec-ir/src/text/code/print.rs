@@ -84,8 +84,14 @@ impl CodePrinter<'_> {
     }
 
     fn immediates(&self, printer: &mut Printer, operation: &Operation) {
-        let mut immediates: Vec<_> =
-            operation.op.info().immediates.iter().zip(operation.immediates).collect();
+        let mut immediates: Vec<_> = operation
+            .op
+            .info()
+            .fields
+            .iter()
+            .map(|field| field.kind())
+            .zip(operation.immediates)
+            .collect();
         while let Some((Immediate::Number | Immediate::Hint, 0)) = immediates.last()
             && !matches!(operation.op, Op::Extract | Op::Insert | Op::Member)
         {
@@ -98,10 +104,12 @@ impl CodePrinter<'_> {
             match kind {
                 Immediate::Number => printer.write(word),
                 Immediate::Bits => printer.write(operation.bits()),
-                Immediate::Lanes => {
-                    let lanes = 0..printer.module.types.lanes(operation.ty);
+                Immediate::Components => {
+                    let components = 0..printer.module.types.components(operation.ty);
                     printer.print(
-                        &lanes.map(|position| operation.lanes().get(position)).collect::<Vec<_>>(),
+                        &components
+                            .map(|position| operation.components().get(position))
+                            .collect::<Vec<_>>(),
                     )
                 }
                 Immediate::Type => printer.print(&Type::from_u32(word)),

@@ -55,7 +55,8 @@ impl Code<'_, '_, '_> {
             let (sizes, size) = (self.value(sizes)?, self.size_type());
             for index in 0..count as u32 {
                 let (step, index) = (
-                    Operation::new(Op::Offset, self.builder.type_of(sizes)).with(size.as_u32(), 0),
+                    Operation::new(Op::Offset, self.builder.type_of(sizes))
+                        .with_accessed_type(size),
                     self.builder.i32(index),
                 );
                 values

@@ -134,12 +134,12 @@ impl Code<'_, '_, '_> {
                 && kernels::is_kernel(tree, global)
             {
                 let load = Operation::new(Op::Load, parameter)
-                    .with(alignment_of(tree, attributes).unwrap_or(1), 0);
+                    .with_alignment(alignment_of(tree, attributes).unwrap_or(1));
                 value = self.builder.try_instruction(load, &[value]).ok_or(Fault::Types)?;
             }
             values.push(self.coerce(value, parameter)?);
         }
-        Ok(self.builder.instruction(Operation::new(Op::Call, ty).with(id.as_u32(), 0), &values))
+        Ok(self.builder.instruction(Operation::new(Op::Call, ty).with_callee(id), &values))
     }
 
     /// Stores the result of `make` through the first argument, if that is marked `sret`.
@@ -158,7 +158,7 @@ impl Code<'_, '_, '_> {
             (self.value(arguments[0])?, self.reader.layout(self.builder.module, result)?);
         let value = make(self, &arguments[1..], layout.ty)?;
         let store = Operation::new(Op::Store, ir::Type::VOID)
-            .with(alignment_of(self.tree, attributes).unwrap_or(layout.alignment), 0);
+            .with_alignment(alignment_of(self.tree, attributes).unwrap_or(layout.alignment));
         self.builder.try_instruction(store, &[address, value]).ok_or(Fault::Types)
     }
 
@@ -228,7 +228,10 @@ impl Code<'_, '_, '_> {
         );
         let flags = if assembly.side_effects { ir::Flags::VOLATILE } else { ir::Flags::empty() };
         Ok(self.builder.instruction(
-            Operation::new(Op::InlineAssembly, ty).with(first, first + 1).with_flags(flags),
+            Operation::new(Op::InlineAssembly, ty)
+                .with_text(first)
+                .with_constraints(first + 1)
+                .with_flags(flags),
             &arguments,
         ))
     }

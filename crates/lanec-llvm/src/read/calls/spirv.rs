@@ -103,7 +103,7 @@ impl Code<'_, '_, '_> {
             }
             (Opcode::Core(Core::Any | Core::All | Core::Select), &[truths, ..]) => {
                 let zero = self.builder.zero(self.builder.type_of(truths));
-                if self.builder.module.types.lane_type(self.builder.type_of(truths)).is_int() {
+                if self.builder.module.types.component_type(self.builder.type_of(truths)).is_int() {
                     operands[0] = self.builder.compare(Op::NotEqual, truths, zero);
                 }
             }
@@ -131,13 +131,13 @@ impl Code<'_, '_, '_> {
         // C has no vectors of booleans, so they are declared as integers.
         let types = &mut self.builder.module.types;
         let result = types
-            .lane_type(ty)
+            .component_type(ty)
             .is_int()
-            .then(|| types.with_lane_type(ty, ir::Type::BOOL))
+            .then(|| types.with_component_type(ty, ir::Type::BOOL))
             .ok_or(Fault::Types)?;
         let truths =
             self.reader.spirv.build(self.builder, &SpirvInstruction { result, ..instruction });
-        let bits = self.builder.module.types.lane_type(ty).bits();
+        let bits = self.builder.module.types.component_type(ty).bits();
         truths.and_then(|truths| self.resize(truths, 1, bits, !ty.is_scalar())).ok_or(Fault::Types)
     }
 
@@ -172,8 +172,6 @@ impl Code<'_, '_, '_> {
         let global = known.unwrap_or_else(|| {
             globals.push(ir::GlobalData { name: String::new(), ty, kind, span: self.reader.span })
         });
-        Ok(self
-            .builder
-            .instruction(Operation::new(Op::Specialized, ty).with(global.as_u32(), 0), &[]))
+        Ok(self.builder.instruction(Operation::new(Op::Specialized, ty).with_global(global), &[]))
     }
 }

@@ -38,11 +38,11 @@ impl Code<'_, '_, '_> {
                 self.extreme(name.starts_with("max"), !name.ends_with("num"), a, b)
             }
             ("powi" | "ldexp", &[value, exponent])
-                if builder.module.types.lane_type(builder.type_of(exponent)).is_int() =>
+                if builder.module.types.component_type(builder.type_of(exponent)).is_int() =>
             {
                 let mut exponent = builder.resize(exponent, ir::Type::I32, true);
                 if builder.type_of(exponent).is_scalar() {
-                    exponent = builder.splat(exponent, builder.module.types.lanes(ty));
+                    exponent = builder.splat(exponent, builder.module.types.components(ty));
                 }
                 Overload::build_matching(
                     builder,
@@ -55,14 +55,14 @@ impl Code<'_, '_, '_> {
             ("frexp" | "modf" | "sincos", &[value]) => {
                 let second = builder.module.types.part(ty, 1)?;
                 let held = if name == "frexp" {
-                    builder.module.types.with_lane_type(own, ir::Type::I32)
+                    builder.module.types.with_component_type(own, ir::Type::I32)
                 } else {
                     own
                 };
                 let memory = builder.local(held);
                 let first = Overload::build_matching(builder, name, true, own, &[value, memory])?;
                 let mut loaded = builder.load(memory, held, ir::Flags::empty());
-                if let Some(lane) = Some(builder.module.types.lane_type(second))
+                if let Some(lane) = Some(builder.module.types.component_type(second))
                     .filter(|lane| lane.is_int() && name == "frexp")
                 {
                     loaded = builder.resize(loaded, lane, true);
@@ -110,7 +110,7 @@ impl Code<'_, '_, '_> {
         let (ty, builder) = (self.builder.type_of(a), &mut *self.builder);
         let plain =
             builder.try_emit(if is_maximum { Op::FloatMax } else { Op::FloatMin }, ty, &[a, b])?;
-        let lane = container(builder.module.types.lane_type(ty).bits());
+        let lane = container(builder.module.types.component_type(ty).bits());
         let [a_bits, b_bits] = [a, b].map(|value| builder.convert(Op::Bitcast, value, lane));
         let tied = builder.binary(if is_maximum { Op::And } else { Op::Or }, a_bits, b_bits);
         let (tied, is_tie) = (builder.bitcast(tied, ty), builder.compare(Op::FloatEqual, a, b));
@@ -128,7 +128,7 @@ impl Code<'_, '_, '_> {
     /// Each class is a range of magnitudes, with a sign unless it is one of NaNs.
     fn is_in_classes(&mut self, value: Value, classes: u64) -> Value {
         let builder = &mut *self.builder;
-        let width = builder.module.types.lane_type(builder.type_of(value)).bits();
+        let width = builder.module.types.component_type(builder.type_of(value)).bits();
         let (sign, least_normal) =
             (1u64 << (width - 1), 1u64 << [10, 23, 52][width.ilog2() as usize - 4]);
         let (infinity, bits) =
@@ -143,7 +143,8 @@ impl Code<'_, '_, '_> {
             .into_iter()
             .chain(negative)
             .chain(signed.iter().map(|range| (bits, range.clone())));
-        let truths = builder.module.types.with_lane_type(builder.function[bits].ty, ir::Type::BOOL);
+        let truths =
+            builder.module.types.with_component_type(builder.function[bits].ty, ir::Type::BOOL);
         ranges.zip(0..).filter(|(_, class)| classes >> class & 1 == 1).fold(
             builder.zero(truths),
             |so_far, ((tested, range), _)| {
@@ -200,7 +201,7 @@ impl Code<'_, '_, '_> {
                         .builder
                         .module
                         .types
-                        .lane_type(self.builder.type_of(first))
+                        .component_type(self.builder.type_of(first))
                         .is_float() =>
                 {
                     self.float_intrinsic(call)

@@ -23,7 +23,8 @@ impl Code<'_, '_, '_> {
         }
         // At the top of its container, an odd integer compares, saturates and reverses as the whole one does.
         let spare = u64::from(
-            self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).bits() - bits,
+            self.builder.module.types.component_type(self.builder.type_of(arguments[0])).bits()
+                - bits,
         );
         let raised: Values = arguments
             .iter()
@@ -46,7 +47,7 @@ impl Code<'_, '_, '_> {
         let (builder, name, is_signed) =
             (&mut *self.builder, call.name, call.name.starts_with('s'));
         let ty = builder.type_of(arguments[0]);
-        let width = u64::from(builder.module.types.lane_type(ty).bits());
+        let width = u64::from(builder.module.types.component_type(ty).bits());
         let function = match (name, arguments) {
             ("abs" | "smin" | "smax" | "umin" | "umax", _) => {
                 return builder.try_emit(Op::from_name(name)?, ty, arguments);
@@ -100,8 +101,8 @@ impl Code<'_, '_, '_> {
     /// Reverses the order of the groups of `least` bits. SPIR-V's own reversal needs an extension.
     fn swap_groups(&mut self, mut value: Value, least: u32) -> Value {
         let builder = &mut *self.builder;
-        for level in
-            least.ilog2()..builder.module.types.lane_type(builder.type_of(value)).bits().ilog2()
+        for level in least.ilog2()
+            ..builder.module.types.component_type(builder.type_of(value)).bits().ilog2()
         {
             let (distance, mask) = (1 << level, u64::MAX / ((1 << (1 << level)) + 1));
             let (low, high) = (
@@ -127,11 +128,11 @@ impl Code<'_, '_, '_> {
     ) -> Option<Value> {
         let (builder, op) = (
             &mut *self.builder,
-            Op::from_name(name).filter(|op| (Op::Add..=Op::Multiply).contains(op))?,
+            Op::from_name(name).filter(|op| matches!(op, Op::Add | Op::Subtract | Op::Multiply))?,
         );
         let (ty, result) = (builder.type_of(a), builder.binary(op, a, b));
         let (zero, top) =
-            (builder.zero(ty), u64::from(builder.module.types.lane_type(ty).bits() - 1));
+            (builder.zero(ty), u64::from(builder.module.types.component_type(ty).bits() - 1));
         let overflows = match op {
             Op::Multiply => {
                 let high = Overload::build_matching(builder, "mul_hi", is_signed, ty, &[a, b])?;

@@ -58,7 +58,10 @@ impl Code<'_, '_, '_> {
         match call.name.trim_end_matches(".inline") {
             "memcpy" => {
                 self.builder.try_instruction(
-                    Operation::new(Op::CopyBytes, ir::Type::VOID).with(to, from).with_flags(flags),
+                    Operation::new(Op::CopyBytes, ir::Type::VOID)
+                        .with_alignment(to)
+                        .with_source_alignment(from)
+                        .with_flags(flags),
                     &[target, source, size],
                 )?;
             }
@@ -83,7 +86,7 @@ impl Code<'_, '_, '_> {
     /// Loads a unit, or stores one.
     fn unit(&mut self, units: &Units, base: Value, index: Value, stored: Option<Value>) -> Value {
         let step =
-            Operation::new(Op::Offset, self.builder.type_of(base)).with(units.ty.as_u32(), 0);
+            Operation::new(Op::Offset, self.builder.type_of(base)).with_accessed_type(units.ty);
         let address = self.builder.instruction(step, &[base, index]);
         match stored {
             Some(value) => self.builder.instruction(
@@ -126,7 +129,9 @@ impl Code<'_, '_, '_> {
         {
             let zero = self.builder.zero(place.accessed_type());
             self.builder.instruction(
-                Operation::new(Op::Store, ir::Type::VOID).with(alignment, 0).with_flags(flags),
+                Operation::new(Op::Store, ir::Type::VOID)
+                    .with_alignment(alignment)
+                    .with_flags(flags),
                 &[target, zero],
             );
             return;

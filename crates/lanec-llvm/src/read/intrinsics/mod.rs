@@ -94,7 +94,12 @@ impl Code<'_, '_, '_> {
             self.reduce(&Intrinsic { name, ..call })
         } else if let Some(bits) = self.integer_bits(types[0]) {
             self.integer_intrinsic(&call, bits)
-        } else if self.builder.module.types.lane_type(self.builder.type_of(arguments[0])).is_float()
+        } else if self
+            .builder
+            .module
+            .types
+            .component_type(self.builder.type_of(arguments[0]))
+            .is_float()
         {
             self.float_intrinsic(&call)
         } else {

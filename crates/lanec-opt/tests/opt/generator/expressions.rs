@@ -76,7 +76,8 @@ impl Generator<'_> {
             }
             16 => self.wave_sum(below),
             17 => {
-                // Scaled, so that fractions count. Nothing here can make a NaN, whose bits would not be defined.
+                // Scaled, so that fractions count. Nothing here can make a NaN, whose bits would
+                // not be defined.
                 let float = self.float(depth);
                 let scale = self.builder.float(Type::F32, 64.0);
                 let scaled = self.builder.binary(FloatMultiply, float, scale);
@@ -87,10 +88,8 @@ impl Generator<'_> {
                     self.random.u32(..self.builder.module.functions.len() as u32),
                 );
                 let arguments = [self.word(below), self.pick(&self.arrays.clone())];
-                self.builder.instruction(
-                    Operation::new(Call, Type::I32).with(callee.as_u32(), 0),
-                    &arguments,
-                )
+                self.builder
+                    .instruction(Operation::new(Call, Type::I32).with_callee(callee), &arguments)
             }
             _ => self.loaded_word(),
         }
@@ -99,7 +98,7 @@ impl Generator<'_> {
     pub(super) fn wave_sum(&mut self, depth: u32) -> Value {
         let word = self.word(depth);
         self.builder.instruction(
-            Operation::new(WaveReduce, Type::I32).with(Reduction::Add as u32, 0),
+            Operation::new(WaveReduce, Type::I32).with_reduction(Reduction::Add),
             &[word],
         )
     }

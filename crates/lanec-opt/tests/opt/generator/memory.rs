@@ -28,7 +28,8 @@ impl Generator<'_> {
     }
 
     fn offset(&mut self, pointer: Value, unit: Type, count: Value) -> Value {
-        let step = Operation::new(Op::Offset, self.builder.type_of(pointer)).with(unit.as_u32(), 0);
+        let step =
+            Operation::new(Op::Offset, self.builder.type_of(pointer)).with_accessed_type(unit);
         self.builder.instruction(step, &[pointer, count])
     }
 
@@ -58,7 +59,7 @@ impl Generator<'_> {
         let (buffer, index) =
             (global(self.builder.module, name), (name == "many").then(|| self.index(2)));
         let resource = Operation::new(Op::Resource, self.builder.module.globals[buffer].ty)
-            .with(buffer.as_u32(), 0);
+            .with_global(buffer);
         self.builder.instruction(resource, index.as_slice())
     }
 
@@ -172,7 +173,7 @@ impl Generator<'_> {
                 let ((pointer, ty), zero) = (self.place(), self.builder.i32(0));
                 let operands = [pointer, self.builder.int(ty, 3), zero, zero];
                 self.builder.instruction(
-                    Operation::new(Op::Atomic, ty).with(AtomicOp::Add as u32, 0),
+                    Operation::new(Op::Atomic, ty).with_atomic_op(AtomicOp::Add),
                     &operands,
                 );
             }

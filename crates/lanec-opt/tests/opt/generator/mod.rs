@@ -1,4 +1,5 @@
-//! Makes seeded programs whose results are defined: every loop ends, and each lane has memory of its own.
+//! Makes seeded programs whose results are defined: every loop ends, and each lane has memory of
+//! its own.
 
 mod expressions;
 mod memory;
@@ -18,10 +19,11 @@ const GLOBALS: &str = r#"
     global @shape: $pair = variable Private
 "#;
 
-/// With `is_kernel`, pointers are addresses. `length` is the number of statements in the entry point.
+/// With `is_kernel`, pointers are addresses. `length` is the number of statements in the entry
+/// point.
 pub(crate) fn generate(seed: u64, is_kernel: bool, length: usize) -> Module {
-    let mut module = parse(GLOBALS).unwrap();
-    module.address_bits = is_kernel.then_some(64);
+    let mut module =
+        parse(&format!("{}{GLOBALS}", if is_kernel { "address_bits 64" } else { "" })).unwrap();
     let mut random = Rng::with_seed(seed);
     for _ in 0..random.usize(0..3) {
         let function = Generator::function(&mut module, &mut random, Type::I32, 4);
@@ -72,7 +74,7 @@ impl<'a> Generator<'a> {
         length: usize,
     ) -> Function {
         let (is_kernel, name) =
-            (module.address_bits.is_some(), format!("f{}", module.functions.len()));
+            (!module.has_logical_pointers(), format!("f{}", module.functions.len()));
         let mut builder = Builder::new(module, Function::new(name, result));
         let lane = builder.builtin(Builtin::LocalIndex, Type::I32);
         let (mut words, mut arrays) =

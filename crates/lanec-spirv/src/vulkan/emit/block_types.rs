@@ -1,4 +1,5 @@
-//! The types of memory that the application sees: with offsets and strides, signs, matrices and names.
+//! The types of memory that the application sees: with offsets and strides, signs, matrices and
+//! names.
 
 use lanec_ir::{
     Access, ArrayType, BufferKind, BufferType, Major, Member, NumberKind, Type, TypeData,
@@ -35,7 +36,8 @@ impl Form {
         Form { is_signed: self.has_matrices && kind == Some(NumberKind::Signed), ..self }
     }
 
-    /// SPIR-V counts the padding after a matrix's last column as part of it, where Direct3D packs the next member.
+    /// SPIR-V counts the padding after a matrix's last column as part of it, where Direct3D packs
+    /// the next member.
     pub(super) fn of_member(
         self,
         types: &lanec_ir::Types,
@@ -74,11 +76,13 @@ impl Form {
 pub(super) struct Stored {
     pub(super) id: Id,
     pub(super) has_16_bits: bool,
-    /// The stride and order of a matrix or of arrays of them, which the member that holds them states.
+    /// The stride and order of a matrix or of arrays of them, which the member that holds them
+    /// states.
     matrix: Option<(u32, Decoration)>,
 }
 
-/// The size of an aggregate that ends in an array, with the padding of its last element; otherwise 0.
+/// The size of an aggregate that ends in an array, with the padding of its last element; otherwise
+/// 0.
 fn padded_size(types: &lanec_ir::Types, ty: Type) -> u32 {
     match &types[ty] {
         TypeData::Array(array) => {
@@ -92,7 +96,8 @@ fn padded_size(types: &lanec_ir::Types, ty: Type) -> u32 {
     }
 }
 
-/// The members of a buffer's block, if its contents are a struct. Other contents are the block's only member.
+/// The members of a buffer's block, if its contents are a struct. Other contents are the block's
+/// only member.
 pub(super) fn block_members<'m>(
     types: &'m lanec_ir::Types,
     buffer: &BufferType,
@@ -156,7 +161,10 @@ impl Shader<'_> {
         if let Some(count) = array.length.filter(|_| form.is_matrix(&self.module.types, array)) {
             let vector = self.numbers(array.element);
             let (operands, order) = if form.has_layout && array.matrix == Some(Major::Column) {
-                ([self.number_type(vector.with_lanes(count)), vector.lanes], Decoration::RowMajor)
+                (
+                    [self.number_type(vector.with_components(count)), vector.components],
+                    Decoration::RowMajor,
+                )
             } else {
                 ([element.id, count], Decoration::ColMajor)
             };
@@ -300,9 +308,9 @@ fn number_name(numbers: Numbers, kind: Option<NumberKind>) -> String {
         Type::F64 => "double",
         _ => "int",
     };
-    if numbers.lanes == 1 {
+    if numbers.components == 1 {
         format!("{sign}{scalar}")
     } else {
-        format!("v{}{sign}{scalar}", numbers.lanes)
+        format!("v{}{sign}{scalar}", numbers.components)
     }
 }

@@ -129,7 +129,7 @@ impl Shader<'_> {
 
     pub(super) fn system_value(&mut self, instruction: Value) -> Id {
         let operation = &self.function[instruction];
-        let builtin = Builtin::ALL[operation.immediates[0] as usize];
+        let builtin = operation.builtin();
         if let (Builtin::GroupSize, Some(size)) =
             (builtin, self.flavour.entry.point.modes.group_size)
         {

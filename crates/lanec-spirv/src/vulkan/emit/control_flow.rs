@@ -1,11 +1,13 @@
 //! Regions become blocks with merge instructions.
 //!
-//! A jump in the IR may name any enclosing construct. SPIR-V lets a branch leave only the innermost selection, the
-//! innermost switch if no loop is nearer, or the innermost loop. So:
+//! A jump in the IR may name any enclosing construct. SPIR-V lets a branch leave only the innermost
+//! selection, the innermost switch if no loop is nearer, or the innermost loop. So:
 //!
-//! - A `Block`, and an `If` that is left from a construct inside it, is wrapped in a switch with only a default.
-//! - A jump that is still too long stops at the merge block of the loop or switch in its way. There a flag, which is a
-//!   phi, sends it on. Its lanes run nothing in between, so those that run together are the ones that the IR says.
+//! - A `Block`, and an `If` that is left from a construct inside it, is wrapped in a switch with
+//!   only a default.
+//! - A jump that is still too long stops at the merge block of the loop or switch in its way. There
+//!   a flag, which is a phi, sends it on. Its lanes run nothing in between, so those that run
+//!   together are the ones that the IR says.
 
 use cranelift_entity::EntityRef;
 use lanec_ir::{self as ir, Construct, Function, Hint, Region, Traits, Type, Value};
@@ -26,7 +28,7 @@ pub(super) struct Flow {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum ConstructKind {
     Selection,
     Switch,
     Loop,
@@ -34,7 +36,7 @@ enum Shape {
 
 struct Frame {
     construct: Construct,
-    shape: Shape,
+    shape: ConstructKind,
     merge: Id,
     continue_target: Id,
     to_merge: Vec<Edge>,
@@ -159,7 +161,7 @@ impl<'m> Shader<'m> {
         types.into_iter().map(|ty| self.undefined(ty)).collect()
     }
 
-    fn open(&mut self, construct: Construct, shape: Shape) -> Id {
+    fn open(&mut self, construct: Construct, shape: ConstructKind) -> Id {
         let merge = self.new_id();
         let (to_merge, to_continue) = Default::default();
         self.flavour.flow.frames.push(Frame {
@@ -188,8 +190,9 @@ impl<'m> Shader<'m> {
         let nearest = |shape| {
             (target + 1..frames.len()).rev().find(|&between| frames[between].shape == shape)
         };
-        let obstacle = nearest(Shape::Loop)
-            .or_else(|| nearest(Shape::Switch).filter(|_| frames[target].shape != Shape::Loop));
+        let obstacle = nearest(ConstructKind::Loop).or_else(|| {
+            nearest(ConstructKind::Switch).filter(|_| frames[target].shape != ConstructKind::Loop)
+        });
         let frame = &mut frames[obstacle.unwrap_or(target)];
         let (label, edges) = match (goal, obstacle) {
             (Goal::Continue(_), None) => (frame.continue_target, &mut frame.to_continue),
@@ -277,7 +280,7 @@ impl<'m> Shader<'m> {
     /// Opens a switch that only serves to be left.
     fn open_breakable(&mut self, construct: Construct) {
         let (merge, body, selector) =
-            (self.open(construct, Shape::Switch), self.new_id(), self.word(0));
+            (self.open(construct, ConstructKind::Switch), self.new_id(), self.word(0));
         self.selection_merge(merge, Hint::None);
         self.terminate(Op::Switch, &[selector, body]);
         self.begin_block(body);
@@ -292,7 +295,7 @@ impl<'m> Shader<'m> {
             self.open_breakable(construct);
             self.new_id()
         } else {
-            self.open(construct, Shape::Selection)
+            self.open(construct, ConstructKind::Selection)
         };
 
         // One arm that does nothing but leave needs no block.
@@ -330,7 +333,7 @@ impl<'m> Shader<'m> {
             self.region(arms[0]);
             return self.close();
         }
-        let merge = self.open(construct, Shape::Switch);
+        let merge = self.open(construct, ConstructKind::Switch);
         let labels: Words = arms.iter().map(|_| self.new_id()).collect();
         let operands = self.switch_operands(instruction, &labels);
         self.selection_merge(merge, function[instruction].hint());
@@ -360,7 +363,7 @@ impl<'m> Shader<'m> {
                 value!(self, Phi, self.result_type(parameter), initial, before, 0, 0);
             back_edge_positions.push(self.code.len() - 2);
         }
-        let merge = self.open(construct, Shape::Loop);
+        let merge = self.open(construct, ConstructKind::Loop);
         self.frame().continue_target = continue_target;
         let control = self.loop_control(function[instruction].hint());
         self.code.push_parts(Op::LoopMerge, &[merge, continue_target], &control);

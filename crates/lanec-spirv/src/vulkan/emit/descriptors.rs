@@ -1,7 +1,8 @@
 //! The variables of resources and heaps.
 //!
 //! Vulkan cannot cast a pointer, so one binding may have several variables: a view of a buffer for
-//! each type that its atomics need, and an array for each type of resource that is taken from a heap.
+//! each type that its atomics need, and an array for each type of resource that is taken from a
+//! heap.
 
 use lanec_ir::{
     Access, BufferKind, Dimension, Flags, Global, GlobalKind, Op, Resource, ResourceCount, Type,
@@ -85,7 +86,7 @@ impl<'m> Shader<'m> {
                 if op != Op::HeapResource {
                     self.error("this resource is not set on every path, or Vulkan cannot tell which one it is");
                 }
-                Source::Heap { ty: operation.ty, is_coherent: operation.immediates[0] == 1 }
+                Source::Heap { ty: operation.ty, is_coherent: operation.is_coherent() }
             }
         };
         let index = self.function.operands(handle).first().copied();

@@ -273,7 +273,8 @@ impl<'m> Shader<'m> {
         let spacing = modes.partitioning.map(|partitioning| match partitioning {
             Partitioning::FractionalEven => Mode::SpacingFractionalEven,
             Partitioning::FractionalOdd => Mode::SpacingFractionalOdd,
-            // Direct3D's tessellator treats the two alike, and leaves rounding to a power of two to the shader.
+            // Direct3D's tessellator treats the two alike, and leaves rounding to a power of two to
+            // the shader.
             Partitioning::Integer | Partitioning::PowerOfTwo => Mode::SpacingEqual,
         });
         let output = match modes.output_primitive {

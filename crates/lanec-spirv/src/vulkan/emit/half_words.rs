@@ -1,12 +1,13 @@
 //! 16-bit numbers in a byte-address buffer, which is an array of words and so needs no 16-bit
-//! storage. Another invocation may own the other half of a word, so a lone half is stored by atomics.
+//! storage. Another invocation may own the other half of a word, so a lone half is stored by
+//! atomics.
 
 use lanec_ir::{Op, Type, Value};
 
 use super::Shader;
 use super::block_types::Form;
 use super::descriptors::{Chain, View};
-use super::memory::Place;
+use super::memory::TypedChain;
 use crate::writer::{Id, Numbers, Word};
 
 /// The words of a buffer, and the byte offset at which an access starts.
@@ -30,7 +31,7 @@ impl Shader<'_> {
     }
 
     /// The word that holds a component, and the number of the component's first bit in it.
-    fn half_at(&mut self, start: &Start, component: u32) -> (Place, Id) {
+    fn half_at(&mut self, start: &Start, component: u32) -> (TypedChain, Id) {
         let word = self.ty(Type::I32);
         let (index, shift) = match start.offset {
             Word::Known(offset) => {
@@ -46,7 +47,7 @@ impl Shader<'_> {
                 )
             }
         };
-        (Place { chain: start.words.then(index), ty: Type::I32, form: Form::default() }, shift)
+        (TypedChain { chain: start.words.then(index), ty: Type::I32, form: Form::default() }, shift)
     }
 
     pub(super) fn load_halves(&mut self, instruction: Value) -> Id {
@@ -66,9 +67,10 @@ impl Shader<'_> {
         let value = self.function.operands(instruction)[1];
         let (id, numbers) = (self.id(value), self.numbers_of(value));
         let bits = self.reinterpret(id, numbers, numbers.as_bits());
-        let words = Numbers::new(Type::I32, numbers.lanes);
+        let words = Numbers::new(Type::I32, numbers.components);
         let widened = self.convert(bits, numbers.as_bits(), words);
-        let halves: Vec<Id> = (0..words.lanes).map(|at| self.lane(widened, words, at)).collect();
+        let halves: Vec<Id> =
+            (0..words.components).map(|at| self.component(widened, words, at)).collect();
         let store = |writer: &mut Self, is_aligned| {
             writer.store_in_pairs(&start, &halves, is_aligned, writer.memory_operands(instruction));
         };

@@ -15,8 +15,8 @@ pub(super) struct Image<'m> {
     /// Its variable holds a sampled image.
     pub(super) has_sampler: bool,
     pub(super) format: ImageFormat,
-    /// One lane of what the image gives and takes. Texels of 16 bits are widened to it, and doubles and vectors of
-    /// 64-bit integers are split into words.
+    /// One component of what the image gives and takes. Texels of 16 bits are widened to it, and
+    /// doubles and vectors of 64-bit integers are split into words.
     pub(super) component: Numbers,
 }
 
@@ -37,17 +37,17 @@ const FORMAT_NAMES: &str = "unknown rgba32f rgba16f r32f rgba8 rgba8snorm rg32f 
     rg16 rg8 r16 r8 rgba16snorm rg16snorm rg8snorm r16snorm r8snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i \
     r8i rgba32ui rgba16ui rgba8ui r32ui rgb10a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
 
-/// The format whose texels are exactly `lanes` components.
-fn implied_format(component: Numbers, is_signed: bool, lanes: u32) -> ImageFormat {
+/// The format whose texels are exactly `components` components.
+fn implied_format(component: Numbers, is_signed: bool, components: u32) -> ImageFormat {
     use ImageFormat::*;
-    let by_lanes = match (component.scalar, is_signed) {
+    let by_components = match (component.scalar, is_signed) {
         (Type::F32, _) => [R32f, Rg32f, Unknown, Rgba32f],
         (Type::I32, true) => [R32i, Rg32i, Unknown, Rgba32i],
         (Type::I32, false) => [R32ui, Rg32ui, Unknown, Rgba32ui],
         (_, true) => [R64i; 4],
         (_, false) => [R64ui; 4],
     };
-    by_lanes.get(lanes as usize - 1).copied().unwrap_or(Unknown)
+    by_components.get(components as usize - 1).copied().unwrap_or(Unknown)
 }
 
 /// What DXC takes texels of minimum precision to be.
@@ -92,7 +92,8 @@ impl<'m> Shader<'m> {
             _ => (ImageType::default(), false),
         };
         let texel = self.numbers(shape.texel);
-        let is_split = texel.scalar.bits() == 64 && (texel.lanes > 1 || texel.scalar.is_float());
+        let is_split =
+            texel.scalar.bits() == 64 && (texel.components > 1 || texel.scalar.is_float());
         let is_signed = shape.texel_kind == NumberKind::Signed && !is_split;
         let scalar = match texel.scalar {
             Type::F16 | Type::F32 => Type::F32,
@@ -111,10 +112,10 @@ impl<'m> Shader<'m> {
             None if is_implied
                 && descriptor.resource.is_some_and(|resource| resource.is_relaxed_precision) =>
             {
-                halved_format(implied_format(component, is_signed, texel.lanes))
+                halved_format(implied_format(component, is_signed, texel.components))
             }
             None if is_implied => {
-                implied_format(component, is_signed, texel.lanes << u32::from(is_split))
+                implied_format(component, is_signed, texel.components << u32::from(is_split))
             }
             None => ImageFormat::Unknown,
         };
@@ -193,7 +194,7 @@ impl<'m> Shader<'m> {
         format
     }
 
-    /// From the components that a read gives to the lanes that the IR wants.
+    /// From the components that a read gives to the components that the IR wants.
     pub(super) fn texel_from_components(
         &mut self,
         id: Id,
@@ -201,11 +202,11 @@ impl<'m> Shader<'m> {
         wanted: Numbers,
     ) -> Id {
         if wanted.scalar.bits() > components.scalar.bits() {
-            let two = self.reinterpret(id, components, wanted.with_lanes(2));
-            return self.resize(two, wanted.with_lanes(2), wanted.lanes);
+            let two = self.reinterpret(id, components, wanted.with_components(2));
+            return self.resize(two, wanted.with_components(2), wanted.components);
         }
-        let converted = self.convert(id, components, wanted.with_lanes(components.lanes));
-        self.resize(converted, wanted.with_lanes(components.lanes), wanted.lanes)
+        let converted = self.convert(id, components, wanted.with_components(components.components));
+        self.resize(converted, wanted.with_components(components.components), wanted.components)
     }
 
     /// Always four, since the format in use may have more than the source declares.
@@ -217,16 +218,16 @@ impl<'m> Shader<'m> {
     ) -> Id {
         if texel.scalar.bits() > component.scalar.bits() {
             let two = self.resize(id, texel, 2);
-            return self.reinterpret(two, texel.with_lanes(2), component.with_lanes(4));
+            return self.reinterpret(two, texel.with_components(2), component.with_components(4));
         }
-        let converted = self.convert(id, texel, component.with_lanes(texel.lanes));
-        if texel.lanes == 4 {
+        let converted = self.convert(id, texel, component.with_components(texel.components));
+        if texel.components == 4 {
             return converted;
         }
         // Drivers need no register for a component that is zero.
-        let zero = self.splat(component.with_lanes(1), 0);
+        let zero = self.splat(component.with_components(1), 0);
         let (ty, parts) =
-            (self.number_type(component.with_lanes(4)), [converted, zero, zero, zero]);
-        self.value(spirv::Op::CompositeConstruct, ty, &parts[..5 - texel.lanes as usize])
+            (self.number_type(component.with_components(4)), [converted, zero, zero, zero]);
+        self.value(spirv::Op::CompositeConstruct, ty, &parts[..5 - texel.components as usize])
     }
 }

@@ -111,7 +111,7 @@ impl<'m> Shader<'m> {
             && image.format == ImageFormat::Unknown
         {
             self.require(Capability::StorageImageReadWithoutFormat);
-        } else if plain == Op::ImageDrefGather && operation.immediates[1] != 0 {
+        } else if plain == Op::ImageDrefGather && operation.gathered() != 0 {
             self.error("Vulkan can gather and compare only the first component");
         }
         if image.shape.dimension == Dimension::Subpass && self.stage() != ir::Stage::Pixel {
@@ -124,12 +124,12 @@ impl<'m> Shader<'m> {
         };
         let mut words = Words::from_slice(&[source, self.coordinate(operands.coordinate)]);
         words.extend(operands.compare.map(|depth| self.id(depth)));
-        words.extend((plain == Op::ImageGather).then(|| self.word(operation.immediates[1])));
+        words.extend((plain == Op::ImageGather).then(|| self.word(operation.gathered())));
         let level = operands.level.filter(|_| image.has_levels());
         self.push_image_operands(&mut words, &ImageOperands { level, ..operands });
 
-        let is_one_lane = operands.compare.is_some() && operation.op != ir::Op::ImageGather;
-        let components = image.component.with_lanes(if is_one_lane { 1 } else { 4 });
+        let is_one_component = operands.compare.is_some() && operation.op != ir::Op::ImageGather;
+        let components = image.component.with_components(if is_one_component { 1 } else { 4 });
         let components_type = self.number_type(components);
         let TypeData::Struct(with_status) = &self.module.types[operation.ty] else {
             let read = self.value(plain, components_type, &words);

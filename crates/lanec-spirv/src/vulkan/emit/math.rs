@@ -75,8 +75,8 @@ impl Shader<'_> {
     fn convert_halves(&mut self, instruction: Value) -> Id {
         let operand = self.function.operands(instruction)[0];
         let (source, pair) = (self.id(operand), Numbers::new(Type::F32, 2));
-        self.gather(self.numbers_of(instruction), |writer, lane| {
-            let scalar = writer.lane(source, writer.numbers_of(operand), lane);
+        self.gather(self.numbers_of(instruction), |writer, component| {
+            let scalar = writer.component(source, writer.numbers_of(operand), component);
             if writer.function[instruction].op == Op::PackHalf {
                 let both = value!(
                     writer,
@@ -88,7 +88,7 @@ impl Shader<'_> {
                 writer.glsl(Glsl::PackHalf2x16, Numbers::new(Type::I32, 1), &[both])
             } else {
                 let both = writer.glsl(Glsl::UnpackHalf2x16, pair, &[scalar]);
-                writer.lane(both, pair, 0)
+                writer.component(both, pair, 0)
             }
         })
     }

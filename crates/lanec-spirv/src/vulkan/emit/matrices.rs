@@ -42,22 +42,23 @@ impl Shader<'_> {
         })
     }
 
-    fn weight(&mut self, Weight { source, lane }: Weight) -> Id {
+    fn weight(&mut self, Weight { source, component }: Weight) -> Id {
         let id = self.id(source);
-        lane.map_or(id, |lane| self.lane(id, self.numbers_of(source), lane))
+        component.map_or(id, |component| self.component(id, self.numbers_of(source), component))
     }
 
     fn weights(&mut self, weights: &[Weight], product: Value) -> Id {
-        let (source, lanes) = (weights[0].source, self.numbers_of(weights[0].source).lanes);
-        let starts_whole = (0..lanes)
-            .all(|at| weights.get(at as usize) == Some(&Weight { source, lane: Some(at) }));
+        let (source, components) =
+            (weights[0].source, self.numbers_of(weights[0].source).components);
+        let starts_whole = (0..components)
+            .all(|at| weights.get(at as usize) == Some(&Weight { source, component: Some(at) }));
         let mut parts = Words::from_iter(starts_whole.then(|| self.id(source)));
         parts.extend(
-            weights[if starts_whole { lanes as usize } else { 0 }..]
+            weights[if starts_whole { components as usize } else { 0 }..]
                 .iter()
                 .map(|&weight| self.weight(weight)),
         );
-        let ty = self.number_type(self.numbers_of(product).with_lanes(weights.len() as u32));
+        let ty = self.number_type(self.numbers_of(product).with_components(weights.len() as u32));
         if let [whole] = parts[..] { whole } else { self.value(Op::CompositeConstruct, ty, &parts) }
     }
 

@@ -10,7 +10,7 @@ use crate::vulkan::usage::Path;
 use crate::writer::{Id, Words};
 
 /// Memory that holds a value of an IR type.
-pub(super) struct Place {
+pub(super) struct TypedChain {
     pub(super) chain: Chain,
     pub(super) ty: Type,
     pub(super) form: Form,
@@ -31,7 +31,7 @@ fn storage_class(space: AddressSpace) -> Option<StorageClass> {
 }
 
 impl Shader<'_> {
-    pub(super) fn global_place(&mut self, global: Global) -> Option<Place> {
+    pub(super) fn global_place(&mut self, global: Global) -> Option<TypedChain> {
         let data = &self.module.globals[global];
         let GlobalKind::Variable { space, initializer, .. } = &data.kind else {
             return self.varying_place(global);
@@ -47,17 +47,17 @@ impl Shader<'_> {
             let initializer = initializer.map(|constant| writer.initializer(data.ty, constant));
             writer.new_variable(class, pointee, initializer, &data.name)
         });
-        Some(Place { chain: Chain::new(variable, class), ty: data.ty, form })
+        Some(TypedChain { chain: Chain::new(variable, class), ty: data.ty, form })
     }
 
     /// `view` matters only in a buffer.
-    pub(super) fn place(&mut self, path: &Path, view: View) -> Option<Place> {
+    pub(super) fn place(&mut self, path: &Path, view: View) -> Option<TypedChain> {
         let function = self.function;
         let root = &function[path.root];
         let place = match root.op {
             Op::Local => {
                 let chain = Chain::new(self.id(path.root), StorageClass::Function);
-                Some(Place { chain, ty: root.accessed_type(), form: Form::default() })
+                Some(TypedChain { chain, ty: root.accessed_type(), form: Form::default() })
             }
             Op::Address => self.global_place(root.global()),
             Op::Contents => self.contents_place(function.operands(path.root)[0], view),
@@ -70,7 +70,7 @@ impl Shader<'_> {
             return None;
         };
         for &step in &path.steps {
-            let member = function[step].immediates[1];
+            let member = function[step].member_or_first();
             let index = if function[step].op == Op::Member {
                 self.word(member)
             } else {
@@ -81,14 +81,14 @@ impl Shader<'_> {
         Some(place)
     }
 
-    fn contents_place(&mut self, handle: Value, view: View) -> Option<Place> {
+    fn contents_place(&mut self, handle: Value, view: View) -> Option<TypedChain> {
         let descriptor = self.descriptor(handle);
         let TypeData::Buffer(buffer) = &self.module.types[descriptor.ty] else { return None };
         let mut chain = self.descriptor_chain(&descriptor, view);
         if block_members(&self.module.types, buffer).is_none() {
             chain.operands.push(self.word(0));
         }
-        Some(Place {
+        Some(TypedChain {
             chain,
             ty: buffer.contents,
             form: Form::of_block(view).with_kind(buffer.element_kind),
@@ -96,7 +96,7 @@ impl Shader<'_> {
     }
 
     /// Only a struct looks at `member`.
-    fn descend(&self, place: &mut Place, member: u32, index: Id) {
+    fn descend(&self, place: &mut TypedChain, member: u32, index: Id) {
         if place.form.is_transposed(&self.module.types, place.ty) {
             place.chain.column = Some(index);
         } else {
@@ -109,20 +109,20 @@ impl Shader<'_> {
         place.ty = self.module.types.part(place.ty, member).unwrap_or(place.ty);
     }
 
-    pub(super) fn pointer_to(&mut self, place: &Place) -> (Id, Id) {
+    pub(super) fn pointer_to(&mut self, place: &TypedChain) -> (Id, Id) {
         let pointee = self.stored_type(place.ty, place.form).id;
         (self.access(&place.chain, pointee), pointee)
     }
 
     /// The parts of an aggregate or a column that is not held in the type of its value.
-    pub(super) fn parts_of(&mut self, whole: &Place) -> Option<Vec<Place>> {
+    pub(super) fn parts_of(&mut self, whole: &TypedChain) -> Option<Vec<TypedChain>> {
         let is_converted = whole.form != Form::default()
             && self.module.types.is_aggregate(whole.ty)
             || whole.chain.column.is_some();
         let parts =
             (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
                 let (mut part, index) =
-                    (Place { chain: whole.chain.clone(), ..*whole }, self.word(member));
+                    (TypedChain { chain: whole.chain.clone(), ..*whole }, self.word(member));
                 self.descend(&mut part, member, index);
                 part
             });
@@ -150,7 +150,12 @@ impl Shader<'_> {
         self.load_from(&place, ty, self.memory_operands(instruction))
     }
 
-    pub(super) fn load_from(&mut self, place: &Place, ty: Type, memory_operands: &[u32]) -> Id {
+    pub(super) fn load_from(
+        &mut self,
+        place: &TypedChain,
+        ty: Type,
+        memory_operands: &[u32],
+    ) -> Id {
         if let Some(parts) = self.parts_of(place) {
             let parts: Words =
                 parts.iter().map(|part| self.load_from(part, part.ty, memory_operands)).collect();
@@ -185,7 +190,7 @@ impl Shader<'_> {
 
     pub(super) fn store_to(
         &mut self,
-        place: &Place,
+        place: &TypedChain,
         mut id: Id,
         ty: Type,
         memory_operands: &[u32],

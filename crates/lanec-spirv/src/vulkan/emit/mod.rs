@@ -1,7 +1,8 @@
 //! Writes the instructions and declarations that only shaders have.
 //!
-//! A handle or a pointer has no result of its own. Each use follows it back to its variable and makes one access chain
-//! there, and a variable is declared at its first use, so what is unused leaves no trace.
+//! A handle or a pointer has no result of its own. Each use follows it back to its variable and
+//! makes one access chain there, and a variable is declared at its first use, so what is unused
+//! leaves no trace.
 
 mod block_types;
 mod built_ins;
@@ -266,7 +267,7 @@ impl<'m> Shader<'m> {
         let mut operands = self.ids(self.function.operands(instruction));
         operands.insert(
             0,
-            self.string(&self.module.strings[self.function[instruction].immediates[0] as usize]),
+            self.string(&self.module.strings[self.function[instruction].text() as usize]),
         );
         let void = self.ty(Type::VOID);
         self.extended("NonSemantic.DebugPrintf", 1, void, &operands)
@@ -276,7 +277,8 @@ impl<'m> Shader<'m> {
         self.flavour.entry.point.stage
     }
 
-    /// Lists a variable as used by the entry point, and has `declare` make it if this is the module's first use.
+    /// Lists a variable as used by the entry point, and has `declare` make it if this is the
+    /// module's first use.
     fn variable(
         &mut self,
         key: Variable,

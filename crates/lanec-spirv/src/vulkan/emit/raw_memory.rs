@@ -1,26 +1,31 @@
 //! Memory with no declared type: byte-address buffers, and device memory reached by address.
 
-use lanec_ir::{AddressSpace, Op, Type, TypeData, Value};
+use lanec_ir::{AddressSpace, Op, Type, Value};
 use spirv::{Capability, MemoryAccess, StorageClass};
 
 use super::Shader;
 use super::block_types::Form;
 use super::descriptors::View;
-use super::memory::Place;
+use super::memory::TypedChain;
 use crate::writer::{Id, Numbers, Word};
 
 /// The integers as which a byte-address buffer holds some numbers. 64 bits need only the alignment
 /// of a word.
 fn units(numbers: Numbers) -> Numbers {
     match numbers.scalar.bits() {
-        64 => Numbers::new(Type::I32, 2 * numbers.lanes),
+        64 => Numbers::new(Type::I32, 2 * numbers.components),
         _ => numbers.as_bits(),
     }
 }
 
 impl Shader<'_> {
     /// Consecutive scalars from a `ByteAddress` on.
-    pub(super) fn scalars_at(&mut self, pointer: Value, scalar: Type, count: u32) -> Vec<Place> {
+    pub(super) fn scalars_at(
+        &mut self,
+        pointer: Value,
+        scalar: Type,
+        count: u32,
+    ) -> Vec<TypedChain> {
         let (Op::ByteAddress, &[handle, offset]) =
             (self.function[pointer].op, self.function.operands(pointer))
         else {
@@ -50,7 +55,7 @@ impl Shader<'_> {
                 Word::Computed(id) if step == 0 => id,
                 Word::Computed(id) => value!(self, IAdd, word, id, self.word(step)),
             };
-            Place { chain: array.then(index), ty: scalar, form: Form::default() }
+            TypedChain { chain: array.then(index), ty: scalar, form: Form::default() }
         });
         places.collect()
     }
@@ -60,21 +65,21 @@ impl Shader<'_> {
         if wanted.scalar.bits() == 16 {
             return self.load_halves(instruction);
         }
-        let (lane, units) = (wanted.with_lanes(1), units(wanted));
+        let (component, units) = (wanted.with_components(1), units(wanted));
         let places =
-            self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.lanes);
+            self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.components);
         let memory_operands = self.memory_operands(instruction);
         let mut places = places.iter();
         let mut next = |writer: &mut Self, _| {
             places.next().map_or(0, |place| writer.load_from(place, place.ty, memory_operands))
         };
-        if units.lanes == wanted.lanes {
+        if units.components == wanted.components {
             let bits = self.gather(units, next);
             return self.reinterpret(bits, units, wanted);
         }
         self.gather(wanted, |writer, _| {
-            let pair = writer.gather(units.with_lanes(2), &mut next);
-            writer.reinterpret(pair, units.with_lanes(2), lane)
+            let pair = writer.gather(units.with_components(2), &mut next);
+            writer.reinterpret(pair, units.with_components(2), component)
         })
     }
 
@@ -84,13 +89,13 @@ impl Shader<'_> {
         if numbers.scalar.bits() == 16 {
             return self.store_halves(instruction);
         }
-        let units_of_lane = units(numbers.with_lanes(1));
-        let places = self.scalars_at(pointer, units_of_lane.scalar, units(numbers).lanes);
-        for (places, lane) in places.chunks(units_of_lane.lanes as usize).zip(0..) {
-            let scalar = self.lane(id, numbers, lane);
-            let bits = self.reinterpret(scalar, numbers.with_lanes(1), units_of_lane);
+        let units_of_component = units(numbers.with_components(1));
+        let places = self.scalars_at(pointer, units_of_component.scalar, units(numbers).components);
+        for (places, component) in places.chunks(units_of_component.components as usize).zip(0..) {
+            let scalar = self.component(id, numbers, component);
+            let bits = self.reinterpret(scalar, numbers.with_components(1), units_of_component);
             for (place, unit) in places.iter().zip(0..) {
-                let unit = self.lane(bits, units_of_lane, unit);
+                let unit = self.component(bits, units_of_component, unit);
                 self.store_to(place, unit, place.ty, self.memory_operands(instruction));
             }
         }
@@ -116,24 +121,13 @@ impl Shader<'_> {
     pub(super) fn address_step(&mut self, instruction: Value) -> Id {
         let (step, long) = (&self.function[instruction], Numbers::new(Type::I64, 1));
 
-        let whole = step.accessed_type();
-        let bytes = match (step.op, &self.module.types[whole]) {
-            (Op::Member, TypeData::Struct(fields)) => {
-                Some(fields.members[step.immediates[1] as usize].offset)
-            }
-            (Op::Element, TypeData::Array(array)) => array.stride,
-            (Op::Element, TypeData::Vector(scalar, _)) => Some(scalar.bits() / 8),
-            (_, TypeData::Struct(fields)) => fields.size,
-            (_, TypeData::Array(array)) => {
-                array.stride.zip(array.length).map(|(stride, length)| stride.saturating_mul(length))
-            }
-            _ => Some(self.numbers(whole).scalar.bits() / 8 * self.numbers(whole).lanes)
-                .filter(|&bytes| bytes > 0),
-        };
+        let types = &self.module.types;
+        let bytes =
+            types.step_unit(step).filter(|_| types.has_visible_layout(step.accessed_type()));
         let Some(bytes) = bytes else {
             return self.error("a type with no layout cannot lie in device memory");
         };
-        let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes.into()));
+        let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes as u64));
         if let Some(&index) = self.function.operands(instruction).get(1) {
             let mut steps = self.id(index);
             if self.function[index].ty != Type::I64 {
@@ -164,7 +158,7 @@ impl Shader<'_> {
     fn alignment(&self, instruction: Value, numbers: Numbers) -> [u32; 2] {
         let mask =
             MemoryAccess::ALIGNED.bits() | self.memory_operands(instruction).first().unwrap_or(&0);
-        [mask, self.function[instruction].immediates[0].max(numbers.scalar.bits() / 8)]
+        [mask, self.function[instruction].alignment().max(numbers.scalar.bits() / 8)]
     }
 
     pub(super) fn load_at_address(&mut self, instruction: Value) -> Id {

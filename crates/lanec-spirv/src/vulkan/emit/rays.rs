@@ -99,15 +99,16 @@ impl Shader<'_> {
                 self.as_is(Op::RayQueryGenerateIntersectionKHR, instruction)
             }
             _ => {
-                let (op, names_hit) = getter(RayProperty::ALL[operation.immediates[0] as usize]);
+                let (op, names_hit) = getter(operation.ray_property());
                 let mut operands = Words::from_slice(&[self.operand(instruction, 0)]);
-                operands.extend(names_hit.then(|| self.word(operation.immediates[1])));
+                operands.extend(names_hit.then(|| self.word(operation.is_committed().into())));
                 self.read_ray_value(operation.ty, |writer, ty| writer.value(op, ty, &operands))
             }
         }
     }
 
-    /// Has `read` make a value of the type that SPIR-V has for `ty`, which for a transform is a matrix.
+    /// Has `read` make a value of the type that SPIR-V has for `ty`, which for a transform is a
+    /// matrix.
     pub(super) fn read_ray_value(
         &mut self,
         ty: Type,

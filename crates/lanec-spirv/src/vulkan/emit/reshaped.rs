@@ -1,12 +1,12 @@
-//! Reads and writes a built-in whose type or meaning in Vulkan differs from the IR's. Each access goes scalar by
-//! scalar, to the scalar with the same position in the built-in.
+//! Reads and writes a built-in whose type or meaning in Vulkan differs from the IR's. Each access
+//! goes scalar by scalar, to the scalar with the same position in the built-in.
 
 use lanec_ir::{Op, Stage, Type, Varying};
 use spirv::{BuiltIn, StorageClass};
 
 use super::Shader;
 use super::descriptors::Chain;
-use super::varyings::{Shape, class_of};
+use super::varyings::{VaryingForm, class_of};
 use crate::vulkan::Slot;
 use crate::vulkan::locations::{is_arrayed, own_type};
 use crate::vulkan::usage::Path;
@@ -15,7 +15,7 @@ use crate::writer::{Id, Numbers, Word, Words};
 /// Where in a reshaped built-in an access begins.
 pub(super) struct Reshaped {
     built_in: BuiltIn,
-    shape: Shape,
+    shape: VaryingForm,
     /// Leads to the built-in of one vertex or primitive.
     chain: Chain,
     /// The position of the first scalar is the sum of these two.
@@ -55,7 +55,7 @@ impl Shader<'_> {
             return None;
         }
         if known_position.saturating_add(self.scalar_count(own))
-            > shape.length.unwrap_or(shape.numbers.lanes)
+            > shape.length.unwrap_or(shape.numbers.components)
         {
             self.error(format!(
                 "`{}` has more components than Vulkan's {built_in:?}",
@@ -94,7 +94,7 @@ impl Shader<'_> {
         if let Some(position) = place.run_time_position {
             index = value!(self, IAdd, self.ty(Type::I32), position, index);
         }
-        let is_scalar = place.shape.length.is_none() && place.shape.numbers.lanes == 1;
+        let is_scalar = place.shape.length.is_none() && place.shape.numbers.components == 1;
         let chain = if is_scalar { place.chain.clone() } else { place.chain.then(index) };
         let scalar = self.ty(place.shape.numbers.scalar);
         (
@@ -109,13 +109,13 @@ impl Shader<'_> {
 
     /// Goes between Vulkan's value of a scalar and Direct3D's. For outputs it is its own inverse.
     fn adjust(&mut self, place: &Reshaped, position: Word, id: Id) -> Id {
-        let lane = match place.built_in {
+        let component = match place.built_in {
             _ if !self.is_adjusted(place.built_in, place.chain.class) => return id,
             BuiltIn::Position => 1,
             BuiltIn::FragCoord => 3,
             _ => 0,
         };
-        if matches!(position, Word::Known(known) if known != lane) {
+        if matches!(position, Word::Known(known) if known != component) {
             return id;
         }
         let ty = self.ty(place.shape.numbers.scalar);
@@ -134,7 +134,7 @@ impl Shader<'_> {
             self,
             Select,
             ty,
-            value!(self, IEqual, self.ty(Type::BOOL), index, self.word(lane)),
+            value!(self, IEqual, self.ty(Type::BOOL), index, self.word(component)),
             adjusted,
             id
         )
@@ -156,7 +156,7 @@ impl Shader<'_> {
             return self.value(spirv::Op::CompositeConstruct, ty, &parts);
         }
         let ((pointer, position), stored) =
-            (self.reshaped_scalar(place, step), place.shape.numbers.with_lanes(1));
+            (self.reshaped_scalar(place, step), place.shape.numbers.with_components(1));
         let loaded = value!(self, Load, self.number_type(stored), pointer);
         let adjusted = self.adjust(place, position, loaded);
         self.convert(adjusted, stored, self.numbers(ty))
@@ -182,7 +182,7 @@ impl Shader<'_> {
             return;
         }
         let (pointer, position) = self.reshaped_scalar(place, step);
-        let converted = self.convert(id, self.numbers(ty), place.shape.numbers.with_lanes(1));
+        let converted = self.convert(id, self.numbers(ty), place.shape.numbers.with_components(1));
         effect!(self, Store, pointer, self.adjust(place, position, converted));
     }
 }

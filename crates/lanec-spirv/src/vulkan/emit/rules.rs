@@ -1,7 +1,8 @@
 //! The rules of Vulkan and the limits of SPIR-V that a source can break. Each is checked as the IR
 //! is written, since only what an entry point uses counts.
 //!
-//! See <https://docs.vulkan.org/spec/latest/appendices/spirvenv.html#spirvenv-module-validation-standalone>
+//! See
+//! <https://docs.vulkan.org/spec/latest/appendices/spirvenv.html#spirvenv-module-validation-standalone>
 //! and <https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#_universal_limits>.
 
 use lanec_ir::{self as ir, Global, Stage, Type, TypeData, Varying};
@@ -222,7 +223,8 @@ impl Shader<'_> {
         let (action, stages) = if is_output { ("write", writers) } else { ("read", readers) };
         let (scalar, suffix, fits) = match form {
             Form::Vector(scalar, count) => {
-                let fits = (types.lane_type(data.ty), types.lanes(data.ty)) == (scalar, count);
+                let fits =
+                    (types.component_type(data.ty), types.components(data.ty)) == (scalar, count);
                 (scalar, if count == 1 { String::new() } else { count.to_string() }, fits)
             }
             Form::Array(scalar) => {

@@ -20,7 +20,7 @@ impl Shader<'_> {
 
     pub(super) fn derivative(&mut self, instruction: Value) -> Id {
         self.take_derivatives();
-        let op = match DerivativeKind::ALL[self.function[instruction].immediates[0] as usize] {
+        let op = match self.function[instruction].derivative_kind() {
             DerivativeKind::X => Op::DPdx,
             DerivativeKind::Y => Op::DPdy,
             DerivativeKind::CoarseX => Op::DPdxCoarse,
@@ -103,11 +103,11 @@ impl Shader<'_> {
     pub(super) fn emit_geometry(&mut self, instruction: Value) -> Id {
         let operation = &self.function[instruction];
         let is_vertex = operation.op == ir::Op::EmitVertex;
-        if operation.immediates[0] == 0 && !self.has_several_streams() {
+        if operation.stream() == 0 && !self.has_several_streams() {
             return self.effect(if is_vertex { Op::EmitVertex } else { Op::EndPrimitive }, &[]);
         }
         self.require(Capability::GeometryStreams);
-        let stream = self.word(operation.immediates[0]);
+        let stream = self.word(operation.stream());
         self.effect(
             if is_vertex { Op::EmitStreamVertex } else { Op::EndStreamPrimitive },
             &[stream],

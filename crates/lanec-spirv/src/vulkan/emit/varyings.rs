@@ -1,6 +1,7 @@
 //! The variables of a stage's signature.
 //!
-//! Most have the type that the IR gives them. The built-ins that do not are reached through [`super::reshaped`].
+//! Most have the type that the IR gives them. The built-ins that do not are reached through
+//! [`super::reshaped`].
 
 use lanec_ir::{
     Global, GlobalKind, Interpolation, NumberKind, Rate, Sampling, Stage, Type, TypeData, Varying,
@@ -9,7 +10,7 @@ use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use super::block_types::Form;
 use super::descriptors::Chain;
-use super::memory::Place;
+use super::memory::TypedChain;
 use super::{Shader, Variable};
 use crate::vulkan::Slot;
 use crate::vulkan::locations::{is_arrayed, own_type, semantic};
@@ -18,7 +19,7 @@ use crate::writer::{Id, Numbers};
 
 /// The type of a built-in for one vertex or primitive.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct VaryingForm {
     pub(super) numbers: Numbers,
     /// The length, if it is an array of scalars.
     pub(super) length: Option<u32>,
@@ -43,11 +44,12 @@ impl<'m> Shader<'m> {
             TypeData::Array(array) => {
                 self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(1))
             }
-            _ => self.module.types.lanes(ty),
+            _ => self.module.types.components(ty),
         }
     }
 
-    /// Clip or cull distances share one array, in the order of their indices. Gives its length and where `own` starts.
+    /// Clip or cull distances share one array, in the order of their indices. Gives its length and
+    /// where `own` starts.
     fn distances(&self, own: &Varying, slot: Slot) -> (u32, u32) {
         let (mut length, mut start) = (0u32, 0u32);
         for &global in &self.flavour.entry.point.interface {
@@ -69,13 +71,13 @@ impl<'m> Shader<'m> {
     }
 
     /// The built-in's shape, and the position in it of the element's first scalar.
-    pub(super) fn shape(&self, built_in: BuiltIn, varying: &Varying) -> (Shape, u32) {
+    pub(super) fn shape(&self, built_in: BuiltIn, varying: &Varying) -> (VaryingForm, u32) {
         use BuiltIn::*;
-        let (scalar, lanes, length) = match built_in {
+        let (scalar, components, length) = match built_in {
             ClipDistance | CullDistance => {
                 let (length, start) = self.distances(varying, Slot::BuiltIn(built_in));
                 return (
-                    Shape { numbers: Numbers::new(Type::F32, 1), length: Some(length) },
+                    VaryingForm { numbers: Numbers::new(Type::F32, 1), length: Some(length) },
                     start,
                 );
             }
@@ -97,12 +99,12 @@ impl<'m> Shader<'m> {
         } else {
             0
         };
-        (Shape { numbers: Numbers::new(scalar, lanes), length }, start)
+        (VaryingForm { numbers: Numbers::new(scalar, components), length }, start)
     }
 
-    /// Declares the variable of an input or output if need be. The place has the IR's type, so it does not serve to
-    /// access a reshaped built-in.
-    pub(super) fn varying_place(&mut self, global: Global) -> Option<Place> {
+    /// Declares the variable of an input or output if need be. The place has the IR's type, so it
+    /// does not serve to access a reshaped built-in.
+    pub(super) fn varying_place(&mut self, global: Global) -> Option<TypedChain> {
         let (data, (varying, slot)) = (&self.module.globals[global], self.varying(global)?);
         self.check_varying(global);
         let (class, mut form) = (class_of(varying), Form::default());
@@ -149,7 +151,7 @@ impl<'m> Shader<'m> {
                 })
             }
         };
-        Some(Place { chain: Chain::new(variable, class), ty: data.ty, form })
+        Some(TypedChain { chain: Chain::new(variable, class), ty: data.ty, form })
     }
 
     fn decorate_varying(&mut self, id: Id, global: Global, scalar: Type) {
@@ -157,7 +159,8 @@ impl<'m> Shader<'m> {
         let is_pixel_input = self.stage() == Stage::Pixel && !varying.is_output;
         let is_of_vertex = is_pixel_input && varying.rate == Rate::PerVertex;
         let is_placed = matches!(slot, Slot::Location(_));
-        // Only a pixel shader's count, but DXC repeats them on a vertex shader's outputs, and tools compare the two.
+        // Only a pixel shader's count, but DXC repeats them on a vertex shader's outputs, and tools
+        // compare the two.
         let is_vertex_output = self.stage() == Stage::Vertex && varying.is_output && is_placed;
         let is_interpolated = is_pixel_input && !is_of_vertex || is_vertex_output;
         let is_flat = scalar.is_int()

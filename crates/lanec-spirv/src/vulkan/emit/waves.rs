@@ -58,16 +58,16 @@ impl Shader<'_> {
             ir::Op::WaveRead => (Capability::GroupNonUniformShuffle, Op::GroupNonUniformShuffle),
             ir::Op::QuadRead => (Quad, Op::GroupNonUniformQuadBroadcast),
             ir::Op::QuadSwap => {
-                operands.push(self.word(operation.immediates[0]));
+                operands.push(self.word(operation.quad_direction() as u32));
                 (Quad, Op::GroupNonUniformQuadSwap)
             }
             ir::Op::WaveAllEqual => {
                 return self.gather(result, |writer, lane| {
-                    let scalar = writer.lane(operands[0], writer.numbers_of(sources[0]), lane);
+                    let scalar = writer.component(operands[0], writer.numbers_of(sources[0]), lane);
                     writer.in_wave(
                         Vote,
                         Op::GroupNonUniformAllEqual,
-                        result.with_lanes(1),
+                        result.with_components(1),
                         &[scalar],
                     )
                 });
@@ -84,7 +84,7 @@ impl Shader<'_> {
             }
             _ => {
                 operands.insert(0, extent);
-                let reduction = Reduction::ALL[operation.immediates[0] as usize];
+                let reduction = operation.reduction();
                 (
                     Capability::GroupNonUniformArithmetic,
                     combining(reduction, result.scalar == Type::BOOL),

@@ -1,16 +1,17 @@
-//! Texel offsets that Vulkan takes only as constants, and the positions of samples, which it does not tell.
+//! Texel offsets that Vulkan takes only as constants, and the positions of samples, which it does
+//! not tell.
 
 use lanec_ir::{Builder, ImageOperands, Op, Operation, Type, TypeData, Value};
 
 use super::image_operands;
 
-/// Adds to the first lanes of a coordinate, leaving its array layer.
+/// Adds to the first components of a coordinate, leaving its array layer.
 fn displace(builder: &mut Builder, add: Op, coordinate: Value, by: Value) -> Value {
-    let mut lanes = builder.parts(coordinate);
-    for (lane, step) in lanes.iter_mut().zip(builder.parts(by)) {
-        *lane = builder.binary(add, *lane, step);
+    let mut components = builder.parts(coordinate);
+    for (component, step) in components.iter_mut().zip(builder.parts(by)) {
+        *component = builder.binary(add, *component, step);
     }
-    builder.vector(&lanes)
+    builder.vector(&components)
 }
 
 pub(super) fn offset_texel(
@@ -40,7 +41,7 @@ pub(super) fn offset_sample(
     let (Some(coordinate), Some(offset)) = (operands.coordinate, operands.offset.take()) else {
         return builder.undefined(operation.ty);
     };
-    let size_type = builder.module.types.vector(Type::I32, shape.size_lanes());
+    let size_type = builder.module.types.vector(Type::I32, shape.size_components());
     let size_at = |builder: &mut Builder, level| {
         let operands = ImageOperands { level: Some(level), ..ImageOperands::default() };
         let size = builder.image(Operation::new(Op::ImageSize, size_type), image, &operands);
@@ -89,7 +90,8 @@ fn level_of_gradients(builder: &mut Builder, gradients: [Value; 2], size: Value)
     builder.unary(Op::Log2, length)
 }
 
-/// The standard patterns, in sixteenths of a pixel from its centre. That of `n` samples starts at index `n`.
+/// The standard patterns, in sixteenths of a pixel from its centre. That of `n` samples starts at
+/// index `n`.
 #[rustfmt::skip]
 const SAMPLE_POSITIONS: [[i8; 2]; 32] = [
     [0, 0],
@@ -126,7 +128,7 @@ pub(super) fn standard_sample_position(
         let words: Vec<Value> =
             SAMPLE_POSITIONS.chunks(8).map(|eight| builder.i32(pack(eight))).collect();
         let table = builder.vector(&words);
-        let word = builder.emit(Op::ExtractLane, Type::I32, &[table, word_index]);
+        let word = builder.emit(Op::ExtractComponent, Type::I32, &[table, word_index]);
         let on_top = builder.binary(Op::ShiftLeft, word, shift);
         builder.binary_with(Op::SignedShiftRight, on_top, 28)
     });

@@ -1,14 +1,16 @@
 //! Wave operations that core Vulkan lacks.
 //!
-//! Those on partitions become a loop in which the lanes that agree with the first one finish and leave:
+//! Those on partitions become a loop in which the lanes that agree with the first one finish and
+//! leave:
 //!
 //! ```text
 //! loop { same = key == wave_read_first(key); result = ...; if same { exit result } }
 //! ```
 //!
-//! The wave operation stands before the branch, so that no driver can move it out of the loop with the exit.
+//! The wave operation stands before the branch, so that no driver can move it out of the loop with
+//! the exit.
 
-use lanec_ir::{Builder, Hint, Op, Operation, Reduction, Type, Value};
+use lanec_ir::{Builder, Hint, Op, Operation, Type, Value};
 
 fn for_each_partition(
     builder: &mut Builder,
@@ -32,7 +34,7 @@ pub(super) fn matching_lanes(
     operation: Operation,
     operands: &[Value],
 ) -> Value {
-    let lane = builder.module.types.lane_type(builder.type_of(operands[0]));
+    let lane = builder.module.types.component_type(builder.type_of(operands[0]));
     let key = match Type::int(lane.bits()).filter(|_| lane.is_float()) {
         Some(bits) => builder.convert(Op::Bitcast, operands[0], bits),
         None => operands[0],
@@ -52,10 +54,8 @@ pub(super) fn prefix_by_partition(
     let active = builder.emit(Op::WaveBallot, builder.type_of(operands[1]), &[always]);
     let partition = builder.binary(Op::And, operands[1], active);
     for_each_partition(builder, partition, |builder, is_same| {
-        let (reduction, lane) = (
-            Reduction::ALL[operation.immediates[0] as usize],
-            builder.module.types.lane_type(operation.ty),
-        );
+        let (reduction, lane) =
+            (operation.reduction(), builder.module.types.component_type(operation.ty));
         let identity = builder.int(operation.ty, reduction.identity(lane).bits);
         let contribution = builder.select(is_same, operands[0], identity);
         builder.instruction(Operation { op: Op::WavePrefix, ..operation }, &[contribution])

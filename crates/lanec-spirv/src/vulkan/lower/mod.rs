@@ -1,82 +1,86 @@
-//! Rewrites the operations that Vulkan has no instruction for. A function that has none of them is only read.
+//! Describes Vulkan to the legaliser, and rewrites the wave and image operations that only it
+//! lacks.
 
-mod lower_floats;
 mod lower_images;
-mod lower_integers;
 mod lower_waves;
 
 use lanec_ir::{
-    Builder, Copier, Function, ImageOperands, Module, Op, Operation, Region, Type, Value,
-    rewrite_function,
+    Action, Builder, Copier, Function, ImageOperands, Module, Op, Operation, Operations, Region,
+    TargetDescription, Type, Value,
 };
+use lanec_opt::Lowering;
 
 use super::usage::stage_functions;
 use super::{Environment, Options};
 
-/// Makes the code that stands for an operation on these operands.
-type Lowering = fn(&mut Builder, Operation, &[Value]) -> Value;
+const OPERATIONS: Operations = {
+    use Op::*;
+    let on_bits = &[ReverseBits, CountBits, LowestBit, UnsignedHighestBit, SignedHighestBit];
+    let transcendental =
+        &[Exp2, Log2, Exp, Log, Power, Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh];
+    Operations::NATIVE
+        // `OpSRem` is undefined for negative operands.
+        .with(Action::Expand, &[SignedRemainder])
+        .with_types(Action::In32Bits, on_bits, &[Type::I8, Type::I16, Type::I64])
+        .with_types(Action::In32Bits, transcendental, &[Type::F64])
+        .with_types(Action::In32Bits, &[Derivative], &[Type::F16, Type::F64])
+};
 
-pub(super) fn lower(module: &mut Module, options: &Options) {
-    let is_asked_for = options.extensions.iter().any(|name| name == "SPV_KHR_integer_dot_product");
-    let has_dot_product = is_asked_for || options.environment >= Environment::Vulkan1_3;
-    for id in stage_functions(module) {
-        let (function, mut is_needed) = (&module.functions[id], false);
-        function.walk(Region::BODY, &mut |each| {
-            is_needed |= lowering(module, function, each, has_dot_product).is_some()
-        });
-        if is_needed {
-            rewrite_function(
-                module,
-                id,
-                &mut |copier: &mut Copier, builder: &mut Builder, instruction| {
-                    let lowering =
-                        lowering(builder.module, copier.source, instruction, has_dot_product)?;
-                    let (operation, operands) =
-                        (copier.source[instruction], copier.operands(builder, instruction));
-                    builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
-                    Some(lowering(builder, operation, &operands))
-                },
-            );
+impl Options<'_> {
+    pub fn description(&self) -> TargetDescription {
+        let is_asked_for = self.extensions.iter().any(|name| name == "SPV_KHR_integer_dot_product");
+        let has_dot_product = is_asked_for || self.environment >= Environment::Vulkan1_3;
+        let action = if has_dot_product { Action::Keep } else { Action::Expand };
+        TargetDescription {
+            takes_unroll_hints: true,
+            operations: OPERATIONS.with(action, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
+            ..TargetDescription::BASIC
         }
     }
 }
 
-fn lowering(
-    module: &Module,
-    function: &Function,
-    instruction: Value,
-    has_dot_product: bool,
-) -> Option<Lowering> {
+pub(super) fn lower(module: &mut Module, options: &Options) {
+    let description = options.description();
+    for id in stage_functions(module) {
+        lanec_opt::legalize(module, id, &description, &mut WavesAndImages);
+    }
+}
+
+struct WavesAndImages;
+
+impl Lowering for WavesAndImages {
+    fn applies(&self, _: &Module, function: &Function, instruction: Value) -> bool {
+        replacement(function, instruction).is_some()
+    }
+
+    fn lower(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        let replace = replacement(copier.source, instruction)?;
+        let operands = copier.operands(builder, instruction);
+        Some(replace(builder, copier.source[instruction], &operands))
+    }
+}
+
+/// Makes the code that stands for an operation on these operands.
+type Replacement = fn(&mut Builder, Operation, &[Value]) -> Value;
+
+fn replacement(function: &Function, instruction: Value) -> Option<Replacement> {
     use Op::*;
     let operands = function.operands(instruction);
-    let lane = || module.types.lane_type(function[operands[0]].ty);
-    let has_run_time_offset = |is_constant_allowed: bool| {
-        let offset = ImageOperands::unpack(function, instruction).1.offset;
-        offset.is_some_and(|offset| {
-            !is_constant_allowed || !matches!(function[offset].op, Scalar | Composite)
-        })
-    };
+    let offset = || ImageOperands::unpack(function, instruction).1.offset;
+    let is_variable = |offset: Value| !matches!(function[offset].op, Scalar | Composite);
     Some(match function[instruction].op {
-        ReverseBits | CountBits | LowestBit | UnsignedHighestBit | SignedHighestBit => match lane()
-        {
-            Type::I32 => return None,
-            Type::I64 => lower_integers::bits_of_two_words,
-            _ => lower_integers::bits_of_part_word,
-        },
-        SignedRemainder => lower_integers::signed_remainder,
-        SignedDot4Add | UnsignedDot4Add if !has_dot_product => lower_integers::dot_of_bytes,
-        Exp2 | Log2 | Exp | Log | Power | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh
-        | Cosh | Tanh
-            if lane() == Type::F64 =>
-        {
-            lower_floats::in_single_precision
-        }
-        Derivative if lane() != Type::F32 => lower_floats::in_single_precision,
         WaveMatch => lower_waves::matching_lanes,
         WaveMultiPrefix => lower_waves::prefix_by_partition,
         QuadRead if function.scalar(operands[1]).is_none() => lower_waves::quad_read_at_run_time,
-        ImageLoad if has_run_time_offset(false) => lower_images::offset_texel,
-        ImageSample | ImageSampleLevel if has_run_time_offset(true) => lower_images::offset_sample,
+        ImageLoad if offset().is_some() => lower_images::offset_texel,
+        ImageSample | ImageSampleLevel if offset().is_some_and(is_variable) => {
+            lower_images::offset_sample
+        }
         SamplePosition if operands.len() == 2 => lower_images::standard_sample_position,
         _ => return None,
     })

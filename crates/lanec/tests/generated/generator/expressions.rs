@@ -1,19 +1,19 @@
 //! Expressions and places. None overflows a signed number, divides by zero, rounds a float or leaves its array.
 
 use super::program::{Generator, Variable};
-use super::types::{Language, Number, Type, UINT, lanes_suffix};
+use super::types::{Language, Number, Type, UINT, components_suffix};
 
 const LANE_NAMES: [char; 4] = ['x', 'y', 'z', 'w'];
 
 impl Generator {
-    /// `value` must have as many lanes as `to`.
+    /// `value` must have as many components as `to`.
     pub(crate) fn convert(&self, value: &str, to: Number) -> String {
-        self.convert_to(value, &to.name(self.language), to.lanes)
+        self.convert_to(value, &to.name(self.language), to.components)
     }
 
-    fn convert_to(&self, value: &str, name: &str, lanes: usize) -> String {
+    fn convert_to(&self, value: &str, name: &str, components: usize) -> String {
         match self.language {
-            Language::OpenCl if lanes > 1 => format!("convert_{name}({value})"),
+            Language::OpenCl if components > 1 => format!("convert_{name}({value})"),
             _ => format!("(({name})({value}))"),
         }
     }
@@ -22,19 +22,24 @@ impl Generator {
         format!(
             "(({})({})({value}u))",
             number.name(self.language),
-            number.with_lanes(1).name(self.language)
+            number.with_components(1).name(self.language)
         )
     }
 
     /// A `uint` that depends on every bit of `value`.
     pub(crate) fn folded(&self, value: &str, number: Number) -> String {
-        let lanes = LANE_NAMES[..number.lanes].iter().zip([1, 3, 5, 7]).map(|(lane, weight)| {
-            let lane = if number.lanes == 1 { value.into() } else { format!("{value}.{lane}") };
-            let high =
-                if number.bits == 64 { format!(" + (uint)({lane} >> 32)") } else { String::new() };
-            format!("(uint){lane} * {weight}u{high}")
-        });
-        format!("({})", lanes.collect::<Vec<_>>().join(" + "))
+        let components =
+            LANE_NAMES[..number.components].iter().zip([1, 3, 5, 7]).map(|(lane, weight)| {
+                let lane =
+                    if number.components == 1 { value.into() } else { format!("{value}.{lane}") };
+                let high = if number.bits == 64 {
+                    format!(" + (uint)({lane} >> 32)")
+                } else {
+                    String::new()
+                };
+                format!("(uint){lane} * {weight}u{high}")
+            });
+        format!("({})", components.collect::<Vec<_>>().join(" + "))
     }
 
     /// A variable or some part of it; with `may_stop`, not always a number.
@@ -58,7 +63,7 @@ impl Generator {
                     Type::Number(UINT),
                 ),
                 Type::Matrix(rows, columns) => {
-                    (path + &self.index(*rows), Type::Number(UINT.with_lanes(*columns)))
+                    (path + &self.index(*rows), Type::Number(UINT.with_components(*columns)))
                 }
                 Type::Array(element, length) => (path + &self.index(*length), (**element).clone()),
                 Type::Struct(record) => {
@@ -87,24 +92,24 @@ impl Generator {
         }
     }
 
-    /// Some lanes of a vector in some order, or at times all of it.
+    /// Some components of a vector in some order, or at times all of it.
     pub(crate) fn some_lanes(
         &mut self,
         vector: String,
         number: Number,
         is_read: bool,
     ) -> (String, Number) {
-        let (mut lanes, count) =
-            (LANE_NAMES[..number.lanes].to_vec(), self.random.usize(1..=number.lanes));
-        self.random.shuffle(&mut lanes);
+        let (mut components, count) =
+            (LANE_NAMES[..number.components].to_vec(), self.random.usize(1..=number.components));
+        self.random.shuffle(&mut components);
         match self.random.u8(..4) {
-            _ if number.lanes == 1 => (vector, number),
+            _ if number.components == 1 => (vector, number),
             0 if self.language == Language::Hlsl || is_read => {
-                (vector + &self.index(number.lanes), number.with_lanes(1))
+                (vector + &self.index(number.components), number.with_components(1))
             }
             1 | 2 => (
-                format!("{vector}.{}", String::from_iter(&lanes[..count])),
-                number.with_lanes(count),
+                format!("{vector}.{}", String::from_iter(&components[..count])),
+                number.with_components(count),
             ),
             _ => (vector, number),
         }
@@ -157,7 +162,7 @@ impl Generator {
             ),
             _ => self.existing(&Type::Matrix(rows, columns)).unwrap_or_else(|| {
                 let parts: Vec<_> =
-                    (0..rows).map(|_| self.expression(UINT.with_lanes(columns), 0)).collect();
+                    (0..rows).map(|_| self.expression(UINT.with_components(columns), 0)).collect();
                 format!("uint{rows}x{columns}({})", parts.join(", "))
             }),
         }
@@ -171,7 +176,7 @@ impl Generator {
                 self.expression(UINT, depth),
                 1 << self.random.u8(..4)
             ),
-            1 if number.lanes > 1 => {
+            1 if number.components > 1 => {
                 let (left, right) = (self.expression(number, 0), self.expression(number, 0));
                 format!("{}({left} {comparison} {right})", self.pick(&["any", "all"]))
             }
@@ -184,8 +189,8 @@ impl Generator {
             4 => format!("!{}", self.condition(depth - 1)),
             _ => {
                 let other = if self.one_in(3) { self.number() } else { number };
-                let [left, right] =
-                    [number, other].map(|side| self.expression(side.with_lanes(1), depth.min(1)));
+                let [left, right] = [number, other]
+                    .map(|side| self.expression(side.with_components(1), depth.min(1)));
                 format!("({left} {comparison} {right})")
             }
         }
@@ -224,28 +229,33 @@ impl Generator {
             6 => format!("{}{}", self.pick(&["~", "-"]), self.convert(&a, wrapping)),
             7 => format!("{} ? {a} : {b}", self.condition(depth.min(1))),
             8 => format!("{a} {} {b}", self.pick(&["<", ">=", "==", "!="])),
-            9 if number.lanes > 1 => match (self.language, self.leaf(number)) {
+            9 if number.components > 1 => match (self.language, self.leaf(number)) {
                 (Language::Hlsl, c) => format!("select({a} < {c}, {b}, {c})"),
                 (Language::OpenCl, c) => format!("{a} < {c} ? {b} : {c}"),
             },
             10 => self.through_floats(number, &a, &b),
             11 => {
-                let other = self.number().with_lanes(number.lanes);
+                let other = self.number().with_components(number.components);
                 self.expression(other, depth + 1)
             }
-            12 if self.language == Language::Hlsl && number.lanes > 1 => {
-                let (inner, vector) =
-                    (self.random.usize(2..=4), self.convert(&a, UINT.with_lanes(number.lanes)));
+            12 if self.language == Language::Hlsl && number.components > 1 => {
+                let (inner, vector) = (
+                    self.random.usize(2..=4),
+                    self.convert(&a, UINT.with_components(number.components)),
+                );
                 match self.random.bool() {
                     true => {
                         format!(
                             "mul({}, {})",
-                            self.matrix(number.lanes, inner, 1),
-                            self.leaf(UINT.with_lanes(inner))
+                            self.matrix(number.components, inner, 1),
+                            self.leaf(UINT.with_components(inner))
                         )
                     }
                     false => {
-                        format!("mul({vector}, {})", self.matrix(number.lanes, number.lanes, 0))
+                        format!(
+                            "mul({vector}, {})",
+                            self.matrix(number.components, number.components, 0)
+                        )
                     }
                 }
             }
@@ -305,9 +315,9 @@ impl Generator {
     /// Small numbers in quarters, for which every operation here is exact.
     fn through_floats(&mut self, number: Number, a: &str, b: &str) -> String {
         let (name, mask) =
-            (format!("float{}", lanes_suffix(number.lanes)), self.constant(number, 63));
-        let [a, b] =
-            [a, b].map(|value| self.convert_to(&format!("{value} & {mask}"), &name, number.lanes));
+            (format!("float{}", components_suffix(number.components)), self.constant(number, 63));
+        let [a, b] = [a, b]
+            .map(|value| self.convert_to(&format!("{value} & {mask}"), &name, number.components));
         let round = if self.language == Language::Hlsl { "round" } else { "rint" };
         let function = self.pick(&["floor", "ceil", "trunc", round, ""]);
         let value = format!("{function}({a} * 0.25f {} {b} * 0.5f)", self.pick(&["+", "-", "*"]));
@@ -322,12 +332,12 @@ impl Generator {
         }
         let (path, found) = self.number_place(|_| true);
         let (path, found) = self.some_lanes(path, found, true);
-        match number.lanes.checked_sub(found.lanes) {
+        match number.components.checked_sub(found.components) {
             Some(0) => self.convert(&path, number),
             Some(missing) => {
                 let (first, rest) = (
-                    self.convert(&path, number.with_lanes(found.lanes)),
-                    self.leaf(number.with_lanes(missing)),
+                    self.convert(&path, number.with_components(found.components)),
+                    self.leaf(number.with_components(missing)),
                 );
                 match (self.language, number.name(self.language)) {
                     (Language::Hlsl, name) => format!("{name}({first}, {rest})"),
@@ -335,9 +345,10 @@ impl Generator {
                 }
             }
             None => {
-                let lanes: String =
-                    (0..number.lanes).map(|_| self.pick(&LANE_NAMES[..found.lanes])).collect();
-                self.convert(&format!("{path}.{lanes}"), number)
+                let components: String = (0..number.components)
+                    .map(|_| self.pick(&LANE_NAMES[..found.components]))
+                    .collect();
+                self.convert(&format!("{path}.{components}"), number)
             }
         }
     }

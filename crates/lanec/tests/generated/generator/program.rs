@@ -97,7 +97,7 @@ impl Generator {
         Number {
             bits: self.pick(widths),
             is_signed: self.random.bool(),
-            lanes: self.pick(&[1, 1, 1, 2, 3, 4]),
+            components: self.pick(&[1, 1, 1, 2, 3, 4]),
         }
     }
 
@@ -133,7 +133,7 @@ impl Generator {
         self.line(format!("StructuredBuffer<{large_name}> table : register(t2);"));
         self.line(format!("RWStructuredBuffer<{small_name}> memory : register(u3);"));
         self.line("static uint3 counts = uint3(1, 2, 3);");
-        let counts = Type::Number(UINT.with_lanes(3));
+        let counts = Type::Number(UINT.with_components(3));
         let all = [
             ("constants", large, false),
             ("table[lane]", large, false),

@@ -53,7 +53,11 @@ impl Generator {
             &["=", "=", "^=", "|=", ">>="]
         });
         // A scalar converts by itself.
-        let given = if number.lanes == 1 && !wraps { self.number().with_lanes(1) } else { number };
+        let given = if number.components == 1 && !wraps {
+            self.number().with_components(1)
+        } else {
+            number
+        };
         let value = match operator {
             "++" => String::new(),
             ">>=" => format!("{} & {}", self.expression(number, 1), self.constant(number, 7)),
@@ -143,7 +147,7 @@ impl Generator {
             // Most lanes should reach the end, where everything is looked at.
             _ => {
                 let (lane, value) = (self.random.u8(..8), self.expression(self.result, 1));
-                let hash = self.convert("hash", self.result.with_lanes(1));
+                let hash = self.convert("hash", self.result.with_components(1));
                 format!("if (lane == {lane}u && {condition}) return {value} ^ {hash};")
             }
         };

@@ -13,10 +13,10 @@ pub(crate) enum Language {
 pub(crate) struct Number {
     pub(crate) bits: u32,
     pub(crate) is_signed: bool,
-    pub(crate) lanes: usize,
+    pub(crate) components: usize,
 }
 
-pub(crate) const UINT: Number = Number { bits: 32, is_signed: false, lanes: 1 };
+pub(crate) const UINT: Number = Number { bits: 32, is_signed: false, components: 1 };
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Type {
@@ -28,15 +28,15 @@ pub(crate) enum Type {
 }
 
 impl Number {
-    pub(crate) fn with_lanes(self, lanes: usize) -> Number {
-        Number { lanes, ..self }
+    pub(crate) fn with_components(self, components: usize) -> Number {
+        Number { components, ..self }
     }
 
     /// The type in which its arithmetic wraps. C would promote a narrow scalar to `int`, which may not overflow.
     pub(crate) fn wrapping(self) -> Number {
         Number {
             is_signed: false,
-            bits: if self.lanes == 1 { self.bits.max(32) } else { self.bits },
+            bits: if self.components == 1 { self.bits.max(32) } else { self.bits },
             ..self
         }
     }
@@ -44,12 +44,16 @@ impl Number {
     pub(crate) fn name(self, language: Language) -> String {
         let long = if language == Language::Hlsl { "int64_t" } else { "long" };
         let stem = ["char", "short", "int", long][self.bits.ilog2() as usize - 3];
-        format!("{}{stem}{}", if self.is_signed { "" } else { "u" }, lanes_suffix(self.lanes))
+        format!(
+            "{}{stem}{}",
+            if self.is_signed { "" } else { "u" },
+            components_suffix(self.components)
+        )
     }
 }
 
-pub(crate) fn lanes_suffix(lanes: usize) -> String {
-    if lanes == 1 { String::new() } else { lanes.to_string() }
+pub(crate) fn components_suffix(components: usize) -> String {
+    if components == 1 { String::new() } else { components.to_string() }
 }
 
 impl Type {
@@ -80,7 +84,7 @@ impl Type {
         match self {
             Type::Number(number) => vec![(path.into(), *number)],
             Type::Matrix(rows, columns) => {
-                elements(&Type::Number(UINT.with_lanes(*columns)), *rows)
+                elements(&Type::Number(UINT.with_components(*columns)), *rows)
             }
             Type::Array(element, length) => elements(element, *length),
             Type::Struct(record) => record

@@ -156,7 +156,8 @@ impl Generator {
 
     fn bit_fields(&mut self, probes: &mut Vec<Probe>) -> String {
         let fields = (0..self.random.u32(1..4)).map(|_| {
-            let (ty, name) = (self.pick(&["uint", "uint", "int", "uint64_t"]), self.name('b'));
+            let (ty, name) =
+                (self.pick(&["uint", "uint", "int", "Choice", "uint64_t"]), self.name('b'));
             probes.push((format!(".{name}"), "uint"));
             format!("{ty} {name} : {}; ", self.random.u32(1..24))
         });

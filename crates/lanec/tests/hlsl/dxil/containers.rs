@@ -98,7 +98,7 @@ fn minimum_precision_is_valid_wherever_it_is_used() {
 }
 
 #[test]
-fn a_branch_that_only_unused_lanes_need_is_removed() {
+fn a_branch_that_only_unused_components_need_is_removed() {
     let text = "Texture2D picture; float main(float4 colour : C, int n : N) : SV_Target {
         [branch] if (n > 0) colour.rgb *= picture.Load(n).rgb;
         return colour.a;

@@ -1,5 +1,6 @@
 #include "check.hlsli"
 enum Colour { Red, Green = 5, Blue };
+enum Slope { Down = -1, Up = 1 };
 enum class Size : uint { Small = 1, Large = Small << 3 };
 struct Packed { uint low : 4; int signed_bits : 4; Colour colour : 4; uint : 4; uint wide : 20; };
 float side_of(struct Shape shape);
@@ -28,12 +29,10 @@ void main() {
     CHECK(Blue == 6 && Colour::Green + 1 == Blue && (uint)Size::Large == 8 && (Size)V(1) == Size::Small);
     Packed bits = {V(0x1f), -3, Green, 0x12345};
     CHECK(bits.low == 15 && bits.signed_bits == -3 && bits.colour == Green);
-#ifdef __spirv__
-    const uint words = 3;
-#else
-    const uint words = 2;
-#endif
-    CHECK(sizeof(Packed) == 4 * words);
+    CHECK(sizeof(Packed) == 8);
+    struct Signs { Colour colour : 3; Slope slope : 2; };
+    const Signs signs = {(Colour)V(Blue), (Slope)V(Down)};
+    CHECK(signs.colour == Blue && signs.slope == Down);
     bits.low++;
     CHECK(bits.low == 0 && bits.signed_bits == -3);
     CHECK((bits.low = V(18)) == 2);

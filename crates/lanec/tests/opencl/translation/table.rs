@@ -18,8 +18,8 @@ fn takes_any_values(overload: &Overload) -> bool {
 
 /// A module that exports one function for each overload, which only calls it.
 fn callers(overloads: &[Overload]) -> String {
-    let mut module = Module::default();
-    (module.address_bits, module.opencl_version) = (Some(64), Some(200));
+    let mut module = Module::with_addresses(64);
+    module.opencl_version = Some(200);
     for (index, overload) in overloads.iter().enumerate() {
         let signature = overload.signature(64);
         let mut function =

@@ -1,23 +1,24 @@
-//! Resource handles, in the three forms that DXIL has: by range, by binding, and by a library's variable.
+//! Resource handles, in the three forms that DXIL has: by range, by binding, and by a library's
+//! variable.
 
 use lanec_ir::{Access, Flags, Op, Value};
 
-use super::pointers::Offset;
-use super::{Lowerer, Note, handle_type};
-use crate::bindings::{ResourceKind, Shape, UNBOUNDED};
+use super::{Selector, handle_type};
+use crate::bindings::{ResourceForm, ResourceKind, UNBOUNDED};
 use crate::features::Features;
 use crate::llvm::{Binary, Constant, Ty, Val};
 use crate::operations::DxOp;
 
-impl Lowerer<'_, '_> {
-    /// The position in the bindings of the resource that a handle names, unless it is from the heap.
+impl Selector<'_, '_> {
+    /// The position in the bindings of the resource that a handle names, unless it is from the
+    /// heap.
     pub(super) fn position_of(&self, handle: Value) -> Option<usize> {
         let operation = &self.function[handle];
         (operation.op == Op::Resource).then(|| self.shared.bindings.position(operation.global()))?
     }
 
-    /// Whether the validator can tell what kind of resource a handle names. Without an annotation it
-    /// cannot for an element of a library's array.
+    /// Whether the validator can tell what kind of resource a handle names. Without an annotation
+    /// it cannot for an element of a library's array.
     pub(super) fn is_traceable(&self, handle: Value) -> bool {
         self.shared.options.model >= 6 || !self.is_in_library_array(handle)
     }
@@ -27,6 +28,19 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn handle(&mut self, value: Value) -> Val {
+        if !self.function.operands(value).is_empty() {
+            return self.make_handle(value);
+        }
+        let global = self.function[value].global();
+        self.handles.get(&global).copied().unwrap_or_else(|| {
+            self.code.toggle_prologue();
+            let handle = self.make_handle(value);
+            self.code.toggle_prologue();
+            *self.handles.entry(global).insert_entry(handle).get()
+        })
+    }
+
+    fn make_handle(&mut self, value: Value) -> Val {
         let (operation, index) = (self.function[value], self.function.operands(value).first());
         let index = index.map(|&index| self.scalar(index));
         let is_varying =
@@ -36,38 +50,32 @@ impl Lowerer<'_, '_> {
         let (handle, shape, has_counter, is_coherent) = match self.position_of(value) {
             Some(position) => {
                 let handle = self.bound_handle(position, index, is_varying);
-                self.note(handle, Note::Uses(position));
+                self.needs.resources.push(position);
                 let resource = &self.shared.bindings.resources[position];
                 (handle, resource.shape, resource.has_counter, resource.is_coherent)
             }
             None if operation.op == Op::HeapResource
-                && let Some(shape) = Shape::of(self.types, operation.ty, None) =>
+                && let Some(shape) = ResourceForm::of(self.types, operation.ty, None) =>
             {
                 let is_sampler = shape.kind == ResourceKind::Sampler;
                 let arguments = [index, self.code.bool(is_sampler), is_varying];
                 let handle = self.call(DxOp::CreateHandleFromHeap, Ty::VOID, &arguments);
-                self.note(
-                    handle,
-                    Note::Needs(if is_sampler {
-                        Features::SAMPLER_HEAP
-                    } else {
-                        Features::RESOURCE_HEAP
-                    }),
-                );
-                (handle, shape, self.counted_handles.contains(&value), operation.immediates[0] == 1)
+                self.needs.features |=
+                    if is_sampler { Features::SAMPLER_HEAP } else { Features::RESOURCE_HEAP };
+                (handle, shape, self.counted_handles.contains(&value), operation.is_coherent())
             }
-            // An earlier lowering found that nothing needs this resource.
             None => {
+                self.error("Direct3D has no resource of this type");
                 let ty = handle_type(self.code.module);
                 return self.code.undefined(ty);
             }
         };
         if shape.is_writable() {
-            self.note(handle, Note::Needs(Features::RESOURCES_DO_NOT_ALIAS));
+            self.needs.features |= Features::RESOURCES_DO_NOT_ALIAS;
             if shape.is_multisampled() {
                 self.require(7, "a writable multisampled texture");
                 if self.shared.options.validator >= 8 {
-                    self.note(handle, Note::Needs(Features::WRITABLE_MULTISAMPLED_TEXTURES));
+                    self.needs.features |= Features::WRITABLE_MULTISAMPLED_TEXTURES;
                 }
             }
         }
@@ -94,8 +102,7 @@ impl Lowerer<'_, '_> {
                 is_varying,
             );
         }
-        let register = self.advance(Offset::default().plus(range[0]), index, 1);
-        let register = self.total(register);
+        let register = self.code.plus(index, range[0]);
         if self.shared.options.model < 6 {
             let id = self.code.i32(id);
             return self.call(DxOp::CreateHandle, Ty::VOID, &[class, id, register, is_varying]);
@@ -134,15 +141,21 @@ impl Lowerer<'_, '_> {
         self.code.module.constant(ty, Constant::Aggregate(members))
     }
 
-    fn annotate(&mut self, handle: Val, shape: Shape, has_counter: bool, is_coherent: bool) -> Val {
+    fn annotate(
+        &mut self,
+        handle: Val,
+        shape: ResourceForm,
+        has_counter: bool,
+        is_coherent: bool,
+    ) -> Val {
         let is_ordered = shape.access == Access::RasterizerOrdered;
         let traits = [shape.is_writable(), is_ordered, is_coherent, has_counter || shape.compares];
         let first = (12..)
             .zip(traits)
             .fold(shape.kind as u32, |word, (bit, holds)| word | u32::from(holds) << bit);
-        let second = shape
-            .texel
-            .map_or(shape.bytes, |(component, lanes)| component | lanes << 8 | shape.samples << 16);
+        let second = shape.texel.map_or(shape.bytes, |(component, components)| {
+            component | components << 8 | shape.samples << 16
+        });
         let members = vec![self.code.i32(first), self.code.i32(second)];
         let properties = self.constant_struct("dx.types.ResourceProperties", members);
         self.call(DxOp::AnnotateHandle, Ty::VOID, &[handle, properties])

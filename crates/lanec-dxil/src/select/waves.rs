@@ -3,14 +3,15 @@
 use lanec_ir::{DerivativeKind, Op, Operation, Reduction, Value};
 use smallvec::smallvec;
 
-use super::{Lanes, Lowerer};
-use crate::llvm::{Binary, Ty, Val};
+use super::{Scalars, Selector};
+use crate::llvm::{Binary, Ty};
 use crate::operations::DxOp;
 
-impl Lowerer<'_, '_> {
-    pub(super) fn wave(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
+impl Selector<'_, '_> {
+    pub(super) fn wave(&mut self, value: Value) -> Scalars {
+        let (operation, operands) = (self.function[value], self.function.operands(value));
         let (values, rest) = operands.split_at(operands.len().min(1));
-        let (values, mut rest) = (self.all_lanes(values), self.all_lanes(rest));
+        let (values, mut rest) = (self.all_scalars(values), self.all_scalars(rest));
         let vote = match operation.op {
             Op::WaveIsFirst => Some(DxOp::WaveIsFirstLane),
             Op::WaveAll => Some(DxOp::WaveAllTrue),
@@ -18,9 +19,14 @@ impl Lowerer<'_, '_> {
             Op::WaveCount => Some(DxOp::WaveAllBitCount),
             Op::WavePrefixCount => Some(DxOp::WavePrefixBitCount),
             Op::WaveBallot => {
-                return self.ballot(DxOp::WaveActiveBallot, Ty::VOID, values[0]).into();
+                let ballot = self.call(DxOp::WaveActiveBallot, Ty::VOID, &values);
+                return self.extract_used(value, ballot);
             }
-            Op::WaveMatch => return self.matching_lanes(&values),
+            Op::WaveMatch => {
+                let matched = self.code.widen_boolean(values[0]);
+                let ballot = self.call_on(DxOp::WaveMatch, &[matched]);
+                return self.extract_used(value, ballot);
+            }
             _ => None,
         };
         if let Some(op) = vote {
@@ -34,46 +40,25 @@ impl Lowerer<'_, '_> {
             self.error("a quad has only the lanes 0 to 3");
         }
         let ty = self.scalar_type(operation.ty);
-        let lanes = values.into_iter().map(|value| {
-            // The validator refuses the derivative of an infinity.
-            if operation.op == Op::Derivative && value.is_constant() {
-                return self.compute(Op::FloatSubtract, ty, &[value, value]);
-            }
-            let arguments: Lanes =
-                [self.code.widen_boolean(value)].into_iter().chain(rest.iter().copied()).collect();
-            let result = self.call_on(op, &arguments);
-            if self.code.type_of(result) == ty {
-                result
-            } else {
-                self.code.restore_boolean(result, ty)
-            }
-        });
-        lanes.collect()
-    }
-
-    fn ballot(&mut self, op: DxOp, overload: Ty, value: Val) -> [Val; 4] {
-        let ballot = self.call(op, overload, &[value]);
-        [0, 1, 2, 3].map(|word| self.code.extract(ballot, word))
-    }
-
-    fn matching_lanes(&mut self, values: &[Val]) -> Lanes {
-        let mut common: Option<[Val; 4]> = None;
-        for &value in values {
-            let value = self.code.widen_boolean(value);
-            let own = self.ballot(DxOp::WaveMatch, self.code.type_of(value), value);
-            common = Some(common.map_or(own, |so_far| {
-                [0, 1, 2, 3].map(|at| self.code.binary(Binary::And, so_far[at], own[at]))
-            }));
+        // The validator refuses the derivative of an infinity.
+        if operation.op == Op::Derivative && values[0].is_constant() {
+            return smallvec![self.code.binary(Binary::FSub, values[0], values[0])];
         }
-        common.into_iter().flatten().collect()
+        rest.insert(0, self.code.widen_boolean(values[0]));
+        let result = self.call_on(op, &rest);
+        smallvec![if self.code.type_of(result) == ty {
+            result
+        } else {
+            self.code.restore_boolean(result, ty)
+        }]
     }
 }
 
 /// The operation that moves or combines one scalar, and the constants that end its arguments.
 fn exchange(operation: Operation) -> (DxOp, [Option<u32>; 2]) {
     use Reduction::*;
-    let choice = operation.immediates[0];
-    let reduction = Reduction::from_index(choice).unwrap_or_default();
+    let reduces = matches!(operation.op, Op::WaveReduce | Op::WavePrefix | Op::WaveMultiPrefix);
+    let reduction = if reduces { operation.reduction() } else { Add };
     let is_unsigned = Some(matches!(reduction, UnsignedMin | UnsignedMax).into());
     let (arithmetic, partitioned) = match reduction {
         Add | FloatAdd => (0, 0),
@@ -91,12 +76,12 @@ fn exchange(operation: Operation) -> (DxOp, [Option<u32>; 2]) {
         Op::WaveReduce => return (DxOp::WaveActiveOp, [Some(arithmetic), is_unsigned]),
         Op::WavePrefix => return (DxOp::WavePrefixOp, [Some(arithmetic), is_unsigned]),
         Op::WaveMultiPrefix => return (DxOp::WaveMultiPrefixOp, [Some(partitioned), is_unsigned]),
-        Op::QuadSwap => return (DxOp::QuadOp, [Some(choice), None]),
+        Op::QuadSwap => return (DxOp::QuadOp, [Some(operation.quad_direction() as u32), None]),
         Op::WaveAllEqual => DxOp::WaveActiveAllEqual,
         Op::WaveReadFirst => DxOp::WaveReadLaneFirst,
         Op::WaveRead => DxOp::WaveReadLaneAt,
         Op::QuadRead => DxOp::QuadReadLaneAt,
-        _ => match DerivativeKind::ALL[choice as usize] {
+        _ => match operation.derivative_kind() {
             DerivativeKind::X | DerivativeKind::CoarseX => DxOp::DerivCoarseX,
             DerivativeKind::Y | DerivativeKind::CoarseY => DxOp::DerivCoarseY,
             DerivativeKind::FineX => DxOp::DerivFineX,

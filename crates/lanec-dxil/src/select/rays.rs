@@ -1,10 +1,10 @@
 //! Ray-tracing pipelines and ray queries.
 
-use lanec_ir::{Op, Operation, RayProperty, Type, Value};
+use lanec_ir::{Op, RayProperty, Type, Value};
 use smallvec::smallvec;
 
-use super::{Lanes, Lowerer};
-use crate::llvm::{Ty, Val};
+use super::{Scalars, Selector};
+use crate::llvm::{Binary, Ty, Val};
 use crate::operations::DxOp;
 
 /// What reads it of the candidate, and of the committed hit.
@@ -32,15 +32,16 @@ fn readers(property: RayProperty) -> [DxOp; 2] {
     }
 }
 
-impl Lowerer<'_, '_> {
-    pub(super) fn ray_operation(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
-        let arguments = self.all_lanes(operands);
+impl Selector<'_, '_> {
+    pub(super) fn ray_operation(&mut self, value: Value) -> Scalars {
+        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let arguments = self.all_scalars(operands);
         let result = match operation.op {
             Op::TraceRay => self.call_with_payload(DxOp::TraceRay, operands),
             Op::ReportHit => self.call_with_payload(DxOp::ReportHit, operands),
             Op::CallShader => self.call_with_payload(DxOp::CallShader, operands),
             Op::RayQueryNew => {
-                let flags = self.code.i32(operation.immediates[0]);
+                let flags = self.code.i32(operation.ray_flags());
                 self.call(DxOp::AllocateRayQuery, Ty::VOID, &[flags])
             }
             Op::RayQueryStart => self.call(DxOp::QueryTraceRayInline, Ty::VOID, &arguments),
@@ -53,35 +54,36 @@ impl Lowerer<'_, '_> {
                 self.call(DxOp::QueryCommitProcedural, Ty::VOID, &arguments)
             }
             _ => {
-                let [property, is_committed] =
-                    operation.immediates.map(|immediate| immediate as usize);
-                let op = readers(RayProperty::ALL[property])[is_committed];
-                let lanes = self.property(op, operation.ty, &arguments);
+                let op = readers(operation.ray_property())[usize::from(operation.is_committed())];
+                let scalars = self.property(value, op, &arguments);
                 if op != DxOp::CandidateProceduralNonOpaque {
-                    return lanes;
+                    return scalars;
                 }
-                self.compute(Op::Not, Ty::I1, &lanes)
+                self.code.binary_with(Binary::Xor, scalars[0], 1)
             }
         };
-        if operation.ty == Type::VOID { Lanes::new() } else { smallvec![result] }
+        if operation.ty == Type::VOID { Scalars::new() } else { smallvec![result] }
     }
 
     /// The last operand is the payload's address.
     pub(super) fn call_with_payload(&mut self, op: DxOp, operands: &[Value]) -> Val {
-        let mut arguments = self.all_lanes(operands);
+        let mut arguments = self.all_scalars(operands);
         let (pointer, ty) = self.payload(self.function[operands[operands.len() - 1]].global());
         arguments.push(pointer);
-        let call = self.call(op, ty, &arguments);
-        self.note_sharing(call, pointer);
-        call
+        self.note_sharing(pointer);
+        self.call(op, ty, &arguments)
     }
 
     /// Reads a scalar, a vector, or the four columns of a transform, one scalar at a time.
-    pub(super) fn property(&mut self, op: DxOp, ty: Type, subject: &[Val]) -> Lanes {
+    pub(super) fn property(&mut self, value: Value, op: DxOp, subject: &[Val]) -> Scalars {
+        let ty = self.function[value].ty;
         let is_transform = self.types.is_aggregate(ty);
         let overload = if is_transform { Ty::F32 } else { self.scalar_type(ty) };
-        let lanes = (0..self.scalar_count(ty)).map(|at| {
-            let mut arguments = Lanes::from_slice(subject);
+        let scalars = (0..self.scalar_count(ty)).map(|at| {
+            if !self.used.is_used(value, if is_transform { at / 3 } else { at }) {
+                return self.code.undefined(overload);
+            }
+            let mut arguments = Scalars::from_slice(subject);
             if is_transform {
                 arguments.extend([self.code.i32(at % 3), self.code.i8(at / 3)]);
             } else if !ty.is_scalar() {
@@ -89,6 +91,6 @@ impl Lowerer<'_, '_> {
             }
             self.call(op, overload, &arguments)
         });
-        lanes.collect()
+        scalars.collect()
     }
 }

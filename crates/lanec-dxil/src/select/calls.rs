@@ -1,9 +1,10 @@
-//! Calls of DXIL's operations: each is declared at its first use, and checked against the model and the stage.
+//! Calls of DXIL's operations: each is declared at its first use, and checked against the model and
+//! the stage.
 
 use lanec_ir::Stage;
 use smallvec::SmallVec;
 
-use super::Lowerer;
+use super::Selector;
 use crate::llvm::{Function, Kind, Module, Ty, Type, Val};
 use crate::operations::{DxOp, Effect, Gives};
 
@@ -48,7 +49,7 @@ fn result_type(module: &mut Module, gives: Gives, overload: Ty) -> Ty {
     module.structure(&format!("dx.types.{name}"), members)
 }
 
-impl Lowerer<'_, '_> {
+impl Selector<'_, '_> {
     /// `overload` is `VOID` for an operation that has only one form.
     pub(super) fn call(&mut self, op: DxOp, overload: Ty, arguments: &[Val]) -> Val {
         let info = op.info();
@@ -64,11 +65,7 @@ impl Lowerer<'_, '_> {
         let has_full_precision =
             result.is_float() && (result != Ty::F16 || self.shared.options.native_16_bit_types);
         let kind = Kind::Call { op, is_precise: self.is_precise && has_full_precision };
-        self.flow.wave_operations += u32::from(info.effect == Effect::Wave);
-        match info.effect {
-            Effect::Pure | Effect::Constant => self.code.emit_pure(kind, result, &operands),
-            _ => self.code.emit(kind, result, &operands),
-        }
+        self.code.emit(kind, result, &operands)
     }
 
     /// Of the overload that the first argument has.

@@ -4,11 +4,11 @@ use lanec_ir::{Op, Operation, Value};
 use smallvec::smallvec;
 
 use super::pointers::Memory;
-use super::{Lanes, Lowerer};
+use super::{Scalars, Selector};
 use crate::llvm::{Ty, Val};
 use crate::operations::DxOp;
 
-impl Lowerer<'_, '_> {
+impl Selector<'_, '_> {
     /// A helper lane covers no sample, or has been discarded.
     pub(super) fn track_helpers(&mut self) {
         let (flag, coverage) = (self.code.alloca(Ty::I32), self.call(DxOp::Coverage, Ty::I32, &[]));
@@ -16,8 +16,9 @@ impl Lowerer<'_, '_> {
         self.helper_flag = Some(flag);
     }
 
-    pub(super) fn stage_operation(&mut self, operation: Operation, operands: &[Value]) -> Lanes {
-        let arguments = self.all_lanes(operands);
+    pub(super) fn stage_operation(&mut self, value: Value) -> Scalars {
+        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let arguments = self.all_scalars(operands);
         let interpolation = match operation.op {
             Op::InterpolateAtCentroid => DxOp::EvalCentroid,
             Op::InterpolateAtSample => DxOp::EvalSampleIndex,
@@ -31,30 +32,30 @@ impl Lowerer<'_, '_> {
             }
             _ => {
                 self.stage_effect(operation, operands, &arguments);
-                return Lanes::new();
+                return Scalars::new();
             }
         };
         match self.chain(operands[0]) {
             Some((Memory::Varying, chain)) => {
-                self.load_varying(&chain, operation.ty, Some((interpolation, &arguments)))
+                self.load_varying(value, &chain, Some((interpolation, &arguments)))
             }
             _ => {
                 self.error("only an input of the pixel shader can be interpolated");
-                Lanes::new()
+                Scalars::new()
             }
         }
     }
 
     fn stage_effect(&mut self, operation: Operation, operands: &[Value], arguments: &[Val]) {
-        let (stream, truth, zero) =
-            (self.code.i8(operation.immediates[0]), self.code.bool(true), self.code.i32(0));
+        let (truth, zero) = (self.code.bool(true), self.code.i32(0));
         match operation.op {
             Op::Discard => {
                 self.helper_flag.into_iter().for_each(|flag| self.code.store(flag, zero));
                 self.call(DxOp::Discard, Ty::VOID, &[truth])
             }
             Op::EmitVertex | Op::EndPrimitive => {
-                self.needs.streams |= 1 << operation.immediates[0];
+                self.needs.streams |= 1 << operation.stream();
+                let stream = self.code.i8(operation.stream());
                 let op =
                     if operation.op == Op::EmitVertex { DxOp::EmitStream } else { DxOp::CutStream };
                 self.call(op, Ty::VOID, &[stream])

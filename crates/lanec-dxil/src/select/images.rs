@@ -3,15 +3,15 @@
 use lanec_ir::{Access, Dimension, ImageOperands, ImageType, Op, Operation, TypeData, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Lanes, Lowerer, Note};
+use super::{Scalars, Selector};
 use crate::features::Features;
 use crate::llvm::{Ty, Val};
 use crate::operations::DxOp;
 
 type Arguments = SmallVec<[Val; 20]>;
 
-impl Lowerer<'_, '_> {
-    pub(super) fn image(&mut self, value: Value) -> Lanes {
+impl Selector<'_, '_> {
+    pub(super) fn image(&mut self, value: Value) -> Scalars {
         let (operation, operands) = (self.function[value], self.function.operands(value));
         match operation.op {
             Op::IsResident => {
@@ -19,21 +19,21 @@ impl Lowerer<'_, '_> {
                 return smallvec![self.code.is_nonzero(status)];
             }
             Op::SamplePosition => {
-                let arguments: Lanes = self.all_lanes(operands).into_iter().rev().collect();
+                let arguments: Scalars = self.all_scalars(operands).into_iter().rev().collect();
                 let op = if operands.len() == 1 {
                     DxOp::RenderTargetSamplePosition
                 } else {
                     DxOp::TextureSamplePosition
                 };
                 let position = self.call(op, Ty::VOID, &arguments);
-                return (0..2).map(|axis| self.code.extract(position, axis)).collect();
+                return self.extract_used(value, position);
             }
             _ => {}
         }
         let (handle, given) = ImageOperands::unpack(self.function, value);
         let TypeData::Image(image) = self.types[self.function[handle].ty] else {
             self.error("Direct3D has no texture that brings its own sampler");
-            return Lanes::new();
+            return Scalars::new();
         };
         let mut arguments: Arguments = smallvec![self.scalar(handle)];
         arguments.extend(given.sampler.map(|sampler| self.scalar(sampler)));
@@ -43,41 +43,41 @@ impl Lowerer<'_, '_> {
                 arguments.extend(first_level);
                 self.pad(&mut arguments, given.level, usize::from(first_level.is_none()), Ty::I32);
                 let dimensions = self.call(DxOp::GetDimensions, Ty::VOID, &arguments);
-                let lanes = if operation.op == Op::ImageSize {
-                    0..self.types.lanes(operation.ty)
-                } else {
-                    3..4
-                };
-                lanes.map(|lane| self.code.extract(dimensions, lane as usize)).collect()
+                match operation.op {
+                    Op::ImageSize => self.extract_used(value, dimensions),
+                    _ => smallvec![self.code.extract(dimensions, 3)],
+                }
             }
             Op::ImageLevelOfDetail => {
                 self.pad(&mut arguments, given.coordinate, 3, Ty::F32);
                 arguments[2 + image.axes() as usize..].fill(self.code.undefined(Ty::F32));
-                let level = |is_clamped| {
-                    let arguments = [&arguments[..], &[self.code.bool(is_clamped)]].concat();
-                    self.call(DxOp::CalculateLevelOfDetail, Ty::F32, &arguments)
-                };
-                [true, false].into_iter().map(level).collect()
+                self.each_used(value, |selector, component| {
+                    let arguments =
+                        [&arguments[..], &[selector.code.bool(component == 0)]].concat();
+                    selector.call(DxOp::CalculateLevelOfDetail, Ty::F32, &arguments)
+                })
             }
             Op::ImageStore => self.store_texel(image, given, arguments),
-            _ => self.read_texel(operation, (handle, image), given, arguments),
+            _ => self.read_texel(value, (handle, image), given, arguments),
         }
     }
 
-    /// Adds `count` arguments: the lanes of a value, if there is one, and `undef` for the rest.
+    /// Adds `count` arguments: the components of a value, if there is one, and `undef` for the
+    /// rest.
     fn pad(&mut self, arguments: &mut Arguments, value: Option<Value>, count: usize, ty: Ty) {
         let end = arguments.len() + count;
-        arguments.extend(self.all_lanes(value.as_slice()));
+        arguments.extend(self.all_scalars(value.as_slice()));
         arguments.resize(end, self.code.undefined(ty));
     }
 
     fn read_texel(
         &mut self,
-        operation: Operation,
+        value: Value,
         (handle, image): (Value, ImageType),
         given: ImageOperands,
         mut arguments: Arguments,
-    ) -> Lanes {
+    ) -> Scalars {
+        let operation = self.function[value];
         let has_status = self.types.is_aggregate(operation.ty);
         let texel = if has_status {
             self.types.part(operation.ty, 0).unwrap_or_default()
@@ -99,28 +99,32 @@ impl Lowerer<'_, '_> {
             features |= Features::TILED_RESOURCES;
         }
         if image.access != Access::Read
-            && self.types.lanes(image.texel) > 1
+            && self.types.components(image.texel) > 1
             && self.is_traceable(handle)
         {
             features |= Features::TYPED_UAV_LOADS;
         }
 
-        // A texel holds 64-bit numbers as pairs of words.
-        let moved = if ty.bits() == 64 { Ty::I32 } else { ty };
-        let result = self.call(op, moved, &arguments);
-        self.note(result, Note::Needs(features));
-        let count = self.types.lanes(texel) as usize;
-        let words: Lanes = (0..count).map(|lane| self.code.extract(result, lane)).collect();
-        let mut lanes = self.reinterpret(&words, ty);
-        lanes.resize(count, self.code.unspecified(ty));
-        lanes.extend(has_status.then(|| self.status_of(result)));
-        lanes
+        self.needs.features |= features;
+        let result = self.call(op, ty, &arguments);
+        if !has_status {
+            return self.extract_used(value, result);
+        }
+        let mut scalars: Scalars = (0..self.types.components(texel))
+            .map(|at| self.code.extract(result, at as usize))
+            .collect();
+        scalars.push(if self.used.is_used(value, 1) {
+            self.status_of(result)
+        } else {
+            self.code.undefined(Ty::I32)
+        });
+        scalars
     }
 
     fn check_offset(&mut self, offset: Option<Value>) -> Features {
         let mut features = Features::empty();
-        for lane in self.all_lanes(offset.as_slice()) {
-            match self.code.as_number(lane) {
+        for component in self.all_scalars(offset.as_slice()) {
+            match self.code.as_number(component) {
                 Some(number) if (-8..8).contains(&number.signed()) => {}
                 // From Shader Model 6.7 on, the device takes the low four bits of any offset.
                 Some(_) if self.shared.options.model >= 7 => {}
@@ -169,8 +173,8 @@ impl Lowerer<'_, '_> {
         if given.offset.is_none() && image.dimension != Dimension::Cube {
             arguments[first_offset..][..image.axes() as usize].fill(self.code.i32(0));
         }
-        arguments.extend(is_gather.then(|| self.code.i32(operation.immediates[1])));
-        arguments.extend(self.all_lanes(given.compare.as_slice()));
+        arguments.extend(is_gather.then(|| self.code.i32(operation.gathered())));
+        arguments.extend(self.all_scalars(given.compare.as_slice()));
         let is_first_level = given
             .level
             .and_then(|level| self.function.scalar(level))
@@ -204,20 +208,17 @@ impl Lowerer<'_, '_> {
         clamped.map_or(bias, |number| self.code.float(Ty::F32, number))
     }
 
-    /// A typed store must give all four lanes.
+    /// A typed store must give all four components.
     fn store_texel(
         &mut self,
         image: ImageType,
         given: ImageOperands,
         mut arguments: Arguments,
-    ) -> Lanes {
+    ) -> Scalars {
         let is_buffer = image.dimension == Dimension::Buffer;
         self.pad(&mut arguments, given.coordinate, if is_buffer { 2 } else { 3 }, Ty::I32);
-        let mut lanes = self.all_lanes(given.texel.as_slice());
-        if self.code.type_of(lanes[0]).bits() == 64 {
-            lanes = self.reinterpret(&lanes, Ty::I32);
-        }
-        arguments.extend(lanes.iter().copied().cycle().take(4));
+        let texel = self.all_scalars(given.texel.as_slice());
+        arguments.extend(texel.iter().copied().cycle().take(4));
         arguments.push(self.code.i8(0b1111));
         let op = match given.sample {
             _ if is_buffer => DxOp::BufferStore,
@@ -231,7 +232,7 @@ impl Lowerer<'_, '_> {
                 DxOp::TextureStoreSample
             }
         };
-        self.call(op, self.code.type_of(lanes[0]), &arguments);
-        Lanes::new()
+        self.call(op, self.code.type_of(texel[0]), &arguments);
+        Scalars::new()
     }
 }

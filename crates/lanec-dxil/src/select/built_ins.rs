@@ -1,15 +1,15 @@
 //! The values that the system gives to each invocation outside the stage's signature.
 
-use lanec_ir::{Builtin, Operation};
+use lanec_ir::{Builtin, Value};
 use smallvec::smallvec;
 
-use super::{Lanes, Lowerer};
+use super::{Scalars, Selector};
 use crate::llvm::Ty;
 use crate::operations::DxOp;
 
-impl Lowerer<'_, '_> {
-    pub(super) fn builtin(&mut self, operation: Operation) -> Lanes {
-        let builtin = Builtin::ALL[operation.immediates[0] as usize];
+impl Selector<'_, '_> {
+    pub(super) fn builtin(&mut self, value: Value) -> Scalars {
+        let builtin = self.function[value].builtin();
         let op = match builtin {
             Builtin::LaneIndex => {
                 return smallvec![self.call(DxOp::WaveGetLaneIndex, Ty::VOID, &[])];
@@ -20,9 +20,9 @@ impl Lowerer<'_, '_> {
             Builtin::RenderTargetSampleCount => {
                 return smallvec![self.call(DxOp::RenderTargetSampleCount, Ty::VOID, &[])];
             }
-            Builtin::GlobalId => return self.grid_position(DxOp::ThreadId),
-            Builtin::LocalId => return self.grid_position(DxOp::ThreadIdInGroup),
-            Builtin::GroupId => return self.grid_position(DxOp::GroupId),
+            Builtin::GlobalId => return self.grid_position(value, DxOp::ThreadId),
+            Builtin::LocalId => return self.grid_position(value, DxOp::ThreadIdInGroup),
+            Builtin::GroupId => return self.grid_position(value, DxOp::GroupId),
             Builtin::LocalIndex => DxOp::FlattenedThreadIdInGroup,
             Builtin::ControlPoint => DxOp::OutputControlPointId,
             Builtin::LaunchId => DxOp::DispatchRaysIndex,
@@ -43,14 +43,16 @@ impl Lowerer<'_, '_> {
             Builtin::WorldToObject => DxOp::WorldToObject,
             _ => {
                 self.unsupported(format_args!("the built-in value `{builtin:?}`"));
-                return Lanes::new();
+                return Scalars::new();
             }
         };
-        self.property(op, operation.ty, &[])
+        self.property(value, op, &[])
     }
 
-    fn grid_position(&mut self, op: DxOp) -> Lanes {
-        let axes = [0, 1, 2].map(|axis| self.code.i32(axis));
-        axes.into_iter().map(|axis| self.call(op, Ty::I32, &[axis])).collect()
+    fn grid_position(&mut self, value: Value, op: DxOp) -> Scalars {
+        self.each_used(value, |selector, axis| {
+            let axis = selector.code.i32(axis);
+            selector.call(op, Ty::I32, &[axis])
+        })
     }
 }

@@ -4,7 +4,7 @@ use lanec_ir::{AtomicOp, FencedMemory, ImageOperands, Op, Operation, Scope, Valu
 use smallvec::SmallVec;
 
 use super::pointers::{Chain, Memory};
-use super::{Lanes, Lowerer, Note};
+use super::{Scalars, Selector};
 use crate::features::Features;
 use crate::llvm::{Cast, Kind, Ty, Update, Val};
 use crate::operations::{DxOp, GROUPS};
@@ -27,13 +27,10 @@ const FENCE_VIEWS_ON_DEVICE: u32 = 2;
 const FENCE_VIEWS_IN_GROUP: u32 = 4;
 const FENCE_GROUP_SHARED: u32 = 8;
 
-impl Lowerer<'_, '_> {
+impl Selector<'_, '_> {
     pub(super) fn atomic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
         let (ty, compares) = (self.scalar_type(operation.ty), operation.op == Op::CompareExchange);
-        let update = UPDATES
-            .iter()
-            .position(|known| known.0 as u32 == operation.immediates[0])
-            .filter(|_| !compares);
+        let update = UPDATES.iter().position(|known| !compares && known.0 == operation.atomic_op());
         if update.is_none() && !compares || ty.bits() < 32 {
             self.unsupported("this atomic operation");
             return None;
@@ -41,14 +38,17 @@ impl Lowerer<'_, '_> {
         if ty.bits() == 64 {
             self.require(6, "a 64-bit atomic");
         }
-        let values = self.all_lanes(&operands[1..2 + usize::from(compares)]);
-        let values = self.reinterpret(&values, ty.as_integer());
+        let values = self.all_scalars(&operands[1..2 + usize::from(compares)]);
+        let values: Scalars = values
+            .into_iter()
+            .map(|value| self.code.cast(Cast::Bitcast, value, ty.as_integer()))
+            .collect();
         let old = match self.chain(operands[0])? {
             (memory @ (Memory::Buffer | Memory::Texel), chain) => {
                 self.resource_atomic(&memory, &chain, update, &values)
             }
-            (memory, chain) => {
-                let (address, _) = *self.addresses(&memory, &chain, operation.ty).first()?;
+            (_, chain) => {
+                let address = self.address(&chain, operation.ty, 0);
                 self.group_shared_atomic(address, update, &values)
             }
         };
@@ -78,10 +78,9 @@ impl Lowerer<'_, '_> {
             (self.function.operands(chain.root)[0], matches!(memory, Memory::Texel));
         let mut arguments = if is_typed {
             let coordinate = ImageOperands::unpack(self.function, chain.root).1.coordinate;
-            SmallVec::from_slice(&self.all_lanes(&[&[resource], coordinate.as_slice()].concat()))
+            SmallVec::from_slice(&self.all_scalars(&[&[resource], coordinate.as_slice()].concat()))
         } else {
-            let place = self.raw_place(chain);
-            self.raw_arguments(place, 0)
+            self.raw_arguments(chain.root)
         };
         arguments.resize(4, self.code.undefined(Ty::I32));
         arguments.extend_from_slice(values);
@@ -93,18 +92,20 @@ impl Lowerer<'_, '_> {
             &arguments,
         );
         if ty == Ty::I64 {
-            let on_heap = Note::Needs(Features::INT64_ATOMICS_ON_HEAP);
-            let position =
-                self.position_of(resource).filter(|_| !self.is_in_library_array(resource));
-            self.note(old, position.map_or(on_heap, Note::Has64BitAtomics));
+            match self.position_of(resource).filter(|_| !self.is_in_library_array(resource)) {
+                Some(position) => {
+                    self.shared.bindings.resources[position].has_64_bit_atomics = true
+                }
+                None => self.needs.features |= Features::INT64_ATOMICS_ON_HEAP,
+            }
             if is_typed {
-                self.note(old, Note::Needs(Features::INT64_ATOMICS_ON_TYPED));
+                self.needs.features |= Features::INT64_ATOMICS_ON_TYPED;
             }
         }
         old
     }
 
-    pub(super) fn barrier(&mut self, waits: bool, operands: &[Value]) -> Lanes {
+    pub(super) fn barrier(&mut self, waits: bool, operands: &[Value]) -> Scalars {
         let from_end = |at: usize| {
             self.function.scalar(operands[operands.len() - at]).map(|number| number.bits as u32)
         };
@@ -126,10 +127,10 @@ impl Lowerer<'_, '_> {
             );
         }
         let argument = self.code.i32(mode);
-        let barrier = self.call(DxOp::Barrier, Ty::VOID, &[argument]);
+        self.call(DxOp::Barrier, Ty::VOID, &[argument]);
         if mode != FENCE_VIEWS_ON_DEVICE {
-            self.note(barrier, Note::Needs(Features::NEEDS_GROUP));
+            self.needs.features |= Features::NEEDS_GROUP;
         }
-        Lanes::new()
+        Scalars::new()
     }
 }

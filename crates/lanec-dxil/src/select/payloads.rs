@@ -2,19 +2,18 @@
 
 use lanec_ir::{AddressSpace, EntryPoint, Global, Stage, Type, TypeData};
 
-use super::pointers::Chain;
-use super::{Lanes, Lowerer};
+use super::Selector;
 use crate::llvm::{self, GROUP_SHARED_SPACE, Ty, Val, Variable};
 use crate::operations::DxOp;
 
 const MOST_TASK_PAYLOAD_BYTES: u32 = 16384;
 const MOST_ATTRIBUTE_BYTES: u32 = 32;
 
-impl Lowerer<'_, '_> {
+impl Selector<'_, '_> {
     pub(super) fn receive_payloads(&mut self, entry: &EntryPoint) {
         for &global in &entry.interface {
             let space = self.shared.ir.globals[global].kind.space();
-            if space < Some(AddressSpace::RayPayload) {
+            if matches!(space, None | Some(AddressSpace::Input | AddressSpace::Output)) {
                 continue;
             }
             let ty = self.payload_type(global);
@@ -71,7 +70,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Only a library may have vectors.
-    fn shaped_type(&mut self, ty: Type) -> Ty {
+    pub(super) fn shaped_type(&mut self, ty: Type) -> Ty {
         let shape = match &self.types[ty] {
             TypeData::Struct(fields) => {
                 let members =
@@ -84,11 +83,11 @@ impl Lowerer<'_, '_> {
             TypeData::Array(array) => {
                 llvm::Type::Array(self.shaped_type(array.element), array.length.unwrap_or(0))
             }
-            &TypeData::Vector(lane, count) if self.stage >= Stage::RayGeneration => {
-                llvm::Type::Vector(Ty::of(lane).stored(), count.into())
+            &TypeData::Vector(scalar, count) if self.stage >= Stage::RayGeneration => {
+                llvm::Type::Vector(Ty::of(scalar).stored(), count.into())
             }
-            &TypeData::Vector(lane, count) => {
-                llvm::Type::Array(Ty::of(lane).stored(), count.into())
+            &TypeData::Vector(scalar, count) => {
+                llvm::Type::Array(Ty::of(scalar).stored(), count.into())
             }
             _ => return self.scalar_type(ty).stored(),
         };
@@ -106,7 +105,7 @@ impl Lowerer<'_, '_> {
             }
             // The validator takes the size of the payload's address as the least.
             self.needs.payload_bytes = bytes.max(4);
-            *self.shared.task_payloads.entry(global).or_insert_with(|| {
+            *self.shared.variables.entry(global).or_insert_with(|| {
                 let (name, initializer) =
                     (format!("{}.payload", data.name), Some(self.code.undefined(ty)));
                 let space = GROUP_SHARED_SPACE;
@@ -122,46 +121,5 @@ impl Lowerer<'_, '_> {
         });
         self.payloads.insert(global, pointer);
         (pointer, self.code.module.part(self.code.type_of(pointer), 0))
-    }
-
-    pub(super) fn payload_addresses(
-        &mut self,
-        chain: &Chain,
-        ty: Type,
-        found: &mut dyn FnMut(Val, Ty),
-    ) {
-        let (base, _) = self.payload(self.function[chain.root].global());
-        let in_bounds = |step: &super::pointers::Step| match self.code.as_number(step.index) {
-            Some(index) if Some(index.bits as u32) >= self.types.part_count(step.through) => {
-                self.code.i32(0)
-            }
-            _ => step.index,
-        };
-        let mut path = chain.steps.iter().map(in_bounds).collect();
-        self.scalars_of_payload(base, &mut path, ty, found);
-    }
-
-    fn scalars_of_payload(
-        &mut self,
-        base: Val,
-        path: &mut Lanes,
-        ty: Type,
-        found: &mut dyn FnMut(Val, Ty),
-    ) {
-        let Some(count) = self.types.part_count(ty) else {
-            let address = self.code.element_pointer(base, path, self.scalar_type(ty).stored());
-            self.note_sharing(address, base);
-            return found(address, self.scalar_type(ty));
-        };
-        for position in 0..count {
-            path.push(self.code.i32(position));
-            self.scalars_of_payload(
-                base,
-                path,
-                self.types.part(ty, position).unwrap_or_default(),
-                found,
-            );
-            path.pop();
-        }
     }
 }

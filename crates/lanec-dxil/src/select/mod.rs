@@ -1,7 +1,7 @@
-//! One walk over a function that splits every value into scalars and flattens its control flow.
+//! Selects DXIL's instructions for a function that is legal.
 //!
-//! A vector, array or struct is the list of its scalars, so taking one apart makes no code. A pointer makes none
-//! either: each access follows its chain of steps back to the variable, buffer or signature element.
+//! A vector, array or struct is the list of its scalars, so making one or taking one apart is no
+//! code.
 
 mod arithmetic;
 mod atomics;
@@ -9,7 +9,6 @@ mod buffers;
 mod built_ins;
 mod calls;
 mod control;
-mod conversions;
 mod handles;
 mod images;
 mod payloads;
@@ -17,14 +16,14 @@ mod pointers;
 mod rays;
 mod scalars;
 mod stages;
-mod variables;
 mod varyings;
 mod waves;
 
 use std::fmt::Display;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanec_ir::{self as ir, Global, Op, Region, Stage, Traits, Type, Value};
+use lanec_ir::{self as ir, Category, Global, Op, Stage, Type, Value};
+use lanec_opt::UsedComponents;
 use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -38,7 +37,7 @@ use crate::model::Demands;
 use crate::operations::DxOp;
 use crate::signature::Signatures;
 
-type Lanes = SmallVec<[Val; 4]>;
+type Scalars = SmallVec<[Val; 4]>;
 
 /// What all the functions of a module share.
 pub(crate) struct Shared<'a> {
@@ -51,8 +50,8 @@ pub(crate) struct Shared<'a> {
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) payload_structs: FxHashMap<Type, Ty>,
     declarations: FxHashMap<(DxOp, Ty), (Val, Ty)>,
-    columns: FxHashMap<(Global, u32), Val>,
-    task_payloads: FxHashMap<Global, Val>,
+    /// The private and groupshared variables, and the payloads of amplification shaders.
+    variables: FxHashMap<Global, Val>,
     /// One more than each type's number of scalars, once that is known.
     scalar_counts: SecondaryMap<Type, u32>,
     counter_directions: FxHashMap<Global, Op>,
@@ -76,24 +75,12 @@ impl<'a> Shared<'a> {
             errors: Vec::new(),
             payload_structs: FxHashMap::default(),
             declarations: FxHashMap::default(),
-            columns: FxHashMap::default(),
-            task_payloads: FxHashMap::default(),
+            variables: FxHashMap::default(),
             scalar_counts: SecondaryMap::new(),
             counter_directions: FxHashMap::default(),
             always_zero: None,
         }
     }
-}
-
-/// What an instruction means for the container, if it stays.
-#[derive(Clone, Copy)]
-enum Note {
-    Needs(Features),
-    /// The position of a resource in the bindings.
-    Uses(usize),
-    Reads(usize, u32),
-    Has64BitAtomics(usize),
-    Shares(Val),
 }
 
 /// What the container must say about a function, or about a hull shader's two.
@@ -113,7 +100,7 @@ pub(crate) struct Needs {
     pub(crate) streams: u32,
 }
 
-struct Lowerer<'a, 'm> {
+struct Selector<'a, 'm> {
     shared: &'m mut Shared<'a>,
     types: &'a ir::Types,
     function: &'a ir::Function,
@@ -125,19 +112,21 @@ struct Lowerer<'a, 'm> {
     /// Where each value's scalars lie in `scalars`.
     ranges: Vec<Option<(u32, u32)>>,
     scalars: Vec<Val>,
-    flow: control::Flow,
-    locals: FxHashMap<(Value, u32), Val>,
+    used: UsedComponents,
+    locals: FxHashMap<Value, Val>,
+    /// The handle of each resource that is no array, which is made before all the code.
+    handles: FxHashMap<Global, Val>,
     payloads: FxHashMap<Global, Val>,
     /// The handles from the heap whose counters are used.
     counted_handles: Vec<Value>,
     /// Before Shader Model 6.6, the variable that says whether this is a helper lane.
     helper_flag: Option<Val>,
-    notes: Vec<(Val, Note)>,
+
     span: Span,
     is_precise: bool,
 }
 
-pub(crate) fn lower(
+pub(crate) fn select(
     shared: &mut Shared,
     module: &mut llvm::Module,
     (entry, function): (&ir::EntryPoint, ir::FunctionId),
@@ -146,7 +135,8 @@ pub(crate) fn lower(
 ) -> Body {
     let (types, function) = (&shared.ir.types, &shared.ir.functions[function]);
     let size = function.instructions.len();
-    let mut lowerer = Lowerer {
+    let blocks = ir::flatten(function, &|value| function[value].op.category() == Category::Wave);
+    let mut selector = Selector {
         shared,
         types,
         function,
@@ -154,45 +144,31 @@ pub(crate) fn lower(
         domain: entry.modes.domain,
         signatures,
         needs,
-        code: Builder::new(module, size * 2),
+        code: Builder::new(module, size, blocks.len()),
         ranges: vec![None; size],
-        scalars: Vec::with_capacity(size * 2),
-        flow: control::Flow::default(),
+        scalars: Vec::with_capacity(size),
+        used: UsedComponents::new(types, function),
+        handles: FxHashMap::default(),
         locals: FxHashMap::default(),
         payloads: FxHashMap::default(),
         counted_handles: Vec::new(),
         helper_flag: None,
-        notes: Vec::new(),
+
         span: entry.span,
         is_precise: false,
     };
-    lowerer.receive_payloads(entry);
-    lowerer.survey();
-    lowerer.region(Region::BODY);
+    selector.receive_payloads(entry);
+    selector.survey(&blocks);
+    selector.blocks(&blocks);
 
-    let Lowerer { code, notes, .. } = lowerer;
-    let body = code.finish();
+    let body = selector.code.finish();
     needs.features |= Features::of_code(module, &body);
     needs.model = needs.model.max(oldest_model(&body, shared.options));
-    for (_, note) in
-        notes.into_iter().filter(|&(value, _)| !value.is_instruction() || body.is_live(value))
-    {
-        match note {
-            Note::Needs(features) => needs.features |= features,
-            Note::Uses(position) => needs.resources.push(position),
-            Note::Reads(position, member) => {
-                shared.bindings.resources[position].used_members.insert(member);
-            }
-            Note::Has64BitAtomics(position) => {
-                shared.bindings.resources[position].has_64_bit_atomics = true
-            }
-            Note::Shares(variable) => needs.shared_variables.push(variable),
-        }
-    }
     body
 }
 
-/// The oldest model that has a function's operations, once the runtime's linker has translated them.
+/// The oldest model that has a function's operations, once the runtime's linker has translated
+/// them.
 fn oldest_model(body: &Body, options: &Options) -> u32 {
     let models = body.order.iter().map(|&value| match body.instruction(value) {
         llvm::Instruction { kind: Kind::Call { op, .. }, ty, .. } => match op {
@@ -205,12 +181,13 @@ fn oldest_model(body: &Body, options: &Options) -> u32 {
     models.max().unwrap_or(0)
 }
 
-impl Lowerer<'_, '_> {
+impl Selector<'_, '_> {
     /// Finds the few things that must be known before their instructions are reached.
-    fn survey(&mut self) {
+    fn survey(&mut self, blocks: &[ir::BasicBlock]) {
         let function = self.function;
-        for (value, instruction) in &function.instructions {
-            match instruction.operation.op {
+        for step in blocks.iter().flat_map(|block| &block.steps) {
+            let &ir::Step::Run(value) = step else { continue };
+            match function[value].op {
                 Op::IncrementCounter | Op::DecrementCounter => {
                     self.counted_handles.push(function.operands(value)[0])
                 }
@@ -222,7 +199,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Keeps the first error at each place, since each lane of a vector meets the same one.
+    /// Keeps the first error at each place, since each component of a vector meets the same one.
     fn report(&mut self, error: Diagnostic) {
         const MOST_ERRORS: usize = 20;
         let errors = &mut self.shared.errors;
@@ -243,35 +220,31 @@ impl Lowerer<'_, '_> {
         self.shared.demands.require(model, what, self.span);
     }
 
-    fn note(&mut self, value: Val, note: Note) {
-        self.notes.push((value, note));
-    }
-
-    /// Lowers an instruction that is not control flow, or a constant at its first use.
+    /// Selects an instruction that is not control flow, or a constant at its first use.
     fn instruction(&mut self, value: Value) {
         let (operation, operands) = (self.function[value], self.function.operands(value));
         if operation.op == Op::Extract {
             let start = self.range(operands[0]).start
-                + self.first_scalar(self.function[operands[0]].ty, operation.immediates[0]);
+                + self.first_scalar(self.function[operands[0]].ty, operation.index());
             self.ranges[value.index()] = Some((start as u32, self.scalar_count(operation.ty)));
             return;
         }
-        let mut lanes = self.operation(value, operation, operands);
+        let mut scalars = self.operation(value, operation, operands);
         // An error leaves no result, and what follows must still find one.
-        if lanes.len() != self.scalar_count(operation.ty) as usize {
+        if scalars.len() != self.scalar_count(operation.ty) as usize {
             debug_assert!(
                 !self.shared.errors.is_empty(),
-                "{:?} gave {} lanes",
+                "{:?} gave {} scalars",
                 operation.op,
-                lanes.len()
+                scalars.len()
             );
-            lanes.clear();
-            self.fill(operation.ty, &llvm::Constant::Unspecified, &mut lanes);
+            scalars.clear();
+            self.fill(operation.ty, &llvm::Constant::Unspecified, &mut scalars);
         }
-        self.define(value, &lanes);
+        self.define(value, &scalars);
     }
 
-    fn operation(&mut self, value: Value, operation: ir::Operation, operands: &[Value]) -> Lanes {
+    fn operation(&mut self, value: Value, operation: ir::Operation, operands: &[Value]) -> Scalars {
         use Op::*;
         match operation.op {
             Scalar => smallvec![self.code.module.number(Ty::of(operation.ty), operation.bits())],
@@ -279,7 +252,7 @@ impl Lowerer<'_, '_> {
                 ir::GlobalKind::Specialization { default_bits, .. } => {
                     smallvec![self.code.module.number(Ty::of(operation.ty), default_bits)]
                 }
-                _ => Lanes::new(),
+                _ => Scalars::new(),
             },
             Zero | Undefined => {
                 let constant = if operation.op == Zero {
@@ -287,47 +260,33 @@ impl Lowerer<'_, '_> {
                 } else {
                     llvm::Constant::Unspecified
                 };
-                let mut lanes = Lanes::new();
-                self.fill(operation.ty, &constant, &mut lanes);
-                lanes
+                let mut scalars = Scalars::new();
+                self.fill(operation.ty, &constant, &mut scalars);
+                scalars
             }
-            Composite | Construct | Precise => self.all_lanes(operands),
-            Insert | Swizzle | ExtractLane | InsertLane => self.rearrange(operation, operands),
-            Address | Local | Member | Element | Contents | ByteAddress | TexelAddress => {
-                Lanes::new()
-            }
-            Load => self.load(operands[0], operation.ty),
+            Composite | Construct => self.all_scalars(operands),
+            Insert | Swizzle => self.rearrange(operation, operands),
+            Address | Local | Member | Element | ByteAddress | ElementByteAddress
+            | TexelAddress => Scalars::new(),
+            Load => self.load(value, operands[0]),
             Store => self.store(operands[0], operands[1]),
             Atomic | CompareExchange => self.atomic(operation, operands).into_iter().collect(),
             Barrier | Fence => self.barrier(operation.op == Barrier, operands),
-            Bitcast => {
-                let source = self.lanes(operands[0]);
-                self.reinterpret(&source, self.scalar_type(operation.ty))
-            }
-            Dot | SignedDot4Add | UnsignedDot4Add => smallvec![self.dot(operation, operands)],
-            Resource if operands.is_empty() => {
-                let scope = self.code.enter_prologue();
-                let handle = self.handle(value);
-                self.code.leave_prologue(scope);
-                smallvec![handle]
-            }
+            Bitcast => self.bitcast(value, operands[0]),
             Resource | HeapResource => smallvec![self.handle(value)],
+            LoadRegister => self.load_register(value),
             BufferLength | IncrementCounter | DecrementCounter => {
                 smallvec![self.buffer_state(operation.op, operands[0])]
             }
-            BufferStatus => smallvec![self.buffer_status(operands, operation.immediates[0])],
-            Builtin => self.builtin(operation),
-            op if (ImageSample..=IsResident).contains(&op) => self.image(value),
-            op if (WaveIsFirst..=Derivative).contains(&op) => self.wave(operation, operands),
-            op if (Discard..=DispatchMesh).contains(&op) => {
-                self.stage_operation(operation, operands)
-            }
-            op if (TraceRay..=RayQueryGet).contains(&op) => self.ray_operation(operation, operands),
-            op if op.has(Traits::LANEWISE) => self.lanewise(operation, operands),
-            op => {
-                self.unsupported(format_args!("the operation `{}`", op.info().name));
-                Lanes::new()
-            }
+            BufferStatus => smallvec![self.buffer_status(operands, operation.byte_count())],
+            Builtin => self.builtin(value),
+            op => match op.category() {
+                Category::Image => self.image(value),
+                Category::Wave | Category::Derivative => self.wave(value),
+                Category::Stage => self.stage_operation(value),
+                Category::Ray => self.ray_operation(value),
+                _ => self.arithmetic(operation, operands).into_iter().collect(),
+            },
         }
     }
 }

@@ -1,0 +1,100 @@
+//! What a target can do, as plain data. The optimiser and the legaliser read this, and never ask
+//! which target they work for.
+
+use crate::{Flags, Op, Type};
+
+/// How a module's pointers relate to memory. The source language decides it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MemoryModel {
+    /// A pointer only names a part of a variable or a resource, as in shaders.
+    #[default]
+    Logical,
+    /// A pointer is an address that the program can compute with, as in kernels.
+    Physical { address_bits: u32 },
+}
+
+impl MemoryModel {
+    /// The width of an address. A shader has addresses only in device memory, and they have 64
+    /// bits.
+    pub fn address_bits(self) -> u32 {
+        match self {
+            MemoryModel::Logical => 64,
+            MemoryModel::Physical { address_bits } => address_bits,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TargetDescription {
+    /// Whether calls may stay. If not, all are inlined.
+    pub has_calls: bool,
+    /// Whether a request to unroll can be handed on to the driver, which knows better what partial
+    /// unrolling gains.
+    pub takes_unroll_hints: bool,
+    /// Whether a kernel may choose between images or samplers at run time. A shader never may.
+    pub merges_handles: bool,
+    /// Whether a texel offset must be a constant.
+    pub needs_constant_offsets: bool,
+    /// Whether a value that is never initialised, or an index past the end of a local or a constant
+    /// buffer, makes a shader invalid. It otherwise only draws a warning.
+    pub refuses_undefined_reads: bool,
+    /// Whether arithmetic and merges take vectors. If not, they are split into scalars.
+    pub has_vectors: bool,
+    /// What the target's drivers may do to any float operation that is not `precise`.
+    pub implied_freedoms: Flags,
+    pub operations: Operations,
+}
+
+impl TargetDescription {
+    /// A target with no calls that has every operation. Others are described by how they differ.
+    pub const BASIC: TargetDescription = TargetDescription {
+        has_calls: false,
+        takes_unroll_hints: false,
+        merges_handles: true,
+        needs_constant_offsets: false,
+        refuses_undefined_reads: false,
+        has_vectors: true,
+        implied_freedoms: Flags::empty(),
+        operations: Operations::NATIVE,
+    };
+}
+
+/// What the legaliser does with an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    /// The target has it only for scalars.
+    Scalarize,
+    /// It is made of simpler operations.
+    Expand,
+    /// It is computed on 32-bit floats, or on 32-bit words of its integers.
+    In32Bits,
+}
+
+const SCALAR_TYPES: usize = Type::F64.number() + 1;
+
+/// The action for each operation, by the scalar type of its first operand.
+#[derive(Clone, Copy, Debug)]
+pub struct Operations([[Action; SCALAR_TYPES]; Op::ALL.len()]);
+
+impl Operations {
+    pub const NATIVE: Operations = Operations([[Action::Keep; SCALAR_TYPES]; Op::ALL.len()]);
+
+    /// Sets the action for operations on every type.
+    pub const fn with(self, action: Action, ops: &[Op]) -> Operations {
+        self.with_types(action, ops, &Type::SCALARS)
+    }
+
+    pub const fn with_types(mut self, action: Action, ops: &[Op], types: &[Type]) -> Operations {
+        let mut pair = 0;
+        while pair < ops.len() * types.len() {
+            self.0[ops[pair / types.len()] as usize][types[pair % types.len()].number()] = action;
+            pair += 1;
+        }
+        self
+    }
+
+    pub fn action(&self, op: Op, scalar: Type) -> Action {
+        self.0[op as usize].get(scalar.number()).copied().unwrap_or(Action::Keep)
+    }
+}
