@@ -2,11 +2,11 @@
 //!
 //! Nodes are `Copy`. Index the [`TranslationUnit`] with any handle or list to reach what it refers to.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::entity_impl;
 use lanec_ir::Major;
 use lanec_source::{Span, Symbol, TokenKind};
+use lanec_syntax::{Arena, Language, Pool, Tree, index_by_handle};
 pub(crate) use lanec_syntax::{ExprId, List, Name, StmtId};
-use lanec_syntax::{Language, Pool, Tree, index_by_handle};
 
 pub(crate) use crate::types::Shape;
 
@@ -21,13 +21,13 @@ pub enum Version {
     V202x,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct TranslationUnit {
-    /// The declarations outside all namespaces, in order.
+    /// The declarations outside all namespaces, in order, from the checkpoint on if there is one.
     pub items: List<DeclId>,
     pub tree: Tree<Hlsl>,
-    pub decls: PrimaryMap<DeclId, Decl>,
-    pub types: PrimaryMap<TypeId, Type>,
+    pub decls: Arena<DeclId, Decl>,
+    pub types: Arena<TypeId, Type>,
     pub decl_lists: Pool<DeclId>,
     pub type_lists: Pool<TypeId>,
     pub segments: Pool<PathSegment>,
@@ -37,6 +37,24 @@ pub(crate) struct TranslationUnit {
     pub attributes: Pool<Attribute>,
     pub annotations: Pool<Annotation>,
     pub name_lists: Pool<Name>,
+}
+
+impl TranslationUnit {
+    /// Freezes each arena and pool, and gives the total of [`Arena::freeze`].
+    pub(crate) fn freeze(&mut self) -> usize {
+        self.tree.freeze()
+            + self.decls.freeze()
+            + self.types.freeze()
+            + self.decl_lists.freeze()
+            + self.type_lists.freeze()
+            + self.segments.freeze()
+            + self.template_arguments.freeze()
+            + self.template_parameters.freeze()
+            + self.enumerators.freeze()
+            + self.attributes.freeze()
+            + self.annotations.freeze()
+            + self.name_lists.freeze()
+    }
 }
 
 index_by_handle!([] TranslationUnit {

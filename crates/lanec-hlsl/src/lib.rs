@@ -18,7 +18,7 @@ mod tree;
 mod types;
 
 use lanec_ir::Module;
-use lanec_source::{Context, Token};
+use lanec_source::{Cache, Checkpoints, Context, Preprocessed, Token, run_front_end};
 
 pub use self::ast::Version;
 pub use self::options::{Entry, Layout, Options};
@@ -28,13 +28,36 @@ pub use self::predefined::{has_feature, predefined_macro};
 pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 128 << 20 };
 
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
-pub fn compile(context: &mut Context, tokens: &[Token], options: &Options) -> Option<Module> {
+pub fn compile(
+    context: &mut Context,
+    source: Preprocessed,
+    options: &Options,
+    cache: Option<&Cache>,
+) -> Option<Module> {
+    // The checker is not told the entry point, so that all stages can share what it has checked.
+    let check_options = Options { entry: Entry::Library, ..options.clone() };
+    let (stage_count, key) = (2, ("HLSL", &check_options));
+    run_front_end(context, source, cache, (stage_count, key), |context, tokens, checkpoints| {
+        compile_tokens(context, tokens, [&check_options, options], checkpoints)
+    })
+}
+
+fn compile_tokens(
+    context: &mut Context,
+    tokens: &[Token],
+    [check_options, options]: [&Options; 2],
+    checkpoints: &mut Checkpoints,
+) -> Option<Module> {
     let taken = subobjects::take(tokens, &mut context.names);
     let (tokens, subobjects) = taken.map_err(|error| context.diagnostics.push(*error)).ok()?;
-    let unit = parse::parse(context, &tokens, options.version);
+    if !subobjects.is_empty() {
+        // A checkpoint has no room for them.
+        checkpoints.cancel();
+    }
+    let parsed = parse::parse(context, &tokens, options.version, checkpoints);
     let has_no_errors = |context: &Context| (!context.diagnostics.has_errors()).then_some(());
     has_no_errors(context)?;
-    let program = check::check(context, &unit, options);
+    let program = check::check(context, &parsed, check_options, checkpoints);
     has_no_errors(context)?;
 
     let source = lower::Source { program: &program, names: &context.names, options };

@@ -4,7 +4,7 @@ use lanec_ir::{Flags, Major, Stage};
 
 use crate::ast::Version;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Options {
     pub version: Version,
     pub entry: Entry,
@@ -45,7 +45,7 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     /// What is left out is inferred, if the source leaves no doubt.
     Shader { name: Option<String>, stage: Option<Stage> },

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use lanec_ir::{Subobject, SubobjectKind};
 use lanec_source::literal::parse_string;
-use lanec_source::{Diagnostic, Interner, Symbol, Token, TokenKind};
+use lanec_source::{Diagnostic, Interner, Symbol, Token, TokenKind, token_index};
 
 use crate::lower::{Source, evaluate};
 
@@ -119,7 +119,8 @@ fn declare(
             declared.strings.push(text);
             continue;
         }
-        let constant = names.intern(&format!("{}.{}", name.spelling(names), kept.len()));
+        let found_at = token_index(field[0].span.start).unwrap_or_default();
+        let constant = names.intern(&format!("{}.{}", name.spelling(names), found_at));
         let words = ["static", "const", "uint"]
             .map(|word| names.intern(word))
             .into_iter()

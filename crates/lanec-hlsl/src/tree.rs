@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityList, ListPool, entity_impl};
 use lanec_ir::{
     BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage,
 };
 use lanec_source::{Span, Symbol};
+use lanec_syntax::Arena;
 use smallvec::SmallVec;
 
 use crate::intrinsics::Intrinsic;
@@ -15,23 +16,36 @@ use crate::types::{Bits, Numeric, StructId, Ty, Types, handles};
 
 handles!(ExprId, VariableId, FunctionId, BlockId);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     pub(crate) types: Types,
-    pub(crate) expressions: PrimaryMap<ExprId, Expr>,
+    pub(crate) expressions: Arena<ExprId, Expr>,
     pub(crate) lists: ListPool<ExprId>,
     /// Globals, parameters and locals alike. Nothing recurses, so each has one place at a time.
-    pub(crate) variables: PrimaryMap<VariableId, Variable>,
+    pub(crate) variables: Arena<VariableId, Variable>,
     /// The variables that outlive a call, in the order of their declarations.
     pub(crate) globals: Vec<VariableId>,
-    pub(crate) functions: PrimaryMap<FunctionId, Function>,
-    pub(crate) blocks: PrimaryMap<BlockId, Block>,
+    pub(crate) functions: Arena<FunctionId, Function>,
+    pub(crate) blocks: Arena<BlockId, Block>,
     pub(crate) strings: Vec<String>,
 }
 
 pub(crate) type ExprList = EntityList<ExprId>;
 
 impl Program {
+    /// Freezes each arena, and estimates the memory that a clone will not share with earlier ones.
+    pub(crate) fn freeze(&mut self) -> usize {
+        // Statements and effects lie outside the arenas, and take half the room of expressions.
+        self.expressions.freeze() * 3 / 2
+            + self.variables.freeze()
+            + self.functions.freeze()
+            + self.blocks.freeze()
+            + self.types.freeze()
+            + self.lists.capacity() * size_of::<ExprId>()
+            + size_of_val(&*self.globals)
+            + self.strings.iter().map(|text| size_of::<String>() + text.len()).sum::<usize>()
+    }
+
     pub(crate) fn list(&self, list: ExprList) -> &[ExprId] {
         list.as_slice(&self.lists)
     }
@@ -151,6 +165,7 @@ impl Picks {
     }
 }
 
+#[derive(Clone)]
 pub(crate) enum Statement {
     Expression(ExprId),
     Declare(VariableId),
@@ -163,6 +178,7 @@ pub(crate) enum Statement {
     Discard(Span),
 }
 
+#[derive(Clone)]
 pub(crate) struct Loop {
     pub(crate) condition: Option<ExprId>,
     pub(crate) tests_first: bool,
@@ -176,6 +192,7 @@ pub(crate) struct Loop {
     pub(crate) span: Span,
 }
 
+#[derive(Clone)]
 pub(crate) struct Switch {
     pub(crate) selector: ExprId,
     pub(crate) arms: Vec<Arm>,
@@ -188,6 +205,7 @@ pub(crate) struct Switch {
 }
 
 /// Adjacent labels of a switch.
+#[derive(Clone)]
 pub(crate) struct Arm {
     pub(crate) cases: Vec<u64>,
     pub(crate) is_default: bool,
@@ -216,6 +234,7 @@ pub(crate) enum Effect {
     Acts,
 }
 
+#[derive(Clone)]
 pub(crate) struct Variable {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
@@ -269,6 +288,7 @@ pub(crate) enum Direction {
 }
 
 /// A `cbuffer`, a `tbuffer`, or the block of loose globals.
+#[derive(Clone)]
 pub(crate) struct Block {
     pub(crate) name: Symbol,
     pub(crate) kind: BufferKind,
@@ -280,6 +300,7 @@ pub(crate) struct Block {
     pub(crate) span: Span,
 }
 
+#[derive(Clone)]
 pub(crate) struct Function {
     pub(crate) name: Symbol,
     pub(crate) parameters: SmallVec<[VariableId; 4]>,

@@ -13,21 +13,25 @@ mod program;
 mod types;
 
 use lanec_ir::Module;
-use lanec_source::{Context, Token};
+use lanec_source::{Cache, Context, Preprocessed, run_front_end};
 pub use options::Options;
 pub use predefined::{has_feature, predefined_macro};
 
 /// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if `context` has errors.
 pub fn compile(
     context: &mut Context,
-    tokens: &[Token],
+    source: Preprocessed,
     options: &Options,
     kernel: Option<&str>,
+    cache: Option<&Cache>,
 ) -> Option<Module> {
-    let program = parse::parse(context, tokens, options);
-    if context.diagnostics.has_errors() {
-        return None;
-    }
-    let module = lower::lower(context, &program, options, kernel);
-    (!context.diagnostics.has_errors()).then_some(module)
+    let (stage_count, key) = (1, ("OpenCL C", options));
+    run_front_end(context, source, cache, (stage_count, key), |context, tokens, checkpoints| {
+        let program = parse::parse(context, tokens, options, checkpoints);
+        if context.diagnostics.has_errors() {
+            return None;
+        }
+        let module = lower::lower(context, &program, options, kernel);
+        (!context.diagnostics.has_errors()).then_some(module)
+    })
 }

@@ -2,7 +2,7 @@
 
 use lanec_ir::Flags;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     /// 120 for OpenCL C 1.2.
     pub version: u32,

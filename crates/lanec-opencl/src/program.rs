@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::entity_impl;
 use lanec_cl_builtins::Overload;
 use lanec_ir::{ComponentList, Hint};
 use lanec_source::{Span, Symbol};
-use lanec_syntax::{BinaryOp, List, LogicalOp, Name, Pool, UnaryOp, index_by_handle};
+use lanec_syntax::{Arena, BinaryOp, List, LogicalOp, Name, Pool, UnaryOp, index_by_handle};
 
 use crate::types::{SignatureId, Ty, Types};
 
@@ -26,14 +26,15 @@ entity_impl!(FunctionId, "function");
 pub(crate) struct BodyId(u32);
 entity_impl!(BodyId, "body");
 
+#[derive(Clone)]
 pub(crate) struct Program {
     pub(crate) types: Types,
-    pub(crate) nodes: PrimaryMap<NodeId, Node>,
+    pub(crate) nodes: Arena<NodeId, Node>,
     pub(crate) node_lists: Pool<NodeId>,
-    pub(crate) variables: PrimaryMap<VariableId, Variable>,
-    pub(crate) functions: PrimaryMap<FunctionId, Function>,
+    pub(crate) variables: Arena<VariableId, Variable>,
+    pub(crate) functions: Arena<FunctionId, Function>,
     /// The statements of `({ ... })`, but for the last if that gives the value.
-    pub(crate) inner_bodies: PrimaryMap<BodyId, Vec<Statement>>,
+    pub(crate) inner_bodies: Arena<BodyId, Vec<Statement>>,
     /// Each assignment to a variable, with its place among the statements. Sorted once parsing is over.
     pub(crate) writes: Vec<(u32, VariableId)>,
 }
@@ -46,6 +47,18 @@ index_by_handle!([] Program {
 });
 
 impl Program {
+    /// Freezes each arena, and estimates the memory that a clone will not share with earlier ones.
+    pub(crate) fn freeze(&mut self) -> usize {
+        // Statements and initialisers lie outside the arenas, and take a quarter of the nodes' room.
+        self.nodes.freeze() * 5 / 4
+            + self.node_lists.freeze()
+            + self.variables.freeze()
+            + self.functions.freeze()
+            + self.inner_bodies.freeze()
+            + self.types.bytes()
+            + size_of_val(&*self.writes)
+    }
+
     /// Whether `test` holds for a node or any of its operands, at any depth. It does not look into statements.
     pub(crate) fn any_within(&self, node: NodeId, test: &dyn Fn(Kind) -> bool) -> bool {
         let any = |nodes: &[NodeId]| nodes.iter().any(|&each| self.any_within(each, test));
@@ -148,6 +161,7 @@ pub(crate) enum Storage {
     Captured(u32),
 }
 
+#[derive(Clone)]
 pub(crate) struct Variable {
     pub(crate) name: Name,
     pub(crate) ty: Ty,
@@ -161,6 +175,7 @@ pub(crate) struct Variable {
     pub(crate) is_assigned: bool,
 }
 
+#[derive(Clone)]
 pub(crate) enum Initializer {
     Value(NodeId),
     /// Elements or fields by their indices, in order. The others are zero.
@@ -191,6 +206,7 @@ pub(crate) struct KernelAttributes {
     pub(crate) limits: lanec_ir::KernelLimits,
 }
 
+#[derive(Clone)]
 pub(crate) struct Function {
     pub(crate) name: Name,
     pub(crate) signature: SignatureId,
@@ -206,6 +222,7 @@ pub(crate) struct Function {
     pub(crate) definition: Option<Definition>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Definition {
     /// Each with the typedef name that its type is spelt with, if any.
     pub(crate) parameters: Vec<(VariableId, Symbol)>,
@@ -216,6 +233,7 @@ pub(crate) struct Definition {
     pub(crate) is_flat: bool,
 }
 
+#[derive(Clone)]
 pub(crate) enum Statement {
     Evaluate(NodeId),
     Declare(VariableId),
@@ -233,6 +251,7 @@ pub(crate) enum Statement {
     Assembly(Box<Assembly>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Loop {
     pub(crate) condition: Option<NodeId>,
     pub(crate) tests_first: bool,
@@ -244,6 +263,7 @@ pub(crate) struct Loop {
 }
 
 /// Its text and constraints are as LLVM spells them.
+#[derive(Clone)]
 pub(crate) struct Assembly {
     pub(crate) text: String,
     pub(crate) constraints: String,

@@ -86,7 +86,7 @@ pub(crate) struct Layout {
     pub(crate) depth: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Record {
     pub(crate) name: Symbol,
     pub(crate) is_union: bool,
@@ -110,6 +110,7 @@ pub(crate) struct Field {
     pub(crate) member: Option<u32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Types {
     shapes: PrimaryMap<TypeId, Shape>,
     shape_ids: FxHashMap<Shape, TypeId>,
@@ -137,6 +138,15 @@ pub(crate) const fn scalar(number: Number) -> Ty {
 }
 
 impl Types {
+    /// An estimate of the memory that a clone takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let fields = self.records.values().map(|record| 2 * size_of_val(&*record.fields));
+        3 * self.shapes.len() * size_of::<Shape>()
+            + 6 * self.signatures.len() * size_of::<Signature>()
+            + self.records.len() * size_of::<Record>()
+            + fields.sum::<usize>()
+    }
+
     pub(crate) fn new(address_bits: u32) -> Types {
         let shapes = std::iter::once(Shape::Void)
             .chain(Number::ALL.map(|number| Shape::Number(number, 1)))

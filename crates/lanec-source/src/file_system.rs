@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::lexer::Recording;
+use xxhash_rust::xxh3::xxh3_128;
 
 /// Where included files come from.
 pub trait FileSystem {
@@ -37,7 +37,7 @@ impl FileSystem for NoFiles {
 #[derive(Clone, Default)]
 pub struct SourceText {
     pub(crate) text: Arc<String>,
-    pub(crate) recording: Option<Arc<Recording>>,
+    digest: Arc<OnceLock<u128>>,
 }
 
 impl SourceText {
@@ -54,16 +54,14 @@ impl SourceText {
         &self.text
     }
 
-    /// Lexes the text now, so that no compilation which includes it has to.
-    #[must_use]
-    pub fn lexed(self) -> SourceText {
-        SourceText { recording: Recording::of(&self).map(Arc::new), ..self }
+    pub(crate) fn digest(&self) -> u128 {
+        *self.digest.get_or_init(|| xxh3_128(self.text.as_bytes()))
     }
 }
 
 impl From<String> for SourceText {
     fn from(text: String) -> SourceText {
-        SourceText { text: Arc::new(text), recording: None }
+        SourceText { text: Arc::new(text), digest: Arc::default() }
     }
 }
 

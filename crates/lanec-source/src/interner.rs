@@ -68,6 +68,16 @@ impl Interner {
         self.bounds.len() - 1
     }
 
+    /// The text of each symbol, in order.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.bounds.windows(2).map(|pair| &self.text[pair[0] as usize..pair[1] as usize])
+    }
+
+    /// The memory that a clone takes.
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&*self.bounds) + self.table.allocation_size()
+    }
+
     #[inline(always)]
     fn find(&self, key: u64, text: &str) -> Option<Symbol> {
         let is_it = |entry: &Entry| {

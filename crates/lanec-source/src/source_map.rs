@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::token_spans::{FIRST_TOKEN_ADDRESS, TokenSpans};
 use crate::{SourceText, Span, Symbol};
 
 /// A position as a person reads it. It obeys `#line`; lines and columns count from 1, columns in characters.
@@ -73,11 +74,12 @@ struct LineDirective {
     path: Option<Arc<Path>>,
 }
 
-struct Expansion {
-    start: u32,
-    name: Symbol,
-    body: Span,
-    call: Span,
+#[derive(Clone, Copy)]
+pub(crate) struct Expansion {
+    pub(crate) start: u32,
+    pub(crate) name: Symbol,
+    pub(crate) body: Span,
+    pub(crate) call: Span,
 }
 
 /// Turns spans into files, lines and trails.
@@ -86,6 +88,7 @@ pub struct SourceMap {
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
     next_address: u32,
+    pub(crate) tokens: TokenSpans,
 }
 
 impl Default for SourceMap {
@@ -95,6 +98,7 @@ impl Default for SourceMap {
             inclusions: Vec::new(),
             expansions: Vec::new(),
             next_address: 1,
+            tokens: TokenSpans::default(),
         }
     }
 }
@@ -146,7 +150,8 @@ impl SourceMap {
     }
 
     /// `span` in a file: each end that lies in a macro is moved out to the call.
-    pub fn outermost_call(&self, mut span: Span) -> Span {
+    pub fn outermost_call(&self, span: Span) -> Span {
+        let mut span = self.tokens.resolve(span);
         while let Some(expansion) = self.expansion_at(span.start) {
             span.start = expansion.call.start;
         }
@@ -157,8 +162,8 @@ impl SourceMap {
     }
 
     /// The macros through which the start of `span` arrived, outermost first.
-    pub fn macro_trail(&self, mut span: Span) -> Vec<MacroStep> {
-        let mut trail = Vec::new();
+    pub fn macro_trail(&self, span: Span) -> Vec<MacroStep> {
+        let (mut span, mut trail) = (self.tokens.resolve(span), Vec::new());
         while let Some(expansion) = self.expansion_at(span.start) {
             let written = |address: u32| address - expansion.start + expansion.body.start;
             let ends_here =
@@ -239,6 +244,17 @@ impl SourceMap {
         Some(start)
     }
 
+    pub(crate) fn expansions(&self) -> &[Expansion] {
+        &self.expansions
+    }
+
+    /// Adds expansions that together take the next `length` addresses. The limit on expansion
+    /// leaves room for them.
+    pub(crate) fn add_expansions(&mut self, more: impl Iterator<Item = Expansion>, length: u32) {
+        self.expansions.extend(more);
+        self.next_address += length;
+    }
+
     /// Gives the line after the one that holds `address` a new number and perhaps a new path.
     pub(crate) fn renumber_lines(&mut self, address: u32, number: u32, path: Option<&Path>) {
         let Some(index) = self.inclusion_at(address) else { return };
@@ -256,7 +272,7 @@ impl SourceMap {
     /// Each range owns the address after its last byte too, so that the end of a span tells where it lies.
     fn allocate(&mut self, length: u32) -> Option<Span> {
         let start = self.next_address;
-        self.next_address = start.checked_add(length)?.checked_add(1)?;
+        self.next_address = start.checked_add(length).filter(|&end| end < FIRST_TOKEN_ADDRESS)? + 1;
         Some(Span { start, end: start + length })
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
-use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
+use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind, token_index};
 use rustc_hash::FxHashMap;
 
 use crate::literal::{LiteralError, NumberLiteral, parse_number};
@@ -32,6 +32,15 @@ pub struct Mark {
     previous_end: u32,
 }
 
+/// What a cursor carries from one declaration to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    /// How many tokens of the source have been read, those of pragmas among them.
+    pub position: usize,
+    previous_end: Option<u32>,
+    rereads: usize,
+}
+
 pub struct Cursor<'a> {
     pub context: &'a mut Context,
     /// Whether `>` closes a list of template arguments here instead of comparing.
@@ -49,24 +58,28 @@ pub struct Cursor<'a> {
     depth: u32,
     /// The height of the tallest tree made at this depth.
     height: u32,
-    rereads_left: usize,
+    rereads: usize,
+    most_rereads: usize,
     has_stopped: bool,
 }
 
 impl<'a> Cursor<'a> {
-    /// `tokens` is what the preprocessor returned.
-    pub fn new(context: &'a mut Context, tokens: &'a [Token]) -> Self {
+    /// `tokens` are those of the source that come after `progress`.
+    pub fn new(context: &'a mut Context, tokens: &'a [Token], progress: Progress) -> Self {
+        let most_rereads = most_rereads(progress.position + tokens.len());
+        let previous_end = progress.previous_end.unwrap_or(tokens[0].span.start);
         let (tokens, pragmas) = set_pragmas_aside(tokens);
         Cursor {
             is_within_angles: false,
             pragmas,
             open_pragma: None,
-            here: Mark { position: 0, current: tokens[0], previous_end: tokens[0].span.start },
+            here: Mark { position: 0, current: tokens[0], previous_end },
             keywords: WordTable::new(&context.names, KEYWORDS),
             numbers: FxHashMap::default(),
             depth: 0,
             height: 0,
-            rereads_left: (tokens.len() + 1024) * MAX_REREADS,
+            rereads: progress.rereads,
+            most_rereads,
             has_stopped: false,
             tokens,
             context,
@@ -201,6 +214,21 @@ impl<'a> Cursor<'a> {
         self.open_pragma.unwrap_or(self.here.position)
     }
 
+    /// Ends a declaration outside all others. Unless it has left something unfinished, this gives
+    /// what a cursor on another source that begins with the same tokens needs to go on from here.
+    #[inline]
+    pub fn finish_declaration(&mut self) -> Option<Progress> {
+        self.height = 0;
+        let position = token_index(self.here.previous_end)? + 1;
+        let has_unvisited_pragma =
+            self.pragmas.last().is_some_and(|&(before, _)| before < self.here.position);
+        (!has_unvisited_pragma && self.rereads <= most_rereads(position)).then_some(Progress {
+            position,
+            previous_end: Some(self.here.previous_end),
+            rereads: self.rereads,
+        })
+    }
+
     /// Passes `count` tokens, of which none is an `End`.
     pub(crate) fn skip(&mut self, count: usize) {
         if count > 0 {
@@ -219,17 +247,15 @@ impl<'a> Cursor<'a> {
 
     /// Counts tokens that were looked at ahead and will be read again, which nesting could make exponential.
     pub fn charge_rereading(&mut self, tokens: usize) -> Parse<()> {
-        match self.rereads_left.checked_sub(tokens) {
-            _ if self.has_stopped => return Err(Reported),
-            Some(left) => self.rereads_left = left,
-            None => {
-                return Err(self.stop_at_limit(
-                    "the number of times the parser reads a token",
-                    MAX_REREADS as u32,
-                ));
-            }
+        self.rereads += tokens;
+        if self.has_stopped {
+            Err(Reported)
+        } else if self.rereads > self.most_rereads {
+            let what = "the number of times the parser reads a token";
+            Err(self.stop_at_limit(what, MAX_REREADS as u32))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     /// Adds a diagnostic. When the list is full, the rest of the tokens are dropped.
@@ -310,6 +336,10 @@ impl<'a> Cursor<'a> {
         self.here.position = self.tokens.len() - 1;
         self.here.current = self.tokens[self.here.position];
     }
+}
+
+fn most_rereads(tokens: usize) -> usize {
+    (tokens + 1024) * MAX_REREADS
 }
 
 /// A pragma may stand between any two tokens, so the grammar must not meet them.

@@ -4,6 +4,7 @@
 //! calls the rules in [`grammar`].
 #![forbid(unsafe_code)]
 
+mod arena;
 mod cursor;
 pub mod grammar;
 mod list;
@@ -11,10 +12,12 @@ pub mod literal;
 mod number;
 mod operator;
 mod recovery;
+mod resumable;
 mod tree;
 mod words;
 
-pub use cursor::{Cursor, Mark, Parse, Reported};
+pub use arena::Arena;
+pub use cursor::{Cursor, Mark, Parse, Progress, Reported};
 pub use grammar::Grammar;
 pub use list::{List, Pool};
 pub use number::{ArithmeticError, Number, NumberKind};

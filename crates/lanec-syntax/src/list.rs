@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Index;
+use std::sync::Arc;
 
 /// A run of elements in a [`Pool`].
 pub struct List<T> {
@@ -43,30 +44,57 @@ impl<T> fmt::Debug for List<T> {
     }
 }
 
-/// Owns the elements of many [`List`]s.
-pub struct Pool<T>(Vec<T>);
+/// Owns the elements of many [`List`]s. Its clones share those that it had when it was last frozen.
+#[derive(Clone)]
+pub struct Pool<T> {
+    /// The elements that each freezing found new, with the position of the first.
+    frozen: Vec<(u32, Arc<[T]>)>,
+    frozen_count: u32,
+    recent: Vec<T>,
+}
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Pool(Vec::new())
+        Pool { frozen: Vec::new(), frozen_count: 0, recent: Vec::new() }
     }
 }
 
 impl<T: Copy> Pool<T> {
     pub(crate) fn element_count(&self) -> usize {
-        self.0.len()
+        self.frozen_count as usize + self.recent.len()
     }
 
     #[inline]
     pub fn add(&mut self, elements: &[T]) -> List<T> {
-        let start = self.0.len() as u32;
+        let start = self.element_count() as u32;
         // Most lists are too short to be worth a call of `memcpy`.
         match *elements {
             [] => {}
-            [only] => self.0.push(only),
-            _ => self.0.extend_from_slice(elements),
+            [only] => self.recent.push(only),
+            _ => self.recent.extend_from_slice(elements),
         }
         List { start, length: elements.len() as u32, element: PhantomData }
+    }
+
+    /// Makes all elements shared with the clones that are made from now on. It gives the size in
+    /// bytes of what earlier clones do not share.
+    pub fn freeze(&mut self) -> usize {
+        let new_bytes = size_of_val(&*self.recent);
+        if !self.recent.is_empty() {
+            self.frozen.push((self.frozen_count, self.recent[..].into()));
+            self.frozen_count += self.recent.len() as u32;
+            self.recent.clear();
+        }
+        new_bytes
+    }
+}
+
+impl<T> Pool<T> {
+    #[cold]
+    fn frozen(&self, list: List<T>) -> &[T] {
+        let part = self.frozen.partition_point(|&(start, _)| start <= list.start) - 1;
+        let (start, elements) = &self.frozen[part];
+        &elements[(list.start - start) as usize..][..list.len()]
     }
 }
 
@@ -75,7 +103,11 @@ impl<T> Index<List<T>> for Pool<T> {
 
     #[inline]
     fn index(&self, list: List<T>) -> &[T] {
-        &self.0[list.start as usize..][..list.len()]
+        match list.start.checked_sub(self.frozen_count) {
+            Some(start) => &self.recent[start as usize..][..list.len()],
+            None if list.is_empty() => &[],
+            None => self.frozen(list),
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::fmt::Debug;
 
-use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, entity_impl};
 use lanec_source::{Span, Symbol};
 
 use crate::literal::{FloatLiteral, IntegerLiteral, NumberLiteral};
-use crate::{BinaryOp, List, LogicalOp, Pool, StepOp, UnaryOp, index_by_handle};
+use crate::{Arena, BinaryOp, List, LogicalOp, Pool, StepOp, UnaryOp, index_by_handle};
 
 /// The nodes that one language adds to the shared tree. Each is a handle or a few of them.
 pub trait Language: Copy + Debug {
@@ -151,9 +151,10 @@ pub enum StmtKind<L: Language> {
 /// All expressions and statements of a translation unit. Index it with any of their handles or lists.
 ///
 /// What has a syntax error is left out, so a tree is only worth analysing if the parser reported none.
+#[derive(Clone)]
 pub struct Tree<L: Language> {
-    pub exprs: PrimaryMap<ExprId, Expr<L>>,
-    pub stmts: PrimaryMap<StmtId, Stmt<L>>,
+    pub exprs: Arena<ExprId, Expr<L>>,
+    pub stmts: Arena<StmtId, Stmt<L>>,
     pub expr_lists: Pool<ExprId>,
     pub stmt_lists: Pool<StmtId>,
     pub strings: Pool<u8>,
@@ -164,13 +165,25 @@ pub struct Tree<L: Language> {
 impl<L: Language> Default for Tree<L> {
     fn default() -> Self {
         Tree {
-            exprs: PrimaryMap::new(),
-            stmts: PrimaryMap::new(),
+            exprs: Arena::default(),
+            stmts: Arena::default(),
             expr_lists: Pool::default(),
             stmt_lists: Pool::default(),
             strings: Pool::default(),
             parenthesized: EntitySet::new(),
         }
+    }
+}
+
+impl<L: Language> Tree<L> {
+    /// Freezes each arena and pool, and gives the total of [`Arena::freeze`].
+    pub fn freeze(&mut self) -> usize {
+        self.exprs.freeze()
+            + self.stmts.freeze()
+            + self.expr_lists.freeze()
+            + self.stmt_lists.freeze()
+            + self.strings.freeze()
+            + self.exprs.len() / 8
     }
 }
 

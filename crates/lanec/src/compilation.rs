@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use lanec_ir::Module;
-use lanec_source::{Context, PreprocessOptions, Span, Token, TokenKind};
+use lanec_source::{Context, PreprocessOptions, Preprocessed, Span, Token};
 
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::Includes;
@@ -19,10 +19,6 @@ use crate::{
 pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
-    #[cfg_attr(
-        not(feature = "amdgpu"),
-        expect(dead_code, reason = "only libLLVM outlives a compilation")
-    )]
     pub(crate) compiler: &'a Compiler,
     pub(crate) context: Context,
     /// What the macro of the root signature expands to, once the source is preprocessed.
@@ -114,7 +110,7 @@ impl<'a> Compilation<'a> {
             .map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
         let bytes = read.map_or_else(|message| self.fail(message), Some)?;
         if self.options.emit == Emit::Preprocessed {
-            let tokens = language::preprocess(self, &bytes)?;
+            let tokens = language::preprocess(self, &bytes)?.tokens;
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
         if cfg!(feature = "dxil") && self.options.dxil.is_root_signature {
@@ -175,8 +171,8 @@ impl<'a> Compilation<'a> {
         &mut self,
         bytes: &[u8],
         language: PreprocessOptions,
-    ) -> Option<Vec<Token>> {
-        let Compilation { source, options, .. } = *self;
+    ) -> Option<Preprocessed> {
+        let Compilation { source, options, compiler, .. } = *self;
         let predefined = |name: &str| {
             options.target.predefined_macro(options, name).or_else(|| language.predefined?(name))
         };
@@ -185,14 +181,14 @@ impl<'a> Compilation<'a> {
             include_folders: &options.include_folders,
             predefined: Some(&predefined),
             epilogue: target::dxil::root_signature_macro(options),
+            cache: compiler.cache(),
             ..language
         };
-        let mut tokens = self.timed("preprocess", |context| {
+        let mut preprocessed = self.timed("preprocess", |context| {
             lanec_source::preprocess(context, &source.name, bytes, &options, &Includes(source))
         });
-        self.root_signature =
-            tokens.split_off(tokens.iter().rposition(|token| token.kind == TokenKind::End)? + 1);
-        (!self.context.diagnostics.has_errors()).then_some(tokens)
+        self.root_signature = std::mem::take(&mut preprocessed.epilogue);
+        (!self.context.diagnostics.has_errors()).then_some(preprocessed)
     }
 
     /// Describes the module's interface, if that was asked for. A target calls this before it changes the module.

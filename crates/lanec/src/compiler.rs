@@ -6,20 +6,53 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use corosensei::stack::DefaultStack;
+use lanec_source::Cache;
 
 use crate::compilation::Compilation;
 use crate::{Error, Options, Output, Source};
 
 /// Compiles sources. Keep one and share it: any number of threads may use it at once, whatever their stack size.
-#[derive(Default)]
+///
+/// It keeps what it has made of headers, and a later compilation goes on from there. That never
+/// changes a result: every file is still read each time, and the bytes and diagnostics are those
+/// of a new compiler. See [`with_reuse_limit`](Self::with_reuse_limit).
 pub struct Compiler {
     /// Only the pages that a compilation touches take memory, and reuse saves faulting them in again.
     idle_stacks: Mutex<Vec<DefaultStack>>,
     #[cfg(feature = "amdgpu")]
     pub(crate) llvm: crate::target::amdgpu::Llvm,
+    cache: Option<Cache>,
+}
+
+/// How much a [`Compiler`] has reused, over all its compilations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reuse {
+    /// An estimate of the memory that it holds now for later compilations.
+    pub bytes_kept: usize,
+    /// The tokens of all sources, after preprocessing.
+    pub tokens: u64,
+    /// How many of those it did not have to lex and expand.
+    pub tokens_not_preprocessed: u64,
+    /// How many of those it did not have to parse and check.
+    pub tokens_not_checked: u64,
+}
+
+impl Default for Compiler {
+    fn default() -> Compiler {
+        Compiler {
+            idle_stacks: Mutex::default(),
+            #[cfg(feature = "amdgpu")]
+            llvm: Default::default(),
+            cache: Some(Cache::new(Compiler::DEFAULT_REUSE_LIMIT)),
+        }
+    }
 }
 
 impl Compiler {
+    /// The bytes that a compiler may keep for later compilations, unless it is told otherwise.
+    pub const DEFAULT_REUSE_LIMIT: usize = 32 << 20;
+
     /// Makes a compiler, which costs nothing until it is used.
     pub fn new() -> Compiler {
         Compiler::default()
@@ -32,6 +65,25 @@ impl Compiler {
         let mut compiler = Compiler::new();
         compiler.llvm.path = Some(library.into());
         compiler
+    }
+
+    /// Bounds the memory that is kept for later compilations, and drops what has been kept so far.
+    /// What was used longest ago makes room for more. With 0, nothing is kept, which makes a
+    /// compiler that is used only once a little faster.
+    #[must_use]
+    pub fn with_reuse_limit(self, bytes: usize) -> Compiler {
+        Compiler { cache: (bytes > 0).then(|| Cache::new(bytes)), ..self }
+    }
+
+    /// Tells how much has been reused so far.
+    pub fn reuse(&self) -> Reuse {
+        let statistics = self.cache().map(Cache::statistics).unwrap_or_default();
+        Reuse {
+            bytes_kept: statistics.bytes,
+            tokens: statistics.tokens,
+            tokens_not_preprocessed: statistics.replayed_tokens,
+            tokens_not_checked: statistics.skipped_tokens,
+        }
     }
 
     /// Compiles one source.
@@ -52,6 +104,10 @@ impl Compiler {
         outcome.unwrap_or_else(|panic| {
             Err(Error::new(format!("internal error: {}", panic_message(&*panic))))
         })
+    }
+
+    pub(crate) fn cache(&self) -> Option<&Cache> {
+        self.cache.as_ref()
     }
 
     fn idle_stacks(&self) -> MutexGuard<'_, Vec<DefaultStack>> {

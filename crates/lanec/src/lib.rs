@@ -40,7 +40,7 @@ mod unused;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use command::run_command;
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Reuse};
 pub use diagnostic::{Diagnostic, Severity};
 pub use language::Language;
 pub use options::{Emit, FloatMode, Options};

@@ -12,7 +12,11 @@ use crate::types::{Enum, Kind, Shape, Ty};
 impl Checker<'_> {
     /// `out` takes the statements that initialise local variables.
     pub(super) fn declarations(&mut self, list: List<DeclId>, out: &mut Vec<Statement>) {
-        for &id in &self.unit[list] {
+        self.each_declaration(&self.unit[list], out);
+    }
+
+    pub(super) fn each_declaration(&mut self, list: &[DeclId], out: &mut Vec<Statement>) {
+        for &id in list {
             if !self.context.diagnostics.is_full() {
                 self.declaration(id, out);
             }

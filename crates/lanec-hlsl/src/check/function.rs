@@ -21,6 +21,7 @@ use crate::types::{ObjectKind, StructId, Ty};
 const MAX_OVERLOADS: usize = 1024;
 
 /// What only the checker knows of a function.
+#[derive(Clone)]
 pub(super) struct Signature {
     /// Where its body's names are sought.
     pub(super) scope: ScopeId,

@@ -2,7 +2,7 @@
 //! quiet where DXC does, so that a build with `-WX` survives the change of compiler.
 
 use lanec_ir::Scalar;
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{Diagnostic, LayoutQuestion, Span};
 use lanec_syntax::{BinaryOp, UnaryOp};
 
 use super::Checker;
@@ -33,10 +33,6 @@ impl Checker<'_> {
 
     fn bare_operator(&self, written: ast::ExprId) -> Option<BinaryOp> {
         if let Written::Binary { op, .. } = self.bare(written)? { Some(op) } else { None }
-    }
-
-    fn is_from_macro(&self, span: Span) -> bool {
-        self.context.sources.outermost_call(span) != span
     }
 
     pub(super) fn lint_condition(&mut self, written: ast::ExprId) {
@@ -113,7 +109,7 @@ impl Checker<'_> {
     pub(super) fn lint_unused(&mut self, written: ast::ExprId) {
         let span = self.unit[written].span;
         if self.bare_operator(written).is_some_and(BinaryOp::is_comparison)
-            && !self.is_from_macro(span)
+            && !self.context.ask(LayoutQuestion::IsFromMacro(span))
         {
             self.warn(
                 "unused-comparison",
@@ -127,12 +123,9 @@ impl Checker<'_> {
     /// `if (a);`
     pub(super) fn lint_empty_body(&mut self, condition: ast::ExprId, body: StmtId) {
         let ast::Stmt { kind: StmtKind::Empty, span, .. } = self.unit[body] else { return };
-        let (sources, end) = (&self.context.sources, self.unit[condition].span.end);
-        let last = sources.outermost_call(Span { start: end - 1, end });
         // A wider gap may have held a macro that expands to nothing.
-        if span.start.checked_sub(last.end).is_some_and(|gap| gap as usize <= " ) ".len())
-            && sources.line(last) == sources.line(span)
-        {
+        let (first, gap) = (self.unit[condition].span, " ) ".len() as u32);
+        if self.context.ask(LayoutQuestion::AreClose { first, second: span, gap }) {
             self.warn("empty-body", span, "this `if` has an empty body", "remove the `;`");
         }
     }

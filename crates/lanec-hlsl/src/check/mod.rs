@@ -38,7 +38,8 @@ mod variable;
 mod write;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use lanec_source::{Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
+use lanec_source::{Checkpoints, Context, Diagnostic, DiagnosticKind, Severity, Span, Symbol};
+use lanec_syntax::{Arena, resumable};
 use rustc_hash::FxHashMap;
 
 use self::function::Signature;
@@ -50,106 +51,117 @@ use self::template::{Template, TemplateId};
 use crate::Options;
 use crate::ast::{DeclId, TranslationUnit};
 use crate::intrinsics::Intrinsic;
+use crate::parse::Pause;
 use crate::tree::{BlockId, Expr, ExprId, ExprKind, ExprList, FunctionId, Program, VariableId};
 use crate::types::{EnumId, StructId, Ty};
 
 /// Of expressions, function bodies and template instances being checked within each other.
 const MAX_DEPTH: u32 = 20_000;
 
-pub(crate) fn check(context: &mut Context, unit: &TranslationUnit, options: &Options) -> Program {
-    let mut checker = Checker {
-        this_name: context.names.intern("this"),
-        locals: Locals::new(&context.names),
-        unit,
-        context,
-        options,
-        program: Program::default(),
-        scopes: Scopes::default(),
-        scope: ScopeId::GLOBAL,
-        body: Body::default(),
-        overloads: PrimaryMap::new(),
-        signatures: PrimaryMap::new(),
-        records: PrimaryMap::new(),
-        enum_scopes: PrimaryMap::new(),
-        enumerators: SecondaryMap::new(),
-        templates: PrimaryMap::new(),
-        defined_types: FxHashMap::default(),
-        method_rows: FxHashMap::default(),
-        dependent_variables: EntitySet::new(),
-        float_literals: EntitySet::new(),
-        payloads: EntitySet::new(),
-        block: None,
-        globals_block: None,
-        open_records: 0,
-        pending_methods: Vec::new(),
-        instantiations: Vec::new(),
-        instance_count: 0,
-        nested_defaults: 0,
-        awaited_definitions: Vec::new(),
-        trial: None,
-        depth: 0,
-    };
-    // Typical shares, so that the largest arenas seldom move.
-    checker.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
-    checker.program.variables.reserve(unit.decls.len() * 3 / 4);
-    checker.program.functions.reserve(unit.decls.len() / 4);
-    checker.signatures.reserve(unit.decls.len() / 4);
-    checker.scopes.names.reserve(unit.decls.len() / 2);
-    checker.declarations(unit.items, &mut Vec::new());
+/// Checks the unit's items, and saves the checker's state wherever the parser has saved its own.
+pub(crate) fn check(
+    context: &mut Context,
+    (unit, pauses): &(TranslationUnit, Vec<Pause>),
+    options: &Options,
+    checkpoints: &mut Checkpoints,
+) -> Program {
+    let saved = checkpoints.begin_stage(context).unwrap_or_else(|| SavedChecker::new(unit));
+    let (this_name, locals) = (context.names.intern("this"), Locals::new(&context.names));
+    let mut checker = Checker::resume(saved, unit, context, options, this_name, locals);
+    let (items, mut checked) = (&unit[unit.items], 0);
+    for pause in pauses {
+        checker.each_declaration(&items[checked..pause.items], &mut Vec::new());
+        checked = pause.items;
+        if checkpoints.is_wanted(checker.context, pause.position) {
+            let (bytes, saved) = (checker.freeze(), checker.snapshot());
+            checkpoints.save(checker.context, pause.position, saved, bytes);
+        }
+    }
+    checker.each_declaration(&items[checked..], &mut Vec::new());
     checker.check_awaited_definitions();
     checker.lint_payload_accesses();
     checker.program
 }
 
-struct Checker<'a> {
-    unit: &'a TranslationUnit,
-    context: &'a mut Context,
-    options: &'a Options,
-    program: Program,
-    this_name: Symbol,
+resumable! {
+    struct Checker<'a> {
+        unit: &'a TranslationUnit,
+        context: &'a mut Context,
+        options: &'a Options,
+        this_name: Symbol,
+        locals: Locals,
+    }
 
-    scopes: Scopes,
-    /// Where names other than local variables are declared and first sought.
-    scope: ScopeId,
-    locals: Locals,
-    body: Body,
+    /// What a [`Checker`] knows between two items.
+    #[derive(Default)]
+    struct SavedChecker {
+        program: Program,
+        scopes: Scopes,
+        /// Where names other than local variables are declared and first sought.
+        scope: ScopeId,
+        body: Body,
 
-    overloads: PrimaryMap<OverloadsId, Candidates>,
-    signatures: PrimaryMap<FunctionId, Signature>,
-    records: PrimaryMap<StructId, Record>,
-    enum_scopes: PrimaryMap<EnumId, ScopeId>,
-    enumerators: SecondaryMap<EnumId, Vec<(Symbol, u64)>>,
-    templates: PrimaryMap<TemplateId, Template>,
-    /// What each definition of a struct or enum gave when it was last checked.
-    defined_types: FxHashMap<DeclId, Ty>,
-    /// The rows of the table of methods that have each name.
-    method_rows: FxHashMap<Symbol, Vec<&'static Intrinsic>>,
-    /// The variables whose types depend on a template's parameters.
-    dependent_variables: EntitySet<VariableId>,
-    /// The constants that are written as one float, with or without a sign.
-    float_literals: EntitySet<ExprId>,
-    /// The structs that have the attribute `raypayload`, or fields with access qualifiers.
-    payloads: EntitySet<StructId>,
+        overloads: Arena<OverloadsId, Candidates>,
+        signatures: Arena<FunctionId, Signature>,
+        records: Arena<StructId, Record>,
+        enum_scopes: PrimaryMap<EnumId, ScopeId>,
+        enumerators: SecondaryMap<EnumId, Vec<(Symbol, u64)>>,
+        templates: Arena<TemplateId, Template>,
+        /// What each definition of a struct or enum gave when it was last checked.
+        defined_types: FxHashMap<DeclId, Ty>,
+        /// The rows of the table of methods that have each name.
+        method_rows: FxHashMap<Symbol, Vec<&'static Intrinsic>>,
+        /// The variables whose types depend on a template's parameters.
+        dependent_variables: EntitySet<VariableId>,
+        /// The constants that are written as one float, with or without a sign.
+        float_literals: EntitySet<ExprId>,
+        /// The structs that have the attribute `raypayload`, or fields with access qualifiers.
+        payloads: EntitySet<StructId>,
 
-    /// The `cbuffer` whose members are being declared.
-    block: Option<BlockId>,
-    globals_block: Option<BlockId>,
-    /// Methods are checked when the outermost struct around them is complete.
-    open_records: u32,
-    pending_methods: Vec<FunctionId>,
-    /// Where each template instance being checked was asked for.
-    instantiations: Vec<Span>,
-    instance_count: u32,
-    /// How many default arguments have been used by other default arguments.
-    nested_defaults: u32,
-    /// Instances that were called before their template was known to have a body.
-    awaited_definitions: Vec<FunctionId>,
-    /// While something is only being tried: whether it has failed.
-    trial: Option<bool>,
-    depth: u32,
+        /// The `cbuffer` whose members are being declared.
+        block: Option<BlockId>,
+        globals_block: Option<BlockId>,
+        /// Methods are checked when the outermost struct around them is complete.
+        open_records: u32,
+        pending_methods: Vec<FunctionId>,
+        /// Where each template instance being checked was asked for.
+        instantiations: Vec<Span>,
+        instance_count: u32,
+        /// How many default arguments have been used by other default arguments.
+        nested_defaults: u32,
+        /// Instances that were called before their template was known to have a body.
+        awaited_definitions: Vec<FunctionId>,
+        /// While something is only being tried: whether it has failed.
+        trial: Option<bool>,
+        depth: u32,
+    }
+}
+
+impl SavedChecker {
+    fn new(unit: &TranslationUnit) -> SavedChecker {
+        let mut state = SavedChecker::default();
+        // These are typical shares, so that the largest arenas seldom move.
+        state.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
+        state.program.variables.reserve(unit.decls.len() * 3 / 4);
+        state.program.functions.reserve(unit.decls.len() / 4);
+        state.signatures.reserve(unit.decls.len() / 4);
+        state.scopes.names.reserve(unit.decls.len() / 2);
+        state
+    }
 }
 
 impl Checker<'_> {
+    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
+    fn freeze(&mut self) -> usize {
+        self.program.freeze()
+            + self.scopes.freeze_tables()
+            + self.overloads.freeze()
+            + self.signatures.freeze()
+            + self.records.freeze()
+            + self.templates.freeze() * 2
+            + self.defined_types.capacity() * size_of::<(DeclId, Ty)>()
+    }
+
     #[cold]
     fn report(&mut self, mut diagnostic: Diagnostic) {
         if let Some(has_failed) =

@@ -14,6 +14,7 @@ use crate::types::{Bits, Field, Kind, Numeric, Shape, Slot, Struct, StructId, Ty
 const MAX_MEMBERS: u32 = 1 << 20;
 
 /// What only the checker knows of a struct.
+#[derive(Clone)]
 pub(super) struct Record {
     pub(super) scope: ScopeId,
     /// The template and arguments that made it.

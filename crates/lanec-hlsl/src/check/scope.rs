@@ -2,8 +2,9 @@
 
 use std::collections::hash_map::Entry;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{SecondaryMap, entity_impl};
 use lanec_source::{Diagnostic, Interner, Span, Symbol};
+use lanec_syntax::Arena;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -23,6 +24,12 @@ impl ScopeId {
     pub(super) const GLOBAL: ScopeId = ScopeId(1);
     /// The built-in part of the namespace `vk`.
     pub(super) const VULKAN: ScopeId = ScopeId(2);
+}
+
+impl Default for ScopeId {
+    fn default() -> Self {
+        ScopeId::GLOBAL
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +65,7 @@ impl Moment {
     pub(super) const END: Moment = Moment(u32::MAX);
 }
 
+#[derive(Clone)]
 pub(super) struct Scope {
     pub(super) parent: Option<ScopeId>,
     /// The struct whose members it holds.
@@ -103,8 +111,9 @@ pub(super) struct Declared {
     pub(super) since: Moment,
 }
 
+#[derive(Clone)]
 pub(super) struct Scopes {
-    pub(super) tree: PrimaryMap<ScopeId, Scope>,
+    pub(super) tree: Arena<ScopeId, Scope>,
     pub(super) names: FxHashMap<(ScopeId, Symbol), Declared>,
     /// When each function of an overload set but the first was declared.
     pub(super) later_overloads: FxHashMap<OverloadsId, Vec<Moment>>,
@@ -116,7 +125,7 @@ impl Default for Scopes {
     fn default() -> Self {
         let parents = [None, Some(ScopeId::BUILTIN), Some(ScopeId::GLOBAL)];
         Scopes {
-            tree: parents.into_iter().map(Scope::namespace).collect(),
+            tree: parents.map(Scope::namespace).to_vec().into(),
             names: FxHashMap::default(),
             later_overloads: FxHashMap::default(),
             now: Moment::default(),
@@ -126,6 +135,13 @@ impl Default for Scopes {
 }
 
 impl Scopes {
+    /// Freezes the tree, and estimates the memory that a clone will not share with earlier ones.
+    pub(super) fn freeze_tables(&mut self) -> usize {
+        self.tree.freeze()
+            + self.names.capacity() * size_of::<((ScopeId, Symbol), Declared)>() * 8 / 7
+            + self.later_overloads.capacity() * 2 * size_of::<(OverloadsId, Vec<Moment>)>()
+    }
+
     pub(super) fn create(&mut self, parent: ScopeId) -> ScopeId {
         let Scope { horizon, is_generic, .. } = self.tree[parent];
         self.tree.push(Scope {

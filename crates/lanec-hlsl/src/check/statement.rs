@@ -11,7 +11,7 @@ use crate::tree::{Effect, ExprId, FunctionId, Loop, Statement, VariableId};
 use crate::types::Ty;
 
 /// The state of the function being checked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Body {
     pub(super) function: Option<FunctionId>,
     /// False outside functions, and among the members of a local struct.

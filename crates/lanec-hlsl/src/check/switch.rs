@@ -11,6 +11,7 @@ use crate::ast::{self, StmtId};
 use crate::tree::{Arm, Statement, Switch, VariableId};
 use crate::types::{EnumId, Kind, Ty};
 
+#[derive(Clone)]
 pub(super) struct Labels {
     selector: Ty,
     arms: Vec<Arm>,

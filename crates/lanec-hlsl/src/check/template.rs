@@ -46,6 +46,7 @@ pub(super) struct Instance {
     pub(super) bound: Vec<Argument>,
 }
 
+#[derive(Clone)]
 pub(super) struct Template {
     pub(super) primary: Pattern,
     /// The first declaration's, which may have the defaults.

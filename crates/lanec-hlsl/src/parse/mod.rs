@@ -22,8 +22,8 @@ mod types;
 mod words;
 
 use lanec_ir::Major;
-use lanec_source::{Context, Diagnostic, Span, Token, TokenKind};
-use lanec_syntax::{Cursor, Grammar, Parse, WordTable};
+use lanec_source::{Checkpoints, Context, Diagnostic, Span, Token, TokenKind};
+use lanec_syntax::{Cursor, Grammar, Parse, Progress, WordTable};
 use smallvec::SmallVec;
 
 use self::function::DeferredBody;
@@ -31,33 +31,62 @@ use self::scopes::Scopes;
 use self::words::Word;
 use crate::ast::{Attribute, DeclId, Name, TranslationUnit, Version};
 
-/// Parses what the preprocessor returned. Syntax errors go to `context`, and what holds one is left out of the tree.
-pub(crate) fn parse(context: &mut Context, tokens: &[Token], version: Version) -> TranslationUnit {
+/// A place at which the parser has saved its state, so that the checker must save its own.
+pub(crate) struct Pause {
+    /// How many of the unit's items come before it.
+    pub(crate) items: usize,
+    /// How many tokens of the source come before it.
+    pub(crate) position: usize,
+}
+
+/// Parses the tokens after the checkpoint. Syntax errors go to `context`, and what holds one is
+/// left out of the tree.
+pub(crate) fn parse(
+    context: &mut Context,
+    tokens: &[Token],
+    version: Version,
+    checkpoints: &mut Checkpoints,
+) -> (TranslationUnit, Vec<Pause>) {
+    let saved = checkpoints.begin_stage(context).unwrap_or_else(|| SavedParser {
+        unit: TranslationUnit::default(),
+        scopes: Scopes::new(&context.names),
+        matrix_order: None,
+        progress: Progress::default(),
+    });
     let mut parser = Parser {
         words: WordTable::new(&context.names, words::WORDS),
-        scopes: Scopes::new(&context.names),
-        cursor: Cursor::new(context, tokens),
-        unit: TranslationUnit::default(),
+        cursor: Cursor::new(context, tokens, saved.progress),
+        scopes: saved.scopes,
+        unit: saved.unit,
         version,
-        pack_matrix_pragmas: Vec::new(),
+        items: Declarations::new(),
+        pack_matrix_pragmas: Vec::from_iter(saved.matrix_order.map(|order| (0, order))),
         deferred_bodies: Vec::new(),
     };
-    // Typical shares, so that the largest arenas seldom move.
+    // These are typical shares, so that the largest arenas seldom move.
     parser.unit.tree.exprs.reserve(tokens.len() / 2);
     parser.unit.tree.stmts.reserve(tokens.len() / 14);
     parser.unit.decls.reserve(tokens.len() / 12);
     parser.unit.types.reserve(tokens.len() / 9);
-    let mut items = Declarations::new();
-    loop {
-        parser.declarations(Place::Namespace, &mut items);
-        if !parser.cursor.at(TokenKind::CloseBrace) {
-            break;
+    let mut pauses = Vec::new();
+    parser.translation_unit(Parser::item, |parser, progress| {
+        if checkpoints.is_wanted(parser.cursor.context, progress.position) {
+            parser.save(checkpoints, progress);
+            pauses.push(Pause { items: parser.items.len(), position: progress.position });
         }
-        let stray = parser.cursor.advance();
-        parser.cursor.error(stray.span, "this `}` closes nothing");
-    }
-    parser.unit.items = parser.unit.decl_lists.add(&items);
-    parser.unit
+    });
+    parser.unit.items = parser.unit.decl_lists.add(&parser.items);
+    (parser.unit, pauses)
+}
+
+/// What a [`Parser`] knows between two items.
+#[derive(Clone)]
+struct SavedParser {
+    unit: TranslationUnit,
+    scopes: Scopes,
+    /// What the last `#pragma pack_matrix` said.
+    matrix_order: Option<Major>,
+    progress: Progress,
 }
 
 type Declarations = SmallVec<[DeclId; 8]>;
@@ -77,12 +106,33 @@ struct Parser<'a> {
     version: Version,
     words: WordTable<Word>,
     scopes: Scopes,
+    /// The declarations outside all others that have been read since the checkpoint.
+    items: Declarations,
     /// Each `#pragma pack_matrix` so far, by its position in the tokens.
     pack_matrix_pragmas: Vec<(usize, Major)>,
     deferred_bodies: Vec<DeferredBody>,
 }
 
 impl Parser<'_> {
+    /// One declaration outside all others.
+    fn item(&mut self) -> Parse<()> {
+        let mut declared = Declarations::new();
+        let outcome = self.declaration_with(Place::Namespace, Attributes::new(), &mut declared);
+        self.items.extend_from_slice(&declared);
+        outcome
+    }
+
+    fn save(&mut self, checkpoints: &mut Checkpoints, progress: Progress) {
+        let bytes = self.unit.freeze() + self.scopes.bytes();
+        let saved = SavedParser {
+            unit: self.unit.clone(),
+            scopes: self.scopes.clone(),
+            matrix_order: self.pack_matrix_pragmas.last().map(|&(_, order)| order),
+            progress,
+        };
+        checkpoints.save(self.cursor.context, progress.position, saved, bytes);
+    }
+
     #[inline]
     fn word(&self) -> Option<Word> {
         self.words.get(self.cursor.token().text)

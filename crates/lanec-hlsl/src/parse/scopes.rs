@@ -62,6 +62,7 @@ struct Summary {
     is_template_somewhere: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Scopes {
     /// Innermost last.
     pub(super) open: Vec<(ScopeId, ScopeKind)>,
@@ -83,6 +84,12 @@ impl Scopes {
             summaries,
             count: 1,
         }
+    }
+
+    /// The memory that a clone takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.declared.capacity() * size_of::<((ScopeId, Symbol), Meaning)>()
+            + self.summaries.values().len() * size_of::<Summary>()
     }
 
     pub(super) fn create(&mut self) -> ScopeId {

@@ -7,6 +7,7 @@ mod object;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_ir::Major;
 use lanec_source::{Span, Symbol};
+use lanec_syntax::Arena;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::numeric::{Kind, Numeric, Shape};
@@ -62,6 +63,7 @@ pub(crate) struct Array {
     pub(crate) length: Option<u32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Enum {
     pub(crate) name: Symbol,
     pub(crate) kind: Kind,
@@ -71,7 +73,7 @@ pub(crate) struct Enum {
     pub(crate) has_sign: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Struct {
     pub(crate) name: String,
     /// Each base class comes first, as a field of its own.
@@ -109,6 +111,7 @@ pub(crate) struct Bits {
     pub(crate) width: u8,
 }
 
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
@@ -148,10 +151,10 @@ impl Contents {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Types {
     pub(crate) enums: PrimaryMap<EnumId, Enum>,
-    pub(crate) structs: PrimaryMap<StructId, Struct>,
+    pub(crate) structs: Arena<StructId, Struct>,
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
     pub(crate) objects: PrimaryMap<ObjectId, Object>,
     array_ids: FxHashMap<Array, ArrayId>,
@@ -159,6 +162,15 @@ pub(crate) struct Types {
 }
 
 impl Types {
+    /// Freezes the structs, and estimates the memory that a clone will not share with earlier ones.
+    pub(crate) fn freeze(&mut self) -> usize {
+        // A struct's members take several times the room of the struct itself.
+        self.structs.freeze() * 6
+            + self.enums.len() * size_of::<Enum>()
+            + self.arrays.len() * 3 * size_of::<Array>()
+            + self.objects.len() * 3 * size_of::<Object>()
+    }
+
     pub(crate) fn array_of(&mut self, element: Ty, length: Option<u32>) -> Ty {
         let array = Array { element, length };
         Ty::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.push(array)))

@@ -1,6 +1,6 @@
 //! Chooses among built-in and `overloadable` functions, by C++'s rule: no argument fits worse, and one fits better.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lanec_cl_builtins::Overload;
 use lanec_ir::AddressSpace;
@@ -32,14 +32,14 @@ pub(super) struct Candidate {
 type CallKey = (Symbol, SmallVec<[(TypeId, Option<bool>); 4]>);
 
 /// What has been looked up in the table so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Builtins {
-    candidates: FxHashMap<Symbol, Rc<[Candidate]>>,
+    candidates: FxHashMap<Symbol, Arc<[Candidate]>>,
     chosen: FxHashMap<CallKey, usize>,
 }
 
 impl Parser<'_> {
-    pub(super) fn builtin_candidates(&mut self, name: Symbol) -> Rc<[Candidate]> {
+    pub(super) fn builtin_candidates(&mut self, name: Symbol) -> Arc<[Candidate]> {
         if let Some(known) = self.builtins.candidates.get(&name) {
             return known.clone();
         }

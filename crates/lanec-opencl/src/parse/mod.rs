@@ -14,9 +14,10 @@ mod specifiers;
 mod words;
 
 use lanec_ir::Hint;
-use lanec_source::{Context, Diagnostic, Span, Symbol, Token, TokenKind};
+use lanec_source::{Checkpoints, Context, Diagnostic, Span, Symbol, Token, TokenKind};
 use lanec_syntax::{
-    Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Reported, Tree, WordTable,
+    Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Progress, Reported, Tree,
+    WordTable, resumable,
 };
 
 use self::scopes::Scopes;
@@ -78,57 +79,86 @@ pub(crate) struct OpenFunction {
     pub(crate) jumps: Jumps,
 }
 
-pub(crate) struct Parser<'a> {
-    pub(crate) cursor: Cursor<'a>,
-    pub(crate) options: &'a Options,
-    pub(crate) tree: Tree<OpenCl>,
-    pub(crate) declared: Pool<VariableId>,
-    pub(crate) assemblies: Vec<Option<Assembly>>,
-    pub(crate) program: Program,
-    pub(crate) scopes: Scopes,
-    pub(crate) builtins: Builtins,
-    pub(crate) open_functions: Vec<OpenFunction>,
-    pub(crate) may_contract: bool,
-    pub(crate) has_half: bool,
-    /// From a pragma, for the next statement.
-    pending_hint: Hint,
-    /// From `#pragma pack`, with the values that were pushed before it.
-    packing: Vec<Option<u32>>,
-    words: WordTable<Word>,
+resumable! {
+    pub(crate) struct Parser<'a> {
+        pub(crate) cursor: Cursor<'a>,
+        pub(crate) options: &'a Options,
+        pub(crate) open_functions: Vec<OpenFunction>,
+        words: WordTable<Word>,
+    }
+
+    /// What a [`Parser`] knows between two external declarations.
+    struct SavedParser {
+        pub(crate) tree: Tree<OpenCl>,
+        pub(crate) declared: Pool<VariableId>,
+        pub(crate) assemblies: Vec<Option<Assembly>>,
+        pub(crate) program: Program,
+        pub(crate) scopes: Scopes,
+        pub(crate) builtins: Builtins,
+        pub(crate) may_contract: bool,
+        pub(crate) has_half: bool,
+        /// What a pragma has asked for the next statement.
+        pending_hint: Hint,
+        /// The value of `#pragma pack`, after those that were pushed before it.
+        packing: Vec<Option<u32>>,
+    }
 }
 
-pub(crate) fn parse(context: &mut Context, tokens: &[Token], options: &Options) -> Program {
-    let (nodes, node_lists, variables, functions, inner_bodies, writes) = Default::default();
-    let types = Types::new(options.address_bits);
-    let mut parser = Parser {
-        words: WordTable::new(&context.names, words::words(options.version)),
-        cursor: Cursor::new(context, tokens),
-        options,
-        tree: Tree::default(),
-        declared: Pool::default(),
-        assemblies: Vec::new(),
-        program: Program { types, nodes, node_lists, variables, functions, inner_bodies, writes },
-        scopes: Scopes::default(),
-        builtins: Builtins::default(),
-        open_functions: Vec::new(),
-        may_contract: true,
-        has_half: false,
-        pending_hint: Hint::None,
-        packing: vec![None],
-    };
-    loop {
-        parser.items_until_brace(Parser::external_declaration);
-        if !parser.cursor.at(TokenKind::CloseBrace) {
-            break;
+impl SavedParser {
+    fn new(options: &Options) -> SavedParser {
+        let (nodes, node_lists, variables, functions, inner_bodies, writes) = Default::default();
+        let types = Types::new(options.address_bits);
+        SavedParser {
+            tree: Tree::default(),
+            declared: Pool::default(),
+            assemblies: Vec::new(),
+            program: Program {
+                types,
+                nodes,
+                node_lists,
+                variables,
+                functions,
+                inner_bodies,
+                writes,
+            },
+            scopes: Scopes::default(),
+            builtins: Builtins::default(),
+            may_contract: true,
+            has_half: false,
+            pending_hint: Hint::None,
+            packing: vec![None],
         }
-        let stray = parser.cursor.advance();
-        parser.error(stray.span, "this `}` closes nothing");
     }
+}
+
+/// Parses and checks the tokens after the checkpoint.
+pub(crate) fn parse(
+    context: &mut Context,
+    tokens: &[Token],
+    options: &Options,
+    checkpoints: &mut Checkpoints,
+) -> Program {
+    let (saved, progress) = (checkpoints.begin_stage(context))
+        .unwrap_or_else(|| (SavedParser::new(options), Progress::default()));
+    let words = WordTable::new(&context.names, words::words(options.version));
+    let cursor = Cursor::new(context, tokens, progress);
+    let mut parser = Parser::resume(saved, cursor, options, Vec::new(), words);
+    parser.translation_unit(Parser::external_declaration, |parser, progress| {
+        if checkpoints.is_wanted(parser.cursor.context, progress.position) {
+            let (bytes, saved) = (parser.freeze(), parser.snapshot());
+            checkpoints.save(parser.cursor.context, progress.position, (saved, progress), bytes);
+        }
+    });
     parser.program.writes.sort_unstable();
     parser.program
 }
 
 impl Parser<'_> {
+    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
+    fn freeze(&mut self) -> usize {
+        self.tree.freeze() + self.declared.freeze() + self.program.freeze() + self.scopes.bytes()
+    }
+
     fn word(&self) -> Option<Word> {
         self.words.get(self.cursor.token().text)
     }

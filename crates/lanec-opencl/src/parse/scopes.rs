@@ -35,7 +35,7 @@ pub(crate) enum Namespace {
     Tags,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scopes {
     entries: [SecondaryMap<Symbol, Entry>; 2],
     hidden: Vec<(Namespace, Symbol, Entry)>,
@@ -46,6 +46,12 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
+    /// The memory that a clone takes.
+    pub(super) fn bytes(&self) -> usize {
+        let entries: usize = self.entries.iter().map(|entries| entries.values().len()).sum();
+        entries * size_of::<Entry>() + self.linked.values().len() * size_of::<Meaning>()
+    }
+
     pub(crate) fn depth(&self) -> usize {
         self.open.len()
     }

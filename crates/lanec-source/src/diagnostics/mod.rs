@@ -11,6 +11,7 @@ pub(crate) use policy::{PragmaPolicy, Treatment};
 pub use render::Style;
 pub use suggest::suggest;
 
+use crate::token_spans::TokenSpans;
 use crate::{Span, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +125,9 @@ impl Diagnostic {
 pub struct Diagnostics {
     pub policy: WarningPolicy,
     pub(crate) pragmas: PragmaPolicy,
+    pub(crate) tokens: TokenSpans,
+    /// While a checkpoint is being prepared, each diagnostic as it was pushed, ignored or not.
+    pub(crate) journal: Option<Vec<Diagnostic>>,
     kept: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
@@ -132,14 +136,14 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Adds a diagnostic, unless it is an ignored warning, a repeat, or past [`limits::DIAGNOSTICS`].
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
-        if let DiagnosticKind::Warning(name) = diagnostic.kind {
-            let by_pragma = self.pragmas.treatment(name, diagnostic.span);
-            diagnostic.severity = match self.policy.treatment(name, diagnostic.severity, by_pragma)
-            {
-                Treatment::Ignore => return,
-                Treatment::Warn => Severity::Warning,
-                Treatment::Fail => Severity::Error,
-            };
+        if let Some(journal) = &mut self.journal {
+            journal.push(diagnostic.clone());
+        }
+        let Some(severity) = self.severity_of(&diagnostic) else { return };
+        diagnostic.severity = severity;
+        diagnostic.span = self.tokens.resolve(diagnostic.span);
+        for label in &mut diagnostic.labels {
+            label.span = self.tokens.resolve(label.span);
         }
         let is_error = diagnostic.severity == Severity::Error;
         let count = if is_error { &mut self.errors } else { &mut self.warnings };
@@ -153,6 +157,23 @@ impl Diagnostics {
                 format!("too many errors: only the first {} are shown", limits::DIAGNOSTICS);
             self.kept.push(Diagnostic::limit(Span::NONE, message));
         }
+    }
+
+    /// The severity that the options and pragmas give a diagnostic, unless they have it ignored.
+    pub(crate) fn severity_of(&self, diagnostic: &Diagnostic) -> Option<Severity> {
+        let DiagnosticKind::Warning(name) = diagnostic.kind else {
+            return Some(diagnostic.severity);
+        };
+        let by_pragma = self.pragmas.treatment(name, self.tokens.resolve(diagnostic.span));
+        match self.policy.treatment(name, diagnostic.severity, by_pragma) {
+            Treatment::Ignore => None,
+            Treatment::Warn => Some(Severity::Warning),
+            Treatment::Fail => Some(Severity::Error),
+        }
+    }
+
+    pub(crate) fn would_fail(&self, diagnostic: &Diagnostic) -> bool {
+        self.severity_of(diagnostic) == Some(Severity::Error)
     }
 
     pub fn has_errors(&self) -> bool {

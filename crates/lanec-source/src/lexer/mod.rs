@@ -4,7 +4,6 @@
 //! stop at a backslash, and `Text::peek` steps over splices.
 
 mod plain;
-mod recording;
 mod scan;
 mod trivia;
 
@@ -12,14 +11,11 @@ use std::sync::Arc;
 
 use crate::{Interner, SourceText, Span, Symbol, Token, TokenKind};
 
-pub(crate) use recording::Recording;
-use recording::Replay;
 use scan::Text;
 pub(crate) use scan::single_token_kind;
 
 pub(crate) struct Lexer {
     text: Arc<String>,
-    replay: Option<Replay>,
     position: usize,
     /// The address of the first byte.
     base: u32,
@@ -29,12 +25,17 @@ pub(crate) struct Lexer {
     pub(crate) unclosed_comment: Option<Span>,
 }
 
+/// A lexer's place in its text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Bookmark {
+    position: u32,
+    flags: u8,
+}
+
 impl Lexer {
     pub(crate) fn new(source: &SourceText, base: u32) -> Lexer {
-        let replay = source.recording.clone().map(Replay::new);
         Lexer {
             text: source.text.clone(),
-            replay,
             position: 0,
             base,
             flags: Token::STARTS_LINE,
@@ -45,9 +46,6 @@ impl Lexer {
     /// The next token, on this line or a later one.
     #[inline]
     pub(crate) fn next(&mut self, names: &mut Interner) -> Token {
-        if let Some(token) = self.replayed(names) {
-            return self.step_over(token);
-        }
         self.skip_trivia::<true>();
         self.token(names)
     }
@@ -71,9 +69,6 @@ impl Lexer {
 
     /// The next token on this line, or `End`. The line break is not consumed.
     pub(crate) fn next_in_line(&mut self, names: &mut Interner) -> Token {
-        if let Some(token) = self.replayed(names).filter(|token| !token.starts_line()) {
-            return self.step_over(token);
-        }
         self.skip_trivia::<false>();
         self.token(names)
     }
@@ -120,18 +115,21 @@ impl Lexer {
         self.span(self.position, self.text.len())
     }
 
-    /// The next token, if a recording has it.
-    #[inline(always)]
-    fn replayed(&mut self, names: &mut Interner) -> Option<Token> {
-        let token =
-            self.replay.as_mut().filter(|_| self.flags == 0)?.token_after(self.position, names)?;
-        Some(Token { span: self.span(token.span.start as usize, token.span.end as usize), ..token })
+    pub(crate) fn base(&self) -> u32 {
+        self.base
     }
 
-    #[inline(always)]
-    fn step_over(&mut self, token: Token) -> Token {
-        self.position = (token.span.end - self.base) as usize;
-        token
+    /// The text from `address` to the last token taken.
+    pub(crate) fn text_since(&self, address: u32) -> &[u8] {
+        &self.text.as_bytes()[(address - self.base) as usize..self.position]
+    }
+
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark { position: self.position as u32, flags: self.flags }
+    }
+
+    pub(crate) fn go_to(&mut self, bookmark: Bookmark) {
+        (self.position, self.flags) = (bookmark.position as usize, bookmark.flags);
     }
 
     #[inline(always)]

@@ -18,17 +18,9 @@ impl Lexer {
             kind => !matches!(kind, TokenKind::Hash | TokenKind::End),
         };
         while output.len() < most {
-            match self.replayed(names) {
-                Some(token) if is_wanted(token) => output.push(self.step_over(token)),
-                Some(_) => return,
-                None => {
-                    if self.replay.is_none() {
-                        self.copy_simple(names, output, most, &is_plain);
-                    }
-                    let Some(token) = self.next_if(names, is_wanted) else { return };
-                    output.push(token);
-                }
-            }
+            self.copy_simple(names, output, most, &is_plain);
+            let Some(token) = self.next_if(names, is_wanted) else { return };
+            output.push(token);
         }
     }
 

@@ -45,6 +45,7 @@ impl Preprocessor<'_> {
     /// Puts the value of the built-in `name` on `pending`.
     #[inline(never)]
     pub(super) fn expand_builtin(&mut self, builtin: Builtin, name: Token) -> Result<()> {
+        self.end_passage();
         let number = |value: u32| (TokenKind::Number, value.to_string());
         let string = |text: &str| (TokenKind::String, quote(text));
         let place = || self.context.sources.line(name.span).unwrap_or(("".as_ref(), 0));

@@ -1,5 +1,7 @@
 //! `#define` and `#undef`. A body is analysed once, here, so that each expansion is a plain walk.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::macros::{Binding, Macro, Parameter, Piece, Role};
 use super::{MacroOption, Preprocessor, Result};
 use crate::{Diagnostic, Span, Token, TokenKind};
@@ -79,6 +81,7 @@ impl Preprocessor<'_> {
             is_variadic: false,
             body: 0..0,
             body_span: Span::NONE,
+            digest: 0,
             is_active: false,
         };
         let mut first = self.next_in_line();
@@ -93,6 +96,9 @@ impl Preprocessor<'_> {
         definition.body = start..self.macros.pieces.len();
         if let Some(last) = self.macros.pieces[start..].last() {
             definition.body_span = first.span.to(last.token.span);
+        }
+        if self.options.cache.is_some() {
+            definition.digest = xxh3_64(self.lexer.text_since(name.span.start));
         }
         if let Some(parameters) = &definition.parameters {
             let parameters = &mut self.macros.parameters[parameters.clone()];

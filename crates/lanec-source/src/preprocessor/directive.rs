@@ -54,6 +54,7 @@ impl Preprocessor<'_> {
     /// Obeys the directive that `hash` opens.
     #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) -> Result<()> {
+        self.end_passage();
         let scratch_floor = self.scratch.len();
         let name = self.next_in_line();
         let span = hash.span.to(name.span);

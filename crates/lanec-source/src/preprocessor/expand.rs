@@ -7,6 +7,9 @@ use super::substitute::Call;
 use super::{Fatal, Preprocessor, Result};
 use crate::{Diagnostic, Span, Symbol, Token, TokenKind, limits};
 
+/// How many addresses an expansion may take for each token that it counts as.
+const ADDRESSES_PER_TOKEN: usize = 128;
+
 pub(super) struct ActiveMacro {
     id: MacroId,
     /// The height of `pending` below its replacement.
@@ -120,8 +123,10 @@ impl Preprocessor<'_> {
             let definition = &self.macros.definitions[id];
             let (body, body_span, is_variadic) =
                 (definition.body.clone(), definition.body_span, definition.is_variadic);
-            // The record of an expansion weighs about as much as two tokens.
-            self.charge_expansion(body.len() + 2, span)?;
+            // The record of an expansion weighs about as much as two tokens. Its addresses count
+            // too, so that this limit is reached before they run out.
+            let addresses = (body_span.end - body_span.start) as usize;
+            self.charge_expansion(body.len() + 2 + addresses / ADDRESSES_PER_TOKEN, span)?;
             let Some(start) = self.context.sources.expand(name.text, body_span, span) else {
                 return Err(self.past_expansion_limit(span));
             };
@@ -161,17 +166,24 @@ impl Preprocessor<'_> {
         }
         for (index, parameter) in (first..).zip(parameters) {
             let written = self.arguments[index].written.clone();
-            let may_change = |token: &Token| {
-                token.kind == TokenKind::Identifier
-                    && self.macros.bindings[token.text] != Binding::Undefined
-            };
             if self.macros.parameters[parameter].is_expanded
-                && self.scratch[written.clone()].iter().any(may_change)
+                && self.names_a_macro(written.clone())?
             {
                 self.arguments[index].expanded = self.expand_in_isolation(written, span)?;
             }
         }
         Ok(Some(span))
+    }
+
+    /// Whether any of `tokens` of `scratch` is a name that the preprocessor gives a meaning.
+    fn names_a_macro(&mut self, tokens: Range<usize>) -> Result<bool> {
+        for index in tokens {
+            let token = self.scratch[index];
+            if token.kind == TokenKind::Identifier && self.is_defined(token.text)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Reads the parenthesised list after `name` into at most `most` arguments, and returns the span of the call.

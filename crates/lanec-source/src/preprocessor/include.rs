@@ -58,6 +58,7 @@ impl Preprocessor<'_> {
     /// Ends the open file, and returns whether there is an includer to go on with.
     #[inline(never)]
     pub(super) fn close_file(&mut self) -> bool {
+        self.end_passage();
         if let Some(comment) = self.lexer.unclosed_comment.take() {
             self.error(comment, "this comment has no closing `*/`");
         }
@@ -68,6 +69,7 @@ impl Preprocessor<'_> {
         let has_includer = self.open_files.len() > 1;
         if let Some(file) = self.open_files.pop_if(|_| has_includer) {
             self.lexer = file.includer;
+            self.header_ends.push(self.output.len());
             self.apply_warning_pragmas();
         }
         has_includer

@@ -32,6 +32,8 @@ pub(super) struct Macro {
     /// A range of [`Macros::pieces`].
     pub(super) body: Range<usize>,
     pub(super) body_span: Span,
+    /// A hash of the definition as it is written, from its name on, if passages are recorded.
+    pub(super) digest: u64,
     /// Whether its replacement is being read, during which its name is not expanded.
     pub(super) is_active: bool,
 }
@@ -99,6 +101,7 @@ impl Preprocessor<'_> {
     /// What `name` means now; never `Unseen`.
     #[inline(always)]
     pub(super) fn binding(&mut self, name: Symbol) -> Result<Binding> {
+        self.recorder.note_read(name);
         match self.macros.bindings[name] {
             Binding::Unseen => self.bind_on_first_use(name),
             binding => Ok(binding),
@@ -121,7 +124,10 @@ impl Preprocessor<'_> {
                     format!("#define {text}({parameters}) {body}")
                 }
             };
+            // When a name is first used depends on what is replayed, so this counts towards no limit.
+            let source_bytes = std::mem::take(&mut self.source_bytes);
             self.obey_generated_directive("<built-in>", &line)?;
+            self.source_bytes = source_bytes;
         }
         Ok(self.macros.bindings[name])
     }

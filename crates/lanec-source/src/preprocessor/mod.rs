@@ -12,6 +12,7 @@ mod expand;
 mod include;
 mod macros;
 mod options;
+mod passage;
 mod pragma;
 mod print;
 mod search;
@@ -20,17 +21,29 @@ mod substitute;
 use std::path::Path;
 
 pub use options::{MacroOption, Predefined, PredefinedLookup, PreprocessOptions};
+pub(crate) use passage::Passages;
 pub use print::print_tokens;
 
 use self::conditional::Conditional;
 use self::expand::{ActiveMacro, Argument};
 use self::include::OpenFile;
 use self::macros::{Binding, Macros};
+use self::passage::Recorder;
 use self::search::Headers;
 use crate::lexer::Lexer;
 use crate::{Context, Diagnostic, FileSystem, SourceText, Span, Symbol, Token, TokenKind, limits};
 
-/// Preprocesses the file `name`, whose contents are `bytes`. The code ends with `End`.
+/// What the preprocessor makes of a source.
+pub struct Preprocessed {
+    /// The code, which ends with `End`.
+    pub tokens: Vec<Token>,
+    /// The expansion of [`PreprocessOptions::epilogue`].
+    pub epilogue: Vec<Token>,
+    /// For each included file, how many of the tokens come before its end.
+    pub(crate) header_ends: Vec<usize>,
+}
+
+/// Preprocesses the file `name`, whose contents are `bytes`.
 ///
 /// After a missing include or a limit, nothing that follows could be trusted: the result is then `End` alone.
 pub fn preprocess(
@@ -39,7 +52,7 @@ pub fn preprocess(
     bytes: &[u8],
     options: &PreprocessOptions,
     files: &dyn FileSystem,
-) -> Vec<Token> {
+) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         context,
         options,
@@ -58,10 +71,23 @@ pub fn preprocess(
         counter: 0,
         source_bytes: 0,
         expansion_tokens: 0,
+        output: Vec::with_capacity((bytes.len() / 4).min(1 << 16)),
+        header_ends: Vec::new(),
+        recorder: Recorder::default(),
     };
-    preprocessor
-        .run(name, bytes)
-        .unwrap_or_else(|Fatal| vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)])
+    let epilogue = preprocessor.run(name, bytes);
+    if let Some(cache) = options.cache {
+        preprocessor.publish_passages(cache);
+    }
+    let Preprocessor { output: tokens, header_ends, .. } = preprocessor;
+    match epilogue {
+        Ok(epilogue) => Preprocessed { tokens, epilogue, header_ends },
+        Err(Fatal) => Preprocessed {
+            tokens: vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)],
+            epilogue: Vec::new(),
+            header_ends: Vec::new(),
+        },
+    }
 }
 
 /// An error, already reported, that ends preprocessing.
@@ -93,41 +119,45 @@ struct Preprocessor<'a> {
     counter: u32,
     source_bytes: usize,
     expansion_tokens: usize,
+    output: Vec<Token>,
+    header_ends: Vec<usize>,
+    recorder: Recorder,
 }
 
 impl Preprocessor<'_> {
+    /// Fills `output`, and gives the epilogue.
     fn run(&mut self, name: &Path, bytes: &[u8]) -> Result<Vec<Token>> {
         self.define_command_line_macros()?;
         self.open_main_file(name, bytes)?;
-        let mut output = Vec::with_capacity((bytes.len() / 4).min(1 << 16));
         loop {
-            if self.pending.is_empty() {
-                self.copy_plain_tokens(&mut output);
+            match self.options.cache {
+                _ if !self.pending.is_empty() => {}
+                Some(_) => self.copy_or_replay()?,
+                None => self.copy_plain_tokens(),
             }
             let token = self.next_expanded()?;
-            output.push(token);
+            self.output.push(token);
             if token.kind == TokenKind::End {
-                if let Some(name) = self.options.epilogue {
-                    self.scratch = vec![Token::new(
-                        TokenKind::Identifier,
-                        self.context.names.intern(name),
-                        token.span,
-                    )];
-                    let expansion = self.expand_in_isolation(0..1, token.span)?;
-                    output.extend(&self.scratch[expansion]);
-                }
-                return Ok(output);
-            } else if output.len() > limits::TOKENS {
+                return self.expand_epilogue(token.span);
+            } else if self.output.len() > limits::TOKENS {
                 return Err(self.past_limit(token.span, "the number of tokens", limits::TOKENS));
             }
         }
     }
 
+    fn expand_epilogue(&mut self, end: Span) -> Result<Vec<Token>> {
+        let Some(name) = self.options.epilogue else { return Ok(Vec::new()) };
+        self.scratch =
+            vec![Token::new(TokenKind::Identifier, self.context.names.intern(name), end)];
+        let expansion = self.expand_in_isolation(0..1, end)?;
+        Ok(self.scratch[expansion].to_vec())
+    }
+
     /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro.
     #[inline(never)]
-    fn copy_plain_tokens(&mut self, output: &mut Vec<Token>) {
+    fn copy_plain_tokens(&mut self) {
         let is_plain = |name| self.macros.bindings[name] == Binding::Undefined;
-        self.lexer.copy_plain(&mut self.context.names, output, limits::TOKENS, is_plain);
+        self.lexer.copy_plain(&mut self.context.names, &mut self.output, limits::TOKENS, is_plain);
     }
 
     /// The next token, with directives obeyed and macros left alone.
@@ -167,6 +197,7 @@ impl Preprocessor<'_> {
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
+        self.end_passage();
         self.context.diagnostics.push(diagnostic);
     }
 

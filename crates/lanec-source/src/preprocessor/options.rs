@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use crate::Cache;
+
 /// A `-D` or `-U` option.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MacroOption {
@@ -39,8 +41,10 @@ pub struct PreprocessOptions<'a> {
     pub boolean_literals: bool,
     /// Whether the operands of `##` are expanded first, as FXC does (`-flegacy-macro-expansion`).
     pub expand_before_pasting: bool,
-    /// A name to expand as it stands at the end of the source. Its expansion then follows `End`.
+    /// A name to expand as it stands at the end of the source.
     pub epilogue: Option<&'a str>,
+    /// Where to find and keep what the text between directives expands to.
+    pub cache: Option<&'a Cache>,
 }
 
 type FeatureTest<'a> = &'a dyn Fn(&str, &str) -> bool;

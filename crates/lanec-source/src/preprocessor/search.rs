@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::passage::FilePassages;
 use super::{Fatal, Preprocessor, Result};
 use crate::source_map::FileId;
 use crate::{Diagnostic, SourceText, Span, Symbol, limits};
@@ -17,6 +18,7 @@ pub(super) struct Header {
     pub(super) is_once: bool,
     /// A macro that, when defined, leaves nothing of the file.
     pub(super) guard: Option<Symbol>,
+    pub(super) passages: Option<FilePassages>,
 }
 
 #[derive(Default)]
@@ -90,6 +92,7 @@ impl Preprocessor<'_> {
         if source.text.len() > limits::SOURCE_BYTES {
             return Err(self.past_source_limit(span));
         }
+        let passages = self.options.cache.map(|cache| self.passages_of(cache, &source));
         let sources = &mut self.context.sources;
         let file = sources.store(path, source, true);
         // Two paths can lead to one file, and `#pragma once` must hold through both.
@@ -100,7 +103,7 @@ impl Preprocessor<'_> {
         });
         let spelling = self.spelling_to_ask(path).into_os_string();
         self.headers.by_path.insert(spelling, Some(self.headers.all.len()));
-        self.headers.all.push(Header { file, is_once, guard: None });
+        self.headers.all.push(Header { file, is_once, guard: None, passages });
         Ok(self.headers.all.len() - 1)
     }
 

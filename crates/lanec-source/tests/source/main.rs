@@ -26,7 +26,7 @@ impl FileSystem for Files<'_> {
             .iter()
             .find(|(name, _)| Path::new(name) == path)
             .ok_or(io::ErrorKind::NotFound)?;
-        Ok(SourceText::decode(text.as_bytes().into()).lexed())
+        Ok(SourceText::decode(text.as_bytes().into()))
     }
 
     fn entries(&self, folder: &Path) -> Vec<OsString> {
@@ -49,7 +49,8 @@ impl Run {
     fn with(source: impl AsRef<[u8]>, options: &PreprocessOptions, files: &[(&str, &str)]) -> Run {
         let mut context = Context::default();
         let tokens =
-            preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files));
+            preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files))
+                .tokens;
         Run { context, tokens }
     }
 

@@ -11,7 +11,7 @@ use lanec_source::{Span, TokenKind};
 pub use postfix::{arguments, postfix_operators, string_literal};
 pub use statement::{compound_statement, statement};
 
-use crate::{Cursor, Expr, ExprId, ExprKind, Language, Parse, Tree};
+use crate::{Cursor, Expr, ExprId, ExprKind, Language, Parse, Progress, Tree};
 
 /// A language's parser, as the shared rules see it. A hook that returns `None` must leave the cursor where it was.
 pub trait Grammar<'a>: Sized {
@@ -123,6 +123,32 @@ pub trait Grammar<'a>: Sized {
             if rule(self).is_err() {
                 self.cursor().recover(start);
             }
+        }
+    }
+
+    /// Reads the declarations of a whole source with `rule`, and recovers from their errors. Where
+    /// another compilation could go on from, `between` is called with the cursor's progress.
+    ///
+    /// A declaration ends with a `;` or a `}`, and no rule may act on a token beyond that. Otherwise
+    /// the parser's state there would depend on more than the tokens that a checkpoint is found by.
+    fn translation_unit(
+        &mut self,
+        mut rule: impl FnMut(&mut Self) -> Parse<()>,
+        mut between: impl FnMut(&mut Self, Progress),
+    ) {
+        loop {
+            self.items_until_brace(|parser| {
+                rule(parser)?;
+                if let Some(progress) = parser.cursor().finish_declaration() {
+                    between(parser, progress);
+                }
+                Ok(())
+            });
+            if !self.cursor().at(TokenKind::CloseBrace) {
+                return;
+            }
+            let stray = self.cursor().advance();
+            self.cursor().error(stray.span, "this `}` closes nothing");
         }
     }
 

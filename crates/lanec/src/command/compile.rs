@@ -99,6 +99,7 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         .llvm
         .as_ref()
         .map_or_else(Compiler::new, Compiler::with_llvm)
+        .with_reuse_limit(0)
         .compile(&Input::open(&arguments.input)?.source(), &options)?;
     messages.add_output(&output);
     if machine.stats {

@@ -70,7 +70,7 @@ impl Invocation {
             _ if self.wants_dependencies() && !self.has(Role::Assembly) => Emit::Preprocessed,
             _ => Emit::Assembly,
         };
-        let (compiler, input) = (Compiler::new(), Input::open(path)?);
+        let (compiler, input) = (Compiler::new().with_reuse_limit(0), Input::open(path)?);
         let compile = |emit| self.compile(&compiler, &input.source(), emit);
         let output = compile(emit)?;
         files_read.extend_from_slice(output.files_read());

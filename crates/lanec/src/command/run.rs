@@ -66,7 +66,9 @@ fn load(
         Some(stage) => options.entry(&shader.entry).stage(stage),
         None => options.library(true),
     };
-    let outcome = Compiler::new().compile(&Source::new(path, &bytes).files(&FileSystem), &options);
+    let outcome = Compiler::new()
+        .with_reuse_limit(0)
+        .compile(&Source::new(path, &bytes).files(&FileSystem), &options);
     let mut messages = Messages::default();
     match &outcome {
         Ok(output) => {

@@ -2,7 +2,7 @@
 
 use lanec_hlsl::{Entry, Layout};
 use lanec_ir::{Flags, Module};
-use lanec_source::{PreprocessOptions, Token};
+use lanec_source::{PreprocessOptions, Preprocessed};
 
 use crate::compilation::Compilation;
 use crate::{Stage, Target};
@@ -15,7 +15,7 @@ pub(crate) struct Options {
     pub(crate) legacy_macro_expansion: bool,
 }
 
-pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     let options = front_end_options(compilation.options);
     let language = PreprocessOptions {
         predefined: Some(&|name| lanec_hlsl::predefined_macro(name, &options)),
@@ -28,9 +28,10 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 }
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
-    let tokens = preprocess(compilation, bytes)?;
+    let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
     let options = front_end_options(compilation.options);
-    compilation.timed("HLSL front end", |context| lanec_hlsl::compile(context, &tokens, &options))
+    compilation
+        .timed("HLSL front end", |context| lanec_hlsl::compile(context, source, &options, cache))
 }
 
 fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {

@@ -7,7 +7,7 @@ pub(crate) mod opencl;
 pub(crate) mod spirv;
 
 use lanec_ir::Module;
-use lanec_source::Token;
+use lanec_source::Preprocessed;
 
 use crate::FloatMode;
 use crate::compilation::Compilation;
@@ -36,7 +36,7 @@ impl Language {
     }
 }
 
-pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     match choose(compilation) {
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
         Language::OpenCl => opencl::preprocess(compilation, bytes),

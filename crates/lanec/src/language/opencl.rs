@@ -1,13 +1,13 @@
 //! OpenCL C to the IR, and the build options of OpenCL's specification.
 
 use lanec_ir::Module;
-use lanec_source::{MacroOption, PreprocessOptions, Token};
+use lanec_source::{MacroOption, PreprocessOptions, Preprocessed};
 
 use crate::Options;
 use crate::compilation::Compilation;
 use crate::unused::Reach;
 
-pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Vec<Token>> {
+pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     let Options { opencl: options, target, .. } = compilation.options;
     let language = PreprocessOptions {
         predefined: Some(&|name| {
@@ -21,14 +21,15 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 }
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
-    let (tokens, given) = (preprocess(compilation, bytes)?, compilation.options);
+    let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
+    let given = compilation.options;
     let options = lanec_opencl::Options {
         float_freedoms: given.opencl.float_freedoms | given.float_mode.freedoms(),
         is_library: given.is_library || given.opencl.is_library,
         ..given.opencl
     };
     compilation.timed("OpenCL C front end", |context| {
-        lanec_opencl::compile(context, &tokens, &options, given.entry.as_deref())
+        lanec_opencl::compile(context, source, &options, given.entry.as_deref(), cache)
     })
 }
 

@@ -14,14 +14,14 @@ use crate::ast::{DeclKind, Function, TranslationUnit, Version};
 
 fn parse(source: &str, version: Version) -> (Context, TranslationUnit) {
     let mut context = Context::default();
-    let tokens = preprocess(
+    let source = preprocess(
         &mut context,
         Path::new("a.hlsl"),
         source.as_bytes(),
         &PreprocessOptions::default(),
         &NoFiles,
     );
-    let unit = super::parse(&mut context, &tokens, version);
+    let (unit, _) = super::parse(&mut context, &source.tokens, version, &mut Default::default());
     (context, unit)
 }
 

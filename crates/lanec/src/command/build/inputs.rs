@@ -1,4 +1,4 @@
-//! The files of a build. Each is read once, so all jobs see the same one, and a header is lexed once.
+//! The files of a build. Each is read once, so all jobs see the same one, and a header is decoded once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -116,7 +116,7 @@ impl lanec_source::FileSystem for Reader<'_> {
         self.note(Input::File(path.into()));
         self.inputs.with_file(path, |file| {
             let bytes = file.bytes()?;
-            Ok(file.header.get_or_init(|| SourceText::decode(bytes.to_vec()).lexed()).clone())
+            Ok(file.header.get_or_init(|| SourceText::decode(bytes.to_vec())).clone())
         })
     }
 
