@@ -33,7 +33,7 @@ pub use signature::Signature;
 pub use spirv;
 pub use spirv_form::{
     Adaptation, Conversion, Decorations, Form, Opcode, Operand, SpirvInstruction, SpirvReader,
-    apply_execution_mode, atomic_opcode, constant_sampler, drops_execution_mode, enqueues_blocks,
+    apply_execution_mode, constant_sampler, drops_execution_mode, enqueues_blocks,
     image_of_operands, image_operands, read_variable, variable_of_builtin,
 };
 pub use types::{AVC_TYPES, ClType, Element, ImageKind, Number, Pointer};

@@ -15,7 +15,6 @@ mod llvm;
 mod metadata;
 mod model;
 mod operations;
-mod options;
 mod program;
 mod root_signature;
 mod rules;
@@ -25,7 +24,8 @@ mod signature;
 mod subobjects;
 
 pub use container::format::{Container, PartName};
-pub use options::{Options, RootSignatureVersion};
+pub use lanec_options::dxil::{Options, RootSignatureVersion};
+pub use legalize::description;
 pub use program::{Placed, Program};
 pub use root_signature::compile_root_signature;
 

@@ -8,18 +8,8 @@ use lanec_source::{Span, Symbol, TokenKind};
 use lanec_syntax::{Arena, Language, Pool, Tree, index_by_handle};
 pub(crate) use lanec_syntax::{ExprId, List, Name, StmtId};
 
+pub(crate) use crate::Version;
 pub(crate) use crate::types::Shape;
-
-/// The version of the language, as `-HV` names it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Version {
-    V2016,
-    V2017,
-    V2018,
-    #[default]
-    V2021,
-    V202x,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct TranslationUnit {

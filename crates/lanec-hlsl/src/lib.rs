@@ -1,7 +1,7 @@
 //! Internal to lanec: the HLSL front end.
 //!
 //! Tokens are parsed to a syntax tree (`ast`), which `check` turns into a typed `tree`; `lower` makes IR of the part
-//! that the entry points reach. The last two recurse, as deep as the limits allow: see [`STACK_BYTES`].
+//! that the entry points reach. The last two recurse, as deep as the limits allow: see [`lanec_source::limits::STACK_BYTES`].
 #![forbid(unsafe_code)]
 
 mod ast;
@@ -9,7 +9,6 @@ mod check;
 mod intrinsics;
 mod layout;
 mod lower;
-mod options;
 mod parse;
 mod predefined;
 mod select_entry;
@@ -20,12 +19,8 @@ mod types;
 use lanec_ir::Module;
 use lanec_source::{Cache, Checkpoints, Context, Preprocessed, Token, run_front_end};
 
-pub use self::ast::Version;
-pub use self::options::{Entry, Layout, Options};
 pub use self::predefined::{has_feature, predefined_macro};
-
-/// The stack that [`compile`] needs for the most deeply nested source that it accepts.
-pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 128 << 20 };
+pub use lanec_options::hlsl::{Entry, Layout, Options, Version};
 
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
 pub fn compile(

@@ -190,7 +190,7 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
     }
     modes.group_size = modes.group_size.filter(|_| has_groups);
     if let Some(complaint) =
-        misplaced_attribute(&modes, stage).filter(|_| !source.options.vulkan_extensions)
+        misplaced_attribute(&modes, stage).filter(|_| !source.options.target.follows_vulkan())
     {
         return Err(fail(complaint));
     }

@@ -27,6 +27,8 @@ mod reduction;
 mod scalar;
 mod sizes;
 mod structurize;
+#[cfg(feature = "spirv")]
+mod spirv_opcodes;
 mod target;
 mod text;
 mod types;
@@ -51,8 +53,10 @@ pub use op::{Immediate, OpInfo, Pattern, Traits};
 pub use op_table::{Category, Op};
 pub use scalar::Scalar;
 pub use sizes::PartPath;
+#[cfg(feature = "spirv")]
+pub use spirv_opcodes::atomic_opcode;
 pub use structurize::{Block, Branch, FlatBlock, FlatCode, FlatGraph, TooTangled, structurize};
-pub use target::{Action, MemoryModel, Operations, TargetDescription};
+pub use target::{Action, Conventions, MemoryModel, Operations, ShadingRules, TargetDescription};
 pub use text::{ParseError, parse, print};
 pub use types::{
     AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types,

@@ -24,8 +24,56 @@ impl MemoryModel {
     }
 }
 
+/// Whose conventions lay out buffers, bind resources and join stages. DXC has one set for each API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conventions {
+    Direct3D,
+    /// The `vk` namespace and its attributes come with these.
+    Vulkan,
+}
+
+/// What a front end for shaders must know of the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShadingRules {
+    pub conventions: Conventions,
+    /// Whether minimum precision is a hint on 32-bit arithmetic. If not, it is a 16-bit type in interfaces.
+    pub relaxes_precision: bool,
+    /// Whether the Shader Model limits the intrinsics. If not, the device's features do.
+    pub has_shader_models: bool,
+    /// Whether a shader can choose the size of its waves, and have helper lanes take part.
+    pub has_wave_attributes: bool,
+    /// Whether a load from a structured or byte-address buffer can tell if the memory is resident.
+    pub has_buffer_status: bool,
+    pub most_group_threads: u64,
+}
+
+impl ShadingRules {
+    pub const DIRECT3D: ShadingRules = ShadingRules {
+        conventions: Conventions::Direct3D,
+        relaxes_precision: false,
+        has_shader_models: true,
+        has_wave_attributes: true,
+        has_buffer_status: true,
+        most_group_threads: 1024,
+    };
+    pub const VULKAN: ShadingRules = ShadingRules {
+        conventions: Conventions::Vulkan,
+        relaxes_precision: true,
+        has_shader_models: false,
+        has_wave_attributes: false,
+        has_buffer_status: false,
+        // The device sets the limit.
+        most_group_threads: u32::MAX as u64,
+    };
+
+    pub fn follows_vulkan(&self) -> bool {
+        self.conventions == Conventions::Vulkan
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct TargetDescription {
+    pub shading: ShadingRules,
     /// Whether calls may stay. If not, all are inlined.
     pub has_calls: bool,
     /// Whether a request to unroll can be handed on to the driver, which knows better what partial
@@ -48,6 +96,7 @@ pub struct TargetDescription {
 impl TargetDescription {
     /// A target with no calls that has every operation. Others are described by how they differ.
     pub const BASIC: TargetDescription = TargetDescription {
+        shading: ShadingRules::DIRECT3D,
         has_calls: false,
         takes_unroll_hints: false,
         merges_handles: true,

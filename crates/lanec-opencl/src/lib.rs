@@ -6,15 +6,14 @@
 
 mod check;
 mod lower;
-mod options;
 mod parse;
 mod predefined;
 mod program;
 mod types;
 
 use lanec_ir::Module;
+pub use lanec_options::opencl::Options;
 use lanec_source::{Cache, Context, Preprocessed, run_front_end};
-pub use options::Options;
 pub use predefined::{has_feature, predefined_macro};
 
 /// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if `context` has errors.

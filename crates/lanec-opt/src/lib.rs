@@ -28,11 +28,12 @@ mod opt_parameters;
 mod opt_spaces;
 mod opt_unroll;
 mod opt_values;
+mod passes;
 mod pipeline;
 
 pub use analysis::divergence::Divergence;
 pub use analysis::used_components::UsedComponents;
 pub use legalize::{Lowering, emit_legal, expand, legalize, reinterpret};
-pub use lower_spins::keep_spins;
 pub use opt_dead_code::remove_dead_code;
-pub use pipeline::{Options, optimize, optimize_observed};
+pub use passes::{Options, Pass, run_alone};
+pub use pipeline::{optimize, optimize_observed};

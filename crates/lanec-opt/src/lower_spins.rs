@@ -5,8 +5,7 @@ use lanec_ir::{AddressSpace, Flags, Function, GlobalKind, Module, Op, Region, Tr
 
 use crate::analysis::memory::Sharing;
 
-/// Runs before the optimiser, which takes a loop without effects to end.
-pub fn keep_spins(module: &mut Module) {
+pub(crate) fn keep_spins(module: &mut Module) {
     let declares = (module.globals.values())
         .any(|global| matches!(&global.kind, GlobalKind::Resource(it) if it.is_coherent));
     for id in module.functions.keys() {

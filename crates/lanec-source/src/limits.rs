@@ -12,3 +12,5 @@ pub const MACRO_EXPANSION_TOKENS: usize = 1 << 23;
 pub const PREPROCESSOR_NESTING: usize = 1024;
 /// Errors that are kept, and apart from them, warnings.
 pub const DIAGNOSTICS: usize = 100;
+/// The stack that a compilation needs for the most deeply nested source that it accepts.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 128 << 20 };

@@ -5,10 +5,17 @@
 #![forbid(unsafe_code)]
 
 #[macro_use]
+#[cfg_attr(
+    not(all(feature = "kernels", feature = "vulkan")),
+    allow(unused, reason = "each flavour uses only a part")
+)]
 mod writer;
 
+#[cfg(feature = "kernels")]
 pub mod kernel;
+#[cfg(feature = "kernels")]
 pub mod read;
+#[cfg(feature = "vulkan")]
 pub mod vulkan;
 
 use rspirv::binary::Disassemble;

@@ -113,7 +113,8 @@ impl<'a> Compilation<'a> {
             let tokens = language::preprocess(self, &bytes)?.tokens;
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
-        if cfg!(feature = "dxil") && self.options.dxil.is_root_signature {
+        #[cfg(feature = "dxil")]
+        if self.options.is_root_signature {
             return target::dxil::write_root_signature(self, &bytes);
         }
         let language = language::choose(self);
@@ -130,9 +131,13 @@ impl<'a> Compilation<'a> {
                 }
                 language::llvm::translate(self, &tree)?
             }
-            Language::Hlsl if cfg!(feature = "hlsl") => language::hlsl::read(self, &bytes)?,
-            Language::OpenCl if cfg!(feature = "opencl") => language::opencl::read(self, &bytes)?,
-            Language::Spirv if cfg!(feature = "opencl") => language::spirv::read(self, &bytes)?,
+            #[cfg(feature = "hlsl")]
+            Language::Hlsl => language::hlsl::read(self, &bytes)?,
+            #[cfg(feature = "opencl")]
+            Language::OpenCl => language::opencl::read(self, &bytes)?,
+            #[cfg(feature = "opencl")]
+            Language::Spirv => language::spirv::read(self, &bytes)?,
+            #[cfg(not(all(feature = "hlsl", feature = "llvm", feature = "opencl")))]
             _ => return self.lack(language.feature()),
         };
         self.finish(module)
@@ -151,9 +156,9 @@ impl<'a> Compilation<'a> {
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
-        let target = target::description(self.options, module);
+        let target = target::description(self.options);
         let options = lanec_opt::Options { level, target: &target };
-        lanec_opt::keep_spins(module);
+        
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {
                 self.pass_times.add(pass, time)
@@ -180,8 +185,8 @@ impl<'a> Compilation<'a> {
             macros: &options.macros,
             include_folders: &options.include_folders,
             predefined: Some(&predefined),
-            epilogue: target::dxil::root_signature_macro(options),
-            cache: compiler.cache(),
+            epilogue: options.macro_of_root_signature(),
+cache: compiler.cache(),
             ..language
         };
         let mut preprocessed = self.timed("preprocess", |context| {
@@ -230,6 +235,7 @@ impl<'a> Compilation<'a> {
             .ok()
     }
 
+    #[cfg(not(feature = "all"))]
     pub(crate) fn lack<T>(&mut self, feature: &str) -> Option<T> {
         self.fail(format!("lanec was built without its feature `{feature}`"))
     }

@@ -95,7 +95,7 @@ impl Compiler {
     pub fn compile(&self, source: &Source, options: &Options) -> Result<Output, Error> {
         let idle = self.idle_stacks().pop();
         let mut stack = idle
-            .map_or_else(|| DefaultStack::new(lanec_hlsl::STACK_BYTES), Ok)
+            .map_or_else(|| DefaultStack::new(lanec_source::limits::STACK_BYTES), Ok)
             .map_err(|cause| Error::new(format!("cannot reserve a stack: {cause}")))?;
         let outcome = corosensei::on_stack(&mut stack, || {
             catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options).run()))

@@ -20,6 +20,10 @@
 //! serialised.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(feature = "all"),
+    allow(unused, reason = "each language and target uses only a part")
+)]
 
 pub mod build;
 #[cfg(feature = "cli")]
@@ -29,6 +33,7 @@ mod compiler;
 mod diagnostic;
 pub mod dxc;
 mod language;
+mod opencl_flags;
 mod options;
 mod output;
 pub mod reflection;

@@ -3,11 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use lanec_ir::Flags;
+use lanec_options::{FloatPolicy, dxil, hlsl, opencl, vulkan};
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
-use crate::language::{hlsl, opencl};
-use crate::target::vulkan;
 use crate::unused::Reach;
 use crate::{Error, Language, Part, Stage, Target, dxc};
 
@@ -41,16 +39,6 @@ pub enum FloatMode {
     FlushDenormals,
 }
 
-impl FloatMode {
-    pub(crate) fn freedoms(self) -> Flags {
-        if self == FloatMode::Relaxed {
-            Flags::NO_SIGNED_ZEROS | Flags::ALLOW_RECIPROCAL
-        } else {
-            Flags::empty()
-        }
-    }
-}
-
 /// How to compile. One value serves any number of compilations.
 ///
 /// ```
@@ -80,8 +68,7 @@ pub struct Options {
     pub(crate) debug_info: bool,
     pub(crate) reflect: bool,
     pub(crate) parts: Vec<Part>,
-    pub(crate) strict_floats: bool,
-    pub(crate) float_mode: FloatMode,
+    pub(crate) floats: FloatPolicy,
     pub(crate) warnings: WarningPolicy,
     pub(crate) style: Style,
     pub(crate) time_passes: bool,
@@ -89,8 +76,12 @@ pub struct Options {
     #[cfg(feature = "amdgpu")]
     pub(crate) amdgpu: crate::target::amdgpu::Options,
     pub(crate) vulkan: vulkan::Options,
-    pub(crate) dxil: crate::target::dxil::Options,
-    pub(crate) opencl: lanec_opencl::Options,
+    pub(crate) dxil: dxil::Options,
+    /// The macro that holds the root signature.
+    pub(crate) root_signature_macro: Option<String>,
+    /// The output is only the root signature in the macro that the entry point's name gives.
+    pub(crate) is_root_signature: bool,
+    pub(crate) opencl: opencl::Options,
     /// The minor version, for the OpenCL target.
     pub(crate) kernel_spirv_version: Option<u8>,
     /// IDs with the text of their values, for a source in SPIR-V.
@@ -115,8 +106,7 @@ impl Options {
             debug_info: false,
             reflect: false,
             parts: Vec::new(),
-            strict_floats: false,
-            float_mode: FloatMode::Default,
+            floats: FloatPolicy::default(),
             warnings: WarningPolicy::default(),
             style: Style::Rich { colour: false },
             time_passes: false,
@@ -124,8 +114,10 @@ impl Options {
             #[cfg(feature = "amdgpu")]
             amdgpu: Default::default(),
             vulkan: vulkan::Options::default(),
-            dxil: Default::default(),
-            opencl: lanec_opencl::Options::default(),
+            dxil: dxil::Options::default(),
+            root_signature_macro: None,
+            is_root_signature: false,
+            opencl: opencl::Options::default(),
             kernel_spirv_version: None,
             specializations: Vec::new(),
             narrow_flags: Vec::new(),
@@ -192,8 +184,10 @@ impl Options {
     }
 
     /// Sets the mode of a source's float arithmetic. A [built](crate::build) kernel relaxes its own.
-    pub fn float_mode(self, float_mode: FloatMode) -> Self {
-        Options { float_mode, ..self }
+    pub fn float_mode(mut self, float_mode: FloatMode) -> Self {
+        self.floats.is_relaxed = float_mode == FloatMode::Relaxed;
+        self.floats.flushes_denormals = float_mode == FloatMode::FlushDenormals;
+        self
     }
 
     /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the processor.
@@ -234,7 +228,8 @@ impl Options {
         flags: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Self, Error> {
         let flags: Vec<_> = flags.into_iter().collect();
-        opencl::apply_flags(&mut flags.iter().map(AsRef::as_ref), &mut self).map_err(Error::new)?;
+        crate::opencl_flags::apply(&mut flags.iter().map(AsRef::as_ref), &mut self)
+            .map_err(Error::new)?;
         Ok(self)
     }
 
@@ -251,6 +246,16 @@ impl Options {
                 Err(Error::new(format!("`{}` is taken only by `lanec dxc`", request.spelling)))
             }
             None => Ok(self),
+        }
+    }
+}
+
+impl Options {
+    /// The macro that is expanded at the end of the source, to give a root signature.
+    pub(crate) fn macro_of_root_signature(&self) -> Option<&str> {
+        match self.is_root_signature {
+            true => self.entry.as_deref().or(Some("main")),
+            false => self.root_signature_macro.as_deref(),
         }
     }
 }

@@ -4,7 +4,7 @@ use lanec_ir::Module;
 use lanec_source::{Diagnostic, WarningPolicy};
 
 use crate::compilation::Compilation;
-use crate::{Emit, FloatMode, Language, Options, Stage, Target};
+use crate::{Emit, Language, Options, Stage, Target};
 
 pub(crate) const UNUSED_OPTION: &str = "unused-option";
 
@@ -71,11 +71,8 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
 
 /// SPIR-V has no words for AMD's limits, and neither it nor LLVM IR for the mode of a library.
 pub(crate) fn warn_of_modes(compilation: &mut Compilation, module: &Module) {
-    let Options { target, float_mode, .. } = compilation.options;
-    if *float_mode == FloatMode::FlushDenormals
-        && module.entry_points.is_empty()
-        && !target.is_amdgpu()
-    {
+    let Options { target, floats, .. } = compilation.options;
+    if floats.flushes_denormals && module.entry_points.is_empty() && !target.is_amdgpu() {
         compilation.warn(UNUSED_OPTION, "denormals are not flushed: the module has no entry point");
     }
     for entry in module.entry_points.iter().filter(|_| *target == Target::OpenCl) {

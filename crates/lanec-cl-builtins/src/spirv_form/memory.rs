@@ -1,9 +1,9 @@
 //! SPIR-V's pointer conversions, atomics and barriers.
 
-use lanec_ir::{AtomicOp, Builder, Op as Ir, Operation, Type, Value};
+use lanec_ir::{atomic_opcode, AtomicOp, Builder, Op as Ir, Operation, Type, Value};
 use spirv::Op;
 
-use super::{SpirvInstruction, atomic_opcode};
+use super::SpirvInstruction;
 use crate::Encoding;
 use crate::plain::is_nonzero;
 

@@ -209,25 +209,6 @@ fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
     variables().find(|pair| pair.1 == variable).map(|pair| pair.0)
 }
 
-/// `None` for those that need [`crate::atomic_as_loop`].
-pub fn atomic_opcode(op: AtomicOp) -> Option<Op> {
-    Some(match op {
-        AtomicOp::Exchange => Op::AtomicExchange,
-        AtomicOp::Add => Op::AtomicIAdd,
-        AtomicOp::Subtract => Op::AtomicISub,
-        AtomicOp::And => Op::AtomicAnd,
-        AtomicOp::Or => Op::AtomicOr,
-        AtomicOp::Xor => Op::AtomicXor,
-        AtomicOp::SignedMin => Op::AtomicSMin,
-        AtomicOp::SignedMax => Op::AtomicSMax,
-        AtomicOp::UnsignedMin => Op::AtomicUMin,
-        AtomicOp::UnsignedMax => Op::AtomicUMax,
-        AtomicOp::FloatAdd => Op::AtomicFAddEXT,
-        AtomicOp::FloatMin => Op::AtomicFMinEXT,
-        AtomicOp::FloatMax => Op::AtomicFMaxEXT,
-        AtomicOp::Nand | AtomicOp::IncrementWrap | AtomicOp::DecrementWrap => return None,
-    })
-}
 
 /// Whether a function of the module names an entry point by its index.
 pub fn enqueues_blocks(module: &lanec_ir::Module) -> bool {

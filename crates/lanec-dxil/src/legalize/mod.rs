@@ -72,12 +72,10 @@ const DXIL: TargetDescription = {
     }
 };
 
-impl Options {
-    pub fn description(&self) -> TargetDescription {
-        TargetDescription {
-            needs_constant_offsets: self.model < 7 || self.takes_lowest_model,
-            ..DXIL
-        }
+pub fn description(options: &Options) -> TargetDescription {
+    TargetDescription {
+        needs_constant_offsets: options.model < 7 || options.takes_lowest_model,
+        ..DXIL
     }
 }
 

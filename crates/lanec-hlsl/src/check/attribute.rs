@@ -59,8 +59,6 @@ const KNOWN: [&str; 40] = [
     "nodeshareinputof", "nodetrackrwinputsharing",
 ];
 
-const MAX_GROUP_SIZE: u64 = 1024;
-
 impl Checker<'_> {
     /// Says whether the attribute is one of an entry point.
     #[inline(never)]
@@ -78,7 +76,9 @@ impl Checker<'_> {
             }
             "shader" => entry.stage = self.choice(attribute, &STAGES),
             "numthreads" => modes.group_size = self.group_size(attribute),
-            "wavesize" | "waveopsincludehelperlanes" if self.options.vulkan_extensions => {
+            "wavesize" | "waveopsincludehelperlanes"
+                if !self.options.target.has_wave_attributes =>
+            {
                 let message = "this attribute has no effect for Vulkan";
                 self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
             }
@@ -131,9 +131,9 @@ impl Checker<'_> {
         let size: [u32; 3] = self.numbers(attribute, 3..=3)?.try_into().ok()?;
         let threads =
             size.iter().fold(1u64, |threads, &extent| threads.saturating_mul(extent.into()));
-        // Vulkan leaves the limit to the device.
-        if threads == 0 || threads > MAX_GROUP_SIZE && !self.options.vulkan_extensions {
-            self.error(attribute.span, format!("a group has from 1 to {MAX_GROUP_SIZE} threads"));
+        let most = self.options.target.most_group_threads;
+        if threads == 0 || threads > most {
+            self.error(attribute.span, format!("a group has from 1 to {most} threads"));
         }
         Some(size)
     }
@@ -191,7 +191,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_vulkan_attribute(&self, attribute: &Attribute) -> bool {
-        self.options.vulkan_extensions && self.text(attribute.namespace) == "vk"
+        self.options.target.follows_vulkan() && self.text(attribute.namespace) == "vk"
     }
 
     /// An attribute that means nothing where it stands.
@@ -204,7 +204,7 @@ impl Checker<'_> {
                 .iter()
                 .any(|start| name.starts_with(start));
         self.report(match name {
-            _ if is_vulkan && changes_code && self.options.vulkan_extensions => {
+            _ if is_vulkan && changes_code && self.options.target.follows_vulkan() => {
                 Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
             }
             "clipplanes" => Diagnostic::unsupported(attribute.span, "the attribute `clipplanes`"),

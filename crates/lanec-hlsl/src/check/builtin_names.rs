@@ -62,13 +62,15 @@ impl Checker<'_> {
     pub(super) fn builtin(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity> {
         let name = match (scope, self.text(symbol)) {
             (ScopeId::VULKAN, text) => ["vk::", text].concat(),
-            (_, text) if text.starts_with("SubpassInput") && !self.options.vulkan_extensions => {
+            (_, text)
+                if text.starts_with("SubpassInput") && !self.options.target.follows_vulkan() =>
+            {
                 return None;
             }
             (_, text) => text.to_owned(),
         };
         let entity = match name.as_str() {
-            "vk" if self.options.vulkan_extensions => Entity::Namespace(ScopeId::VULKAN),
+            "vk" if self.options.target.follows_vulkan() => Entity::Namespace(ScopeId::VULKAN),
             "vector" => Entity::BuiltinTemplate(BuiltinTemplate::Vector),
             "matrix" => Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
             "string" => Entity::Type(Ty::String.into()),

@@ -78,7 +78,7 @@ impl Checker<'_> {
             let scope = self.scopes.create_namespace(self.scope);
             match self.text(name.symbol) {
                 "" => self.scopes.import(self.scope, scope),
-                "vk" if self.options.vulkan_extensions => {
+                "vk" if self.options.target.follows_vulkan() => {
                     self.scopes.import(scope, ScopeId::VULKAN)
                 }
                 _ => {}

@@ -254,7 +254,8 @@ impl Checker<'_> {
                     taken.filter(|&taken| u32::from(taken + width) <= size).unwrap_or(0)
                 };
                 let offset_in_c = start(word.map(|word| word.taken_in_c));
-                let word = word.filter(|word| word.kind == kind || !self.options.vulkan_extensions);
+                let word =
+                    word.filter(|word| word.kind == kind || !self.options.target.follows_vulkan());
                 let offset = start(word.map(|word| word.taken));
                 let offset_in_stride =
                     start(word.filter(|word| word.ty == ty).map(|word| word.taken_in_stride));

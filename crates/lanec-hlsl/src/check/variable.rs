@@ -275,7 +275,7 @@ impl Checker<'_> {
         // A texture may still name the register of its sampler, as in Direct3D 9.
         let is_sampled = matches!(kind, ObjectKind::Texture(_))
             && !kind.is_writable()
-            && self.options.vulkan_extensions;
+            && self.options.target.follows_vulkan();
         let fits = |given| given == class || is_sampled && given == RegisterClass::Sampler;
         if !registers.is_empty() && !registers.iter().any(|register| fits(register.class)) {
             self.error(span, format!("this resource takes a `{}` register", class.letter()));

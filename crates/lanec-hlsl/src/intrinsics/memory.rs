@@ -127,7 +127,7 @@ fn element_at(lowerer: &mut Lowerer, buffer: Value, index: Value) -> Place {
 
 fn write_status(lowerer: &mut Lowerer, call: &Call) {
     let Some(position) = call.with_role(Role::Status).next() else { return };
-    if lowerer.options.vulkan_extensions {
+    if !lowerer.options.target.has_buffer_status {
         return lowerer.error(
             lowerer.ir.span,
             "Vulkan gives no status for a structured or byte-address load",

@@ -66,7 +66,7 @@ impl TypeMaker<'_> {
 
     /// The 16-bit scalar by which DXIL says that a number has minimum precision.
     pub(crate) fn narrow(&self, kind: Kind) -> Option<Type> {
-        let is_narrow = kind.is_minimum_precision() && !self.options.vulkan_extensions;
+        let is_narrow = kind.is_minimum_precision() && !self.options.target.relaxes_precision;
         is_narrow.then_some(if kind.is_float() { Type::F16 } else { Type::I16 })
     }
 
@@ -84,7 +84,7 @@ impl TypeMaker<'_> {
     /// matters.
     pub(crate) fn exchanged(&mut self, ty: Ty, order: Major) -> Type {
         match (ty, self.source.arithmetic(ty)) {
-            _ if self.options.vulkan_extensions => self.plain(ty),
+            _ if self.options.target.follows_vulkan() => self.plain(ty),
             (_, Some(Numeric { kind, shape })) => {
                 let is_by_column = shape.is_matrix() && order == Major::Column;
                 let (count, components) = if is_by_column {

@@ -167,7 +167,7 @@ impl Lowerer<'_, '_> {
     ) -> Place {
         // Only here, since a shared header may hold functions for newer models.
         if self.options.shader_model < (6, intrinsic.model.into())
-            && !self.options.vulkan_extensions
+            && self.options.target.has_shader_models
         {
             self.error(
                 self.ir.span,

@@ -271,7 +271,7 @@ impl Lowerer<'_, '_> {
         let is_read_only = parameter.storage == Storage::Parameter(Direction::In);
         match space {
             // DXC takes any direction for Vulkan.
-            _ if self.options.vulkan_extensions => {}
+            _ if self.options.target.follows_vulkan() => {}
             AddressSpace::HitAttribute if is_read_only => {}
             AddressSpace::HitAttribute => {
                 self.error(parameter.span, "the attributes must be an `in` parameter")

@@ -247,7 +247,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Runs `emit` with the precision that a kind asks for.
     pub(crate) fn with_precision<T>(&mut self, kind: Kind, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let is_relaxed = kind.is_minimum_precision() && self.options.vulkan_extensions;
+        let is_relaxed = kind.is_minimum_precision() && self.options.target.relaxes_precision;
         self.ir.float_freedoms.set(Flags::RELAXED_PRECISION, is_relaxed);
         let result = emit(self);
         self.ir.float_freedoms.remove(Flags::RELAXED_PRECISION);

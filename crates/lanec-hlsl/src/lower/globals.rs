@@ -115,7 +115,7 @@ impl Lowerer<'_, '_> {
                 self.declare_resources(
                     name(),
                     variable.ty,
-                    &mut Binder { ignores_class: self.options.vulkan_extensions, ..binder() },
+                    &mut Binder { ignores_class: self.options.target.follows_vulkan(), ..binder() },
                 );
             }
             Storage::Block(kind) => {

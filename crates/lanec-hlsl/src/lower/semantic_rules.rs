@@ -33,7 +33,7 @@ impl Lowerer<'_, '_> {
         let is_float4 = ty.numeric().is_some()
             && number.shape == Shape::Vector(4)
             && number.kind.is_float()
-            && (number.kind.stored().bits() == 32 || !self.options.vulkan_extensions);
+            && (number.kind.stored().bits() == 32 || !self.options.target.follows_vulkan());
         match system_value {
             _ if !signature.is_output && !takes_plain_inputs && !is_everywhere => {
                 Some("is not an input of this stage")
@@ -42,7 +42,9 @@ impl Lowerer<'_, '_> {
                 Some("is not an output of a pixel shader; colours go to `SV_Target`")
             }
             // DXIL has its own rules, which also take a matrix of one row.
-            Some(Position) if self.options.vulkan_extensions && is_rasterised && !is_float4 => {
+            Some(Position)
+                if self.options.target.follows_vulkan() && is_rasterised && !is_float4 =>
+            {
                 Some("must be a `float4`")
             }
             Some(value) if self.has_rival(value, DEPTHS, signature) => {
@@ -76,7 +78,7 @@ impl Lowerer<'_, '_> {
         let has_interpolation = match (self.stage, signature.is_output) {
             (Stage::Vertex, false) | (Stage::Pixel, true) => false,
             (Stage::Vertex | Stage::Pixel, _) => true,
-            _ => signature.rate != Rate::PerPatch && !self.options.vulkan_extensions,
+            _ => signature.rate != Rate::PerPatch && !self.options.target.follows_vulkan(),
         };
         match system_value {
             _ if !has_interpolation => None,
@@ -90,7 +92,9 @@ impl Lowerer<'_, '_> {
                 Some("belongs to a primitive, so it is not interpolated; make it `nointerpolation`")
             }
             Some(SystemValue::Position)
-                if is_flat && self.stage == Stage::Pixel && !self.options.vulkan_extensions =>
+                if is_flat
+                    && self.stage == Stage::Pixel
+                    && !self.options.target.follows_vulkan() =>
             {
                 Some("is always interpolated; remove `nointerpolation`")
             }

@@ -241,7 +241,7 @@ impl<'a> Lowerer<'a, '_> {
         let key =
             |of: &Varying| (of.is_output, of.rate, of.stream, of.semantic_index, of.system_value);
         // For Vulkan, DXC gives a location to each spelling.
-        let heeds_case = self.options.vulkan_extensions && varying.system_value.is_none();
+        let heeds_case = self.options.target.follows_vulkan() && varying.system_value.is_none();
         let globals = &self.ir.module.globals;
         let position =
             self.interface.globals.iter().position(|&known| match &globals[known].kind {

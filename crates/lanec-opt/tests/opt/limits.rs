@@ -36,8 +36,12 @@ fn calls_may_nest_up_to_the_limit() {
         assert!(!optimized(&chain(deepest, 1), 1).contains("call"));
         assert_eq!(refusal(&chain(deepest + 1, 1)).kind, DiagnosticKind::Limit);
     };
-    // The compiler runs on a stack of its own, of this size.
-    std::thread::Builder::new().stack_size(512 << 20).spawn(check).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(lanec_source::limits::STACK_BYTES)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the passes, through the text form.
 
+mod divergence;
 mod files;
 mod generated;
 mod generator;
@@ -19,16 +20,16 @@ fn module(text: &str) -> Module {
     module
 }
 
-/// The text of the functions after optimising.
-fn optimized_with(text: &str, options: Options) -> String {
-    let mut module = module(text);
-    optimize(&mut module, &options).unwrap();
-    let text = print(&module);
+fn functions_of(module: &Module) -> String {
+let text = print(module);
     text[text.find("function ").unwrap()..].to_owned()
 }
 
+/// The text of the functions after optimising.
 fn optimized(text: &str, level: u8) -> String {
-    optimized_with(text, Options { level, target: &TargetDescription::BASIC })
+    let mut module = module(text);
+optimize(&mut module, &Options { level, ..FULLY }).unwrap();
+functions_of(&module)
 }
 
 fn refusal(text: &str) -> lanec_source::Diagnostic {

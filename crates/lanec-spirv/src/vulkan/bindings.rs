@@ -11,24 +11,9 @@ use lanec_ir::{
 use lanec_source::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Binding;
 use super::Options;
 use super::usage::Usage;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Binding {
-    pub set: u32,
-    pub binding: u32,
-}
-
-impl Binding {
-    pub(super) fn plus(self, steps: u32) -> Binding {
-        Binding { binding: self.binding.wrapping_add(steps), ..self }
-    }
-
-    fn run(self, count: u32) -> impl Iterator<Item = Binding> {
-        (0..count).map(move |step| self.plus(step))
-    }
-}
 
 /// How many variables and bindings an array of resources becomes, if it is flattened. Longer ones
 /// than any device could bind so are left whole.

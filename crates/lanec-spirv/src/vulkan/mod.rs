@@ -8,21 +8,25 @@ mod bindings;
 mod emit;
 mod locations;
 mod lower;
-mod options;
 mod products;
 mod usage;
 
 use lanec_ir::Module;
 use lanec_source::Diagnostic;
 
-pub use self::bindings::{Binding, Bindings};
+pub use self::bindings::Bindings;
 pub use self::locations::{Slot, assign_slots};
-pub use self::options::{Environment, Options, RegisterBinding, Shift};
+pub use self::lower::description;
+pub use lanec_options::vulkan::{Binding, Environment, Options, RegisterBinding, Shift};
 
 /// Gives the words of a module, or why Vulkan cannot run it. The IR is left as it was lowered.
-pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Diagnostic>> {
+pub fn write(
+    module: &mut Module,
+    options: &Options,
+    locate: Option<crate::Locate>,
+) -> Result<Vec<u32>, Vec<Diagnostic>> {
     let usage = usage::Usage::of(module);
     let bindings = Bindings::with_usage(module, &usage, options)?;
     lower::lower(module, options);
-    emit::emit(module, options, &usage, &bindings)
+    emit::emit(module, options, locate, &usage, &bindings)
 }

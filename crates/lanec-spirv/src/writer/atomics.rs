@@ -67,7 +67,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             }
             _ => {}
         }
-        lanec_cl_builtins::atomic_opcode(op).unwrap_or_else(|| {
+        lanec_ir::atomic_opcode(op).unwrap_or_else(|| {
             self.unsupported(format_args!("the atomic operation {} in SPIR-V", op.name()));
             Op::Nop
         })

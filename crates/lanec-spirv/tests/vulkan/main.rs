@@ -26,11 +26,11 @@ fn module(text: &str) -> Module {
     module
 }
 
-fn on(environment: Environment) -> Options<'static> {
+fn on(environment: Environment) -> Options {
     Options { environment, ..Options::default() }
 }
 
-fn current() -> Options<'static> {
+fn current() -> Options {
     on(Environment::Vulkan1_3)
 }
 
@@ -58,8 +58,16 @@ impl Compiled {
 }
 
 fn compile(text: &str, options: &Options) -> Compiled {
+    compile_with_lines(text, options, None)
+}
+
+fn compile_with_lines(
+    text: &str,
+    options: &Options,
+    locate: Option<lanec_spirv::Locate>,
+) -> Compiled {
     let mut module = module(text);
-    let words = vulkan::write(&mut module, options).unwrap();
+    let words = vulkan::write(&mut module, options, locate).unwrap();
     lanec_ir::verify(&module).unwrap();
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let (file, assembly) =
@@ -76,7 +84,7 @@ fn compile(text: &str, options: &Options) -> Compiled {
 
 /// The messages of the errors, a line each.
 fn refusal(text: &str, options: &Options) -> String {
-    let errors = vulkan::write(&mut module(text), options).unwrap_err();
+    let errors = vulkan::write(&mut module(text), options, None).unwrap_err();
     errors.into_iter().map(|error| error.message).collect::<Vec<_>>().join("\n")
 }
 

@@ -311,7 +311,10 @@ fn a_stage_is_told_what_it_cannot_do() {
 #[test]
 fn the_entry_point_can_be_renamed_and_have_lines() {
     let locate = |_| Some(SourcePosition { file: "a.hlsl".into(), line: 7, column: 3 });
-    let options =
-        Options { entry_point_name: Some("start".into()), locate: Some(&locate), ..current() };
-    compile(&vertex("", "", ""), &options).has(&["\"start\"", "OpString \"a.hlsl\"", " 7 3\n"]);
+    let options = Options { entry_point_name: Some("start".into()), ..current() };
+    crate::compile_with_lines(&vertex("", "", ""), &options, Some(&locate)).has(&[
+        "\"start\"",
+        "OpString \"a.hlsl\"",
+        " 7 3\n",
+    ]);
 }

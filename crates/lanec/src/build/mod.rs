@@ -31,6 +31,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use lanec_ir::{self as ir, Builder, Builtin, EntryPoint, Function, Hint, Modes};
+use lanec_options::FloatPolicy;
 use lanec_source::Span;
 
 pub use self::arithmetic::{Binary, Unary};
@@ -154,7 +155,9 @@ impl<'k> Kernel<'k> {
             mode != FloatMode::FlushDenormals,
             "denormals are flushed for a whole module, by `Options::float_mode`",
         )?;
-        self.builder.float_freedoms = mode.freedoms();
+        let policy =
+            FloatPolicy { is_relaxed: mode == FloatMode::Relaxed, ..FloatPolicy::default() };
+        self.builder.float_freedoms = policy.freedoms(ir::Flags::empty());
         Ok(())
     }
 

@@ -134,7 +134,7 @@ impl Invocation {
     ) -> Result<Output, Error> {
         let options = &self.options;
         let has_profile =
-            options.stage.is_some() || options.is_library || options.dxil.is_root_signature;
+            options.stage.is_some() || options.is_library || options.is_root_signature;
         if emit != Emit::Preprocessed && !has_profile {
             return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
         }

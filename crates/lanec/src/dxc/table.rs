@@ -1,7 +1,7 @@
 //! Every flag of DXC, and what lanec does with it.
 
-use lanec_hlsl::Layout;
-use lanec_ir::{Flags, Major, RegisterClass};
+use lanec_ir::{Major, RegisterClass};
+use lanec_options::{FloatPolicy, hlsl::Layout};
 use lanec_source::MacroOption;
 
 use super::Action::{Harmless, Refuse, Request, Set};
@@ -9,7 +9,7 @@ use super::Shape::{Alone, Joined, Separate, Value};
 use super::values::{self, binding, choice, number, register_binding, shift};
 use super::{Flag, Role};
 use crate::unused::Reach;
-use crate::{FloatMode, Part, Target};
+use crate::{Part, Target};
 
 /// An action of one statement, in which `?` gives up on a value.
 macro_rules! set {
@@ -22,21 +22,13 @@ macro_rules! set {
     };
 }
 
-const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFINITIES);
-
 /// Where a flag is obeyed, if ignoring it elsewhere could change what the code does or how it is
 /// bound. The flags about a DXIL container cannot matter to another target.
 pub(super) fn reach(name: &str) -> Option<Reach> {
     match name {
-        "T"
-        | "HV"
-        | "enable-16bit-types"
-        | "flegacy-macro-expansion"
-        | "Zpr"
-        | "Zpc"
-        | "Gis"
-        | "ffinite-math-only"
-        | "fno-finite-math-only" => Some(Reach::Hlsl),
+        "T" | "HV" | "enable-16bit-types" | "flegacy-macro-expansion" | "Zpr" | "Zpc" | "Gis" => {
+            Some(Reach::Hlsl)
+        }
         "fspv-use-legacy-buffer-matrix-order" => Some(Reach::Hlsl),
         "fspv-debug=" => None,
         "fdiagnostics-format=" | "Zss" => Some(Reach::Nothing),
@@ -55,11 +47,11 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("D", Value, set!(|o, v| o.macros.push(MacroOption::Define(v[0].into())))),
     Flag("U", Value, set!(|o, v| o.macros.push(MacroOption::Undefine(v[0].into())))),
     Flag("I", Value, set!(|o, v| o.include_folders.push(v[0].into()))),
-    Flag("HV", Value, set!(|o, v| o.hlsl.front_end.version = values::language_version(v[0])?)),
-    Flag("enable-16bit-types", Alone, set!(|o| o.hlsl.front_end.native_16_bit_types = true)),
+    Flag("HV", Value, set!(|o, v| o.hlsl.version = values::language_version(v[0])?)),
+    Flag("enable-16bit-types", Alone, set!(|o| o.hlsl.native_16_bit_types = true)),
     Flag("flegacy-macro-expansion", Alone, set!(|o| o.hlsl.legacy_macro_expansion = true)),
-    Flag("Zpr", Alone, set!(|o| o.hlsl.front_end.matrix_order = Major::Row)),
-    Flag("Zpc", Alone, set!(|o| o.hlsl.front_end.matrix_order = Major::Column)),
+    Flag("Zpr", Alone, set!(|o| o.hlsl.matrix_order = Major::Row)),
+    Flag("Zpc", Alone, set!(|o| o.hlsl.matrix_order = Major::Column)),
 
     // How well.
     Flag("Od", Alone, set!(|o| o.optimization = Some(0))),
@@ -67,10 +59,10 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("O1", Alone, set!(|o| o.optimization = Some(1))),
     Flag("O2", Alone, set!(|o| o.optimization = Some(2))),
     Flag("O3", Alone, set!(|o| o.optimization = Some(3))),
-    Flag("Gis", Alone, set!(|o| o.strict_floats = true)),
-    Flag("denorm", Value, set!(|o, v| o.float_mode = choice(v[0], &[("ftz", FloatMode::FlushDenormals), ("any", o.float_mode)], "`ftz` or `any`")?)),
-    Flag("ffinite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms |= FINITE)),
-    Flag("fno-finite-math-only", Alone, set!(|o| o.hlsl.front_end.float_freedoms -= FINITE)),
+    Flag("Gis", Alone, set!(|o| o.floats.is_strict = true)),
+    Flag("denorm", Value, set!(|o, v| o.floats.flushes_denormals |= choice(v[0], &[("ftz", true), ("any", false)], "`ftz` or `any`")?)),
+    Flag("ffinite-math-only", Alone, set!(|o| o.floats.granted |= FloatPolicy::FINITE)),
+    Flag("fno-finite-math-only", Alone, set!(|o| o.floats.granted -= FloatPolicy::FINITE)),
     Flag("Zi", Alone, set!(|o| o.debug_info = true)),
     Flag("ftime-report", Alone, set!(|o| o.time_passes = true)),
 
@@ -112,11 +104,11 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fspv-preserve-bindings", Alone, set!(|o| o.vulkan.preserve_bindings = true)),
     Flag("fspv-preserve-interface", Alone, set!(|o| o.vulkan.preserve_interface = true)),
     Flag("fspv-reflect", Alone, set!(|o| o.vulkan.reflect = true)),
-    Flag("fspv-use-legacy-buffer-matrix-order", Alone, set!(|o| o.hlsl.front_end.raw_matrix_order = Major::Row)),
+    Flag("fspv-use-legacy-buffer-matrix-order", Alone, set!(|o| o.hlsl.raw_matrix_order = Major::Row)),
     Flag("fspv-use-unknown-image-format", Alone, set!(|o| o.vulkan.unknown_image_format = true)),
-    Flag("fvk-use-dx-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Direct3D)),
-    Flag("fvk-use-gl-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Standard)),
-    Flag("fvk-use-scalar-layout", Alone, set!(|o| o.hlsl.front_end.layout = Layout::Scalar)),
+    Flag("fvk-use-dx-layout", Alone, set!(|o| o.hlsl.layout = Layout::Direct3D)),
+    Flag("fvk-use-gl-layout", Alone, set!(|o| o.hlsl.layout = Layout::Standard)),
+    Flag("fvk-use-scalar-layout", Alone, set!(|o| o.hlsl.layout = Layout::Scalar)),
     Flag("fvk-b-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::ConstantBuffer, v)?))),
     Flag("fvk-s-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::Sampler, v)?))),
     Flag("fvk-t-shift", Separate(2), set!(|o, v| o.vulkan.shifts.push(shift(RegisterClass::ShaderResource, v)?))),
@@ -128,7 +120,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fvk-bind-resource-heap", Separate(2), set!(|o, v| o.vulkan.resource_heap = Some(binding(v)?))),
     Flag("fvk-bind-sampler-heap", Separate(2), set!(|o, v| o.vulkan.sampler_heap = Some(binding(v)?))),
     Flag("fvk-bind-counter-heap", Separate(2), set!(|o, v| o.vulkan.counter_heap = Some(binding(v)?))),
-    Flag("auto-binding-space", Separate(1), set!(|o, v| (o.vulkan.default_set, o.dxil.writer.automatic_space) = (number(v[0])?, number(v[0]).ok()))),
+    Flag("auto-binding-space", Separate(1), set!(|o, v| (o.vulkan.default_set, o.dxil.automatic_space) = (number(v[0])?, number(v[0]).ok()))),
     Flag("fvk-stage-io-order=", Joined, set!(|o, v| o.vulkan.alphabetical_locations = choice(v[0], &[("alpha", true), ("decl", false)], "`alpha` or `decl`")?)),
     Flag("fvk-invert-y", Alone, set!(|o| o.vulkan.invert_y = true)),
     Flag("fvk-use-dx-position-w", Alone, set!(|o| o.vulkan.direct3d_position_w = true)),
@@ -164,25 +156,25 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Qsource_in_debug_module", Alone, Harmless),
     Flag("Qstrip_debug", Alone, Harmless),
     Flag("Qstrip_priv", Alone, Harmless),
-    Flag("Qstrip_reflect", Alone, set!(|o| o.dxil.writer.strip_reflection = true)),
-    Flag("Qstrip_rootsignature", Alone, set!(|o| o.dxil.writer.strip_root_signature = true)),
+    Flag("Qstrip_reflect", Alone, set!(|o| o.dxil.strip_reflection = true)),
+    Flag("Qstrip_rootsignature", Alone, set!(|o| o.dxil.strip_root_signature = true)),
     Flag("Zsb", Alone, Harmless),
     Flag("Zss", Alone, Harmless),
-    Flag("enable-payload-qualifiers", Alone, set!(|o| o.dxil.writer.payload_qualifiers = Some(true))),
-    Flag("disable-payload-qualifiers", Alone, set!(|o| o.dxil.writer.payload_qualifiers = Some(false))),
-    Flag("flegacy-resource-reservation", Alone, set!(|o| o.dxil.writer.reserve_unused_registers = true)),
-    Flag("all-resources-bound", Alone, set!(|o| o.dxil.writer.all_resources_bound = true)),
-    Flag("all_resources_bound", Alone, set!(|o| o.dxil.writer.all_resources_bound = true)),
+    Flag("enable-payload-qualifiers", Alone, set!(|o| o.dxil.payload_qualifiers = Some(true))),
+    Flag("disable-payload-qualifiers", Alone, set!(|o| o.dxil.payload_qualifiers = Some(false))),
+    Flag("flegacy-resource-reservation", Alone, set!(|o| o.dxil.reserve_unused_registers = true)),
+    Flag("all-resources-bound", Alone, set!(|o| o.dxil.all_resources_bound = true)),
+    Flag("all_resources_bound", Alone, set!(|o| o.dxil.all_resources_bound = true)),
     Flag("force-rootsig-ver", Value, Set(values::root_signature_version)),
     Flag("force_rootsig_ver", Value, Set(values::root_signature_version)),
-    Flag("pack-optimized", Alone, set!(|o| o.dxil.writer.pack_tightly = true)),
-    Flag("pack_optimized", Alone, set!(|o| o.dxil.writer.pack_tightly = true)),
-    Flag("pack-prefix-stable", Alone, set!(|o| o.dxil.writer.pack_tightly = false)),
-    Flag("pack_prefix_stable", Alone, set!(|o| o.dxil.writer.pack_tightly = false)),
-    Flag("res-may-alias", Alone, set!(|o| o.dxil.writer.resources_may_alias = true)),
-    Flag("res_may_alias", Alone, set!(|o| o.dxil.writer.resources_may_alias = true)),
-    Flag("rootsig-define", Separate(1), set!(|o, v| o.dxil.root_signature_macro = Some(v[0].into()))),
-    Flag("validator-version", Separate(1), set!(|o, v| o.dxil.writer.validator = values::validator_version(v[0])?)),
+    Flag("pack-optimized", Alone, set!(|o| o.dxil.pack_tightly = true)),
+    Flag("pack_optimized", Alone, set!(|o| o.dxil.pack_tightly = true)),
+    Flag("pack-prefix-stable", Alone, set!(|o| o.dxil.pack_tightly = false)),
+    Flag("pack_prefix_stable", Alone, set!(|o| o.dxil.pack_tightly = false)),
+    Flag("res-may-alias", Alone, set!(|o| o.dxil.resources_may_alias = true)),
+    Flag("res_may_alias", Alone, set!(|o| o.dxil.resources_may_alias = true)),
+    Flag("rootsig-define", Separate(1), set!(|o, v| o.root_signature_macro = Some(v[0].into()))),
+    Flag("validator-version", Separate(1), set!(|o, v| o.dxil.validator = values::validator_version(v[0])?)),
 
     // These would change the result, or ask for an output that lanec does not make.
     Flag("Fd", Joined, Refuse),

@@ -1,8 +1,8 @@
 //! Reads the values of DXC's flags. Each failure says what was expected.
 
-use lanec_hlsl::Version;
 use lanec_ir::{Register, RegisterClass};
-use lanec_spirv::vulkan::{Binding, RegisterBinding, Shift};
+use lanec_options::hlsl::Version;
+use lanec_options::vulkan::{Binding, RegisterBinding, Shift};
 
 use crate::{Options, Stage, Target, VulkanVersion};
 
@@ -24,8 +24,8 @@ pub(super) fn choice<T: Copy>(
 pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     use Stage::*;
     const EXPECTED: &str = "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
-    options.dxil.is_root_signature = values[0].starts_with("rootsig_");
-    if options.dxil.is_root_signature {
+    options.is_root_signature = values[0].starts_with("rootsig_");
+    if options.is_root_signature {
         return root_signature_version(options, values);
     }
     let (stage, model) = values[0].split_once('_').ok_or(EXPECTED)?;
@@ -40,9 +40,9 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
         ("ms", Mesh),
     ];
     options.is_library = stage == "lib";
-    options.dxil.writer.takes_lowest_model = false;
+    options.dxil.takes_lowest_model = false;
     options.stage = if options.is_library { None } else { Some(choice(stage, &stages, EXPECTED)?) };
-    options.hlsl.front_end.shader_model = match model.as_bytes() {
+    options.hlsl.shader_model = match model.as_bytes() {
         // DXC promotes these too.
         b"4_0" | b"4_1" | b"5_0" | b"5_1" => (6, 0),
         b"6_x" if options.is_library => (6, 9),
@@ -53,9 +53,9 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
 }
 
 pub(super) fn root_signature_version(options: &mut Options, values: &[&str]) -> Result {
-    use lanec_dxil::RootSignatureVersion::{V1_0, V1_1};
+    use lanec_options::dxil::RootSignatureVersion::{V1_0, V1_1};
     let versions = [("rootsig_1_0", V1_0), ("rootsig_1_1", V1_1)];
-    options.dxil.writer.root_signature_version =
+    options.dxil.root_signature_version =
         choice(values[0], &versions, "`rootsig_1_0` or `rootsig_1_1`")?;
     Ok(())
 }
@@ -63,7 +63,7 @@ pub(super) fn root_signature_version(options: &mut Options, values: &[&str]) -> 
 /// `0.0` asks for no validator at all, and gets the newest layout.
 pub(super) fn validator_version(text: &str) -> Result<u32> {
     match text.split_once('.') {
-        Some(("0", "0")) => Ok(lanec_dxil::Options::default().validator),
+        Some(("0", "0")) => Ok(lanec_options::dxil::Options::default().validator),
         Some(("1", minor)) => number(minor),
         _ => Err("a version such as `1.8`"),
     }

@@ -1,19 +1,11 @@
 //! HLSL to the IR.
 
 use lanec_hlsl::{Entry, Layout};
-use lanec_ir::{Flags, Module};
+use lanec_ir::Module;
 use lanec_source::{PreprocessOptions, Preprocessed};
 
 use crate::compilation::Compilation;
 use crate::{Stage, Target};
-
-/// What only DXC's flags decide.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    /// The entry point, and what the target dictates, are filled in later.
-    pub(crate) front_end: lanec_hlsl::Options,
-    pub(crate) legacy_macro_expansion: bool,
-}
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     let options = front_end_options(compilation.options);
@@ -35,24 +27,21 @@ pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module
 }
 
 fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
-    let mut front_end = options.hlsl.front_end.clone();
+    let mut front_end = options.hlsl.clone();
     front_end.entry = match options.is_library {
         true => Entry::Library,
         false => {
             Entry::Shader { name: options.entry.clone(), stage: options.stage.map(Stage::to_ir) }
         }
     };
-    if options.strict_floats {
-        front_end.float_freedoms = Flags::empty();
-    }
-    front_end.float_freedoms |= options.float_mode.freedoms();
+    front_end.float_freedoms = options.floats.freedoms(lanec_options::hlsl::FLOAT_FREEDOMS);
+    front_end.target = crate::target::description(options).shading;
     front_end.payload_qualifiers = options.is_library
         && matches!(options.target, Target::Dxil)
-        && options.dxil.writer.payload_qualifiers.unwrap_or(front_end.shader_model >= (6, 7));
-    if !matches!(options.target, Target::Vulkan(_)) {
+        && options.dxil.payload_qualifiers.unwrap_or(front_end.shader_model >= (6, 7));
+    if !front_end.target.follows_vulkan() {
         front_end.layout = Layout::Direct3D;
         front_end.varying_matrices_by_row = false;
-        front_end.vulkan_extensions = false;
     }
     front_end
 }

@@ -3,8 +3,8 @@
 use lanec_llvm::tree::Module;
 use lanec_source::{Diagnostic, SourceText};
 
+use crate::Target;
 use crate::compilation::Compilation;
-use crate::{FloatMode, Target};
 
 /// Bare bitcode, and bitcode in its wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
@@ -50,7 +50,7 @@ pub(crate) fn translate(compilation: &mut Compilation, tree: &Module) -> Option<
     warnings.into_iter().for_each(|warning| compilation.context.diagnostics.push(warning));
     // The execution mode needs an extension that few drivers have, so only the caller can ask for it.
     let options = compilation.options;
-    if options.target == Target::OpenCl && options.float_mode != FloatMode::FlushDenormals {
+    if options.target == Target::OpenCl && !options.floats.flushes_denormals {
         for entry in &mut module.entry_points {
             if std::mem::take(&mut entry.modes.flushes_denormals) {
                 let message =

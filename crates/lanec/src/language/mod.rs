@@ -1,15 +1,17 @@
 //! The source languages. Each has one file here, which takes a source to the IR.
 
+#[cfg(feature = "hlsl")]
 pub(crate) mod hlsl;
 #[cfg(feature = "llvm")]
 pub(crate) mod llvm;
+#[cfg(feature = "opencl")]
 pub(crate) mod opencl;
+#[cfg(feature = "opencl")]
 pub(crate) mod spirv;
 
 use lanec_ir::Module;
 use lanec_source::Preprocessed;
 
-use crate::FloatMode;
 use crate::compilation::Compilation;
 
 /// The language of a source.
@@ -27,6 +29,7 @@ pub enum Language {
 }
 
 impl Language {
+    #[cfg(not(feature = "all"))]
     pub(crate) fn feature(self) -> &'static str {
         match self {
             Language::Hlsl => "hlsl",
@@ -38,10 +41,14 @@ impl Language {
 
 pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     match choose(compilation) {
+        #[cfg(feature = "hlsl")]
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
+        #[cfg(feature = "opencl")]
         Language::OpenCl => opencl::preprocess(compilation, bytes),
         Language::Llvm => compilation.fail("LLVM IR has no preprocessor"),
         Language::Spirv => compilation.fail("SPIR-V has no preprocessor"),
+        #[cfg(not(all(feature = "hlsl", feature = "opencl")))]
+        language => compilation.lack(language.feature()),
     }
 }
 
@@ -57,8 +64,9 @@ pub(crate) fn choose(compilation: &Compilation) -> Language {
 }
 
 /// Keeps only the kernel that was asked for, if one was, of a module that another compiler made.
+#[cfg(any(feature = "llvm", feature = "opencl"))]
 fn accept_translated(compilation: &mut Compilation, mut module: Module) -> Option<Module> {
-    if compilation.options.float_mode == FloatMode::Relaxed {
+    if compilation.options.floats.is_relaxed {
         return compilation.fail("LLVM IR and SPIR-V set their own float freedoms");
     }
     let Some(name) = &compilation.options.entry else { return Some(module) };

@@ -1,14 +1,14 @@
-//! OpenCL C to the IR, and the build options of OpenCL's specification.
+//! OpenCL C to the IR.
 
 use lanec_ir::Module;
-use lanec_source::{MacroOption, PreprocessOptions, Preprocessed};
+use lanec_source::{PreprocessOptions, Preprocessed};
 
 use crate::Options;
 use crate::compilation::Compilation;
-use crate::unused::Reach;
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
-    let Options { opencl: options, target, .. } = compilation.options;
+    let target = &compilation.options.target;
+    let options = &front_end_options(compilation.options);
     let language = PreprocessOptions {
         predefined: Some(&|name| {
             lanec_opencl::predefined_macro(options, name).filter(|_| target.has_extension(name))
@@ -22,73 +22,18 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
-    let given = compilation.options;
-    let options = lanec_opencl::Options {
-        float_freedoms: given.opencl.float_freedoms | given.float_mode.freedoms(),
-        is_library: given.is_library || given.opencl.is_library,
-        ..given.opencl
-    };
+let given = compilation.options;
+    let options = front_end_options(given);
     compilation.timed("OpenCL C front end", |context| {
         lanec_opencl::compile(context, source, &options, given.entry.as_deref(), cache)
     })
 }
 
-pub(crate) fn apply_flags(
-    flags: &mut dyn Iterator<Item = &str>,
-    options: &mut Options,
-) -> Result<(), String> {
-    while let Some(flag) = flags.next() {
-        let names = ["-D", "-I", "--spirv-version", "--address-bits", "--spec-constant"];
-        let Some((name, joined)) =
-            names.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?)))
-        else {
-            apply_switch(flag, options)?;
-            continue;
-        };
-        let value = match joined {
-            "" => flags.next().ok_or(format!("`{name}` needs a value"))?,
-            _ => joined.strip_prefix('=').filter(|_| name.starts_with("--")).unwrap_or(joined),
-        };
-        match (name, value.strip_prefix("1.").and_then(|minor| minor.parse().ok()), value) {
-            ("-D", ..) => options.macros.push(MacroOption::Define(value.into())),
-            ("-I", ..) => options.include_folders.push(value.into()),
-            ("--spirv-version", Some(minor @ 0..=6), _) => {
-                options.kernel_spirv_version = Some(minor)
-            }
-            ("--spirv-version", ..) => {
-                return Err(format!("`{value}` is not a version of SPIR-V from 1.0 to 1.6"));
-            }
-            ("--spec-constant", ..) => {
-                let given = value
-                    .split_once('=')
-                    .and_then(|(id, value)| Some((id.parse().ok()?, value.into())));
-                options
-                    .specializations
-                    .push(given.ok_or(format!("`{name}` takes `ID=VALUE`, not `{value}`"))?);
-            }
-            (.., "32") => options.opencl.address_bits = 32,
-            (.., "64") => options.opencl.address_bits = 64,
-            _ => return Err(format!("addresses have 32 or 64 bits, not `{value}`")),
-        }
+fn front_end_options(given: &Options) -> lanec_opencl::Options {
+    lanec_opencl::Options {
+        float_freedoms: given.floats.freedoms(lanec_ir::Flags::empty()),
+        exact_division_and_square_root: given.floats.exact_division_and_square_root,
+        is_library: given.is_library || given.opencl.is_library,
+        ..given.opencl
     }
-    Ok(())
-}
-
-fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
-    match flag {
-        "-w" => options.warnings.ignore_all = true,
-        "-Werror" => options.warnings.as_errors = true,
-        "-g" => options.debug_info = true,
-        "-cl-opt-disable" => options.optimization = Some(0),
-        _ => options.opencl.apply(flag)?,
-    }
-    let reach = match flag {
-        "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-denorms-are-zero" => Reach::AmdgpuKernels,
-        "-cl-single-precision-constant" => Reach::OpenClC,
-        _ if flag.starts_with("-cl-std=") => Reach::OpenClC,
-        // The rest hold everywhere, or only allow something.
-        _ => return Ok(()),
-    };
-    options.narrow_flags.push((flag.into(), reach));
-    Ok(())
 }

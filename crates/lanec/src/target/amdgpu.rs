@@ -151,7 +151,7 @@ fn backend_options(
         Some(other) => return compilation.fail(format!("a wave has 32 or 64 lanes, not {other}")),
     };
     let target = target.0.clone().with_wave_size(wave_size);
-    let freedoms = given.opencl.float_freedoms;
+    let freedoms = given.floats.granted;
     Some(lanec_amdgpu::Options {
         target: target.map_or_else(|error| compilation.fail(error.to_string()), Some)?,
         emit: if given.emit == Emit::Assembly {
@@ -162,11 +162,10 @@ fn backend_options(
         verify: given.amdgpu.verify || cfg!(debug_assertions),
         device_libraries: given.amdgpu.device_libraries.clone(),
         math: MathMode {
-            flush_denormals: given.opencl.may_flush_denormals
-                || given.float_mode == FloatMode::FlushDenormals,
+            flush_denormals: given.floats.may_flush_denormals || given.floats.flushes_denormals,
             finite_only: freedoms.contains(Flags::NO_NANS | Flags::NO_INFINITIES),
             unsafe_math: freedoms.contains(Flags::ALLOW_APPROXIMATION),
-            approximate_sqrt: !given.opencl.exact_division_and_square_root,
+            approximate_sqrt: !given.floats.exact_division_and_square_root,
         },
     })
 }

@@ -8,21 +8,10 @@ use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Slot};
 use crate::{Emit, Part, language};
 
-/// What only DXC's flags decide.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    /// The model, and what else the front end is told too, is filled in later.
-    pub(crate) writer: lanec_dxil::Options,
-    /// The macro that holds the root signature.
-    pub(crate) root_signature_macro: Option<String>,
-    /// The output is only the root signature in the macro that the entry point's name gives.
-    pub(crate) is_root_signature: bool,
-}
-
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
     // As with DXC, a shader that undefines the macro keeps its own root signature.
-    let root_signature = match &given.dxil.root_signature_macro {
+    let root_signature = match &given.root_signature_macro {
         Some(name) => text_of_macro(compilation, name)?,
         None => None,
     };
@@ -53,7 +42,7 @@ pub(crate) fn take_apart(
         Some((part, bytes?))
     });
     let parts = parts.collect();
-    if options.dxil.writer.strip_root_signature {
+    if options.dxil.strip_root_signature {
         container.remove(Container::ROOT_SIGNATURE);
     }
     (container.to_bytes(), parts)
@@ -69,29 +58,22 @@ pub(crate) fn write_root_signature(
             .fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
     }
     language::preprocess(compilation, source)?;
-    let name = root_signature_macro(given)?;
+    let name = given.macro_of_root_signature()?;
     let (text, span) =
         text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
     compilation.accept(lanec_dxil::compile_root_signature(
         &text,
         span,
-        given.dxil.writer.root_signature_version,
+        given.dxil.root_signature_version,
     ))
 }
 
 pub(super) fn writer_options(given: &crate::Options) -> lanec_dxil::Options {
     lanec_dxil::Options {
-        model: given.hlsl.front_end.shader_model.1,
-        native_16_bit_types: given.hlsl.front_end.native_16_bit_types,
+        model: given.hlsl.shader_model.1,
+        native_16_bit_types: given.hlsl.native_16_bit_types,
         is_library: given.is_library,
-        ..given.dxil.writer.clone()
-    }
-}
-
-pub(crate) fn root_signature_macro(options: &crate::Options) -> Option<&str> {
-    match options.dxil.is_root_signature {
-        true => options.entry.as_deref().or(Some("main")),
-        false => options.dxil.root_signature_macro.as_deref(),
+        ..given.dxil.clone()
     }
 }
 

@@ -6,7 +6,7 @@ use lanec_llvm::tree;
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
 use crate::unused::UNUSED_OPTION;
-use crate::{Emit, FloatMode, Options, Target};
+use crate::{Emit, Options, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
@@ -34,7 +34,7 @@ pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> 
         compilation.warn(UNUSED_OPTION, "`--entry` is ignored: this module is taken whole");
     }
     match &options.target {
-        _ if options.float_mode != FloatMode::Default => {
+        _ if options.floats.is_relaxed || options.floats.flushes_denormals => {
             compilation.fail("LLVM IR sets its own float mode")
         }
         #[cfg(feature = "amdgpu")]

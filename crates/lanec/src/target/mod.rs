@@ -2,21 +2,26 @@
 
 #[cfg(feature = "amdgpu")]
 pub(crate) mod amdgpu;
+#[cfg(feature = "dxil")]
 pub(crate) mod dxil;
 #[cfg(feature = "llvm")]
 pub(crate) mod llvm;
+#[cfg(feature = "opencl")]
 mod opencl;
-pub(crate) mod vulkan;
+#[cfg(any(feature = "opencl", feature = "vulkan"))]
+mod spirv;
+#[cfg(feature = "vulkan")]
+mod vulkan;
+mod vulkan_version;
 
 use std::str::FromStr;
 
 use lanec_ir::{Module, TargetDescription};
-use lanec_source::{Diagnostic, Predefined, Span};
-use lanec_spirv::{Locate, SourcePosition};
+use lanec_source::Predefined;
 
-pub use self::vulkan::VulkanVersion;
+pub use self::vulkan_version::VulkanVersion;
 use crate::compilation::Compilation;
-use crate::{Emit, Error, FloatMode, Options};
+use crate::{Emit, Error, Options};
 
 /// What to compile for. It parses from the names that `lanec compile -t` takes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,11 +47,13 @@ impl Target {
 
     pub(crate) fn predefined_macro(&self, options: &Options, name: &str) -> Option<Predefined> {
         match self {
-            Target::Vulkan(version) => vulkan::predefined_macro(*version, name),
-            Target::Dxil | Target::Llvm => None,
+            Target::Vulkan(version) => vulkan_version::predefined_macro(*version, name),
+
             #[cfg(feature = "amdgpu")]
             Target::Amdgpu(target) => amdgpu::predefined_macro(target, name),
+            #[cfg(feature = "opencl")]
             Target::OpenCl => opencl::predefined_macro(options, name),
+            _ => None,
         }
     }
 
@@ -67,16 +74,18 @@ impl Target {
     }
 }
 
-/// What the target can do with this module, for the passes that every target shares.
-pub(crate) fn description(options: &Options, module: &Module) -> TargetDescription {
-    let has_calls = !module.has_logical_pointers();
+/// What the target can do, for the front ends and the passes that every target shares.
+pub(crate) fn description(options: &Options) -> TargetDescription {
+    let with_calls = TargetDescription { has_calls: true, ..TargetDescription::BASIC };
     match options.target {
-        Target::Vulkan(version) => vulkan::writer_options(options, version).description(),
-        Target::Dxil => dxil::writer_options(options).description(),
-        Target::OpenCl => {
-            TargetDescription { has_calls, merges_handles: false, ..TargetDescription::BASIC }
+        #[cfg(feature = "vulkan")]
+        Target::Vulkan(version) => {
+            lanec_spirv::vulkan::description(&vulkan::writer_options(options, version))
         }
-        _ => TargetDescription { has_calls, ..TargetDescription::BASIC },
+        #[cfg(feature = "dxil")]
+        Target::Dxil => lanec_dxil::description(&dxil::writer_options(options)),
+        Target::OpenCl => TargetDescription { merges_handles: false, ..with_calls },
+        _ => with_calls,
     }
 }
 
@@ -109,7 +118,7 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     crate::unused::warn_of_modes(compilation, &module);
     let options = compilation.options;
     for entry in &mut module.entry_points {
-        entry.modes.flushes_denormals |= options.float_mode == FloatMode::FlushDenormals;
+        entry.modes.flushes_denormals |= options.floats.flushes_denormals;
     }
     match options.target {
         #[cfg(feature = "amdgpu")]
@@ -123,37 +132,17 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         }
         Target::Vulkan(_) | Target::Dxil if !module.has_logical_pointers() => compilation
             .fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU"),
-        Target::OpenCl if cfg!(feature = "opencl") => opencl::write(compilation, module),
+        #[cfg(feature = "opencl")]
+        Target::OpenCl => opencl::write(compilation, module),
+        #[cfg(not(feature = "opencl"))]
         Target::OpenCl => compilation.lack("opencl"),
-        Target::Vulkan(version) if cfg!(feature = "vulkan") => {
-            vulkan::write(compilation, module, version)
-        }
+        #[cfg(feature = "vulkan")]
+        Target::Vulkan(version) => vulkan::write(compilation, module, version),
+        #[cfg(not(feature = "vulkan"))]
         Target::Vulkan(_) => compilation.lack("vulkan"),
-        Target::Dxil if cfg!(feature = "dxil") => dxil::write(compilation, module),
+        #[cfg(feature = "dxil")]
+        Target::Dxil => dxil::write(compilation, module),
+        #[cfg(not(feature = "dxil"))]
         Target::Dxil => compilation.lack("dxil"),
     }
-}
-
-/// Runs a writer of either flavour of SPIR-V, and gives its words in the form that was asked for.
-fn write_spirv(
-    compilation: &mut Compilation,
-    write: impl FnOnce(Option<Locate>) -> Result<Vec<u32>, Vec<Diagnostic>>,
-) -> Option<Vec<u8>> {
-    let given = compilation.options;
-    let words = compilation.timed("SPIR-V writer", |context| {
-        let locate = |span: Span| {
-            let location = context.sources.location(span)?;
-            Some(SourcePosition {
-                file: location.path.display().to_string(),
-                line: location.line,
-                column: location.column,
-            })
-        };
-        write(given.debug_info.then_some(&locate as Locate))
-    });
-    let words = compilation.accept(words)?;
-    Some(match given.emit {
-        Emit::Assembly => lanec_spirv::disassemble(&words).into_bytes(),
-        _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
-    })
 }

@@ -121,7 +121,7 @@ fn unbounded_nesting_and_chains_are_refused() {
         }
     };
     std::thread::Builder::new()
-        .stack_size(crate::STACK_BYTES)
+        .stack_size(lanec_source::limits::STACK_BYTES)
         .spawn(check)
         .unwrap()
         .join()

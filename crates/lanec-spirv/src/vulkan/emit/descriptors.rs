@@ -12,7 +12,8 @@ use spirv::{Capability, Decoration, StorageClass};
 
 use super::block_types::buffer_type_name;
 use super::{Shader, Variable};
-use crate::vulkan::bindings::{Binding, flattened_length};
+use crate::vulkan::Binding;
+use crate::vulkan::bindings::flattened_length;
 use crate::writer::{Id, Numbers, Words};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

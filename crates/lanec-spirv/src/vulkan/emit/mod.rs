@@ -43,7 +43,7 @@ use crate::writer::{Flavour, Id, Version, Writer};
 type Shader<'m> = Writer<'m, Vulkan<'m>>;
 
 pub(super) struct Vulkan<'m> {
-    options: &'m Options<'m>,
+    options: &'m Options,
     usage: &'m Usage,
     bindings: &'m Bindings,
     stored_types: FxHashMap<(Type, Form), Stored>,
@@ -98,7 +98,8 @@ impl<'m> Entry<'m> {
 
 pub(super) fn emit<'m>(
     module: &'m Module,
-    options: &'m Options<'m>,
+    options: &'m Options,
+    locate: Option<crate::Locate>,
     usage: &'m Usage,
     bindings: &'m Bindings,
 ) -> Result<Vec<u32>, Vec<Diagnostic>> {
@@ -124,11 +125,11 @@ pub(super) fn emit<'m>(
     let mut writer = Writer::new(
         module,
         &module.functions[first.function],
-        options.environment.version(),
+        Version(options.environment.spirv_version()),
         flavour,
     );
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
-    writer.locate = options.locate;
+    writer.locate = locate;
     writer.require(Capability::Shader);
     writer.sections.sources.push(spirv::Op::Source, &[spirv::SourceLanguage::HLSL as u32, 600]);
     module.entry_points.iter().for_each(|entry| writer.entry_point(entry));

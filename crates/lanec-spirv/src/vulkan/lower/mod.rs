@@ -26,21 +26,20 @@ const OPERATIONS: Operations = {
         .with_types(Action::In32Bits, &[Derivative], &[Type::F16, Type::F64])
 };
 
-impl Options<'_> {
-    pub fn description(&self) -> TargetDescription {
-        let is_asked_for = self.extensions.iter().any(|name| name == "SPV_KHR_integer_dot_product");
-        let has_dot_product = is_asked_for || self.environment >= Environment::Vulkan1_3;
-        let action = if has_dot_product { Action::Keep } else { Action::Expand };
-        TargetDescription {
-            takes_unroll_hints: true,
-            operations: OPERATIONS.with(action, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
-            ..TargetDescription::BASIC
-        }
+pub fn description(options: &Options) -> TargetDescription {
+    let is_asked_for = options.extensions.iter().any(|name| name == "SPV_KHR_integer_dot_product");
+    let has_dot_product = is_asked_for || options.environment >= Environment::Vulkan1_3;
+    let action = if has_dot_product { Action::Keep } else { Action::Expand };
+    TargetDescription {
+        shading: lanec_ir::ShadingRules::VULKAN,
+        takes_unroll_hints: true,
+        operations: OPERATIONS.with(action, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
+        ..TargetDescription::BASIC
     }
 }
 
 pub(super) fn lower(module: &mut Module, options: &Options) {
-    let description = options.description();
+    let description = description(options);
     for id in stage_functions(module) {
         lanec_opt::legalize(module, id, &description, &mut WavesAndImages);
     }

@@ -13,8 +13,6 @@ pub struct Options {
     pub uniform_groups: bool,
     /// Functions and variables that are not `static` stay visible to a linker. So they do in a file with no kernel.
     pub is_library: bool,
-    /// For the target, which may take it up.
-    pub may_flush_denormals: bool,
 }
 
 impl Default for Options {
@@ -27,27 +25,16 @@ impl Default for Options {
             exact_division_and_square_root: false,
             uniform_groups: false,
             is_library: false,
-            may_flush_denormals: false,
         }
     }
 }
 
 impl Options {
-    /// Takes one option, such as `-cl-mad-enable`.
+    /// Takes one option, such as `-cl-std=CL2.0`, that is not about floats.
     pub fn apply(&mut self, option: &str) -> Result<(), String> {
-        let finite = Flags::NO_NANS | Flags::NO_INFINITIES;
         match option {
             "-cl-single-precision-constant" => self.single_precision_constants = true,
-            "-cl-denorms-are-zero" => self.may_flush_denormals = true,
-            "-cl-fp32-correctly-rounded-divide-sqrt" => self.exact_division_and_square_root = true,
             "-cl-uniform-work-group-size" => self.uniform_groups = true,
-            "-cl-mad-enable" => self.float_freedoms |= Flags::ALLOW_CONTRACTION,
-            "-cl-no-signed-zeros" => self.float_freedoms |= Flags::NO_SIGNED_ZEROS,
-            "-cl-unsafe-math-optimizations" => {
-                self.float_freedoms |= Flags::FLOAT_FREEDOMS - finite
-            }
-            "-cl-finite-math-only" => self.float_freedoms |= finite,
-            "-cl-fast-relaxed-math" => self.float_freedoms |= Flags::FLOAT_FREEDOMS,
             "-create-library" => self.is_library = true,
             // These ask for what is always done, or allow what is never needed.
             "-cl-kernel-arg-info"

@@ -67,7 +67,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn check(&self, span: Span) -> Result<(), Box<Diagnostic>> {
+    pub fn check(&self, span: Span) -> Result<(), Box<Diagnostic>> {
         let Options { model, validator, .. } = *self;
         if model > NEWEST_MODEL {
             return Err(Diagnostic::unsupported(

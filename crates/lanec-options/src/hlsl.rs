@@ -1,12 +1,26 @@
-//! What the caller decides about one compilation.
+//! What the caller decides about HLSL.
 
-use lanec_ir::{Flags, Major, Stage};
+use lanec_ir::{Flags, Major, ShadingRules, Stage};
 
-use crate::ast::Version;
+/// What HLSL allows an operation that is not `precise`, before any flag.
+pub const FLOAT_FREEDOMS: Flags = Flags::FLOAT_FREEDOMS.difference(crate::FloatPolicy::FINITE);
+
+/// The version of the language, as `-HV` names it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Version {
+    V2016,
+    V2017,
+    V2018,
+    #[default]
+    V2021,
+    V202x,
+}
 
 #[derive(Clone, Debug, Hash)]
 pub struct Options {
     pub version: Version,
+    /// `-flegacy-macro-expansion`
+    pub legacy_macro_expansion: bool,
     pub entry: Entry,
     /// Major and minor.
     pub shader_model: (u32, u32),
@@ -19,8 +33,7 @@ pub struct Options {
     pub raw_matrix_order: Major,
     /// Whether a matrix between stages takes one slot for each row, whatever its order.
     pub varying_matrices_by_row: bool,
-    /// Whether `vk::` attributes, types and functions mean anything.
-    pub vulkan_extensions: bool,
+    pub target: ShadingRules,
     /// Whether the access qualifiers of ray payloads count.
     pub payload_qualifiers: bool,
     /// What may be done to float arithmetic that is not `precise`.
@@ -31,6 +44,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             version: Version::default(),
+            legacy_macro_expansion: false,
             entry: Entry::Shader { name: None, stage: None },
             shader_model: (6, 8),
             native_16_bit_types: false,
@@ -38,9 +52,9 @@ impl Default for Options {
             layout: Layout::Relaxed,
             raw_matrix_order: Major::Column,
             varying_matrices_by_row: true,
-            vulkan_extensions: true,
+            target: ShadingRules::VULKAN,
             payload_qualifiers: true,
-            float_freedoms: Flags::FLOAT_FREEDOMS - Flags::NO_NANS - Flags::NO_INFINITIES,
+            float_freedoms: FLOAT_FREEDOMS,
         }
     }
 }

@@ -3,8 +3,21 @@
 
 use lanec_ir::Register;
 
-use super::Binding;
-use crate::writer::{Locate, Version};
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+}
+
+impl Binding {
+    pub fn plus(self, steps: u32) -> Binding {
+        Binding { binding: self.binding.wrapping_add(steps), ..self }
+    }
+
+    pub fn run(self, count: u32) -> impl Iterator<Item = Binding> {
+        (0..count).map(move |step| self.plus(step))
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Environment {
@@ -32,8 +45,9 @@ impl Environment {
         })
     }
 
-    pub(super) fn version(self) -> Version {
-        Version([0, 3, 4, 5, 6, 6][self as usize])
+    /// The minor number of its newest SPIR-V.
+    pub fn spirv_version(self) -> u8 {
+        [0, 3, 4, 5, 6, 6][self as usize]
     }
 }
 
@@ -54,8 +68,8 @@ pub struct RegisterBinding {
     pub binding: Binding,
 }
 
-#[derive(Clone, Default)]
-pub struct Options<'a> {
+#[derive(Clone, Debug, Default)]
+pub struct Options {
     /// `-fspv-target-env`
     pub environment: Environment,
     /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's.
@@ -110,6 +124,4 @@ pub struct Options<'a> {
     pub strict_floats: bool,
     /// `-fspv-reflect`
     pub reflect: bool,
-    /// `-Zi`: where each span lies, for line information.
-    pub locate: Option<Locate<'a>>,
 }
