@@ -26,9 +26,9 @@ mod op_table;
 mod reduction;
 mod scalar;
 mod sizes;
-mod structurize;
 #[cfg(feature = "spirv")]
 mod spirv_opcodes;
+mod structurize;
 mod target;
 mod text;
 mod types;

@@ -10,7 +10,7 @@ use lanec_ir::{
     AddressSpace, Flags, Function, FunctionId, Global, GlobalKind, ImageOperands, Module, Op, Rate,
     Stage, SystemValue, Traits, Value, Varying,
 };
-use lanec_source::{Severity, Diagnostic, Span};
+use lanec_source::{Diagnostic, Severity, Span};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::outline::Outline;
@@ -49,7 +49,11 @@ impl State {
 }
 
 /// With `is_strict` it gives errors that `-Wno-error` can turn into warnings, and otherwise warnings.
-pub(crate) fn check_initialization(module: &Module, id: FunctionId, is_strict: bool) -> Vec<Diagnostic> {
+pub(crate) fn check_initialization(
+    module: &Module,
+    id: FunctionId,
+    is_strict: bool,
+) -> Vec<Diagnostic> {
     let function = &module.functions[id];
     let outline = Outline::new(function);
     let mut checker = Checker {
@@ -77,8 +81,8 @@ pub(crate) fn check_initialization(module: &Module, id: FunctionId, is_strict: b
         };
     }
     checker.check_outputs(id);
-let severity = if is_strict { Severity::Error } else { Severity::Warning };
-checker.findings.into_iter().map(|finding| Diagnostic { severity, ..finding }).collect()
+    let severity = if is_strict { Severity::Error } else { Severity::Warning };
+    checker.findings.into_iter().map(|finding| Diagnostic { severity, ..finding }).collect()
 }
 
 struct Checker<'a> {

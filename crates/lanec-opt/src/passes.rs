@@ -81,7 +81,11 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub(crate) fn new(module: &'a mut Module, options: &'a Options<'a>, observer: Option<Observer<'a>>) -> Self {
+    pub(crate) fn new(
+        module: &'a mut Module,
+        options: &'a Options<'a>,
+        observer: Option<Observer<'a>>,
+    ) -> Self {
         Runner { module, options, observer, findings: Vec::new(), errors: Vec::new() }
     }
 
@@ -98,7 +102,9 @@ impl<'a> Runner<'a> {
         let start = self.observer.is_some().then(Instant::now);
         match pass {
             Pass::Spins => keep_spins(self.module),
-            Pass::Calls => self.errors.extend(lower_calls(self.module, self.options).err().map(|it| *it)),
+            Pass::Calls => {
+                self.errors.extend(lower_calls(self.module, self.options).err().map(|it| *it))
+            }
             Pass::Privates => lower_privates(self.module),
             _ => unreachable!("{pass:?} works on one function"),
         }
@@ -129,8 +135,12 @@ impl<'a> Runner<'a> {
                     false
                 });
             }
-            Pass::Initialization => self.findings.extend(check_initialization(module, id, is_strict)),
-            Pass::Spins | Pass::Calls | Pass::Privates => unreachable!("{pass:?} works on a module"),
+            Pass::Initialization => {
+                self.findings.extend(check_initialization(module, id, is_strict))
+            }
+            Pass::Spins | Pass::Calls | Pass::Privates => {
+                unreachable!("{pass:?} works on a module")
+            }
         }
         self.finish(pass, start, Some(id));
         may_have_changed

@@ -14,12 +14,19 @@ const MOST_PROMOTION_ROUNDS: usize = 8;
 /// numbers.
 ///
 /// Gives the faults of the source that the module has been given a meaning for.
-pub fn optimize(module: &mut Module, options: &Options) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+pub fn optimize(
+    module: &mut Module,
+    options: &Options,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     run(Runner::new(module, options, None))
 }
 
 /// Like [`optimize`], and tells `observer` the name and the time of each pass that runs.
-pub fn optimize_observed<'a>(module: &'a mut Module, options: &'a Options, observer: Observer<'a>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+pub fn optimize_observed<'a>(
+    module: &'a mut Module,
+    options: &'a Options,
+    observer: Observer<'a>,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     run(Runner::new(module, options, Some(observer)))
 }
 
@@ -30,7 +37,8 @@ fn run(mut runner: Runner) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     if runner.errors.is_empty() {
         // Inlining has left most globals with one user.
         runner.on_module(Pass::Privates);
-        let has_precise_output = runner.module.globals.values().any(|global| is_precise_output(&global.kind));
+        let has_precise_output =
+            runner.module.globals.values().any(|global| is_precise_output(&global.kind));
         for id in runner.defined_functions() {
             Pipeline { survey: runner.survey(id), runner: &mut runner, id }.run(has_precise_output);
         }
@@ -132,7 +140,8 @@ impl Pipeline<'_, '_> {
     /// Gives whether anything changed.
     fn unroll(&mut self) -> bool {
         let may_free_a_local = self.runner.options.level > 0 && self.survey.has(Op::Local);
-        let may_pay = self.survey.has(Op::Loop) && (may_free_a_local || self.lacks_constant_offsets());
+        let may_pay =
+            self.survey.has(Op::Loop) && (may_free_a_local || self.lacks_constant_offsets());
         (self.survey.asks_for_unrolling || may_pay) && self.pass(Pass::Unroll)
     }
 

@@ -158,7 +158,7 @@ impl<'a> Compilation<'a> {
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
         let target = target::description(self.options);
         let options = lanec_opt::Options { level, target: &target };
-        
+
         let outcome = match self.options.time_passes {
             true => lanec_opt::optimize_observed(module, &options, &mut |pass, time| {
                 self.pass_times.add(pass, time)
@@ -186,7 +186,7 @@ impl<'a> Compilation<'a> {
             include_folders: &options.include_folders,
             predefined: Some(&predefined),
             epilogue: options.macro_of_root_signature(),
-cache: compiler.cache(),
+            cache: compiler.cache(),
             ..language
         };
         let mut preprocessed = self.timed("preprocess", |context| {

@@ -1,6 +1,6 @@
 //! SPIR-V's pointer conversions, atomics and barriers.
 
-use lanec_ir::{atomic_opcode, AtomicOp, Builder, Op as Ir, Operation, Type, Value};
+use lanec_ir::{AtomicOp, Builder, Op as Ir, Operation, Type, Value, atomic_opcode};
 use spirv::Op;
 
 use super::SpirvInstruction;

@@ -7,7 +7,7 @@ mod memory;
 mod objects;
 mod search;
 
-use lanec_ir::{AtomicOp, Builtin};
+use lanec_ir::Builtin;
 use rspirv::grammar::{INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spirv::{BuiltIn, Capability, Op, OpenclStd100Op};
 
@@ -208,7 +208,6 @@ pub fn variable_of_builtin(builtin: Builtin) -> Option<BuiltIn> {
 fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
     variables().find(|pair| pair.1 == variable).map(|pair| pair.0)
 }
-
 
 /// Whether a function of the module names an entry point by its index.
 pub fn enqueues_blocks(module: &lanec_ir::Module) -> bool {

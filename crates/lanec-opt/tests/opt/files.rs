@@ -30,7 +30,10 @@ fn outcome(code: &str, request: &str) -> String {
     };
     let mut module = module(code);
     let findings = match action.split_once(' ') {
-        Some(("level", level)) => optimize(&mut module, &Options { level: level.parse().unwrap(), target: &target }).unwrap(),
+        Some(("level", level)) => {
+            optimize(&mut module, &Options { level: level.parse().unwrap(), target: &target })
+                .unwrap()
+        }
         Some(("pass", name)) => {
             let pass = Pass::ALL.iter().find(|pass| pass.name() == name).unwrap();
             run_alone(&mut module, *pass, &Options { level: 1, target: &target })
@@ -50,7 +53,10 @@ fn each_file_is_changed_as_it_says() {
     for (path, text) in files() {
         let mut sections = text.split("\n=> ");
         let input = sections.next().unwrap();
-        let code: String = input.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
+        let code: String = input
+            .split_inclusive('\n')
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect();
         let mut expected = input.to_owned();
         for request in sections.map(|section| section.lines().next().unwrap()) {
             expected += &format!("\n=> {request}\n\n{}", outcome(&code, request));

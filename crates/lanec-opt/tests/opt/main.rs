@@ -21,15 +21,15 @@ fn module(text: &str) -> Module {
 }
 
 fn functions_of(module: &Module) -> String {
-let text = print(module);
+    let text = print(module);
     text[text.find("function ").unwrap()..].to_owned()
 }
 
 /// The text of the functions after optimising.
 fn optimized(text: &str, level: u8) -> String {
     let mut module = module(text);
-optimize(&mut module, &Options { level, ..FULLY }).unwrap();
-functions_of(&module)
+    optimize(&mut module, &Options { level, ..FULLY }).unwrap();
+    functions_of(&module)
 }
 
 fn refusal(text: &str) -> lanec_source::Diagnostic {

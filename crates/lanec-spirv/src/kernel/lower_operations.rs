@@ -6,7 +6,9 @@
 //! ```
 
 use lanec_cl_builtins::{Opcode, Overload, atomic_as_loop, raise};
-use lanec_ir::{atomic_opcode, Builder, Copier, Module, Op, Operation, Type, Value, Values, rewrite_function};
+use lanec_ir::{
+    Builder, Copier, Module, Op, Operation, Type, Value, Values, atomic_opcode, rewrite_function,
+};
 use spirv::OpenclStd100Op::{vload_halfn, vstore_halfn, vstore_halfn_r};
 
 pub(super) fn lower_operations(module: &mut Module) {

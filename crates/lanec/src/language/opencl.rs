@@ -22,7 +22,7 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
-let given = compilation.options;
+    let given = compilation.options;
     let options = front_end_options(given);
     compilation.timed("OpenCL C front end", |context| {
         lanec_opencl::compile(context, source, &options, given.entry.as_deref(), cache)

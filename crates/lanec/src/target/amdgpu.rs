@@ -7,9 +7,9 @@ use lanec_amdgpu::{Backend, Error, MathMode, WaveSize};
 use lanec_ir::{Flags, Module};
 use lanec_source::{Diagnostic, Predefined, Span};
 
+use crate::Emit;
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
-use crate::{Emit, FloatMode};
 
 /// An AMD processor with the settings of its features. [`Target`](crate::Target) parses one from a target ID such as
 /// `gfx1100` or `gfx90a:xnack-`.

@@ -145,8 +145,10 @@ fn misuse_is_an_error() {
     refuses("no axis 3", |kernel| kernel.global_id(3).map(drop));
     refuses("-1 is no integer", |kernel| kernel.integer(Type::U32, -1).map(drop));
     refuses("5 components", |_| Type::F32.vector(5).map(drop));
-    refuses("0 lanes", |kernel| kernel.vector(&[]).map(drop));
-    refuses("no lane 1", |kernel| kernel.global_id(0).and_then(|id| kernel.lane(id, 1)).map(drop));
+    refuses("0 components", |kernel| kernel.vector(&[]).map(drop));
+    refuses("no component 1", |kernel| {
+        kernel.global_id(0).and_then(|id| kernel.lane(id, 1)).map(drop)
+    });
     refuses("differ in size", |kernel| {
         kernel.global_id(0).and_then(|id| kernel.bitcast(id, Type::F32)).map(drop)
     });
