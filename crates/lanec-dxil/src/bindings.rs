@@ -153,7 +153,7 @@ impl ResourceForm {
 pub(crate) struct Resource {
     pub(crate) global: Global,
     pub(crate) shape: ResourceForm,
-    /// Its number among the resources of its class.
+    /// The number of the resource among those of its class.
     pub(crate) id: u32,
     pub(crate) space: u32,
     pub(crate) register: u32,
@@ -162,8 +162,8 @@ pub(crate) struct Resource {
     pub(crate) is_coherent: bool,
     pub(crate) has_counter: bool,
     pub(crate) has_64_bit_atomics: bool,
-    /// The offset and size of each scalar of a constant buffer that the code reads. One at a run-time
-    /// index counts as in the array's first element.
+    /// The offset and size of each scalar of a constant buffer that the code reads. One at a
+    /// run-time index counts as in the array's first element.
     pub(crate) bytes_read: BTreeSet<(u32, u32)>,
 }
 

@@ -1,4 +1,5 @@
-//! The shader flags: what a shader needs of the device. The validator derives them again, and they must be equal.
+//! The shader flags: what a shader needs of the device. The validator derives them again, and they
+//! must be equal.
 
 use lanec_ir::{Access, Stage, SubobjectKind};
 
@@ -57,7 +58,7 @@ features! {
 }
 
 impl Features {
-    /// Those that only a library records, for each of its functions.
+    /// The features that only a library records, which it does for each of its functions.
     pub(crate) const OF_FUNCTIONS: Features = Features::DERIVATIVES.union(Features::NEEDS_GROUP);
 
     /// Numbered as in the container, where the runtime reads them.
@@ -141,7 +142,8 @@ impl Features {
         stage: Option<Stage>,
         options: &Options,
     ) -> Features {
-        let (mut features, mut views) = (Features::empty(), 0_u32);
+        let mut features = Features::empty();
+        let mut views = 0_u32;
         for resource in &bindings.resources {
             if matches!(
                 resource.shape.kind,
@@ -168,7 +170,8 @@ impl Features {
         features
     }
 
-    /// What validators before 1.8 give to each function because of something elsewhere in the module.
+    /// What validators before 1.8 give to each function because of something elsewhere in the
+    /// module.
     pub(crate) fn of_every_function(
         module: &lanec_ir::Module,
         bindings: &Bindings,
@@ -199,7 +202,8 @@ impl Features {
         features
     }
 
-    /// The minor number of the oldest Shader Model that has these features, as the validator sees it.
+    /// The minor number of the oldest Shader Model that has these features, as the validator sees
+    /// it.
     pub(crate) fn oldest_model(self, options: &Options) -> u32 {
         let is_native = self.contains(Features::LOW_PRECISION | Features::NATIVE_LOW_PRECISION);
         let since_validator_8 = [

@@ -160,9 +160,11 @@ impl<'a> Shader<'a> {
         declared.fold(self.needs.streams, |mask, stream| mask | stream).max(1)
     }
 
-    /// Each stream or third signature that it writes, as `dependencies` numbers them, with the scalars used in it.
+    /// Each stream or third signature that it writes, as `dependencies` numbers them, with the
+    /// scalars used in it.
     pub(crate) fn written_scalars(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
-        let (stage, lists) = (self.entry.stage, &self.signatures.0);
+        let stage = self.entry.stage;
+        let lists = &self.signatures.0;
         let streams = 0..if stage == Stage::Geometry { 4 } else { 1 };
         let third = matches!(stage, Stage::Hull | Stage::Mesh)
             .then(|| (THIRD_SIGNATURE, scalars_used(&lists[PATCH_OR_PRIMITIVE], 0)));

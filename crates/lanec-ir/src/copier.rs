@@ -203,8 +203,9 @@ impl<'s> Copier<'s> {
         pass: &mut dyn Rewrite,
     ) -> Values {
         let source = self.source;
-        let (op, construct, hint) =
-            (source[instruction].op, source[instruction].construct(), source[instruction].hint());
+        let op = source[instruction].op;
+        let construct = source[instruction].construct();
+        let hint = source[instruction].hint();
         let regions = &source[construct].regions;
         let selector = operands.first().and_then(|&operand| builder.function.scalar(operand));
         let only_region = match (op, selector) {

@@ -196,8 +196,8 @@ impl Function {
         region: Region,
         span: Span,
     ) -> Value {
-        let (first_operand, operand_count) =
-            (self.operand_pool.len() as u32, operands.len() as u32);
+        let first_operand = self.operand_pool.len() as u32;
+        let operand_count = operands.len() as u32;
         // A call to `memcpy` costs more than these few words.
         self.operand_pool.extend(operands.iter().map(|operand| Value(operand.0)));
         self.spans.push(span);

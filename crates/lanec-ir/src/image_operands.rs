@@ -9,7 +9,7 @@ macro_rules! image_operands {
         pub struct ImageOperands { $($(#[$doc])* pub $field: Option<Value>),* }
 
         impl ImageOperands {
-            /// In the order of their bits.
+            /// The names of the operands, in the order of their bits in the mask.
             pub const NAMES: &[&str] = &[$(stringify!($field)),*];
 
             /// The mask, and the operand list with `image` first.
@@ -39,7 +39,7 @@ let mut mask = if operands.len() > 1 { operation.image_mask() } else { 0 };
 image_operands! {
     /// Absent for a `SampledImage`.
     sampler,
-    /// With the array layer as its last component. Floats for sampling, integers otherwise.
+    /// The array layer is the last component. Sampling takes floats, and all else takes integers.
     coordinate,
     /// What `Op::ImageStore` writes.
     texel,

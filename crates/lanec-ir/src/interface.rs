@@ -59,10 +59,10 @@ pub struct Modes {
     /// Runs once for each patch, after the hull shader's own function has run for every control
     /// point. It may read the per-vertex outputs.
     pub patch_function: Option<FunctionId>,
-    /// From `vk::ext_capability` and `vk::ext_extension`, in SPIR-V's own terms.
+    /// What `vk::ext_capability` and `vk::ext_extension` ask for, in SPIR-V's own terms.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
-    /// In the root-signature language.
+    /// The text of the root signature, in the language of root signatures.
     pub root_signature: Option<(String, Span)>,
     /// One for each parameter of a kernel, or none where the source says nothing of them.
     pub arguments: Vec<KernelArgument>,
@@ -147,16 +147,16 @@ impl PayloadAccess {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KernelArgument {
     pub name: String,
-    /// As the source spells it, without qualifiers: `float4*`.
+    /// The type as the source spells it, without qualifiers: `float4*`.
     pub type_name: String,
     /// Of what a pointer points to, as is `is_volatile`.
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_restrict: bool,
     pub pointee: Option<Type>,
-    /// Of a struct, or of what a pointer points to.
+    /// The alignment of a struct, or of what a pointer points to.
     pub alignment: Option<u32>,
-    /// Of a scalar or vector.
+    /// The kind of a scalar, or of a vector's components.
     pub kind: Option<NumberKind>,
 }
 
@@ -180,7 +180,7 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Varying {
     pub is_output: bool,
-    /// Without its index, as the source spells it.
+    /// The semantic as the source spells it, without its index.
     pub semantic: String,
     pub semantic_index: u32,
     pub system_value: Option<SystemValue>,
@@ -188,15 +188,15 @@ pub struct Varying {
     pub rate: Rate,
     pub interpolation: Interpolation,
     pub sampling: Sampling,
-    /// Of a geometry shader's output.
+    /// The stream that a geometry shader's output goes to.
     pub stream: u32,
     pub is_precise: bool,
     pub is_relaxed_precision: bool,
-    /// From `vk::ext_builtin_input` or `vk::ext_builtin_output`: SPIR-V's number for it.
+    /// SPIR-V's number for the built-in that `vk::ext_builtin_input` or `_output` names.
     pub numbered_builtin: Option<u32>,
-    /// From `vk::location`.
+    /// The location that `vk::location` gives.
     pub location: Option<u32>,
-    /// From `vk::index`, for dual-source blending.
+    /// The index that `vk::index` gives, for dual-source blending.
     pub blend_index: Option<u32>,
 }
 
@@ -238,7 +238,7 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resource {
     pub count: ResourceCount,
-    /// From `register`.
+    /// The register that the source gives.
     pub register: Option<Register>,
     /// From `register`, which may give a space alone.
     pub space: Option<u32>,
@@ -246,7 +246,7 @@ pub struct Resource {
     pub binding: Option<(u32, Option<u32>)>,
     pub counter_binding: Option<u32>,
     pub input_attachment: Option<u32>,
-    /// From `vk::image_format`, spelt as there.
+    /// The format as `vk::image_format` spells it.
     pub format: Option<String>,
     /// Whether texels are declared `unorm` or `snorm`.
     pub normalization: Option<crate::Normalization>,
@@ -254,7 +254,7 @@ pub struct Resource {
     pub is_relaxed_precision: bool,
     /// What a multisampled texture declares, or 0.
     pub sample_count: u32,
-    /// From `vk::combinedImageSampler`: the image and the sampler share a binding.
+    /// Whether `vk::combinedImageSampler` makes an image and a sampler share one binding.
     pub is_combined: bool,
     /// Writes are visible to the whole device after a fence.
     pub is_coherent: bool,

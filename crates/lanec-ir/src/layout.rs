@@ -61,7 +61,9 @@ impl Module {
         fields: &[Layout],
         is_packed: bool,
     ) -> Option<Layout> {
-        let (mut members, mut end, mut alignment) = (Vec::with_capacity(fields.len()), 0u64, 1);
+        let mut members = Vec::with_capacity(fields.len());
+        let mut end = 0u64;
+        let mut alignment = 1;
         for field in fields {
             let own = if is_packed { 1 } else { field.alignment };
             let offset = end.next_multiple_of(own.into());

@@ -20,12 +20,12 @@ entity_impl!(FunctionId, "function");
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub types: Types,
-    /// In the order of their declarations. Unused resources are here too, since they take part in
-    /// binding.
+    /// The globals are in the order of their declarations. Unused resources are here too, since
+    /// they take part in binding.
     pub globals: PrimaryMap<Global, GlobalData>,
     pub functions: PrimaryMap<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
-    /// Those that a ray-tracing library declares. The text form leaves them out.
+    /// The subobjects that a ray-tracing library declares. The text form leaves them out.
     pub subobjects: Vec<crate::Subobject>,
     /// The payload structs that say who uses each member. The text form leaves them out.
     pub payload_accesses: Vec<(Type, Vec<crate::PayloadAccess>)>,

@@ -3,7 +3,7 @@
 use crate::{Category, Field, Op, Scalar, Type};
 
 pub struct OpInfo {
-    /// As the text form spells it.
+    /// The name of the operation in the text form.
     pub name: &'static str,
     pub category: Category,
     pub result: Pattern,
@@ -47,9 +47,9 @@ pub enum Pattern {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Immediate {
     Number,
-    /// Both words: the bits of a scalar.
+    /// Both words together are the bits of a scalar.
     Bits,
-    /// Both words: a [`crate::ComponentList`].
+    /// Both words together are a [`crate::ComponentList`].
     Components,
     Type,
     Global,

@@ -184,7 +184,7 @@ operations! {
         FusedMultiplyAdd "fma" (Same, Same, Same) -> Floats [COMPONENTWISE] |a, b, c| fused_multiply_add(a, b, c);
         /// `a * b + c`, rounded once or twice as the device prefers.
         MultiplyAdd "fmad" (Same, Same, Same) -> Floats [COMPONENTWISE] |a, b, c| fused_multiply_add(a, b, c);
-        /// Of two vectors.
+        /// The dot product of two vectors.
         Dot "dot" (Floats, First) -> Float [COMMUTATIVE];
         Floor "floor" (Same) -> Floats [COMPONENTWISE] |a| a.float().floor();
         Ceiling "ceil" (Same) -> Floats [COMPONENTWISE] |a| a.float().ceil();
@@ -236,7 +236,7 @@ operations! {
         UnpackHalf "unpack_half" (Ints) -> Floats [COMPONENTWISE] |a| Scalar::new(Type::F16, a.bits).float();
         PointerToInt "pointer_to_int" (Pointer) -> Int [];
         IntToPointer "int_to_pointer" (Int) -> Pointer [];
-        /// To or from the generic space.
+        /// Casts a pointer to or from the generic space.
         SpaceCast "space_cast" (Pointer) -> Pointer [];
     }
 

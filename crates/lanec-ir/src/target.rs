@@ -36,7 +36,8 @@ pub enum Conventions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ShadingRules {
     pub conventions: Conventions,
-    /// Whether minimum precision is a hint on 32-bit arithmetic. If not, it is a 16-bit type in interfaces.
+    /// Whether minimum precision is a hint on 32-bit arithmetic. If not, it is a 16-bit type in
+    /// interfaces.
     pub relaxes_precision: bool,
     /// Whether the Shader Model limits the intrinsics. If not, the device's features do.
     pub has_shader_models: bool,

@@ -48,7 +48,8 @@ impl State {
     }
 }
 
-/// With `is_strict` it gives errors that `-Wno-error` can turn into warnings, and otherwise warnings.
+/// With `is_strict` it gives errors that `-Wno-error` can turn into warnings, and otherwise
+/// warnings.
 pub(crate) fn check_initialization(
     module: &Module,
     id: FunctionId,
@@ -120,8 +121,10 @@ impl Checker<'_> {
     }
 
     fn result(&self, value: Value) -> State {
-        let (types, function) = (&self.module.types, self.function);
-        let (operation, operands) = (&function[value], function.operands(value));
+        let types = &self.module.types;
+        let function = self.function;
+        let operation = &function[value];
+        let operands = function.operands(value);
         let state = |position: usize| self.state(operands[position]);
         let spoilt = || operands.iter().fold(0, |mask, &operand| mask | self.state(operand).spoilt);
         match operation.op {
@@ -135,7 +138,8 @@ impl Checker<'_> {
                 state(0).moved(operation.index(), 0)
             }
             Op::Insert => {
-                let (whole, position) = (state(0), operation.index());
+                let whole = state(0);
+                let position = operation.index();
                 let others = !1_u32.unbounded_shl(position);
                 let kept =
                     State { undefined: whole.undefined & others, spoilt: whole.spoilt & others };
@@ -168,7 +172,8 @@ impl Checker<'_> {
     }
 
     fn check_use(&mut self, user: Value) {
-        let (function, operands) = (self.function, self.function.operands(user));
+        let function = self.function;
+        let operands = self.function.operands(user);
         let (value, may_be_undefined, what) = match function[user].op {
             Op::Store => match self.module.types.space(function[operands[0]].ty) {
                 Some(AddressSpace::Storage) => (Some(operands[1]), false, "stored here"),
@@ -199,7 +204,8 @@ impl Checker<'_> {
     }
 
     fn note_output(&mut self, pointer: Value, value: Value) {
-        let (types, function) = (&self.module.types, self.function);
+        let types = &self.module.types;
+        let function = self.function;
         let output = function[root(function, pointer)];
         if output.op != Op::Address {
             return;

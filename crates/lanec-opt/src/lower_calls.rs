@@ -177,7 +177,8 @@ impl CallGraph {
         options: &Options,
     ) -> Result<(), Box<Diagnostic>> {
         for &id in &self.order {
-            let (function, mut node) = (&module.functions[id], self.nodes[id]);
+            let function = &module.functions[id];
+            let mut node = self.nodes[id];
             for call in &self.calls[id] {
                 let callee = self.nodes[call.callee];
                 if callee.is_inlined {
@@ -247,14 +248,16 @@ impl Rewrite for Inliner<'_> {
     ) -> Option<Value> {
         let operation = copier.source[instruction];
         if operation.op == Op::Return {
-            let (block, results) = (self.return_to?, copier.operands(builder, instruction));
+            let block = self.return_to?;
+            let results = copier.operands(builder, instruction);
             builder.exit(block, &results);
             return Some(instruction);
         }
         if operation.op != Op::Call {
             return None;
         }
-        let (callee, arguments) = (operation.callee(), copier.operands(builder, instruction));
+        let callee = operation.callee();
+        let arguments = copier.operands(builder, instruction);
         if !self.nodes[callee].is_inlined {
             return Some(builder.instruction(
                 operation.with_callee(FunctionId::from_u32(self.new_ids[callee])),

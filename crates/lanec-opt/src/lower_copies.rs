@@ -63,7 +63,8 @@ fn chunks(types: &Types, function: &Function, copy: Value) -> Option<Vec<(i64, T
     if function[copy].flags.contains(Flags::VOLATILE) {
         return None;
     }
-    let (mut chunks, mut offset) = (Vec::new(), 0);
+    let mut chunks = Vec::new();
+    let mut offset = 0;
     while offset < count {
         let fits =
             |&ty: &Type| offset + types.size(ty) <= count && types.component_type(ty) != Type::BOOL;

@@ -19,7 +19,8 @@ pub(crate) fn lower_non_uniform(function: &mut Function) {
         _ => Uniformity::AsOperands,
     };
     let divergence = Divergence::from_sources(function, false, &classify);
-    let (mut marked, mut handles) = (value_table::<Option<_>>(function), Vec::new());
+    let mut marked = value_table::<Option<_>>(function);
+    let mut handles = Vec::new();
     function.walk(Region::BODY, &mut |value| match function[value].op {
         Op::NonUniform => {
             let operand = function.operands(value)[0];

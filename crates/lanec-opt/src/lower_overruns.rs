@@ -34,7 +34,8 @@ pub(crate) fn index_out_of_range(
         Op::InsertComponent => (function[operands[0]].ty, operands[2]),
         _ => return None,
     };
-    let (index, length) = (function.scalar(index)?, types.part_count(indexed)?);
+    let index = function.scalar(index)?;
+    let length = types.part_count(indexed)?;
     (index.bits >= length.into()).then(|| (index.signed(), length))
 }
 
@@ -80,7 +81,8 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// The instruction whose index takes an access out of its variable.
     fn overrunning_step(&self, access: Value) -> Option<Value> {
-        let (types, function) = (&self.module.types, self.function);
+        let types = &self.module.types;
+        let function = self.function;
         let is_out_of_range = |step| index_out_of_range(types, function, step).is_some();
         let pointer = match function[access].op {
             Op::ExtractComponent | Op::InsertComponent => {
@@ -117,7 +119,8 @@ impl Finder<'_> {
 
     /// Whether the pointer has a constant offset, which lies after its variable or buffer.
     fn is_past_the_end(&self, pointer: Value) -> bool {
-        let (types, function) = (&self.module.types, self.function);
+        let types = &self.module.types;
+        let function = self.function;
         let offsets = self.steps(pointer).map(|step| types.constant_step(function, step));
         let (Some(offset), Some(first)) =
             (offsets.sum::<Option<i64>>(), self.steps(pointer).last())
@@ -134,7 +137,8 @@ impl Finder<'_> {
     }
 
     fn report(&self, access: Value, step: Value) -> Option<Diagnostic> {
-        let (types, function) = (&self.module.types, self.function);
+        let types = &self.module.types;
+        let function = self.function;
         if function[step].flags.contains(Flags::SPECULATIVE) {
             return None;
         }

@@ -9,7 +9,8 @@ pub(crate) fn keep_spins(module: &mut Module) {
     let declares = (module.globals.values())
         .any(|global| matches!(&global.kind, GlobalKind::Resource(it) if it.is_coherent));
     for id in module.functions.keys() {
-        let (function, mut reads) = (&module.functions[id], Vec::new());
+        let function = &module.functions[id];
+        let mut reads = Vec::new();
         let is_from_heap =
             |value: Value| function[value].op == Op::HeapResource && function[value].is_coherent();
         if declares || function.instructions.keys().any(is_from_heap) {
@@ -27,7 +28,8 @@ fn find_reads(
     reads: &mut Vec<Value>,
 ) {
     for &instruction in &function[region].instructions {
-        let (operation, operands) = (&function[instruction], function.operands(instruction));
+        let operation = &function[instruction];
+        let operands = function.operands(instruction);
         let sharing = match operation.op {
             op if op.has(Traits::CONSTRUCT) => {
                 for &inner in &function[operation.construct()].regions {

@@ -51,7 +51,8 @@ struct Restructuring {
 
 /// Gives whether anything changed.
 pub(crate) fn restructure_exits(module: &mut Module, id: FunctionId) -> bool {
-    let (function, mut pass) = (&module.functions[id], Restructuring::default());
+    let function = &module.functions[id];
+    let mut pass = Restructuring::default();
     let mut left_early = Vec::new();
     pass.measure(function, Region::BODY, &mut Vec::new(), &mut left_early);
     let has_work =
@@ -110,11 +111,10 @@ impl Restructuring {
     }
 
     fn absorption(&self, function: &Function, instruction: Value) -> Option<Absorption> {
-        let (exits, region) = (
-            self.exits_of[function[instruction].construct()],
-            function.instructions[instruction].region,
-        );
-        let (goal, rest) = (self.goal(exits.left_to?.1), exits.rest?);
+        let exits = self.exits_of[function[instruction].construct()];
+        let region = function.instructions[instruction].region;
+        let goal = self.goal(exits.left_to?.1);
+        let rest = exits.rest?;
         let last = &function[*function[region].instructions.last()?];
         let target = (last.op == Op::Exit).then(|| last.construct());
         // An exit to any other construct would have more levels to leave than before.

@@ -60,7 +60,8 @@ impl Hoisting<'_> {
         self.function[region].instructions = if hoisted.is_empty() {
             instructions
         } else {
-            let (mut merged, mut hoisted) = (Vec::new(), hoisted.into_iter().peekable());
+            let mut merged = Vec::new();
+            let mut hoisted = hoisted.into_iter().peekable();
             for instruction in instructions {
                 merged.extend(
                     std::iter::from_fn(|| hoisted.next_if(|each| each.0 == instruction))
@@ -101,7 +102,8 @@ impl Hoisting<'_> {
     }
 
     fn may_move(&self, instruction: Value, construct: Construct, is_sure: bool) -> bool {
-        let (function, operation) = (&*self.function, &self.function[instruction]);
+        let function = &*self.function;
+        let operation = &self.function[instruction];
         let is_unchanged_load = || {
             let pointer = function.operands(instruction)[0];
             !operation.flags.contains(Flags::VOLATILE)
@@ -115,7 +117,8 @@ impl Hoisting<'_> {
 
     /// Whether, in the first iteration, the instruction is sure to be followed by the next.
     fn falls_through(&self, instruction: Value, the_loop: Value) -> bool {
-        let (function, operation) = (&*self.function, &self.function[instruction]);
+        let function = &*self.function;
+        let operation = &self.function[instruction];
         if operation.op != Op::If {
             return !operation.op.has(Traits::CONSTRUCT | Traits::TERMINATOR);
         }

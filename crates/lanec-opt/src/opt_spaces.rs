@@ -71,7 +71,8 @@ impl Rewrite for Inference {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value> {
-        let (source, operation) = (copier.source, copier.source[instruction]);
+        let source = copier.source;
+        let operation = copier.source[instruction];
         let mut operands: Values = copier.operands(builder, instruction);
         let ty = self.concrete[instruction].unwrap_or(operation.ty);
         if operation.op == Op::SpaceCast && builder.type_of(operands[0]) == ty {

@@ -156,10 +156,11 @@ impl Rewrite for Unroller<'_> {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value> {
-        let (source, operation) = (copier.source, copier.source[instruction]);
+        let source = copier.source;
+        let operation = copier.source[instruction];
         if operation.op == Op::Continue {
-            let (block, values) =
-                (self.iterations[operation.construct()]?, copier.operands(builder, instruction));
+            let block = self.iterations[operation.construct()]?;
+            let values = copier.operands(builder, instruction);
             builder.exit(block, &values);
             return Some(instruction);
         }
@@ -175,7 +176,8 @@ impl Rewrite for Unroller<'_> {
             source.scalar(value).or_else(|| builder.function.scalar(copier.copy_of(value)?))
         };
         let plan = self.planner.plan(&builder.module.types, source, instruction, &mut outside)?;
-        let (construct, initial) = (operation.construct(), copier.operands(builder, instruction));
+        let construct = operation.construct();
+        let initial = copier.operands(builder, instruction);
         let is_unasked = u32::from(operation.hint() == Hint::None);
         self.unasked_depth += is_unasked;
         match plan {

@@ -114,7 +114,9 @@ impl<'a> Runner<'a> {
     /// Gives whether the function may have changed.
     pub(crate) fn on_function(&mut self, pass: Pass, id: FunctionId, survey: &Survey) -> bool {
         let start = self.observer.is_some().then(Instant::now);
-        let (module, options, mut may_have_changed) = (&mut *self.module, self.options, true);
+        let module = &mut *self.module;
+        let options = self.options;
+        let mut may_have_changed = true;
         let is_strict = options.target.refuses_undefined_reads;
         match pass {
             Pass::NonUniform => lower_non_uniform(&mut module.functions[id]),

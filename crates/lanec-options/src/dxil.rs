@@ -8,7 +8,8 @@ pub struct Options {
     pub model: u32,
     /// Whether to write the lowest model that serves, and take `model` only as the highest.
     pub takes_lowest_model: bool,
-    /// `-validator-version`: the minor number of the oldest validator, and so runtime, that must take the container.
+    /// `-validator-version`: the minor number of the oldest validator, and so runtime, that must
+    /// take the container.
     pub validator: u32,
     pub is_library: bool,
     /// `-enable-16bit-types`
@@ -27,7 +28,8 @@ pub struct Options {
     pub reserve_unused_registers: bool,
     /// `-pack-optimized`
     pub pack_tightly: bool,
-    /// `-enable-payload-qualifiers` or `-disable-payload-qualifiers`. Without either they count from model 6.7 on.
+    /// `-enable-payload-qualifiers` or `-disable-payload-qualifiers`. Without either they count
+    /// from model 6.7 on.
     pub payload_qualifiers: Option<bool>,
     /// `-all-resources-bound`
     pub all_resources_bound: bool,

@@ -29,7 +29,8 @@ impl FloatPolicy {
 
     /// Takes one of OpenCL's math options, and gives whether it was one.
     ///
-    /// See <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#optimization-options>.
+    /// See
+    /// <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#optimization-options>.
     pub fn apply_opencl_option(&mut self, option: &str) -> bool {
         match option {
             "-cl-denorms-are-zero" => self.may_flush_denormals = true,

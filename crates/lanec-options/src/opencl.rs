@@ -11,7 +11,8 @@ pub struct Options {
     pub single_precision_constants: bool,
     pub exact_division_and_square_root: bool,
     pub uniform_groups: bool,
-    /// Functions and variables that are not `static` stay visible to a linker. So they do in a file with no kernel.
+    /// Functions and variables that are not `static` stay visible to a linker. So they do in a file
+    /// with no kernel.
     pub is_library: bool,
 }
 

@@ -44,7 +44,8 @@ impl Chain {
         let source = copier.source;
         let mut chain = Chain { root: pointer, steps: SmallVec::new() };
         loop {
-            let (operation, operands) = (&source[chain.root], source.operands(chain.root));
+            let operation = &source[chain.root];
+            let operands = source.operands(chain.root);
             let index = match operation.op {
                 Op::Member => Index::Constant(operation.member()),
                 Op::Element if let Some(constant) = source.scalar(operands[1]) => {

@@ -71,7 +71,8 @@ impl MemoryLowering {
         access: Value,
         chain: &Chain,
     ) -> Option<Value> {
-        let (source, operation) = (copier.source, copier.source[access]);
+        let source = copier.source;
+        let operation = copier.source[access];
         let handle = source.operands(chain.root)[0];
         if let TypeData::Buffer(buffer) = builder.module.types[source[handle].ty]
             && buffer.kind.has_registers()
@@ -101,10 +102,8 @@ impl MemoryLowering {
     }
 
     fn load_raw(&self, builder: &mut Builder, load: Operation, address: &RawAddress) -> Value {
-        let (scalar, count) = (
-            builder.module.types.component_type(load.ty),
-            builder.module.types.components(load.ty),
-        );
+        let scalar = builder.module.types.component_type(load.ty);
+        let count = builder.module.types.components(load.ty);
         let moved = self.moved_type(scalar);
         let count = count * scalar.bits() / moved.bits();
         let mut scalars = Values::new();
@@ -135,8 +134,8 @@ impl MemoryLowering {
         for (first, group) in
             (0..).step_by(MOST_SCALARS_MOVED).zip(scalars.chunks(MOST_SCALARS_MOVED))
         {
-            let (pointer, group) =
-                (address.pointer(builder, first * moved.bits() / 8), builder.vector(group));
+            let pointer = address.pointer(builder, first * moved.bits() / 8);
+            let group = builder.vector(group);
             builder.instruction(store, &[pointer, group]);
         }
     }
@@ -151,7 +150,8 @@ struct Registers {
 
 impl Registers {
     fn load(&self, builder: &mut Builder, chain: &Chain, ty: Type) -> Value {
-        let (mut register, mut bytes) = (Offset::default(), 0_u32);
+        let mut register = Offset::default();
+        let mut bytes = 0_u32;
         let (mut whole, mut chosen_component) = (ty, None);
         for step in &chain.steps {
             let (stride, offset) = stride_and_offset(&builder.module.types, step);
@@ -165,8 +165,8 @@ impl Registers {
                 Index::Varying(index) => (whole, chosen_component) = (step.through, Some(index)),
             }
         }
-        let (scalar, count) =
-            (builder.module.types.component_type(ty), builder.module.types.components(whole));
+        let scalar = builder.module.types.component_type(ty);
+        let count = builder.module.types.components(whole);
         let register = register.total(builder);
         let component = |at| {
             self.load_scalar(builder, register, bytes.wrapping_add(at * scalar.bits() / 8), scalar)
@@ -185,7 +185,8 @@ impl Registers {
         bytes: u32,
         scalar: Type,
     ) -> Value {
-        let (size, within) = (scalar.bits() / 8, bytes % REGISTER_BYTES);
+        let size = scalar.bits() / 8;
+        let within = bytes % REGISTER_BYTES;
         let mut read = |scalar: Type| {
             let ty = builder.module.types.vector(scalar, REGISTER_BYTES * 8 / scalar.bits());
             let load =

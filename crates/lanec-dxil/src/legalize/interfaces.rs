@@ -12,7 +12,8 @@ pub(super) fn lower_access(
     builder: &mut Builder,
     access: Value,
 ) -> Option<Value> {
-    let (operation, mut operands) = (copier.source[access], copier.operands(builder, access));
+    let operation = copier.source[access];
+    let mut operands = copier.operands(builder, access);
     let step = Some(builder.function[operands[0]]).filter(|step| step.op == Op::Element)?;
     let (vector, &[pointer, index]) =
         (step.accessed_type(), builder.function.operands(operands[0]))
@@ -45,7 +46,8 @@ pub(super) fn lower_wide_texel(
     builder: &mut Builder,
     instruction: Value,
 ) -> Option<Value> {
-    let (source, operation) = (copier.source, copier.source[instruction]);
+    let source = copier.source;
+    let operation = copier.source[instruction];
     let types = &builder.module.types;
     let has_status = types.is_aggregate(operation.ty);
     let texel = match operation.op {

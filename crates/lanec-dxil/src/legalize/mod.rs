@@ -113,7 +113,8 @@ impl Lowering for MemoryLowering {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value> {
-        let (source, operation) = (copier.source, copier.source[instruction]);
+        let source = copier.source;
+        let operation = copier.source[instruction];
         if builder.function.instructions.len() > MOST_SCALARS {
             self.fail_for_size(builder);
             return Some(builder.emit(Op::Unreachable, Type::VOID, &[]));

@@ -180,8 +180,9 @@ impl MemoryLowering {
         access: Value,
         chain: &Chain,
     ) -> Option<Value> {
-        let (source, operation, root) =
-            (copier.source, copier.source[access], copier.source[chain.root]);
+        let source = copier.source;
+        let operation = copier.source[access];
+        let root = copier.source[chain.root];
         if root.op == Op::Address && !self.global_columns.contains_key(&root.global()) {
             self.declare_global(builder, root.global())?;
         }
@@ -228,10 +229,8 @@ impl Access<'_> {
             Columns::Local(locals) => locals[cursor.column],
             Columns::Global(globals) => builder.address(globals[cursor.column]),
         };
-        let (array, index) = (
-            builder.module.types.array(stored(scalar), cursor.length),
-            cursor.index.total(builder),
-        );
+        let array = builder.module.types.array(stored(scalar), cursor.length);
+        let index = cursor.index.total(builder);
         Some(builder.element(column, array, index))
     }
 
@@ -276,8 +275,8 @@ fn gather_stores(
         None => stores.push((cursor, value)),
         Some(count) => {
             for position in 0..count {
-                let (inner, part) =
-                    (cursor.part(builder, ty, position).0, builder.extract(value, position));
+                let inner = cursor.part(builder, ty, position).0;
+                let part = builder.extract(value, position);
                 gather_stores(builder, inner, part, stores);
             }
         }

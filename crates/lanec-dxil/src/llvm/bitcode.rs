@@ -226,8 +226,8 @@ impl Writer<'_> {
                 }
                 Constant::Function(index) => {
                     let function = &self.module.functions[index];
-                    let (is_declaration, attributes) =
-                        (function.body.is_none(), attribute_list(function.attributes));
+                    let is_declaration = function.body.is_none();
+                    let attributes = attribute_list(function.attributes);
                     let start = [function.ty.0.into(), 0, is_declaration.into(), 0, attributes];
                     self.plain(item::FUNCTION, start.into_iter().chain([0; 10]));
                 }
@@ -334,10 +334,13 @@ impl Writer<'_> {
     }
 
     fn body(&mut self, body: &Body) {
-        let (module, numbering) = (self.module, body.numbering(self.constants.len() as u32));
+        let module = self.module;
+        let numbering = body.numbering(self.constants.len() as u32);
         let numbers = std::mem::take(&mut self.numbers);
         self.stream.begin_block(block::FUNCTION, 4);
-        let (near, far, type_id) = (Variable(6), Variable(7), Fixed(self.type_width));
+        let near = Variable(6);
+        let far = Variable(7);
+        let type_id = Fixed(self.type_width);
         let mut define =
             |code, fields: &[_]| self.stream.abbreviate(&[&[Literal(code)], fields].concat());
         let binary = define(code::BINARY, &[near, near, Fixed(4)]);
@@ -360,14 +363,16 @@ impl Writer<'_> {
         let is_written =
             |&value: &Val| !matches!(body.instruction(value).kind, Kind::Argument | Kind::Label);
         for (position, value) in (0..).zip(body.order.iter().copied().filter(is_written)) {
-            let (instruction, operands, here) =
-                (body.instruction(value), body.operands(value), absolute(value));
+            let instruction = body.instruction(value);
+            let operands = body.operands(value);
+            let here = absolute(value);
             let operand = |&operand: &Val| match operand.is_block() {
                 true => u64::from(numbering.blocks[operand.index()]),
                 false => u64::from(here - absolute(operand)),
             };
-            let (at, all, ty) =
-                (|index| operand(&operands[index]), operands.iter().map(operand), instruction.ty);
+            let at = |index| operand(&operands[index]);
+            let all = operands.iter().map(operand);
+            let ty = instruction.ty;
             match instruction.kind {
                 Kind::Argument | Kind::Label => {}
                 Kind::Binary { op, is_fast: false } => {

@@ -59,7 +59,8 @@ impl Bitstream {
         let more = 1 << (width - 1);
         // Most numbers take one or two pieces.
         if value >> (2 * width - 2) == 0 {
-            let (high, low) = (value >> (width - 1), value & (more - 1));
+            let high = value >> (width - 1);
+            let low = value & (more - 1);
             let (bits, pieces) = if high == 0 { (low, 1) } else { (high << width | more | low, 2) };
             return self.fixed(bits, pieces * width);
         }

@@ -10,7 +10,7 @@ macro_rules! spelt_enum {
         pub(crate) enum $name { $($variant),* }
 
         impl $name {
-            /// Its number in bitcode.
+            /// The number that stands for the operator in bitcode.
             pub(super) fn code(self) -> u64 {
                 match self { $($name::$variant => $code),* }
             }
@@ -148,8 +148,8 @@ impl Body {
     /// The number of each block, and of each value counting from `first_value`, in the order of the
     /// code.
     pub(super) fn numbering(&self, first_value: u32) -> Numbering {
-        let (mut values, mut blocks) =
-            (vec![0; self.instructions.len()], vec![0; self.block_count as usize]);
+        let mut values = vec![0; self.instructions.len()];
+        let mut blocks = vec![0; self.block_count as usize];
         let (mut next_value, mut block_count) = (first_value, 0);
         for &value in &self.order {
             let instruction = self.instruction(value);

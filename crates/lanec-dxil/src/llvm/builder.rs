@@ -46,8 +46,8 @@ impl<'m> Builder<'m> {
     }
 
     fn create(&mut self, kind: Kind, ty: Ty, operands: &[Val]) -> Val {
-        let (first_operand, operand_count) =
-            (self.body.operand_pool.len() as u32, operands.len() as u32);
+        let first_operand = self.body.operand_pool.len() as u32;
+        let operand_count = operands.len() as u32;
         self.body.operand_pool.extend_from_slice(operands);
         self.body.instructions.push(Instruction { kind, ty, first_operand, operand_count });
         Val(self.body.instructions.len() as u32 - 1)
@@ -141,7 +141,7 @@ impl<'m> Builder<'m> {
         }
     }
 
-    /// To another width of the same kind of number. `extension` widens an integer.
+    /// Converts a number to another width of the same kind. `extension` widens an integer.
     pub(crate) fn resize(&mut self, value: Val, ty: Ty, extension: Cast) -> Val {
         let cast = match (ty.is_float(), ty.bits() < self.type_of(value).bits()) {
             (true, true) => Cast::FpTrunc,
@@ -192,7 +192,8 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn alloca(&mut self, ty: Ty) -> Val {
-        let (pointer, one) = (self.module.ty(Type::Pointer(ty, 0)), self.i32(1));
+        let pointer = self.module.ty(Type::Pointer(ty, 0));
+        let one = self.i32(1);
         self.emit_first(Kind::Alloca, pointer, &[one])
     }
 
@@ -241,8 +242,8 @@ impl<'m> Builder<'m> {
 
     /// Gives a phi one more predecessor.
     pub(crate) fn add_incoming(&mut self, phi: Val, value: Val, block: Val) {
-        let (pool, instruction) =
-            (&mut self.body.operand_pool, &mut self.body.instructions[phi.index()]);
+        let pool = &mut self.body.operand_pool;
+        let instruction = &mut self.body.instructions[phi.index()];
         let start = std::mem::replace(&mut instruction.first_operand, pool.len() as u32) as usize;
         pool.extend_from_within(start..start + instruction.operand_count as usize);
         pool.extend([value, block]);

@@ -70,7 +70,7 @@ pub(crate) enum Type {
     Void,
     Int(u32),
     Float(u32),
-    /// With its address space.
+    /// The pointee and the address space.
     Pointer(Ty, u32),
     Array(Ty, u32),
     Vector(Ty, u32),
@@ -104,7 +104,7 @@ impl Val {
         self.0 < Val::BLOCK
     }
 
-    /// Its place among the values of its own sort.
+    /// The position of the value among the constants, the instructions or the blocks.
     pub(crate) fn index(self) -> usize {
         (self.0 & (Val::BLOCK - 1)) as usize
     }
@@ -178,7 +178,8 @@ pub(crate) struct Module {
     variables: Vec<Variable>,
     functions: Vec<Function>,
     named_metadata: Vec<(&'static str, Vec<Md>)>,
-    /// Of variables and structs. A variable's has a dot, so it is never an entry point's.
+    /// The names of variables and structs. A variable's name has a dot, so it is never an entry
+    /// point's.
     names: Interned<String>,
     has_native_16_bit_types: bool,
 }
@@ -250,7 +251,7 @@ impl Module {
         }
     }
 
-    /// In bytes. DXIL aligns a vector as its components.
+    /// Both are in bytes. DXIL aligns a vector as its components.
     pub(crate) fn size_and_alignment(&self, ty: Ty) -> (u64, u64) {
         match self.type_data(ty) {
             &Type::Array(part, count) | &Type::Vector(part, count) => {
@@ -298,7 +299,7 @@ impl Module {
         value.is_constant().then(|| &self.constants[value.index()])
     }
 
-    /// Of a constant, or of an instruction of `body`.
+    /// The value is a constant, or an instruction of `body`.
     fn type_of(&self, body: &Body, value: Val) -> Ty {
         self.constant_data(value).map_or_else(|| body.instruction(value).ty, |constant| constant.0)
     }

@@ -236,8 +236,10 @@ impl Printer<'_> {
     }
 
     fn line(&self, body: &Body, value: Val) -> String {
-        let (instruction, operands) = (body.instruction(value), body.operands(value));
-        let (ty, all) = (self.ty(instruction.ty), || self.typed(operands));
+        let instruction = body.instruction(value);
+        let operands = body.operands(value);
+        let ty = self.ty(instruction.ty);
+        let all = || self.typed(operands);
         let pair = || format!("{}, {}", self.typed(&operands[..1]), self.value(operands[1]));
         let pointee = |pointer: Ty| self.module.part(pointer, 0);
         let mut text = match instruction.kind {

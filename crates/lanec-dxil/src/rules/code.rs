@@ -54,7 +54,8 @@ impl Checker<'_> {
     fn region(&mut self, region: Region, mut is_sized: bool) -> Verdict {
         let function = self.function;
         for (position, &value) in function[region].instructions.iter().enumerate() {
-            let (operation, span) = (&function[value], function.span_of(value));
+            let operation = &function[value];
+            let span = function.span_of(value);
             match operation.op {
                 op if op.has(Traits::CONSTRUCT) => is_sized = self.construct(value, is_sized)?,
                 op if op.has(Traits::TERMINATOR) => self.terminator(value, is_sized)?,
@@ -145,7 +146,8 @@ impl Checker<'_> {
     }
 
     fn operation(&mut self, value: Value) -> Verdict {
-        let (operation, span) = (&self.function[value], self.function.span_of(value));
+        let operation = &self.function[value];
+        let span = self.function.span_of(value);
         match operation.op {
             Op::Derivative => self.check_quads(value),
             Op::ImageSample | Op::ImageLevelOfDetail => {
@@ -189,7 +191,8 @@ impl Checker<'_> {
 
     /// Instr.SamplerModeForLOD, Instr.ResourceKindForSampleC and Instr.SampleCompType.
     fn check_sample(&mut self, sample: Value) -> Verdict {
-        let (types, function) = (&self.module.types, self.function);
+        let types = &self.module.types;
+        let function = self.function;
         let (handle, given) = ImageOperands::unpack(function, sample);
         let TypeData::Image(image) = types[function[handle].ty] else { return Ok(()) };
         let span = function.span_of(sample);

@@ -78,7 +78,8 @@ pub(super) fn check(entry: &EntryPoint, is_library: bool, demands: &mut Demands)
 
 /// Sm.IsoLineOutputPrimitiveMismatch, Sm.TriOutputPrimitiveMismatch and Meta.MaxTessFactor.
 fn check_tessellator(entry: &EntryPoint) -> Verdict {
-    let (modes, span) = (&entry.modes, entry.span);
+    let modes = &entry.modes;
+    let span = entry.span;
     match (modes.domain, modes.output_primitive) {
         (Some(Domain::Isoline), Some(Primitive::Triangle)) => {
             refuse(span, "isolines make no triangles", "use the `outputtopology` `line` or `point`")

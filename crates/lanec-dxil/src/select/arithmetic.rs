@@ -93,7 +93,8 @@ fn direct(op: Op) -> Option<Direct> {
 impl Selector<'_, '_> {
     /// Gives `None` after an error.
     pub(super) fn arithmetic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
-        let (op, ty) = (operation.op, self.scalar_type(operation.ty));
+        let op = operation.op;
+        let ty = self.scalar_type(operation.ty);
         let arguments = self.all_scalars(operands);
         let is_zero =
             |selector: &Self, value| selector.code.as_number(value).is_some_and(|it| it.bits == 0);
@@ -159,7 +160,8 @@ impl Selector<'_, '_> {
     /// A double is made and taken apart without 64-bit integers, which are another feature of the
     /// device.
     pub(super) fn bitcast(&mut self, bitcast: Value, operand: Value) -> Scalars {
-        let (source, ty) = (self.scalars_of(operand), self.function[bitcast].ty);
+        let source = self.scalars_of(operand);
+        let ty = self.function[bitcast].ty;
         match source[..] {
             [double] if ty == Type::I32X2 => {
                 let halves = self.call(DxOp::SplitDouble, Ty::F64, &[double]);

@@ -9,7 +9,7 @@ use crate::features::Features;
 use crate::llvm::{Cast, Kind, Ty, Update, Val};
 use crate::operations::{DxOp, GROUPS};
 
-/// In the order of their numbers in `atomicBinOp`.
+/// The atomic updates, in the order of their numbers in `atomicBinOp`.
 const UPDATES: [(AtomicOp, Update); 9] = [
     (AtomicOp::Add, Update::Add),
     (AtomicOp::And, Update::And),
@@ -29,7 +29,8 @@ const FENCE_GROUP_SHARED: u32 = 8;
 
 impl Selector<'_, '_> {
     pub(super) fn atomic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
-        let (ty, compares) = (self.scalar_type(operation.ty), operation.op == Op::CompareExchange);
+        let ty = self.scalar_type(operation.ty);
+        let compares = operation.op == Op::CompareExchange;
         let update = UPDATES.iter().position(|known| !compares && known.0 == operation.atomic_op());
         if update.is_none() && !compares || ty.bits() < 32 {
             self.unsupported("this atomic operation");
@@ -74,8 +75,8 @@ impl Selector<'_, '_> {
         update: Option<usize>,
         values: &[Val],
     ) -> Val {
-        let (resource, is_typed) =
-            (self.function.operands(chain.root)[0], matches!(memory, Memory::Texel));
+        let resource = self.function.operands(chain.root)[0];
+        let is_typed = matches!(memory, Memory::Texel);
         let mut arguments = if is_typed {
             let coordinate = ImageOperands::unpack(self.function, chain.root).1.coordinate;
             SmallVec::from_slice(&self.all_scalars(&[&[resource], coordinate.as_slice()].concat()))

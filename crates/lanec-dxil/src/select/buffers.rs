@@ -74,7 +74,8 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn store_buffer(&mut self, pointer: Value, values: &[Val]) {
-        let (mut arguments, ty) = (self.raw_arguments(pointer), self.code.type_of(values[0]));
+        let mut arguments = self.raw_arguments(pointer);
+        let ty = self.code.type_of(values[0]);
         arguments.extend_from_slice(values);
         arguments.resize(7, self.code.undefined(ty));
         arguments.push(self.code.i8((1 << values.len()) - 1));
@@ -85,7 +86,8 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn load_register(&mut self, load: Value) -> Scalars {
-        let (operation, operands) = (self.function[load], self.function.operands(load));
+        let operation = self.function[load];
+        let operands = self.function.operands(load);
         let (handle, register) = (self.scalar(operands[0]), self.scalar(operands[1]));
         let register = self.code.plus(register, operation.first_register());
         let ty = self.scalar_type(operation.ty);

@@ -74,7 +74,8 @@ impl Selector<'_, '_> {
     }
 
     fn check_availability(&mut self, op: DxOp) {
-        let (info, stage) = (op.info(), self.stage);
+        let info = op.info();
+        let stage = self.stage;
         self.require(info.model, format_args!("`{op:?}`"));
         if !info.stages.contains(&stage) {
             self.error(format!("a shader of the stage `{stage:?}` cannot use `{op:?}`"));

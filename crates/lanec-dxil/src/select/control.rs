@@ -19,7 +19,8 @@ impl Selector<'_, '_> {
             phis[position] = self.phis(&block.parameters, &incoming[position]);
             block.steps.iter().for_each(|&step| self.step(step));
             for edge in &block.edges {
-                let (values, from) = (self.all_scalars(&edge.arguments), Val::block(position));
+                let values = self.all_scalars(&edge.arguments);
+                let from = Val::block(position);
                 if let Ending::Repeat { .. } = block.ending {
                     let pairs = phis[edge.target].iter().zip(values);
                     pairs.for_each(|(&phi, value)| self.code.add_incoming(phi, value, from));
@@ -53,7 +54,8 @@ impl Selector<'_, '_> {
                 self.define(parameter, &scalars);
             }
             Step::Run(value) => {
-                let (operation, span) = (&self.function[value], self.function.span_of(value));
+                let operation = &self.function[value];
+                let span = self.function.span_of(value);
                 if span != Span::NONE {
                     self.span = span;
                 }
@@ -101,7 +103,8 @@ impl Selector<'_, '_> {
     }
 
     fn choice(&mut self, choice: Value, targets: &[Val]) {
-        let (function, operation) = (self.function, self.function[choice]);
+        let function = self.function;
+        let operation = self.function[choice];
         let selector = self.scalar(function.operands(choice)[0]);
         let branch = if operation.op == Op::If {
             self.code.branch(&[targets[0], targets[1], selector])

@@ -41,12 +41,13 @@ impl Selector<'_, '_> {
     }
 
     fn make_handle(&mut self, value: Value) -> Val {
-        let (operation, index) = (self.function[value], self.function.operands(value).first());
+        let operation = self.function[value];
+        let index = self.function.operands(value).first();
         let index = index.map(|&index| self.scalar(index));
         let is_varying =
             operation.flags.contains(Flags::NON_UNIFORM) && index.is_some_and(Val::is_instruction);
-        let (index, is_varying) =
-            (index.unwrap_or_else(|| self.code.i32(0)), self.code.bool(is_varying));
+        let index = index.unwrap_or_else(|| self.code.i32(0));
+        let is_varying = self.code.bool(is_varying);
         let (handle, shape, has_counter, is_coherent) = match self.position_of(value) {
             Some(position) => {
                 let handle = self.bound_handle(position, index, is_varying);
@@ -88,7 +89,8 @@ impl Selector<'_, '_> {
 
     fn bound_handle(&mut self, position: usize, index: Val, is_varying: Val) -> Val {
         let resource = &self.shared.bindings.resources[position];
-        let (class, is_array) = (self.code.i8(resource.shape.class as u32), resource.is_array);
+        let class = self.code.i8(resource.shape.class as u32);
+        let is_array = resource.is_array;
         let range = [resource.register, resource.last_register(), resource.space];
         let (id, count) = (resource.id, resource.count);
         if self.code.as_number(index).is_some_and(|index| index.bits >= count.into()) {

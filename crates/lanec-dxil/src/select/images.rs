@@ -12,7 +12,8 @@ type Arguments = SmallVec<[Val; 20]>;
 
 impl Selector<'_, '_> {
     pub(super) fn image(&mut self, value: Value) -> Scalars {
-        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let operation = self.function[value];
+        let operands = self.function.operands(value);
         match operation.op {
             Op::IsResident => {
                 let status = self.scalar(operands[0]);
@@ -166,7 +167,8 @@ impl Selector<'_, '_> {
         given: ImageOperands,
         arguments: &mut Arguments,
     ) -> DxOp {
-        let (is_gather, compares) = (operation.op == Op::ImageGather, given.compare.is_some());
+        let is_gather = operation.op == Op::ImageGather;
+        let compares = given.compare.is_some();
         self.pad(arguments, given.coordinate, 4, Ty::F32);
         let first_offset = arguments.len();
         self.pad(arguments, given.offset, if is_gather { 2 } else { 3 }, Ty::I32);

@@ -133,7 +133,8 @@ pub(crate) fn select(
     signatures: &Signatures,
     needs: &mut Needs,
 ) -> Body {
-    let (types, function) = (&shared.ir.types, &shared.ir.functions[function]);
+    let types = &shared.ir.types;
+    let function = &shared.ir.functions[function];
     let size = function.instructions.len();
     let blocks = ir::flatten(function, &|value| function[value].op.category() == Category::Wave);
     let mut selector = Selector {
@@ -222,7 +223,8 @@ impl Selector<'_, '_> {
 
     /// Selects an instruction that is not control flow, or a constant at its first use.
     fn instruction(&mut self, value: Value) {
-        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let operation = self.function[value];
+        let operands = self.function.operands(value);
         if operation.op == Op::Extract {
             let start = self.range(operands[0]).start
                 + self.first_scalar(self.function[operands[0]].ty, operation.index());

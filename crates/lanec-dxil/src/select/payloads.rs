@@ -98,7 +98,8 @@ impl Selector<'_, '_> {
     pub(super) fn payload(&mut self, global: Global) -> (Val, Ty) {
         let known = self.payloads.get(&global).copied();
         let pointer = known.unwrap_or_else(|| {
-            let (ty, data) = (self.payload_type(global), &self.shared.ir.globals[global]);
+            let ty = self.payload_type(global);
+            let data = &self.shared.ir.globals[global];
             let bytes = self.payload_bytes(global, ty);
             if data.kind.space() != Some(AddressSpace::TaskPayload) {
                 return self.code.alloca(ty);
@@ -106,8 +107,8 @@ impl Selector<'_, '_> {
             // The validator takes the size of the payload's address as the least.
             self.needs.payload_bytes = bytes.max(4);
             *self.shared.variables.entry(global).or_insert_with(|| {
-                let (name, initializer) =
-                    (format!("{}.payload", data.name), Some(self.code.undefined(ty)));
+                let name = format!("{}.payload", data.name);
+                let initializer = Some(self.code.undefined(ty));
                 let space = GROUP_SHARED_SPACE;
                 self.code.module.add_variable(Variable {
                     name,

@@ -33,8 +33,8 @@ impl Selector<'_, '_> {
     pub(super) fn chain(&mut self, pointer: Value) -> Option<(Memory, Chain)> {
         let mut chain = Chain { root: pointer, steps: SmallVec::new() };
         loop {
-            let (operation, operands) =
-                (&self.function[chain.root], self.function.operands(chain.root));
+            let operation = &self.function[chain.root];
+            let operands = self.function.operands(chain.root);
             let index = match operation.op {
                 Op::Member => self.code.i32(operation.member()),
                 Op::Element => {
@@ -109,7 +109,8 @@ impl Selector<'_, '_> {
         };
         let is_internal = data.kind.space() != Some(AddressSpace::Workgroup);
         let space = if is_internal { 0 } else { GROUP_SHARED_SPACE };
-        let (name, initializer) = (data.name.clone(), Some(initializer));
+        let name = data.name.clone();
+        let initializer = Some(initializer);
         let variable = module.add_variable(Variable {
             name,
             ty,

@@ -34,7 +34,8 @@ fn readers(property: RayProperty) -> [DxOp; 2] {
 
 impl Selector<'_, '_> {
     pub(super) fn ray_operation(&mut self, value: Value) -> Scalars {
-        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let operation = self.function[value];
+        let operands = self.function.operands(value);
         let arguments = self.all_scalars(operands);
         let result = match operation.op {
             Op::TraceRay => self.call_with_payload(DxOp::TraceRay, operands),

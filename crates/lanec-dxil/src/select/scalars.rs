@@ -116,10 +116,8 @@ impl Selector<'_, '_> {
                 .map(|at| whole[usize::from(operation.components().get(at))])
                 .collect(),
             _ => {
-                let (start, part) = (
-                    self.first_scalar(operation.ty, operation.index()),
-                    self.scalars_of(operands[1]),
-                );
+                let start = self.first_scalar(operation.ty, operation.index());
+                let part = self.scalars_of(operands[1]);
                 whole[start..start + part.len()].copy_from_slice(&part);
                 whole
             }

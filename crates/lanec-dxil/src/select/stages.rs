@@ -11,13 +11,15 @@ use crate::operations::DxOp;
 impl Selector<'_, '_> {
     /// A helper lane covers no sample, or has been discarded.
     pub(super) fn track_helpers(&mut self) {
-        let (flag, coverage) = (self.code.alloca(Ty::I32), self.call(DxOp::Coverage, Ty::I32, &[]));
+        let flag = self.code.alloca(Ty::I32);
+        let coverage = self.call(DxOp::Coverage, Ty::I32, &[]);
         self.code.store(flag, coverage);
         self.helper_flag = Some(flag);
     }
 
     pub(super) fn stage_operation(&mut self, value: Value) -> Scalars {
-        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let operation = self.function[value];
+        let operands = self.function.operands(value);
         let arguments = self.all_scalars(operands);
         let interpolation = match operation.op {
             Op::InterpolateAtCentroid => DxOp::EvalCentroid,
@@ -47,7 +49,8 @@ impl Selector<'_, '_> {
     }
 
     fn stage_effect(&mut self, operation: Operation, operands: &[Value], arguments: &[Val]) {
-        let (truth, zero) = (self.code.bool(true), self.code.i32(0));
+        let truth = self.code.bool(true);
+        let zero = self.code.i32(0);
         match operation.op {
             Op::Discard => {
                 self.helper_flag.into_iter().for_each(|flag| self.code.store(flag, zero));

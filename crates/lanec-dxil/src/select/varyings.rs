@@ -156,8 +156,8 @@ impl<'a> Selector<'a, '_> {
                     return at_vertex(self, vertex.bits.min(2) as u32);
                 }
                 return (1..3).fold(at_vertex(self, 0), |so_far, number| {
-                    let (is_chosen, value) =
-                        (self.code.equals(vertex, number.into()), at_vertex(self, number));
+                    let is_chosen = self.code.equals(vertex, number.into());
+                    let value = at_vertex(self, number);
                     self.code.select(is_chosen, value, so_far)
                 });
             }
@@ -192,8 +192,8 @@ impl<'a> Selector<'a, '_> {
         let may_skip = matches!(part.role, Role::Arbitrary | Role::Target);
         for (column, &scalar) in (part.column..).zip(scalars) {
             if !(may_skip && self.code.is_unspecified(scalar)) {
-                let (column, stored) =
-                    (self.code.i8(column), self.code.resize(scalar, row.stored, Cast::ZExt));
+                let column = self.code.i8(column);
+                let stored = self.code.resize(scalar, row.stored, Cast::ZExt);
                 let arguments: SmallVec<[Val; 5]> =
                     [row.id, row.row, column, stored].into_iter().chain(vertex).collect();
                 self.call(op, row.stored, &arguments);

@@ -9,7 +9,8 @@ use crate::operations::DxOp;
 
 impl Selector<'_, '_> {
     pub(super) fn wave(&mut self, value: Value) -> Scalars {
-        let (operation, operands) = (self.function[value], self.function.operands(value));
+        let operation = self.function[value];
+        let operands = self.function.operands(value);
         let (values, rest) = operands.split_at(operands.len().min(1));
         let (values, mut rest) = (self.all_scalars(values), self.all_scalars(rest));
         let vote = match operation.op {

@@ -69,8 +69,8 @@ impl Dependencies {
             Kind::Phi => body.operands(value).iter().any(|it| it.is_instruction() && *it > value),
             kind => matches!(kind, Kind::Store | Kind::Update(_) | Kind::CompareExchange),
         };
-        let (mut control, may_repeat) =
-            (Sources::default(), body.order.iter().any(carries_round_a_loop));
+        let mut control = Sources::default();
+        let may_repeat = body.order.iter().any(carries_round_a_loop);
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &value in &body.order {

@@ -54,7 +54,7 @@ pub(crate) struct Element {
     pub(crate) rows: u32,
     pub(crate) columns: u32,
     pub(crate) stream: u32,
-    /// Its first row and column.
+    /// The first row and column of the element, once it is packed.
     pub(crate) start: Option<(u32, u32)>,
     /// The columns that the code reads or writes, from the element's first.
     pub(crate) used_columns: u32,
@@ -220,13 +220,14 @@ fn describe(
 
     let (rows, row) =
         row_count(types, types.part(data.ty, 0).filter(|_| is_arrayed(varying)).unwrap_or(data.ty));
-    let (role, columns, mut stored) =
-        (Role::of(stage, varying), types.components(row), Ty::of(types.component_type(row)));
+    let role = Role::of(stage, varying);
+    let columns = types.components(row);
+    let mut stored = Ty::of(types.component_type(row));
     let semantic = SEMANTICS
         .iter()
         .find(|known| Some(known.value) == varying.system_value && role != Role::Arbitrary);
-    let (holds, is_float) =
-        (semantic.map_or(Holds::Anything, |semantic| semantic.holds), stored.is_float());
+    let holds = semantic.map_or(Holds::Anything, |semantic| semantic.holds);
+    let is_float = stored.is_float();
     match holds {
         _ if role == Role::Refused => {
             return fail(&format!(

@@ -113,7 +113,8 @@ impl Stream {
                 starts.into_iter().map(|(row, column)| (first as u32 + row, column)).collect(),
             );
         }
-        let (starts, mut origins) = (place_all(&mut self.distances)?, Vec::new());
+        let starts = place_all(&mut self.distances)?;
+        let mut origins = Vec::new();
         for Row { format, ranks, .. } in self.distances {
             let Some(format) = format else { break };
             let columns = ranks.iter().flatten().count() as u32;
@@ -160,7 +161,8 @@ pub(super) fn pack(
     if options.pack_tightly && !is_vertex_input {
         order.sort_by_key(|element| tight_order(element));
     }
-    let (mut streams, mut next_row) = (<[Stream; 4]>::default(), 0);
+    let mut streams = <[Stream; 4]>::default();
+    let mut next_row = 0;
     let piece_of = |element: &Element| {
         let format =
             (element.interpolation, options.native_16_bit_types && element.stored.bits() == 16);
@@ -170,7 +172,8 @@ pub(super) fn pack(
         Diagnostic::error(it.span, format!("the signature has no room for `{}`", it.name))
     };
     for position in 0..order.len() {
-        let (element, piece) = (&*order[position], piece_of(order[position]));
+        let element = &*order[position];
+        let piece = piece_of(order[position]);
         let start = match (element.role, streams.get_mut(element.stream as usize)) {
             (Role::Unpacked | Role::Shadow(_), _) => continue,
             _ if element.start.is_some() => continue,

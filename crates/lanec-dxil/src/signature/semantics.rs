@@ -15,13 +15,13 @@ pub(crate) enum Role {
     ClipOrCull,
     TessellationFactor,
     Target,
-    /// In the signature, but in no row.
+    /// The value is listed in the signature, but takes no row.
     Unpacked,
     /// Like `Unpacked`, and read by an operation of its own.
     Shadow(DxOp),
-    /// Not in the signature.
+    /// The value comes from an operation, and is not in the signature.
     Operation(DxOp),
-    /// Not in the signature, and always false.
+    /// The value is always false, and is not in the signature.
     False,
     /// A mesh shader's `indices`.
     Indices,
@@ -33,7 +33,8 @@ impl Role {
         use Stage::{Domain, Geometry, Hull, Mesh, Pixel, Vertex};
         use SystemValue::*;
         let Some(value) = varying.system_value else { return Role::Arbitrary };
-        let (is_input, rate) = (!varying.is_output, varying.rate);
+        let is_input = !varying.is_output;
+        let rate = varying.rate;
         let is_beside_vertices =
             is_input && matches!(stage, Hull | Domain | Geometry | Mesh) && rate == Rate::Single;
         let is_unseen = stage == Vertex && is_input || rate == Rate::PerPatch;
@@ -101,9 +102,9 @@ pub(super) enum Holds {
 pub(crate) struct Semantic {
     pub(crate) value: SystemValue,
     pub(super) name: &'static str,
-    /// Its number in the metadata.
+    /// The number of the system value in the metadata.
     pub(crate) kind: u32,
-    /// Its number in the container's signatures.
+    /// The number of the system value in the container's signatures.
     pub(crate) container_kind: u32,
     pub(super) holds: Holds,
     pub(super) model: u32,

@@ -64,7 +64,8 @@ fn byte_shifts(builder: &mut Builder, shifts: [u32; 4]) -> Value {
 
 /// The four bytes of a word, lowest first, each extended to 32 bits.
 fn bytes_of(builder: &mut Builder, word: Value, signed: bool) -> Value {
-    let (copies, shifts) = (builder.splat(word, 4), byte_shifts(builder, [24, 16, 8, 0]));
+    let copies = builder.splat(word, 4);
+    let shifts = byte_shifts(builder, [24, 16, 8, 0]);
     let raised = builder.binary(Op::ShiftLeft, copies, shifts);
     builder.binary_with(
         if signed { Op::SignedShiftRight } else { Op::UnsignedShiftRight },
@@ -109,15 +110,15 @@ pub(super) fn pack(builder: &mut Builder, components: Value, bounds: Option<(i64
         components = builder.binary_with(Op::SignedMax, components, least as u64);
         components = builder.binary_with(Op::SignedMin, components, greatest as u64);
     }
-    let (bytes, shifts) =
-        (builder.binary_with(Op::And, components, 0xff), byte_shifts(builder, [0, 8, 16, 24]));
+    let bytes = builder.binary_with(Op::And, components, 0xff);
+    let shifts = byte_shifts(builder, [0, 8, 16, 24]);
     let placed = builder.binary(Op::ShiftLeft, bytes, shifts);
     reduce(builder, Op::Or, &[placed])
 }
 
 pub(super) fn unpack(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (word, kind) =
-        (call.value(lowerer, 0), call.result.numeric().expect("the result is a vector").kind);
+    let word = call.value(lowerer, 0);
+    let kind = call.result.numeric().expect("the result is a vector").kind;
     let bytes = bytes_of(&mut lowerer.ir, word, kind.is_signed());
     Place::Value(lowerer.ir.resize(bytes, kind.ir(), kind.is_signed()))
 }

@@ -59,18 +59,18 @@ fn is_negative(builder: &mut Builder, value: Value) -> Value {
 
 pub(super) fn face_forward(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let facing = dot(builder, x[1], x[2]);
-    let (faces_away, flipped) =
-        (is_negative(builder, facing), builder.unary(Op::FloatNegate, x[0]));
+    let faces_away = is_negative(builder, facing);
+    let flipped = builder.unary(Op::FloatNegate, x[0]);
     builder.select(faces_away, x[0], flipped)
 }
 
 pub(super) fn lit(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let [zero, one] = [0.0, 1.0].map(|value| constant(builder, x[0], value));
     let [is_unlit, is_matte] = [x[0], x[1]].map(|cosine| is_negative(builder, cosine));
-    let (has_no_highlight, highlight) =
-        (builder.binary(Op::Or, is_unlit, is_matte), builder.binary(Op::Power, x[1], x[2]));
-    let (diffuse, specular) =
-        (builder.select(is_unlit, zero, x[0]), builder.select(has_no_highlight, zero, highlight));
+    let has_no_highlight = builder.binary(Op::Or, is_unlit, is_matte);
+    let highlight = builder.binary(Op::Power, x[1], x[2]);
+    let diffuse = builder.select(is_unlit, zero, x[0]);
+    let specular = builder.select(has_no_highlight, zero, highlight);
     builder.vector(&[one, diffuse, specular, one])
 }
 
@@ -83,21 +83,22 @@ pub(super) fn reflect(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 
 pub(super) fn refract(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let &[incident, normal, ratio] = x else { unreachable!("the signature has three parameters") };
-    let (cosine, one) = (dot(builder, incident, normal), constant(builder, ratio, 1.0));
+    let cosine = dot(builder, incident, normal);
+    let one = constant(builder, ratio, 1.0);
     let [cosine_squared, ratio_squared] =
         [cosine, ratio].map(|value| multiply(builder, value, value));
     let sine_squared = builder.binary(Op::FloatSubtract, one, cosine_squared);
     let bent_sine_squared = multiply(builder, ratio_squared, sine_squared);
     let bent_cosine_squared = builder.binary(Op::FloatSubtract, one, bent_sine_squared);
 
-    let (scaled_cosine, bent_cosine) =
-        (multiply(builder, ratio, cosine), builder.unary(Op::SquareRoot, bent_cosine_squared));
+    let scaled_cosine = multiply(builder, ratio, cosine);
+    let bent_cosine = builder.unary(Op::SquareRoot, bent_cosine_squared);
     let normal_share = add(builder, scaled_cosine, bent_cosine);
-    let (along_incident, along_normal) =
-        (multiply(builder, incident, ratio), multiply(builder, normal, normal_share));
+    let along_incident = multiply(builder, incident, ratio);
+    let along_normal = multiply(builder, normal, normal_share);
     let refracted = builder.binary(Op::FloatSubtract, along_incident, along_normal);
-    let (is_reflected, zero) =
-        (is_negative(builder, bent_cosine_squared), constant(builder, incident, 0.0));
+    let is_reflected = is_negative(builder, bent_cosine_squared);
+    let zero = constant(builder, incident, 0.0);
     builder.select(is_reflected, zero, refracted)
 }
 

@@ -122,8 +122,8 @@ pub(super) fn reciprocal(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
 pub(super) fn sign(builder: &mut Builder, kind: Kind, x: &[Value]) -> Value {
     let less = kind.choose(Op::SignedLess, Op::UnsignedLess, Op::FloatLess);
     let origin = builder.zero(builder.type_of(x[0]));
-    let (is_positive, is_negative) =
-        (builder.compare(less, origin, x[0]), builder.compare(less, x[0], origin));
+    let is_positive = builder.compare(less, origin, x[0]);
+    let is_negative = builder.compare(less, x[0], origin);
     let result = builder.module.types.with_component_type(builder.function[x[0]].ty, Type::I32);
     let [one, zero, minus_one] = [1, 0, u64::MAX].map(|bits| builder.int(result, bits));
     let otherwise = if kind.choose(true, false, true) {
@@ -138,9 +138,10 @@ pub(super) fn smoothstep(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
     let [span, offset] = [x[1], x[2]].map(|end| builder.binary(Op::FloatSubtract, end, x[0]));
     let ratio = builder.binary(Op::FloatDivide, offset, span);
     let t = builder.unary(Op::Saturate, ratio);
-    let (three, twice) = (constant(builder, t, 3.0), scale(builder, t, 2.0));
-    let (square, falling) =
-        (multiply(builder, t, t), builder.binary(Op::FloatSubtract, three, twice));
+    let three = constant(builder, t, 3.0);
+    let twice = scale(builder, t, 2.0);
+    let square = multiply(builder, t, t);
+    let falling = builder.binary(Op::FloatSubtract, three, twice);
     multiply(builder, square, falling)
 }
 
@@ -157,10 +158,10 @@ pub(super) fn frexp(lowerer: &mut Lowerer, call: &Call) -> Place {
         value: Value,
         of_bits: impl Fn(&mut Builder, Value) -> Value,
     ) -> Value {
-        let (bits, zero) =
-            (builder.convert(Op::Bitcast, value, Type::I32), builder.zero(builder.type_of(value)));
-        let (result, is_zero) =
-            (of_bits(builder, bits), builder.compare(Op::FloatEqual, value, zero));
+        let bits = builder.convert(Op::Bitcast, value, Type::I32);
+        let zero = builder.zero(builder.type_of(value));
+        let result = of_bits(builder, bits);
+        let is_zero = builder.compare(Op::FloatEqual, value, zero);
         builder.select(is_zero, zero, result)
     }
     call.write_rows(lowerer, 1, |builder, value| {
@@ -210,7 +211,8 @@ pub(super) fn reduce_truth(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place 
 
 /// `select` of structs, arrays and objects.
 pub(super) fn select_whole(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (condition, result) = (call.value(lowerer, 0), lowerer.allocate(call.result, false));
+    let condition = call.value(lowerer, 0);
+    let result = lowerer.allocate(call.result, false);
     lowerer.ir.begin_if(condition, Hint::Flatten);
     lowerer.store(&result, call.result, &call.arguments[1].place);
     lowerer.ir.begin_else();

@@ -42,7 +42,8 @@ fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, us
 /// `operations` are the signed and the unsigned one, or one for both.
 pub(super) fn atomic(lowerer: &mut Lowerer, call: &Call, operations: &[AtomicOp]) -> Place {
     if let Some((pointer, scope, next)) = atomic_target(lowerer, call) {
-        let (operand, kind) = (call.value(lowerer, next), call.numeric(next).kind);
+        let operand = call.value(lowerer, next);
+        let kind = call.numeric(next).kind;
         let operation = operations[usize::from(!kind.is_signed()) % operations.len()];
         let relaxed = lowerer.ir.i32(Ordering::Relaxed as u32);
         let operation = Operation::new(Op::Atomic, kind.ir()).with_atomic_op(operation);

@@ -46,7 +46,8 @@ fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
 /// if it can change.
 fn with_ray_data(lowerer: &mut Lowerer, call: &Call, op: Op, space: AddressSpace) -> Place {
     let last = call.arguments.len() - 1;
-    let (data, mut operands) = (&call.arguments[last], leading_values(lowerer, call, last));
+    let data = &call.arguments[last];
+    let mut operands = leading_values(lowerer, call, last);
     lowerer.check_payload(data.ty, lowerer.ir.span);
     let memory = lowerer.exchange_variable(space, data.ty).1;
     lowerer.store(&Place::Memory(memory), data.ty, &data.place);
@@ -83,8 +84,8 @@ pub(super) fn start_query(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn query_property(lowerer: &mut Lowerer, call: &Call, property: RayProperty) -> Place {
-    let (query, is_committed) =
-        (call.value(lowerer, 0), call.intrinsic.name.starts_with("Committed"));
+    let query = call.value(lowerer, 0);
+    let is_committed = call.intrinsic.name.starts_with("Committed");
     shaped(lowerer, call.result, |builder, ty| {
         builder.instruction(
             Operation::new(Op::RayQueryGet, ty)

@@ -136,8 +136,8 @@ impl Signature {
     pub(super) const fn read(text: &str, is_method: bool) -> Signature {
         let (result, rest) = split(text.as_bytes(), b'(');
         let mut rest = split(rest, b')').0;
-        let (mut parameters, mut count) =
-            ([Parameter::read(b"any"); MAX_PARAMETERS], is_method as u8);
+        let mut parameters = [Parameter::read(b"any"); MAX_PARAMETERS];
+        let mut count = is_method as u8;
         while !rest.is_empty() {
             let word;
             (word, rest) = split(rest, b',');

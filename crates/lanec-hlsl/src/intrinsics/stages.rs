@@ -38,8 +38,8 @@ fn from_inputs(
     value: Value,
     reread: &mut dyn FnMut(&mut Lowerer, Value, Type) -> Value,
 ) -> Value {
-    let (operation, operands) =
-        (lowerer.ir.function[value], Values::from(lowerer.ir.function.operands(value)));
+    let operation = lowerer.ir.function[value];
+    let operands = Values::from(lowerer.ir.function.operands(value));
     let space = operands
         .first()
         .and_then(|&first| lowerer.ir.module.types.space(lowerer.ir.type_of(first)));
@@ -91,8 +91,8 @@ pub(super) fn interpolate(lowerer: &mut Lowerer, call: &Call, op: Op) -> Place {
 pub(super) fn attribute_at_vertex(lowerer: &mut Lowerer, call: &Call) -> Place {
     /// The same address in another vertex's copy of the input, if the input has copies yet.
     fn at_vertex(lowerer: &mut Lowerer, pointer: Value, vertex: Value) -> Option<Value> {
-        let (operation, mut operands) =
-            (lowerer.ir.function[pointer], Values::from(lowerer.ir.function.operands(pointer)));
+        let operation = lowerer.ir.function[pointer];
+        let mut operands = Values::from(lowerer.ir.function.operands(pointer));
         let base = lowerer.ir.function[operands.first().copied().unwrap_or(pointer)];
         if base.op != Op::Address {
             operands[0] = at_vertex(lowerer, operands[0], vertex)?;

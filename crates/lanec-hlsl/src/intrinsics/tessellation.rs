@@ -68,10 +68,8 @@ fn inside_of(builder: &mut Builder, edges: Value, axes: u32, rule: Inside) -> Va
 
 fn unless_small(builder: &mut Builder, factors: Value, fallback: Value) -> Value {
     let small = constant(builder, factors, SMALL_FACTOR);
-    let (is_small, fallback) = (
-        builder.compare(Op::FloatLess, factors, small),
-        builder.binary(Op::FloatMin, fallback, small),
-    );
+    let is_small = builder.compare(Op::FloatLess, factors, small);
+    let fallback = builder.binary(Op::FloatMin, fallback, small);
     builder.select(is_small, fallback, factors)
 }
 
@@ -86,8 +84,8 @@ pub(super) fn process(lowerer: &mut Lowerer, call: &Call, axes: u32, rule: Insid
     let ([edges, scales], partitioning) = (call.values(lowerer), partitioning(lowerer));
     let builder = &mut lowerer.ir;
     let clamped_edges = clamp(builder, edges, partitioning);
-    let (edges, scales) =
-        (limit(builder, Op::FloatMax, edges, 1.0), builder.unary(Op::Saturate, scales));
+    let edges = limit(builder, Op::FloatMax, edges, 1.0);
+    let scales = builder.unary(Op::Saturate, scales);
     let unscaled = inside_of(builder, edges, axes, rule);
     let scaled = multiply(builder, unscaled, scales);
     let mut inside = clamp(builder, scaled, partitioning);

@@ -67,8 +67,8 @@ pub(super) fn sample_level_zero(lowerer: &mut Lowerer, call: &Call) -> Place {
 /// With an offset for each component it is four gathers, of which each gives its own component.
 pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
     let operation = Operation::new(Op::ImageGather, Type::VOID).with_gathered(component);
-    let (operands, offsets) =
-        (call.image_operands(lowerer), call.values_with_role(lowerer, Role::Offset));
+    let operands = call.image_operands(lowerer);
+    let offsets = call.values_with_role(lowerer, Role::Offset);
     if offsets.len() < 4 {
         return Place::Value(call.read(lowerer, operation, &operands));
     }
@@ -85,7 +85,8 @@ pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Plac
 }
 
 pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (texture, mut operands) = (call.texture(), call.image_operands(lowerer));
+    let texture = call.texture();
+    let mut operands = call.image_operands(lowerer);
     let components = texture.coordinate_components();
     match operands.coordinate {
         Some(with_level) if texture.has_levels() => {
@@ -102,14 +103,16 @@ pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn level_of_detail(lowerer: &mut Lowerer, call: &Call, component: u32) -> Place {
-    let (image, operands) = (call.value(lowerer, 0), call.image_operands(lowerer));
+    let image = call.value(lowerer, 0);
+    let operands = call.image_operands(lowerer);
     let pair = lowerer.ir.module.types.vector(Type::F32, 2);
     let levels = lowerer.ir.image(Operation::new(Op::ImageLevelOfDetail, pair), image, &operands);
     Place::Value(lowerer.ir.extract(levels, component))
 }
 
 pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (image, texture) = (call.value(lowerer, 0), call.texture());
+    let image = call.value(lowerer, 0);
+    let texture = call.texture();
     let given_level = call.values_with_role(lowerer, Role::Level).first().copied();
     let level = texture.has_levels().then(|| given_level.unwrap_or_else(|| lowerer.ir.i32(0)));
     let ty = lowerer.ir.module.types.vector(Type::I32, call.with_role(Role::Extent).count() as u32);

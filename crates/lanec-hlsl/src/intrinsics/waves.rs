@@ -20,7 +20,8 @@ pub(super) fn combine(
 }
 
 pub(super) fn matching_lanes(lowerer: &mut Lowerer, call: &Call) -> Place {
-    let (rows, ballot) = (call.rows(lowerer, 0), lowerer.plain(call.result));
+    let rows = call.rows(lowerer, 0);
+    let ballot = lowerer.plain(call.result);
     let builder = &mut lowerer.ir;
     let first = builder.emit(Op::WaveMatch, ballot, &rows[..1]);
     Place::Value(rows[1..].iter().fold(first, |so_far, &row| {

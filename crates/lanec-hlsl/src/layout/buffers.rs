@@ -129,7 +129,8 @@ impl TypeMaker<'_> {
         if declared.fixed_members_first || is_loose {
             slots.sort_by_key(|slot| slot.decorations.offset.unwrap_or(u32::MAX));
         }
-        let (mut members, mut taken) = (vec![Member::default(); stored_count], BTreeMap::new());
+        let mut members = vec![Member::default(); stored_count];
+        let mut taken = BTreeMap::new();
         let mut all = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Aggregate };
         let (mut next, mut is_register_narrow) = (0, false);
         let mut next_in_stride = 0;

@@ -23,7 +23,7 @@ pub(crate) struct TypeCache {
     plain: FxHashMap<Ty, Type>,
     laid: FxHashMap<(StructId, Rules), Laid>,
     exchanged: FxHashMap<StructId, Type>,
-    /// Of the structs among those.
+    /// The access qualifiers of each payload struct that has been made.
     pub(crate) payload_accesses: Vec<(Type, Vec<ir::PayloadAccess>)>,
 }
 
@@ -144,7 +144,8 @@ impl TypeMaker<'_> {
             }
             ObjectKind::Texture(texture) => {
                 let texel = self.source.arithmetic(object.element).expect("texels are numbers");
-                let (kind, components) = (texel.kind, texel.shape.count());
+                let kind = texel.kind;
+                let components = texel.shape.count();
                 let image = ir::ImageType {
                     dimension: texture.dimension,
                     arrayed: texture.arrayed,

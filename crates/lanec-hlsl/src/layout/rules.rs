@@ -57,7 +57,8 @@ impl Rules {
     };
 
     pub(crate) fn of_buffer(kind: BufferKind, options: &Options) -> Rules {
-        let (layout, is_vulkan) = (options.layout, options.target.follows_vulkan());
+        let layout = options.layout;
+        let is_vulkan = options.target.follows_vulkan();
         let uses_registers = match kind {
             BufferKind::Constant => layout != Layout::Scalar,
             BufferKind::Texture => layout == Layout::Direct3D,

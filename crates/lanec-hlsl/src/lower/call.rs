@@ -37,9 +37,11 @@ impl Lowerer<'_, '_> {
         position: usize,
         back: &mut Vec<WriteBack>,
     ) -> Place {
-        let (program, argument) = (self.program, arguments[position]);
+        let program = self.program;
+        let argument = arguments[position];
         let parameter = &program.variables[function.parameters[position]];
-        let (ty, is_precise) = (parameter.ty, parameter.decorations.is_precise);
+        let ty = parameter.ty;
+        let is_precise = parameter.decorations.is_precise;
         let is_output = parameter.storage != Storage::Parameter(Direction::In);
         let is_shared = position == 0 && function.is_method
             || parameter.needs_address

@@ -35,7 +35,8 @@ impl Place {
 impl Lowerer<'_, '_> {
     /// Converts each component of a scalar or vector.
     pub(crate) fn convert_components(&mut self, value: Value, from: Kind, to: Kind) -> Value {
-        let (shape, component) = (self.ir.type_of(value), self.types().component(to));
+        let shape = self.ir.type_of(value);
+        let component = self.types().component(to);
         match (from, to) {
             _ if from == to => value,
             (Kind::Bool, _) => {
@@ -138,7 +139,8 @@ impl Lowerer<'_, '_> {
 
     fn convert_number(&mut self, place: &Place, from: Numeric, to: Numeric) -> Place {
         let mut rows = self.rows(place, from);
-        let (row_count, columns) = (to.shape.rows() as usize, to.shape.columns());
+        let row_count = to.shape.rows() as usize;
+        let columns = to.shape.columns();
         if from.shape.count() == 1 {
             let scalar = self.convert_components(rows[0], from.kind, to.kind);
             return Place::of_rows(
@@ -200,7 +202,8 @@ impl Lowerer<'_, '_> {
                 Place::Value(self.ir.zero(plain))
             }
             Ty::Array(_) | Ty::Struct(_) if self.afford(types.part_count(ty)) => {
-                let (place, from) = (Place::Value(scalar), Ty::scalar(kind));
+                let place = Place::Value(scalar);
+                let from = Ty::scalar(kind);
                 let parts = (0..types.part_count(ty)).map(|index| match types.part(ty, index) {
                     // The objects of a struct are left unset.
                     part @ Ty::Object(_) if types.contents(part).objects > 0 => {
@@ -283,17 +286,15 @@ impl Lowerer<'_, '_> {
             Ty::Struct(id) if types.has_bit_fields(ty) => {
                 let whole = self.allocate(ty, false);
                 for field in &types.structs[id].fields {
-                    let (slot, slot_type) =
-                        (self.part(&whole, ty, field.slot), types.part(ty, field.slot));
+                    let slot = self.part(&whole, ty, field.slot);
+                    let slot_type = types.part(ty, field.slot);
                     if field.bits.is_some_and(|bits| bits.offset == 0) {
                         let plain = self.plain(slot_type);
                         let zero = self.ir.zero(plain);
                         self.store_value(&slot, slot_type, zero);
                     }
-                    let (target, value) = (
-                        self.bit_field(slot, slot_type, field.bits),
-                        self.assemble(field.ty, leaves),
-                    );
+                    let target = self.bit_field(slot, slot_type, field.bits);
+                    let value = self.assemble(field.ty, leaves);
                     self.store(&target, field.ty, &value);
                 }
                 self.snapshot(&whole, ty)

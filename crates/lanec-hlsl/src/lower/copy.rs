@@ -81,7 +81,8 @@ impl Lowerer<'_, '_> {
     /// Outside the shader booleans are 32-bit integers, and numbers of minimum precision may be
     /// narrow.
     fn restore(&mut self, stored: Value, ty: Ty) -> Value {
-        let (stored_type, number) = (self.ir.type_of(stored), self.program.types.arithmetic(ty));
+        let stored_type = self.ir.type_of(stored);
+        let number = self.program.types.arithmetic(ty);
         match number.filter(|_| is_leaf(ty)).map(|number| number.kind) {
             Some(Kind::Bool) if self.ir.module.types.component_type(stored_type) != Type::BOOL => {
                 let zero = self.ir.zero(stored_type);
@@ -129,7 +130,8 @@ impl Lowerer<'_, '_> {
             View::Choice { index, ref options } => {
                 let mut chosen = self.load(&options[0], ty);
                 for (option, position) in options[1..].iter().zip(1..) {
-                    let (option, position) = (self.load(option, ty), self.ir.i32(position));
+                    let option = self.load(option, ty);
+                    let position = self.ir.i32(position);
                     let is_chosen = self.ir.compare(Op::Equal, index, position);
                     chosen = self.ir.select(is_chosen, option, chosen);
                 }
@@ -238,7 +240,8 @@ impl Lowerer<'_, '_> {
 
     fn store_memory(&mut self, memory: Memory, value: Value) {
         self.keep_precise(value, memory.is_precise);
-        let (pointer, stored) = (self.pointer_to(memory), self.prepare_to_store(value, memory.ty));
+        let pointer = self.pointer_to(memory);
+        let stored = self.prepare_to_store(value, memory.ty);
         self.ir.instruction(
             Operation::new(Op::Store, Type::VOID).with_alignment(memory.alignment),
             &[pointer, stored],

@@ -25,7 +25,7 @@ pub(crate) struct Interface {
     /// How many of the globals a hull shader's own function declared, once its patch function runs.
     pub(super) inherited_count: usize,
     has_payload: bool,
-    /// Of a mesh shader's `indices`.
+    /// How many vertices each primitive of a mesh shader's `indices` names.
     index_components: Option<u32>,
 }
 
@@ -59,8 +59,8 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
         let wrapper = lowerer.ir.finish();
         module.functions.push(wrapper)
     };
-    let (wrapper, patch_function) =
-        (wrap(selected.function), selected.patch_function.map(&mut wrap));
+    let wrapper = wrap(selected.function);
+    let patch_function = selected.patch_function.map(&mut wrap);
     module.entry_points.push(EntryPoint {
         name: name.to_owned(),
         function: wrapper,
@@ -168,7 +168,8 @@ impl Lowerer<'_, '_> {
     fn structured_parameter(&mut self, parameter: &Variable) -> Option<Place> {
         let types = &self.program.types;
         let Variable { ty, order, name, span, .. } = *parameter;
-        let (object, role) = (types.object(ty), parameter.decorations.role);
+        let object = types.object(ty);
+        let role = parameter.decorations.role;
         let count =
             object.map(|patch| patch.number).or(types.array(ty).and_then(|array| array.length));
         let modes = &mut self.interface.modes;

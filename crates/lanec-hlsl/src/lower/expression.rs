@@ -28,7 +28,8 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The expression's value now, whatever is evaluated later.
     pub(super) fn operand(&mut self, expression: ExprId) -> Operand {
-        let (place, ty) = (self.place(expression, Purpose::Read), self.program.type_of(expression));
+        let place = self.place(expression, Purpose::Read);
+        let ty = self.program.type_of(expression);
         Operand { place: self.snapshot(&place, ty), ty }
     }
 
@@ -53,7 +54,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn expression(&mut self, expression: &Expr, purpose: Purpose) -> Place {
-        let (program, ty) = (self.program, expression.ty);
+        let program = self.program;
+        let ty = expression.ty;
         match expression.kind {
             ExprKind::Error => self.undefined(ty),
             ExprKind::Constant(bits) => {
@@ -72,7 +74,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.bit_field(place, program.type_of(word), Some(bits))
             }
             ExprKind::Index(base, index) => {
-                let (place, index) = (self.place(base, purpose), self.value(index));
+                let place = self.place(base, purpose);
+                let index = self.value(index);
                 self.index(&place, program.type_of(base), index)
             }
             ExprKind::Swizzle(base, picks) => self.swizzle(base, picks, purpose),
@@ -81,7 +84,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.element(object, index, detail.expand())
             }
             ExprKind::Convert(operand) => {
-                let (place, from) = (self.place(operand, purpose), program.type_of(operand));
+                let place = self.place(operand, purpose);
+                let from = program.type_of(operand);
                 match (purpose, from, ty) {
                     (Purpose::Write, Ty::Numeric(from), Ty::Numeric(to)) if from != to => {
                         self.truncated_place(&place, from, to)
@@ -134,12 +138,14 @@ impl<'a> Lowerer<'a, '_> {
                     }
                     _ => self.operand(value),
                 };
-                let (value, target) = (value.place, self.place(target, Purpose::Write));
+                let value = value.place;
+                let target = self.place(target, Purpose::Write);
                 self.assign(target, ty, value, purpose)
             }
             ExprKind::Update { target, operator, value, gives_old_value } => {
                 let work_type = program.expressions[value].numeric(&program.types);
-                let (right, target) = (self.rows_of(value), self.place(target, Purpose::Write));
+                let right = self.rows_of(value);
+                let target = self.place(target, Purpose::Write);
                 let old = self.snapshot(&target, ty);
                 let left = self.convert(&old, ty, work_type.into());
                 let left = self.rows(&left, work_type);
@@ -171,10 +177,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn swizzle(&mut self, base: ExprId, picks: Picks, purpose: Purpose) -> Place {
-        let (place, numeric) = (
-            self.place(base, purpose),
-            self.program.expressions[base].numeric(&self.program.types),
-        );
+        let place = self.place(base, purpose);
+        let numeric = self.program.expressions[base].numeric(&self.program.types);
         let is_in_memory = matches!(place, Place::Memory(_) | Place::Parts(_));
         match picks.as_slice() {
             &[only] if purpose == Purpose::Write || is_in_memory => {
@@ -231,15 +235,16 @@ impl<'a> Lowerer<'a, '_> {
         if let ObjectKind::Heap { .. } = kind {
             return Place::Value(self.value(index));
         }
-        let (handle, detail, index) =
-            (self.value(object), detail.map(|detail| self.value(detail)), self.value(index));
+        let handle = self.value(object);
+        let detail = detail.map(|detail| self.value(detail));
+        let index = self.value(index);
         let ObjectKind::Texture(texture) = kind else {
             let array = self.contents(handle);
             return Place::Memory(self.element_of(array, index));
         };
         let detail = Some(detail.unwrap_or_else(|| self.ir.i32(0)));
-        let (level, sample) =
-            (detail.filter(|_| texture.has_levels()), detail.filter(|_| texture.multisampled));
+        let level = detail.filter(|_| texture.has_levels());
+        let sample = detail.filter(|_| texture.multisampled);
         let operands =
             ImageOperands { coordinate: Some(index), level, sample, ..ImageOperands::default() };
         View::Texel { image: handle, operands }.into()
@@ -283,7 +288,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn conditional(&mut self, condition: ExprId, yes: ExprId, no: ExprId) -> Place {
-        let (condition, ty) = (self.value(condition), self.program.type_of(yes));
+        let condition = self.value(condition);
+        let ty = self.program.type_of(yes);
         if let Some(truth) = self.ir.function.scalar(condition) {
             return self.place(if truth.bits == 1 { yes } else { no }, Purpose::Read);
         }
@@ -318,7 +324,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn flat_conditional_chain(&mut self, first @ (_, _, mut last): Link) -> Place {
         let ty = self.program.type_of(last);
-        let (result, block) = (self.allocate(ty, false), self.ir.begin_block());
+        let result = self.allocate(ty, false);
+        let block = self.ir.begin_block();
         let give = |this: &mut Self, arm| {
             let value = this.place(arm, Purpose::Read);
             this.store(&result, ty, &value);

@@ -345,7 +345,8 @@ impl Lowerer<'_, '_> {
         }
         let key = (self.ir.type_of(value), self.ir.as_constant(value)?);
         let table = self.shared.globals.tables.get(&key).copied().unwrap_or_else(|| {
-            let (space, initializer) = (AddressSpace::Private, Some(key.1.clone()));
+            let space = AddressSpace::Private;
+            let initializer = Some(key.1.clone());
             let kind = GlobalKind::Variable { space, initializer, is_constant: true, alignment: 0 };
             self.add_global("table".into(), key.0, kind, self.ir.span)
         });

@@ -31,9 +31,9 @@ use crate::select_entry::Selected;
 use crate::tree::{ExprId, FunctionId, Program, VariableId};
 use crate::types::{Kind, Ty};
 
-/// Of expressions lowered and instructions made, in one entry point.
+/// The most expressions that are lowered, and instructions that are made, for one entry point.
 const MAX_WORK: usize = 4_000_000;
-/// Of statements and expressions within each other, through all calls.
+/// The deepest that statements and expressions may nest, counted through all calls.
 const MAX_DEPTH: u32 = 20_000;
 
 /// What lowering reads and never changes.
@@ -100,8 +100,8 @@ pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<
     let mut per_vertex_inputs = Vec::new();
     loop {
         let known_inputs = per_vertex_inputs.len();
-        let (mut module, mut shared) =
-            (Module::default(), Shared { per_vertex_inputs, ..Shared::default() });
+        let mut module = Module::default();
+        let mut shared = Shared { per_vertex_inputs, ..Shared::default() };
         Lowerer::new(source, &mut module, &mut shared, String::new()).declare_globals();
         for entry in entries {
             entry::lower(source, &mut module, &mut shared, entry);

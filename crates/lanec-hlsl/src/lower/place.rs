@@ -34,7 +34,7 @@ pub(crate) struct Memory {
     pub(crate) is_external: bool,
     pub(crate) is_read_only: bool,
     pub(crate) is_precise: bool,
-    /// For memory reached by a device address; otherwise 0.
+    /// The alignment of memory that is reached by a device address. It is 0 for any other.
     pub(crate) alignment: u32,
 }
 

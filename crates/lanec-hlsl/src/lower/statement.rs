@@ -69,7 +69,8 @@ impl Lowerer<'_, '_> {
 
     /// Lowers `if`s that each lie in the `else` of the last, one after another in a block.
     fn flat_if_chain(&mut self, first: &Statement) {
-        let (block, mut rest) = (self.ir.begin_block(), std::slice::from_ref(first));
+        let block = self.ir.begin_block();
+        let mut rest = std::slice::from_ref(first);
         while let [Statement::If { condition, yes, no, hint }] = rest {
             self.link_of_chain(*condition, *hint, block, |this| this.statements(yes));
             rest = no;
@@ -148,7 +149,8 @@ impl Lowerer<'_, '_> {
     pub(super) fn operand_for(&mut self, value: ExprId, target: &Decorations) -> Operand {
         match self.descriptor_in(value).filter(|_| target.is_coherent) {
             Some(descriptor) => {
-                let (index, ty) = (self.value(descriptor), self.program.type_of(value));
+                let index = self.value(descriptor);
+                let ty = self.program.type_of(value);
                 Operand { place: Place::Value(self.heap_resource(index, ty, true)), ty }
             }
             None => self.operand(value),

@@ -73,7 +73,8 @@ impl Lowerer<'_, '_> {
             // The empty entry ends a walk through functions that call each other, which is an error
             // anyway.
             self.shared.written_statics.insert(function, Vec::new());
-            let (program, mut written) = (self.program, Vec::new());
+            let program = self.program;
+            let mut written = Vec::new();
             self.depth += 1;
             for &effect in &program.functions[function].effects {
                 match effect {

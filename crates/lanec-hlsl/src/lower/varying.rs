@@ -50,10 +50,8 @@ impl<'d> Signature<'d> {
     }
 
     fn within(self, decorations: &'d DecorationData, span: Span) -> Self {
-        let (interpolation, sampling) = (
-            decorations.interpolation.or(self.interpolation),
-            decorations.sampling.or(self.sampling),
-        );
+        let interpolation = decorations.interpolation.or(self.interpolation);
+        let sampling = decorations.sampling.or(self.sampling);
         Signature {
             decorations,
             interpolation,
@@ -335,7 +333,7 @@ fn split_semantic(spelling: &str) -> (&str, u32) {
 
 #[derive(Clone, Copy)]
 enum Meaning {
-    /// With its number of components.
+    /// A value that the system gives, and its number of components.
     Builtin(Builtin, u8),
     System(SystemValue),
 }

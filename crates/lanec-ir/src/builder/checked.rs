@@ -50,10 +50,8 @@ impl Builder<'_> {
             4 => self.compare(Op::FloatLess, left, right),
             5 => self.compare(Op::FloatLessEqual, left, right),
             6 => {
-                let (less, greater) = (
-                    self.compare(Op::FloatLess, left, right),
-                    self.compare(Op::FloatLess, right, left),
-                );
+                let less = self.compare(Op::FloatLess, left, right);
+                let greater = self.compare(Op::FloatLess, right, left);
                 self.binary(Op::Or, less, greater)
             }
             8 => {
@@ -147,8 +145,9 @@ impl Builder<'_> {
 
     /// Like [`Builder::as_constant`], but it also takes the addresses in globals.
     pub fn as_initializer(&self, value: Value) -> Option<Constant> {
-        let (operation, operands, module) =
-            (&self.function[value], self.function.operands(value), &*self.module);
+        let operation = &self.function[value];
+        let operands = self.function.operands(value);
+        let module = &*self.module;
         let steps = |stride: u32| {
             Some(self.function.scalar(operands[1])?.signed().wrapping_mul(stride.into()))
         };

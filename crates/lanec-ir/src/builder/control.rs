@@ -88,7 +88,8 @@ impl Builder<'_> {
     /// Ends the body, continuing if control reaches its end, and gives the values that the
     /// continues name.
     pub fn begin_continuing(&mut self) -> Values {
-        let (construct, body) = (self.frame().construct, self.region);
+        let construct = self.frame().construct;
+        let body = self.region;
         self.continue_loop(construct, &[]);
         self.close_region();
         self.open_region();
@@ -185,7 +186,8 @@ impl Builder<'_> {
         let construct = self.function.constructs.push(ConstructData::default());
         let operation = Operation::new(op, Type::VOID).with_construct(construct).with_hint(hint);
         let instruction = self.is_reachable.then(|| self.append(operation, operands));
-        let (parent, mark) = (self.region, self.variables.mark());
+        let parent = self.region;
+        let mark = self.variables.mark();
         let (exits, continues, carried) = Default::default();
         self.frames.push(Frame {
             op,

@@ -116,7 +116,8 @@ impl Builder<'_> {
     }
 
     fn simplify_extract(&mut self, ty: Type, whole: Value, index: u32) -> Option<Value> {
-        let (made_by, operands) = (self.function[whole], self.function.operands(whole));
+        let made_by = self.function[whole];
+        let operands = self.function.operands(whole);
         match made_by.op {
             Op::Construct | Op::Composite => Some(operands[index as usize]),
             Op::Zero => Some(self.zero(ty)),

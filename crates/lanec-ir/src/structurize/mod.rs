@@ -37,7 +37,7 @@ pub struct FlatBlock {
     /// The types of its phis.
     pub parameters: SmallVec<[Type; 4]>,
     pub branch: Branch,
-    /// For the loop that it heads.
+    /// The hint for the loop that this block heads, if it heads one.
     pub loop_hint: Hint,
 }
 
@@ -143,7 +143,8 @@ impl Structurizer<'_, '_> {
     }
 
     fn plain_block(&mut self, block: Block, parameters: &[Value]) -> Step {
-        let (node, branch) = (&self.shape.nodes[block], &self.graph[block].branch);
+        let node = &self.shape.nodes[block];
+        let branch = &self.graph[block].branch;
         let selector = match node.is_dispatcher {
             true => Some(parameters[0]),
             false => self.code.block(self.builder, block, parameters),

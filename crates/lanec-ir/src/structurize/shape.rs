@@ -119,7 +119,8 @@ impl GraphShape {
         self.order.clear();
         let mut path = vec![(Block(0), self.successors(graph, Block(0)))];
         while let Some((block, successors)) = path.last_mut() {
-            let (block, finished) = (*block, self.order.len() as u32);
+            let block = *block;
+            let finished = self.order.len() as u32;
             let Some(successor) = successors.pop() else {
                 self.nodes[block].descendants.end = finished + 1;
                 self.order.push(block);
@@ -160,7 +161,8 @@ impl GraphShape {
                 {
                     continue;
                 }
-                let (predecessors, count) = (&self.nodes[block].predecessors, pending.len());
+                let predecessors = &self.nodes[block].predecessors;
+                let count = pending.len();
                 pending.extend(
                     predecessors.iter().copied().filter(|&each| self.descends_from(each, header)),
                 );

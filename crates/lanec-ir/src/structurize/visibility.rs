@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 use crate::{Builder, Construct, Function, Op, Operation, Region, Traits, Value, Values};
 
 pub(super) fn pass_hidden_values_out(builder: &mut Builder) {
-    let (mut layout, count) = (Layout::default(), builder.function.instructions.len());
+    let mut layout = Layout::default();
+    let count = builder.function.instructions.len();
     layout.instructions.reserve(count);
     layout.scopes.resize(count);
     layout.region(&builder.function, Region::BODY, None);
@@ -40,9 +41,9 @@ struct Scope {
 
 #[derive(Clone, Default)]
 struct Extent {
-    /// That of its results.
+    /// The scope in which the construct's results are visible.
     scope: Scope,
-    /// Of the construct itself.
+    /// The position of the construct's own instruction.
     position: u32,
     /// The positions of the jumps that leave it.
     exits: Vec<u32>,
@@ -65,7 +66,8 @@ impl Layout {
     fn region(&mut self, function: &Function, region: Region, construct: Option<Construct>) {
         let start = self.next_position();
         for &instruction in &function[region].instructions {
-            let (operation, position) = (&function[instruction], self.next_position());
+            let operation = &function[instruction];
+            let position = self.next_position();
             self.instructions.push(instruction);
             if operation.op == Op::Exit {
                 self.extents[operation.construct()].exits.push(position);

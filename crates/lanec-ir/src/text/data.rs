@@ -252,9 +252,10 @@ impl Text for Type {
         let data = match parser.next() {
             "void" => TypeData::Void,
             "[" => {
-                let (length, element) = (parser.parse()?, parser.expect("x")?.parse()?);
-                let (stride, matrix) =
-                    (parser.parse_after("stride")?, parser.parse_after("matrix")?);
+                let length = parser.parse()?;
+                let element = parser.expect("x")?.parse()?;
+                let stride = parser.parse_after("stride")?;
+                let matrix = parser.parse_after("matrix")?;
                 parser.expect("]")?;
                 TypeData::Array(ArrayType { element, length, stride, matrix })
             }

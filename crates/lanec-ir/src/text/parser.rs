@@ -11,7 +11,7 @@ const MAX_NESTING: u32 = 200;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct ParseError {
-    /// In bytes from the start of the text.
+    /// The position of the error, in bytes from the start of the text.
     pub offset: usize,
     pub message: String,
 }

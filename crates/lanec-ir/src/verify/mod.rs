@@ -163,8 +163,8 @@ impl Verifier<'_> {
 
     fn shape(&self, instruction: Value) -> Checked {
         let function = self.function;
-        let (op, regions) =
-            (function[instruction].op, &function[function[instruction].construct()].regions);
+        let op = function[instruction].op;
+        let regions = &function[function[instruction].construct()].regions;
         let wanted = match op {
             Op::Block => 1,
             Op::Switch => regions.len().max(1),

@@ -11,7 +11,8 @@ pub(crate) fn check(
     operation: &Operation,
     operands: &[Value],
 ) -> Checked {
-    let (info, types) = (operation.op.info(), &module.types);
+    let info = operation.op.info();
+    let types = &module.types;
     let operands: SmallVec<[Type; 8]> = operands.iter().map(|&each| function[each].ty).collect();
     let (fixed, is_variadic) = match info.operands {
         [fixed @ .., Pattern::Rest] => (fixed, true),

@@ -148,7 +148,8 @@ impl Interpreter<'_> {
     }
 
     fn construct(&mut self, operation: Operation, mut operands: Vec<u64>) -> (Operation, Vec<u64>) {
-        let (function, regions) = (self.function, &self.function[operation.construct()].regions);
+        let function = self.function;
+        let regions = &self.function[operation.construct()].regions;
         let arm = match operation.op {
             Op::If => regions[usize::from(operands[0] == 0)],
             Op::Switch => *regions
@@ -177,9 +178,11 @@ impl Interpreter<'_> {
 
 #[test]
 fn random_graphs_compute_the_same_when_structured() {
-    let (mut random, mut compared) = (Random(1), 0);
+    let mut random = Random(1);
+    let mut compared = 0;
     for _ in 0..1500 {
-        let (graph, mut module) = (random_graph(&mut random), Module::default());
+        let graph = random_graph(&mut random);
+        let mut module = Module::default();
         let mut builder = Builder::new(&mut module, Function::new("f".into(), Type::I32));
         let mut code = Hashing {
             graph: &graph,

@@ -88,7 +88,8 @@ impl<'a> Counters<'a> {
     }
 
     fn counted_loops(&self) -> SecondaryMap<Construct, bool> {
-        let (function, mut is_counted) = (self.function, SecondaryMap::new());
+        let function = self.function;
+        let mut is_counted = SecondaryMap::new();
         for &branch in self.outline.order.iter().filter(|&&value| function[value].op == Op::If) {
             let condition = function.operands(branch)[0];
             let is_joined = matches!(function[condition].op, Op::And | Op::Or);

@@ -73,7 +73,8 @@ impl Divergence {
 }
 
 fn uniformity(types: &Types, function: &Function, value: Value, scope: Scope) -> Uniformity {
-    let (operation, is_wave) = (&function[value], scope == Scope::Wave);
+    let operation = &function[value];
+    let is_wave = scope == Scope::Wave;
     let is_invariant = operation.flags.contains(Flags::INVARIANT);
     let follows_operands = match operation.op {
         _ if operation.flags.contains(Flags::UNIFORM) => return Uniformity::Uniform,
@@ -127,7 +128,8 @@ impl Analysis<'_> {
     fn region(&mut self, region: Region) {
         let function = self.function;
         for &value in &function[region].instructions {
-            let (operation, operands) = (&function[value], function.operands(value));
+            let operation = &function[value];
+            let operands = function.operands(value);
             let has_divergent_operand = operands.iter().any(|&operand| self.is_divergent[operand]);
             if let Some(join) = Join::fed_by(operation) {
                 self.jump(value, join);
@@ -147,7 +149,8 @@ impl Analysis<'_> {
     }
 
     fn jump(&mut self, jump: Value, join: Join) {
-        let (function, op) = (self.function, self.function[jump].op);
+        let function = self.function;
+        let op = self.function[jump].op;
         let parts_lanes = match op {
             Op::Loop => self.is_giving_up,
             Op::Repeat => false,

@@ -108,7 +108,8 @@ impl<'a> Iteration<'a> {
     }
 
     fn value(&mut self, value: Value) -> Option<Scalar> {
-        let (function, position) = (self.function, self.outline.position(value));
+        let function = self.function;
+        let position = self.outline.position(value);
         if position < self.start {
             return (self.outside)(value);
         }

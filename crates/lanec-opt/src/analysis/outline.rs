@@ -55,7 +55,7 @@ struct ConstructEntry {
 struct ValueEntry {
     position: u32,
     earlier_jump: PackedOption<Value>,
-    /// Of a parameter: its construct and its index at the join.
+    /// A parameter has the construct that it belongs to, and its index at the join.
     construct: PackedOption<Construct>,
     slot: u32,
 }
@@ -146,8 +146,8 @@ impl Outline {
     /// `None` for any value but a construct's parameter.
     pub(crate) fn join(&self, function: &Function, parameter: Value) -> Option<Join> {
         let construct = self.values[parameter].construct.expand()?;
-        let (region, regions) =
-            (function.instructions[parameter].region, &function[construct].regions);
+        let region = function.instructions[parameter].region;
+        let regions = &function[construct].regions;
         let point = match regions[..] {
             [body, _] if region == body => Point::Body,
             [_, continuing] if region == continuing => Point::Continuing,

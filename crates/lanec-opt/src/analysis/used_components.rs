@@ -35,7 +35,8 @@ impl UsedComponents {
     /// Goes backwards, so that all of a value's users come before it.
     fn region(&mut self, types: &Types, function: &Function, region: Region) {
         for &user in function[region].instructions.iter().rev() {
-            let (operation, operands) = (&function[user], function.operands(user));
+            let operation = &function[user];
+            let operands = function.operands(user);
             let used = self.0[user];
             let part = || 1_u16.unbounded_shl(operation.index());
             match operation.op {

@@ -63,7 +63,8 @@ pub fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
         (Op::Dot, &[left, right]) => {
             let (left, right) = (builder.parts(left), builder.parts(right));
             let first = builder.binary(Op::FloatMultiply, left[0], right[0]);
-            let (ty, pairs) = (builder.type_of(first), left.into_iter().zip(right).skip(1));
+            let ty = builder.type_of(first);
+            let pairs = left.into_iter().zip(right).skip(1);
             pairs.fold(first, |sum, (left, right)| {
                 builder.emit(Op::MultiplyAdd, ty, &[left, right, sum])
             })

@@ -109,7 +109,8 @@ impl Candidates {
         outline: &Outline,
         value: Value,
     ) -> Result<(), Box<Diagnostic>> {
-        let (operation, span) = (&function[value], function.span_of(value));
+        let operation = &function[value];
+        let span = function.span_of(value);
         match operation.op {
             Op::Parameter | Op::Select if is_into_resource(types, operation.ty) => {
                 Err(Diagnostic::unsupported(span, "choosing between pointers into resources")

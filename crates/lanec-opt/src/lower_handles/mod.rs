@@ -83,8 +83,8 @@ impl Rewrite for Lowering {
         if !std::mem::replace(&mut self.has_begun, true) {
             self.begin(copier, builder);
         }
-        let (operation, operands) =
-            (copier.source[instruction], copier.source.operands(instruction));
+        let operation = copier.source[instruction];
+        let operands = copier.source.operands(instruction);
         if operation.op == Op::Select && builder.module.types.is_handle(operation.ty) {
             let operands = copier.operands(builder, instruction);
             return Some(select_parts(builder, operands[0], operands[1], operands[2]));
@@ -204,10 +204,8 @@ impl Lowering {
         let [handle, ref others @ ..] = *handles else { return self.decided_use(builder, user) };
         let pair = user.copier.get(builder, handle);
         let (tag, index) = (builder.extract(pair, 0), builder.extract(pair, 1));
-        let (gives_value, runs_all) = (
-            user.copier.source[user.instruction].ty != Type::VOID,
-            matches!(user.derivatives, Derivatives::RunAll),
-        );
+        let gives_value = user.copier.source[user.instruction].ty != Type::VOID;
+        let runs_all = matches!(user.derivatives, Derivatives::RunAll);
         let mut arm = |builder: &mut Builder, candidate: Value| {
             user.decided
                 .push((handle, self.handle(builder, user.copier, handle, candidate, index)));
@@ -220,8 +218,8 @@ impl Lowering {
         if earlier.is_empty() || runs_all {
             let fallback = arm(builder, last);
             return earlier.iter().fold(fallback, |otherwise, &candidate| {
-                let (result, its_tag) =
-                    (arm(builder, candidate), builder.i32(self.candidates.tags[candidate]));
+                let result = arm(builder, candidate);
+                let its_tag = builder.i32(self.candidates.tags[candidate]);
                 let is_chosen = builder.compare(Op::Equal, tag, its_tag);
                 select_parts(builder, is_chosen, result, otherwise)
             });
@@ -260,7 +258,8 @@ impl Lowering {
     }
 
     fn decided_use(&self, builder: &mut Builder, user: &mut Use) -> Value {
-        let (source, instruction) = (user.copier.source, user.instruction);
+        let source = user.copier.source;
+        let instruction = user.instruction;
         let Derivatives::Gradients([x, y]) = user.derivatives else {
             return self.remake(builder, user, instruction);
         };

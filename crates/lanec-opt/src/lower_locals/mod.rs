@@ -47,8 +47,8 @@ impl Rewrite for Promotion {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value> {
-        let (operation, operands) =
-            (copier.source[instruction], copier.source.operands(instruction));
+        let operation = copier.source[instruction];
+        let operands = copier.source.operands(instruction);
         if let Some(place) = self.plan.place(instruction) {
             if operation.op == Op::Local {
                 self.declare(builder, place, operation.flags & Flags::SPECULATIVE);
@@ -113,7 +113,8 @@ impl Promotion {
     /// The address of a value that lies wholly in a piece that stays in memory.
     fn address(&self, builder: &mut Builder, place: LocalAddress, ty: Type) -> Option<Value> {
         let index = self.piece_at(place)?;
-        let (home, piece) = (self.homes[index]?, &self.plan.pieces[index]);
+        let home = self.homes[index]?;
+        let piece = &self.plan.pieces[index];
         let path = builder.module.types.path_to(
             piece.ty,
             (place.offset - piece.start.offset).into(),

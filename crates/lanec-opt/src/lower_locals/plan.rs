@@ -85,8 +85,8 @@ impl Plan {
 
     fn region(&mut self, module: &Module, function: &Function, region: Region) {
         for &instruction in &function[region].instructions {
-            let (operation, mut operands) =
-                (&function[instruction], function.operands(instruction));
+            let operation = &function[instruction];
+            let mut operands = function.operands(instruction);
             if operation.op == Op::Local {
                 self.places[instruction] =
                     Some(LocalAddress { local: self.locals.len() as u32, offset: 0 });
@@ -123,7 +123,8 @@ impl Plan {
         instruction: Value,
         start: LocalAddress,
     ) -> bool {
-        let (types, operation) = (&module.types, &function[instruction]);
+        let types = &module.types;
+        let operation = &function[instruction];
         if is_step(operation.op)
             && let Some(bytes) = types.constant_step(function, instruction)
         {
@@ -138,7 +139,8 @@ impl Plan {
             Op::Element if module.has_logical_pointers() => operation.accessed_type(),
             _ => return false,
         };
-        let (end, is_indexed) = (start.plus(types.size(ty)), operation.op == Op::Element);
+        let end = start.plus(types.size(ty));
+        let is_indexed = operation.op == Op::Element;
         let whole = self.locals[start.local as usize].expect("the local is still a candidate");
         self.accesses.push(Access { start, end, ty, is_indexed });
         if operation.op == Op::Store {
@@ -177,7 +179,8 @@ impl Plan {
 
         let mut rest = &leaves[..];
         while let Some(first) = rest.first() {
-            let (mut end, mut count) = (first.end, 1);
+            let mut end = first.end;
+            let mut count = 1;
             while let Some(next) = rest.get(count).filter(|next| next.start < end) {
                 (end, count) = (end.max(next.end), count + 1);
             }
@@ -200,7 +203,8 @@ impl Plan {
         accesses: &[Access],
         end: LocalAddress,
     ) -> Option<(Type, usize)> {
-        let (types, first) = (&module.types, accesses[0]);
+        let types = &module.types;
+        let first = accesses[0];
         let distance = |place: LocalAddress| i64::from(place.offset - first.start.offset);
         if accesses.iter().any(|access| access.is_indexed) {
             let is_part =

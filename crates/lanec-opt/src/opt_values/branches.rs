@@ -23,7 +23,8 @@ impl Improvement {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value> {
-        let (source, operation) = (copier.source, copier.source[instruction]);
+        let source = copier.source;
+        let operation = copier.source[instruction];
         let construct = operation.op.has(Traits::CONSTRUCT).then(|| operation.construct())?;
         let results = match operation.op {
             Op::If => self.branch(copier, builder, instruction)?,
@@ -69,8 +70,10 @@ impl Improvement {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Values> {
-        let (source, operation) = (copier.source, copier.source[instruction]);
-        let (construct, tested) = (operation.construct(), source.operands(instruction)[0]);
+        let source = copier.source;
+        let operation = copier.source[instruction];
+        let construct = operation.construct();
+        let tested = source.operands(instruction)[0];
         let condition = copier.get(builder, tested);
         if builder.function.scalar(condition).is_some() {
             return None;
@@ -125,7 +128,8 @@ fn spend_on_flattening(
     branch: &Operation,
     budget: &mut u32,
 ) -> Option<()> {
-    let (types, construct) = (&builder.module.types, &source[branch.construct()]);
+    let types = &builder.module.types;
+    let construct = &source[branch.construct()];
     let can_select = |ty: Type| {
         types.component_type(ty).is_scalar()
             || types.space(ty).is_some() && !builder.module.has_logical_pointers()

@@ -79,7 +79,8 @@ fn with_constant(
     left: Value,
     constant: Scalar,
 ) -> Option<Value> {
-    let (ty, number) = (operation.ty, constant.float());
+    let ty = operation.ty;
+    let number = constant.float();
     let allows = |freedoms| operation.flags.contains(freedoms);
     let make = |builder: &mut Builder, op, operands: &[Value]| {
         Some(combine(builder, Operation { op, ..*operation }, operands))

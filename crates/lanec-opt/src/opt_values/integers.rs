@@ -30,7 +30,8 @@ fn component_bits(builder: &Builder, ty: Type) -> u32 {
 
 /// No component is above this, read as unsigned.
 fn greatest(builder: &Builder, value: Value, depth: u32) -> u64 {
-    let (function, width) = (&builder.function, component_bits(builder, builder.type_of(value)));
+    let function = &builder.function;
+    let width = component_bits(builder, builder.type_of(value));
     if let Some(constant) = function.splat_scalar(value) {
         return constant.bits;
     }
@@ -97,7 +98,8 @@ pub(super) fn select(
 }
 
 pub(super) fn unary(builder: &mut Builder, operation: &Operation, value: Value) -> Option<Value> {
-    let (ty, inner) = (operation.ty, builder.function[value].op);
+    let ty = operation.ty;
+    let inner = builder.function[value].op;
     match (operation.op, inner, builder.function.operands(value)) {
         (Not, _, &[left, right]) => {
             let opposite = match inner {
@@ -178,8 +180,10 @@ fn with_constant(
     left: Value,
     constant: Scalar,
 ) -> Option<Value> {
-    let (op, ty, bits, width) =
-        (operation.op, operation.ty, constant.bits, u64::from(constant.width()));
+    let op = operation.op;
+    let ty = operation.ty;
+    let bits = constant.bits;
+    let width = u64::from(constant.width());
     let new = |op| Operation::new(op, ty);
     let is_positive = constant.signed() > 0;
     let is_natural = |builder: &Builder| greatest(builder, left, 3) < constant.sign_bit();

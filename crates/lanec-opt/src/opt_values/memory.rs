@@ -51,7 +51,8 @@ impl KnownMemory {
         operation: Operation,
         operands: &[Value],
     ) -> Value {
-        let (module, function) = (&*builder.module, &builder.function);
+        let module = &*builder.module;
+        let function = &builder.function;
         let sharing = match operation.op {
             _ if operation.flags.contains(Flags::VOLATILE) => Sharing::Coherent,
             _ if operation.flags.contains(Flags::INVARIANT) => Sharing::ReadOnly,
@@ -101,7 +102,8 @@ impl KnownMemory {
     }
 
     fn load(&mut self, builder: &mut Builder, operation: Operation, pointer: Value) -> Value {
-        let (ty, location) = (operation.ty, self.locate(builder, pointer, operation.ty));
+        let ty = operation.ty;
+        let location = self.locate(builder, pointer, operation.ty);
         if let Some(known) = self.find(builder, &location, ty).filter(|known| known.is_readable) {
             if known.access == known.value {
                 let earlier = &mut builder.function[known.access];
@@ -165,7 +167,8 @@ impl KnownMemory {
         else {
             return None;
         };
-        let (types, location) = (&builder.module.types, self.locate(builder, pointer, ty));
+        let types = &builder.module.types;
+        let location = self.locate(builder, pointer, ty);
         if location.base.0 != root || types.leaf_count(ty) > 64 {
             return None;
         }

@@ -23,7 +23,8 @@ pub(super) fn always_readable_root(
     function: &Function,
     pointer: Value,
 ) -> Option<Value> {
-    let (operation, operands) = (&function[pointer], function.operands(pointer));
+    let operation = &function[pointer];
+    let operands = function.operands(pointer);
     let is_inside = |index: Scalar| {
         types.part_count(operation.accessed_type()).is_some_and(|it| index.bits < it.into())
     };
@@ -64,7 +65,8 @@ impl SharedLoads {
 
     pub(super) fn load_before(&self, copier: &mut Copier, builder: &mut Builder, construct: Value) {
         fn copy_early(copier: &mut Copier, builder: &mut Builder, value: Value) -> Value {
-            let (operation, operands) = (copier.source[value], copier.source.operands(value));
+            let operation = copier.source[value];
+            let operands = copier.source.operands(value);
             if !matches!(operation.op, Op::Load | Op::Member | Op::Element | Op::Contents) {
                 return copier.get(builder, value);
             }
@@ -108,7 +110,8 @@ impl Search<'_> {
     }
 
     fn load(&mut self, load: Value) {
-        let (function, pointer) = (self.function, self.function.operands(load)[0]);
+        let function = self.function;
+        let pointer = self.function.operands(load)[0];
         // An input takes a register in every lane for as long as it is held.
         let root = always_readable_root(self.types, function, pointer);
         let Some(buffer) = root.filter(|&root| function[root].op == Op::Resource) else { return };

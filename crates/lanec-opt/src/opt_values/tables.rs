@@ -23,12 +23,14 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn new(module: &Module, function: &Function) -> Tables {
-        let (mut tables, mut written_otherwise) = (Tables::default(), Vec::new());
+        let mut tables = Tables::default();
+        let mut written_otherwise = Vec::new();
         if !module.has_logical_pointers() {
             return tables;
         }
         function.walk(Region::BODY, &mut |user| {
-            let (op, operands) = (function[user].op, function.operands(user));
+            let op = function[user].op;
+            let operands = function.operands(user);
             if op == Op::Local {
                 tables.locals[user] = Some(user);
             }
@@ -84,7 +86,8 @@ impl Tables {
             ));
         }
         let content = copier.get(builder, content);
-        let (ty, initializer) = (operation.accessed_type(), builder.as_constant(content));
+        let ty = operation.accessed_type();
+        let initializer = builder.as_constant(content);
         let kind = GlobalKind::Variable {
             space: AddressSpace::Private,
             initializer,

@@ -5,7 +5,8 @@ use lanec_opt::Divergence;
 
 use crate::module;
 
-/// Checks that the body stores only divergent values to `@divergent`, and only others to `@uniform`.
+/// Checks that the body stores only divergent values to `@divergent`, and only others to
+/// `@uniform`.
 fn check(body: &str) {
     let module = module(&format!(
         "global @uniform: i32 = variable Workgroup

@@ -1,6 +1,6 @@
-//! Each file in `files/` holds a module. Each line `=> level N` or `=> pass NAME` after it is followed
-//! by the functions as that level, or that pass alone, leaves them. Run with `UPDATE_EXPECT=1` to
-//! write them anew.
+//! Each file in `files/` holds a module. Each line `=> level N` or `=> pass NAME` after it is
+//! followed by the functions as that level, or that pass alone, leaves them. Run with
+//! `UPDATE_EXPECT=1` to write them anew.
 
 use std::path::{Path, PathBuf};
 

@@ -269,7 +269,8 @@ impl<'m> Machine<'m> {
         lanes: &Lanes,
         operands: Vec<Vec<Bits>>,
     ) -> Lanes {
-        let (function, construct) = (frame.function, operation.construct());
+        let function = frame.function;
+        let construct = operation.construct();
         let regions = &function[construct].regions;
         if operation.op == Op::Loop {
             let repeat = Operation { op: Op::Repeat, ..operation };
@@ -373,10 +374,8 @@ impl<'m> Machine<'m> {
                 Bits::new()
             }
             op => {
-                let (all_types, rule) = (
-                    &self.module.types,
-                    op.info().fold.unwrap_or_else(|| panic!("cannot run {op:?}")),
-                );
+                let all_types = &self.module.types;
+                let rule = op.info().fold.unwrap_or_else(|| panic!("cannot run {op:?}"));
                 let in_lane = |at: usize| {
                     let arguments = operands
                         .iter()

@@ -6,8 +6,8 @@ use crate::{optimized, refusal};
 /// `calls` times.
 fn chain(count: usize, calls: usize) -> String {
     let function = |index: usize| {
-        let (linkage, call) =
-            (if index == 0 { "linkage Exported" } else { "" }, format!("call<@f{}>\n", index + 1));
+        let linkage = if index == 0 { "linkage Exported" } else { "" };
+        let call = format!("call<@f{}>\n", index + 1);
         format!(
             "function @f{index}() -> void {linkage} {{\n{}return\n}}\n",
             call.repeat(if index < count { calls } else { 0 })

@@ -117,7 +117,8 @@ fn claims<'m>(module: &'m Module, usage: &Usage) -> Vec<Claim<'m>> {
             is_counter,
         })
     };
-    let (mut claims, mut has_counter) = (Vec::new(), FxHashSet::default());
+    let mut claims = Vec::new();
+    let mut has_counter = FxHashSet::default();
     for (global, data) in &module.globals {
         match if let TypeData::Buffer(buffer) = module.types[data.ty] {
             Some(buffer.kind)
@@ -147,7 +148,8 @@ impl Claim<'_> {
 
     /// The binding that the source or the options name.
     fn fixed_binding(&self, options: &Options) -> Result<Option<Binding>, &'static str> {
-        let (resource, set) = (self.resource, self.set(options));
+        let resource = self.resource;
+        let set = self.set(options);
         if !options.register_bindings.is_empty() && !self.is_counter {
             return self.mapped_binding(options).map(Some);
         }
@@ -198,7 +200,7 @@ fn shift(options: &Options, class: RegisterClass, set: u32) -> u32 {
 #[derive(Default)]
 struct FreeBindings {
     taken: FxHashSet<Binding>,
-    /// Where the last search from each binding, for so many in a row, ended.
+    /// Where the last search for a free run of bindings ended, by its start and its length.
     resume_at: FxHashMap<(Binding, u32), Binding>,
 }
 

@@ -28,7 +28,8 @@ pub fn assign_slots(
     entry: &EntryPoint,
     options: &Options,
 ) -> Result<Vec<(Global, Slot)>, Vec<Diagnostic>> {
-    let (mut slots, mut sides) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut slots = Vec::new();
+    let mut sides = [Vec::new(), Vec::new()];
     for &global in &entry.interface {
         let GlobalKind::Varying(varying) = &module.globals[global].kind else { continue };
         let built_in = match varying.numbered_builtin.map(BuiltIn::from_u32) {
@@ -107,7 +108,7 @@ impl Element<'_> {
     }
 }
 
-/// With its index. Only the global's name can tell `COLOR` from `COLOR0`.
+/// The semantic with its index. Only the global's name can tell `COLOR` from `COLOR0`.
 pub(super) fn semantic(module: &Module, global: Global, varying: &Varying) -> String {
     let numbered = format!("{}{}", varying.semantic, varying.semantic_index);
     let is_numbered =
@@ -136,8 +137,8 @@ fn location_count(module: &Module, ty: Type) -> u32 {
 /// `None` where the stage passes the system value on like any other element.
 fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Option<BuiltIn> {
     use {Stage::*, SystemValue as Value};
-    let (input, output) =
-        ((!varying.is_output).then_some(stage), varying.is_output.then_some(stage));
+    let input = (!varying.is_output).then_some(stage);
+    let output = varying.is_output.then_some(stage);
     let is_of_vertex = input != Some(Vertex) && varying.rate != Rate::PerPatch;
     let reaches_rasterizer =
         input == Some(Pixel) || matches!(output, Some(Vertex | Domain | Geometry | Mesh));

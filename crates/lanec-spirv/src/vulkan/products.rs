@@ -128,7 +128,8 @@ impl Search<'_> {
 
     /// What all the components of a vector hold.
     fn splat(&self, vector: Value) -> Option<Weight> {
-        let (operation, operands) = (&self.function[vector], self.function.operands(vector));
+        let operation = &self.function[vector];
+        let operands = self.function.operands(vector);
         let components =
             Some(self.types.components(operation.ty)).filter(|&components| components > 1)?;
         match operation.op {
@@ -156,7 +157,9 @@ impl Search<'_> {
     }
 
     fn weighted_sum(&self, root: Value) -> Option<Product> {
-        let (mut columns, mut weights, mut sum) = (Values::new(), SmallVec::new(), root);
+        let mut columns = Values::new();
+        let mut weights = SmallVec::new();
+        let mut sum = root;
         while columns.len() < MOST_COLUMNS && self.region_of(sum) == self.region_of(root) {
             let op = Some(self.function[sum].op)
                 .filter(|op| matches!(op, Op::MultiplyAdd | Op::FloatMultiply))?;
@@ -172,7 +175,8 @@ impl Search<'_> {
     }
 
     fn dots(&self, root: Value) -> Option<Product> {
-        let (function, dots) = (self.function, self.function.operands(root));
+        let function = self.function;
+        let dots = self.function.operands(root);
         let is_dot = |&it: &Value| {
             function[it].op == Op::Dot
                 && self.is_free(it)

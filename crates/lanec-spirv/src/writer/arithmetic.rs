@@ -68,8 +68,8 @@ fn counterpart(op: ir::Op, on_booleans: bool) -> Option<Op> {
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// `None` for an operation that is the flavour's to write.
     pub(crate) fn arithmetic(&mut self, instruction: Value) -> Option<Id> {
-        let (operation, operands) =
-            (&self.function[instruction], self.function.operands(instruction));
+        let operation = &self.function[instruction];
+        let operands = self.function.operands(instruction);
 
         Some(match operation.op {
             ir::Op::Extract => {
@@ -92,7 +92,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
                 )
             }
             ir::Op::Swizzle => {
-                let (ty, vector) = (self.ty(operation.ty), self.id(operands[0]));
+                let ty = self.ty(operation.ty);
+                let vector = self.id(operands[0]);
                 let components = (0..self.module.types.components(operation.ty))
                     .map(|component| operation.components().get(component).into());
                 self.value(

@@ -18,7 +18,8 @@ pub(crate) struct Atomic<'m> {
 impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// Takes an instruction apart.
     pub(crate) fn begin_atomic(&mut self, instruction: Value) -> Atomic<'m> {
-        let (function, operation) = (self.function, &self.function[instruction]);
+        let function = self.function;
+        let operation = &self.function[instruction];
         let (op, data_count) = match operation.op {
             ir::Op::AtomicLoad => (Op::AtomicLoad, 0),
             ir::Op::AtomicStore => (Op::AtomicStore, 1),

@@ -45,7 +45,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     /// `labels` has one for each arm, and last the default's.
     pub(crate) fn switch_operands(&mut self, switch: Value, labels: &[Id]) -> Words {
-        let (function, selector) = (self.function, self.function.operands(switch)[0]);
+        let function = self.function;
+        let selector = self.function.operands(switch)[0];
         let mut operands = Words::from_slice(&[self.id(selector), labels[labels.len() - 1]]);
         for (&arm, &label) in function[function[switch].construct()].regions.iter().zip(labels) {
             for &case in &function[arm].cases {

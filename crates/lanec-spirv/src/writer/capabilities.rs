@@ -131,7 +131,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.declare_extension(extension);
     }
 
-    /// For an extension that an option asks for, whatever the list allows.
+    /// Declares an extension that an option asks for, even if the list of allowed ones lacks it.
     pub(crate) fn declare_extension(&mut self, extension: &'m str) {
         if !self.extensions.contains(&extension) {
             self.extensions.push(extension);

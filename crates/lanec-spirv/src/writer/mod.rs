@@ -5,7 +5,8 @@
 /// use the writer.
 macro_rules! value {
     ($writer:expr, $op:ident, $ty:expr $(, $operand:expr)*) => {{
-        let (ty, operands) = ($ty, [$($operand),*]);
+let ty = $ty;
+let operands = [$($operand),*];
         $writer.value(spirv::Op::$op, ty, &operands)
     }};
 }
@@ -271,7 +272,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         initializer: Option<Id>,
         name: &str,
     ) -> Id {
-        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
+        let pointer = self.pointer_type(class, pointee);
+        let id = self.new_id();
         self.sections.declarations.push_parts(
             Op::Variable,
             &[pointer, id, class as u32],
@@ -283,7 +285,8 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     pub(crate) fn local(&mut self, pointee: Id) -> Id {
         let class = StorageClass::Function;
-        let (pointer, id) = (self.pointer_type(class, pointee), self.new_id());
+        let pointer = self.pointer_type(class, pointee);
+        let id = self.new_id();
         self.locals.push(Op::Variable, &[pointer, id, class as u32]);
         id
     }

@@ -19,7 +19,9 @@ fn spelt(ty: Type) -> String {
 /// Runs an operation on vectors, or scalars if it takes no others, for every pair of `inputs`.
 fn check(name: &str, inputs: &[Scalar], result: Type, options: &Options) {
     let op = Op::from_name(name).unwrap();
-    let (arity, from, to) = (op.info().operands.len(), spelt(inputs[0].ty), spelt(result));
+    let arity = op.info().operands.len();
+    let from = spelt(inputs[0].ty);
+    let to = spelt(result);
     let cases: Vec<[Scalar; 3]> =
         inputs.iter().flat_map(|&a| inputs.iter().map(move |&b| [a, b, a])).collect();
     let data: Vec<u32> = cases
@@ -50,7 +52,8 @@ fn check(name: &str, inputs: &[Scalar], result: Type, options: &Options) {
         let Some(expected) = op.info().fold.unwrap()(&case[..arity], result) else { continue };
         let actual = Scalar::new(result, u64::from(words[0]) | u64::from(words[1]) << 32);
         let is_close = result.is_float() && {
-            let (actual, expected) = (actual.float(), expected.float());
+            let actual = actual.float();
+            let expected = expected.float();
             expected.is_nan()
                 && !inputs.iter().any(|input| input.ty.is_float() && input.float().is_nan())
                 || expected.is_nan() && actual.is_nan()

@@ -70,8 +70,8 @@ fn compile_with_lines(
     let words = vulkan::write(&mut module, options, locate).unwrap();
     lanec_ir::verify(&module).unwrap();
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let (file, assembly) =
-        (tempfile::NamedTempFile::new().unwrap(), lanec_spirv::disassemble(&words));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let assembly = lanec_spirv::disassemble(&words);
     std::fs::write(&file, &bytes).unwrap();
     let names =
         ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"];

@@ -25,7 +25,7 @@ struct CodePrinter<'f> {
     function: &'f Function,
     names: SecondaryMap<Value, Option<u32>>,
     labels: SecondaryMap<Construct, u32>,
-    /// Of the values and the constructs named so far.
+    /// How many values and how many constructs have been named so far.
     counts: [u32; 2],
 }
 

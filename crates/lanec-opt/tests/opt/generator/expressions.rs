@@ -57,7 +57,9 @@ impl Generator<'_> {
                 })
             }
             13 => {
-                let (condition, yes, no) = (self.condition(below), self.word(below), self.word(0));
+                let condition = self.condition(below);
+                let yes = self.word(below);
+                let no = self.word(0);
                 self.builder.select(condition, yes, no)
             }
             14 => {
@@ -109,7 +111,8 @@ impl Generator<'_> {
             let small = self.builder.binary_with(SignedRemainder, word, 5);
             return self.builder.convert(SignedToFloat, small, Type::F32);
         }
-        let (left, number) = (self.float(depth - 1), self.pick(&[1.0, -1.0, 4.0, 3.0, 0.1]));
+        let left = self.float(depth - 1);
+        let number = self.pick(&[1.0, -1.0, 4.0, 3.0, 0.1]);
         let (op, right) = match self.random.u8(..5) {
             0 | 1 => {
                 let op = self.pick(&[FloatNegate, FloatNegate, FloatAbs, Saturate, Floor, Ceiling]);
@@ -147,8 +150,8 @@ impl Generator<'_> {
                 self.builder.unary(Not, opposite)
             }
             _ => {
-                let (op, left) =
-                    (self.pick(&[And, Or, Xor, Equal, NotEqual]), self.condition(depth - 1));
+                let op = self.pick(&[And, Or, Xor, Equal, NotEqual]);
+                let left = self.condition(depth - 1);
                 let right = if self.random.bool() {
                     self.condition(0)
                 } else {
@@ -171,12 +174,13 @@ impl Generator<'_> {
                 self.builder.insert(inner, self.random.u32(..4), word)
             }
             2 => {
-                let (other, divisor) = (self.vector(0), self.builder.binary_with(Or, inner, 1));
+                let other = self.vector(0);
+                let divisor = self.builder.binary_with(Or, inner, 1);
                 self.builder.binary(UnsignedDivide, other, divisor)
             }
             _ => {
-                let (op, other) =
-                    (self.pick(&[Add, Subtract, Multiply, Xor]), self.vector(depth - 1));
+                let op = self.pick(&[Add, Subtract, Multiply, Xor]);
+                let other = self.vector(depth - 1);
                 self.builder.binary(op, inner, other)
             }
         }

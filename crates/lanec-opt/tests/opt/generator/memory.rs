@@ -18,11 +18,13 @@ impl Generator<'_> {
     }
 
     pub(super) fn declare_array(&mut self) {
-        let (ty, is_constant) = (self.array_type(), self.random.bool());
+        let ty = self.array_type();
+        let is_constant = self.random.bool();
         let words = [0; 8].map(|_| {
             if is_constant { self.builder.i32(self.random.u32(..9)) } else { self.word(0) }
         });
-        let (local, initial) = (self.builder.local(ty), self.builder.construct(ty, &words));
+        let local = self.builder.local(ty);
+        let initial = self.builder.construct(ty, &words);
         self.builder.store(local, initial);
         self.arrays.push(local);
     }
@@ -42,22 +44,23 @@ impl Generator<'_> {
 
     pub(super) fn fresh_reference(&mut self) -> Value {
         if self.is_kernel {
-            let (shared, zero) = (self.global_address("shared"), self.builder.i32(0));
+            let shared = self.global_address("shared");
+            let zero = self.builder.i32(0);
             let first = self.own(zero);
             let choices = [
                 self.offset(shared, Type::I32, first),
                 self.arrays[0],
                 self.global_address("private"),
             ];
-            let (pointer, generic) =
-                (self.pick(&choices), self.builder.module.types.pointer(AddressSpace::Generic));
+            let pointer = self.pick(&choices);
+            let generic = self.builder.module.types.pointer(AddressSpace::Generic);
             return self.builder.emit(Op::SpaceCast, generic, &[pointer]);
         }
         // The first choice cannot depend on a load through the reference.
         let is_first = self.builder.type_of(self.builder.read(self.reference)) == Type::I32;
         let name = if is_first { "a" } else { self.pick(&["a", "alias", "many"]) };
-        let (buffer, index) =
-            (global(self.builder.module, name), (name == "many").then(|| self.index(2)));
+        let buffer = global(self.builder.module, name);
+        let index = (name == "many").then(|| self.index(2));
         let resource = Operation::new(Op::Resource, self.builder.module.globals[buffer].ty)
             .with_global(buffer);
         self.builder.instruction(resource, index.as_slice())
@@ -65,11 +68,13 @@ impl Generator<'_> {
 
     /// A pointer, and the type to access there.
     fn place(&mut self) -> (Value, Type) {
-        let (array_type, index) = (self.array_type(), self.index(8));
+        let array_type = self.array_type();
+        let index = self.index(8);
         let array = match self.random.u8(..9) {
             0 => self.global_address("private"),
             1 => {
-                let (shared, index) = (self.global_address("shared"), self.own(index));
+                let shared = self.global_address("shared");
+                let index = self.own(index);
                 let ty = self.builder.module.types.array(Type::I32, 32);
                 return (self.builder.element(shared, ty, index), Type::I32);
             }
@@ -80,8 +85,8 @@ impl Generator<'_> {
                 } else {
                     self.fresh_reference()
                 };
-                let (index, pointer) =
-                    (self.own(index), self.builder.module.types.pointer(AddressSpace::Storage));
+                let index = self.own(index);
+                let pointer = self.builder.module.types.pointer(AddressSpace::Storage);
                 let address = self.builder.binary_with(Op::Multiply, index, 4);
                 return (
                     self.builder.emit(Op::ByteAddress, pointer, &[buffer, address]),
@@ -89,12 +94,11 @@ impl Generator<'_> {
                 );
             }
             4 | 5 if !self.structs.is_empty() => {
-                let (whole, ty, member) =
-                    (self.pick(&self.structs.clone()), self.aggregate_type(), self.random.u32(..3));
-                let (pointer, ty) = (
-                    self.builder.member(whole, ty, member),
-                    self.builder.module.types.part(ty, member).unwrap(),
-                );
+                let whole = self.pick(&self.structs.clone());
+                let ty = self.aggregate_type();
+                let member = self.random.u32(..3);
+                let pointer = self.builder.member(whole, ty, member);
+                let ty = self.builder.module.types.part(ty, member).unwrap();
                 let index = self.index(4);
                 return (
                     if member == 0 { pointer } else { self.builder.element(pointer, ty, index) },
@@ -102,8 +106,8 @@ impl Generator<'_> {
                 );
             }
             6 if self.is_kernel => {
-                let (array, ty) =
-                    (self.pick(&self.arrays.clone()), self.pick(&[Type::I8, Type::I16, Type::I64]));
+                let array = self.pick(&self.arrays.clone());
+                let ty = self.pick(&[Type::I8, Type::I16, Type::I64]);
                 let bytes = self.builder.i32(self.random.u32(..=24));
                 return (self.offset(array, Type::I8, bytes), ty);
             }
@@ -115,8 +119,9 @@ impl Generator<'_> {
     pub(super) fn loaded_word(&mut self) -> Value {
         let (pointer, ty) = match self.random.u8(..8) {
             0 => {
-                let (table, ty, index) =
-                    (self.global_address("table"), self.array_type(), self.index(8));
+                let table = self.global_address("table");
+                let ty = self.array_type();
+                let index = self.index(8);
                 (self.builder.element(table, ty, index), Type::I32)
             }
             1 => {
@@ -131,8 +136,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn memory_statement(&mut self) {
-        let (aggregate, aggregate_type) =
-            (self.builder.read(self.aggregate), self.aggregate_type());
+        let aggregate = self.builder.read(self.aggregate);
+        let aggregate_type = self.aggregate_type();
         match self.random.u8(..16) {
             0 => self.declare_array(),
             1 => {
@@ -152,7 +157,8 @@ impl Generator<'_> {
                 self.builder.write(self.aggregate, changed);
             }
             5 | 6 => {
-                let (condition, fresh) = (self.condition(0), self.fresh_reference());
+                let condition = self.condition(0);
+                let fresh = self.fresh_reference();
                 let old =
                     if self.random.bool() { fresh } else { self.builder.read(self.reference) };
                 let chosen = self.builder.select(condition, fresh, old);
@@ -160,10 +166,8 @@ impl Generator<'_> {
             }
             7 if self.is_kernel => {
                 let [target, source] = [0, 16].map(|half| {
-                    let (array, bytes) = (
-                        self.pick(&self.arrays.clone()),
-                        self.builder.i32(half + self.random.u32(..4)),
-                    );
+                    let array = self.pick(&self.arrays.clone());
+                    let bytes = self.builder.i32(half + self.random.u32(..4));
                     self.offset(array, Type::I8, bytes)
                 });
                 let count = self.builder.i32(self.random.u32(..13));

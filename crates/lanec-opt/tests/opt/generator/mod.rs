@@ -30,7 +30,8 @@ pub(crate) fn generate(seed: u64, is_kernel: bool, length: usize) -> Module {
         module.functions.push(function);
     }
     let function = Generator::function(&mut module, &mut random, Type::VOID, length);
-    let (function, span) = (module.functions.push(function), lanec_source::Span::NONE);
+    let function = module.functions.push(function);
+    let span = lanec_source::Span::NONE;
     let (name, interface, modes) = Default::default();
     module.entry_points.push(EntryPoint {
         name,
@@ -73,12 +74,12 @@ impl<'a> Generator<'a> {
         result: Type,
         length: usize,
     ) -> Function {
-        let (is_kernel, name) =
-            (!module.has_logical_pointers(), format!("f{}", module.functions.len()));
+        let is_kernel = !module.has_logical_pointers();
+        let name = format!("f{}", module.functions.len());
         let mut builder = Builder::new(module, Function::new(name, result));
         let lane = builder.builtin(Builtin::LocalIndex, Type::I32);
-        let (mut words, mut arrays) =
-            (vec![lane, builder.i32(random.u32(0..4)), builder.i32(7)], Vec::new());
+        let mut words = vec![lane, builder.i32(random.u32(0..4)), builder.i32(7)];
+        let mut arrays = Vec::new();
         if result != Type::VOID {
             words[2] = builder.parameter(Type::I32);
             let pointer = builder.module.types.pointer(AddressSpace::Function);
@@ -166,7 +167,8 @@ impl<'a> Generator<'a> {
     fn statement(&mut self, depth: u32) {
         match self.random.u8(if depth == 0 { 0..12 } else { 0..20 }) {
             0..4 => {
-                let (variable, value) = (self.pick(&self.words.clone()), self.word(3));
+                let variable = self.pick(&self.words.clone());
+                let value = self.word(3);
                 self.builder.write(variable, value);
             }
             4 => {
@@ -181,10 +183,8 @@ impl<'a> Generator<'a> {
             }
             7..12 => self.memory_statement(),
             12..16 => {
-                let (condition, hint) = (
-                    self.condition(2),
-                    self.pick(&[Hint::None, Hint::None, Hint::Flatten, Hint::Branch]),
-                );
+                let condition = self.condition(2);
+                let hint = self.pick(&[Hint::None, Hint::None, Hint::Flatten, Hint::Branch]);
                 let construct = self.builder.begin_if(condition, hint);
                 self.within(construct, false, |it| {
                     it.statements(depth - 1);
@@ -242,7 +242,8 @@ impl<'a> Generator<'a> {
             it.statements(depth);
             it.builder.begin_continuing();
             if it.random.bool() {
-                let (variable, value) = (it.pick(&it.words.clone()), it.word(2));
+                let variable = it.pick(&it.words.clone());
+                let value = it.word(2);
                 it.builder.write(variable, value);
             }
             let next = it.builder.binary_with(Op::Add, counter[0], 1);

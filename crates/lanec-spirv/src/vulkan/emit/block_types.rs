@@ -44,7 +44,8 @@ impl Form {
         members: &[Member],
         index: usize,
     ) -> Form {
-        let (member, next) = (&members[index], members.get(index + 1));
+        let member = &members[index];
+        let next = members.get(index + 1);
         let padded = member.offset..member.offset.saturating_add(padded_size(types, member.ty));
         let is_crowded = self.has_layout && next.is_some_and(|next| padded.contains(&next.offset));
         Form { is_crowded: self.is_crowded || is_crowded, ..self.with_kind(member.kind) }
@@ -230,7 +231,8 @@ impl Shader<'_> {
         }
         let only =
             |name: &str, ty, kind| [Member { name: name.into(), kind, ..Member::unnamed(ty) }];
-        let (form, members) = (Form::of_block(view), block_members(&self.module.types, buffer));
+        let form = Form::of_block(view);
+        let members = block_members(&self.module.types, buffer);
         let block = match (view, members) {
             (View::Counter, _) => {
                 self.stored_struct(&only("counter", Type::I32, Some(NumberKind::Signed)), form)

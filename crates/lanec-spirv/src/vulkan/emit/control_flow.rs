@@ -53,8 +53,9 @@ impl<'m> Shader<'m> {
     /// Writes a function that has no parameters and no result.
     pub(super) fn procedure(&mut self, body: impl FnOnce(&mut Self)) -> Id {
         let void = self.ty(Type::VOID);
-        let (signature, id, entry) =
-            (self.declare(Op::TypeFunction, &[void]), self.new_id(), self.new_id());
+        let signature = self.declare(Op::TypeFunction, &[void]);
+        let id = self.new_id();
+        let entry = self.new_id();
         (self.block, self.last_line) = (entry, None);
         body(self);
         let functions = &mut self.sections.functions;
@@ -279,8 +280,9 @@ impl<'m> Shader<'m> {
 
     /// Opens a switch that only serves to be left.
     fn open_breakable(&mut self, construct: Construct) {
-        let (merge, body, selector) =
-            (self.open(construct, ConstructKind::Switch), self.new_id(), self.word(0));
+        let merge = self.open(construct, ConstructKind::Switch);
+        let body = self.new_id();
+        let selector = self.word(0);
         self.selection_merge(merge, Hint::None);
         self.terminate(Op::Switch, &[selector, body]);
         self.begin_block(body);
@@ -288,8 +290,8 @@ impl<'m> Shader<'m> {
 
     fn conditional(&mut self, instruction: Value) {
         let function = self.function;
-        let (construct, condition) =
-            (function[instruction].construct(), self.operand(instruction, 0));
+        let construct = function[instruction].construct();
+        let condition = self.operand(instruction, 0);
         let is_wrapped = self.flavour.flow.is_left_from_within[construct.index()];
         let merge = if is_wrapped {
             self.open_breakable(construct);
@@ -307,7 +309,8 @@ impl<'m> Shader<'m> {
         };
         let empty = [1, 0].into_iter().find(only_leaves);
         if let Some(arm) = empty {
-            let (from, values) = (self.block, self.ids(function.operands(exit_of(arm))));
+            let from = self.block;
+            let values = self.ids(function.operands(exit_of(arm)));
             self.frame().to_merge.push(Edge { from, goal: Goal::Exit(construct), values });
         }
         let labels = [0, 1].map(|arm| if Some(arm) == empty { merge } else { self.new_id() });
@@ -352,7 +355,8 @@ impl<'m> Shader<'m> {
         let function = self.function;
         let construct = function[instruction].construct();
         let (body, continuing) = (function[construct].regions[0], function[construct].regions[1]);
-        let (initial, before) = (self.ids(function.operands(instruction)), self.block);
+        let initial = self.ids(function.operands(instruction));
+        let before = self.block;
         let [header, first, continue_target] = [(); 3].map(|()| self.new_id());
         self.terminate(Op::Branch, &[header]);
 

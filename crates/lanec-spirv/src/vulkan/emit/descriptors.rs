@@ -29,7 +29,7 @@ pub(super) enum Source {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum View {
     Declared,
-    /// With integers in the place of floats.
+    /// The contents, with integers in the place of floats.
     Bits,
     /// A byte-address buffer as an array of one type.
     Scalars(Type),
@@ -104,10 +104,8 @@ impl<'m> Shader<'m> {
     }
 
     fn flattened(&mut self, handle: Value) -> Descriptor<'m> {
-        let (global, index) = (
-            self.function[handle].global(),
-            self.function.scalar(self.function.operands(handle)[0]),
-        );
+        let global = self.function[handle].global();
+        let index = self.function.scalar(self.function.operands(handle)[0]);
         let index = index
             .map(|index| index.bits as u32)
             .filter(|&index| Some(index) < self.flattened_length(global));
@@ -287,8 +285,8 @@ impl<'m> Shader<'m> {
         view: View,
         class: StorageClass,
     ) -> Id {
-        let (data, element) =
-            (&self.module.types[descriptor.ty], self.descriptor_type(descriptor, view));
+        let data = &self.module.types[descriptor.ty];
+        let element = self.descriptor_type(descriptor, view);
         let position =
             if let Source::Global(_, position) = descriptor.source { position } else { None };
         let pointee =
@@ -388,11 +386,9 @@ impl<'m> Shader<'m> {
         let descriptor = self.descriptor(self.function.operands(instruction)[0]);
         let chain = self.descriptor_chain(&descriptor, View::Counter).then(self.word(0));
         let unsigned = Numbers::new(Type::I32, 1);
-        let (signed, relaxed, device) = (
-            self.number_type(unsigned.signed(true)),
-            self.word(0),
-            self.word(spirv::Scope::Device as u32),
-        );
+        let signed = self.number_type(unsigned.signed(true));
+        let relaxed = self.word(0);
+        let device = self.word(spirv::Scope::Device as u32);
         let counter = self.access(&chain, signed);
         if self.function[instruction].op == Op::IncrementCounter {
             let old = value!(self, AtomicIIncrement, signed, counter, device, relaxed);

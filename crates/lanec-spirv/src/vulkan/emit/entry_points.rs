@@ -224,8 +224,8 @@ impl<'m> Shader<'m> {
             self.error("derivatives need a group of one row that is a multiple of 4, or of even width and height");
             return;
         };
-        let (khronos, nvidia) =
-            ("SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives");
+        let khronos = "SPV_KHR_compute_shader_derivatives";
+        let nvidia = "SPV_NV_compute_shader_derivatives";
         self.require_extension(if self.allows(nvidia) && !self.allows(khronos) {
             nvidia
         } else {

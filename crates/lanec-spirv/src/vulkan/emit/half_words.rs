@@ -52,7 +52,8 @@ impl Shader<'_> {
 
     pub(super) fn load_halves(&mut self, instruction: Value) -> Id {
         let Some(start) = self.start_of(instruction) else { return 0 };
-        let (wanted, word) = (self.numbers_of(instruction), self.ty(Type::I32));
+        let wanted = self.numbers_of(instruction);
+        let word = self.ty(Type::I32);
         let bits = self.gather(wanted.as_bits(), |writer, component| {
             let (place, shift) = writer.half_at(&start, component);
             let whole = writer.load_from(&place, Type::I32, writer.memory_operands(instruction));
@@ -65,7 +66,8 @@ impl Shader<'_> {
     pub(super) fn store_halves(&mut self, instruction: Value) {
         let Some(start) = self.start_of(instruction) else { return };
         let value = self.function.operands(instruction)[1];
-        let (id, numbers) = (self.id(value), self.numbers_of(value));
+        let id = self.id(value);
+        let numbers = self.numbers_of(value);
         let bits = self.reinterpret(id, numbers, numbers.as_bits());
         let words = Numbers::new(Type::I32, numbers.components);
         let widened = self.convert(bits, numbers.as_bits(), words);
@@ -90,7 +92,8 @@ impl Shader<'_> {
 
     /// Two halves that fill a word are stored as one.
     fn store_in_pairs(&mut self, start: &Start, halves: &[Id], is_aligned: bool, operands: &[u32]) {
-        let (word, mut component) = (self.ty(Type::I32), 0);
+        let word = self.ty(Type::I32);
+        let mut component = 0;
         let (first, rest) = halves.split_at(usize::from(!is_aligned));
         for group in first.chunks(1).chain(rest.chunks(2)) {
             let (place, shift) = self.half_at(start, component);

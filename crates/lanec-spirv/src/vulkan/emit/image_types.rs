@@ -32,7 +32,7 @@ impl Image<'_> {
     }
 }
 
-/// As `vk::image_format` spells them, in the order of SPIR-V's numbers.
+/// The formats as `vk::image_format` spells them, in the order of SPIR-V's numbers.
 const FORMAT_NAMES: &str = "unknown rgba32f rgba16f r32f rgba8 rgba8snorm rg32f rg16f r11g11b10f r16f rgba16 rgb10a2 \
     rg16 rg8 r16 r8 rgba16snorm rg16snorm rg8snorm r16snorm r8snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i \
     r8i rgba32ui rgba16ui rgba8ui r32ui rgb10a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i";
@@ -102,7 +102,8 @@ impl<'m> Shader<'m> {
         };
         let component = Numbers::new(scalar, 1).signed(is_signed);
 
-        let (is_storage, dimension) = (shape.access != Access::Read, shape.dimension);
+        let is_storage = shape.access != Access::Read;
+        let dimension = shape.dimension;
         let is_implied = (is_storage || dimension == Dimension::Buffer)
             && texel.scalar.bits() >= 32
             && descriptor.resource.is_none_or(|resource| resource.normalization.is_none())
@@ -147,8 +148,9 @@ impl<'m> Shader<'m> {
         }
         const MAY_BE_DEPTH: u32 = 2;
         let sampled = if is_storage || dimension == Dimension::Subpass { 2 } else { 1 };
-        let (scalar, arrayed, multisampled) =
-            (self.number_type(component), shape.arrayed.into(), shape.multisampled.into());
+        let scalar = self.number_type(component);
+        let arrayed = shape.arrayed.into();
+        let multisampled = shape.multisampled.into();
         let name = match dimension {
             Dimension::D1 => "1d",
             Dimension::D2 => "2d",
@@ -226,8 +228,8 @@ impl<'m> Shader<'m> {
         }
         // Drivers need no register for a component that is zero.
         let zero = self.splat(component.with_components(1), 0);
-        let (ty, parts) =
-            (self.number_type(component.with_components(4)), [converted, zero, zero, zero]);
+        let ty = self.number_type(component.with_components(4));
+        let parts = [converted, zero, zero, zero];
         self.value(spirv::Op::CompositeConstruct, ty, &parts[..5 - texel.components as usize])
     }
 }

@@ -84,7 +84,8 @@ impl<'m> Shader<'m> {
 
     pub(super) fn read_image(&mut self, instruction: Value) -> Id {
         let (handle, operands) = ImageOperands::unpack(self.function, instruction);
-        let (operation, image) = (&self.function[instruction], self.image_of(handle));
+        let operation = &self.function[instruction];
+        let image = self.image_of(handle);
         let is_fetched = !image.is_storage() && image.shape.dimension != Dimension::Subpass;
         let (plain, sparse) = match (operation.op, operands.compare.is_some()) {
             (ir::Op::ImageSample, false) => {
@@ -187,8 +188,8 @@ impl<'m> Shader<'m> {
             );
         }
         let (variable, _) = self.descriptor_pointer(&image.descriptor, View::Declared);
-        let (component, coordinate) =
-            (self.number_type(image.component), self.coordinate(operands.coordinate));
+        let component = self.number_type(image.component);
+        let coordinate = self.coordinate(operands.coordinate);
         let sample = operands.sample.map(|sample| self.id(sample)).unwrap_or_else(|| self.word(0));
         let pointer = value!(
             self,
@@ -204,7 +205,8 @@ impl<'m> Shader<'m> {
     pub(super) fn query_image(&mut self, instruction: Value) -> Id {
         self.require(Capability::ImageQuery);
         let (handle, operands) = ImageOperands::unpack(self.function, instruction);
-        let (image, ty) = (self.image_of(handle), self.result_type(instruction));
+        let image = self.image_of(handle);
+        let ty = self.result_type(instruction);
         match self.function[instruction].op {
             ir::Op::ImageLevelCount if image.has_levels() => {
                 value!(self, ImageQueryLevels, ty, self.load_image(&image))

@@ -63,8 +63,8 @@ impl Shader<'_> {
             Op::SignedDot4Add | Op::UnsignedDot4Add => return Some(self.dot_of_bytes(instruction)),
             op => counterpart(op, !operation.flags.contains(Flags::NO_NANS))?,
         };
-        let (result, mut operands) =
-            (self.numbers(operation.ty), self.ids(self.function.operands(instruction)));
+        let result = self.numbers(operation.ty);
+        let mut operands = self.ids(self.function.operands(instruction));
         if operation.op == Op::Saturate {
             operands.extend([self.float(result, 0.0), self.float(result, 1.0)]);
         }
@@ -74,7 +74,8 @@ impl Shader<'_> {
     /// SPIR-V converts a pair at a time, of which only the first is wanted.
     fn convert_halves(&mut self, instruction: Value) -> Id {
         let operand = self.function.operands(instruction)[0];
-        let (source, pair) = (self.id(operand), Numbers::new(Type::F32, 2));
+        let source = self.id(operand);
+        let pair = Numbers::new(Type::F32, 2);
         self.gather(self.numbers_of(instruction), |writer, component| {
             let scalar = writer.component(source, writer.numbers_of(operand), component);
             if writer.function[instruction].op == Op::PackHalf {
@@ -101,7 +102,8 @@ impl Shader<'_> {
         } else {
             spirv::Op::UDot
         };
-        let (word, operands) = (self.ty(Type::I32), self.ids(self.function.operands(instruction)));
+        let word = self.ty(Type::I32);
+        let operands = self.ids(self.function.operands(instruction));
         let dot = self.value(
             op,
             word,

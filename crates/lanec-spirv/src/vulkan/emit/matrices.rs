@@ -48,8 +48,8 @@ impl Shader<'_> {
     }
 
     fn weights(&mut self, weights: &[Weight], product: Value) -> Id {
-        let (source, components) =
-            (weights[0].source, self.numbers_of(weights[0].source).components);
+        let source = weights[0].source;
+        let components = self.numbers_of(weights[0].source).components;
         let starts_whole = (0..components)
             .all(|at| weights.get(at as usize) == Some(&Weight { source, component: Some(at) }));
         let mut parts = Words::from_iter(starts_whole.then(|| self.id(source)));

@@ -121,8 +121,8 @@ impl Shader<'_> {
             || whole.chain.column.is_some();
         let parts =
             (0..self.module.types.part_count(whole.ty).filter(|_| is_converted)?).map(|member| {
-                let (mut part, index) =
-                    (TypedChain { chain: whole.chain.clone(), ..*whole }, self.word(member));
+                let mut part = TypedChain { chain: whole.chain.clone(), ..*whole };
+                let index = self.word(member);
                 self.descend(&mut part, member, index);
                 part
             });
@@ -135,7 +135,8 @@ impl Shader<'_> {
     }
 
     pub(super) fn load(&mut self, instruction: Value) -> Id {
-        let (pointer, ty) = (self.function.operands(instruction)[0], self.function[instruction].ty);
+        let pointer = self.function.operands(instruction)[0];
+        let ty = self.function[instruction].ty;
         if self.is_device_address(pointer) {
             return self.load_at_address(instruction);
         }
@@ -176,8 +177,9 @@ impl Shader<'_> {
         if self.is_device_address(pointer) {
             return self.store_at_address(instruction);
         }
-        let (path, id, ty) =
-            (Path::of(self.function, pointer), self.id(value), self.function[value].ty);
+        let path = Path::of(self.function, pointer);
+        let id = self.id(value);
+        let ty = self.function[value].ty;
         if self.function[path.root].op == Op::ByteAddress {
             self.store_bytes(instruction);
         } else if let Some(reshaped) = self.reshaped(&path) {

@@ -64,7 +64,7 @@ pub(super) struct Vulkan<'m> {
 enum Variable {
     Global(Global),
     Descriptor(Source, View),
-    /// With its stage, on which its decorations depend, and its pointer type.
+    /// A built-in with its pointer type, and the stage on which its decorations depend.
     BuiltIn(BuiltIn, Stage, Id),
 }
 

@@ -38,7 +38,8 @@ impl Shader<'_> {
         }
         let descriptor = self.descriptor(handle);
         let array = self.descriptor_chain(&descriptor, View::Scalars(scalar)).then(self.word(0));
-        let (shift, word) = ((scalar.bits() / 8).ilog2(), self.ty(Type::I32));
+        let shift = (scalar.bits() / 8).ilog2();
+        let word = self.ty(Type::I32);
         let first = match self.function.scalar(offset) {
             Some(known) => Word::Known(known.bits as u32 >> shift),
             None => Word::Computed(value!(
@@ -65,7 +66,8 @@ impl Shader<'_> {
         if wanted.scalar.bits() == 16 {
             return self.load_halves(instruction);
         }
-        let (component, units) = (wanted.with_components(1), units(wanted));
+        let component = wanted.with_components(1);
+        let units = units(wanted);
         let places =
             self.scalars_at(self.function.operands(instruction)[0], units.scalar, units.components);
         let memory_operands = self.memory_operands(instruction);
@@ -85,7 +87,8 @@ impl Shader<'_> {
 
     pub(super) fn store_bytes(&mut self, instruction: Value) {
         let &[pointer, value] = self.function.operands(instruction) else { return };
-        let (id, numbers) = (self.id(value), self.numbers_of(value));
+        let id = self.id(value);
+        let numbers = self.numbers_of(value);
         if numbers.scalar.bits() == 16 {
             return self.store_halves(instruction);
         }
@@ -119,7 +122,8 @@ impl Shader<'_> {
     }
 
     pub(super) fn address_step(&mut self, instruction: Value) -> Id {
-        let (step, long) = (&self.function[instruction], Numbers::new(Type::I64, 1));
+        let step = &self.function[instruction];
+        let long = Numbers::new(Type::I64, 1);
 
         let types = &self.module.types;
         let bytes =
@@ -127,7 +131,8 @@ impl Shader<'_> {
         let Some(bytes) = bytes else {
             return self.error("a type with no layout cannot lie in device memory");
         };
-        let (ty, mut offset) = (self.number_type(long), self.splat(long, bytes as u64));
+        let ty = self.number_type(long);
+        let mut offset = self.splat(long, bytes as u64);
         if let Some(&index) = self.function.operands(instruction).get(1) {
             let mut steps = self.id(index);
             if self.function[index].ty != Type::I64 {

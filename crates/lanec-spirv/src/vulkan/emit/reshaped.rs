@@ -62,7 +62,8 @@ impl Shader<'_> {
                 varying.semantic
             ));
         }
-        let (mut chain, mut steps) = (self.varying_place(global)?.chain, path.steps.iter());
+        let mut chain = self.varying_place(global)?.chain;
+        let mut steps = path.steps.iter();
         if is_arrayed(varying) {
             let index = steps.next().map(|&step| self.operand(step, 1));
             chain.operands.push(index.unwrap_or_else(|| {
@@ -73,7 +74,8 @@ impl Shader<'_> {
         for &step in steps {
             let stride =
                 self.scalar_count(self.module.types.part(function[step].accessed_type(), 0)?);
-            let (index, word) = (function.operands(step)[1], self.ty(Type::I32));
+            let index = function.operands(step)[1];
+            let word = self.ty(Type::I32);
             if let Some(known) = function.scalar(index) {
                 known_position =
                     known_position.wrapping_add(stride.wrapping_mul(known.bits as u32));

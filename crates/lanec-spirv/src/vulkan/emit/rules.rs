@@ -60,8 +60,9 @@ enum Form {
 /// <https://docs.vulkan.org/spec/latest/chapters/interfaces.html#interfaces-builtin-variables>.
 fn contract(built_in: BuiltIn) -> Option<(Form, &'static [Stage], &'static [Stage])> {
     use {BuiltIn::*, Form::*, Stage::*};
-    let (word, float, boolean) =
-        (Vector(Type::I32, 1), Vector(Type::F32, 1), Vector(Type::BOOL, 1));
+    let word = Vector(Type::I32, 1);
+    let float = Vector(Type::F32, 1);
+    let boolean = Vector(Type::BOOL, 1);
     Some(match built_in {
         Position => (Vector(Type::F32, 4), &[], &[Vertex, Domain, Geometry]),
         PointSize => (float, &[], &[Vertex, Domain, Geometry]),
@@ -209,7 +210,8 @@ impl Shader<'_> {
     }
 
     fn check_numbered_built_in(&mut self, global: Global, built_in: BuiltIn, is_output: bool) {
-        let (data, types) = (&self.module.globals[global], &self.module.types);
+        let data = &self.module.globals[global];
+        let types = &self.module.types;
         // These stages hold a copy of such a built-in for each vertex or primitive, in an array.
         let has_copies = match self.stage() {
             Stage::Hull | Stage::Mesh if is_output => true,

@@ -62,8 +62,8 @@ impl Shader<'_> {
     }
 
     pub(super) fn interpolate(&mut self, instruction: Value) -> Id {
-        let (operands, result) =
-            (self.function.operands(instruction), self.numbers_of(instruction));
+        let operands = self.function.operands(instruction);
+        let result = self.numbers_of(instruction);
         let path = Path::of(self.function, operands[0]);
         if result.scalar != Type::F32 || self.reshaped(&path).is_some() {
             return self.error("Vulkan can interpolate anew only an input of 32-bit floats that is not a system value");

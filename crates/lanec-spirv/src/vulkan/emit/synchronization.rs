@@ -69,8 +69,8 @@ impl Shader<'_> {
     }
 
     pub(super) fn atomic_access(&mut self, instruction: Value) -> Id {
-        let (operation, operands) =
-            (&self.function[instruction], self.function.operands(instruction));
+        let operation = &self.function[instruction];
+        let operands = self.function.operands(instruction);
         let value = self.numbers_of(if operation.op == Op::AtomicStore {
             operands[1]
         } else {

@@ -107,10 +107,12 @@ impl<'m> Shader<'m> {
     pub(super) fn varying_place(&mut self, global: Global) -> Option<TypedChain> {
         let (data, (varying, slot)) = (&self.module.globals[global], self.varying(global)?);
         self.check_varying(global);
-        let (class, mut form) = (class_of(varying), Form::default());
+        let class = class_of(varying);
+        let mut form = Form::default();
         let variable = match slot {
             Slot::BuiltIn(built_in) if varying.numbered_builtin.is_some() => {
-                let (pointee, scalar) = (self.ty(data.ty), self.innermost_scalar(data.ty));
+                let pointee = self.ty(data.ty);
+                let scalar = self.innermost_scalar(data.ty);
                 self.built_in(built_in, class, pointee, |writer, id| {
                     writer.decorate_varying(id, global, scalar)
                 })

@@ -31,7 +31,8 @@ impl Shader<'_> {
     fn in_wave(&mut self, capability: Capability, op: Op, result: Numbers, operands: &[u32]) -> Id {
         self.require(Capability::GroupNonUniform);
         self.require(capability);
-        let (ty, scope) = (self.number_type(result), self.word(spirv::Scope::Subgroup as u32));
+        let ty = self.number_type(result);
+        let scope = self.word(spirv::Scope::Subgroup as u32);
         self.value(op, ty, &[scope].iter().chain(operands).copied().collect::<Words>())
     }
 
@@ -40,9 +41,10 @@ impl Shader<'_> {
             GroupNonUniformBallot as Ballot, GroupNonUniformQuad as Quad,
             GroupNonUniformVote as Vote,
         };
-        let (operation, sources) =
-            (&self.function[instruction], self.function.operands(instruction));
-        let (result, mut operands) = (self.numbers(operation.ty), self.ids(sources));
+        let operation = &self.function[instruction];
+        let sources = self.function.operands(instruction);
+        let result = self.numbers(operation.ty);
+        let mut operands = self.ids(sources);
         let is_prefix = matches!(operation.op, ir::Op::WavePrefix | ir::Op::WavePrefixCount);
         let extent =
             if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;

@@ -71,8 +71,8 @@ pub(super) fn offset_sample(
     let coarsest = builder.binary_with(Op::Subtract, count, 1);
     level = builder.binary(Op::UnsignedMin, level, coarsest);
 
-    let (size, texels) =
-        (size_at(builder, level), builder.convert(Op::SignedToFloat, offset, Type::F32));
+    let size = size_at(builder, level);
+    let texels = builder.convert(Op::SignedToFloat, offset, Type::F32);
     let step = builder.binary(Op::FloatDivide, texels, size);
     operands.coordinate = Some(displace(builder, Op::FloatAdd, coordinate, step));
     builder.image(operation, image, &operands)

@@ -54,8 +54,8 @@ pub(super) fn prefix_by_partition(
     let active = builder.emit(Op::WaveBallot, builder.type_of(operands[1]), &[always]);
     let partition = builder.binary(Op::And, operands[1], active);
     for_each_partition(builder, partition, |builder, is_same| {
-        let (reduction, lane) =
-            (operation.reduction(), builder.module.types.component_type(operation.ty));
+        let reduction = operation.reduction();
+        let lane = builder.module.types.component_type(operation.ty);
         let identity = builder.int(operation.ty, reduction.identity(lane).bits);
         let contribution = builder.select(is_same, operands[0], identity);
         builder.instruction(Operation { op: Op::WavePrefix, ..operation }, &[contribution])
