@@ -270,8 +270,12 @@ impl ClType {
                     ..Member::unnamed(sizes)
                 });
                 let members = std::iter::once(Member::unnamed(Type::I32)).chain(arrays).collect();
-                let fields =
-                    StructType { name: "ndrange_t".into(), members, size: Some(10 * bytes) };
+                let fields = StructType {
+                    name: "ndrange_t".into(),
+                    members,
+                    size: Some(10 * bytes),
+                    ..StructType::default()
+                };
                 types.intern(TypeData::Struct(Box::new(fields)))
             }
         }

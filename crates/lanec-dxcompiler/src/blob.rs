@@ -9,7 +9,8 @@ use crate::text;
 pub(crate) struct Blob {
     start: *const u8,
     length: usize,
-    code_page: u32,
+    /// As in DXC, a code page of 0 counts as known if the caller gave it.
+    code_page: Option<u32>,
     /// Whatever keeps the bytes alive.
     _owner: Box<dyn Send + Sync>,
 }
@@ -31,8 +32,8 @@ static UTF8: [Interface<Blob>; 1] = blob_interface!([BLOB_UTF8] Blob::pointer, B
 static WIDE: [Interface<Blob>; 1] = blob_interface!([BLOB_WIDE] Blob::pointer, Blob::text_length);
 
 /// The bytes of a character of the two encodings that have interfaces of their own.
-fn character_bytes(code_page: u32) -> Option<usize> {
-    match code_page {
+fn character_bytes(code_page: Option<u32>) -> Option<usize> {
+    match code_page? {
         text::UTF8 => Some(1),
         text::WIDE => Some(size_of::<WideChar>()),
         _ => None,
@@ -52,10 +53,10 @@ impl Blob {
     /// The bytes live as long as `owner`, or else the caller has promised that they outlive the blob.
     pub(crate) unsafe fn borrowing(
         mut bytes: &[u8],
-        code_page: u32,
+        code_page: Option<u32>,
         owner: impl Send + Sync + 'static,
     ) -> Com {
-        if code_page != text::UNKNOWN {
+        if code_page.is_some_and(|code_page| code_page != text::UNKNOWN) {
             bytes = &bytes[text::mark_length(bytes)..];
         }
         let string = character_bytes(code_page)
@@ -71,19 +72,20 @@ impl Blob {
         com::create(interfaces, Blob { start, length, code_page, _owner: Box::new(owner) })
     }
 
-    pub(crate) fn owning(bytes: Vec<u8>, code_page: u32) -> Com {
+    pub(crate) fn owning(bytes: Vec<u8>, code_page: Option<u32>) -> Com {
         // SAFETY: moving a vector leaves its contents where they are.
         unsafe { Blob::borrowing(&*std::ptr::from_ref(bytes.as_slice()), code_page, bytes) }
     }
 
     pub(crate) fn binary(bytes: impl Into<Vec<u8>>) -> Com {
-        Blob::owning(bytes.into(), text::UNKNOWN)
+        Blob::owning(bytes.into(), None)
     }
 
     /// Copies bytes, and ends them with a terminator if they are text that lacks one.
     pub(crate) fn copy(bytes: &[u8], code_page: u32) -> Com {
-        let missing = character_bytes(code_page).filter(|&width| !is_terminated(bytes, width));
-        Blob::owning([bytes, &[0; 4][..missing.unwrap_or(0)]].concat(), code_page)
+        let missing =
+            character_bytes(Some(code_page)).filter(|&width| !is_terminated(bytes, width));
+        Blob::owning([bytes, &[0; 4][..missing.unwrap_or(0)]].concat(), Some(code_page))
     }
 
     pub(crate) fn utf8(text: &str) -> Com {
@@ -92,7 +94,7 @@ impl Blob {
 
     pub(crate) fn wide(text: &str) -> Com {
         let characters = WideString::from_str(text).into_vec().into_iter().chain([0]);
-        Blob::owning(characters.flat_map(WideChar::to_ne_bytes).collect(), text::WIDE)
+        Blob::owning(characters.flat_map(WideChar::to_ne_bytes).collect(), Some(text::WIDE))
     }
 
     /// Makes a blob of some of another's bytes, which keeps the other alive.
@@ -100,7 +102,7 @@ impl Blob {
         let bytes = whole.bytes().get(offset..).and_then(|rest| rest.get(..length));
         let bytes = bytes.ok_or(HResult::INVALID_ARGUMENT)?;
         // SAFETY: a blob keeps its bytes.
-        Ok(unsafe { Blob::borrowing(bytes, text::UNKNOWN, whole.share()) })
+        Ok(unsafe { Blob::borrowing(bytes, None, whole.share()) })
     }
 
     fn pointer(&self) -> *const u8 {
@@ -112,8 +114,8 @@ impl Blob {
     }
 
     fn encoding(&self, is_known: Out<Bool>, code_page: Out<u32>) -> Status {
-        is_known.set((self.code_page != text::UNKNOWN).into())?;
-        code_page.set(self.code_page)
+        is_known.set(self.code_page.is_some().into())?;
+        code_page.set(self.code_page.unwrap_or(text::UNKNOWN))
     }
 
     /// Counts the characters before the terminator.

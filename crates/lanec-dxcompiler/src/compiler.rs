@@ -187,15 +187,26 @@ impl Compiler {
 
     fn disassemble_buffer(
         &self,
-        _: Option<&Buffer>,
-        _: Option<&Guid>,
+        object: Option<&Buffer>,
+        id: Option<&Guid>,
         result: Out<Option<Com>>,
     ) -> Status {
-        result.fill(|| Err(HResult::NOT_IMPLEMENTED))
+        result.fill(|| {
+            let kind = OutputKind::Disassembly;
+            let outcome =
+                match lanec::disassemble(object.ok_or(HResult::INVALID_ARGUMENT)?.bytes()?) {
+                    Ok(text) => Outcome::new(HResult::OK, kind).with(kind, Blob::utf8(&text), None),
+                    Err(error) => Outcome::failure(HResult::INVALID_CONTAINER, error),
+                };
+            outcome.into_object().query(id)
+        })
     }
 
-    fn disassemble_blob(&self, _: Option<&AnyBlob>, text: Out<Option<Com>>) -> Status {
-        text.fill(|| Err(HResult::NOT_IMPLEMENTED))
+    fn disassemble_blob(&self, object: Option<&AnyBlob>, text: Out<Option<Com>>) -> Status {
+        text.fill(|| {
+            let text = lanec::disassemble(object.ok_or(HResult::INVALID_ARGUMENT)?.bytes());
+            Ok(Blob::utf8(&text.map_err(|_| HResult::INVALID_CONTAINER)?))
+        })
     }
 }
 

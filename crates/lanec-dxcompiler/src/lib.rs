@@ -8,8 +8,10 @@ mod arguments;
 mod blob;
 mod com;
 mod compiler;
+mod containers;
 mod ids;
 mod includes;
+mod reflection;
 mod result;
 mod shared_compiler;
 mod text;
@@ -47,6 +49,8 @@ fn create(class: Option<&Guid>) -> Status<Com> {
     Ok(match *class.ok_or(HResult::INVALID_ARGUMENT)? {
         ids::COMPILER_CLASS => compiler::Compiler::create(),
         ids::COMPILER_ARGUMENTS_CLASS => arguments::Arguments::create(Vec::new()),
+        ids::CONTAINER_BUILDER_CLASS => containers::ContainerBuilder::create(),
+        ids::CONTAINER_REFLECTION_CLASS => containers::ContainerReader::create(),
         ids::UTILS_CLASS => utils::Utils::create(),
         ids::VALIDATOR_CLASS => validator::Validator::create(),
         _ => return Err(HResult::NO_INTERFACE),

@@ -11,6 +11,7 @@ pub(crate) enum OutputKind {
     Object = 1,
     Errors = 2,
     Hash = 4,
+    Disassembly = 5,
     Preprocessed = 6,
     Text = 7,
     Reflection = 8,

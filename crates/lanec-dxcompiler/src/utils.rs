@@ -8,7 +8,7 @@ use crate::com::{self, Allocation, AnyAllocator, AnyBlob, Array, Buffer, Com, HR
 use crate::com::{Out, Status, WideText, interface};
 use crate::ids::Guid;
 use crate::includes::DefaultHandler;
-use crate::text;
+use crate::{reflection, text};
 
 pub(crate) struct Utils;
 
@@ -76,7 +76,7 @@ impl Utils {
         blob: NewObject,
     ) -> Status {
         // SAFETY: the size belongs to the array, which the caller keeps for as long as the blob.
-        blob.fill(|| unsafe { Ok(Blob::borrowing(bytes.first(size)?, code_page, ())) })
+        blob.fill(|| unsafe { Ok(Blob::borrowing(bytes.first(size)?, Some(code_page), ())) })
     }
 
     fn move_to_blob(
@@ -90,7 +90,11 @@ impl Utils {
         // SAFETY: the size belongs to the array, which the caller hands over with its allocator.
         blob.fill(|| unsafe {
             let contents = bytes.first(size)?;
-            Ok(Blob::borrowing(contents, code_page, Allocation::new(bytes.start(), allocator)))
+            Ok(Blob::borrowing(
+                contents,
+                Some(code_page),
+                Allocation::new(bytes.start(), allocator),
+            ))
         })
     }
 
@@ -100,8 +104,7 @@ impl Utils {
     }
 
     fn load_file(&self, path: WideText, code_page: Option<&u32>, blob: NewObject) -> Status {
-        let code_page = code_page.copied().unwrap_or(text::UNKNOWN);
-        blob.fill(|| Ok(Blob::owning(std::fs::read(path.required()?)?, code_page)))
+        blob.fill(|| Ok(Blob::owning(std::fs::read(path.required()?)?, code_page.copied())))
     }
 
     fn default_include_handler(&self, handler: NewObject) -> Status {
@@ -131,8 +134,17 @@ impl Utils {
         size.set(part.len() as u32)
     }
 
-    fn create_reflection(&self, _: Option<&Buffer>, _: Option<&Guid>, made: NewObject) -> Status {
-        made.fill(|| Err(HResult::NOT_IMPLEMENTED))
+    fn create_reflection(
+        &self,
+        data: Option<&Buffer>,
+        id: Option<&Guid>,
+        made: NewObject,
+    ) -> Status {
+        made.fill(|| {
+            let container =
+                Container::parse_reflection(data.ok_or(HResult::INVALID_ARGUMENT)?.bytes()?);
+            reflection::create(&container.map_err(|_| HResult::INVALID_ARGUMENT)?)?.query(id)
+        })
     }
 
     #[expect(clippy::too_many_arguments, reason = "the interface dictates the parameters")]

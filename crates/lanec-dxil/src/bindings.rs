@@ -32,6 +32,27 @@ pub(crate) enum ResourceKind {
     Sampler,
     TextureBuffer,
     AccelerationStructure,
+    FeedbackTexture2D,
+    FeedbackTexture2DArray,
+}
+
+impl ResourceKind {
+    /// Every kind, in the order of their numbers.
+    #[rustfmt::skip]
+    pub(crate) const ALL: [ResourceKind; 18] = {
+        use ResourceKind::*;
+        [
+            Texture1D, Texture2D, Texture2DMS, Texture3D, TextureCube, Texture1DArray,
+            Texture2DArray, Texture2DMSArray, TextureCubeArray, Buffer, RawBuffer, StructuredBuffer,
+            ConstantBuffer, Sampler, TextureBuffer, AccelerationStructure, FeedbackTexture2D,
+            FeedbackTexture2DArray,
+        ]
+    };
+
+    /// Whether it is a texture or a typed buffer.
+    pub(crate) fn has_texels(self) -> bool {
+        self as u32 <= ResourceKind::Buffer as u32
+    }
 }
 
 /// DXIL's number for a type of scalar.

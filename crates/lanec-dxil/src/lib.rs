@@ -4,18 +4,21 @@
 //! `select` then turns each instruction into LLVM 3.7's, `metadata` describes the shader around them,
 //! `llvm` writes the bitcode, and `container` adds the parts that the runtime reads. The validator
 //! derives most of those parts from the bitcode again, and compares them byte for byte.
+//!
+//! `read` goes the other way, from any compiler's container to its reflection or its listing.
 #![forbid(unsafe_code)]
 
 mod bindings;
 mod container;
 mod features;
 mod legalize;
-mod listing;
 mod llvm;
+mod mangling;
 mod metadata;
 mod model;
 mod operations;
 mod program;
+mod read;
 mod root_signature;
 mod rules;
 mod select;
@@ -27,14 +30,5 @@ pub use container::format::{Container, PartName};
 pub use lanec_options::dxil::{Options, RootSignatureVersion};
 pub use legalize::description;
 pub use program::{Placed, Program};
+pub use read::{Malformed, disassemble, reflection};
 pub use root_signature::compile_root_signature;
-
-/// Why some bytes cannot be read as DXIL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Malformed(&'static str);
-
-impl std::fmt::Display for Malformed {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "the input is not a well-formed DXIL container: {}", self.0)
-    }
-}

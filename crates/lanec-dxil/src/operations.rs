@@ -125,6 +125,14 @@ macro_rules! operations {
                 },)*)*];
                 &TABLE[self as usize]
             }
+
+            /// The operation of a number, if it is one that lanec writes.
+            pub(crate) fn of_number(number: u64) -> Option<DxOp> {
+                match number {
+                    $($($number => Some(DxOp::$op),)*)*
+                    _ => None,
+                }
+            }
         }
     };
 }

@@ -12,7 +12,7 @@ use crate::model::Demands;
 use crate::select::Shared;
 use crate::shader::Shader;
 use crate::subobjects::{Subobject, subobjects};
-use crate::{Container, Options, container, listing, llvm, metadata, rules};
+use crate::{Container, Options, container, llvm, metadata, rules};
 
 /// A module in DXIL, which can be written as a container or as text.
 pub struct Program<'a> {
@@ -113,9 +113,14 @@ impl<'a> Program<'a> {
         options: &Options,
         bindings: Bindings,
         demands: &mut Demands,
-    ) -> Result<(Self, ResourceTypes), Vec<Diagnostic>> {
+    ) -> Result<(Self, ResourceTypes<'a>), Vec<Diagnostic>> {
         let mut code = llvm::Module::new(options.native_16_bit_types);
-        let types = ResourceTypes::new(ir, &bindings, options, &mut code);
+        let types = ResourceTypes::new(
+            ir,
+            &bindings,
+            options.is_library.then_some(options.model),
+            &mut code,
+        );
         let mut shared = Shared::new(ir, options, bindings, types.variables.clone(), demands);
         let shaders =
             ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
@@ -158,11 +163,6 @@ impl<'a> Program<'a> {
 
     pub fn container(&self) -> Container<'static> {
         container::write(self)
-    }
-
-    /// LLVM assembly, under comments that list the signatures and the bindings.
-    pub fn listing(&self) -> String {
-        listing::header(self) + &llvm::text::print(&self.code)
     }
 
     /// The space and the register of each resource that is bound.

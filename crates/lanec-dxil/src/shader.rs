@@ -1,11 +1,12 @@
 //! One entry point: its code, its signatures, and the numbers by which DXIL says how it runs.
 
-use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Stage};
+use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Stage, TypeData};
 use lanec_source::Diagnostic;
 
 use crate::bindings::Bindings;
 use crate::features::Features;
 use crate::llvm::{self, Attributes, Function, Ty, Val};
+use crate::mangling::mangle;
 use crate::root_signature::RootSignature;
 use crate::select::{Needs, Shared, select};
 use crate::signature::dependencies::{Dependencies, THIRD_SIGNATURE};
@@ -76,13 +77,21 @@ impl<'a> Shader<'a> {
     fn add_function(
         &mut self,
         function: FunctionId,
-        name: String,
+        mut name: String,
         shared: &mut Shared,
         code: &mut llvm::Module,
     ) {
         let needs = self.patch_needs.as_mut().unwrap_or(&mut self.needs);
         let body = select(shared, code, (self.entry, function), &self.signatures, needs);
         self.dependencies.add(code, &body, &mut self.signatures);
+        if self.entry.stage >= Stage::RayGeneration {
+            let structs =
+                self.needs.parameter_types.iter().filter_map(|&ty| match &shared.ir.types[ty] {
+                    TypeData::Struct(fields) => Some(&**fields),
+                    _ => None,
+                });
+            name = mangle(&name, &structs.collect::<Vec<_>>());
+        }
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
         let attributes =
             match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {

@@ -252,6 +252,8 @@ pub struct Resource {
     pub normalization: Option<crate::Normalization>,
     /// Whether texels are declared with minimum precision.
     pub is_relaxed_precision: bool,
+    /// Whether a structured buffer's elements are declared as vectors of one component.
+    pub is_vector_of_one: bool,
     /// What a multisampled texture declares, or 0.
     pub sample_count: u32,
     /// Whether `vk::combinedImageSampler` makes an image and a sampler share one binding.

@@ -71,7 +71,12 @@ impl Module {
             (end, alignment) = (offset + u64::from(field.size), alignment.max(own));
         }
         let size = end.next_multiple_of(alignment.into());
-        let data = StructType { name: name.into(), members, size: Some(size as u32) };
+        let data = StructType {
+            name: name.into(),
+            members,
+            size: Some(size as u32),
+            ..StructType::default()
+        };
         let parts = fields.iter().map(|field| u64::from(field.part_count)).sum();
         let depth = fields.iter().map(|field| field.depth).max().unwrap_or(0);
         aggregate(

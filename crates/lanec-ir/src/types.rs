@@ -109,7 +109,12 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StructType {
     pub name: Box<str>,
+    /// The namespaces and structs around its declaration, as in `Outer::`, for reflection.
+    pub qualifier: Box<str>,
     pub members: Vec<Member>,
+    /// The members that hold no numbers, which only reflection lists. Each comes after as many of
+    /// `members` as its number says.
+    pub empty_members: Vec<(u32, Member)>,
     /// The size in bytes, in memory whose layout the program can see. Without it the offsets mean
     /// nothing.
     pub size: Option<u32>,
@@ -124,6 +129,10 @@ pub struct Member {
     pub kind: Option<NumberKind>,
     /// Whether the source gives those scalars minimum precision. They are stored in full.
     pub is_relaxed_precision: bool,
+    /// Whether the source makes each of those scalars a vector, as in `float1`.
+    pub is_vector_of_one: bool,
+    /// The name and the width of each bit-field that an integer holds, from the lowest bit up.
+    pub bit_fields: Vec<(Box<str>, u8)>,
 }
 
 impl Member {

@@ -16,6 +16,10 @@ pub struct Options {
     pub native_16_bit_types: bool,
     /// `-Qstrip_reflect`
     pub strip_reflection: bool,
+    /// `-Qstrip_debug`, which matters only to a container from another compiler.
+    pub strip_debug: bool,
+    /// `-Qstrip_priv`, likewise.
+    pub strip_private: bool,
     /// `-Qstrip_rootsignature`
     pub strip_root_signature: bool,
     /// `-rootsig-define`: takes the place of the entry point's attribute.
@@ -55,6 +59,8 @@ impl Default for Options {
             is_library: false,
             native_16_bit_types: false,
             strip_reflection: false,
+            strip_debug: false,
+            strip_private: false,
             strip_root_signature: false,
             root_signature: None,
             root_signature_version: RootSignatureVersion::V1_1,

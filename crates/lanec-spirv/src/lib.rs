@@ -24,8 +24,11 @@ pub use writer::{Locate, SourcePosition};
 
 /// The assembly text of a module that this crate wrote. For other words it may be a comment that says what is wrong.
 pub fn disassemble(words: &[u32]) -> String {
-    match rspirv::dr::load_words(words) {
-        Ok(module) => module.disassemble() + "\n",
-        Err(error) => format!("; cannot be disassembled: {error}\n"),
-    }
+    try_disassemble(words).unwrap_or_else(|error| format!("; cannot be disassembled: {error}\n"))
+}
+
+/// The same for a module from elsewhere, which may be damaged.
+pub fn try_disassemble(words: &[u32]) -> Result<String, String> {
+    let module = rspirv::dr::load_words(words).map_err(|error| error.to_string())?;
+    Ok(module.disassemble() + "\n")
 }

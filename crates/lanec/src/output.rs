@@ -48,6 +48,21 @@ pub struct Output {
 }
 
 impl Output {
+    /// An output that was read from a file, and not compiled.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_binary(bytes: Vec<u8>, parts: Vec<(Part, Vec<u8>)>) -> Output {
+        Output {
+            bytes,
+            parts,
+            diagnostics: Vec::new(),
+            files_read: Vec::new(),
+            reflection: None,
+            pass_times: PassTimes::default(),
+            statistics: String::new(),
+            libraries: BTreeSet::new(),
+        }
+    }
+
     /// What [`Options::emit`](crate::Options::emit) asked for. Text is UTF-8, and SPIR-V's words are little-endian.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

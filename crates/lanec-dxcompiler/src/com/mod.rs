@@ -32,6 +32,11 @@ unsafe impl<T> Sync for Slot<T> {}
 /// A vtable, and the IDs of the interface that it implements and of that interface's bases.
 pub(crate) struct Interface<T: 'static>(pub(crate) &'static [Guid], pub(crate) &'static [Slot<T>]);
 
+/// Makes the vtable of an interface that has no base.
+macro_rules! slots {
+    ($($method:expr),* $(,)?) => { &[$($crate::com::slot($method)),*] };
+}
+
 /// Makes an [`Interface`] that derives from `IUnknown`.
 macro_rules! interface {
     ([$($id:ident),*] $($method:expr),* $(,)?) => {
@@ -44,7 +49,7 @@ macro_rules! interface {
     };
 }
 
-pub(crate) use interface;
+pub(crate) use {interface, slots};
 
 /// A function that can stand in a vtable.
 pub(crate) trait Method<T, Parameters>: Copy {
@@ -103,6 +108,20 @@ struct Face<T: 'static> {
 unsafe fn value_of<T>(face: *const Face<T>) -> *const T {
     // SAFETY: the face and the value lie in one allocation.
     unsafe { face.byte_add((*face).bytes_to_value).cast() }
+}
+
+/// A value with one interface that does not derive from `IUnknown`. It lives as long as its owner.
+#[repr(C)]
+pub(crate) struct Uncounted<T: 'static> {
+    face: Face<T>,
+    value: T,
+}
+
+impl<T> Uncounted<T> {
+    pub(crate) const fn new(slots: &'static [Slot<T>], value: T) -> Self {
+        let face = Face { slots: &slots[0], bytes_to_value: offset_of!(Self, value) };
+        Uncounted { face, value }
+    }
 }
 
 const MOST_INTERFACES: usize = 4;

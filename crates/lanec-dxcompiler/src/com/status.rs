@@ -7,6 +7,8 @@ pub(crate) struct HResult(u32);
 
 impl HResult {
     pub(crate) const OK: HResult = HResult(0);
+    pub(crate) const FALSE: HResult = HResult(1);
+    pub(crate) const OUT_OF_BOUNDS: HResult = HResult(0x8000_000b);
     pub(crate) const NOT_IMPLEMENTED: HResult = HResult(0x8000_4001);
     pub(crate) const NO_INTERFACE: HResult = HResult(0x8000_4002);
     pub(crate) const NULL_POINTER: HResult = HResult(0x8000_4003);
@@ -14,11 +16,15 @@ impl HResult {
     pub(crate) const UNEXPECTED: HResult = HResult(0x8000_ffff);
     pub(crate) const OUT_OF_MEMORY: HResult = HResult(0x8007_000e);
     pub(crate) const INVALID_ARGUMENT: HResult = HResult(0x8007_0057);
+    pub(crate) const NOT_FOUND: HResult = HResult(0x8007_0490);
+    pub(crate) const INVALID_STATE: HResult = HResult(0x8007_139f);
     // The rest are DXC's own, from its ErrorCodes.h.
     pub(crate) const VERIFICATION_FAILED: HResult = HResult(0x80aa_0009);
     pub(crate) const ENCODING_FAILED: HResult = HResult(0x80aa_000c);
     pub(crate) const INVALID_CONTAINER: HResult = HResult(0x80aa_000d);
+    pub(crate) const DUPLICATE_PART: HResult = HResult(0x80aa_0011);
     pub(crate) const MISSING_PART: HResult = HResult(0x80aa_0012);
+    pub(crate) const INCORRECT_ROOT_SIGNATURE: HResult = HResult(0x80aa_0014);
 
     pub(crate) fn check(self) -> Status {
         if self.0 >> 31 == 0 { Ok(()) } else { Err(self) }

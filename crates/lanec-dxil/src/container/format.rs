@@ -120,6 +120,12 @@ impl<'a> Container<'a> {
         self.parts.iter().find(|part| part.0 == name).map(|part| &*part.1)
     }
 
+    /// Adds a part. Private data stays last, since it may have a size that would misalign the rest.
+    pub fn insert(&mut self, name: PartName, contents: Vec<u8>) {
+        let private = self.parts.iter().position(|part| part.0 == Container::PRIVATE);
+        self.parts.insert(private.unwrap_or(self.parts.len()), (name, contents.into()));
+    }
+
     pub fn remove(&mut self, name: PartName) {
         self.parts.retain(|part| part.0 != name);
     }

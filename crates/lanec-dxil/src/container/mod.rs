@@ -2,13 +2,13 @@
 
 pub(crate) mod format;
 mod pipeline_state;
-mod runtime_data;
+pub(crate) mod runtime_data;
 mod signatures;
 
 use self::format::{Container, PartName};
 use crate::operations::{LIBRARY_KIND, shader_kind};
 use crate::signature::{INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE};
-use crate::{Program, llvm};
+use crate::{Program, llvm, metadata};
 
 /// Little-endian numbers.
 pub(crate) fn words(numbers: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u8> {
@@ -46,6 +46,10 @@ pub(crate) fn write(program: &Program) -> Container<'static> {
         parts.push((Container::RUNTIME_DATA, runtime_data::write(program)));
     }
     let kind = shader.map_or(LIBRARY_KIND, |shader| shader_kind(shader.entry.stage));
+    if !program.options.strip_reflection {
+        let bitcode = llvm::bitcode::write(&metadata::reflection_module(program));
+        parts.push((Container::REFLECTION, module_part(kind, program.options.model, &bitcode)));
+    }
     let bitcode = llvm::bitcode::write(&program.code);
     if program.options.validator >= 5 {
         parts.push((Container::HASH, format::shader_hash(&bitcode)));

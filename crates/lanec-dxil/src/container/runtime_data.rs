@@ -9,16 +9,16 @@ use crate::operations::{LIBRARY_KIND, shader_kind};
 use crate::select::Needs;
 use crate::shader::Shader;
 use crate::subobjects::{Field, Subobject};
-use crate::{Options, Program};
+use crate::{Options, Program, mangling};
 
 const VERSION: u32 = 0x10;
-const STRINGS: u32 = 1;
-const INDEX_LISTS: u32 = 2;
+pub(crate) const STRINGS: u32 = 1;
+pub(crate) const INDEX_LISTS: u32 = 2;
 const RESOURCES: u32 = 3;
-const FUNCTIONS: u32 = 4;
+pub(crate) const FUNCTIONS: u32 = 4;
 const RAW_BYTES: u32 = 5;
 const SUBOBJECTS: u32 = 6;
-const NOTHING: u32 = u32::MAX;
+pub(crate) const NOTHING: u32 = u32::MAX;
 
 /// What records point into. Each keeps one copy of what is added twice.
 #[derive(Default)]
@@ -105,9 +105,10 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
         let kinds = [shader_kind(shader.entry.stage), LIBRARY_KIND];
         for ((needs, &function), kind) in shader.all_needs().zip(&shader.functions).zip(kinds) {
             let used: Vec<u32> = needs.resources.iter().map(|&position| position as u32).collect();
-            let name = pools.string(&program.code.function(function).name);
+            let name = program.code.function(function).name.as_str();
+            let [name, plain_name] = [name, mangling::plain(name)].map(|name| pools.string(name));
             let used = if used.is_empty() { NOTHING } else { pools.list(used) };
-            let start = [name, name, used, NOTHING, kind];
+            let start = [name, plain_name, used, NOTHING, kind];
             functions.push(
                 [&start[..], &function_demands(shader, needs, kind, &program.options)].concat(),
             );

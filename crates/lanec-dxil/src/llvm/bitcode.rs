@@ -2,51 +2,15 @@
 
 use super::bitstream::Field::{Array, Fixed, Literal, Variable};
 use super::bitstream::{Abbreviation, Bitstream};
+use super::codes::{
+    ALLOCA_HAS_TYPE, CALL_HAS_TYPE, attribute, block, code, constant, item, metadata, symbol,
+    type_code,
+};
 use super::{
     Attachment, Attributes, Body, Constant, Kind, Metadata, Module, TRIPLE, Ty, Type, Val,
 };
 
-mod block {
-    pub(super) const MODULE: u32 = 8;
-    pub(super) const ATTRIBUTE_LISTS: u32 = 9;
-    pub(super) const ATTRIBUTE_GROUPS: u32 = 10;
-    pub(super) const CONSTANTS: u32 = 11;
-    pub(super) const FUNCTION: u32 = 12;
-    pub(super) const SYMBOLS: u32 = 14;
-    pub(super) const METADATA: u32 = 15;
-    pub(super) const ATTACHMENTS: u32 = 16;
-    pub(super) const TYPES: u32 = 17;
-}
-
-macro_rules! codes {
-    ($($group:ident { $($name:ident = $code:literal),* })*) => {
-        $(mod $group { $(pub(super) const $name: u32 = $code;)* })*
-    };
-}
-
-codes! {
-    item { VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, VARIABLE = 7, FUNCTION = 8 }
-    attribute {
-        LIST = 2, GROUP = 3, TEXT = 3, TEXT_WITH_VALUE = 4,
-        NO_DUPLICATE = 12, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21
-    }
-    type_code {
-        COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, INTEGER = 7, POINTER = 8, HALF = 10, ARRAY = 11, VECTOR = 12,
-        LITERAL_STRUCT = 18, NAME = 19, NAMED_STRUCT = 20, FUNCTION = 21
-    }
-    constant { SET_TYPE = 1, NULL = 2, UNDEFINED = 3, INTEGER = 4, FLOAT = 6, AGGREGATE = 7, CAST = 11, DATA = 22 }
-    metadata { STRING = 1, VALUE = 2, NODE = 3, NAME = 4, DISTINCT = 5, KIND = 6, NAMED = 10, ATTACHMENT = 11 }
-    symbol { ENTRY = 1 }
-    code {
-        BLOCK_COUNT = 1, BINARY = 2, CAST = 3, RETURN = 10, BRANCH = 11, SWITCH = 12, UNREACHABLE = 15, PHI = 16,
-        ALLOCA = 19, LOAD = 20, EXTRACT = 26, COMPARE = 28, SELECT = 29, CALL = 34, UPDATE = 38,
-        ELEMENT_POINTER = 43, STORE = 44, COMPARE_EXCHANGE = 46
-    }
-}
-
 const FAST_MATH: u32 = 0x1f;
-const CALL_HAS_TYPE: u32 = 1 << 15;
-const ALLOCA_HAS_TYPE: u64 = 1 << 6;
 const SEQUENTIALLY_CONSISTENT: u64 = 6;
 const ACROSS_THREADS: u64 = 1;
 
@@ -140,7 +104,10 @@ impl Writer<'_> {
         let extras = [None, Some(READ_NONE), Some(READ_ONLY), Some(NO_DUPLICATE), Some(NO_RETURN)];
         self.stream.begin_block(block::ATTRIBUTE_GROUPS, 3);
         for (id, extra) in (1..).zip(extras) {
-            let keys = extra.into_iter().chain([NO_UNWIND]).flat_map(|key| [0, key.into()]);
+            let keys = extra
+                .into_iter()
+                .chain([NO_UNWIND])
+                .flat_map(|key| [attribute::KEY.into(), key.into()]);
             self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(keys));
         }
         let spelt = [
@@ -308,13 +275,8 @@ impl Writer<'_> {
         self.stream.end_block();
 
         self.stream.begin_block(block::METADATA, 3);
-        for kind in [
-            Attachment::Precise,
-            Attachment::BranchHint,
-            Attachment::LoopHint,
-            Attachment::NonUniform,
-        ] {
-            self.plain(metadata::KIND, [kind.code()].into_iter().chain(characters(kind.text())));
+        for (kind, name) in (0..).zip(Attachment::NAMES) {
+            self.plain(metadata::KIND, [kind].into_iter().chain(characters(name)));
         }
         self.stream.end_block();
     }

@@ -1,9 +1,10 @@
 //! LLVM's bitstream: nested blocks of records, each either spelt out or packed by an abbreviation.
 
-const END_BLOCK: u32 = 0;
-const ENTER_BLOCK: u32 = 1;
-const DEFINE_ABBREVIATION: u32 = 2;
-const PLAIN_RECORD: u32 = 3;
+pub(crate) const MAGIC: [u8; 4] = *b"BC\xc0\xde";
+pub(crate) const END_BLOCK: u32 = 0;
+pub(crate) const ENTER_BLOCK: u32 = 1;
+pub(crate) const DEFINE_ABBREVIATION: u32 = 2;
+pub(crate) const PLAIN_RECORD: u32 = 3;
 
 /// How an abbreviation packs one number of a record. The first number is the record's code.
 #[derive(Clone, Copy)]
@@ -33,11 +34,7 @@ pub(super) struct Bitstream {
 
 impl Bitstream {
     pub(super) fn new() -> Bitstream {
-        Bitstream {
-            words: vec![u32::from_le_bytes(*b"BC\xc0\xde")],
-            id_width: 2,
-            ..Bitstream::default()
-        }
+        Bitstream { words: vec![u32::from_le_bytes(MAGIC)], id_width: 2, ..Bitstream::default() }
     }
 
     pub(super) fn finish(self) -> Vec<u8> {

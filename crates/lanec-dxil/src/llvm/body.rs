@@ -3,8 +3,8 @@
 use super::{Md, Ty, Val};
 use crate::operations::DxOp;
 
-macro_rules! spelt_enum {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal $text:literal),* $(,)? }) => {
+macro_rules! coded_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum $name { $($variant),* }
@@ -14,46 +14,51 @@ macro_rules! spelt_enum {
             pub(super) fn code(self) -> u64 {
                 match self { $($name::$variant => $code),* }
             }
-
-            pub(super) fn text(self) -> &'static str {
-                match self { $($name::$variant => $text),* }
-            }
         }
     };
 }
 
-spelt_enum!(Binary {
-    Add = 0 "add", Sub = 1 "sub", Mul = 2 "mul", UDiv = 3 "udiv", SDiv = 4 "sdiv", URem = 5 "urem", SRem = 6 "srem",
-    Shl = 7 "shl", LShr = 8 "lshr", AShr = 9 "ashr", And = 10 "and", Or = 11 "or", Xor = 12 "xor",
-    FAdd = 0 "fadd", FSub = 1 "fsub", FMul = 2 "fmul", FDiv = 4 "fdiv", FRem = 6 "frem",
+coded_enum!(Binary {
+    Add = 0, Sub = 1, Mul = 2, UDiv = 3, SDiv = 4, URem = 5, SRem = 6,
+    Shl = 7, LShr = 8, AShr = 9, And = 10, Or = 11, Xor = 12,
+    FAdd = 0, FSub = 1, FMul = 2, FDiv = 4, FRem = 6,
 });
 
-spelt_enum!(Cast {
-    Trunc = 0 "trunc", ZExt = 1 "zext", SExt = 2 "sext", FpToUi = 3 "fptoui", FpToSi = 4 "fptosi",
-    UiToFp = 5 "uitofp", SiToFp = 6 "sitofp", FpTrunc = 7 "fptrunc", FpExt = 8 "fpext", Bitcast = 11 "bitcast",
+coded_enum!(Cast {
+    Trunc = 0, ZExt = 1, SExt = 2, FpToUi = 3, FpToSi = 4,
+    UiToFp = 5, SiToFp = 6, FpTrunc = 7, FpExt = 8, Bitcast = 11,
 });
 
-spelt_enum!(Predicate {
-    FloatEqual = 1 "fcmp oeq", FloatLess = 4 "fcmp olt", FloatLessEqual = 5 "fcmp ole", FloatNotEqual = 14 "fcmp une",
-    Equal = 32 "icmp eq", NotEqual = 33 "icmp ne", UnsignedLess = 36 "icmp ult", UnsignedLessEqual = 37 "icmp ule",
-    SignedLess = 40 "icmp slt", SignedLessEqual = 41 "icmp sle",
+coded_enum!(Predicate {
+    FloatEqual = 1, FloatLess = 4, FloatLessEqual = 5, FloatNotEqual = 14,
+    Equal = 32, NotEqual = 33, UnsignedLess = 36, UnsignedLessEqual = 37,
+    SignedLess = 40, SignedLessEqual = 41,
 });
 
-spelt_enum!(
+impl Predicate {
+    pub(crate) fn is_float(self) -> bool {
+        self.code() < Predicate::Equal.code()
+    }
+}
+
+coded_enum!(
     /// What an `atomicrmw` does.
     Update {
-        Exchange = 0 "xchg", Add = 1 "add", And = 3 "and", Or = 5 "or", Xor = 6 "xor",
-        SignedMax = 7 "max", SignedMin = 8 "min", UnsignedMax = 9 "umax", UnsignedMin = 10 "umin",
+        Exchange = 0, Add = 1, And = 3, Or = 5, Xor = 6,
+        SignedMax = 7, SignedMin = 8, UnsignedMax = 9, UnsignedMin = 10,
     }
 );
 
-spelt_enum!(
+coded_enum!(
     /// The kinds of metadata that an instruction can carry.
-    Attachment {
-        Precise = 0 "dx.precise", BranchHint = 1 "dx.controlflow.hints", LoopHint = 2 "llvm.loop",
-        NonUniform = 3 "dx.nonuniform",
-    }
+    Attachment { Precise = 0, BranchHint = 1, LoopHint = 2, NonUniform = 3 }
 );
+
+impl Attachment {
+    /// The name of each kind, in the order of their numbers.
+    pub(super) const NAMES: [&str; 4] =
+        ["dx.precise", "dx.controlflow.hints", "llvm.loop", "dx.nonuniform"];
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {

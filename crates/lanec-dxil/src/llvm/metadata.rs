@@ -59,6 +59,13 @@ impl Module {
         self.md_list(operands)
     }
 
+    /// Makes a list in which each tag is followed by its value.
+    pub(crate) fn md_tagged(&mut self, pairs: impl IntoIterator<Item = (u32, Md)>) -> Md {
+        let operands =
+            pairs.into_iter().flat_map(|(tag, value)| [self.md_i32(tag), value]).collect();
+        self.md_list(operands)
+    }
+
     pub(crate) fn md_distinct(&mut self, operands: &[Md]) -> Md {
         let itself = Md(self.metadata.len() as u32 + 1);
         self.add_metadata(Metadata::Distinct([&[itself], operands].concat()))

@@ -1,11 +1,11 @@
-//! The small part of LLVM 3.7's IR that DXIL uses, in flat arenas, with its bitcode and its text.
+//! The small part of LLVM 3.7's IR that DXIL uses, in flat arenas, with its bitcode.
 
 pub(crate) mod bitcode;
-mod bitstream;
+pub(crate) mod bitstream;
 mod body;
 mod builder;
+pub(crate) mod codes;
 mod metadata;
-pub(crate) mod text;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -373,6 +373,14 @@ impl Module {
             parts.iter().for_each(|part| is_used[part.index()] = true);
         }
         is_used
+    }
+
+    /// The variable at an address, if the address is one's.
+    pub(crate) fn variable(&self, address: Val) -> Option<&Variable> {
+        match self.constant_data(address)? {
+            &(_, Constant::Variable(index)) => Some(&self.variables[index]),
+            _ => None,
+        }
     }
 
     /// The size of the variable at an address, if it is groupshared.

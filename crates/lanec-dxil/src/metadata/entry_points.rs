@@ -4,13 +4,13 @@ use lanec_ir::Stage;
 
 use crate::Options;
 use crate::features::Features;
-use crate::llvm::{Md, Module, Ty};
+use crate::llvm::{Md, Module, Ty, Val};
 use crate::operations::shader_kind;
 use crate::shader::Shader;
 use crate::signature::{Element, INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE, scalars_used};
 
 #[derive(Clone, Copy)]
-enum Tag {
+pub(crate) enum Tag {
     Flags = 0,
     Geometry = 1,
     Domain = 2,
@@ -26,15 +26,17 @@ enum Tag {
     WaveSizeRange = 23,
 }
 
-const STREAM_TAG: u32 = 0;
+pub(crate) const STREAM_TAG: u32 = 0;
 const INDEXED_COLUMNS_TAG: u32 = 2;
-const USED_COLUMNS_TAG: u32 = 3;
+pub(crate) const USED_COLUMNS_TAG: u32 = 3;
 const FUNCTIONS_TAG: u32 = 1;
 
-/// A library's first entry has no function, and holds what the others share.
+/// Lists the entry points, given each shader's functions in `code`. A library's first entry has no
+/// function, and holds what the others share.
 pub(super) fn describe(
     code: &mut Module,
     shaders: &[Shader],
+    functions: &[Vec<Val>],
     features: Features,
     resources: Md,
     options: &Options,
@@ -47,7 +49,7 @@ pub(super) fn describe(
         );
         entries.push(code.md_node([Md::NULL, name, Md::NULL, resources, properties]));
     }
-    for shader in shaders {
+    for (shader, functions) in shaders.iter().zip(functions) {
         let (features, resources) = match options.is_library {
             true => (shader.needs.features & Features::EARLY_DEPTH_STENCIL, Md::NULL),
             false => (features, resources),
@@ -59,37 +61,39 @@ pub(super) fn describe(
                 .collect();
             code.md_list(records)
         });
-        let (function, name) =
-            (code.md_value(shader.functions[0]), code.md_string(&shader.entry.name));
+        let name = code.function(functions[0]).name.clone();
+        let (function, name) = (code.md_value(functions[0]), code.md_string(&name));
         let (signatures, properties) =
-            (code.md_list(signatures.into()), properties(code, shader, options));
+            (code.md_list(signatures.into()), properties(code, shader, functions, options));
         let properties = tagged(code, features, properties);
         entries.push(code.md_node([function, name, signatures, resources, properties]));
-        if !options.is_library && signatures != Md::NULL {
-            let words = code.array_of_numbers(
-                Ty::I32,
-                view_dependencies(shader).into_iter().map(u64::from).collect(),
-            );
-            let words = code.md_value(words);
-            let state = code.md_node([words]);
-            code.name_metadata("dx.viewIdState", vec![state]);
-        }
     }
     code.name_metadata("dx.entryPoints", entries);
+}
+
+/// Says which outputs depend on which inputs, if the shader has any of either.
+pub(super) fn describe_dependencies(code: &mut Module, shader: &Shader) {
+    if shader.signatures.0.iter().any(|elements| !elements.is_empty()) {
+        let words = view_dependencies(shader).into_iter().map(u64::from).collect();
+        let words = code.array_of_numbers(Ty::I32, words);
+        let words = code.md_value(words);
+        let state = code.md_node([words]);
+        code.name_metadata("dx.viewIdState", vec![state]);
+    }
 }
 
 fn tagged(code: &mut Module, features: Features, properties: Vec<(Tag, Md)>) -> Md {
     let flags =
         (!features.is_empty()).then(|| (Tag::Flags, code.md_number(Ty::I64, features.bits())));
-    let operands = flags
-        .into_iter()
-        .chain(properties)
-        .flat_map(|(tag, value)| [code.md_i32(tag as u32), value])
-        .collect();
-    code.md_list(operands)
+    code.md_tagged(flags.into_iter().chain(properties).map(|(tag, value)| (tag as u32, value)))
 }
 
-fn properties(code: &mut Module, shader: &Shader, options: &Options) -> Vec<(Tag, Md)> {
+fn properties(
+    code: &mut Module,
+    shader: &Shader,
+    functions: &[Val],
+    options: &Options,
+) -> Vec<(Tag, Md)> {
     let (stage, modes, needs) = (shader.entry.stage, &shader.entry.modes, &shader.needs);
     let [inputs, vertices, primitives] = shader.counts();
     let (group, topology) =
@@ -116,7 +120,7 @@ fn properties(code: &mut Module, shader: &Shader, options: &Options) -> Vec<(Tag
         Stage::Domain => Some((Tag::Domain, code.md_i32s([shader.domain(), inputs]))),
         Stage::Hull => {
             let patch_function =
-                shader.functions.get(1).map_or(Md::NULL, |&function| code.md_value(function));
+                functions.get(1).map_or(Md::NULL, |&function| code.md_value(function));
             let factor =
                 code.md_number(Ty::F32, modes.max_tessellation_factor.unwrap_or(64.0).to_bits());
             let numbers = [inputs, vertices, shader.domain(), shader.partitioning(), topology];
@@ -218,5 +222,5 @@ pub(super) fn annotate_functions(code: &mut Module, shaders: &[Shader]) -> Md {
             shader.functions.iter().flat_map(|&function| [code.md_value(function), parameters]),
         );
     }
-    if shaders.is_empty() { Md::NULL } else { code.md_node(operands) }
+    code.md_node(operands)
 }

@@ -1,22 +1,24 @@
 //! The named metadata in which a module says what kind of shader it is and what it binds.
 
-mod entry_points;
+pub(crate) mod annotations;
+mod counters;
+pub(crate) mod entry_points;
 pub(crate) mod resource_types;
 
 use lanec_ir::{Access, RegisterClass, Stage};
 use rustc_hash::FxHashMap;
 
 use self::resource_types::ResourceTypes;
-use crate::Program;
-use crate::bindings::{Resource, ResourceKind};
-use crate::llvm::{Constant, Md, Module, Ty, Val};
+use crate::bindings::{Bindings, Resource, ResourceKind};
+use crate::llvm::{self, Constant, Function, Md, Module, Ty, Val};
+use crate::{Options, Program};
 
-const TEXEL_TYPE_TAG: u32 = 0;
+pub(crate) const TEXEL_TYPE_TAG: u32 = 0;
 const STRIDE_TAG: u32 = 1;
 const USED_BY_64_BIT_ATOMICS_TAG: u32 = 3;
 
 /// As profiles spell it.
-pub(crate) fn profile(program: &Program) -> &'static str {
+fn profile(program: &Program) -> &'static str {
     match program
         .shaders
         .first()
@@ -35,39 +37,16 @@ pub(crate) fn profile(program: &Program) -> &'static str {
     }
 }
 
+/// Adds what a driver and the validator read to the module that has the code.
 pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     let profile = profile(program);
     let Program { ir, options, code, bindings, shaders, features, payload_structs, .. } = program;
-    let producer = code.md_string(concat!("lanec ", env!("CARGO_PKG_VERSION")));
-    let model = [code.md_string(profile), code.md_i32(6), code.md_i32(options.model)];
-    let header = [
-        ("llvm.ident", code.md_node([producer])),
-        ("dx.version", code.md_i32s([1, options.model])),
-        ("dx.valver", code.md_i32s([1, options.validator])),
-        ("dx.shaderModel", code.md_node(model)),
-    ];
-    header.into_iter().for_each(|(name, node)| code.name_metadata(name, vec![node]));
-
-    let mut classes: [Vec<Md>; 4] = Default::default();
-    for (resource, &symbol) in bindings.resources.iter().zip(&types.symbols) {
-        // A library's resources are bound by name.
-        let is_named = !options.strip_reflection || options.is_library;
-        let name = if is_named { ir.globals[resource.global].name.as_str() } else { "" };
-        classes[resource.shape.class as usize].push(resource_record(code, resource, symbol, name));
-    }
-    let classes = classes.map(|records| code.md_list(records));
-    let resources = code.md_list(classes.into());
-    if resources != Md::NULL {
-        code.name_metadata("dx.resources", vec![resources]);
-    }
-
-    let mut annotations = Vec::new();
-    annotations
-        .extend((!options.strip_reflection).then(|| types.annotate(ir, bindings, options, code)));
-    annotations.extend(options.is_library.then(|| entry_points::annotate_functions(code, shaders)));
-    annotations.retain(|&node| node != Md::NULL);
-    if !annotations.is_empty() {
-        code.name_metadata("dx.typeAnnotations", annotations);
+    describe_versions(code, profile, options.model, [1, options.validator]);
+    // Only a library's resources are bound by name.
+    let resources = describe_resources(code, options.is_library.then_some(ir), bindings, &types);
+    if options.is_library && !shaders.is_empty() {
+        let functions = entry_points::annotate_functions(code, shaders);
+        code.name_metadata("dx.typeAnnotations", vec![functions]);
     }
     if options.is_library
         && options.payload_qualifiers.unwrap_or(options.model >= 7)
@@ -75,7 +54,70 @@ pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     {
         describe_payloads(ir, payload_structs, code);
     }
-    entry_points::describe(code, shaders, *features, resources, options);
+    if !options.is_library {
+        entry_points::describe_dependencies(code, &shaders[0]);
+    }
+    let functions: Vec<_> = shaders.iter().map(|shader| shader.functions.clone()).collect();
+    entry_points::describe(code, shaders, &functions, *features, resources, options);
+}
+
+/// Makes the module of the part `STAT`. It has no code, and its metadata has the names and members
+/// that only reflection needs, so that an engine can strip them and keep the code's hash.
+pub(crate) fn reflection_module(program: &Program) -> Module {
+    let Program { ir, bindings, shaders, .. } = program;
+    // No validator sees this module, so it says what is used whichever validator was chosen.
+    let options = Options { validator: Options::default().validator, ..program.options.clone() };
+    let mut module = Module::new(options.native_16_bit_types);
+    describe_versions(&mut module, profile(program), options.model, [0, 0]);
+    let types = ResourceTypes::new(ir, bindings, None, &mut module);
+    let resources = describe_resources(&mut module, Some(ir), bindings, &types);
+    annotations::describe(&mut module, &ir.types, bindings, &types);
+
+    let ty = module.ty(llvm::Type::Function(vec![Ty::VOID]));
+    let mut declare = |&defined: &Val| {
+        let name = program.code.function(defined).name.clone();
+        let declared = module.add_function(Function { name, ty, attributes: None, body: None });
+        // The mention keeps a function that no entry point's record names.
+        module.md_value(declared);
+        declared
+    };
+    let functions: Vec<Vec<Val>> =
+        shaders.iter().map(|shader| shader.functions.iter().map(&mut declare).collect()).collect();
+    entry_points::describe(&mut module, shaders, &functions, program.features, resources, &options);
+    counters::describe(&mut module, program);
+    module
+}
+
+fn describe_versions(code: &mut Module, profile: &str, model: u32, validator: [u32; 2]) {
+    let producer = code.md_string(concat!("lanec ", env!("CARGO_PKG_VERSION")));
+    let shader_model = [code.md_string(profile), code.md_i32(6), code.md_i32(model)];
+    let header = [
+        ("llvm.ident", code.md_node([producer])),
+        ("dx.version", code.md_i32s([1, model])),
+        ("dx.valver", code.md_i32s(validator)),
+        ("dx.shaderModel", code.md_node(shader_model)),
+    ];
+    header.into_iter().for_each(|(name, node)| code.name_metadata(name, vec![node]));
+}
+
+/// Lists the resources by class. They are nameless unless `names` is given.
+fn describe_resources(
+    code: &mut Module,
+    names: Option<&lanec_ir::Module>,
+    bindings: &Bindings,
+    types: &ResourceTypes,
+) -> Md {
+    let mut classes: [Vec<Md>; 4] = Default::default();
+    for (resource, &symbol) in bindings.resources.iter().zip(&types.symbols) {
+        let name = names.map_or("", |ir| &ir.globals[resource.global].name);
+        classes[resource.shape.class as usize].push(resource_record(code, resource, symbol, name));
+    }
+    let classes = classes.map(|records| code.md_list(records));
+    let resources = code.md_list(classes.into());
+    if resources != Md::NULL {
+        code.name_metadata("dx.resources", vec![resources]);
+    }
+    resources
 }
 
 /// Tells the driver which stages use each member, so that it can keep less of a payload alive.

@@ -1,179 +1,155 @@
-//! The LLVM types of resources, and the annotations from which DXC's reflection reads their members.
+//! The LLVM types by which a module describes its resources and what their buffers hold.
 
-use lanec_ir::{self as ir, Access, BufferKind, Major, Member, NumberKind, Type, TypeData};
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
 
-use crate::Options;
-use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED, component_type};
-use crate::llvm::{self, Constant, Md, Module, Ty, Val, Variable};
+use lanec_ir::{self as ir, Access, BufferKind, Member, StructType, Type, TypeData};
+use rustc_hash::FxHashMap;
+
+use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED};
+use crate::llvm::{self, Constant, Module, Ty, Val, Variable};
 use crate::select::handle_type;
 
-const STRUCTS_TAG: u32 = 0;
-const MATRIX_TAG: u32 = 2;
-const OFFSET_TAG: u32 = 3;
-const NAME_TAG: u32 = 6;
-const COMPONENT_TAG: u32 = 7;
-const USED_TAG: u32 = 9;
-
-/// A struct to annotate.
-struct Described {
-    ty: Ty,
-    size: u32,
-    members: Members,
+/// An LLVM struct, with what its annotation says.
+pub(super) struct Described<'a> {
+    pub(super) ty: Ty,
+    pub(super) size: u32,
+    pub(super) members: Vec<Cow<'a, Member>>,
     /// The position of the constant buffer whose own members these are.
-    buffer: Option<usize>,
-}
-
-enum Members {
-    Of(Type),
-    One(Member),
+    pub(super) buffer: Option<usize>,
 }
 
 #[derive(Default)]
-pub(crate) struct ResourceTypes {
+pub(crate) struct ResourceTypes<'a> {
     /// For each resource, the constant by whose type the metadata describes it.
     pub(super) symbols: Vec<Val>,
     /// In a library, the variable from which code loads each resource.
     pub(crate) variables: Vec<Val>,
-    structs: Vec<Described>,
-    known: FxHashMap<Type, Ty>,
+    /// Where a constant buffer and a structured buffer share a struct, the constant buffer's comes
+    /// first, since reflection takes its offsets from the annotation and the other's from the type.
+    pub(super) structs: Vec<Described<'a>>,
+    known_structs: FxHashMap<Type, Ty>,
 }
 
-impl ResourceTypes {
+/// A struct's members in the order of the source, with those that hold nothing.
+fn declared_members(fields: &StructType) -> Vec<Cow<'_, Member>> {
+    let (mut members, mut stored) = (Vec::new(), 0);
+    for (position, empty) in &fields.empty_members {
+        members.extend(&fields.members[stored..*position as usize]);
+        members.push(empty);
+        stored = *position as usize;
+    }
+    members.into_iter().chain(&fields.members[stored..]).map(Cow::Borrowed).collect()
+}
+
+impl<'a> ResourceTypes<'a> {
+    /// A library's code loads each resource from a variable, whose type depends on `library_model`.
     pub(crate) fn new(
-        ir: &ir::Module,
+        ir: &'a ir::Module,
         bindings: &Bindings,
-        options: &Options,
+        library_model: Option<u32>,
         code: &mut Module,
-    ) -> ResourceTypes {
+    ) -> Self {
         let mut types = ResourceTypes::default();
-        for (position, resource) in bindings.resources.iter().enumerate() {
+        let blocks = bindings.resources.iter().enumerate().map(|(position, resource)| {
+            types.block(&ir.types, position, &ir.globals[resource.global], code)
+        });
+        let blocks: Vec<Option<Ty>> = blocks.collect();
+        for (resource, block) in bindings.resources.iter().zip(blocks) {
             let global = &ir.globals[resource.global];
-            let one = match ir.types[global.ty] {
-                TypeData::Buffer(buffer) if buffer.kind <= BufferKind::ShaderRecord => {
-                    types.block(&ir.types, (position, global), buffer.contents, code)
-                }
-                _ => types.view(&ir.types, global.ty, resource, code),
-            };
+            let one = block.unwrap_or_else(|| types.view(&ir.types, global, resource, code));
+            let length = if resource.count == UNBOUNDED { 0 } else { resource.count };
             let all_of = |code: &mut Module, one| match resource.is_array {
-                true => code.ty(llvm::Type::Array(
-                    one,
-                    if resource.count == UNBOUNDED { 0 } else { resource.count },
-                )),
+                true => code.ty(llvm::Type::Array(one, length)),
                 false => one,
             };
             let declared = all_of(code, one);
             let pointer = code.ty(llvm::Type::Pointer(declared, 0));
-            if !options.is_library {
+            let Some(model) = library_model else {
                 types.symbols.push(code.constant(pointer, Constant::Undefined));
                 continue;
-            }
-            let handle = (options.model >= 6).then(|| handle_type(code));
-            let (name, ty) = (
-                format!("{}.resource", global.name),
-                handle.map_or(declared, |it| all_of(code, it)),
-            );
-            let variable = Variable {
-                name,
+            };
+            let handle = (model >= 6).then(|| handle_type(code));
+            let ty = handle.map_or(declared, |handle| all_of(code, handle));
+            let variable = code.add_variable(Variable {
+                name: format!("{}.resource", global.name),
                 ty,
                 space: 0,
                 is_constant: true,
                 is_internal: false,
                 initializer: None,
-            };
-            let variable = code.add_variable(variable);
+            });
             types.variables.push(variable);
-            types.symbols.push(if ty == declared {
-                variable
-            } else {
-                code.constant(pointer, Constant::Bitcast(variable))
+            types.symbols.push(match ty == declared {
+                true => variable,
+                false => code.constant(pointer, Constant::Bitcast(variable)),
             });
         }
         types
     }
 
-    /// A `cbuffer` is a struct of its members, and a `ConstantBuffer<T>` one of a single `T`.
+    /// A `cbuffer` is a struct of its members, and a `ConstantBuffer<T>` one of a single `T`. A
+    /// resource without registers gives `None`.
     fn block(
         &mut self,
-        types: &ir::Types,
-        (position, global): (usize, &ir::GlobalData),
-        contents: Type,
+        types: &'a ir::Types,
+        position: usize,
+        global: &ir::GlobalData,
         code: &mut Module,
-    ) -> Ty {
+    ) -> Option<Ty> {
+        let TypeData::Buffer(buffer) = types[global.ty] else { return None };
+        let (TypeData::Struct(fields), true) =
+            (&types[buffer.contents], buffer.kind.has_registers())
+        else {
+            return None;
+        };
         let name = global.name.as_str();
-        let is_block = matches!(&global.kind, ir::GlobalKind::Resource(it) if it.is_block);
-        let TypeData::Struct(fields) = &types[contents] else {
-            return code.structure(name, Vec::new());
+        let members = match &global.kind {
+            ir::GlobalKind::Resource(declared) if declared.is_block => declared_members(fields),
+            _ => vec![Cow::Owned(Member { name: name.into(), ..Member::unnamed(buffer.contents) })],
         };
-        let (members, described) = if is_block {
-            (
-                fields.members.iter().map(|member| self.member(types, member, code)).collect(),
-                Members::Of(contents),
-            )
-        } else {
-            (
-                vec![self.data(types, contents, code)],
-                Members::One(Member { name: name.into(), ..Member::unnamed(contents) }),
-            )
-        };
-        let ty = code.structure(name, members);
-        self.structs.push(Described {
-            ty,
-            size: fields.size.unwrap_or(0),
-            members: described,
-            buffer: Some(position),
-        });
-        ty
+        let ty = self.structure(types, name, members, fields.size.unwrap_or(0), code);
+        self.structs.last_mut()?.buffer = Some(position);
+        Some(ty)
     }
 
-    /// Reflection tells append and consume buffers by these names.
+    /// DXC tells the kinds of resource by these names.
     fn view(
         &mut self,
-        types: &ir::Types,
-        handle: Type,
+        types: &'a ir::Types,
+        global: &ir::GlobalData,
         resource: &Resource,
         code: &mut Module,
     ) -> Ty {
-        if let Some(&known) = self.known.get(&handle) {
-            return known;
-        }
         let prefix = match resource.shape.access {
             Access::Read => "",
             Access::RasterizerOrdered => "RasterizerOrdered",
             _ => "RW",
         };
-        let kind = resource.shape.kind;
-        let ty = match types[handle] {
-            TypeData::Image(image) => {
-                let texel = self.data(types, image.texel, code);
-                code.structure(&format!("class.{prefix}{kind:?}<>"), vec![texel])
+        match (&types[global.ty], &global.kind) {
+            (TypeData::Image(image), _) => {
+                let texel = self.data(types, image.texel, false, code);
+                code.structure(&format!("class.{prefix}{:?}<>", resource.shape.kind), vec![texel])
             }
-            TypeData::Buffer(buffer) if let Some(element) = types.part(buffer.contents, 0) => {
+            (TypeData::Buffer(buffer), ir::GlobalKind::Resource(declared))
+                if let Some(element) = types.part(buffer.contents, 0) =>
+            {
                 let prefix = match buffer.kind {
                     BufferKind::Append => "Append",
                     BufferKind::Consume => "Consume",
                     _ => prefix,
                 };
-                let members = vec![self.data(types, element, code)];
-                let ty = code.structure(
-                    &format!("class.{prefix}StructuredBuffer<{}>", self.known.len()),
-                    members,
-                );
                 let member = Member {
                     name: "h".into(),
                     kind: buffer.element_kind,
+                    is_relaxed_precision: declared.is_relaxed_precision,
+                    is_vector_of_one: declared.is_vector_of_one,
                     ..Member::unnamed(element)
                 };
-                self.structs.push(Described {
-                    ty,
-                    size: resource.shape.bytes,
-                    members: Members::One(member),
-                    buffer: None,
-                });
-                ty
+                let name = format!("class.{prefix}StructuredBuffer<{}>", self.symbols.len());
+                self.structure(types, &name, vec![Cow::Owned(member)], resource.shape.bytes, code)
             }
             _ => {
-                let name = match kind {
+                let name = match resource.shape.kind {
                     ResourceKind::RawBuffer => "ByteAddressBuffer",
                     ResourceKind::Sampler if resource.shape.compares => "SamplerComparisonState",
                     ResourceKind::Sampler => "SamplerState",
@@ -181,123 +157,47 @@ impl ResourceTypes {
                 };
                 code.structure(&format!("struct.{prefix}{name}"), vec![Ty::I32])
             }
-        };
-        self.known.insert(handle, ty);
+        }
+    }
+
+    fn structure(
+        &mut self,
+        types: &'a ir::Types,
+        name: &str,
+        members: Vec<Cow<'a, Member>>,
+        size: u32,
+        code: &mut Module,
+    ) -> Ty {
+        let parts = members.iter().map(|it| self.data(types, it.ty, it.is_vector_of_one, code));
+        let parts = parts.collect();
+        let ty = code.structure(name, parts);
+        self.structs.push(Described { ty, size, members, buffer: None });
         ty
     }
 
-    /// The validator wants an array to start a register, which a matrix of one row or column need
-    /// not, so that is a vector.
-    fn member(&mut self, types: &ir::Types, member: &Member, code: &mut Module) -> Ty {
-        match types[member.ty] {
-            TypeData::Array(ir::ArrayType {
-                element,
-                length: Some(count),
-                matrix: Some(_),
-                ..
-            }) if count == 1 || element.is_scalar() && !member.offset.is_multiple_of(16) => {
-                let scalar = Ty::of(types.component_type(element));
-                code.ty(llvm::Type::Vector(scalar, count * types.components(element)))
-            }
-            _ => self.data(types, member.ty, code),
-        }
-    }
-
-    fn data(&mut self, types: &ir::Types, ty: Type, code: &mut Module) -> Ty {
-        let shape = match &types[ty] {
-            &TypeData::Vector(component, count) => {
-                llvm::Type::Vector(Ty::of(component), count.into())
-            }
+    /// A matrix is an array of the vectors that it stores, unless it stores only one.
+    fn data(&mut self, types: &'a ir::Types, ty: Type, is_vector: bool, code: &mut Module) -> Ty {
+        let made = match &types[ty] {
             TypeData::Array(array) => {
-                let mut element = self.data(types, array.element, code);
-                if array.matrix.is_some() && array.element.is_scalar() {
-                    element = code.ty(llvm::Type::Vector(element, 1));
+                let is_matrix = array.matrix.is_some();
+                let element = self.data(types, array.element, is_vector || is_matrix, code);
+                if is_matrix && array.length == Some(1) {
+                    return element;
                 }
                 llvm::Type::Array(element, array.length.unwrap_or(0))
             }
-            TypeData::Struct(_) if let Some(&known) = self.known.get(&ty) => return known,
+            TypeData::Struct(_) if let Some(&known) = self.known_structs.get(&ty) => return known,
             TypeData::Struct(fields) => {
-                let members =
-                    fields.members.iter().map(|member| self.member(types, member, code)).collect();
-                let made = code.structure(&format!("struct.{}", fields.name), members);
-                let size = fields.size.unwrap_or(0);
-                self.structs.push(Described {
-                    ty: made,
-                    size,
-                    members: Members::Of(ty),
-                    buffer: None,
-                });
-                self.known.insert(ty, made);
+                let own_name = if fields.name.is_empty() { "anon" } else { &fields.name };
+                let (name, size) = (format!("struct.{}{own_name}", fields.qualifier), fields.size);
+                let made =
+                    self.structure(types, &name, declared_members(fields), size.unwrap_or(0), code);
+                self.known_structs.insert(ty, made);
                 return made;
             }
-            _ => return Ty::of(ty),
+            _ if ty.is_scalar() && !is_vector => return Ty::of(ty),
+            _ => llvm::Type::Vector(Ty::of(types.component_type(ty)), types.components(ty)),
         };
-        code.ty(shape)
+        code.ty(made)
     }
-
-    /// Where a constant buffer and a structured buffer share a struct, the offsets are the constant buffer's, which
-    /// comes first. Reflection works out the other's from the type.
-    pub(super) fn annotate(
-        &self,
-        ir: &ir::Module,
-        bindings: &Bindings,
-        options: &Options,
-        code: &mut Module,
-    ) -> Md {
-        if self.structs.is_empty() {
-            return Md::NULL;
-        }
-        let (mut operands, mut seen) = (vec![code.md_i32(STRUCTS_TAG)], FxHashSet::default());
-        for described in self.structs.iter().filter(|described| seen.insert(described.ty)) {
-            let members = match &described.members {
-                Members::Of(ty) if let TypeData::Struct(fields) = &ir.types[*ty] => {
-                    &fields.members[..]
-                }
-                Members::Of(_) => &[],
-                Members::One(member) => std::slice::from_ref(member),
-            };
-            let buffer = described
-                .buffer
-                .filter(|_| options.validator >= 5)
-                .map(|at| &bindings.resources[at]);
-            let mut fields = vec![code.md_i32(described.size)];
-            for member in members {
-                let end = member.offset.saturating_add(ir.types.extent(member.ty) as u32);
-                let is_used = buffer.is_some_and(|buffer| buffer.reads(member.offset, end));
-                fields.push(annotate_member(&ir.types, member, is_used, code));
-            }
-            let example = code.constant(described.ty, Constant::Undefined);
-            operands.extend([code.md_value(example), code.md_node(fields)]);
-        }
-        code.md_node(operands)
-    }
-}
-
-fn annotate_member(types: &ir::Types, member: &Member, is_used: bool, code: &mut Module) -> Md {
-    let mut fields = vec![code.md_i32(NAME_TAG), code.md_string(&member.name)];
-    let mut innermost = member.ty;
-    while let TypeData::Array(array) = types[innermost] {
-        innermost = array.element;
-        let (vectors, components) = (array.length.unwrap_or(1), types.components(innermost));
-        let shape = array.matrix.map(|order| {
-            if order == Major::Row { [vectors, components, 1] } else { [components, vectors, 2] }
-        });
-        fields.extend(
-            shape.into_iter().flat_map(|shape| [code.md_i32(MATRIX_TAG), code.md_i32s(shape)]),
-        );
-    }
-    fields.extend([code.md_i32(OFFSET_TAG), code.md_i32(member.offset)]);
-    if !types.is_aggregate(innermost) {
-        let scalar = match types.component_type(innermost) {
-            Type::F32 if member.is_relaxed_precision => Type::F16,
-            Type::I32 if member.is_relaxed_precision => Type::I16,
-            stored => stored,
-        };
-        let component = component_type(scalar, member.kind.unwrap_or(NumberKind::Unsigned), None);
-        fields.extend([code.md_i32(COMPONENT_TAG), code.md_i32(component)]);
-    }
-    if is_used {
-        fields.extend([code.md_i32(USED_TAG), code.md_number(Ty::I1, true)]);
-    }
-    code.md_node(fields)
 }

@@ -1,13 +1,18 @@
 //! Root signatures: what they hold, whether they suit a shader, and their bytes in the part RTS0.
 
+mod decode;
 mod names;
 mod parse;
+
+use std::ops::RangeInclusive;
 
 use lanec_ir::{Module, RegisterClass, Stage};
 use lanec_source::{Diagnostic, Span};
 
-use crate::bindings::{Bindings, Resource, ResourceKind, UNBOUNDED};
+use crate::bindings::{Bindings, ResourceKind, UNBOUNDED};
 use crate::container::words;
+use crate::operations::shader_kind;
+use crate::reflection::{Binding, Reflection};
 use crate::{Container, RootSignatureVersion};
 
 const VISIBLE_TO_ALL: u32 = 0;
@@ -125,7 +130,7 @@ impl RootSignature {
         Ok(())
     }
 
-    /// Each of a shader's resources must lie within one range that its stage sees.
+    /// Checks that the root signature binds every resource of a shader that is being compiled.
     pub(crate) fn check_binds(
         &self,
         ir: &Module,
@@ -133,6 +138,24 @@ impl RootSignature {
         stage: Stage,
         span: Span,
     ) -> Result<(), Box<Diagnostic>> {
+        for resource in &bindings.resources {
+            let need = Need {
+                class: resource.shape.class,
+                kind: resource.shape.kind,
+                has_counter: resource.has_counter,
+                space: resource.space,
+                registers: resource.register..=resource.last_register(),
+            };
+            let global = &ir.globals[resource.global];
+            self.check_meets(&need, &global.name, stage).map_err(|complaint| {
+                Diagnostic::error(span, complaint).with_label(global.span, "declared here")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A resource must lie within one range that its stage sees.
+    fn check_meets(&self, need: &Need, name: &str, stage: Stage) -> Result<(), String> {
         let (visibility, denial) = match stage {
             Stage::Vertex => (1, 0x2),
             Stage::Hull => (2, 0x4),
@@ -143,34 +166,21 @@ impl RootSignature {
             Stage::Mesh => (7, 0x200),
             _ => (VISIBLE_TO_ALL, 0),
         };
-        for resource in &bindings.resources {
-            let complaint = match self
-                .ranges_visible_to(visibility)
-                .find(|(_, range)| holds(range, resource))
-            {
+        let complaint =
+            match self.ranges_visible_to(visibility).find(|(_, range)| need.lies_in(range)) {
                 None => "does not bind",
                 Some(_) if self.flags & denial != 0 => "denies this stage access to",
                 Some((Parameter { contents: Contents::Descriptor(_), .. }, _))
-                    if !suits_root_descriptor(resource) =>
+                    if !need.suits_root_descriptor() =>
                 {
                     "needs a descriptor table for"
                 }
-                Some(_) => continue,
+                Some(_) => return Ok(()),
             };
-            let global = &ir.globals[resource.global];
-            let place = format!(
-                "{}{} of space {}",
-                resource.shape.class.letter(),
-                resource.register,
-                resource.space
-            );
-            let error = Diagnostic::error(
-                span,
-                format!("the root signature {complaint} `{}`, at {place}", global.name),
-            );
-            return Err(error.with_label(global.span, "declared here").into());
-        }
-        Ok(())
+        let (letter, register, space) = (need.class.letter(), need.registers.start(), need.space);
+        Err(format!(
+            "the root signature {complaint} `{name}`, at {letter}{register} of space {space}"
+        ))
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
@@ -230,15 +240,52 @@ impl RootSignature {
     }
 }
 
-fn holds(range: &Range, resource: &Resource) -> bool {
-    (range.class, range.space) == (resource.shape.class, resource.space)
-        && range.register <= resource.register
-        && resource.last_register() <= range.last_register()
+/// What one resource needs of a root signature.
+struct Need {
+    class: RegisterClass,
+    kind: ResourceKind,
+    has_counter: bool,
+    space: u32,
+    registers: RangeInclusive<u32>,
 }
 
-/// A root descriptor is only an address.
-fn suits_root_descriptor(resource: &Resource) -> bool {
-    resource.shape.texel.is_none()
-        && resource.shape.kind != ResourceKind::TextureBuffer
-        && !resource.has_counter
+impl Need {
+    fn lies_in(&self, range: &Range) -> bool {
+        (range.class, range.space) == (self.class, self.space)
+            && range.register <= *self.registers.start()
+            && *self.registers.end() <= range.last_register()
+    }
+
+    /// A root descriptor is only an address.
+    fn suits_root_descriptor(&self) -> bool {
+        !self.kind.has_texels() && self.kind != ResourceKind::TextureBuffer && !self.has_counter
+    }
+}
+
+impl Container<'_> {
+    /// Checks that a root signature which was added to a finished shader binds all its resources.
+    pub fn check_root_signature(&self) -> Result<(), String> {
+        let Some(bytes) = self.part(Container::ROOT_SIGNATURE) else { return Ok(()) };
+        let root_signature = RootSignature::decode(bytes).ok_or("the root signature is damaged")?;
+        root_signature
+            .check_overlaps()
+            .map_err(|fault| format!("in the root signature, {fault}"))?;
+        if self.part(Container::CODE).is_none() {
+            return Ok(());
+        }
+        let shader = Reflection::read(self).map_err(|fault| fault.to_string())?;
+        let stage = Stage::ALL.iter().find(|&&stage| shader_kind(stage) == shader.kind());
+        let stage = *stage.ok_or("a library takes its root signatures as subobjects")?;
+        shader.bindings.iter().try_for_each(|binding| {
+            let Binding { class, kind, has_counter, space, register, .. } = *binding;
+            let need = Need {
+                class,
+                kind,
+                has_counter,
+                space,
+                registers: register..=binding.last_register(),
+            };
+            root_signature.check_meets(&need, &binding.name.to_string_lossy(), stage)
+        })
+    }
 }

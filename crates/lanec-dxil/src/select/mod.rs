@@ -94,6 +94,8 @@ pub(crate) struct Needs {
     /// Groupshared variables, with repeats.
     pub(crate) shared_variables: Vec<Val>,
     pub(crate) parameters: Vec<Ty>,
+    /// The IR's type for what each parameter points to.
+    pub(crate) parameter_types: Vec<lanec_ir::Type>,
     pub(crate) payload_bytes: u32,
     pub(crate) attribute_bytes: u32,
     /// A bit for each stream to which a geometry shader emits.

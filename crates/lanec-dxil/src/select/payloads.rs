@@ -22,6 +22,7 @@ impl Selector<'_, '_> {
             } else {
                 let pointer = self.code.module.ty(llvm::Type::Pointer(ty, 0));
                 self.needs.parameters.push(pointer);
+                self.needs.parameter_types.push(self.shared.ir.globals[global].ty);
                 self.code.emit_argument(pointer)
             };
             self.payloads.insert(global, pointer);

@@ -3,7 +3,7 @@
 
 pub(crate) mod dependencies;
 mod pack;
-mod semantics;
+pub(crate) mod semantics;
 
 use lanec_ir::{
     EntryPoint, Global, GlobalData, GlobalKind, Interpolation, Module, NumberKind, Rate, Sampling,

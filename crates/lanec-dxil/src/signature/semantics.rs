@@ -112,7 +112,7 @@ pub(crate) struct Semantic {
 
 macro_rules! semantics {
     ($($value:ident $name:literal $kind:literal $container_kind:literal $holds:expr, $model:literal;)*) => {
-        pub(super) static SEMANTICS: &[Semantic] = &[$(Semantic {
+        pub(crate) static SEMANTICS: &[Semantic] = &[$(Semantic {
             value: SystemValue::$value,
             name: $name,
             kind: $kind,

@@ -37,6 +37,12 @@ impl Checker<'_> {
             DeclKind::Alias(ty) => {
                 self.check_alias_placement(declaration, ty);
                 let aliased = self.type_name(ty);
+                // As in C++, a struct without a name takes that of its first alias.
+                if let Ty::Struct(id) = aliased.ty
+                    && self.program.types.structs[id].name.is_empty()
+                {
+                    self.program.types.structs[id].name = self.text(name.symbol).to_owned();
+                }
                 self.declare(name, Entity::Type(aliased));
             }
             DeclKind::Buffer(buffer) => self.buffer(declaration, &buffer),
@@ -75,7 +81,7 @@ impl Checker<'_> {
         let scope = if let Some(Entity::Namespace(known)) = self.declared_here(name.symbol) {
             known
         } else {
-            let scope = self.scopes.create_namespace(self.scope);
+            let scope = self.scopes.create_namespace(self.scope, name.symbol);
             match self.text(name.symbol) {
                 "" => self.scopes.import(self.scope, scope),
                 "vk" if self.options.target.follows_vulkan() => {
@@ -203,14 +209,13 @@ impl Checker<'_> {
                 enumerator.value.and_then(|value| self.integer_constant(value)).unwrap_or(next);
             let bits = Scalar::new(kind.ir(), value as u64).bits;
             self.declare(enumerator.name, Entity::Constant(Ty::scalar(kind), bits));
+            self.program.types.enums[id].has_sign |= kind.is_signed() && value < 0;
             next = value + 1;
             bits
         });
         let values: Vec<u64> = values.collect();
         (self.scope, self.body.declares_locals) = outer;
         for (enumerator, bits) in enumerators.iter().zip(values) {
-            self.program.types.enums[id].has_sign |=
-                kind.is_signed() && Scalar::new(kind.ir(), bits).signed() < 0;
             let entity = Entity::Constant(Ty::Enum(id), bits);
             self.scopes.insert(scope, enumerator.name, entity);
             self.enumerators[id].push((enumerator.name.symbol, bits));

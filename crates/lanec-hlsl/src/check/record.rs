@@ -4,7 +4,7 @@ use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::Checker;
 use super::placement::Site;
-use super::scope::{Entity, ScopeId};
+use super::scope::{Entity, Scope, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
 use crate::ast::{self, Decl, DeclId, DeclKind, Modifiers, Name};
@@ -43,7 +43,20 @@ impl Checker<'_> {
         let id =
             self.records.push(Record { scope, instance: None, stored_slots: 0, open_word: None });
         self.scopes.tree[scope].record = Some(id);
-        self.program.types.structs.push(Struct { name, ..Struct::default() })
+        let qualifier = self.spell_scope(parent);
+        self.program.types.structs.push(Struct { name, qualifier, ..Struct::default() })
+    }
+
+    /// Spells the namespaces and structs that lead to a scope, each before a `::`.
+    fn spell_scope(&self, scope: ScopeId) -> String {
+        let scopes = std::iter::successors(Some(scope), |&scope| self.scopes.tree[scope].parent);
+        let names = scopes.map(|scope| match &self.scopes.tree[scope] {
+            Scope { record: Some(id), .. } => &self.program.types.structs[*id].name,
+            other => self.text(other.namespace_name),
+        });
+        names
+            .filter(|name| !name.is_empty())
+            .fold(String::new(), |inner, name| format!("{name}::{inner}"))
     }
 
     pub(super) fn announced_struct(&mut self, name: Name) -> Ty {
@@ -239,6 +252,7 @@ impl Checker<'_> {
             stored_index: None,
             copies_in_c: 1,
             copies_in_stride: 1,
+            bit_fields: Vec::new(),
             span: name.span,
         };
         let open_word = self.records[id].open_word.take();
@@ -281,6 +295,9 @@ impl Checker<'_> {
         };
         if bits.is_none_or(|bits| bits.offset == 0) {
             self.add_slot(id, slot);
+        }
+        if let Some((bits, holder)) = bits.zip(self.program.types.structs[id].slots.last_mut()) {
+            holder.bit_fields.push((name.symbol, bits.width));
         }
         if name.symbol == Symbol::EMPTY && bits.is_some() {
             return None;

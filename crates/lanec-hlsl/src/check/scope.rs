@@ -71,6 +71,8 @@ pub(super) struct Scope {
     /// The struct whose members it holds.
     pub(super) record: Option<StructId>,
     pub(super) is_namespace: bool,
+    /// This is empty unless the scope is a namespace that has a name.
+    pub(super) namespace_name: Symbol,
     pub(super) imports: Vec<Import>,
     /// Templates and default arguments are checked later than they are written. Code in this scope
     /// does not see what namespaces declare after this moment.
@@ -87,6 +89,7 @@ impl Scope {
             parent,
             record: None,
             is_namespace: true,
+            namespace_name: Symbol::EMPTY,
             imports: Vec::new(),
             horizon: Moment::END,
             is_generic: false,
@@ -159,9 +162,9 @@ impl Scopes {
         (moved.parent, moved.horizon, moved.is_generic) = (Some(parent), horizon, is_generic);
     }
 
-    pub(super) fn create_namespace(&mut self, parent: ScopeId) -> ScopeId {
+    pub(super) fn create_namespace(&mut self, parent: ScopeId, name: Symbol) -> ScopeId {
         self.has_namespaces = true;
-        self.tree.push(Scope::namespace(Some(parent)))
+        self.tree.push(Scope { namespace_name: name, ..Scope::namespace(Some(parent)) })
     }
 
     /// A scope within `parent` that sees nothing declared from now on.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use lanec_ir::{ArrayType, Major, Member, StructType, Type, TypeData};
+use lanec_ir::{ArrayType, Major, Member, NumberKind, StructType, Type, TypeData};
 use lanec_source::{Diagnostic, Symbol};
 
 use super::rules::{Extent, Packing, align};
 use super::{REGISTER_BYTES, Rules, TypeMaker};
-use crate::types::{Kind, Numeric, Slot, StructId, Ty};
+use crate::types::{Kind, Numeric, Shape, Slot, StructId, Ty};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Laid {
@@ -124,18 +124,20 @@ impl TypeMaker<'_> {
     fn structure(&mut self, id: StructId, rules: Rules) -> Laid {
         let declared = &self.source.structs[id];
         let is_loose = declared.is_block && rules.has_dxil_registers();
-        let mut slots: Vec<&Slot> = declared.slots.iter().collect();
-        let stored_count = slots.iter().filter(|slot| slot.stored_index.is_some()).count();
+        let mut slots: Vec<(usize, &Slot)> = declared.slots.iter().enumerate().collect();
+        let stored_count = declared.slots.iter().filter_map(|slot| slot.stored_index).count();
         if declared.fixed_members_first || is_loose {
-            slots.sort_by_key(|slot| slot.decorations.offset.unwrap_or(u32::MAX));
+            slots.sort_by_key(|(_, slot)| slot.decorations.offset.unwrap_or(u32::MAX));
         }
         let mut members = vec![Member::default(); stored_count];
         let mut taken = BTreeMap::new();
         let mut all = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Aggregate };
         let (mut next, mut is_register_narrow) = (0, false);
         let mut next_in_stride = 0;
-        for slot in slots {
+        let mut empty_offsets = BTreeMap::new();
+        for (position, slot) in slots {
             if slot.stored_index.is_none() && !self.is_placed_when_empty(slot, is_loose, rules) {
+                empty_offsets.insert(position, next);
                 continue;
             }
             let Laid { ty, mut extent, .. } = self.laid(slot.ty, slot.order, rules);
@@ -167,27 +169,83 @@ impl TypeMaker<'_> {
             all.alignment = all.alignment.max(extent.alignment);
             all.scalar = all.scalar.max(extent.scalar);
 
-            let Some(index) = slot.stored_index else { continue };
+            let Some(index) = slot.stored_index else {
+                empty_offsets.insert(position, offset);
+                continue;
+            };
             self.check_offset(slot, extent, rules);
             if taken.range(..next).next_back().is_some_and(|(_, &end)| offset < end) {
                 let error = Diagnostic::error(slot.span, "this member overlaps an earlier one");
                 self.errors.push(error);
             }
             taken.insert(offset, next);
-            let kind = self.source.arithmetic(self.source.innermost(slot.ty).0).map(|it| it.kind);
-            members[index as usize] = Member {
-                name: self.names.resolve(slot.name).into(),
-                ty,
-                offset,
-                kind: kind.map(Kind::class),
-                is_relaxed_precision: kind.is_some_and(Kind::is_minimum_precision),
-            };
+            members[index as usize] = self.member(slot, ty, offset);
         }
         let extent = rules.structure(all);
-        let fields =
-            StructType { name: declared.name.as_str().into(), members, size: Some(extent.size) };
+        let mut fields = StructType {
+            name: declared.name.as_str().into(),
+            members,
+            size: Some(extent.size),
+            ..StructType::default()
+        };
+        if !rules.is_vulkan {
+            fields.qualifier = declared.qualifier.as_str().into();
+            fields.empty_members = self.empty_members(id, &empty_offsets, rules);
+        }
         let ty = self.target.intern(TypeData::Struct(Box::new(fields)));
         Laid { ty, extent, raw_size: extent.size }
+    }
+
+    /// What reflection calls the scalars in a type. To Direct3D's, an enum is unsigned unless
+    /// something gives it a sign.
+    pub(super) fn reflected_kind(&self, ty: Ty) -> Option<NumberKind> {
+        match self.source.innermost(ty).0 {
+            Ty::Enum(id)
+                if !self.options.target.follows_vulkan() && !self.source.enums[id].has_sign =>
+            {
+                Some(NumberKind::Unsigned)
+            }
+            innermost => self.source.arithmetic(innermost).map(|number| number.kind.class()),
+        }
+    }
+
+    fn member(&self, slot: &Slot, ty: Type, offset: u32) -> Member {
+        let number = self.source.arithmetic(self.source.innermost(slot.ty).0);
+        let name = |name| self.names.resolve(name).into();
+        Member {
+            name: name(slot.name),
+            ty,
+            offset,
+            kind: self.reflected_kind(slot.ty),
+            is_relaxed_precision: number.is_some_and(|number| number.kind.is_minimum_precision()),
+            is_vector_of_one: number.is_some_and(|number| number.shape == Shape::Vector(1)),
+            bit_fields: slot
+                .bit_fields
+                .iter()
+                .map(|&(field, width)| (name(field), width))
+                .collect(),
+        }
+    }
+
+    /// Direct3D's reflection lists the structs that hold no numbers, unless they are bases.
+    fn empty_members(
+        &mut self,
+        id: StructId,
+        offsets: &BTreeMap<usize, u32>,
+        rules: Rules,
+    ) -> Vec<(u32, Member)> {
+        let (mut listed, mut stored_before) = (Vec::new(), 0);
+        for (position, slot) in self.source.structs[id].slots.iter().enumerate() {
+            stored_before += u32::from(slot.stored_index.is_some());
+            if let Some(&offset) = offsets.get(&position)
+                && matches!(self.source.innermost(slot.ty).0, Ty::Struct(_))
+                && slot.name != Symbol::EMPTY
+            {
+                let ty = self.laid(slot.ty, slot.order, rules).ty;
+                listed.push((stored_before, self.member(slot, ty, offset)));
+            }
+        }
+        listed
     }
 
     fn check_offset(&mut self, slot: &Slot, extent: Extent, rules: Rules) {

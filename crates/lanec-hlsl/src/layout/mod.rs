@@ -119,8 +119,9 @@ impl TypeMaker<'_> {
             declared.slots.iter().map(|slot| Member::unnamed(self.exchanged(slot.ty, slot.order)));
         let fields = StructType {
             name: declared.name.as_str().into(),
+            qualifier: declared.qualifier.as_str().into(),
             members: members.collect(),
-            size: None,
+            ..StructType::default()
         };
         let accesses = || declared.slots.iter().map(|slot| slot.decorations.payload_access);
         let is_qualified =
@@ -187,10 +188,7 @@ impl TypeMaker<'_> {
             }
             _ => self.laid(element, order, rules).ty,
         };
-        let element_kind = self
-            .source
-            .arithmetic(self.source.innermost(element).0)
-            .map(|number| number.kind.class());
+        let element_kind = self.reflected_kind(element);
         self.target.intern(TypeData::Buffer(ir::BufferType {
             kind,
             contents,

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Address, Lowerer, Memory, Place, View};
 use crate::tree::{BlockId, DecorationData, ExprKind, Role, Storage, VariableId};
-use crate::types::{Kind, Ty};
+use crate::types::{Kind, Shape, Ty};
 
 #[derive(Default)]
 pub(super) struct Globals {
@@ -185,6 +185,7 @@ impl Lowerer<'_, '_> {
                 let resource = Resource {
                     is_relaxed_precision: texel
                         .is_some_and(|texel| texel.kind.is_minimum_precision()),
+                    is_vector_of_one: texel.is_some_and(|texel| texel.shape == Shape::Vector(1)),
                     ..resource
                 };
                 self.add_global(

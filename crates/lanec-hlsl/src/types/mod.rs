@@ -76,6 +76,8 @@ pub(crate) struct Enum {
 #[derive(Clone, Default)]
 pub(crate) struct Struct {
     pub(crate) name: String,
+    /// The namespaces and structs around its declaration, as in `Outer::`.
+    pub(crate) qualifier: String,
     /// Each base class comes first, as a field of its own.
     pub(crate) fields: Vec<Field>,
     /// What is stored: one slot a field, except that adjacent bit-fields share one.
@@ -127,6 +129,8 @@ pub(crate) struct Slot {
     pub(crate) copies_in_c: u8,
     /// Likewise, how many count in the size of its struct in a buffer of Vulkan.
     pub(crate) copies_in_stride: u8,
+    /// The name and the width of each bit-field that it holds, with those that only pad.
+    pub(crate) bit_fields: Vec<(Symbol, u8)>,
     pub(crate) span: Span,
 }
 

@@ -67,15 +67,15 @@ macro_rules! records {
 }
 
 records! {
-    StructType { name, members, size }
-    Member { name, ty, offset, kind, is_relaxed_precision }
+    StructType { name, qualifier, members, empty_members, size }
+    Member { name, ty, offset, kind, is_relaxed_precision, is_vector_of_one, bit_fields }
     BufferType { kind, contents, element_kind, access }
     ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind }
     Facts { range, alignment, dereferenceable_bytes, alias_type, accuracy }
     Register { class, index }
     Resource {
         count, register, space, binding, counter_binding, input_attachment, format, normalization,
-        is_relaxed_precision, is_combined, is_coherent,
+        is_relaxed_precision, is_vector_of_one, is_combined, is_coherent,
         is_globals, is_block, is_member, sample_count,
     }
     Varying {

@@ -72,6 +72,7 @@ impl Unit<'_> {
             name,
             members,
             size: Some(layout.size as u32),
+            ..StructType::default()
         })))
     }
 }

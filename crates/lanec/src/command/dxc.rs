@@ -1,15 +1,19 @@
 //! `lanec dxc`, which stands in for DXC in a build.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use lanec_dxil::Container;
 
 use super::messages::Messages;
 use super::outputs::{self, Outputs};
 use super::streams::Input;
 use super::{formats, response_files, streams};
 use crate::dxc::{Invocation, Role, dependency_rule};
-use crate::{Compiler, Emit, Error, Output, Part};
+use crate::target::dxil::take_parts;
+use crate::{Compiler, Emit, Error, Output, Part, Source, disassemble};
 
 const HELP: &str = include_str!("dxc-help.txt");
 
@@ -70,16 +74,18 @@ impl Invocation {
             _ if self.wants_dependencies() && !self.has(Role::Assembly) => Emit::Preprocessed,
             _ => Emit::Assembly,
         };
-        let (compiler, input) = (Compiler::new().with_reuse_limit(0), Input::open(path)?);
-        let compile = |emit| self.compile(&compiler, &input.source(), emit);
-        let output = compile(emit)?;
+        let input = Input::open(path)?;
+        let output = match self.has(Role::DumpBinary) {
+            true => self.dump(&input.source(), emit)?,
+            false => self.compile(&Compiler::new().with_reuse_limit(0), &input.source(), emit)?,
+        };
         files_read.extend_from_slice(output.files_read());
         messages.add_output(&output);
         messages.text += &self.opened_files(&output);
 
         let mut files = self.products(path, emit, &output)?;
         if let Some(listing) = self.path(Role::Assembly).filter(|_| emit == Emit::Binary) {
-            files.push((listing.into(), compile(Emit::Assembly)?.into_bytes()));
+            files.push((listing.into(), disassemble(output.bytes())?.into_bytes()));
         }
         for &part in self.options.parts.iter().filter(|_| emit == Emit::Binary) {
             files.push(self.part_file(part, &output)?);
@@ -91,6 +97,37 @@ impl Invocation {
             files.push(self.dependency_file(path, &output)?);
         }
         Ok(files)
+    }
+
+    /// Takes a binary as if it had just been compiled. One without a valid digest never gets one.
+    fn dump(&self, source: &Source, emit: Emit) -> Result<Output, Error> {
+        let refusal =
+            |cause: &dyn Display| Error::new(format!("`{}`: {cause}", source.name.display()));
+        if emit == Emit::Preprocessed {
+            return Err(refusal(&"a binary cannot be preprocessed"));
+        }
+        let given = source.bytes().map_err(|cause| refusal(&cause))?;
+        let (mut bytes, mut parts) = (given.to_vec(), Vec::new());
+        match Container::parse(&given) {
+            Ok(mut container) => {
+                let part_count = container.parts.len();
+                parts = take_parts(&mut container, &self.options);
+                if container.parts.len() < part_count {
+                    let is_signed = Container::is_signed(&given);
+                    bytes = if is_signed {
+                        container.to_bytes()
+                    } else {
+                        container.to_unsigned_bytes()
+                    };
+                }
+            }
+            Err(fault) if emit == Emit::Binary => return Err(refusal(&fault)),
+            Err(_) => {}
+        }
+        if emit == Emit::Assembly {
+            bytes = disassemble(&bytes)?.into_bytes();
+        }
+        Ok(Output::of_binary(bytes, parts))
     }
 
     fn part_file(&self, part: Part, output: &Output) -> Result<(PathBuf, Vec<u8>), Error> {

@@ -69,7 +69,9 @@ pub fn run_command() -> ExitCode {
     // Builds run `dxc` once for each shader, so it does not wait for clap to build its tables.
     match arguments.as_slice() {
         [program, flags @ ..]
-            if Path::new(program).file_stem().is_some_and(|name| name == "dxc") =>
+            if Path::new(program)
+                .file_stem()
+                .is_some_and(|name| name.eq_ignore_ascii_case("dxc")) =>
         {
             return dxc::run(flags);
         }

@@ -35,6 +35,8 @@ pub enum Role {
     Part(Part),
     /// `--reflect` names the file for lanec's own reflection.
     Reflection,
+    /// `-dumpbin` says that the input is a binary, and no source.
+    DumpBinary,
     /// `-P` stops after the preprocessor.
     Preprocess,
     /// `-Fi` names the file for the preprocessed source.

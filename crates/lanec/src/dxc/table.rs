@@ -78,8 +78,10 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Fh", Value, Request(Role::Header)),
     Flag("Vn", Value, Request(Role::HeaderVariable)),
     Flag("Fe", Value, Request(Role::Errors)),
+    Flag("Fre", Value, Request(Role::Part(Part::Reflection))),
     Flag("Frs", Value, Request(Role::Part(Part::RootSignature))),
     Flag("Fsh", Value, Request(Role::Part(Part::Hash))),
+    Flag("dumpbin", Alone, Request(Role::DumpBinary)),
     Flag("P", Alone, Request(Role::Preprocess)),
     Flag("Fi", Value, Request(Role::PreprocessedFile)),
     Flag("M", Alone, Request(Role::ListDependencies)),
@@ -154,8 +156,8 @@ pub(super) static FLAGS: &[Flag] = &[
     // These concern only a DXIL container.
     Flag("Qembed_debug", Alone, Harmless),
     Flag("Qsource_in_debug_module", Alone, Harmless),
-    Flag("Qstrip_debug", Alone, Harmless),
-    Flag("Qstrip_priv", Alone, Harmless),
+    Flag("Qstrip_debug", Alone, set!(|o| o.dxil.strip_debug = true)),
+    Flag("Qstrip_priv", Alone, set!(|o| o.dxil.strip_private = true)),
     Flag("Qstrip_reflect", Alone, set!(|o| o.dxil.strip_reflection = true)),
     Flag("Qstrip_rootsignature", Alone, set!(|o| o.dxil.strip_root_signature = true)),
     Flag("Zsb", Alone, Harmless),
@@ -178,7 +180,6 @@ pub(super) static FLAGS: &[Flag] = &[
 
     // These would change the result, or ask for an output that lanec does not make.
     Flag("Fd", Joined, Refuse),
-    Flag("Fre", Joined, Refuse),
     Flag("Gec", Alone, Refuse),
     Flag("Oconfig=", Joined, Refuse),
     Flag("Odump", Alone, Refuse),
@@ -186,7 +187,6 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("ast-dump", Joined, Refuse),
     Flag("binding-table-define", Joined, Refuse),
     Flag("default-linkage", Joined, Refuse),
-    Flag("dumpbin", Alone, Refuse),
     Flag("export-shaders-only", Alone, Refuse),
     Flag("exports", Joined, Refuse),
     Flag("extractrootsignature", Alone, Refuse),

@@ -15,24 +15,31 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         Some(name) => text_of_macro(compilation, name)?,
         None => None,
     };
-    let options = lanec_dxil::Options { root_signature, ..writer_options(given) };
+    let wants_reflection = given.parts.contains(&Part::Reflection);
+    let strip_reflection = given.dxil.strip_reflection && !wants_reflection;
+    let options = lanec_dxil::Options { root_signature, strip_reflection, ..writer_options(given) };
     let program = compilation.timed("DXIL lowering", |_| Program::new(&mut module, options));
     let program = compilation.accept(program)?;
     compilation.reflect(program.module(), || Ok(placement(&program)))?;
-    if given.emit == Emit::Assembly {
-        return Some(program.listing().into_bytes());
-    }
-    let (bytes, parts) =
-        compilation.timed("DXIL writer", |_| take_apart(program.container(), given));
+    let (parts, bytes) = compilation.timed("DXIL writer", |_| {
+        let mut container = program.container();
+        (take_parts(&mut container, given), container.to_bytes())
+    });
     compilation.parts = parts;
-    Some(bytes)
+    if given.emit != Emit::Assembly {
+        return Some(bytes);
+    }
+    match lanec_dxil::disassemble(&bytes) {
+        Ok(listing) => Some(listing.into_bytes()),
+        Err(fault) => compilation.fail(format!("internal error: {fault}")),
+    }
 }
 
-/// Gives the container without what the flags strip, and the parts that were asked for.
-pub(crate) fn take_apart(
-    mut container: Container,
+/// Gives the parts that were asked for, and removes those that the flags strip.
+pub(crate) fn take_parts(
+    container: &mut Container,
     options: &crate::Options,
-) -> (Vec<u8>, Vec<(Part, Vec<u8>)>) {
+) -> Vec<(Part, Vec<u8>)> {
     let parts = options.parts.iter().filter_map(|&part| {
         let bytes = match part {
             Part::Hash => container.shader_hash(),
@@ -41,11 +48,15 @@ pub(crate) fn take_apart(
         };
         Some((part, bytes?))
     });
-    let parts = parts.collect();
-    if options.dxil.strip_root_signature {
-        container.remove(Container::ROOT_SIGNATURE);
-    }
-    (container.to_bytes(), parts)
+    let (parts, flags) = (parts.collect(), &options.dxil);
+    let stripped = [
+        (Container::ROOT_SIGNATURE, flags.strip_root_signature),
+        (Container::REFLECTION, flags.strip_reflection),
+        (Container::DEBUG_CODE, flags.strip_debug),
+        (Container::PRIVATE, flags.strip_private),
+    ];
+    container.parts.retain(|part| !stripped.contains(&(part.0, true)));
+    parts
 }
 
 pub(crate) fn write_root_signature(

@@ -1,0 +1,9 @@
+//! The library as its clients meet it: C++ programs built on DXC's own headers, and others' bindings.
+//!
+//! Where a test has no expected text, DXC's own library gives it.
+
+mod interfaces;
+mod outside;
+mod reflection;
+mod support;
+mod windows;
