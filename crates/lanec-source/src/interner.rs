@@ -1,6 +1,7 @@
 //! Names as 32-bit numbers, so that tables of names are plain arrays.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use cranelift_entity::entity_impl;
 use hashbrown::HashTable;
@@ -16,6 +17,9 @@ impl Symbol {
     pub const EMPTY: Symbol = Symbol(0);
 }
 
+/// A text of up to this many bytes is told by its key and its length alone.
+const KEY_BYTES: usize = size_of::<u64>();
+
 /// Gives each distinct text one [`Symbol`].
 #[derive(Clone)]
 pub struct Interner {
@@ -25,7 +29,6 @@ pub struct Interner {
     table: HashTable<Entry>,
 }
 
-/// Most names are short, and are then compared by their key alone.
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
@@ -49,17 +52,30 @@ impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
         let key = key(text.as_bytes());
-        self.find(key, text).unwrap_or_else(|| self.insert(key, text))
+        self.find(key, text.as_bytes()).unwrap_or_else(|| self.insert(key, text))
+    }
+
+    /// Interns `text[range]`, which is not empty. The bytes after it let its key be one load.
+    #[inline(always)]
+    pub(crate) fn intern_range(&mut self, text: &str, range: Range<usize>) -> Symbol {
+        let bytes = &text.as_bytes()[range.clone()];
+        let key = match text.as_bytes()[range.start..].first_chunk() {
+            Some(&word) if bytes.len() <= KEY_BYTES => {
+                u64::from_le_bytes(word) & u64::MAX >> (8 * (KEY_BYTES - bytes.len()))
+            }
+            _ => key(bytes),
+        };
+        self.find(key, bytes).unwrap_or_else(|| self.insert(key, &text[range]))
     }
 
     /// The symbol of a text that has been interned already.
     pub fn get(&self, text: &str) -> Option<Symbol> {
-        self.find(key(text.as_bytes()), text)
+        self.find(key(text.as_bytes()), text.as_bytes())
     }
 
     #[inline]
     pub fn resolve(&self, symbol: Symbol) -> &str {
-        &self.text[range(&self.bounds, symbol)]
+        &self.text[self.range(symbol)]
     }
 
     /// The number of symbols, [`Symbol::EMPTY`] among them.
@@ -68,9 +84,14 @@ impl Interner {
         self.bounds.len() - 1
     }
 
+    /// Makes room for about this many more symbols.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.table.reserve(count, |old| spread(old.key));
+    }
+
     /// The text of each symbol, in order.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.bounds.windows(2).map(|pair| &self.text[pair[0] as usize..pair[1] as usize])
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.bounds.windows(2).map(|pair| &self.text.as_bytes()[pair[0] as usize..pair[1] as usize])
     }
 
     /// The memory that a clone takes.
@@ -78,13 +99,24 @@ impl Interner {
         self.text.len() + size_of_val(&*self.bounds) + self.table.allocation_size()
     }
 
+    #[inline]
+    fn range(&self, symbol: Symbol) -> Range<usize> {
+        self.bounds[symbol.0 as usize] as usize..self.bounds[symbol.0 as usize + 1] as usize
+    }
+
     #[inline(always)]
-    fn find(&self, key: u64, text: &str) -> Option<Symbol> {
+    fn find(&self, key: u64, text: &[u8]) -> Option<Symbol> {
+        // Only the closure's first line is meant to be inlined into the table's search.
         let is_it = |entry: &Entry| {
             (entry.key, entry.length as usize) == (key, text.len())
-                && (text.len() <= size_of::<u64>() || self.resolve(entry.symbol) == text)
+                && (text.len() <= KEY_BYTES || self.is_spelt(entry.symbol, text))
         };
         self.table.find(spread(key), is_it).map(|entry| entry.symbol)
+    }
+
+    #[inline(never)]
+    fn is_spelt(&self, symbol: Symbol, text: &[u8]) -> bool {
+        self.text.as_bytes()[self.range(symbol)] == *text
     }
 
     #[inline(never)]
@@ -92,36 +124,28 @@ impl Interner {
         let symbol = Symbol(self.len() as u32);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
-        self.table.insert_unique(
-            spread(key),
-            Entry { key, length: text.len() as u32, symbol },
-            |old| spread(old.key),
-        );
+        let entry = Entry { key, length: text.len() as u32, symbol };
+        self.table.insert_unique(spread(key), entry, |old| spread(old.key));
         symbol
     }
 }
 
-#[inline]
-fn range(bounds: &[u32], symbol: Symbol) -> std::ops::Range<usize> {
-    bounds[symbol.0 as usize] as usize..bounds[symbol.0 as usize + 1] as usize
-}
-
-/// With its length, this tells a text of up to eight bytes. For a longer one it is a hash.
+/// The bytes of a short text as a little-endian number, or the hash of a longer one.
 #[inline(always)]
 fn key(bytes: &[u8]) -> u64 {
-    match (bytes.first_chunk().zip(bytes.last_chunk()), bytes) {
-        _ if bytes.len() > size_of::<u64>() => FxBuildHasher.hash_one(bytes),
-        (Some((&first, &last)), _) => {
-            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+    match bytes.first_chunk().zip(bytes.last_chunk()) {
+        _ if bytes.len() > KEY_BYTES => FxBuildHasher.hash_one(bytes),
+        Some((&first, &last)) => {
+            u64::from(u32::from_le_bytes(first))
+                | u64::from(u32::from_le_bytes(last)) << (8 * (bytes.len() - size_of::<u32>()))
         }
-        (None, []) => 0,
-        (None, _) => {
-            u32::from_le_bytes([bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]).into()
-        }
+        None => bytes.iter().rfold(0, |key, &byte| key << 8 | u64::from(byte)),
     }
 }
 
 #[inline(always)]
 fn spread(key: u64) -> u64 {
-    FxBuildHasher.hash_one(key)
+    // The table takes a hash's lowest and highest bits, and this makes each depend on all bytes.
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
 }

@@ -13,6 +13,7 @@ mod number;
 mod operator;
 mod recovery;
 mod resumable;
+mod shared_map;
 mod tree;
 mod words;
 
@@ -22,5 +23,6 @@ pub use grammar::Grammar;
 pub use list::{List, Pool};
 pub use number::{ArithmeticError, Number, NumberKind};
 pub use operator::{BinaryOp, LogicalOp, StepOp, UnaryOp};
+pub use shared_map::SharedMap;
 pub use tree::{Expr, ExprId, ExprKind, Language, Name, Stmt, StmtId, StmtKind, Tree};
 pub use words::{Keyword, WordTable};

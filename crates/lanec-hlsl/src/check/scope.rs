@@ -1,10 +1,8 @@
 //! What names mean: local variables on a stack, and everything else in a tree of scopes.
 
-use std::collections::hash_map::Entry;
-
 use cranelift_entity::{SecondaryMap, entity_impl};
 use lanec_source::{Diagnostic, Interner, Span, Symbol};
-use lanec_syntax::Arena;
+use lanec_syntax::{Arena, SharedMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -117,7 +115,7 @@ pub(super) struct Declared {
 #[derive(Clone)]
 pub(super) struct Scopes {
     pub(super) tree: Arena<ScopeId, Scope>,
-    pub(super) names: FxHashMap<(ScopeId, Symbol), Declared>,
+    pub(super) names: SharedMap<(ScopeId, Symbol), Declared>,
     /// When each function of an overload set but the first was declared.
     pub(super) later_overloads: FxHashMap<OverloadsId, Vec<Moment>>,
     pub(super) now: Moment,
@@ -129,7 +127,7 @@ impl Default for Scopes {
         let parents = [None, Some(ScopeId::BUILTIN), Some(ScopeId::GLOBAL)];
         Scopes {
             tree: parents.map(Scope::namespace).to_vec().into(),
-            names: FxHashMap::default(),
+            names: SharedMap::default(),
             later_overloads: FxHashMap::default(),
             now: Moment::default(),
             has_namespaces: false,
@@ -141,7 +139,7 @@ impl Scopes {
     /// Freezes the tree, and estimates the memory that a clone will not share with earlier ones.
     pub(super) fn freeze_tables(&mut self) -> usize {
         self.tree.freeze()
-            + self.names.capacity() * size_of::<((ScopeId, Symbol), Declared)>() * 8 / 7
+            + self.names.freeze()
             + self.later_overloads.capacity() * 2 * size_of::<(OverloadsId, Vec<Moment>)>()
     }
 
@@ -195,18 +193,12 @@ impl Scopes {
         name: Name,
         entity: Entity,
     ) -> Option<(Entity, Span)> {
-        let new = Declared { entity, span: name.span, since: self.now };
-        match self.names.entry((scope, name.symbol)) {
-            Entry::Occupied(mut known) => {
-                let since = known.get().since;
-                let previous = known.insert(Declared { since, ..new });
-                Some((previous.entity, previous.span))
-            }
-            Entry::Vacant(free) => {
-                free.insert(new);
-                None
-            }
-        }
+        let declare = |previous: Option<Declared>| {
+            let since = previous.map_or(self.now, |previous| previous.since);
+            Declared { entity, span: name.span, since }
+        };
+        let previous = self.names.update((scope, name.symbol), declare)?;
+        Some((previous.entity, previous.span))
     }
 
     pub(super) fn declared_in(&self, scope: ScopeId, name: Symbol) -> Option<Entity> {

@@ -123,7 +123,7 @@ impl Parser<'_> {
     }
 
     fn save(&mut self, checkpoints: &mut Checkpoints, progress: Progress) {
-        let bytes = self.unit.freeze() + self.scopes.bytes();
+        let bytes = self.unit.freeze() + self.scopes.freeze();
         let saved = SavedParser {
             unit: self.unit.clone(),
             scopes: self.scopes.clone(),

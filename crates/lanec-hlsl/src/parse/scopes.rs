@@ -2,7 +2,8 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_source::{Interner, Symbol};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use lanec_syntax::SharedMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builtin_names::builtin_meaning;
 use crate::ast::{Scalar, Shape};
@@ -66,7 +67,7 @@ struct Summary {
 pub(super) struct Scopes {
     /// Innermost last.
     pub(super) open: Vec<(ScopeId, ScopeKind)>,
-    declared: FxHashMap<(ScopeId, Symbol), Meaning>,
+    declared: SharedMap<(ScopeId, Symbol), Meaning>,
     /// The bases of a record, and the namespaces that a scope is `using`.
     imports: FxHashMap<ScopeId, Vec<ScopeId>>,
     summaries: SecondaryMap<Symbol, Summary>,
@@ -77,19 +78,20 @@ impl Scopes {
     pub(super) fn new(names: &Interner) -> Self {
         let mut summaries = SecondaryMap::new();
         summaries.resize(names.len());
+        let mut declared = SharedMap::default();
+        declared.reserve(names.len() / 3);
         Scopes {
             open: vec![(GLOBAL, ScopeKind::Namespace)],
-            declared: FxHashMap::with_capacity_and_hasher(names.len() / 3, FxBuildHasher),
+            declared,
             imports: FxHashMap::default(),
             summaries,
             count: 1,
         }
     }
 
-    /// The memory that a clone takes.
-    pub(super) fn bytes(&self) -> usize {
-        self.declared.capacity() * size_of::<((ScopeId, Symbol), Meaning)>()
-            + self.summaries.values().len() * size_of::<Summary>()
+    /// Prepares for a clone, and gives the memory that it will not share with earlier ones.
+    pub(super) fn freeze(&mut self) -> usize {
+        self.declared.freeze() + self.summaries.values().len() * size_of::<Summary>()
     }
 
     pub(super) fn create(&mut self) -> ScopeId {
@@ -153,11 +155,11 @@ impl Scopes {
         self.summaries[name].needs_lookup =
             meaning != Meaning::Value || self.is_notable(name, names);
         self.summaries[name].is_template_somewhere |= meaning.is_template();
-        let slot = self.declared.entry((scope, name)).or_insert(meaning);
-        // An overload does not hide a template of its name.
-        if (*slot, meaning) != (Meaning::ValueTemplate, Meaning::Value) {
-            *slot = meaning;
-        }
+        self.declared.update((scope, name), |previous| match (previous, meaning) {
+            // An overload does not hide a template of its name.
+            (Some(Meaning::ValueTemplate), Meaning::Value) => Meaning::ValueTemplate,
+            _ => meaning,
+        });
     }
 
     /// The members of the record or namespace that the current scope itself has declared as `name`.

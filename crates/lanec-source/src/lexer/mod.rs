@@ -50,23 +50,6 @@ impl Lexer {
         self.token(names)
     }
 
-    /// The next token, unless `is_wanted` refuses it: then it stays the next.
-    #[inline(never)]
-    fn next_if(
-        &mut self,
-        names: &mut Interner,
-        is_wanted: impl FnOnce(Token) -> bool,
-    ) -> Option<Token> {
-        self.skip_trivia::<true>();
-        let start = self.position;
-        let token = self.token(names);
-        if is_wanted(token) {
-            return Some(token);
-        }
-        (self.position, self.flags) = (start, token.flags);
-        None
-    }
-
     /// The next token on this line, or `End`. The line break is not consumed.
     pub(crate) fn next_in_line(&mut self, names: &mut Interner) -> Token {
         self.skip_trivia::<false>();
@@ -136,7 +119,7 @@ impl Lexer {
     fn token(&mut self, names: &mut Interner) -> Token {
         let (text, start) = (Text(&self.text), self.position);
         let (kind, end, symbol) = match text.plain_identifier_end(start) {
-            Some(end) => (TokenKind::Identifier, end, names.intern(&self.text[start..end])),
+            Some(end) => (TokenKind::Identifier, end, names.intern_range(text.0, start..end)),
             None => {
                 let (kind, end) = text.scan(start);
                 let symbol = match kind {

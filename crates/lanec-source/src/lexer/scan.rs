@@ -18,6 +18,22 @@ pub(crate) fn single_token_kind(text: &str) -> Option<TokenKind> {
     (end == text.len() && !matches!(kind, TokenKind::Unknown | TokenKind::End)).then_some(kind)
 }
 
+/// How many of eight bytes are ASCII letters, digits or underscores before the first that is not.
+/// All are tested at once, each in its top bit, since a loop's exit would be mispredicted.
+#[inline(always)]
+fn leading_word_bytes(bytes: [u8; 8]) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let word = u64::from_le_bytes(bytes);
+    let ascii = word & each(0x7f);
+    let within = |bytes: u64, first: u8, last: u8| {
+        (bytes + each(0x80 - first)) & !(bytes + each(0x7f - last))
+    };
+    let is_word_byte = within(ascii | each(0x20), b'a', b'z')
+        | within(ascii, b'0', b'9')
+        | within(ascii, b'_', b'_');
+    ((!is_word_byte | word) & each(0x80)).trailing_zeros() as usize / 8
+}
+
 /// A source text that reads as if line breaks followed its end.
 #[derive(Clone, Copy)]
 pub(super) struct Text<'a>(pub(super) &'a str);
@@ -74,9 +90,37 @@ impl Text<'_> {
         if !IS_WORD_BYTE[first as usize] || first.is_ascii_digit() {
             return None;
         }
-        let rest = &self.0.as_bytes()[start..];
-        let length = rest.iter().position(|&byte| !IS_WORD_BYTE[byte as usize])?;
-        (!matches!(rest[length], b'\\' | b'"' | b'\'' | 128..)).then_some(start + length)
+        self.plain_word_end(start)
+    }
+
+    /// The end of the ASCII letters, digits and underscores at `start`, unless what follows them
+    /// might belong to the same token, or the text is about to end.
+    #[inline(always)]
+    pub(super) fn plain_word_end(self, start: usize) -> Option<usize> {
+        let mut end = start;
+        loop {
+            let chunk = *self.0.as_bytes().get(end..)?.first_chunk()?;
+            let length = leading_word_bytes(chunk);
+            end += length;
+            if let Some(&next) = chunk.get(length) {
+                return (!matches!(next, b'\\' | b'"' | b'\'' | b'$' | 128..)).then_some(end);
+            }
+        }
+    }
+
+    /// The end of the number at `start`, unless it has a signed exponent or is otherwise unusual.
+    #[inline(always)]
+    pub(super) fn plain_number_end(self, start: usize) -> Option<usize> {
+        let mut end = self.plain_word_end(start)?;
+        while self.byte(end) == b'.' {
+            end = self.plain_word_end(end + 1)?;
+        }
+        let is_exponent = || matches!(self.byte(end - 1), b'e' | b'E' | b'p' | b'P');
+        match self.byte(end) {
+            b'+' | b'-' if is_exponent() => None,
+            b'#' => None,
+            _ => Some(end),
+        }
     }
 
     #[inline(always)]

@@ -57,10 +57,27 @@ impl Lexer {
 
     /// Moves to the `#` that opens the next directive, or to the end of the text.
     pub(crate) fn skip_to_directive(&mut self) {
-        self.skip_line();
-        while self.next_byte().is_some_and(|byte| byte != b'#') {
+        loop {
             self.skip_line();
+            self.skip_idle_lines();
+            if self.next_byte().is_none_or(|byte| byte == b'#') {
+                return;
+            }
         }
+    }
+
+    /// From the end of a line, passes the lines that can open neither a directive nor a block
+    /// comment. It stops at the end of a logical line.
+    fn skip_idle_lines(&mut self) {
+        let (text, start) = (Text(&self.text), self.position);
+        let rest = &text.0.as_bytes()[start..];
+        let matters = |&at: &usize| rest[at] == b'#' || text.peek(start + at + 1).0 == b'*';
+        let first = memchr::memchr2_iter(b'#', b'/', rest).find(matters).unwrap_or(rest.len());
+        let ends_logical_line = |&at: &usize| {
+            rest[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) != Some(&b'\\')
+        };
+        self.position +=
+            memchr::memrchr_iter(b'\n', &rest[..first]).find(ends_logical_line).unwrap_or(0);
     }
 
     /// The end of the comment that the slash at `start` opens, if it opens one.

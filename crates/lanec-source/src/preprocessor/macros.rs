@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use super::builtin::Builtin;
-use super::{Predefined, Preprocessor, Result};
+use super::{Predefined, PreprocessOptions, Preprocessor, Result};
 use crate::{Span, Symbol, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +94,14 @@ impl Macros {
             (definition.parameters.as_ref().map(Range::len), definition.is_variadic)
         };
         signature(first) == signature(second) && spelling(first).eq(spelling(second))
+    }
+}
+
+impl PreprocessOptions<'_> {
+    /// Whether a name is a macro before any directive has been obeyed.
+    #[inline(never)]
+    pub(super) fn gives_meaning_to(&self, name: &str) -> bool {
+        Builtin::named(name).is_some() || self.predefined.is_some_and(|find| find(name).is_some())
     }
 }
 

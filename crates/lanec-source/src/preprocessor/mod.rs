@@ -31,7 +31,9 @@ use self::macros::{Binding, Macros};
 use self::passage::Recorder;
 use self::search::Headers;
 use crate::lexer::Lexer;
-use crate::{Context, Diagnostic, FileSystem, SourceText, Span, Symbol, Token, TokenKind, limits};
+use crate::{
+    Context, Diagnostic, FileSystem, Interner, SourceText, Span, Symbol, Token, TokenKind, limits,
+};
 
 /// What the preprocessor makes of a source.
 pub struct Preprocessed {
@@ -156,7 +158,15 @@ impl Preprocessor<'_> {
     /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro.
     #[inline(never)]
     fn copy_plain_tokens(&mut self) {
-        let is_plain = |name| self.macros.bindings[name] == Binding::Undefined;
+        let (bindings, options) = (&mut self.macros.bindings, self.options);
+        let is_plain = |name, names: &Interner| match bindings[name] {
+            Binding::Undefined => true,
+            Binding::Unseen if !options.gives_meaning_to(names.resolve(name)) => {
+                bindings[name] = Binding::Undefined;
+                true
+            }
+            _ => false,
+        };
         self.lexer.copy_plain(&mut self.context.names, &mut self.output, limits::TOKENS, is_plain);
     }
 

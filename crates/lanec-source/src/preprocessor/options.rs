@@ -24,7 +24,7 @@ pub enum Predefined {
     },
 }
 
-/// Finds a predefined macro by name. It is asked at most once for each name that the source uses.
+/// Finds a predefined macro by name.
 pub type PredefinedLookup<'a> = &'a dyn Fn(&str) -> Option<Predefined>;
 
 #[derive(Clone, Copy, Default)]

@@ -270,7 +270,8 @@ impl Preprocessor<'_> {
         self.recorder.replayed_symbols.push(Symbol::EMPTY);
         let mut start = 0;
         for name in &passage.names {
-            let symbol = self.context.names.intern(&passage.spellings[start..name.end as usize]);
+            let symbol =
+                self.context.names.intern_range(&passage.spellings, start..name.end as usize);
             if name.is_read {
                 let binding = self.binding(symbol)?;
                 if self.meaning(binding) != name.meaning {

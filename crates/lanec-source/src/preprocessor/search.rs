@@ -11,6 +11,9 @@ use super::{Fatal, Preprocessor, Result};
 use crate::source_map::FileId;
 use crate::{Diagnostic, SourceText, Span, Symbol, limits};
 
+/// A typical file has this many bytes for each name that no earlier file has.
+const BYTES_PER_NEW_NAME: usize = 100;
+
 /// A file that has been read.
 pub(super) struct Header {
     pub(super) file: FileId,
@@ -92,6 +95,7 @@ impl Preprocessor<'_> {
         if source.text.len() > limits::SOURCE_BYTES {
             return Err(self.past_source_limit(span));
         }
+        self.context.names.reserve(source.text.len() / BYTES_PER_NEW_NAME);
         let passages = self.options.cache.map(|cache| self.passages_of(cache, &source));
         let sources = &mut self.context.sources;
         let file = sources.store(path, source, true);

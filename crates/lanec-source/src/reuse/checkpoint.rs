@@ -21,13 +21,18 @@ use super::{Cache, Key, LayoutQuestion};
 use crate::token_spans::TokenSpans;
 use crate::{Context, Diagnostic, Interner, Preprocessed, Symbol, Token, TokenKind};
 
-/// Fewer tokens than this are checked faster than a state is saved and copied.
-const LEAST_TOKENS_SAVED: usize = 256;
-/// Saving a state costs in proportion to all the tokens before it. So a checkpoint is made only if
-/// the tokens since the last one are at least one in this many. The end of a header is a guess,
-/// and must promise more than a prefix that is known to recur.
-const GAIN_AT_END_OF_HEADER: usize = 12;
-const GAIN_AT_RECURRING_PREFIX: usize = 48;
+/// When a checkpoint is worth making: the tokens since the last one must number at least `tokens`,
+/// and at least one in `share` of all before it, since saving costs in proportion to those too.
+#[derive(Clone, Copy)]
+struct LeastGain {
+    tokens: usize,
+    share: usize,
+}
+
+/// Saving tokens costs nearly as much as checking them again. The end of a header is only a guess
+/// at where other sources part from this one, so it must promise more than a prefix that recurs.
+const AT_END_OF_HEADER: LeastGain = LeastGain { tokens: 1536, share: 12 };
+const AT_RECURRING_PREFIX: LeastGain = LeastGain { tokens: 384, share: 48 };
 
 pub(super) struct Checkpoint {
     pub(super) key: Key,
@@ -78,7 +83,7 @@ pub fn run_front_end<T>(
     context.sources.tokens = TokenSpans::of(&tokens);
     context.diagnostics.tokens = context.sources.tokens.clone();
 
-    let cache = cache.filter(|_| tokens.len() >= LEAST_TOKENS_SAVED);
+    let cache = cache.filter(|_| tokens.len() >= AT_RECURRING_PREFIX.tokens);
     let mut checkpoints = cache.map_or_else(Checkpoints::default, |cache| {
         Checkpoints::plan(context, cache, &prefixes(&tokens, &context.names, options), &header_ends)
     });
@@ -169,14 +174,14 @@ impl Checkpoints {
         let last_within = |&end: &usize| rest[..rest.partition_point(|it| it.length <= end)].last();
         let guessed = header_ends.iter().filter_map(last_within);
         let recurring = rest[..cache.see_prefixes(rest.iter().map(|prefix| prefix.key))].last();
-        let mut candidates: Vec<_> = (guessed.map(|&prefix| (prefix, GAIN_AT_END_OF_HEADER)))
-            .chain(recurring.map(|&prefix| (prefix, GAIN_AT_RECURRING_PREFIX)))
+        let mut candidates: Vec<_> = (guessed.map(|&prefix| (prefix, AT_END_OF_HEADER)))
+            .chain(recurring.map(|&prefix| (prefix, AT_RECURRING_PREFIX)))
             .collect();
         candidates.sort_by_key(|(prefix, _)| prefix.length);
 
         let mut planned = Vec::new();
         for (prefix, gain) in candidates {
-            if prefix.length - covered >= LEAST_TOKENS_SAVED.max(prefix.length / gain) {
+            if prefix.length - covered >= gain.tokens.max(prefix.length / gain.share) {
                 covered = prefix.length;
                 planned.push((prefix, Vec::new()));
             }
@@ -239,20 +244,20 @@ impl Checkpoint {
 
 /// Hashes the options and the tokens up to each place where a declaration may end.
 fn prefixes(tokens: &[Token], names: &Interner, options: impl Hash) -> Vec<Prefix> {
-    let spellings: Vec<u64> = names.texts().map(|text| xxh3_64(text.as_bytes())).collect();
+    let spellings: Vec<u64> = names.texts().map(xxh3_64).collect();
     let mut hasher = Xxh3Default::new();
     options.hash(&mut hasher);
-    let (mut key, mut start, mut depth) = (hasher.digest128(), 0, 0usize);
-    let (mut prefixes, mut words) = (Vec::new(), Vec::<[u8; 8]>::new());
+    let (mut prefixes, mut depth) = (Vec::new(), 0usize);
+    // The key of the last prefix, and then a word for each token since.
+    let mut words = Vec::from(hasher.digest128().to_le_bytes().as_chunks::<8>().0);
     for (token, length) in tokens.iter().zip(1..) {
+        words.push((spellings[token.text.as_u32() as usize] ^ token.kind as u64).to_le_bytes());
         depth += usize::from(token.kind == TokenKind::OpenBrace);
         depth = depth.saturating_sub(usize::from(token.kind == TokenKind::CloseBrace));
         if depth == 0 && matches!(token.kind, TokenKind::Semicolon | TokenKind::CloseBrace) {
-            let word = |token: &Token| spellings[token.text.as_u32() as usize] ^ token.kind as u64;
+            let key = xxh3_128(words.as_flattened());
             words.clear();
-            words.extend([key as u64, (key >> 64) as u64].map(u64::to_le_bytes));
-            words.extend(tokens[start..length].iter().map(|token| word(token).to_le_bytes()));
-            (key, start) = (xxh3_128(words.as_flattened()), length);
+            words.extend_from_slice(key.to_le_bytes().as_chunks().0);
             prefixes.push(Prefix { key, length });
         }
     }
