@@ -23,6 +23,10 @@ pub(crate) struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct OverloadId(u32);
+entity_impl!(OverloadId, "overload");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct BodyId(u32);
 entity_impl!(BodyId, "body");
 
@@ -31,6 +35,8 @@ pub(crate) struct Program {
     pub(crate) types: Types,
     pub(crate) nodes: Arena<NodeId, Node>,
     pub(crate) node_lists: Pool<NodeId>,
+    /// The built-in function of each call of one. It lies apart to keep nodes small.
+    pub(crate) overloads: Arena<OverloadId, Overload>,
     pub(crate) variables: Arena<VariableId, Variable>,
     pub(crate) functions: Arena<FunctionId, Function>,
     /// The statements of `({ ... })`, but for the last if that gives the value.
@@ -42,16 +48,24 @@ pub(crate) struct Program {
 index_by_handle!([] Program {
     NodeId => nodes: Node,
     List<NodeId> => node_lists: [NodeId],
+    OverloadId => overloads: Overload,
     VariableId => variables: Variable,
     FunctionId => functions: Function,
 });
 
 impl Program {
+    pub(crate) fn new(types: Types) -> Program {
+        let (nodes, node_lists, overloads, variables, functions, inner_bodies, writes) =
+            Default::default();
+        Program { types, nodes, node_lists, overloads, variables, functions, inner_bodies, writes }
+    }
+
     /// Freezes each arena, and estimates the memory that a clone will not share with earlier ones.
     pub(crate) fn freeze(&mut self) -> usize {
-        // Statements and initialisers lie outside the arenas, and take a quarter of the nodes' room.
-        self.nodes.freeze() * 5 / 4
+        // Statements and initialisers lie outside the arenas, and take an eighth of the nodes' room.
+        self.nodes.freeze() * 9 / 8
             + self.node_lists.freeze()
+            + self.overloads.freeze()
             + self.variables.freeze()
             + self.functions.freeze()
             + self.inner_bodies.freeze()
@@ -93,6 +107,8 @@ pub(crate) struct Node {
     pub(crate) ty: Ty,
     pub(crate) span: Span,
 }
+
+const _: () = assert!(size_of::<Node>() <= 40);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
@@ -142,7 +158,7 @@ pub(crate) enum Kind {
     /// What the target of the innermost `Assign` holds before it.
     Current,
     Call(FunctionId, List<NodeId>),
-    Builtin(Overload, List<NodeId>),
+    Builtin(OverloadId, List<NodeId>),
     /// A block literal. Its value is the generic address of a copy of its captures.
     Block(FunctionId),
     /// The index of the entry point that runs a block.

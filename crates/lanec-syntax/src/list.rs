@@ -76,6 +76,12 @@ impl<T: Copy> Pool<T> {
         List { start, length: elements.len() as u32, element: PhantomData }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.frozen.clear();
+        self.recent.clear();
+        self.frozen_count = 0;
+    }
+
     /// Makes all elements shared with the clones that are made from now on. It gives the size in
     /// bytes of what earlier clones do not share.
     pub fn freeze(&mut self) -> usize {

@@ -176,6 +176,15 @@ impl<L: Language> Default for Tree<L> {
 }
 
 impl<L: Language> Tree<L> {
+    /// Forgets all nodes, and keeps their memory for the next.
+    pub fn clear(&mut self) {
+        self.exprs.clear();
+        self.stmts.clear();
+        self.expr_lists.clear();
+        self.stmt_lists.clear();
+        self.parenthesized.clear();
+    }
+
     /// Freezes each arena and pool, and gives the total of [`Arena::freeze`].
     pub fn freeze(&mut self) -> usize {
         self.exprs.freeze()

@@ -51,7 +51,7 @@ impl Default for Compiler {
 
 impl Compiler {
     /// The bytes that a compiler may keep for later compilations, unless it is told otherwise.
-    pub const DEFAULT_REUSE_LIMIT: usize = 32 << 20;
+    pub const DEFAULT_REUSE_LIMIT: usize = 128 << 20;
 
     /// Makes a compiler, which costs nothing until it is used.
     pub fn new() -> Compiler {
@@ -68,7 +68,8 @@ impl Compiler {
     }
 
     /// Bounds the memory that is kept for later compilations, and drops what has been kept so far.
-    /// What was used longest ago makes room for more. With 0, nothing is kept, which makes a
+    /// A compiler takes only a quarter of it, unless the headers of one source need more. What was
+    /// used longest ago makes room for what is new. With 0, nothing is kept, which makes a
     /// compiler that is used only once a little faster.
     #[must_use]
     pub fn with_reuse_limit(self, bytes: usize) -> Compiler {

@@ -75,7 +75,9 @@ impl Parser<'_> {
         let arguments = self.program.node_lists.add(arguments);
         let kind = match candidate.callee {
             Callee::Own(function) => Kind::Call(function, arguments),
-            Callee::Builtin(overload) => Kind::Builtin(overload, arguments),
+            Callee::Builtin(overload) => {
+                Kind::Builtin(self.program.overloads.push(overload), arguments)
+            }
         };
         Ok(self.node(kind, candidate.result, span))
     }

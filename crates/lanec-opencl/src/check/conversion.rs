@@ -209,7 +209,8 @@ impl Parser<'_> {
                     self.converted(node, INT),
                     Overload::named("__translate_sampler_initializer", 64),
                 );
-                Kind::Builtin(overloads[0].0, self.program.node_lists.add(&[flags]))
+                let overload = self.program.overloads.push(overloads[0].0);
+                Kind::Builtin(overload, self.program.node_lists.add(&[flags]))
             }
             _ => Kind::Convert(node),
         };

@@ -237,7 +237,7 @@ impl Parser<'_> {
     /// A range gives each element its own copy of the initialiser at `path`, where GNU C evaluates that once.
     fn require_repeatable(&mut self, whole: &Initializer, path: &[u32]) -> Parse<()> {
         let has_effect = |kind| match kind {
-            Kind::Builtin(overload, _) => overload.has_effect(),
+            Kind::Builtin(overload, _) => self.program[overload].has_effect(),
             _ => matches!(kind, Kind::Assign { .. } | Kind::Call(..) | Kind::Statements(..)),
         };
         let repeated = path.iter().try_fold(whole, |outer, &index| outer.part(index));

@@ -157,8 +157,11 @@ impl Parser<'_> {
         self.jumps().loops += 1;
         let (body, attributes) = (self.statement(body), self.tree[id].attributes);
         self.jumps().loops -= 1;
-        let (condition, step, places) =
-            (condition.transpose()?, step.transpose()?, attributes.first_place..id.as_u32() + 1);
+        let (condition, step, places) = (
+            condition.transpose()?,
+            step.transpose()?,
+            attributes.first_place..self.place_of(id) + 1,
+        );
         Ok(Statement::Loop(Box::new(Loop {
             condition,
             tests_first,

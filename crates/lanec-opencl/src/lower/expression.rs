@@ -102,7 +102,9 @@ impl Lowerer<'_, '_, '_> {
                 old
             }
             Kind::Call(function, arguments) => self.call(function, arguments, None, span),
-            Kind::Builtin(overload, arguments) => self.builtin(overload, arguments, ty, span),
+            Kind::Builtin(overload, arguments) => {
+                self.builtin(self.program[overload], arguments, ty, span)
+            }
             Kind::Block(function) => {
                 let captures = program[function].captures.expect("a block has captures");
                 self.declare(captures, true);

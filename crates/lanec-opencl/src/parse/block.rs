@@ -98,7 +98,7 @@ impl Parser<'_> {
             variable = self.captured_copy(variable, name, ty);
         }
         Ok(self.node(
-            Kind::Variable(variable, self.tree.stmts.len() as u32),
+            Kind::Variable(variable, self.statement_count()),
             self.program[variable].ty,
             span,
         ))

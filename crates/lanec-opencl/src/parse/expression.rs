@@ -59,7 +59,7 @@ impl<'a> Grammar<'a> for Parser<'a> {
         Ok(StatementAttributes {
             hint,
             may_contract: Some(self.may_contract),
-            first_place: self.tree.stmts.len() as u32,
+            first_place: self.statement_count(),
         })
     }
 

@@ -189,7 +189,8 @@ impl Parser<'_> {
         let data = &mut self.program.functions[function];
         (data.name, data.definition) = (declarator.name, Some(definition));
         // Nothing refers to the syntax of a function that has been checked.
-        self.tree.exprs.clear();
+        self.earlier_statements = self.statement_count();
+        self.tree.clear();
         Ok(())
     }
 

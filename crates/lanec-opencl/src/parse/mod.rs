@@ -16,7 +16,7 @@ mod words;
 use lanec_ir::Hint;
 use lanec_source::{Checkpoints, Context, Diagnostic, Span, Symbol, Token, TokenKind};
 use lanec_syntax::{
-    Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Progress, Reported, Tree,
+    Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Progress, Reported, StmtId, Tree,
     WordTable, resumable,
 };
 
@@ -89,7 +89,10 @@ resumable! {
 
     /// What a [`Parser`] knows between two external declarations.
     struct SavedParser {
+        /// The syntax since the end of the last function.
         pub(crate) tree: Tree<OpenCl>,
+        /// How many statements came before those of `tree`.
+        earlier_statements: u32,
         pub(crate) declared: Pool<VariableId>,
         pub(crate) assemblies: Vec<Option<Assembly>>,
         pub(crate) program: Program,
@@ -106,21 +109,12 @@ resumable! {
 
 impl SavedParser {
     fn new(options: &Options) -> SavedParser {
-        let (nodes, node_lists, variables, functions, inner_bodies, writes) = Default::default();
-        let types = Types::new(options.address_bits);
         SavedParser {
             tree: Tree::default(),
+            earlier_statements: 0,
             declared: Pool::default(),
             assemblies: Vec::new(),
-            program: Program {
-                types,
-                nodes,
-                node_lists,
-                variables,
-                functions,
-                inner_bodies,
-                writes,
-            },
+            program: Program::new(Types::new(options.address_bits)),
             scopes: Scopes::default(),
             builtins: Builtins::default(),
             may_contract: true,
@@ -143,6 +137,8 @@ pub(crate) fn parse(
     let words = WordTable::new(&context.names, words::words(options.version));
     let cursor = Cursor::new(context, tokens, progress);
     let mut parser = Parser::resume(saved, cursor, options, Vec::new(), words);
+    // This is a generous share, so that the largest arena seldom moves.
+    parser.program.nodes.reserve(tokens.len() * 3 / 2);
     parser.translation_unit(Parser::external_declaration, |parser, progress| {
         if checkpoints.is_wanted(parser.cursor.context, progress.position) {
             let (bytes, saved) = (parser.freeze(), parser.snapshot());
@@ -157,6 +153,16 @@ impl Parser<'_> {
     /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
     fn freeze(&mut self) -> usize {
         self.tree.freeze() + self.declared.freeze() + self.program.freeze() + self.scopes.bytes()
+    }
+
+    /// How many statements have been parsed.
+    fn statement_count(&self) -> u32 {
+        self.earlier_statements + self.tree.stmts.len() as u32
+    }
+
+    /// How many statements had been parsed when one was finished.
+    pub(crate) fn place_of(&self, statement: StmtId) -> u32 {
+        self.earlier_statements + statement.as_u32()
     }
 
     fn word(&self) -> Option<Word> {

@@ -73,7 +73,7 @@ pub fn preprocess(
         counter: 0,
         source_bytes: 0,
         expansion_tokens: 0,
-        output: Vec::with_capacity((bytes.len() / 4).min(1 << 16)),
+        output: Vec::new(),
         header_ends: Vec::new(),
         recorder: Recorder::default(),
     };

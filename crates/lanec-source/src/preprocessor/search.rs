@@ -14,6 +14,9 @@ use crate::{Diagnostic, SourceText, Span, Symbol, limits};
 /// A typical file has this many bytes for each name that no earlier file has.
 const BYTES_PER_NEW_NAME: usize = 100;
 
+/// The same for each of its tokens.
+const BYTES_PER_TOKEN: usize = 4;
+
 /// A file that has been read.
 pub(super) struct Header {
     pub(super) file: FileId,
@@ -96,6 +99,7 @@ impl Preprocessor<'_> {
             return Err(self.past_source_limit(span));
         }
         self.context.names.reserve(source.text.len() / BYTES_PER_NEW_NAME);
+        self.output.reserve(source.text.len() / BYTES_PER_TOKEN);
         let passages = self.options.cache.map(|cache| self.passages_of(cache, &source));
         let sources = &mut self.context.sources;
         let file = sources.store(path, source, true);

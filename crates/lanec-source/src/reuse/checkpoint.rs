@@ -44,6 +44,8 @@ pub(super) struct Checkpoint {
     stages: Vec<SavedStage>,
     /// The memory that it does not share with `previous`.
     pub(super) own_bytes: usize,
+    /// The memory that it takes with those before it.
+    pub(super) all_bytes: usize,
 }
 
 /// A stage's state, and what the stage has told and asked since the previous checkpoint.
@@ -200,8 +202,8 @@ impl Checkpoints {
                 own_bytes += names.bytes();
                 Arc::new(names.clone())
             });
-            let earlier = last.iter().flat_map(Checkpoint::ancestry).map(|each| each.own_bytes);
-            if !cache.has_room_for(own_bytes + earlier.sum::<usize>()) {
+            let all_bytes = own_bytes + last.as_ref().map_or(0, |last| last.all_bytes);
+            if !cache.has_room_for(all_bytes) {
                 break;
             }
             last = Some(Arc::new(Checkpoint {
@@ -211,6 +213,7 @@ impl Checkpoints {
                 names: names.clone(),
                 stages,
                 own_bytes,
+                all_bytes,
             }));
         }
         if let Some(last) = &last {

@@ -30,7 +30,10 @@ const BYTES_PER_ENTRY: usize = 160;
 /// What a hash table spends on each prefix that has been seen, when it is at its emptiest.
 const BYTES_PER_SEEN_PREFIX: usize = 20;
 /// The prefixes that have been seen may take this fraction of the limit.
-const SEEN_PREFIXES_SHARE: usize = 16;
+const SEEN_PREFIXES_SHARE: usize = 64;
+/// The entries usually take only this fraction of the limit. More seldom pays, unless one source's
+/// headers are so large that they would not fit: then there is room for twice those.
+const USUAL_SHARE: usize = 4;
 
 /// Holds what compilations leave, and drops what was used longest ago when it is full. Any number
 /// of threads may use it at once. It is locked only to find or add an entry, and entries never
@@ -58,6 +61,8 @@ struct Store {
     /// The low bits of the key of each prefix of declarations that some compilation has had.
     /// They only tell where a checkpoint would pay, so a collision does no harm.
     seen_prefixes: FxHashSet<u64>,
+    /// The most that one checkpoint has taken, with those before it.
+    largest_checkpoint_bytes: usize,
     statistics: CacheStatistics,
 }
 
@@ -81,6 +86,7 @@ impl Cache {
         let store = Store {
             entries: LruCache::unbounded_with_hasher(FxBuildHasher),
             seen_prefixes: FxHashSet::default(),
+            largest_checkpoint_bytes: 0,
             statistics: CacheStatistics::default(),
         };
         Cache { limit_bytes, store: Mutex::new(store) }
@@ -124,6 +130,9 @@ impl Cache {
     /// Keeps a checkpoint and those before it, whose memory it shares. They count as used after
     /// it, so that they leave after it, and the memory is freed when it stops being counted.
     fn keep_checkpoint(&self, last: &Arc<Checkpoint>) {
+        let mut store = self.lock();
+        store.largest_checkpoint_bytes = store.largest_checkpoint_bytes.max(last.all_bytes);
+        drop(store);
         self.keep(last.ancestry().map(|each| (each.key, Entry::Checkpoint(each.clone()))));
     }
 
@@ -151,7 +160,11 @@ impl Cache {
                 removed.push(replaced);
             }
         }
-        while store.statistics.bytes > self.limit_bytes - self.limit_bytes / SEEN_PREFIXES_SHARE
+        let room = (2 * store.largest_checkpoint_bytes).clamp(
+            self.limit_bytes / USUAL_SHARE,
+            self.limit_bytes - self.limit_bytes / SEEN_PREFIXES_SHARE,
+        );
+        while store.statistics.bytes > room
             && let Some((_, oldest)) = store.entries.pop_lru()
         {
             store.statistics.bytes -= oldest.bytes();

@@ -90,12 +90,12 @@ fn the_same_tokens_warn_only_where_their_layout_asks_for_it() {
 
 #[test]
 fn what_was_used_longest_ago_makes_room() {
-    let limit = 2 << 20;
+    let limit = 8 << 20;
     let compiler = Compiler::new().with_reuse_limit(limit);
     let not_checked = |n: usize| {
         let header = format!("static const int n = {n};\n{}", functions(0..100));
         let (_, [_, not_checked]) = reused(&compiler, &job("", &header, options()));
-        assert!(compiler.reuse().bytes_kept <= limit);
+        assert!(compiler.reuse().bytes_kept <= limit / 3);
         not_checked
     };
     not_checked(0);
@@ -103,4 +103,19 @@ fn what_was_used_longest_ago_makes_room() {
         assert_eq!((not_checked(n), not_checked(0) > 0), (0, true));
     }
     assert_eq!(not_checked(1), 0);
+}
+
+#[test]
+fn large_headers_may_take_most_of_the_limit() {
+    let large = job("", &functions(0..2000), options());
+    let unbounded = Compiler::new();
+    reused(&unbounded, &large);
+    let needed = unbounded.reuse().bytes_kept;
+    let not_checked = [needed * 3 / 2, needed / 2].map(|limit| {
+        let compiler = Compiler::new().with_reuse_limit(limit);
+        reused(&compiler, &large);
+        assert!(compiler.reuse().bytes_kept <= limit);
+        reused(&compiler, &large).1[1]
+    });
+    assert_eq!(not_checked, [34_000, 0]);
 }

@@ -97,7 +97,7 @@ fn run_sequence(dialect: &'static Dialect, seed: u64) -> (Compiler, usize) {
     let mut project = Project::new(dialect, Rng::with_seed(seed));
     let jobs: Vec<Job> = std::iter::repeat_with(|| project.step()).take(STEPS).collect();
     // A small limit makes the compiler drop what it has kept all the time.
-    let limit = if seed % 4 == 3 { 1 << 20 } else { Compiler::DEFAULT_REUSE_LIMIT };
+    let limit = if seed % 4 == 3 { 2 << 20 } else { Compiler::DEFAULT_REUSE_LIMIT };
     let (compiler, queue) =
         (Compiler::new().with_reuse_limit(limit), Mutex::new(jobs.iter().zip(0..)));
     let work = || {

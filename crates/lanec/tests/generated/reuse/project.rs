@@ -11,7 +11,7 @@ use crate::dialect::{Dialect, MACROS, Piece};
 
 const HEADERS: usize = 4;
 const MAINS: usize = 3;
-const PIECES_PER_HEADER: usize = 16;
+const PIECES_PER_HEADER: usize = 28;
 
 /// Text that changes no token, but moves those after it.
 const FILLERS: [&str; 5] =
