@@ -15,6 +15,8 @@ pub(crate) use crate::types::Shape;
 pub(crate) struct TranslationUnit {
     /// The declarations outside all namespaces, in order, from the checkpoint on if there is one.
     pub items: List<DeclId>,
+    /// How many expressions and declarations have been parsed since the checkpoint.
+    pub new_counts: [usize; 2],
     pub tree: Tree<Hlsl>,
     pub decls: Arena<DeclId, Decl>,
     pub types: Arena<TypeId, Type>,

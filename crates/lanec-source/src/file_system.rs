@@ -41,13 +41,8 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn decode(bytes: Vec<u8>) -> SourceText {
-        match decode(&bytes) {
-            Cow::Borrowed(text) if text.len() == bytes.len() => {}
-            text => return text.into_owned().into(),
-        }
-        // The bytes are the text, so their buffer is kept.
-        String::from_utf8(bytes).unwrap_or_default().into()
+    pub fn decode(bytes: &[u8]) -> SourceText {
+        decode(bytes).into_owned().into()
     }
 
     pub fn as_str(&self) -> &str {

@@ -55,17 +55,18 @@ impl Interner {
         self.find(key, text.as_bytes()).unwrap_or_else(|| self.insert(key, text))
     }
 
-    /// Interns `text[range]`, which is not empty. The bytes after it let its key be one load.
+    /// Interns `text[range]`, which is not empty.
     #[inline(always)]
     pub(crate) fn intern_range(&mut self, text: &str, range: Range<usize>) -> Symbol {
-        let bytes = &text.as_bytes()[range.clone()];
-        let key = match text.as_bytes()[range.start..].first_chunk() {
-            Some(&word) if bytes.len() <= KEY_BYTES => {
-                u64::from_le_bytes(word) & u64::MAX >> (8 * (KEY_BYTES - bytes.len()))
-            }
-            _ => key(bytes),
-        };
-        self.find(key, bytes).unwrap_or_else(|| self.insert(key, &text[range]))
+        let key = key_of_range(text, range.clone());
+        let found = self.find(key, &text.as_bytes()[range.clone()]);
+        found.unwrap_or_else(|| self.insert(key, &text[range]))
+    }
+
+    /// The symbol of `text[range]`, which is not empty, if it has been interned already.
+    #[inline(always)]
+    pub(crate) fn get_range(&self, text: &str, range: Range<usize>) -> Option<Symbol> {
+        self.find(key_of_range(text, range.clone()), &text.as_bytes()[range])
     }
 
     /// The symbol of a text that has been interned already.
@@ -106,7 +107,6 @@ impl Interner {
 
     #[inline(always)]
     fn find(&self, key: u64, text: &[u8]) -> Option<Symbol> {
-        // Only the closure's first line is meant to be inlined into the table's search.
         let is_it = |entry: &Entry| {
             (entry.key, entry.length as usize) == (key, text.len())
                 && (text.len() <= KEY_BYTES || self.is_spelt(entry.symbol, text))
@@ -140,6 +140,17 @@ fn key(bytes: &[u8]) -> u64 {
                 | u64::from(u32::from_le_bytes(last)) << (8 * (bytes.len() - size_of::<u32>()))
         }
         None => bytes.iter().rfold(0, |key, &byte| key << 8 | u64::from(byte)),
+    }
+}
+
+/// The [`key`] of a text that is not empty. The bytes after a short one let its key be one load.
+#[inline(always)]
+fn key_of_range(text: &str, range: Range<usize>) -> u64 {
+    match text.as_bytes()[range.start..].first_chunk() {
+        Some(&word) if range.len() <= KEY_BYTES => {
+            u64::from_le_bytes(word) & u64::MAX >> (8 * (KEY_BYTES - range.len()))
+        }
+        _ => key(&text.as_bytes()[range]),
     }
 }
 

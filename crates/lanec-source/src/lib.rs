@@ -12,7 +12,7 @@ mod reuse;
 mod source_map;
 mod span;
 mod token;
-mod token_spans;
+mod token_list;
 
 pub use diagnostics::{
     Diagnostic, DiagnosticKind, Diagnostics, Label, Severity, Style, WarningPolicy, suggest,
@@ -27,7 +27,7 @@ pub use reuse::{Cache, CacheStatistics, Checkpoints, LayoutQuestion, run_front_e
 pub use source_map::{Location, MacroStep, SourceMap};
 pub use span::Span;
 pub use token::{Token, TokenKind};
-pub use token_spans::token_index;
+pub use token_list::{TokenList, token_index};
 
 /// What every stage of one compilation shares.
 #[derive(Default)]

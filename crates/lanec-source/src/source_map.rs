@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::token_spans::{FIRST_TOKEN_ADDRESS, TokenSpans};
+use crate::token_list::{FIRST_TOKEN_ADDRESS, TokenList};
 use crate::{SourceText, Span, Symbol};
 
 /// A position as a person reads it. It obeys `#line`; lines and columns count from 1, columns in characters.
@@ -88,7 +88,7 @@ pub struct SourceMap {
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
     next_address: u32,
-    pub(crate) tokens: TokenSpans,
+    pub(crate) tokens: Arc<TokenList>,
 }
 
 impl Default for SourceMap {
@@ -98,7 +98,7 @@ impl Default for SourceMap {
             inclusions: Vec::new(),
             expansions: Vec::new(),
             next_address: 1,
-            tokens: TokenSpans::default(),
+            tokens: Arc::default(),
         }
     }
 }

@@ -80,7 +80,7 @@ impl<Handle: EntityRef, Node> Arena<Handle, Node> {
         self.values().enumerate().map(|(index, node)| (Handle::new(index), node))
     }
 
-    #[cold]
+    #[inline(never)]
     fn frozen(&self, index: usize) -> &Node {
         &self.pages[index / Self::PAGE_LENGTH][index % Self::PAGE_LENGTH]
     }

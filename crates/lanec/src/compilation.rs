@@ -110,7 +110,7 @@ impl<'a> Compilation<'a> {
             .map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
         let bytes = read.map_or_else(|message| self.fail(message), Some)?;
         if self.options.emit == Emit::Preprocessed {
-            let tokens = language::preprocess(self, &bytes)?.tokens;
+            let tokens = language::preprocess(self, &bytes)?.tokens.to_vec(&mut self.context.names);
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
         #[cfg(feature = "dxil")]

@@ -148,7 +148,7 @@ impl lanec_source::FileSystem for Includes<'_> {
     fn read(&self, path: &Path) -> io::Result<SourceText> {
         match self.0.shared_headers {
             Some(shared) => shared.read(path),
-            None => self.0.read_file(path).map(SourceText::decode),
+            None => self.0.read_file(path).map(|bytes| SourceText::decode(&bytes)),
         }
     }
 

@@ -65,9 +65,10 @@ pub(crate) fn check(
     options: &Options,
     checkpoints: &mut Checkpoints,
 ) -> Program {
-    let saved = checkpoints.begin_stage(context).unwrap_or_else(|| SavedChecker::new(unit));
+    let saved = checkpoints.begin_stage(context).unwrap_or_default();
     let (this_name, locals) = (context.names.intern("this"), Locals::new(&context.names));
     let mut checker = Checker::resume(saved, unit, context, options, this_name, locals);
+    checker.reserve();
     let (items, mut checked) = (&unit[unit.items], 0);
     for pause in pauses {
         checker.each_declaration(&items[checked..pause.items], &mut Vec::new());
@@ -137,20 +138,18 @@ resumable! {
     }
 }
 
-impl SavedChecker {
-    fn new(unit: &TranslationUnit) -> SavedChecker {
-        let mut state = SavedChecker::default();
-        // These are typical shares, so that the largest arenas seldom move.
-        state.program.expressions.reserve(unit.tree.exprs.len() * 5 / 4);
-        state.program.variables.reserve(unit.decls.len() * 3 / 4);
-        state.program.functions.reserve(unit.decls.len() / 4);
-        state.signatures.reserve(unit.decls.len() / 4);
-        state.scopes.names.reserve(unit.decls.len() / 2);
-        state
-    }
-}
-
 impl Checker<'_> {
+    /// Makes room for typical shares of the syntax that is not checked yet, so that the largest
+    /// arenas seldom move.
+    fn reserve(&mut self) {
+        let [expressions, declarations] = self.unit.new_counts;
+        self.program.expressions.reserve(expressions * 5 / 4);
+        self.program.variables.reserve(declarations * 3 / 4);
+        self.program.functions.reserve(declarations / 4);
+        self.signatures.reserve(declarations / 4);
+        self.scopes.names.reserve(declarations / 3);
+    }
+
     /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
     fn freeze(&mut self) -> usize {
         self.program.freeze()

@@ -68,6 +68,8 @@ pub(crate) fn parse(
     parser.unit.tree.stmts.reserve(tokens.len() / 14);
     parser.unit.decls.reserve(tokens.len() / 12);
     parser.unit.types.reserve(tokens.len() / 9);
+    let counts = |unit: &TranslationUnit| [unit.tree.exprs.len(), unit.decls.len()];
+    let before = counts(&parser.unit);
     let mut pauses = Vec::new();
     parser.translation_unit(Parser::item, |parser, progress| {
         if checkpoints.is_wanted(parser.cursor.context, progress.position) {
@@ -76,6 +78,8 @@ pub(crate) fn parse(
         }
     });
     parser.unit.items = parser.unit.decl_lists.add(&parser.items);
+    let after = counts(&parser.unit);
+    parser.unit.new_counts = [after[0] - before[0], after[1] - before[1]];
     (parser.unit, pauses)
 }
 

@@ -5,14 +5,14 @@ mod render;
 mod suggest;
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 pub use policy::WarningPolicy;
 pub(crate) use policy::{PragmaPolicy, Treatment};
 pub use render::Style;
 pub use suggest::suggest;
 
-use crate::token_spans::TokenSpans;
-use crate::{Span, limits};
+use crate::{Span, TokenList, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -125,7 +125,7 @@ impl Diagnostic {
 pub struct Diagnostics {
     pub policy: WarningPolicy,
     pub(crate) pragmas: PragmaPolicy,
-    pub(crate) tokens: TokenSpans,
+    pub(crate) tokens: Arc<TokenList>,
     /// While a checkpoint is being prepared, each diagnostic as it was pushed, ignored or not.
     pub(crate) journal: Option<Vec<Diagnostic>>,
     kept: Vec<Diagnostic>,

@@ -198,6 +198,8 @@ impl Text<'_> {
     /// The literal whose opening quote is at `start`. Without a closing one it is `Unknown`, to the end of the line.
     pub(super) fn quoted(self, start: usize) -> (TokenKind, usize) {
         let (quote, mut end, mut escaped) = (self.byte(start), start + 1, false);
+        let rest = self.0.as_bytes().get(end..).unwrap_or_default();
+        end += memchr::memchr3(quote, b'\\', b'\n', rest).unwrap_or(rest.len());
         loop {
             let (byte, next) = self.peek(end);
             if byte == b'\n' {

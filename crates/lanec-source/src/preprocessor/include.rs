@@ -23,7 +23,7 @@ pub(super) struct OpenFile {
 
 impl Preprocessor<'_> {
     pub(super) fn open_main_file(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let header = self.add_header(path, SourceText::decode(bytes.to_vec()), Span::NONE)?;
+        let header = self.add_header(path, SourceText::decode(bytes), Span::NONE)?;
         self.open_file(header, 0, Span::NONE)
     }
 

@@ -32,13 +32,14 @@ use self::passage::Recorder;
 use self::search::Headers;
 use crate::lexer::Lexer;
 use crate::{
-    Context, Diagnostic, FileSystem, Interner, SourceText, Span, Symbol, Token, TokenKind, limits,
+    Context, Diagnostic, FileSystem, Interner, SourceText, Span, Symbol, Token, TokenKind,
+    TokenList, limits,
 };
 
 /// What the preprocessor makes of a source.
 pub struct Preprocessed {
     /// The code, which ends with `End`.
-    pub tokens: Vec<Token>,
+    pub tokens: TokenList,
     /// The expansion of [`PreprocessOptions::epilogue`].
     pub epilogue: Vec<Token>,
     /// For each included file, how many of the tokens come before its end.
@@ -73,7 +74,7 @@ pub fn preprocess(
         counter: 0,
         source_bytes: 0,
         expansion_tokens: 0,
-        output: Vec::new(),
+        output: TokenList::default(),
         header_ends: Vec::new(),
         recorder: Recorder::default(),
     };
@@ -84,11 +85,11 @@ pub fn preprocess(
     let Preprocessor { output: tokens, header_ends, .. } = preprocessor;
     match epilogue {
         Ok(epilogue) => Preprocessed { tokens, epilogue, header_ends },
-        Err(Fatal) => Preprocessed {
-            tokens: vec![Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE)],
-            epilogue: Vec::new(),
-            header_ends: Vec::new(),
-        },
+        Err(Fatal) => {
+            let mut tokens = TokenList::default();
+            tokens.fresh.push(Token::new(TokenKind::End, Symbol::EMPTY, Span::NONE));
+            Preprocessed { tokens, epilogue: Vec::new(), header_ends: Vec::new() }
+        }
     }
 }
 
@@ -121,7 +122,7 @@ struct Preprocessor<'a> {
     counter: u32,
     source_bytes: usize,
     expansion_tokens: usize,
-    output: Vec<Token>,
+    output: TokenList,
     header_ends: Vec<usize>,
     recorder: Recorder,
 }
@@ -138,7 +139,7 @@ impl Preprocessor<'_> {
                 None => self.copy_plain_tokens(),
             }
             let token = self.next_expanded()?;
-            self.output.push(token);
+            self.output.fresh.push(token);
             if token.kind == TokenKind::End {
                 return self.expand_epilogue(token.span);
             } else if self.output.len() > limits::TOKENS {
@@ -167,7 +168,8 @@ impl Preprocessor<'_> {
             }
             _ => false,
         };
-        self.lexer.copy_plain(&mut self.context.names, &mut self.output, limits::TOKENS, is_plain);
+        let most = limits::TOKENS - self.output.replayed_count();
+        self.lexer.copy_plain(&mut self.context.names, &mut self.output.fresh, most, is_plain);
     }
 
     /// The next token, with directives obeyed and macros left alone.

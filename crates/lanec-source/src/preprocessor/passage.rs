@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::macros::Binding;
@@ -16,6 +16,7 @@ use super::{Preprocessor, Result};
 use crate::lexer::Bookmark;
 use crate::reuse::Key;
 use crate::source_map::Expansion;
+use crate::token_list::{Recording, Relocation, SymbolMap};
 use crate::{Cache, SourceText, Span, Symbol, Token, TokenKind, limits};
 
 /// A shorter passage is lexed as fast as it is found and replayed.
@@ -35,11 +36,12 @@ impl Passages {
 
 struct Passage {
     end: Bookmark,
-    /// The spellings of `names`, end to end.
-    spellings: Box<str>,
-    /// In `tokens` and `expansions`, symbol `n` stands for `names[n - 1]`.
-    names: Box<[Name]>,
-    tokens: Box<[Token]>,
+    recording: Arc<Recording>,
+    /// The names that had a meaning, each with a hash of that, in the recording's symbols.
+    macros: Box<[(Symbol, u64)]>,
+    /// The names that were asked for and had none.
+    plain_names: Box<[Symbol]>,
+    /// Here, the name of each is its index in `macros`.
     expansions: Box<[Expansion]>,
     /// The address that the file had. Spans before `expansion_addresses` lie in it.
     file_address: u32,
@@ -48,21 +50,12 @@ struct Passage {
     expansion_tokens: usize,
 }
 
-struct Name {
-    /// Where its spelling ends in [`Passage::spellings`].
-    end: u32,
-    /// Whether the preprocessor asked what it means, which it never does of a literal.
-    is_read: bool,
-    /// The hash of what it meant.
-    meaning: u64,
-}
-
 impl Passage {
     fn bytes(&self) -> usize {
         2 * size_of::<Passage>()
-            + self.spellings.len()
-            + size_of_val(&*self.names)
-            + size_of_val(&*self.tokens)
+            + self.recording.bytes()
+            + size_of_val(&*self.macros)
+            + size_of_val(&*self.plain_names)
             + size_of_val(&*self.expansions)
     }
 }
@@ -75,10 +68,17 @@ pub(super) struct FilePassages {
     records: bool,
 }
 
+impl FilePassages {
+    pub(super) fn are_known(&self) -> bool {
+        self.known.as_ref().is_some_and(|known| !known.0.is_empty())
+    }
+}
+
 /// How far the preprocessor had got at a moment when no macro was being expanded.
 #[derive(Clone, Copy)]
 struct Progress {
     lexer: Bookmark,
+    /// How many fresh tokens the output had.
     tokens: usize,
     reads: usize,
     expansions: usize,
@@ -87,7 +87,7 @@ struct Progress {
 }
 
 /// The passage that is being recorded.
-struct Recording {
+struct OpenPassage {
     header: usize,
     file_address: u32,
     start: Progress,
@@ -97,20 +97,19 @@ struct Recording {
 
 #[derive(Default)]
 pub(super) struct Recorder {
-    recording: Option<Recording>,
+    open: Option<OpenPassage>,
     /// The names whose meaning has been asked since the recording began, other than plain tokens.
     reads: Vec<Symbol>,
     /// While a recording is being finished, the symbol that each of its names has in it.
-    recorded_symbols: SecondaryMap<Symbol, Symbol>,
-    /// While a passage is being replayed, the compilation's symbol for each of its names.
-    replayed_symbols: Vec<Symbol>,
-    replayed_tokens: usize,
+    recorded_symbols: SymbolMap,
+    /// While a passage is being replayed, the compilation's symbol for each of its macros.
+    replayed_macros: Vec<Symbol>,
 }
 
 impl Recorder {
     #[inline(always)]
     pub(super) fn note_read(&mut self, name: Symbol) {
-        if self.recording.is_some() {
+        if self.open.is_some() {
             self.reads.push(name);
         }
     }
@@ -130,7 +129,7 @@ impl Preprocessor<'_> {
     /// expanded, so a passage may begin here, and may end after the plain tokens.
     #[inline(never)]
     pub(super) fn copy_or_replay(&mut self) -> Result<()> {
-        if self.recorder.recording.is_none()
+        if self.recorder.open.is_none()
             && let Some(header) = self.open_files.last().map(|file| file.header)
             && let Some(file) = &self.headers.all[header].passages
         {
@@ -146,16 +145,15 @@ impl Preprocessor<'_> {
             if records {
                 self.recorder.reads.clear();
                 let (start, file_address) = (self.progress(), self.lexer.base());
-                self.recorder.recording =
-                    Some(Recording { header, file_address, start, end: start });
+                self.recorder.open = Some(OpenPassage { header, file_address, start, end: start });
             }
         }
         self.copy_plain_tokens();
         let progress = self.progress();
-        if let Some(recording) = &mut self.recorder.recording
+        if let Some(open) = &mut self.recorder.open
             && self.lexer.unclosed_comment.is_none()
         {
-            recording.end = progress;
+            open.end = progress;
         }
         Ok(())
     }
@@ -164,19 +162,20 @@ impl Preprocessor<'_> {
     /// would not repeat must call this before it changes a macro.
     #[inline]
     pub(super) fn end_passage(&mut self) {
-        if let Some(recording) = self.recorder.recording.take()
-            && recording.end.tokens - recording.start.tokens >= LEAST_TOKENS
+        if let Some(open) = self.recorder.open.take()
+            && open.end.tokens - open.start.tokens >= LEAST_TOKENS
+            && let Some(cache) = self.options.cache
         {
-            let passage = self.finish_recording(&recording);
-            if let Some(file) = &mut self.headers.all[recording.header].passages {
-                file.recorded.push((recording.start.lexer, passage));
+            let passage = self.finish_recording(&open, cache);
+            if let Some(file) = &mut self.headers.all[open.header].passages {
+                file.recorded.push((open.start.lexer, passage));
             }
         }
     }
 
     /// Adds what this compilation has recorded to the cache.
     pub(super) fn publish_passages(&mut self, cache: &Cache) {
-        cache.count_tokens(self.output.len(), self.recorder.replayed_tokens);
+        cache.count_tokens(self.output.len(), self.output.replayed_count());
         for file in self.headers.all.iter_mut().filter_map(|header| header.passages.take()) {
             if file.known.is_some() && file.recorded.is_empty() {
                 continue;
@@ -198,7 +197,7 @@ impl Preprocessor<'_> {
     fn progress(&self) -> Progress {
         Progress {
             lexer: self.lexer.bookmark(),
-            tokens: self.output.len(),
+            tokens: self.output.fresh.len(),
             reads: self.recorder.reads.len(),
             expansions: self.context.sources.expansions().len(),
             next_address: self.context.sources.next_address(),
@@ -206,52 +205,59 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// A hash of what a name means.
-    fn meaning(&self, binding: Binding) -> u64 {
+    /// A hash of what a name means, if it means anything.
+    fn meaning(&self, binding: Binding) -> Option<u64> {
         match binding {
-            Binding::Unseen | Binding::Undefined => 0,
-            Binding::Builtin(_) => 1,
-            Binding::Macro(id) => self.macros.definitions[id].digest,
+            Binding::Unseen | Binding::Undefined => None,
+            Binding::Builtin(_) => Some(0),
+            Binding::Macro(id) => Some(self.macros.definitions[id].digest),
         }
     }
 
     #[inline(never)]
-    fn finish_recording(&mut self, recording: &Recording) -> Passage {
-        let Recording { start, end, file_address, .. } = *recording;
+    fn finish_recording(&mut self, open: &OpenPassage, cache: &Cache) -> Passage {
+        let OpenPassage { start, end, file_address, .. } = *open;
         let mut recorded_symbols = std::mem::take(&mut self.recorder.recorded_symbols);
-        let mut used = Vec::new();
-        let mut record = |symbol: Symbol, is_read: bool| {
-            let recorded = &mut recorded_symbols[symbol];
-            if *recorded == Symbol::EMPTY && symbol != Symbol::EMPTY {
-                used.push((symbol, is_read));
-                *recorded = Symbol::new(used.len());
-            }
-            *recorded
+        // For each symbol of the recording, the compilation's symbol and whether it is a name.
+        let mut used = vec![(Symbol::EMPTY, false)];
+        let mut record = |symbol: Symbol, is_name: bool| {
+            recorded_symbols.get(symbol, || {
+                used.push((symbol, is_name));
+                Symbol::new(used.len() - 1)
+            })
         };
-        // The macros come first, since one of them is the likeliest to differ.
+        // The macros that were expanded come first, so that their symbols tell their indices.
+        let expansions = self.context.sources.expansions()[start.expansions..end.expansions].iter();
+        let expansions = expansions
+            .map(|&it| Expansion { name: Symbol::new(record(it.name, true).index() - 1), ..it })
+            .collect();
         self.recorder.reads[..end.reads].iter().for_each(|&name| _ = record(name, true));
-        let expansions = (self.context.sources.expansions()[start.expansions..end.expansions]
-            .iter())
-        .map(|&expansion| Expansion { name: record(expansion.name, true), ..expansion })
-        .collect();
-        let tokens = (self.output[start.tokens..end.tokens].iter())
+        let tokens: Box<[Token]> = (self.output.fresh[start.tokens..end.tokens].iter())
             .map(|&it| Token { text: record(it.text, it.kind == TokenKind::Identifier), ..it })
             .collect();
 
-        let mut spellings = String::new();
-        let names = used.into_iter().map(|(symbol, is_read)| {
-            recorded_symbols[symbol] = Symbol::EMPTY;
-            spellings += self.context.names.resolve(symbol);
-            let meaning = self.meaning(self.macros.bindings[symbol]);
-            Name { end: spellings.len() as u32, is_read, meaning }
-        });
-        let names = names.collect();
+        let (mut spellings, mut bounds, mut hashes) = (String::new(), vec![0], Vec::new());
+        let (mut macros, mut plain_names) = (Vec::new(), Vec::new());
+        for (index, (symbol, is_name)) in used.into_iter().enumerate() {
+            recorded_symbols.0[symbol] = Symbol::EMPTY;
+            let spelling = self.context.names.resolve(symbol);
+            spellings += spelling;
+            bounds.push(spellings.len() as u32);
+            hashes.push(cache.hasher.hash_spelling(spelling.as_bytes()));
+            match self.meaning(self.macros.bindings[symbol]) {
+                Some(meaning) => macros.push((Symbol::new(index), meaning)),
+                None => plain_names.extend(is_name.then(|| Symbol::new(index))),
+            }
+        }
         self.recorder.recorded_symbols = recorded_symbols;
+        let outline = cache.hasher.outline(&tokens, &hashes);
+        let recording =
+            Recording { tokens, spellings: spellings.into(), bounds: bounds.into(), outline };
         Passage {
             end: end.lexer,
-            spellings: spellings.into(),
-            names,
-            tokens,
+            recording: Arc::new(recording),
+            macros: macros.into(),
+            plain_names: plain_names.into(),
             expansions,
             file_address,
             expansion_addresses: Span { start: start.next_address, end: end.next_address },
@@ -259,67 +265,57 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Whether a passage would expand now as it did, within the limits. This interns its names.
+    /// Whether a passage would expand now as it did, within the limits.
     fn holds(&mut self, passage: &Passage) -> Result<bool> {
-        if self.output.len() + passage.tokens.len() > limits::TOKENS
+        let recording = &*passage.recording;
+        if self.output.len() + recording.tokens.len() > limits::TOKENS
             || self.expansion_tokens + passage.expansion_tokens > limits::MACRO_EXPANSION_TOKENS
         {
             return Ok(false);
         }
-        self.recorder.replayed_symbols.clear();
-        self.recorder.replayed_symbols.push(Symbol::EMPTY);
-        let mut start = 0;
-        for name in &passage.names {
-            let symbol =
-                self.context.names.intern_range(&passage.spellings, start..name.end as usize);
-            if name.is_read {
-                let binding = self.binding(symbol)?;
-                if self.meaning(binding) != name.meaning {
-                    return Ok(false);
-                }
+        self.recorder.replayed_macros.clear();
+        for &(name, meaning) in &passage.macros {
+            let name =
+                self.context.names.intern_range(&recording.spellings, recording.range_of(name));
+            let binding = self.binding(name)?;
+            if self.meaning(binding) != Some(meaning) {
+                return Ok(false);
             }
-            self.recorder.replayed_symbols.push(symbol);
-            start = name.end as usize;
+            self.recorder.replayed_macros.push(name);
         }
-        Ok(true)
+        // These are not interned, since most will lie before a checkpoint and never be needed.
+        let is_still_plain = |&name: &Symbol| {
+            let range = recording.range_of(name);
+            let known = self.context.names.get_range(&recording.spellings, range.clone());
+            match known.map_or(Binding::Unseen, |name| self.macros.bindings[name]) {
+                Binding::Unseen => !self.options.gives_meaning_to(&recording.spellings[range]),
+                binding => binding == Binding::Undefined,
+            }
+        };
+        Ok(passage.plain_names.iter().all(is_still_plain))
     }
 
     /// Repeats a passage that [`holds`](Self::holds), at the addresses of this compilation.
     fn replay(&mut self, passage: &Passage) {
-        let (symbols, recorded) = (&self.recorder.replayed_symbols, passage.expansion_addresses);
-        let file_shift = self.lexer.base().wrapping_sub(passage.file_address);
-        let expansion_shift = self.context.sources.next_address().wrapping_sub(recorded.start);
-        let moved = |address: u32| {
-            address.wrapping_add(if address < recorded.start {
-                file_shift
-            } else {
-                expansion_shift
-            })
+        let recorded = passage.expansion_addresses;
+        let relocation = Relocation {
+            first_expansion: recorded.start,
+            file_shift: self.lexer.base().wrapping_sub(passage.file_address),
+            expansion_shift: self.context.sources.next_address().wrapping_sub(recorded.start),
         };
-        let moved_span = |span: Span| Span { start: moved(span.start), end: moved(span.end) };
-
-        self.output.extend(passage.tokens.iter().map(|&token| Token {
-            text: symbols[token.text.index()],
-            span: moved_span(token.span),
-            ..token
-        }));
+        self.output.replay(passage.recording.clone(), relocation);
         let expansions = passage.expansions.iter().map(|expansion| {
-            let name = symbols[expansion.name.index()];
+            let name = self.recorder.replayed_macros[expansion.name.index()];
             // A macro of the same spelling may have been defined anywhere.
             let body = match self.macros.bindings[name] {
                 Binding::Macro(id) => self.macros.definitions[id].body_span,
                 _ => Span::NONE,
             };
-            Expansion {
-                start: moved(expansion.start),
-                name,
-                body,
-                call: moved_span(expansion.call),
-            }
+            let start = relocation.address(expansion.start);
+            Expansion { start, name, body, call: relocation.span(expansion.call) }
         });
         self.context.sources.add_expansions(expansions, recorded.end - recorded.start);
         self.expansion_tokens += passage.expansion_tokens;
-        self.recorder.replayed_tokens += passage.tokens.len();
         self.lexer.go_to(passage.end);
     }
 }

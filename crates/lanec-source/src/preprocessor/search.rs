@@ -98,9 +98,11 @@ impl Preprocessor<'_> {
         if source.text.len() > limits::SOURCE_BYTES {
             return Err(self.past_source_limit(span));
         }
-        self.context.names.reserve(source.text.len() / BYTES_PER_NEW_NAME);
-        self.output.reserve(source.text.len() / BYTES_PER_TOKEN);
         let passages = self.options.cache.map(|cache| self.passages_of(cache, &source));
+        if !passages.as_ref().is_some_and(FilePassages::are_known) {
+            self.context.names.reserve(source.text.len() / BYTES_PER_NEW_NAME);
+            self.output.fresh.reserve(source.text.len() / BYTES_PER_TOKEN);
+        }
         let sources = &mut self.context.sources;
         let file = sources.store(path, source, true);
         // Two paths can lead to one file, and `#pragma once` must hold through both.

@@ -1,7 +1,7 @@
 //! Lets a front end go on from where an earlier compilation with the same first tokens had got to.
 //!
 //! A front end's state is a function of its options and of the kinds and spellings of the tokens
-//! that it has read, since its spans count tokens (see `token_spans`). So a hash of those finds a
+//! that it has read, since its spans count tokens (see `token_list`). So a hash of those finds a
 //! saved state, and no file, macro or `-D` option matters unless it changes a token.
 //!
 //! A front end has one or more *stages*, such as a parser and a checker, each of which reads the
@@ -14,12 +14,11 @@ use std::any::Any;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use cranelift_entity::SecondaryMap;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::Xxh3Default;
 
+use super::outline::Prefix;
 use super::{Cache, Key, LayoutQuestion};
-use crate::token_spans::TokenSpans;
-use crate::{Context, Diagnostic, Interner, Preprocessed, Symbol, Token, TokenKind};
+use crate::{Context, Diagnostic, Interner, Preprocessed, Token};
 
 /// When a checkpoint is worth making: the tokens since the last one must number at least `tokens`,
 /// and at least one in `share` of all before it, since saving costs in proportion to those too.
@@ -56,13 +55,6 @@ struct SavedStage {
     bytes: usize,
 }
 
-/// The tokens up to a `;` or `}` outside all braces, where a declaration may end.
-#[derive(Clone, Copy)]
-struct Prefix {
-    key: Key,
-    length: usize,
-}
-
 /// A front end's means to resume its stages and to save them.
 #[derive(Default)]
 pub struct Checkpoints {
@@ -81,26 +73,25 @@ pub fn run_front_end<T>(
     (stage_count, options): (usize, impl Hash),
     front_end: impl FnOnce(&mut Context, &[Token], &mut Checkpoints) -> T,
 ) -> T {
-    let Preprocessed { mut tokens, header_ends, .. } = source;
-    context.sources.tokens = TokenSpans::of(&tokens);
-    context.diagnostics.tokens = context.sources.tokens.clone();
+    let tokens = Arc::new(source.tokens);
+    context.sources.tokens = tokens.clone();
+    context.diagnostics.tokens = tokens.clone();
 
     let cache = cache.filter(|_| tokens.len() >= AT_RECURRING_PREFIX.tokens);
     let mut checkpoints = cache.map_or_else(Checkpoints::default, |cache| {
-        Checkpoints::plan(context, cache, &prefixes(&tokens, &context.names, options), &header_ends)
+        let mut hasher = Xxh3Default::new();
+        options.hash(&mut hasher);
+        let prefixes = cache.hasher.prefixes(&tokens, &context.names, hasher.digest128());
+        Checkpoints::plan(context, cache, &prefixes, &source.header_ends)
     });
-    let skipped = checkpoints.resumed.as_ref().map_or(0, |resumed| resumed.position);
-    let rest = &mut tokens[skipped..];
-    for (token, index) in rest.iter_mut().zip(skipped..) {
-        *token = Token::new(token.kind, token.text, TokenSpans::numbered(index));
-    }
-
+    let resumed = checkpoints.resumed.as_deref();
+    let skipped = resumed.map_or(0, |resumed| resumed.position);
     // A saved state has its own symbols, which the front end must go on using.
-    let preprocessor_names = checkpoints.resumed.as_ref().map(|resumed| {
-        let names = translate(rest, &context.names, Interner::clone(&resumed.names));
-        std::mem::replace(&mut context.names, names)
-    });
-    let result = front_end(context, rest, &mut checkpoints);
+    let preprocessor_names =
+        resumed.map(|it| std::mem::replace(&mut context.names, Interner::clone(&it.names)));
+    let rest = tokens.for_front_end(skipped, &mut context.names, preprocessor_names.as_ref());
+
+    let result = front_end(context, &rest, &mut checkpoints);
     context.diagnostics.journal = None;
     if let Some(cache) = cache {
         cache.lock().statistics.skipped_tokens += skipped as u64;
@@ -243,39 +234,4 @@ impl Checkpoint {
             None => Some(self.clone()),
         }
     }
-}
-
-/// Hashes the options and the tokens up to each place where a declaration may end.
-fn prefixes(tokens: &[Token], names: &Interner, options: impl Hash) -> Vec<Prefix> {
-    let spellings: Vec<u64> = names.texts().map(xxh3_64).collect();
-    let mut hasher = Xxh3Default::new();
-    options.hash(&mut hasher);
-    let (mut prefixes, mut depth) = (Vec::new(), 0usize);
-    // The key of the last prefix, and then a word for each token since.
-    let mut words = Vec::from(hasher.digest128().to_le_bytes().as_chunks::<8>().0);
-    for (token, length) in tokens.iter().zip(1..) {
-        words.push((spellings[token.text.as_u32() as usize] ^ token.kind as u64).to_le_bytes());
-        depth += usize::from(token.kind == TokenKind::OpenBrace);
-        depth = depth.saturating_sub(usize::from(token.kind == TokenKind::CloseBrace));
-        if depth == 0 && matches!(token.kind, TokenKind::Semicolon | TokenKind::CloseBrace) {
-            let key = xxh3_128(words.as_flattened());
-            words.clear();
-            words.extend_from_slice(key.to_le_bytes().as_chunks().0);
-            prefixes.push(Prefix { key, length });
-        }
-    }
-    prefixes
-}
-
-/// Makes `tokens` use the symbols of `new` instead of those of `old`.
-fn translate(tokens: &mut [Token], old: &Interner, mut new: Interner) -> Interner {
-    let mut symbols = SecondaryMap::<Symbol, Symbol>::new();
-    for token in tokens.iter_mut().filter(|token| token.text != Symbol::EMPTY) {
-        let symbol = &mut symbols[token.text];
-        if *symbol == Symbol::EMPTY {
-            *symbol = new.intern(old.resolve(token.text));
-        }
-        token.text = *symbol;
-    }
-    new
 }

@@ -11,6 +11,7 @@
 
 mod checkpoint;
 mod layout_question;
+mod outline;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,6 +21,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use self::checkpoint::Checkpoint;
 pub use self::checkpoint::{Checkpoints, run_front_end};
 pub use self::layout_question::LayoutQuestion;
+pub(crate) use self::outline::Outline;
+use self::outline::TokenHasher;
 use crate::preprocessor::Passages;
 
 /// A hash that is wide enough to stand for what was hashed.
@@ -40,6 +43,7 @@ const USUAL_SHARE: usize = 4;
 /// change.
 pub struct Cache {
     limit_bytes: usize,
+    pub(crate) hasher: TokenHasher,
     store: Mutex<Store>,
 }
 
@@ -50,7 +54,7 @@ pub struct CacheStatistics {
     pub bytes: usize,
     /// The tokens that have left the preprocessor.
     pub tokens: u64,
-    /// Those of them that were copied from a passage.
+    /// Those of them that came from a recorded passage.
     pub replayed_tokens: u64,
     /// Those of them that lay before a checkpoint, and so were neither parsed nor checked.
     pub skipped_tokens: u64,
@@ -89,7 +93,7 @@ impl Cache {
             largest_checkpoint_bytes: 0,
             statistics: CacheStatistics::default(),
         };
-        Cache { limit_bytes, store: Mutex::new(store) }
+        Cache { limit_bytes, hasher: TokenHasher::new(), store: Mutex::new(store) }
     }
 
     pub fn statistics(&self) -> CacheStatistics {

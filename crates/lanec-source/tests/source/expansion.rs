@@ -118,8 +118,7 @@ fn options_come_after_predefined_macros_which_are_asked_for_only_when_used() {
         "1 = 2 GONE ( 1 + 1 ) ( 1 + 1 ) x x"
     );
     asked.borrow_mut().dedup();
-    // The lexer's loop asks whether to stop at `P`, and the preprocessor then for its text.
-    assert_eq!(*asked.borrow(), ["A", "F", "EMPTY", "P", "P", "Q", "x"]);
+    assert_eq!(*asked.borrow(), ["A", "F", "EMPTY", "P", "Q", "x"]);
 }
 
 #[test]

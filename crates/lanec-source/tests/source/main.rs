@@ -26,7 +26,7 @@ impl FileSystem for Files<'_> {
             .iter()
             .find(|(name, _)| Path::new(name) == path)
             .ok_or(io::ErrorKind::NotFound)?;
-        Ok(SourceText::decode(text.as_bytes().into()))
+        Ok(SourceText::decode(text.as_bytes()))
     }
 
     fn entries(&self, folder: &Path) -> Vec<OsString> {
@@ -51,6 +51,7 @@ impl Run {
         let tokens =
             preprocess(&mut context, Path::new("main.c"), source.as_ref(), options, &Files(files))
                 .tokens;
+        let tokens = tokens.to_vec(&mut context.names);
         Run { context, tokens }
     }
 

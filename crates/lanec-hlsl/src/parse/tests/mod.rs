@@ -21,7 +21,8 @@ fn parse(source: &str, version: Version) -> (Context, TranslationUnit) {
         &PreprocessOptions::default(),
         &NoFiles,
     );
-    let (unit, _) = super::parse(&mut context, &source.tokens, version, &mut Default::default());
+    let tokens = source.tokens.to_vec(&mut context.names);
+    let (unit, _) = super::parse(&mut context, &tokens, version, &mut Default::default());
     (context, unit)
 }
 

@@ -116,7 +116,7 @@ impl lanec_source::FileSystem for Reader<'_> {
         self.note(Input::File(path.into()));
         self.inputs.with_file(path, |file| {
             let bytes = file.bytes()?;
-            Ok(file.header.get_or_init(|| SourceText::decode(bytes.to_vec())).clone())
+            Ok(file.header.get_or_init(|| SourceText::decode(bytes)).clone())
         })
     }
 
