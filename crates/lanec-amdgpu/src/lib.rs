@@ -15,6 +15,7 @@ use std::fmt;
 pub use backend::{Backend, Emit, Options, Output};
 pub use device_libraries::MathMode;
 pub use link::link;
+pub use lower::DESCRIPTION;
 pub use statistics::Statistics;
 pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
 pub use write::{preferred_wave_size, write_llvm};

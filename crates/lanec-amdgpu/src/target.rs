@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use lanec_device_library::ImageUnit;
+
 use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,6 +60,15 @@ impl Processor {
             &[WaveSize::Wave32, WaveSize::Wave64]
         } else {
             &[WaveSize::Wave64]
+        }
+    }
+
+    pub fn image_unit(&self) -> ImageUnit {
+        match self.generation {
+            Generation::Gcn5 | Generation::Cdna1 => ImageUnit::Gcn,
+            Generation::Cdna2 => ImageUnit::Reduced,
+            Generation::Cdna3 | Generation::Cdna4 => ImageUnit::Absent,
+            _ => ImageUnit::Rdna,
         }
     }
 

@@ -10,10 +10,12 @@
 //! | a mangled name | IR | [`Overload::demangled`], then [`Overload::build`] |
 //! | a SPIR-V instruction | IR | [`SpirvReader::build`], [`Overload::conversion`], [`Encoding::decode`] |
 //! | IR | a mangled call | [`raise`] for plain operations, then [`Overload::of`] and [`Overload::mangled`] |
+//! | IR | a machine's own code | [`Overload::of`], then [`Overload::identity`] |
 //! | IR | SPIR-V | [`Overload::of`], then [`Overload::form`] |
 #![forbid(unsafe_code)]
 
 mod encoding;
+mod identity;
 mod mangling;
 mod overload;
 mod plain;
@@ -26,6 +28,7 @@ mod types;
 mod variant;
 
 pub use encoding::{Encoding, Term};
+pub use identity::{Identity, Scan, ScanKind};
 pub use mangling::{SpaceNumbers, demangle, mangle};
 pub use overload::Overload;
 pub use raise::{atomic_as_loop, raise};

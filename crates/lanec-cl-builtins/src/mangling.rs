@@ -86,7 +86,7 @@ fn layers(ty: ClType, spaces: SpaceNumbers) -> Vec<(String, bool)> {
         layers.extend([("P".into(), true), (space + &qualifiers.concat(), true)]);
     }
     layers.extend(ty.is_atomic.then(|| ("U7_Atomic".into(), true)));
-    layers.extend((ty.lanes > 1).then(|| (format!("Dv{}_", ty.lanes), true)));
+    layers.extend((ty.components > 1).then(|| (format!("Dv{}_", ty.components), true)));
     layers.push(match ty.element {
         Element::Void => ("v".into(), false),
         Element::Number(number) => (NUMBER_CODES[number as usize].into(), false),
@@ -200,8 +200,8 @@ impl<'a> Demangler<'a> {
         } else if self.eat("U7_Atomic") {
             (ClType { is_atomic: true, ..inner(self)?.0 }, None)
         } else if self.eat("Dv") {
-            let lanes = u8::try_from(self.number()?).ok().filter(|_| self.eat("_"))?;
-            (ClType { lanes, ..inner(self)?.0 }, None)
+            let components = u8::try_from(self.number()?).ok().filter(|_| self.eat("_"))?;
+            (ClType { components, ..inner(self)?.0 }, None)
         } else if self.rest.starts_with(['U', 'r', 'V', 'K']) {
             let qualifiers = self.qualifiers(unqualified)?;
             (inner(self)?.0, Some(qualifiers))

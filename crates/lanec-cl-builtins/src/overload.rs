@@ -129,12 +129,12 @@ impl Overload {
 
     /// The overload that a library instruction calls.
     pub fn of(operation: &Operation) -> Option<Overload> {
-        let ([row, variant], is_library) = (
-            operation.immediates,
-            matches!(operation.op, Op::Library | Op::LibraryRead | Op::LibraryEffect),
-        );
-        let data = crate::table::row_at(row).filter(|_| is_library)?;
-        data.choices.allows(Variant(variant)).then_some(Overload { row, variant: Variant(variant) })
+        if !matches!(operation.op, Op::Library | Op::LibraryRead | Op::LibraryEffect) {
+            return None;
+        }
+        let row = operation.library_row();
+        let variant = Variant(operation.library_variant());
+        crate::table::row_at(row)?.choices.allows(variant).then_some(Overload { row, variant })
     }
 
     pub(crate) fn data(self) -> &'static Row {
@@ -187,7 +187,9 @@ impl Overload {
 
     /// Makes a library instruction even if plain operations would do. Not all of those have a form in SPIR-V.
     pub fn call(self, builder: &mut Builder, result: Type, arguments: &[Value]) -> Value {
-        let operation = Operation::new(self.data().op, result).with(self.row, self.variant.0);
+        let operation = Operation::new(self.data().op, result)
+            .with_library_row(self.row)
+            .with_library_variant(self.variant.0);
         let is_float = builder.module.types.component_type(result).is_float();
         builder.instruction(
             if is_float { operation.with_flags(builder.float_freedoms) } else { operation },

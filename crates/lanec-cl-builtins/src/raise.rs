@@ -93,13 +93,13 @@ fn variable(builder: &mut Builder, builtin: Builtin, ty: Type) -> Option<Value> 
     let (signature, component_type) =
         (overload.signature(address_bits), builder.module.types.component_type(ty));
     let declared = signature.result.ir(&mut builder.module.types, address_bits);
-    let lanes = (0..builder.module.types.components(ty)).map(|lane| {
-        let dimension = signature.parameters.first().map(|_| builder.i32(lane));
+    let components = (0..builder.module.types.components(ty)).map(|component| {
+        let dimension = signature.parameters.first().map(|_| builder.i32(component));
         let value = overload.call(builder, declared, dimension.as_slice());
         builder.resize(value, component_type, false)
     });
-    let lanes: Values = lanes.collect();
-    Some(builder.vector(&lanes))
+    let components: Values = components.collect();
+    Some(builder.vector(&components))
 }
 
 fn barrier(builder: &mut Builder, waiting: Value, scope: Value, flags: Value) -> Option<Value> {
@@ -151,8 +151,7 @@ fn loop_with(
     let (&[pointer, operand, scope, ordering], Op::Atomic) = (operands, operation.op) else {
         return None;
     };
-    let op =
-        AtomicOp::from_index(operation.immediates[0]).filter(|&op| atomic_name(op).is_none())?;
+    let op = Some(operation.atomic_op()).filter(|&op| atomic_name(op).is_none())?;
     let (ty, relaxed) = (operation.ty, builder.i32(Ordering::Relaxed as u32));
     let access = |op| Operation::new(op, ty).with_flags(operation.flags);
     let first = emit(builder, access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
@@ -189,7 +188,7 @@ fn image_size(
     level: Option<Value>,
 ) -> Option<Value> {
     let TypeData::Image(shape) = builder.module.types[builder.type_of(image)] else { return None };
-    let (component_type, mut lanes) = (builder.module.types.component_type(ty), Values::new());
+    let (component_type, mut components) = (builder.module.types.component_type(ty), Values::new());
     for name in &["get_image_width", "get_image_height", "get_image_depth"][..shape.axes() as usize]
     {
         let mut size = call(builder, name, true, Type::I32, &[image])?;
@@ -199,18 +198,19 @@ fn image_size(
             let halved = builder.binary(Op::UnsignedShiftRight, size, level);
             size = builder.binary_with(Op::UnsignedMax, halved, 1);
         }
-        lanes.push(builder.resize(size, component_type, false));
+        components.push(builder.resize(size, component_type, false));
     }
     if shape.arrayed {
         let layers =
             call(builder, "get_image_array_size", true, builder.module.address_type(), &[image])?;
-        lanes.push(builder.resize(layers, component_type, false));
+        components.push(builder.resize(layers, component_type, false));
     }
-    Some(builder.vector(&lanes))
+    Some(builder.vector(&components))
 }
 
 fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
-    let reduction = Reduction::from_index(operation.immediates[0]);
+    let reduction =
+        matches!(operation.op, Op::WaveReduce | Op::WavePrefix).then(|| operation.reduction());
     let name = match operation.op {
         Op::WaveIsFirst => {
             return call(builder, "sub_group_elect", true, Type::I32, &[])
@@ -243,12 +243,12 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
     };
     let is_signed = !matches!(reduction, Some(Reduction::UnsignedMin | Reduction::UnsignedMax));
     let component_type = builder.module.types.component_type(operation.ty);
-    let lanes = builder.parts(operands[0]).into_iter().map(|lane| {
+    let components = builder.parts(operands[0]).into_iter().map(|component| {
         let mut arguments = Values::from_slice(operands);
-        arguments[0] = if builder.type_of(lane) == Type::BOOL {
-            widen_truth(builder, lane, Type::I32)
+        arguments[0] = if builder.type_of(component) == Type::BOOL {
+            widen_truth(builder, component, Type::I32)
         } else {
-            lane
+            component
         };
         let value = call(
             builder,
@@ -259,8 +259,8 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
         )?;
         Some(if component_type == Type::BOOL { is_nonzero(builder, value) } else { value })
     });
-    let lanes: Values = lanes.collect::<Option<_>>()?;
-    Some(builder.vector(&lanes))
+    let components: Values = components.collect::<Option<_>>()?;
+    Some(builder.vector(&components))
 }
 
 fn reduction_name(reduction: Reduction) -> &'static str {

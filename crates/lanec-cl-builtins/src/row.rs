@@ -50,7 +50,7 @@ impl Row {
         self.vary(Axis::T, choices)
     }
 
-    pub(crate) const fn lanes(self, choices: u16) -> Row {
+    pub(crate) const fn components(self, choices: u16) -> Row {
         self.vary(Axis::N, choices)
     }
 
@@ -160,7 +160,7 @@ pub(crate) mod sets {
     pub(crate) const NUMBERS: u16 = INTEGERS | FLOATS;
 
     pub(crate) const VECTORS: u16 = 0b11_1110;
-    pub(crate) const ANY_LANES: u16 = VECTORS | 1;
+    pub(crate) const ANY_LENGTH: u16 = VECTORS | 1;
     pub(crate) const UP_TO_FOUR: u16 = 0b1111;
     /// 2, 4, 8 and 16.
     pub(crate) const EVEN: u16 = 0b11_1010;

@@ -1,6 +1,6 @@
 //! The notation in which the table writes signatures: `T.n (size, any const T *, scope?)`.
 //!
-//! `T` and `U` are the row's scalars, and `.n` and `.m` its lane counts. `sT` and `uT` are the signed and unsigned
+//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the signed and unsigned
 //! integers as wide as `T`, `2T` is twice as wide, and `truth` is what a comparison of `T.n` gives. `any` and `other`
 //! are the row's address spaces. The marks on an optional parameter say how late it comes among them.
 
@@ -37,7 +37,7 @@ struct Pattern {
     base: Base,
     /// The parts that are the same in all overloads.
     fixed: ClType,
-    lanes: Option<Axis>,
+    components: Option<Axis>,
     space: Option<Axis>,
     lateness: usize,
 }
@@ -73,7 +73,7 @@ fn parse_type(text: &str) -> Pattern {
     let mut pattern = Pattern {
         base: Base::Size,
         fixed,
-        lanes: None,
+        components: None,
         space: None,
         lateness: text.len() - bare.len(),
     };
@@ -92,14 +92,14 @@ fn parse_type(text: &str) -> Pattern {
             "volatile" => pointer.is_volatile = true,
             "atomic" => pattern.fixed.is_atomic = true,
             _ => {
-                let (name, lanes) = word.split_once('.').unwrap_or((word, "1"));
+                let (name, components) = word.split_once('.').unwrap_or((word, "1"));
                 pattern.base = parse_base(name);
-                match lanes {
-                    "n" => pattern.lanes = Some(Axis::N),
-                    "m" => pattern.lanes = Some(Axis::M),
+                match components {
+                    "n" => pattern.components = Some(Axis::N),
+                    "m" => pattern.components = Some(Axis::M),
                     count => {
-                        pattern.fixed.lanes =
-                            count.parse().expect("the table's lane counts are numbers")
+                        pattern.fixed.components =
+                            count.parse().expect("the table's component counts are numbers")
                     }
                 }
             }
@@ -140,7 +140,7 @@ fn parse_base(name: &str) -> Base {
 impl Pattern {
     fn instance(&self, variant: Variant, address_bits: u32) -> ClType {
         let mut ty = self.fixed;
-        ty.lanes = self.lanes.map_or(ty.lanes, |axis| variant.lanes(axis));
+        ty.components = self.components.map_or(ty.components, |axis| variant.components(axis));
         if let (Some(pointer), Some(axis)) = (&mut ty.pointer, self.space) {
             pointer.space = variant.space(axis);
         }
@@ -159,12 +159,12 @@ impl Pattern {
             Base::Chosen(axis) => variant.number(axis),
             Base::Resigned(is_signed) => Number::integer(t.bits(), is_signed),
             Base::Doubled => Number::integer(2 * t.bits(), t.is_signed()),
-            Base::Truth if ty.lanes == 1 => Number::Int,
+            Base::Truth if ty.components == 1 => Number::Int,
             Base::Truth => Number::integer(t.bits(), true),
             Base::Size => Number::integer(address_bits, false),
             Base::Position(number, has_layer) => {
                 let image = variant.image().0.ir(variant.image().1);
-                ty.lanes = (image.axes() + u32::from(has_layer && image.arrayed))
+                ty.components = (image.axes() + u32::from(has_layer && image.arrayed))
                     .next_power_of_two() as u8;
                 number
             }

@@ -41,7 +41,7 @@ impl Number {
     }
 
     /// Reads a word such as `float4` or `int`.
-    pub fn with_lanes_from_name(name: &str) -> Option<(Number, u8)> {
+    pub fn with_components_from_name(name: &str) -> Option<(Number, u8)> {
         let (scalar, digits) =
             name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
         let number = Number::from_name(scalar)?;
@@ -107,7 +107,7 @@ impl Number {
         choices[if self.is_float() { 2 } else { usize::from(!self.is_signed()) }]
     }
 
-    /// Converts the lanes of a value of this type as C does. Neither type is `bool`.
+    /// Converts the components of a value of this type as C does. Neither type is `bool`.
     pub fn convert(self, builder: &mut Builder, value: Value, to: Number) -> Value {
         let op = match (self.is_float(), to.is_float()) {
             _ if self == to => return value,
@@ -237,14 +237,14 @@ pub struct Pointer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClType {
     pub element: Element,
-    pub lanes: u8,
+    pub components: u8,
     pub is_atomic: bool,
     pub pointer: Option<Pointer>,
 }
 
 impl ClType {
-    pub const fn new(element: Element, lanes: u8) -> ClType {
-        ClType { element, lanes, is_atomic: false, pointer: None }
+    pub const fn new(element: Element, components: u8) -> ClType {
+        ClType { element, components, is_atomic: false, pointer: None }
     }
 
     pub fn ir(self, types: &mut Types, address_bits: u32) -> Type {
@@ -258,7 +258,7 @@ impl ClType {
     pub fn pointee(self, types: &mut Types, address_bits: u32) -> Type {
         match self.element {
             Element::Void => Type::VOID,
-            Element::Number(number) => types.vector(number.ir(), self.lanes.into()),
+            Element::Number(number) => types.vector(number.ir(), self.components.into()),
             Element::Image(kind, access) => types.intern(TypeData::Image(kind.ir(access))),
             Element::Sampler => types.intern(TypeData::Sampler { comparison: false }),
             Element::Opaque(opaque) => types.intern(TypeData::Opaque(opaque)),

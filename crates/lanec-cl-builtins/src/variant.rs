@@ -27,7 +27,7 @@ impl Axis {
     pub(crate) const OPTIONAL: Axis = Axis(7);
 }
 
-pub(crate) const LANES: [u8; 6] = [1, 2, 3, 4, 8, 16];
+pub(crate) const COMPONENT_COUNTS: [u8; 6] = [1, 2, 3, 4, 8, 16];
 const SPACES: [AddressSpace; 5] = [
     AddressSpace::Global,
     AddressSpace::Workgroup,
@@ -73,8 +73,8 @@ impl Variant {
         Number::ALL[self.get(axis)]
     }
 
-    pub(crate) fn lanes(self, axis: Axis) -> u8 {
-        LANES[self.get(axis)]
+    pub(crate) fn components(self, axis: Axis) -> u8 {
+        COMPONENT_COUNTS[self.get(axis)]
     }
 
     pub(crate) fn space(self, axis: Axis) -> AddressSpace {

@@ -87,13 +87,13 @@ macro_rules! fields {
             #[cfg_attr(debug_assertions, track_caller)]
             pub fn $get(&self) -> $ty {
                 debug_assert!(self.op.info().fields.contains(&Field::$field), "{:?}", self.op);
-                Word::from_word(self.immediates[$slot])
+                Word::from_word(self.immediates.0[$slot])
             }
 
             #[cfg_attr(debug_assertions, track_caller)]
             pub fn $set(mut self, $get: $ty) -> Operation {
                 debug_assert!(self.op.info().fields.contains(&Field::$field), "{:?}", self.op);
-                self.immediates[$slot] = $get.to_word();
+                self.immediates.0[$slot] = $get.to_word();
                 self
             }
         )*}

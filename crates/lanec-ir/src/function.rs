@@ -29,23 +29,38 @@ impl Region {
 pub struct Construct(u32);
 entity_impl!(Construct, "^");
 
+/// Two words, which only the accessors of each [`crate::Field`] read and write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Immediates(pub(crate) [u32; 2]);
+
 /// All of an instruction but its operands and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operation {
     pub op: Op,
     pub ty: Type,
-    pub immediates: [u32; 2],
+    pub immediates: Immediates,
     pub flags: Flags,
     pub facts: FactSet,
 }
 
 impl Operation {
     pub fn new(op: Op, ty: Type) -> Operation {
-        Operation { op, ty, immediates: [0; 2], flags: Flags::empty(), facts: FactSet::NONE }
+        Operation {
+            op,
+            ty,
+            immediates: Immediates::default(),
+            flags: Flags::empty(),
+            facts: FactSet::NONE,
+        }
     }
 
-    pub fn with(self, first: u32, second: u32) -> Operation {
-        Operation { immediates: [first, second], ..self }
+    pub(crate) fn with(self, first: u32, second: u32) -> Operation {
+        Operation { immediates: Immediates([first, second]), ..self }
+    }
+
+    /// The operation without its flags and facts.
+    pub fn form(&self) -> Operation {
+        Operation { flags: Flags::empty(), facts: FactSet::NONE, ..*self }
     }
 
     pub fn with_bits(self, bits: u64) -> Operation {
@@ -57,7 +72,7 @@ impl Operation {
     }
 
     pub fn bits(&self) -> u64 {
-        u64::from(self.immediates[1]) << 32 | u64::from(self.immediates[0])
+        u64::from(self.immediates.0[1]) << 32 | u64::from(self.immediates.0[0])
     }
 
     /// The part that an access step leads to, as far as its type goes: all elements are alike.

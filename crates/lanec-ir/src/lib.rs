@@ -40,8 +40,8 @@ pub use facts::{FactSet, Facts, Flags};
 pub use fields::Field;
 pub use flatten::{BasicBlock, Edge, Ending, Step, flatten};
 pub use function::{
-    Construct, ConstructData, Function, Instruction, Linkage, Operation, Region, RegionData, Value,
-    Values,
+    Construct, ConstructData, Function, Immediates, Instruction, Linkage, Operation, Region,
+    RegionData, Value, Values,
 };
 pub use handles::*;
 pub use image_operands::ImageOperands;

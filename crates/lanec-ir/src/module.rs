@@ -58,6 +58,15 @@ impl Module {
         if self.address_bits() == 32 { Type::I32 } else { Type::I64 }
     }
 
+    /// The index of a text among the strings, for the few that many instructions name.
+    pub fn intern_string(&mut self, text: &str) -> u32 {
+        let known = self.strings.iter().position(|known| known == text);
+        known.unwrap_or_else(|| {
+            self.strings.push(text.into());
+            self.strings.len() - 1
+        }) as u32
+    }
+
     pub fn intern_facts(&mut self, facts: Facts) -> FactSet {
         if facts == Facts::default() {
             return FactSet::NONE;

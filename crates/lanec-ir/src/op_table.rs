@@ -406,6 +406,20 @@ operations! {
         RayQueryGet "ray_query_get" <RayProperty, IsCommitted> (Handle) -> Any [READS PARTIAL];
     }
 
+    /// The machine's own operations. The immediate indexes the module's strings, and is the name
+    /// of an intrinsic of LLVM after `llvm.`. There `$r` stands for the result's type, and `$0` for
+    /// that of the first operand.
+    Intrinsic {
+        /// One that touches no memory. It counts as uniform only with that flag.
+        Intrinsic "intrinsic" <Text> (Rest) -> Any [DIVERGENT];
+        /// One that reads or writes memory, or other state.
+        IntrinsicAccess "intrinsic_access" <Text> (Rest) -> Any [READS WRITES];
+        /// One that depends on which lanes run it.
+        IntrinsicWave "intrinsic_wave" <Text> (Rest) -> Any [READS WRITES CONVERGENT];
+        /// The address of the descriptor that a kernel's image or sampler is.
+        HandleAddress "handle_address" (Handle) -> Pointer [];
+    }
+
     /// What only some targets have.
     Special {
         /// The immediate indexes the module's strings, and is the format.

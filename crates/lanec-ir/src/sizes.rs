@@ -1,7 +1,7 @@
 //! The one answer to how many bytes a type takes, and where its parts lie.
 //!
-//! A type whose layout the program cannot see gets a packed one. Nothing reads it as another type,
-//! so any layout would do, and one arithmetic then serves every kind of memory.
+//! A type whose layout the program cannot see gets C's, with each part aligned as its widest scalar.
+//! Nothing reads it as another type, and one arithmetic then serves every kind of memory.
 
 use smallvec::SmallVec;
 
@@ -15,11 +15,16 @@ const HUGE: i64 = 1 << 40;
 pub(crate) struct Measures {
     size: i64,
     leaf_count: i64,
+    alignment: u32,
     member_offsets: Vec<i64>,
 }
 
 /// The way into a value: a list of composites, each with the index of the part that is entered.
 pub type PartPath = SmallVec<[(Type, u32); 4]>;
+
+fn aligned(offset: i64, alignment: u32) -> i64 {
+    (offset as u64).next_multiple_of(alignment.max(1).into()) as i64
+}
 
 impl Types {
     pub(crate) fn measure(&self, ty: Type) -> Measures {
@@ -29,14 +34,18 @@ impl Types {
                 let length = array.length.map_or(HUGE, i64::from);
                 all.size = self.stride(ty).saturating_mul(length);
                 all.leaf_count = self.leaf_count(array.element).saturating_mul(length);
+                all.alignment = self.alignment(array.element);
             }
             TypeData::Struct(fields) => {
                 for member in &fields.members {
-                    all.member_offsets.push(fields.size.map_or(all.size, |_| member.offset.into()));
-                    all.size = (all.size + self.size(member.ty)).min(HUGE);
+                    let alignment = self.alignment(member.ty);
+                    let next = aligned(all.size, alignment);
+                    all.member_offsets.push(fields.size.map_or(next, |_| member.offset.into()));
+                    all.size = (next + self.padded_size(member.ty)).min(HUGE);
+                    all.alignment = all.alignment.max(alignment);
                     all.leaf_count = (all.leaf_count + self.leaf_count(member.ty)).min(HUGE);
                 }
-                all.size = fields.size.map_or(all.size, i64::from);
+                all.size = fields.size.map_or(aligned(all.size, all.alignment), i64::from);
             }
             _ => {}
         }
@@ -50,6 +59,15 @@ impl Types {
             TypeData::Vector(scalar, count) => self.size(scalar) * i64::from(count),
             _ if ty.is_scalar() => ty.bits().div_ceil(8).into(),
             _ => (self.memory_model().address_bits() / 8).into(),
+        }
+    }
+
+    /// The size of the type's widest scalar or pointer, which is how an access is aligned unless it
+    /// says otherwise.
+    pub fn alignment(&self, ty: Type) -> u32 {
+        match self.is_aggregate(ty) {
+            true => self.measures[ty].alignment.max(1),
+            false => self.size(self.component_type(ty)) as u32,
         }
     }
 

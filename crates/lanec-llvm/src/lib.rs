@@ -10,11 +10,11 @@ pub mod tree;
 mod upgrade;
 pub mod write;
 
-pub use self::limits::limit_attributes;
+pub use self::limits::{limit_attributes, size_attachments};
 pub use self::read::required_wave_sizes;
 pub use self::upgrade::upgrade_allocas;
 pub use parse::{ParseError, parse};
 pub use print::print;
 pub use read::{is_portable, read};
-pub use spir::write_spir;
+pub use spir::{SPIR, write_spir};
 pub use upgrade::{Warning, upgrade};

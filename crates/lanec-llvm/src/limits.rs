@@ -1,9 +1,10 @@
 //! A kernel's limits as function attributes, in both directions:
 //! <https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-attributes>.
 
-use lanec_ir::KernelLimits;
+use lanec_ir::{EntryPoint, KernelLimits};
 
-use crate::write::list;
+use crate::tree::{Attachment, Attribute};
+use crate::write::Emitter;
 
 const INVOCATIONS: &str = "amdgpu-flat-work-group-size";
 const WAVES: &str = "amdgpu-waves-per-eu";
@@ -11,8 +12,7 @@ const SCALAR_REGISTERS: &str = "amdgpu-num-sgpr";
 const VECTOR_REGISTERS: &str = "amdgpu-num-vgpr";
 const GROUPS: &str = "amdgpu-max-num-workgroups";
 
-/// The attributes, each after a space.
-pub fn limit_attributes(limits: &KernelLimits) -> String {
+pub fn limit_attributes(out: &mut Emitter, limits: &KernelLimits) -> Vec<Attribute> {
     let range = |(least, greatest)| if greatest == 0 { vec![least] } else { vec![least, greatest] };
     let rows = [
         (INVOCATIONS, limits.invocations.map(range)),
@@ -21,10 +21,24 @@ pub fn limit_attributes(limits: &KernelLimits) -> String {
         (VECTOR_REGISTERS, limits.vector_registers.map(|count| vec![count])),
         (GROUPS, limits.groups.map(Vec::from)),
     ];
-    let attribute = |(key, numbers): (_, Option<_>)| {
-        Some(format!(" \"{key}\"=\"{}\"", list(numbers?).replace(' ', "")))
+    let attribute = |(key, numbers): (_, Option<Vec<u32>>)| {
+        let numbers: Vec<String> = numbers?.iter().map(u32::to_string).collect();
+        Some(out.string_attribute(key, &numbers.join(",")))
     };
     rows.into_iter().filter_map(attribute).collect()
+}
+
+/// The metadata for the size of group that a kernel requires, and for the one that it hints at.
+pub fn size_attachments(out: &mut Emitter, entry: &EntryPoint) -> Vec<Attachment> {
+    let rows = [
+        ("reqd_work_group_size", entry.modes.group_size),
+        ("work_group_size_hint", entry.modes.group_size_hint),
+    ];
+    let attachment = |(kind, sizes): (_, Option<[u32; 3]>)| {
+        let operands = sizes?.map(|size| out.number_metadata(32, size.into()));
+        Some(out.attachment(kind, operands.into()))
+    };
+    rows.into_iter().filter_map(attachment).collect()
 }
 
 /// Takes a string attribute if it is a limit. Gives `None` if it is one and its value is malformed.

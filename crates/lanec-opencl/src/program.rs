@@ -84,7 +84,7 @@ impl Program {
                 .initializer
                 .as_ref()
                 .is_some_and(|given| given.find_value(&|value| any(&[value])).is_some()),
-            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Lanes(inner, _) => {
+            Kind::Dereference(inner) | Kind::Member(inner, _) | Kind::Components(inner, _) => {
                 any(&[inner])
             }
             Kind::Read(inner) | Kind::Address(inner) | Kind::Unary(_, inner) => any(&[inner]),
@@ -126,7 +126,7 @@ pub(crate) enum Kind {
     Member(NodeId, u32),
     /// Of an array or a vector.
     Element(NodeId, NodeId),
-    Lanes(NodeId, ComponentList),
+    Components(NodeId, ComponentList),
 
     Read(NodeId),
     Address(NodeId),

@@ -177,8 +177,8 @@ impl Types {
         self.shapes[ty.id]
     }
 
-    pub(crate) fn vector(&mut self, number: Number, lanes: u8) -> Ty {
-        self.intern(Shape::Number(number, lanes))
+    pub(crate) fn vector(&mut self, number: Number, components: u8) -> Ty {
+        self.intern(Shape::Number(number, components))
     }
 
     pub(crate) fn pointer(&mut self, pointee: Ty) -> Ty {
@@ -199,7 +199,11 @@ impl Types {
     }
 
     pub(crate) fn numbers(&self, ty: Ty) -> Option<(Number, u8)> {
-        if let Shape::Number(number, lanes) = self.shape(ty) { Some((number, lanes)) } else { None }
+        if let Shape::Number(number, components) = self.shape(ty) {
+            Some((number, components))
+        } else {
+            None
+        }
     }
 
     pub(crate) fn as_scalar(&self, ty: Ty) -> Option<Number> {
@@ -252,8 +256,8 @@ impl Types {
         let natural = |size: u32| Layout { size: size.into(), alignment: size, depth: 0 };
         let layout = match self.shape(ty) {
             Shape::Void | Shape::Function(_) => return None,
-            Shape::Number(number, lanes) => {
-                natural(number.bits().div_ceil(8) * u32::from(lanes).next_power_of_two())
+            Shape::Number(number, components) => {
+                natural(number.bits().div_ceil(8) * u32::from(components).next_power_of_two())
             }
             Shape::Atomic(number) => natural(number.bits() / 8),
             Shape::Array(element, length) => {
@@ -291,7 +295,7 @@ impl Types {
         let value = self.intern(match ty.element {
             Element::Void => Shape::Void,
             Element::Number(number) if ty.is_atomic => Shape::Atomic(number),
-            Element::Number(number) => Shape::Number(number, ty.lanes),
+            Element::Number(number) => Shape::Number(number, ty.components),
             Element::Image(kind, access) => Shape::Image(kind, access),
             Element::Sampler => Shape::Sampler,
             Element::Opaque(opaque) => Shape::Opaque(opaque),
@@ -310,7 +314,7 @@ impl Types {
     pub(crate) fn as_builtin(&self, ty: Ty) -> Option<ClType> {
         Some(match self.shape(ty) {
             Shape::Void => ClType::new(Element::Void, 1),
-            Shape::Number(number, lanes) => ClType::new(Element::Number(number), lanes),
+            Shape::Number(number, components) => ClType::new(Element::Number(number), components),
             Shape::Atomic(number) => {
                 ClType { is_atomic: true, ..ClType::new(Element::Number(number), 1) }
             }
@@ -339,7 +343,7 @@ impl Types {
         match self.shape(ty) {
             Shape::Void => "void".into(),
             Shape::Number(number, 1) => number.name().into(),
-            Shape::Number(number, lanes) => format!("{}{lanes}", number.name()),
+            Shape::Number(number, components) => format!("{}{components}", number.name()),
             Shape::Atomic(number) => format!("atomic_{}", number.name()),
             Shape::Pointer(pointee) => {
                 let words = [

@@ -33,7 +33,7 @@ mod pipeline;
 
 pub use analysis::divergence::Divergence;
 pub use analysis::used_components::UsedComponents;
-pub use legalize::{Lowering, emit_legal, expand, legalize, reinterpret};
+pub use legalize::{Lowering, differing_from_sign, emit_legal, legalize, reinterpret};
 pub use opt_dead_code::remove_dead_code;
 pub use passes::{Observer, Options, Pass, run_alone};
 pub use pipeline::{optimize, optimize_observed};

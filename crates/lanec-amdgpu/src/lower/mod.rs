@@ -2,30 +2,34 @@
 //!
 //! ```text
 //! %s = saturate %x             =>    %s = fmin (fmax %x, 0.0), 1.0
-//! %n = wave_count %c           =>    %n = count_bits (wave_ballot %c)
+//! %n = wave_count %c           =>    %n = count_bits (intrinsic_wave<amdgcn.ballot> %c)
 //! ```
 
 mod bounds;
 mod coherence;
-mod conversions;
-mod integers;
+mod lifetimes;
 mod long_copies;
-mod overloads;
+mod scans;
 mod sub_groups;
 pub(crate) mod typed_buffers;
 mod waves;
+mod work_items;
 
-use lanec_cl_builtins::{Overload, raise};
+use lanec_cl_builtins::Overload;
+use lanec_device_library::Machine;
 use lanec_ir::{
-    Builder, Category, Copier, Flags, Module, Op, Type, Value, Values, rewrite_function,
+    Action, Builder, Category, Copier, Function, FunctionId, Linkage, Module, Op, Operations,
+    TargetDescription, Value,
 };
+use lanec_opt::Lowering;
 
 use self::waves::Wave;
+pub(crate) use self::work_items::{Dispatch, GROUP_LIMIT};
 use crate::Target;
 
-const EXPANDED: &[Op] = {
+pub const DESCRIPTION: TargetDescription = {
     use Op::*;
-    &[
+    let expanded = [
         Saturate,
         Fraction,
         Power,
@@ -35,99 +39,76 @@ const EXPANDED: &[Op] = {
         SignedHighestBit,
         SignedDot4Add,
         UnsignedDot4Add,
-    ]
+    ];
+    let operations = Operations::NATIVE.with(Action::Expand, &expanded);
+    TargetDescription { has_calls: true, operations, ..TargetDescription::BASIC }
 };
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
-    for id in module.functions.keys() {
-        rewrite_function(
-            module,
-            id,
-            &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
-                lower_instruction(copier, builder, instruction, target)
-            },
-        );
+    // First, since its functions are made of work-item values and wave operations.
+    lanec_device_library::link(module, Machine { images: target.processor().image_unit() });
+    let mut callees = Vec::new();
+    for function in module.functions.values() {
+        let calls = function.instructions.values().filter(|it| it.operation.op == Op::Call);
+        callees.extend(calls.map(|call| call.operation.callee()));
     }
-    // Typed buffers have become byte addresses by now.
+    callees.sort_unstable();
+    for id in module.functions.keys() {
+        let dispatch = dispatch_of(module, id, callees.binary_search(&id).is_ok(), target);
+        lanec_opt::legalize(module, id, &DESCRIPTION, &mut MachineOperations { target, dispatch });
+    }
     if module.has_logical_pointers() {
+        // The other three look for byte addresses, which typed buffers become.
+        typed_buffers::lower_typed_buffers(module);
         coherence::mark_coherent_accesses(module);
         long_copies::roll_up_copies(module);
         bounds::check_bounds(module);
     }
+    // Last, since no later pass would keep an access between its markers.
+    module.functions.keys().for_each(|id| lifetimes::mark_lifetimes(module, id));
 }
 
-fn lower_instruction(
-    copier: &mut Copier,
-    builder: &mut Builder,
-    instruction: Value,
-    target: &Target,
-) -> Option<Value> {
-    let (operation, operands) = (copier.source[instruction], copier.operands(builder, instruction));
-    builder.float_freedoms = operation.flags & Flags::FLOAT_FREEDOMS;
-    if let Some(overload) = Overload::of(&operation) {
-        return lower_built_in(builder, overload, operation.ty, &operands, target);
+/// An entry point's promises hold for a function only if nothing else runs it.
+fn dispatch_of(module: &Module, id: FunctionId, is_called: bool, target: &Target) -> Dispatch {
+    let mut entries = module.entry_points.iter().filter(|entry| entry.function == id);
+    let is_shared = is_called || module.functions[id].linkage == Linkage::Exported;
+    let only_entry = entries.next().filter(|_| !is_shared && entries.next().is_none());
+    Dispatch::new(only_entry, target.wave_size() as u32)
+}
+
+struct MachineOperations<'a> {
+    target: &'a Target,
+    dispatch: Dispatch,
+}
+
+impl Lowering for MachineOperations<'_> {
+    /// Nearly every kernel asks for an ID, and the library leaves dead code, so each is copied.
+    fn applies(&self, _: &Module, _: &Function, _: Value) -> bool {
+        true
     }
-    let is_kernel = !builder.module.has_logical_pointers();
-    match operation.op {
-        Op::ImageSize | Op::ImageLevelCount | Op::ImageSampleCount if is_kernel => {
-            raise(builder, &operation, &operands)
+
+    fn lower(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        let operation = copier.source[instruction];
+        match operation.op {
+            Op::Builtin => {
+                return self.dispatch.builtin(builder, operation.builtin(), operation.ty);
+            }
+            // No memory is sparse.
+            Op::BufferStatus => return Some(builder.i32(0)),
+            Op::IsResident => return Some(builder.bool(true)),
+            op if matches!(op.category(), Category::Wave | Category::Special) => {}
+            _ => return None,
         }
-        Op::ImageSize | Op::ImageLoad | Op::ImageStore | Op::TexelAddress => {
-            typed_buffers::lower(copier, builder, instruction)
+        let operands = copier.operands(builder, instruction);
+        let mut wave = Wave { builder, target: self.target, dispatch: self.dispatch };
+        match Overload::of(&operation) {
+            Some(overload) => wave.sub_group(overload, &operands),
+            None => wave.lower(&operation, &operands),
         }
-        // No memory is sparse.
-        Op::BufferStatus => Some(builder.i32(0)),
-        Op::IsResident => Some(builder.bool(true)),
-        op if op.category() == Category::Wave => {
-            Wave { builder, target }.lower(&operation, &operands)
-        }
-        op if op == Op::InverseSquareRoot || is_library_math(op) => {
-            Some(each_lane(builder, &operands, |builder, scalars| {
-                builder.emit(op, builder.type_of(scalars[0]), scalars)
-            }))
-        }
-        op if EXPANDED.contains(&op) => Some(lanec_opt::expand(builder, op, &operands)),
-        _ => None,
     }
-}
-
-fn lower_built_in(
-    builder: &mut Builder,
-    overload: Overload,
-    ty: Type,
-    operands: &[Value],
-    target: &Target,
-) -> Option<Value> {
-    let (name, number) = (overload.name(), overload.number());
-    if let Some(conversion) = overload.as_conversion() {
-        conversions::convert(builder, conversion, operands[0])
-    } else if name.starts_with('v') && name.contains("_half") {
-        conversions::access_halves(builder, overload, &name, ty, operands)
-    } else if let Some(name) = name.strip_prefix("get_").unwrap_or(&name).strip_prefix("sub_group_")
-    {
-        Wave { builder, target }.sub_group(name, number.is_signed(), ty, operands)
-    } else {
-        integers::lower(builder, number, &name, operands)
-            .or_else(|| overloads::lower(builder, overload, &name, ty, operands))
-    }
-}
-
-pub(crate) fn is_library_math(op: Op) -> bool {
-    use Op::*;
-    matches!(op, Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
-}
-
-/// Makes a value from the same lane of each operand in turn.
-fn each_lane(
-    builder: &mut Builder,
-    operands: &[Value],
-    mut make: impl FnMut(&mut Builder, &[Value]) -> Value,
-) -> Value {
-    let lanes = (0..builder.module.types.components(builder.type_of(operands[0]))).map(|lane| {
-        let scalars: Values =
-            operands.iter().map(|&operand| builder.extract(operand, lane)).collect();
-        make(builder, &scalars)
-    });
-    let lanes: Values = lanes.collect();
-    builder.vector(&lanes)
 }

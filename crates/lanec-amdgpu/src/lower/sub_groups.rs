@@ -1,63 +1,69 @@
 //! OpenCL's sub-group functions, as wave operations.
 
-use lanec_ir::{Builtin, Op, Reduction, Type, Value};
+use lanec_cl_builtins::spirv::{BuiltIn, Op as Core};
+use lanec_cl_builtins::{Identity, Overload, Scan, ScanKind};
+use lanec_ir::{Builtin, Op, Scope, Type, Value};
 
 use super::waves::{Among, Wave};
 
 impl Wave<'_, '_> {
-    /// `name` is what follows `sub_group_`.
-    pub(super) fn sub_group(
-        &mut self,
-        name: &str,
-        is_signed: bool,
-        ty: Type,
-        operands: &[Value],
-    ) -> Option<Value> {
-        let (name, lane) = (name.strip_prefix("non_uniform_").unwrap_or(name), self.lane());
-        Some(match (name, operands) {
-            ("all" | "any", &[number]) => {
+    pub(super) fn sub_group(&mut self, overload: Overload, operands: &[Value]) -> Option<Value> {
+        match (overload.identity()?, overload.group()) {
+            (Identity::Variable(variable), _) => self.lane_mask(variable),
+            (Identity::Scan(scan), Some(Scope::Wave)) => Some(self.scan(scan, operands)),
+            (Identity::Core(op), Some(Scope::Wave)) => self
+                .exchange(op, operands)
+                .or_else(|| self.of_ballot(op, overload.scan_kind(), operands)),
+            _ => None,
+        }
+    }
+
+    fn lane_mask(&mut self, variable: BuiltIn) -> Option<Value> {
+        let below = self.lanes_below(1);
+        let through = self.lanes_below(2);
+        let mask = match variable {
+            BuiltIn::SubgroupEqMask => self.builder.binary(Op::Xor, below, through),
+            BuiltIn::SubgroupLtMask => below,
+            BuiltIn::SubgroupLeMask => through,
+            BuiltIn::SubgroupGeMask => self.builder.unary(Op::Not, below),
+            BuiltIn::SubgroupGtMask => self.builder.unary(Op::Not, through),
+            _ => return None,
+        };
+        Some(self.mask_as_vector(mask))
+    }
+
+    /// Votes, broadcasts, shuffles and rotations.
+    fn exchange(&mut self, op: Core, operands: &[Value]) -> Option<Value> {
+        let lane = self.lane();
+        let source = match (op, operands) {
+            (Core::GroupAll | Core::GroupAny, &[number]) => {
                 let truth = self.is_nonzero(number);
-                let verdict = if name == "all" { self.all(truth) } else { self.any(truth) };
-                self.as_number(verdict)
+                let verdict = if op == Core::GroupAll { self.all(truth) } else { self.any(truth) };
+                return Some(self.as_number(verdict));
             }
-            ("broadcast", &[value, source]) => self.broadcast(value, source),
-            ("shuffle_xor" | "shuffle_up" | "shuffle_down", &[value, distance]) => {
-                let op = match name {
-                    "shuffle_xor" => Op::Xor,
-                    "shuffle_up" => Op::Subtract,
-                    _ => Op::Add,
-                };
-                let source = self.builder.binary(op, lane, distance);
-                self.read(value, source)
+            (Core::GroupBroadcast | Core::GroupNonUniformBroadcast, &[value, source]) => {
+                return Some(self.broadcast(value, source));
             }
-            ("rotate" | "clustered_rotate", &[value, distance, ..]) => {
-                let size = operands
-                    .get(2)
-                    .copied()
-                    .unwrap_or_else(|| self.builder.builtin(Builtin::MaxLaneCount, Type::I32));
-                let (moved, first) =
-                    (self.builder.binary(Op::Add, lane, distance), self.cluster_start(size));
+            (Core::GroupNonUniformShuffleXor, &[_, mask]) => {
+                self.builder.binary(Op::Xor, lane, mask)
+            }
+            (Core::GroupNonUniformShuffleUp, &[_, distance]) => {
+                self.builder.binary(Op::Subtract, lane, distance)
+            }
+            (Core::GroupNonUniformShuffleDown, &[_, distance]) => {
+                self.builder.binary(Op::Add, lane, distance)
+            }
+            (Core::GroupNonUniformRotateKHR, &[_, distance, ref cluster @ ..]) => {
+                let size =
+                    cluster.first().copied().unwrap_or_else(|| self.system(Builtin::MaxLaneCount));
+                let moved = self.builder.binary(Op::Add, lane, distance);
                 let within = self.builder.binary(Op::UnsignedRemainder, moved, size);
-                let source = self.builder.binary(Op::Add, first, within);
-                self.read(value, source)
+                let first = self.cluster_start(size);
+                self.builder.binary(Op::Add, first, within)
             }
-            (_, []) => {
-                let (below, through) = (self.lanes_below(1), self.lanes_below(2));
-                let mask = match name {
-                    "eq_mask" => self.shifted(1, lane),
-                    "lt_mask" => below,
-                    "le_mask" => through,
-                    "ge_mask" => self.builder.unary(Op::Not, below),
-                    "gt_mask" => self.builder.unary(Op::Not, through),
-                    _ => return None,
-                };
-                self.mask_as_vector(mask)
-            }
-            (_, &[vector, ..]) if name.contains("ballot") => {
-                self.of_ballot(name, vector, operands.get(1).copied().unwrap_or(lane))?
-            }
-            _ => self.scan(name, is_signed, ty, operands)?,
-        })
+            _ => return None,
+        };
+        Some(self.read(operands[0], source))
     }
 
     fn as_number(&mut self, truth: Value) -> Value {
@@ -78,67 +84,65 @@ impl Wave<'_, '_> {
         self.builder.binary_with(Op::Subtract, bound, 1)
     }
 
-    fn of_ballot(&mut self, name: &str, vector: Value, lane: Value) -> Option<Value> {
-        let (mask, size) =
-            (self.vector_as_mask(vector), self.builder.builtin(Builtin::LaneCount, Type::I32));
+    /// The lanes of a ballot that the sub-group has.
+    fn present(&mut self, ballot: Value) -> Value {
+        let mask = self.vector_as_mask(ballot);
+        let size = self.system(Builtin::LaneCount);
         let present = self.lowest_lanes(size);
-        let mask = self.builder.binary(Op::And, mask, present);
-        Some(match name {
-            "inverse_ballot" | "ballot_bit_extract" => {
+        self.builder.binary(Op::And, mask, present)
+    }
+
+    fn of_ballot(&mut self, op: Core, kind: ScanKind, operands: &[Value]) -> Option<Value> {
+        Some(match op {
+            Core::GroupNonUniformInverseBallot | Core::GroupNonUniformBallotBitExtract => {
+                let mask = self.present(operands[0]);
+                let lane = operands.get(1).copied().unwrap_or_else(|| self.lane());
                 let truth = self.holds(mask, lane);
                 self.as_number(truth)
             }
-            "ballot_bit_count" => self.count_shared(mask, mask),
-            "ballot_exclusive_scan" | "ballot_inclusive_scan" => {
-                let below = self.lanes_below(1 + u64::from(name.contains("inclusive")));
-                self.count_shared(mask, below)
+            Core::GroupNonUniformBallotBitCount => {
+                let mask = self.present(operands[0]);
+                let counted = match kind {
+                    ScanKind::Exclusive => self.lanes_below(1),
+                    ScanKind::Inclusive => self.lanes_below(2),
+                    _ => mask,
+                };
+                self.count_shared(mask, counted)
             }
-            "ballot_find_lsb" => self.builder.convert(Op::LowestBit, mask, Type::I32),
-            "ballot_find_msb" => self.builder.convert(Op::UnsignedHighestBit, mask, Type::I32),
+            Core::GroupNonUniformBallotFindLSB | Core::GroupNonUniformBallotFindMSB => {
+                let mask = self.present(operands[0]);
+                let is_lowest = op == Core::GroupNonUniformBallotFindLSB;
+                self.builder.convert(
+                    if is_lowest { Op::LowestBit } else { Op::UnsignedHighestBit },
+                    mask,
+                    Type::I32,
+                )
+            }
             _ => return None,
         })
     }
 
-    fn scan(&mut self, name: &str, is_signed: bool, ty: Type, operands: &[Value]) -> Option<Value> {
-        use Reduction::*;
-        let (kind, operator) = name.rsplit_once('_')?;
-        let reductions = match operator {
-            "add" => [Add, Add, FloatAdd],
-            "mul" => [Multiply, Multiply, FloatMultiply],
-            "min" => [SignedMin, UnsignedMin, FloatMin],
-            "max" => [SignedMax, UnsignedMax, FloatMax],
-            "and" => [And; 3],
-            "or" => [Or; 3],
-            "xor" => [Xor; 3],
-            _ => return None,
-        };
-        let reduction = reductions[if ty.is_float() { 2 } else { usize::from(!is_signed) }];
-        let among = match kind.trim_end_matches("_logical") {
-            "reduce" => Among::All,
-            "scan_exclusive" | "scan_inclusive" => Among::Lower,
-            "clustered_reduce" => {
-                let (cluster, first) =
-                    (self.lowest_lanes(operands[1]), self.cluster_start(operands[1]));
+    fn scan(&mut self, Scan { kind, reduction, is_logical }: Scan, operands: &[Value]) -> Value {
+        let among = match kind {
+            ScanKind::Reduce => Among::All,
+            ScanKind::Exclusive | ScanKind::Inclusive => Among::Lower,
+            ScanKind::Clustered => {
+                let cluster = self.lowest_lanes(operands[1]);
+                let first = self.cluster_start(operands[1]);
                 let first = self.builder.resize(first, Type::I64, false);
                 Among::Mask(self.builder.binary(Op::ShiftLeft, cluster, first))
             }
-            _ => return None,
         };
-        let value = if kind.ends_with("_logical") {
-            let truth = self.is_nonzero(operands[0]);
-            self.as_number(truth)
-        } else {
-            operands[0]
-        };
+        let mut value = operands[0];
+        if is_logical {
+            let truth = self.is_nonzero(value);
+            value = self.as_number(truth);
+        }
         let mut result = self.reduce(reduction, value, among);
-        if kind.starts_with("scan_inclusive") {
+        if kind == ScanKind::Inclusive {
             result = self.builder.binary(reduction.combination(), result, value);
         }
         // The identity of `and` has all bits set.
-        Some(if kind.ends_with("_logical") {
-            self.builder.binary_with(Op::And, result, 1)
-        } else {
-            result
-        })
+        if is_logical { self.builder.binary_with(Op::And, result, 1) } else { result }
     }
 }

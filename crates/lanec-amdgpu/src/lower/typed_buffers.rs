@@ -5,7 +5,8 @@
 //! ```
 
 use lanec_ir::{
-    AddressSpace, Builder, Copier, Dimension, ImageOperands, Op, Type, TypeData, Types, Value,
+    AddressSpace, Builder, Copier, Dimension, ImageOperands, Module, Op, Type, TypeData, Types,
+    Value,
 };
 
 /// The type of an element, and its size, if this is the type of a typed buffer.
@@ -16,13 +17,18 @@ pub(crate) fn element(types: &Types, handle: Type) -> Option<(Type, u32)> {
         .then_some((image.texel, bytes))
 }
 
-pub(super) fn lower(
-    copier: &mut Copier,
-    builder: &mut Builder,
-    instruction: Value,
-) -> Option<Value> {
-    let (operation, (handle, given)) =
-        (copier.source[instruction], ImageOperands::unpack(copier.source, instruction));
+pub(super) fn lower_typed_buffers(module: &mut Module) {
+    for id in module.functions.keys() {
+        lanec_ir::rewrite_function(module, id, &mut lower);
+    }
+}
+
+fn lower(copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Option<Value> {
+    let operation = copier.source[instruction];
+    if !matches!(operation.op, Op::ImageSize | Op::ImageLoad | Op::ImageStore | Op::TexelAddress) {
+        return None;
+    }
+    let (handle, given) = ImageOperands::unpack(copier.source, instruction);
     let (element, bytes) = element(&builder.module.types, copier.source[handle].ty)?;
     let handle = copier.get(builder, handle);
     if operation.op == Op::ImageSize {
@@ -39,9 +45,9 @@ pub(super) fn lower(
     Some(match operation.op {
         Op::ImageLoad => {
             let loaded = builder.load(address, element, operation.flags);
-            let mut lanes = builder.parts(loaded);
-            lanes.resize(4, builder.zero(builder.type_of(lanes[0])));
-            let (texel, status) = (builder.vector(&lanes), builder.i32(0));
+            let mut components = builder.parts(loaded);
+            components.resize(4, builder.zero(builder.type_of(components[0])));
+            let (texel, status) = (builder.vector(&components), builder.i32(0));
             let has_status = builder.module.types.is_aggregate(operation.ty);
             if has_status { builder.construct(operation.ty, &[texel, status]) } else { texel }
         }

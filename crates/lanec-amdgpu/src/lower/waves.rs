@@ -1,28 +1,31 @@
 //! Wave operations, from a ballot as an `i64` and reads of one `i32` from another lane.
 //!
-//! The writer scans a whole wave of scalars of up to 32 bits in a few steps. Any other reduction visits the active
-//! lanes one by one, in scalar code.
+//! Scalars of up to 32 bits are scanned over the whole wave in a few steps. Any other reduction
+//! visits the active lanes one by one, in scalar code.
 
+use lanec_device_library::each_component;
 use lanec_ir::{Builder, Builtin, Flags, Hint, Op, Operation, Reduction, Type, Value, Values};
 
-use super::each_lane;
+use super::Dispatch;
+use super::scans::scan_word;
 use crate::{Generation, Target, WaveSize};
 
 pub(super) struct Wave<'b, 'm> {
     pub(super) builder: &'b mut Builder<'m>,
     pub(super) target: &'b Target,
+    pub(super) dispatch: Dispatch,
 }
 
-/// Moves a scalar or vector between lanes, one word at a time.
+/// Moves a scalar or a vector between lanes, by calling an intrinsic for each of its words.
 fn by_words(
     builder: &mut Builder,
     value: Value,
-    operation: Operation,
-    lane: Option<Value>,
+    intrinsic: &str,
+    arguments: &dyn Fn(Value) -> Values,
 ) -> Value {
-    each_lane(builder, &[value], |builder, scalar| {
+    each_component(builder, &[value], |builder, scalar| {
         let mut read = |builder: &mut Builder, word: &[Value]| {
-            builder.instruction(operation, &word.iter().copied().chain(lane).collect::<Values>())
+            builder.intrinsic(Op::IntrinsicWave, intrinsic, Type::I32, &arguments(word[0]))
         };
         let ty = builder.type_of(scalar[0]);
         let Some(integer) = Type::int(ty.bits()) else {
@@ -38,7 +41,7 @@ fn by_words(
         );
         let widened = builder.resize(bits, whole, false);
         let words = builder.bitcast(widened, words);
-        let words = each_lane(builder, &[words], &mut read);
+        let words = each_component(builder, &[words], &mut read);
         let widened = builder.bitcast(words, whole);
         let bits = builder.resize(widened, integer, false);
         builder.bitcast(bits, ty)
@@ -49,14 +52,13 @@ fn by_words(
 #[derive(Clone, Copy)]
 pub(super) enum Among {
     All,
-    /// Those below this one.
+    /// The lanes below this one.
     Lower,
     Mask(Value),
 }
 
 impl Wave<'_, '_> {
     pub(super) fn lower(&mut self, operation: &Operation, operands: &[Value]) -> Option<Value> {
-        let reduction = Reduction::from_index(operation.immediates[0]);
         Some(match (operation.op, operands) {
             (Op::WaveIsFirst, _) => {
                 let lane = self.lane();
@@ -78,9 +80,9 @@ impl Wave<'_, '_> {
                     value,
                     first,
                 );
-                let lanes: Values =
+                let components: Values =
                     self.builder.parts(same).into_iter().map(|truth| self.all(truth)).collect();
-                self.builder.vector(&lanes)
+                self.builder.vector(&components)
             }
             (Op::WaveBallot, &[truth]) => {
                 let mask = self.ballot(truth);
@@ -96,12 +98,12 @@ impl Wave<'_, '_> {
             }
             (Op::WaveReadFirst, &[value]) => self.read_first(value),
             (Op::WaveRead, &[value, lane]) => self.read(value, lane),
-            (Op::WaveReduce, &[value]) => self.reduce(reduction?, value, Among::All),
-            (Op::WavePrefix, &[value]) => self.reduce(reduction?, value, Among::Lower),
+            (Op::WaveReduce, &[value]) => self.reduce(operation.reduction(), value, Among::All),
+            (Op::WavePrefix, &[value]) => self.reduce(operation.reduction(), value, Among::Lower),
             (Op::WaveMultiPrefix, &[value, partition]) => {
                 let (partition, below) = (self.vector_as_mask(partition), self.lanes_below(1));
                 let among = self.builder.binary(Op::And, partition, below);
-                self.reduce(reduction?, value, Among::Mask(among))
+                self.reduce(operation.reduction(), value, Among::Mask(among))
             }
             (Op::WaveMatch, &[value]) => self.matching(value),
             (Op::QuadRead, &[value, index]) => {
@@ -113,7 +115,7 @@ impl Wave<'_, '_> {
             (Op::QuadSwap, &[value]) => {
                 let lane = self.lane();
                 let source =
-                    self.builder.binary_with(Op::Xor, lane, u64::from(operation.immediates[0]) + 1);
+                    self.builder.binary_with(Op::Xor, lane, operation.quad_direction() as u64 + 1);
                 self.read(value, source)
             }
             _ => return None,
@@ -125,7 +127,11 @@ impl Wave<'_, '_> {
     }
 
     pub(super) fn lane(&mut self) -> Value {
-        self.builder.builtin(Builtin::LaneIndex, Type::I32)
+        self.system(Builtin::LaneIndex)
+    }
+
+    pub(super) fn system(&mut self, builtin: Builtin) -> Value {
+        self.dispatch.builtin(self.builder, builtin, Type::I32).expect("a kernel has this value")
     }
 
     /// `bits << lane`, as a mask.
@@ -173,7 +179,9 @@ impl Wave<'_, '_> {
     }
 
     fn ballot(&mut self, truth: Value) -> Value {
-        self.builder.emit(Op::WaveBallot, Type::I64, &[truth])
+        let ty = if self.dispatch.lanes == 32 { Type::I32 } else { Type::I64 };
+        let mask = self.builder.intrinsic(Op::IntrinsicWave, "amdgcn.ballot.$r", ty, &[truth]);
+        self.builder.resize(mask, Type::I64, false)
     }
 
     pub(super) fn any(&mut self, truth: Value) -> Value {
@@ -188,17 +196,16 @@ impl Wave<'_, '_> {
     }
 
     fn read_first(&mut self, value: Value) -> Value {
-        by_words(self.builder, value, Operation::new(Op::WaveReadFirst, Type::I32), None)
+        by_words(self.builder, value, "amdgcn.readfirstlane.$r", &|word| {
+            Values::from_slice(&[word])
+        })
     }
 
-    /// All lanes name the same one.
+    /// Reads the value of one lane, which all lanes agree on.
     pub(super) fn broadcast(&mut self, value: Value, lane: Value) -> Value {
-        by_words(
-            self.builder,
-            value,
-            Operation::new(Op::WaveRead, Type::I32).with_flags(Flags::UNIFORM),
-            Some(lane),
-        )
+        by_words(self.builder, value, "amdgcn.readlane.$r", &|word| {
+            Values::from_slice(&[word, lane])
+        })
     }
 
     pub(super) fn read(&mut self, value: Value, lane: Value) -> Value {
@@ -209,12 +216,10 @@ impl Wave<'_, '_> {
         if self.target.wave_size() == WaveSize::Wave32
             || self.target.processor().generation < Generation::Rdna1
         {
-            return by_words(
-                self.builder,
-                value,
-                Operation::new(Op::WaveRead, Type::I32),
-                Some(lane),
-            );
+            let byte = self.builder.binary_with(Op::ShiftLeft, lane, 2);
+            return by_words(self.builder, value, "amdgcn.ds.bpermute", &|word| {
+                Values::from_slice(&[byte, word])
+            });
         }
         self.fold_lanes(value, value, |wave, kept, other, theirs| {
             let is_wanted = wave.builder.compare(Op::Equal, other, lane);
@@ -243,12 +248,12 @@ impl Wave<'_, '_> {
     }
 
     fn scan_words(&mut self, reduction: Reduction, value: Value, among: Among) -> Value {
-        let op = if let Among::All = among { Op::WaveReduce } else { Op::WavePrefix };
-        each_lane(self.builder, &[value], |builder, scalar| {
+        let lane = matches!(among, Among::Lower).then(|| self.lane());
+        let lanes = self.dispatch.lanes;
+        each_component(self.builder, &[value], |builder, scalar| {
             let ty = builder.type_of(scalar[0]);
-            let scan = |ty| Operation::new(op, ty).with(reduction as u32, 0);
             if ty.bits() == 32 {
-                return builder.instruction(scan(ty), scalar);
+                return scan_word(builder, reduction, scalar[0], lane, lanes);
             }
             // At the top of a word, a narrow integer has its order, and the word's identity has its own. A product
             // needs it at the bottom.
@@ -256,7 +261,7 @@ impl Wave<'_, '_> {
                 if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
             let word = builder.resize(scalar[0], Type::I32, false);
             let word = builder.binary_with(Op::ShiftLeft, word, spare);
-            let word = builder.instruction(scan(Type::I32), &[word]);
+            let word = scan_word(builder, reduction, word, lane, lanes);
             let word = builder.binary_with(Op::UnsignedShiftRight, word, spare);
             builder.resize(word, ty, false)
         })

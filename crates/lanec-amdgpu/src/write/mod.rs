@@ -2,73 +2,93 @@
 
 mod buffers;
 mod kernels;
-mod library;
 mod objects;
-mod waves;
-mod work_items;
 
-use lanec_ir::{AddressSpace, EntryPoint, Module, Op, OpaqueType, Scope, Type, TypeData, Value};
-use lanec_llvm::write::{Dialect, Header, Operand, Writer};
+use lanec_cl_builtins::spirv::{Op as Core, OpenclStd100Op as Std};
+use lanec_cl_builtins::{Identity, Overload};
+use lanec_device_library::sampler_descriptor;
+use lanec_ir::{
+    AddressSpace, Category, EntryPoint, Module, Op, OpaqueType, Ordering, Scope, Type, TypeData,
+    Value,
+};
+use lanec_llvm::tree::{self, Attribute, Interface};
+use lanec_llvm::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
 use lanec_source::{Diagnostic, Span};
 
+use self::buffers::BufferArguments;
 pub use self::kernels::preferred_wave_size;
 use crate::{Options, Target, lower};
 
-const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-\
-    p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-\
-    n32:64-S32-A5-G1-ni:7:8:9";
+const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-\
+    p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-\
+    v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 
-/// Writes a module that the optimiser has made legal. It is changed on the way.
-pub fn write_llvm(module: &mut Module, options: &Options) -> Result<String, Vec<Diagnostic>> {
+/// Writes a module that has been optimised for [`crate::DESCRIPTION`]. It is changed on the way.
+pub fn write_llvm(module: &mut Module, options: &Options) -> Result<tree::Module, Vec<Diagnostic>> {
     if module.address_bits() != 64 {
         return Err(vec![Diagnostic::error(Span::NONE, "addresses have 64 bits on AMDGPU")]);
     }
-    let refusals = objects::refusals(module);
+    let refusals = objects::refusals(module, options.target.processor());
     if !refusals.is_empty() {
         return Err(refusals);
     }
     lower::lower(module, &options.target);
-    lanec_llvm::write::write(module, &Amdgpu { options })
+    lanec_llvm::write::write(module, &Amdgpu { options, buffers: BufferArguments::default() })
 }
 
 struct Amdgpu<'a> {
     options: &'a Options,
+    buffers: BufferArguments,
+}
+
+fn barrier(writer: &mut Writer, operands: &[Value]) -> Operand {
+    let scope = writer.scope(operands[1]);
+    let [before, after] = match writer.ordering(operands[2]) {
+        Ordering::Relaxed => [Ordering::Relaxed; 2],
+        _ => [Ordering::Release, Ordering::Acquire],
+    };
+    let is_for_wave = writer.scope(operands[0]) <= Scope::Wave;
+    let name = if is_for_wave { "amdgcn.wave.barrier" } else { "amdgcn.s.barrier" };
+    let void = writer.out.void_type();
+    writer.fence(scope, before);
+    writer.out.intrinsic(name, void, tree::Flags::empty(), &[]);
+    writer.fence(scope, after)
 }
 
 impl Amdgpu<'_> {
-    fn lanes(&self) -> u32 {
-        self.options.target.wave_size() as u32
+    /// Writes one of the few built-in functions that the device library leaves.
+    fn built_in(&self, writer: &mut Writer, overload: Overload, instruction: Value) -> Operand {
+        let first = writer.function.operands(instruction).first();
+        match (overload.identity(), first.and_then(|&first| writer.function.scalar(first))) {
+            // One of LLVM's passes knows this function.
+            (Some(Identity::Standard(Std::printf)), _) => {
+                let result = writer.type_of(instruction);
+                let arguments = writer.operands(instruction);
+                writer.out.call_named("printf", result, Interface::default(), Some(1), &arguments)
+            }
+            (Some(Identity::Core(Core::ConstantSampler)), Some(flags)) => {
+                let unit = self.options.target.processor().image_unit();
+                writer.word_table(&sampler_descriptor(unit, flags.bits as u32))
+            }
+            _ => writer.unsupported(format_args!("`{}` on AMDGPU", overload.name())),
+        }
     }
-}
-
-fn barrier(writer: &mut Writer, operands: &[Value]) {
-    use lanec_ir::Ordering::{Acquire, Relaxed, Release};
-    let (scope, orders) = (writer.scope(operands[1]), writer.ordering(operands[2]) != Relaxed);
-    let name = if writer.scope(operands[0]) <= Scope::Wave {
-        "llvm.amdgcn.wave.barrier"
-    } else {
-        "llvm.amdgcn.s.barrier"
-    };
-    writer.fence(scope, if orders { Release } else { Relaxed });
-    writer.call("void", name, &[]);
-    writer.fence(scope, if orders { Acquire } else { Relaxed });
 }
 
 impl Dialect for Amdgpu<'_> {
-    fn preamble(&self) -> String {
-        format!(
-            "target datalayout = \"{DATA_LAYOUT}\"\ntarget triple = \"{}\"\n",
-            Target::HSA_TRIPLE
-        )
+    fn triple(&self) -> &'static str {
+        Target::HSA_TRIPLE
     }
 
-    fn module_flags(&self) -> Vec<String> {
-        vec![format!(
-            "i32 1, !\"amdhsa_code_object_version\", i32 {}",
-            crate::backend::CODE_OBJECT_VERSION
-        )]
+    fn data_layout(&self) -> &'static str {
+        DATA_LAYOUT
     }
 
+    fn module_flags(&self) -> Vec<(&'static str, u32)> {
+        vec![("amdhsa_code_object_version", crate::backend::CODE_OBJECT_VERSION as u32)]
+    }
+
+    /// See <https://llvm.org/docs/AMDGPUUsage.html#address-spaces>.
     fn space_number(&self, space: AddressSpace) -> Option<u32> {
         use AddressSpace::*;
         Some(match space {
@@ -94,63 +114,42 @@ impl Dialect for Amdgpu<'_> {
         }
     }
 
-    fn sync_scope(&self, scope: Scope) -> &'static str {
+    fn code_generator(&self) -> Option<&'static CodeGenerator> {
+        Some(&CodeGenerator { uniform_attachment: "amdgpu.uniform", opaque_constraints: "=v,0" })
+    }
+
+    fn sync_scope(&self, scope: Scope) -> Option<&'static str> {
         match scope {
-            Scope::Invocation => "singlethread",
-            Scope::Wave => "wavefront",
-            Scope::Workgroup => "workgroup",
-            Scope::Device => "agent",
-            Scope::System => "",
+            Scope::Invocation => Some("singlethread"),
+            Scope::Wave => Some("wavefront"),
+            Scope::Workgroup => Some("workgroup"),
+            Scope::Device => Some("agent"),
+            Scope::System => None,
         }
     }
 
-    fn uniform_attachment(&self) -> &'static str {
-        "amdgpu.uniform"
-    }
-
-    fn opaque_constraints(&self) -> &'static str {
-        "=v,0"
-    }
-
-    fn attributes(&self) -> String {
+    fn attributes(&self, out: &mut Emitter) -> Vec<Attribute> {
         let Options { target, math, .. } = self.options;
-        format!(
-            "convergent nounwind {}\"target-cpu\"=\"{}\" \"target-features\"=\"{}\"",
-            if math.flush_denormals {
-                "\"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\" "
-            } else {
-                ""
-            },
-            target.processor().name,
-            target.llvm_features(),
-        )
+        let mut attributes = out.keywords(&["convergent", "nounwind"]);
+        if math.flush_denormals {
+            attributes
+                .push(out.string_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign"));
+        }
+        attributes.push(out.string_attribute("target-cpu", target.processor().name));
+        attributes.push(out.string_attribute("target-features", &target.llvm_features()));
+        attributes
     }
 
     fn kernel_header(&self, writer: &mut Writer, entry: &EntryPoint) -> Header {
-        kernels::header(writer, entry, self.options)
+        kernels::header(writer, entry, self.options, &self.buffers)
     }
 
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand> {
-        let (operation, operands) =
-            (writer.function[instruction], writer.function.operands(instruction));
+        let operation = writer.function[instruction];
         match operation.op {
-            Op::Fence => writer.fence(writer.scope(operands[0]), writer.ordering(operands[1])),
-            Op::Barrier => barrier(writer, operands),
-            Op::Builtin => return work_items::builtin(writer, &operation, self.lanes()),
-            Op::WaveBallot | Op::WaveReadFirst | Op::WaveRead | Op::WaveReduce | Op::WavePrefix => {
-                return Some(waves::operation(writer, instruction, self.lanes()));
-            }
-            Op::Library | Op::LibraryRead | Op::LibraryEffect => {
-                return library::built_in(writer, instruction);
-            }
-            Op::Resource
-            | Op::Contents
-            | Op::ByteAddress
-            | Op::BufferLength
-            | Op::IncrementCounter
-            | Op::DecrementCounter => return buffers::access(writer, instruction),
-            _ => return library::math(writer, instruction),
+            Op::Barrier => Some(barrier(writer, writer.function.operands(instruction))),
+            op if op.category() == Category::Buffer => self.buffers.access(writer, instruction),
+            _ => Some(self.built_in(writer, Overload::of(&operation)?, instruction)),
         }
-        Some(Operand::default())
     }
 }

@@ -1,17 +1,20 @@
 //! Refuses the resources and objects that AMDGPU code cannot have, each by its name.
 
+use lanec_device_library::ImageUnit;
 use lanec_ir::{GlobalKind, Module, Op, OpaqueType, Operation, Region, TypeData};
 use lanec_source::{Diagnostic, Span};
 
+use crate::Processor;
 use crate::lower::typed_buffers;
 
 /// An error for the first value of each kind.
-pub(super) fn refusals(module: &Module) -> Vec<Diagnostic> {
-    let (mut errors, mut named) = (Vec::new(), Vec::new());
+pub(super) fn refusals(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    let mut named = Vec::new();
     for function in module.functions.values() {
         let mut check = |value| {
             if let Some(what) =
-                missing(module, &function[value]).filter(|what| !named.contains(what))
+                missing(module, processor, &function[value]).filter(|what| !named.contains(what))
             {
                 let span = Some(function.span_of(value))
                     .filter(|&span| span != Span::NONE)
@@ -26,7 +29,7 @@ pub(super) fn refusals(module: &Module) -> Vec<Diagnostic> {
     errors
 }
 
-fn missing(module: &Module, value: &Operation) -> Option<&'static str> {
+fn missing(module: &Module, processor: &Processor, value: &Operation) -> Option<&'static str> {
     let is_shader = module.has_logical_pointers();
     let is_normalized = value.op == Op::Resource
         && matches!(&module.globals[value.global()].kind, GlobalKind::Resource(it) if it.normalization.is_some());
@@ -36,6 +39,10 @@ fn missing(module: &Module, value: &Operation) -> Option<&'static str> {
             if is_shader && typed_buffers::element(&module.types, value.ty).is_none() =>
         {
             "a texture"
+        }
+        TypeData::Image(image) if image.multisampled => "a multisampled image",
+        TypeData::Image(_) if !is_shader && processor.image_unit() == ImageUnit::Absent => {
+            "an image for CDNA 3 or later"
         }
         _ if is_normalized => "a `unorm` or `snorm` buffer",
         TypeData::Sampler { .. } if is_shader => "a shader's sampler",

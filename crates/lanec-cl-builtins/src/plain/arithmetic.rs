@@ -113,18 +113,19 @@ pub(crate) fn select(call: &mut Call) -> Option<Value> {
 /// Only a constant mask.
 pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
     let (builder, (&mask, sources)) = (&mut *call.builder, call.arguments.split_last()?);
-    let picks = builder.function.operands(mask).iter().map(|&lane| builder.function.scalar(lane));
+    let picks =
+        builder.function.operands(mask).iter().map(|&component| builder.function.scalar(component));
     let picks: Vec<_> =
         picks.collect::<Option<_>>().filter(|_| builder.function[mask].op == Op::Composite)?;
     let width = builder.module.types.components(builder.type_of(sources[0]));
-    let lanes = picks.iter().map(|pick| {
+    let components = picks.iter().map(|pick| {
         builder.extract(
             sources[(pick.bits as u32 / width) as usize % sources.len()],
             pick.bits as u32 % width,
         )
     });
-    let lanes: Values = lanes.collect();
-    Some(builder.vector(&lanes))
+    let components: Values = components.collect();
+    Some(builder.vector(&components))
 }
 
 /// Drops a saturation or a rounding mode that changes nothing. What then has neither is plain.

@@ -18,8 +18,8 @@ pub(super) fn variable(call: &mut Call, builtin: Builtin) -> Value {
     let beyond = builder.int(ty, is_size.into());
     let exists = builder.compare(Op::UnsignedLess, dimension, three);
     let index = builder.binary_with(Op::UnsignedMin, dimension, 2);
-    let lane = builder.emit(Op::ExtractComponent, ty, &[vector, index]);
-    builder.select(exists, lane, beyond)
+    let component = builder.emit(Op::ExtractComponent, ty, &[vector, index]);
+    builder.select(exists, component, beyond)
 }
 
 /// A barrier that fences no memory orders nothing.
@@ -69,7 +69,7 @@ pub(crate) fn scan(call: &mut Call, reductions: [Reduction; 3]) -> Option<Value>
     let op =
         [Some(Op::WaveReduce), None, Some(Op::WavePrefix)][call.overload.variant.get(Axis::SCAN)]?;
     let operation =
-        Operation::new(op, call.result).with(call.overload.number().choose(reductions) as u32, 0);
+        Operation::new(op, call.result).with_reduction(call.overload.number().choose(reductions));
     Some(call.builder.instruction(operation, call.arguments))
 }
 

@@ -9,21 +9,21 @@ use super::{Call, bits_of, is_nonzero};
 use crate::Encoding;
 use crate::variant::Axis;
 
-/// The accesses, with their types and alignment, that reach the vector at an index. That of three lanes is not padded,
-/// so its lanes are reached one by one.
+/// The accesses, with their types and alignment, that reach the vector at an index. That of three components is not padded,
+/// so its components are reached one by one.
 fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, Type, u32) {
-    let (builder, lane) = (&mut *call.builder, call.overload.number().ir());
-    let lanes = builder.module.types.components(vector);
+    let (builder, component) = (&mut *call.builder, call.overload.number().ir());
+    let components = builder.module.types.components(vector);
     let step = Operation::new(Op::Offset, builder.type_of(base))
-        .with_accessed_type(lane)
+        .with_accessed_type(component)
         .with_flags(Flags::IN_BOUNDS);
-    let first = builder.binary_with(Op::Multiply, index, lanes.into());
+    let first = builder.binary_with(Op::Multiply, index, components.into());
     let start = builder.instruction(step, &[base, first]);
-    let addresses = (0..if lanes == 3 { 3 } else { 1 }).map(|offset| {
+    let addresses = (0..if components == 3 { 3 } else { 1 }).map(|offset| {
         let offset = builder.int(builder.type_of(index), offset);
         builder.instruction(step, &[start, offset])
     });
-    (addresses.collect(), if lanes == 3 { lane } else { vector }, lane.bits() / 8)
+    (addresses.collect(), if components == 3 { component } else { vector }, component.bits() / 8)
 }
 
 pub(crate) fn load_vector(call: &mut Call) -> Option<Value> {
@@ -168,9 +168,9 @@ fn size(call: &mut Call) -> Value {
 /// Along one axis, or else the number of layers.
 pub(crate) fn image_size(call: &mut Call, axis: Option<u32>) -> Option<Value> {
     let size = size(call);
-    let lanes = call.builder.parts(size);
+    let components = call.builder.parts(size);
     Some(call.builder.resize(
-        lanes[axis.map_or(lanes.len() - 1, |axis| axis as usize)],
+        components[axis.map_or(components.len() - 1, |axis| axis as usize)],
         call.result,
         false,
     ))
@@ -178,7 +178,8 @@ pub(crate) fn image_size(call: &mut Call, axis: Option<u32>) -> Option<Value> {
 
 pub(crate) fn image_dimensions(call: &mut Call) -> Option<Value> {
     let size = size(call);
-    let mut lanes = call.builder.parts(size);
-    lanes.resize(call.builder.module.types.components(call.result) as usize, call.builder.i32(0));
-    Some(call.builder.vector(&lanes))
+    let mut components = call.builder.parts(size);
+    components
+        .resize(call.builder.module.types.components(call.result) as usize, call.builder.i32(0));
+    Some(call.builder.vector(&components))
 }

@@ -38,10 +38,14 @@ pub(crate) fn lower(call: &mut Call) -> Option<Value> {
         Plain::Variable(builtin) => Some(groups::variable(call, builtin)),
         Plain::With(lowering) => lowering(call),
         Plain::Splat => {
-            let (builder, lanes) =
-                (&mut *call.builder, call.overload.variant.lanes(Axis::N).into());
+            let (builder, components) =
+                (&mut *call.builder, call.overload.variant.components(Axis::N).into());
             let widen = |&each: &Value| {
-                if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each }
+                if builder.type_of(each).is_scalar() {
+                    builder.splat(each, components)
+                } else {
+                    each
+                }
             };
             let arguments: Values = call.arguments.iter().map(widen).collect();
             Some(Overload { row: call.overload.row - 1, ..call.overload }.build(
@@ -68,6 +72,6 @@ pub(crate) fn is_nonzero(builder: &mut Builder, value: Value) -> Value {
 pub(crate) fn bits_of(builder: &mut Builder, value: Value) -> Value {
     let (ty, types) = (builder.function[value].ty, &mut builder.module.types);
     let integers = Type::int(types.component_type(ty).bits())
-        .map_or(ty, |lane| types.with_component_type(ty, lane));
+        .map_or(ty, |component| types.with_component_type(ty, component));
     builder.bitcast(value, integers)
 }

@@ -80,28 +80,28 @@ pub(super) fn build(
     instruction: &SpirvInstruction,
 ) -> Option<Value> {
     let (ty, operands) = (instruction.result, instruction.operands);
-    let lane = builder.module.types.component_type(ty);
-    let first_lane = builder.module.types.component_type(builder.type_of(*operands.first()?));
+    let component = builder.module.types.component_type(ty);
+    let first_component = builder.module.types.component_type(builder.type_of(*operands.first()?));
     match (op, counterpart(op), operands) {
         (
             _,
             Some(shift @ (Ir::ShiftLeft | Ir::SignedShiftRight | Ir::UnsignedShiftRight)),
             &[value, count],
         ) => {
-            let are_integers = lane.is_int()
+            let are_integers = component.is_int()
                 && builder.module.types.component_type(builder.type_of(count)).is_int();
-            let count = are_integers.then(|| builder.resize(count, lane, false))?;
+            let count = are_integers.then(|| builder.resize(count, component, false))?;
             builder.try_instruction(
                 Operation::new(shift, ty).with_flags(instruction.decorations.wrapping),
                 &[value, count],
             )
         }
-        (_, Some(same), _) if lane.is_float() => builder.try_emit(same, ty, operands),
+        (_, Some(same), _) if component.is_float() => builder.try_emit(same, ty, operands),
         (_, Some(same), _) => builder.try_instruction(
             Operation::new(same, ty).with_flags(instruction.decorations.wrapping),
             operands,
         ),
-        (Op::SNegate, _, &[value]) if lane.is_int() => {
+        (Op::SNegate, _, &[value]) if component.is_int() => {
             let zero = builder.zero(ty);
             builder.try_emit(Ir::Subtract, ty, &[zero, value])
         }
@@ -123,11 +123,11 @@ pub(super) fn build(
             let factor = builder.splat(scalar, builder.module.types.components(ty));
             builder.try_emit(Ir::FloatMultiply, ty, &[vector, factor])
         }
-        (Op::BitCount, _, &[value]) if lane.is_int() && first_lane.is_int() => {
+        (Op::BitCount, _, &[value]) if component.is_int() && first_component.is_int() => {
             let count = builder.convert(Ir::CountBits, value, Type::I32);
-            Some(builder.resize(count, lane, false))
+            Some(builder.resize(count, component, false))
         }
-        (Op::Any | Op::All, _, &[truths]) if first_lane == Type::BOOL => {
+        (Op::Any | Op::All, _, &[truths]) if first_component == Type::BOOL => {
             let join = if op == Op::Any { Ir::Or } else { Ir::And };
             builder.parts(truths).into_iter().reduce(|a, b| builder.binary(join, a, b))
         }
@@ -196,14 +196,14 @@ fn integer_dot(
     let bytes = builder.module.types.vector(Type::I8, 4);
     let [a, b] = [0, 1].map(|index| {
         let factor = factors[index];
-        let lanes = if builder.type_of(factor) == Type::I32 {
+        let components = if builder.type_of(factor) == Type::I32 {
             builder.bitcast(factor, bytes)
         } else {
             factor
         };
-        let are_integers =
-            ty.is_int() && builder.module.types.component_type(builder.type_of(lanes)).is_int();
-        are_integers.then(|| builder.resize(lanes, ty, signs[index]))
+        let are_integers = ty.is_int()
+            && builder.module.types.component_type(builder.type_of(components)).is_int();
+        are_integers.then(|| builder.resize(components, ty, signs[index]))
     });
     let products = builder.try_emit(Ir::Multiply, builder.type_of(a?), &[a?, b?])?;
     let sum = builder
@@ -233,7 +233,9 @@ fn conversion(
     let conversion = Conversion {
         from: Number::of(types.component_type(source), is_from_signed)?,
         to: Number::of(types.component_type(ty), is_to_signed)?,
-        lanes: Some(types.components(ty)).filter(|&lanes| lanes == types.components(source))? as u8,
+        components: Some(types.components(ty))
+            .filter(|&components| components == types.components(source))?
+            as u8,
         saturates: instruction.decorations.saturates || is_from_signed != is_to_signed,
         rounding: instruction.decorations.rounding,
     };

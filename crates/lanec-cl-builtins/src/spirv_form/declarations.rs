@@ -56,11 +56,11 @@ pub fn apply_execution_mode(
         VecTypeHint => {
             let scalars =
                 [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-            let (scalar, lanes) =
+            let (scalar, components) =
                 (*scalars.get(*literals.first()? as usize & 0xffff)?, literals[0] >> 16);
             let kind = if scalar.is_float() { NumberKind::Float } else { NumberKind::Signed };
             modes.vector_type_hint =
-                Some(((lanes <= 16).then(|| types.vector(scalar, lanes.max(1)))?, kind));
+                Some(((components <= 16).then(|| types.vector(scalar, components.max(1)))?, kind));
         }
         Initializer
         | Finalizer
@@ -83,12 +83,12 @@ pub fn drops_execution_mode(mode: u32) -> bool {
     !recorded.iter().chain(&[ContractionOff, FPFastMathDefault]).any(|&kept| kept as u32 == mode)
 }
 
-/// The value of a built-in variable, or of one of its lanes, as integers of the type `ty`.
+/// The value of a built-in variable, or of one of its components, as integers of the type `ty`.
 pub fn read_variable(
     builder: &mut Builder,
     variable: BuiltIn,
     ty: Type,
-    lane: Option<Value>,
+    component: Option<Value>,
 ) -> Option<Value> {
     let (row, _) = rows()
         .find(|(_, row)| row.opcodes.is_some_and(|each| each[0] == Opcode::Variable(variable)))?;
@@ -97,14 +97,16 @@ pub fn read_variable(
     let (signature, types) = (overload.signature(address_bits), &mut builder.module.types);
     let declared = signature.result.ir(types, address_bits);
     let whole = if signature.parameters.is_empty() { declared } else { types.vector(declared, 3) };
-    let (scalar, wanted) =
-        (types.component_type(whole), Some(types.component_type(ty)).filter(|lane| lane.is_int())?);
+    let (scalar, wanted) = (
+        types.component_type(whole),
+        Some(types.component_type(ty)).filter(|component| component.is_int())?,
+    );
     let mut value = match builtin_of_variable(variable) {
         Some(builtin) => builder.builtin(builtin, whole),
         None => overload.call(builder, whole, &[]),
     };
-    if let Some(lane) = lane {
-        value = builder.try_emit(Op::ExtractComponent, scalar, &[value, lane])?;
+    if let Some(component) = component {
+        value = builder.try_emit(Op::ExtractComponent, scalar, &[value, component])?;
     }
     Some(builder.resize(value, wanted, false)).filter(|&value| builder.type_of(value) == ty)
 }

@@ -65,19 +65,19 @@ impl SpirvReader {
             _ => None,
         };
         let value = value.or_else(|| self.table.build(builder, instruction));
-        let value = value.or_else(|| self.lane_by_lane(builder, instruction))?;
+        let value = value.or_else(|| self.component_by_component(builder, instruction))?;
         (builder.type_of(value) == instruction.result).then_some(value)
     }
 
     /// SPIR-V has group operations on vectors where OpenCL has them only on scalars, and its producers do not all
     /// widen a scalar that meets a vector, or say truly what a pointer points to.
-    fn lane_by_lane(
+    fn component_by_component(
         &mut self,
         builder: &mut Builder,
         instruction: &SpirvInstruction,
     ) -> Option<Value> {
         let (whole, types) = (instruction.result, &builder.module.types);
-        let (lanes, result) = (types.components(whole), types.component_type(whole));
+        let (components, result) = (types.components(whole), types.component_type(whole));
         if let Opcode::Extended(op) = instruction.opcode {
             if instruction.pointee.is_some() && op != spirv::OpenclStd100Op::prefetch {
                 return self
@@ -85,16 +85,20 @@ impl SpirvReader {
                     .build(builder, &SpirvInstruction { pointee: None, ..*instruction });
             }
             let widen = |&each: &Value| {
-                if builder.type_of(each).is_scalar() { builder.splat(each, lanes) } else { each }
+                if builder.type_of(each).is_scalar() {
+                    builder.splat(each, components)
+                } else {
+                    each
+                }
             };
             let operands: Values = instruction.operands.iter().map(widen).collect();
             return self
                 .table
                 .build(builder, &SpirvInstruction { operands: &operands, ..*instruction });
         }
-        let parts = (0..Some(lanes).filter(|&lanes| lanes > 1)?).map(|lane| {
+        let parts = (0..Some(components).filter(|&components| components > 1)?).map(|component| {
             let part = |&each: &Value| {
-                if builder.type_of(each) == whole { builder.extract(each, lane) } else { each }
+                if builder.type_of(each) == whole { builder.extract(each, component) } else { each }
             };
             let operands: Values = instruction.operands.iter().map(part).collect();
             self.table

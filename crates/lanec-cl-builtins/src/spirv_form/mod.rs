@@ -18,7 +18,7 @@ pub use self::instruction::{Decorations, SpirvInstruction, SpirvReader};
 pub use self::objects::constant_sampler;
 use crate::plain::Plain;
 use crate::table::rows;
-use crate::variant::{Axis, LANES, Variant};
+use crate::variant::{Axis, COMPONENT_COUNTS, Variant};
 use crate::{Number, Overload, Rounding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,13 +70,13 @@ pub enum Operand {
     VmeImage(u8, u8),
     /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are extended.
     ImageMask(u32),
-    /// Without its fourth lane, if it has one.
+    /// Without its fourth component, if it has one.
     Gradient(u8),
     /// A `memory_scope`.
     MemoryScope(u8),
     /// Fence flags, joined with the bits of an ordering.
     Semantics(u8, u32),
-    /// The array of [`Form::lanes`] sizes that an argument points to.
+    /// The array of [`Form::components`] sizes that an argument points to.
     Sizes(u8),
     /// Zero, of the type of the other sizes.
     NoSizes,
@@ -86,8 +86,8 @@ pub enum Operand {
     GroupScope,
     /// The literal [`Form::group_operation`].
     GroupOperation,
-    /// The literal [`Form::lanes`].
-    Lanes,
+    /// The literal [`Form::components`].
+    Components,
     /// The literal [`Form::rounding_mode`].
     RoundingMode,
 }
@@ -98,8 +98,8 @@ pub enum Adaptation {
     None,
     /// Booleans become 1 in a scalar and -1 in a vector.
     Truth,
-    /// The first of four lanes.
-    FirstLane,
+    /// The first of four components.
+    FirstComponent,
     Add(u32),
     /// Memory semantics become fence flags.
     FenceFlags,
@@ -124,8 +124,8 @@ impl Form {
         self.variant.get(Axis::SCAN) as u32
     }
 
-    pub fn lanes(&self) -> u32 {
-        self.variant.lanes(Axis::N).into()
+    pub fn components(&self) -> u32 {
+        self.variant.components(Axis::N).into()
     }
 
     pub fn rounding_mode(&self) -> u32 {
@@ -138,7 +138,7 @@ impl Form {
 pub struct Conversion {
     pub from: Number,
     pub to: Number,
-    pub lanes: u8,
+    pub components: u8,
     pub saturates: bool,
     pub rounding: Rounding,
 }
@@ -173,7 +173,7 @@ impl Overload {
         (self.form()?.opcode == Opcode::Conversion).then(|| Conversion {
             from: variant.number(Axis::T),
             to: variant.number(Axis::U),
-            lanes: variant.lanes(Axis::N),
+            components: variant.components(Axis::N),
             saturates: variant.get(Axis::SATURATION) == 1,
             rounding: variant.rounding(),
         })
@@ -183,7 +183,10 @@ impl Overload {
         let variant = Variant::default()
             .with(Axis::T, wanted.from as usize)
             .with(Axis::U, wanted.to as usize)
-            .with(Axis::N, LANES.iter().position(|&lanes| lanes == wanted.lanes)?)
+            .with(
+                Axis::N,
+                COMPONENT_COUNTS.iter().position(|&components| components == wanted.components)?,
+            )
             .with(Axis::SATURATION, wanted.saturates.into())
             .with(Axis::ROUNDING, wanted.rounding as usize);
         let mut conversions =
@@ -213,6 +216,6 @@ fn builtin_of_variable(variable: BuiltIn) -> Option<Builtin> {
 pub fn enqueues_blocks(module: &lanec_ir::Module) -> bool {
     let instructions =
         module.functions.values().flat_map(|function| function.instructions.values());
-    let forms = instructions.filter_map(|each| Overload::of(&each.operation)?.form());
-    forms.flat_map(|form| form.operands).any(|operand| matches!(operand, Operand::Kernel(_)))
+    let mut overloads = instructions.filter_map(|each| Overload::of(&each.operation));
+    overloads.any(|overload| overload.block_position().is_some())
 }

@@ -57,7 +57,7 @@ pub(super) fn build(
     }
 }
 
-/// The first lanes of a value, then zeros, as numbers of the type `ty`.
+/// The first components of a value, then zeros, as numbers of the type `ty`.
 fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Option<Value> {
     let types = &builder.module.types;
     let (from, to, count) = (
@@ -72,9 +72,9 @@ fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Op
     if builder.type_of(resized) == ty {
         return Some(resized);
     }
-    let mut lanes = builder.parts(resized);
-    lanes.resize(count as usize, builder.zero(to));
-    Some(builder.vector(&lanes))
+    let mut components = builder.parts(resized);
+    components.resize(count as usize, builder.zero(to));
+    Some(builder.vector(&components))
 }
 
 fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -> Option<Value> {
@@ -92,7 +92,7 @@ fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -
     reshape(builder, size, ty, false)
 }
 
-/// OpenCL moves four lanes of 32-bit integers or of floats, or one for a depth, at coordinates of 1, 2 or 4 lanes.
+/// OpenCL moves four components of 32-bit integers or of floats, or one for a depth, at coordinates of 1, 2 or 4 components.
 fn access(
     table: &mut Table,
     builder: &mut Builder,
@@ -101,27 +101,33 @@ fn access(
     mut operands: Values,
 ) -> Option<Value> {
     let is_sampled = instruction.opcode == super::Opcode::Core(Op::ImageSampleExplicitLod);
-    let whole = |builder: &mut Builder, ty: Type, lanes: u32| {
-        let lane = Some(builder.module.types.component_type(ty)).filter(|lane| lane.is_scalar())?;
-        Some(builder.module.types.vector(if lane.is_int() { Type::I32 } else { lane }, lanes))
+    let whole = |builder: &mut Builder, ty: Type, components: u32| {
+        let component = Some(builder.module.types.component_type(ty))
+            .filter(|component| component.is_scalar())?;
+        Some(
+            builder
+                .module
+                .types
+                .vector(if component.is_int() { Type::I32 } else { component }, components),
+        )
     };
     let coordinate = operands.get_mut(1 + usize::from(is_sampled))?;
-    let lanes = (image.axes() + u32::from(image.arrayed)).next_power_of_two();
-    let wanted = whole(builder, builder.type_of(*coordinate), lanes)?;
+    let components = (image.axes() + u32::from(image.arrayed)).next_power_of_two();
+    let wanted = whole(builder, builder.type_of(*coordinate), components)?;
     *coordinate = reshape(builder, *coordinate, wanted, true)?;
-    let texel_lanes = if image.depth && !is_sampled { 1 } else { 4 };
+    let texel_components = if image.depth && !is_sampled { 1 } else { 4 };
     if instruction.result == Type::VOID {
         let mask = operands
             .get(3)
             .and_then(|&mask| builder.function.scalar(mask))
             .map_or(0, |mask| mask.bits as u32);
         let texel = operands.get_mut(2)?;
-        let wanted = whole(builder, builder.type_of(*texel), texel_lanes)?;
+        let wanted = whole(builder, builder.type_of(*texel), texel_components)?;
         *texel =
             reshape(builder, *texel, wanted, mask & spirv::ImageOperands::ZERO_EXTEND.bits() == 0)?;
         return table.build(builder, &SpirvInstruction { operands: &operands, ..*instruction });
     }
-    let result = whole(builder, instruction.result, texel_lanes)?;
+    let result = whole(builder, instruction.result, texel_components)?;
     let texel =
         table.build(builder, &SpirvInstruction { result, operands: &operands, ..*instruction })?;
     reshape(builder, texel, instruction.result, true)

@@ -52,7 +52,7 @@ impl Table {
                 let zero = builder.zero(result);
                 builder.compare(Op::NotEqual, value, zero)
             }
-            Adaptation::FirstLane => builder.splat(value, 4),
+            Adaptation::FirstComponent => builder.splat(value, 4),
             Adaptation::Add(number) => builder.binary_with(Op::Subtract, value, number.into()),
             Adaptation::FenceFlags => Encoding::SPIRV_FENCE.encode(builder, value),
         })
@@ -81,7 +81,7 @@ fn fits(
     let declared = signature.result.ir(types, address_bits);
     let result = match form.adaptation {
         Adaptation::Truth => types.with_component_type(declared, Type::BOOL),
-        Adaptation::FirstLane => types.vector(declared, 4),
+        Adaptation::FirstComponent => types.vector(declared, 4),
         _ => declared,
     };
     let pointer = signature.parameters.iter().find(|ty| ty.pointer.is_some());
@@ -130,10 +130,10 @@ fn fits(
             Operand::MemoryScope(_) | Operand::Semantics(..) | Operand::Kernel(_) => {
                 given.next()?.0 == Type::I32
             }
-            Operand::Sizes(_) => types.part_count(given.next()?.0) == Some(form.lanes()),
+            Operand::Sizes(_) => types.part_count(given.next()?.0) == Some(form.components()),
             Operand::GroupScope => is(given.next()?, form.scope()),
             Operand::GroupOperation => is(given.next()?, form.group_operation()),
-            Operand::Lanes => is(given.next()?, form.lanes()),
+            Operand::Components => is(given.next()?, form.components()),
             Operand::RoundingMode => is(given.next()?, form.rounding_mode()),
         };
     }
@@ -181,7 +181,8 @@ fn arguments(
                 let wanted = signature.parameters[usize::from(first)]
                     .ir(&mut builder.module.types, address_bits);
                 let resized = builder.resize(value, wanted, false);
-                placed.extend(builder.parts(resized).into_iter().map(|lane| (first, lane)));
+                placed
+                    .extend(builder.parts(resized).into_iter().map(|component| (first, component)));
             }
             Operand::SampledImage(image, sampler) | Operand::VmeImage(image, sampler) => {
                 placed.push((image, value));
@@ -200,7 +201,7 @@ fn arguments(
                 placed.push((index, Encoding::SPIRV_FENCE.decode(builder, value)))
             }
             Operand::Sizes(index) => {
-                let array = size_array(&mut builder.module.types, address_bits, form.lanes());
+                let array = size_array(&mut builder.module.types, address_bits, form.components());
                 let (local, sizes) = (builder.local(array), builder.parts(value));
                 let sizes = builder.construct(array, &sizes);
                 builder.store(local, sizes);

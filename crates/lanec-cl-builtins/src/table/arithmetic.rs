@@ -15,11 +15,11 @@ const BINARY: &str = "T.n (T.n, T.n)";
 const TERNARY: &str = "T.n (T.n, T.n, T.n)";
 
 const fn generic(name: &'static str, signature: &'static str, types: u16) -> Row {
-    row(name, signature).types(types).lanes(ANY_LANES)
+    row(name, signature).types(types).components(ANY_LENGTH)
 }
 
 const fn with_scalars(name: &'static str, signature: &'static str, types: u16) -> Row {
-    row(name, signature).types(types).lanes(VECTORS).splats()
+    row(name, signature).types(types).components(VECTORS).splats()
 }
 
 const fn integer(name: &'static str, signature: &'static str, signed: Std, unsigned: Std) -> Row {
@@ -113,14 +113,14 @@ pub(super) const ROWS: &[Row] = &[
     math!(smoothstep, TERNARY),
     with_scalars("smoothstep", "T.n (T, T, T.n)", FLOATS),
 
-    math!(cross, BINARY).lanes(0b1100),
-    generic("dot", "T (T.n, T.n)", FLOATS).lanes(UP_TO_FOUR).lowers(plain::dot),
-    math!(distance, "T (T.n, T.n)").lanes(UP_TO_FOUR),
-    math!(length, "T (T.n)").lanes(UP_TO_FOUR),
-    math!(normalize, UNARY).lanes(UP_TO_FOUR),
-    math!(fast_distance, "T (T.n, T.n)").lanes(UP_TO_FOUR).types(FLOAT),
-    math!(fast_length, "T (T.n)").lanes(UP_TO_FOUR).types(FLOAT),
-    math!(fast_normalize, UNARY).lanes(UP_TO_FOUR).types(FLOAT),
+    math!(cross, BINARY).components(0b1100),
+    generic("dot", "T (T.n, T.n)", FLOATS).components(UP_TO_FOUR).lowers(plain::dot),
+    math!(distance, "T (T.n, T.n)").components(UP_TO_FOUR),
+    math!(length, "T (T.n)").components(UP_TO_FOUR),
+    math!(normalize, UNARY).components(UP_TO_FOUR),
+    math!(fast_distance, "T (T.n, T.n)").components(UP_TO_FOUR).types(FLOAT),
+    math!(fast_length, "T (T.n)").components(UP_TO_FOUR).types(FLOAT),
+    math!(fast_normalize, UNARY).components(UP_TO_FOUR).types(FLOAT),
 
     integer("abs", "uT.n (T.n)", Std::s_abs, Std::u_abs).lowers(plain::abs),
     integer("abs_diff", "uT.n (T.n, T.n)", Std::s_abs_diff, Std::u_abs_diff),
@@ -169,8 +169,8 @@ pub(super) const ROWS: &[Row] = &[
     math!(select, "T.n (T.n, T.n, sT.n)").types(NUMBERS).lowers(plain::select),
     math!(select, "T.n (T.n, T.n, uT.n)").types(NUMBERS).lowers(plain::select),
 
-    math!(shuffle, "T.n (T.m, uT.n)").types(NUMBERS).lanes(EVEN).vary(Axis::M, EVEN).lowers(plain::shuffle),
-    math!(shuffle2, "T.n (T.m, T.m, uT.n)").types(NUMBERS).lanes(EVEN).vary(Axis::M, EVEN).lowers(plain::shuffle),
+    math!(shuffle, "T.n (T.m, uT.n)").types(NUMBERS).components(EVEN).vary(Axis::M, EVEN).lowers(plain::shuffle),
+    math!(shuffle2, "T.n (T.m, T.m, uT.n)").types(NUMBERS).components(EVEN).vary(Axis::M, EVEN).lowers(plain::shuffle),
     conversion(INTEGERS).vary(Axis::SATURATION, BOTH),
     conversion(FLOATS),
 ];

@@ -91,7 +91,7 @@ const fn split_barrier(
 const fn intel_shuffle(name: &'static str, signature: &'static str, op: Core) -> Row {
     row(name, signature)
         .types(NUMBERS)
-        .lanes(ANY_LANES)
+        .components(ANY_LENGTH)
         .core(op)
         .needs(&[SubgroupShuffleINTEL])
         .effect()
@@ -103,7 +103,7 @@ const fn block(
     op: Core,
     needs: &'static [Capability],
 ) -> Row {
-    row(name, signature).types(UNSIGNED).lanes(EVEN | 1).core(op).needs(needs).effect()
+    row(name, signature).types(UNSIGNED).components(EVEN | 1).core(op).needs(needs).effect()
 }
 
 const fn buffer_block(name: &'static str, is_read: bool, types: u16) -> Row {
@@ -182,7 +182,7 @@ pub(super) const ROWS: &[Row] = &[
     // These need all items of the group, and less of a device than the wave operations of the IR do.
     vote(group("{group}_all", "int (int)", Core::GroupAll)),
     vote(group("{group}_any", "int (int)", Core::GroupAny)),
-    group("{group}_broadcast", "T.n (T.n, uint)", Core::GroupBroadcast).types(NUMBERS).lanes(ANY_LANES)
+    group("{group}_broadcast", "T.n (T.n, uint)", Core::GroupBroadcast).types(NUMBERS).components(ANY_LENGTH)
         .vary(Axis::GROUP, 0b110).operands(&[GroupScope, Argument(0), Vector(1)]),
     group("work_group_broadcast", "T (T, size, size?, size??)", Core::GroupBroadcast).types(NUMBERS)
         .vary(Axis::GROUP, 1).vary(Axis::OPTIONAL, ALL_THREE).operands(&[GroupScope, Argument(0), Vector(1)]),
@@ -207,7 +207,7 @@ pub(super) const ROWS: &[Row] = &[
         .adapts(Adaptation::Truth).lowers(|call| plain::vote(call, Op::WaveAllEqual)),
 
     sub_group("sub_group_non_uniform_broadcast", "T.n (T.n, uint)", Core::GroupNonUniformBroadcast, BALLOT)
-        .types(NUMBERS).lanes(ANY_LANES),
+        .types(NUMBERS).components(ANY_LENGTH),
     sub_group("sub_group_broadcast_first", "T (T)", Core::GroupNonUniformBroadcastFirst, BALLOT).types(NUMBERS)
         .is(Op::WaveReadFirst),
     sub_group("sub_group_ballot", "uint.4 (int)", Core::GroupNonUniformBallot, BALLOT).operands(&[GroupScope, Truth(0)])

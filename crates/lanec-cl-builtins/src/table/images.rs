@@ -51,7 +51,7 @@ const fn read(signature: &'static str, kinds: u16) -> Row {
 const fn sample(signature: &'static str, kinds: u16, operands: &'static [Operand]) -> Row {
     let row =
         read(signature, kinds & !BUFFER).core(Core::ImageSampleExplicitLod).operands(operands);
-    row.adapts(if kinds == DEPTH { Adaptation::FirstLane } else { Adaptation::None })
+    row.adapts(if kinds == DEPTH { Adaptation::FirstComponent } else { Adaptation::None })
 }
 
 const fn write(signature: &'static str, kinds: u16) -> Row {

@@ -28,24 +28,24 @@ const MAXIMA: [AtomicOp; 3] = [SignedMax, UnsignedMax, FloatMax];
 
 const fn load(name: &'static str, signature: &'static str, instruction: Std) -> Row {
     row(name, signature)
-        .lanes(VECTORS)
+        .components(VECTORS)
         .spaces(READABLE)
         .extended(instruction)
-        .operands(&[Rest(0), Lanes])
+        .operands(&[Rest(0), Components])
         .reads()
 }
 
-const fn store_half(name: &'static str, lanes: u16, instruction: Std) -> Row {
+const fn store_half(name: &'static str, components: u16, instruction: Std) -> Row {
     row(name, STORE_HALF)
         .types(FLOAT | only(Number::Double))
-        .lanes(lanes)
+        .components(components)
         .spaces(WRITABLE)
         .extended(instruction)
         .effect()
 }
 
-const fn round_to_half(name: &'static str, lanes: u16, instruction: Std) -> Row {
-    store_half(name, lanes, instruction)
+const fn round_to_half(name: &'static str, components: u16, instruction: Std) -> Row {
+    store_half(name, components, instruction)
         .vary(Axis::ROUNDING, 0b1_1110)
         .operands(&[Rest(0), RoundingMode])
 }
@@ -53,7 +53,7 @@ const fn round_to_half(name: &'static str, lanes: u16, instruction: Std) -> Row 
 const fn strided_copy(name: &'static str, signature: &'static str) -> Row {
     row(name, signature)
         .types(NUMBERS)
-        .lanes(ANY_LANES)
+        .components(ANY_LENGTH)
         .core(Core::GroupAsyncCopy)
         .operands(&[GroupScope, Rest(0)])
         .effect()
@@ -88,10 +88,10 @@ const fn cast(name: &'static str, signature: &'static str) -> Row {
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     load("vload{n}", "T.n (size, any const T *)", Std::vloadn).types(NUMBERS).lowers(plain::load_vector),
-    row("vstore{n}", "void (T.n, size, any T *)").types(NUMBERS).lanes(VECTORS).spaces(WRITABLE).effect()
+    row("vstore{n}", "void (T.n, size, any T *)").types(NUMBERS).components(VECTORS).spaces(WRITABLE).effect()
         .extended(Std::vstoren).lowers(plain::store_vector),
-    load("vload_half", LOAD_HALF, Std::vload_half).lanes(1).operands(&[Rest(0)]),
-    load("vloada_half", LOAD_HALF, Std::vload_half).lanes(1).operands(&[Rest(0)]),
+    load("vload_half", LOAD_HALF, Std::vload_half).components(1).operands(&[Rest(0)]),
+    load("vloada_half", LOAD_HALF, Std::vload_half).components(1).operands(&[Rest(0)]),
     load("vload_half{n}", LOAD_HALF, Std::vload_halfn),
     load("vloada_half{n}", LOAD_HALF, Std::vloada_halfn),
     store_half("vstore_half", 1, Std::vstore_half),
@@ -109,7 +109,7 @@ pub(super) const ROWS: &[Row] = &[
     strided_copy("async_work_group_strided_copy", STRIDED_TO_GLOBAL),
     row("wait_group_events", "void (int, any Event *)").spaces(PRIVATE | GENERIC).core(Core::GroupWaitEvents)
         .operands(&[GroupScope, Rest(0)]).effect(),
-    row("prefetch", "void (global const T.n *, size)").types(NUMBERS).lanes(ANY_LANES).extended(Std::prefetch).effect(),
+    row("prefetch", "void (global const T.n *, size)").types(NUMBERS).components(ANY_LENGTH).extended(Std::prefetch).effect(),
 
     old_atomic("{atom}_add", UPDATE).lowers(|call| plain::old_atomic(call, ADDITIONS)),
     old_atomic("{atom}_sub", UPDATE).lowers(|call| plain::old_atomic(call, [Subtract; 3])),

@@ -26,7 +26,7 @@ const fn line(signature: &'static str, operands: &'static [Operand]) -> Row {
 }
 
 const fn grid(signature: &'static str, operands: &'static [Operand]) -> Row {
-    device("ndrange_{n}D", signature, BuildNDRange).lanes(0b110).operands(operands)
+    device("ndrange_{n}D", signature, BuildNDRange).components(0b110).operands(operands)
 }
 
 /// A block is two arguments: the index of its entry point, and the address of its captures.

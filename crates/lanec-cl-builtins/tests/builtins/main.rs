@@ -181,7 +181,7 @@ fn a_symbol_cut_anywhere_is_refused_or_read_without_a_panic() {
 #[test]
 fn a_substitution_may_take_several_digits() {
     let vectors = Number::ALL[..8].iter().flat_map(|&number| {
-        [2, 3, 4, 8, 16].map(|lanes| ClType::new(Element::Number(number), lanes))
+        [2, 3, 4, 8, 16].map(|components| ClType::new(Element::Number(number), components))
     });
     let mut parameters: Vec<ClType> = vectors.collect();
     parameters.extend_from_within(36..39);

@@ -242,6 +242,12 @@ impl Builder<'_> {
         self.emit(Op::Store, Type::VOID, &[pointer, value]);
     }
 
+    /// Calls one of the machine's intrinsics. `op` is the one of the three that says what it does.
+    pub fn intrinsic(&mut self, op: Op, name: &str, ty: Type, operands: &[Value]) -> Value {
+        let text = self.module.intern_string(name);
+        self.instruction(Operation::new(op, ty).with_text(text), operands)
+    }
+
     pub fn builtin(&mut self, builtin: Builtin, ty: Type) -> Value {
         // A reported hit shortens the ray.
         let may_change = builtin == Builtin::RayCurrent;

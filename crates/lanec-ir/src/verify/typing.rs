@@ -58,7 +58,7 @@ pub(crate) fn check(
         components_agree || !info.traits.contains(Traits::COMPONENTWISE),
         "its operands and result differ in components",
     )?;
-    for (kind, word) in info.fields.iter().map(|field| field.kind()).zip(operation.immediates) {
+    for (kind, word) in info.fields.iter().map(|field| field.kind()).zip(operation.immediates.0) {
         match kind {
             Immediate::Named(names) => {
                 require((word as usize) < names.len(), "an immediate is out of range")?
@@ -81,7 +81,7 @@ fn particular_rule(
     operation: &Operation,
     operands: &[Type],
 ) -> bool {
-    let (types, ty, [first, second]) = (&module.types, operation.ty, operation.immediates);
+    let (types, ty, [first, second]) = (&module.types, operation.ty, operation.immediates.0);
     let part = |whole: Type, index: u32| {
         types.part(whole, index).filter(|_| Some(index) < types.part_count(whole))
     };

@@ -81,10 +81,10 @@ impl Parser<'_> {
                 (valid && types.matches(a, b)).then(|| types.vector_or_scalar(length, boolean))
             }
             (Opcode::Select, &[condition, a, b]) => {
-                let lanes_agree = types
+                let components_agree = types
                     .vector_length(condition)
                     .is_none_or(|it| types.vector_length(a) == Some(it));
-                (*types.scalar(condition) == Integer(1) && lanes_agree && types.matches(a, b))
+                (*types.scalar(condition) == Integer(1) && components_agree && types.matches(a, b))
                     .then_some(a)
             }
             (Opcode::Phi(_), _) => stated,

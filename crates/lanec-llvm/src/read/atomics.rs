@@ -114,7 +114,7 @@ impl Code<'_, '_, '_> {
                     Some(op) => {
                         let word = self.word(value)?;
                         let update =
-                            access(Op::Atomic, self.builder.type_of(word)).with(op as u32, 0);
+                            access(Op::Atomic, self.builder.type_of(word)).with_atomic_op(op);
                         self.builder
                             .try_instruction(update, &[pointer, word, scope, ordering])
                             .map(|old| self.unwrap_word(old, ty))

@@ -190,9 +190,9 @@ impl Code<'_, '_, '_> {
                     bytes.iter().map(|&byte| self.builder.int(ir::Type::I8, byte.into())).collect();
                 self.composite(ty, &parts)?
             }
-            &ConstantKind::Splat(lane) => {
-                let lane = self.constant(lane)?;
-                self.builder.splat(lane, self.builder.module.types.components(ty))
+            &ConstantKind::Splat(component) => {
+                let component = self.constant(component)?;
+                self.builder.splat(component, self.builder.module.types.components(ty))
             }
             ConstantKind::Expression(_)
                 if let Some(literals) = literals(tree, constant, "spirv.ConstantSampler") =>

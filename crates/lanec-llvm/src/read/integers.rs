@@ -14,10 +14,10 @@ pub(super) fn is_regular(bits: u32) -> bool {
 impl Code<'_, '_, '_> {
     /// An integer of `bits` bits as one that fills its container, which is no boolean.
     pub(super) fn widened(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Value> {
-        let (builder, lane) = (&mut *self.builder, container(bits));
+        let (builder, component) = (&mut *self.builder, container(bits));
         let ty = Some(builder.type_of(value))
-            .filter(|&ty| bits <= 64 && builder.module.types.component_type(ty) == lane)?;
-        Some(match u64::from(lane.bits() - bits) {
+            .filter(|&ty| bits <= 64 && builder.module.types.component_type(ty) == component)?;
+        Some(match u64::from(component.bits() - bits) {
             _ if bits == 1 => self.number_of_truth(value, ir::Type::I8, is_signed),
             spare if spare > 0 && is_signed => {
                 let (raised, count) =
@@ -28,9 +28,12 @@ impl Code<'_, '_, '_> {
         })
     }
 
-    fn number_of_truth(&mut self, truth: Value, lane: ir::Type, is_signed: bool) -> Value {
-        let ty =
-            self.builder.module.types.with_component_type(self.builder.function[truth].ty, lane);
+    fn number_of_truth(&mut self, truth: Value, component: ir::Type, is_signed: bool) -> Value {
+        let ty = self
+            .builder
+            .module
+            .types
+            .with_component_type(self.builder.function[truth].ty, component);
         let (yes, no) =
             (self.builder.int(ty, if is_signed { u64::MAX } else { 1 }), self.builder.zero(ty));
         self.builder.select(truth, yes, no)
@@ -159,13 +162,13 @@ impl Code<'_, '_, '_> {
         self.builder.try_compare(op, a, b)
     }
 
-    /// The width of each lane of a type of numbers, and how many it has.
-    pub(super) fn lane_bits(&self, ty: Type) -> Option<(u32, u32)> {
-        let lanes = self.tree.types.vector_length(ty).unwrap_or(1);
-        Some((u32::try_from(self.tree.types.bits(ty)?).ok()?.checked_div(lanes)?, lanes))
+    /// The width of each component of a type of numbers, and how many it has.
+    pub(super) fn component_bits(&self, ty: Type) -> Option<(u32, u32)> {
+        let components = self.tree.types.vector_length(ty).unwrap_or(1);
+        Some((u32::try_from(self.tree.types.bits(ty)?).ok()?.checked_div(components)?, components))
     }
 
-    /// A `bitcast` between numbers. Lanes of odd widths lie side by side with no gaps.
+    /// A `bitcast` between numbers. Components of odd widths lie side by side with no gaps.
     pub(super) fn reinterpret(
         &mut self,
         value: Value,
@@ -174,7 +177,7 @@ impl Code<'_, '_, '_> {
         ty: ir::Type,
     ) -> Option<Value> {
         let is_plain =
-            |ty| self.lane_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128);
+            |ty| self.component_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128);
         if is_plain(from) && is_plain(to) {
             return self.builder.try_emit(Op::Bitcast, ty, &[value]);
         }

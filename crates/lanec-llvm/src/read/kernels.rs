@@ -225,7 +225,7 @@ impl Reader<'_> {
         );
         let type_name = said("kernel_arg_type").unwrap_or("");
         let numbers = |name: &str| {
-            Number::with_lanes_from_name(name).filter(|numbers| numbers.0 != Number::Bool)
+            Number::with_components_from_name(name).filter(|numbers| numbers.0 != Number::Bool)
         };
         let is_object = object(tree, local.ty).is_some()
             || self.objects.get(Place::Value(global, function.parameters[index])).is_some();
@@ -239,7 +239,7 @@ impl Reader<'_> {
             TypeKind::Pointer { .. } => type_name
                 .strip_suffix('*')
                 .and_then(numbers)
-                .map(|(number, lanes)| module.types.vector(number.ir(), lanes.into())),
+                .map(|(number, components)| module.types.vector(number.ir(), components.into())),
             _ => None,
         };
         let extension = [("signext", NumberKind::Signed), ("zeroext", NumberKind::Unsigned)];

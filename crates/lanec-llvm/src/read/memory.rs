@@ -84,26 +84,26 @@ impl Code<'_, '_, '_> {
         let mut pointer = self.value(operands[0])?;
         for (position, &given) in operands[1..].iter().enumerate() {
             let (whole, field) = (self.ty(ty)?, self.tree.integer(given).unwrap_or(0) as u32);
-            let step = |op, through: ir::Type, second| {
+            let step = |op, through: ir::Type| {
                 Operation::new(op, self.builder.type_of(pointer))
-                    .with(through.as_u32(), second)
+                    .with_accessed_type(through)
                     .with_flags(flags)
             };
             if position > 0 && self.tree.types.as_struct(ty).is_some() {
                 ty = self.tree.types.member(ty, field.into()).ok_or(Fault::Types)?;
                 pointer = self
                     .builder
-                    .try_instruction(step(Op::Member, whole, field), &[pointer])
+                    .try_instruction(step(Op::Member, whole).with_member(field), &[pointer])
                     .ok_or(Fault::Types)?;
                 continue;
             }
-            let mut operation = step(Op::Offset, whole, 0);
+            let mut operation = step(Op::Offset, whole);
             if position > 0 {
                 ty = self.tree.types.member(ty, 0).ok_or(Fault::Types)?;
                 match self.builder.module.types[whole] {
                     TypeData::Array(_) | TypeData::Vector(..) => operation.op = Op::Element,
-                    // It has no elements, or is a vector of one lane.
-                    _ => operation.immediates[0] = self.ty(ty)?.as_u32(),
+                    // It has no elements, or is a vector of one component.
+                    _ => operation = operation.with_accessed_type(self.ty(ty)?),
                 }
             }
             let index = self.index(given, true)?;
@@ -167,7 +167,7 @@ impl Code<'_, '_, '_> {
             *value = self.coerce(*value, place.accessed_type())?;
         }
         let operation = Operation::new(if stored.is_some() { Op::Store } else { Op::Load }, ty)
-            .with(alignment, 0);
+            .with_alignment(alignment);
         let operands: ir::Values = std::iter::once(pointer).chain(stored).collect();
         self.builder.try_instruction(operation.with_flags(flags), &operands).ok_or(Fault::Types)
     }
@@ -203,7 +203,7 @@ impl Code<'_, '_, '_> {
                 (ir::Type::int(8 * width)?, self.offset_by_bytes(pointer, offset.into()));
             let access = |op, ty| {
                 Operation::new(op, ty)
-                    .with(1 << (alignment | offset).trailing_zeros(), 0)
+                    .with_alignment(1 << (alignment | offset).trailing_zeros())
                     .with_flags(flags)
             };
             if stored.is_some() {

@@ -178,9 +178,9 @@ impl Code<'_, '_, '_> {
                 let index = self.index(given[1], false)?;
                 self.builder.try_emit(Op::ExtractComponent, ty, &[vector, index])
             }
-            (Opcode::InsertElement, &[vector, lane, _]) => {
+            (Opcode::InsertElement, &[vector, component, _]) => {
                 let index = self.index(given[2], false)?;
-                self.builder.try_emit(Op::InsertComponent, ty, &[vector, lane, index])
+                self.builder.try_emit(Op::InsertComponent, ty, &[vector, component, index])
             }
             (Opcode::ShuffleVector, &[a, b, mask]) => {
                 let picks = self.builder.parts(mask);
@@ -294,19 +294,21 @@ impl Code<'_, '_, '_> {
         }
         let (ty, bits) = (self.ty(to).ok()?, self.integer_bits(to));
         let types = &mut self.builder.module.types;
-        let lane = Some(types.component_type(ty))
-            .filter(|&lane| lane != ir::Type::BOOL)
+        let component = Some(types.component_type(ty))
+            .filter(|&component| component != ir::Type::BOOL)
             .unwrap_or(ir::Type::I8);
         let conversion = Conversion {
             from: Number::of(types.component_type(self.builder.function[value].ty), is_signed)?,
-            to: Number::of(lane, is_signed)?,
-            lanes: types.components(ty) as u8,
+            to: Number::of(component, is_signed)?,
+            components: types.components(ty) as u8,
             saturates,
             rounding,
         };
-        let whole = types.with_component_type(ty, lane);
+        let whole = types.with_component_type(ty, component);
         let mut converted = Overload::conversion(conversion)?.build(self.builder, whole, &[value]);
-        let Some(bits) = bits.filter(|&bits| bits != lane.bits()) else { return Some(converted) };
+        let Some(bits) = bits.filter(|&bits| bits != component.bits()) else {
+            return Some(converted);
+        };
         if saturates {
             let most = u64::MAX >> (63 - bits) >> (1 + u32::from(is_signed));
             converted = self.builder.binary_with(

@@ -1,7 +1,7 @@
 //! LLVM's types as ours, with the layouts that SPIR gives them.
 //!
 //! An integer of an odd width lives in the next wider one with its upper bits clear, and one of more than 64 bits in
-//! two lanes of `i64`. A `bfloat` is its bits. A vector of one lane is a scalar.
+//! two components of `i64`. A `bfloat` is its bits. A vector of one component is a scalar.
 
 use lanec_cl_builtins::{AVC_TYPES, ImageKind, image_of_operands};
 use lanec_ir::{self as ir, Access, AddressSpace, Layout, OpaqueType, TypeData};
@@ -119,8 +119,8 @@ impl Reader<'_> {
                 module.types.pointer(self.space(address_space)?)
             }
             (_, &TypeKind::Vector { length, element }) => match self.layout(module, element)?.ty {
-                lane if lane.is_scalar() && (1..=16).contains(&length) => {
-                    module.types.vector(lane, length)
+                component if component.is_scalar() && (1..=16).contains(&length) => {
+                    module.types.vector(component, length)
                 }
                 _ => return refuse(),
             },
@@ -181,7 +181,7 @@ impl Code<'_, '_, '_> {
         self.tree.type_of(value, &self.frame.function.locals)
     }
 
-    /// The width of each lane of an integer type.
+    /// The width of each component of an integer type.
     pub(super) fn integer_bits(&self, ty: Type) -> Option<u32> {
         if let &TypeKind::Integer(bits) = self.tree.types.scalar(ty) { Some(bits) } else { None }
     }

@@ -1,4 +1,4 @@
-//! Integers of 65 to 128 bits, as a low and a high limb, and the packing of lanes into such a pair.
+//! Integers of 65 to 128 bits, as a low and a high limb, and the packing of components into such a pair.
 //!
 //! LLVM makes them when it sums a loop in closed form, widens a product, or takes a small struct as one number.
 
@@ -137,32 +137,37 @@ impl Code<'_, '_, '_> {
         Some(self.builder.select(tie, low, high))
     }
 
-    /// The bits of a scalar or vector, with lane 0 lowest.
+    /// The bits of a scalar or vector, with component 0 lowest.
     pub(super) fn pack(&mut self, value: Value, ty: Type) -> Option<Limbs> {
-        let (bits, lanes) = self.lane_bits(ty).filter(|(bits, lanes)| bits * lanes <= 128)?;
+        let (bits, components) =
+            self.component_bits(ty).filter(|(bits, components)| bits * components <= 128)?;
         let parts =
-            if lanes == 1 { Values::from_slice(&[value]) } else { self.builder.parts(value) };
-        parts.into_iter().zip(0..).try_fold([self.builder.zero(LIMB); 2], |limbs, (lane, index)| {
-            let lane = if self.builder.type_of(lane).is_float() {
-                self.builder.bitcast(lane, container(bits))
-            } else {
-                lane
-            };
-            let lane = self.limbs(lane, bits, false)?;
-            Some(self.deposit(limbs, lane, index * bits))
-        })
+            if components == 1 { Values::from_slice(&[value]) } else { self.builder.parts(value) };
+        parts.into_iter().zip(0..).try_fold(
+            [self.builder.zero(LIMB); 2],
+            |limbs, (component, index)| {
+                let component = if self.builder.type_of(component).is_float() {
+                    self.builder.bitcast(component, container(bits))
+                } else {
+                    component
+                };
+                let component = self.limbs(component, bits, false)?;
+                Some(self.deposit(limbs, component, index * bits))
+            },
+        )
     }
 
     pub(super) fn unpack(&mut self, limbs: Limbs, to: Type, ty: ir::Type) -> Option<Value> {
-        let (bits, lanes) = self.lane_bits(to).filter(|(bits, lanes)| bits * lanes <= 128)?;
+        let (bits, components) =
+            self.component_bits(to).filter(|(bits, components)| bits * components <= 128)?;
         let component_type = self.builder.module.types.component_type(ty);
-        let parts = (0..lanes).map(|index| {
+        let parts = (0..components).map(|index| {
             let moved = self.shift_by(Op::UnsignedShiftRight, limbs, index * bits);
-            let lane = self.join_limbs(moved, bits);
+            let component = self.join_limbs(moved, bits);
             if component_type.is_float() {
-                self.builder.bitcast(lane, component_type)
+                self.builder.bitcast(component, component_type)
             } else {
-                lane
+                component
             }
         });
         let parts: Values = parts.collect();

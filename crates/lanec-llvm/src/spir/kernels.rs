@@ -1,82 +1,98 @@
 //! A kernel's first line, with the metadata by which a host learns of its arguments.
 
-use std::fmt::Write;
-
 use lanec_cl_builtins::{ImageKind, Number, SpaceNumbers};
-use lanec_ir::{Access, EntryPoint, KernelArgument, NumberKind, OpaqueType, Type, TypeData, Types};
+use lanec_ir::{
+    Access, Constant, EntryPoint, KernelArgument, NumberKind, OpaqueType, Type, TypeData, Types,
+    Value,
+};
 
 use super::library::extension;
 use crate::read::OPAQUE_NAMES;
-use crate::write::{Header, Operand, Writer, list, quoted};
+use crate::tree::{Attachment, Metadata};
+use crate::write::{Emitter, Header, Operand, Parameter, Writer, metadata_of};
+
+const TOPICS: [&str; 6] = [
+    "kernel_arg_addr_space",
+    "kernel_arg_access_qual",
+    "kernel_arg_type",
+    "kernel_arg_base_type",
+    "kernel_arg_type_qual",
+    "kernel_arg_name",
+];
 
 pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
-    let (function, types, modes) = (writer.function, &writer.module.types, &entry.modes);
-    let (mut parameters, mut columns) = (Vec::new(), [const { Vec::new() }; 6]);
-    for (index, &parameter) in function.parameters().iter().enumerate() {
-        let (ty, argument) =
-            (function[parameter].ty, modes.arguments.get(index).cloned().unwrap_or_default());
-        parameters.push(
-            match Number::of(ty, argument.kind == Some(NumberKind::Signed))
-                .filter(|_| argument.kind.is_some())
-            {
-                _ if types.is_aggregate(ty) => {
-                    let (held, alignment) = (writer.ty(ty), argument.alignment.unwrap_or(1));
-                    let value = writer.emit(
-                        &held,
-                        format_args!("load {held}, ptr %argument{index}, align {alignment}"),
-                    );
-                    writer.define(parameter, value);
-                    format!("ptr byval({held}) align {alignment} %argument{index}")
-                }
-                Some(number) => {
-                    writer.parameter(parameter).replacen(' ', &format!(" {}", extension(number)), 1)
-                }
-                None => writer.parameter(parameter),
-            },
-        );
-        columns
-            .iter_mut()
-            .zip(describe(types, ty, &argument))
-            .for_each(|(column, item)| column.push(item));
+    let function = writer.function;
+    let modes = &entry.modes;
+    let mut parameters = Vec::new();
+    let mut columns = TOPICS.map(|_| Vec::new());
+    for (index, &value) in function.parameters().iter().enumerate() {
+        let argument = modes.arguments.get(index).cloned().unwrap_or_default();
+        parameters.push(parameter(writer, value, &argument));
+        let row = describe(&mut writer.out, &writer.module.types, function[value].ty, &argument);
+        columns.iter_mut().zip(row).for_each(|(column, item)| column.push(item));
     }
-    let mut trailer = String::from(if modes.has_uniform_groups {
-        " \"uniform-work-group-size\"=\"true\""
-    } else {
-        ""
-    });
-    trailer += &crate::limit_attributes(&modes.limits);
+    let out = &mut writer.out;
+    let mut attributes = crate::limit_attributes(out, &modes.limits);
+    if modes.has_uniform_groups {
+        attributes.push(out.string_attribute("uniform-work-group-size", "true"));
+    }
     if modes.flushes_denormals {
-        trailer += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
+        attributes
+            .push(out.string_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign"));
     }
-    let topics = ["addr_space", "access_qual", "type", "base_type", "type_qual", "name"];
-    let mut attachments: Vec<(String, String)> = topics
-        .iter()
+    let mut attachments: Vec<Attachment> = TOPICS
+        .into_iter()
         .zip(columns)
-        .map(|(topic, column)| (format!("kernel_arg_{topic}"), list(column)))
+        .map(|(topic, column)| out.attachment(topic, column))
         .collect();
-    for (name, sizes) in [
-        ("reqd_work_group_size", modes.group_size.as_ref().map(|sizes| &sizes[..])),
-        ("work_group_size_hint", modes.group_size_hint.as_ref().map(|sizes| &sizes[..])),
-        ("intel_reqd_sub_group_size", modes.wave_size.as_ref().map(|sizes| &sizes[..1])),
-    ] {
-        attachments.extend(sizes.map(|sizes| {
-            (name.into(), list(sizes.iter().map(|&size| Operand::new("i32", size as i32))))
-        }));
+    attachments.extend(crate::size_attachments(out, entry));
+    if let Some([lanes, ..]) = modes.wave_size {
+        let operands = vec![out.number_metadata(32, lanes.into())];
+        attachments.push(out.attachment("intel_reqd_sub_group_size", operands));
     }
     if let Some((ty, kind)) = modes.vector_type_hint {
-        attachments.push((
-            "vec_type_hint".into(),
-            format!("{} undef, i32 {}", writer.ty(ty), u8::from(kind == NumberKind::Signed)),
-        ));
+        let example = metadata_of(writer.constant(ty, &Constant::Undefined));
+        let is_signed = writer.out.number_metadata(32, (kind == NumberKind::Signed).into());
+        attachments.push(writer.out.attachment("vec_type_hint", vec![example, is_signed]));
     }
-    attachments
-        .into_iter()
-        .for_each(|(name, operands)| _ = write!(trailer, " !{name} {}", writer.node(operands)));
-    Header { kind: "spir_kernel", parameters, trailer }
+    Header {
+        calling_convention: Some("spir_kernel"),
+        is_protected: false,
+        parameters,
+        attributes,
+        attachments,
+    }
+}
+
+/// A struct comes as the address of a copy.
+fn parameter(writer: &mut Writer, value: Value, argument: &KernelArgument) -> Parameter {
+    let ty = writer.function[value].ty;
+    if writer.module.types.is_aggregate(ty) {
+        let alignment = argument.alignment.unwrap_or(1);
+        let held = writer.ty(ty);
+        let pointer = writer.out.tree.types.pointer(0);
+        let local = writer.out.new_local(pointer);
+        writer.define_in_memory(value, Operand::Local(local), alignment);
+        return Parameter {
+            local,
+            attributes: writer.out.passed_in_memory("byval", held, alignment),
+        };
+    }
+    let mut parameter = writer.parameter(value);
+    if let Some(number) = argument.kind.and_then(|kind| Number::of(ty, kind == NumberKind::Signed))
+    {
+        parameter.attributes.extend(extension(&mut writer.out, number));
+    }
+    parameter
 }
 
 /// An argument's entry in each of the `kernel_arg_` lists.
-fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
+fn describe(
+    out: &mut Emitter,
+    types: &Types,
+    ty: Type,
+    argument: &KernelArgument,
+) -> [Metadata; 6] {
     let (access, is_pipe) = match types[ty] {
         TypeData::Image(image) => (Some(image.access), false),
         TypeData::Opaque(OpaqueType::ReadPipe) => (Some(Access::Read), true),
@@ -96,7 +112,7 @@ fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
     };
     let name = if argument.type_name.is_empty() { &derived } else { &argument.type_name };
     let is_basic = is_pipe
-        || Number::with_lanes_from_name(name.trim_end_matches('*')).is_some()
+        || Number::with_components_from_name(name.trim_end_matches('*')).is_some()
         || argument.pointee.is_none() && types.space(ty).is_some();
     let qualifiers = [
         (argument.is_restrict, "restrict"),
@@ -106,21 +122,20 @@ fn describe(types: &Types, ty: Type, argument: &KernelArgument) -> [String; 6] {
     ];
     let qualifiers =
         qualifiers.iter().filter(|word| word.0).map(|word| word.1).collect::<Vec<_>>().join(" ");
-    let text = |text: &str| format!("!{}", quoted(text));
     [
-        format!("i32 {space}"),
-        text(access),
-        text(name),
-        text(if is_basic { name } else { &derived }),
-        text(&qualifiers),
-        text(&argument.name),
+        out.number_metadata(32, space.into()),
+        out.text_metadata(access),
+        out.text_metadata(name),
+        out.text_metadata(if is_basic { name } else { &derived }),
+        out.text_metadata(&qualifiers),
+        out.text_metadata(&argument.name),
     ]
 }
 
-/// As OpenCL C would spell it.
+/// A type's name, as OpenCL C would spell it.
 fn type_name(types: &Types, ty: Type, is_signed: bool) -> String {
     match (&types[ty], Number::of(types.component_type(ty), is_signed)) {
-        (TypeData::Vector(_, lanes), Some(number)) => format!("{}{lanes}", number.name()),
+        (TypeData::Vector(_, count), Some(number)) => format!("{}{count}", number.name()),
         (_, Some(number)) => number.name().into(),
         (TypeData::Struct(fields), _) => format!("struct {}", fields.name),
         (TypeData::Image(image), _) => {

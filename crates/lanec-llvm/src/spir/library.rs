@@ -1,96 +1,92 @@
 //! Calls of built-in functions, by the names and with the conventions that clang gives them.
 
-use lanec_cl_builtins::{ClType, Element, Number, Operand as Part, Overload, SpaceNumbers};
-use lanec_ir::{Op, Value};
+use lanec_cl_builtins::{ClType, Element, Identity, Number, Overload, SpaceNumbers, spirv};
+use lanec_ir::{AddressSpace, Op, Value};
 
-use crate::write::{Operand, Writer, list, quoted};
+use crate::tree::{Attribute, Cast, Interface, Opcode};
+use crate::write::{Emitter, Operand, Writer};
 
-const GENERIC: &str = "ptr addrspace(4)";
 /// Where the sizes of a block's local arguments begin, among the arguments of `__enqueue_kernel`.
 const FIRST_SIZE: usize = 10;
+const RANGE_ALIGNMENT: u32 = 8;
 
-/// The attribute of a number that is narrower than a register, with a space after it.
-pub(super) fn extension(number: Number) -> &'static str {
-    match number {
-        Number::Char | Number::Short => "signext ",
-        Number::UChar | Number::UShort | Number::Bool => "zeroext ",
-        _ => "",
-    }
+/// The attribute of a number that is narrower than a register.
+pub(super) fn extension(out: &mut Emitter, number: Number) -> Vec<Attribute> {
+    out.keywords(match number {
+        Number::Char | Number::Short => &["signext"],
+        Number::UChar | Number::UShort | Number::Bool => &["zeroext"],
+        _ => &[],
+    })
 }
 
-fn extension_of(ty: &ClType) -> &'static str {
-    match *ty {
-        ClType { element: Element::Number(number), lanes: 1, pointer: None, .. } => {
-            extension(number)
+fn interface(out: &mut Emitter, op: Op, result: &ClType, parameters: &[ClType]) -> Interface {
+    let mut attributes_of = |ty: &ClType| match *ty {
+        ClType { element: Element::Number(number), components: 1, pointer: None, .. } => {
+            let attributes = extension(out, number);
+            out.attributes(&attributes)
         }
-        _ => "",
+        _ => None,
+    };
+    let result_attributes = attributes_of(result);
+    let parameter_attributes = parameters.iter().map(attributes_of).collect();
+    let mut attributes = out.keywords(&["convergent", "nounwind"]);
+    if op != Op::LibraryEffect {
+        attributes.extend(out.keywords(&["willreturn"]));
+        attributes
+            .push(out.keyword_with("memory", if op == Op::Library { "none" } else { "read" }));
+    }
+    Interface {
+        calling_convention: Some(out.symbol("spir_func")),
+        function_attributes: out.attributes(&attributes),
+        result_attributes,
+        parameter_attributes,
     }
 }
 
-pub(super) fn call(writer: &mut Writer, instruction: Value, address_bits: u32) -> Option<Operand> {
-    let (operation, mut arguments) = (writer.function[instruction], writer.operands(instruction));
+pub(super) fn call(writer: &mut Writer, instruction: Value) -> Option<Operand> {
+    let operation = writer.function[instruction];
     let overload = Overload::of(&operation)?;
-    let (signature, mut symbol) =
-        (overload.signature(address_bits), overload.mangled(SpaceNumbers::Spir, address_bits));
-    let block = overload.form().and_then(|form| {
-        form.operands.iter().find_map(|&part| {
-            if let Part::Kernel(index) = part { Some(usize::from(index)) } else { None }
-        })
-    });
-    if let Some(index) = block {
-        let kernel = writer.function.scalar(writer.function.operands(instruction)[index]);
-        let entry = writer.module.entry_points.get(kernel?.bits as usize)?;
-        arguments[index] = Operand::new(
-            GENERIC,
-            format_args!("addrspacecast (ptr @{} to {GENERIC})", quoted(&entry.name)),
-        );
+    let address_bits = writer.module.address_bits();
+    let signature = overload.signature(address_bits);
+    let mut symbol = overload.mangled(SpaceNumbers::Spir, address_bits);
+    let mut arguments = writer.operands(instruction);
+    let mut fixed = signature.is_variadic.then_some(signature.parameters.len());
+    if let Some(position) = overload.block_position() {
+        let kernel = writer.function.scalar(writer.function.operands(instruction)[position])?;
+        arguments[position] = kernel_address(writer, kernel.bits as usize)?;
+        // clang leaves out the size and the alignment of the captures, and counts the local sizes.
         let sizes = arguments.split_off(FIRST_SIZE.min(arguments.len()));
-        arguments.truncate(index + 2);
-        if let Some(first) = sizes.first() {
-            arguments.extend([Operand::new("i32", sizes.len()), first.clone()]);
+        arguments.truncate(position + 2);
+        if let Some(&first) = sizes.first() {
+            arguments.extend([writer.out.integer(32, sizes.len() as i64), first]);
         }
-        symbol += match symbol.as_str() {
-            "__enqueue_kernel" if sizes.is_empty() => "_basic_events",
-            "__enqueue_kernel" => "_events_varargs",
-            _ => "",
-        };
+        if overload.identity() == Some(Identity::Core(spirv::Op::EnqueueKernel)) {
+            symbol += if sizes.is_empty() { "_basic_events" } else { "_events_varargs" };
+        }
+        fixed = None;
     }
-    for (argument, parameter) in arguments.iter_mut().zip(&signature.parameters) {
-        argument.ty = format!("{} {}", argument.ty, extension_of(parameter)).trim_end().into();
+    let ty = writer.ty(operation.ty);
+    let out = &mut writer.out;
+    let mut interface = interface(out, operation.op, &signature.result, &signature.parameters);
+    if signature.result.element != Element::NdRange {
+        return Some(out.call_named(&symbol, ty, interface, fixed, &arguments));
     }
-    let (ty, attributes) = (
-        writer.ty(operation.ty),
-        match operation.op {
-            Op::Library => " convergent nounwind willreturn memory(none)",
-            Op::LibraryRead => " convergent nounwind willreturn memory(read)",
-            _ => " convergent nounwind",
-        },
-    );
-    let result = format!("spir_func {}{ty}", extension_of(&signature.result));
-    if signature.result.element == Element::NdRange {
-        let memory = writer.emit("ptr", format_args!("alloca {ty}, align 8"));
-        arguments.insert(0, Operand::new(format_args!("ptr sret({ty}) align 8"), &memory.text));
-        writer.declare(
-            "spir_func void",
-            &symbol,
-            || list(arguments.iter().map(|argument| &argument.ty)),
-            attributes,
-        );
-        writer.emit("void", format_args!("call spir_func void @{symbol}({})", list(arguments)));
-        return Some(writer.emit(&ty, format_args!("load {ty}, {memory}, align 8")));
-    } else if signature.is_variadic && block.is_none() {
-        let parameters = format!("{}, ...", arguments[0].ty);
-        writer.declare(&result, &symbol, || parameters.clone(), attributes);
-        return Some(writer.emit(
-            &ty,
-            format_args!("call {result} ({parameters}) @{symbol}({})", list(arguments)),
-        ));
-    }
-    writer.declare(
-        &result,
-        &symbol,
-        || list(arguments.iter().map(|argument| &argument.ty)),
-        attributes,
-    );
-    Some(writer.emit(&ty, format_args!("call {result} @{symbol}({})", list(arguments))))
+    let pointer = out.tree.types.pointer(0);
+    let result = out.allocate(ty, RANGE_ALIGNMENT, pointer);
+    let attributes = out.passed_in_memory("sret", ty, RANGE_ALIGNMENT);
+    interface.parameter_attributes.insert(0, out.attributes(&attributes));
+    arguments.insert(0, result);
+    let void = out.void_type();
+    out.call_named(&symbol, void, interface, None, &arguments);
+    Some(out.load(ty, result, RANGE_ALIGNMENT))
+}
+
+/// The generic address of an entry point, whose definition replaces the declaration made here.
+fn kernel_address(writer: &mut Writer, index: usize) -> Option<Operand> {
+    let entry = writer.module.entry_points.get(index)?;
+    let generic = writer.pointer_type(AddressSpace::Generic);
+    let void = writer.out.void_type();
+    let ty = writer.out.function_type(void, &[], false);
+    let kernel = writer.out.declare(&entry.name, ty, &Interface::default());
+    Some(writer.out.expression(generic, Opcode::Cast(Cast::AddrSpaceCast), &[kernel]))
 }

@@ -7,25 +7,36 @@
 
 use lanec_cl_builtins::{Overload, raise};
 use lanec_ir::{
-    AddressSpace, AtomicOp, Builder, Constant, Copier, GlobalData, GlobalKind, Module, Op,
-    OpaqueType, Operation, Ordering, Scope, Type, TypeData, Value, rewrite_function,
+    AddressSpace, AtomicOp, Builder, Constant, Copier, Function, GlobalData, GlobalKind, Module,
+    Op, OpaqueType, Operation, Ordering, Scope, Type, TypeData, Value,
 };
+use lanec_opt::Lowering;
+
+struct AsCalls;
+
+impl Lowering for AsCalls {
+    /// Nearly every kernel asks for an ID, so nothing is gained by looking first.
+    fn applies(&self, _: &Module, _: &Function, _: Value) -> bool {
+        true
+    }
+
+    fn lower(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        let operation = copier.source[instruction];
+        let operands = copier.operands(builder, instruction);
+        arithmetic(builder, &operation, &operands)
+            .or_else(|| old_atomic(builder, &operation, &operands))
+            .or_else(|| raise(builder, &operation, &operands))
+    }
+}
 
 pub(super) fn lower(module: &mut Module) {
     for id in module.functions.keys() {
-        rewrite_function(
-            module,
-            id,
-            &mut |copier: &mut Copier, builder: &mut Builder, instruction: Value| {
-                let (operation, operands) =
-                    (copier.source[instruction], copier.operands(builder, instruction));
-                builder.float_freedoms = operation.flags & lanec_ir::Flags::FLOAT_FREEDOMS;
-                arithmetic(builder, &operation, &operands)
-                    .or_else(|| old_atomic(builder, &operation, &operands))
-                    .or_else(|| raise(builder, &operation, &operands))
-            },
-        );
-        lanec_opt::remove_dead_code(&mut module.functions[id]);
+        lanec_opt::legalize(module, id, &super::SPIR, &mut AsCalls);
     }
     for global in module.globals.keys() {
         let ty = module.globals[global].ty;
@@ -77,13 +88,7 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
             op.info().name
         }
         Op::Dot if builder.module.types.components(builder.type_of(operands[0])) <= 4 => "dot",
-        Op::Dot => {
-            let products = builder.binary(Op::FloatMultiply, operands[0], operands[1]);
-            return builder
-                .parts(products)
-                .into_iter()
-                .reduce(|sum, lane| builder.binary(Op::FloatAdd, sum, lane));
-        }
+
         Op::CountBits => {
             let count = call(builder, "popcount", true, builder.type_of(operands[0]), operands)?;
             return Some(builder.resize(count, Type::I32, false));

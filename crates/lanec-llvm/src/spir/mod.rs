@@ -5,41 +5,54 @@ mod library;
 mod lower;
 
 use lanec_cl_builtins::{AVC_TYPES, SpaceNumbers, image_operands};
-use lanec_ir::{AddressSpace, EntryPoint, Module, Op, OpaqueType, Scope, Type, TypeData, Value};
+use lanec_ir::{
+    Action, AddressSpace, EntryPoint, Module, Op, OpaqueType, Operations, Scope, TargetDescription,
+    Type, TypeData, Value,
+};
 use lanec_source::{Diagnostic, Span};
 
 use crate::read::OPAQUE_NAMES;
-use crate::write::{Dialect, Header, Operand, Writer, list};
+use crate::tree::{self, Attribute, TypeKind};
+use crate::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
 
-const VECTOR_LAYOUT: &str =
-    "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+pub const SPIR: TargetDescription = TargetDescription {
+    has_calls: true,
+    operations: Operations::NATIVE
+        .with(Action::Expand, &[Op::Dot, Op::Saturate, Op::Fraction, Op::SignedHighestBit]),
+    ..TargetDescription::BASIC
+};
 
-/// Writes kernels that the optimiser has made legal. The module is changed on the way.
-pub fn write_spir(module: &mut Module) -> Result<String, Vec<Diagnostic>> {
+macro_rules! data_layout {
+    ($pointers:literal) => {
+        concat!(
+            "e-",
+            $pointers,
+            "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
+        )
+    };
+}
+
+/// Writes kernels that have been optimised for [`SPIR`]. The module is changed on the way.
+pub fn write_spir(module: &mut Module) -> Result<tree::Module, Vec<Diagnostic>> {
     if module.has_logical_pointers() {
         let error = Diagnostic::unsupported(Span::NONE, "writing a shader as portable LLVM IR");
         return Err(vec![error.with_help("for an AMD processor, try `-t gfx1100 --emit llvm`")]);
     }
-    let address_bits = module.address_bits();
     lower::lower(module);
-    crate::write::write(module, &Spir { address_bits })
+    crate::write::write(module, &Spir { is_wide: module.address_bits() == 64 })
 }
 
 struct Spir {
-    address_bits: u32,
+    is_wide: bool,
 }
 
 impl Dialect for Spir {
-    fn preamble(&self) -> String {
-        let (pointers, machine) =
-            if self.address_bits == 32 { ("p:32:32-", "spir") } else { ("", "spir64") };
-        format!(
-            "target datalayout = \"e-{pointers}{VECTOR_LAYOUT}-G1\"\ntarget triple = \"{machine}-unknown-unknown\"\n"
-        )
+    fn triple(&self) -> &'static str {
+        if self.is_wide { "spir64-unknown-unknown" } else { "spir-unknown-unknown" }
     }
 
-    fn module_flags(&self) -> Vec<String> {
-        Vec::new()
+    fn data_layout(&self) -> &'static str {
+        if self.is_wide { data_layout!("") } else { data_layout!("p:32:32-") }
     }
 
     fn space_number(&self, space: AddressSpace) -> Option<u32> {
@@ -55,44 +68,42 @@ impl Dialect for Spir {
             .then_some(AddressSpace::Global)
     }
 
-    fn sync_scope(&self, scope: Scope) -> &'static str {
-        ["singlethread", "subgroup", "workgroup", "device", ""][scope as usize]
+    fn sync_scope(&self, scope: Scope) -> Option<&'static str> {
+        ["singlethread", "subgroup", "workgroup", "device"].get(scope as usize).copied()
     }
 
-    fn object_type(&self, object: &TypeData) -> Option<String> {
-        let (name, operands) = match *object {
+    /// These are LLVM's target extension types: <https://llvm.org/docs/SPIRVUsage.html#special-types>.
+    fn object_type(&self, out: &mut Emitter, object: &TypeData) -> Option<tree::Type> {
+        let (name, types, integers): (String, &[_], Vec<u32>) = match *object {
             TypeData::Image(image) => {
-                ("Image".into(), format!(", void, {}", list(image_operands(&image))))
+                ("Image".into(), &[out.void_type()], image_operands(&image).into())
             }
-            TypeData::Sampler { .. } => ("Sampler".into(), String::new()),
-            TypeData::Opaque(OpaqueType::ReadPipe) => ("Pipe".into(), ", 0".into()),
-            TypeData::Opaque(OpaqueType::WritePipe) => ("Pipe".into(), ", 1".into()),
+            TypeData::Sampler { .. } => ("Sampler".into(), &[], Vec::new()),
+            TypeData::Opaque(OpaqueType::ReadPipe) => ("Pipe".into(), &[], vec![0]),
+            TypeData::Opaque(OpaqueType::WritePipe) => ("Pipe".into(), &[], vec![1]),
             TypeData::Opaque(opaque) if opaque != OpaqueType::PipeStorage => {
-                let plain =
-                    OPAQUE_NAMES.iter().find(|row| row.2 == opaque).map(|row| row.1.to_owned());
-                let of_intel = || {
-                    AVC_TYPES
-                        .iter()
-                        .find(|row| row.1 == opaque)
-                        .map(|row| format!("{:?}", row.2).replace("Type", ""))
-                };
-                (plain.or_else(of_intel)?, String::new())
+                (opaque_name(opaque)?, &[], Vec::new())
             }
             _ => return None,
         };
-        Some(format!("target(\"spirv.{name}\"{operands})"))
+        let name = out.symbol(&format!("spirv.{name}"));
+        Some(out.tree.types.intern(TypeKind::Target {
+            name,
+            types: types.into(),
+            integers: integers.into(),
+        }))
     }
 
-    fn calling_convention(&self) -> &'static str {
-        "spir_func "
+    fn calling_convention(&self) -> Option<&'static str> {
+        Some("spir_func")
     }
 
-    fn is_portable(&self) -> bool {
-        true
+    fn code_generator(&self) -> Option<&'static CodeGenerator> {
+        None
     }
 
-    fn attributes(&self) -> String {
-        "convergent nounwind".into()
+    fn attributes(&self, out: &mut Emitter) -> Vec<Attribute> {
+        out.keywords(&["convergent", "nounwind"])
     }
 
     fn kernel_header(&self, writer: &mut Writer, entry: &EntryPoint) -> Header {
@@ -100,10 +111,14 @@ impl Dialect for Spir {
     }
 
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand> {
-        let is_library = matches!(
-            writer.function[instruction].op,
-            Op::Library | Op::LibraryRead | Op::LibraryEffect
-        );
-        is_library.then(|| library::call(writer, instruction, self.address_bits))?
+        library::call(writer, instruction)
+    }
+}
+
+/// The name of SPIR-V's opcode for a type, after `OpType`.
+fn opaque_name(opaque: OpaqueType) -> Option<String> {
+    match AVC_TYPES.iter().find(|row| row.1 == opaque) {
+        Some((.., opcode)) => Some(format!("{opcode:?}").strip_prefix("Type")?.into()),
+        None => Some(OPAQUE_NAMES.iter().find(|row| row.2 == opaque)?.1.into()),
     }
 }

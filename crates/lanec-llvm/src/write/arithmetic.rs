@@ -1,245 +1,274 @@
-//! Arithmetic, comparisons, conversions and composites.
+//! Arithmetic, comparisons, conversions and composites:
+//! <https://llvm.org/docs/LangRef.html#instruction-reference>.
 
-use lanec_ir::{Constant, Flags, Op, Operation, Type, Value};
+use lanec_ir::{Flags, Op, Value};
 
-use super::{Operand, Writer, list};
+use super::{Operand, Writer, metadata_of};
+use crate::tree::{
+    self, BinaryOperator, Cast, ConstantKind, FloatPredicate, IntegerPredicate, Opcode,
+};
 
-const FLAG_WORDS: [(Flags, &str); 10] = [
-    (Flags::NO_UNSIGNED_WRAP, "nuw "),
-    (Flags::NO_SIGNED_WRAP, "nsw "),
-    (Flags::EXACT, "exact "),
-    (Flags::NO_NANS, "nnan "),
-    (Flags::NO_INFINITIES, "ninf "),
-    (Flags::NO_SIGNED_ZEROS, "nsz "),
-    (Flags::ALLOW_RECIPROCAL, "arcp "),
-    (Flags::ALLOW_CONTRACTION, "contract "),
-    (Flags::ALLOW_APPROXIMATION, "afn "),
-    (Flags::ALLOW_REASSOCIATION, "reassoc "),
-];
+const WRAPS: Flags = Flags::NO_SIGNED_WRAP.union(Flags::NO_UNSIGNED_WRAP);
+/// The classes of `llvm.is.fpclass` that are the two infinities.
+const INFINITIES: i64 = 0x204;
 
-enum Form {
-    /// With the flags that it takes.
-    Binary(&'static str, Flags),
-    Compare(&'static str),
-    Cast(&'static str),
-    Intrinsic(&'static str),
+/// The flags that LLVM has a counterpart of.
+pub(super) fn llvm_flags(flags: Flags) -> tree::Flags {
+    const PAIRS: [(Flags, tree::Flags); 12] = [
+        (Flags::NO_UNSIGNED_WRAP, tree::Flags::NO_UNSIGNED_WRAP),
+        (Flags::NO_SIGNED_WRAP, tree::Flags::NO_SIGNED_WRAP),
+        (Flags::EXACT, tree::Flags::EXACT),
+        (Flags::IN_BOUNDS, tree::Flags::IN_BOUNDS),
+        (Flags::VOLATILE, tree::Flags::VOLATILE),
+        (Flags::NO_NANS, tree::Flags::NO_NANS),
+        (Flags::NO_INFINITIES, tree::Flags::NO_INFINITIES),
+        (Flags::NO_SIGNED_ZEROS, tree::Flags::NO_SIGNED_ZEROS),
+        (Flags::ALLOW_RECIPROCAL, tree::Flags::RECIPROCAL),
+        (Flags::ALLOW_CONTRACTION, tree::Flags::CONTRACT),
+        (Flags::ALLOW_APPROXIMATION, tree::Flags::APPROXIMATE),
+        (Flags::ALLOW_REASSOCIATION, tree::Flags::REASSOCIATE),
+    ];
+    PAIRS.iter().filter(|(ours, _)| flags.contains(*ours)).map(|&(_, theirs)| theirs).collect()
 }
 
-fn form(op: Op) -> Option<Form> {
-    use Form::*;
-    let (wraps, floats, none) =
-        (Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP, Flags::FLOAT_FREEDOMS, Flags::empty());
+/// The instruction with the same operands and result, and the flags that it takes.
+fn counterpart(op: Op) -> Option<(Opcode, Flags)> {
+    let binary = |operator, flags| (Opcode::Binary(operator), flags);
+    let of_integers = |predicate| (Opcode::IntegerCompare(predicate), Flags::empty());
+    let of_floats = |predicate| (Opcode::FloatCompare(predicate), Flags::empty());
+    let cast = |cast| (Opcode::Cast(cast), Flags::empty());
     Some(match op {
-        Op::Add => Binary("add", wraps),
-        Op::Subtract => Binary("sub", wraps),
-        Op::Multiply => Binary("mul", wraps),
-        Op::ShiftLeft => Binary("shl", wraps),
-        Op::SignedDivide | Op::UnsignedDivide | Op::SignedShiftRight | Op::UnsignedShiftRight => {
-            Binary(op.info().name, Flags::EXACT)
-        }
-        Op::SignedRemainder | Op::UnsignedRemainder | Op::And | Op::Or | Op::Xor => {
-            Binary(op.info().name, none)
-        }
-        Op::FloatAdd
-        | Op::FloatSubtract
-        | Op::FloatMultiply
-        | Op::FloatDivide
-        | Op::FloatRemainder => Binary(op.info().name, floats),
-        Op::Equal => Compare("icmp eq"),
-        Op::NotEqual => Compare("icmp ne"),
-        Op::SignedLess => Compare("icmp slt"),
-        Op::SignedLessEqual => Compare("icmp sle"),
-        Op::UnsignedLess => Compare("icmp ult"),
-        Op::UnsignedLessEqual => Compare("icmp ule"),
-        Op::FloatEqual => Compare("fcmp oeq"),
-        Op::FloatNotEqual => Compare("fcmp une"),
-        Op::FloatLess => Compare("fcmp olt"),
-        Op::FloatLessEqual => Compare("fcmp ole"),
-        Op::IsNan => Compare("fcmp uno"),
-        Op::Truncate => Cast("trunc"),
-        Op::ZeroExtend => Cast("zext"),
-        Op::SignExtend => Cast("sext"),
-        Op::SignedToFloat => Cast("sitofp"),
-        Op::UnsignedToFloat => Cast("uitofp"),
-        Op::Bitcast => Cast("bitcast"),
-        Op::SignedMin | Op::SignedMax | Op::UnsignedMin | Op::UnsignedMax => {
-            Intrinsic(op.info().name)
-        }
-        Op::FloatAbs | Op::FusedMultiplyAdd | Op::Floor | Op::Ceiling | Op::SquareRoot => {
-            Intrinsic(op.info().name)
-        }
-        Op::Exp2 | Op::Log2 | Op::Exp | Op::Log | Op::Sin | Op::Cos => Intrinsic(op.info().name),
-        Op::ReverseBits => Intrinsic("bitreverse"),
-        Op::FloatMin => Intrinsic("minnum"),
-        Op::FloatMax => Intrinsic("maxnum"),
-        Op::MultiplyAdd => Intrinsic("fmuladd"),
-        Op::RoundToZero => Intrinsic("trunc"),
-        Op::RoundToEven => Intrinsic("roundeven"),
+        Op::Add => binary(BinaryOperator::Add, WRAPS),
+        Op::Subtract => binary(BinaryOperator::Sub, WRAPS),
+        Op::Multiply => binary(BinaryOperator::Mul, WRAPS),
+        Op::ShiftLeft => binary(BinaryOperator::Shl, WRAPS),
+        Op::SignedDivide => binary(BinaryOperator::SDiv, Flags::EXACT),
+        Op::UnsignedDivide => binary(BinaryOperator::UDiv, Flags::EXACT),
+        Op::SignedShiftRight => binary(BinaryOperator::AShr, Flags::EXACT),
+        Op::UnsignedShiftRight => binary(BinaryOperator::LShr, Flags::EXACT),
+        Op::SignedRemainder => binary(BinaryOperator::SRem, Flags::empty()),
+        Op::UnsignedRemainder => binary(BinaryOperator::URem, Flags::empty()),
+        Op::And => binary(BinaryOperator::And, Flags::empty()),
+        Op::Or => binary(BinaryOperator::Or, Flags::empty()),
+        Op::Xor => binary(BinaryOperator::Xor, Flags::empty()),
+        Op::FloatAdd => binary(BinaryOperator::FAdd, Flags::FLOAT_FREEDOMS),
+        Op::FloatSubtract => binary(BinaryOperator::FSub, Flags::FLOAT_FREEDOMS),
+        Op::FloatMultiply => binary(BinaryOperator::FMul, Flags::FLOAT_FREEDOMS),
+        Op::FloatDivide => binary(BinaryOperator::FDiv, Flags::FLOAT_FREEDOMS),
+        Op::FloatRemainder => binary(BinaryOperator::FRem, Flags::FLOAT_FREEDOMS),
+        Op::FloatNegate => (Opcode::FloatNegate, Flags::empty()),
+        Op::Equal => of_integers(IntegerPredicate::Eq),
+        Op::NotEqual => of_integers(IntegerPredicate::Ne),
+        Op::SignedLess => of_integers(IntegerPredicate::Slt),
+        Op::SignedLessEqual => of_integers(IntegerPredicate::Sle),
+        Op::UnsignedLess => of_integers(IntegerPredicate::Ult),
+        Op::UnsignedLessEqual => of_integers(IntegerPredicate::Ule),
+        Op::FloatEqual => of_floats(FloatPredicate::Oeq),
+        Op::FloatNotEqual => of_floats(FloatPredicate::Une),
+        Op::FloatLess => of_floats(FloatPredicate::Olt),
+        Op::FloatLessEqual => of_floats(FloatPredicate::Ole),
+        Op::Truncate => cast(Cast::Trunc),
+        Op::ZeroExtend => cast(Cast::ZExt),
+        Op::SignExtend => cast(Cast::SExt),
+        Op::SignedToFloat => cast(Cast::SiToFp),
+        Op::UnsignedToFloat => cast(Cast::UiToFp),
+        Op::Bitcast => cast(Cast::Bitcast),
         _ => return None,
     })
 }
 
-fn flag_words(flags: Flags) -> String {
-    FLAG_WORDS.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, word)| *word).collect()
+/// The intrinsic with the same operands and result.
+fn intrinsic_name(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::SignedMin => "smin.$r",
+        Op::SignedMax => "smax.$r",
+        Op::UnsignedMin => "umin.$r",
+        Op::UnsignedMax => "umax.$r",
+        Op::ReverseBits => "bitreverse.$r",
+        Op::FloatAbs => "fabs.$r",
+        Op::FloatMin => "minnum.$r",
+        Op::FloatMax => "maxnum.$r",
+        Op::FusedMultiplyAdd => "fma.$r",
+        Op::MultiplyAdd => "fmuladd.$r",
+        Op::Floor => "floor.$r",
+        Op::Ceiling => "ceil.$r",
+        Op::RoundToZero => "trunc.$r",
+        Op::RoundToEven => "roundeven.$r",
+        Op::SquareRoot => "sqrt.$r",
+        Op::Exp2 => "exp2.$r",
+        Op::Log2 => "log2.$r",
+        Op::Exp => "exp.$r",
+        Op::Log => "log.$r",
+        Op::Sin => "sin.$r",
+        Op::Cos => "cos.$r",
+        _ => return None,
+    })
 }
 
 impl Writer<'_> {
-    /// Calls the intrinsic that is overloaded on an operation's result, with the operation's float freedoms.
-    pub fn intrinsic(
-        &mut self,
-        name: &str,
-        operation: &Operation,
-        arguments: &[Operand],
-    ) -> Operand {
-        let is_float = self.module.types.component_type(operation.ty).is_float();
-        let flags = if is_float {
-            flag_words(operation.flags & Flags::FLOAT_FREEDOMS)
-        } else {
-            String::new()
-        };
-        let (ty, name) =
-            (self.ty(operation.ty), format!("llvm.{name}.{}", self.suffix(operation.ty)));
-        self.call_with(&flags, &ty, &name, arguments)
-    }
-
-    /// The same bits in each lane of a scalar or vector type.
-    pub fn splat(&mut self, ty: Type, bits: u64) -> Operand {
-        match self.module.types.components(ty) {
-            1 => self.constant(ty, &Constant::Scalar(bits)),
-            lanes => self
-                .constant(ty, &Constant::Composite(vec![Constant::Scalar(bits); lanes as usize])),
-        }
-    }
-
     pub(super) fn arithmetic(&mut self, instruction: Value) -> Option<Operand> {
-        let (operation, operands) = (self.function[instruction], self.operands(instruction));
-        self.regular(&operation, &operands).or_else(|| self.irregular(instruction))
-    }
-
-    /// Writes an operation that is one instruction or intrinsic of LLVM.
-    pub fn regular(&mut self, operation: &Operation, operands: &[Operand]) -> Option<Operand> {
-        let (form, ty) = (form(operation.op)?, self.ty(operation.ty));
-        let (first, last) = (&operands[0], &operands[operands.len() - 1].text);
-        let result = match form {
-            Form::Binary(opcode, allowed) => self.emit(
-                &ty,
-                format_args!("{opcode} {}{first}, {last}", flag_words(operation.flags & allowed)),
-            ),
-            Form::Compare(opcode) => self.emit(&ty, format_args!("{opcode} {first}, {last}")),
-            Form::Cast(opcode) => self.cast(opcode, first, &ty),
-            Form::Intrinsic(name) => self.intrinsic(name, operation, operands),
+        let operation = self.function[instruction];
+        let result = if let Some((opcode, allowed)) = counterpart(operation.op) {
+            let ty = self.ty(operation.ty);
+            let operands = self.operands(instruction);
+            self.out.emit(ty, opcode, llvm_flags(operation.flags & allowed), &operands)
+        } else if let Some(name) = intrinsic_name(operation.op) {
+            self.call_intrinsic(name, instruction)
+        } else {
+            self.irregular(instruction)?
         };
         if let (Op::FloatDivide | Op::SquareRoot, Some(tenths)) =
             (operation.op, self.module.facts(operation.facts).accuracy)
         {
-            self.attach(
-                "fpmath",
-                format!("float 0x{:016X}", f64::from(f32::from(tenths) / 10.0).to_bits()),
-            );
+            let units =
+                self.splat(lanec_ir::Type::F32, (f32::from(tenths) / 10.0).to_bits().into());
+            self.out.attach("fpmath", vec![metadata_of(units)]);
         }
         Some(result)
     }
 
+    fn call_intrinsic(&mut self, name: &str, instruction: Value) -> Operand {
+        let operation = self.function[instruction];
+        let is_float = self.module.types.component_type(operation.ty).is_float();
+        let freedoms =
+            if is_float { operation.flags & Flags::FLOAT_FREEDOMS } else { Flags::empty() };
+        let ty = self.ty(operation.ty);
+        let arguments = self.operands(instruction);
+        self.out.intrinsic(name, ty, llvm_flags(freedoms), &arguments)
+    }
+
+    pub(super) fn machine_intrinsic(&mut self, instruction: Value) -> Operand {
+        let operation = self.function[instruction];
+        if operation.op == Op::HandleAddress {
+            return self.operands(instruction)[0];
+        }
+        let name = &self.module.strings[operation.text() as usize];
+        if self.dialect.code_generator().is_none() {
+            return self.unsupported("a built-in function of AMD's processors on this target");
+        }
+        let result = self.call_intrinsic(name, instruction);
+        self.attach_range(&operation);
+        result
+    }
+
+    /// Writes an operation that takes more than one instruction, or other operands.
     fn irregular(&mut self, instruction: Value) -> Option<Operand> {
-        let (operation, types) = (self.function[instruction], &self.module.types);
-        let source = self.function[*self.function.operands(instruction).first()?].ty;
-        let (from_bits, to_bits) =
-            (types.component_type(source).bits(), types.component_type(operation.ty).bits());
-        let (ty, operands) = (self.ty(operation.ty), self.operands(instruction));
-        let (first, on_source, no) =
-            (&operands[0], Operation { ty: source, ..operation }, Operand::new("i1", false));
-        let resize = if to_bits < from_bits { "trunc" } else { "sext" };
+        let operation = self.function[instruction];
+        let &[source] = self.function.operands(instruction) else { return None };
+        let source_type = self.function[source].ty;
+        let source_bits = self.module.types.component_type(source_type).bits();
+        let ty = self.ty(operation.ty);
+        let value = self.operand(source);
+        let like_source = |writer: &mut Self, name, argument: &[Operand]| {
+            let ty = writer.out.type_of(value);
+            writer.out.intrinsic(name, ty, tree::Flags::empty(), &[&[value], argument].concat())
+        };
+        // For the last three intrinsics, it says whether one input gives poison.
+        let [no, yes] = [false, true].map(|truth| self.out.boolean(truth));
         Some(match operation.op {
-            Op::Select => self.select(first, &operands[1], &operands[2].text),
-            Op::ExtractComponent => {
-                self.emit(&ty, format_args!("extractelement {}", list(&operands)))
+            Op::IsNan => {
+                self.out.plain(ty, Opcode::FloatCompare(FloatPredicate::Uno), &[value, value])
             }
-            Op::InsertComponent => {
-                self.emit(&ty, format_args!("insertelement {}", list(&operands)))
+            Op::IsInfinite => {
+                let classes = self.out.integer(32, INFINITIES);
+                self.out.intrinsic("is.fpclass.$0", ty, tree::Flags::empty(), &[value, classes])
             }
-            Op::FloatNegate => self.emit(&ty, format_args!("fneg {first}")),
             Op::FloatConvert => {
-                self.cast(if to_bits < from_bits { "fptrunc" } else { "fpext" }, first, &ty)
+                let is_narrower =
+                    self.module.types.component_type(operation.ty).bits() < source_bits;
+                self.out.cast(if is_narrower { Cast::FpTrunc } else { Cast::FpExt }, value, ty)
             }
-            // Out of range, ours give any value, where LLVM's give poison.
+            // Out of range ours give any value, where LLVM's give poison.
             Op::FloatToSigned | Op::FloatToUnsigned => {
-                let whole = self.cast(
-                    if operation.op == Op::FloatToSigned { "fptosi" } else { "fptoui" },
-                    first,
-                    &ty,
-                );
-                self.emit(&ty, format_args!("freeze {whole}"))
+                let cast =
+                    if operation.op == Op::FloatToSigned { Cast::FpToSi } else { Cast::FpToUi };
+                let whole = self.out.cast(cast, value, ty);
+                self.out.plain(ty, Opcode::Freeze, &[whole])
             }
             Op::Not => {
-                let ones = self.splat(source, u64::MAX);
-                self.binary("xor", first, ones.text)
-            }
-            Op::Abs => self.intrinsic("abs", &operation, &[first.clone(), no]),
-            Op::IsInfinite => {
-                let name = format!("llvm.is.fpclass.{}", self.suffix(source));
-                self.call(&ty, &name, &[first.clone(), Operand::new("i32", 0x204)])
+                let ones = self.splat(source_type, u64::MAX);
+                self.out.binary(BinaryOperator::Xor, value, ones)
             }
             Op::CountBits => {
-                let count = self.intrinsic("ctpop", &on_source, &operands);
-                self.cast(resize, &count, &ty)
+                let count = like_source(self, "ctpop.$r", &[]);
+                self.out.resize(count, ty)
             }
+            Op::Abs => like_source(self, "abs.$r", &[no]),
             Op::LowestBit => {
-                let trailing =
-                    self.intrinsic("cttz", &on_source, &[first.clone(), Operand::new("i1", true)]);
-                let (lanes, none) = (types.components(source), self.splat(source, u64::MAX));
-                let truths = if lanes == 1 { "i1".into() } else { format!("<{lanes} x i1>") };
-                let exists = self.emit(&truths, format_args!("icmp ne {first}, zeroinitializer"));
-                let position = self.select(&exists, &trailing, none.text);
-                self.cast(resize, &position, &ty)
+                let trailing = like_source(self, "cttz.$r", &[yes]);
+                let [zero, none] = [0, u64::MAX].map(|bits| self.splat(source_type, bits));
+                let exists = self.out.is_unequal(value, zero);
+                let position = self.out.select(exists, trailing, none);
+                self.out.resize(position, ty)
             }
             Op::UnsignedHighestBit => {
-                let leading = self.intrinsic("ctlz", &on_source, &[first.clone(), no]);
-                let top = self.splat(source, u64::from(from_bits) - 1);
-                let position = self.binary("sub", &top, leading.text);
-                self.cast(resize, &position, &ty)
+                let leading = like_source(self, "ctlz.$r", &[no]);
+                let top = self.splat(source_type, u64::from(source_bits) - 1);
+                let position = self.out.binary(BinaryOperator::Sub, top, leading);
+                self.out.resize(position, ty)
             }
             _ => return None,
         })
     }
 
-    pub(super) fn aggregate(&mut self, ty: Type, parts: &[Operand]) -> Operand {
-        let empty = Operand::new(self.ty(ty), "undef");
-        parts.iter().zip(0..).fold(empty, |whole, (part, index)| {
-            let indices = self.part_indices(ty, index);
-            self.emit(&whole.ty, format_args!("insertvalue {whole}, {part}, {indices}"))
+    /// Makes a vector, an array or a struct.
+    pub(super) fn assemble(&mut self, whole_type: lanec_ir::Type, parts: &[Operand]) -> Operand {
+        let ty = self.ty(whole_type);
+        let is_aggregate = self.module.types.is_aggregate(whole_type);
+        // Padding is never set, and a store of poison there would poison what a union reads.
+        let empty = self
+            .out
+            .constant(ty, if is_aggregate { ConstantKind::Undef } else { ConstantKind::Poison });
+        (0..).zip(parts).fold(empty, |whole, (index, &part)| {
+            self.at_part(whole_type, index, ty, &[whole, part])
         })
     }
 
-    pub(super) fn composite(&mut self, instruction: Value) -> Operand {
-        let (operation, types) = (self.function[instruction], &self.module.types);
-        let (ty, operands, index) =
-            (self.ty(operation.ty), self.operands(instruction), operation.immediates[0]);
-        match operation.op {
-            Op::Construct if types.is_aggregate(operation.ty) => {
-                self.aggregate(operation.ty, &operands)
-            }
-            Op::Construct => self.vector(&operands),
-            Op::Swizzle => {
-                let (vector, count) = (&operands[0], types.components(operation.ty));
-                let lanes = list(
-                    (0..count).map(|lane| format!("i32 {}", operation.components().get(lane))),
-                );
-                self.emit(
-                    &ty,
-                    format_args!(
-                        "shufflevector {vector}, {} poison, <{count} x i32> <{lanes}>",
-                        vector.ty
-                    ),
-                )
-            }
-            op => {
-                let whole = self.function[self.function.operands(instruction)[0]].ty;
-                let (noun, place) = match types.is_aggregate(whole) {
-                    true => ("value", self.part_indices(whole, index)),
-                    false => ("element", format!("i32 {index}")),
-                };
-                self.emit(&ty, format_args!("{}{noun} {}, {place}", op.info().name, list(operands)))
-            }
+    /// Extracts a part of the first operand, or inserts the second operand there.
+    fn at_part(
+        &mut self,
+        whole_type: lanec_ir::Type,
+        index: u32,
+        result: tree::Type,
+        operands: &[Operand],
+    ) -> Operand {
+        let inserts = operands.len() == 2;
+        if self.module.types.is_aggregate(whole_type) {
+            let path = self.part_path(whole_type, index);
+            let opcode =
+                if inserts { Opcode::InsertValue(path) } else { Opcode::ExtractValue(path) };
+            return self.out.plain(result, opcode, operands);
         }
+        let opcode = if inserts { Opcode::InsertElement } else { Opcode::ExtractElement };
+        let index = self.out.integer(32, index.into());
+        self.out.plain(result, opcode, &[operands, &[index]].concat())
+    }
+
+    pub(super) fn composite(&mut self, instruction: Value) -> Option<Operand> {
+        let operation = self.function[instruction];
+        let ty = self.ty(operation.ty);
+        let operands = self.operands(instruction);
+        Some(match operation.op {
+            Op::Construct => self.assemble(operation.ty, &operands),
+            Op::Extract | Op::Insert => {
+                let whole = self.function.operands(instruction)[0];
+                self.at_part(self.function[whole].ty, operation.index(), ty, &operands)
+            }
+            Op::Swizzle => {
+                let count = self.module.types.components(operation.ty);
+                let picks = (0..count)
+                    .map(|at| self.out.integer(32, operation.components().get(at).into()));
+                let picks: Vec<Operand> = picks.collect();
+                let word = self.out.integer_type(32);
+                let mask_type = self.out.tree.types.vector_or_scalar(Some(count), word);
+                let mask = self.out.composite(mask_type, &picks);
+                let unused = self.out.constant(self.out.type_of(operands[0]), ConstantKind::Poison);
+                self.out.plain(ty, Opcode::ShuffleVector, &[operands[0], unused, mask])
+            }
+            Op::ExtractComponent => self.out.plain(ty, Opcode::ExtractElement, &operands),
+            Op::InsertComponent => self.out.plain(ty, Opcode::InsertElement, &operands),
+            Op::Select => self.out.plain(ty, Opcode::Select, &operands),
+            _ => return None,
+        })
     }
 }

@@ -1,119 +1,127 @@
-//! Atomics and fences. A scope or an ordering that is known only at run time counts as the strongest.
+//! Atomics and fences: <https://llvm.org/docs/Atomics.html>. A scope or an ordering that is known
+//! only at run time counts as the strongest.
 
 use lanec_ir::{AtomicOp, Flags, Op, Ordering, Scope, Value};
 
+use super::arithmetic::llvm_flags;
 use super::{Operand, Writer};
+use crate::tree::{self, Access, Align, AtomicOperator, Atomicity, Cast, Opcode};
 
-/// In the order of `AtomicOp`.
-const UPDATES: [&str; AtomicOp::ALL.len()] = [
-    "xchg",
-    "add",
-    "sub",
-    "and",
-    "nand",
-    "or",
-    "xor",
-    "min",
-    "max",
-    "umin",
-    "umax",
-    "fadd",
-    "fmin",
-    "fmax",
-    "uinc_wrap",
-    "udec_wrap",
-];
+fn operator(op: AtomicOp) -> AtomicOperator {
+    match op {
+        AtomicOp::Exchange => AtomicOperator::Exchange,
+        AtomicOp::Add => AtomicOperator::Add,
+        AtomicOp::Subtract => AtomicOperator::Sub,
+        AtomicOp::And => AtomicOperator::And,
+        AtomicOp::Nand => AtomicOperator::Nand,
+        AtomicOp::Or => AtomicOperator::Or,
+        AtomicOp::Xor => AtomicOperator::Xor,
+        AtomicOp::SignedMin => AtomicOperator::Min,
+        AtomicOp::SignedMax => AtomicOperator::Max,
+        AtomicOp::UnsignedMin => AtomicOperator::UMin,
+        AtomicOp::UnsignedMax => AtomicOperator::UMax,
+        AtomicOp::FloatAdd => AtomicOperator::FAdd,
+        AtomicOp::FloatMin => AtomicOperator::FMin,
+        AtomicOp::FloatMax => AtomicOperator::FMax,
+        AtomicOp::IncrementWrap => AtomicOperator::IncrementWrap,
+        AtomicOp::DecrementWrap => AtomicOperator::DecrementWrap,
+    }
+}
 
-/// The part of an ordering that an access can have, if it only reads or only writes.
-fn ordering_word(ordering: Ordering, reads: bool, writes: bool) -> &'static str {
-    let acquires = reads && matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease);
-    let releases = writes && matches!(ordering, Ordering::Release | Ordering::AcquireRelease);
+/// The part of an ordering that an operation can have: a load cannot release, nor a store acquire.
+fn ordering_for(op: Op, ordering: Ordering) -> tree::Ordering {
+    let acquires =
+        op != Op::AtomicStore && matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease);
+    let releases =
+        op != Op::AtomicLoad && matches!(ordering, Ordering::Release | Ordering::AcquireRelease);
     match (acquires, releases) {
-        _ if ordering == Ordering::SequentiallyConsistent => "seq_cst",
-        (true, true) => "acq_rel",
-        (true, false) => "acquire",
-        (false, true) => "release",
-        (false, false) => "monotonic",
+        _ if ordering == Ordering::SequentiallyConsistent => tree::Ordering::SequentiallyConsistent,
+        (true, true) => tree::Ordering::AcquireRelease,
+        (true, false) => tree::Ordering::Acquire,
+        (false, true) => tree::Ordering::Release,
+        (false, false) => tree::Ordering::Monotonic,
     }
 }
 
 impl Writer<'_> {
     pub fn scope(&self, value: Value) -> Scope {
-        self.function
-            .scalar(value)
-            .and_then(|given| Scope::from_index(given.bits as u32))
-            .unwrap_or(Scope::System)
+        let given = self.function.scalar(value).and_then(|it| Scope::from_index(it.bits as u32));
+        given.unwrap_or(Scope::System)
     }
 
     pub fn ordering(&self, value: Value) -> Ordering {
-        let given =
-            self.function.scalar(value).and_then(|given| Ordering::from_index(given.bits as u32));
+        let given = self.function.scalar(value).and_then(|it| Ordering::from_index(it.bits as u32));
         given.unwrap_or(Ordering::SequentiallyConsistent)
     }
 
-    fn scope_words(&self, scope: Scope) -> String {
-        match self.dialect.sync_scope(scope) {
-            "" => String::new(),
-            name => format!("syncscope(\"{name}\") "),
-        }
+    fn atomicity(&mut self, op: Op, scope: Scope, ordering: Ordering) -> Atomicity {
+        let scope = self.dialect.sync_scope(scope).map(|name| self.out.symbol(name));
+        Atomicity { scope, ordering: ordering_for(op, ordering) }
     }
 
-    pub fn fence(&mut self, scope: Scope, ordering: Ordering) {
-        if ordering != Ordering::Relaxed {
-            let (scope, ordering) = (self.scope_words(scope), ordering_word(ordering, true, true));
-            self.emit("void", format_args!("fence {scope}{ordering}"));
-        }
+    pub fn atomic_access(
+        &mut self,
+        op: Op,
+        bytes: u64,
+        scope: Scope,
+        ordering: Ordering,
+    ) -> Access {
+        Access { align: Align::new(bytes), atomicity: Some(self.atomicity(op, scope, ordering)) }
     }
 
-    pub(super) fn atomic(&mut self, instruction: Value) -> Operand {
-        let (operation, sources) =
-            (self.function[instruction], self.function.operands(instruction));
-        let (op, ty, operands) = (operation.op, self.ty(operation.ty), self.operands(instruction));
-        let scope_at = sources.len() - if op == Op::CompareExchange { 3 } else { 2 };
-        let ordering = ordering_word(
-            self.ordering(sources[scope_at + 1]),
-            op != Op::AtomicStore,
-            op != Op::AtomicLoad,
-        );
-        let order = self.scope_words(self.scope(sources[scope_at])) + ordering;
-        let bytes = self.size(if op == Op::AtomicStore {
-            self.function[sources[1]].ty
-        } else {
-            operation.ty
-        });
-        let (pointer, value) = (&operands[0], &operands[1]);
-        let volatile = if operation.flags.contains(Flags::VOLATILE) { "volatile " } else { "" };
-        match op {
-            Op::AtomicLoad => self.emit(
-                &ty,
-                format_args!("load atomic {volatile}{ty}, {pointer} {order}, align {bytes}"),
-            ),
-            Op::AtomicStore => self.emit(
-                &ty,
-                format_args!("store atomic {volatile}{value}, {pointer} {order}, align {bytes}"),
-            ),
+    pub fn fence(&mut self, scope: Scope, ordering: Ordering) -> Operand {
+        if ordering == Ordering::Relaxed {
+            return self.out.nothing();
+        }
+        let atomicity = self.atomicity(Op::Fence, scope, ordering);
+        self.out.effect(Opcode::Fence(atomicity), &[])
+    }
+
+    pub(super) fn synchronization(&mut self, instruction: Value) -> Option<Operand> {
+        let operation = self.function[instruction];
+        let sources = self.function.operands(instruction);
+        let (accessed, scope, ordering) = match (operation.op, sources) {
+            (Op::Fence, &[scope, ordering, _]) => {
+                return Some(self.fence(self.scope(scope), self.ordering(ordering)));
+            }
+            (Op::AtomicLoad, &[_, scope, ordering]) => (instruction, scope, ordering),
+            (Op::AtomicStore | Op::Atomic, &[_, value, scope, ordering])
+            | (Op::CompareExchange, &[_, _, value, scope, ordering, _]) => (value, scope, ordering),
+            _ => return None,
+        };
+        let bytes = self.size(self.function[accessed].ty);
+        let access =
+            self.atomic_access(operation.op, bytes, self.scope(scope), self.ordering(ordering));
+        let flags = llvm_flags(operation.flags & Flags::VOLATILE);
+        let ty = self.ty(operation.ty);
+        let operands = self.operands(instruction);
+        Some(match operation.op {
+            Op::AtomicLoad => self.out.emit(ty, Opcode::Load(access), flags, &operands[..1]),
+            Op::AtomicStore => {
+                self.out.emit(ty, Opcode::Store(access), flags, &[operands[1], operands[0]])
+            }
             Op::Atomic => {
-                let update = UPDATES[operation.immediates[0] as usize];
-                self.emit(
-                    &ty,
-                    format_args!(
-                        "atomicrmw {volatile}{update} {pointer}, {value} {order}, align {bytes}"
-                    ),
-                )
+                let opcode = Opcode::AtomicUpdate(operator(operation.atomic_op()), access);
+                self.out.emit(ty, opcode, flags, &operands[..2])
             }
             _ => {
-                let bits =
-                    if operation.ty.is_float() { format!("i{}", 8 * bytes) } else { ty.clone() };
+                // LLVM compares only integers and pointers.
+                let bits = if operation.ty.is_float() {
+                    self.out.integer_type(operation.ty.bits())
+                } else {
+                    ty
+                };
                 let [expected, desired] =
-                    [1, 2].map(|index| self.cast("bitcast", &operands[index], &bits));
-                let failure = ordering_word(self.ordering(sources[5]), true, false);
-                let pair = self.emit(
-                    &format!("{{ {bits}, i1 }}"),
-                    format_args!("cmpxchg {volatile}{pointer}, {expected}, {desired} {order} {failure}, align {bytes}"),
-                );
-                let old = self.emit(&bits, format_args!("extractvalue {pair}, 0"));
-                self.cast("bitcast", &old, &ty)
+                    [1, 2].map(|at| self.out.cast(Cast::Bitcast, operands[at], bits));
+                let failure = ordering_for(Op::AtomicLoad, self.ordering(sources[5]));
+                let truth = self.out.integer_type(1);
+                let pair_type = self.out.struct_type(&[bits, truth], false);
+                let opcode = Opcode::CompareExchange { access, failure };
+                let pair =
+                    self.out.emit(pair_type, opcode, flags, &[operands[0], expected, desired]);
+                let old = self.out.extract_value(bits, pair, &[0]);
+                self.out.cast(Cast::Bitcast, old, ty)
             }
-        }
+        })
     }
 }

@@ -1,46 +1,19 @@
 //! Constants and global variables.
 
-use std::fmt::Write;
-
 use lanec_ir::{
     AddressSpace, Constant, Global, GlobalKind, Linkage, Op, Scalar, Type, TypeData, Value,
 };
 
+use super::emitter::constant_of;
 use super::types::Slot;
-use super::{Operand, Writer, list};
-
-/// Bytes between quotation marks, as LLVM escapes them.
-pub fn quoted(bytes: impl AsRef<[u8]>) -> String {
-    let mut text = String::from('"');
-    for &byte in bytes.as_ref() {
-        match byte {
-            b' '..=b'~' if !b"\"\\".contains(&byte) => text.push(byte.into()),
-            _ => _ = write!(text, "\\{byte:02X}"),
-        }
-    }
-    text + "\""
-}
-
-/// LLVM spells a `float` as the `double` of the same value. Widening by hand keeps a NaN's payload.
-fn scalar_text(scalar: Scalar) -> String {
-    let Scalar { ty, bits } = scalar;
-    match ty {
-        Type::BOOL => (bits != 0).to_string(),
-        Type::F16 => format!("0xH{bits:04X}"),
-        Type::F32 if scalar.float().is_nan() => {
-            format!("0x{:016X}", bits >> 31 << 63 | 0x7ff << 52 | (bits << 41) >> 12)
-        }
-        Type::F32 => format!("0x{:016X}", scalar.float().to_bits()),
-        Type::F64 => format!("0x{bits:016X}"),
-        _ => scalar.signed().to_string(),
-    }
-}
+use super::{Operand, Writer};
+use crate::tree::{self, Align, Cast, ConstantKind, GlobalData, Opcode, Variable, Visibility};
 
 impl Writer<'_> {
     pub(super) fn floating(&mut self, value: Value) -> Operand {
         let constant = self.as_constant(value);
         let operand = self.constant(self.function[value].ty, &constant);
-        self.define(value, operand.clone());
+        self.define(value, operand);
         operand
     }
 
@@ -73,87 +46,127 @@ impl Writer<'_> {
         }
     }
 
-    pub fn constant(&mut self, ty: Type, constant: &Constant) -> Operand {
-        let name = self.ty(ty);
-        let text = match constant {
-            &Constant::Scalar(bits) => scalar_text(Scalar::new(ty, bits)),
-            Constant::Undefined => "undef".into(),
-            Constant::Zero if self.has_plain_zero(ty) => "zeroinitializer".into(),
-            Constant::Zero => match self.module.types.part_count(ty) {
-                Some(count) => self.composite_constant(ty, &vec![Constant::Zero; count as usize]),
-                // LLVM folds steps from a cast of the generic null as if that were zero.
-                None => format!("inttoptr (i32 -1 to {name})"),
-            },
-            Constant::Composite(parts) => self.composite_constant(ty, parts),
-            &Constant::Address { global, byte_offset } => {
-                self.used_globals.insert(global);
-                let space = self.module.globals[global]
-                    .kind
-                    .space()
-                    .expect("only variables have addresses");
-                let mut address = Operand::new(self.pointer_type(space), self.global_name(global));
-                if byte_offset != 0 {
-                    address.text = format!("getelementptr (i8, {address}, i64 {byte_offset})");
-                }
-                let cast = if ty.is_int() { "ptrtoint" } else { "addrspacecast" };
-                if address.ty == name {
-                    address.text
-                } else {
-                    format!("{cast} ({address} to {name})")
-                }
-            }
-        };
-        Operand { ty: name, text }
+    /// The same bits in each component of a scalar or a vector.
+    pub(super) fn splat(&mut self, ty: Type, bits: u64) -> Operand {
+        let scalar = Constant::Scalar(bits);
+        match self.module.types.components(ty) {
+            1 => self.constant(ty, &scalar),
+            count => self.constant(ty, &Constant::Composite(vec![scalar; count as usize])),
+        }
     }
 
-    fn composite_constant(&mut self, ty: Type, parts: &[Constant]) -> String {
-        let padding = |bytes| Operand::new(format!("[{bytes} x i8]"), "zeroinitializer");
+    pub fn constant(&mut self, ty: Type, constant: &Constant) -> Operand {
+        let own_type = self.ty(ty);
+        let kind = match constant {
+            &Constant::Scalar(bits) if ty.is_float() => {
+                ConstantKind::Float(Scalar::new(ty, bits).bits)
+            }
+            &Constant::Scalar(bits) => ConstantKind::Integer(Scalar::new(ty, bits).signed().into()),
+            Constant::Undefined => ConstantKind::Undef,
+            Constant::Zero if self.has_plain_zero(ty) => ConstantKind::Zero,
+            Constant::Zero if let Some(count) = self.module.types.part_count(ty) => {
+                return self.composite_constant(ty, &vec![Constant::Zero; count as usize]);
+            }
+            // LLVM would fold steps from a cast of the generic null as if that were zero.
+            Constant::Zero => {
+                let ones = self.out.integer(32, -1);
+                return self.out.expression(own_type, Opcode::Cast(Cast::IntToPtr), &[ones]);
+            }
+            Constant::Composite(parts) => return self.composite_constant(ty, parts),
+            &Constant::Address { global, byte_offset } => {
+                return self.address_constant(ty, global, byte_offset);
+            }
+        };
+        self.out.constant(own_type, kind)
+    }
+
+    fn address_constant(&mut self, ty: Type, global: Global, byte_offset: i64) -> Operand {
+        let variable = self.variable(global);
+        let mut address = self.out.address_of(variable);
+        let pointer = self.out.type_of(address);
+        if byte_offset != 0 {
+            let step = Opcode::GetElementPointer(self.out.integer_type(8));
+            let offset = self.out.integer(64, byte_offset);
+            address = self.out.expression(pointer, step, &[address, offset]);
+        }
+        let cast = if ty.is_int() { Cast::PtrToInt } else { Cast::AddrSpaceCast };
+        match self.ty(ty) {
+            wanted if wanted == pointer => address,
+            wanted => self.out.expression(wanted, Opcode::Cast(cast), &[address]),
+        }
+    }
+
+    fn padding(&mut self, bytes: u64) -> Operand {
+        let ty = self.out.bytes_type(bytes);
+        self.out.constant(ty, ConstantKind::Zero)
+    }
+
+    fn composite_constant(&mut self, ty: Type, parts: &[Constant]) -> Operand {
         let module = self.module;
-        match &module.types[ty] {
+        let parts: Vec<Operand> = match &module.types[ty] {
             TypeData::Struct(fields) => {
                 let slots = self.slots(ty, fields).into_iter().map(|slot| match slot {
                     Slot::Member(index) => self.constant(fields.members[index].ty, &parts[index]),
-                    Slot::Padding(bytes) => padding(bytes),
+                    Slot::Padding(bytes) => self.padding(bytes),
                 });
-                format!("<{{ {} }}>", list(slots))
+                slots.collect()
             }
             TypeData::Array(array) => {
-                let gap = Some(self.element_padding(ty)).filter(|&bytes| bytes > 0).map(padding);
-                let elements =
-                    parts.iter().map(|part| match (self.constant(array.element, part), &gap) {
-                        (element, None) => element.to_string(),
-                        (element, Some(gap)) => {
-                            format!("<{{ {}, {} }}> <{{ {element}, {gap} }}>", element.ty, gap.ty)
-                        }
-                    });
-                format!("[{}]", list(elements))
+                let gap = self.element_padding(ty);
+                let padded_type = self.padded_element(ty);
+                let elements = parts.iter().map(|part| match self.constant(array.element, part) {
+                    element if gap == 0 => element,
+                    element => {
+                        let padding = self.padding(gap);
+                        self.out.composite(padded_type, &[element, padding])
+                    }
+                });
+                elements.collect()
             }
-            // Pipe storage, whose type the dialect has refused.
-            TypeData::Opaque(_) => "undef".into(),
-            _ => format!(
-                "<{}>",
-                list(parts.iter().map(|part| self.constant(module.types.component_type(ty), part)))
-            ),
-        }
+            // This is pipe storage, whose type the dialect has refused.
+            TypeData::Opaque(_) => return self.constant(ty, &Constant::Undefined),
+            _ => parts
+                .iter()
+                .map(|part| self.constant(module.types.component_type(ty), part))
+                .collect(),
+        };
+        let ty = self.ty(ty);
+        self.out.composite(ty, &parts)
     }
 
-    /// Names that only this module sees need not differ in the source.
-    fn global_name(&self, global: Global) -> String {
-        let name = &self.module.globals[global].name;
-        match self.module.global_linkage[global] {
-            Linkage::Internal => format!("@{}", quoted(format!("{name}.g{}", global.as_u32()))),
-            _ => format!("@{}", quoted(name)),
+    /// Declares a variable when it is first used. [`Writer::define_variables`] fills it in.
+    fn variable(&mut self, global: Global) -> tree::Global {
+        if let Some(&known) = self.variables.get(&global) {
+            return known;
         }
+        let data = &self.module.globals[global];
+        // Names that only this module sees need not differ in the source.
+        let name = match self.module.global_linkage[global] {
+            Linkage::Internal => format!("{}.g{}", data.name, global.as_u32()),
+            _ => data.name.clone(),
+        };
+        let space = data.kind.space().expect("only variables have addresses");
+        let address_space = self.dialect.space_number(space).unwrap_or(0);
+        let ty = self.ty(data.ty);
+        let kind = tree::GlobalKind::Variable(Variable::default());
+        let variable = self
+            .out
+            .global(&name, |name| GlobalData { address_space, ..GlobalData::new(name, ty, kind) });
+        self.variables.insert(global, variable);
+        variable
     }
 
-    /// Defines the variables that are exported or have been used, and those that their initialisers use.
-    pub(super) fn globals(&mut self) -> String {
-        let (module, mut text) = (self.module, String::new());
-        self.used_globals.extend(
-            module.globals.keys().filter(|&each| module.global_linkage[each] == Linkage::Exported),
-        );
+    /// Defines the variables that are exported or have been used, and those that their initialisers
+    /// use.
+    pub(super) fn define_variables(&mut self) {
+        let module = self.module;
+        for global in
+            module.globals.keys().filter(|&it| module.global_linkage[it] == Linkage::Exported)
+        {
+            self.variable(global);
+        }
         for index in 0.. {
-            let Some(&global) = self.used_globals.get_index(index) else { break };
+            let Some((&global, &variable)) = self.variables.get_index(index) else { break };
             let data = &module.globals[global];
             self.span = data.span;
             let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind
@@ -163,25 +176,62 @@ impl Writer<'_> {
             if space == AddressSpace::Private && !is_constant {
                 self.unsupported("a static variable whose address escapes");
             }
-            let value =
+            let linkage = module.global_linkage[global];
+            let first_value =
                 self.constant(data.ty, initializer.as_ref().unwrap_or(&Constant::Undefined));
-            let (linkage, value) = match module.global_linkage[global] {
-                Linkage::Internal => ("internal", value.to_string()),
-                Linkage::Exported if self.dialect.is_portable() => ("dso_local", value.to_string()),
-                Linkage::Exported => ("protected", value.to_string()),
-                Linkage::Imported => ("external", value.ty),
-            };
-            let (name, number) =
-                (self.global_name(global), self.dialect.space_number(space).unwrap_or(0));
-            let (kind, alignment) = (
-                if is_constant { "constant" } else { "global" },
-                alignment.max(self.alignment(data.ty)),
-            );
-            _ = writeln!(
-                text,
-                "{name} = {linkage} addrspace({number}) {kind} {value}, align {alignment}"
-            );
+            let initializer = (linkage != Linkage::Imported).then(|| constant_of(first_value));
+            let align = Align::new(alignment.max(self.alignment_or_natural(0, data.ty)).into());
+            let defined = &mut self.out.tree.globals[variable];
+            defined.kind = tree::GlobalKind::Variable(Variable {
+                is_constant,
+                initializer,
+                ..Variable::default()
+            });
+            defined.align = align;
+            self.set_linkage(variable, linkage);
         }
-        text
+    }
+
+    pub(super) fn set_linkage(&mut self, global: tree::Global, linkage: Linkage) {
+        let data = &mut self.out.tree.globals[global];
+        match linkage {
+            Linkage::Internal => data.linkage = tree::Linkage::Internal,
+            Linkage::Exported if self.dialect.code_generator().is_none() => data.dso_local = true,
+            Linkage::Exported => data.visibility = Visibility::Protected,
+            Linkage::Imported => {}
+        }
+    }
+
+    /// Puts a constant in constant memory, and gives its address.
+    pub(super) fn constant_table(&mut self, contents: Operand, alignment: u32) -> Operand {
+        let variable = Variable {
+            is_constant: true,
+            initializer: Some(constant_of(contents)),
+            ..Variable::default()
+        };
+        let data = GlobalData {
+            address_space: self.dialect.space_number(AddressSpace::Constant).unwrap_or(0),
+            linkage: tree::Linkage::Private,
+            unnamed_address: Some(tree::UnnamedAddress::Global),
+            align: Align::new(alignment.into()),
+            ..GlobalData::new(
+                None,
+                self.out.type_of(contents),
+                tree::GlobalKind::Variable(variable),
+            )
+        };
+        let name = format!(".table{}", constant_of(contents).as_u32());
+        let table = self.out.global(&name, |name| GlobalData { name, ..data });
+        self.out.address_of(table)
+    }
+
+    /// Puts words in constant memory, aligned as one vector.
+    pub fn word_table(&mut self, words: &[u32]) -> Operand {
+        let parts: Vec<Operand> =
+            words.iter().map(|&word| self.out.integer(32, word.into())).collect();
+        let word_type = self.out.integer_type(32);
+        let ty = self.out.array_type(word_type, words.len() as u64);
+        let contents = self.out.composite(ty, &parts);
+        self.constant_table(contents, 4 * words.len().next_power_of_two() as u32)
     }
 }

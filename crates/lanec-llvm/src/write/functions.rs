@@ -1,225 +1,199 @@
-//! Functions and calls, and what is known of how lanes run them.
+//! Functions and calls.
 
-use std::fmt::Write;
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{EntryPoint, Flags, FunctionId, Linkage, Op, Region, Scope, TypeData, Value};
+use lanec_opt::Divergence;
 
-use lanec_cl_builtins::Overload;
-use lanec_ir::{
-    AddressSpace, Builtin, EntryPoint, Flags, Function, FunctionId, Linkage, Op, Region, Traits,
-    TypeData, Value,
+use super::{FunctionState, Operand, Writer};
+use crate::tree::{
+    self, Align, Attachment, Attribute, BlockData, GlobalData, GlobalKind, InlineAssembly,
+    Interface, Local, TypeKind, Visibility,
 };
 
-use super::control_flow::Flow;
-use super::{Operand, Writer, list, quoted};
+pub struct Parameter {
+    pub local: Local,
+    pub attributes: Vec<Attribute>,
+}
 
-/// The parts of a function's first line.
+/// What a function's first line says, apart from its name and its result.
 #[derive(Default)]
 pub struct Header {
-    /// Linkage, visibility and calling convention.
-    pub kind: &'static str,
-    pub parameters: Vec<String>,
-    /// Attributes and then metadata, each after a space.
-    pub trailer: String,
+    pub calling_convention: Option<&'static str>,
+    pub is_protected: bool,
+    pub parameters: Vec<Parameter>,
+    pub attributes: Vec<Attribute>,
+    pub attachments: Vec<Attachment>,
 }
 
 impl<'m> Writer<'m> {
-    /// A function that is an entry point is written as that, and again as a plain function if it is called.
-    pub(super) fn functions(&mut self) -> String {
-        let (module, mut texts) = (self.module, Vec::new());
-        let mut is_plain: Vec<bool> =
-            module.functions.values().map(|each| each.linkage == Linkage::Exported).collect();
+    /// A function that is an entry point is written as that, and again as a plain function if it is
+    /// called.
+    pub(super) fn functions(&mut self) {
+        let module = self.module;
+        let mut is_called = SecondaryMap::new();
         for function in module.functions.values() {
-            function.walk(Region::BODY, &mut |each| {
-                if function[each].op == Op::Call {
-                    is_plain[function[each].callee().as_u32() as usize] = true;
-                } else {
-                    self.has_wave_operations |= self.depends_on_lanes(function, each);
-                }
+            function.walk(Region::BODY, &mut |value| match function[value].op {
+                Op::Call => is_called[function[value].callee()] = true,
+                op => self.has_wave_operations |= self.depends_on_lanes(op),
             });
         }
-        texts.extend(
-            module.entry_points.iter().map(|entry| self.definition(entry.function, Some(entry))),
-        );
-        for ((id, function), is_plain) in module.functions.iter().zip(is_plain) {
-            if is_plain && function.linkage != Linkage::Imported {
-                texts.push(self.definition(id, None));
+        module.entry_points.iter().for_each(|entry| self.definition(entry.function, Some(entry)));
+        for (id, function) in &module.functions {
+            if function.linkage == Linkage::Exported
+                || function.linkage == Linkage::Internal && is_called[id]
+            {
+                self.definition(id, None);
             }
         }
-        texts.join("\n")
     }
 
     fn function_name(&self, id: FunctionId) -> String {
         let function = &self.module.functions[id];
         match function.linkage {
-            Linkage::Internal => quoted(format!("{}.f{}", function.name, id.as_u32())),
-            _ => quoted(&function.name),
+            Linkage::Internal => format!("{}.f{}", function.name, id.as_u32()),
+            _ => function.name.clone(),
         }
     }
 
-    fn definition(&mut self, id: FunctionId, entry: Option<&'m EntryPoint>) -> String {
-        let (function, dialect) = (&self.module.functions[id], self.dialect);
-        (self.function, self.span, self.flow, self.next_name) =
-            (function, function.span, Flow::new(), 0);
-        self.entry = entry;
-        self.values.clear();
-        self.held.clear();
-        self.lifetimes = self.find_lifetimes();
-        self.is_uniform.clear();
-        self.starts_at_null.clear();
-        self.allocations.clear();
-        function
-            .parameters()
-            .iter()
-            .for_each(|&parameter| self.is_uniform[parameter] = entry.is_some());
-        let Header { kind, parameters, trailer } = match entry {
-            Some(entry) => dialect.kernel_header(self, entry),
-            None => Header {
-                kind: match function.linkage {
-                    Linkage::Exported if dialect.is_portable() => "dso_local",
-                    Linkage::Exported => "protected",
-                    _ => "internal",
-                },
-                parameters: function
-                    .parameters()
-                    .iter()
-                    .map(|&parameter| self.parameter(parameter))
-                    .collect(),
-                // A call costs a stack and the registers of the worst case.
-                trailer: match function.inline {
-                    Some(false) => " noinline",
-                    None if dialect.is_portable() => "",
-                    _ => " alwaysinline",
-                }
-                .into(),
-            },
+    fn definition(&mut self, id: FunctionId, entry: Option<&'m EntryPoint>) {
+        let function = &self.module.functions[id];
+        let dialect = self.dialect;
+        self.function = function;
+        self.span = function.span;
+        let analyse =
+            |_| Divergence::new(&self.module.types, function, Scope::Wave, entry.is_some());
+        self.state = FunctionState {
+            divergence: dialect.code_generator().map(analyse),
+            ..FunctionState::default()
         };
-        self.region(Region::BODY);
-        let name = entry.map_or_else(|| self.function_name(id), |entry| quoted(&entry.name));
-        let (result, body) = (self.ty(function.result), self.flow.text(&self.allocations));
-        let convention = if entry.is_some() { "" } else { dialect.calling_convention() };
-        format!(
-            "define {kind} {convention}{result} @{name}({}) #0{trailer} {{\n{body}}}\n",
-            list(parameters)
-        )
+        self.out.block = Some(self.out.function.blocks.push(BlockData::default()));
+        let header = match entry {
+            Some(entry) => dialect.kernel_header(self, entry),
+            None => self.plain_header(),
+        };
+        self.body();
+
+        let parameters: Vec<Local> = header.parameters.iter().map(|it| it.local).collect();
+        let operands: Vec<Operand> = parameters.iter().copied().map(Operand::Local).collect();
+        let result = self.ty(function.result);
+        let name = entry.map_or_else(|| self.function_name(id), |entry| entry.name.clone());
+        let out = &mut self.out;
+        let ty = out.function_type(result, &operands, false);
+        let interface = Interface {
+            calling_convention: header.calling_convention.map(|name| out.symbol(name)),
+            function_attributes: out
+                .attributes(&[&[Attribute::Group(0)], &header.attributes[..]].concat()),
+            result_attributes: None,
+            parameter_attributes: header
+                .parameters
+                .iter()
+                .map(|it| out.attributes(&it.attributes))
+                .collect(),
+        };
+        let body = tree::Function { interface, parameters, ..std::mem::take(&mut out.function) };
+        let defined = GlobalData {
+            visibility: if header.is_protected {
+                Visibility::Protected
+            } else {
+                Visibility::Default
+            },
+            attachments: header.attachments.into(),
+            ..GlobalData::new(Some(out.symbol(&name)), ty, GlobalKind::Function(body))
+        };
+        // An earlier call may have declared it.
+        let global = out.global(&name, |name| {
+            GlobalData::new(name, ty, GlobalKind::Function(Default::default()))
+        });
+        out.tree.globals[global] = defined;
+        if entry.is_none() {
+            self.set_linkage(global, function.linkage);
+        }
     }
 
-    /// Names a parameter of the function, and declares it with its facts.
-    pub fn parameter(&mut self, parameter: Value) -> String {
+    fn plain_header(&mut self) -> Header {
+        let function = self.function;
+        let inlining: &[&str] = match function.inline {
+            Some(false) => &["noinline"],
+            None if self.dialect.code_generator().is_none() => &[],
+            // A call costs a stack, and the registers of the worst case.
+            _ => &["alwaysinline"],
+        };
+        Header {
+            calling_convention: self.dialect.calling_convention(),
+            parameters: function.parameters().iter().map(|&value| self.parameter(value)).collect(),
+            attributes: self.out.keywords(inlining),
+            ..Header::default()
+        }
+    }
+
+    /// Defines a parameter of the function, with its facts as attributes.
+    pub fn parameter(&mut self, parameter: Value) -> Parameter {
         let operation = self.function[parameter];
-        let (operand, facts) = (
-            Operand { ty: self.ty(operation.ty), text: self.fresh("%v") },
-            self.module.facts(operation.facts),
-        );
-        let mut text = operand.ty.clone();
+        let facts = self.module.facts(operation.facts);
+        let ty = self.ty(operation.ty);
+        let local = self.out.new_local(ty);
+        self.define(parameter, Operand::Local(local));
+        let mut attributes = Vec::new();
         if self.module.types.space(operation.ty).is_some() {
-            text += if operation.flags.contains(Flags::NO_ALIAS) { " noalias" } else { "" };
-            text.extend(facts.alignment.map(|alignment| format!(" align {alignment}")));
-            text.extend(
-                facts.dereferenceable_bytes.map(|bytes| format!(" dereferenceable({bytes})")),
+            if operation.flags.contains(Flags::NO_ALIAS) {
+                attributes = self.out.keywords(&["noalias"]);
+            }
+            attributes.extend(
+                facts.alignment.and_then(|bytes| Align::new(bytes.into())).map(Attribute::Align),
+            );
+            let bytes = facts.dereferenceable_bytes;
+            attributes.extend(
+                bytes.map(|bytes| self.out.keyword_with("dereferenceable", &bytes.to_string())),
             );
         }
-        text.extend(
-            self.range(&operation)
-                .map(|(least, beyond)| format!(" range({least}, {})", beyond.text)),
-        );
-        _ = write!(text, " {}", operand.text);
-        self.define(parameter, operand);
-        text
+        if let Some([least, beyond]) = self.range(&operation) {
+            let argument = format!("i{} {}, {}", least.ty.bits(), least.signed(), beyond.signed());
+            attributes.push(self.out.keyword_with("range", &argument));
+        }
+        Parameter { local, attributes }
     }
 
     pub(super) fn direct_call(&mut self, call: Value) -> Operand {
-        let (operation, arguments) = (self.function[call], self.operands(call));
-        let (ty, name) = (self.ty(operation.ty), self.function_name(operation.callee()));
-        let result = format!("{}{ty}", self.dialect.calling_convention());
-        if self.module.functions[operation.callee()].linkage == Linkage::Imported {
-            self.declare(
-                &result,
-                &name,
-                || list(arguments.iter().map(|argument| &argument.ty)),
-                " convergent nounwind",
-            );
-        }
-        self.emit(&ty, format_args!("call {result} @{name}({})", list(arguments)))
+        let name = self.function_name(self.function[call].callee());
+        let result = self.type_of(call);
+        let arguments = self.operands(call);
+        let attributes = self.out.keywords(&["convergent", "nounwind"]);
+        let interface = Interface {
+            calling_convention: self.dialect.calling_convention().map(|name| self.out.symbol(name)),
+            function_attributes: self.out.attributes(&attributes),
+            ..Interface::default()
+        };
+        self.out.call_named(&name, result, interface, None, &arguments)
     }
 
     pub(super) fn inline_assembly(&mut self, instruction: Value) -> Operand {
-        let (module, operation, arguments) =
-            (self.module, self.function[instruction], self.operands(instruction));
-        let [text, constraints] =
-            operation.immediates.map(|index| quoted(&module.strings[index as usize]));
-        let outputs: Option<Vec<String>> = match &module.types[operation.ty] {
+        let module = self.module;
+        let operation = self.function[instruction];
+        // Several outputs come as a plain struct, where ours are packed.
+        let outputs: Option<Vec<tree::Type>> = match &module.types[operation.ty] {
             TypeData::Struct(fields) => {
                 Some(fields.members.iter().map(|member| self.ty(member.ty)).collect())
             }
             _ => None,
         };
-        let ty = outputs
-            .as_ref()
-            .map_or_else(|| self.ty(operation.ty), |outputs| format!("{{ {} }}", list(outputs)));
-        let effect = if operation.flags.contains(Flags::VOLATILE) || ty == "void" {
-            "sideeffect "
-        } else {
-            ""
+        let ty = match &outputs {
+            Some(outputs) => self.out.struct_type(outputs, false),
+            None => self.ty(operation.ty),
         };
-        let result = self.emit(
-            &ty,
-            format_args!(
-                "call {ty} asm {effect}{text}, {constraints}({}) convergent",
-                list(arguments)
-            ),
-        );
+        let assembly = InlineAssembly {
+            text: self.out.symbol(&module.strings[operation.text() as usize]),
+            constraints: self.out.symbol(&module.strings[operation.constraints() as usize]),
+            side_effects: operation.flags.contains(Flags::VOLATILE)
+                || self.out.tree.types[ty] == TypeKind::Void,
+            align_stack: false,
+        };
+        let arguments = self.operands(instruction);
+        let attributes = self.out.keywords(&["convergent"]);
+        let result = self.out.assembly(assembly, ty, &attributes, &arguments);
         let Some(outputs) = outputs else { return result };
-        let parts = outputs
-            .iter()
-            .enumerate()
-            .map(|(at, ty)| self.emit(ty, format_args!("extractvalue {result}, {at}")));
+        let parts =
+            (0..).zip(outputs).map(|(index, ty)| self.out.extract_value(ty, result, &[index]));
         let parts: Vec<Operand> = parts.collect();
-        self.aggregate(operation.ty, &parts)
-    }
-
-    /// Whether an instruction's result depends on which lanes run it. All must reach a barrier or a group's function.
-    pub(super) fn depends_on_lanes(&self, function: &Function, instruction: Value) -> bool {
-        let operation = &function[instruction];
-        match operation.op {
-            Op::Barrier => false,
-            Op::LibraryEffect => {
-                Overload::of(operation).is_some_and(|it| it.name().contains("sub_group"))
-            }
-            Op::Call => self.has_wave_operations,
-            op => op.has(Traits::CONVERGENT),
-        }
-    }
-
-    /// Whether all lanes agree on a result. None that merges paths or iterations is known to.
-    pub(super) fn finds_uniform(&self, instruction: Value) -> bool {
-        let (function, operation) = (self.function, &self.function[instruction]);
-        let is_uniform =
-            |&value: &Value| self.is_uniform[value] || function[value].op.has(Traits::FLOATING);
-        match operation.op {
-            _ if operation.flags.contains(Flags::UNIFORM) => true,
-            Op::Builtin => {
-                use Builtin::*;
-                matches!(
-                    operation.builtin(),
-                    GroupId
-                        | GroupCount
-                        | GroupSize
-                        | EnqueuedGroupSize
-                        | GlobalSize
-                        | GlobalOffset
-                        | Dimensions
-                )
-            }
-            // Each lane may have its own memory at one address.
-            Op::Load if !self.is_device_memory(function.operands(instruction)[0]) => false,
-            _ => operation.is_pure() && function.operands(instruction).iter().all(is_uniform),
-        }
-    }
-
-    pub(super) fn is_device_memory(&self, pointer: Value) -> bool {
-        use AddressSpace::*;
-        matches!(
-            self.module.types.space(self.function[pointer].ty),
-            Some(Global | Constant | Uniform | Storage)
-        )
+        self.assemble(operation.ty, &parts)
     }
 }

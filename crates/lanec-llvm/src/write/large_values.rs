@@ -8,103 +8,70 @@
 //! %x = extract<5> %a                 %x = load float (%held + 20)
 //! ```
 
-use std::fmt::{self, Write};
-
-use lanec_ir::{AddressSpace, Flags, Op, Type, TypeData, Value};
+use lanec_ir::{AddressSpace, Flags, Op, Type, Value};
 
 use super::{Operand, Writer};
+use crate::tree;
 
 const MOST_BYTES_IN_REGISTERS: u64 = 512;
 
-/// An address with its alignment.
-#[derive(Clone)]
-pub(super) struct Held {
+#[derive(Clone, Copy)]
+pub(super) struct AlignedAddress {
     pub(super) address: Operand,
     pub(super) alignment: u32,
-}
-
-impl Held {
-    /// The number of the address space.
-    pub(super) fn space(&self) -> &str {
-        let number = self.address.ty.trim_matches(|each: char| !each.is_ascii_digit());
-        if number.is_empty() { "0" } else { number }
-    }
-}
-
-/// It displays as an argument of a call.
-impl fmt::Display for Held {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} align {} {}", self.address.ty, self.alignment, self.address.text)
-    }
 }
 
 impl Writer<'_> {
     fn is_large(&self, ty: Type) -> bool {
         self.module.types.is_aggregate(ty)
-            && !self.dialect.is_portable()
+            && self.dialect.code_generator().is_some()
             && self.size(ty) > MOST_BYTES_IN_REGISTERS
     }
 
     /// Defines a value as the contents of memory that does not change while the value is in use.
     pub fn define_in_memory(&mut self, value: Value, address: Operand, alignment: u32) {
-        let (ty, held) = (self.function[value].ty, Held { address, alignment });
-        if self.is_large(ty) {
-            self.held[value] = Some(held);
+        if self.is_large(self.function[value].ty) {
+            self.state.in_memory[value] = Some(AlignedAddress { address, alignment });
         } else {
-            let loaded = self.load_held(ty, &held);
+            let ty = self.type_of(value);
+            let loaded = self.out.load(ty, address, alignment);
             self.define(value, loaded);
         }
     }
 
-    pub(super) fn load_held(&mut self, ty: Type, Held { address, alignment }: &Held) -> Operand {
-        let ty = self.ty(ty);
-        self.emit(&ty, format_args!("load {ty}, {address}, align {alignment}"))
-    }
-
     /// Writes an instruction if it loads, stores or takes apart a large value.
     pub(super) fn large_value(&mut self, instruction: Value) -> Option<()> {
-        let (operation, sources) =
-            (self.function[instruction], self.function.operands(instruction));
-        let (ty, is_volatile) = (operation.ty, operation.flags.contains(Flags::VOLATILE));
-        let accessed = |writer: &mut Self| Held {
-            address: writer.operand(sources[0]),
-            alignment: Some(operation.immediates[0]).filter(|&given| given > 0).unwrap_or_else(
-                || {
-                    writer
-                        .alignment(sources.get(1).map_or(ty, |&stored| writer.function[stored].ty))
-                },
-            ),
+        let operation = self.function[instruction];
+        let is_volatile = operation.flags.contains(Flags::VOLATILE);
+        let copy = |writer: &mut Self, target, source, ty| {
+            let count = writer.out.integer(64, writer.size(ty) as i64);
+            writer.copy_bytes(target, source, count, is_volatile);
         };
-        match operation.op {
-            Op::Load if self.is_large(ty) => {
-                let mut held = accessed(self);
+        match (operation.op, self.function.operands(instruction)) {
+            (Op::Load, _) if self.is_large(operation.ty) => {
+                let mut held = self.accessed(instruction);
                 if !operation.is_pure() {
-                    let pointer = self.pointer_type(AddressSpace::Function);
-                    let copy = Held { address: self.allocate(ty, held.alignment, pointer), ..held };
-                    self.copy_bytes(&copy, &held, &Operand::new("i64", self.size(ty)), is_volatile);
-                    held = copy;
+                    let original = held;
+                    held.address = self.allocate(operation.ty, held.alignment);
+                    copy(self, held, original, operation.ty);
                 }
-                self.held[instruction] = Some(held);
+                self.state.in_memory[instruction] = Some(held);
             }
-            Op::Store => {
-                let source = self.held[sources[1]].clone().or_else(|| self.table(sources[1]))?;
-                let count = Operand::new("i64", self.size(self.function[sources[1]].ty));
-                let target = accessed(self);
-                self.copy_bytes(&target, &source, &count, is_volatile);
+            (Op::Store, &[_, value]) => {
+                let source = self.state.in_memory[value].or_else(|| self.large_constant(value))?;
+                let target = self.accessed(instruction);
+                copy(self, target, source, self.function[value].ty);
             }
-            Op::Extract => {
-                let Held { address, alignment } = self.held[sources[0]].clone()?;
-                let (whole, index) = (self.function[sources[0]].ty, operation.immediates[0]);
-                let offset = match &self.module.types[whole] {
-                    TypeData::Struct(fields) => self.member_offset(fields, index as usize),
-                    _ => self.stride(whole) * u64::from(index),
-                };
-                let part = self
-                    .emit(&address.ty, format_args!("getelementptr i8, {address}, i64 {offset}"));
+            (Op::Extract, &[whole]) => {
+                let AlignedAddress { address, alignment } = self.state.in_memory[whole]?;
+                let offset =
+                    self.module.types.placed_part(self.function[whole].ty, operation.index()).0;
+                let count = self.out.integer(64, offset);
+                let part = self.out.offset(address, 1, count, tree::Flags::empty());
                 self.define_in_memory(
                     instruction,
                     part,
-                    1 << (u64::from(alignment) | offset).trailing_zeros(),
+                    1 << (i64::from(alignment) | offset).trailing_zeros(),
                 );
             }
             _ => return None,
@@ -112,20 +79,19 @@ impl Writer<'_> {
         Some(())
     }
 
-    /// Puts a large constant in constant memory.
-    fn table(&mut self, value: Value) -> Option<Held> {
+    pub(super) fn allocate(&mut self, ty: Type, alignment: u32) -> Operand {
+        let alignment = alignment.max(self.alignment_or_natural(0, ty));
+        let ty = self.ty(ty);
+        let pointer = self.pointer_type(AddressSpace::Function);
+        self.out.allocate(ty, alignment, pointer)
+    }
+
+    fn large_constant(&mut self, value: Value) -> Option<AlignedAddress> {
         let ty = self.function[value].ty;
-        if self.function[value].op != Op::Composite || !self.is_large(ty) {
-            return None;
-        }
-        let (contents, alignment) = (self.operand(value), self.alignment(ty));
-        let space = self.dialect.space_number(AddressSpace::Constant)?;
-        let name = format!("@.table{}", self.tables.len());
-        _ = writeln!(
-            self.tables,
-            "{name} = private unnamed_addr addrspace({space}) constant {contents}, align {alignment}"
-        );
-        let address = Operand::new(self.pointer_type(AddressSpace::Constant), name);
-        Some(Held { address, alignment })
+        (self.function[value].op == Op::Composite && self.is_large(ty)).then(|| {
+            let alignment = self.alignment_or_natural(0, ty);
+            let contents = self.operand(value);
+            AlignedAddress { address: self.constant_table(contents, alignment), alignment }
+        })
     }
 }

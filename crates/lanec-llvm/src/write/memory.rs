@@ -1,182 +1,207 @@
 //! Addresses, loads and stores, with their facts as metadata.
 
-use std::fmt::Write;
+use lanec_ir::{AddressSpace, Constant, Flags, Op, Operation, Scalar, Type, TypeData, Value};
 
-use lanec_ir::{AddressSpace, Constant, Flags, Op, Operation, Type, TypeData, Value};
-
-use super::large_values::Held;
-use super::{Operand, Writer};
+use super::arithmetic::llvm_flags;
+use super::emitter::aligned;
+use super::large_values::AlignedAddress;
+use super::{Operand, Writer, metadata_of};
+use crate::tree::{self, Attribute, BinaryOperator, Cast, Metadata, Opcode};
 
 /// Set in the integer of a narrow pointer that is not null, since zero is a valid address there.
-const NARROW_MARK: u64 = 1 << 32;
+const NARROW_MARK: i64 = 1 << 32;
 
 impl Writer<'_> {
     pub(super) fn address(&mut self, instruction: Value) -> Operand {
-        let (operation, types) = (self.function[instruction], &self.module.types);
-        let (ty, operands, accessed) =
-            (self.ty(operation.ty), self.operands(instruction), operation.accessed_type());
-        let (unit, count) = match (operation.op, &types[accessed]) {
-            (Op::Local, _) => return self.allocate(accessed, operation.immediates[1], ty),
-            (Op::Member, TypeData::Struct(fields)) => (
-                1,
-                Operand::new("i64", self.member_offset(fields, operation.immediates[1] as usize)),
-            ),
-            (Op::Offset, _) => (self.size(accessed), operands[1].clone()),
-            (_, TypeData::Vector(Type::BOOL, _)) => {
-                return self.unsupported("the address of a boolean in a vector");
-            }
-            _ => (self.stride(accessed), operands[1].clone()),
+        let operation = self.function[instruction];
+        let accessed = operation.accessed_type();
+        let Some(distance) = self.module.types.step_unit(&operation) else {
+            return self.allocate(accessed, operation.local_alignment());
+        };
+        if operation.op == Op::Element
+            && matches!(self.module.types[accessed], TypeData::Vector(Type::BOOL, _))
+        {
+            return self.unsupported("the address of a boolean in a vector");
+        }
+        let operands = self.operands(instruction);
+        let (unit, count) = match operands.get(1) {
+            Some(&count) => (distance as u64, count),
+            None => (1, self.out.integer(64, distance)),
         };
         let base = self.function.operands(instruction)[0];
-        self.starts_at_null[instruction] =
-            self.starts_at_null[base] || self.function[base].op == Op::Zero;
+        let starts_at_null = self.state.starts_at_null[base] || self.function[base].op == Op::Zero;
+        self.state.starts_at_null[instruction] = starts_at_null;
         let is_inside = operation.op == Op::Member || operation.flags.contains(Flags::IN_BOUNDS);
-        let bounds = if is_inside && !self.starts_at_null[instruction] { "inbounds " } else { "" };
-        let unit = if unit == 1 { "i8".into() } else { format!("[{unit} x i8]") };
-        let address =
-            self.emit(&ty, format_args!("getelementptr {bounds}{unit}, {}, {count}", operands[0]));
-        if !self.dialect.is_portable()
-            && self.is_uniform[instruction]
-            && self.is_device_memory(instruction)
+        let flags = if is_inside && !starts_at_null {
+            tree::Flags::IN_BOUNDS
+        } else {
+            tree::Flags::empty()
+        };
+        let address = self.out.offset(operands[0], unit, count, flags);
+        if let Some(generator) =
+            self.dialect.code_generator().filter(|_| self.is_uniform_address(instruction))
         {
-            self.attach(self.dialect.uniform_attachment(), String::new());
+            self.out.attach(generator.uniform_attachment, Vec::new());
         }
         address
     }
 
-    pub(super) fn allocate(&mut self, held: Type, alignment: u32, ty: String) -> Operand {
-        let (name, alignment, held) =
-            (self.fresh("%v"), alignment.max(self.alignment(held)), self.ty(held));
-        let space = self.dialect.space_number(AddressSpace::Function).unwrap_or(0);
-        _ = writeln!(
-            self.allocations,
-            "  {name} = alloca {held}, align {alignment}, addrspace({space})"
-        );
-        Operand { ty, text: name }
+    /// LLVM may sink an address out of its loop with the mark, to where lanes that left in different
+    /// iterations meet. So none in a loop counts.
+    fn is_uniform_address(&self, address: Value) -> bool {
+        use AddressSpace::*;
+        let space = self.module.types.space(self.function[address].ty);
+        matches!(space, Some(Global | Constant | Uniform | Storage))
+            && self.state.open_loops.is_empty()
+            && self.state.divergence.as_ref().is_some_and(|it| !it.is_divergent(address))
+    }
+
+    /// The address of a load or a store.
+    pub(super) fn accessed(&mut self, access: Value) -> AlignedAddress {
+        let sources = self.function.operands(access);
+        let ty = self.function[sources.get(1).copied().unwrap_or(access)].ty;
+        let alignment = self.alignment_or_natural(self.function[access].alignment(), ty);
+        AlignedAddress { address: self.operand(sources[0]), alignment }
+    }
+
+    /// Calls an intrinsic whose first arguments are addresses, and whose last says if it is volatile.
+    fn memory_intrinsic(
+        &mut self,
+        name: &str,
+        addresses: &[AlignedAddress],
+        others: &[Operand],
+        is_volatile: bool,
+    ) -> Operand {
+        let mut arguments: Vec<Operand> = addresses.iter().map(|it| it.address).collect();
+        arguments.extend(others.iter().copied().chain([self.out.boolean(is_volatile)]));
+        let void = self.out.void_type();
+        let result = self.out.intrinsic(name, void, tree::Flags::empty(), &arguments);
+        let alignments: Vec<_> =
+            addresses.iter().map(|it| aligned(it.alignment).align.map(Attribute::Align)).collect();
+        self.out.describe_arguments(&alignments.iter().map(Option::as_slice).collect::<Vec<_>>());
+        result
     }
 
     pub(super) fn copy_bytes(
         &mut self,
-        target: &Held,
-        source: &Held,
-        count: &Operand,
+        target: AlignedAddress,
+        source: AlignedAddress,
+        count: Operand,
         is_volatile: bool,
     ) -> Operand {
-        let name = format!("llvm.memcpy.p{}.p{}.{}", target.space(), source.space(), count.ty);
-        let parameters =
-            || format!("{}, {}, {}, i1", target.address.ty, source.address.ty, count.ty);
-        self.declare("void", &name, parameters, "");
-        self.emit(
-            "void",
-            format_args!("call void @{name}({target}, {source}, {count}, i1 {is_volatile})"),
-        )
+        self.memory_intrinsic("memcpy.$0.$1.$2", &[target, source], &[count], is_volatile)
     }
 
     pub(super) fn access(&mut self, instruction: Value) -> Operand {
-        let (function, operation, operands) =
-            (self.function, self.function[instruction], self.operands(instruction));
+        let operation = self.function[instruction];
         let is_volatile = operation.flags.contains(Flags::VOLATILE);
-        let (sources, volatile) = (function.operands(instruction), Operand::new("i1", is_volatile));
-        if operation.op == Op::CopyBytes {
-            let [target, source] = [0, 1].map(|index| Held {
-                address: operands[index].clone(),
-                alignment: operation.immediates[index].max(1),
-            });
-            return self.copy_bytes(&target, &source, &operands[2], is_volatile);
+        if let &[target, source, count] = self.function.operands(instruction) {
+            let [target, source] =
+                [(target, operation.alignment()), (source, operation.source_alignment())].map(
+                    |(address, stated)| AlignedAddress {
+                        address: self.operand(address),
+                        alignment: stated.max(1),
+                    },
+                );
+            let count = self.operand(count);
+            return self.copy_bytes(target, source, count, is_volatile);
         }
-        let stored = sources.get(1).map(|&value| function[value]);
-        let held = stored.unwrap_or(operation).ty;
-        let alignment = Some(operation.immediates[0])
-            .filter(|&given| given > 0)
-            .unwrap_or_else(|| self.alignment(held));
-        if stored.is_some_and(|value| value.op == Op::Zero)
-            && self.module.types.is_aggregate(held)
-            && self.has_plain_zero(held)
-        {
-            let target = Held { address: operands[0].clone(), alignment };
-            let (name, count) = (format!("llvm.memset.p{}.i64", target.space()), self.size(held));
-            self.declare("void", &name, || format!("{}, i8, i64, i1", operands[0].ty), "");
-            return self.emit(
-                "void",
-                format_args!("call void @{name}({target}, i8 0, i64 {count}, {volatile})"),
-            );
-        }
-        let (ty, pointer, volatile) =
-            (self.ty(operation.ty), &operands[0], if is_volatile { "volatile " } else { "" });
-        let result = match operands.get(1) {
-            Some(value) => self
-                .emit(&ty, format_args!("store {volatile}{value}, {pointer}, align {alignment}")),
-            None => {
-                self.emit(&ty, format_args!("load {volatile}{ty}, {pointer}, align {alignment}"))
+        let accessed = self.accessed(instruction);
+        let access = aligned(accessed.alignment);
+        let (opcode, operands) = match self.function.operands(instruction).get(1) {
+            Some(&stored) if self.is_zeroed_aggregate(stored) => {
+                let count = self.size(self.function[stored].ty) as i64;
+                let others = [self.out.integer(8, 0), self.out.integer(64, count)];
+                return self.memory_intrinsic("memset.$0.$2", &[accessed], &others, is_volatile);
             }
+            Some(&stored) => (Opcode::Store(access), vec![self.operand(stored), accessed.address]),
+            None => (Opcode::Load(access), vec![accessed.address]),
         };
-        self.attach_access_facts(&operation);
+        let ty = self.ty(operation.ty);
+        let result =
+            self.out.emit(ty, opcode, llvm_flags(operation.flags & Flags::VOLATILE), &operands);
+        if operation.op == Op::Load && operation.is_pure() {
+            self.out.attach("invariant.load", Vec::new());
+        }
+        self.attach_range(&operation);
+        self.attach_alias_type(&operation);
         result
     }
 
-    /// An integer's least value and the one past its greatest, unless it may have any.
-    pub(super) fn range(&mut self, operation: &Operation) -> Option<(Operand, Operand)> {
-        let ((least, greatest), lane) = (
-            self.module.facts(operation.facts).range?,
-            self.module.types.component_type(operation.ty),
-        );
-        let (least, beyond) = (self.splat(lane, least), self.splat(lane, greatest.wrapping_add(1)));
-        (lane.is_int() && least.text != beyond.text).then_some((least, beyond))
+    fn is_zeroed_aggregate(&self, value: Value) -> bool {
+        let Operation { op, ty, .. } = self.function[value];
+        op == Op::Zero && self.module.types.is_aggregate(ty) && self.has_plain_zero(ty)
     }
 
-    fn attach_access_facts(&mut self, operation: &Operation) {
-        if operation.op == Op::Load && operation.is_pure() {
-            self.attach("invariant.load", String::new());
+    /// An integer's least value and the one past its greatest, unless it may have any.
+    pub(super) fn range(&self, operation: &Operation) -> Option<[Scalar; 2]> {
+        let (least, greatest) = self.module.facts(operation.facts).range?;
+        let scalar =
+            Some(self.module.types.component_type(operation.ty)).filter(|ty| ty.is_int())?;
+        let bounds = [least, greatest.wrapping_add(1)].map(|bits| Scalar::new(scalar, bits));
+        (bounds[0].bits != bounds[1].bits).then_some(bounds)
+    }
+
+    pub(super) fn attach_range(&mut self, operation: &Operation) {
+        if let Some(bounds) = self.range(operation) {
+            let bounds = bounds.map(|bound| metadata_of(self.splat(bound.ty, bound.bits)));
+            self.out.attach("range", bounds.into());
         }
-        if let Some((least, beyond)) = self.range(operation).filter(|_| operation.op == Op::Load) {
-            self.attach("range", format!("{least}, {beyond}"));
-        }
-        let Some(alias_type) =
-            self.module.facts(operation.facts).alias_type.filter(|&ty| ty != Type::I8)
-        else {
-            return;
-        };
-        // The root is clang's, so that accesses in the device libraries are told apart from ours too.
-        let root = self.node("!\"Simple C/C++ TBAA\"".into());
-        let bytes = self.node(format!("!\"omnipotent char\", {root}, i64 0"));
-        let name = lanec_cl_builtins::Number::of(alias_type, true)
-            .map_or("any pointer", |number| number.name());
-        let node = self.node(format!("!\"{name}\", {bytes}, i64 0"));
-        self.attach("tbaa", format!("{node}, {node}, i64 0"));
+    }
+
+    /// The tree of types is clang's: <https://llvm.org/docs/LangRef.html#tbaa-metadata>.
+    fn attach_alias_type(&mut self, operation: &Operation) {
+        let alias_type = self.module.facts(operation.facts).alias_type;
+        let Some(alias_type) = alias_type.filter(|&ty| ty != Type::I8) else { return };
+        let name =
+            lanec_cl_builtins::Number::of(alias_type, true).map_or("any pointer", |it| it.name());
+        let out = &mut self.out;
+        let offset = out.number_metadata(64, 0);
+        let root = vec![out.text_metadata("Simple C/C++ TBAA")];
+        let root = Metadata::Node(out.node(root));
+        let own = ["omnipotent char", name].into_iter().fold(root, |parent, name| {
+            let operands = vec![out.text_metadata(name), parent, offset];
+            Metadata::Node(out.node(operands))
+        });
+        out.attach("tbaa", vec![own, own, offset]);
     }
 
     /// Programs compare pointers as integers, and take the null pointer to be zero.
     pub(super) fn pointer_conversion(&mut self, instruction: Value) -> Operand {
-        let (operation, source) =
-            (self.function[instruction], self.function.operands(instruction)[0]);
-        let (ty, value, source_type) =
-            (self.ty(operation.ty), self.operand(source), self.function[source].ty);
+        let operation = self.function[instruction];
+        let source = self.function.operands(instruction)[0];
+        let source_type = self.function[source].ty;
+        let ty = self.ty(operation.ty);
+        let value = self.operand(source);
+        let [word, wide] = [32, 64].map(|bits| self.out.integer_type(bits));
         match operation.op {
-            Op::SpaceCast => self.cast("addrspacecast", &value, &ty),
-            Op::PointerToInt if self.is_narrow(source_type) && self.starts_at_null[source] => {
+            Op::SpaceCast => self.out.cast(Cast::AddrSpaceCast, value, ty),
+            Op::PointerToInt
+                if self.is_narrow(source_type) && self.state.starts_at_null[source] =>
+            {
                 let null = self.constant(source_type, &Constant::Zero);
-                let [end, start] =
-                    [value, null].map(|pointer| self.cast("ptrtoint", &pointer, "i32"));
-                let distance = self.binary("sub", &end, start.text);
-                let number = self.cast("sext", &distance, "i64");
-                self.cast("trunc", &number, &ty)
+                let [end, start] = [value, null].map(|it| self.out.cast(Cast::PtrToInt, it, word));
+                let distance = self.out.binary(BinaryOperator::Sub, end, start);
+                self.out.resize(distance, ty)
             }
             Op::PointerToInt if self.is_narrow(source_type) => {
                 let null = self.constant(source_type, &Constant::Zero);
-                let exists = self.emit("i1", format_args!("icmp ne {value}, {}", null.text));
-                let address = self.cast("ptrtoint", &value, "i64");
-                let marked = self.binary("or", &address, NARROW_MARK);
-                let number = self.select(&exists, &marked, 0);
-                self.cast("trunc", &number, &ty)
+                let [zero, mark] = [0, NARROW_MARK].map(|number| self.out.integer(64, number));
+                let exists = self.out.is_unequal(value, null);
+                let address = self.out.cast(Cast::PtrToInt, value, wide);
+                let marked = self.out.binary(BinaryOperator::Or, address, mark);
+                let number = self.out.select(exists, marked, zero);
+                self.out.resize(number, ty)
             }
-            Op::PointerToInt => self.cast("ptrtoint", &value, &ty),
+            Op::PointerToInt => self.out.cast(Cast::PtrToInt, value, ty),
             _ if self.is_narrow(operation.ty) => {
                 let null = self.constant(operation.ty, &Constant::Zero);
-                let exists = self.emit("i1", format_args!("icmp ne {value}, 0"));
-                let pointer = self.cast("inttoptr", &value, &ty);
-                self.select(&exists, &pointer, null.text)
+                let zero = self.splat(source_type, 0);
+                let exists = self.out.is_unequal(value, zero);
+                let pointer = self.out.cast(Cast::IntToPtr, value, ty);
+                self.out.select(exists, pointer, null)
             }
-            _ => self.cast("inttoptr", &value, &ty),
+            _ => self.out.cast(Cast::IntToPtr, value, ty),
         }
     }
 }

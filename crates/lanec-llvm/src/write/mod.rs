@@ -1,194 +1,171 @@
-//! Our IR as the text of LLVM IR. A [`Dialect`] supplies what depends on the machine.
+//! Our IR as a syntax tree of LLVM IR. A [`Dialect`] supplies what depends on the machine.
 //!
-//! Addresses are worked out in bytes from our own layouts, so LLVM's idea of a type's size never matters.
+//! Addresses are worked out in bytes from our own layouts, so LLVM's idea of a type's size never
+//! matters.
 
 mod arithmetic;
 mod atomics;
 mod constants;
 mod control_flow;
+mod emitter;
 mod functions;
 mod large_values;
-mod lifetimes;
 mod memory;
 mod types;
 
-use std::fmt::{self, Display, Write};
+use std::fmt::Display;
 
 use cranelift_entity::SecondaryMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use lanec_ir::{
-    AddressSpace, EntryPoint, Function, Global, Module, Op, Scope, Traits, Type, TypeData, Value,
+    AddressSpace, Category, EntryPoint, Function, Global, Module, Op, Scope, Type, TypeData, Value,
 };
+use lanec_opt::Divergence;
 use lanec_source::{Diagnostic, Span};
 
-pub use self::constants::quoted;
-use self::control_flow::Flow;
-pub use self::functions::Header;
-use self::large_values::Held;
-use self::lifetimes::Lifetimes;
+pub use self::emitter::{Emitter, metadata_of};
+pub use self::functions::{Header, Parameter};
+use self::large_values::AlignedAddress;
+pub use crate::tree::Value as Operand;
+use crate::tree::{self, Attribute, ConstantKind, GlobalKind};
 
-/// What a machine decides. An operation or type for which it gives `None` is reported as unsupported.
+/// What a machine decides. An operation or a type for which it gives `None` is reported as
+/// unsupported.
 pub trait Dialect {
-    /// The lines that open the module.
-    fn preamble(&self) -> String;
-    /// The operands of each.
-    fn module_flags(&self) -> Vec<String>;
+    fn triple(&self) -> &'static str;
+    fn data_layout(&self) -> &'static str;
+    /// The name and the value of each module flag.
+    fn module_flags(&self) -> Vec<(&'static str, u32)> {
+        Vec::new()
+    }
     fn space_number(&self, space: AddressSpace) -> Option<u32>;
     /// Whether pointers into a space have 32 bits, and a null whose bits are all set.
     fn is_narrow(&self, space: AddressSpace) -> bool;
     /// The space of the pointer that stands for an image, a sampler or another object.
     fn object_space(&self, module: &Module, ty: Type) -> Option<AddressSpace>;
     /// The type of an object, where that is not a pointer.
-    fn object_type(&self, _object: &TypeData) -> Option<String> {
+    fn object_type(&self, _out: &mut Emitter, _object: &TypeData) -> Option<tree::Type> {
         None
     }
-    /// What stands before the result in the definition, declaration and calls of a function that is no kernel.
-    fn calling_convention(&self) -> &'static str {
-        ""
+    /// The calling convention of the functions that are not kernels, unless it is the default.
+    fn calling_convention(&self) -> Option<&'static str> {
+        None
     }
-    /// Whether another compiler takes the text. It then decides what to inline and how to keep lanes together, so
-    /// none of the hints and guards for LLVM's own code generator are written.
-    fn is_portable(&self) -> bool {
-        false
-    }
-    /// Empty for the widest.
-    fn sync_scope(&self, scope: Scope) -> &'static str;
-    /// The attachment that marks an address on which all lanes agree.
-    fn uniform_attachment(&self) -> &'static str {
-        ""
-    }
-    /// The constraints of an empty piece of assembly that gives back an `i32`, as if each lane had its own.
-    fn opaque_constraints(&self) -> &'static str {
-        ""
-    }
-    /// Those of every function.
-    fn attributes(&self) -> String;
+    /// What LLVM's own code generator needs to be told. It is absent where another compiler takes
+    /// the module, which then decides what to inline and how to keep lanes together.
+    fn code_generator(&self) -> Option<&'static CodeGenerator>;
+    /// The name of a synchronisation scope. The widest has none.
+    fn sync_scope(&self, scope: Scope) -> Option<&'static str>;
+    /// The attributes that every function has.
+    fn attributes(&self, out: &mut Emitter) -> Vec<Attribute>;
     /// Describes a kernel, and may write code at its start.
     fn kernel_header(&self, writer: &mut Writer, entry: &EntryPoint) -> Header;
-    /// Writes an instruction, unless LLVM has a portable form for it.
+    /// Writes an instruction for which LLVM has no portable form.
     fn instruction(&self, writer: &mut Writer, instruction: Value) -> Option<Operand>;
 }
 
-/// A value with its type. It displays as both.
-#[derive(Clone, Debug, Default)]
-pub struct Operand {
-    pub ty: String,
-    pub text: String,
-}
-
-impl Operand {
-    pub fn new(ty: impl Display, text: impl Display) -> Operand {
-        Operand { ty: ty.to_string(), text: text.to_string() }
-    }
-}
-
-impl Display for Operand {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} {}", self.ty, self.text)
-    }
+pub struct CodeGenerator {
+    /// The attachment that marks an address on which all lanes agree.
+    pub uniform_attachment: &'static str,
+    /// The constraints of an empty piece of assembly that gives back an `i32`, as if each lane had
+    /// its own.
+    pub opaque_constraints: &'static str,
 }
 
 pub struct Writer<'m> {
     pub module: &'m Module,
     pub function: &'m Function,
-    /// Set while the function is written as a kernel.
-    pub entry: Option<&'m EntryPoint>,
+    pub out: Emitter,
     /// Where errors are reported.
     pub span: Span,
     dialect: &'m dyn Dialect,
-    values: SecondaryMap<Value, Option<Operand>>,
-    /// Where each large value lies. These are not among `values`.
-    held: SecondaryMap<Value, Option<Held>>,
-    /// The definitions of the large constants that are stored.
-    tables: String,
-    lifetimes: Lifetimes,
-    is_uniform: SecondaryMap<Value, bool>,
-    /// The addresses that are steps from the null pointer, as in `offsetof`.
-    starts_at_null: SecondaryMap<Value, bool>,
-    /// Whether a call may reach one.
+    state: FunctionState,
+    /// Whether any call may reach a wave operation.
     has_wave_operations: bool,
-    next_name: u32,
-    flow: Flow,
-    allocations: String,
-    type_names: SecondaryMap<Type, Option<String>>,
-    type_definitions: String,
-    used_globals: IndexSet<Global>,
-    declarations: IndexMap<String, String>,
-    nodes: IndexSet<String>,
+    types: SecondaryMap<Type, Option<tree::Type>>,
+    /// The variables that have been used, each with its place in the tree.
+    variables: IndexMap<Global, tree::Global>,
     errors: Vec<Diagnostic>,
 }
 
-/// Writes a module that the optimiser has made legal.
-pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<String, Vec<Diagnostic>> {
+/// What the writer knows of the function at hand.
+#[derive(Default)]
+struct FunctionState {
+    values: SecondaryMap<Value, Option<Operand>>,
+    /// Where each large value lies. These are not among `values`.
+    in_memory: SecondaryMap<Value, Option<AlignedAddress>>,
+    /// Absent where no code generator would be told of it.
+    divergence: Option<Divergence>,
+    /// The addresses that are steps from the null pointer, as in `offsetof`.
+    starts_at_null: SecondaryMap<Value, bool>,
+    /// For each loop around the code at hand, whether it has had a wave operation so far.
+    open_loops: Vec<bool>,
+}
+
+/// Writes a module that has been made legal for the dialect.
+pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<tree::Module, Vec<Diagnostic>> {
     let none = Function::default();
     let mut writer = Writer {
         module,
         function: &none,
-        entry: None,
+        out: Emitter::default(),
         span: Span::NONE,
         dialect,
-        values: SecondaryMap::new(),
-        held: SecondaryMap::new(),
-        tables: String::new(),
-        lifetimes: Lifetimes::default(),
-        is_uniform: SecondaryMap::new(),
-        starts_at_null: SecondaryMap::new(),
+        state: FunctionState::default(),
         has_wave_operations: false,
-        next_name: 0,
-        flow: Flow::default(),
-        allocations: String::new(),
-        type_names: SecondaryMap::new(),
-        type_definitions: String::new(),
-        used_globals: IndexSet::new(),
-        declarations: IndexMap::new(),
-        nodes: IndexSet::new(),
+        types: SecondaryMap::new(),
+        variables: IndexMap::new(),
         errors: Vec::new(),
     };
-    let functions = writer.functions();
-    let globals = writer.globals();
-    let version = module.opencl_version.map(|version| {
-        let node = writer.node(format!("i32 {}, i32 {}", version / 100, version / 10 % 10));
-        format!("!opencl.ocl.version = !{{{node}}}\n")
-    });
-    let flags = list(dialect.module_flags().into_iter().map(|flag| writer.node(flag)));
-    let declarations = writer.declarations.into_values().collect();
-    let nodes = writer
-        .nodes
-        .iter()
-        .enumerate()
-        .map(|(number, node)| format!("!{number} = !{{{node}}}\n"))
-        .collect();
-    let attributes = format!("attributes #0 = {{ {} }}\n", dialect.attributes());
-    let sections = [
-        dialect.preamble(),
-        writer.type_definitions,
-        globals,
-        writer.tables,
-        functions,
-        declarations,
-        attributes,
-        format!("!llvm.module.flags = !{{{flags}}}\n{}", version.unwrap_or_default()),
-        nodes,
-    ];
-    let sections: Vec<String> =
-        sections.into_iter().filter(|section| !section.is_empty()).collect();
-    if writer.errors.is_empty() { Ok(sections.join("\n")) } else { Err(writer.errors) }
-}
-
-/// Items with commas between them.
-pub fn list(items: impl IntoIterator<Item: Display>) -> String {
-    let mut text = String::new();
-    for item in items {
-        _ = write!(text, "{}{item}", if text.is_empty() { "" } else { ", " });
-    }
-    text
+    writer.functions();
+    writer.define_variables();
+    writer.describe_module();
+    if writer.errors.is_empty() { Ok(writer.out.tree) } else { Err(writer.errors) }
 }
 
 impl Writer<'_> {
+    fn describe_module(&mut self) {
+        let out = &mut self.out;
+        out.tree.triple = Some(out.symbol(self.dialect.triple()));
+        out.tree.data_layout = Some(out.symbol(self.dialect.data_layout()));
+        let attributes = self.dialect.attributes(out);
+        let shared = out.attributes(&attributes);
+        out.tree.attribute_groups.extend(shared.map(|list| (0, list)));
+
+        // The first operand of a flag says that modules which disagree on it cannot be linked.
+        let flags = self.dialect.module_flags().into_iter().map(|(name, value)| {
+            let operands = vec![
+                out.number_metadata(32, 1),
+                out.text_metadata(name),
+                out.number_metadata(32, value.into()),
+            ];
+            out.node(operands)
+        });
+        let flags: Vec<_> = flags.collect();
+        let version = self.module.opencl_version.map(|version| {
+            let operands =
+                [version / 100, version / 10 % 10].map(|part| out.number_metadata(32, part.into()));
+            out.node(operands.into())
+        });
+        for (name, nodes) in
+            [("llvm.module.flags", flags), ("opencl.ocl.version", Vec::from_iter(version))]
+        {
+            let name = out.symbol(name);
+            out.tree.named_metadata.extend((!nodes.is_empty()).then_some((name, nodes)));
+        }
+
+        let tree::Module { order, globals, .. } = &mut out.tree;
+        order.sort_by_key(|&global| match &globals[global].kind {
+            GlobalKind::Function(function) => 1 + u8::from(function.layout.is_empty()),
+            _ => 0,
+        });
+    }
+
     /// Reports what cannot be written, and gives a value to go on with.
     pub fn unsupported(&mut self, what: impl Display) -> Operand {
         self.report(Diagnostic::unsupported(self.span, what));
-        Operand::default()
+        let pointer = self.out.tree.types.pointer(0);
+        self.out.constant(pointer, ConstantKind::Poison)
     }
 
     pub fn report(&mut self, error: Diagnostic) {
@@ -197,136 +174,56 @@ impl Writer<'_> {
         }
     }
 
-    /// The name of the metadata tuple with these operands.
-    pub fn node(&mut self, operands: String) -> String {
-        format!("!{}", self.nodes.insert_full(operands).0)
-    }
-
-    fn fresh(&mut self, prefix: &str) -> String {
-        self.next_name += 1;
-        format!("{prefix}{}", self.next_name)
-    }
-
-    /// Writes an instruction, whose result has a type that may be `void`.
-    pub fn emit(&mut self, ty: &str, instruction: impl Display) -> Operand {
-        let name = if ty == "void" { String::new() } else { self.fresh("%v") };
-        _ = writeln!(
-            self.flow.code(),
-            "  {name}{}{instruction}",
-            if name.is_empty() { "" } else { " = " }
-        );
-        Operand { ty: ty.into(), text: name }
-    }
-
-    /// Adds metadata to the latest instruction.
-    pub fn attach(&mut self, kind: &str, operands: String) {
-        let (node, code) = (self.node(operands), self.flow.code());
-        code.pop();
-        _ = writeln!(code, ", !{kind} {node}");
-    }
-
-    pub fn binary(&mut self, opcode: &str, left: &Operand, right: impl Display) -> Operand {
-        self.emit(&left.ty, format_args!("{opcode} {left}, {right}"))
-    }
-
-    pub fn cast(&mut self, opcode: &str, value: &Operand, ty: &str) -> Operand {
-        if value.ty == ty {
-            value.clone()
-        } else {
-            self.emit(ty, format_args!("{opcode} {value} to {ty}"))
-        }
-    }
-
-    pub fn select(&mut self, condition: &Operand, yes: &Operand, no: impl Display) -> Operand {
-        self.emit(&yes.ty, format_args!("select {condition}, {yes}, {} {no}", yes.ty))
-    }
-
-    /// Makes a vector.
-    pub fn vector(&mut self, lanes: &[Operand]) -> Operand {
-        let empty = Operand::new(format!("<{} x {}>", lanes.len(), lanes[0].ty), "poison");
-        lanes.iter().enumerate().fold(empty, |vector, (index, lane)| {
-            self.emit(&vector.ty, format_args!("insertelement {vector}, {lane}, i32 {index}"))
-        })
-    }
-
-    /// Declares a function unless that was done, with attributes that an intrinsic does not need.
-    pub fn declare(
-        &mut self,
-        ty: &str,
-        name: &str,
-        parameters: impl FnOnce() -> String,
-        attributes: &str,
-    ) {
-        if !self.declarations.contains_key(name) {
-            self.declarations.insert(
-                name.into(),
-                format!("declare {ty} @{name}({}){attributes}\n", parameters()),
-            );
-        }
-    }
-
-    /// Calls an intrinsic, or a function that has been declared.
-    pub fn call(&mut self, ty: &str, name: &str, arguments: &[Operand]) -> Operand {
-        self.call_with("", ty, name, arguments)
-    }
-
-    /// `flags` is empty, or ends in a space.
-    pub fn call_with(
-        &mut self,
-        flags: &str,
-        ty: &str,
-        name: &str,
-        arguments: &[Operand],
-    ) -> Operand {
-        self.declare(ty, name, || list(arguments.iter().map(|argument| &argument.ty)), "");
-        self.emit(ty, format_args!("call {flags}{ty} @{name}({})", list(arguments)))
-    }
-
     pub fn operand(&mut self, value: Value) -> Operand {
-        if let Some(held) = self.held[value].clone() {
-            return self.load_held(self.function[value].ty, &held);
+        if let Some(AlignedAddress { address, alignment }) = self.state.in_memory[value] {
+            let ty = self.type_of(value);
+            return self.out.load(ty, address, alignment);
         }
-        self.values[value].clone().unwrap_or_else(|| self.floating(value))
+        self.state.values[value].unwrap_or_else(|| self.floating(value))
     }
 
     pub fn operands(&mut self, instruction: Value) -> Vec<Operand> {
         self.function.operands(instruction).iter().map(|&value| self.operand(value)).collect()
     }
 
+    pub fn type_of(&mut self, value: Value) -> tree::Type {
+        self.ty(self.function[value].ty)
+    }
+
     pub fn define(&mut self, value: Value, operand: Operand) {
-        self.values[value] = Some(operand);
+        self.state.values[value] = Some(operand);
     }
 
     fn instruction(&mut self, instruction: Value) {
-        let (op, dialect) = (self.function[instruction].op, self.dialect);
+        let op = self.function[instruction].op;
         self.span = self.function.span_of(instruction);
-        if op.has(Traits::CONSTRUCT | Traits::TERMINATOR) {
-            return self.control_flow(instruction);
-        }
-        self.note_lane_dependence(instruction);
-        self.is_uniform[instruction] = self.finds_uniform(instruction);
         if self.large_value(instruction).is_some() {
             return;
         }
-        let result = match op {
-            Op::Call => Some(self.direct_call(instruction)),
-            Op::InlineAssembly => Some(self.inline_assembly(instruction)),
-            Op::Construct | Op::Extract | Op::Insert | Op::Swizzle => {
-                Some(self.composite(instruction))
-            }
-            Op::PointerToInt | Op::IntToPointer | Op::SpaceCast => {
-                Some(self.pointer_conversion(instruction))
-            }
-            Op::Local | Op::Member | Op::Element | Op::Offset => Some(self.address(instruction)),
-            Op::Load | Op::Store | Op::CopyBytes => Some(self.access(instruction)),
-            Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => {
-                Some(self.atomic(instruction))
-            }
-            _ => dialect.instruction(self, instruction).or_else(|| self.arithmetic(instruction)),
-        };
+        let dialect = self.dialect;
+        let result = dialect.instruction(self, instruction).or_else(|| self.portable(instruction));
         let result = result.unwrap_or_else(|| {
             self.unsupported(format_args!("`{}` on this target", op.info().name))
         });
         self.define(instruction, result);
+    }
+
+    fn portable(&mut self, instruction: Value) -> Option<Operand> {
+        let op = self.function[instruction].op;
+        Some(match op {
+            Op::Call => self.direct_call(instruction),
+            Op::InlineAssembly => self.inline_assembly(instruction),
+            Op::PointerToInt | Op::IntToPointer | Op::SpaceCast => {
+                self.pointer_conversion(instruction)
+            }
+            Op::Local | Op::Member | Op::Element | Op::Offset => self.address(instruction),
+            _ => match op.category() {
+                Category::Composite => self.composite(instruction)?,
+                Category::Memory => self.access(instruction),
+                Category::Synchronization => self.synchronization(instruction)?,
+                Category::Intrinsic => self.machine_intrinsic(instruction),
+                _ => self.arithmetic(instruction)?,
+            },
+        })
     }
 }

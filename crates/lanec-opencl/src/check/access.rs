@@ -24,7 +24,7 @@ impl Parser<'_> {
         let Node { kind, ty, .. } = self.program[object];
         let is_component = |base| matches!(self.shape_of(base), Shape::Number(..));
         let complaint = match (kind, self.program.types.shape(ty)) {
-            (Kind::Lanes(base, _) | Kind::Element(base, _), _) if is_component(base) => {
+            (Kind::Components(base, _) | Kind::Element(base, _), _) if is_component(base) => {
                 "a vector's component has no address"
             }
             (_, Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_)) => {
@@ -103,10 +103,14 @@ impl Parser<'_> {
     pub(super) fn member_of(&mut self, base: NodeId, name: Name, span: Span) -> Parse<NodeId> {
         let whole = self.program[base].ty;
         if let Shape::Number(number, count @ 2..) = self.program.types.shape(whole) {
-            let lanes = components(self.text(name.symbol), count)
+            let components = components(self.text(name.symbol), count)
                 .ok_or_else(|| self.no_field(whole, name))?;
-            let ty = self.program.types.vector(number, lanes.len() as u8).within(whole);
-            return Ok(self.node(Kind::Lanes(base, ComponentList::new(&lanes)), ty, span));
+            let ty = self.program.types.vector(number, components.len() as u8).within(whole);
+            return Ok(self.node(
+                Kind::Components(base, ComponentList::new(&components)),
+                ty,
+                span,
+            ));
         }
         let path = self.field_path(whole, name.symbol).ok_or_else(|| self.no_field(whole, name))?;
         Ok(path.into_iter().fold(base, |base, index| {
@@ -153,10 +157,10 @@ impl Parser<'_> {
                 self.program.writes.push((place, variable));
                 Ok(())
             }
-            Kind::Lanes(base, lanes) => {
+            Kind::Components(base, components) => {
                 let count = self.program.types.numbers(ty).map_or(1, |(_, count)| count).into();
                 if (0..count)
-                    .fold(0u32, |seen, position| seen | 1 << lanes.get(position))
+                    .fold(0u32, |seen, position| seen | 1 << components.get(position))
                     .count_ones()
                     != count
                 {
@@ -172,28 +176,30 @@ impl Parser<'_> {
     }
 }
 
-/// The lanes that a name such as `xy`, `s0a` or `odd` picks. The halves of three lanes are those of four.
+/// The components that a name such as `xy`, `s0a` or `odd` picks. The halves of three components are those of four.
 fn components(name: &str, count: u8) -> Option<SmallVec<[u8; 16]>> {
     let half = count.div_ceil(2);
     let by_letters = |letters: &str, name: &str| {
-        name.chars().map(|letter| letters.find(letter).map(|lane| lane as u8)).collect()
+        name.chars().map(|letter| letters.find(letter).map(|component| component as u8)).collect()
     };
-    let lanes: Option<SmallVec<[u8; 16]>> = match name {
+    let components: Option<SmallVec<[u8; 16]>> = match name {
         "lo" => return Some((0..half).collect()),
         "hi" => return Some((half..2 * half).collect()),
-        "even" => return Some((0..half).map(|lane| 2 * lane).collect()),
-        "odd" => return Some((0..half).map(|lane| 2 * lane + 1).collect()),
+        "even" => return Some((0..half).map(|component| 2 * component).collect()),
+        "odd" => return Some((0..half).map(|component| 2 * component + 1).collect()),
         _ => match name.strip_prefix(['s', 'S']) {
-            Some(digits) => {
-                digits.chars().map(|digit| digit.to_digit(16).map(|lane| lane as u8)).collect()
-            }
+            Some(digits) => digits
+                .chars()
+                .map(|digit| digit.to_digit(16).map(|component| component as u8))
+                .collect(),
             None => by_letters(
                 if name.starts_with(['x', 'y', 'z', 'w']) { "xyzw" } else { "rgba" },
                 name,
             ),
         },
     };
-    lanes.filter(|lanes| {
-        matches!(lanes.len(), 1..=4 | 8 | 16) && lanes.iter().all(|&lane| lane < count)
+    components.filter(|components| {
+        matches!(components.len(), 1..=4 | 8 | 16)
+            && components.iter().all(|&component| component < count)
     })
 }

@@ -25,10 +25,10 @@ impl Parser<'_> {
     fn reinterpreted_type(&mut self, name: Symbol) -> Option<Ty> {
         let type_name = self.text(name).strip_prefix("as_")?.to_owned();
         let ty = match (
-            Number::with_lanes_from_name(&type_name),
+            Number::with_components_from_name(&type_name),
             self.cursor.context.names.intern(&type_name),
         ) {
-            (Some((number, lanes)), _) => self.program.types.vector(number, lanes),
+            (Some((number, components)), _) => self.program.types.vector(number, components),
             (None, symbol) => match self.meaning(symbol) {
                 Meaning::Type(ty)
                     if type_name.ends_with("_t") && self.program.types.is_integer(ty) =>

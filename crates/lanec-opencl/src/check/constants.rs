@@ -91,7 +91,7 @@ impl Program {
             Kind::Read(object) => self.known_initializer(object).is_some(),
             Kind::Dereference(inner)
             | Kind::Member(inner, _)
-            | Kind::Lanes(inner, _)
+            | Kind::Components(inner, _)
             | Kind::Address(inner) => all(&[inner]),
             Kind::Convert(inner)
             | Kind::Splat(inner)

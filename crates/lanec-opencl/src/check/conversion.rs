@@ -172,19 +172,19 @@ impl Parser<'_> {
         let kind = match (self.program.types.shape(from), self.program.types.shape(to)) {
             _ if from.id == to.id => return node,
             (Shape::Number(_, 1), Shape::Number(number, 2..)) => {
-                let lane = self.converted(node, scalar(number));
+                let component = self.converted(node, scalar(number));
                 // A vector's truth is all ones.
                 let is_truth = from.id == BOOL.id && !number.is_float() && number != Number::Bool;
-                let lane = if is_truth {
+                let component = if is_truth {
                     self.node(
-                        Kind::Unary(lanec_syntax::UnaryOp::Negate, lane),
+                        Kind::Unary(lanec_syntax::UnaryOp::Negate, component),
                         scalar(number),
                         span,
                     )
                 } else {
-                    lane
+                    component
                 };
-                Kind::Splat(lane)
+                Kind::Splat(component)
             }
             (_, Shape::Number(number, 1)) => match (self.constant(node), kind) {
                 (Some(constant), _) => Kind::Number(constant.convert(kind_of(number)).bits),
@@ -291,11 +291,14 @@ impl Parser<'_> {
         let (number, wanted) = self.program.types.numbers(ty).expect("the type is a vector's");
         let (mut converted, mut given) = (SmallVec::<[NodeId; 4]>::new(), 0);
         for &part in parts {
-            let lanes =
-                self.program.types.numbers(self.program[part].ty).map_or(1, |(_, lanes)| lanes);
-            let part_type = self.program.types.vector(number, lanes);
+            let components = self
+                .program
+                .types
+                .numbers(self.program[part].ty)
+                .map_or(1, |(_, components)| components);
+            let part_type = self.program.types.vector(number, components);
             converted.push(self.convert(part, part_type)?);
-            given += usize::from(lanes);
+            given += usize::from(components);
         }
         if given != usize::from(wanted) {
             return Err(self.error(

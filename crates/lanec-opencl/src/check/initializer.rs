@@ -55,7 +55,7 @@ impl Parser<'_> {
         match (&self.tree[list], self.program.types.numbers(ty)) {
             ([], _) => Ok(self.node(Kind::Zero, ty.unqualified(), span)),
             (&[only], None | Some((_, 1))) => self.braced_value(ty, only),
-            (_, Some((number, lanes @ 2..))) => {
+            (_, Some((number, components @ 2..))) => {
                 let mut parts = (0..list.len())
                     .map(|index| self.value(self.tree[list][index]))
                     .collect::<Parse<Vec<_>>>()?;
@@ -65,7 +65,7 @@ impl Parser<'_> {
                         .numbers(self.program[part].ty)
                         .map_or(1, |each| usize::from(each.1))
                 };
-                let missing = usize::from(lanes).saturating_sub(parts.iter().map(count).sum());
+                let missing = usize::from(components).saturating_sub(parts.iter().map(count).sum());
                 parts.extend(std::iter::repeat_n(self.integer(scalar(number), 0, span), missing));
                 self.vector_of(ty, &parts, span)
             }

@@ -69,11 +69,11 @@ impl Parser<'_> {
             (Some((_, 1)), Some(_)) => (right, left),
             _ => return Err(self.misfit(operator, &[left, right], span)),
         };
-        let [(lane, _), (number, _)] =
+        let [(component, _), (number, _)] =
             [vector, other].map(|each| self.numbers_of(each).expect("both are numbers"));
         // Drivers let a constant pass, such as the `1` in `uchar4 + 1`.
-        if outranks(number, lane)
-            && (self.constant(other).is_none() || number.is_float() && !lane.is_float())
+        if outranks(number, component)
+            && (self.constant(other).is_none() || number.is_float() && !component.is_float())
         {
             let message = format!(
                 "a `{}` has a greater rank than the components of the `{}` that it meets",
@@ -98,19 +98,19 @@ impl Parser<'_> {
         right: NodeId,
         span: Span,
     ) -> Parse<NodeId> {
-        let (Some((a, lanes)), Some((b, right_lanes))) =
+        let (Some((a, components)), Some((b, right_components))) =
             (self.numbers_of(left), self.numbers_of(right))
         else {
             return self.pointer_binary(op, left, right, span);
         };
         let takes_integers = op.is_bitwise() || op == BinaryOp::Remainder;
         if takes_integers && (a.is_float() || b.is_float())
-            || op.is_shift() && right_lanes != 1 && right_lanes != lanes
+            || op.is_shift() && right_components != 1 && right_components != components
         {
             return Err(self.misfit(op.spelling(), &[left, right], span));
         }
         let ty = match op.is_shift() {
-            true if lanes == 1 => scalar(promoted(a)),
+            true if components == 1 => scalar(promoted(a)),
             true => self.program[left].ty,
             false => self.common_type(op.spelling(), left, right, span)?,
         };
@@ -126,9 +126,9 @@ impl Parser<'_> {
         right: NodeId,
         span: Span,
     ) -> NodeId {
-        let lanes = self.numbers_of(left).map_or(1, |(_, lanes)| lanes);
+        let components = self.numbers_of(left).map_or(1, |(_, components)| components);
         let ty = if op.is_comparison() {
-            self.program.types.vector(Number::Bool, lanes)
+            self.program.types.vector(Number::Bool, components)
         } else {
             self.program[left].ty
         };
@@ -146,8 +146,8 @@ impl Parser<'_> {
     /// Booleans as the integers that a comparison of `compared` gives.
     fn widened_truth(&mut self, truth: NodeId, compared: Ty) -> NodeId {
         let ty = match self.program.types.numbers(compared) {
-            Some((number, lanes @ 2..)) => {
-                self.program.types.vector(Number::integer(number.bits(), true), lanes)
+            Some((number, components @ 2..)) => {
+                self.program.types.vector(Number::integer(number.bits(), true), components)
             }
             _ => INT,
         };
@@ -279,8 +279,8 @@ impl Parser<'_> {
         span: Span,
     ) -> Parse<NodeId> {
         let [yes_type, no_type] = [yes, no].map(|each| self.program[each].ty);
-        if let Some((number, lanes @ 2..)) = self.numbers_of(condition) {
-            return self.vector_conditional(condition, number, lanes, [yes, no], span);
+        if let Some((number, components @ 2..)) = self.numbers_of(condition) {
+            return self.vector_conditional(condition, number, components, [yes, no], span);
         }
         let ty = match (self.numbers_of(yes), self.numbers_of(no)) {
             (Some(_), Some(_)) => self.common_type("?:", yes, no, span)?,
@@ -296,33 +296,35 @@ impl Parser<'_> {
         })
     }
 
-    /// Chooses each lane by the sign of the condition's.
+    /// Chooses each component by the sign of the condition's.
     fn vector_conditional(
         &mut self,
         condition: NodeId,
         number: Number,
-        lanes: u8,
+        components: u8,
         [yes, no]: [NodeId; 2],
         span: Span,
     ) -> Parse<NodeId> {
         let ty = match (self.numbers_of(yes), self.numbers_of(no)) {
             (Some((a, 1)), Some((b, 1))) => {
-                self.program.types.vector(if outranks(a, b) { a } else { b }, lanes)
+                self.program.types.vector(if outranks(a, b) { a } else { b }, components)
             }
             _ => self.common_type("?:", yes, no, span)?,
         };
         if number.is_float()
-            || self.program.types.numbers(ty).map(|(lane, count)| (lane.bits(), count))
-                != Some((number.bits(), lanes))
+            || self.program.types.numbers(ty).map(|(component, count)| (component.bits(), count))
+                != Some((number.bits(), components))
         {
             return Err(self.error(
                 span,
                 "a vector condition must be of integers, as many and as wide as the components that it chooses",
             ));
         }
-        let signed = self.program.types.vector(Number::integer(number.bits(), true), lanes);
+        let signed = self.program.types.vector(Number::integer(number.bits(), true), components);
         let truth = match self.program[condition].kind {
-            Kind::Convert(truth) if self.numbers_of(truth) == Some((Number::Bool, lanes)) => truth,
+            Kind::Convert(truth) if self.numbers_of(truth) == Some((Number::Bool, components)) => {
+                truth
+            }
             _ => {
                 let zero = self.integer(INT, 0, span);
                 let (condition, zero) =

@@ -45,7 +45,7 @@ impl Lowerer<'_, '_, '_> {
             | Kind::Dereference(_)
             | Kind::Member(..)
             | Kind::Element(..)
-            | Kind::Lanes(..) => {
+            | Kind::Components(..) => {
                 let place = self.place(node);
                 self.read(&place, ty)
             }
@@ -59,20 +59,20 @@ impl Lowerer<'_, '_, '_> {
                 self.convert(value, program[operand].ty, ty)
             }
             Kind::Splat(operand) => {
-                let (lane, ty) = (self.value(operand), self.value_type(ty));
-                self.builder.splat(lane, self.builder.module.types.components(ty))
+                let (component, ty) = (self.value(operand), self.value_type(ty));
+                self.builder.splat(component, self.builder.module.types.components(ty))
             }
             Kind::Reinterpret(operand) => {
                 let (value, ty) = (self.value(operand), self.value_type(ty));
                 self.reinterpret(value, ty)
             }
             Kind::Vector(parts) => {
-                let mut lanes = Values::new();
+                let mut components = Values::new();
                 for &part in &program[parts] {
                     let part = self.value(part);
-                    lanes.extend(self.builder.parts(part));
+                    components.extend(self.builder.parts(part));
                 }
-                self.builder.vector(&lanes)
+                self.builder.vector(&components)
             }
             Kind::Unary(op, operand) => self.unary(op, operand),
             Kind::Binary { op, left, right, may_contract } => {
@@ -211,10 +211,10 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn conditional(&mut self, condition: NodeId, arms: [NodeId; 2]) -> Value {
-        let is_per_lane =
+        let is_per_component =
             matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
         let (condition, ty) = (self.value(condition), self.value_type(self.program[arms[0]].ty));
-        if is_per_lane || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
+        if is_per_component || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
             let [yes, no] = arms.map(|arm| self.value(arm));
             return self.builder.select(condition, yes, no);
         } else if let Some(constant) = self.builder.function.scalar(condition) {

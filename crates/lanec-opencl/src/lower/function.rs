@@ -69,8 +69,8 @@ impl Unit<'_> {
             group_size_hint: function.attributes.group_size_hint,
             wave_size: function.attributes.sub_group_size.map(|size| [size; 3]),
             limits: function.attributes.limits,
-            vector_type_hint: hinted.map(|(number, lanes)| {
-                (module.types.vector(number.ir(), lanes.into()), number.kind())
+            vector_type_hint: hinted.map(|(number, components)| {
+                (module.types.vector(number.ir(), components.into()), number.kind())
             }),
             has_uniform_groups: self.options.uniform_groups || self.options.version < 200,
             arguments: parameters

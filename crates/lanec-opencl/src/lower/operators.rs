@@ -68,16 +68,16 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    /// Three lanes take the room of four.
+    /// Three components take the room of four.
     pub(super) fn reinterpret(&mut self, mut value: Value, ty: Type) -> Value {
         let (from, types) = (self.builder.function[value].ty, &mut self.builder.module.types);
-        let (from_lanes, to_lanes) = (types.components(from), types.components(ty));
-        let padded = if to_lanes == 3 && from_lanes != 3 {
+        let (from_components, to_components) = (types.components(from), types.components(ty));
+        let padded = if to_components == 3 && from_components != 3 {
             types.vector(types.component_type(ty), 4)
         } else {
             ty
         };
-        if from_lanes == 3 && to_lanes != 3 {
+        if from_components == 3 && to_components != 3 {
             value = self.builder.swizzle(value, &[0, 1, 2, 2]);
         }
         let value = self.builder.bitcast(value, padded);
@@ -121,7 +121,7 @@ impl Lowerer<'_, '_, '_> {
         may_contract: bool,
     ) -> Value {
         use Op::*;
-        let (number, lanes) = self.numbers(left);
+        let (number, components) = self.numbers(left);
         if may_contract
             && number.is_float()
             && let Some(fused) = self.multiply_add(op, left, right)
@@ -165,7 +165,9 @@ impl Lowerer<'_, '_, '_> {
         // Only scalars are promoted, so only their overflow is undefined.
         operation.flags.set(
             Flags::NO_SIGNED_WRAP,
-            number.is_signed() && lanes == 1 && matches!(operation.op, Add | Subtract | Multiply),
+            number.is_signed()
+                && components == 1
+                && matches!(operation.op, Add | Subtract | Multiply),
         );
         if operation.op == FloatDivide {
             operation.facts = self.accuracy(number, DIVISION_ACCURACY);

@@ -33,9 +33,9 @@ pub(super) enum Place {
     /// A value that cannot be assigned.
     Value(Value),
     Memory(Memory),
-    /// Lanes of a vector of a type.
-    Lanes(Box<Place>, Ty, ComponentList),
-    /// The lane at a run-time index.
+    /// Components of a vector of a type.
+    Components(Box<Place>, Ty, ComponentList),
+    /// The component at a run-time index.
     Lane(Box<Place>, Ty, Value),
 }
 
@@ -64,17 +64,19 @@ impl Lowerer<'_, '_, '_> {
             Kind::Element(base, index) => {
                 Place::Lane(self.place(base).into(), self.program[base].ty, self.value(index))
             }
-            Kind::Lanes(base, lanes) => match self.place(base) {
-                // The upper half of three lanes names a fourth, which `outer` does not pick.
-                Place::Lanes(vector, whole, outer)
-                    if (0..16).all(|at| lanes.get(at) < self.lane_count(self.program[base].ty)) =>
+            Kind::Components(base, components) => match self.place(base) {
+                // The upper half of three components names a fourth, which `outer` does not pick.
+                Place::Components(vector, whole, outer)
+                    if (0..16).all(|at| {
+                        components.get(at) < self.component_count(self.program[base].ty)
+                    }) =>
                 {
                     let picks: [u8; 16] = std::array::from_fn(|position| {
-                        outer.get(lanes.get(position as u32).into())
+                        outer.get(components.get(position as u32).into())
                     });
-                    Place::Lanes(vector, whole, ComponentList::new(&picks))
+                    Place::Components(vector, whole, ComponentList::new(&picks))
                 }
-                vector => Place::Lanes(vector.into(), self.program[base].ty, lanes),
+                vector => Place::Components(vector.into(), self.program[base].ty, components),
             },
             _ if types.is_aggregate(ty) => Place::Memory(self.aggregate(node)),
             _ => Place::Value(self.value(node)),
@@ -166,7 +168,8 @@ impl Lowerer<'_, '_, '_> {
 
     fn step(&mut self, op: Op, through: Type, index: u32, operands: &[Value]) -> Value {
         let operation =
-            Operation::new(op, self.builder.type_of(operands[0])).with(through.as_u32(), index);
+            Operation::new(op, self.builder.type_of(operands[0])).with_accessed_type(through);
+        let operation = if op == Op::Member { operation.with_member(index) } else { operation };
         self.builder.instruction(operation.with_flags(Flags::IN_BOUNDS), operands)
     }
 
@@ -226,7 +229,7 @@ impl Lowerer<'_, '_, '_> {
     fn access(&mut self, op: Op, memory: Memory, ty: Ty) -> Operation {
         let accessed = self.memory_type(ty);
         let mut operation = Operation::new(op, if op == Op::Load { accessed } else { Type::VOID })
-            .with(memory.alignment, 0);
+            .with_alignment(memory.alignment);
         operation.flags.set(Flags::VOLATILE, ty.is_volatile);
         operation.flags.set(
             Flags::INVARIANT,
@@ -257,24 +260,24 @@ impl Lowerer<'_, '_, '_> {
                 let value = self.builder.instruction(load, &[memory.address]);
                 if ty.id == BOOL.id { self.is_nonzero(value) } else { value }
             }
-            Place::Lanes(ref vector, whole, lanes) => {
-                let (vector, last) = (self.read(vector, whole), self.lane_count(whole) - 1);
+            Place::Components(ref vector, whole, components) => {
+                let (vector, last) = (self.read(vector, whole), self.component_count(whole) - 1);
                 let picks: [u8; 16] =
-                    std::array::from_fn(|position| lanes.get(position as u32).min(last));
-                self.builder.swizzle(vector, &picks[..self.lane_count(ty).into()])
+                    std::array::from_fn(|position| components.get(position as u32).min(last));
+                self.builder.swizzle(vector, &picks[..self.component_count(ty).into()])
             }
             Place::Lane(ref vector, whole, index) => {
-                let (vector, lane) = (self.read(vector, whole), self.value_type(ty));
-                self.builder.emit(Op::ExtractComponent, lane, &[vector, index])
+                let (vector, component) = (self.read(vector, whole), self.value_type(ty));
+                self.builder.emit(Op::ExtractComponent, component, &[vector, index])
             }
         }
     }
 
-    fn lane_count(&self, ty: Ty) -> u8 {
-        self.program.types.numbers(ty).map_or(1, |(_, lanes)| lanes)
+    fn component_count(&self, ty: Ty) -> u8 {
+        self.program.types.numbers(ty).map_or(1, |(_, components)| components)
     }
 
-    /// Lanes in memory are stored one by one, since other work-items may own the rest.
+    /// Components in memory are stored one by one, since other work-items may own the rest.
     pub(super) fn write(&mut self, place: &Place, ty: Ty, value: Value) {
         match *place {
             Place::Variable(variable) => self.builder.write(variable, value),
@@ -284,28 +287,29 @@ impl Lowerer<'_, '_, '_> {
                 let store = self.access(Op::Store, memory, ty);
                 self.builder.instruction(store, &[memory.address, value]);
             }
-            Place::Lanes(ref vector, whole, lanes) => {
+            Place::Components(ref vector, whole, components) => {
                 let component_type = Ty {
-                    id: scalar(self.program.types.numbers(ty).expect("lanes are numbers").0).id,
+                    id: scalar(self.program.types.numbers(ty).expect("components are numbers").0)
+                        .id,
                     ..ty
                 };
                 for (part, position) in self.builder.parts(value).into_iter().zip(0..) {
-                    if lanes.get(position) < self.lane_count(whole) {
-                        let index = self.builder.i32(lanes.get(position).into());
-                        self.write_lane(vector, whole, index, component_type, part);
+                    if components.get(position) < self.component_count(whole) {
+                        let index = self.builder.i32(components.get(position).into());
+                        self.write_component(vector, whole, index, component_type, part);
                     }
                 }
             }
             Place::Lane(ref vector, whole, index) => {
-                self.write_lane(vector, whole, index, ty, value)
+                self.write_component(vector, whole, index, ty, value)
             }
         }
     }
 
-    fn write_lane(&mut self, vector: &Place, whole: Ty, index: Value, ty: Ty, value: Value) {
+    fn write_component(&mut self, vector: &Place, whole: Ty, index: Value, ty: Ty, value: Value) {
         if let Place::Memory(memory) = *vector {
-            let lane = self.element(memory, whole, index);
-            return self.write(&Place::Memory(lane), ty, value);
+            let component = self.element(memory, whole, index);
+            return self.write(&Place::Memory(component), ty, value);
         }
         let old = self.read(vector, whole);
         let new =
@@ -329,7 +333,7 @@ impl Lowerer<'_, '_, '_> {
         if size > 0 {
             let size = self.size_constant(size);
             self.builder.instruction(
-                copy.with(target.alignment, source.alignment),
+                copy.with_alignment(target.alignment).with_source_alignment(source.alignment),
                 &[target.address, source.address, size],
             );
         }

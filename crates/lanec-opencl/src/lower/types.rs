@@ -11,7 +11,7 @@ impl Unit<'_> {
     pub(super) fn value_type(&mut self, types: &mut Types, ty: Ty) -> Type {
         match self.program.types.shape(ty) {
             Shape::Void => Type::VOID,
-            Shape::Number(number, lanes) => types.vector(number.ir(), lanes.into()),
+            Shape::Number(number, components) => types.vector(number.ir(), components.into()),
             _ => self.memory_type(types, ty),
         }
     }

@@ -48,14 +48,15 @@ impl Parser<'_> {
         let (mut attributes, mut steps) = (specifiers.attributes.clone(), Steps::new());
         let name = self.declarator_steps(&mut attributes, &mut steps)?;
         let (mut ty, mut parameters) = (specifiers.ty, Vec::new());
-        if let Some(lanes) = attributes.lanes {
-            let lane = self.program.types.as_scalar(ty).filter(|&number| number != Number::Bool);
-            let (Some(number), 2 | 3 | 4 | 8 | 16) = (lane, lanes) else {
+        if let Some(components) = attributes.components {
+            let component =
+                self.program.types.as_scalar(ty).filter(|&number| number != Number::Bool);
+            let (Some(number), 2 | 3 | 4 | 8 | 16) = (component, components) else {
                 return Err(
                     self.error(name.span, "a vector has 2, 3, 4, 8 or 16 integers or floats")
                 );
             };
-            ty.id = self.program.types.vector(number, lanes as u8).id;
+            ty.id = self.program.types.vector(number, components as u8).id;
         }
         for step in steps {
             ty = self.apply_step(ty, &step, name.span)?;

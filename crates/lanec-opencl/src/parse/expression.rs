@@ -99,7 +99,7 @@ impl<'a> Grammar<'a> for Parser<'a> {
 
     fn cast_operand(&mut self, ty: Ty, start: Span) -> Parse<ExprId> {
         let (is_vector, next) = (
-            self.program.types.numbers(ty).is_some_and(|(_, lanes)| lanes > 1),
+            self.program.types.numbers(ty).is_some_and(|(_, components)| components > 1),
             self.cursor.peek(1),
         );
         let literal = match self.cursor.kind() {
@@ -238,12 +238,12 @@ impl Parser<'_> {
             let alignment = self.complete_layout(ty, span)?.alignment;
             return Ok(self.integer(self.program.types.address(false), alignment.into(), span));
         }
-        let (_, lanes) = self
+        let (_, components) = self
             .program
             .types
             .numbers(ty)
             .ok_or_else(|| self.error(span, "`vec_step` takes a scalar or a vector"))?;
-        Ok(self.integer(INT, lanes.next_power_of_two().into(), span))
+        Ok(self.integer(INT, components.next_power_of_two().into(), span))
     }
 
     /// `"_Generic" "(" assignment-expression ("," (type | "default") ":" assignment-expression)+ ")"`

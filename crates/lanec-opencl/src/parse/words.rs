@@ -134,8 +134,9 @@ pub(super) fn builtin_type(name: &str, version: u32, address_bits: u32) -> Optio
             let opaque =
                 OPAQUE_NAMES[..if version >= 200 { 4 } else { 1 }].iter().find(|row| row.0 == name);
             let atomic = name.strip_prefix("atomic_").filter(|_| version >= 200).and_then(scalar);
-            let numbers = Number::with_lanes_from_name(name).or_else(|| Some((scalar(name)?, 1)));
-            return (numbers.map(|(number, lanes)| Shape::Number(number, lanes)))
+            let numbers =
+                Number::with_components_from_name(name).or_else(|| Some((scalar(name)?, 1)));
+            return (numbers.map(|(number, components)| Shape::Number(number, components)))
                 .or(ImageKind::from_name(bare).map(|kind| Shape::Image(kind, Access::Read)))
                 .or(atomic
                     .filter(|&number| number >= Number::Int && number != Number::Bool)

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use lanec_ir::{Builder, Op, Type, Value};
 
-pub fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
+pub(super) fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
     match (op, operands) {
         (Op::Abs, &[value]) => {
             let zero = builder.zero(builder.type_of(value));
@@ -84,7 +84,7 @@ pub fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
 }
 
 /// Sets the bits of an integer that differ from its sign.
-pub(super) fn differing_from_sign(builder: &mut Builder, value: Value) -> Value {
+pub fn differing_from_sign(builder: &mut Builder, value: Value) -> Value {
     let top = builder.module.types.component_type(builder.type_of(value)).bits() - 1;
     let sign = builder.binary_with(Op::SignedShiftRight, value, top.into());
     builder.binary(Op::Xor, value, sign)

@@ -20,7 +20,7 @@ use lanec_ir::{
     TargetDescription, Types, Value,
 };
 
-pub use self::expansions::expand;
+pub use self::expansions::differing_from_sign;
 pub use self::vectors::reinterpret;
 use crate::remove_dead_code;
 

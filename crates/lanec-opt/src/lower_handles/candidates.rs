@@ -46,10 +46,8 @@ impl Candidates {
         for origin in choices.iter().flat_map(|&choice| alternatives(choice)) {
             let operation = &function[origin];
             let is_same = |&other: &Value| {
-                let form = |value: Value| {
-                    (function[value].op, function[value].ty, function[value].immediates)
-                };
-                other == origin || !is_fixed(function, origin) && form(other) == form(origin)
+                other == origin
+                    || !is_fixed(function, origin) && function[other].form() == operation.form()
             };
             if matches!(operation.op, Op::Resource | Op::HeapResource) || is_fixed(function, origin)
             {

@@ -314,7 +314,7 @@ impl<'m> Machine<'m> {
         lane: usize,
     ) -> Bits {
         let operation = function[instruction];
-        let (ty, [first, second]) = (operation.ty, operation.immediates);
+        let ty = operation.ty;
         let types: Vec<Type> =
             function.operands(instruction).iter().map(|&operand| function[operand].ty).collect();
         let word = |at: usize| operands[at][0];
@@ -324,10 +324,10 @@ impl<'m> Machine<'m> {
         match operation.op {
             Op::Builtin => vec![lane as u64],
             Op::Construct => operands.concat(),
-            Op::Extract => operands[0][self.span_of_part(types[0], first)].to_vec(),
+            Op::Extract => operands[0][self.span_of_part(types[0], operation.index())].to_vec(),
             Op::Insert => {
                 let mut whole = operands[0].clone();
-                whole[self.span_of_part(ty, first)].copy_from_slice(&operands[1]);
+                whole[self.span_of_part(ty, operation.index())].copy_from_slice(&operands[1]);
                 whole
             }
             Op::Swizzle => (0..self.module.types.components(ty))
@@ -354,7 +354,9 @@ impl<'m> Machine<'m> {
                 lane,
                 operands.first().map_or(0, |index| index[0]),
             )],
-            Op::Member => vec![word(0) + self.offset(operation.accessed_type(), second) as u64],
+            Op::Member => {
+                vec![word(0) + self.offset(operation.accessed_type(), operation.member()) as u64]
+            }
             Op::Element => step(self.size(self.part(operation.accessed_type(), 0))),
             Op::Offset => step(self.size(operation.accessed_type())),
             Op::ByteAddress => step(1),

@@ -66,13 +66,13 @@ impl KernelWriter<'_> {
                 self.value(Op::CompositeConstruct, ty, &parts)
             }
             (ir::Op::Extract, &[whole]) if types.is_aggregate(self.function[whole].ty) => {
-                let index = self.part_index(self.function[whole].ty, operation.immediates[0]);
+                let index = self.part_index(self.function[whole].ty, operation.index());
                 let part =
                     value!(self, CompositeExtract, self.ty(operation.ty), self.id(whole), index);
                 self.as_inferred(instruction, part)
             }
             (ir::Op::Insert, &[whole, part]) if types.is_aggregate(operation.ty) => {
-                let index = self.part_index(operation.ty, operation.immediates[0]);
+                let index = self.part_index(operation.ty, operation.index());
                 value!(
                     self,
                     CompositeInsert,

@@ -1,105 +1,158 @@
-//! Regions become plain blocks. A kernel may branch anywhere, so each jump is one branch and each result one phi.
+//! Writes the blocks that [`lanec_ir::flatten`] lays out. A kernel may branch anywhere, so each edge
+//! is one branch and each parameter one phi.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use lanec_ir::{self as ir, Construct, Hint, Region, Value};
+use cranelift_entity::EntityRef;
+use lanec_ir::{self as ir, BasicBlock, Edge, Ending, Step, Value, flatten};
 use spirv::{LoopControl, Op};
 
 use super::KernelWriter;
 use super::limits::MOST_CASES;
-use crate::writer::{Goal, Id, Words};
+use crate::writer::{Id, Words, literal};
 
-/// For each construct, where its exits go and where its continues go.
-pub(super) type Meetings = SecondaryMap<Construct, [Meeting; 2]>;
-
-/// A block that jumps lead to.
-#[derive(Clone, Default)]
-pub(super) struct Meeting {
-    label: Id,
-    /// The block that each jump comes from, then its values.
-    edges: Vec<Id>,
-    /// A merge instruction names it, so it must exist even if nothing leads there.
-    is_named: bool,
+/// The blocks of a function, while they are being written.
+struct Graph {
+    blocks: Vec<BasicBlock>,
+    labels: Vec<Id>,
+    /// For each block, the label that each edge so far comes from, and then its values.
+    incoming: Vec<Vec<Id>>,
+    /// For each loop that is open, where its phis wait for the back edge.
+    open_phis: Vec<Vec<usize>>,
+    /// The labels that merge instructions name, though nothing leads there.
+    unreached: Vec<Id>,
 }
 
 impl KernelWriter<'_> {
     pub(super) fn flat_body(&mut self, first_block: Id) {
-        (self.flavour.meetings, self.block, self.last_line) = (Meetings::new(), first_block, None);
-        self.flat_region(Region::BODY);
+        // A driver keeps the sub-group functions in their loops by itself.
+        let blocks = flatten(self.function, &|_| false);
+        let later_labels = blocks[1..].iter().map(|_| self.new_id());
+        let labels = [first_block].into_iter().chain(later_labels).collect();
+        let incoming = vec![Vec::new(); blocks.len()];
+        let mut graph =
+            Graph { blocks, labels, incoming, open_phis: Vec::new(), unreached: Vec::new() };
+        self.block = first_block;
+        self.last_line = None;
+        for index in 0..graph.blocks.len() {
+            if index > 0 {
+                self.open_block(&mut graph, index);
+            }
+            graph.blocks[index].steps.iter().for_each(|&step| self.step(step));
+            self.ending(&mut graph, index);
+        }
+        for label in graph.unreached {
+            self.begin_block(label);
+            self.end_block(Op::Unreachable, &[]);
+        }
     }
 
-    fn flat_region(&mut self, region: Region) {
-        let function = self.function;
-        for &instruction in &function[region].instructions {
-            if self.block == 0 {
-                break;
+    fn open_block(&mut self, graph: &mut Graph, index: usize) {
+        self.begin_block(graph.labels[index]);
+        let BasicBlock { parameters, heads, .. } = &graph.blocks[index];
+        let mut back_edge_positions = Vec::new();
+        for (position, &parameter) in parameters.iter().enumerate() {
+            let edges = graph.incoming[index].chunks(1 + parameters.len());
+            let mut operands: Words =
+                edges.flat_map(|edge| [edge[1 + position], edge[0]]).collect();
+            operands.extend(heads.iter().flat_map(|_| [0, 0]));
+            let ty = self.phi_type(parameter);
+            self.values[parameter.index()] = self.value(Op::Phi, ty, &operands);
+            back_edge_positions.push(self.code.len() - 2);
+        }
+        if let Some(repetition) = *heads {
+            graph.open_phis.push(back_edge_positions);
+            self.loop_hint(graph, index, repetition);
+        }
+    }
+
+    fn step(&mut self, step: Step) {
+        match step {
+            Step::Run(instruction) => {
+                self.move_to(instruction);
+                self.values[instruction.index()] = self.instruction(instruction);
             }
-            self.move_to(instruction);
-            match function[instruction].op {
-                ir::Op::If | ir::Op::Switch | ir::Op::Block | ir::Op::Loop => {
-                    self.construct(instruction)
-                }
-                ir::Op::Exit | ir::Op::Continue => {
-                    let label = self.add_edge(instruction);
-                    self.end_block(Op::Branch, &[label]);
-                }
-                // The loop writes its own back edge.
-                ir::Op::Repeat => {}
-                ir::Op::Return => {
-                    let result = function
-                        .operands(instruction)
-                        .first()
-                        .map(|&result| self.as_stored(result));
-                    self.end_block(
-                        if result.is_some() { Op::ReturnValue } else { Op::Return },
-                        result.as_slice(),
-                    );
-                }
-                ir::Op::Unreachable => _ = self.end_block(Op::Unreachable, &[]),
-                _ => self.values[instruction.index()] = self.instruction(instruction),
+            Step::Alias { parameter, value } => {
+                self.values[parameter.index()] = self.pointing_to(value, self.pointee(parameter));
             }
         }
     }
 
-    /// The operands of a jump, as the types of the parameters that take them.
-    fn passed(&mut self, jump: Value, receivers: &[Value]) -> Words {
-        let pairs = self.function.operands(jump).iter().zip(receivers);
+    /// The arguments of an edge, as the types of the parameters that take them.
+    fn passed(&mut self, graph: &Graph, edge: &Edge) -> Words {
+        let pairs = edge.arguments.iter().zip(&graph.blocks[edge.target].parameters);
         pairs.map(|(&given, &receiver)| self.pointing_to(given, self.pointee(receiver))).collect()
     }
 
-    /// Notes that the current block leads where an exit or a continue goes, and gives that label.
-    fn add_edge(&mut self, jump: Value) -> Id {
-        let operation = &self.function[jump];
-        let values = self.passed(jump, self.receivers(Goal::of(operation)));
-        let meeting = &mut self.flavour.meetings[operation.construct()]
-            [usize::from(operation.op == ir::Op::Continue)];
-        meeting.edges.push(self.block);
-        meeting.edges.extend(values);
-        meeting.label
+    /// Notes that the current block takes an edge, whose values `passed` has given.
+    fn take_edge(&self, graph: &mut Graph, edge: &Edge, values: &[Id]) {
+        graph.incoming[edge.target].extend([self.block].iter().chain(values));
     }
 
-    /// Begins the block where jumps meet, unless none does.
-    fn meet(&mut self, meeting: Meeting, receivers: &[Value]) {
-        if meeting.edges.is_empty() {
-            if meeting.is_named {
-                self.begin_block(meeting.label);
-                self.end_block(Op::Unreachable, &[]);
-            }
-            return;
-        }
-        self.begin_block(meeting.label);
-        for (slot, &receiver) in receivers.iter().enumerate() {
-            let operands: Words = meeting
-                .edges
-                .chunks(1 + receivers.len())
-                .flat_map(|edge| [edge[1 + slot], edge[0]])
-                .collect();
-            self.values[receiver.index()] = match operands[..] {
-                [only, _] => only,
-                _ => {
-                    let ty = self.phi_type(receiver);
-                    self.value(Op::Phi, ty, &operands)
+    fn ending(&mut self, graph: &mut Graph, index: usize) {
+        let edges = std::mem::take(&mut graph.blocks[index].edges);
+        let values: Vec<Words> = edges.iter().map(|edge| self.passed(graph, edge)).collect();
+        let labels: Words = edges.iter().map(|edge| graph.labels[edge.target]).collect();
+        let (op, operands) = match graph.blocks[index].ending {
+            Ending::Jump | Ending::Guard => (Op::Branch, labels),
+            Ending::Repeat { .. } => {
+                let positions = graph.open_phis.pop().expect("the loop's header came first");
+                for (position, &value) in positions.into_iter().zip(&values[0]) {
+                    self.code.patch(position, &[value, self.block]);
                 }
-            };
+                (Op::Branch, labels)
+            }
+            Ending::Choice(choice) if self.function[choice].op == ir::Op::If => {
+                self.move_to(choice);
+                (
+                    Op::BranchConditional,
+                    Words::from_slice(&[self.operand(choice, 0), labels[0], labels[1]]),
+                )
+            }
+            Ending::Choice(switch) => return self.switch(graph, switch, &edges, &values),
+            Ending::Leave(terminator) => {
+                self.move_to(terminator);
+                match (self.function[terminator].op, self.function.operands(terminator)) {
+                    (ir::Op::Return, &[result]) => {
+                        (Op::ReturnValue, Words::from_slice(&[self.as_stored(result)]))
+                    }
+                    (ir::Op::Return, _) => (Op::Return, Words::new()),
+                    _ => (Op::Unreachable, Words::new()),
+                }
+            }
+        };
+        edges.iter().zip(&values).for_each(|(edge, values)| self.take_edge(graph, edge, values));
+        self.end_block(op, &operands);
+    }
+
+    /// Ends the block with an `OpSwitch`, whose default leads to another while cases remain.
+    fn switch(&mut self, graph: &mut Graph, switch: Value, edges: &[Edge], values: &[Words]) {
+        let function = self.function;
+        self.move_to(switch);
+        let selector = self.operand(switch, 0);
+        let bits = function[function.operands(switch)[0]].ty.bits();
+        let default = edges.len() - 1;
+        let arms = function[function[switch].construct()].regions[..default].iter().enumerate();
+        let cases = arms
+            .flat_map(|(arm, &region)| function[region].cases.iter().map(move |&case| (case, arm)));
+        let cases: Vec<(u64, usize)> = cases.collect();
+        let mut rest = &cases[..];
+        loop {
+            let some;
+            (some, rest) = rest.split_at(rest.len().min(MOST_CASES));
+            let next =
+                if rest.is_empty() { graph.labels[edges[default].target] } else { self.new_id() };
+            let mut operands = vec![selector, next];
+            // Only an arm with one case leads straight to a phi, so no edge is noted there twice.
+            for &(case, arm) in some {
+                operands.extend(literal(case, bits).chain([graph.labels[edges[arm].target]]));
+                self.take_edge(graph, &edges[arm], &values[arm]);
+            }
+            if rest.is_empty() {
+                self.take_edge(graph, &edges[default], &values[default]);
+                self.end_block(Op::Switch, &operands);
+                return;
+            }
+            self.end_block(Op::Switch, &operands);
+            self.begin_block(next);
         }
     }
 
@@ -110,107 +163,21 @@ impl KernelWriter<'_> {
         self.value_type(value)
     }
 
-    fn construct(&mut self, instruction: Value) {
-        let (function, construct) = (self.function, self.function[instruction].construct());
-        self.flavour.meetings[construct][0].label = self.new_id();
-        match function[instruction].op {
-            ir::Op::Block => self.flat_region(function[construct].regions[0]),
-            ir::Op::Loop => self.flat_loop(instruction),
-            _ => self.choice(instruction),
-        }
-        let exits = std::mem::take(&mut self.flavour.meetings[construct][0]);
-        self.meet(exits, &function[construct].results);
-    }
-
-    /// An `If` or a `Switch`.
-    fn choice(&mut self, instruction: Value) {
-        let function = self.function;
-        let arms = &function[function[instruction].construct()].regions;
-        let is_if = function[instruction].op == ir::Op::If;
-        // One arm of an `If` that only jumps needs no block.
-        let first_of = |arm: usize| function[arms[arm]].instructions[0];
-        let direct = (0..arms.len()).rev().find(|&arm| {
-            is_if && matches!(function[first_of(arm)].op, ir::Op::Exit | ir::Op::Continue)
-        });
-        let labels: Words = (0..arms.len())
-            .map(
-                |arm| {
-                    if Some(arm) == direct { self.add_edge(first_of(arm)) } else { self.new_id() }
-                },
-            )
-            .collect();
-        if is_if {
-            let condition = self.operand(instruction, 0);
-            self.end_block(Op::BranchConditional, &[condition, labels[0], labels[1]]);
-        } else {
-            let operands = self.switch_operands(instruction, &labels);
-            let selector = function[function.operands(instruction)[0]].ty;
-            self.chain_of_switches(&operands, if selector.bits() > 32 { 3 } else { 2 });
-        }
-        for arm in (0..arms.len()).filter(|&arm| Some(arm) != direct) {
-            self.begin_block(labels[arm]);
-            self.flat_region(arms[arm]);
-        }
-    }
-
-    /// Ends the block with an `OpSwitch`, whose default leads to another while cases remain.
-    fn chain_of_switches(&mut self, operands: &[Id], words_per_case: usize) {
-        let (selector, default, mut cases) = (operands[0], operands[1], &operands[2..]);
-        while cases.len() > MOST_CASES * words_per_case {
-            let (some, next) = (cases.split_off(..MOST_CASES * words_per_case), self.new_id());
-            self.end_block(Op::Switch, &[&[selector, next], some.unwrap_or_default()].concat());
-            self.begin_block(next);
-        }
-        self.end_block(Op::Switch, &[&[selector, default], cases].concat());
-    }
-
-    fn flat_loop(&mut self, instruction: Value) {
-        let (function, construct) = (self.function, self.function[instruction].construct());
-        let (body, continuing) = (function[construct].regions[0], function[construct].regions[1]);
-        let (parameters, before) = (&function[body].parameters, self.block);
-        let (initial, [header, latch]) =
-            (self.passed(instruction, parameters), [(); 2].map(|()| self.new_id()));
-        self.flavour.meetings[construct][1].label = latch;
-        self.end_block(Op::Branch, &[header]);
-        self.begin_block(header);
-        let mut back_edge_positions = Vec::with_capacity(parameters.len());
-        for (&parameter, &initial) in parameters.iter().zip(&initial) {
-            self.values[parameter.index()] =
-                value!(self, Phi, self.phi_type(parameter), initial, before, 0, 0);
-            back_edge_positions.push(self.code.len() - 2);
-        }
-        self.loop_hint(construct, function[instruction].hint());
-        self.flat_region(body);
-
-        let continues = std::mem::take(&mut self.flavour.meetings[construct][1]);
-        self.meet(continues, &function[continuing].parameters);
-        self.flat_region(continuing);
-        let next = match function[continuing].instructions.last().filter(|_| self.block != 0) {
-            Some(&repeat) => self.passed(repeat, parameters),
-            // The phis count on a back edge, so a loop that never repeats gets one that is never taken.
-            None => {
-                let label = self.new_id();
-                self.begin_block(label);
-                initial
-            }
-        };
-        for (position, value) in back_edge_positions.into_iter().zip(next) {
-            self.code.patch(position, &[value, self.block]);
-        }
-        self.end_block(Op::Branch, &[header]);
-    }
-
-    fn loop_hint(&mut self, construct: Construct, hint: Hint) {
-        let control = self.loop_control(hint);
+    /// A hint needs a merge instruction, which names the loop's latch and the block after that.
+    fn loop_hint(&mut self, graph: &mut Graph, header: usize, repetition: Value) {
+        let control = self.loop_control(self.function[repetition].hint());
         if control[0] == LoopControl::NONE.bits() {
             return;
         }
-        let labels = self.flavour.meetings[construct].each_mut().map(|meeting| {
-            meeting.is_named = true;
-            meeting.label
+        let is_latch = |block: &BasicBlock| matches!(block.ending, Ending::Repeat { of, .. } if of == repetition);
+        let latch = header + graph.blocks[header..].iter().position(is_latch).expect("it repeats");
+        let after = graph.labels.get(latch + 1).copied().unwrap_or_else(|| {
+            graph.unreached.push(self.new_id());
+            graph.unreached[graph.unreached.len() - 1]
         });
         let first = self.new_id();
-        self.code.push_parts(Op::LoopMerge, &labels, &control);
+        let continuing = if latch == header { first } else { graph.labels[latch] };
+        self.code.push_parts(Op::LoopMerge, &[after, continuing], &control);
         self.end_block(Op::Branch, &[first]);
         self.begin_block(first);
     }

@@ -200,9 +200,9 @@ impl<'m> KernelWriter<'m> {
             self.need(Capability::DenormFlushToZero);
         }
         let hint = modes.vector_type_hint.map(|(ty, _)| {
-            let (scalar, lanes) =
+            let (scalar, components) =
                 (self.module.types.component_type(ty), self.module.types.components(ty));
-            [(if lanes > 1 { lanes << 16 } else { 0 })
+            [(if components > 1 { components << 16 } else { 0 })
                 | (scalar.bits().max(8).ilog2() - if scalar.is_float() { 0 } else { 3 })]
         });
         for (mode, operands) in [

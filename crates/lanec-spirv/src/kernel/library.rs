@@ -49,7 +49,7 @@ impl KernelWriter<'_> {
         let own = self.numbers(operation.ty);
         let ty = match form.adaptation {
             Adaptation::Truth => self.number_type(Numbers::new(Type::BOOL, own.components)),
-            Adaptation::FirstLane => self.number_type(own.with_components(4)),
+            Adaptation::FirstComponent => self.number_type(own.with_components(4)),
             _ => self.ty(operation.ty),
         };
         let result = match form.opcode {
@@ -72,7 +72,7 @@ impl KernelWriter<'_> {
                     self.splat(own, 0)
                 )
             }
-            Adaptation::FirstLane => self.component(result, own.with_components(4), 0),
+            Adaptation::FirstComponent => self.component(result, own.with_components(4), 0),
             Adaptation::Add(number) => value!(self, IAdd, ty, result, self.word(number)),
             Adaptation::FenceFlags => {
                 let flags =
@@ -165,7 +165,7 @@ impl KernelWriter<'_> {
             }
             Operand::GroupScope => self.word(form.scope()),
             Operand::GroupOperation => form.group_operation(),
-            Operand::Lanes => form.lanes(),
+            Operand::Components => form.components(),
             Operand::RoundingMode => form.rounding_mode(),
         };
         words.push(word);
@@ -179,7 +179,7 @@ impl KernelWriter<'_> {
 
     fn sizes_type(&mut self, form: &Form) -> Id {
         let size = self.ty(self.size_type());
-        if form.lanes() == 1 { size } else { self.array_type(size, Some(form.lanes())) }
+        if form.components() == 1 { size } else { self.array_type(size, Some(form.components())) }
     }
 
     fn constant_sampler(&mut self, instruction: Value) -> Id {

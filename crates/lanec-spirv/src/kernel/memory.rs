@@ -70,7 +70,7 @@ impl KernelWriter<'_> {
     pub(super) fn memory(&mut self, instruction: Value) -> Id {
         let (operation, operands) =
             (self.function[instruction], self.function.operands(instruction));
-        let [first, second] = operation.immediates;
+
         let access = |ty: Type, writer: &Self, alignment: u32| {
             let volatile = if operation.flags.contains(Flags::VOLATILE) {
                 MemoryAccess::VOLATILE
@@ -87,20 +87,20 @@ impl KernelWriter<'_> {
             ir::Op::Local => {
                 let held = self.ty(operation.accessed_type());
                 let variable = self.local(held);
-                self.align(variable, operation.accessed_type(), second);
+                self.align(variable, operation.accessed_type(), operation.local_alignment());
                 variable
             }
             ir::Op::Load => {
                 let (pointer, [mask, alignment]) = (
                     self.pointing_to(operands[0], operation.ty),
-                    access(operation.ty, self, first),
+                    access(operation.ty, self, operation.alignment()),
                 );
                 let value = value!(self, Load, self.ty(operation.ty), pointer, mask, alignment);
                 self.as_inferred(instruction, value)
             }
             ir::Op::Store => {
                 let ty = self.function[operands[1]].ty;
-                let [mask, alignment] = access(ty, self, first);
+                let [mask, alignment] = access(ty, self, operation.alignment());
                 effect!(
                     self,
                     Store,
@@ -116,7 +116,8 @@ impl KernelWriter<'_> {
                 0
             }
             ir::Op::CopyBytes => {
-                let [mask, alignment] = access(Type::I8, self, first.min(second));
+                let [mask, alignment] =
+                    access(Type::I8, self, operation.alignment().min(operation.source_alignment()));
                 effect!(
                     self,
                     CopyMemorySized,
@@ -136,7 +137,7 @@ impl KernelWriter<'_> {
                 words.push(match operands.get(1) {
                     Some(&index) => self.id(index),
                     None => {
-                        let member = self.part_index(operation.accessed_type(), second);
+                        let member = self.part_index(operation.accessed_type(), operation.member());
                         self.word(member)
                     }
                 });

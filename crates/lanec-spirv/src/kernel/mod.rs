@@ -19,8 +19,8 @@ use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use spirv::{AddressingModel, BuiltIn, Capability, MemoryModel, Op, SourceLanguage};
 
-use self::control_flow::Meetings;
 use self::functions::Usage;
+pub use self::lower_operations::DESCRIPTION;
 use self::pointees::Pointees;
 use self::types::StructLayout;
 use crate::Locate;
@@ -61,7 +61,7 @@ struct Kernel {
     pointees: PrimaryMap<FunctionId, Pointees>,
     /// The function being written.
     current: Option<FunctionId>,
-    meetings: Meetings,
+
     function_ids: SecondaryMap<FunctionId, Id>,
     usage: SecondaryMap<FunctionId, Usage>,
     global_ids: SecondaryMap<Global, Id>,
@@ -110,6 +110,9 @@ impl KernelWriter<'_> {
             ImageSize | ImageLevelCount | ImageSampleCount => self.image_query(instruction),
             Builtin => self.builtin(instruction),
             Call => self.call(instruction),
+            Intrinsic | IntrinsicAccess | IntrinsicWave => {
+                self.error("this built-in function needs an AMDGPU target")
+            }
             InlineAssembly => {
                 self.error("SPIR-V cannot hold inline assembly: it needs an AMDGPU target")
             }

@@ -104,7 +104,7 @@ impl KernelWriter<'_> {
     pub(super) fn library_pointee(&mut self, parameter: ClType) -> Option<Id> {
         match parameter.element {
             Element::Number(number) => {
-                Some(self.number_type(Numbers::new(number.ir(), parameter.lanes.into())))
+                Some(self.number_type(Numbers::new(number.ir(), parameter.components.into())))
             }
             Element::Opaque(opaque) => Some(self.opaque_type(opaque)),
             Element::Void => Some(self.ty(Type::I8)),

@@ -20,8 +20,8 @@ const FREEDOMS: [(FPFastMathMode, Flags); 7] = [
     (FPFastMathMode::FAST, Flags::FLOAT_FREEDOMS),
 ];
 
-/// What `OpVectorShuffle` picks for a lane that does not matter.
-const NO_LANE: u32 = u32::MAX;
+/// What `OpVectorShuffle` picks for a component that does not matter.
+const NO_COMPONENT: u32 = u32::MAX;
 /// `OpCopyLogical` takes an instruction for each.
 const MOST_COPIED_PARTS: u32 = 1 << 17;
 
@@ -74,8 +74,10 @@ impl Code<'_, '_, '_> {
                 self.builder.try_insert(whole, path, part)
             }
             (Op::VectorShuffle, &[first, second, ref picks @ ..]) => {
-                let picks: Vec<_> =
-                    picks.iter().map(|&pick| Some(pick).filter(|&pick| pick != NO_LANE)).collect();
+                let picks: Vec<_> = picks
+                    .iter()
+                    .map(|&pick| Some(pick).filter(|&pick| pick != NO_COMPONENT))
+                    .collect();
                 let sources = [self.value(first)?, self.value(second)?];
                 self.builder.try_shuffle(sources, &picks)
             }

@@ -149,7 +149,7 @@ impl Reader<'_> {
                 .map(|pointee| pointee.alignment)),
             kind: extension
                 .map(|row| row.1)
-                .or(Number::with_lanes_from_name(type_name).map(|numbers| numbers.0.kind())),
+                .or(Number::with_components_from_name(type_name).map(|numbers| numbers.0.kind())),
         })
     }
 }

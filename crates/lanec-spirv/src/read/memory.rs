@@ -155,7 +155,9 @@ impl Code<'_, '_, '_> {
             == Some(AddressSpace::Constant);
         flags.set(Flags::INVARIANT, op == ir::Op::Load && is_constant && flags.is_empty());
         Ok(self.builder.try_instruction(
-            Operation::new(op, ty).with(alignment.unwrap_or(layout.alignment), 0).with_flags(flags),
+            Operation::new(op, ty)
+                .with_alignment(alignment.unwrap_or(layout.alignment))
+                .with_flags(flags),
             &operands,
         ))
     }
@@ -201,18 +203,16 @@ impl Code<'_, '_, '_> {
                         .scalar(index)
                         .and_then(|field| u32::try_from(field.bits).ok())
                         .ok_or(Fault::Operands)?;
-                    (whole, operands, step.op, step.immediates[1]) = (
-                        definition.operand(field as usize)?,
-                        &operands[..1],
-                        ir::Op::Member,
-                        field,
-                    );
+                    whole = definition.operand(field as usize)?;
+                    operands = &operands[..1];
+                    step.op = ir::Op::Member;
+                    step = step.with_member(field);
                 }
                 Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector => {
                     whole = definition.operand(0)?;
                     match self.builder.module.types[ty] {
                         // It has no known elements.
-                        TypeData::Struct(_) => step.immediates[0] = self.ty(whole)?.as_u32(),
+                        TypeData::Struct(_) => step = step.with_accessed_type(self.ty(whole)?),
                         _ => step.op = ir::Op::Element,
                     }
                 }

@@ -52,11 +52,11 @@ impl Reader<'_> {
             (Op::TypeInt | Op::TypeFloat, _) => {
                 return unsupported("a number of this width or encoding");
             }
-            (Op::TypeVector, &[lane, lanes @ 2..=16]) => TypeData::Vector(
-                Some(self.layout(module, lane)?.ty)
-                    .filter(|lane| lane.is_scalar())
+            (Op::TypeVector, &[component, components @ 2..=16]) => TypeData::Vector(
+                Some(self.layout(module, component)?.ty)
+                    .filter(|component| component.is_scalar())
                     .ok_or(Fault::Operands)?,
-                lanes as u8,
+                components as u8,
             ),
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..]) => {
                 TypeData::Pointer(space(class)?)

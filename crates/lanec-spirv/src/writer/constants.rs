@@ -13,7 +13,7 @@ pub(crate) enum Word {
 }
 
 /// A number as an instruction spells it.
-pub(super) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
+pub(crate) fn literal(bits: u64, width: u32) -> impl Iterator<Item = u32> {
     [bits as u32, (bits >> 32) as u32].into_iter().take(width.div_ceil(32) as usize)
 }
 

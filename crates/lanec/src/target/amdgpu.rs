@@ -75,8 +75,9 @@ pub(super) fn write(
     let entries = &module.entry_points;
     options.math.flush_denormals |=
         !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
-    let text =
-        compilation.timed("LLVM writer", |_| lanec_amdgpu::write_llvm(&mut module, &options));
+    let text = compilation.timed("LLVM writer", |_| {
+        lanec_amdgpu::write_llvm(&mut module, &options).map(|tree| lanec_llvm::print(&tree))
+    });
     let text = compilation.accept(text)?;
     generate(compilation, text, &options)
 }

@@ -10,7 +10,9 @@ use crate::{Emit, Options, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
-    let text = compilation.timed("LLVM writer", |_| lanec_llvm::write_spir(&mut module));
+    let text = compilation.timed("LLVM writer", |_| {
+        lanec_llvm::write_spir(&mut module).map(|tree| lanec_llvm::print(&tree))
+    });
     compilation.accept(text).map(String::into_bytes)
 }
 

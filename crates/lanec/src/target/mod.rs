@@ -63,12 +63,8 @@ impl Target {
 
     /// Whether the target has the extension or feature of OpenCL C, if a macro stands for one.
     pub(crate) fn has_extension(&self, name: &str) -> bool {
-        const NOT_ON_AMDGPU: [&str; 4] = [
-            "cl_khr_gl_msaa_sharing",
-            "cl_khr_work_group_uniform_arithmetic",
-            "__opencl_c_device_enqueue",
-            "__opencl_c_pipes",
-        ];
+        const NOT_ON_AMDGPU: [&str; 3] =
+            ["cl_khr_gl_msaa_sharing", "__opencl_c_device_enqueue", "__opencl_c_pipes"];
         let is_intels = name.starts_with("cl_intel_") && name != "cl_intel_required_subgroup_size";
         !(self.is_amdgpu() && (is_intels || NOT_ON_AMDGPU.contains(&name)))
     }
@@ -76,7 +72,6 @@ impl Target {
 
 /// What the target can do, for the front ends and the passes that every target shares.
 pub(crate) fn description(options: &Options) -> TargetDescription {
-    let with_calls = TargetDescription { has_calls: true, ..TargetDescription::BASIC };
     match options.target {
         #[cfg(feature = "vulkan")]
         Target::Vulkan(version) => {
@@ -84,8 +79,14 @@ pub(crate) fn description(options: &Options) -> TargetDescription {
         }
         #[cfg(feature = "dxil")]
         Target::Dxil => lanec_dxil::description(&dxil::writer_options(options)),
-        Target::OpenCl => TargetDescription { merges_handles: false, ..with_calls },
-        _ => with_calls,
+        #[cfg(feature = "opencl")]
+        Target::OpenCl => lanec_spirv::kernel::DESCRIPTION,
+        #[cfg(feature = "llvm")]
+        Target::Llvm => lanec_llvm::SPIR,
+        #[cfg(feature = "amdgpu")]
+        Target::Amdgpu(_) => lanec_amdgpu::DESCRIPTION,
+        #[allow(unreachable_patterns, reason = "it is for the targets that were not built")]
+        _ => TargetDescription::BASIC,
     }
 }
 

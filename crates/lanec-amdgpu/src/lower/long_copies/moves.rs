@@ -87,8 +87,9 @@ impl Finder<'_> {
         for &instruction in &function[region].instructions {
             let (operation, operands) = (&function[instruction], function.operands(instruction));
             // A loop's accesses have their natural alignment, and no demands.
-            let is_plain =
-                !operation.flags.contains(Flags::VOLATILE) && operation.immediates[0] == 0;
+            let is_plain = matches!(operation.op, Op::Load | Op::Store)
+                && !operation.flags.contains(Flags::VOLATILE)
+                && operation.alignment() == 0;
             match operation.op {
                 Op::Store if is_plain => {
                     self.add_moves(instruction, self.address_path(operands[0]), operands[1])
@@ -131,24 +132,20 @@ impl Finder<'_> {
     }
 
     fn step_to_part(&self, whole: Type, index: u32) -> Step {
-        let (op, member, constant) = match self.types[whole] {
-            TypeData::Struct(_) => (Op::Member, index, 0),
-            _ => (Op::Element, 0, index),
+        let step = |op| Operation::new(op, Type::VOID).with_accessed_type(whole);
+        let (operation, constant) = match self.types[whole] {
+            TypeData::Struct(_) => (step(Op::Member).with_member(index), 0),
+            _ => (step(Op::Element), index),
         };
-        Step {
-            operation: Operation::new(op, Type::VOID).with(whole.as_u32(), member),
-            base: None,
-            constant,
-        }
+        Step { operation, base: None, constant }
     }
 
     fn part_path(&self, value: Value) -> Path {
         match (self.function[value].op, self.function.operands(value)) {
             (Op::Extract, &[whole]) if self.types.is_aggregate(self.function[whole].ty) => {
                 let mut path = self.part_path(whole);
-                path.steps.push(
-                    self.step_to_part(self.function[whole].ty, self.function[value].immediates[0]),
-                );
+                path.steps
+                    .push(self.step_to_part(self.function[whole].ty, self.function[value].index()));
                 path
             }
             _ => Path { root: value, steps: Vec::new() },
@@ -165,8 +162,7 @@ impl Finder<'_> {
             }
             _ => return Path { root: address, steps: Vec::new() },
         };
-        let [first, second] = function[address].immediates;
-        let operation = Operation::new(op, function[address].ty).with(first, second);
+        let operation = function[address].form();
         let mut path = self.address_path(operands[0]);
         path.steps.push(Step { operation, base, constant });
         path

@@ -106,7 +106,7 @@ impl<'t> CodeParser<'t> {
                 return if index == 0 { Ok(()) } else { parser.expect(">").map(drop) };
             }
             parser.expect(opener)?;
-            operation.immediates[index] = match kind {
+            operation.immediates.0[index] = match kind {
                 Immediate::Number | Immediate::Bits => parser.parse()?,
                 Immediate::Components => {
                     *operation =
@@ -173,7 +173,8 @@ impl<'t> CodeParser<'t> {
                 _ => return parser.fail(format!("`{word}` is not a constant of that type")),
             }
         };
-        let entry = self.floating.entry((operation.op, operation.ty, operation.immediates, parts));
+        let entry =
+            self.floating.entry((operation.op, operation.ty, operation.immediates.0, parts));
         Ok(*entry.or_insert_with_key(|key| {
             self.function.create(operation, &key.3, Region::BODY, Span::NONE)
         }))

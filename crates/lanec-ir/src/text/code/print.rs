@@ -90,7 +90,7 @@ impl CodePrinter<'_> {
             .fields
             .iter()
             .map(|field| field.kind())
-            .zip(operation.immediates)
+            .zip(operation.immediates.0)
             .collect();
         while let Some((Immediate::Number | Immediate::Hint, 0)) = immediates.last()
             && !matches!(operation.op, Op::Extract | Op::Insert | Op::Member)

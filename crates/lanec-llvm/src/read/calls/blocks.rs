@@ -95,7 +95,7 @@ impl Code<'_, '_, '_> {
         let known = match operation.op {
             _ if module.types.space(operation.ty).is_none() => return Err(Fault::Types),
             Op::Zero => [0, 1],
-            Op::Local => [module.size_of(operation.accessed_type()), operation.immediates[1]],
+            Op::Local => [module.size_of(operation.accessed_type()), operation.local_alignment()],
             Op::Address
                 if let ir::GlobalKind::Variable { alignment, .. } =
                     module.globals[operation.global()].kind =>

@@ -62,10 +62,10 @@ impl Code<'_, '_, '_> {
                 let memory = builder.local(held);
                 let first = Overload::build_matching(builder, name, true, own, &[value, memory])?;
                 let mut loaded = builder.load(memory, held, ir::Flags::empty());
-                if let Some(lane) = Some(builder.module.types.component_type(second))
-                    .filter(|lane| lane.is_int() && name == "frexp")
+                if let Some(component) = Some(builder.module.types.component_type(second))
+                    .filter(|component| component.is_int() && name == "frexp")
                 {
-                    loaded = builder.resize(loaded, lane, true);
+                    loaded = builder.resize(loaded, component, true);
                 }
                 builder.try_emit(Op::Construct, ty, &[first, loaded])
             }
@@ -110,8 +110,8 @@ impl Code<'_, '_, '_> {
         let (ty, builder) = (self.builder.type_of(a), &mut *self.builder);
         let plain =
             builder.try_emit(if is_maximum { Op::FloatMax } else { Op::FloatMin }, ty, &[a, b])?;
-        let lane = container(builder.module.types.component_type(ty).bits());
-        let [a_bits, b_bits] = [a, b].map(|value| builder.convert(Op::Bitcast, value, lane));
+        let component = container(builder.module.types.component_type(ty).bits());
+        let [a_bits, b_bits] = [a, b].map(|value| builder.convert(Op::Bitcast, value, component));
         let tied = builder.binary(if is_maximum { Op::And } else { Op::Or }, a_bits, b_bits);
         let (tied, is_tie) = (builder.bitcast(tied, ty), builder.compare(Op::FloatEqual, a, b));
         let ordered = builder.select(is_tie, tied, plain);

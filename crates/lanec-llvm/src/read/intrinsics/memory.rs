@@ -35,7 +35,8 @@ impl Code<'_, '_, '_> {
             );
             let distance = self.builder.binary(Op::Subtract, masked, address);
             return Some(
-                self.builder.instruction(step.with(ir::Type::I8.as_u32(), 0), &[pointer, distance]),
+                self.builder
+                    .instruction(step.with_accessed_type(ir::Type::I8), &[pointer, distance]),
             );
         }
         let (&[target, source, size, .., volatile], Opcode::Call(details)) =

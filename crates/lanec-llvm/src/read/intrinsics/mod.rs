@@ -141,19 +141,20 @@ impl Code<'_, '_, '_> {
 
     fn reduce(&mut self, call: &Intrinsic) -> Option<ir::Value> {
         let (&vector, start) = call.arguments.split_last()?;
-        let lanes: ir::Values = start.iter().copied().chain(self.builder.parts(vector)).collect();
+        let components: ir::Values =
+            start.iter().copied().chain(self.builder.parts(vector)).collect();
         let (bits, types) = (self.integer_bits(call.types[1]), [call.types[1]; 2]);
-        lanes[1..].iter().try_fold(lanes[0], |sum, &lane| {
+        components[1..].iter().try_fold(components[0], |sum, &component| {
             let pair = |name| Intrinsic { name, arguments: &[], types, ty: call.ty };
             match (BinaryOperator::from_keyword(call.name), bits) {
                 (Some(operator), Some(bits)) => {
-                    self.integer_binary(operator, ir::Flags::empty(), bits, sum, lane)
+                    self.integer_binary(operator, ir::Flags::empty(), bits, sum, component)
                 }
                 (Some(operator), None) => {
-                    self.builder.try_emit(float_operation(operator), call.ty, &[sum, lane])
+                    self.builder.try_emit(float_operation(operator), call.ty, &[sum, component])
                 }
                 (None, Some(bits)) => self.integer_intrinsic(
-                    &Intrinsic { arguments: &[sum, lane], ..pair(call.name) },
+                    &Intrinsic { arguments: &[sum, component], ..pair(call.name) },
                     bits,
                 ),
                 (None, None) => {
@@ -161,7 +162,7 @@ impl Code<'_, '_, '_> {
                         .iter()
                         .find(|row| row.0 == call.name)
                         .map_or(call.name.get(1..)?, |row| row.1);
-                    self.float_intrinsic(&Intrinsic { arguments: &[sum, lane], ..pair(name) })
+                    self.float_intrinsic(&Intrinsic { arguments: &[sum, component], ..pair(name) })
                 }
             }
         })

@@ -1,36 +1,31 @@
 //! OpenCL's conversions that round or saturate, and its loads and stores of halves.
 
+use lanec_cl_builtins::spirv::OpenclStd100Op as Std;
 use lanec_cl_builtins::{Conversion, Number, Overload, Rounding};
 use lanec_ir::{Builder, Flags, Op, Operation, Type, Value};
 
-/// Leaves only the saturating conversion of a float towards zero, which LLVM has.
-pub(super) fn convert(
-    builder: &mut Builder,
-    conversion: Conversion,
-    value: Value,
-) -> Option<Value> {
+pub(crate) fn convert(builder: &mut Builder, conversion: Conversion, value: Value) -> Value {
     let Conversion { from, to, saturates, rounding, .. } = conversion;
-    builder.float_freedoms = Flags::empty();
     if to.is_float() {
-        return Some(to_float(builder, value, from, to, rounding));
-    } else if !from.is_float() {
-        return saturates.then(|| saturate(builder, value, from, to));
+        return to_float(builder, value, from, to, rounding);
     }
     let whole = match rounding {
-        Rounding::Default | Rounding::ToZero => return None,
-        Rounding::ToEven => builder.unary(Op::RoundToEven, value),
-        Rounding::Up => builder.unary(Op::Ceiling, value),
-        Rounding::Down => builder.unary(Op::Floor, value),
+        Rounding::ToEven if from.is_float() => builder.unary(Op::RoundToEven, value),
+        Rounding::Up if from.is_float() => builder.unary(Op::Ceiling, value),
+        Rounding::Down if from.is_float() => builder.unary(Op::Floor, value),
+        _ => value,
     };
+    if !saturates {
+        return from.convert(builder, whole, to);
+    } else if !from.is_float() {
+        return saturate(builder, value, from, to);
+    }
     let ty = builder.module.types.with_component_type(builder.function[value].ty, to.ir());
-    Some(Overload::conversion(Conversion { rounding: Rounding::Default, ..conversion })?.build(
-        builder,
-        ty,
-        &[whole],
-    ))
+    let name = if to.is_signed() { "fptosi.sat.$r.$0" } else { "fptoui.sat.$r.$0" };
+    builder.intrinsic(Op::Intrinsic, name, ty, &[whole])
 }
 
-pub(super) fn saturate(builder: &mut Builder, mut value: Value, from: Number, to: Number) -> Value {
+fn saturate(builder: &mut Builder, mut value: Value, from: Number, to: Number) -> Value {
     let greatest =
         |number: Number| u64::MAX >> (64 - number.bits() + u32::from(number.is_signed()));
     if from.is_signed() && (!to.is_signed() || to.bits() < from.bits()) {
@@ -111,34 +106,35 @@ fn compare_exactly(
 }
 
 /// `vload_half`, `vstorea_half4_rtz` and the like.
-pub(super) fn access_halves(
+pub(crate) fn access_halves(
     builder: &mut Builder,
+    function: Std,
     overload: Overload,
-    name: &str,
     ty: Type,
     operands: &[Value],
 ) -> Option<Value> {
+    let is_aligned = match function {
+        Std::vloada_halfn | Std::vstorea_halfn | Std::vstorea_halfn_r => true,
+        Std::vload_half | Std::vload_halfn => false,
+        Std::vstore_half | Std::vstore_halfn | Std::vstore_half_r | Std::vstore_halfn_r => false,
+        _ => return None,
+    };
     let &[ref stored @ .., index, base] = operands else { return None };
     let ty = stored.first().map_or(ty, |&value| builder.type_of(value));
-    let (lanes, is_aligned) = (builder.module.types.components(ty), name.contains("a_half"));
-    let stride = if is_aligned { lanes.next_power_of_two() } else { lanes };
+    let components = builder.module.types.components(ty);
+    let stride = if is_aligned { components.next_power_of_two() } else { components };
     let alignment = if is_aligned { 2 * stride } else { 2 };
     let first = builder.binary_with(Op::Multiply, index, stride.into());
     let step = Operation::new(Op::Offset, builder.type_of(base)).with_accessed_type(Type::F16);
     let address = builder.instruction(step.with_flags(Flags::IN_BOUNDS), &[base, first]);
-    builder.float_freedoms = Flags::empty();
+
     let Some(&value) = stored.first() else {
         let ty = builder.module.types.with_component_type(ty, Type::F16);
         let halves =
             builder.instruction(Operation::new(Op::Load, ty).with_alignment(alignment), &[address]);
         return Some(builder.convert(Op::FloatConvert, halves, Type::F32));
     };
-    let modes = [("_rtz", Rounding::ToZero), ("_rtp", Rounding::Up), ("_rtn", Rounding::Down)];
-    let rounding = modes
-        .into_iter()
-        .find(|(end, _)| name.ends_with(end))
-        .map_or(Rounding::ToEven, |mode| mode.1);
-    let halves = to_float(builder, value, overload.number(), Number::Half, rounding);
+    let halves = to_float(builder, value, overload.number(), Number::Half, overload.rounding());
     Some(builder.instruction(
         Operation::new(Op::Store, Type::VOID).with_alignment(alignment),
         &[address, halves],

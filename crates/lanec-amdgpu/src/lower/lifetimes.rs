@@ -1,21 +1,13 @@
-//! Finds where each large local is in use, so that LLVM can give several the same scratch:
+//! Marks where each large local is in use, so that LLVM can give several the same scratch:
 //! <https://llvm.org/docs/LangRef.html#object-lifetime>.
 
-use cranelift_entity::SecondaryMap;
-use indexmap::IndexMap;
-use lanec_ir::{AddressSpace, Function, Op, Region, Traits, Value};
+use std::collections::BTreeMap;
 
-use super::{Operand, Writer};
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{Function, FunctionId, Module, Op, Operation, Region, Traits, Type, Value};
 
 /// A smaller local is likely to end up in registers.
-const LEAST_BYTES: u64 = 64;
-
-/// The locals whose lives start before each instruction, and those whose lives end after it.
-#[derive(Default)]
-pub(super) struct Lifetimes {
-    pub(super) starts: SecondaryMap<Value, Vec<Value>>,
-    pub(super) ends: SecondaryMap<Value, Vec<Value>>,
-}
+const LEAST_BYTES: i64 = 64;
 
 struct Life {
     /// How many constructs lie around the local.
@@ -28,7 +20,7 @@ struct Life {
 
 #[derive(Default)]
 struct Survey {
-    lives: IndexMap<Value, Life>,
+    lives: BTreeMap<Value, Life>,
     /// The local that each address points into.
     locals: SecondaryMap<Value, Option<Value>>,
     /// The constructs around the current instruction, and then that one.
@@ -49,7 +41,7 @@ impl Survey {
             self.path.push(instruction);
             for (index, &operand) in function.operands(instruction).iter().enumerate() {
                 let Some(local) = self.locals[operand] else { continue };
-                let life = &mut self.lives[&local];
+                let life = self.lives.get_mut(&local).expect("each local has its life");
                 match (operation.op, index) {
                     (Op::Member | Op::Element | Op::Offset, 0) => {
                         self.locals[instruction] = Some(local)
@@ -71,36 +63,37 @@ impl Survey {
     }
 }
 
-impl Writer<'_> {
-    pub(super) fn find_lifetimes(&self) -> Lifetimes {
-        let (function, mut lifetimes) = (self.function, Lifetimes::default());
-        let is_large = |value: Value| {
-            function[value].op == Op::Local
-                && self.size(function[value].accessed_type()) >= LEAST_BYTES
-        };
-        if self.dialect.is_portable()
-            || function.instructions.keys().filter(|&each| is_large(each)).count() < 2
-        {
-            return lifetimes;
-        }
-        let mut survey = Survey::default();
-        survey.region(function, Region::BODY, &is_large);
-        for (local, life) in survey.lives {
-            if let Life { span: Some((first, last)), escapes: false, .. } = life {
-                lifetimes.starts[first].push(local);
-                lifetimes.ends[last].push(local);
-            }
-        }
-        lifetimes
+pub(super) fn mark_lifetimes(module: &mut Module, id: FunctionId) {
+    let function = &module.functions[id];
+    let size = |local: Value| module.types.padded_size(function[local].accessed_type());
+    let is_large = |value: Value| function[value].op == Op::Local && size(value) >= LEAST_BYTES;
+    if function.instructions.keys().filter(|&value| is_large(value)).count() < 2 {
+        return;
     }
+    let mut survey = Survey::default();
+    survey.region(function, Region::BODY, &is_large);
+    let lives = survey.lives.into_iter().filter(|(_, life)| !life.escapes);
+    let lives: Vec<_> =
+        lives.filter_map(|(local, life)| Some((local, size(local), life.span?))).collect();
 
-    /// `edge` is `start` or `end`. LLVM 22 drops the size, which older versions need.
-    pub(super) fn mark_lifetimes(&mut self, edge: &str, locals: Vec<Value>) {
-        for local in locals {
-            let size = Operand::new("i64", self.size(self.function[local].accessed_type()));
-            let address = self.operand(local);
-            let space = self.dialect.space_number(AddressSpace::Function).unwrap_or(0);
-            self.call("void", &format!("llvm.lifetime.{edge}.p{space}"), &[size, address]);
+    let names = ["lifetime.start.$1", "lifetime.end.$1"].map(|name| module.intern_string(name));
+    let function = &mut module.functions[id];
+    // The markers before each instruction, and those after it.
+    let mut markers: SecondaryMap<Value, [Vec<Value>; 2]> = SecondaryMap::new();
+    for (local, size, (first, last)) in lives {
+        let region = function.instructions[local].region;
+        let span = function.span_of(local);
+        // LLVM 22 drops the size, which older versions need.
+        let size = Operation::new(Op::Scalar, Type::I64).with_bits(size as u64);
+        let size = function.create(size, &[], Region::BODY, span);
+        for (side, user) in [first, last].into_iter().enumerate() {
+            let marker = Operation::new(Op::IntrinsicAccess, Type::VOID).with_text(names[side]);
+            markers[user][side].push(function.create(marker, &[size, local], region, span));
         }
+    }
+    for region in function.regions.values_mut() {
+        let with_markers =
+            |&value: &Value| [&markers[value][0][..], &[value], &markers[value][1]].concat();
+        region.instructions = region.instructions.iter().flat_map(with_markers).collect();
     }
 }

@@ -1,0 +1,133 @@
+//! Asynchronous copies, the spaces of generic pointers, and the buffer that `printf` writes to.
+
+use lanec_cl_builtins::Overload;
+use lanec_cl_builtins::spirv::Op as Core;
+use lanec_ir::{
+    AddressSpace, Builder, Builtin, FencedMemory, Flags, Function, Linkage, Module, Op, Operation,
+    Ordering, Scope, Type, Value,
+};
+
+use crate::term::{Term, with_term};
+
+/// Where the address of the buffer lies among a kernel's hidden arguments.
+const PRINT_BUFFER_ARGUMENT: i64 = 72;
+/// The buffer starts with how many bytes are taken after these eight, and with its whole size.
+const PRINT_HEADER_BYTES: i64 = 8;
+
+impl<'c> Term<'c> {
+    /// Moves a pointer by a number of objects of a type.
+    pub(crate) fn offset(self, unit: Type, count: Term<'c>) -> Term<'c> {
+        let step = Operation::new(Op::Offset, self.ty)
+            .with_accessed_type(unit)
+            .with_flags(Flags::IN_BOUNDS);
+        self.make(|builder| builder.instruction(step, &[self.value, count.value]))
+    }
+
+    /// Loads what lies so many bytes from a pointer.
+    pub(crate) fn load(self, bytes: i64, ty: Type, flags: Flags) -> Term<'c> {
+        let address = self.offset(Type::I8, self.integer(Type::I32, bytes));
+        self.make(|builder| builder.load(address.value, ty, flags))
+    }
+}
+
+/// Each work-item copies its share of the elements at once, and the event stands for nothing.
+pub(crate) fn copy(builder: &mut Builder, overload: Overload, operands: &[Value]) -> Value {
+    let element = overload.signature(64).parameters[0].pointee(&mut builder.module.types, 64);
+    // A vector of three components is copied as one of four.
+    let scalar = builder.module.types.component_type(element);
+    let count = builder.module.types.components(element).next_power_of_two();
+    let element = builder.module.types.vector(scalar, count);
+    let gathers =
+        builder.module.types.space(builder.type_of(operands[0])) == Some(AddressSpace::Workgroup);
+    let sizes_type = builder.module.types.vector(Type::I64, 3);
+    let copied = with_term(builder, operands, |terms| {
+        let &[target, source, count, ref stride @ .., event] = terms else { return None };
+        let sizes = count.make(|builder| builder.builtin(Builtin::GroupSize, sizes_type));
+        let work_items = sizes.components().into_iter().reduce(|product, size| product * size)?;
+        let first = count.make(|builder| builder.builtin(Builtin::LocalIndex, Type::I64));
+        Term::repeat(
+            [first],
+            |[index]| index.compare(Op::UnsignedLess, count),
+            |[index]| {
+                // The stride is that of the side in global memory.
+                let strided = stride.first().map_or(index, |&stride| index * stride);
+                let [to, from] = if gathers { [index, strided] } else { [strided, index] };
+                let value = source.offset(element, from).load(0, element, Flags::empty());
+                let address = target.offset(element, to);
+                index.with_builder(|builder| builder.store(address.value, value.value));
+                [index + work_items]
+            },
+        );
+        Some(event)
+    });
+    copied.expect("a copy has these operands")
+}
+
+/// `to_global`, `to_local`, `to_private` and `get_fence`.
+pub(crate) fn generic_pointer(
+    builder: &mut Builder,
+    op: Core,
+    ty: Type,
+    operands: &[Value],
+) -> Option<Value> {
+    if !matches!(op, Core::GenericCastToPtrExplicit | Core::GenericPtrMemSemantics) {
+        return None;
+    }
+    let space = builder.module.types.space(ty);
+    with_term(builder, operands, |terms| {
+        let pointer = terms[0];
+        let is_local = pointer.intrinsic("amdgcn.is.shared", Type::BOOL, &[]);
+        let is_private = pointer.intrinsic("amdgcn.is.private", Type::BOOL, &[]);
+        let is_there = match space {
+            Some(AddressSpace::Workgroup) => is_local,
+            Some(AddressSpace::Function) => is_private,
+            Some(_) => !(is_local | is_private),
+            None => {
+                let [device, group] =
+                    [FencedMemory::DEVICE, FencedMemory::WORKGROUP].map(|it| i64::from(it.bits()));
+                return Some(pointer.integer(ty, device).unless(is_local, group));
+            }
+        };
+        let cast = pointer.make(|builder| builder.emit(Op::SpaceCast, ty, &[pointer.value]));
+        Some(pointer.make(|builder| builder.zero(ty)).unless(is_there, cast))
+    })
+}
+
+/// LLVM turns each `printf` into stores to the room that `__printf_alloc` finds in the runtime's
+/// buffer. That function gives a null pointer once the buffer is full.
+pub(crate) fn define_print_allocator(module: &mut Module) {
+    let [global, constant] =
+        [AddressSpace::Global, AddressSpace::Constant].map(|space| module.types.pointer(space));
+    let mut builder = Builder::new(module, Function::new("__printf_alloc".into(), global));
+    builder.function.linkage = Linkage::Exported;
+    let wanted = builder.parameter(Type::I32);
+    let arguments = builder.intrinsic(Op::Intrinsic, "amdgcn.implicitarg.ptr", constant, &[]);
+    let [scope, relaxed] =
+        [Scope::Device as u32, Ordering::Relaxed as u32].map(|number| builder.i32(number));
+    let room = with_term(&mut builder, &[wanted, arguments], |terms| {
+        let &[wanted, arguments] = terms else { return None };
+        let buffer = arguments.load(PRINT_BUFFER_ARGUMENT, global, Flags::INVARIANT);
+        let size = buffer.load(4, Type::I32, Flags::empty());
+        let fits =
+            |taken| (wanted + taken + PRINT_HEADER_BYTES).compare(Op::UnsignedLessEqual, size);
+        let first = buffer.make(|builder| {
+            builder.emit(Op::AtomicLoad, Type::I32, &[buffer.value, scope, relaxed])
+        });
+        let [taken, _] = Term::repeat(
+            [first, buffer.integer(Type::BOOL, 0)],
+            |[taken, has_won]| !has_won & fits(taken),
+            |[taken, _]| {
+                let operands =
+                    [buffer.value, taken.value, (taken + wanted).value, scope, relaxed, relaxed];
+                let seen =
+                    buffer.make(|builder| builder.emit(Op::CompareExchange, Type::I32, &operands));
+                [seen, seen.equals(taken)]
+            },
+        );
+        let room = buffer.offset(Type::I8, taken + PRINT_HEADER_BYTES);
+        Some(buffer.make(|builder| builder.zero(global)).unless(fits(taken), room))
+    });
+    builder.emit(Op::Return, Type::VOID, room.as_slice());
+    let function = builder.finish();
+    module.functions.push(function);
+}

@@ -1,0 +1,12 @@
+//! AMDGPU code, by the values that it computes in the emulator.
+
+mod gpu;
+mod math;
+
+use lanec::Source;
+
+use crate::gpu::{Gpu, options};
+
+fn opencl(text: &str, flags: &str) -> Gpu {
+    Gpu::compile(&Source::new("k.cl", text), &options(flags))
+}
