@@ -10,7 +10,8 @@ use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statist
 
 pub(crate) const CODE_OBJECT_VERSION: u64 = 500;
 
-/// Short, since the module is already optimised. The attributor frees the registers of unused implicit inputs.
+/// Short, since the module is already optimised. The attributor frees the registers of unused
+/// implicit inputs.
 const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(licm),simplifycfg,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
 
@@ -84,12 +85,14 @@ impl Backend {
     }
 
     pub fn bitcode_to_text(&self, bitcode: &[u8]) -> Result<String, Error> {
-        let (api, bitcode) = (self.api.clone(), bitcode.to_vec());
+        let api = self.api.clone();
+        let bitcode = bitcode.to_vec();
         isolated(move || Context::with(&api, |context| Ok(context.parse(&bitcode)?.text())))
     }
 
     pub fn compile(&self, text: &str, options: &Options) -> Result<Output, Error> {
-        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before long ones start.
+        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before
+        // long ones start.
         static FIRST_COMPILE: Once = Once::new();
         FIRST_COMPILE.call_once(|| {
             // Any error recurs in the real compile.
@@ -99,7 +102,8 @@ impl Backend {
         });
         let _entry = Entry::new()?;
         let output = self.compile_isolated(text, options);
-        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever more rarely.
+        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever
+        // more rarely.
         static COMPILES: AtomicU64 = AtomicU64::new(1);
         if COMPILES.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
             guard_exit();
@@ -112,7 +116,9 @@ impl Backend {
     }
 
     fn compile_isolated(&self, text: &str, options: &Options) -> Result<Output, Error> {
-        let (backend, text, options) = (self.clone(), text.to_owned(), options.clone());
+        let backend = self.clone();
+        let text = text.to_owned();
+        let options = options.clone();
         isolated(move || backend.compile_on_this_thread(&text, &options))
     }
 
@@ -185,7 +191,8 @@ fn generate(
     })
 }
 
-/// A function's own list of features replaces the machine's, so it gets those of which it says nothing.
+/// A function's own list of features replaces the machine's, so it gets those of which it says
+/// nothing.
 fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
     let ours = target.llvm_features();
     for function in module.functions() {
@@ -205,8 +212,8 @@ fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
 
 /// LLVM would follow a function's attributes, and label the object with the target all the same.
 fn check_functions(module: &Module, target: &Target) -> Result<(), Error> {
-    let (processor, wave) =
-        (target.processor().name, format!("+wavefrontsize{}", target.wave_size() as u32));
+    let processor = target.processor().name;
+    let wave = format!("+wavefrontsize{}", target.wave_size() as u32);
     for function in module.functions().filter(|function| function.is_defined()) {
         let features = function.attribute("target-features").unwrap_or_default();
         let other_wave =

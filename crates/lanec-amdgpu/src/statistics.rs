@@ -8,7 +8,8 @@ use crate::{Error, Generation, Target, WaveSize};
 
 const METADATA_NOTE: u32 = 32;
 
-// Mesa gets a list of hardware registers with their values for each function. The last two are LLVM's inventions.
+// Mesa gets a list of hardware registers with their values for each function. The last two are
+// LLVM's inventions.
 const COMPUTE_RESOURCES_2: u32 = 0xb84c;
 const SCRATCH_SIZES: [u32; 2] = [0xb860, 0x286e8];
 const SPILLED_SCALARS: u32 = 4;
@@ -30,13 +31,15 @@ pub struct Statistics {
     /// Without the functions that it calls.
     pub code_bytes: u64,
     pub wave_size: u64,
-    /// The parameters that live in SGPRs: all of a kernel's, and those of a shader that are `inreg`.
+    /// The parameters that live in SGPRs: all of a kernel's, and those of a shader that are
+    /// `inreg`.
     pub scalar_parameters: Vec<String>,
 }
 
 type File<'a> = ElfFile64<'a, LittleEndian>;
 
-/// `entries` has the name and the scalar parameters of each kernel and shader in a relocatable object.
+/// `entries` has the name and the scalar parameters of each kernel and shader in a relocatable
+/// object.
 pub(crate) fn gather(
     object: &[u8],
     entries: Vec<(String, Vec<String>)>,

@@ -160,7 +160,8 @@ impl Target {
             .settings
             .iter()
             .map(|&(feature, on)| format!(",{}{feature}", if on { '+' } else { '-' }));
-        // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths meet.
+        // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths
+        // meet.
         let whole_registers =
             if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };
         format!(

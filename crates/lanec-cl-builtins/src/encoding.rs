@@ -1,4 +1,5 @@
-//! How OpenCL C and SPIR-V number memory scopes, orderings and fence flags, which may be known only at run time.
+//! How OpenCL C and SPIR-V number memory scopes, orderings and fence flags, which may be known only
+//! at run time.
 
 use lanec_ir::{Builder, FencedMemory, Op, Ordering, Scope, Type, Value};
 
@@ -23,7 +24,8 @@ impl Encoding {
     pub const SPIRV_SCOPE: Encoding = Encoding { pairs: &scopes([4, 3, 2, 1, 0]), mask: Some(!0) };
     pub(crate) const OPENCL_ORDERING: Encoding =
         Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
-    /// This and the next are the two parts of SPIR-V's memory semantics. OpenCL's fence flags are those of the IR.
+    /// This and the next are the two parts of SPIR-V's memory semantics. OpenCL's fence flags are
+    /// those of the IR.
     pub const SPIRV_ORDERING: Encoding =
         Encoding { pairs: &orderings([0, 2, 4, 8, 16]), mask: Some(0x1e) };
     pub const SPIRV_FENCE: Encoding = Encoding {
@@ -96,13 +98,12 @@ fn apply(builder: &mut Builder, terms: impl Iterator<Item = Term>, value: Value)
     if let Some(constant) = builder.function.scalar(value) {
         return builder.i32(Term::evaluate(terms, constant.bits as u32));
     }
-    let (value, zero) = (builder.resize(value, Type::I32, false), builder.i32(0));
+    let value = builder.resize(value, Type::I32, false);
+    let zero = builder.i32(0);
     terms.filter(|term| term.gives != 0).fold(zero, |result, term| {
-        let (masked, equals, gives) = (
-            builder.binary_with(Op::And, value, term.mask.into()),
-            builder.i32(term.equals),
-            builder.i32(term.gives),
-        );
+        let masked = builder.binary_with(Op::And, value, term.mask.into());
+        let equals = builder.i32(term.equals);
+        let gives = builder.i32(term.gives);
         let matches = builder.compare(Op::Equal, masked, equals);
         let part = builder.select(matches, gives, zero);
         builder.binary(Op::Or, result, part)

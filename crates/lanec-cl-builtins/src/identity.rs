@@ -9,7 +9,8 @@ use crate::{Conversion, Opcode, Operand, Overload, Rounding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
-    /// A function of the `OpenCL.std` set. Where that has one for each sign, this is the signed one.
+    /// A function of the `OpenCL.std` set. Where that has one for each sign, this is the signed
+    /// one.
     Standard(OpenclStd100Op),
     Conversion(Conversion),
     Scan(Scan),

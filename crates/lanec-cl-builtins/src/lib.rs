@@ -1,8 +1,9 @@
 //! Internal to lanec: the one table of OpenCL's built-in functions.
 //!
-//! A row stands for a family of [`Overload`]s, which differ in their types and in parts of their name. An overload
-//! becomes plain IR where the IR has the same operation. Otherwise it becomes a library instruction whose immediates
-//! name it, and whose operands and result are exactly those of the C function.
+//! A row stands for a family of [`Overload`]s, which differ in their types and in parts of their
+//! name. An overload becomes plain IR where the IR has the same operation. Otherwise it becomes a
+//! library instruction whose immediates name it, and whose operands and result are exactly those of
+//! the C function.
 //!
 //! | from | to | by |
 //! | --- | --- | --- |

@@ -1,6 +1,7 @@
 //! Itanium's name mangling, as clang applies it to OpenCL's types.
 //!
-//! Each compound type is numbered when it is first spelt, from the inside out, and is `S_`, `S0_`, ... afterwards.
+//! Each compound type is numbered when it is first spelt, from the inside out, and is `S_`, `S0_`,
+//! ... afterwards.
 
 use std::fmt::Write;
 
@@ -140,7 +141,8 @@ fn named_types() -> impl Iterator<Item = (Element, String)> {
 /// The name and the parameters in a symbol. A named type that OpenCL lacks is read as `void`.
 pub fn demangle(symbol: &str, spaces: SpaceNumbers) -> Option<(&str, Vec<ClType>)> {
     let mut reader = Demangler { rest: symbol.strip_prefix("_Z")?, spaces, seen: Vec::new() };
-    let (name, mut parameters) = (reader.source_name()?, Vec::new());
+    let name = reader.source_name()?;
+    let mut parameters = Vec::new();
     while !(matches!(reader.rest, "" | "z") || reader.rest == "v" && parameters.is_empty()) {
         parameters.push(reader.ty(0)?.0);
     }

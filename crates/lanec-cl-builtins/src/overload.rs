@@ -56,7 +56,8 @@ impl Overload {
         })
     }
 
-    /// The overload that a symbol names. Older producers differ in qualifiers and signs, so those may be off.
+    /// The overload that a symbol names. Older producers differ in qualifiers and signs, so those
+    /// may be off.
     pub fn demangled(symbol: &str, spaces: SpaceNumbers, address_bits: u32) -> Option<Overload> {
         let Some((name, parameters)) = demangle(symbol, spaces) else {
             return Overload::named(symbol, address_bits)
@@ -94,7 +95,8 @@ impl Overload {
         found.or_else(|| same_under(signless)).map(|found| found.0)
     }
 
-    /// The first overload of a name that has these IR types, and whose `T`, if an integer, has this sign.
+    /// The first overload of a name that has these IR types, and whose `T`, if an integer, has this
+    /// sign.
     pub fn matching(
         builder: &mut Builder,
         name: &str,
@@ -179,13 +181,15 @@ impl Overload {
         }
     }
 
-    /// Calls it, by plain operations if the IR has them. The arguments and `result` are of the signature's IR types.
+    /// Calls it, by plain operations if the IR has them. The arguments and `result` are of the
+    /// signature's IR types.
     pub fn build(self, builder: &mut Builder, result: Type, arguments: &[Value]) -> Value {
         plain::lower(&mut Call { builder, overload: self, result, arguments })
             .unwrap_or_else(|| self.call(builder, result, arguments))
     }
 
-    /// Makes a library instruction even if plain operations would do. Not all of those have a form in SPIR-V.
+    /// Makes a library instruction even if plain operations would do. Not all of those have a form
+    /// in SPIR-V.
     pub fn call(self, builder: &mut Builder, result: Type, arguments: &[Value]) -> Value {
         let operation = Operation::new(self.data().op, result)
             .with_library_row(self.row)

@@ -1,4 +1,5 @@
-//! Turns plain operations back into library instructions, for a writer whose target has them only as functions.
+//! Turns plain operations back into library instructions, for a writer whose target has them only
+//! as functions.
 
 use lanec_ir::{
     AtomicOp, Builder, Builtin, Hint, Op, Operation, Ordering, Reduction, Scope, Type, TypeData,
@@ -9,8 +10,8 @@ use crate::plain::{Plain, is_nonzero, widen_truth};
 use crate::table::rows;
 use crate::{Encoding, Overload};
 
-/// Raises a work-item value, barrier, fence, atomic, wave operation or image query. `None` for any other operation,
-/// and for one that OpenCL has no function for.
+/// Raises a work-item value, barrier, fence, atomic, wave operation or image query. `None` for any
+/// other operation, and for one that OpenCL has no function for.
 pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let ty = operation.ty;
     match (operation.op, operands) {
@@ -36,8 +37,8 @@ pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -
             }
         }
         (Op::CompareExchange, &[pointer, expected, desired, scope, success, failure]) => {
-            let (slot, success) =
-                (builder.local(ty), Encoding::OPENCL_ORDERING.encode(builder, success));
+            let slot = builder.local(ty);
+            let success = Encoding::OPENCL_ORDERING.encode(builder, success);
             builder.store(slot, expected);
             let name = "atomic_compare_exchange_strong_explicit";
             explicit(
@@ -88,10 +89,10 @@ fn explicit(
 fn variable(builder: &mut Builder, builtin: Builtin, ty: Type) -> Option<Value> {
     let (row, _) =
         rows().find(|(_, row)| matches!(row.plain, Plain::Variable(known) if known == builtin))?;
-    let (overload, address_bits) =
-        (Overload { row, variant: Default::default() }, builder.module.address_bits());
-    let (signature, component_type) =
-        (overload.signature(address_bits), builder.module.types.component_type(ty));
+    let overload = Overload { row, variant: Default::default() };
+    let address_bits = builder.module.address_bits();
+    let signature = overload.signature(address_bits);
+    let component_type = builder.module.types.component_type(ty);
     let declared = signature.result.ir(&mut builder.module.types, address_bits);
     let components = (0..builder.module.types.components(ty)).map(|component| {
         let dimension = signature.parameters.first().map(|_| builder.i32(component));
@@ -131,7 +132,8 @@ fn atomic_name(op: AtomicOp) -> Option<(&'static str, bool)> {
     Some((name, !matches!(op, UnsignedMin | UnsignedMax)))
 }
 
-/// A compare-exchange loop for an `Atomic` that OpenCL lacks: nand, or a wrapping increment or decrement.
+/// A compare-exchange loop for an `Atomic` that OpenCL lacks: nand, or a wrapping increment or
+/// decrement.
 pub fn atomic_as_loop(
     builder: &mut Builder,
     operation: &Operation,
@@ -152,17 +154,19 @@ fn loop_with(
         return None;
     };
     let op = Some(operation.atomic_op()).filter(|&op| atomic_name(op).is_none())?;
-    let (ty, relaxed) = (operation.ty, builder.i32(Ordering::Relaxed as u32));
+    let ty = operation.ty;
+    let relaxed = builder.i32(Ordering::Relaxed as u32);
     let access = |op| Operation::new(op, ty).with_flags(operation.flags);
     let first = emit(builder, access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
     let (construct, parameters) = builder.begin_loop(&[first], &[], Hint::None);
-    let (old, zero) = (parameters[0], builder.zero(ty));
+    let old = parameters[0];
+    let zero = builder.zero(ty);
     let new = if op == AtomicOp::Nand {
         let both = builder.binary(Op::And, old, operand);
         builder.unary(Op::Not, both)
     } else if op == AtomicOp::IncrementWrap {
-        let (is_below, next) =
-            (builder.compare(Op::UnsignedLess, old, operand), builder.binary_with(Op::Add, old, 1));
+        let is_below = builder.compare(Op::UnsignedLess, old, operand);
+        let next = builder.binary_with(Op::Add, old, 1);
         builder.select(is_below, next, zero)
     } else {
         let previous = builder.binary_with(Op::Subtract, old, 1);
@@ -188,7 +192,8 @@ fn image_size(
     level: Option<Value>,
 ) -> Option<Value> {
     let TypeData::Image(shape) = builder.module.types[builder.type_of(image)] else { return None };
-    let (component_type, mut components) = (builder.module.types.component_type(ty), Values::new());
+    let component_type = builder.module.types.component_type(ty);
+    let mut components = Values::new();
     for name in &["get_image_width", "get_image_height", "get_image_depth"][..shape.axes() as usize]
     {
         let mut size = call(builder, name, true, Type::I32, &[image])?;
@@ -226,10 +231,8 @@ fn wave(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Opt
             format!("sub_group_non_uniform_scan_exclusive_{}", reduction_name(reduction?))
         }
         Op::WaveBallot | Op::WaveCount | Op::WavePrefixCount => {
-            let (number, mask_type) = (
-                widen_truth(builder, operands[0], Type::I32),
-                builder.module.types.vector(Type::I32, 4),
-            );
+            let number = widen_truth(builder, operands[0], Type::I32);
+            let mask_type = builder.module.types.vector(Type::I32, 4);
             let mask = call(builder, "sub_group_ballot", true, mask_type, &[number])?;
             return match operation.op {
                 Op::WaveBallot => Some(mask),

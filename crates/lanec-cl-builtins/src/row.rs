@@ -9,7 +9,8 @@ use crate::{Adaptation, Opcode, Operand};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
-    /// With a placeholder in braces for each axis that it spells. One that starts with `__` is never mangled.
+    /// With a placeholder in braces for each axis that it spells. One that starts with `__` is
+    /// never mangled.
     pub(crate) name: &'static str,
     pub(crate) signature: &'static str,
     pub(crate) choices: Choices,

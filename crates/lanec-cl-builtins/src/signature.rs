@@ -1,8 +1,9 @@
 //! The notation in which the table writes signatures: `T.n (size, any const T *, scope?)`.
 //!
-//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the signed and unsigned
-//! integers as wide as `T`, `2T` is twice as wide, and `truth` is what a comparison of `T.n` gives. `any` and `other`
-//! are the row's address spaces. The marks on an optional parameter say how late it comes among them.
+//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the
+//! signed and unsigned integers as wide as `T`, `2T` is twice as wide, and `truth` is what a
+//! comparison of `T.n` gives. `any` and `other` are the row's address spaces. The marks on an
+//! optional parameter say how late it comes among them.
 
 use lanec_ir::{AddressSpace, OpaqueType};
 use smallvec::SmallVec;
@@ -69,7 +70,8 @@ impl Patterns {
 }
 
 fn parse_type(text: &str) -> Pattern {
-    let (fixed, bare) = (ClType::new(Element::Void, 1), text.trim_end_matches('?'));
+    let fixed = ClType::new(Element::Void, 1);
+    let bare = text.trim_end_matches('?');
     let mut pattern = Pattern {
         base: Base::Size,
         fixed,

@@ -167,8 +167,8 @@ impl ImageKind {
             5 => Dimension::D3,
             _ => Dimension::D2,
         };
-        let (arrayed, depth) =
-            (matches!(self.0, 1 | 4 | 7 | 9 | 11), matches!(self.0, 6 | 7 | 10 | 11));
+        let arrayed = matches!(self.0, 1 | 4 | 7 | 9 | 11);
+        let depth = matches!(self.0, 6 | 7 | 10 | 11);
         ImageType {
             dimension,
             arrayed,
@@ -180,7 +180,8 @@ impl ImageKind {
     }
 }
 
-/// Intel's motion-estimation types, by their names between `intel_sub_group_avc_` and `_t`, with their opcodes.
+/// Intel's motion-estimation types, by their names between `intel_sub_group_avc_` and `_t`, with
+/// their opcodes.
 pub const AVC_TYPES: [(&str, OpaqueType, spirv::Op); 12] = {
     use OpaqueType::*;
     use spirv::Op::*;
@@ -264,7 +265,8 @@ impl ClType {
             Element::Opaque(opaque) => types.intern(TypeData::Opaque(opaque)),
             Element::MemoryOrder | Element::MemoryScope => Type::I32,
             Element::NdRange => {
-                let (bytes, sizes) = (address_bits / 8, size_array(types, address_bits, 3));
+                let bytes = address_bits / 8;
+                let sizes = size_array(types, address_bits, 3);
                 let arrays = (0..3).map(|index| Member {
                     offset: bytes + 3 * bytes * index,
                     ..Member::unnamed(sizes)
@@ -284,6 +286,7 @@ impl ClType {
 
 /// `size_t[length]`
 pub(crate) fn size_array(types: &mut Types, address_bits: u32, length: u32) -> Type {
-    let (element, stride) = (Number::integer(address_bits, false).ir(), Some(address_bits / 8));
+    let element = Number::integer(address_bits, false).ir();
+    let stride = Some(address_bits / 8);
     types.intern(TypeData::Array(ArrayType { element, length: Some(length), stride, matrix: None }))
 }

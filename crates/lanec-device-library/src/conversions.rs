@@ -87,8 +87,8 @@ fn compare_exactly(
         (false, false) => (Op::FloatToUnsigned, Op::UnsignedLess),
     };
     let back = builder.convert(convert, rounded, from.ir());
-    let (is_above, is_below) =
-        (builder.compare(less, exact, back), builder.compare(less, back, exact));
+    let is_above = builder.compare(less, exact, back);
+    let is_below = builder.compare(less, back, exact);
     if from.is_float() {
         return [is_above, is_below];
     }

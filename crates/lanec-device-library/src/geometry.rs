@@ -20,8 +20,10 @@ pub(crate) fn build(builder: &mut Builder, function: Std, operands: &[Value]) ->
             .iter()
             .map(|term| term.components().into_iter().map(|it| it.to(working)).collect())
             .collect();
-        let results: Vec<Term> =
-            compute(function, &vectors).into_iter().map(|it| it.to(scalar)).collect();
+        let results: Vec<Term> = compute(function, &vectors)
+            .into_iter()
+            .map(|it| if scalar == Type::F16 { it.narrowed() } else { it })
+            .collect();
         Some(Term::vector(&results))
     })
 }

@@ -1,6 +1,6 @@
 //! Images and samplers. A kernel gets the address of each one's descriptor, whose fields are those
-//! of the "Image Resource" and "Image Sampler" tables in AMD's ISA guides. ROCm's runtime puts three
-//! more words after an image's eight.
+//! of the "Image Resource" and "Image Sampler" tables in AMD's ISA guides. ROCm's runtime puts
+//! three more words after an image's eight.
 
 use lanec_cl_builtins::spirv::Op as Core;
 use lanec_cl_builtins::{Identity, Overload};
@@ -175,7 +175,8 @@ fn as_floats(texel: Term) -> Term {
     })
 }
 
-/// Calls the intrinsics of <https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-intrinsics> on one image.
+/// Calls the intrinsics of <https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-intrinsics> on one
+/// image.
 struct ImageAccess<'c> {
     image: Term<'c>,
     shape: ImageType,
@@ -286,8 +287,9 @@ impl<'c> ImageAccess<'c> {
         Some(self.call(variant, types, ty, &[&[self.channel_mask()], &coordinates, &descriptors]))
     }
 
-    /// The machine rounds a coordinate to 1/256 of a texel before it picks the nearest, where OpenCL
-    /// takes the floor. So without a linear filter the coordinate is moved well inside its texel.
+    /// The machine rounds a coordinate to 1/256 of a texel before it picks the nearest, where
+    /// OpenCL takes the floor. So without a linear filter the coordinate is moved well inside its
+    /// texel.
     fn snapped(&self, sampler: Term<'c>, axis: usize, coordinate: Term<'c>) -> Term<'c> {
         let words = sampler.components();
         let size = sizes(self.image)[axis].to(Type::F32);

@@ -44,15 +44,15 @@ pub(crate) fn build(
             })
         }
         (Std::s_abs_diff, &[left, right]) => {
-            let (greater, less) =
-                (builder.binary(maximum, left, right), builder.binary(minimum, left, right));
+            let greater = builder.binary(maximum, left, right);
+            let less = builder.binary(minimum, left, right);
             builder.binary(Op::Subtract, greater, less)
         }
         (Std::s_hadd | Std::s_rhadd, &[left, right]) => {
             let (shared, join) =
                 if function == Std::s_hadd { (Op::And, Op::Add) } else { (Op::Or, Op::Subtract) };
-            let (shared, differing) =
-                (builder.binary(shared, left, right), builder.binary(Op::Xor, left, right));
+            let shared = builder.binary(shared, left, right);
+            let differing = builder.binary(Op::Xor, left, right);
             let half = builder.binary_with(shift_right, differing, 1);
             builder.binary(join, shared, half)
         }
@@ -120,7 +120,8 @@ pub(crate) fn bit_field(builder: &mut Builder, op: Core, operands: &[Value]) -> 
             field(builder, Op::UnsignedShiftRight, value, offset, count)
         }
         (Core::BitFieldInsert, &[base, inserted, offset, count]) => {
-            let (ones, bottom) = (builder.int(builder.type_of(base), u64::MAX), builder.i32(0));
+            let ones = builder.int(builder.type_of(base), u64::MAX);
+            let bottom = builder.i32(0);
             let mask = field(builder, Op::UnsignedShiftRight, ones, bottom, count);
             let [mask, inserted] =
                 [mask, inserted].map(|bits| shift(builder, Op::ShiftLeft, bits, offset));
@@ -134,8 +135,10 @@ pub(crate) fn bit_field(builder: &mut Builder, op: Core, operands: &[Value]) -> 
 
 /// Shifts each component by one `i32`, modulo its width.
 fn shift(builder: &mut Builder, op: Op, value: Value, count: Value) -> Value {
-    let (ty, types) = (builder.type_of(value), &builder.module.types);
-    let (component, components) = (types.component_type(ty), types.components(ty));
+    let ty = builder.type_of(value);
+    let types = &builder.module.types;
+    let component = types.component_type(ty);
+    let components = types.components(ty);
     let count = builder.binary_with(Op::And, count, u64::from(component.bits()) - 1);
     let count = builder.resize(count, component, false);
     let counts = builder.splat(count, components);
@@ -150,24 +153,25 @@ fn field(
     offset: Value,
     count: Value,
 ) -> Value {
-    let (no_bits, zero) = (builder.i32(0), builder.zero(builder.type_of(value)));
+    let no_bits = builder.i32(0);
+    let zero = builder.zero(builder.type_of(value));
     let others = builder.binary(Op::Subtract, no_bits, count);
     let above = builder.binary(Op::Subtract, others, offset);
     let raised = shift(builder, Op::ShiftLeft, value, above);
-    let (lowered, is_empty) =
-        (shift(builder, shift_right, raised, others), builder.compare(Op::Equal, count, no_bits));
+    let lowered = shift(builder, shift_right, raised, others);
+    let is_empty = builder.compare(Op::Equal, count, no_bits);
     builder.select(is_empty, zero, lowered)
 }
 
 /// The component that the low bits of `pick` name, in one vector or in two side by side.
 fn picked(builder: &mut Builder, sources: &[Value], pick: Value) -> Value {
-    let (ty, types) = (builder.type_of(sources[0]), &builder.module.types);
-    let (component, components) = (types.component_type(ty), u64::from(types.components(ty)));
+    let ty = builder.type_of(sources[0]);
+    let types = &builder.module.types;
+    let component = types.component_type(ty);
+    let components = u64::from(types.components(ty));
     let pick = builder.resize(pick, Type::I32, false);
-    let (index, side) = (
-        builder.binary_with(Op::And, pick, components - 1),
-        builder.binary_with(Op::And, pick, components),
-    );
+    let index = builder.binary_with(Op::And, pick, components - 1);
+    let side = builder.binary_with(Op::And, pick, components);
     let [first, last] = [0, sources.len() - 1]
         .map(|at| builder.emit(Op::ExtractComponent, component, &[sources[at], index]));
     let zero = builder.i32(0);

@@ -1,9 +1,9 @@
 //! Internal to lanec: OpenCL's built-in functions for AMD's processors.
 //!
-//! Each function is Rust code that writes its IR where it is called, so nothing is parsed or loaded,
-//! and only what a module calls costs time. [`link`] leaves plain operations, work-item values, wave
-//! operations and the machine's intrinsics. Of the library's instructions it leaves only the
-//! sub-group functions, `printf`, constant samplers, and what the machine cannot do.
+//! Each function is Rust code that writes its IR where it is called, so nothing is parsed or
+//! loaded, and only what a module calls costs time. [`link`] leaves plain operations, work-item
+//! values, wave operations and the machine's intrinsics. Of the library's instructions it leaves
+//! only the sub-group functions, `printf`, constant samplers, and what the machine cannot do.
 #![forbid(unsafe_code)]
 
 mod conversions;

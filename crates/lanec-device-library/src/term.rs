@@ -149,6 +149,12 @@ impl<'c> Term<'c> {
         self.make(|builder| builder.convert(op, self.value, ty))
     }
 
+    /// Rounds a `float` to a `half`. LLVM would join that with a product before it into a
+    /// multiply-add of zero, which loses the sign of a zero.
+    pub(crate) fn narrowed(self) -> Term<'c> {
+        self.to(Type::F16).with_sign_of((self.bits() >> 16).to(Type::I16).bitcast(Type::F16))
+    }
+
     pub(crate) fn bitcast(self, ty: Type) -> Term<'c> {
         self.make(|builder| builder.bitcast(self.value, ty))
     }

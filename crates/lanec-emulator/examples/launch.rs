@@ -6,7 +6,8 @@
 //!
 //! After the code object and the kernel come the sizes of the grid and of a group, and the offset.
 //! An argument is `buffer:FILE`, `image:WIDTH,HEIGHT:FILE` with four floats a texel, `local:BYTES`,
-//! or `value:` and its bytes in hexadecimal. Each file gets back what the kernel left in its memory.
+//! or `value:` and its bytes in hexadecimal. Each file gets back what the kernel left in its
+//! memory.
 
 use std::error::Error;
 use std::fs;

@@ -1,4 +1,5 @@
-//! Loads, stores and atomics in device memory, scratch and LDS (chapters 8, 11 and 12 of the guide).
+//! Loads, stores and atomics in device memory, scratch and LDS (chapters 8, 11 and 12 of the
+//! guide).
 
 use crate::memory::number;
 use crate::program::{Shared, Step};
@@ -103,7 +104,8 @@ pub(crate) fn decode(syntax: &Syntax) -> Option<Step> {
     let plain = name.replace("_d16", "").replace("_hi", "").replace("_rtn", "");
     let (name, format, _) = split_formats(plain.trim_start_matches("atomic_"))?;
     let size = format.bits() as usize / 8;
-    // An instruction with two addresses is like two instructions, with offsets in units of its size.
+    // An instruction with two addresses is like two instructions, with offsets in units of its
+    // size.
     let addresses: Vec<Address> = match name.split_once("_2addr") {
         Some((_, stride)) => {
             let unit = size as i64 * if stride.is_empty() { 1 } else { 64 };

@@ -249,13 +249,16 @@ pub(crate) fn decode(syntax: &Syntax) -> Option<Step> {
         .collect();
     let coordinate_bits = if syntax.has("a16") { 16 } else { 32 };
     let coordinates = components(&rest[..first_scalar], coordinate_bits == 16);
-    let has_gradients = syntax.name == "image_sample_d";
+    let has_gradients = syntax.name.starts_with("image_sample_d");
+    let has_short_gradients = syntax.name.ends_with("g16");
     let [half, single] = [16, 32].map(Format::Float);
     Some(Box::new(move |wave, shared| {
         let image = Image::of(wave, descriptor)?;
         let is_array = matches!(image.shape, ImageShape::LineArray | ImageShape::PlaneArray);
-        let gradients =
-            if has_gradients { 2 * (image.axes().len() - usize::from(is_array)) } else { 0 };
+        // With one level the gradients change nothing. Short ones are padded to whole registers.
+        let axes = if has_gradients { image.axes().len() - usize::from(is_array) } else { 0 };
+        let gradient_words = 2 * if has_short_gradients { axes.div_ceil(2) } else { axes };
+        let gradients = gradient_words * 32 / coordinate_bits as usize;
         for lane in wave.active_lanes() {
             let given =
                 coordinates[gradients..].iter().map(|&operand| u64::from(wave.word(operand, lane)));

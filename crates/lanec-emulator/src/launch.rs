@@ -111,7 +111,8 @@ impl<'a> Launch<'a> {
     /// The AQL packet that asks for the dispatch.
     fn packet(&self) -> Vec<u8> {
         let mut packet = [2, self.grid.len() as u16].map(u16::to_le_bytes).concat();
-        packet.extend((0..4).flat_map(|axis| (self.sizes(axis)[1] as u16).to_le_bytes()));
+        packet.extend((0..3).flat_map(|axis| (self.sizes(axis)[1] as u16).to_le_bytes()));
+        packet.extend([0; 2]);
         packet.extend((0..3).flat_map(|axis| self.sizes(axis)[0].to_le_bytes()));
         packet.resize(64, 0);
         packet

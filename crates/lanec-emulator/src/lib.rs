@@ -1,5 +1,6 @@
-//! Runs gfx11 code objects on the CPU, in waves of 32 lanes, so that tests can check the values that
-//! AMDGPU code computes. It follows AMD's "RDNA3 Instruction Set Architecture" reference guide.
+//! Runs gfx11 code objects on the CPU, in waves of 32 lanes, so that tests can check the values
+//! that AMDGPU code computes. It follows AMD's "RDNA3 Instruction Set Architecture" reference
+//! guide.
 //!
 //! `llvm-objdump-22` decodes the instructions, and the emulator gives each mnemonic its meaning. It
 //! is strict where hardware is unforgiving:

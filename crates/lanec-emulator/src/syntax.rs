@@ -116,6 +116,7 @@ impl<'a> Syntax<'a> {
         let (name, mut rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
         let name = ["_dpp", "_e64", "_e32"].iter().fold(name, |it, end| it.trim_end_matches(end));
         let mut operands = Vec::new();
+        rest = rest.trim_start();
         loop {
             let (word, later) = rest.split_once(' ').unwrap_or((rest, ""));
             match Operand::parse(word.trim_end_matches(',').trim_start_matches('[')) {

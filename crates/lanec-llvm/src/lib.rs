@@ -1,4 +1,5 @@
-//! Internal to lanec: a syntax tree of LLVM IR with its parser, printer and upgrade, and the ways to and from our IR.
+//! Internal to lanec: a syntax tree of LLVM IR with its parser, printer and upgrade, and the ways
+//! to and from our IR.
 #![forbid(unsafe_code)]
 
 mod limits;

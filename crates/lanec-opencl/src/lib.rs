@@ -1,7 +1,8 @@
 //! Internal to lanec: the front end for OpenCL C.
 //!
-//! C cannot be parsed without its types, so [`parse`] resolves names and types as it reads, and has [`check`] turn each
-//! initialiser and function into the typed tree of [`program`]. [`lower`] then makes IR of what the kernels reach.
+//! C cannot be parsed without its types, so [`parse`] resolves names and types as it reads, and has
+//! [`check`] turn each initialiser and function into the typed tree of [`program`]. [`lower`] then
+//! makes IR of what the kernels reach.
 #![forbid(unsafe_code)]
 
 mod check;
@@ -16,7 +17,8 @@ pub use lanec_options::opencl::Options;
 use lanec_source::{Cache, Context, Preprocessed, run_front_end};
 pub use predefined::{has_feature, predefined_macro};
 
-/// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if `context` has errors.
+/// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if
+/// `context` has errors.
 pub fn compile(
     context: &mut Context,
     source: Preprocessed,

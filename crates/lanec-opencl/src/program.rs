@@ -41,7 +41,8 @@ pub(crate) struct Program {
     pub(crate) functions: Arena<FunctionId, Function>,
     /// The statements of `({ ... })`, but for the last if that gives the value.
     pub(crate) inner_bodies: Arena<BodyId, Vec<Statement>>,
-    /// Each assignment to a variable, with its place among the statements. Sorted once parsing is over.
+    /// Each assignment to a variable, with its place among the statements. Sorted once parsing is
+    /// over.
     pub(crate) writes: Vec<(u32, VariableId)>,
 }
 
@@ -62,7 +63,8 @@ impl Program {
 
     /// Freezes each arena, and estimates the memory that a clone will not share with earlier ones.
     pub(crate) fn freeze(&mut self) -> usize {
-        // Statements and initialisers lie outside the arenas, and take an eighth of the nodes' room.
+        // Statements and initialisers lie outside the arenas, and take an eighth of the nodes'
+        // room.
         self.nodes.freeze() * 9 / 8
             + self.node_lists.freeze()
             + self.overloads.freeze()
@@ -73,7 +75,8 @@ impl Program {
             + size_of_val(&*self.writes)
     }
 
-    /// Whether `test` holds for a node or any of its operands, at any depth. It does not look into statements.
+    /// Whether `test` holds for a node or any of its operands, at any depth. It does not look into
+    /// statements.
     pub(crate) fn any_within(&self, node: NodeId, test: &dyn Fn(Kind) -> bool) -> bool {
         let any = |nodes: &[NodeId]| nodes.iter().any(|&each| self.any_within(each, test));
         match self[node].kind {

@@ -22,7 +22,8 @@ entity_impl!(SignatureId, "signature");
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ty {
     pub(crate) id: TypeId,
-    /// Always given for what a pointer points to, and for an object. C's private space is `Function`.
+    /// Always given for what a pointer points to, and for an object. C's private space is
+    /// `Function`.
     pub(crate) space: Option<AddressSpace>,
     pub(crate) is_const: bool,
     pub(crate) is_volatile: bool,
@@ -40,10 +41,10 @@ impl Ty {
 
     /// As a part of an object of type `whole`.
     pub(crate) fn within(self, whole: Ty) -> Ty {
-        let (is_const, is_volatile) =
-            (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
-        let (is_restrict, may_alias) =
-            (self.is_restrict || whole.is_restrict, self.may_alias || whole.may_alias);
+        let is_const = self.is_const || whole.is_const;
+        let is_volatile = self.is_volatile || whole.is_volatile;
+        let is_restrict = self.is_restrict || whole.is_restrict;
+        let may_alias = self.may_alias || whole.may_alias;
         Ty { space: whole.space, is_const, is_volatile, is_restrict, may_alias, ..self }
     }
 
@@ -106,7 +107,8 @@ pub(crate) struct Field {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) offset: u32,
-    /// Its index in the IR's struct, which lacks the members of a union and those that have no size.
+    /// Its index in the IR's struct, which lacks the members of a union and those that have no
+    /// size.
     pub(crate) member: Option<u32>,
 }
 
@@ -281,7 +283,8 @@ impl Types {
         })
     }
 
-    /// That of an array of unknown length is its element's, and that of any other incomplete type is 1.
+    /// That of an array of unknown length is its element's, and that of any other incomplete type
+    /// is 1.
     pub(crate) fn alignment(&self, ty: Ty) -> u32 {
         let sized = if let Shape::Array(element, None) = self.shape(ty) { element } else { ty };
         self.layout(sized).map_or(1, |layout| layout.alignment)

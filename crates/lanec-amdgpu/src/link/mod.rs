@@ -1,4 +1,5 @@
-//! Links one relocatable object into the shared object that ROCm loads. Every reference binds within the object.
+//! Links one relocatable object into the shared object that ROCm loads. Every reference binds
+//! within the object.
 
 mod write;
 
@@ -92,7 +93,8 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
     let mut image =
         Image { header, sections: Vec::new(), symbols: Vec::new(), relocations: Vec::new() };
     for section in file.sections() {
-        let (header, index) = (section.elf_section_header(), section.index().0);
+        let header = section.elf_section_header();
+        let index = section.index().0;
         let has = |flag: u32| header.sh_flags(LE) & u64::from(flag) != 0;
         let segment = match (has(elf::SHF_ALLOC), has(elf::SHF_EXECINSTR), has(elf::SHF_WRITE)) {
             (false, ..) => continue,
@@ -100,7 +102,8 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
             (.., true) => Segment::Data,
             _ => Segment::ReadOnly,
         };
-        let (name, bytes) = (section.name_bytes()?, section.data()?.to_vec());
+        let name = section.name_bytes()?;
+        let bytes = section.data()?.to_vec();
         image.sections.push(Section { index, name, header, segment, bytes, offset: 0, address: 0 });
         for (offset, relocation) in section.relocations() {
             let (RelocationTarget::Symbol(symbol), RelocationFlags::Elf { r_type: kind }) =
@@ -154,13 +157,14 @@ impl Image<'_> {
             .wrapping_add(symbol.st_value(LE))
     }
 
-    /// Patches the placed sections. Gives each place that the loader must fill, and the address that goes there.
+    /// Patches the placed sections. Gives each place that the loader must fill, and the address
+    /// that goes there.
     fn relocate(&mut self, mut next_slot: u64) -> Result<Vec<(u64, u64)>, Error> {
         let mut for_loader = Vec::new();
         for relocation in std::mem::take(&mut self.relocations) {
             let mut target = self.address_of(relocation.symbol);
-            let (is_absolute, is_placed) =
-                (relocation.symbol.is_absolute(LE), self.section_of(relocation.symbol).is_some());
+            let is_absolute = relocation.symbol.is_absolute(LE);
+            let is_placed = self.section_of(relocation.symbol).is_some();
             if relocation.needs_slot() {
                 for_loader.push((next_slot, target));
                 (target, next_slot) = (next_slot, next_slot + 8);

@@ -1,6 +1,7 @@
 //! Lays out and writes the shared object.
 //!
-//! The file is packed. In memory each segment is shifted one more page than the last, so that none shares a page.
+//! The file is packed. In memory each segment is shifted one more page than the last, so that none
+//! shares a page.
 
 use object::read::elf::{SectionHeader as _, Sym as _};
 use object::write::StringId;
@@ -32,7 +33,8 @@ struct Linker<'a, 'out> {
     image: Image<'a>,
     writer: Writer<'out>,
     tables: Tables,
-    /// What is added to a file offset to get an address, in the segment that holds `tables.dynamic`.
+    /// What is added to a file offset to get an address, in the segment that holds
+    /// `tables.dynamic`.
     dynamic_shift: u64,
     program_headers: Vec<ProgramHeader>,
     local_count: usize,
@@ -155,8 +157,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         let page =
             sections.iter().map(|section| section.header.sh_addralign(LE)).fold(PAGE, u64::max);
         let header_count = segments.len() + note_count + 4;
-        let (exported, buckets, bloom) =
-            (self.exported().len() as u32, self.bucket_count(), self.bloom_count());
+        let exported = self.exported().len() as u32;
+        let buckets = self.bucket_count();
+        let bloom = self.bloom_count();
         let dynamic_count = self.dynamic_entries().len();
 
         let (writer, tables) = (&mut self.writer, &mut self.tables);
@@ -212,8 +215,8 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
             for section in
                 self.image.sections.iter_mut().filter(|section| section.segment == segment)
             {
-                let (align, size) =
-                    (section.header.sh_addralign(LE).max(1), section.header.sh_size(LE));
+                let align = section.header.sh_addralign(LE).max(1);
+                let size = section.header.sh_size(LE);
                 section.offset = writer.reserve(section.bytes.len(), align as usize) as u64;
                 section.address = (section.offset + shift).max(memory_end).next_multiple_of(align);
                 memory_end = section.address + size;
@@ -250,7 +253,8 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
     }
 
     fn dynamic_entries(&self) -> Vec<(u32, u64)> {
-        let (tables, entry_size) = (&self.tables, size_of::<elf::Rela64<LE>>() as u64);
+        let tables = &self.tables;
+        let entry_size = size_of::<elf::Rela64<LE>>() as u64;
         let size = entry_size * self.relocation_count as u64;
         let relocations = [
             (elf::DT_RELA, tables.relocations),
@@ -307,7 +311,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         for (index, &name) in names.iter().enumerate() {
             self.writer.write_dynamic_symbol(&self.symbol(self.local_count + index, name));
         }
-        let (count, buckets, bloom) = (names.len() as u32, self.bucket_count(), self.bloom_count());
+        let count = names.len() as u32;
+        let buckets = self.bucket_count();
+        let bloom = self.bloom_count();
         let name = |index: u32| self.image.symbols[self.local_count + index as usize].name;
         self.writer.write_gnu_hash(1, BLOOM_SHIFT, bloom, buckets, count, |index| {
             elf::gnu_hash(name(index))
@@ -344,7 +350,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
     }
 
     fn write_section_headers(&mut self, names: &[StringId], dynamic_symbols: SectionIndex) {
-        let (writer, tables, mut names) = (&mut self.writer, &self.tables, names.iter().copied());
+        let writer = &mut self.writer;
+        let tables = &self.tables;
+        let mut names = names.iter().copied();
         let mut header =
             |sh_type, flags: u32, sh_addr, sh_offset, sh_size, sh_addralign| SectionHeader {
                 name: names.next(),
@@ -363,8 +371,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
             let input = section.header;
             let flags =
                 input.sh_flags(LE) as u32 & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR);
-            let (kind, size, align) =
-                (input.sh_type(LE), input.sh_size(LE), input.sh_addralign(LE));
+            let kind = input.sh_type(LE);
+            let size = input.sh_size(LE);
+            let align = input.sh_addralign(LE);
             writer.write_section_header(&header(
                 kind,
                 flags,
@@ -383,7 +392,8 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         writer.write_strtab_section_header();
         writer.write_shstrtab_section_header();
         if self.relocation_count > 0 {
-            let (place, sh_entsize) = (tables.relocations, size_of::<elf::Rela64<LE>>() as u64);
+            let place = tables.relocations;
+            let sh_entsize = size_of::<elf::Rela64<LE>>() as u64;
             let table = header(
                 elf::SHT_RELA,
                 elf::SHF_ALLOC,
@@ -399,7 +409,8 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
             });
         }
         if self.slot_count > 0 {
-            let (flags, size) = (elf::SHF_ALLOC | elf::SHF_WRITE, self.slot_count as u64 * 8);
+            let flags = elf::SHF_ALLOC | elf::SHF_WRITE;
+            let size = self.slot_count as u64 * 8;
             writer.write_section_header(&header(
                 elf::SHT_PROGBITS,
                 flags,

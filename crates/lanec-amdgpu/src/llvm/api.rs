@@ -132,8 +132,9 @@ impl Api {
 
     fn open(path: &Path) -> Result<Api, String> {
         static REGISTRATION: Mutex<()> = Mutex::new(());
-        // SAFETY: loading runs the library's initialisers, which the user trusts by naming or installing it.
-        let library = unsafe { Library::new(path) }.map_err(|error| error.to_string())?;
+        // SAFETY: loading runs the library's initialisers, which the user trusts by naming or
+        // installing it.
+        let library = unsafe { open(path) }.map_err(|error| error.to_string())?;
         let api = Api::resolve(&library).map_err(|error| error.to_string())?;
         let major = api.major_version();
         if major < OLDEST {
@@ -215,4 +216,27 @@ fn toolchain_library() -> Option<PathBuf> {
     files
         .find(|file| file.file_name().to_string_lossy().starts_with("libLLVM."))
         .map(|file| file.path())
+}
+
+/// Opens a library so that it uses its own symbols, even where the process already shows those of
+/// another LLVM. PoCL makes its own visible to all, and libLLVM would crash in them.
+///
+/// # Safety
+///
+/// The library's initialisers must be safe to run.
+unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use libloading::os::unix;
+        // SAFETY: the symbol is only looked for.
+        let other = unsafe { unix::Library::this().get::<*const ()>(b"LLVMContextCreate\0") };
+        // Sanitisers refuse this flag, so it is given only where it is needed.
+        if other.is_ok() {
+            let flags = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_DEEPBIND;
+            // SAFETY: the caller vouches for the library.
+            return unsafe { unix::Library::open(Some(path), flags) }.map(Library::from);
+        }
+    }
+    // SAFETY: the caller vouches for the library.
+    unsafe { Library::new(path) }
 }

@@ -61,7 +61,8 @@ impl Machine {
 
     /// Gives the module a triple and this machine's data layout.
     pub(crate) fn adopt(&mut self, module: &mut Module, triple: &str) -> Result<(), Error> {
-        let (api, triple) = (&self.api, c_string(triple)?);
+        let api = &self.api;
+        let triple = c_string(triple)?;
         // SAFETY: the module copies both.
         unsafe {
             (api.SetTarget)(module.raw, triple.as_ptr());
@@ -73,7 +74,8 @@ impl Machine {
     }
 
     pub(crate) fn run_passes(&mut self, module: &mut Module, passes: &str) -> Result<(), Error> {
-        let (api, passes) = (&self.api, c_string(passes)?);
+        let api = &self.api;
+        let passes = c_string(passes)?;
         // SAFETY: the options and the error's message are each freed once.
         unsafe {
             let options = (api.CreatePassBuilderOptions)();
@@ -91,8 +93,10 @@ impl Machine {
 
     /// A relocatable object, or else assembly.
     pub(crate) fn emit(&mut self, module: Module, as_object: bool) -> Result<Vec<u8>, Error> {
-        let (api, mut buffer, mut message, mut bytes) =
-            (&self.api, null_mut(), null_mut(), Vec::new());
+        let api = &self.api;
+        let mut buffer = null_mut();
+        let mut message = null_mut();
+        let mut bytes = Vec::new();
         // SAFETY: the buffer is copied before it is freed.
         unsafe {
             let status = (api.TargetMachineEmitToMemoryBuffer)(

@@ -26,7 +26,8 @@ pub(crate) struct Context<'a> {
 }
 
 extern "C" fn on_diagnostic(diagnostic: Ref, context: Ref) {
-    // SAFETY: `context` is the `Context` that registered this handler, and LLVM calls it on that one's thread.
+    // SAFETY: `context` is the `Context` that registered this handler, and LLVM calls it on that
+    // one's thread.
     unsafe {
         let Context { api, diagnostics, .. } = &*context.cast::<Context>();
         let message = api.take_message((api.GetDiagInfoDescription)(diagnostic));
@@ -79,8 +80,11 @@ impl<'a> Context<'a> {
 
     /// Reads text or bitcode.
     pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Module<'_>, Error> {
-        let (api, mut raw, mut message) = (self.api, null_mut(), null_mut());
-        // SAFETY: the parser takes over the buffer, which is a copy with the zero byte that it needs.
+        let api = self.api;
+        let mut raw = null_mut();
+        let mut message = null_mut();
+        // SAFETY: the parser takes over the buffer, which is a copy with the zero byte that it
+        // needs.
         unsafe {
             let buffer = (api.CreateMemoryBufferWithMemoryRangeCopy)(
                 bytes.as_ptr(),
@@ -119,7 +123,8 @@ impl Module<'_> {
     }
 
     pub(crate) fn verify(&self) -> Result<(), Error> {
-        let (api, mut message) = (self.context.api, null_mut());
+        let api = self.context.api;
+        let mut message = null_mut();
         // SAFETY: the module is live, and the message is given to us.
         unsafe {
             let status = (api.VerifyModule)(self.raw, VERIFIER_RETURNS_STATUS, &mut message);
@@ -130,7 +135,8 @@ impl Module<'_> {
     /// The value of an integer module flag, which is set to `default` if it is absent.
     pub(crate) fn flag_or_insert(&mut self, key: &str, default: u64) -> u64 {
         let Context { api, raw: context, .. } = *self.context;
-        // SAFETY: the module is live, and an operand is read only once it is known to be there and an integer.
+        // SAFETY: the module is live, and an operand is read only once it is known to be there and
+        // an integer.
         unsafe {
             let flag = (api.GetModuleFlag)(self.raw, key.as_ptr(), key.len());
             if flag.is_null() {
@@ -156,9 +162,11 @@ impl Module<'_> {
         }
     }
 
-    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even decoded.
+    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even
+    /// decoded.
     pub(crate) fn link_library(&mut self, path: &Path) -> Result<(), Error> {
-        let (api, name) = (self.context.api, c_string(path.as_os_str().as_encoded_bytes())?);
+        let api = self.context.api;
+        let name = c_string(path.as_os_str().as_encoded_bytes())?;
         let (mut buffer, mut library, mut message) = (null_mut(), null_mut(), null_mut());
         let unusable =
             |error| Error::Unavailable(format!("cannot read {}: {error}", path.display()));
@@ -213,11 +221,14 @@ impl Global<'_> {
         unsafe { name_of(self.api, self.raw) }
     }
 
-    /// Of a kernel or a shader, those that LLVM passes in SGPRs. One with no name is known by its position.
+    /// Of a kernel or a shader, those that LLVM passes in SGPRs. One with no name is known by its
+    /// position.
     pub(crate) fn scalar_parameters(&self) -> Option<Vec<String>> {
         assert!(self.is_function);
-        let (api, in_register) = (self.api, "inreg");
-        // SAFETY: this is a live function, and each index is that of a parameter. Attributes count them from 1.
+        let api = self.api;
+        let in_register = "inreg";
+        // SAFETY: this is a live function, and each index is that of a parameter. Attributes count
+        // them from 1.
         unsafe {
             let convention = (api.GetFunctionCallConv)(self.raw);
             let is_kernel = KERNEL_CONVENTIONS.contains(&convention);

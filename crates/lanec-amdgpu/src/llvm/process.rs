@@ -1,7 +1,9 @@
-//! The two ways in which LLVM touches the whole process: its static destructors and its fatal errors.
+//! The two ways in which LLVM touches the whole process: its static destructors and its fatal
+//! errors.
 //!
-//! `exit` destroys LLVM's statics under any thread that is still compiling. So an exit handler, registered after
-//! them and therefore run before them, waits for those threads and keeps others out.
+//! `exit` destroys LLVM's statics under any thread that is still compiling. So an exit handler,
+//! registered after them and therefore run before them, waits for those threads and keeps others
+//! out.
 //!
 //! LLVM ends the process when its handler of fatal errors returns, and its frames cannot be
 //! unwound. So it runs on a thread of its own, which the handler parks for good.

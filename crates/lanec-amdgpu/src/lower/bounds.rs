@@ -1,6 +1,8 @@
-//! Direct3D's rule for an element outside its buffer: a read gives zero, and a write is lost. Shaders rely on it.
+//! Direct3D's rule for an element outside its buffer: a read gives zero, and a write is lost.
+//! Shaders rely on it.
 //!
-//! Such an access goes to a spare variable instead. That takes no branch, so the accesses to one element still merge.
+//! Such an access goes to a spare variable instead. That takes no branch, so the accesses to one
+//! element still merge.
 //!
 //! ```text
 //! %e = element (contents %buffer), %i     =>    %e = select (ult %i, (buffer_length %buffer)), %e, @zeros
@@ -28,7 +30,8 @@ pub(super) fn check_bounds(module: &mut Module) {
             module,
             id,
             &mut |copier: &mut Copier, builder: &mut Builder, access: Value| {
-                let (source, operation) = (copier.source, copier.source[access]);
+                let source = copier.source;
+                let operation = copier.source[access];
                 let is_read = match operation.op {
                     Op::Load | Op::AtomicLoad => true,
                     Op::Store | Op::AtomicStore | Op::Atomic | Op::CompareExchange => false,
@@ -58,7 +61,8 @@ pub(super) fn check_bounds(module: &mut Module) {
     }
 }
 
-/// The place in a buffer from which an address is reached, and the steps from there, the last one first.
+/// The place in a buffer from which an address is reached, and the steps from there, the last one
+/// first.
 fn path(function: &Function, mut address: Value) -> Option<(Value, Vec<Value>)> {
     let mut steps = Vec::new();
     loop {
@@ -71,9 +75,11 @@ fn path(function: &Function, mut address: Value) -> Option<(Value, Vec<Value>)> 
     }
 }
 
-/// Whether an element, or a number at a byte address, lies wholly inside its buffer. Also gives its size.
+/// Whether an element, or a number at a byte address, lies wholly inside its buffer. Also gives its
+/// size.
 fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Value, u32)> {
-    let (operation, types) = (builder.function[root], &builder.module.types);
+    let operation = builder.function[root];
+    let types = &builder.module.types;
     let &[base, position] = builder.function.operands(root) else { return None };
     if operation.op == Op::Element {
         let TypeData::Array(ArrayType { length: None, stride, .. }) =
@@ -90,8 +96,8 @@ fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Valu
     let unit =
         typed_buffers::element(types, builder.function[base].ty).map_or(1, |(_, bytes)| bytes);
     let length = builder.emit(Op::BufferLength, Type::I32, &[base]);
-    let (size, last_byte) =
-        (builder.binary_with(Op::Multiply, length, unit.into()), builder.i32(bytes - 1));
+    let size = builder.binary_with(Op::Multiply, length, unit.into());
+    let last_byte = builder.i32(bytes - 1);
     let size = builder.binary(Op::UnsignedMax, size, last_byte);
     let starts = builder.binary(Op::Subtract, size, last_byte);
     Some((builder.compare(Op::UnsignedLess, position, starts), bytes))
@@ -99,7 +105,8 @@ fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Valu
 
 /// Zeros to read, or a place to write.
 fn spare(module: &mut Module, is_read: bool, bytes: u32) -> Global {
-    let (space, initializer) = (AddressSpace::Storage, Some(Constant::Zero));
+    let space = AddressSpace::Storage;
+    let initializer = Some(Constant::Zero);
     module.globals.push(GlobalData {
         name: if is_read { "zeros" } else { "sink" }.into(),
         ty: module.types.array(Type::I8, bytes),

@@ -1,5 +1,6 @@
-//! Makes the accesses to `globallycoherent` buffers volatile, which LLVM neither moves nor lets stop
-//! at a cache that other groups do not share: <https://llvm.org/docs/AMDGPUUsage.html#memory-model>.
+//! Makes the accesses to `globallycoherent` buffers volatile, which LLVM neither moves nor lets
+//! stop at a cache that other groups do not share:
+//! <https://llvm.org/docs/AMDGPUUsage.html#memory-model>.
 
 use lanec_ir::{AddressSpace, Flags, Function, GlobalKind, Module, Op, Region, Value};
 

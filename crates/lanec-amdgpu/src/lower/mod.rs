@@ -56,6 +56,8 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
     for id in module.functions.keys() {
         let dispatch = dispatch_of(module, id, callees.binary_search(&id).is_ok(), target);
         lanec_opt::legalize(module, id, &DESCRIPTION, &mut MachineOperations { target, dispatch });
+        // Most axes of an ID are never used, nor most second results of the library's routines.
+        lanec_opt::remove_dead_code(&mut module.functions[id]);
     }
     if module.has_logical_pointers() {
         // The other three look for byte addresses, which typed buffers become.
@@ -82,7 +84,7 @@ struct MachineOperations<'a> {
 }
 
 impl Lowering for MachineOperations<'_> {
-    /// Nearly every kernel asks for an ID, and the library leaves dead code, so each is copied.
+    /// Nearly every kernel asks for an ID, so nothing is gained by looking first.
     fn applies(&self, _: &Module, _: &Function, _: Value) -> bool {
         true
     }

@@ -34,10 +34,8 @@ fn lower(copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Opti
     if operation.op == Op::ImageSize {
         return Some(builder.emit(Op::BufferLength, Type::I32, &[handle]));
     }
-    let (index, pointer) = (
-        copier.get(builder, given.coordinate?),
-        builder.module.types.pointer(AddressSpace::Storage),
-    );
+    let index = copier.get(builder, given.coordinate?);
+    let pointer = builder.module.types.pointer(AddressSpace::Storage);
     // An offset that wrapped around could be back inside the buffer.
     let index = builder.binary_with(Op::UnsignedMin, index, (u32::MAX / bytes).into());
     let offset = builder.binary_with(Op::Multiply, index, bytes.into());
@@ -47,7 +45,8 @@ fn lower(copier: &mut Copier, builder: &mut Builder, instruction: Value) -> Opti
             let loaded = builder.load(address, element, operation.flags);
             let mut components = builder.parts(loaded);
             components.resize(4, builder.zero(builder.type_of(components[0])));
-            let (texel, status) = (builder.vector(&components), builder.i32(0));
+            let texel = builder.vector(&components);
+            let status = builder.i32(0);
             let has_status = builder.module.types.is_aggregate(operation.ty);
             if has_status { builder.construct(operation.ty, &[texel, status]) } else { texel }
         }

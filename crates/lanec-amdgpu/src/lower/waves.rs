@@ -35,10 +35,8 @@ fn by_words(
             return builder.compare(Op::NotEqual, number, zero);
         };
         let whole = if integer == Type::I64 { integer } else { Type::I32 };
-        let (bits, words) = (
-            builder.bitcast(scalar[0], integer),
-            builder.module.types.vector(Type::I32, whole.bits() / 32),
-        );
+        let bits = builder.bitcast(scalar[0], integer);
+        let words = builder.module.types.vector(Type::I32, whole.bits() / 32);
         let widened = builder.resize(bits, whole, false);
         let words = builder.bitcast(widened, words);
         let words = each_component(builder, &[words], &mut read);
@@ -93,7 +91,8 @@ impl Wave<'_, '_> {
                 self.builder.convert(Op::CountBits, mask, Type::I32)
             }
             (Op::WavePrefixCount, &[truth]) => {
-                let (mask, below) = (self.ballot(truth), self.lanes_below(1));
+                let mask = self.ballot(truth);
+                let below = self.lanes_below(1);
                 self.count_shared(mask, below)
             }
             (Op::WaveReadFirst, &[value]) => self.read_first(value),
@@ -101,7 +100,8 @@ impl Wave<'_, '_> {
             (Op::WaveReduce, &[value]) => self.reduce(operation.reduction(), value, Among::All),
             (Op::WavePrefix, &[value]) => self.reduce(operation.reduction(), value, Among::Lower),
             (Op::WaveMultiPrefix, &[value, partition]) => {
-                let (partition, below) = (self.vector_as_mask(partition), self.lanes_below(1));
+                let partition = self.vector_as_mask(partition);
+                let below = self.lanes_below(1);
                 let among = self.builder.binary(Op::And, partition, below);
                 self.reduce(operation.reduction(), value, Among::Mask(among))
             }
@@ -136,8 +136,8 @@ impl Wave<'_, '_> {
 
     /// `bits << lane`, as a mask.
     pub(super) fn shifted(&mut self, bits: u64, lane: Value) -> Value {
-        let (bits, count) =
-            (self.builder.int(Type::I64, bits), self.builder.resize(lane, Type::I64, false));
+        let bits = self.builder.int(Type::I64, bits);
+        let count = self.builder.resize(lane, Type::I64, false);
         self.builder.binary(Op::ShiftLeft, bits, count)
     }
 
@@ -165,8 +165,8 @@ impl Wave<'_, '_> {
     }
 
     pub(super) fn mask_as_vector(&mut self, mask: Value) -> Value {
-        let (zero, ty) =
-            (self.builder.int(Type::I64, 0), self.builder.module.types.vector(Type::I32, 4));
+        let zero = self.builder.int(Type::I64, 0);
+        let ty = self.builder.module.types.vector(Type::I32, 4);
         let mask = self.builder.binary_with(Op::And, mask, self.all_lanes());
         let halves = self.builder.vector(&[mask, zero]);
         self.builder.bitcast(halves, ty)
@@ -255,8 +255,8 @@ impl Wave<'_, '_> {
             if ty.bits() == 32 {
                 return scan_word(builder, reduction, scalar[0], lane, lanes);
             }
-            // At the top of a word, a narrow integer has its order, and the word's identity has its own. A product
-            // needs it at the bottom.
+            // At the top of a word, a narrow integer has its order, and the word's identity has its
+            // own. A product needs it at the bottom.
             let spare =
                 if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
             let word = builder.resize(scalar[0], Type::I32, false);
@@ -273,8 +273,8 @@ impl Wave<'_, '_> {
             .map_or(value, |integer| self.builder.convert(Op::Bitcast, value, integer));
         let none = self.builder.int(Type::I64, 0);
         let mask = self.fold_lanes(bits, none, |wave, mask, lane, theirs| {
-            let (same, bit) =
-                (wave.builder.compare(Op::Equal, bits, theirs), wave.shifted(1, lane));
+            let same = wave.builder.compare(Op::Equal, bits, theirs);
+            let bit = wave.shifted(1, lane);
             let bit = wave
                 .builder
                 .parts(same)
@@ -285,7 +285,8 @@ impl Wave<'_, '_> {
         self.mask_as_vector(mask)
     }
 
-    /// Gives `step` the result so far, and each active lane with its value, from the lowest lane up.
+    /// Gives `step` the result so far, and each active lane with its value, from the lowest lane
+    /// up.
     fn fold_lanes(
         &mut self,
         value: Value,
@@ -303,10 +304,8 @@ impl Wave<'_, '_> {
         self.builder.end();
         let lane = self.builder.convert(Op::LowestBit, remaining, Type::I32);
         let theirs = self.broadcast(value, lane);
-        let (result, less) = (
-            step(self, result, lane, theirs),
-            self.builder.binary_with(Op::Subtract, remaining, 1),
-        );
+        let result = step(self, result, lane, theirs);
+        let less = self.builder.binary_with(Op::Subtract, remaining, 1);
         let remaining = self.builder.binary(Op::And, remaining, less);
         self.builder.continue_loop(construct, &[remaining, result]);
         let next = self.builder.begin_continuing();

@@ -1,4 +1,5 @@
-//! Entry points: their parameters, and the attributes and metadata from which LLVM describes them to the loader.
+//! Entry points: their parameters, and the attributes and metadata from which LLVM describes them
+//! to the loader.
 
 use lanec_cl_builtins::ImageKind;
 use lanec_ir::{Access, AddressSpace, EntryPoint, KernelArgument, Module, Stage, TypeData};

@@ -1,16 +1,17 @@
-//! No built-in function of OpenCL C is left for the linker to miss.
+//! Each built-in function of OpenCL C becomes code that needs no library, or is refused by name.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
-use std::process::Command;
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 use lanec_amdgpu::{Options, write_llvm};
-use lanec_cl_builtins::Overload;
+use lanec_cl_builtins::{Element, Overload};
 use lanec_ir::{Builder, Function, Linkage, Module, Op, Type};
 
 /// A function that calls the overload with its own parameters.
 fn calling(overload: Overload) -> Module {
-    let (mut module, signature) = (Module::with_addresses(64), overload.signature(64));
+    let mut module = Module::with_addresses(64);
+    let signature = overload.signature(64);
     let result = signature.result.ir(&mut module.types, 64);
     let parameters: Vec<Type> =
         signature.parameters.iter().map(|ty| ty.ir(&mut module.types, 64)).collect();
@@ -24,31 +25,46 @@ fn calling(overload: Overload) -> Module {
     module
 }
 
+/// The functions of the extensions and features whose macros AMDGPU does not define.
+fn is_absent(overload: Overload) -> bool {
+    let name = overload.name();
+    let parts =
+        ["intel_", "ipe", "reserve_id", "queue", "ndrange", "get_kernel", "event", "sampler_init"];
+    let is_multisampled =
+        |element| matches!(element, Element::Image(kind, access) if kind.ir(access).multisampled);
+    overload.signature(64).parameters.iter().any(|ty| is_multisampled(ty.element))
+        || parts.iter().any(|part| name.contains(part))
+}
+
 #[test]
-fn each_is_lowered_or_refused_or_in_the_library() {
-    let folder = PathBuf::from(
-        std::env::var_os("ROCM_DEVICE_LIBS").expect("scripts/test sets ROCM_DEVICE_LIBS"),
-    );
-    let listed = Command::new("llvm-nm-22")
-        .args(["-j", "--defined-only"])
-        .arg(folder.join("opencl.bc"))
-        .output();
-    let listed = String::from_utf8(listed.expect("llvm-nm-22 is on PATH").stdout).unwrap();
-    let defined: HashSet<&str> = listed.lines().collect();
-    let (options, mut missing, mut found) =
-        (Options::new("gfx1100".parse().unwrap()), BTreeSet::new(), 0);
-    for overload in Overload::all() {
-        let Ok(text) = write_llvm(&mut calling(overload), &options) else { continue };
-        let declared = text.lines().filter_map(|line| {
-            line.strip_prefix("declare ")?.split(['@', '(']).rfind(|part| part.starts_with('_'))
-        });
-        for symbol in declared {
-            if defined.contains(symbol) {
-                found += 1
-            } else {
-                _ = missing.insert(symbol.to_owned())
-            }
+fn each_is_written_unless_its_extension_is_absent() {
+    let options = Options::new("gfx1100".parse().unwrap());
+    let mut refused = BTreeSet::new();
+    let mut checked = BTreeSet::new();
+    // The longer vectors take the same paths.
+    let is_short = |overload: &Overload| overload.signature(64).result.components <= 4;
+    for overload in Overload::all().filter(is_short).filter(|&overload| !is_absent(overload)) {
+        let Ok(tree) = write_llvm(&mut calling(overload), &options) else {
+            refused.insert(overload.name());
+            continue;
+        };
+        let text = lanec_llvm::print(&tree);
+        let declarations: Vec<&str> =
+            text.lines().filter(|line| line.starts_with("declare")).collect();
+        assert!(
+            declarations.iter().all(|line| line.contains("@llvm.") || line.contains("@printf")),
+            "{text}"
+        );
+        // LLVM's verifier knows the type of each intrinsic.
+        if declarations
+            .iter()
+            .any(|&line| line.contains("amdgcn") && checked.insert(line.to_owned()))
+        {
+            let mut verifier = Command::new("llvm-as-22");
+            let mut child = verifier.arg("--disable-output").stdin(Stdio::piped()).spawn().unwrap();
+            child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+            assert!(child.wait().unwrap().success(), "{text}");
         }
     }
-    assert!(found > 1000 && missing.is_empty(), "{found} were found, but not {missing:?}");
+    assert!(checked.len() > 50 && refused.is_empty(), "{refused:?}");
 }

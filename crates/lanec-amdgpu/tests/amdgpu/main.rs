@@ -24,13 +24,15 @@ fn compile(text: &str, target: &str, emit: Emit) -> Result<Vec<u8>, Error> {
     Ok(Backend::load(None)?.compile(text, &options)?.bytes)
 }
 
-/// What a loader sees, without addresses. Each dynamic symbol must be found through both hash tables.
+/// What a loader sees, without addresses. Each dynamic symbol must be found through both hash
+/// tables.
 fn loader_view(bytes: &[u8]) -> impl PartialEq + std::fmt::Debug {
     let file = ElfFile64::<LE>::parse(bytes).unwrap();
-    let (table, symbols, versions) =
-        (file.elf_section_table(), file.elf_dynamic_symbol_table(), VersionTable::default());
-    let (hash, gnu_hash) =
-        (table.hash(LE, bytes).unwrap().unwrap().0, table.gnu_hash(LE, bytes).unwrap().unwrap().0);
+    let table = file.elf_section_table();
+    let symbols = file.elf_dynamic_symbol_table();
+    let versions = VersionTable::default();
+    let hash = table.hash(LE, bytes).unwrap().unwrap().0;
+    let gnu_hash = table.gnu_hash(LE, bytes).unwrap().unwrap().0;
     let mut exported = Vec::new();
     for symbol in file.dynamic_symbols() {
         let name = symbol.name_bytes().unwrap();
@@ -71,8 +73,8 @@ fn the_link_matches_lld() {
             .current_dir(&folder)
             .status();
         assert!(lld.expect("ld.lld-22 is on PATH").success());
-        let (ours, theirs) =
-            (link(&object).unwrap(), std::fs::read(folder.path().join("k.so")).unwrap());
+        let ours = link(&object).unwrap();
+        let theirs = std::fs::read(folder.path().join("k.so")).unwrap();
         assert_eq!(format!("{:?}", loader_view(&ours)), format!("{:?}", loader_view(&theirs)));
         let file = ElfFile64::<LE>::parse(&*ours).unwrap();
         let address = |name| file.symbol_by_name(name).unwrap().address();
@@ -95,8 +97,8 @@ fn threads_share_a_backend_and_libraries_are_inlined() {
     let backend = Backend::load(None).unwrap();
     std::thread::scope(|scope| {
         for wave_size in [WaveSize::Wave32, WaveSize::Wave64] {
-            let (backend, target) =
-                (&backend, "gfx1100".parse::<Target>().unwrap().with_wave_size(wave_size).unwrap());
+            let backend = &backend;
+            let target = "gfx1100".parse::<Target>().unwrap().with_wave_size(wave_size).unwrap();
             scope.spawn(move || {
                 let output = backend.compile(text, &Options::new(target)).unwrap();
                 let kernel = &output.statistics[0];
@@ -176,8 +178,8 @@ fn bitcode_becomes_text() {
     std::fs::write(folder.path().join("k.ll"), KERNEL).unwrap();
     let assembled =
         Command::new("llvm-as-22").args(["k.ll", "-o", "-"]).current_dir(&folder).output();
-    let (bitcode, backend) =
-        (assembled.expect("llvm-as-22 is on PATH").stdout, Backend::load(None).unwrap());
+    let bitcode = assembled.expect("llvm-as-22 is on PATH").stdout;
+    let backend = Backend::load(None).unwrap();
     assert!(backend.bitcode_to_text(&bitcode).unwrap().contains("define amdgpu_kernel void @k()"));
     assert!(matches!(backend.bitcode_to_text(&bitcode[..200]), Err(Error::Llvm(_))));
 }
@@ -195,15 +197,16 @@ fn code_reaches_data_on_either_side() {
     )
     .unwrap();
     let linked = link(&object).unwrap();
-    let (input, output) =
-        (ElfFile64::<LE>::parse(&*object).unwrap(), ElfFile64::<LE>::parse(&*linked).unwrap());
+    let input = ElfFile64::<LE>::parse(&*object).unwrap();
+    let output = ElfFile64::<LE>::parse(&*linked).unwrap();
     let code = output.section_by_name(".text").unwrap();
     let word = |offset: u64| {
         u64::from(u32::from_le_bytes(
             code.data().unwrap()[offset as usize..][..4].try_into().unwrap(),
         ))
     };
-    // Each address is `s_getpc_b64` plus two literals, the first of which lies 4 bytes past the counter's value.
+    // Each address is `s_getpc_b64` plus two literals, the first of which lies 4 bytes past the
+    // counter's value.
     let halves: Vec<u64> =
         input.section_by_name(".text").unwrap().relocations().map(|(offset, _)| offset).collect();
     let reach = |pair: &[u64]| {

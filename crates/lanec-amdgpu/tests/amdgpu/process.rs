@@ -19,8 +19,8 @@ fn exit_while_compiling() {
     if let Some(child) = run_in_child("exit_while_compiling") {
         return assert_eq!(child.status.code(), Some(7), "{child:?}");
     }
-    let (backend, options) =
-        (Backend::load(None).unwrap(), Options::new("gfx1100".parse().unwrap()));
+    let backend = Backend::load(None).unwrap();
+    let options = Options::new("gfx1100".parse().unwrap());
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| while backend.compile(KERNEL, &options).is_ok() {});
@@ -32,8 +32,8 @@ fn exit_while_compiling() {
 
 #[test]
 fn threads_outlive_fatal_errors() {
-    let (backend, options) =
-        (Backend::load(None).unwrap(), Options::new("gfx1100".parse().unwrap()));
+    let backend = Backend::load(None).unwrap();
+    let options = Options::new("gfx1100".parse().unwrap());
     let foreign = "define amdgpu_kernel void @k() { call void @llvm.x86.sse2.pause()\nret void }";
     let before = backend.compile(KERNEL, &options).unwrap().bytes;
     std::thread::scope(|scope| {

@@ -47,9 +47,11 @@ pub(crate) fn compare(call: &mut Call, op: Op, first: usize) -> Option<Value> {
 }
 
 pub(crate) fn is_less_or_greater(call: &mut Call) -> Option<Value> {
-    let (builder, a, b) = (&mut *call.builder, call.arguments[0], call.arguments[1]);
-    let (less, greater) =
-        (builder.compare(Op::FloatLess, a, b), builder.compare(Op::FloatLess, b, a));
+    let builder = &mut *call.builder;
+    let a = call.arguments[0];
+    let b = call.arguments[1];
+    let less = builder.compare(Op::FloatLess, a, b);
+    let greater = builder.compare(Op::FloatLess, b, a);
     let either = builder.binary(Op::Or, less, greater);
     Some(widen_truth(builder, either, call.result))
 }
@@ -65,7 +67,8 @@ pub(crate) fn is_unordered(call: &mut Call, wanted: bool) -> Option<Value> {
 
 /// Looks at the bits, so that no float freedom and no flushing of denormals changes the answer.
 pub(crate) fn is_finite(call: &mut Call, must_be_normal: bool) -> Option<Value> {
-    let (builder, width) = (&mut *call.builder, call.overload.number().bits());
+    let builder = &mut *call.builder;
+    let width = call.overload.number().bits();
     let least_normal = 1u64 << [10, 23, 52][width.ilog2() as usize - 4];
     let exponent_mask = (1 << (width - 1)) - least_normal;
     let bits = bits_of(builder, call.arguments[0]);
@@ -131,7 +134,8 @@ pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
 /// Drops a saturation or a rounding mode that changes nothing. What then has neither is plain.
 pub(crate) fn convert(call: &mut Call) -> Option<Value> {
     let asked @ Conversion { from, to, .. } = call.overload.as_conversion()?;
-    let (builder, value) = (&mut *call.builder, call.arguments[0]);
+    let builder = &mut *call.builder;
+    let value = call.arguments[0];
     let is_wider = to.bits() > from.bits();
     let holds_all =
         !from.is_float() && (from == to || is_wider && (to.is_signed() || !from.is_signed()));

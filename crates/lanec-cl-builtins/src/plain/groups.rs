@@ -7,10 +7,12 @@ use crate::variant::Axis;
 use crate::{AVC_TYPES, Encoding, Overload};
 
 pub(super) fn variable(call: &mut Call, builtin: Builtin) -> Value {
-    let (builder, ty) = (&mut *call.builder, call.result);
+    let builder = &mut *call.builder;
+    let ty = call.result;
     let &[dimension] = call.arguments else { return builder.builtin(builtin, ty) };
     let vector_type = builder.module.types.vector(ty, 3);
-    let (vector, three) = (builder.builtin(builtin, vector_type), builder.i32(3));
+    let vector = builder.builtin(builtin, vector_type);
+    let three = builder.i32(3);
     let is_size = !matches!(
         builtin,
         Builtin::GlobalId | Builtin::LocalId | Builtin::GroupId | Builtin::GlobalOffset
@@ -24,7 +26,8 @@ pub(super) fn variable(call: &mut Call, builtin: Builtin) -> Value {
 
 /// A barrier that fences no memory orders nothing.
 pub(crate) fn barrier(call: &mut Call, waiting: Scope) -> Option<Value> {
-    let (builder, flags) = (&mut *call.builder, call.arguments[0]);
+    let builder = &mut *call.builder;
+    let flags = call.arguments[0];
     let scope = match call.arguments.get(1) {
         Some(&scope) => Encoding::OPENCL_SCOPE.decode(builder, scope),
         None => builder.i32(Scope::Workgroup as u32),
@@ -38,8 +41,8 @@ pub(crate) fn barrier(call: &mut Call, waiting: Scope) -> Option<Value> {
 }
 
 pub(crate) fn fence(call: &mut Call, ordering: Ordering) -> Option<Value> {
-    let (scope, ordering) =
-        (call.builder.i32(Scope::Workgroup as u32), call.builder.i32(ordering as u32));
+    let scope = call.builder.i32(Scope::Workgroup as u32);
+    let ordering = call.builder.i32(ordering as u32);
     Some(call.builder.emit(Op::Fence, Type::VOID, &[scope, ordering, call.arguments[0]]))
 }
 
@@ -73,10 +76,12 @@ pub(crate) fn scan(call: &mut Call, reductions: [Reduction; 3]) -> Option<Value>
     Some(call.builder.instruction(operation, call.arguments))
 }
 
-/// SPIR-V has a motion-estimation function that all stages share only for the common one, with conversions around it.
+/// SPIR-V has a motion-estimation function that all stages share only for the common one, with
+/// conversions around it.
 pub(crate) fn through_common_stage(call: &mut Call) -> Option<Value> {
     let stage = Some(call.overload.variant.get(Axis::STAGE)).filter(|&stage| stage != 0)?;
-    let (builder, mut arguments) = (&mut *call.builder, Values::from_slice(call.arguments));
+    let builder = &mut *call.builder;
+    let mut arguments = Values::from_slice(call.arguments);
     let object = arguments.pop()?;
     let is_payload = builder.type_of(object) == call.result;
     let (common, own) = if is_payload { (0, stage) } else { (4, 4 + stage) };

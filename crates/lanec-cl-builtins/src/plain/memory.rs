@@ -9,10 +9,11 @@ use super::{Call, bits_of, is_nonzero};
 use crate::Encoding;
 use crate::variant::Axis;
 
-/// The accesses, with their types and alignment, that reach the vector at an index. That of three components is not padded,
-/// so its components are reached one by one.
+/// The accesses, with their types and alignment, that reach the vector at an index. That of three
+/// components is not padded, so its components are reached one by one.
 fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, Type, u32) {
-    let (builder, component) = (&mut *call.builder, call.overload.number().ir());
+    let builder = &mut *call.builder;
+    let component = call.overload.number().ir();
     let components = builder.module.types.components(vector);
     let step = Operation::new(Op::Offset, builder.type_of(base))
         .with_accessed_type(component)
@@ -51,7 +52,8 @@ pub(crate) fn store_vector(call: &mut Call) -> Option<Value> {
         .last()
 }
 
-/// The atomics of OpenCL 1.x order nothing, but are atomic for everything that can reach their memory.
+/// The atomics of OpenCL 1.x order nothing, but are atomic for everything that can reach their
+/// memory.
 fn old_scope_and_ordering(call: &mut Call) -> [Value; 2] {
     let is_local = call.overload.variant.space(Axis::SPACE) == AddressSpace::Workgroup;
     [if is_local { Scope::Workgroup } else { Scope::Device } as u32, Ordering::Relaxed as u32]
@@ -131,8 +133,11 @@ pub(crate) fn clear_flag(call: &mut Call) -> Option<Value> {
 }
 
 pub(crate) fn compare_exchange(call: &mut Call) -> Option<Value> {
-    let (scope, success, failure) = (scope_at(call, 5), ordering_at(call, 3), ordering_at(call, 4));
-    let (builder, expected_address) = (&mut *call.builder, call.arguments[1]);
+    let scope = scope_at(call, 5);
+    let success = ordering_at(call, 3);
+    let failure = ordering_at(call, 4);
+    let builder = &mut *call.builder;
+    let expected_address = call.arguments[1];
     let desired = bits_of(builder, call.arguments[2]);
     let ty = builder.type_of(desired);
     let expected = builder.load(expected_address, ty, Flags::empty());
@@ -151,7 +156,8 @@ pub(crate) fn compare_exchange(call: &mut Call) -> Option<Value> {
 
 fn size(call: &mut Call) -> Value {
     let (kind, access) = call.overload.variant.image();
-    let (builder, image) = (&mut *call.builder, kind.ir(access));
+    let builder = &mut *call.builder;
+    let image = kind.ir(access);
     let level =
         (!image.multisampled && image.dimension != Dimension::Buffer).then(|| builder.i32(0));
     let operation = Operation::new(

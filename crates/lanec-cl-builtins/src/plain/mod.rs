@@ -38,8 +38,8 @@ pub(crate) fn lower(call: &mut Call) -> Option<Value> {
         Plain::Variable(builtin) => Some(groups::variable(call, builtin)),
         Plain::With(lowering) => lowering(call),
         Plain::Splat => {
-            let (builder, components) =
-                (&mut *call.builder, call.overload.variant.components(Axis::N).into());
+            let builder = &mut *call.builder;
+            let components = call.overload.variant.components(Axis::N).into();
             let widen = |&each: &Value| {
                 if builder.type_of(each).is_scalar() {
                     builder.splat(each, components)
@@ -59,7 +59,8 @@ pub(crate) fn lower(call: &mut Call) -> Option<Value> {
 
 /// Booleans as OpenCL has them: 1 in a scalar, and -1 in a vector.
 pub(crate) fn widen_truth(builder: &mut Builder, truth: Value, ty: Type) -> Value {
-    let (yes, no) = (builder.int(ty, if ty.is_scalar() { 1 } else { u64::MAX }), builder.zero(ty));
+    let yes = builder.int(ty, if ty.is_scalar() { 1 } else { u64::MAX });
+    let no = builder.zero(ty);
     builder.select(truth, yes, no)
 }
 
@@ -70,7 +71,8 @@ pub(crate) fn is_nonzero(builder: &mut Builder, value: Value) -> Value {
 
 /// The same bits as integers.
 pub(crate) fn bits_of(builder: &mut Builder, value: Value) -> Value {
-    let (ty, types) = (builder.function[value].ty, &mut builder.module.types);
+    let ty = builder.function[value].ty;
+    let types = &mut builder.module.types;
     let integers = Type::int(types.component_type(ty).bits())
         .map_or(ty, |component| types.with_component_type(ty, component));
     builder.bitcast(value, integers)

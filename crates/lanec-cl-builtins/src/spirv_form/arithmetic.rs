@@ -156,13 +156,13 @@ fn modulo(
     ops: [Ir; 4],
 ) -> Option<Value> {
     let [remainder, add, less, not_equal] = ops;
-    let (remainder, zero) =
-        (builder.try_emit(remainder, ty, &[dividend, divisor])?, builder.zero(ty));
+    let remainder = builder.try_emit(remainder, ty, &[dividend, divisor])?;
+    let zero = builder.zero(ty);
     let signs = [remainder, divisor].map(|each| builder.compare(less, each, zero));
-    let (differ, is_left) =
-        (builder.binary(Ir::Xor, signs[0], signs[1]), builder.compare(not_equal, remainder, zero));
-    let (is_wrong, corrected) =
-        (builder.binary(Ir::And, differ, is_left), builder.binary(add, remainder, divisor));
+    let differ = builder.binary(Ir::Xor, signs[0], signs[1]);
+    let is_left = builder.compare(not_equal, remainder, zero);
+    let is_wrong = builder.binary(Ir::And, differ, is_left);
+    let corrected = builder.binary(add, remainder, divisor);
     Some(builder.select(is_wrong, corrected, remainder))
 }
 
@@ -179,7 +179,8 @@ fn with_overflow(builder: &mut Builder, op: Op, pair: Type, a: Value, b: Value) 
         Overload::build_matching(builder, "mul_hi", op == Op::SMulExtended, ty, &[a, b])?
     } else {
         let wraps = builder.compare(Ir::UnsignedLess, if plain == Ir::Add { low } else { a }, b);
-        let (one, zero) = (builder.int(ty, 1), builder.zero(ty));
+        let one = builder.int(ty, 1);
+        let zero = builder.zero(ty);
         builder.select(wraps, one, zero)
     };
     builder.try_emit(Ir::Construct, pair, &[low, high])
@@ -229,7 +230,9 @@ fn conversion(
         Op::SatConvertUToS => (false, true),
         _ => return None,
     };
-    let (types, source, ty) = (&builder.module.types, builder.type_of(value), instruction.result);
+    let types = &builder.module.types;
+    let source = builder.type_of(value);
+    let ty = instruction.result;
     let conversion = Conversion {
         from: Number::of(types.component_type(source), is_from_signed)?,
         to: Number::of(types.component_type(ty), is_to_signed)?,

@@ -1,4 +1,5 @@
-//! SPIR-V's image types, execution modes and built-in variables, which LLVM IR spells with the same numbers.
+//! SPIR-V's image types, execution modes and built-in variables, which LLVM IR spells with the same
+//! numbers.
 
 use lanec_ir::{Access, Builder, Dimension, ImageType, Modes, NumberKind, Op, Type, Types, Value};
 use spirv::{BuiltIn, ExecutionMode};
@@ -41,7 +42,8 @@ pub fn image_operands(image: &ImageType) -> [u32; 7] {
     ]
 }
 
-/// `None` for a mode that is malformed, or that changes what a kernel does and cannot be carried. Hints are dropped.
+/// `None` for a mode that is malformed, or that changes what a kernel does and cannot be carried.
+/// Hints are dropped.
 pub fn apply_execution_mode(
     types: &mut Types,
     modes: &mut Modes,
@@ -56,8 +58,8 @@ pub fn apply_execution_mode(
         VecTypeHint => {
             let scalars =
                 [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-            let (scalar, components) =
-                (*scalars.get(*literals.first()? as usize & 0xffff)?, literals[0] >> 16);
+            let scalar = *scalars.get(*literals.first()? as usize & 0xffff)?;
+            let components = literals[0] >> 16;
             let kind = if scalar.is_float() { NumberKind::Float } else { NumberKind::Signed };
             modes.vector_type_hint =
                 Some(((components <= 16).then(|| types.vector(scalar, components.max(1)))?, kind));
@@ -92,15 +94,14 @@ pub fn read_variable(
 ) -> Option<Value> {
     let (row, _) = rows()
         .find(|(_, row)| row.opcodes.is_some_and(|each| each[0] == Opcode::Variable(variable)))?;
-    let (overload, address_bits) =
-        (Overload { row, variant: Default::default() }, builder.module.address_bits());
-    let (signature, types) = (overload.signature(address_bits), &mut builder.module.types);
+    let overload = Overload { row, variant: Default::default() };
+    let address_bits = builder.module.address_bits();
+    let signature = overload.signature(address_bits);
+    let types = &mut builder.module.types;
     let declared = signature.result.ir(types, address_bits);
     let whole = if signature.parameters.is_empty() { declared } else { types.vector(declared, 3) };
-    let (scalar, wanted) = (
-        types.component_type(whole),
-        Some(types.component_type(ty)).filter(|component| component.is_int())?,
-    );
+    let scalar = types.component_type(whole);
+    let wanted = Some(types.component_type(ty)).filter(|component| component.is_int())?;
     let mut value = match builtin_of_variable(variable) {
         Some(builtin) => builder.builtin(builtin, whole),
         None => overload.call(builder, whole, &[]),

@@ -1,4 +1,5 @@
-//! What a SPIR-V instruction computes, whether it comes from a module or as a call of `__spirv_NAME`.
+//! What a SPIR-V instruction computes, whether it comes from a module or as a call of
+//! `__spirv_NAME`.
 
 use lanec_ir::{Builder, Flags, Type, Value, Values};
 
@@ -45,8 +46,8 @@ pub struct SpirvReader {
 }
 
 impl SpirvReader {
-    /// `None` if the instruction is unknown or its types are wrong. Control flow, loads and stores, access chains and
-    /// composites are the caller's.
+    /// `None` if the instruction is unknown or its types are wrong. Control flow, loads and stores,
+    /// access chains and composites are the caller's.
     pub fn build(
         &mut self,
         builder: &mut Builder,
@@ -69,15 +70,18 @@ impl SpirvReader {
         (builder.type_of(value) == instruction.result).then_some(value)
     }
 
-    /// SPIR-V has group operations on vectors where OpenCL has them only on scalars, and its producers do not all
-    /// widen a scalar that meets a vector, or say truly what a pointer points to.
+    /// SPIR-V has group operations on vectors where OpenCL has them only on scalars, and its
+    /// producers do not all widen a scalar that meets a vector, or say truly what a pointer points
+    /// to.
     fn component_by_component(
         &mut self,
         builder: &mut Builder,
         instruction: &SpirvInstruction,
     ) -> Option<Value> {
-        let (whole, types) = (instruction.result, &builder.module.types);
-        let (components, result) = (types.components(whole), types.component_type(whole));
+        let whole = instruction.result;
+        let types = &builder.module.types;
+        let components = types.components(whole);
+        let result = types.component_type(whole);
         if let Opcode::Extended(op) = instruction.opcode {
             if instruction.pointee.is_some() && op != spirv::OpenclStd100Op::prefetch {
                 return self

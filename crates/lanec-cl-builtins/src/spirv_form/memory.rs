@@ -50,7 +50,8 @@ fn decode(builder: &mut Builder, encoding: Encoding, word: Value) -> Option<Valu
 }
 
 fn bitcast(builder: &mut Builder, value: Value, ty: Type) -> Option<Value> {
-    let (types, address) = (&builder.module.types, builder.module.address_type());
+    let types = &builder.module.types;
+    let address = builder.module.address_type();
     match (types.space(builder.type_of(value)), types.space(ty)) {
         _ if builder.type_of(value) == ty => Some(value),
         (Some(_), Some(_)) => builder.try_cast_pointer(value, ty),

@@ -1,4 +1,5 @@
-//! How an overload is written in SPIR-V, as data that a writer follows forwards and [`SpirvReader`] backwards.
+//! How an overload is written in SPIR-V, as data that a writer follows forwards and [`SpirvReader`]
+//! backwards.
 
 mod arithmetic;
 mod declarations;
@@ -47,7 +48,8 @@ impl Opcode {
     }
 }
 
-/// One operand of an instruction. The numbers in most are the positions of the function's arguments.
+/// One operand of an instruction. The numbers in most are the positions of the function's
+/// arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Argument(u8),
@@ -68,7 +70,8 @@ pub enum Operand {
     SampledImage(u8, u8),
     /// An image and a sampler joined by `OpVmeImageINTEL`.
     VmeImage(u8, u8),
-    /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are extended.
+    /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are
+    /// extended.
     ImageMask(u32),
     /// Without its fourth component, if it has one.
     Gradient(u8),
@@ -155,10 +158,13 @@ impl Conversion {
 }
 
 impl Overload {
-    /// `None` for one that [`Overload::build`] always makes plain, and no single instruction stands for.
+    /// `None` for one that [`Overload::build`] always makes plain, and no single instruction stands
+    /// for.
     pub fn form(self) -> Option<Form> {
-        let (row, variant) = (self.data(), self.variant);
-        let (opcode, capabilities) = (self.number().choose(row.opcodes?), row.capabilities);
+        let row = self.data();
+        let variant = self.variant;
+        let opcode = self.number().choose(row.opcodes?);
+        let capabilities = row.capabilities;
         Some(Form {
             opcode,
             operands: row.operands,

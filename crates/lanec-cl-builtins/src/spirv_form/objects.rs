@@ -1,4 +1,5 @@
-//! SPIR-V's instructions on images and queues, which allow more shapes than the functions that they stand for.
+//! SPIR-V's instructions on images and queues, which allow more shapes than the functions that they
+//! stand for.
 
 use lanec_ir::{
     AddressSpace, Builder, Dimension, ImageOperands, ImageType, Op as Ir, Operation, Type,
@@ -39,7 +40,8 @@ pub(super) fn build(
     }
     let mut operands = Values::new();
     for &operand in instruction.operands {
-        let (types, given) = (&builder.module.types, builder.type_of(operand));
+        let types = &builder.module.types;
+        let given = builder.type_of(operand);
         let is_joined = types.part_count(given) == Some(2) && types.holds_handle(given);
         if is_joined { operands.extend(builder.parts(operand)) } else { operands.push(operand) }
     }
@@ -60,11 +62,9 @@ pub(super) fn build(
 /// The first components of a value, then zeros, as numbers of the type `ty`.
 fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Option<Value> {
     let types = &builder.module.types;
-    let (from, to, count) = (
-        types.component_type(builder.type_of(value)),
-        types.component_type(ty),
-        types.components(ty),
-    );
+    let from = types.component_type(builder.type_of(value));
+    let to = types.component_type(ty);
+    let count = types.components(ty);
     if from != to && !(from.is_int() && to.is_int()) || !from.is_scalar() {
         return None;
     }
@@ -92,7 +92,8 @@ fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -
     reshape(builder, size, ty, false)
 }
 
-/// OpenCL moves four components of 32-bit integers or of floats, or one for a depth, at coordinates of 1, 2 or 4 components.
+/// OpenCL moves four components of 32-bit integers or of floats, or one for a depth, at coordinates
+/// of 1, 2 or 4 components.
 fn access(
     table: &mut Table,
     builder: &mut Builder,
@@ -149,7 +150,8 @@ fn range(
     builder.try_emit(Ir::Construct, instruction.result, &parts)
 }
 
-/// Drivers take a range and the sizes of local arguments by address, and all else through generic pointers.
+/// Drivers take a range and the sizes of local arguments by address, and all else through generic
+/// pointers.
 fn adapt_to_queue(builder: &mut Builder, op: Op, operands: &mut Values) -> Option<()> {
     let (range, generic): (Option<usize>, &[usize]) = match op {
         Op::EnqueueKernel => (Some(2), &[4, 5, 7]),

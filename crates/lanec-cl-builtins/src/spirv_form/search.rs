@@ -76,8 +76,8 @@ fn fits(
     key: &Key,
     address_bits: u32,
 ) -> Option<bool> {
-    let (form, types) =
-        (overload.form().filter(|form| form.opcode == key.0)?, &mut builder.module.types);
+    let form = overload.form().filter(|form| form.opcode == key.0)?;
+    let types = &mut builder.module.types;
     let declared = signature.result.ir(types, address_bits);
     let result = match form.adaptation {
         Adaptation::Truth => types.with_component_type(declared, Type::BOOL),
@@ -202,7 +202,8 @@ fn arguments(
             }
             Operand::Sizes(index) => {
                 let array = size_array(&mut builder.module.types, address_bits, form.components());
-                let (local, sizes) = (builder.local(array), builder.parts(value));
+                let local = builder.local(array);
+                let sizes = builder.parts(value);
                 let sizes = builder.construct(array, &sizes);
                 builder.store(local, sizes);
                 placed.push((index, local));

@@ -179,7 +179,8 @@ pub(super) const ROWS: &[Row] = &[
     split_barrier("intel_work_group_barrier_wait", "void (uint, scope)", Core::ControlBarrierWaitINTEL,
         &[WORKGROUP, MemoryScope(1), Semantics(0, ACQUIRE)]),
 
-    // These need all items of the group, and less of a device than the wave operations of the IR do.
+    // These need all items of the group, and less of a device than the wave operations of the IR
+    // do.
     vote(group("{group}_all", "int (int)", Core::GroupAll)),
     vote(group("{group}_any", "int (int)", Core::GroupAny)),
     group("{group}_broadcast", "T.n (T.n, uint)", Core::GroupBroadcast).types(NUMBERS).components(ANY_LENGTH)

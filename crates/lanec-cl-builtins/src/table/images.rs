@@ -1,4 +1,5 @@
-//! Reading, writing and measuring images. A `pixel` is an integer coordinate and a `point` a floating one.
+//! Reading, writing and measuring images. A `pixel` is an integer coordinate and a `point` a
+//! floating one.
 
 use lanec_ir::Op;
 use spirv::Capability::{ImageMipmap, LiteralSampler};

@@ -1,4 +1,5 @@
-//! Intel's device-side motion estimation for AVC. `payload` and `result` are those of the row's stage.
+//! Intel's device-side motion estimation for AVC. `payload` and `result` are those of the row's
+//! stage.
 
 use spirv::Capability::{
     self, SubgroupAvcMotionEstimationChromaINTEL, SubgroupAvcMotionEstimationINTEL,

@@ -1,5 +1,6 @@
-//! Pipes and device-side enqueue. The names with `__` are those to which clang lowers what is generic in C; their last
-//! two parameters are the size and the alignment of a packet or of a block's captures.
+//! Pipes and device-side enqueue. The names with `__` are those to which clang lowers what is
+//! generic in C; their last two parameters are the size and the alignment of a packet or of a
+//! block's captures.
 
 use spirv::Capability::{BlockingPipesALTERA, DeviceEnqueue, PipeStorage, Pipes};
 use spirv::Op::*;
@@ -71,8 +72,9 @@ pub(super) const ROWS: &[Row] = &[
     pipe("__spirv_CreatePipeFromPipeStorage_write", "WritePipe (PipeStorage)", CreatePipeFromPipeStorage)
         .needs(&[PipeStorage]),
 
-    // Stands for all four of clang's spellings. After the block come the addresses of the sizes of its local
-    // arguments, which lie side by side as `size_t`s: drivers take them, and the range, by address.
+    // Stands for all four of clang's spellings. After the block come the addresses of the sizes of
+    // its local arguments, which lie side by side as `size_t`s: drivers take them, and the range,
+    // by address.
     device("__enqueue_kernel",
         "int (Queue, int, ndrange *, uint, generic const DeviceEvent *, generic DeviceEvent *, \
               uint, generic void *, uint, uint, ...)", EnqueueKernel)

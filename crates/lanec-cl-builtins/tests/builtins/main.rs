@@ -125,7 +125,8 @@ fn plain_operations_are_raised_to_the_functions_that_mean_the_same() {
             Overload::demangled(symbol, SpaceNumbers::Spir, 64).unwrap(),
             Overload::build,
         );
-        let (id, mut called) = (module.functions.keys().next().unwrap(), Vec::new());
+        let id = module.functions.keys().next().unwrap();
+        let mut called = Vec::new();
         lanec_ir::rewrite_function(
             &mut module,
             id,

@@ -64,11 +64,13 @@ pub(crate) fn build<'c>(function: Std, arguments: &[Term<'c>]) -> Option<Vec<Ter
             .map(Vec::from)
             .or_else(|| Some(vec![one_result(function, arguments)?]));
     }
-    let convert = |terms: &[Term<'c>], from, to| -> Vec<Term<'c>> {
-        terms.iter().map(|&term| if term.ty == from { term.to(to) } else { term }).collect()
-    };
-    let mut results =
-        convert(&build(function, &convert(arguments, Type::F16, Type::F32))?, Type::F32, Type::F16);
+    let widened: Vec<Term> = arguments
+        .iter()
+        .map(|&it| if it.ty == Type::F16 { it.to(Type::F32) } else { it })
+        .collect();
+    let results = build(function, &widened)?.into_iter();
+    let mut results: Vec<Term> =
+        results.map(|it| if it.ty == Type::F32 { it.narrowed() } else { it }).collect();
     if function == Std::fract {
         results[0] = exact::below_one(results[0]);
     }
@@ -95,6 +97,12 @@ fn at_any_width<'c>(function: Std, arguments: &[Term<'c>]) -> Option<Term<'c>> {
         (Std::step, &[edge, x]) => x.like(1.0).unless(x.below(edge), 0.0),
         _ => return None,
     })
+}
+
+fn hypotenuse<'c>(x: Term<'c>, y: Term<'c>) -> Term<'c> {
+    let length =
+        crate::geometry::length(&[x, y]).unless(x.equals(0.0) | y.equals(0.0), (x + y).abs());
+    length.unless(x.is_infinite() | y.is_infinite(), f64::INFINITY)
 }
 
 fn two_results<'c>(function: Std, arguments: &[Term<'c>]) -> Option<[Term<'c>; 2]> {
@@ -126,8 +134,7 @@ fn one_result<'c>(function: Std, arguments: &[Term<'c>]) -> Option<Term<'c>> {
         (Std::rootn, &[x, n]) => exponential::whole_root(x, n),
         (Std::cbrt, &[x]) => exponential::cube_root(x),
         (Std::rsqrt, &[x]) => inverse_root(x),
-        (Std::hypot, &[x, y]) => crate::geometry::length(&[x, y])
-            .unless(x.is_infinite() | y.is_infinite(), f64::INFINITY),
+        (Std::hypot, &[x, y]) => hypotenuse(x, y),
         (Std::sinh, &[x]) => exponential::sinh(x),
         (Std::cosh, &[x]) => exponential::cosh(x),
         (Std::tanh, &[x]) => exponential::tanh(x),

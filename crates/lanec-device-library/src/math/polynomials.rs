@@ -2,6 +2,7 @@
 //!
 //! Each interpolates its function at the Chebyshev nodes of its range, in 300 bits, and has the
 //! lowest degree that keeps its share of the result's error under one unit in the last place.
+#![expect(clippy::approx_constant, reason = "a first coefficient is a slope, such as ln(2)")]
 
 /// The coefficients for each precision, from the constant one up.
 pub(super) struct Polynomial {

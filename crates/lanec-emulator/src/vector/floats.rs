@@ -169,7 +169,7 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
             let [a, b, c] = doubles(it);
             let exponent =
                 if c.abs() >= 1.0 { division_scale(format) } else { -division_scale(format) };
-            scaled_multiply_add(format, [a, b, c], exponent * it[3] as i32).to_bits()
+            scaled_multiply_add([a, b, c], exponent * it[3] as i32).to_bits()
         }),
         // It takes the operand's bits, so it sees a denormal in any mode.
         ("cmp_class", ..) => Meaning::test(
@@ -249,14 +249,13 @@ fn scale_for_division(format: Format, [value, denominator, numerator]: [f64; 3])
 }
 
 /// `(a * b + c) * 2^exponent`, rounded once even where it is a denormal.
-fn scaled_multiply_add(format: Format, [a, b, c]: [f64; 3], exponent: i32) -> f64 {
+fn scaled_multiply_add([a, b, c]: [f64; 3], exponent: i32) -> f64 {
     let sum = a.mul_add(b, c);
     let lost = a.mul_add(b, c - sum);
-    let rounds_again = format.bits() == 32 || format.is_denormal(libm::ldexp(sum, exponent));
-    if rounds_again && lost != 0.0 && sum.is_finite() && sum.to_bits() & 1 == 0 {
-        return libm::ldexp(if lost > 0.0 { sum.next_up() } else { sum.next_down() }, exponent);
-    }
-    libm::ldexp(sum, exponent)
+    // Only where the second rounding meets a tie does it matter what the first has lost.
+    let rest = sum - libm::ldexp(libm::ldexp(sum, exponent), -exponent);
+    let is_tie = exponent < 0 && rest.abs() == libm::ldexp(1.0, -1075 - exponent);
+    libm::ldexp(if is_tie && lost != 0.0 { sum + rest.copysign(lost) } else { sum }, exponent)
 }
 
 /// Gives a quotient its sign, and handles the operands for which the steps before it fail.

@@ -174,7 +174,8 @@ fn signed_dot_product(syntax: &Syntax) -> Option<Step> {
 }
 
 /// Lane `i` of each row holds row `i` of the left factor and column `i` of the right. Register `r`
-/// of the result holds row `2r` in the first 16 lanes, and row `2r + 1` in the others (section 7.9).
+/// of the result holds row `2r` in the first 16 lanes, and row `2r + 1` in the others (section
+/// 7.9).
 fn multiply_matrices(operands: Vec<Operand>) -> Option<Step> {
     let &[result, left, right, addend] = &operands[..] else { return None };
     let [half, single] = [16, 32].map(Format::Float);

@@ -1,4 +1,5 @@
-//! Vector arithmetic: how operands are read and modified, and results written (chapter 7 of the guide).
+//! Vector arithmetic: how operands are read and modified, and results written (chapter 7 of the
+//! guide).
 
 mod floats;
 mod format;
@@ -14,8 +15,8 @@ use crate::scalar::step;
 use crate::syntax::{Operand, Source, Syntax};
 use crate::wave::{EXEC, LANES, Lanes, VCC, Wave, lanes_of};
 
-/// The operands in one lane. An integer is extended to 64 bits, and a float is the bits of a double.
-/// The fourth is the lane's bit of VCC.
+/// The operands in one lane. An integer is extended to 64 bits, and a float is the bits of a
+/// double. The fourth is the lane's bit of VCC.
 type Numbers = [u64; 4];
 
 type Rule<T> = Box<dyn Fn(Numbers) -> T>;

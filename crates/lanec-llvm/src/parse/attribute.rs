@@ -117,7 +117,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn attribute_group(&mut self) -> Parsed<()> {
-        let (span, number) = (self.span(), self.number_in(Kind::Hash)?);
+        let span = self.span();
+        let number = self.number_in(Kind::Hash)?;
         self.expect(b'=')?;
         self.expect(b'{')?;
         if let Some(list) = self.attributes(Place::Group)?

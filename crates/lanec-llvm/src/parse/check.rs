@@ -77,7 +77,8 @@ impl Parser<'_> {
                     Opcode::FloatCompare(_) => is_float(a),
                     _ => matches!(types.scalar(a), Integer(_) | Pointer { .. }),
                 };
-                let (length, boolean) = (types.vector_length(a), types.intern(Integer(1)));
+                let length = types.vector_length(a);
+                let boolean = types.intern(Integer(1));
                 (valid && types.matches(a, b)).then(|| types.vector_or_scalar(length, boolean))
             }
             (Opcode::Select, &[condition, a, b]) => {

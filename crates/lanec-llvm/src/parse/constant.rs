@@ -13,7 +13,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Parsed<Constant> {
-        let (first, start, spelling) = (self.span(), self.token.start, self.spelling());
+        let first = self.span();
+        let start = self.token.start;
+        let spelling = self.spelling();
         if let Some(text) = spelling
             && let Some(&known) = self.spelt_constants.get(&(ty, text))
         {
@@ -22,10 +24,8 @@ impl Parser<'_> {
         }
         match self.nested(|parser| parser.constant_kind(ty))? {
             Some(kind) => {
-                let (constant, whole) = (
-                    self.module.constant(ty, kind),
-                    spelling.filter(|text| start + text.len() == self.previous_end),
-                );
+                let constant = self.module.constant(ty, kind);
+                let whole = spelling.filter(|text| start + text.len() == self.previous_end);
                 self.spelt_constants.extend(whole.map(|text| ((ty, text), constant)));
                 Ok(constant)
             }
@@ -48,7 +48,8 @@ impl Parser<'_> {
                 })
             }
             Kind::Global => {
-                let (span, global) = (self.span(), self.global_reference()?);
+                let span = self.span();
+                let global = self.global_reference()?;
                 let TypeKind::Pointer { address_space, .. } = self.module.types[ty] else {
                     return Ok(None);
                 };
@@ -103,7 +104,8 @@ impl Parser<'_> {
 
     fn aggregate(&mut self, ty: Type) -> Parsed<Option<ConstantKind>> {
         let packed = self.at_struct() && self.eat(b'<');
-        let (open, types) = (self.advance().kind, &self.module.types);
+        let open = self.advance().kind;
+        let types = &self.module.types;
         let (close, right_brackets) = match open {
             Kind::Punctuation(b'{') => {
                 (b'}', types.as_struct(ty).is_some_and(|body| body.packed == packed))
@@ -127,8 +129,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn inline_assembly(&mut self) -> Parsed<InlineAssembly> {
-        let (side_effects, align_stack) =
-            (self.eat_word("sideeffect"), self.eat_word("alignstack"));
+        let side_effects = self.eat_word("sideeffect");
+        let align_stack = self.eat_word("alignstack");
         let text = self.string()?;
         self.expect(b',')?;
         Ok(InlineAssembly { text, constraints: self.string()?, side_effects, align_stack })

@@ -39,14 +39,16 @@ impl Parser<'_> {
         let mut data = self.global_prefix();
         let mut interface = self.interface_prefix()?;
         let result = self.ty()?;
-        let (span, name) = (self.span(), self.name(Kind::Global, "the function's name")?);
+        let span = self.span();
+        let name = self.name(Kind::Global, "the function's name")?;
         self.expect(b'(')?;
         let mut parameters = Vec::new();
         let variadic = self.parameter_list(|parser| {
             let ty = parser.ty()?;
             parameters.push(ty);
             interface.parameter_attributes.push(parser.attributes(Place::Value)?);
-            let (span, name) = (parser.span(), parser.optional_name(Kind::Local)?);
+            let span = parser.span();
+            let name = parser.optional_name(Kind::Local)?;
             parser
                 .define_local(name, span, ty)
                 .map(|local| parser.body.function.parameters.push(local))
@@ -75,7 +77,8 @@ impl Parser<'_> {
     fn blocks(&mut self) -> Parsed<()> {
         self.expect(b'{')?;
         loop {
-            let (span, name) = (self.span(), self.optional_name(Kind::Label)?);
+            let span = self.span();
+            let name = self.optional_name(Kind::Label)?;
             let name = self.claim(name, span)?;
             let Body { function, blocks, .. } = &mut self.body;
             let block = blocks.define(name, span, || function.blocks.push(BlockData::default()))?;
@@ -104,7 +107,8 @@ impl Parser<'_> {
         if self.advance_if(self.token.kind == Kind::Hash && self.token.text.starts_with("dbg_")) {
             return self.parenthesised_text().map(|_| None);
         }
-        let (first, name) = (self.span(), self.optional_name(Kind::Local)?);
+        let first = self.span();
+        let name = self.optional_name(Kind::Local)?;
         if name.is_some() {
             self.expect(b'=')?;
         }
@@ -165,7 +169,8 @@ impl Parser<'_> {
         if self.token.kind != Kind::Local || self.depth > 0 {
             return self.constant(ty).map(Value::Constant);
         }
-        let (span, name) = (self.span(), self.name(Kind::Local, "a value")?);
+        let span = self.span();
+        let name = self.name(Kind::Local, "a value")?;
         let Body { function, locals, .. } = &mut self.body;
         let local = locals
             .refer(name, span, || function.locals.push(LocalData { name: name.symbol(), ty }));
@@ -173,7 +178,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn block(&mut self) -> Parsed<Block> {
-        let (span, name) = (self.span(), self.name(Kind::Local, "a block")?);
+        let span = self.span();
+        let name = self.name(Kind::Local, "a block")?;
         let Body { function, blocks, .. } = &mut self.body;
         let block = blocks.refer(name, span, || function.blocks.push(BlockData::default()));
         Ok(block)
@@ -181,7 +187,8 @@ impl Parser<'_> {
 
     pub(super) fn label(&mut self) -> Parsed<Block> {
         self.expect_word("label")?;
-        let (span, block) = (self.span(), self.block()?);
+        let span = self.span();
+        let block = self.block()?;
         if self.body.function.layout.first() == Some(&block) {
             return fail(span, "nothing may branch to the entry block");
         }

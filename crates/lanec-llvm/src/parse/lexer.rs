@@ -52,8 +52,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 
 /// The first token at or after `position`.
 ///
-/// Nearly all that a compiler prints is a sign, a word or a numbered value after at most one space, and these take the
-/// short way.
+/// Nearly all that a compiler prints is a sign, a word or a numbered value after at most one space,
+/// and these take the short way.
 pub(super) fn token_at(source: &str, position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let start = position + usize::from(bytes.get(position) == Some(&b' '));

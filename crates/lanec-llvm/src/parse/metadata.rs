@@ -1,11 +1,13 @@
-//! Metadata. Debug information is skipped as it is read, and references to it are removed at the end.
+//! Metadata. Debug information is skipped as it is read, and references to it are removed at the
+//! end.
 
 use super::{Kind, Name, Parsed, Parser};
 use crate::tree::{Attachment, Attachments, GlobalKind, Metadata, Node, NodeData};
 
 impl Parser<'_> {
     pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
-        let (span, name) = (self.span(), self.name(Kind::Metadata, "metadata")?);
+        let span = self.span();
+        let name = self.name(Kind::Metadata, "metadata")?;
         self.expect(b'=')?;
         if let Name::Text(name) = name {
             self.expect(b'!')?;
@@ -33,7 +35,8 @@ impl Parser<'_> {
 
     fn node(&mut self) -> Parsed<Node> {
         if self.token.kind == Kind::Metadata && self.token.text.as_bytes()[0].is_ascii_digit() {
-            let (span, name) = (self.span(), self.name(Kind::Metadata, "metadata")?);
+            let span = self.span();
+            let name = self.name(Kind::Metadata, "metadata")?;
             return Ok(self
                 .nodes
                 .refer(name, span, || self.module.nodes.push(NodeData::default())));

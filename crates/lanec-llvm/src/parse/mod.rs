@@ -23,7 +23,8 @@ pub(crate) use lexer::is_name_byte;
 use lexer::{Kind, Token};
 use scope::{Name, Scope};
 
-/// How deeply types, constants and metadata may nest, so that no walk over them overflows the stack.
+/// How deeply types, constants and metadata may nest, so that no walk over them overflows the
+/// stack.
 const NESTING_LIMIT: u32 = 1024;
 const LONGEST_SPELLING: usize = 128;
 
@@ -98,8 +99,8 @@ impl<'a> Parser<'a> {
         taken
     }
 
-    /// The text from this token on that may be a whole type or constant: a word, a number, or something short in
-    /// brackets, such as `<4 x float>` or `ptr addrspace(1)`.
+    /// The text from this token on that may be a whole type or constant: a word, a number, or
+    /// something short in brackets, such as `<4 x float>` or `ptr addrspace(1)`.
     #[inline]
     fn spelling(&self) -> Option<&'a str> {
         let Token { start, .. } = self.token;
@@ -234,7 +235,8 @@ impl<'a> Parser<'a> {
         if self.token.kind != kind {
             return self.expected(what);
         }
-        let (span, token) = (self.span(), self.advance());
+        let span = self.span();
+        let token = self.advance();
         if !token.quoted || !token.text.contains('\\') {
             return Ok(self.module.symbols.intern(token.text));
         }

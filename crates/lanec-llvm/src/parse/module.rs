@@ -86,7 +86,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn global_reference(&mut self) -> Parsed<Global> {
-        let (span, name) = (self.span(), self.name(Kind::Global, "a global")?);
+        let span = self.span();
+        let name = self.name(Kind::Global, "a global")?;
         Ok(self.globals.refer(name, span, || reserve(&mut self.module, name)))
     }
 
@@ -125,7 +126,8 @@ impl Parser<'_> {
     }
 
     fn variable_or_alias(&mut self) -> Parsed<()> {
-        let (span, name) = (self.span(), self.name(Kind::Global, "a global")?);
+        let span = self.span();
+        let name = self.name(Kind::Global, "a global")?;
         self.expect(b'=')?;
         let is_declaration = matches!(self.word(), "external" | "extern_weak");
         let mut data = self.global_prefix();

@@ -43,7 +43,8 @@ impl Parser<'_> {
         &mut self,
         rule: impl FnOnce(&mut Self, &str, &mut Parts) -> Parsed<Option<Opcode>>,
     ) -> Parsed<(Operation, Type)> {
-        let (first, tail) = (self.span(), TailCall::from_keyword(self.word()));
+        let first = self.span();
+        let tail = TailCall::from_keyword(self.word());
         self.advance_if(tail.is_some());
         let word = self.word();
         if word.is_empty() || tail.is_some() && word != "call" {
@@ -242,7 +243,8 @@ impl Parser<'_> {
     fn switch(&mut self, parts: &mut Parts) -> Parsed<Opcode> {
         self.operands(parts, 1)?;
         self.expect(b',')?;
-        let (default, mut targets) = (self.label()?, Vec::new());
+        let default = self.label()?;
+        let mut targets = Vec::new();
         self.expect(b'[')?;
         while !self.eat(b']') {
             self.operands(parts, 1)?;
@@ -275,7 +277,8 @@ impl Parser<'_> {
         let address_space = self.address_space()?.unwrap_or(0);
         let written = self.ty()?;
         let pointer = self.module.types.pointer(address_space);
-        let (span, callee) = (self.span(), self.callee(pointer)?);
+        let span = self.span();
+        let callee = self.callee(pointer)?;
         parts.operands.push(callee);
         let mut parameters = SmallVec::<[Type; 8]>::new();
         if self.is_debug(callee) && self.module.types[written] == TypeKind::Void {

@@ -24,7 +24,8 @@ pub(super) fn simple_type(word: &str) -> Option<TypeKind> {
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
-        let (start, spelling) = (self.token.start, self.spelling());
+        let start = self.token.start;
+        let spelling = self.spelling();
         let base = match spelling.and_then(|text| Some((text, *self.spelt_types.get(text)?))) {
             Some((text, known)) => {
                 self.skip(text);
@@ -49,7 +50,8 @@ impl Parser<'_> {
 
     /// A type that a value in memory can have.
     pub(super) fn data_type(&mut self) -> Parsed<Type> {
-        let (first, ty) = (self.span(), self.ty()?);
+        let first = self.span();
+        let ty = self.ty()?;
         match self.module.types[ty] {
             TypeKind::Void | TypeKind::Metadata | TypeKind::Function { .. } => {
                 fail(self.span_from(first), "no value can have this type")

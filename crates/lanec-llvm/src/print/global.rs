@@ -87,7 +87,8 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn function(&mut self, global: Global, function: &'a Function) {
-        let (data, interface) = (&self.module.globals[global], &function.interface);
+        let data = &self.module.globals[global];
+        let interface = &function.interface;
         let TypeKind::Function { result, parameters, variadic } = &self.module.types[data.ty]
         else {
             unreachable!("a function has a function type")

@@ -122,7 +122,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn constant(&mut self, constant: Constant) -> &mut Self {
-        let (data, types) = (&self.module.constants[constant], &self.module.types);
+        let data = &self.module.constants[constant];
+        let types = &self.module.types;
         match (&data.kind, &types[data.ty]) {
             (ConstantKind::Integer(value), TypeKind::Integer(1)) => self.display(*value != 0),
             (ConstantKind::Integer(value), _) => self.display(value),

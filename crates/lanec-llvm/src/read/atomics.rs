@@ -1,4 +1,5 @@
-//! Atomic instructions and fences. An update that the IR lacks becomes a loop around a compare-exchange.
+//! Atomic instructions and fences. An update that the IR lacks becomes a loop around a
+//! compare-exchange.
 
 use lanec_ir::{self as ir, AtomicOp, FencedMemory, Hint, Op, Scope, Value, Values};
 
@@ -58,8 +59,8 @@ impl Code<'_, '_, '_> {
     }
 
     pub(super) fn atomic(&mut self, operation: &Operation, ty: ir::Type) -> Read<Value> {
-        let (values, flags) =
-            (self.values(&operation.operands)?, flags(operation.flags) & ir::Flags::VOLATILE);
+        let values = self.values(&operation.operands)?;
+        let flags = flags(operation.flags) & ir::Flags::VOLATILE;
         let [scope, ordering] = self.scope_and_ordering(match operation.opcode {
             Opcode::Fence(atomicity) => Some(atomicity),
             Opcode::Load(access)
@@ -93,8 +94,9 @@ impl Code<'_, '_, '_> {
                     .try_instruction(access(Op::AtomicStore, ty), &[pointer, word, scope, ordering])
             }
             (&Opcode::CompareExchange { failure, .. }, &[pointer, given, desired]) => {
-                let (expected, desired, failure) =
-                    (self.word(given)?, self.word(desired)?, self.ordering(failure));
+                let expected = self.word(given)?;
+                let desired = self.word(desired)?;
+                let failure = self.ordering(failure);
                 let operands = [pointer, expected, desired, scope, ordering, failure];
                 let old = self.builder.try_instruction(
                     access(Op::CompareExchange, self.builder.type_of(expected)),
@@ -178,14 +180,10 @@ impl Code<'_, '_, '_> {
         operands: [Value; 4],
     ) -> Option<Value> {
         let [pointer, value, scope, ordering] = operands;
-        let (ty, word) = (
-            self.builder.type_of(value),
-            ir::Type::int(self.tree.types.bits(held)?.try_into().ok()?)?,
-        );
-        let (access, relaxed) = (
-            |op| ir::Operation::new(op, word).with_flags(flags),
-            self.ordering(Ordering::Monotonic),
-        );
+        let ty = self.builder.type_of(value);
+        let word = ir::Type::int(self.tree.types.bits(held)?.try_into().ok()?)?;
+        let access = |op| ir::Operation::new(op, word).with_flags(flags);
+        let relaxed = self.ordering(Ordering::Monotonic);
         let first =
             self.builder.try_instruction(access(Op::AtomicLoad), &[pointer, scope, relaxed])?;
         let (construct, parameters) = self.builder.begin_loop(&[first], &[], Hint::None);
@@ -225,10 +223,8 @@ impl Code<'_, '_, '_> {
         if op != Op::Subtract {
             return Some(new);
         }
-        let (wraps, zero) = (
-            self.builder.compare(Op::UnsignedLess, old, value),
-            self.builder.zero(self.builder.type_of(old)),
-        );
+        let wraps = self.builder.compare(Op::UnsignedLess, old, value);
+        let zero = self.builder.zero(self.builder.type_of(old));
         Some(self.builder.select(
             wraps,
             if operator == AtomicOperator::SubSaturate { zero } else { old },
@@ -236,7 +232,8 @@ impl Code<'_, '_, '_> {
         ))
     }
 
-    /// A `bfloat` is the upper half of a `float`, which is wide enough that rounding twice does no harm.
+    /// A `bfloat` is the upper half of a `float`, which is wide enough that rounding twice does no
+    /// harm.
     fn update_bfloats(
         &mut self,
         operator: AtomicOperator,
@@ -250,18 +247,14 @@ impl Code<'_, '_, '_> {
         });
         let new = self.update(operator, old, value)?;
         let builder = &mut *self.builder;
-        let (bits, is_nan) = (
-            builder.convert(Op::Bitcast, new, ir::Type::I32),
-            builder.convert(Op::IsNan, new, ir::Type::BOOL),
-        );
+        let bits = builder.convert(Op::Bitcast, new, ir::Type::I32);
+        let is_nan = builder.convert(Op::IsNan, new, ir::Type::BOOL);
         let cut = builder.binary_with(Op::UnsignedShiftRight, bits, 16);
-        let (parity, biased) =
-            (builder.binary_with(Op::And, cut, 1), builder.binary_with(Op::Add, bits, 0x7fff));
+        let parity = builder.binary_with(Op::And, cut, 1);
+        let biased = builder.binary_with(Op::Add, bits, 0x7fff);
         let biased = builder.binary(Op::Add, biased, parity);
-        let (rounded, quiet) = (
-            builder.binary_with(Op::UnsignedShiftRight, biased, 16),
-            builder.binary_with(Op::Or, cut, 0x40),
-        );
+        let rounded = builder.binary_with(Op::UnsignedShiftRight, biased, 16);
+        let quiet = builder.binary_with(Op::Or, cut, 0x40);
         let half = builder.select(is_nan, quiet, rounded);
         Some(builder.resize(half, ir::Type::I16, false))
     }

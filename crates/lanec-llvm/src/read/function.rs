@@ -69,7 +69,9 @@ impl<'t> Reader<'t> {
         if let Some(known) = self.functions[global] {
             return Ok(known);
         }
-        let (tree, data, name) = (self.tree, &self.tree.globals[global], self.tree.name_of(global));
+        let tree = self.tree;
+        let data = &self.tree.globals[global];
+        let name = self.tree.name_of(global);
         let (
             GlobalKind::Function(function),
             &TypeKind::Function { result, ref parameters, variadic: false },
@@ -113,7 +115,8 @@ impl<'t> Reader<'t> {
         }
         let id = module.functions.push(declared);
         if is_kernel {
-            let (modes, stage) = (self.modes(module, global, function)?, ir::Stage::Kernel);
+            let modes = self.modes(module, global, function)?;
+            let stage = ir::Stage::Kernel;
             module.entry_points.push(ir::EntryPoint {
                 name: name.into(),
                 function: id,
@@ -134,8 +137,8 @@ impl<'t> Reader<'t> {
         function: &'t Function,
     ) -> Read<()> {
         let id = self.function(module, global)?;
-        let (mut declared, mut frame) =
-            (module.functions[id].clone(), Frame { global, function, values: SecondaryMap::new() });
+        let mut declared = module.functions[id].clone();
+        let mut frame = Frame { global, function, values: SecondaryMap::new() };
         declared.reserve(function.locals.len() + 2 * function.blocks.len());
         let mut builder = Builder::new(module, declared);
         frame.values.resize(function.locals.len());
@@ -189,14 +192,16 @@ impl Code<'_, '_, '_> {
 
     /// Binds the parameters, and makes all variables, since ours would end with their regions.
     fn prologue(&mut self) -> Read<()> {
-        let (tree, function) = (self.tree, self.frame.function);
+        let tree = self.tree;
+        let function = self.frame.function;
         for (index, &local) in function.parameters.iter().enumerate() {
-            let (mut value, attributes) =
-                (self.builder.function.parameters()[index], parameter_attributes(function, index));
+            let mut value = self.builder.function.parameters()[index];
+            let attributes = parameter_attributes(function, index);
             if kernels::is_kernel(tree, self.frame.global)
                 && let Some(copied) = passed_by_value(tree, attributes)
             {
-                let (layout, given) = (self.reader.layout(self.builder.module, copied)?, value);
+                let layout = self.reader.layout(self.builder.module, copied)?;
+                let given = value;
                 let alignment = alignment_of(tree, attributes).unwrap_or(layout.alignment);
                 value = self.allocate(layout.ty, alignment);
                 self.builder.instruction(
@@ -227,7 +232,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn graph(&mut self) -> Read<FlatGraph> {
-        let (tree, function) = (self.tree, self.frame.function);
+        let tree = self.tree;
+        let function = self.frame.function;
         let mut positions = SecondaryMap::new();
         function
             .layout

@@ -60,7 +60,8 @@ pub(crate) const PIPE_STORAGE: &str = "spirv.ConstantPipeStorage";
 
 impl Reader<'_> {
     pub(super) fn variable(&mut self, module: &mut ir::Module, global: Global) -> Read<ir::Global> {
-        let (tree, data) = (self.tree, &self.tree.globals[global]);
+        let tree = self.tree;
+        let data = &self.tree.globals[global];
         let GlobalKind::Variable(variable) = &data.kind else {
             return unsupported("an alias of an expression");
         };
@@ -102,8 +103,8 @@ impl Reader<'_> {
         else {
             return Ok(());
         };
-        let (ty, mut builder) =
-            (module.globals[id].ty, Builder::new(module, ir::Function::default()));
+        let ty = module.globals[id].ty;
+        let mut builder = Builder::new(module, ir::Function::default());
         let first = self.initializer(&mut builder, global, given, ty)?;
         if let ir::GlobalKind::Variable { initializer, .. } = &mut module.globals[id].kind {
             *initializer = Some(first);
@@ -118,7 +119,8 @@ impl Reader<'_> {
         constant: Constant,
         ty: ir::Type,
     ) -> Read<ir::Constant> {
-        let (tree, types) = (self.tree, &builder.module.types);
+        let tree = self.tree;
+        let types = &builder.module.types;
         let parts = match &tree.constants[constant].kind {
             _ if let Some(numbers) =
                 literals(tree, constant, PIPE_STORAGE).filter(|_| types.space(ty).is_none()) =>
@@ -163,7 +165,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn new_constant(&mut self, constant: Constant) -> Read<ir::Value> {
-        let (tree, data) = (self.tree, &self.tree.constants[constant]);
+        let tree = self.tree;
+        let data = &self.tree.constants[constant];
         let ty = self.ty(data.ty)?;
         Ok(match &data.kind {
             &ConstantKind::Integer(number) => {
@@ -218,7 +221,8 @@ impl Code<'_, '_, '_> {
         let Some(global) = named_global(self.tree, constant) else {
             return unsupported("an alias of an expression");
         };
-        let (data, name) = (&self.tree.globals[global], self.tree.name_of(global));
+        let data = &self.tree.globals[global];
+        let name = self.tree.name_of(global);
         match data.kind {
             // A block is called directly, so nothing reads the address in its literal.
             GlobalKind::Function(_) if name.contains("_block_invoke") => Ok(self.builder.zero(ty)),
@@ -244,10 +248,11 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// A value as one of the type `ty`. They may differ where a constant stands for an object, or where a variable
-    /// has moved to another space.
+    /// A value as one of the type `ty`. They may differ where a constant stands for an object, or
+    /// where a variable has moved to another space.
     pub(super) fn coerce(&mut self, value: ir::Value, ty: ir::Type) -> Read<ir::Value> {
-        let (operation, types) = (self.builder.function[value], &self.builder.module.types);
+        let operation = self.builder.function[value];
+        let types = &self.builder.module.types;
         match (operation.op, &types[ty]) {
             _ if operation.ty == ty => Some(value),
             (Op::Scalar, TypeData::Sampler { .. }) => Overload::build_matching(

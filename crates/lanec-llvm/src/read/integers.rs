@@ -1,4 +1,5 @@
-//! Integers of any width up to 64 bits, in containers whose upper bits are clear. [`super::wide`] has the wider ones.
+//! Integers of any width up to 64 bits, in containers whose upper bits are clear. [`super::wide`]
+//! has the wider ones.
 
 use lanec_ir::{self as ir, Op, Value};
 
@@ -14,14 +15,15 @@ pub(super) fn is_regular(bits: u32) -> bool {
 impl Code<'_, '_, '_> {
     /// An integer of `bits` bits as one that fills its container, which is no boolean.
     pub(super) fn widened(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Value> {
-        let (builder, component) = (&mut *self.builder, container(bits));
+        let builder = &mut *self.builder;
+        let component = container(bits);
         let ty = Some(builder.type_of(value))
             .filter(|&ty| bits <= 64 && builder.module.types.component_type(ty) == component)?;
         Some(match u64::from(component.bits() - bits) {
             _ if bits == 1 => self.number_of_truth(value, ir::Type::I8, is_signed),
             spare if spare > 0 && is_signed => {
-                let (raised, count) =
-                    (builder.binary_with(Op::ShiftLeft, value, spare), builder.int(ty, spare));
+                let raised = builder.binary_with(Op::ShiftLeft, value, spare);
+                let count = builder.int(ty, spare);
                 builder.binary(Op::SignedShiftRight, raised, count)
             }
             _ => value,
@@ -34,18 +36,16 @@ impl Code<'_, '_, '_> {
             .module
             .types
             .with_component_type(self.builder.function[truth].ty, component);
-        let (yes, no) =
-            (self.builder.int(ty, if is_signed { u64::MAX } else { 1 }), self.builder.zero(ty));
+        let yes = self.builder.int(ty, if is_signed { u64::MAX } else { 1 });
+        let no = self.builder.zero(ty);
         self.builder.select(truth, yes, no)
     }
 
     /// The low `bits` bits of any integer that is at least as wide as their container.
     pub(super) fn narrowed(&mut self, value: Value, bits: u32) -> Value {
         if bits == 1 {
-            let (bit, zero) = (
-                self.builder.binary_with(Op::And, value, 1),
-                self.builder.zero(self.builder.type_of(value)),
-            );
+            let bit = self.builder.binary_with(Op::And, value, 1);
+            let zero = self.builder.zero(self.builder.type_of(value));
             return self.builder.compare(Op::NotEqual, bit, zero);
         }
         let resized = self.builder.resize(value, container(bits), false);
@@ -78,8 +78,8 @@ impl Code<'_, '_, '_> {
 
     /// An integer operand as a scalar that the IR can index or switch with.
     pub(super) fn index(&mut self, operand: tree::Value, is_signed: bool) -> Read<Value> {
-        let (value, bits) =
-            (self.value(operand)?, self.integer_bits(self.type_of(operand)).ok_or(Fault::Types)?);
+        let value = self.value(operand)?;
+        let bits = self.integer_bits(self.type_of(operand)).ok_or(Fault::Types)?;
         let index = if bits > 64 {
             self.resize(value, bits, 64, false)
         } else {
@@ -124,10 +124,8 @@ impl Code<'_, '_, '_> {
             return self.wide_binary(op, bits, a, b);
         }
         let is_division = matches!(op, Op::SignedDivide | Op::SignedRemainder);
-        let (a, b) = (
-            self.widened(a, bits, is_division || op == Op::SignedShiftRight)?,
-            self.widened(b, bits, is_division)?,
-        );
+        let a = self.widened(a, bits, is_division || op == Op::SignedShiftRight)?;
+        let b = self.widened(b, bits, is_division)?;
         let whole = self.builder.binary(op, a, b);
         Some(self.narrowed(whole, bits))
     }

@@ -1,4 +1,5 @@
-//! What metadata says of kernels and their arguments, as attachments or in SPIR 1.2's `opencl.kernels`.
+//! What metadata says of kernels and their arguments, as attachments or in SPIR 1.2's
+//! `opencl.kernels`.
 
 use lanec_cl_builtins::{Number, apply_execution_mode, drops_execution_mode};
 use lanec_ir::{self as ir, KernelArgument, Modes, NumberKind, TypeData};
@@ -216,13 +217,12 @@ impl Reader<'_> {
         function: &Function,
         index: usize,
     ) -> KernelArgument {
-        let (tree, local) = (self.tree, function.locals[function.parameters[index]]);
+        let tree = self.tree;
+        let local = function.locals[function.parameters[index]];
         let said = |name| argument_text(tree, global, name, index);
         let attributes = function.interface.parameter_attributes.get(index).copied().flatten();
-        let (qualifiers, base) = (
-            said("kernel_arg_type_qual").unwrap_or(""),
-            said("kernel_arg_base_type").unwrap_or(""),
-        );
+        let qualifiers = said("kernel_arg_type_qual").unwrap_or("");
+        let base = said("kernel_arg_base_type").unwrap_or("");
         let type_name = said("kernel_arg_type").unwrap_or("");
         let numbers = |name: &str| {
             Number::with_components_from_name(name).filter(|numbers| numbers.0 != Number::Bool)

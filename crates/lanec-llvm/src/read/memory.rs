@@ -62,10 +62,8 @@ impl Code<'_, '_, '_> {
     ) -> Read<ir::Value> {
         let layout = self.reader.layout(self.builder.module, ty)?;
         let alignment = alignment.unwrap_or(layout.alignment);
-        let (copy, size) = (
-            self.allocate(layout.ty, alignment),
-            self.builder.int(self.size_type(), layout.size.into()),
-        );
+        let copy = self.allocate(layout.ty, alignment);
+        let size = self.builder.int(self.size_type(), layout.size.into());
         let operation = Operation::new(Op::CopyBytes, ir::Type::VOID)
             .with_alignment(alignment)
             .with_source_alignment(alignment);
@@ -83,7 +81,8 @@ impl Code<'_, '_, '_> {
     ) -> Read<ir::Value> {
         let mut pointer = self.value(operands[0])?;
         for (position, &given) in operands[1..].iter().enumerate() {
-            let (whole, field) = (self.ty(ty)?, self.tree.integer(given).unwrap_or(0) as u32);
+            let whole = self.ty(ty)?;
+            let field = self.tree.integer(given).unwrap_or(0) as u32;
             let step = |op, through: ir::Type| {
                 Operation::new(op, self.builder.type_of(pointer))
                     .with_accessed_type(through)
@@ -117,8 +116,8 @@ impl Code<'_, '_, '_> {
     }
 
     pub(super) fn offset_by_bytes(&mut self, pointer: ir::Value, bytes: u64) -> ir::Value {
-        let (ty, count) =
-            (self.builder.type_of(pointer), self.builder.int(self.size_type(), bytes));
+        let ty = self.builder.type_of(pointer);
+        let count = self.builder.int(self.size_type(), bytes);
         self.builder.instruction(
             Operation::new(Op::Offset, ty).with_accessed_type(ir::Type::I8),
             &[pointer, count],
@@ -132,8 +131,8 @@ impl Code<'_, '_, '_> {
         access: &Access,
         ty: ir::Type,
     ) -> Read<ir::Value> {
-        let (operands, flags) =
-            (&instruction.operation.operands, flags(instruction.operation.flags));
+        let operands = &instruction.operation.operands;
+        let flags = flags(instruction.operation.flags);
         let address = operands[operands.len() - 1];
         let held = self.type_of(instruction.result.map_or(operands[0], Value::Local));
         // SPIR 1.2 keeps a sampler as a constant integer.
@@ -143,10 +142,10 @@ impl Code<'_, '_, '_> {
         {
             return self.value_as(Value::Constant(first), ty);
         }
-        let (pointer, layout) =
-            (self.value(address)?, self.reader.layout(self.builder.module, held)?);
-        let (place, alignment) =
-            (self.builder.function[pointer], bytes(access.align).unwrap_or(layout.alignment));
+        let pointer = self.value(address)?;
+        let layout = self.reader.layout(self.builder.module, held)?;
+        let place = self.builder.function[pointer];
+        let alignment = bytes(access.align).unwrap_or(layout.alignment);
         let mut stored = (operands.len() == 2).then(|| self.value(operands[0])).transpose()?;
         if self.builder.module.types.space(place.ty).is_none() {
             return Err(Fault::Types);
@@ -191,16 +190,17 @@ impl Code<'_, '_, '_> {
         alignment: u32,
         flags: ir::Flags,
     ) -> Option<ir::Value> {
-        let (size, mut offset, mut last) =
-            (self.tree.types.bits(held)?.div_ceil(8) as u32, 0, pointer);
+        let size = self.tree.types.bits(held)?.div_ceil(8) as u32;
+        let mut offset = 0;
+        let mut last = pointer;
         let mut limbs = match stored {
             Some(value) => self.pack(value, held)?,
             None => [self.builder.zero(ir::Type::I64); 2],
         };
         while offset < size.min(16) {
             let width = 1 << (size - offset).min(8).ilog2();
-            let (piece, address) =
-                (ir::Type::int(8 * width)?, self.offset_by_bytes(pointer, offset.into()));
+            let piece = ir::Type::int(8 * width)?;
+            let address = self.offset_by_bytes(pointer, offset.into());
             let access = |op, ty| {
                 Operation::new(op, ty)
                     .with_alignment(1 << (alignment | offset).trailing_zeros())

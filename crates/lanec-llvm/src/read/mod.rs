@@ -1,7 +1,8 @@
 //! The syntax tree to our IR: the kernels, what the module exports, and all that those reach.
 //!
-//! A value's type in our IR follows from its operands, and is checked where it is used. So a variable may live in
-//! another space than LLVM's type names, and a pointer may turn out to be an image.
+//! A value's type in our IR follows from its operands, and is checked where it is used. So a
+//! variable may live in another space than LLVM's type names, and a pointer may turn out to be an
+//! image.
 
 mod atomics;
 mod calls;
@@ -135,15 +136,17 @@ pub fn is_portable(tree: &Module) -> bool {
 
 impl<'t> Reader<'t> {
     fn module(&mut self) -> Read<ir::Module> {
-        let (tree, mut module) = (self.tree, ir::Module::with_addresses(self.address_bits));
+        let tree = self.tree;
+        let mut module = ir::Module::with_addresses(self.address_bits);
         module.opencl_version = kernels::opencl_version(tree);
         tree.order.iter().for_each(|&global| self.callees[global] = self.identify(global));
         self.objects = Objects::infer(self);
         for &global in &tree.order {
-            let (data, name) = (&tree.globals[global], tree.name_of(global));
+            let data = &tree.globals[global];
+            let name = tree.name_of(global);
             self.span = data.span;
-            let (is_exported, is_kernel) =
-                (self.linkage(global) == ir::Linkage::Exported, kernels::is_kernel(tree, global));
+            let is_exported = self.linkage(global) == ir::Linkage::Exported;
+            let is_kernel = kernels::is_kernel(tree, global);
             match &data.kind {
                 _ if matches!(name, "llvm.global_ctors" | "llvm.global_dtors") => {
                     return unsupported("a global constructor or destructor");

@@ -1,7 +1,8 @@
 //! Finds the pointers and integers that are really images, samplers or other objects.
 //!
-//! With opaque pointers and no target types, only a kernel's metadata and the names of built-ins tell. What they say
-//! spreads to every value that is copied to or from such a one: by casts, merges, calls and variables.
+//! With opaque pointers and no target types, only a kernel's metadata and the names of built-ins
+//! tell. What they say spreads to every value that is copied to or from such a one: by casts,
+//! merges, calls and variables.
 
 use lanec_cl_builtins::{ClType, Element};
 use lanec_ir::{OpaqueType, TypeData};
@@ -48,7 +49,8 @@ impl Objects {
     }
 
     pub(super) fn infer(reader: &Reader) -> Objects {
-        let (tree, mut copies) = (reader.tree, Copies::default());
+        let tree = reader.tree;
+        let mut copies = Copies::default();
         let functions = || {
             tree.order.iter().filter_map(|&global| match &tree.globals[global].kind {
                 GlobalKind::Function(function) => Some((global, function)),
@@ -98,7 +100,8 @@ impl Copies {
         for instruction in
             function.layout.iter().flat_map(|&block| &function.blocks[block].instructions)
         {
-            let (operands, result) = (&instruction.operation.operands[..], instruction.result);
+            let operands = &instruction.operation.operands[..];
+            let result = instruction.result;
             let place = |value: &Value| match *value {
                 Value::Local(local) if is_plain(reader, function.locals[local].ty) => {
                     Some(Place::Value(global, local))

@@ -37,7 +37,8 @@ pub(super) fn flags(given: Flags) -> ir::Flags {
 
 impl Code<'_, '_, '_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Read<ir::Value> {
-        let (operation, ty) = (&instruction.operation, self.result_type(instruction)?);
+        let operation = &instruction.operation;
+        let ty = self.result_type(instruction)?;
         let first_new = self.builder.function.instructions.next_key();
         self.builder.float_freedoms = flags(operation.flags) & ir::Flags::FLOAT_FREEDOMS;
         let value = match (&operation.opcode, instruction.result) {
@@ -71,7 +72,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn note_facts(&mut self, value: ir::Value, instruction: &Instruction) {
-        let (tree, mut operation) = (self.tree, self.builder.function[value]);
+        let tree = self.tree;
+        let mut operation = self.builder.function[value];
         let mut facts: Facts = self.builder.module.facts(operation.facts);
         let is_access = matches!(instruction.operation.opcode, Opcode::Load(_) | Opcode::Store(_));
         for attachment in &instruction.attachments {
@@ -207,9 +209,10 @@ impl Code<'_, '_, '_> {
         ty: ir::Type,
         attachments: &[Attachment],
     ) -> Read<ir::Value> {
-        let (types, source) = (&self.builder.module.types, self.builder.type_of(value));
-        let (is_pointer, is_from_pointer) =
-            (types.space(ty).is_some(), types.space(source).is_some());
+        let types = &self.builder.module.types;
+        let source = self.builder.type_of(value);
+        let is_pointer = types.space(ty).is_some();
+        let is_from_pointer = types.space(source).is_some();
         match cast {
             Cast::Trunc | Cast::ZExt | Cast::SExt => {
                 let widths = self.integer_bits(from).zip(self.integer_bits(to));
@@ -223,8 +226,8 @@ impl Code<'_, '_, '_> {
             Cast::AddrSpaceCast if is_pointer => self.builder.try_cast_pointer(value, ty),
             Cast::Bitcast | Cast::AddrSpaceCast => return self.coerce(value, ty),
             Cast::PtrToInt | Cast::PtrToAddr => {
-                let (address_bits, bits) =
-                    (self.reader.address_bits, self.integer_bits(to).ok_or(Fault::Types)?);
+                let address_bits = self.reader.address_bits;
+                let bits = self.integer_bits(to).ok_or(Fault::Types)?;
                 let address = self.builder.try_emit(Op::PointerToInt, self.size_type(), &[value]);
                 address.and_then(|address| self.resize(address, address_bits, bits, false))
             }
@@ -241,7 +244,8 @@ impl Code<'_, '_, '_> {
                 address.and_then(|address| self.builder.try_emit(Op::IntToPointer, ty, &[address]))
             }
             _ => {
-                let (mut saturates, mut rounding) = (false, Rounding::Default);
+                let mut saturates = false;
+                let mut rounding = Rounding::Default;
                 let tree = self.tree;
                 for decoration in tree
                     .attachment(attachments, "spirv.Decorations")
@@ -292,7 +296,8 @@ impl Code<'_, '_, '_> {
         if let Some(bits) = self.integer_bits(from) {
             value = self.widened(value, bits, is_signed)?;
         }
-        let (ty, bits) = (self.ty(to).ok()?, self.integer_bits(to));
+        let ty = self.ty(to).ok()?;
+        let bits = self.integer_bits(to);
         let types = &mut self.builder.module.types;
         let component = Some(types.component_type(ty))
             .filter(|&component| component != ir::Type::BOOL)

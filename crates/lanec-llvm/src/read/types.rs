@@ -1,7 +1,8 @@
 //! LLVM's types as ours, with the layouts that SPIR gives them.
 //!
-//! An integer of an odd width lives in the next wider one with its upper bits clear, and one of more than 64 bits in
-//! two components of `i64`. A `bfloat` is its bits. A vector of one component is a scalar.
+//! An integer of an odd width lives in the next wider one with its upper bits clear, and one of
+//! more than 64 bits in two components of `i64`. A `bfloat` is its bits. A vector of one component
+//! is a scalar.
 
 use lanec_cl_builtins::{AVC_TYPES, ImageKind, image_of_operands};
 use lanec_ir::{self as ir, Access, AddressSpace, Layout, OpaqueType, TypeData};
@@ -149,7 +150,8 @@ impl Reader<'_> {
         Ok(Some(module.simple_layout(simple)))
     }
 
-    /// AMDGPU's private and local pointers are narrower than ours, which would move whatever follows one.
+    /// AMDGPU's private and local pointers are narrower than ours, which would move whatever
+    /// follows one.
     fn member_layout(&mut self, module: &mut ir::Module, ty: Type) -> Read<Layout> {
         match self.layout(module, ty)? {
             _ if self.is_narrow_pointer(ty) => {

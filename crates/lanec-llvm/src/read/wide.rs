@@ -1,6 +1,8 @@
-//! Integers of 65 to 128 bits, as a low and a high limb, and the packing of components into such a pair.
+//! Integers of 65 to 128 bits, as a low and a high limb, and the packing of components into such a
+//! pair.
 //!
-//! LLVM makes them when it sums a loop in closed form, widens a product, or takes a small struct as one number.
+//! LLVM makes them when it sums a loop in closed form, widens a product, or takes a small struct as
+//! one number.
 
 use lanec_cl_builtins::Overload;
 use lanec_ir::{self as ir, Op, Value, Values};
@@ -51,26 +53,25 @@ impl Code<'_, '_, '_> {
 
     fn shift(&mut self, op: Op, [low, high]: Limbs, count: Value) -> Limbs {
         let builder = &mut *self.builder;
-        let (within, zero) = (builder.binary_with(Op::And, count, 63), builder.zero(LIMB));
+        let within = builder.binary_with(Op::And, count, 63);
+        let zero = builder.zero(LIMB);
         let whole_limb = builder.binary_with(Op::And, count, 64);
-        let (stays, rest) = (
-            builder.compare(Op::Equal, whole_limb, zero),
-            builder.binary_with(Op::Xor, within, 63),
-        );
+        let stays = builder.compare(Op::Equal, whole_limb, zero);
+        let rest = builder.binary_with(Op::Xor, within, 63);
         let (source, target, onwards, back) = match op {
             Op::ShiftLeft => (low, high, Op::ShiftLeft, Op::UnsignedShiftRight),
             _ => (high, low, Op::UnsignedShiftRight, Op::ShiftLeft),
         };
         // In two steps, since one by 64 would be unspecified.
         let crossing = builder.binary_with(back, source, 1);
-        let (crossing, kept) =
-            (builder.binary(back, crossing, rest), builder.binary(onwards, target, within));
-        let (moved, joined) =
-            (builder.binary(op, source, within), builder.binary(Op::Or, kept, crossing));
+        let crossing = builder.binary(back, crossing, rest);
+        let kept = builder.binary(onwards, target, within);
+        let moved = builder.binary(op, source, within);
+        let joined = builder.binary(Op::Or, kept, crossing);
         let filling =
             if op == Op::SignedShiftRight { builder.binary_with(op, source, 63) } else { zero };
-        let (source, target) =
-            (builder.select(stays, moved, filling), builder.select(stays, joined, moved));
+        let source = builder.select(stays, moved, filling);
+        let target = builder.select(stays, joined, moved);
         if op == Op::ShiftLeft { [source, target] } else { [target, source] }
     }
 
@@ -87,8 +88,8 @@ impl Code<'_, '_, '_> {
 
     /// There is no division.
     pub(super) fn wide_binary(&mut self, op: Op, bits: u32, a: Value, b: Value) -> Option<Value> {
-        let (a, b) =
-            (self.limbs(a, bits, op == Op::SignedShiftRight)?, self.limbs(b, bits, false)?);
+        let a = self.limbs(a, bits, op == Op::SignedShiftRight)?;
+        let b = self.limbs(b, bits, false)?;
         let builder = &mut *self.builder;
         let limbs = match op {
             Op::Add | Op::Subtract => {

@@ -37,6 +37,7 @@ impl Lowering for AsCalls {
 pub(super) fn lower(module: &mut Module) {
     for id in module.functions.keys() {
         lanec_opt::legalize(module, id, &super::SPIR, &mut AsCalls);
+        lanec_opt::remove_dead_code(&mut module.functions[id]);
     }
     for global in module.globals.keys() {
         let ty = module.globals[global].ty;
@@ -140,7 +141,8 @@ fn old_atomic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
     })?
 }
 
-/// Pipe storage is the address of a variable that holds its packets' size and alignment, and its capacity.
+/// Pipe storage is the address of a variable that holds its packets' size and alignment, and its
+/// capacity.
 fn name_pipe_storage(module: &mut Module, ty: Type, constant: &mut Constant) {
     let Constant::Composite(parts) = constant else { return };
     if module.types[ty] != TypeData::Opaque(OpaqueType::PipeStorage) {

@@ -72,7 +72,8 @@ impl Dialect for Spir {
         ["singlethread", "subgroup", "workgroup", "device"].get(scope as usize).copied()
     }
 
-    /// These are LLVM's target extension types: <https://llvm.org/docs/SPIRVUsage.html#special-types>.
+    /// These are LLVM's target extension types:
+    /// <https://llvm.org/docs/SPIRVUsage.html#special-types>.
     fn object_type(&self, out: &mut Emitter, object: &TypeData) -> Option<tree::Type> {
         let (name, types, integers): (String, &[_], Vec<u32>) = match *object {
             TypeData::Image(image) => {

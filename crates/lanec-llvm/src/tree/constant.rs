@@ -14,7 +14,8 @@ pub enum ConstantKind {
     Integer(i128),
     /// The bits, in the type's own format.
     Float(u64),
-    /// `null`, `none` or `zeroinitializer`. The parser gives a scalar number as `Integer` or `Float` instead.
+    /// `null`, `none` or `zeroinitializer`. The parser gives a scalar number as `Integer` or
+    /// `Float` instead.
     Zero,
     Undef,
     Poison,

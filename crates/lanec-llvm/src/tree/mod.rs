@@ -1,7 +1,8 @@
 //! A syntax tree of LLVM IR that keeps names, order and the pointees of typed pointers.
 //!
-//! In a parsed tree every handle is defined, every block ends in its one terminator, operands have the number and
-//! types that their opcode needs, and types and constants nest to a bounded depth. Dominance is not checked.
+//! In a parsed tree every handle is defined, every block ends in its one terminator, operands have
+//! the number and types that their opcode needs, and types and constants nest to a bounded depth.
+//! Dominance is not checked.
 
 mod constant;
 mod function;
@@ -183,7 +184,8 @@ pub struct Variable {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
-    /// `nounwind` or `memory(read)`, known or not. The argument is the text between the parentheses.
+    /// `nounwind` or `memory(read)`, known or not. The argument is the text between the
+    /// parentheses.
     Keyword {
         name: Symbol,
         argument: Option<Symbol>,

@@ -148,7 +148,8 @@ impl Types {
         Some(u64::from(each) * u64::from(self.vector_length(ty).unwrap_or(1)))
     }
 
-    /// Whether two types are the same once pointees are forgotten, as they are by LLVM 15 and later.
+    /// Whether two types are the same once pointees are forgotten, as they are by LLVM 15 and
+    /// later.
     pub fn matches(&self, a: Type, b: Type) -> bool {
         use TypeKind::{Array, Pointer, Struct, Vector};
         a == b

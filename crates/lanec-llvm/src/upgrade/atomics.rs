@@ -43,7 +43,8 @@ fn replacement(module: &Module, global: Global) -> Option<AtomicOperator> {
     RETIRED.into_iter().find(|&(stem, _)| is_named(stem)).map(|(_, operator)| operator)
 }
 
-/// The operand holds LLVM's own numbering. Whatever is not a constant, valid ordering is the strongest.
+/// The operand holds LLVM's own numbering. Whatever is not a constant, valid ordering is the
+/// strongest.
 fn ordering(operand: Option<i128>) -> Ordering {
     match operand {
         Some(2) => Ordering::Monotonic,

@@ -1,4 +1,5 @@
-//! Turns the constant expressions that LLVM has retired, such as `zext` and `icmp`, into instructions.
+//! Turns the constant expressions that LLVM has retired, such as `zext` and `icmp`, into
+//! instructions.
 //!
 //! They go to the start of the entry block, which serves every use, even in a `phi`.
 
@@ -47,7 +48,8 @@ fn hoist(
 ) {
     let Value::Constant(constant) = *value else { return };
     let ConstantKind::Expression(operation) = &module.constants[constant].kind else { return };
-    let (mut operation, count) = ((**operation).clone(), hoisted.len());
+    let mut operation = (**operation).clone();
+    let count = hoisted.len();
     for operand in &mut operation.operands {
         hoist(module, operand, span, locals, hoisted);
     }

@@ -15,7 +15,8 @@ pub struct Warning {
     pub message: String,
 }
 
-/// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes poison.
+/// Upgrades the module in place. A malformed call is dropped with a warning, and its result becomes
+/// poison.
 pub fn upgrade(module: &mut Module) -> Vec<Warning> {
     if module
         .constants

@@ -147,7 +147,7 @@ impl Writer<'_> {
         };
         let space = data.kind.space().expect("only variables have addresses");
         let address_space = self.dialect.space_number(space).unwrap_or(0);
-        let ty = self.ty(data.ty);
+        let ty = self.out.void_type();
         let kind = tree::GlobalKind::Variable(Variable::default());
         let variable = self
             .out
@@ -181,7 +181,9 @@ impl Writer<'_> {
                 self.constant(data.ty, initializer.as_ref().unwrap_or(&Constant::Undefined));
             let initializer = (linkage != Linkage::Imported).then(|| constant_of(first_value));
             let align = Align::new(alignment.max(self.alignment_or_natural(0, data.ty)).into());
+            let ty = self.out.type_of(first_value);
             let defined = &mut self.out.tree.globals[variable];
+            defined.ty = ty;
             defined.kind = tree::GlobalKind::Variable(Variable {
                 is_constant,
                 initializer,

@@ -301,8 +301,8 @@ impl Emitter {
         )
     }
 
-    /// Calls `llvm.NAME`. A part `$r` of the name stands for the result's type, and `$0` for that of
-    /// the first argument: <https://llvm.org/docs/LangRef.html#intrinsic-functions>.
+    /// Calls `llvm.NAME`. A part `$r` of the name stands for the result's type, and `$0` for that
+    /// of the first argument: <https://llvm.org/docs/LangRef.html#intrinsic-functions>.
     pub fn intrinsic(
         &mut self,
         name: &str,

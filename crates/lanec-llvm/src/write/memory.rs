@@ -46,12 +46,14 @@ impl Writer<'_> {
         address
     }
 
-    /// LLVM may sink an address out of its loop with the mark, to where lanes that left in different
-    /// iterations meet. So none in a loop counts.
+    /// LLVM may sink an address out of its loop with the mark, to where lanes that left in
+    /// different iterations meet. So none in a loop counts. It already knows of those that it
+    /// provides.
     fn is_uniform_address(&self, address: Value) -> bool {
         use AddressSpace::*;
         let space = self.module.types.space(self.function[address].ty);
         matches!(space, Some(Global | Constant | Uniform | Storage))
+            && self.function[self.function.operands(address)[0]].op != Op::Intrinsic
             && self.state.open_loops.is_empty()
             && self.state.divergence.as_ref().is_some_and(|it| !it.is_divergent(address))
     }
@@ -64,7 +66,8 @@ impl Writer<'_> {
         AlignedAddress { address: self.operand(sources[0]), alignment }
     }
 
-    /// Calls an intrinsic whose first arguments are addresses, and whose last says if it is volatile.
+    /// Calls an intrinsic whose first arguments are addresses, and whose last says if it is
+    /// volatile.
     fn memory_intrinsic(
         &mut self,
         name: &str,

@@ -43,7 +43,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn index(&mut self, base: NodeId, index: NodeId, span: Span) -> Parse<NodeId> {
-        let (types, whole) = (&self.program.types, self.program[base].ty);
+        let types = &self.program.types;
+        let whole = self.program[base].ty;
         let part = match types.shape(whole) {
             // An array in a value lives in a temporary.
             Shape::Array(element, _) => {
@@ -176,7 +177,8 @@ impl Parser<'_> {
     }
 }
 
-/// The components that a name such as `xy`, `s0a` or `odd` picks. The halves of three components are those of four.
+/// The components that a name such as `xy`, `s0a` or `odd` picks. The halves of three components
+/// are those of four.
 fn components(name: &str, count: u8) -> Option<SmallVec<[u8; 16]>> {
     let half = count.div_ceil(2);
     let by_letters = |letters: &str, name: &str| {

@@ -47,7 +47,8 @@ impl Parser<'_> {
             .collect::<Parse<Arguments>>()?;
         let ExprKind::Extension(OwnExpr::Function(name, own)) = self.tree[callee].kind else {
             let block = self.value(callee)?;
-            let (function, mut all) = (self.known_block(block)?, Arguments::from_slice(&[block]));
+            let function = self.known_block(block)?;
+            let mut all = Arguments::from_slice(&[block]);
             all.extend(self.converted_arguments(&self.own_candidate(function), arguments, span)?);
             return self.call_node(&self.own_candidate(function), &all, span);
         };
@@ -88,7 +89,8 @@ impl Parser<'_> {
         arguments: Arguments,
         span: Span,
     ) -> Parse<Arguments> {
-        let (given, wanted) = (arguments.len(), candidate.parameters.len());
+        let given = arguments.len();
+        let wanted = candidate.parameters.len();
         if given < wanted || given > wanted && !candidate.is_variadic {
             let plural = if wanted == 1 { "" } else { "s" };
             return Err(self.error(

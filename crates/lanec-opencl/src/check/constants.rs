@@ -45,7 +45,8 @@ impl Parser<'_> {
 
     /// The address in a pointer that is made from a null one, as `offsetof` does.
     pub(super) fn offset_from_null(&self, node: NodeId) -> Option<i128> {
-        let (program, types) = (&self.program, &self.program.types);
+        let program = &self.program;
+        let types = &self.program.types;
         match program[node].kind {
             Kind::Zero => Some(0),
             Kind::Address(inner) | Kind::Dereference(inner) => self.offset_from_null(inner),

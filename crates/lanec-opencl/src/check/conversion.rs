@@ -86,7 +86,8 @@ impl Parser<'_> {
 
     /// `None` if there is no implicit conversion.
     pub(super) fn fit(&self, node: NodeId, to: Ty) -> Option<Fit> {
-        let (types, from) = (&self.program.types, self.program[node].ty);
+        let types = &self.program.types;
+        let from = self.program[node].ty;
         Some(match (types.shape(from), types.shape(to)) {
             _ if from.id == to.id && to.id != VOID.id => Fit::Exact,
             (Shape::Number(from, 1), Shape::Number(to, 1)) => match (from, to) {
@@ -144,7 +145,8 @@ impl Parser<'_> {
         span: Span,
         what: &str,
     ) -> lanec_syntax::Reported {
-        let (types, spelling) = (&self.program.types, self.spell(to));
+        let types = &self.program.types;
+        let spelling = self.spell(to);
         let error = Diagnostic::error(
             span,
             format!("there is no {what} from `{}` to `{spelling}`", self.spell(from)),
@@ -205,10 +207,8 @@ impl Parser<'_> {
                 Kind::Zero
             }
             (_, Shape::Sampler) => {
-                let (flags, overloads) = (
-                    self.converted(node, INT),
-                    Overload::named("__translate_sampler_initializer", 64),
-                );
+                let flags = self.converted(node, INT);
+                let overloads = Overload::named("__translate_sampler_initializer", 64);
                 let overload = self.program.overloads.push(overloads[0].0);
                 Kind::Builtin(overload, self.program.node_lists.add(&[flags]))
             }
@@ -218,7 +218,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn cast(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
-        let (types, from) = (&self.program.types, self.program[node].ty);
+        let types = &self.program.types;
+        let from = self.program[node].ty;
         let is_allowed = match (types.shape(from), types.shape(to)) {
             (_, Shape::Void) => true,
             (Shape::Pointer(from), Shape::Pointer(to)) if space_holds(from.space, to.space) => true,
@@ -246,7 +247,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn reinterpret(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
-        let (types, from) = (&self.program.types, self.program[node].ty);
+        let types = &self.program.types;
+        let from = self.program[node].ty;
         let node = match types.shape(from) {
             Shape::Pointer(_) if types.size(from) == types.size(to) => {
                 self.converted(node, types.address(false))
@@ -289,7 +291,8 @@ impl Parser<'_> {
 
     pub(super) fn vector_of(&mut self, ty: Ty, parts: &[NodeId], span: Span) -> Parse<NodeId> {
         let (number, wanted) = self.program.types.numbers(ty).expect("the type is a vector's");
-        let (mut converted, mut given) = (SmallVec::<[NodeId; 4]>::new(), 0);
+        let mut converted = SmallVec::<[NodeId; 4]>::new();
+        let mut given = 0;
         for &part in parts {
             let components = self
                 .program

@@ -1,4 +1,5 @@
-//! Initialisers: lists in braces, with designators and with the inner braces that C lets one leave out.
+//! Initialisers: lists in braces, with designators and with the inner braces that C lets one leave
+//! out.
 
 use lanec_cl_builtins::Number;
 use lanec_source::{Diagnostic, Span};
@@ -17,8 +18,8 @@ type Path = Vec<u32>;
 impl Parser<'_> {
     /// Also gives the type, which an initialiser completes if it is an array of unknown length.
     pub(crate) fn initializer(&mut self, ty: Ty, expression: ExprId) -> Parse<(Initializer, Ty)> {
-        let (initializer, span) =
-            (self.whole_initializer(ty, expression)?, self.tree[expression].span);
+        let initializer = self.whole_initializer(ty, expression)?;
+        let span = self.tree[expression].span;
         let (Shape::Array(element, None), Initializer::Parts(parts)) =
             (self.program.types.shape(ty), &initializer)
         else {
@@ -117,7 +118,8 @@ impl Parser<'_> {
                 self.tree[list].first().map_or(self.cursor.span(), |&first| self.tree[first].span);
             self.complete_layout(ty, span)?;
         }
-        let (mut whole, mut path) = (Initializer::Parts(Vec::with_capacity(list.len())), vec![0]);
+        let mut whole = Initializer::Parts(Vec::with_capacity(list.len()));
+        let mut path = vec![0];
         for index in 0..list.len() {
             let element = self.tree[list][index];
             if let ExprKind::Extension(OwnExpr::Designated(..)) = self.tree[element].kind {
@@ -234,7 +236,8 @@ impl Parser<'_> {
         }
     }
 
-    /// A range gives each element its own copy of the initialiser at `path`, where GNU C evaluates that once.
+    /// A range gives each element its own copy of the initialiser at `path`, where GNU C evaluates
+    /// that once.
     fn require_repeatable(&mut self, whole: &Initializer, path: &[u32]) -> Parse<()> {
         let has_effect = |kind| match kind {
             Kind::Builtin(overload, _) => self.program[overload].has_effect(),

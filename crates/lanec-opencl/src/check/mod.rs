@@ -50,8 +50,8 @@ impl Parser<'_> {
                 self.value(operand).and_then(|operand| self.unary(op, operand, span))
             }
             ExprKind::Step { op, is_postfix, operand } => {
-                let (target, one) =
-                    (self.check(operand)?, self.integer(scalar(Number::Char), 1, span));
+                let target = self.check(operand)?;
+                let one = self.integer(scalar(Number::Char), 1, span);
                 let op = if op == StepOp::Increment { BinaryOp::Add } else { BinaryOp::Subtract };
                 self.assignment(Some(op), target, one, is_postfix, span)
             }
@@ -70,12 +70,14 @@ impl Parser<'_> {
                 self.logical(op, left, right, span)
             }
             ExprKind::Assign { op, target, value } => {
-                let (target, value) = (self.check(target)?, self.value(value)?);
+                let target = self.check(target)?;
+                let value = self.value(value)?;
                 self.assignment(op, target, value, false, span)
             }
             ExprKind::Conditional { condition, if_true, if_false } => {
-                let (condition, if_true, if_false) =
-                    (self.value(condition)?, self.value(if_true)?, self.value(if_false)?);
+                let condition = self.value(condition)?;
+                let if_true = self.value(if_true)?;
+                let if_false = self.value(if_false)?;
                 self.conditional(condition, if_true, if_false, span)
             }
             ExprKind::Comma { left, right } => {
@@ -84,7 +86,8 @@ impl Parser<'_> {
             }
             ExprKind::Call { callee, arguments } => self.call(callee, arguments, span),
             ExprKind::Index { base, index } => {
-                let (base, index) = (self.check(base)?, self.value(index)?);
+                let base = self.check(base)?;
+                let index = self.value(index)?;
                 self.index(base, index, span)
             }
             ExprKind::Member { base, name } => {

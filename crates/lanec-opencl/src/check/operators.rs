@@ -161,7 +161,8 @@ impl Parser<'_> {
         right: NodeId,
         span: Span,
     ) -> Parse<NodeId> {
-        let (types, address) = (&self.program.types, self.program.types.address(true));
+        let types = &self.program.types;
+        let address = self.program.types.address(true);
         let [left_type, right_type] = [left, right].map(|each| self.program[each].ty);
         match (op, types.pointee(left_type), types.pointee(right_type)) {
             (BinaryOp::Add, None, Some(_)) => self.pointer_binary(op, right, left, span),
@@ -251,7 +252,8 @@ impl Parser<'_> {
             )?;
             let zero = self.integer(INT, 0, span);
             let [left, right] = [left, right].map(|each| {
-                let (each, zero) = (self.operand_as(each, ty), self.converted(zero, ty));
+                let each = self.operand_as(each, ty);
+                let zero = self.converted(zero, ty);
                 self.same_type_binary(BinaryOp::NotEqual, each, zero, span)
             });
             let truth = self.same_type_binary(
@@ -288,8 +290,9 @@ impl Parser<'_> {
             _ if yes_type == no_type && !matches!(self.shape_of(yes), Shape::Block(_)) => yes_type,
             _ => self.common_pointer(yes, no).ok_or_else(|| self.misfit("?:", &[yes, no], span))?,
         };
-        let (condition, yes, no) =
-            (self.truth(condition)?, self.operand_as(yes, ty), self.operand_as(no, ty));
+        let condition = self.truth(condition)?;
+        let yes = self.operand_as(yes, ty);
+        let no = self.operand_as(no, ty);
         Ok(match self.constant(condition) {
             Some(constant) => [no, yes][usize::from(constant.is_true())],
             None => self.node(Kind::Conditional(condition, yes, no), ty, span),
@@ -327,8 +330,8 @@ impl Parser<'_> {
             }
             _ => {
                 let zero = self.integer(INT, 0, span);
-                let (condition, zero) =
-                    (self.converted(condition, signed), self.converted(zero, signed));
+                let condition = self.converted(condition, signed);
+                let zero = self.converted(zero, signed);
                 self.same_type_binary(BinaryOp::Less, condition, zero, span)
             }
         };

@@ -1,4 +1,5 @@
-//! Chooses among built-in and `overloadable` functions, by C++'s rule: no argument fits worse, and one fits better.
+//! Chooses among built-in and `overloadable` functions, by C++'s rule: no argument fits worse, and
+//! one fits better.
 
 use std::sync::Arc;
 
@@ -28,7 +29,8 @@ pub(super) struct Candidate {
     pub(super) is_variadic: bool,
 }
 
-/// A name and the types of its arguments, each with whether it is a constant and whether that is zero.
+/// A name and the types of its arguments, each with whether it is a constant and whether that is
+/// zero.
 type CallKey = (Symbol, SmallVec<[(TypeId, Option<bool>); 4]>);
 
 /// What has been looked up in the table so far.
@@ -43,8 +45,8 @@ impl Parser<'_> {
         if let Some(known) = self.builtins.candidates.get(&name) {
             return known.clone();
         }
-        let (version, mut overloads) =
-            (self.options.version, Overload::named(self.text(name), self.options.address_bits));
+        let version = self.options.version;
+        let mut overloads = Overload::named(self.text(name), self.options.address_bits);
         let is_generic = |ty: &lanec_cl_builtins::ClType| {
             ty.pointer.is_some_and(|pointer| pointer.space == AddressSpace::Generic)
         };
@@ -88,8 +90,8 @@ impl Parser<'_> {
                         .then(|| self.is_null(each)),
                 )
             };
-            let (key, candidates) =
-                ((name, arguments.iter().map(describe).collect()), self.builtin_candidates(name));
+            let key = (name, arguments.iter().map(describe).collect());
+            let candidates = self.builtin_candidates(name);
             let index = match self.builtins.chosen.get(&key) {
                 Some(&index) => index,
                 None => self.best(name, &candidates, arguments, span)?,
@@ -100,7 +102,8 @@ impl Parser<'_> {
         let own = std::iter::successors(Some(latest), |&each| self.program[each].earlier_overload);
         let mut candidates: Vec<Candidate> = own.map(|each| self.own_candidate(each)).collect();
         if self.program[latest].is_overloadable {
-            let (own_count, builtins) = (candidates.len(), self.builtin_candidates(name));
+            let own_count = candidates.len();
+            let builtins = self.builtin_candidates(name);
             for builtin in builtins.iter() {
                 if candidates[..own_count].iter().all(|own| own.parameters != builtin.parameters) {
                     candidates.push(builtin.clone());
@@ -149,8 +152,8 @@ impl Parser<'_> {
         let list = |types: &mut dyn Iterator<Item = Ty>| {
             types.map(|ty| self.spell(ty)).collect::<Vec<_>>().join(", ")
         };
-        let (text, given) =
-            (self.text(name), || list(&mut arguments.iter().map(|&each| self.program[each].ty)));
+        let text = self.text(name);
+        let given = || list(&mut arguments.iter().map(|&each| self.program[each].ty));
         let error = match (best, rival) {
             (Some(best), None) => return Ok(best.0),
             (Some(best), Some(rival)) => {

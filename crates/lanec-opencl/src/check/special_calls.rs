@@ -1,5 +1,5 @@
-//! The built-ins that are generic over types of the program's own: those of pipes, blocks and generic pointers.
-//! Each becomes a call of a row of the table whose name starts with `__`.
+//! The built-ins that are generic over types of the program's own: those of pipes, blocks and
+//! generic pointers. Each becomes a call of a row of the table whose name starts with `__`.
 
 use lanec_ir::{AddressSpace, OpaqueType};
 use lanec_source::{Span, Symbol};
@@ -74,7 +74,8 @@ impl<'a> Parser<'a> {
                 format!("the first argument of `{}` must be a pipe", self.text(name)),
             ));
         };
-        let (text, is_read) = (self.text(name), end == OpaqueType::ReadPipe);
+        let text = self.text(name);
+        let is_read = end == OpaqueType::ReadPipe;
         if text.contains(if is_read { "write" } else { "read" }) {
             return Err(self.error(
                 span,
@@ -103,8 +104,8 @@ impl<'a> Parser<'a> {
             }
             *pointer = self.untyped(*pointer)?;
         }
-        let (row, hidden) =
-            (self.row_named(name, &suffix, span)?, self.size_and_alignment(packet, span)?);
+        let row = self.row_named(name, &suffix, span)?;
+        let hidden = self.size_and_alignment(packet, span)?;
         self.call_row(row, arguments, &hidden, span)
     }
 
@@ -121,19 +122,21 @@ impl<'a> Parser<'a> {
         let (Some(pointee), &[pointer]) = (pointee, &arguments[..]) else {
             return Err(self.error(span, format!("`{}` takes one pointer", self.text(name))));
         };
-        let (row, pointer) = (self.row_named(name, "", span)?, self.untyped(pointer)?);
+        let row = self.row_named(name, "", span)?;
+        let pointer = self.untyped(pointer)?;
         let space = self.program.types.pointee(row.result).and_then(|untyped| untyped.space);
-        let (call, ty) = (
-            self.call_node(&row, &[pointer], span)?,
-            self.program.types.pointer(Ty { space, ..pointee }),
-        );
+        let call = self.call_node(&row, &[pointer], span)?;
+        let ty = self.program.types.pointer(Ty { space, ..pointee });
         Ok(self.converted(call, ty))
     }
 
-    /// The entry point, the captures, and their size and alignment; and how many `local` pointers the block takes.
+    /// The entry point, the captures, and their size and alignment; and how many `local` pointers
+    /// the block takes.
     fn block_arguments(&mut self, block: NodeId) -> Parse<([NodeId; 4], usize)> {
-        let (function, span) = (self.known_block(block)?, self.program[block].span);
-        let (types, data) = (&self.program.types, &self.program[function]);
+        let function = self.known_block(block)?;
+        let span = self.program[block].span;
+        let types = &self.program.types;
+        let data = &self.program[function];
         let signature = &types.signatures[data.signature];
         let is_local_pointer = |&ty: &Ty| {
             types.pointee(ty).is_some_and(|pointee| pointee.space == Some(AddressSpace::Workgroup))
@@ -144,8 +147,8 @@ impl<'a> Parser<'a> {
                 "a block that is enqueued returns `void` and takes only `local` pointers",
             ));
         }
-        let (count, captures) =
-            (signature.parameters.len(), data.captures.expect("a block has captures"));
+        let count = signature.parameters.len();
+        let captures = data.captures.expect("a block has captures");
         let [size, alignment] = self.size_and_alignment(self.program[captures].ty, span)?;
         Ok(([self.node(Kind::BlockKernel(function), UINT, span), block, size, alignment], count))
     }
@@ -163,7 +166,8 @@ impl<'a> Parser<'a> {
     }
 
     fn range_address(&mut self, range: NodeId) -> Parse<NodeId> {
-        let (ty, span) = (self.program.types.intern(Shape::NdRange), self.program[range].span);
+        let ty = self.program.types.intern(Shape::NdRange);
+        let span = self.program[range].span;
         let range = self.convert(range, ty)?;
         let (object, _) = self.temporary(ty, Initializer::Value(range), span);
         self.address_of(object, span)
@@ -208,10 +212,8 @@ impl<'a> Parser<'a> {
         let sizes = (0..)
             .zip(sizes)
             .map(|(index, size)| Ok((index, Initializer::Value(self.convert(size, size_type)?))));
-        let (sizes, array_type) = (
-            sizes.collect::<Parse<_>>()?,
-            self.program.types.array(size_type, Some(local_count as u32)),
-        );
+        let sizes = sizes.collect::<Parse<_>>()?;
+        let array_type = self.program.types.array(size_type, Some(local_count as u32));
         let (initialized, again) = self.temporary(array_type, Initializer::Parts(sizes), span);
         let mut hidden = block.to_vec();
         for index in 0..local_count {

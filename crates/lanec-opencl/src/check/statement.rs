@@ -57,10 +57,8 @@ impl Parser<'_> {
             None
         };
         statements.truncate(statements.len() - usize::from(value.is_some()));
-        let (body, ty) = (
-            self.program.inner_bodies.push(statements),
-            value.map_or(VOID, |value| self.program[value].ty),
-        );
+        let body = self.program.inner_bodies.push(statements);
+        let ty = value.map_or(VOID, |value| self.program[value].ty);
         Ok(self.node(Kind::Statements(body, value), ty, span))
     }
 
@@ -152,16 +150,15 @@ impl Parser<'_> {
         body: StmtId,
         tests_first: bool,
     ) -> Parse<Statement> {
-        let (condition, step) =
-            (condition.map(|each| self.condition(each)), step.map(|each| self.value(each)));
+        let condition = condition.map(|each| self.condition(each));
+        let step = step.map(|each| self.value(each));
         self.jumps().loops += 1;
-        let (body, attributes) = (self.statement(body), self.tree[id].attributes);
+        let body = self.statement(body);
+        let attributes = self.tree[id].attributes;
         self.jumps().loops -= 1;
-        let (condition, step, places) = (
-            condition.transpose()?,
-            step.transpose()?,
-            attributes.first_place..self.place_of(id) + 1,
-        );
+        let condition = condition.transpose()?;
+        let step = step.transpose()?;
+        let places = attributes.first_place..self.place_of(id) + 1;
         Ok(Statement::Loop(Box::new(Loop {
             condition,
             tests_first,

@@ -20,7 +20,8 @@ impl Lowerer<'_, '_, '_> {
         result: Option<Memory>,
         span: Span,
     ) -> Value {
-        let (program, types) = (self.program, &self.program.types);
+        let program = self.program;
+        let types = &self.program.types;
         let result_type = types.signatures[program[function].signature].result;
         if let Some(overload) = self.declared_builtin(function).filter(|_| result.is_none()) {
             return self.builtin(overload, arguments, result_type, span);
@@ -29,8 +30,8 @@ impl Lowerer<'_, '_, '_> {
         for &argument in &program[arguments] {
             let ty = program[argument].ty;
             operands.push(if types.is_aggregate(ty) {
-                let (source, copy) =
-                    (self.aggregate(argument), self.local(ty, types.alignment(ty)));
+                let source = self.aggregate(argument);
+                let copy = self.local(ty, types.alignment(ty));
                 self.copy(copy, source, ty);
                 copy.address
             } else {
@@ -45,8 +46,9 @@ impl Lowerer<'_, '_, '_> {
 
     /// The built-in that a program declares for itself and never defines.
     fn declared_builtin(&self, id: FunctionId) -> Option<Overload> {
-        let (function, types, address_bits) =
-            (&self.program[id], &self.program.types, self.unit.options.address_bits);
+        let function = &self.program[id];
+        let types = &self.program.types;
+        let address_bits = self.unit.options.address_bits;
         if function.definition.is_some() || !function.is_overloadable {
             return None;
         }
@@ -66,8 +68,8 @@ impl Lowerer<'_, '_, '_> {
     ) -> Value {
         let operands: Values =
             self.program[arguments].iter().map(|&argument| self.value(argument)).collect();
-        let (ty, first_new) =
-            (self.value_type(result), self.builder.function.instructions.next_key());
+        let ty = self.value_type(result);
+        let first_new = self.builder.function.instructions.next_key();
         self.builder.span = span;
         let value = overload.build(self.builder, ty, &operands);
         if value >= first_new && self.builder.function[value].op == Op::SquareRoot {

@@ -13,24 +13,24 @@ const MOST_FILLED_ELEMENTS: u32 = 1 << 22;
 const LONGEST_CHAIN: u32 = 64;
 
 impl Unit<'_> {
-    /// Lowers an initialiser into a function that is thrown away, so that the builder's folding does the arithmetic.
+    /// Lowers an initialiser into a function that is thrown away, so that the builder's folding
+    /// does the arithmetic.
     pub(super) fn constant(
         &mut self,
         module: &mut Module,
         ty: Ty,
         initializer: &Initializer,
     ) -> Option<Constant> {
-        let (mut builder, mut frame) = (
-            Builder::new(module, Function::default()),
-            Frame { is_constant: true, ..Frame::default() },
-        );
+        let mut builder = Builder::new(module, Function::default());
+        let mut frame = Frame { is_constant: true, ..Frame::default() };
         self.lowerer(&mut builder, &mut frame).constant(ty, initializer)
     }
 }
 
 impl Lowerer<'_, '_, '_> {
     fn constant(&mut self, ty: Ty, initializer: &Initializer) -> Option<Constant> {
-        let (program, types) = (self.program, &self.program.types);
+        let program = self.program;
+        let types = &self.program.types;
         let parts = match *initializer {
             Initializer::Value(node) => {
                 return match program[node].kind {
@@ -64,8 +64,8 @@ impl Lowerer<'_, '_, '_> {
             _ => return None,
         };
         let mut given = parts.iter().peekable();
-        let (mut constants, is_array) =
-            (Vec::with_capacity(count as usize), matches!(types.shape(ty), Shape::Array(..)));
+        let mut constants = Vec::with_capacity(count as usize);
+        let is_array = matches!(types.shape(ty), Shape::Array(..));
         for index in 0..count {
             let (part, initializer) =
                 (types.part(ty, index)?, given.next_if(|part| part.0 == index));
@@ -110,8 +110,9 @@ impl Lowerer<'_, '_, '_> {
         member: Ty,
         initializer: &Initializer,
     ) -> Option<Constant> {
-        let (constant, ty, types) =
-            (self.constant(member, initializer)?, self.memory_type(member), &self.program.types);
+        let constant = self.constant(member, initializer)?;
+        let ty = self.memory_type(member);
+        let types = &self.program.types;
         let mut bytes =
             vec![0; Some(types.size(union)).filter(|&size| size < MOST_FILLED_ELEMENTS)? as usize];
         serialize(&self.builder.module.types, ty, &constant, &mut bytes)?;

@@ -59,11 +59,13 @@ impl Lowerer<'_, '_, '_> {
                 self.convert(value, program[operand].ty, ty)
             }
             Kind::Splat(operand) => {
-                let (component, ty) = (self.value(operand), self.value_type(ty));
+                let component = self.value(operand);
+                let ty = self.value_type(ty);
                 self.builder.splat(component, self.builder.module.types.components(ty))
             }
             Kind::Reinterpret(operand) => {
-                let (value, ty) = (self.value(operand), self.value_type(ty));
+                let value = self.value(operand);
+                let ty = self.value_type(ty);
                 self.reinterpret(value, ty)
             }
             Kind::Vector(parts) => {
@@ -156,12 +158,14 @@ impl Lowerer<'_, '_, '_> {
                 self.aggregate(value)
             }
             Kind::Assign { target, value, .. } => {
-                let (source, memory) = (self.aggregate(value), self.memory(target));
+                let source = self.aggregate(value);
+                let memory = self.memory(target);
                 self.copy(memory, source, self.program[target].ty);
                 memory
             }
             Kind::Conditional(condition, yes, no) => {
-                let (memory, condition) = (temporary(self), self.value(condition));
+                let memory = temporary(self);
+                let condition = self.value(condition);
                 self.builder.begin_if(condition, Hint::None);
                 for arm in [yes, no] {
                     let source = self.aggregate(arm);
@@ -177,7 +181,8 @@ impl Lowerer<'_, '_, '_> {
                 memory
             }
             Kind::Builtin(..) | Kind::Zero => {
-                let (memory, value) = (temporary(self), self.value(node));
+                let memory = temporary(self);
+                let value = self.value(node);
                 self.write(&Place::Memory(memory), ty, value);
                 memory
             }
@@ -200,7 +205,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn logical(&mut self, op: LogicalOp, left: NodeId, right: NodeId) -> Value {
-        let (left, decided) = (self.value(left), self.builder.bool(op == LogicalOp::Or));
+        let left = self.value(left);
+        let decided = self.builder.bool(op == LogicalOp::Or);
         let construct = self.builder.begin_if(left, Hint::None);
         for is_true in [true, false] {
             let value = if is_true == (op == LogicalOp::And) { self.value(right) } else { decided };
@@ -213,7 +219,8 @@ impl Lowerer<'_, '_, '_> {
     fn conditional(&mut self, condition: NodeId, arms: [NodeId; 2]) -> Value {
         let is_per_component =
             matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
-        let (condition, ty) = (self.value(condition), self.value_type(self.program[arms[0]].ty));
+        let condition = self.value(condition);
+        let ty = self.value_type(self.program[arms[0]].ty);
         if is_per_component || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
             let [yes, no] = arms.map(|arm| self.value(arm));
             return self.builder.select(condition, yes, no);

@@ -1,5 +1,5 @@
-//! Statements, in a function with a `goto` or a fall-through: they become a flat graph for the IR's structuriser.
-//! Its variables are all in memory, which the optimiser promotes afterwards.
+//! Statements, in a function with a `goto` or a fall-through: they become a flat graph for the IR's
+//! structuriser. Its variables are all in memory, which the optimiser promotes afterwards.
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
@@ -137,8 +137,8 @@ struct Code<'a, 'p, 's> {
 
 impl FlatCode for Code<'_, '_, '_> {
     fn block(&mut self, builder: &mut Builder, block: Block, _: &[Value]) -> Option<Value> {
-        let (contents, mut lowerer) =
-            (&self.contents[block], self.unit.lowerer(builder, self.frame));
+        let contents = &self.contents[block];
+        let mut lowerer = self.unit.lowerer(builder, self.frame);
         contents.statements.iter().for_each(|statement| lowerer.statement(statement));
         contents.step.into_iter().for_each(|step| lowerer.discard(step));
         let selector = contents.selector.map(|selector| lowerer.value(selector));

@@ -16,7 +16,8 @@ use crate::types::{Shape, Ty};
 impl Unit<'_> {
     /// The name by which another module would know a function.
     pub(super) fn symbol(&self, id: FunctionId) -> String {
-        let (function, types) = (&self.program[id], &self.program.types);
+        let function = &self.program[id];
+        let types = &self.program.types;
         let name = self.context.names.resolve(function.name.symbol);
         if !function.is_overloadable || function.is_kernel {
             return name.into();
@@ -29,7 +30,8 @@ impl Unit<'_> {
         }
     }
 
-    /// A kernel that is also called is lowered twice, since an entry point takes its structs as values.
+    /// A kernel that is also called is lowered twice, since an entry point takes its structs as
+    /// values.
     pub(super) fn function(
         &mut self,
         module: &mut Module,
@@ -41,8 +43,9 @@ impl Unit<'_> {
         }
         let function = module.functions.push(Function::default());
         if is_entry {
-            let (name, modes, span) =
-                (self.symbol(id), self.modes(module, id), self.program[id].name.span);
+            let name = self.symbol(id);
+            let modes = self.modes(module, id);
+            let span = self.program[id].name.span;
             module.entry_points.push(EntryPoint {
                 name,
                 function,
@@ -57,7 +60,8 @@ impl Unit<'_> {
     }
 
     fn modes(&mut self, module: &mut Module, id: FunctionId) -> Modes {
-        let (function, types) = (&self.program[id], &self.program.types);
+        let function = &self.program[id];
+        let types = &self.program.types;
         let parameters = function
             .definition
             .as_ref()
@@ -82,17 +86,16 @@ impl Unit<'_> {
     }
 
     fn argument(&mut self, module: &mut Module, id: VariableId, alias: Symbol) -> KernelArgument {
-        let (types, variable, names) =
-            (&self.program.types, &self.program[id], &self.context.names);
+        let types = &self.program.types;
+        let variable = &self.program[id];
+        let names = &self.context.names;
         let pointee = types.pointee(variable.ty);
-        let (mut named, mut stars) = (
-            if let Shape::Pipe(packet, _) = types.shape(variable.ty) {
-                packet
-            } else {
-                variable.ty
-            },
-            0,
-        );
+        let mut named = if let Shape::Pipe(packet, _) = types.shape(variable.ty) {
+            packet
+        } else {
+            variable.ty
+        };
+        let mut stars = 0;
         while let Some(inner) = types.pointee(named) {
             (named, stars) = (inner, stars + 1);
         }
@@ -120,7 +123,8 @@ impl Unit<'_> {
     }
 
     pub(super) fn define_function(&mut self, module: &mut Module, id: FunctionId, is_entry: bool) {
-        let (data, types) = (&self.program[id], &self.program.types);
+        let data = &self.program[id];
+        let types = &self.program.types;
         let signature = &types.signatures[data.signature];
         let returns_aggregate = types.is_aggregate(signature.result);
         let result = if returns_aggregate {
@@ -141,7 +145,8 @@ impl Unit<'_> {
             Some(_) => Linkage::Internal,
         };
 
-        let (mut builder, mut frame) = (Builder::new(module, function), Frame::default());
+        let mut builder = Builder::new(module, function);
+        let mut frame = Frame::default();
         (builder.span, builder.float_freedoms) = (data.name.span, self.options.float_freedoms);
         let [private, generic] = [AddressSpace::Function, AddressSpace::Generic]
             .map(|space| builder.module.types.pointer(space));
@@ -195,7 +200,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn bind_parameter(&mut self, id: VariableId, value: Value, is_entry: bool) {
-        let (variable, types) = (&self.program[id], &self.program.types);
+        let variable = &self.program[id];
+        let types = &self.program.types;
         if let Some(pointee) = types.pointee(variable.ty) {
             self.describe_pointer(value, variable.ty, pointee, is_entry);
         }

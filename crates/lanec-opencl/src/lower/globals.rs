@@ -33,10 +33,8 @@ impl Unit<'_> {
             is_constant,
             alignment: self.variable_alignment(id),
         };
-        let (name, ty) = (
-            self.context.names.resolve(variable.name.symbol).to_owned(),
-            self.memory_type(&mut module.types, variable.ty),
-        );
+        let name = self.context.names.resolve(variable.name.symbol).to_owned();
+        let ty = self.memory_type(&mut module.types, variable.ty);
         let global = module.globals.push(GlobalData { name, ty, kind, span: variable.name.span });
         module.global_linkage[global] = match is_defined {
             false => Linkage::Imported,

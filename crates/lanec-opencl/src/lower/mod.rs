@@ -1,7 +1,7 @@
 //! Makes IR of the kernels, and of the functions and variables that they reach.
 //!
-//! Scalars, vectors and pointers whose address is never taken become SSA values at once. Arrays and records live in
-//! memory, and cross a call as the address of a private copy.
+//! Scalars, vectors and pointers whose address is never taken become SSA values at once. Arrays and
+//! records live in memory, and cross a call as the address of a private copy.
 
 mod call;
 mod constants;
@@ -50,7 +50,8 @@ struct Lowerer<'a, 'p, 'm> {
 #[derive(Default)]
 struct Frame {
     variables: FxHashMap<VariableId, Place>,
-    /// All automatic variables have their memory from the start, since a jump may pass a declaration.
+    /// All automatic variables have their memory from the start, since a jump may pass a
+    /// declaration.
     is_flat: bool,
     /// An initialiser is being lowered, so constant objects are read from theirs.
     is_constant: bool,

@@ -8,7 +8,8 @@ use super::Lowerer;
 use crate::program::{Kind, NodeId};
 use crate::types::{Shape, Ty};
 
-/// What OpenCL allows to single-precision division and square roots, in tenths of a unit in the last place.
+/// What OpenCL allows to single-precision division and square roots, in tenths of a unit in the
+/// last place.
 const DIVISION_ACCURACY: u16 = 25;
 pub(super) const SQUARE_ROOT_ACCURACY: u16 = 30;
 
@@ -22,8 +23,8 @@ impl Lowerer<'_, '_, '_> {
 
     pub(super) fn is_nonzero(&mut self, value: Value) -> Value {
         let ty = self.builder.type_of(value);
-        let (zero, is_float) =
-            (self.builder.zero(ty), self.builder.module.types.component_type(ty).is_float());
+        let zero = self.builder.zero(ty);
+        let is_float = self.builder.module.types.component_type(ty).is_float();
         self.builder.compare(if is_float { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
     }
 
@@ -39,7 +40,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Ty, to: Ty) -> Value {
-        let (types, ty) = (&self.program.types, self.value_type(to));
+        let types = &self.program.types;
+        let ty = self.value_type(to);
         let address = Number::integer(self.unit.options.address_bits, false).ir();
         match (types.shape(from), types.shape(to)) {
             (Shape::Number(Number::Bool, _), Shape::Number(..)) => self.truth_as(value, ty),
@@ -70,7 +72,8 @@ impl Lowerer<'_, '_, '_> {
 
     /// Three components take the room of four.
     pub(super) fn reinterpret(&mut self, mut value: Value, ty: Type) -> Value {
-        let (from, types) = (self.builder.function[value].ty, &mut self.builder.module.types);
+        let from = self.builder.function[value].ty;
+        let types = &mut self.builder.module.types;
         let (from_components, to_components) = (types.components(from), types.components(ty));
         let padded = if to_components == 3 && from_components != 3 {
             types.vector(types.component_type(ty), 4)
@@ -85,7 +88,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, operand: NodeId) -> Value {
-        let (value, numbers) = (self.value(operand), self.numbers(operand));
+        let value = self.value(operand);
+        let numbers = self.numbers(operand);
         match op {
             UnaryOp::Plus => value,
             UnaryOp::Not | UnaryOp::Complement => self.builder.unary(Op::Not, value),

@@ -10,7 +10,8 @@ use crate::types::{BOOL, Shape, Ty, scalar};
 pub(super) struct Memory {
     pub(super) address: Value,
     pub(super) alignment: u32,
-    /// Reached through a union or a struct that `may_alias`, so that any type may have been stored there.
+    /// Reached through a union or a struct that `may_alias`, so that any type may have been stored
+    /// there.
     is_punned: bool,
     /// It holds the value of a `volatile` aggregate, which the type of that value no longer says.
     pub(super) is_volatile: bool,
@@ -58,7 +59,8 @@ impl Lowerer<'_, '_, '_> {
                 Place::Memory(self.field(whole, self.program[base].ty, index))
             }
             Kind::Element(base, index) if types.is_aggregate(self.program[base].ty) => {
-                let (whole, index) = (self.memory(base), self.value(index));
+                let whole = self.memory(base);
+                let index = self.value(index);
                 Place::Memory(self.element(whole, self.program[base].ty, index))
             }
             Kind::Element(base, index) => {
@@ -111,8 +113,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub(super) fn local(&mut self, ty: Ty, alignment: u32) -> Memory {
-        let (held, pointer) =
-            (self.memory_type(ty), self.builder.module.types.pointer(AddressSpace::Function));
+        let held = self.memory_type(ty);
+        let pointer = self.builder.module.types.pointer(AddressSpace::Function);
         Memory::new(
             self.builder.instruction(
                 Operation::new(Op::Local, pointer)
@@ -224,8 +226,8 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    /// A load or a store, with what C promises of it. Private memory gets no alias type: the optimiser sees all its
-    /// uses, and programs often read it as another type.
+    /// A load or a store, with what C promises of it. Private memory gets no alias type: the
+    /// optimiser sees all its uses, and programs often read it as another type.
     fn access(&mut self, op: Op, memory: Memory, ty: Ty) -> Operation {
         let accessed = self.memory_type(ty);
         let mut operation = Operation::new(op, if op == Op::Load { accessed } else { Type::VOID })
@@ -261,13 +263,15 @@ impl Lowerer<'_, '_, '_> {
                 if ty.id == BOOL.id { self.is_nonzero(value) } else { value }
             }
             Place::Components(ref vector, whole, components) => {
-                let (vector, last) = (self.read(vector, whole), self.component_count(whole) - 1);
+                let vector = self.read(vector, whole);
+                let last = self.component_count(whole) - 1;
                 let picks: [u8; 16] =
                     std::array::from_fn(|position| components.get(position as u32).min(last));
                 self.builder.swizzle(vector, &picks[..self.component_count(ty).into()])
             }
             Place::Lane(ref vector, whole, index) => {
-                let (vector, component) = (self.read(vector, whole), self.value_type(ty));
+                let vector = self.read(vector, whole);
+                let component = self.value_type(ty);
                 self.builder.emit(Op::ExtractComponent, component, &[vector, index])
             }
         }
@@ -326,8 +330,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub(super) fn copy(&mut self, target: Memory, source: Memory, ty: Ty) {
-        let (size, mut copy) =
-            (self.program.types.size(ty), Operation::new(Op::CopyBytes, Type::VOID));
+        let size = self.program.types.size(ty);
+        let mut copy = Operation::new(Op::CopyBytes, Type::VOID);
         copy.flags
             .set(Flags::VOLATILE, source.is_volatile || self.program.types.holds_volatile(ty));
         if size > 0 {

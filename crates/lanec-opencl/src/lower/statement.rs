@@ -70,8 +70,8 @@ impl Lowerer<'_, '_, '_> {
         written
     }
 
-    /// The continuing region cannot leave the loop. So a last test, or a step that may hold a `return`, follows a block
-    /// around the body, and a `continue` leaves that block.
+    /// The continuing region cannot leave the loop. So a last test, or a step that may hold a
+    /// `return`, follows a block around the body, and a `continue` leaves that block.
     fn any_loop(&mut self, data: &Loop) {
         let runs_once = !data.tests_first
             && data

@@ -29,7 +29,8 @@ impl Unit<'_> {
             }
             Shape::Block(_) => types.pointer(AddressSpace::Generic),
             Shape::Array(element, length) => {
-                let (stride, element) = (Some(own.size(element)), self.memory_type(types, element));
+                let stride = Some(own.size(element));
+                let element = self.memory_type(types, element);
                 types.intern(TypeData::Array(ArrayType {
                     element,
                     length: Some(length.unwrap_or(0)),
@@ -46,15 +47,16 @@ impl Unit<'_> {
         *self.types[ty.id].insert(lowered)
     }
 
-    /// A union is words as wide as its alignment, so that a copy of its value loses no member's bytes.
+    /// A union is words as wide as its alignment, so that a copy of its value loses no member's
+    /// bytes.
     fn record_type(&mut self, types: &mut Types, id: RecordId) -> Type {
         let record = &self.program.types.records[id];
         let Some(layout) = record.layout else { return Type::I8 };
         let mut members = Vec::new();
         if record.is_union && layout.size > 0 {
             let word = layout.alignment.min(8);
-            let (element, length) =
-                (Number::integer(8 * word, false).ir(), Some(layout.size as u32 / word));
+            let element = Number::integer(8 * word, false).ir();
+            let length = Some(layout.size as u32 / word);
             members.push(Member::unnamed(types.intern(TypeData::Array(ArrayType {
                 element,
                 length,
@@ -63,8 +65,8 @@ impl Unit<'_> {
             }))));
         }
         for field in record.fields.iter().filter(|field| field.member.is_some()) {
-            let (name, ty) =
-                (self.context.names.resolve(field.name).into(), self.memory_type(types, field.ty));
+            let name = self.context.names.resolve(field.name).into();
+            let ty = self.memory_type(types, field.ty);
             members.push(Member { name, offset: field.offset, ..Member::unnamed(ty) });
         }
         let name = self.context.names.resolve(record.name).into();

@@ -19,9 +19,11 @@ impl Parser<'_> {
     /// `"volatile"? "(" string (":" outputs (":" inputs (":" clobbers)?)?)? ")" ";"`
     pub(super) fn assembly(&mut self, start: Span) -> Parse<Assembly> {
         let is_volatile = self.eat_word(Word::Volatile);
-        let (mut operands, mut clobbers) = ([Vec::new(), Vec::new()], Vec::new());
+        let mut operands = [Vec::new(), Vec::new()];
+        let mut clobbers = Vec::new();
         let template = self.parenthesized(|this| {
-            let (template, mut section) = (this.string()?, 0);
+            let template = this.string()?;
+            let mut section = 0;
             while !this.cursor.at(TokenKind::CloseParen) {
                 match (this.cursor.kind(), section) {
                     (TokenKind::Colon, ..=2) => section += 1,
@@ -68,8 +70,8 @@ impl Parser<'_> {
             values.push(self.read(node)?);
         }
         constraints.extend(clobbers);
-        let (is_volatile, outputs) =
-            (is_volatile || outputs.is_empty(), outputs.iter().map(|each| each.node).collect());
+        let is_volatile = is_volatile || outputs.is_empty();
+        let outputs = outputs.iter().map(|each| each.node).collect();
         Ok(Assembly {
             text,
             constraints: constraints.join(","),
@@ -93,10 +95,12 @@ impl Parser<'_> {
             }
             false => Symbol::EMPTY,
         };
-        let (span, constraint) = (self.cursor.span(), self.string()?);
+        let span = self.cursor.span();
+        let constraint = self.string()?;
         let expression = self.parenthesized(grammar::expression)?;
         let node = self.check(expression)?;
-        let (types, ty) = (&self.program.types, self.program[node].ty);
+        let types = &self.program.types;
+        let ty = self.program[node].ty;
         if constraint.ends_with('m') || types.numbers(ty).is_none() && types.pointee(ty).is_none() {
             return Err(self.cursor.report(Diagnostic::unsupported(
                 span,
@@ -108,7 +112,8 @@ impl Parser<'_> {
 
     fn assembly_text(&self, template: &str, names: &[Symbol]) -> Option<String> {
         let escaped = template.replace('$', "$$");
-        let (mut text, mut rest) = (String::new(), escaped.as_str());
+        let mut text = String::new();
+        let mut rest = escaped.as_str();
         while let Some((before, after)) = rest.split_once('%') {
             text.push_str(before);
             if let Some((index, plain)) = ["%", "="]

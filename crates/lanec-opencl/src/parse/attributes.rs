@@ -140,7 +140,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn alignment(&mut self) -> Parse<u32> {
-        let (start, alignment) = (self.cursor.span(), self.count()?);
+        let start = self.cursor.span();
+        let alignment = self.count()?;
         if !alignment.is_power_of_two() || alignment > MOST_ALIGNMENT {
             return Err(self.error(
                 self.cursor.span_from(start),
@@ -152,7 +153,8 @@ impl Parser<'_> {
 
     /// `least ("," greatest)?`, where zeros ask for the default.
     fn bounds(&mut self, needs_greatest: bool) -> Parse<Option<(u32, u32)>> {
-        let (start, least) = (self.cursor.span(), self.count()?);
+        let start = self.cursor.span();
+        let least = self.count()?;
         let mut greatest = 0;
         if needs_greatest || self.cursor.at(TokenKind::Comma) {
             self.cursor.expect(TokenKind::Comma)?;
@@ -176,7 +178,8 @@ impl Parser<'_> {
 
     /// `x ("," y ("," z)?)?`
     fn group_counts(&mut self) -> Parse<[u32; 3]> {
-        let (start, mut counts) = (self.cursor.span(), [self.count()?, 1, 1]);
+        let start = self.cursor.span();
+        let mut counts = [self.count()?, 1, 1];
         for count in &mut counts[1..] {
             if self.cursor.eat(TokenKind::Comma) {
                 *count = self.count()?;
@@ -190,7 +193,8 @@ impl Parser<'_> {
     }
 
     fn group_size(&mut self) -> Parse<[u32; 3]> {
-        let (start, mut size) = (self.cursor.span(), [self.count()?; 3]);
+        let start = self.cursor.span();
+        let mut size = [self.count()?; 3];
         for extent in &mut size[1..] {
             self.cursor.expect(TokenKind::Comma)?;
             *extent = self.count()?;

@@ -1,6 +1,7 @@
 //! Block literals, and the variables that they capture.
 //!
-//! OpenCL lets a block variable hold only the block that initialises it, so every call of a block is direct.
+//! OpenCL lets a block variable hold only the block that initialises it, so every call of a block
+//! is direct.
 
 use lanec_ir::AddressSpace;
 use lanec_source::{Span, TokenKind};
@@ -46,8 +47,8 @@ impl Parser<'_> {
         });
 
         let span = self.cursor.span_from(start);
-        let (captures, function) =
-            (self.captures(name, &open.captures, span)?, self.new_function(name, signature));
+        let captures = self.captures(name, &open.captures, span)?;
+        let function = self.new_function(name, signature);
         let data = &mut self.program.functions[function];
         (data.captures, data.definition) = (Some(captures), Some(definition));
         let ty = self.program.types.intern(Shape::Block(signature));
@@ -69,7 +70,8 @@ impl Parser<'_> {
         }
         let members =
             members.into_iter().chain([(lanec_source::Symbol::EMPTY, UINT)]).map(|(name, ty)| {
-                let (name, layout) = (Name { symbol: name, span }, self.complete_layout(ty, span)?);
+                let name = Name { symbol: name, span };
+                let layout = self.complete_layout(ty, span)?;
                 Ok(Member { name, ty, layout, is_packed: false, alignment: None })
             });
         let members = members.collect::<Parse<Vec<Member>>>()?;

@@ -1,4 +1,5 @@
-//! Declarations of typedefs and variables, and OpenCL's rules on where each kind of variable may be.
+//! Declarations of typedefs and variables, and OpenCL's rules on where each kind of variable may
+//! be.
 
 use lanec_cl_builtins::Number;
 use lanec_ir::AddressSpace;
@@ -109,7 +110,8 @@ impl Parser<'_> {
     }
 
     fn variable(&mut self, specifiers: &Specifiers, declarator: &Declarator) -> Parse<VariableId> {
-        let (name, has_initializer) = (declarator.name, self.cursor.at(TokenKind::Equal));
+        let name = declarator.name;
+        let has_initializer = self.cursor.at(TokenKind::Equal);
         let placed = self.placement(specifiers, declarator.ty, name.span, has_initializer);
         // Declared even after an error, so that its uses are not reported too.
         let (ty, storage) = placed.unwrap_or((declarator.ty, Storage::Automatic));
@@ -167,7 +169,8 @@ impl Parser<'_> {
     ) -> Parse<VariableId> {
         let variable = match self.scopes.linked[name.symbol] {
             Meaning::Variable(earlier) => {
-                let (types, data) = (&self.program.types, &mut self.program.variables[earlier]);
+                let types = &self.program.types;
+                let data = &mut self.program.variables[earlier];
                 let completed = match (types.shape(data.ty), types.shape(ty)) {
                     (Shape::Array(old, None), Shape::Array(new, _)) if old == new => Some(ty.id),
                     (Shape::Array(old, _), Shape::Array(new, None)) if old == new => {
@@ -204,7 +207,8 @@ impl Parser<'_> {
         span: Span,
         has_initializer: bool,
     ) -> Parse<(Ty, Storage)> {
-        let (shape, function) = (self.program.types.shape(ty), self.open_functions.last());
+        let shape = self.program.types.shape(ty);
+        let function = self.open_functions.last();
         let is_lasting = function.is_none() || specifiers.storage.is_some();
         let is_in_kernel_body = function
             .is_some_and(|open| open.is_kernel && open.scope_depth + 1 == self.scopes.depth());

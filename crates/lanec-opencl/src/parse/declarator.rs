@@ -45,9 +45,11 @@ type Steps = SmallVec<[Step; 2]>;
 
 impl Parser<'_> {
     pub(super) fn declarator(&mut self, specifiers: &Specifiers) -> Parse<Declarator> {
-        let (mut attributes, mut steps) = (specifiers.attributes.clone(), Steps::new());
+        let mut attributes = specifiers.attributes.clone();
+        let mut steps = Steps::new();
         let name = self.declarator_steps(&mut attributes, &mut steps)?;
-        let (mut ty, mut parameters) = (specifiers.ty, Vec::new());
+        let mut ty = specifiers.ty;
+        let mut parameters = Vec::new();
         if let Some(components) = attributes.components {
             let component =
                 self.program.types.as_scalar(ty).filter(|&number| number != Number::Bool);
@@ -81,13 +83,15 @@ impl Parser<'_> {
     fn declarator_steps(&mut self, attributes: &mut Attributes, steps: &mut Steps) -> Parse<Name> {
         self.attributes(attributes)?;
         while matches!(self.cursor.kind(), TokenKind::Star | TokenKind::Caret) {
-            let (is_block, mut qualifiers) = (self.cursor.advance().kind == TokenKind::Caret, VOID);
+            let is_block = self.cursor.advance().kind == TokenKind::Caret;
+            let mut qualifiers = VOID;
             while self.qualifier(&mut qualifiers)? || self.word() == Some(Word::Attribute) {
                 self.attributes(attributes)?;
             }
             steps.push(if is_block { Step::Block } else { Step::Pointer(qualifiers) });
         }
-        let (mut inner, next) = (Steps::new(), self.cursor.peek(1));
+        let mut inner = Steps::new();
+        let next = self.cursor.peek(1);
         let is_grouped = self.cursor.at(TokenKind::OpenParen)
             && next.kind != TokenKind::CloseParen
             && !self.starts_type(next);

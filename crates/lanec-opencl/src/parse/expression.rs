@@ -49,7 +49,8 @@ impl<'a> Grammar<'a> for Parser<'a> {
         self.pragmas();
         let mut hint = std::mem::replace(&mut self.pending_hint, Hint::None);
         if self.word() == Some(Word::Attribute) {
-            let (start, mut attributes) = (self.cursor.mark(), Attributes::default());
+            let start = self.cursor.mark();
+            let mut attributes = Attributes::default();
             self.attributes(&mut attributes)?;
             hint = if attributes.hint == Hint::None { hint } else { attributes.hint };
             if self.starts_type(self.cursor.token()) {
@@ -98,10 +99,9 @@ impl<'a> Grammar<'a> for Parser<'a> {
     }
 
     fn cast_operand(&mut self, ty: Ty, start: Span) -> Parse<ExprId> {
-        let (is_vector, next) = (
-            self.program.types.numbers(ty).is_some_and(|(_, components)| components > 1),
-            self.cursor.peek(1),
-        );
+        let is_vector =
+            self.program.types.numbers(ty).is_some_and(|(_, components)| components > 1);
+        let next = self.cursor.peek(1);
         let literal = match self.cursor.kind() {
             TokenKind::OpenBrace => self.compound_literal(ty, start)?,
             TokenKind::OpenParen
@@ -166,13 +166,15 @@ impl Parser<'_> {
 
     /// A constant integer that fits 32 bits without a sign.
     pub(super) fn count(&mut self) -> Parse<u32> {
-        let (start, value) = (self.cursor.span(), self.constant_integer()?);
+        let start = self.cursor.span();
+        let value = self.constant_integer()?;
         u32::try_from(value).map_err(|_| {
             self.error(self.cursor.span_from(start), "this number is negative or too large")
         })
     }
 
-    /// Whether an expression is a scalar, so that postfix operators after it can only be the vector's.
+    /// Whether an expression is a scalar, so that postfix operators after it can only be the
+    /// vector's.
     fn makes_vector_alone(&mut self, expression: ExprId) -> bool {
         let Ok(node) = self.check(expression) else { return false };
         self.tree.exprs[expression].kind = ExprKind::Extension(OwnExpr::Checked(node));
@@ -233,7 +235,8 @@ impl Parser<'_> {
         if let Word::Truth(truth) = word {
             return Ok(self.integer(BOOL, truth.into(), start));
         }
-        let (ty, span) = (self.type_or_type_of_expression()?, self.cursor.span_from(start));
+        let ty = self.type_or_type_of_expression()?;
+        let span = self.cursor.span_from(start);
         if word == Word::AlignOf {
             let alignment = self.complete_layout(ty, span)?.alignment;
             return Ok(self.integer(self.program.types.address(false), alignment.into(), span));
@@ -246,7 +249,8 @@ impl Parser<'_> {
         Ok(self.integer(INT, components.next_power_of_two().into(), span))
     }
 
-    /// `"_Generic" "(" assignment-expression ("," (type | "default") ":" assignment-expression)+ ")"`
+    /// `"_Generic" "(" assignment-expression ("," (type | "default") ":" assignment-expression)+
+    /// ")"`
     fn generic_selection(&mut self) -> Parse<ExprId> {
         let start = self.cursor.advance().span;
         let chosen = self.parenthesized(|this| {

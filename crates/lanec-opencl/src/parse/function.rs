@@ -36,7 +36,8 @@ impl Parser<'_> {
         declarator: &Declarator,
         signature: SignatureId,
     ) -> Parse<Option<FunctionId>> {
-        let (name, attributes) = (declarator.name, &declarator.attributes);
+        let name = declarator.name;
+        let attributes = &declarator.attributes;
         if self.program.types.signatures[signature].is_variadic {
             return match self.text(name.symbol) {
                 "printf" => Ok(None),
@@ -56,8 +57,8 @@ impl Parser<'_> {
             (Meaning::Function(latest), _) => Some(latest),
             _ => None,
         };
-        let (program, parameters) =
-            (&self.program, |signature| &self.program.types.signatures[signature].parameters);
+        let program = &self.program;
+        let parameters = |signature| &self.program.types.signatures[signature].parameters;
         let mut overloads = std::iter::successors(latest, |&each| program[each].earlier_overload);
         let same = overloads.find(|&each| {
             parameters(program[each].signature) == parameters(signature)
@@ -88,12 +89,14 @@ impl Parser<'_> {
         data.is_visible_outside &= specifiers.storage != Some(Word::Static)
             && (!specifiers.is_inline || specifiers.storage.is_some());
         data.inline = attributes.inline.or(data.inline);
-        let (known, new) = (&mut data.attributes, &attributes.kernel);
+        let known = &mut data.attributes;
+        let new = &attributes.kernel;
         known.group_size = new.group_size.or(known.group_size);
         known.group_size_hint = new.group_size_hint.or(known.group_size_hint);
         known.vector_type_hint = new.vector_type_hint.or(known.vector_type_hint);
         known.sub_group_size = new.sub_group_size.or(known.sub_group_size);
-        let (limits, new) = (&mut known.limits, new.limits);
+        let limits = &mut known.limits;
+        let new = new.limits;
         limits.invocations = new.invocations.or(limits.invocations);
         limits.waves = new.waves.or(limits.waves);
         limits.scalar_registers = new.scalar_registers.or(limits.scalar_registers);
@@ -121,7 +124,8 @@ impl Parser<'_> {
             self.error(declarator.name.span, "a kernel cannot be `static`");
         }
         for &Parameter { name, ty, alias } in &declarator.parameters {
-            let (types, has_shared_memory) = (&self.program.types, self.options.version >= 200);
+            let types = &self.program.types;
+            let has_shared_memory = self.options.version >= 200;
             let is_address_sized =
                 matches!(self.text(alias), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t");
             let complaint = match types.pointee(ty) {
@@ -145,7 +149,9 @@ impl Parser<'_> {
 
     /// A part of a kernel's argument that the host cannot give.
     fn forbidden_in_argument(&self, ty: Ty) -> Option<Ty> {
-        let (types, mut pending, mut seen) = (&self.program.types, vec![ty], FxHashSet::default());
+        let types = &self.program.types;
+        let mut pending = vec![ty];
+        let mut seen = FxHashSet::default();
         while let Some(part) = pending.pop() {
             match types.shape(part) {
                 Shape::Array(element, _) => pending.push(element),

@@ -1,4 +1,5 @@
-//! Parses declarations, and resolves names and types. Statements and expressions come from the shared grammar.
+//! Parses declarations, and resolves names and types. Statements and expressions come from the
+//! shared grammar.
 
 mod assembly;
 mod attributes;
@@ -141,7 +142,8 @@ pub(crate) fn parse(
     parser.program.nodes.reserve(tokens.len() * 3 / 2);
     parser.translation_unit(Parser::external_declaration, |parser, progress| {
         if checkpoints.is_wanted(parser.cursor.context, progress.position) {
-            let (bytes, saved) = (parser.freeze(), parser.snapshot());
+            let bytes = parser.freeze();
+            let saved = parser.snapshot();
             checkpoints.save(parser.cursor.context, progress.position, (saved, progress), bytes);
         }
     });
@@ -150,7 +152,8 @@ pub(crate) fn parse(
 }
 
 impl Parser<'_> {
-    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
+    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier
+    /// ones.
     fn freeze(&mut self) -> usize {
         self.tree.freeze() + self.declared.freeze() + self.program.freeze() + self.scopes.bytes()
     }

@@ -51,7 +51,8 @@ impl Parser<'_> {
 
     /// `name "(" value ")"`, after `#pragma clang fp` or `#pragma clang loop`.
     fn clang_option(&mut self) -> Parse<()> {
-        let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
+        let name = self.cursor.spelling().to_owned();
+        let span = self.cursor.advance().span;
         match name.as_str() {
             "unroll_count" => self.pending_hint = unroll_by(self.parenthesized(Self::count)?),
             "contract" | "unroll" => {
@@ -83,7 +84,8 @@ impl Parser<'_> {
                 ),
             }
         } else if self.cursor.eat_word("EXTENSION") {
-            let (name, span) = (self.cursor.spelling().to_owned(), self.cursor.advance().span);
+            let name = self.cursor.spelling().to_owned();
+            let span = self.cursor.advance().span;
             let is_enabled = self.cursor.eat(TokenKind::Colon) && self.cursor.eat_word("enable");
             if name == "cl_khr_fp16" || name == "all" {
                 self.has_half = is_enabled;

@@ -119,8 +119,8 @@ impl Parser<'_> {
     ) -> Parse<()> {
         let has_volatile_field =
             members.iter().any(|member| self.program.types.holds_volatile(member.ty));
-        let (record_data, most) =
-            (&mut self.program.types.records[record], self.packing.last().copied().flatten());
+        let record_data = &mut self.program.types.records[record];
+        let most = self.packing.last().copied().flatten();
         let mut whole = Layout { size: 0, alignment: alignment.unwrap_or(1), depth: 1 };
         let mut stored = 0..;
         record_data.has_volatile_field = has_volatile_field;

@@ -1,4 +1,5 @@
-//! What each name means here: one entry for each symbol, and a log that restores those that a scope hides.
+//! What each name means here: one entry for each symbol, and a log that restores those that a scope
+//! hides.
 
 use cranelift_entity::SecondaryMap;
 use lanec_source::{Diagnostic, Span, Symbol};
@@ -39,7 +40,8 @@ pub(crate) enum Namespace {
 pub(crate) struct Scopes {
     entries: [SecondaryMap<Symbol, Entry>; 2],
     hidden: Vec<(Namespace, Symbol, Entry)>,
-    /// For each open scope, the length of `hidden` and whether contraction was allowed when it began.
+    /// For each open scope, the length of `hidden` and whether contraction was allowed when it
+    /// began.
     open: Vec<(usize, bool)>,
     /// The functions and variables with linkage, also those that only a block has declared.
     pub(crate) linked: SecondaryMap<Symbol, Meaning>,
@@ -96,7 +98,8 @@ impl Scopes {
 impl Parser<'_> {
     pub(crate) fn meaning(&mut self, symbol: Symbol) -> Meaning {
         if let Meaning::Unseen = self.scopes.get(Namespace::Ordinary, symbol) {
-            let (name, options) = (self.text(symbol), self.options);
+            let name = self.text(symbol);
+            let options = self.options;
             let shape = words::builtin_type(name, options.version, options.address_bits);
             self.scopes.entries[0][symbol].meaning = match (shape, words::builtin_enumerator(name))
             {

@@ -54,8 +54,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn specifiers(&mut self) -> Parse<Specifiers> {
-        let (start, mut specifiers, mut words) =
-            (self.cursor.span(), Specifiers::default(), TypeWords::default());
+        let start = self.cursor.span();
+        let mut specifiers = Specifiers::default();
+        let mut words = TypeWords::default();
         while self.cursor.at(TokenKind::Identifier) {
             let token = self.cursor.token();
             match self.word() {
@@ -81,7 +82,8 @@ impl Parser<'_> {
         if !self.at_name() {
             return self.cursor.expected("a type");
         }
-        let (span, name) = (self.cursor.span(), self.cursor.spelling());
+        let span = self.cursor.span();
+        let name = self.cursor.spelling();
         let error = Diagnostic::error(span, format!("`{name}` is not a type"));
         let error = match super::words::builtin_type(name, 200, 64).is_some()
             || name == "pipe"

@@ -1,4 +1,5 @@
-//! OpenCL C's keywords beyond those of the shared grammar, and the names of its built-in types and constants.
+//! OpenCL C's keywords beyond those of the shared grammar, and the names of its built-in types and
+//! constants.
 
 use lanec_cl_builtins::{AVC_TYPES, ImageKind, Number};
 use lanec_ir::{Access, AddressSpace};

@@ -50,19 +50,19 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn computation(&mut self, instruction: Value) -> Id {
-        let (operation, operands, types) =
-            (self.function[instruction], self.function.operands(instruction), &self.module.types);
+        let operation = self.function[instruction];
+        let operands = self.function.operands(instruction);
+        let types = &self.module.types;
         if let Some(counterpart) = library_counterpart(operation.op) {
-            let (ty, operands) = (self.result_type(instruction), self.ids(operands));
+            let ty = self.result_type(instruction);
+            let operands = self.ids(operands);
             return self.standard(counterpart, ty, &operands);
         }
         match (operation.op, operands) {
             (ir::Op::Construct, _) if types.is_aggregate(operation.ty) => {
                 let parts: Words = operands.iter().map(|&part| self.as_stored(part)).collect();
-                let (parts, ty) = (
-                    self.with_padding(operation.ty, &parts, Self::undefined),
-                    self.ty(operation.ty),
-                );
+                let parts = self.with_padding(operation.ty, &parts, Self::undefined);
+                let ty = self.ty(operation.ty);
                 self.value(Op::CompositeConstruct, ty, &parts)
             }
             (ir::Op::Extract, &[whole]) if types.is_aggregate(self.function[whole].ty) => {
@@ -137,8 +137,8 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn image_query(&mut self, instruction: Value) -> Id {
-        let (operation, operands) =
-            (self.function[instruction], self.function.operands(instruction));
+        let operation = self.function[instruction];
+        let operands = self.function.operands(instruction);
         let level = operands.get(1).map(|&level| self.function.scalar(level));
         if operation.op == ir::Op::ImageLevelCount
             || level.is_some_and(|level| level.is_none_or(|level| level.bits != 0))

@@ -1,5 +1,5 @@
-//! Writes the blocks that [`lanec_ir::flatten`] lays out. A kernel may branch anywhere, so each edge
-//! is one branch and each parameter one phi.
+//! Writes the blocks that [`lanec_ir::flatten`] lays out. A kernel may branch anywhere, so each
+//! edge is one branch and each parameter one phi.
 
 use cranelift_entity::EntityRef;
 use lanec_ir::{self as ir, BasicBlock, Edge, Ending, Step, Value, flatten};
@@ -184,7 +184,8 @@ impl KernelWriter<'_> {
 
     /// `OpSelect` takes only numbers and pointers.
     pub(super) fn select_by_branch(&mut self, instruction: Value) -> Id {
-        let (operands, before) = (self.ids(self.function.operands(instruction)), self.block);
+        let operands = self.ids(self.function.operands(instruction));
+        let before = self.block;
         let [taken, after] = [(); 2].map(|()| self.new_id());
         self.end_block(Op::BranchConditional, &[operands[0], taken, after]);
         self.begin_block(taken);

@@ -50,7 +50,8 @@ impl<'m> KernelWriter<'m> {
     }
 
     fn function(&mut self, id: FunctionId, entry: Option<&'m EntryPoint>) {
-        let (function, own_id) = (&self.module.functions[id], self.flavour.function_ids[id]);
+        let function = &self.module.functions[id];
+        let own_id = self.flavour.function_ids[id];
         (self.flavour.current, self.span) = (Some(id), function.span);
         self.check_limit(function.parameters().len(), super::limits::MOST_PARAMETERS, "parameters");
         self.begin_function(function);
@@ -68,7 +69,8 @@ impl<'m> KernelWriter<'m> {
             Some(false) if entry.is_none() => FunctionControl::DONT_INLINE,
             _ => FunctionControl::NONE,
         };
-        let (ty, first_block) = (self.declare(Op::TypeFunction, &signature), self.new_id());
+        let ty = self.declare(Op::TypeFunction, &signature);
+        let first_block = self.new_id();
         self.name(own_id, &function.name);
         self.link(
             own_id,
@@ -90,8 +92,9 @@ impl<'m> KernelWriter<'m> {
 
     /// Gives its type and its ID. Drivers take a kernel's struct as the address of a copy.
     fn parameter(&mut self, parameter: Value, argument: Option<KernelArgument>) -> (Id, Id) {
-        let (operation, id, mut ty) =
-            (self.function[parameter], self.new_id(), self.value_type(parameter));
+        let operation = self.function[parameter];
+        let id = self.new_id();
+        let mut ty = self.value_type(parameter);
         let mut attribute = operation
             .flags
             .contains(Flags::NO_ALIAS)
@@ -125,7 +128,8 @@ impl<'m> KernelWriter<'m> {
     }
 
     pub(super) fn call(&mut self, instruction: Value) -> Id {
-        let (function, callee) = (self.function, self.function[instruction].callee());
+        let function = self.function;
+        let callee = self.function[instruction].callee();
         let mut operands = Words::from_slice(&[self.flavour.function_ids[callee]]);
         for (&argument, &parameter) in
             function.operands(instruction).iter().zip(self.module.functions[callee].parameters())
@@ -145,8 +149,8 @@ impl<'m> KernelWriter<'m> {
         // The modes may raise the version, on which the interfaces depend.
         self.module.entry_points.iter().for_each(|entry| self.modes(entry));
         for entry in &self.module.entry_points {
-            let (id, mut usage) =
-                (self.flavour.function_ids[entry.function], self.reached_usage(entry.function));
+            let id = self.flavour.function_ids[entry.function];
+            let mut usage = self.reached_usage(entry.function);
             usage.inputs.extend(
                 usage
                     .globals
@@ -173,7 +177,8 @@ impl<'m> KernelWriter<'m> {
     }
 
     fn reached_usage(&self, root: FunctionId) -> Usage {
-        let (mut all, mut next) = (Usage { callees: vec![root], ..Usage::default() }, 0);
+        let mut all = Usage { callees: vec![root], ..Usage::default() };
+        let mut next = 0;
         while let Some(&function) = all.callees.get(next) {
             let usage = &self.flavour.usage[function];
             all.inputs.extend(&usage.inputs);
@@ -189,7 +194,8 @@ impl<'m> KernelWriter<'m> {
     }
 
     fn modes(&mut self, entry: &EntryPoint) {
-        let (modes, id) = (&entry.modes, self.flavour.function_ids[entry.function]);
+        let modes = &entry.modes;
+        let id = self.flavour.function_ids[entry.function];
         self.span = entry.span;
         if entry.stage != ir::Stage::Kernel {
             self.unsupported("compiling a shader for OpenCL");
@@ -200,8 +206,8 @@ impl<'m> KernelWriter<'m> {
             self.need(Capability::DenormFlushToZero);
         }
         let hint = modes.vector_type_hint.map(|(ty, _)| {
-            let (scalar, components) =
-                (self.module.types.component_type(ty), self.module.types.components(ty));
+            let scalar = self.module.types.component_type(ty);
+            let components = self.module.types.components(ty);
             [(if components > 1 { components << 16 } else { 0 })
                 | (scalar.bits().max(8).ilog2() - if scalar.is_float() { 0 } else { 3 })]
         });
@@ -224,8 +230,8 @@ impl<'m> KernelWriter<'m> {
 
     /// The Khronos translator's convention, by which drivers answer `clGetKernelArgInfo`.
     fn argument_strings(&mut self, entry: &EntryPoint) {
-        let (arguments, function) =
-            (&entry.modes.arguments, &self.module.functions[entry.function]);
+        let arguments = &entry.modes.arguments;
+        let function = &self.module.functions[entry.function];
         if arguments.is_empty() || arguments.iter().any(|argument| argument.type_name.is_empty()) {
             return;
         }

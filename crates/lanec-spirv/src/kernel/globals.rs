@@ -1,4 +1,5 @@
-//! Variables outside functions: the program's own with their initialisers, and those that hold work-item values.
+//! Variables outside functions: the program's own with their initialisers, and those that hold
+//! work-item values.
 
 use lanec_cl_builtins::variable_of_builtin;
 use lanec_ir::{
@@ -44,7 +45,8 @@ impl KernelWriter<'_> {
     }
 
     fn global(&mut self, global: Global) -> Id {
-        let (data, open) = (&self.module.globals[global], &self.flavour.open_globals);
+        let data = &self.module.globals[global];
+        let open = &self.flavour.open_globals;
         let GlobalKind::Variable { space, ref initializer, is_constant, alignment } = data.kind
         else {
             return 0;
@@ -61,7 +63,8 @@ impl KernelWriter<'_> {
         let initializer = initializer.map(|constant| self.first_value(data.ty, constant));
         self.flavour.open_globals.pop();
 
-        let (class, pointee) = (self.storage_class(space), self.ty(data.ty));
+        let class = self.storage_class(space);
+        let pointee = self.ty(data.ty);
         let id = self.new_variable(class, pointee, initializer, &data.name);
         self.link(id, &data.name, self.module.global_linkage[global]);
         if is_constant {
@@ -122,10 +125,13 @@ impl KernelWriter<'_> {
     }
 
     fn constant_address(&mut self, ty: Type, global: Global, byte_offset: i64) -> Id {
-        let (data, mut id) = (&self.module.globals[global], self.global(global));
+        let data = &self.module.globals[global];
+        let mut id = self.global(global);
         self.flavour.pointed_to.push(id);
         let space = data.kind.space().unwrap_or_default();
-        let (class, byte, wanted) = (self.storage_class(space), self.ty(Type::I8), self.ty(ty));
+        let class = self.storage_class(space);
+        let byte = self.ty(Type::I8);
+        let wanted = self.ty(ty);
         let bytes = self.pointer_type(class, byte);
         if data.ty != Type::I8 {
             id = self.constant(Op::SpecConstantOp, &[bytes, Op::Bitcast as u32, id]);

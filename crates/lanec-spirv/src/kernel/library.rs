@@ -18,8 +18,8 @@ struct Call<'a> {
 
 impl KernelWriter<'_> {
     pub(super) fn library_call(&mut self, instruction: Value) -> Id {
-        let (operation, arguments) =
-            (self.function[instruction], self.function.operands(instruction));
+        let operation = self.function[instruction];
+        let arguments = self.function.operands(instruction);
         let Some((overload, mut form)) =
             Overload::of(&operation).and_then(|overload| Some((overload, overload.form()?)))
         else {
@@ -42,7 +42,8 @@ impl KernelWriter<'_> {
         if let Some(conversion) = overload.as_conversion() {
             return self.conversion(instruction, conversion);
         }
-        let (call, mut operands) = (Call { overload, form, arguments }, Words::new());
+        let call = Call { overload, form, arguments };
+        let mut operands = Words::new();
         form.operands
             .iter()
             .for_each(|&operand| self.library_operand(&call, operand, &mut operands));
@@ -96,7 +97,8 @@ impl KernelWriter<'_> {
     }
 
     fn library_operand(&mut self, call: &Call, operand: Operand, words: &mut Words) {
-        let (form, given) = (&call.form, |index: u8| call.arguments[usize::from(index)]);
+        let form = &call.form;
+        let given = |index: u8| call.arguments[usize::from(index)];
         let word = match operand {
             Operand::Argument(index) => self.argument(call, index.into()),
             Operand::Rest(first) => {
@@ -115,7 +117,8 @@ impl KernelWriter<'_> {
                 )
             }
             Operand::Gradient(index) => {
-                let (gradient, numbers) = (self.id(given(index)), self.numbers_of(given(index)));
+                let gradient = self.id(given(index));
+                let numbers = self.numbers_of(given(index));
                 self.resize(gradient, numbers, numbers.components.min(3))
             }
             Operand::Constant(number) => self.word(number),
@@ -173,7 +176,8 @@ impl KernelWriter<'_> {
 
     fn joined(&mut self, type_op: Op, op: Op, image: Value, sampler: Value) -> Id {
         let image_type = self.result_type(image);
-        let (ty, operands) = (self.declare(type_op, &[image_type]), self.ids(&[image, sampler]));
+        let ty = self.declare(type_op, &[image_type]);
+        let operands = self.ids(&[image, sampler]);
         self.value(op, ty, &operands)
     }
 
@@ -190,8 +194,9 @@ impl KernelWriter<'_> {
         else {
             return self.error("a sampler must be initialised by a constant");
         };
-        let (addressing, is_normalized, is_linear) =
-            (flags >> 1 & 7, flags & 1, u32::from(flags & 0x20 != 0));
+        let addressing = flags >> 1 & 7;
+        let is_normalized = flags & 1;
+        let is_linear = u32::from(flags & 0x20 != 0);
         if spirv::SamplerAddressingMode::from_u32(addressing).is_none() {
             return self.error("this sampler has no valid addressing mode");
         }

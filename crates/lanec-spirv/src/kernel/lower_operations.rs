@@ -104,8 +104,9 @@ fn wide_half_access(operation: &Operation) -> Option<(Overload, u32)> {
     (is_half_access && count > 4).then_some((overload, count))
 }
 
-/// These need only the alignment of one half, but PoCL moves eight with an instruction that faults unless they are
-/// aligned as a whole. So wherever the address is computed, they move four at a time.
+/// These need only the alignment of one half, but PoCL moves eight with an instruction that faults
+/// unless they are aligned as a whole. So wherever the address is computed, they move four at a
+/// time.
 fn in_fours(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let (overload, components) = wide_half_access(operation)?;
     let &[ref stored @ .., index, pointer] = operands else { return None };
@@ -115,8 +116,8 @@ fn in_fours(builder: &mut Builder, operation: &Operation, operands: &[Value]) ->
     let of_four = overload.with_components(4)?;
     let result =
         if stored.is_empty() { builder.module.types.vector(Type::F32, 4) } else { Type::VOID };
-    let (first, mut loaded) =
-        (builder.binary_with(Op::Multiply, index, (components / 4).into()), Values::new());
+    let first = builder.binary_with(Op::Multiply, index, (components / 4).into());
+    let mut loaded = Values::new();
     for piece in 0..components as u8 / 4 {
         let mut arguments: Values = stored
             .iter()

@@ -1,4 +1,5 @@
-//! Typed pointers: the casts between the type that each was inferred to have and those that its uses want.
+//! Typed pointers: the casts between the type that each was inferred to have and those that its
+//! uses want.
 
 use lanec_ir::{self as ir, AddressSpace, Flags, Type, Value};
 use spirv::{MemoryAccess, Op};
@@ -68,8 +69,8 @@ impl KernelWriter<'_> {
     }
 
     pub(super) fn memory(&mut self, instruction: Value) -> Id {
-        let (operation, operands) =
-            (self.function[instruction], self.function.operands(instruction));
+        let operation = self.function[instruction];
+        let operands = self.function.operands(instruction);
 
         let access = |ty: Type, writer: &Self, alignment: u32| {
             let volatile = if operation.flags.contains(Flags::VOLATILE) {
@@ -141,8 +142,8 @@ impl KernelWriter<'_> {
                         self.word(member)
                     }
                 });
-                let (ty, is_in_bounds) =
-                    (self.value_type(instruction), operation.flags.contains(Flags::IN_BOUNDS));
+                let ty = self.value_type(instruction);
+                let is_in_bounds = operation.flags.contains(Flags::IN_BOUNDS);
                 self.value(
                     if is_in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain },
                     ty,
@@ -154,7 +155,8 @@ impl KernelWriter<'_> {
 
     pub(super) fn pointer_conversion(&mut self, instruction: Value) -> Id {
         use AddressSpace::{Constant, Generic, Global, GlobalDevice, GlobalHost};
-        let (operand, types) = (self.function.operands(instruction)[0], &self.module.types);
+        let operand = self.function.operands(instruction)[0];
+        let types = &self.module.types;
         let op = match (
             types.space(self.function[operand].ty),
             types.space(self.function[instruction].ty),
@@ -178,8 +180,8 @@ impl KernelWriter<'_> {
                 ));
             }
         };
-        let (pointer, ty) =
-            (self.pointing_to(operand, self.pointee(instruction)), self.value_type(instruction));
+        let pointer = self.pointing_to(operand, self.pointee(instruction));
+        let ty = self.value_type(instruction);
         self.value(op, ty, &[pointer])
     }
 }

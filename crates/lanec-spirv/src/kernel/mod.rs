@@ -1,4 +1,5 @@
-//! SPIR-V for OpenCL: physical addresses, typed pointers, calls, and control flow that needs no structure.
+//! SPIR-V for OpenCL: physical addresses, typed pointers, calls, and control flow that needs no
+//! structure.
 
 mod arithmetic;
 mod control_flow;
@@ -41,7 +42,8 @@ pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Dia
         return Err(vec![Diagnostic::unsupported(Span::NONE, "compiling a shader for OpenCL")]);
     }
     lower_operations::lower_operations(module);
-    let (pointees, none) = (pointees::infer(module), Function::default());
+    let pointees = pointees::infer(module);
+    let none = Function::default();
     let kernel = Kernel {
         address_bits,
         is_version_fixed: options.version.is_some(),
@@ -135,7 +137,8 @@ impl<'m> Flavour<'m> for Kernel {
     }
 
     fn own_constant(writer: &mut KernelWriter<'m>, value: Value) -> Option<Id> {
-        let (operation, function) = (writer.function[value], writer.function);
+        let operation = writer.function[value];
+        let function = writer.function;
         match operation.op {
             ir::Op::Address => Some(writer.used_global(operation.global())),
             ir::Op::Composite if writer.module.types.is_aggregate(operation.ty) => {

@@ -1,8 +1,9 @@
 //! Infers what each pointer points to, which the IR does not say and SPIR-V must.
 //!
-//! Any answer is right, since the writer casts wherever a use wants another type; a good one saves those casts. A
-//! pointer takes the type that the step which made it gives, else that of the first value merged into it, else that of
-//! its first use. One that lies in memory, or of which nothing is known, points to a byte.
+//! Any answer is right, since the writer casts wherever a use wants another type; a good one saves
+//! those casts. A pointer takes the type that the step which made it gives, else that of the first
+//! value merged into it, else that of its first use. One that lies in memory, or of which nothing
+//! is known, points to a byte.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanec_ir::{Function, FunctionId, Module, Op, Region, Type, Value};
@@ -37,8 +38,8 @@ struct Inference<'a> {
 
 impl Inference<'_> {
     fn note_use(&mut self, instruction: Value) {
-        let (operation, operands) =
-            (&self.function[instruction], self.function.operands(instruction));
+        let operation = &self.function[instruction];
+        let operands = self.function.operands(instruction);
         let accessed = match operation.op {
             Op::Member | Op::Element | Op::Offset => operation.accessed_type(),
             Op::Load | Op::AtomicLoad | Op::Atomic | Op::CompareExchange => operation.ty,
@@ -74,10 +75,12 @@ impl Inference<'_> {
     }
 
     fn region(&mut self, region: Region) {
-        let (function, types) = (self.function, &self.module.types);
+        let function = self.function;
+        let types = &self.module.types;
         function[region].parameters.iter().for_each(|&parameter| self.settle(parameter, None));
         for &instruction in &function[region].instructions {
-            let (operation, operands) = (&function[instruction], function.operands(instruction));
+            let operation = &function[instruction];
+            let operands = function.operands(instruction);
             let parameters =
                 |index: usize| &function[function[operation.construct()].regions[index]].parameters;
             match operation.op {

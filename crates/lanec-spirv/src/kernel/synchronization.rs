@@ -51,10 +51,8 @@ impl KernelWriter<'_> {
         };
         let mut words: Vec<Word> =
             scopes.iter().map(|&scope| self.encoded(Encoding::SPIRV_SCOPE, scope)).collect();
-        let (ordering, fenced) = (
-            self.encoded(Encoding::SPIRV_ORDERING, ordering),
-            self.encoded(Encoding::SPIRV_FENCE, fenced),
-        );
+        let ordering = self.encoded(Encoding::SPIRV_ORDERING, ordering);
+        let fenced = self.encoded(Encoding::SPIRV_FENCE, fenced);
         words.push(self.either(ordering, fenced));
         let operands: Words = words.into_iter().map(|word| self.word_id(word)).collect();
         self.effect(

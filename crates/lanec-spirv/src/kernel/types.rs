@@ -1,4 +1,5 @@
-//! Pointers, OpenCL's objects, and aggregates, whose layout SPIR-V can say only by packing and padding.
+//! Pointers, OpenCL's objects, and aggregates, whose layout SPIR-V can say only by packing and
+//! padding.
 
 use lanec_cl_builtins::{AVC_TYPES, ClType, Element};
 use lanec_ir::{
@@ -13,8 +14,8 @@ use crate::writer::{Id, Numbers, Words};
 pub(super) struct StructLayout {
     size: u32,
     alignment: u32,
-    /// For each member of the declared struct, the bytes of padding that it is, or 0 for one of the IR's.
-    /// Empty if the IR's layout is the natural one.
+    /// For each member of the declared struct, the bytes of padding that it is, or 0 for one of the
+    /// IR's. Empty if the IR's layout is the natural one.
     padding: Vec<u32>,
 }
 
@@ -166,7 +167,8 @@ impl KernelWriter<'_> {
         parts: &[Id],
         filler: fn(&mut Self, Id) -> Id,
     ) -> Words {
-        let (padding, mut parts) = (self.struct_layout(ty).padding.clone(), parts.iter().copied());
+        let padding = self.struct_layout(ty).padding.clone();
+        let mut parts = parts.iter().copied();
         let padded = padding.into_iter().map(|bytes| match bytes {
             0 => parts.next().unwrap_or(0),
             _ => {
@@ -217,9 +219,10 @@ impl KernelWriter<'_> {
     }
 
     fn lay_out(&mut self, fields: &StructType) -> StructLayout {
-        let (mut natural, mut is_natural) =
-            (StructLayout { alignment: 1, ..StructLayout::default() }, true);
-        let (mut padding, mut end) = (Vec::new(), 0);
+        let mut natural = StructLayout { alignment: 1, ..StructLayout::default() };
+        let mut is_natural = true;
+        let mut padding = Vec::new();
+        let mut end = 0;
         for member in &fields.members {
             let (size, alignment) = self.natural_layout(member.ty);
             is_natural &= natural.size.next_multiple_of(alignment) == member.offset;

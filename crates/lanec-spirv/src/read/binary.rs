@@ -79,10 +79,12 @@ pub(super) struct Binary<'w> {
 impl<'w> Binary<'w> {
     /// Leaves `position` at what is wrong.
     pub(super) fn new(words: &'w [u32], position: &mut usize) -> Read<Binary<'w>> {
-        let (mut binary, mut grammars) = (Binary::default(), FxHashMap::default());
+        let mut binary = Binary::default();
+        let mut grammars = FxHashMap::default();
         *position = HEADER_WORDS;
         while let Some(&first) = words.get(*position) {
-            let (opcode, count) = (first & 0xffff, first as usize >> 16);
+            let opcode = first & 0xffff;
+            let count = first as usize >> 16;
             let Some([_, operands @ ..]) = words.get(*position..*position + count) else {
                 return invalid(if count == 0 {
                     "an instruction has no words"

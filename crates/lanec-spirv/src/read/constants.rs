@@ -46,10 +46,8 @@ impl Reader<'_> {
 
     /// The value of a constant, with those of the specialisation constants in it.
     fn evaluate(&mut self, module: &mut Module, id: Id) -> Read<(Type, Constant)> {
-        let (mut builder, outer) = (
-            Builder::new(module, ir::Function::default()),
-            std::mem::replace(&mut self.needs_values, true),
-        );
+        let mut builder = Builder::new(module, ir::Function::default());
+        let outer = std::mem::replace(&mut self.needs_values, true);
         let value = self.code(&mut builder, &mut Default::default()).value(id)?;
         self.needs_values = outer;
         builder.as_initializer(value).map_or_else(
@@ -254,10 +252,8 @@ impl Code<'_, '_, '_> {
         let Some(&[number]) = self.binary.decoration(variable.id, Decoration::BuiltIn) else {
             return Ok(None);
         };
-        let (builtin, ty) = (
-            BuiltIn::from_u32(number).ok_or(Fault::Operands)?,
-            self.ty(self.reader.held_by(variable)?.0)?,
-        );
+        let builtin = BuiltIn::from_u32(number).ok_or(Fault::Operands)?;
+        let ty = self.ty(self.reader.held_by(variable)?.0)?;
         read_variable(self.builder, builtin, ty, None).map_or_else(
             || unsupported(format_args!("the variable {builtin:?} of this type")),
             |value| Ok(Some(value)),

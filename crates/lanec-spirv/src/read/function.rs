@@ -56,8 +56,9 @@ impl<'w> Reader<'w> {
         if let Some(&known) = self.functions.get(&id) {
             return Ok(known);
         }
-        let (contents, parameters, definition) =
-            (self.contents(id)?, self.parameters(id)?, self.binary.definition(id)?);
+        let contents = self.contents(id)?;
+        let parameters = self.parameters(id)?;
+        let definition = self.binary.definition(id)?;
         let ((linkage, name), is_kernel) = (self.linkage(module, id)?, self.is_kernel(id));
         if (linkage == Linkage::Imported) != (contents.len() == parameters.len()) {
             return invalid(format_args!(
@@ -94,13 +95,16 @@ impl<'w> Reader<'w> {
     }
 
     pub(super) fn define_function(&mut self, module: &mut Module, id: Id) -> Read<()> {
-        let (function, parameters, start) =
-            (self.function(module, id)?, self.parameters(id)?, self.position);
+        let function = self.function(module, id)?;
+        let parameters = self.parameters(id)?;
+        let start = self.position;
         let bodies: Bodies = self.contents(id)?[parameters.len()..]
             .chunk_by(|_, next| next.op != Op::Label)
             .collect();
-        let (declared, mut values) = (module.functions[function].clone(), FxHashMap::default());
-        let (mut builder, is_kernel) = (Builder::new(module, declared), self.is_kernel(id));
+        let declared = module.functions[function].clone();
+        let mut values = FxHashMap::default();
+        let mut builder = Builder::new(module, declared);
+        let is_kernel = self.is_kernel(id);
         let mut code = self.code(&mut builder, &mut values);
         for (index, parameter) in parameters.iter().enumerate() {
             let mut value = code.builder.function.parameters()[index];
@@ -122,7 +126,8 @@ impl<'w> Reader<'w> {
 
 impl Code<'_, '_, '_> {
     pub(super) fn call(&mut self, instruction: &Instruction, ty: Type) -> Read<Option<Value>> {
-        let (id, mut arguments) = (instruction.operand(0)?, self.values(instruction.after(1))?);
+        let id = instruction.operand(0)?;
+        let mut arguments = self.values(instruction.after(1))?;
         let callee = self.reader.function(self.builder.module, id)?;
         for (argument, parameter) in arguments.iter_mut().zip(self.reader.parameters(id)?) {
             let Some(layout) = self.reader.passed_by_value(self.builder.module, parameter)? else {
@@ -153,7 +158,8 @@ impl Code<'_, '_, '_> {
         };
         let mut graph = FlatGraph::new();
         for body in bodies.values() {
-            let (mut block, last) = (FlatBlock::default(), &body[body.len() - 1]);
+            let mut block = FlatBlock::default();
+            let last = &body[body.len() - 1];
             self.reader.position = body[0].position;
             if body[0].op != Op::Label || graph.is_empty() && phis(body).next().is_some() {
                 return invalid("a function must open with a label, and with no phi");
@@ -298,8 +304,8 @@ impl FlatCode for Blocks<'_, '_> {
     }
 
     fn arguments(&mut self, builder: &mut Builder, from: Block, to: Block) -> Values {
-        let (label, pairs) =
-            (self.bodies[from][0].id, phis(self.bodies[to]).zip(self.graph[to].parameters.clone()));
+        let label = self.bodies[from][0].id;
+        let pairs = phis(self.bodies[to]).zip(self.graph[to].parameters.clone());
         let arguments = pairs.map(|(phi, ty)| {
             let argument = self.attempt(builder, |code| code.phi_argument(phi, label, ty));
             argument.unwrap_or_else(|| builder.undefined(ty))

@@ -1,4 +1,5 @@
-//! Sorts instructions by their kind, and reads those on composites. What computes a value is the table's.
+//! Sorts instructions by their kind, and reads those on composites. What computes a value is the
+//! table's.
 
 use lanec_cl_builtins::{Decorations, Opcode, Rounding, SpirvInstruction};
 use lanec_ir::{self as ir, Flags, Type, Value, Values};
@@ -152,7 +153,9 @@ impl Code<'_, '_, '_> {
         let mut kinds = grammar
             .iter()
             .filter(|each| !matches!(each.kind, OperandKind::IdResultType | OperandKind::IdResult));
-        let (mut operands, mut pointee, mut repeated) = (Values::new(), None, None);
+        let mut operands = Values::new();
+        let mut pointee = None;
+        let mut repeated = None;
         for &word in words {
             let kind = kinds.next().map_or(repeated, |next| {
                 repeated = match next.kind {
@@ -188,7 +191,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn decorations(&self, id: Id) -> Read<(Decorations, Flags)> {
-        let (mut decorations, mut freedoms) = (Decorations::default(), Flags::empty());
+        let mut decorations = Decorations::default();
+        let mut freedoms = Flags::empty();
         for found in self.binary.decorations(id) {
             match found {
                 (Decoration::NoSignedWrap, _) => decorations.wrapping |= Flags::NO_SIGNED_WRAP,

@@ -31,7 +31,8 @@ impl Reader<'_> {
         self.add_kernel(module, id, name).map(drop)
     }
 
-    /// The index of the entry point that a function is. One that is enqueued need not have been declared as one.
+    /// The index of the entry point that a function is. One that is enqueued need not have been
+    /// declared as one.
     pub(super) fn kernel_index(&mut self, module: &mut Module, id: Id) -> Read<usize> {
         let function = self.functions.get(&id).copied();
         match module.entry_points.iter().position(|entry| Some(entry.function) == function) {
@@ -45,8 +46,9 @@ impl Reader<'_> {
     }
 
     fn add_kernel(&mut self, module: &mut Module, id: Id, name: String) -> Read<usize> {
-        let (binary, function, mut modes) =
-            (self.binary, self.function(module, id)?, Modes::default());
+        let binary = self.binary;
+        let function = self.function(module, id)?;
+        let mut modes = Modes::default();
         if module.functions[function].result != Type::VOID
             || module.functions[function].linkage == Linkage::Imported
         {
@@ -61,7 +63,8 @@ impl Reader<'_> {
             .filter(|each| each.operands.first() == Some(&id))
         {
             self.position = instruction.position;
-            let (mode, mut literals) = (instruction.operand(1)?, instruction.after(2).to_vec());
+            let mode = instruction.operand(1)?;
+            let mut literals = instruction.after(2).to_vec();
             if [ExecutionMode::LocalSizeId, ExecutionMode::LocalSizeHintId]
                 .iter()
                 .any(|&by_id| by_id as u32 == mode)

@@ -9,10 +9,9 @@ use super::{Code, Fault, Read};
 /// The flags and the alignment that memory operands give, and the words after them.
 fn access(words: &[u32]) -> Read<(Flags, Option<u32>, &[u32])> {
     let Some((&mask, rest)) = words.split_first() else { return Ok((Flags::empty(), None, words)) };
-    let (mask, plain) = (
-        MemoryAccess::from_bits_truncate(mask),
-        MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER,
-    );
+    let mask = MemoryAccess::from_bits_truncate(mask);
+    let plain =
+        MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
     let (operands, rest) = rest
         .split_at_checked((mask - plain).bits().count_ones() as usize)
         .ok_or(Fault::Operands)?;
@@ -45,7 +44,8 @@ impl Code<'_, '_, '_> {
         layout: Layout,
         is_value: bool,
     ) -> Read<Value> {
-        let (copy, size) = (self.allocate(layout), self.size(layout.size));
+        let copy = self.allocate(layout);
+        let size = self.size(layout.size);
         let made = match is_value {
             true => self.builder.try_instruction(
                 Operation::new(ir::Op::Store, Type::VOID).with_alignment(layout.alignment),
@@ -113,7 +113,8 @@ impl Code<'_, '_, '_> {
                 let size = self
                     .target_of(end)
                     .map_or(Ok(1), |target| self.layout(target).map(|layout| layout.size.max(1)))?;
-                let (size, pointers) = (self.size(size), self.values(&[end, start])?);
+                let size = self.size(size);
+                let pointers = self.values(&[end, start])?;
                 let whole = self.builder.type_of(size);
                 let [end, start] = [0, 1].map(|index| {
                     self.builder.try_emit(ir::Op::PointerToInt, whole, &[pointers[index]])
@@ -171,7 +172,8 @@ impl Code<'_, '_, '_> {
         rest: &[u32],
     ) -> Read<Option<Value>> {
         let is_volatile = pointers.iter().any(|pointer| self.binary.volatile.contains(pointer));
-        let (mut target, pointers) = (access(rest)?, self.values(&pointers)?);
+        let mut target = access(rest)?;
+        let pointers = self.values(&pointers)?;
         target.0.set(Flags::VOLATILE, is_volatile || !target.0.is_empty());
         let source = if target.2.is_empty() { target } else { access(target.2)? };
         let operation = Operation::new(ir::Op::CopyBytes, Type::VOID)
@@ -183,13 +185,15 @@ impl Code<'_, '_, '_> {
         ))
     }
 
-    /// The instruction's name says whether it stays in bounds, and whether its first index steps over whole objects.
+    /// The instruction's name says whether it stays in bounds, and whether its first index steps
+    /// over whole objects.
     fn chain(&mut self, name: &str, mut whole: Id, base: Id, indices: &[Id]) -> Read<Value> {
         let mut pointer = self.value(base)?;
         let flags = if name.contains("InBounds") { Flags::IN_BOUNDS } else { Flags::empty() };
         for (position, &index) in indices.iter().enumerate() {
-            let (ty, index, definition) =
-                (self.layout(whole)?.ty, self.value(index)?, self.binary.definition(whole)?);
+            let ty = self.layout(whole)?.ty;
+            let index = self.value(index)?;
+            let definition = self.binary.definition(whole)?;
             let mut step = Operation::new(ir::Op::Offset, self.builder.type_of(pointer))
                 .with_accessed_type(ty)
                 .with_flags(flags);

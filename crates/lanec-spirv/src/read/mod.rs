@@ -1,7 +1,7 @@
 //! Kernel SPIR-V to the IR: the entry points, what the module exports, and all that those reach.
 //!
-//! Nothing in the module is trusted. Each operation's types are checked before it is built, and a fault is reported
-//! with the instruction that has it and its place in words.
+//! Nothing in the module is trusted. Each operation's types are checked before it is built, and a
+//! fault is reported with the instruction that has it and its place in words.
 
 mod binary;
 mod constants;
@@ -57,14 +57,16 @@ struct Reader<'w> {
     /// Of the instruction being read.
     position: usize,
     depth: u32,
-    /// A length, an initialiser or a mode is being read, which needs the values of specialisation constants.
+    /// A length, an initialiser or a mode is being read, which needs the values of specialisation
+    /// constants.
     needs_values: bool,
     /// The specialisation constants whose values were needed. They are plain constants everywhere.
     fixed: FxHashSet<Id>,
     layouts: FxHashMap<Id, Layout>,
     functions: FxHashMap<Id, FunctionId>,
     globals: FxHashMap<Id, Global>,
-    /// Functions and variables in the order in which they were declared, which is that in which they are defined.
+    /// Functions and variables in the order in which they were declared, which is that in which
+    /// they are defined.
     reached: Vec<Id>,
     table: SpirvReader,
 }

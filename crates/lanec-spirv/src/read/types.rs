@@ -1,4 +1,5 @@
-//! Types, with the layouts that OpenCL gives them. An image that is joined with a sampler is a tuple of the two.
+//! Types, with the layouts that OpenCL gives them. An image that is joined with a sampler is a
+//! tuple of the two.
 
 use lanec_cl_builtins::{AVC_TYPES, image_of_operands};
 use lanec_ir::{AddressSpace, Layout, Module, OpaqueType, Type, TypeData};
@@ -70,10 +71,9 @@ impl Reader<'_> {
                 let fields = fields.iter().filter(|_| definition.op == Op::TypeStruct);
                 let fields: Vec<Layout> =
                     fields.map(|&field| self.value_layout(module, field)).collect::<Read<_>>()?;
-                let (name, is_packed) = (
-                    self.binary.name(definition.id),
-                    self.binary.decoration(definition.id, Decoration::CPacked).is_some(),
-                );
+                let name = self.binary.name(definition.id);
+                let is_packed =
+                    self.binary.decoration(definition.id, Decoration::CPacked).is_some();
                 return Ok(module.struct_layout(
                     name.strip_prefix("struct.").unwrap_or(&name),
                     &fields,

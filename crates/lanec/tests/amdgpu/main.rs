@@ -1,7 +1,10 @@
 //! AMDGPU code, by the values that it computes in the emulator.
 
 mod gpu;
+mod images;
 mod math;
+mod programs;
+mod strictness;
 
 use lanec::Source;
 

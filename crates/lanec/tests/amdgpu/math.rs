@@ -40,7 +40,7 @@ const FUNCTIONS: &[(&str, &str, f64)] = &[
     ("modf(x, &t)", "modfl(x, &y)", 0.0), ("round(x)", "roundl(x)", 0.0), ("fdim(x, y)", "fdiml(x, y)", 0.501),
     ("fract(x, &t)", "isinf(x) || x == 0 ? copysignl(0, x) : x - floorl(x)", 1.0),
     ("degrees(x)", "x * 180 / PI", 2.0), ("radians(x)", "x * PI / 180", 2.0),
-    ("length((T2)(x, y))", "sqrtl(x * x + y * y)", 3.75),
+    ("x == 0 ? fabs(y) : length((T2)(x, y))", "sqrtl(x * x + y * y)", 3.75),
     ("isfinite(y) && isfinite(x) ? normalize((T2)(x, y)).x : 0", "isfinite(x + y) ? x == 0 ? x : x / hypotl(x, y) : 0", 4.0),
 ];
 

@@ -1,8 +1,11 @@
-//! OpenCL C on PoCL: the source through the driver's own clang, and lanec's SPIR-V with and without the optimiser.
+//! OpenCL C: the source through PoCL's own clang, lanec's SPIR-V on PoCL with and without the
+//! optimiser, and lanec's AMDGPU code in the emulator.
 
 #[path = "../opencl/device.rs"]
 mod device;
 mod generator;
+#[path = "../amdgpu/gpu.rs"]
+mod gpu;
 
 use std::panic::catch_unwind;
 
@@ -47,9 +50,18 @@ fn outcomes(programs: &str, seeds: &[u64]) -> Outcomes {
         );
         words(Code::Module(output.map_err(|error| error.to_string())?.bytes()))
     };
+    let emulated = || {
+        let mut words = inputs(REGION_WORDS).repeat(seeds.len() + 1);
+        let mut gpu = gpu::Gpu::compile(&Source::new("a.cl", &text), &gpu::options(""));
+        gpu.run("test", [&[LANES as u32]; 2], &[], &mut words);
+        words[..seeds.len() * LANES].to_vec()
+    };
+    let amdgpu = || catch_unwind(emulated).map_err(|_| "it has a fault".to_owned());
     match words(Code::Source(&text, "-w")) {
         refusal @ Err(_) => vec![("clang", refusal)],
-        words => vec![("clang", words), ("-O0", lanec(0)), ("-O3", lanec(3))],
+        words => {
+            vec![("clang", words), ("-O0", lanec(0)), ("-O3", lanec(3)), ("gfx1100", amdgpu())]
+        }
     }
 }
 

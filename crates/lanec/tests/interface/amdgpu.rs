@@ -131,14 +131,12 @@ fn a_shaders_buffers_are_arguments_in_their_order() {
 }
 
 #[test]
-fn precise_math_alone_needs_the_device_libraries() {
-    let source = "kernel void k(global float *x, global int *n) { *x = MATH(*x); *n = mad24(clz(*n), *n, convert_char_sat(*x)); }";
-    let project = Project::with(&[("k.cl", source)]);
-    project.lanec("compile k.cl -t gfx942 -DMATH=sqrt --device-libs none -o k.hsaco").succeeds();
-    project
-        .lanec("compile k.cl -t gfx942 -DMATH=tan --device-libs none -o k.hsaco")
-        .fails("opencl.bc");
-    project.lanec("compile k.cl -t gfx942 -DMATH=tan -o k.hsaco").succeeds();
+fn only_llvm_ir_that_names_them_needs_the_device_libraries() {
+    let source = "kernel void k(global float *x) { *x = tan(*x); }";
+    let project = Project::with(&[("k.cl", source), ("k.ll", crate::CALLS_OCML)]);
+    project.lanec("compile k.cl -t gfx942 --device-libs none -o k.hsaco").succeeds();
+    project.lanec("compile k.ll -t gfx942 --device-libs none -o k.hsaco").fails("ocml.bc");
+    project.lanec("compile k.ll -t gfx942 -o k.hsaco").succeeds();
     assert_contains(
         &Answer::of(&mut project.command("llvm-readelf-22", "-h k.hsaco")).succeeds(),
         "DYN",
@@ -255,7 +253,7 @@ fn an_access_outside_its_buffer_goes_to_a_spare() {
             "{declaration} x; groupshared uint y;\n[numthreads(1, 1, 1)] void main() {{ {statement}; }}"
         );
         let text = compiled("a.hlsl", &source, "").0;
-        ["@\"zeros", "@\"sink"]
+        ["@zeros", "@sink"]
             .map(|spare| text.lines().any(|line| line.contains("select") && line.contains(spare)))
     };
     assert_eq!(accessing("StructuredBuffer<uint2>", "InterlockedAdd(y, x[y].y)"), [true, false]);

@@ -23,6 +23,13 @@ use std::process::{Command, Stdio};
 
 const LANEC: &str = env!("CARGO_BIN_EXE_lanec");
 
+/// LLVM IR that needs ROCm's device libraries.
+const CALLS_OCML: &str = "declare float @__ocml_tan_f32(float)
+    define amdgpu_kernel void @k(ptr addrspace(1) %p, float %x) {
+        %y = call float @__ocml_tan_f32(float %x)
+        store float %y, ptr addrspace(1) %p
+        ret void
+    }";
 /// Stores `VALUE`, which is 7 unless it is defined.
 const STORE: &str = "
 #ifndef VALUE

@@ -70,9 +70,9 @@ fn an_interrupted_build_keeps_its_work_and_is_cleared_up() {
 
 #[test]
 fn a_library_replaced_in_place_makes_outputs_stale() {
-    let manifest = "shader = [{ sources = ['k.cl'], targets = ['gfx1100', 'opencl'] }]";
-    let project = Project::with(&[("k.cl", KERNEL), ("lanec.toml", manifest)]);
-    project.lanec("compile k.cl -t gfx1100 -o k --depfile k.d").succeeds();
+    let manifest = "shader = [{ sources = ['k.ll'], targets = ['gfx1100', 'opencl'] }]";
+    let project = Project::with(&[("k.ll", crate::CALLS_OCML), ("lanec.toml", manifest)]);
+    project.lanec("compile k.ll -t gfx1100 -o k --depfile k.d").succeeds();
     for file in project.text("k.d").split_whitespace().filter(|word| word.starts_with('/')) {
         match file.rsplit('/').next().unwrap() {
             name if name.ends_with(".bc") => symlink(file, project.path(name)).unwrap(),
@@ -90,7 +90,7 @@ fn a_library_replaced_in_place_makes_outputs_stale() {
     project.write("copy", project.bytes("ocml.bc"));
     fs::rename(project.path("copy"), project.path("ocml.bc")).unwrap();
     assert_contains(&lanec("build").err, "1 built, 1 up to date");
-    for command in ["compile k.cl -t gfx1100 -o llvm.so", "compile k.cl -t gfx1100 -o ocml.bc"] {
+    for command in ["compile k.ll -t gfx1100 -o llvm.so", "compile k.ll -t gfx1100 -o ocml.bc"] {
         lanec(command).fails("it is one of the sources");
     }
 }

@@ -26,10 +26,11 @@ fn after<const N: usize>(
 #[test]
 fn a_loop_sums_what_the_group_shares() {
     let sums = after([3, 1, 4, 1, 5, 9, 2, 6], |kernel| {
-        let (words, shared) =
-            (kernel.buffer("words", Type::U32, Facts::new())?, kernel.shared(Type::U32, 8)?);
-        let (id, zero, one) =
-            (kernel.local_id(0)?, kernel.integer(Type::U64, 0)?, kernel.integer(Type::U64, 1)?);
+        let words = kernel.buffer("words", Type::U32, Facts::new())?;
+        let shared = kernel.shared(Type::U32, 8)?;
+        let id = kernel.local_id(0)?;
+        let zero = kernel.integer(Type::U64, 0)?;
+        let one = kernel.integer(Type::U64, 1)?;
         let own = kernel.load(words, id)?;
         kernel.store(shared, id, own)?;
         kernel.barrier();
@@ -55,18 +56,21 @@ fn vectors_compute_lane_by_lane() {
     let given: [u32; 8] =
         std::array::from_fn(|index| u32::from_le_bytes([4 * index as u8, 0xf7, 100, 0xff]));
     let results = after(given, |kernel| {
-        let (bytes, floats) = (Type::I8.vector(4)?, Type::F32.vector(4)?);
-        let (words, id) = (kernel.buffer("words", Type::U32, Facts::new())?, kernel.global_id(0)?);
+        let bytes = Type::I8.vector(4)?;
+        let floats = Type::F32.vector(4)?;
+        let words = kernel.buffer("words", Type::U32, Facts::new())?;
+        let id = kernel.global_id(0)?;
         let signed = kernel.load(words, id).and_then(|word| kernel.bitcast(word, bytes))?;
-        let (numbers, zero) = (kernel.convert(signed, floats)?, kernel.float(floats, 0.0)?);
+        let numbers = kernel.convert(signed, floats)?;
+        let zero = kernel.float(floats, 0.0)?;
         let roots = kernel
             .unary(Unary::Abs, numbers)
             .and_then(|sizes| kernel.unary(Unary::SquareRoot, sizes))?;
         let roots = kernel
             .unary(Unary::RoundToEven, roots)
             .and_then(|whole| kernel.convert(whole, bytes))?;
-        let (is_negative, negated) =
-            (kernel.binary(Binary::Less, numbers, zero)?, kernel.unary(Unary::Negate, roots)?);
+        let is_negative = kernel.binary(Binary::Less, numbers, zero)?;
+        let negated = kernel.unary(Unary::Negate, roots)?;
         let roots = kernel.select(is_negative, negated, roots)?;
         let reversed =
             (0..4).rev().map(|index| kernel.lane(roots, index)).collect::<Result<Vec<_>, _>>()?;
@@ -82,8 +86,9 @@ fn vectors_compute_lane_by_lane() {
 #[test]
 fn atomics_count_every_invocation() {
     let results = after([100, 0, 5, 0], |kernel| {
-        let (words, ordering, scope) =
-            (kernel.buffer("words", Type::U32, Facts::new())?, Ordering::Relaxed, Scope::Device);
+        let words = kernel.buffer("words", Type::U32, Facts::new())?;
+        let ordering = Ordering::Relaxed;
+        let scope = Scope::Device;
         let number: Vec<_> =
             (0..6).map(|value| kernel.integer(Type::U32, value)).collect::<Result<_, _>>()?;
         kernel.atomic(Atomic::Subtract, words, number[0], number[3], ordering, scope)?;

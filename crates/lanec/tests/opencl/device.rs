@@ -28,7 +28,8 @@ pub(crate) enum Code<'a> {
     Source(&'a str, &'a str),
 }
 
-/// Runs a kernel whose arguments are one buffer and then `value`, if there is one, and reads the buffer back.
+/// Runs a kernel whose arguments are one buffer and then `value`, if there is one, and reads the
+/// buffer back.
 pub(crate) fn run<T>(
     code: Code,
     name: &str,
@@ -47,7 +48,8 @@ pub(crate) fn run<T>(
     };
     let kernel = Kernel::create(&program.unwrap_or_else(|log| panic!("{log}")), name).unwrap();
     let queue = CommandQueue::create_default_with_properties(&context, 0, 0).unwrap();
-    // SAFETY: the buffer is as long as `words`, the read blocks, and the kernels take just these arguments.
+    // SAFETY: the buffer is as long as `words`, the read blocks, and the kernels take just these
+    // arguments.
     unsafe {
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         let buffer =

@@ -1,4 +1,5 @@
-//! OpenCL C, LLVM IR and SPIR-V, by the values that kernels compute on PoCL, by what modules declare, and by errors.
+//! OpenCL C, LLVM IR and SPIR-V, by the values that kernels compute on PoCL, by what modules
+//! declare, and by errors.
 
 mod built;
 mod device;

@@ -1,4 +1,5 @@
-//! What PoCL cannot run, or cannot show: modules must be valid, and have the right instructions and declarations.
+//! What PoCL cannot run, or cannot show: modules must be valid, and have the right instructions and
+//! declarations.
 
 use lanec::{Compiler, Emit, Options, Source, Target};
 

@@ -1,6 +1,6 @@
-//! Kernels that check themselves. Each `CHECK` must run and hold, with and without the optimiser, and with its
-//! operands known to the compiler and hidden from it. The driver's own compiler must agree, which checks the checks.
-//! They also check the translations from LLVM IR and from SPIR-V.
+//! Kernels that check themselves. Each `CHECK` must run and hold, with and without the optimiser,
+//! and with its operands known to the compiler and hidden from it. The driver's own compiler must
+//! agree, which checks the checks. They also check the translations from LLVM IR and from SPIR-V.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,8 @@ use crate::translation::{clang, to_llvm, to_spirv};
 use crate::{compile, valid_module};
 
 const HELD: u32 = 1;
-/// Only with the header may a program overload a built-in. clang refuses a block that calls another.
+/// Only with the header may a program overload a built-in. clang refuses a block that calls
+/// another.
 const CLANG_FLAGS: &str =
     "--target=spir64 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=-__opencl_c_device_enqueue";
 

@@ -84,7 +84,8 @@ impl<'a> Plan<'a> {
                 Some(_) => {}
                 None => {
                     let Move { target, value, .. } = &self.moves[index];
-                    let (root, first) = (copier.get(builder, target.root), builder.i32(0));
+                    let root = copier.get(builder, target.root);
+                    let first = builder.i32(0);
                     let address = address(copier, builder, root, [target, target], first);
                     let value = copier.get(builder, *value);
                     builder.store(address, value);
@@ -96,7 +97,8 @@ impl<'a> Plan<'a> {
 
     /// Each move of the first iteration, with its counterpart in the second.
     fn period(&self, run: usize) -> impl Iterator<Item = [&'a Move; 2]> + Clone + use<'a> {
-        let (run, moves) = (&self.runs[run], self.moves);
+        let run = &self.runs[run];
+        let moves = self.moves;
         moves[run.moves.clone()]
             .windows(run.period + 1)
             .take(run.period)
@@ -176,7 +178,8 @@ fn address(
     iteration: Value,
 ) -> Value {
     first.steps.iter().zip(&second.steps).fold(root, |address, (step, next)| {
-        let (mut operation, mut operands) = (step.operation, Values::from_slice(&[address]));
+        let mut operation = step.operation;
+        let mut operands = Values::from_slice(&[address]);
         if operation.op != Op::ByteAddress {
             operation.ty = builder.type_of(address);
         }

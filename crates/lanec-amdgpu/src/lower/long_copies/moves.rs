@@ -85,7 +85,8 @@ impl Finder<'_> {
     fn region(&mut self, region: Region) {
         let function = self.function;
         for &instruction in &function[region].instructions {
-            let (operation, operands) = (&function[instruction], function.operands(instruction));
+            let operation = &function[instruction];
+            let operands = function.operands(instruction);
             // A loop's accesses have their natural alignment, and no demands.
             let is_plain = matches!(operation.op, Op::Load | Op::Store)
                 && !operation.flags.contains(Flags::VOLATILE)
@@ -112,7 +113,8 @@ impl Finder<'_> {
     }
 
     fn add_moves(&mut self, store: Value, target: Path, value: Value) {
-        let (operation, operands) = (&self.function[value], self.function.operands(value));
+        let operation = &self.function[value];
+        let operands = self.function.operands(value);
         if operation.op == Op::Construct && self.types.is_aggregate(operation.ty) {
             for (index, &part) in (0..).zip(operands) {
                 let mut target = target.clone();
@@ -154,7 +156,8 @@ impl Finder<'_> {
 
     fn address_path(&self, address: Value) -> Path {
         let function = self.function;
-        let (op, operands) = (function[address].op, function.operands(address));
+        let op = function[address].op;
+        let operands = function.operands(address);
         let (base, constant) = match (op, operands) {
             (Op::Member, _) => (None, 0),
             (Op::Element | Op::ByteAddress, &[_, index]) if function[index].ty == Type::I32 => {
@@ -192,7 +195,8 @@ impl Finder<'_> {
             self.moves.get(start..).filter(|moves| moves.len() >= LEAST_ITERATIONS * period)?;
         let follows = |&index: &usize| {
             let (first, each) = (&moves[index % period], &moves[index]);
-            let (second, iteration) = (&moves[index % period + period], (index / period) as u32);
+            let second = &moves[index % period + period];
+            let iteration = (index / period) as u32;
             each.source == moves[0].source
                 && self.function[each.value].ty == self.function[first.value].ty
                 && is_on_course([&first.target, &second.target], &each.target, iteration)
@@ -215,7 +219,8 @@ impl Finder<'_> {
     /// Whether a move's source is sure to be unchanged all through a loop that makes `period`.
     fn is_intact(&self, read: &Move, first_store_epoch: usize, period: &[Move]) -> bool {
         let Source::Memory { epoch } = read.source else { return true };
-        let (function, load) = (self.function, read.value);
+        let function = self.function;
+        let load = read.value;
         let space = |address: Value| self.types.space(function[address].ty);
         let is_elsewhere = |write: &Move| {
             space(function.operands(write.store)[0]) != space(function.operands(load)[0])

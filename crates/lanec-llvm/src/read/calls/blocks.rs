@@ -1,7 +1,7 @@
 //! The functions to which clang lowers `enqueue_kernel` and the queries about a block.
 //!
-//! They take a block as its kernel and the address of its literal. The table's take the kernel's index, that address,
-//! and the literal's size and alignment.
+//! They take a block as its kernel and the address of its literal. The table's take the kernel's
+//! index, that address, and the literal's size and alignment.
 
 use lanec_cl_builtins::Overload;
 use lanec_ir::{self as ir, AddressSpace, Op, Operation, Values};
@@ -25,7 +25,8 @@ impl Code<'_, '_, '_> {
             _ => (arguments, None),
         };
         let [before @ .., kernel, literal] = arguments else { return Err(Fault::Types) };
-        let (is_enqueue, mut values) = (name.starts_with("__enqueue_kernel"), self.values(before)?);
+        let is_enqueue = name.starts_with("__enqueue_kernel");
+        let mut values = self.values(before)?;
         if is_enqueue && values.len() == 3 {
             let generic = self.builder.module.types.pointer(AddressSpace::Generic);
             values.extend([ir::Type::I32, generic, generic].map(|ty| self.builder.zero(ty)));
@@ -52,13 +53,12 @@ impl Code<'_, '_, '_> {
                 .integer(count)
                 .filter(|count| (0..MOST_LOCAL_ARGUMENTS).contains(count))
                 .ok_or(Fault::Types)?;
-            let (sizes, size) = (self.value(sizes)?, self.size_type());
+            let sizes = self.value(sizes)?;
+            let size = self.size_type();
             for index in 0..count as u32 {
-                let (step, index) = (
-                    Operation::new(Op::Offset, self.builder.type_of(sizes))
-                        .with_accessed_type(size),
-                    self.builder.i32(index),
-                );
+                let step = Operation::new(Op::Offset, self.builder.type_of(sizes))
+                    .with_accessed_type(size);
+                let index = self.builder.i32(index);
                 values
                     .push(self.builder.try_instruction(step, &[sizes, index]).ok_or(Fault::Types)?);
             }
@@ -86,8 +86,9 @@ impl Code<'_, '_, '_> {
 
     /// Those of the variable that a literal is, or else what its first two words say.
     fn size_and_alignment(&mut self, literal: ir::Value) -> Read<[ir::Value; 2]> {
-        let (function, module, mut origin) =
-            (&self.builder.function, &*self.builder.module, literal);
+        let function = &self.builder.function;
+        let module = &*self.builder.module;
+        let mut origin = literal;
         while function[origin].op == Op::SpaceCast {
             origin = function.operands(origin)[0];
         }

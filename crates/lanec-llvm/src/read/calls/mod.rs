@@ -111,7 +111,8 @@ impl Code<'_, '_, '_> {
         arguments: &[Value],
         ty: ir::Type,
     ) -> Read<ir::Value> {
-        let (tree, id) = (self.tree, self.reader.function(self.builder.module, global)?);
+        let tree = self.tree;
+        let id = self.reader.function(self.builder.module, global)?;
         let GlobalKind::Function(function) = &tree.globals[global].kind else {
             return Err(Fault::Types);
         };
@@ -123,8 +124,8 @@ impl Code<'_, '_, '_> {
         }
         let mut values = Values::new();
         for (index, (&argument, parameter)) in arguments.iter().zip(parameters).enumerate() {
-            let (mut value, attributes) =
-                (self.value(argument)?, parameter_attributes(function, index));
+            let mut value = self.value(argument)?;
+            let attributes = parameter_attributes(function, index);
             // A function that is defined here makes its own copy.
             if let Some(copied) =
                 typed_attribute(tree, attributes, "byval").filter(|_| function.layout.is_empty())
@@ -154,8 +155,8 @@ impl Code<'_, '_, '_> {
         let Some(result) = typed_attribute(self.tree, attributes, "sret") else {
             return make(self, arguments, ty);
         };
-        let (address, layout) =
-            (self.value(arguments[0])?, self.reader.layout(self.builder.module, result)?);
+        let address = self.value(arguments[0])?;
+        let layout = self.reader.layout(self.builder.module, result)?;
         let value = make(self, &arguments[1..], layout.ty)?;
         let store = Operation::new(Op::Store, ir::Type::VOID)
             .with_alignment(alignment_of(self.tree, attributes).unwrap_or(layout.alignment));
@@ -169,8 +170,9 @@ impl Code<'_, '_, '_> {
         arguments: &[Value],
         ty: ir::Type,
     ) -> Read<ir::Value> {
-        let (given, address_bits, count) =
-            (self.values(arguments)?, self.reader.address_bits, signature.parameters.len());
+        let given = self.values(arguments)?;
+        let address_bits = self.reader.address_bits;
+        let count = signature.parameters.len();
         if given.len() < count || given.len() > count && !signature.is_variadic {
             return Err(Fault::Types);
         }
@@ -179,7 +181,8 @@ impl Code<'_, '_, '_> {
             let wanted = parameter.ir(&mut self.builder.module.types, address_bits);
             match self.fit(*value, wanted) {
                 Ok(fitted) => *value = fitted,
-                // The symbol names another access of an image, or another space, than the argument has.
+                // The symbol names another access of an image, or another space, than the argument
+                // has.
                 Err(fault) => {
                     return Overload::build_matching(
                         self.builder,
@@ -201,7 +204,8 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// Modules disagree with their triples about the width of `size_t`, and with each other about that of a truth.
+    /// Modules disagree with their triples about the width of `size_t`, and with each other about
+    /// that of a truth.
     fn fit(&mut self, value: ir::Value, ty: ir::Type) -> Read<ir::Value> {
         match self.builder.type_of(value) {
             own if own.is_int() && ty.is_int() => Ok(self.builder.resize(value, ty, false)),
@@ -221,7 +225,8 @@ impl Code<'_, '_, '_> {
         arguments: &[Value],
         ty: ir::Type,
     ) -> Read<ir::Value> {
-        let (arguments, strings) = (self.values(arguments)?, &mut self.builder.module.strings);
+        let arguments = self.values(arguments)?;
+        let strings = &mut self.builder.module.strings;
         let first = strings.len() as u32;
         strings.extend(
             [assembly.text, assembly.constraints].map(|text| self.tree.symbols[text].to_owned()),

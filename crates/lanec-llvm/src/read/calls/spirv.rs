@@ -35,7 +35,8 @@ impl SpirvCall {
         let name = name.strip_prefix("__spirv_")?;
         let end = if name.starts_with("ocl_") { name.find("_R") } else { name.find(['_', '.']) };
         let (name, postfixes) = name.split_at(end.unwrap_or(name.len()));
-        let (opcode, postfixes) = (Opcode::from_name(name)?, || postfixes.split('_'));
+        let opcode = Opcode::from_name(name)?;
+        let postfixes = || postfixes.split('_');
         let mode = postfixes()
             .find_map(|word| ["rte", "rtz", "rtp", "rtn"].iter().position(|&mode| mode == word));
         let rounding = mode.and_then(|mode| Rounding::of_mode(mode as u32)).unwrap_or_default();
@@ -162,7 +163,9 @@ impl Code<'_, '_, '_> {
                 "a specialisation constant needs a constant ID and a constant scalar as its default",
             );
         };
-        let (id, ty, globals) = (id.bits as u32, default.ty, &mut self.builder.module.globals);
+        let id = id.bits as u32;
+        let ty = default.ty;
+        let globals = &mut self.builder.module.globals;
         let kind = lanec_cl_builtins::Number::of(ty, false).ok_or(Fault::Types)?.kind();
         let kind = GlobalKind::Specialization { id, default_bits: default.bits, kind };
         let known = globals

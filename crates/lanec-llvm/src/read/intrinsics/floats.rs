@@ -107,21 +107,21 @@ impl Code<'_, '_, '_> {
         a: Value,
         b: Value,
     ) -> Option<Value> {
-        let (ty, builder) = (self.builder.type_of(a), &mut *self.builder);
+        let ty = self.builder.type_of(a);
+        let builder = &mut *self.builder;
         let plain =
             builder.try_emit(if is_maximum { Op::FloatMax } else { Op::FloatMin }, ty, &[a, b])?;
         let component = container(builder.module.types.component_type(ty).bits());
         let [a_bits, b_bits] = [a, b].map(|value| builder.convert(Op::Bitcast, value, component));
         let tied = builder.binary(if is_maximum { Op::And } else { Op::Or }, a_bits, b_bits);
-        let (tied, is_tie) = (builder.bitcast(tied, ty), builder.compare(Op::FloatEqual, a, b));
+        let tied = builder.bitcast(tied, ty);
+        let is_tie = builder.compare(Op::FloatEqual, a, b);
         let ordered = builder.select(is_tie, tied, plain);
         if !keeps_nan {
             return Some(ordered);
         }
-        let (has_nan, nan) = (
-            builder.try_compare_floats(FloatPredicate::Uno as u8, a, b)?,
-            builder.float(ty, f64::NAN),
-        );
+        let has_nan = builder.try_compare_floats(FloatPredicate::Uno as u8, a, b)?;
+        let nan = builder.float(ty, f64::NAN);
         Some(builder.select(has_nan, nan, ordered))
     }
 
@@ -129,12 +129,12 @@ impl Code<'_, '_, '_> {
     fn is_in_classes(&mut self, value: Value, classes: u64) -> Value {
         let builder = &mut *self.builder;
         let width = builder.module.types.component_type(builder.type_of(value)).bits();
-        let (sign, least_normal) =
-            (1u64 << (width - 1), 1u64 << [10, 23, 52][width.ilog2() as usize - 4]);
-        let (infinity, bits) =
-            (sign - least_normal, builder.convert(Op::Bitcast, value, container(width)));
-        let (magnitude, quiet) =
-            (builder.binary_with(Op::And, bits, sign - 1), infinity + least_normal / 2);
+        let sign = 1u64 << (width - 1);
+        let least_normal = 1u64 << [10, 23, 52][width.ilog2() as usize - 4];
+        let infinity = sign - least_normal;
+        let bits = builder.convert(Op::Bitcast, value, container(width));
+        let magnitude = builder.binary_with(Op::And, bits, sign - 1);
+        let quiet = infinity + least_normal / 2;
         let signed = [0..1, 1..least_normal, least_normal..infinity, infinity..infinity + 1];
         let negative =
             signed.iter().rev().map(|range| (bits, sign + range.start..sign + range.end));
@@ -156,7 +156,8 @@ impl Code<'_, '_, '_> {
         )
     }
 
-    /// Kernels have no exception flags, and only their conversions can round in another way than to nearest.
+    /// Kernels have no exception flags, and only their conversions can round in another way than to
+    /// nearest.
     pub(super) fn constrained(&mut self, call: &Intrinsic, texts: &[&str]) -> Read<Option<Value>> {
         let modes = [
             ("round.towardzero", Rounding::ToZero),

@@ -9,7 +9,8 @@ use crate::read::integers::is_regular;
 
 impl Code<'_, '_, '_> {
     pub(super) fn integer_intrinsic(&mut self, call: &Intrinsic, bits: u32) -> Option<Value> {
-        let (name, first) = (call.name, *call.arguments.first()?);
+        let name = call.name;
+        let first = *call.arguments.first()?;
         let count = if matches!(name, "abs" | "ctlz" | "cttz") { 1 } else { call.arguments.len() };
         let is_alike = call.arguments[..count]
             .iter()
@@ -21,7 +22,8 @@ impl Code<'_, '_, '_> {
         if is_regular(bits) {
             return self.on_whole_integers(call, &arguments);
         }
-        // At the top of its container, an odd integer compares, saturates and reverses as the whole one does.
+        // At the top of its container, an odd integer compares, saturates and reverses as the whole
+        // one does.
         let spare = u64::from(
             self.builder.module.types.component_type(self.builder.type_of(arguments[0])).bits()
                 - bits,
@@ -44,8 +46,9 @@ impl Code<'_, '_, '_> {
     }
 
     fn on_whole_integers(&mut self, call: &Intrinsic, arguments: &[Value]) -> Option<Value> {
-        let (builder, name, is_signed) =
-            (&mut *self.builder, call.name, call.name.starts_with('s'));
+        let builder = &mut *self.builder;
+        let name = call.name;
+        let is_signed = call.name.starts_with('s');
         let ty = builder.type_of(arguments[0]);
         let width = u64::from(builder.module.types.component_type(ty).bits());
         let function = match (name, arguments) {
@@ -68,8 +71,8 @@ impl Code<'_, '_, '_> {
                 };
                 // In two steps, since one by the whole width would be unspecified.
                 let entering = builder.binary_with(back, entering, 1);
-                let (kept, entering) =
-                    (builder.binary(onwards, kept, count), builder.binary(back, entering, rest));
+                let kept = builder.binary(onwards, kept, count);
+                let entering = builder.binary(back, entering, rest);
                 return Some(builder.binary(Op::Or, kept, entering));
             }
             ("scmp" | "ucmp", &[a, b]) => {
@@ -78,10 +81,8 @@ impl Code<'_, '_, '_> {
                     [(a, b), (b, a)].map(|(left, right)| builder.compare(less, left, right));
                 let bits =
                     self.integer_bits(call.types[1]).filter(|bits| (2..=64).contains(bits))?;
-                let (below, above) = (
-                    self.resize(is_less, 1, bits, true)?,
-                    self.resize(is_greater, 1, bits, false)?,
-                );
+                let below = self.resize(is_less, 1, bits, true)?;
+                let above = self.resize(is_greater, 1, bits, false)?;
                 return Some(self.builder.binary(Op::Or, below, above));
             }
             (_, &[a, b]) => {
@@ -104,15 +105,12 @@ impl Code<'_, '_, '_> {
         for level in least.ilog2()
             ..builder.module.types.component_type(builder.type_of(value)).bits().ilog2()
         {
-            let (distance, mask) = (1 << level, u64::MAX / ((1 << (1 << level)) + 1));
-            let (low, high) = (
-                builder.binary_with(Op::And, value, mask),
-                builder.binary_with(Op::UnsignedShiftRight, value, distance),
-            );
-            let (raised, lowered) = (
-                builder.binary_with(Op::ShiftLeft, low, distance),
-                builder.binary_with(Op::And, high, mask),
-            );
+            let distance = 1 << level;
+            let mask = u64::MAX / ((1 << (1 << level)) + 1);
+            let low = builder.binary_with(Op::And, value, mask);
+            let high = builder.binary_with(Op::UnsignedShiftRight, value, distance);
+            let raised = builder.binary_with(Op::ShiftLeft, low, distance);
+            let lowered = builder.binary_with(Op::And, high, mask);
             value = builder.binary(Op::Or, raised, lowered);
         }
         value
@@ -126,13 +124,13 @@ impl Code<'_, '_, '_> {
         a: Value,
         b: Value,
     ) -> Option<Value> {
-        let (builder, op) = (
-            &mut *self.builder,
-            Op::from_name(name).filter(|op| matches!(op, Op::Add | Op::Subtract | Op::Multiply))?,
-        );
-        let (ty, result) = (builder.type_of(a), builder.binary(op, a, b));
-        let (zero, top) =
-            (builder.zero(ty), u64::from(builder.module.types.component_type(ty).bits() - 1));
+        let builder = &mut *self.builder;
+        let op =
+            Op::from_name(name).filter(|op| matches!(op, Op::Add | Op::Subtract | Op::Multiply))?;
+        let ty = builder.type_of(a);
+        let result = builder.binary(op, a, b);
+        let zero = builder.zero(ty);
+        let top = u64::from(builder.module.types.component_type(ty).bits() - 1);
         let overflows = match op {
             Op::Multiply => {
                 let high = Overload::build_matching(builder, "mul_hi", is_signed, ty, &[a, b])?;

@@ -29,10 +29,8 @@ impl Code<'_, '_, '_> {
         if let ("ptrmask", &[pointer, mask]) = (call.name, call.arguments) {
             let address =
                 self.builder.try_emit(Op::PointerToInt, self.builder.type_of(mask), &[pointer])?;
-            let (masked, step) = (
-                self.builder.binary(Op::And, address, mask),
-                Operation::new(Op::Offset, self.builder.type_of(pointer)),
-            );
+            let masked = self.builder.binary(Op::And, address, mask);
+            let step = Operation::new(Op::Offset, self.builder.type_of(pointer));
             let distance = self.builder.binary(Op::Subtract, masked, address);
             return Some(
                 self.builder
@@ -120,7 +118,8 @@ impl Code<'_, '_, '_> {
     }
 
     fn fill(&mut self, target: Value, byte: Value, size: Value, alignment: u32, flags: Flags) {
-        let (function, place) = (&self.builder.function, self.builder.function[target]);
+        let function = &self.builder.function;
+        let place = self.builder.function[target];
         let is = |value, number: u32| {
             function.scalar(value).is_some_and(|known| known.bits == number.into())
         };
@@ -175,10 +174,8 @@ impl Code<'_, '_, '_> {
                     == Some(ir::AddressSpace::Constant);
             if is_comparable { Some(own) } else { self.builder.try_cast_pointer(own, generic) }
         });
-        let (is_forwards, last) = (
-            self.builder.try_compare(Op::UnsignedLess, to?, from?)?,
-            self.builder.binary_with(Op::Subtract, units.count, 1),
-        );
+        let is_forwards = self.builder.try_compare(Op::UnsignedLess, to?, from?)?;
+        let last = self.builder.binary_with(Op::Subtract, units.count, 1);
         self.count_up(units.count, |code, step| {
             let backwards = code.builder.binary(Op::Subtract, last, step);
             let index = code.builder.select(is_forwards, step, backwards);

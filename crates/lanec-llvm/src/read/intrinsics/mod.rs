@@ -143,7 +143,8 @@ impl Code<'_, '_, '_> {
         let (&vector, start) = call.arguments.split_last()?;
         let components: ir::Values =
             start.iter().copied().chain(self.builder.parts(vector)).collect();
-        let (bits, types) = (self.integer_bits(call.types[1]), [call.types[1]; 2]);
+        let bits = self.integer_bits(call.types[1]);
+        let types = [call.types[1]; 2];
         components[1..].iter().try_fold(components[0], |sum, &component| {
             let pair = |name| Intrinsic { name, arguments: &[], types, ty: call.ty };
             match (BinaryOperator::from_keyword(call.name), bits) {

@@ -1,4 +1,5 @@
-//! Input that is cut short, corrupt, or beyond what the IR can carry. Each is an error or a module, and never a panic.
+//! Input that is cut short, corrupt, or beyond what the IR can carry. Each is an error or a module,
+//! and never a panic.
 
 use lanec::{Options, Target};
 
@@ -57,7 +58,8 @@ fn corrupt_spirv_does_not_panic() {
     {
         let (words, _) = module.as_chunks::<4>();
         let refused = (0..MUTATIONS).filter(|_| {
-            let (mut changed, place) = (words.to_vec(), choose(words.len()));
+            let mut changed = words.to_vec();
+            let place = choose(words.len());
             match choose(3) {
                 0 => changed[place] = words[choose(words.len())],
                 1 => changed[place][0] = choose(80) as u8,
@@ -75,7 +77,8 @@ fn cut_or_corrupt_text_does_not_panic() {
     for text in [&sample(), TYPED_POINTERS] {
         let words: Vec<&str> = text.split_inclusive([' ', ',', '\n', '(', ')']).collect();
         let refused = (0..MUTATIONS).filter(|_| {
-            let (mut changed, place) = (words.clone(), choose(words.len()));
+            let mut changed = words.clone();
+            let place = choose(words.len());
             let is_alike = |word: &&&str| {
                 word[..1] == words[place][..1]
                     && word[word.len() - 1..] == words[place][words[place].len() - 1..]

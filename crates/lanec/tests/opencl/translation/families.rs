@@ -1,4 +1,5 @@
-//! A kernel for each family of built-ins, compiled by clang: the instructions that it becomes, and the names that come back.
+//! A kernel for each family of built-ins, compiled by clang: the instructions that it becomes, and
+//! the names that come back.
 
 use super::{assert_has_all, clang, to_llvm, to_spirv, to_unvalidated_spirv};
 use crate::judge;

@@ -44,7 +44,8 @@ pub(crate) fn to_spirv(text: &str) -> Vec<u8> {
     crate::valid_module(&Source::new("module.ll", text), "")
 }
 
-/// For what spirv-val does not know to be declarations: pipe storage, and the types of motion estimation.
+/// For what spirv-val does not know to be declarations: pipe storage, and the types of motion
+/// estimation.
 fn to_unvalidated_spirv(text: &str) -> Vec<u8> {
     crate::compile(&Source::new("module.ll", text), "").unwrap_or_else(|error| panic!("{error}"))
 }

@@ -1,4 +1,5 @@
-//! Every overload of the table goes from LLVM IR to SPIR-V and back. The table's own tests compare its names with clang's.
+//! Every overload of the table goes from LLVM IR to SPIR-V and back. The table's own tests compare
+//! its names with clang's.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +26,8 @@ fn callers(overloads: &[Overload]) -> String {
         let mut function =
             Function::new(format!("f{index}"), signature.result.ir(&mut module.types, 64));
         function.linkage = Linkage::Exported;
-        let (result, mut builder) = (function.result, Builder::new(&mut module, function));
+        let result = function.result;
+        let mut builder = Builder::new(&mut module, function);
         let types: Vec<Type> =
             signature.parameters.iter().map(|ty| ty.ir(&mut builder.module.types, 64)).collect();
         let arguments: Vec<Value> = types.into_iter().map(|ty| builder.parameter(ty)).collect();
@@ -81,7 +83,8 @@ fn meanings_of_calls(text: &[u8], types: &mut Types) -> Vec<BTreeSet<String>> {
 fn every_overload_comes_back_from_spirv_with_its_meaning() {
     let (overloads, mut types): (Vec<Overload>, _) =
         (Overload::all().filter(takes_any_values).collect(), Types::default());
-    let (text, to_llvm) = (callers(&overloads), Options::new(Target::Llvm).optimization(0));
+    let text = callers(&overloads);
+    let to_llvm = Options::new(Target::Llvm).optimization(0);
     let to_spirv = Options::new(Target::OpenCl).opencl_flags(["--spirv-version", "1.6"]).unwrap();
     let run = |name, input: &[u8], options| {
         translate(name, input, options).unwrap_or_else(|error| panic!("{error}"))

@@ -69,7 +69,8 @@ fn operations_give_what_llvm_itself_computes() {
             rows.flat_map(|number| [number as u32, (number >> 32) as u32]).collect();
         run::<()>(Code::Module(module), "k", [pairs.len(), 1], &mut words, None);
         for (place, halves) in words.chunks(2).enumerate() {
-            let (row, case) = (place / cases.len(), place % cases.len());
+            let row = place / cases.len();
+            let case = place % cases.len();
             assert_eq!(
                 u64::from(halves[1]) << 32 | u64::from(halves[0]),
                 expected[case * pairs.len() + row],
@@ -121,7 +122,8 @@ fn upgraded_atomics_count_and_wrap() {
     assert_eq!(words, [4, 6, 2016.5f32.to_bits(), 0, 63f32.to_bits(), bfloats]);
 }
 
-/// clang 15 and 16 merge images, which SPIR-V forbids. The host runs what comes back, with a number for each image.
+/// clang 15 and 16 merge images, which SPIR-V forbids. The host runs what comes back, with a number
+/// for each image.
 #[test]
 fn a_merge_of_images_becomes_a_branch_around_each_use() {
     const IMAGE: &str = "target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)";

@@ -1,0 +1,148 @@
+//! The programs that check themselves on other devices, and more that use what only AMDGPU has.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use lanec::Source;
+use lanec_emulator::{Argument, Launch};
+
+use crate::gpu::{Gpu, options};
+
+const HELD: u32 = 1;
+const MOST_LINES: usize = 1024;
+
+fn in_tests(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+}
+
+/// Word N of `outcomes` tells of the check on line N.
+fn judge(text: &str, outcomes: &[u32], mode: &str) {
+    let lines = text.lines().map(str::trim).zip(&outcomes[1..]).zip(1..);
+    let is_check = |line: &str| line.starts_with("CHECK") || line.starts_with("NEAR");
+    let checks: Vec<_> = lines.filter(|((line, _), _)| is_check(line)).collect();
+    let failed: Vec<_> = checks.iter().filter(|((_, outcome), _)| **outcome != HELD).collect();
+    assert!(!checks.is_empty() && failed.is_empty(), "with `{mode}`: {failed:?}");
+}
+
+fn flags_of(text: &str) -> &str {
+    text.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or("")
+}
+
+fn check_kernel(path: &str, group: &[u32]) {
+    let path = in_tests(path);
+    let text = std::fs::read_to_string(&path).unwrap();
+    for mode in ["-cl-opt-disable -DHIDDEN", "-DHIDDEN", ""] {
+        let mut gpu =
+            Gpu::compile(&Source::file(&path), &options(&format!("{} {mode}", flags_of(&text))));
+        let mut outcomes = [0; MOST_LINES];
+        gpu.run("test", [group, group], &[], &mut outcomes);
+        judge(&text, &outcomes, mode);
+    }
+}
+
+fn check_shader(name: &str) {
+    let path = in_tests(&format!("hlsl/programs/{name}.hlsl"));
+    let text = std::fs::read_to_string(&path).unwrap();
+    let size = text.split_once("numthreads(").unwrap().1.split(')').next().unwrap();
+    let group: Vec<u32> = size.split(',').map(|axis| axis.trim().parse().unwrap()).collect();
+    for mode in ["-O0 -DHIDDEN", "-O3 -DHIDDEN"] {
+        let flags = format!("-T cs_6_8 {} {mode}", flags_of(&text));
+        let mut gpu = Gpu::compile(
+            &Source::file(&path),
+            &options("").dxc_flags(flags.split_whitespace()).unwrap(),
+        );
+        let ramp: Vec<u8> = (0..256u32).flat_map(u32::to_le_bytes).collect();
+        let buffers = [vec![0; 4 * MOST_LINES], ramp]
+            .map(|bytes| (gpu.device.allocate(&bytes), bytes.len() as u32));
+        let arguments = buffers.map(|(address, size)| {
+            [Argument::address(address), Argument::Bytes(size.to_le_bytes().into())]
+        });
+        gpu.device
+            .run(&gpu.program, &Launch::new("main", &group, &group, arguments.as_flattened()))
+            .unwrap();
+        let words = gpu.device.contents(buffers[0].0).as_chunks().0.iter();
+        judge(&text, &words.map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>(), mode);
+    }
+}
+
+macro_rules! tests {
+    ($module:ident: $check:expr; $($name:ident)*) => {
+        mod $module {$(
+            #[test]
+            fn $name() {
+                $check(stringify!($name));
+            }
+        )*}
+    };
+}
+
+tests! {
+    portable: |name| super::check_kernel(&format!("opencl/programs/{name}.cl"), &[8]);
+    scalars vectors records initializers control_flow functions builtins rounding groups version_2
+}
+
+// A group of 80 work-items has two whole waves and a part of a third.
+tests! {
+    own: |name| super::check_kernel(&format!("amdgpu/programs/{name}.cl"), &[20, 4]);
+    collectives integers
+}
+
+tests! {
+    shaders: super::check_shader;
+    arithmetic bit_functions control_flow float_functions initializers literals overloads statics
+    fall_through
+}
+
+/// The checks must hold for clang's code too, which checks the emulator.
+#[test]
+fn clangs_code_passes_the_same_checks() {
+    let folder = tempfile::tempdir().unwrap();
+    let libraries = std::env::var("ROCM_DEVICE_LIBS").expect("scripts/test sets ROCM_DEVICE_LIBS");
+    for name in ["scalars", "vectors", "control_flow", "records"] {
+        let path = in_tests(&format!("opencl/programs/{name}.cl"));
+        let output = folder.path().join(name);
+        let mut clang = Command::new("clang-22");
+        clang.args(["-O2", "-w", "-DHIDDEN", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-o"]);
+        clang.args([&output, &path]).arg(format!("--rocm-device-lib-path={libraries}"));
+        assert!(clang.status().unwrap().success());
+        let mut outcomes = [0; MOST_LINES];
+        Gpu::load(&std::fs::read(output).unwrap()).run("test", [&[8], &[8]], &[], &mut outcomes);
+        judge(&std::fs::read_to_string(path).unwrap(), &outcomes, name);
+    }
+}
+
+#[test]
+fn a_caller_with_many_large_functions_calls_some_of_them() {
+    let text = "kernel void k(global double16 *p) { p[0] = sin(p[0]); p[1] = sin(p[1]); p[2] = sin(p[2]); }";
+    let assembly = lanec::Compiler::new()
+        .compile(&Source::new("k.cl", text), &options("").emit(lanec::Emit::Assembly));
+    let calls =
+        String::from_utf8(assembly.unwrap().into_bytes()).unwrap().matches("s_swappc_b64").count();
+    assert!((1..48).contains(&calls), "{calls}");
+    let halves = |number: f64| [number.to_bits() as u32, (number.to_bits() >> 32) as u32];
+    let mut words: Vec<u32> = (0..48).flat_map(|angle| halves(angle.into())).collect();
+    crate::opencl(text, "").run("k", [&[1], &[1]], &[], &mut words);
+    for (angle, pair) in (0..48).zip(words.chunks(2)) {
+        let sine = f64::from_bits(u64::from(pair[1]) << 32 | u64::from(pair[0]));
+        assert!((sine - f64::from(angle).sin()).abs() < 1e-15, "{angle}");
+    }
+}
+
+#[test]
+fn printf_fills_the_runtimes_buffer_and_stops_at_its_end() {
+    let text = r#"kernel void k(global int *p) { p[get_local_id(0)] = printf("n = %d\n", 7 + (int)get_local_id(0)); }"#;
+    let mut gpu = crate::opencl(text, "");
+    assert_eq!(Vec::from_iter(gpu.program.print_formats()), [r"1:1:4:n = %d\n"]);
+    // After its header of two words, there is room for two records.
+    let print_buffer = gpu.device.allocate(&[0u32, 24, 0, 0, 0, 0].map(u32::to_le_bytes).concat());
+    let results = gpu.device.allocate(&[9; 12]);
+    let arguments = [Argument::address(results)];
+    gpu.device
+        .run(&gpu.program, &Launch { print_buffer, ..Launch::new("k", &[3], &[3], &arguments) })
+        .unwrap();
+    assert_eq!(
+        gpu.device.contents(print_buffer),
+        [16u32, 24, 1, 7, 1, 8].map(u32::to_le_bytes).concat()
+    );
+    assert_eq!(gpu.device.contents(results), [0i32, 0, -1].map(i32::to_le_bytes).concat());
+}
