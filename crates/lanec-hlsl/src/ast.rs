@@ -1,6 +1,7 @@
 //! HLSL's syntax tree: what was written, with no name resolved and no type checked.
 //!
-//! Nodes are `Copy`. Index the [`TranslationUnit`] with any handle or list to reach what it refers to.
+//! Nodes are `Copy`. Index the [`TranslationUnit`] with any handle or list to reach what it refers
+//! to.
 
 use cranelift_entity::entity_impl;
 use lanec_ir::Major;
@@ -91,8 +92,9 @@ pub(crate) type StmtKind = lanec_syntax::StmtKind<Hlsl>;
 pub(crate) enum HlslExpr {
     Bool(bool),
     This,
-    /// A name with a qualifier or template arguments; any other is the shared `Name`. Before `(`, a path through a
-    /// template parameter or a specialised template may still turn out to name a type.
+    /// A name with a qualifier or template arguments; any other is the shared `Name`. Before `(`, a
+    /// path through a template parameter or a specialised template may still turn out to name a
+    /// type.
     Path(Path),
     /// `base.Load<T>` or `base.Base::member`; any other is the shared `Member`.
     MemberPath {
@@ -104,7 +106,8 @@ pub(crate) enum HlslExpr {
         ty: TypeId,
         arguments: List<ExprId>,
     },
-    /// The variable in `if (int x = f())`, which is in scope through the statement and gives the value.
+    /// The variable in `if (int x = f())`, which is in scope through the statement and gives the
+    /// value.
     Declare(DeclId),
 }
 
@@ -142,7 +145,8 @@ entity_impl!(TypeId, "type");
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Type {
     pub kind: TypeKind,
-    /// Every modifier written with it, those of the declaration too. An array repeats its element's.
+    /// Every modifier written with it, those of the declaration too. An array repeats its
+    /// element's.
     pub modifiers: Modifiers,
     /// What the last `#pragma pack_matrix` before it said.
     pub pack_matrix: Option<Major>,
@@ -154,7 +158,8 @@ pub(crate) enum TypeKind {
     Void,
     /// `float`, `uint3`, `half4x4`, `unsigned int`.
     Numeric(Scalar, Shape),
-    /// A declared type, a template parameter, or a built-in one such as `vector<float, 3>` or `Texture2D`.
+    /// A declared type, a template parameter, or a built-in one such as `vector<float, 3>` or
+    /// `Texture2D`.
     Named(Path),
     /// `struct S` where `S` is not yet known to be a type, which declares it as in C.
     Announced(Name),
@@ -170,7 +175,8 @@ pub(crate) enum TypeKind {
     Auto,
 }
 
-/// A scalar type by its spelling. `dword`, `uint32_t` and `unsigned int` are `Uint`, and `int32_t` is `Int`.
+/// A scalar type by its spelling. `dword`, `uint32_t` and `unsigned int` are `Uint`, and `int32_t`
+/// is `Int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Bool,
@@ -248,7 +254,7 @@ entity_impl!(DeclId, "decl");
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Decl {
     pub kind: DeclKind,
-    /// `Symbol::EMPTY` when it has none.
+    /// This is `Symbol::EMPTY` if no namespace was written.
     pub name: Name,
     pub attributes: List<Attribute>,
     pub span: Span,
@@ -272,8 +278,9 @@ pub(crate) enum DeclKind {
     /// `using a::b;`
     Using(Path),
     UsingNamespace(Path),
-    /// A template of a record, function, alias or variable, whose name this repeats. A full specialisation has no
-    /// parameters. A member template defined outside its class template is one template in another.
+    /// A template of a record, function, alias or variable, whose name this repeats. A full
+    /// specialisation has no parameters. A member template defined outside its class template is
+    /// one template in another.
     Template {
         parameters: List<TemplateParameter>,
         declaration: DeclId,
@@ -287,7 +294,7 @@ pub(crate) enum DeclKind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variable {
     pub ty: TypeId,
-    /// The same as its type's.
+    /// A copy of the modifiers of its type.
     pub modifiers: Modifiers,
     /// The `S::` of `int S::count = 0;`; otherwise without segments.
     pub qualifier: Path,
@@ -295,7 +302,7 @@ pub(crate) struct Variable {
     pub specialization: Option<List<TemplateArgument>>,
     pub annotations: List<Annotation>,
     pub bit_width: Option<ExprId>,
-    /// For a parameter, its default argument.
+    /// The initialiser of a variable, or the default argument of a parameter.
     pub initializer: Option<ExprId>,
 }
 
@@ -303,25 +310,26 @@ pub(crate) struct Variable {
 pub(crate) struct Function {
     pub kind: FunctionKind,
     pub return_type: TypeId,
-    /// The same as its return type's.
+    /// A copy of the modifiers of its return type.
     pub modifiers: Modifiers,
     /// The `S::` of a method defined outside its struct; otherwise without segments.
     pub qualifier: Path,
     /// The arguments after the name of a specialisation.
     pub specialization: Option<List<TemplateArgument>>,
-    /// Each is a `Variable`.
+    /// Each parameter is a `DeclKind::Variable`.
     pub parameters: List<DeclId>,
     /// Whether `const` follows the parameters.
     pub is_const: bool,
     pub annotations: List<Annotation>,
-    /// A `Block`.
+    /// The body of a definition, which is a `StmtKind::Block`.
     pub body: Option<StmtId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FunctionKind {
     Named,
-    /// By its first token, so `()` is `OpenParen`. The name has no spaces: `operator+=`, `operator()`, `operator[]`.
+    /// An operator, told by its first token, so that `()` is `OpenParen`. The name has no spaces:
+    /// `operator+=`, `operator()`, `operator[]`.
     Operator(TokenKind),
     /// `operator T()`, where `T` is the return type. The name is `operator`.
     Conversion,
@@ -335,7 +343,8 @@ pub(crate) struct Record {
     /// The arguments after the name of a full or partial specialisation.
     pub specialization: Option<List<TemplateArgument>>,
     pub bases: List<TypeId>,
-    /// `None` for `struct S;`. A nameless record among them with no declarator is followed by a nameless field.
+    /// `None` for `struct S;`. A nameless record among them with no declarator is followed by a
+    /// nameless field.
     pub members: Option<List<DeclId>>,
 }
 
@@ -370,7 +379,7 @@ pub(crate) struct Buffer {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TemplateParameter {
-    /// `Symbol::EMPTY` when it has none.
+    /// This is `Symbol::EMPTY` if no namespace was written.
     pub name: Name,
     /// The type of a value parameter; `None` for `typename`.
     pub ty: Option<TypeId>,
@@ -380,7 +389,7 @@ pub(crate) struct TemplateParameter {
 /// `[name(arguments)]` or `[[namespace::name(arguments)]]`, in the letter case written.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Attribute {
-    /// `Symbol::EMPTY` when it has none.
+    /// This is `Symbol::EMPTY` if no namespace was written.
     pub namespace: Symbol,
     pub name: Name,
     pub arguments: List<ExprId>,
@@ -396,7 +405,7 @@ pub(crate) struct Annotation {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum AnnotationKind {
-    /// As written, with any index: `TEXCOORD3`.
+    /// A semantic as it was written, with any index: `TEXCOORD3`.
     Semantic(Symbol),
     /// `register(ps_5_0, t3, space1)`, of which any part may be missing.
     Register { profile: Option<Symbol>, slot: Option<RegisterSlot>, space: Option<u32> },
@@ -410,6 +419,6 @@ pub(crate) enum AnnotationKind {
 pub(crate) struct RegisterSlot {
     /// In lower case: `b`, `c`, `i`, `s`, `t` or `u`.
     pub class: char,
-    /// With the subscript of `t3[2]` added.
+    /// The register's number, to which the subscript of `t3[2]` has been added.
     pub index: u32,
 }

@@ -1,7 +1,8 @@
 //! Internal to lanec: the HLSL front end.
 //!
-//! Tokens are parsed to a syntax tree (`ast`), which `check` turns into a typed `tree`; `lower` makes IR of the part
-//! that the entry points reach. The last two recurse, as deep as the limits allow: see [`lanec_source::limits::STACK_BYTES`].
+//! Tokens are parsed to a syntax tree (`ast`), which `check` turns into a typed `tree`; `lower`
+//! makes IR of the part that the entry points reach. The last two recurse, as deep as the limits
+//! allow: see [`lanec_source::limits::STACK_BYTES`].
 #![forbid(unsafe_code)]
 
 mod ast;
@@ -46,7 +47,7 @@ fn compile_tokens(
     let taken = subobjects::take(tokens, &mut context.names);
     let (tokens, subobjects) = taken.map_err(|error| context.diagnostics.push(*error)).ok()?;
     if !subobjects.is_empty() {
-        // A checkpoint has no room for them.
+        // A checkpoint does not record subobjects, so a source that has any makes none.
         checkpoints.cancel();
     }
     let parsed = parse::parse(context, &tokens, options.version, checkpoints);

@@ -38,7 +38,8 @@ pub fn predefined_macro(name: &str, options: &Options) -> Option<Predefined> {
         "SHADER_TARGET_MAJOR" => options.shader_model.0,
         "SHADER_TARGET_MINOR" => options.shader_model.1,
         "SHADER_TARGET_STAGE" => match options.entry {
-            // The stage is inferred after preprocessing, so a source that asks for it here must be told.
+            // The stage is inferred after preprocessing, so a source that asks for it here must be
+            // told.
             Entry::Shader { stage: None, .. } => {
                 return Some(Predefined::Object("\"give the stage as an option\"".into()));
             }

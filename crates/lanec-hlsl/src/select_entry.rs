@@ -1,4 +1,5 @@
-//! Finds the entry points and their stages, and checks that each has the attributes that its stage needs.
+//! Finds the entry points and their stages, and checks that each has the attributes that its stage
+//! needs.
 
 use lanec_ir::{Modes, Stage};
 use lanec_source::{Diagnostic, Span};
@@ -60,7 +61,7 @@ fn overloaded(source: Source, function: &Function, twin: Span) -> Box<Diagnostic
     Box::new(Diagnostic::error(function.span, message).with_label(twin, "also defined here"))
 }
 
-/// A function at the top level goes before those in namespaces.
+/// The functions of a name. If one is at the top level, those in namespaces are left out.
 fn with_name<'a>(source: Source<'a>, name: &str) -> Vec<(FunctionId, &'a Function)> {
     let mut found: Vec<_> = definitions(source)
         .filter(|(_, function)| source.names.resolve(function.name) == name)
@@ -71,7 +72,8 @@ fn with_name<'a>(source: Source<'a>, name: &str) -> Vec<(FunctionId, &'a Functio
     found
 }
 
-/// Of several with the name, it is the last that gives tessellation factors.
+/// Finds a hull shader's patch-constant function. If several have the name, it is the last that
+/// outputs tessellation factors.
 fn patch_function_named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
     let last = with_name(source, name)
         .into_iter()
@@ -95,7 +97,8 @@ fn named(source: Source, name: &str, span: Span) -> Found<FunctionId> {
     }
 }
 
-/// With no name given: `main`, or else the only function that looks like an entry point.
+/// Finds the entry point. If no name is given, it is `main`, or else the only function that looks
+/// like an entry point.
 fn find(source: Source, name: Option<&str>) -> Found<FunctionId> {
     let by_name = named(source, name.unwrap_or("main"), Span::NONE);
     if name.is_some()
@@ -140,7 +143,7 @@ fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
     })
 }
 
-/// Whether the semantic of one of a function's outputs starts so.
+/// Whether the semantic of one of a function's outputs starts with `prefix`.
 fn writes(source: Source, function: &Function, prefix: &str) -> bool {
     let parameters = function.parameters.iter().map(|&id| &source.program.variables[id]);
     let mut outputs =
@@ -200,7 +203,7 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
     Ok(Selected { function: id, stage, modes, patch_function: patch_function.transpose()? })
 }
 
-/// DXC refuses these only for DXIL.
+/// Finds an attribute that does not suit the stage. DXC refuses these only for DXIL.
 fn misplaced_attribute(modes: &Modes, stage: Stage) -> Option<&'static str> {
     match modes.wave_size {
         _ if modes.early_depth_stencil && stage != Stage::Pixel => {

@@ -1,7 +1,9 @@
-//! The parts of a ray-tracing pipeline that a library declares, as in `TriangleHitGroup Name = { "", "shade" };`.
+//! The parts of a ray-tracing pipeline that a library declares, as in
+//! `TriangleHitGroup Name = { "", "shade" };`.
 //!
-//! No code can name one, so they are taken out before parsing. Each number in one may be any constant expression, so it
-//! stays behind as a `static const` under a name that no source can spell.
+//! No code can name one, so they are taken out before parsing. Each number in one may be any
+//! constant expression, so it stays behind as a `static const` under a name that no source can
+//! spell.
 
 use std::borrow::Cow;
 
@@ -69,7 +71,9 @@ pub(crate) fn take<'t>(
     if spelt.is_empty() {
         return Ok((tokens.into(), Vec::new()));
     }
-    let (mut kept, mut found, mut rest) = (Vec::with_capacity(tokens.len()), Vec::new(), tokens);
+    let mut kept = Vec::with_capacity(tokens.len());
+    let mut found = Vec::new();
+    let mut rest = tokens;
     while let [first, others @ ..] = rest {
         let form = spelt.iter().find(|known| known.0 == first.text);
         rest = match form.zip(braced_initializer(others)) {
@@ -154,7 +158,8 @@ fn joined_strings(tokens: &[Token], names: &Interner) -> Option<String> {
 
 impl Declared {
     pub(crate) fn finish(&self, source: Source) -> Result<Subobject, Vec<Diagnostic>> {
-        let (program, span) = (source.program, self.name.span);
+        let program = source.program;
+        let span = self.name.span;
         let number = |&constant: &Symbol| {
             let variable = program
                 .globals

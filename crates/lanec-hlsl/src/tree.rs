@@ -1,4 +1,5 @@
-//! The checked program: names resolved, templates instantiated, overloads chosen and every conversion spelt out.
+//! The checked program: names resolved, templates instantiated, overloads chosen and every
+//! conversion spelt out.
 
 use std::ops::Range;
 
@@ -21,7 +22,8 @@ pub(crate) struct Program {
     pub(crate) types: Types,
     pub(crate) expressions: Arena<ExprId, Expr>,
     pub(crate) lists: ListPool<ExprId>,
-    /// Globals, parameters and locals alike. Nothing recurses, so each has one place at a time.
+    /// All variables: globals, parameters and locals. Nothing recurses, so each has one place at a
+    /// time.
     pub(crate) variables: Arena<VariableId, Variable>,
     /// The variables that outlive a call, in the order of their declarations.
     pub(crate) globals: Vec<VariableId>,
@@ -55,7 +57,7 @@ impl Program {
         self.expressions[expression].ty
     }
 
-    /// Those of the field or variable that an expression is, or is an element of.
+    /// The decorations of the field or variable that an expression is, or is an element of.
     pub(crate) fn decorations_of(&self, expression: ExprId) -> Option<&Decorations> {
         match self.expressions[expression].kind {
             ExprKind::Variable(variable) => Some(&self.variables[variable].decorations),
@@ -67,7 +69,8 @@ impl Program {
         }
     }
 
-    /// The variable whose own storage an expression names a part of. A buffer's contents belong to no variable.
+    /// The variable whose own storage an expression names a part of. A buffer's contents belong to
+    /// no variable.
     pub(crate) fn root_variable(&self, expression: ExprId) -> Option<VariableId> {
         match self.expressions[expression].kind {
             ExprKind::Variable(variable) => Some(variable),
@@ -97,7 +100,7 @@ pub(crate) enum ExprKind {
     Error,
     /// The bits of a scalar or an enum.
     Constant(u64),
-    /// Indexes the program's strings.
+    /// A string literal, by its index among the program's strings.
     String(u32),
     Variable(VariableId),
     Slot(ExprId, u32),
@@ -109,7 +112,8 @@ pub(crate) enum ExprKind {
     Swizzle(ExprId, Picks),
     /// What a constant buffer holds, or a buffer pointer points to.
     Contents(ExprId),
-    /// An element of a structured buffer or heap, or a texel, with its level or sample if one is given.
+    /// An element of a structured buffer or heap, or a texel, with its level or sample if one is
+    /// given.
     Element {
         object: ExprId,
         index: ExprId,
@@ -139,9 +143,11 @@ pub(crate) enum ExprKind {
         gives_old_value: bool,
     },
     Comma(ExprId, ExprId),
-    /// An argument for each parameter, the object first. Those that are written back are not converted here.
+    /// An argument for each parameter, the object first. Those that are written back are not
+    /// converted here.
     Call(FunctionId, ExprList),
-    /// Likewise. An argument that is written back is wrapped in a `Convert` to the type that the intrinsic gives.
+    /// A call of an intrinsic, with its arguments in the same order. An argument that is written
+    /// back is wrapped in a `Convert` to the type that the intrinsic gives.
     Intrinsic(&'static Intrinsic, ExprList),
 }
 
@@ -149,7 +155,7 @@ pub(crate) enum ExprKind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Operator {
     pub(crate) op: Op,
-    /// For `>` and `>=`.
+    /// Whether the operands are swapped, as they are for `>` and `>=`.
     pub(crate) is_reversed: bool,
 }
 
@@ -226,7 +232,7 @@ impl Switch {
 /// What lowering must know about code before it reaches it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// Of a static variable, which then has to be initialised.
+    /// Reads or writes a static variable, which then has to be initialised.
     Uses(VariableId),
     Writes(VariableId),
     Calls(FunctionId),
@@ -248,7 +254,7 @@ pub(crate) struct Variable {
     pub(crate) initializer: Option<ExprId>,
     /// A constant whose initialiser depends on nothing but literals and other such constants.
     pub(crate) is_known: bool,
-    /// Those of a static variable's initialiser.
+    /// The effects of a static variable's initialiser.
     pub(crate) effects: Vec<Effect>,
     pub(crate) decorations: Decorations,
     pub(crate) span: Span,
@@ -266,7 +272,8 @@ pub(crate) enum Storage {
     Parameter(Direction),
     Static,
     GroupShared,
-    /// Given by the application: its numbers lie in a slot of a block, and its objects are resources.
+    /// Given by the application: its numbers lie in a slot of a block, and its objects are
+    /// resources.
     Uniform(Option<(BlockId, u32)>),
     /// A struct that is a whole push-constant or shader-record block.
     Block(BufferKind),
@@ -327,7 +334,8 @@ pub(crate) struct EntryAttributes {
     pub(crate) patch_function: Option<(String, Span)>,
 }
 
-/// Boxed, since few declarations have any.
+/// The attributes and annotations of a declaration. They are boxed, since few declarations have
+/// any.
 #[derive(Clone, Default)]
 pub(crate) struct Decorations(pub(crate) Option<Box<DecorationData>>);
 
@@ -359,7 +367,7 @@ pub(crate) struct DecorationData {
     pub(crate) sampling: Option<Sampling>,
     pub(crate) role: Option<Role>,
     pub(crate) payload_access: Option<lanec_ir::PayloadAccess>,
-    /// From `packoffset`, `register(c0)` or `vk::offset`, in bytes.
+    /// The offset in bytes that `packoffset`, `register(c0)` or `vk::offset` gives.
     pub(crate) offset: Option<u32>,
     pub(crate) registers: Vec<Register>,
     pub(crate) space: Option<u32>,
@@ -371,7 +379,8 @@ pub(crate) struct DecorationData {
     pub(crate) location: Option<u32>,
     pub(crate) blend_index: Option<u32>,
     pub(crate) builtin: Option<lanec_ir::SystemValue>,
-    /// From `vk::ext_capability` and `vk::ext_extension`.
+    /// The capabilities that `vk::ext_capability` asks for; `vk::ext_extension` fills the next
+    /// field.
     pub(crate) capabilities: Vec<u32>,
     pub(crate) extensions: Vec<String>,
 }

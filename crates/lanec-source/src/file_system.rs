@@ -13,7 +13,8 @@ pub trait FileSystem {
     /// [`io::ErrorKind::NotFound`] lets the search for an include go on.
     fn read(&self, path: &Path) -> io::Result<SourceText>;
 
-    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter case.
+    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter
+    /// case.
     fn entries(&self, _folder: &Path) -> Vec<OsString> {
         Vec::new()
     }

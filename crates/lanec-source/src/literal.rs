@@ -1,4 +1,5 @@
-//! The values of integer, character and string literals, which `#if` needs as much as the parsers do.
+//! The values of integer, character and string literals, which `#if` needs as much as the parsers
+//! do.
 
 /// What is wrong with a literal.
 pub type LiteralError = &'static str;
@@ -38,7 +39,8 @@ pub fn parse_integer(text: &str) -> Result<IntegerLiteral, LiteralError> {
     Ok(IntegerLiteral { value, radix: radix as u8, is_unsigned: without_u.is_some(), longs })
 }
 
-/// The value of a character literal, given with its quotes. `char` is signed; several characters pack into an `int`.
+/// The value of a character literal, given with its quotes. `char` is signed; several characters
+/// pack into an `int`.
 pub fn parse_character(text: &str) -> Result<i32, LiteralError> {
     match parse_string(text)?[..] {
         [] => Err("this character literal is empty"),
@@ -75,7 +77,8 @@ fn escape_sequence<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, Li
             .map_err(|_| "this escape sequence is malformed")
     };
     let mut characters = text.chars();
-    let (first, after) = (characters.next().unwrap_or('\\'), characters.as_str());
+    let first = characters.next().unwrap_or('\\');
+    let after = characters.as_str();
     let (value, rest) = match first {
         '0'..='7' => number(text, 8, 3)?,
         'x' => number(after, 16, usize::MAX)?,

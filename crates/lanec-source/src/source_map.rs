@@ -1,8 +1,9 @@
 //! One 32-bit address space for all files and macro expansions.
 //!
-//! Each inclusion of a file takes a range as long as its text. Each expansion takes a range as long as the macro's
-//! body, and the tokens copied from the body are moved into it; arguments keep the spans they came with. So a span
-//! alone tells where a token was written and through which macros and includes it arrived.
+//! Each inclusion of a file takes a range as long as its text. Each expansion takes a range as long
+//! as the macro's body, and the tokens copied from the body are moved into it; arguments keep the
+//! spans they came with. So a span alone tells where a token was written and through which macros
+//! and includes it arrived.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,8 @@ use std::sync::{Arc, OnceLock};
 use crate::token_list::{FIRST_TOKEN_ADDRESS, TokenList};
 use crate::{SourceText, Span, Symbol};
 
-/// A position as a person reads it. It obeys `#line`; lines and columns count from 1, columns in characters.
+/// A position as a person reads it. It obeys `#line`; lines and columns count from 1, columns in
+/// characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
     pub path: &'a Path,
@@ -120,7 +122,8 @@ impl SourceMap {
     pub fn location(&self, span: Span) -> Option<Location<'_>> {
         let address = self.outermost_call(span).start;
         let inclusion = &self.inclusions[self.inclusion_at(address)?];
-        let (file, offset) = (self.file(inclusion.file), address - inclusion.start);
+        let file = self.file(inclusion.file);
+        let offset = address - inclusion.start;
         let column = file.text()
             [file.line_at(offset).1..file.text().floor_char_boundary(offset as usize)]
             .chars()
@@ -163,7 +166,8 @@ impl SourceMap {
 
     /// The macros through which the start of `span` arrived, outermost first.
     pub fn macro_trail(&self, span: Span) -> Vec<MacroStep> {
-        let (mut span, mut trail) = (self.tokens.resolve(span), Vec::new());
+        let mut span = self.tokens.resolve(span);
+        let mut trail = Vec::new();
         while let Some(expansion) = self.expansion_at(span.start) {
             let written = |address: u32| address - expansion.start + expansion.body.start;
             let ends_here =
@@ -269,7 +273,8 @@ impl SourceMap {
         self.next_address
     }
 
-    /// Each range owns the address after its last byte too, so that the end of a span tells where it lies.
+    /// Each range owns the address after its last byte too, so that the end of a span tells where
+    /// it lies.
     fn allocate(&mut self, length: u32) -> Option<Span> {
         let start = self.next_address;
         self.next_address = start.checked_add(length).filter(|&end| end < FIRST_TOKEN_ADDRESS)? + 1;

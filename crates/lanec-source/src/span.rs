@@ -11,7 +11,8 @@ impl Span {
     /// No position: address 0 belongs to no file.
     pub const NONE: Span = Span { start: 0, end: 0 };
 
-    /// From the start of `self` to the end of `last`. The two may lie in different files or expansions.
+    /// The span from the start of `self` to the end of `last`. The two may lie in different files
+    /// or expansions.
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }

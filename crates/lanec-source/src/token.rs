@@ -16,7 +16,8 @@ macro_rules! token_kinds {
             String,
             /// A stray character, or a literal without its closing quote.
             Unknown,
-            /// Opens a pragma that is left to the parser. Its words follow as tokens, up to `PragmaEnd`.
+            /// Opens a pragma that is left to the parser. Its words follow as tokens, up to
+            /// `PragmaEnd`.
             Pragma,
             PragmaEnd,
             End,
@@ -48,7 +49,8 @@ token_kinds! {
 }
 
 impl TokenKind {
-    /// How tightly the token binds as one of C's binary operators: 1 for `||` up to 10 for `*`, or else 0.
+    /// How tightly the token binds as one of C's binary operators: 1 for `||` up to 10 for `*`, or
+    /// else 0.
     #[inline]
     pub fn precedence(self) -> u8 {
         use TokenKind::*;

@@ -227,7 +227,8 @@ impl TokenList {
     fn span_of(&self, index: usize) -> Option<Span> {
         let earlier = &self.replays[..self.replays.partition_point(|it| it.position <= index)];
         let Some(replay) = earlier.last() else { return Some(self.fresh.get(index)?.span) };
-        let (recorded, offset) = (&replay.recording.tokens, index - replay.position);
+        let recorded = &replay.recording.tokens;
+        let offset = index - replay.position;
         Some(match recorded.get(offset) {
             Some(token) => replay.relocation.span(token.span),
             None => self.fresh.get(replay.fresh_before + offset - recorded.len())?.span,

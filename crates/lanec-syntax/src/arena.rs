@@ -122,7 +122,8 @@ impl<Handle: EntityRef, Node> Index<Handle> for Arena<Handle, Node> {
 
     #[inline]
     fn index(&self, handle: Handle) -> &Node {
-        // For a frozen node the difference wraps, so the vector's own bounds check tells the two.
+        // The difference wraps for a frozen node, so the vector's own bounds check tells frozen
+        // nodes from recent ones.
         match self.recent.get(handle.index().wrapping_sub(self.frozen_count)) {
             Some(node) => node,
             None => self.frozen(handle.index()),

@@ -13,7 +13,8 @@ use crate::{Keyword, Name, WordTable};
 /// How deep the rules of the grammar may recurse: one level for each bracket, prefix
 /// operator or statement, and two for a call.
 const MAX_NESTING: u32 = 2048;
-/// How tall a tree may grow by chains such as `a + b + ...` and `else if`, which later stages walk by recursion.
+/// How tall a tree may grow by chains such as `a + b + ...` and `else if`, which later stages walk
+/// by recursion.
 const MAX_TREE_HEIGHT: u32 = 16_384;
 /// How often the average token may be read again.
 const MAX_REREADS: usize = 32;
@@ -47,7 +48,8 @@ pub struct Cursor<'a> {
     pub is_within_angles: bool,
     /// The tokens outside pragmas and an `End`; then each pragma's words and an `End`.
     pub(crate) tokens: Cow<'a, [Token]>,
-    /// For each pragma not yet visited, last first: the position that it precedes, and that of its words.
+    /// The pragmas that have not been visited, the last first. Each has the position of the token
+    /// that it precedes, and the position of its own words.
     pragmas: Vec<(usize, usize)>,
     /// The position that the pragma being visited precedes.
     open_pragma: Option<usize>,
@@ -197,7 +199,7 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    /// From the start of `first` to the end of the last token taken.
+    /// The span from the start of `first` to the end of the last token taken.
     #[inline]
     pub fn span_from(&self, first: Span) -> Span {
         Span { start: first.start, end: self.here.previous_end }
@@ -245,7 +247,8 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Counts tokens that were looked at ahead and will be read again, which nesting could make exponential.
+    /// Counts tokens that were looked at ahead and will be read again, which nesting could make
+    /// exponential.
     pub fn charge_rereading(&mut self, tokens: usize) -> Parse<()> {
         self.rereads += tokens;
         if self.has_stopped {
@@ -304,7 +307,8 @@ impl<'a> Cursor<'a> {
         self.height = outer_height.max(self.height + 1);
     }
 
-    /// Moves into the first pragma not yet visited that lies before the current token, and returns the way back.
+    /// Moves into the first pragma not yet visited that lies before the current token, and returns
+    /// the way back.
     #[inline]
     pub(crate) fn enter_pragma(&mut self) -> Option<Mark> {
         let (before, words) = self.pragmas.pop_if(|&mut (before, _)| {
@@ -347,8 +351,9 @@ fn set_pragmas_aside(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, usize)>
     if tokens.iter().all(|token| token.kind != TokenKind::Pragma) {
         return (tokens.into(), Vec::new());
     }
-    let (mut code, mut words, mut pragmas) =
-        (Vec::with_capacity(tokens.len()), Vec::new(), Vec::new());
+    let mut code = Vec::with_capacity(tokens.len());
+    let mut words = Vec::new();
+    let mut pragmas = Vec::new();
     let mut is_inside = false;
     for &token in tokens {
         match token.kind {

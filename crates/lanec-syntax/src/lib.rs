@@ -1,7 +1,8 @@
-//! Internal to lanec: the expression and statement grammar, and the constant arithmetic, that HLSL and OpenCL C share.
+//! Internal to lanec: the expression and statement grammar, and the constant arithmetic, that HLSL
+//! and OpenCL C share.
 //!
-//! A front end names its own kinds of node with [`Language`], implements the hooks of [`Grammar`] on its parser, and
-//! calls the rules in [`grammar`].
+//! A front end names its own kinds of node with [`Language`], implements the hooks of [`Grammar`]
+//! on its parser, and calls the rules in [`grammar`].
 #![forbid(unsafe_code)]
 
 mod arena;

@@ -55,14 +55,15 @@ impl Number {
         let value = value.into();
         match kind {
             NumberKind::Bool => Number::from_bool(value != 0),
-            // By way of a double it would be rounded twice.
+            // Converting through a double would round twice.
             NumberKind::Float(32) => Number { kind, bits: (value as f32).to_bits().into() },
             NumberKind::Float(_) => Number::from_float(kind, value as f64),
             _ => Number { kind, bits: value as u64 & u64::MAX >> (64 - kind.width()) },
         }
     }
 
-    /// `value` converted to `kind`. An integer is rounded towards zero and saturates, and NaN gives 0.
+    /// `value` converted to `kind`. An integer is rounded towards zero and saturates, and NaN gives
+    /// 0.
     pub fn from_float(kind: NumberKind, value: f64) -> Number {
         let saturated = |least: i128, most: i128| {
             Number::from_integer(kind, (value as i128).clamp(least, most))
@@ -125,8 +126,9 @@ impl Number {
         })
     }
 
-    /// A comparison gives a `Bool`; the others keep the kind of `self`, which `right` shares unless it is a shift's
-    /// count. Integers wrap, counts are taken modulo the width as on a GPU, and `%` of floats is `fmod`.
+    /// A comparison gives a `Bool`; the others keep the kind of `self`, which `right` shares unless
+    /// it is a shift's count. Integers wrap, counts are taken modulo the width as on a GPU, and `%`
+    /// of floats is `fmod`.
     pub fn binary(self, op: BinaryOp, right: Number) -> Result<Number, ArithmeticError> {
         let integers = self.to_integer().zip(right.to_integer());
         let order = integers
@@ -175,7 +177,8 @@ fn integer_arithmetic(
     })
 }
 
-/// A double has more than twice a float's digits, so rounding its result again gives the correctly rounded float.
+/// A double has more than twice a float's digits, so rounding its result again gives the correctly
+/// rounded float.
 fn float_arithmetic(op: BinaryOp, left: f64, right: f64) -> Result<f64, ArithmeticError> {
     let result = match op {
         BinaryOp::Add => left + right,
@@ -189,7 +192,8 @@ fn float_arithmetic(op: BinaryOp, left: f64, right: f64) -> Result<f64, Arithmet
     Ok(if result.is_nan() { f64::from_bits(0x7ff8 << 48) } else { result })
 }
 
-/// The odd one of the two floats around `value`, from which rounding to half is as right as rounding `value` itself.
+/// The odd one of the two floats around `value`, from which rounding to half is as right as
+/// rounding `value` itself.
 fn round_to_odd(value: f64) -> f32 {
     let nearest = value as f32;
     match value.partial_cmp(&nearest.into()) {

@@ -39,7 +39,8 @@ impl Cursor<'_> {
         }
     }
 
-    /// Takes a `;`. One that is missing at the end of a line or block is reported, and parsing goes on as if it were there.
+    /// Takes a `;`. One that is missing at the end of a line or block is reported, and parsing goes
+    /// on as if it were there.
     #[inline]
     pub fn expect_semicolon(&mut self) -> Parse<()> {
         if self.eat(TokenKind::Semicolon) { Ok(()) } else { self.missing_semicolon() }
@@ -48,7 +49,8 @@ impl Cursor<'_> {
     #[cold]
     fn missing_semicolon(&mut self) -> Parse<()> {
         let end = self.span_from(self.span()).end;
-        let (gap, sources) = (Span { start: end, end }, &self.context.sources);
+        let gap = Span { start: end, end };
+        let sources = &self.context.sources;
         if sources.line(gap) == sources.line(self.span()) && !self.at(TokenKind::CloseBrace) {
             return Err(self.expected_punctuator(TokenKind::Semicolon));
         }
@@ -56,8 +58,9 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    /// Skips the rest of the statement or declaration that began at `start` and has a syntax error. It stops after a
-    /// `;` or a block, or before the `}` of the block around it, and always gets past `start`.
+    /// Skips the rest of the statement or declaration that began at `start` and has a syntax error.
+    /// It stops after a `;` or a block, or before the `}` of the block around it, and always gets
+    /// past `start`.
     #[cold]
     pub(crate) fn recover(&mut self, start: Mark) {
         let mut open = OpenBrackets::default();
@@ -68,9 +71,8 @@ impl Cursor<'_> {
         loop {
             let kind = self.kind();
             let has_moved = self.mark().position > start.position;
-            if kind == TokenKind::End
-                || kind == TokenKind::CloseBrace && open.braces == 0 && has_moved
-            {
+            let closes_outer_block = kind == TokenKind::CloseBrace && open.braces == 0;
+            if kind == TokenKind::End || closes_outer_block && has_moved {
                 return;
             }
             self.advance();

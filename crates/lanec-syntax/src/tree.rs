@@ -1,4 +1,5 @@
-//! The syntax tree of expressions and statements. Nodes are `Copy` and refer to each other by 32-bit handles.
+//! The syntax tree of expressions and statements. Nodes are `Copy` and refer to each other by
+//! 32-bit handles.
 
 use std::fmt::Debug;
 
@@ -38,7 +39,7 @@ pub struct Name {
 #[derive(Clone, Copy, Debug)]
 pub struct Expr<L: Language> {
     pub kind: ExprKind<L>,
-    /// With any parentheses around it, which have no node.
+    /// The span includes any parentheses around the expression, which have no node of their own.
     pub span: Span,
 }
 
@@ -126,7 +127,8 @@ pub struct Stmt<L: Language> {
     pub span: Span,
 }
 
-/// A label of any kind is a statement of its own that marks a place, and always lies directly in a `Block`.
+/// A label of any kind is a statement of its own that marks a place, and always lies directly in a
+/// `Block`.
 #[derive(Clone, Copy, Debug)]
 pub enum StmtKind<L: Language> {
     Empty,
@@ -148,9 +150,11 @@ pub enum StmtKind<L: Language> {
     Extension(L::Stmt),
 }
 
-/// All expressions and statements of a translation unit. Index it with any of their handles or lists.
+/// All expressions and statements of a translation unit. Index it with any of their handles or
+/// lists.
 ///
-/// What has a syntax error is left out, so a tree is only worth analysing if the parser reported none.
+/// What has a syntax error is left out, so a tree is only worth analysing if the parser reported
+/// none.
 #[derive(Clone)]
 pub struct Tree<L: Language> {
     pub exprs: Arena<ExprId, Expr<L>>,

@@ -8,8 +8,8 @@ use std::fs;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Its name, and what makes the declarations and the body of a kernel from a count. The code is both
-/// HLSL and OpenCL C. It changes `x` and may use `data`, so nothing can be folded away.
+/// Its name, and what makes the declarations and the body of a kernel from a count. The code is
+/// both HLSL and OpenCL C. It changes `x` and may use `data`, so nothing can be folded away.
 type Shape = (&'static str, fn(usize) -> [String; 2]);
 
 fn each(count: usize, text: impl Fn(usize) -> String) -> String {

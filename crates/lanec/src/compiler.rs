@@ -11,13 +11,15 @@ use lanec_source::Cache;
 use crate::compilation::Compilation;
 use crate::{Error, Options, Output, Source};
 
-/// Compiles sources. Keep one and share it: any number of threads may use it at once, whatever their stack size.
+/// Compiles sources. Keep one and share it: any number of threads may use it at once, whatever
+/// their stack size.
 ///
 /// It keeps what it has made of headers, and a later compilation goes on from there. That never
 /// changes a result: every file is still read each time, and the bytes and diagnostics are those
 /// of a new compiler. See [`with_reuse_limit`](Self::with_reuse_limit).
 pub struct Compiler {
-    /// Only the pages that a compilation touches take memory, and reuse saves faulting them in again.
+    /// Only the pages that a compilation touches take memory, and reuse saves faulting them in
+    /// again.
     idle_stacks: Mutex<Vec<DefaultStack>>,
     #[cfg(feature = "amdgpu")]
     pub(crate) llvm: crate::target::amdgpu::Llvm,
@@ -58,8 +60,8 @@ impl Compiler {
         Compiler::default()
     }
 
-    /// Makes a compiler that opens this libLLVM when it needs one. Any other takes the one that `LANEC_LLVM` names,
-    /// or else the system's, or else the Rust toolchain's.
+    /// Makes a compiler that opens this libLLVM when it needs one. Any other takes the one that
+    /// `LANEC_LLVM` names, or else the system's, or else the Rust toolchain's.
     #[cfg(feature = "amdgpu")]
     pub fn with_llvm(library: impl Into<std::path::PathBuf>) -> Compiler {
         let mut compiler = Compiler::new();
@@ -91,8 +93,8 @@ impl Compiler {
     ///
     /// # Errors
     ///
-    /// If the source cannot be read, is wrong, or needs what the target lacks. A bug in lanec is an error too, whose
-    /// message opens with "internal error", and the compiler still works after it.
+    /// If the source cannot be read, is wrong, or needs what the target lacks. A bug in lanec is an
+    /// error too, whose message opens with "internal error", and the compiler still works after it.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<Output, Error> {
         let idle = self.idle_stacks().pop();
         let mut stack = idle

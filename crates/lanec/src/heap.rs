@@ -1,6 +1,7 @@
 //! Asks glibc and Linux for a heap of huge pages, which is kept until the command ends.
 //!
-//! A compilation touches a few megabytes once. In pages of 4 KiB, faulting them in is a quarter of its time.
+//! A compilation touches a few megabytes once. In pages of 4 KiB, faulting them in is a quarter of
+//! its time.
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Only what is touched costs memory.
@@ -8,7 +9,8 @@ const RESERVED_BYTES: usize = 256 << 20;
 
 /// Each step is only advice, so a refusal changes nothing but speed.
 pub(crate) fn reserve() {
-    // SAFETY: no other thread runs yet. `block` is neither read nor written, and the advice leaves contents alone.
+    // SAFETY: no other thread runs yet. `block` is neither read nor written, and the advice leaves
+    // contents alone.
     unsafe {
         // A block with a mapping of its own would have small pages.
         libc::mallopt(libc::M_MMAP_MAX, 0);

@@ -37,7 +37,7 @@ const PARTITIONINGS: [(&str, Partitioning); 4] = [
     ("fractional_odd", Partitioning::FractionalOdd),
 ];
 
-/// Each with whether it winds clockwise.
+/// The values of `outputtopology`, each with its primitive and whether that winds clockwise.
 const TOPOLOGIES: [(&str, (Primitive, bool)); 5] = [
     ("point", (Primitive::Point, false)),
     ("line", (Primitive::Line, false)),
@@ -60,7 +60,7 @@ const KNOWN: [&str; 40] = [
 ];
 
 impl Checker<'_> {
-    /// Says whether the attribute is one of an entry point.
+    /// Applies an attribute of an entry point, and gives whether it was one.
     #[inline(never)]
     pub(super) fn entry_attribute(
         &mut self,
@@ -197,8 +197,8 @@ impl Checker<'_> {
     /// An attribute that means nothing where it stands.
     #[cold]
     pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
-        let (is_vulkan, name) =
-            (self.text(attribute.namespace) == "vk", self.text(attribute.name.symbol));
+        let is_vulkan = self.text(attribute.namespace) == "vk";
+        let name = self.text(attribute.name.symbol);
         let changes_code =
             ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]
                 .iter()

@@ -20,7 +20,7 @@ pub(super) enum BuiltinTemplate {
     Object(ObjectKind),
 }
 
-/// Offered for a misspelt name.
+/// The types that are suggested for a misspelt name.
 #[rustfmt::skip]
 pub(super) const COMMON_TYPES: [&str; 30] = [
     "float", "float2", "float3", "float4", "float3x3", "float4x4", "int", "int2", "int3", "int4", "uint", "uint2",

@@ -60,7 +60,8 @@ impl Checker<'_> {
         self.call_named(resolved, Some(object), written, span)
     }
 
-    /// A call that argument-dependent lookup applies to. `None` for any other.
+    /// Checks a call to which argument-dependent lookup applies. It gives `None` for any other
+    /// call.
     fn call_unqualified(
         &mut self,
         callee: ast::ExprId,
@@ -109,10 +110,8 @@ impl Checker<'_> {
             }
             (Some(Resolved { entity: Entity::Functions(functions), name, arguments }), _) => {
                 let callee = PathSegment { name, arguments };
-                let (candidates, arguments) = (
-                    SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]),
-                    self.arguments(None, written),
-                );
+                let candidates = SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]);
+                let arguments = self.arguments(None, written);
                 return self.call_overloads(&candidates, callee, object, &arguments, span);
             }
             (Some(resolved), Some(object)) => {
@@ -155,7 +154,8 @@ impl Checker<'_> {
         }
     }
 
-    /// The call that an operator stands for, if one of its operands is a struct or enum that it is declared for.
+    /// The call that an operator stands for, if one of its operands is a struct or enum that it is
+    /// declared for.
     #[inline]
     pub(super) fn overloaded_operator(
         &mut self,
@@ -352,7 +352,8 @@ impl Checker<'_> {
     }
 
     fn input_argument(&mut self, argument: ExprId, ty: Ty) -> ExprId {
-        // Lowering may pass an array without a copy, which would show what a later argument has written to it.
+        // Lowering may pass an array without a copy, which would show what a later argument has
+        // written to it.
         let is_written_later = self.program.types.holds_array(ty)
             && (self.program.root_variable(argument))
                 .is_some_and(|root| self.program.variables[root].last_write > Some(argument));
@@ -414,8 +415,8 @@ impl Checker<'_> {
                 return self.poison(span);
             }
         }
-        let (parameters, signature) =
-            (self.written_parameters(function), &self.signatures[function]);
+        let parameters = self.written_parameters(function);
+        let signature = &self.signatures[function];
         let DefaultArgument { value: written, scope } =
             signature.defaults[position + signature.defaults.len() - parameters.len()];
         let ty = self.program.variables[parameters[position]].ty;

@@ -1,7 +1,7 @@
 //! Literals and constant expressions.
 //!
-//! Scalar operations are folded as they are checked, by the IR's own rules. Anything else that must be constant is
-//! evaluated by lowering it, so a value is never computed in two ways.
+//! Scalar operations are folded as they are checked, by the IR's own rules. Anything else that must
+//! be constant is evaluated by lowering it, so a value is never computed in two ways.
 
 use lanec_ir::{Op, Scalar};
 use lanec_source::{Diagnostic, Span};
@@ -134,7 +134,7 @@ impl Checker<'_> {
         lower::evaluate(source, known).map_or(known, |value| self.constant(ty, value.bits, span))
     }
 
-    /// `None` after an error.
+    /// Gives the value of an expression that must be a constant scalar, or `None` after an error.
     fn require_constant(&mut self, value: ExprId) -> Option<Scalar> {
         let folded = if self.is_known(value) { self.folded(value) } else { value };
         let constant = self.scalar_of(folded);
@@ -162,7 +162,7 @@ impl Checker<'_> {
     }
 }
 
-/// A constant of another kind.
+/// Converts a constant from one kind to another.
 pub(super) fn converted_scalar(value: Scalar, from: Kind, to: Kind) -> Option<Scalar> {
     match (from, to) {
         (_, Kind::Bool) => Some(Scalar::new(

@@ -45,7 +45,8 @@ impl Checker<'_> {
                 types.are_alike(types.arrays[from].element, types.arrays[to].element)
                     && types.contents(Ty::Array(to)).objects > 0
             }
-            // Arrays with the same scalars are interchangeable, and so were structs before HLSL 2021.
+            // Arrays with the same scalars are interchangeable, and so were structs before HLSL
+            // 2021.
             (Ty::Struct(_), Ty::Struct(_)) | (Ty::Array(_), Ty::Array(_)) => {
                 (self.options.version < Version::V2021 || matches!(to, Ty::Array(_)))
                     && self.leaves(from).is_some()
@@ -90,7 +91,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether the leaves of `sources` can be poured into `to`: each object must meet one of its own type.
+    /// Whether the leaves of `sources` can be poured into `to`: each object must meet one of its
+    /// own type.
     pub(super) fn objects_line_up(&self, sources: &[Ty], to: Ty) -> bool {
         let holds_objects = |&ty: &Ty| self.program.types.contents(ty).objects > 0;
         if !sources.iter().chain([&to]).any(holds_objects) {
@@ -241,7 +243,7 @@ impl Checker<'_> {
         self.add(ExprKind::Convert(operand), to, span)
     }
 
-    /// A number as one of the same shape and another kind.
+    /// Converts a number to another kind, and keeps its shape.
     pub(super) fn with_kind(&mut self, value: ExprId, kind: Kind) -> ExprId {
         let ty = self.type_of(value);
         match self.program.types.arithmetic(ty) {

@@ -197,8 +197,8 @@ impl Checker<'_> {
         self.defined_types.insert(declaration, Ty::Enum(id));
 
         // Until the closing brace, an enumerator is a plain integer.
-        let (scope, enumerators) =
-            (self.enum_scopes[id], &self.unit[definition.enumerators.unwrap_or_default()]);
+        let scope = self.enum_scopes[id];
+        let enumerators = &self.unit[definition.enumerators.unwrap_or_default()];
         let outer = (
             std::mem::replace(&mut self.scope, scope),
             std::mem::take(&mut self.body.declares_locals),

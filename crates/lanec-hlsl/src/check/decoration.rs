@@ -13,9 +13,10 @@ use crate::tree::{Decorations, Role, Storage};
 #[derive(Default)]
 pub(super) struct Decorated {
     pub(super) decorations: Decorations,
-    /// From `vk::push_constant` or `vk::shader_record_ext`.
+    /// The kind of block that `vk::push_constant` or `vk::shader_record_ext` asks for.
     pub(super) block_kind: Option<BufferKind>,
-    /// From `vk::constant_id`, `vk::ext_builtin_input` or `vk::ext_builtin_output`.
+    /// The storage that `vk::constant_id`, `vk::ext_builtin_input` or `vk::ext_builtin_output` asks
+    /// for.
     pub(super) storage: Option<Storage>,
 }
 
@@ -142,7 +143,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Says whether the attribute is one of these.
+    /// Applies a `vk::` attribute that decorates a declaration, and gives whether it was one.
     #[inline(never)]
     pub(super) fn vulkan_decoration(
         &mut self,

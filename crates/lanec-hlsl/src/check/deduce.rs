@@ -1,6 +1,7 @@
 //! Finds a template's arguments by matching what it has written against actual types.
 //!
-//! Matching only collects candidates for the parameters. Whether they fit is then decided by substituting them.
+//! Matching only collects candidates for the parameters. Whether they fit is then decided by
+//! substituting them.
 
 use lanec_source::{Span, Symbol};
 
@@ -78,7 +79,8 @@ impl<'a> Checker<'a> {
         self.unit[function.parameters].iter().filter_map(ty).collect()
     }
 
-    /// The instance of a function template for a call, or for a specialisation, which also gives its result.
+    /// The instance of a function template for a call, or for a specialisation, which also gives
+    /// its result.
     pub(super) fn deduce_call(
         &mut self,
         template: TemplateId,
@@ -135,15 +137,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The values of a specialisation's own parameters for which it is the one with these arguments.
+    /// The values of a specialisation's own parameters for which it is the one with these
+    /// arguments.
     pub(super) fn match_specialization(
         &mut self,
         template: TemplateId,
         pattern: Pattern,
         arguments: &[Argument],
     ) -> Option<Vec<Argument>> {
-        let (written, mut deduction) =
-            (self.specialization_arguments(pattern), self.deduction(pattern, &[]));
+        let written = self.specialization_arguments(pattern);
+        let mut deduction = self.deduction(pattern, &[]);
         self.in_scope(pattern.scope, |this| {
             this.match_arguments(written, arguments, &mut deduction)
         });
@@ -151,7 +154,8 @@ impl<'a> Checker<'a> {
         (self.specialized_arguments(template, pattern, &bound)? == arguments).then_some(bound)
     }
 
-    /// The template's arguments that a specialisation stands for when its own parameters are `bound`.
+    /// The template's arguments that a specialisation stands for when its own parameters are
+    /// `bound`.
     pub(super) fn specialized_arguments(
         &mut self,
         template: TemplateId,
@@ -242,8 +246,8 @@ impl<'a> Checker<'a> {
 
     /// The arguments with which a template made a type, or one of its bases.
     fn arguments_of(&self, template: Entity, actual: Ty) -> Vec<Argument> {
-        let (of_type, of_size) =
-            (|ty: Ty| Argument::Type(ty.into()), |size: u8| Argument::Value(size.into()));
+        let of_type = |ty: Ty| Argument::Type(ty.into());
+        let of_size = |size: u8| Argument::Value(size.into());
         match (template, actual) {
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Vector),
@@ -311,7 +315,8 @@ impl<'a> Checker<'a> {
     }
 
     fn nodes_in(&self, pattern: Pattern, mut pending: Vec<TemplateArgument>) -> Vec<Node> {
-        let (mut nodes, deduction) = (Vec::new(), self.deduction(pattern, &[]));
+        let mut nodes = Vec::new();
+        let deduction = self.deduction(pattern, &[]);
         let bound = |name| {
             let generic = self
                 .scopes

@@ -71,7 +71,8 @@ impl Checker<'_> {
                 self.conditional(condition, if_true, if_false, span)
             }
             Written::Comma { left, right } => {
-                let (left, right) = (self.concrete_expression(left), self.expression(right));
+                let left = self.concrete_expression(left);
+                let right = self.expression(right);
                 self.add(ExprKind::Comma(left, right), self.type_of(right), span)
             }
             Written::Call { callee, arguments } => self.call(callee, arguments, span),
@@ -86,7 +87,8 @@ impl Checker<'_> {
             }
             Written::Cast { ty, operand } => {
                 self.lint_comma(operand);
-                let (ty, operand) = (self.type_name(ty).ty, self.expression(operand));
+                let ty = self.type_name(ty).ty;
+                let operand = self.expression(operand);
                 self.cast(operand, ty, span)
             }
             Written::Extension(HlslExpr::Construct { ty, arguments }) => {
@@ -148,7 +150,8 @@ impl Checker<'_> {
     pub(super) fn variable_use(&mut self, id: VariableId, span: Span) -> ExprId {
         self.body.dependent_uses += u32::from(self.dependent_variables.contains(id));
         let variable = &self.program.variables[id];
-        let (ty, known) = (variable.ty, variable.initializer.filter(|_| variable.is_known));
+        let ty = variable.ty;
+        let known = variable.initializer.filter(|_| variable.is_known);
         match (known.map(|value| self.program.expressions[value].kind), variable.storage) {
             (Some(constant @ (ExprKind::Constant(_) | ExprKind::String(_))), _) => {
                 return self.add(constant, ty, span);

@@ -64,7 +64,8 @@ impl Checker<'_> {
                 completes_if(body.contains(Exits::BREAKS) || may_fail && is_tested)
             }
             Statement::Switch(switch) => {
-                let (mut all, mut last) = (Exits::empty(), Exits::COMPLETES);
+                let mut all = Exits::empty();
+                let mut last = Exits::COMPLETES;
                 for arm in 0..switch.arms.len() {
                     last = self.exits(switch.statements(arm), enums);
                     all |= last;
@@ -80,7 +81,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks the end of a function's body. Where a value is missing there, the function returns zero.
+    /// Checks the end of a function's body. Where a value is missing there, the function returns
+    /// zero.
     pub(super) fn finish_body(
         &mut self,
         id: FunctionId,
@@ -89,10 +91,9 @@ impl Checker<'_> {
     ) {
         let result = self.program.functions[id].result;
         let needs_value = !matches!(result, Ty::Void | Ty::Error);
-        if !needs_value && self.body.unset_outputs == 0
-            || matches!(statements.last(), Some(Statement::Return(_)))
-            || !self.may_complete(statements)
-        {
+        let owes_nothing = !needs_value && self.body.unset_outputs == 0;
+        let ends_with_return = matches!(statements.last(), Some(Statement::Return(_)));
+        if owes_nothing || ends_with_return || !self.may_complete(statements) {
             return;
         }
         if self.exits(statements, Enums::Trusted).contains(Exits::COMPLETES) {
@@ -154,7 +155,8 @@ impl Checker<'_> {
 
     /// Checks the body of a loop or switch, after which any write in it counts as done.
     pub(super) fn with_lenient_outputs<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (before, start) = (self.body.unset_outputs, self.program.expressions.next_key());
+        let before = self.body.unset_outputs;
+        let start = self.program.expressions.next_key();
         let result = inner(self);
         if before != 0 {
             let written =

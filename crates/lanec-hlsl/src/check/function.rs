@@ -17,18 +17,19 @@ use crate::tree::{
 };
 use crate::types::{ObjectKind, StructId, Ty};
 
-/// Of one name in one scope. Each call, and each new one, is compared with all of them.
+/// The most overloads of one name in one scope. Each call and each new overload is compared with
+/// all of them.
 const MAX_OVERLOADS: usize = 1024;
 
 /// What only the checker knows of a function.
 #[derive(Clone)]
 pub(super) struct Signature {
-    /// Where its body's names are sought.
+    /// The scope in which the names in the function's body are looked up.
     pub(super) scope: ScopeId,
     /// The struct of a method, static or not.
     pub(super) owner: Option<StructId>,
     pub(super) is_const: bool,
-    /// Those of the last parameters.
+    /// The default arguments, which belong to the last parameters.
     pub(super) defaults: Vec<DefaultArgument>,
     pub(super) body: BodyState,
     /// The indices of the expressions that were made while its body was checked.
@@ -164,7 +165,8 @@ impl Checker<'_> {
             }
             this
         });
-        let (mut parameters, mut defaults) = (SmallVec::from_slice(this.as_slice()), Vec::new());
+        let mut parameters = SmallVec::from_slice(this.as_slice());
+        let mut defaults = Vec::new();
         for &parameter in &self.unit[written.parameters] {
             if let Some(id) = self.parameter(parameter, &mut defaults) {
                 parameters.push(id);
@@ -325,17 +327,16 @@ impl Checker<'_> {
         earlier
     }
 
-    /// The definition may name its parameters differently, and outside its struct it does not say that it is static.
+    /// The definition may name its parameters differently, and outside its struct it does not say
+    /// that it is static.
     fn take_definition(&mut self, earlier: FunctionId, new: FunctionId) {
         let (first, second) = (&self.program.functions[earlier], &self.program.functions[new]);
         let parameters =
             second.parameters[usize::from(second.is_method && !first.is_method)..].into();
-        let (is_method, decorations, attributes, span) = (
-            second.is_method,
-            second.result_decorations.clone(),
-            second.attributes.clone(),
-            second.span,
-        );
+        let is_method = second.is_method;
+        let decorations = second.result_decorations.clone();
+        let attributes = second.attributes.clone();
+        let span = second.span;
         let function = &mut self.program.functions[earlier];
         (function.parameters, function.span) = (parameters, span);
         function.is_method &= is_method;
@@ -376,14 +377,16 @@ impl Checker<'_> {
         for position in 0..self.program.functions[id].parameters.len() {
             let parameter = self.program.functions[id].parameters[position];
             let variable = &self.program.variables[parameter];
-            let (name, ty) = (Name { symbol: variable.name, span: variable.span }, variable.ty);
+            let name = Name { symbol: variable.name, span: variable.span };
+            let ty = variable.ty;
             if matches!(ty, Ty::Struct(_)) {
                 self.require_complete(ty, name.span);
             }
             self.declare(name, Entity::Variable(parameter));
         }
         self.start_following_outputs();
-        let (mut statements, first) = (Vec::new(), self.program.expressions.len());
+        let mut statements = Vec::new();
+        let first = self.program.expressions.len();
         if let StmtKind::Block(list) = self.unit[body].kind {
             self.statements(list, &mut statements);
         }

@@ -1,4 +1,5 @@
-//! Initialisers and constructors. Braces do not nest in HLSL: the operands are flattened, and must fill the type.
+//! Initialisers and constructors. Braces do not nest in HLSL: the operands are flattened, and must
+//! fill the type.
 
 use lanec_source::Span;
 use smallvec::SmallVec;
@@ -10,14 +11,15 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::{Numeric, ObjectKind, Shape, Ty};
 
 impl Checker<'_> {
-    /// Has the given type, except that an array of unknown length gets the length that the operands fill.
+    /// Has the given type, except that an array of unknown length gets the length that the operands
+    /// fill.
     pub(super) fn initializer(&mut self, written: ast::ExprId, ty: Ty) -> ExprId {
         let ast::Expr { kind, span } = self.unit[written];
         if !matches!(kind, ast::ExprKind::InitializerList(_)) {
             self.lint_comma(written);
             let value = self.expression(written);
-            let (given, wanted) =
-                (self.program.types.array(self.type_of(value)), self.program.types.array(ty));
+            let given = self.program.types.array(self.type_of(value));
+            let wanted = self.program.types.array(ty);
             let takes_length = given.zip(wanted).is_some_and(|(given, wanted)| {
                 wanted.length.is_none() && given.element == wanted.element
             });

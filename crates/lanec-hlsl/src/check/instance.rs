@@ -1,4 +1,5 @@
-//! Makes the instances of templates: reads their arguments, chooses a specialisation and checks it with them.
+//! Makes the instances of templates: reads their arguments, chooses a specialisation and checks it
+//! with them.
 
 use lanec_source::{Diagnostic, Span};
 
@@ -13,7 +14,7 @@ const MAX_INSTANCE_DEPTH: usize = 256;
 const MAX_INSTANCES: u32 = 50_000;
 
 impl Checker<'_> {
-    /// `None` after an error.
+    /// Checks the arguments of a template. It gives `None` after an error.
     #[inline]
     pub(super) fn template_arguments(
         &mut self,
@@ -99,10 +100,8 @@ impl Checker<'_> {
                 };
                 let (parameters, default) =
                     default_in(primary.parameters).or_else(|| default_in(first_parameters))?;
-                let (scope, span) = (
-                    self.bind(Pattern { parameters, ..primary }, &arguments),
-                    self.unit[primary.declaration].span,
-                );
+                let scope = self.bind(Pattern { parameters, ..primary }, &arguments);
+                let span = self.unit[primary.declaration].span;
                 self.nested(span, |this| {
                     this.in_scope(scope, |this| this.template_argument(default))
                 })?
@@ -145,7 +144,8 @@ impl Checker<'_> {
         None
     }
 
-    /// The struct, alias or variable that a template makes of some arguments. `None` after an error.
+    /// The struct, alias or variable that a template makes of some arguments. `None` after an
+    /// error.
     pub(super) fn instance_of(
         &mut self,
         template: TemplateId,

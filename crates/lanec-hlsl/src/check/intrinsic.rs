@@ -37,7 +37,7 @@ type Mismatch = (Option<usize>, String);
 type Types = SmallVec<[Ty; 8]>;
 
 impl Checker<'_> {
-    /// `arguments` start with the object.
+    /// Checks a call of a built-in method. The first of `arguments` is the object.
     #[inline(never)]
     pub(super) fn method_call(
         &mut self,
@@ -50,7 +50,8 @@ impl Checker<'_> {
         else {
             return self.poison(span);
         };
-        let (ty, text) = (self.type_of(arguments[0]), self.context.names.resolve(name.symbol));
+        let ty = self.type_of(arguments[0]);
+        let text = self.context.names.resolve(name.symbol);
         let object = self.program.types.object(ty);
         if let (Some(Object { kind: ObjectKind::Pointer, element, .. }), "Get", 1) =
             (object, text, arguments.len())
@@ -131,8 +132,9 @@ impl Checker<'_> {
                 ),
             ));
         }
-        let (kind, shape, chosen) =
-            (self.generic_kind(attempt)?, self.generic_shape(attempt)?, self.chosen_type(attempt)?);
+        let kind = self.generic_kind(attempt)?;
+        let shape = self.generic_shape(attempt)?;
+        let chosen = self.chosen_type(attempt)?;
         let binding = Binding {
             kind,
             shape,
@@ -141,8 +143,8 @@ impl Checker<'_> {
         };
         let mut types = Types::new();
         for (position, &argument) in arguments.iter().enumerate() {
-            let (parameter, given) =
-                (parameters[position.min(parameters.len() - 1)], self.type_of(argument));
+            let parameter = parameters[position.min(parameters.len() - 1)];
+            let given = self.type_of(argument);
             let wanted = self.type_of_form(parameter.form, binding, given);
             let wanted = wanted.map_err(|wanted| {
                 (Some(position), format!("takes {wanted} here, not {}", self.quote(given)))
@@ -259,7 +261,8 @@ impl Checker<'_> {
             self.program.types.arithmetic(self.type_of(arguments[at])).map(|number| number.kind)
         };
         let mut kind = deciding().filter_map(kind_at).reduce(Kind::common).unwrap_or(Kind::Float);
-        // A function of literals is a literal again, unless it would have to run in a type it lacks.
+        // A function of literals is a literal again, unless it would have to run in a type it
+        // lacks.
         let stays_literal = || {
             let is_constant = |&argument: &ExprId| self.scalar_of(argument).is_some();
             let has_wide_forms = matches!(row.kinds, Kinds::Any | Kinds::Numbers);

@@ -124,7 +124,8 @@ impl Checker<'_> {
     pub(super) fn lint_empty_body(&mut self, condition: ast::ExprId, body: StmtId) {
         let ast::Stmt { kind: StmtKind::Empty, span, .. } = self.unit[body] else { return };
         // A wider gap may have held a macro that expands to nothing.
-        let (first, gap) = (self.unit[condition].span, " ) ".len() as u32);
+        let first = self.unit[condition].span;
+        let gap = " ) ".len() as u32;
         if self.context.ask(LayoutQuestion::AreClose { first, second: span, gap }) {
             self.warn("empty-body", span, "this `if` has an empty body", "remove the `;`");
         }

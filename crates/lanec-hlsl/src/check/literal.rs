@@ -1,16 +1,16 @@
 //! Expressions of literal type, before HLSL 202x.
 //!
-//! A literal with no suffix has no width until its use gives it one. Constants are folded in 64 bits.
-//! What is made of them at run time, by choices, swizzles and arithmetic, stays literal too, and its
-//! use then gives a kind to the whole expression. As in DXC, that has 64 bits only if the use has
-//! them, so that a shader asks for no wide types that it does not name.
+//! A literal with no suffix has no width until its use gives it one. Constants are folded in 64
+//! bits. What is made of them at run time, by choices, swizzles and arithmetic, stays literal too,
+//! and its use then gives a kind to the whole expression. As in DXC, that has 64 bits only if the
+//! use has them, so that a shader asks for no wide types that it does not name.
 
 use super::Checker;
 use super::call::Arguments;
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{Kind, Numeric, Ty};
 
-/// Of choices within each other, where an operation is folded into each of their constants.
+/// The deepest nesting of `?:` through which an operation is folded into each constant arm.
 const MAX_FOLDED_CHOICES: u32 = 4;
 
 impl Checker<'_> {
@@ -120,7 +120,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Applies `operation` to each constant of such a choice, which keeps all 64 bits of it at no cost.
+    /// Applies `operation` to each constant of such a choice, which keeps all 64 bits of it at no
+    /// cost.
     pub(super) fn for_each_choice(
         &mut self,
         value: ExprId,
@@ -131,8 +132,8 @@ impl Checker<'_> {
         else {
             return operation(self, value);
         };
-        let (yes, no) =
-            (self.for_each_choice(yes, operation)?, self.for_each_choice(no, operation)?);
+        let yes = self.for_each_choice(yes, operation)?;
+        let no = self.for_each_choice(no, operation)?;
         let choice = ExprKind::Conditional(condition, yes, no);
         Some(self.add(choice, self.type_of(yes), self.span_of(value)))
     }

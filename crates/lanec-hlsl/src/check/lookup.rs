@@ -1,9 +1,9 @@
 //! Finds names by the rules of C++: <https://eel.is/c++draft/basic.lookup>.
 //!
-//! A template is checked once for each instance, long after it was written. Two things give that the
-//! result of two-phase lookup (<https://eel.is/c++draft/temp.res>): its scope has a horizon, beyond
-//! which namespaces show nothing, and the checker counts its uses of the template's parameters, which
-//! tells the dependent bases and arguments from the others.
+//! A template is checked once for each instance, long after it was written. Two things give that
+//! the result of two-phase lookup (<https://eel.is/c++draft/temp.res>): its scope has a horizon,
+//! beyond which namespaces show nothing, and the checker counts its uses of the template's
+//! parameters, which tells the dependent bases and arguments from the others.
 
 use lanec_source::Symbol;
 use rustc_hash::FxHashSet;
@@ -63,7 +63,8 @@ impl Checker<'_> {
         is_wanted: fn(&Entity) -> bool,
         sees_members: bool,
     ) -> Option<Entity> {
-        let (mut scope, mut nominated) = (self.scope, ScopeList::new());
+        let mut scope = self.scope;
+        let mut nominated = ScopeList::new();
         let sees_dependent_bases = !self.scopes.tree[scope].is_generic;
         loop {
             let Scope { parent, record, is_generic, ref imports, .. } = self.scopes.tree[scope];
@@ -113,7 +114,9 @@ impl Checker<'_> {
             return self.lookup_member(scope, name, true);
         }
         let horizon = self.horizon();
-        let (mut scopes, mut next, mut found) = (ScopeList::from_slice(&[scope]), 0, None);
+        let mut scopes = ScopeList::from_slice(&[scope]);
+        let mut next = 0;
+        let mut found = None;
         while let Some(&each) = scopes.get(next) {
             next += 1;
             let own = self.visible_in(each, name, horizon);
@@ -141,7 +144,8 @@ impl Checker<'_> {
         })
     }
 
-    /// What a scope itself declares. Of a namespace, only what it had declared by `horizon` counts.
+    /// Finds a name that the scope itself declares. In a namespace, only declarations up to
+    /// `horizon` count.
     #[inline]
     fn visible_in(&mut self, scope: ScopeId, name: Symbol, horizon: Moment) -> Option<Entity> {
         let is_builtin = matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN);
@@ -210,7 +214,8 @@ impl Checker<'_> {
         let types = &self.program.types;
         let mut pending: SmallVec<[Ty; 8]> =
             arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let (mut namespaces, mut seen) = (ScopeList::new(), FxHashSet::default());
+        let mut namespaces = ScopeList::new();
+        let mut seen = FxHashSet::default();
         while let Some(ty) = pending.pop() {
             let home = match types.innermost(ty).0 {
                 // To DXC, vectors, matrices and objects are templates of the global namespace.

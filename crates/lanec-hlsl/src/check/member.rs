@@ -48,7 +48,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What `base.path` names in a struct. `None` after an error.
+    /// Finds what `base.path` names in a struct. It gives `None` after an error.
     pub(super) fn resolve_member(&mut self, owner: StructId, path: Path) -> Option<Resolved> {
         let scope = self.records[owner].scope;
         match &self.unit[path.segments] {
@@ -89,8 +89,8 @@ impl Checker<'_> {
         index: u32,
         span: Span,
     ) -> ExprId {
-        let (base, field) =
-            (self.upcast(base, owner), self.program.types.structs[owner].fields[index as usize]);
+        let base = self.upcast(base, owner);
+        let field = self.program.types.structs[owner].fields[index as usize];
         if self.type_of(base) == Ty::Error {
             return base;
         }
@@ -215,7 +215,7 @@ impl Checker<'_> {
         self.add(ExprKind::Element { object: base, index, detail: detail.into() }, element, span)
     }
 
-    /// A `count` of 0 means an unknown one.
+    /// Indexes something that has `count` elements, or an unknown number if `count` is 0.
     fn plain_index(&mut self, base: ExprId, index: ExprId, count: u32, span: Span) -> ExprId {
         let index = match self.program.types.arithmetic(self.type_of(index)) {
             Some(number) if number.shape.count() == 1 => {

@@ -1,8 +1,8 @@
 //! Checks the syntax tree and makes the typed tree of it.
 //!
-//! Every function is checked, reached or not. A template is checked anew for each set of arguments, from its syntax,
-//! in a scope where its parameters name those arguments. After an error the checker goes on with `Ty::Error`, which
-//! fits everywhere, so that each mistake is told once.
+//! Every function is checked, reached or not. A template is checked anew for each set of arguments,
+//! from its syntax, in a scope where its parameters name those arguments. After an error the
+//! checker goes on with `Ty::Error`, which fits everywhere, so that each mistake is told once.
 
 mod attribute;
 mod builtin_names;
@@ -55,7 +55,8 @@ use crate::parse::Pause;
 use crate::tree::{BlockId, Expr, ExprId, ExprKind, ExprList, FunctionId, Program, VariableId};
 use crate::types::{EnumId, StructId, Ty};
 
-/// Of expressions, function bodies and template instances being checked within each other.
+/// The deepest nesting of expressions, function bodies and template instances that are being
+/// checked.
 const MAX_DEPTH: u32 = 20_000;
 
 /// Checks the unit's items, and saves the checker's state wherever the parser has saved its own.
@@ -66,15 +67,18 @@ pub(crate) fn check(
     checkpoints: &mut Checkpoints,
 ) -> Program {
     let saved = checkpoints.begin_stage(context).unwrap_or_default();
-    let (this_name, locals) = (context.names.intern("this"), Locals::new(&context.names));
+    let this_name = context.names.intern("this");
+    let locals = Locals::new(&context.names);
     let mut checker = Checker::resume(saved, unit, context, options, this_name, locals);
     checker.reserve();
-    let (items, mut checked) = (&unit[unit.items], 0);
+    let items = &unit[unit.items];
+    let mut checked = 0;
     for pause in pauses {
         checker.each_declaration(&items[checked..pause.items], &mut Vec::new());
         checked = pause.items;
         if checkpoints.is_wanted(checker.context, pause.position) {
-            let (bytes, saved) = (checker.freeze(), checker.snapshot());
+            let bytes = checker.freeze();
+            let saved = checker.snapshot();
             checkpoints.save(checker.context, pause.position, saved, bytes);
         }
     }
@@ -150,7 +154,8 @@ impl Checker<'_> {
         self.scopes.names.reserve(declarations / 3);
     }
 
-    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier ones.
+    /// Freezes each arena, and estimates the memory that a snapshot will not share with earlier
+    /// ones.
     fn freeze(&mut self) -> usize {
         self.program.freeze()
             + self.scopes.freeze_tables()

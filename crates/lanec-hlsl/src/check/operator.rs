@@ -42,7 +42,7 @@ fn promoted(kind: Kind) -> Kind {
 }
 
 impl Checker<'_> {
-    /// An operand as a number. `None` after an error.
+    /// Converts an operand to a number. It gives `None` after an error.
     #[inline]
     fn number_operand(&mut self, value: ExprId, operator: TokenKind) -> Option<Numeric> {
         let number = self.program.types.arithmetic(self.type_of(value));
@@ -54,7 +54,8 @@ impl Checker<'_> {
 
     #[cold]
     fn refuse_operand(&mut self, value: ExprId, operator: TokenKind) {
-        let (ty, spelling) = (self.type_of(value), operator.punctuation().unwrap_or_default());
+        let ty = self.type_of(value);
+        let spelling = operator.punctuation().unwrap_or_default();
         if ty != Ty::Error {
             self.error(
                 self.span_of(value),
@@ -314,7 +315,8 @@ impl Checker<'_> {
         )
     }
 
-    /// From HLSL 2021 on, `&&`, `||` and `?:` take a scalar condition and evaluate only what they need.
+    /// From HLSL 2021 on, `&&`, `||` and `?:` take a scalar condition and evaluate only what they
+    /// need.
     fn short_circuits(&mut self, shape: Shape, replacement: &str, span: Span) -> bool {
         let short_circuits = self.options.version >= Version::V2021;
         if short_circuits && shape.count() > 1 {
@@ -405,10 +407,8 @@ impl Checker<'_> {
         };
         if let Some(arms) = ty.numeric().filter(|_| !short_circuits) {
             let Some(shape) = self.common_shape(arms, test, span) else { return self.poison(span) };
-            let (condition, arms) = (
-                self.as_operand(condition, Numeric { kind: Kind::Bool, shape }),
-                Numeric { shape, ..arms },
-            );
+            let condition = self.as_operand(condition, Numeric { kind: Kind::Bool, shape });
+            let arms = Numeric { shape, ..arms };
             let (yes, no) = (self.as_operand(yes, arms), self.as_operand(no, arms));
             let are_constants =
                 [condition, yes, no].iter().all(|&operand| self.scalar_of(operand).is_some());
@@ -418,13 +418,15 @@ impl Checker<'_> {
                 self.add(ExprKind::Select(condition, yes, no), arms.into(), span)
             };
         }
-        if self.program.types.object(ty).is_some_and(|object| object.kind.is_interface())
-            || ty != Ty::Void && !self.is_complete(ty)
-        {
+        let is_interface =
+            self.program.types.object(ty).is_some_and(|object| object.kind.is_interface());
+        let is_incomplete = ty != Ty::Void && !self.is_complete(ty);
+        if is_interface || is_incomplete {
             return self.invalid(span, format!("`?` cannot choose {}", self.quote(ty)));
         }
-        let (condition, yes, no) =
-            (self.converted(condition, Ty::BOOL), self.converted(yes, ty), self.converted(no, ty));
+        let condition = self.converted(condition, Ty::BOOL);
+        let yes = self.converted(yes, ty);
+        let no = self.converted(no, ty);
         self.either(condition, yes, no, span)
     }
 }

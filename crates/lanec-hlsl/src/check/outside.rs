@@ -1,8 +1,9 @@
-//! Members of a struct template that are defined outside it, as in `template<class T> T S<T>::f() {}`.
+//! Members of a struct template that are defined outside it, as in
+//! `template<class T> T S<T>::f() {}`.
 //!
 //! For each instance, the definition's parameters are bound and the rest is declared as it would be
-//! for a plain struct. So methods, static variables, nested types and member templates need no rules
-//! of their own.
+//! for a plain struct. So methods, static variables, nested types and member templates need no
+//! rules of their own.
 
 use super::Checker;
 use super::template::{Instance, Pattern, TemplateId};

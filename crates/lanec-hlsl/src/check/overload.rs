@@ -1,5 +1,5 @@
-//! Chooses among the functions of one name, by DXC's ranking: the costs of the arguments are added up, where any
-//! number of cheaper conversions cost less than one dearer one.
+//! Chooses among the functions of one name, by DXC's ranking: the costs of the arguments are added
+//! up, where any number of cheaper conversions cost less than one dearer one.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -35,20 +35,21 @@ impl PartialEq for Candidate {
 
 pub(super) type Candidates = SmallVec<[Candidate; 2]>;
 
-/// From the cheapest to the dearest.
+/// One step of an implicit conversion. The steps are listed from the cheapest to the dearest.
 #[derive(Clone, Copy)]
 enum Step {
-    /// A literal to a type that is not its usual one. DXC finds such calls ambiguous.
+    /// A literal is converted to a type that is not its usual one. DXC finds such calls ambiguous.
     UnusualLiteral,
-    /// Between a scalar and a vector of one component, and the like.
+    /// The scalars stay the same and are grouped differently, as when a scalar becomes a vector of
+    /// one component.
     Regrouping,
     Splat,
     Widening,
     ToSigned,
     ToUnsigned,
-    /// To a kind of lower rank.
+    /// A conversion to a kind of lower rank.
     Narrowing,
-    /// To a kind of another class and higher rank.
+    /// A conversion to a kind of another class and higher rank.
     Raising,
     Truncation,
 }
@@ -74,7 +75,8 @@ impl std::iter::Sum for Cost {
     }
 }
 
-/// DXC counts the way up from the argument's kind to the common one, and the way down from there to the parameter's.
+/// DXC counts the way up from the argument's kind to the common one, and the way down from there to
+/// the parameter's.
 fn kind_cost(from: Kind, to: Kind) -> Cost {
     let common = from.common(to);
     let is_same_class =
@@ -150,7 +152,8 @@ impl Checker<'_> {
         let parameters = self.written_parameters(function);
         let omitted = parameters.len().checked_sub(arguments.len())?;
         let costs = parameters.iter().zip(arguments).map(|(&parameter, &argument)| {
-            let (parameter, given) = (&self.program.variables[parameter], self.type_of(argument));
+            let parameter = &self.program.variables[parameter];
+            let given = self.type_of(argument);
             let inward = || self.conversion_cost(given, parameter.ty);
             let is_struct = matches!((given, parameter.ty), (Ty::Struct(_), Ty::Struct(_)));
             let outward =
@@ -164,7 +167,8 @@ impl Checker<'_> {
         costs.sum::<Option<Cost>>().filter(|_| omitted <= self.signatures[function].defaults.len())
     }
 
-    /// The best of the candidates that are not intrinsics. `is_const` is said of the object, if there is one.
+    /// The best of the candidates that are not intrinsics. `is_const` is said of the object, if
+    /// there is one.
     pub(super) fn best_function(
         &mut self,
         candidates: &[Candidate],

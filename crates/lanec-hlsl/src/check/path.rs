@@ -62,7 +62,7 @@ impl Checker<'_> {
         );
     }
 
-    /// `None` after an error.
+    /// Finds what a path names. It gives `None` after an error.
     pub(super) fn resolve(&mut self, path: Path) -> Option<Resolved> {
         self.resolve_where(path, |_| true)
     }
@@ -78,7 +78,8 @@ impl Checker<'_> {
         self.resolve_segment(scope, last, is_wanted)
     }
 
-    /// The scope that a declaration's qualifier names, or `Some(None)` if it has none. `None` after an error.
+    /// The scope that a declaration's qualifier names, or `Some(None)` if it has none. `None` after
+    /// an error.
     pub(super) fn scope_of(&mut self, qualifier: Path) -> Option<Option<ScopeId>> {
         self.qualifier_scope(qualifier.is_global, &self.unit[qualifier.segments])
     }

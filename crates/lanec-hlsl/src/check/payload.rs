@@ -11,7 +11,7 @@ use crate::ast::Name;
 use crate::tree::{Decorations, Direction, ExprId, ExprKind, FunctionId, Storage, VariableId};
 use crate::types::{Slot, StructId, Ty};
 
-/// Positions in [`PayloadAccess::STAGES`].
+/// These are the stages' positions in [`PayloadAccess::STAGES`].
 const CALLER: usize = 0;
 const CLOSEST_HIT: usize = 1;
 const MISS: usize = 2;
@@ -39,15 +39,15 @@ impl Checker<'_> {
     ) {
         let Some(PayloadAccess { reads, writes }) = decorations.payload_access else { return };
         let is_written_early = writes[CALLER] || writes[ANY_HIT];
-        let (is_read, is_written) = (reads.contains(&true), writes.contains(&true));
+        let is_read = reads.contains(&true);
+        let is_written = writes.contains(&true);
+        let is_written_late = writes[CLOSEST_HIT] || writes[MISS];
+        let is_read_by_shader = reads[CLOSEST_HIT..].contains(&true);
         let complaint = if matches!(ty, Ty::Struct(id) if self.payloads.contains(id)) {
             "is a payload, whose own fields have the qualifiers"
-        } else if is_written && !is_read || (writes[CLOSEST_HIT] || writes[MISS]) && !reads[CALLER]
-        {
+        } else if is_written && !is_read || is_written_late && !reads[CALLER] {
             "is written by a stage after which none reads it"
-        } else if is_read && !is_written
-            || reads[CLOSEST_HIT..].contains(&true) && !is_written_early
-        {
+        } else if is_read && !is_written || is_read_by_shader && !is_written_early {
             "is read by a stage before which none writes it"
         } else {
             return;
@@ -68,8 +68,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Warns where a shader uses a field against its qualifiers. Code counts in the order in which it
-    /// is written, so a write in one branch excuses a read in a later one.
+    /// Warns where a shader uses a field against its qualifiers. Code counts in the order in which
+    /// it is written, so a write in one branch excuses a read in a later one.
     pub(super) fn lint_payload_accesses(&mut self) {
         if self.payloads.is_empty() || !self.options.payload_qualifiers {
             return;
@@ -98,7 +98,8 @@ impl Checker<'_> {
     }
 
     fn lint_shader(&mut self, function: FunctionId, payload: VariableId, stage: usize) {
-        let (name, mut written) = (PayloadAccess::STAGES[stage], FxHashSet::default());
+        let name = PayloadAccess::STAGES[stage];
+        let mut written = FxHashSet::default();
         let fields = self.qualified_fields(self.program.variables[payload].ty);
         for event in self.events(function, payload, &mut FxHashSet::default()) {
             match event {
@@ -146,7 +147,8 @@ impl Checker<'_> {
         let fields = self.qualified_fields(variable.ty);
         let mut events = self.events(function, payload, &mut FxHashSet::default());
         events.splice(0..0, variable.initializer.map(|_| Event::WritesAll));
-        let (mut defined, mut has_traced) = (FxHashSet::default(), false);
+        let mut defined = FxHashSet::default();
+        let mut has_traced = false;
         for event in events {
             match event {
                 Event::WritesAll => defined.extend(&fields),

@@ -1,5 +1,5 @@
-//! Modifiers, annotations and attributes that stand where they have no effect. Each draws a warning,
-//! unless it cannot matter there.
+//! Modifiers, annotations and attributes that stand where they have no effect. Each draws a
+//! warning, unless it cannot matter there.
 
 use lanec_source::{Diagnostic, Span};
 
@@ -132,7 +132,8 @@ impl Checker<'_> {
 
     /// A struct is given the benefit of the doubt.
     fn holds_writable_resource(&self, ty: Ty) -> bool {
-        let (types, innermost) = (&self.program.types, self.program.types.innermost(ty).0);
+        let types = &self.program.types;
+        let innermost = self.program.types.innermost(ty).0;
         match types.object(innermost) {
             Some(object) => object.kind.is_writable(),
             None => innermost == Ty::Error || types.contents(innermost).objects > 0,

@@ -29,11 +29,13 @@ pub(super) struct Record {
 struct OpenWord {
     ty: Ty,
     kind: Kind,
-    /// Where they lie, they share a word if they have one type, with every enum as `int`.
+    /// The bits taken as members are placed: bit-fields share a word if they have one type, and
+    /// every enum counts as `int`.
     taken: u8,
-    /// For `sizeof`, the same size is enough, as in C.
+    /// The bits taken as `sizeof` counts them: as in C, bit-fields share a word if their types have
+    /// one size.
     taken_in_c: u8,
-    /// For the stride of the struct, each enum is a type of its own.
+    /// The bits taken as the struct's stride counts them, where each enum is a type of its own.
     taken_in_stride: u8,
 }
 
@@ -142,8 +144,8 @@ impl Checker<'_> {
         );
         self.declare(name, Entity::Type(Ty::Struct(id).into()));
         self.open_records += 1;
-        let (members, declared) =
-            (&self.unit[record.members.unwrap_or_default()], &mut self.program.types.structs[id]);
+        let members = &self.unit[record.members.unwrap_or_default()];
+        let declared = &mut self.program.types.structs[id];
         declared.fields.reserve(members.len());
         declared.slots.reserve(members.len());
         for &member in members {
@@ -205,7 +207,8 @@ impl Checker<'_> {
     }
 
     fn bit_width(&mut self, written: ast::ExprId, ty: Ty) -> Option<u8> {
-        let (width, span) = (self.integer_constant(written)?, self.unit[written].span);
+        let width = self.integer_constant(written)?;
+        let span = self.unit[written].span;
         let number = self
             .program
             .types
@@ -241,7 +244,8 @@ impl Checker<'_> {
             let derived = &mut self.program.types.structs[id];
             derived.bases.push((derived.slots.len() as u32, base));
         }
-        let (order, is_const) = (self.order_of(qualified), qualified.is_const);
+        let order = self.order_of(qualified);
+        let is_const = qualified.is_const;
         let mut slot = Slot {
             name: name.symbol,
             ty,
@@ -327,13 +331,14 @@ impl Checker<'_> {
     }
 
     fn add_slot(&mut self, id: StructId, mut slot: Slot) {
-        let (depth, types) = (self.nesting_of(slot.ty), &mut self.program.types);
+        let depth = self.nesting_of(slot.ty);
+        let types = &mut self.program.types;
         if types.contents(slot.ty).numbers > 0 {
             slot.stored_index = Some(self.records[id].stored_slots);
             self.records[id].stored_slots += 1;
         }
-        let (holds_array, holds_precise) =
-            (types.holds_array(slot.ty), types.holds_precise(slot.ty));
+        let holds_array = types.holds_array(slot.ty);
+        let holds_precise = types.holds_precise(slot.ty);
         let member_count = types.member_count(slot.ty);
         let declared = &mut types.structs[id];
         declared.member_count += 1 + member_count;

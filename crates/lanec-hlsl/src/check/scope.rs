@@ -35,7 +35,7 @@ pub(super) enum Entity {
     Variable(VariableId),
     /// An enumerator, or the argument of a template's value parameter.
     Constant(Ty, u64),
-    /// By its index among the struct's fields.
+    /// A field, by its index among the struct's fields.
     Field(StructId, u32),
     Functions(OverloadsId),
     Type(Qualified),
@@ -153,7 +153,7 @@ impl Scopes {
         })
     }
 
-    /// For a struct that is defined away from where it was declared.
+    /// Gives a scope a new parent, for a struct that is defined away from where it was declared.
     pub(super) fn move_into(&mut self, scope: ScopeId, parent: ScopeId) {
         let Scope { horizon, is_generic, .. } = self.tree[parent];
         let moved = &mut self.tree[scope];
@@ -212,7 +212,8 @@ impl Scopes {
 
     /// A scope and all that it has imported by `horizon`, nearest first.
     pub(super) fn with_imports(&self, scope: ScopeId, horizon: Moment) -> SmallVec<[ScopeId; 8]> {
-        let (mut scopes, mut next) = (SmallVec::from_slice(&[scope]), 0);
+        let mut scopes = SmallVec::from_slice(&[scope]);
+        let mut next = 0;
         while let Some(&importer) = scopes.get(next) {
             for import in &self.tree[importer].imports {
                 if import.since <= horizon && !scopes.contains(&import.scope) {
@@ -230,9 +231,9 @@ pub(super) struct Locals {
     stack: Vec<Local>,
     /// One more than the index of the innermost local of each name, or 0.
     innermost: SecondaryMap<Symbol, u32>,
-    /// Those below belong to functions whose checking has been interrupted.
+    /// The locals below this index belong to functions whose checking has been interrupted.
     floor: usize,
-    /// Those from here on belong to the innermost block.
+    /// The locals from this index on belong to the innermost block.
     block_start: usize,
     /// The scope that holds the innermost block's types, if it has declared any.
     block_scope: Option<ScopeId>,
@@ -276,8 +277,9 @@ impl Locals {
 impl Checker<'_> {
     /// Runs `inner` in a new block, whose names end with it.
     pub(super) fn in_block<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (height, scope, block_scope) =
-            (self.locals.stack.len(), self.scope, self.locals.block_scope.take());
+        let height = self.locals.stack.len();
+        let scope = self.scope;
+        let block_scope = self.locals.block_scope.take();
         let outer_start = std::mem::replace(&mut self.locals.block_start, height);
         let result = inner(self);
         for local in self.locals.stack[height..].iter().rev() {
@@ -302,8 +304,8 @@ impl Checker<'_> {
         result
     }
 
-    /// Where a member that is defined here, outside `owner`, looks for names. It sees as far as this
-    /// place does, and knows the template's parameters by the names that they have here.
+    /// Where a member that is defined here, outside `owner`, looks for names. It sees as far as
+    /// this place does, and knows the template's parameters by the names that they have here.
     pub(super) fn scope_within(&mut self, owner: ScopeId) -> ScopeId {
         let Scope { horizon, is_generic, .. } = self.scopes.tree[self.scope];
         if horizon == Moment::END && self.scopes.tree[owner].horizon == Moment::END {

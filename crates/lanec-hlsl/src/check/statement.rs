@@ -1,4 +1,5 @@
-//! Statements. Blocks leave no trace in the typed tree, since each variable has a handle of its own.
+//! Statements. Blocks leave no trace in the typed tree, since each variable has a handle of its
+//! own.
 
 use lanec_ir::Hint;
 use lanec_source::{Diagnostic, Span};
@@ -22,13 +23,14 @@ pub(super) struct Body {
     pub(super) returns: u32,
     /// Grows with each use of a name that depends on a template's parameters.
     pub(super) dependent_uses: u32,
-    /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them again. Sorted.
+    /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them
+    /// again. Sorted.
     pub(super) loop_variables: Vec<VariableId>,
     /// The `out` parameters that the path being checked has not written, as bits by position.
     pub(super) unset_outputs: u64,
     pub(super) can_break: bool,
     can_continue: bool,
-    /// Those of the switch whose own statements are being checked.
+    /// The labels of the switch whose own statements are being checked.
     pub(super) labels: Option<Box<Labels>>,
 }
 
@@ -64,7 +66,8 @@ impl Checker<'_> {
                     this.lint_empty_body(condition, then);
                 }
                 let condition = this.condition(condition, out);
-                let (before, truth) = (this.body.unset_outputs, this.truth_of(condition));
+                let before = this.body.unset_outputs;
+                let truth = this.truth_of(condition);
                 this.body.unset_outputs = if truth == Some(false) { 0 } else { before };
                 let yes = this.substatement(then, Vec::new());
                 let after_yes = this.body.unset_outputs;
@@ -164,8 +167,8 @@ impl Checker<'_> {
         hint: Hint,
         span: Span,
     ) -> Statement {
-        let (first_effect, first_variable) =
-            (self.body.effects.len(), self.program.variables.next_key());
+        let first_effect = self.body.effects.len();
+        let first_variable = self.program.variables.next_key();
         self.in_block(|this| {
             let mut statements = Vec::new();
             let mut condition =

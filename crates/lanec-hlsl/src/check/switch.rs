@@ -15,7 +15,7 @@ use crate::types::{EnumId, Kind, Ty};
 pub(super) struct Labels {
     selector: Ty,
     arms: Vec<Arm>,
-    /// `None` stands for `default`.
+    /// The values of the labels so far, where `None` stands for `default`.
     seen: FxHashSet<Option<u64>>,
     shared: Vec<VariableId>,
     /// The variables from this one on are declared after the last label.
@@ -30,7 +30,8 @@ impl Checker<'_> {
         hint: Hint,
         out: &mut Vec<Statement>,
     ) -> Switch {
-        let (span, selector) = (self.unit[selector].span, self.head(selector, out));
+        let span = self.unit[selector].span;
+        let selector = self.head(selector, out);
         let ty =
             match (self.type_of(selector), self.program.types.arithmetic(self.type_of(selector))) {
                 (Ty::Error, _) => Ty::Error,
@@ -121,7 +122,8 @@ impl Checker<'_> {
 
     /// Says whether each enumerator has a label, and warns of those that nothing handles.
     fn covers(&mut self, id: EnumId, labels: &Labels, span: Span) -> bool {
-        let (kind, selector) = (self.program.types.enums[id].kind, labels.selector.numeric());
+        let kind = self.program.types.enums[id].kind;
+        let selector = labels.selector.numeric();
         let is_handled = |bits| {
             let wide = selector
                 .and_then(|to| converted_scalar(Scalar::new(kind.ir(), bits), kind, to.kind));

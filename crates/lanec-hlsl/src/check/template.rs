@@ -55,7 +55,8 @@ pub(super) struct Template {
     pub(super) owner: Option<StructId>,
     pub(super) partial_specializations: Vec<Pattern>,
     pub(super) full_specializations: FxHashMap<Vec<Argument>, Vec<Pattern>>,
-    /// Specialisations not yet sorted into those two. Reading their arguments makes instances, so it waits for a use.
+    /// The specialisations that have not been sorted into partial and full ones. Reading their
+    /// arguments makes instances, so that waits until the template is used.
     pub(super) new_specializations: VecDeque<Pattern>,
     /// Members defined outside the struct, or the function defined after its declaration.
     pub(super) outside_definitions: Vec<Pattern>,
@@ -156,7 +157,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Within a struct template its name is the instance, and still stands for the template where one is wanted.
+    /// Within a struct template its name is the instance, and still stands for the template where
+    /// one is wanted.
     pub(super) fn template_of(&self, entity: Entity) -> Option<TemplateId> {
         match entity {
             Entity::Template(template) => Some(template),

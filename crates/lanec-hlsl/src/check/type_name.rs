@@ -9,9 +9,9 @@ use crate::ast::{self, Modifiers, Scalar, TypeId, TypeKind};
 use crate::tree::Decorations;
 use crate::types::{Kind, Numeric, Shape, Ty};
 
-/// Of the scalars and objects in one type.
+/// The most scalars and objects that one type may hold.
 const MAX_SCALARS: u32 = 1 << 27;
-/// Of structs and arrays within each other.
+/// The deepest nesting of structs and arrays in one type.
 const MAX_NESTING: u32 = 128;
 
 /// A type with what a typedef carries along for the declarations that use it.

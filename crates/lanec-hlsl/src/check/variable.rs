@@ -47,7 +47,8 @@ impl Checker<'_> {
         if !written.qualifier.segments.is_empty() {
             return self.static_member_definition(declaration.name, written);
         }
-        let (name, modifiers) = (declaration.name, written.modifiers);
+        let name = declaration.name;
+        let modifiers = written.modifiers;
         let decorated = self.decorations(declaration.attributes, written.annotations, modifiers);
         let (qualified, is_dependent) =
             self.with_dependence(|this| match (this.unit[written.ty].kind, written.initializer) {
@@ -68,9 +69,9 @@ impl Checker<'_> {
             _ if modifiers.contains(Modifiers::CONSTEXPR) => Storage::Static,
             _ => Storage::Uniform(None),
         };
-        if self.body.declares_locals && !matches!(storage, Storage::Local | Storage::Static)
-            || modifiers.intersects(Modifiers::INOUT)
-        {
+        let is_misplaced_global =
+            self.body.declares_locals && !matches!(storage, Storage::Local | Storage::Static);
+        if is_misplaced_global || modifiers.intersects(Modifiers::INOUT) {
             self.error(declaration.span, "a variable here cannot have this modifier or attribute");
         }
         let site = match storage {
@@ -90,12 +91,11 @@ impl Checker<'_> {
 
         let ty = self.program.variables[id].ty;
         let object = self.program.types.object(self.program.types.innermost(ty).0);
+        let may_be_unbounded = matches!(storage, Storage::Uniform(_)) && object.is_some();
         if object.is_some_and(|object| object.kind.is_interface()) {
             self.program.variables[id].ty =
                 self.bad_type(name.span, format!("only a parameter can be {}", self.quote(ty))).ty;
-        } else if !(matches!(storage, Storage::Uniform(_)) && object.is_some()
-            || self.require_complete(ty, name.span))
-        {
+        } else if !may_be_unbounded && !self.require_complete(ty, name.span) {
             self.program.variables[id].ty = Ty::Error;
         }
         match storage {
@@ -137,8 +137,8 @@ impl Checker<'_> {
         let effects_before = self.body.effects.len();
         let value = self.initializer(written, ty);
         self.lint_coherence(id, value);
-        let (is_known, value_type) =
-            ((is_const || storage != Storage::Local) && self.is_known(value), self.type_of(value));
+        let is_known = (is_const || storage != Storage::Local) && self.is_known(value);
+        let value_type = self.type_of(value);
         let value = if is_known { self.folded(value) } else { value };
         let variable = &mut self.program.variables[id];
         if value_type != Ty::Error || matches!(ty, Ty::Array(_)) {
@@ -203,7 +203,8 @@ impl Checker<'_> {
         let Variable { name: symbol, ty, storage, span, initializer, .. } =
             self.program.variables[id];
         let types = &self.program.types;
-        let (contents, object) = (types.contents(ty), types.object(types.innermost(ty).0));
+        let contents = types.contents(ty);
+        let object = types.object(types.innermost(ty).0);
         match storage {
             _ if ty == Ty::Error => {}
             Storage::GroupShared if contents.objects > 0 => {
@@ -229,10 +230,8 @@ impl Checker<'_> {
                 if contents.numbers > 0 || contents.objects == 0 && ty != Ty::String =>
             {
                 let block = self.block.unwrap_or_else(|| self.globals_block(span));
-                let (members, decorations) = (
-                    self.program.blocks[block].members,
-                    self.program.variables[id].decorations.clone(),
-                );
+                let members = self.program.blocks[block].members;
+                let decorations = self.program.variables[id].decorations.clone();
                 self.add_field(members, Name { symbol, span }, qualified, decorations, None);
                 let slot = self.program.types.structs[members].slots.len() as u32 - 1;
                 self.program.variables[id].storage = Storage::Uniform(Some((block, slot)));
@@ -245,7 +244,8 @@ impl Checker<'_> {
         self.program.globals.push(id);
     }
 
-    /// A push-constant or shader-record block is a struct, or a `ConstantBuffer` of one, which then acts as the struct.
+    /// A push-constant or shader-record block is a struct, or a `ConstantBuffer` of one, which then
+    /// acts as the struct.
     fn whole_block(&mut self, id: VariableId, kind: BufferKind) {
         let Variable { ty, span, .. } = self.program.variables[id];
         match self.block_contents(ty).unwrap_or(ty) {

@@ -144,7 +144,7 @@ impl Parser<'_> {
     }
 }
 
-/// `space12` as `space` and 12.
+/// Splits a name such as `space12` into `space` and 12.
 fn split_number(text: &str) -> Option<(&str, u32)> {
     let (word, digits) = text.split_at(text.find(|character: char| character.is_ascii_digit())?);
     Some((word, digits.parse().ok()?))

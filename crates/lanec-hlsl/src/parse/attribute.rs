@@ -47,7 +47,8 @@ impl Parser<'_> {
     /// `(name "::")? name arguments?`
     fn attribute(&mut self) -> Parse<Attribute> {
         let start = self.cursor.span();
-        let (mut namespace, mut name) = (Symbol::EMPTY, self.cursor.expect_name()?);
+        let mut namespace = Symbol::EMPTY;
+        let mut name = self.cursor.expect_name()?;
         if self.cursor.eat(TokenKind::ColonColon) {
             (namespace, name) = (name.symbol, self.cursor.expect_name()?);
         }

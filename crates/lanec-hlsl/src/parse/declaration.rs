@@ -7,20 +7,20 @@ use lanec_syntax::{Grammar, Parse, Reported};
 use super::path::ParsedPath;
 use super::scopes::Meaning;
 use super::words::Word;
-use super::{Attributes, Declarations, Parser, Place};
+use super::{Attributes, Declarations, Enclosure, Parser};
 use crate::ast::{Attribute, Decl, DeclId, DeclKind, List, Name, TypeKind};
 
 impl Parser<'_> {
     /// `declaration*`, up to a `}` or the end.
-    pub(super) fn declarations(&mut self, place: Place, out: &mut Declarations) {
-        self.items_until_brace(|parser| parser.declaration_with(place, Attributes::new(), out));
+    pub(super) fn declarations(&mut self, enclosure: Enclosure, out: &mut Declarations) {
+        self.items_until_brace(|parser| parser.declaration_with(enclosure, Attributes::new(), out));
     }
 
     /// `"{" declaration* "}"`
-    pub(super) fn braced_declarations(&mut self, place: Place) -> Parse<List<DeclId>> {
+    pub(super) fn braced_declarations(&mut self, enclosure: Enclosure) -> Parse<List<DeclId>> {
         self.enclosed(TokenKind::OpenBrace, TokenKind::CloseBrace, |parser| {
             let mut members = Declarations::new();
-            parser.declarations(place, &mut members);
+            parser.declarations(enclosure, &mut members);
             Ok(parser.unit.decl_lists.add(&members))
         })
     }
@@ -42,10 +42,11 @@ impl Parser<'_> {
         }
     }
 
-    /// One declaration, of whose attributes the first have been read. What it declares goes to `out`.
+    /// One declaration, of whose attributes the first have been read. What it declares goes to
+    /// `out`.
     pub(super) fn declaration_with(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         mut attributes: Attributes,
         out: &mut Declarations,
     ) -> Parse<()> {
@@ -57,13 +58,13 @@ impl Parser<'_> {
                     out.push(parser.namespace_alias()?)
                 }
                 Some(Word::Namespace | Word::Buffer { .. } | Word::Template)
-                    if place == Place::Block =>
+                    if enclosure == Enclosure::Block =>
                 {
                     return Err(parser
                         .cursor
                         .error(start, "this cannot be declared inside a function"));
                 }
-                Some(Word::Namespace | Word::Buffer { .. }) if place == Place::Record => {
+                Some(Word::Namespace | Word::Buffer { .. }) if enclosure == Enclosure::Record => {
                     return Err(parser
                         .cursor
                         .error(start, "this cannot be declared inside a struct"));
@@ -72,19 +73,19 @@ impl Parser<'_> {
                 Some(Word::Buffer { is_tbuffer }) => {
                     out.push(parser.buffer(is_tbuffer, attributes)?)
                 }
-                Some(Word::Template) => parser.template(place, attributes, out)?,
+                Some(Word::Template) => parser.template(enclosure, attributes, out)?,
                 Some(Word::Using) => parser.using(attributes, out)?,
                 Some(Word::Typedef) => parser.typedef(attributes, out)?,
                 Some(Word::StaticAssert) if parser.at_declaration_keyword() => {
                     out.push(parser.static_assertion()?)
                 }
-                Some(Word::AccessLabel) if place == Place::Record => {
+                Some(Word::AccessLabel) if enclosure == Enclosure::Record => {
                     parser.cursor.advance();
                     parser.cursor.expect(TokenKind::Colon)?;
                 }
-                Some(Word::Technique) if parser.at_technique(place) => parser.technique()?,
+                Some(Word::Technique) if parser.at_technique(enclosure) => parser.technique()?,
                 _ if parser.cursor.eat(TokenKind::Semicolon) => {}
-                _ => parser.simple_declaration(place, attributes, out)?,
+                _ => parser.simple_declaration(enclosure, attributes, out)?,
             }
             Ok(())
         })
@@ -111,17 +112,17 @@ impl Parser<'_> {
     /// `specifier (declarator ("," declarator)*)? ";"`, or a function with its body.
     fn simple_declaration(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         mut attributes: Attributes,
         out: &mut Declarations,
     ) -> Parse<()> {
         let start = self.cursor.span();
         let modifiers = self.modifiers(&mut attributes)?;
-        if self.word() == Some(Word::Operator)
-            || place == Place::Namespace && self.at_qualified_conversion()
-        {
+        let is_qualified_conversion =
+            enclosure == Enclosure::Namespace && self.at_qualified_conversion();
+        if self.word() == Some(Word::Operator) || is_qualified_conversion {
             return self
-                .conversion_function(place, modifiers, attributes, start)
+                .conversion_function(enclosure, modifiers, attributes, start)
                 .map(|function| out.push(function));
         }
         let specifier = self.specifier_after(modifiers, &mut attributes, start)?;
@@ -129,7 +130,7 @@ impl Parser<'_> {
             out.push(definition);
             if self.at_end_of_definition()? {
                 let Decl { kind, name, .. } = self.unit[definition];
-                if place == Place::Record
+                if enclosure == Enclosure::Record
                     && name.symbol == Symbol::EMPTY
                     && matches!(kind, DeclKind::Record(_))
                 {
@@ -142,14 +143,14 @@ impl Parser<'_> {
                 }
                 return self.cursor.expect_semicolon();
             }
-        } else if place == Place::Record && self.cursor.at(TokenKind::OpenParen) {
+        } else if enclosure == Enclosure::Record && self.cursor.at(TokenKind::OpenParen) {
             return Err(self
                 .cursor
                 .error(start, "HLSL has no constructors, and a method needs a return type"));
         }
         loop {
             let declared = self.nested(|parser| {
-                parser.declarator(place, specifier.ty, attributes.clone(), start)
+                parser.declarator(enclosure, specifier.ty, attributes.clone(), start)
             })?;
             out.push(declared.id);
             if declared.has_body {
@@ -160,7 +161,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether no declarator follows a struct or enum. If its `;` was forgotten, the next declaration does.
+    /// Whether no declarator follows a struct or enum. If its `;` was forgotten, the next
+    /// declaration does.
     fn at_end_of_definition(&mut self) -> Parse<bool> {
         Ok(!self.at_name() || self.at_declaration()? && self.kind_at(1) == TokenKind::Identifier)
     }
@@ -198,8 +200,8 @@ impl Parser<'_> {
         Ok(self.add_decl(kind, name, &[], name.span))
     }
 
-    fn at_technique(&mut self, place: Place) -> bool {
-        place == Place::Namespace && !self.lookup(self.cursor.token().text).is_type()
+    fn at_technique(&mut self, enclosure: Enclosure) -> bool {
+        enclosure == Enclosure::Namespace && !self.lookup(self.cursor.token().text).is_type()
     }
 
     /// `"technique" name? annotations "{" ... "}"`, which only the effects framework ever read.

@@ -7,7 +7,7 @@ use lanec_syntax::grammar::{conditional_expression, initializer};
 use super::path::{ParsedPath, PathUse};
 use super::scopes::{Meaning, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Parser, Place};
+use super::{Attributes, Enclosure, Parser};
 use crate::ast::{DeclId, DeclKind, FunctionKind, TypeId, TypeKind, Variable};
 
 pub(super) struct Declared {
@@ -20,14 +20,16 @@ impl Parser<'_> {
     /// `path (function | variable)`, after the type `ty` of a declaration that began at `start`.
     pub(super) fn declarator(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         ty: TypeId,
         attributes: Attributes,
         start: Span,
     ) -> Parse<Declared> {
         let path = match self.cursor.kind() {
             // A bit-field that only pads.
-            TokenKind::Colon if place == Place::Record => ParsedPath::of_name(self.no_name()),
+            TokenKind::Colon if enclosure == Enclosure::Record => {
+                ParsedPath::of_name(self.no_name())
+            }
             _ if self.at_name() && !self.continues_path(0) => ParsedPath::of_name(self.name()?),
             _ => self.path(PathUse::Declarator)?,
         };
@@ -40,12 +42,12 @@ impl Parser<'_> {
         }
         self.within_qualifier(&path, |parser| {
             if parser.cursor.at(TokenKind::OpenParen) || path.function_kind != FunctionKind::Named {
-                return parser.function(place, ty, &path, attributes, start);
+                return parser.function(enclosure, ty, &path, attributes, start);
             }
             let id = parser.variable(ty, &path, attributes, start)?;
             if let DeclKind::Variable(Variable { bit_width: Some(width), .. }) =
                 parser.unit[id].kind
-                && place != Place::Record
+                && enclosure != Enclosure::Record
             {
                 parser
                     .cursor
@@ -55,7 +57,8 @@ impl Parser<'_> {
         })
     }
 
-    /// Runs `rule` where the members of the qualifiers of `path` are visible, as they are after `S::f`.
+    /// Runs `rule` where the members of the qualifiers of `path` are visible, as they are after
+    /// `S::f`.
     pub(super) fn within_qualifier<T>(
         &mut self,
         path: &ParsedPath,
@@ -104,7 +107,8 @@ impl Parser<'_> {
         Ok(self.add_decl(DeclKind::Variable(variable), path.last.name, &attributes, start))
     }
 
-    /// `specifier name variable`, as a parameter or a condition has it. Only a parameter may lack the name.
+    /// `specifier name variable`, as a parameter or a condition has it. Only a parameter may lack
+    /// the name.
     pub(super) fn single_variable(&mut self, needs_name: bool) -> Parse<DeclId> {
         let mut attributes = Attributes::new();
         self.attributes(&mut attributes)?;
@@ -116,7 +120,8 @@ impl Parser<'_> {
         self.variable(specifier.ty, &ParsedPath::of_name(name), attributes, start)
     }
 
-    /// The `{ Filter = ...; }` of an effect's object. It must not pass for C++'s `int x{1}`, whose value would be lost.
+    /// The `{ Filter = ...; }` of an effect's object. It must not pass for C++'s `int x{1}`, whose
+    /// value would be lost.
     fn skip_state_block(&mut self, ty: TypeId) -> Parse<()> {
         let is_object = !matches!(self.unit[ty].kind, TypeKind::Numeric(..));
         let has_states = matches!(

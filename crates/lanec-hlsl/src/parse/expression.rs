@@ -8,7 +8,7 @@ use lanec_syntax::{Cursor, Grammar, Parse, Tree};
 use super::path::PathUse;
 use super::scopes::{Meaning, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Declarations, Parser, Place};
+use super::{Attributes, Declarations, Enclosure, Parser};
 use crate::ast::{
     Attribute, DeclId, DeclKind, ExprId, ExprKind, Hlsl, HlslExpr, HlslStmt, List, Name, TypeId,
     TypeKind, Variable,
@@ -44,7 +44,7 @@ impl<'a> Grammar<'a> for Parser<'a> {
             return Ok(None);
         }
         let mut declared = Declarations::new();
-        self.declaration_with(Place::Block, self.unit[attributes].to_vec(), &mut declared)?;
+        self.declaration_with(Enclosure::Block, self.unit[attributes].to_vec(), &mut declared)?;
         Ok(Some(self.unit.decl_lists.add(&declared)))
     }
 
@@ -126,7 +126,8 @@ impl Parser<'_> {
             (Meaning::Numeric(scalar, shape), _) if path.last.arguments.is_none() => {
                 TypeKind::Numeric(scalar, shape)
             }
-            // Specialisations share a scope, so without a call the name is left for semantic analysis to judge.
+            // Specialisations share a scope, so without a call the name is left for semantic
+            // analysis to judge.
             (meaning, _) if meaning.is_type() && self.cursor.at(TokenKind::OpenParen) => {
                 TypeKind::Named(self.add_path(path))
             }
@@ -173,14 +174,15 @@ impl Parser<'_> {
         Ok(ExprKind::Extension(extension))
     }
 
-    /// `1.xxx`, which the lexer takes for one number.
+    /// Parses a swizzled literal such as `1.xxx`, which the lexer takes for one number.
     #[inline(never)]
     fn swizzled_literal(&mut self) -> Parse<Option<ExprId>> {
         let Some((digits, swizzles)) = split_swizzle(self.cursor.spelling()) else {
             return Ok(None);
         };
-        let (literal, swizzles, span) =
-            (parse_number(digits), swizzles.to_owned(), self.cursor.span());
+        let literal = parse_number(digits);
+        let swizzles = swizzles.to_owned();
+        let span = self.cursor.span();
         let literal = literal.map_err(|message| self.cursor.error(span, message))?;
         self.cursor.advance();
         let mut base = self.add_expr(literal.into(), span);

@@ -8,10 +8,11 @@ use super::declarator::Declared;
 use super::path::{ParsedPath, PathUse};
 use super::scopes::{ScopeId, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Parser, Place};
+use super::{Attributes, Enclosure, Parser};
 use crate::ast::{DeclId, DeclKind, Function, FunctionKind, List, Modifiers, TypeId};
 
-/// The body of a method. It may use members that are declared after it, so it is read when the struct is complete.
+/// The body of a method. It may use members that are declared after it, so it is read when the
+/// struct is complete.
 pub(super) struct DeferredBody {
     function: DeclId,
     start: Mark,
@@ -22,7 +23,7 @@ impl Parser<'_> {
     /// `"(" parameters ")" "const"? annotations compound-statement?`, after the name.
     pub(super) fn function(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         return_type: TypeId,
         path: &ParsedPath,
         mut attributes: Attributes,
@@ -47,11 +48,11 @@ impl Parser<'_> {
             let id =
                 parser.add_decl(DeclKind::Function(function), path.last.name, &attributes, start);
             let has_body = parser.cursor.at(TokenKind::OpenBrace);
-            match place {
+            match enclosure {
                 _ if !has_body => {}
-                Place::Namespace => parser.function_body(id)?,
-                Place::Record => parser.defer_body(id)?,
-                Place::Block => {
+                Enclosure::Namespace => parser.function_body(id)?,
+                Enclosure::Record => parser.defer_body(id)?,
+                Enclosure::Block => {
                     return Err(parser.cursor.error(
                         path.last.name.span,
                         "a function cannot be defined inside another",
@@ -74,7 +75,7 @@ impl Parser<'_> {
     /// `qualifier? "operator" specifier function`, after its modifiers.
     pub(super) fn conversion_function(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         modifiers: Modifiers,
         mut attributes: Attributes,
         start: Span,
@@ -90,7 +91,7 @@ impl Parser<'_> {
             let modifiers = modifiers | parser.modifiers(&mut attributes)?;
             let specifier = parser.specifier_after(modifiers, &mut attributes, type_start)?;
             parser.refuse_definition(specifier)?;
-            let declared = parser.function(place, specifier.ty, &path, attributes, start)?;
+            let declared = parser.function(enclosure, specifier.ty, &path, attributes, start)?;
             if !declared.has_body {
                 parser.cursor.expect_semicolon()?;
             }
@@ -100,7 +101,8 @@ impl Parser<'_> {
 
     /// Reads the bodies that were deferred since there were `first` of them, and comes back.
     pub(super) fn read_deferred_bodies(&mut self, first: usize) -> Parse<()> {
-        let (here, scopes) = (self.cursor.mark(), self.scopes.open.clone());
+        let here = self.cursor.mark();
+        let scopes = self.scopes.open.clone();
         for body in self.deferred_bodies.split_off(first) {
             self.scopes.open = body.scopes;
             // A body recovers from its own errors, and after a limit the last `rewind` fails too.
@@ -112,9 +114,8 @@ impl Parser<'_> {
 
     /// `("void" | parameter ("," parameter)*)?`
     fn parameters(&mut self) -> Parse<List<DeclId>> {
-        if self.kind_at(1) == TokenKind::CloseParen && self.eat_word(Word::Void)
-            || self.cursor.at(TokenKind::CloseParen)
-        {
+        let says_void = self.kind_at(1) == TokenKind::CloseParen && self.eat_word(Word::Void);
+        if says_void || self.cursor.at(TokenKind::CloseParen) {
             return Ok(List::EMPTY);
         }
         let parameters = self.comma_separated(|parser| parser.single_variable(false))?;

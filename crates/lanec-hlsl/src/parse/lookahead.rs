@@ -82,8 +82,8 @@ impl Parser<'_> {
         Ok(self.kind_at(end) != TokenKind::OpenParen)
     }
 
-    /// Whether a variable's or function's declaration starts here. Two names in a row can be nothing else, even
-    /// if the first is not known as a type.
+    /// Whether a variable's or function's declaration starts here. Two names in a row can be
+    /// nothing else, even if the first is not known as a type.
     pub(super) fn at_declaration(&mut self) -> Parse<bool> {
         Ok(match self.look_ahead(0)? {
             Ahead::TypeKeyword => self.is_type_at(0)?,
@@ -109,7 +109,8 @@ impl Parser<'_> {
         })
     }
 
-    /// The modifier at `offset`. A contextual one must have a type after it, and not be that type's name.
+    /// The modifier at `offset`. A contextual one must have a type after it, and not be that type's
+    /// name.
     #[inline]
     pub(super) fn modifier_at(&mut self, offset: usize) -> Option<Modifiers> {
         match self.word_at(offset)? {
@@ -131,8 +132,9 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether the `<` at the cursor opens template arguments, though `name` before it is not known as a template.
-    /// A built-in method is not; nor is a member of a type that only semantic analysis can find.
+    /// Whether the `<` at the cursor opens template arguments, though `name` before it is not known
+    /// as a template. A built-in method is not; nor is a member of a type that only semantic
+    /// analysis can find.
     pub(super) fn at_unknown_template(&mut self, name: Symbol, is_member: bool) -> Parse<bool> {
         Ok(self.is_type_at(1)?
             || is_member

@@ -1,7 +1,8 @@
 //! Parses HLSL into the tree of [`crate::ast`].
 //!
-//! As in C++, the grammar depends on which names are types and templates, so the parser keeps scopes that tell it
-//! that much and no more. A name that it does not know is left for semantic analysis to find or refuse.
+//! As in C++, the grammar depends on which names are types and templates, so the parser keeps
+//! scopes that tell it that much and no more. A name that it does not know is left for semantic
+//! analysis to find or refuse.
 
 mod annotation;
 mod attribute;
@@ -96,9 +97,9 @@ struct SavedParser {
 type Declarations = SmallVec<[DeclId; 8]>;
 type Attributes = Vec<Attribute>;
 
-/// Where a declaration stands.
+/// The kind of scope in which a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Enclosure {
     Namespace,
     Record,
     Block,
@@ -121,7 +122,7 @@ impl Parser<'_> {
     /// One declaration outside all others.
     fn item(&mut self) -> Parse<()> {
         let mut declared = Declarations::new();
-        let outcome = self.declaration_with(Place::Namespace, Attributes::new(), &mut declared);
+        let outcome = self.declaration_with(Enclosure::Namespace, Attributes::new(), &mut declared);
         self.items.extend_from_slice(&declared);
         outcome
     }

@@ -6,7 +6,7 @@ use lanec_syntax::{Grammar, Parse};
 use super::path::PathUse;
 use super::scopes::{Meaning, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Declarations, Parser, Place};
+use super::{Attributes, Declarations, Enclosure, Parser};
 use crate::ast::{Buffer, DeclId, DeclKind, TypeKind};
 
 impl Parser<'_> {
@@ -23,7 +23,7 @@ impl Parser<'_> {
         self.scopes.open.push((scope, ScopeKind::Namespace));
         let members = match self.cursor.at(TokenKind::ColonColon) {
             true => self.nested(Self::namespace).map(|inner| self.unit.decl_lists.add(&[inner])),
-            false => self.braced_declarations(Place::Namespace),
+            false => self.braced_declarations(Enclosure::Namespace),
         };
         self.leave_scope();
         Ok(self.add_decl(DeclKind::Namespace(members?), name, &[], start))
@@ -49,7 +49,8 @@ impl Parser<'_> {
     ) -> Parse<()> {
         let start = self.cursor.advance().span;
         let (kind, name) = if self.eat_word(Word::Namespace) {
-            let (name, path) = (self.no_name(), self.path(PathUse::Type)?);
+            let name = self.no_name();
+            let path = self.path(PathUse::Type)?;
             if let Some(scope) = path.meaning.members() {
                 self.scopes.import(self.scopes.innermost(), scope);
             }
@@ -82,13 +83,14 @@ impl Parser<'_> {
         self.cursor.expect_semicolon()
     }
 
-    /// `("cbuffer" | "tbuffer") name annotations "{" declaration* "}"`. Its members belong to the scope around it.
+    /// `("cbuffer" | "tbuffer") name annotations "{" declaration* "}"`. Its members belong to the
+    /// scope around it.
     pub(super) fn buffer(&mut self, is_tbuffer: bool, mut attributes: Attributes) -> Parse<DeclId> {
         let start = self.cursor.advance().span;
         self.attributes(&mut attributes)?;
         let name = self.optional_name()?;
         let annotations = self.annotations()?;
-        let members = self.braced_declarations(Place::Namespace)?;
+        let members = self.braced_declarations(Enclosure::Namespace)?;
         Ok(self.add_decl(
             DeclKind::Buffer(Buffer { is_tbuffer, annotations, members }),
             name,

@@ -11,13 +11,15 @@ use crate::ast::{FunctionKind, Name, Path, PathSegment};
 /// Where a path stands, which decides when a `<` after a name opens template arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PathUse {
-    /// Always.
+    /// In a type, a `<` always opens template arguments.
     Type,
-    /// After a template, or before a type.
+    /// In an expression, a `<` opens them after the name of a template, or before a type.
     Expression,
-    /// As in an expression, but the first name is a member of some type, of which nothing is known.
+    /// After a `.`, the rule is that of an expression, but the first name is a member of an unknown
+    /// type.
     Member,
-    /// In a specialisation or a qualifier. Otherwise it opens an effect's annotations.
+    /// In a declarator, a `<` opens them in a specialisation or a qualifier. Elsewhere it opens an
+    /// effect's annotations.
     Declarator,
 }
 
@@ -56,7 +58,8 @@ impl ParsedPath {
 }
 
 impl Parser<'_> {
-    /// `"::"? (segment "::")* segment`, where a segment is `"template"? (name | operator) template-arguments?`
+    /// `"::"? (segment "::")* segment`, where a segment is
+    /// `"template"? (name | operator) template-arguments?`
     pub(super) fn path(&mut self, usage: PathUse) -> Parse<ParsedPath> {
         let mut path = ParsedPath::of_name(self.no_name());
         path.is_global = self.cursor.eat(TokenKind::ColonColon);
@@ -120,7 +123,7 @@ impl Parser<'_> {
         self.add_qualifier(&path)
     }
 
-    /// All of `path` but its last segment.
+    /// Adds all segments of `path` but the last to the tree.
     pub(super) fn add_qualifier(&mut self, path: &ParsedPath) -> Path {
         Path { is_global: path.is_global, segments: self.unit.segments.add(&path.qualifiers) }
     }
@@ -149,7 +152,8 @@ impl Parser<'_> {
         self.scopes.declare(name.symbol, meaning, &self.cursor.context.names);
     }
 
-    /// `"operator" (punctuator | "(" ")" | "[" "]")`, or the word alone before the type of a conversion.
+    /// `"operator" (punctuator | "(" ")" | "[" "]")`, or the word alone before the type of a
+    /// conversion.
     fn operator_name(&mut self) -> Parse<(Name, FunctionKind)> {
         let keyword = self.cursor.advance();
         self.require_2021(keyword.span, "operator functions");

@@ -7,13 +7,14 @@ use lanec_syntax::{Grammar, Parse};
 use super::path::{ParsedPath, PathUse};
 use super::scopes::{Meaning, ScopeId, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Parser, Place};
+use super::{Attributes, Enclosure, Parser};
 use crate::ast::{DeclId, DeclKind, Enum, Enumerator, List, Record, RecordKind, TypeId, TypeKind};
 
 impl Parser<'_> {
     /// `"struct" attributes path? (":" bases)? ("{" declaration* "}")?`
     ///
-    /// The attributes before it are the record's own, unless a declarator follows for them to belong to.
+    /// The attributes before it are the record's own, unless a declarator follows for them to
+    /// belong to.
     #[inline(never)]
     pub(super) fn record(
         &mut self,
@@ -132,9 +133,10 @@ impl Parser<'_> {
     }
 
     fn members(&mut self, scope: ScopeId) -> Parse<List<DeclId>> {
-        let (is_nested, first_body) = (self.scopes.is_in_record(), self.deferred_bodies.len());
+        let is_nested = self.scopes.is_in_record();
+        let first_body = self.deferred_bodies.len();
         self.scopes.open.push((scope, ScopeKind::Record));
-        let members = self.braced_declarations(Place::Record);
+        let members = self.braced_declarations(Enclosure::Record);
         self.leave_scope();
         if !is_nested {
             self.read_deferred_bodies(first_body)?;

@@ -20,7 +20,7 @@ pub(super) enum Meaning {
     /// A template of a function or variable.
     ValueTemplate,
     Numeric(Scalar, Shape),
-    /// With the scope of its members, where that is known.
+    /// A type, with the scope of its members if that is known.
     Type(Option<ScopeId>),
     /// The members of all its specialisations share the scope.
     TypeTemplate(Option<ScopeId>),
@@ -65,7 +65,7 @@ struct Summary {
 
 #[derive(Clone)]
 pub(super) struct Scopes {
-    /// Innermost last.
+    /// The scopes around the cursor, the innermost last.
     pub(super) open: Vec<(ScopeId, ScopeKind)>,
     declared: SharedMap<(ScopeId, Symbol), Meaning>,
     /// The bases of a record, and the namespaces that a scope is `using`.
@@ -135,7 +135,8 @@ impl Scopes {
             }
             _ => meaning,
         };
-        // A plain value matters only if it hides something. A scope that can be entered again may yet come to.
+        // A plain value matters only if it hides something. A scope that can be entered again may
+        // yet come to.
         let is_transient = kind == ScopeKind::Block || scope == GLOBAL;
         if meaning != Meaning::Value || !is_transient || self.is_notable(name, names) {
             self.declare_in(scope, name, meaning, names);
@@ -201,7 +202,8 @@ impl Scopes {
             .unwrap_or_else(|| self.builtin(name, names))
     }
 
-    /// The meaning of `name` after `qualifier::`. The built-in namespaces are not declared, so they read as values.
+    /// The meaning of `name` after `qualifier::`. The built-in namespaces are not declared, so they
+    /// read as values.
     pub(super) fn lookup_member(
         &mut self,
         qualifier: Meaning,
@@ -232,7 +234,8 @@ impl Scopes {
         if let Some(&meaning) = self.declared.get(&(scope, name)) {
             return Some(meaning);
         }
-        let (mut waiting, mut seen) = (self.imports.get(&scope)?.clone(), FxHashSet::default());
+        let mut waiting = self.imports.get(&scope)?.clone();
+        let mut seen = FxHashSet::default();
         while let Some(scope) = waiting.pop() {
             if let Some(&meaning) = self.declared.get(&(scope, name)) {
                 return Some(meaning);

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use super::lookahead::Ahead;
 use super::scopes::{Meaning, ScopeKind};
 use super::words::Word;
-use super::{Attributes, Declarations, Parser, Place};
+use super::{Attributes, Declarations, Enclosure, Parser};
 use crate::ast::{DeclKind, List, RecordKind, TemplateArgument, TemplateParameter};
 
 impl Parser<'_> {
     /// `"template" "<" template-parameters? ">" declaration`
     pub(super) fn template(
         &mut self,
-        place: Place,
+        enclosure: Enclosure,
         attributes: Attributes,
         out: &mut Declarations,
     ) -> Parse<()> {
@@ -29,7 +29,7 @@ impl Parser<'_> {
         let mut declared = Declarations::new();
         self.scopes.enter_new(ScopeKind::TemplateParameters);
         let parameters = self.angled_list(Self::template_parameter).and_then(|parameters| {
-            self.declaration_with(place, attributes, &mut declared)?;
+            self.declaration_with(enclosure, attributes, &mut declared)?;
             Ok(self.unit.template_parameters.add(&parameters))
         });
         self.leave_scope();

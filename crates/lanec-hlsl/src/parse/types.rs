@@ -120,7 +120,8 @@ impl Parser<'_> {
 
     /// Adds a type without modifiers that runs from `start` to the last token taken.
     pub(super) fn add_plain_type(&mut self, kind: TypeKind, start: Span) -> TypeId {
-        let (pack_matrix, span) = (self.pack_matrix(), self.cursor.span_from(start));
+        let pack_matrix = self.pack_matrix();
+        let span = self.cursor.span_from(start);
         self.unit.types.push(Type { kind, modifiers: Modifiers::empty(), pack_matrix, span })
     }
 
@@ -184,8 +185,8 @@ impl Parser<'_> {
         Ok(TypeKind::Numeric(unsigned, shape))
     }
 
-    /// The order that `#pragma pack_matrix` has set at the cursor. The bodies of methods are read out of order, so
-    /// the pragmas are kept by position.
+    /// The order that `#pragma pack_matrix` has set at the cursor. The bodies of methods are read
+    /// out of order, so the pragmas are kept by position.
     #[inline]
     fn pack_matrix(&mut self) -> Option<Major> {
         self.visit_pragmas(Self::pragma);

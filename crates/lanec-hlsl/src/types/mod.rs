@@ -68,8 +68,8 @@ pub(crate) struct Enum {
     pub(crate) name: Symbol,
     pub(crate) kind: Kind,
     pub(crate) is_scoped: bool,
-    /// Whether a bit-field of it has a sign. With no underlying type, only a negative enumerator gives
-    /// it one.
+    /// Whether a bit-field of it has a sign. With no underlying type, only a negative enumerator
+    /// gives it one.
     pub(crate) has_sign: bool,
 }
 
@@ -93,9 +93,9 @@ pub(crate) struct Struct {
     pub(crate) contents: Contents,
     pub(crate) holds_array: bool,
     pub(crate) holds_precise: bool,
-    /// Of structs and arrays within each other.
+    /// The depth to which structs and arrays nest in this struct.
     pub(crate) depth: u32,
-    /// Its slots, and theirs in turn. An array counts as one element.
+    /// The number of its slots, and of their slots in turn. An array counts as one element.
     pub(crate) member_count: u32,
 }
 
@@ -124,10 +124,11 @@ pub(crate) struct Slot {
     pub(crate) decorations: Decorations,
     /// Its index among the slots that hold numbers, which alone a buffer stores.
     pub(crate) stored_index: Option<u32>,
-    /// How many of its type `sizeof` counts. That is 1, but for bit-fields that Vulkan packs
-    /// otherwise.
+    /// The number of values of the slot's type that `sizeof` counts. That is 1, except for
+    /// bit-fields that Vulkan packs otherwise.
     pub(crate) copies_in_c: u8,
-    /// Likewise, how many count in the size of its struct in a buffer of Vulkan.
+    /// The number of values of the slot's type that count towards its struct's stride in a Vulkan
+    /// buffer.
     pub(crate) copies_in_stride: u8,
     /// The name and the width of each bit-field that it holds, with those that only pad.
     pub(crate) bit_fields: Vec<(Symbol, u8)>,
@@ -147,10 +148,8 @@ impl Contents {
     }
 
     pub(crate) fn plus(self, other: Contents) -> Contents {
-        let (numbers, objects) = (
-            self.numbers.saturating_add(other.numbers),
-            self.objects.saturating_add(other.objects),
-        );
+        let numbers = self.numbers.saturating_add(other.numbers);
+        let objects = self.objects.saturating_add(other.objects);
         Contents { numbers, objects }
     }
 }
@@ -233,10 +232,8 @@ impl Types {
     #[inline(never)]
     fn contents_of_array(&self, array: Array) -> Contents {
         let (innermost, count) = self.innermost(array.element);
-        let (one, count) = (
-            self.contents(innermost),
-            count.zip(array.length).map_or(1, |(a, b)| a.saturating_mul(b)),
-        );
+        let one = self.contents(innermost);
+        let count = count.zip(array.length).map_or(1, |(a, b)| a.saturating_mul(b));
         Contents {
             numbers: one.numbers.saturating_mul(count),
             objects: one.objects.saturating_mul(count),

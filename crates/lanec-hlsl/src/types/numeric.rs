@@ -79,7 +79,7 @@ impl Kind {
         matches!(self, Kind::Min16Int | Kind::Min16Uint | Kind::Min16Float)
     }
 
-    /// What a literal is when nothing else decides.
+    /// The kind that a literal takes when nothing else decides. Any other kind stays as it is.
     pub(crate) fn concrete(self) -> Kind {
         match self {
             Kind::LiteralInt => Kind::Int,
@@ -88,8 +88,8 @@ impl Kind {
         }
     }
 
-    /// The kind in which arithmetic on two kinds is done. Unlike in C, an unsigned operand makes it unsigned even if
-    /// the other is wider.
+    /// The kind in which arithmetic on two kinds is done. Unlike in C, an unsigned operand makes it
+    /// unsigned even if the other is wider.
     pub(crate) fn common(self, other: Kind) -> Kind {
         match (self.min(other), self.max(other)) {
             (low, high) if low == high || low.is_literal() => high,
@@ -101,7 +101,7 @@ impl Kind {
         }
     }
 
-    /// The one of three operations that suits this kind.
+    /// Picks whichever of three alternatives suits this kind.
     pub(crate) fn choose<T>(self, signed: T, unsigned: T, float: T) -> T {
         match self.class() {
             NumberKind::Signed => signed,
@@ -139,7 +139,7 @@ impl Kind {
 pub(crate) enum Shape {
     Scalar,
     Vector(u8),
-    /// Rows and columns.
+    /// A matrix of so many rows and columns.
     Matrix(u8, u8),
 }
 
@@ -171,7 +171,8 @@ impl Shape {
         if components == 1 { Shape::Scalar } else { Shape::Vector(components as u8) }
     }
 
-    /// Whether a value of this shape becomes one of `target` by splatting, truncating or regrouping.
+    /// Whether a value of this shape becomes one of `target` by splatting, truncating or
+    /// regrouping.
     pub(crate) fn converts_to(self, target: Shape) -> bool {
         let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
         match (self, target) {

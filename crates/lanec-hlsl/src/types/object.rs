@@ -11,7 +11,7 @@ pub(crate) struct Object {
     pub(crate) element: Ty,
     /// The number among the template arguments: control points, samples, ray flags or an alignment.
     pub(crate) number: u32,
-    /// Of an element that is a matrix.
+    /// The order in which the elements are stored, if they are matrices.
     pub(crate) order: Major,
 }
 
@@ -165,7 +165,8 @@ impl ObjectKind {
         matches!(self, Buffer(..) | Texture(_) | Sampler { .. } | AccelerationStructure)
     }
 
-    /// Whether this stands for a stage's inputs or outputs, and so has no value that could be copied.
+    /// Whether this stands for a stage's inputs or outputs, and so has no value that could be
+    /// copied.
     pub(crate) fn is_interface(self) -> bool {
         matches!(self, ObjectKind::InputPatch | ObjectKind::OutputPatch | ObjectKind::Stream(_))
     }

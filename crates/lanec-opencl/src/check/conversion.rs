@@ -84,7 +84,7 @@ impl Parser<'_> {
             || points_to_void && matches!(self.program[node].kind, Kind::Zero)
     }
 
-    /// `None` if there is no implicit conversion.
+    /// Tells how well a value fits a type, or gives `None` if there is no implicit conversion.
     pub(super) fn fit(&self, node: NodeId, to: Ty) -> Option<Fit> {
         let types = &self.program.types;
         let from = self.program[node].ty;
@@ -175,7 +175,7 @@ impl Parser<'_> {
             _ if from.id == to.id => return node,
             (Shape::Number(_, 1), Shape::Number(number, 2..)) => {
                 let component = self.converted(node, scalar(number));
-                // A vector's truth is all ones.
+                // In a vector, true has all bits set.
                 let is_truth = from.id == BOOL.id && !number.is_float() && number != Number::Bool;
                 let component = if is_truth {
                     self.node(

@@ -47,7 +47,7 @@ impl Parser<'_> {
         }
     }
 
-    /// A value, which may stand in braces. A vector's may hold its components.
+    /// Checks a value that may stand in braces. The braces of a vector may hold its components.
     pub(crate) fn braced_value(&mut self, ty: Ty, expression: ExprId) -> Parse<NodeId> {
         let span = self.tree[expression].span;
         let ExprKind::InitializerList(list) = self.tree[expression].kind else {

@@ -37,7 +37,7 @@ impl Parser<'_> {
         self.read(node)
     }
 
-    /// Leaves an object as one.
+    /// Checks an expression. If it names an object, the object is not read.
     pub(crate) fn check(&mut self, expression: ExprId) -> Parse<NodeId> {
         let Expr { kind, span } = self.tree[expression];
         match kind {

@@ -13,7 +13,7 @@ pub(super) fn promoted(number: Number) -> Number {
     if number.is_float() || number.bits() >= 32 { number } else { Number::Int }
 }
 
-/// The order of [`Number`] is that of the ranks, but for `bool`.
+/// Compares conversion ranks. [`Number`] lists the types in their order, except for `bool`.
 fn outranks(a: Number, b: Number) -> bool {
     a != Number::Bool && a > b
 }

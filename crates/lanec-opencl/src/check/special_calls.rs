@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
         self.call_row(row, arguments, &hidden, span)
     }
 
-    /// As a `generic void *`.
+    /// Casts a pointer to `generic void *`.
     fn untyped(&mut self, pointer: NodeId) -> Parse<NodeId> {
         let ty = self.program.types.pointer(VOID.in_space(AddressSpace::Generic));
         self.cast(pointer, ty, self.program[pointer].span)

@@ -171,7 +171,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Zero asks for the default.
+    /// Parses a number of registers in parentheses. Zero asks for the default.
     fn registers(&mut self) -> Parse<Option<u32>> {
         Ok(Some(self.parenthesized(Self::count)?).filter(|&count| count > 0))
     }

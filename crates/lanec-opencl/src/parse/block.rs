@@ -55,7 +55,8 @@ impl Parser<'_> {
         Ok(self.node(Kind::Block(function), ty, span))
     }
 
-    /// A variable that holds a copy of each captured one. A last word keeps it from being empty.
+    /// Makes a variable that holds a copy of each captured variable. A last word keeps it from
+    /// being empty.
     fn captures(
         &mut self,
         name: Name,
@@ -118,7 +119,8 @@ impl Parser<'_> {
             Ty { is_const: true, ..ty.in_space(AddressSpace::Generic) },
             storage,
         );
-        // A constant stays one, and a block stays known.
+        // The copy of a constant is still a constant, and the copy of a block still names a known
+        // function.
         if let (true, Some(Initializer::Value(value))) =
             (ty.is_const, &self.program[outer].initializer)
         {

@@ -159,7 +159,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// One that may have been declared before.
+    /// Declares a variable with linkage, which may have been declared before.
     fn linked_variable(
         &mut self,
         name: Name,

@@ -13,16 +13,16 @@ use super::words::Word;
 use crate::types::{Layout, Shape, Signature, Ty, VOID};
 
 const MOST_BYTES: u64 = i32::MAX as u64;
-/// Types are walked by recursion.
+/// The deepest nesting of one type, which later stages walk by recursion.
 const MOST_TYPE_DEPTH: u32 = 128;
 
 pub(super) struct Declarator {
-    /// Empty if it is abstract.
+    /// The name is empty if the declarator is abstract.
     pub(super) name: Name,
     pub(super) ty: Ty,
-    /// Those of the list nearest the name.
+    /// The parameters of the list that stands nearest the name.
     pub(super) parameters: Vec<Parameter>,
-    /// With those of the specifiers.
+    /// The declarator's attributes, together with those of its specifiers.
     pub(super) attributes: Attributes,
 }
 
@@ -33,14 +33,14 @@ pub(super) struct Parameter {
 }
 
 enum Step {
-    /// With the pointer's own qualifiers.
+    /// A pointer, whose own qualifiers the `Ty` carries.
     Pointer(Ty),
     Block,
     Array(Option<u32>),
     Function(Vec<Parameter>, bool),
 }
 
-/// From the specifiers' type inwards, to the name's.
+/// The steps that lead from the type of the specifiers to the type of the name.
 type Steps = SmallVec<[Step; 2]>;
 
 impl Parser<'_> {
@@ -155,7 +155,7 @@ impl Parser<'_> {
                     Shape::Void => return Err(this.error(name.span, "a parameter cannot have the type `void`")),
                     Shape::Array(element, _) => ty = this.pointer_to(element.within(ty), name.span)?,
                     Shape::Function(_) => ty = this.pointer_to(ty, name.span)?,
-                    // Some programs say where an image is.
+                    // Some programs give an image an address space, which means nothing.
                     Shape::Image(..) | Shape::Pipe(..) | Shape::Sampler => ty.space = None,
                     _ if ty.space.is_some_and(|space| space != AddressSpace::Function) => {
                         return Err(this.error(name.span, "a parameter is in the `private` address space"));

@@ -44,7 +44,7 @@ impl Language for OpenCl {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct StatementAttributes {
     pub(crate) hint: Hint,
-    /// `None` for a statement that has that of the one around it.
+    /// Whether products and sums may be fused, or `None` if the enclosing statement decides.
     pub(crate) may_contract: Option<bool>,
     /// How many statements had been parsed before it began.
     pub(crate) first_place: u32,
@@ -52,7 +52,7 @@ pub(crate) struct StatementAttributes {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum OwnExpr {
-    /// One that has been checked already.
+    /// An expression that has been checked already.
     Checked(NodeId),
     /// The name of a built-in function, or of the program's own with the last of its overloads.
     Function(Symbol, Option<FunctionId>),
@@ -163,7 +163,7 @@ impl Parser<'_> {
         self.earlier_statements + self.tree.stmts.len() as u32
     }
 
-    /// How many statements had been parsed when one was finished.
+    /// The place of a statement among all statements, in the order in which they were finished.
     pub(crate) fn place_of(&self, statement: StmtId) -> u32 {
         self.earlier_statements + statement.as_u32()
     }

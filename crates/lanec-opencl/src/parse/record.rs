@@ -158,7 +158,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// What follows `enum`. Its type is an integer's: unsigned unless an enumerator is negative.
+    /// Parses what follows `enum`. Its type is an integer, which is unsigned unless an enumerator
+    /// is negative.
     pub(super) fn enum_specifier(&mut self) -> Parse<Ty> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;

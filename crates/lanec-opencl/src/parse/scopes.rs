@@ -11,21 +11,21 @@ use crate::types::Ty;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Meaning {
-    /// Not yet compared with the built-in names.
+    /// The name has not been compared with the built-in names yet.
     #[default]
     Unseen,
     Nothing,
     Type(Ty),
     Variable(VariableId),
     Enumerator(NodeId),
-    /// The last of its overloads.
+    /// A function, by the last of its overloads.
     Function(FunctionId),
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
     pub(crate) meaning: Meaning,
-    /// `NONE` for what is built in.
+    /// The place of the declaration, or `Span::NONE` for a built-in name.
     span: Span,
     depth: u32,
 }
@@ -62,7 +62,7 @@ impl Scopes {
         self.open.push((self.hidden.len(), may_contract));
     }
 
-    /// Gives back what `enter` took.
+    /// Closes the innermost scope, and gives the `may_contract` with which it was entered.
     pub(super) fn leave(&mut self) -> bool {
         let (length, may_contract) = self.open.pop().expect("a scope is open");
         for (namespace, symbol, entry) in self.hidden.drain(length..).rev() {

@@ -16,7 +16,7 @@ pub(super) struct Specifiers {
     pub(super) ty: Ty,
     /// The typedef name that the type is spelt with, if any.
     pub(super) alias: Symbol,
-    /// `Typedef`, `Static` or `Extern`.
+    /// The storage class, which is `Typedef`, `Static` or `Extern`.
     pub(super) storage: Option<Word>,
     /// The type is spelt with `struct` or `union`.
     pub(super) spells_record: bool,

@@ -54,7 +54,8 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        let (severity, kind) = (Severity::Error, DiagnosticKind::Invalid);
+        let severity = Severity::Error;
+        let kind = DiagnosticKind::Invalid;
         Diagnostic {
             severity,
             kind,
@@ -134,7 +135,8 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// Adds a diagnostic, unless it is an ignored warning, a repeat, or past [`limits::DIAGNOSTICS`].
+    /// Adds a diagnostic, unless it is an ignored warning, a repeat, or past
+    /// [`limits::DIAGNOSTICS`].
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
         if let Some(journal) = &mut self.journal {
             journal.push(diagnostic.clone());

@@ -74,8 +74,8 @@ struct Rule {
     previous: State,
 }
 
-/// What pragmas say about warnings. Most warnings are made long after the preprocessor has finished, so the
-/// state is recorded for each range of addresses.
+/// What pragmas say about warnings. Most warnings are made long after the preprocessor has
+/// finished, so the state is recorded for each range of addresses.
 #[derive(Default)]
 pub(crate) struct PragmaPolicy {
     rules: Vec<Rule>,
@@ -100,7 +100,8 @@ impl PragmaPolicy {
         self.saved.pop().map(|state| self.current = state).is_some()
     }
 
-    /// Puts the current state in force for the rest of the open file and for all addresses not yet given out.
+    /// Puts the current state in force for the rest of the open file and for all addresses not yet
+    /// given out.
     pub(crate) fn apply(&mut self, rest_of_file: Span, next_address: u32) {
         if !self.rules.is_empty() {
             self.from_address.insert(rest_of_file.end + 1, self.state_at(rest_of_file.end + 1));

@@ -119,6 +119,8 @@ fn dxc_message(excerpt: Option<Excerpt>, level: &str, message: &str) -> String {
         line[first..range.start].chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
     let underline =
         "~".repeat(line[range.start..range.end.min(last)].chars().count().saturating_sub(1));
-    let (path, line, column) = (location.path.display(), location.line, location.column);
+    let path = location.path.display();
+    let line = location.line;
+    let column = location.column;
     format!("{path}:{line}:{column}: {level}: {message}\n{shown}\n{indent}^{underline}\n")
 }

@@ -1,6 +1,7 @@
 //! Finds the name that a misspelt one was meant to be.
 
-/// The candidate nearest to `misspelt`, if it differs in letter case alone or in at most a third of its characters.
+/// The candidate nearest to `misspelt`, if it differs in letter case alone or in at most a third of
+/// its characters.
 pub fn suggest<'a>(
     misspelt: &str,
     candidates: impl IntoIterator<Item = &'a str>,

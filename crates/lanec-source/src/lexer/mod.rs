@@ -1,7 +1,7 @@
 //! Cuts a text into preprocessing tokens.
 //!
-//! A line splice may fall anywhere, even inside a token. The text is never copied to remove them: the common loops
-//! stop at a backslash, and `Text::peek` steps over splices.
+//! A line splice may fall anywhere, even inside a token. The text is never copied to remove them:
+//! the common loops stop at a backslash, and `Text::peek` steps over splices.
 
 mod plain;
 mod scan;
@@ -70,10 +70,12 @@ impl Lexer {
         is_exhausted
     }
 
-    /// The `"name"` or `<name>` of an `#include`, delimiters and all. Backslashes and `//` mean nothing in it.
+    /// The `"name"` or `<name>` of an `#include`, delimiters and all. Backslashes and `//` mean
+    /// nothing in it.
     pub(crate) fn header_name(&mut self) -> Option<(String, Span)> {
         self.skip_trivia::<false>();
-        let (text, start) = (Text(&self.text), self.position);
+        let text = Text(&self.text);
+        let start = self.position;
         let close = match text.byte(start) {
             b'"' => b'"',
             b'<' => b'>',
@@ -117,7 +119,8 @@ impl Lexer {
 
     #[inline(always)]
     fn token(&mut self, names: &mut Interner) -> Token {
-        let (text, start) = (Text(&self.text), self.position);
+        let text = Text(&self.text);
+        let start = self.position;
         let (kind, end, symbol) = match text.plain_identifier_end(start) {
             Some(end) => (TokenKind::Identifier, end, names.intern_range(text.0, start..end)),
             None => {

@@ -92,8 +92,11 @@ impl Lexer {
         most: usize,
         mut is_plain: impl FnMut(Symbol, &Interner) -> bool,
     ) -> Stop {
-        let (text, mut at, mut flags) = (Text(&self.text), self.position, self.flags);
-        let (bytes, base) = (text.0.as_bytes(), self.base);
+        let text = Text(&self.text);
+        let mut at = self.position;
+        let mut flags = self.flags;
+        let bytes = text.0.as_bytes();
+        let base = self.base;
         let stop = loop {
             let Some(&byte) = bytes.get(at) else { break Stop::Rare };
             let (kind, end, symbol) = match STARTS[byte as usize] {

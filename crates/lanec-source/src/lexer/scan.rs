@@ -65,7 +65,8 @@ impl Text<'_> {
     }
 
     pub(super) fn without_splices(self, start: usize, end: usize) -> String {
-        let (mut joined, mut kept_from) = (String::new(), start);
+        let mut joined = String::new();
+        let mut kept_from = start;
         for at in start..end {
             if let Some(after) = self.splice_end(at).filter(|&after| after <= end) {
                 joined.push_str(&self.0[kept_from..at]);
@@ -83,7 +84,8 @@ impl Text<'_> {
         }
     }
 
-    /// The end of an identifier of ASCII characters that nothing unusual follows: most tokens that have a text.
+    /// The end of an identifier of ASCII characters that nothing unusual follows: most tokens that
+    /// have a text.
     #[inline(always)]
     pub(super) fn plain_identifier_end(self, start: usize) -> Option<usize> {
         let first = self.byte(start);
@@ -180,7 +182,8 @@ impl Text<'_> {
 
     #[inline(never)]
     fn number_end(self, start: usize) -> usize {
-        let (mut previous, mut end) = (self.byte(start), start + 1);
+        let mut previous = self.byte(start);
+        let mut end = start + 1;
         loop {
             let (byte, next) = self.peek(end);
             let continues = match byte {
@@ -195,9 +198,12 @@ impl Text<'_> {
         }
     }
 
-    /// The literal whose opening quote is at `start`. Without a closing one it is `Unknown`, to the end of the line.
+    /// The literal whose opening quote is at `start`. Without a closing one it is `Unknown`, to the
+    /// end of the line.
     pub(super) fn quoted(self, start: usize) -> (TokenKind, usize) {
-        let (quote, mut end, mut escaped) = (self.byte(start), start + 1, false);
+        let quote = self.byte(start);
+        let mut end = start + 1;
+        let mut escaped = false;
         let rest = self.0.as_bytes().get(end..).unwrap_or_default();
         end += memchr::memchr3(quote, b'\\', b'\n', rest).unwrap_or(rest.len());
         loop {

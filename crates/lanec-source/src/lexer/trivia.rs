@@ -66,10 +66,11 @@ impl Lexer {
         }
     }
 
-    /// From the end of a line, passes the lines that can open neither a directive nor a block
-    /// comment. It stops at the end of a logical line.
+    /// Passes the lines that can open neither a directive nor a block comment. It starts and stops
+    /// at the end of a logical line.
     fn skip_idle_lines(&mut self) {
-        let (text, start) = (Text(&self.text), self.position);
+        let text = Text(&self.text);
+        let start = self.position;
         let rest = &text.0.as_bytes()[start..];
         let matters = |&at: &usize| rest[at] == b'#' || text.peek(start + at + 1).0 == b'*';
         let first = memchr::memchr2_iter(b'#', b'/', rest).find(matters).unwrap_or(rest.len());
@@ -82,7 +83,8 @@ impl Lexer {
 
     /// The end of the comment that the slash at `start` opens, if it opens one.
     fn comment_end(&mut self, start: usize) -> Option<usize> {
-        let (text, bytes) = (Text(&self.text), self.text.as_bytes());
+        let text = Text(&self.text);
+        let bytes = self.text.as_bytes();
         match text.peek(start + 1) {
             (b'/', mut at) => loop {
                 let Some(distance) = memchr::memchr2(b'\n', b'\\', &bytes[at..]) else {

@@ -106,7 +106,8 @@ impl Preprocessor<'_> {
             self.error(name.span, format!("expected `(` after `{}`", self.spelling(name)));
             return Ok(None);
         }
-        let (start, first_argument) = (self.scratch.len(), self.arguments.len());
+        let start = self.scratch.len();
+        let first_argument = self.arguments.len();
         let is_closed = self.gather_arguments(name, 1)?.is_some();
         let mut tokens = start..self.scratch.len();
         if expands

@@ -10,7 +10,8 @@ use crate::{Span, Token, TokenKind};
 struct Value {
     bits: u64,
     is_unsigned: bool,
-    /// Where computing it divided by zero. That is an error only if the value turns out to be needed.
+    /// The place at which computing the value divided by zero. That is an error only if the value
+    /// turns out to be needed.
     division_by_zero: Option<Span>,
 }
 
@@ -68,7 +69,8 @@ impl Preprocessor<'_> {
 
     /// Expands all but the operands of `defined` onto `scratch`.
     fn expand_condition(&mut self) -> Result<Expression> {
-        let (start, mut is_operand) = (self.scratch.len(), false);
+        let start = self.scratch.len();
+        let mut is_operand = false;
         loop {
             let token = if is_operand { self.next_unexpanded()? } else { self.next_expanded()? };
             self.scratch.push(token);
@@ -200,7 +202,8 @@ fn apply(operator: Token, left: Value, right: Value) -> Value {
     use TokenKind::*;
     let is_shift = matches!(operator.kind, ShiftLeft | ShiftRight);
     let is_unsigned = left.is_unsigned || right.is_unsigned && !is_shift;
-    let (a, b) = (left.exact(is_unsigned), right.exact(is_unsigned));
+    let a = left.exact(is_unsigned);
+    let b = right.exact(is_unsigned);
     let division_by_zero = left.division_by_zero.or(right.division_by_zero);
     let number = |value: i128| Value { bits: value as u64, is_unsigned, division_by_zero };
     let truth = |value: bool| Value { bits: value.into(), is_unsigned: false, division_by_zero };

@@ -35,7 +35,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Obeys an `#elif`, `#else` or `#endif`, and returns whether the lines after it are to be read.
+    /// Obeys an `#elif`, `#else` or `#endif`, and returns whether the lines after it are to be
+    /// read.
     fn continue_conditional(&mut self, directive: Directive, span: Span) -> Result<bool> {
         let Some(mut conditional) = self.conditionals.pop() else { return Ok(true) };
         if directive == Directive::EndIf {
@@ -93,7 +94,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Whether the test on the rest of the line holds, and the macro if all it asks is that one is not defined.
+    /// Whether the test on the rest of the line holds, and the macro if all it asks is that one is
+    /// not defined.
     fn test(&mut self, test: Test, span: Span) -> Result<(bool, Option<Symbol>)> {
         if test == Test::Expression {
             let line = self.rest_of_line();

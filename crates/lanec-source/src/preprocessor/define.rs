@@ -145,7 +145,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Reads pieces from `token` to the end of the line, or to the parenthesis that closes a `__VA_OPT__`.
+    /// Reads pieces from `token` to the end of the line, or to the parenthesis that closes a
+    /// `__VA_OPT__`.
     fn replacement_list(
         &mut self,
         definition: &Macro,

@@ -53,7 +53,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// A macro stays active until a token beyond its replacement is asked for, so that it covers its own last token.
+    /// A macro stays active until a token beyond its replacement is asked for, so that it covers
+    /// its own last token.
     #[inline(always)]
     pub(super) fn leave_finished_macros(&mut self) {
         while let Some(finished) = self.active.pop_if(|active| active.floor >= self.pending.len()) {
@@ -61,7 +62,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Makes `tokens` of `scratch` the next to be read, with an `End` after them that shuts out all else.
+    /// Makes `tokens` of `scratch` the next to be read, with an `End` after them that shuts out all
+    /// else.
     pub(super) fn read_in_isolation(&mut self, tokens: Range<usize>, end: Span) {
         self.pending.push(Token::new(TokenKind::End, Symbol::EMPTY, end));
         self.pending.extend(self.scratch[tokens].iter().rev());
@@ -114,15 +116,17 @@ impl Preprocessor<'_> {
     /// Replaces the call that starts with `name` by the macro's body, on `pending`.
     #[inline(never)]
     fn expand_macro(&mut self, id: MacroId, name: Token) -> Result<()> {
-        let (scratch_floor, first_argument) = (self.scratch.len(), self.arguments.len());
+        let scratch_floor = self.scratch.len();
+        let first_argument = self.arguments.len();
         let call_span = match self.macros.definitions[id].parameters.clone() {
             Some(parameters) => self.prepare_arguments(id, name, parameters)?,
             None => Some(name.span),
         };
         if let Some(span) = call_span {
             let definition = &self.macros.definitions[id];
-            let (body, body_span, is_variadic) =
-                (definition.body.clone(), definition.body_span, definition.is_variadic);
+            let body = definition.body.clone();
+            let body_span = definition.body_span;
+            let is_variadic = definition.is_variadic;
             // The record of an expansion weighs about as much as two tokens. Its addresses count
             // too, so that this limit is reached before they run out.
             let addresses = (body_span.end - body_span.start) as usize;
@@ -144,14 +148,16 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Pushes one argument for each parameter and returns the span of the whole call, unless the call is wrong.
+    /// Pushes one argument for each parameter and returns the span of the whole call, unless the
+    /// call is wrong.
     fn prepare_arguments(
         &mut self,
         id: MacroId,
         name: Token,
         parameters: Range<usize>,
     ) -> Result<Option<Span>> {
-        let (first, expected) = (self.arguments.len(), parameters.len());
+        let first = self.arguments.len();
+        let expected = parameters.len();
         let is_variadic = self.macros.definitions[id].is_variadic;
         let most = if is_variadic { expected } else { usize::MAX };
         let Some(span) = self.gather_arguments(name, most)? else { return Ok(None) };
@@ -186,10 +192,13 @@ impl Preprocessor<'_> {
         Ok(false)
     }
 
-    /// Reads the parenthesised list after `name` into at most `most` arguments, and returns the span of the call.
+    /// Reads the parenthesised list after `name` into at most `most` arguments, and returns the
+    /// span of the call.
     pub(super) fn gather_arguments(&mut self, name: Token, most: usize) -> Result<Option<Span>> {
         self.next_unexpanded()?;
-        let (mut start, mut count, mut depth) = (self.scratch.len(), 1, 0usize);
+        let mut start = self.scratch.len();
+        let mut count = 1;
+        let mut depth = 0usize;
         loop {
             let mut token = self.next_unexpanded()?;
             match token.kind {

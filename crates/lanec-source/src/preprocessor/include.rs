@@ -7,7 +7,8 @@ use crate::lexer::Lexer;
 use crate::source_map::FileId;
 use crate::{Diagnostic, SourceText, Span, limits};
 
-/// What opening a file counts for at least, so that the limit on source also bounds the number of inclusions.
+/// What opening a file counts for at least, so that the limit on source also bounds the number of
+/// inclusions.
 const LEAST_BYTES_PER_FILE: usize = 1024;
 
 pub(super) struct OpenFile {
@@ -15,7 +16,7 @@ pub(super) struct OpenFile {
     pub(super) header: usize,
     /// The `-I` folder after the one that held it, where `#include_next` starts.
     pub(super) next_folder: usize,
-    /// How many conditionals were open before it.
+    /// The number of conditionals that were open before this file.
     pub(super) outer_conditionals: usize,
     pub(super) first_token_address: u32,
     includer: Lexer,

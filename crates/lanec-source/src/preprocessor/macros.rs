@@ -132,7 +132,8 @@ impl Preprocessor<'_> {
                     format!("#define {text}({parameters}) {body}")
                 }
             };
-            // When a name is first used depends on what is replayed, so this counts towards no limit.
+            // When a name is first used depends on what is replayed, so this counts towards no
+            // limit.
             let source_bytes = std::mem::take(&mut self.source_bytes);
             self.obey_generated_directive("<built-in>", &line)?;
             self.source_bytes = source_bytes;

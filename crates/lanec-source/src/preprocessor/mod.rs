@@ -1,7 +1,8 @@
 //! The C preprocessor.
 //!
-//! Tokens come from the `pending` stack, where macros put their replacements, and when that is empty from the lexer
-//! of the open file. All working storage is a few stacks that are reused, so an expansion allocates nothing.
+//! Tokens come from the `pending` stack, where macros put their replacements, and when that is
+//! empty from the lexer of the open file. All working storage is a few stacks that are reused, so
+//! an expansion allocates nothing.
 
 mod builtin;
 mod condition;
@@ -48,7 +49,8 @@ pub struct Preprocessed {
 
 /// Preprocesses the file `name`, whose contents are `bytes`.
 ///
-/// After a missing include or a limit, nothing that follows could be trusted: the result is then `End` alone.
+/// After a missing include or a limit, nothing that follows could be trusted: the result is then
+/// `End` alone.
 pub fn preprocess(
     context: &mut Context,
     name: &Path,
@@ -156,10 +158,12 @@ impl Preprocessor<'_> {
         Ok(self.scratch[expansion].to_vec())
     }
 
-    /// Takes tokens from the lexer straight to the output, up to one that may open a directive or call a macro.
+    /// Takes tokens from the lexer straight to the output, up to one that may open a directive or
+    /// call a macro.
     #[inline(never)]
     fn copy_plain_tokens(&mut self) {
-        let (bindings, options) = (&mut self.macros.bindings, self.options);
+        let bindings = &mut self.macros.bindings;
+        let options = self.options;
         let is_plain = |name, names: &Interner| match bindings[name] {
             Binding::Undefined => true,
             Binding::Unseen if !options.gives_meaning_to(names.resolve(name)) => {

@@ -34,8 +34,8 @@ pub struct PreprocessOptions<'a> {
     /// The `-I` folders, in the order searched.
     pub include_folders: &'a [PathBuf],
     pub predefined: Option<PredefinedLookup<'a>>,
-    /// Answers `__has_attribute`, `__has_builtin`, `__has_feature` and their kin, given that word and its operand.
-    /// Without it they are all 0.
+    /// Answers `__has_attribute`, `__has_builtin`, `__has_feature` and their kin, given that word
+    /// and its operand. Without it they are all 0.
     pub has_feature: Option<FeatureTest<'a>>,
     /// Whether `true` is 1 in `#if`, as in C++ and HLSL.
     pub boolean_literals: bool,

@@ -46,7 +46,7 @@ struct Passage {
     /// The address that the file had. Spans before `expansion_addresses` lie in it.
     file_address: u32,
     expansion_addresses: Span,
-    /// What it counted towards [`limits::MACRO_EXPANSION_TOKENS`].
+    /// The amount that the passage counted towards [`limits::MACRO_EXPANSION_TOKENS`].
     expansion_tokens: usize,
 }
 
@@ -133,7 +133,8 @@ impl Preprocessor<'_> {
             && let Some(header) = self.open_files.last().map(|file| file.header)
             && let Some(file) = &self.headers.all[header].passages
         {
-            let (records, start) = (file.records, self.lexer.bookmark());
+            let records = file.records;
+            let start = self.lexer.bookmark();
             if let Some(known) = file.known.clone() {
                 for passage in known.0.get(&start).into_iter().flatten().rev() {
                     if self.holds(passage)? {
@@ -144,7 +145,8 @@ impl Preprocessor<'_> {
             }
             if records {
                 self.recorder.reads.clear();
-                let (start, file_address) = (self.progress(), self.lexer.base());
+                let start = self.progress();
+                let file_address = self.lexer.base();
                 self.recorder.open = Some(OpenPassage { header, file_address, start, end: start });
             }
         }
@@ -236,7 +238,9 @@ impl Preprocessor<'_> {
             .map(|&it| Token { text: record(it.text, it.kind == TokenKind::Identifier), ..it })
             .collect();
 
-        let (mut spellings, mut bounds, mut hashes) = (String::new(), vec![0], Vec::new());
+        let mut spellings = String::new();
+        let mut bounds = vec![0];
+        let mut hashes = Vec::new();
         let (mut macros, mut plain_names) = (Vec::new(), Vec::new());
         for (index, (symbol, is_name)) in used.into_iter().enumerate() {
             recorded_symbols.0[symbol] = Symbol::EMPTY;

@@ -1,4 +1,5 @@
-//! `#pragma` and `_Pragma`. What is not the preprocessor's own goes to the parser, between two marker tokens.
+//! `#pragma` and `_Pragma`. What is not the preprocessor's own goes to the parser, between two
+//! marker tokens.
 
 use std::ops::Range;
 
@@ -98,7 +99,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Macros are expanded only in the operands of loop pragmas: an extension's name, for one, is a macro too.
+    /// Macros are expanded only in the operands of loop pragmas: an extension's name, for one, is a
+    /// macro too.
     fn pass_pragma_on(&mut self, words: Range<usize>, span: Span) {
         let Some(&first) = self.scratch[words.clone()].first() else { return };
         let unexpanded = match self.spelling(first) {

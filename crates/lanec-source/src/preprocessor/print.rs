@@ -18,8 +18,8 @@ pub fn print_tokens(context: &Context, tokens: &[Token], line_markers: bool) -> 
     for &token in tokens.iter().take_while(|token| token.kind != TokenKind::End) {
         let spelling = token.spelling(&context.names);
         let follows_pragma = previous.is_none_or(|previous| previous.kind == TokenKind::PragmaEnd);
-        if token.kind == TokenKind::Pragma || follows_pragma || token.starts_line() && !is_in_pragma
-        {
+        let starts_line = token.starts_line() && !is_in_pragma;
+        if token.kind == TokenKind::Pragma || follows_pragma || starts_line {
             if previous.is_some() {
                 text.push('\n');
             }
@@ -51,7 +51,8 @@ pub fn print_tokens(context: &Context, tokens: &[Token], line_markers: bool) -> 
 }
 
 fn needs_space(context: &Context, left: Token, right: Token) -> bool {
-    let (before, after) = (left.spelling(&context.names), right.spelling(&context.names));
+    let before = left.spelling(&context.names);
+    let after = right.spelling(&context.names);
     match after.chars().next() {
         None => false,
         Some(_) if right.follows_space() || left.kind == TokenKind::Pragma => true,

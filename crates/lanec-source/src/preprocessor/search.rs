@@ -14,7 +14,7 @@ use crate::{Diagnostic, SourceText, Span, Symbol, limits};
 /// A typical file has this many bytes for each name that no earlier file has.
 const BYTES_PER_NEW_NAME: usize = 100;
 
-/// The same for each of its tokens.
+/// A typical file has this many bytes for each of its tokens.
 const BYTES_PER_TOKEN: usize = 4;
 
 /// A file that has been read.
@@ -39,8 +39,8 @@ pub(super) struct Found {
 }
 
 impl Preprocessor<'_> {
-    /// Looks for `"name"` beside the open files, innermost first, and then in the `-I` folders; for `<name>`, in the
-    /// other order. Only if that fails is letter case ignored.
+    /// Looks for `"name"` beside the open files, innermost first, and then in the `-I` folders; for
+    /// `<name>`, in the other order. Only if that fails is letter case ignored.
     pub(super) fn find_header(
         &mut self,
         delimited: &str,

@@ -60,7 +60,8 @@ impl Preprocessor<'_> {
             } else if operand_start < start {
                 let has_right_operand = start < self.pending.len();
                 if is_variadic_argument && self.pending[start - 1].kind == TokenKind::Comma {
-                    // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma when no argument follows.
+                    // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma when no argument
+                    // follows.
                     self.pending.truncate(self.pending.len() - usize::from(!has_right_operand));
                 } else if has_right_operand {
                     self.paste(start, token.span)?;
@@ -117,7 +118,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// New text counts as tokens, or a macro could double a name's length at each step for next to nothing.
+    /// New text counts as tokens, or a macro could double a name's length at each step for next to
+    /// nothing.
     pub(super) fn charge_text(&mut self, bytes: usize, span: Span) -> Result<()> {
         self.charge_expansion(bytes / 4, span)
     }

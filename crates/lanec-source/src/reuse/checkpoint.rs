@@ -183,7 +183,8 @@ impl Checkpoints {
     }
 
     fn publish(self, cache: &Cache, names: &Interner, stage_count: usize) {
-        let (mut last, mut shared_names) = (self.resumed, None);
+        let mut last = self.resumed;
+        let mut shared_names = None;
         for (prefix, stages) in self.planned {
             if stages.len() < stage_count {
                 continue;

@@ -54,9 +54,10 @@ pub struct CacheStatistics {
     pub bytes: usize,
     /// The tokens that have left the preprocessor.
     pub tokens: u64,
-    /// Those of them that came from a recorded passage.
+    /// The number of those tokens that came from a recorded passage.
     pub replayed_tokens: u64,
-    /// Those of them that lay before a checkpoint, and so were neither parsed nor checked.
+    /// The number of those tokens that lay before a checkpoint, and so were neither parsed nor
+    /// checked.
     pub skipped_tokens: u64,
 }
 

@@ -56,7 +56,8 @@ struct Summary {
 /// The summary of some tokens, and of each of their prefixes that may end a declaration.
 #[derive(Default)]
 pub(crate) struct Outline {
-    /// Each prefix that ends in `;` or `}` as far out of braces as any has been, and then the whole.
+    /// Each prefix that ends in `;` or `}` as far out of braces as any has been, and then the
+    /// whole.
     summaries: Vec<Summary>,
 }
 
@@ -106,7 +107,9 @@ impl TokenHasher {
         options: Key,
     ) -> Vec<Prefix> {
         let spellings: Vec<u64> = names.texts().map(|text| self.hash_spelling(text)).collect();
-        let (mut hash, mut length, mut depth) = (Pair::ONE, 0, 0);
+        let mut hash = Pair::ONE;
+        let mut length = 0;
+        let mut depth = 0;
         let mut prefixes = Vec::new();
         let mut fresh_outline = Outline::default();
         for stretch in tokens.stretches() {

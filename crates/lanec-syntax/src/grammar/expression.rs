@@ -1,7 +1,7 @@
 //! Expressions, from the comma operator down to prefix operators.
 //!
-//! Most expressions are a lone operand. So a rule reads its first operand and, only if an operator follows, calls the
-//! function that goes on from there, instead of descending through every level.
+//! Most expressions are a lone operand. So a rule reads its first operand and, only if an operator
+//! follows, calls the function that goes on from there, instead of descending through every level.
 
 use lanec_source::{Span, TokenKind};
 use smallvec::SmallVec;
@@ -101,7 +101,8 @@ fn rest_of_conditional<'a>(
     choices(parser, condition, start)
 }
 
-/// What follows the `?` after `condition`. A chain of choices is read by a loop, as it can be long.
+/// Parses what follows the `?` after `condition`. A chain of choices is read by a loop, as it can
+/// be long.
 #[inline(never)]
 fn choices<'a>(
     parser: &mut impl Grammar<'a>,
@@ -178,7 +179,8 @@ pub fn cast_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<ExprId> {
     })
 }
 
-/// `prefix-operator cast-expression | "sizeof" ("(" type ")" | unary-expression) | postfix-expression`
+/// `prefix-operator cast-expression | "sizeof" ("(" type ")" | unary-expression) |
+/// postfix-expression`
 #[inline(never)]
 fn unary_expression<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<ExprId> {
     let start = parser.cursor().span();

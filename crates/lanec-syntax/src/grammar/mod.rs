@@ -1,4 +1,5 @@
-//! The rules that the C-like languages share, one function each, and the hooks through which they differ.
+//! The rules that the C-like languages share, one function each, and the hooks through which they
+//! differ.
 
 mod expression;
 mod postfix;
@@ -13,7 +14,8 @@ pub use statement::{compound_statement, statement};
 
 use crate::{Cursor, Expr, ExprId, ExprKind, Language, Parse, Progress, Tree};
 
-/// A language's parser, as the shared rules see it. A hook that returns `None` must leave the cursor where it was.
+/// A language's parser, as the shared rules see it. A hook that returns `None` must leave the
+/// cursor where it was.
 pub trait Grammar<'a>: Sized {
     type Language: Language;
 
@@ -38,13 +40,15 @@ pub trait Grammar<'a>: Sized {
     /// The attributes and pragmas before a statement.
     fn statement_attributes(&mut self) -> Parse<<Self::Language as Language>::Attributes>;
 
-    /// A primary expression of the language's own. It is asked first, and must refuse its own keywords as names.
+    /// A primary expression of the language's own. It is asked first, and must refuse its own
+    /// keywords as names.
     fn primary_expression(&mut self) -> Parse<Option<ExprId>>;
 
     /// A statement of the language's own, through its `;`.
     fn extension_statement(&mut self) -> Parse<Option<<Self::Language as Language>::Stmt>>;
 
-    /// What follows `(ty)`, which began at `start`. Compound and vector literals belong here.
+    /// Parses what follows `(ty)`, which began at `start`. Compound and vector literals belong
+    /// here.
     fn cast_operand(
         &mut self,
         ty: <Self::Language as Language>::Type,
@@ -54,17 +58,17 @@ pub trait Grammar<'a>: Sized {
         Ok(self.add_expr(ExprKind::Cast { ty, operand }, start))
     }
 
-    /// What follows the `.` or `->` after `base`.
+    /// Parses what follows the `.` or `->` after `base`.
     fn member(&mut self, base: ExprId) -> Parse<ExprKind<Self::Language>> {
         Ok(ExprKind::Member { base, name: self.cursor().expect_name()? })
     }
 
-    /// One element of a list in braces. Designators belong here.
+    /// Parses one element of a list in braces. Designators belong here.
     fn initializer_element(&mut self) -> Parse<ExprId> {
         initializer(self)
     }
 
-    /// What `if`, `switch`, `while` and `for` test.
+    /// Parses the condition of an `if`, `switch`, `while` or `for`.
     fn condition(&mut self) -> Parse<ExprId> {
         expression(self)
     }
@@ -129,8 +133,9 @@ pub trait Grammar<'a>: Sized {
     /// Reads the declarations of a whole source with `rule`, and recovers from their errors. Where
     /// another compilation could go on from, `between` is called with the cursor's progress.
     ///
-    /// A declaration ends with a `;` or a `}`, and no rule may act on a token beyond that. Otherwise
-    /// the parser's state there would depend on more than the tokens that a checkpoint is found by.
+    /// A declaration ends with a `;` or a `}`, and no rule may act on a token beyond that.
+    /// Otherwise the parser's state there would depend on more than the tokens that a checkpoint is
+    /// found by.
     fn translation_unit(
         &mut self,
         mut rule: impl FnMut(&mut Self) -> Parse<()>,
@@ -152,8 +157,8 @@ pub trait Grammar<'a>: Sized {
         }
     }
 
-    /// Runs `rule` on each pragma before the cursor that it has not yet seen. Inside, the pragma's words are all
-    /// the tokens there are, and those that `rule` leaves are dropped.
+    /// Runs `rule` on each pragma before the cursor that it has not yet seen. Inside, the pragma's
+    /// words are all the tokens there are, and those that `rule` leaves are dropped.
     #[inline]
     fn visit_pragmas(&mut self, mut rule: impl FnMut(&mut Self) -> Parse<()>) {
         while let Some(outside) = self.cursor().enter_pragma() {

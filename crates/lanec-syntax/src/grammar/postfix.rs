@@ -23,7 +23,8 @@ pub(super) fn postfix_expression<'a>(parser: &mut impl Grammar<'a>) -> Parse<Exp
     }
 }
 
-/// `("[" expression "]" | arguments | ("." | "->") member | "++" | "--")*`, after `base`, which began at `start`.
+/// `("[" expression "]" | arguments | ("." | "->") member | "++" |
+/// "--")*`, after `base`, which began at `start`.
 #[inline(never)]
 pub fn postfix_operators<'a>(
     parser: &mut impl Grammar<'a>,

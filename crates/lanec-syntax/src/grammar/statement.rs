@@ -16,7 +16,8 @@ pub fn compound_statement<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<StmtId> {
     Ok(add_stmt(parser, kind, Default::default(), start))
 }
 
-/// One statement, as the body of a selection or loop. If it has labels, it becomes a block with them.
+/// One statement, as the body of a selection or loop. If it has labels, it becomes a block with
+/// them.
 pub fn statement<'a, G: Grammar<'a>>(parser: &mut G) -> Parse<StmtId> {
     let start = parser.cursor().span();
     let mut items = SmallVec::<[StmtId; 4]>::new();
@@ -132,9 +133,11 @@ fn tested_statement<'a, G: Grammar<'a>>(
     parser.scoped(|parser| Ok(node(parser.parenthesized(G::condition)?, statement(parser)?)))
 }
 
-/// `"(" condition ")" statement ("else" statement)?`. A chain of `else if` is read by a loop, as it can be long.
+/// `"(" condition ")" statement ("else" statement)?`. A chain of `else if` is read by a loop, as it
+/// can be long.
 fn if_statement<'a, G: Grammar<'a>>(parser: &mut G) -> Kind<'a, G> {
-    let (condition, then) = (parser.parenthesized(G::condition)?, statement(parser)?);
+    let condition = parser.parenthesized(G::condition)?;
+    let then = statement(parser)?;
     let mut later_arms = SmallVec::<[(Span, ExprId, StmtId); 4]>::new();
     let mut otherwise = None;
     while otherwise.is_none() && parser.cursor().eat_keyword(Keyword::Else) {

@@ -1,5 +1,6 @@
-//! Compiles a folder of shaders with lanec and with DXC, and compares the code: for SPIR-V, what Mesa's driver for AMD
-//! GPUs makes of it, which needs no GPU; for DXIL, the number of instructions.
+//! Compiles a folder of shaders with lanec and with DXC, and compares the code: for SPIR-V, what
+//! Mesa's driver for AMD GPUs makes of it, which needs no GPU; for DXIL, the number of
+//! instructions.
 
 mod descriptors;
 #[allow(unsafe_code, reason = "this module calls Vulkan")]
@@ -23,7 +24,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Named numbers about one compiled shader. Less is better.
 type Figures = Vec<(String, f64)>;
 
-/// Names the module that this process hands to the driver. Each gets a process, since the driver may crash.
+/// Names the module that this process hands to the driver. Each gets a process, since the driver
+/// may crash.
 const MODULE_VARIABLE: &str = "LANEC_QUALITY_MODULE";
 
 /// Compares the quality of lanec's code with DXC's, on the shaders that both compile
@@ -33,7 +35,8 @@ const MODULE_VARIABLE: &str = "LANEC_QUALITY_MODULE";
     after_help = "Example:\n  scripts/bench quality shaders -- -spirv -fspv-target-env=vulkan1.3"
 )]
 struct Arguments {
-    /// Searched for shaders, whose stage is told by their name (`a.vert`, `aVS.hlsl`, `a_vs.hlsl`) or by `numthreads`
+    /// Searched for shaders, whose stage is told by their name (`a.vert`, `aVS.hlsl`, `a_vs.hlsl`)
+    /// or by `numthreads`
     folder: PathBuf,
     /// Only this stage: cs, ps, lib, ... The driver is given cs, vs and ps
     #[arg(long)]
@@ -68,7 +71,8 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let outputs = arguments.keep.as_deref().unwrap_or(scratch.path());
     fs::create_dir_all(outputs)?;
-    let (shaders, mut rows) = (shaders::find(&arguments)?, Vec::new());
+    let shaders = shaders::find(&arguments)?;
+    let mut rows = Vec::new();
     for shader in &shaders {
         let name = shader
             .path

@@ -31,8 +31,8 @@ pub(crate) fn compile(bytes: &[u8]) -> Result<Figures> {
     let module = rspirv::dr::load_words(&words)?;
     let stage = descriptors::stage(&module)?;
     let name = CString::new(module.entry_points[0].operands[2].unwrap_literal_string())?;
-    // SAFETY: this is the system's Vulkan loader. Each structure outlives the call that reads it, and each handle is
-    // used with the device that made it.
+    // SAFETY: this is the system's Vulkan loader. Each structure outlives the call that reads it,
+    // and each handle is used with the device that made it.
     unsafe {
         let entry = ash::Entry::load()?;
         let (instance, device, push_constant_bytes) = open(&entry)?;
@@ -74,7 +74,7 @@ pub(crate) fn compile(bytes: &[u8]) -> Result<Figures> {
     }
 }
 
-/// Also gives the most bytes of push constants.
+/// Opens the device, and also gives the most bytes of push constants that it takes.
 unsafe fn open(entry: &ash::Entry) -> Result<(ash::Instance, ash::Device, u32)> {
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
     let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
@@ -112,15 +112,17 @@ unsafe fn open(entry: &ash::Entry) -> Result<(ash::Instance, ash::Device, u32)> 
     }
 }
 
-/// A graphics stage becomes a library of its own, so that no other stage decides which of its outputs are needed.
+/// A graphics stage becomes a library of its own, so that no other stage decides which of its
+/// outputs are needed.
 unsafe fn create_pipeline(
     device: &ash::Device,
     shader: vk::PipelineShaderStageCreateInfo,
     layout: vk::PipelineLayout,
 ) -> Result<vk::Pipeline> {
     use vk::GraphicsPipelineLibraryFlagsEXT as Part;
-    let (flags, cache, stages) =
-        (vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR, vk::PipelineCache::null(), [shader]);
+    let flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
+    let cache = vk::PipelineCache::null();
+    let stages = [shader];
     let compute =
         vk::ComputePipelineCreateInfo::default().flags(flags).stage(shader).layout(layout);
 

@@ -4,7 +4,7 @@ use crate::Figures;
 
 pub(crate) struct Row {
     pub(crate) name: String,
-    /// DXC's, then lanec's.
+    /// The figures of DXC's module, and then those of lanec's.
     pub(crate) figures: [Figures; 2],
 }
 

@@ -1,4 +1,5 @@
-//! The CPU time of lanec and of DXC as libraries. Each reads its flags and its files, and keeps the output in memory.
+//! The CPU time of lanec and of DXC as libraries. Each reads its flags and its files, and keeps the
+//! output in memory.
 
 use std::fs;
 use std::path::Path;

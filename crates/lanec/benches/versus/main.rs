@@ -16,7 +16,8 @@ use self::routes::Route;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Compares lanec's CPU time, peak memory and output size with a peer's, on the sources that both compile
+/// Compares lanec's CPU time, peak memory and output size with a peer's, on the sources that both
+/// compile
 #[derive(Parser)]
 #[command(
     bin_name = "scripts/bench",
@@ -28,8 +29,8 @@ Examples:
   scripts/bench growth"
 )]
 struct Arguments {
-    /// Searched for `.cl` files, or for shaders, whose stage is told by their name (`a.vert`, `aVS.hlsl`, `a_vs.hlsl`)
-    /// or by `numthreads`
+    /// Searched for `.cl` files, or for shaders, whose stage is told by their name (`a.vert`,
+    /// `aVS.hlsl`, `a_vs.hlsl`) or by `numthreads`
     folder: PathBuf,
     #[arg(long, default_value = "hlsl")]
     route: Route,
@@ -51,7 +52,8 @@ struct Arguments {
     /// Also call both compilers of HLSL as libraries
     #[arg(long)]
     in_process: bool,
-    /// Instead, time `lanec build` on the shaders: with one thread, with two, and with nothing to do
+    /// Instead, time `lanec build` on the shaders: with one thread, with two, and with nothing to
+    /// do
     #[arg(long)]
     project: bool,
     /// Flags for both compilers. Without `-spirv`, HLSL becomes DXIL
@@ -71,7 +73,8 @@ fn main() -> Result<()> {
     }
 
     // Processes come first: a child's peak memory starts at its parent's, which is still small now.
-    let (sources, mut rows) = (arguments.route.find(&arguments)?, Vec::new());
+    let sources = arguments.route.find(&arguments)?;
+    let mut rows = Vec::new();
     for source in &sources {
         let commands = arguments.route.commands(source, scratch.path());
         match commands

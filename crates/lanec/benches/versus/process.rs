@@ -1,4 +1,5 @@
-//! What one process costs. Time is CPU time, the kernel's included, which other work on the machine changes little.
+//! What one process costs. Time is CPU time, the kernel's included, which other work on the machine
+//! changes little.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -16,7 +17,8 @@ pub(crate) struct Cost {
     pub(crate) output_bytes: u64,
 }
 
-/// Lets the commands take turns, and gives each one's quickest round. Each takes its output's path as a last word.
+/// Lets the commands take turns, and gives each one's quickest round. Each takes its output's path
+/// as a last word.
 pub(crate) fn in_turn(commands: &[Vec<String>], rounds: u32, scratch: &Path) -> Result<Vec<Cost>> {
     let round = || {
         commands

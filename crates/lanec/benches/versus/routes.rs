@@ -21,7 +21,8 @@ pub(crate) enum Route {
     Opencl,
     /// What clang 22 makes of OpenCL C, from LLVM IR to SPIR-V, beside llc 22
     Llc,
-    /// The same for clang 19, beside the Khronos translator, which reads no later module. Needs `clang-19`
+    /// The same for clang 19, beside the Khronos translator, which reads no later module. Needs
+    /// `clang-19`
     Translator,
 }
 

@@ -1,5 +1,6 @@
-//! Prints a syntax tree on one line, with the parser's decisions made plain: each operator is in parentheses, each
-//! type in an expression or a template argument has a `%` before it, and array lengths come before their element.
+//! Prints a syntax tree on one line, with the parser's decisions made plain: each operator is in
+//! parentheses, each type in an expression or a template argument has a `%` before it, and array
+//! lengths come before their element.
 
 use lanec_source::{Interner, Symbol};
 
@@ -199,7 +200,8 @@ impl Outline<'_> {
     }
 
     pub(super) fn stmt(&self, id: StmtId) -> String {
-        let (stmt, expr) = (|id| self.stmt(id), |id| self.expr(id));
+        let stmt = |id| self.stmt(id);
+        let expr = |id| self.expr(id);
         let text = match self.unit[id].kind {
             StmtKind::Expr(value) => expr(value),
             StmtKind::Declaration(list) => format!("let {}", self.decls(list)),

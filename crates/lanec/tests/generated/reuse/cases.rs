@@ -34,7 +34,8 @@ fn reused(compiler: &Compiler, job: &Job) -> (Observation, [u64; 2]) {
 
 #[test]
 fn a_macro_that_the_header_never_reads_prevents_no_reuse() {
-    let (compiler, header) = (Compiler::new(), functions(0..100));
+    let compiler = Compiler::new();
+    let header = functions(0..100);
     assert_eq!(reused(&compiler, &job("", &header, options())).1, [0, 0]);
     let other = job("#define OTHER\n// Longer.\n", &header, options().define("UNREAD", "1"));
     assert_eq!(reused(&compiler, &other).1, [1699, 1700]);
@@ -42,7 +43,8 @@ fn a_macro_that_the_header_never_reads_prevents_no_reuse() {
 
 #[test]
 fn a_comment_in_a_header_changes_only_the_lines() {
-    let (compiler, header) = (Compiler::new(), functions(0..100));
+    let compiler = Compiler::new();
+    let header = functions(0..100);
     let (before, _) = reused(&compiler, &job("", &header, options()));
     let (after, counts) = reused(&compiler, &job("", &format!("// New.\n{header}"), options()));
     assert_eq!(counts, [0, 1700]);
@@ -53,7 +55,8 @@ fn a_comment_in_a_header_changes_only_the_lines() {
 fn a_permutation_pays_from_the_first_token_that_it_changes() {
     let choice =
         "#if FAST\nstatic const int n = 1;\n#else\nstatic const int n = QUALITY;\n#endif\n";
-    let (compiler, header) = (Compiler::new(), functions(0..80) + choice + &functions(80..100));
+    let compiler = Compiler::new();
+    let header = functions(0..80) + choice + &functions(80..100);
     let counts = ["1", "2", "3"].map(|quality| {
         reused(&compiler, &job("", &header, options().define("QUALITY", quality))).1
     });

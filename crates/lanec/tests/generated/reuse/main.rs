@@ -98,8 +98,8 @@ fn run_sequence(dialect: &'static Dialect, seed: u64) -> (Compiler, usize) {
     let jobs: Vec<Job> = std::iter::repeat_with(|| project.step()).take(STEPS).collect();
     // A small limit makes the compiler drop what it has kept all the time.
     let limit = if seed % 4 == 3 { 2 << 20 } else { Compiler::DEFAULT_REUSE_LIMIT };
-    let (compiler, queue) =
-        (Compiler::new().with_reuse_limit(limit), Mutex::new(jobs.iter().zip(0..)));
+    let compiler = Compiler::new().with_reuse_limit(limit);
+    let queue = Mutex::new(jobs.iter().zip(0..));
     let work = || {
         let next = || queue.lock().unwrap().next();
         let succeeds = |&(job, step): &(&Job, usize)| {
