@@ -11,15 +11,9 @@ const MOST_REMEMBERED: usize = 10;
 pub(crate) fn mangle(function: &str, parameters: &[&StructType]) -> String {
     let mut known = Vec::new();
     let mut text = format!("\x01?{}YAX", path(std::iter::once(function), &mut known));
-    let mut types: Vec<&StructType> = Vec::new();
-    for &parameter in parameters {
-        if let Some(earlier) = types.iter().position(|&earlier| earlier == parameter) {
-            text += &earlier.to_string();
-            continue;
-        }
+    for parameter in parameters {
         let scopes = parameter.qualifier.rsplit("::").filter(|scope| !scope.is_empty());
         text += &format!("U{}", path([&*parameter.name].into_iter().chain(scopes), &mut known));
-        types.push(parameter);
     }
     text + if parameters.is_empty() { "XZ" } else { "@Z" }
 }

@@ -34,7 +34,7 @@ fn written(mut module: Module, options: Options) -> (String, String) {
     let outcome = Command::new("dxc19").arg("--validate").arg(file.path()).output();
     let outcome = outcome.expect("scripts/test installs DXC");
     assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr));
-    (print(program.module()), program.listing())
+    (print(program.module()), lanec_dxil::disassemble(&program.container().to_bytes()).unwrap())
 }
 
 #[test]

@@ -115,7 +115,8 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Error {
+    /// Makes an error that has no place in a source, as a binding does for a wrong argument.
+    pub fn new(message: impl Into<String>) -> Error {
         Error { diagnostics: vec![Diagnostic::error(message.into())], files_read: Vec::new() }
     }
 

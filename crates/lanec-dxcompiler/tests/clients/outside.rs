@@ -41,8 +41,7 @@ fn hassle_compiles_and_reflects() {
 #[test]
 fn compushady_compiles_and_dispatches() {
     let folder = tempfile::tempdir().unwrap();
-    let package = dxc_folder().parent().unwrap().to_owned();
-    run(Command::new("cp").arg("-rs").arg(package).arg(folder.path()));
+    run(Command::new("cp").arg("-rs").arg(dxc_folder().join("../../.")).arg(folder.path()));
     let library =
         folder.path().join("compushady/backends").join(Linux.dxc_library().file_name().unwrap());
     std::fs::remove_file(&library).unwrap();

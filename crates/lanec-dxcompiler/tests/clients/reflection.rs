@@ -73,14 +73,18 @@ fn a_listing_holds_the_whole_module() {
     let dxc = |arguments: &[&str]| run(Command::new("dxc19").current_dir(folder).args(arguments));
     let code = |container: &str| {
         let listing = dxc(&["--disasm", container]);
-        let lines = listing
-            .lines()
-            .filter(|line| !line.starts_with([';', '!']) && !line.contains(" = type "));
         // The names and numbers of values, of blocks and of attachments depend on the listing.
         let is_renamed = |word: &&str| word.contains(['%', '!', '#']) || word.ends_with(':');
-        let words =
-            lines.map(|line| line.split(';').next().unwrap()).flat_map(str::split_whitespace);
-        words.filter(|word| !is_renamed(word)).collect::<Vec<_>>().join("\n")
+        let lines = listing.lines().filter(|line| !line.contains(" = type ")).map(|line| {
+            let words = line.split([';', '!']).next().unwrap().split_whitespace();
+            words.filter(|word| !is_renamed(word)).collect::<Vec<_>>().join(" ")
+        });
+        // So does the order of declarations.
+        let mut lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
+        let is_declaration =
+            |line: &str| line.starts_with("declare") || line.starts_with("attributes");
+        lines.sort_by_key(|line| is_declaration(line).then(|| line.clone()));
+        lines.join("\n")
     };
     for container in names.iter().flat_map(|name| ["dxc", "ours"].map(|by| format!("{by}/{name}")))
     {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-const PACKAGES: [&str; 4] = ["-p", "lanec", "-p", "lanec-dxcompiler"];
+/// The tests of the C interface build the same packages, so that one build serves both.
+const PACKAGES: [&str; 3] = ["-planec", "-planec-c", "-planec-dxcompiler"];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum System {

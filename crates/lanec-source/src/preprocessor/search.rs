@@ -130,7 +130,11 @@ impl Preprocessor<'_> {
     }
 
     fn spelling_to_ask(&self, path: &Path) -> PathBuf {
-        if self.files.takes_paths_as_written() { path.to_owned() } else { normalise(path) }
+        match self.files.takes_paths_as_written() {
+            // Windows joins paths with a backslash, which must not make a second name for a file.
+            true => path.to_string_lossy().replace('\\', "/").into(),
+            false => normalise(path),
+        }
     }
 
     fn read_header(&mut self, path: &Path, span: Span) -> Result<Option<usize>> {

@@ -154,3 +154,52 @@ fn response_files_keep_their_backslashes() {
     crate::assert_contains(&project.lanec("dxc @flags").succeeds(), r#"x\y\\z;"p q";r s;t u\v"#);
     project.lanec("dxc @open").fails("a quotation is not closed in line 2");
 }
+
+const ROOTED: &str = "cbuffer Frame { float4 tint; };
+    [RootSignature(\"CBV(b0)\")] float4 main() : SV_Target { return tint; }";
+
+#[test]
+fn parts_are_dxcs_whether_they_come_from_a_source_or_a_binary() {
+    let project = Project::with(&[("a.hlsl", ROOTED), ("b.hlsl", STORE)]);
+    let strips = "-Qstrip_reflect -Qstrip_rootsignature";
+    let parts = |to: &str| format!("-Fo {to}.dxil -Fre {to}.refl -Frs {to}.root -Fsh {to}.hash");
+    project.lanec("dxc -T ps_6_0 a.hlsl -Fo whole.dxil -Fc whole.ll").succeeds();
+    project.lanec(&format!("dxc -T ps_6_0 a.hlsl {strips} {}", parts("compiled"))).succeeds();
+    project.lanec(&format!("dxc -dumpbin whole.dxil {strips} {}", parts("dumped"))).succeeds();
+    for part in ["dxil", "refl", "root", "hash"] {
+        let [compiled, dumped] =
+            ["compiled", "dumped"].map(|by| project.bytes(&format!("{by}.{part}")));
+        assert_eq!(compiled, dumped, "{part}");
+    }
+    let dxc = |flags: &str| Answer::of(&mut project.command("dxc19", flags)).succeeds();
+    assert_eq!(dxc("--validate dumped.dxil"), "valid\n");
+    let hash: String =
+        project.bytes("dumped.hash")[4..].iter().map(|it| format!("{it:02x}")).collect();
+    assert_contains(&dxc("--disasm whole.dxil"), &format!("; shader hash: {hash}\n"));
+    project.write("root.hlsl", "#define ROOT \"CBV(b0)\"");
+    dxc("-T rootsig_1_1 -E ROOT root.hlsl -Fo dxc.root");
+    assert_eq!(project.bytes("dumped.root"), project.bytes("dxc.root"));
+
+    let listing = |name| project.lanec(&format!("dxc -dumpbin {name}")).succeeds();
+    assert_eq!(listing("whole.dxil"), project.text("whole.ll"));
+    assert_contains(&listing("dumped.refl"), "tint  float4  0       16    yes");
+    assert!(!listing("dumped.dxil").contains("tint"));
+    project.lanec("dxc -T cs_6_0 b.hlsl -Frs b.root").fails("there is no root signature to write");
+    project.lanec("dxc -spirv -T cs_6_0 b.hlsl -Fre b.refl").fails("`-Fre` cannot be used with");
+}
+
+#[test]
+fn a_damaged_binary_is_an_error_and_is_never_signed() {
+    let project = Project::with(&[("a.hlsl", ROOTED)]);
+    project.lanec("dxc -T ps_6_0 a.hlsl -Fo a.dxil").succeeds();
+    let mut bytes = project.bytes("a.dxil");
+    project.write("short", &bytes[..bytes.len() - 1]);
+    project.lanec("dxc -dumpbin short").fails("it is cut short");
+    project
+        .lanec("dxc -dumpbin a.hlsl -Fo out")
+        .fails("`a.hlsl`: the input cannot be read as DXIL");
+    bytes[4] ^= 1;
+    project.write("forged", bytes);
+    project.lanec("dxc -dumpbin forged -Qstrip_reflect -Fo out").succeeds();
+    assert_eq!(project.bytes("out")[4..20], [0; 16]);
+}

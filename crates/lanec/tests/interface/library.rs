@@ -16,6 +16,42 @@ fn vulkan() -> Options {
 }
 
 #[test]
+fn typed_options_give_the_bytes_of_their_flags() {
+    use lanec::{BufferLayout, HlslVersion, RegisterClass};
+    let text = "struct S { float a; float3 b; float2 c[2]; }; ConstantBuffer<S> s : register(b1);
+        Texture2D t : register(t1, space1); SamplerState p : register(s1); RWStructuredBuffer<float3> u : register(u1);
+        [numthreads(1, 1, 1)] void main() { u[__HLSL_VERSION] = t.SampleLevel(p, s.c[1], s.b.x).x; }";
+    let plain = || Options::new(Target::VULKAN);
+    let pairs = [
+        (plain(), ""),
+        (plain().hlsl_version(HlslVersion::V2016), "-HV 2016"),
+        (plain().hlsl_version(HlslVersion::V2017), "-HV 2017"),
+        (plain().hlsl_version(HlslVersion::V2018), "-HV 2018"),
+        (plain().hlsl_version(HlslVersion::V202x), "-HV 202x"),
+        (plain().buffer_layout(BufferLayout::Standard), "-fvk-use-gl-layout"),
+        (plain().buffer_layout(BufferLayout::Direct3D), "-fvk-use-dx-layout"),
+        (plain().buffer_layout(BufferLayout::Scalar), "-fvk-use-scalar-layout"),
+        (plain().binding_shift(RegisterClass::ConstantBuffer, None, 10), "-fvk-b-shift 10 all"),
+        (plain().binding_shift(RegisterClass::Sampler, Some(0), 20), "-fvk-s-shift 20 0"),
+        (plain().binding_shift(RegisterClass::ShaderResource, Some(1), 30), "-fvk-t-shift 30 1"),
+        (plain().binding_shift(RegisterClass::UnorderedAccess, None, 40), "-fvk-u-shift 40 all"),
+    ];
+    let compile = |options: &Options| {
+        Compiler::new().compile(&Source::new("a.hlsl", text), options).unwrap().into_bytes()
+    };
+    let mut seen = std::collections::HashSet::new();
+    for (typed, flags) in pairs {
+        let bytes = compile(&typed);
+        assert_eq!(
+            bytes,
+            compile(&plain().dxc_flags(flags.split_whitespace()).unwrap()),
+            "{flags}"
+        );
+        assert!(seen.insert(bytes), "{flags} changes nothing");
+    }
+}
+
+#[test]
 fn the_library_and_the_command_give_the_same_bytes() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     project.lanec("compile a.hlsl -DVALUE=4 -o a.spv").succeeds();

@@ -183,7 +183,6 @@ static void results() {
   auto failed = with({L"-Dtint=", L"-no-warnings"});
   printOutputs("wrong source", failed);
   REQUIRE(strstr(output<IDxcBlobUtf8>(failed, DXC_OUT_ERRORS)->GetStringPointer(), "a.hlsl:"));
-  REQUIRE(output<IDxcBlobWide>(with({L"-Enone", L"-encoding", L"wide"}), DXC_OUT_ERRORS)->GetStringLength());
 
   // Stripping moves parts out of the container, and changes neither them nor the hash.
   auto whole = with({}), stripped = with({L"-Qstrip_reflect", L"-Qstrip_rootsignature"});

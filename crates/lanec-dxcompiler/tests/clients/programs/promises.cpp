@@ -131,6 +131,8 @@ int main(int, char **line) {
   leftOut(utils);
   versions(compiler);
   codePages(utils);
+  auto failed = compile(compiler, bufferOf(kShader), {L"-Tcs_6_0", L"-Enone", L"-encoding", L"wide"});
+  REQUIRE(wcsstr(output<IDxcBlobWide>(failed, DXC_OUT_ERRORS)->GetStringPointer(), L"`none`"));
 
   // This mode flushes denormals, rounds towards zero, and traps on an inexact result.
   const unsigned usual = _mm_getcsr(), hostile = 0xefc0;

@@ -81,6 +81,6 @@ float4 main() : SV_Target {
     return mode + Named::Twin.value + pair[1].inherited + fetched + fetched_struct.inherited +
            of_matrices[0].square[0] + of_ones[0] + of_narrow_pairs[0].x + of_a_matrix[0][0].x +
            of_modes[0] + of_truths[0] + of_arrays[0][1] + of_bits[0].low + of_gaps[1][0].after +
-           one_channel[uint2(0, 0)] + typed_doubles[0].x + typed_truths[0] + loose +
+           one_channel[uint2(0, 0)] + float(typed_doubles[0].x) + typed_truths[0] + loose +
            matrices.several[1][0].x;
 }

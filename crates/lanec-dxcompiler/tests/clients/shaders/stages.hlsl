@@ -24,6 +24,7 @@ RWTexture3D<unorm float4> volume;
 RaytracingAccelerationStructure world;
 groupshared uint tallies[64];
 
+#if __SHADER_TARGET_STAGE != __SHADER_STAGE_LIBRARY
 Corner vertex(float3 position : POSITION, uint id : SV_VertexID, int unread : UNREAD) {
     Corner corner = (Corner)id;
     corner.position = mul(view, position.xyxx);
@@ -62,9 +63,11 @@ void geometry(lineadj Corner given[4], inout TriangleStream<Corner> stream) {
 [numthreads(3, 1, 1)] [outputtopology("line")]
 void mesh(out vertices Corner made[2], out indices uint2 lines[1]) {
     SetMeshOutputCounts(2, 1);
-    made[0] = made[1] = (Corner)time;
+    made[0] = (Corner)time;
+    made[1] = (Corner)1;
     lines[0] = uint2(0, 1);
 }
+#endif
 
 [shader("raygeneration")] void start() {
     Rays::Payload payload = (Rays::Payload)0;

@@ -96,7 +96,8 @@ fn features_of(entry: Node) -> Features {
 
 fn required_flags(device_bits: u64, features: Features) -> u64 {
     let is_early = features.contains(Features::EARLY_DEPTH_STENCIL);
-    device_bits & !REQUIRES_EARLY_DEPTH_STENCIL | u64::from(is_early) * REQUIRES_EARLY_DEPTH_STENCIL
+    device_bits & !REQUIRES_EARLY_DEPTH_STENCIL
+        | if is_early { REQUIRES_EARLY_DEPTH_STENCIL } else { 0 }
 }
 
 impl Reflection {
