@@ -12,7 +12,8 @@ use lanec::{Compiler, Options, Source};
 
 static COMPILER: LazyLock<Compiler> = LazyLock::new(Compiler::new);
 
-/// Compiles `bytes` as the file `name`, with one of `choices`. The length chooses, so any source file is a seed.
+/// Compiles `bytes` as the file `name`, with one of `choices`. The length chooses, so any source
+/// file is a seed.
 pub fn compile(name: &str, bytes: &[u8], choices: &[Options]) {
     let options = choices[bytes.len() % choices.len()].clone();
     let level = if (bytes.len() / choices.len()).is_multiple_of(4) { 0 } else { 3 };

@@ -1,4 +1,5 @@
-//! Changes a source word by word. A changed byte is mostly a syntax error, and so never reaches a back end.
+//! Changes a source word by word. A changed byte is mostly a syntax error, and so never reaches a
+//! back end.
 
 const EDGES: [&str; 8] =
     ["0", "1", "3", "64", "255", "2147483647", "4294967295", "18446744073709551615"];

@@ -27,8 +27,8 @@ typedef struct LanecOptions LanecOptions;
 // The outcome of a compilation. Every pointer that it gives is valid until it is freed.
 typedef struct LanecResult LanecResult;
 
-// Hands a file to `lanec_file_append` and gives true, or gives false if there is no such file. It is
-// called on the thread that compiles, and must not throw or `longjmp`.
+// Hands a file to `lanec_file_append` and gives true, or gives false if there is no such file. It
+// is called on the thread that compiles, and must not throw or `longjmp`.
 typedef bool (*LanecReadFile)(void *context, const char *path, struct LanecFile *file);
 
 // A program to compile. Set to zero the fields that you do not need.

@@ -16,8 +16,8 @@ pub struct LanecCompiler(Compiler);
 /// Receives the contents of a file from a `LanecReadFile`.
 pub struct LanecFile(Vec<u8>);
 
-/// Hands a file to `lanec_file_append` and gives true, or gives false if there is no such file. It is
-/// called on the thread that compiles, and must not throw or `longjmp`.
+/// Hands a file to `lanec_file_append` and gives true, or gives false if there is no such file. It
+/// is called on the thread that compiles, and must not throw or `longjmp`.
 pub type LanecReadFile = Option<
     unsafe extern "C" fn(context: *mut c_void, path: *const c_char, file: *mut LanecFile) -> bool,
 >;

@@ -50,7 +50,8 @@ impl Blob {
     ///
     /// # Safety
     ///
-    /// The bytes live as long as `owner`, or else the caller has promised that they outlive the blob.
+    /// The bytes live as long as `owner`, or else the caller has promised that they outlive the
+    /// blob.
     pub(crate) unsafe fn borrowing(
         mut bytes: &[u8],
         code_page: Option<u32>,

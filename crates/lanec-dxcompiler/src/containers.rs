@@ -143,7 +143,8 @@ impl ContainerBuilder {
     }
 
     fn remove_part(&self, name: u32) -> Status {
-        let (name, mut draft) = (optional_part(name)?, lock(&self.0));
+        let name = optional_part(name)?;
+        let mut draft = lock(&self.0);
         draft.container.part(name).ok_or(HResult::MISSING_PART)?;
         draft.container.remove(name);
         Ok(())

@@ -1,7 +1,7 @@
 //! lanec as `libdxcompiler.so` or `dxcompiler.dll`, for programs that call DXC as a library.
 //!
-//! Each module implements some interfaces of DXC's `dxcapi.h` over the `lanec` crate, and `com` holds
-//! the mechanism that they share. `docs/switching-from-dxc.md` lists what is left out.
+//! Each module implements some interfaces of DXC's `dxcapi.h` over the `lanec` crate, and `com`
+//! holds the mechanism that they share. `docs/switching-from-dxc.md` lists what is left out.
 #![expect(unsafe_code, reason = "this crate meets C++")]
 
 mod arguments;

@@ -163,7 +163,8 @@ impl Utils {
             // SAFETY: each count belongs to its array.
             let (arguments, defines) =
                 unsafe { (arguments.first(argument_count)?, defines.first(define_count)?) };
-            let (entry_point, profile) = (entry_point.optional(), profile.optional());
+            let entry_point = entry_point.optional();
+            let profile = profile.optional();
             let line = arguments::command_line(entry_point, profile, arguments, defines)?;
             Ok(Arguments::create(source_name.optional().into_iter().chain(line).collect()))
         })

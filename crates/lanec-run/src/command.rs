@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Test files match this prefix.
+/// Errors start with this prefix, since the test files of offload-test-suite match it.
 const ERROR_PREFIX: &str = "gpu-exec: error: ";
 const LONG_FLAGS: [&str; 6] =
     ["api", "quiet", "validation-layer", "debug-layer", "adapter-regex", "adapter"];
@@ -58,8 +58,8 @@ pub fn normalise(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString>
     arguments.into_iter().map(respell).collect()
 }
 
-/// Runs the pipeline, checks its results and writes them. One file for all shaders is loaded for each, or once if they
-/// trace rays.
+/// Runs the pipeline, checks its results and writes them. One file for all shaders is loaded for
+/// each, or once if they trace rays.
 pub fn run(arguments: Arguments, load_shader: &mut ShaderLoader, write: &OutputWriter) -> ExitCode {
     match execute(&arguments, load_shader, write) {
         Ok(()) => ExitCode::SUCCESS,
@@ -111,7 +111,8 @@ fn execute(
     write(&arguments.output, &bytes)
 }
 
-/// The results do not depend on the validation layer, so a machine without it still runs the pipeline.
+/// The results do not depend on the validation layer, so a machine without it still runs the
+/// pipeline.
 fn open_device(arguments: &Arguments) -> Result<Device, Error> {
     let open = |validation_layer| {
         Device::open(&DeviceOptions { validation_layer, adapter: arguments.adapter.clone() })

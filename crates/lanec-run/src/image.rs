@@ -4,9 +4,10 @@ use crate::description::buffer::Buffer;
 use crate::error::{Error, Result};
 use png::ColorType;
 
-/// Encodes the first slice and mip level, with 8 bits a channel. Floats run from 0 to 1, integers over their range.
+/// Encodes the first slice and mip level, with 8 bits a channel. Floats run from 0 to 1, integers
+/// over their range.
 pub(crate) fn encode_png(buffer: &Buffer) -> Result<Vec<u8>> {
-    let [width, height, _] = buffer.image_shape()?.extent;
+    let [width, height, _] = buffer.texture_layout()?.extent;
     let color = match buffer.channels {
         1 => ColorType::Grayscale,
         3 => ColorType::Rgb,

@@ -1,5 +1,5 @@
-//! What an entry point asks of a pipeline, read from its SPIR-V. A driver trusts that the two agree and crashes when
-//! they do not, so they are compared first.
+//! What an entry point asks of a pipeline, read from its SPIR-V. A driver trusts that the two agree
+//! and crashes when they do not, so they are compared first.
 
 use crate::description::resource::Dimension;
 use crate::description::{ShaderDescription, Stage};
@@ -17,14 +17,15 @@ pub(crate) struct Shader {
 }
 
 pub(crate) struct UsedDescriptor {
-    /// Empty in a module without names.
+    /// The variable's name, which is empty in a module without debug names.
     pub name: String,
     pub set: u32,
     pub binding: u32,
     pub kind: DescriptorType,
-    /// `None` for an unbounded array.
+    /// The number of descriptors, which is `None` for an unbounded array.
     pub count: Option<u32>,
-    /// Of a texture; `None` also for the sorts that a description cannot give, such as multisampled ones.
+    /// A texture's dimension. It is `None` for other resources, and for the textures that a
+    /// description cannot give, such as multisampled ones.
     pub dimension: Option<Dimension>,
 }
 
@@ -71,16 +72,17 @@ fn execution_model(stage: Stage) -> ExecutionModel {
     }
 }
 
-/// The few instructions that tell of descriptors. The rest are skipped unread, so no extension can be in the way.
+/// The few instructions of a module that tell of descriptors. The rest are skipped unread, so an
+/// unknown extension does no harm.
 #[derive(Default)]
 struct Module<'a> {
-    /// By execution model and name.
+    /// The function of each entry point, by its execution model and its name.
     entry_points: HashMap<(u32, String), Word>,
     /// The pointers and callees that each whole function mentions.
     functions: HashMap<Word, Vec<Word>>,
-    /// The operands after the result ID.
+    /// The instruction that defines each type: its opcode, and the operands after its result ID.
     types: HashMap<Word, (Op, &'a [Word])>,
-    /// Each variable's type.
+    /// The type of each variable, by the variable's ID.
     variables: HashMap<Word, Word>,
     constants: HashMap<Word, u32>,
     names: HashMap<Word, &'a [Word]>,

@@ -1,7 +1,8 @@
 //! Internal to lanec: runs a pipeline description on a Vulkan device.
 //!
-//! [`Pipeline::parse`] reads the YAML format of LLVM's offload-test-suite, [`Device::run`] leaves the results in the
-//! pipeline's buffers, and [`Pipeline::check`] holds them to the description's rules.
+//! [`Pipeline::parse`] reads the YAML format of LLVM's offload-test-suite, [`Device::run`] leaves
+//! the results in the pipeline's buffers, and [`Pipeline::check`] holds them to the description's
+//! rules.
 
 #[cfg(feature = "cli")]
 pub mod command;

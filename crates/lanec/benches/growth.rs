@@ -10,13 +10,13 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Its name, and what makes the declarations and the body of a kernel from a count. The code is
 /// both HLSL and OpenCL C. It changes `x` and may use `data`, so nothing can be folded away.
-type Shape = (&'static str, fn(usize) -> [String; 2]);
+type SourceGenerator = (&'static str, fn(usize) -> [String; 2]);
 
 fn each(count: usize, text: impl Fn(usize) -> String) -> String {
     (0..count).map(|index| text(index) + "\n").collect()
 }
 
-const SHAPES: [Shape; 8] = [
+const SHAPES: [SourceGenerator; 8] = [
     ("functions", |n| {
         [
             each(n, |i| format!("uint f{i}(uint v) {{ return (v >> 3) * {i} ^ v; }}")),

@@ -26,7 +26,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) parts: Vec<(Part, Vec<u8>)>,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
-    /// A line on the costs of each AMDGPU kernel.
+    /// The registers, memory and code size of each AMDGPU kernel, one kernel on each line.
     pub(crate) statistics: String,
     /// The files of libLLVM and of the device libraries, once they have been used.
     pub(crate) libraries: BTreeSet<PathBuf>,
@@ -152,7 +152,8 @@ impl<'a> Compilation<'a> {
     }
 
     fn optimize(&mut self, module: &mut Module) -> Option<()> {
-        // Another compiler has made such a source, and a driver's will take the result.
+        // A translation is not optimised by default: another compiler has optimised its source, and
+        // a driver will optimise its result.
         let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
@@ -196,7 +197,8 @@ impl<'a> Compilation<'a> {
         (!self.context.diagnostics.has_errors()).then_some(preprocessed)
     }
 
-    /// Describes the module's interface, if that was asked for. A target calls this before it changes the module.
+    /// Describes the module's interface, if that was asked for. A target calls this before it
+    /// changes the module.
     pub(crate) fn reflect(
         &mut self,
         module: &Module,

@@ -64,7 +64,7 @@ impl Diagnostic {
         }
     }
 
-    /// Whether it is an error or a warning.
+    /// Tells whether this is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
     }
@@ -79,7 +79,8 @@ impl Diagnostic {
         &self.message
     }
 
-    /// The file at fault, if there is one. For code from a macro, the place is that of the outermost call.
+    /// The file at fault, if there is one. For code from a macro, the place is that of the
+    /// outermost call.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref().map(Path::new)
     }
@@ -94,7 +95,8 @@ impl Diagnostic {
         self.column
     }
 
-    /// Lines of text for a person, with the source's excerpt, the macros and includes that led there, and advice.
+    /// Lines of text for a person, with the source's excerpt, the macros and includes that led
+    /// there, and advice.
     pub fn rendered(&self) -> &str {
         &self.rendered
     }

@@ -4,7 +4,7 @@
 //! its time.
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
-/// Only what is touched costs memory.
+/// The size of the heap's reservation. Only the pages that are touched cost memory.
 const RESERVED_BYTES: usize = 256 << 20;
 
 /// Each step is only advice, so a refusal changes nothing but speed.

@@ -15,9 +15,9 @@
 //! # Ok::<(), lanec::Error>(())
 //! ```
 //!
-//! The default feature `cli` builds the `lanec` command; a library user turns it off, and takes `all` or some of
-//! `hlsl`, `opencl`, `llvm`, `vulkan`, `dxil` and `amdgpu`. The feature `serde` lets diagnostics and reflection be
-//! serialised.
+//! The default feature `cli` builds the `lanec` command; a library user turns it off, and takes
+//! `all` or some of `hlsl`, `opencl`, `llvm`, `vulkan`, `dxil` and `amdgpu`. The feature `serde`
+//! lets diagnostics and reflection be serialised.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 #![cfg_attr(

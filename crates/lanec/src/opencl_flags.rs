@@ -59,7 +59,7 @@ fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
         "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-denorms-are-zero" => Reach::AmdgpuKernels,
         "-cl-single-precision-constant" => Reach::OpenClC,
         _ if flag.starts_with("-cl-std=") => Reach::OpenClC,
-        // The rest hold everywhere, or only allow something.
+        // The other options are obeyed by every target, or only permit an optimisation.
         _ => return Ok(()),
     };
     options.narrow_flags.push((flag.into(), reach));

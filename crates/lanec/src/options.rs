@@ -13,10 +13,10 @@ use crate::{Error, Language, Part, Stage, Target, dxc};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Emit {
-    /// What a driver loads.
+    /// The binary that a driver loads.
     #[default]
     Binary,
-    /// The same, as text.
+    /// The binary's code as assembly text.
     Assembly,
     /// lanec's own IR after the optimiser, as text. Its form may change in any release.
     Ir,
@@ -26,16 +26,18 @@ pub enum Emit {
     Preprocessed,
 }
 
-/// What float arithmetic may do, beyond what its language allows. HLSL's `precise` values stay exact.
+/// What float arithmetic may do, beyond what its language allows. HLSL's `precise` values stay
+/// exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FloatMode {
-    /// Nothing more.
+    /// Arithmetic has only the freedoms that its language gives.
     #[default]
     Default,
     /// The sign of a zero may change, and a division may multiply by the reciprocal.
     Relaxed,
-    /// The device counts denormal 32-bit floats as zero. For SPIR-V, it must have the float controls.
+    /// The device counts denormal 32-bit floats as zero. For SPIR-V, it must have the float
+    /// controls.
     FlushDenormals,
 }
 
@@ -82,9 +84,9 @@ pub struct Options {
     /// The output is only the root signature in the macro that the entry point's name gives.
     pub(crate) is_root_signature: bool,
     pub(crate) opencl: opencl::Options,
-    /// The minor version, for the OpenCL target.
+    /// The minor version of SPIR-V that the OpenCL target writes.
     pub(crate) kernel_spirv_version: Option<u8>,
-    /// IDs with the text of their values, for a source in SPIR-V.
+    /// The ID and the value, as text, of each specialisation constant to set in a SPIR-V source.
     pub(crate) specializations: Vec<(u32, String)>,
     /// The flags that were given and that only some languages or targets obey.
     pub(crate) narrow_flags: Vec<(String, Reach)>,
@@ -144,7 +146,8 @@ impl Options {
         Options { stage: Some(stage), ..self }
     }
 
-    /// Compiles every function that has a `[shader("...")]` attribute into one module, as ray tracing needs.
+    /// Compiles every function that has a `[shader("...")]` attribute into one module, as ray
+    /// tracing needs.
     pub fn library(self, is_library: bool) -> Self {
         Options { is_library, ..self }
     }
@@ -161,13 +164,14 @@ impl Options {
         self
     }
 
-    /// Sets the optimiser's effort, from 0 to 3. More counts as 3. The default is 3, but a translation between LLVM IR
-    /// and SPIR-V is not optimised unless this is set.
+    /// Sets the optimiser's effort, from 0 to 3. More counts as 3. The default is 3, but a
+    /// translation between LLVM IR and SPIR-V is not optimised unless this is set.
     pub fn optimization(self, level: u8) -> Self {
         Options { optimization: Some(level.min(3)), ..self }
     }
 
-    /// Records the file and line of each instruction in SPIR-V. Other targets warn that they do not.
+    /// Records the file and line of each instruction in SPIR-V. Other targets warn that they do
+    /// not.
     pub fn debug_info(self, debug_info: bool) -> Self {
         Options { debug_info, ..self }
     }
@@ -183,21 +187,24 @@ impl Options {
         self
     }
 
-    /// Sets the mode of a source's float arithmetic. A [built](crate::build) kernel relaxes its own.
+    /// Sets the mode of a source's float arithmetic. A [built](crate::build) kernel relaxes its
+    /// own.
     pub fn float_mode(mut self, float_mode: FloatMode) -> Self {
         self.floats.is_relaxed = float_mode == FloatMode::Relaxed;
         self.floats.flushes_denormals = float_mode == FloatMode::FlushDenormals;
         self
     }
 
-    /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the processor.
+    /// Sets the lanes of a wave on AMDGPU: 32 or 64. Otherwise the source chooses, or else the
+    /// processor.
     #[cfg(feature = "amdgpu")]
     pub fn wave_size(mut self, lanes: u32) -> Self {
         self.amdgpu.wave_size = Some(lanes);
         self
     }
 
-    /// Names the folder of ROCm's device libraries. Otherwise `ROCM_DEVICE_LIBS` or `ROCM_PATH` does.
+    /// Names the folder of ROCm's device libraries. Otherwise `ROCM_DEVICE_LIBS` or `ROCM_PATH`
+    /// does.
     #[cfg(feature = "amdgpu")]
     pub fn device_libraries(mut self, folder: impl Into<PathBuf>) -> Self {
         self.amdgpu.device_libraries = Some(folder.into());
@@ -217,8 +224,8 @@ impl Options {
     }
 
     /// Applies build options as OpenCL spells them (`-cl-std=CL2.0`, `-D NAME`, `-w`, ...), and for
-    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`. For a source in SPIR-V,
-    /// `--spec-constant ID=VALUE` sets a specialisation constant.
+    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`. For a source in
+    /// SPIR-V, `--spec-constant ID=VALUE` sets a specialisation constant.
     ///
     /// # Errors
     ///
@@ -233,11 +240,13 @@ impl Options {
         Ok(self)
     }
 
-    /// Applies flags as DXC spells them: the language's version, layouts, binding shifts and all the rest.
+    /// Applies flags as DXC spells them: the language's version, layouts, binding shifts and all
+    /// the rest.
     ///
     /// # Errors
     ///
-    /// For a flag that is unknown, is not supported, has a wrong value, or names an input or output file.
+    /// For a flag that is unknown, is not supported, has a wrong value, or names an input or output
+    /// file.
     pub fn dxc_flags(mut self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
         let flags: Vec<_> = flags.into_iter().collect();
         let flags: Vec<&str> = flags.iter().map(AsRef::as_ref).collect();

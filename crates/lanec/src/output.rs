@@ -42,7 +42,7 @@ pub struct Output {
     pub(crate) pass_times: PassTimes,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows them"))]
     pub(crate) statistics: String,
-    /// These are among `files_read` too.
+    /// The files of libLLVM and of the device libraries, which are among `files_read` too.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a build stamps them"))]
     pub(crate) libraries: BTreeSet<PathBuf>,
 }
@@ -63,12 +63,13 @@ impl Output {
         }
     }
 
-    /// What [`Options::emit`](crate::Options::emit) asked for. Text is UTF-8, and SPIR-V's words are little-endian.
+    /// What [`Options::emit`](crate::Options::emit) asked for. Text is UTF-8, and SPIR-V's words
+    /// are little-endian.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// [`bytes`](Self::bytes), without a copy.
+    /// Gives the [`bytes`](Self::bytes) without a copy.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
@@ -79,13 +80,13 @@ impl Output {
         self.parts.iter().find(|(kind, _)| *kind == part).map(|(_, bytes)| bytes.as_slice())
     }
 
-    /// The module's interface, if [`Options::reflect`](crate::Options::reflect) asked for it and the output is a
-    /// binary or its assembly.
+    /// The module's interface, if [`Options::reflect`](crate::Options::reflect) asked for it and
+    /// the output is a binary or its assembly.
     pub fn reflection(&self) -> Option<&Reflection> {
         self.reflection.as_ref()
     }
 
-    /// The warnings.
+    /// Gives the warnings that the compilation drew.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

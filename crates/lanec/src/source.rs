@@ -15,15 +15,16 @@ pub(crate) const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 /// Gives the files that a source includes. Any `Fn(&Path) -> io::Result<Vec<u8>>` is one.
 pub trait Files: Sync {
-    /// The bytes of a file. The path is the includer's folder or an include folder, joined with the name in the
-    /// directive, without `.` or `folder/..`.
+    /// The bytes of a file. The path is the includer's folder or an include folder, joined with the
+    /// name in the directive, without `.` or `folder/..`.
     ///
     /// # Errors
     ///
     /// [`io::ErrorKind::NotFound`] lets the search go on; any other failure ends the compilation.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter case.
+    /// The names in a folder. They serve only to find an include that is spelt in the wrong letter
+    /// case.
     fn names_in(&self, folder: &Path) -> Vec<OsString> {
         let _ = folder;
         Vec::new()
@@ -61,7 +62,7 @@ impl Files for FileSystem {
     }
 }
 
-/// Reads no more than shows that a source is past its limit, since a device or a pipe may never end.
+/// Stops reading one byte past the limit on a source, since a device or a pipe may never end.
 pub(crate) fn read_bounded(reader: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
     let most = lanec_source::limits::SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(expected_bytes.min(most) as usize);
@@ -91,13 +92,13 @@ pub struct Source<'a> {
     pub(crate) module: Option<&'a Module>,
     contents: Option<&'a [u8]>,
     files: Option<&'a dyn Files>,
-    /// Stands in for `files` where includes are concerned.
+    /// A build's headers, which its jobs share. Includes are read from here and not from `files`.
     shared_headers: Option<&'a (dyn lanec_source::FileSystem + Sync)>,
 }
 
 impl<'a> Source<'a> {
-    /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its name stands in
-    /// diagnostics and tells its language.
+    /// A source in memory, which can include nothing until it is given [`files`](Self::files). Its
+    /// name stands in diagnostics and tells its language.
     pub fn new(name: impl Into<PathBuf>, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Source {
             name: name.into(),

@@ -27,13 +27,13 @@ pub(crate) fn policy(options: &Options) -> WarningPolicy {
     policy
 }
 
-/// A built module has no language.
+/// Warns of each option that this compilation ignores. `language` is `None` for a built module.
 pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<Language>) {
     let options = compilation.options;
-    let (is_hlsl, is_opencl_c) =
-        (language == Some(Language::Hlsl), language == Some(Language::OpenCl));
-    let (is_vulkan, is_amdgpu) =
-        (matches!(options.target, Target::Vulkan(_)), options.target.is_amdgpu());
+    let is_hlsl = language == Some(Language::Hlsl);
+    let is_opencl_c = language == Some(Language::OpenCl);
+    let is_vulkan = matches!(options.target, Target::Vulkan(_));
+    let is_amdgpu = options.target.is_amdgpu();
     let mut warn = |is_unused: bool, option: &str, why: &str| {
         if is_unused {
             compilation.warn(UNUSED_OPTION, format!("`{option}` is ignored: {why}"));
@@ -69,7 +69,8 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
     );
 }
 
-/// SPIR-V has no words for AMD's limits, and neither it nor LLVM IR for the mode of a library.
+/// Warns of the modes that the output cannot record. SPIR-V cannot express AMD's limits on a
+/// kernel, and only an entry point can carry a denormal mode.
 pub(crate) fn warn_of_modes(compilation: &mut Compilation, module: &Module) {
     let Options { target, floats, .. } = compilation.options;
     if floats.flushes_denormals && module.entry_points.is_empty() && !target.is_amdgpu() {

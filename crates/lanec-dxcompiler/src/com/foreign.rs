@@ -42,7 +42,8 @@ unsafe impl Sync for Unknown {}
 
 impl Unknown {
     pub(crate) fn query(&self, id: Option<&Guid>) -> Status<Com> {
-        let (id, mut found) = (id.ok_or(HResult::INVALID_ARGUMENT)?, None);
+        let id = id.ok_or(HResult::INVALID_ARGUMENT)?;
+        let mut found = None;
         // SAFETY: this is `QueryInterface`.
         unsafe { call!(self, 0(id => *const Guid, &mut found => *mut Option<Com>) -> HResult) }
             .check()?;

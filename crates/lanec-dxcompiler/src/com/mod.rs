@@ -169,7 +169,8 @@ impl<T> Object<T> {
     ) -> HResult {
         // SAFETY: the caller holds a reference, and the result gets one of its own.
         let find = || unsafe {
-            let (object, id) = (Self::of(this), id.ok_or(HResult::INVALID_ARGUMENT)?);
+            let object = Self::of(this);
+            let id = id.ok_or(HResult::INVALID_ARGUMENT)?;
             let has_id = |interface: &Interface<T>| *id == ids::UNKNOWN || interface.0.contains(id);
             let index =
                 (*object).interfaces.iter().position(has_id).ok_or(HResult::NO_INTERFACE)?;

@@ -71,7 +71,8 @@ impl From<&Reflection> for ShaderDesc {
     fn from(shader: &Reflection) -> Self {
         /// `D3D_PRIMITIVE_1_CONTROL_POINT_PATCH`, less one.
         const PATCH_OF_NO_POINTS: u32 = 7;
-        let (state, count) = (&shader.state, |name| shader.count(&[name]));
+        let state = &shader.state;
+        let count = |name| shader.count(&[name]);
         let [inputs, outputs, patch_constants] =
             shader.signatures.each_ref().map(|it| it.len() as u32);
         let patch = state.hull_inputs.map(|points| points.wrapping_add(PATCH_OF_NO_POINTS));
@@ -249,7 +250,8 @@ pub(super) struct BufferDesc {
 
 impl From<&Buffer> for BufferDesc {
     fn from(buffer: &Buffer) -> Self {
-        let (name, variables) = (buffer.name.as_ptr(), buffer.variables.len() as u32);
+        let name = buffer.name.as_ptr();
+        let variables = buffer.variables.len() as u32;
         BufferDesc { name, kind: buffer.kind, variables, size: buffer.size, flags: 0 }
     }
 }
@@ -300,7 +302,8 @@ pub(super) struct TypeDesc {
 impl From<&TypeDescription> for TypeDesc {
     fn from(ty: &TypeDescription) -> Self {
         let TypeDescription { class, scalar, rows, columns, elements, offset, .. } = *ty;
-        let (members, name) = (ty.members.len() as u32, optional(&ty.name));
+        let members = ty.members.len() as u32;
+        let name = optional(&ty.name);
         TypeDesc { class, scalar, rows, columns, elements, members, offset, name }
     }
 }

@@ -175,7 +175,8 @@ impl TypeItem {
     /// Unlike the other look-ups, this gives null for a name that is absent, as in DXC.
     fn member_by_name(&self, name: NarrowText) -> Pointer<TypeItem> {
         let found = self.0.with(|tables, row| {
-            let (types, name) = (&tables.reflection.types, name.required());
+            let types = &tables.reflection.types;
+            let name = name.required();
             let member = types[row].members.clone().find(|&it| name == Ok(&types[it].member_name));
             member.map_or(null(), |member| tables.ty(Some(member)))
         });

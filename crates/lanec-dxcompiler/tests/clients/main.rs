@@ -1,4 +1,5 @@
-//! The library as its clients meet it: C++ programs built on DXC's own headers, and others' bindings.
+//! The library as its clients meet it: C++ programs built on DXC's own headers, and others'
+//! bindings.
 //!
 //! Where a test has no expected text, DXC's own library gives it.
 

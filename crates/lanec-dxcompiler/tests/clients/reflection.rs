@@ -1,5 +1,5 @@
-//! Reflection and disassembly, of DXC's containers and of ours. Each `// flags:` line of a shader is
-//! one compilation.
+//! Reflection and disassembly, of DXC's containers and of ours. Each `// flags:` line of a shader
+//! is one compilation.
 
 use std::path::Path;
 use std::process::Command;
@@ -7,7 +7,8 @@ use std::process::Command;
 use crate::support::System::{Linux, Windows};
 use crate::support::{assert_same_lines, fixture, run};
 
-/// Compiles every variant with both compilers, into the folders `dxc` and `ours`. Gives their names.
+/// Compiles every variant with both compilers, into the folders `dxc` and `ours`. Gives their
+/// names.
 fn compile_all(folder: &Path) -> Vec<String> {
     let mut names = Vec::new();
     for shader in ["members", "stages"] {

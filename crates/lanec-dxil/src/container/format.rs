@@ -193,7 +193,8 @@ pub(super) fn shader_hash(bitcode: &[u8]) -> Vec<u8> {
 /// `2 * length + 1` last.
 fn digest(bytes: &[u8]) -> [u32; 4] {
     let (blocks, rest) = bytes.as_chunks::<64>();
-    let (length, mut tail) = (bytes.len() as u32, [rest, &[0x80]].concat());
+    let length = bytes.len() as u32;
+    let mut tail = [rest, &[0x80]].concat();
     let last_block = if tail.len() > 56 { 64 } else { 0 };
     tail.resize(tail.len().max(last_block), 0);
     tail.splice(last_block..last_block, words([length.wrapping_mul(8)]));

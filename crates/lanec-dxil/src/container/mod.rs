@@ -10,7 +10,7 @@ use crate::operations::{LIBRARY_KIND, shader_kind};
 use crate::signature::{INPUTS, OUTPUTS, PATCH_OR_PRIMITIVE};
 use crate::{Program, llvm, metadata};
 
-/// Little-endian numbers.
+/// Gives the bytes of numbers in little-endian order.
 pub(crate) fn words(numbers: impl IntoIterator<Item = u32>) -> impl Iterator<Item = u8> {
     numbers.into_iter().flat_map(u32::to_le_bytes)
 }
@@ -60,7 +60,8 @@ pub(crate) fn write(program: &Program) -> Container<'static> {
 
 /// Puts bitcode under the header that gives its stage, its Shader Model and its size.
 fn module_part(kind: u32, model: u32, bitcode: &[u8]) -> Vec<u8> {
-    let (magic, size) = (u32::from_le_bytes(Container::CODE), bitcode.len() as u32);
+    let magic = u32::from_le_bytes(Container::CODE);
+    let size = bitcode.len() as u32;
     let header = [version_word(kind, model), 6 + size / 4, magic, 1 << 8 | model, 16, size];
     let mut part: Vec<u8> = words(header).collect();
     part.extend_from_slice(bitcode);

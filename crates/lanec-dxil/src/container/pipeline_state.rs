@@ -15,7 +15,8 @@ const ELEMENT_BYTES: u32 = 16;
 
 pub(super) fn write(program: &Program, shader: &Shader) -> Vec<u8> {
     let options = &program.options;
-    let (mut strings, mut indices) = (vec![0], Vec::new());
+    let mut strings = vec![0];
+    let mut indices = Vec::new();
     let elements = shader.signatures.0.iter().flatten();
     let elements: Vec<u8> =
         elements.flat_map(|it| element_record(it, &mut strings, &mut indices, options)).collect();
@@ -55,8 +56,8 @@ fn information(shader: &Shader) -> Vec<u8> {
     use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual, Position};
     let (stage, signatures, [inputs, vertices, primitives]) =
         (shader.entry.stage, &shader.signatures, shader.counts());
-    let (has_position, topology) =
-        (signatures.has(OUTPUTS, &[Position]).into(), shader.output_primitive());
+    let has_position = signatures.has(OUTPUTS, &[Position]).into();
+    let topology = shader.output_primitive();
     let of_stage = match stage {
         Stage::Vertex => [has_position, 0, 0, 0],
         Stage::Hull => [inputs, vertices, shader.domain(), topology],
@@ -107,7 +108,8 @@ fn resource_record(resource: &Resource) -> [u32; 6] {
         RegisterClass::ShaderResource => 3 + of_view,
         RegisterClass::UnorderedAccess => 6 + of_view,
     };
-    let (kind, flags) = (resource.shape.kind as u32, resource.has_64_bit_atomics.into());
+    let kind = resource.shape.kind as u32;
+    let flags = resource.has_64_bit_atomics.into();
     [sort, resource.space, resource.register, resource.last_register(), kind, flags]
 }
 
@@ -139,11 +141,13 @@ fn element_record(
     words([name, first_index as u32]).chain(small.map(|number| number as u8)).collect()
 }
 
-/// The same masks as in the metadata, in another order and for whole rows.
+/// Gives the masks that say which inputs each output depends on. The metadata has the same masks,
+/// but these are in another order and cover whole rows.
 fn dependencies(shader: &Shader) -> Vec<u32> {
     let scalars = |list, stream| 4 * rows_used(shader, list, stream);
-    let (inputs, third, dependencies) =
-        (scalars(INPUTS, 0), scalars(PATCH_OR_PRIMITIVE, 0), &shader.dependencies);
+    let inputs = scalars(INPUTS, 0);
+    let third = scalars(PATCH_OR_PRIMITIVE, 0);
+    let dependencies = &shader.dependencies;
     let outputs =
         shader.written_scalars().map(|(stream, count)| (stream, count.next_multiple_of(4)));
     let mut masks = Vec::new();

@@ -1,4 +1,5 @@
-//! The part RDAT, in which a library lists its resources and its functions for the runtime's linker.
+//! The part RDAT, in which a library lists its resources and its functions for the runtime's
+//! linker.
 
 use lanec_ir::{Access, Stage};
 use rustc_hash::FxHashMap;
@@ -20,7 +21,8 @@ const RAW_BYTES: u32 = 5;
 const SUBOBJECTS: u32 = 6;
 pub(crate) const NOTHING: u32 = u32::MAX;
 
-/// What records point into. Each keeps one copy of what is added twice.
+/// The tables of strings, lists and bytes into which records point. Each keeps one copy of what is
+/// added twice.
 #[derive(Default)]
 struct Pools<'a> {
     strings: Vec<u8>,
@@ -86,7 +88,8 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
         let flags =
             (0..).zip(traits).fold(0, |flags, (bit, holds)| flags | u32::from(holds) << bit);
         let name = pools.string(&program.ir.globals[resource.global].name);
-        let (first, last) = (resource.register, resource.last_register());
+        let first = resource.register;
+        let last = resource.last_register();
         vec![
             shape.class as u32,
             shape.kind as u32,
@@ -130,7 +133,8 @@ pub(super) fn write(program: &Program) -> Vec<u8> {
         (SUBOBJECTS, subobjects),
     ];
     let parts: Vec<_> = parts.into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect();
-    let (mut header, mut contents) = (vec![VERSION, parts.len() as u32], Vec::new());
+    let mut header = vec![VERSION, parts.len() as u32];
+    let mut contents = Vec::new();
     for (kind, bytes) in &parts {
         header.push((8 + 4 * parts.len() + contents.len()) as u32);
         contents.extend(words([*kind, bytes.len() as u32]).chain(bytes.iter().copied()));
@@ -143,7 +147,8 @@ fn table(records: Vec<Vec<u32>>) -> Vec<u8> {
     words(header.into_iter().flatten().chain(records.into_iter().flatten())).collect()
 }
 
-/// The end of a function's record.
+/// Gives the last fields of a function's record: its payload sizes, features, stages and lowest
+/// Shader Model.
 fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options) -> Vec<u32> {
     let features = needs.features.device_bits();
     let has_payload = shader.entry.stage >= Stage::RayGeneration;
@@ -165,7 +170,8 @@ fn function_demands(shader: &Shader, needs: &Needs, kind: u32, options: &Options
     record
 }
 
-/// What the stage and the attributes need, which validators count from 1.8 on.
+/// Gives the lowest Shader Model that has the entry point's stage and attributes. Validators count
+/// these from version 1.8 on.
 fn oldest_model_of_entry(shader: &Shader) -> u32 {
     let stage = shader.entry.stage;
     match shader.wave_sizes() {

@@ -50,7 +50,9 @@ pub(super) fn write(shader: &Shader, list: usize, options: &Options) -> Vec<u8> 
     let is_input =
         list == INPUTS || list == PATCH_OR_PRIMITIVE && shader.entry.stage == Stage::Domain;
     let count: u32 = elements.iter().map(|element| element.rows).sum();
-    let (mut names, mut name_offsets, mut rows) = (Vec::new(), Vec::<u32>::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut name_offsets = Vec::<u32>::new();
+    let mut rows = Vec::new();
     for element in elements {
         // Before version 1.7 only system values share their names.
         let shares_name = |other: &Element| {
@@ -73,8 +75,8 @@ pub(super) fn write(shader: &Shader, list: usize, options: &Options) -> Vec<u8> 
             (false, true) => 0,
             (false, false) => !mask & 0xff,
         };
-        let (component, precision) =
-            (component_type(element, options), minimum_precision(element, options));
+        let component = component_type(element, options);
+        let precision = minimum_precision(element, options);
         for (row, index) in (0..).zip(element.indices()) {
             let register = element.start.map_or(u32::MAX, |(first, _)| first + row);
             let system_value = system_value(element, row, shader.entry.modes.domain);

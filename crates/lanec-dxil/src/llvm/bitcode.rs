@@ -98,7 +98,8 @@ impl Writer<'_> {
         u64::from(self.module.size_and_alignment(ty).1.ilog2()) + 1
     }
 
-    /// One list of one group for each of `Attributes`, in its order.
+    /// Writes one attribute group, and one list of that group, for each variant of `Attributes` in
+    /// order.
     fn attributes(&mut self) {
         use attribute::{NO_DUPLICATE, NO_RETURN, NO_UNWIND, READ_NONE, READ_ONLY};
         let extras = [None, Some(READ_NONE), Some(READ_ONLY), Some(NO_DUPLICATE), Some(NO_RETURN)];

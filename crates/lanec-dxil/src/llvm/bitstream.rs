@@ -12,7 +12,7 @@ pub(super) enum Field {
     Literal(u32),
     Fixed(u32),
     Variable(u32),
-    /// All that remains, each packed as the next field says.
+    /// An array takes all the remaining numbers, each packed as the next field says.
     Array,
 }
 
@@ -93,7 +93,7 @@ impl Bitstream {
         self.id_width = outer_width;
     }
 
-    /// It lasts until the end of the block.
+    /// Defines an abbreviation, which lasts until the end of the block.
     pub(super) fn abbreviate(&mut self, fields: &[Field]) -> Abbreviation {
         self.fixed(DEFINE_ABBREVIATION.into(), self.id_width);
         self.variable(fields.len() as u64, 5);

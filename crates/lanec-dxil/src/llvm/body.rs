@@ -71,27 +71,27 @@ pub(crate) enum Kind {
     },
     Cast(Cast),
     Compare(Predicate),
-    /// Condition, then the two choices.
+    /// The operands are the condition and then the two choices.
     Select,
     Extract(u8),
-    /// The function, the operation's number, and its arguments.
+    /// The operands are the function, the operation's number, and its arguments.
     Call {
         op: DxOp,
         is_precise: bool,
     },
-    /// Pairs of a value and a block.
+    /// The operands are pairs of a value and the block that it comes from.
     Phi,
     /// Its operand is the constant 1.
     Alloca,
     ElementPointer,
     Load,
-    /// Pointer, value.
+    /// The operands are the pointer and then the value.
     Store,
     Update(Update),
     CompareExchange,
-    /// One block, or two and a condition.
+    /// The operands are one block, or two blocks and a condition.
     Branch,
-    /// The selector, the default block, and pairs of a constant and a block.
+    /// The operands are the selector, the default block, and pairs of a constant and a block.
     Switch,
     Return,
     Unreachable,
@@ -119,9 +119,10 @@ pub(crate) struct Body {
     pub(crate) order: Vec<Val>,
 
     pub(super) block_count: u32,
-    /// In the order of their instructions, once the body is finished.
+    /// The metadata attached to instructions. Once the body is finished, it is sorted by
+    /// instruction.
     pub(super) hints: Vec<(Val, Attachment, Md)>,
-    /// What precise calls carry.
+    /// The metadata node that is attached to each precise call.
     pub(super) precise_mark: Option<Md>,
 }
 

@@ -10,7 +10,7 @@ use super::{
 pub(crate) struct Builder<'m> {
     pub(crate) module: &'m mut Module,
     body: Body,
-    /// What goes at the start of the first block.
+    /// The instructions that go at the start of the first block.
     prologue: Vec<Val>,
 }
 
@@ -166,7 +166,7 @@ impl<'m> Builder<'m> {
         self.compare(Predicate::NotEqual, value, zero)
     }
 
-    /// A boolean as an `i32`, and any other value as it is.
+    /// Widens a boolean to an `i32`, and leaves any other value as it is.
     pub(crate) fn widen_boolean(&mut self, value: Val) -> Val {
         self.cast(Cast::ZExt, value, self.type_of(value).stored())
     }

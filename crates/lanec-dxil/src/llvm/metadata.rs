@@ -15,7 +15,7 @@ pub(super) enum Metadata {
     String(String),
     Value(Val),
     Node(Vec<Md>),
-    /// Its first operand is itself.
+    /// A node that is never merged with an equal one. Its first operand is the node itself.
     Distinct(Vec<Md>),
 }
 

@@ -70,13 +70,13 @@ pub(crate) enum Type {
     Void,
     Int(u32),
     Float(u32),
-    /// The pointee and the address space.
+    /// A pointer, with its pointee and its address space.
     Pointer(Ty, u32),
     Array(Ty, u32),
     Vector(Ty, u32),
     /// A literal struct has an empty name.
     Struct(String, Vec<Ty>),
-    /// The result, then the parameters.
+    /// A function type, with its result first and then its parameters.
     Function(Vec<Ty>),
 }
 
@@ -141,14 +141,14 @@ pub(crate) enum Attributes {
     ReadOnly,
     NoDuplicate,
     NoReturn,
-    /// Of an entry point whose helper lanes take part in wave operations.
+    /// This marks an entry point whose helper lanes take part in wave operations.
     HelpersInWaves,
     FlushesDenormals,
     HelpersInWavesAndFlushesDenormals,
 }
 
 impl Attributes {
-    /// Those that are spelt as text: each key, with its value if it has one.
+    /// Gives the attributes that are spelt as strings: each key, with its value if it has one.
     fn texts(self) -> &'static [(&'static str, Option<&'static str>)] {
         const BOTH: [(&str, Option<&str>); 2] =
             [("fp32-denorm-mode", Some("ftz")), ("waveops-include-helper-lanes", None)];
@@ -251,7 +251,7 @@ impl Module {
         }
     }
 
-    /// Both are in bytes. DXIL aligns a vector as its components.
+    /// Gives a type's size and alignment in bytes. DXIL aligns a vector as its components.
     pub(crate) fn size_and_alignment(&self, ty: Ty) -> (u64, u64) {
         match self.type_data(ty) {
             &Type::Array(part, count) | &Type::Vector(part, count) => {
@@ -316,7 +316,7 @@ impl Module {
         self.constant(ty, constant)
     }
 
-    /// Gives its address.
+    /// Adds a global variable, and gives its address.
     pub(crate) fn add_variable(&mut self, variable: Variable) -> Val {
         let pointer = self.ty(Type::Pointer(variable.ty, variable.space));
         let name = self.unique_name(&variable.name);
@@ -324,7 +324,7 @@ impl Module {
         self.constant(pointer, Constant::Variable(self.variables.len() - 1))
     }
 
-    /// Gives its address. A function that is declared twice is one.
+    /// Adds a function unless it is already declared, and gives its address.
     pub(crate) fn add_function(&mut self, function: Function) -> Val {
         let pointer = self.ty(Type::Pointer(function.ty, 0));
         let known = self.functions.iter().position(|known| known.name == function.name);

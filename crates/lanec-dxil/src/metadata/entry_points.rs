@@ -181,7 +181,8 @@ fn element_record(code: &mut Module, id: u32, element: &Element, options: &Optio
     code.md_node(fields)
 }
 
-/// Counts of scalars, each followed by the masks that say what those depend on.
+/// Gives the words of `dx.viewIdState`: each signature's count of scalars, followed by the masks
+/// that say what those scalars depend on.
 fn view_dependencies(shader: &Shader) -> Vec<u32> {
     let (lists, dependencies) = (&shader.signatures.0, &shader.dependencies);
     let (inputs, third) =
@@ -206,7 +207,7 @@ fn view_dependencies(shader: &Shader) -> Vec<u32> {
     words
 }
 
-/// The direction of the result and of each parameter.
+/// Annotates each function of a library with the direction of its result and of each parameter.
 pub(super) fn annotate_functions(code: &mut Module, shaders: &[Shader]) -> Md {
     const OUT_IN_OUT_AND_IN: [u32; 3] = [1, 2, 0];
     let (mut operands, nothing) = (vec![code.md_i32(FUNCTIONS_TAG)], code.md_node([]));

@@ -17,7 +17,7 @@ pub(crate) const TEXEL_TYPE_TAG: u32 = 0;
 const STRIDE_TAG: u32 = 1;
 const USED_BY_64_BIT_ATOMICS_TAG: u32 = 3;
 
-/// As profiles spell it.
+/// Gives the kind of shader as profiles spell it, such as `ps` or `lib`.
 fn profile(program: &Program) -> &'static str {
     match program
         .shaders

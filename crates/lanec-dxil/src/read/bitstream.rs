@@ -100,7 +100,8 @@ impl Reader<'_> {
 
     /// Reads a number in pieces, whose highest bits say whether another piece follows.
     fn variable(&mut self, width: u32) -> Result<u64> {
-        let (more, mut value) = (1 << (width - 1), 0);
+        let more = 1 << (width - 1);
+        let mut value = 0;
         for shift in (0..64).step_by(width as usize - 1) {
             let piece = self.fixed(width)?;
             value |= (piece & (more - 1)) << shift;
@@ -138,8 +139,8 @@ impl Reader<'_> {
                 ENTER_BLOCK => block.blocks.push(self.block(depth + 1)?),
                 DEFINE_ABBREVIATION if block.id == INFORMATION_BLOCK => {
                     let chosen = block.records.iter().rfind(|record| record.code == SET_BLOCK);
-                    let (id, fields) =
-                        (chosen.ok_or(BAD_ABBREVIATION)?.get(0)?, self.abbreviation()?);
+                    let id = chosen.ok_or(BAD_ABBREVIATION)?.get(0)?;
+                    let fields = self.abbreviation()?;
                     self.shared_abbreviations.entry(id as u32).or_default().push(fields);
                 }
                 DEFINE_ABBREVIATION => abbreviations.push(self.abbreviation()?),

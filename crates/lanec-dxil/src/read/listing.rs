@@ -82,7 +82,8 @@ fn parameter_row(parameter: &Parameter) -> Vec<String> {
 }
 
 fn header(container: &Container, reflection: &Reflection) -> String {
-    let (profile, version) = (nth_word(PROFILES, reflection.kind()), reflection.version);
+    let profile = nth_word(PROFILES, reflection.kind());
+    let version = reflection.version;
     let mut text = format!("; {profile}_{}_{}\n", version >> 4 & 0xf, version & 0xf);
     if let Some([_, _, _, _, digest @ ..]) = container.part(Container::HASH) {
         let digits: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -36,7 +36,8 @@ pub(super) struct MetadataTable<'a> {
 
 impl<'a> MetadataTable<'a> {
     pub(super) fn read(module: &'a Block) -> Result<Self> {
-        let (mut table, mut name) = (MetadataTable::default(), Vec::new());
+        let mut table = MetadataTable::default();
+        let mut name = Vec::new();
         for record in module.records_in(block::METADATA) {
             let operands = record.values.as_slice();
             match record.code {

@@ -117,7 +117,8 @@ impl<'a> Module<'a> {
             item(&names, record.get(0)?)?;
             names[record.get(0)? as usize] = bytes(record.from(1));
         }
-        let (types, constants) = (read_types(block)?, read_constants(block)?);
+        let types = read_types(block)?;
+        let constants = read_constants(block)?;
         Ok(Module {
             block,
             types,
@@ -145,7 +146,8 @@ impl<'a> Module<'a> {
 
 /// Reads the constants of a module or of a function.
 pub(super) fn read_constants(owner: &Block) -> Result<Vec<Definition<'_>>> {
-    let (mut constants, mut ty) = (Vec::new(), None);
+    let mut constants = Vec::new();
+    let mut ty = None;
     for record in owner.records_in(block::CONSTANTS) {
         match (record.code, ty) {
             (constant::SET_TYPE, _) => ty = Some(record.get(0)?),

@@ -17,7 +17,7 @@ use crate::{Container, RootSignatureVersion};
 
 const VISIBLE_TO_ALL: u32 = 0;
 
-/// A container that holds only a root signature, from its text.
+/// Compiles the text of a root signature into a container that holds nothing else.
 pub fn compile_root_signature(
     text: &str,
     span: Span,
@@ -36,7 +36,7 @@ struct Range {
     space: u32,
     count: u32,
     flags: u32,
-    /// From the start of its table.
+    /// The number of descriptors between the start of its table and the range.
     offset: u32,
 }
 
@@ -52,10 +52,10 @@ impl Range {
 
 enum Contents {
     Table(Vec<Range>),
-    /// With their number.
+    /// Root constants, with the number of their 32-bit values.
     Constants(Range, u32),
     Descriptor(Range),
-    /// With the ten words that say how it samples.
+    /// A static sampler, with the ten words that say how it samples.
     StaticSampler(Range, [u32; 10]),
 }
 
@@ -78,12 +78,12 @@ impl Parameter {
 pub(crate) struct RootSignature {
     version: RootSignatureVersion,
     flags: u32,
-    /// Static samplers too.
+    /// The root parameters and the static samplers, in the order of the text.
     parameters: Vec<Parameter>,
 }
 
 impl RootSignature {
-    /// The same, with arguments that come from a shader record.
+    /// Makes this a local root signature, whose arguments come from a shader record.
     pub(crate) fn local(self) -> RootSignature {
         const IS_LOCAL: u32 = 0x80;
         RootSignature { flags: self.flags | IS_LOCAL, ..self }
@@ -177,7 +177,9 @@ impl RootSignature {
                 }
                 Some(_) => return Ok(()),
             };
-        let (letter, register, space) = (need.class.letter(), need.registers.start(), need.space);
+        let letter = need.class.letter();
+        let register = need.registers.start();
+        let space = need.space;
         Err(format!(
             "the root signature {complaint} `{name}`, at {letter}{register} of space {space}"
         ))
@@ -256,7 +258,7 @@ impl Need {
             && *self.registers.end() <= range.last_register()
     }
 
-    /// A root descriptor is only an address.
+    /// A root descriptor is only an address, so it can give neither a format nor a counter.
     fn suits_root_descriptor(&self) -> bool {
         !self.kind.has_texels() && self.kind != ResourceKind::TextureBuffer && !self.has_counter
     }

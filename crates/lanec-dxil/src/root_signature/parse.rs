@@ -1,4 +1,5 @@
-//! The root-signature language: a list of clauses such as `CBV(b0, space = 1)`, in which case does not matter.
+//! The root-signature language: a list of clauses such as `CBV(b0, space = 1)`, in which case does
+//! not matter.
 
 use lanec_ir::RegisterClass;
 
@@ -9,7 +10,7 @@ use crate::bindings::UNBOUNDED;
 
 type Result<T> = std::result::Result<T, String>;
 
-/// In the order of `RegisterClass`.
+/// The names are in the order of the variants of `RegisterClass`.
 const VIEWS: [&str; 4] = ["SRV", "UAV", "CBV", "Sampler"];
 const FIRST_RESERVED_SPACE: u32 = 0xffff_fff0;
 
@@ -47,7 +48,7 @@ pub(super) fn parse(text: &str, version: RootSignatureVersion) -> Result<RootSig
     Ok(signature)
 }
 
-/// At the commas outside parentheses. The list may end in one.
+/// Splits a list at the commas outside parentheses. The list may end in a comma.
 fn split(text: &str) -> Result<Vec<&str>> {
     let mut depth = 0_i64;
     let is_separator = |character| {
@@ -171,7 +172,8 @@ impl<'t> Clause<'t> {
     }
 
     fn table(&mut self) -> Result<Vec<Range>> {
-        let (mut ranges, mut end) = (Vec::<Range>::new(), 0_u64);
+        let mut ranges = Vec::<Range>::new();
+        let mut end = 0_u64;
         for text in std::mem::take(&mut self.plain) {
             let mut clause = Clause::new(text, self.version)?;
             let class =
@@ -207,7 +209,8 @@ impl<'t> Clause<'t> {
         Ok(ranges)
     }
 
-    /// With the defaults: anisotropic, wrapping, less or equal, a white border, and every level.
+    /// Reads a static sampler. By default it is anisotropic, wraps, compares by less or equal, has
+    /// a white border, and reaches every mip level.
     fn sampler_state(&mut self) -> Result<[u32; 10]> {
         let address = |text: &str| word(text, ADDRESS_MODES);
         let state = [

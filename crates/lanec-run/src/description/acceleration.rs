@@ -8,7 +8,7 @@ use crate::yaml::{Fields, keywords};
 const MAXIMUM_24_BITS: u32 = (1 << 24) - 1;
 const BOX_SIZE: u32 = 24;
 
-/// Three rows of four.
+/// An affine transform, as three rows of four floats.
 type Transform = [f32; 12];
 const IDENTITY: Transform = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
@@ -18,7 +18,7 @@ keywords! {
 }
 keywords! { enum IndexFormat { Uint16, Uint32 } }
 keywords! {
-    /// In the order of their bits, in Vulkan as in Direct3D.
+    /// The flags are in the order of their bits, which Vulkan and Direct3D number alike.
     enum InstanceFlag { TriangleCullDisable, TriangleFrontCounterclockwise, ForceOpaque, ForceNonOpaque }
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Geometry {
     pub stride: u32,
     pub count: u32,
     pub is_opaque: bool,
-    /// `None` for boxes.
+    /// This is `None` for a geometry of bounding boxes.
     pub triangles: Option<Triangles>,
 }
 
@@ -64,7 +64,7 @@ pub(crate) struct Indices {
 #[derive(Clone, Debug)]
 pub(crate) struct TopLevel {
     pub name: String,
-    /// The instances of each element of the array.
+    /// The instances in each element of an array of top-level structures.
     pub elements: Vec<Vec<Instance>>,
 }
 

@@ -4,7 +4,7 @@ use super::format::Format;
 use crate::error::{Position, Result};
 use crate::yaml::{Fields, Node};
 
-/// For all of a description's buffers together.
+/// This limits the size of all of a description's buffers together.
 const MAXIMUM_BYTES: u64 = 1 << 31;
 pub(crate) const MAXIMUM_ARRAY_SIZE: u32 = 1 << 16;
 const MAXIMUM_EXTENT: u32 = 1 << 16;
@@ -19,24 +19,25 @@ pub(crate) struct Buffer {
     pub array_size: u32,
     /// The elements of the array, one after another.
     pub bytes: Vec<u8>,
-    /// One for each element, after a run that bound the buffer with a counter.
+    /// The value of each array element's counter, after a run that bound the buffer with counters.
     pub counters: Vec<u32>,
-    shape: Option<Shape>,
+    shape: Option<TextureLayout>,
 }
 
 /// How a buffer is laid out as a texture: for each slice, all of its mip levels.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct TextureLayout {
     pub extent: [u32; 3],
     pub mip_levels: u32,
     pub slices: u32,
 }
 
-impl Shape {
+impl TextureLayout {
     fn read(fields: &mut Fields) -> Result<Self> {
         let mut side = |key, default| fields.bounded(key, 1..=MAXIMUM_EXTENT, default);
-        let (width, height, depth) =
-            (side("Width", None)?, side("Height", None)?, side("Depth", Some(1))?);
+        let width = side("Width", None)?;
+        let height = side("Height", None)?;
+        let depth = side("Depth", Some(1))?;
         let slices = side("ArraySlices", Some(1))?;
         let mip_levels =
             fields.bounded("MipLevels", 1..=width.max(height).max(depth).ilog2() + 1, Some(1))?;
@@ -95,7 +96,7 @@ impl Buffer {
         )?;
         let array_size = fields.bounded("ArraySize", 1..=MAXIMUM_ARRAY_SIZE, Some(1))?;
         let bytes = read_contents(fields, format, array_size, room)?;
-        let shape = fields.section("OutputProps", Shape::read)?;
+        let shape = fields.section("OutputProps", TextureLayout::read)?;
         let buffer = Self {
             name,
             position,
@@ -109,8 +110,8 @@ impl Buffer {
         };
         if let Some(shape) = shape {
             let texel_size = if stride == 0 { buffer.texel_size() } else { stride.into() };
-            let (size, wanted) =
-                (buffer.element_size() as u64, shape.texels().saturating_mul(texel_size));
+            let size = buffer.element_size() as u64;
+            let wanted = shape.texels().saturating_mul(texel_size);
             let message = format_args!(
                 "'{}' has {size} bytes, but its OutputProps need {wanted}",
                 buffer.name
@@ -138,8 +139,8 @@ impl Buffer {
         &self.bytes[self.element_range(index)]
     }
 
-    /// The shape of a buffer that is used as an image.
-    pub(crate) fn image_shape(&self) -> Result<Shape> {
+    /// The layout of a buffer that is used as an image.
+    pub(crate) fn texture_layout(&self) -> Result<TextureLayout> {
         let name = &self.name;
         let shape = self.shape.ok_or_else(|| {
             self.position.error(format!("'{name}' needs OutputProps to be an image"))

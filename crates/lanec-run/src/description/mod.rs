@@ -1,4 +1,5 @@
-//! A pipeline description: its parts, read and checked against each other before any device sees them.
+//! A pipeline description: its parts, read and checked against each other before any device sees
+//! them.
 
 pub(crate) mod acceleration;
 pub(crate) mod buffer;
@@ -24,7 +25,7 @@ use resource::Resource;
 use rule::Expectation;
 use sampler::Sampler;
 
-/// More than any device offers; the device's own limit is checked when the pipeline runs.
+/// This is more than any device offers. The device's own limit is checked when the pipeline runs.
 const MAXIMUM_PUSH_CONSTANT_OFFSET: u32 = 1 << 16;
 
 /// Shaders, the data they are given, and the results expected of them.
@@ -37,7 +38,8 @@ pub struct Pipeline {
     pub(crate) resources: Vec<Resource>,
     pub(crate) push_constants: Vec<u8>,
     pub(crate) work: Work,
-    /// Groups of a compute or mesh pipeline, rays of a ray-tracing one.
+    /// The size of the dispatch, in groups for a compute or mesh pipeline and in rays for ray
+    /// tracing.
     pub(crate) dispatch_size: [u32; 3],
     pub(crate) dispatch_position: Position,
     expectations: Vec<Expectation>,
@@ -62,7 +64,7 @@ impl Pipeline {
     fn read(fields: &mut Fields) -> Result<Self> {
         let shaders = fields.list("Shaders", ShaderDescription::read)?;
         let leading_stage = shader::leading_stage(&shaders, fields.position)?;
-        // Root signatures are Direct3D's alone.
+        // These settings hold a root signature, which only Direct3D has, so they are skipped.
         fields.node("RuntimeSettings");
         let buffers = buffer::read_all(fields)?;
         let samplers = fields.list("Samplers", Sampler::read)?;
@@ -75,8 +77,9 @@ impl Pipeline {
         let resources = resource::read_sets(fields, &buffers, &samplers, &acceleration)?;
         let push_constants = read_push_constants(fields)?;
 
-        let (mut dispatch_size, mut vertex_count, mut dispatch_position) =
-            ([1; 3], None, fields.position);
+        let mut dispatch_size = [1; 3];
+        let mut vertex_count = None;
+        let mut dispatch_position = fields.position;
         fields.section("DispatchParameters", |fields| {
             dispatch_position = fields.position;
             dispatch_size = fields.or("DispatchGroupCount", [1; 3])?;
@@ -143,7 +146,7 @@ impl Pipeline {
         self.buffers.iter().find(|buffer| buffer.name == name)
     }
 
-    /// Holds the buffers to every rule under `Results`.
+    /// Checks the buffers against every rule under `Results`.
     pub fn check(&self) -> Result<(), Mismatch> {
         rule::check(&self.expectations, &self.buffers)
     }

@@ -8,7 +8,7 @@ use crate::error::{Position, Result};
 use crate::yaml::{Fields, keywords};
 
 const MAXIMUM_VIEWPORTS: usize = 16;
-/// The least that Vulkan guarantees.
+/// This is the greatest offset of a vertex attribute that every Vulkan device takes.
 const MAXIMUM_ATTRIBUTE_OFFSET: u32 = 2047;
 const MAXIMUM_SCISSOR: u32 = 1 << 30;
 
@@ -19,10 +19,10 @@ pub(crate) struct Raster {
     pub position: Position,
     pub render_target: usize,
     pub vertex_buffer: Option<usize>,
-    /// In the order of their locations.
+    /// The vertex attributes, in the order of their locations.
     pub attributes: Vec<Attribute>,
     pub vertex_stride: u32,
-    /// `None` for a mesh pipeline.
+    /// The number of vertices to draw, which is `None` for a mesh pipeline.
     pub vertex_count: Option<u32>,
     pub topology: Topology,
     pub patch_control_points: u32,
@@ -64,7 +64,7 @@ impl Raster {
         let render_target = buffer::resolve(fields.required_node("RenderTarget")?, buffers)?;
         let target = &buffers[render_target];
         Dimension::PlaneArray.check(target, "RenderTarget")?;
-        let shape = target.image_shape()?;
+        let shape = target.texture_layout()?;
         target.position.require(shape.mip_levels == 1, "a RenderTarget has one mip level")?;
 
         let vertex_buffer =

@@ -30,11 +30,13 @@ pub(crate) enum Group {
 
 impl RayTracing {
     pub(super) fn read(fields: &mut Fields, shaders: &[ShaderDescription]) -> Result<Self> {
-        let (mut position, mut recursion_depth) = (fields.position, 1);
+        let mut position = fields.position;
+        let mut recursion_depth = 1;
         fields.section("RayTracingPipelineConfig", |fields| {
             position = fields.position;
             recursion_depth = fields.or("MaxTraceRecursionDepth", 1)?;
-            // Vulkan takes the sizes from the shaders, and the flags only promise what no ray will do.
+            // Vulkan takes the sizes from the shaders, and the flags only promise what no ray will
+            // do.
             for key in ["MaxPayloadSizeInBytes", "MaxAttributeSizeInBytes", "PipelineFlags"] {
                 fields.node(key);
             }

@@ -14,7 +14,7 @@ pub(crate) struct Resource {
     pub is_writable: bool,
     pub has_counter: bool,
     pub set: u32,
-    pub place: Place,
+    pub place: DescriptorLocation,
 }
 
 /// What a resource is, with indices into the pipeline's lists.
@@ -40,7 +40,7 @@ pub(crate) enum Dimension {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
+pub(crate) enum DescriptorLocation {
     Binding { binding: u32, counter_binding: Option<u32> },
     Heap { index: u32 },
 }
@@ -84,7 +84,7 @@ pub(super) fn read_sets(
     Ok(resources)
 }
 
-fn read_place(fields: &mut Fields, has_counter: bool) -> Result<Place> {
+fn read_place(fields: &mut Fields, has_counter: bool) -> Result<DescriptorLocation> {
     fields.section("DirectXBinding", |fields| {
         Ok([fields.required::<u32>("Register")?, fields.required("Space")?])
     })?;
@@ -96,11 +96,11 @@ fn read_place(fields: &mut Fields, has_counter: bool) -> Result<Place> {
             fields.node("CounterBinding");
             None
         };
-        Ok(Place::Binding { binding, counter_binding })
+        Ok(DescriptorLocation::Binding { binding, counter_binding })
     })?;
     match (binding, fields.optional("HeapIndex")?) {
         (Some(binding), None) => Ok(binding),
-        (None, Some(index @ ..MAXIMUM_ARRAY_SIZE)) => Ok(Place::Heap { index }),
+        (None, Some(index @ ..MAXIMUM_ARRAY_SIZE)) => Ok(DescriptorLocation::Heap { index }),
         (None, Some(_)) => {
             Err(fields.position.error(format!("HeapIndex must be below {MAXIMUM_ARRAY_SIZE}")))
         }
@@ -156,7 +156,7 @@ impl Dimension {
     }
 
     pub(super) fn check(self, buffer: &Buffer, kind: &str) -> Result<()> {
-        let shape = buffer.image_shape()?;
+        let shape = buffer.texture_layout()?;
         let ([width, height, depth], slices) = (shape.extent, shape.slices);
         let is_square = width == height && depth == 1;
         let (fits, need) = match self {

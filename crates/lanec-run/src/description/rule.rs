@@ -22,7 +22,7 @@ pub(super) struct Expectation {
     name: String,
     actual: usize,
     expected: usize,
-    /// `None` compares bytes.
+    /// How floats are compared. With `None`, the bytes must be equal.
     rule: Option<FloatRule>,
 }
 
@@ -34,7 +34,8 @@ struct FloatRule {
 
 #[derive(Clone, Copy, Debug)]
 enum Tolerance {
-    /// Representable numbers crowd around zero, so within `near_zero` of it a distance of `near_zero` is allowed.
+    /// Representable numbers crowd around zero, so within `near_zero` of it a distance of
+    /// `near_zero` is allowed.
     Ulp {
         steps: u32,
         near_zero: f64,
@@ -64,7 +65,7 @@ impl Expectation {
         Ok(Self { name, actual, expected, rule: Some(rule) })
     }
 
-    /// One line for each thing that is wrong.
+    /// Gives one line for each way in which the buffers differ.
     fn differences(&self, actual: &Buffer, expected: &Buffer) -> Vec<String> {
         let size =
             |buffer: &Buffer| format!("{} x {} bytes", buffer.array_size, buffer.element_size());
@@ -129,7 +130,7 @@ fn may_flush(format: Format, value: f64) -> bool {
     }
 }
 
-/// A number's place among those of its format, counted from zero.
+/// Gives a float's signed distance from zero, in units in the last place.
 fn rank(format: Format, bits: u64) -> i64 {
     let sign = 1 << (format.bits() - 1);
     let magnitude = (bits & !sign) as i64;
@@ -166,7 +167,7 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// The report as it is, so that `unwrap` in a test prints something readable.
+/// Prints the report unescaped, so that `unwrap` in a test shows something readable.
 impl fmt::Debug for Mismatch {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)

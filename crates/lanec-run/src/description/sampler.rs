@@ -7,7 +7,7 @@ keywords! { enum Kind { Sampler, SamplerComparison } }
 keywords! { pub(crate) enum Filter { Nearest, Linear } }
 keywords! { pub(crate) enum AddressMode { Clamp, Repeat, Mirror, Border, MirrorOnce } }
 keywords! {
-    /// In the order of Vulkan's numbers for them.
+    /// The comparisons are in the order of Vulkan's numbers for them.
     pub(crate) enum Comparison { Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always }
 }
 
@@ -21,7 +21,7 @@ pub(crate) struct Sampler {
     pub min_lod: f32,
     pub max_lod: f32,
     pub lod_bias: f32,
-    /// `Never` for a sampler that does not compare.
+    /// This is `Never` for a sampler that does not compare.
     pub comparison: Comparison,
 }
 

@@ -13,7 +13,8 @@ keywords! {
 }
 
 impl Stage {
-    /// Whether the stage belongs to a ray-tracing pipeline, whose shaders are compiled as a library.
+    /// Whether the stage belongs to a ray-tracing pipeline, whose shaders are compiled as a
+    /// library.
     pub fn is_ray_tracing(self) -> bool {
         use Stage::*;
         matches!(self, RayGeneration | Miss | ClosestHit | AnyHit | Intersection | Callable)

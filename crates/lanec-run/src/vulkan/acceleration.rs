@@ -136,7 +136,7 @@ impl Builder<'_, '_> {
         instances: &[Instance],
         addresses: &[vk::DeviceAddress],
     ) -> Result<vk::AccelerationStructureKHR> {
-        // The layout of `VkAccelerationStructureInstanceKHR`.
+        // The bytes follow the layout of `VkAccelerationStructureInstanceKHR`.
         let mut bytes = Vec::new();
         for instance in instances {
             bytes.extend(transform_bytes(instance.transform));
@@ -184,7 +184,8 @@ impl Builder<'_, '_> {
         let range =
             |&count| vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count);
         let ranges: Vec<_> = counts.iter().map(range).collect();
-        // SAFETY: the buffers have the sizes that the device asked for, and the session destroys the structure once.
+        // SAFETY: the buffers have the sizes that the device asked for, and the session destroys
+        // the structure once.
         unsafe {
             let structure = self.functions.create_acceleration_structure(&create_info, None)?;
             let functions = self.functions.clone();

@@ -9,12 +9,12 @@ use std::slice;
 
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 
-/// By set and binding.
+/// The bindings of a pipeline, by their set and their number.
 pub(super) type Bindings = BTreeMap<(u32, u32), Binding>;
 
 #[derive(Default)]
 pub(super) struct Binding {
-    /// A heap may hold several.
+    /// The types of its descriptors. Only a heap has more than one type.
     pub kinds: Vec<vk::DescriptorType>,
     pub slots: Vec<Slot>,
 }
@@ -89,7 +89,8 @@ impl Session<'_> {
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&set_layouts)
             .push_constant_ranges(&ranges);
-        // SAFETY: the counts are within the device's limits, and the constants fill the layout's one range.
+        // SAFETY: the counts are within the device's limits, and the constants fill the layout's
+        // one range.
         let layout = unsafe {
             let layout = self.own(
                 self.raw.create_pipeline_layout(&info, None)?,

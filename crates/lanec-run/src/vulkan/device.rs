@@ -61,7 +61,8 @@ impl Device {
         for structure in &mut structures {
             info = info.push_next(&mut **structure);
         }
-        // SAFETY: `info` asks only for what the adapter offers, and for the one queue that is then fetched.
+        // SAFETY: `info` asks only for what the adapter offers, and for the one queue that is then
+        // fetched.
         let (queue, raw) = unsafe {
             let raw = instance.raw.create_device(adapter, &info, None)?;
             (Mutex::new(raw.get_device_queue(queue_family, 0)), raw)

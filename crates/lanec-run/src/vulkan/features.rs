@@ -40,7 +40,8 @@ impl Survey<'_> {
     fn query<T: FeatureStructure>(&self) -> T {
         let mut structure = T::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut structure);
-        // SAFETY: callers ask only for structures of Vulkan 1.3 or of an extension that the adapter offers.
+        // SAFETY: callers ask only for structures of Vulkan 1.3 or of an extension that the adapter
+        // offers.
         unsafe { self.instance.get_physical_device_features2(self.adapter, &mut features) };
         structure
     }

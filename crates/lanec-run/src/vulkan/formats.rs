@@ -18,7 +18,8 @@ pub(super) fn vulkan_format(
         Format::Hex32 | Format::UInt32 | Format::Bool => {
             &[F::R32_UINT, F::R32G32_UINT, F::R32G32B32_UINT, F::R32G32B32A32_UINT]
         }
-        // SPIR-V has no other 64-bit formats, so a shader reads those as pairs of words, as in Direct3D.
+        // SPIR-V has no other 64-bit formats, so a shader reads those as pairs of words, as in
+        // Direct3D.
         Format::Hex64 | Format::UInt64 => &[F::R64_UINT, F::R32G32B32A32_UINT],
         Format::Int16 => &[F::R16_SINT, F::R16G16_SINT, F::R16G16B16_SINT, F::R16G16B16A16_SINT],
         Format::Int32 => &[F::R32_SINT, F::R32G32_SINT, F::R32G32B32_SINT, F::R32G32B32A32_SINT],

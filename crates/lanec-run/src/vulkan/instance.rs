@@ -10,14 +10,15 @@ use std::thread::{self, ThreadId};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// The layer reports on the thread that made the call, which tells apart the runs that share a device.
+/// The layer reports on the thread that made the call, which tells apart the runs that share a
+/// device.
 type Reports = Mutex<Vec<(ThreadId, String)>>;
 
 pub(super) struct Instance {
     pub raw: ash::Instance,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     reports: Arc<Reports>,
-    /// Keeps the loader's library open.
+    /// This keeps the loader's library open.
     entry: ash::Entry,
 }
 
@@ -29,8 +30,8 @@ pub(super) fn no_driver(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-/// lavapipe's compiled shaders call libm for 16-bit floats, and crash unless the process's global symbols have it.
-/// A C++ program's always do, a Rust program's only by chance.
+/// lavapipe's compiled shaders call libm for 16-bit floats, and crash unless the process's global
+/// symbols have it. A C++ program's always do, a Rust program's only by chance.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn expose_math_library() {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
@@ -43,7 +44,8 @@ impl Instance {
     pub(super) fn new(validation_layer: bool) -> Result<Self> {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         expose_math_library();
-        // SAFETY: this is the system's Vulkan loader, and `entry` outlives all that is made from it.
+        // SAFETY: this is the system's Vulkan loader, and `entry` outlives all that is made from
+        // it.
         let entry = unsafe { ash::Entry::load() }.map_err(no_driver)?;
         let application = vk::ApplicationInfo::default()
             .application_name(c"lanec")
@@ -52,7 +54,8 @@ impl Instance {
         // SAFETY: the loader is open.
         let offered =
             unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
-        // The loader hides a driver that translates to another API, as MoltenVK does, unless it is asked for those.
+        // The loader hides a driver that translates to another API, as MoltenVK does, unless it is
+        // asked for those.
         let lists_portable = offered
             .iter()
             .any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
@@ -116,7 +119,8 @@ unsafe extern "system" fn record_report(
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     reports: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, and `reports` is the pointer that `Instance::new` registered.
+    // SAFETY: the layer passes valid data, and `reports` is the pointer that `Instance::new`
+    // registered.
     let (message, reports) = unsafe { ((*data).message_as_c_str(), &*reports.cast::<Reports>()) };
     let report =
         (thread::current().id(), message.unwrap_or_default().to_string_lossy().into_owned());

@@ -4,7 +4,7 @@ use super::Session;
 use crate::error::{Error, Result};
 use ash::vk;
 
-/// Valid for as long as the session that made it.
+/// A buffer that the host can read and write. It is valid for as long as the session that made it.
 #[derive(Clone, Copy)]
 pub(super) struct HostBuffer {
     pub handle: vk::Buffer,
@@ -16,14 +16,16 @@ pub(super) struct HostBuffer {
 impl HostBuffer {
     /// Fills a part of the buffer, before the device has started.
     pub(super) fn write(&mut self, offset: usize, source: &[u8]) {
-        // SAFETY: the session keeps `size` coherent bytes mapped, and has not submitted its commands yet.
+        // SAFETY: the session keeps `size` coherent bytes mapped, and has not submitted its
+        // commands yet.
         let bytes = unsafe { std::slice::from_raw_parts_mut(self.mapped, self.size) };
         bytes[offset..][..source.len()].copy_from_slice(source);
     }
 
     /// Copies the buffer's first bytes, once the device has finished.
     pub(super) fn read(&self, destination: &mut [u8]) {
-        // SAFETY: the session keeps `size` coherent bytes mapped, and reads them only after its fence.
+        // SAFETY: the session keeps `size` coherent bytes mapped, and reads them only after its
+        // fence.
         let bytes = unsafe { std::slice::from_raw_parts(self.mapped, self.size) };
         destination.copy_from_slice(&bytes[..destination.len()]);
     }
@@ -61,7 +63,7 @@ impl Session<'_> {
         self.create_buffer(contents, contents.len() as u64, usage)
     }
 
-    /// A buffer of at least `size` bytes: `contents`, and then zeros.
+    /// Makes a buffer of at least `size` bytes, which holds `contents` and then zeros.
     pub(super) fn create_buffer(
         &mut self,
         contents: &[u8],
@@ -75,7 +77,8 @@ impl Session<'_> {
             .usage(usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
         let visible =
             vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        // SAFETY: the memory meets the buffer's requirements, so its mapping holds `size` bytes that nothing else uses.
+        // SAFETY: the memory meets the buffer's requirements, so its mapping holds `size` bytes
+        // that nothing else uses.
         unsafe {
             let handle =
                 self.own(self.raw.create_buffer(&info, None)?, ash::Device::destroy_buffer);

@@ -1,9 +1,9 @@
 //! Runs a description on a Vulkan device. The loader is opened at run time, never linked.
 //!
-//! Every `unsafe` block here is a Vulkan call, and all rest on three things. A [`Session`] owns each object of a run
-//! and outlives the device's work on it. Sizes and indices were checked when the description was read. And the
-//! shaders' descriptors were compared with the description. That the SPIR-V itself is valid is the caller's affair,
-//! as it is with any driver.
+//! Every `unsafe` block here is a Vulkan call, and all rest on three things. A [`Session`] owns
+//! each object of a run and outlives the device's work on it. Sizes and indices were checked when
+//! the description was read. And the shaders' descriptors were compared with the description. That
+//! the SPIR-V itself is valid is the caller's affair, as it is with any driver.
 
 mod acceleration;
 mod descriptors;
@@ -34,8 +34,8 @@ impl From<vk::Result> for Error {
 }
 
 impl Device {
-    /// Runs the pipeline and leaves the results in its buffers. `shaders` holds a valid SPIR-V module for each of
-    /// [`Pipeline::shaders`], or one for all of them.
+    /// Runs the pipeline and leaves the results in its buffers. `shaders` holds a valid SPIR-V
+    /// module for each of [`Pipeline::shaders`], or one for all of them.
     pub fn run(&self, pipeline: &mut Pipeline, shaders: &[&[u8]]) -> Result<()> {
         pipeline.check_module_count(shaders.len())?;
         let modules = shaders.iter().cycle().zip(&pipeline.shaders);
@@ -43,7 +43,8 @@ impl Device {
             .map(|(code, description)| Shader::read(code, description))
             .collect::<Result<Vec<_>>>()?;
         let outcome = Session::new(self).and_then(|session| session.run(pipeline, &shaders));
-        // The layer's words say more than the driver's error code.
+        // The validation layer's messages say more than the driver's error code, so they come
+        // first.
         self.instance.take_validation_errors().and(outcome)
     }
 }
@@ -82,7 +83,8 @@ impl Session<'_> {
     }
 }
 
-/// The size of the dispatch, if it is within the device's limits for each side and for their product.
+/// The size of the dispatch, if it is within the device's limits for each side and for their
+/// product.
 fn dispatch_size(pipeline: &Pipeline, side_limits: [u32; 3], total_limit: u32) -> Result<[u32; 3]> {
     let size = pipeline.dispatch_size;
     let fits = size.iter().zip(side_limits).all(|(&side, limit)| side <= limit)

@@ -1,4 +1,5 @@
-//! Draws into the render target, with Direct3D's conventions: Y points up in clip space, and row 0 is the top.
+//! Draws into the render target, with Direct3D's conventions: Y points up in clip space, and row 0
+//! is the top.
 
 use super::session::{Output, Source};
 use super::texture::LAYOUT;
@@ -31,7 +32,7 @@ impl Session<'_> {
             )?;
         }
         let target = &pipeline.buffers[raster.render_target];
-        let shape = target.image_shape()?;
+        let shape = target.texture_layout()?;
         let color = self.create_texture(
             target,
             0,
@@ -71,7 +72,8 @@ impl Session<'_> {
             .layer_count(shape.slices)
             .color_attachments(&colors)
             .depth_attachment(&depth);
-        // SAFETY: the attachments have the bound pipeline's formats and the area's size; the counts have been checked.
+        // SAFETY: the attachments have the bound pipeline's formats and the area's size; the counts
+        // have been checked.
         unsafe {
             self.raw.cmd_begin_rendering(self.commands, &info);
             match (raster.vertex_count, mesh_groups) {
@@ -167,7 +169,8 @@ impl Session<'_> {
                 .input_assembly_state(&assembly)
                 .tessellation_state(&tessellation);
         }
-        // SAFETY: the description's stages make a whole pipeline, and all that `info` points to outlives the call.
+        // SAFETY: the description's stages make a whole pipeline, and all that `info` points to
+        // outlives the call.
         let created =
             unsafe { self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
         self.bind_pipeline(created, vk::PipelineBindPoint::GRAPHICS).map(drop)

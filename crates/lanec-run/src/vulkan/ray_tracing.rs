@@ -1,4 +1,5 @@
-//! Traces rays. Each record of the shader binding table gets a shader group of its own, in the table's order.
+//! Traces rays. Each record of the shader binding table gets a shader group of its own, in the
+//! table's order.
 
 use super::{Session, dispatch_size};
 use crate::description::Pipeline;
@@ -127,7 +128,8 @@ impl Session<'_> {
             bytes.resize(bytes.len().next_multiple_of(stride), 0);
         }
         let size = bytes.len() as u64;
-        // A buffer's address need not meet the table's alignment, and is not known until the buffer exists.
+        // A buffer's address need not meet the table's alignment, and is not known until the buffer
+        // exists.
         let mut table = self.create_buffer(
             &[],
             size + u64::from(alignment),

@@ -6,12 +6,12 @@ use super::session::{Output, Source};
 use super::texture::LAYOUT;
 use crate::description::Pipeline;
 use crate::description::buffer::Buffer;
-use crate::description::resource::{Contents, Place, Resource};
+use crate::description::resource::{Contents, DescriptorLocation, Resource};
 use crate::error::{Position, Result};
 use crate::interface::{Shader, UsedDescriptor};
 use ash::vk::{self, DescriptorType as Kind};
 
-/// How DXC's convention starts the name of the variable that holds a buffer's counter.
+/// By DXC's convention, the variable that holds a buffer's counter has this before its name.
 const COUNTER_PREFIX: &str = "counter.var.";
 
 /// The resources that have a `HeapIndex`, and their counters.
@@ -55,17 +55,18 @@ impl Session<'_> {
         shaders: &[Shader],
     ) -> Result<Bindings> {
         let scenes = self.build_acceleration_structures(pipeline)?;
-        let (mut bindings, mut heap) = (Bindings::new(), Heap::default());
+        let mut bindings = Bindings::new();
+        let mut heap = Heap::default();
         for resource in &pipeline.resources {
             let kind = descriptor_kind(resource);
             let descriptors = self.create_descriptors(resource, pipeline, &scenes)?;
             let counters = self.create_counters(resource, pipeline)?;
             match resource.place {
-                Place::Heap { index } => {
+                DescriptorLocation::Heap { index } => {
                     heap.resources.extend(slots(kind, descriptors, index));
                     heap.counters.extend(slots(kind, counters, index));
                 }
-                Place::Binding { binding, counter_binding } => {
+                DescriptorLocation::Binding { binding, counter_binding } => {
                     for (binding, descriptors) in [(binding, descriptors)]
                         .into_iter()
                         .chain(counter_binding.zip(Some(counters)))
@@ -99,7 +100,7 @@ impl Session<'_> {
         Ok(bindings)
     }
 
-    /// One descriptor for each element of the resource's array.
+    /// Makes one descriptor for each element of the resource's array.
     fn create_descriptors(
         &mut self,
         resource: &Resource,
@@ -161,7 +162,8 @@ impl Session<'_> {
         element: u32,
         kind: Kind,
     ) -> Result<(Descriptor, Source)> {
-        let (size, limits) = (buffer.element_size() as u64, &self.device.limits);
+        let size = buffer.element_size() as u64;
+        let limits = &self.device.limits;
         // A shader may load a whole row of a constant buffer to use a part of it.
         let (size, limit, usage) = match kind {
             Kind::UNIFORM_BUFFER => (
@@ -244,7 +246,8 @@ fn describe(used: &UsedDescriptor) -> String {
 }
 
 fn check_fit(used: &UsedDescriptor, binding: &Binding, position: Position) -> Result<()> {
-    let (given, count) = (binding.kinds[0], binding.slots.len());
+    let given = binding.kinds[0];
+    let count = binding.slots.len();
     position.require(
         serves(given, used.kind),
         format_args!("{}, where the description has a {given:?}", describe(used)),
@@ -260,7 +263,7 @@ fn check_dimension(used: &UsedDescriptor, resources: &[Resource]) -> Result<()> 
     for resource in
         resources.iter().filter(|resource| resource.set == used.set && used.kind != Kind::SAMPLER)
     {
-        if let (Contents::Texture { dimension, .. }, Place::Binding { binding, .. }) =
+        if let (Contents::Texture { dimension, .. }, DescriptorLocation::Binding { binding, .. }) =
             (resource.contents, resource.place)
         {
             let message =
@@ -274,7 +277,8 @@ fn check_dimension(used: &UsedDescriptor, resources: &[Resource]) -> Result<()> 
 }
 
 impl Heap {
-    /// A description does not say where the heaps are bound: they are the unbounded arrays that it leaves out.
+    /// A description does not say where the heaps are bound: they are the unbounded arrays that it
+    /// leaves out.
     fn bind(
         &self,
         used: &UsedDescriptor,

@@ -11,10 +11,10 @@ use std::sync::PoisonError;
 pub(super) struct Session<'a> {
     pub device: &'a Device,
     pub raw: &'a ash::Device,
-    /// Recording from the session's start until `finish`.
+    /// The command buffer, which records from the session's start until `finish`.
     pub commands: vk::CommandBuffer,
     pub outputs: Vec<Output>,
-    /// Run in reverse when the session is dropped.
+    /// These destroy the session's objects, and run in reverse order when it is dropped.
     destructors: Vec<Box<dyn FnOnce() + 'a>>,
 }
 
@@ -64,7 +64,8 @@ impl<'a> Session<'a> {
         destroy: Destroy<ash::Device, Handle>,
     ) -> Handle {
         let raw = self.raw;
-        // SAFETY: this runs once, after the device's work and after the objects made later are gone.
+        // SAFETY: this runs once, after the device's work and after the objects made later are
+        // gone.
         self.on_drop(move || unsafe { destroy(raw, handle, None) });
         handle
     }
@@ -135,7 +136,8 @@ impl<'a> Session<'a> {
         // Work that the layer has found fault with may crash the driver.
         self.device.instance.take_validation_errors()?;
         let commands = [self.commands];
-        // SAFETY: the lock gives this thread the queue, and the wait keeps every object alive while it is in use.
+        // SAFETY: the lock gives this thread the queue, and the wait keeps every object alive while
+        // it is in use.
         unsafe {
             self.raw.end_command_buffer(self.commands)?;
             let fence = self.own(

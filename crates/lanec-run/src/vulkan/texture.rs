@@ -3,7 +3,7 @@
 use super::Session;
 use super::formats::vulkan_format;
 use super::memory::HostBuffer;
-use crate::description::buffer::{Buffer, Shape};
+use crate::description::buffer::{Buffer, TextureLayout};
 use crate::description::resource::Dimension;
 use crate::description::sampler::{AddressMode, Comparison, Filter, Sampler};
 use crate::error::{Position, Result};
@@ -13,7 +13,7 @@ pub(super) const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 pub(super) struct Texture {
     pub image: Image,
-    /// Carries the texels to the device and back.
+    /// The buffer through which the texels go to the device and come back.
     pub staging: HostBuffer,
     regions: Vec<vk::BufferImageCopy>,
 }
@@ -39,7 +39,8 @@ fn extent([width, height, depth]: [u32; 3]) -> vk::Extent3D {
 
 fn image_types(dimension: Dimension) -> (vk::ImageType, vk::ImageViewType, vk::ImageCreateFlags) {
     use vk::{ImageType as Type, ImageViewType as View};
-    let (plain, cube) = (vk::ImageCreateFlags::empty(), vk::ImageCreateFlags::CUBE_COMPATIBLE);
+    let plain = vk::ImageCreateFlags::empty();
+    let cube = vk::ImageCreateFlags::CUBE_COMPATIBLE;
     match dimension {
         Dimension::Line => (Type::TYPE_1D, View::TYPE_1D, plain),
         Dimension::LineArray => (Type::TYPE_1D, View::TYPE_1D_ARRAY, plain),
@@ -53,7 +54,7 @@ fn image_types(dimension: Dimension) -> (vk::ImageType, vk::ImageViewType, vk::I
 
 /// Where each mip level of each slice lies in the description's buffer.
 fn copy_regions(
-    shape: Shape,
+    shape: TextureLayout,
     texel_size: u64,
     aspect_mask: vk::ImageAspectFlags,
 ) -> Vec<vk::BufferImageCopy> {
@@ -77,7 +78,7 @@ fn copy_regions(
 }
 
 impl Session<'_> {
-    /// An image that holds one element of `buffer`.
+    /// Makes an image that holds one element of `buffer`.
     pub(super) fn create_texture(
         &mut self,
         buffer: &Buffer,
@@ -85,7 +86,7 @@ impl Session<'_> {
         dimension: Dimension,
         usage: vk::ImageUsageFlags,
     ) -> Result<Texture> {
-        let shape = buffer.image_shape()?;
+        let shape = buffer.texture_layout()?;
         let format = vulkan_format(buffer.format, buffer.channels, buffer.position)?;
         let usage = usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         let image = self.create_image(format, shape, dimension, usage, buffer.position)?;
@@ -94,7 +95,8 @@ impl Session<'_> {
             vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST,
         )?;
         let regions = copy_regions(shape, buffer.texel_size(), aspect(format));
-        // SAFETY: the regions cover the image, and the description's check makes them the size of the buffer.
+        // SAFETY: the regions cover the image, and the description's check makes them the size of
+        // the buffer.
         unsafe {
             self.raw.cmd_copy_buffer_to_image(
                 self.commands,
@@ -123,14 +125,15 @@ impl Session<'_> {
     pub(super) fn create_image(
         &mut self,
         format: vk::Format,
-        shape: Shape,
+        shape: TextureLayout,
         dimension: Dimension,
         usage: vk::ImageUsageFlags,
         position: Position,
     ) -> Result<Image> {
         let (image_type, view_type, flags) = image_types(dimension);
-        let (instance, adapter, tiling) =
-            (&self.device.instance.raw, self.device.adapter, vk::ImageTiling::OPTIMAL);
+        let instance = &self.device.instance.raw;
+        let adapter = self.device.adapter;
+        let tiling = vk::ImageTiling::OPTIMAL;
         // SAFETY: the adapter belongs to the instance.
         let limits = unsafe {
             instance.get_physical_device_image_format_properties(
@@ -162,7 +165,8 @@ impl Session<'_> {
             .aspect_mask(aspect(format))
             .level_count(shape.mip_levels)
             .layer_count(shape.slices);
-        // SAFETY: the device has just said that it supports this image, and its memory is bound before any use.
+        // SAFETY: the device has just said that it supports this image, and its memory is bound
+        // before any use.
         unsafe {
             let handle = self.own(self.raw.create_image(&info, None)?, ash::Device::destroy_image);
             let memory = self.allocate(

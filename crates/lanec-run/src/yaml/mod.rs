@@ -1,4 +1,5 @@
-//! YAML as a tree that keeps positions, and scalars as text: a buffer's format decides what `0x3C00` means.
+//! YAML as a tree that keeps positions, and scalars as text: a buffer's format decides what
+//! `0x3C00` means.
 
 mod number;
 mod read;
@@ -11,7 +12,7 @@ use crate::error::{Error, Position, Result};
 use libyaml_safer::{EventData, Mark, Parser};
 
 const MAXIMUM_DEPTH: usize = 32;
-/// Stands for `!` while parsing. It is a noncharacter, which Unicode keeps for such uses.
+/// This stands for `!` while parsing. It is a noncharacter, which Unicode keeps for such uses.
 const HIDDEN_BANG: &str = "\u{FDD0}";
 
 #[derive(Clone, Debug)]
@@ -43,8 +44,8 @@ impl From<Value> for Node {
 impl Node {
     /// Reads the first document of `text`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        // The parser panics on a tag before a comma, and on a block scalar that no line break ends. The format has no
-        // use for tags, so they are read as text.
+        // The parser panics on a tag before a comma, and on a block scalar that no line break ends.
+        // The format has no use for tags, so they are read as text.
         let text = text.replace('!', HIDDEN_BANG) + "\n";
         let mut parser = Parser::new();
         parser.set_input(text.as_bytes());

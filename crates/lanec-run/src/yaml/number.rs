@@ -38,7 +38,7 @@ pub(crate) fn parse_float(text: &str) -> Option<f32> {
     text.parse().ok().or_else(|| Some(parse_double(text)? as f32))
 }
 
-/// C's `%g`: six significant digits, without trailing zeros.
+/// Formats a float as C's `%g` does, with six significant digits and no trailing zeros.
 pub(crate) fn format_float(value: f64) -> String {
     if value.is_nan() {
         return if value.is_sign_negative() { "-nan" } else { "nan" }.into();

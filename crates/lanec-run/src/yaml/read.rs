@@ -1,4 +1,5 @@
-//! Typed reading of the tree. A key that nothing reads is an error, so a misspelt one cannot pass unseen.
+//! Typed reading of the tree. A key that nothing reads is an error, so a misspelt one cannot pass
+//! unseen.
 
 use super::{Entry, Node, Value, parse_double, parse_float, parse_integer};
 use crate::error::{Position, Result};
@@ -23,7 +24,8 @@ impl Node {
         }
     }
 
-    /// The elements of something with an `ArraySize`: a list of that many, or for a size of 1 the element itself.
+    /// Gives the elements of something with an `ArraySize`. They are a list of that many, except
+    /// that a single element stands alone.
     pub(crate) fn array_elements(&self, array_size: u32) -> Result<&[Node]> {
         let elements = if array_size == 1 { std::slice::from_ref(self) } else { self.items()? };
         let message =
@@ -95,7 +97,7 @@ impl<'a> Fields<'a> {
         Ok(self.optional(key)?.unwrap_or(default))
     }
 
-    /// A number within `range`; without a default it is required.
+    /// Reads a number within `range`. The key is required unless there is a default.
     pub(crate) fn bounded(
         &mut self,
         key: &'static str,
@@ -112,7 +114,7 @@ impl<'a> Fields<'a> {
         Ok(value)
     }
 
-    /// A list of mappings, empty if the key is absent.
+    /// Reads a list of mappings, which is empty if the key is absent.
     pub(crate) fn list<T>(
         &mut self,
         key: &'static str,
@@ -125,7 +127,7 @@ impl<'a> Fields<'a> {
             .collect()
     }
 
-    /// A mapping that may be absent.
+    /// Reads a mapping that may be absent.
     pub(crate) fn section<T>(
         &mut self,
         key: &'static str,

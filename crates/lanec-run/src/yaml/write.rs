@@ -1,4 +1,5 @@
-//! Prints the tree in the layout of LLVM's YAML writer. FileCheck patterns depend on where its lines break.
+//! Prints the tree in the layout of LLVM's YAML writer. FileCheck patterns depend on where its
+//! lines break.
 
 use super::{Node, Value};
 

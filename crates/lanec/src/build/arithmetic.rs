@@ -19,8 +19,8 @@ pub enum Unary {
     RoundToEven,
 }
 
-/// An operator on two values of one type, component by component. Integers wrap, a shift's count is taken modulo the width, and
-/// dividing one by zero makes the whole run undefined.
+/// An operator on two values of one type, component by component. Integers wrap, a shift's count is
+/// taken modulo the width, and dividing one by zero makes the whole run undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "they mean what they do in C")]
@@ -73,7 +73,8 @@ impl Binary {
 impl<'k> Kernel<'k> {
     /// An integer constant, which must fit its type. A vector has it in each component.
     pub fn integer(&mut self, ty: Type, value: i128) -> Result<Value<'k>, Error> {
-        let (bits, whole) = (ty.check_integer(value)?, self.ir_type(ty));
+        let bits = ty.check_integer(value)?;
+        let whole = self.ir_type(ty);
         Ok(Value::new(self.builder.int(whole, bits), ty))
     }
 
@@ -111,7 +112,8 @@ impl<'k> Kernel<'k> {
         Ok(self.compute(op, value.ty, &[operand]))
     }
 
-    /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each component.
+    /// Applies an operator to two values. A comparison gives a [`BOOL`](Type::BOOL) for each
+    /// component.
     pub fn binary(
         &mut self,
         operator: Binary,
@@ -149,23 +151,26 @@ impl<'k> Kernel<'k> {
         Ok(self.compute(Op::FusedMultiplyAdd, ty, &operands))
     }
 
-    /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each component.
+    /// Chooses one of two values. The condition is one [`BOOL`](Type::BOOL), or one for each
+    /// component.
     pub fn select(
         &mut self,
         condition: Value<'k>,
         yes: Value<'k>,
         no: Value<'k>,
     ) -> Result<Value<'k>, Error> {
-        let (ty, components) =
-            (yes.ty, if condition.ty.components == 1 { 1 } else { yes.ty.components });
+        let ty = yes.ty;
+        let components = if condition.ty.components == 1 { 1 } else { yes.ty.components };
         let condition = self.operand(condition, Type { components, ..Type::BOOL })?;
         let (yes, no) = (self.operand(yes, ty)?, self.operand(no, ty)?);
         Ok(Value::new(self.builder.select(condition, yes, no), ty))
     }
 
-    /// Converts each component as C does. A float that no integer of the type holds gives any value.
+    /// Converts each component as C does. A float that no integer of the type holds gives any
+    /// value.
     pub fn convert(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
-        let (from, value) = (value.ty, self.operand(value, value.ty)?);
+        let from = value.ty;
+        let value = self.operand(value, value.ty)?;
         require(
             from.components == to.components,
             format_args!("`{from}` and `{to}` differ in their components"),
@@ -189,8 +194,8 @@ impl<'k> Kernel<'k> {
 
     /// Reads the same bits as another type. Component 0 holds the lowest.
     pub fn bitcast(&mut self, value: Value<'k>, to: Type) -> Result<Value<'k>, Error> {
-        let (from, bits) =
-            (value.ty, |ty: Type| ty.bytes().map(|_| ty.scalar.bits() * ty.components));
+        let from = value.ty;
+        let bits = |ty: Type| ty.bytes().map(|_| ty.scalar.bits() * ty.components);
         require(bits(from)? == bits(to)?, format_args!("`{from}` and `{to}` differ in size"))?;
         let value = self.operand(value, from)?;
         Ok(self.compute(Op::Bitcast, to, &[value]))

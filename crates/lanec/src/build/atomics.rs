@@ -61,7 +61,7 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
-/// Who must agree on an atomic.
+/// The set of invocations among which an operation is atomic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each names those who agree")]
@@ -97,14 +97,14 @@ impl Scope {
     }
 }
 
-/// Gives the IR's type.
+/// Checks that atomics can have this type, and gives the IR's type for it.
 fn check_atomic(ty: Type) -> Result<ir::Type, Error> {
     let message = format_args!("an atomic takes a scalar of 32 or 64 bits, not a `{ty}`");
     require(ty.components == 1 && ty.scalar.bits() >= 32, message).map(|()| ty.scalar)
 }
 
 impl<'k> Kernel<'k> {
-    /// Reads a number in one step.
+    /// Reads a number atomically.
     pub fn atomic_load(
         &mut self,
         memory: Memory<'k>,
@@ -125,7 +125,7 @@ impl<'k> Kernel<'k> {
         Ok(Value::new(self.builder.emit(Op::AtomicLoad, check_atomic(ty)?, &operands), ty))
     }
 
-    /// Writes a number in one step.
+    /// Writes a number atomically.
     pub fn atomic_store(
         &mut self,
         memory: Memory<'k>,
@@ -146,7 +146,7 @@ impl<'k> Kernel<'k> {
         Ok(())
     }
 
-    /// Changes a number in one step, and gives the old one.
+    /// Changes a number atomically, and gives the old one.
     pub fn atomic(
         &mut self,
         change: Atomic,
@@ -166,7 +166,8 @@ impl<'k> Kernel<'k> {
         Ok(Value::new(self.builder.instruction(update, &operands), ty))
     }
 
-    /// Writes `desired` if an integer is `expected`, and gives the old one. A failure orders nothing.
+    /// Writes `desired` if an integer is `expected`, and gives the old one. A failure orders
+    /// nothing.
     pub fn compare_exchange(
         &mut self,
         memory: Memory<'k>,
@@ -186,7 +187,8 @@ impl<'k> Kernel<'k> {
 
     /// Waits for the whole group, whose earlier writes are then visible to all of it.
     pub fn barrier(&mut self) {
-        let (group, memory) = (Scope::Group.word(), FencedMemory::WORKGROUP | FencedMemory::DEVICE);
+        let group = Scope::Group.word();
+        let memory = FencedMemory::WORKGROUP | FencedMemory::DEVICE;
         let operands = [group, group, Ordering::AcquireRelease.word(), memory.bits()]
             .map(|each| self.builder.i32(each));
         self.builder.emit(Op::Barrier, ir::Type::VOID, &operands);

@@ -8,14 +8,14 @@ use lanec_source::Span;
 use super::{Kernel, Type, Value, require};
 use crate::Error;
 
-/// Elements of one type, side by side. An index outside them makes the whole run undefined.
+/// An array in memory. An index outside it makes the whole run undefined.
 #[derive(Clone, Copy, Debug)]
 pub struct Memory<'k> {
-    /// The address of the first, with the type of each.
+    /// The address of the first element. Its recorded type is that of the elements.
     pub(super) start: Value<'k>,
     pub(super) is_read_only: bool,
     pub(super) is_uniform: bool,
-    /// Those of a load.
+    /// The facts that hold for each value that is loaded from this memory.
     pub(super) facts: ir::Facts,
 }
 
@@ -30,7 +30,8 @@ impl Memory<'_> {
     }
 }
 
-/// Holds a value that can change, and so carries it out of a branch or from one round of a loop to the next.
+/// Holds a value that can change, and so carries it out of a branch or from one round of a loop to
+/// the next.
 #[derive(Clone, Copy, Debug)]
 pub struct Variable<'k>(Value<'k>);
 
@@ -48,7 +49,8 @@ impl<'k> Kernel<'k> {
             stride: Some(stride),
             matrix: None,
         };
-        let (module, space) = (&mut *self.builder.module, AddressSpace::Workgroup);
+        let module = &mut *self.builder.module;
+        let space = AddressSpace::Workgroup;
         let ty = module.types.intern(TypeData::Array(array));
         let kind = GlobalKind::Variable {
             space,
@@ -72,21 +74,23 @@ impl<'k> Kernel<'k> {
 
     /// Reads a variable.
     pub fn get(&mut self, Variable(variable): Variable<'k>) -> Result<Value<'k>, Error> {
-        let (address, ty) = (self.operand(variable, variable.ty)?, self.ir_type(variable.ty));
+        let address = self.operand(variable, variable.ty)?;
+        let ty = self.ir_type(variable.ty);
         Ok(Value::new(self.builder.load(address, ty, Flags::empty()), variable.ty))
     }
 
     /// Changes a variable.
     pub fn set(&mut self, Variable(variable): Variable<'k>, value: Value<'k>) -> Result<(), Error> {
-        let (address, value) =
-            (self.operand(variable, variable.ty)?, self.operand(value, variable.ty)?);
+        let address = self.operand(variable, variable.ty)?;
+        let value = self.operand(value, variable.ty)?;
         self.builder.store(address, value);
         Ok(())
     }
 
     /// Reads the element at an index, which is any integer.
     pub fn load(&mut self, memory: Memory<'k>, index: Value<'k>) -> Result<Value<'k>, Error> {
-        let (address, ty) = (self.address(memory, index)?, memory.start.ty);
+        let address = self.address(memory, index)?;
+        let ty = memory.start.ty;
         let flags = if memory.is_read_only { Flags::INVARIANT } else { Flags::empty() };
         let mut load = Operation::new(Op::Load, self.ir_type(ty))
             .with_alignment(ty.bytes()?)
@@ -116,8 +120,8 @@ impl<'k> Kernel<'k> {
     ) -> Result<ir::Value, Error> {
         let is_integer = index.ty.scalar.is_int() && index.ty.components == 1;
         require(is_integer, format_args!("an index is an integer, not a `{}`", index.ty))?;
-        let (start, count) =
-            (self.operand(memory.start, memory.start.ty)?, self.operand(index, index.ty)?);
+        let start = self.operand(memory.start, memory.start.ty)?;
+        let count = self.operand(index, index.ty)?;
         let count = self.builder.resize(count, ir::Type::I64, index.ty.is_signed());
         let step = Operation::new(Op::Offset, self.builder.type_of(start))
             .with_accessed_type(self.ir_type(memory.start.ty));
@@ -127,7 +131,7 @@ impl<'k> Kernel<'k> {
             .instruction(step.with_flags(Flags::IN_BOUNDS | uniformity), &[start, count]))
     }
 
-    /// The address and the value.
+    /// Checks a write to an element, and gives the element's address and the value to write.
     pub(super) fn write_operands(
         &mut self,
         memory: Memory<'k>,

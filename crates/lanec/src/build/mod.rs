@@ -1,4 +1,5 @@
-//! Kernels made by a program, with no source text. They compile for AMDGPU, and to SPIR-V for OpenCL.
+//! Kernels made by a program, with no source text. They compile for AMDGPU, and to SPIR-V for
+//! OpenCL.
 //!
 //! ```
 //! use lanec::build::{Binary, Facts, Module, Type};
@@ -18,8 +19,8 @@
 //! # Ok::<(), lanec::Error>(())
 //! ```
 //!
-//! Every method gives an [`Error`] when it is misused: for operands of the wrong type, or for a value that is used
-//! outside the branch or loop that made it.
+//! Every method gives an [`Error`] when it is misused: for operands of the wrong type, or for a
+//! value that is used outside the branch or loop that made it.
 
 mod arithmetic;
 mod atomics;
@@ -41,14 +42,15 @@ pub use self::parameters::Facts;
 pub use self::types::Type;
 use crate::{Error, FloatMode};
 
-/// So that no pass overflows its stack.
+/// Branches and loops nest no deeper than this, so that no pass overflows its stack.
 const NESTING_LIMIT: usize = 128;
 
 fn require(holds: bool, message: impl fmt::Display) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::new(message.to_string())) }
 }
 
-/// A number, a truth value, or a vector of either. Its lifetime keeps it from reaching another kernel.
+/// A number, a truth value, or a vector of either. Its lifetime keeps it from reaching another
+/// kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'k> {
     ir: ir::Value,
@@ -61,7 +63,7 @@ impl Value<'_> {
         Value { ir, ty, kernel: PhantomData }
     }
 
-    /// Its type.
+    /// Gives the value's type.
     pub fn ty(self) -> Type {
         self.ty
     }
@@ -102,8 +104,10 @@ impl Module {
             accuracy: None,
         };
         define(&mut kernel)?;
-        let (function, modes) = (kernel.builder.finish(), kernel.modes);
-        let (function, stage) = (self.0.functions.push(function), ir::Stage::Kernel);
+        let function = kernel.builder.finish();
+        let modes = kernel.modes;
+        let function = self.0.functions.push(function);
+        let stage = ir::Stage::Kernel;
         self.0.entry_points.push(EntryPoint {
             name: name.into(),
             function,
@@ -124,11 +128,12 @@ fn check_name(name: &str) -> Result<(), Error> {
     )
 }
 
-/// A kernel being made. Its code runs in the order of the calls, and its grid is a whole number of groups.
+/// A kernel being made. Its code runs in the order of the calls, and its grid is a whole number of
+/// groups.
 pub struct Kernel<'k> {
     builder: Builder<'k>,
     modes: Modes,
-    /// In tenths of a unit in the last place.
+    /// The error that divisions and square roots may have, in tenths of a unit in the last place.
     accuracy: Option<u16>,
 }
 
@@ -148,8 +153,9 @@ impl<'k> Kernel<'k> {
             .map(|()| self.modes.group_size = Some(size))
     }
 
-    /// Sets the mode of the float operations that follow. Only [`Options`](crate::Options::float_mode) can flush
-    /// denormals, since that holds for a whole kernel.
+    /// Sets the mode of the float operations that follow. Only
+    /// [`Options`](crate::Options::float_mode) can flush denormals, since that holds for a whole
+    /// kernel.
     pub fn set_float_mode(&mut self, mode: FloatMode) -> Result<(), Error> {
         require(
             mode != FloatMode::FlushDenormals,
@@ -161,8 +167,9 @@ impl<'k> Kernel<'k> {
         Ok(())
     }
 
-    /// Allows the divisions and square roots that follow an error of this many units in the last place. At 0.5, where
-    /// it starts, they are exact on AMDGPU; an OpenCL driver follows its own build options.
+    /// Allows the divisions and square roots that follow an error of this many units in the last
+    /// place. At 0.5, where it starts, they are exact on AMDGPU; an OpenCL driver follows its own
+    /// build options.
     pub fn set_accuracy(&mut self, ulps: f32) -> Result<(), Error> {
         require(
             ulps >= 0.5,
@@ -177,12 +184,12 @@ impl<'k> Kernel<'k> {
         self.id(Builtin::GlobalId, axis)
     }
 
-    /// Its place in its group.
+    /// The invocation's index within its group along an axis.
     pub fn local_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
         self.id(Builtin::LocalId, axis)
     }
 
-    /// Its group's place in the grid.
+    /// The index of the invocation's group within the grid along an axis.
     pub fn group_id(&mut self, axis: u32) -> Result<Value<'k>, Error> {
         self.id(Builtin::GroupId, axis)
     }
@@ -192,7 +199,7 @@ impl<'k> Kernel<'k> {
         self.id(Builtin::GlobalSize, axis)
     }
 
-    /// The number in a group.
+    /// The number of invocations in a group along an axis.
     pub fn group_size(&mut self, axis: u32) -> Result<Value<'k>, Error> {
         self.id(Builtin::GroupSize, axis)
     }

@@ -7,7 +7,8 @@ use lanec_ir::{self as ir, AddressSpace, Flags, KernelArgument};
 use super::{Kernel, Memory, Type, Value, check_name, require};
 use crate::Error;
 
-/// Promises about a parameter, which allow better code. One that is broken makes the whole run undefined.
+/// Promises about a parameter, which allow better code. One that is broken makes the whole run
+/// undefined.
 ///
 /// A number takes only [`range`](Self::range) and [`uniform`](Self::uniform).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,8 +44,8 @@ impl Facts {
         Facts { is_unaliased: true, ..self }
     }
 
-    /// The buffer shares no memory with one that makes this promise too and holds another scalar. As in C, the sign
-    /// makes no difference, and bytes may share with anything.
+    /// The buffer shares no memory with one that makes this promise too and holds another scalar.
+    /// As in C, the sign makes no difference, and bytes may share with anything.
     pub fn strictly_typed(self) -> Facts {
         Facts { is_strictly_typed: true, ..self }
     }
@@ -54,13 +55,15 @@ impl Facts {
         Facts { is_read_only: true, ..self }
     }
 
-    /// The invocations of a wave that access the buffer together all use one index. On AMDGPU, that lets the scalar
-    /// unit load from a [read-only](Self::read_only) one. A number is always uniform.
+    /// The invocations of a wave that access the buffer together all use one index. On AMDGPU, that
+    /// lets the scalar unit load from a [read-only](Self::read_only) one. A number is always
+    /// uniform.
     pub fn uniform(self) -> Facts {
         Facts { is_uniform: true, ..self }
     }
 
-    /// The integer, or each that is loaded from the buffer, lies in a range that has no negative number.
+    /// The integer, or each that is loaded from the buffer, lies in a range that has no negative
+    /// number.
     pub fn range(self, range: RangeInclusive<i128>) -> Facts {
         Facts { range: Some(range.into_inner()), ..self }
     }
@@ -83,7 +86,8 @@ impl<'k> Kernel<'k> {
             facts == of_numbers,
             format_args!("`{name}` is given facts that only a buffer can have"),
         )?;
-        let (range, stored) = (facts.checked_range(ty)?, ty.bytes().map(|_| self.ir_type(ty))?);
+        let range = facts.checked_range(ty)?;
+        let stored = ty.bytes().map(|_| self.ir_type(ty))?;
         let argument = KernelArgument {
             type_name: ty.to_string(),
             kind: Some(ty.kind),
@@ -104,8 +108,8 @@ impl<'k> Kernel<'k> {
             alignment, dereferenceable_bytes, is_unaliased, is_read_only, is_uniform, ..
         } = facts;
         require(alignment.is_none_or(u32::is_power_of_two), "an alignment is a power of two")?;
-        let (alignment, range) =
-            (alignment.max(Some(element.bytes()?)), facts.checked_range(element)?);
+        let alignment = alignment.max(Some(element.bytes()?));
+        let range = facts.checked_range(element)?;
         let argument = KernelArgument {
             type_name: format!("{element}*"),
             is_const: is_read_only,

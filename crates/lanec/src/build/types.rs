@@ -17,7 +17,7 @@ pub struct Type {
 
 #[expect(missing_docs, reason = "they are named as in Rust")]
 impl Type {
-    /// What a comparison gives. It cannot be a parameter or lie in memory.
+    /// The type of a comparison's result. It cannot be a parameter or lie in memory.
     pub const BOOL: Type = Type::new(ir::Type::BOOL, NumberKind::Bool);
     pub const I8: Type = Type::new(ir::Type::I8, NumberKind::Signed);
     pub const U8: Type = Type::new(ir::Type::I8, NumberKind::Unsigned);
@@ -35,8 +35,8 @@ impl Type {
         Type { scalar, kind, components: 1 }
     }
 
-    /// A vector of 2, 3, 4, 8 or 16 of this scalar. In memory it is aligned to its size, and three components take the room
-    /// of four.
+    /// A vector of 2, 3, 4, 8 or 16 of this scalar. In memory it is aligned to its size, and three
+    /// components take the room of four.
     pub fn vector(self, components: u32) -> Result<Type, Error> {
         require(self.components == 1, format_args!("a vector holds scalars, not `{self}`"))?;
         require(
@@ -54,7 +54,7 @@ impl Type {
         self.kind == NumberKind::Signed
     }
 
-    /// Its size in memory.
+    /// Gives the type's size in memory.
     pub(super) fn bytes(self) -> Result<u32, Error> {
         require(self.kind != NumberKind::Bool, format_args!("a `{self}` has no form in memory"))?;
         Ok(self.scalar.bits() / 8 * self.components.next_power_of_two())

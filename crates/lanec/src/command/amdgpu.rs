@@ -7,13 +7,15 @@ use crate::{Emit, Error, Options, Target};
 #[derive(clap::Args)]
 #[command(next_help_heading = "AMDGPU")]
 pub(super) struct AmdgpuArguments {
-    /// The lanes of a wave: 32 or 64 [default: what the source asks for, or else the processor's own]
+    /// The lanes of a wave: 32 or 64 [default: what the source asks for, or else the processor's
+    /// own]
     #[arg(long, value_name = "LANES")]
     wave_size: Option<u32>,
     /// The libLLVM to open [default: $LANEC_LLVM, the system's, or the Rust toolchain's]
     #[arg(long, value_name = "FILE")]
     pub(super) llvm: Option<PathBuf>,
-    /// The folder of ROCm's device libraries [default: $ROCM_DEVICE_LIBS, or under $ROCM_PATH or /opt/rocm]
+    /// The folder of ROCm's device libraries [default: $ROCM_DEVICE_LIBS, or under $ROCM_PATH or
+    /// /opt/rocm]
     #[arg(long, value_name = "FOLDER")]
     device_libs: Option<PathBuf>,
     /// Run LLVM's verifier before it generates code
@@ -40,7 +42,7 @@ impl AmdgpuArguments {
     }
 }
 
-/// A line for each processor.
+/// Lists the processors for `lanec targets`, one on each line.
 pub(super) fn processors() -> String {
     let lines = lanec_amdgpu::PROCESSORS.iter().map(|processor| {
         let generation = format!("{:?}", processor.generation).to_uppercase();

@@ -1,4 +1,5 @@
-//! The arguments that every subcommand which compiles shares, and the names of the library's choices.
+//! The arguments that every subcommand which compiles shares, and the names of the library's
+//! choices.
 
 use std::path::PathBuf;
 

@@ -107,7 +107,8 @@ impl Invocation {
             return Err(refusal(&"a binary cannot be preprocessed"));
         }
         let given = source.bytes().map_err(|cause| refusal(&cause))?;
-        let (mut bytes, mut parts) = (given.to_vec(), Vec::new());
+        let mut bytes = given.to_vec();
+        let mut parts = Vec::new();
         match Container::parse(&given) {
             Ok(mut container) => {
                 let part_count = container.parts.len();
@@ -141,7 +142,7 @@ impl Invocation {
         Ok((path.into(), output.part(part).ok_or_else(missing)?.to_vec()))
     }
 
-    /// The files that hold the output's bytes.
+    /// Gives the files that hold the output's bytes: the binary, its C header, or the text.
     fn products(&self, input: &Path, emit: Emit, output: &Output) -> Result<Outputs, Error> {
         let path = match emit {
             Emit::Binary => self.path(Role::Object).map(PathBuf::from),

@@ -1,4 +1,5 @@
-//! Gathers what a command has to say, so that it comes out in one piece when many commands share a terminal.
+//! Gathers what a command has to say, so that it comes out in one piece when many commands share a
+//! terminal.
 
 use std::io::{IsTerminal, stderr};
 use std::process::ExitCode;
@@ -60,8 +61,8 @@ impl Messages {
         let passes = &output.pass_times.0;
         let total: Duration = passes.iter().map(|(_, time)| time).sum();
         for (pass, time) in passes.iter().chain(&passes.first().map(|_| ("total", total))) {
-            let (milliseconds, share) =
-                (time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 100.0);
+            let milliseconds = time.as_secs_f64() * 1e3;
+            let share = time.div_duration_f64(total) * 100.0;
             self.text += &match self.format {
                 MessageFormat::Json => {
                     format!("{}\n", serde_json::json!({"pass": pass, "milliseconds": milliseconds}))

@@ -60,7 +60,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Runs the command on the process's arguments. This is the binary's way in, and no part of the library's interface.
+/// Runs the command on the process's arguments. This is the binary's way in, and no part of the
+/// library's interface.
 pub fn run_command() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         streams::tell(&format!("note: this is a bug in lanec, which {panic}\n"))

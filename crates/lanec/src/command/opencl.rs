@@ -7,7 +7,8 @@ use crate::{Error, Options};
 #[derive(clap::Args)]
 #[command(next_help_heading = "OpenCL")]
 pub(super) struct KernelArguments {
-    /// A build option of OpenCL. One such as `-cl-std=CL2.0` or `-cl-fast-relaxed-math` may also stand alone
+    /// A build option of OpenCL. One such as `-cl-std=CL2.0` or `-cl-fast-relaxed-math` may also
+    /// stand alone
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     build_option: Vec<String>,
     /// The version of SPIR-V, from 1.0 to 1.6 [default: the lowest that serves]

@@ -12,7 +12,7 @@ use crate::source::STANDARD_INPUT_NAME;
 const TEMPORARY_PREFIX: &str = ".lanec-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 
-/// Paths, of which `-` is standard output, with their contents.
+/// The path and the contents of each file to write. The path `-` is standard output.
 pub(super) type Outputs = Vec<(PathBuf, Vec<u8>)>;
 
 fn refusal(path: &Path, cause: impl std::fmt::Display) -> Error {
@@ -30,7 +30,8 @@ pub(super) fn check(
     outputs: impl IntoIterator<Item: AsRef<Path>>,
     inputs: impl IntoIterator<Item: AsRef<Path>>,
 ) -> Result<(), Error> {
-    let (mut places, mut sizes) = (HashMap::new(), HashSet::new());
+    let mut places = HashMap::new();
+    let mut sizes = HashSet::new();
     for output in outputs {
         let path = output.as_ref();
         let existing = fs::metadata(path).ok();
@@ -56,7 +57,7 @@ pub(super) fn check(
     Ok(())
 }
 
-/// The one name of a file that need not exist yet.
+/// Gives the canonical path of a file, which need not exist yet.
 fn resolved(path: &Path) -> PathBuf {
     let path = Path::new(".").join(path);
     let existing = path.ancestors().find_map(|start| Some((start, fs::canonicalize(start).ok()?)));

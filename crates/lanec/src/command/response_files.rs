@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::{Error, FileSystem, Files};
 
-/// Bounds the response files that name each other.
+/// Response files may name each other, so their number is limited.
 const MOST_FILES: usize = 100;
 
 /// Gives the arguments, and the files that were read for them.
@@ -48,13 +48,15 @@ pub(super) fn expand(arguments: &[OsString]) -> Result<(Vec<String>, Vec<PathBuf
 /// <https://learn.microsoft.com/cpp/c-language/parsing-c-command-line-arguments>. At the start of
 /// an argument, a single quote opens a quotation too, and `#` opens a comment.
 fn split(line: &str) -> Option<Vec<String>> {
-    let (mut characters, mut words) = (line.chars().peekable(), Vec::new());
+    let mut characters = line.chars().peekable();
+    let mut words = Vec::new();
     loop {
         while characters.next_if(char::is_ascii_whitespace).is_some() {}
         if characters.peek().is_none_or(|&first| first == '#') {
             return Some(words);
         }
-        let (mut word, mut is_quoted) = (String::new(), false);
+        let mut word = String::new();
+        let mut is_quoted = false;
         if characters.next_if_eq(&'\'').is_some() {
             word.extend(characters.peeking_take_while(|&each| each != '\''));
             characters.next()?;

@@ -83,7 +83,7 @@ fn load(
         .map_err(|_| format!("{} is not SPIR-V, and does not compile", path.display()))
 }
 
-/// `None` for the stages of ray tracing, which share one module.
+/// Gives `None` for the stages of ray tracing, which are compiled together as one library.
 fn stage(described: lanec_run::Stage) -> Option<Stage> {
     use lanec_run::Stage::*;
     Some(match described {

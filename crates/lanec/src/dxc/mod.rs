@@ -75,31 +75,31 @@ impl Request {
 
 /// How a flag takes its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum ValueSyntax {
     Alone,
-    /// `-Dx` or `-D x`
+    /// The value is joined to the name or is the next argument, as in `-Dx` and `-D x`.
     Value,
-    /// `-Wx` or `-name=x`
+    /// The value is always joined to the name, as in `-Wx` and `-name=x`.
     Joined,
     Separate(usize),
 }
 
 #[derive(Clone, Copy)]
 enum Action {
-    /// Changes the options, or says what value it expected.
+    /// The function changes the options, or says what value it expected.
     Set(fn(&mut Options, &[&str]) -> Result<(), &'static str>),
     Request(Role),
-    /// Cannot change what the shader does or how it is bound.
+    /// The flag is ignored, since it cannot change what the shader does or how it is bound.
     Harmless,
     Refuse,
 }
 
-struct Flag(&'static str, Shape, Action);
+struct Flag(&'static str, ValueSyntax, Action);
 
 pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec<Request>, String> {
     let mut requests = Vec::new();
     while let Some(&spelling) = arguments.split_off_first() {
-        // Build scripts pass these for options that are not set.
+        // Build scripts pass an empty argument for an option that is not set.
         if spelling.is_empty() {
             continue;
         }
@@ -112,8 +112,8 @@ pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec
             arguments.split_off(..count).ok_or_else(|| format!("`{spelling}` needs {wanted}"))
         };
         let values = match shape {
-            Shape::Value if joined.is_empty() => take(1)?,
-            Shape::Separate(count) if joined.is_empty() => take(*count)?,
+            ValueSyntax::Value if joined.is_empty() => take(1)?,
+            ValueSyntax::Separate(count) if joined.is_empty() => take(*count)?,
             _ => &[joined],
         };
         options.narrow_flags.extend(table::reach(name).map(|reach| (format!("-{name}"), reach)));
@@ -130,7 +130,8 @@ pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec
     Ok(requests)
 }
 
-/// The flag with the longest name that fits, and what follows that name. `None` for an input.
+/// Finds the flag with the longest name that fits, and the text that follows that name. An argument
+/// that is no flag gives `None`.
 fn recognise(argument: &str) -> Result<Option<(&'static Flag, &str)>, String> {
     let Some(text) = ["--", "-", "/"]
         .iter()
@@ -143,16 +144,18 @@ fn recognise(argument: &str) -> Result<Option<(&'static Flag, &str)>, String> {
         let rest = text.strip_prefix(name)?;
         // A flag and its one value may come as one argument, with spaces between them.
         match shape {
-            Shape::Joined => Some((flag, rest)),
-            Shape::Value => Some((flag, rest.trim_start_matches(' '))),
-            Shape::Separate(1) if rest.starts_with(' ') => {
+            ValueSyntax::Joined => Some((flag, rest)),
+            ValueSyntax::Value => Some((flag, rest.trim_start_matches(' '))),
+            ValueSyntax::Separate(1) if rest.starts_with(' ') => {
                 Some((flag, rest.trim_start_matches(' ')))
             }
-            Shape::Alone | Shape::Separate(_) => rest.is_empty().then_some((flag, rest)),
+            ValueSyntax::Alone | ValueSyntax::Separate(_) => {
+                rest.is_empty().then_some((flag, rest))
+            }
         }
     });
     match fitting.min_by_key(|(_, rest)| rest.len()) {
-        // `/Data/a.hlsl` is no `/D`.
+        // A path such as `/Data/a.hlsl` is an input if the file exists, and not the flag `/D`.
         found if argument.starts_with('/') => Ok(found.filter(|_| !Path::new(argument).is_file())),
         Some(found) => Ok(Some(found)),
         None => {

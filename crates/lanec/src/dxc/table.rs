@@ -5,13 +5,13 @@ use lanec_options::{FloatPolicy, hlsl::Layout};
 use lanec_source::MacroOption;
 
 use super::Action::{Harmless, Refuse, Request, Set};
-use super::Shape::{Alone, Joined, Separate, Value};
+use super::ValueSyntax::{Alone, Joined, Separate, Value};
 use super::values::{self, binding, choice, number, register_binding, shift};
 use super::{Flag, Role};
 use crate::unused::Reach;
 use crate::{Part, Target};
 
-/// An action of one statement, in which `?` gives up on a value.
+/// Makes an action of one statement, in which `?` rejects a wrong value.
 macro_rules! set {
     (|$options:ident $(, $values:ident)?| $statement:expr) => {
         Set(|$options, _values| {
@@ -41,7 +41,7 @@ pub(super) fn reach(name: &str) -> Option<Reach> {
 
 #[rustfmt::skip]
 pub(super) static FLAGS: &[Flag] = &[
-    // What to compile.
+    // These flags say what to compile.
     Flag("T", Value, Set(values::profile)),
     Flag("E", Value, set!(|o, v| o.entry = Some(v[0].into()))),
     Flag("D", Value, set!(|o, v| o.macros.push(MacroOption::Define(v[0].into())))),
@@ -53,7 +53,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Zpr", Alone, set!(|o| o.hlsl.matrix_order = Major::Row)),
     Flag("Zpc", Alone, set!(|o| o.hlsl.matrix_order = Major::Column)),
 
-    // How well.
+    // These choose the optimisations and the float semantics.
     Flag("Od", Alone, set!(|o| o.optimization = Some(0))),
     Flag("O0", Alone, set!(|o| o.optimization = Some(0))),
     Flag("O1", Alone, set!(|o| o.optimization = Some(1))),
@@ -66,13 +66,13 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Zi", Alone, set!(|o| o.debug_info = true)),
     Flag("ftime-report", Alone, set!(|o| o.time_passes = true)),
 
-    // Warnings.
+    // These control warnings.
     Flag("W", Joined, Set(values::warning)),
     Flag("WX", Alone, set!(|o| o.warnings.as_errors = true)),
     Flag("WX-", Alone, set!(|o| o.warnings.as_errors = false)),
     Flag("no-warnings", Alone, set!(|o| o.warnings.ignore_all = true)),
 
-    // Files.
+    // These name files, or ask for other outputs than the binary.
     Flag("Fo", Value, Request(Role::Object)),
     Flag("Fc", Value, Request(Role::Assembly)),
     Flag("Fh", Value, Request(Role::Header)),
@@ -95,7 +95,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("?", Alone, Request(Role::Help)),
     Flag("version", Alone, Request(Role::Version)),
 
-    // SPIR-V.
+    // These concern only SPIR-V.
     Flag("spirv", Alone, Request(Role::Spirv)),
     Flag("fspv-target-env=", Joined, set!(|o, v| if let (Target::Vulkan(_), named) = (&o.target, values::environment(v[0])?) { o.target = named })),
     Flag("fspv-extension=", Joined, set!(|o, v| o.vulkan.extensions.push(v[0].into()))),
@@ -129,7 +129,8 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fvk-support-nonzero-base-instance", Alone, set!(|o| o.vulkan.nonzero_base_instance = true)),
     Flag("fvk-support-nonzero-base-vertex", Alone, set!(|o| o.vulkan.nonzero_base_vertex = true)),
 
-    // These ask for what lanec does anyway, allow what it need not use, or shape only text for a person.
+    // These ask for what lanec does anyway, allow what it need not use, or shape only text for a
+    // person.
     Flag("nologo", Alone, Harmless),
     Flag("Vd", Alone, Harmless),
     Flag("Ges", Alone, Harmless),

@@ -20,7 +20,7 @@ pub(super) fn choice<T: Copy>(
     choices.iter().find(|(name, _)| *name == text).map(|(_, value)| *value).ok_or(expected)
 }
 
-/// `cs_6_0`
+/// Applies a profile such as `cs_6_0`, which gives the stage and the Shader Model.
 pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     use Stage::*;
     const EXPECTED: &str = "a profile from `vs`, `hs`, `ds`, `gs`, `ps`, `cs`, `as`, `ms` or `lib` and `_6_0` to `_6_9`";
@@ -43,7 +43,7 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     options.dxil.takes_lowest_model = false;
     options.stage = if options.is_library { None } else { Some(choice(stage, &stages, EXPECTED)?) };
     options.hlsl.shader_model = match model.as_bytes() {
-        // DXC promotes these too.
+        // DXC also compiles these older models as 6.0.
         b"4_0" | b"4_1" | b"5_0" | b"5_1" => (6, 0),
         b"6_x" if options.is_library => (6, 9),
         [b'6', b'_', minor @ b'0'..=b'9'] => (6, u32::from(minor - b'0')),
@@ -82,7 +82,7 @@ pub(super) fn environment(text: &str) -> Result<Target> {
         .ok_or("`vulkan1.0` to `vulkan1.4`, or `vulkan1.1spirv1.4`")
 }
 
-/// What follows `-W`. As in DXC, an unknown name is no error.
+/// Applies the text that follows `-W`. As in DXC, an unknown name is no error.
 pub(super) fn warning(options: &mut Options, values: &[&str]) -> Result {
     let policy = &mut options.warnings;
     let (is_on, name) =
@@ -98,18 +98,18 @@ pub(super) fn warning(options: &mut Options, values: &[&str]) -> Result {
     Ok(())
 }
 
-/// `AMOUNT SPACE`, where the space may be `all`.
+/// Reads the values `AMOUNT SPACE`, where the space may be `all`.
 pub(super) fn shift(class: RegisterClass, values: &[&str]) -> Result<Shift> {
     let space = (values[1] != "all").then(|| number(values[1])).transpose()?;
     Ok(Shift { class, space, amount: number(values[0])? })
 }
 
-/// `BINDING SET`
+/// Reads the values `BINDING SET`.
 pub(super) fn binding(values: &[&str]) -> Result<Binding> {
     Ok(Binding { binding: number(values[0])?, set: number(values[1])? })
 }
 
-/// `REGISTER SPACE BINDING SET`
+/// Reads the values `REGISTER SPACE BINDING SET`.
 pub(super) fn register_binding(values: &[&str]) -> Result<RegisterBinding> {
     let name = values[0].to_ascii_lowercase();
     let register = RegisterClass::ALL

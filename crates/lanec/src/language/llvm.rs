@@ -6,7 +6,7 @@ use lanec_source::{Diagnostic, SourceText};
 use crate::Target;
 use crate::compilation::Compilation;
 
-/// Bare bitcode, and bitcode in its wrapper.
+/// The magic numbers of bare bitcode, and of bitcode in its wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
 /// Parses a module, and upgrades what old versions of LLVM wrote.
@@ -48,7 +48,8 @@ pub(crate) fn translate(compilation: &mut Compilation, tree: &Module) -> Option<
     let outcome = compilation.timed("LLVM reader", |_| lanec_llvm::read(tree));
     let (mut module, warnings) = compilation.accept(outcome.map_err(|error| vec![*error]))?;
     warnings.into_iter().for_each(|warning| compilation.context.diagnostics.push(warning));
-    // The execution mode needs an extension that few drivers have, so only the caller can ask for it.
+    // The execution mode needs an extension that few drivers have, so only the caller can ask for
+    // it.
     let options = compilation.options;
     if options.target == Target::OpenCl && !options.floats.flushes_denormals {
         for entry in &mut module.entry_points {

@@ -52,7 +52,8 @@ pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
     }
 }
 
-/// HLSL goes by a score of extensions (`.hlsl`, `.fx`, `.usf`, `.frag`), so it takes all that no other language has.
+/// Chooses the language by the source's extension. HLSL has many (`.hlsl`, `.fx`, `.usf`, `.frag`),
+/// so it takes all that no other language has.
 pub(crate) fn choose(compilation: &Compilation) -> Language {
     let extension = compilation.source.name.extension().unwrap_or_default().to_ascii_lowercase();
     compilation.options.language.unwrap_or(match extension.to_str() {
@@ -73,7 +74,7 @@ fn accept_translated(compilation: &mut Compilation, mut module: Module) -> Optio
     if module.entry_points.iter().all(|entry| entry.name != *name) {
         return compilation.fail(format!("there is no kernel `{name}`"));
     }
-    // Blocks are named by their places among the entry points.
+    // An enqueued block is identified by its index among the entry points, so none can be dropped.
     if !lanec_cl_builtins::enqueues_blocks(&module) {
         module.entry_points.retain(|entry| entry.name == *name);
     }

@@ -12,11 +12,12 @@ use super::{
 };
 use crate::Stage;
 
-/// What only a target knows. One that binds nothing leaves it empty.
+/// The bindings and locations that a target has assigned. A target that binds nothing leaves it
+/// empty.
 #[derive(Default)]
 pub(crate) struct Placement {
     pub(crate) resources: HashMap<Global, Binding>,
-    /// By the buffer that each counts.
+    /// The binding of each counter, by the buffer that it belongs to.
     pub(crate) counters: HashMap<Global, Binding>,
     pub(crate) heaps: Vec<Resource>,
     pub(crate) varyings: HashMap<Global, Slot>,

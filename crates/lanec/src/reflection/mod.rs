@@ -33,7 +33,7 @@ use crate::Stage;
 pub struct Reflection {
     /// The shaders or kernels.
     pub entry_points: Vec<EntryPoint>,
-    /// All that is declared, used or not, and then the heaps that are used.
+    /// Every declared resource, used or not, and then the descriptor heaps that are used.
     pub resources: Vec<Resource>,
     /// Blocks of constants that are pushed, and so have no binding.
     pub push_constants: Vec<Resource>,
@@ -48,13 +48,13 @@ pub struct Reflection {
 pub struct EntryPoint {
     /// Its name in the module.
     pub name: String,
-    /// Its stage.
+    /// The stage of the pipeline that it serves.
     pub stage: Stage,
     /// The threads of a group, where the source fixes them.
     pub group_size: Option<[u32; 3]>,
-    /// What the stage before it provides.
+    /// The inputs, which the stage before it provides.
     pub inputs: Vec<Varying>,
-    /// What it hands to the next stage.
+    /// The outputs, which it hands to the next stage.
     pub outputs: Vec<Varying>,
     /// A kernel's parameters.
     pub arguments: Vec<Argument>,
@@ -65,11 +65,11 @@ pub struct EntryPoint {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Varying {
-    /// As the source spells it, without its index.
+    /// The semantic as the source spells it, without its index.
     pub semantic: String,
-    /// 1 for `TEXCOORD1`.
+    /// The semantic's index, which is 1 for `TEXCOORD1`.
     pub semantic_index: u32,
-    /// Its type; an array, where the stage sees several vertices or primitives.
+    /// The type, which is an array where the stage sees several vertices or primitives.
     #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pub ty: Type,
     /// Its first location or register, unless it is built in.
@@ -83,11 +83,11 @@ pub struct Varying {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Argument {
-    /// Empty where the source gives none.
+    /// The parameter's name, which is empty where the source gives none.
     pub name: String,
-    /// As the source spells it, without qualifiers: `float4*`.
+    /// The type as the source spells it, without qualifiers, such as `float4*`.
     pub type_name: String,
-    /// Its type.
+    /// The type of its value.
     #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pub ty: Type,
 }
@@ -101,7 +101,7 @@ pub struct SpecializationConstant {
     pub name: String,
     /// The number by which it is set.
     pub id: u32,
-    /// Its type.
+    /// The type of its value.
     pub scalar: Scalar,
     /// The bits of the value that it has unless it is set.
     pub default_bits: u64,

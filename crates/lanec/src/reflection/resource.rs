@@ -16,7 +16,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// What its type lets the program do.
     pub access: Access,
-    /// 1 unless it is an array, and `None` for an array with no bound.
+    /// The length of an array of resources, which is `None` if it has no bound. A single resource
+    /// has 1.
     pub count: Option<u32>,
     /// Where it is bound, unless it is pushed or comes from a shader record.
     pub binding: Option<Binding>,
@@ -66,13 +67,13 @@ pub enum ResourceKind {
     Sampler,
     /// A scene to trace rays through.
     AccelerationStructure,
-    /// `vk::push_constant`
+    /// A block that is declared with `vk::push_constant`.
     PushConstant,
-    /// `vk::shader_record_ext`
+    /// A block that is declared with `vk::shader_record_ext`.
     ShaderRecord,
-    /// `ResourceDescriptorHeap`
+    /// The array of descriptors behind `ResourceDescriptorHeap`.
     ResourceHeap,
-    /// `SamplerDescriptorHeap`
+    /// The array of descriptors behind `SamplerDescriptorHeap`.
     SamplerHeap,
 }
 
@@ -92,7 +93,7 @@ pub enum Access {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Image {
-    /// Its axes.
+    /// The image's dimensionality.
     pub dimension: Dimension,
     /// Whether it has layers.
     pub arrayed: bool,
@@ -115,14 +116,15 @@ pub enum Dimension {
 }
 
 impl Resource {
-    /// A resource that is read, and of which nothing else is known yet.
+    /// Makes a read-only resource, whose other fields the caller fills in.
     pub(crate) fn new(
         name: &str,
         kind: ResourceKind,
         count: Option<u32>,
         binding: Option<Binding>,
     ) -> Resource {
-        let (name, access) = (name.to_owned(), Access::Read);
+        let name = name.to_owned();
+        let access = Access::Read;
         Resource {
             name,
             kind,
@@ -136,7 +138,7 @@ impl Resource {
         }
     }
 
-    /// What the declaration alone says.
+    /// Describes a resource as far as its declaration alone tells.
     pub(super) fn declared(
         global: &GlobalData,
         declared: &lanec_ir::Resource,

@@ -8,7 +8,7 @@ use lanec_ir::{AddressSpace, Major, NumberKind, TypeData, Types};
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names are Rust's")]
 pub enum Scalar {
-    /// Takes 32 bits in a shader's memory.
+    /// A boolean takes 32 bits in a shader's memory.
     Bool,
     I8,
     I16,
@@ -35,15 +35,15 @@ pub enum Type {
     /// One number or boolean.
     #[non_exhaustive]
     Scalar {
-        /// Which.
+        /// The type of the scalar.
         scalar: Scalar,
     },
-    /// Scalars side by side.
+    /// A vector of scalars.
     #[non_exhaustive]
     Vector {
-        /// The type of each.
+        /// The type of each component.
         scalar: Scalar,
-        /// How many.
+        /// The number of components.
         length: u32,
     },
     /// A matrix, as the source sees it.
@@ -51,13 +51,13 @@ pub enum Type {
     Matrix {
         /// The type of each element.
         scalar: Scalar,
-        /// 4 for `float4x3`.
+        /// The number of rows, which is 4 for `float4x3`.
         rows: u32,
-        /// 3 for `float4x3`.
+        /// The number of columns, which is 3 for `float4x3`.
         columns: u32,
         /// Whether each row is stored whole, or else each column.
         row_major: bool,
-        /// From one stored row or column to the next.
+        /// The distance from one stored row or column to the next.
         stride: Option<u32>,
     },
     /// An array.
@@ -65,9 +65,9 @@ pub enum Type {
     Array {
         /// The type of each element.
         element: Box<Type>,
-        /// `None` where the bound buffer's size decides.
+        /// The number of elements, or `None` where the size of the bound buffer decides it.
         length: Option<u32>,
-        /// From one element to the next.
+        /// The distance from one element to the next.
         stride: Option<u32>,
     },
     /// A struct, or the contents of a constant buffer.
@@ -75,9 +75,9 @@ pub enum Type {
     Struct {
         /// Its name in the source.
         name: String,
-        /// Its size.
+        /// The size of the struct.
         size: Option<u32>,
-        /// Its members.
+        /// The members, in the order of their declarations.
         members: Vec<Member>,
     },
     /// An address.
@@ -110,9 +110,9 @@ pub enum Space {
 pub struct Member {
     /// Its name in the source.
     pub name: String,
-    /// From the start of the struct.
+    /// The member's offset from the start of the struct.
     pub offset: u32,
-    /// Its type.
+    /// The member's type.
     #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pub ty: Type,
 }
@@ -133,7 +133,8 @@ impl Scalar {
     }
 }
 
-/// Describes types. Structs that hold each other twice make a tree that doubles at each level, so their total is bounded.
+/// Describes types. Structs that hold each other twice make a tree that doubles at each level, so
+/// their total is bounded.
 pub(super) struct Describer<'m> {
     types: &'m Types,
     members_left: usize,
@@ -161,8 +162,8 @@ impl<'m> Describer<'m> {
             TypeData::Array(array)
                 if let (Some(major), Some(vectors)) = (array.matrix, array.length) =>
             {
-                let (row_major, components) =
-                    (major == Major::Row, types.components(array.element));
+                let row_major = major == Major::Row;
+                let components = types.components(array.element);
                 let (rows, columns) =
                     if row_major { (vectors, components) } else { (components, vectors) };
                 Type::Matrix {

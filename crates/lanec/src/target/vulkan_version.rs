@@ -21,7 +21,7 @@ pub enum VulkanVersion {
     V1_4,
 }
 
-/// In the order of the variants.
+/// The rows are in the order of the variants of [`VulkanVersion`].
 const VERSIONS: [(VulkanVersion, Environment); 6] = [
     (VulkanVersion::V1_0, Environment::Vulkan1_0),
     (VulkanVersion::V1_1, Environment::Vulkan1_1),

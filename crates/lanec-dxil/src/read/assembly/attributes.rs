@@ -60,7 +60,8 @@ impl AttributeLists {
 }
 
 fn group_text(group: &Record) -> Result<String> {
-    let (mut rest, mut text) = (group.from(2).iter().copied(), String::new());
+    let mut rest = group.from(2).iter().copied();
+    let mut text = String::new();
     while let Some(form) = rest.next() {
         let mut string =
             || quoted(&bytes(&rest.by_ref().take_while(|&it| it != 0).collect::<Vec<_>>()));

@@ -109,7 +109,8 @@ impl Printer<'_> {
                 Ok(format!("c{}", quoted(&text)))
             }
             constant::CAST => {
-                let (cast, source) = (keyword(CASTS, record.get(0)?)?, typed(&record.get(2)?)?);
+                let cast = keyword(CASTS, record.get(0)?)?;
+                let source = typed(&record.get(2)?)?;
                 Ok(format!("{cast} ({source} to {})", self.ty(ty)?))
             }
             // The record holds the type that is pointed to, and then each operand after its type.

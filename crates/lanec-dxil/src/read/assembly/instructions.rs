@@ -53,7 +53,8 @@ impl Operands<'_> {
 
     /// Spells the ordering of an atomic instruction, and the scope that follows it in the record.
     fn ordering(&mut self) -> Result<String> {
-        let (ordering, scope) = (keyword(ORDERINGS, self.number()?)?, self.number()?);
+        let ordering = keyword(ORDERINGS, self.number()?)?;
+        let scope = self.number()?;
         Ok(format!("{}{ordering}", if scope == 0 { "singlethread " } else { "" }))
     }
 }
@@ -93,7 +94,9 @@ impl<'m> Printer<'m> {
         let instructions = body.records.iter().filter(|record| {
             !matches!(record.code, code::BLOCK_COUNT | code::LOCATION | code::SAME_LOCATION)
         });
-        let (mut text, mut blocks, mut starts_block) = (String::new(), 0, true);
+        let mut text = String::new();
+        let mut blocks = 0;
+        let mut starts_block = true;
         for (position, record) in (0..).zip(instructions) {
             if starts_block {
                 text += &format!(
@@ -190,7 +193,8 @@ impl<'m> Printer<'m> {
             |rest: &[u64]| rest.iter().map(|index| format!(", {index}")).collect::<String>();
         let (text, result) = match kind {
             code::BINARY => {
-                let (second, number) = (self.value(operands.value()?)?, operands.number()?);
+                let second = self.value(operands.value()?)?;
+                let number = operands.number()?;
                 let bits = operands.optional().unwrap_or(0);
                 let (word, flags) = match keyword(INTEGER_OPERATIONS, number)? {
                     _ if self.is_float(ty)? => {
@@ -202,11 +206,13 @@ impl<'m> Printer<'m> {
                 (format!("{word}{flags} {first}, {second}"), ty)
             }
             code::CAST => {
-                let (result, cast) = (operands.number()?, keyword(CASTS, operands.number()?)?);
+                let result = operands.number()?;
+                let cast = keyword(CASTS, operands.number()?)?;
                 (format!("{cast} {first} to {}", self.ty(result)?), result)
             }
             code::COMPARE => {
-                let (second, predicate) = (self.value(operands.value()?)?, operands.number()?);
+                let second = self.value(operands.value()?)?;
+                let predicate = operands.number()?;
                 let comparison = match predicate.checked_sub(FIRST_INTEGER_PREDICATE) {
                     Some(predicate) => format!("icmp {}", keyword(INTEGER_PREDICATES, predicate)?),
                     None => {
@@ -218,8 +224,8 @@ impl<'m> Printer<'m> {
                 (format!("{comparison} {first}, {second}"), self.shaped_like(ty, boolean)?)
             }
             code::SELECT => {
-                let (second, condition) =
-                    (self.of_type(operands, ty)?, self.operand(operands)?.text);
+                let second = self.of_type(operands, ty)?;
+                let condition = self.operand(operands)?.text;
                 (format!("select {condition}, {first}, {second}"), ty)
             }
             code::EXTRACT => {
@@ -243,7 +249,8 @@ impl<'m> Printer<'m> {
                 )
             }
             code::SHUFFLE => {
-                let (second, mask) = (self.of_type(operands, ty)?, self.operand(operands)?);
+                let second = self.of_type(operands, ty)?;
+                let mask = self.operand(operands)?;
                 let result = self.shaped_like(mask.ty, self.part(ty, 0)?)?;
                 (format!("shufflevector {first}, {second}, {}", mask.text), result)
             }
@@ -268,14 +275,14 @@ impl<'m> Printer<'m> {
             (code::RETURN, _) => format!("ret {}", self.operand(operands)?.text),
             (code::BRANCH, &[target]) => format!("br {}", self.label(target)?),
             (code::BRANCH, _) => {
-                let (taken, other) =
-                    (self.label(operands.number()?)?, self.label(operands.number()?)?);
+                let taken = self.label(operands.number()?)?;
+                let other = self.label(operands.number()?)?;
                 format!("br i1 {}, {taken}, {other}", self.value(operands.value()?)?)
             }
             (code::SWITCH, _) => {
                 let ty = operands.number()?;
-                let (selector, default) =
-                    (self.of_type(operands, ty)?, self.label(operands.number()?)?);
+                let selector = self.of_type(operands, ty)?;
+                let default = self.label(operands.number()?)?;
                 let cases = operands.rest.as_chunks().0.iter().map(|&[constant, target]| {
                     Ok(format!("    {}, {}\n", self.typed(constant)?, self.label(target)?))
                 });
@@ -299,15 +306,16 @@ impl<'m> Printer<'m> {
                 Ok((text, Some(self.intern(Type::Pointer { pointee, space: 0 })?)))
             }
             code::LOAD => {
-                let (pointer, ty) = (self.operand(operands)?.text, operands.number()?);
-                let (alignment, volatile) =
-                    (alignment(operands.number()?), operands.flag("volatile"));
+                let pointer = self.operand(operands)?.text;
+                let ty = operands.number()?;
+                let alignment = alignment(operands.number()?);
+                let volatile = operands.flag("volatile");
                 Ok((format!("load{volatile} {}, {pointer}{alignment}", self.ty(ty)?), Some(ty)))
             }
             code::STORE => {
                 let (pointer, value) = (self.operand(operands)?.text, self.operand(operands)?.text);
-                let (alignment, volatile) =
-                    (alignment(operands.number()?), operands.flag("volatile"));
+                let alignment = alignment(operands.number()?);
+                let volatile = operands.flag("volatile");
                 Ok((format!("store{volatile} {value}, {pointer}{alignment}"), None))
             }
             _ => self.element_pointer(operands),
@@ -315,7 +323,8 @@ impl<'m> Printer<'m> {
     }
 
     fn element_pointer(&mut self, operands: &mut Operands) -> Result<Instruction> {
-        let (in_bounds, pointee) = (operands.flag("inbounds"), operands.number()?);
+        let in_bounds = operands.flag("inbounds");
+        let pointee = operands.number()?;
         let base = self.operand(operands)?;
         let Type::Pointer { space, .. } = *self.type_data(base.ty)? else { return Err(WRONG_TYPE) };
         let mut text = format!("getelementptr{in_bounds} {}, {}", self.ty(pointee)?, base.text);
@@ -335,17 +344,21 @@ impl<'m> Printer<'m> {
         let Typed { ty, text: pointer, .. } = self.operand(operands)?;
         let ty = self.part(ty, 0)?;
         if kind == code::UPDATE {
-            let (value, update) =
-                (self.of_type(operands, ty)?, keyword(UPDATES, operands.number()?)?);
-            let (volatile, ordering) = (operands.flag("volatile"), operands.ordering()?);
+            let value = self.of_type(operands, ty)?;
+            let update = keyword(UPDATES, operands.number()?)?;
+            let volatile = operands.flag("volatile");
+            let ordering = operands.ordering()?;
             return Ok((
                 format!("atomicrmw{volatile} {update} {pointer}, {value} {ordering}"),
                 Some(ty),
             ));
         }
-        let (expected, new) = (self.operand(operands)?.text, self.of_type(operands, ty)?);
-        let (volatile, ordering) = (operands.flag("volatile"), operands.ordering()?);
-        let (on_failure, weak) = (keyword(ORDERINGS, operands.number()?)?, operands.flag("weak"));
+        let expected = self.operand(operands)?.text;
+        let new = self.of_type(operands, ty)?;
+        let volatile = operands.flag("volatile");
+        let ordering = operands.ordering()?;
+        let on_failure = keyword(ORDERINGS, operands.number()?)?;
+        let weak = operands.flag("weak");
         let members = vec![ty, self.intern(Type::Integer { bits: 1 })?];
         let result = self.intern(Type::Struct { name: None, members, is_packed: false })?;
         let text =
@@ -369,7 +382,8 @@ impl<'m> Printer<'m> {
             *comment = format!("  ; {op:?}");
         }
         let arguments = list((0..).zip(&parts[1..]).map(|(index, &ty)| {
-            let (ty, value) = (self.ty(ty)?, self.value(operands.value()?)?);
+            let ty = self.ty(ty)?;
+            let value = self.value(operands.value()?)?;
             self.spend(format!("{ty}{} {value}", self.attributes.of_parameter(attributes, index)))
         }))?;
         let text = self.spend(format!(

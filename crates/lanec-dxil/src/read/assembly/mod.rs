@@ -247,7 +247,8 @@ impl<'m> Printer<'m> {
         let Type::Function(parts) = self.type_data(function.ty)?.clone() else {
             return Err(WRONG_TYPE);
         };
-        let (first_local, attributes) = (self.values.len(), function.record.get(4)?);
+        let first_local = self.values.len();
+        let attributes = function.record.get(4)?;
         if let Some(body) = body {
             self.enter_function(&parts[1..], body)?;
         }

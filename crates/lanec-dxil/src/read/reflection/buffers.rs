@@ -365,8 +365,8 @@ impl<'m> BufferReader<'m> {
         let (vectors, components) = shape.stored();
         let vector_bytes = components.wrapping_mul(bytes);
         let vector_stride = if vector_bytes > REGISTER_BYTES { 2 } else { 1 } * REGISTER_BYTES;
-        let (name, size) =
-            (Some(name(text.as_bytes())), array_size(vectors, vector_stride, vector_bytes));
+        let name = Some(name(text.as_bytes()));
+        let size = array_size(vectors, vector_stride, vector_bytes);
         let described = TypeDescription {
             class,
             scalar,
@@ -388,7 +388,9 @@ impl<'m> BufferReader<'m> {
         if let Some(known) = self.structs.get(&(ty, is_constant)) {
             return Ok(known.clone());
         }
-        let (mut members, mut scalars, mut end) = (Vec::new(), 0_u32, 0_u32);
+        let mut members = Vec::new();
+        let mut scalars = 0_u32;
+        let mut end = 0_u32;
         for (member, annotation) in self.members_of(ty)? {
             let Extent(size, alignment) = self.extents[member as usize];
             let offset = align(end, alignment);
@@ -436,7 +438,8 @@ impl<'m> BufferReader<'m> {
     fn bit_fields(&mut self, holder: &TypeDescription, fields: Node) -> Range<usize> {
         let mut end = 0_u32;
         let described = fields.operands().map(|field| {
-            let (offset, width) = (end, field.tagged(BIT_WIDTH_TAG).number_or_zero());
+            let offset = end;
+            let width = field.tagged(BIT_WIDTH_TAG).number_or_zero();
             end = end.wrapping_add(width);
             let member_name = name(field.tagged(NAME_TAG).text());
             TypeDescription {

@@ -65,7 +65,8 @@ impl Reflection {
             for element in elements.operands() {
                 let first = self.first_row(element, is_input, knows_usage)?;
                 for (row, index) in (0..).zip(element.at(4).operands()) {
-                    let (index, register) = (index.number()?, first.register.wrapping_add(row));
+                    let index = index.number()?;
+                    let register = first.register.wrapping_add(row);
                     self.signatures[list].push(Parameter { index, register, ..first.clone() });
                 }
             }

@@ -107,8 +107,8 @@ impl Binding {
     ) -> Result<Binding> {
         const IS_PACKED: u32 = 1;
         const COMPARES: u32 = 2;
-        let (record, is_view) =
-            (declared.record, matches!(class, ShaderResource | UnorderedAccess));
+        let record = declared.record;
+        let is_view = matches!(class, ShaderResource | UnorderedAccess);
         let number = |index| record.at(index).number();
         let kind = match class {
             ConstantBuffer => Kind::ConstantBuffer,

@@ -44,7 +44,8 @@ struct Product {
 
 impl Builder<'_> {
     pub(super) fn run<'a>(&self, job: &'a Job) -> Outcome<'a> {
-        let (start, reader) = (Instant::now(), Reader::new(&self.inputs));
+        let start = Instant::now();
+        let reader = Reader::new(&self.inputs);
         let product = self.compile(job, &reader);
         let made =
             Made { inputs: reader.into_asked(), microseconds: start.elapsed().as_micros() as u64 };

@@ -1,4 +1,5 @@
-//! The files of a build. Each is read once, so all jobs see the same one, and a header is decoded once.
+//! The files of a build. Each is read once, so all jobs see the same one, and a header is decoded
+//! once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -12,8 +13,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{FileSystem, Files};
 
-/// A question that a compilation asked of the file system. One whose answer was "no such file" counts too, since a new
-/// header may hide another.
+/// A question that a compilation asked of the file system. One whose answer was "no such file"
+/// counts too, since a new header may hide another.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Input {
@@ -42,12 +43,14 @@ struct File {
 }
 
 impl Inputs {
-    /// Stands for the answer to `input`.
+    /// Hashes the file system's answer to `input`, so that a later build can tell if it has
+    /// changed.
     pub(super) fn digest(&self, input: &Input) -> u128 {
         match input {
             Input::File(path) => self.with_file(path, |file| file.digest),
             Input::Library(path) => std::fs::metadata(path).map_or(0, |file| {
-                // Package managers and `cp -p` set the time of modification, but cannot set this.
+                // Package managers and `cp -p` set the time of modification, but cannot set the
+                // time of the last change of status.
                 #[cfg(unix)]
                 let changed = {
                     use std::os::unix::fs::MetadataExt;
@@ -86,7 +89,7 @@ impl File {
     }
 }
 
-/// One job's way to the inputs, which notes what it asks.
+/// The file system as one job sees it. It records each file and folder that the job asks for.
 pub(super) struct Reader<'a> {
     inputs: &'a Inputs,
     asked: Mutex<Vec<Input>>,

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-/// The only format so far. A manifest that names none has this one.
+/// This is the only format so far. A manifest that names no format has this one.
 pub(super) const FORMAT: u32 = 1;
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ pub(super) struct Manifest {
     pub(super) shader: Vec<Spanned<Settings>>,
 }
 
-/// What every format of the manifest has.
+/// The fields that every format of the manifest has.
 #[derive(Deserialize)]
 pub(super) struct Header {
     pub(super) format: Option<Spanned<u32>>,
@@ -50,7 +50,8 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// These settings, with `narrower` ones laid over them: lists of options add up, and choices are replaced.
+    /// Lays `narrower` settings over these. Lists of options add up, and single choices are
+    /// replaced.
     pub(super) fn with(mut self, narrower: &Settings) -> Settings {
         let narrower = narrower.clone();
         self.sources.extend(narrower.sources);

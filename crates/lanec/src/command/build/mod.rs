@@ -66,7 +66,8 @@ pub(super) fn run(arguments: Arguments) -> ExitCode {
     }
 }
 
-/// Reads the manifest and moves to its folder, so that no output holds a path from outside the project.
+/// Reads the manifest and moves to its folder, so that no output holds a path from outside the
+/// project.
 fn enter(arguments: &Arguments) -> Result<Plan, Error> {
     let path = &arguments.manifest;
     let refuse = |cause| Error::new(format!("cannot read `{}`: {cause}", path.display()));
@@ -105,7 +106,8 @@ fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
     let folders = plan.jobs.iter().map(|job| &job.output).chain([&state_path]);
     folders.filter_map(|file| file.parent()).unique().for_each(outputs::clear_abandoned);
 
-    let (old, inputs) = (State::load(&state_path), Inputs::default());
+    let old = State::load(&state_path);
+    let inputs = Inputs::default();
     let are_fresh = if arguments.force {
         vec![false; plan.jobs.len()]
     } else {
@@ -147,7 +149,8 @@ fn build(plan: &Plan, arguments: &Arguments) -> Result<ExitCode, Error> {
     let read_before = fresh.iter().flat_map(|(job, _)| old.inputs_of(job));
     statuses.extend(builder.finish(outcomes, read_before.map(Input::path)));
 
-    let (mut state, appended) = (State::empty(), State::load(&state_path));
+    let mut state = State::empty();
+    let appended = State::load(&state_path);
     plan.jobs.iter().for_each(|job| state.keep(&job.output, &appended));
     let status = builder.report.finish(&statuses).finish(state.save(&state_path));
     Ok(if statuses.contains(&Status::Failed) { ExitCode::FAILURE } else { status })

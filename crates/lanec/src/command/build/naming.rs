@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::manifest::Body;
 use crate::{Emit, Options, Target};
 
-/// What tells one job from another.
+/// The properties that tell one job from another, and so go into the name of its output.
 pub(super) struct Variant<'a> {
     pub(super) source: &'a Path,
     pub(super) entry: Option<&'a String>,
@@ -16,7 +16,8 @@ pub(super) struct Variant<'a> {
     pub(super) options: &'a Options,
 }
 
-/// `vulkan/post/blur.main.RADIUS=4.spv`
+/// Names an output after its target, source, entry point and macros, as in
+/// `vulkan/post/blur.main.RADIUS=4.spv`.
 pub(super) fn default_name(variant: &Variant) -> PathBuf {
     let entry = variant.entry.map(portable);
     let macros = variant
@@ -100,7 +101,7 @@ impl Variant<'_> {
     }
 }
 
-/// `text` with only those characters that every file system takes.
+/// Gives `text` with only those characters that every file system takes.
 fn portable(text: impl ToString) -> String {
     text.to_string()
         .replace(|character: char| !character.is_alphanumeric() && !"+-.".contains(character), "_")

@@ -14,7 +14,7 @@ use super::naming::{self, Variant};
 use crate::command::compile::Choices;
 use crate::{Options, Target};
 
-/// More jobs than any project has, and few enough to refuse at once.
+/// This is more jobs than any project has, and few enough that planning them is quick.
 const MOST_JOBS: usize = 1 << 20;
 
 pub(super) struct Plan {
@@ -33,11 +33,11 @@ pub(super) struct Job {
 /// What the jobs of one `[[shader]]` share for one target.
 struct Recipe {
     options: Options,
-    /// All that decided `options`.
+    /// The settings that `options` were made from, as text.
     spelling: String,
 }
 
-/// Something wrong in the manifest, and the bytes that say it.
+/// An error in the manifest, with the range of bytes at fault.
 pub(super) struct Fault(pub(super) Range<usize>, pub(super) String);
 
 impl Job {
@@ -110,8 +110,9 @@ pub(super) fn read(text: &str, output_folder: Option<PathBuf>) -> Result<Plan, F
                 if let Some(other) =
                     owners.insert(path.to_string_lossy().to_lowercase(), job.source.clone())
                 {
-                    let (path, other, source) =
-                        (path.display(), other.display(), job.source.display());
+                    let path = path.display();
+                    let other = other.display();
+                    let source = job.source.display();
                     let message = format!(
                         "`{path}` would be made twice, from `{other}` and `{source}`: set `output`"
                     );
@@ -160,8 +161,9 @@ impl Plan {
                     .map_err(|message| Fault(template.span(), message))?,
                 None => naming::default_name(&variant),
             };
-            let (source, output, entry) =
-                (source.clone(), self.output_folder.join(name), entry.cloned());
+            let source = source.clone();
+            let output = self.output_folder.join(name);
+            let entry = entry.cloned();
             self.jobs.push(Job { source, output, recipe: recipe.clone(), entry, permutation });
         }
         Ok(())
@@ -218,7 +220,7 @@ fn parse_target(name: &Spanned<String>) -> Result<Target, Fault> {
         .map_err(|message| Fault(name.span(), message))
 }
 
-/// The last word on a macro holds, without a warning that it is redefined.
+/// The last definition of a macro holds, without a warning that it is redefined.
 fn define(mut options: Options, (name, body): &(String, Body)) -> Options {
     options
         .macros

@@ -1,4 +1,5 @@
-//! Tells how a build goes: a progress bar on a terminal, each distinct diagnostic once, and a last line.
+//! Tells how a build goes: a progress bar on a terminal, each distinct diagnostic once, and a last
+//! line.
 
 use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
@@ -20,7 +21,7 @@ pub(super) enum Status {
 pub(super) struct Report {
     format: MessageFormat,
     bar: ProgressBar,
-    /// A fault in a header would otherwise be told for every shader and permutation.
+    /// A fault in a header would otherwise be reported again for every shader and permutation.
     told: Mutex<HashSet<String>>,
 }
 
@@ -46,7 +47,8 @@ impl Report {
             .iter()
             .filter(is_news)
             .for_each(|said| messages.add(std::slice::from_ref(said)));
-        let (source, output) = (job.source.to_string_lossy(), job.output.to_string_lossy());
+        let source = job.source.to_string_lossy();
+        let output = job.output.to_string_lossy();
         match (self.format, status) {
             (MessageFormat::Json, _) => {
                 messages.text += &format!(

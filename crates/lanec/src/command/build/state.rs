@@ -1,4 +1,5 @@
-//! What a build remembers for the next: for each output, the inputs that made it and a digest of them all.
+//! What a build remembers for the next: for each output, the inputs that made it and a digest of
+//! them all.
 //!
 //! While a build runs, it appends a state of one output to the file for each job that finishes.
 //! When it ends, it replaces them all by their union.
@@ -27,7 +28,8 @@ const VARIABLES: [&str; 3] = ["LANEC_LLVM", "ROCM_DEVICE_LIBS", "ROCM_PATH"];
 #[derive(Serialize, Deserialize)]
 pub(super) struct State {
     format: u32,
-    /// Another compiler may give other bytes, so it starts afresh.
+    /// This identifies the compiler. Another one may give other bytes, so it builds everything
+    /// again.
     compiler: String,
     inputs: IndexSet<Input>,
     outputs: BTreeMap<PathBuf, Record>,
@@ -35,7 +37,7 @@ pub(super) struct State {
 
 #[derive(Serialize, Deserialize)]
 struct Record {
-    /// Places in [`State::inputs`].
+    /// These are indices into [`State::inputs`].
     inputs: Vec<usize>,
     digest: String,
     microseconds: u64,
@@ -49,7 +51,7 @@ pub(super) struct Made {
 
 impl State {
     pub(super) fn empty() -> State {
-        // The program may be replaced while it runs.
+        // The executable may be replaced while it runs.
         static COMPILER: LazyLock<String> = LazyLock::new(|| {
             let program = env::current_exe().ok().and_then(|path| stamp(&path));
             format!("{} {program:?} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(env::var_os))
@@ -58,9 +60,11 @@ impl State {
         State { format: FORMAT, compiler, inputs: IndexSet::new(), outputs: BTreeMap::new() }
     }
 
-    /// The state holds nothing that a build cannot make again, so one that is missing or damaged is no error.
+    /// The state holds nothing that a build cannot make again, so one that is missing or damaged is
+    /// no error.
     pub(super) fn load(path: &Path) -> State {
-        let (mut state, bytes) = (State::empty(), fs::read(path).unwrap_or_default());
+        let mut state = State::empty();
+        let bytes = fs::read(path).unwrap_or_default();
         let parts = serde_json::Deserializer::from_slice(&bytes).into_iter::<State>();
         for part in parts.map_while(Result::ok).filter(|part| part.format == FORMAT) {
             part.outputs.keys().for_each(|output| state.keep(output, &part));
@@ -90,7 +94,7 @@ impl State {
         places.filter_map(|&input| self.inputs.get_index(input))
     }
 
-    /// Whether each of `jobs` would make again what is there.
+    /// Tells for each of `jobs` whether its outputs are up to date.
     pub(super) fn are_fresh(&self, jobs: &[Job], inputs: &Inputs) -> Vec<bool> {
         let answers: Vec<u128> = self.inputs.iter().map(|input| inputs.digest(input)).collect();
         let is_fresh = |job: &Job| {
@@ -107,7 +111,8 @@ impl State {
         self.outputs.get(&job.output).map(|record| record.microseconds)
     }
 
-    /// Takes over the record of an output from `other`. That of another compiler is never fresh.
+    /// Takes over the record of an output from `other`. A record that another compiler made never
+    /// counts as up to date.
     pub(super) fn keep(&mut self, output: &Path, other: &State) {
         if let Some(Record { inputs, digest, microseconds }) = other.outputs.get(output) {
             let inputs = self
@@ -135,7 +140,8 @@ impl State {
     }
 }
 
-/// Covers the job's options, what its inputs hold, and its outputs, which someone may have changed or removed.
+/// Hashes the job's options, the contents of its inputs, and its outputs, which someone may have
+/// changed or removed.
 fn digest(job: &Job, answers: impl Iterator<Item = u128>) -> Option<String> {
     let mut hasher = Xxh3::new();
     hasher.update(job.spelling().as_bytes());
