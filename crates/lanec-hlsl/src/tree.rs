@@ -178,9 +178,9 @@ pub(crate) enum Statement {
     If { condition: ExprId, yes: Vec<Statement>, no: Vec<Statement>, hint: Hint },
     Loop(Box<Loop>),
     Switch(Box<Switch>),
-    Break,
-    Continue,
-    Return(Option<ExprId>),
+    Break(Span),
+    Continue(Span),
+    Return(Option<ExprId>, Span),
     Discard(Span),
 }
 
@@ -320,6 +320,9 @@ pub(crate) struct Function {
     pub(crate) result_decorations: Decorations,
     pub(crate) body: Option<Vec<Statement>>,
     pub(crate) effects: Vec<Effect>,
+    /// With debug information, the body and then each statement within it that declares variables,
+    /// in the order of their starts.
+    pub(crate) blocks: Vec<Span>,
     /// Whether it returns from anywhere but its last statement.
     pub(crate) returns_early: bool,
     pub(crate) attributes: Option<Box<EntryAttributes>>,

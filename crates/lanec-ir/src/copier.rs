@@ -5,9 +5,12 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
 
+use crate::debug::Inlining;
 use crate::{
-    Builder, Construct, Function, FunctionId, Linkage, Module, Op, Region, Value, Values, Variable,
+    Builder, Construct, Function, FunctionId, Held, InlinedCallData, Linkage, Module, Op, Record,
+    Region, Site, Value, Values, Variable,
 };
 
 pub trait Rewrite {
@@ -23,6 +26,12 @@ pub trait Rewrite {
     /// The builder's variables from outside a source loop that this pass may write inside it.
     fn written_in(&mut self, _source_loop: Construct) -> Vec<Variable> {
         Vec::new()
+    }
+
+    /// Carries over what a debug record says. A pass needs its own only if it replaces a value by
+    /// one that is not equal.
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        copier.copy_record(builder, record, &|_, _| true);
     }
 
     /// Whether jumps are to carry the components of each vector apart.
@@ -58,6 +67,7 @@ pub struct Copier<'s> {
     values: SecondaryMap<Value, PackedOption<Value>>,
     /// The construct of the copy to which jumps to each source construct go.
     pub constructs: SecondaryMap<Construct, PackedOption<Construct>>,
+    inlining: Option<Inlining>,
 }
 
 impl<'s> Copier<'s> {
@@ -65,7 +75,16 @@ impl<'s> Copier<'s> {
         let (mut values, mut constructs) = (SecondaryMap::new(), SecondaryMap::new());
         values.resize(source.instructions.len());
         constructs.resize(source.constructs.len());
-        Copier { source, values, constructs }
+        Copier { source, values, constructs, inlining: None }
+    }
+
+    /// Starts on the copy of a callee that replaces the call at which the builder stands.
+    pub fn inlining(callee: &'s Function, builder: &mut Builder) -> Self {
+        let both = builder.module.debug.as_mut().zip(builder.function.debug.as_ref());
+        let call = both.map(|(info, debug)| {
+            info.calls.push(InlinedCallData { span: builder.span, caller: debug.latest_site() })
+        });
+        Copier { inlining: call.map(Inlining::new), ..Copier::new(callee) }
     }
 
     /// Copies the whole source function.
@@ -144,9 +163,14 @@ impl<'s> Copier<'s> {
         instructions: &[Value],
         pass: &mut dyn Rewrite,
     ) {
-        for &instruction in instructions {
+        let source = self.source;
+        let records = source.records(instructions);
+        for (position, &instruction) in instructions.iter().enumerate() {
             if !builder.is_reachable() {
                 break;
+            }
+            if let Some(site) = source.site_of(instruction) {
+                self.copy_debug(builder, records.before(position), site, pass);
             }
             builder.span = self.source.span_of(instruction);
             match pass.instruction(self, builder, instruction) {
@@ -154,6 +178,86 @@ impl<'s> Copier<'s> {
                 None => self.copy(builder, instruction, pass),
             }
         }
+    }
+
+    #[cold]
+    fn copy_debug(
+        &mut self,
+        builder: &mut Builder,
+        records: &[Record],
+        site: Site,
+        pass: &mut dyn Rewrite,
+    ) {
+        for &(mut record) in records {
+            record.part.site = self.site(builder, record.part.site);
+            pass.record(self, builder, record);
+        }
+        let site = self.site(builder, site);
+        builder.function.move_to_site(site);
+    }
+
+    fn site(&mut self, builder: &mut Builder, site: Site) -> Site {
+        let inlining = self.inlining.as_mut().zip(builder.module.debug.as_mut());
+        inlining.map_or(site, |(inlining, info)| inlining.site(info, site))
+    }
+
+    /// Copies a debug record, and makes no value for it. `is_exact` tells whether a component of a
+    /// source value is the same in its copy.
+    pub fn copy_record(
+        &self,
+        builder: &mut Builder,
+        record: Record,
+        is_exact: &dyn Fn(Value, u32) -> bool,
+    ) {
+        let source = self.source;
+        let function = &builder.function;
+        let types = &builder.module.types;
+        let copy_of = |value: Value| {
+            let copy = self.copy_of(value).filter(|&copy| function.instructions.is_valid(copy))?;
+            (function[copy].ty == source[value].ty && builder.is_visible(copy)).then_some(copy)
+        };
+        let mut copies = SmallVec::<[Record; 4]>::new();
+        let mut keep =
+            |copy: Record| copy.resolve(types, function, &|_| true, &mut |it| copies.push(it));
+        record.resolve(
+            types,
+            source,
+            &|value| copy_of(value).is_some(),
+            &mut |Record { part, held }| {
+                let held = match held {
+                    Held::Value(value) => {
+                        let copy = copy_of(value);
+                        let components = 0..types.components(source[value].ty);
+                        if components.clone().all(|index| is_exact(value, index)) {
+                            copy.map_or(Held::Unknown, Held::Value)
+                        } else if let Some(vector) = copy.filter(|&copy| {
+                            function[copy].op == Op::Construct
+                                && part.ty == source[value].ty
+                                && components.len() > 1
+                        }) {
+                            return components.zip(function.operands(vector)).for_each(
+                                |(index, &scalar)| {
+                                    let held = if is_exact(value, index) {
+                                        Held::Value(scalar)
+                                    } else {
+                                        Held::Unknown
+                                    };
+                                    keep(Record { part: part.part(types, index), held });
+                                },
+                            );
+                        } else {
+                            Held::Unknown
+                        }
+                    }
+                    Held::Memory(local) => copy_of(local)
+                        .filter(|&copy| function[copy].immediates == source[local].immediates)
+                        .map_or(Held::Unknown, Held::Memory),
+                    other => other,
+                };
+                keep(Record { part, held });
+            },
+        );
+        copies.into_iter().for_each(|copy| builder.record(copy));
     }
 
     /// Copies one instruction as it is, handing the instructions in its regions to the pass.

@@ -15,7 +15,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Construct, Function, Op, Region, Traits, Value, Values};
+use crate::{Construct, Function, Op, Record, Region, Traits, Value, Values};
 
 /// Jumps are led past an empty block only while this few meet, since each is compared with the
 /// rest.
@@ -29,6 +29,8 @@ pub struct BasicBlock {
     /// The `Loop` of which it is the header.
     pub heads: Option<Value>,
     pub steps: Vec<Step>,
+    /// Each debug record, with the number of steps before it.
+    pub records: Vec<(usize, Record)>,
     pub ending: Ending,
     pub edges: SmallVec<[Edge; 2]>,
 }
@@ -148,7 +150,12 @@ impl Flattener<'_> {
     /// Gives the `Repeat` that ends a continuing region, if that is reached.
     fn region(&mut self, region: Region) -> Option<Value> {
         let function = self.function;
-        for &value in &function[region].instructions {
+        let records = function.records(&function[region].instructions);
+        for (position, &value) in function[region].instructions.iter().enumerate() {
+            for &record in records.before(position) {
+                let block = self.current();
+                block.records.push((block.steps.len(), record));
+            }
             match function[value].op {
                 Op::Repeat => return Some(value),
                 op if op.has(Traits::TERMINATOR) => self.terminate(value),

@@ -6,7 +6,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use lanec_source::Span;
 use smallvec::SmallVec;
 
-use crate::{ComponentList, FactSet, Flags, Op, Scalar, Traits, Type};
+use crate::{ComponentList, FactSet, Flags, FunctionDebug, Op, Scalar, Traits, Type};
 
 /// An instruction, and the value that it gives.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -149,6 +149,7 @@ pub struct Function {
     pub instructions: PrimaryMap<Value, Instruction>,
     pub regions: PrimaryMap<Region, RegionData>,
     pub constructs: PrimaryMap<Construct, ConstructData>,
+    pub debug: Option<Box<FunctionDebug>>,
     operand_pool: Vec<Value>,
     spans: Vec<Span>,
 }
@@ -170,6 +171,7 @@ impl Function {
             instructions: PrimaryMap::new(),
             regions: PrimaryMap::from(vec![RegionData::default()]),
             constructs: PrimaryMap::new(),
+            debug: None,
             operand_pool: Vec::new(),
             spans: Vec::new(),
         }
@@ -181,6 +183,7 @@ impl Function {
             linkage: self.linkage,
             inline: self.inline,
             span: self.span,
+            debug: self.debug.as_ref().map(|debug| FunctionDebug::new(debug.root)),
             instructions: PrimaryMap::with_capacity(self.instructions.len()),
             operand_pool: Vec::with_capacity(self.operand_pool.len()),
             spans: Vec::with_capacity(self.spans.len()),
@@ -219,6 +222,18 @@ impl Function {
         self.instructions.push(Instruction { operation, region, first_operand, operand_count })
     }
 
+    /// Like [`Function::create`], at the same place in the source as another instruction.
+    pub fn create_like(
+        &mut self,
+        operation: Operation,
+        operands: &[Value],
+        region: Region,
+        origin: Value,
+    ) -> Value {
+        self.site_of(origin).into_iter().for_each(|site| self.move_to_site(site));
+        self.create(operation, operands, region, self.span_of(origin))
+    }
+
     fn operand_range(&self, value: Value) -> std::ops::Range<usize> {
         let Instruction { first_operand, operand_count, .. } = self.instructions[value];
         first_operand as usize..(first_operand + operand_count) as usize
@@ -245,9 +260,10 @@ impl Function {
         }
     }
 
-    /// Replaces each operand of every instruction.
+    /// Replaces each operand of every instruction, and the value of every debug record.
     pub fn map_operands(&mut self, mut replace: impl FnMut(Value) -> Value) {
         self.operand_pool.iter_mut().for_each(|operand| *operand = replace(*operand));
+        self.debug.iter_mut().for_each(|debug| debug.map_values(&mut replace));
     }
 
     /// Where in the source an instruction comes from.

@@ -11,6 +11,7 @@ mod named_enum;
 
 mod builder;
 mod copier;
+mod debug;
 mod facts;
 mod fields;
 mod flatten;
@@ -36,6 +37,7 @@ mod verify;
 
 pub use builder::{Builder, Variable};
 pub use copier::{Copier, Rewrite, rewrite_function};
+pub use debug::*;
 pub use facts::{FactSet, Facts, Flags};
 pub use fields::Field;
 pub use flatten::{BasicBlock, Edge, Ending, Step, flatten};

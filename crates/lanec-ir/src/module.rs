@@ -35,6 +35,8 @@ pub struct Module {
     pub opencl_version: Option<u32>,
     /// Whether other modules see a variable, or define it.
     pub global_linkage: SecondaryMap<Global, Linkage>,
+    /// What a debugger needs, if that was asked for. The text form leaves it out.
+    pub debug: Option<Box<crate::DebugInfo>>,
     facts: Vec<Facts>,
     fact_sets: FxHashMap<Facts, FactSet>,
 }
@@ -47,6 +49,10 @@ impl Module {
 
     pub fn has_logical_pointers(&self) -> bool {
         self.types.memory_model() == MemoryModel::Logical
+    }
+
+    pub fn is_debugged_exhaustively(&self) -> bool {
+        self.debug.as_ref().is_some_and(|debug| debug.debugging == crate::Debugging::Exhaustive)
     }
 
     pub fn address_bits(&self) -> u32 {

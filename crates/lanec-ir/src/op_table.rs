@@ -423,6 +423,8 @@ operations! {
     /// What only some targets have.
     Special {
         /// The immediate indexes the module's strings, and is the format.
+        /// Does nothing, but gives a debugger an instruction at which to stop for a statement.
+        Stop "stop" () -> Void [ALLOCATES];
         DebugPrint "debug_print" <Text> (Rest) -> Void [WRITES];
         /// The operand is a `Scope`.
         ReadClock "read_clock" (I32) -> Ints [READS WRITES];

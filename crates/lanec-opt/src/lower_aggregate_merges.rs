@@ -47,8 +47,7 @@ impl Demotion<'_> {
         operands: &[Value],
         origin: Value,
     ) -> Value {
-        let value =
-            self.function.create(operation, operands, region, self.function.span_of(origin));
+        let value = self.function.create_like(operation, operands, region, origin);
         self.function[region].instructions.push(value);
         value
     }

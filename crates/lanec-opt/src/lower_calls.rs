@@ -264,7 +264,7 @@ impl Rewrite for Inliner<'_> {
                 &arguments,
             ));
         }
-        let mut body = Copier::new(&self.sources[callee]);
+        let mut body = Copier::inlining(&self.sources[callee], builder);
         body.set_all(body.source.parameters(), &arguments);
         let return_to = Some(builder.begin_block());
         body.region(builder, Region::BODY, &mut Inliner { return_to, ..*self });

@@ -9,8 +9,10 @@
 //!
 //! A loop without effects is taken to end, unless it has no exit of its own.
 
-use lanec_ir::{Flags, Function, Linkage, Op, Region, Traits, Value, Values};
+use cranelift_entity::SecondaryMap;
+use lanec_ir::{Flags, Function, FunctionId, Linkage, Module, Op, Region, Traits, Value, Values};
 
+use crate::analysis::inspected::keep_inspected;
 use crate::analysis::outline::{Join, Outline, Point};
 use crate::analysis::pointers::written_variable;
 use crate::analysis::slice::backward_slice;
@@ -18,14 +20,21 @@ use crate::opt_parameters::bypass_redundant_parameters;
 
 /// Removes unused values, parameters and constructs, parameters that always hold one value, and
 /// stores to locals that nothing reads.
-pub fn remove_dead_code(function: &mut Function) {
+pub fn remove_dead_code(module: &mut Module, id: FunctionId) {
+    let function = &mut module.functions[id];
     if function.linkage == Linkage::Imported {
         return;
     }
     let outline = Outline::new(function);
     bypass_redundant_parameters(function, &outline);
-    let is_live = backward_slice(function, &outline, |value| must_stay(function, &outline, value));
+    let function = &module.functions[id];
+    let has_effect = |value| must_stay(function, &outline, value);
+    let mut is_live = backward_slice(function, &outline, has_effect);
+    keep_inspected(module, function, &outline, has_effect, &mut is_live);
+    sweep(&mut module.functions[id], &is_live);
+}
 
+fn sweep(function: &mut Function, is_live: &SecondaryMap<Value, bool>) {
     let mut regions = vec![Region::BODY];
     let mut constructs = Vec::new();
     while let Some(region) = regions.pop() {

@@ -121,7 +121,7 @@ impl<'a> Runner<'a> {
         match pass {
             Pass::NonUniform => lower_non_uniform(&mut module.functions[id]),
             Pass::Precise => lower_precise(module, id),
-            Pass::DeadCode => remove_dead_code(&mut module.functions[id]),
+            Pass::DeadCode => remove_dead_code(module, id),
             Pass::Unroll => may_have_changed = unroll_loops(module, id, options),
             Pass::Overruns => self.findings.extend(lower_overruns(module, id, is_strict)),
             Pass::AggregateMerges => lower_aggregate_merges(module, id),

@@ -1,6 +1,6 @@
 //! What the caller decides about HLSL.
 
-use lanec_ir::{Flags, Major, ShadingRules, Stage};
+use lanec_ir::{Debugging, Flags, Major, ShadingRules, Stage};
 
 /// What HLSL allows an operation that is not `precise`, before any flag.
 pub const FLOAT_FREEDOMS: Flags = Flags::FLOAT_FREEDOMS.difference(crate::FloatPolicy::FINITE);
@@ -38,6 +38,7 @@ pub struct Options {
     pub payload_qualifiers: bool,
     /// What may be done to float arithmetic that is not `precise`.
     pub float_freedoms: Flags,
+    pub debugging: Option<Debugging>,
 }
 
 impl Default for Options {
@@ -55,6 +56,7 @@ impl Default for Options {
             target: ShadingRules::VULKAN,
             payload_qualifiers: true,
             float_freedoms: FLOAT_FREEDOMS,
+            debugging: None,
         }
     }
 }

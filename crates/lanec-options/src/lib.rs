@@ -5,6 +5,7 @@
 //! without some language or target still reads every flag.
 #![forbid(unsafe_code)]
 
+pub mod debug;
 pub mod dxil;
 mod floats;
 pub mod hlsl;

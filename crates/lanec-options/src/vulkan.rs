@@ -70,6 +70,7 @@ pub struct RegisterBinding {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub debug: crate::debug::Options,
     /// `-fspv-target-env`
     pub environment: Environment,
     /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's.

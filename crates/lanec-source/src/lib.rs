@@ -1,6 +1,7 @@
 //! Internal to lanec: files, spans, interned names, diagnostics, the lexer and the C preprocessor.
 #![forbid(unsafe_code)]
 
+mod debug_sources;
 mod diagnostics;
 mod file_system;
 mod interner;
@@ -14,6 +15,7 @@ mod span;
 mod token;
 mod token_list;
 
+pub use debug_sources::{DebugFile, DebugPosition, DebugSources, replace_prefix};
 pub use diagnostics::{
     Diagnostic, DiagnosticKind, Diagnostics, Label, Severity, Style, WarningPolicy, suggest,
 };

@@ -36,6 +36,16 @@ pub(crate) struct Excerpt<'a> {
     pub(crate) range: Range<usize>,
 }
 
+/// The line on which a span starts.
+pub(crate) struct FoundLine<'a> {
+    /// The index of the file that holds it, whatever `#line` says.
+    pub(crate) file: usize,
+    pub(crate) path: &'a Path,
+    pub(crate) number: u32,
+    pub(crate) is_renumbered: bool,
+    pub(crate) bytes_before: u32,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct FileId(u32);
 
@@ -134,22 +144,37 @@ impl SourceMap {
 
     /// The path and line of [`SourceMap::location`], which cost less than its column.
     pub fn line(&self, span: Span) -> Option<(&Path, u32)> {
+        self.find_line(span).map(|line| (line.path, line.number))
+    }
+
+    pub(crate) fn find_line(&self, span: Span) -> Option<FoundLine<'_>> {
         let address = self.outermost_call(span).start;
         let inclusion = &self.inclusions[self.inclusion_at(address)?];
         let file = self.file(inclusion.file);
-        let line = file.line_at(address - inclusion.start).0;
+        let offset = address - inclusion.start;
+        let (line, start) = file.line_at(offset);
         let directives = &inclusion.line_directives;
-        Some(
-            match directives[..directives.partition_point(|directive| directive.first_line <= line)]
-                .last()
-            {
-                Some(last) => (
-                    last.path.as_deref().unwrap_or(&file.path),
-                    last.number + (line - last.first_line),
-                ),
-                None => (&file.path, line + 1),
-            },
-        )
+        let last = directives[..directives.partition_point(|it| it.first_line <= line)].last();
+        Some(FoundLine {
+            file: inclusion.file.0 as usize,
+            path: last.and_then(|last| last.path.as_deref()).unwrap_or(&file.path),
+            number: last.map_or(line + 1, |last| last.number + (line - last.first_line)),
+            is_renumbered: last.is_some(),
+            bytes_before: offset - start as u32,
+        })
+    }
+
+    /// For each file that is stored, its path and text if it was read from somewhere.
+    pub(crate) fn texts_read(&self) -> impl Iterator<Item = Option<(&Path, &str)>> {
+        self.files.iter().map(|file| file.was_read.then(|| (file.path.as_path(), file.text())))
+    }
+
+    /// The path that holds after each `#line` directive.
+    pub(crate) fn renumbered_paths(&self) -> impl Iterator<Item = &Path> {
+        self.inclusions.iter().flat_map(|inclusion| {
+            let own = &self.file(inclusion.file).path;
+            inclusion.line_directives.iter().map(move |it| it.path.as_deref().unwrap_or(own))
+        })
     }
 
     /// `span` in a file: each end that lies in a macro is moved out to the call.

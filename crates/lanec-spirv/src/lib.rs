@@ -20,8 +20,6 @@ pub mod vulkan;
 
 use rspirv::binary::Disassemble;
 
-pub use writer::{Locate, SourcePosition};
-
 /// The assembly text of a module that this crate wrote. For other words it may be a comment that says what is wrong.
 pub fn disassemble(words: &[u32]) -> String {
     try_disassemble(words).unwrap_or_else(|error| format!("; cannot be disassembled: {error}\n"))

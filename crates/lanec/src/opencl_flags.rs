@@ -50,7 +50,7 @@ fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
     match flag {
         "-w" => options.warnings.ignore_all = true,
         "-Werror" => options.warnings.as_errors = true,
-        "-g" => options.debug_info = true,
+        "-g" => options.debug.is_on = true,
         "-cl-opt-disable" => options.optimization = Some(0),
         _ if options.floats.apply_opencl_option(flag) => {}
         _ => options.opencl.apply(flag)?,

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use lanec_options::{FloatPolicy, dxil, hlsl, opencl, vulkan};
+use lanec_ir::Debugging;
+use lanec_options::{FloatPolicy, debug, dxil, hlsl, opencl, vulkan};
 use lanec_source::{MacroOption, Style, WarningPolicy};
 
 use crate::unused::Reach;
@@ -67,7 +68,7 @@ pub struct Options {
     pub(crate) include_folders: Vec<PathBuf>,
     /// The default depends on the language and the target.
     pub(crate) optimization: Option<u8>,
-    pub(crate) debug_info: bool,
+    pub(crate) debug: debug::Options,
     pub(crate) reflect: bool,
     pub(crate) parts: Vec<Part>,
     pub(crate) floats: FloatPolicy,
@@ -105,7 +106,7 @@ impl Options {
             macros: Vec::new(),
             include_folders: Vec::new(),
             optimization: None,
-            debug_info: false,
+            debug: debug::Options::default(),
             reflect: false,
             parts: Vec::new(),
             floats: FloatPolicy::default(),
@@ -170,10 +171,26 @@ impl Options {
         Options { optimization: Some(level.min(3)), ..self }
     }
 
-    /// Records the file and line of each instruction in SPIR-V. Other targets warn that they do
-    /// not.
-    pub fn debug_info(self, debug_info: bool) -> Self {
-        Options { debug_info, ..self }
+    /// Asks for debug information, with the text of the source. SPIR-V gets only lines, unless
+    /// [`debug_variables`](Self::debug_variables) asks for more.
+    pub fn debug_info(mut self, debug_info: bool) -> Self {
+        self.debug.is_on = debug_info;
+        self.debug.has_text = debug_info;
+        self
+    }
+
+    /// Asks for debug information with scopes, calls and variables on Vulkan too, as RenderDoc reads
+    /// them. Before Vulkan 1.3 the device then needs `VK_KHR_shader_non_semantic_info`.
+    pub fn debug_variables(mut self) -> Self {
+        self.debug.has_variables = true;
+        self.debug_info(true)
+    }
+
+    /// Replaces the start of each path in debug information, so that an output does not depend on
+    /// where it was built. The last prefix that fits a path is used.
+    pub fn map_path_prefix(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
+        self.debug.path_prefixes.push((old.into(), new.into()));
+        self
     }
 
     /// Asks for [`Output::reflection`](crate::Output::reflection).
@@ -260,6 +277,16 @@ impl Options {
 }
 
 impl Options {
+    /// What a front end is to do for a debugger.
+    pub(crate) fn debugging(&self) -> Option<Debugging> {
+        let is_exhaustive = self.optimization == Some(0);
+        self.debug.is_on.then_some(if is_exhaustive {
+            Debugging::Exhaustive
+        } else {
+            Debugging::Optimized
+        })
+    }
+
     /// The macro that is expanded at the end of the source, to give a root signature.
     pub(crate) fn macro_of_root_signature(&self) -> Option<&str> {
         match self.is_root_signature {

@@ -52,7 +52,7 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
         }
     }
     let is_opencl = options.target == Target::OpenCl;
-    let has_no_lines = options.debug_info && !is_vulkan && !is_opencl && options.emit != Emit::Ir;
+    let has_no_lines = options.debug.is_on && !is_vulkan && !is_opencl && options.emit != Emit::Ir;
     warn(has_no_lines, "-g` or `-Zi", "this target records no debug information");
     let has_version = options.kernel_spirv_version.is_some();
     warn(has_version && !is_opencl, "--spirv-version", "the target is not OpenCL");

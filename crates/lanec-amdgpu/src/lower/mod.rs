@@ -57,7 +57,7 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
         let dispatch = dispatch_of(module, id, callees.binary_search(&id).is_ok(), target);
         lanec_opt::legalize(module, id, &DESCRIPTION, &mut MachineOperations { target, dispatch });
         // Most axes of an ID are never used, nor most second results of the library's routines.
-        lanec_opt::remove_dead_code(&mut module.functions[id]);
+        lanec_opt::remove_dead_code(module, id);
     }
     if module.has_logical_pointers() {
         // The other three look for byte addresses, which typed buffers become.

@@ -48,9 +48,9 @@ impl Checker<'_> {
     fn exits_of(&self, statement: &Statement, enums: Enums) -> Exits {
         let completes_if = |may: bool| if may { Exits::COMPLETES } else { Exits::empty() };
         match statement {
-            Statement::Return(_) => Exits::empty(),
-            Statement::Break => Exits::BREAKS,
-            Statement::Continue => Exits::CONTINUES,
+            Statement::Return(..) => Exits::empty(),
+            Statement::Break(_) => Exits::BREAKS,
+            Statement::Continue(_) => Exits::CONTINUES,
             Statement::If { condition, yes, no, .. } => match self.truth_of(*condition) {
                 Some(truth) => self.exits(if truth { yes } else { no }, enums),
                 None => self.exits(yes, enums) | self.exits(no, enums),
@@ -92,7 +92,7 @@ impl Checker<'_> {
         let result = self.program.functions[id].result;
         let needs_value = !matches!(result, Ty::Void | Ty::Error);
         let owes_nothing = !needs_value && self.body.unset_outputs == 0;
-        let ends_with_return = matches!(statements.last(), Some(Statement::Return(_)));
+        let ends_with_return = matches!(statements.last(), Some(Statement::Return(..)));
         if owes_nothing || ends_with_return || !self.may_complete(statements) {
             return;
         }
@@ -116,7 +116,7 @@ impl Checker<'_> {
             && self.program.types.contents(result).numbers > 0
         {
             let zero = self.constant(Ty::INT, 0, end);
-            statements.push(Statement::Return(Some(self.converted(zero, result))));
+            statements.push(Statement::Return(Some(self.converted(zero, result)), end));
             self.body.returns += 1;
         }
     }

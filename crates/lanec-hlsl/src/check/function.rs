@@ -195,6 +195,7 @@ impl Checker<'_> {
             result_decorations: decorated.decorations,
             body: None,
             effects: Vec::new(),
+            blocks: Vec::new(),
             returns_early: false,
             attributes: entry,
             span: name.span,
@@ -385,6 +386,7 @@ impl Checker<'_> {
             self.declare(name, Entity::Variable(parameter));
         }
         self.start_following_outputs();
+        self.body.blocks.extend(self.options.debugging.map(|_| self.unit[body].span));
         let mut statements = Vec::new();
         let first = self.program.expressions.len();
         if let StmtKind::Block(list) = self.unit[body].kind {
@@ -393,10 +395,11 @@ impl Checker<'_> {
         let end = self.unit[body].span.end;
         self.finish_body(id, &mut statements, Span { start: end - 1, end });
         self.signatures[id].expressions = first..self.program.expressions.len();
-        let ends_with_return = matches!(statements.last(), Some(Statement::Return(_)));
+        let ends_with_return = matches!(statements.last(), Some(Statement::Return(..)));
         let function = &mut self.program.functions[id];
         function.returns_early = self.body.returns > u32::from(ends_with_return);
         function.effects = std::mem::take(&mut self.body.effects);
+        function.blocks = std::mem::take(&mut self.body.blocks);
         function.body = Some(statements);
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Body {
     /// Whether this is no body, but the default of a parameter.
     pub(super) is_default_argument: bool,
     pub(super) effects: Vec<Effect>,
+    /// See [`crate::tree::Function::blocks`].
+    pub(super) blocks: Vec<Span>,
     pub(super) returns: u32,
     /// Grows with each use of a name that depends on a template's parameters.
     pub(super) dependent_uses: u32,
@@ -51,6 +53,24 @@ impl Checker<'_> {
     }
 
     pub(super) fn statement(&mut self, id: StmtId, out: &mut Vec<Statement>) {
+        let is_scope = self.options.debugging.is_some()
+            && match self.unit[id].kind {
+                StmtKind::For { .. } => self.options.version >= Version::V2021,
+                StmtKind::Block(_) | StmtKind::Switch { .. } => true,
+                _ => false,
+            };
+        if !is_scope {
+            return self.statement_in_scope(id, out);
+        }
+        let first_variable = self.program.variables.next_key();
+        self.body.blocks.push(self.unit[id].span);
+        self.statement_in_scope(id, out);
+        if self.program.variables.next_key() == first_variable {
+            self.body.blocks.pop();
+        }
+    }
+
+    fn statement_in_scope(&mut self, id: StmtId, out: &mut Vec<Statement>) {
         let ast::Stmt { kind, attributes, span } = self.unit[id];
         let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes, &kind) };
         match kind {
@@ -107,9 +127,11 @@ impl Checker<'_> {
             }),
             StmtKind::Case(value) => self.label(Some(value), span, out.len()),
             StmtKind::Default => self.label(None, span, out.len()),
-            StmtKind::Break if self.body.can_break => self.jump(Statement::Break, out),
+            StmtKind::Break if self.body.can_break => self.jump(Statement::Break(span), out),
             StmtKind::Break => self.error(span, "`break` belongs in a loop or switch"),
-            StmtKind::Continue if self.body.can_continue => self.jump(Statement::Continue, out),
+            StmtKind::Continue if self.body.can_continue => {
+                self.jump(Statement::Continue(span), out)
+            }
             StmtKind::Continue => self.error(span, "`continue` belongs in a loop"),
             StmtKind::Return(value) => self.return_statement(value, span, out),
             StmtKind::Label(_) | StmtKind::Goto(_) => {
@@ -184,7 +206,7 @@ impl Checker<'_> {
                 let leave = |condition| Statement::If {
                     condition,
                     yes: Vec::new(),
-                    no: vec![Statement::Break],
+                    no: vec![Statement::Break(span)],
                     hint: Hint::None,
                 };
                 statements.extend(condition.take().map(leave));
@@ -237,6 +259,6 @@ impl Checker<'_> {
         };
         self.body.returns += 1;
         self.lint_unset_outputs(span);
-        self.jump(Statement::Return(value), out);
+        self.jump(Statement::Return(value, span), out);
     }
 }

@@ -134,6 +134,8 @@ impl Lowerer<'_, '_> {
                 let needs_storage =
                     function.result != Ty::Void && (function.returns_early || is_precise);
                 let result = needs_storage.then(|| self.allocate(function.result, is_precise));
+                let call_span = self.ir.span;
+                let is_described = self.enter_function(id);
                 let on_return = match (ends_shader, function.returns_early) {
                     (true, _) => OnReturn::EndShader,
                     (false, true) => OnReturn::Exit(self.ir.begin_block()),
@@ -143,13 +145,15 @@ impl Lowerer<'_, '_> {
                     &mut self.frame,
                     Frame { result, on_return, ..Frame::default() },
                 );
-                let call_span = self.ir.span;
                 self.callers.push(id);
                 self.statements(body);
                 self.callers.pop();
                 self.ir.span = call_span;
                 if let OnReturn::Exit(_) = on_return {
                     self.ir.end();
+                }
+                if is_described {
+                    self.leave_function();
                 }
                 let result = std::mem::replace(&mut self.frame, caller).result;
                 return result.unwrap_or_else(|| self.undefined(function.result));

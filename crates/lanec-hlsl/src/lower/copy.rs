@@ -408,7 +408,7 @@ impl Lowerer<'_, '_> {
 }
 
 /// Whether a place can never change.
-fn is_fixed(place: &Place) -> bool {
+pub(super) fn is_fixed(place: &Place) -> bool {
     match place {
         Place::Value(_) => true,
         Place::Variable { .. } => false,

@@ -75,6 +75,7 @@ impl Lowerer<'_, '_> {
     fn run_stage(&mut self, id: FunctionId) {
         let function = &self.program.functions[id];
         (self.ir.span, self.ir.function.span) = (function.span, function.span);
+        self.describe_stage(id);
         self.initialize_statics(id);
 
         let result = (function.result != Ty::Void).then(|| {

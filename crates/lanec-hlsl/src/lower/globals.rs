@@ -257,7 +257,10 @@ impl Lowerer<'_, '_> {
                     if is_payload { AddressSpace::TaskPayload } else { AddressSpace::Workgroup };
                 let global = declared.unwrap_or_else(|| {
                     let name = self.names.resolve(variable.name).to_owned();
-                    self.add_global(name, stored, GlobalKind::variable(space), variable.span)
+                    let global =
+                        self.add_global(name, stored, GlobalKind::variable(space), variable.span);
+                    self.describe_global(global, variable.ty);
+                    global
                 });
                 self.shared.globals.variables.insert(id, global);
                 let memory = Memory::private(self.ir.address(global), stored);

@@ -8,6 +8,7 @@
 mod call;
 mod convert;
 mod copy;
+mod debug;
 mod entry;
 mod expression;
 mod globals;
@@ -49,6 +50,7 @@ pub(crate) struct Source<'a> {
 pub(crate) struct Shared {
     types: TypeCache,
     globals: Globals,
+    descriptions: debug::Descriptions,
     /// The static variables that each function writes, itself or through its callees.
     written_statics: FxHashMap<FunctionId, Vec<VariableId>>,
     /// The pixel inputs, by semantic, of which `GetAttributeAtVertex` reads all three vertices.
@@ -72,6 +74,8 @@ pub(crate) struct Lowerer<'a, 'm> {
     frame: Frame,
     /// The functions being inlined, from the outside in.
     callers: Vec<FunctionId>,
+    /// The same functions, if they are being described to a debugger.
+    activations: Vec<debug::Activation>,
     work: usize,
     depth: u32,
     is_abandoned: bool,
@@ -101,6 +105,7 @@ pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<
     loop {
         let known_inputs = per_vertex_inputs.len();
         let mut module = Module::default();
+        module.debug = source.options.debugging.map(|it| Box::new(ir::DebugInfo::new(it)));
         let mut shared = Shared { per_vertex_inputs, ..Shared::default() };
         Lowerer::new(source, &mut module, &mut shared, String::new()).declare_globals();
         for entry in entries {
@@ -153,6 +158,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             places: FxHashMap::default(),
             frame: Frame::default(),
             callers: Vec::new(),
+            activations: Vec::new(),
             work: 0,
             depth: 0,
             is_abandoned: false,

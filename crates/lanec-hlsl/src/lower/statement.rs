@@ -26,12 +26,15 @@ impl Lowerer<'_, '_> {
             if !self.ir.is_reachable() || !self.afford(1) {
                 break;
             }
-            self.statement(statement);
+            match self.activations.is_empty() {
+                true => self.statement(statement),
+                false => self.described_statement(statement),
+            }
         }
         self.depth -= 1;
     }
 
-    fn statement(&mut self, statement: &Statement) {
+    pub(super) fn statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Expression(expression) => drop(self.place(expression, Purpose::Read)),
             Statement::Declare(variable) => self.declare(variable),
@@ -50,16 +53,16 @@ impl Lowerer<'_, '_> {
             }
             Statement::Loop(ref repeated) => self.loop_statement(repeated),
             Statement::Switch(ref switch) => self.switch(switch),
-            Statement::Break => {
+            Statement::Break(_) => {
                 self.ir.exit(*self.frame.breaks.last().expect("a break has been checked"), &[])
             }
-            Statement::Continue => {
+            Statement::Continue(_) => {
                 match *self.frame.continues.last().expect("a continue has been checked") {
                     (Op::Loop, construct) => self.ir.continue_loop(construct, &[]),
                     (_, block) => self.ir.exit(block, &[]),
                 }
             }
-            Statement::Return(value) => self.return_statement(value),
+            Statement::Return(value, _) => self.return_statement(value),
             Statement::Discard(span) => {
                 self.ir.span = span;
                 self.discard();

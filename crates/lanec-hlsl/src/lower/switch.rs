@@ -22,6 +22,9 @@ impl Lowerer<'_, '_> {
         });
         let shared: Vec<_> = shared.collect();
         self.places.extend(shared.iter().cloned());
+        for &(id, _) in &shared {
+            self.describe_variable(id, lanec_ir::VariableRole::Local);
+        }
 
         if let Some(constant) = self.ir.function.scalar(selector) {
             let chosen = (switch.arms.iter().find(|arm| arm.cases.contains(&constant.bits)))

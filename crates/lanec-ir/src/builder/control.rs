@@ -328,5 +328,6 @@ impl Builder<'_> {
         let list = &mut self.function[self.region].instructions;
         list.pop();
         list.extend(instructions);
+        self.function.debug.iter_mut().for_each(|debug| debug.move_records(body, self.region));
     }
 }

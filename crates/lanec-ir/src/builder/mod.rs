@@ -5,6 +5,7 @@
 
 mod checked;
 mod control;
+mod debug;
 mod shorthands;
 mod simplify;
 mod variables;
@@ -17,6 +18,7 @@ use lanec_source::Span;
 use rustc_hash::FxBuildHasher;
 
 use self::control::Frame;
+use self::debug::Bindings;
 pub use self::variables::Variable;
 use self::variables::Variables;
 use crate::{Flags, Function, Module, Op, Operation, Pattern, Region, Traits, Type, Value};
@@ -37,6 +39,7 @@ pub struct Builder<'m> {
     /// The latest pure instruction of each form, with its hash.
     numbered: HashTable<(u32, Value)>,
     variables: Variables,
+    bindings: Bindings,
 }
 
 impl<'m> Builder<'m> {
@@ -53,6 +56,7 @@ impl<'m> Builder<'m> {
             frames: Vec::new(),
             is_open: vec![true],
             variables: Variables::default(),
+            bindings: Bindings::default(),
         }
     }
 

@@ -80,5 +80,8 @@ impl Builder<'_> {
             self.variables.log.push((variable, *state));
         }
         *state = State { value, logged_in: self.region };
+        if self.function.debug.is_some() {
+            self.record_write(variable, value);
+        }
     }
 }

@@ -138,7 +138,7 @@ impl Layout {
         let function = &mut builder.function;
         let region = function.instructions[self.instructions[position as usize]].region;
         let parameter = Operation::new(Op::Parameter, function[value].ty);
-        let result = function.create(parameter, &[], region, function.span_of(value));
+        let result = function.create_like(parameter, &[], region, value);
         function[construct].results.push(result);
         self.scopes[result] = scope;
         self.results.insert((value, construct), result);

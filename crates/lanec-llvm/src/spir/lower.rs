@@ -37,7 +37,7 @@ impl Lowering for AsCalls {
 pub(super) fn lower(module: &mut Module) {
     for id in module.functions.keys() {
         lanec_opt::legalize(module, id, &super::SPIR, &mut AsCalls);
-        lanec_opt::remove_dead_code(&mut module.functions[id]);
+        lanec_opt::remove_dead_code(module, id);
     }
     for global in module.globals.keys() {
         let ty = module.globals[global].ty;

@@ -2,6 +2,7 @@
 
 pub(crate) mod counters;
 pub(crate) mod divergence;
+pub(crate) mod inspected;
 pub(crate) mod iteration;
 pub(crate) mod memory;
 pub(crate) mod outline;

@@ -14,58 +14,79 @@ pub(crate) fn backward_slice(
     outline: &Outline,
     mut is_root: impl FnMut(Value) -> bool,
 ) -> SecondaryMap<Value, bool> {
-    let mut slice = Slice { is_marked: value_table(function), pending: Vec::with_capacity(64) };
-    // A list from each variable through its stores.
-    let mut next_store = SecondaryMap::<Value, PackedOption<Value>>::new();
-    for &value in &outline.order {
-        if is_root(value) {
-            slice.mark(value);
-        } else if let Some(variable) = written_variable(function, value) {
-            next_store[value] = std::mem::replace(&mut next_store[variable], value.into());
+    let mut roots = Vec::with_capacity(64);
+    let dependences = Dependences::new(function, outline, |value| {
+        let is_root = is_root(value);
+        roots.extend(is_root.then_some(value));
+        !is_root
+    });
+    let mut is_marked = value_table(function);
+    dependences.mark_from(roots, &mut is_marked);
+    is_marked
+}
+
+pub(crate) struct Dependences<'f> {
+    function: &'f Function,
+    outline: &'f Outline,
+    /// A list from each variable through its stores.
+    next_store: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+impl<'f> Dependences<'f> {
+    /// A variable depends only on the stores that `counts` accepts. It is asked of every value.
+    pub(crate) fn new(
+        function: &'f Function,
+        outline: &'f Outline,
+        mut counts: impl FnMut(Value) -> bool,
+    ) -> Self {
+        let mut next_store = SecondaryMap::<Value, PackedOption<Value>>::new();
+        for &value in &outline.order {
+            if counts(value)
+                && let Some(variable) = written_variable(function, value)
+            {
+                next_store[value] = std::mem::replace(&mut next_store[variable], value.into());
+            }
+        }
+        Dependences { function, outline, next_store }
+    }
+
+    /// Marks some values and all that they depend on.
+    pub(crate) fn mark_from(&self, roots: Vec<Value>, is_marked: &mut SecondaryMap<Value, bool>) {
+        let mut pending = roots;
+        pending.retain(|&root| !std::mem::replace(&mut is_marked[root], true));
+        while let Some(value) = pending.pop() {
+            self.visit(value, &mut |needed| {
+                if !std::mem::replace(&mut is_marked[needed], true) {
+                    pending.push(needed);
+                }
+            });
         }
     }
 
-    while let Some(value) = slice.pending.pop() {
+    /// Calls `visit` with each value on which this one depends directly.
+    #[inline]
+    pub(crate) fn visit(&self, value: Value, visit: &mut impl FnMut(Value)) {
+        let Dependences { function, outline, next_store } = self;
         let operation = &function[value];
         match operation.op {
             Op::Parameter => {
-                slice.mark_all(
-                    outline.join(function, value).map(|join| outline.instruction(join.construct)),
-                );
-                slice.mark_all(outline.incoming(function, value));
+                let join = outline.join(function, value);
+                join.into_iter().for_each(|join| visit(outline.instruction(join.construct)));
+                outline.incoming(function, value).for_each(&mut *visit);
             }
             Op::Local | Op::Address => {
-                slice.mark_all(std::iter::successors(next_store[value].expand(), |&store| {
-                    next_store[store].expand()
-                }));
+                let next = |&store: &Value| next_store[store].expand();
+                std::iter::successors(next(&value), next).for_each(&mut *visit);
             }
             // The operands of these count only for the parameters that are marked.
             Op::Exit | Op::Continue | Op::Repeat | Op::Loop => {}
-            _ => slice.mark_all(function.operands(value).iter().copied()),
+            _ => function.operands(value).iter().copied().for_each(&mut *visit),
         }
         if operation.op.has(Traits::CONSTRUCT) {
             for point in [Point::End, Point::Body, Point::Continuing] {
-                slice.mark_all(outline.jumps(operation.construct(), point));
+                outline.jumps(operation.construct(), point).for_each(&mut *visit);
             }
         }
-        slice.mark_all(outline.owner(function.instructions[value].region));
-    }
-    slice.is_marked
-}
-
-struct Slice {
-    is_marked: SecondaryMap<Value, bool>,
-    pending: Vec<Value>,
-}
-
-impl Slice {
-    fn mark(&mut self, value: Value) {
-        if !std::mem::replace(&mut self.is_marked[value], true) {
-            self.pending.push(value);
-        }
-    }
-
-    fn mark_all(&mut self, values: impl IntoIterator<Item = Value>) {
-        values.into_iter().for_each(|value| self.mark(value));
+        outline.owner(function.instructions[value].region).into_iter().for_each(visit);
     }
 }

@@ -71,7 +71,7 @@ pub fn legalize(
     lanec_ir::rewrite_function(module, id, &mut Legalizer { target, lowering });
     // Many of the components that splitting makes are never used.
     if !target.has_vectors {
-        remove_dead_code(&mut module.functions[id]);
+        remove_dead_code(module, id);
     }
     if cfg!(debug_assertions) {
         let function = &module.functions[id];

@@ -13,8 +13,8 @@
 mod plan;
 
 use lanec_ir::{
-    Builder, Construct, Copier, Flags, FunctionId, Module, Op, Rewrite, Type, Value, Values,
-    Variable,
+    Builder, Construct, Copier, Flags, FunctionId, Held, Module, Op, Record, Rewrite, Type, Value,
+    Values, Variable, VariablePart,
 };
 
 use self::plan::{LocalAddress, Plan};
@@ -68,6 +68,38 @@ impl Rewrite for Promotion {
             .address(builder, place, operation.accessed_type())
             .expect("an indexed array is in memory");
         Some(builder.instruction(operation, &[array, second]))
+    }
+
+    /// A variable that lived in a local now follows its pieces.
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        let start = match record.held {
+            Held::Memory(pointer) => self.plan.place(pointer).map(|start| (pointer, start)),
+            _ => None,
+        };
+        let Some((pointer, start)) = start else {
+            return copier.copy_record(builder, record, &|_, _| true);
+        };
+        let whole = record.part;
+        builder.record(Record { part: whole, held: Held::Unknown });
+        if !copier.source.debug.as_ref().is_some_and(|debug| debug.trusts(pointer)) {
+            return;
+        }
+        let end = start.plus(builder.module.types.size(whole.ty));
+        for index in self.plan.pieces_in(start..end) {
+            let piece = &self.plan.pieces[index];
+            if piece.start < start || piece.end > end {
+                continue;
+            }
+            let offset = whole.offset + (piece.start.offset - start.offset) as u32;
+            let mut part = VariablePart { offset, ty: piece.ty, ..whole };
+            if let Some(home) = self.homes[index] {
+                builder.record(Record { part, held: Held::Memory(home) });
+            }
+            for &cell in self.cells[piece.cells.clone()].iter().flatten() {
+                builder.bind(cell, part);
+                part.offset += builder.module.types.size(piece.ty) as u32;
+            }
+        }
     }
 
     fn written_in(&mut self, source_loop: Construct) -> Vec<Variable> {

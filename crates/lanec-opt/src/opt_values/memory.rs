@@ -139,6 +139,8 @@ impl KnownMemory {
         match self.find(builder, &location, ty) {
             Some(known) if known.value == value => return value,
             Some(known) if known.is_unread => {
+                let variable = root(&builder.function, pointer);
+                builder.function.debug.iter_mut().for_each(|debug| debug.distrust(variable));
                 let region = builder.function.instructions[known.access].region;
                 let instructions = &mut builder.function[region].instructions;
                 instructions.remove(

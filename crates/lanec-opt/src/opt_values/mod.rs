@@ -19,7 +19,7 @@ mod tables;
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
-    Builder, Construct, Copier, FunctionId, Module, Op, Operation, Rewrite, Traits, Value,
+    Builder, Construct, Copier, FunctionId, Module, Op, Operation, Record, Rewrite, Traits, Value,
 };
 
 use self::memory::KnownMemory;
@@ -96,6 +96,21 @@ impl Rewrite for Improvement {
                 components::narrow(builder, self.used.mask(instruction), operation, &operands);
             narrowed.unwrap_or_else(|| combine(builder, operation, &operands))
         })
+    }
+
+    /// The record after a branch that is gone has the select, so those in its arms are not needed.
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        let source = copier.source;
+        let is_exact = |value: Value, component: u32| {
+            let operation = &source[value];
+            operation.ty.is_scalar()
+                || operation.op.has(Traits::READS)
+                || source.operands(value).is_empty() && operation.op != Op::Parameter
+                || self.used.is_used(value, component)
+        };
+        if !self.is_speculating {
+            copier.copy_record(builder, record, &is_exact);
+        }
     }
 }
 

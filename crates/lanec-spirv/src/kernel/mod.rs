@@ -24,7 +24,6 @@ use self::functions::Usage;
 pub use self::lower_operations::DESCRIPTION;
 use self::pointees::Pointees;
 use self::types::StructLayout;
-use crate::Locate;
 use crate::writer::{Flavour, Id, Version, Writer};
 
 #[derive(Clone, Copy, Default)]
@@ -32,7 +31,7 @@ pub struct Options<'a> {
     /// The minor version of SPIR-V 1. Without one, the lowest that serves.
     pub version: Option<u8>,
     /// Asks for line information.
-    pub locate: Option<Locate<'a>>,
+    pub lines: Option<&'a lanec_source::DebugSources<'a>>,
 }
 
 /// Writes a module that the optimiser has made legal. It is changed on the way.
@@ -51,7 +50,7 @@ pub fn write(module: &mut Module, options: &Options) -> Result<Vec<u32>, Vec<Dia
         ..Kernel::default()
     };
     let mut writer = Writer::new(module, &none, Version(options.version.unwrap_or(0)), kernel);
-    writer.locate = options.locate;
+    writer.lines = options.lines;
     writer.whole_module();
     writer.finish()
 }

@@ -12,7 +12,7 @@ mod products;
 mod usage;
 
 use lanec_ir::Module;
-use lanec_source::Diagnostic;
+use lanec_source::{DebugSources, Diagnostic};
 
 pub use self::bindings::Bindings;
 pub use self::locations::{Slot, assign_slots};
@@ -20,13 +20,14 @@ pub use self::lower::description;
 pub use lanec_options::vulkan::{Binding, Environment, Options, RegisterBinding, Shift};
 
 /// Gives the words of a module, or why Vulkan cannot run it. The IR is left as it was lowered.
+/// `sources` asks for debug information.
 pub fn write(
     module: &mut Module,
     options: &Options,
-    locate: Option<crate::Locate>,
+    sources: Option<&DebugSources>,
 ) -> Result<Vec<u32>, Vec<Diagnostic>> {
     let usage = usage::Usage::of(module);
     let bindings = Bindings::with_usage(module, &usage, options)?;
     lower::lower(module, options);
-    emit::emit(module, options, locate, &usage, &bindings)
+    emit::emit(module, options, sources, &usage, &bindings)
 }

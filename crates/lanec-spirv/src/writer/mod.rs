@@ -30,7 +30,7 @@ mod types;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanec_ir::{Function, Module, Type, Value};
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, Op, StorageClass};
@@ -47,15 +47,15 @@ pub(crate) use self::types::Numbers;
 pub(crate) type Id = u32;
 pub(crate) type Words = SmallVec<[u32; 8]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourcePosition {
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
+/// Cuts a text into pieces that each fit an instruction. A zero would end one, so it becomes a space.
+pub(crate) fn pieces_of_text(mut text: &str) -> impl Iterator<Item = String> {
+    const MOST_BYTES: usize = 4 * 0xfff0;
+    std::iter::from_fn(move || {
+        let piece;
+        (piece, text) = text.split_at(text.floor_char_boundary(MOST_BYTES));
+        (!piece.is_empty()).then(|| piece.replace('\0', " "))
+    })
 }
-
-/// Finds where a span begins, for line information.
-pub type Locate<'a> = &'a (dyn Fn(Span) -> Option<SourcePosition> + Sync);
 
 /// What differs between shaders and kernels.
 pub(crate) trait Flavour<'m>: Sized {
@@ -84,7 +84,8 @@ pub(crate) struct Writer<'m, F> {
     pub(crate) span: Span,
     /// `None` allows all.
     pub(crate) allowed_extensions: Option<&'m [String]>,
-    pub(crate) locate: Option<Locate<'m>>,
+    /// Asks for `OpLine`.
+    pub(crate) lines: Option<&'m DebugSources<'m>>,
 
     errors: Vec<Diagnostic>,
     next_id: Id,
@@ -118,7 +119,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
             sections: Sections::default(),
             span: Span::NONE,
             allowed_extensions: None,
-            locate: None,
+            lines: None,
 
             errors: Vec::new(),
             next_id: 1,
@@ -189,16 +190,20 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         ty: Id,
         operands: &[Id],
     ) -> Id {
+        let set_id = self.import(set);
+        let id = self.new_id();
+        self.code.push_parts(Op::ExtInst, &[ty, id, set_id, number], operands);
+        id
+    }
+
+    pub(crate) fn import(&mut self, set: &'static str) -> Id {
         let known = self.imports.iter().find(|import| import.0 == set).map(|import| import.1);
-        let set_id = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let id = self.new_id();
             self.sections.imports.push_text(Op::ExtInstImport, &[id], set, &[]);
             self.imports.push((set, id));
             id
-        });
-        let id = self.new_id();
-        self.code.push_parts(Op::ExtInst, &[ty, id, set_id, number], operands);
-        id
+        })
     }
 
     pub(crate) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
@@ -227,11 +232,16 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
 
     pub(crate) fn string(&mut self, text: &str) -> Id {
         self.strings.get(text).copied().unwrap_or_else(|| {
-            let id = self.new_id();
-            self.sections.sources.push_text(Op::String, &[id], text, &[]);
+            let id = self.distinct_string(text);
             self.strings.insert(text.into(), id);
             id
         })
+    }
+
+    pub(crate) fn distinct_string(&mut self, text: &str) -> Id {
+        let id = self.new_id();
+        self.sections.sources.push_text(Op::String, &[id], text, &[]);
+        id
     }
 
     /// The result of an instruction that has been written, or a constant.
@@ -303,8 +313,9 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     /// Errors and line information now name this instruction.
     pub(crate) fn move_to(&mut self, instruction: Value) {
         self.span = self.function.span_of(instruction);
-        let Some(position) = self.locate.and_then(|locate| locate(self.span)) else { return };
-        let file = self.string(&position.file);
+        let Some(sources) = self.lines else { return };
+        let Some(position) = sources.position(self.span) else { return };
+        let file = self.string(&sources.files[position.file].path);
         if self.last_line.replace((file, position.line)) != self.last_line {
             self.code.push(Op::Line, &[file, position.line, position.column]);
         }

@@ -51,6 +51,11 @@ impl Section {
         self.words[position..][..words.len()].copy_from_slice(words);
     }
 
+    pub(crate) fn copy(&mut self, other: &Section, words: std::ops::Range<usize>) {
+        self.has_overflowed |= other.has_overflowed;
+        self.words.extend_from_slice(&other.words[words]);
+    }
+
     pub(crate) fn take_from(&mut self, other: &mut Section) {
         self.has_overflowed |= other.has_overflowed;
         self.words.append(&mut other.words);

@@ -58,16 +58,8 @@ impl Compiled {
 }
 
 fn compile(text: &str, options: &Options) -> Compiled {
-    compile_with_lines(text, options, None)
-}
-
-fn compile_with_lines(
-    text: &str,
-    options: &Options,
-    locate: Option<lanec_spirv::Locate>,
-) -> Compiled {
     let mut module = module(text);
-    let words = vulkan::write(&mut module, options, locate).unwrap();
+    let words = vulkan::write(&mut module, options, None).unwrap();
     lanec_ir::verify(&module).unwrap();
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let file = tempfile::NamedTempFile::new().unwrap();

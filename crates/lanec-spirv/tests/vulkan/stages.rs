@@ -1,6 +1,5 @@
 //! The graphics stages. Each pipeline draws to a target that is one pixel wide and two high.
 
-use lanec_spirv::SourcePosition;
 use lanec_spirv::vulkan::{Environment, Options, Slot, assign_slots};
 
 use crate::{Compiled, compile, current, floats, module, on, refusal, run};
@@ -309,12 +308,7 @@ fn a_stage_is_told_what_it_cannot_do() {
 }
 
 #[test]
-fn the_entry_point_can_be_renamed_and_have_lines() {
-    let locate = |_| Some(SourcePosition { file: "a.hlsl".into(), line: 7, column: 3 });
+fn the_entry_point_can_be_renamed() {
     let options = Options { entry_point_name: Some("start".into()), ..current() };
-    crate::compile_with_lines(&vertex("", "", ""), &options, Some(&locate)).has(&[
-        "\"start\"",
-        "OpString \"a.hlsl\"",
-        " 7 3\n",
-    ]);
+    compile(&vertex("", "", ""), &options).has(&["\"start\""]);
 }

@@ -30,7 +30,6 @@ pub(super) fn reach(name: &str) -> Option<Reach> {
             Some(Reach::Hlsl)
         }
         "fspv-use-legacy-buffer-matrix-order" => Some(Reach::Hlsl),
-        "fspv-debug=" => None,
         "fdiagnostics-format=" | "Zss" => Some(Reach::Nothing),
         _ => ["fspv-", "fvk-", "vkbr"]
             .iter()
@@ -63,7 +62,8 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("denorm", Value, set!(|o, v| o.floats.flushes_denormals |= choice(v[0], &[("ftz", true), ("any", false)], "`ftz` or `any`")?)),
     Flag("ffinite-math-only", Alone, set!(|o| o.floats.granted |= FloatPolicy::FINITE)),
     Flag("fno-finite-math-only", Alone, set!(|o| o.floats.granted -= FloatPolicy::FINITE)),
-    Flag("Zi", Alone, set!(|o| o.debug_info = true)),
+    Flag("Zi", Alone, set!(|o| (o.debug.is_on, o.debug.has_text) = (true, true))),
+    Flag("fdebug-prefix-map=", Joined, Set(values::path_prefix)),
     Flag("ftime-report", Alone, set!(|o| o.time_passes = true)),
 
     // These control warnings.
@@ -100,7 +100,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fspv-target-env=", Joined, set!(|o, v| if let (Target::Vulkan(_), named) = (&o.target, values::environment(v[0])?) { o.target = named })),
     Flag("fspv-extension=", Joined, set!(|o, v| o.vulkan.extensions.push(v[0].into()))),
     Flag("fspv-entrypoint-name=", Joined, set!(|o, v| o.vulkan.entry_point_name = Some(v[0].into()))),
-    Flag("fspv-debug=", Joined, set!(|o, v| o.debug_info = choice(v[0], &[("file", true), ("line", true), ("tool", o.debug_info)], "`file`, `line` or `tool`")?)),
+    Flag("fspv-debug=", Joined, Set(values::spirv_debug)),
     Flag("fspv-enable-maximal-reconvergence", Alone, set!(|o| o.vulkan.maximal_reconvergence = true)),
     Flag("fspv-flatten-resource-arrays", Alone, set!(|o| o.vulkan.flatten_resource_arrays = true)),
     Flag("fspv-preserve-bindings", Alone, set!(|o| o.vulkan.preserve_bindings = true)),

@@ -98,6 +98,29 @@ pub(super) fn warning(options: &mut Options, values: &[&str]) -> Result {
     Ok(())
 }
 
+/// Reads what follows `-fspv-debug=`. The `rich` forms get Vulkan's instructions too.
+pub(super) fn spirv_debug(options: &mut Options, values: &[&str]) -> Result {
+    let (has_text, has_variables) = match values[0] {
+        "tool" => return Ok(()),
+        "file" => (false, false),
+        "source" | "line" => (true, false),
+        "rich" | "vulkan" => (false, true),
+        "rich-with-source" | "vulkan-with-source" | "vulkan-with-source-test" => (true, true),
+        _ => return Err("`file`, `source`, `line`, `tool`, `vulkan` or `vulkan-with-source`"),
+    };
+    options.debug.is_on = true;
+    options.debug.has_text |= has_text;
+    options.debug.has_variables |= has_variables;
+    Ok(())
+}
+
+/// Reads the value `OLD=NEW`.
+pub(crate) fn path_prefix(options: &mut Options, values: &[&str]) -> Result {
+    let (old, new) = values[0].split_once('=').ok_or("two paths, as in `/home/me/game=.`")?;
+    options.debug.path_prefixes.push((old.into(), new.into()));
+    Ok(())
+}
+
 /// Reads the values `AMOUNT SPACE`, where the space may be `all`.
 pub(super) fn shift(class: RegisterClass, values: &[&str]) -> Result<Shift> {
     let space = (values[1] != "all").then(|| number(values[1])).transpose()?;

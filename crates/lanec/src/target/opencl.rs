@@ -19,7 +19,7 @@ pub(super) fn predefined_macro(options: &Options, name: &str) -> Option<Predefin
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
     let version = compilation.options.kernel_spirv_version;
-    super::spirv::write(compilation, |locate| {
-        kernel::write(&mut module, &kernel::Options { version, locate })
+    super::spirv::write(compilation, |lines| {
+        kernel::write(&mut module, &kernel::Options { version, lines })
     })
 }

@@ -1,7 +1,6 @@
 //! What the two flavours of SPIR-V share.
 
-use lanec_source::{Diagnostic, Span};
-use lanec_spirv::{Locate, SourcePosition};
+use lanec_source::{DebugSources, Diagnostic};
 
 use crate::Emit;
 use crate::compilation::Compilation;
@@ -9,19 +8,12 @@ use crate::compilation::Compilation;
 /// Runs a writer of either flavour of SPIR-V, and gives its words in the form that was asked for.
 pub(super) fn write(
     compilation: &mut Compilation,
-    write: impl FnOnce(Option<Locate>) -> Result<Vec<u32>, Vec<Diagnostic>>,
+    write: impl FnOnce(Option<&DebugSources>) -> Result<Vec<u32>, Vec<Diagnostic>>,
 ) -> Option<Vec<u8>> {
     let given = compilation.options;
     let words = compilation.timed("SPIR-V writer", |context| {
-        let locate = |span: Span| {
-            let location = context.sources.location(span)?;
-            Some(SourcePosition {
-                file: location.path.display().to_string(),
-                line: location.line,
-                column: location.column,
-            })
-        };
-        write(given.debug_info.then_some(&locate as Locate))
+        let sources = || DebugSources::new(&context.sources, &given.debug.path_prefixes);
+        write(given.debug.is_on.then(sources).as_ref())
     });
     let words = compilation.accept(words)?;
     Some(match given.emit {

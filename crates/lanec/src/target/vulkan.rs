@@ -22,9 +22,10 @@ pub(super) fn write(
     mut module: Module,
     version: VulkanVersion,
 ) -> Option<Vec<u8>> {
-    let options = writer_options(compilation.options, version);
+    let debug = compilation.options.debug.clone();
+    let options = Options { debug, ..writer_options(compilation.options, version) };
     compilation.reflect(&module, || placement(&module, &options))?;
-    super::spirv::write(compilation, |locate| vulkan::write(&mut module, &options, locate))
+    super::spirv::write(compilation, |sources| vulkan::write(&mut module, &options, sources))
 }
 
 fn placement(module: &Module, options: &vulkan::Options) -> Result<Placement, Vec<Diagnostic>> {

@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use spirv::{Op, SelectionControl};
 
 use super::Shader;
+use super::debug_info::{Mark, Written};
 use crate::vulkan::products::Products;
 use crate::writer::{Goal, Id, Words};
 
@@ -62,13 +63,34 @@ impl<'m> Shader<'m> {
         functions.push(Op::Function, &[void, id, 0, signature]);
         functions.push(Op::Label, &[entry]);
         functions.take_from(&mut self.locals);
+        let code = functions.len()..functions.len() + self.code.len();
         functions.take_from(&mut self.code);
+        if let Some(marks) =
+            self.flavour.marks.as_mut().map(std::mem::take).filter(|it| !it.is_empty())
+        {
+            let function = self.function;
+            let main = &self.module.functions[self.flavour.entry.point.function];
+            let is_entry_point = std::ptr::eq(function, main);
+            let values = self.values.clone();
+            self.flavour.written.push(Written {
+                function,
+                id,
+                code,
+                marks,
+                values,
+                is_entry_point,
+            });
+        }
         functions.push(Op::FunctionEnd, &[]);
         id
     }
 
     pub(super) fn shader_body(&mut self, function: &'m Function) {
-        self.flavour.products = Products::of(&self.module.types, function);
+        // A product leaves out the values from which it is made, and those may be variables.
+        self.flavour.products = match self.module.is_debugged_exhaustively() {
+            true => Products::default(),
+            false => Products::of(&self.module.types, function),
+        };
         self.flavour.matrices.clear();
         self.flavour.flow =
             Flow { is_left_from_within: vec![false; function.constructs.len()], ..Flow::default() };
@@ -85,6 +107,9 @@ impl<'m> Shader<'m> {
                 break;
             }
             self.move_to(instruction);
+            if let Some(marks) = &mut self.flavour.marks {
+                marks.push(Mark { instruction, position: self.code.len(), block: self.block });
+            }
             let operation = &function[instruction];
             match operation.op {
                 ir::Op::If => self.conditional(instruction),

@@ -7,6 +7,8 @@
 mod block_types;
 mod built_ins;
 mod control_flow;
+mod debug_declarations;
+mod debug_info;
 mod descriptors;
 mod entry_points;
 mod half_words;
@@ -28,7 +30,7 @@ use lanec_ir::{
     AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value,
     Values,
 };
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, StorageClass};
 
@@ -38,7 +40,7 @@ use self::descriptors::{Source, View};
 use super::products::Products;
 use super::usage::Usage;
 use super::{Bindings, Options, Slot};
-use crate::writer::{Flavour, Id, Version, Writer};
+use crate::writer::{Flavour, Id, Version, Writer, pieces_of_text};
 
 type Shader<'m> = Writer<'m, Vulkan<'m>>;
 
@@ -52,6 +54,9 @@ pub(super) struct Vulkan<'m> {
     /// The first variable of each buffer, and whether it has been marked as one of several.
     first_views: FxHashMap<Source, (Id, bool)>,
     entry: Entry<'m>,
+    /// The functions to which scopes and variables will be added, and the marks of the next one.
+    written: Vec<debug_info::Written<'m>>,
+    marks: Option<Vec<debug_info::Mark>>,
     /// Of the function being written, as are the two after it.
     flow: Flow,
     products: Products,
@@ -99,7 +104,7 @@ impl<'m> Entry<'m> {
 pub(super) fn emit<'m>(
     module: &'m Module,
     options: &'m Options,
-    locate: Option<crate::Locate>,
+    sources: Option<&'m DebugSources<'m>>,
     usage: &'m Usage,
     bindings: &'m Bindings,
 ) -> Result<Vec<u32>, Vec<Diagnostic>> {
@@ -109,6 +114,7 @@ pub(super) fn emit<'m>(
     let (stored_types, block_types, variables, first_views, flow, products, matrices) =
         Default::default();
     let entry = Entry::new(first);
+    let described = module.debug.as_deref().zip(sources).filter(|_| options.debug.has_variables);
     let flavour = Vulkan {
         options,
         usage,
@@ -118,6 +124,8 @@ pub(super) fn emit<'m>(
         variables,
         first_views,
         entry,
+        written: Vec::new(),
+        marks: described.map(|_| Vec::new()),
         flow,
         products,
         matrices,
@@ -129,10 +137,13 @@ pub(super) fn emit<'m>(
         flavour,
     );
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
-    writer.locate = locate;
+    writer.lines = sources.filter(|_| described.is_none());
     writer.require(Capability::Shader);
-    writer.sections.sources.push(spirv::Op::Source, &[spirv::SourceLanguage::HLSL as u32, 600]);
+    writer.name_sources();
     module.entry_points.iter().for_each(|entry| writer.entry_point(entry));
+    if let Some((info, sources)) = described {
+        writer.add_debug_info(info, sources);
+    }
 
     let has_addresses = writer.has(Capability::PhysicalStorageBufferAddresses);
     let addressing = if has_addresses {
@@ -160,6 +171,25 @@ impl<'m> Flavour<'m> for Vulkan<'m> {
 }
 
 impl<'m> Shader<'m> {
+    /// Names the language and, where lines are all the debug information, each file with its text.
+    fn name_sources(&mut self) {
+        let language = [spirv::SourceLanguage::HLSL as u32, 600];
+        let Some(sources) = self.lines else {
+            return self.sections.sources.push(spirv::Op::Source, &language);
+        };
+        for file in &sources.files {
+            let start = [language[0], language[1], self.string(&file.path)];
+            let text = file.text.filter(|_| self.flavour.options.debug.has_text);
+            let mut pieces = text.into_iter().flat_map(pieces_of_text);
+            let section = &mut self.sections.sources;
+            match pieces.next() {
+                Some(first) => section.push_text(spirv::Op::Source, &start, &first, &[]),
+                None => section.push(spirv::Op::Source, &start),
+            }
+            pieces.for_each(|next| section.push_text(spirv::Op::SourceContinued, &[], &next, &[]));
+        }
+    }
+
     /// Writes any instruction but control flow, and gives its result if it has one.
     fn instruction(&mut self, instruction: Value) -> Id {
         if self.flavour.products.absorbs(self.function, instruction) {
@@ -226,6 +256,8 @@ impl<'m> Shader<'m> {
             | RayQueryCommitTriangle
             | RayQueryCommitProcedural
             | RayQueryGet => self.ray_query(instruction),
+            // RenderDoc does not stop at an `OpNop`.
+            Stop => value!(self, CopyObject, self.ty(Type::I32), self.word(0)),
             DebugPrint => self.debug_print(instruction),
             ReadClock => {
                 self.require(Capability::ShaderClockKHR);
