@@ -21,7 +21,8 @@ use crate::{shared_compiler, text};
 /// What DXC calls a source that has no name.
 const NAMELESS_SOURCE: &str = "hlsl.hlsl";
 
-const PARTS: [(Part, OutputKind); 3] = [
+const PARTS: [(Part, OutputKind); 4] = [
+    (Part::Pdb, OutputKind::Pdb),
     (Part::Hash, OutputKind::Hash),
     (Part::Reflection, OutputKind::Reflection),
     (Part::RootSignature, OutputKind::RootSignature),
@@ -46,6 +47,8 @@ struct Input<'a> {
     /// The older interfaces give the name apart from the arguments.
     name: Option<String>,
     handler: Option<&'a AnyIncludeHandler>,
+    /// A caller that has no way to get a PDB gets its debug information in the container.
+    takes_pdb: bool,
 }
 
 impl<'a> Input<'a> {
@@ -56,7 +59,13 @@ impl<'a> Input<'a> {
     ) -> Status<Self> {
         let blob = blob.ok_or(HResult::INVALID_ARGUMENT)?;
         let name = name.optional().filter(|name| !name.is_empty());
-        Ok(Input { bytes: blob.bytes(), code_page: blob.code_page(), name, handler })
+        Ok(Input {
+            bytes: blob.bytes(),
+            code_page: blob.code_page(),
+            name,
+            handler,
+            takes_pdb: false,
+        })
     }
 }
 
@@ -66,10 +75,14 @@ impl Compiler {
         com::create(&INTERFACES, Compiler(shared_compiler::get()))
     }
 
-    fn run(&self, input: &Input, arguments: &[String]) -> Status<Com> {
+    fn run(&self, input: &Input, arguments: &[String]) -> Status<Outcome> {
         let text = text::decode(input.bytes, input.code_page)?;
         let outcome = Invocation::parse(arguments).and_then(|invocation| {
-            let invocation = PARTS.iter().fold(invocation, |all, &(part, _)| all.part(part));
+            let invocation = PARTS
+                .iter()
+                .map(|pair| pair.0)
+                .filter(|&part| part != Part::Pdb || input.takes_pdb)
+                .fold(invocation, Invocation::part);
             let name = input.name.as_deref().or(invocation.input()?).unwrap_or(NAMELESS_SOURCE);
             let files = HandlerFiles(input.handler);
             let source = Source::new(name, &*text).files(&files);
@@ -87,7 +100,7 @@ impl Compiler {
             }
         });
         let refusal = |error| Outcome::failure(HResult::INVALID_ARGUMENT, error);
-        Ok(outcome.unwrap_or_else(refusal).into_object())
+        Ok(outcome.unwrap_or_else(refusal))
     }
 
     fn compile_buffer(
@@ -101,11 +114,16 @@ impl Compiler {
     ) -> Status {
         result.fill(|| {
             let source = source.ok_or(HResult::INVALID_ARGUMENT)?;
-            let input =
-                Input { bytes: source.bytes()?, code_page: source.code_page, name: None, handler };
+            let input = Input {
+                bytes: source.bytes()?,
+                code_page: source.code_page,
+                name: None,
+                handler,
+                takes_pdb: true,
+            };
             // SAFETY: the count belongs to the array.
             let arguments = arguments::strings(unsafe { arguments.first(argument_count) }?)?;
-            self.run(&input, &arguments)?.query(id)
+            self.run(&input, &arguments)?.into_object().query(id)
         })
     }
 
@@ -122,17 +140,22 @@ impl Compiler {
         handler: Option<&AnyIncludeHandler>,
         result: Out<Option<Com>>,
     ) -> Status {
-        result.fill(|| {
-            // SAFETY: each count belongs to its array.
-            let (arguments, defines) =
-                unsafe { (arguments.first(argument_count)?, defines.first(define_count)?) };
-            let (entry_point, profile) = (entry_point.optional(), Some(profile.required()?));
-            let line = arguments::command_line(entry_point, profile, arguments, defines)?;
-            self.run(&Input::of_blob(source, name, handler)?, &line)
-        })
+        self.compile_with_debug(
+            source,
+            name,
+            entry_point,
+            profile,
+            arguments,
+            argument_count,
+            defines,
+            define_count,
+            handler,
+            result,
+            Out::UNWANTED,
+            Out::UNWANTED,
+        )
     }
 
-    /// There is never a PDB, which DXC reports in the same way when it is not given `-Zi`.
     fn compile_with_debug(
         &self,
         source: Option<&AnyBlob>,
@@ -148,20 +171,27 @@ impl Compiler {
         debug_name: Out<Option<NonNull<WideChar>>>,
         debug_blob: Out<Option<Com>>,
     ) -> Status {
-        debug_name.offer(None);
-        debug_blob.offer(None);
-        self.compile_blob(
-            source,
-            name,
-            entry_point,
-            profile,
-            arguments,
-            argument_count,
-            defines,
-            define_count,
-            handler,
-            result,
-        )
+        let takes_pdb = debug_blob.is_wanted();
+        let mut pdb = None;
+        let mut pdb_name = None;
+        let status = result.fill(|| {
+            // SAFETY: each count belongs to its array.
+            let (arguments, defines) =
+                unsafe { (arguments.first(argument_count)?, defines.first(define_count)?) };
+            let (entry_point, profile) = (entry_point.optional(), Some(profile.required()?));
+            let line = arguments::command_line(entry_point, profile, arguments, defines)?;
+            let outcome =
+                self.run(&Input { takes_pdb, ..Input::of_blob(source, name, handler)? }, &line)?;
+            if let Some((blob, name)) = outcome.named_output(OutputKind::Pdb) {
+                let name = name.filter(|_| debug_name.is_wanted());
+                pdb_name = name.map(com::allocate_wide_string).transpose()?;
+                pdb = Some(blob);
+            }
+            Ok(outcome.into_object())
+        });
+        debug_name.offer(pdb_name);
+        debug_blob.offer(pdb);
+        status
     }
 
     fn preprocess_blob(
@@ -181,7 +211,7 @@ impl Compiler {
                 unsafe { (arguments.first(argument_count)?, defines.first(define_count)?) };
             let mut line = arguments::command_line(None, None, arguments, defines)?;
             line.push("-P".into());
-            self.run(&Input::of_blob(source, name, handler)?, &line)
+            Ok(self.run(&Input::of_blob(source, name, handler)?, &line)?.into_object())
         })
     }
 
@@ -237,7 +267,11 @@ fn success(
     outcome = outcome.with(OutputKind::Remarks, remarks, None);
     for (part, kind) in PARTS {
         if let Some(bytes) = output.part(part) {
-            outcome = outcome.with(kind, Blob::binary(bytes), invocation.value(Role::Part(part)));
+            let name = match part {
+                Part::Pdb => invocation.pdb_name(&output),
+                _ => invocation.value(Role::Part(part)).map(String::from),
+            };
+            outcome = outcome.with(kind, Blob::binary(bytes), name.as_deref());
         }
     }
     let object_name = invocation.value(Role::Object);

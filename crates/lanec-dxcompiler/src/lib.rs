@@ -11,6 +11,7 @@ mod compiler;
 mod containers;
 mod ids;
 mod includes;
+mod pdb;
 mod reflection;
 mod result;
 mod shared_compiler;
@@ -51,6 +52,7 @@ fn create(class: Option<&Guid>) -> Status<Com> {
         ids::COMPILER_ARGUMENTS_CLASS => arguments::Arguments::create(Vec::new()),
         ids::CONTAINER_BUILDER_CLASS => containers::ContainerBuilder::create(),
         ids::CONTAINER_REFLECTION_CLASS => containers::ContainerReader::create(),
+        ids::PDB_UTILS_CLASS => pdb::PdbReader::create(),
         ids::UTILS_CLASS => utils::Utils::create(),
         ids::VALIDATOR_CLASS => validator::Validator::create(),
         _ => return Err(HResult::NO_INTERFACE),

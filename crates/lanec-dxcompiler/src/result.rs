@@ -10,6 +10,7 @@ pub(crate) enum OutputKind {
     None = 0,
     Object = 1,
     Errors = 2,
+    Pdb = 3,
     Hash = 4,
     Disassembly = 5,
     Preprocessed = 6,
@@ -71,6 +72,11 @@ impl Outcome {
 
     pub(crate) fn into_object(self) -> Com {
         com::create(&INTERFACES, self)
+    }
+
+    /// An output with the name of its file.
+    pub(crate) fn named_output(&self, kind: OutputKind) -> Option<(Com, Option<&str>)> {
+        self.find(kind as u32).map(|output| (output.blob.share(), output.name.as_deref()))
     }
 
     fn find(&self, kind: u32) -> Option<&NamedOutput> {

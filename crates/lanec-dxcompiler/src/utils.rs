@@ -1,6 +1,6 @@
 //! `IDxcUtils`, and `IDxcLibrary`, which has most of the same methods in another order.
 
-use lanec_dxil::Container;
+use lanec_dxil::{Container, Pdb};
 
 use crate::arguments::{self, Arguments, Define};
 use crate::blob::Blob;
@@ -174,14 +174,12 @@ impl Utils {
         stream.fill(|| Err(HResult::NOT_IMPLEMENTED))
     }
 
-    fn pdb_contents(
-        &self,
-        _pdb: Option<&AnyBlob>,
-        hash: NewObject,
-        container: NewObject,
-    ) -> Status {
-        hash.offer(None);
-        container.fill(|| Err(HResult::NOT_IMPLEMENTED))
+    fn pdb_contents(&self, pdb: Option<&AnyBlob>, hash: NewObject, container: NewObject) -> Status {
+        let bytes = pdb.and_then(|pdb| Pdb::container(pdb.bytes()));
+        let stored = bytes.as_deref().and_then(|bytes| Container::parse(bytes).ok()?.shader_hash());
+        // This leaves out the word of flags.
+        hash.offer(stored.and_then(|stored| stored.get(4..).map(Blob::binary)));
+        container.fill(|| bytes.map(Blob::binary).ok_or(HResult::FAIL))
     }
 
     /// DXC does not implement this either.

@@ -10,6 +10,7 @@
 
 mod bindings;
 mod container;
+mod debug;
 mod features;
 mod legalize;
 mod llvm;
@@ -27,8 +28,10 @@ mod signature;
 mod subobjects;
 
 pub use container::format::{Container, PartName};
+pub use debug::DebugRequest;
+pub use debug::source_info::SourceInfo;
 pub use lanec_options::dxil::{Options, RootSignatureVersion};
 pub use legalize::description;
 pub use program::{Placed, Program};
-pub use read::{Malformed, disassemble, reflection};
+pub use read::{CompilerVersion, Malformed, Pdb, disassemble, reflection};
 pub use root_signature::compile_root_signature;

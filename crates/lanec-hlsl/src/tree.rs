@@ -320,7 +320,7 @@ pub(crate) struct Function {
     pub(crate) result_decorations: Decorations,
     pub(crate) body: Option<Vec<Statement>>,
     pub(crate) effects: Vec<Effect>,
-    /// With debug information, the body and then each statement within it that declares variables,
+    /// With debug information, the body and then each statement within it that is a scope,
     /// in the order of their starts.
     pub(crate) blocks: Vec<Span>,
     /// Whether it returns from anywhere but its last statement.

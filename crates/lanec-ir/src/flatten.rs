@@ -31,6 +31,8 @@ pub struct BasicBlock {
     pub steps: Vec<Step>,
     /// Each debug record, with the number of steps before it.
     pub records: Vec<(usize, Record)>,
+    /// The construct or the terminator to which the ending is owed, for its place in the source.
+    pub ended_by: Option<Value>,
     pub ending: Ending,
     pub edges: SmallVec<[Edge; 2]>,
 }
@@ -155,6 +157,9 @@ impl Flattener<'_> {
             for &record in records.before(position) {
                 let block = self.current();
                 block.records.push((block.steps.len(), record));
+            }
+            if function[value].op.has(Traits::CONSTRUCT | Traits::TERMINATOR) {
+                self.current().ended_by = Some(value);
             }
             match function[value].op {
                 Op::Repeat => return Some(value),

@@ -16,9 +16,13 @@ pub struct Options {
     pub native_16_bit_types: bool,
     /// `-Qstrip_reflect`
     pub strip_reflection: bool,
-    /// `-Qstrip_debug`, which matters only to a container from another compiler.
+    /// `-Qembed_debug`: the container holds the debug information even if there is a PDB.
+    pub embed_debug: bool,
+    /// `-Qsource_in_debug_module`: a PDB has the older layout.
+    pub sources_in_debug_module: bool,
+    /// `-Qstrip_debug`
     pub strip_debug: bool,
-    /// `-Qstrip_priv`, likewise.
+    /// `-Qstrip_priv`, which matters only to a container from another compiler.
     pub strip_private: bool,
     /// `-Qstrip_rootsignature`
     pub strip_root_signature: bool,
@@ -59,6 +63,8 @@ impl Default for Options {
             is_library: false,
             native_16_bit_types: false,
             strip_reflection: false,
+            embed_debug: false,
+            sources_in_debug_module: false,
             strip_debug: false,
             strip_private: false,
             strip_root_signature: false,

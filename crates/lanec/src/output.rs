@@ -24,6 +24,8 @@ use crate::reflection::Reflection;
 pub enum Part {
     /// Four bytes of flags, and 16 that identify the code to tools such as PIX.
     Hash,
+    /// The debug information as a PDB file. The container then holds only the name of the file.
+    Pdb,
     /// The names and types that `IDxcUtils::CreateReflection` reads.
     Reflection,
     /// The root signature in a container of its own, if the shader has one.

@@ -4,7 +4,7 @@ use lanec_ir::Module;
 use lanec_source::{Diagnostic, WarningPolicy};
 
 use crate::compilation::Compilation;
-use crate::{Emit, Language, Options, Stage, Target};
+use crate::{Language, Options, Stage, Target};
 
 pub(crate) const UNUSED_OPTION: &str = "unused-option";
 
@@ -52,8 +52,11 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
         }
     }
     let is_opencl = options.target == Target::OpenCl;
-    let has_no_lines = options.debug.is_on && !is_vulkan && !is_opencl && options.emit != Emit::Ir;
-    warn(has_no_lines, "-g` or `-Zi", "this target records no debug information");
+    let is_dxil = options.target == Target::Dxil;
+    let debug = &options.debug;
+    warn(debug.is_slim && !is_dxil, "-Zs", "the target is not Direct3D");
+    let has_no_source = !debug.is_on && !debug.is_slim;
+    warn(debug.hashes_source && has_no_source, "-Zss", "it needs `-Zi` or `-Zs`");
     let has_version = options.kernel_spirv_version.is_some();
     warn(has_version && !is_opencl, "--spirv-version", "the target is not OpenCL");
     let has_narrow_addresses = options.opencl.address_bits != 64;

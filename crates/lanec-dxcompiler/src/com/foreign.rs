@@ -5,7 +5,7 @@ use std::ffi::{c_ulong, c_void};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
-use widestring::{WideCStr, WideChar};
+use widestring::{WideCStr, WideChar, WideString};
 
 use super::{Bool, HResult, Status};
 use crate::ids::{self, Guid};
@@ -181,14 +181,44 @@ impl Drop for Allocation {
     }
 }
 
-/// Copies text into a C string that the caller frees with `CoTaskMemFree`.
-pub(crate) fn allocate_string(text: &str) -> Status<NonNull<u8>> {
-    // SAFETY: the block has room for the text and its terminator.
+/// Copies values into a block that the caller frees with `CoTaskMemFree`.
+fn allocate_copy<T: Copy>(values: &[T]) -> Status<NonNull<T>> {
+    // SAFETY: the block has room for the values, and is aligned for any.
     unsafe {
-        let block = NonNull::new(allocate_task_memory(text.len() + 1).cast::<u8>());
+        let block = NonNull::new(allocate_task_memory(size_of_val(values)).cast::<T>());
         let block = block.ok_or(HResult::OUT_OF_MEMORY)?;
-        block.as_ptr().copy_from_nonoverlapping(text.as_ptr(), text.len());
-        block.add(text.len()).write(0);
+        block.as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len());
         Ok(block)
+    }
+}
+
+pub(crate) fn allocate_string(text: &str) -> Status<NonNull<u8>> {
+    allocate_copy(&[text.as_bytes(), &[0]].concat())
+}
+
+pub(crate) fn allocate_wide_string(text: &str) -> Status<NonNull<WideChar>> {
+    allocate_copy(&[WideString::from_str(text).as_slice(), &[0]].concat())
+}
+
+/// Copies text into a `BSTR`, which the caller frees with `SysFreeString`.
+pub(crate) fn allocate_basic_string(text: &str) -> Status<NonNull<WideChar>> {
+    let text = WideString::from_str(text);
+    cfg_select! {
+        windows => {
+            #[link(name = "oleaut32")]
+            unsafe extern "system" {
+                fn SysAllocStringLen(text: *const WideChar, length: u32) -> *mut WideChar;
+            }
+            // SAFETY: the text has that many characters.
+            let string = unsafe { SysAllocStringLen(text.as_ptr(), text.len() as u32) };
+            NonNull::new(string).ok_or(HResult::OUT_OF_MEMORY)
+        }
+        _ => {
+            // Its size in bytes lies before it, in as much room as a character takes.
+            let size = size_of_val(text.as_slice()) as WideChar;
+            let block = allocate_copy(&[&[size], text.as_slice(), &[0]].concat())?;
+            // SAFETY: the block has at least the size and the terminator.
+            Ok(unsafe { block.add(1) })
+        }
     }
 }

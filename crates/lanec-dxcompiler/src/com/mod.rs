@@ -17,7 +17,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub(crate) use self::foreign::{Allocation, AnyAllocator, AnyBlob, AnyIncludeHandler};
-pub(crate) use self::foreign::{Com, allocate_string};
+pub(crate) use self::foreign::{Com, allocate_basic_string, allocate_string, allocate_wide_string};
 pub(crate) use self::parameters::{Array, Bool, Buffer, NarrowText, Out, WideText};
 pub(crate) use self::status::{Answer, HResult, Status};
 use crate::ids::{self, Guid};

@@ -21,9 +21,15 @@ pub(crate) type Bool = u8;
 pub(crate) struct Out<'a, T>(Option<&'a mut MaybeUninit<T>>);
 
 impl<T> Out<'_, T> {
+    pub(crate) const UNWANTED: Self = Out(None);
+
     pub(crate) fn set(self, value: T) -> Status {
         self.0.ok_or(HResult::NULL_POINTER)?.write(value);
         Ok(())
+    }
+
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.0.is_some()
     }
 
     /// Gives a value that the caller need not ask for.

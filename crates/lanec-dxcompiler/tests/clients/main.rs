@@ -3,6 +3,7 @@
 //!
 //! Where a test has no expected text, DXC's own library gives it.
 
+mod debugging;
 mod interfaces;
 mod outside;
 mod reflection;

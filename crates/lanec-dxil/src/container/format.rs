@@ -61,6 +61,8 @@ fn without_trailer(bytes: &[u8]) -> Result<&[u8], Malformed> {
 impl<'a> Container<'a> {
     /// The module that a driver compiles.
     pub const CODE: PartName = *b"DXIL";
+    /// In a PDB, the version of the compiler.
+    pub const COMPILER_VERSION: PartName = *b"VERS";
     /// The same module with debug information.
     pub const DEBUG_CODE: PartName = *b"ILDB";
     /// The name of the PDB file.
@@ -77,6 +79,8 @@ impl<'a> Container<'a> {
     pub const ROOT_SIGNATURE: PartName = *b"RTS0";
     /// A library's tables of resources and functions.
     pub const RUNTIME_DATA: PartName = *b"RDAT";
+    /// In a PDB, the sources and the flags.
+    pub const SOURCES: PartName = *b"SRCI";
 
     /// Finds the parts of a container. Their contents are borrowed from `bytes`.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Malformed> {
@@ -124,6 +128,13 @@ impl<'a> Container<'a> {
     pub fn insert(&mut self, name: PartName, contents: Vec<u8>) {
         let private = self.parts.iter().position(|part| part.0 == Container::PRIVATE);
         self.parts.insert(private.unwrap_or(self.parts.len()), (name, contents.into()));
+    }
+
+    /// Adds a part where DXC has those of debug information.
+    pub(crate) fn insert_before_code(&mut self, name: PartName, contents: Vec<u8>) {
+        let is_last = |part: &(PartName, _)| [Container::HASH, Container::CODE].contains(&part.0);
+        let position = self.parts.iter().position(is_last).unwrap_or(self.parts.len());
+        self.parts.insert(position, (name, contents.into()));
     }
 
     pub fn remove(&mut self, name: PartName) {

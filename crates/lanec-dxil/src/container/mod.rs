@@ -15,7 +15,7 @@ pub(crate) fn words(numbers: impl IntoIterator<Item = u32>) -> impl Iterator<Ite
     numbers.into_iter().flat_map(u32::to_le_bytes)
 }
 
-fn pad(bytes: &mut Vec<u8>) {
+pub(crate) fn pad(bytes: &mut Vec<u8>) {
     bytes.resize(bytes.len().next_multiple_of(4), 0);
 }
 
@@ -45,21 +45,23 @@ pub(crate) fn write(program: &Program) -> Container<'static> {
     } else {
         parts.push((Container::RUNTIME_DATA, runtime_data::write(program)));
     }
-    let kind = shader.map_or(LIBRARY_KIND, |shader| shader_kind(shader.entry.stage));
     if !program.options.strip_reflection {
         let bitcode = llvm::bitcode::write(&metadata::reflection_module(program));
-        parts.push((Container::REFLECTION, module_part(kind, program.options.model, &bitcode)));
+        parts.push((Container::REFLECTION, module_part(program, &bitcode)));
     }
     let bitcode = llvm::bitcode::write(&program.code);
     if program.options.validator >= 5 {
         parts.push((Container::HASH, format::shader_hash(&bitcode)));
     }
-    parts.push((Container::CODE, module_part(kind, program.options.model, &bitcode)));
+    parts.push((Container::CODE, module_part(program, &bitcode)));
     Container { parts: parts.into_iter().map(|(name, bytes)| (name, bytes.into())).collect() }
 }
 
 /// Puts bitcode under the header that gives its stage, its Shader Model and its size.
-fn module_part(kind: u32, model: u32, bitcode: &[u8]) -> Vec<u8> {
+pub(crate) fn module_part(program: &Program, bitcode: &[u8]) -> Vec<u8> {
+    let shader = program.shaders.first().filter(|_| !program.options.is_library);
+    let kind = shader.map_or(LIBRARY_KIND, |shader| shader_kind(shader.entry.stage));
+    let model = program.options.model;
     let magic = u32::from_le_bytes(Container::CODE);
     let size = bitcode.len() as u32;
     let header = [version_word(kind, model), 6 + size / 4, magic, 1 << 8 | model, 16, size];

@@ -8,8 +8,8 @@ mod interfaces;
 mod variables;
 
 use lanec_ir::{
-    Action, AddressSpace, Builder, Category, Copier, Flags, Function, Global, Module, Op,
-    Operations, TargetDescription, Type, Value, Values,
+    Action, AddressSpace, Builder, Category, Copier, Flags, Function, Global, Held, Module, Op,
+    Operations, Record, TargetDescription, Type, Value, Values,
 };
 use lanec_opt::Lowering;
 use lanec_source::Diagnostic;
@@ -149,6 +149,19 @@ impl Lowering for MemoryLowering {
             _ => return None,
         }
         Some(builder.undefined(operation.ty))
+    }
+
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        let is_trusted = |local| copier.source.debug.as_ref().is_some_and(|it| it.trusts(local));
+        match record.held {
+            Held::Memory(local)
+                if is_trusted(local)
+                    && let Some(columns) = self.local_columns.get(&local) =>
+            {
+                variables::record_columns(builder, record.part, &mut columns.iter());
+            }
+            _ => copier.copy_record(builder, record, &|_, _| true),
+        }
     }
 }
 

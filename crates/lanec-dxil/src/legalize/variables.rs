@@ -4,8 +4,8 @@
 //! `struct { float3 a; bool b[2]; } v[5]` becomes `[15 x float]` and `[10 x i32]`.
 
 use lanec_ir::{
-    Builder, Constant, Copier, Global, GlobalData, GlobalKind, Member, Op, Operation, Type,
-    TypeData, Types, Value, Values,
+    Builder, Constant, Copier, Global, GlobalData, GlobalKind, Held, Member, Op, Operation, Record,
+    Type, TypeData, Types, Value, Values, VariablePart,
 };
 use lanec_source::Diagnostic;
 
@@ -104,6 +104,26 @@ fn distribute(
             }));
             1
         }
+    }
+}
+
+/// Tells a debugger which scalar of a variable each of its columns starts with.
+pub(super) fn record_columns(
+    builder: &mut Builder,
+    part: VariablePart,
+    columns: &mut std::slice::Iter<Value>,
+) {
+    let types = &builder.module.types;
+    let count = match &types[part.ty] {
+        TypeData::Struct(fields) => fields.members.len() as u32,
+        _ if types.part(part.ty, 0).is_some() => 1,
+        _ => {
+            let held = columns.next().map_or(Held::Unknown, |&column| Held::Memory(column));
+            return builder.record(Record { part, held });
+        }
+    };
+    for index in 0..count {
+        record_columns(builder, part.part(&builder.module.types, index), columns);
     }
 }
 

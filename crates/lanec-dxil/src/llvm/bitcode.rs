@@ -6,6 +6,7 @@ use super::codes::{
     ALLOCA_HAS_TYPE, CALL_HAS_TYPE, attribute, block, code, constant, item, metadata, symbol,
     type_code,
 };
+use super::debug_records::DebugWriter;
 use super::{
     Attachment, Attributes, Body, Constant, Kind, Metadata, Module, TRIPLE, Ty, Type, Val,
 };
@@ -147,6 +148,7 @@ impl Writer<'_> {
         }
         for ty in &self.module.types {
             match *ty {
+                Type::Metadata => self.plain(type_code::METADATA, []),
                 Type::Void => self.plain(type_code::VOID, []),
                 Type::Int(bits) => self.plain(type_code::INTEGER, [bits.into()]),
                 Type::Float(16) => self.plain(type_code::HALF, []),
@@ -256,7 +258,8 @@ impl Writer<'_> {
         let node = self.stream.abbreviate(&[Literal(metadata::NODE), Array, Fixed(node_width)]);
         for piece in &self.module.metadata {
             match piece {
-                Metadata::String(text) => self.packed(&string, characters(text)),
+                Metadata::String(text) => self.stream.text(&string, text),
+                Metadata::Debug { code, fields, .. } => self.stream.record(*code, fields),
                 &Metadata::Value(constant) => {
                     self.packed(
                         &value,
@@ -276,7 +279,9 @@ impl Writer<'_> {
         self.stream.end_block();
 
         self.stream.begin_block(block::METADATA, 3);
-        for (kind, name) in (0..).zip(Attachment::NAMES) {
+        let has_debug_info = self.module.types.contains(&Type::Metadata);
+        let is_needed = |kind: u64| has_debug_info || kind != Attachment::VariableLayout.code();
+        for (kind, name) in (0..).zip(Attachment::NAMES).filter(|named| is_needed(named.0)) {
             self.plain(metadata::KIND, [kind].into_iter().chain(characters(name)));
         }
         self.stream.end_block();
@@ -300,7 +305,7 @@ impl Writer<'_> {
         let module = self.module;
         let numbering = body.numbering(self.constants.len() as u32);
         let numbers = std::mem::take(&mut self.numbers);
-        self.stream.begin_block(block::FUNCTION, 4);
+        self.stream.begin_block(block::FUNCTION, 4 + u32::from(body.debug.is_some()));
         let near = Variable(6);
         let far = Variable(7);
         let type_id = Fixed(self.type_width);
@@ -323,9 +328,21 @@ impl Writer<'_> {
         let pointee = |pointer: Ty| u64::from(module.part(pointer, 0).0);
         let absolute = |value: Val| if value.is_constant() { &numbers } else { &numbering.values }[value.index()];
         let mut attachments = Vec::new();
-        let is_written =
-            |&value: &Val| !matches!(body.instruction(value).kind, Kind::Argument | Kind::Label);
-        for (position, value) in (0..).zip(body.order.iter().copied().filter(is_written)) {
+        let mut debug = DebugWriter::start(&mut self.stream, module, body, &absolute);
+        let mut written = 0;
+        for (position, &value) in body.order.iter().enumerate() {
+            if matches!(body.instruction(value).kind, Kind::Argument | Kind::Label) {
+                continue;
+            }
+            if let Some(debug) = &mut debug {
+                debug.calls_before(
+                    &mut self.stream,
+                    position,
+                    &absolute,
+                    &mut written,
+                    &mut attachments,
+                );
+            }
             let instruction = body.instruction(value);
             let operands = body.operands(value);
             let here = absolute(value);
@@ -405,8 +422,12 @@ impl Writer<'_> {
             }
             attachments.extend(
                 body.attachment(value)
-                    .map(|(kind, node)| [position, kind.code(), (node.0 - 1).into()]),
+                    .map(|(kind, node)| [written, kind.code(), (node.0 - 1).into()]),
             );
+            written += 1;
+            if let Some(debug) = &mut debug {
+                debug.locate_instruction(&mut self.stream, position);
+            }
         }
         if !attachments.is_empty() {
             self.stream.begin_block(block::ATTACHMENTS, 3);

@@ -134,6 +134,15 @@ impl Bitstream {
         }
     }
 
+    /// A record whose abbreviation is an array of bytes. The text may be a whole source file.
+    pub(super) fn text(&mut self, abbreviation: &Abbreviation, text: &str) {
+        self.fixed(abbreviation.id.into(), self.id_width);
+        self.variable(text.len() as u64, 6);
+        let (words, rest) = text.as_bytes().as_chunks();
+        words.iter().for_each(|&word| self.fixed(u32::from_le_bytes(word).into(), 32));
+        rest.iter().for_each(|&byte| self.fixed(byte.into(), 8));
+    }
+
     fn field(&mut self, field: Field, value: u64) {
         match field {
             Field::Fixed(width) => self.fixed(value, width),

@@ -1,6 +1,6 @@
 //! A function's instructions.
 
-use super::{Md, Ty, Val};
+use super::{DebugCode, Md, Notes, Ty, Val};
 use crate::operations::DxOp;
 
 macro_rules! coded_enum {
@@ -51,13 +51,13 @@ coded_enum!(
 
 coded_enum!(
     /// The kinds of metadata that an instruction can carry.
-    Attachment { Precise = 0, BranchHint = 1, LoopHint = 2, NonUniform = 3 }
+    Attachment { Precise = 0, BranchHint = 1, LoopHint = 2, NonUniform = 3, VariableLayout = 4 }
 );
 
 impl Attachment {
     /// The name of each kind, in the order of their numbers.
-    pub(super) const NAMES: [&str; 4] =
-        ["dx.precise", "dx.controlflow.hints", "llvm.loop", "dx.nonuniform"];
+    pub(super) const NAMES: [&str; 5] =
+        ["dx.precise", "dx.controlflow.hints", "llvm.loop", "dx.nonuniform", "dx.dbg.varlayout"];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,6 +124,11 @@ pub(crate) struct Body {
     pub(super) hints: Vec<(Val, Attachment, Md)>,
     /// The metadata node that is attached to each precise call.
     pub(super) precise_mark: Option<Md>,
+    /// How many of the first instructions were put there out of the order of their making.
+    pub(super) prologue_length: usize,
+    /// The first becomes the second once the module without debug information has been written.
+    pub(crate) notes: Option<Box<Notes>>,
+    pub(crate) debug: Option<DebugCode>,
 }
 
 impl Body {

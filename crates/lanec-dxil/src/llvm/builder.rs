@@ -29,6 +29,7 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn finish(mut self) -> Body {
+        self.body.prologue_length = self.prologue.len();
         self.body.order.splice(0..0, std::mem::take(&mut self.prologue));
 
         self.body.hints.sort_by_key(|hint| hint.0);
@@ -64,6 +65,10 @@ impl<'m> Builder<'m> {
         let value = self.create(kind, ty, operands);
         self.prologue.push(value);
         value
+    }
+
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.body.instruction_count()
     }
 
     pub(crate) fn emit_argument(&mut self, ty: Ty) -> Val {

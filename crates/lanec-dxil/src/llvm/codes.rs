@@ -27,8 +27,11 @@ codes! {
         DATA = 22
     }
     metadata {
-        STRING = 1, VALUE = 2, NODE = 3, NAME = 4, DISTINCT = 5, KIND = 6, NAMED = 10,
-        ATTACHMENT = 11
+        STRING = 1, VALUE = 2, NODE = 3, NAME = 4, DISTINCT = 5, KIND = 6, LOCATION = 7, NAMED = 10,
+        ATTACHMENT = 11, RANGE = 13, BASIC_TYPE = 15, FILE = 16, DERIVED_TYPE = 17,
+        COMPOSITE_TYPE = 18, FUNCTION_TYPE = 19, COMPILE_UNIT = 20, SUBPROGRAM = 21, BLOCK = 22,
+        BLOCK_IN_FILE = 23, TEMPLATE_TYPE = 25, TEMPLATE_VALUE = 26, GLOBAL_VARIABLE = 27,
+        LOCAL_VARIABLE = 28, EXPRESSION = 29
     }
     symbol { ENTRY = 1, BLOCK = 2 }
     code {

@@ -10,6 +10,13 @@ impl Md {
     pub(crate) const NULL: Md = Md(0);
 }
 
+/// As a field of a record.
+impl From<Md> for u64 {
+    fn from(node: Md) -> u64 {
+        node.0.into()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Metadata {
     String(String),
@@ -17,6 +24,13 @@ pub(super) enum Metadata {
     Node(Vec<Md>),
     /// A node that is never merged with an equal one. Its first operand is the node itself.
     Distinct(Vec<Md>),
+    /// A node of debug information, as the code and the fields of its record. A distinct one has a
+    /// number of its own, and any other has 0.
+    Debug {
+        code: u32,
+        fields: Vec<u64>,
+        identity: usize,
+    },
 }
 
 impl Module {
@@ -69,6 +83,29 @@ impl Module {
     pub(crate) fn md_distinct(&mut self, operands: &[Md]) -> Md {
         let itself = Md(self.metadata.len() as u32 + 1);
         self.add_metadata(Metadata::Distinct([&[itself], operands].concat()))
+    }
+
+    /// The first field says whether the node is distinct.
+    pub(crate) fn md_debug(&mut self, code: u32, fields: Vec<u64>) -> Md {
+        let identity = if fields[0] == 0 { 0 } else { self.metadata.len() };
+        self.add_metadata(Metadata::Debug { code, fields, identity })
+    }
+
+    /// A node that others can name before [`Module::md_define`] says what it is.
+    pub(crate) fn md_placeholder(&mut self) -> Md {
+        self.md_distinct(&[])
+    }
+
+    pub(crate) fn md_define(&mut self, placeholder: Md, code: u32, fields: Vec<u64>) {
+        let identity = placeholder.0 as usize;
+        let replaced =
+            self.metadata.replace_index(identity - 1, Metadata::Debug { code, fields, identity });
+        debug_assert!(replaced.is_ok());
+    }
+
+    /// Takes back the latest names. Their nodes stay.
+    pub(crate) fn forget_names(&mut self, count: usize) {
+        self.named_metadata.truncate(self.named_metadata.len() - count);
     }
 
     pub(crate) fn name_metadata(&mut self, name: &'static str, nodes: Vec<Md>) {

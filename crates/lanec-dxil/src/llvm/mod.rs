@@ -5,6 +5,8 @@ pub(crate) mod bitstream;
 mod body;
 mod builder;
 pub(crate) mod codes;
+mod debug;
+mod debug_records;
 mod metadata;
 
 use indexmap::IndexSet;
@@ -12,6 +14,7 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::body::{Attachment, Binary, Body, Cast, Instruction, Kind, Predicate, Update};
 pub(crate) use self::builder::Builder;
+pub(crate) use self::debug::{DebugCall, DebugCode, Holder, Location, Note, Notes};
 pub(crate) use self::metadata::Md;
 use self::metadata::Metadata;
 
@@ -78,6 +81,7 @@ pub(crate) enum Type {
     Struct(String, Vec<Ty>),
     /// A function type, with its result first and then its parameters.
     Function(Vec<Ty>),
+    Metadata,
 }
 
 /// A constant, or an instruction or block of the function at hand.
@@ -342,6 +346,11 @@ impl Module {
         &self.functions[index]
     }
 
+    pub(crate) fn body_mut(&mut self, address: Val) -> Option<&mut Body> {
+        let Constant::Function(index) = self.constants[address.index()].1 else { return None };
+        self.functions[index].body.as_mut()
+    }
+
     /// Which constants the code or the metadata needs. The validator refuses a variable or function
     /// that is unused.
     pub(crate) fn used_constants(&self) -> Vec<bool> {
@@ -354,6 +363,9 @@ impl Module {
                 .filter(|it| it.is_constant())
             {
                 is_used[operand.index()] = true;
+            }
+            for call in body.debug.iter().flat_map(|debug| &debug.calls) {
+                call.offset.iter().chain([&call.callee]).for_each(|it| is_used[it.index()] = true);
             }
         }
         for metadata in &self.metadata {

@@ -18,7 +18,7 @@ const STRIDE_TAG: u32 = 1;
 const USED_BY_64_BIT_ATOMICS_TAG: u32 = 3;
 
 /// Gives the kind of shader as profiles spell it, such as `ps` or `lib`.
-fn profile(program: &Program) -> &'static str {
+pub(crate) fn profile(program: &Program) -> &'static str {
     match program
         .shaders
         .first()

@@ -11,9 +11,11 @@ mod bitstream;
 mod listing;
 mod metadata;
 mod module;
+mod pdb;
 pub mod reflection;
 
 pub use self::listing::disassemble;
+pub use self::pdb::{CompilerVersion, Pdb};
 
 /// Why some bytes cannot be read as DXIL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

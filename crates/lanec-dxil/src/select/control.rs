@@ -17,7 +17,7 @@ impl Selector<'_, '_> {
                 self.code.start_block(Val::block(position));
             }
             phis[position] = self.phis(&block.parameters, &incoming[position]);
-            block.steps.iter().for_each(|&step| self.step(step));
+            self.steps(block);
             for edge in &block.edges {
                 let values = self.all_scalars(&edge.arguments);
                 let from = Val::block(position);
@@ -47,6 +47,19 @@ impl Selector<'_, '_> {
         parameters.iter().enumerate().map(phi).collect()
     }
 
+    fn steps(&mut self, block: &BasicBlock) {
+        let mut done = 0;
+        for &(position, record) in &block.records {
+            block.steps[done..position].iter().for_each(|&step| self.step(step));
+            done = position;
+            self.note_record(record);
+        }
+        block.steps[done..].iter().for_each(|&step| self.step(step));
+        if let Some(last) = block.ended_by {
+            self.note_origin(last);
+        }
+    }
+
     fn step(&mut self, step: Step) {
         match step {
             Step::Alias { parameter, value } => {
@@ -63,6 +76,7 @@ impl Selector<'_, '_> {
                     operation.op.has(Traits::COMPONENTWISE) || operation.op == Op::Dot;
                 self.is_precise =
                     is_arithmetic && !operation.flags.contains(Flags::ALLOW_CONTRACTION);
+                self.note_origin(value);
                 self.instruction(value);
             }
         }
@@ -131,23 +145,28 @@ impl Selector<'_, '_> {
     /// A condition that is always true, but that LLVM cannot fold. Drivers know the variable by its
     /// name.
     fn opaque_truth(&mut self) -> Val {
-        let module = &mut *self.code.module;
-        let variable = *self.shared.always_zero.get_or_insert_with(|| {
-            let ty = module.ty(crate::llvm::Type::Array(Ty::I32, 1));
-            let initializer = Some(module.constant(ty, Constant::Unspecified));
-            let name = "dx.break.cond".into();
-            module.add_variable(Variable {
-                name,
-                ty,
-                space: 0,
-                is_constant: true,
-                is_internal: true,
-                initializer,
-            })
-        });
+        let variable =
+            self.shared.always_zero.unwrap_or_else(|| self.zero_variable("dx.break.cond"));
+        self.shared.always_zero = Some(variable);
         let first = self.code.i32(0);
         let pointer = self.code.element_pointer(variable, &[first], Ty::I32);
         let zero = self.code.load(pointer);
         self.code.equals(zero, 0)
+    }
+
+    /// Adds a constant array that holds one zero.
+    pub(super) fn zero_variable(&mut self, name: &str) -> Val {
+        let module = &mut *self.code.module;
+        let ty = module.ty(crate::llvm::Type::Array(Ty::I32, 1));
+        let initializer = Some(module.constant(ty, Constant::Unspecified));
+        let name = name.into();
+        module.add_variable(Variable {
+            name,
+            ty,
+            space: 0,
+            is_constant: true,
+            is_internal: true,
+            initializer,
+        })
     }
 }

@@ -9,6 +9,7 @@ mod buffers;
 mod built_ins;
 mod calls;
 mod control;
+mod debug;
 mod handles;
 mod images;
 mod payloads;
@@ -56,6 +57,8 @@ pub(crate) struct Shared<'a> {
     scalar_counts: SecondaryMap<Type, u32>,
     counter_directions: FxHashMap<Global, Op>,
     always_zero: Option<Val>,
+    /// The variable that a stop reads.
+    nothing: Option<Val>,
 }
 
 impl<'a> Shared<'a> {
@@ -79,6 +82,7 @@ impl<'a> Shared<'a> {
             scalar_counts: SecondaryMap::new(),
             counter_directions: FxHashMap::default(),
             always_zero: None,
+            nothing: None,
         }
     }
 }
@@ -123,6 +127,11 @@ struct Selector<'a, 'm> {
     counted_handles: Vec<Value>,
     /// Before Shader Model 6.6, the variable that says whether this is a helper lane.
     helper_flag: Option<Val>,
+    notes: Option<Box<llvm::Notes>>,
+    /// The locals that hold variables, each with the instruction before which that was said.
+    noted_locals: Vec<(u32, ir::VariablePart, Value)>,
+    /// The address that this function's stops read.
+    nothing: Option<Val>,
 
     span: Span,
     is_precise: bool,
@@ -156,15 +165,25 @@ pub(crate) fn select(
         payloads: FxHashMap::default(),
         counted_handles: Vec::new(),
         helper_flag: None,
+        notes: function.debug.as_ref().map(|debug| {
+            Box::new(llvm::Notes { root: debug.root, origins: Vec::new(), variables: Vec::new() })
+        }),
+        noted_locals: Vec::new(),
+        nothing: None,
 
         span: entry.span,
         is_precise: false,
     };
+    if selector.shared.ir.is_debugged_exhaustively() {
+        selector.used.add_recorded(function);
+    }
     selector.receive_payloads(entry);
     selector.survey(&blocks);
     selector.blocks(&blocks);
 
-    let body = selector.code.finish();
+    let notes = selector.finish_notes();
+    let mut body = selector.code.finish();
+    body.notes = notes;
     needs.features |= Features::of_code(module, &body);
     needs.model = needs.model.max(oldest_model(&body, shared.options));
     body
@@ -284,6 +303,10 @@ impl Selector<'_, '_> {
             }
             BufferStatus => smallvec![self.buffer_status(operands, operation.byte_count())],
             Builtin => self.builtin(value),
+            Stop => {
+                self.stop();
+                Scalars::new()
+            }
             op => match op.category() {
                 Category::Image => self.image(value),
                 Category::Wave | Category::Derivative => self.wave(value),

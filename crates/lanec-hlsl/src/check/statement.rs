@@ -53,26 +53,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn statement(&mut self, id: StmtId, out: &mut Vec<Statement>) {
-        let is_scope = self.options.debugging.is_some()
-            && match self.unit[id].kind {
-                StmtKind::For { .. } => self.options.version >= Version::V2021,
-                StmtKind::Block(_) | StmtKind::Switch { .. } => true,
-                _ => false,
-            };
-        if !is_scope {
-            return self.statement_in_scope(id, out);
-        }
-        let first_variable = self.program.variables.next_key();
-        self.body.blocks.push(self.unit[id].span);
-        self.statement_in_scope(id, out);
-        if self.program.variables.next_key() == first_variable {
-            self.body.blocks.pop();
-        }
-    }
-
-    fn statement_in_scope(&mut self, id: StmtId, out: &mut Vec<Statement>) {
         let ast::Stmt { kind, attributes, span } = self.unit[id];
         let hint = if attributes.is_empty() { Hint::None } else { self.hint(attributes, &kind) };
+        let is_scope = match kind {
+            StmtKind::For { .. } => self.options.version >= Version::V2021,
+            _ => matches!(kind, StmtKind::Block(_) | StmtKind::Switch { .. }),
+        };
+        self.body.blocks.extend(self.options.debugging.filter(|_| is_scope).map(|_| span));
         match kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expression) => {

@@ -82,7 +82,8 @@ impl Lowerer<'_, '_> {
         let call = (!is_stage).then(|| self.info().calls.push(call));
         let site = self.activate(id, call);
         self.ir.function.move_to_site(site);
-        self.ir.span = function.span;
+        // A debugger is not to stop at the loads of parameters.
+        self.ir.span = Span::NONE;
 
         let mut statics = Vec::new();
         if is_stage {
@@ -108,15 +109,18 @@ impl Lowerer<'_, '_> {
             let whole = self.describe_variable(id, VariableRole::Static);
             self.activation().shared.extend(whole.filter(|_| !is_stage));
         }
+        self.ir.span = function.span;
         true
     }
 
     /// Stops at the function's closing brace, and goes back to its caller.
     pub(super) fn leave_function(&mut self) {
         let id = self.activation().function;
-        let body = self.program.functions[id].blocks[0];
-        self.ir.span = Span { start: body.end - 1, end: body.end };
-        self.stop();
+        let function = &self.program.functions[id];
+        self.ir.span = closing_brace(function.blocks[0]);
+        if !matches!(function.body.as_deref(), Some([.., Statement::Return(..)])) {
+            self.stop();
+        }
         let Activation { call, shared, .. } = self.activations.pop().expect("it was entered");
         let Some(call) = call else { return };
         shared.into_iter().for_each(|part| self.ir.record(Record { part, held: Held::Ended }));
@@ -130,9 +134,7 @@ impl Lowerer<'_, '_> {
         let outer_span = self.ir.span;
         self.ir.span = self.span_of(statement);
         let outer_site = self.site();
-        let &mut Activation { function, call, .. } = self.activation();
-        let scope = self.scope_at(function, self.ir.span);
-        let site = self.info().site(scope, call);
+        let site = self.site_at(self.ir.span);
         self.ir.function.move_to_site(site);
         self.stop();
         self.statement(statement);
@@ -142,6 +144,28 @@ impl Lowerer<'_, '_> {
         // The jump that ends a region then has the line of the statement that holds the region.
         self.ir.function.move_to_site(outer_site);
         self.ir.span = outer_span;
+    }
+
+    /// Stops at the brace that closes a branch or a loop's body, where its variables still live.
+    pub(super) fn stop_after(&mut self, last: &Statement) {
+        let (outer_span, outer) = (self.ir.span, self.site());
+        let innermost = self.site_at(self.span_of(last));
+        let info = self.info();
+        let block = info.sites_around(innermost).take_while(|&site| site != outer).last();
+        let Some(block) = block.filter(|&block| info.sites[block].outer == Some(outer)) else {
+            return;
+        };
+        self.ir.span = closing_brace(info.scopes[info.sites[block].scope].span);
+        self.ir.function.move_to_site(block);
+        self.stop();
+        self.ir.function.move_to_site(outer);
+        self.ir.span = outer_span;
+    }
+
+    fn site_at(&mut self, span: Span) -> Site {
+        let &mut Activation { function, call, .. } = self.activation();
+        let scope = self.scope_at(function, span);
+        self.info().site(scope, call)
     }
 
     fn span_of(&self, statement: &Statement) -> Span {
@@ -354,6 +378,10 @@ impl Lowerer<'_, '_> {
         self.shared.descriptions.types.insert(ty, described);
         described
     }
+}
+
+fn closing_brace(block: Span) -> Span {
+    Span { start: block.end - 1, end: block.end }
 }
 
 /// The first scope, from `innermost` outwards, in which a span starts.

@@ -31,6 +31,9 @@ impl Lowerer<'_, '_> {
                 false => self.described_statement(statement),
             }
         }
+        if let (Some(last), false) = (statements.last(), self.activations.is_empty()) {
+            self.stop_after(last);
+        }
         self.depth -= 1;
     }
 

@@ -1,7 +1,7 @@
 //! Finds which components of each vector, and which parts of each aggregate, are used.
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Function, Op, Region, Traits, Types, Value};
+use lanec_ir::{Function, Held, Op, Region, Traits, Types, Value};
 
 use super::value_table;
 
@@ -22,6 +22,15 @@ impl UsedComponents {
         let mut used = UsedComponents(value_table(function));
         used.region(types, function, Region::BODY);
         used
+    }
+
+    /// Counts all of a value as used if it is a variable's. Its operands are left as they are.
+    pub fn add_recorded(&mut self, function: &Function) {
+        for record in function.debug.iter().flat_map(|debug| debug.all_records()) {
+            if let Held::Value(value) = record.held {
+                self.0[value] = u16::MAX;
+            }
+        }
     }
 
     pub fn mask(&self, value: Value) -> u16 {

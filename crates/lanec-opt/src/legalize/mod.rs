@@ -16,8 +16,8 @@ mod vectors;
 mod widths;
 
 use lanec_ir::{
-    Action, Builder, Copier, Flags, Function, FunctionId, Module, Op, Operation, Region, Rewrite,
-    TargetDescription, Types, Value,
+    Action, Builder, Copier, Flags, Function, FunctionId, Module, Op, Operation, Record, Region,
+    Rewrite, TargetDescription, Types, Value,
 };
 
 pub use self::expansions::differing_from_sign;
@@ -37,6 +37,11 @@ pub trait Lowering {
         builder: &mut Builder,
         instruction: Value,
     ) -> Option<Value>;
+
+    /// As [`Rewrite::record`].
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        copier.copy_record(builder, record, &|_, _| true);
+    }
 }
 
 /// Serves a target whose description says all.
@@ -139,6 +144,10 @@ impl Rewrite for Legalizer<'_> {
             builder.parts(legal);
         }
         Some(legal)
+    }
+
+    fn record(&mut self, copier: &mut Copier, builder: &mut Builder, record: Record) {
+        self.lowering.record(copier, builder, record);
     }
 
     fn splits_vectors(&self) -> bool {

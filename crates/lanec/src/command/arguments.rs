@@ -74,7 +74,7 @@ pub(super) struct SourceArguments {
     /// The optimiser's effort, from 0 to 3 [default: 3, and 0 between LLVM IR and SPIR-V]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3), overrides_with = "optimization")]
     optimization: Option<u8>,
-    /// Record the file and line of each instruction
+    /// Add debug information
     #[arg(short = 'g')]
     debug_info: bool,
     /// `-Werror` makes warnings errors, and `-Wno-NAME` silences one

@@ -134,12 +134,18 @@ impl Invocation {
     fn part_file(&self, part: Part, output: &Output) -> Result<(PathBuf, Vec<u8>), Error> {
         let path = self.value(Role::Part(part)).unwrap_or_default();
         let what = match part {
+            Part::Pdb => "debug information, for want of `-Zi` or `-Zs`,",
             Part::Hash => "hash",
             Part::Reflection => "reflection",
             Part::RootSignature => "root signature",
         };
         let missing = || Error::new(format!("there is no {what} to write to `{path}`"));
-        Ok((path.into(), output.part(part).ok_or_else(missing)?.to_vec()))
+        let bytes = output.part(part).ok_or_else(missing)?.to_vec();
+        if part == Part::Pdb && self.options.debug.pdb_file().is_none() {
+            let folder = Path::new(path.strip_suffix('\\').unwrap_or(path));
+            return Ok((folder.join(self.pdb_name(output).unwrap_or_default()), bytes));
+        }
+        Ok((path.into(), bytes))
     }
 
     /// Gives the files that hold the output's bytes: the binary, its C header, or the text.

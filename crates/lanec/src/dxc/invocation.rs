@@ -53,6 +53,10 @@ impl Invocation {
                     let flag = &request.spelling;
                     return Err(Error::new(format!("`{flag}` cannot be used with `-spirv`")));
                 }
+                Role::Part(Part::Pdb) => {
+                    options.debug.pdb_path = Some(request.value.clone());
+                    options.parts.push(Part::Pdb);
+                }
                 Role::Part(part) => options.parts.push(part),
                 Role::Encoding
                     if !ENCODINGS.iter().any(|it| it.eq_ignore_ascii_case(&request.value)) =>
@@ -139,6 +143,13 @@ impl Invocation {
             return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
         }
         compiler.compile(source, &options.clone().emit(emit))
+    }
+
+    /// The name of the PDB that belongs to an output: that of `-Fd`, or else one from the hash.
+    #[cfg(feature = "dxil")]
+    pub fn pdb_name(&self, output: &Output) -> Option<String> {
+        let given = self.options.debug.pdb_file().map(String::from);
+        given.or_else(|| lanec_dxil::Container::parse(output.bytes()).ok()?.debug_name())
     }
 
     /// What `-H` prints for an output, which is nothing without that flag.

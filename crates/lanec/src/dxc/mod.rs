@@ -10,6 +10,8 @@ mod values;
 
 use std::path::Path;
 
+pub use lanec_options::debug::command_line;
+
 pub use self::dependencies::dependency_rule;
 pub use self::invocation::Invocation;
 use self::table::FLAGS;
@@ -31,7 +33,7 @@ pub enum Role {
     HeaderVariable,
     /// `-Fe` names the file for errors and warnings.
     Errors,
-    /// `-Fre`, `-Frs` and `-Fsh` each name the file for a part.
+    /// `-Fd`, `-Fre`, `-Frs` and `-Fsh` each name the file for a part.
     Part(Part),
     /// `--reflect` names the file for lanec's own reflection.
     Reflection,
@@ -96,26 +98,79 @@ enum Action {
 
 struct Flag(&'static str, ValueSyntax, Action);
 
-pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec<Request>, String> {
-    let mut requests = Vec::new();
-    while let Some(&spelling) = arguments.split_off_first() {
-        // Build scripts pass an empty argument for an option that is not set.
-        if spelling.is_empty() {
-            continue;
+/// One flag with its values, or an input.
+struct Argument<'a> {
+    spelling: &'a str,
+    flag: Option<&'static Flag>,
+    /// What follows the flag's name in the same word.
+    joined: &'a str,
+    separate: &'a [&'a str],
+}
+
+impl<'a> Argument<'a> {
+    /// Takes the next one from a command line.
+    fn take(words: &mut &'a [&'a str]) -> Option<Result<Self, String>> {
+        // Build scripts pass empty words for options that are not set.
+        let &spelling = std::iter::from_fn(|| words.split_off_first()).find(|it| !it.is_empty())?;
+        Some(recognise(spelling).and_then(|found| {
+            let (flag, joined) = found.unzip();
+            let count = match (flag.map(|flag| flag.1), joined) {
+                (Some(ValueSyntax::Value), Some("")) => 1,
+                (Some(ValueSyntax::Separate(count)), Some("")) => count,
+                _ => 0,
+            };
+            let separate = words.split_off(..count).ok_or_else(|| {
+                let wanted = if count == 1 { "a value".into() } else { format!("{count} values") };
+                format!("`{spelling}` needs {wanted}")
+            })?;
+            Ok(Argument { spelling, flag, joined: joined.unwrap_or(spelling), separate })
+        }))
+    }
+
+    fn values(&self) -> &[&'a str] {
+        if self.separate.is_empty() { std::slice::from_ref(&self.joined) } else { self.separate }
+    }
+
+    /// As a PDB keeps it. Only the first value has the flag's name.
+    fn pairs(&self) -> impl Iterator<Item = (String, String)> {
+        self.values().iter().enumerate().map(|(index, &value)| match self.flag {
+            Some(Flag(name, ValueSyntax::Joined, _)) => (format!("{name}{value}"), String::new()),
+            Some(Flag(name, ..)) if index == 0 => ((*name).into(), value.into()),
+            _ => (String::new(), value.into()),
+        })
+    }
+}
+
+/// Pairs each flag's name, without its dash, with its value, as a PDB keeps them. An input has no
+/// name. A flag that is not known is taken to have no value.
+pub fn argument_pairs(arguments: &[impl AsRef<str>]) -> Vec<(String, String)> {
+    let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
+    let mut rest = &arguments[..];
+    let mut pairs = Vec::new();
+    while let Some(argument) = Argument::take(&mut rest) {
+        let word = arguments[arguments.len() - rest.len() - 1];
+        match argument {
+            Ok(argument) => pairs.extend(argument.pairs()),
+            Err(_) => pairs.push((word.trim_start_matches(['-', '/']).into(), String::new())),
         }
-        let Some((Flag(name, shape, action), joined)) = recognise(spelling)? else {
+    }
+    pairs
+}
+
+pub(crate) fn apply<'a>(
+    mut words: &'a [&'a str],
+    options: &mut Options,
+) -> Result<Vec<Request>, String> {
+    let mut requests = Vec::new();
+    while let Some(argument) = Argument::take(&mut words).transpose()? {
+        let Argument { spelling, joined, .. } = argument;
+        let values = argument.values();
+
+        let Some(Flag(name, _, action)) = argument.flag else {
             requests.push(Request::new(Role::Input, spelling, spelling));
             continue;
         };
-        let mut take = |count: usize| {
-            let wanted = if count == 1 { "a value".into() } else { format!("{count} values") };
-            arguments.split_off(..count).ok_or_else(|| format!("`{spelling}` needs {wanted}"))
-        };
-        let values = match shape {
-            ValueSyntax::Value if joined.is_empty() => take(1)?,
-            ValueSyntax::Separate(count) if joined.is_empty() => take(*count)?,
-            _ => &[joined],
-        };
+        options.debug.arguments.extend(argument.pairs());
         options.narrow_flags.extend(table::reach(name).map(|reach| (format!("-{name}"), reach)));
         match *action {
             Action::Set(set) => set(options, values).map_err(|expected| {
@@ -127,7 +182,12 @@ pub(crate) fn apply(mut arguments: &[&str], options: &mut Options) -> Result<Vec
             Action::Refuse => return Err(format!("`{spelling}` is not supported")),
         }
     }
-    Ok(requests)
+    let has = |flag: &str| options.debug.arguments.iter().any(|pair| pair.0 == flag);
+    let rivals = [("Zi", "Zs"), ("Zss", "Zsb"), ("Qsource_in_debug_module", "Zs")];
+    match rivals.into_iter().find(|(first, second)| has(first) && has(second)) {
+        Some((first, second)) => Err(format!("`-{first}` and `-{second}` cannot be used together")),
+        None => Ok(requests),
+    }
 }
 
 /// Finds the flag with the longest name that fits, and the text that follows that name. An argument

@@ -30,7 +30,7 @@ pub(super) fn reach(name: &str) -> Option<Reach> {
             Some(Reach::Hlsl)
         }
         "fspv-use-legacy-buffer-matrix-order" => Some(Reach::Hlsl),
-        "fdiagnostics-format=" | "Zss" => Some(Reach::Nothing),
+        "fdiagnostics-format=" => Some(Reach::Nothing),
         _ => ["fspv-", "fvk-", "vkbr"]
             .iter()
             .any(|start| name.starts_with(start))
@@ -63,6 +63,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("ffinite-math-only", Alone, set!(|o| o.floats.granted |= FloatPolicy::FINITE)),
     Flag("fno-finite-math-only", Alone, set!(|o| o.floats.granted -= FloatPolicy::FINITE)),
     Flag("Zi", Alone, set!(|o| (o.debug.is_on, o.debug.has_text) = (true, true))),
+    Flag("Zs", Alone, set!(|o| o.debug.is_slim = true)),
     Flag("fdebug-prefix-map=", Joined, Set(values::path_prefix)),
     Flag("ftime-report", Alone, set!(|o| o.time_passes = true)),
 
@@ -78,6 +79,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Fh", Value, Request(Role::Header)),
     Flag("Vn", Value, Request(Role::HeaderVariable)),
     Flag("Fe", Value, Request(Role::Errors)),
+    Flag("Fd", Value, Request(Role::Part(Part::Pdb))),
     Flag("Fre", Value, Request(Role::Part(Part::Reflection))),
     Flag("Frs", Value, Request(Role::Part(Part::RootSignature))),
     Flag("Fsh", Value, Request(Role::Part(Part::Hash))),
@@ -155,14 +157,14 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("Qunused-arguments", Alone, Harmless),
 
     // These concern only a DXIL container.
-    Flag("Qembed_debug", Alone, Harmless),
-    Flag("Qsource_in_debug_module", Alone, Harmless),
+    Flag("Qembed_debug", Alone, set!(|o| o.dxil.embed_debug = true)),
+    Flag("Qsource_in_debug_module", Alone, set!(|o| o.dxil.sources_in_debug_module = true)),
     Flag("Qstrip_debug", Alone, set!(|o| o.dxil.strip_debug = true)),
     Flag("Qstrip_priv", Alone, set!(|o| o.dxil.strip_private = true)),
     Flag("Qstrip_reflect", Alone, set!(|o| o.dxil.strip_reflection = true)),
     Flag("Qstrip_rootsignature", Alone, set!(|o| o.dxil.strip_root_signature = true)),
-    Flag("Zsb", Alone, Harmless),
-    Flag("Zss", Alone, Harmless),
+    Flag("Zsb", Alone, set!(|o| o.debug.hashes_source = false)),
+    Flag("Zss", Alone, set!(|o| o.debug.hashes_source = true)),
     Flag("enable-payload-qualifiers", Alone, set!(|o| o.dxil.payload_qualifiers = Some(true))),
     Flag("disable-payload-qualifiers", Alone, set!(|o| o.dxil.payload_qualifiers = Some(false))),
     Flag("flegacy-resource-reservation", Alone, set!(|o| o.dxil.reserve_unused_registers = true)),
@@ -180,11 +182,9 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("validator-version", Separate(1), set!(|o, v| o.dxil.validator = values::validator_version(v[0])?)),
 
     // These would change the result, or ask for an output that lanec does not make.
-    Flag("Fd", Joined, Refuse),
     Flag("Gec", Alone, Refuse),
     Flag("Oconfig=", Joined, Refuse),
     Flag("Odump", Alone, Refuse),
-    Flag("Zs", Alone, Refuse),
     Flag("ast-dump", Joined, Refuse),
     Flag("binding-table-define", Joined, Refuse),
     Flag("default-linkage", Joined, Refuse),

@@ -35,7 +35,7 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
         }
     };
     front_end.float_freedoms = options.floats.freedoms(lanec_options::hlsl::FLOAT_FREEDOMS);
-    front_end.debugging = options.debugging().filter(|_| options.target != Target::Dxil);
+    front_end.debugging = options.debugging();
     front_end.target = crate::target::description(options).shading;
     front_end.payload_qualifiers = options.is_library
         && matches!(options.target, Target::Dxil)

@@ -1,8 +1,8 @@
 //! The IR to DXIL for Direct3D 12.
 
-use lanec_dxil::{Container, Placed, Program};
+use lanec_dxil::{Container, DebugRequest, Placed, Program};
 use lanec_ir::Module;
-use lanec_source::{Span, TokenKind};
+use lanec_source::{Context, DebugSources, Diagnostic, MacroOption, Span, TokenKind};
 
 use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Slot};
@@ -21,10 +21,14 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     let program = compilation.timed("DXIL lowering", |_| Program::new(&mut module, options));
     let program = compilation.accept(program)?;
     compilation.reflect(program.module(), || Ok(placement(&program)))?;
-    let (parts, bytes) = compilation.timed("DXIL writer", |_| {
+    let written = compilation.timed("DXIL writer", |context| {
         let mut container = program.container();
-        (take_parts(&mut container, given), container.to_bytes())
+        let pdb = add_debug_info(program, &mut container, context, given)?;
+        let mut parts = take_parts(&mut container, given);
+        parts.extend(pdb.map(|pdb| (Part::Pdb, pdb)));
+        Ok((parts, container.to_bytes()))
     });
+    let (parts, bytes) = compilation.accept(written)?;
     compilation.parts = parts;
     if given.emit != Emit::Assembly {
         return Some(bytes);
@@ -35,6 +39,35 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     }
 }
 
+/// Gives the PDB if one is wanted. Without one, full debug information goes into the container.
+fn add_debug_info(
+    program: Program,
+    container: &mut Container<'static>,
+    context: &Context,
+    given: &crate::Options,
+) -> Result<Option<Vec<u8>>, Vec<Diagnostic>> {
+    if !given.debug.is_on && !given.debug.is_slim {
+        return Ok(None);
+    }
+    let mut options = given.debug.clone();
+    // Macros from the library or from `lanec compile` are not among DXC's flags.
+    for option in &given.macros {
+        if let MacroOption::Define(text) = option
+            && !options.arguments.iter().any(|pair| pair.0 == "D" && pair.1 == *text)
+        {
+            options.arguments.push(("D".into(), text.clone()));
+        }
+    }
+    let wants_pdb = given.parts.contains(&Part::Pdb);
+    let request = DebugRequest {
+        sources: &DebugSources::new(&context.sources, &options.path_prefixes),
+        options: &options,
+        is_embedded: !given.dxil.strip_debug && (given.dxil.embed_debug || !wants_pdb),
+        wants_pdb,
+    };
+    program.add_debug_info(container, &request)
+}
+
 /// Gives the parts that were asked for, and removes those that the flags strip.
 pub(crate) fn take_parts(
     container: &mut Container,
@@ -43,6 +76,7 @@ pub(crate) fn take_parts(
     let parts = options.parts.iter().filter_map(|&part| {
         let bytes = match part {
             Part::Hash => container.shader_hash(),
+            Part::Pdb => None,
             Part::Reflection => container.reflection(),
             Part::RootSignature => container.root_signature(),
         };

@@ -161,7 +161,9 @@ impl<'w, 'm> Declarations<'w, 'm> {
 
     pub(super) fn entry_point(&mut self, function: Id) {
         let producer = self.writer.string(concat!("lanec ", env!("CARGO_PKG_VERSION")));
-        let arguments = self.writer.flavour.options.debug.arguments.join(" ");
+        let arguments = self.writer.flavour.options.debug.mapped_arguments();
+        let arguments =
+            lanec_options::debug::command_line(&arguments).collect::<Vec<_>>().join(" ");
         let arguments = pieces_of_text(&arguments).next().unwrap_or_default();
         let arguments = self.writer.string(&arguments);
         self.declare(Code::EntryPoint, &[function, self.unit, producer, arguments]);
