@@ -24,13 +24,16 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
     after_help = "\
 Examples:
   scripts/bench shaders -- -spirv -fspv-target-env=vulkan1.3
+  scripts/bench engine/dxil.jobs --in-process -- -Od
   scripts/bench kernels --route opencl -- -cl-std=CL2.0
   scripts/bench quality --help
   scripts/bench growth"
 )]
 struct Arguments {
-    /// Searched for `.cl` files, or for shaders, whose stage is told by their name (`a.vert`,
-    /// `aVS.hlsl`, `a_vs.hlsl`) or by `numthreads`
+    /// A folder, which is searched for `.cl` files, or for shaders, whose stage is told by their
+    /// name (`a.vert`, `aVS.hlsl`, `a_vs.hlsl`) or by `numthreads`. Or a file of jobs: one command
+    /// line on each line, with tabs between its arguments and its source last
+    #[arg(value_name = "FOLDER_OR_JOBS")]
     folder: PathBuf,
     #[arg(long, default_value = "hlsl")]
     route: Route,
@@ -49,7 +52,7 @@ struct Arguments {
     /// Also print a line for each source
     #[arg(long)]
     each: bool,
-    /// Also call both compilers of HLSL as libraries
+    /// Also call both compilers of HLSL as libraries, and lanec both from Rust and as libdxcompiler
     #[arg(long)]
     in_process: bool,
     /// Instead, time `lanec build` on the shaders: with one thread, with two, and with nothing to
@@ -80,7 +83,7 @@ fn main() -> Result<()> {
         match commands
             .and_then(|commands| process::in_turn(&commands, arguments.rounds, scratch.path()))
         {
-            Ok(process) => rows.push(Row { source, process, in_process: Vec::new() }),
+            Ok(process) => rows.push(Row { source, process, in_process: None }),
             Err(why) => eprintln!("left out {}: {why}", source.path.display()),
         }
     }
@@ -90,7 +93,7 @@ fn main() -> Result<()> {
     if arguments.in_process && arguments.route == Route::Hlsl {
         let taken: Vec<_> = rows.iter().map(|row| row.source).collect();
         let times = in_process::in_turn(&taken, arguments.rounds, scratch.path())?;
-        rows.iter_mut().zip(times).for_each(|(row, times)| row.in_process = times.into());
+        rows.iter_mut().zip(times).for_each(|(row, times)| row.in_process = Some(times));
     }
     report::print(&rows, arguments.route.peer(), sources.len(), arguments.each);
     Ok(())

@@ -1,11 +1,12 @@
-//! Times `lanec build` by the clock, on a manifest of all the shaders.
+//! Times `lanec build` by the clock and by its CPU time, on a manifest of all the shaders.
 
 use std::path::{Path, absolute};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, iter};
+use std::{fs, io, iter};
 
 use serde_json::json;
+use wait4::Wait4;
 
 use crate::Result;
 use crate::routes::LANEC;
@@ -13,8 +14,8 @@ use crate::shaders::Shader;
 
 pub(crate) fn time(shaders: &[Shader], rounds: u32, scratch: &Path) -> Result<()> {
     let (manifest, outputs) = (scratch.join("lanec.toml"), scratch.join("build"));
-    fs::write(&manifest, shaders.iter().map(table).collect::<Result<String>>()?)?;
-    let mut best = [Duration::MAX; 3].map(|time| (time, String::new()));
+    fs::write(&manifest, shaders.iter().enumerate().map(table).collect::<Result<String>>()?)?;
+    let mut best = [Duration::MAX; 3].map(|time| (time, time, String::new()));
     for _ in 0..rounds {
         for (best, (threads, is_clean)) in
             iter::zip(&mut best, [("1", true), ("2", true), ("2", false)])
@@ -23,26 +24,27 @@ pub(crate) fn time(shaders: &[Shader], rounds: u32, scratch: &Path) -> Result<()
                 fs::remove_dir_all(&outputs)?;
             }
             let start = Instant::now();
-            let answer =
-                Command::new(LANEC).arg("build").arg(&manifest).args(["-j", threads]).output()?;
-            let summary =
-                String::from_utf8(answer.stderr)?.lines().last().unwrap_or_default().to_owned();
-            *best = (best.0.min(start.elapsed()), summary);
+            let mut command = Command::new(LANEC);
+            command.arg("build").arg(&manifest).args(["-j", threads]).stderr(Stdio::piped());
+            let mut child = command.spawn()?;
+            let messages = io::read_to_string(child.stderr.take().ok_or("no pipe")?)?;
+            let usage = child.wait4()?.rusage;
+            let summary = messages.lines().last().unwrap_or_default().to_owned();
+            *best = (best.0.min(start.elapsed()), best.1.min(usage.utime + usage.stime), summary);
         }
     }
-    println!("| `lanec build` | ms | speed-up | outcome |\n| --- | ---: | ---: | --- |");
-    for (name, (time, summary)) in iter::zip(["one thread", "two threads", "again"], &best) {
-        println!(
-            "| {name} | {} | {:.2} | {summary} |",
-            time.as_millis(),
-            best[0].0.div_duration_f64(*time)
-        );
+    println!("| `lanec build` | ms | CPU ms | speed-up | outcome |");
+    println!("| --- | ---: | ---: | ---: | --- |");
+    for (name, (time, cpu, summary)) in iter::zip(["one thread", "two threads", "again"], &best) {
+        let speed_up = best[0].0.div_duration_f64(*time);
+        let [time, cpu] = [time, cpu].map(Duration::as_millis);
+        println!("| {name} | {time} | {cpu} | {speed_up:.2} | {summary} |");
     }
     Ok(())
 }
 
 /// JSON's strings and lists are TOML's too.
-fn table(shader: &Shader) -> Result<String> {
+fn table((number, shader): (usize, &Shader)) -> Result<String> {
     let (folders, flags): (Vec<_>, Vec<_>) =
         shader.flags.iter().partition(|flag| flag.starts_with("-I"));
     let (spirv, flags): (Vec<_>, Vec<_>) = flags.into_iter().partition(|flag| *flag == "-spirv");
@@ -51,6 +53,8 @@ fn table(shader: &Shader) -> Result<String> {
     let target = if spirv.is_empty() { "dxil" } else { "vulkan1.0" };
     let [source, folders, flags] = [json!([absolute(&shader.path)?]), json!(folders), json!(flags)];
     Ok(format!(
-        "[[shader]]\nsources = {source}\ntargets = ['{target}']\ninclude = {folders}\ndxc-flags = {flags}\n"
+        "[[shader]]\nsources = {source}\ntargets = ['{target}']\n\
+         include = {folders}\ndxc-flags = {flags}\n\
+         output = '{number}'\n"
     ))
 }

@@ -2,27 +2,38 @@
 
 use std::time::Duration;
 
+use crate::in_process::Times;
 use crate::process::Cost;
 use crate::shaders::Shader;
 
-/// Each list holds lanec's cost, then the peer's.
 pub(crate) struct Row<'a> {
     pub(crate) source: &'a Shader,
+    /// lanec's cost, and then the peer's.
     pub(crate) process: Vec<Cost>,
-    /// Empty unless it was measured.
-    pub(crate) in_process: Vec<Duration>,
+    pub(crate) in_process: Option<Times>,
 }
 
 struct Measure {
     name: &'static str,
+    /// Gives a row's figure for lanec, which is 0, or for the peer, which is 1.
     of: fn(&Row, usize) -> f64,
     combine: fn(f64, f64) -> f64,
 }
 
-const MEASURES: [Measure; 4] = [
+/// How many of [`MEASURES`] need [`Row::in_process`].
+const IN_PROCESS_MEASURES: usize = 2;
+
+const MEASURES: [Measure; 5] = [
     Measure {
-        name: "CPU time in process, ms",
-        of: |row, who| milliseconds(row.in_process[who]),
+        name: "CPU time as a Rust library, ms",
+        of: |row, who| {
+            row.in_process.map_or(0.0, |it| milliseconds([it.rust_library, it.dxc][who]))
+        },
+        combine: sum,
+    },
+    Measure {
+        name: "CPU time as `libdxcompiler`, ms",
+        of: |row, who| row.in_process.map_or(0.0, |it| milliseconds([it.dxcompiler, it.dxc][who])),
         combine: sum,
     },
     Measure {
@@ -51,7 +62,7 @@ fn sum(a: f64, b: f64) -> f64 {
 }
 
 pub(crate) fn print(rows: &[Row], peer: &str, found: usize, each: bool) {
-    let measures = &MEASURES[usize::from(rows[0].in_process.is_empty())..];
+    let measures = &MEASURES[if rows[0].in_process.is_some() { 0 } else { IN_PROCESS_MEASURES }..];
     if each {
         print_each(rows, measures, peer);
     }

@@ -37,7 +37,7 @@ impl Route {
     }
 
     pub(crate) fn find(self, arguments: &Arguments) -> Result<Vec<Shader>> {
-        if self == Route::Hlsl {
+        if self == Route::Hlsl || arguments.folder.is_file() {
             return shaders::find(arguments);
         }
         let mut kernels = Vec::new();

@@ -1,4 +1,4 @@
-//! Finds the shaders in a folder, and the flags that compile each.
+//! Finds the shaders in a folder or a list of jobs, and the flags that compile each.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,28 @@ pub(crate) struct Shader {
 }
 
 pub(crate) fn find(arguments: &Arguments) -> Result<Vec<Shader>> {
+    let shaders = if arguments.folder.is_file() { listed(arguments)? } else { found(arguments)? };
+    Ok(shaders.into_iter().step_by(arguments.every.get()).collect())
+}
+
+/// Reads a project's own command lines. Each has tabs between its arguments and its source last,
+/// and its paths start from the list's folder.
+fn listed(arguments: &Arguments) -> Result<Vec<Shader>> {
+    let folder = arguments.folder.parent().unwrap_or(Path::new(""));
+    let job = |line: &str| {
+        let line = line.replace("-I\t", "-I");
+        let mut words = line.split('\t');
+        let path = folder.join(words.next_back().unwrap_or_default());
+        let own = words.map(|word| match word.strip_prefix("-I") {
+            Some(included) => format!("-I{}", folder.join(included).display()),
+            None => word.to_owned(),
+        });
+        Shader { path, flags: own.chain(arguments.flags.clone()).collect() }
+    };
+    Ok(std::fs::read_to_string(&arguments.folder)?.lines().map(job).collect())
+}
+
+fn found(arguments: &Arguments) -> Result<Vec<Shader>> {
     let stage_in_name = Regex::new("(?:([VPCGHDMA]S|LIB)|[_.]([vpcghdma]s))(?:_|$)")?;
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(&arguments.folder).sort_by_file_name() {
@@ -28,7 +50,7 @@ pub(crate) fn find(arguments: &Arguments) -> Result<Vec<Shader>> {
             shaders.push(Shader { path, flags: [&own[..], &arguments.flags].concat() });
         }
     }
-    Ok(shaders.into_iter().step_by(arguments.every.get()).collect())
+    Ok(shaders)
 }
 
 fn stage_of(path: &Path, stage_in_name: &Regex) -> Option<String> {
