@@ -90,7 +90,11 @@ impl<'s> Copier<'s> {
     /// Copies the whole source function.
     pub fn function(mut self, module: &mut Module, pass: &mut dyn Rewrite) -> Function {
         let source = self.source;
-        let mut builder = Builder::new(module, source.emptied());
+        let mut function = source.emptied();
+        if pass.splits_vectors() {
+            function.reserve(2 * source.instructions.len());
+        }
+        let mut builder = Builder::new(module, function);
         for &parameter in source.parameters() {
             let copy = builder.parameter(source[parameter].ty);
             builder.function[copy] = source[parameter];
@@ -146,9 +150,16 @@ impl<'s> Copier<'s> {
 
     /// What stands for each operand of a source instruction.
     pub fn operands(&mut self, builder: &mut Builder, instruction: Value) -> Values {
-        let mut operands = Values::from_slice(self.source.operands(instruction));
-        operands.iter_mut().for_each(|operand| *operand = self.get(builder, *operand));
-        operands
+        let sources = self.source.operands(instruction);
+        // Most lists are short, and are built where the result will lie, with no call of `memcpy`.
+        if sources.len() > 4 {
+            return sources.iter().map(|&source| self.get(builder, source)).collect();
+        }
+        let mut copies = [instruction; 4];
+        for (copy, &source) in copies.iter_mut().zip(sources) {
+            *copy = self.get(builder, source);
+        }
+        Values::from_buf_and_len(copies, sources.len())
     }
 
     /// Copies a region's instructions to where the builder stands. Its parameters must have been

@@ -216,8 +216,14 @@ impl Function {
     ) -> Value {
         let first_operand = self.operand_pool.len() as u32;
         let operand_count = operands.len() as u32;
-        // A call to `memcpy` costs more than these few words.
-        self.operand_pool.extend(operands.iter().map(|operand| Value(operand.0)));
+        // A call to `memcpy` costs more than these few words, and a plain loop would become one.
+        match *operands {
+            [] => {}
+            [only] => self.operand_pool.push(only),
+            [first, second] => self.operand_pool.extend([first, second]),
+            [first, second, third] => self.operand_pool.extend([first, second, third]),
+            _ => self.operand_pool.extend_from_slice(operands),
+        }
         self.spans.push(span);
         self.instructions.push(Instruction { operation, region, first_operand, operand_count })
     }

@@ -15,6 +15,7 @@ use cranelift_entity::packed_option::PackedOption;
 use lanec_ir::{Function, Op, Value};
 
 use crate::analysis::outline::{Join, Outline, Point};
+use crate::analysis::value_table;
 
 /// Values that shift from one parameter to the next are found one a round.
 const MOST_ROUNDS: usize = 12;
@@ -26,8 +27,11 @@ pub(crate) fn bypass_redundant_parameters(function: &mut Function, outline: &Out
         _ => None,
     });
     let parameters: Vec<(Value, Join)> = joins.collect();
+    if parameters.is_empty() {
+        return;
+    }
     let mut state =
-        State { function, outline, equals: SecondaryMap::new(), varies: SecondaryMap::new() };
+        State { function, outline, equals: value_table(function), varies: value_table(function) };
     for round in 0.. {
         for &(parameter, join) in &parameters {
             state.varies[parameter] |= round == MOST_ROUNDS;

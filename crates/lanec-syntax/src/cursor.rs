@@ -354,22 +354,20 @@ fn set_pragmas_aside(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, usize)>
     let mut code = Vec::with_capacity(tokens.len());
     let mut words = Vec::new();
     let mut pragmas = Vec::new();
-    let mut is_inside = false;
-    for &token in tokens {
-        match token.kind {
-            TokenKind::Pragma | TokenKind::PragmaEnd | TokenKind::End if is_inside => {
-                words.push(Token::new(TokenKind::End, Symbol::EMPTY, token.span));
-                code.extend((token.kind == TokenKind::End).then_some(token));
-                is_inside = false;
-            }
-            TokenKind::Pragma => {
-                pragmas.push((code.len(), words.len()));
-                is_inside = true;
-            }
-            _ if is_inside => words.push(token),
-            _ => code.push(token),
-        }
+    let mut rest = tokens;
+    while let Some(start) = rest.iter().position(|token| token.kind == TokenKind::Pragma) {
+        code.extend_from_slice(&rest[..start]);
+        pragmas.push((code.len(), words.len()));
+        rest = &rest[start + 1..];
+        let is_word = |token: &&Token| {
+            !matches!(token.kind, TokenKind::Pragma | TokenKind::PragmaEnd | TokenKind::End)
+        };
+        let (inside, after) = rest.split_at(rest.iter().take_while(is_word).count());
+        words.extend_from_slice(inside);
+        words.push(Token::new(TokenKind::End, Symbol::EMPTY, after[0].span));
+        rest = &after[usize::from(after[0].kind != TokenKind::End)..];
     }
+    code.extend_from_slice(rest);
     let pragmas =
         pragmas.into_iter().rev().map(|(before, start)| (before, code.len() + start)).collect();
     code.append(&mut words);

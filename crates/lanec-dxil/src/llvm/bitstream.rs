@@ -34,13 +34,17 @@ pub(super) struct Bitstream {
 
 impl Bitstream {
     pub(super) fn new() -> Bitstream {
-        Bitstream { words: vec![u32::from_le_bytes(MAGIC)], id_width: 2, ..Bitstream::default() }
+        // This is room for a small shader.
+        let mut words = Vec::with_capacity(1024);
+        words.push(u32::from_le_bytes(MAGIC));
+        Bitstream { words, id_width: 2, ..Bitstream::default() }
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
         self.words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
     }
 
+    #[inline(always)]
     fn fixed(&mut self, value: u64, width: u32) {
         debug_assert!(width <= 32 && value >> width == 0);
         self.pending |= value << self.pending_bits;
@@ -52,7 +56,8 @@ impl Bitstream {
         }
     }
 
-    fn variable(&mut self, mut value: u64, width: u32) {
+    #[inline(always)]
+    fn variable(&mut self, value: u64, width: u32) {
         let more = 1 << (width - 1);
         // Most numbers take one or two pieces.
         if value >> (2 * width - 2) == 0 {
@@ -61,6 +66,12 @@ impl Bitstream {
             let (bits, pieces) = if high == 0 { (low, 1) } else { (high << width | more | low, 2) };
             return self.fixed(bits, pieces * width);
         }
+        self.long_variable(value, width);
+    }
+
+    #[inline(never)]
+    fn long_variable(&mut self, mut value: u64, width: u32) {
+        let more = 1 << (width - 1);
         while value >= more {
             self.fixed(value & (more - 1) | more, width);
             value >>= width - 1;
@@ -125,10 +136,7 @@ impl Bitstream {
         self.fixed(abbreviation.id.into(), self.id_width);
         for (position, &field) in abbreviation.fields[1..].iter().enumerate() {
             if let Field::Array = field {
-                self.variable((values.len() - position) as u64, 6);
-                return values[position..]
-                    .iter()
-                    .for_each(|&value| self.field(abbreviation.fields[position + 2], value));
+                return self.array(abbreviation.fields[position + 2], &values[position..]);
             }
             self.field(field, values[position]);
         }
@@ -143,6 +151,22 @@ impl Bitstream {
         rest.iter().for_each(|&byte| self.fixed(byte.into(), 8));
     }
 
+    fn array(&mut self, element: Field, values: &[u64]) {
+        self.variable(values.len() as u64, 6);
+        match element {
+            // Most of these are text, which goes four characters at a time.
+            Field::Fixed(8) => {
+                let (words, rest) = values.as_chunks();
+                words
+                    .iter()
+                    .for_each(|&[a, b, c, d]| self.fixed(a | b << 8 | c << 16 | d << 24, 32));
+                rest.iter().for_each(|&value| self.fixed(value, 8));
+            }
+            _ => values.iter().for_each(|&value| self.field(element, value)),
+        }
+    }
+
+    #[inline(always)]
     fn field(&mut self, field: Field, value: u64) {
         match field {
             Field::Fixed(width) => self.fixed(value, width),

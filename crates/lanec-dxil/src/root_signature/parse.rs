@@ -50,12 +50,20 @@ pub(super) fn parse(text: &str, version: RootSignatureVersion) -> Result<RootSig
 
 /// Splits a list at the commas outside parentheses. The list may end in a comma.
 fn split(text: &str) -> Result<Vec<&str>> {
-    let mut depth = 0_i64;
-    let is_separator = |character| {
-        depth += i64::from(character == '(') - i64::from(character == ')');
-        character == ',' && depth == 0
-    };
-    let mut items: Vec<&str> = text.split(is_separator).map(str::trim).collect();
+    let (mut depth, mut start) = (0_i64, 0);
+    let mut items = Vec::with_capacity(8);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b',' if depth == 0 => {
+                items.push(text[start..at].trim());
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    items.push(text[start..].trim());
     items.pop_if(|last| last.is_empty());
     if depth == 0 { Ok(items) } else { Err("the parentheses do not match".into()) }
 }

@@ -13,6 +13,9 @@ use crate::select_entry::Selected;
 use crate::tree::{DecorationData, Direction, FunctionId, Role, Storage, Variable, VariableId};
 use crate::types::{ObjectKind, Ty};
 
+/// With room for this many instructions, the arenas of a small shader never have to grow.
+const TYPICAL_INSTRUCTIONS: usize = 768;
+
 const MOST_STREAMS: u32 = 4;
 const MOST_CONTROL_POINTS: u32 = 32;
 
@@ -51,6 +54,7 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
         shared.globals.table_of_value.clear();
         let name = source.names.resolve(source.program.functions[id].name).to_owned();
         let mut lowerer = Lowerer::new(source, module, shared, name);
+        lowerer.ir.reserve(TYPICAL_INSTRUCTIONS);
         (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
         lowerer.interface = std::mem::take(&mut interface);
         lowerer.interface.inherited_count = lowerer.interface.globals.len();

@@ -203,7 +203,9 @@ impl Builder<'_> {
     }
 
     fn open_region(&mut self) {
-        self.region = self.function.regions.push(RegionData::default());
+        // This is room for most regions, which would otherwise grow several times.
+        let region = RegionData { instructions: Vec::with_capacity(16), ..RegionData::default() };
+        self.region = self.function.regions.push(region);
         self.is_open.push(true);
         self.is_reachable = self.frame().instruction.is_some();
         let construct = self.frame().construct;

@@ -71,6 +71,12 @@ impl<'m> Builder<'m> {
         self.function
     }
 
+    /// Makes room for about this many more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.function.reserve(count);
+        self.numbered.reserve(count, |&(hash, _)| spread(hash));
+    }
+
     /// Adds a parameter to the function.
     pub fn parameter(&mut self, ty: Type) -> Value {
         let parameter = self.new_parameter(ty, Region::BODY);
@@ -165,21 +171,22 @@ impl<'m> Builder<'m> {
             .hash(&mut hasher);
         operands.iter().for_each(|operand| operand.hash(&mut hasher));
         let hash = hasher.finish() as u32;
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
 
         let function = &mut self.function;
         let slot = self.numbered.find_mut(spread(hash), |&(known_hash, known)| {
             let other = &function[known];
             known_hash == hash
                 && (other.op, other.ty, other.immediates) == form
-                && function.operands(known) == operands
+                && function.operands(known).iter().eq(operands)
         });
         if let Some(&mut (_, known)) = slot
             && self.is_open[function.instructions[known].region.index()]
         {
             let kept = &mut function[known];
-            kept.flags = kept.flags.merge(operation.flags);
-            kept.facts = self.module.merge_facts(kept.facts, operation.facts);
+            if (kept.flags, kept.facts) != (operation.flags, operation.facts) {
+                kept.flags = kept.flags.merge(operation.flags);
+                kept.facts = self.module.merge_facts(kept.facts, operation.facts);
+            }
             return known;
         }
         let value = function.create(operation, operands, region, self.span);
@@ -194,4 +201,9 @@ impl<'m> Builder<'m> {
         }
         value
     }
+}
+
+/// The table takes a hash's lowest and highest bits, and only 32 are stored.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

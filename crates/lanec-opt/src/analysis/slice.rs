@@ -39,7 +39,7 @@ impl<'f> Dependences<'f> {
         outline: &'f Outline,
         mut counts: impl FnMut(Value) -> bool,
     ) -> Self {
-        let mut next_store = SecondaryMap::<Value, PackedOption<Value>>::new();
+        let mut next_store = value_table::<PackedOption<Value>>(function);
         for &value in &outline.order {
             if counts(value)
                 && let Some(variable) = written_variable(function, value)

@@ -221,7 +221,9 @@ impl Preprocessor<'_> {
         let OpenPassage { start, end, file_address, .. } = *open;
         let mut recorded_symbols = std::mem::take(&mut self.recorder.recorded_symbols);
         // For each symbol of the recording, the compilation's symbol and whether it is a name.
-        let mut used = vec![(Symbol::EMPTY, false)];
+        let mut used = Vec::with_capacity(16 + (end.tokens - start.tokens) / 8);
+        used.push((Symbol::EMPTY, false));
+        recorded_symbols.0.resize(self.context.names.len());
         let mut record = |symbol: Symbol, is_name: bool| {
             recorded_symbols.get(symbol, || {
                 used.push((symbol, is_name));
@@ -238,10 +240,12 @@ impl Preprocessor<'_> {
             .map(|&it| Token { text: record(it.text, it.kind == TokenKind::Identifier), ..it })
             .collect();
 
-        let mut spellings = String::new();
-        let mut bounds = vec![0];
-        let mut hashes = Vec::new();
-        let (mut macros, mut plain_names) = (Vec::new(), Vec::new());
+        let mut spellings = String::with_capacity(16 * used.len());
+        let mut bounds = Vec::with_capacity(used.len() + 1);
+        bounds.push(0);
+        let mut hashes = Vec::with_capacity(used.len());
+        let mut plain_names = Vec::with_capacity(used.len());
+        let mut macros = Vec::new();
         for (index, (symbol, is_name)) in used.into_iter().enumerate() {
             recorded_symbols.0[symbol] = Symbol::EMPTY;
             let spelling = self.context.names.resolve(symbol);
