@@ -138,7 +138,7 @@ impl<'t> Reader<'t> {
     ) -> Read<()> {
         let id = self.function(module, global)?;
         let mut declared = module.functions[id].clone();
-        let mut frame = Frame { global, function, values: SecondaryMap::new() };
+        let mut frame = Frame::new(global, function);
         declared.reserve(function.locals.len() + 2 * function.blocks.len());
         let mut builder = Builder::new(module, declared);
         frame.values.resize(function.locals.len());
@@ -159,6 +159,12 @@ impl<'t> Reader<'t> {
 
 impl Code<'_, '_, '_> {
     pub(super) fn value(&mut self, value: Value) -> Read<ir::Value> {
+        if let Some(index) = self.frame.component.take() {
+            let whole = self.value(value)?;
+            let length = self.tree.types.vector_length(self.type_of(value));
+            self.frame.component = Some(index);
+            return Ok(if length > Some(1) { self.builder.extract(whole, index) } else { whole });
+        }
         match value {
             Value::Local(local) => self.frame.values[local].map_or_else(
                 || invalid("the definition of an operand does not dominate this use"),
@@ -183,6 +189,9 @@ impl Code<'_, '_, '_> {
 
     pub(super) fn result_type(&mut self, instruction: &Instruction) -> Read<ir::Type> {
         let Some(local) = instruction.result else { return Ok(ir::Type::VOID) };
+        if self.frame.component.is_some() {
+            return self.component_result(self.frame.function.locals[local].ty);
+        }
         self.reader.type_at(
             self.builder.module,
             Place::Value(self.frame.global, local),
@@ -326,6 +335,9 @@ impl Code<'_, '_, '_> {
                             .map(|&given| self.value_as(given, self.builder.function.result))
                             .transpose()?;
                         self.builder.emit(Op::Return, ir::Type::VOID, result.as_slice())
+                    }
+                    _ if let Some(count) = self.split_count(instruction) => {
+                        self.by_components(instruction, count)?
                     }
                     _ => self.instruction(instruction)?,
                 };

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use lanec_cl_builtins::{Opcode, Overload, constant_sampler, read_variable};
 use lanec_ir::{self as ir, AddressSpace, Builder, Op, OpaqueType, TypeData, Values};
 
+use super::types::container;
+use super::wide::{LIMB, limb_count};
 use super::{Code, Fault, Frame, Read, Reader, unsupported};
 use crate::tree::{
     self, Cast, Constant, ConstantKind, Function, Global, GlobalKind, Module, TypeKind, Value,
@@ -121,13 +123,14 @@ impl Reader<'_> {
     ) -> Read<ir::Constant> {
         let tree = self.tree;
         let types = &builder.module.types;
+        let is_vector = tree.types.vector_length(tree.constants[constant].ty).is_some();
         let parts = match &tree.constants[constant].kind {
             _ if let Some(numbers) =
                 literals(tree, constant, PIPE_STORAGE).filter(|_| types.space(ty).is_none()) =>
             {
                 numbers.map(|number| ir::Constant::Scalar(number.into())).into()
             }
-            ConstantKind::Aggregate(parts) if types.is_aggregate(ty) && !parts.is_empty() => {
+            ConstantKind::Aggregate(parts) if !is_vector && !parts.is_empty() => {
                 let parts = parts.iter().zip(0..).map(|(&part, index)| {
                     let ty = builder.module.types.part(ty, index).ok_or(Fault::Types)?;
                     self.initializer(builder, global, part, ty)
@@ -135,8 +138,7 @@ impl Reader<'_> {
                 parts.collect::<Read<_>>()?
             }
             _ => {
-                let mut frame =
-                    Frame { global, function: &NO_FUNCTION, values: Default::default() };
+                let mut frame = Frame::new(global, &NO_FUNCTION);
                 let value = self.code(builder, &mut frame).constant(constant)?;
                 return builder
                     .as_initializer(value)
@@ -170,14 +172,8 @@ impl Code<'_, '_, '_> {
         let ty = self.ty(data.ty)?;
         Ok(match &data.kind {
             &ConstantKind::Integer(number) => {
-                let bits = number as u128
-                    & u128::MAX >> (128 - self.integer_bits(data.ty).ok_or(Fault::Types)?);
-                let limbs = [bits as u64, (bits >> 64) as u64];
-                if ty.is_scalar() {
-                    return Ok(self.builder.int(ty, limbs[0]));
-                }
-                let limbs = limbs.map(|limb| self.builder.int(ir::Type::I64, limb));
-                self.builder.vector(&limbs)
+                let limbs = (0..).map(|index| (number >> (64 * index).min(127)) as u64);
+                self.integer_constant(limbs, data.ty)?
             }
             &ConstantKind::Float(bits) => self.builder.int(ty, bits),
             ConstantKind::Zero => self.builder.zero(ty),
@@ -186,7 +182,10 @@ impl Code<'_, '_, '_> {
             ConstantKind::Aggregate(parts) => {
                 let parts: Values =
                     parts.iter().map(|&part| self.constant(part)).collect::<Read<_>>()?;
-                self.composite(ty, &parts)?
+                match tree.types[data.ty] {
+                    TypeKind::Vector { .. } => self.vector_of(&parts, data.ty)?,
+                    _ => self.composite(ty, &parts)?,
+                }
             }
             ConstantKind::Bytes(bytes) => {
                 let parts: Values =
@@ -195,7 +194,8 @@ impl Code<'_, '_, '_> {
             }
             &ConstantKind::Splat(component) => {
                 let component = self.constant(component)?;
-                self.builder.splat(component, self.builder.module.types.components(ty))
+                let length = tree.types.vector_length(data.ty).ok_or(Fault::Types)?;
+                self.vector_of(&vec![component; length as usize], data.ty)?
             }
             ConstantKind::Expression(_)
                 if let Some(literals) = literals(tree, constant, "spirv.ConstantSampler") =>
@@ -209,10 +209,25 @@ impl Code<'_, '_, '_> {
         })
     }
 
+    fn integer_constant(
+        &mut self,
+        mut limbs: impl Iterator<Item = u64>,
+        ty: tree::Type,
+    ) -> Read<ir::Value> {
+        let bits = self.integer_bits(ty).ok_or(Fault::Types)?;
+        if bits <= 64 {
+            let number = limbs.next().unwrap_or(0) & u64::MAX >> (64 - bits);
+            return Ok(self.builder.int(container(bits), number));
+        }
+        let limbs: Values =
+            limbs.take(limb_count(bits)).map(|limb| self.builder.int(LIMB, limb)).collect();
+        self.join_limbs(&limbs, bits).ok_or(Fault::Types)
+    }
+
     pub(super) fn composite(&mut self, ty: ir::Type, parts: &[ir::Value]) -> Read<ir::Value> {
         match parts {
             [] => Ok(self.builder.zero(ty)),
-            &[only] if ty.is_scalar() => Ok(only),
+
             _ => self.builder.try_emit(Op::Construct, ty, parts).ok_or(Fault::Types),
         }
     }

@@ -4,6 +4,7 @@
 use lanec_ir::{self as ir, Op, Value};
 
 use super::types::container;
+use super::vectors::is_split;
 use super::{Code, Fault, Read};
 use crate::tree::{self, BinaryOperator, IntegerPredicate, Type};
 
@@ -64,8 +65,7 @@ impl Code<'_, '_, '_> {
         is_signed: bool,
     ) -> Option<Value> {
         if from.max(to) > 64 {
-            let limbs = self.limbs(value, from, is_signed)?;
-            return Some(self.join_limbs(limbs, to));
+            return self.resize_wide(value, [from, to], is_signed);
         }
         let whole = match from {
             1 if to > 1 => self.number_of_truth(value, container(to), is_signed),
@@ -112,16 +112,16 @@ impl Code<'_, '_, '_> {
             _ => Op::Xor,
         };
         let ty = self.builder.type_of(a);
-        if op == Op::Xor
-            && self.builder.function.splat_scalar(b).is_some_and(ir::Scalar::is_all_ones)
-        {
+        let is_all_ones =
+            self.builder.function.splat_scalar(b).is_some_and(ir::Scalar::is_all_ones);
+        if bits > 64 {
+            return self.wide_binary(op, bits, a, b);
+        } else if op == Op::Xor && is_all_ones {
             return self.builder.try_emit(Op::Not, ty, &[a]);
         } else if is_regular(bits) || matches!(op, Op::And | Op::Or | Op::Xor) {
             return self
                 .builder
                 .try_instruction(ir::Operation::new(op, ty).with_flags(flags), &[a, b]);
-        } else if bits > 64 {
-            return self.wide_binary(op, bits, a, b);
         }
         let is_division = matches!(op, Op::SignedDivide | Op::SignedRemainder);
         let a = self.widened(a, bits, is_division || op == Op::SignedShiftRight)?;
@@ -151,7 +151,7 @@ impl Code<'_, '_, '_> {
             if matches!(predicate, Ugt | Uge | Sgt | Sge) { (b, a) } else { (a, b) };
         let is_signed = matches!(op, Op::SignedLess | Op::SignedLessEqual);
         match bits {
-            Some(bits @ 65..) => return self.wide_compare(op, bits, is_signed, a, b),
+            Some(bits @ 65..) => return self.wide_compare(op, bits, a, b),
             Some(bits) if !matches!(predicate, Eq | Ne) => {
                 (a, b) = (self.widened(a, bits, is_signed)?, self.widened(b, bits, is_signed)?)
             }
@@ -174,12 +174,14 @@ impl Code<'_, '_, '_> {
         to: Type,
         ty: ir::Type,
     ) -> Option<Value> {
-        let is_plain =
-            |ty| self.component_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128);
+        let is_plain = |ty| {
+            !is_split(&self.tree.types, ty)
+                && self.component_bits(ty).is_some_and(|(bits, _)| is_regular(bits) || bits == 128)
+        };
         if is_plain(from) && is_plain(to) {
             return self.builder.try_emit(Op::Bitcast, ty, &[value]);
         }
         let limbs = self.pack(value, from)?;
-        self.unpack(limbs, to, ty)
+        self.unpack(&limbs, to)
     }
 }

@@ -6,11 +6,20 @@ use super::globals::initializer_of;
 use super::integers::is_regular;
 use super::objects::Place;
 use super::operation::flags;
+use super::types::container;
+use super::vectors::is_split;
+use super::wide::{LIMB, deposit, field, limb_count};
 use super::{Code, Fault, Read, unsupported};
 use crate::tree::{Access, Align, Instruction, Local, Type, TypeKind, Value};
 
 pub(super) fn bytes(align: Option<Align>) -> Option<u32> {
     align.map(|align| align.bytes().min(1 << 30) as u32)
+}
+
+#[derive(Clone, Copy)]
+enum Piece {
+    Loaded(ir::Type),
+    Stored(ir::Value),
 }
 
 impl Code<'_, '_, '_> {
@@ -151,10 +160,24 @@ impl Code<'_, '_, '_> {
             return Err(Fault::Types);
         } else if self.reader.is_narrow_pointer(held) && !self.is_whole_variable(pointer) {
             return unsupported("keeping a 32-bit pointer of AMDGPU in memory");
-        } else if self.integer_bits(held).is_some_and(|bits| !is_regular(bits) && bits != 128) {
-            return self
-                .access_in_pieces(pointer, held, stored, alignment, flags)
-                .ok_or(Fault::Types);
+        }
+        let is_split = is_split(&self.tree.types, held);
+        let is_odd = |bits| !is_regular(bits) && (bits != 128 || is_split);
+        if self.integer_bits(held).is_some_and(is_odd) {
+            return self.access_bits(pointer, held, stored, alignment, flags).ok_or(Fault::Types);
+        } else if is_split {
+            let ty = self.ty(self.reader.component_type(held))?;
+            let pieces = match stored {
+                Some(vector) => {
+                    self.components(vector, held).into_iter().map(Piece::Stored).collect()
+                }
+                None => vec![
+                    Piece::Loaded(ty);
+                    self.tree.types.vector_length(held).unwrap_or(1) as usize
+                ],
+            };
+            let results = self.access_pieces(pointer, &pieces, alignment, flags);
+            return if stored.is_some() { Ok(results[0]) } else { self.vector_of(&results, held) };
         }
         if let Some(value) = &mut stored
             && place.op == Op::Local
@@ -181,8 +204,40 @@ impl Code<'_, '_, '_> {
             && !self.builder.module.types.is_aggregate(function[pointer].accessed_type())
     }
 
+    /// Loads or stores pieces that follow each other in memory.
+    fn access_pieces(
+        &mut self,
+        pointer: ir::Value,
+        pieces: &[Piece],
+        alignment: u32,
+        flags: ir::Flags,
+    ) -> ir::Values {
+        let mut offset = 0;
+        let results = pieces.iter().map(|&piece| {
+            let address = self.offset_by_bytes(pointer, offset.into());
+            let alignment = 1 << (alignment | offset).trailing_zeros();
+            let access =
+                |op, ty| Operation::new(op, ty).with_alignment(alignment).with_flags(flags);
+            let (ty, result) = match piece {
+                Piece::Loaded(ty) => {
+                    (ty, self.builder.instruction(access(Op::Load, ty), &[address]))
+                }
+                Piece::Stored(value) => {
+                    let store = access(Op::Store, ir::Type::VOID);
+                    (
+                        self.builder.type_of(value),
+                        self.builder.instruction(store, &[address, value]),
+                    )
+                }
+            };
+            offset += self.builder.module.size_of(ty);
+            result
+        });
+        results.collect()
+    }
+
     /// Integers of odd widths take only the bytes that their bits reach.
-    fn access_in_pieces(
+    fn access_bits(
         &mut self,
         pointer: ir::Value,
         held: Type,
@@ -190,35 +245,29 @@ impl Code<'_, '_, '_> {
         alignment: u32,
         flags: ir::Flags,
     ) -> Option<ir::Value> {
-        let size = self.tree.types.bits(held)?.div_ceil(8) as u32;
-        let mut offset = 0;
-        let mut last = pointer;
-        let mut limbs = match stored {
-            Some(value) => self.pack(value, held)?,
-            None => [self.builder.zero(ir::Type::I64); 2],
-        };
-        while offset < size.min(16) {
-            let width = 1 << (size - offset).min(8).ilog2();
-            let piece = ir::Type::int(8 * width)?;
-            let address = self.offset_by_bytes(pointer, offset.into());
-            let access = |op, ty| {
-                Operation::new(op, ty)
-                    .with_alignment(1 << (alignment | offset).trailing_zeros())
-                    .with_flags(flags)
-            };
-            if stored.is_some() {
-                let [bits, _] = self.shift_by(Op::UnsignedShiftRight, limbs, 8 * offset);
-                let bits = self.builder.resize(bits, piece, false);
-                last =
-                    self.builder.instruction(access(Op::Store, ir::Type::VOID), &[address, bits]);
-            } else {
-                let bits = self.builder.instruction(access(Op::Load, piece), &[address]);
-                let bits = self.limbs(bits, piece.bits(), false)?;
-                limbs = self.deposit(limbs, bits, 8 * offset);
-            }
-            offset += width;
+        let size = u32::try_from(self.tree.types.bits(held)?).ok()?.next_multiple_of(8);
+        let width_at = |position: u32| 1 << (size - position).min(64).ilog2();
+        let positions = std::iter::successors(Some(0), |&at| {
+            Some(at + width_at(at)).filter(|&next| next < size)
+        });
+        let places: Vec<_> = positions.map(|at| (at, container(width_at(at)))).collect();
+        if let Some(value) = stored {
+            let limbs = self.pack(value, held)?;
+            let pieces = places.iter().map(|&(position, ty)| {
+                let bits = field(self.builder, &limbs, position);
+                Piece::Stored(self.builder.resize(bits, ty, false))
+            });
+            let pieces: Vec<Piece> = pieces.collect();
+            return self.access_pieces(pointer, &pieces, alignment, flags).pop();
         }
-        let ty = self.ty(held).ok()?;
-        if stored.is_some() { Some(last) } else { self.unpack(limbs, held, ty) }
+        let pieces: Vec<Piece> = places.iter().map(|place| Piece::Loaded(place.1)).collect();
+        let mut limbs = vec![self.builder.zero(LIMB); limb_count(size)];
+        for (bits, place) in
+            self.access_pieces(pointer, &pieces, alignment, flags).into_iter().zip(places)
+        {
+            let bits = self.builder.resize(bits, LIMB, false);
+            deposit(self.builder, &mut limbs, bits, place.0);
+        }
+        self.unpack(&limbs, held)
     }
 }

@@ -15,6 +15,7 @@ mod memory;
 mod objects;
 mod operation;
 mod types;
+mod vectors;
 mod wide;
 
 use std::fmt::Display;
@@ -80,6 +81,14 @@ struct Frame<'t> {
     global: Global,
     function: &'t Function,
     values: SecondaryMap<Local, Option<ir::Value>>,
+    /// While an instruction is read for one component, its vectors stand for that component.
+    component: Option<u32>,
+}
+
+impl<'t> Frame<'t> {
+    fn new(global: Global, function: &'t Function) -> Self {
+        Frame { global, function, values: SecondaryMap::new(), component: None }
+    }
 }
 
 /// Gives the module with its warnings.

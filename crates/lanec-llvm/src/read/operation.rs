@@ -3,10 +3,11 @@
 use lanec_cl_builtins::{Conversion, Number, Overload, Rounding};
 use lanec_ir::{self as ir, Facts, Op};
 
+use super::vectors::is_split;
 use super::{Code, Fault, Read, kernels, unsupported};
 use crate::tree::{
     Attachment, BinaryOperator, Cast, ConstantKind, Flags, FloatType, Instruction, Metadata,
-    Opcode, Operation, Type, TypeKind,
+    Opcode, Operation, Type, TypeKind, Value,
 };
 
 const FLAGS: [(Flags, ir::Flags); 12] = [
@@ -56,7 +57,7 @@ impl Code<'_, '_, '_> {
             ) => self.atomic(operation, ty)?,
             (_, Some(result)) => self.computation(
                 operation,
-                self.frame.function.locals[result].ty,
+                self.type_of(Value::Local(result)),
                 ty,
                 &instruction.attachments,
             )?,
@@ -135,8 +136,16 @@ impl Code<'_, '_, '_> {
                 flags(operation.flags) & ir::Flags::IN_BOUNDS,
             );
         }
+        let types = &self.tree.types;
+        if let Opcode::ExtractElement | Opcode::InsertElement | Opcode::ShuffleVector =
+            operation.opcode
+            && [source, result]
+                .iter()
+                .any(|&ty| is_split(types, ty) || types.vector_length(ty) == Some(1))
+        {
+            return self.move_components(operation, result);
+        }
         let values = self.values(given)?;
-        let is_whole = self.builder.type_of(values[0]).is_scalar();
         match (&operation.opcode, &values[..]) {
             (&Opcode::Binary(operator), &[a, b]) => match self.integer_bits(source) {
                 Some(bits) => self.integer_binary(operator, flags(operation.flags), bits, a, b),
@@ -170,11 +179,6 @@ impl Code<'_, '_, '_> {
             }
             (&Opcode::Cast(cast), &[value]) => {
                 return self.cast(cast, value, [source, result], ty, attachments);
-            }
-            (Opcode::ExtractElement, &[only, _]) | (Opcode::InsertElement, &[_, only, _])
-                if is_whole =>
-            {
-                Some(only)
             }
             (Opcode::ExtractElement, &[vector, _]) => {
                 let index = self.index(given[1], false)?;
@@ -285,18 +289,27 @@ impl Code<'_, '_, '_> {
         saturates: bool,
         rounding: Rounding,
     ) -> Option<ir::Value> {
-        if [from, to].iter().any(|&ty| {
-            matches!(
-                self.tree.types.scalar(ty),
-                TypeKind::Float(FloatType::BFloat) | TypeKind::Integer(65..)
-            )
-        }) {
-            return None;
+        let ty = self.ty(to).ok()?;
+        match [from, to].map(|ty| self.tree.types.scalar(ty)) {
+            [TypeKind::Float(FloatType::BFloat), _] | [_, TypeKind::Float(FloatType::BFloat)] => {
+                return None;
+            }
+            [TypeKind::Integer(65..), _] | [_, TypeKind::Integer(65..)]
+                if rounding != Rounding::Default =>
+            {
+                return None;
+            }
+            [&TypeKind::Integer(bits @ 65..), _] => {
+                return self.wide_to_float(value, bits, is_signed, ty);
+            }
+            [_, &TypeKind::Integer(bits @ 65..)] => {
+                return self.float_to_wide(value, bits, is_signed, saturates);
+            }
+            _ => {}
         }
         if let Some(bits) = self.integer_bits(from) {
             value = self.widened(value, bits, is_signed)?;
         }
-        let ty = self.ty(to).ok()?;
         let bits = self.integer_bits(to);
         let types = &mut self.builder.module.types;
         let component = Some(types.component_type(ty))

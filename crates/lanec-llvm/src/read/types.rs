@@ -1,12 +1,13 @@
 //! LLVM's types as ours, with the layouts that SPIR gives them.
 //!
 //! An integer of an odd width lives in the next wider one with its upper bits clear, and one of
-//! more than 64 bits in two components of `i64`. A `bfloat` is its bits. A vector of one component
-//! is a scalar.
+//! more than 64 bits in limbs. A `bfloat` is its bits. A vector of one component is that component.
 
 use lanec_cl_builtins::{AVC_TYPES, ImageKind, image_of_operands};
 use lanec_ir::{self as ir, Access, AddressSpace, Layout, OpaqueType, TypeData};
 
+use super::vectors::{MOST_COMPONENTS, is_split};
+use super::wide::{MOST_BITS, wide_layout};
 use super::{Code, Read, Reader, unsupported};
 use crate::tree::{FloatType, Module, Type, TypeKind, Value};
 
@@ -113,18 +114,23 @@ impl Reader<'_> {
             (Some(object), _) => module.types.intern(object),
             (_, TypeKind::Void) => ir::Type::VOID,
             (_, &TypeKind::Integer(bits @ ..=64)) => container(bits),
-            (_, TypeKind::Integer(..=128)) => module.types.vector(ir::Type::I64, 2),
+            (_, &TypeKind::Integer(bits @ ..=MOST_BITS)) => return Ok(wide_layout(module, bits)),
             (_, TypeKind::Float(FloatType::BFloat)) => ir::Type::I16,
             (_, TypeKind::Float(float)) => ir::Type::float(float.bits()).unwrap_or_default(),
             (_, &TypeKind::Pointer { address_space, .. }) => {
                 module.types.pointer(self.space(address_space)?)
             }
-            (_, &TypeKind::Vector { length, element }) => match self.layout(module, element)?.ty {
-                component if component.is_scalar() && (1..=16).contains(&length) => {
-                    module.types.vector(component, length)
+            (_, &TypeKind::Vector { length: 1, element }) => return self.lay_out(module, element),
+            (_, &TypeKind::Vector { length: length @ ..=MOST_COMPONENTS, element }) => {
+                let component = self.member_layout(module, element)?;
+                if is_split(&tree.types, ty) {
+                    let mut array =
+                        module.array_layout(component, length.next_power_of_two().into());
+                    array.iter_mut().for_each(|it| it.alignment = it.size.next_power_of_two());
+                    return Ok(array);
                 }
-                _ => return refuse(),
-            },
+                module.types.vector(component.ty, length)
+            }
             (_, &TypeKind::Array { length, element }) => {
                 let element = self.member_layout(module, element)?;
                 return Ok(module.array_layout(element, length));
@@ -180,7 +186,8 @@ impl Code<'_, '_, '_> {
     }
 
     pub(super) fn type_of(&self, value: Value) -> Type {
-        self.tree.type_of(value, &self.frame.function.locals)
+        let ty = self.tree.type_of(value, &self.frame.function.locals);
+        if self.frame.component.is_some() { self.reader.component_type(ty) } else { ty }
     }
 
     /// The width of each component of an integer type.

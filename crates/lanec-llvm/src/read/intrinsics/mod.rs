@@ -1,5 +1,6 @@
 //! LLVM's intrinsics. Here are those that only hint, and those about the machine.
 
+mod any_width;
 mod floats;
 mod integers;
 mod memory;
@@ -91,7 +92,7 @@ impl Code<'_, '_, '_> {
                 texts.iter().filter_map(|&each| self.metadata_text(each)).collect();
             self.constrained(&Intrinsic { name, ..call }, &texts)?
         } else if let Some(name) = name.strip_prefix("vector.reduce.") {
-            self.reduce(&Intrinsic { name, ..call })
+            self.reduce(&Intrinsic { name, ..call }, self.type_of(operands[operands.len() - 1]))
         } else if let Some(bits) = self.integer_bits(types[0]) {
             self.integer_intrinsic(&call, bits)
         } else if self
@@ -139,10 +140,10 @@ impl Code<'_, '_, '_> {
         Some(self.builder.resize(id, ir::Type::I32, false))
     }
 
-    fn reduce(&mut self, call: &Intrinsic) -> Option<ir::Value> {
+    fn reduce(&mut self, call: &Intrinsic, reduced: Type) -> Option<ir::Value> {
         let (&vector, start) = call.arguments.split_last()?;
         let components: ir::Values =
-            start.iter().copied().chain(self.builder.parts(vector)).collect();
+            start.iter().copied().chain(self.components(vector, reduced)).collect();
         let bits = self.integer_bits(call.types[1]);
         let types = [call.types[1]; 2];
         components[1..].iter().try_fold(components[0], |sum, &component| {

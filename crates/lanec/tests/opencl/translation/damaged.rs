@@ -121,8 +121,8 @@ fn what_cannot_be_carried_is_refused_with_its_place() {
     for (line, message) in [
         ("call void %p()", "a call through a pointer"),
         ("%m = alloca i8, i32 %n", "size is known only at run time"),
-        ("%w = load i256, ptr %p", "the type `i256`"),
-        ("%w = load <2 x ptr>, ptr %p", "the type `<2 x ptr>`"),
+        ("%w = load i9000, ptr %p", "the type `i9000`"),
+        ("%w = load <70000 x i8>, ptr %p", "the type `<70000 x i8>`"),
         ("store ptr @f, ptr %p", "the address of the function `f`"),
         ("%w = load i32, ptr addrspace(9) null", "the address space 9"),
         ("%w = add i32 %w, 1", "does not dominate"),
