@@ -8,10 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit, isolated};
 use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
-pub(crate) const CODE_OBJECT_VERSION: u64 = 500;
-
-/// Short, since the module is already optimised. The attributor frees the registers of unused
-/// implicit inputs.
+/// Short, since the module is already optimised. The attributor frees the registers of unused implicit inputs.
 const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(licm),simplifycfg,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
 
@@ -90,20 +87,37 @@ impl Backend {
         isolated(move || Context::with(&api, |context| Ok(context.parse(&bitcode)?.text())))
     }
 
+    /// Links modules, and gives the text of the result.
+    pub fn link_to_text(&self, texts: Vec<String>, options: &Options) -> Result<String, Error> {
+        let _entry = Entry::new()?;
+        let (backend, target) = (self.clone(), options.target.clone());
+        isolated(move || {
+            Context::with(&backend.api, |context| {
+                backend.with_linked(context, &texts, &target, |_, module| Ok(module.text()))
+            })
+        })
+    }
+
     pub fn compile(&self, text: &str, options: &Options) -> Result<Output, Error> {
-        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before
-        // long ones start.
+        self.compile_all(vec![text.to_owned()], options)
+    }
+
+    /// Links one or more modules, and compiles the result.
+    pub fn compile_all(&self, texts: Vec<String>, options: &Options) -> Result<Output, Error> {
+        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before long ones start.
         static FIRST_COMPILE: Once = Once::new();
         FIRST_COMPILE.call_once(|| {
             // Any error recurs in the real compile.
             let Ok(_entry) = Entry::new() else { return };
-            _ = self.compile_isolated("define amdgpu_kernel void @first() { ret void }", options);
+            _ = self.compile_isolated(
+                vec!["define amdgpu_kernel void @first() { ret void }".into()],
+                options,
+            );
             guard_exit();
         });
         let _entry = Entry::new()?;
-        let output = self.compile_isolated(text, options);
-        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever
-        // more rarely.
+        let output = self.compile_isolated(texts, options);
+        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever more rarely.
         static COMPILES: AtomicU64 = AtomicU64::new(1);
         if COMPILES.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
             guard_exit();
@@ -115,45 +129,61 @@ impl Backend {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn compile_isolated(&self, text: &str, options: &Options) -> Result<Output, Error> {
-        let backend = self.clone();
-        let text = text.to_owned();
-        let options = options.clone();
-        isolated(move || backend.compile_on_this_thread(&text, &options))
+    fn compile_isolated(&self, texts: Vec<String>, options: &Options) -> Result<Output, Error> {
+        let (backend, options) = (self.clone(), options.clone());
+        isolated(move || {
+            Context::with(&backend.api, |context| {
+                let output =
+                    backend.with_linked(context, &texts, &options.target, |machine, module| {
+                        generate(machine, module, &options)
+                    })?;
+                Ok(Output { warnings: context.warnings(), ..output })
+            })
+        })
     }
 
-    fn compile_on_this_thread(&self, text: &str, options: &Options) -> Result<Output, Error> {
-        Context::with(&self.api, |context| {
-            let module = context.parse(text.as_bytes())?;
-            let triple = Some(module.triple())
-                .filter(|it| !it.is_empty())
-                .unwrap_or_else(|| Target::HSA_TRIPLE.into());
-            if !triple.starts_with("amdgcn") {
-                return Err(Error::Target(format!("the module is for {triple}, not amdgcn")));
-            }
-            let key = (triple, options.target.clone());
-            let kept = self.idle().get_mut(&key).and_then(Vec::pop);
-            let mut machine =
-                kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
-            let output = generate(&mut machine, module, &key.0, options);
-            self.idle().entry(key).or_default().push(machine);
-            Ok(Output { warnings: context.warnings(), ..output? })
-        })
+    /// Parses and links modules, and lends the result with a machine for the first one's triple.
+    fn with_linked<T>(
+        &self,
+        context: &Context,
+        texts: &[String],
+        target: &Target,
+        work: impl FnOnce(&mut Machine, Module) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let modules = texts.iter().map(|text| context.parse(text.as_bytes()));
+        let mut modules: Vec<Module> = modules.collect::<Result<_, _>>()?;
+        let mut triples = modules.iter().map(Module::triple).filter(|triple| !triple.is_empty());
+        if let Some(triple) = triples.clone().find(|triple| !triple.starts_with("amdgcn")) {
+            return Err(Error::Target(format!("the module is for {triple}, not amdgcn")));
+        }
+        let key = (triples.next().unwrap_or_else(|| Target::HSA_TRIPLE.into()), target.clone());
+        let kept = self.idle().get_mut(&key).and_then(Vec::pop);
+        let mut machine =
+            kept.map_or_else(|| Machine::new(self.api.clone(), &key.0, &key.1), Ok)?;
+        modules.iter_mut().try_for_each(|module| machine.adopt(module, &key.0))?;
+        let mut linked = modules.remove(0);
+        modules.into_iter().try_for_each(|module| linked.link(module))?;
+        let outcome = work(&mut machine, linked);
+        self.idle().entry(key).or_default().push(machine);
+        outcome
     }
 }
 
-fn generate(
-    machine: &mut Machine,
-    mut module: Module,
-    triple: &str,
-    options: &Options,
-) -> Result<Output, Error> {
-    machine.adopt(&mut module, triple)?;
+fn generate(machine: &mut Machine, mut module: Module, options: &Options) -> Result<Output, Error> {
+    let is_for_hsa = module.triple().contains("amdhsa");
     if options.verify {
         module.verify()?;
     }
     check_functions(&module, &options.target)?;
-    let abi_version = module.flag_or_insert("amdhsa_code_object_version", CODE_OBJECT_VERSION);
+    let wanted = 100 * u64::from(options.target.code_object_version());
+    let abi_version = module.flag_or_insert("amdhsa_code_object_version", wanted);
+    // The code finds its hidden arguments where its own version has them.
+    if abi_version != wanted && options.target.names_code_object_version() {
+        let [own, wanted] = [abi_version, wanted].map(|version| version / 100);
+        return Err(Error::Target(format!(
+            "the module was made for code object version {own}, not {wanted}"
+        )));
+    }
     // This turns `printf` into calls of the libraries, so it goes before they are linked.
     if module.functions().any(|function| function.name() == "printf") {
         machine.run_passes(&mut module, "amdgpu-printf-runtime-binding")?;
@@ -181,11 +211,7 @@ fn generate(
         } else {
             Vec::new()
         },
-        bytes: if options.emit == Emit::CodeObject && triple.contains("amdhsa") {
-            link(&bytes)?
-        } else {
-            bytes
-        },
+        bytes: if options.emit == Emit::CodeObject && is_for_hsa { link(&bytes)? } else { bytes },
         warnings: Vec::new(),
         libraries,
     })

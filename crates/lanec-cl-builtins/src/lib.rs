@@ -7,7 +7,7 @@
 //!
 //! | from | to | by |
 //! | --- | --- | --- |
-//! | a name in C | IR | [`Overload::named`], then [`Overload::build`] |
+//! | a name in C | IR | [`Overload::named_in_source`], then [`Overload::build`] |
 //! | a mangled name | IR | [`Overload::demangled`], then [`Overload::build`] |
 //! | a SPIR-V instruction | IR | [`SpirvReader::build`], [`Overload::conversion`], [`Encoding::decode`] |
 //! | IR | a mangled call | [`raise`] for plain operations, then [`Overload::of`] and [`Overload::mangled`] |
@@ -32,6 +32,8 @@ pub use encoding::{Encoding, Term};
 pub use identity::{Identity, Scan, ScanKind};
 pub use mangling::{SpaceNumbers, demangle, mangle};
 pub use overload::Overload;
+pub use plain::bits::{add_with_carry, reverse_groups};
+pub use plain::bytes::ByteRange;
 pub use raise::{atomic_as_loop, raise};
 pub use signature::Signature;
 pub use spirv;

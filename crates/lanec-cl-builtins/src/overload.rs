@@ -1,11 +1,11 @@
 //! One function of the library: finding it, and calling it.
 
-use lanec_ir::{Builder, Op, Operation, Type, Value};
+use lanec_ir::{Builder, MachineFeatures, Op, Operation, Type, Value};
 
 use crate::plain::{self, Call};
 use crate::row::Row;
 use crate::signature::Patterns;
-use crate::table::rows;
+use crate::table::{clang, rows, rows_of_clang};
 use crate::variant::{Axis, Choices, Variant, spell};
 use crate::{ClType, Element, Number, Signature, SpaceNumbers, demangle, mangle};
 
@@ -16,8 +16,18 @@ pub struct Overload {
 }
 
 impl Overload {
+    /// All of OpenCL's own.
     pub fn all() -> impl Iterator<Item = Overload> {
-        rows().flat_map(|(row, data)| {
+        Overload::of_rows(rows())
+    }
+
+    /// The others, which only a source in OpenCL C can call.
+    pub fn all_of_clang() -> impl Iterator<Item = Overload> {
+        Overload::of_rows(rows_of_clang())
+    }
+
+    fn of_rows(rows: impl Iterator<Item = (u32, &'static Row)>) -> impl Iterator<Item = Overload> {
+        rows.flat_map(|(row, data)| {
             data.choices.variants().map(move |variant| Overload { row, variant })
         })
     }
@@ -27,7 +37,30 @@ impl Overload {
         Overload::candidates(name, address_bits).collect()
     }
 
+    /// Like [`Overload::named`], but with clang's functions and those of AMD's processors too.
+    pub fn named_in_source(name: &str, address_bits: u32) -> Vec<(Overload, Signature)> {
+        let Some(short) = name.strip_prefix("__builtin_").or(name.strip_prefix("amd_")) else {
+            return Overload::named(name, address_bits);
+        };
+        let spelt = |name: &str| Overload::among(rows_of_clang(), name, address_bits).collect();
+        let mut found: Vec<_> = spelt(name);
+        if found.is_empty() {
+            // `long long` is `long`.
+            found = spelt(&name.replacen("ll", "l", 1));
+        }
+        let alias = || clang::aliased(short, address_bits).filter(|_| name.starts_with('_'));
+        if found.is_empty() { alias().unwrap_or_default() } else { found }
+    }
+
     fn candidates(name: &str, address_bits: u32) -> impl Iterator<Item = (Overload, Signature)> {
+        Overload::among(rows(), name, address_bits)
+    }
+
+    fn among(
+        rows: impl Iterator<Item = (u32, &'static Row)>,
+        name: &str,
+        address_bits: u32,
+    ) -> impl Iterator<Item = (Overload, Signature)> {
         let may_match = |data: &Row| {
             data.name
                 .bytes()
@@ -35,7 +68,7 @@ impl Overload {
                 .zip(name.bytes())
                 .all(|(a, b)| a == b)
         };
-        let rows = rows().filter(move |(_, data)| may_match(data));
+        let rows = rows.filter(move |(_, data)| may_match(data));
         let rows = rows
             .filter_map(|(row, data)| Some((row, data, data.choices.spelling(data.name, name)?)));
         rows.flat_map(move |(row, data, choices)| {
@@ -159,6 +192,11 @@ impl Overload {
     /// The first version of OpenCL C that has it: 200 for 2.0.
     pub fn since(self) -> u32 {
         self.data().since
+    }
+
+    /// What a processor must have for it. That is nothing for a function of every target.
+    pub fn machine(self) -> MachineFeatures {
+        self.data().machine
     }
 
     /// Whether two calls may do more than one.

@@ -1,6 +1,6 @@
 //! The columns of the table, and the methods that fill them in.
 
-use lanec_ir::{Builtin, Op};
+use lanec_ir::{Builtin, MachineFeatures, Op};
 use spirv::{Capability, OpenclStd100Op};
 
 use crate::plain::{Lowering, Plain};
@@ -24,6 +24,8 @@ pub(crate) struct Row {
     pub(crate) operands: &'static [Operand],
     pub(crate) adaptation: Adaptation,
     pub(crate) capabilities: &'static [Capability],
+    /// What the processor must have.
+    pub(crate) machine: MachineFeatures,
 }
 
 pub(crate) const fn row(name: &'static str, signature: &'static str) -> Row {
@@ -38,6 +40,7 @@ pub(crate) const fn row(name: &'static str, signature: &'static str) -> Row {
         operands: &[Operand::Rest(0)],
         adaptation: Adaptation::None,
         capabilities: &[],
+        machine: MachineFeatures::empty(),
     }
 }
 
@@ -85,6 +88,15 @@ impl Row {
 
     pub(crate) const fn lowers(self, lowering: Lowering) -> Row {
         Row { plain: Plain::With(lowering), ..self }
+    }
+
+    /// Takes the operation and the name of one of the machine's intrinsics.
+    pub(crate) const fn calls(self, op: Op, intrinsic: &'static str) -> Row {
+        Row { plain: Plain::Intrinsic(op, intrinsic), ..self }
+    }
+
+    pub(crate) const fn on(self, features: MachineFeatures) -> Row {
+        Row { machine: self.machine.union(features), ..self }
     }
 
     /// The form of the row before it in which some arguments are scalars.

@@ -1,9 +1,9 @@
 //! The notation in which the table writes signatures: `T.n (size, any const T *, scope?)`.
 //!
-//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the
-//! signed and unsigned integers as wide as `T`, `2T` is twice as wide, and `truth` is what a
-//! comparison of `T.n` gives. `any` and `other` are the row's address spaces. The marks on an
-//! optional parameter say how late it comes among them.
+//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the signed and unsigned
+//! integers as wide as `T`, `2T` is twice as wide, and `truth` is what a comparison of `T.n` gives. `any` and `other`
+//! are the row's address spaces. The marks on an optional parameter say how late it comes among them. The argument for a
+//! `known` one must be a constant.
 
 use lanec_ir::{AddressSpace, OpaqueType};
 use smallvec::SmallVec;
@@ -16,6 +16,8 @@ pub struct Signature {
     pub result: ClType,
     pub parameters: SmallVec<[ClType; 6]>,
     pub is_variadic: bool,
+    /// A bit for each parameter whose argument must be a constant.
+    pub constants: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +43,7 @@ struct Pattern {
     components: Option<Axis>,
     space: Option<Axis>,
     lateness: usize,
+    is_known: bool,
 }
 
 /// A row's signature, parsed.
@@ -63,6 +66,7 @@ impl Patterns {
             .filter(|pattern| pattern.lateness <= variant.get(Axis::OPTIONAL));
         Signature {
             result: self.patterns[0].instance(variant, address_bits),
+            constants: present.clone().zip(0..).map(|(it, at)| u16::from(it.is_known) << at).sum(),
             parameters: present.map(|pattern| pattern.instance(variant, address_bits)).collect(),
             is_variadic: self.is_variadic,
         }
@@ -78,6 +82,7 @@ fn parse_type(text: &str) -> Pattern {
         components: None,
         space: None,
         lateness: text.len() - bare.len(),
+        is_known: false,
     };
     let mut pointer =
         Pointer { space: AddressSpace::Function, is_const: false, is_volatile: false };
@@ -92,6 +97,7 @@ fn parse_type(text: &str) -> Pattern {
             "generic" => pointer.space = AddressSpace::Generic,
             "const" => pointer.is_const = true,
             "volatile" => pointer.is_volatile = true,
+            "known" => pattern.is_known = true,
             "atomic" => pattern.fixed.is_atomic = true,
             _ => {
                 let (name, components) = word.split_once('.').unwrap_or((word, "1"));

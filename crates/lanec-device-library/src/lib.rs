@@ -36,6 +36,8 @@ const INLINE_BUDGET: usize = 4096;
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
     pub images: ImageUnit,
+    /// Where the address of the buffer for `printf` lies among a kernel's hidden arguments.
+    pub print_buffer_argument: i64,
 }
 
 /// The generations of image instructions and descriptors.
@@ -69,7 +71,7 @@ pub fn link(module: &mut Module, machine: Machine) {
         }
     }
     if linker.prints {
-        memory::define_print_allocator(module);
+        memory::define_print_allocator(module, machine.print_buffer_argument);
     }
 }
 

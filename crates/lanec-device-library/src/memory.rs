@@ -9,8 +9,6 @@ use lanec_ir::{
 
 use crate::term::{Term, with_term};
 
-/// Where the address of the buffer lies among a kernel's hidden arguments.
-const PRINT_BUFFER_ARGUMENT: i64 = 72;
 /// The buffer starts with how many bytes are taken after these eight, and with its whole size.
 const PRINT_HEADER_BYTES: i64 = 8;
 
@@ -95,7 +93,7 @@ pub(crate) fn generic_pointer(
 
 /// LLVM turns each `printf` into stores to the room that `__printf_alloc` finds in the runtime's
 /// buffer. That function gives a null pointer once the buffer is full.
-pub(crate) fn define_print_allocator(module: &mut Module) {
+pub(crate) fn define_print_allocator(module: &mut Module, buffer_argument: i64) {
     let [global, constant] =
         [AddressSpace::Global, AddressSpace::Constant].map(|space| module.types.pointer(space));
     let mut builder = Builder::new(module, Function::new("__printf_alloc".into(), global));
@@ -106,7 +104,7 @@ pub(crate) fn define_print_allocator(module: &mut Module) {
         [Scope::Device as u32, Ordering::Relaxed as u32].map(|number| builder.i32(number));
     let room = with_term(&mut builder, &[wanted, arguments], |terms| {
         let &[wanted, arguments] = terms else { return None };
-        let buffer = arguments.load(PRINT_BUFFER_ARGUMENT, global, Flags::INVARIANT);
+        let buffer = arguments.load(buffer_argument, global, Flags::INVARIANT);
         let size = buffer.load(4, Type::I32, Flags::empty());
         let fits =
             |taken| (wanted + taken + PRINT_HEADER_BYTES).compare(Op::UnsignedLessEqual, size);

@@ -277,6 +277,11 @@ impl Function {
         self.spans[value.index()]
     }
 
+    /// The function's own span, and that of each instruction.
+    pub(crate) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        std::iter::once(&mut self.span).chain(&mut self.spans)
+    }
+
     pub fn scalar(&self, value: Value) -> Option<Scalar> {
         let operation = &self[value];
         (operation.op == Op::Scalar).then(|| Scalar { ty: operation.ty, bits: operation.bits() })

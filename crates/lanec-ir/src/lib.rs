@@ -21,6 +21,7 @@ mod image_operands;
 mod immediate;
 mod interface;
 mod layout;
+mod link;
 mod module;
 mod op;
 mod op_table;
@@ -50,6 +51,7 @@ pub use image_operands::ImageOperands;
 pub use immediate::*;
 pub use interface::*;
 pub use layout::Layout;
+pub use link::link;
 pub use module::{Constant, FunctionId, Global, GlobalData, GlobalKind, Module};
 pub use op::{Immediate, OpInfo, Pattern, Traits};
 pub use op_table::{Category, Op};
@@ -58,7 +60,9 @@ pub use sizes::PartPath;
 #[cfg(feature = "spirv")]
 pub use spirv_opcodes::atomic_opcode;
 pub use structurize::{Block, Branch, FlatBlock, FlatCode, FlatGraph, TooTangled, structurize};
-pub use target::{Action, Conventions, MemoryModel, Operations, ShadingRules, TargetDescription};
+pub use target::{
+    Action, Conventions, MachineFeatures, MemoryModel, Operations, ShadingRules, TargetDescription,
+};
 pub use text::{ParseError, parse, print};
 pub use types::{
     AddressSpace, ArrayType, Major, Member, NumberKind, StructType, Type, TypeData, Types,

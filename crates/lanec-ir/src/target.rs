@@ -109,6 +109,41 @@ impl TargetDescription {
     };
 }
 
+bitflags::bitflags! {
+    /// The groups of instructions that an AMD processor has, for the built-ins that name them. Each
+    /// follows features of <https://llvm.org/docs/AMDGPUUsage.html#processors>.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct MachineFeatures: u16 {
+        /// What every processor has.
+        const AMDGCN = 1 << 0;
+        /// The dot products of unsigned bytes and nibbles, and of halves.
+        const DOT = 1 << 1;
+        /// Those of signed bytes and nibbles, and of shorts.
+        const SIGNED_DOT = 1 << 2;
+        const MEMORY_CLOCK = 1 << 3;
+        /// RDNA 1 and later.
+        const GFX10 = 1 << 4;
+        /// RDNA 3 and later.
+        const GFX11 = 1 << 5;
+        /// RDNA 3's matrix instructions, whose factors are in both halves of a wave.
+        const REPLICATED_WMMA = 1 << 6;
+        const GFX12 = 1 << 7;
+        /// CDNA 1 and later.
+        const MFMA = 1 << 8;
+        /// CDNA 2 and later.
+        const GFX90A = 1 << 9;
+        /// CDNA 3 and later.
+        const GFX940 = 1 << 10;
+        const GFX950 = 1 << 11;
+        /// The conversions of 8-bit floats.
+        const FP8 = 1 << 12;
+        const WAVE32 = 1 << 13;
+        const WAVE64 = 1 << 14;
+        /// The matrix instructions of CDNA 1 and 2 that CDNA 3 dropped.
+        const EARLY_MFMA = 1 << 15;
+    }
+}
+
 /// What the legaliser does with an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

@@ -27,7 +27,7 @@ impl FloatPolicy {
         if self.is_relaxed { allowed | FloatPolicy::RELAXED } else { allowed }
     }
 
-    /// Takes one of OpenCL's math options, and gives whether it was one.
+    /// Takes one of OpenCL's math options or clang's word for it, and gives whether it was one.
     ///
     /// See
     /// <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_API.html#optimization-options>.
@@ -36,12 +36,12 @@ impl FloatPolicy {
             "-cl-denorms-are-zero" => self.may_flush_denormals = true,
             "-cl-fp32-correctly-rounded-divide-sqrt" => self.exact_division_and_square_root = true,
             "-cl-mad-enable" => self.granted |= Flags::ALLOW_CONTRACTION,
-            "-cl-no-signed-zeros" => self.granted |= Flags::NO_SIGNED_ZEROS,
-            "-cl-unsafe-math-optimizations" => {
+            "-cl-no-signed-zeros" | "-fno-signed-zeros" => self.granted |= Flags::NO_SIGNED_ZEROS,
+            "-cl-unsafe-math-optimizations" | "-funsafe-math-optimizations" => {
                 self.granted |= Flags::FLOAT_FREEDOMS - FloatPolicy::FINITE
             }
-            "-cl-finite-math-only" => self.granted |= FloatPolicy::FINITE,
-            "-cl-fast-relaxed-math" => self.granted |= Flags::FLOAT_FREEDOMS,
+            "-cl-finite-math-only" | "-ffinite-math-only" => self.granted |= FloatPolicy::FINITE,
+            "-cl-fast-relaxed-math" | "-ffast-math" => self.granted |= Flags::FLOAT_FREEDOMS,
             _ => return false,
         }
         true

@@ -7,9 +7,11 @@
 
 pub mod debug;
 pub mod dxil;
+mod extensions;
 mod floats;
 pub mod hlsl;
 pub mod opencl;
 pub mod vulkan;
 
+pub use extensions::Extensions;
 pub use floats::FloatPolicy;

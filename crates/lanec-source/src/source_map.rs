@@ -123,6 +123,11 @@ impl SourceMap {
         self.include(file, Span::NONE)
     }
 
+    /// Leaves a file out of those that were read.
+    pub(crate) fn mark_generated(&mut self, file: FileId) {
+        self.files[file.0 as usize].was_read = false;
+    }
+
     /// The main file and all files that were opened for it, in the order first read.
     pub fn files_read(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter(|file| file.was_read).map(|file| file.path.as_path())
@@ -175,6 +180,11 @@ impl SourceMap {
             let own = &self.file(inclusion.file).path;
             inclusion.line_directives.iter().map(move |it| it.path.as_deref().unwrap_or(own))
         })
+    }
+
+    /// A span that stays right when a front end has gone on to another source.
+    pub fn resolve(&self, span: Span) -> Span {
+        self.tokens.resolve(span)
     }
 
     /// `span` in a file: each end that lies in a macro is moved out to the call.

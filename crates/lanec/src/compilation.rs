@@ -2,6 +2,7 @@
 //!
 //! A step that fails gives `None`, and has then reported an error.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -21,6 +22,8 @@ pub(crate) struct Compilation<'a> {
     pub(crate) options: &'a Options,
     pub(crate) compiler: &'a Compiler,
     pub(crate) context: Context,
+    /// Whether the source at hand is one of several.
+    pub(crate) is_linking: bool,
     /// What the macro of the root signature expands to, once the source is preprocessed.
     pub(crate) root_signature: Vec<Token>,
     pub(crate) parts: Vec<(Part, Vec<u8>)>,
@@ -30,6 +33,14 @@ pub(crate) struct Compilation<'a> {
     pub(crate) statistics: String,
     /// The files of libLLVM and of the device libraries, once they have been used.
     pub(crate) libraries: BTreeSet<PathBuf>,
+}
+
+/// A source that has been read.
+pub(crate) enum Unit {
+    Ir(Module),
+    /// LLVM IR that reaches its target without becoming our IR.
+    #[cfg(feature = "llvm")]
+    Whole(lanec_llvm::tree::Module),
 }
 
 /// The total time of each pass, in the order first run.
@@ -58,6 +69,7 @@ impl<'a> Compilation<'a> {
             options,
             compiler,
             context,
+            is_linking: false,
             root_signature: Vec::new(),
             parts: Vec::new(),
             reflection: None,
@@ -95,30 +107,55 @@ impl<'a> Compilation<'a> {
 
     fn produce(&mut self) -> Option<Vec<u8>> {
         let source = self.source;
-        if let Some(built) = source.module {
-            return match self.options.emit {
-                Emit::Preprocessed => self.fail("a built module has no text to preprocess"),
-                _ if built.0.entry_points.is_empty() => self.fail("the module has no kernel"),
-                _ => {
-                    unused::warn_of_options(self, None);
-                    self.finish(built.0.clone())
-                }
-            };
+        if !source.parts.is_empty() {
+            #[cfg(any(feature = "llvm", feature = "opencl"))]
+            return crate::linking::produce(self);
+            #[cfg(not(any(feature = "llvm", feature = "opencl")))]
+            return self.lack("opencl");
         }
-        let read = source
-            .bytes()
-            .map_err(|cause| format!("cannot read `{}`: {cause}", source.name.display()));
-        let bytes = read.map_or_else(|message| self.fail(message), Some)?;
         if self.options.emit == Emit::Preprocessed {
+            if source.module.is_some() {
+                return self.fail("a built module has no text to preprocess");
+            }
+            let bytes = self.source_bytes()?;
             let tokens = language::preprocess(self, &bytes)?.tokens.to_vec(&mut self.context.names);
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
         #[cfg(feature = "dxil")]
         if self.options.is_root_signature {
+            let bytes = self.source_bytes()?;
             return target::dxil::write_root_signature(self, &bytes);
         }
-        let language = language::choose(self);
-        if language != Language::Spirv && !self.options.specializations.is_empty() {
+        match self.read()? {
+            Unit::Ir(module) => self.finish(module),
+            #[cfg(feature = "llvm")]
+            Unit::Whole(tree) => target::llvm::write_trees(self, &[tree], None),
+        }
+    }
+
+    fn source_bytes(&mut self) -> Option<Cow<'a, [u8]>> {
+        let source = self.source;
+        let name = source.name.display();
+        source
+            .bytes()
+            .map_or_else(|cause| self.fail(format!("cannot read `{name}`: {cause}")), Some)
+    }
+
+    /// Takes the source through its front end.
+    pub(crate) fn read(&mut self) -> Option<Unit> {
+        if let Some(built) = self.source.module {
+            if built.0.entry_points.is_empty() {
+                return self.fail("the module has no kernel");
+            }
+            unused::warn_of_options(self, None);
+            return Some(Unit::Ir(built.0.clone()));
+        }
+        let bytes = self.source_bytes()?;
+        let language = language::choose(self)?;
+        if language != Language::Spirv
+            && !self.is_linking
+            && !self.options.specializations.is_empty()
+        {
             return self.fail("only a source in SPIR-V has specialisation constants to set");
         }
         unused::warn_of_options(self, Some(language));
@@ -126,8 +163,8 @@ impl<'a> Compilation<'a> {
             #[cfg(feature = "llvm")]
             Language::Llvm => {
                 let tree = language::llvm::read_tree(self, bytes.into_owned())?;
-                if target::llvm::takes_as_it_is(self.options, &tree) {
-                    return target::llvm::write_tree(self, &tree);
+                if target::llvm::takes_as_it_is(self, &tree) {
+                    return Some(Unit::Whole(tree));
                 }
                 language::llvm::translate(self, &tree)?
             }
@@ -140,10 +177,10 @@ impl<'a> Compilation<'a> {
             #[cfg(not(all(feature = "hlsl", feature = "llvm", feature = "opencl")))]
             _ => return self.lack(language.feature()),
         };
-        self.finish(module)
+        Some(Unit::Ir(module))
     }
 
-    fn finish(&mut self, mut module: Module) -> Option<Vec<u8>> {
+    pub(crate) fn finish(&mut self, mut module: Module) -> Option<Vec<u8>> {
         self.optimize(&mut module)?;
         match self.options.emit {
             Emit::Ir => Some(lanec_ir::print(&module).into_bytes()),
@@ -151,10 +188,11 @@ impl<'a> Compilation<'a> {
         }
     }
 
-    fn optimize(&mut self, module: &mut Module) -> Option<()> {
+    pub(crate) fn optimize(&mut self, module: &mut Module) -> Option<()> {
         // A translation is not optimised by default: another compiler has optimised its source, and
         // a driver will optimise its result.
-        let is_translation = matches!(language::choose(self), Language::Llvm | Language::Spirv)
+        let is_translation = !self.is_linking
+            && matches!(language::choose(self)?, Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
         let target = target::description(self.options);
@@ -185,6 +223,7 @@ impl<'a> Compilation<'a> {
         let options = PreprocessOptions {
             macros: &options.macros,
             include_folders: &options.include_folders,
+            first_includes: &options.first_includes,
             predefined: Some(&predefined),
             epilogue: options.macro_of_root_signature(),
             cache: compiler.cache(),

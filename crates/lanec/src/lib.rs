@@ -35,6 +35,8 @@ mod disassembly;
 pub mod dxc;
 mod hlsl_options;
 mod language;
+#[cfg(any(feature = "llvm", feature = "opencl"))]
+mod linking;
 mod opencl_flags;
 mod options;
 mod output;
@@ -43,6 +45,7 @@ mod source;
 mod stage;
 mod target;
 mod unused;
+mod words;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,18 +1,25 @@
-//! The build options of OpenCL's specification.
+//! The build options of OpenCL's specification, and those of clang that builds of kernels pass.
 
 use lanec_source::MacroOption;
 
 use crate::Options;
 use crate::unused::Reach;
 
+/// The options whose value is joined to them, or else is the next word.
+const WITH_VALUES: [&str; 7] =
+    ["-D", "-U", "-I", "-include", "--spirv-version", "--address-bits", "--spec-constant"];
+
+/// These ask clang for what lanec always does.
+const IDLE: [&str; 4] =
+    ["-Xclang", "-finclude-default-header", "-fdeclare-opencl-builtins", "-nogpulib"];
+
 pub(crate) fn apply(
     flags: &mut dyn Iterator<Item = &str>,
     options: &mut Options,
 ) -> Result<(), String> {
     while let Some(flag) = flags.next() {
-        let names = ["-D", "-I", "--spirv-version", "--address-bits", "--spec-constant"];
         let Some((name, joined)) =
-            names.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?)))
+            WITH_VALUES.into_iter().find_map(|name| Some((name, flag.strip_prefix(name)?)))
         else {
             apply_switch(flag, options)?;
             continue;
@@ -23,7 +30,9 @@ pub(crate) fn apply(
         };
         match (name, value.strip_prefix("1.").and_then(|minor| minor.parse().ok()), value) {
             ("-D", ..) => options.macros.push(MacroOption::Define(value.into())),
+            ("-U", ..) => options.macros.push(MacroOption::Undefine(value.into())),
             ("-I", ..) => options.include_folders.push(value.into()),
+            ("-include", ..) => options.first_includes.push(value.into()),
             ("--spirv-version", Some(minor @ 0..=6), _) => {
                 options.kernel_spirv_version = Some(minor)
             }
@@ -49,16 +58,22 @@ pub(crate) fn apply(
 fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
     match flag {
         "-w" => options.warnings.ignore_all = true,
-        "-Werror" => options.warnings.as_errors = true,
         "-g" => options.debug.is_on = true,
         "-cl-opt-disable" => options.optimization = Some(0),
-        _ if options.floats.apply_opencl_option(flag) => {}
+        "-c" => options.is_relocatable = true,
+        "-O0" | "-O1" | "-O2" | "-O3" => options.optimization = flag[2..].parse().ok(),
+        _ if flag.starts_with("-W") => _ = crate::dxc::apply(&[flag], options)?,
+        _ if IDLE.contains(&flag) || options.floats.apply_opencl_option(flag) => {}
+        #[cfg(feature = "amdgpu")]
+        _ if flag.starts_with("-m") => options.amdgpu.apply(flag)?,
         _ => options.opencl.apply(flag)?,
     }
-    let reach = match flag {
+    let reach = match flag.split('=').next().unwrap_or(flag) {
         "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-denorms-are-zero" => Reach::AmdgpuKernels,
-        "-cl-single-precision-constant" => Reach::OpenClC,
-        _ if flag.starts_with("-cl-std=") => Reach::OpenClC,
+        "-cl-single-precision-constant" | "-cl-std" | "-std" | "-cl-ext" | "-ffp-contract" => {
+            Reach::OpenClC
+        }
+        "-mcumode" | "-mno-cumode" | "-mcode-object-version" => Reach::Amdgpu,
         // The other options are obeyed by every target, or only permit an optimisation.
         _ => return Ok(()),
     };

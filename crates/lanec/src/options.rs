@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use lanec_ir::Debugging;
 use lanec_options::{FloatPolicy, debug, dxil, hlsl, opencl, vulkan};
@@ -10,7 +11,7 @@ use lanec_source::{MacroOption, Style, WarningPolicy};
 use crate::unused::Reach;
 use crate::{Error, Language, Part, Stage, Target, dxc};
 
-/// The form of the output.
+/// The form of the output. It parses from the names that `lanec compile --emit` takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Emit {
@@ -25,6 +26,32 @@ pub enum Emit {
     Llvm,
     /// The source after the preprocessor.
     Preprocessed,
+}
+
+impl Emit {
+    pub(crate) const NAMES: &[(&str, Emit)] = &[
+        ("binary", Emit::Binary),
+        ("asm", Emit::Assembly),
+        ("llvm", Emit::Llvm),
+        ("ir", Emit::Ir),
+        ("preprocessed", Emit::Preprocessed),
+    ];
+}
+
+impl FromStr for Emit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Emit, Error> {
+        choice("form of output", Emit::NAMES, name)
+    }
+}
+
+/// The one of some choices that has a name. `what` says in an error what they are.
+pub(crate) fn choice<T: Copy>(what: &str, choices: &[(&str, T)], name: &str) -> Result<T, Error> {
+    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+        Error::new(format!("unknown {what} `{name}`: expected one of {}", names.join(", ")))
+    })
 }
 
 /// What float arithmetic may do, beyond what its language allows. HLSL's `precise` values stay
@@ -66,6 +93,10 @@ pub struct Options {
     pub(crate) is_library: bool,
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_folders: Vec<PathBuf>,
+    /// The files that are included before the source.
+    pub(crate) first_includes: Vec<String>,
+    /// The output is for a linker, as `-c` asks.
+    pub(crate) is_relocatable: bool,
     /// The default depends on the language and the target.
     pub(crate) optimization: Option<u8>,
     pub(crate) debug: debug::Options,
@@ -105,6 +136,8 @@ impl Options {
             is_library: false,
             macros: Vec::new(),
             include_folders: Vec::new(),
+            first_includes: Vec::new(),
+            is_relocatable: false,
             optimization: None,
             debug: debug::Options::default(),
             reflect: false,
@@ -179,8 +212,8 @@ impl Options {
         self
     }
 
-    /// Asks for debug information with scopes, calls and variables on Vulkan too, as RenderDoc reads
-    /// them. Before Vulkan 1.3 the device then needs `VK_KHR_shader_non_semantic_info`.
+    /// Asks for debug information with scopes, calls and variables on Vulkan too, as RenderDoc
+    /// reads them. Before Vulkan 1.3 the device then needs `VK_KHR_shader_non_semantic_info`.
     pub fn debug_variables(mut self) -> Self {
         self.debug.has_variables = true;
         self.debug_info(true)
@@ -240,9 +273,9 @@ impl Options {
         self
     }
 
-    /// Applies build options as OpenCL spells them (`-cl-std=CL2.0`, `-D NAME`, `-w`, ...), and for
-    /// [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`. For a source in
-    /// SPIR-V, `--spec-constant ID=VALUE` sets a specialisation constant.
+    /// Applies build options as OpenCL and clang spell them (`-cl-std=CL2.0`, `-D NAME`, `-w`,
+    /// ...), and for [`Target::OpenCl`] also `--spirv-version 1.4` and `--address-bits 32`. For a
+    /// source in SPIR-V, `--spec-constant ID=VALUE` sets a specialisation constant.
     ///
     /// # Errors
     ///
@@ -255,6 +288,19 @@ impl Options {
         crate::opencl_flags::apply(&mut flags.iter().map(AsRef::as_ref), &mut self)
             .map_err(Error::new)?;
         Ok(self)
+    }
+
+    /// Applies the options of [`opencl_flags`](Self::opencl_flags) from one string, as
+    /// `clBuildProgram` takes them. Quotes keep spaces within a word.
+    ///
+    /// # Errors
+    ///
+    /// As for that function, and for a quotation that is not closed.
+    pub fn build_options(self, text: &str) -> Result<Self, Error> {
+        let words = crate::words::split(text);
+        self.opencl_flags(
+            words.ok_or_else(|| Error::new("a quotation in the options is not closed"))?,
+        )
     }
 
     /// Applies flags as DXC spells them: the language's version, layouts, binding shifts and all
@@ -285,6 +331,11 @@ impl Options {
         } else {
             Debugging::Optimized
         })
+    }
+
+    /// Whether the functions and variables of kernels that are not `static` stay visible.
+    pub(crate) fn is_library(&self) -> bool {
+        self.is_library || self.opencl.is_library || self.is_relocatable
     }
 
     /// The macro that is expanded at the end of the source, to give a root signature.

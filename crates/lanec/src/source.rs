@@ -90,6 +90,8 @@ pub(crate) fn read_bounded(reader: impl Read, expected_bytes: u64) -> io::Result
 pub struct Source<'a> {
     pub(crate) name: PathBuf,
     pub(crate) module: Option<&'a Module>,
+    /// The sources that are linked, where there are several.
+    pub(crate) parts: &'a [Source<'a>],
     contents: Option<&'a [u8]>,
     files: Option<&'a dyn Files>,
     /// A build's headers, which its jobs share. Includes are read from here and not from `files`.
@@ -103,6 +105,7 @@ impl<'a> Source<'a> {
         Source {
             name: name.into(),
             module: None,
+            parts: &[],
             contents: Some(contents.as_ref()),
             files: None,
             shared_headers: None,
@@ -117,6 +120,16 @@ impl<'a> Source<'a> {
     /// Kernels that a program has [built](crate::build).
     pub fn module(module: &'a Module) -> Self {
         Source { module: Some(module), ..Source::new("<built>", "") }
+    }
+
+    /// Sources of kernels that become one module, in any mixture of languages. Each may use the
+    /// functions and variables of the others that are not `static`.
+    pub fn linked(parts: &'a [Source<'a>]) -> Self {
+        match parts {
+            [] => Source::new("<linked>.cl", ""),
+            [only] => only.clone(),
+            [first, ..] => Source { parts, ..Source::new(&first.name, "") },
+        }
     }
 
     /// Reads every file through `files`.

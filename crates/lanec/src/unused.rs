@@ -14,6 +14,7 @@ pub(crate) enum Reach {
     Hlsl,
     OpenClC,
     Vulkan,
+    Amdgpu,
     AmdgpuKernels,
     Nothing,
 }
@@ -44,6 +45,7 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
             Reach::Hlsl => warn(!is_hlsl, flag, "the source is not HLSL"),
             Reach::OpenClC => warn(!is_opencl_c, flag, "the source is not OpenCL C"),
             Reach::Vulkan => warn(!is_vulkan, flag, "the target is not Vulkan"),
+            Reach::Amdgpu => warn(!is_amdgpu, flag, "the target is not AMDGPU"),
             Reach::AmdgpuKernels if is_hlsl => warn(!is_amdgpu, flag, "the source is not a kernel"),
             Reach::AmdgpuKernels => {
                 warn(!is_amdgpu, flag, "the module cannot carry it, so give it to `clBuildProgram`")

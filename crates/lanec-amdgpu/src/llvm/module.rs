@@ -162,8 +162,14 @@ impl Module<'_> {
         }
     }
 
-    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even
-    /// decoded.
+    pub(crate) fn link(&mut self, other: Module) -> Result<(), Error> {
+        let other = std::mem::ManuallyDrop::new(other);
+        // SAFETY: both modules are live, and the linker takes over the second.
+        let status = unsafe { (self.context.api.LinkModules2)(self.raw, other.raw) };
+        self.context.check(status, String::new())
+    }
+
+    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even decoded.
     pub(crate) fn link_library(&mut self, path: &Path) -> Result<(), Error> {
         let api = self.context.api;
         let name = c_string(path.as_os_str().as_encoded_bytes())?;

@@ -18,8 +18,8 @@ mod work_items;
 use lanec_cl_builtins::Overload;
 use lanec_device_library::Machine;
 use lanec_ir::{
-    Action, Builder, Category, Copier, Function, FunctionId, Linkage, Module, Op, Operations,
-    TargetDescription, Value,
+    Action, Builder, Category, Copier, Function, FunctionId, Linkage, MachineFeatures, Module, Op,
+    Operations, TargetDescription, Type, Value,
 };
 use lanec_opt::Lowering;
 
@@ -46,7 +46,9 @@ pub const DESCRIPTION: TargetDescription = {
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
     // First, since its functions are made of work-item values and wave operations.
-    lanec_device_library::link(module, Machine { images: target.processor().image_unit() });
+    let print_buffer_argument = if target.code_object_version() == 4 { 24 } else { 72 };
+    let machine = Machine { images: target.processor().image_unit(), print_buffer_argument };
+    lanec_device_library::link(module, machine);
     let mut callees = Vec::new();
     for function in module.functions.values() {
         let calls = function.instructions.values().filter(|it| it.operation.op == Op::Call);
@@ -75,7 +77,26 @@ fn dispatch_of(module: &Module, id: FunctionId, is_called: bool, target: &Target
     let mut entries = module.entry_points.iter().filter(|entry| entry.function == id);
     let is_shared = is_called || module.functions[id].linkage == Linkage::Exported;
     let only_entry = entries.next().filter(|_| !is_shared && entries.next().is_none());
-    Dispatch::new(only_entry, target.wave_size() as u32)
+    Dispatch::new(only_entry, target)
+}
+
+/// The processor's own instruction for a dot product of bytes, if it has one.
+fn dot_product(
+    builder: &mut Builder,
+    target: &Target,
+    op: Op,
+    operands: &[Value],
+) -> Option<Value> {
+    let &[a, b, addend] = operands else { return None };
+    let [saturates, is_signed] = [false, true].map(|truth| builder.bool(truth));
+    let has = |features| target.features().contains(features);
+    let (name, operands): (_, &[Value]) = match op {
+        _ if !has(MachineFeatures::DOT) => return None,
+        Op::UnsignedDot4Add => ("amdgcn.udot4", &[a, b, addend, saturates]),
+        _ if has(MachineFeatures::SIGNED_DOT) => ("amdgcn.sdot4", &[a, b, addend, saturates]),
+        _ => ("amdgcn.sudot4", &[is_signed, a, is_signed, b, addend, saturates]),
+    };
+    Some(builder.intrinsic(Op::Intrinsic, name, Type::I32, operands))
 }
 
 struct MachineOperations<'a> {
@@ -99,6 +120,10 @@ impl Lowering for MachineOperations<'_> {
         match operation.op {
             Op::Builtin => {
                 return self.dispatch.builtin(builder, operation.builtin(), operation.ty);
+            }
+            Op::SignedDot4Add | Op::UnsignedDot4Add => {
+                let operands = copier.operands(builder, instruction);
+                return dot_product(builder, self.target, operation.op, &operands);
             }
             // No memory is sparse.
             Op::BufferStatus => return Some(builder.i32(0)),

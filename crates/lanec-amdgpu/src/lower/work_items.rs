@@ -1,10 +1,13 @@
 //! IDs and sizes, from registers and from the hidden arguments of code object versions 5 and 6:
-//! <https://llvm.org/docs/AMDGPUUsage.html#code-object-v5-metadata>.
+//! <https://llvm.org/docs/AMDGPUUsage.html#code-object-v5-metadata>. Version 4 hides only the
+//! offsets, and has the sizes in the packet that asked for the dispatch.
 
 use lanec_ir::{
     AddressSpace, Builder, Builtin, EntryPoint, Facts, Flags, Op, Operation, Stage, Type, Value,
     Values,
 };
+
+use crate::Target;
 
 // Offsets among the hidden arguments. All but the last have a field for each axis.
 const WHOLE_GROUP_COUNT: u32 = 0;
@@ -12,6 +15,11 @@ const GROUP_SIZE: u32 = 12;
 const LAST_GROUP_SIZE: u32 = 18;
 const GLOBAL_OFFSET: u32 = 40;
 const DIMENSIONS: u32 = 64;
+
+// Offsets in the packet.
+const PACKET_DIMENSIONS: u32 = 2;
+const PACKET_GROUP_SIZE: u32 = 4;
+const PACKET_GRID_SIZE: u32 = 12;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
@@ -28,17 +36,21 @@ pub(crate) struct Dispatch {
     /// Whether the last group along each axis is as large as the others.
     pub(crate) has_uniform_groups: bool,
     pub(crate) lanes: u32,
+    has_sizes_in_packet: bool,
 }
 
 impl Dispatch {
     /// Without an entry point, it holds for any dispatch.
-    pub(crate) fn new(entry: Option<&EntryPoint>, lanes: u32) -> Dispatch {
+    pub(crate) fn new(entry: Option<&EntryPoint>, target: &Target) -> Dispatch {
+        let lanes = target.wave_size() as u32;
+        let has_sizes_in_packet = target.code_object_version() == 4;
         let Some(EntryPoint { modes, stage, .. }) = entry else {
             return Dispatch {
                 fixed_size: None,
                 group_limit: GROUP_LIMIT,
                 has_uniform_groups: false,
                 lanes,
+                has_sizes_in_packet,
             };
         };
         let volume = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
@@ -48,6 +60,7 @@ impl Dispatch {
             group_limit: modes.group_size.map(volume).or(named).unwrap_or(DEFAULT_GROUP_LIMIT),
             has_uniform_groups: modes.has_uniform_groups || *stage != Stage::Kernel,
             lanes,
+            has_sizes_in_packet,
         }
     }
 
@@ -93,10 +106,25 @@ impl Grid<'_, '_> {
     }
 
     fn hidden(&mut self, field: u32, ty: Type, axis: usize, range: Option<(u64, u64)>) -> Value {
+        self.field("amdgcn.implicitarg.ptr", field, ty, axis, range)
+    }
+
+    fn in_packet(&mut self, field: u32, ty: Type, axis: usize, range: Option<(u64, u64)>) -> Value {
+        self.field("amdgcn.dispatch.ptr", field, ty, axis, range)
+    }
+
+    /// `base` names the intrinsic that gives the address of the fields.
+    fn field(
+        &mut self,
+        base: &str,
+        field: u32,
+        ty: Type,
+        axis: usize,
+        range: Option<(u64, u64)>,
+    ) -> Value {
         let offset = field + ty.bits() / 8 * axis as u32;
         let pointer = self.builder.module.types.pointer(AddressSpace::Constant);
-        let operands =
-            [self.uniform_register("amdgcn.implicitarg.ptr", pointer), self.number(offset.into())];
+        let operands = [self.uniform_register(base, pointer), self.number(offset.into())];
         let step = Operation::new(Op::Offset, pointer).with_accessed_type(Type::I8);
         let address = self.builder.instruction(step.with_flags(Flags::IN_BOUNDS), &operands);
         let load = Operation::new(Op::Load, ty).with_alignment(1 << (offset | 8).trailing_zeros());
@@ -118,6 +146,12 @@ impl Grid<'_, '_> {
 
     /// How many whole groups lie along an axis, and the size of the smaller one after them, or 0.
     fn groups(&mut self, axis: usize) -> [Value; 2] {
+        if self.dispatch.has_sizes_in_packet {
+            let items = self.in_packet(PACKET_GRID_SIZE, Type::I32, axis, None);
+            let size = self.in_packet(PACKET_GROUP_SIZE, Type::I16, axis, None);
+            return [Op::UnsignedDivide, Op::UnsignedRemainder]
+                .map(|op| self.builder.binary(op, items, size));
+        }
         let count = self.hidden(WHOLE_GROUP_COUNT, Type::I32, axis, None);
         match self.dispatch.has_uniform_groups {
             true => [count, self.number(0)],
@@ -156,6 +190,7 @@ impl Grid<'_, '_> {
 
     fn value(&mut self, builtin: Builtin, axis: usize) -> Option<Value> {
         let is_shader = self.builder.module.has_logical_pointers();
+        let is_in_packet = self.dispatch.has_sizes_in_packet;
         let fixed_size = self.dispatch.fixed_size.map(|size| u64::from(size[axis]));
         let most = fixed_size.unwrap_or(self.dispatch.group_limit).max(1);
         Some(match builtin {
@@ -170,6 +205,19 @@ impl Grid<'_, '_> {
                 self.widened(id, None)
             }
             Builtin::EnqueuedGroupSize if fixed_size.is_some() => self.number(most),
+            Builtin::EnqueuedGroupSize if is_in_packet => {
+                self.in_packet(PACKET_GROUP_SIZE, Type::I16, axis, Some((1, most)))
+            }
+            Builtin::GlobalSize if is_in_packet => {
+                self.in_packet(PACKET_GRID_SIZE, Type::I32, axis, None)
+            }
+            Builtin::GlobalOffset if is_in_packet && !is_shader => {
+                self.hidden(0, Type::I64, axis, None)
+            }
+            Builtin::Dimensions if is_in_packet => {
+                let setup = self.in_packet(PACKET_DIMENSIONS, Type::I16, 0, None);
+                self.builder.binary_with(Op::And, setup, 3)
+            }
             Builtin::EnqueuedGroupSize => self.hidden(GROUP_SIZE, Type::I16, axis, Some((1, most))),
             Builtin::GroupSize if self.dispatch.has_uniform_groups => {
                 self.value(Builtin::EnqueuedGroupSize, axis)?

@@ -60,7 +60,7 @@ pub(super) fn header(
     options: &Options,
     buffers: &BufferArguments,
 ) -> Header {
-    let dispatch = Dispatch::new(Some(entry), options.target.wave_size() as u32);
+    let dispatch = Dispatch::new(Some(entry), &options.target);
     if let Some(problem) = problem(entry, dispatch, options) {
         writer.report(Diagnostic::error(entry.span, problem));
     }

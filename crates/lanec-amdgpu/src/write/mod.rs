@@ -85,7 +85,10 @@ impl Dialect for Amdgpu<'_> {
     }
 
     fn module_flags(&self) -> Vec<(&'static str, u32)> {
-        vec![("amdhsa_code_object_version", crate::backend::CODE_OBJECT_VERSION as u32)]
+        vec![(
+            "amdhsa_code_object_version",
+            100 * u32::from(self.options.target.code_object_version()),
+        )]
     }
 
     /// See <https://llvm.org/docs/AMDGPUUsage.html#address-spaces>.

@@ -1,6 +1,9 @@
 //! The built-ins that are plain operations of the IR, or a few of them.
 
+pub(crate) mod amdgcn;
 pub(crate) mod arithmetic;
+pub(crate) mod bits;
+pub(crate) mod bytes;
 pub(crate) mod groups;
 pub(crate) mod memory;
 
@@ -26,6 +29,7 @@ pub(crate) enum Plain {
     Op([Op; 3]),
     Variable(Builtin),
     Splat,
+    Intrinsic(Op, &'static str),
     With(Lowering),
 }
 
@@ -36,6 +40,7 @@ pub(crate) fn lower(call: &mut Call) -> Option<Value> {
             Some(call.builder.emit(call.overload.number().choose(ops), call.result, call.arguments))
         }
         Plain::Variable(builtin) => Some(groups::variable(call, builtin)),
+        Plain::Intrinsic(op, name) => Some(amdgcn::intrinsic(call, op, name)),
         Plain::With(lowering) => lowering(call),
         Plain::Splat => {
             let builder = &mut *call.builder;

@@ -178,10 +178,7 @@ fn with_overflow(builder: &mut Builder, op: Op, pair: Type, a: Value, b: Value) 
     let high = if plain == Ir::Multiply {
         Overload::build_matching(builder, "mul_hi", op == Op::SMulExtended, ty, &[a, b])?
     } else {
-        let wraps = builder.compare(Ir::UnsignedLess, if plain == Ir::Add { low } else { a }, b);
-        let one = builder.int(ty, 1);
-        let zero = builder.zero(ty);
-        builder.select(wraps, one, zero)
+        crate::add_with_carry(builder, plain, a, b)[1]
     };
     builder.try_emit(Ir::Construct, pair, &[low, high])
 }

@@ -4,11 +4,11 @@ use lanec_ir::Op;
 use spirv::Capability::BitInstructions;
 use spirv::{Op as Core, OpenclStd100Op as Std};
 
-use crate::plain::arithmetic as plain;
+use crate::plain::{arithmetic as plain, bits};
 use crate::row::sets::*;
 use crate::row::{Row, row};
 use crate::variant::Axis;
-use crate::{Adaptation, Opcode};
+use crate::{Adaptation, Number, Opcode};
 
 const UNARY: &str = "T.n (T.n)";
 const BINARY: &str = "T.n (T.n, T.n)";
@@ -42,6 +42,20 @@ const fn conversion(to: u16) -> Row {
     let row = generic("convert_{U}{n}{sat}{round}", "U.n (T.n)", NUMBERS).vary(Axis::U, to);
     row.vary(Axis::ROUNDING, 0b1_1111).opcode(Opcode::Conversion).lowers(plain::convert)
 }
+
+/// The two numbers say whether the bytes of each factor have signs.
+const fn integer_dot(
+    name: &'static str,
+    signature: &'static str,
+    [first, second]: [Number; 2],
+) -> Row {
+    row(name, signature).types(only(first)).vary(Axis::U, only(second)).lowers(bits::integer_dot)
+}
+
+const UU: [Number; 2] = [Number::UChar, Number::UChar];
+const SS: [Number; 2] = [Number::Char, Number::Char];
+const US: [Number; 2] = [Number::UChar, Number::Char];
+const SU: [Number; 2] = [Number::Char, Number::UChar];
 
 /// A function of floats whose instruction has its name.
 macro_rules! math {
@@ -148,6 +162,22 @@ pub(super) const ROWS: &[Row] = &[
     bit_field("bitfield_extract_signed", "sT.n (T.n, uint, uint)", Core::BitFieldSExtract),
     bit_field("bitfield_extract_unsigned", "uT.n (T.n, uint, uint)", Core::BitFieldUExtract),
     bit_field("bit_reverse", UNARY, Core::BitReverse).is(Op::ReverseBits),
+    integer_dot("dot", "uint (T.4, U.4)", UU),
+    integer_dot("dot", "int (T.4, U.4)", SS),
+    integer_dot("dot", "int (T.4, U.4)", US),
+    integer_dot("dot", "int (T.4, U.4)", SU),
+    integer_dot("dot_acc_sat", "uint (T.4, U.4, uint)", UU),
+    integer_dot("dot_acc_sat", "int (T.4, U.4, int)", SS),
+    integer_dot("dot_acc_sat", "int (T.4, U.4, int)", US),
+    integer_dot("dot_acc_sat", "int (T.4, U.4, int)", SU),
+    integer_dot("dot_4x8packed_uu_uint", "uint (uint, uint)", UU),
+    integer_dot("dot_4x8packed_ss_int", "int (uint, uint)", SS),
+    integer_dot("dot_4x8packed_us_int", "int (uint, uint)", US),
+    integer_dot("dot_4x8packed_su_int", "int (uint, uint)", SU),
+    integer_dot("dot_acc_sat_4x8packed_uu_uint", "uint (uint, uint, uint)", UU),
+    integer_dot("dot_acc_sat_4x8packed_ss_int", "int (uint, uint, int)", SS),
+    integer_dot("dot_acc_sat_4x8packed_us_int", "int (uint, uint, int)", US),
+    integer_dot("dot_acc_sat_4x8packed_su_int", "int (uint, uint, int)", SU),
 
     comparison("isequal", Core::FOrdEqual).lowers(|call| plain::compare(call, Op::FloatEqual, 0)),
     comparison("isnotequal", Core::FUnordNotEqual).lowers(|call| plain::compare(call, Op::FloatNotEqual, 0)),

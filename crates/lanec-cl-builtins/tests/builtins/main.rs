@@ -6,11 +6,10 @@ use std::process::Command;
 use lanec_cl_builtins::*;
 use lanec_ir::{Builder, Function, Module, Op, Region, Type, Value, verify};
 
-/// Extensions that clang declares and lanec does not offer.
-const NOT_OFFERED: [&str; 7] = [
+/// Extensions that clang declares and that lanec knows by no mangled name.
+const NOT_OFFERED: [&str; 6] = [
     "amd_",
     "clock_read",
-    "dot_",
     "intel_convert",
     "intel_sub_group_block_prefetch",
     "arm_",
@@ -51,10 +50,7 @@ fn every_function_that_clang_declares_is_found_and_spelt_the_same() {
         let is_wrong = |symbol: &&String| {
             let (name, parameters) = demangle(symbol, spaces).unwrap_or_else(|| panic!("{symbol}"));
             assert_eq!(mangle(name, &parameters, spaces), **symbol);
-            let is_integer_dot = name == "dot"
-                && !matches!(parameters[0].element, Element::Number(n) if n.is_float());
-            let is_offered =
-                !is_integer_dot && !NOT_OFFERED.iter().any(|prefix| name.starts_with(prefix));
+            let is_offered = !NOT_OFFERED.iter().any(|prefix| name.starts_with(prefix));
             let writes_read_only = name.contains("write") && symbol.contains("image2d_ro");
             // The operand of an atomic on addresses has the other sign.
             let may_differ = name.starts_with("atomic_fetch");
@@ -105,6 +101,20 @@ fn every_overload_becomes_valid_code_that_spirv_can_spell() {
             );
         });
     }
+}
+
+#[test]
+fn each_of_clangs_functions_is_found_by_its_name_and_becomes_plain_code() {
+    let mut module = kernel_module();
+    // A shuffle needs its indices.
+    for overload in Overload::all_of_clang().filter(|each| !each.signature(64).is_variadic) {
+        assert!(Overload::named_in_source(&overload.name(), 64).iter().any(|it| it.0 == overload));
+        function_calling(&mut module, overload, Overload::build);
+    }
+    verify(&module).unwrap();
+    let instructions = module.functions.values().flat_map(|it| it.instructions.values());
+    let mut called = instructions.filter_map(|each| Overload::of(&each.operation));
+    assert!(called.all(|each| each.form().is_some()));
 }
 
 #[test]

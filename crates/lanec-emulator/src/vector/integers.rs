@@ -48,7 +48,7 @@ fn rule(stem: &str) -> Option<Rule> {
         "alignbit" => |high, low, count, _| (high << 32 | low) >> (count & 31),
         "alignbyte" => |high, low, count, _| (high << 32 | low) >> (8 * (count & 3)),
         "perm" => |high, low, picks, _| bytes(|at| picked_byte(high << 32 | low, byte(picks, at))),
-        "lerp" => |a, b, c, _| bytes(|at| (byte(a, at) + byte(b, at) + byte(c, at) % 2) / 2),
+
         _ => return None,
     })
 }
@@ -87,6 +87,23 @@ fn part_sum(part: Format, sum: Format, each: fn(i128, i128) -> i128) -> Meaning 
     })
 }
 
+/// The sums of absolute differences between a word and the four that start at the first bytes of
+/// a pair, each added to 16 bits of a third operand.
+fn quad_sums(skips_zeros: bool) -> Meaning {
+    let operands = [Unsigned(64), Unsigned(32), Unsigned(64)];
+    Meaning::new(Unsigned(64), operands, move |[pair, reference, sums, _]| {
+        let sum = |window: i64| {
+            let pairs =
+                (0..4).map(|at| [byte(pair as i64, window + at), byte(reference as i64, at)]);
+            let counted = pairs.filter(|&[_, wanted]| wanted != 0 || !skips_zeros);
+            let sum =
+                counted.map(|[a, b]| a.abs_diff(b)).sum::<u64>() + (sums >> (16 * window) & 0xffff);
+            (sum & 0xffff) << (16 * window)
+        };
+        (0..4).map(sum).sum()
+    })
+}
+
 fn with_carry(has_carry_in: bool, exact: fn(i64, i64, i64) -> i64) -> Meaning {
     let operands = [Unsigned(32), Unsigned(32), if has_carry_in { Mask } else { Unsigned(32) }];
     Meaning { operands, ..on_words(exact) }
@@ -118,9 +135,11 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
                 [low, high].map(|it| result.saturate(format.integer(it)) as u64 & 0xffff);
             high << 16 | low
         }),
+        "lerp" => on_words(|a, b, c| bytes(|at| (byte(a, at) + byte(b, at) + byte(c, at) % 2) / 2)),
         "sad" => part_sum(format, Unsigned(32), |a, b| (a - b).abs()),
         "msad" => part_sum(format, Unsigned(32), |a, b| if b == 0 { 0 } else { (a - b).abs() }),
         "sad_hi" => part_sum(format, Unsigned(32), |a, b| (a - b).abs() << 16),
+        "qsad_pk" | "mqsad_pk" => quad_sums(stem == "mqsad_pk"),
         "dot4" | "dot8" => part_sum(format, result, |a, b| a * b),
         _ if let Some(predicate) = stem.strip_prefix("cmp_") => {
             let holds = comparison(predicate)?;

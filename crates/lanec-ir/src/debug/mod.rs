@@ -5,12 +5,14 @@
 //! that is an instruction or an operand, so no pass can be swayed by it, and optimised code is the
 //! same with and without it.
 
+mod link;
 mod records;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::link::Displacement;
 pub use self::records::{FunctionDebug, Held, Record, Records, VariablePart};
 use crate::{AddressSpace, Global, NumberKind, Type};
 

@@ -9,7 +9,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
 
-use super::{Site, SourceVariable};
+use super::{Displacement, Site, SourceVariable};
 use crate::{Function, Op, Region, Type, Types, Value};
 
 /// A larger aggregate is not taken apart, since each of its scalars may need a record.
@@ -144,6 +144,16 @@ impl FunctionDebug {
             regions: SecondaryMap::new(),
             inexact_locals: FxHashSet::default(),
         })
+    }
+
+    /// Follows the module's information to its place in a linked module.
+    pub(crate) fn displace(&mut self, by: Displacement, types: &SecondaryMap<Type, Type>) {
+        for site in self.sites.iter_mut().chain([&mut self.root, &mut self.latest_site]) {
+            *site = by.site(*site);
+        }
+        for record in self.regions.values_mut().flat_map(|region| &mut region.records) {
+            record.part = by.part(record.part, types);
+        }
     }
 
     pub fn site_of(&self, value: Value) -> Site {

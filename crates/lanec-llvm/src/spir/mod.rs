@@ -18,7 +18,8 @@ use crate::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
 pub const SPIR: TargetDescription = TargetDescription {
     has_calls: true,
     operations: Operations::NATIVE
-        .with(Action::Expand, &[Op::Dot, Op::Saturate, Op::Fraction, Op::SignedHighestBit]),
+        .with(Action::Expand, &[Op::Dot, Op::Saturate, Op::Fraction, Op::SignedHighestBit])
+        .with(Action::Expand, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
     ..TargetDescription::BASIC
 };
 

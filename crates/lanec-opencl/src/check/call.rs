@@ -42,7 +42,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn call(&mut self, callee: ExprId, list: List<ExprId>, span: Span) -> Parse<NodeId> {
-        let mut arguments = (0..list.len())
+        let arguments = (0..list.len())
             .map(|index| self.value(self.tree[list][index]))
             .collect::<Parse<Arguments>>()?;
         let ExprKind::Extension(OwnExpr::Function(name, own)) = self.tree[callee].kind else {
@@ -52,6 +52,11 @@ impl Parser<'_> {
             all.extend(self.converted_arguments(&self.own_candidate(function), arguments, span)?);
             return self.call_node(&self.own_candidate(function), &all, span);
         };
+        if own.is_none()
+            && let Some(adapt) = Self::clang_call(self.text(name))
+        {
+            return adapt(self, name, arguments, span);
+        }
         if own.is_none() && self.builtin_candidates(name).is_empty() {
             return match (self.reinterpreted_type(name), self.special_call(name), &arguments[..]) {
                 (Some(ty), _, &[value]) => self.reinterpret(value, ty, span),
@@ -59,8 +64,18 @@ impl Parser<'_> {
                 _ => Err(self.error(span, format!("`{}` takes one argument", self.text(name)))),
             };
         }
+        self.overloaded_call(name, own, arguments, span)
+    }
+
+    pub(super) fn overloaded_call(
+        &mut self,
+        name: Symbol,
+        own: Option<FunctionId>,
+        arguments: Arguments,
+        span: Span,
+    ) -> Parse<NodeId> {
         let candidate = self.choose(name, own, &arguments, span)?;
-        arguments = self.converted_arguments(&candidate, arguments, span)?;
+        let arguments = self.converted_arguments(&candidate, arguments, span)?;
         self.call_node(&candidate, &arguments, span)
     }
 
@@ -72,6 +87,13 @@ impl Parser<'_> {
     ) -> Parse<NodeId> {
         if candidate.result != VOID {
             self.complete_layout(candidate.result, span)?;
+        }
+        for (index, &argument) in arguments.iter().enumerate().take(u16::BITS as usize) {
+            if candidate.constants >> index & 1 == 1 && self.constant(argument).is_none() {
+                return Err(
+                    self.error(self.program[argument].span, "this argument must be a constant")
+                );
+            }
         }
         let arguments = self.program.node_lists.add(arguments);
         let kind = match candidate.callee {
@@ -106,6 +128,11 @@ impl Parser<'_> {
                     Ok(argument)
                 }
                 (Some(&ty), _) => self.convert(argument, ty),
+                (None, Shape::Number(number, 1))
+                    if number.is_float() && !self.options.has_doubles() =>
+                {
+                    Ok(self.converted(argument, scalar(Number::Float)))
+                }
                 (None, Shape::Number(number, 1)) => Ok(self.converted(
                     argument,
                     scalar(if number.is_float() { Number::Double } else { promoted(number) }),

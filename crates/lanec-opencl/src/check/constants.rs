@@ -27,7 +27,7 @@ impl Parser<'_> {
         self.node(Kind::Number(Constant::from_integer(kind_of(number), value).bits), ty, span)
     }
 
-    pub(super) fn constant(&self, node: NodeId) -> Option<Constant> {
+    pub(crate) fn constant(&self, node: NodeId) -> Option<Constant> {
         let Kind::Number(bits) = self.program[node].kind else { return None };
         Some(Constant { kind: kind_of(self.program.types.as_scalar(self.program[node].ty)?), bits })
     }

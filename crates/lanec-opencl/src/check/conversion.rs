@@ -246,10 +246,12 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn reinterpret(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
-        let types = &self.program.types;
-        let from = self.program[node].ty;
+    pub(crate) fn reinterpret(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
+        let (types, from) = (&self.program.types, self.program[node].ty);
         let node = match types.shape(from) {
+            _ if to == BOOL || types.numbers(to).is_none() => {
+                return Err(self.error(span, "bits can be read only as a number or a vector"));
+            }
             Shape::Pointer(_) if types.size(from) == types.size(to) => {
                 self.converted(node, types.address(false))
             }

@@ -2,6 +2,7 @@
 
 mod access;
 mod call;
+mod clang_calls;
 mod constants;
 mod conversion;
 mod initializer;
@@ -138,7 +139,9 @@ impl Parser<'_> {
         let number = match literal.suffix {
             FloatSuffix::Half => Number::Half,
             FloatSuffix::Float => Number::Float,
-            _ if self.options.single_precision_constants => Number::Float,
+            _ if self.options.single_precision_constants || !self.options.has_doubles() => {
+                Number::Float
+            }
             _ => Number::Double,
         };
         self.node(

@@ -27,6 +27,8 @@ pub(super) struct Candidate {
     pub(super) result: Ty,
     pub(super) parameters: SmallVec<[Ty; 4]>,
     pub(super) is_variadic: bool,
+    /// A bit for each parameter whose argument must be a constant.
+    pub(super) constants: u16,
 }
 
 /// A name and the types of its arguments, each with whether it is a constant and whether that is
@@ -45,14 +47,17 @@ impl Parser<'_> {
         if let Some(known) = self.builtins.candidates.get(&name) {
             return known.clone();
         }
-        let version = self.options.version;
-        let mut overloads = Overload::named(self.text(name), self.options.address_bits);
+        let (version, mut overloads) = (
+            self.options.version,
+            Overload::named_in_source(self.text(name), self.options.address_bits),
+        );
         let is_generic = |ty: &lanec_cl_builtins::ClType| {
             ty.pointer.is_some_and(|pointer| pointer.space == AddressSpace::Generic)
         };
         overloads.retain(|(overload, signature)| {
-            version >= 200
-                || overload.since() <= version && !signature.parameters.iter().any(is_generic)
+            self.options.machine.contains(overload.machine())
+                && (version >= 200
+                    || overload.since() <= version && !signature.parameters.iter().any(is_generic))
         });
         let types = &mut self.program.types;
         let candidates = overloads.into_iter().map(|(overload, signature)| Candidate {
@@ -60,6 +65,7 @@ impl Parser<'_> {
             result: types.of_builtin(signature.result),
             parameters: signature.parameters.iter().map(|&ty| types.of_builtin(ty)).collect(),
             is_variadic: signature.is_variadic,
+            constants: signature.constants,
         });
         self.builtins.candidates.entry(name).or_insert(candidates.collect()).clone()
     }
@@ -71,6 +77,7 @@ impl Parser<'_> {
             result: signature.result,
             parameters: signature.parameters[..].into(),
             is_variadic: false,
+            constants: 0,
         }
     }
 

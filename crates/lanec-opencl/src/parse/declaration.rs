@@ -218,7 +218,7 @@ impl Parser<'_> {
             AddressSpace::Function
         });
         let is_external = specifiers.storage == Some(Word::Extern) && !has_initializer;
-        self.require_half(ty, span)?;
+        self.require_extension(ty, span)?;
         let complaint = match (shape, space) {
             _ if specifiers.is_kernel => "only a function can be a kernel".into(),
             (Shape::Image(..) | Shape::Pipe(..), _) => {
@@ -265,13 +265,19 @@ impl Parser<'_> {
     }
 
     /// Without its extension, `half` is only something to point to.
-    pub(crate) fn require_half(&mut self, ty: Ty, span: Span) -> Parse<()> {
-        if self.has_half || !matches!(self.program.types.numbers(ty), Some((Number::Half, _))) {
-            return Ok(());
-        }
-        Err(self.error(
-            span,
-            "a value of the type `half` needs `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`",
-        ))
+    pub(crate) fn require_extension(&mut self, ty: Ty, span: Span) -> Parse<()> {
+        let message = match self.program.types.numbers(ty) {
+            Some((Number::Double, _)) if !self.options.has_doubles() => {
+                "the device has no `double`: it lacks `cl_khr_fp64`"
+            }
+            Some((Number::Half, _)) if !self.options.extensions.has("cl_khr_fp16") => {
+                "the device has no values of the type `half`: it lacks `cl_khr_fp16`"
+            }
+            Some((Number::Half, _)) if !self.has_half => {
+                "a value of the type `half` needs `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`"
+            }
+            _ => return Ok(()),
+        };
+        Err(self.error(span, message))
     }
 }

@@ -176,7 +176,7 @@ impl Parser<'_> {
                 .or(types.part(ty, 0).filter(|_| matches!(types.shape(ty), Shape::Array(..))))
         })
         .count();
-        let unnamed = if self.options.version >= 200 {
+        let unnamed = if self.options.has_generic_space() {
             AddressSpace::Generic
         } else {
             AddressSpace::Function

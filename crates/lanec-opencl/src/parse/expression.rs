@@ -76,6 +76,11 @@ impl<'a> Grammar<'a> for Parser<'a> {
                 return self.generic_selection().map(Some);
             }
             (TokenKind::Identifier, Some(word)) => OwnExpr::Checked(self.keyword_expression(word)?),
+            (TokenKind::Identifier, None)
+                if let Some(form) = Self::clang_form(self.cursor.spelling()) =>
+            {
+                return self.read_clang_form(form).map(Some);
+            }
             (TokenKind::Identifier, None) if self.cursor.keyword().is_none() => {
                 self.named_expression()?
             }
@@ -209,14 +214,21 @@ impl Parser<'_> {
             _ => {
                 let name = self.text(symbol);
                 let error = Diagnostic::error(span, format!("`{name}` is not declared"));
-                let error = match lanec_cl_builtins::Overload::named(name, 64)
-                    .first()
-                    .filter(|first| first.0.since() > self.options.version)
-                {
-                    Some(_) => error.with_help(
+                let overloads = lanec_cl_builtins::Overload::named_in_source(name, 64);
+                let error = match overloads.first().map(|first| first.0) {
+                    Some(first)
+                        if self.options.machine.is_empty() && !first.machine().is_empty() =>
+                    {
+                        error.with_help("the built-in of that name needs an AMDGPU target")
+                    }
+                    Some(first) if !self.options.machine.contains(first.machine()) => error
+                        .with_help(
+                            "the built-in of that name is for another processor or size of wave",
+                        ),
+                    Some(_) if self.options.version < 200 => error.with_help(
                         "the built-in of that name needs `-cl-std=CL2.0` or `-cl-std=CL3.0`",
                     ),
-                    None => error.with_suggestion(
+                    _ => error.with_suggestion(
                         name,
                         self.scopes.declared_names().map(|each| self.text(each)),
                     ),

@@ -213,7 +213,7 @@ impl Parser<'_> {
                 let variable = this.new_variable(name, ty, Storage::Automatic);
                 _ = this
                     .complete_layout(ty, name.span)
-                    .and_then(|_| this.require_half(ty, name.span));
+                    .and_then(|_| this.require_extension(ty, name.span));
                 if name.symbol != Symbol::EMPTY {
                     _ = this.declare(name, Meaning::Variable(variable));
                 }

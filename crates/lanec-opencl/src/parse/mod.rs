@@ -4,6 +4,7 @@
 mod assembly;
 mod attributes;
 mod block;
+mod clang_forms;
 mod declaration;
 mod declarator;
 mod expression;
@@ -15,6 +16,7 @@ mod specifiers;
 mod words;
 
 use lanec_ir::Hint;
+use lanec_options::opencl::Contraction;
 use lanec_source::{Checkpoints, Context, Diagnostic, Span, Symbol, Token, TokenKind};
 use lanec_syntax::{
     Cursor, ExprId, Grammar, Language, List, Name, Parse, Pool, Progress, Reported, StmtId, Tree,
@@ -118,7 +120,7 @@ impl SavedParser {
             program: Program::new(Types::new(options.address_bits)),
             scopes: Scopes::default(),
             builtins: Builtins::default(),
-            may_contract: true,
+            may_contract: options.contraction != Contraction::Off,
             has_half: false,
             pending_hint: Hint::None,
             packing: vec![None],

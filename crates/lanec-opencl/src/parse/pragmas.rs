@@ -1,12 +1,14 @@
 //! The pragmas that the preprocessor leaves to the parser.
 
 use lanec_ir::Hint;
+use lanec_options::Extensions;
+use lanec_options::opencl::Contraction;
 use lanec_source::TokenKind;
 use lanec_syntax::{Grammar, Parse};
 
 use super::Parser;
 use super::attributes::unroll_by;
-use crate::predefined::{EXTENSIONS, is_among};
+use crate::predefined::is_among;
 
 /// The first words of the pragmas that clang obeys and lanec does not.
 const IGNORED: &str = "float_control weak redefine_extname options align ms_struct unroll_and_jam \
@@ -76,7 +78,8 @@ impl Parser<'_> {
     fn opencl_pragma(&mut self) -> Parse<()> {
         if self.cursor.eat_word("FP_CONTRACT") {
             match self.cursor.spelling() {
-                state @ ("ON" | "OFF" | "DEFAULT") => self.may_contract = state != "OFF",
+                state @ ("ON" | "OFF") => self.may_contract = state == "ON",
+                "DEFAULT" => self.may_contract = self.options.contraction != Contraction::Off,
                 _ => self.warn(
                     "ignored-pragmas",
                     self.cursor.span(),
@@ -87,14 +90,14 @@ impl Parser<'_> {
             let name = self.cursor.spelling().to_owned();
             let span = self.cursor.advance().span;
             let is_enabled = self.cursor.eat(TokenKind::Colon) && self.cursor.eat_word("enable");
+            let extensions = self.options.extensions;
             if name == "cl_khr_fp16" || name == "all" {
-                self.has_half = is_enabled;
-            } else if is_enabled && !is_among(EXTENSIONS, &name) {
-                self.warn(
-                    "ignored-pragmas",
-                    span,
-                    format!("the extension `{name}` is unknown, and ignored"),
-                );
+                self.has_half = is_enabled && extensions.has("cl_khr_fp16");
+            }
+            if is_enabled && name != "all" && !extensions.has(&name) {
+                let why = if Extensions::ALL.has(&name) { "not the device's" } else { "unknown" };
+                let message = format!("the extension `{name}` is {why}, and ignored");
+                self.warn("ignored-pragmas", span, message);
             }
         } else {
             self.other_pragma();

@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::include::COMMAND_LINE;
 use super::macros::{Binding, Macro, Parameter, Piece, Role};
 use super::{MacroOption, Preprocessor, Result};
 use crate::{Diagnostic, Span, Token, TokenKind};
@@ -19,7 +20,7 @@ impl Preprocessor<'_> {
                 }
                 MacroOption::Undefine(name) => format!("#undef {name}"),
             };
-            self.obey_generated_directive("<command line>", &line)?;
+            self.obey_generated_directive(COMMAND_LINE, &line)?;
         }
         Ok(())
     }

@@ -11,6 +11,9 @@ use crate::{Diagnostic, SourceText, Span, limits};
 /// inclusions.
 const LEAST_BYTES_PER_FILE: usize = 1024;
 
+/// What diagnostics call the text that options stand for.
+pub(super) const COMMAND_LINE: &str = "<command line>";
+
 pub(super) struct OpenFile {
     /// An index into `headers`.
     pub(super) header: usize,
@@ -25,6 +28,19 @@ pub(super) struct OpenFile {
 impl Preprocessor<'_> {
     pub(super) fn open_main_file(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         let header = self.add_header(path, SourceText::decode(bytes), Span::NONE)?;
+        self.open_file(header, 0, Span::NONE)
+    }
+
+    /// Opens a text of `#include` lines, as if it were the main file's first include. It lies in the
+    /// working folder, so that is searched first.
+    pub(super) fn open_first_includes(&mut self) -> Result<()> {
+        let names = self.options.first_includes;
+        if names.is_empty() {
+            return Ok(());
+        }
+        let text: String = names.iter().map(|name| format!("#include \"{name}\"\n")).collect();
+        let header = self.add_header(Path::new(COMMAND_LINE), text.into(), Span::NONE)?;
+        self.context.sources.mark_generated(self.headers.all[header].file);
         self.open_file(header, 0, Span::NONE)
     }
 

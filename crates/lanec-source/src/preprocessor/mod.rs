@@ -134,6 +134,7 @@ impl Preprocessor<'_> {
     fn run(&mut self, name: &Path, bytes: &[u8]) -> Result<Vec<Token>> {
         self.define_command_line_macros()?;
         self.open_main_file(name, bytes)?;
+        self.open_first_includes()?;
         loop {
             match self.options.cache {
                 _ if !self.pending.is_empty() => {}

@@ -33,6 +33,8 @@ pub struct PreprocessOptions<'a> {
     pub macros: &'a [MacroOption],
     /// The `-I` folders, in the order searched.
     pub include_folders: &'a [PathBuf],
+    /// The `-include` files, which are read in order before the source.
+    pub first_includes: &'a [String],
     pub predefined: Option<PredefinedLookup<'a>>,
     /// Answers `__has_attribute`, `__has_builtin`, `__has_feature` and their kin, given that word
     /// and its operand. Without it they are all 0.

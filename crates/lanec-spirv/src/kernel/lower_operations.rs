@@ -17,7 +17,8 @@ pub const DESCRIPTION: TargetDescription = TargetDescription {
     has_calls: true,
     merges_handles: false,
     operations: Operations::NATIVE
-        .with(Action::Expand, &[Op::Saturate, Op::Fraction, Op::PackHalf, Op::UnpackHalf]),
+        .with(Action::Expand, &[Op::Saturate, Op::Fraction, Op::PackHalf, Op::UnpackHalf])
+        .with(Action::Expand, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
     ..TargetDescription::BASIC
 };
 

@@ -35,7 +35,7 @@ impl AmdgpuArguments {
                 "`--stats` needs a code object: ask for a binary, for a target such as `gfx1100`",
             ));
         }
-        options.amdgpu.wave_size = self.wave_size;
+        options.amdgpu.wave_size = self.wave_size.or(options.amdgpu.wave_size);
         options.amdgpu.device_libraries.clone_from(&self.device_libs);
         options.amdgpu.verify = self.verify;
         Ok(options)
@@ -49,7 +49,7 @@ pub(super) fn processors() -> String {
         let waves = processor.wave_sizes().iter().map(|&size| format!("wave{}", size as u32));
         let traits: Vec<String> =
             waves.chain(processor.features.iter().map(|&name| name.into())).collect();
-        format!("{:<12}AMD {generation}: {}\n", processor.name, traits.join(", "))
+        format!("{:<16}AMD {generation}: {}\n", processor.name, traits.join(", "))
     });
     lines.collect()
 }

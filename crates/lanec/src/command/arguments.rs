@@ -6,22 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lanec_source::MacroOption;
 
-use crate::{Emit, Error, FloatMode, Language, Options, Stage, Target};
-
-pub(super) const LANGUAGES: &[(&str, Language)] = &[
-    ("hlsl", Language::Hlsl),
-    ("opencl", Language::OpenCl),
-    ("llvm", Language::Llvm),
-    ("spirv", Language::Spirv),
-];
-
-pub(super) const EMITS: &[(&str, Emit)] = &[
-    ("binary", Emit::Binary),
-    ("asm", Emit::Assembly),
-    ("llvm", Emit::Llvm),
-    ("ir", Emit::Ir),
-    ("preprocessed", Emit::Preprocessed),
-];
+use crate::{Error, FloatMode, Options, Stage, Target};
 
 pub(super) const FLOAT_MODES: &[(&str, FloatMode)] = &[
     ("default", FloatMode::Default),
@@ -68,6 +53,9 @@ pub(super) struct SourceArguments {
     /// Define a macro, as 1 if it has no body
     #[arg(short = 'D', value_name = "NAME[=BODY]")]
     defines: Vec<String>,
+    /// Undefine a macro, after all the definitions
+    #[arg(short = 'U', value_name = "NAME")]
+    undefines: Vec<String>,
     /// Search this folder for includes
     #[arg(short = 'I', value_name = "FOLDER")]
     include_folders: Vec<PathBuf>,
@@ -91,6 +79,7 @@ pub(super) struct SourceArguments {
 impl SourceArguments {
     pub(super) fn apply(&self, mut options: Options) -> Result<Options, Error> {
         options.macros.extend(self.defines.iter().cloned().map(MacroOption::Define));
+        options.macros.extend(self.undefines.iter().cloned().map(MacroOption::Undefine));
         options.include_folders.clone_from(&self.include_folders);
         options.warnings.ignore_all = self.no_warnings;
         options.style = super::messages::MessageFormat::Human.style();

@@ -4,20 +4,19 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::amdgpu::AmdgpuArguments;
-use super::arguments::{
-    EMITS, FLOAT_MODES, LANGUAGES, STAGES, SourceArguments, one_of, parse_target,
-};
+use super::arguments::{FLOAT_MODES, STAGES, SourceArguments, one_of, parse_target};
 use super::messages::{MessageFormat, Messages};
 use super::opencl::KernelArguments;
 use super::streams::Input;
 use super::{formats, outputs};
-use crate::{Compiler, Emit, Error, FloatMode, Language, Options, Stage, Target};
+use crate::{Compiler, Emit, Error, FloatMode, Language, Options, Source, Stage, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lanec compile blur.hlsl -t vulkan -D RADIUS=4 -o blur.spv")]
 pub(super) struct Arguments {
-    /// The source; `-` reads standard input
-    input: PathBuf,
+    /// The source, or several of kernels to link; `-` reads standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     /// `vulkan` (which is 1.2), `opencl`, `gfx1100`, or another that `lanec targets` lists
     #[arg(short, long, default_value = "vulkan", value_parser = parse_target)]
     target: Target,
@@ -44,10 +43,10 @@ pub(super) struct Arguments {
 #[derive(clap::Args)]
 pub(super) struct Choices {
     /// The form of the output
-    #[arg(long, value_name = "FORM", default_value = "binary", value_parser = one_of(EMITS))]
+    #[arg(long, value_name = "FORM", default_value = "binary", value_parser = one_of(Emit::NAMES))]
     emit: Emit,
     /// The source's language, if its extension does not tell
-    #[arg(short = 'x', long, value_parser = one_of(LANGUAGES))]
+    #[arg(short = 'x', long, value_parser = one_of(Language::NAMES))]
     language: Option<Language>,
     /// The function to compile, if the source leaves a doubt
     #[arg(short, long, value_name = "NAME")]
@@ -95,12 +94,15 @@ fn compile(arguments: Arguments, messages: &mut Messages) -> Result<(), Error> {
         style: arguments.message_format.style(),
         ..arguments.choices.options(arguments.target)?
     };
+    let inputs = arguments.inputs.iter().map(|path| Input::open(path));
+    let inputs: Vec<Input> = inputs.collect::<Result<_, _>>()?;
+    let sources: Vec<Source> = inputs.iter().map(Input::source).collect();
     let output = machine
         .llvm
         .as_ref()
         .map_or_else(Compiler::new, Compiler::with_llvm)
         .with_reuse_limit(0)
-        .compile(&Input::open(&arguments.input)?.source(), &options)?;
+        .compile(&Source::linked(&sources), &options)?;
     messages.add_output(&output);
     if machine.stats {
         messages.text += &output.statistics;

@@ -32,15 +32,16 @@ Examples:
   lanec run pipeline.yaml blur.hlsl";
 
 const PORTABLE_TARGETS: &str = "\
-vulkan      SPIR-V for Vulkan 1.2; also vulkan1.0 to vulkan1.4
-dxil        DXIL for Direct3D 12
-opencl      SPIR-V for OpenCL
-llvm        LLVM IR as text
+vulkan          SPIR-V for Vulkan 1.2; also vulkan1.0 to vulkan1.4
+dxil            DXIL for Direct3D 12
+opencl          SPIR-V for OpenCL
+llvm            LLVM IR as text
 ";
 
 /// A fast GPU compiler
 #[derive(Parser)]
 #[command(name = "lanec", version, after_help = EXAMPLES)]
+#[expect(clippy::large_enum_variant, reason = "there is only one")]
 enum Command {
     /// Compile one source
     Compile(compile::Arguments),

@@ -37,7 +37,7 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option
         ));
     }
     if compilation.options.target.is_amdgpu()
-        && crate::target::llvm::takes_as_it_is(compilation.options, &module)
+        && crate::target::llvm::takes_as_it_is(compilation, &module)
     {
         lanec_llvm::upgrade_allocas(&mut module);
     }

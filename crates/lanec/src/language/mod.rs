@@ -9,12 +9,15 @@ pub(crate) mod opencl;
 #[cfg(feature = "opencl")]
 pub(crate) mod spirv;
 
+use std::str::FromStr;
+
 use lanec_ir::Module;
 use lanec_source::Preprocessed;
 
+use crate::Error;
 use crate::compilation::Compilation;
 
-/// The language of a source.
+/// The language of a source. It parses from the names that `lanec compile -x` takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Language {
@@ -29,6 +32,14 @@ pub enum Language {
 }
 
 impl Language {
+    /// What `-x` calls each.
+    pub(crate) const NAMES: &[(&str, Language)] = &[
+        ("hlsl", Language::Hlsl),
+        ("opencl", Language::OpenCl),
+        ("llvm", Language::Llvm),
+        ("spirv", Language::Spirv),
+    ];
+
     #[cfg(not(feature = "all"))]
     pub(crate) fn feature(self) -> &'static str {
         match self {
@@ -39,8 +50,16 @@ impl Language {
     }
 }
 
+impl FromStr for Language {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Language, Error> {
+        crate::options::choice("language", Language::NAMES, name)
+    }
+}
+
 pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
-    match choose(compilation) {
+    match choose(compilation)? {
         #[cfg(feature = "hlsl")]
         Language::Hlsl => hlsl::preprocess(compilation, bytes),
         #[cfg(feature = "opencl")]
@@ -54,9 +73,26 @@ pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 /// Chooses the language by the source's extension. HLSL has many (`.hlsl`, `.fx`, `.usf`, `.frag`),
 /// so it takes all that no other language has.
-pub(crate) fn choose(compilation: &Compilation) -> Language {
-    let extension = compilation.source.name.extension().unwrap_or_default().to_ascii_lowercase();
-    compilation.options.language.unwrap_or(match extension.to_str() {
+pub(crate) fn choose(compilation: &mut Compilation) -> Option<Language> {
+    if let Some(language) = compilation.options.language {
+        return Some(language);
+    }
+    let name = &compilation.source.name;
+    let extension = name.extension().unwrap_or_default().to_ascii_lowercase();
+    let name = name.display();
+    Some(match extension.to_str() {
+        Some("hip" | "cu") => {
+            return compilation.fail(format!(
+                "lanec takes neither HIP nor CUDA, so first make LLVM IR of `{name}` with \
+                 `hipcc --cuda-device-only -S -emit-llvm`, and compile that"
+            ));
+        }
+        Some("o" | "hsaco") => {
+            return compilation.fail(format!(
+                "`{name}` is machine code: give lanec the sources, or link objects with \
+                 `ld.lld -shared`"
+            ));
+        }
         Some("cl") => Language::OpenCl,
         Some("ll" | "bc") => Language::Llvm,
         Some("spv") => Language::Spirv,
@@ -64,12 +100,21 @@ pub(crate) fn choose(compilation: &Compilation) -> Language {
     })
 }
 
-/// Keeps only the kernel that was asked for, if one was, of a module that another compiler made.
+/// Takes a module that another compiler made.
 #[cfg(any(feature = "llvm", feature = "opencl"))]
-fn accept_translated(compilation: &mut Compilation, mut module: Module) -> Option<Module> {
+fn accept_translated(compilation: &mut Compilation, module: Module) -> Option<Module> {
     if compilation.options.floats.is_relaxed {
         return compilation.fail("LLVM IR and SPIR-V set their own float freedoms");
     }
+    if compilation.is_linking { Some(module) } else { keep_chosen_kernel(compilation, module) }
+}
+
+/// Keeps only the kernel that was asked for, if one was.
+#[cfg(any(feature = "llvm", feature = "opencl"))]
+pub(crate) fn keep_chosen_kernel(
+    compilation: &mut Compilation,
+    mut module: Module,
+) -> Option<Module> {
     let Some(name) = &compilation.options.entry else { return Some(module) };
     if module.entry_points.iter().all(|entry| entry.name != *name) {
         return compilation.fail(format!("there is no kernel `{name}`"));

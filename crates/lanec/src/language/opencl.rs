@@ -1,19 +1,16 @@
 //! OpenCL C to the IR.
 
-use lanec_ir::Module;
+use lanec_ir::{Flags, Module};
+use lanec_options::opencl::Contraction;
 use lanec_source::{PreprocessOptions, Preprocessed};
 
-use crate::Options;
 use crate::compilation::Compilation;
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
-    let target = &compilation.options.target;
-    let options = &front_end_options(compilation.options);
+    let options = &front_end_options(compilation);
     let language = PreprocessOptions {
-        predefined: Some(&|name| {
-            lanec_opencl::predefined_macro(options, name).filter(|_| target.has_extension(name))
-        }),
-        has_feature: Some(&lanec_opencl::has_feature),
+        predefined: Some(&|name| lanec_opencl::predefined_macro(options, name)),
+        has_feature: Some(&|test, name| lanec_opencl::has_feature(options, test, name)),
         boolean_literals: true,
         ..PreprocessOptions::default()
     };
@@ -22,18 +19,27 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
-    let given = compilation.options;
-    let options = front_end_options(given);
+    let options = front_end_options(compilation);
+    let kernel = compilation.options.entry.as_deref().filter(|_| !compilation.is_linking);
     compilation.timed("OpenCL C front end", |context| {
-        lanec_opencl::compile(context, source, &options, given.entry.as_deref(), cache)
+        lanec_opencl::compile(context, source, &options, kernel, cache)
     })
 }
 
-fn front_end_options(given: &Options) -> lanec_opencl::Options {
+fn front_end_options(compilation: &Compilation) -> lanec_opencl::Options {
+    let given = compilation.options;
+    let mut float_freedoms = given.floats.freedoms(Flags::empty());
+    match given.opencl.contraction {
+        Contraction::Off => float_freedoms -= Flags::ALLOW_CONTRACTION,
+        Contraction::On => {}
+        Contraction::Fast => float_freedoms |= Flags::ALLOW_CONTRACTION,
+    }
     lanec_opencl::Options {
-        float_freedoms: given.floats.freedoms(lanec_ir::Flags::empty()),
+        float_freedoms,
         exact_division_and_square_root: given.floats.exact_division_and_square_root,
-        is_library: given.is_library || given.opencl.is_library,
+        is_library: given.is_library() || compilation.is_linking,
+        extensions: given.opencl.extensions.filter(|name| given.target.has_extension(name)),
+        machine: crate::target::machine_features(given),
         ..given.opencl
     }
 }

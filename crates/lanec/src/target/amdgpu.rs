@@ -21,6 +21,29 @@ pub(crate) struct Options {
     pub(crate) wave_size: Option<u32>,
     pub(crate) device_libraries: Option<PathBuf>,
     pub(crate) verify: bool,
+    is_in_cu_mode: bool,
+    code_object_version: Option<u8>,
+}
+
+impl Options {
+    /// Takes one of clang's options for the machine.
+    pub(crate) fn apply(&mut self, option: &str) -> Result<(), String> {
+        match option.split_once('=').unwrap_or((option, "")) {
+            ("-mwavefrontsize64", "") => self.wave_size = Some(64),
+            ("-mno-wavefrontsize64", "") => self.wave_size = Some(32),
+            ("-mcumode", "") => self.is_in_cu_mode = true,
+            ("-mno-cumode", "") => self.is_in_cu_mode = false,
+            ("-mcode-object-version", version @ ("4" | "5" | "6")) => {
+                self.code_object_version = version.parse().ok()
+            }
+            ("-mcode-object-version", other) => {
+                return Err(format!("a code object's version is 4, 5 or 6, not `{other}`"));
+            }
+            ("-mcpu", name) => return Err(format!("a processor is a target: pass `-t {name}`")),
+            _ => return Err(format!("`{option}` is not an option that lanec has for AMDGPU")),
+        }
+        Ok(())
+    }
 }
 
 /// libLLVM, which is opened when it is first needed.
@@ -55,15 +78,42 @@ pub(crate) fn with_llvm<T>(
     }
 }
 
-pub(super) fn predefined_macro(target: &AmdgpuTarget, name: &str) -> Option<Predefined> {
-    let word = name.strip_prefix("__")?.strip_suffix("__")?;
-    (matches!(word, "AMDGPU" | "AMDGCN") || word == target.0.processor().name)
-        .then(|| Predefined::Object("1".into()))
+/// The target with the caller's choices. Where the caller names no wave size, `preferred` does.
+pub(super) fn configured(
+    target: &AmdgpuTarget,
+    options: &crate::Options,
+    preferred: Option<WaveSize>,
+) -> Result<lanec_amdgpu::Target, Error> {
+    let Options { wave_size, is_in_cu_mode, code_object_version, .. } = options.amdgpu;
+    let wave_size = match wave_size {
+        None => preferred.unwrap_or(target.0.wave_size()),
+        Some(32) => WaveSize::Wave32,
+        Some(64) => WaveSize::Wave64,
+        Some(other) => {
+            return Err(Error::Target(format!("a wave has 32 or 64 lanes, not {other}")));
+        }
+    };
+    let target = target.0.clone().with_wave_size(wave_size)?.with_cu_mode(is_in_cu_mode);
+    code_object_version.into_iter().try_fold(target, lanec_amdgpu::Target::with_code_object_version)
+}
+
+pub(super) fn predefined_macro(
+    target: &AmdgpuTarget,
+    options: &crate::Options,
+    name: &str,
+) -> Option<Predefined> {
+    if !name.starts_with("__") && !name.starts_with("FP_") {
+        return None;
+    }
+    // Options that do not fit the target are reported when its code is written.
+    let configured = configured(target, options, None);
+    let body = configured.as_ref().unwrap_or(&target.0).predefined_macro(name)?;
+    Some(Predefined::Object(body.into()))
 }
 
 pub(super) fn write(
     compilation: &mut Compilation,
-    mut module: Module,
+    module: Module,
     target: &AmdgpuTarget,
 ) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
@@ -75,42 +125,60 @@ pub(super) fn write(
     let entries = &module.entry_points;
     options.math.flush_denormals |=
         !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
-    let text = compilation.timed("LLVM writer", |_| {
-        lanec_amdgpu::write_llvm(&mut module, &options).map(|tree| lanec_llvm::print(&tree))
-    });
-    let text = compilation.accept(text)?;
-    generate(compilation, text, &options)
+    let text = as_llvm(compilation, module, &options)?;
+    generate(compilation, vec![text], &options)
 }
 
-/// LLVM trusts its input, so IR from elsewhere is always verified.
+fn as_llvm(
+    compilation: &mut Compilation,
+    mut module: Module,
+    options: &lanec_amdgpu::Options,
+) -> Option<String> {
+    let text = compilation.timed("LLVM writer", |_| {
+        lanec_amdgpu::write_llvm(&mut module, options).map(|tree| lanec_llvm::print(&tree))
+    });
+    compilation.accept(text)
+}
+
+/// Has LLVM link modules from elsewhere, and perhaps one of ours. It trusts its input, so they are
+/// always verified.
 #[cfg(feature = "llvm")]
 pub(super) fn write_foreign(
     compilation: &mut Compilation,
-    tree: &lanec_llvm::tree::Module,
-    text: String,
+    trees: &[lanec_llvm::tree::Module],
+    module: Option<Module>,
     target: &AmdgpuTarget,
 ) -> Option<Vec<u8>> {
-    let required = lanec_llvm::required_wave_sizes(tree);
-    let wants_64 =
-        text.contains("+wavefrontsize64") || required.iter().any(|kernel| kernel.1 == 64);
+    let mut texts: Vec<String> = trees.iter().map(lanec_llvm::print).collect();
+    let required: Vec<_> = trees.iter().flat_map(lanec_llvm::required_wave_sizes).collect();
+    let wants_64 = texts.iter().any(|text| text.contains("+wavefrontsize64"))
+        || required.iter().any(|kernel| kernel.1 == 64);
     let wave_size = if wants_64 { WaveSize::Wave64 } else { target.0.wave_size() };
     let options = backend_options(compilation, target, wave_size)?;
     let lanes = options.target.wave_size() as u32;
     if let Some((name, _)) = required.iter().find(|kernel| kernel.1 != lanes) {
         return compilation.fail(format!("`{name}` does not allow waves of {lanes} lanes"));
     }
-    generate(compilation, text, &lanec_amdgpu::Options { verify: true, ..options })
+    if let Some(mut module) = module {
+        compilation.optimize(&mut module)?;
+        texts.push(as_llvm(compilation, module, &options)?);
+    }
+    generate(compilation, texts, &lanec_amdgpu::Options { verify: true, ..options })
 }
 
 fn generate(
     compilation: &mut Compilation,
-    text: String,
+    mut texts: Vec<String>,
     options: &lanec_amdgpu::Options,
 ) -> Option<Vec<u8>> {
     if compilation.options.emit == Emit::Llvm {
-        return Some(text.into_bytes());
+        return match texts.len() {
+            1 => texts.pop(),
+            _ => with_llvm(compilation, "LLVM", |backend| backend.link_to_text(texts, options)),
+        }
+        .map(String::into_bytes);
     }
-    let output = with_llvm(compilation, "LLVM", |backend| backend.compile(&text, options))?;
+    let output = with_llvm(compilation, "LLVM", |backend| backend.compile_all(texts, options))?;
     for warning in output.warnings {
         compilation.context.diagnostics.push(Diagnostic::warning("llvm", Span::NONE, warning));
     }
@@ -145,18 +213,14 @@ fn backend_options(
     preferred: WaveSize,
 ) -> Option<lanec_amdgpu::Options> {
     let given = compilation.options;
-    let wave_size = match given.amdgpu.wave_size {
-        None => preferred,
-        Some(32) => WaveSize::Wave32,
-        Some(64) => WaveSize::Wave64,
-        Some(other) => return compilation.fail(format!("a wave has 32 or 64 lanes, not {other}")),
-    };
-    let target = target.0.clone().with_wave_size(wave_size);
+    let target = configured(target, given, Some(preferred));
     let freedoms = given.floats.granted;
     Some(lanec_amdgpu::Options {
         target: target.map_or_else(|error| compilation.fail(error.to_string()), Some)?,
         emit: if given.emit == Emit::Assembly {
             lanec_amdgpu::Emit::Assembly
+        } else if given.is_relocatable {
+            lanec_amdgpu::Emit::Relocatable
         } else {
             lanec_amdgpu::Emit::CodeObject
         },

@@ -6,7 +6,7 @@ use lanec_llvm::tree;
 use crate::compilation::Compilation;
 use crate::reflection::Placement;
 use crate::unused::UNUSED_OPTION;
-use crate::{Emit, Options, Target};
+use crate::{Emit, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
@@ -20,18 +20,24 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     not(feature = "amdgpu"),
     expect(unused_variables, reason = "only AMDGPU looks at the module")
 )]
-pub(crate) fn takes_as_it_is(options: &Options, tree: &tree::Module) -> bool {
+pub(crate) fn takes_as_it_is(compilation: &Compilation, tree: &tree::Module) -> bool {
+    let options = compilation.options;
     match options.target {
         _ if options.emit == Emit::Ir => false,
-        Target::Llvm => options.optimization.is_none(),
+        Target::Llvm => options.optimization.is_none() && !compilation.is_linking,
         Target::Vulkan(_) | Target::Dxil | Target::OpenCl => false,
         #[cfg(feature = "amdgpu")]
         Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),
     }
 }
 
-pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> Option<Vec<u8>> {
-    let (options, text) = (compilation.options, lanec_llvm::print(tree));
+/// Only for AMDGPU are there several trees, or a module to link with them.
+pub(crate) fn write_trees(
+    compilation: &mut Compilation,
+    trees: &[tree::Module],
+    module: Option<Module>,
+) -> Option<Vec<u8>> {
+    let options = compilation.options;
     if options.entry.is_some() {
         compilation.warn(UNUSED_OPTION, "`--entry` is ignored: this module is taken whole");
     }
@@ -40,7 +46,7 @@ pub(crate) fn write_tree(compilation: &mut Compilation, tree: &tree::Module) -> 
             compilation.fail("LLVM IR sets its own float mode")
         }
         #[cfg(feature = "amdgpu")]
-        Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, tree, text, target),
-        _ => Some(text.into_bytes()),
+        Target::Amdgpu(target) => super::amdgpu::write_foreign(compilation, trees, module, target),
+        _ => Some(lanec_llvm::print(&trees[0]).into_bytes()),
     }
 }

@@ -16,7 +16,7 @@ mod vulkan_version;
 
 use std::str::FromStr;
 
-use lanec_ir::{Module, TargetDescription};
+use lanec_ir::{MachineFeatures, Module, TargetDescription};
 use lanec_source::Predefined;
 
 pub use self::vulkan_version::VulkanVersion;
@@ -50,9 +50,14 @@ impl Target {
             Target::Vulkan(version) => vulkan_version::predefined_macro(*version, name),
 
             #[cfg(feature = "amdgpu")]
-            Target::Amdgpu(target) => amdgpu::predefined_macro(target, name),
+            Target::Amdgpu(target) => amdgpu::predefined_macro(target, options, name),
             #[cfg(feature = "opencl")]
             Target::OpenCl => opencl::predefined_macro(options, name),
+            Target::Llvm => {
+                let is_wide = options.opencl.address_bits == 64;
+                let width = if is_wide { "__SPIR64__" } else { "__SPIR32__" };
+                (name == "__SPIR__" || name == width).then(|| Predefined::Object("1".into()))
+            }
             _ => None,
         }
     }
@@ -61,12 +66,26 @@ impl Target {
         !matches!(self, Target::Vulkan(_) | Target::Dxil | Target::OpenCl | Target::Llvm)
     }
 
-    /// Whether the target has the extension or feature of OpenCL C, if a macro stands for one.
+    /// Whether the target can have an extension or a feature of OpenCL C.
     pub(crate) fn has_extension(&self, name: &str) -> bool {
         const NOT_ON_AMDGPU: [&str; 3] =
             ["cl_khr_gl_msaa_sharing", "__opencl_c_device_enqueue", "__opencl_c_pipes"];
         let is_intels = name.starts_with("cl_intel_") && name != "cl_intel_required_subgroup_size";
-        !(self.is_amdgpu() && (is_intels || NOT_ON_AMDGPU.contains(&name)))
+        match self.is_amdgpu() {
+            true => !is_intels && !NOT_ON_AMDGPU.contains(&name),
+            false => !name.starts_with("cl_amd_"),
+        }
+    }
+}
+
+/// What the target's processor has, if it is one.
+pub(crate) fn machine_features(options: &Options) -> MachineFeatures {
+    match &options.target {
+        #[cfg(feature = "amdgpu")]
+        Target::Amdgpu(target) => {
+            amdgpu::configured(target, options, None).as_ref().unwrap_or(&target.0).features()
+        }
+        _ => MachineFeatures::empty(),
     }
 }
 

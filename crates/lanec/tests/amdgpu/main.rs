@@ -2,6 +2,8 @@
 
 mod gpu;
 mod images;
+mod linking;
+mod machine;
 mod math;
 mod programs;
 mod strictness;

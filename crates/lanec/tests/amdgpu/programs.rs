@@ -79,12 +79,13 @@ macro_rules! tests {
 tests! {
     portable: |name| super::check_kernel(&format!("opencl/programs/{name}.cl"), &[8]);
     scalars vectors records initializers control_flow functions builtins rounding groups version_2
+    clang_builtins
 }
 
 // A group of 80 work-items has two whole waves and a part of a third.
 tests! {
     own: |name| super::check_kernel(&format!("amdgpu/programs/{name}.cl"), &[20, 4]);
-    collectives integers
+    collectives integers machine
 }
 
 tests! {

@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod build;
+mod clang_flags;
 mod compile;
 mod dxc;
 mod dxc_flags;

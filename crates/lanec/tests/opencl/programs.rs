@@ -60,7 +60,7 @@ macro_rules! programs {
     )*};
 }
 
-programs!(scalars vectors records initializers control_flow functions builtins rounding groups version_2);
+programs!(scalars vectors records initializers control_flow functions builtins rounding groups version_2 clang_builtins);
 
 #[test]
 fn a_struct_argument_has_the_layout_of_the_host() {
