@@ -11,7 +11,7 @@ use lanec_ir::Module;
 use lanec_source::{Context, PreprocessOptions, Preprocessed, Span, Token};
 
 use crate::reflection::{self, Placement, Reflection};
-use crate::source::Includes;
+use crate::source::{Caller, Includes};
 use crate::{
     Compiler, Diagnostic, Emit, Error, Language, Options, Output, Part, Source, Target, language,
     target, unused,
@@ -21,6 +21,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
     pub(crate) compiler: &'a Compiler,
+    caller: &'a Caller,
     pub(crate) context: Context,
     /// Whether the source at hand is one of several.
     pub(crate) is_linking: bool,
@@ -61,6 +62,7 @@ impl<'a> Compilation<'a> {
         compiler: &'a Compiler,
         source: &'a Source<'a>,
         options: &'a Options,
+        caller: &'a Caller,
     ) -> Self {
         let mut context = Context::default();
         context.diagnostics.policy = unused::policy(options);
@@ -68,6 +70,7 @@ impl<'a> Compilation<'a> {
             source,
             options,
             compiler,
+            caller,
             context,
             is_linking: false,
             root_signature: Vec::new(),
@@ -136,8 +139,8 @@ impl<'a> Compilation<'a> {
     fn source_bytes(&mut self) -> Option<Cow<'a, [u8]>> {
         let source = self.source;
         let name = source.name.display();
-        source
-            .bytes()
+        self.caller
+            .on_parent_stack(|| source.bytes())
             .map_or_else(|cause| self.fail(format!("cannot read `{name}`: {cause}")), Some)
     }
 
@@ -216,7 +219,7 @@ impl<'a> Compilation<'a> {
         bytes: &[u8],
         language: PreprocessOptions,
     ) -> Option<Preprocessed> {
-        let Compilation { source, options, compiler, .. } = *self;
+        let Compilation { source, options, caller, compiler, .. } = *self;
         let predefined = |name: &str| {
             options.target.predefined_macro(options, name).or_else(|| language.predefined?(name))
         };
@@ -230,7 +233,13 @@ impl<'a> Compilation<'a> {
             ..language
         };
         let mut preprocessed = self.timed("preprocess", |context| {
-            lanec_source::preprocess(context, &source.name, bytes, &options, &Includes(source))
+            lanec_source::preprocess(
+                context,
+                &source.name,
+                bytes,
+                &options,
+                &Includes { source, caller },
+            )
         });
         self.root_signature = std::mem::take(&mut preprocessed.epilogue);
         (!self.context.diagnostics.has_errors()).then_some(preprocessed)

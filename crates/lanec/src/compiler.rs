@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use corosensei::stack::DefaultStack;
+use corosensei::{CoroutineResult, ScopedCoroutine};
 use lanec_source::Cache;
 
 use crate::compilation::Compilation;
@@ -100,9 +101,10 @@ impl Compiler {
         let mut stack = idle
             .map_or_else(|| DefaultStack::new(lanec_source::limits::STACK_BYTES), Ok)
             .map_err(|cause| Error::new(format!("cannot reserve a stack: {cause}")))?;
-        let outcome = corosensei::on_stack(&mut stack, || {
-            catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options).run()))
+        let coroutine = ScopedCoroutine::with_stack(&mut stack, |caller, ()| {
+            catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options, caller).run()))
         });
+        let CoroutineResult::Return(outcome) = coroutine.scope(|mut running| running.resume(()));
         self.idle_stacks().push(stack);
         outcome.unwrap_or_else(|panic| {
             Err(Error::new(format!("internal error: {}", panic_message(&*panic))))

@@ -155,26 +155,37 @@ impl<'a> Source<'a> {
     }
 }
 
-/// A source's files as the preprocessor asks for them.
-pub(crate) struct Includes<'a>(pub(crate) &'a Source<'a>);
+/// The way from a compilation's own stack back to that of its caller.
+pub(crate) type Caller = corosensei::Yielder<(), std::convert::Infallible>;
+
+/// A source's files as the preprocessor asks for them. [`Files`] run on the caller's stack, since
+/// they may call into a runtime such as .NET or Go, which checks that the stack is its thread's.
+pub(crate) struct Includes<'a> {
+    pub(crate) source: &'a Source<'a>,
+    pub(crate) caller: &'a Caller,
+}
 
 impl lanec_source::FileSystem for Includes<'_> {
     fn read(&self, path: &Path) -> io::Result<SourceText> {
-        match self.0.shared_headers {
+        let Includes { source, caller } = *self;
+        match source.shared_headers {
             Some(shared) => shared.read(path),
-            None => self.0.read_file(path).map(|bytes| SourceText::decode(&bytes)),
+            None => {
+                caller.on_parent_stack(|| source.read_file(path)).map(|it| SourceText::decode(&it))
+            }
         }
     }
 
     fn entries(&self, folder: &Path) -> Vec<OsString> {
-        match self.0.shared_headers {
-            Some(shared) => shared.entries(folder),
-            None => self.0.files.map(|files| files.names_in(folder)).unwrap_or_default(),
+        match (self.source.shared_headers, self.source.files) {
+            (Some(shared), _) => shared.entries(folder),
+            (None, Some(files)) => self.caller.on_parent_stack(|| files.names_in(folder)),
+            (None, None) => Vec::new(),
         }
     }
 
     fn takes_paths_as_written(&self) -> bool {
-        self.0.files.is_some_and(Files::takes_paths_as_written)
+        self.source.files.is_some_and(Files::takes_paths_as_written)
     }
 }
 

@@ -16,6 +16,20 @@ fn vulkan() -> Options {
 }
 
 #[test]
+fn files_are_read_on_the_callers_stack() {
+    let depth_marker = 0_u8;
+    let files = |path: &std::path::Path| {
+        let here = 0_u8;
+        let distance = (&raw const depth_marker).addr().wrapping_sub((&raw const here).addr());
+        assert!(distance < 64 << 10, "{path:?} is read {distance} bytes below the caller");
+        Ok(if path == "a.hlsl" { "#include \"store.h\"" } else { STORE }.into())
+    };
+    let source = Source::file("a.hlsl").files(&files);
+    let output = Compiler::new().compile(&source, &Options::new(Target::VULKAN)).unwrap();
+    assert_eq!(output.files_read().len(), 2);
+}
+
+#[test]
 fn typed_options_give_the_bytes_of_their_flags() {
     use lanec::{BufferLayout, HlslVersion, RegisterClass};
     let text = "struct S { float a; float3 b; float2 c[2]; }; ConstantBuffer<S> s : register(b1);
