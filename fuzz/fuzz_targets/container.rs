@@ -1,11 +1,12 @@
-//! The reader of DXIL containers: their parts, reflection, listing and root signature.
+//! The reader of DXIL containers and PDBs: parts, reflection, listing and root signature.
 #![no_main]
 
-use lanec_dxil::Container;
 use lanec_dxil::reflection::Reflection;
+use lanec_dxil::{Container, Pdb};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     _ = lanec_dxil::disassemble(bytes);
+    _ = Pdb::read(bytes);
     let Ok(container) = Container::parse_reflection(bytes) else { return };
     _ = (container.shader_hash(), container.reflection(), container.check_root_signature());
     let rewritten = container.to_bytes();
