@@ -183,7 +183,10 @@ impl<'s> Copier<'s> {
             if let Some(site) = source.site_of(instruction) {
                 self.copy_debug(builder, records.before(position), site, pass);
             }
-            builder.span = self.source.span_of(instruction);
+            // A callee that no source describes counts as part of its call.
+            if self.inlining.is_none() || source.debug.is_some() {
+                builder.span = source.span_of(instruction);
+            }
             match pass.instruction(self, builder, instruction) {
                 Some(copy) => self.set(instruction, copy),
                 None => self.copy(builder, instruction, pass),
@@ -261,7 +264,10 @@ impl<'s> Copier<'s> {
                         }
                     }
                     Held::Memory(local) => copy_of(local)
-                        .filter(|&copy| function[copy].immediates == source[local].immediates)
+                        .filter(|&copy| {
+                            source[local].op == Op::Parameter
+                                || function[copy].immediates == source[local].immediates
+                        })
                         .map_or(Held::Unknown, Held::Memory),
                     other => other,
                 };

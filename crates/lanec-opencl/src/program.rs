@@ -250,6 +250,8 @@ pub(crate) struct Definition {
     pub(crate) variables: Range<u32>,
     /// It has a `goto`, or a `switch` whose cases are not plain alternatives.
     pub(crate) is_flat: bool,
+    /// Its body and then each scope inside, in the order of their starts.
+    pub(crate) blocks: Vec<Span>,
 }
 
 #[derive(Clone)]
@@ -263,9 +265,9 @@ pub(crate) enum Statement {
     /// `None` is the default.
     Case(Option<u64>),
     Label(Symbol),
-    Goto(Symbol),
-    Break,
-    Continue,
+    Goto(Name),
+    Break(Span),
+    Continue(Span),
     Return(Option<NodeId>, Span),
     Assembly(Box<Assembly>),
 }

@@ -1,6 +1,6 @@
 //! What the caller decides about debug information.
 
-use lanec_source::replace_prefix;
+use lanec_source::{DebugSources, SourceMap, replace_prefix};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -23,6 +23,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The files as debug information names them, if it is wanted.
+    pub fn sources<'a>(&self, map: &'a SourceMap) -> Option<DebugSources<'a>> {
+        self.is_on.then(|| DebugSources::new(map, &self.path_prefixes))
+    }
+
     /// The path of the PDB, unless its name is to come from the hash.
     pub fn pdb_file(&self) -> Option<&str> {
         self.pdb_path.as_deref().filter(|path| !path.ends_with(['/', '\\']))

@@ -1,6 +1,6 @@
 //! The build options of the OpenCL specification, and what the target adds to them.
 
-use lanec_ir::{Flags, MachineFeatures};
+use lanec_ir::{Debugging, Flags, MachineFeatures};
 
 use crate::Extensions;
 
@@ -20,6 +20,7 @@ pub struct Options {
     pub extensions: Extensions,
     /// What the processor has, if the target is one. It decides which of its built-ins exist.
     pub machine: MachineFeatures,
+    pub debugging: Option<Debugging>,
 }
 
 /// Which products and sums may be fused, as `-ffp-contract` says.
@@ -45,6 +46,7 @@ impl Default for Options {
             contraction: Contraction::On,
             extensions: Extensions::ALL,
             machine: MachineFeatures::empty(),
+            debugging: None,
         }
     }
 }

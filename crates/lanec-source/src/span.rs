@@ -16,4 +16,9 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }
+
+    /// Its last token or byte, such as the brace that closes a block.
+    pub fn last(self) -> Span {
+        Span { start: self.end.saturating_sub(1), end: self.end }
+    }
 }

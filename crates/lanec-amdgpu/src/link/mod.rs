@@ -24,7 +24,7 @@ const REL32_LO: u32 = 10;
 const REL32_HI: u32 = 11;
 const RELATIVE64: u32 = 13;
 
-/// The loadable segments, in order.
+/// The segments, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Segment {
     ReadOnly,
@@ -32,6 +32,8 @@ enum Segment {
     /// Written only by the loader: the dynamic section and the offset table.
     Relocated,
     Data,
+    /// Debug information, which is not loaded.
+    Unloaded,
 }
 
 struct Section<'a> {
@@ -64,6 +66,8 @@ struct Relocation<'a> {
     kind: u32,
     symbol: &'a Sym64<LE>,
     addend: i64,
+    /// Whether the section to patch is.
+    is_loaded: bool,
 }
 
 impl Relocation<'_> {
@@ -72,7 +76,7 @@ impl Relocation<'_> {
     }
 
     fn needs_loader(&self) -> bool {
-        self.needs_slot() || self.kind == ABS64 && !self.symbol.is_absolute(LE)
+        self.needs_slot() || self.kind == ABS64 && self.is_loaded && !self.symbol.is_absolute(LE)
     }
 }
 
@@ -96,13 +100,14 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
         let header = section.elf_section_header();
         let index = section.index().0;
         let has = |flag: u32| header.sh_flags(LE) & u64::from(flag) != 0;
+        let name = section.name_bytes()?;
         let segment = match (has(elf::SHF_ALLOC), has(elf::SHF_EXECINSTR), has(elf::SHF_WRITE)) {
+            (false, ..) if name.starts_with(b".debug_") => Segment::Unloaded,
             (false, ..) => continue,
             (_, true, _) => Segment::Code,
             (.., true) => Segment::Data,
             _ => Segment::ReadOnly,
         };
-        let name = section.name_bytes()?;
         let bytes = section.data()?.to_vec();
         image.sections.push(Section { index, name, header, segment, bytes, offset: 0, address: 0 });
         for (offset, relocation) in section.relocations() {
@@ -112,7 +117,8 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
                 return Err(Error::Object("a relocation has no symbol".to_owned()));
             };
             let symbol = file.symbol_by_index(symbol)?;
-            if symbol.is_undefined() {
+            let is_loaded = segment != Segment::Unloaded;
+            if symbol.is_undefined() && is_loaded {
                 return Err(Error::Object(format!(
                     "`{}` is used but never defined",
                     symbol.name()?
@@ -124,6 +130,7 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
                 kind,
                 symbol: symbol.elf_symbol(),
                 addend: relocation.addend(),
+                is_loaded,
             });
         }
     }
@@ -163,7 +170,8 @@ impl Image<'_> {
         let mut for_loader = Vec::new();
         for relocation in std::mem::take(&mut self.relocations) {
             let mut target = self.address_of(relocation.symbol);
-            let is_absolute = relocation.symbol.is_absolute(LE);
+            // A debugger adds the address at which the object is loaded.
+            let is_absolute = relocation.symbol.is_absolute(LE) || !relocation.is_loaded;
             let is_placed = self.section_of(relocation.symbol).is_some();
             if relocation.needs_slot() {
                 for_loader.push((next_slot, target));

@@ -145,7 +145,7 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
     }
 
     fn lay_out(&mut self) {
-        use Segment::{Code, Data, ReadOnly, Relocated};
+        use Segment::{Code, Data, ReadOnly, Relocated, Unloaded};
         let sections = &self.image.sections;
         let is_present = |&it: &Segment| {
             matches!(it, ReadOnly | Relocated) || sections.iter().any(|s| s.segment == it)
@@ -186,7 +186,7 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
             let (mut start, mut memory_end) = ((segment == ReadOnly).then_some(0), 0);
             let flags = elf::PF_R
                 | match segment {
-                    ReadOnly => 0,
+                    ReadOnly | Unloaded => 0,
                     Code => elf::PF_X,
                     Relocated | Data => elf::PF_W,
                 };
@@ -246,6 +246,10 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
         }
         others.push(program_header(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0, 0, 0));
         self.program_headers = [headers, others, notes].concat();
+        for section in self.image.sections.iter_mut().filter(|it| it.segment == Unloaded) {
+            let align = section.header.sh_addralign(LE).max(1);
+            section.offset = writer.reserve(section.bytes.len(), align as usize) as u64;
+        }
         writer.reserve_symtab();
         writer.reserve_strtab();
         writer.reserve_shstrtab();

@@ -13,7 +13,7 @@ use lanec_ir::{
 };
 use lanec_llvm::tree::{self, Attribute, Interface};
 use lanec_llvm::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic, Span};
 
 use self::buffers::BufferArguments;
 pub use self::kernels::preferred_wave_size;
@@ -24,7 +24,11 @@ const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:3
     v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 
 /// Writes a module that has been optimised for [`crate::DESCRIPTION`]. It is changed on the way.
-pub fn write_llvm(module: &mut Module, options: &Options) -> Result<tree::Module, Vec<Diagnostic>> {
+pub fn write_llvm(
+    module: &mut Module,
+    options: &Options,
+    sources: Option<&DebugSources>,
+) -> Result<tree::Module, Vec<Diagnostic>> {
     if module.address_bits() != 64 {
         return Err(vec![Diagnostic::error(Span::NONE, "addresses have 64 bits on AMDGPU")]);
     }
@@ -33,7 +37,11 @@ pub fn write_llvm(module: &mut Module, options: &Options) -> Result<tree::Module
         return Err(refusals);
     }
     lower::lower(module, &options.target);
-    lanec_llvm::write::write(module, &Amdgpu { options, buffers: BufferArguments::default() })
+    lanec_llvm::write::write(
+        module,
+        &Amdgpu { options, buffers: BufferArguments::default() },
+        sources,
+    )
 }
 
 struct Amdgpu<'a> {
@@ -118,7 +126,12 @@ impl Dialect for Amdgpu<'_> {
     }
 
     fn code_generator(&self) -> Option<&'static CodeGenerator> {
-        Some(&CodeGenerator { uniform_attachment: "amdgpu.uniform", opaque_constraints: "=v,0" })
+        Some(&CodeGenerator {
+            uniform_attachment: "amdgpu.uniform",
+            opaque_constraints: "=v,0",
+            input_constraint: "v",
+            no_operation: "s_nop 0",
+        })
     }
 
     fn sync_scope(&self, scope: Scope) -> Option<&'static str> {

@@ -44,7 +44,7 @@ fn each_is_written_unless_its_extension_is_absent() {
     // The longer vectors take the same paths.
     let is_short = |overload: &Overload| overload.signature(64).result.components <= 4;
     for overload in Overload::all().filter(is_short).filter(|&overload| !is_absent(overload)) {
-        let Ok(tree) = write_llvm(&mut calling(overload), &options) else {
+        let Ok(tree) = write_llvm(&mut calling(overload), &options, None) else {
             refused.insert(overload.name());
             continue;
         };

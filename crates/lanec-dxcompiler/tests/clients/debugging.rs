@@ -40,9 +40,11 @@ fn pix_shows_the_same_lines_and_variables_as_for_dxc() {
     run(Command::new("dxc19").current_dir(folder).args(flags));
     let theirs = shown("a.dxil");
     run(Linux.command(Linux.lanec(), folder).arg("dxc").args(flags).args(["-Fd", "a.pdb"]));
-    // DXC has no stop at a declaration without an initialiser.
+    // DXC has no stop at a declaration without an initialiser, or at a function's first line.
     let ours = shown("a.pdb");
-    let common = ours.lines().filter(|line| !line.starts_with("a.hlsl:019 "));
+    let common = ours
+        .lines()
+        .filter(|line| !["a.hlsl:015 ", "a.hlsl:019 "].iter().any(|own| line.starts_with(own)));
     assert_same_lines(&common.collect::<Vec<_>>().join("\n"), &theirs, "what PIX shows");
     assert!(theirs.contains("a.hlsl:012 in twice at depth 2: global.total x y\n"), "{theirs}");
 }

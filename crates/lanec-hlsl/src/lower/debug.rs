@@ -6,8 +6,8 @@
 //! has left in a buffer or an input.
 
 use lanec_ir::{
-    self as ir, DebugInfo, Debugging, FunctionDebug, Held, InlinedCall, InlinedCallData, Op,
-    Record, Site, SourceMember, SourceScope, SourceScopeData, SourceScopeKind, SourceShape,
+    self as ir, DebugInfo, Debugging, FunctionDebug, FunctionScopes, Held, InlinedCall,
+    InlinedCallData, Op, Record, Site, SourceMember, SourceScope, SourceScopeKind, SourceShape,
     SourceType, SourceTypeData, SourceVariable, SourceVariableData, VariablePart, VariableRole,
 };
 use lanec_source::Span;
@@ -25,8 +25,7 @@ const MOST_LOADED_NUMBERS: u32 = 256;
 #[derive(Default)]
 pub(super) struct Descriptions {
     types: FxHashMap<Ty, SourceType>,
-    /// The scope of each of a function's blocks.
-    scopes: FxHashMap<FunctionId, Vec<SourceScope>>,
+    scopes: FxHashMap<FunctionId, FunctionScopes>,
     variables: FxHashMap<(VariableId, SourceScope), SourceVariable>,
 }
 
@@ -117,7 +116,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn leave_function(&mut self) {
         let id = self.activation().function;
         let function = &self.program.functions[id];
-        self.ir.span = closing_brace(function.blocks[0]);
+        self.ir.span = function.blocks[0].last();
         if !matches!(function.body.as_deref(), Some([.., Statement::Return(..)])) {
             self.stop();
         }
@@ -155,7 +154,7 @@ impl Lowerer<'_, '_> {
         let Some(block) = block.filter(|&block| info.sites[block].outer == Some(outer)) else {
             return;
         };
-        self.ir.span = closing_brace(info.scopes[info.sites[block].scope].span);
+        self.ir.span = info.scopes[info.sites[block].scope].span.last();
         self.ir.function.move_to_site(block);
         self.stop();
         self.ir.function.move_to_site(outer);
@@ -201,10 +200,8 @@ impl Lowerer<'_, '_> {
         if !self.shared.descriptions.scopes.contains_key(&id) {
             self.describe_function(id);
         }
-        let blocks = &self.program.functions[id].blocks;
-        let last = blocks.partition_point(|block| block.start <= span.start).saturating_sub(1);
-        let latest = self.shared.descriptions.scopes[&id][last];
-        scope_around(self.info(), latest, span)
+        let scopes = self.shared.descriptions.scopes[&id];
+        self.info().scope_at(scopes, span)
     }
 
     fn describe_function(&mut self, id: FunctionId) {
@@ -216,14 +213,7 @@ impl Lowerer<'_, '_> {
             result: (function.result != Ty::Void).then(|| self.source_type(function.result)),
             parameters: parameters.map(|&it| self.source_type(program.variables[it].ty)).collect(),
         };
-        let info = self.info();
-        let mut scopes = vec![info.scopes.push(SourceScopeData { span: function.span, kind })];
-        for &span in function.blocks.iter().skip(1) {
-            let parent = scope_around(info, scopes[scopes.len() - 1], span);
-            scopes.push(
-                info.scopes.push(SourceScopeData { span, kind: SourceScopeKind::Block { parent } }),
-            );
-        }
+        let scopes = self.info().add_function(function.span, kind, &function.blocks[1..]);
         self.shared.descriptions.scopes.insert(id, scopes);
     }
 
@@ -378,20 +368,4 @@ impl Lowerer<'_, '_> {
         self.shared.descriptions.types.insert(ty, described);
         described
     }
-}
-
-fn closing_brace(block: Span) -> Span {
-    Span { start: block.end - 1, end: block.end }
-}
-
-/// The first scope, from `innermost` outwards, in which a span starts.
-fn scope_around(info: &DebugInfo, innermost: SourceScope, span: Span) -> SourceScope {
-    let mut scope = innermost;
-    while let SourceScopeData { span: block, kind: SourceScopeKind::Block { parent } } =
-        info.scopes[scope]
-        && block.end <= span.start
-    {
-        scope = parent;
-    }
-    scope
 }

@@ -8,7 +8,7 @@
 mod link;
 mod records;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
@@ -154,9 +154,59 @@ pub struct SiteData {
     pub outer: Option<Site>,
 }
 
+/// The scopes of one function, which are numbered in the order in which they start.
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionScopes {
+    pub root: SourceScope,
+    last: SourceScope,
+}
+
 impl DebugInfo {
     pub fn new(debugging: Debugging) -> DebugInfo {
         DebugInfo { debugging, ..DebugInfo::default() }
+    }
+
+    /// Adds a function with the blocks inside its body, which come in the order of their starts.
+    pub fn add_function(
+        &mut self,
+        span: Span,
+        kind: SourceScopeKind,
+        blocks: &[Span],
+    ) -> FunctionScopes {
+        let root = self.scopes.push(SourceScopeData { span, kind });
+        let last = blocks.iter().fold(root, |previous, &span| {
+            let kind = SourceScopeKind::Block { parent: self.scope_around(previous, span) };
+            self.scopes.push(SourceScopeData { span, kind })
+        });
+        FunctionScopes { root, last }
+    }
+
+    /// The innermost scope of a function that holds a span, or else the function's own.
+    pub fn scope_at(&self, scopes: FunctionScopes, span: Span) -> SourceScope {
+        let blocks =
+            &self.scopes.values().as_slice()[scopes.root.index() + 1..=scopes.last.index()];
+        let begun = blocks.partition_point(|block| block.span.start <= span.start);
+        self.scope_around(SourceScope::new(scopes.root.index() + begun), span)
+    }
+
+    /// The first scope, from `innermost` outwards, that has not ended where a span starts.
+    fn scope_around(&self, innermost: SourceScope, span: Span) -> SourceScope {
+        let mut scope = innermost;
+        while let SourceScopeData { span: block, kind: SourceScopeKind::Block { parent } } =
+            self.scopes[scope]
+            && block.end <= span.start
+        {
+            scope = parent;
+        }
+        scope
+    }
+
+    /// The outermost scope of the function that holds a scope.
+    pub fn function_of(&self, mut scope: SourceScope) -> SourceScope {
+        while let SourceScopeKind::Block { parent } = self.scopes[scope].kind {
+            scope = parent;
+        }
+        scope
     }
 
     /// The site of a scope in the copy of its function that a call has made.

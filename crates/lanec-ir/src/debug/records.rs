@@ -97,7 +97,8 @@ impl Record {
             Held::Memory(pointer) => {
                 let debug = function.debug.as_ref();
                 let is_exact = debug.is_some_and(|it| it.trusts(pointer));
-                let is_whole = function[pointer].op == Op::Local && is_available(pointer);
+                let is_whole = matches!(function[pointer].op, Op::Local | Op::Parameter)
+                    && is_available(pointer);
                 if is_exact && is_whole { self.held } else { Held::Unknown }
             }
             other => other,

@@ -29,7 +29,7 @@ impl Parser<'_> {
         self.expect(b'!')?;
         self.expect(b'{')?;
         let operands = self.nested(|parser| parser.collect(b'}', Self::metadata))?;
-        self.module.nodes[node] = NodeData { distinct, operands };
+        self.module.nodes[node] = NodeData { distinct, operands, specialized: None };
         Ok(())
     }
 

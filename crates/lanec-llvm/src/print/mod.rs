@@ -11,7 +11,8 @@ use cranelift_entity::SecondaryMap;
 
 use crate::parse::is_name_byte;
 use crate::tree::{
-    Attachment, Block, Function, Global, GlobalKind, Local, Metadata, Module, Node, Symbol, Type,
+    Attachment, Block, Field, Function, Global, GlobalKind, Local, Metadata, Module, Node,
+    Specialized, Symbol, Type, Value,
 };
 
 /// Typed pointers become opaque, and whatever has no name is numbered.
@@ -113,9 +114,27 @@ impl<'a> Printer<'a> {
         let mut number = 0;
         while let Some(&node) = self.nodes.get(number) {
             let data = &module.nodes[node];
-            self.node(node).text(if data.distinct { " = distinct !{" } else { " = !{" });
-            self.list(&data.operands, |printer, &operand| printer.metadata(operand)).text("}\n");
+            self.node(node).text(" = ").text_if(data.distinct, "distinct ");
+            match &data.specialized {
+                Some(Specialized { kind, fields }) => {
+                    self.text("!").text(kind).text("(").list(fields, Self::field).text(")\n")
+                }
+                None => self
+                    .text("!{")
+                    .list(&data.operands, |it, &operand| it.metadata(operand))
+                    .text("}\n"),
+            };
             number += 1;
+        }
+    }
+
+    fn field(&mut self, &(name, field): &(&str, Field)) -> &mut Self {
+        self.text(name).text_if(!name.is_empty(), ": ");
+        match field {
+            Field::Number(number) => self.display(number),
+            Field::Word(word) => self.text(word),
+            Field::Text(text) => self.string(text),
+            Field::Node(node) => self.node(node),
         }
     }
 
@@ -133,6 +152,7 @@ impl<'a> Printer<'a> {
             Metadata::String(text) => self.text("!").string(text),
             Metadata::Constant(constant) => self.typed_constant(constant),
             Metadata::Node(node) => self.node(node),
+            Metadata::Local(local) => self.typed_values(&[Value::Local(local)]),
         }
     }
 

@@ -9,7 +9,7 @@ use lanec_ir::{
     Action, AddressSpace, EntryPoint, Module, Op, OpaqueType, Operations, Scope, TargetDescription,
     Type, TypeData, Value,
 };
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic, Span};
 
 use crate::read::OPAQUE_NAMES;
 use crate::tree::{self, Attribute, TypeKind};
@@ -34,13 +34,16 @@ macro_rules! data_layout {
 }
 
 /// Writes kernels that have been optimised for [`SPIR`]. The module is changed on the way.
-pub fn write_spir(module: &mut Module) -> Result<tree::Module, Vec<Diagnostic>> {
+pub fn write_spir(
+    module: &mut Module,
+    sources: Option<&DebugSources>,
+) -> Result<tree::Module, Vec<Diagnostic>> {
     if module.has_logical_pointers() {
         let error = Diagnostic::unsupported(Span::NONE, "writing a shader as portable LLVM IR");
         return Err(vec![error.with_help("for an AMD processor, try `-t gfx1100 --emit llvm`")]);
     }
     lower::lower(module);
-    crate::write::write(module, &Spir { is_wide: module.address_bits() == 64 })
+    crate::write::write(module, &Spir { is_wide: module.address_bits() == 64 }, sources)
 }
 
 struct Spir {

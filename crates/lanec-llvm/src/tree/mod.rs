@@ -9,6 +9,7 @@ mod function;
 mod interner;
 mod keywords;
 mod operation;
+mod specialized;
 mod types;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ pub use function::*;
 pub use interner::Interner;
 pub use keywords::*;
 pub use operation::*;
+pub use specialized::*;
 pub use types::*;
 
 macro_rules! handles {
@@ -41,7 +43,7 @@ handles! {
     /// A list of attributes.
     Attributes,
     Global,
-    /// A metadata tuple.
+    /// A metadata node.
     Node,
     /// A parameter or an instruction's result.
     Local,
@@ -219,6 +221,8 @@ pub type Attachments = SmallVec<[Attachment; 2]>;
 pub struct NodeData {
     pub distinct: bool,
     pub operands: Vec<Metadata>,
+    /// A node that has this is no tuple, and has no operands. The parser makes none.
+    pub specialized: Option<Specialized>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -227,4 +231,6 @@ pub enum Metadata {
     String(Symbol),
     Constant(Constant),
     Node(Node),
+    /// Only the argument of a call can be one, and the parser makes none.
+    Local(Local),
 }

@@ -42,6 +42,7 @@ impl Writer<'_> {
     pub(super) fn body(&mut self) {
         let function = self.function;
         let blocks = flatten(function, &|value| self.depends_on_lanes(function[value].op));
+        self.plan_variables(&blocks);
         let mut phis = Vec::with_capacity(blocks.len());
         for block in &blocks {
             let results = block.parameters.iter().map(|&parameter| {
@@ -68,7 +69,11 @@ impl Writer<'_> {
 
     fn steps(&mut self, block: &BasicBlock) {
         self.state.open_loops.extend(block.heads.map(|_| false));
-        for &step in &block.steps {
+        let mut records = block.records.iter().peekable();
+        for (position, &step) in block.steps.iter().enumerate() {
+            while let Some(&(_, record)) = records.next_if(|it| it.0 == position) {
+                self.record(record);
+            }
             match step {
                 Step::Alias { parameter, value } => {
                     let operand = self.operand(value);
@@ -82,6 +87,8 @@ impl Writer<'_> {
                 }
             }
         }
+        records.for_each(|&(_, record)| self.record(record));
+        block.ended_by.into_iter().for_each(|ending| self.locate(ending));
     }
 
     /// Notes the values that an edge from the current block carries, and gives its target.

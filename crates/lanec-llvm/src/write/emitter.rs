@@ -18,6 +18,8 @@ pub struct Emitter {
     pub(super) block: Option<Block>,
     /// The `alloca`s, which will open the entry block.
     pub(super) allocations: Vec<Instruction>,
+    /// The `!dbg` that new instructions get.
+    pub(super) location: Option<Attachment>,
     globals: FxHashMap<Symbol, Global>,
     nodes: FxHashMap<Vec<Metadata>, Node>,
 }
@@ -144,7 +146,7 @@ impl Emitter {
     pub fn node(&mut self, operands: Vec<Metadata>) -> Node {
         let nodes = &mut self.tree.nodes;
         let make = |operands: &Vec<_>| {
-            nodes.push(NodeData { distinct: false, operands: operands.clone() })
+            nodes.push(NodeData { operands: operands.clone(), ..NodeData::default() })
         };
         *self.nodes.entry(operands).or_insert_with_key(make)
     }
@@ -189,7 +191,9 @@ impl Emitter {
     pub fn emit(&mut self, ty: Type, opcode: Opcode, flags: Flags, operands: &[Value]) -> Value {
         let result = (self.tree.types[ty] != TypeKind::Void).then(|| self.new_local(ty));
         let operation = Operation { opcode, flags, operands: operands.into() };
-        self.instructions().push(Instruction::new(result, operation, lanec_source::Span::NONE));
+        let mut instruction = Instruction::new(result, operation, lanec_source::Span::NONE);
+        instruction.attachments.extend(self.location);
+        self.instructions().push(instruction);
         result.map_or_else(|| self.nothing(), Value::Local)
     }
 
@@ -256,8 +260,10 @@ impl Emitter {
 
     /// Makes room in the function's frame, and gives a pointer of type `pointer` to it.
     pub fn allocate(&mut self, ty: Type, alignment: u32, pointer: Type) -> Value {
+        let location = self.location.take();
         let address =
             self.plain(pointer, Opcode::Alloca { ty, align: aligned(alignment).align }, &[]);
+        self.location = location;
         let instruction = self.instructions().pop();
         self.allocations.extend(instruction);
         address

@@ -67,6 +67,7 @@ impl<'m> Writer<'m> {
             ..FunctionState::default()
         };
         self.out.block = Some(self.out.function.blocks.push(BlockData::default()));
+        let subprogram = self.describe_function();
         let header = match entry {
             Some(entry) => dialect.kernel_header(self, entry),
             None => self.plain_header(),
@@ -97,7 +98,7 @@ impl<'m> Writer<'m> {
             } else {
                 Visibility::Default
             },
-            attachments: header.attachments.into(),
+            attachments: header.attachments.into_iter().chain(subprogram).collect(),
             ..GlobalData::new(Some(out.symbol(&name)), ty, GlobalKind::Function(body))
         };
         // An earlier call may have declared it.

@@ -7,6 +7,7 @@ mod arithmetic;
 mod atomics;
 mod constants;
 mod control_flow;
+mod debug;
 mod emitter;
 mod functions;
 mod large_values;
@@ -21,8 +22,9 @@ use lanec_ir::{
     AddressSpace, Category, EntryPoint, Function, Global, Module, Op, Scope, Type, TypeData, Value,
 };
 use lanec_opt::Divergence;
-use lanec_source::{Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic, Span};
 
+use self::debug::Describer;
 pub use self::emitter::{Emitter, metadata_of};
 pub use self::functions::{Header, Parameter};
 use self::large_values::AlignedAddress;
@@ -70,6 +72,10 @@ pub struct CodeGenerator {
     /// The constraints of an empty piece of assembly that gives back an `i32`, as if each lane had
     /// its own.
     pub opaque_constraints: &'static str,
+    /// The constraint of an input that may differ between lanes.
+    pub input_constraint: &'static str,
+    /// An instruction that does nothing.
+    pub no_operation: &'static str,
 }
 
 pub struct Writer<'m> {
@@ -80,6 +86,7 @@ pub struct Writer<'m> {
     pub span: Span,
     dialect: &'m dyn Dialect,
     state: FunctionState,
+    describer: Option<Describer<'m>>,
     /// Whether any call may reach a wave operation.
     has_wave_operations: bool,
     types: SecondaryMap<Type, Option<tree::Type>>,
@@ -102,13 +109,20 @@ struct FunctionState {
     open_loops: Vec<bool>,
 }
 
-/// Writes a module that has been made legal for the dialect.
-pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<tree::Module, Vec<Diagnostic>> {
+/// Writes a module that has been made legal for the dialect. Debug information needs the sources.
+pub fn write(
+    module: &Module,
+    dialect: &dyn Dialect,
+    sources: Option<&DebugSources>,
+) -> Result<tree::Module, Vec<Diagnostic>> {
     let none = Function::default();
+    let mut out = Emitter::default();
+    let describer = sources.and_then(|sources| Describer::new(&mut out, module, sources, dialect));
     let mut writer = Writer {
         module,
         function: &none,
-        out: Emitter::default(),
+        out,
+        describer,
         span: Span::NONE,
         dialect,
         state: FunctionState::default(),
@@ -125,6 +139,8 @@ pub fn write(module: &Module, dialect: &dyn Dialect) -> Result<tree::Module, Vec
 
 impl Writer<'_> {
     fn describe_module(&mut self) {
+        let mut flags = self.dialect.module_flags();
+        flags.extend(self.finish_description());
         let out = &mut self.out;
         out.tree.triple = Some(out.symbol(self.dialect.triple()));
         out.tree.data_layout = Some(out.symbol(self.dialect.data_layout()));
@@ -133,7 +149,7 @@ impl Writer<'_> {
         out.tree.attribute_groups.extend(shared.map(|list| (0, list)));
 
         // The first operand of a flag says that modules which disagree on it cannot be linked.
-        let flags = self.dialect.module_flags().into_iter().map(|(name, value)| {
+        let flags = flags.into_iter().map(|(name, value)| {
             let operands = vec![
                 out.number_metadata(32, 1),
                 out.text_metadata(name),
@@ -197,6 +213,7 @@ impl Writer<'_> {
     fn instruction(&mut self, instruction: Value) {
         let op = self.function[instruction].op;
         self.span = self.function.span_of(instruction);
+        self.locate(instruction);
         if self.large_value(instruction).is_some() {
             return;
         }
@@ -212,6 +229,7 @@ impl Writer<'_> {
         let op = self.function[instruction].op;
         Some(match op {
             Op::Call => self.direct_call(instruction),
+            Op::Stop => self.stop(instruction),
             Op::InlineAssembly => self.inline_assembly(instruction),
             Op::PointerToInt | Op::IntToPointer | Op::SpaceCast => {
                 self.pointer_conversion(instruction)

@@ -79,6 +79,9 @@ impl Parser<'_> {
 
     fn checked_statement(&mut self, id: StmtId) -> Parse<Statement> {
         let Stmt { kind, span, .. } = self.tree[id];
+        if matches!(kind, StmtKind::Block(_) | StmtKind::For { .. }) {
+            self.open_functions.last_mut().expect("statements are in a function").blocks.push(span);
+        }
         Ok(match kind {
             StmtKind::Empty => NOTHING,
             StmtKind::Expr(expression) => Statement::Evaluate(self.value(expression)?),
@@ -121,15 +124,15 @@ impl Parser<'_> {
             StmtKind::Goto(name) => {
                 self.jumps().gotos.push(name);
                 self.jumps().needs_flat_graph = true;
-                Statement::Goto(name.symbol)
+                Statement::Goto(name)
             }
             StmtKind::Break if self.jumps().loops > 0 || !self.jumps().switches.is_empty() => {
-                Statement::Break
+                Statement::Break(span)
             }
             StmtKind::Break => {
                 return Err(self.error(span, "this `break` is in no loop or `switch`"));
             }
-            StmtKind::Continue if self.jumps().loops > 0 => Statement::Continue,
+            StmtKind::Continue if self.jumps().loops > 0 => Statement::Continue(span),
             StmtKind::Continue => return Err(self.error(span, "this `continue` is in no loop")),
             StmtKind::Return(value) => self.return_statement(value, span)?,
             StmtKind::Extension(index) => self.assemblies[index as usize]
@@ -236,7 +239,10 @@ impl Parser<'_> {
 /// Whether control plainly never reaches the end of a statement.
 fn always_jumps(statement: &Statement) -> bool {
     match statement {
-        Statement::Break | Statement::Continue | Statement::Return(..) | Statement::Goto(_) => true,
+        Statement::Break(_)
+        | Statement::Continue(_)
+        | Statement::Return(..)
+        | Statement::Goto(_) => true,
         Statement::Sequence(items) => items.iter().any(always_jumps),
         Statement::If(_, arms) => arms.iter().all(always_jumps),
         _ => false,

@@ -40,7 +40,7 @@ impl Lowerer<'_, '_, '_> {
         }
         let ty = if result.is_some() { Type::VOID } else { self.value_type(result_type) };
         let callee = self.unit.function(self.builder.module, function, false);
-        self.builder.span = span;
+        self.move_to(span);
         self.builder.instruction(Operation::new(Op::Call, ty).with_callee(callee), &operands)
     }
 
@@ -70,7 +70,7 @@ impl Lowerer<'_, '_, '_> {
             self.program[arguments].iter().map(|&argument| self.value(argument)).collect();
         let ty = self.value_type(result);
         let first_new = self.builder.function.instructions.next_key();
-        self.builder.span = span;
+        self.move_to(span);
         let value = overload.build(self.builder, ty, &operands);
         if value >= first_new && self.builder.function[value].op == Op::SquareRoot {
             self.builder.function[value].facts =

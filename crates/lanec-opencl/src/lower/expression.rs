@@ -20,8 +20,15 @@ impl Lowerer<'_, '_, '_> {
 
     /// Of a node that is no aggregate. That of a `void` one must not be used.
     pub(super) fn value(&mut self, node: NodeId) -> Value {
+        let outer = self.builder.span;
+        self.move_to(self.program[node].span);
+        let value = self.compute(node);
+        self.move_to(outer);
+        value
+    }
+
+    fn compute(&mut self, node: NodeId) -> Value {
         let (program, Node { kind, ty, span }) = (self.program, self.program[node]);
-        self.builder.span = span;
         match kind {
             Kind::Number(bits) => {
                 let ty = self.value_type(ty);

@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use lanec_ir::{
     Block, Branch, Builder, FlatBlock, FlatCode, FlatGraph, Op, Type, Value, Values, structurize,
 };
-use lanec_source::{Diagnostic, Symbol};
+use lanec_source::{Diagnostic, Span, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::{Frame, Lowerer, Unit};
@@ -17,6 +17,8 @@ struct Contents<'p> {
     /// The step of a `for`.
     step: Option<NodeId>,
     selector: Option<NodeId>,
+    /// The `break`, `continue` or `goto` that ends it.
+    jump: Option<&'p Statement>,
 }
 
 #[derive(Default)]
@@ -50,6 +52,11 @@ impl<'p> Flattener<'p> {
     fn leave(&mut self, branch: Branch, selector: Option<NodeId>) {
         let unreachable = self.new_block();
         self.branch(branch, selector, unreachable);
+    }
+
+    fn jump(&mut self, statement: &'p Statement, target: Block) {
+        self.contents[self.current].jump = Some(statement);
+        self.leave(Branch::Jump(target), None);
     }
 
     fn label(&mut self, name: Symbol) -> Block {
@@ -92,12 +99,12 @@ impl<'p> Flattener<'p> {
                 self.enter(block);
             }
             &Statement::Goto(name) => {
-                let block = self.label(name);
-                self.leave(Branch::Jump(block), None);
+                let block = self.label(name.symbol);
+                self.jump(statement, block);
             }
-            Statement::Break => self.leave(Branch::Jump(self.breaks[self.breaks.len() - 1]), None),
-            Statement::Continue => {
-                self.leave(Branch::Jump(self.continues[self.continues.len() - 1]), None)
+            Statement::Break(_) => self.jump(statement, self.breaks[self.breaks.len() - 1]),
+            Statement::Continue(_) => {
+                self.jump(statement, self.continues[self.continues.len() - 1])
             }
             Statement::Return(..) => {
                 self.contents[self.current].statements.push(statement);
@@ -133,6 +140,7 @@ struct Code<'a, 'p, 's> {
     contents: SecondaryMap<Block, Contents<'s>>,
     /// Where control falls off the end.
     last: Block,
+    end: Span,
 }
 
 impl FlatCode for Code<'_, '_, '_> {
@@ -140,9 +148,11 @@ impl FlatCode for Code<'_, '_, '_> {
         let contents = &self.contents[block];
         let mut lowerer = self.unit.lowerer(builder, self.frame);
         contents.statements.iter().for_each(|statement| lowerer.statement(statement));
-        contents.step.into_iter().for_each(|step| lowerer.discard(step));
-        let selector = contents.selector.map(|selector| lowerer.value(selector));
+        contents.step.into_iter().for_each(|step| lowerer.loop_step(step));
+        contents.jump.into_iter().for_each(|jump| lowerer.stop_before(jump));
+        let selector = contents.selector.map(|selector| lowerer.selector(selector));
         if block == self.last {
+            lowerer.stop_at(self.end);
             let result = (builder.function.result != Type::VOID)
                 .then(|| builder.undefined(builder.function.result));
             builder.emit(Op::Return, Type::VOID, result.as_slice());
@@ -156,7 +166,7 @@ impl FlatCode for Code<'_, '_, '_> {
 }
 
 impl Lowerer<'_, '_, '_> {
-    pub(super) fn flat_body(&mut self, body: &Statement) {
+    pub(super) fn flat_body(&mut self, body: &Statement, end: Span) {
         let mut flattener = Flattener::default();
         flattener.new_block();
         flattener.statement(body);
@@ -165,6 +175,7 @@ impl Lowerer<'_, '_, '_> {
             frame: self.frame,
             contents: flattener.contents,
             last: flattener.current,
+            end,
         };
         if let Err(limit) = structurize(self.builder, flattener.graph, &mut code) {
             self.unit.report(Diagnostic::limit(self.builder.function.span, limit.to_string()));

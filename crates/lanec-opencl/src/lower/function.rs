@@ -5,7 +5,7 @@ use lanec_ir::{
     AddressSpace, Builder, EntryPoint, Facts, Flags, Function, KernelArgument, Linkage, Modes,
     Module, Stage,
 };
-use lanec_ir::{Type, Value};
+use lanec_ir::{Type, Value, VariableRole};
 use lanec_source::Symbol;
 
 use super::place::{Memory, Place};
@@ -167,7 +167,9 @@ impl Unit<'_> {
             .collect();
         let function = match &data.definition {
             Some(definition) => {
-                self.lowerer(&mut builder, &mut frame).body(definition, &parameters, is_entry);
+                let mut lowerer = self.lowerer(&mut builder, &mut frame);
+                lowerer.describe_function(id, definition);
+                lowerer.body(definition, &parameters, is_entry);
                 builder.finish()
             }
             None => builder.function,
@@ -179,11 +181,16 @@ impl Unit<'_> {
 impl Lowerer<'_, '_, '_> {
     fn body(&mut self, definition: &Definition, parameters: &[Value], is_entry: bool) {
         self.frame.is_flat = definition.is_flat;
-        for (&(variable, _), &value) in definition.parameters.iter().zip(parameters) {
-            self.bind_parameter(variable, value, is_entry);
+        for ((&(variable, _), &value), position) in
+            definition.parameters.iter().zip(parameters).zip(1..)
+        {
+            let place = self.parameter_place(variable, value, is_entry);
+            self.settle(variable, VariableRole::Parameter(position), place);
         }
+        let end = definition.blocks[0].last();
         if !definition.is_flat {
-            return self.statement(&definition.body);
+            self.statement(&definition.body);
+            return self.stop_at(end);
         }
         let mut variables = definition.variables.clone().map(VariableId::from_u32).peekable();
         let nesting = variables.peek().map_or(0, |&first| self.program[first].nesting);
@@ -196,31 +203,30 @@ impl Lowerer<'_, '_, '_> {
                 self.allocate(id);
             }
         }
-        self.flat_body(&definition.body);
+        self.flat_body(&definition.body, end);
     }
 
-    fn bind_parameter(&mut self, id: VariableId, value: Value, is_entry: bool) {
+    fn parameter_place(&mut self, id: VariableId, value: Value, is_entry: bool) -> Place {
         let variable = &self.program[id];
         let types = &self.program.types;
         if let Some(pointee) = types.pointee(variable.ty) {
             self.describe_pointer(value, variable.ty, pointee, is_entry);
         }
-        let place = if types.is_aggregate(variable.ty) && !is_entry {
+        if types.is_aggregate(variable.ty) && !is_entry {
             Place::Memory(Memory::new(value, types.alignment(variable.ty.unqualified())))
         } else if types.is_aggregate(variable.ty) {
             let memory = self.local(variable.ty, self.unit.variable_alignment(id));
             self.store_whole(memory, value);
             Place::Memory(memory)
         } else if self.needs_memory(id) || variable.is_assigned && self.frame.is_flat {
-            let place = self.allocate(id);
+            let place = Place::Memory(self.local(variable.ty, self.unit.variable_alignment(id)));
             self.write(&place, variable.ty, value);
             place
         } else if variable.is_assigned {
             Place::Variable(self.builder.declare(value))
         } else {
             Place::Value(value)
-        };
-        self.frame.variables.insert(id, place);
+        }
     }
 
     fn describe_pointer(&mut self, parameter: Value, ty: Ty, pointee: Ty, is_entry: bool) {

@@ -41,6 +41,9 @@ impl Unit<'_> {
             true if self.is_library && variable.is_visible_outside => Linkage::Exported,
             true => Linkage::Internal,
         };
+        if is_defined {
+            self.describe_global(module, global, variable.ty);
+        }
         self.pending_globals.extend((is_defined && space != AddressSpace::Workgroup).then_some(id));
         *self.globals.entry(id).or_insert(global)
     }

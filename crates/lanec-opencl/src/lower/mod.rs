@@ -5,6 +5,7 @@
 
 mod call;
 mod constants;
+mod debug;
 mod expression;
 mod flat;
 mod function;
@@ -16,7 +17,9 @@ mod statement;
 mod types;
 
 use cranelift_entity::SecondaryMap;
-use lanec_ir::{Builder, Construct, Global, Module, Type, Value};
+use lanec_ir::{
+    Builder, Construct, DebugInfo, FunctionScopes, Global, Module, SourceType, Type, Value,
+};
 use lanec_source::{Context, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -32,6 +35,7 @@ struct Unit<'p> {
     context: &'p mut Context,
     is_library: bool,
     types: SecondaryMap<TypeId, Option<Type>>,
+    source_types: SecondaryMap<TypeId, Option<SourceType>>,
     globals: FxHashMap<VariableId, Global>,
     /// The IR function of each function, and of each kernel or block as an entry point.
     functions: FxHashMap<(FunctionId, bool), lanec_ir::FunctionId>,
@@ -49,6 +53,8 @@ struct Lowerer<'a, 'p, 'm> {
 
 #[derive(Default)]
 struct Frame {
+    /// Only a function with debug information has them.
+    scopes: Option<FunctionScopes>,
     variables: FxHashMap<VariableId, Place>,
     /// All automatic variables have their memory from the start, since a jump may pass a
     /// declaration.
@@ -77,6 +83,7 @@ pub(crate) fn lower(
 ) -> Module {
     let mut module = Module::with_addresses(options.address_bits);
     module.opencl_version = Some(options.version);
+    module.debug = options.debugging.map(|debugging| Box::new(DebugInfo::new(debugging)));
     let defined = || program.functions.iter().filter(|(_, function)| function.definition.is_some());
     let is_library = options.is_library || !defined().any(|(_, function)| function.is_kernel);
     let (types, globals, functions, pending_functions, pending_globals) = Default::default();
@@ -86,6 +93,7 @@ pub(crate) fn lower(
         context,
         is_library,
         types,
+        source_types: SecondaryMap::new(),
         globals,
         functions,
         pending_functions,

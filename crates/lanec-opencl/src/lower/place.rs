@@ -1,6 +1,8 @@
 //! Where objects are, and reading and writing them.
 
-use lanec_ir::{AddressSpace, ComponentList, Facts, Flags, Op, Operation, Type, Value, Variable};
+use lanec_ir::{
+    AddressSpace, ComponentList, Facts, Flags, Op, Operation, Type, Value, Variable, VariableRole,
+};
 
 use super::Lowerer;
 use crate::program::{Initializer, Kind, Node, NodeId, Storage, VariableId};
@@ -129,8 +131,7 @@ impl Lowerer<'_, '_, '_> {
     pub(super) fn allocate(&mut self, id: VariableId) -> Place {
         let place =
             Place::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
-        self.frame.variables.insert(id, place.clone());
-        place
+        self.settle(id, VariableRole::Local, place)
     }
 
     pub(super) fn needs_memory(&self, id: VariableId) -> bool {
@@ -143,7 +144,6 @@ impl Lowerer<'_, '_, '_> {
     /// Makes an automatic variable, and runs its initialiser.
     pub(super) fn declare(&mut self, id: VariableId, is_temporary: bool) {
         let variable = &self.program[id];
-        self.builder.span = variable.name.span;
         let place = match self.frame.variables.get(&id) {
             Some(place) if self.frame.is_flat => place.clone(),
             _ if is_temporary || self.needs_memory(id) => self.allocate(id),
@@ -151,8 +151,7 @@ impl Lowerer<'_, '_, '_> {
                 let ty = self.value_type(variable.ty);
                 let undefined = self.builder.undefined(ty);
                 let place = Place::Variable(self.builder.declare(undefined));
-                self.frame.variables.insert(id, place.clone());
-                place
+                self.settle(id, VariableRole::Local, place)
             }
         };
         match (&variable.initializer, place) {

@@ -1,6 +1,6 @@
 //! Statements, in a function whose jumps all fit the IR's constructs.
 
-use lanec_ir::{Construct, Flags, Hint, Op, Operation, Type, Values, Variable};
+use lanec_ir::{Construct, Flags, Hint, Op, Operation, Type, Value, Values, Variable};
 
 use super::Lowerer;
 use super::place::Place;
@@ -11,6 +11,7 @@ impl Lowerer<'_, '_, '_> {
         if !self.builder.is_reachable() {
             return;
         }
+        self.stop_before(statement);
         match statement {
             &Statement::Evaluate(node) => self.discard(node),
             &Statement::Declare(variable) => self.declare(variable, false),
@@ -28,16 +29,16 @@ impl Lowerer<'_, '_, '_> {
             }
             Statement::Loop(data) => self.any_loop(data),
             Statement::Switch(selector, items) => self.switch(*selector, items),
-            Statement::Break => self
+            Statement::Break(_) => self
                 .builder
                 .exit(*self.frame.breaks.last().expect("a `break` has its construct"), &[]),
-            Statement::Continue => {
+            Statement::Continue(_) => {
                 match *self.frame.continues.last().expect("a `continue` has its loop") {
                     (construct, true) => self.builder.continue_loop(construct, &[]),
                     (construct, false) => self.builder.exit(construct, &[]),
                 }
             }
-            &Statement::Return(node, span) => {
+            &Statement::Return(node, _) => {
                 let value = match (node, self.frame.result) {
                     (Some(node), Some(result)) => {
                         let source = self.aggregate(node);
@@ -46,7 +47,6 @@ impl Lowerer<'_, '_, '_> {
                     }
                     _ => node.map(|node| self.value(node)),
                 };
-                self.builder.span = span;
                 self.builder.emit(Op::Return, Type::VOID, value.as_slice());
             }
             Statement::Assembly(assembly) => self.assembly(assembly),
@@ -104,9 +104,20 @@ impl Lowerer<'_, '_, '_> {
             if has_continuing {
                 self.builder.begin_continuing();
             }
-            self.discard(step);
+            self.loop_step(step);
         }
         self.builder.end();
+    }
+
+    pub(super) fn loop_step(&mut self, step: NodeId) {
+        self.stop_at(self.program[step].span);
+        self.discard(step);
+    }
+
+    /// The value by which control chooses its way.
+    pub(super) fn selector(&mut self, node: NodeId) -> Value {
+        self.stop_at(self.program[node].span);
+        self.value(node)
     }
 
     fn leave_unless(&mut self, condition: Option<NodeId>, construct: Construct) {
@@ -115,7 +126,7 @@ impl Lowerer<'_, '_, '_> {
         else {
             return;
         };
-        let condition = self.value(condition);
+        let condition = self.selector(condition);
         self.builder.begin_if(condition, Hint::None);
         self.builder.begin_else();
         self.builder.exit(construct, &[]);
@@ -160,7 +171,6 @@ impl Lowerer<'_, '_, '_> {
             .with_text(first_string)
             .with_constraints(first_string + 1);
         operation.flags.set(Flags::VOLATILE, assembly.is_volatile);
-        self.builder.span = assembly.span;
         let result = self.builder.instruction(operation, &inputs);
         for ((place, &output), index) in places.iter().zip(&assembly.outputs).zip(0..) {
             let value =

@@ -223,9 +223,12 @@ impl Parser<'_> {
             let body = grammar::compound_statement(this)?;
             Ok((parameters, this.body(body)))
         });
-        let open = self.open_functions.pop().expect("the function is open");
+        let mut open = self.open_functions.pop().expect("the function is open");
         let ((parameters, body), variables) =
             (parsed?, first_variable..self.program.variables.len() as u32);
-        Ok((Definition { parameters, body, variables, is_flat: open.jumps.needs_flat_graph }, open))
+        let mut blocks = std::mem::take(&mut open.blocks);
+        blocks.sort_by_key(|block| block.start);
+        let is_flat = open.jumps.needs_flat_graph;
+        Ok((Definition { parameters, body, variables, is_flat, blocks }, open))
     }
 }

@@ -80,6 +80,7 @@ pub(crate) struct OpenFunction {
     /// Each variable from outside a block, with the one that stands for it inside.
     captures: Vec<(VariableId, VariableId)>,
     pub(crate) jumps: Jumps,
+    pub(crate) blocks: Vec<Span>,
 }
 
 resumable! {

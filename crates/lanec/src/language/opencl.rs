@@ -5,6 +5,7 @@ use lanec_options::opencl::Contraction;
 use lanec_source::{PreprocessOptions, Preprocessed};
 
 use crate::compilation::Compilation;
+use crate::{Options, Target};
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     let options = &front_end_options(compilation);
@@ -40,6 +41,8 @@ fn front_end_options(compilation: &Compilation) -> lanec_opencl::Options {
         is_library: given.is_library() || compilation.is_linking,
         extensions: given.opencl.extensions.filter(|name| given.target.has_extension(name)),
         machine: crate::target::machine_features(given),
+        // SPIR-V for OpenCL gets only lines, which need no records.
+        debugging: given.debugging().filter(|_| given.target != Target::OpenCl),
         ..given.opencl
     }
 }

@@ -134,8 +134,10 @@ fn as_llvm(
     mut module: Module,
     options: &lanec_amdgpu::Options,
 ) -> Option<String> {
-    let text = compilation.timed("LLVM writer", |_| {
-        lanec_amdgpu::write_llvm(&mut module, options).map(|tree| lanec_llvm::print(&tree))
+    let given = compilation.options;
+    let text = compilation.timed("LLVM writer", |context| {
+        let sources = given.debug.sources(&context.sources);
+        lanec_amdgpu::write_llvm(&mut module, options, sources.as_ref()).map(|tree| lanec_llvm::print(&tree))
     });
     compilation.accept(text)
 }

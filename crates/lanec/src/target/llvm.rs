@@ -10,8 +10,10 @@ use crate::{Emit, Target};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
-    let text = compilation.timed("LLVM writer", |_| {
-        lanec_llvm::write_spir(&mut module).map(|tree| lanec_llvm::print(&tree))
+    let given = compilation.options;
+    let text = compilation.timed("LLVM writer", |context| {
+        let sources = given.debug.sources(&context.sources);
+        lanec_llvm::write_spir(&mut module, sources.as_ref()).map(|tree| lanec_llvm::print(&tree))
     });
     compilation.accept(text).map(String::into_bytes)
 }

@@ -11,10 +11,8 @@ pub(super) fn write(
     write: impl FnOnce(Option<&DebugSources>) -> Result<Vec<u32>, Vec<Diagnostic>>,
 ) -> Option<Vec<u8>> {
     let given = compilation.options;
-    let words = compilation.timed("SPIR-V writer", |context| {
-        let sources = || DebugSources::new(&context.sources, &given.debug.path_prefixes);
-        write(given.debug.is_on.then(sources).as_ref())
-    });
+    let words = compilation
+        .timed("SPIR-V writer", |context| write(given.debug.sources(&context.sources).as_ref()));
     let words = compilation.accept(words)?;
     Some(match given.emit {
         Emit::Assembly => lanec_spirv::disassemble(&words).into_bytes(),

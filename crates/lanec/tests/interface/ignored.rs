@@ -24,8 +24,7 @@ fn warns(answer: Answer, message: &str) {
 fn an_option_that_is_not_obeyed_draws_a_warning() {
     let project = kernel("");
     for (source, flag, obeying, ignoring) in [
-        ("a.hlsl", "-g", "vulkan", "dxil"),
-        ("k.cl", "-g", "opencl", "gfx1100"),
+        ("a.hlsl", "-- -Zs", "dxil", "vulkan"),
         ("k.cl", "--wave-size=64", "gfx1100", "llvm"),
         ("k.cl", "--spirv-version=1.2", "opencl", "llvm"),
         ("k.cl", "-cl-fp32-correctly-rounded-divide-sqrt", "gfx1100", "opencl"),
@@ -40,8 +39,8 @@ fn an_option_that_is_not_obeyed_draws_a_warning() {
     assert!(project.bytes("out").starts_with(b"DXBC"));
     warns(project.lanec("compile k.cl -t opencl -o out -- -Gis"), "the source is not HLSL");
     warns(project.lanec("compile a.hlsl -o out -cl-std=CL2.0"), "the source is not OpenCL C");
-    warns(project.lanec("dxc -T cs_6_0 a.hlsl -Zi -WX"), "no debug information");
-    project.lanec("dxc -T cs_6_0 a.hlsl -Zi -Werror=unused-option").fails("no debug information");
+    warns(project.lanec("dxc -T cs_6_0 a.hlsl -Zss -WX"), "it needs `-Zi`");
+    project.lanec("dxc -T cs_6_0 a.hlsl -Zss -Werror=unused-option").fails("it needs `-Zi`");
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn callers(overloads: &[Overload]) -> String {
         let function = builder.finish();
         module.functions.push(function);
     }
-    lanec_llvm::print(&lanec_llvm::write_spir(&mut module).unwrap())
+    lanec_llvm::print(&lanec_llvm::write_spir(&mut module, None).unwrap())
 }
 
 /// All that decides what a built-in does. Synonyms, and signs that change nothing, have the same.
