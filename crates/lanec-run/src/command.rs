@@ -1,5 +1,6 @@
 //! The command line, with the flags and the answers of the offload-test-suite's `offloader`.
 
+use crate::vulkan::capture::capture;
 use crate::{Device, DeviceOptions, Error, Pipeline, ShaderDescription};
 use std::ffi::OsString;
 use std::io;
@@ -14,7 +15,7 @@ const LONG_FLAGS: [&str; 6] =
 /// Gives the SPIR-V for a path on the command line.
 pub type ShaderLoader<'a> = dyn FnMut(&Path, &ShaderDescription) -> Result<Vec<u8>, String> + 'a;
 
-/// Writes the result to the path of `-o`.
+/// Writes to the path of `-o` or of `--capture`.
 pub type OutputWriter<'a> = dyn Fn(&Path, &[u8]) -> Result<(), String> + 'a;
 
 #[derive(Debug, clap::Args)]
@@ -30,6 +31,9 @@ pub struct Arguments {
     /// Write this buffer as a PNG in place of the description
     #[arg(short = 'r', value_name = "BUFFER")]
     image: Option<String>,
+    /// Write a capture for RenderDoc, in which the source can be debugged
+    #[arg(long, value_name = "FILE")]
+    pub capture: Option<PathBuf>,
     /// Only check the results
     #[arg(long)]
     quiet: bool,
@@ -96,9 +100,13 @@ fn execute(
     let modules = modules.collect::<Result<Vec<_>, _>>()?;
 
     let device = open_device(arguments).map_err(locate)?;
-    device
-        .run(&mut pipeline, &modules.iter().map(Vec::as_slice).collect::<Vec<_>>())
-        .map_err(locate)?;
+    let modules: Vec<_> = modules.iter().map(Vec::as_slice).collect();
+    let mut run = || device.run(&mut pipeline, &modules);
+    // A capture is most wanted when the results are wrong.
+    match &arguments.capture {
+        Some(path) => write(path, &capture(run).map_err(locate)?)?,
+        None => run().map_err(locate)?,
+    }
     pipeline.check().map_err(|mismatch| mismatch.to_string())?;
     if arguments.quiet {
         return Ok(());
@@ -115,7 +123,11 @@ fn execute(
 /// pipeline.
 fn open_device(arguments: &Arguments) -> Result<Device, Error> {
     let open = |validation_layer| {
-        Device::open(&DeviceOptions { validation_layer, adapter: arguments.adapter.clone() })
+        Device::open(&DeviceOptions {
+            validation_layer,
+            capture_layer: arguments.capture.is_some(),
+            adapter: arguments.adapter.clone(),
+        })
     };
     match open(arguments.validation_layer) {
         Err(cause) if arguments.validation_layer => {

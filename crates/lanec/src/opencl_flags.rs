@@ -62,7 +62,9 @@ fn apply_switch(flag: &str, options: &mut Options) -> Result<(), String> {
         "-cl-opt-disable" => options.optimization = Some(0),
         "-c" => options.is_relocatable = true,
         "-O0" | "-O1" | "-O2" | "-O3" => options.optimization = flag[2..].parse().ok(),
-        _ if flag.starts_with("-W") => _ = crate::dxc::apply(&[flag], options)?,
+        _ if flag.starts_with("-W") || flag.starts_with("-fdebug-prefix-map=") => {
+            _ = crate::dxc::apply(&[flag], options)?
+        }
         _ if IDLE.contains(&flag) || options.floats.apply_opencl_option(flag) => {}
         #[cfg(feature = "amdgpu")]
         _ if flag.starts_with("-m") => options.amdgpu.apply(flag)?,

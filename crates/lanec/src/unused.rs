@@ -57,6 +57,8 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
     let is_dxil = options.target == Target::Dxil;
     let debug = &options.debug;
     warn(debug.is_slim && !is_dxil, "-Zs", "the target is not Direct3D");
+    let is_described = is_hlsl || is_opencl_c || is_opencl || is_vulkan;
+    warn(debug.is_on && !is_described, "-g", "only HLSL and OpenCL C get it on this target");
     let has_no_source = !debug.is_on && !debug.is_slim;
     warn(debug.hashes_source && has_no_source, "-Zss", "it needs `-Zi` or `-Zs`");
     let has_version = options.kernel_spirv_version.is_some();

@@ -2,8 +2,8 @@
 //! inlined here.
 //!
 //! Optimised code must not change, so nothing here makes a value unless the debugging is
-//! exhaustive. Only then is there a stop at each statement, and a load of each variable that lowering
-//! has left in a buffer or an input.
+//! exhaustive. Only then is there a stop at each statement, and a load of each variable that
+//! lowering has left in a buffer or an input.
 
 use lanec_ir::{
     self as ir, DebugInfo, Debugging, FunctionDebug, FunctionScopes, Held, InlinedCall,

@@ -6,6 +6,7 @@
 //! without, or if it depends on code that does.
 
 use cranelift_entity::SecondaryMap;
+use lanec_ir::Builtin::{GlobalId, GroupId, LocalId, LocalIndex};
 use lanec_ir::{AddressSpace, Category, Function, Held, Module, Op, Stage, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -109,6 +110,11 @@ impl Need {
             parts.any(|part| function.scalar(part).is_some_and(|it| it.bits == 0))
         };
         let need = match (operation.op, operation.op.category()) {
+            (Op::Builtin, _)
+                if matches!(operation.builtin(), GlobalId | GroupId | LocalId | LocalIndex) =>
+            {
+                None
+            }
             (Op::Resource | Op::HeapResource | Op::Builtin, _) => {
                 Some(Need::Operation(operation.op, operation.bits()))
             }

@@ -12,6 +12,8 @@ use std::sync::Mutex;
 pub struct DeviceOptions {
     /// Runs under Vulkan's validation layer, whose errors then fail a run.
     pub validation_layer: bool,
+    /// Runs under RenderDoc's layer, which hides the extensions that it does not know.
+    pub capture_layer: bool,
     /// A regular expression that the device's name must match somewhere, in either letter case.
     pub adapter: Option<String>,
 }
@@ -39,9 +41,9 @@ struct Adapter {
 impl Device {
     /// Opens the first suitable device that the Vulkan loader lists.
     pub fn open(options: &DeviceOptions) -> Result<Self> {
-        let instance = Instance::new(options.validation_layer)?;
+        let instance = Instance::new(options)?;
         let Adapter { handle: adapter, name, limits, queue_family } =
-            choose_adapter(&instance.raw, options.adapter.as_deref().unwrap_or_default())?;
+            choose_adapter(&instance.raw, options)?;
         let Features { extensions, mut structures } = Features::of(&instance.raw, adapter)?;
         // SAFETY: the adapter belongs to the instance.
         let (core_features, memory) = unsafe {
@@ -103,7 +105,10 @@ impl Device {
     }
 }
 
-fn choose_adapter(instance: &ash::Instance, pattern: &str) -> Result<Adapter> {
+fn choose_adapter(instance: &ash::Instance, options: &DeviceOptions) -> Result<Adapter> {
+    let pattern = options.adapter.as_deref().unwrap_or_default();
+    // RenderDoc passes off a device as one of 1.2 if it cannot replay the addresses of buffers.
+    let version = if options.capture_layer { vk::API_VERSION_1_2 } else { vk::API_VERSION_1_3 };
     let filter = regex_lite::RegexBuilder::new(pattern).case_insensitive(true).build();
     let filter = filter
         .map_err(|cause| Error::new(format!("'{pattern}' is not a regular expression: {cause}")))?;
@@ -121,7 +126,7 @@ fn choose_adapter(instance: &ash::Instance, pattern: &str) -> Result<Adapter> {
         let wanted = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         if let Some(queue_family) =
             families.iter().position(|family| family.queue_flags.contains(wanted))
-            && properties.api_version >= vk::API_VERSION_1_3
+            && properties.api_version >= version
         {
             let name = properties
                 .device_name_as_c_str()

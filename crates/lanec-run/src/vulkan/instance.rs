@@ -1,14 +1,16 @@
 //! The Vulkan instance, and the errors that the validation layer reports to it.
 
+use super::DeviceOptions;
 use crate::error::{Error, Result};
 use ash::ext::debug_utils;
 use ash::khr::portability_enumeration;
 use ash::vk;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+const CAPTURE_LAYER: &CStr = c"VK_LAYER_RENDERDOC_Capture";
 
 /// The layer reports on the thread that made the call, which tells apart the runs that share a
 /// device.
@@ -40,8 +42,13 @@ fn expose_math_library() {
         unsafe { Library::open(Some("libm.so.6"), RTLD_LAZY | RTLD_GLOBAL) }.map(Library::into_raw);
 }
 
+fn enabled(names: [(bool, &CStr); 2]) -> Vec<*const c_char> {
+    names.iter().filter(|each| each.0).map(|each| each.1.as_ptr()).collect()
+}
+
 impl Instance {
-    pub(super) fn new(validation_layer: bool) -> Result<Self> {
+    pub(super) fn new(options: &DeviceOptions) -> Result<Self> {
+        let &DeviceOptions { validation_layer, capture_layer, .. } = options;
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         expose_math_library();
         // SAFETY: this is the system's Vulkan loader, and `entry` outlives all that is made from
@@ -50,21 +57,21 @@ impl Instance {
         let application = vk::ApplicationInfo::default()
             .application_name(c"lanec")
             .api_version(vk::API_VERSION_1_3);
-        let layers = validation_layer.then_some(VALIDATION_LAYER.as_ptr());
+        let layers =
+            enabled([(capture_layer, CAPTURE_LAYER), (validation_layer, VALIDATION_LAYER)]);
         // SAFETY: the loader is open.
         let offered =
             unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
         // The loader hides a driver that translates to another API, as MoltenVK does, unless it is
-        // asked for those.
-        let lists_portable = offered
-            .iter()
-            .any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
-        let wanted = [
+        // asked for those. RenderDoc refuses the request.
+        let lists_portable = !capture_layer
+            && offered
+                .iter()
+                .any(|each| each.extension_name_as_c_str() == Ok(portability_enumeration::NAME));
+        let extensions = enabled([
             (validation_layer, debug_utils::NAME),
             (lists_portable, portability_enumeration::NAME),
-        ];
-        let extensions: Vec<_> =
-            wanted.iter().filter(|each| each.0).map(|each| each.1.as_ptr()).collect();
+        ]);
         let info = vk::InstanceCreateInfo::default()
             .flags(if lists_portable {
                 vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR
@@ -72,10 +79,14 @@ impl Instance {
                 Default::default()
             })
             .application_info(&application)
-            .enabled_layer_names(layers.as_slice())
+            .enabled_layer_names(&layers)
             .enabled_extension_names(&extensions);
         // SAFETY: all that `info` points to outlives the call.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT if capture_layer => Error::new(
+                "RenderDoc's layer for Vulkan cannot be loaded. Install RenderDoc, and register \
+                 the layer with `renderdoccmd vulkanlayer --register --user`",
+            ),
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::new(
                 "Vulkan's validation layer cannot be loaded; Debian calls it `vulkan-validationlayers` and conda-forge \
                  `vulkan-validation-layers`",

@@ -6,6 +6,8 @@
 //! the SPIR-V itself is valid is the caller's affair, as it is with any driver.
 
 mod acceleration;
+#[cfg(feature = "cli")]
+pub(crate) mod capture;
 mod descriptors;
 mod device;
 mod features;

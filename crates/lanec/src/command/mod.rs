@@ -41,7 +41,6 @@ llvm            LLVM IR as text
 /// A fast GPU compiler
 #[derive(Parser)]
 #[command(name = "lanec", version, after_help = EXAMPLES)]
-#[expect(clippy::large_enum_variant, reason = "there is only one")]
 enum Command {
     /// Compile one source
     Compile(compile::Arguments),

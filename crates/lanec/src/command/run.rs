@@ -38,7 +38,14 @@ pub(super) fn run(arguments: Arguments) -> ExitCode {
             .and_then(|()| outputs::write(path, bytes))
             .map_err(|error| error.diagnostics[0].message().to_owned())
     };
-    match arguments.source.apply(Options::new(Target::VULKAN)) {
+    let mut options = arguments.source.apply(Options::new(Target::VULKAN));
+    if arguments.run.capture.is_some() {
+        options = options.map(|mut options| {
+            options.optimization.get_or_insert(0);
+            options.debug_variables()
+        });
+    }
+    match options {
         Ok(options) => lanec_run::command::run(
             arguments.run,
             &mut |path, shader| load(path, shader, options.clone(), &mut inputs.borrow_mut()),

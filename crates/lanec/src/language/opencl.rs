@@ -4,8 +4,8 @@ use lanec_ir::{Flags, Module};
 use lanec_options::opencl::Contraction;
 use lanec_source::{PreprocessOptions, Preprocessed};
 
+use crate::Target;
 use crate::compilation::Compilation;
-use crate::{Options, Target};
 
 pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
     let options = &front_end_options(compilation);

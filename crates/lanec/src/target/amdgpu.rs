@@ -137,7 +137,8 @@ fn as_llvm(
     let given = compilation.options;
     let text = compilation.timed("LLVM writer", |context| {
         let sources = given.debug.sources(&context.sources);
-        lanec_amdgpu::write_llvm(&mut module, options, sources.as_ref()).map(|tree| lanec_llvm::print(&tree))
+        lanec_amdgpu::write_llvm(&mut module, options, sources.as_ref())
+            .map(|tree| lanec_llvm::print(&tree))
     });
     compilation.accept(text)
 }

@@ -31,7 +31,7 @@ fn flags_of(text: &str) -> &str {
 fn check_kernel(path: &str, group: &[u32]) {
     let path = in_tests(path);
     let text = std::fs::read_to_string(&path).unwrap();
-    for mode in ["-cl-opt-disable -DHIDDEN", "-DHIDDEN", ""] {
+    for mode in ["-cl-opt-disable -DHIDDEN", "-cl-opt-disable -g -DHIDDEN", "-DHIDDEN", ""] {
         let mut gpu =
             Gpu::compile(&Source::file(&path), &options(&format!("{} {mode}", flags_of(&text))));
         let mut outcomes = [0; MOST_LINES];
@@ -45,7 +45,7 @@ fn check_shader(name: &str) {
     let text = std::fs::read_to_string(&path).unwrap();
     let size = text.split_once("numthreads(").unwrap().1.split(')').next().unwrap();
     let group: Vec<u32> = size.split(',').map(|axis| axis.trim().parse().unwrap()).collect();
-    for mode in ["-O0 -DHIDDEN", "-O3 -DHIDDEN"] {
+    for mode in ["-O0 -DHIDDEN", "-Od -Zi -DHIDDEN", "-O3 -DHIDDEN"] {
         let flags = format!("-T cs_6_8 {} {mode}", flags_of(&text));
         let mut gpu = Gpu::compile(
             &Source::file(&path),

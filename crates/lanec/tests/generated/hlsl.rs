@@ -83,7 +83,10 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
     let valid_spirv = |code| {
         validated(&["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", "IN"], code)
     };
-    let spirv = |level| run(valid_spirv(compile(Target::VULKAN, &FLAGS, level)?)?);
+    // Half of the programs get debug information, which must change no result.
+    let described = (seed % 2 == 1).then_some("-fspv-debug=vulkan");
+    let flags: Vec<_> = FLAGS.into_iter().chain(described).collect();
+    let spirv = |level| run(valid_spirv(compile(Target::VULKAN, &flags, level)?)?);
     let translated =
         |container: Vec<u8>| valid_spirv(tool(&["dxil2spv", "IN", "OUT"], &container)?);
     let theirs =

@@ -34,7 +34,7 @@ fn what_cannot_be_obeyed_is_refused_by_name() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     let refusals = [
         ("-fspv-use-vulkan-memory-model", "`-fspv-use-vulkan-memory-model` is not supported"),
-        ("/Fd a.pdb", "`/Fd` is not supported"),
+        ("/Fd a.pdb", "`/Fd` cannot be used with `-spirv`"),
         ("-fvk-invert-z", "did you mean `-fvk-invert-y`?"),
         ("/frobnicate", "`/frobnicate`"),
         ("-HV 2015", "`-HV` takes 2016, 2017, 2018, 2021 or 202x, not `2015`"),

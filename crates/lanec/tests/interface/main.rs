@@ -4,6 +4,7 @@ mod amdgpu;
 mod build;
 mod clang_flags;
 mod compile;
+mod debugging;
 mod dxc;
 mod dxc_flags;
 mod ignored;

@@ -256,7 +256,8 @@ impl<'m> Writer<'m> {
         }
     }
 
-    /// Writes an instruction that does nothing, but that LLVM neither removes nor moves stores past.
+    /// Writes an instruction that does nothing, but that LLVM neither removes nor moves stores
+    /// past.
     pub(super) fn stop(&mut self, instruction: Value) -> Operand {
         if let Some((describer, site)) =
             self.describer.as_ref().zip(self.function.site_of(instruction))
