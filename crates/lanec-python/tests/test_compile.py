@@ -7,11 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import lanec
 import numpy
 import pyopencl
 import pytest
-
-import lanec
 
 SCALE = "kernel void k(global int *x) { x[get_global_id(0)] *= FACTOR; }"
 

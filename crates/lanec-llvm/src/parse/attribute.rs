@@ -1,6 +1,11 @@
 //! Attributes. They are an open set: any word that cannot be something else is carried as one.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+
+use super::foreign::{is_foreign_constant, is_foreign_instruction};
 
 use super::operation::is_opcode;
 use super::types::simple_type;
@@ -11,22 +16,34 @@ use crate::tree::{Align, Attribute, Attributes, Interface};
 pub(super) enum Place {
     /// Before a result's type, or after a parameter's.
     Value,
-    /// After the parameters of a function or call, where a new line starts something else.
+    /// After the parameters of a function or call.
     Function,
     Group,
 }
 
+/// The words that may follow a list of attributes, apart from types, instructions and constants
+/// that are known elsewhere.
+const FOLLOWERS: &str = "true false null none undef poison zeroinitializer splat c target addrspace \
+    section partition comdat gc prefix prologue personality declare define attributes module \
+    source_filename uselistorder uselistorder_bb to tail musttail notail call invoke callbr load \
+    store alloca br switch ret unreachable phi extractvalue insertvalue fence atomicrmw cmpxchg \
+    freeze";
+
+static FOLLOWER_SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FOLLOWERS.split(' ').collect());
+
 fn ends_attributes(word: &str) -> bool {
-    matches!(
-        word,
-        "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" | "splat" | "c"
-    ) || matches!(
-        word,
-        "target" | "addrspace" | "section" | "comdat" | "declare" | "define" | "attributes"
-    ) || matches!(word, "gc" | "prefix" | "prologue" | "personality" | "partition" | "blockaddress")
-        || matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "label")
+    FOLLOWER_SET.contains(word)
         || simple_type(word).is_some()
         || is_opcode(word)
+        || is_foreign_constant(word)
+        || is_foreign_instruction(word)
+        || matches!(word.get(..3), Some("u0x" | "s0x"))
+}
+
+fn is_calling_convention(word: &str) -> bool {
+    let machines = ["spir_", "amdgpu_", "ptx_", "aarch64_", "riscv_", "x86_", "cc"];
+    let is_named = word.ends_with("cc") || machines.iter().any(|it| word.starts_with(it));
+    is_named && simple_type(word).is_none()
 }
 
 impl Parser<'_> {
@@ -47,12 +64,7 @@ impl Parser<'_> {
                 Kind::Hash if place == Place::Function && !self.token.text.starts_with("dbg_") => {
                     Attribute::Group(self.number_in(Kind::Hash)?)
                 }
-                Kind::Word
-                    if place == Place::Function
-                        && (self.token.starts_line || self.word() == "align") =>
-                {
-                    break;
-                }
+                Kind::Word if place == Place::Function && self.word() == "align" => break,
                 Kind::Word if self.word() == "noundef" || !ends_attributes(self.word()) => {
                     self.keyword_attribute()?
                 }
@@ -102,10 +114,8 @@ impl Parser<'_> {
         let calling_convention = if self.eat_word("cc") {
             let number: u32 = self.number()?;
             Some(self.module.symbols.intern(&format!("cc {number}")))
-        } else if word.ends_with("cc")
-            || ["spir_", "amdgpu_", "ptx_"].iter().any(|prefix| word.starts_with(prefix))
-        {
-            Some(self.symbol(Kind::Word, "a calling convention")?)
+        } else if is_calling_convention(word) {
+            self.words_among(&[word])?
         } else {
             None
         };
@@ -117,15 +127,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn attribute_group(&mut self) -> Parsed<()> {
-        let span = self.span();
         let number = self.number_in(Kind::Hash)?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        if let Some(list) = self.attributes(Place::Group)?
-            && self.module.attribute_groups.insert(number, list).is_some()
-        {
-            return fail(span, "this attribute group is already defined");
-        }
+        // As in LLVM, the last definition of a group holds.
+        let list = self.attributes(Place::Group)?;
+        self.module.attribute_groups.extend(list.map(|list| (number, list)));
         self.expect(b'}')
+    }
+
+    pub(super) fn joined(
+        &mut self,
+        first: Option<Attributes>,
+        second: Option<Attributes>,
+    ) -> Option<Attributes> {
+        let Some((first, second)) = first.zip(second) else { return first.or(second) };
+        let lists = &mut self.module.attributes;
+        Some(lists.intern(&[&lists[first], &lists[second]].concat()))
     }
 }

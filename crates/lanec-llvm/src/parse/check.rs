@@ -88,7 +88,7 @@ impl Parser<'_> {
                 (*types.scalar(condition) == Integer(1) && components_agree && types.matches(a, b))
                     .then_some(a)
             }
-            (Opcode::Phi(_), _) => stated,
+            (Opcode::Phi(_) | Opcode::Foreign { .. }, _) => stated,
             (Opcode::Alloca { .. }, count) => {
                 stated.filter(|_| count.iter().all(|&ty| is_index(ty)))
             }
@@ -125,8 +125,12 @@ impl Parser<'_> {
                 };
                 let count = call.interface.parameter_attributes.len();
                 let count_fits = count == parameters.len() || *variadic && count > parameters.len();
-                (count_fits && parameters.iter().zip(rest).all(|(&a, &b)| types.matches(a, b)))
-                    .then_some(*result)
+                (count_fits
+                    && parameters
+                        .iter()
+                        .zip(rest)
+                        .all(|(&a, &b)| types.matches(a, b) || types[a] == TypeKind::Metadata))
+                .then_some(*result)
             }
             _ => None,
         }
@@ -146,7 +150,7 @@ impl Parser<'_> {
         }
         for &index in values.iter().skip(2) {
             let field = if types.as_struct(ty).is_some() {
-                self.module.integer(index)?.try_into().ok()?
+                self.module.field_index(index)?.into()
             } else {
                 0
             };
@@ -170,7 +174,9 @@ fn member_at(types: &Types, aggregate: Type, path: &[u32]) -> Option<Type> {
 
 fn can_cast(types: &Types, cast: Cast, from: Type, to: Type) -> bool {
     if cast == Cast::Bitcast {
-        return types.matches(from, to)
+        let alone =
+            |ty| types.member(ty, 0).filter(|_| types.vector_length(ty) == Some(1)).unwrap_or(ty);
+        return types.matches(alone(from), alone(to))
             || types.bits(from).is_some_and(|bits| types.bits(to) == Some(bits));
     }
     types.vector_length(from) == types.vector_length(to)

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use super::foreign::is_foreign_constant;
 use super::operation::is_opcode;
 use super::{Kind, Parsed, Parser, fail, lexer};
 use crate::tree::{Constant, ConstantKind, FloatType, InlineAssembly, Type, TypeKind};
@@ -39,13 +40,9 @@ impl Parser<'_> {
     /// Gives nothing for a constant that does not fit `ty`.
     fn constant_kind(&mut self, ty: Type) -> Parsed<Option<ConstantKind>> {
         match self.token.kind {
-            Kind::Number => {
-                let text = self.advance().text;
-                Ok(match self.module.types[ty] {
-                    TypeKind::Integer(bits) => integer(text, bits).map(ConstantKind::Integer),
-                    TypeKind::Float(format) => float(text, format).map(ConstantKind::Float),
-                    _ => None,
-                })
+            Kind::Number => Ok(self.number_constant(ty)),
+            Kind::Word if matches!(self.word().get(..3), Some("u0x" | "s0x")) => {
+                Ok(self.number_constant(ty))
             }
             Kind::Global => {
                 let span = self.span();
@@ -61,6 +58,18 @@ impl Parser<'_> {
         }
     }
 
+    fn number_constant(&mut self, ty: Type) -> Option<ConstantKind> {
+        let text = self.advance().text;
+        match self.module.types[ty] {
+            TypeKind::Integer(bits) => integer(text, bits),
+            TypeKind::Float(format) if format.bits() > 64 => {
+                Some(ConstantKind::Foreign([self.text_piece(text)].into()))
+            }
+            TypeKind::Float(format) => float(text, format).map(ConstantKind::Float),
+            _ => None,
+        }
+    }
+
     fn word_constant(&mut self, ty: Type) -> Parsed<Option<ConstantKind>> {
         let word = self.word();
         let kind = match (word, &self.module.types[ty]) {
@@ -70,7 +79,9 @@ impl Parser<'_> {
             ("false", TypeKind::Integer(1)) | ("zeroinitializer", TypeKind::Integer(_)) => {
                 Some(ConstantKind::Integer(0))
             }
-            ("zeroinitializer", TypeKind::Float(_)) => Some(ConstantKind::Float(0)),
+            ("zeroinitializer", TypeKind::Float(format)) if format.bits() <= 64 => {
+                Some(ConstantKind::Float(0))
+            }
             ("zeroinitializer", _)
             | ("null", TypeKind::Pointer { .. })
             | ("none", TypeKind::Token) => Some(ConstantKind::Zero),
@@ -87,6 +98,9 @@ impl Parser<'_> {
                 let fits = bytes.len() as u64 == length
                     && self.module.types[element] == TypeKind::Integer(8);
                 return Ok(fits.then(|| ConstantKind::Bytes(bytes.into())));
+            }
+            _ if is_foreign_constant(word) => {
+                return Ok(Some(ConstantKind::Foreign(self.foreign_constant(ty)?)));
             }
             _ if is_opcode(word) => {
                 let (operation, result) = self.constant_expression()?;
@@ -130,21 +144,61 @@ impl Parser<'_> {
 
     pub(super) fn inline_assembly(&mut self) -> Parsed<InlineAssembly> {
         let side_effects = self.eat_word("sideeffect");
-        let align_stack = self.eat_word("alignstack");
+        let options = self.words_among(&["alignstack", "inteldialect", "unwind"])?;
         let text = self.string()?;
         self.expect(b',')?;
-        Ok(InlineAssembly { text, constraints: self.string()?, side_effects, align_stack })
+        Ok(InlineAssembly { text, constraints: self.string()?, side_effects, options })
     }
 }
 
 /// As in LLVM, a literal is cut to the width of its type.
-fn integer(text: &str, bits: u32) -> Option<i128> {
-    let value = text
-        .parse::<i128>()
-        .ok()
-        .or_else(|| text.parse::<u128>().ok().filter(|_| bits <= 128).map(u128::cast_signed))?;
+fn integer(text: &str, bits: u32) -> Option<ConstantKind> {
+    let value = match text.parse::<i128>() {
+        Ok(value) => value,
+        Err(_) => {
+            let limbs = long_integer(text, bits)?;
+            if bits > 128 {
+                return Some(ConstantKind::WideInteger(limbs.into()));
+            }
+            limbs.iter().rev().fold(0, |high, &limb| high << 64 | i128::from(limb))
+        }
+    };
     let unused = 128u32.saturating_sub(bits);
-    Some(value << unused >> unused)
+    Some(ConstantKind::Integer(value << unused >> unused))
+}
+
+/// The limbs of a decimal literal, or of a hexadecimal one that starts with `u0x` or `s0x`.
+fn long_integer(text: &str, bits: u32) -> Option<Vec<u64>> {
+    let (radix, digits) = match text.get(..3) {
+        Some("u0x" | "s0x") => (16, &text[3..]),
+        _ => (10, text.strip_prefix('-').unwrap_or(text)),
+    };
+    let count = bits.div_ceil(64) as usize;
+    let mut limbs = vec![0u64];
+    for digit in digits.chars() {
+        let mut carry = u128::from(digit.to_digit(radix)?);
+        for limb in &mut limbs {
+            carry += u128::from(*limb) * u128::from(radix);
+            *limb = carry as u64;
+            carry >>= 64;
+        }
+        limbs.extend((carry > 0 && limbs.len() < count).then_some(carry as u64));
+    }
+    // The highest one of a signed hexadecimal literal is its sign.
+    let top = limbs.len() - 1;
+    let is_extended = text.starts_with('s') && limbs[top] != 0;
+    if is_extended {
+        limbs[top] |= u64::MAX << limbs[top].ilog2();
+    }
+    limbs.resize(count, if is_extended { u64::MAX } else { 0 });
+    if text.starts_with('-') {
+        let mut carries = true;
+        for limb in &mut limbs {
+            (*limb, carries) = (!*limb).overflowing_add(carries.into());
+        }
+    }
+    limbs[count - 1] &= u64::MAX >> (bits.next_multiple_of(64) - bits);
+    (!digits.is_empty()).then_some(limbs)
 }
 
 /// A literal is written as a double, and must be exact in its own type.
@@ -161,7 +215,6 @@ fn float(text: &str, format: FloatType) -> Option<u64> {
     };
     let bits = double.to_bits();
     let (narrow, widened) = match format {
-        FloatType::Double => return Some(bits),
         // A conversion would make a signalling NaN quiet.
         FloatType::Float if double.is_nan() => {
             return (bits.trailing_zeros() >= 29)
@@ -172,6 +225,7 @@ fn float(text: &str, format: FloatType) -> Option<u64> {
         FloatType::BFloat => {
             (bf16::from_f64(double).to_bits().into(), bf16::from_f64(double).to_f64())
         }
+        _ => return Some(bits),
     };
     (widened.to_bits() == bits).then_some(narrow.into())
 }

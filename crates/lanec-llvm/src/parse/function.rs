@@ -36,11 +36,11 @@ impl Parser<'_> {
         while !is_definition && self.token.kind == Kind::Metadata {
             self.attachment(&mut attachments)?;
         }
-        let mut data = self.global_prefix();
+        let mut data = self.global_prefix()?;
         let mut interface = self.interface_prefix()?;
         let result = self.ty()?;
         let span = self.span();
-        let name = self.name(Kind::Global, "the function's name")?;
+        let name = self.new_global_name("the function's name")?;
         self.expect(b'(')?;
         let mut parameters = Vec::new();
         let variadic = self.parameter_list(|parser| {
@@ -59,9 +59,14 @@ impl Parser<'_> {
             variadic,
         });
         data.unnamed_address = self.eat_keyword(UnnamedAddress::from_keyword);
-        data.address_space = self.address_space()?.unwrap_or(0);
+        data.address_space = self.address_space()?.unwrap_or(self.code_space);
         interface.function_attributes = self.attributes(Place::Function)?;
-        while self.placement(name, &mut data)? {}
+        // An alignment among the attributes is the function's own.
+        while self.placement(name, &mut data)? {
+            let more = self.attributes(Place::Function)?;
+            interface.function_attributes = self.joined(interface.function_attributes, more);
+        }
+        self.function_trailer(&mut data.trailer)?;
         if is_definition {
             while self.token.kind == Kind::Metadata {
                 self.attachment(&mut attachments)?;
@@ -95,6 +100,9 @@ impl Parser<'_> {
             let mut instructions = Vec::with_capacity(self.instructions.len());
             instructions.append(&mut self.instructions);
             self.body.function.blocks[block] = BlockData { name: name.symbol(), instructions };
+            while self.word() == "uselistorder" {
+                self.skip_use_list_order()?;
+            }
             if self.eat(b'}') {
                 self.body.locals.check_defined("value")?;
                 return self.body.blocks.check_defined("block");
@@ -144,7 +152,7 @@ impl Parser<'_> {
     /// What has no name takes the next number, and written numbers must rise.
     fn claim(&mut self, name: Option<Name>, span: Span) -> Parsed<Name> {
         let next = self.body.next_number;
-        let name = name.unwrap_or(Name::Number(next));
+        let name = name.filter(|&name| !self.is_blank(name)).unwrap_or(Name::Number(next));
         match name {
             Name::Number(number) if number < next => {
                 return fail(span, format!("expected number {next} or higher"));

@@ -31,7 +31,7 @@ pub(super) struct Token<'a> {
     /// Without sigil, quotes or colon.
     pub text: &'a str,
     pub quoted: bool,
-    pub starts_line: bool,
+
     pub start: usize,
     pub end: usize,
 }
@@ -57,8 +57,7 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 pub(super) fn token_at(source: &str, position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let start = position + usize::from(bytes.get(position) == Some(&b' '));
-    let token =
-        |kind, text, end| Token { kind, text, quoted: false, starts_line: false, start, end };
+    let token = |kind, text, end| Token { kind, text, quoted: false, start, end };
     let (kind, from) = match bytes.get(start) {
         Some(&sign @ (b',' | b'(' | b')' | b'=' | b'<' | b'>' | b'[' | b']')) => {
             return token(Kind::Punctuation(sign), "", start + 1);
@@ -81,14 +80,21 @@ fn name_end(bytes: &[u8], mut end: usize) -> usize {
     end
 }
 
+fn block_comment(bytes: &[u8]) -> Option<usize> {
+    Some(memchr::memmem::find(bytes.strip_prefix(b"/*")?, b"*/")? + 4)
+}
+
 #[inline(never)]
 fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
-    let mut starts_line = false;
+
     loop {
         match bytes.get(position) {
-            Some(b' ' | b'\t' | b'\r') => position += 1,
-            Some(b'\n') => (position, starts_line) = (position + 1, true),
+            Some(b' ' | b'\t' | b'\r' | b'\n' | 0) => position += 1,
+
+            Some(b'/') if let Some(length) = block_comment(&bytes[position..]) => {
+                position += length
+            }
             Some(b';') => {
                 position = memchr(b'\n', &bytes[position..])
                     .map_or(bytes.len(), |length| position + length)
@@ -97,17 +103,18 @@ fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
         }
     }
     let start = position;
-    let token = |kind, text, quoted, end| Token { kind, text, quoted, starts_line, start, end };
+    let token = |kind, text, quoted, end| Token { kind, text, quoted, start, end };
     let Some(&first) = bytes.get(start) else { return token(Kind::End, "", false, start) };
     let next = bytes.get(start + 1).copied().unwrap_or(0);
     let (kind, from) = match first {
         b'%' => (Kind::Local, start + 1),
         b'@' => (Kind::Global, start + 1),
-        b'$' => (Kind::Comdat, start + 1),
+        b'$' if bytes.get(name_end(bytes, start)) != Some(&b':') => (Kind::Comdat, start + 1),
         b'#' => (Kind::Hash, start + 1),
-        b'!' if is_name_byte(next) => (Kind::Metadata, start + 1),
+        b'!' if is_name_byte(next) || next == b'\\' => (Kind::Metadata, start + 1),
         b'"' => (Kind::String, start),
         b'0'..=b'9' | b'-' => (Kind::Number, start),
+        b'+' if next.is_ascii_digit() => (Kind::Number, start + 1),
         _ if is_name_byte(first) => (Kind::Word, start),
         _ => {
             return token(
@@ -127,6 +134,10 @@ fn any_token_at(source: &str, mut position: usize) -> Token<'_> {
     } else {
         let mut end = name_end(bytes, from);
         if kind == Kind::Number && bytes.get(end) == Some(&b'+') {
+            end = name_end(bytes, end + 1);
+        }
+        // The name of metadata keeps its escapes.
+        while kind == Kind::Metadata && bytes.get(end) == Some(&b'\\') {
             end = name_end(bytes, end + 1);
         }
         if end == from {
@@ -157,4 +168,23 @@ pub(super) fn unescape(text: &str) -> Vec<u8> {
         bytes.push(byte);
         rest = &rest[length..];
     }
+}
+
+/// A symbol is a string, but a name in LLVM is any bytes. Where they are not UTF-8, each byte from
+/// 128 on becomes a character of the last private plane.
+const RAW_BYTES: u32 = 0x10_fe00;
+
+pub(super) fn as_symbol(bytes: &[u8]) -> String {
+    match std::str::from_utf8(bytes) {
+        Ok(text) if text.chars().all(|each| raw_byte(each).is_none()) => text.to_owned(),
+        _ => {
+            let codes =
+                bytes.iter().map(|&byte| u32::from(byte) + u32::from(byte >> 7) * RAW_BYTES);
+            codes.filter_map(char::from_u32).collect()
+        }
+    }
+}
+
+pub(crate) fn raw_byte(character: char) -> Option<u8> {
+    u8::try_from(u32::from(character).checked_sub(RAW_BYTES)?).ok().filter(|&byte| byte >= 128)
 }

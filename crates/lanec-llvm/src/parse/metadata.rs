@@ -45,6 +45,10 @@ impl Parser<'_> {
         self.node_body(node).map(|()| node)
     }
 
+    pub(super) fn at_node(&self) -> bool {
+        self.at(b'!') || self.token.kind == Kind::Metadata
+    }
+
     pub(super) fn metadata(&mut self) -> Parsed<Metadata> {
         match self.token.kind {
             Kind::Punctuation(b'!') if self.peek().kind == Kind::String => {

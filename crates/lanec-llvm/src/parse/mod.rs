@@ -3,6 +3,7 @@
 mod attribute;
 mod check;
 mod constant;
+mod foreign;
 mod function;
 mod lexer;
 mod metadata;
@@ -19,8 +20,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::{Constant, Global, Instruction, Module, Node, Symbol, Type};
 use function::Body;
-pub(crate) use lexer::is_name_byte;
 use lexer::{Kind, Token};
+pub(crate) use lexer::{is_name_byte, raw_byte};
 use scope::{Name, Scope};
 
 /// How deeply types, constants and metadata may nest, so that no walk over them overflows the
@@ -47,12 +48,15 @@ pub fn parse(text: &str, base: u32) -> Result<Module, Box<ParseError>> {
         token: lexer::token_at(text, 0),
         previous_end: 0,
         depth: 0,
+        code_space: 0,
+        next_global_number: 0,
         module: Module::default(),
         body: Body::default(),
         globals: Scope::default(),
         global_uses: Vec::new(),
         intrinsic_calls: Vec::new(),
         named_types: Scope::default(),
+        type_aliases: FxHashMap::default(),
         nodes: Scope::default(),
         debug_nodes: FxHashSet::default(),
         spelt_types: FxHashMap::default(),
@@ -69,6 +73,9 @@ struct Parser<'a> {
     token: Token<'a>,
     previous_end: usize,
     depth: u32,
+    /// The address space of functions that name none.
+    code_space: u32,
+    next_global_number: u32,
     module: Module,
     body: Body,
     globals: Scope<Global>,
@@ -77,6 +84,8 @@ struct Parser<'a> {
     /// The name, the function type and the place of each call of an intrinsic.
     intrinsic_calls: Vec<(Symbol, Type, Span)>,
     named_types: Scope<Type>,
+    /// The names of types that are no structs.
+    type_aliases: FxHashMap<Symbol, Type>,
     nodes: Scope<Node>,
     debug_nodes: FxHashSet<Node>,
     /// What each short spelling has meant so far, so that it is read only once.
@@ -116,7 +125,7 @@ impl<'a> Parser<'a> {
             {
                 return None;
             }
-            (Kind::Word | Kind::Number, text) => return Some(text),
+            (Kind::Word | Kind::Number, _) => return Some(&self.text[start..self.token.end]),
             _ => return None,
         };
         memchr::memchr(close, &rest[..rest.len().min(LONGEST_SPELLING)])
@@ -235,15 +244,11 @@ impl<'a> Parser<'a> {
         if self.token.kind != kind {
             return self.expected(what);
         }
-        let span = self.span();
         let token = self.advance();
-        if !token.quoted || !token.text.contains('\\') {
+        if !token.quoted || token.text.is_ascii() && !token.text.contains('\\') {
             return Ok(self.module.symbols.intern(token.text));
         }
-        match String::from_utf8(lexer::unescape(token.text)) {
-            Ok(text) => Ok(self.module.symbols.intern(&text)),
-            Err(_) => fail(span, "names and strings outside constants must be UTF-8"),
-        }
+        Ok(self.module.symbols.intern(&lexer::as_symbol(&lexer::unescape(token.text))))
     }
 
     fn string(&mut self) -> Parsed<Symbol> {

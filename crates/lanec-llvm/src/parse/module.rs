@@ -1,11 +1,15 @@
 //! The top level of a module, and its variables and aliases.
 
+use std::collections::hash_map::Entry;
+
 use lanec_source::Span;
+use rustc_hash::FxHashMap;
 
 use super::attribute::Place;
 use super::{Kind, Name, Parsed, Parser, fail};
 use crate::tree::{
-    Global, GlobalData, GlobalKind, Linkage, Module, TypeKind, UnnamedAddress, Variable, Visibility,
+    Global, GlobalData, GlobalKind, Linkage, Module, Symbol, TypeKind, UnnamedAddress, Variable,
+    Visibility,
 };
 
 fn placeholder(module: &mut Module, name: Name) -> GlobalData {
@@ -27,11 +31,7 @@ impl Parser<'_> {
             self.top_level_entity()?;
         }
         self.check_named_types()?;
-        for (name, ty, span) in std::mem::take(&mut self.intrinsic_calls) {
-            // An intrinsic needs no declaration. This fails only where there is one.
-            let declaration = GlobalData::new(None, ty, GlobalKind::Function(Default::default()));
-            _ = self.define_global(Name::Text(name), span, declaration);
-        }
+        self.declare_intrinsics();
         self.globals.check_defined("global")?;
         self.nodes.check_defined("metadata node")?;
         for &(global, address_space, span) in &self.global_uses {
@@ -47,12 +47,29 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Declares the intrinsics that the text only calls.
+    fn declare_intrinsics(&mut self) {
+        let mut implied = FxHashMap::default();
+        for (name, ty, span) in std::mem::take(&mut self.intrinsic_calls) {
+            let declaration = GlobalData::new(None, ty, GlobalKind::Function(Default::default()));
+            if self.define_global(Name::Text(name), span, declaration).is_ok() {
+                implied.insert(name, (ty, self.module.order[self.module.order.len() - 1]));
+            } else if let Entry::Occupied(first) = implied.entry(name)
+                && first.get().0 != ty
+            {
+                self.module.overloaded.push(first.remove().1);
+            }
+        }
+    }
+
     fn top_level_entity(&mut self) -> Parsed<()> {
         match (self.token.kind, self.word()) {
             (Kind::Local, _) => self.type_definition()?,
             (Kind::Global, _) => self.variable_or_alias()?,
             (Kind::Metadata, _) => self.metadata_definition()?,
             (_, "define" | "declare") => self.function()?,
+            (_, "uselistorder" | "uselistorder_bb") => self.skip_use_list_order()?,
+            (Kind::Punctuation(b'^'), _) => self.skip_summary_entry()?,
             (Kind::Comdat, _) => {
                 let name = self.symbol(Kind::Comdat, "a comdat")?;
                 self.expect(b'=')?;
@@ -74,6 +91,7 @@ impl Parser<'_> {
                 let text = Some(self.string()?);
                 *(if is_triple { &mut self.module.triple } else { &mut self.module.data_layout }) =
                     text;
+                self.code_space = self.space_in_layout("P");
             }
             _ if self.eat_word("module") => {
                 self.expect_word("asm")?;
@@ -91,6 +109,20 @@ impl Parser<'_> {
         Ok(self.globals.refer(name, span, || reserve(&mut self.module, name)))
     }
 
+    pub(super) fn is_blank(&self, name: Name) -> bool {
+        name.symbol().is_some_and(|text| self.module.symbols[text].is_empty())
+    }
+
+    /// The name of a global that is being defined. `@""` takes the next number.
+    pub(super) fn new_global_name(&mut self, what: &str) -> Parsed<Name> {
+        let name = self.name(Kind::Global, what)?;
+        let name = if self.is_blank(name) { Name::Number(self.next_global_number) } else { name };
+        if let Name::Number(number) = name {
+            self.next_global_number = number.saturating_add(1);
+        }
+        Ok(name)
+    }
+
     pub(super) fn define_global(&mut self, name: Name, span: Span, data: GlobalData) -> Parsed<()> {
         let global = self.globals.define(name, span, || reserve(&mut self.module, name))?;
         self.module.globals[global] = GlobalData { name: name.symbol(), span, ..data };
@@ -99,19 +131,34 @@ impl Parser<'_> {
     }
 
     /// Linkage, pre-emption and visibility, in a global that is otherwise blank.
-    pub(super) fn global_prefix(&mut self) -> GlobalData {
-        GlobalData {
+    pub(super) fn global_prefix(&mut self) -> Parsed<GlobalData> {
+        Ok(GlobalData {
             linkage: self.eat_keyword(Linkage::from_keyword).unwrap_or(Linkage::External),
             dso_local: !self.eat_word("dso_preemptable") && self.eat_word("dso_local"),
             visibility: self.eat_keyword(Visibility::from_keyword).unwrap_or(Visibility::Default),
+            storage: self.words_among(&["dllimport", "dllexport", "thread_local"])?,
             ..placeholder(&mut self.module, Name::Number(0))
+        })
+    }
+
+    /// Takes any of some words, each perhaps with an argument, and gives their text.
+    pub(super) fn words_among(&mut self, words: &[&str]) -> Parsed<Option<Symbol>> {
+        let start = self.token.start;
+        while self.advance_if(words.contains(&self.word())) {
+            if self.at(b'(') {
+                self.parenthesised_text()?;
+            }
         }
+        let text = self.text.get(start..self.previous_end).filter(|text| !text.is_empty());
+        Ok(text.map(|text| self.module.symbols.intern(text)))
     }
 
     /// Takes a section, comdat or alignment if one is next.
     pub(super) fn placement(&mut self, name: Name, data: &mut GlobalData) -> Parsed<bool> {
         if self.eat_word("section") {
             data.section = Some(self.string()?);
+        } else if self.eat_word("partition") {
+            data.partition = Some(self.string()?);
         } else if self.eat_word("align") {
             data.align = Some(self.align()?);
         } else if self.eat_word("comdat") {
@@ -127,12 +174,13 @@ impl Parser<'_> {
 
     fn variable_or_alias(&mut self) -> Parsed<()> {
         let span = self.span();
-        let name = self.name(Kind::Global, "a global")?;
+        let name = self.new_global_name("a global")?;
         self.expect(b'=')?;
         let is_declaration = matches!(self.word(), "external" | "extern_weak");
-        let mut data = self.global_prefix();
+        let mut data = self.global_prefix()?;
         data.unnamed_address = self.eat_keyword(UnnamedAddress::from_keyword);
-        if self.eat_word("alias") {
+        let is_alias = self.eat_word("alias");
+        if is_alias || self.eat_word("ifunc") {
             data.ty = self.ty()?;
             self.expect(b',')?;
             let target = self.aliasee()?;
@@ -141,11 +189,10 @@ impl Parser<'_> {
             else {
                 return fail(span, "an alias must stand for a pointer");
             };
-            return self.define_global(
-                name,
-                span,
-                GlobalData { address_space, kind: GlobalKind::Alias(target), ..data },
-            );
+            self.variable_clauses(name, &mut data)?;
+            let kind =
+                if is_alias { GlobalKind::Alias(target) } else { GlobalKind::Resolved(target) };
+            return self.define_global(name, span, GlobalData { address_space, kind, ..data });
         }
         data.address_space = self.address_space()?.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
@@ -155,11 +202,7 @@ impl Parser<'_> {
         }
         data.ty = self.data_type()?;
         let initializer = (!is_declaration).then(|| self.constant(data.ty)).transpose()?;
-        while self.eat(b',') {
-            if !self.placement(name, &mut data)? {
-                self.attachment(&mut data.attachments)?;
-            }
-        }
+        self.variable_clauses(name, &mut data)?;
         let attributes = self.attributes(Place::Function)?;
         data.kind = GlobalKind::Variable(Variable {
             is_constant,
@@ -168,6 +211,15 @@ impl Parser<'_> {
             attributes,
         });
         self.define_global(name, span, data)
+    }
+
+    fn variable_clauses(&mut self, name: Name, data: &mut GlobalData) -> Parsed<()> {
+        while self.eat(b',') {
+            if !self.placement(name, data)? && !self.variable_trailer(&mut data.trailer)? {
+                self.attachment(&mut data.attachments)?;
+            }
+        }
+        Ok(())
     }
 
     /// An expression is written here without its type.

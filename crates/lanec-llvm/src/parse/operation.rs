@@ -6,8 +6,8 @@ use super::attribute::Place;
 use super::{Kind, Parsed, Parser, fail};
 use crate::tree::{
     Access, AtomicOperator, Atomicity, BinaryOperator, Call, Cast, ConstantKind, Flags,
-    FloatPredicate, IntegerPredicate, Opcode, Operands, Operation, Ordering, TailCall, Type,
-    TypeKind, Value,
+    FloatPredicate, IntegerPredicate, Metadata, Opcode, Operands, Operation, Ordering, Piece,
+    TailCall, Type, TypeKind, Value,
 };
 
 /// Whether a constant expression can start with this word.
@@ -20,11 +20,11 @@ pub(super) fn is_opcode(word: &str) -> bool {
 
 /// An operation as it is being read.
 #[derive(Default)]
-struct Parts {
+pub(super) struct Parts {
     flags: Flags,
-    operands: Operands,
+    pub operands: Operands,
     /// The result's type, where the text gives it.
-    stated: Option<Type>,
+    pub stated: Option<Type>,
 }
 
 impl Parser<'_> {
@@ -53,7 +53,7 @@ impl Parser<'_> {
         self.advance();
         let mut parts = Parts { flags: self.flags(), ..Parts::default() };
         let Some(mut opcode) = rule(self, word, &mut parts)? else {
-            return fail(first, format!("`{word}` is not an instruction that lanec supports"));
+            return fail(first, format!("`{word}` is not an instruction"));
         };
         if let Opcode::Call(call) = &mut opcode {
             call.tail = tail;
@@ -149,6 +149,8 @@ impl Parser<'_> {
     }
 
     fn element_pointer(&mut self, parts: &mut Parts, is_constant: bool) -> Parsed<Opcode> {
+        // The range is only a hint for splitting tables of virtual functions.
+        self.words_among(&["inrange"])?;
         self.arguments(is_constant, |parser| {
             let ty = parser.data_type()?;
             while parser.eat_operand_comma() {
@@ -160,7 +162,9 @@ impl Parser<'_> {
 
     fn instruction_opcode(&mut self, word: &str, parts: &mut Parts) -> Parsed<Option<Opcode>> {
         Ok(Some(match word {
-            "call" => self.call(parts)?,
+            "call" => Opcode::Call(self.call(parts)?),
+            "invoke" => self.jumping_call("invoke", "to L unwind L", parts)?,
+            "callbr" => self.jumping_call("callbr", "to L L*", parts)?,
             "load" | "store" => {
                 let is_atomic = self.eat_word("atomic");
                 parts.flags |= self.flags();
@@ -206,7 +210,14 @@ impl Parser<'_> {
                     failure,
                 }
             }
-            _ => return self.pure_opcode(word, parts, false),
+            _ if let Some(opcode) = self.pure_opcode(word, parts, false)? => opcode,
+            _ => {
+                let foreign = self.foreign_instruction(word, parts)?;
+                return Ok(foreign.map(|(pieces, ends_block)| Opcode::Foreign {
+                    pieces: pieces.into(),
+                    ends_block,
+                }));
+            }
         }))
     }
 
@@ -235,7 +246,7 @@ impl Parser<'_> {
         }
         let align = self.align_clause()?;
         let address_space =
-            if self.eat_clause("addrspace") { self.parenthesised(Self::number)? } else { 0 };
+            if self.eat_clause("addrspace") { self.parenthesised(Self::space_number)? } else { 0 };
         parts.stated = Some(self.module.types.pointer(address_space));
         Ok(Opcode::Alloca { ty, align })
     }
@@ -272,20 +283,34 @@ impl Parser<'_> {
         std::iter::from_fn(|| self.eat_operand_comma().then(|| self.number())).collect()
     }
 
-    fn call(&mut self, parts: &mut Parts) -> Parsed<Opcode> {
+    fn jumping_call(
+        &mut self,
+        name: &'static str,
+        grammar: &str,
+        parts: &mut Parts,
+    ) -> Parsed<Opcode> {
+        let mut call = self.call(parts)?;
+        let mut targets = Vec::new();
+        self.follow(grammar, parts, &mut targets)?;
+        call.jump = Some((name, targets.into()));
+        Ok(Opcode::Call(call))
+    }
+
+    fn call(&mut self, parts: &mut Parts) -> Parsed<Box<Call>> {
         let mut interface = self.interface_prefix()?;
-        let address_space = self.address_space()?.unwrap_or(0);
+        let address_space = self.address_space()?.unwrap_or(self.code_space);
         let written = self.ty()?;
         let pointer = self.module.types.pointer(address_space);
         let span = self.span();
         let callee = self.callee(pointer)?;
         parts.operands.push(callee);
         let mut parameters = SmallVec::<[Type; 8]>::new();
+        let mut forwards_arguments = false;
         if self.is_debug(callee) && self.module.types[written] == TypeKind::Void {
             self.parenthesised_text()?;
         } else {
             self.expect(b'(')?;
-            self.list(b')', |parser| {
+            forwards_arguments = self.parameter_list(|parser| {
                 let ty = parser.ty()?;
                 interface.parameter_attributes.push(parser.attributes(Place::Value)?);
                 parts.operands.push(parser.argument(ty)?);
@@ -310,7 +335,14 @@ impl Parser<'_> {
         let name = self.module.global(callee).and_then(|global| self.module.globals[global].name);
         let intrinsic = name.filter(|&name| self.module.symbols[name].starts_with("llvm."));
         self.intrinsic_calls.extend(intrinsic.map(|name| (name, function_type, span)));
-        Ok(Opcode::Call(Box::new(Call { function_type, tail: None, interface, bundles })))
+        Ok(Box::new(Call {
+            function_type,
+            tail: None,
+            interface,
+            bundles,
+            jump: None,
+            forwards_arguments,
+        }))
     }
 
     fn callee(&mut self, pointer: Type) -> Parsed<Value> {
@@ -321,17 +353,25 @@ impl Parser<'_> {
         Ok(Value::Constant(self.module.constant(pointer, ConstantKind::InlineAssembly(assembly))))
     }
 
-    fn argument(&mut self, ty: Type) -> Parsed<Value> {
-        if self.module.types[ty] != TypeKind::Metadata {
-            return self.value(ty);
-        }
-        let metadata = self.metadata()?;
-        Ok(Value::Constant(self.module.constant(ty, ConstantKind::Metadata(metadata))))
+    pub(super) fn argument(&mut self, ty: Type) -> Parsed<Value> {
+        let kind = match self.module.types[ty] {
+            TypeKind::Label => ConstantKind::Foreign([Piece::Block(self.block()?)].into()),
+            TypeKind::Metadata if self.at_node() => ConstantKind::Metadata(self.metadata()?),
+            // A local that is passed as metadata keeps its own type.
+            TypeKind::Metadata => match self.ty().and_then(|ty| self.argument(ty))? {
+                Value::Constant(constant) => ConstantKind::Metadata(Metadata::Constant(constant)),
+                local => return Ok(local),
+            },
+            _ => return self.value(ty),
+        };
+        Ok(Value::Constant(self.module.constant(ty, kind)))
     }
 
     fn bundle(&mut self, parts: &mut Parts) -> Parsed<(crate::tree::Symbol, usize)> {
         let tag = self.string()?;
         self.expect(b'(')?;
-        Ok((tag, self.collect(b')', |parser| parser.operands(parts, 1))?.len()))
+        let values = self.collect(b')', |parser| parser.ty().and_then(|ty| parser.argument(ty)))?;
+        parts.operands.extend_from_slice(&values);
+        Ok((tag, values.len()))
     }
 }

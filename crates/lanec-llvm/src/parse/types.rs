@@ -4,17 +4,16 @@ use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
 use super::{Kind, NESTING_LIMIT, Name, Parsed, Parser, fail};
-use crate::tree::{FloatType, Struct, Symbol, Type, TypeKind, Types};
+use crate::tree::{FloatType, SCALABLE, Struct, Symbol, Type, TypeKind, Types};
 
 pub(super) fn simple_type(word: &str) -> Option<TypeKind> {
     Some(match word {
         "void" => TypeKind::Void,
         "metadata" => TypeKind::Metadata,
         "token" => TypeKind::Token,
-        "half" => TypeKind::Float(FloatType::Half),
-        "bfloat" => TypeKind::Float(FloatType::BFloat),
-        "float" => TypeKind::Float(FloatType::Float),
-        "double" => TypeKind::Float(FloatType::Double),
+        "label" => TypeKind::Label,
+        "x86_amx" => TypeKind::Tile,
+        _ if let Some(float) = FloatType::from_keyword(word) => TypeKind::Float(float),
         "ptr" => TypeKind::Pointer { address_space: 0, pointee: None },
         _ => TypeKind::Integer(
             word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=1 << 23).contains(bits))?,
@@ -100,6 +99,9 @@ impl Parser<'_> {
             Kind::Word => return self.word_type(),
             Kind::Local => {
                 let name = self.symbol(Kind::Local, "a type")?;
+                if let Some(&aliased) = self.type_aliases.get(&name) {
+                    return Ok(aliased);
+                }
                 let types = &mut self.module.types;
                 return Ok(self
                     .named_types
@@ -111,17 +113,27 @@ impl Parser<'_> {
                 TypeKind::Array { length, element }
             }
             _ if self.eat(b'<') => {
+                let is_scalable = self.eat_word("vscale");
+                if is_scalable {
+                    self.expect_word("x")?;
+                }
                 let (length, element) = self.sequence(b'>')?;
-                use TypeKind::{Float, Integer, Pointer};
-                if length == 0
-                    || !matches!(self.module.types[element], Integer(_) | Float(_) | Pointer { .. })
+                use TypeKind::{Float, Integer, Pointer, Target};
+                if !(1..SCALABLE).contains(&length)
+                    || !matches!(
+                        self.module.types[element],
+                        Integer(_) | Float(_) | Pointer { .. } | Target { .. }
+                    )
                 {
                     return fail(
                         self.span_from(span),
                         "a vector holds one or more numbers or pointers",
                     );
                 }
-                TypeKind::Vector { length, element }
+                TypeKind::Vector {
+                    length: if is_scalable { length | SCALABLE } else { length },
+                    element,
+                }
             }
             _ => return self.expected("a type"),
         };
@@ -131,7 +143,7 @@ impl Parser<'_> {
     fn word_type(&mut self) -> Parsed<Type> {
         let word = self.word();
         let Some(kind) = simple_type(word) else {
-            return self.expected("a type that GPUs support");
+            return self.expected("a type");
         };
         let ty = self.module.types.intern(kind);
         self.advance();
@@ -144,6 +156,13 @@ impl Parser<'_> {
     }
 
     fn sequence<Length: std::str::FromStr>(&mut self, close: u8) -> Parsed<(Length, Type)> {
+        // The length may touch the `x`.
+        if self.token.kind == Kind::Number
+            && let Some(digits) = self.token.text.strip_suffix('x')
+        {
+            self.token.text = digits;
+            self.token.end -= 1;
+        }
         let length = self.number()?;
         self.expect_word("x")?;
         let element = self.data_type()?;
@@ -181,7 +200,23 @@ impl Parser<'_> {
     }
 
     pub(super) fn address_space(&mut self) -> Parsed<Option<u32>> {
-        self.eat_word("addrspace").then(|| self.parenthesised(Self::number)).transpose()
+        self.eat_word("addrspace").then(|| self.parenthesised(Self::space_number)).transpose()
+    }
+
+    /// A number, or the letter by which the data layout names a space.
+    pub(super) fn space_number(&mut self) -> Parsed<u32> {
+        if self.token.kind != Kind::String {
+            return self.number();
+        } else if !matches!(self.token.text, "A" | "G" | "P") {
+            return self.expected("an address space");
+        }
+        let letter = self.advance().text;
+        Ok(self.space_in_layout(letter))
+    }
+
+    pub(super) fn space_in_layout(&self, letter: &str) -> u32 {
+        let layout = self.module.data_layout.map_or("", |it| &self.module.symbols[it]);
+        layout.split('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
     }
 
     pub(super) fn parenthesised<T>(
@@ -197,10 +232,15 @@ impl Parser<'_> {
     pub(super) fn type_definition(&mut self) -> Parsed<()> {
         let span = self.span();
         let name: Symbol = self.symbol(Kind::Local, "a type's name")?;
-        self.named_types
-            .define(Name::Text(name), span, || self.module.types.intern(TypeKind::Named(name)))?;
         self.expect(b'=')?;
         self.expect_word("type")?;
+        if self.word() != "opaque" && !self.at_struct() {
+            let aliased = self.ty()?;
+            self.type_aliases.insert(name, aliased);
+            return Ok(());
+        }
+        self.named_types
+            .define(Name::Text(name), span, || self.module.types.intern(TypeKind::Named(name)))?;
         let body = if self.eat_word("opaque") { None } else { Some(self.struct_body()?) };
         self.module.types.definitions.insert(name, body);
         Ok(())

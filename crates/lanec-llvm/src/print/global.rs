@@ -2,13 +2,17 @@
 
 use super::Printer;
 use crate::tree::{
-    Align, Constant, ConstantKind, Function, Global, GlobalData, Interface, Linkage, TypeKind,
-    Variable, Visibility,
+    Align, Constant, ConstantKind, Function, Global, GlobalData, Interface, Linkage, Symbol,
+    TypeKind, Variable, Visibility,
 };
 
 impl<'a> Printer<'a> {
     fn word(&mut self, word: Option<&str>) -> &mut Self {
         word.into_iter().fold(self, |printer, word| printer.text(" ").text(word))
+    }
+
+    pub(super) fn words(&mut self, words: Option<Symbol>) -> &mut Self {
+        self.word(words.map(|it| &self.module.symbols[it]))
     }
 
     fn global_prefix(&mut self, data: &GlobalData, spell_external: bool) -> &mut Self {
@@ -17,6 +21,7 @@ impl<'a> Printer<'a> {
         );
         self.text_if(data.dso_local, " dso_local");
         self.word((data.visibility != Visibility::Default).then(|| data.visibility.keyword()))
+            .words(data.storage)
     }
 
     fn address(&mut self, data: &GlobalData) -> &mut Self {
@@ -28,6 +33,9 @@ impl<'a> Printer<'a> {
         if let Some(section) = data.section {
             self.text(separator).text("section ").string(section);
         }
+        if let Some(partition) = data.partition {
+            self.text(separator).text("partition ").string(partition);
+        }
         if let Some(comdat) = data.comdat {
             self.text(separator).text("comdat");
             if data.name != Some(comdat) {
@@ -35,6 +43,8 @@ impl<'a> Printer<'a> {
             }
         }
         self.align(separator, data.align)
+            .text_if(!data.trailer.is_empty(), " ")
+            .pieces(&data.trailer, &[])
     }
 
     pub(super) fn align(&mut self, separator: &str, align: Option<Align>) -> &mut Self {
@@ -60,22 +70,22 @@ impl<'a> Printer<'a> {
             .text("\n");
     }
 
-    pub(super) fn alias(&mut self, global: Global, target: Constant) {
+    pub(super) fn alias(&mut self, global: Global, keyword: &str, target: Constant) {
         let data = &self.module.globals[global];
         self.global(global)
             .text(" =")
             .global_prefix(data, false)
             .word(data.unnamed_address.map(|it| it.keyword()));
-        self.text(" alias ").ty(data.ty).text(", ");
+        self.text(keyword).ty(data.ty).text(", ");
         match self.module.constants[target].kind {
-            ConstantKind::Expression(_) => self.constant(target).text("\n"),
-            _ => self.typed_constant(target).text("\n"),
+            ConstantKind::Expression(_) => self.constant(target),
+            _ => self.typed_constant(target),
         };
+        self.placement(", ", data).attachments(", ", &data.attachments).text("\n");
     }
 
     pub(super) fn interface_prefix(&mut self, interface: &Interface) -> &mut Self {
-        self.word(interface.calling_convention.map(|it| &self.module.symbols[it]))
-            .attributes(interface.result_attributes)
+        self.words(interface.calling_convention).attributes(interface.result_attributes)
     }
 
     pub(super) fn parameter_attributes(

@@ -9,7 +9,7 @@ use std::fmt::{Display, Write};
 
 use cranelift_entity::SecondaryMap;
 
-use crate::parse::is_name_byte;
+use crate::parse::{is_name_byte, raw_byte};
 use crate::tree::{
     Attachment, Block, Field, Function, Global, GlobalKind, Local, Metadata, Module, Node,
     Specialized, Symbol, Type, Value,
@@ -87,10 +87,11 @@ impl<'a> Printer<'a> {
             self.text("$").name(name).text(" = comdat ").symbol(selection).text("\n");
         }
         self.paragraph();
-        for &global in &module.order {
+        for &global in module.order.iter().filter(|it| !module.overloaded.contains(it)) {
             match &module.globals[global].kind {
                 GlobalKind::Variable(variable) => self.variable(global, variable),
-                GlobalKind::Alias(target) => self.alias(global, *target),
+                GlobalKind::Alias(target) => self.alias(global, " alias ", *target),
+                GlobalKind::Resolved(resolver) => self.alias(global, " ifunc ", *resolver),
                 GlobalKind::Function(function) => self.function(global, function),
             }
         }
@@ -210,7 +211,13 @@ impl<'a> Printer<'a> {
     }
 
     fn string(&mut self, text: Symbol) -> &mut Self {
-        self.bytes(self.module.symbols[text].as_bytes())
+        let text = &self.module.symbols[text];
+        match text.contains(|each| raw_byte(each).is_some()) {
+            true => self.bytes(
+                &text.chars().map(|each| raw_byte(each).unwrap_or(each as u8)).collect::<Vec<_>>(),
+            ),
+            false => self.bytes(text.as_bytes()),
+        }
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> &mut Self {

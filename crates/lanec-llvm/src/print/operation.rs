@@ -33,7 +33,8 @@ fn mnemonic(opcode: &Opcode) -> &'static str {
         Opcode::Fence(_) => "fence",
         Opcode::CompareExchange { .. } => "cmpxchg",
         Opcode::AtomicUpdate(..) => "atomicrmw",
-        Opcode::Call(_) => "call",
+        Opcode::Call(call) => call.jump.as_ref().map_or("call", |jump| jump.0),
+        Opcode::Foreign { .. } => "",
     }
 }
 
@@ -92,6 +93,7 @@ impl Printer<'_> {
         let result = || result.expect("an operation that gives a value has a result");
         match &operation.opcode {
             Opcode::Unreachable => return self,
+            Opcode::Foreign { pieces, .. } => return self.pieces(pieces, operands),
             Opcode::Fence(atomicity) => return self.atomicity(Some(*atomicity)),
             Opcode::Call(call) => return self.call(call, operands),
             _ => self.text(" "),
@@ -170,21 +172,24 @@ impl Printer<'_> {
     fn call(&mut self, call: &Call, operands: &[Value]) -> &mut Self {
         let bundled: usize = call.bundles.iter().map(|&(_, size)| size).sum();
         let (arguments, mut rest) = operands[1..].split_at(operands.len() - 1 - bundled);
-        let written = match self.module.types[call.function_type] {
-            TypeKind::Function { result, variadic: false, .. } => result,
-            _ => call.function_type,
+        let TypeKind::Function { result, parameters, variadic } =
+            &self.module.types[call.function_type]
+        else {
+            unreachable!("a call has a function type")
         };
+        let written = if *variadic { call.function_type } else { *result };
         let callee = self.type_of(operands[0]);
         self.interface_prefix(&call.interface).address_space_of(" ", callee);
         self.text(" ").ty(written).text(" ").value(operands[0]).text("(");
         self.list(arguments.iter().enumerate(), |printer, (index, &argument)| {
-            printer
-                .ty(printer.type_of(argument))
-                .parameter_attributes(&call.interface, index)
-                .text(" ")
-                .value(argument)
+            let ty = printer.type_of(argument);
+            let declared = parameters.get(index).map_or(ty, |&declared| declared);
+            let is_wrapped = declared != ty && printer.module.types[declared] == TypeKind::Metadata;
+            printer.text_if(is_wrapped, "metadata ").ty(ty);
+            printer.parameter_attributes(&call.interface, index).text(" ").value(argument)
         });
-        self.text(")").attributes(call.interface.function_attributes);
+        self.close_parameters(arguments.len(), call.forwards_arguments)
+            .attributes(call.interface.function_attributes);
         self.text_if(!call.bundles.is_empty(), " [ ").list(
             &call.bundles,
             |printer, &(tag, size)| {
@@ -193,6 +198,7 @@ impl Printer<'_> {
                 printer.string(tag).text("(").typed_values(values).text(")")
             },
         );
-        self.text_if(!call.bundles.is_empty(), " ]")
+        self.text_if(!call.bundles.is_empty(), " ]");
+        call.jump.iter().fold(self, |printer, jump| printer.text(" ").pieces(&jump.1, &[]))
     }
 }

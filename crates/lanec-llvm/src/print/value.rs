@@ -2,7 +2,8 @@
 
 use super::Printer;
 use crate::tree::{
-    Block, Constant, ConstantKind, FloatType, Global, Local, Struct, Symbol, Type, TypeKind, Value,
+    Block, Constant, ConstantKind, FloatType, Global, Local, Piece, SCALABLE, Struct, Symbol, Type,
+    TypeKind, Value,
 };
 
 impl Printer<'_> {
@@ -12,15 +13,15 @@ impl Printer<'_> {
             TypeKind::Metadata => self.text("metadata"),
             TypeKind::Token => self.text("token"),
             TypeKind::Integer(bits) => self.text("i").display(bits),
-            TypeKind::Float(FloatType::Half) => self.text("half"),
-            TypeKind::Float(FloatType::BFloat) => self.text("bfloat"),
-            TypeKind::Float(FloatType::Float) => self.text("float"),
-            TypeKind::Float(FloatType::Double) => self.text("double"),
+            TypeKind::Label => self.text("label"),
+            TypeKind::Tile => self.text("x86_amx"),
+            TypeKind::Float(float) => self.text(float.keyword()),
             TypeKind::Pointer { address_space, .. } => {
                 self.text("ptr").address_space(" ", *address_space)
             }
             TypeKind::Vector { length, element } => {
-                self.text("<").display(length).text(" x ").ty(*element).text(">")
+                self.text("<").text_if(length & SCALABLE != 0, "vscale x ");
+                self.display(length & !SCALABLE).text(" x ").ty(*element).text(">")
             }
             TypeKind::Array { length, element } => {
                 self.text("[").display(length).text(" x ").ty(*element).text("]")
@@ -127,6 +128,12 @@ impl Printer<'_> {
         match (&data.kind, &types[data.ty]) {
             (ConstantKind::Integer(value), TypeKind::Integer(1)) => self.display(*value != 0),
             (ConstantKind::Integer(value), _) => self.display(value),
+            (ConstantKind::WideInteger(limbs), _) => {
+                limbs.iter().rev().fold(self.text("u0x"), |printer, limb| {
+                    printer.display(format_args!("{limb:016X}"))
+                })
+            }
+            (ConstantKind::Foreign(pieces), _) => self.pieces(pieces, &[]),
             (ConstantKind::Float(bits), TypeKind::Float(FloatType::Half)) => {
                 self.display(format_args!("0xH{bits:04X}"))
             }
@@ -160,13 +167,27 @@ impl Printer<'_> {
                 self.constant_expression(operation, data.ty)
             }
             (ConstantKind::InlineAssembly(assembly), _) => {
-                self.text("asm ")
-                    .text_if(assembly.side_effects, "sideeffect ")
-                    .text_if(assembly.align_stack, "alignstack ");
-                self.string(assembly.text).text(", ").string(assembly.constraints)
+                self.text("asm")
+                    .text_if(assembly.side_effects, " sideeffect")
+                    .words(assembly.options);
+                self.text(" ").string(assembly.text).text(", ").string(assembly.constraints)
             }
             (ConstantKind::Metadata(metadata), _) => self.metadata(*metadata),
         }
+    }
+
+    pub(super) fn pieces(&mut self, pieces: &[Piece], operands: &[Value]) -> &mut Self {
+        for (index, &piece) in pieces.iter().enumerate() {
+            self.text_if(index > 0, " ");
+            match piece {
+                Piece::Text(text) => self.symbol(text),
+                Piece::Type(ty) => self.ty(ty),
+                Piece::Constant(constant) => self.constant(constant),
+                Piece::Operand(index) => self.value(operands[index]),
+                Piece::Block(block) => self.text("%").block(block),
+            };
+        }
+        self
     }
 
     /// In decimal where six digits after the point are exact, as LLVM does.

@@ -65,8 +65,11 @@ impl Reader<'_> {
         let tree = self.tree;
         let data = &self.tree.globals[global];
         let GlobalKind::Variable(variable) = &data.kind else {
-            return unsupported("an alias of an expression");
+            return unsupported("an `ifunc`, or an alias of an expression,");
         };
+        if data.storage.is_some_and(|words| tree.symbols[words].contains("thread_local")) {
+            return unsupported("a `thread_local` variable");
+        }
         if let Some(known) = self.variables[global] {
             return Ok(known);
         }
@@ -175,6 +178,10 @@ impl Code<'_, '_, '_> {
                 let limbs = (0..).map(|index| (number >> (64 * index).min(127)) as u64);
                 self.integer_constant(limbs, data.ty)?
             }
+            ConstantKind::WideInteger(limbs) => {
+                self.integer_constant(limbs.iter().copied(), data.ty)?
+            }
+            ConstantKind::Foreign(pieces) => return self.refuse_foreign(pieces),
             &ConstantKind::Float(bits) => self.builder.int(ty, bits),
             ConstantKind::Zero => self.builder.zero(ty),
             ConstantKind::Undef | ConstantKind::Poison => self.builder.undefined(ty),

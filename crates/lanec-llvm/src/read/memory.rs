@@ -91,7 +91,7 @@ impl Code<'_, '_, '_> {
         let mut pointer = self.value(operands[0])?;
         for (position, &given) in operands[1..].iter().enumerate() {
             let whole = self.ty(ty)?;
-            let field = self.tree.integer(given).unwrap_or(0) as u32;
+            let field = self.tree.field_index(given).unwrap_or(0);
             let step = |op, through: ir::Type| {
                 Operation::new(op, self.builder.type_of(pointer))
                     .with_accessed_type(through)

@@ -181,6 +181,12 @@ impl<'t> Reader<'t> {
             if tree.globals[global].section.is_some() {
                 self.ignore(format_args!("the section of `{}`", tree.name_of(global)));
             }
+            if !tree.globals[global].trailer.is_empty() {
+                self.ignore(format_args!(
+                    "what `{}` says for other machines",
+                    tree.name_of(global)
+                ));
+            }
             if matches!(tree.globals[global].linkage, Linkage::Weak | Linkage::Common) {
                 self.ignore(format_args!("the weak linkage of `{}`", tree.name_of(global)));
             }

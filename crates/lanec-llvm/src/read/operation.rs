@@ -7,7 +7,7 @@ use super::vectors::is_split;
 use super::{Code, Fault, Read, kernels, unsupported};
 use crate::tree::{
     Attachment, BinaryOperator, Cast, ConstantKind, Flags, FloatType, Instruction, Metadata,
-    Opcode, Operation, Type, TypeKind, Value,
+    Opcode, Operation, Piece, Type, TypeKind, Value,
 };
 
 const FLAGS: [(Flags, ir::Flags); 12] = [
@@ -43,6 +43,10 @@ impl Code<'_, '_, '_> {
         let first_new = self.builder.function.instructions.next_key();
         self.builder.float_freedoms = flags(operation.flags) & ir::Flags::FLOAT_FREEDOMS;
         let value = match (&operation.opcode, instruction.result) {
+            (Opcode::Foreign { pieces, .. }, _) => return self.refuse_foreign(pieces),
+            (Opcode::Call(call), _) if let Some((name, _)) = call.jump => {
+                return unsupported(format_args!("`{name}`"));
+            }
             (Opcode::Call(call), _) => self.call(instruction, call, ty)?,
             (Opcode::Load(access) | Opcode::Store(access), _) if access.atomicity.is_none() => {
                 self.access(instruction, access, ty)?
@@ -70,6 +74,11 @@ impl Code<'_, '_, '_> {
             self.note_facts(value, instruction);
         }
         Ok(value)
+    }
+
+    pub(super) fn refuse_foreign<T>(&self, pieces: &[Piece]) -> Read<T> {
+        let Some(&Piece::Text(name)) = pieces.first() else { return Err(Fault::Types) };
+        unsupported(format_args!("`{}`", &self.tree.symbols[name]))
     }
 
     fn note_facts(&mut self, value: ir::Value, instruction: &Instruction) {

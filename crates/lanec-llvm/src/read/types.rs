@@ -116,7 +116,7 @@ impl Reader<'_> {
             (_, &TypeKind::Integer(bits @ ..=64)) => container(bits),
             (_, &TypeKind::Integer(bits @ ..=MOST_BITS)) => return Ok(wide_layout(module, bits)),
             (_, TypeKind::Float(FloatType::BFloat)) => ir::Type::I16,
-            (_, TypeKind::Float(float)) => ir::Type::float(float.bits()).unwrap_or_default(),
+            (_, TypeKind::Float(float)) if let Some(ty) = ir::Type::float(float.bits()) => ty,
             (_, &TypeKind::Pointer { address_space, .. }) => {
                 module.types.pointer(self.space(address_space)?)
             }

@@ -1,6 +1,6 @@
 //! Operands that no instruction computes.
 
-use super::{Constant, Global, Metadata, Operation, Symbol, Type};
+use super::{Constant, Global, Metadata, Operation, Piece, Symbol, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ConstantData {
@@ -12,6 +12,8 @@ pub struct ConstantData {
 pub enum ConstantKind {
     /// Sign-extended from the type's width, so `true` is -1.
     Integer(i128),
+    /// One that does not fit the former, as the limbs of its type's width, with the lowest first.
+    WideInteger(Box<[u64]>),
     /// The bits, in the type's own format.
     Float(u64),
     /// `null`, `none` or `zeroinitializer`. The parser gives a scalar number as `Integer` or
@@ -31,6 +33,8 @@ pub enum ConstantKind {
     InlineAssembly(InlineAssembly),
     /// Only as an argument.
     Metadata(Metadata),
+    /// A constant that no GPU has, such as the address of a block.
+    Foreign(Box<[Piece]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,5 +42,6 @@ pub struct InlineAssembly {
     pub text: Symbol,
     pub constraints: Symbol,
     pub side_effects: bool,
-    pub align_stack: bool,
+    /// Such words as `alignstack`, as they were written.
+    pub options: Option<Symbol>,
 }

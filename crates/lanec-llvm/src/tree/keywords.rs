@@ -54,6 +54,10 @@ keywords! {
         LinkOnce "linkonce", LinkOnceOdr "linkonce_odr", Weak "weak", WeakOdr "weak_odr", Common "common",
         Appending "appending", ExternWeak "extern_weak",
     }
+        FloatType {
+        Half "half", BFloat "bfloat", Float "float", Double "double",
+        X86Extended "x86_fp80", Quad "fp128", DoubleDouble "ppc_fp128",
+    }
     Visibility { Default "default", Hidden "hidden", Protected "protected" }
     UnnamedAddress { Global "unnamed_addr", Local "local_unnamed_addr" }
     TailCall { Tail "tail", MustTail "musttail", NoTail "notail" }

@@ -66,6 +66,9 @@ pub struct Module {
     pub globals: PrimaryMap<Global, GlobalData>,
     /// The globals that belong to the module, in the order of the text.
     pub order: Vec<Global>,
+    /// The intrinsics that are called with several types under one name, and so have no
+    /// declaration.
+    pub overloaded: Vec<Global>,
     pub nodes: PrimaryMap<Node, NodeData>,
     pub named_metadata: Vec<(Symbol, Vec<Node>)>,
 }
@@ -99,6 +102,19 @@ impl Module {
         match self.constants[constant].kind {
             ConstantKind::Integer(integer) => Some(integer),
             _ => None,
+        }
+    }
+
+    /// The field that an index of `getelementptr` selects. A vector has the same in each component.
+    pub fn field_index(&self, value: Value) -> Option<u32> {
+        let Value::Constant(constant) = value else { return None };
+        match &self.constants[constant].kind {
+            ConstantKind::Zero => Some(0),
+            ConstantKind::Splat(each) => self.field_index(Value::Constant(*each)),
+            ConstantKind::Aggregate(all) if all.iter().all(|&each| each == all[0]) => {
+                self.field_index(Value::Constant(*all.first()?))
+            }
+            _ => self.integer(value)?.try_into().ok(),
         }
     }
 
@@ -140,10 +156,15 @@ pub struct GlobalData {
     pub linkage: Linkage,
     pub dso_local: bool,
     pub visibility: Visibility,
+    /// `dllimport`, `dllexport` and `thread_local`, as they were written.
+    pub storage: Option<Symbol>,
     pub unnamed_address: Option<UnnamedAddress>,
     pub section: Option<Symbol>,
+    pub partition: Option<Symbol>,
     pub comdat: Option<Symbol>,
     pub align: Option<Align>,
+    /// What follows the alignment, all of which is for other machines than GPUs.
+    pub trailer: Vec<Piece>,
     pub attachments: Attachments,
     pub kind: GlobalKind,
 }
@@ -160,7 +181,10 @@ impl GlobalData {
             dso_local: false,
             visibility: Visibility::Default,
             unnamed_address: None,
+            storage: None,
             section: None,
+            partition: None,
+            trailer: Vec::new(),
             comdat: None,
             align: None,
             attachments: Attachments::new(),
@@ -174,6 +198,8 @@ pub enum GlobalKind {
     Variable(Variable),
     Function(Function),
     Alias(Constant),
+    /// An `ifunc`, with the function that the loader calls to find it.
+    Resolved(Constant),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -76,12 +76,32 @@ pub enum Opcode {
     AtomicUpdate(AtomicOperator, Access),
     /// Operands: the callee, then the arguments.
     Call(Box<Call>),
+    /// An instruction that no GPU has. The first piece is its name.
+    Foreign {
+        pieces: Box<[Piece]>,
+        ends_block: bool,
+    },
+}
+
+/// A part of the text of something that is only carried from the parser to the printer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Piece {
+    Text(Symbol),
+    Type(Type),
+    Constant(Constant),
+    /// The index of one of the instruction's operands.
+    Operand(usize),
+    Block(Block),
 }
 
 impl Opcode {
     pub fn is_terminator(&self) -> bool {
         use Opcode::{Branch, BranchIf, Return, Switch, Unreachable};
-        matches!(self, Return | Branch(_) | BranchIf(_) | Switch { .. } | Unreachable)
+        match self {
+            Opcode::Call(call) => call.jump.is_some(),
+            Opcode::Foreign { ends_block, .. } => *ends_block,
+            _ => matches!(self, Return | Branch(_) | BranchIf(_) | Switch { .. } | Unreachable),
+        }
     }
 }
 
@@ -92,6 +112,10 @@ pub struct Call {
     pub interface: Interface,
     /// Each operand bundle's tag and size. Their operands follow the arguments.
     pub bundles: Vec<(Symbol, usize)>,
+    /// `invoke` or `callbr`, and where it goes next.
+    pub jump: Option<(&'static str, Box<[Piece]>)>,
+    /// The arguments end in `...`, which passes on those of the caller.
+    pub forwards_arguments: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -162,4 +186,6 @@ flags! {
     SAME_SIGN = 0x4000 "samesign",
     WEAK = 0x8000 "weak",
     VOLATILE = 0x10000 "volatile",
+    HOLDS_ARGUMENTS = 0x20000 "inalloca",
+    HOLDS_SWIFT_ERROR = 0x40000 "swifterror",
 }

@@ -5,13 +5,16 @@ use std::ops::Index;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Interner, Symbol, Type};
+use super::{FloatType, Interner, Symbol, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
     Void,
     Metadata,
     Token,
+    Label,
+    /// A tile of x86's matrix extension.
+    Tile,
     Integer(u32),
     Float(FloatType),
     /// Only a typed pointer has a pointee.
@@ -20,6 +23,7 @@ pub enum TypeKind {
         pointee: Option<Type>,
     },
     Vector {
+        /// It may have the bit [`SCALABLE`].
         length: u32,
         element: Type,
     },
@@ -43,13 +47,8 @@ pub enum TypeKind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatType {
-    Half,
-    BFloat,
-    Float,
-    Double,
-}
+/// This bit of a vector's length says that the rest is multiplied by `vscale`.
+pub const SCALABLE: u32 = 1 << 31;
 
 impl FloatType {
     pub fn bits(self) -> u32 {
@@ -57,6 +56,8 @@ impl FloatType {
             FloatType::Half | FloatType::BFloat => 16,
             FloatType::Float => 32,
             FloatType::Double => 64,
+            FloatType::X86Extended => 80,
+            FloatType::Quad | FloatType::DoubleDouble => 128,
         }
     }
 }
@@ -143,9 +144,12 @@ impl Types {
         let each = match *self.scalar(ty) {
             TypeKind::Integer(bits) => bits,
             TypeKind::Float(float) => float.bits(),
+            TypeKind::Tile => 8192,
             _ => return None,
         };
-        Some(u64::from(each) * u64::from(self.vector_length(ty).unwrap_or(1)))
+        let length = self.vector_length(ty).unwrap_or(1);
+        // The size of a scalable vector equals only that of another.
+        Some((u64::from(each) * u64::from(length & !SCALABLE)) | u64::from(length & SCALABLE) << 32)
     }
 
     /// Whether two types are the same once pointees are forgotten, as they are by LLVM 15 and

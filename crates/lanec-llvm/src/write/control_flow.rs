@@ -175,7 +175,7 @@ impl Writer<'_> {
             text: self.out.symbol(""),
             constraints: self.out.symbol(constraints),
             side_effects: true,
-            align_stack: false,
+            options: None,
         };
         let mut attributes = self.out.keywords(&["convergent", "nounwind"]);
         attributes.push(self.out.keyword_with("memory", "inaccessiblemem: readwrite"));

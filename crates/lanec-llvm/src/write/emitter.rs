@@ -281,7 +281,14 @@ impl Emitter {
         let TypeKind::Function { result, .. } = self.tree.types[function_type] else {
             unreachable!("a callee has a function type")
         };
-        let call = Call { function_type, tail: None, interface, bundles: Vec::new() };
+        let call = Call {
+            function_type,
+            tail: None,
+            interface,
+            bundles: Vec::new(),
+            jump: None,
+            forwards_arguments: false,
+        };
         self.emit(result, Opcode::Call(Box::new(call)), flags, &[&[callee], arguments].concat())
     }
 

@@ -186,7 +186,7 @@ impl<'m> Writer<'m> {
             constraints: self.out.symbol(&module.strings[operation.constraints() as usize]),
             side_effects: operation.flags.contains(Flags::VOLATILE)
                 || self.out.tree.types[ty] == TypeKind::Void,
-            align_stack: false,
+            options: None,
         };
         let arguments = self.operands(instruction);
         let attributes = self.out.keywords(&["convergent"]);

@@ -5,6 +5,7 @@ use std::process::Command;
 use lanec_llvm::{parse, print, upgrade};
 
 const EVERYTHING: &str = include_str!("everything.ll");
+const OTHER_MACHINES: &str = include_str!("other_machines.ll");
 
 /// The module as LLVM prints it, after verifying it.
 fn canonical(text: &str) -> String {
@@ -29,7 +30,9 @@ fn upgraded(text: &str) -> (String, usize) {
 
 #[test]
 fn printing_changes_nothing_that_llvm_sees() {
-    assert_eq!(canonical(&upgraded(EVERYTHING).0), canonical(EVERYTHING));
+    for text in [EVERYTHING, OTHER_MACHINES] {
+        assert_eq!(canonical(&upgraded(text).0), canonical(text));
+    }
 }
 
 #[test]
@@ -90,8 +93,9 @@ fn errors_point_at_their_cause() {
 
 #[test]
 fn damaged_text_gives_a_position_or_a_printable_tree() {
-    for cut in 0..EVERYTHING.len() {
-        let (head, tail) = (&EVERYTHING[..cut], &EVERYTHING[cut + 1..]);
+    let cuts =
+        |text: &'static str| (0..text.len()).map(move |cut| (&text[..cut], &text[cut + 1..]));
+    for (head, tail) in cuts(EVERYTHING).chain(cuts(OTHER_MACHINES)) {
         for text in [head.to_owned(), format!("{head}{tail}"), format!("{head}é{tail}")] {
             match parse(&text, 0) {
                 Ok(module) => _ = parse(&print(&module), 0).unwrap(),

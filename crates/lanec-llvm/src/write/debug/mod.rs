@@ -286,7 +286,7 @@ impl<'m> Writer<'m> {
             text: self.out.symbol(text),
             constraints: self.out.symbol(constraints),
             side_effects: true,
-            align_stack: false,
+            options: None,
         };
         let void = self.out.void_type();
         let attributes = self.out.keywords(&["nounwind", "nomerge"]);
