@@ -8,9 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit, isolated};
 use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
-/// Short, since the module is already optimised. The attributor frees the registers of unused implicit inputs.
-const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(licm),simplifycfg,early-cse<memssa>,\
-    instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
+/// Short, since the module is already optimised. A loop that is not rotated to test at its end
+/// takes more branches on this machine. The attributor frees the registers of unused implicit
+/// inputs.
+const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(loop-rotate,licm),simplifycfg,\
+    early-cse<memssa>,instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
 
 /// Folds the libraries' control constants before the inliner weighs their functions.
 const LIBRARY_PIPELINE: &str = "globalopt,ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\

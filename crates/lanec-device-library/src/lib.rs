@@ -19,7 +19,7 @@ use lanec_cl_builtins::spirv::{Op as Core, OpenclStd100Op as Std};
 use lanec_cl_builtins::{Identity, Overload};
 use lanec_ir::{
     Builder, Category, Copier, Flags, Function, FunctionId, Global, Module, Op, Operation, Rewrite,
-    Scope, Type, Value, Values, rewrite_function,
+    Scope, Type, Types, Value, Values, rewrite_function,
 };
 use rustc_hash::FxHashMap;
 
@@ -73,6 +73,27 @@ pub fn link(module: &mut Module, machine: Machine) {
     if linker.prints {
         memory::define_print_allocator(module, machine.print_buffer_argument);
     }
+}
+
+/// How many instructions a math function takes for each component. This writes the function to find
+/// out. Gives `None` for any other instruction.
+pub fn scalar_size(types: &Types, function: &Function, instruction: Value) -> Option<u32> {
+    let operation = &function[instruction];
+    let called =
+        counterpart(operation.op).or_else(|| match Overload::of(operation)?.identity()? {
+            Identity::Standard(called) => Some(called),
+            _ => None,
+        })?;
+    let operands = function.operands(instruction).iter();
+    let scalars = operands.map(|&operand| types.component_type(function[operand].ty));
+    let scalars: Vec<Type> = scalars.filter(|ty| ty.is_scalar()).collect();
+    scalars.first().filter(|first| first.is_float())?;
+    let mut module = Module::default();
+    let mut builder = Builder::new(&mut module, Function::default());
+    let parameters: Values = scalars.iter().map(|&ty| builder.parameter(ty)).collect();
+    with_terms(&mut builder, &parameters, |terms| math::build(called, terms))?;
+    let made = builder.function.instructions.values().map(|it| it.operation.op);
+    Some(made.filter(|&op| !op.is_constant() && op != Op::Parameter).count() as u32)
 }
 
 /// The function of the library that serves for an operation which LLVM cannot generate.

@@ -128,6 +128,11 @@ impl<'c> Term<'c> {
         self.make(|builder| builder.instruction(operation, &self.followed_by(others)))
     }
 
+    /// The machine's own power of two of a float, which gives 0 where a denormal is due.
+    pub(crate) fn rough_exp2(self) -> Term<'c> {
+        self.intrinsic("amdgcn.exp2.$r", self.ty, &[])
+    }
+
     /// Calls an intrinsic that touches no memory, with this term as its first argument.
     pub(crate) fn intrinsic(self, name: &str, ty: Type, others: &[Term<'c>]) -> Term<'c> {
         self.make(|builder| builder.intrinsic(Op::Intrinsic, name, ty, &self.followed_by(others)))

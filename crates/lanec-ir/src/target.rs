@@ -1,7 +1,7 @@
 //! What a target can do, as plain data. The optimiser and the legaliser read this, and never ask
 //! which target they work for.
 
-use crate::{Flags, Op, Type};
+use crate::{Flags, Function, Op, Type, Types, Value};
 
 /// How a module's pointers relate to memory. The source language decides it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +92,9 @@ pub struct TargetDescription {
     /// What the target's drivers may do to any float operation that is not `precise`.
     pub implied_freedoms: Flags,
     pub operations: Operations,
+    /// About how many machine instructions an instruction becomes. Only a target that ends in
+    /// machine code has this. For the others, a driver decides what is worth unrolling.
+    pub machine_size: Option<fn(&Types, &Function, Value) -> u32>,
 }
 
 impl TargetDescription {
@@ -106,6 +109,7 @@ impl TargetDescription {
         has_vectors: true,
         implied_freedoms: Flags::empty(),
         operations: Operations::NATIVE,
+        machine_size: None,
     };
 }
 

@@ -23,6 +23,7 @@ mod lower_privates;
 mod lower_spins;
 mod opt_dead_code;
 mod opt_exits;
+mod opt_indexed_reads;
 mod opt_loop_invariants;
 mod opt_parameters;
 mod opt_spaces;

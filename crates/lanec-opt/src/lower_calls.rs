@@ -20,6 +20,11 @@ use crate::{Options, limits};
 
 /// The size up to which a function with several callers is inlined where calls may stay.
 const SMALL_FUNCTION: u64 = 120;
+/// The same in machine instructions, for a target that can tell them. There a call costs much, since
+/// the caller must assume that the callee needs many registers.
+const SMALL_MACHINE_FUNCTION: u64 = 400;
+/// A larger function is inlined too, if all its further copies together stay within this.
+const AFFORDABLE_GROWTH: u64 = 2000;
 
 struct Call {
     callee: FunctionId,
@@ -40,6 +45,9 @@ struct Node {
     visit: Visit,
     callers: u32,
     size: u64,
+    /// The size in machine instructions, if the target can tell it.
+    machine_size: u64,
+
     nesting: u32,
     is_inlined: bool,
     is_kept: bool,
@@ -179,10 +187,16 @@ impl CallGraph {
         for &id in &self.order {
             let function = &module.functions[id];
             let mut node = self.nodes[id];
+            if let Some(size_of) = options.target.machine_size {
+                function.walk(Region::BODY, &mut |each| {
+                    node.machine_size += u64::from(size_of(&module.types, function, each));
+                });
+            }
             for call in &self.calls[id] {
                 let callee = self.nodes[call.callee];
                 if callee.is_inlined {
                     node.size += callee.size;
+                    node.machine_size += callee.machine_size;
                     node.nesting = node.nesting.max(call.nesting + 1 + callee.nesting);
                     check_limits(function, &node, call.span)?;
                 }
@@ -199,8 +213,15 @@ impl CallGraph {
             let is_only_copy = node.callers == 1 && function.linkage == Linkage::Internal;
             let is_moderate = node.size <= limits::INLINED_INSTRUCTIONS / 64
                 && node.nesting <= limits::INLINED_NESTING / 2;
-            let pays =
-                options.level > 0 && is_moderate && (node.size <= SMALL_FUNCTION || is_only_copy);
+            let is_small = match options.target.machine_size {
+                Some(_) => {
+                    node.machine_size <= SMALL_MACHINE_FUNCTION
+                        || node.machine_size * u64::from(node.callers.saturating_sub(1))
+                            <= AFFORDABLE_GROWTH
+                }
+                None => node.size <= SMALL_FUNCTION,
+            };
+            let pays = options.level > 0 && is_moderate && (is_small || is_only_copy);
             node.is_inlined = function.linkage != Linkage::Imported
                 && (is_needed || function.inline.unwrap_or(pays));
             self.nodes[id] = node;

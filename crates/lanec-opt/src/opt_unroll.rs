@@ -1,5 +1,6 @@
 //! Unrolls the loops that ask for it, and small ones that would otherwise keep a local array in
-//! memory.
+//! memory. Where no driver follows, it also unrolls those that come to little machine code.
+
 //!
 //! ```text
 //! loop<Unroll> 0 (%i) {                       block {
@@ -32,6 +33,10 @@ use crate::{Options, limits};
 /// The iterations and instructions that a loop without a hint may come to.
 const MOST_UNASKED_ITERATIONS: usize = 33;
 const MOST_UNASKED_INSTRUCTIONS: usize = 2048;
+/// The machine instructions that a loop may come to, if unrolling frees no local.
+const MOST_PLAIN_MACHINE_INSTRUCTIONS: usize = 512;
+/// A local of up to so many bytes can live in registers even if some of its indices stay variable.
+const MOST_INDEXABLE_BYTES: i64 = 128;
 /// A texel offset has only 16 values along each of two axes.
 const MOST_OFFSET_ITERATIONS: usize = 16 * 16 + 1;
 /// No loop is unrolled unasked in a function once this many instructions have been copied.
@@ -91,8 +96,7 @@ impl Planner<'_> {
                 is_index
                     && types.space(function[value].ty) == Some(AddressSpace::Function)
                     && iteration.counts_with_loop(function.operands(value)[1])
-                    && !self.pinned.get_or_init(|| pinned_locals(function, self.outline))
-                        [root(function, value)]
+                    && self.can_be_registers(types, function, root(function, value))
             })
         };
         let has_barrier = || {
@@ -119,7 +123,13 @@ impl Planner<'_> {
             Hint::None
                 if self.options.level > 0 && self.copied < UNASKED_BUDGET && frees_a_local() =>
             {
-                MOST_UNASKED_ITERATIONS.min(MOST_UNASKED_INSTRUCTIONS / size)
+                let weight = self.machine_size(types, function, construct).unwrap_or(0);
+                MOST_UNASKED_ITERATIONS.min(MOST_UNASKED_INSTRUCTIONS / size.max(weight))
+            }
+            Hint::None if self.options.level > 1 && self.copied < UNASKED_BUDGET => {
+                let weight = self.unrolled_size(types, function, construct)?;
+
+                MOST_UNASKED_ITERATIONS.min(MOST_PLAIN_MACHINE_INSTRUCTIONS / weight.max(1) + 1)
             }
             _ => return None,
         };
@@ -138,6 +148,54 @@ impl Planner<'_> {
             None => wanted.min(affordable) - unspent,
         };
         plan
+    }
+
+    fn can_be_registers(&self, types: &Types, function: &Function, local: Value) -> bool {
+        let is_indexable = self.options.target.machine_size.is_some()
+            && function[local].op == Op::Local
+            && types.size(function[local].accessed_type()) <= MOST_INDEXABLE_BYTES;
+        is_indexable || !self.pinned.get_or_init(|| pinned_locals(function, self.outline))[local]
+    }
+
+    /// The machine instructions in a loop's code, if the target can tell them.
+    fn machine_size(
+        &self,
+        types: &Types,
+        function: &Function,
+        construct: Construct,
+    ) -> Option<usize> {
+        let size_of = self.options.target.machine_size?;
+        let within = self.outline.within(construct).iter();
+        Some(within.map(|&value| size_of(types, function, value) as usize).sum())
+    }
+
+    /// The machine instructions in one iteration, once the loops within it are unrolled. Gives `None`
+    /// if one of those would stay, since little is then gained by unrolling this one.
+    fn unrolled_size(
+        &self,
+        types: &Types,
+        function: &Function,
+        construct: Construct,
+    ) -> Option<usize> {
+        let size_of = self.options.target.machine_size?;
+        let mut rest = self.outline.within(construct);
+        let mut total = 0;
+        while let Some((&value, after)) = rest.split_first() {
+            rest = after;
+            if function[value].op != Op::Loop {
+                total += size_of(types, function, value) as usize;
+                continue;
+            }
+            let inner = function[value].construct();
+            let mut constants = |value| function.scalar(value);
+            let iteration = Iteration::first(function, self.outline, inner, &mut constants);
+            let entries = iteration.count(&mut { MOST_UNASKED_ITERATIONS })?;
+            let each = self.unrolled_size(types, function, inner)?;
+            total =
+                each.saturating_mul(entries.max(2) - 1).saturating_add(total).min(UNASKED_BUDGET);
+            rest = &rest[self.outline.within(inner).len()..];
+        }
+        Some(total)
     }
 }
 

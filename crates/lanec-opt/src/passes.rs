@@ -19,6 +19,7 @@ use crate::lower_privates::lower_privates;
 use crate::lower_spins::keep_spins;
 use crate::opt_dead_code::remove_dead_code;
 use crate::opt_exits::restructure_exits;
+use crate::opt_indexed_reads::choose_indexed_reads;
 use crate::opt_loop_invariants::hoist_loop_invariants;
 use crate::opt_spaces::infer_spaces;
 use crate::opt_unroll::unroll_loops;
@@ -54,7 +55,7 @@ passes! {
     Precise "precise", DeadCode "dead code", Unroll "unroll", Overruns "overruns",
     AggregateMerges "aggregate merges", Copies "copies", Locals "locals", Spaces "spaces",
     Exits "exits", Values "values", LoopInvariants "loop invariants", Handles "handles",
-    Initialization "initialisation",
+    IndexedReads "indexed reads", Initialization "initialisation",
 }
 
 /// Runs one pass alone over a module, as its tests do. Gives what it finds in the source.
@@ -130,6 +131,7 @@ impl<'a> Runner<'a> {
             Pass::Spaces => infer_spaces(module, id),
             Pass::Exits => may_have_changed = restructure_exits(module, id),
             Pass::Values => improve_values(module, id, survey),
+            Pass::IndexedReads => may_have_changed = choose_indexed_reads(module, id),
             Pass::LoopInvariants => hoist_loop_invariants(module, id),
             Pass::Handles => {
                 may_have_changed = lower_handles(module, id).unwrap_or_else(|error| {

@@ -40,7 +40,8 @@ fn run(mut runner: Runner) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let has_precise_output =
             runner.module.globals.values().any(|global| is_precise_output(&global.kind));
         for id in runner.defined_functions() {
-            Pipeline { survey: runner.survey(id), runner: &mut runner, id }.run(has_precise_output);
+            Pipeline { survey: runner.survey(id), runner: &mut runner, id, has_unrolled: false }
+                .run(has_precise_output);
         }
     }
     if runner.errors.is_empty() { Ok(runner.findings) } else { Err(runner.errors) }
@@ -52,6 +53,8 @@ struct Pipeline<'r, 'a> {
     id: FunctionId,
     /// What the function held when it was last looked at, so that idle passes are left out.
     survey: Survey,
+    /// Whether a loop has been unrolled since values were last improved.
+    has_unrolled: bool,
 }
 
 impl Pipeline<'_, '_> {
@@ -75,6 +78,12 @@ impl Pipeline<'_, '_> {
             if !self.improve() {
                 break;
             }
+        }
+        // Unrolling has made constant all the indices that it will. A driver would do this itself.
+        let has_locals_left = level > 0 && self.makes_machine_code() && self.survey.has(Op::Local);
+        if has_locals_left && self.pass(Pass::IndexedReads) {
+            self.promote();
+            self.improve();
         }
         // By now loads are known to be invariant, and no dead code is left to move.
         if level > 0 && self.survey.has(Op::Loop) {
@@ -110,6 +119,10 @@ impl Pipeline<'_, '_> {
         self.runner.options.target.needs_constant_offsets && self.survey.has_variable_texel_offset
     }
 
+    fn makes_machine_code(&self) -> bool {
+        self.runner.options.target.machine_size.is_some()
+    }
+
     fn is_shader(&self) -> bool {
         self.runner.module.has_logical_pointers()
     }
@@ -134,15 +147,22 @@ impl Pipeline<'_, '_> {
         let has_shrunk = self.size() < size / 2;
         self.look_again();
         // Combining may have made an index constant, and leaves the operands of what it replaced.
-        self.promote() || has_shrunk && self.runner.options.level > 2
+        let has_promoted = self.promote();
+        // It may also have made constant the bounds of loops within one that was unrolled.
+        let may_unroll_more = std::mem::take(&mut self.has_unrolled)
+            && self.makes_machine_code()
+            && self.survey.has(Op::Loop);
+        has_promoted || may_unroll_more || has_shrunk && self.runner.options.level > 2
     }
 
     /// Gives whether anything changed.
     fn unroll(&mut self) -> bool {
-        let may_free_a_local = self.runner.options.level > 0 && self.survey.has(Op::Local);
-        let may_pay =
-            self.survey.has(Op::Loop) && (may_free_a_local || self.lacks_constant_offsets());
-        (self.survey.asks_for_unrolling || may_pay) && self.pass(Pass::Unroll)
+        let may_speed_up = self.runner.options.level > 0
+            && (self.survey.has(Op::Local) || self.makes_machine_code());
+        let may_pay = self.survey.has(Op::Loop) && (may_speed_up || self.lacks_constant_offsets());
+        let has_changed = (self.survey.asks_for_unrolling || may_pay) && self.pass(Pass::Unroll);
+        self.has_unrolled |= has_changed;
+        has_changed
     }
 
     /// Leaves no dead code, no aggregate in a merge, and no local that could be values. Gives

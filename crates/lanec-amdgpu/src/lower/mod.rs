@@ -10,6 +10,7 @@ mod coherence;
 mod lifetimes;
 mod long_copies;
 mod scans;
+mod sizes;
 mod sub_groups;
 pub(crate) mod typed_buffers;
 mod waves;
@@ -40,8 +41,16 @@ pub const DESCRIPTION: TargetDescription = {
         SignedDot4Add,
         UnsignedDot4Add,
     ];
-    let operations = Operations::NATIVE.with(Action::Expand, &expanded);
-    TargetDescription { has_calls: true, operations, ..TargetDescription::BASIC }
+    // LLVM forgets the accuracy that these need when it moves a shuffle past them.
+    let approximate = [FloatDivide, SquareRoot];
+    let operations =
+        Operations::NATIVE.with(Action::Expand, &expanded).with(Action::Scalarize, &approximate);
+    TargetDescription {
+        has_calls: true,
+        operations,
+        machine_size: Some(sizes::machine_size),
+        ..TargetDescription::BASIC
+    }
 };
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
@@ -99,6 +108,24 @@ fn dot_product(
     Some(builder.intrinsic(Op::Intrinsic, name, Type::I32, operands))
 }
 
+fn is_builtin(function: &Function, value: Value) -> bool {
+    match function[value].op {
+        Op::Extract => is_builtin(function, function.operands(value)[0]),
+        op => op == Op::Builtin,
+    }
+}
+
+/// Most kernels keep an ID in an `int`, and LLVM would add it up in 64 bits all the same.
+fn low_bits(builder: &mut Builder, wide: Value, ty: Type) -> Value {
+    match (builder.function[wide].op, builder.function.operands(wide)) {
+        (op @ (Op::Add | Op::Multiply), &[left, right]) => {
+            let [left, right] = [left, right].map(|operand| low_bits(builder, operand, ty));
+            builder.binary(op, left, right)
+        }
+        _ => builder.resize(wide, builder.module.types.component_type(ty), false),
+    }
+}
+
 struct MachineOperations<'a> {
     target: &'a Target,
     dispatch: Dispatch,
@@ -124,6 +151,10 @@ impl Lowering for MachineOperations<'_> {
             Op::SignedDot4Add | Op::UnsignedDot4Add => {
                 let operands = copier.operands(builder, instruction);
                 return dot_product(builder, self.target, operation.op, &operands);
+            }
+            Op::Truncate if is_builtin(copier.source, copier.source.operands(instruction)[0]) => {
+                let wide = copier.operands(builder, instruction)[0];
+                return Some(low_bits(builder, wide, operation.ty));
             }
             // No memory is sparse.
             Op::BufferStatus => return Some(builder.i32(0)),

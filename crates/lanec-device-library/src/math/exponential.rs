@@ -27,7 +27,7 @@ pub(super) fn split_exp2(x: Pair) -> (Term, Term) {
     let fraction = ((x.high - whole) + x.low).unless(x.high.abs().above(FAR), 0.0);
     let factor = match fraction.is_double() {
         true => fraction.fma(EXP2.at(fraction), 1.0),
-        false => fraction.intrinsic("amdgcn.exp2.$r", Type::F32, &[]),
+        false => fraction.rough_exp2(),
     };
     (factor, whole.max(-FAR).min(FAR).to(Type::I32))
 }
@@ -190,7 +190,7 @@ pub(super) fn cube_root(x: Term) -> Term {
     let third = (x.exponent().to(Type::F32) * THIRD[0]).nearest().to(Type::I32);
     let reduced = x.abs().scaled(third * -3);
     let logarithm = reduced.to(Type::F32).intrinsic("amdgcn.log.$r", Type::F32, &[]);
-    let mut root = (logarithm * THIRD[0]).intrinsic("amdgcn.exp2.$r", Type::F32, &[]).to(x.ty);
+    let mut root = (logarithm * THIRD[0]).rough_exp2().to(x.ty);
     // Each of Newton's steps doubles the bits that are right.
     let slope = (root * root).reciprocal() * THIRD[0];
     for _ in 0..precision(x) / 24 {

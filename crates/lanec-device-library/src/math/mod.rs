@@ -11,7 +11,7 @@ mod polynomials;
 mod special;
 mod trigonometric;
 
-use std::f64::consts::{LOG2_10, LOG10_2, PI};
+use std::f64::consts::{LOG2_10, LOG2_E, LOG10_2, PI};
 
 use lanec_cl_builtins::spirv::OpenclStd100Op as Std;
 use lanec_ir::{Op, Type};
@@ -176,13 +176,13 @@ fn one_result<'c>(function: Std, arguments: &[Term<'c>]) -> Option<Term<'c>> {
             t * t * t.fma(-2.0, 3.0)
         }
 
-        (Std::native_exp, &[x]) => x.roughly(Op::Exp, &[]),
-        (Std::native_exp2, &[x]) => x.roughly(Op::Exp2, &[]),
-        (Std::native_exp10, &[x]) => (x * LOG2_10).roughly(Op::Exp2, &[]),
+        (Std::native_exp, &[x]) => (x * LOG2_E).rough_exp2(),
+        (Std::native_exp2, &[x]) => x.rough_exp2(),
+        (Std::native_exp10, &[x]) => (x * LOG2_10).rough_exp2(),
         (Std::native_log, &[x]) => x.roughly(Op::Log, &[]),
         (Std::native_log2, &[x]) => x.roughly(Op::Log2, &[]),
         (Std::native_log10, &[x]) => x.roughly(Op::Log2, &[]) * LOG10_2,
-        (Std::native_powr, &[x, y]) => (x.roughly(Op::Log2, &[]) * y).roughly(Op::Exp2, &[]),
+        (Std::native_powr, &[x, y]) => (x.roughly(Op::Log2, &[]) * y).rough_exp2(),
         (Std::native_sin, &[x]) => x.roughly(Op::Sin, &[]),
         (Std::native_cos, &[x]) => x.roughly(Op::Cos, &[]),
         (Std::native_tan, &[x]) => x.roughly(Op::Sin, &[]) * x.roughly(Op::Cos, &[]).reciprocal(),

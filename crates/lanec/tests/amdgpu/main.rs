@@ -6,6 +6,7 @@ mod linking;
 mod machine;
 mod math;
 mod programs;
+mod quality;
 mod strictness;
 
 use lanec::Source;

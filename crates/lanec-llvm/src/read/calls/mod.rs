@@ -21,11 +21,21 @@ pub(super) enum Callee<'t> {
     /// Without `llvm.` and its types.
     Intrinsic(&'t str),
     Builtin(Overload, Rc<Signature>),
-    /// A built-in whose symbol does not give the access of its image.
-    OldImageBuiltin(&'t str),
+    /// A built-in whose symbol gives only its name: one of ROCm's, or an old one that does not give
+    /// the access of its image.
+    NamedBuiltin(&'t str),
     Spirv(SpirvCall),
     /// One of the functions to which clang gives a block.
     Block(&'t str),
+}
+
+/// OpenCL's name for a function of ROCm's device libraries, such as `__ocml_exp_f32` or
+/// `__ockl_get_local_id`.
+fn rocm_name(symbol: &str) -> Option<&str> {
+    let of_floats =
+        || ["_f16", "_f32", "_f64", "_2f16"].iter().find_map(|end| symbol.strip_suffix(end));
+    let of_work_items = || symbol.strip_prefix("__ockl_").filter(|name| name.starts_with("get_"));
+    of_floats().and_then(|stem| stem.strip_prefix("__ocml_")).or_else(of_work_items)
 }
 
 impl<'t> Reader<'t> {
@@ -42,11 +52,15 @@ impl<'t> Reader<'t> {
             Callee::Spirv(call)
         } else if let Some(overload) = Overload::demangled(symbol, self.spaces, self.address_bits) {
             Callee::Builtin(overload, Rc::new(overload.signature(self.address_bits)))
+        } else if let Some(name) =
+            rocm_name(symbol).filter(|name| !Overload::named(name, 64).is_empty())
+        {
+            Callee::NamedBuiltin(name)
         } else if let Some((name, parameters)) = demangle(symbol, self.spaces)
             && parameters.iter().any(|ty| matches!(ty.element, Element::Image(..)))
             && !Overload::named(name, self.address_bits).is_empty()
         {
-            Callee::OldImageBuiltin(name)
+            Callee::NamedBuiltin(name)
         } else {
             Callee::Function
         }
@@ -78,7 +92,7 @@ impl Code<'_, '_, '_> {
             Callee::Function => self.function_call(global, arguments, ty),
             Callee::Intrinsic(name) => self.intrinsic(name, instruction, arguments, ty),
             Callee::Block(name) => self.block_call(name, arguments, ty),
-            Callee::OldImageBuiltin(name) => {
+            Callee::NamedBuiltin(name) => {
                 let arguments = self.values(arguments)?;
                 Overload::build_matching(self.builder, name, true, ty, &arguments)
                     .ok_or(Fault::Types)
