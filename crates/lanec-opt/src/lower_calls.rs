@@ -11,8 +11,8 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanec_ir::{
-    Builder, Construct, Copier, Function, FunctionId, Linkage, Module, Op, Region, Rewrite, Traits,
-    Value,
+    AddressSpace, Builder, Construct, Copier, Function, FunctionId, Linkage, Module, Op, Region,
+    Rewrite, Traits, Types, Value,
 };
 use lanec_source::{Diagnostic, Span};
 
@@ -24,7 +24,7 @@ const SMALL_FUNCTION: u64 = 120;
 /// the caller must assume that the callee needs many registers.
 const SMALL_MACHINE_FUNCTION: u64 = 400;
 /// A larger function is inlined too, if all its further copies together stay within this.
-const AFFORDABLE_GROWTH: u64 = 2000;
+const AFFORDABLE_GROWTH: u64 = 4000;
 
 struct Call {
     callee: FunctionId,
@@ -181,7 +181,7 @@ impl CallGraph {
 
     fn choose_inlining(
         &mut self,
-        module: &Module,
+        module: &mut Module,
         options: &Options,
     ) -> Result<(), Box<Diagnostic>> {
         for &id in &self.order {
@@ -213,21 +213,39 @@ impl CallGraph {
             let is_only_copy = node.callers == 1 && function.linkage == Linkage::Internal;
             let is_moderate = node.size <= limits::INLINED_INSTRUCTIONS / 64
                 && node.nesting <= limits::INLINED_NESTING / 2;
-            let is_small = match options.target.machine_size {
-                Some(_) => {
-                    node.machine_size <= SMALL_MACHINE_FUNCTION
-                        || node.machine_size * u64::from(node.callers.saturating_sub(1))
-                            <= AFFORDABLE_GROWTH
-                }
-                None => node.size <= SMALL_FUNCTION,
+            let makes_machine_code = options.target.machine_size.is_some();
+            let is_cheap = match makes_machine_code {
+                true => is_cheaper_inline(&module.types, function, &node),
+                false => node.size <= SMALL_FUNCTION,
             };
-            let pays = options.level > 0 && is_moderate && (is_small || is_only_copy);
+            let pays = options.level > 0 && is_moderate && (is_cheap || is_only_copy);
             node.is_inlined = function.linkage != Linkage::Imported
                 && (is_needed || function.inline.unwrap_or(pays));
             self.nodes[id] = node;
+            // The code generator inlines whatever it is not told to keep.
+            if makes_machine_code
+                && options.level > 0
+                && !is_cheap
+                && !is_only_copy
+                && node.callers > 0
+            {
+                module.functions[id].inline.get_or_insert(false);
+            }
         }
         Ok(())
     }
+}
+
+fn is_cheaper_inline(types: &Types, function: &Function, node: &Node) -> bool {
+    let growth = node.machine_size * u64::from(node.callers.saturating_sub(1));
+    // A local whose address goes to a call must live in scratch memory.
+    let may_take_a_local = function.parameters().iter().any(|&each| {
+        matches!(
+            types.space(function[each].ty),
+            Some(AddressSpace::Function | AddressSpace::Generic)
+        )
+    });
+    node.machine_size <= SMALL_MACHINE_FUNCTION || growth <= AFFORDABLE_GROWTH || may_take_a_local
 }
 
 fn check_limits(function: &Function, node: &Node, call: Span) -> Result<(), Box<Diagnostic>> {

@@ -174,3 +174,22 @@ fn execution_modes_are_carried_or_refused() {
     );
     assert_has_all(&for_amdgpu("OpExecutionMode %a LocalSize 0 1 1"), ["from 1 to 1024"]);
 }
+
+#[test]
+fn functions_of_rocms_libraries_become_built_ins() {
+    let text = "declare float @__ocml_exp_f32(float)
+        declare double @__ocml_pown_f64(double, i32)
+        declare i64 @__ockl_get_local_id(i32)
+        define spir_kernel void @k(ptr addrspace(1) %out) {
+            %id = call i64 @__ockl_get_local_id(i32 0)
+            %x = uitofp i64 %id to float
+            %exp = call float @__ocml_exp_f32(float %x)
+            %wide = fpext float %exp to double
+            %cube = call double @__ocml_pown_f64(double %wide, i32 3)
+            store double %cube, ptr addrspace(1) %out
+            ret void
+        }";
+    let listing = judge("spirv-dis", &to_spirv(text));
+    assert_has_all(&listing, [" exp ", " pown ", "LocalInvocationId"]);
+    assert!(!listing.contains("__oc"), "{listing}");
+}
