@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit, isolated};
 use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
-/// Short, since the module is already optimised. A loop that is not rotated to test at its end
-/// takes more branches on this machine. The attributor frees the registers of unused implicit
-/// inputs.
+/// The passes before code generation. They are few, since the module is already optimised. A loop
+/// that is not rotated to test at its end takes more branches on this machine. The attributor frees
+/// the registers of unused implicit inputs.
 const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(loop-rotate,licm),simplifycfg,\
     early-cse<memssa>,instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
 
@@ -54,7 +54,7 @@ impl Options {
 pub struct Output {
     pub bytes: Vec<u8>,
     pub warnings: Vec<String>,
-    /// Of each kernel and shader, unless the output is assembly.
+    /// The statistics of each kernel and shader, unless the output is assembly.
     pub statistics: Vec<Statistics>,
     /// The files of the device libraries that were linked.
     pub libraries: Vec<PathBuf>,
@@ -219,8 +219,8 @@ fn generate(machine: &mut Machine, mut module: Module, options: &Options) -> Res
     })
 }
 
-/// A function's own list of features replaces the machine's, so it gets those of which it says
-/// nothing.
+/// Adds the target's features to each function that lists its own, since such a list replaces the
+/// machine's.
 fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
     let ours = target.llvm_features();
     for function in module.functions() {
@@ -238,7 +238,8 @@ fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
     Ok(())
 }
 
-/// LLVM would follow a function's attributes, and label the object with the target all the same.
+/// Refuses functions for another processor or wave size. LLVM would follow their attributes, and
+/// label the object with the target all the same.
 fn check_functions(module: &Module, target: &Target) -> Result<(), Error> {
     let processor = target.processor().name;
     let wave = format!("+wavefrontsize{}", target.wave_size() as u32);

@@ -15,16 +15,17 @@ pub struct MathMode {
     pub approximate_sqrt: bool,
 }
 
-/// In the order in which they call each other.
+/// The libraries, each before those that it calls.
 const LINK_ORDER: [&str; 4] = ["opencl.bc", "ocml.bc", "ockl.bc", "ocml.bc"];
 
-/// OpenCL's built-ins are mangled, and its helpers have reserved names.
+/// Whether a library may define a name. OpenCL's built-ins are mangled, and its helpers have
+/// reserved names.
 fn may_define(library: &str, name: &str) -> bool {
     match name.get(..6) {
         Some("__ocml") => library == "ocml.bc",
         Some("__ockl") => library == "ockl.bc",
         Some("__oclc") => false,
-        // It has moved between releases.
+        // This function has moved between ROCm's releases.
         _ if name == "__printf_alloc" => library != "ocml.bc",
         _ => library == "opencl.bc" && (name.starts_with("__") || name.starts_with("_Z")),
     }
@@ -63,7 +64,8 @@ fn control_constant(name: &str, options: &Options, abi_version: u64) -> Option<u
     })
 }
 
-/// Gives the files that were linked. No file is touched for a module that needs none.
+/// Links the libraries that the module needs, and gives their files. No file is touched if it needs
+/// none.
 pub(crate) fn link(
     module: &mut Module,
     options: &Options,

@@ -15,7 +15,7 @@ const SCRATCH_SIZES: [u32; 2] = [0xb860, 0x286e8];
 const SPILLED_SCALARS: u32 = 4;
 const SPILLED_VECTORS: u32 = 8;
 
-/// From RDNA on, each wave is given all of them.
+/// From RDNA on, each wave is given all of the scalar registers.
 const ALL_SCALAR_REGISTERS: u64 = 106;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,9 +26,9 @@ pub struct Statistics {
     pub accumulation_registers: u64,
     pub spilled_registers: u64,
     pub lds_bytes: u64,
-    /// For each lane.
+    /// The bytes of scratch memory for each lane.
     pub scratch_bytes: u64,
-    /// Without the functions that it calls.
+    /// The size of the code, without the functions that it calls.
     pub code_bytes: u64,
     pub wave_size: u64,
     /// The parameters that live in SGPRs: all of a kernel's, and those of a shader that are
@@ -81,7 +81,7 @@ fn metadata(file: &File) -> Result<Value, Error> {
     Ok(Value::Nil)
 }
 
-/// What HSA is told of a kernel, or PAL of a shader.
+/// Finds the metadata of a kernel for HSA, or of a shader for PAL.
 fn description<'a>(metadata: &'a Value, name: &str) -> Option<&'a Value> {
     let kernels = metadata["amdhsa.kernels"].as_array().into_iter().flatten();
     let stages = metadata["amdpal.pipelines"][0][".hardware_stages"].as_map().into_iter().flatten();
@@ -93,7 +93,8 @@ fn description<'a>(metadata: &'a Value, name: &str) -> Option<&'a Value> {
     })
 }
 
-/// PAL may learn it only from a hardware register, which it numbers in words.
+/// PAL's metadata may give the size of LDS only in a hardware register, whose address it counts in
+/// words.
 fn pal_lds_bytes(metadata: &Value, name: &str, target: &Target) -> Option<u64> {
     let pipeline = &metadata["amdpal.pipelines"][0];
     description(metadata, name).filter(|&stage| *stage == pipeline[".hardware_stages"][".cs"])?;
@@ -109,7 +110,8 @@ fn lds_bytes(compute_resources: u64, target: &Target) -> u64 {
         * if target.processor().generation == Generation::Cdna4 { 1280 } else { 512 }
 }
 
-/// The lists lie in the order of their functions' code.
+/// Finds a function's list of registers for Mesa. The lists lie in the order of their functions'
+/// code.
 fn mesa_registers(file: &File, name: &str) -> Option<Vec<(u32, u32)>> {
     let start = file.symbol_by_name(name)?.address();
     let position = file
@@ -144,7 +146,8 @@ impl Statistics {
         }
     }
 
-    /// These give what is set aside, which is a whole number of blocks.
+    /// Reads the figures from hardware registers. They give what is set aside, which is a whole
+    /// number of blocks.
     fn read_registers(&mut self, registers: &[(u32, u32)], target: &Target) {
         let generation = target.processor().generation;
         let has_wide_blocks = target.wave_size() == WaveSize::Wave32
@@ -152,7 +155,7 @@ impl Statistics {
         for (index, &(register, value)) in registers.iter().enumerate() {
             let field = |start: u32, bits: u32| u64::from(value >> start) & ((1 << bits) - 1);
             match register {
-                // Its number depends on the stage.
+                // The first register's address depends on the stage.
                 _ if index == 0 => {
                     self.vector_registers = (field(0, 6) + 1) * if has_wide_blocks { 8 } else { 4 };
                     self.scalar_registers = if generation >= Generation::Rdna1 {

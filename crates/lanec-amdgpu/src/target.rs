@@ -57,7 +57,7 @@ processors! {
 }
 
 impl Processor {
-    /// The default comes first.
+    /// The wave sizes that the processor has, with the default first.
     pub fn wave_sizes(&self) -> &'static [WaveSize] {
         if self.generation >= Generation::Rdna1 {
             &[WaveSize::Wave32, WaveSize::Wave64]

@@ -3,11 +3,12 @@
 
 use lanec_ir::{Builder, FencedMemory, Op, Ordering, Scope, Type, Value};
 
-/// Pairs of a number in the IR and the number that stands for it outside.
+/// A mapping between the IR's numbers for something and those of OpenCL C or SPIR-V.
 #[derive(Clone, Copy)]
 pub struct Encoding {
     pairs: &'static [(u32, u32)],
-    /// The bits of the outer word that hold it; `None` where each pair is a flag of its own.
+    /// The bits of the external word that hold the number, or `None` where each pair is a flag of
+    /// its own.
     mask: Option<u32>,
 }
 
@@ -24,8 +25,9 @@ impl Encoding {
     pub const SPIRV_SCOPE: Encoding = Encoding { pairs: &scopes([4, 3, 2, 1, 0]), mask: Some(!0) };
     pub(crate) const OPENCL_ORDERING: Encoding =
         Encoding { pairs: &orderings([0, 2, 3, 4, 5]), mask: Some(!0) };
-    /// This and the next are the two parts of SPIR-V's memory semantics. OpenCL's fence flags are
-    /// those of the IR.
+    /// SPIR-V's memory semantics are this ordering and the storage classes below. OpenCL's fence
+    /// flags are those of the IR. See
+    /// <https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#Memory_Semantics_-id->.
     pub const SPIRV_ORDERING: Encoding =
         Encoding { pairs: &orderings([0, 2, 4, 8, 16]), mask: Some(0x1e) };
     pub const SPIRV_FENCE: Encoding = Encoding {
@@ -37,7 +39,7 @@ impl Encoding {
         mask: None,
     };
 
-    /// From the IR's number to the outer one.
+    /// The terms that translate the IR's number to the external one.
     pub fn encoding_terms(self) -> impl Iterator<Item = Term> {
         self.pairs.iter().map(move |&(ir, outer)| Term {
             mask: self.mask.map_or(ir, |_| !0),

@@ -16,7 +16,7 @@ pub enum Identity {
     Scan(Scan),
     /// Any other instruction of SPIR-V.
     Core(Op),
-    /// A value that the system gives.
+    /// A built-in variable, such as a work-item's ID.
     Variable(BuiltIn),
 }
 
@@ -35,7 +35,7 @@ pub enum ScanKind {
     Reduce,
     Inclusive,
     Exclusive,
-    /// Those of its cluster, whose size is the second argument.
+    /// It gets the values of its cluster, whose size is the second argument.
     Clustered,
 }
 
@@ -63,7 +63,7 @@ fn reduction(op: Op) -> Option<Reduction> {
 }
 
 impl Overload {
-    /// `None` for one that [`Overload::build`] always makes plain.
+    /// Gives `None` for an overload that [`Overload::build`] always turns into plain operations.
     pub fn identity(self) -> Option<Identity> {
         let opcodes = self.data().opcodes?;
         Some(match (opcodes[0], self.number().choose(opcodes)) {

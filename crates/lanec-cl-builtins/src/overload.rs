@@ -76,7 +76,7 @@ impl Overload {
         })
     }
 
-    /// Those of a row's overloads that `choices` allows, each with its signature.
+    /// Lists the overloads of a row that `choices` allows, each with its signature.
     pub(crate) fn of_row(
         row: u32,
         data: &Row,
@@ -199,7 +199,7 @@ impl Overload {
         self.data().machine
     }
 
-    /// Whether two calls may do more than one.
+    /// Whether it has a side effect, so that two equal calls cannot be merged.
     pub fn has_effect(self) -> bool {
         self.data().op == Op::LibraryEffect
     }

@@ -10,8 +10,8 @@ use crate::plain::{Plain, is_nonzero, widen_truth};
 use crate::table::rows;
 use crate::{Encoding, Overload};
 
-/// Raises a work-item value, barrier, fence, atomic, wave operation or image query. `None` for any
-/// other operation, and for one that OpenCL has no function for.
+/// Raises a work-item value, barrier, fence, atomic, wave operation or image query. Gives `None`
+/// for any other operation, and for one that OpenCL has no function for.
 pub fn raise(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let ty = operation.ty;
     match (operation.op, operands) {
@@ -71,7 +71,7 @@ fn call(
     )
 }
 
-/// The last of `arguments` is an ordering, as the IR numbers it.
+/// Calls an `_explicit` atomic. The last of `arguments` is an ordering, as the IR numbers it.
 fn explicit(
     builder: &mut Builder,
     name: &str,

@@ -9,8 +9,8 @@ use crate::{Adaptation, Opcode, Operand};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
-    /// With a placeholder in braces for each axis that it spells. One that starts with `__` is
-    /// never mangled.
+    /// The name, with a placeholder in braces for each axis that it spells. A name that starts with
+    /// `__` is never mangled.
     pub(crate) name: &'static str,
     pub(crate) signature: &'static str,
     pub(crate) choices: Choices,
@@ -19,7 +19,7 @@ pub(crate) struct Row {
     /// Which of the three library operations stands for it.
     pub(crate) op: Op,
     pub(crate) plain: Plain,
-    /// For a signed, an unsigned and a floating `T`.
+    /// The SPIR-V opcodes for a signed, an unsigned and a floating-point `T`.
     pub(crate) opcodes: Option<[Opcode; 3]>,
     pub(crate) operands: &'static [Operand],
     pub(crate) adaptation: Adaptation,
@@ -99,7 +99,7 @@ impl Row {
         Row { machine: self.machine.union(features), ..self }
     }
 
-    /// The form of the row before it in which some arguments are scalars.
+    /// Marks a row as the variant of the previous one that takes scalars for some vector arguments.
     pub(crate) const fn splats(self) -> Row {
         Row { plain: Plain::Splat, ..self }
     }
@@ -175,7 +175,7 @@ pub(crate) mod sets {
     pub(crate) const VECTORS: u16 = 0b11_1110;
     pub(crate) const ANY_LENGTH: u16 = VECTORS | 1;
     pub(crate) const UP_TO_FOUR: u16 = 0b1111;
-    /// 2, 4, 8 and 16.
+    /// Vectors of 2, 4, 8 and 16 components.
     pub(crate) const EVEN: u16 = 0b11_1010;
 
     pub(crate) const GLOBAL: u16 = 1;

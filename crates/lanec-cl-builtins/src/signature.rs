@@ -29,7 +29,8 @@ enum Base {
     Truth,
     Size,
     Image,
-    /// With the layer, if it is a coordinate and not a gradient.
+    /// A position in an image. The flag says whether it includes the layer, as a coordinate does
+    /// and a gradient does not.
     Position(Number, bool),
     /// The first of the four [`AVC_TYPES`] between which the stage chooses.
     Staged(usize),
@@ -48,7 +49,7 @@ struct Pattern {
 
 /// A row's signature, parsed.
 pub(crate) struct Patterns {
-    /// The result first.
+    /// The result's pattern comes first, and then those of the parameters.
     patterns: SmallVec<[Pattern; 8]>,
     is_variadic: bool,
 }

@@ -54,7 +54,7 @@ impl Number {
         }
     }
 
-    /// `bits` is 8, 16, 32 or 64.
+    /// The integer type of 8, 16, 32 or 64 bits.
     pub fn integer(bits: u32, is_signed: bool) -> Number {
         Self::ALL[2 * (bits.ilog2() as usize - 3) + usize::from(!is_signed)]
     }
@@ -102,7 +102,7 @@ impl Number {
         }
     }
 
-    /// One of three choices: for signed integers, unsigned integers and floats.
+    /// Picks one of three choices, which are for signed integers, unsigned integers and floats.
     pub fn choose<T: Copy>(self, choices: [T; 3]) -> T {
         choices[if self.is_float() { 2 } else { usize::from(!self.is_signed()) }]
     }
@@ -126,7 +126,7 @@ impl Number {
 pub struct ImageKind(pub(crate) u8);
 
 impl ImageKind {
-    /// Without their `_t`.
+    /// The names of the image types, without their suffix `_t`.
     pub const NAMES: [&str; 12] = [
         "image1d",
         "image1d_array",
@@ -222,7 +222,8 @@ pub enum Element {
     Opaque(OpaqueType),
     MemoryOrder,
     MemoryScope,
-    /// A struct. A function that gives one does so by value in the IR, and through `sret` in LLVM.
+    /// The struct `ndrange_t`. A function returns it by value in the IR, and through `sret` in
+    /// LLVM.
     NdRange,
 }
 

@@ -4,7 +4,8 @@ use lanec_ir::{Access, AddressSpace};
 
 use crate::{ImageKind, Number};
 
-/// Each has up to sixteen choices. Axes that no row has together share a number.
+/// One way in which overloads differ, with up to sixteen choices. Axes that never occur in the same
+/// row share a number.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Axis(pub(crate) usize);
 
@@ -36,7 +37,7 @@ const SPACES: [AddressSpace; 5] = [
     AddressSpace::Generic,
 ];
 
-/// In the order of SPIR-V's rounding modes, after the default.
+/// The rounding modes. After the default, they are in SPIR-V's order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rounding {
     #[default]
@@ -48,7 +49,7 @@ pub enum Rounding {
 }
 
 impl Rounding {
-    /// From SPIR-V's number for it.
+    /// Finds a rounding mode by SPIR-V's number for it.
     pub fn of_mode(mode: u32) -> Option<Rounding> {
         [Rounding::ToEven, Rounding::ToZero, Rounding::Up, Rounding::Down]
             .get(mode as usize)
@@ -116,7 +117,7 @@ impl Choices {
         })
     }
 
-    /// Those of the choices whose name, by `template`, is `name`.
+    /// Narrows the choices to those for which `template` spells `name`.
     pub(crate) fn spelling(self, template: &str, name: &str) -> Option<Choices> {
         let Some((text, (axis, spellings), rest)) = split_at_placeholder(template) else {
             return (template == name).then_some(self);

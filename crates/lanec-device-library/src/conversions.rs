@@ -92,7 +92,8 @@ fn compare_exactly(
     if from.is_float() {
         return [is_above, is_below];
     }
-    // Rounding may have left the integer's range, and then there is no way back.
+    // Rounding may have gone past the integer type's range, and such a float cannot be converted
+    // back.
     let beyond = 2f64.powi(from.bits() as i32 - i32::from(from.is_signed()));
     let [beyond, bottom] =
         [beyond, f64::NEG_INFINITY].map(|bound| builder.float(builder.type_of(rounded), bound));
@@ -105,7 +106,7 @@ fn compare_exactly(
     ]
 }
 
-/// `vload_half`, `vstorea_half4_rtz` and the like.
+/// Builds `vload_half`, `vstorea_half4_rtz` and the like.
 pub(crate) fn access_halves(
     builder: &mut Builder,
     function: Std,

@@ -69,14 +69,14 @@ pub(crate) fn length<'c>(vector: &[Term<'c>]) -> Term<'c> {
     sum_of_squares(&near_unit(vector)).root().scaled(greatest_magnitude(vector).exponent())
 }
 
-/// A vector of zeros stays as it is.
+/// Divides a vector by its length. A vector of zeros stays as it is.
 fn with_unit_length<'c>(vector: &[Term<'c>]) -> Vec<Term<'c>> {
     let square = sum_of_squares(vector);
     let factor = inverse_root(square).unless(square.equals(0.0), 1.0);
     vector.iter().map(|&component| component * factor).collect()
 }
 
-/// Beside an infinite component, each finite one counts as zero.
+/// Builds `normalize`. If any component is infinite, the finite ones count as zero.
 fn normalized<'c>(vector: &[Term<'c>]) -> Vec<Term<'c>> {
     let is_unbounded = greatest_magnitude(vector).is_infinite();
     let direction = |(&given, scaled): (&Term<'c>, Term<'c>)| {

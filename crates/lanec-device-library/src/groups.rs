@@ -87,7 +87,7 @@ impl Exchange {
         })
     }
 
-    /// No wave may publish again before all have read.
+    /// Waits at a barrier, so that no wave publishes again before all have read.
     fn finish(result: Term) -> Term {
         result.with_builder(|builder| barrier(builder, FencedMemory::WORKGROUP));
         result

@@ -199,7 +199,7 @@ impl<'c> ImageAccess<'c> {
             true => format!("amdgcn.struct.buffer.{variant}.format.{types}"),
             false => format!("amdgcn.image.{variant}.{}d{array}.{types}", self.shape.axes()),
         };
-        // No offset, no status and the default cache policy.
+        // These ask for no offset, no status and the default cache policy.
         let zeros = [self.image.integer(Type::I32, 0); 3];
         let trailer = &zeros[..if self.is_buffer() { 3 } else { 2 }];
         let operands: Values =

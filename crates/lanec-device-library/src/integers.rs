@@ -7,7 +7,8 @@ use lanec_ir::{Builder, Op, Type, Value};
 use crate::each_component;
 use crate::term::{Term, with_term};
 
-/// `function` is the signed one of each pair, and `number` has the sign.
+/// Builds an integer function. `function` is the signed one of each pair, and `number` gives the
+/// sign.
 pub(crate) fn build(
     builder: &mut Builder,
     function: Std,

@@ -238,7 +238,8 @@ impl Linker {
     }
 }
 
-/// Makes a function that is never inlined. Each large one gives the type of its first parameter.
+/// Makes a function that is never inlined. Each large function returns the type of its first
+/// parameter.
 fn define(module: &mut Module, function: Std, parameters: &[Type]) -> FunctionId {
     let mut builder = Builder::new(module, Function::new(format!("{function:?}"), parameters[0]));
     builder.function.inline = Some(false);

@@ -251,7 +251,7 @@ fn run_group(
             }
         }
         waves.retain(|wave| wave.status != Status::Ended);
-        // Code that counts on the order of waves then goes wrong.
+        // Waves run in reverse, so that code which relies on their order gives wrong values.
         waves.reverse();
     }
     Ok(steps)

@@ -102,7 +102,7 @@ enum Condition {
     IsFirst,
 }
 
-/// Takes two operands, the condition code and the operands' width.
+/// A rule takes two operands, the condition code and the operands' width.
 type Rule = fn(i128, i128, i128, u32) -> i128;
 
 fn rule(name: &str) -> Option<(Rule, Condition)> {

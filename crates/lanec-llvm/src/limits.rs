@@ -28,7 +28,7 @@ pub fn limit_attributes(out: &mut Emitter, limits: &KernelLimits) -> Vec<Attribu
     rows.into_iter().filter_map(attribute).collect()
 }
 
-/// The metadata for the size of group that a kernel requires, and for the one that it hints at.
+/// Makes the metadata for a kernel's required and hinted work-group sizes.
 pub fn size_attachments(out: &mut Emitter, entry: &EntryPoint) -> Vec<Attachment> {
     let rows = [
         ("reqd_work_group_size", entry.modes.group_size),

@@ -17,7 +17,7 @@ pub use lanec_options::opencl::Options;
 use lanec_source::{Cache, Context, Preprocessed, run_front_end};
 pub use predefined::{has_feature, predefined_macro};
 
-/// Compiles what the preprocessor returned: all its kernels, unless one is named. `None` if
+/// Compiles what the preprocessor returned: all its kernels, unless one is named. Gives `None` if
 /// `context` has errors.
 pub fn compile(
     context: &mut Context,

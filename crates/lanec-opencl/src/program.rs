@@ -35,14 +35,15 @@ pub(crate) struct Program {
     pub(crate) types: Types,
     pub(crate) nodes: Arena<NodeId, Node>,
     pub(crate) node_lists: Pool<NodeId>,
-    /// The built-in function of each call of one. It lies apart to keep nodes small.
+    /// The overload that each call of a built-in function names. They are kept apart so that nodes
+    /// stay small.
     pub(crate) overloads: Arena<OverloadId, Overload>,
     pub(crate) variables: Arena<VariableId, Variable>,
     pub(crate) functions: Arena<FunctionId, Function>,
     /// The statements of `({ ... })`, but for the last if that gives the value.
     pub(crate) inner_bodies: Arena<BodyId, Vec<Statement>>,
-    /// Each assignment to a variable, with its place among the statements. Sorted once parsing is
-    /// over.
+    /// Each assignment to a variable, with its position among the statements. The list is sorted
+    /// once parsing is over.
     pub(crate) writes: Vec<(u32, VariableId)>,
 }
 
@@ -106,7 +107,7 @@ impl Program {
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub(crate) kind: Kind,
-    /// Only that of an object has qualifiers, and it always has an address space.
+    /// The node's type. Only an object's type has qualifiers, and that always has an address space.
     pub(crate) ty: Ty,
     pub(crate) span: Span,
 }
@@ -121,13 +122,13 @@ pub(crate) enum Kind {
     Zero,
 
     // Objects. The last four are values if their base is one.
-    /// With how many statements had been parsed when it was named.
+    /// A variable, with the number of statements that had been parsed when it was named.
     Variable(VariableId, u32),
     /// A compound literal, which is initialised where it stands.
     Temporary(VariableId),
     Dereference(NodeId),
     Member(NodeId, u32),
-    /// Of an array or a vector.
+    /// An element of an array, or a component of a vector.
     Element(NodeId, NodeId),
     Components(NodeId, ComponentList),
 
@@ -136,7 +137,7 @@ pub(crate) enum Kind {
     Convert(NodeId),
     Splat(NodeId),
     Reinterpret(NodeId),
-    /// Scalars and shorter vectors, end to end.
+    /// A vector that is made of scalars and shorter vectors, end to end.
     Vector(List<NodeId>),
     Unary(UnaryOp, NodeId),
     /// Both operands have one type. A comparison gives booleans.
@@ -148,9 +149,9 @@ pub(crate) enum Kind {
     },
     /// A pointer, and a count of the type `ptrdiff_t`.
     Offset(NodeId, NodeId),
-    /// Short-circuits, on booleans.
+    /// A `&&` or `||` of booleans, which short-circuits.
     Logical(LogicalOp, NodeId, NodeId),
-    /// Evaluates both choices only if the condition is a vector.
+    /// A `?:`, which evaluates both choices only if its condition is a vector.
     Conditional(NodeId, NodeId, NodeId),
     Comma(NodeId, NodeId),
     Assign {
@@ -158,7 +159,7 @@ pub(crate) enum Kind {
         value: NodeId,
         gives_old: bool,
     },
-    /// What the target of the innermost `Assign` holds before it.
+    /// The value that the target of the innermost `Assign` holds before the assignment.
     Current,
     Call(FunctionId, List<NodeId>),
     Builtin(OverloadId, List<NodeId>),
@@ -172,11 +173,11 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Storage {
     Automatic,
-    /// One for the program, or for each work-group.
+    /// There is one instance for the program, or one for each work-group.
     Static,
-    /// Defined in another program, unless a definition follows.
+    /// It is defined in another program, unless a definition follows.
     External,
-    /// This field of the captures of the block that names it.
+    /// It is this field among the captures of the block that names it.
     Captured(u32),
 }
 
@@ -236,19 +237,19 @@ pub(crate) struct Function {
     pub(crate) attributes: KernelAttributes,
     /// The function of the same name that was declared before it.
     pub(crate) earlier_overload: Option<FunctionId>,
-    /// Of a block: a variable for the copy of its captures, whose initialiser copies them.
+    /// A block has a variable for the copy of its captures, whose initialiser copies them.
     pub(crate) captures: Option<VariableId>,
     pub(crate) definition: Option<Definition>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Definition {
-    /// Each with the typedef name that its type is spelt with, if any.
+    /// The parameters, each with the typedef name that its type is spelt with, if any.
     pub(crate) parameters: Vec<(VariableId, Symbol)>,
     pub(crate) body: Statement,
-    /// All that it declares, those of its blocks included.
+    /// All the variables that it declares, including those of its blocks.
     pub(crate) variables: Range<u32>,
-    /// It has a `goto`, or a `switch` whose cases are not plain alternatives.
+    /// Whether it has a `goto`, or a `switch` whose cases are not plain alternatives.
     pub(crate) is_flat: bool,
     /// Its body and then each scope inside, in the order of their starts.
     pub(crate) blocks: Vec<Span>,
@@ -262,7 +263,7 @@ pub(crate) enum Statement {
     If(NodeId, Box<[Statement; 2]>),
     Loop(Box<Loop>),
     Switch(NodeId, Vec<Statement>),
-    /// `None` is the default.
+    /// A case label with its value, or `None` for `default`.
     Case(Option<u64>),
     Label(Symbol),
     Goto(Name),
@@ -279,11 +280,11 @@ pub(crate) struct Loop {
     pub(crate) step: Option<NodeId>,
     pub(crate) body: Statement,
     pub(crate) hint: Hint,
-    /// The places, as in [`Program::writes`], that it covers.
+    /// The positions of the statements that it covers, counted as in [`Program::writes`].
     pub(crate) places: Range<u32>,
 }
 
-/// Its text and constraints are as LLVM spells them.
+/// An inline assembly statement. Its text and constraints are as LLVM spells them.
 #[derive(Clone)]
 pub(crate) struct Assembly {
     pub(crate) text: String,

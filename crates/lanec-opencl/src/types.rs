@@ -18,19 +18,20 @@ entity_impl!(RecordId, "record");
 pub(crate) struct SignatureId(u32);
 entity_impl!(SignatureId, "signature");
 
-/// A type with its qualifiers. Those of an array's elements are on the array.
+/// A type with its qualifiers. An array carries the qualifiers of its elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ty {
     pub(crate) id: TypeId,
-    /// Always given for what a pointer points to, and for an object. C's private space is
+    /// The address space. An object or a pointee always has one, and C's private space is
     /// `Function`.
     pub(crate) space: Option<AddressSpace>,
     pub(crate) is_const: bool,
     pub(crate) is_volatile: bool,
     pub(crate) is_restrict: bool,
-    /// From the attribute on a typedef: an access may touch an object of any type.
+    /// Whether its typedef has the `may_alias` attribute, so that an access may touch an object of
+    /// any type.
     pub(crate) may_alias: bool,
-    /// From `aligned` on a typedef, as a power of two.
+    /// The base-2 logarithm of the alignment that `aligned` gives its typedef.
     pub(crate) alignment_log: Option<u8>,
 }
 
@@ -39,7 +40,7 @@ impl Ty {
         Ty { id: self.id, ..Ty::default() }
     }
 
-    /// As a part of an object of type `whole`.
+    /// Adds the qualifiers that a part inherits from an object of type `whole`.
     pub(crate) fn within(self, whole: Ty) -> Ty {
         let is_const = self.is_const || whole.is_const;
         let is_volatile = self.is_volatile || whole.is_volatile;
@@ -54,7 +55,7 @@ impl Ty {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+pub(crate) enum TypeKind {
     Void,
     /// A scalar or a vector. Vectors of `bool` arise only within comparisons.
     Number(Number, u8),
@@ -67,7 +68,7 @@ pub(crate) enum Shape {
     Image(ImageKind, Access),
     Sampler,
     Opaque(OpaqueType),
-    /// Of packets of a type, to read or to write.
+    /// A pipe, with the type of its packets and whether it is read or written.
     Pipe(Ty, OpaqueType),
     NdRange,
 }
@@ -92,18 +93,18 @@ pub(crate) struct Record {
     pub(crate) name: Symbol,
     pub(crate) is_union: bool,
     pub(crate) may_alias: bool,
-    /// At any depth.
+    /// Whether any field is `volatile`, at any depth.
     pub(crate) has_volatile_field: bool,
     pub(crate) fields: Vec<Field>,
     /// The index of each field that has a name.
     pub(crate) named: FxHashMap<Symbol, u32>,
-    /// `None` until it is defined.
+    /// This is `None` until the record is defined.
     pub(crate) layout: Option<Layout>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
-    /// Empty for an anonymous struct or union.
+    /// The name is empty for an anonymous struct or union.
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) offset: u32,
@@ -114,8 +115,8 @@ pub(crate) struct Field {
 
 #[derive(Clone)]
 pub(crate) struct Types {
-    shapes: PrimaryMap<TypeId, Shape>,
-    shape_ids: FxHashMap<Shape, TypeId>,
+    kinds: PrimaryMap<TypeId, TypeKind>,
+    kind_ids: FxHashMap<TypeKind, TypeId>,
     signature_ids: FxHashMap<Signature, SignatureId>,
     pub(crate) signatures: PrimaryMap<SignatureId, Signature>,
     pub(crate) records: PrimaryMap<RecordId, Record>,
@@ -143,26 +144,26 @@ impl Types {
     /// An estimate of the memory that a clone takes.
     pub(crate) fn bytes(&self) -> usize {
         let fields = self.records.values().map(|record| 2 * size_of_val(&*record.fields));
-        3 * self.shapes.len() * size_of::<Shape>()
+        3 * self.kinds.len() * size_of::<TypeKind>()
             + 6 * self.signatures.len() * size_of::<Signature>()
             + self.records.len() * size_of::<Record>()
             + fields.sum::<usize>()
     }
 
     pub(crate) fn new(address_bits: u32) -> Types {
-        let shapes = std::iter::once(Shape::Void)
-            .chain(Number::ALL.map(|number| Shape::Number(number, 1)))
+        let kinds = std::iter::once(TypeKind::Void)
+            .chain(Number::ALL.map(|number| TypeKind::Number(number, 1)))
             .collect();
-        let (shape_ids, signature_ids, signatures, records) = Default::default();
-        Types { shapes, shape_ids, signature_ids, signatures, records, address_bits }
+        let (kind_ids, signature_ids, signatures, records) = Default::default();
+        Types { kinds, kind_ids, signature_ids, signatures, records, address_bits }
     }
 
-    pub(crate) fn intern(&mut self, shape: Shape) -> Ty {
-        match shape {
-            Shape::Void => VOID,
-            Shape::Number(number, 1) => scalar(number),
+    pub(crate) fn intern(&mut self, type_kind: TypeKind) -> Ty {
+        match type_kind {
+            TypeKind::Void => VOID,
+            TypeKind::Number(number, 1) => scalar(number),
             _ => Ty {
-                id: *self.shape_ids.entry(shape).or_insert_with(|| self.shapes.push(shape)),
+                id: *self.kind_ids.entry(type_kind).or_insert_with(|| self.kinds.push(type_kind)),
                 ..VOID
             },
         }
@@ -175,33 +176,33 @@ impl Types {
             .or_insert_with_key(|signature| self.signatures.push(signature.clone()))
     }
 
-    pub(crate) fn shape(&self, ty: Ty) -> Shape {
-        self.shapes[ty.id]
+    pub(crate) fn kind(&self, ty: Ty) -> TypeKind {
+        self.kinds[ty.id]
     }
 
     pub(crate) fn vector(&mut self, number: Number, components: u8) -> Ty {
-        self.intern(Shape::Number(number, components))
+        self.intern(TypeKind::Number(number, components))
     }
 
     pub(crate) fn pointer(&mut self, pointee: Ty) -> Ty {
-        self.intern(Shape::Pointer(pointee))
+        self.intern(TypeKind::Pointer(pointee))
     }
 
     pub(crate) fn array(&mut self, element: Ty, length: Option<u32>) -> Ty {
-        let array = self.intern(Shape::Array(
+        let array = self.intern(TypeKind::Array(
             Ty { alignment_log: element.alignment_log, ..element.unqualified() },
             length,
         ));
         Ty { id: array.id, alignment_log: None, ..element }
     }
 
-    /// `ptrdiff_t` or `size_t`.
+    /// Gives `ptrdiff_t` or `size_t`.
     pub(crate) fn address(&self, is_signed: bool) -> Ty {
         scalar(Number::integer(self.address_bits, is_signed))
     }
 
     pub(crate) fn numbers(&self, ty: Ty) -> Option<(Number, u8)> {
-        if let Shape::Number(number, components) = self.shape(ty) {
+        if let TypeKind::Number(number, components) = self.kind(ty) {
             Some((number, components))
         } else {
             None
@@ -209,7 +210,7 @@ impl Types {
     }
 
     pub(crate) fn as_scalar(&self, ty: Ty) -> Option<Number> {
-        if let Shape::Number(number, 1) = self.shape(ty) { Some(number) } else { None }
+        if let TypeKind::Number(number, 1) = self.kind(ty) { Some(number) } else { None }
     }
 
     pub(crate) fn is_integer(&self, ty: Ty) -> bool {
@@ -217,21 +218,21 @@ impl Types {
     }
 
     pub(crate) fn pointee(&self, ty: Ty) -> Option<Ty> {
-        if let Shape::Pointer(pointee) = self.shape(ty) { Some(pointee) } else { None }
+        if let TypeKind::Pointer(pointee) = self.kind(ty) { Some(pointee) } else { None }
     }
 
     /// Whether its values live in memory only.
     pub(crate) fn is_aggregate(&self, ty: Ty) -> bool {
-        matches!(self.shape(ty), Shape::Array(..) | Shape::Record(_) | Shape::NdRange)
+        matches!(self.kind(ty), TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::NdRange)
     }
 
     /// The type of an array's element or a record's field, if there is one at `index`.
     pub(crate) fn part(&self, whole: Ty, index: u32) -> Option<Ty> {
-        let part = match self.shape(whole) {
-            Shape::Array(element, length) => {
+        let part = match self.kind(whole) {
+            TypeKind::Array(element, length) => {
                 Some(element).filter(|_| length.is_none_or(|length| index < length))
             }
-            Shape::Record(record) => {
+            TypeKind::Record(record) => {
                 self.records[record].fields.get(index as usize).map(|field| field.ty)
             }
             _ => None,
@@ -240,29 +241,29 @@ impl Types {
     }
 
     pub(crate) fn is_union(&self, ty: Ty) -> bool {
-        matches!(self.shape(ty), Shape::Record(record) if self.records[record].is_union)
+        matches!(self.kind(ty), TypeKind::Record(record) if self.records[record].is_union)
     }
 
     /// Whether it or any part of it is `volatile`.
     pub(crate) fn holds_volatile(&self, ty: Ty) -> bool {
         ty.is_volatile
-            || match self.shape(ty) {
-                Shape::Array(element, _) => self.holds_volatile(element),
-                Shape::Record(record) => self.records[record].has_volatile_field,
+            || match self.kind(ty) {
+                TypeKind::Array(element, _) => self.holds_volatile(element),
+                TypeKind::Record(record) => self.records[record].has_volatile_field,
                 _ => false,
             }
     }
 
-    /// `None` if the type is incomplete.
+    /// Gives `None` if the type is incomplete.
     pub(crate) fn layout(&self, ty: Ty) -> Option<Layout> {
         let natural = |size: u32| Layout { size: size.into(), alignment: size, depth: 0 };
-        let layout = match self.shape(ty) {
-            Shape::Void | Shape::Function(_) => return None,
-            Shape::Number(number, components) => {
+        let layout = match self.kind(ty) {
+            TypeKind::Void | TypeKind::Function(_) => return None,
+            TypeKind::Number(number, components) => {
                 natural(number.bits().div_ceil(8) * u32::from(components).next_power_of_two())
             }
-            Shape::Atomic(number) => natural(number.bits() / 8),
-            Shape::Array(element, length) => {
+            TypeKind::Atomic(number) => natural(number.bits() / 8),
+            TypeKind::Array(element, length) => {
                 let element = self.layout(element)?;
                 Layout {
                     size: element.size.saturating_mul(length?.into()),
@@ -270,8 +271,8 @@ impl Types {
                     ..element
                 }
             }
-            Shape::Record(record) => self.records[record].layout?,
-            Shape::NdRange => Layout {
+            TypeKind::Record(record) => self.records[record].layout?,
+            TypeKind::NdRange => Layout {
                 size: (10 * self.address_bits / 8).into(),
                 ..natural(self.address_bits / 8)
             },
@@ -283,10 +284,10 @@ impl Types {
         })
     }
 
-    /// That of an array of unknown length is its element's, and that of any other incomplete type
-    /// is 1.
+    /// The alignment of a type. An array of unknown length has its element's, and any other
+    /// incomplete type has 1.
     pub(crate) fn alignment(&self, ty: Ty) -> u32 {
-        let sized = if let Shape::Array(element, None) = self.shape(ty) { element } else { ty };
+        let sized = if let TypeKind::Array(element, None) = self.kind(ty) { element } else { ty };
         self.layout(sized).map_or(1, |layout| layout.alignment)
     }
 
@@ -296,14 +297,14 @@ impl Types {
 
     pub(crate) fn of_builtin(&mut self, ty: ClType) -> Ty {
         let value = self.intern(match ty.element {
-            Element::Void => Shape::Void,
-            Element::Number(number) if ty.is_atomic => Shape::Atomic(number),
-            Element::Number(number) => Shape::Number(number, ty.components),
-            Element::Image(kind, access) => Shape::Image(kind, access),
-            Element::Sampler => Shape::Sampler,
-            Element::Opaque(opaque) => Shape::Opaque(opaque),
-            Element::MemoryOrder | Element::MemoryScope => Shape::Number(Number::UInt, 1),
-            Element::NdRange => Shape::NdRange,
+            Element::Void => TypeKind::Void,
+            Element::Number(number) if ty.is_atomic => TypeKind::Atomic(number),
+            Element::Number(number) => TypeKind::Number(number, ty.components),
+            Element::Image(kind, access) => TypeKind::Image(kind, access),
+            Element::Sampler => TypeKind::Sampler,
+            Element::Opaque(opaque) => TypeKind::Opaque(opaque),
+            Element::MemoryOrder | Element::MemoryScope => TypeKind::Number(Number::UInt, 1),
+            Element::NdRange => TypeKind::NdRange,
         });
         let Some(pointer) = ty.pointer else { return value };
         self.pointer(Ty {
@@ -313,21 +314,23 @@ impl Types {
         })
     }
 
-    /// The type as the table of built-ins has it, if it can.
+    /// Translates a type for the table of built-ins, if that can express it.
     pub(crate) fn as_builtin(&self, ty: Ty) -> Option<ClType> {
-        Some(match self.shape(ty) {
-            Shape::Void => ClType::new(Element::Void, 1),
-            Shape::Number(number, components) => ClType::new(Element::Number(number), components),
-            Shape::Atomic(number) => {
+        Some(match self.kind(ty) {
+            TypeKind::Void => ClType::new(Element::Void, 1),
+            TypeKind::Number(number, components) => {
+                ClType::new(Element::Number(number), components)
+            }
+            TypeKind::Atomic(number) => {
                 ClType { is_atomic: true, ..ClType::new(Element::Number(number), 1) }
             }
-            Shape::Image(kind, access) => ClType::new(Element::Image(kind, access), 1),
-            Shape::Sampler => ClType::new(Element::Sampler, 1),
-            Shape::Opaque(opaque) | Shape::Pipe(_, opaque) => {
+            TypeKind::Image(kind, access) => ClType::new(Element::Image(kind, access), 1),
+            TypeKind::Sampler => ClType::new(Element::Sampler, 1),
+            TypeKind::Opaque(opaque) | TypeKind::Pipe(_, opaque) => {
                 ClType::new(Element::Opaque(opaque), 1)
             }
-            Shape::NdRange => ClType::new(Element::NdRange, 1),
-            Shape::Pointer(pointee @ Ty { is_const, is_volatile, .. })
+            TypeKind::NdRange => ClType::new(Element::NdRange, 1),
+            TypeKind::Pointer(pointee @ Ty { is_const, is_volatile, .. })
                 if self.pointee(pointee).is_none() =>
             {
                 let pointer = Some(lanec_cl_builtins::Pointer {
@@ -343,12 +346,12 @@ impl Types {
 
     pub(crate) fn spell(&self, ty: Ty, names: &Interner) -> String {
         let spell = |ty| self.spell(ty, names);
-        match self.shape(ty) {
-            Shape::Void => "void".into(),
-            Shape::Number(number, 1) => number.name().into(),
-            Shape::Number(number, components) => format!("{}{components}", number.name()),
-            Shape::Atomic(number) => format!("atomic_{}", number.name()),
-            Shape::Pointer(pointee) => {
+        match self.kind(ty) {
+            TypeKind::Void => "void".into(),
+            TypeKind::Number(number, 1) => number.name().into(),
+            TypeKind::Number(number, components) => format!("{}{components}", number.name()),
+            TypeKind::Atomic(number) => format!("atomic_{}", number.name()),
+            TypeKind::Pointer(pointee) => {
                 let words = [
                     (true, space_name(pointee.space)),
                     (pointee.is_const, "const"),
@@ -361,28 +364,28 @@ impl Types {
                     None => format!("{} {} *", words.join(" "), spell(pointee)),
                 }
             }
-            Shape::Array(element, length) => {
+            TypeKind::Array(element, length) => {
                 format!("{}[{}]", spell(element), length.map_or(String::new(), |n| n.to_string()))
             }
-            Shape::Record(record) => {
+            TypeKind::Record(record) => {
                 let Record { name, is_union, .. } = self.records[record];
                 format!("{} {}", if is_union { "union" } else { "struct" }, names.resolve(name))
                     .trim_end()
                     .into()
             }
-            Shape::Function(_) => "function".into(),
-            Shape::Block(_) => "block".into(),
-            Shape::Image(kind, access) => {
+            TypeKind::Function(_) => "function".into(),
+            TypeKind::Block(_) => "block".into(),
+            TypeKind::Image(kind, access) => {
                 format!(
                     "{} {}_t",
                     ["read_only", "write_only", "read_write"][access as usize],
                     kind.name()
                 )
             }
-            Shape::Sampler => "sampler_t".into(),
-            Shape::Pipe(packet, _) => format!("pipe {}", spell(packet)),
-            Shape::NdRange => "ndrange_t".into(),
-            Shape::Opaque(opaque) => match AVC_TYPES.iter().find(|row| row.1 == opaque) {
+            TypeKind::Sampler => "sampler_t".into(),
+            TypeKind::Pipe(packet, _) => format!("pipe {}", spell(packet)),
+            TypeKind::NdRange => "ndrange_t".into(),
+            TypeKind::Opaque(opaque) => match AVC_TYPES.iter().find(|row| row.1 == opaque) {
                 Some(row) => format!("intel_sub_group_avc_{}_t", row.0),
                 None => OPAQUE_NAMES
                     .iter()

@@ -29,7 +29,7 @@ const RELATIVE64: u32 = 13;
 enum Segment {
     ReadOnly,
     Code,
-    /// Written only by the loader: the dynamic section and the offset table.
+    /// The dynamic section and the offset table, which only the loader writes.
     Relocated,
     Data,
     /// Debug information, which is not loaded.
@@ -87,7 +87,7 @@ struct Image<'a> {
     relocations: Vec<Relocation<'a>>,
 }
 
-/// Takes an object that LLVM wrote.
+/// Links an object that LLVM wrote.
 pub fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
     let file = ElfFile64::<LE>::parse(object)?;
     let header = file.elf_header();

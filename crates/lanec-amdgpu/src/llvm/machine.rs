@@ -91,7 +91,7 @@ impl Machine {
         }
     }
 
-    /// A relocatable object, or else assembly.
+    /// Generates a relocatable object, or else assembly.
     pub(crate) fn emit(&mut self, module: Module, as_object: bool) -> Result<Vec<u8>, Error> {
         let api = &self.api;
         let mut buffer = null_mut();

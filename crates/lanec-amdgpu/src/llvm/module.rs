@@ -16,7 +16,8 @@ const INTERNAL_LINKAGE: c_int = 8;
 const INTEGER_TYPE: c_int = 8;
 const FUNCTION_INDEX: c_uint = !0;
 const KERNEL_CONVENTIONS: [c_uint; 2] = [76, 91];
-/// `amdgpu_vs`, `_gs`, `_ps`, `_cs`, `_hs`, `_ls` and `_es`.
+/// LLVM's numbers for the calling conventions `amdgpu_vs`, `_gs`, `_ps`, `_cs`, `_hs`, `_ls` and
+/// `_es`.
 const SHADER_CONVENTIONS: [c_uint; 7] = [87, 88, 89, 90, 93, 95, 96];
 
 pub(crate) struct Context<'a> {
@@ -227,8 +228,8 @@ impl Global<'_> {
         unsafe { name_of(self.api, self.raw) }
     }
 
-    /// Of a kernel or a shader, those that LLVM passes in SGPRs. One with no name is known by its
-    /// position.
+    /// The parameters that LLVM passes in SGPRs, if this is a kernel or a shader. One with no name
+    /// is known by its position.
     pub(crate) fn scalar_parameters(&self) -> Option<Vec<String>> {
         assert!(self.is_function);
         let api = self.api;

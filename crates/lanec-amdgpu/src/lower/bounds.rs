@@ -20,7 +20,7 @@ use lanec_source::Span;
 
 use super::typed_buffers;
 
-/// Enough for any scalar or vector.
+/// The least size of the memory that takes accesses out of bounds. It holds any scalar or vector.
 const LEAST_SPARE_BYTES: u32 = 32;
 
 pub(super) fn check_bounds(module: &mut Module) {
@@ -103,7 +103,7 @@ fn is_inside(builder: &mut Builder, root: Value, accessed: Type) -> Option<(Valu
     Some((builder.compare(Op::UnsignedLess, position, starts), bytes))
 }
 
-/// Zeros to read, or a place to write.
+/// Gives the memory that takes an access out of bounds: zeros for a read, and a dummy for a write.
 fn spare(module: &mut Module, is_read: bool, bytes: u32) -> Global {
     let space = AddressSpace::Storage;
     let initializer = Some(Constant::Zero);

@@ -23,7 +23,7 @@ struct Survey {
     lives: BTreeMap<Value, Life>,
     /// The local that each address points into.
     locals: SecondaryMap<Value, Option<Value>>,
-    /// The constructs around the current instruction, and then that one.
+    /// The constructs around the current instruction, followed by the instruction itself.
     path: Vec<Value>,
 }
 

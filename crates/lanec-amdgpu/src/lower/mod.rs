@@ -54,7 +54,8 @@ pub const DESCRIPTION: TargetDescription = {
 };
 
 pub(crate) fn lower(module: &mut Module, target: &Target) {
-    // First, since its functions are made of work-item values and wave operations.
+    // The library comes first, since its functions are made of work-item values and wave
+    // operations.
     let print_buffer_argument = if target.code_object_version() == 4 { 24 } else { 72 };
     let machine = Machine { images: target.processor().image_unit(), print_buffer_argument };
     lanec_device_library::link(module, machine);
@@ -71,13 +72,14 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
         lanec_opt::remove_dead_code(module, id);
     }
     if module.has_logical_pointers() {
-        // The other three look for byte addresses, which typed buffers become.
+        // Typed buffers come first, since they become the byte addresses that the other three
+        // passes look for.
         typed_buffers::lower_typed_buffers(module);
         coherence::mark_coherent_accesses(module);
         long_copies::roll_up_copies(module);
         bounds::check_bounds(module);
     }
-    // Last, since no later pass would keep an access between its markers.
+    // This comes last, since no later pass would keep an access between its markers.
     module.functions.keys().for_each(|id| lifetimes::mark_lifetimes(module, id));
 }
 

@@ -32,7 +32,7 @@ impl Wave<'_, '_> {
         Some(self.mask_as_vector(mask))
     }
 
-    /// Votes, broadcasts, shuffles and rotations.
+    /// Lowers votes, broadcasts, shuffles and rotations.
     fn exchange(&mut self, op: Core, operands: &[Value]) -> Option<Value> {
         let lane = self.lane();
         let source = match (op, operands) {
@@ -84,7 +84,7 @@ impl Wave<'_, '_> {
         self.builder.binary_with(Op::Subtract, bound, 1)
     }
 
-    /// The lanes of a ballot that the sub-group has.
+    /// Clears the bits of a ballot for lanes that the sub-group does not have.
     fn present(&mut self, ballot: Value) -> Value {
         let mask = self.vector_as_mask(ballot);
         let size = self.system(Builtin::LaneCount);

@@ -141,7 +141,8 @@ impl Wave<'_, '_> {
         self.builder.binary(Op::ShiftLeft, bits, count)
     }
 
-    /// The mask of the lanes below this one for 1, and with this one for 2.
+    /// The mask of the lanes below this one if `bound` is 1. If it is 2, the mask includes this
+    /// lane.
     pub(super) fn lanes_below(&mut self, bound: u64) -> Value {
         let lane = self.lane();
         let bound = self.shifted(bound, lane);
@@ -255,8 +256,8 @@ impl Wave<'_, '_> {
             if ty.bits() == 32 {
                 return scan_word(builder, reduction, scalar[0], lane, lanes);
             }
-            // At the top of a word, a narrow integer has its order, and the word's identity has its
-            // own. A product needs it at the bottom.
+            // Shifted to the top of a word, a narrow integer keeps its order, and the word's
+            // identity element serves for it. A product needs it at the bottom.
             let spare =
                 if reduction == Reduction::Multiply { 0 } else { u64::from(32 - ty.bits()) };
             let word = builder.resize(scalar[0], Type::I32, false);

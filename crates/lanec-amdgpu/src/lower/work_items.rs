@@ -40,7 +40,7 @@ pub(crate) struct Dispatch {
 }
 
 impl Dispatch {
-    /// Without an entry point, it holds for any dispatch.
+    /// Without an entry point, the result holds for any dispatch.
     pub(crate) fn new(entry: Option<&EntryPoint>, target: &Target) -> Dispatch {
         let lanes = target.wave_size() as u32;
         let has_sizes_in_packet = target.code_object_version() == 4;
@@ -81,7 +81,7 @@ impl Dispatch {
     }
 }
 
-/// Works in `i64`. LLVM narrows what the ranges allow.
+/// Computes IDs and sizes as `i64`. LLVM narrows them where their ranges allow.
 struct Grid<'b, 'm> {
     builder: &'b mut Builder<'m>,
     dispatch: Dispatch,
@@ -92,7 +92,7 @@ impl Grid<'_, '_> {
         self.builder.int(Type::I64, number)
     }
 
-    /// Notes the least and the greatest value, and widens.
+    /// Notes a value's range, and extends it to 64 bits.
     fn widened(&mut self, value: Value, range: Option<(u64, u64)>) -> Value {
         self.builder.function[value].facts =
             self.builder.module.intern_facts(Facts { range, ..Facts::default() });

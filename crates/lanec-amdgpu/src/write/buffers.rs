@@ -19,7 +19,7 @@ const ROW_BYTES: u64 = 24;
 
 struct Buffer {
     space: AddressSpace,
-    /// The size of what the source counts, or `None` if the source fixes the buffer's whole size.
+    /// The size of one element, or `None` if the source fixes the buffer's whole size.
     stride: Option<u32>,
     is_array: bool,
 }

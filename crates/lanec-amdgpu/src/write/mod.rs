@@ -68,7 +68,7 @@ impl Amdgpu<'_> {
     fn built_in(&self, writer: &mut Writer, overload: Overload, instruction: Value) -> Operand {
         let first = writer.function.operands(instruction).first();
         match (overload.identity(), first.and_then(|&first| writer.function.scalar(first))) {
-            // One of LLVM's passes knows this function.
+            // LLVM's pass `amdgpu-printf-runtime-binding` replaces this call.
             (Some(Identity::Standard(Std::printf)), _) => {
                 let result = writer.type_of(instruction);
                 let arguments = writer.operands(instruction);

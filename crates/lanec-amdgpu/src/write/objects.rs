@@ -7,7 +7,7 @@ use lanec_source::{Diagnostic, Span};
 use crate::Processor;
 use crate::lower::typed_buffers;
 
-/// An error for the first value of each kind.
+/// Gives an error for the first value of each kind that is refused.
 pub(super) fn refusals(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut named = Vec::new();

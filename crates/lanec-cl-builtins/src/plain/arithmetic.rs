@@ -37,7 +37,7 @@ pub(crate) fn count_bits(call: &mut Call) -> Option<Value> {
     Some(call.builder.resize(count, call.overload.number().ir(), false))
 }
 
-/// The argument at `first` becomes the left operand.
+/// Builds a comparison whose left operand is the argument at `first`.
 pub(crate) fn compare(call: &mut Call, op: Op, first: usize) -> Option<Value> {
     let mut operands = Values::from_slice(call.arguments);
     operands.rotate_left(first);
@@ -65,7 +65,8 @@ pub(crate) fn is_unordered(call: &mut Call, wanted: bool) -> Option<Value> {
     Some(widen_truth(builder, truth, call.result))
 }
 
-/// Looks at the bits, so that no float freedom and no flushing of denormals changes the answer.
+/// Tests the value's bits, so that no float freedom and no flushing of denormals changes the
+/// answer.
 pub(crate) fn is_finite(call: &mut Call, must_be_normal: bool) -> Option<Value> {
     let builder = &mut *call.builder;
     let width = call.overload.number().bits();
@@ -113,7 +114,7 @@ pub(crate) fn select(call: &mut Call) -> Option<Value> {
     Some(call.builder.select(condition, call.arguments[1], call.arguments[0]))
 }
 
-/// Only a constant mask.
+/// Builds a shuffle whose mask is constant. Any other is left to the library.
 pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
     let (builder, (&mask, sources)) = (&mut *call.builder, call.arguments.split_last()?);
     let picks =
@@ -131,7 +132,8 @@ pub(crate) fn shuffle(call: &mut Call) -> Option<Value> {
     Some(builder.vector(&components))
 }
 
-/// Drops a saturation or a rounding mode that changes nothing. What then has neither is plain.
+/// Drops a saturation or a rounding mode that changes nothing. A conversion that then has neither
+/// is a plain operation.
 pub(crate) fn convert(call: &mut Call) -> Option<Value> {
     let asked @ Conversion { from, to, .. } = call.overload.as_conversion()?;
     let builder = &mut *call.builder;

@@ -67,7 +67,8 @@ pub(crate) fn ballot(call: &mut Call) -> Option<Value> {
     Some(call.builder.emit(Op::WaveBallot, call.result, &[truth]))
 }
 
-/// The IR has no inclusive scan.
+/// Builds a reduction or a scan. The IR has no inclusive scan, so that is made from the exclusive
+/// one.
 pub(crate) fn scan(call: &mut Call, reductions: [Reduction; 3]) -> Option<Value> {
     let op =
         [Some(Op::WaveReduce), None, Some(Op::WavePrefix)][call.overload.variant.get(Axis::SCAN)]?;
@@ -76,8 +77,8 @@ pub(crate) fn scan(call: &mut Call, reductions: [Reduction; 3]) -> Option<Value>
     Some(call.builder.instruction(operation, call.arguments))
 }
 
-/// SPIR-V has a motion-estimation function that all stages share only for the common one, with
-/// conversions around it.
+/// Calls a motion-estimation function that all stages share. SPIR-V has it only for the common
+/// stage, so it needs conversions around it.
 pub(crate) fn through_common_stage(call: &mut Call) -> Option<Value> {
     let stage = Some(call.overload.variant.get(Axis::STAGE)).filter(|&stage| stage != 0)?;
     let builder = &mut *call.builder;

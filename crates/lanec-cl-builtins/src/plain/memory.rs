@@ -9,8 +9,8 @@ use super::{Call, bits_of, is_nonzero};
 use crate::Encoding;
 use crate::variant::Axis;
 
-/// The accesses, with their types and alignment, that reach the vector at an index. That of three
-/// components is not padded, so its components are reached one by one.
+/// Lists the accesses, with their types and alignment, that reach the vector at an index. A vector
+/// of three components is not padded here, so its components are accessed one by one.
 fn pieces(call: &mut Call, vector: Type, index: Value, base: Value) -> (Values, Type, u32) {
     let builder = &mut *call.builder;
     let component = call.overload.number().ir();
@@ -60,7 +60,7 @@ fn old_scope_and_ordering(call: &mut Call) -> [Value; 2] {
         .map(|each| call.builder.i32(each))
 }
 
-/// An increment or a decrement has no operand.
+/// Builds an atomic of OpenCL 1.x. An increment or a decrement has no operand.
 pub(crate) fn old_atomic(call: &mut Call, ops: [AtomicOp; 3]) -> Option<Value> {
     let operand =
         call.arguments.get(1).copied().unwrap_or_else(|| call.builder.int(call.result, 1));
@@ -171,7 +171,7 @@ fn size(call: &mut Call) -> Value {
     )
 }
 
-/// Along one axis, or else the number of layers.
+/// Asks for an image's size along one axis, or for its number of layers if `axis` is absent.
 pub(crate) fn image_size(call: &mut Call, axis: Option<u32>) -> Option<Value> {
     let size = size(call);
     let components = call.builder.parts(size);

@@ -19,13 +19,13 @@ pub(crate) struct Call<'a, 'm> {
     pub(crate) arguments: &'a [Value],
 }
 
-/// `None` leaves the call to the library.
+/// Builds a call's result, or gives `None` to leave the call to the library.
 pub(crate) type Lowering = fn(&mut Call) -> Option<Value>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Plain {
     None,
-    /// For a signed, an unsigned and a floating `T`.
+    /// One operation each for a signed, an unsigned and a floating-point `T`.
     Op([Op; 3]),
     Variable(Builtin),
     Splat,
@@ -62,7 +62,7 @@ pub(crate) fn lower(call: &mut Call) -> Option<Value> {
     }
 }
 
-/// Booleans as OpenCL has them: 1 in a scalar, and -1 in a vector.
+/// Converts booleans to OpenCL's integers, where true is 1 in a scalar and -1 in a vector.
 pub(crate) fn widen_truth(builder: &mut Builder, truth: Value, ty: Type) -> Value {
     let yes = builder.int(ty, if ty.is_scalar() { 1 } else { u64::MAX });
     let no = builder.zero(ty);
@@ -74,7 +74,7 @@ pub(crate) fn is_nonzero(builder: &mut Builder, value: Value) -> Value {
     builder.compare(Op::NotEqual, value, zero)
 }
 
-/// The same bits as integers.
+/// Reinterprets a value as integers of the same width.
 pub(crate) fn bits_of(builder: &mut Builder, value: Value) -> Value {
     let ty = builder.function[value].ty;
     let types = &mut builder.module.types;

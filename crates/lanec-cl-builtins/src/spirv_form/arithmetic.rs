@@ -147,7 +147,7 @@ pub(super) fn build(
     }
 }
 
-/// The remainder that has the sign of the divisor.
+/// Builds the remainder that has the sign of the divisor.
 fn modulo(
     builder: &mut Builder,
     ty: Type,
@@ -166,7 +166,7 @@ fn modulo(
     Some(builder.select(is_wrong, corrected, remainder))
 }
 
-/// Gives a struct of the low half and the high one.
+/// Builds an operation whose result is a struct of a low half and a high half.
 fn with_overflow(builder: &mut Builder, op: Op, pair: Type, a: Value, b: Value) -> Option<Value> {
     let ty = builder.type_of(a);
     let plain = match op {

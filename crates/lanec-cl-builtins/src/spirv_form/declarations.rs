@@ -8,11 +8,12 @@ use super::{Opcode, builtin_of_variable};
 use crate::table::rows;
 use crate::{ImageKind, Overload};
 
-/// By SPIR-V's numbers for them.
+/// The image dimensions, by SPIR-V's numbers:
+/// <https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#Dim>.
 const DIMENSIONS: [(u32, Dimension); 4] =
     [(0, Dimension::D1), (1, Dimension::D2), (2, Dimension::D3), (5, Dimension::Buffer)];
 
-/// From the literals of `OpTypeImage`. `None` unless OpenCL has such an image.
+/// Reads the literals of `OpTypeImage`. Gives `None` unless OpenCL has such an image.
 pub fn image_of_operands(literals: &[u32]) -> Option<ImageType> {
     let &[dimension, depth, arrayed, multisampled, _, _, ref access @ ..] = literals else {
         return None;
@@ -42,8 +43,8 @@ pub fn image_operands(image: &ImageType) -> [u32; 7] {
     ]
 }
 
-/// `None` for a mode that is malformed, or that changes what a kernel does and cannot be carried.
-/// Hints are dropped.
+/// Records an execution mode, and drops hints. Gives `None` for a mode that is malformed, or that
+/// changes what a kernel does and cannot be carried.
 pub fn apply_execution_mode(
     types: &mut Types,
     modes: &mut Modes,

@@ -10,9 +10,9 @@ use crate::Rounding;
 #[derive(Clone, Copy)]
 pub struct SpirvInstruction<'a> {
     pub opcode: Opcode,
-    /// That of an image joined with a sampler is a tuple of the two.
+    /// The result's type. A sampled image is a tuple of the image and the sampler.
     pub result: Type,
-    /// A literal is an `i32` constant, as is a kernel, by the index of its entry point.
+    /// The operands. A literal is an `i32` constant, and a kernel is the index of its entry point.
     pub operands: &'a [Value],
     /// What the first pointer among the operands points to, if that is known.
     pub pointee: Option<Type>,
@@ -39,15 +39,15 @@ impl<'a> SpirvInstruction<'a> {
     }
 }
 
-/// Remembers what it has found, for one module.
+/// Reads the instructions of one module, and caches the overloads that it finds.
 #[derive(Default)]
 pub struct SpirvReader {
     table: Table,
 }
 
 impl SpirvReader {
-    /// `None` if the instruction is unknown or its types are wrong. Control flow, loads and stores,
-    /// access chains and composites are the caller's.
+    /// Builds an instruction, or gives `None` if it is unknown or its types are wrong. The caller
+    /// handles control flow, loads and stores, access chains and composites.
     pub fn build(
         &mut self,
         builder: &mut Builder,

@@ -55,7 +55,7 @@ pub enum Operand {
     Argument(u8),
     /// This argument and all after it.
     Rest(u8),
-    /// An `int` as a boolean.
+    /// An `int` argument, converted to a boolean.
     Truth(u8),
     /// This argument and all after it, as one vector.
     Vector(u8),
@@ -70,10 +70,10 @@ pub enum Operand {
     SampledImage(u8, u8),
     /// An image and a sampler joined by `OpVmeImageINTEL`.
     VmeImage(u8, u8),
-    /// A literal, left out if it is 0. From SPIR-V 1.4 it may also say how integer texels are
-    /// extended.
+    /// The image operands' mask, which is left out if it is 0. From SPIR-V 1.4 it may also say how
+    /// integer texels are extended.
     ImageMask(u32),
-    /// Without its fourth component, if it has one.
+    /// A gradient argument without its fourth component, if it has one.
     Gradient(u8),
     /// A `memory_scope`.
     MemoryScope(u8),
@@ -147,7 +147,8 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    /// Those that convert to another sign always saturate. The others take decorations.
+    /// The instruction for this conversion. Those that change the sign always saturate, and the
+    /// others take decorations.
     pub fn opcode(&self) -> Op {
         self.from.choose([
             self.to.choose([Op::SConvert, Op::SatConvertSToU, Op::ConvertSToF]),
@@ -158,8 +159,8 @@ impl Conversion {
 }
 
 impl Overload {
-    /// `None` for one that [`Overload::build`] always makes plain, and no single instruction stands
-    /// for.
+    /// Gives `None` for an overload that [`Overload::build`] always turns into plain operations,
+    /// and that no single instruction stands for.
     pub fn form(self) -> Option<Form> {
         let row = self.data();
         let variant = self.variant;

@@ -59,7 +59,7 @@ pub(super) fn build(
     }
 }
 
-/// The first components of a value, then zeros, as numbers of the type `ty`.
+/// Takes the first components of a value, pads them with zeros, and converts them to the type `ty`.
 fn reshape(builder: &mut Builder, value: Value, ty: Type, is_signed: bool) -> Option<Value> {
     let types = &builder.module.types;
     let from = types.component_type(builder.type_of(value));
@@ -92,8 +92,8 @@ fn size(builder: &mut Builder, image: ImageType, ty: Type, operands: &[Value]) -
     reshape(builder, size, ty, false)
 }
 
-/// OpenCL moves four components of 32-bit integers or of floats, or one for a depth, at coordinates
-/// of 1, 2 or 4 components.
+/// Reads or writes an image. OpenCL's functions move four 32-bit integers or floats, or one float
+/// for a depth, at coordinates of 1, 2 or 4 components.
 fn access(
     table: &mut Table,
     builder: &mut Builder,
@@ -134,7 +134,7 @@ fn access(
     reshape(builder, texel, instruction.result, true)
 }
 
-/// Each module has its own struct for a range.
+/// Builds an `ndrange_t`, for which each module has its own struct.
 fn range(
     table: &mut Table,
     builder: &mut Builder,

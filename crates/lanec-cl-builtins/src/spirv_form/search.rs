@@ -15,14 +15,14 @@ use crate::{Adaptation, Element, Encoding, Form, Opcode, Operand, Overload, Sign
 type Given = (Type, Option<u64>);
 type Key = (Opcode, Type, Option<Type>, SmallVec<[Given; 4]>);
 
-/// Remembers what it has found, for one module.
+/// Caches the overloads that have been found, for one module.
 #[derive(Default)]
 pub(super) struct Table {
     found: FxHashMap<Key, Option<(Overload, Signature)>>,
 }
 
 impl Table {
-    /// `None` if the table has no such instruction.
+    /// Calls the overload for an instruction, or gives `None` if the table has none.
     pub(super) fn build(
         &mut self,
         builder: &mut Builder,

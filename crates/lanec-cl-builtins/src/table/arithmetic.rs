@@ -1,4 +1,5 @@
-//! Math, integer, common, geometric and relational functions, conversions and shuffles.
+//! Math, integer, common, geometric and relational functions, conversions and shuffles. See
+//! <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#math-functions>.
 
 use lanec_ir::Op;
 use spirv::Capability::BitInstructions;

@@ -1,4 +1,5 @@
-//! Work-item functions, barriers, and what the items of a work-group or sub-group do together.
+//! Work-item functions, barriers, and what the items of a work-group or sub-group do together. See
+//! <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#work-item-functions>.
 
 use lanec_ir::{Builtin, Op, Ordering, Reduction, Scope};
 use spirv::Capability::{self, *};
@@ -179,7 +180,7 @@ pub(super) const ROWS: &[Row] = &[
     split_barrier("intel_work_group_barrier_wait", "void (uint, scope)", Core::ControlBarrierWaitINTEL,
         &[WORKGROUP, MemoryScope(1), Semantics(0, ACQUIRE)]),
 
-    // These need all items of the group, and less of a device than the wave operations of the IR
+    // These need all work-items of the group, and fewer capabilities than the IR's wave operations
     // do.
     vote(group("{group}_all", "int (int)", Core::GroupAll)),
     vote(group("{group}_any", "int (int)", Core::GroupAny)),

@@ -1,5 +1,6 @@
 //! Reading, writing and measuring images. A `pixel` is an integer coordinate and a `point` a
-//! floating one.
+//! floating one. See
+//! <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#image-read-and-write-functions>.
 
 use lanec_ir::Op;
 use spirv::Capability::{ImageMipmap, LiteralSampler};

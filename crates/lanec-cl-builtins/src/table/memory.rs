@@ -1,4 +1,5 @@
-//! Vector loads and stores, asynchronous copies, atomics, address-space casts and `printf`.
+//! Vector loads and stores, asynchronous copies, atomics, address-space casts and `printf`. See
+//! <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#vector-data-load-and-store-functions>.
 
 use lanec_ir::AtomicOp::{self, *};
 use spirv::{Op as Core, OpenclStd100Op as Std, StorageClass};

@@ -1,5 +1,6 @@
 //! Intel's device-side motion estimation for AVC. `payload` and `result` are those of the row's
-//! stage.
+//! stage. See
+//! <https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt>.
 
 use spirv::Capability::{
     self, SubgroupAvcMotionEstimationChromaINTEL, SubgroupAvcMotionEstimationINTEL,

@@ -1,6 +1,7 @@
 //! Pipes and device-side enqueue. The names with `__` are those to which clang lowers what is
 //! generic in C; their last two parameters are the size and the alignment of a packet or of a
-//! block's captures.
+//! block's captures. See
+//! <https://registry.khronos.org/OpenCL/specs/3.0-unified/html/OpenCL_C.html#pipe-functions>.
 
 use spirv::Capability::{BlockingPipesALTERA, DeviceEnqueue, PipeStorage, Pipes};
 use spirv::Op::*;
@@ -72,9 +73,9 @@ pub(super) const ROWS: &[Row] = &[
     pipe("__spirv_CreatePipeFromPipeStorage_write", "WritePipe (PipeStorage)", CreatePipeFromPipeStorage)
         .needs(&[PipeStorage]),
 
-    // Stands for all four of clang's spellings. After the block come the addresses of the sizes of
-    // its local arguments, which lie side by side as `size_t`s: drivers take them, and the range,
-    // by address.
+    // This row stands for all four of clang's spellings. After the block come the addresses of the
+    // sizes of its local arguments, which lie side by side as `size_t`s. Drivers take them, and the
+    // range, by address.
     device("__enqueue_kernel",
         "int (Queue, int, ndrange *, uint, generic const DeviceEvent *, generic DeviceEvent *, \
               uint, generic void *, uint, uint, ...)", EnqueueKernel)

@@ -64,7 +64,7 @@ fn divide<'c>(x: Term<'c>, y: Term<'c>) -> [Term<'c>; 2] {
     // With so few bits in a digit, its estimate is right or one too high.
     let digit_bits = i64::from(precision(x) / 2);
     let distance = dividend.exponent() - divisor.exponent();
-    // Half of the first mantissa lies below the unit, as each later remainder does.
+    // Half of the dividend's mantissa is less than 1, as each later remainder is.
     let initial = [dividend.mantissa() * 0.5, distance.like(0), distance + 1];
     let [rest, quotient, _] = Term::repeat(
         initial,

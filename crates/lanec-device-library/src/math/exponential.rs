@@ -18,7 +18,7 @@ const EXACT_LN_2: Exact = [LN_2, 2.3190468138462996e-17];
 const EXACT_LOG10_2: Exact = [LOG10_2, -2.8037281277851704e-18];
 const THIRD: Exact = [1.0 / 3.0, 1.850371707708594e-17];
 
-/// Two to this power overflows, and to its negative underflows, whatever factor follows.
+/// Two to this power overflows, and two to its negative underflows, whatever factor follows.
 const FAR: f64 = 2048.0;
 
 /// `2^x`, as a factor near 1 and the exponent that scales it.
@@ -62,7 +62,7 @@ pub(super) fn exp_minus_one(x: Term) -> Term {
     result.unless(overflows, f64::INFINITY).with_sign_of(x)
 }
 
-/// How well a logarithm is needed. A power multiplies its error by up to a thousand.
+/// How accurate a logarithm must be. A power multiplies its error by up to a thousand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Accuracy {
     Plain,

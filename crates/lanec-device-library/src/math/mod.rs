@@ -22,7 +22,7 @@ use self::trigonometric::Unit;
 use crate::term::Term;
 
 impl Polynomial {
-    /// Evaluates it by Horner's rule.
+    /// Evaluates the polynomial by Horner's rule.
     fn at<'c>(&self, x: Term<'c>) -> Term<'c> {
         let singles = || self.single.iter().map(|&coefficient| coefficient.into()).collect();
         let mut coefficients: Vec<f64> = if x.is_double() { self.double.into() } else { singles() };

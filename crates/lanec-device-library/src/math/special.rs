@@ -11,7 +11,7 @@ use super::precision;
 use super::trigonometric::of_half_turns;
 use crate::term::Term;
 
-/// Keeps a NaN, as `min` would not.
+/// Limits `x` to a bound, but keeps a NaN, which `min` would not.
 fn at_most(x: Term, bound: f64) -> Term {
     x.unless(x.above(bound), bound)
 }

@@ -23,7 +23,7 @@ fn doubles([a, b, c, _]: Numbers) -> [f64; 3] {
     [a, b, c].map(f64::from_bits)
 }
 
-/// Ignores a NaN, and takes a negative zero to be the lesser.
+/// The minimum of two numbers. It ignores a NaN, and takes -0 to be less than +0.
 fn least(a: f64, b: f64) -> f64 {
     if a == b { f64::from_bits(a.to_bits() | b.to_bits()) } else { a.min(b) }
 }
@@ -71,7 +71,7 @@ fn transcendental(stem: &str) -> Option<fn(f64) -> f64> {
         "sqrt" => f64::sqrt,
         "exp" => libm::exp2,
         "log" => libm::log2,
-        // These take turns, and not radians.
+        // The angles of these instructions are in revolutions, and not radians.
         "sin" => |a| libm::sin(TAU * (a % 1.0)),
         "cos" => |a| libm::cos(TAU * (a % 1.0)),
         _ => return None,

@@ -7,7 +7,7 @@ use half::f16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Signed(u32),
-    /// Also serves for plain bits.
+    /// This also serves for plain bits.
     Unsigned(u32),
     Float(u32),
     /// A scalar register with one bit for each lane.
@@ -124,7 +124,7 @@ pub(crate) fn comparison(name: &str) -> Option<impl Fn(Option<Ordering>) -> bool
     })
 }
 
-/// Gives -1 for zero, as does the next.
+/// Counts trailing zeros. This and the next function give -1 for zero.
 pub(crate) fn trailing_zeros(bits: u64) -> i64 {
     if bits == 0 { -1 } else { bits.trailing_zeros().into() }
 }

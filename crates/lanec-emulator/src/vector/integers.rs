@@ -3,7 +3,7 @@
 use super::Format::{Mask, Signed, Unsigned};
 use super::{Format, Meaning, comparison, leading_zeros, split_formats, trailing_zeros};
 
-/// Takes three operands and the width of the result.
+/// A rule takes three operands and the width of the result.
 type Rule = fn(i64, i64, i64, u32) -> i64;
 
 fn rule(stem: &str) -> Option<Rule> {

@@ -12,7 +12,7 @@ const WORD: Format = Format::Unsigned(32);
 
 /// Where each lane takes its first operand from, by a data-parallel primitive (section 7.7).
 pub(super) struct Permutation {
-    /// `None` where the source would lie outside the row.
+    /// The source lane of each lane, or `None` where that would lie outside the row.
     sources: [Option<usize>; LANES],
     /// The lanes that the row and bank masks let write.
     writers: u32,

@@ -138,7 +138,7 @@ impl Code<'_, '_, '_> {
         *self.tree.types.scalar(ty) == TypeKind::Float(FloatType::BFloat)
     }
 
-    /// The scalar by which atomics move a value.
+    /// The scalar type in which an atomic operation accesses a value of type `ty`.
     fn word_type(&self, ty: ir::Type) -> Read<ir::Type> {
         let types = &self.builder.module.types;
         match types.space(ty) {

@@ -6,7 +6,7 @@ use lanec_ir::{
     Values,
 };
 
-use super::objects::Place;
+use super::objects::Holder;
 use super::{Code, Fault, Frame, Read, Reader, invalid, kernels, unsupported};
 use crate::tree::{
     Attribute, Attributes, Block, Function, Global, GlobalKind, Instruction, Module, Opcode, Type,
@@ -55,7 +55,7 @@ impl<'t> Reader<'t> {
     pub(super) fn type_at(
         &mut self,
         module: &mut ir::Module,
-        place: Place,
+        place: Holder,
         ty: Type,
     ) -> Read<ir::Type> {
         match self.objects.get(place) {
@@ -83,7 +83,7 @@ impl<'t> Reader<'t> {
         };
         let is_kernel = kernels::is_kernel(tree, global) && !function.layout.is_empty();
         let mut declared =
-            ir::Function::new(name.into(), self.type_at(module, Place::Result(global), result)?);
+            ir::Function::new(name.into(), self.type_at(module, Holder::Result(global), result)?);
         declared.linkage = if is_kernel { ir::Linkage::Internal } else { self.linkage(global) };
         declared.span = data.span;
         let has = |word| has_keyword(tree, function.interface.function_attributes, word);
@@ -95,7 +95,7 @@ impl<'t> Reader<'t> {
             let ty = match (passed_by_value(tree, attributes), function.parameters.get(index)) {
                 (Some(copied), _) if is_kernel => self.layout(builder.module, copied)?.ty,
                 (_, Some(&local)) => {
-                    self.type_at(builder.module, Place::Value(global, local), ty)?
+                    self.type_at(builder.module, Holder::Value(global, local), ty)?
                 }
                 _ => self.layout(builder.module, ty)?.ty,
             };
@@ -194,12 +194,13 @@ impl Code<'_, '_, '_> {
         }
         self.reader.type_at(
             self.builder.module,
-            Place::Value(self.frame.global, local),
+            Holder::Value(self.frame.global, local),
             self.frame.function.locals[local].ty,
         )
     }
 
-    /// Binds the parameters, and makes all variables, since ours would end with their regions.
+    /// Binds the parameters, and makes the locals of all `alloca`s here, since a local of our IR
+    /// ends with its region.
     fn prologue(&mut self) -> Read<()> {
         let tree = self.tree;
         let function = self.frame.function;
@@ -310,7 +311,7 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// Gives what the block's branch depends on.
+    /// Reads a block, and gives the condition or selector of its terminator.
     fn block(&mut self, block: Block, parameters: &[ir::Value]) -> Read<Option<ir::Value>> {
         let instructions = &self.frame.function.blocks[block].instructions;
         for (index, instruction) in instructions.iter().enumerate() {
@@ -371,7 +372,7 @@ fn loop_hint(tree: &Module, branch: &Instruction) -> Option<Hint> {
     })
 }
 
-/// After the first fault it makes no more code.
+/// Supplies each block's code to the structuriser, until the first fault.
 struct Blocks<'a, 't> {
     reader: &'a mut Reader<'t>,
     frame: Frame<'t>,

@@ -43,7 +43,8 @@ pub(super) fn initializer_of(tree: &Module, constant: Constant) -> Option<Consta
     variable.initializer
 }
 
-/// The three numbers in the variable by whose address a constant sampler or pipe storage is named.
+/// Reads the three literals of a constant sampler or of pipe storage, from the variable whose
+/// address stands for it.
 fn literals(tree: &Module, constant: Constant, type_name: &str) -> Option<[u32; 3]> {
     let data = &tree.constants[initializer_of(tree, constant)?];
     if !matches!(tree.types[data.ty], TypeKind::Named(name) if tree.symbols[name].contains(type_name))
@@ -152,7 +153,7 @@ impl Reader<'_> {
     }
 }
 
-/// Where an initialiser's constants are read.
+/// The empty function in which the constants of an initialiser are read.
 static NO_FUNCTION: LazyLock<Function> = LazyLock::new(Function::default);
 
 impl Code<'_, '_, '_> {
@@ -251,7 +252,7 @@ impl Code<'_, '_, '_> {
             GlobalKind::Function(_) => {
                 unsupported(format_args!("taking the address of the function `{name}`"))
             }
-            // It is read through a copy, which the optimiser removes.
+            // A built-in variable is read through a private copy, which the optimiser removes.
             _ if let Some(Opcode::Variable(variable)) =
                 name.strip_prefix("__spirv_").and_then(Opcode::from_name) =>
             {
@@ -270,8 +271,8 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// A value as one of the type `ty`. They may differ where a constant stands for an object, or
-    /// where a variable has moved to another space.
+    /// Converts a value to the type `ty`. The types may differ where a constant stands for an image
+    /// or a sampler, or where a variable has moved to another address space.
     pub(super) fn coerce(&mut self, value: ir::Value, ty: ir::Type) -> Read<ir::Value> {
         let operation = self.builder.function[value];
         let types = &self.builder.module.types;
@@ -287,7 +288,7 @@ impl Code<'_, '_, '_> {
             (op @ (Op::Zero | Op::Undefined), _) if !types.component_type(ty).is_scalar() => {
                 Some(self.builder.emit(op, ty, &[]))
             }
-            // `CLK_NULL_EVENT` and its like.
+            // This is a null object, such as `CLK_NULL_EVENT`.
             (Op::IntToPointer, TypeData::Opaque(_)) => Some(self.builder.zero(ty)),
             (_, TypeData::Pointer(AddressSpace::Generic)) => {
                 self.builder.try_cast_pointer(value, ty)

@@ -14,7 +14,7 @@ pub(super) fn is_regular(bits: u32) -> bool {
 }
 
 impl Code<'_, '_, '_> {
-    /// An integer of `bits` bits as one that fills its container, which is no boolean.
+    /// Extends an integer of `bits` bits to fill its container. A boolean becomes an integer.
     pub(super) fn widened(&mut self, value: Value, bits: u32, is_signed: bool) -> Option<Value> {
         let builder = &mut *self.builder;
         let component = container(bits);
@@ -42,7 +42,7 @@ impl Code<'_, '_, '_> {
         self.builder.select(truth, yes, no)
     }
 
-    /// The low `bits` bits of any integer that is at least as wide as their container.
+    /// Truncates an integer to `bits` bits. It must be at least as wide as their container.
     pub(super) fn narrowed(&mut self, value: Value, bits: u32) -> Value {
         if bits == 1 {
             let bit = self.builder.binary_with(Op::And, value, 1);
@@ -76,7 +76,7 @@ impl Code<'_, '_, '_> {
         Some(self.narrowed(whole, to))
     }
 
-    /// An integer operand as a scalar that the IR can index or switch with.
+    /// Reads an integer operand as a scalar that the IR can index or switch with.
     pub(super) fn index(&mut self, operand: tree::Value, is_signed: bool) -> Read<Value> {
         let value = self.value(operand)?;
         let bits = self.integer_bits(self.type_of(operand)).ok_or(Fault::Types)?;
@@ -130,7 +130,7 @@ impl Code<'_, '_, '_> {
         Some(self.narrowed(whole, bits))
     }
 
-    /// Pointers have no `bits`.
+    /// Compares integers of `bits` bits, or pointers if that is absent.
     pub(super) fn compare_integers(
         &mut self,
         predicate: IntegerPredicate,

@@ -5,13 +5,13 @@ use lanec_cl_builtins::{Number, apply_execution_mode, drops_execution_mode};
 use lanec_ir::{self as ir, KernelArgument, Modes, NumberKind, TypeData};
 
 use super::function::{alignment_of, has_keyword, passed_by_value};
-use super::objects::Place;
+use super::objects::Holder;
 use super::types::{object, opencl_object};
 use super::{Read, Reader, invalid, unsupported};
 use crate::limits::apply_limit;
 use crate::tree::{Attribute, Function, Global, GlobalKind, Metadata, Module, TypeKind, Value};
 
-/// What Intel's extensions say of a kernel.
+/// The kernel properties of Intel's extensions, which lanec drops.
 const IGNORED_PROPERTIES: [&str; 5] = [
     "max_work_group_size",
     "max_global_work_dim",
@@ -46,7 +46,8 @@ fn named<'t>(tree: &'t Module, name: &'t str) -> impl Iterator<Item = &'t [Metad
     lists.flat_map(|list| &list.1).map(|&node| &tree.nodes[node].operands[..])
 }
 
-/// The other operands of the nodes in a named list whose first is this function.
+/// Finds the nodes of a named list whose first operand is this function, and gives their other
+/// operands.
 fn about<'t>(
     tree: &'t Module,
     name: &'t str,
@@ -127,7 +128,7 @@ pub(super) fn opencl_version(tree: &Module) -> Option<u32> {
     of_clang.max().or(of_translator.max())
 }
 
-/// The object that the metadata says an argument is.
+/// The type of image, sampler or other object that the metadata gives an argument.
 pub(super) fn argument_object(tree: &Module, global: Global, index: usize) -> Option<TypeData> {
     let said = |name| argument_text(tree, global, name, index);
     let is_pipe = said("kernel_arg_type_qual").is_some_and(|words| words.contains("pipe"));
@@ -228,7 +229,7 @@ impl Reader<'_> {
             Number::with_components_from_name(name).filter(|numbers| numbers.0 != Number::Bool)
         };
         let is_object = object(tree, local.ty).is_some()
-            || self.objects.get(Place::Value(global, function.parameters[index])).is_some();
+            || self.objects.get(Holder::Value(global, function.parameters[index])).is_some();
         let pointee = match tree.types[local.ty] {
             _ if is_object || passed_by_value(tree, attributes).is_some() => None,
             TypeKind::Pointer { pointee: Some(pointee), .. } => self

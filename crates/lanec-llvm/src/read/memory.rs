@@ -4,7 +4,7 @@ use lanec_ir::{self as ir, AddressSpace, Op, Operation, TypeData};
 
 use super::globals::initializer_of;
 use super::integers::is_regular;
-use super::objects::Place;
+use super::objects::Holder;
 use super::operation::flags;
 use super::types::container;
 use super::vectors::is_split;
@@ -45,7 +45,7 @@ impl Code<'_, '_, '_> {
         };
         let module = &mut *self.builder.module;
         let mut layout = self.reader.layout(module, ty)?;
-        if let Some(object) = self.reader.objects.get(Place::Held(self.frame.global, result)) {
+        if let Some(object) = self.reader.objects.get(Holder::Held(self.frame.global, result)) {
             let object = module.types.intern(object.clone());
             layout = match self.tree.types[ty] {
                 TypeKind::Array { length, .. } => {
@@ -62,7 +62,7 @@ impl Code<'_, '_, '_> {
         Ok(self.allocate(held, bytes(align).unwrap_or(layout.alignment)))
     }
 
-    /// What `byval` asks for.
+    /// Makes the private copy that a `byval` parameter stands for.
     pub(super) fn private_copy(
         &mut self,
         source: ir::Value,
@@ -110,7 +110,7 @@ impl Code<'_, '_, '_> {
                 ty = self.tree.types.member(ty, 0).ok_or(Fault::Types)?;
                 match self.builder.module.types[whole] {
                     TypeData::Array(_) | TypeData::Vector(..) => operation.op = Op::Element,
-                    // It has no elements, or is a vector of one component.
+                    // The type has no elements to index, or is a vector of one component.
                     _ => operation = operation.with_accessed_type(self.ty(ty)?),
                 }
             }

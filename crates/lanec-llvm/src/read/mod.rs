@@ -32,11 +32,11 @@ use self::objects::Objects;
 pub(crate) use self::types::OPAQUE_NAMES;
 use crate::tree::{Constant, Function, Global, GlobalKind, Linkage, Local, Module, Type};
 
-/// Why something cannot be translated. Its place is the reader's span.
+/// Why something cannot be translated. It is reported at the reader's current span.
 enum Fault {
     Unsupported(String),
     Invalid(String),
-    /// LLVM's types fit together, but ours do not.
+    /// The types are valid in LLVM, but their counterparts in our IR do not fit together.
     Types,
 }
 
@@ -50,7 +50,7 @@ fn invalid<T>(message: impl Display) -> Read<T> {
     Err(Fault::Invalid(message.to_string()))
 }
 
-/// What lasts for the whole module.
+/// The state that lasts while one module is read.
 struct Reader<'t> {
     tree: &'t Module,
     spaces: SpaceNumbers,
@@ -63,7 +63,7 @@ struct Reader<'t> {
     constants: SecondaryMap<Constant, Option<(Global, ir::Value)>>,
     functions: SecondaryMap<Global, Option<FunctionId>>,
     variables: SecondaryMap<Global, Option<ir::Global>>,
-    /// In the order in which they were declared, which is that in which they are defined.
+    /// The globals that have been declared so far. They are defined in this order.
     reached: Vec<Global>,
     spirv: SpirvReader,
     warnings: Vec<Diagnostic>,
@@ -91,7 +91,7 @@ impl<'t> Frame<'t> {
     }
 }
 
-/// Gives the module with its warnings.
+/// Translates a module, and also gives its warnings.
 pub fn read(tree: &Module) -> Result<(ir::Module, Vec<Diagnostic>), Box<Diagnostic>> {
     let triple = tree.triple.map_or("", |triple| &tree.symbols[triple]);
     let (spaces, address_bits) = match triple.split('-').next().unwrap_or("") {

@@ -8,14 +8,16 @@ use lanec_cl_builtins::{ClType, Element};
 use lanec_ir::{OpaqueType, TypeData};
 use rustc_hash::FxHashMap;
 
+use super::calls::BlockFunction;
 use super::types::object;
 use super::{Callee, Reader, kernels};
 use crate::tree::{
     Cast, Function, Global, GlobalKind, Instruction, Local, Opcode, Type, TypeKind, Value,
 };
 
+/// Something that may hold an object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum Holder {
     Value(Global, Local),
     Result(Global),
     /// What the `alloca` with this result holds, or each element of that.
@@ -24,14 +26,15 @@ pub(super) enum Place {
 
 #[derive(Default)]
 pub(super) struct Objects {
-    found: FxHashMap<Place, TypeData>,
+    found: FxHashMap<Holder, TypeData>,
 }
 
 #[derive(Default)]
 struct Copies {
-    neighbours: FxHashMap<Place, Vec<Place>>,
-    /// The first to reach a place decides.
-    seeds: Vec<(Place, TypeData)>,
+    neighbours: FxHashMap<Holder, Vec<Holder>>,
+    /// The holders whose types are known from the start. Where two disagree, the first to spread
+    /// there wins.
+    seeds: Vec<(Holder, TypeData)>,
 }
 
 fn declared(ty: &ClType) -> Option<TypeData> {
@@ -44,8 +47,8 @@ fn declared(ty: &ClType) -> Option<TypeData> {
 }
 
 impl Objects {
-    pub(super) fn get(&self, place: Place) -> Option<&TypeData> {
-        self.found.get(&place)
+    pub(super) fn get(&self, holder: Holder) -> Option<&TypeData> {
+        self.found.get(&holder)
     }
 
     pub(super) fn infer(reader: &Reader) -> Objects {
@@ -64,7 +67,7 @@ impl Objects {
                 function.parameters.iter().copied().enumerate().filter(|each| is_plain(each.1));
             for (index, parameter) in parameters {
                 let said = kernels::argument_object(tree, global, index);
-                copies.seeds.extend(said.map(|object| (Place::Value(global, parameter), object)));
+                copies.seeds.extend(said.map(|object| (Holder::Value(global, parameter), object)));
             }
             hides_objects |=
                 matches!(&reader.callees[global], Callee::Spirv(call) if call.takes_pipe_storage());
@@ -88,7 +91,7 @@ impl Objects {
     }
 }
 
-/// Whether a value of the type could be an object without saying so.
+/// Whether a value of this type could be an image or a sampler in disguise.
 fn is_plain(reader: &Reader, ty: Type) -> bool {
     matches!(reader.tree.types[ty], TypeKind::Pointer { .. } | TypeKind::Integer(32))
         && object(reader.tree, ty).is_none()
@@ -102,17 +105,17 @@ impl Copies {
         {
             let operands = &instruction.operation.operands[..];
             let result = instruction.result;
-            let place = |value: &Value| match *value {
+            let holder = |value: &Value| match *value {
                 Value::Local(local) if is_plain(reader, function.locals[local].ty) => {
-                    Some(Place::Value(global, local))
+                    Some(Holder::Value(global, local))
                 }
                 _ => None,
             };
             let variable = |value: &Value| {
                 if let Value::Local(local) = value { variables.get(local).copied() } else { None }
             };
-            let held = |value: &Value| variable(value).map(|local| Place::Held(global, local));
-            let own = result.and_then(|local| place(&Value::Local(local)));
+            let held = |value: &Value| variable(value).map(|local| Holder::Held(global, local));
+            let own = result.and_then(|local| holder(&Value::Local(local)));
             let mut root = None;
             match (&instruction.operation.opcode, operands) {
                 (Opcode::Alloca { .. }, _) => root = result,
@@ -123,20 +126,20 @@ impl Copies {
                 }
                 (Opcode::Cast(Cast::Bitcast | Cast::AddrSpaceCast), [source]) => {
                     root = variable(source);
-                    self.join(own, place(source));
+                    self.join(own, holder(source));
                 }
                 (Opcode::Phi(_) | Opcode::Select | Opcode::Freeze, _) => {
-                    operands.iter().for_each(|each| self.join(own, place(each)))
+                    operands.iter().for_each(|each| self.join(own, holder(each)))
                 }
                 (Opcode::Load(_), [address]) => self.join(own, held(address)),
-                (Opcode::Store(_), [value, address]) => self.join(place(value), held(address)),
-                (Opcode::Return, [value]) => self.join(place(value), Some(Place::Result(global))),
+                (Opcode::Store(_), [value, address]) => self.join(holder(value), held(address)),
+                (Opcode::Return, [value]) => self.join(holder(value), Some(Holder::Result(global))),
                 (Opcode::Call(_), [_, arguments @ ..]) => {
                     self.call(
                         reader,
                         instruction,
                         own,
-                        arguments.iter().map(|each| (place(each), held(each))),
+                        arguments.iter().map(|each| (holder(each), held(each))),
                     );
                 }
                 _ => {}
@@ -145,13 +148,13 @@ impl Copies {
         }
     }
 
-    /// Each argument comes with what it points to.
+    /// Learns from a call. Each argument comes with the variable that it points to, if any.
     fn call(
         &mut self,
         reader: &Reader,
         call: &Instruction,
-        result: Option<Place>,
-        arguments: impl Iterator<Item = (Option<Place>, Option<Place>)>,
+        result: Option<Holder>,
+        arguments: impl Iterator<Item = (Option<Holder>, Option<Holder>)>,
     ) {
         let Some(callee) = reader.callee_of(call.operation.operands[0]) else { return };
         match (&reader.callees[callee], &reader.tree.globals[callee].kind) {
@@ -164,27 +167,28 @@ impl Copies {
                         .extend(if ty.pointer.is_some() { held } else { value }.zip(declared(ty)));
                 }
             }
-            (Callee::Block(name), _) if name.starts_with("__enqueue_kernel") => {
+            (Callee::Block(BlockFunction::Enqueue { .. }), _) => {
                 let queue = arguments.take(1).filter_map(|argument| argument.0);
-                self.seeds.extend(queue.map(|place| (place, TypeData::Opaque(OpaqueType::Queue))));
+                self.seeds
+                    .extend(queue.map(|holder| (holder, TypeData::Opaque(OpaqueType::Queue))));
             }
             (Callee::Spirv(call), _) if call.takes_pipe_storage() => {
                 let storage = arguments.filter_map(|argument| argument.0);
                 self.seeds.extend(
-                    storage.map(|place| (place, TypeData::Opaque(OpaqueType::PipeStorage))),
+                    storage.map(|holder| (holder, TypeData::Opaque(OpaqueType::PipeStorage))),
                 );
             }
             (Callee::Function, GlobalKind::Function(function)) => {
-                self.join(result, Some(Place::Result(callee)));
+                self.join(result, Some(Holder::Result(callee)));
                 for ((value, _), &parameter) in arguments.zip(&function.parameters) {
-                    self.join(value, Some(Place::Value(callee, parameter)));
+                    self.join(value, Some(Holder::Value(callee, parameter)));
                 }
             }
             _ => {}
         }
     }
 
-    fn join(&mut self, a: Option<Place>, b: Option<Place>) {
+    fn join(&mut self, a: Option<Holder>, b: Option<Holder>) {
         if let Some((a, b)) = a.zip(b) {
             self.neighbours.entry(a).or_default().push(b);
             self.neighbours.entry(b).or_default().push(a);
@@ -195,9 +199,9 @@ impl Copies {
         let mut found = FxHashMap::default();
         for (seed, object) in self.seeds {
             let mut open = vec![seed];
-            while let Some(place) = open.pop() {
-                found.entry(place).or_insert_with(|| object.clone());
-                open.extend(self.neighbours.remove(&place).unwrap_or_default());
+            while let Some(holder) = open.pop() {
+                found.entry(holder).or_insert_with(|| object.clone());
+                open.extend(self.neighbours.remove(&holder).unwrap_or_default());
             }
         }
         Objects { found }

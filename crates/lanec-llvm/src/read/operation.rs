@@ -128,7 +128,8 @@ impl Code<'_, '_, '_> {
         self.builder.function[value] = operation;
     }
 
-    /// What a constant expression may do too. `result` is LLVM's type, and `ty` ours.
+    /// Reads an operation that a constant expression may hold too. `result` is LLVM's type, and
+    /// `ty` ours.
     pub(super) fn computation(
         &mut self,
         operation: &Operation,

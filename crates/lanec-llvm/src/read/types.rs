@@ -11,7 +11,7 @@ use super::wide::{MOST_BITS, wide_layout};
 use super::{Code, Read, Reader, unsupported};
 use crate::tree::{FloatType, Module, Type, TypeKind, Value};
 
-/// As SPIR names them, and as SPIR-V does.
+/// The names of the opaque types in SPIR and in SPIR-V.
 pub(crate) const OPAQUE_NAMES: [(&str, &str, OpaqueType); 7] = [
     ("event", "Event", OpaqueType::Event),
     ("clk_event", "DeviceEvent", OpaqueType::DeviceEvent),
@@ -47,7 +47,7 @@ pub(super) fn object(tree: &Module, ty: Type) -> Option<TypeData> {
     }
 }
 
-/// From a name such as `image2d_ro` or `event`.
+/// Finds an object's type from a name such as `image2d_ro` or `event`.
 pub(super) fn opencl_object(name: &str) -> Option<TypeData> {
     if let Some(name) = name.strip_prefix("intel_sub_group_avc_") {
         return AVC_TYPES.iter().find(|row| row.0 == name).map(|row| TypeData::Opaque(row.1));

@@ -64,7 +64,7 @@ pub(super) fn header(writer: &mut Writer, entry: &EntryPoint) -> Header {
     }
 }
 
-/// A struct comes as the address of a copy.
+/// Declares a kernel's parameter. A struct is passed as the address of a copy.
 fn parameter(writer: &mut Writer, value: Value, argument: &KernelArgument) -> Parameter {
     let ty = writer.function[value].ty;
     if writer.module.types.is_aggregate(ty) {

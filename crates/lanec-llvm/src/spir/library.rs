@@ -10,7 +10,7 @@ use crate::write::{Emitter, Operand, Writer};
 const FIRST_SIZE: usize = 10;
 const RANGE_ALIGNMENT: u32 = 8;
 
-/// The attribute of a number that is narrower than a register.
+/// Gives `signext` or `zeroext` for an integer that is narrower than a register.
 pub(super) fn extension(out: &mut Emitter, number: Number) -> Vec<Attribute> {
     out.keywords(match number {
         Number::Char | Number::Short => &["signext"],

@@ -99,7 +99,8 @@ fn arithmetic(builder: &mut Builder, operation: &Operation, operands: &[Value]) 
     call(builder, name, !matches!(op, Op::UnsignedMin | Op::UnsignedMax), ty, operands)
 }
 
-/// A program that is older than OpenCL 2.0 gets the atomics that it has, where they mean enough.
+/// Uses an atomic function of OpenCL 1.x in a program older than 2.0, if its scope and ordering are
+/// strong enough.
 fn old_atomic(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     use AtomicOp::*;
     let (op, count) = match operation.op {

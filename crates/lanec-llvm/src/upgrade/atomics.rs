@@ -43,7 +43,7 @@ fn replacement(module: &Module, global: Global) -> Option<AtomicOperator> {
     RETIRED.into_iter().find(|&(stem, _)| is_named(stem)).map(|(_, operator)| operator)
 }
 
-/// The operand holds LLVM's own numbering. Whatever is not a constant, valid ordering is the
+/// Decodes an ordering by LLVM's own numbering. One that is invalid or not constant counts as the
 /// strongest.
 fn ordering(operand: Option<i128>) -> Ordering {
     match operand {
@@ -107,7 +107,7 @@ impl Upgrader {
         Some((callee, *self.retired.get(&callee)?))
     }
 
-    /// Appends what replaces `call`, or gives nothing if the call is malformed.
+    /// Appends the instructions that replace `call`, or gives `None` if the call is malformed.
     fn replace(
         &mut self,
         module: &mut Module,

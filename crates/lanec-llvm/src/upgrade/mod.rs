@@ -28,7 +28,8 @@ pub fn upgrade(module: &mut Module) -> Vec<Warning> {
     atomics::upgrade(module)
 }
 
-/// Lends out each function, so that the rest of the module can grow meanwhile.
+/// Takes each function out of the module while it is rewritten, so that the module can be changed
+/// too.
 fn rewrite_functions(module: &mut Module, mut rewrite: impl FnMut(&mut Module, &mut Function)) {
     for global in module.order.clone() {
         if let GlobalKind::Function(function) = &mut module.globals[global].kind {

@@ -12,7 +12,7 @@ const WRAPS: Flags = Flags::NO_SIGNED_WRAP.union(Flags::NO_UNSIGNED_WRAP);
 /// The classes of `llvm.is.fpclass` that are the two infinities.
 const INFINITIES: i64 = 0x204;
 
-/// The flags that LLVM has a counterpart of.
+/// Translates the flags that LLVM has a counterpart of.
 pub(super) fn llvm_flags(flags: Flags) -> tree::Flags {
     const PAIRS: [(Flags, tree::Flags); 12] = [
         (Flags::NO_UNSIGNED_WRAP, tree::Flags::NO_UNSIGNED_WRAP),
@@ -163,7 +163,7 @@ impl Writer<'_> {
             let ty = writer.out.type_of(value);
             writer.out.intrinsic(name, ty, tree::Flags::empty(), &[&[value], argument].concat())
         };
-        // For the last three intrinsics, it says whether one input gives poison.
+        // The last three intrinsics take a flag that says whether their edge case gives poison.
         let [no, yes] = [false, true].map(|truth| self.out.boolean(truth));
         Some(match operation.op {
             Op::IsNan => {
@@ -178,7 +178,8 @@ impl Writer<'_> {
                     self.module.types.component_type(operation.ty).bits() < source_bits;
                 self.out.cast(if is_narrower { Cast::FpTrunc } else { Cast::FpExt }, value, ty)
             }
-            // Out of range ours give any value, where LLVM's give poison.
+            // Our conversions give an arbitrary value when it is out of range, but LLVM's give
+            // poison.
             Op::FloatToSigned | Op::FloatToUnsigned => {
                 let cast =
                     if operation.op == Op::FloatToSigned { Cast::FpToSi } else { Cast::FpToUi };

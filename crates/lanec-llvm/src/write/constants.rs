@@ -46,7 +46,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The same bits in each component of a scalar or a vector.
+    /// Makes a scalar or a vector with the same bits in each component.
     pub(super) fn splat(&mut self, ty: Type, bits: u64) -> Operand {
         let scalar = Constant::Scalar(bits);
         match self.module.types.components(ty) {
@@ -140,7 +140,7 @@ impl Writer<'_> {
             return known;
         }
         let data = &self.module.globals[global];
-        // Names that only this module sees need not differ in the source.
+        // Internal variables need not have distinct names in the source, so they are numbered.
         let name = match self.module.global_linkage[global] {
             Linkage::Internal => format!("{}.g{}", data.name, global.as_u32()),
             _ => data.name.clone(),

@@ -27,8 +27,8 @@ struct Phis {
 }
 
 impl Writer<'_> {
-    /// Whether an instruction's result depends on which lanes run it. All lanes must reach a
-    /// barrier, so that does not.
+    /// Whether an instruction's result depends on which lanes run it. A barrier's does not, since
+    /// all lanes must reach it.
     pub(super) fn depends_on_lanes(&self, op: Op) -> bool {
         self.dialect.code_generator().is_some()
             && match op {
@@ -190,7 +190,7 @@ impl Writer<'_> {
             let operation = Operation::new(Opcode::Phi(predecessors.clone()), &values);
             Instruction::new(Some(result), operation, lanec_source::Span::NONE)
         });
-        // Only the entry block finds any allocations left, and it has no phis.
+        // The `alloca`s open the entry block, which is the first to get here and has no phis.
         let opening: Vec<Instruction> = self.out.allocations.drain(..).chain(phis).collect();
         self.out.function.blocks[block].instructions.splice(..0, opening);
     }

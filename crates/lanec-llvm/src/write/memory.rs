@@ -46,16 +46,20 @@ impl Writer<'_> {
         address
     }
 
-    /// LLVM may sink an address out of its loop with the mark, to where lanes that left in
-    /// different iterations meet. So none in a loop counts. It already knows of those that it
-    /// provides.
+    /// Whether an address may be marked as uniform. One in a loop never is, since LLVM may sink it
+    /// with its mark to where lanes meet that left in different iterations. LLVM needs no mark on
+    /// those of its own intrinsics.
     fn is_uniform_address(&self, address: Value) -> bool {
         use AddressSpace::*;
         let space = self.module.types.space(self.function[address].ty);
-        matches!(space, Some(Global | Constant | Uniform | Storage))
-            && self.function[self.function.operands(address)[0]].op != Op::Intrinsic
+        let is_in_device_memory = matches!(space, Some(Global | Constant | Uniform | Storage));
+        let is_from_intrinsic =
+            || self.function[self.function.operands(address)[0]].op == Op::Intrinsic;
+        let is_uniform = self.state.divergence.as_ref().is_some_and(|it| !it.is_divergent(address));
+        is_in_device_memory
+            && is_uniform
             && self.state.open_loops.is_empty()
-            && self.state.divergence.as_ref().is_some_and(|it| !it.is_divergent(address))
+            && !is_from_intrinsic()
     }
 
     /// The address of a load or a store.
@@ -136,7 +140,7 @@ impl Writer<'_> {
         op == Op::Zero && self.module.types.is_aggregate(ty) && self.has_plain_zero(ty)
     }
 
-    /// An integer's least value and the one past its greatest, unless it may have any.
+    /// The half-open range that an integer is known to lie in, if any is known.
     pub(super) fn range(&self, operation: &Operation) -> Option<[Scalar; 2]> {
         let (least, greatest) = self.module.facts(operation.facts).range?;
         let scalar =

@@ -99,9 +99,9 @@ pub struct Writer<'m> {
 #[derive(Default)]
 struct FunctionState {
     values: SecondaryMap<Value, Option<Operand>>,
-    /// Where each large value lies. These are not among `values`.
+    /// The memory that holds each large value. These are not among `values`.
     in_memory: SecondaryMap<Value, Option<AlignedAddress>>,
-    /// Absent where no code generator would be told of it.
+    /// This is absent if the module is not for a code generator, which alone would use it.
     divergence: Option<Divergence>,
     /// The addresses that are steps from the null pointer, as in `offsetof`.
     starts_at_null: SecondaryMap<Value, bool>,
@@ -177,7 +177,7 @@ impl Writer<'_> {
         });
     }
 
-    /// Reports what cannot be written, and gives a value to go on with.
+    /// Reports what cannot be written, and gives a placeholder so that writing can go on.
     pub fn unsupported(&mut self, what: impl Display) -> Operand {
         self.report(Diagnostic::unsupported(self.span, what));
         let pointer = self.out.tree.types.pointer(0);

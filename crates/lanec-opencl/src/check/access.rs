@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::parse::Parser;
 use crate::program::{Kind, Node, NodeId};
-use crate::types::{Shape, Ty, scalar};
+use crate::types::{Ty, TypeKind, scalar};
 
 pub(super) type FieldPath = SmallVec<[u32; 2]>;
 
@@ -22,14 +22,15 @@ impl Parser<'_> {
 
     pub(super) fn address_of(&mut self, object: NodeId, span: Span) -> Parse<NodeId> {
         let Node { kind, ty, .. } = self.program[object];
-        let is_component = |base| matches!(self.shape_of(base), Shape::Number(..));
-        let complaint = match (kind, self.program.types.shape(ty)) {
+        let is_component = |base| matches!(self.type_kind_of(base), TypeKind::Number(..));
+        let complaint = match (kind, self.program.types.kind(ty)) {
             (Kind::Components(base, _) | Kind::Element(base, _), _) if is_component(base) => {
                 "a vector's component has no address"
             }
-            (_, Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_)) => {
-                "an image, sampler, pipe or block has no address"
-            }
+            (
+                _,
+                TypeKind::Image(..) | TypeKind::Sampler | TypeKind::Pipe(..) | TypeKind::Block(_),
+            ) => "an image, sampler, pipe or block has no address",
             _ if ty.space.is_none() => "only an object has an address",
             _ => {
                 if let Kind::Variable(variable, _) = kind {
@@ -45,12 +46,12 @@ impl Parser<'_> {
     pub(super) fn index(&mut self, base: NodeId, index: NodeId, span: Span) -> Parse<NodeId> {
         let types = &self.program.types;
         let whole = self.program[base].ty;
-        let part = match types.shape(whole) {
-            // An array in a value lives in a temporary.
-            Shape::Array(element, _) => {
+        let part = match types.kind(whole) {
+            // An array that is part of a value has no address, so it is stored in a temporary.
+            TypeKind::Array(element, _) => {
                 element.within(whole.in_space(whole.space.unwrap_or(AddressSpace::Function)))
             }
-            Shape::Number(number, 2..) => scalar(number).within(whole),
+            TypeKind::Number(number, 2..) => scalar(number).within(whole),
             _ if types.pointee(whole).or(types.pointee(self.program[index].ty)).is_some() => {
                 let base = self.read(base)?;
                 return self
@@ -72,7 +73,7 @@ impl Parser<'_> {
 
     /// The indices of the fields that lead to a name, through anonymous structs and unions.
     pub(super) fn field_path(&self, whole: Ty, name: Symbol) -> Option<FieldPath> {
-        let Shape::Record(record) = self.program.types.shape(whole) else { return None };
+        let TypeKind::Record(record) = self.program.types.kind(whole) else { return None };
         let record = &self.program.types.records[record];
         if let Some(&index) = record.named.get(&name) {
             return Some(FieldPath::from_slice(&[index]));
@@ -90,12 +91,12 @@ impl Parser<'_> {
         let text = self.text(name.symbol);
         let error =
             Diagnostic::error(name.span, format!("`{}` has no member `{text}`", self.spell(whole)));
-        let error = match self.program.types.shape(whole) {
-            Shape::Record(record) => error.with_suggestion(
+        let error = match self.program.types.kind(whole) {
+            TypeKind::Record(record) => error.with_suggestion(
                 text,
                 self.program.types.records[record].fields.iter().map(|field| self.text(field.name)),
             ),
-            Shape::Pointer(_) => error.with_help("use `->` after a pointer"),
+            TypeKind::Pointer(_) => error.with_help("use `->` after a pointer"),
             _ => error,
         };
         self.cursor.report(error)
@@ -103,7 +104,7 @@ impl Parser<'_> {
 
     pub(super) fn member_of(&mut self, base: NodeId, name: Name, span: Span) -> Parse<NodeId> {
         let whole = self.program[base].ty;
-        if let Shape::Number(number, count @ 2..) = self.program.types.shape(whole) {
+        if let TypeKind::Number(number, count @ 2..) = self.program.types.kind(whole) {
             let components = components(self.text(name.symbol), count)
                 .ok_or_else(|| self.no_field(whole, name))?;
             let ty = self.program.types.vector(number, components.len() as u8).within(whole);
@@ -131,17 +132,19 @@ impl Parser<'_> {
     /// Checks that an object may be assigned, and notes that its variable is.
     pub(crate) fn require_modifiable(&mut self, object: NodeId) -> Parse<()> {
         let Node { ty, span, .. } = self.program[object];
-        let complaint = match self.program.types.shape(ty) {
+        let complaint = match self.program.types.kind(ty) {
             _ if ty.space.is_none() => "only an object can be assigned".into(),
             _ if ty.space == Some(AddressSpace::Constant) => {
                 "an object in the `constant` address space cannot be assigned".into()
             }
-            Shape::Atomic(_) => "an atomic object is written only by the atomic functions".into(),
-            Shape::Array(..)
-            | Shape::Image(..)
-            | Shape::Pipe(..)
-            | Shape::Block(_)
-            | Shape::Void => {
+            TypeKind::Atomic(_) => {
+                "an atomic object is written only by the atomic functions".into()
+            }
+            TypeKind::Array(..)
+            | TypeKind::Image(..)
+            | TypeKind::Pipe(..)
+            | TypeKind::Block(_)
+            | TypeKind::Void => {
                 format!("a `{}` cannot be assigned", self.spell(ty))
             }
             _ if ty.is_const => "this object is `const`, so it cannot be assigned".into(),

@@ -10,7 +10,7 @@ use super::overloads::{Callee, Candidate};
 use crate::parse::scopes::Meaning;
 use crate::parse::{OwnExpr, Parser};
 use crate::program::{FunctionId, Initializer, Kind, NodeId};
-use crate::types::{Shape, Ty, VOID, scalar};
+use crate::types::{Ty, TypeKind, VOID, scalar};
 
 pub(super) type Arguments = SmallVec<[NodeId; 8]>;
 
@@ -21,7 +21,7 @@ impl Parser<'_> {
             || self.special_call(name).is_some()
     }
 
-    /// The type that an `as_` function gives.
+    /// The result type of a function such as `as_float4`, by its name.
     fn reinterpreted_type(&mut self, name: Symbol) -> Option<Ty> {
         let type_name = self.text(name).strip_prefix("as_")?.to_owned();
         let ty = match (
@@ -121,23 +121,23 @@ impl Parser<'_> {
             ));
         }
         let converted = arguments.into_iter().enumerate().map(|(index, argument)| {
-            match (candidate.parameters.get(index), self.shape_of(argument)) {
-                (Some(&ty), Shape::Pipe(_, end))
-                    if self.program.types.shape(ty) == Shape::Opaque(end) =>
+            match (candidate.parameters.get(index), self.type_kind_of(argument)) {
+                (Some(&ty), TypeKind::Pipe(_, end))
+                    if self.program.types.kind(ty) == TypeKind::Opaque(end) =>
                 {
                     Ok(argument)
                 }
                 (Some(&ty), _) => self.convert(argument, ty),
-                (None, Shape::Number(number, 1))
+                (None, TypeKind::Number(number, 1))
                     if number.is_float() && !self.options.has_doubles() =>
                 {
                     Ok(self.converted(argument, scalar(Number::Float)))
                 }
-                (None, Shape::Number(number, 1)) => Ok(self.converted(
+                (None, TypeKind::Number(number, 1)) => Ok(self.converted(
                     argument,
                     scalar(if number.is_float() { Number::Double } else { promoted(number) }),
                 )),
-                (None, Shape::Number(..) | Shape::Pointer(_)) => Ok(argument),
+                (None, TypeKind::Number(..) | TypeKind::Pointer(_)) => Ok(argument),
                 (None, _) => Err(self.error(
                     self.program[argument].span,
                     "only numbers, vectors and pointers can be printed",
@@ -147,7 +147,7 @@ impl Parser<'_> {
         converted.collect()
     }
 
-    /// The literal that a value of a block type comes from.
+    /// Finds the block literal that a value of a block type comes from.
     pub(super) fn known_block(&mut self, value: NodeId) -> Parse<FunctionId> {
         let (span, ty) = (self.program[value].span, self.program[value].ty);
         let origin = |&node: &NodeId| match self.program[node].kind {
@@ -163,7 +163,7 @@ impl Parser<'_> {
         match std::iter::successors(Some(value), origin).last().map(|node| self.program[node].kind)
         {
             Some(Kind::Block(function)) => Ok(function),
-            _ if matches!(self.shape_of(value), Shape::Block(_)) => {
+            _ if matches!(self.type_kind_of(value), TypeKind::Block(_)) => {
                 Err(self.error(span, "OpenCL C needs to know which literal a block is"))
             }
             _ => Err(self

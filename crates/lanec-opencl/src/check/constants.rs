@@ -6,7 +6,7 @@ use lanec_syntax::{ExprId, NumberKind, Parse};
 
 use crate::parse::Parser;
 use crate::program::{Initializer, Kind, NodeId, Program, Storage};
-use crate::types::{Shape, Ty};
+use crate::types::{Ty, TypeKind};
 
 pub(super) type Constant = lanec_syntax::Number;
 
@@ -21,7 +21,7 @@ pub(super) fn kind_of(number: Number) -> NumberKind {
 }
 
 impl Parser<'_> {
-    /// `value`, converted to the scalar type `ty`.
+    /// Makes a constant of the scalar type `ty` from an integer.
     pub(crate) fn integer(&mut self, ty: Ty, value: i128, span: Span) -> NodeId {
         let number = self.program.types.as_scalar(ty).expect("a constant is a scalar");
         self.node(Kind::Number(Constant::from_integer(kind_of(number), value).bits), ty, span)
@@ -51,7 +51,7 @@ impl Parser<'_> {
             Kind::Zero => Some(0),
             Kind::Address(inner) | Kind::Dereference(inner) => self.offset_from_null(inner),
             Kind::Member(base, index) => {
-                let Shape::Record(record) = self.shape_of(base) else { return None };
+                let TypeKind::Record(record) = self.type_kind_of(base) else { return None };
                 Some(
                     self.offset_from_null(base)?
                         + i128::from(types.records[record].fields[index as usize].offset),
@@ -103,12 +103,12 @@ impl Program {
             | Kind::Offset(left, right) => all(&[left, right]),
             Kind::Conditional(condition, if_true, if_false) => all(&[condition, if_true, if_false]),
             Kind::Vector(parts) => all(&self[parts]),
-            Kind::Builtin(..) => self.types.shape(self[node].ty) == Shape::Sampler,
+            Kind::Builtin(..) => self.types.kind(self[node].ty) == TypeKind::Sampler,
             _ => false,
         }
     }
 
-    /// What initialises an object that lasts and never changes.
+    /// The initialiser of an object that is constant and has static storage.
     pub(crate) fn known_initializer(&self, object: NodeId) -> Option<&Initializer> {
         let part = |base, index| self.known_initializer(base)?.part(index);
         let ty = self[object].ty;

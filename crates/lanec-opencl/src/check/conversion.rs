@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::constants::kind_of;
 use crate::parse::Parser;
 use crate::program::{Initializer, Kind, Node, NodeId};
-use crate::types::{BOOL, INT, Shape, Ty, VOID, scalar, space_name};
+use crate::types::{BOOL, INT, Ty, TypeKind, VOID, scalar, space_name};
 
-/// How well a value fits a type, from the best.
+/// How well a value converts to a type, from the best to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Exact,
@@ -21,36 +21,40 @@ pub(super) enum Fit {
     Converted,
     ConvertedAndQualified,
     Splatted,
-    /// Allowed with a warning, as is the next.
+    /// This conversion and the next are allowed, but draw a warning.
     LessQualified,
     OtherPointee,
 }
 
 pub(super) fn space_holds(outer: Option<AddressSpace>, inner: Option<AddressSpace>) -> bool {
-    outer == inner
-        || outer == Some(AddressSpace::Generic) && inner != Some(AddressSpace::Constant)
-        || outer == Some(AddressSpace::Global)
-            && matches!(inner, Some(AddressSpace::GlobalDevice | AddressSpace::GlobalHost))
+    match (outer, inner) {
+        (Some(AddressSpace::Generic), _) => inner != Some(AddressSpace::Constant),
+        (
+            Some(AddressSpace::Global),
+            Some(AddressSpace::GlobalDevice | AddressSpace::GlobalHost),
+        ) => true,
+        _ => outer == inner,
+    }
 }
 
 impl Parser<'_> {
     pub(crate) fn read(&mut self, node: NodeId) -> Parse<NodeId> {
         let Node { kind, ty, span } = self.program[node];
-        let value_type = match self.program.types.shape(ty) {
-            Shape::Array(..) => {
+        let value_type = match self.program.types.kind(ty) {
+            TypeKind::Array(..) => {
                 let first = self.integer(INT, 0, span);
                 return self
                     .index(node, first, span)
                     .and_then(|first| self.address_of(first, span));
             }
             _ if ty.space.is_none() => return Ok(node),
-            Shape::Void => return Ok(self.node(Kind::Convert(node), VOID, span)),
-            Shape::Atomic(_) => {
+            TypeKind::Void => return Ok(self.node(Kind::Convert(node), VOID, span)),
+            TypeKind::Atomic(_) => {
                 return Err(
                     self.error(span, "an atomic object is read only by the atomic functions")
                 );
             }
-            Shape::Record(_) => self.complete_layout(ty, span).map(|_| ty.unqualified())?,
+            TypeKind::Record(_) => self.complete_layout(ty, span).map(|_| ty.unqualified())?,
             _ => ty.unqualified(),
         };
         let known = match kind {
@@ -59,12 +63,13 @@ impl Parser<'_> {
             }
             _ => self.program.known_initializer(node),
         };
-        // A sampler or block with static storage has no memory, so it is always replaced.
+        // A sampler or a block with static storage has no memory, so its initialiser always
+        // replaces it.
         let is_plain = |value: NodeId| match self.program[value].kind {
             Kind::Block(block) => self.program[block]
                 .captures
                 .is_some_and(|captures| self.program.types.size(self.program[captures].ty) == 4),
-            Kind::Builtin(..) => self.shape_of(value) == Shape::Sampler,
+            Kind::Builtin(..) => self.type_kind_of(value) == TypeKind::Sampler,
             kind => matches!(kind, Kind::Number(_)),
         };
         let kind = match known {
@@ -88,20 +93,22 @@ impl Parser<'_> {
     pub(super) fn fit(&self, node: NodeId, to: Ty) -> Option<Fit> {
         let types = &self.program.types;
         let from = self.program[node].ty;
-        Some(match (types.shape(from), types.shape(to)) {
+        Some(match (types.kind(from), types.kind(to)) {
             _ if from.id == to.id && to.id != VOID.id => Fit::Exact,
-            (Shape::Number(from, 1), Shape::Number(to, 1)) => match (from, to) {
+            (TypeKind::Number(from, 1), TypeKind::Number(to, 1)) => match (from, to) {
                 (Number::Float, Number::Double) => Fit::Promoted,
                 (_, Number::Int) if !from.is_float() && from.bits() < 32 => Fit::Promoted,
                 _ => Fit::Converted,
             },
-            (Shape::Number(_, 1), Shape::Number(..)) => Fit::Splatted,
-            (_, Shape::Pointer(_) | Shape::Opaque(_)) if self.is_null(node) => Fit::Converted,
-            (Shape::Pointer(_), Shape::Number(Number::Bool, 1)) => Fit::Converted,
-            (Shape::Number(..), Shape::Sampler) if self.integer_value(node).is_some() => {
+            (TypeKind::Number(_, 1), TypeKind::Number(..)) => Fit::Splatted,
+            (_, TypeKind::Pointer(_) | TypeKind::Opaque(_)) if self.is_null(node) => Fit::Converted,
+            (TypeKind::Pointer(_), TypeKind::Number(Number::Bool, 1)) => Fit::Converted,
+            (TypeKind::Number(..), TypeKind::Sampler) if self.integer_value(node).is_some() => {
                 Fit::Converted
             }
-            (Shape::Pointer(from), Shape::Pointer(to)) if space_holds(to.space, from.space) => {
+            (TypeKind::Pointer(from), TypeKind::Pointer(to))
+                if space_holds(to.space, from.space) =>
+            {
                 let is_const = to.is_const || to.space == Some(AddressSpace::Constant);
                 match (from.id == to.id, from.id == VOID.id || to.id == VOID.id) {
                     (false, false) => Fit::OtherPointee,
@@ -151,16 +158,16 @@ impl Parser<'_> {
             span,
             format!("there is no {what} from `{}` to `{spelling}`", self.spell(from)),
         );
-        let error = match (types.shape(from), types.shape(to)) {
-            (Shape::Number(_, 2..), Shape::Number(_, 2..)) => {
+        let error = match (types.kind(from), types.kind(to)) {
+            (TypeKind::Number(_, 2..), TypeKind::Number(_, 2..)) => {
                 error.with_help(format!("use `convert_{spelling}` or `as_{spelling}`"))
             }
-            (Shape::Pointer(from), Shape::Pointer(to)) => error.with_note(format!(
+            (TypeKind::Pointer(from), TypeKind::Pointer(to)) => error.with_note(format!(
                 "a pointer cannot move from the `{}` to the `{}` address space",
                 space_name(from.space),
                 space_name(to.space)
             )),
-            (_, Shape::Sampler) => {
+            (_, TypeKind::Sampler) => {
                 error.with_note("a sampler is initialised by a constant integer")
             }
             _ => error,
@@ -171,9 +178,9 @@ impl Parser<'_> {
     /// Makes a conversion that is known to be allowed.
     pub(super) fn converted(&mut self, node: NodeId, to: Ty) -> NodeId {
         let (Node { kind, ty: from, span }, to) = (self.program[node], to.unqualified());
-        let kind = match (self.program.types.shape(from), self.program.types.shape(to)) {
+        let kind = match (self.program.types.kind(from), self.program.types.kind(to)) {
             _ if from.id == to.id => return node,
-            (Shape::Number(_, 1), Shape::Number(number, 2..)) => {
+            (TypeKind::Number(_, 1), TypeKind::Number(number, 2..)) => {
                 let component = self.converted(node, scalar(number));
                 // In a vector, true has all bits set.
                 let is_truth = from.id == BOOL.id && !number.is_float() && number != Number::Bool;
@@ -188,7 +195,7 @@ impl Parser<'_> {
                 };
                 Kind::Splat(component)
             }
-            (_, Shape::Number(number, 1)) => match (self.constant(node), kind) {
+            (_, TypeKind::Number(number, 1)) => match (self.constant(node), kind) {
                 (Some(constant), _) => Kind::Number(constant.convert(kind_of(number)).bits),
                 (_, Kind::Convert(truth)) if to == BOOL && self.program[truth].ty == BOOL => {
                     return truth;
@@ -201,12 +208,12 @@ impl Parser<'_> {
                     }
                 }
             },
-            (_, Shape::Pointer(_) | Shape::Opaque(_))
+            (_, TypeKind::Pointer(_) | TypeKind::Opaque(_))
                 if self.is_null(node) || matches!(kind, Kind::Zero) =>
             {
                 Kind::Zero
             }
-            (_, Shape::Sampler) => {
+            (_, TypeKind::Sampler) => {
                 let flags = self.converted(node, INT);
                 let overloads = Overload::named("__translate_sampler_initializer", 64);
                 let overload = self.program.overloads.push(overloads[0].0);
@@ -220,11 +227,15 @@ impl Parser<'_> {
     pub(super) fn cast(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
         let types = &self.program.types;
         let from = self.program[node].ty;
-        let is_allowed = match (types.shape(from), types.shape(to)) {
-            (_, Shape::Void) => true,
-            (Shape::Pointer(from), Shape::Pointer(to)) if space_holds(from.space, to.space) => true,
-            (Shape::Pointer(_), Shape::Number(..)) => types.is_integer(to),
-            (Shape::Number(..), Shape::Pointer(_)) => types.is_integer(from),
+        let is_allowed = match (types.kind(from), types.kind(to)) {
+            (_, TypeKind::Void) => true,
+            (TypeKind::Pointer(from), TypeKind::Pointer(to))
+                if space_holds(from.space, to.space) =>
+            {
+                true
+            }
+            (TypeKind::Pointer(_), TypeKind::Number(..)) => types.is_integer(to),
+            (TypeKind::Number(..), TypeKind::Pointer(_)) => types.is_integer(from),
             _ => self.fit(node, to).is_some(),
         };
         if !is_allowed {
@@ -234,11 +245,11 @@ impl Parser<'_> {
         Ok(self.node(self.program[converted].kind, to.unqualified(), span))
     }
 
-    /// A scalar or a pointer as a boolean.
+    /// Converts a scalar or a pointer to a boolean.
     pub(super) fn truth(&mut self, node: NodeId) -> Parse<NodeId> {
         let Node { ty, span, .. } = self.program[node];
-        match self.program.types.shape(ty) {
-            Shape::Number(_, 1) | Shape::Pointer(_) => Ok(self.converted(node, BOOL)),
+        match self.program.types.kind(ty) {
+            TypeKind::Number(_, 1) | TypeKind::Pointer(_) => Ok(self.converted(node, BOOL)),
             _ => Err(self.error(
                 span,
                 format!("a condition must be a scalar, and this is a `{}`", self.spell(ty)),
@@ -248,14 +259,14 @@ impl Parser<'_> {
 
     pub(crate) fn reinterpret(&mut self, node: NodeId, to: Ty, span: Span) -> Parse<NodeId> {
         let (types, from) = (&self.program.types, self.program[node].ty);
-        let node = match types.shape(from) {
+        let node = match types.kind(from) {
             _ if to == BOOL || types.numbers(to).is_none() => {
                 return Err(self.error(span, "bits can be read only as a number or a vector"));
             }
-            Shape::Pointer(_) if types.size(from) == types.size(to) => {
+            TypeKind::Pointer(_) if types.size(from) == types.size(to) => {
                 self.converted(node, types.address(false))
             }
-            Shape::Number(..) if types.size(from) == types.size(to) && from != BOOL => node,
+            TypeKind::Number(..) if types.size(from) == types.size(to) && from != BOOL => node,
             _ => {
                 return Err(self.error(
                     span,

@@ -7,7 +7,7 @@ use lanec_syntax::{ExprId, ExprKind, List, Parse};
 
 use crate::parse::{Designator, OwnExpr, Parser};
 use crate::program::{Initializer, Kind, NodeId};
-use crate::types::{Shape, Ty, scalar};
+use crate::types::{Ty, TypeKind, scalar};
 
 /// The most elements that one range designator may fill.
 const LONGEST_RANGE: u32 = 1 << 16;
@@ -16,12 +16,13 @@ const LONGEST_RANGE: u32 = 1 << 16;
 type Path = Vec<u32>;
 
 impl Parser<'_> {
-    /// Also gives the type, which an initialiser completes if it is an array of unknown length.
+    /// Checks an initialiser. It also gives the object's type, which is completed if it is an array
+    /// of unknown length.
     pub(crate) fn initializer(&mut self, ty: Ty, expression: ExprId) -> Parse<(Initializer, Ty)> {
         let initializer = self.whole_initializer(ty, expression)?;
         let span = self.tree[expression].span;
-        let (Shape::Array(element, None), Initializer::Parts(parts)) =
-            (self.program.types.shape(ty), &initializer)
+        let (TypeKind::Array(element, None), Initializer::Parts(parts)) =
+            (self.program.types.kind(ty), &initializer)
         else {
             return Ok((initializer, ty));
         };
@@ -36,12 +37,12 @@ impl Parser<'_> {
         if let Some(string) = self.string_initializer(ty, expression)? {
             return Ok(string);
         }
-        match (self.tree[expression].kind, self.program.types.shape(ty)) {
-            (ExprKind::InitializerList(list), Shape::Array(..) | Shape::Record(_)) => {
+        match (self.tree[expression].kind, self.program.types.kind(ty)) {
+            (ExprKind::InitializerList(list), TypeKind::Array(..) | TypeKind::Record(_)) => {
                 self.list_initializer(ty, list)
             }
-            (_, Shape::Atomic(number)) => self.whole_initializer(scalar(number), expression),
-            (_, Shape::Array(..)) => Err(self
+            (_, TypeKind::Atomic(number)) => self.whole_initializer(scalar(number), expression),
+            (_, TypeKind::Array(..)) => Err(self
                 .error(self.tree[expression].span, "an array is initialised by a list in braces")),
             _ => self.braced_value(ty, expression).map(Initializer::Value),
         }
@@ -81,10 +82,10 @@ impl Parser<'_> {
         Initializer::Parts(parts.collect())
     }
 
-    /// `None` unless a string meets an array of characters.
+    /// Initialises an array of characters from a string literal. Gives `None` for any other pair.
     fn string_initializer(&mut self, ty: Ty, expression: ExprId) -> Parse<Option<Initializer>> {
-        let (Shape::Array(element, length), span) =
-            (self.program.types.shape(ty), self.tree[expression].span)
+        let (TypeKind::Array(element, length), span) =
+            (self.program.types.kind(ty), self.tree[expression].span)
         else {
             return Ok(None);
         };
@@ -113,7 +114,7 @@ impl Parser<'_> {
     }
 
     fn list_initializer(&mut self, ty: Ty, list: List<ExprId>) -> Parse<Initializer> {
-        if let Shape::Record(_) = self.program.types.shape(ty) {
+        if let TypeKind::Record(_) = self.program.types.kind(ty) {
             let span =
                 self.tree[list].first().map_or(self.cursor.span(), |&first| self.tree[first].span);
             self.complete_layout(ty, span)?;
@@ -148,7 +149,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Leaves `path` at the part that the element went to.
+    /// Puts one element of a list in its part of the object, and leaves `path` at that part.
     fn place_element(
         &mut self,
         ty: Ty,
@@ -172,8 +173,8 @@ impl Parser<'_> {
         let initializer = loop {
             let is_whole = match self.tree[element].kind {
                 _ if !matches!(
-                    self.program.types.shape(part),
-                    Shape::Array(..) | Shape::Record(_)
+                    self.program.types.kind(part),
+                    TypeKind::Array(..) | TypeKind::Record(_)
                 ) =>
                 {
                     true
@@ -206,7 +207,7 @@ impl Parser<'_> {
         span: Span,
     ) -> Parse<()> {
         let outer = self.type_at(ty, path).expect("the path leads to a part");
-        match (designator, self.program.types.shape(outer)) {
+        match (designator, self.program.types.kind(outer)) {
             (Designator::Field(name), _) => {
                 path.extend(
                     self.field_path(outer, name.symbol)
@@ -221,7 +222,7 @@ impl Parser<'_> {
                     .cursor
                     .report(Diagnostic::limit(span, "this range of elements is too long")))
             }
-            (Designator::Indices(first, last), Shape::Array(..))
+            (Designator::Indices(first, last), TypeKind::Array(..))
                 if first <= last && self.program.types.part(outer, last).is_some() =>
             {
                 let depth = path.len();
@@ -236,8 +237,8 @@ impl Parser<'_> {
         }
     }
 
-    /// A range gives each element its own copy of the initialiser at `path`, where GNU C evaluates
-    /// that once.
+    /// Refuses side effects in the initialiser of a range. GNU C evaluates it once, but we copy it
+    /// to each element.
     fn require_repeatable(&mut self, whole: &Initializer, path: &[u32]) -> Parse<()> {
         let has_effect = |kind| match kind {
             Kind::Builtin(overload, _) => self.program[overload].has_effect(),

@@ -21,18 +21,18 @@ pub(crate) use self::overloads::Builtins;
 pub(crate) use self::statement::Jumps;
 use crate::parse::{OwnExpr, Parser};
 use crate::program::{Kind, Node, NodeId, Storage};
-use crate::types::{INT, Shape, Ty, VOID, scalar};
+use crate::types::{INT, Ty, TypeKind, VOID, scalar};
 
 impl Parser<'_> {
     pub(crate) fn node(&mut self, kind: Kind, ty: Ty, span: Span) -> NodeId {
         self.program.nodes.push(Node { kind, ty, span })
     }
 
-    fn shape_of(&self, node: NodeId) -> Shape {
-        self.program.types.shape(self.program[node].ty)
+    fn type_kind_of(&self, node: NodeId) -> TypeKind {
+        self.program.types.kind(self.program[node].ty)
     }
 
-    /// An expression's value: an object is read, and an array becomes a pointer.
+    /// Checks an expression as a value: an object is read, and an array decays to a pointer.
     pub(crate) fn value(&mut self, expression: ExprId) -> Parse<NodeId> {
         let node = self.check(expression)?;
         self.read(node)
@@ -151,7 +151,7 @@ impl Parser<'_> {
         )
     }
 
-    /// A constant array of the bytes and a zero.
+    /// Makes a constant array of the bytes and a terminating zero.
     pub(crate) fn string_object(&mut self, bytes: Vec<u8>, span: Span) -> Parse<NodeId> {
         let ty = self.program.types.array(
             scalar(Number::Char).in_space(AddressSpace::Constant),

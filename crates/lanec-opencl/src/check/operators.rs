@@ -7,7 +7,7 @@ use lanec_syntax::{BinaryOp, LogicalOp, Parse, Reported, UnaryOp};
 use super::conversion::space_holds;
 use crate::parse::Parser;
 use crate::program::{Kind, NodeId};
-use crate::types::{BOOL, INT, Shape, Ty, VOID, scalar};
+use crate::types::{BOOL, INT, Ty, TypeKind, VOID, scalar};
 
 pub(super) fn promoted(number: Number) -> Number {
     if number.is_float() || number.bits() >= 32 { number } else { Number::Int }
@@ -85,7 +85,7 @@ impl Parser<'_> {
         Ok(self.program[vector].ty)
     }
 
-    /// A scalar operand counts as a number, even if it is a `bool`.
+    /// Converts an operand to `ty`. A scalar counts as a number, even if it is a `bool`.
     fn operand_as(&mut self, node: NodeId, ty: Ty) -> NodeId {
         let node = if self.program[node].ty == BOOL { self.converted(node, INT) } else { node };
         self.converted(node, ty)
@@ -143,7 +143,7 @@ impl Parser<'_> {
         self.node(kind, ty, span)
     }
 
-    /// Booleans as the integers that a comparison of `compared` gives.
+    /// Converts booleans to the integers that a comparison of values of type `compared` gives.
     fn widened_truth(&mut self, truth: NodeId, compared: Ty) -> NodeId {
         let ty = match self.program.types.numbers(compared) {
             Some((number, components @ 2..)) => {
@@ -200,7 +200,7 @@ impl Parser<'_> {
         if pointee.id == VOID.id { Ok(1) } else { Ok(self.complete_layout(pointee, span)?.size) }
     }
 
-    /// Two pointers as integers that can be compared.
+    /// Converts two pointers to integers that can be compared.
     fn addresses(
         &mut self,
         op: BinaryOp,
@@ -287,7 +287,9 @@ impl Parser<'_> {
         let ty = match (self.numbers_of(yes), self.numbers_of(no)) {
             (Some(_), Some(_)) => self.common_type("?:", yes, no, span)?,
             _ if yes_type == VOID || no_type == VOID => VOID,
-            _ if yes_type == no_type && !matches!(self.shape_of(yes), Shape::Block(_)) => yes_type,
+            _ if yes_type == no_type && !matches!(self.type_kind_of(yes), TypeKind::Block(_)) => {
+                yes_type
+            }
             _ => self.common_pointer(yes, no).ok_or_else(|| self.misfit("?:", &[yes, no], span))?,
         };
         let condition = self.truth(condition)?;

@@ -35,7 +35,7 @@ pub(super) struct Candidate {
 /// zero.
 type CallKey = (Symbol, SmallVec<[(TypeId, Option<bool>); 4]>);
 
-/// What has been looked up in the table so far.
+/// A cache of the lookups in the table of built-ins.
 #[derive(Clone, Default)]
 pub(crate) struct Builtins {
     candidates: FxHashMap<Symbol, Arc<[Candidate]>>,
@@ -55,9 +55,9 @@ impl Parser<'_> {
             ty.pointer.is_some_and(|pointer| pointer.space == AddressSpace::Generic)
         };
         overloads.retain(|(overload, signature)| {
-            self.options.machine.contains(overload.machine())
-                && (version >= 200
-                    || overload.since() <= version && !signature.parameters.iter().any(is_generic))
+            let is_in_version = version >= 200
+                || overload.since() <= version && !signature.parameters.iter().any(is_generic);
+            is_in_version && self.options.machine.contains(overload.machine())
         });
         let types = &mut self.program.types;
         let candidates = overloads.into_iter().map(|(overload, signature)| Candidate {
@@ -128,7 +128,7 @@ impl Parser<'_> {
         arguments: &[NodeId],
         span: Span,
     ) -> Parse<usize> {
-        // A lone candidate gets the more exact errors of a plain call.
+        // A single candidate is checked as a plain call, which gives more exact errors.
         if candidates.len() == 1 {
             return Ok(0);
         }

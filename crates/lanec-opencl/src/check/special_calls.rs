@@ -9,24 +9,37 @@ use super::call::Arguments;
 use super::overloads::Candidate;
 use crate::parse::Parser;
 use crate::program::{Initializer, Kind, NodeId, Storage};
-use crate::types::{Shape, Ty, UINT, VOID};
+use crate::types::{Ty, TypeKind, UINT, VOID};
 
 type Special<'a> = fn(&mut Parser<'a>, Symbol, Arguments, Span) -> Parse<NodeId>;
+
+/// The access qualifier that a function needs of its pipe, if it reads or writes one.
+fn needed_access(function: &str) -> Option<&'static str> {
+    match function {
+        "read_pipe"
+        | "reserve_read_pipe"
+        | "commit_read_pipe"
+        | "work_group_reserve_read_pipe"
+        | "work_group_commit_read_pipe"
+        | "sub_group_reserve_read_pipe"
+        | "sub_group_commit_read_pipe" => Some("read_only"),
+        "write_pipe"
+        | "reserve_write_pipe"
+        | "commit_write_pipe"
+        | "work_group_reserve_write_pipe"
+        | "work_group_commit_write_pipe"
+        | "sub_group_reserve_write_pipe"
+        | "sub_group_commit_write_pipe" => Some("write_only"),
+        _ => None,
+    }
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn special_call(&self, name: Symbol) -> Option<Special<'a>> {
         let name = Some(self.text(name)).filter(|_| self.options.version >= 200)?;
-        match name.trim_start_matches("work_group_").trim_start_matches("sub_group_") {
-            "reserve_read_pipe" | "reserve_write_pipe" | "commit_read_pipe"
-            | "commit_write_pipe" => {
-                return Some(Self::pipe_call);
-            }
-            _ => {}
-        }
         match name {
-            "read_pipe" | "write_pipe" | "get_pipe_num_packets" | "get_pipe_max_packets" => {
-                Some(Self::pipe_call)
-            }
+            _ if needed_access(name).is_some() => Some(Self::pipe_call),
+            "get_pipe_num_packets" | "get_pipe_max_packets" => Some(Self::pipe_call),
             "to_global" | "to_local" | "to_private" => Some(Self::space_cast),
             "enqueue_kernel" => Some(Self::enqueue_kernel),
             "get_kernel_work_group_size"
@@ -46,7 +59,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// `hidden` are the arguments that the source does not give.
+    /// Calls a row of the table. `hidden` holds the arguments that the source does not spell out.
     fn call_row(
         &mut self,
         mut row: Candidate,
@@ -67,7 +80,8 @@ impl<'a> Parser<'a> {
     }
 
     fn pipe_call(&mut self, name: Symbol, mut arguments: Arguments, span: Span) -> Parse<NodeId> {
-        let Some(Shape::Pipe(packet, end)) = arguments.first().map(|&pipe| self.shape_of(pipe))
+        let Some(TypeKind::Pipe(packet, end)) =
+            arguments.first().map(|&pipe| self.type_kind_of(pipe))
         else {
             return Err(self.error(
                 span,
@@ -75,22 +89,25 @@ impl<'a> Parser<'a> {
             ));
         };
         let text = self.text(name);
-        let is_read = end == OpaqueType::ReadPipe;
-        if text.contains(if is_read { "write" } else { "read" }) {
-            return Err(self.error(
-                span,
-                format!(
-                    "`{text}` needs a `{}` pipe",
-                    if is_read { "write_only" } else { "read_only" }
-                ),
-            ));
-        }
-        let suffix = match text {
-            "read_pipe" | "write_pipe" => format!("_{}", arguments.len()),
-            _ if text.starts_with("get_") => if is_read { "_ro" } else { "_wo" }.into(),
-            _ => String::new(),
+        let (access, suffix) = match end {
+            OpaqueType::ReadPipe => ("read_only", "_ro"),
+            _ => ("write_only", "_wo"),
         };
-        if let ("_2" | "_4", Some(pointer)) = (suffix.as_str(), arguments.last_mut()) {
+        let needed = needed_access(text);
+        if let Some(needed) = needed.filter(|&needed| needed != access) {
+            return Err(self.error(span, format!("`{text}` needs a `{needed}` pipe")));
+        }
+        // The rows are named as clang names its calls.
+        let moves_a_packet = matches!(text, "read_pipe" | "write_pipe");
+        let suffix = match needed {
+            _ if moves_a_packet => format!("_{}", arguments.len()),
+            None => suffix.into(),
+            Some(_) => String::new(),
+        };
+        if moves_a_packet
+            && matches!(arguments.len(), 2 | 4)
+            && let Some(pointer) = arguments.last_mut()
+        {
             if self
                 .program
                 .types
@@ -130,8 +147,8 @@ impl<'a> Parser<'a> {
         Ok(self.converted(call, ty))
     }
 
-    /// The entry point, the captures, and their size and alignment; and how many `local` pointers
-    /// the block takes.
+    /// Gives the four arguments that stand for a block: its entry point, its captures, and their
+    /// size and alignment. Also gives how many `local` pointers it takes.
     fn block_arguments(&mut self, block: NodeId) -> Parse<([NodeId; 4], usize)> {
         let function = self.known_block(block)?;
         let span = self.program[block].span;
@@ -166,7 +183,7 @@ impl<'a> Parser<'a> {
     }
 
     fn range_address(&mut self, range: NodeId) -> Parse<NodeId> {
-        let ty = self.program.types.intern(Shape::NdRange);
+        let ty = self.program.types.intern(TypeKind::NdRange);
         let span = self.program[range].span;
         let range = self.convert(range, ty)?;
         let (object, _) = self.temporary(ty, Initializer::Value(range), span);
@@ -192,8 +209,9 @@ impl<'a> Parser<'a> {
         mut arguments: Arguments,
         span: Span,
     ) -> Parse<NodeId> {
-        let Some(position @ (3 | 6)) =
-            arguments.iter().position(|&each| matches!(self.shape_of(each), Shape::Block(_)))
+        let Some(position @ (3 | 6)) = arguments
+            .iter()
+            .position(|&each| matches!(self.type_kind_of(each), TypeKind::Block(_)))
         else {
             return Err(self
                 .error(span, "`enqueue_kernel` takes a block as its fourth or seventh argument"));

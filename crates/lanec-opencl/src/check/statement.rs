@@ -9,7 +9,7 @@ use crate::parse::Parser;
 use crate::program::{Kind, Loop, NodeId, Statement};
 use crate::types::{Ty, VOID, scalar};
 
-/// What the jumps of a function need to know.
+/// The state with which a function's jumps are checked.
 #[derive(Default)]
 pub(crate) struct Jumps {
     pub(crate) needs_flat_graph: bool,

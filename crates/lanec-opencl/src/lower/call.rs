@@ -6,13 +6,13 @@ use lanec_source::Span;
 use lanec_syntax::List;
 
 use super::Lowerer;
+use super::lvalue::Memory;
 use super::operators::SQUARE_ROOT_ACCURACY;
-use super::place::Memory;
 use crate::program::{FunctionId, NodeId};
 use crate::types::Ty;
 
 impl Lowerer<'_, '_, '_> {
-    /// `result` receives an aggregate.
+    /// Lowers a call. If it returns an aggregate, that is written to `result`.
     pub(super) fn call(
         &mut self,
         function: FunctionId,

@@ -5,11 +5,12 @@ use lanec_source::{Diagnostic, Span};
 
 use super::{Frame, Lowerer, Unit};
 use crate::program::{Initializer, Kind, NodeId};
-use crate::types::{Shape, Ty};
+use crate::types::{Ty, TypeKind};
 
 /// The most zeros that are spelt out around the given elements of one array.
 const MOST_FILLED_ELEMENTS: u32 = 1 << 22;
-/// Of constants that each read the one before. Scalars do not count: checking has folded them.
+/// The longest chain of constants in which each reads the one before. Scalars do not count, since
+/// checking has folded them.
 const LONGEST_CHAIN: u32 = 64;
 
 impl Unit<'_> {
@@ -53,19 +54,19 @@ impl Lowerer<'_, '_, '_> {
             Initializer::Parts(ref parts) if parts.is_empty() => return Some(Constant::Zero),
             Initializer::Parts(ref parts) => parts,
         };
-        let count = match types.shape(ty) {
-            Shape::Record(_) if types.is_union(ty) => {
+        let count = match types.kind(ty) {
+            TypeKind::Record(_) if types.is_union(ty) => {
                 return self.constant_union(ty, types.part(ty, parts[0].0)?, &parts[0].1);
             }
-            Shape::Record(record) => types.records[record].fields.len() as u32,
-            Shape::Array(_, length) => {
+            TypeKind::Record(record) => types.records[record].fields.len() as u32,
+            TypeKind::Array(_, length) => {
                 length.filter(|length| length - (parts.len() as u32) < MOST_FILLED_ELEMENTS)?
             }
             _ => return None,
         };
         let mut given = parts.iter().peekable();
         let mut constants = Vec::with_capacity(count as usize);
-        let is_array = matches!(types.shape(ty), Shape::Array(..));
+        let is_array = matches!(types.kind(ty), TypeKind::Array(..));
         for index in 0..count {
             let (part, initializer) =
                 (types.part(ty, index)?, given.next_if(|part| part.0 == index));
@@ -125,7 +126,7 @@ impl Lowerer<'_, '_, '_> {
     }
 }
 
-/// Writes a constant at the start of zeroed bytes. `None` if it holds an address.
+/// Writes a constant at the start of zeroed bytes. Gives `None` if it holds an address.
 fn serialize(
     types: &lanec_ir::Types,
     ty: Type,

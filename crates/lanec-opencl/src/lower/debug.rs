@@ -10,10 +10,10 @@ use lanec_ir::{
 };
 use lanec_source::{Span, Symbol};
 
-use super::place::Place;
+use super::lvalue::Lvalue;
 use super::{Lowerer, Unit};
 use crate::program::{Definition, FunctionId, Statement, VariableId};
-use crate::types::{Shape, Ty, scalar};
+use crate::types::{Ty, TypeKind, scalar};
 
 fn info(module: &mut Module) -> &mut DebugInfo {
     module.debug.as_mut().expect("debug information was asked for")
@@ -50,8 +50,8 @@ impl Unit<'_> {
         let types = &self.program.types;
         let ty = ty.unqualified();
         let data = SourceTypeData {
-            name: match types.shape(ty) {
-                Shape::Record(id) => self.context.names.resolve(types.records[id].name).into(),
+            name: match types.kind(ty) {
+                TypeKind::Record(id) => self.context.names.resolve(types.records[id].name).into(),
                 _ => types.spell(ty, &self.context.names),
             },
             stored: self.memory_type(&mut module.types, ty),
@@ -71,22 +71,24 @@ impl Unit<'_> {
         pending: &mut Vec<(Ty, SourceType)>,
     ) -> SourceShape {
         let types = &self.program.types;
-        match types.shape(ty) {
-            Shape::Number(number, 1) | Shape::Atomic(number) => SourceShape::Scalar(number.kind()),
-            Shape::Number(number, count) => SourceShape::Vector {
+        match types.kind(ty) {
+            TypeKind::Number(number, 1) | TypeKind::Atomic(number) => {
+                SourceShape::Scalar(number.kind())
+            }
+            TypeKind::Number(number, count) => SourceShape::Vector {
                 component: self.name_type(module, scalar(number), pending),
                 count: count.into(),
             },
-            Shape::Array(element, length) => SourceShape::Array {
+            TypeKind::Array(element, length) => SourceShape::Array {
                 element: self.name_type(module, element, pending),
                 count: length.unwrap_or(0),
             },
-            Shape::Pointer(pointee) => SourceShape::Pointer {
-                pointee: (types.shape(pointee) != Shape::Void)
+            TypeKind::Pointer(pointee) => SourceShape::Pointer {
+                pointee: (types.kind(pointee) != TypeKind::Void)
                     .then(|| self.name_type(module, pointee, pending)),
                 space: pointee.space.unwrap_or(AddressSpace::Function),
             },
-            Shape::Record(id) if types.records[id].layout.is_some() => {
+            TypeKind::Record(id) if types.records[id].layout.is_some() => {
                 let record = &types.records[id];
                 let members = record.fields.iter().map(|field| SourceMember {
                     name: self.context.names.resolve(field.name).into(),
@@ -114,7 +116,7 @@ impl Lowerer<'_, '_, '_> {
         let kind = SourceScopeKind::Function {
             parameters: parameters.collect(),
             name: self.unit.context.names.resolve(function.name.symbol).into(),
-            result: (types.shape(signature.result) != Shape::Void)
+            result: (types.kind(signature.result) != TypeKind::Void)
                 .then(|| self.unit.source_type(module, signature.result)),
         };
         let scopes = info(module).add_function(function.name.span, kind, &definition.blocks[1..]);
@@ -161,13 +163,13 @@ impl Lowerer<'_, '_, '_> {
         self.stop_at(span);
     }
 
-    /// Gives a variable its place, and ties it to that for a debugger.
-    pub(super) fn settle(&mut self, id: VariableId, role: VariableRole, place: Place) -> Place {
-        self.frame.variables.insert(id, place.clone());
+    /// Gives a variable its lvalue, and ties it to that for a debugger.
+    pub(super) fn settle(&mut self, id: VariableId, role: VariableRole, lvalue: Lvalue) -> Lvalue {
+        self.frame.variables.insert(id, lvalue.clone());
         let variable = &self.program[id];
         let Some(scopes) = self.frame.scopes.filter(|_| variable.name.symbol != Symbol::EMPTY)
         else {
-            return place;
+            return lvalue;
         };
         let ty = self.unit.source_type(self.builder.module, variable.ty);
         let info = info(self.builder.module);
@@ -179,17 +181,17 @@ impl Lowerer<'_, '_, '_> {
             span: variable.name.span,
         });
         let mut part = info.whole(described, None);
-        if !matches!(place, Place::Memory(_)) {
+        if !matches!(lvalue, Lvalue::Memory(_)) {
             part.ty = self.value_type(variable.ty);
         }
-        match place {
-            Place::Variable(holder) => self.builder.bind(holder, part),
-            Place::Value(value) => self.builder.record(Record { part, held: Held::Value(value) }),
-            Place::Memory(memory) => {
+        match lvalue {
+            Lvalue::Variable(holder) => self.builder.bind(holder, part),
+            Lvalue::Value(value) => self.builder.record(Record { part, held: Held::Value(value) }),
+            Lvalue::Memory(memory) => {
                 self.builder.record(Record { part, held: Held::Memory(memory.address) });
             }
-            Place::Components(..) | Place::Lane(..) => unreachable!("a variable is whole"),
+            Lvalue::Components(..) | Lvalue::Component(..) => unreachable!("a variable is whole"),
         }
-        place
+        lvalue
     }
 }

@@ -4,21 +4,21 @@ use lanec_ir::{AddressSpace, Hint, Op, Type, Value, Values};
 use lanec_syntax::LogicalOp;
 
 use super::Lowerer;
-use super::place::{Memory, Place};
+use super::lvalue::{Lvalue, Memory};
 use crate::program::{Initializer, Kind, Node, NodeId};
-use crate::types::{Shape, VOID};
+use crate::types::{TypeKind, VOID};
 
 impl Lowerer<'_, '_, '_> {
     pub(super) fn discard(&mut self, node: NodeId) {
         let ty = self.program[node].ty;
         if ty.space.is_some() || self.program.types.is_aggregate(ty) {
-            self.place(node);
+            self.lvalue(node);
         } else {
             self.value(node);
         }
     }
 
-    /// Of a node that is no aggregate. That of a `void` one must not be used.
+    /// Lowers a node that is not an aggregate. The value of a `void` node must not be used.
     pub(super) fn value(&mut self, node: NodeId) -> Value {
         let outer = self.builder.span;
         self.move_to(self.program[node].span);
@@ -42,8 +42,8 @@ impl Lowerer<'_, '_, '_> {
                 match self.frame.is_constant.then(|| program.known_initializer(object)) {
                     Some(Some(&Initializer::Value(initial))) => self.initial_value(initial),
                     _ => {
-                        let place = self.place(object);
-                        self.read(&place, program[object].ty)
+                        let lvalue = self.lvalue(object);
+                        self.read(&lvalue, program[object].ty)
                     }
                 }
             }
@@ -53,8 +53,8 @@ impl Lowerer<'_, '_, '_> {
             | Kind::Member(..)
             | Kind::Element(..)
             | Kind::Components(..) => {
-                let place = self.place(node);
-                self.read(&place, ty)
+                let lvalue = self.lvalue(node);
+                self.read(&lvalue, ty)
             }
             Kind::Address(object) => self.memory(object).address,
             Kind::Convert(operand) if ty == VOID => {
@@ -104,10 +104,10 @@ impl Lowerer<'_, '_, '_> {
             Kind::Assign { target, value, gives_old } => self.assign(target, value, gives_old),
             Kind::Current => {
                 let (target, _) = *self.frame.assignments.last().expect("an assignment is open");
-                let place = self.place(target);
-                let old = self.read(&place, program[target].ty);
+                let lvalue = self.lvalue(target);
+                let old = self.read(&lvalue, program[target].ty);
                 self.frame.assignments.last_mut().expect("an assignment is open").1 =
-                    Some((place, old));
+                    Some((lvalue, old));
                 old
             }
             Kind::Call(function, arguments) => self.call(function, arguments, None, span),
@@ -117,7 +117,7 @@ impl Lowerer<'_, '_, '_> {
             Kind::Block(function) => {
                 let captures = program[function].captures.expect("a block has captures");
                 self.declare(captures, true);
-                let Place::Memory(memory) = self.variable_place(captures) else {
+                let Lvalue::Memory(memory) = self.variable_lvalue(captures) else {
                     unreachable!("captures live in memory")
                 };
                 let generic = self.builder.module.types.pointer(AddressSpace::Generic);
@@ -190,7 +190,7 @@ impl Lowerer<'_, '_, '_> {
             Kind::Builtin(..) | Kind::Zero => {
                 let memory = temporary(self);
                 let value = self.value(node);
-                self.write(&Place::Memory(memory), ty, value);
+                self.write(&Lvalue::Memory(memory), ty, value);
                 memory
             }
             _ => self.memory(node),
@@ -201,13 +201,13 @@ impl Lowerer<'_, '_, '_> {
     fn assign(&mut self, target: NodeId, value: NodeId, gives_old: bool) -> Value {
         self.frame.assignments.push((target, None));
         let new = self.value(value);
-        let (place, old) = self
+        let (lvalue, old) = self
             .frame
             .assignments
             .pop()
             .and_then(|open| open.1)
-            .unwrap_or_else(|| (self.place(target), new));
-        self.write(&place, self.program[target].ty, new);
+            .unwrap_or_else(|| (self.lvalue(target), new));
+        self.write(&lvalue, self.program[target].ty, new);
         if gives_old { old } else { new }
     }
 
@@ -225,7 +225,7 @@ impl Lowerer<'_, '_, '_> {
 
     fn conditional(&mut self, condition: NodeId, arms: [NodeId; 2]) -> Value {
         let is_per_component =
-            matches!(self.program.types.shape(self.program[condition].ty), Shape::Number(_, 2..));
+            matches!(self.program.types.kind(self.program[condition].ty), TypeKind::Number(_, 2..));
         let condition = self.value(condition);
         let ty = self.value_type(self.program[arms[0]].ty);
         if is_per_component || ty != Type::VOID && arms.iter().all(|&arm| self.is_at_hand(arm)) {
@@ -243,7 +243,7 @@ impl Lowerer<'_, '_, '_> {
         self.builder.end().first().copied().unwrap_or_else(|| self.builder.undefined(ty))
     }
 
-    /// Whether a number is there without any work.
+    /// Whether a number can be had without computing anything.
     fn is_at_hand(&self, node: NodeId) -> bool {
         match self.program[node].kind {
             Kind::Number(_) => true,
@@ -253,7 +253,7 @@ impl Lowerer<'_, '_, '_> {
                 is_number
                     && matches!(
                         self.frame.variables.get(&variable),
-                        Some(Place::Variable(_) | Place::Value(_))
+                        Some(Lvalue::Variable(_) | Lvalue::Value(_))
                     )
             }
             _ => false,

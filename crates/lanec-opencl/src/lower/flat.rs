@@ -14,7 +14,7 @@ use crate::program::{Loop, NodeId, Statement};
 #[derive(Clone, Default)]
 struct Contents<'p> {
     statements: Vec<&'p Statement>,
-    /// The step of a `for`.
+    /// The step expression of a `for` loop.
     step: Option<NodeId>,
     selector: Option<NodeId>,
     /// The `break`, `continue` or `goto` that ends it.
@@ -29,7 +29,7 @@ struct Flattener<'p> {
     labels: FxHashMap<Symbol, Block>,
     breaks: Vec<Block>,
     continues: Vec<Block>,
-    /// The blocks that end with the open switches.
+    /// The block that dispatches each open `switch`.
     switches: Vec<Block>,
 }
 
@@ -138,7 +138,7 @@ struct Code<'a, 'p, 's> {
     unit: &'a mut Unit<'p>,
     frame: &'a mut Frame,
     contents: SecondaryMap<Block, Contents<'s>>,
-    /// Where control falls off the end.
+    /// The block in which control falls off the end of the function.
     last: Block,
     end: Span,
 }

@@ -8,10 +8,10 @@ use lanec_ir::{
 use lanec_ir::{Type, Value, VariableRole};
 use lanec_source::Symbol;
 
-use super::place::{Memory, Place};
+use super::lvalue::{Lvalue, Memory};
 use super::{Frame, Lowerer, Unit};
 use crate::program::{Definition, FunctionId, Storage, VariableId};
-use crate::types::{Shape, Ty};
+use crate::types::{Ty, TypeKind};
 
 impl Unit<'_> {
     /// The name by which another module would know a function.
@@ -90,7 +90,7 @@ impl Unit<'_> {
         let variable = &self.program[id];
         let names = &self.context.names;
         let pointee = types.pointee(variable.ty);
-        let mut named = if let Shape::Pipe(packet, _) = types.shape(variable.ty) {
+        let mut named = if let TypeKind::Pipe(packet, _) = types.kind(variable.ty) {
             packet
         } else {
             variable.ty
@@ -184,8 +184,8 @@ impl Lowerer<'_, '_, '_> {
         for ((&(variable, _), &value), position) in
             definition.parameters.iter().zip(parameters).zip(1..)
         {
-            let place = self.parameter_place(variable, value, is_entry);
-            self.settle(variable, VariableRole::Parameter(position), place);
+            let lvalue = self.parameter_lvalue(variable, value, is_entry);
+            self.settle(variable, VariableRole::Parameter(position), lvalue);
         }
         let end = definition.blocks[0].last();
         if !definition.is_flat {
@@ -206,26 +206,26 @@ impl Lowerer<'_, '_, '_> {
         self.flat_body(&definition.body, end);
     }
 
-    fn parameter_place(&mut self, id: VariableId, value: Value, is_entry: bool) -> Place {
+    fn parameter_lvalue(&mut self, id: VariableId, value: Value, is_entry: bool) -> Lvalue {
         let variable = &self.program[id];
         let types = &self.program.types;
         if let Some(pointee) = types.pointee(variable.ty) {
             self.describe_pointer(value, variable.ty, pointee, is_entry);
         }
         if types.is_aggregate(variable.ty) && !is_entry {
-            Place::Memory(Memory::new(value, types.alignment(variable.ty.unqualified())))
+            Lvalue::Memory(Memory::new(value, types.alignment(variable.ty.unqualified())))
         } else if types.is_aggregate(variable.ty) {
             let memory = self.local(variable.ty, self.unit.variable_alignment(id));
             self.store_whole(memory, value);
-            Place::Memory(memory)
+            Lvalue::Memory(memory)
         } else if self.needs_memory(id) || variable.is_assigned && self.frame.is_flat {
-            let place = Place::Memory(self.local(variable.ty, self.unit.variable_alignment(id)));
-            self.write(&place, variable.ty, value);
-            place
+            let lvalue = Lvalue::Memory(self.local(variable.ty, self.unit.variable_alignment(id)));
+            self.write(&lvalue, variable.ty, value);
+            lvalue
         } else if variable.is_assigned {
-            Place::Variable(self.builder.declare(value))
+            Lvalue::Variable(self.builder.declare(value))
         } else {
-            Place::Value(value)
+            Lvalue::Value(value)
         }
     }
 

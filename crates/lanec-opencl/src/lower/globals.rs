@@ -5,7 +5,7 @@ use lanec_source::Diagnostic;
 
 use super::Unit;
 use crate::program::{Storage, VariableId};
-use crate::types::Shape;
+use crate::types::TypeKind;
 
 impl Unit<'_> {
     pub(super) fn variable_alignment(&self, id: VariableId) -> u32 {
@@ -13,7 +13,10 @@ impl Unit<'_> {
     }
 
     pub(super) fn has_memory(&self, id: VariableId) -> bool {
-        !matches!(self.program.types.shape(self.program[id].ty), Shape::Sampler | Shape::Block(_))
+        !matches!(
+            self.program.types.kind(self.program[id].ty),
+            TypeKind::Sampler | TypeKind::Block(_)
+        )
     }
 
     pub(super) fn global(&mut self, module: &mut Module, id: VariableId) -> Global {

@@ -3,9 +3,9 @@
 use lanec_ir::{AddressSpace, GlobalData, GlobalKind};
 
 use super::Lowerer;
-use super::place::{Memory, Place};
+use super::lvalue::{Lvalue, Memory};
 use crate::program::Initializer;
-use crate::types::{Shape, Ty};
+use crate::types::{Ty, TypeKind};
 
 /// A constant private aggregate of more bytes than this is copied from a constant global.
 const MOST_STORED_BYTES: u32 = 64;
@@ -46,7 +46,7 @@ impl Lowerer<'_, '_, '_> {
         self.store_parts(memory, ty, initializer);
     }
 
-    /// Whether it leaves nothing to be zero.
+    /// Whether an initialiser sets every part of its object, so that nothing must be zeroed.
     fn is_complete(&self, ty: Ty, initializer: &Initializer) -> bool {
         let (types, Initializer::Parts(parts)) = (&self.program.types, initializer) else {
             return true;
@@ -54,10 +54,8 @@ impl Lowerer<'_, '_, '_> {
         let is_part_complete = |(index, part): &(u32, Initializer)| {
             types.part(ty, *index).is_some_and(|ty| self.is_complete(ty, part))
         };
-        types.size(ty) == 0
-            || types.part(ty, parts.len() as u32).is_none()
-                && !types.is_union(ty)
-                && parts.iter().all(is_part_complete)
+        let names_every_part = types.part(ty, parts.len() as u32).is_none() && !types.is_union(ty);
+        types.size(ty) == 0 || names_every_part && parts.iter().all(is_part_complete)
     }
 
     fn store_parts(&mut self, memory: Memory, ty: Ty, initializer: &Initializer) {
@@ -69,12 +67,12 @@ impl Lowerer<'_, '_, '_> {
             }
             Initializer::Value(node) => {
                 let value = self.value(node);
-                self.write(&Place::Memory(memory), ty, value);
+                self.write(&Lvalue::Memory(memory), ty, value);
             }
             Initializer::Parts(ref parts) => {
                 for (index, part) in parts {
-                    let place = match types.shape(ty) {
-                        Shape::Record(_) => self.field(memory, ty, *index),
+                    let place = match types.kind(ty) {
+                        TypeKind::Record(_) => self.field(memory, ty, *index),
                         _ => {
                             let index = self.size_constant(*index);
                             self.element(memory, ty, index)

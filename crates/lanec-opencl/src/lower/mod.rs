@@ -11,8 +11,8 @@ mod flat;
 mod function;
 mod globals;
 mod initializer;
+mod lvalue;
 mod operators;
-mod place;
 mod statement;
 mod types;
 
@@ -23,12 +23,12 @@ use lanec_ir::{
 use lanec_source::{Context, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use self::place::{Memory, Place};
+use self::lvalue::{Lvalue, Memory};
 use crate::Options;
 use crate::program::{FunctionId, NodeId, Program, Storage, VariableId};
 use crate::types::TypeId;
 
-/// What lasts for the whole program.
+/// The state that lasts while one program is lowered.
 struct Unit<'p> {
     program: &'p Program,
     options: &'p Options,
@@ -55,24 +55,26 @@ struct Lowerer<'a, 'p, 'm> {
 struct Frame {
     /// Only a function with debug information has them.
     scopes: Option<FunctionScopes>,
-    variables: FxHashMap<VariableId, Place>,
+    variables: FxHashMap<VariableId, Lvalue>,
     /// All automatic variables have their memory from the start, since a jump may pass a
     /// declaration.
     is_flat: bool,
-    /// An initialiser is being lowered, so constant objects are read from theirs.
+    /// Whether a constant initialiser is being lowered, so that constant objects are read from
+    /// their own initialisers.
     is_constant: bool,
     /// The value of each of those initialisers that has been read, and how many are being read now.
     initial_values: FxHashMap<NodeId, Value>,
     open_reads: u32,
-    /// Where an aggregate result goes.
+    /// The memory that receives the function's result, if that is an aggregate.
     result: Option<Memory>,
-    /// Those of the block that this is.
+    /// The captured variables, if this function is a block.
     captures: Option<(Memory, VariableId)>,
     breaks: Vec<Construct>,
-    /// Each with whether it is the loop itself, and not a block around the loop's body.
+    /// The target of `continue` in each open loop, with whether it is the loop itself or a block
+    /// around its body.
     continues: Vec<(Construct, bool)>,
-    /// The target of each open assignment, with its place and its old value once they are needed.
-    assignments: Vec<(NodeId, Option<(Place, Value)>)>,
+    /// The target of each open assignment, with its lvalue and its old value once they are needed.
+    assignments: Vec<(NodeId, Option<(Lvalue, Value)>)>,
 }
 
 pub(crate) fn lower(

@@ -6,7 +6,7 @@ use lanec_syntax::{BinaryOp, UnaryOp};
 
 use super::Lowerer;
 use crate::program::{Kind, NodeId};
-use crate::types::{Shape, Ty};
+use crate::types::{Ty, TypeKind};
 
 /// What OpenCL allows to single-precision division and square roots, in tenths of a unit in the
 /// last place.
@@ -28,7 +28,7 @@ impl Lowerer<'_, '_, '_> {
         self.builder.compare(if is_float { Op::FloatNotEqual } else { Op::NotEqual }, value, zero)
     }
 
-    /// 1 in a scalar, and all ones in a vector.
+    /// Converts booleans to integers, where true is 1 in a scalar and all ones in a vector.
     pub(super) fn truth_as(&mut self, truth: Value, ty: Type) -> Value {
         let yes = if ty.is_float() {
             self.builder.float(ty, 1.0)
@@ -43,11 +43,13 @@ impl Lowerer<'_, '_, '_> {
         let types = &self.program.types;
         let ty = self.value_type(to);
         let address = Number::integer(self.unit.options.address_bits, false).ir();
-        match (types.shape(from), types.shape(to)) {
-            (Shape::Number(Number::Bool, _), Shape::Number(..)) => self.truth_as(value, ty),
-            (Shape::Number(..), Shape::Number(Number::Bool, _)) => self.is_nonzero(value),
-            (Shape::Number(from, _), Shape::Number(to, _)) => from.convert(self.builder, value, to),
-            (Shape::Number(from, _), _) => {
+        match (types.kind(from), types.kind(to)) {
+            (TypeKind::Number(Number::Bool, _), TypeKind::Number(..)) => self.truth_as(value, ty),
+            (TypeKind::Number(..), TypeKind::Number(Number::Bool, _)) => self.is_nonzero(value),
+            (TypeKind::Number(from, _), TypeKind::Number(to, _)) => {
+                from.convert(self.builder, value, to)
+            }
+            (TypeKind::Number(from, _), _) => {
                 let value = if from == Number::Bool {
                     self.truth_as(value, address)
                 } else {
@@ -55,13 +57,13 @@ impl Lowerer<'_, '_, '_> {
                 };
                 self.builder.emit(Op::IntToPointer, ty, &[value])
             }
-            (_, Shape::Number(Number::Bool, _)) => {
+            (_, TypeKind::Number(Number::Bool, _)) => {
                 let null = self.builder.zero(self.builder.type_of(value));
                 let [value, null] = [value, null]
                     .map(|pointer| self.builder.emit(Op::PointerToInt, address, &[pointer]));
                 self.builder.compare(Op::NotEqual, value, null)
             }
-            (_, Shape::Number(..)) => {
+            (_, TypeKind::Number(..)) => {
                 let bits = self.builder.emit(Op::PointerToInt, address, &[value]);
                 self.builder.resize(bits, ty, false)
             }
@@ -70,7 +72,7 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    /// Three components take the room of four.
+    /// Reinterprets a value's bits. A vector of three components has the size of one of four.
     pub(super) fn reinterpret(&mut self, mut value: Value, ty: Type) -> Value {
         let from = self.builder.function[value].ty;
         let types = &mut self.builder.module.types;

@@ -3,7 +3,7 @@
 use lanec_ir::{Construct, Flags, Hint, Op, Operation, Type, Value, Values, Variable};
 
 use super::Lowerer;
-use super::place::Place;
+use super::lvalue::Lvalue;
 use crate::program::{Assembly, Kind, Loop, NodeId, Statement};
 
 impl Lowerer<'_, '_, '_> {
@@ -61,7 +61,7 @@ impl Lowerer<'_, '_, '_> {
             .iter()
             .take_while(|write| write.0 < data.places.end);
         let in_values = inside.filter_map(|write| match self.frame.variables.get(&write.1) {
-            Some(&Place::Variable(variable)) => Some(variable),
+            Some(&Lvalue::Variable(variable)) => Some(variable),
             _ => None,
         });
         let mut written: Vec<Variable> = in_values.collect();
@@ -152,8 +152,8 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn assembly(&mut self, assembly: &Assembly) {
-        let places: Vec<Place> =
-            assembly.outputs.iter().map(|&output| self.place(output)).collect();
+        let places: Vec<Lvalue> =
+            assembly.outputs.iter().map(|&output| self.lvalue(output)).collect();
         let inputs: Values = assembly.inputs.iter().map(|&input| self.value(input)).collect();
         let types: Vec<Type> = assembly
             .outputs

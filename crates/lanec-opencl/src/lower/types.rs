@@ -4,31 +4,31 @@ use lanec_cl_builtins::Number;
 use lanec_ir::{AddressSpace, ArrayType, Member, StructType, Type, TypeData, Types};
 
 use super::{Lowerer, Unit};
-use crate::types::{RecordId, Shape, Ty};
+use crate::types::{RecordId, Ty, TypeKind};
 
 impl Unit<'_> {
     /// The type of a value. That of a `bool` differs from its type in memory.
     pub(super) fn value_type(&mut self, types: &mut Types, ty: Ty) -> Type {
-        match self.program.types.shape(ty) {
-            Shape::Void => Type::VOID,
-            Shape::Number(number, components) => types.vector(number.ir(), components.into()),
+        match self.program.types.kind(ty) {
+            TypeKind::Void => Type::VOID,
+            TypeKind::Number(number, components) => types.vector(number.ir(), components.into()),
             _ => self.memory_type(types, ty),
         }
     }
 
-    /// What has no size counts as a byte.
+    /// The type in memory. A type that has no size counts as one byte.
     pub(super) fn memory_type(&mut self, types: &mut Types, ty: Ty) -> Type {
         if let Some(known) = self.types[ty.id] {
             return known;
         }
         let own = &self.program.types;
-        let lowered = match own.shape(ty) {
-            Shape::Void | Shape::Function(_) | Shape::Number(Number::Bool, _) => Type::I8,
-            Shape::Pointer(pointee) => {
+        let lowered = match own.kind(ty) {
+            TypeKind::Void | TypeKind::Function(_) | TypeKind::Number(Number::Bool, _) => Type::I8,
+            TypeKind::Pointer(pointee) => {
                 types.pointer(pointee.space.unwrap_or(AddressSpace::Function))
             }
-            Shape::Block(_) => types.pointer(AddressSpace::Generic),
-            Shape::Array(element, length) => {
+            TypeKind::Block(_) => types.pointer(AddressSpace::Generic),
+            TypeKind::Array(element, length) => {
                 let stride = Some(own.size(element));
                 let element = self.memory_type(types, element);
                 types.intern(TypeData::Array(ArrayType {
@@ -38,7 +38,7 @@ impl Unit<'_> {
                     matrix: None,
                 }))
             }
-            Shape::Record(record) => self.record_type(types, record),
+            TypeKind::Record(record) => self.record_type(types, record),
             _ => own
                 .as_builtin(ty)
                 .expect("the table knows the other types")
@@ -47,8 +47,8 @@ impl Unit<'_> {
         *self.types[ty.id].insert(lowered)
     }
 
-    /// A union is words as wide as its alignment, so that a copy of its value loses no member's
-    /// bytes.
+    /// The IR type of a struct or a union. A union becomes words as wide as its alignment, so that
+    /// copying its value loses no member's bytes.
     fn record_type(&mut self, types: &mut Types, id: RecordId) -> Type {
         let record = &self.program.types.records[id];
         let Some(layout) = record.layout else { return Type::I8 };

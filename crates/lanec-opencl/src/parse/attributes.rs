@@ -11,11 +11,13 @@ use crate::program::KernelAttributes;
 
 const MOST_ALIGNMENT: u32 = 1 << 28;
 
-/// These promise or allow something that lanec has no use for, or only steer clang's warnings.
+/// These attributes promise or allow something that lanec has no use for, or only steer clang's
+/// warnings.
 const HARMLESS: &str = "const pure unused maybe_unused nothrow noreturn deprecated format nonnull \
     cold hot nosvm convergent noduplicate fallthrough warn_unused_result flatten endian noescape \
     nodebug";
-/// These ask for something of the module's symbols or of the optimiser, which lanec does not do.
+/// These attributes ask for something of the module's symbols or of the optimiser, which lanec does
+/// not do.
 const IGNORED: &str = "used visibility weak annotate optnone section";
 /// Ignoring one of these would change what the program means.
 const UNSUPPORTED: &str = "vector_size mode address_space alias cleanup transparent_union \

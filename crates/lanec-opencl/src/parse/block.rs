@@ -11,7 +11,7 @@ use super::declarator::Declarator;
 use super::record::Member;
 use super::{OpenFunction, Parser};
 use crate::program::{Initializer, Kind, NodeId, Storage, Variable, VariableId};
-use crate::types::{Record, Shape, Signature, Ty, UINT, VOID};
+use crate::types::{Record, Signature, Ty, TypeKind, UINT, VOID};
 
 impl Parser<'_> {
     /// `"^" (type? parameters | type)? compound-statement`
@@ -24,8 +24,8 @@ impl Parser<'_> {
             _ => {
                 let specifiers = self.specifiers()?;
                 let Declarator { ty, parameters, .. } = self.declarator(&specifiers)?;
-                match self.program.types.shape(ty) {
-                    Shape::Function(signature) => {
+                match self.program.types.kind(ty) {
+                    TypeKind::Function(signature) => {
                         (Some(self.program.types.signatures[signature].result), parameters)
                     }
                     _ => (Some(ty.unqualified()), parameters),
@@ -51,7 +51,7 @@ impl Parser<'_> {
         let function = self.new_function(name, signature);
         let data = &mut self.program.functions[function];
         (data.captures, data.definition) = (Some(captures), Some(definition));
-        let ty = self.program.types.intern(Shape::Block(signature));
+        let ty = self.program.types.intern(TypeKind::Block(signature));
         Ok(self.node(Kind::Block(function), ty, span))
     }
 
@@ -79,7 +79,7 @@ impl Parser<'_> {
         let record =
             self.program.types.records.push(Record { name: name.symbol, ..Record::default() });
         self.lay_out(record, &members, None, span)?;
-        let ty = self.program.types.intern(Shape::Record(record));
+        let ty = self.program.types.intern(TypeKind::Record(record));
         let variable = self.new_variable(name, ty, Storage::Automatic);
         self.program.variables[variable].initializer = Some(Initializer::Parts(parts));
         Ok(variable)
@@ -91,8 +91,8 @@ impl Parser<'_> {
         if matches!(storage, Storage::Automatic | Storage::Captured(_))
             && nesting as usize != self.open_functions.len()
         {
-            if let Shape::Array(..) | Shape::Image(..) | Shape::Pipe(..) =
-                self.program.types.shape(ty)
+            if let TypeKind::Array(..) | TypeKind::Image(..) | TypeKind::Pipe(..) =
+                self.program.types.kind(ty)
             {
                 return Err(
                     self.error(span, format!("a block cannot capture a `{}`", self.spell(ty)))

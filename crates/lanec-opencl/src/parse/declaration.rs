@@ -13,7 +13,7 @@ use super::scopes::{Meaning, Namespace};
 use super::specifiers::Specifiers;
 use super::words::Word;
 use crate::program::{Storage, Variable, VariableId};
-use crate::types::{Shape, Ty, space_name};
+use crate::types::{Ty, TypeKind, space_name};
 
 impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Parse<()> {
@@ -39,7 +39,7 @@ impl Parser<'_> {
                 return Err(self.cursor.expected("a name"));
             } else if specifiers.storage == Some(Word::Typedef) {
                 self.typedef(&declarator)?;
-            } else if let Shape::Function(signature) = self.program.types.shape(declarator.ty) {
+            } else if let TypeKind::Function(signature) = self.program.types.kind(declarator.ty) {
                 let function = self.declare_function(&specifiers, &declarator, signature)?;
                 if let (Some(function), TokenKind::OpenBrace, 0) =
                     (function, self.cursor.kind(), self.scopes.depth())
@@ -113,7 +113,7 @@ impl Parser<'_> {
         let name = declarator.name;
         let has_initializer = self.cursor.at(TokenKind::Equal);
         let placed = self.placement(specifiers, declarator.ty, name.span, has_initializer);
-        // Declared even after an error, so that its uses are not reported too.
+        // The variable is declared even after an error, so that its uses are not reported too.
         let (ty, storage) = placed.unwrap_or((declarator.ty, Storage::Automatic));
         let variable = match self.scopes.depth() == 0 || storage == Storage::External {
             true => {
@@ -171,9 +171,11 @@ impl Parser<'_> {
             Meaning::Variable(earlier) => {
                 let types = &self.program.types;
                 let data = &mut self.program.variables[earlier];
-                let completed = match (types.shape(data.ty), types.shape(ty)) {
-                    (Shape::Array(old, None), Shape::Array(new, _)) if old == new => Some(ty.id),
-                    (Shape::Array(old, _), Shape::Array(new, None)) if old == new => {
+                let completed = match (types.kind(data.ty), types.kind(ty)) {
+                    (TypeKind::Array(old, None), TypeKind::Array(new, _)) if old == new => {
+                        Some(ty.id)
+                    }
+                    (TypeKind::Array(old, _), TypeKind::Array(new, None)) if old == new => {
                         Some(data.ty.id)
                     }
                     (old, new) => (old == new).then_some(ty.id),
@@ -207,7 +209,7 @@ impl Parser<'_> {
         span: Span,
         has_initializer: bool,
     ) -> Parse<(Ty, Storage)> {
-        let shape = self.program.types.shape(ty);
+        let type_kind = self.program.types.kind(ty);
         let function = self.open_functions.last();
         let is_lasting = function.is_none() || specifiers.storage.is_some();
         let is_in_kernel_body = function
@@ -219,26 +221,26 @@ impl Parser<'_> {
         });
         let is_external = specifiers.storage == Some(Word::Extern) && !has_initializer;
         self.require_extension(ty, span)?;
-        let complaint = match (shape, space) {
+        let complaint = match (type_kind, space) {
             _ if specifiers.is_kernel => "only a function can be a kernel".into(),
-            (Shape::Image(..) | Shape::Pipe(..), _) => {
+            (TypeKind::Image(..) | TypeKind::Pipe(..), _) => {
                 format!("only a parameter can have the type `{}`", self.spell(ty))
             }
-            (Shape::Sampler | Shape::Block(_), _) if is_lasting && !has_initializer => {
+            (TypeKind::Sampler | TypeKind::Block(_), _) if is_lasting && !has_initializer => {
                 "this needs an initialiser".into()
             }
-            (Shape::Block(_), _) if !has_initializer => {
+            (TypeKind::Block(_), _) if !has_initializer => {
                 "a block variable must be initialised where it is declared".into()
             }
-            (Shape::Sampler | Shape::Block(_), _) => {
+            (TypeKind::Sampler | TypeKind::Block(_), _) => {
                 let is_fixed = is_lasting || space == AddressSpace::Constant;
                 let ty = Ty {
-                    is_const: ty.is_const || is_fixed || shape != Shape::Sampler,
+                    is_const: ty.is_const || is_fixed || type_kind != TypeKind::Sampler,
                     ..ty.in_space(AddressSpace::Function)
                 };
                 return Ok((ty, if is_fixed { Storage::Static } else { Storage::Automatic }));
             }
-            (Shape::Opaque(_), _) if is_lasting => {
+            (TypeKind::Opaque(_), _) if is_lasting => {
                 format!("a variable of the type `{}` can only be automatic", self.spell(ty))
             }
             (_, AddressSpace::Function) if !is_lasting => return Ok((ty.in_space(space), Storage::Automatic)),
@@ -264,7 +266,8 @@ impl Parser<'_> {
         Err(self.error(span, complaint))
     }
 
-    /// Without its extension, `half` is only something to point to.
+    /// Refuses a value of type `half` unless `cl_khr_fp16` is enabled. Pointers to it are always
+    /// allowed.
     pub(crate) fn require_extension(&mut self, ty: Ty, span: Span) -> Parse<()> {
         let message = match self.program.types.numbers(ty) {
             Some((Number::Double, _)) if !self.options.has_doubles() => {

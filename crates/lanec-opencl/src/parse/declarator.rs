@@ -10,7 +10,7 @@ use super::Parser;
 use super::attributes::Attributes;
 use super::specifiers::Specifiers;
 use super::words::Word;
-use crate::types::{Layout, Shape, Signature, Ty, VOID};
+use crate::types::{Layout, Signature, Ty, TypeKind, VOID};
 
 const MOST_BYTES: u64 = i32::MAX as u64;
 /// The deepest nesting of one type, which later stages walk by recursion.
@@ -150,13 +150,13 @@ impl Parser<'_> {
                 }
                 let specifiers = this.specifiers()?;
                 let Declarator { name, mut ty, .. } = this.declarator(&specifiers)?;
-                match this.program.types.shape(ty) {
-                    Shape::Void if list.is_empty() && name.symbol == Symbol::EMPTY => break,
-                    Shape::Void => return Err(this.error(name.span, "a parameter cannot have the type `void`")),
-                    Shape::Array(element, _) => ty = this.pointer_to(element.within(ty), name.span)?,
-                    Shape::Function(_) => ty = this.pointer_to(ty, name.span)?,
+                match this.program.types.kind(ty) {
+                    TypeKind::Void if list.is_empty() && name.symbol == Symbol::EMPTY => break,
+                    TypeKind::Void => return Err(this.error(name.span, "a parameter cannot have the type `void`")),
+                    TypeKind::Array(element, _) => ty = this.pointer_to(element.within(ty), name.span)?,
+                    TypeKind::Function(_) => ty = this.pointer_to(ty, name.span)?,
                     // Some programs give an image an address space, which means nothing.
-                    Shape::Image(..) | Shape::Pipe(..) | Shape::Sampler => ty.space = None,
+                    TypeKind::Image(..) | TypeKind::Pipe(..) | TypeKind::Sampler => ty.space = None,
                     _ if ty.space.is_some_and(|space| space != AddressSpace::Function) => {
                         return Err(this.error(name.span, "a parameter is in the `private` address space"));
                     }
@@ -173,7 +173,7 @@ impl Parser<'_> {
         let depth = std::iter::successors(Some(pointee), |&ty| {
             types
                 .pointee(ty)
-                .or(types.part(ty, 0).filter(|_| matches!(types.shape(ty), Shape::Array(..))))
+                .or(types.part(ty, 0).filter(|_| matches!(types.kind(ty), TypeKind::Array(..))))
         })
         .count();
         let unnamed = if self.options.has_generic_space() {
@@ -181,22 +181,23 @@ impl Parser<'_> {
         } else {
             AddressSpace::Function
         };
-        match types.shape(pointee) {
+        match types.kind(pointee) {
             _ if depth as u32 > MOST_TYPE_DEPTH => Err(self.too_deep(span)),
-            Shape::Function(_) => {
+            TypeKind::Function(_) => {
                 Err(self.error(span, "OpenCL C does not allow pointers to functions"))
             }
-            Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) => Err(self
-                .error(
+            TypeKind::Image(..) | TypeKind::Sampler | TypeKind::Pipe(..) | TypeKind::Block(_) => {
+                Err(self.error(
                     span,
                     format!("OpenCL C does not allow a pointer to `{}`", self.spell(pointee)),
-                )),
+                ))
+            }
             _ => Ok(types.pointer(pointee.in_space(pointee.space.unwrap_or(unnamed)))),
         }
     }
 
     fn apply_step(&mut self, ty: Ty, step: &Step, span: Span) -> Parse<Ty> {
-        let shape = match (step, self.program.types.shape(ty)) {
+        let type_kind = match (step, self.program.types.kind(ty)) {
             (&Step::Pointer(qualifiers), _) => {
                 return Ok(Ty { id: self.pointer_to(ty, span)?.id, ..qualifiers });
             }
@@ -205,20 +206,20 @@ impl Parser<'_> {
                 let array = self.program.types.array(ty, length);
                 return self.within_limits(self.program.types.layout(array), span).map(|()| array);
             }
-            (Step::Block, Shape::Function(signature)) => {
+            (Step::Block, TypeKind::Function(signature)) => {
                 self.require_version_2(span, "blocks")?;
-                Shape::Block(signature)
+                TypeKind::Block(signature)
             }
             (Step::Block, _) => {
                 return Err(self.error(span, "the type of a block must be a function's"));
             }
             (
                 Step::Function(..),
-                Shape::Array(..)
-                | Shape::Function(_)
-                | Shape::Block(_)
-                | Shape::Image(..)
-                | Shape::Pipe(..),
+                TypeKind::Array(..)
+                | TypeKind::Function(_)
+                | TypeKind::Block(_)
+                | TypeKind::Image(..)
+                | TypeKind::Pipe(..),
             ) => {
                 return Err(
                     self.error(span, format!("a function cannot return `{}`", self.spell(ty)))
@@ -226,20 +227,20 @@ impl Parser<'_> {
             }
             (&Step::Function(ref list, is_variadic), _) => {
                 let parameters = list.iter().map(|parameter| parameter.ty.unqualified()).collect();
-                Shape::Function(self.program.types.signature(Signature {
+                TypeKind::Function(self.program.types.signature(Signature {
                     result: ty.unqualified(),
                     parameters,
                     is_variadic,
                 }))
             }
         };
-        Ok(self.program.types.intern(shape))
+        Ok(self.program.types.intern(type_kind))
     }
 
     /// Checks that a type can be an element or a field.
     pub(super) fn layout_of_part(&mut self, ty: Ty, span: Span) -> Parse<Layout> {
-        if let Shape::Image(..) | Shape::Sampler | Shape::Pipe(..) | Shape::Block(_) =
-            self.program.types.shape(ty)
+        if let TypeKind::Image(..) | TypeKind::Sampler | TypeKind::Pipe(..) | TypeKind::Block(_) =
+            self.program.types.kind(ty)
         {
             return Err(self.error(
                 span,

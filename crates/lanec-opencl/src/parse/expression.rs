@@ -169,7 +169,7 @@ impl Parser<'_> {
         self.checked_integer(expression)
     }
 
-    /// A constant integer that fits 32 bits without a sign.
+    /// Parses a constant expression that fits an unsigned 32-bit integer.
     pub(super) fn count(&mut self) -> Parse<u32> {
         let start = self.cursor.span();
         let value = self.constant_integer()?;

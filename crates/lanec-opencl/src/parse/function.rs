@@ -11,7 +11,7 @@ use super::specifiers::Specifiers;
 use super::words::Word;
 use super::{OpenFunction, Parser};
 use crate::program::{Definition, Function, FunctionId, KernelAttributes, Storage};
-use crate::types::{BOOL, Shape, SignatureId, Ty, VOID};
+use crate::types::{BOOL, SignatureId, Ty, TypeKind, VOID};
 
 impl Parser<'_> {
     pub(super) fn new_function(&mut self, name: Name, signature: SignatureId) -> FunctionId {
@@ -29,7 +29,7 @@ impl Parser<'_> {
         })
     }
 
-    /// `None` for a declaration of `printf`, which says nothing new.
+    /// Declares a function. Gives `None` for a declaration of `printf`, which is built in already.
     pub(super) fn declare_function(
         &mut self,
         specifiers: &Specifiers,
@@ -147,19 +147,19 @@ impl Parser<'_> {
         }
     }
 
-    /// A part of a kernel's argument that the host cannot give.
+    /// Finds a part of a kernel argument's type that the host cannot pass.
     fn forbidden_in_argument(&self, ty: Ty) -> Option<Ty> {
         let types = &self.program.types;
         let mut pending = vec![ty];
         let mut seen = FxHashSet::default();
         while let Some(part) = pending.pop() {
-            match types.shape(part) {
-                Shape::Array(element, _) => pending.push(element),
-                Shape::Record(record) if seen.insert(record) => {
+            match types.kind(part) {
+                TypeKind::Array(element, _) => pending.push(element),
+                TypeKind::Record(record) if seen.insert(record) => {
                     pending.extend(types.records[record].fields.iter().map(|field| field.ty));
                 }
-                Shape::Opaque(opaque) if opaque != OpaqueType::Queue => return Some(part),
-                Shape::Block(_) | Shape::NdRange => return Some(part),
+                TypeKind::Opaque(opaque) if opaque != OpaqueType::Queue => return Some(part),
+                TypeKind::Block(_) | TypeKind::NdRange => return Some(part),
                 _ if part.id == BOOL.id => return Some(part),
                 _ => {}
             }

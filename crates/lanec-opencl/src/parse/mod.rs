@@ -35,7 +35,7 @@ pub(crate) struct OpenCl;
 
 impl Language for OpenCl {
     type Type = Ty;
-    /// The automatic variables that it declares.
+    /// A declaration is kept as the automatic variables that it declares.
     type Declaration = List<VariableId>;
     type Attributes = StatementAttributes;
     type Expr = OwnExpr;
@@ -73,7 +73,7 @@ pub(crate) enum Designator {
 pub(crate) struct OpenFunction {
     pub(crate) name: Symbol,
     pub(crate) is_kernel: bool,
-    /// `None` for a block until its first `return` tells.
+    /// This is `None` for a block until its first `return` gives the type.
     pub(crate) result: Option<Ty>,
     /// The depth of its outermost scope.
     scope_depth: usize,
@@ -141,7 +141,7 @@ pub(crate) fn parse(
     let words = WordTable::new(&context.names, words::words(options.version));
     let cursor = Cursor::new(context, tokens, progress);
     let mut parser = Parser::resume(saved, cursor, options, Vec::new(), words);
-    // This is a generous share, so that the largest arena seldom moves.
+    // The estimate is generous, so that the largest arena is seldom reallocated.
     parser.program.nodes.reserve(tokens.len() * 3 / 2);
     parser.translation_unit(Parser::external_declaration, |parser, progress| {
         if checkpoints.is_wanted(parser.cursor.context, progress.position) {
@@ -189,7 +189,7 @@ impl Parser<'_> {
         if self.at_name() { self.cursor.expect_name() } else { Err(self.cursor.expected("a name")) }
     }
 
-    /// A name, or an empty one placed at the cursor.
+    /// Parses a name if there is one, and otherwise gives an empty name at the cursor.
     fn optional_name(&mut self) -> Parse<Name> {
         if self.at_name() {
             self.name()

@@ -43,7 +43,8 @@ impl Parser<'_> {
         });
     }
 
-    /// C has an unknown pragma ignored, so only those that mean something to clang draw a warning.
+    /// C says to ignore an unknown pragma, so only those that mean something to clang draw a
+    /// warning.
     fn other_pragma(&mut self) {
         if is_among(IGNORED, self.cursor.spelling()) {
             let message = format!("the pragma `{}` is ignored", self.cursor.spelling());

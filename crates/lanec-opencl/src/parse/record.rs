@@ -10,7 +10,7 @@ use super::attributes::Attributes;
 use super::declarator::Declarator;
 use super::scopes::{Meaning, Namespace};
 use super::words::Word;
-use crate::types::{Field, INT, Layout, Record, RecordId, Shape, Ty, UINT, scalar};
+use crate::types::{Field, INT, Layout, Record, RecordId, Ty, TypeKind, UINT, scalar};
 
 /// A field that has no offset yet.
 pub(super) struct Member {
@@ -58,8 +58,8 @@ impl Parser<'_> {
             _ => Some(self.scopes.get(Namespace::Tags, name.symbol)),
         };
         if let Some(Meaning::Type(ty)) = known {
-            return match self.program.types.shape(ty) {
-                Shape::Record(record) if self.program.types.is_union(ty) == is_union => {
+            return match self.program.types.kind(ty) {
+                TypeKind::Record(record) if self.program.types.is_union(ty) == is_union => {
                     Ok((ty, record))
                 }
                 _ => Err(self.redefinition(Namespace::Tags, name, "names another kind of type")),
@@ -70,7 +70,7 @@ impl Parser<'_> {
             is_union,
             ..Record::default()
         });
-        let ty = self.program.types.intern(Shape::Record(record));
+        let ty = self.program.types.intern(TypeKind::Record(record));
         if name.symbol != Symbol::EMPTY {
             self.scopes.set(Namespace::Tags, name, Meaning::Type(ty));
         }
@@ -89,8 +89,8 @@ impl Parser<'_> {
             let Declarator { name, mut ty, attributes, .. } = self.declarator(&specifiers)?;
             let types = &mut self.program.types;
             let is_anonymous = specifiers.spells_record
-                && matches!(types.shape(ty), Shape::Record(record) if types.records[record].name == Symbol::EMPTY);
-            if let Shape::Array(element, None) = types.shape(ty) {
+                && matches!(types.kind(ty), TypeKind::Record(record) if types.records[record].name == Symbol::EMPTY);
+            if let TypeKind::Array(element, None) = types.kind(ty) {
                 ty = types.array(element.within(ty), Some(0));
             }
             if self.cursor.at(TokenKind::Colon) {
@@ -194,7 +194,7 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    /// Gives the least and the greatest value.
+    /// Parses the enumerators, and gives the least and the greatest of their values.
     fn enumerators(&mut self) -> Parse<(i128, i128)> {
         let (mut next, mut range) = (0, (0, 0));
         while !self.cursor.at(TokenKind::CloseBrace) {

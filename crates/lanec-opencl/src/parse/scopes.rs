@@ -25,7 +25,7 @@ pub(crate) enum Meaning {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
     pub(crate) meaning: Meaning,
-    /// The place of the declaration, or `Span::NONE` for a built-in name.
+    /// The span of the declaration, or `Span::NONE` for a built-in name.
     span: Span,
     depth: u32,
 }
@@ -100,15 +100,17 @@ impl Parser<'_> {
         if let Meaning::Unseen = self.scopes.get(Namespace::Ordinary, symbol) {
             let name = self.text(symbol);
             let options = self.options;
-            let shape = words::builtin_type(name, options.version, options.address_bits);
-            self.scopes.entries[0][symbol].meaning = match (shape, words::builtin_enumerator(name))
-            {
-                (Some(shape), _) => Meaning::Type(self.program.types.intern(shape)),
-                (_, Some(value)) => {
-                    Meaning::Enumerator(self.integer(crate::types::INT, value.into(), Span::NONE))
-                }
-                _ => Meaning::Nothing,
-            };
+            let type_kind = words::builtin_type(name, options.version, options.address_bits);
+            self.scopes.entries[0][symbol].meaning =
+                match (type_kind, words::builtin_enumerator(name)) {
+                    (Some(type_kind), _) => Meaning::Type(self.program.types.intern(type_kind)),
+                    (_, Some(value)) => Meaning::Enumerator(self.integer(
+                        crate::types::INT,
+                        value.into(),
+                        Span::NONE,
+                    )),
+                    _ => Meaning::Nothing,
+                };
         }
         self.scopes.get(Namespace::Ordinary, symbol)
     }

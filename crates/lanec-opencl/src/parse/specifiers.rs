@@ -9,7 +9,7 @@ use super::Parser;
 use super::attributes::Attributes;
 use super::scopes::Meaning;
 use super::words::Word;
-use crate::types::{Shape, Ty, VOID, scalar};
+use crate::types::{Ty, TypeKind, VOID, scalar};
 
 #[derive(Clone, Default)]
 pub(super) struct Specifiers {
@@ -18,7 +18,7 @@ pub(super) struct Specifiers {
     pub(super) alias: Symbol,
     /// The storage class, which is `Typedef`, `Static` or `Extern`.
     pub(super) storage: Option<Word>,
-    /// The type is spelt with `struct` or `union`.
+    /// Whether the type is spelt with `struct` or `union`.
     pub(super) spells_record: bool,
     pub(super) is_inline: bool,
     pub(super) is_kernel: bool,
@@ -204,36 +204,36 @@ impl Parser<'_> {
             };
             ty = scalar(Number::integer(bits, words.is_signed.unwrap_or(true)));
         }
-        let shape = match (self.program.types.shape(ty), words.access) {
+        let type_kind = match (self.program.types.kind(ty), words.access) {
             (_, Some(Access::ReadWrite)) if words.is_pipe => {
                 return Err(self.error(span, "a pipe cannot be `read_write`"));
             }
             (_, Some(Access::Write)) if words.is_pipe => {
-                Shape::Pipe(ty.unqualified(), OpaqueType::WritePipe)
+                TypeKind::Pipe(ty.unqualified(), OpaqueType::WritePipe)
             }
-            _ if words.is_pipe => Shape::Pipe(ty.unqualified(), OpaqueType::ReadPipe),
-            (Shape::Image(kind, _), Some(access)) => {
+            _ if words.is_pipe => TypeKind::Pipe(ty.unqualified(), OpaqueType::ReadPipe),
+            (TypeKind::Image(kind, _), Some(access)) => {
                 if access == Access::ReadWrite {
                     self.require_version_2(span, "`read_write` images")?;
                 }
-                Shape::Image(kind, access)
+                TypeKind::Image(kind, access)
             }
             (_, Some(_)) => {
                 return Err(self.error(span, "only images and pipes have an access qualifier"));
             }
-            (Shape::Number(number, 1), _) if words.is_atomic && number != Number::Bool => {
-                Shape::Atomic(number)
+            (TypeKind::Number(number, 1), _) if words.is_atomic && number != Number::Bool => {
+                TypeKind::Atomic(number)
             }
             _ if words.is_atomic => {
                 return Err(self.error(span, "only an integer or a float can be atomic"));
             }
-            (shape, _) => shape,
+            (type_kind, _) => type_kind,
         };
         if words.qualifiers.space.zip(ty.space).is_some_and(|(written, named)| written != named) {
             return Err(self.error(span, "a type can be in only one address space"));
         }
         let qualified =
             ty.within(Ty { space: words.qualifiers.space.or(ty.space), ..words.qualifiers });
-        Ok(Ty { id: self.program.types.intern(shape).id, ..qualified })
+        Ok(Ty { id: self.program.types.intern(type_kind).id, ..qualified })
     }
 }

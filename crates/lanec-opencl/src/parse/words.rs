@@ -4,7 +4,7 @@
 use lanec_cl_builtins::{AVC_TYPES, ImageKind, Number};
 use lanec_ir::{Access, AddressSpace};
 
-use crate::types::{OPAQUE_NAMES, Shape};
+use crate::types::{OPAQUE_NAMES, TypeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Word {
@@ -112,21 +112,21 @@ pub(super) fn words(version: u32) -> impl Iterator<Item = (&'static str, Word)> 
 }
 
 /// An image is read-only until a qualifier says otherwise.
-pub(super) fn builtin_type(name: &str, version: u32, address_bits: u32) -> Option<Shape> {
+pub(super) fn builtin_type(name: &str, version: u32, address_bits: u32) -> Option<TypeKind> {
     let scalar = |name: &str| match name {
         "size_t" | "uintptr_t" => Some(Number::integer(address_bits, false)),
         "ptrdiff_t" | "intptr_t" => Some(Number::integer(address_bits, true)),
         _ => Number::from_name(name),
     };
-    let shape = match name {
-        "sampler_t" => Shape::Sampler,
-        "cl_mem_fence_flags" => Shape::Number(Number::UInt, 1),
-        "memory_order" | "memory_scope" if version >= 200 => Shape::Number(Number::UInt, 1),
+    let type_kind = match name {
+        "sampler_t" => TypeKind::Sampler,
+        "cl_mem_fence_flags" => TypeKind::Number(Number::UInt, 1),
+        "memory_order" | "memory_scope" if version >= 200 => TypeKind::Number(Number::UInt, 1),
         "kernel_enqueue_flags_t" | "clk_profiling_info" if version >= 200 => {
-            Shape::Number(Number::Int, 1)
+            TypeKind::Number(Number::Int, 1)
         }
-        "ndrange_t" if version >= 200 => Shape::NdRange,
-        "atomic_flag" if version >= 200 => Shape::Atomic(Number::Int),
+        "ndrange_t" if version >= 200 => TypeKind::NdRange,
+        "atomic_flag" if version >= 200 => TypeKind::Atomic(Number::Int),
         _ => {
             let bare = name.strip_suffix("_t").unwrap_or_default();
             let avc = bare
@@ -137,15 +137,15 @@ pub(super) fn builtin_type(name: &str, version: u32, address_bits: u32) -> Optio
             let atomic = name.strip_prefix("atomic_").filter(|_| version >= 200).and_then(scalar);
             let numbers =
                 Number::with_components_from_name(name).or_else(|| Some((scalar(name)?, 1)));
-            return (numbers.map(|(number, components)| Shape::Number(number, components)))
-                .or(ImageKind::from_name(bare).map(|kind| Shape::Image(kind, Access::Read)))
+            return (numbers.map(|(number, components)| TypeKind::Number(number, components)))
+                .or(ImageKind::from_name(bare).map(|kind| TypeKind::Image(kind, Access::Read)))
                 .or(atomic
                     .filter(|&number| number >= Number::Int && number != Number::Bool)
-                    .map(Shape::Atomic))
-                .or(opaque.map(|row| row.1).or(avc.map(|row| row.1)).map(Shape::Opaque));
+                    .map(TypeKind::Atomic))
+                .or(opaque.map(|row| row.1).or(avc.map(|row| row.1)).map(TypeKind::Opaque));
         }
     };
-    Some(shape)
+    Some(type_kind)
 }
 
 pub(super) fn builtin_enumerator(name: &str) -> Option<i32> {

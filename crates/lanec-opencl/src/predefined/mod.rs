@@ -44,10 +44,10 @@ pub(crate) fn is_among(words: &str, name: &str) -> bool {
 }
 
 pub fn predefined_macro(options: &Options, name: &str) -> Option<Predefined> {
-    if !name.starts_with(|first: char| first == '_' || first.is_ascii_uppercase())
-        && !name.starts_with("cl_")
-        && name != "kernel_exec"
-    {
+    let looks_like_a_macro =
+        name.starts_with(|first: char| first == '_' || first.is_ascii_uppercase());
+    let is_lower_case_macro = name.starts_with("cl_") || name == "kernel_exec";
+    if !looks_like_a_macro && !is_lower_case_macro {
         return None;
     }
     let text = |text: &'static str| Some(Predefined::Object(text.into()));

@@ -15,7 +15,7 @@ struct Graph {
     labels: Vec<Id>,
     /// For each block, the label that each edge so far comes from, and then its values.
     incoming: Vec<Vec<Id>>,
-    /// For each loop that is open, where its phis wait for the back edge.
+    /// For each open loop, the positions of the phi operands that its back edge will fill in.
     open_phis: Vec<Vec<usize>>,
     /// The labels that merge instructions name, though nothing leads there.
     unreached: Vec<Id>,
@@ -76,7 +76,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// The arguments of an edge, as the types of the parameters that take them.
+    /// Converts the arguments of an edge to the types of the parameters that take them.
     fn passed(&mut self, graph: &Graph, edge: &Edge) -> Words {
         let pairs = edge.arguments.iter().zip(&graph.blocks[edge.target].parameters);
         pairs.map(|(&given, &receiver)| self.pointing_to(given, self.pointee(receiver))).collect()
@@ -123,7 +123,8 @@ impl KernelWriter<'_> {
         self.end_block(op, &operands);
     }
 
-    /// Ends the block with an `OpSwitch`, whose default leads to another while cases remain.
+    /// Ends the block with an `OpSwitch`. Where the cases exceed the limit, its default leads to
+    /// another one.
     fn switch(&mut self, graph: &mut Graph, switch: Value, edges: &[Edge], values: &[Words]) {
         let function = self.function;
         self.move_to(switch);

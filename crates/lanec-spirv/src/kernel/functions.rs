@@ -13,13 +13,14 @@ use spirv::{
 use super::KernelWriter;
 use crate::writer::{Id, Version, Words};
 
-/// What an entry point must say of each function that it reaches.
+/// What an entry point must declare about each function that it reaches.
 #[derive(Clone, Default)]
 pub(super) struct Usage {
     pub(super) inputs: Vec<Id>,
     pub(super) globals: Vec<Id>,
     callees: Vec<FunctionId>,
-    /// Together they are a product and a sum that a driver could bring together, and must not fuse.
+    /// Where a kernel reaches both such a product and such a sum, it must forbid the driver to fuse
+    /// them.
     pub(super) has_exact_product: bool,
     pub(super) has_exact_sum: bool,
 }
@@ -34,7 +35,7 @@ impl<'m> KernelWriter<'m> {
         &mut self.flavour.usage[current]
     }
 
-    /// Declarations come before definitions.
+    /// Writes all functions, with the declarations before the definitions.
     pub(super) fn functions(&mut self) {
         let module = self.module;
         module.functions.keys().for_each(|id| self.flavour.function_ids[id] = self.new_id());
@@ -90,7 +91,8 @@ impl<'m> KernelWriter<'m> {
         self.sections.functions.push(Op::FunctionEnd, &[]);
     }
 
-    /// Gives its type and its ID. Drivers take a kernel's struct as the address of a copy.
+    /// Declares a parameter, and gives its type and its ID. Drivers take a kernel's struct as the
+    /// address of a copy.
     fn parameter(&mut self, parameter: Value, argument: Option<KernelArgument>) -> (Id, Id) {
         let operation = self.function[parameter];
         let id = self.new_id();
@@ -228,7 +230,8 @@ impl<'m> KernelWriter<'m> {
         }
     }
 
-    /// The Khronos translator's convention, by which drivers answer `clGetKernelArgInfo`.
+    /// Writes the arguments' types by the Khronos translator's convention, from which drivers
+    /// answer `clGetKernelArgInfo`.
     fn argument_strings(&mut self, entry: &EntryPoint) {
         let arguments = &entry.modes.arguments;
         let function = &self.module.functions[entry.function];

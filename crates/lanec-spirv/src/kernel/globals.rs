@@ -10,7 +10,7 @@ use spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
 use super::KernelWriter;
 use crate::writer::{Id, Numbers, Words};
 
-/// Each initialiser that points to another is written within it.
+/// The longest chain of initialisers that point to each other, since each is written recursively.
 const LONGEST_CHAIN: usize = 256;
 
 impl KernelWriter<'_> {

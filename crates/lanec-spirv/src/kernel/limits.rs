@@ -9,7 +9,7 @@ pub(super) const MOST_CASES: usize = 16_383;
 pub(super) const MOST_MEMBERS: usize = 16_383;
 pub(super) const MOST_PARAMETERS: usize = 255;
 pub(super) const MOST_GLOBALS: usize = 65_535;
-/// What an instruction of 65,535 words has room for.
+/// The most constituents that an instruction of 65,535 words has room for.
 pub(super) const MOST_CONSTITUENTS: usize = 65_532;
 
 impl KernelWriter<'_> {

@@ -53,7 +53,7 @@ pub(super) fn lower_operations(module: &mut Module) {
     }
 }
 
-/// An entry point cannot be called, so a kernel that is gets a copy.
+/// Copies each kernel that is also called, since an entry point cannot be.
 fn separate_called_kernels(module: &mut Module) {
     let instructions =
         module.functions.values().flat_map(|function| function.instructions.values());
@@ -94,7 +94,7 @@ fn bit_position(builder: &mut Builder, op: Op, mut value: Value) -> Option<Value
     Some(builder.resize(position, Type::I32, true))
 }
 
-/// A `vload_half` or `vstore_half` of more than four components, with their number.
+/// Recognises a `vload_half` or `vstore_half` of more than four components, and gives their number.
 fn wide_half_access(operation: &Operation) -> Option<(Overload, u32)> {
     let overload = Overload::of(operation)?;
     let is_half_access = matches!(
@@ -105,9 +105,8 @@ fn wide_half_access(operation: &Operation) -> Option<(Overload, u32)> {
     (is_half_access && count > 4).then_some((overload, count))
 }
 
-/// These need only the alignment of one half, but PoCL moves eight with an instruction that faults
-/// unless they are aligned as a whole. So wherever the address is computed, they move four at a
-/// time.
+/// Splits such an access into groups of four. It needs only the alignment of one half, but PoCL
+/// moves eight with an instruction that faults unless they are aligned as a whole.
 fn in_fours(builder: &mut Builder, operation: &Operation, operands: &[Value]) -> Option<Value> {
     let (overload, components) = wide_half_access(operation)?;
     let &[ref stored @ .., index, pointer] = operands else { return None };

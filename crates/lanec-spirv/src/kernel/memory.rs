@@ -8,7 +8,7 @@ use super::KernelWriter;
 use crate::writer::{Id, Words};
 
 impl KernelWriter<'_> {
-    /// `VOID` if the value is no pointer.
+    /// The inferred type that a value points to, or `VOID` if it is not a pointer.
     pub(super) fn pointee(&self, value: Value) -> Type {
         let operation = &self.function[value];
         match operation.op {
@@ -30,7 +30,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// A pointer as one to `pointee`, or any other value as it is.
+    /// Casts a pointer so that it points to `pointee`. Any other value is left as it is.
     pub(super) fn pointing_to(&mut self, value: Value, pointee: Type) -> Id {
         if pointee == Type::VOID {
             return self.id(value);
@@ -52,7 +52,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// A value in the type that memory, aggregates and results of functions hold it in.
+    /// Casts a value to the type in which memory, aggregates and function results hold it.
     pub(super) fn as_stored(&mut self, value: Value) -> Id {
         self.pointing_to(
             value,

@@ -30,7 +30,7 @@ use crate::writer::{Flavour, Id, Version, Writer};
 pub struct Options<'a> {
     /// The minor version of SPIR-V 1. Without one, the lowest that serves.
     pub version: Option<u8>,
-    /// Asks for line information.
+    /// If this is given, the module gets line information.
     pub lines: Option<&'a lanec_source::DebugSources<'a>>,
 }
 

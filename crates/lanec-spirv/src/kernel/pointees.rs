@@ -8,7 +8,7 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanec_ir::{Function, FunctionId, Module, Op, Region, Type, Value};
 
-/// `VOID` for a value that is no pointer.
+/// The type that each value points to, or `VOID` for a value that is not a pointer.
 pub(super) type Pointees = SecondaryMap<Value, Type>;
 
 pub(super) fn infer(module: &Module) -> PrimaryMap<FunctionId, Pointees> {
@@ -58,7 +58,7 @@ impl Inference<'_> {
         }
     }
 
-    /// The first answer stands.
+    /// Records what a value points to, unless that has been decided already.
     fn settle(&mut self, value: Value, natural: Option<Type>) {
         if self.module.types.space(self.function[value].ty).is_some()
             && self.pointees[value] == Type::VOID

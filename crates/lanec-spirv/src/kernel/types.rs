@@ -14,8 +14,8 @@ use crate::writer::{Id, Numbers, Words};
 pub(super) struct StructLayout {
     size: u32,
     alignment: u32,
-    /// For each member of the declared struct, the bytes of padding that it is, or 0 for one of the
-    /// IR's. Empty if the IR's layout is the natural one.
+    /// For each member of the declared struct, its size if it is padding, or 0 if it is one of the
+    /// IR's members. This is empty if the IR's layout is the natural one.
     padding: Vec<u32>,
 }
 
@@ -42,7 +42,7 @@ impl KernelWriter<'_> {
         class
     }
 
-    /// The IR's pointer type `ty`, as one to the SPIR-V type `pointee`.
+    /// Declares the IR's pointer type `ty` as a pointer to the SPIR-V type `pointee`.
     pub(super) fn typed_pointer(&mut self, ty: Type, pointee: Id) -> Id {
         let class = self.storage_class(self.module.types.space(ty).unwrap_or_default());
         self.pointer_type(class, pointee)
@@ -101,7 +101,8 @@ impl KernelWriter<'_> {
         self.declare(op, operands)
     }
 
-    /// What a library function's parameter points to. `None` where the pointer may stay as it is.
+    /// The type that a library function's parameter points to, or `None` where the pointer needs no
+    /// cast.
     pub(super) fn library_pointee(&mut self, parameter: ClType) -> Option<Id> {
         match parameter.element {
             Element::Number(number) => {
@@ -130,7 +131,7 @@ impl KernelWriter<'_> {
             {
                 Some(self.unsupported("an array with gaps between its elements"))
             }
-            // Only its address can be taken.
+            // An array of unknown length is never loaded, so only its address matters.
             TypeData::Array(array) if array.length.is_none() => {
                 let element = self.ty(array.element);
                 Some(self.array_type(element, Some(1)))
@@ -140,7 +141,7 @@ impl KernelWriter<'_> {
         }
     }
 
-    /// A device without halves still loads and stores them.
+    /// Whether the module needs `Float16`. A device without it can still load and store halves.
     fn computes_with_halves(&self) -> bool {
         let types = &self.module.types;
         let mut instructions =
@@ -160,7 +161,7 @@ impl KernelWriter<'_> {
         id
     }
 
-    /// Puts something for each gap of a struct among its parts. `filler` is given the gap's type.
+    /// Inserts a filler among a struct's parts for each gap. `filler` is given the gap's type.
     pub(super) fn with_padding(
         &mut self,
         ty: Type,
@@ -182,7 +183,8 @@ impl KernelWriter<'_> {
         words
     }
 
-    /// Where a part of a composite is among those that are declared.
+    /// Maps the index of a composite's part to its index among the declared members, which include
+    /// padding.
     pub(super) fn part_index(&mut self, ty: Type, index: u32) -> u32 {
         let mut members =
             (0..).zip(&self.struct_layout(ty).padding).filter(|(_, padding)| **padding == 0);
@@ -205,7 +207,7 @@ impl KernelWriter<'_> {
         (size, size)
     }
 
-    /// Any other type counts as a struct with no padding.
+    /// The padding of a struct. Any other type counts as a struct without padding.
     fn struct_layout(&mut self, ty: Type) -> &StructLayout {
         if !self.flavour.layouts.contains_key(&ty) {
             let layout = if let TypeData::Struct(fields) = &self.module.types[ty] {

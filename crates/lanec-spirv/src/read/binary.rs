@@ -14,11 +14,11 @@ const HEADER_WORDS: usize = 5;
 pub(super) struct Instruction<'w> {
     pub(super) op: Op,
     pub(super) grammar: &'static grammar::Instruction<'static>,
-    /// 0 where it has none, as for `id`.
+    /// The result type. Both this and `id` are 0 for an instruction that has none.
     pub(super) ty: Id,
     pub(super) id: Id,
     pub(super) operands: &'w [u32],
-    /// In words.
+    /// The instruction's offset in the module, in words.
     pub(super) position: usize,
 }
 
@@ -32,7 +32,7 @@ impl Instruction<'_> {
     }
 }
 
-/// A string, and the words after it.
+/// Reads a string literal, and gives the words after it too.
 pub(super) fn string(words: &[u32]) -> Read<(String, &[u32])> {
     let bytes: Vec<u8> =
         words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
@@ -42,7 +42,7 @@ pub(super) fn string(words: &[u32]) -> Read<(String, &[u32])> {
         .map_or_else(|_| invalid("a string is not UTF-8"), |text| Ok((text, rest)))
 }
 
-/// The words of a module of either byte order, whose header is sound.
+/// Checks the header of a module of either byte order, and gives its words.
 pub(super) fn words(bytes: &[u8]) -> Read<Vec<u32>> {
     let (chunks, rest) = bytes.as_chunks::<4>();
     let decode = match chunks.first().map(|&first| u32::from_le_bytes(first)) {
@@ -64,20 +64,20 @@ pub(super) fn words(bytes: &[u8]) -> Read<Vec<u32>> {
 
 #[derive(Default)]
 pub(super) struct Binary<'w> {
-    /// Without those that give only line numbers.
+    /// The instructions, without those that only give line numbers.
     pub(super) instructions: Vec<Instruction<'w>>,
     definitions: FxHashMap<Id, usize>,
     names: FxHashMap<Id, &'w [u32]>,
-    /// Each is its number and then its operands.
+    /// The decorations of each ID. Each is its number and then its operands.
     decorations: FxHashMap<Id, Vec<&'w [u32]>>,
-    /// The group that decorates an ID, for each that does.
+    /// The decoration groups that apply to each ID.
     groups: FxHashMap<Id, Vec<Id>>,
     /// The pointers into objects that are decorated `Volatile` or `Coherent`.
     pub(super) volatile: FxHashSet<Id>,
 }
 
 impl<'w> Binary<'w> {
-    /// Leaves `position` at what is wrong.
+    /// Indexes a module. After a fault, `position` is the offset of the instruction that has it.
     pub(super) fn new(words: &'w [u32], position: &mut usize) -> Read<Binary<'w>> {
         let mut binary = Binary::default();
         let mut grammars = FxHashMap::default();
@@ -97,7 +97,7 @@ impl<'w> Binary<'w> {
             else {
                 return invalid(format_args!("no instruction has the opcode {opcode}"));
             };
-            // The grammar gives blocking pipes a result, which they lack.
+            // The grammar gives the blocking pipe instructions a result, which they lack.
             let op = grammar.opcode;
             let is_blocking =
                 matches!(op, Op::ReadPipeBlockingALTERA | Op::WritePipeBlockingALTERA);
@@ -121,7 +121,7 @@ impl<'w> Binary<'w> {
             binary.add(instruction)?;
             *position += count;
         }
-        // A module that is cut between two instructions still speaks of what it has lost.
+        // A module that is truncated between two instructions still refers to IDs that it has lost.
         for instruction in
             binary.instructions.iter().filter(|each| matches!(each.op, Op::Name | Op::Decorate))
         {
@@ -194,7 +194,7 @@ impl<'w> Binary<'w> {
         self.instructions.iter().filter(move |each| each.op == op)
     }
 
-    /// What comes before the first function.
+    /// Lists the instructions of one kind that come before the first function.
     pub(super) fn declared(&self, op: Op) -> impl Iterator<Item = &Instruction<'w>> {
         self.instructions
             .iter()

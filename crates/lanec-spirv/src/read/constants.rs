@@ -12,7 +12,7 @@ use spirv::{BuiltIn, Decoration, Op};
 use super::binary::{Id, Instruction};
 use super::{Code, Fault, Read, Reader, invalid, types, unsupported};
 
-/// A few instructions can describe a constant of very many parts.
+/// The most parts that a constant may have. A few instructions can describe a huge one.
 const MOST_PARTS: u32 = 1 << 24;
 
 fn parse(ty: Type, text: &str) -> Option<Scalar> {
@@ -44,7 +44,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The value of a constant, with those of the specialisation constants in it.
+    /// Works out a constant, using the values of the specialisation constants in it.
     fn evaluate(&mut self, module: &mut Module, id: Id) -> Read<(Type, Constant)> {
         let mut builder = Builder::new(module, ir::Function::default());
         let outer = std::mem::replace(&mut self.needs_values, true);
@@ -163,12 +163,10 @@ impl Code<'_, '_, '_> {
         let definition = self.binary.definition(id)?;
         let is_local = definition.op == Op::Variable
             && definition.operands.first() == Some(&(spirv::StorageClass::Function as u32));
-        let name = definition.grammar.opname;
-        if is_local
-            || !(name.contains("Constant")
-                || name.contains("Variable")
-                || definition.op == Op::Undef)
-        {
+        let is_constant = definition.grammar.opname.contains("Constant");
+        let is_variable = matches!(definition.op, Op::Variable | Op::UntypedVariableKHR);
+        let is_value = is_constant || is_variable || definition.op == Op::Undef;
+        if is_local || !is_value {
             return invalid(format_args!(
                 "%{id} is no value, or its definition does not dominate this use"
             ));
@@ -247,7 +245,7 @@ impl Code<'_, '_, '_> {
         value.filter(|&value| self.builder.type_of(value) == ty).ok_or(Fault::Operands)
     }
 
-    /// What a variable holds, if it is a built-in one.
+    /// The value of a variable, if it is a built-in one.
     pub(super) fn builtin_value(&mut self, variable: &Instruction) -> Read<Option<Value>> {
         let Some(&[number]) = self.binary.decoration(variable.id, Decoration::BuiltIn) else {
             return Ok(None);
@@ -260,7 +258,7 @@ impl Code<'_, '_, '_> {
         )
     }
 
-    /// A constant, which may be one for specialisation.
+    /// Makes a scalar constant, which may be a specialisation constant.
     fn scalar(&mut self, id: Id, default: Scalar) -> Read<Value> {
         let Some(&[number]) = self.binary.decoration(id, Decoration::SpecId) else {
             return Ok(self.builder.scalar(default));

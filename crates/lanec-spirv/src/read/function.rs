@@ -11,7 +11,7 @@ use spirv::{FunctionControl, FunctionParameterAttribute, LoopControl, Op};
 use super::binary::{Id, Instruction};
 use super::{Code, Fault, Read, Reader, invalid};
 
-/// Each begins with its label and ends with its terminator.
+/// The instructions of each block, from its label to its terminator.
 type Bodies<'w> = PrimaryMap<Block, &'w [Instruction<'w>]>;
 
 fn phis<'a, 'w>(block: &'a [Instruction<'w>]) -> impl Iterator<Item = &'a Instruction<'w>> {
@@ -19,7 +19,7 @@ fn phis<'a, 'w>(block: &'a [Instruction<'w>]) -> impl Iterator<Item = &'a Instru
 }
 
 impl<'w> Reader<'w> {
-    /// What lies between a function's first and last instructions.
+    /// The instructions between a function's `OpFunction` and its `OpFunctionEnd`.
     fn contents(&self, id: Id) -> Read<&'w [Instruction<'w>]> {
         let [Instruction { op: Op::Function, .. }, rest @ ..] = self.binary.starting_at(id)? else {
             return invalid(format_args!("%{id} is used as a function"));
@@ -133,7 +133,7 @@ impl Code<'_, '_, '_> {
             let Some(layout) = self.reader.passed_by_value(self.builder.module, parameter)? else {
                 continue;
             };
-            // A function that is defined here makes its own copy.
+            // A callee that is defined in this module copies its own `ByVal` arguments.
             if self.builder.module.functions[callee].linkage == Linkage::Imported {
                 *argument = self.private_copy(*argument, layout, false)?;
             } else if self.reader.is_kernel(id) {
@@ -209,7 +209,7 @@ impl Code<'_, '_, '_> {
         Ok(graph)
     }
 
-    /// Gives what the block's branch depends on.
+    /// Reads a block, and gives the condition or selector of its terminator.
     fn block(&mut self, body: &[Instruction], parameters: &[Value]) -> Read<Option<Value>> {
         self.values.extend(phis(body).map(|phi| phi.id).zip(parameters.iter().copied()));
         let [_, middle @ .., last] = body else { return Err(Fault::Operands) };
@@ -268,7 +268,7 @@ fn loop_hint(merge: &Instruction) -> Hint {
     }
 }
 
-/// After the first fault it makes no more code.
+/// Supplies each block's code to the structuriser, until the first fault.
 struct Blocks<'a, 'w> {
     reader: &'a mut Reader<'w>,
     values: FxHashMap<Id, Value>,

@@ -46,7 +46,7 @@ fn is_safe(decoration: Decoration) -> bool {
     obeyed.contains(&decoration) || harmless.contains(&decoration)
 }
 
-/// Gives one warning for each kind.
+/// Gives one warning for each kind of decoration or mode that is dropped.
 pub(super) fn warnings(binary: &Binary) -> Vec<Diagnostic> {
     let decoration = |number: u32| match Decoration::from_u32(number) {
         Some(known) => (!is_safe(known)).then(|| format!("the decoration {known:?}")),

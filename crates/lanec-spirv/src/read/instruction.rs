@@ -1,5 +1,5 @@
-//! Sorts instructions by their kind, and reads those on composites. What computes a value is the
-//! table's.
+//! Sorts instructions by their kind, and reads those on composites. Those that compute a value go
+//! to `lanec_cl_builtins`.
 
 use lanec_cl_builtins::{Decorations, Opcode, Rounding, SpirvInstruction};
 use lanec_ir::{self as ir, Flags, Type, Value, Values};
@@ -23,7 +23,7 @@ const FREEDOMS: [(FPFastMathMode, Flags); 7] = [
 
 /// What `OpVectorShuffle` picks for a component that does not matter.
 const NO_COMPONENT: u32 = u32::MAX;
-/// `OpCopyLogical` takes an instruction for each.
+/// The most parts that `OpCopyLogical` may copy, since each takes an instruction.
 const MOST_COPIED_PARTS: u32 = 1 << 17;
 
 impl Code<'_, '_, '_> {
@@ -58,7 +58,7 @@ impl Code<'_, '_, '_> {
         .0)
     }
 
-    /// The value has the instruction's type.
+    /// Reads an instruction that computes a value, and checks that the value has its type.
     pub(super) fn computation(&mut self, instruction: &Instruction) -> Read<Value> {
         let ty = self.ty(instruction.ty)?;
         let value = match (instruction.op, instruction.operands) {
@@ -115,7 +115,7 @@ impl Code<'_, '_, '_> {
         value.filter(|&value| self.builder.type_of(value) == ty).ok_or(Fault::Operands)
     }
 
-    /// A vector may be made of shorter ones.
+    /// Reads `OpCompositeConstruct`. A vector may be made of shorter ones.
     pub(super) fn construct(&mut self, ty: Type, parts: &[Id]) -> Read<Option<Value>> {
         let mut parts = self.values(parts)?;
         if self.builder.module.types.components(ty) > 1

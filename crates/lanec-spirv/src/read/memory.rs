@@ -37,7 +37,8 @@ impl Code<'_, '_, '_> {
         )
     }
 
-    /// What `ByVal` asks for. A kernel is given the value, and any other function its address.
+    /// Makes the private copy that a `ByVal` parameter stands for. A kernel is given the value, and
+    /// any other function its address.
     pub(super) fn private_copy(
         &mut self,
         given: Value,
@@ -69,9 +70,8 @@ impl Code<'_, '_, '_> {
         self.reader.value_layout(self.builder.module, ty)
     }
 
-    /// `None` for an instruction of another kind.
+    /// Reads an instruction on memory, or gives `None` for one of another kind.
     pub(super) fn memory(&mut self, instruction: &Instruction, ty: Type) -> Read<Option<Value>> {
-        let name = instruction.grammar.opname;
         let value = match (instruction.op, instruction.operands) {
             (Op::Variable | Op::UntypedVariableKHR, _) => {
                 let (held, first) = self.reader.held_by(instruction)?;
@@ -131,12 +131,14 @@ impl Code<'_, '_, '_> {
                 | Op::PtrAccessChain
                 | Op::InBoundsPtrAccessChain,
                 &[base, ref indices @ ..],
-            ) => Some(self.chain(name, self.target_of(base)?, base, indices)?),
-            (_, &[whole, base, ref indices @ ..])
-                if name.starts_with("Untyped") && name.ends_with("AccessChainKHR") =>
-            {
-                Some(self.chain(name, whole, base, indices)?)
-            }
+            ) => Some(self.chain(instruction.op, self.target_of(base)?, base, indices)?),
+            (
+                Op::UntypedAccessChainKHR
+                | Op::UntypedInBoundsAccessChainKHR
+                | Op::UntypedPtrAccessChainKHR
+                | Op::UntypedInBoundsPtrAccessChainKHR,
+                &[whole, base, ref indices @ ..],
+            ) => Some(self.chain(instruction.op, whole, base, indices)?),
             _ => return Ok(None),
         };
         value.map(Some).ok_or(Fault::Operands)
@@ -185,11 +187,17 @@ impl Code<'_, '_, '_> {
         ))
     }
 
-    /// The instruction's name says whether it stays in bounds, and whether its first index steps
-    /// over whole objects.
-    fn chain(&mut self, name: &str, mut whole: Id, base: Id, indices: &[Id]) -> Read<Value> {
+    fn chain(&mut self, op: Op, mut whole: Id, base: Id, indices: &[Id]) -> Read<Value> {
+        // The first index of a `Ptr` chain steps over whole objects.
+        let (flags, steps_over_objects) = match op {
+            Op::AccessChain | Op::UntypedAccessChainKHR => (Flags::empty(), false),
+            Op::InBoundsAccessChain | Op::UntypedInBoundsAccessChainKHR => {
+                (Flags::IN_BOUNDS, false)
+            }
+            Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR => (Flags::empty(), true),
+            _ => (Flags::IN_BOUNDS, true),
+        };
         let mut pointer = self.value(base)?;
-        let flags = if name.contains("InBounds") { Flags::IN_BOUNDS } else { Flags::empty() };
         for (position, &index) in indices.iter().enumerate() {
             let ty = self.layout(whole)?.ty;
             let index = self.value(index)?;
@@ -199,7 +207,7 @@ impl Code<'_, '_, '_> {
                 .with_flags(flags);
             let mut operands = &[pointer, index][..];
             match definition.op {
-                _ if position == 0 && name.contains("Ptr") => {}
+                _ if position == 0 && steps_over_objects => {}
                 Op::TypeStruct => {
                     let field = self
                         .builder
@@ -215,7 +223,7 @@ impl Code<'_, '_, '_> {
                 Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector => {
                     whole = definition.operand(0)?;
                     match self.builder.module.types[ty] {
-                        // It has no known elements.
+                        // The struct is opaque, so it has no members to index.
                         TypeData::Struct(_) => step = step.with_accessed_type(self.ty(whole)?),
                         _ => step.op = ir::Op::Element,
                     }

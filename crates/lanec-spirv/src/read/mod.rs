@@ -36,7 +36,7 @@ enum Fault {
     Invalid(String),
     /// The instruction has too few operands, or ones of the wrong types.
     Operands,
-    /// The caller's, and not the module's.
+    /// The fault is in the caller's options, and not in the module.
     Option(String),
 }
 
@@ -50,23 +50,22 @@ fn invalid<T>(message: impl Display) -> Read<T> {
     Err(Fault::Invalid(message.to_string()))
 }
 
-/// What lasts for the whole module.
+/// The state that lasts while one module is read.
 struct Reader<'w> {
     binary: &'w Binary<'w>,
     options: Options<'w>,
-    /// Of the instruction being read.
+    /// The offset in words of the instruction that is being read.
     position: usize,
     depth: u32,
-    /// A length, an initialiser or a mode is being read, which needs the values of specialisation
-    /// constants.
+    /// Whether a length, an initialiser or a mode is being read, which needs the values of
+    /// specialisation constants.
     needs_values: bool,
     /// The specialisation constants whose values were needed. They are plain constants everywhere.
     fixed: FxHashSet<Id>,
     layouts: FxHashMap<Id, Layout>,
     functions: FxHashMap<Id, FunctionId>,
     globals: FxHashMap<Id, Global>,
-    /// Functions and variables in the order in which they were declared, which is that in which
-    /// they are defined.
+    /// The functions and variables that have been declared so far. They are defined in this order.
     reached: Vec<Id>,
     table: SpirvReader,
 }
@@ -77,11 +76,12 @@ struct Code<'a, 'w, 'm> {
     binary: &'w Binary<'w>,
     builder: &'a mut Builder<'m>,
     values: &'a mut FxHashMap<Id, Value>,
-    /// The constants that are instructions to us, and so are visible only from here on.
+    /// The constants that become instructions in our IR, and so are visible only after their
+    /// definition.
     computed: FxHashMap<Id, Value>,
 }
 
-/// Gives the module with its warnings.
+/// Translates a module, and also gives its warnings.
 pub fn read(bytes: &[u8], options: &Options) -> Result<(Module, Vec<Diagnostic>), Box<Diagnostic>> {
     let words = binary::words(bytes).map_err(|fault| report(fault, String::new()))?;
     let mut position = 0;
@@ -190,7 +190,8 @@ impl<'w> Reader<'w> {
         Ok(module)
     }
 
-    /// With the name. The Khronos translator exports a kernel's body under the kernel's own name.
+    /// Finds the linkage and the name of a symbol. The Khronos translator exports a kernel's body
+    /// under the kernel's own name.
     fn linkage(&self, module: &Module, id: Id) -> Read<(Linkage, String)> {
         let Some(words) = self.binary.decoration(id, Decoration::LinkageAttributes) else {
             return Ok((Linkage::Internal, self.binary.name(id)));
@@ -207,7 +208,8 @@ impl<'w> Reader<'w> {
         Ok((linkage, name))
     }
 
-    /// Reads a definition that another refers to. A fault in it is reported there.
+    /// Moves to a definition that another refers to, so that a fault in it is reported there. Gives
+    /// the position to return to.
     fn enter(&mut self, definition: &Instruction) -> Read<usize> {
         self.depth += 1;
         let outer = std::mem::replace(&mut self.position, definition.position);

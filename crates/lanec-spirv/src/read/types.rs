@@ -36,7 +36,7 @@ impl Reader<'_> {
         Ok(*self.layouts.entry(id).or_insert(layout))
     }
 
-    /// Of a type that values can have.
+    /// The layout of a type, which must be one that values can have.
     pub(super) fn value_layout(&mut self, module: &mut Module, id: Id) -> Read<Layout> {
         Some(self.layout(module, id)?)
             .filter(|layout| layout.ty != Type::VOID)
@@ -112,7 +112,7 @@ impl Reader<'_> {
         Ok(Some(module.simple_layout(ty)))
     }
 
-    /// What a pointer type points to, if it is one and says.
+    /// The type that a pointer type points to, or `None` if it is untyped or not a pointer.
     pub(super) fn pointee(&self, pointer_type: Id) -> Option<Id> {
         self.binary
             .definition(pointer_type)

@@ -91,7 +91,7 @@ tests! {
 tests! {
     shaders: super::check_shader;
     arithmetic bit_functions control_flow float_functions initializers literals overloads statics
-    fall_through
+    fall_through waves
 }
 
 /// The checks must hold for clang's code too, which checks the emulator.

@@ -169,7 +169,7 @@ fn read(
     builder.load(place, copier.source[first.value].ty, Default::default())
 }
 
-/// The address in any iteration, given those in the first two.
+/// Computes the address for any iteration from those of the first two.
 fn address(
     copier: &mut Copier,
     builder: &mut Builder,

@@ -25,14 +25,14 @@ pub(super) struct Path {
     pub(super) steps: Vec<Step>,
 }
 
-/// What the path of a stored value leads from.
+/// Where a stored value comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Source {
-    /// An address, which is read after this many instructions with effects.
+    /// It is loaded from memory, after this many instructions with effects.
     Memory { epoch: usize },
-    /// An aggregate value.
+    /// It is extracted from an aggregate value.
     Part,
-    /// The value itself.
+    /// It is used as it is.
     Whole,
 }
 
@@ -60,7 +60,7 @@ impl Run {
     }
 }
 
-/// Gives both in the order of the code.
+/// Finds the moves and the runs among them, both in the order of the code.
 pub(super) fn find(types: &Types, function: &Function) -> (Vec<Move>, Vec<Run>) {
     let (moves, runs, loads) = Default::default();
     let mut finder = Finder { types, function, moves, runs, loads, epoch: 0, batch_start: 0 };
@@ -87,7 +87,8 @@ impl Finder<'_> {
         for &instruction in &function[region].instructions {
             let operation = &function[instruction];
             let operands = function.operands(instruction);
-            // A loop's accesses have their natural alignment, and no demands.
+            // The loop will make accesses with natural alignment and no flags, so only such ones
+            // can join it.
             let is_plain = matches!(operation.op, Op::Load | Op::Store)
                 && !operation.flags.contains(Flags::VOLATILE)
                 && operation.alignment() == 0;
@@ -229,7 +230,7 @@ impl Finder<'_> {
     }
 }
 
-/// Whether `path` is where an iteration gets to, if the first two get to these.
+/// Whether `path` is the path of an iteration, extrapolated from those of the first two.
 fn is_on_course([first, second]: [&Path; 2], path: &Path, iteration: u32) -> bool {
     let mut steps = first.steps.iter().zip(&second.steps).zip(&path.steps);
     (first.root, first.steps.len()) == (path.root, path.steps.len())

@@ -11,21 +11,51 @@ use crate::tree::Value;
 
 const MOST_LOCAL_ARGUMENTS: i128 = 1024;
 
+/// One of the runtime functions to which clang passes a block.
+#[derive(Clone, Copy)]
+pub(in crate::read) enum BlockFunction<'t> {
+    /// Its last two arguments may be the number and the address of the sizes of local arguments.
+    Enqueue { has_sizes: bool },
+    /// The table has it under the same name.
+    Query(&'t str),
+}
+
+impl<'t> BlockFunction<'t> {
+    pub(super) fn named(symbol: &'t str) -> Option<Self> {
+        Some(match symbol {
+            "__enqueue_kernel_basic" | "__enqueue_kernel_basic_events" => {
+                Self::Enqueue { has_sizes: false }
+            }
+            "__enqueue_kernel_varargs" | "__enqueue_kernel_events_varargs" => {
+                Self::Enqueue { has_sizes: true }
+            }
+            "__get_kernel_work_group_size_impl"
+            | "__get_kernel_preferred_work_group_size_multiple_impl"
+            | "__get_kernel_sub_group_count_for_ndrange_impl"
+            | "__get_kernel_max_sub_group_size_for_ndrange_impl" => Self::Query(symbol),
+            _ => return None,
+        })
+    }
+}
+
 impl Code<'_, '_, '_> {
     pub(super) fn block_call(
         &mut self,
-        name: &str,
+        function: BlockFunction,
         arguments: &[Value],
         ty: ir::Type,
     ) -> Read<ir::Value> {
-        let (arguments, sizes) = match arguments {
-            [rest @ .., count, sizes] if name.ends_with("varargs") => {
+        let (arguments, sizes) = match (function, arguments) {
+            (BlockFunction::Enqueue { has_sizes: true }, [rest @ .., count, sizes]) => {
                 (rest, Some((*count, *sizes)))
             }
             _ => (arguments, None),
         };
         let [before @ .., kernel, literal] = arguments else { return Err(Fault::Types) };
-        let is_enqueue = name.starts_with("__enqueue_kernel");
+        let (name, is_enqueue) = match function {
+            BlockFunction::Enqueue { .. } => ("__enqueue_kernel", true),
+            BlockFunction::Query(name) => (name, false),
+        };
         let mut values = self.values(before)?;
         if is_enqueue && values.len() == 3 {
             let generic = self.builder.module.types.pointer(AddressSpace::Generic);
@@ -35,8 +65,7 @@ impl Code<'_, '_, '_> {
         values.extend([self.kernel_index(*kernel)?, literal]);
         values.extend(self.size_and_alignment(literal)?);
         let address_bits = self.reader.address_bits;
-        let found =
-            Overload::named(if is_enqueue { "__enqueue_kernel" } else { name }, address_bits).pop();
+        let found = Overload::named(name, address_bits).pop();
         let (overload, signature) = found
             .filter(|found| found.1.parameters.len() == values.len() && ty == ir::Type::I32)
             .ok_or(Fault::Types)?;
@@ -84,7 +113,8 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// Those of the variable that a literal is, or else what its first two words say.
+    /// Finds the size and the alignment of a block literal. They are those of its variable, or else
+    /// are read from its first two words.
     fn size_and_alignment(&mut self, literal: ir::Value) -> Read<[ir::Value; 2]> {
         let function = &self.builder.function;
         let module = &*self.builder.module;

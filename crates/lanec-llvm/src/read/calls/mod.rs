@@ -8,6 +8,7 @@ use std::rc::Rc;
 use lanec_cl_builtins::{Element, Overload, Signature, demangle};
 use lanec_ir::{self as ir, Op, Operation, Values};
 
+pub(super) use self::blocks::BlockFunction;
 use self::spirv::SpirvCall;
 use super::function::{alignment_of, parameter_attributes, passed_by_value, typed_attribute};
 use super::globals::named_global;
@@ -18,15 +19,14 @@ use crate::tree::{Call, ConstantKind, Global, GlobalKind, InlineAssembly, Instru
 pub(super) enum Callee<'t> {
     #[default]
     Function,
-    /// Without `llvm.` and its types.
+    /// It holds the name without the `llvm.` prefix and the type suffixes.
     Intrinsic(&'t str),
     Builtin(Overload, Rc<Signature>),
     /// A built-in whose symbol gives only its name: one of ROCm's, or an old one that does not give
     /// the access of its image.
     NamedBuiltin(&'t str),
     Spirv(SpirvCall),
-    /// One of the functions to which clang gives a block.
-    Block(&'t str),
+    Block(BlockFunction<'t>),
 }
 
 /// OpenCL's name for a function of ROCm's device libraries, such as `__ocml_exp_f32` or
@@ -46,8 +46,8 @@ impl<'t> Reader<'t> {
             Callee::Function
         } else if let Some(name) = symbol.strip_prefix("llvm.") {
             Callee::Intrinsic(intrinsics::without_types(name))
-        } else if symbol.starts_with("__enqueue_kernel") || symbol.starts_with("__get_kernel_") {
-            Callee::Block(symbol)
+        } else if let Some(function) = BlockFunction::named(symbol) {
+            Callee::Block(function)
         } else if let Some(call) = SpirvCall::of_symbol(symbol, self.spaces) {
             Callee::Spirv(call)
         } else if let Some(overload) = Overload::demangled(symbol, self.spaces, self.address_bits) {
@@ -91,7 +91,7 @@ impl Code<'_, '_, '_> {
         let value = match self.reader.callees[global].clone() {
             Callee::Function => self.function_call(global, arguments, ty),
             Callee::Intrinsic(name) => self.intrinsic(name, instruction, arguments, ty),
-            Callee::Block(name) => self.block_call(name, arguments, ty),
+            Callee::Block(function) => self.block_call(function, arguments, ty),
             Callee::NamedBuiltin(name) => {
                 let arguments = self.values(arguments)?;
                 Overload::build_matching(self.builder, name, true, ty, &arguments)
@@ -140,7 +140,7 @@ impl Code<'_, '_, '_> {
         for (index, (&argument, parameter)) in arguments.iter().zip(parameters).enumerate() {
             let mut value = self.value(argument)?;
             let attributes = parameter_attributes(function, index);
-            // A function that is defined here makes its own copy.
+            // A callee that is defined in this module copies its own `byval` arguments.
             if let Some(copied) =
                 typed_attribute(tree, attributes, "byval").filter(|_| function.layout.is_empty())
             {
@@ -195,8 +195,8 @@ impl Code<'_, '_, '_> {
             let wanted = parameter.ir(&mut self.builder.module.types, address_bits);
             match self.fit(*value, wanted) {
                 Ok(fitted) => *value = fitted,
-                // The symbol names another access of an image, or another space, than the argument
-                // has.
+                // The mangled name may give an image's access or a pointer's space other than the
+                // argument's.
                 Err(fault) => {
                     return Overload::build_matching(
                         self.builder,
@@ -218,8 +218,8 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// Modules disagree with their triples about the width of `size_t`, and with each other about
-    /// that of a truth.
+    /// Converts an integer to the width that is wanted. Modules disagree with their own triples
+    /// about the width of `size_t`, and with each other about that of a boolean.
     fn fit(&mut self, value: ir::Value, ty: ir::Type) -> Read<ir::Value> {
         match self.builder.type_of(value) {
             own if own.is_int() && ty.is_int() => Ok(self.builder.resize(value, ty, false)),

@@ -142,7 +142,8 @@ impl Code<'_, '_, '_> {
         truths.and_then(|truths| self.resize(truths, 1, bits, !ty.is_scalar())).ok_or(Fault::Types)
     }
 
-    /// Adds to the image operands' mask, unless that says how texels are extended.
+    /// Adds `ZeroExtend` to the image operands' mask, unless that already says how texels are
+    /// extended.
     fn mark_unsigned(&mut self, operands: &mut Values, position: usize) {
         let given = operands
             .get(position)

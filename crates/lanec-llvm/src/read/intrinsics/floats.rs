@@ -99,7 +99,7 @@ impl Code<'_, '_, '_> {
         }
     }
 
-    /// A minimum or a maximum for which -0 is less than +0.
+    /// Builds a minimum or a maximum for which -0 is less than +0.
     pub(in crate::read) fn extreme(
         &mut self,
         is_maximum: bool,
@@ -125,7 +125,8 @@ impl Code<'_, '_, '_> {
         Some(builder.select(has_nan, nan, ordered))
     }
 
-    /// Each class is a range of magnitudes, with a sign unless it is one of NaNs.
+    /// Builds `llvm.is.fpclass`. Each class is a range of magnitudes, and all but the NaNs have a
+    /// sign.
     fn is_in_classes(&mut self, value: Value, classes: u64) -> Value {
         let builder = &mut *self.builder;
         let width = builder.module.types.component_type(builder.type_of(value)).bits();

@@ -1,4 +1,4 @@
-//! LLVM's intrinsics. Here are those that only hint, and those about the machine.
+//! LLVM's intrinsics. This file reads the hints and those that ask about the machine.
 
 mod any_width;
 mod floats;
@@ -12,7 +12,7 @@ use super::operation::float_operation;
 use super::{Code, Fault, Read, kernels, unsupported};
 use crate::tree::{BinaryOperator, ConstantKind, Instruction, Operands, Type, Value};
 
-/// A call with its arguments read. Those that are metadata are left out.
+/// A call of an intrinsic. Its arguments have been read, apart from those that are metadata.
 struct Intrinsic<'a> {
     name: &'a str,
     arguments: &'a [ir::Value],

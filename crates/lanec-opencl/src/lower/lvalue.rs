@@ -1,4 +1,4 @@
-//! Where objects are, and reading and writing them.
+//! Lvalues: where objects are, and how they are read and written.
 
 use lanec_ir::{
     AddressSpace, ComponentList, Facts, Flags, Op, Operation, Type, Value, Variable, VariableRole,
@@ -6,16 +6,17 @@ use lanec_ir::{
 
 use super::Lowerer;
 use crate::program::{Initializer, Kind, Node, NodeId, Storage, VariableId};
-use crate::types::{BOOL, Shape, Ty, scalar};
+use crate::types::{BOOL, Ty, TypeKind, scalar};
 
 #[derive(Clone, Copy)]
 pub(super) struct Memory {
     pub(super) address: Value,
     pub(super) alignment: u32,
-    /// Reached through a union or a struct that `may_alias`, so that any type may have been stored
-    /// there.
+    /// Whether it was reached through a union or a `may_alias` struct, so that any type may have
+    /// been stored there.
     is_punned: bool,
-    /// It holds the value of a `volatile` aggregate, which the type of that value no longer says.
+    /// Whether it holds the value of a `volatile` aggregate, which the type of that value no longer
+    /// says.
     pub(super) is_volatile: bool,
 }
 
@@ -31,46 +32,48 @@ impl Memory {
 }
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Lvalue {
     Variable(Variable),
     /// A value that cannot be assigned.
     Value(Value),
     Memory(Memory),
-    /// Components of a vector of a type.
-    Components(Box<Place>, Ty, ComponentList),
+    /// A swizzle of a vector of the given type.
+    Components(Box<Lvalue>, Ty, ComponentList),
     /// The component at a run-time index.
-    Lane(Box<Place>, Ty, Value),
+    Component(Box<Lvalue>, Ty, Value),
 }
 
 impl Lowerer<'_, '_, '_> {
-    pub(super) fn place(&mut self, node: NodeId) -> Place {
+    pub(super) fn lvalue(&mut self, node: NodeId) -> Lvalue {
         let (Node { kind, ty, .. }, types) = (self.program[node], &self.program.types);
         match kind {
-            Kind::Variable(variable, _) => self.variable_place(variable),
+            Kind::Variable(variable, _) => self.variable_lvalue(variable),
             Kind::Temporary(variable) => {
                 if self.program[variable].storage == Storage::Automatic {
                     self.declare(variable, true);
                 }
-                self.variable_place(variable)
+                self.variable_lvalue(variable)
             }
             Kind::Dereference(pointer) => {
-                Place::Memory(Memory::new(self.value(pointer), types.alignment(ty)))
+                Lvalue::Memory(Memory::new(self.value(pointer), types.alignment(ty)))
             }
             Kind::Member(base, index) => {
                 let whole = self.memory(base);
-                Place::Memory(self.field(whole, self.program[base].ty, index))
+                Lvalue::Memory(self.field(whole, self.program[base].ty, index))
             }
             Kind::Element(base, index) if types.is_aggregate(self.program[base].ty) => {
                 let whole = self.memory(base);
                 let index = self.value(index);
-                Place::Memory(self.element(whole, self.program[base].ty, index))
+                Lvalue::Memory(self.element(whole, self.program[base].ty, index))
             }
-            Kind::Element(base, index) => {
-                Place::Lane(self.place(base).into(), self.program[base].ty, self.value(index))
-            }
-            Kind::Components(base, components) => match self.place(base) {
+            Kind::Element(base, index) => Lvalue::Component(
+                self.lvalue(base).into(),
+                self.program[base].ty,
+                self.value(index),
+            ),
+            Kind::Components(base, components) => match self.lvalue(base) {
                 // The upper half of three components names a fourth, which `outer` does not pick.
-                Place::Components(vector, whole, outer)
+                Lvalue::Components(vector, whole, outer)
                     if (0..16).all(|at| {
                         components.get(at) < self.component_count(self.program[base].ty)
                     }) =>
@@ -78,38 +81,38 @@ impl Lowerer<'_, '_, '_> {
                     let picks: [u8; 16] = std::array::from_fn(|position| {
                         outer.get(components.get(position as u32).into())
                     });
-                    Place::Components(vector, whole, ComponentList::new(&picks))
+                    Lvalue::Components(vector, whole, ComponentList::new(&picks))
                 }
-                vector => Place::Components(vector.into(), self.program[base].ty, components),
+                vector => Lvalue::Components(vector.into(), self.program[base].ty, components),
             },
-            _ if types.is_aggregate(ty) => Place::Memory(self.aggregate(node)),
-            _ => Place::Value(self.value(node)),
+            _ if types.is_aggregate(ty) => Lvalue::Memory(self.aggregate(node)),
+            _ => Lvalue::Value(self.value(node)),
         }
     }
 
-    /// That of an aggregate, or of an object whose address is taken.
+    /// Finds the memory of an aggregate, or of an object whose address is taken.
     pub(super) fn memory(&mut self, node: NodeId) -> Memory {
-        match self.place(node) {
-            Place::Memory(memory) => memory,
+        match self.lvalue(node) {
+            Lvalue::Memory(memory) => memory,
             _ => unreachable!("the object lives in memory"),
         }
     }
 
-    pub(super) fn variable_place(&mut self, id: VariableId) -> Place {
+    pub(super) fn variable_lvalue(&mut self, id: VariableId) -> Lvalue {
         let variable = &self.program[id];
         match (variable.storage, self.frame.variables.get(&id), self.frame.captures) {
-            (_, Some(place), _) => place.clone(),
+            (_, Some(lvalue), _) => lvalue.clone(),
             (Storage::Captured(index), _, Some((memory, captures))) => {
-                Place::Memory(self.field(memory, self.program[captures].ty, index))
+                Lvalue::Memory(self.field(memory, self.program[captures].ty, index))
             }
             (Storage::Static | Storage::External, ..) => {
                 let global = self.unit.global(self.builder.module, id);
-                Place::Memory(Memory::new(
+                Lvalue::Memory(Memory::new(
                     self.builder.address(global),
                     self.unit.variable_alignment(id),
                 ))
             }
-            // A jump has passed its declaration.
+            // A jump has bypassed the variable's declaration.
             _ => self.allocate(id),
         }
     }
@@ -128,10 +131,10 @@ impl Lowerer<'_, '_, '_> {
         )
     }
 
-    pub(super) fn allocate(&mut self, id: VariableId) -> Place {
-        let place =
-            Place::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
-        self.settle(id, VariableRole::Local, place)
+    pub(super) fn allocate(&mut self, id: VariableId) -> Lvalue {
+        let lvalue =
+            Lvalue::Memory(self.local(self.program[id].ty, self.unit.variable_alignment(id)));
+        self.settle(id, VariableRole::Local, lvalue)
     }
 
     pub(super) fn needs_memory(&self, id: VariableId) -> bool {
@@ -144,24 +147,24 @@ impl Lowerer<'_, '_, '_> {
     /// Makes an automatic variable, and runs its initialiser.
     pub(super) fn declare(&mut self, id: VariableId, is_temporary: bool) {
         let variable = &self.program[id];
-        let place = match self.frame.variables.get(&id) {
-            Some(place) if self.frame.is_flat => place.clone(),
+        let lvalue = match self.frame.variables.get(&id) {
+            Some(lvalue) if self.frame.is_flat => lvalue.clone(),
             _ if is_temporary || self.needs_memory(id) => self.allocate(id),
             _ => {
                 let ty = self.value_type(variable.ty);
                 let undefined = self.builder.undefined(ty);
-                let place = Place::Variable(self.builder.declare(undefined));
-                self.settle(id, VariableRole::Local, place)
+                let lvalue = Lvalue::Variable(self.builder.declare(undefined));
+                self.settle(id, VariableRole::Local, lvalue)
             }
         };
-        match (&variable.initializer, place) {
+        match (&variable.initializer, lvalue) {
             (None, _) => {}
-            (Some(initializer), Place::Memory(memory)) => {
+            (Some(initializer), Lvalue::Memory(memory)) => {
                 self.initialize(memory, variable.ty, initializer)
             }
-            (&Some(Initializer::Value(value)), place) => {
+            (&Some(Initializer::Value(value)), lvalue) => {
                 let value = self.value(value);
-                self.write(&place, variable.ty, value);
+                self.write(&lvalue, variable.ty, value);
             }
             (Some(Initializer::Parts(_)), _) => unreachable!("an aggregate lives in memory"),
         }
@@ -182,7 +185,7 @@ impl Lowerer<'_, '_, '_> {
 
     pub(super) fn field(&mut self, whole: Memory, ty: Ty, index: u32) -> Memory {
         let types = &self.program.types;
-        let Shape::Record(record) = types.shape(ty) else {
+        let TypeKind::Record(record) = types.kind(ty) else {
             unreachable!("only a record has fields")
         };
         let record = &types.records[record];
@@ -203,12 +206,12 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    /// Of an array or a vector.
+    /// Finds the memory of one element of an array, or of one component of a vector.
     pub(super) fn element(&mut self, whole: Memory, ty: Ty, index: Value) -> Memory {
         let types = &self.program.types;
-        let element = match types.shape(ty) {
-            Shape::Array(element, _) => element,
-            Shape::Number(number, _) => scalar(number),
+        let element = match types.kind(ty) {
+            TypeKind::Array(element, _) => element,
+            TypeKind::Number(number, _) => scalar(number),
             _ => unreachable!("it has no elements"),
         };
         let address = match types.size(ty) {
@@ -225,7 +228,7 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    /// A load or a store, with what C promises of it. Private memory gets no alias type: the
+    /// Makes a load or a store, with what C promises of it. Private memory gets no alias type: the
     /// optimiser sees all its uses, and programs often read it as another type.
     fn access(&mut self, op: Op, memory: Memory, ty: Ty) -> Operation {
         let accessed = self.memory_type(ty);
@@ -238,12 +241,8 @@ impl Lowerer<'_, '_, '_> {
         );
         let is_shared =
             !matches!(ty.space, None | Some(AddressSpace::Function | AddressSpace::Generic));
-        if is_shared
-            && !memory.is_punned
-            && !ty.may_alias
-            && accessed.is_scalar()
-            && accessed != Type::I8
-        {
+        let aliases_anything = memory.is_punned || ty.may_alias || accessed == Type::I8;
+        if is_shared && accessed.is_scalar() && !aliases_anything {
             operation.facts = self
                 .builder
                 .module
@@ -252,23 +251,23 @@ impl Lowerer<'_, '_, '_> {
         operation
     }
 
-    pub(super) fn read(&mut self, place: &Place, ty: Ty) -> Value {
-        match *place {
-            Place::Variable(variable) => self.builder.read(variable),
-            Place::Value(value) => value,
-            Place::Memory(memory) => {
+    pub(super) fn read(&mut self, lvalue: &Lvalue, ty: Ty) -> Value {
+        match *lvalue {
+            Lvalue::Variable(variable) => self.builder.read(variable),
+            Lvalue::Value(value) => value,
+            Lvalue::Memory(memory) => {
                 let load = self.access(Op::Load, memory, ty);
                 let value = self.builder.instruction(load, &[memory.address]);
                 if ty.id == BOOL.id { self.is_nonzero(value) } else { value }
             }
-            Place::Components(ref vector, whole, components) => {
+            Lvalue::Components(ref vector, whole, components) => {
                 let vector = self.read(vector, whole);
                 let last = self.component_count(whole) - 1;
                 let picks: [u8; 16] =
                     std::array::from_fn(|position| components.get(position as u32).min(last));
                 self.builder.swizzle(vector, &picks[..self.component_count(ty).into()])
             }
-            Place::Lane(ref vector, whole, index) => {
+            Lvalue::Component(ref vector, whole, index) => {
                 let vector = self.read(vector, whole);
                 let component = self.value_type(ty);
                 self.builder.emit(Op::ExtractComponent, component, &[vector, index])
@@ -281,16 +280,16 @@ impl Lowerer<'_, '_, '_> {
     }
 
     /// Components in memory are stored one by one, since other work-items may own the rest.
-    pub(super) fn write(&mut self, place: &Place, ty: Ty, value: Value) {
-        match *place {
-            Place::Variable(variable) => self.builder.write(variable, value),
-            Place::Value(_) => unreachable!("only objects are assigned"),
-            Place::Memory(memory) => {
+    pub(super) fn write(&mut self, lvalue: &Lvalue, ty: Ty, value: Value) {
+        match *lvalue {
+            Lvalue::Variable(variable) => self.builder.write(variable, value),
+            Lvalue::Value(_) => unreachable!("only objects are assigned"),
+            Lvalue::Memory(memory) => {
                 let value = if ty.id == BOOL.id { self.truth_as(value, Type::I8) } else { value };
                 let store = self.access(Op::Store, memory, ty);
                 self.builder.instruction(store, &[memory.address, value]);
             }
-            Place::Components(ref vector, whole, components) => {
+            Lvalue::Components(ref vector, whole, components) => {
                 let component_type = Ty {
                     id: scalar(self.program.types.numbers(ty).expect("components are numbers").0)
                         .id,
@@ -303,16 +302,16 @@ impl Lowerer<'_, '_, '_> {
                     }
                 }
             }
-            Place::Lane(ref vector, whole, index) => {
+            Lvalue::Component(ref vector, whole, index) => {
                 self.write_component(vector, whole, index, ty, value)
             }
         }
     }
 
-    fn write_component(&mut self, vector: &Place, whole: Ty, index: Value, ty: Ty, value: Value) {
-        if let Place::Memory(memory) = *vector {
+    fn write_component(&mut self, vector: &Lvalue, whole: Ty, index: Value, ty: Ty, value: Value) {
+        if let Lvalue::Memory(memory) = *vector {
             let component = self.element(memory, whole, index);
-            return self.write(&Place::Memory(component), ty, value);
+            return self.write(&Lvalue::Memory(component), ty, value);
         }
         let old = self.read(vector, whole);
         let new =
