@@ -47,7 +47,7 @@ impl Default for Compiler {
             idle_stacks: Mutex::default(),
             #[cfg(feature = "amdgpu")]
             llvm: Default::default(),
-            cache: Some(Cache::new(Compiler::DEFAULT_REUSE_LIMIT)),
+            cache: Cache::new(Compiler::DEFAULT_REUSE_LIMIT),
         }
     }
 }
@@ -76,7 +76,7 @@ impl Compiler {
     /// compiler that is used only once a little faster.
     #[must_use]
     pub fn with_reuse_limit(self, bytes: usize) -> Compiler {
-        Compiler { cache: (bytes > 0).then(|| Cache::new(bytes)), ..self }
+        Compiler { cache: Cache::new(bytes), ..self }
     }
 
     /// Tells how much has been reused so far.

@@ -47,6 +47,8 @@ fn threads_get_the_same_bytes_and_memory_stays_level() {
 fn nothing_leaks_and_the_library_unloads() {
     let folder = tempfile::tempdir().unwrap();
     let program = Linux.program("threads", folder.path());
-    let flags = ["-q", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
-    run(Command::new("valgrind").args(flags).arg(program).arg(Linux.library()).args(["12", "3"]));
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args(["-q", "--error-exitcode=1", "--leak-check=full"]);
+    valgrind.args(["--errors-for-leak-kinds=all", "--show-leak-kinds=all"]);
+    run(valgrind.arg(program).arg(Linux.library()).args(["12", "3"]));
 }

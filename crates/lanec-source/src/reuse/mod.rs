@@ -87,14 +87,18 @@ impl Entry {
 }
 
 impl Cache {
-    pub fn new(limit_bytes: usize) -> Cache {
+    /// Gives `None` if the limit is 0, or if the system has no random numbers for the hash.
+    pub fn new(limit_bytes: usize) -> Option<Cache> {
+        if limit_bytes == 0 {
+            return None;
+        }
         let store = Store {
             entries: LruCache::unbounded_with_hasher(FxBuildHasher),
             seen_prefixes: FxHashSet::default(),
             largest_checkpoint_bytes: 0,
             statistics: CacheStatistics::default(),
         };
-        Cache { limit_bytes, hasher: TokenHasher::new(), store: Mutex::new(store) }
+        Some(Cache { limit_bytes, hasher: TokenHasher::new()?, store: Mutex::new(store) })
     }
 
     pub fn statistics(&self) -> CacheStatistics {

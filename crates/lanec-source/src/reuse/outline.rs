@@ -8,8 +8,6 @@
 //! Two different sequences of `n` tokens then collide with a chance of about (n / 2^61)^2, or
 //! 2^-61 if they differ in one spelling alone, however their text was chosen.
 
-use std::hash::{BuildHasher, RandomState};
-
 use cranelift_entity::EntityRef;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -81,10 +79,11 @@ pub(crate) struct TokenHasher {
 }
 
 impl TokenHasher {
-    pub(super) fn new() -> TokenHasher {
-        let random = RandomState::new();
-        let [seed, first, second] = [0, 1, 2].map(|index| random.hash_one(index));
-        TokenHasher { seed, point: Pair([first % PRIME, second % PRIME]) }
+    /// Asks the system for the numbers. `RandomState` would use thread-local storage, which the C
+    /// library does not free when it unloads a shared library.
+    pub(super) fn new() -> Option<TokenHasher> {
+        let random = || getrandom::u64().ok();
+        Some(TokenHasher { seed: random()?, point: Pair([random()? % PRIME, random()? % PRIME]) })
     }
 
     pub(crate) fn hash_spelling(&self, spelling: &[u8]) -> u64 {

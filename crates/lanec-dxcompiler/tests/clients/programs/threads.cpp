@@ -17,7 +17,13 @@ static const std::string kHeader = R"(
   cbuffer Frame { Light lights[8]; float4x4 view; };
   Texture2D albedo;
   SamplerState smooth;
-  float shade(float3 normal, Light light) { return saturate(dot(normal, light.direction)) * light.power; })";
+  float shade(float3 normal, Light light) { return saturate(dot(normal, light.direction)) * light.power; }
+
+  // These make the header long enough for the library to keep what it has made of it.
+  #define ONE(name) float name(float3 normal, int i) { return shade(normal.zyx, lights[i + 1]) * 0.5; }
+  #define FOUR(name) ONE(name##0) ONE(name##1) ONE(name##2) ONE(name##3)
+  #define SIXTEEN(name) FOUR(name##0) FOUR(name##1) FOUR(name##2) FOUR(name##3)
+  SIXTEEN(near) SIXTEEN(far))";
 
 static const std::string kShader = R"(
   #include "frame.hlsli"

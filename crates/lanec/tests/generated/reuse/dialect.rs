@@ -169,7 +169,8 @@ pub(crate) static HLSL: Dialect = Dialect {
         &[],
         &[],
         &["-Zi"],
-        &["-Zi"],
+        &["-Zi", "-Od"],
+        &["-Zi", "-Qembed_debug", "-fspv-debug=vulkan-with-source"],
         &["-Od"],
         &["-Wno-conversion"],
         &["-no-warnings"],
@@ -177,7 +178,8 @@ pub(crate) static HLSL: Dialect = Dialect {
     ],
     options: |mut flags| {
         let target = if flags.contains(&"dxil") { Target::Dxil } else { Target::VULKAN };
-        flags.retain(|&flag| flag != "dxil");
+        let for_other_target = if target == Target::Dxil { "-fspv" } else { "-Qembed" };
+        flags.retain(|&flag| flag != "dxil" && !flag.starts_with(for_other_target));
         Options::new(target).reflect(true).dxc_flags(flags).unwrap()
     },
 };
