@@ -171,6 +171,8 @@ typedef struct LanecDiagnostic {
 
 #define LANEC_PART_ROOT_SIGNATURE 2
 
+#define LANEC_PART_PDB 3
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -108,7 +108,8 @@ pub type LanecPart = u32;
 pub const LANEC_PART_HASH: LanecPart = 0;
 pub const LANEC_PART_REFLECTION: LanecPart = 1;
 pub const LANEC_PART_ROOT_SIGNATURE: LanecPart = 2;
-pub(crate) const PARTS: &[Part] = &[Part::Hash, Part::Reflection, Part::RootSignature];
+pub const LANEC_PART_PDB: LanecPart = 3;
+pub(crate) const PARTS: &[Part] = &[Part::Hash, Part::Reflection, Part::RootSignature, Part::Pdb];
 
 /// As the space of a shift, this stands for every space that has no shift of its own.
 pub const LANEC_ALL_SPACES: u32 = 0xffff_ffff;
