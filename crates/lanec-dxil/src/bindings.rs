@@ -85,6 +85,8 @@ pub(crate) struct ResourceForm {
     pub(crate) compares: bool,
     /// What a multisampled texture declares, or 0.
     pub(crate) samples: u32,
+    /// The number of what a feedback map records.
+    pub(crate) feedback: Option<u32>,
 }
 
 impl ResourceForm {
@@ -104,6 +106,7 @@ impl ResourceForm {
             bytes: 0,
             compares: false,
             samples: 0,
+            feedback: None,
         };
         Some(match types[handle] {
             TypeData::Sampler { comparison } => {
@@ -127,6 +130,14 @@ impl ResourceForm {
                     _ => None,
                 };
                 ResourceForm { access: buffer.access, bytes: bytes.unwrap_or(0), ..plain(kind) }
+            }
+            TypeData::Image(image) if let Some(feedback) = image.feedback => {
+                let kind = if image.arrayed { FeedbackTexture2DArray } else { FeedbackTexture2D };
+                ResourceForm {
+                    access: image.access,
+                    feedback: Some(feedback as u32),
+                    ..plain(kind)
+                }
             }
             TypeData::Image(image) => {
                 let kinds = match image.dimension {

@@ -82,6 +82,10 @@ impl Features {
         };
         body.order.iter().fold(Features::empty(), |mut all, &value| {
             let instruction = body.instruction(value);
+            // The validator does not look into vectors, or at what enters and leaves them.
+            if matches!(instruction.kind, Kind::ExtractComponent | Kind::InsertComponent) {
+                return all;
+            }
             let types =
                 body.operands(value).iter().fold(of_type(instruction.ty), |types, &operand| {
                     let ty = operand.is_instruction().then(|| body.instruction(operand).ty);
@@ -120,9 +124,15 @@ impl Features {
             DxOp::CheckAccessFullyMapped => Features::TILED_RESOURCES,
             DxOp::InnerCoverage => Features::INNER_COVERAGE,
             DxOp::ViewId => Features::VIEW_ID,
-            DxOp::AllocateRayQuery | DxOp::GeometryIndex => Features::RAYTRACING_1_1,
+            DxOp::AllocateRayQuery | DxOp::AllocateRayQuery2 | DxOp::GeometryIndex => {
+                Features::RAYTRACING_1_1
+            }
             DxOp::AttributeAtVertex => Features::BARYCENTRICS,
-            DxOp::SampleCmpLevel => Features::ADVANCED_TEXTURE_OPERATIONS,
+            DxOp::WriteSamplerFeedback
+            | DxOp::WriteSamplerFeedbackBias
+            | DxOp::WriteSamplerFeedbackLevel
+            | DxOp::WriteSamplerFeedbackGrad => Features::SAMPLER_FEEDBACK,
+            DxOp::SampleCmpLevel | DxOp::TextureGatherRaw => Features::ADVANCED_TEXTURE_OPERATIONS,
             DxOp::TextureStoreSample => {
                 Features::ADVANCED_TEXTURE_OPERATIONS | Features::WRITABLE_MULTISAMPLED_TEXTURES
             }
@@ -229,9 +239,9 @@ impl Features {
     }
 
     /// Leaves out what the chosen validator did not know, and adds what the options say.
-    pub(crate) fn adjusted(mut self, stage: Stage, options: &Options) -> Features {
+    pub(crate) fn adjusted(mut self, stage: Option<Stage>, options: &Options) -> Features {
         if self.contains(Features::DERIVATIVES)
-            && matches!(stage, Stage::Mesh | Stage::Amplification)
+            && matches!(stage, Some(Stage::Mesh | Stage::Amplification))
             && (options.validator >= 8 || !options.is_library)
         {
             self |= Features::DERIVATIVES_IN_MESH_STAGES;

@@ -21,32 +21,71 @@ pub(crate) fn shader_kind(stage: Stage) -> u32 {
         Stage::Callable => 12,
         Stage::Mesh => 13,
         Stage::Amplification => 14,
+        Stage::Node => 15,
     }
 }
 
 pub(crate) const LIBRARY_KIND: u32 = 6;
 
-/// The stages that run in groups of threads.
-pub(crate) const GROUPS: &[Stage] = &[Stage::Compute, Stage::Mesh, Stage::Amplification];
-const ALL: &[Stage] = Stage::ALL;
-const QUADS: &[Stage] = &[Stage::Pixel, Stage::Compute, Stage::Mesh, Stage::Amplification];
-const PIXEL: &[Stage] = &[Stage::Pixel];
-const MESH: &[Stage] = &[Stage::Mesh];
-const HITS: &[Stage] = &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit];
-const HITS_AND_MISS: &[Stage] =
-    &[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit, Stage::Miss];
-const TRACERS: &[Stage] = &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss];
-const CALLERS: &[Stage] = &[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss, Stage::Callable];
-const ANY_HIT: &[Stage] = &[Stage::AnyHit];
-const INTERSECTION: &[Stage] = &[Stage::Intersection];
-const RAYS: &[Stage] = &[
-    Stage::RayGeneration,
-    Stage::Intersection,
-    Stage::AnyHit,
-    Stage::ClosestHit,
-    Stage::Miss,
-    Stage::Callable,
-];
+bitflags::bitflags! {
+    /// A set of stages, each at the bit of its [`shader_kind`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Stages: u32 {
+        const PIXEL = 1 << 0;
+        const COMPUTE = 1 << 5;
+        /// A library's function that is no entry point.
+        const LIBRARY = 1 << LIBRARY_KIND;
+        const RAY_GENERATION = 1 << 7;
+        const INTERSECTION = 1 << 8;
+        const ANY_HIT = 1 << 9;
+        const CLOSEST_HIT = 1 << 10;
+        const MISS = 1 << 11;
+        const CALLABLE = 1 << 12;
+        const MESH = 1 << 13;
+        const AMPLIFICATION = 1 << 14;
+        const NODE = 1 << 15;
+        const _ = 0xffff;
+    }
+}
+
+impl Stages {
+    pub(crate) fn of(stage: Stage) -> Stages {
+        Stages::from_bits_retain(1 << shader_kind(stage))
+    }
+
+    /// All that there were at the time of a validator.
+    pub(crate) fn known_to(validator: u32) -> Stages {
+        match validator {
+            8.. => ALL,
+            5.. => ALL - NODE,
+            _ => ALL - NODE - MESH - Stages::AMPLIFICATION,
+        }
+    }
+}
+
+macro_rules! stages {
+    ($($name:ident = $($stage:ident)|+;)*) => {
+        $(pub(crate) const $name: Stages = Stages::empty()$(.union(Stages::$stage))+;)*
+    };
+}
+
+const ALL: Stages = Stages::all();
+stages! {
+    GROUPS = COMPUTE | MESH | AMPLIFICATION | NODE;
+    QUADS = LIBRARY | PIXEL | COMPUTE | MESH | AMPLIFICATION | NODE;
+    PIXEL = PIXEL;
+    FEEDBACK = LIBRARY | PIXEL;
+    MESH = MESH;
+    NODE = NODE;
+    HITS = LIBRARY | INTERSECTION | ANY_HIT | CLOSEST_HIT;
+    HITS_AND_MISS = LIBRARY | INTERSECTION | ANY_HIT | CLOSEST_HIT | MISS;
+    TRACERS = LIBRARY | RAY_GENERATION | CLOSEST_HIT | MISS;
+    CALLERS = LIBRARY | RAY_GENERATION | CLOSEST_HIT | MISS | CALLABLE;
+    REORDERING = LIBRARY | RAY_GENERATION;
+    ANY_HIT = ANY_HIT;
+    INTERSECTION = LIBRARY | INTERSECTION;
+    RAYS = LIBRARY | RAY_GENERATION | INTERSECTION | ANY_HIT | CLOSEST_HIT | MISS | CALLABLE;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -85,6 +124,13 @@ pub(crate) enum Gives {
     I32,
     F32,
     Handle,
+    Hit,
+    Node,
+    Records,
+    /// A scalar of the overload, which is a vector.
+    Component,
+    /// A pointer to the overload, in the space of records.
+    Record,
     /// Four of the overload, and a status.
     Texel,
     /// Sixteen bytes of the overload.
@@ -102,7 +148,7 @@ pub(crate) struct DxOpInfo {
     pub(crate) effect: Effect,
     /// The minor number of the first Shader Model that has it.
     pub(crate) model: u32,
-    pub(crate) stages: &'static [Stage],
+    pub(crate) stages: Stages,
 }
 
 macro_rules! operations {
@@ -150,6 +196,7 @@ operations! {
     "dot2" -> Overload, Pure, 0, ALL => { Dot2 = 54 }
     "dot3" -> Overload, Pure, 0, ALL => { Dot3 = 55 }
     "dot4" -> Overload, Pure, 0, ALL => { Dot4 = 56 }
+    "dot" -> Component, Pure, 9, ALL => { Dot = 311 }
     "dot4AddPacked" -> Overload, Pure, 4, ALL => { Dot4AddI8Packed = 163, Dot4AddU8Packed = 164 }
     "makeDouble" -> Overload, Pure, 0, ALL => { MakeDouble = 101 }
     "splitDouble" -> Halves, Pure, 0, ALL => { SplitDouble = 102 }
@@ -167,10 +214,15 @@ operations! {
     "bufferStore" -> Void, Writes, 0, ALL => { BufferStore = 69 }
     "rawBufferLoad" -> Texel, Reads, 0, ALL => { RawBufferLoad = 139 }
     "rawBufferStore" -> Void, Writes, 0, ALL => { RawBufferStore = 140 }
+    "rawBufferVectorLoad" -> Texel, Reads, 9, ALL => { RawBufferVectorLoad = 303 }
+    "rawBufferVectorStore" -> Void, Writes, 9, ALL => { RawBufferVectorStore = 304 }
     "bufferUpdateCounter" -> I32, Writes, 0, ALL => { BufferUpdateCounter = 70 }
     "atomicBinOp" -> Overload, Writes, 0, ALL => { AtomicBinOp = 78 }
     "atomicCompareExchange" -> Overload, Writes, 0, ALL => { AtomicCompareExchange = 79 }
     "barrier" -> Void, Barrier, 0, ALL => { Barrier = 80 }
+    "barrierByMemoryType" -> Void, Barrier, 8, ALL => { BarrierByMemoryType = 244 }
+    "barrierByMemoryHandle" -> Void, Barrier, 8, ALL => { BarrierByMemoryHandle = 245 }
+    "barrierByNodeRecordHandle" -> Void, Barrier, 8, NODE => { BarrierByNodeRecordHandle = 246 }
 
     "sample" -> Texel, Samples, 0, QUADS => { Sample = 60 }
     "sampleBias" -> Texel, Samples, 0, QUADS => { SampleBias = 61 }
@@ -186,6 +238,11 @@ operations! {
     "textureStoreSample" -> Void, Writes, 7, ALL => { TextureStoreSample = 225 }
     "textureGather" -> Texel, Reads, 0, ALL => { TextureGather = 73 }
     "textureGatherCmp" -> Texel, Reads, 0, ALL => { TextureGatherCmp = 74 }
+    "textureGatherRaw" -> Texel, Reads, 7, ALL => { TextureGatherRaw = 223 }
+    "writeSamplerFeedback" -> Void, Writes, 5, FEEDBACK => { WriteSamplerFeedback = 174 }
+    "writeSamplerFeedbackBias" -> Void, Writes, 5, FEEDBACK => { WriteSamplerFeedbackBias = 175 }
+    "writeSamplerFeedbackLevel" -> Void, Writes, 5, ALL => { WriteSamplerFeedbackLevel = 176 }
+    "writeSamplerFeedbackGrad" -> Void, Writes, 5, ALL => { WriteSamplerFeedbackGrad = 177 }
     "checkAccessFullyMapped" -> Bool, Reads, 0, ALL => { CheckAccessFullyMapped = 71 }
     "getDimensions" -> Dimensions, Constant, 0, ALL => { GetDimensions = 72 }
     "texture2DMSGetSamplePosition" -> SamplePosition, Constant, 0, ALL => { TextureSamplePosition = 75 }
@@ -228,7 +285,7 @@ operations! {
     "getMeshPayload" -> PointerToOverload, Constant, 5, MESH => { GetMeshPayload = 170 }
     "storeVertexOutput" -> Void, Writes, 5, MESH => { StoreVertexOutput = 171 }
     "storePrimitiveOutput" -> Void, Writes, 5, MESH => { StorePrimitiveOutput = 172 }
-    "dispatchMesh" -> Void, Writes, 5, &[Stage::Amplification] => { DispatchMesh = 173 }
+    "dispatchMesh" -> Void, Writes, 5, Stages::AMPLIFICATION => { DispatchMesh = 173 }
 
     "waveGetLaneIndex" -> I32, Reads, 0, ALL => { WaveGetLaneIndex = 111 }
     "waveGetLaneCount" -> I32, Pure, 0, ALL => { WaveGetLaneCount = 112 }
@@ -272,6 +329,7 @@ operations! {
     "callShader" -> Void, Writes, 3, CALLERS => { CallShader = 159 }
 
     "allocateRayQuery" -> I32, Writes, 5, ALL => { AllocateRayQuery = 178 }
+    "allocateRayQuery2" -> I32, Writes, 9, ALL => { AllocateRayQuery2 = 258 }
     "rayQuery_TraceRayInline" -> Void, Writes, 5, ALL => { QueryTraceRayInline = 179 }
     "rayQuery_Proceed" -> Overload, Writes, 5, ALL => { QueryProceed = 180 }
     "rayQuery_Abort" -> Void, Writes, 5, ALL => { QueryAbort = 181 }
@@ -294,4 +352,38 @@ operations! {
         CommittedGeometryIndex = 209, CommittedPrimitiveIndex = 210, CandidateHitGroupOffset = 214,
         CommittedHitGroupOffset = 215
     }
+
+    "hitObject_TraceRay" -> Hit, Writes, 9, TRACERS => { HitTraceRay = 262 }
+    "hitObject_FromRayQuery" -> Hit, Reads, 9, TRACERS => { HitFromQuery = 263 }
+    "hitObject_FromRayQueryWithAttrs" -> Hit, Reads, 9, TRACERS => { HitFromQueryWithAttributes = 264 }
+    "hitObject_MakeMiss" -> Hit, Pure, 9, TRACERS => { MakeMiss = 265 }
+    "hitObject_MakeNop" -> Hit, Pure, 9, TRACERS => { MakeNop = 266 }
+    "hitObject_Invoke" -> Void, Writes, 9, TRACERS => { HitInvoke = 267 }
+    "maybeReorderThread" -> Void, Writes, 9, REORDERING => { MaybeReorderThread = 268 }
+    "hitObject_StateScalar" -> Overload, Pure, 9, TRACERS => {
+        HitIsMiss = 269, HitIsHit = 270, HitIsNop = 271, HitRayFlags = 272, HitRayMin = 273, HitDistance = 274,
+        HitGeometryIndex = 281, HitInstanceIndex = 282, HitInstanceId = 283, HitPrimitiveIndex = 284,
+        HitHitKind = 285, HitShaderIndex = 286
+    }
+    "hitObject_StateVector" -> Overload, Pure, 9, TRACERS => {
+        HitWorldOrigin = 275, HitWorldDirection = 276, HitObjectOrigin = 277, HitObjectDirection = 278
+    }
+    "hitObject_StateMatrix" -> Overload, Pure, 9, TRACERS => { HitObjectToWorld = 279, HitWorldToObject = 280 }
+    "hitObject_SetShaderTableIndex" -> Hit, Pure, 9, TRACERS => { HitSetShaderIndex = 287 }
+    "hitObject_LoadLocalRootTableConstant" -> I32, Reads, 9, TRACERS => { HitLoadRootConstant = 288 }
+    "hitObject_Attributes" -> Void, Writes, 9, TRACERS => { HitAttributes = 289 }
+
+    "allocateNodeOutputRecords" -> Records, Writes, 8, NODE => { AllocateNodeOutputRecords = 238 }
+    "getNodeRecordPtr" -> Record, Pure, 8, NODE => { GetNodeRecordPointer = 239 }
+    "incrementOutputCount" -> Void, Writes, 8, NODE => { IncrementOutputCount = 240 }
+    "outputComplete" -> Void, Writes, 8, NODE => { OutputComplete = 241 }
+    "getInputRecordCount" -> I32, Reads, 8, NODE => { GetInputRecordCount = 242 }
+    "finishedCrossGroupSharing" -> Bool, Writes, 8, NODE => { FinishedCrossGroupSharing = 243 }
+    "createNodeOutputHandle" -> Node, Pure, 8, NODE => { CreateNodeOutputHandle = 247 }
+    "indexNodeHandle" -> Node, Pure, 8, NODE => { IndexNodeHandle = 248 }
+    "annotateNodeHandle" -> Node, Pure, 8, NODE => { AnnotateNodeHandle = 249 }
+    "createNodeInputRecordHandle" -> Records, Pure, 8, NODE => { CreateNodeInputRecordHandle = 250 }
+    "annotateNodeRecordHandle" -> Records, Pure, 8, NODE => { AnnotateNodeRecordHandle = 251 }
+    "nodeOutputIsValid" -> Bool, Reads, 8, NODE => { NodeOutputIsValid = 252 }
+    "getRemainingRecursionLevels" -> I32, Reads, 8, NODE => { GetRemainingRecursionLevels = 253 }
 }

@@ -1,8 +1,10 @@
 //! A whole module on its way to a container.
 
-use lanec_ir::{Global, Module};
+use crate::routines::{self, Routine};
+use indexmap::IndexMap;
+use lanec_ir::{FunctionId, Global, Module};
 use lanec_source::{Diagnostic, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::bindings::{Bindings, UNBOUNDED, mentioned_resources};
 use crate::features::Features;
@@ -22,6 +24,7 @@ pub struct Program<'a> {
     pub(crate) bindings: Bindings,
     /// One, unless this is a library.
     pub(crate) shaders: Vec<Shader<'a>>,
+    pub(crate) routines: IndexMap<FunctionId, Routine, FxBuildHasher>,
     pub(crate) features: Features,
     pub(crate) subobjects: Vec<Subobject<'a>>,
     pub(crate) payload_structs: FxHashMap<lanec_ir::Type, llvm::Ty>,
@@ -55,7 +58,11 @@ impl<'a> Program<'a> {
                 format!("two shaders are named `{}`", twin.name),
             )]);
         }
-        let highest_model = options.model.min(options.validator);
+        let highest_model = if options.is_validator_given {
+            options.model.min(options.validator)
+        } else {
+            options.model
+        };
         if options.takes_lowest_model {
             let wants_qualifiers = options.is_library && !module.payload_accesses.is_empty();
             options.model = if wants_qualifiers { highest_model.min(7) } else { 0 };
@@ -64,6 +71,7 @@ impl<'a> Program<'a> {
         let module = &*module;
         let used = mentioned_resources(module);
         loop {
+            options.validator = options.validator.max(options.model);
             let bindings =
                 Bindings::assign(module, &used, &options).map_err(|error| vec![*error])?;
             let mut demands = Demands::new(options.model);
@@ -122,6 +130,7 @@ impl<'a> Program<'a> {
             &mut code,
         );
         let mut shared = Shared::new(ir, options, bindings, types.variables.clone(), demands);
+        routines::lower(&mut shared, &mut code);
         let shaders =
             ir.entry_points.iter().map(|entry| Shader::lower(entry, &mut shared, &mut code));
         let mut shaders: Vec<Shader> =
@@ -130,22 +139,21 @@ impl<'a> Program<'a> {
             return Err(shared.errors);
         }
         let of_module = Features::of_every_function(ir, &shared.bindings, options);
-        for needs in shaders
+        let of_shaders = shaders
             .iter_mut()
-            .flat_map(|shader| [&mut shader.needs].into_iter().chain(&mut shader.patch_needs))
-        {
+            .flat_map(|it| [&mut it.needs].into_iter().chain(&mut it.patch_needs));
+        let of_routines = shared.routines.values_mut().filter_map(|routine| routine.needs.as_mut());
+        let mut features = Features::empty();
+        for needs in of_shaders.chain(of_routines) {
             needs.features |= of_module;
+            features |= needs.features;
         }
         let stage =
             shaders.first().filter(|_| !options.is_library).map(|shader| shader.entry.stage);
         let of_resources = Features::of_resources(&shared.bindings, stage, options);
-        let features = shaders
-            .iter()
-            .flat_map(Shader::all_needs)
-            .fold(of_resources, |all, needs| all | needs.features);
-        let features = features - Features::OF_FUNCTIONS;
+        let features = (features | of_resources) - Features::OF_FUNCTIONS;
         let subobjects = subobjects(ir, options).map_err(|error| vec![*error])?;
-        let Shared { bindings, payload_structs, .. } = shared;
+        let Shared { bindings, routines, payload_structs, .. } = shared;
         Ok((
             Program {
                 ir,
@@ -153,6 +161,7 @@ impl<'a> Program<'a> {
                 code,
                 bindings,
                 shaders,
+                routines,
                 features,
                 subobjects,
                 payload_structs,

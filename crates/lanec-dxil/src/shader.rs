@@ -1,12 +1,12 @@
 //! One entry point: its code, its signatures, and the numbers by which DXIL says how it runs.
 
-use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Stage, TypeData};
+use lanec_ir::{Domain, EntryPoint, FunctionId, Module, Partitioning, Stage};
 use lanec_source::Diagnostic;
 
 use crate::bindings::Bindings;
 use crate::features::Features;
 use crate::llvm::{self, Attributes, Function, Ty, Val};
-use crate::mangling::mangle;
+use crate::nodes::PlacedPort;
 use crate::root_signature::RootSignature;
 use crate::select::{Needs, Shared, select};
 use crate::signature::dependencies::{Dependencies, THIRD_SIGNATURE};
@@ -23,6 +23,8 @@ pub(crate) struct Shader<'a> {
     /// The entry point's own, then a hull shader's patch function.
     pub(crate) functions: Vec<Val>,
     pub(crate) group_shared_bytes: u64,
+    pub(crate) node_input: Option<PlacedPort<'a>>,
+    pub(crate) node_outputs: Vec<PlacedPort<'a>>,
     /// As the container holds it.
     pub(crate) root_signature: Option<Vec<u8>>,
 }
@@ -33,6 +35,8 @@ impl<'a> Shader<'a> {
         shared: &mut Shared,
         code: &mut llvm::Module,
     ) -> Result<Self, Box<Diagnostic>> {
+        let (node, types) = (entry.modes.node.as_deref(), &shared.ir.types);
+        let mut place = |port| PlacedPort::new(types, port, code);
         let mut shader = Shader {
             entry,
             signatures: Signatures::new(shared.ir, entry, shared.options, shared.demands)?,
@@ -41,6 +45,8 @@ impl<'a> Shader<'a> {
             patch_needs: None,
             functions: Vec::new(),
             group_shared_bytes: 0,
+            node_input: node.and_then(|node| node.input.as_ref()).map(&mut place),
+            node_outputs: node.into_iter().flat_map(|node| &node.outputs).map(place).collect(),
             root_signature: None,
         };
         rules::check(
@@ -50,7 +56,12 @@ impl<'a> Shader<'a> {
             shared.options.is_library,
             shared.demands,
         )?;
-        shader.add_function(entry.function, entry.name.clone(), shared, code);
+        let name = if entry.stage.traces_rays() {
+            &shared.ir.functions[entry.function].name
+        } else {
+            &entry.name
+        };
+        shader.add_function(entry.function, name.clone(), shared, code);
         if let Some(function) = entry.modes.patch_function {
             shader.patch_needs = shared.options.is_library.then(Needs::default);
             shader.add_function(function, format!("{}.patch", entry.name), shared, code);
@@ -59,12 +70,8 @@ impl<'a> Shader<'a> {
         needs.features.set(Features::EARLY_DEPTH_STENCIL, entry.modes.early_depth_stencil);
         needs.features |= shader.signatures.features(entry.stage);
         for needs in [&mut *needs].into_iter().chain(&mut shader.patch_needs) {
-            needs.features = needs.features.adjusted(entry.stage, shared.options);
-            needs.resources.sort_unstable();
-            needs.resources.dedup();
+            needs.finish(Some(entry.stage), shared.options);
         }
-        needs.shared_variables.sort_unstable();
-        needs.shared_variables.dedup();
         shader.group_shared_bytes =
             needs.shared_variables.iter().map(|&it| code.group_shared_bytes(it)).sum();
         Ok(shader)
@@ -77,30 +84,30 @@ impl<'a> Shader<'a> {
     fn add_function(
         &mut self,
         function: FunctionId,
-        mut name: String,
+        name: String,
         shared: &mut Shared,
         code: &mut llvm::Module,
     ) {
         let needs = self.patch_needs.as_mut().unwrap_or(&mut self.needs);
-        let body = select(shared, code, (self.entry, function), &self.signatures, needs);
+        let body = select(shared, code, (Some(self.entry), function), &self.signatures, needs);
         self.dependencies.add(code, &body, &mut self.signatures);
-        if self.entry.stage >= Stage::RayGeneration {
-            let structs =
-                self.needs.parameter_types.iter().filter_map(|&ty| match &shared.ir.types[ty] {
-                    TypeData::Struct(fields) => Some(&**fields),
-                    _ => None,
-                });
-            name = mangle(&name, &structs.collect::<Vec<_>>());
-        }
         let ty = code.ty(llvm::Type::Function([&[Ty::VOID], &self.needs.parameters[..]].concat()));
-        let attributes =
-            match (self.entry.modes.waves_include_helpers, self.entry.modes.flushes_denormals) {
-                (true, true) => Some(Attributes::HelpersInWavesAndFlushesDenormals),
-                (true, false) => Some(Attributes::HelpersInWaves),
-                (false, true) => Some(Attributes::FlushesDenormals),
-                (false, false) => shared.options.is_library.then_some(Attributes::NoUnwind),
-            };
-        self.functions.push(code.add_function(Function { name, ty, attributes, body: Some(body) }));
+        let modes = &self.entry.modes;
+        let denormals = modes
+            .flushes_denormals
+            .then_some("ftz")
+            .or(modes.keeps_denormals.then_some("preserve"));
+        let attributes = match (modes.waves_include_helpers, denormals) {
+            (false, None) => shared.options.is_library.then_some(Attributes::NoUnwind),
+            (includes_helpers, _) => Some(Attributes::OfEntry { includes_helpers, denormals }),
+        };
+        self.functions.push(code.add_function(Function {
+            name,
+            ty,
+            attributes,
+            is_internal: false,
+            body: Some(body),
+        }));
     }
 
     pub(crate) fn add_root_signature(

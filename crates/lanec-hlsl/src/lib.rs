@@ -10,9 +10,11 @@ mod check;
 mod intrinsics;
 mod layout;
 mod lower;
+mod mangling;
 mod parse;
 mod predefined;
 mod select_entry;
+mod select_exports;
 mod subobjects;
 mod tree;
 mod types;
@@ -31,7 +33,8 @@ pub fn compile(
     cache: Option<&Cache>,
 ) -> Option<Module> {
     // The checker is not told the entry point, so that all stages can share what it has checked.
-    let check_options = Options { entry: Entry::Library, ..options.clone() };
+    let check_options =
+        Options { entry: Entry::Library, exports: Default::default(), ..options.clone() };
     let (stage_count, key) = (2, ("HLSL", &check_options));
     run_front_end(context, source, cache, (stage_count, key), |context, tokens, checkpoints| {
         compile_tokens(context, tokens, [&check_options, options], checkpoints)
@@ -57,8 +60,8 @@ fn compile_tokens(
     has_no_errors(context)?;
 
     let source = lower::Source { program: &program, names: &context.names, options };
-    let lowered = select_entry::select(source).and_then(|entries| {
-        let mut module = lower::lower(source, &entries)?;
+    let lowered = select_entry::select(source).and_then(|selection| {
+        let mut module = lower::lower(source, &selection)?;
         module.subobjects =
             subobjects.iter().map(|declared| declared.finish(source)).collect::<Result<_, _>>()?;
         Ok(module)

@@ -1,7 +1,7 @@
 //! Finds the entry points and their stages, and checks that each has the attributes that its stage
 //! needs.
 
-use lanec_ir::{Modes, Stage};
+use lanec_ir::{Launch, Modes, Stage};
 use lanec_source::{Diagnostic, Span};
 
 use crate::Entry;
@@ -11,34 +11,31 @@ use crate::types::Ty;
 
 pub(crate) struct Selected {
     pub(crate) function: FunctionId,
+    pub(crate) name: String,
     pub(crate) stage: Stage,
     pub(crate) modes: Modes,
     pub(crate) patch_function: Option<FunctionId>,
 }
 
-pub(crate) fn select(source: Source) -> Result<Vec<Selected>, Vec<Diagnostic>> {
-    let selected = match &source.options.entry {
-        Entry::Shader { name, stage } => find(source, name.as_deref())
-            .and_then(|id| complete(source, id, *stage))
-            .map(|one| vec![one]),
-        Entry::Library => {
-            let mut marked_names = rustc_hash::FxHashMap::default();
-            let marked =
-                definitions(source).filter(|(_, function)| attributes(function).stage.is_some());
-            let unique = |(id, function): (FunctionId, &Function)| {
-                let twin = marked_names.insert(function.name, function.span);
-                twin.map_or(Ok(id), |twin| Err(overloaded(source, function, twin)))
-            };
-            marked.map(unique).map(|id| complete(source, id?, None)).collect()
-        }
+#[derive(Default)]
+pub(crate) struct Selection {
+    pub(crate) entries: Vec<Selected>,
+    /// The other functions of a library, each with the name that it has there.
+    pub(crate) exports: Vec<(FunctionId, String)>,
+}
+
+pub(crate) fn select(source: Source) -> Result<Selection, Vec<Diagnostic>> {
+    let selection = match &source.options.entry {
+        Entry::Shader { name, stage } => find(source, name.as_deref()).and_then(|id| {
+            let name = source.names.resolve(source.program.functions[id].name);
+            Ok(Selection {
+                entries: vec![complete(source, id, *stage, name.into())?],
+                exports: Vec::new(),
+            })
+        }),
+        Entry::Library => crate::select_exports::select(source),
     };
-    match selected {
-        Ok(entries) if entries.is_empty() => Err(vec![Diagnostic::unsupported(
-            Span::NONE,
-            "a library with no function that has a `shader` attribute",
-        )]),
-        other => other.map_err(|error| vec![*error]),
-    }
+    selection.map_err(|error| vec![*error])
 }
 
 type Found<T> = Result<T, Box<Diagnostic>>;
@@ -124,7 +121,7 @@ fn find(source: Source, name: Option<&str>) -> Found<FunctionId> {
 }
 
 fn infer_stage(source: Source, function: &Function) -> Option<Stage> {
-    let EntryAttributes { stage, modes, patch_function } = attributes(function);
+    let EntryAttributes { stage, modes, patch_function, .. } = attributes(function);
     let program = source.program;
     let writes = |prefix| writes(source, function, prefix);
     let has_payload = || {
@@ -165,10 +162,16 @@ fn has_semantic(source: Source, ty: Ty, decorations: &Decorations, prefix: &str)
     }
 }
 
-fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selected> {
+pub(crate) fn complete(
+    source: Source,
+    id: FunctionId,
+    stage: Option<Stage>,
+    name: String,
+) -> Found<Selected> {
     let function = &source.program.functions[id];
     let fail = |message: &str| Box::new(Diagnostic::error(function.span, message));
-    let EntryAttributes { stage: marked, mut modes, patch_function } = attributes(function);
+    let EntryAttributes { stage: marked, mut modes, patch_function, node_attribute, .. } =
+        attributes(function);
     let stage = stage.or_else(|| infer_stage(source, function));
     let stage = stage.ok_or_else(|| {
         fail("the stage of this entry point cannot be inferred, so give it as an option")
@@ -176,7 +179,14 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
     if marked.is_some_and(|marked| marked != stage) {
         return Err(fail("this function's `shader` attribute names another stage"));
     }
-    let has_groups = matches!(stage, Stage::Compute | Stage::Mesh | Stage::Amplification);
+    if stage == Stage::Node {
+        complete_node(&mut modes, &name).map_err(fail)?;
+    } else if let Some(span) = node_attribute {
+        return Err(
+            Diagnostic::error(span, "only a node of a work graph can have this attribute").into()
+        );
+    }
+    let has_groups = stage.has_groups();
     let needs = [
         (has_groups, modes.group_size.is_some(), "numthreads"),
         (matches!(stage, Stage::Hull | Stage::Domain), modes.domain.is_some(), "domain"),
@@ -200,7 +210,28 @@ fn complete(source: Source, id: FunctionId, stage: Option<Stage>) -> Found<Selec
     let patch_function = patch_function
         .filter(|_| stage == Stage::Hull)
         .map(|(name, span)| patch_function_named(source, &name, span));
-    Ok(Selected { function: id, stage, modes, patch_function: patch_function.transpose()? })
+    Ok(Selected { function: id, name, stage, modes, patch_function: patch_function.transpose()? })
+}
+
+/// Fills in the defaults of a node, and checks what its way of launching needs.
+fn complete_node(modes: &mut Modes, name: &str) -> Result<(), &'static str> {
+    let node = modes.node.get_or_insert_default();
+    if node.id.0.is_empty() {
+        node.id.0 = name.into();
+    }
+    if node.launch == Launch::Thread && *modes.group_size.get_or_insert([1; 3]) != [1; 3] {
+        return Err("a node of single threads has groups of one thread");
+    }
+    match (node.launch, node.grid, node.most_grid) {
+        (Launch::Broadcasting, None, None) => {
+            Err("a broadcasting node needs `NodeDispatchGrid` or `NodeMaxDispatchGrid`")
+        }
+        (Launch::Broadcasting, Some(_), Some(_)) => {
+            Err("a node has `NodeDispatchGrid` or `NodeMaxDispatchGrid`, but not both")
+        }
+        (Launch::Broadcasting, ..) | (_, None, None) => Ok(()),
+        _ => Err("only a broadcasting node has a grid"),
+    }
 }
 
 /// Finds an attribute that does not suit the stage. DXC refuses these only for DXIL.
@@ -209,7 +240,9 @@ fn misplaced_attribute(modes: &Modes, stage: Stage) -> Option<&'static str> {
         _ if modes.early_depth_stencil && stage != Stage::Pixel => {
             Some("only a pixel shader can have `earlydepthstencil`")
         }
-        Some(_) if stage != Stage::Compute => Some("only a compute shader can have a `WaveSize`"),
+        Some(_) if !matches!(stage, Stage::Compute | Stage::Node) => {
+            Some("only a compute shader or a node can have a `WaveSize`")
+        }
         Some([least, most @ (1..), _]) if most < least => {
             Some("a `WaveSize` gives its least size first, and then its greatest")
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, entity_impl};
+pub(crate) use lanec_ir::Direction;
 use lanec_ir::{
     BufferKind, Hint, Interpolation, Major, Modes, Op, Primitive, Register, Sampling, Stage,
 };
@@ -13,7 +14,7 @@ use lanec_syntax::Arena;
 use smallvec::SmallVec;
 
 use crate::intrinsics::Intrinsic;
-use crate::types::{Bits, Numeric, StructId, Ty, Types, handles};
+use crate::types::{Bits, Home, Numeric, StructId, TemplateArgument, Ty, Types, handles};
 
 handles!(ExprId, VariableId, FunctionId, BlockId);
 
@@ -30,6 +31,8 @@ pub(crate) struct Program {
     pub(crate) functions: Arena<FunctionId, Function>,
     pub(crate) blocks: Arena<BlockId, Block>,
     pub(crate) strings: Vec<String>,
+    /// Whether any function has the attribute `noinline`.
+    pub(crate) has_noinline: bool,
 }
 
 pub(crate) type ExprList = EntityList<ExprId>;
@@ -238,6 +241,8 @@ pub(crate) enum Effect {
     Calls(FunctionId),
     /// Calls an intrinsic that is not a plain function of its arguments.
     Acts,
+    /// Calls an intrinsic that works only within the entry point's own function.
+    NeedsEntry,
 }
 
 #[derive(Clone)]
@@ -245,6 +250,7 @@ pub(crate) struct Variable {
     pub(crate) name: Symbol,
     pub(crate) ty: Ty,
     pub(crate) storage: Storage,
+    pub(crate) home: Home,
     pub(crate) order: Major,
     pub(crate) is_const: bool,
     /// The latest expression through which it is written after its initialisation.
@@ -287,13 +293,6 @@ pub(crate) enum Storage {
     Heap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
-    In,
-    Out,
-    InOut,
-}
-
 /// A `cbuffer`, a `tbuffer`, or the block of loose globals.
 #[derive(Clone)]
 pub(crate) struct Block {
@@ -313,6 +312,12 @@ pub(crate) struct Function {
     pub(crate) parameters: SmallVec<[VariableId; 4]>,
     /// Whether it is declared outside all namespaces, structs and templates.
     pub(crate) is_global: bool,
+    pub(crate) home: Home,
+    /// Those that made it, if it is an instance of a template.
+    pub(crate) template_arguments: Vec<TemplateArgument>,
+    pub(crate) visibility: Visibility,
+    /// Whether it has the attribute `noinline`.
+    pub(crate) stays_a_call: bool,
     /// Whether the first parameter is `this`.
     pub(crate) is_method: bool,
     pub(crate) result: Ty,
@@ -329,12 +334,26 @@ pub(crate) struct Function {
     pub(crate) span: Span,
 }
 
+/// Whether a library shows a function to others. Of several declarations, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Visibility {
+    /// The options decide.
+    Default,
+    /// It is `static` or `inline`, a template's, or defined within its struct.
+    Hidden,
+    Exported,
+}
+
 /// The attributes that matter when a function is an entry point.
 #[derive(Clone, Default)]
 pub(crate) struct EntryAttributes {
     pub(crate) stage: Option<Stage>,
     pub(crate) modes: Modes,
     pub(crate) patch_function: Option<(String, Span)>,
+    /// Each is a `float4` among the uniforms.
+    pub(crate) clip_planes: Vec<ExprId>,
+    /// The first attribute that only a node can have.
+    pub(crate) node_attribute: Option<Span>,
 }
 
 /// The attributes and annotations of a declaration. They are boxed, since few declarations have
@@ -382,10 +401,22 @@ pub(crate) struct DecorationData {
     pub(crate) location: Option<u32>,
     pub(crate) blend_index: Option<u32>,
     pub(crate) builtin: Option<lanec_ir::SystemValue>,
+    pub(crate) port: Option<PortAttributes>,
     /// The capabilities that `vk::ext_capability` asks for; `vk::ext_extension` fills the next
     /// field.
     pub(crate) capabilities: Vec<u32>,
     pub(crate) extensions: Vec<String>,
+}
+
+/// The attributes of a node's input or output.
+#[derive(Clone, Default)]
+pub(crate) struct PortAttributes {
+    pub(crate) id: Option<(String, u32)>,
+    pub(crate) most_records: Option<u32>,
+    pub(crate) shares_limit_with: Option<Symbol>,
+    pub(crate) array_length: Option<u32>,
+    pub(crate) is_sparse: bool,
+    pub(crate) is_unbounded: bool,
 }
 
 /// What a keyword says that a parameter of a geometry or mesh shader is.

@@ -118,7 +118,7 @@ impl<'s> Copier<'s> {
             return self.set_all(parameters, copies);
         }
         for &parameter in parameters {
-            let count = builder.module.types.components(self.source[parameter].ty);
+            let count = split_count(builder, self.source[parameter].ty);
             let own;
             (own, copies) = copies.split_at(count as usize);
             self.set(parameter, builder.vector(own));
@@ -369,8 +369,14 @@ impl<'s> Copier<'s> {
     }
 }
 
+/// How many values a jump carries for one of this type, where vectors are split. Long ones never are.
+fn split_count(builder: &Builder, ty: crate::Type) -> u32 {
+    let types = &builder.module.types;
+    if types.is_long_vector(ty) { 1 } else { types.components(ty) }
+}
+
 fn components_of(builder: &mut Builder, value: Value) -> Values {
-    match builder.module.types.components(builder.type_of(value)) {
+    match split_count(builder, builder.type_of(value)) {
         1 => Values::from_slice(&[value]),
         _ => builder.parts(value),
     }

@@ -2,8 +2,8 @@
 //! and each gives [`Operation`] a typed accessor and a setter.
 
 use crate::{
-    AtomicOp, Builtin, Construct, DerivativeKind, FunctionId, Global, Hint, Immediate, Operation,
-    QuadDirection, RayProperty, Reduction, Type,
+    AtomicOp, BarrierMemory, BarrierScope, Builtin, Construct, DerivativeKind, FunctionId, Global,
+    Hint, HitProperty, Immediate, Operation, QuadDirection, RayProperty, Reduction, Type,
 };
 
 /// What an immediate's 32 bits can hold.
@@ -33,7 +33,7 @@ macro_rules! words {
     };
 }
 
-words!(AtomicOp, Builtin, DerivativeKind, QuadDirection, RayProperty, Reduction);
+words!(AtomicOp, Builtin, DerivativeKind, HitProperty, QuadDirection, RayProperty, Reduction);
 words! {
     u32: Immediate::Number, u32::from, u32::from;
     bool: Immediate::Number, |word| word != 0, u32::from;
@@ -41,6 +41,8 @@ words! {
     Global: Immediate::Global, Global::from_u32, Global::as_u32;
     FunctionId: Immediate::Function, FunctionId::from_u32, FunctionId::as_u32;
     Construct: Immediate::Construct, Construct::from_u32, Construct::as_u32;
+    BarrierMemory: Immediate::Number, BarrierMemory::from_bits_retain, |it: Self| it.bits();
+    BarrierScope: Immediate::Number, BarrierScope::from_bits_retain, |it: Self| it.bits();
     Hint: Immediate::Hint, Hint::from_bits, Hint::to_bits;
 }
 
@@ -135,6 +137,13 @@ fields! {
     0 Stream stream with_stream: u32;
     /// The ray flags that every trace of a query has.
     0 RayFlags ray_flags with_ray_flags: u32;
+    /// The flags of the query itself, such as whether it may meet opacity micromaps.
+    1 QueryFlags query_flags with_query_flags: u32;
+    0 HitProperty hit_property with_hit_property: HitProperty;
+    0 BarrierMemory barrier_memory with_barrier_memory: BarrierMemory;
+    1 BarrierScope barrier_scope with_barrier_scope: BarrierScope;
+    /// Whether each thread acts for itself, and not the group as one.
+    0 IsPerThread is_per_thread with_per_thread: bool;
     0 RayProperty ray_property with_ray_property: RayProperty;
     /// Whether the property is that of the committed hit, and not of the candidate.
     1 IsCommitted is_committed with_committed: bool;

@@ -137,6 +137,17 @@ named_enum! {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Passing {
+    pub direction: Direction,
+    /// What the parameter points to, if it is a pointer. Its argument is then a whole `Local`.
+    pub pointee: Option<Type>,
+}
+
+named_enum! {
+    Direction { In, Out, InOut }
+}
+
 /// The arenas may hold entries that no region reaches, so walk the regions, not the arenas.
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -145,6 +156,8 @@ pub struct Function {
     pub linkage: Linkage,
     /// `Some(true)` if the source asks for inlining, `Some(false)` if it asks for none.
     pub inline: Option<bool>,
+    /// How each parameter is passed, in a shader's function that other code calls.
+    pub passing: Vec<Passing>,
     pub span: Span,
     pub instructions: PrimaryMap<Value, Instruction>,
     pub regions: PrimaryMap<Region, RegionData>,
@@ -167,6 +180,7 @@ impl Function {
             result,
             linkage: Linkage::Internal,
             inline: None,
+            passing: Vec::new(),
             span: Span::NONE,
             instructions: PrimaryMap::new(),
             regions: PrimaryMap::from(vec![RegionData::default()]),
@@ -182,6 +196,7 @@ impl Function {
         Function {
             linkage: self.linkage,
             inline: self.inline,
+            passing: self.passing.clone(),
             span: self.span,
             debug: self.debug.as_ref().map(|debug| FunctionDebug::new(debug.root)),
             instructions: PrimaryMap::with_capacity(self.instructions.len()),

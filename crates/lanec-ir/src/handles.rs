@@ -59,6 +59,13 @@ pub struct ImageType {
     /// chooses.
     pub texel: Type,
     pub texel_kind: NumberKind,
+    /// Set for a map in which sampling leaves its feedback.
+    pub feedback: Option<Feedback>,
+}
+
+named_enum! {
+    /// What a feedback map records of each region of its texture.
+    Feedback { LowestLevel, LevelsUsed }
 }
 
 named_enum! {

@@ -65,6 +65,8 @@ named_enum! {
         /// Which control point a hull shader's invocation makes.
         ControlPoint,
         RenderTargetSampleCount,
+        /// How many more times a node may send records to itself.
+        RemainingRecursion,
     }
 }
 
@@ -77,6 +79,51 @@ named_enum! {
         Flags, WorldOrigin, WorldDirection, Min, Distance, InstanceIndex, InstanceId, HitGroupOffset,
         GeometryIndex, PrimitiveIndex, ObjectOrigin, ObjectDirection, ObjectToWorld, WorldToObject,
         Barycentrics, FrontFace, ProceduralIsOpaque,
+    }
+}
+
+named_enum! {
+    /// What `Op::HitGet` reads. Transforms are laid out as for [`Builtin`].
+    HitProperty {
+        IsMiss,
+        IsHit,
+        IsNop,
+        RayFlags,
+        RayMin,
+        Distance,
+        WorldOrigin,
+        WorldDirection,
+        ObjectOrigin,
+        ObjectDirection,
+        ObjectToWorld,
+        WorldToObject,
+        GeometryIndex,
+        InstanceIndex,
+        InstanceId,
+        PrimitiveIndex,
+        Kind,
+        ShaderIndex,
+    }
+}
+
+bitflags::bitflags! {
+    /// The memory that `Op::ScopedBarrier` orders, as HLSL's `Barrier` numbers it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct BarrierMemory: u32 {
+        const RESOURCES = 1;
+        const GROUP_SHARED = 2;
+        const NODE_INPUT = 4;
+        const NODE_OUTPUT = 8;
+    }
+
+    /// Who waits at an `Op::ScopedBarrier`, and who then sees the memory.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct BarrierScope: u32 {
+        const GROUP_WAITS = 1;
+        const GROUP = 2;
+        const DEVICE = 4;
+        /// The same ray-generation thread, after it has been reordered.
+        const REORDER = 8;
     }
 }
 

@@ -10,9 +10,23 @@ use crate::{FunctionId, Global, NumberKind, Type};
 
 named_enum! {
     Stage {
-        Compute, Vertex, Hull, Domain, Geometry, Pixel, Amplification, Mesh,
+        Compute,
+        Vertex, Hull, Domain, Geometry, Pixel, Amplification, Mesh,
         RayGeneration, Intersection, AnyHit, ClosestHit, Miss, Callable,
+        /// A node of a work graph.
+        Node,
         Kernel,
+    }
+}
+
+impl Stage {
+    pub fn traces_rays(self) -> bool {
+        (Stage::RayGeneration..=Stage::Callable).contains(&self)
+    }
+
+    /// Whether its threads run in groups.
+    pub fn has_groups(self) -> bool {
+        matches!(self, Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node)
     }
 }
 
@@ -27,6 +41,13 @@ pub struct EntryPoint {
     pub interface: Vec<Global>,
     pub modes: Modes,
     pub span: Span,
+}
+
+impl EntryPoint {
+    /// Its own function, and then a hull shader's patch function.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        [self.function].into_iter().chain(self.modes.patch_function)
+    }
 }
 
 /// What the attributes and parameters of an entry point say about how it runs.
@@ -73,7 +94,10 @@ pub struct Modes {
     pub has_uniform_groups: bool,
     /// The device is to count denormal 32-bit floats as zero.
     pub flushes_denormals: bool,
+    /// The device is to keep denormal 32-bit floats.
+    pub keeps_denormals: bool,
     pub limits: KernelLimits,
+    pub node: Option<Box<crate::Node>>,
 }
 
 /// What a kernel promises of its launches, and may use of an AMD processor:

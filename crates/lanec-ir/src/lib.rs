@@ -23,6 +23,7 @@ mod interface;
 mod layout;
 mod link;
 mod module;
+mod nodes;
 mod op;
 mod op_table;
 mod reduction;
@@ -43,8 +44,8 @@ pub use facts::{FactSet, Facts, Flags};
 pub use fields::Field;
 pub use flatten::{BasicBlock, Edge, Ending, Step, flatten};
 pub use function::{
-    Construct, ConstructData, Function, Immediates, Instruction, Linkage, Operation, Region,
-    RegionData, Value, Values,
+    Construct, ConstructData, Direction, Function, Immediates, Instruction, Linkage, Operation,
+    Passing, Region, RegionData, Value, Values,
 };
 pub use handles::*;
 pub use image_operands::ImageOperands;
@@ -53,6 +54,7 @@ pub use interface::*;
 pub use layout::Layout;
 pub use link::link;
 pub use module::{Constant, FunctionId, Global, GlobalData, GlobalKind, Module};
+pub use nodes::{Launch, Node, NodeKind, NodeType, Port};
 pub use op::{Immediate, OpInfo, Pattern, Traits};
 pub use op_table::{Category, Op};
 pub use scalar::Scalar;

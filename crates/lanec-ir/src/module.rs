@@ -1,6 +1,6 @@
 //! Modules and their globals.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,9 @@ pub struct Module {
     pub global_linkage: SecondaryMap<Global, Linkage>,
     /// What a debugger needs, if that was asked for. The text form leaves it out.
     pub debug: Option<Box<crate::DebugInfo>>,
+    /// The name by which a library's linker knows a global, where that is not its own. The text
+    /// form leaves them out.
+    pub symbols: FxHashMap<Global, String>,
     facts: Vec<Facts>,
     fact_sets: FxHashMap<Facts, FactSet>,
 }
@@ -71,6 +74,29 @@ impl Module {
             self.strings.push(text.into());
             self.strings.len() - 1
         }) as u32
+    }
+
+    /// The functions that some roots call, directly or not, each after those that it calls.
+    pub fn callees_first(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
+        fn visit(
+            module: &Module,
+            id: FunctionId,
+            seen: &mut EntitySet<FunctionId>,
+            order: &mut Vec<FunctionId>,
+        ) {
+            let function = &module.functions[id];
+            function.walk(crate::Region::BODY, &mut |value| {
+                if function[value].op == crate::Op::Call && seen.insert(function[value].callee()) {
+                    visit(module, function[value].callee(), seen, order);
+                    order.push(function[value].callee());
+                }
+            });
+        }
+        let (mut seen, mut order) = Default::default();
+        if self.functions.len() > 1 {
+            roots.into_iter().for_each(|root| visit(self, root, &mut seen, &mut order));
+        }
+        order
     }
 
     pub fn intern_facts(&mut self, facts: Facts) -> FactSet {

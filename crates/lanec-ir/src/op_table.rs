@@ -273,6 +273,8 @@ operations! {
         Fence "fence" (I32, I32, I32) -> Void [READS WRITES];
         /// The `Scope` that waits, then the operands of a fence.
         Barrier "barrier" (I32, I32, I32, I32) -> Void [READS WRITES CONVERGENT];
+        /// Direct3D's general barrier. With an operand it orders only that resource or those records.
+        ScopedBarrier "scoped_barrier" <BarrierMemory, BarrierScope> (Rest) -> Void [READS WRITES CONVERGENT];
     }
 
     /// The handles of resources, and the operations on buffers.
@@ -289,8 +291,8 @@ operations! {
         ByteAddress "byte_address" (Handle, I32) -> Pointer [];
         /// The address of a byte in an element of a structured buffer, used like a `ByteAddress`.
         ElementByteAddress "element_byte_address" (Handle, I32, I32) -> Pointer [];
-        /// Reads one 16-byte register of a constant buffer, for a target that reads no less.
-        LoadRegister "load_register" <FirstRegister> (Handle, I32) -> Numbers [PARTIAL];
+        /// Reads one 16-byte register of a constant buffer as an array, for a target that reads no less.
+        LoadRegister "load_register" <FirstRegister> (Handle, I32) -> Any [PARTIAL];
         /// The number of elements, or of bytes in a byte-address buffer.
         BufferLength "buffer_length" (Handle) -> I32 [PARTIAL];
         /// The status, for `IsResident`, of reading as many bytes as the immediate says at an
@@ -312,6 +314,10 @@ operations! {
         ImageSampleLevel "image_sample_level" <ImageMask> (Handle, Rest) -> Any [READS PARTIAL];
         /// The second immediate is the component.
         ImageGather "image_gather" <ImageMask, Gathered> (Handle, Rest) -> Any [READS PARTIAL];
+        /// Gathers four texels as the bits that they are stored in.
+        ImageGatherRaw "image_gather_raw" <ImageMask> (Handle, Rest) -> Any [READS PARTIAL];
+        /// Notes what a sample would read in a feedback map, which is the `texel` operand.
+        ImageFeedback "image_feedback" <ImageMask> (Handle, Rest) -> Void [WRITES CONVERGENT];
         ImageLoad "image_load" <ImageMask> (Handle, Rest) -> Any [READS PARTIAL];
         ImageStore "image_store" <ImageMask> (Handle, Rest) -> Void [WRITES];
         /// The address of a texel, for atomics.
@@ -395,7 +401,7 @@ operations! {
         AcceptHitAndEndSearch "accept_hit_and_end_search" () -> Void [READS WRITES TERMINATOR];
         /// The immediate holds ray flags that every trace of this query has; `RayQueryStart`
         /// repeats them.
-        RayQueryNew "ray_query_new" <RayFlags> () -> Handle [ALLOCATES];
+        RayQueryNew "ray_query_new" <RayFlags, QueryFlags> () -> Handle [ALLOCATES];
         /// Query, structure, flags, mask, origin, min, direction, max.
         RayQueryStart "ray_query_start" (Handle, Handle, I32, I32, Floats, F32, Floats, F32) -> Void [WRITES];
         RayQueryProceed "ray_query_proceed" (Handle) -> Bool [READS WRITES];
@@ -404,6 +410,45 @@ operations! {
         RayQueryCommitProcedural "ray_query_commit_procedural" (Handle, F32) -> Void [WRITES];
         /// The second immediate is 1 for the committed hit and 0 for the candidate.
         RayQueryGet "ray_query_get" <RayProperty, IsCommitted> (Handle) -> Any [READS PARTIAL];
+    }
+
+    /// Hit objects, and the reordering of threads by them.
+    Hit {
+        HitNop "hit_nop" () -> Any [];
+        /// Flags, miss index, origin, min, direction and max.
+        HitMiss "hit_miss" (I32, I32, Floats, F32, Floats, F32) -> Any [];
+        /// The committed hit of a query. A kind and the address of a `HitAttribute` global may follow.
+        HitFromQuery "hit_from_query" (Handle, Rest) -> Any [READS WRITES];
+        /// Takes what `TraceRay` does, and runs no closest-hit or miss shader.
+        HitTrace "hit_trace" (Handle, I32, I32, I32, I32, I32, Floats, F32, Floats, F32, Pointer) -> Any [READS WRITES];
+        /// Runs the hit's shader with a `RayPayload` global.
+        HitInvoke "hit_invoke" (Any, Pointer) -> Void [READS WRITES];
+        HitGet "hit_get" <HitProperty> (Any) -> Any [];
+        /// Fills a `HitAttribute` global.
+        HitAttributes "hit_attributes" (Any, Pointer) -> Void [READS WRITES];
+        HitWithShader "hit_with_shader" (Same, I32) -> Any [];
+        /// The word at a byte offset in the shader record of the hit.
+        HitRecordWord "hit_record_word" (Any, I32) -> I32 [READS PARTIAL];
+        /// A hit, a hint, and how many of the hint's low bits count.
+        Reorder "reorder" (Any, I32, I32) -> Void [READS WRITES CONVERGENT];
+    }
+
+    /// The records and outputs of a work graph's nodes.
+    Graph {
+        NodeInput "node_input" () -> Any [];
+        NodeOutput "node_output" <Index> () -> Any [];
+        /// One output of an array of them.
+        NodeElement "node_element" (Any, I32) -> Any [PARTIAL];
+        NodeExists "node_exists" (Any) -> Bool [READS];
+        /// Allocates a number of records for an output.
+        AllocateRecords "allocate_records" (Any, I32) -> Any [READS WRITES CONVERGENT];
+        /// Sends a number of empty records to an output.
+        CountRecords "count_records" <IsPerThread> (Any, I32) -> Void [READS WRITES CONVERGENT];
+        SendRecords "send_records" (Any) -> Void [READS WRITES CONVERGENT];
+        RecordAddress "record_address" (Any, I32) -> Pointer [PARTIAL];
+        RecordCount "record_count" (Any) -> I32 [READS];
+        /// Whether this group is the last to be done with a record that several share.
+        FinishSharing "finish_sharing" (Any) -> Bool [READS WRITES CONVERGENT];
     }
 
     /// The machine's own operations. The immediate indexes the module's strings, and is the name

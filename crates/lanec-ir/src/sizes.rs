@@ -71,10 +71,11 @@ impl Types {
         }
     }
 
-    /// The bytes from one object of the type to the next. A vector is padded to a power of two.
+    /// The bytes from one object of the type to the next. A vector is padded to a power of two,
+    /// unless it is a long one.
     pub fn padded_size(&self, ty: Type) -> i64 {
         match self[ty] {
-            TypeData::Vector(scalar, count) => {
+            TypeData::Vector(scalar, count) if !self.is_long_vector(ty) => {
                 self.size(scalar) * i64::from(u32::from(count).next_power_of_two())
             }
             _ => self.size(ty),

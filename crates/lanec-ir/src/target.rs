@@ -45,6 +45,8 @@ pub struct ShadingRules {
     pub has_wave_attributes: bool,
     /// Whether a load from a structured or byte-address buffer can tell if the memory is resident.
     pub has_buffer_status: bool,
+    /// Whether a shader's calls may stay. If not, all are inlined.
+    pub has_calls: bool,
     pub most_group_threads: u64,
 }
 
@@ -55,6 +57,7 @@ impl ShadingRules {
         has_shader_models: true,
         has_wave_attributes: true,
         has_buffer_status: true,
+        has_calls: false,
         most_group_threads: 1024,
     };
     pub const VULKAN: ShadingRules = ShadingRules {
@@ -63,6 +66,7 @@ impl ShadingRules {
         has_shader_models: false,
         has_wave_attributes: false,
         has_buffer_status: false,
+        has_calls: false,
         // The device sets the limit.
         most_group_threads: u32::MAX as u64,
     };
@@ -75,7 +79,7 @@ impl ShadingRules {
 #[derive(Clone, Copy, Debug)]
 pub struct TargetDescription {
     pub shading: ShadingRules,
-    /// Whether calls may stay. If not, all are inlined.
+    /// Whether a kernel's calls may stay. If not, all are inlined.
     pub has_calls: bool,
     /// Whether a request to unroll can be handed on to the driver, which knows better what partial
     /// unrolling gains.
@@ -89,6 +93,8 @@ pub struct TargetDescription {
     pub refuses_undefined_reads: bool,
     /// Whether arithmetic and merges take vectors. If not, they are split into scalars.
     pub has_vectors: bool,
+    /// Whether long vectors may stay. If not, they become arrays of scalars.
+    pub has_long_vectors: bool,
     /// What the target's drivers may do to any float operation that is not `precise`.
     pub implied_freedoms: Flags,
     pub operations: Operations,
@@ -107,6 +113,7 @@ impl TargetDescription {
         needs_constant_offsets: false,
         refuses_undefined_reads: false,
         has_vectors: true,
+        has_long_vectors: false,
         implied_freedoms: Flags::empty(),
         operations: Operations::NATIVE,
         machine_size: None,

@@ -71,8 +71,9 @@ pub enum TypeData {
     /// Integers have no sign; operations do.
     Int(u8),
     Float(u8),
-    /// From 2 to 16 components of a scalar.
-    Vector(Type, u8),
+    /// From 2 to [`Types::MOST_COMPONENTS`] components of a scalar. Only what a library's function
+    /// takes or gives may have 1.
+    Vector(Type, u16),
     Array(ArrayType),
     Struct(Box<StructType>),
     /// Pointers have no pointee: loads, stores and access steps say what they expect.
@@ -86,6 +87,9 @@ pub enum TypeData {
     },
     AccelerationStructure,
     RayQuery,
+    /// The outcome of a trace, which a shader can hold, reorder threads by, and shade later.
+    HitObject,
+    Node(crate::NodeType),
     Opaque(OpaqueType),
 }
 
@@ -176,6 +180,8 @@ named_enum! {
         CallableData,
         IncomingCallableData,
         TaskPayload,
+        /// A record of a work graph.
+        NodeRecord,
     }
 }
 
@@ -202,6 +208,8 @@ impl Index<Type> for Types {
 }
 
 impl Types {
+    pub const MOST_COMPONENTS: u32 = 1024;
+
     /// Scalars and their vectors of up to four components have fixed places, so the common types
     /// are never hashed.
     pub fn new(memory_model: MemoryModel) -> Types {
@@ -262,10 +270,10 @@ impl Types {
 
     /// One component gives the scalar itself.
     pub fn vector(&mut self, scalar: Type, components: u32) -> Type {
-        debug_assert!(scalar.is_scalar() && (1..=16).contains(&components));
+        debug_assert!(scalar.is_scalar() && (1..=Types::MOST_COMPONENTS).contains(&components));
         match components {
             1..=4 => Type(scalar.0 + SCALAR_COUNT * (components - 1)),
-            _ => self.intern(TypeData::Vector(scalar, components as u8)),
+            _ => self.intern(TypeData::Vector(scalar, components as u16)),
         }
     }
 
@@ -296,6 +304,27 @@ impl Types {
 
     pub fn components(&self, ty: Type) -> u32 {
         if let TypeData::Vector(_, components) = self[ty] { components.into() } else { 1 }
+    }
+
+    /// Whether this is a vector with more components than every target takes: four in a shader,
+    /// and sixteen in a kernel. No `Swizzle` takes or gives one.
+    pub fn is_long_vector(&self, ty: Type) -> bool {
+        self.components(ty) > if self.memory_model == MemoryModel::Logical { 4 } else { 16 }
+    }
+
+    /// Turns each long vector type into an array of its scalars, under the same handle. No size or
+    /// offset within it changes.
+    pub fn make_long_vectors_arrays(&mut self) {
+        for ty in self.data.keys() {
+            let TypeData::Vector(element, count) = self[ty] else { continue };
+            if self.is_long_vector(ty) {
+                let stride = self.has_visible_layout(ty).then(|| self.size(element) as u32);
+                let length = Some(count.into());
+                self.data[ty] =
+                    TypeData::Array(ArrayType { element, length, stride, matrix: None });
+                self.measures[ty] = self.measure(ty);
+            }
+        }
     }
 
     /// As many components of `scalar` as `shape` has.

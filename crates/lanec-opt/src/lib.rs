@@ -16,6 +16,7 @@ mod lower_calls;
 mod lower_copies;
 mod lower_handles;
 mod lower_locals;
+mod lower_long_vectors;
 mod lower_non_uniform;
 mod lower_overruns;
 mod lower_precise;

@@ -184,6 +184,9 @@ impl CallGraph {
         module: &mut Module,
         options: &Options,
     ) -> Result<(), Box<Diagnostic>> {
+        let target = options.target;
+        let has_calls =
+            if module.has_logical_pointers() { target.shading.has_calls } else { target.has_calls };
         for &id in &self.order {
             let function = &module.functions[id];
             let mut node = self.nodes[id];
@@ -207,9 +210,8 @@ impl CallGraph {
                 .map(|&each| function[each].ty)
                 .chain([function.result]);
             // `Precise` reaches back through calls only if they are gone.
-            let is_needed = !options.target.has_calls
-                || self.has_precise
-                || signature.any(|ty| module.types.holds_handle(ty));
+            let is_needed =
+                !has_calls || self.has_precise || signature.any(|ty| module.types.holds_handle(ty));
             let is_only_copy = node.callers == 1 && function.linkage == Linkage::Internal;
             let is_moderate = node.size <= limits::INLINED_INSTRUCTIONS / 64
                 && node.nesting <= limits::INLINED_NESTING / 2;

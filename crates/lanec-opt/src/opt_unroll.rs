@@ -100,7 +100,10 @@ impl Planner<'_> {
             })
         };
         let has_barrier = || {
-            self.outline.within(construct).iter().any(|&value| function[value].op == Op::Barrier)
+            self.outline
+                .within(construct)
+                .iter()
+                .any(|&value| matches!(function[value].op, Op::Barrier | Op::ScopedBarrier))
         };
         let has_variable_offset = || {
             let mut within = self.outline.within(construct).iter();

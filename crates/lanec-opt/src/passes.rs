@@ -12,6 +12,7 @@ use crate::lower_calls::lower_calls;
 use crate::lower_copies::lower_copies;
 use crate::lower_handles::lower_handles;
 use crate::lower_locals::lower_locals;
+use crate::lower_long_vectors::lower_long_vectors;
 use crate::lower_non_uniform::lower_non_uniform;
 use crate::lower_overruns::lower_overruns;
 use crate::lower_precise::lower_precise;
@@ -51,7 +52,8 @@ macro_rules! passes {
 }
 
 passes! {
-    Spins "spins", Calls "calls", Privates "privates", NonUniform "non-uniform indices",
+    Spins "spins",
+    LongVectors "long vectors", Calls "calls", Privates "privates", NonUniform "non-uniform indices",
     Precise "precise", DeadCode "dead code", Unroll "unroll", Overruns "overruns",
     AggregateMerges "aggregate merges", Copies "copies", Locals "locals", Spaces "spaces",
     Exits "exits", Values "values", LoopInvariants "loop invariants", Handles "handles",
@@ -61,7 +63,7 @@ passes! {
 /// Runs one pass alone over a module, as its tests do. Gives what it finds in the source.
 pub fn run_alone(module: &mut Module, pass: Pass, options: &Options) -> Vec<Diagnostic> {
     let mut runner = Runner::new(module, options, None);
-    if matches!(pass, Pass::Spins | Pass::Calls | Pass::Privates) {
+    if matches!(pass, Pass::Spins | Pass::LongVectors | Pass::Calls | Pass::Privates) {
         runner.on_module(pass);
     } else {
         for id in runner.defined_functions() {
@@ -103,6 +105,7 @@ impl<'a> Runner<'a> {
         let start = self.observer.is_some().then(Instant::now);
         match pass {
             Pass::Spins => keep_spins(self.module),
+            Pass::LongVectors => lower_long_vectors(self.module),
             Pass::Calls => {
                 self.errors.extend(lower_calls(self.module, self.options).err().map(|it| *it))
             }
@@ -142,7 +145,7 @@ impl<'a> Runner<'a> {
             Pass::Initialization => {
                 self.findings.extend(check_initialization(module, id, is_strict))
             }
-            Pass::Spins | Pass::Calls | Pass::Privates => {
+            Pass::Spins | Pass::LongVectors | Pass::Calls | Pass::Privates => {
                 unreachable!("{pass:?} works on a module")
             }
         }

@@ -33,6 +33,12 @@ pub fn optimize_observed<'a>(
 fn run(mut runner: Runner) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     // This comes first, since the other passes take a loop without effects to end.
     runner.on_module(Pass::Spins);
+    let types = &runner.module.types;
+    if !runner.options.target.has_long_vectors
+        && types.iter().any(|(ty, _)| types.is_long_vector(ty))
+    {
+        runner.on_module(Pass::LongVectors);
+    }
     runner.on_module(Pass::Calls);
     if runner.errors.is_empty() {
         // Inlining has left most globals with one user.

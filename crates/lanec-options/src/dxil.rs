@@ -11,6 +11,8 @@ pub struct Options {
     /// `-validator-version`: the minor number of the oldest validator, and so runtime, that must
     /// take the container.
     pub validator: u32,
+    /// If not, the validator rises with the model.
+    pub is_validator_given: bool,
     pub is_library: bool,
     /// `-enable-16bit-types`
     pub native_16_bit_types: bool,
@@ -51,7 +53,9 @@ pub enum RootSignatureVersion {
     V1_1 = 2,
 }
 
-const NEWEST_MODEL: u32 = 8;
+const NEWEST_MODEL: u32 = 9;
+/// Runtimes older than the validator refuse a container, so this is what most models get.
+const USUAL_VALIDATOR: u32 = 8;
 const OLDEST_VALIDATOR: u32 = 4;
 
 impl Default for Options {
@@ -59,7 +63,8 @@ impl Default for Options {
         Options {
             model: NEWEST_MODEL,
             takes_lowest_model: true,
-            validator: NEWEST_MODEL,
+            validator: USUAL_VALIDATOR,
+            is_validator_given: false,
             is_library: false,
             native_16_bit_types: false,
             strip_reflection: false,
@@ -97,7 +102,7 @@ impl Options {
             )
             .into());
         }
-        if validator < model && !self.takes_lowest_model {
+        if validator < model && self.is_validator_given && !self.takes_lowest_model {
             let message = format!(
                 "Shader Model 6.{model} needs validator version 1.{model}, not 1.{validator}"
             );

@@ -12,6 +12,8 @@ pub struct FloatPolicy {
     pub is_relaxed: bool,
     /// The module asks the device to count denormal 32-bit floats as zero.
     pub flushes_denormals: bool,
+    /// The module asks the device to keep them.
+    pub keeps_denormals: bool,
     /// `-cl-denorms-are-zero`, which a target is free to pass over.
     pub may_flush_denormals: bool,
     pub exact_division_and_square_root: bool,

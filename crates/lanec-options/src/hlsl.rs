@@ -22,6 +22,9 @@ pub struct Options {
     /// `-flegacy-macro-expansion`
     pub legacy_macro_expansion: bool,
     pub entry: Entry,
+    pub exports: Exports,
+    /// `-Gec`: a shader may write to its uniforms, and use the semantics of Direct3D 9.
+    pub is_backwards_compatible: bool,
     /// Major and minor.
     pub shader_model: (u32, u32),
     /// Whether `half` and the minimum-precision types have 16 bits.
@@ -47,6 +50,8 @@ impl Default for Options {
             version: Version::default(),
             legacy_macro_expansion: false,
             entry: Entry::Shader { name: None, stage: None },
+            exports: Exports::default(),
+            is_backwards_compatible: false,
             shader_model: (6, 8),
             native_16_bit_types: false,
             matrix_order: Major::Column,
@@ -65,8 +70,22 @@ impl Default for Options {
 pub enum Entry {
     /// What is left out is inferred, if the source leaves no doubt.
     Shader { name: Option<String>, stage: Option<Stage> },
-    /// Every function with a `shader` attribute.
+    /// Every function with a `shader` attribute, and those that are exported.
     Library,
+}
+
+/// Which functions a library shows to others.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Exports {
+    /// `-default-linkage`: whether a function is exported without the keyword.
+    pub are_default: Option<bool>,
+    /// Whether the profile is `lib_6_x`, where that is so unless a flag says otherwise.
+    pub is_for_linking: bool,
+    /// `-export-shaders-only`
+    pub only_shaders: bool,
+    /// `-exports`: each name that the library is to have, and the function that gets it. If there
+    /// are any, nothing else is exported.
+    pub names: Vec<(String, String)>,
 }
 
 /// Where the members of buffers lie.

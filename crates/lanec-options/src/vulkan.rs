@@ -73,6 +73,8 @@ pub struct Options {
     pub debug: crate::debug::Options,
     /// `-fspv-target-env`
     pub environment: Environment,
+    /// `-fspv-target-env=universal1.5`: the module is yet to be linked, and may import and export.
+    pub is_for_linking: bool,
     /// `-fspv-extension`: the only extensions allowed, where `KHR` stands for all of Khronos's.
     /// Empty allows all.
     pub extensions: Vec<String>,

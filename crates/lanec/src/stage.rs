@@ -49,6 +49,8 @@ stages! {
     Miss,
     /// Is called by other ray-tracing shaders.
     Callable,
+    /// A node of a work graph.
+    Node,
     /// An OpenCL kernel.
     Kernel,
 }

@@ -77,7 +77,13 @@ impl Intrinsics {
         let mut declare = |name: &str, parts: &[Ty]| {
             let ty = code.ty(Type::Function(parts.into()));
             let attributes = Some(Attributes::ReadNone);
-            code.add_function(Function { name: name.into(), ty, attributes, body: None })
+            code.add_function(Function {
+                name: name.into(),
+                ty,
+                attributes,
+                body: None,
+                is_internal: false,
+            })
         };
         Intrinsics {
             value: declare("llvm.dbg.value", &[Ty::VOID, metadata, Ty::I64, metadata, metadata]),

@@ -102,6 +102,10 @@ impl MemoryLowering {
     }
 
     fn load_raw(&self, builder: &mut Builder, load: Operation, address: &RawAddress) -> Value {
+        if builder.module.types.is_long_vector(load.ty) {
+            let pointer = address.pointer(builder, 0);
+            return builder.instruction(load, &[pointer]);
+        }
         let scalar = builder.module.types.component_type(load.ty);
         let count = builder.module.types.components(load.ty);
         let moved = self.moved_type(scalar);
@@ -128,6 +132,11 @@ impl MemoryLowering {
         address: &RawAddress,
         value: Value,
     ) {
+        if builder.module.types.is_long_vector(builder.type_of(value)) {
+            let pointer = address.pointer(builder, 0);
+            builder.instruction(store, &[pointer, value]);
+            return;
+        }
         let components = builder.parts(value);
         let moved = self.moved_type(builder.type_of(components[0]));
         let scalars = reinterpret(builder, &components, moved);
@@ -188,7 +197,7 @@ impl Registers {
         let size = scalar.bits() / 8;
         let within = bytes % REGISTER_BYTES;
         let mut read = |scalar: Type| {
-            let ty = builder.module.types.vector(scalar, REGISTER_BYTES * 8 / scalar.bits());
+            let ty = builder.module.types.array(scalar, REGISTER_BYTES * 8 / scalar.bits());
             let load =
                 Operation::new(Op::LoadRegister, ty).with_first_register(bytes / REGISTER_BYTES);
             builder.instruction(load, &[self.handle, register])

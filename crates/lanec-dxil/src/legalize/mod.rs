@@ -9,11 +9,12 @@ mod variables;
 
 use lanec_ir::{
     Action, AddressSpace, Builder, Category, Copier, Flags, Function, Global, Held, Module, Op,
-    Operations, Record, TargetDescription, Type, Value, Values,
+    Operations, Record, ShadingRules, TargetDescription, Type, Value, Values,
 };
 use lanec_opt::Lowering;
 use lanec_source::Diagnostic;
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use self::addresses::Chain;
 use crate::Options;
@@ -27,9 +28,11 @@ const DXIL: TargetDescription = {
     TargetDescription {
         refuses_undefined_reads: true,
         has_vectors: false,
+        has_long_vectors: true,
         // An instruction that is not `precise` is marked `fast`.
         implied_freedoms: Flags::FLOAT_FREEDOMS,
         operations: Operations::NATIVE
+            .with(Action::Scalarize, &[PackHalf, UnpackHalf])
             .with(Action::Expand, &[Abs, Exp, Log, Power, Atan2])
             .with_types(Action::Expand, &[Dot, IsNan, IsInfinite], &[Type::F64])
             // Drivers do not take the forms for halves.
@@ -75,6 +78,11 @@ const DXIL: TargetDescription = {
 pub fn description(options: &Options) -> TargetDescription {
     TargetDescription {
         needs_constant_offsets: options.model < 7 || options.takes_lowest_model,
+        shading: ShadingRules {
+            has_calls: options.is_library,
+            has_shader_models: !options.takes_lowest_model,
+            ..DXIL.shading
+        },
         ..DXIL
     }
 }
@@ -84,13 +92,35 @@ pub(crate) fn legalize(module: &mut Module, options: &Options) -> Result<(), Box
         moves_64_bits: options.model >= 3 && !options.takes_lowest_model,
         global_columns: FxHashMap::default(),
         local_columns: FxHashMap::default(),
+        passed: FxHashSet::default(),
         error: None,
     };
     for id in module.functions.keys() {
         lowering.local_columns.clear();
+        lowering.passed = passed_memory(&module.functions[id]);
         lanec_opt::legalize(module, id, &DXIL, &mut lowering);
     }
     lowering.error.map_or(Ok(()), Err)
+}
+
+/// The pointers into what a function takes from its caller or hands to a callee.
+fn passed_memory(function: &Function) -> FxHashSet<Value> {
+    let mut passed: FxHashSet<Value> = function.parameters().iter().copied().collect();
+    for (value, instruction) in &function.instructions {
+        if instruction.operation.op == Op::Call {
+            passed.extend(
+                function.operands(value).iter().filter(|&&it| function[it].op == Op::Local),
+            );
+        }
+    }
+    for (value, instruction) in &function.instructions {
+        if matches!(instruction.operation.op, Op::Member | Op::Element)
+            && passed.contains(&function.operands(value)[0])
+        {
+            passed.insert(value);
+        }
+    }
+    passed
 }
 
 struct MemoryLowering {
@@ -99,6 +129,8 @@ struct MemoryLowering {
     /// The arrays that stand for each global variable, and for each local of the source function.
     global_columns: FxHashMap<Global, Vec<Global>>,
     local_columns: FxHashMap<Value, Values>,
+    /// These keep their shape, which is a part of a function's type.
+    passed: FxHashSet<Value>,
     error: Option<Box<Diagnostic>>,
 }
 
@@ -118,6 +150,13 @@ impl Lowering for MemoryLowering {
         if builder.function.instructions.len() > MOST_SCALARS {
             self.fail_for_size(builder);
             return Some(builder.emit(Op::Unreachable, Type::VOID, &[]));
+        }
+        let is_access = operation.op.category() == Category::Memory;
+        if is_access
+            && !self.passed.is_empty()
+            && self.passed.contains(source.operands(instruction).first().unwrap_or(&instruction))
+        {
+            return None;
         }
         match operation.op {
             Op::Local => self.declare_local(builder, instruction, operation.accessed_type()),

@@ -77,6 +77,29 @@ fn list_columns(types: &Types, ty: Type, copies: u32, columns: &mut Vec<(Type, u
     }
 }
 
+/// Adds the name that DXC gives to each column of a library's groupshared variable, so that its
+/// linker joins them, and whether the column is an array at all.
+fn name_columns(
+    types: &Types,
+    ty: Type,
+    name: String,
+    dimensions: u32,
+    names: &mut Vec<(String, bool)>,
+) {
+    match &types[ty] {
+        TypeData::Struct(fields) => {
+            for (index, member) in fields.members.iter().enumerate() {
+                name_columns(types, member.ty, format!("{name}.{index}"), dimensions, names);
+            }
+        }
+        TypeData::Array(array) => name_columns(types, array.element, name, dimensions + 1, names),
+        &TypeData::Vector(scalar, _) => {
+            name_columns(types, scalar, name + ".v", dimensions + 1, names)
+        }
+        _ => names.push((if dimensions > 1 { name + ".1dim" } else { name }, dimensions > 0)),
+    }
+}
+
 /// Adds the scalars of an initialiser to the lists of their columns, and gives how many columns it
 /// has.
 fn distribute(
@@ -148,7 +171,7 @@ impl MemoryLowering {
             self.fail_for_size(builder);
             return None;
         }
-        if columns.iter().any(|column| !column.0.is_scalar()) {
+        if columns.iter().any(|column| builder.module.types.is_handle(column.0)) {
             let what = "a resource in an array with a run-time index in DXIL";
             return self.fail(Diagnostic::unsupported(builder.span, what));
         }
@@ -177,17 +200,19 @@ impl MemoryLowering {
         if let Some(whole) = initializer.as_ref().filter(|whole| **whole != Constant::Zero) {
             distribute(&builder.module.types, ty, whole, &mut scalars);
         }
+        let mut linked = Vec::new();
+        if let Some(symbol) = builder.module.symbols.get(&global) {
+            name_columns(&builder.module.types, ty, symbol.clone(), 0, &mut linked);
+        }
         let columns = types.into_iter().zip(scalars).enumerate().map(|(number, (ty, scalars))| {
+            let (name, is_array) =
+                linked.get(number).cloned().unwrap_or_else(|| (format!("{name}.{number}"), true));
+            let ty = if is_array { ty } else { builder.module.types.part(ty, 0).unwrap_or(ty) };
             let is_zero = scalars.iter().all(|scalar| *scalar == Constant::Scalar(0));
             let first = if is_zero { Constant::Zero } else { Constant::Composite(scalars) };
             let initializer = initializer.is_some().then_some(first);
             let kind = GlobalKind::Variable { space, initializer, is_constant, alignment: 0 };
-            builder.module.globals.push(GlobalData {
-                name: format!("{name}.{number}"),
-                ty,
-                kind,
-                span,
-            })
+            builder.module.globals.push(GlobalData { name, ty, kind, span })
         });
         self.global_columns.insert(global, columns.collect());
         Some(())
@@ -247,6 +272,11 @@ impl Access<'_> {
         }
         let column = match self.columns {
             Columns::Local(locals) => locals[cursor.column],
+            Columns::Global(globals)
+                if builder.module.globals[globals[cursor.column]].ty.is_scalar() =>
+            {
+                return Some(builder.address(globals[cursor.column]));
+            }
             Columns::Global(globals) => builder.address(globals[cursor.column]),
         };
         let array = builder.module.types.array(stored(scalar), cursor.length);

@@ -13,6 +13,7 @@ use super::{
 
 const FAST_MATH: u32 = 0x1f;
 const SEQUENTIALLY_CONSISTENT: u64 = 6;
+const INTERNAL: u64 = 3;
 const ACROSS_THREADS: u64 = 1;
 
 struct Writer<'m> {
@@ -22,6 +23,8 @@ struct Writer<'m> {
     numbers: Vec<u32>,
     /// The used constants in the order of their numbers: variables, functions, and the rest.
     constants: Vec<&'m (Ty, Constant)>,
+    /// Each set of attributes that some function has.
+    attributes: Vec<Attributes>,
     record: Vec<u64>,
     type_width: u32,
 }
@@ -40,7 +43,14 @@ pub(crate) fn write(module: &Module) -> Vec<u8> {
     (0..).zip(&order).for_each(|(number, &index)| numbers[index] = number);
     let constants = order.iter().map(|&index| &module.constants[index]).collect();
     let type_width = module.types.len().ilog2() + 1;
+    let mut attributes = Vec::new();
+    for each in module.functions.iter().filter_map(|function| function.attributes) {
+        if !attributes.contains(&each) {
+            attributes.push(each);
+        }
+    }
     let mut writer = Writer {
+        attributes,
         module,
         stream: Bitstream::new(),
         numbers,
@@ -74,8 +84,35 @@ fn signed(value: i64) -> u64 {
     value.unsigned_abs() << 1 | u64::from(value < 0)
 }
 
-fn attribute_list(attributes: Option<Attributes>) -> u64 {
-    attributes.map_or(0, |attributes| attributes as u64 + 1)
+/// The operands of a group of attributes.
+fn spell(attributes: Attributes) -> Vec<u64> {
+    use attribute::{NO_DUPLICATE, NO_INLINE, NO_RETURN, NO_UNWIND, READ_NONE, READ_ONLY};
+    let extra = match attributes {
+        Attributes::NoUnwind => None,
+        Attributes::ReadNone => Some(READ_NONE),
+        Attributes::ReadOnly => Some(READ_ONLY),
+        Attributes::NoDuplicate => Some(NO_DUPLICATE),
+        Attributes::NoReturn => Some(NO_RETURN),
+        Attributes::NoInline => Some(NO_INLINE),
+        Attributes::OfEntry { includes_helpers, denormals } => {
+            let text = |kind: u32, strings: &[&str]| -> Vec<u64> {
+                [kind.into()]
+                    .into_iter()
+                    .chain(strings.iter().flat_map(|it| characters(it).chain([0])))
+                    .collect()
+            };
+            let denormals =
+                denormals.map(|mode| text(attribute::TEXT_WITH_VALUE, &["fp32-denorm-mode", mode]));
+            let helpers =
+                includes_helpers.then(|| text(attribute::TEXT, &["waveops-include-helper-lanes"]));
+            return denormals.into_iter().chain(helpers).flatten().collect();
+        }
+    };
+    extra
+        .into_iter()
+        .chain([NO_UNWIND])
+        .flat_map(|key| [attribute::KEY.into(), key.into()])
+        .collect()
 }
 
 impl Writer<'_> {
@@ -99,40 +136,19 @@ impl Writer<'_> {
         u64::from(self.module.size_and_alignment(ty).1.ilog2()) + 1
     }
 
-    /// Writes one attribute group, and one list of that group, for each variant of `Attributes` in
-    /// order.
+    /// Writes one list of one group for each set of attributes.
     fn attributes(&mut self) {
-        use attribute::{NO_DUPLICATE, NO_RETURN, NO_UNWIND, READ_NONE, READ_ONLY};
-        let extras = [None, Some(READ_NONE), Some(READ_ONLY), Some(NO_DUPLICATE), Some(NO_RETURN)];
         self.stream.begin_block(block::ATTRIBUTE_GROUPS, 3);
-        for (id, extra) in (1..).zip(extras) {
-            let keys = extra
-                .into_iter()
-                .chain([NO_UNWIND])
-                .flat_map(|key| [attribute::KEY.into(), key.into()]);
-            self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(keys));
-        }
-        let spelt = [
-            Attributes::HelpersInWaves,
-            Attributes::FlushesDenormals,
-            Attributes::HelpersInWavesAndFlushesDenormals,
-        ];
-        let defined =
-            self.module.functions.iter().map(|function| attribute_list(function.attributes));
-        let last = defined.fold(extras.len() as u64, u64::max);
-        for (id, attributes) in (extras.len() as u64 + 1..=last).zip(spelt) {
-            let texts = attributes.texts().iter().flat_map(|&(key, value)| {
-                let kind =
-                    if value.is_some() { attribute::TEXT_WITH_VALUE } else { attribute::TEXT };
-                let strings =
-                    [key].into_iter().chain(value).flat_map(|text| characters(text).chain([0]));
-                [kind.into()].into_iter().chain(strings)
-            });
-            self.plain(attribute::GROUP, [id, u32::MAX.into()].into_iter().chain(texts));
+        for (id, attributes) in (1..).zip(self.attributes.clone()) {
+            self.plain(
+                attribute::GROUP,
+                [id, u32::MAX.into()].into_iter().chain(spell(attributes)),
+            );
         }
         self.stream.end_block();
         self.stream.begin_block(block::ATTRIBUTE_LISTS, 3);
-        (1..=last).for_each(|id| self.stream.record(attribute::LIST, &[id]));
+        (1..=self.attributes.len() as u64)
+            .for_each(|id| self.stream.record(attribute::LIST, &[id]));
         self.stream.end_block();
     }
 
@@ -187,7 +203,7 @@ impl Writer<'_> {
                         u64::from(variable.space << 2 | 2 | u32::from(variable.is_constant));
                     let initializer =
                         variable.initializer.map_or(0, |value| self.number(value) + 1);
-                    let linkage = if variable.is_internal { 3 } else { 0 };
+                    let linkage = if variable.is_internal { INTERNAL } else { 0 };
                     let alignment = self.alignment(variable.ty);
                     self.plain(
                         item::VARIABLE,
@@ -197,8 +213,14 @@ impl Writer<'_> {
                 Constant::Function(index) => {
                     let function = &self.module.functions[index];
                     let is_declaration = function.body.is_none();
-                    let attributes = attribute_list(function.attributes);
-                    let start = [function.ty.0.into(), 0, is_declaration.into(), 0, attributes];
+                    let attributes = self
+                        .attributes
+                        .iter()
+                        .position(|&it| Some(it) == function.attributes)
+                        .map_or(0, |position| position as u64 + 1);
+                    let linkage = if function.is_internal { INTERNAL } else { 0 };
+                    let start =
+                        [function.ty.0.into(), 0, is_declaration.into(), linkage, attributes];
                     self.plain(item::FUNCTION, start.into_iter().chain([0; 10]));
                 }
                 _ => break,
@@ -321,7 +343,7 @@ impl Writer<'_> {
         let element_pointer = define(code::ELEMENT_POINTER, &[Literal(1), type_id, Array, far]);
         let load = define(code::LOAD, &[near, type_id, Fixed(3), Literal(0)]);
         let store = define(code::STORE, &[near, near, Fixed(3), Literal(0)]);
-        let phi = define(code::PHI, &[Fixed(4), Array, near]);
+        let phi = define(code::PHI, &[type_id, Array, near]);
         self.stream.record(code::BLOCK_COUNT, &[numbering.block_count.into()]);
 
         let type_of = |value: Val| module.type_of(body, value);
@@ -370,7 +392,10 @@ impl Writer<'_> {
                 }
                 Kind::Select => self.stream.packed(&select, &[at(1), at(2), at(0)]),
                 Kind::Extract(index) => self.stream.packed(&extract, &[at(0), index.into()]),
-                Kind::Call { .. } => {
+                Kind::ExtractComponent => self.plain(code::EXTRACT_ELEMENT, all),
+                Kind::InsertComponent => self.plain(code::INSERT_ELEMENT, all),
+                Kind::Shuffle => self.plain(code::SHUFFLE, all),
+                Kind::Call { .. } | Kind::CallRoutine => {
                     self.packed(&call, [0, 0, pointee(type_of(operands[0]))].into_iter().chain(all))
                 }
                 Kind::Phi => {
@@ -417,7 +442,7 @@ impl Writer<'_> {
                         [type_of(operands[0]).0.into(), at(0), at(1)].into_iter().chain(cases),
                     );
                 }
-                Kind::Return => self.plain(code::RETURN, []),
+                Kind::Return => self.plain(code::RETURN, all),
                 Kind::Unreachable => self.plain(code::UNREACHABLE, []),
             }
             attachments.extend(

@@ -79,6 +79,14 @@ pub(crate) enum Kind {
         op: DxOp,
         is_precise: bool,
     },
+    /// A function of the source, and its arguments.
+    CallRoutine,
+    /// A vector and an index.
+    ExtractComponent,
+    /// A vector, a scalar and an index.
+    InsertComponent,
+    /// Two vectors, and a constant one that picks from their components.
+    Shuffle,
     /// The operands are pairs of a value and the block that it comes from.
     Phi,
     /// Its operand is the constant 1.

@@ -81,7 +81,7 @@ impl<'m> Builder<'m> {
 
     pub(crate) fn as_number(&self, value: Val) -> Option<Scalar> {
         match *self.module.constant_data(value)? {
-            (ty, Constant::Number(bits)) => Some(Scalar::new(ty.scalar(), bits)),
+            (ty, Constant::Number(bits)) if ty.bits() > 0 => Some(Scalar::new(ty.scalar(), bits)),
             (ty, Constant::Unspecified) if ty.bits() > 0 => Some(Scalar::new(ty.scalar(), 0)),
             _ => None,
         }
@@ -104,7 +104,7 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn float(&mut self, ty: Ty, number: f64) -> Val {
-        self.module.number(ty, Scalar::from_float(ty.scalar(), number).bits)
+        self.module.number(ty, Scalar::from_float(self.module.component(ty).scalar(), number).bits)
     }
 
     pub(crate) fn undefined(&mut self, ty: Ty) -> Val {
@@ -148,7 +148,8 @@ impl<'m> Builder<'m> {
 
     /// Converts a number to another width of the same kind. `extension` widens an integer.
     pub(crate) fn resize(&mut self, value: Val, ty: Ty, extension: Cast) -> Val {
-        let cast = match (ty.is_float(), ty.bits() < self.type_of(value).bits()) {
+        let [from, to] = [self.type_of(value), ty].map(|ty| self.module.component(ty));
+        let cast = match (to.is_float(), to.bits() < from.bits()) {
             (true, true) => Cast::FpTrunc,
             (true, false) => Cast::FpExt,
             (false, true) => Cast::Trunc,
@@ -158,7 +159,8 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn compare(&mut self, predicate: Predicate, a: Val, b: Val) -> Val {
-        self.emit(Kind::Compare(predicate), Ty::I1, &[a, b])
+        let ty = self.module.with_component(self.type_of(a), Ty::I1);
+        self.emit(Kind::Compare(predicate), ty, &[a, b])
     }
 
     pub(crate) fn equals(&mut self, value: Val, number: u64) -> Val {
@@ -173,12 +175,14 @@ impl<'m> Builder<'m> {
 
     /// Widens a boolean to an `i32`, and leaves any other value as it is.
     pub(crate) fn widen_boolean(&mut self, value: Val) -> Val {
-        self.cast(Cast::ZExt, value, self.type_of(value).stored())
+        let ty = self.type_of(value);
+        let stored = self.module.with_component(ty, self.module.component(ty).stored());
+        self.cast(Cast::ZExt, value, stored)
     }
 
     /// Undoes `widen_boolean` for a value of type `ty`.
     pub(crate) fn restore_boolean(&mut self, value: Val, ty: Ty) -> Val {
-        if ty == Ty::I1 { self.is_nonzero(value) } else { value }
+        if self.module.component(ty) == Ty::I1 { self.is_nonzero(value) } else { value }
     }
 
     pub(crate) fn select(&mut self, condition: Val, if_true: Val, if_false: Val) -> Val {
@@ -194,6 +198,37 @@ impl<'m> Builder<'m> {
     pub(crate) fn extract(&mut self, aggregate: Val, index: usize) -> Val {
         let ty = self.module.part(self.type_of(aggregate), index);
         self.emit(Kind::Extract(index as u8), ty, &[aggregate])
+    }
+
+    pub(crate) fn component(&mut self, vector: Val, index: u32) -> Val {
+        let (ty, index) = (self.module.component(self.type_of(vector)), self.i32(index));
+        self.emit(Kind::ExtractComponent, ty, &[vector, index])
+    }
+
+    pub(crate) fn with_component(&mut self, vector: Val, index: u32, scalar: Val) -> Val {
+        let index = self.i32(index);
+        self.emit(Kind::InsertComponent, self.type_of(vector), &[vector, scalar, index])
+    }
+
+    pub(crate) fn vector(&mut self, scalars: &[Val]) -> Val {
+        let scalar = self.type_of(scalars[0]);
+        let ty = self.module.ty(Type::Vector(scalar, scalars.len() as u32));
+        if scalars.len() > 4
+            && scalars[0].is_instruction()
+            && scalars.iter().all(|&it| it == scalars[0])
+        {
+            let (nothing, picks) = (self.undefined(ty), self.module.with_component(ty, Ty::I32));
+            let operands =
+                [self.with_component(nothing, 0, scalars[0]), nothing, self.unspecified(picks)];
+            return self.emit(Kind::Shuffle, ty, &operands);
+        }
+        let zero = self.module.number(scalar, 0);
+        let constants =
+            scalars.iter().map(|&it| if it.is_constant() { it } else { zero }).collect();
+        let constants = self.module.constant(ty, Constant::Aggregate(constants));
+        let others = (0..).zip(scalars).filter(|(_, scalar)| scalar.is_instruction());
+        others
+            .fold(constants, |vector, (index, &scalar)| self.with_component(vector, index, scalar))
     }
 
     pub(crate) fn alloca(&mut self, ty: Ty) -> Val {

@@ -14,7 +14,7 @@ codes! {
     item { VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, VARIABLE = 7, FUNCTION = 8 }
     attribute {
         LIST = 2, GROUP = 3, KEY = 0, KEY_WITH_VALUE = 1, TEXT = 3, TEXT_WITH_VALUE = 4,
-        NO_DUPLICATE = 12, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21
+        NO_DUPLICATE = 12, NO_INLINE = 14, NO_RETURN = 17, NO_UNWIND = 18, READ_NONE = 20, READ_ONLY = 21
     }
     type_code {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, LABEL = 5, OPAQUE = 6, INTEGER = 7, POINTER = 8,

@@ -23,6 +23,7 @@ type Interned<T> = IndexSet<T, FxBuildHasher>;
 pub(crate) const TRIPLE: &str = "dxil-ms-dx";
 const SMALL_NUMBERS: usize = 256;
 pub(crate) const GROUP_SHARED_SPACE: u32 = 3;
+pub(crate) const RECORD_SPACE: u32 = 6;
 
 /// A type. Scalars have the numbers that they have in lanec's own IR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,30 +146,19 @@ pub(crate) enum Attributes {
     ReadOnly,
     NoDuplicate,
     NoReturn,
-    /// This marks an entry point whose helper lanes take part in wave operations.
-    HelpersInWaves,
-    FlushesDenormals,
-    HelpersInWavesAndFlushesDenormals,
-}
-
-impl Attributes {
-    /// Gives the attributes that are spelt as strings: each key, with its value if it has one.
-    fn texts(self) -> &'static [(&'static str, Option<&'static str>)] {
-        const BOTH: [(&str, Option<&str>); 2] =
-            [("fp32-denorm-mode", Some("ftz")), ("waveops-include-helper-lanes", None)];
-        match self {
-            Attributes::FlushesDenormals => &BOTH[..1],
-            Attributes::HelpersInWaves => &BOTH[1..],
-            Attributes::HelpersInWavesAndFlushesDenormals => &BOTH,
-            _ => &[],
-        }
-    }
+    NoInline,
+    /// Those of an entry point, which are spelt as text.
+    OfEntry {
+        includes_helpers: bool,
+        denormals: Option<&'static str>,
+    },
 }
 
 pub(crate) struct Function {
     pub(crate) name: String,
     pub(crate) ty: Ty,
     pub(crate) attributes: Option<Attributes>,
+    pub(crate) is_internal: bool,
     pub(crate) body: Option<Body>,
 }
 
@@ -182,9 +172,10 @@ pub(crate) struct Module {
     variables: Vec<Variable>,
     functions: Vec<Function>,
     named_metadata: Vec<(&'static str, Vec<Md>)>,
-    /// The names of variables and structs. A variable's name has a dot, so it is never an entry
-    /// point's.
-    names: Interned<String>,
+    /// The names of structs, and apart from them those of variables. No variable is named as a
+    /// function is.
+    struct_names: Interned<String>,
+    variable_names: Interned<String>,
     has_native_16_bit_types: bool,
 }
 
@@ -200,7 +191,8 @@ impl Module {
             variables: Vec::new(),
             functions: Vec::new(),
             named_metadata: Vec::new(),
-            names: Interned::default(),
+            struct_names: Interned::default(),
+            variable_names: Interned::default(),
             has_native_16_bit_types,
         }
     }
@@ -214,15 +206,6 @@ impl Module {
                 "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
             }
         }
-    }
-
-    fn unique_name(&mut self, wanted: &str) -> String {
-        let name = match self.names.contains(wanted) {
-            true => format!("{wanted}.{}", self.names.len()),
-            false => wanted.to_owned(),
-        };
-        self.names.insert(name.clone());
-        name
     }
 
     pub(crate) fn ty(&mut self, ty: Type) -> Ty {
@@ -239,7 +222,7 @@ impl Module {
         match (self.types.get_index_of(&wanted), wanted) {
             (Some(known), _) => Ty(known as u32),
             (None, Type::Struct(_, members)) if !name.is_empty() => {
-                let name = self.unique_name(name);
+                let name = unique_name(&mut self.struct_names, name);
                 self.ty(Type::Struct(name, members))
             }
             (None, literal) => self.ty(literal),
@@ -253,6 +236,34 @@ impl Module {
             Type::Struct(_, parts) | Type::Function(parts) => parts[index],
             _ => ty,
         }
+    }
+
+    /// The type of a vector's components. Any other type is its own.
+    pub(crate) fn component(&self, ty: Ty) -> Ty {
+        if ty <= Ty::F64 {
+            return ty;
+        }
+        if let Type::Vector(scalar, _) = *self.type_data(ty) { scalar } else { ty }
+    }
+
+    /// As many of `scalar` as `shape` has components.
+    pub(crate) fn with_component(&mut self, shape: Ty, scalar: Ty) -> Ty {
+        if shape <= Ty::F64 {
+            return scalar;
+        }
+        if let Type::Vector(_, count) = *self.type_data(shape) {
+            self.ty(Type::Vector(scalar, count))
+        } else {
+            scalar
+        }
+    }
+
+    pub(crate) fn member_offset(&self, structure: Ty, index: usize) -> u64 {
+        let end = (0..index).fold(0_u64, |end, member| {
+            let (size, alignment) = self.size_and_alignment(self.part(structure, member));
+            end.next_multiple_of(alignment) + size
+        });
+        end.next_multiple_of(self.size_and_alignment(self.part(structure, index)).1)
     }
 
     /// Gives a type's size and alignment in bytes. DXIL aligns a vector as its components.
@@ -289,7 +300,14 @@ impl Module {
         Val(self.constants.insert_full((ty, constant)).0 as u32 | Val::CONSTANT)
     }
 
+    /// A vector has the number in each component.
     pub(crate) fn number(&mut self, ty: Ty, bits: u64) -> Val {
+        if ty > Ty::F64
+            && let Type::Vector(scalar, count) = *self.type_data(ty)
+        {
+            let component = self.number(scalar, bits);
+            return self.constant(ty, Constant::Aggregate(vec![component; count as usize]));
+        }
         let bits = bits & u64::MAX >> (64 - ty.bits());
         if bits >= SMALL_NUMBERS as u64 {
             return self.constant(ty, Constant::Number(bits));
@@ -323,7 +341,7 @@ impl Module {
     /// Adds a global variable, and gives its address.
     pub(crate) fn add_variable(&mut self, variable: Variable) -> Val {
         let pointer = self.ty(Type::Pointer(variable.ty, variable.space));
-        let name = self.unique_name(&variable.name);
+        let name = unique_name(&mut self.variable_names, &variable.name);
         self.variables.push(Variable { name, ..variable });
         self.constant(pointer, Constant::Variable(self.variables.len() - 1))
     }
@@ -402,4 +420,14 @@ impl Module {
             _ => 0,
         }
     }
+}
+
+fn unique_name(taken: &mut Interned<String>, wanted: &str) -> String {
+    let name = if taken.contains(wanted) {
+        format!("{wanted}.{}", taken.len())
+    } else {
+        wanted.to_owned()
+    };
+    taken.insert(name.clone());
+    name
 }

@@ -1,6 +1,7 @@
 //! The metadata of entry points: signatures, and properties as pairs of a tag and a value.
 
-use lanec_ir::Stage;
+use crate::routines::Routine;
+use lanec_ir::{Direction, Stage};
 
 use crate::Options;
 use crate::features::Features;
@@ -23,6 +24,16 @@ pub(crate) enum Tag {
     Amplification = 10,
     WaveSize = 11,
     RootSignature = 12,
+    Launch = 13,
+    IsProgramEntry = 14,
+    NodeId = 15,
+    LocalRootIndex = 16,
+    SharesInputOf = 17,
+    Grid = 18,
+    MostRecursion = 19,
+    NodeInputs = 20,
+    NodeOutputs = 21,
+    MostGrid = 22,
     WaveSizeRange = 23,
 }
 
@@ -105,8 +116,11 @@ fn properties(
     };
     let mut properties =
         Vec::from_iter(options.is_library.then(|| (Tag::Kind, code.md_i32(shader_kind(stage)))));
+    if let Some(node) = &modes.node {
+        properties.extend(super::nodes::properties(code, shader, node));
+    }
     properties.extend(match stage {
-        Stage::Compute => Some((Tag::GroupSize, group)),
+        Stage::Compute | Stage::Node => Some((Tag::GroupSize, group)),
         Stage::Geometry => {
             let state = [
                 shader.input_primitive(),
@@ -207,21 +221,32 @@ fn view_dependencies(shader: &Shader) -> Vec<u32> {
     words
 }
 
-/// Annotates each function of a library with the direction of its result and of each parameter.
-pub(super) fn annotate_functions(code: &mut Module, shaders: &[Shader]) -> Md {
-    const OUT_IN_OUT_AND_IN: [u32; 3] = [1, 2, 0];
+/// Gives the direction of the result and of each parameter, for every function.
+pub(super) fn annotate_functions<'r>(
+    code: &mut Module,
+    ir: &lanec_ir::Module,
+    shaders: &[Shader],
+    routines: impl Iterator<Item = &'r Routine>,
+) -> Md {
+    use Direction::{In, InOut, Out};
+    let of_routines = routines.map(|routine| {
+        let parameters = ir.functions[routine.id].passing.iter().map(|passing| passing.direction);
+        (routine.address, parameters.collect())
+    });
+    let of_shaders = shaders.iter().flat_map(|shader| {
+        shader
+            .functions
+            .iter()
+            .map(|&function| (function, [InOut, In][..shader.needs.parameters.len()].to_vec()))
+    });
     let (mut operands, nothing) = (vec![code.md_i32(FUNCTIONS_TAG)], code.md_node([]));
-    for shader in shaders {
-        let parameters =
-            OUT_IN_OUT_AND_IN[..=shader.needs.parameters.len()].iter().map(|&direction| {
-                let direction = code.md_i32(direction);
-                code.md_node([direction, nothing, nothing])
-            });
-        let parameters: Vec<Md> = parameters.collect();
-        let parameters = code.md_node(parameters);
-        operands.extend(
-            shader.functions.iter().flat_map(|&function| [code.md_value(function), parameters]),
-        );
+    for (function, directions) in of_routines.chain(of_shaders) {
+        let annotations = [Out].into_iter().chain(directions).map(|direction| {
+            let direction = code.md_i32(direction as u32);
+            code.md_node([direction, nothing, nothing])
+        });
+        let annotations: Vec<Md> = annotations.collect();
+        operands.extend([code.md_value(function), code.md_node(annotations)]);
     }
     code.md_node(operands)
 }

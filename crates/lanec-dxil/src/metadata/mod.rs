@@ -3,6 +3,7 @@
 pub(crate) mod annotations;
 mod counters;
 pub(crate) mod entry_points;
+mod nodes;
 pub(crate) mod resource_types;
 
 use lanec_ir::{Access, RegisterClass, Stage};
@@ -15,6 +16,7 @@ use crate::{Options, Program};
 
 pub(crate) const TEXEL_TYPE_TAG: u32 = 0;
 const STRIDE_TAG: u32 = 1;
+const FEEDBACK_TAG: u32 = 2;
 const USED_BY_64_BIT_ATOMICS_TAG: u32 = 3;
 
 /// Gives the kind of shader as profiles spell it, such as `ps` or `lib`.
@@ -40,12 +42,14 @@ pub(crate) fn profile(program: &Program) -> &'static str {
 /// Adds what a driver and the validator read to the module that has the code.
 pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
     let profile = profile(program);
-    let Program { ir, options, code, bindings, shaders, features, payload_structs, .. } = program;
+    let Program {
+        ir, options, code, bindings, shaders, routines, features, payload_structs, ..
+    } = program;
     describe_versions(code, profile, options.model, [1, options.validator]);
     // Only a library's resources are bound by name.
     let resources = describe_resources(code, options.is_library.then_some(ir), bindings, &types);
-    if options.is_library && !shaders.is_empty() {
-        let functions = entry_points::annotate_functions(code, shaders);
+    if options.is_library && shaders.len() + routines.len() > 0 {
+        let functions = entry_points::annotate_functions(code, ir, shaders, routines.values());
         code.name_metadata("dx.typeAnnotations", vec![functions]);
     }
     if options.is_library
@@ -66,7 +70,10 @@ pub(crate) fn describe(program: &mut Program, types: ResourceTypes) {
 pub(crate) fn reflection_module(program: &Program) -> Module {
     let Program { ir, bindings, shaders, .. } = program;
     // No validator sees this module, so it says what is used whichever validator was chosen.
-    let options = Options { validator: Options::default().validator, ..program.options.clone() };
+    let options = Options {
+        validator: program.options.validator.max(Options::default().validator),
+        ..program.options.clone()
+    };
     let mut module = Module::new(options.native_16_bit_types);
     describe_versions(&mut module, profile(program), options.model, [0, 0]);
     let types = ResourceTypes::new(ir, bindings, None, &mut module);
@@ -76,11 +83,20 @@ pub(crate) fn reflection_module(program: &Program) -> Module {
     let ty = module.ty(llvm::Type::Function(vec![Ty::VOID]));
     let mut declare = |&defined: &Val| {
         let name = program.code.function(defined).name.clone();
-        let declared = module.add_function(Function { name, ty, attributes: None, body: None });
+        let declared = module.add_function(Function {
+            name,
+            ty,
+            attributes: None,
+            is_internal: false,
+            body: None,
+        });
         // The mention keeps a function that no entry point's record names.
         module.md_value(declared);
         declared
     };
+    for routine in program.routines.values().filter(|routine| routine.needs.is_some()) {
+        declare(&routine.address);
+    }
     let functions: Vec<Vec<Val>> =
         shaders.iter().map(|shader| shader.functions.iter().map(&mut declare).collect()).collect();
     entry_points::describe(&mut module, shaders, &functions, program.features, resources, &options);
@@ -180,6 +196,7 @@ fn resource_record(code: &mut Module, resource: &Resource, symbol: Val, name: &s
         ResourceKind::StructuredBuffer => Some([STRIDE_TAG, shape.bytes]),
         ResourceKind::TextureBuffer => Some([TEXEL_TYPE_TAG, WORDS]),
         ResourceKind::AccelerationStructure => Some([TEXEL_TYPE_TAG, SIGNED_WORDS]),
+        _ if let Some(feedback) = shape.feedback => Some([FEEDBACK_TAG, feedback]),
         _ => shape.texel.map(|(component, _)| [TEXEL_TYPE_TAG, component]),
     };
     let atomics = resource.has_64_bit_atomics.then_some([USED_BY_64_BIT_ATOMICS_TAG, 1]);

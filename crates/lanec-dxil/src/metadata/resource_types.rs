@@ -41,6 +41,14 @@ fn declared_members(fields: &StructType) -> Vec<Cow<'_, Member>> {
     members.into_iter().chain(&fields.members[stored..]).map(Cow::Borrowed).collect()
 }
 
+/// DXC's linker joins the resources of two libraries by these names.
+fn linker_name(ir: &ir::Module, resource: ir::Global) -> String {
+    let name = &ir.globals[resource].name;
+    let is_free = || ir.entry_points.iter().all(|entry| entry.name != *name);
+    let own = || if is_free() { name.clone() } else { format!("{name}.resource") };
+    ir.symbols.get(&resource).cloned().unwrap_or_else(own)
+}
+
 impl<'a> ResourceTypes<'a> {
     /// A library's code loads each resource from a variable, whose type depends on `library_model`.
     pub(crate) fn new(
@@ -71,7 +79,7 @@ impl<'a> ResourceTypes<'a> {
             let handle = (model >= 6).then(|| handle_type(code));
             let ty = handle.map_or(declared, |handle| all_of(code, handle));
             let variable = code.add_variable(Variable {
-                name: format!("{}.resource", global.name),
+                name: linker_name(ir, resource.global),
                 ty,
                 space: 0,
                 is_constant: true,
@@ -126,6 +134,9 @@ impl<'a> ResourceTypes<'a> {
             _ => "RW",
         };
         match (&types[global.ty], &global.kind) {
+            (TypeData::Image(image), _) if image.feedback.is_some() => {
+                code.structure(&format!("class.{:?}<>", resource.shape.kind), vec![Ty::I8])
+            }
             (TypeData::Image(image), _) => {
                 let texel = self.data(types, image.texel, false, code);
                 code.structure(&format!("class.{prefix}{:?}<>", resource.shape.kind), vec![texel])

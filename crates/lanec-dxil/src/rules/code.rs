@@ -3,12 +3,12 @@
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
     Access, AddressSpace, Construct, Dimension, EntryPoint, Function, GlobalKind, ImageOperands,
-    Interpolation, Module, Op, Region, Stage, SystemValue, Traits, TypeData, Value, Varying,
+    Interpolation, Launch, Module, Op, Region, Stage, SystemValue, Traits, TypeData, Value,
+    Varying,
 };
 
 use super::{Verdict, refuse};
 use crate::model::Demands;
-use crate::operations::GROUPS;
 
 pub(super) fn check(
     module: &Module,
@@ -27,6 +27,7 @@ pub(super) fn check(
             is_sized_at_exits: SecondaryMap::new(),
             open: Vec::new(),
             is_left: SecondaryMap::new(),
+            sent_records: Vec::new(),
         };
         checker.region(Region::BODY, false)?;
     }
@@ -46,6 +47,8 @@ struct Checker<'a> {
     /// The loops and other constructs around the instruction at hand.
     open: Vec<Construct>,
     is_left: SecondaryMap<Construct, bool>,
+    /// The records that `OutputComplete` has sent on the way to the instruction at hand.
+    sent_records: Vec<Value>,
 }
 
 impl Checker<'_> {
@@ -110,7 +113,9 @@ impl Checker<'_> {
         let construct = self.function[value].construct();
         self.open.push(construct);
         for &region in &self.function[construct].regions {
+            let sent = self.sent_records.len();
             self.region(region, is_sized)?;
+            self.sent_records.truncate(sent);
         }
         self.open.pop();
         // Flow.DeadLoop
@@ -149,6 +154,16 @@ impl Checker<'_> {
         let operation = &self.function[value];
         let span = self.function.span_of(value);
         match operation.op {
+            // Instr.NodeRecordHandleUseAfterComplete
+            _ if !self.sent_records.is_empty() && self.uses_sent_records(value) => refuse(
+                span,
+                "these records have been sent already",
+                "call `OutputComplete` after their last use",
+            ),
+            Op::SendRecords => {
+                self.sent_records.push(self.function.operands(value)[0]);
+                Ok(())
+            }
             Op::Derivative => self.check_quads(value),
             Op::ImageSample | Op::ImageLevelOfDetail => {
                 self.check_quads(value)?;
@@ -175,10 +190,32 @@ impl Checker<'_> {
         }
     }
 
+    fn uses_sent_records(&self, value: Value) -> bool {
+        let is_step = |op| matches!(op, Op::Member | Op::Element | Op::RecordAddress);
+        self.function.operands(value).first().is_some_and(|&first| {
+            self.sent_records.contains(&first)
+                || is_step(self.function[first].op) && self.uses_sent_records(first)
+        })
+    }
+
     /// Sm.IncompatibleThreadGroupDim.
     fn check_quads(&self, derivative: Value) -> Verdict {
-        match self.entry.modes.group_size.filter(|_| GROUPS.contains(&self.entry.stage)) {
+        match self.entry.modes.group_size.filter(|_| self.entry.stage.has_groups()) {
             None => Ok(()),
+            Some(_)
+                if self
+                    .entry
+                    .modes
+                    .node
+                    .as_ref()
+                    .is_some_and(|node| node.launch != Launch::Broadcasting) =>
+            {
+                refuse(
+                    self.function.span_of(derivative),
+                    "only a broadcasting node has derivatives",
+                    "give a level or gradients instead",
+                )
+            }
             Some([x, 1, 1]) if x % 4 == 0 => Ok(()),
             Some([x, y, _]) if x % 2 == 0 && y % 2 == 0 => Ok(()),
             Some([x, y, z]) => refuse(

@@ -28,8 +28,8 @@ pub(super) fn check(entry: &EntryPoint, is_library: bool, demands: &mut Demands)
     if modes.waves_include_helpers {
         demands.require(7, "`WaveOpsIncludeHelperLanes`", span);
     }
-    if modes.flushes_denormals {
-        demands.require(2, "flushing denormals", span);
+    if modes.flushes_denormals || modes.keeps_denormals {
+        demands.require(2, "`-denorm`", span);
     }
     if let Some([least, most, _]) = modes.wave_size {
         demands.require(if most > least { 8 } else { 6 }, "this `WaveSize`", span);
@@ -41,7 +41,11 @@ pub(super) fn check(entry: &EntryPoint, is_library: bool, demands: &mut Demands)
             refuse(span, "DXIL cannot hold a kernel", "compile it for OpenCL or AMDGPU")
         }
         // Sm.MaxTheadGroup and Sm.ThreadGroupChannelRange
-        Stage::Compute => {
+        Stage::Node if !is_library => {
+            refuse(span, "a node must be compiled as a library", "use a `lib` profile")
+        }
+        Stage::Compute | Stage::Node => {
+            demands.require(if stage == Stage::Node { 8 } else { 0 }, "a node", span);
             within("threads in a group", threads, 1..=1024)?;
             within("threads along z", Some(z), 1..=64)
         }

@@ -114,13 +114,16 @@ impl Selector<'_, '_> {
                 let zero = self.code.float(ty, -0.0);
                 self.float_binary(Binary::FSub, &[zero, value])
             }
-            (Op::FusedMultiplyAdd, ..) => {
-                self.call(if ty == Ty::F64 { DxOp::Fma } else { DxOp::FMad }, ty, &arguments)
-            }
+            (Op::FusedMultiplyAdd, ..) => self.call(
+                if self.code.module.component(ty) == Ty::F64 { DxOp::Fma } else { DxOp::FMad },
+                ty,
+                &arguments,
+            ),
             (Op::UnsignedHighestBit, _, &[value]) => self.highest_bit(DxOp::FirstBitHigh, value),
             (Op::SignedHighestBit, _, &[value]) => {
                 self.highest_bit(DxOp::FirstBitSignedHigh, value)
             }
+            (Op::Dot, _, &[_, _]) => self.call_on(DxOp::Dot, &arguments),
             (Op::Dot, ..)
                 if let Some(&op) =
                     [DxOp::Dot2, DxOp::Dot3, DxOp::Dot4].get(arguments.len() / 2 - 2) =>
@@ -151,7 +154,8 @@ impl Selector<'_, '_> {
     /// DXIL counts to the highest bit from the top, and the IR from the bottom.
     fn highest_bit(&mut self, op: DxOp, value: Val) -> Val {
         let from_top = self.call_on(op, &[value]);
-        let top = self.code.i32(self.code.type_of(value).bits() - 1);
+        let bits = self.code.module.component(self.code.type_of(value)).bits();
+        let top = self.code.module.number(self.code.type_of(from_top), (bits - 1).into());
         let is_none = self.code.equals(from_top, u64::MAX);
         let from_bottom = self.code.binary(Binary::Sub, top, from_top);
         self.code.select(is_none, from_top, from_bottom)
@@ -167,7 +171,10 @@ impl Selector<'_, '_> {
                 let halves = self.call(DxOp::SplitDouble, Ty::F64, &[double]);
                 self.extract_used(bitcast, halves)
             }
-            [scalar] => smallvec![self.code.cast(Cast::Bitcast, scalar, Ty::of(ty))],
+            [scalar] => {
+                let ty = self.scalar_type(ty);
+                smallvec![self.code.cast(Cast::Bitcast, scalar, ty)]
+            }
             _ => smallvec![self.call(DxOp::MakeDouble, Ty::F64, &source)],
         }
     }

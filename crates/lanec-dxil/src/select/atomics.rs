@@ -1,13 +1,13 @@
-//! Atomics and barriers.
+//! Atomics.
 
-use lanec_ir::{AtomicOp, FencedMemory, ImageOperands, Op, Operation, Scope, Value};
+use lanec_ir::{AtomicOp, ImageOperands, Op, Operation, Value};
 use smallvec::SmallVec;
 
 use super::pointers::{Chain, Memory};
 use super::{Scalars, Selector};
 use crate::features::Features;
 use crate::llvm::{Cast, Kind, Ty, Update, Val};
-use crate::operations::{DxOp, GROUPS};
+use crate::operations::DxOp;
 
 /// The atomic updates, in the order of their numbers in `atomicBinOp`.
 const UPDATES: [(AtomicOp, Update); 9] = [
@@ -21,11 +21,6 @@ const UPDATES: [(AtomicOp, Update); 9] = [
     (AtomicOp::UnsignedMax, Update::UnsignedMax),
     (AtomicOp::Exchange, Update::Exchange),
 ];
-
-const WAIT_FOR_GROUP: u32 = 1;
-const FENCE_VIEWS_ON_DEVICE: u32 = 2;
-const FENCE_VIEWS_IN_GROUP: u32 = 4;
-const FENCE_GROUP_SHARED: u32 = 8;
 
 impl Selector<'_, '_> {
     pub(super) fn atomic(&mut self, operation: Operation, operands: &[Value]) -> Option<Val> {
@@ -50,13 +45,13 @@ impl Selector<'_, '_> {
             }
             (_, chain) => {
                 let address = self.address(&chain, operation.ty, 0);
-                self.group_shared_atomic(address, update, &values)
+                self.addressed_atomic(address, update, &values)
             }
         };
         Some(self.code.cast(Cast::Bitcast, old, ty))
     }
 
-    fn group_shared_atomic(&mut self, address: Val, update: Option<usize>, values: &[Val]) -> Val {
+    fn addressed_atomic(&mut self, address: Val, update: Option<usize>, values: &[Val]) -> Val {
         let ty = self.code.type_of(values[0]);
         let pointer = self.code.pointer_beside(address, ty);
         let operands = [&[self.code.cast(Cast::Bitcast, address, pointer)], values].concat();
@@ -104,34 +99,5 @@ impl Selector<'_, '_> {
             }
         }
         old
-    }
-
-    pub(super) fn barrier(&mut self, waits: bool, operands: &[Value]) -> Scalars {
-        let from_end = |at: usize| {
-            self.function.scalar(operands[operands.len() - at]).map(|number| number.bits as u32)
-        };
-        let memory = from_end(1).map_or(FencedMemory::all(), FencedMemory::from_bits_truncate);
-        let has_group = GROUPS.contains(&self.stage);
-        let is_within_group =
-            has_group && from_end(3).is_some_and(|scope| scope <= Scope::Workgroup as u32);
-        let mut mode = if waits { WAIT_FOR_GROUP } else { 0 };
-        if memory.intersects(FencedMemory::DEVICE | FencedMemory::IMAGE) {
-            mode |= if is_within_group { FENCE_VIEWS_IN_GROUP } else { FENCE_VIEWS_ON_DEVICE };
-        }
-        // The validator wants a fence in every barrier.
-        if memory.contains(FencedMemory::WORKGROUP) && has_group || mode == WAIT_FOR_GROUP {
-            mode |= FENCE_GROUP_SHARED;
-        }
-        if !has_group && mode != FENCE_VIEWS_ON_DEVICE {
-            self.error(
-                "only compute, mesh and amplification shaders have a group for this barrier",
-            );
-        }
-        let argument = self.code.i32(mode);
-        self.call(DxOp::Barrier, Ty::VOID, &[argument]);
-        if mode != FENCE_VIEWS_ON_DEVICE {
-            self.needs.features |= Features::NEEDS_GROUP;
-        }
-        Scalars::new()
     }
 }

@@ -23,12 +23,19 @@ impl Selector<'_, '_> {
 
     pub(super) fn load_buffer(&mut self, load: Value, pointer: Value) -> Scalars {
         let ty = self.function[load].ty;
+        if self.types.is_long_vector(ty) {
+            let (mut arguments, vector) = (self.raw_arguments(pointer), self.scalar_type(ty));
+            arguments.push(self.code.i32(self.types.component_type(ty).bits() / 8));
+            let loaded = self.call(DxOp::RawBufferVectorLoad, vector, &arguments);
+            return smallvec![self.code.extract(loaded, 0)];
+        }
         // The load stops at the last component that is used.
         let count = (0..self.types.components(ty))
             .rfind(|&at| self.used.is_used(load, at))
             .map_or(1, |at| at + 1);
         let arguments = self.raw_arguments(pointer);
-        let loaded = self.load_raw(arguments, self.scalar_type(ty), count);
+        let scalar = self.scalar_type(ty);
+        let loaded = self.load_raw(arguments, scalar, count);
         self.extract_used(load, loaded)
     }
 
@@ -77,6 +84,12 @@ impl Selector<'_, '_> {
         let mut arguments = self.raw_arguments(pointer);
         let ty = self.code.type_of(values[0]);
         arguments.extend_from_slice(values);
+        let scalar = self.code.module.component(ty);
+        if scalar != ty {
+            arguments.push(self.code.i32(scalar.bits() / 8));
+            self.call(DxOp::RawBufferVectorStore, ty, &arguments);
+            return;
+        }
         arguments.resize(7, self.code.undefined(ty));
         arguments.push(self.code.i8((1 << values.len()) - 1));
         let op =
@@ -90,7 +103,7 @@ impl Selector<'_, '_> {
         let operands = self.function.operands(load);
         let (handle, register) = (self.scalar(operands[0]), self.scalar(operands[1]));
         let register = self.code.plus(register, operation.first_register());
-        let ty = self.scalar_type(operation.ty);
+        let ty = Ty::of(self.types.part(operation.ty, 0).unwrap_or_default());
         let loaded = if self.buffer_kind(operands[0]) == Some(BufferKind::Texture) {
             let unused = self.code.undefined(Ty::I32);
             self.call(DxOp::BufferLoad, ty, &[handle, register, unused])
@@ -99,8 +112,8 @@ impl Selector<'_, '_> {
         };
         if let Some(position) = self.position_of(operands[0]) {
             let first = operation.first_register().wrapping_mul(REGISTER_BYTES);
-            let used =
-                (0..self.types.components(operation.ty)).filter(|&at| self.used.is_used(load, at));
+            let used = (0..self.types.part_count(operation.ty).unwrap_or(0))
+                .filter(|&at| self.used.is_used(load, at));
             let ranges = used.map(|at| (first.wrapping_add(at * ty.bits() / 8), ty.bits() / 8));
             self.shared.bindings.resources[position].bytes_read.extend(ranges);
         }

@@ -20,6 +20,9 @@ impl Selector<'_, '_> {
             Builtin::RenderTargetSampleCount => {
                 return smallvec![self.call(DxOp::RenderTargetSampleCount, Ty::VOID, &[])];
             }
+            Builtin::RemainingRecursion => {
+                return smallvec![self.call(DxOp::GetRemainingRecursionLevels, Ty::VOID, &[])];
+            }
             Builtin::GlobalId => return self.grid_position(value, DxOp::ThreadId),
             Builtin::LocalId => return self.grid_position(value, DxOp::ThreadIdInGroup),
             Builtin::GroupId => return self.grid_position(value, DxOp::GroupId),

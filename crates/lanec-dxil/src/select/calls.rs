@@ -6,17 +6,23 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use crate::llvm::{Function, Kind, Module, Ty, Type, Val};
-use crate::operations::{DxOp, Effect, Gives};
+use crate::operations::{DxOp, Effect, GROUPS, Gives, Stages};
 
 pub(crate) fn handle_type(module: &mut Module) -> Ty {
+    opaque_type(module, "Handle")
+}
+
+/// A struct around a pointer that only the driver looks into.
+pub(super) fn opaque_type(module: &mut Module, name: &str) -> Ty {
     let pointer = module.ty(Type::Pointer(Ty::I8, 0));
-    module.structure("dx.types.Handle", vec![pointer])
+    module.structure(&format!("dx.types.{name}"), vec![pointer])
 }
 
 fn overload_name(module: &Module, overload: Ty) -> String {
     match module.type_data(overload) {
         Type::Int(bits) => format!(".i{bits}"),
         Type::Float(bits) => format!(".f{bits}"),
+        &Type::Vector(scalar, count) => format!(".v{count}{}", &overload_name(module, scalar)[1..]),
         Type::Struct(name, _) => format!(".{name}"),
         _ => String::new(),
     }
@@ -28,10 +34,18 @@ fn result_type(module: &mut Module, gives: Gives, overload: Ty) -> Ty {
         Gives::Void => return Ty::VOID,
         Gives::Overload => return overload,
         Gives::PointerToOverload => return module.ty(Type::Pointer(overload, 0)),
-        Gives::Bool => return Ty::I1,
-        Gives::I32 => return Ty::I32,
+        Gives::Bool => return module.with_component(overload, Ty::I1),
+        Gives::I32 => return module.with_component(overload, Ty::I32),
         Gives::F32 => return Ty::F32,
         Gives::Handle => return handle_type(module),
+        Gives::Hit => return opaque_type(module, "HitObject"),
+        Gives::Node => return opaque_type(module, "NodeHandle"),
+        Gives::Records => return opaque_type(module, "NodeRecordHandle"),
+        Gives::Component => return module.component(overload),
+        Gives::Record => return module.ty(Type::Pointer(overload, crate::llvm::RECORD_SPACE)),
+        Gives::Texel if module.component(overload) != overload => {
+            (format!("ResRet{suffix}"), vec![overload, Ty::I32])
+        }
         Gives::Texel => {
             (format!("ResRet{suffix}"), vec![overload, overload, overload, overload, Ty::I32])
         }
@@ -53,7 +67,7 @@ impl Selector<'_, '_> {
     /// `overload` is `VOID` for an operation that has only one form.
     pub(super) fn call(&mut self, op: DxOp, overload: Ty, arguments: &[Val]) -> Val {
         let info = op.info();
-        if info.model > 0 || info.stages.len() < Stage::ALL.len() {
+        if info.model > 0 || !info.stages.is_all() {
             self.check_availability(op);
         }
         let known = self.shared.declarations.get(&(op, overload)).copied();
@@ -61,9 +75,10 @@ impl Selector<'_, '_> {
         let mut operands =
             SmallVec::<[Val; 20]>::from_slice(&[function, self.code.i32(info.number)]);
         operands.extend_from_slice(arguments);
+        let scalar = self.code.module.component(result);
         // The validator refuses the mark on minimum precision.
         let has_full_precision =
-            result.is_float() && (result != Ty::F16 || self.shared.options.native_16_bit_types);
+            scalar.is_float() && (scalar != Ty::F16 || self.shared.options.native_16_bit_types);
         let kind = Kind::Call { op, is_precise: self.is_precise && has_full_precision };
         self.code.emit(kind, result, &operands)
     }
@@ -75,17 +90,27 @@ impl Selector<'_, '_> {
 
     fn check_availability(&mut self, op: DxOp) {
         let info = op.info();
-        let stage = self.stage;
         self.require(info.model, format_args!("`{op:?}`"));
-        if !info.stages.contains(&stage) {
-            self.error(format!("a shader of the stage `{stage:?}` cannot use `{op:?}`"));
-        } else if matches!(info.effect, Effect::Derivative | Effect::Samples)
-            && stage != Stage::Pixel
+        let is_derivative = matches!(info.effect, Effect::Derivative | Effect::Samples);
+        let is_old_library = self.shared.options.is_library && self.shared.options.validator < 8;
+        if is_derivative
+            && self.stage.is_some_and(|stage| stage != Stage::Pixel && stage.has_groups())
         {
             self.require(6, "a derivative outside a pixel shader");
-            if self.shared.options.is_library && self.shared.options.validator < 8 {
+            if is_old_library {
                 self.error("in a library, a derivative outside a pixel shader needs `-validator-version 1.8`");
             }
+        }
+        let stages =
+            if is_derivative && is_old_library { info.stages - GROUPS } else { info.stages };
+        self.restrict_to(stages, format_args!("`{op:?}`"));
+    }
+
+    /// Notes that only some stages can run the function.
+    pub(super) fn restrict_to(&mut self, stages: Stages, reason: impl std::fmt::Display) {
+        self.needs.unfit_stages |= !stages;
+        if let Some(stage) = self.stage.filter(|&stage| !stages.contains(Stages::of(stage))) {
+            self.error(format!("a shader of the stage `{stage:?}` cannot use {reason}"));
         }
     }
 
@@ -97,6 +122,7 @@ impl Selector<'_, '_> {
             name: format!("dx.op.{}{}", op.info().class, overload_name(self.code.module, overload)),
             ty: self.code.module.ty(ty),
             attributes: Some(op.info().effect.attributes()),
+            is_internal: false,
             body: None,
         };
         let declaration = (self.code.module.add_function(function), result);

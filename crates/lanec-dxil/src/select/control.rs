@@ -107,11 +107,19 @@ impl Selector<'_, '_> {
                 };
                 let call = ending.map(|op| self.call(op, Ty::VOID, &[]));
                 // Only a library may hold `unreachable`, so other code returns.
-                self.code.emit(
-                    if call.is_some() { Kind::Unreachable } else { Kind::Return },
-                    Ty::VOID,
-                    &[],
-                );
+                let result = match self.function.operands(terminator) {
+                    &[result] => Some(self.pack(result)),
+                    _ if self.function.result == lanec_ir::Type::VOID => None,
+                    _ => {
+                        let ty =
+                            super::passed_type(self.types, self.function.result, self.code.module);
+                        Some(self.code.unspecified(ty))
+                    }
+                };
+                match call {
+                    Some(_) => self.code.emit(Kind::Unreachable, Ty::VOID, &[]),
+                    None => self.code.emit(Kind::Return, Ty::VOID, result.as_slice()),
+                };
             }
         }
     }

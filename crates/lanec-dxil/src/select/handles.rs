@@ -137,7 +137,7 @@ impl Selector<'_, '_> {
         self.call_on(DxOp::CreateHandleForLib, &[resource])
     }
 
-    fn constant_struct(&mut self, name: &str, members: Vec<Val>) -> Val {
+    pub(super) fn constant_struct(&mut self, name: &str, members: Vec<Val>) -> Val {
         let types = members.iter().map(|&member| self.code.type_of(member)).collect();
         let ty = self.code.module.structure(name, types);
         self.code.module.constant(ty, Constant::Aggregate(members))
@@ -155,9 +155,10 @@ impl Selector<'_, '_> {
         let first = (12..)
             .zip(traits)
             .fold(shape.kind as u32, |word, (bit, holds)| word | u32::from(holds) << bit);
-        let second = shape.texel.map_or(shape.bytes, |(component, components)| {
-            component | components << 8 | shape.samples << 16
-        });
+        let second =
+            shape.texel.map_or(shape.feedback.unwrap_or(shape.bytes), |(component, components)| {
+                component | components << 8 | shape.samples << 16
+            });
         let members = vec![self.code.i32(first), self.code.i32(second)];
         let properties = self.constant_struct("dx.types.ResourceProperties", members);
         self.call(DxOp::AnnotateHandle, Ty::VOID, &[handle, properties])

@@ -58,6 +58,7 @@ impl Selector<'_, '_> {
                     selector.call(DxOp::CalculateLevelOfDetail, Ty::F32, &arguments)
                 })
             }
+            Op::ImageFeedback => self.write_feedback(given, arguments),
             Op::ImageStore => self.store_texel(image, given, arguments),
             _ => self.read_texel(value, (handle, image), given, arguments),
         }
@@ -90,7 +91,7 @@ impl Selector<'_, '_> {
             Op::ImageLoad => self.load_arguments(image, given, &mut arguments),
             _ => self.sample_arguments(operation, image, given, &mut arguments),
         };
-        let is_gather = operation.op == Op::ImageGather;
+        let is_gather = matches!(operation.op, Op::ImageGather | Op::ImageGatherRaw);
         let mut features =
             if is_gather { Features::empty() } else { self.check_offset(given.offset) };
         if !is_gather && operation.op != Op::ImageLoad && !ty.is_float() {
@@ -167,13 +168,16 @@ impl Selector<'_, '_> {
         given: ImageOperands,
         arguments: &mut Arguments,
     ) -> DxOp {
-        let is_gather = operation.op == Op::ImageGather;
+        let is_gather = matches!(operation.op, Op::ImageGather | Op::ImageGatherRaw);
         let compares = given.compare.is_some();
         self.pad(arguments, given.coordinate, 4, Ty::F32);
         let first_offset = arguments.len();
         self.pad(arguments, given.offset, if is_gather { 2 } else { 3 }, Ty::I32);
         if given.offset.is_none() && image.dimension != Dimension::Cube {
             arguments[first_offset..][..image.axes() as usize].fill(self.code.i32(0));
+        }
+        if operation.op == Op::ImageGatherRaw {
+            return DxOp::TextureGatherRaw;
         }
         arguments.extend(is_gather.then(|| self.code.i32(operation.gathered())));
         arguments.extend(self.all_scalars(given.compare.as_slice()));
@@ -201,6 +205,24 @@ impl Selector<'_, '_> {
             }
         };
         ops[usize::from(compares)]
+    }
+
+    fn write_feedback(&mut self, given: ImageOperands, mut arguments: Arguments) -> Scalars {
+        arguments.insert_many(0, self.all_scalars(given.texel.as_slice()));
+        self.pad(&mut arguments, given.coordinate, 4, Ty::F32);
+        arguments.extend(given.bias.map(|bias| self.bias(bias)));
+        for gradient in given.gradient_x.into_iter().chain(given.gradient_y) {
+            self.pad(&mut arguments, Some(gradient), 3, Ty::F32);
+        }
+        self.pad(&mut arguments, given.level.or(given.min_level), 1, Ty::F32);
+        let op = match (given.bias, given.level, given.gradient_x) {
+            (Some(_), ..) => DxOp::WriteSamplerFeedbackBias,
+            (_, Some(_), _) => DxOp::WriteSamplerFeedbackLevel,
+            (.., Some(_)) => DxOp::WriteSamplerFeedbackGrad,
+            _ => DxOp::WriteSamplerFeedback,
+        };
+        self.call(op, Ty::VOID, &arguments);
+        Scalars::new()
     }
 
     /// The validator refuses a constant outside the range to which the device clamps a bias.

@@ -1,20 +1,25 @@
 //! Selects DXIL's instructions for a function that is legal.
 //!
 //! A vector, array or struct is the list of its scalars, so making one or taking one apart is no
-//! code.
+//! code. Only a long vector stays one value, and counts as one scalar here.
 
 mod arithmetic;
 mod atomics;
+mod barriers;
 mod buffers;
 mod built_ins;
 mod calls;
 mod control;
 mod debug;
 mod handles;
+mod hits;
 mod images;
+mod needs;
+mod nodes;
 mod payloads;
 mod pointers;
 mod rays;
+mod routines;
 mod scalars;
 mod stages;
 mod varyings;
@@ -23,19 +28,24 @@ mod waves;
 use std::fmt::Display;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use indexmap::IndexMap;
 use lanec_ir::{self as ir, Category, Global, Op, Stage, Type, Value};
 use lanec_opt::UsedComponents;
 use lanec_source::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use self::calls::handle_type;
+pub(crate) use self::needs::Needs;
+pub(crate) use self::payloads::shaped_type;
+pub(crate) use self::routines::passed_type;
 use crate::Options;
 use crate::bindings::Bindings;
 use crate::features::Features;
 use crate::llvm::{self, Body, Builder, Kind, Ty, Val};
 use crate::model::Demands;
 use crate::operations::DxOp;
+use crate::routines::Routine;
 use crate::signature::Signatures;
 
 type Scalars = SmallVec<[Val; 4]>;
@@ -50,6 +60,8 @@ pub(crate) struct Shared<'a> {
     pub(crate) demands: &'a mut Demands,
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) payload_structs: FxHashMap<Type, Ty>,
+    /// In the order of their declarations in the module.
+    pub(crate) routines: IndexMap<ir::FunctionId, Routine, FxBuildHasher>,
     declarations: FxHashMap<(DxOp, Ty), (Val, Ty)>,
     /// The private and groupshared variables, and the payloads of amplification shaders.
     variables: FxHashMap<Global, Val>,
@@ -77,6 +89,7 @@ impl<'a> Shared<'a> {
             demands,
             errors: Vec::new(),
             payload_structs: FxHashMap::default(),
+            routines: IndexMap::default(),
             declarations: FxHashMap::default(),
             variables: FxHashMap::default(),
             scalar_counts: SecondaryMap::new(),
@@ -87,30 +100,13 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// What the container must say about a function, or about a hull shader's two.
-#[derive(Default)]
-pub(crate) struct Needs {
-    pub(crate) features: Features,
-    /// The minor number of the oldest Shader Model that has all its operations.
-    pub(crate) model: u32,
-    /// Positions in the bindings, with repeats.
-    pub(crate) resources: Vec<usize>,
-    /// Groupshared variables, with repeats.
-    pub(crate) shared_variables: Vec<Val>,
-    pub(crate) parameters: Vec<Ty>,
-    /// The IR's type for what each parameter points to.
-    pub(crate) parameter_types: Vec<lanec_ir::Type>,
-    pub(crate) payload_bytes: u32,
-    pub(crate) attribute_bytes: u32,
-    /// A bit for each stream to which a geometry shader emits.
-    pub(crate) streams: u32,
-}
-
 struct Selector<'a, 'm> {
     shared: &'m mut Shared<'a>,
     types: &'a ir::Types,
     function: &'a ir::Function,
-    stage: Stage,
+    /// It is `None` in a function that is no entry point.
+    stage: Option<Stage>,
+    node: Option<&'m ir::Node>,
     domain: Option<ir::Domain>,
     signatures: &'m Signatures,
     needs: &'m mut Needs,
@@ -140,7 +136,7 @@ struct Selector<'a, 'm> {
 pub(crate) fn select(
     shared: &mut Shared,
     module: &mut llvm::Module,
-    (entry, function): (&ir::EntryPoint, ir::FunctionId),
+    (entry, function): (Option<&ir::EntryPoint>, ir::FunctionId),
     signatures: &Signatures,
     needs: &mut Needs,
 ) -> Body {
@@ -152,8 +148,9 @@ pub(crate) fn select(
         shared,
         types,
         function,
-        stage: entry.stage,
-        domain: entry.modes.domain,
+        stage: entry.map(|entry| entry.stage),
+        node: entry.and_then(|entry| entry.modes.node.as_deref()),
+        domain: entry.and_then(|entry| entry.modes.domain),
         signatures,
         needs,
         code: Builder::new(module, size, blocks.len()),
@@ -171,13 +168,17 @@ pub(crate) fn select(
         noted_locals: Vec::new(),
         nothing: None,
 
-        span: entry.span,
+        span: entry.map_or(function.span, |entry| entry.span),
         is_precise: false,
     };
     if selector.shared.ir.is_debugged_exhaustively() {
         selector.used.add_recorded(function);
     }
-    selector.receive_payloads(entry);
+
+    match entry {
+        Some(entry) => selector.receive_payloads(entry),
+        None => selector.receive_parameters(),
+    }
     selector.survey(&blocks);
     selector.blocks(&blocks);
 
@@ -196,6 +197,8 @@ fn oldest_model(body: &Body, options: &Options) -> u32 {
         llvm::Instruction { kind: Kind::Call { op, .. }, ty, .. } => match op {
             DxOp::AtomicBinOp | DxOp::AtomicCompareExchange if ty == Ty::I64 => 6,
             DxOp::AnnotateHandle if options.validator == 6 => 6,
+            // The validator counts these as old, and `select` has noted when a barrier is not.
+            DxOp::Dot | DxOp::BarrierByMemoryType => 0,
             _ => op.info().model,
         },
         _ => 0,
@@ -234,6 +237,12 @@ impl Selector<'_, '_> {
         self.report(Diagnostic::error(self.span, message));
     }
 
+    /// Whether the threads may run in groups, as far as this function can tell.
+    fn has_group(&self) -> bool {
+        self.stage.is_none_or(Stage::has_groups)
+            && self.node.is_none_or(|node| node.launch != ir::Launch::Thread)
+    }
+
     fn unsupported(&mut self, what: impl Display) {
         self.report(Diagnostic::unsupported(self.span, format_args!("{what} in DXIL")));
     }
@@ -246,7 +255,8 @@ impl Selector<'_, '_> {
     fn instruction(&mut self, value: Value) {
         let operation = self.function[value];
         let operands = self.function.operands(value);
-        if operation.op == Op::Extract {
+        if operation.op == Op::Extract && !self.types.is_long_vector(self.function[operands[0]].ty)
+        {
             let start = self.range(operands[0]).start
                 + self.first_scalar(self.function[operands[0]].ty, operation.index());
             self.ranges[value.index()] = Some((start as u32, self.scalar_count(operation.ty)));
@@ -287,6 +297,21 @@ impl Selector<'_, '_> {
                 self.fill(operation.ty, &constant, &mut scalars);
                 scalars
             }
+            Composite | Construct if self.types.is_long_vector(operation.ty) => {
+                self.require(9, "a vector of more than four components");
+                let components = self.all_scalars(operands);
+                smallvec![self.code.vector(&components)]
+            }
+            Extract => {
+                let vector = self.scalar(operands[0]);
+                smallvec![self.code.component(vector, operation.index())]
+            }
+            Insert if self.types.is_long_vector(operation.ty) => {
+                let (vector, component) = (self.scalar(operands[0]), self.scalar(operands[1]));
+                smallvec![self.code.with_component(vector, operation.index(), component)]
+            }
+            Call => self.call_routine(value),
+            ScopedBarrier => self.scoped_barrier(operation, operands.first().copied()),
             Composite | Construct => self.all_scalars(operands),
             Insert | Swizzle => self.rearrange(operation, operands),
             Address | Local | Member | Element | ByteAddress | ElementByteAddress
@@ -312,6 +337,8 @@ impl Selector<'_, '_> {
                 Category::Wave | Category::Derivative => self.wave(value),
                 Category::Stage => self.stage_operation(value),
                 Category::Ray => self.ray_operation(value),
+                Category::Hit => self.hit_operation(value),
+                Category::Graph => self.node_operation(value),
                 _ => self.arithmetic(operation, operands).into_iter().collect(),
             },
         }

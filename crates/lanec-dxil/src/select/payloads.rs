@@ -1,6 +1,7 @@
 //! The structs that ray-tracing and mesh stages hand to each other. They keep their shape.
 
-use lanec_ir::{AddressSpace, EntryPoint, Global, Stage, Type, TypeData};
+use lanec_ir::{AddressSpace, EntryPoint, Global, Stage, Type, TypeData, Types};
+use rustc_hash::FxHashMap;
 
 use super::Selector;
 use crate::llvm::{self, GROUP_SHARED_SPACE, Ty, Val, Variable};
@@ -8,6 +9,35 @@ use crate::operations::DxOp;
 
 const MOST_TASK_PAYLOAD_BYTES: u32 = 16384;
 const MOST_ATTRIBUTE_BYTES: u32 = 32;
+
+/// The type of data that passes between shaders. Only ray-tracing shaders keep its vectors. Each
+/// struct that is made goes to `structs`.
+pub(crate) fn shaped_type(
+    types: &Types,
+    ty: Type,
+    has_vectors: bool,
+    code: &mut llvm::Module,
+    structs: &mut FxHashMap<Type, Ty>,
+) -> Ty {
+    let mut inner = |part| shaped_type(types, part, has_vectors, code, structs);
+    let shape = match &types[ty] {
+        TypeData::Struct(fields) => {
+            let members = fields.members.iter().map(|member| inner(member.ty)).collect();
+            let shaped = code.structure(&format!("struct.{}", fields.name), members);
+            structs.insert(ty, shaped);
+            return shaped;
+        }
+        TypeData::Array(array) => {
+            llvm::Type::Array(inner(array.element), array.length.unwrap_or(0))
+        }
+        &TypeData::Vector(scalar, count) if has_vectors => {
+            llvm::Type::Vector(inner(scalar), count.into())
+        }
+        &TypeData::Vector(scalar, count) => llvm::Type::Array(inner(scalar), count.into()),
+        _ => return Ty::of(ty).stored(),
+    };
+    code.ty(shape)
+}
 
 impl Selector<'_, '_> {
     pub(super) fn receive_payloads(&mut self, entry: &EntryPoint) {
@@ -17,12 +47,12 @@ impl Selector<'_, '_> {
                 continue;
             }
             let ty = self.payload_type(global);
-            let pointer = if self.stage == Stage::Mesh {
+            let pointer = if entry.stage == Stage::Mesh {
                 self.call(DxOp::GetMeshPayload, ty, &[])
             } else {
                 let pointer = self.code.module.ty(llvm::Type::Pointer(ty, 0));
                 self.needs.parameters.push(pointer);
-                self.needs.parameter_types.push(self.shared.ir.globals[global].ty);
+
                 self.code.emit_argument(pointer)
             };
             self.payloads.insert(global, pointer);
@@ -33,7 +63,7 @@ impl Selector<'_, '_> {
                 &mut self.needs.payload_bytes
             } = bytes;
         }
-        let (wanted, what) = match self.stage {
+        let (wanted, what) = match entry.stage {
             Stage::AnyHit | Stage::ClosestHit => (2, "its payload and its attributes"),
             Stage::Miss | Stage::Callable => (1, "its payload"),
             _ => return,
@@ -50,7 +80,8 @@ impl Selector<'_, '_> {
             Some(AddressSpace::HitAttribute) => MOST_ATTRIBUTE_BYTES,
             _ => u32::MAX,
         };
-        if bytes == 0 && most == MOST_TASK_PAYLOAD_BYTES && self.stage == Stage::Amplification {
+        if bytes == 0 && most == MOST_TASK_PAYLOAD_BYTES && self.stage == Some(Stage::Amplification)
+        {
             self.error("a payload for Direct3D needs a member");
         }
         if bytes > most {
@@ -67,32 +98,14 @@ impl Selector<'_, '_> {
         if !matches!(self.types[data.ty], TypeData::Struct(_)) {
             self.error("a payload must be a struct");
         }
-        self.shaped_type(data.ty)
-    }
-
-    /// Only a library may have vectors.
-    pub(super) fn shaped_type(&mut self, ty: Type) -> Ty {
-        let shape = match &self.types[ty] {
-            TypeData::Struct(fields) => {
-                let members =
-                    fields.members.iter().map(|member| self.shaped_type(member.ty)).collect();
-                let shaped =
-                    self.code.module.structure(&format!("struct.{}", fields.name), members);
-                self.shared.payload_structs.insert(ty, shaped);
-                return shaped;
-            }
-            TypeData::Array(array) => {
-                llvm::Type::Array(self.shaped_type(array.element), array.length.unwrap_or(0))
-            }
-            &TypeData::Vector(scalar, count) if self.stage >= Stage::RayGeneration => {
-                llvm::Type::Vector(Ty::of(scalar).stored(), count.into())
-            }
-            &TypeData::Vector(scalar, count) => {
-                llvm::Type::Array(Ty::of(scalar).stored(), count.into())
-            }
-            _ => return self.scalar_type(ty).stored(),
-        };
-        self.code.module.ty(shape)
+        let has_vectors = data.kind.space() != Some(AddressSpace::TaskPayload);
+        shaped_type(
+            self.types,
+            data.ty,
+            has_vectors,
+            self.code.module,
+            &mut self.shared.payload_structs,
+        )
     }
 
     /// Its address, and the struct that lies there.

@@ -4,10 +4,9 @@
 use lanec_ir::{AddressSpace, Constant, Global, GlobalKind, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Scalars, Selector};
+use super::{Scalars, Selector, passed_type};
 use crate::features::Features;
 use crate::llvm::{self, Cast, GROUP_SHARED_SPACE, Ty, Val, Variable};
-use crate::operations::GROUPS;
 
 /// One step into a struct, an array or a vector.
 #[derive(Clone, Copy)]
@@ -50,7 +49,8 @@ impl Selector<'_, '_> {
         let root = &self.function[chain.root];
         let memory = match (root.op, self.types.space(root.ty)) {
             (Op::Address, Some(AddressSpace::Input | AddressSpace::Output)) => Memory::Varying,
-            (Op::Local | Op::Address, _) => Memory::Addressed,
+            (Op::Local | Op::Address | Op::RecordAddress, _) => Memory::Addressed,
+            (Op::Parameter, _) if self.locals.contains_key(&chain.root) => Memory::Addressed,
             (Op::ByteAddress | Op::ElementByteAddress, _) => Memory::Buffer,
             (Op::TexelAddress, _) => Memory::Texel,
             _ => {
@@ -67,17 +67,20 @@ impl Selector<'_, '_> {
         let base = match self.types.space(root.ty) {
             Some(AddressSpace::Function) => self.local(chain.root),
             Some(AddressSpace::Private | AddressSpace::Workgroup) => self.variable(root.global()),
+            Some(AddressSpace::NodeRecord) => self.record_pointer(chain.root),
             _ => self.payload(root.global()).0,
         };
         self.note_sharing(base);
         let mut path: Scalars = chain.steps.iter().map(|step| step.index).collect();
-        path.extend((!ty.is_scalar()).then(|| self.code.i32(component)));
-        self.code.element_pointer(base, &path, self.scalar_type(ty).stored())
+        path.extend((self.scalar_count(ty) > 1).then(|| self.code.i32(component)));
+        let part = self.scalar_type(ty).stored();
+        if path.is_empty() { base } else { self.code.element_pointer(base, &path, part) }
     }
 
-    fn local(&mut self, local: Value) -> Val {
+    pub(super) fn local(&mut self, local: Value) -> Val {
         self.locals.get(&local).copied().unwrap_or_else(|| {
-            let ty = self.shaped_type(self.function[local].accessed_type());
+            let ty =
+                passed_type(self.types, self.function[local].accessed_type(), self.code.module);
             *self.locals.entry(local).insert_entry(self.code.alloca(ty)).get()
         })
     }
@@ -87,7 +90,7 @@ impl Selector<'_, '_> {
             return known;
         }
         let data = &self.shared.ir.globals[global];
-        let ty = self.shaped_type(data.ty);
+        let ty = passed_type(self.types, data.ty, self.code.module);
         let module = &mut *self.code.module;
         let (initializer, is_constant) = match &data.kind {
             GlobalKind::Variable {
@@ -126,8 +129,8 @@ impl Selector<'_, '_> {
         if self.code.module.group_shared_bytes(variable) > 0 {
             self.needs.shared_variables.push(variable);
             self.needs.features |= Features::NEEDS_GROUP;
-            if !GROUPS.contains(&self.stage) {
-                self.error("only compute, mesh and amplification shaders have groupshared memory");
+            if !self.has_group() {
+                self.error("only a shader that runs in groups has groupshared memory");
             }
         }
     }
@@ -140,7 +143,8 @@ impl Selector<'_, '_> {
             Some((_, chain)) => self.each_used(load, |selector, component| {
                 let address = selector.address(&chain, ty, component);
                 let stored = selector.code.load(address);
-                selector.code.restore_boolean(stored, selector.scalar_type(ty))
+                let wanted = selector.scalar_type(ty);
+                selector.code.restore_boolean(stored, wanted)
             }),
             None => Scalars::new(),
         }

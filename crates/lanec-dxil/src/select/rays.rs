@@ -43,7 +43,13 @@ impl Selector<'_, '_> {
             Op::CallShader => self.call_with_payload(DxOp::CallShader, operands),
             Op::RayQueryNew => {
                 let flags = self.code.i32(operation.ray_flags());
-                self.call(DxOp::AllocateRayQuery, Ty::VOID, &[flags])
+                match operation.query_flags() {
+                    0 => self.call(DxOp::AllocateRayQuery, Ty::VOID, &[flags]),
+                    own => {
+                        let own = self.code.i32(own);
+                        self.call(DxOp::AllocateRayQuery2, Ty::VOID, &[flags, own])
+                    }
+                }
             }
             Op::RayQueryStart => self.call(DxOp::QueryTraceRayInline, Ty::VOID, &arguments),
             Op::RayQueryProceed => self.call(DxOp::QueryProceed, Ty::I1, &arguments),
@@ -85,10 +91,15 @@ impl Selector<'_, '_> {
                 return self.code.undefined(overload);
             }
             let mut arguments = Scalars::from_slice(subject);
+            // Only the operations on hit objects take a component's number as a word.
+            let number = if self.function[value].op == Op::HitGet { Ty::I32 } else { Ty::I8 };
             if is_transform {
-                arguments.extend([self.code.i32(at % 3), self.code.i8(at / 3)]);
+                arguments.extend([
+                    self.code.i32(at % 3),
+                    self.code.module.number(number, (at / 3).into()),
+                ]);
             } else if !ty.is_scalar() {
-                arguments.push(self.code.i8(at));
+                arguments.push(self.code.module.number(number, at.into()));
             }
             self.call(op, overload, &arguments)
         });

@@ -15,7 +15,7 @@ impl Selector<'_, '_> {
         }
         let count = match &self.types[ty] {
             TypeData::Void | TypeData::Pointer(_) => 0,
-            TypeData::Vector(_, count) => u32::from(*count),
+            TypeData::Vector(_, count) if !self.types.is_long_vector(ty) => u32::from(*count),
             TypeData::Array(array) => {
                 self.scalar_count(array.element).saturating_mul(array.length.unwrap_or(0))
             }
@@ -41,19 +41,29 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn scalar_type(&self, ty: Type) -> Ty {
-        let scalar = self.types.component_type(ty);
-        if scalar.is_scalar() { Ty::of(scalar) } else { Ty::I32 }
+    pub(super) fn scalar_type(&mut self, ty: Type) -> Ty {
+        match self.types.component_type(ty) {
+            _ if ty.is_scalar() => Ty::of(ty),
+            _ if self.types.is_long_vector(ty) => {
+                self.require(9, "a vector of more than four components");
+                super::passed_type(self.types, ty, self.code.module)
+            }
+            scalar if scalar.is_scalar() => Ty::of(scalar),
+            _ => super::nodes::object_type(&self.types[ty], self.code.module).unwrap_or(Ty::I32),
+        }
     }
 
     /// Adds a constant for each scalar of a type.
     pub(super) fn fill(&mut self, ty: Type, constant: &llvm::Constant, scalars: &mut Scalars) {
-        match self.types.part_count(ty) {
+        match self.types.part_count(ty).filter(|_| !self.types.is_long_vector(ty)) {
             _ if self.scalar_count(ty) == 0 => {}
             Some(count) => (0..count)
                 .filter_map(|at| self.types.part(ty, at))
                 .for_each(|part| self.fill(part, constant, scalars)),
-            None => scalars.push(self.code.module.constant(self.scalar_type(ty), constant.clone())),
+            None => {
+                let ty = self.scalar_type(ty);
+                scalars.push(self.code.module.constant(ty, constant.clone()));
+            }
         }
     }
 
@@ -96,10 +106,10 @@ impl Selector<'_, '_> {
         mut make: impl FnMut(&mut Self, u32) -> Val,
     ) -> Scalars {
         let ty = self.function[value].ty;
-        let count = self.types.components(ty);
-        let component = |at| match self.used.is_used(value, at) {
+        let (count, scalar) = (self.scalar_count(ty), self.scalar_type(ty));
+        let component = |at| match count == 1 && !ty.is_scalar() || self.used.is_used(value, at) {
             true => make(self, at),
-            false => self.code.undefined(self.scalar_type(ty)),
+            false => self.code.undefined(scalar),
         };
         (0..count).map(component).collect()
     }

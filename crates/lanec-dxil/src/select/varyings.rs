@@ -39,7 +39,7 @@ impl<'a> Selector<'a, '_> {
         let vertex = if is_arrayed(varying) { steps.next().map(|step| step.index) } else { None };
         let mut part = ElementPart {
             varying,
-            role: Role::of(self.stage, varying),
+            role: Role::of(self.stage.unwrap_or_default(), varying),
             vertex,
             row: self.code.i32(0),
             column: 0,
@@ -106,7 +106,7 @@ impl<'a> Selector<'a, '_> {
             Role::False => {
                 self.each_used(load, |selector, _| selector.code.module.number(scalar, 0))
             }
-            _ if part.varying.is_output && self.stage != Stage::Hull => {
+            _ if part.varying.is_output && self.stage != Some(Stage::Hull) => {
                 self.error("Direct3D cannot read a stage's outputs");
                 Scalars::new()
             }
@@ -147,7 +147,7 @@ impl<'a> Selector<'a, '_> {
                 arguments.extend_from_slice(position);
                 op
             }
-            (_, Some(vertex)) if self.stage == Stage::Pixel => {
+            (_, Some(vertex)) if self.stage == Some(Stage::Pixel) => {
                 let at_vertex = |selector: &mut Self, vertex: u32| {
                     let arguments = [&arguments[..], &[selector.code.i8(vertex)]].concat();
                     selector.call(DxOp::AttributeAtVertex, row.stored, &arguments)
@@ -182,7 +182,7 @@ impl<'a> Selector<'a, '_> {
             return;
         }
         let Some(row) = self.row(chain, &part) else { return };
-        let (op, vertex) = match (self.stage, part.varying.rate) {
+        let (op, vertex) = match (self.stage.unwrap_or_default(), part.varying.rate) {
             (Stage::Mesh, Rate::PerVertex) => (DxOp::StoreVertexOutput, part.vertex),
             (Stage::Mesh, _) => (DxOp::StorePrimitiveOutput, part.vertex),
             (_, Rate::PerPatch) => (DxOp::StorePatchConstant, None),

@@ -7,10 +7,10 @@ use lanec_source::Diagnostic;
 
 use super::Checker;
 use crate::ast::{Attribute, List, StmtKind};
-use crate::tree::{EntryAttributes, ExprKind};
-use crate::types::Ty;
+use crate::tree::{EntryAttributes, ExprId, ExprKind};
+use crate::types::{Kind, Ty};
 
-const STAGES: [(&str, Stage); 14] = [
+const STAGES: [(&str, Stage); 15] = [
     ("compute", Stage::Compute),
     ("vertex", Stage::Vertex),
     ("hull", Stage::Hull),
@@ -25,6 +25,7 @@ const STAGES: [(&str, Stage); 14] = [
     ("closesthit", Stage::ClosestHit),
     ("miss", Stage::Miss),
     ("callable", Stage::Callable),
+    ("node", Stage::Node),
 ];
 
 const DOMAINS: [(&str, Domain); 3] =
@@ -48,8 +49,8 @@ const TOPOLOGIES: [(&str, (Primitive, bool)); 5] = [
 
 /// DXC's attributes outside `vk::`. Any other name is likely a misspelling.
 #[rustfmt::skip]
-const KNOWN: [&str; 40] = [
-    "allow_uav_condition", "allowsparsenodes", "branch", "call", "domain", "earlydepthstencil",
+const KNOWN: [&str; 42] = [
+    "allow_uav_condition", "allowsparsenodes", "branch", "call", "clipplanes", "nodelocalrootargumentstableindex", "domain", "earlydepthstencil",
     "fallthrough", "fastopt", "flatten", "forcecase", "instance", "loop", "maximalreconvergence",
     "maxrecords", "maxrecordssharedwith", "maxtessfactor", "maxvertexcount", "nodearraysize",
     "nodedispatchgrid", "nodeid", "nodeisprogramentry", "nodelaunch", "nodemaxdispatchgrid",
@@ -71,10 +72,17 @@ impl Checker<'_> {
         let is_vulkan = self.is_vulkan_attribute(attribute);
         match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
             "post_depth_coverage" if is_vulkan => modes.post_depth_coverage = true,
-            "shader" if self.string(attribute).is_some_and(|stage| stage == "node") => {
-                self.report(Diagnostic::unsupported(attribute.span, "a node of a work graph"));
+            "shader" => {
+                let stage = self.choice(attribute, &STAGES);
+                if entry.stage.is_some_and(|earlier| stage.is_some_and(|stage| stage != earlier)) {
+                    self.error(
+                        attribute.span,
+                        "an earlier attribute gives this function another stage",
+                    );
+                }
+                entry.stage = stage;
             }
-            "shader" => entry.stage = self.choice(attribute, &STAGES),
+            "clipplanes" => entry.clip_planes = self.clip_planes(attribute),
             "numthreads" => modes.group_size = self.group_size(attribute),
             "wavesize" | "waveopsincludehelperlanes"
                 if !self.options.target.has_wave_attributes =>
@@ -117,14 +125,25 @@ impl Checker<'_> {
             "earlydepthstencil" => modes.early_depth_stencil = true,
             "waveopsincludehelperlanes" => modes.waves_include_helpers = true,
             "maximalreconvergence" => modes.maximal_reconvergence = true,
-            "noinline" => {
-                let message = "`noinline` is not supported yet: this function is inlined";
-                self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
-            }
             "always_inline" => {}
-            _ => return false,
+            _ => return self.node_attribute(attribute, entry),
         }
         true
+    }
+
+    fn clip_planes(&mut self, attribute: &Attribute) -> Vec<ExprId> {
+        const MOST_PLANES: usize = 6;
+        if attribute.arguments.len() > MOST_PLANES {
+            self.error(attribute.span, format!("`clipplanes` takes at most {MOST_PLANES} planes"));
+        }
+        let planes = self.unit[attribute.arguments].iter().map(|&plane| {
+            let plane = self.expression(plane);
+            if ![Ty::vector(Kind::Float, 4), Ty::Error].contains(&self.type_of(plane)) {
+                self.error(self.span_of(plane), "a clipping plane is a `float4`");
+            }
+            plane
+        });
+        planes.collect()
     }
 
     fn group_size(&mut self, attribute: &Attribute) -> Option<[u32; 3]> {
@@ -207,7 +226,6 @@ impl Checker<'_> {
             _ if is_vulkan && changes_code && self.options.target.follows_vulkan() => {
                 Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
             }
-            "clipplanes" => Diagnostic::unsupported(attribute.span, "the attribute `clipplanes`"),
             "maybe_unused" | "nodiscard" => return,
             _ if is_vulkan || KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
                 self.ignored(attribute.span, &format!("the attribute `{name}`"))
@@ -251,7 +269,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn string(&mut self, attribute: &Attribute) -> Option<String> {
-        if let [argument] = self.unit[attribute.arguments]
+        self.only_string(attribute, &self.unit[attribute.arguments])
+    }
+
+    pub(super) fn only_string(
+        &mut self,
+        attribute: &Attribute,
+        arguments: &[crate::ast::ExprId],
+    ) -> Option<String> {
+        if let [argument] = *arguments
             && let argument = self.expression(argument)
             && let ExprKind::String(index) = self.program.expressions[argument].kind
         {

@@ -11,7 +11,7 @@ use super::type_name::Qualified;
 use crate::ast::{List, Name, TemplateArgument};
 use crate::intrinsics::FUNCTIONS;
 use crate::tree::{Decorations, Storage};
-use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, Ty};
+use crate::types::{EMPTY_NODES, Kind, Numeric, Object, ObjectKind, Shape, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum BuiltinTemplate {
@@ -35,7 +35,11 @@ const CONSTANTS: &[(&str, u64)] = &[
     ("RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH", 4), ("RAY_FLAG_SKIP_CLOSEST_HIT_SHADER", 8),
     ("RAY_FLAG_CULL_BACK_FACING_TRIANGLES", 0x10), ("RAY_FLAG_CULL_FRONT_FACING_TRIANGLES", 0x20),
     ("RAY_FLAG_CULL_OPAQUE", 0x40), ("RAY_FLAG_CULL_NON_OPAQUE", 0x80), ("RAY_FLAG_SKIP_TRIANGLES", 0x100),
-    ("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200), ("RAYQUERY_FLAG_NONE", 0),
+    ("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200), ("RAY_FLAG_FORCE_OMM_2_STATE", FORCE_OMM_2_STATE),
+    ("RAYQUERY_FLAG_NONE", 0), ("RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", 1),
+    ("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400),
+    ("STATE_OBJECT_FLAG_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 1),
+    ("STATE_OBJECT_FLAG_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 2),
     ("RAYTRACING_PIPELINE_FLAG_NONE", 0), ("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
     ("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
     ("STATE_OBJECT_FLAGS_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 1),
@@ -45,11 +49,12 @@ const CONSTANTS: &[(&str, u64)] = &[
     ("CANDIDATE_NON_OPAQUE_TRIANGLE", 0), ("CANDIDATE_PROCEDURAL_PRIMITIVE", 1),
     ("HIT_KIND_NONE", 0), ("HIT_KIND_TRIANGLE_FRONT_FACE", 254), ("HIT_KIND_TRIANGLE_BACK_FACE", 255),
     ("UAV_MEMORY", 1), ("GROUP_SHARED_MEMORY", 2), ("NODE_INPUT_MEMORY", 4), ("NODE_OUTPUT_MEMORY", 8),
-    ("ALL_MEMORY", 15), ("GROUP_SYNC", 1), ("GROUP_SCOPE", 2), ("DEVICE_SCOPE", 4),
+    ("ALL_MEMORY", 15), ("GROUP_SYNC", 1), ("GROUP_SCOPE", 2), ("DEVICE_SCOPE", 4), ("REORDER_SCOPE", 8),
     ("vk::CrossDeviceScope", 0), ("vk::DeviceScope", 1), ("vk::WorkgroupScope", 2), ("vk::SubgroupScope", 3),
     ("vk::InvocationScope", 4), ("vk::QueueFamilyScope", 5),
 ];
 
+const FORCE_OMM_2_STATE: u64 = 0x400;
 const FLOAT3: Ty = Ty::vector(Kind::Float, 3);
 const RAY: &[(&str, Ty)] =
     &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
@@ -60,21 +65,27 @@ impl Checker<'_> {
     /// What a name means in one of the two built-in scopes.
     #[inline(never)]
     pub(super) fn builtin(&mut self, scope: ScopeId, symbol: Symbol) -> Option<Entity> {
-        let name = match (scope, self.text(symbol)) {
-            (ScopeId::VULKAN, text) => ["vk::", text].concat(),
-            (_, text)
-                if text.starts_with("SubpassInput") && !self.options.target.follows_vulkan() =>
-            {
+        let name = match self.text(symbol) {
+            text if text.starts_with("SubpassInput") && !self.options.target.follows_vulkan() => {
                 return None;
             }
-            (_, text) => text.to_owned(),
+            text => [scope.builtin_prefix()?, text].concat(),
         };
         let entity = match name.as_str() {
             "vk" if self.options.target.follows_vulkan() => Entity::Namespace(ScopeId::VULKAN),
+            "dx" => Entity::Namespace(ScopeId::DIRECTX),
+            "SAMPLER_FEEDBACK_MIN_MIP" | "SAMPLER_FEEDBACK_MIP_REGION_USED" => {
+                self.builtin_struct(name, &[])
+            }
+            _ if let Some(&(_, kind)) = EMPTY_NODES.iter().find(|empty| empty.0 == name) => {
+                Entity::Type(self.program.types.object_type(Object::new(kind, Ty::Void)).into())
+            }
             "vector" => Entity::BuiltinTemplate(BuiltinTemplate::Vector),
             "matrix" => Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
             "string" => Entity::Type(Ty::String.into()),
-            "RAY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE" => Entity::Type(Ty::UINT.into()),
+            "RAY_FLAG" | "RAYQUERY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE" => {
+                Entity::Type(Ty::UINT.into())
+            }
             "RayDesc" => self.builtin_struct(name, RAY),
             "BuiltInTriangleIntersectionAttributes" => {
                 self.builtin_struct(name, &[("barycentrics", Ty::vector(Kind::Float, 2))])
@@ -151,10 +162,11 @@ impl Checker<'_> {
                 self.object_instance(kind, element, &numbers, span)
             }
             (BuiltinTemplate::Vector, Some(numbers))
-                if numbers.iter().any(|components| (5..=1024).contains(components)) =>
+                if numbers.iter().any(|&count| count > MAX_COMPONENTS)
+                    && self.options.target.has_shader_models
+                    && self.options.shader_model < (6, 9) =>
             {
-                self.report(Diagnostic::unsupported(span, "a vector of more than four components"));
-                Ok(Ty::Error)
+                Err("a vector of more than four components needs Shader Model 6.9")
             }
             (_, Some(numbers)) => {
                 number_instance(template, element.map_or(Ty::FLOAT, |element| element.ty), &numbers)
@@ -164,7 +176,7 @@ impl Checker<'_> {
             Ok(ty) => Qualified {
                 normalization: element.and_then(|it| it.normalization),
                 sample_count,
-                is_spelled_minimum: element.is_some_and(|it| it.is_spelled_minimum),
+
                 ..ty.into()
             },
             Err(complaint) => self.bad_type(span, complaint),
@@ -187,9 +199,31 @@ impl Checker<'_> {
             |ty: Ty| types.contents(ty).objects == 0 && self.is_complete(ty) && ty != Ty::String;
         let element_type = match (kind, element.map(|element| element.ty), numbers.len()) {
             (_, Some(Ty::Error), _) => return Ok(Ty::Error),
+            (
+                Buffer(BufferKind::Constant | BufferKind::Texture, _)
+                | Stream(_)
+                | InputPatch
+                | OutputPatch
+                | Texture(_),
+                Some(ty),
+                _,
+            ) if types.holds_long_vector(ty) => {
+                return Err("this cannot hold a vector of more than four components");
+            }
             (Buffer(BufferKind::Bytes, _) | Sampler { .. } | AccelerationStructure, None, 0)
             | (RayQuery, None, 0..=2) => Ty::Void,
-            (Buffer(BufferKind::Bytes, _), ..) => {
+            (ObjectKind::Hit, None, 0) => Ty::Void,
+            (ObjectKind::Feedback { .. }, Some(ty), 0) => {
+                let name = types.name(ty, &self.context.names);
+                let kinds = ["SAMPLER_FEEDBACK_MIN_MIP", "SAMPLER_FEEDBACK_MIP_REGION_USED"];
+                let number = kinds.iter().position(|&known| known == name).ok_or("a feedback texture takes `SAMPLER_FEEDBACK_MIN_MIP` or `SAMPLER_FEEDBACK_MIP_REGION_USED`")? as u32;
+                return Ok(self
+                    .program
+                    .types
+                    .object_type(Object { number, ..Object::new(kind, ty) }));
+            }
+            (ObjectKind::Node { .. }, Some(ty), 0) => self.node_record(ty)?,
+            (Buffer(BufferKind::Bytes, _) | ObjectKind::Hit, ..) => {
                 return Err("this type has no template arguments");
             }
             (Buffer(BufferKind::Constant | BufferKind::Texture, _), Some(ty), 0) => match ty {
@@ -234,6 +268,15 @@ impl Checker<'_> {
         if object.texture().is_none() {
             object.number = numbers.first().map_or(0, |&number| number as u32);
         }
+        if kind == RayQuery {
+            let query_flags = numbers.get(1).copied().unwrap_or(0);
+            if u64::from(object.number) & FORCE_OMM_2_STATE != 0 && query_flags == 0 {
+                return Err(
+                    "`RAY_FLAG_FORCE_OMM_2_STATE` needs the query flag `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`",
+                );
+            }
+            object.number = object.number & 0xffff | (query_flags as u32) << 16;
+        }
         if matches!(kind, InputPatch | OutputPatch) && !(1..=32).contains(&object.number) {
             return Err("a patch has from 1 to 32 control points");
         }
@@ -251,13 +294,19 @@ fn number_instance(
         Ty::Numeric(Numeric { kind, shape: Shape::Scalar }) => kind,
         _ => return Err("a vector or matrix holds scalars"),
     };
-    if sizes.iter().any(|size| !(1..=MAX_COMPONENTS).contains(size)) {
-        return Err("each size of a vector or matrix is from 1 to 4");
+    let (most, complaint) = match template {
+        BuiltinTemplate::Vector => {
+            (lanec_ir::Types::MOST_COMPONENTS.into(), "a vector has from 1 to 1024 components")
+        }
+        _ => (MAX_COMPONENTS, "each size of a matrix is from 1 to 4"),
+    };
+    if sizes.iter().any(|size| !(1..=most).contains(size)) {
+        return Err(complaint);
     }
-    let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_COMPONENTS) as u8;
+    let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_COMPONENTS);
     let shape = match (template, sizes.len()) {
-        (BuiltinTemplate::Vector, 0..=1) => Shape::Vector(size(0)),
-        (BuiltinTemplate::Matrix, 0..=2) => Shape::Matrix(size(0), size(1)),
+        (BuiltinTemplate::Vector, 0..=1) => Shape::Vector(size(0) as u16),
+        (BuiltinTemplate::Matrix, 0..=2) => Shape::Matrix(size(0) as u8, size(1) as u8),
         _ => return Err("this type has too many template arguments"),
     };
     Ok(Numeric { kind, shape }.into())

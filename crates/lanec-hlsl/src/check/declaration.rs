@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::{Entity, ScopeId};
 use crate::ast::{self, Decl, DeclId, DeclKind, List, Name, Path};
 use crate::tree::{Block, BlockId, Decorations, Statement};
-use crate::types::{Enum, Kind, Shape, Ty};
+use crate::types::{Enum, Home, Kind, Namespace, Shape, Ty};
 
 impl Checker<'_> {
     /// `out` takes the statements that initialise local variables.
@@ -81,9 +81,12 @@ impl Checker<'_> {
         let scope = if let Some(Entity::Namespace(known)) = self.declared_here(name.symbol) {
             known
         } else {
-            let scope = self.scopes.create_namespace(self.scope, name.symbol);
+            let namespace = Namespace { name: name.symbol, home: self.home() };
+            let home = Home::Namespace(self.program.types.namespaces.push(namespace));
+            let scope = self.scopes.create_namespace(self.scope, home);
             match self.text(name.symbol) {
                 "" => self.scopes.import(self.scope, scope),
+                "dx" => self.scopes.import(scope, ScopeId::DIRECTX),
                 "vk" if self.options.target.follows_vulkan() => {
                     self.scopes.import(scope, ScopeId::VULKAN)
                 }
@@ -184,9 +187,11 @@ impl Checker<'_> {
             }
             _ => {
                 self.enum_scopes.push(self.scopes.create(self.scope));
+                let home = self.home();
                 self.program.types.enums.push(Enum {
                     name: name.symbol,
                     kind,
+                    home,
                     is_scoped: definition.is_scoped,
                     has_sign: kind.is_signed()
                         && (definition.is_scoped || definition.base.is_some()),

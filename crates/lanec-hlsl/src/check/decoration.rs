@@ -83,7 +83,9 @@ impl Checker<'_> {
         for attribute in &self.unit[attributes] {
             if self.text(attribute.name.symbol) == "maybe_unused" {
                 decorated.decorations.edit().may_be_unused = true;
-            } else if !self.vulkan_decoration(attribute, &mut decorated) {
+            } else if !self.vulkan_decoration(attribute, &mut decorated)
+                && !self.port_attribute(attribute, &mut decorated.decorations)
+            {
                 self.other_attribute(attribute);
             }
         }

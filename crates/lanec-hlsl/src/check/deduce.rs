@@ -121,6 +121,7 @@ impl<'a> Checker<'a> {
             })
         })?;
         if let Some(made) = made {
+            self.program.functions[made].template_arguments = Argument::plain(&arguments);
             self.signatures[made].instance = Some((template, arguments.clone()));
         }
         self.templates[template].functions.insert(arguments, made);
@@ -247,7 +248,7 @@ impl<'a> Checker<'a> {
     /// The arguments with which a template made a type, or one of its bases.
     fn arguments_of(&self, template: Entity, actual: Ty) -> Vec<Argument> {
         let of_type = |ty: Ty| Argument::Type(ty.into());
-        let of_size = |size: u8| Argument::Value(size.into());
+        let of_size = |size: u16| Argument::Value(size.into());
         match (template, actual) {
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Vector),
@@ -259,7 +260,7 @@ impl<'a> Checker<'a> {
                 Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
                 Ty::Numeric(Numeric { kind, shape: Shape::Matrix(rows, columns) }),
             ) => {
-                vec![of_type(Ty::scalar(kind)), of_size(rows), of_size(columns)]
+                vec![of_type(Ty::scalar(kind)), of_size(rows.into()), of_size(columns.into())]
             }
             (Entity::BuiltinTemplate(BuiltinTemplate::Object(kind)), Ty::Object(id))
                 if self.program.types.objects[id].kind == kind =>

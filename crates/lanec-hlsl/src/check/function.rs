@@ -14,6 +14,7 @@ use super::type_name::Qualified;
 use crate::ast::{self, DeclId, DeclKind, FunctionKind, Modifiers, Name, StmtKind};
 use crate::tree::{
     Decorations, Direction, EntryAttributes, Function, FunctionId, Statement, Storage, VariableId,
+    Visibility,
 };
 use crate::types::{ObjectKind, StructId, Ty};
 
@@ -136,8 +137,11 @@ impl Checker<'_> {
             self.decorations(ast::List::EMPTY, written.annotations, written.modifiers);
         result.decorate(&mut decorated.decorations);
         let mut entry: Option<Box<EntryAttributes>> = None;
+        let mut stays_a_call = false;
         for attribute in &self.unit[attributes] {
-            if !self.entry_attribute(attribute, entry.get_or_insert_default())
+            if self.text(attribute.name.symbol).eq_ignore_ascii_case("noinline") {
+                (stays_a_call, self.program.has_noinline) = (true, true);
+            } else if !self.entry_attribute(attribute, entry.get_or_insert_default())
                 && !self.vulkan_decoration(attribute, &mut decorated)
             {
                 self.other_attribute(attribute);
@@ -185,10 +189,14 @@ impl Checker<'_> {
             requested_at,
             instance: None,
         });
-        self.program.functions.push(Function {
+        let function = Function {
             name: name.symbol,
             parameters,
             is_global: self.scope == ScopeId::GLOBAL,
+            home: self.home(),
+            template_arguments: Vec::new(),
+            visibility: self.visibility(written, owner, name.span),
+            stays_a_call,
             is_method: this.is_some(),
             result: result.ty,
             result_order: self.order_of(result),
@@ -199,7 +207,27 @@ impl Checker<'_> {
             returns_early: false,
             attributes: entry,
             span: name.span,
-        })
+        };
+        self.program.functions.push(function)
+    }
+
+    fn visibility(
+        &mut self,
+        written: &ast::Function,
+        owner: Option<StructId>,
+        span: Span,
+    ) -> Visibility {
+        let is_static = owner.is_none() && written.modifiers.contains(Modifiers::STATIC);
+        let is_inline = written.modifiers.contains(Modifiers::INLINE)
+            || self.scopes.tree[self.scope].is_generic
+            || self.open_records > 0 && written.body.is_some();
+        if !written.modifiers.contains(Modifiers::EXPORT) {
+            return if is_static || is_inline { Visibility::Hidden } else { Visibility::Default };
+        }
+        if is_static {
+            self.error(span, "a `static` function cannot be exported");
+        }
+        Visibility::Exported
     }
 
     fn parameter(
@@ -216,6 +244,7 @@ impl Checker<'_> {
         let decorations =
             self.decorations(attributes, written.annotations, written.modifiers).decorations;
         self.check_placement(Site::Parameter, &self.unit[declaration], &written, qualified.ty);
+        self.check_port(&decorations, qualified, span);
         match written.initializer {
             Some(value) => {
                 defaults.push(DefaultArgument { value, scope: self.scopes.freeze(self.scope) })
@@ -320,6 +349,10 @@ impl Checker<'_> {
         } else if is_definition {
             self.take_definition(earlier, new);
         }
+        let Function { visibility, stays_a_call, .. } = self.program.functions[new];
+        let function = &mut self.program.functions[earlier];
+        function.visibility = function.visibility.max(visibility);
+        function.stays_a_call |= stays_a_call;
         // Defaults that are repeated bind where they were first written.
         let mut defaults = std::mem::take(&mut self.signatures[new].defaults);
         let known = &mut self.signatures[earlier].defaults;

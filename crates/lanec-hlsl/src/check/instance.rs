@@ -115,8 +115,7 @@ impl Checker<'_> {
     fn without_order(&mut self, argument: Argument) -> Argument {
         let Argument::Type(named) = argument else { return argument };
         let ty = self.program.types.with_order(named.ty, self.options.matrix_order);
-        let plain =
-            Qualified { order: None, is_coherent: false, is_spelled_minimum: false, ..named };
+        let plain = Qualified { order: None, is_coherent: false, ..named };
         Argument::Type(Qualified { ty, ..plain })
     }
 
@@ -263,6 +262,7 @@ impl Checker<'_> {
         let id = self
             .new_struct(format!("{}<{spelling}>", self.text(declaration.name.symbol)), self.scope);
         let entity = Entity::Type(Ty::Struct(id).into());
+        self.program.types.structs[id].template_arguments = Argument::plain(&arguments);
         self.records[id].instance = Some((template, arguments.clone()));
         self.templates[template].instances.insert(arguments, entity);
         if record.members.is_some() {

@@ -1,5 +1,6 @@
 //! Calls of intrinsics: fits the arguments to a row's signature.
 
+use lanec_ir::Dimension;
 use lanec_source::{Diagnostic, Span};
 use smallvec::SmallVec;
 
@@ -12,7 +13,7 @@ use crate::intrinsics::{
     Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size, UNSUPPORTED,
 };
 use crate::tree::{Effect, ExprId, ExprKind, Role, Storage};
-use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, Ty};
+use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, TextureKind, Ty};
 
 /// A row with what it is called on.
 struct Attempt<'c> {
@@ -50,6 +51,11 @@ impl Checker<'_> {
         else {
             return self.poison(span);
         };
+        if self.text(name.symbol) == "Get"
+            && let Some(record) = self.node_record_of(arguments, span)
+        {
+            return record;
+        }
         let ty = self.type_of(arguments[0]);
         let text = self.context.names.resolve(name.symbol);
         let object = self.program.types.object(ty);
@@ -300,7 +306,9 @@ impl Checker<'_> {
             Kinds::OfWidth(16) if kind_at(first).is_some_and(Kind::is_literal) => {
                 return Ok(if kind.is_float() { Kind::Float16 } else { Kind::Uint16 });
             }
-            Kinds::OfWidth(32) if kind == Kind::Min16Float => return Ok(Kind::Float),
+            Kinds::OfWidth(32) if kind.is_float() && kind.is_minimum_precision() => {
+                return Ok(Kind::Float);
+            }
             Kinds::OfWidth(width) if bits == width => {
                 return Ok(if kind == Kind::Bool { Kind::Uint } else { kind });
             }
@@ -334,7 +342,7 @@ impl Checker<'_> {
             ) = (parameter.form, parameter.passing, given)
             {
                 if shape.is_matrix() && !matrices && (shape.rows() == 1 || shape.columns() == 1) {
-                    shape = Shape::Vector(shape.count() as u8);
+                    shape = Shape::Vector(shape.count() as u16);
                 }
                 let fitting = common.common(shape).filter(|_| matrices || !shape.is_matrix());
                 common = fitting.ok_or_else(|| {
@@ -387,6 +395,9 @@ impl Checker<'_> {
                 .map(|number| number.with_kind(number.kind.concrete()))
                 .ok_or("a number")?
                 .into(),
+            Form::Struct if types.holds_long_vector(given) => {
+                return Err("no vector of more than four components");
+            }
             Form::Struct
                 if matches!(given, Ty::Struct(_)) && types.contents(given).objects == 0 =>
             {
@@ -407,6 +418,27 @@ impl Checker<'_> {
                 types.object_type(Object::new(ObjectKind::AccelerationStructure, Ty::Void))
             }
             Form::Ray => self.ray_type(),
+            Form::Hit => types.object_type(Object::new(ObjectKind::Hit, Ty::Void)),
+            Form::Query => types
+                .object(given)
+                .filter(|it| it.kind == ObjectKind::RayQuery)
+                .map(|_| given)
+                .ok_or("a `RayQuery`")?,
+            Form::Texture { arrayed } => {
+                let is_plain = |it: &TextureKind| {
+                    it.has_levels() && it.dimension == Dimension::D2 && it.arrayed == arrayed
+                };
+                let texture = types.object(given).and_then(Object::texture).filter(is_plain);
+                texture.map(|_| given).ok_or(if arrayed {
+                    "a `Texture2DArray`"
+                } else {
+                    "a `Texture2D`"
+                })?
+            }
+            Form::Records(kind) => types.object_type(Object::new(
+                ObjectKind::Node { kind, is_writable: true },
+                binding.element,
+            )),
             Form::Void | Form::Product | Form::Transposed | Form::Repointed => Ty::Void,
         })
     }
@@ -433,6 +465,9 @@ impl Checker<'_> {
         }
         if !row.is_pure() {
             self.body.effects.push(Effect::Acts);
+        }
+        if row.needs_entry {
+            self.body.effects.push(Effect::NeedsEntry);
         }
         let list = self.list(&arguments);
         let call = self.add(ExprKind::Intrinsic(row, list), result, span);
@@ -462,7 +497,7 @@ fn product_shape(left: Shape, right: Shape) -> Shape {
         (Shape::Scalar, other) | (other, Shape::Scalar) => other,
         (Shape::Matrix(rows, _), Shape::Matrix(_, columns)) => Shape::Matrix(rows, columns),
         (Shape::Matrix(components, _), _) | (_, Shape::Matrix(_, components)) => {
-            Shape::Vector(components)
+            Shape::Vector(components.into())
         }
         _ => Shape::Scalar,
     }

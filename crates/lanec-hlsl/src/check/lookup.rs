@@ -148,7 +148,7 @@ impl Checker<'_> {
     /// `horizon` count.
     #[inline]
     fn visible_in(&mut self, scope: ScopeId, name: Symbol, horizon: Moment) -> Option<Entity> {
-        let is_builtin = matches!(scope, ScopeId::BUILTIN | ScopeId::VULKAN);
+        let is_builtin = scope.builtin_prefix().is_some();
         let Some(&declared) = self.scopes.names.get(&(scope, name)) else {
             return if is_builtin { self.builtin(scope, name) } else { None };
         };

@@ -5,6 +5,7 @@ use lanec_source::{Diagnostic, Span, TokenKind};
 
 use super::Checker;
 use super::scope::{Entity, Resolved};
+use crate::Version;
 use crate::ast::{self, Name, Path, PathSegment};
 use crate::tree::{ExprId, ExprKind, Picks};
 use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, StructId, Ty};
@@ -40,6 +41,11 @@ impl Checker<'_> {
                 && self.text(name.symbol) == "Length" =>
             {
                 self.constant(Ty::UINT, patch.number.into(), span)
+            }
+            ty @ Ty::Array(_)
+                if self.options.version == Version::V2016 && self.text(name.symbol) == "Length" =>
+            {
+                self.constant(Ty::UINT, self.program.types.part_count(ty).into(), span)
             }
             other => self.invalid(
                 name.span,
@@ -103,6 +109,12 @@ impl Checker<'_> {
     }
 
     fn swizzle(&mut self, base: ExprId, numeric: Numeric, name: Name, span: Span) -> ExprId {
+        if numeric.shape.is_long() {
+            return self.invalid(
+                name.span,
+                "a vector of more than four components has no swizzles; index it with `[]`",
+            );
+        }
         let text = self.text(name.symbol);
         let Some(picks) = (if numeric.shape.is_matrix() {
             matrix_picks(text, numeric.shape)
@@ -201,6 +213,9 @@ impl Checker<'_> {
                     }
                     .into(),
                 )
+            }
+            (_, Some(object)) if let Some(element) = self.node_element(object) => {
+                (element, Ty::UINT)
             }
             (_, Some(Object { kind: ObjectKind::Heap { of_samplers }, .. })) => (
                 self.program.types.object_type(Object::new(

@@ -22,6 +22,7 @@ mod lint;
 mod literal;
 mod lookup;
 mod member;
+mod nodes;
 mod operator;
 mod outside;
 mod overload;
@@ -242,6 +243,11 @@ impl Checker<'_> {
     #[inline]
     fn span_of(&self, expression: ExprId) -> Span {
         self.program.expressions[expression].span
+    }
+
+    /// The namespace or struct in which names are now declared.
+    fn home(&self) -> crate::types::Home {
+        self.scopes.tree[self.scope].home
     }
 
     fn text(&self, symbol: Symbol) -> &str {

@@ -8,7 +8,7 @@ use super::scope::{Entity, Moment, Resolved, ScopeId};
 use super::type_name::Qualified;
 use crate::ast::{Name, Path, PathSegment};
 use crate::intrinsics::{FUNCTIONS, UNSUPPORTED};
-use crate::types::Ty;
+use crate::types::{ObjectKind, Ty};
 
 impl Checker<'_> {
     /// Reports a name that means nothing here, or within `scope`.
@@ -98,6 +98,11 @@ impl Checker<'_> {
                 Some(Some(self.records[id].scope))
             }
             Entity::Type(Qualified { ty: Ty::Enum(id), .. }) => Some(Some(self.enum_scopes[id])),
+            Entity::Type(Qualified { ty: Ty::Object(id), .. })
+                if self.program.types.objects[id].kind == ObjectKind::Hit =>
+            {
+                Some(Some(ScopeId::HIT_OBJECT))
+            }
             Entity::Type(Qualified { ty: Ty::Error, .. }) => None,
             _ => {
                 self.error(

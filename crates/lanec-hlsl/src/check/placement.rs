@@ -87,10 +87,6 @@ impl Checker<'_> {
         result: Ty,
     ) {
         let Decl { name, attributes, .. } = self.unit[declaration];
-        if written.modifiers.contains(Modifiers::EXPORT) {
-            let message = "`export` is not supported yet: the output will not hold this function";
-            self.report(Diagnostic::warning("ignored-attributes", name.span, message));
-        }
         if written.modifiers.intersects(Modifiers::COHERENT)
             && !self.holds_writable_resource(result)
         {

@@ -4,12 +4,12 @@ use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::Checker;
 use super::placement::Site;
-use super::scope::{Entity, Scope, ScopeId};
+use super::scope::{Entity, ScopeId};
 use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
 use crate::ast::{self, Decl, DeclId, DeclKind, Modifiers, Name};
 use crate::tree::Decorations;
-use crate::types::{Bits, Field, Kind, Numeric, Shape, Slot, Struct, StructId, Ty};
+use crate::types::{Bits, Field, Home, Kind, Numeric, Shape, Slot, Struct, StructId, Ty};
 
 const MAX_MEMBERS: u32 = 1 << 20;
 
@@ -45,20 +45,8 @@ impl Checker<'_> {
         let id =
             self.records.push(Record { scope, instance: None, stored_slots: 0, open_word: None });
         self.scopes.tree[scope].record = Some(id);
-        let qualifier = self.spell_scope(parent);
-        self.program.types.structs.push(Struct { name, qualifier, ..Struct::default() })
-    }
-
-    /// Spells the namespaces and structs that lead to a scope, each before a `::`.
-    fn spell_scope(&self, scope: ScopeId) -> String {
-        let scopes = std::iter::successors(Some(scope), |&scope| self.scopes.tree[scope].parent);
-        let names = scopes.map(|scope| match &self.scopes.tree[scope] {
-            Scope { record: Some(id), .. } => &self.program.types.structs[*id].name,
-            other => self.text(other.namespace_name),
-        });
-        names
-            .filter(|name| !name.is_empty())
-            .fold(String::new(), |inner, name| format!("{name}::{inner}"))
+        let home = std::mem::replace(&mut self.scopes.tree[scope].home, Home::Struct(id));
+        self.program.types.structs.push(Struct { name, home, ..Struct::default() })
     }
 
     pub(super) fn announced_struct(&mut self, name: Name) -> Ty {
@@ -146,6 +134,7 @@ impl Checker<'_> {
         self.open_records += 1;
         let members = &self.unit[record.members.unwrap_or_default()];
         let declared = &mut self.program.types.structs[id];
+        declared.is_class = record.kind == ast::RecordKind::Class;
         declared.fields.reserve(members.len());
         declared.slots.reserve(members.len());
         for &member in members {
@@ -169,10 +158,10 @@ impl Checker<'_> {
         let slots = &self.program.types.structs[id].slots;
         let mut is_payload = slots.iter().any(|slot| slot.decorations.payload_access.is_some());
         for attribute in &self.unit[declaration.attributes] {
-            if self.text(attribute.name.symbol).eq_ignore_ascii_case("raypayload") {
-                is_payload = true;
-            } else {
-                self.other_attribute(attribute);
+            match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
+                "raypayload" => is_payload = true,
+                "nodetrackrwinputsharing" => self.program.types.structs[id].tracks_sharing = true,
+                _ => self.other_attribute(attribute),
             }
         }
         if is_payload {
@@ -251,7 +240,7 @@ impl Checker<'_> {
             ty,
             order,
             is_const,
-            is_spelled_minimum: qualified.is_spelled_minimum,
+
             decorations,
             stored_index: None,
             copies_in_c: 1,
@@ -340,9 +329,11 @@ impl Checker<'_> {
         let holds_array = types.holds_array(slot.ty);
         let holds_precise = types.holds_precise(slot.ty);
         let member_count = types.member_count(slot.ty);
+        let holds_long_vector = types.holds_long_vector(slot.ty);
         let declared = &mut types.structs[id];
         declared.member_count += 1 + member_count;
         declared.holds_array |= holds_array;
+        declared.holds_long_vector |= holds_long_vector;
         declared.holds_precise |= holds_precise || slot.decorations.is_precise;
         declared.depth = declared.depth.max(depth);
         declared.slots.push(slot);

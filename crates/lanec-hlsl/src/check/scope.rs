@@ -12,7 +12,7 @@ use super::template::TemplateId;
 use super::type_name::Qualified;
 use crate::ast::{List, Name, TemplateArgument, TemplateParameter};
 use crate::tree::{Storage, VariableId};
-use crate::types::{StructId, Ty, handles};
+use crate::types::{Home, StructId, Ty, handles};
 
 handles!(ScopeId, OverloadsId);
 
@@ -22,6 +22,21 @@ impl ScopeId {
     pub(super) const GLOBAL: ScopeId = ScopeId(1);
     /// The built-in part of the namespace `vk`.
     pub(super) const VULKAN: ScopeId = ScopeId(2);
+    /// The built-in part of the namespace `dx`.
+    pub(super) const DIRECTX: ScopeId = ScopeId(3);
+    /// The static methods of `dx::HitObject`.
+    pub(super) const HIT_OBJECT: ScopeId = ScopeId(4);
+
+    /// What comes before a name of this scope in the tables, if it is a built-in one.
+    pub(super) fn builtin_prefix(self) -> Option<&'static str> {
+        match self {
+            ScopeId::BUILTIN => Some(""),
+            ScopeId::VULKAN => Some("vk::"),
+            ScopeId::DIRECTX => Some("dx::"),
+            ScopeId::HIT_OBJECT => Some("dx::HitObject::"),
+            _ => None,
+        }
+    }
 }
 
 impl Default for ScopeId {
@@ -69,8 +84,7 @@ pub(super) struct Scope {
     /// The struct whose members it holds.
     pub(super) record: Option<StructId>,
     pub(super) is_namespace: bool,
-    /// This is empty unless the scope is a namespace that has a name.
-    pub(super) namespace_name: Symbol,
+    pub(super) home: Home,
     pub(super) imports: Vec<Import>,
     /// Templates and default arguments are checked later than they are written. Code in this scope
     /// does not see what namespaces declare after this moment.
@@ -87,7 +101,7 @@ impl Scope {
             parent,
             record: None,
             is_namespace: true,
-            namespace_name: Symbol::EMPTY,
+            home: Home::Global,
             imports: Vec::new(),
             horizon: Moment::END,
             is_generic: false,
@@ -124,7 +138,13 @@ pub(super) struct Scopes {
 
 impl Default for Scopes {
     fn default() -> Self {
-        let parents = [None, Some(ScopeId::BUILTIN), Some(ScopeId::GLOBAL)];
+        let parents = [
+            None,
+            Some(ScopeId::BUILTIN),
+            Some(ScopeId::GLOBAL),
+            Some(ScopeId::GLOBAL),
+            Some(ScopeId::DIRECTX),
+        ];
         Scopes {
             tree: parents.map(Scope::namespace).to_vec().into(),
             names: SharedMap::default(),
@@ -144,8 +164,9 @@ impl Scopes {
     }
 
     pub(super) fn create(&mut self, parent: ScopeId) -> ScopeId {
-        let Scope { horizon, is_generic, .. } = self.tree[parent];
+        let Scope { horizon, is_generic, home, .. } = self.tree[parent];
         self.tree.push(Scope {
+            home,
             is_namespace: false,
             horizon,
             is_generic,
@@ -160,9 +181,9 @@ impl Scopes {
         (moved.parent, moved.horizon, moved.is_generic) = (Some(parent), horizon, is_generic);
     }
 
-    pub(super) fn create_namespace(&mut self, parent: ScopeId, name: Symbol) -> ScopeId {
+    pub(super) fn create_namespace(&mut self, parent: ScopeId, home: Home) -> ScopeId {
         self.has_namespaces = true;
-        self.tree.push(Scope { namespace_name: name, ..Scope::namespace(Some(parent)) })
+        self.tree.push(Scope { home, ..Scope::namespace(Some(parent)) })
     }
 
     /// A scope within `parent` that sees nothing declared from now on.

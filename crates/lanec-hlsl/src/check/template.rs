@@ -13,7 +13,7 @@ use super::scope::{Entity, Moment, ScopeId};
 use super::type_name::Qualified;
 use crate::ast::{self, DeclId, DeclKind, List, Name, TemplateParameter};
 use crate::tree::FunctionId;
-use crate::types::{StructId, Ty, handles};
+use crate::types::{StructId, TemplateArgument, Ty, handles};
 
 handles!(TemplateId);
 
@@ -24,6 +24,14 @@ pub(super) enum Argument {
 }
 
 impl Argument {
+    pub(super) fn plain(arguments: &[Argument]) -> Vec<TemplateArgument> {
+        let plain = |argument: &Argument| match *argument {
+            Argument::Type(named) => TemplateArgument::Type(named.ty),
+            Argument::Value(value) => TemplateArgument::Value(value),
+        };
+        arguments.iter().map(plain).collect()
+    }
+
     pub(super) fn value(self) -> Option<u64> {
         if let Argument::Value(value) = self { Some(value as u64) } else { None }
     }

@@ -23,8 +23,6 @@ pub(super) struct Qualified {
     pub(super) order: Option<Major>,
     pub(super) normalization: Option<Normalization>,
     pub(super) sample_count: u32,
-    /// Whether a name of minimum precision spells the type, even if it is a 16-bit one.
-    pub(super) is_spelled_minimum: bool,
 }
 
 impl From<Ty> for Qualified {
@@ -32,7 +30,7 @@ impl From<Ty> for Qualified {
         Qualified {
             ty,
             is_const: false,
-            is_spelled_minimum: false,
+
             is_coherent: false,
             order: None,
             normalization: None,
@@ -62,17 +60,7 @@ impl Checker<'_> {
         let ast::Type { kind, modifiers, pack_matrix, span } = self.unit[id];
         let mut qualified = match kind {
             TypeKind::Void => Ty::Void.into(),
-            TypeKind::Numeric(scalar, shape) => Qualified {
-                is_spelled_minimum: matches!(
-                    scalar,
-                    Scalar::Min10Float
-                        | Scalar::Min16Float
-                        | Scalar::Min12Int
-                        | Scalar::Min16Int
-                        | Scalar::Min16Uint
-                ),
-                ..self.numeric_type(scalar, shape, span).into()
-            },
+            TypeKind::Numeric(scalar, shape) => self.numeric_type(scalar, shape, span).into(),
             TypeKind::Named(path) => match self.resolve_type_path(path) {
                 Some(resolved) if let Entity::Type(named) = resolved.entity => named,
                 Some(resolved) => self
@@ -140,9 +128,12 @@ impl Checker<'_> {
                 );
                 return Ty::Error;
             }
-            Scalar::Half | Scalar::Min10Float | Scalar::Min16Float if is_native => Kind::Float16,
-            Scalar::Min12Int | Scalar::Min16Int if is_native => Kind::Int16,
-            Scalar::Min16Uint if is_native => Kind::Uint16,
+            Scalar::Half if is_native => Kind::Float16,
+            Scalar::Min10Float if is_native => Kind::NativeMin10Float,
+            Scalar::Min16Float if is_native => Kind::NativeMin16Float,
+            Scalar::Min12Int if is_native => Kind::NativeMin12Int,
+            Scalar::Min16Int if is_native => Kind::NativeMin16Int,
+            Scalar::Min16Uint if is_native => Kind::NativeMin16Uint,
             Scalar::Bool => Kind::Bool,
             Scalar::Int => Kind::Int,
             Scalar::Uint => Kind::Uint,
@@ -154,8 +145,10 @@ impl Checker<'_> {
             Scalar::Float16 => Kind::Float16,
             Scalar::Float => Kind::Float,
             Scalar::Double => Kind::Double,
-            Scalar::Min10Float | Scalar::Min16Float => Kind::Min16Float,
-            Scalar::Min12Int | Scalar::Min16Int => Kind::Min16Int,
+            Scalar::Min10Float => Kind::Min10Float,
+            Scalar::Min16Float => Kind::Min16Float,
+            Scalar::Min12Int => Kind::Min12Int,
+            Scalar::Min16Int => Kind::Min16Int,
             Scalar::Min16Uint => Kind::Min16Uint,
             Scalar::Int8x4Packed => Kind::Int8x4,
             Scalar::Uint8x4Packed => Kind::Uint8x4,

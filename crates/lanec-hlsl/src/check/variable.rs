@@ -26,6 +26,7 @@ impl Checker<'_> {
             name: name.symbol,
             ty: qualified.ty,
             storage,
+            home: self.scopes.tree[self.scope].home,
             order: self.order_of(qualified),
             is_const: qualified.is_const,
             last_write: None,
@@ -217,6 +218,13 @@ impl Checker<'_> {
             }
             Storage::Numbered { .. } if types.arithmetic(types.innermost(ty).0).is_none() => {
                 self.error(span, "a built-in is a number or an array of numbers")
+            }
+            Storage::Uniform(_) | Storage::Block(_) if types.holds_long_vector(ty) => {
+                let error = Diagnostic::error(
+                    span,
+                    "a constant buffer cannot hold a vector of more than four components",
+                );
+                self.report(error.with_help("put it in a structured buffer, or make it `static`"));
             }
             Storage::Block(kind) => self.whole_block(id, kind),
             Storage::Uniform(_)

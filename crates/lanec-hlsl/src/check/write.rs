@@ -15,6 +15,12 @@ impl Checker<'_> {
         match kind {
             _ if ty == Ty::Error => None,
             ExprKind::Variable(id) => match self.program.variables[id].storage {
+                Storage::Uniform(Some(_))
+                    if self.options.is_backwards_compatible
+                        && !self.program.variables[id].is_const =>
+                {
+                    None
+                }
                 Storage::Uniform(_)
                 | Storage::Block(_)
                 | Storage::Numbered { is_output: false, .. } => {

@@ -1,8 +1,6 @@
-//! Buffers, atomics and barriers.
+//! Buffers and atomics.
 
-use lanec_ir::{
-    Access, AddressSpace, AtomicOp, BufferKind, FencedMemory, Major, Op, Operation, Ordering, Scope,
-};
+use lanec_ir::{Access, AddressSpace, AtomicOp, BufferKind, Major, Op, Operation, Ordering, Scope};
 use lanec_ir::{Type, TypeData, Value};
 
 use super::{Call, Role, nothing};
@@ -29,7 +27,12 @@ fn atomic_target(lowerer: &mut Lowerer, call: &Call) -> Option<(Value, Value, us
         .and_then(|pointer| lowerer.ir.module.types.space(lowerer.ir.type_of(pointer)))
     {
         Some(AddressSpace::Workgroup | AddressSpace::TaskPayload) => Scope::Workgroup,
-        Some(AddressSpace::Storage | AddressSpace::Texel | AddressSpace::Global) => Scope::Device,
+        Some(
+            AddressSpace::Storage
+            | AddressSpace::Texel
+            | AddressSpace::Global
+            | AddressSpace::NodeRecord,
+        ) => Scope::Device,
         _ => {
             let message = "an atomic needs groupshared memory, an element of a buffer, or a texel of one scalar";
             lowerer.error(lowerer.ir.span, message);
@@ -64,42 +67,11 @@ pub(super) fn compare_exchange(lowerer: &mut Lowerer, call: &Call) -> Place {
     nothing(lowerer)
 }
 
-pub(super) fn barrier(lowerer: &mut Lowerer, memory: FencedMemory, waits: bool) -> Place {
-    let scope = if memory == FencedMemory::WORKGROUP { Scope::Workgroup } else { Scope::Device };
-    fence(lowerer, memory, scope, waits)
-}
-
-fn fence(lowerer: &mut Lowerer, memory: FencedMemory, scope: Scope, waits: bool) -> Place {
-    let ordering = if memory.is_empty() { Ordering::Relaxed } else { Ordering::AcquireRelease };
-    let operands = [Scope::Workgroup as u32, scope as u32, ordering as u32, memory.bits()]
-        .map(|bits| lowerer.ir.i32(bits));
-    if waits {
-        lowerer.ir.emit(Op::Barrier, Type::VOID, &operands);
-    } else if !memory.is_empty() {
-        lowerer.ir.emit(Op::Fence, Type::VOID, &operands[1..]);
-    }
-    nothing(lowerer)
-}
-
-/// `Barrier`, whose first argument is a set of kinds of memory, or one resource.
-pub(super) fn general_barrier(lowerer: &mut Lowerer, call: &Call) -> Place {
-    const UAV_MEMORY: u64 = 1;
-    const GROUP_SHARED_MEMORY: u64 = 2;
-    const GROUP_SYNC: u64 = 1;
-    const DEVICE_SCOPE: u64 = 4;
-    let is_resource = matches!(call.arguments[0].ty, Ty::Object(_));
-    let kinds = if is_resource { Some(UAV_MEMORY) } else { constant_argument(lowerer, call, 0) };
-    let Some((kinds, semantics)) = kinds.zip(constant_argument(lowerer, call, 1)) else {
-        return nothing(lowerer);
-    };
-    let mut memory = FencedMemory::empty();
-    memory.set(FencedMemory::DEVICE | FencedMemory::IMAGE, kinds & UAV_MEMORY != 0);
-    memory.set(FencedMemory::WORKGROUP, kinds & GROUP_SHARED_MEMORY != 0);
-    let scope = if semantics & DEVICE_SCOPE != 0 { Scope::Device } else { Scope::Workgroup };
-    fence(lowerer, memory, scope, semantics & GROUP_SYNC != 0)
-}
-
-fn constant_argument(lowerer: &mut Lowerer, call: &Call, position: usize) -> Option<u64> {
+pub(super) fn constant_argument(
+    lowerer: &mut Lowerer,
+    call: &Call,
+    position: usize,
+) -> Option<u64> {
     let value = call.value(lowerer, position);
     let constant = lowerer.ir.function.scalar(value).map(|scalar| scalar.bits);
     if constant.is_none() {

@@ -1,10 +1,13 @@
 //! The built-in functions and methods. A row of [`table`] is all that one needs: checking reads its
 //! signature, and lowering runs its expansion.
 
+mod barriers;
 mod bits;
 mod geometry;
+mod hits;
 mod math;
 mod memory;
+mod nodes;
 mod rays;
 mod signature;
 mod stages;
@@ -14,8 +17,8 @@ mod textures;
 mod waves;
 
 use lanec_ir::{
-    Access, BufferKind, Builder, Builtin, DerivativeKind, Dimension, Op, Operation, QuadDirection,
-    Value, Values,
+    Access, BufferKind, Builder, Builtin, DerivativeKind, Dimension, NodeKind, Op, Operation,
+    QuadDirection, Value, Values,
 };
 use smallvec::SmallVec;
 
@@ -34,6 +37,8 @@ pub(crate) struct Intrinsic {
     pub(crate) receiver: Receiver,
     /// The least shader model 6.x that has it.
     pub(crate) model: u8,
+    /// Whether it works only within the function of an entry point.
+    pub(crate) needs_entry: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +91,21 @@ pub(crate) enum Receiver {
     },
     Query,
     Stream,
+    Hit,
+    Feedback {
+        arrayed: bool,
+    },
+    /// A texture of two dimensions that can be sampled.
+    RawGathered,
+    /// A node's output, with records that hold something or not.
+    Output {
+        is_empty: bool,
+    },
+    /// The batch of records that a group takes.
+    Batch,
+    /// A record that groups share and write.
+    SharedRecord,
+    OutputRecords,
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +139,20 @@ impl Receiver {
             (Receiver::Counted, ObjectKind::Buffer(Structured, access))
             | (Receiver::WritableBytes, ObjectKind::Buffer(Bytes, access)) => {
                 access != Access::Read
+            }
+            (Receiver::Hit, ObjectKind::Hit) => true,
+            (_, ObjectKind::Feedback { arrayed }) => self == Receiver::Feedback { arrayed },
+            (_, ObjectKind::Node { kind, is_writable }) => match kind {
+                NodeKind::Output => {
+                    self == Receiver::Output { is_empty: object.element == Ty::Void }
+                }
+                NodeKind::GroupInput => self == Receiver::Batch,
+                NodeKind::DispatchInput => self == Receiver::SharedRecord && is_writable,
+                NodeKind::GroupRecords | NodeKind::ThreadRecords => self == Receiver::OutputRecords,
+                NodeKind::ThreadInput | NodeKind::OutputArray => false,
+            },
+            (Receiver::RawGathered, ObjectKind::Texture(texture)) => {
+                texture.has_levels() && texture.dimension == Dimension::D2
             }
             (_, ObjectKind::Texture(texture)) if texture.dimension == Dimension::Subpass => {
                 self == Receiver::Subpass { multisampled: texture.multisampled }

@@ -2,7 +2,7 @@
 
 use lanec_ir::{AddressSpace, Builder, Op, Operation, RayProperty, Type, Value, Values};
 
-use super::{Call, nothing};
+use super::{Call, Passing, nothing};
 use crate::lower::{Lowerer, Operand, Place};
 use crate::types::{Shape, Ty};
 
@@ -29,7 +29,7 @@ pub(super) fn shaped(
 }
 
 /// The values of the first `count` arguments, with a `RayDesc` as its four members.
-fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
+pub(super) fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
     let mut values = Values::new();
     for Operand { place, ty } in &call.arguments[..count] {
         let whole = lowerer.load(place, *ty);
@@ -44,7 +44,12 @@ fn leading_values(lowerer: &mut Lowerer, call: &Call, count: usize) -> Values {
 
 /// Runs an operation with a copy of the last argument in a variable of `space`, and copies it back
 /// if it can change.
-fn with_ray_data(lowerer: &mut Lowerer, call: &Call, op: Op, space: AddressSpace) -> Place {
+pub(super) fn with_ray_data(
+    lowerer: &mut Lowerer,
+    call: &Call,
+    op: Op,
+    space: AddressSpace,
+) -> Place {
     let last = call.arguments.len() - 1;
     let data = &call.arguments[last];
     let mut operands = leading_values(lowerer, call, last);
@@ -54,7 +59,7 @@ fn with_ray_data(lowerer: &mut Lowerer, call: &Call, op: Op, space: AddressSpace
     operands.push(lowerer.pointer_to(memory));
     let result_type = lowerer.plain(call.result);
     let result = lowerer.ir.emit(op, result_type, &operands);
-    if space != AddressSpace::HitAttribute {
+    if call.parameters[last].passing != Passing::In {
         lowerer.store(&data.place, data.ty, &Place::Memory(memory));
     }
     Place::Value(result)
@@ -77,7 +82,7 @@ pub(super) fn start_query(lowerer: &mut Lowerer, call: &Call) -> Place {
     operands[2] = lowerer.ir.binary_with(
         Op::Or,
         operands[2],
-        call.object.map_or(0, |query| query.number.into()),
+        call.object.map_or(0, |query| (query.number & 0xffff).into()),
     );
     lowerer.ir.emit(Op::RayQueryStart, Type::VOID, &operands);
     nothing(lowerer)

@@ -16,7 +16,7 @@
 
 use std::borrow::Cow;
 
-use lanec_ir::{Access, Dimension};
+use lanec_ir::{Access, Dimension, NodeKind};
 
 use super::Intrinsic;
 use crate::types::{Kind, Object, Shape, TextureKind};
@@ -78,6 +78,14 @@ pub(crate) enum Form {
     Sampler(Option<bool>),
     AccelerationStructure,
     Ray,
+    Hit,
+    Query,
+    /// A texture of two dimensions that can be sampled.
+    Texture {
+        arrayed: bool,
+    },
+    /// Records of this kind, of the object's element type.
+    Records(NodeKind),
     /// The result of `mul`.
     Product,
     Transposed,
@@ -125,7 +133,9 @@ impl Intrinsic {
     /// For a method, the object comes first.
     pub(crate) fn parameters(&self, object: Option<Object>) -> Cow<'_, [Parameter]> {
         let written = &self.signature.parameters[..self.signature.count.into()];
-        let Some(texture) = object.and_then(Object::texture) else { return written.into() };
+        let Some(texture) = object.and_then(Object::addressed_texture) else {
+            return written.into();
+        };
         let mut fitted = Vec::with_capacity(2 * MAX_PARAMETERS);
         written.iter().for_each(|parameter| fitted.extend(parameter.fitted_to(texture)));
         fitted.into()
@@ -133,6 +143,11 @@ impl Intrinsic {
 }
 
 impl Signature {
+    pub(super) const fn with_object_by_reference(mut self) -> Signature {
+        self.parameters[0].passing = Passing::Reference;
+        self
+    }
+
     pub(super) const fn read(text: &str, is_method: bool) -> Signature {
         let (result, rest) = split(text.as_bytes(), b'(');
         let mut rest = split(rest, b')').0;
@@ -228,7 +243,7 @@ impl Form {
                 (stem, Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')))
             }
             [ref stem @ .., components @ b'1'..=b'4'] => {
-                (stem, Size::Fixed(Shape::Vector(components - b'0')))
+                (stem, Size::Fixed(Shape::Vector((components - b'0') as u16)))
             }
             _ => (word, Size::Fixed(Shape::Scalar)),
         };
@@ -256,6 +271,12 @@ impl Form {
             b"string" => Form::String,
             b"scene" => Form::AccelerationStructure,
             b"ray" => Form::Ray,
+            b"hit" => Form::Hit,
+            b"query" => Form::Query,
+            b"texture" => Form::Texture { arrayed: false },
+            b"textures" => Form::Texture { arrayed: true },
+            b"thread_records" => Form::Records(NodeKind::ThreadRecords),
+            b"group_records" => Form::Records(NodeKind::GroupRecords),
             b"product" => Form::Product,
             b"transposed" => Form::Transposed,
             b"repointed" => Form::Repointed,

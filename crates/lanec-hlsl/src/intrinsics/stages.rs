@@ -5,7 +5,7 @@ use lanec_ir::{
 };
 
 use super::math::{constant, reduce};
-use super::{Call, memory, nothing};
+use super::{Call, barriers, nothing};
 use crate::lower::{Address, Lowerer, Memory, Place, View};
 
 pub(super) fn clip(lowerer: &mut Lowerer, call: &Call) -> Place {
@@ -139,7 +139,7 @@ pub(super) fn end_primitive(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn dispatch_mesh(lowerer: &mut Lowerer, call: &Call) -> Place {
     let ([x, y, z], payload) = (call.values(lowerer), &call.arguments[3]);
-    memory::barrier(lowerer, FencedMemory::WORKGROUP, true);
+    barriers::barrier(lowerer, FencedMemory::WORKGROUP, true);
     let pointer = match payload.place {
         Place::Memory(Memory { address: Address::Pointer(pointer), .. })
             if lowerer.ir.function[pointer].op == Op::Address

@@ -1,7 +1,8 @@
 //! Every intrinsic. Rows that share a name are tried in order.
 
 use lanec_ir::{
-    AtomicOp, Builtin, DerivativeKind, FencedMemory, Op, QuadDirection, RayProperty, Reduction,
+    AtomicOp, Builtin, DerivativeKind, FencedMemory, HitProperty, Op, QuadDirection, RayProperty,
+    Reduction,
 };
 
 use super::Expansion::{self, Acts, ByKind, Differentiates, Is, Pure, Rows, Swaps, System};
@@ -10,10 +11,12 @@ use super::Receiver::{
     self, AnyStructured, Appended, Bytes, Consumed, Counted, Gathered, Loaded, Mipmapped,
 };
 use super::Receiver::{
-    Multisampled, Query, Sampled, Sized, Stream, Structured, Subpass, WritableBytes,
+    Batch, Feedback, Hit, Multisampled, Output, OutputRecords, Query, Sampled, SharedRecord, Sized,
+    Stream, Structured, Subpass, WritableBytes,
 };
 use super::{
-    Intrinsic, Signature, bits, geometry, math, memory, rays, stages, tessellation, textures, waves,
+    Intrinsic, Signature, barriers, bits, geometry, hits, math, memory, nodes, nothing, rays,
+    stages, tessellation, textures, waves,
 };
 
 const fn row(
@@ -29,6 +32,7 @@ const fn row(
         expansion,
         receiver: Receiver::None,
         model: 0,
+        needs_entry: false,
     }
 }
 
@@ -50,12 +54,21 @@ const fn method(
         expansion,
         receiver,
         model: 0,
+        needs_entry: false,
     }
 }
 
 impl Intrinsic {
     const fn since(self, model: u8) -> Intrinsic {
         Intrinsic { model, ..self }
+    }
+
+    const fn in_entry(self) -> Intrinsic {
+        Intrinsic { needs_entry: true, ..self }
+    }
+
+    const fn changing_object(self) -> Intrinsic {
+        Intrinsic { signature: self.signature.with_object_by_reference(), ..self }
     }
 
     const fn of(self, kinds: Kinds) -> Intrinsic {
@@ -81,7 +94,7 @@ macro_rules! wave {
 
 macro_rules! barrier {
     ($memory:expr, waits: $waits:literal) => {
-        Acts(|lowerer, _| memory::barrier(lowerer, $memory, $waits))
+        Acts(|lowerer, _| barriers::barrier(lowerer, $memory, $waits))
     };
 }
 
@@ -209,7 +222,7 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     fixed("DeviceMemoryBarrierWithGroupSync", "void()", barrier!(DEVICE_MEMORY, waits: true)),
     fixed("GroupMemoryBarrier",               "void()", barrier!(FencedMemory::WORKGROUP, waits: false)),
     fixed("GroupMemoryBarrierWithGroupSync",  "void()", barrier!(FencedMemory::WORKGROUP, waits: true)),
-    fixed("Barrier",                          "void(any, uint)", Acts(memory::general_barrier)).since(8),
+    fixed("Barrier",                          "void(any, uint)", Acts(barriers::general)).since(8),
     row("NonUniformResourceIndex",  "T*(T*)", Any, Acts(memory::mark_non_uniform)),
     fixed("CheckAccessFullyMapped", "bool(uint)",  Acts(memory::is_resident)),
 
@@ -258,30 +271,30 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     row("fwidth",     "T*(T*)", Floats, Acts(waves::filter_width)),
     row("clip",       "void(T~)", Floats, Acts(stages::clip)),
     fixed("IsHelperLane", "bool()", Acts(stages::is_helper_lane)),
-    row("EvaluateAttributeCentroid", "T*(T*)",       Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtCentroid))),
-    row("EvaluateAttributeAtSample", "T*(T*, uint)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtSample))),
-    row("EvaluateAttributeSnapped",  "T*(T*, int2)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtOffset))),
-    row("GetAttributeAtVertex",      "T*(T*, uint)", Any,     Acts(stages::attribute_at_vertex)).since(1),
+    row("EvaluateAttributeCentroid", "T*(T*)",       Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtCentroid))).in_entry(),
+    row("EvaluateAttributeAtSample", "T*(T*, uint)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtSample))).in_entry(),
+    row("EvaluateAttributeSnapped",  "T*(T*, int2)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtOffset))).in_entry(),
+    row("GetAttributeAtVertex",      "T*(T*, uint)", Any,     Acts(stages::attribute_at_vertex)).since(1).in_entry(),
     fixed("GetRenderTargetSampleCount",    "uint()",      System(Builtin::RenderTargetSampleCount)),
     fixed("GetRenderTargetSamplePosition", "float2(int)", Acts(textures::sample_position)),
-    fixed("SetMeshOutputCounts", "void(uint, uint)",                   Is(Op::SetMeshCounts)).since(5),
-    fixed("DispatchMesh",        "void(uint, uint, uint, ref struct)", Acts(stages::dispatch_mesh)).since(5),
-    fixed("ProcessIsolineTessFactors",   "void(float, float, out float, out float)", Acts(tessellation::process_isoline)),
-    fixed("ProcessTriTessFactorsAvg",    "void(float3, float, out float3, out float, out float)",    factors!(1 Average)),
-    fixed("ProcessTriTessFactorsMax",    "void(float3, float, out float3, out float, out float)",    factors!(1 Greatest)),
-    fixed("ProcessTriTessFactorsMin",    "void(float3, float, out float3, out float, out float)",    factors!(1 Least)),
-    fixed("ProcessQuadTessFactorsAvg",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Average)),
-    fixed("ProcessQuadTessFactorsMax",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Greatest)),
-    fixed("ProcessQuadTessFactorsMin",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Least)),
-    fixed("Process2DQuadTessFactorsAvg", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Average)),
-    fixed("Process2DQuadTessFactorsMax", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Greatest)),
-    fixed("Process2DQuadTessFactorsMin", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Least)),
+    fixed("SetMeshOutputCounts", "void(uint, uint)",                   Is(Op::SetMeshCounts)).since(5).in_entry(),
+    fixed("DispatchMesh",        "void(uint, uint, uint, ref struct)", Acts(stages::dispatch_mesh)).since(5).in_entry(),
+    fixed("ProcessIsolineTessFactors",   "void(float, float, out float, out float)", Acts(tessellation::process_isoline)).in_entry(),
+    fixed("ProcessTriTessFactorsAvg",    "void(float3, float, out float3, out float, out float)",    factors!(1 Average)).in_entry(),
+    fixed("ProcessTriTessFactorsMax",    "void(float3, float, out float3, out float, out float)",    factors!(1 Greatest)).in_entry(),
+    fixed("ProcessTriTessFactorsMin",    "void(float3, float, out float3, out float, out float)",    factors!(1 Least)).in_entry(),
+    fixed("ProcessQuadTessFactorsAvg",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Average)).in_entry(),
+    fixed("ProcessQuadTessFactorsMax",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Greatest)).in_entry(),
+    fixed("ProcessQuadTessFactorsMin",   "void(float4, float, out float4, out float2, out float2)",  factors!(1 Least)).in_entry(),
+    fixed("Process2DQuadTessFactorsAvg", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Average)).in_entry(),
+    fixed("Process2DQuadTessFactorsMax", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Greatest)).in_entry(),
+    fixed("Process2DQuadTessFactorsMin", "void(float4, float2, out float4, out float2, out float2)", factors!(2 Least)).in_entry(),
 
     fixed("TraceRay",   "void(scene, uint, uint, uint, uint, uint, ray, ref struct)", Acts(rays::trace)).since(3),
     fixed("ReportHit",  "bool(float, uint, struct)", Acts(rays::report_hit)).since(3),
     fixed("CallShader", "void(uint, ref struct)",    Acts(rays::call_shader)).since(3),
-    fixed("IgnoreHit",              "void()",     Is(Op::IgnoreHit)).since(3),
-    fixed("AcceptHitAndEndSearch",  "void()",     Is(Op::AcceptHitAndEndSearch)).since(3),
+    fixed("IgnoreHit",              "void()",     Is(Op::IgnoreHit)).since(3).in_entry(),
+    fixed("AcceptHitAndEndSearch",  "void()",     Is(Op::AcceptHitAndEndSearch)).since(3).in_entry(),
     fixed("DispatchRaysIndex",      "uint3()",    System(Builtin::LaunchId)).since(3),
     fixed("DispatchRaysDimensions", "uint3()",    System(Builtin::LaunchSize)).since(3),
     fixed("WorldRayOrigin",         "float3()",   System(Builtin::WorldRayOrigin)).since(3),
@@ -303,6 +316,18 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     fixed("WorldToObject3x4",       "float3x4()", System(Builtin::WorldToObject)).since(3),
     fixed("WorldToObject4x3",       "float4x3()", System(Builtin::WorldToObject)).since(3),
 
+    fixed("dx::HitObject::MakeNop", "hit()", Acts(|l, call| call.operation(l, Op::HitNop))).since(9),
+    fixed("dx::HitObject::MakeMiss", "hit(uint, uint, ray)", Acts(hits::miss)).since(9),
+    fixed("dx::HitObject::FromRayQuery", "hit(query)", Is(Op::HitFromQuery)).since(9),
+    fixed("dx::HitObject::FromRayQuery", "hit(query, uint, struct)", Acts(hits::from_query)).since(9),
+    fixed("dx::HitObject::TraceRay", "hit(scene, uint, uint, uint, uint, uint, ray, ref struct)", Acts(hits::trace)).since(9),
+    fixed("dx::HitObject::Invoke", "void(hit, ref struct)", Acts(hits::invoke)).since(9),
+    fixed("dx::MaybeReorderThread", "void(hit)", Acts(hits::reorder)).since(9),
+    fixed("dx::MaybeReorderThread", "void(uint, uint)", Acts(hits::reorder)).since(9),
+    fixed("dx::MaybeReorderThread", "void(hit, uint, uint)", Acts(hits::reorder)).since(9),
+    fixed("GetRemainingRecursionLevels", "uint()", System(Builtin::RemainingRecursion)).since(8),
+
+    fixed("source_mark", "void()", Acts(|lowerer, _| nothing(lowerer))),
     fixed("printf",             "void(string, ...?)",         Acts(stages::print)),
     fixed("vk::ReadClock",      "ulong(uint)",                Acts(memory::read_clock)),
     fixed("vk::RawBufferLoad",  "chosen(ulong, uint?)",       Acts(memory::load_at_address)),
@@ -326,6 +351,22 @@ macro_rules! query {
             Acts(|lowerer, call| rays::query_property(lowerer, call, RayProperty::$property)),
         )
     };
+}
+
+macro_rules! hit {
+    ($name:literal, $signature:literal, $property:ident) => {
+        method(
+            Hit,
+            $name,
+            $signature,
+            Acts(|lowerer, call| hits::property(lowerer, call, HitProperty::$property)),
+        )
+        .since(9)
+    };
+}
+
+const fn feedback(arrayed: bool, name: &'static str, signature: &'static str) -> Intrinsic {
+    method(Feedback { arrayed }, name, signature, Acts(textures::write_feedback)).since(5)
 }
 
 const GATHER: &str = "E4(sampler, at, offset?, status?)";
@@ -364,6 +405,15 @@ pub(crate) static METHODS: &[Intrinsic] = &[
     method(Gathered, "GatherCmpBlue",  GATHER_EACH_COMPARED, gather!(2)),
     method(Gathered, "GatherCmpAlpha", GATHER_COMPARED,      gather!(3)),
     method(Gathered, "GatherCmpAlpha", GATHER_EACH_COMPARED, gather!(3)),
+    method(Receiver::RawGathered, "GatherRaw", GATHER, Acts(textures::gather_raw)).since(7),
+    feedback(false, "WriteSamplerFeedback", "void(texture, sampler, at, clamp?)"),
+    feedback(true, "WriteSamplerFeedback", "void(textures, sampler, at, clamp?)"),
+    feedback(false, "WriteSamplerFeedbackBias", "void(texture, sampler, at, bias, clamp?)"),
+    feedback(true, "WriteSamplerFeedbackBias", "void(textures, sampler, at, bias, clamp?)"),
+    feedback(false, "WriteSamplerFeedbackGrad", "void(texture, sampler, at, gradients, clamp?)"),
+    feedback(true, "WriteSamplerFeedbackGrad", "void(textures, sampler, at, gradients, clamp?)"),
+    feedback(false, "WriteSamplerFeedbackLevel", "void(texture, sampler, at, level)"),
+    feedback(true, "WriteSamplerFeedbackLevel", "void(textures, sampler, at, level)"),
     method(Loaded,       "Load", "element(texel, offset?, status?)",         Acts(textures::load)),
     method(Multisampled, "Load", "element(texel, sample, offset?, status?)", Acts(textures::load)),
     method(Sized,        "GetDimensions",     "void(extents)",                Acts(textures::dimensions)),
@@ -454,18 +504,47 @@ pub(crate) static METHODS: &[Intrinsic] = &[
     query!("CommittedTriangleFrontFace",    "bool()",     FrontFace),
     query!("CandidateInstanceContributionToHitGroupIndex", "uint()", HitGroupOffset),
     query!("CommittedInstanceContributionToHitGroupIndex", "uint()", HitGroupOffset),
+
+    hit!("IsMiss", "bool()", IsMiss),
+    hit!("IsHit", "bool()", IsHit),
+    hit!("IsNop", "bool()", IsNop),
+    hit!("GetRayFlags", "uint()", RayFlags),
+    hit!("GetRayTMin", "float()", RayMin),
+    hit!("GetRayTCurrent", "float()", Distance),
+    hit!("GetWorldRayOrigin", "float3()", WorldOrigin),
+    hit!("GetWorldRayDirection", "float3()", WorldDirection),
+    hit!("GetObjectRayOrigin", "float3()", ObjectOrigin),
+    hit!("GetObjectRayDirection", "float3()", ObjectDirection),
+    hit!("GetObjectToWorld3x4", "float3x4()", ObjectToWorld),
+    hit!("GetObjectToWorld4x3", "float4x3()", ObjectToWorld),
+    hit!("GetWorldToObject3x4", "float3x4()", WorldToObject),
+    hit!("GetWorldToObject4x3", "float4x3()", WorldToObject),
+    hit!("GetGeometryIndex", "uint()", GeometryIndex),
+    hit!("GetInstanceIndex", "uint()", InstanceIndex),
+    hit!("GetInstanceID", "uint()", InstanceId),
+    hit!("GetPrimitiveIndex", "uint()", PrimitiveIndex),
+    hit!("GetHitKind", "uint()", Kind),
+    hit!("GetShaderTableIndex", "uint()", ShaderIndex),
+    method(Hit, "GetAttributes", "void(ref struct)", Acts(hits::attributes)).since(9),
+    method(Hit, "SetShaderTableIndex", "void(uint)", Acts(hits::set_shader)).changing_object().since(9),
+    method(Hit, "LoadLocalRootTableConstant", "uint(uint)", Is(Op::HitRecordWord)).since(9),
+
+    method(Batch, "Count", "uint()", Is(Op::RecordCount)),
+    method(SharedRecord, "FinishedCrossGroupSharing", "bool()", Acts(nodes::finish_sharing)),
+    method(Output { is_empty: false }, "GetThreadNodeOutputRecords", "thread_records(uint)", Is(Op::AllocateRecords)),
+    method(Output { is_empty: false }, "GetGroupNodeOutputRecords", "group_records(uint)", Is(Op::AllocateRecords)),
+    method(Output { is_empty: false }, "IsValid", "bool()", Is(Op::NodeExists)),
+    method(Output { is_empty: true }, "IsValid", "bool()", Is(Op::NodeExists)),
+    method(Output { is_empty: true }, "ThreadIncrementOutputCount", "void(uint)", Acts(|l, call| nodes::count_records(l, call, true))),
+    method(Output { is_empty: true }, "GroupIncrementOutputCount", "void(uint)", Acts(|l, call| nodes::count_records(l, call, false))),
+    method(OutputRecords, "OutputComplete", "void()", Is(Op::SendRecords)),
 ];
 
 /// Functions, methods and types that DXC has and lanec does not.
 #[rustfmt::skip]
 pub(crate) static UNSUPPORTED: &[&str] = &[
-    "abort", "source_mark", "DebugBreak", "GatherRaw", "GetRemainingRecursionLevels", "ClusterID",
-    "TriangleObjectPositions", "CandidateClusterID", "CommittedClusterID", "CandidateTriangleObjectPositions",
-    "CommittedTriangleObjectPositions", "BuiltInTrianglePositions", "HitObject", "MaybeReorderThread",
-    "FeedbackTexture2D", "FeedbackTexture2DArray", "DispatchNodeInputRecord", "RWDispatchNodeInputRecord",
-    "GroupNodeInputRecords", "RWGroupNodeInputRecords", "ThreadNodeInputRecord", "RWThreadNodeInputRecord",
-    "EmptyNodeInput", "NodeOutput", "NodeOutputArray", "EmptyNodeOutput", "EmptyNodeOutputArray",
-    "GroupNodeOutputRecords", "ThreadNodeOutputRecords", "vk::SpirvType", "vk::SpirvOpaqueType",
-    "vk::integral_constant", "vk::Literal", "vk::ext_type", "vk::ext_result_id", "vk::ext_execution_mode",
-    "vk::ext_execution_mode_id", "dx",
+    "abort", "DebugBreak", "ClusterID", "TriangleObjectPositions", "CandidateClusterID", "CommittedClusterID",
+    "CandidateTriangleObjectPositions", "CommittedTriangleObjectPositions", "BuiltInTrianglePositions",
+    "vk::SpirvType", "vk::SpirvOpaqueType", "vk::integral_constant", "vk::Literal", "vk::ext_type", "vk::ext_result_id",
+    "vk::ext_execution_mode", "vk::ext_execution_mode_id",
 ];

@@ -1,6 +1,6 @@
 //! The methods of textures and typed buffers.
 
-use lanec_ir::{Dimension, ImageOperands, Op, Operation, Type, Value, Values};
+use lanec_ir::{Dimension, ImageOperands, NumberKind, Op, Operation, Type, Value, Values};
 
 use super::{Call, Role, nothing};
 use crate::lower::{Lowerer, Place};
@@ -82,6 +82,22 @@ pub(super) fn gather(lowerer: &mut Lowerer, call: &Call, component: u32) -> Plac
     });
     let components: Values = components.collect();
     Place::Value(lowerer.ir.vector(&components))
+}
+
+pub(super) fn gather_raw(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let texel = call.object.and_then(|texture| texture.element.numeric());
+    if !texel.is_some_and(|it| it.shape.count() == 1 && it.kind.class() == NumberKind::Unsigned) {
+        lowerer.error(lowerer.ir.span, "`GatherRaw` needs texels that are one unsigned integer");
+    }
+    let operands = call.image_operands(lowerer);
+    Place::Value(call.read(lowerer, Operation::new(Op::ImageGatherRaw, Type::VOID), &operands))
+}
+
+pub(super) fn write_feedback(lowerer: &mut Lowerer, call: &Call) -> Place {
+    let [map, texture] = call.values(lowerer);
+    let operands = ImageOperands { texel: Some(map), ..call.image_operands(lowerer) };
+    lowerer.ir.image(Operation::new(Op::ImageFeedback, Type::VOID), texture, &operands);
+    nothing(lowerer)
 }
 
 pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {

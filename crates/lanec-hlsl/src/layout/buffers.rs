@@ -117,7 +117,7 @@ impl TypeMaker<'_> {
             return Extent { packing: Packing::Aggregate, alignment: REGISTER_BYTES, ..actual };
         }
         let vector = rules.vector(actual.scalar, number.shape.count());
-        let scalar = if slot.is_spelled_minimum { 4 } else { vector.scalar };
+        let scalar = if number.kind.is_spelled_minimum() { 4 } else { vector.scalar };
         Extent { scalar, ..vector }
     }
 
@@ -189,7 +189,7 @@ impl TypeMaker<'_> {
             ..StructType::default()
         };
         if !rules.is_vulkan {
-            fields.qualifier = declared.qualifier.as_str().into();
+            fields.qualifier = self.source.qualifier(declared.home, self.names).into();
             fields.empty_members = self.empty_members(id, &empty_offsets, rules);
         }
         let ty = self.target.intern(TypeData::Struct(Box::new(fields)));

@@ -2,6 +2,7 @@
 //! buffers.
 
 mod buffers;
+mod passed;
 mod rules;
 
 use lanec_ir::{
@@ -115,11 +116,12 @@ impl TypeMaker<'_> {
 
     fn exchanged_struct(&mut self, id: StructId) -> Type {
         let declared = &self.source.structs[id];
+        let qualifier = self.source.qualifier(declared.home, self.names).into();
         let members =
             declared.slots.iter().map(|slot| Member::unnamed(self.exchanged(slot.ty, slot.order)));
         let fields = StructType {
             name: declared.name.as_str().into(),
-            qualifier: declared.qualifier.as_str().into(),
+            qualifier,
             members: members.collect(),
             ..StructType::default()
         };
@@ -155,6 +157,7 @@ impl TypeMaker<'_> {
                     texel: self.target.vector(self.texel_component(kind), components),
                     texel_kind: kind.class(),
                     depth: false,
+                    feedback: None,
                 };
                 if texture.has_sampler {
                     TypeData::SampledImage(image)
@@ -165,6 +168,20 @@ impl TypeMaker<'_> {
             ObjectKind::Sampler { comparison } => TypeData::Sampler { comparison },
             ObjectKind::AccelerationStructure => TypeData::AccelerationStructure,
             ObjectKind::RayQuery => TypeData::RayQuery,
+            ObjectKind::Hit => TypeData::HitObject,
+            ObjectKind::Feedback { arrayed } => TypeData::Image(ir::ImageType {
+                dimension: ir::Dimension::D2,
+                arrayed,
+                access: Access::ReadWrite,
+                feedback: ir::Feedback::ALL.get(object.number as usize).copied(),
+                ..Default::default()
+            }),
+            ObjectKind::Node { kind, is_writable } => TypeData::Node(ir::NodeType {
+                kind,
+                record: self.exchanged(object.element, Major::Column),
+                is_writable,
+                tracks_sharing: matches!(object.element, Ty::Struct(id) if self.source.structs[id].tracks_sharing),
+            }),
             ObjectKind::Pointer => TypeData::Int(64),
             ObjectKind::Descriptor { .. } => TypeData::Int(32),
             _ => TypeData::Void,

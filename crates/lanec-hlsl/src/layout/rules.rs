@@ -85,6 +85,8 @@ impl Rules {
     pub(super) fn vector(self, scalar: u32, components: u32) -> Extent {
         let alignment = match self.layout {
             Layout::Direct3D | Layout::Scalar => scalar,
+            // Vulkan sees a long vector as an array.
+            _ if components > 4 => scalar,
             Layout::Relaxed | Layout::Standard => scalar * components.next_power_of_two(),
         };
         Extent { size: scalar * components, alignment, scalar, packing: Packing::Vector }

@@ -1,4 +1,4 @@
-//! Calls, which are inlined.
+//! Calls, most of which are inlined.
 //!
 //! Arguments are copied in and copied out from left to right. A parameter is its argument itself
 //! only where no copy could be told from it, or where a copy makes no sense.
@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::expression::Purpose;
 use super::{Frame, Lowerer, OnReturn, Operand, Place};
+use crate::Entry;
 use crate::intrinsics::{Call, Intrinsic, Passing};
 use crate::tree::{Direction, ExprId, ExprKind, Function, FunctionId, Storage, VariableId};
 use crate::types::Ty;
@@ -25,7 +26,13 @@ impl Lowerer<'_, '_> {
         let places = (0..arguments.len())
             .map(|position| self.pass(function, arguments, position, &mut write_backs));
         let places: SmallVec<[Place; 4]> = places.collect();
-        let result = self.inline(id, places, false);
+        let is_imported = function.body.is_none()
+            && self.options.entry == Entry::Library
+            && self.options.target.has_calls;
+        let result = match is_imported || self.shared.lasting.real_callees.contains(id) {
+            true => self.real_call(id, &places),
+            false => self.inline(id, places, false),
+        };
         self.write_back(write_backs);
         result
     }

@@ -185,7 +185,10 @@ impl Lowerer<'_, '_> {
 
     /// What a static variable holds before it is initialised.
     pub(super) fn zeroed(&mut self, ty: Ty) -> Place {
-        if matches!(ty, Ty::Object(_)) {
+        if self.program.types.object(ty).is_some_and(|object| object.kind == ObjectKind::Hit) {
+            let fresh = self.allocate(ty, false);
+            return self.snapshot(&fresh, ty);
+        } else if matches!(ty, Ty::Object(_)) {
             return self.undefined(ty);
         }
         let zero = Place::Value(self.ir.i32(0));

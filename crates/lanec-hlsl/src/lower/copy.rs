@@ -4,6 +4,7 @@ use lanec_ir::{
     self as ir, Access, Flags, Hint, ImageOperands, Op, Operation, Type, TypeData, Value, Values,
 };
 
+use super::place::is_indexed_in_memory;
 use super::place::is_leaf;
 use super::{Address, Lowerer, Memory, Operand, Place, View};
 use crate::types::{Bits, Kind, Numeric, Shape, Ty};
@@ -80,7 +81,7 @@ impl Lowerer<'_, '_> {
 
     /// Outside the shader booleans are 32-bit integers, and numbers of minimum precision may be
     /// narrow.
-    fn restore(&mut self, stored: Value, ty: Ty) -> Value {
+    pub(super) fn restore(&mut self, stored: Value, ty: Ty) -> Value {
         let stored_type = self.ir.type_of(stored);
         let number = self.program.types.arithmetic(ty);
         match number.filter(|_| is_leaf(ty)).map(|number| number.kind) {
@@ -94,7 +95,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Undoes [`Self::restore`].
-    fn prepare_to_store(&mut self, value: Value, stored_type: Type) -> Value {
+    pub(super) fn prepare_to_store(&mut self, value: Value, stored_type: Type) -> Value {
         let [from, to] =
             [self.ir.type_of(value), stored_type].map(|ty| self.ir.module.types.component_type(ty));
         if from == to {
@@ -337,9 +338,9 @@ impl Lowerer<'_, '_> {
     /// Readies a snapshot for many uses: its arrays go to memory once, and not at each run-time
     /// index.
     pub(super) fn settle(&mut self, snapshot: &Place, ty: Ty) -> Place {
-        match (snapshot, ty) {
-            (Place::Memory(_) | Place::View(_), _) => snapshot.clone(),
-            (_, Ty::Array(_)) if self.program.types.contents(ty).objects == 0 => {
+        match snapshot {
+            Place::Memory(_) | Place::View(_) => snapshot.clone(),
+            _ if is_indexed_in_memory(ty) && self.program.types.contents(ty).objects == 0 => {
                 let value = self.load(snapshot, ty);
                 let is_constant = self.ir.function[value].op.is_constant();
                 if is_constant {
@@ -369,20 +370,25 @@ impl Lowerer<'_, '_> {
     pub(crate) fn allocate(&mut self, ty: Ty, is_precise: bool) -> Place {
         let types = &self.program.types;
         match ty {
-            _ if is_leaf(ty) => {
+            _ if is_leaf(ty) && !ty.is_long_vector() => {
                 let plain = self.plain(ty);
                 let first = match types.object(ty) {
                     Some(query) if self.ir.module.types[plain] == TypeData::RayQuery => {
                         self.ir.instruction(
-                            Operation::new(Op::RayQueryNew, plain).with_ray_flags(query.number),
+                            Operation::new(Op::RayQueryNew, plain)
+                                .with_ray_flags(query.number & 0xffff)
+                                .with_query_flags(query.number >> 16),
                             &[],
                         )
+                    }
+                    _ if self.ir.module.types[plain] == TypeData::HitObject => {
+                        self.ir.emit(Op::HitNop, plain, &[])
                     }
                     _ => self.ir.undefined(plain),
                 };
                 Place::Variable { variable: self.ir.declare(first), is_precise }
             }
-            Ty::Array(_) if types.contents(ty).objects == 0 => {
+            _ if is_indexed_in_memory(ty) && types.contents(ty).objects == 0 => {
                 let plain = self.plain(ty);
                 Place::Memory(Memory { is_precise, ..Memory::private(self.ir.local(plain), plain) })
             }

@@ -20,7 +20,7 @@ const MOST_STREAMS: u32 = 4;
 const MOST_CONTROL_POINTS: u32 = 32;
 
 /// What the entry point's functions find out about it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Interface {
     pub(super) globals: Vec<Global>,
     pub(crate) modes: Modes,
@@ -39,6 +39,13 @@ impl Interface {
         }
     }
 
+    /// Adds what a function that is called has found.
+    pub(super) fn include(&mut self, callee: &Interface) {
+        callee.globals.iter().for_each(|&global| self.add(global));
+        self.modes.capabilities.extend(&callee.modes.capabilities);
+        self.modes.extensions.extend_from_slice(&callee.modes.extensions);
+    }
+
     /// Notes the capabilities and extensions that a declaration in use asks for.
     pub(super) fn require(&mut self, decorations: &DecorationData) {
         self.modes.capabilities.extend(&decorations.capabilities);
@@ -48,11 +55,15 @@ impl Interface {
 
 pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, selected: &Selected) {
     let function = &source.program.functions[selected.function];
-    let name = source.names.resolve(function.name);
     let mut interface = Interface { modes: selected.modes.clone(), ..Interface::default() };
     let mut wrap = |id: FunctionId| {
         shared.globals.table_of_value.clear();
-        let name = source.names.resolve(source.program.functions[id].name).to_owned();
+        // Direct3D mangles the names of ray-tracing shaders, and of no others.
+        let name = match selected.stage.traces_rays() {
+            true => super::symbol(source, id, &selected.name),
+            false if id == selected.function => selected.name.clone(),
+            false => source.names.resolve(source.program.functions[id].name).to_owned(),
+        };
         let mut lowerer = Lowerer::new(source, module, shared, name);
         lowerer.ir.reserve(TYPICAL_INSTRUCTIONS);
         (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
@@ -66,7 +77,7 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
     let wrapper = wrap(selected.function);
     let patch_function = selected.patch_function.map(&mut wrap);
     module.entry_points.push(EntryPoint {
-        name: name.to_owned(),
+        name: selected.name.clone(),
         function: wrapper,
         stage: selected.stage,
         interface: interface.globals,
@@ -80,6 +91,17 @@ impl Lowerer<'_, '_> {
         let function = &self.program.functions[id];
         (self.ir.span, self.ir.function.span) = (function.span, function.span);
         self.describe_stage(id);
+        let parameters = function.parameters.iter().map(|&id| &self.program.variables[id]);
+        for (ty, span) in
+            parameters.map(|it| (it.ty, it.span)).chain([(function.result, function.span)])
+        {
+            if self.program.types.holds_long_vector(ty) {
+                self.error(
+                    span,
+                    "a vector of more than four components cannot pass between stages",
+                );
+            }
+        }
         self.initialize_statics(id);
 
         let result = (function.result != Ty::Void).then(|| {
@@ -88,8 +110,12 @@ impl Lowerer<'_, '_> {
         });
         let mut outputs = Vec::new();
         let parameters = function.parameters.iter().enumerate();
-        let places: Vec<Place> =
-            parameters.map(|(at, &id)| self.stage_parameter(id, at, &mut outputs)).collect();
+        let places: Vec<Place> = parameters
+            .map(|(at, &id)| {
+                let of_node = self.node_parameter(function, &self.program.variables[id]);
+                of_node.unwrap_or_else(|| self.stage_parameter(id, at, &mut outputs))
+            })
+            .collect();
         self.check_modes(function.span);
 
         let returned = self.inline(id, places, result.is_none() && outputs.is_empty());
@@ -98,6 +124,11 @@ impl Lowerer<'_, '_> {
         );
         for (output, value) in outputs {
             self.store(&output, value.ty, &value.place);
+        }
+        if let Some(attributes) =
+            function.attributes.as_ref().filter(|it| !it.clip_planes.is_empty())
+        {
+            self.clip_by_planes(&attributes.clip_planes);
         }
     }
 
@@ -145,7 +176,7 @@ impl Lowerer<'_, '_> {
         let parameter = &self.program.variables[id];
         let Variable { ty, order, name, span, .. } = *parameter;
         self.ir.span = span;
-        if self.stage >= Stage::RayGeneration {
+        if self.stage.traces_rays() {
             return self.ray_parameter(id, position);
         }
         if let Some(place) = self.structured_parameter(parameter) {
@@ -322,8 +353,19 @@ impl Lowerer<'_, '_> {
             Stage::Geometry if modes.output_primitive.is_none() => {
                 "a geometry shader needs an output stream"
             }
-            Stage::Mesh if modes.output_vertices.is_some() != modes.output_primitives.is_some() => {
+            Stage::Mesh
+                if modes.output_vertices.is_some() != modes.output_primitives.is_some()
+                    && self.options.target.follows_vulkan() =>
+            {
                 "a mesh shader needs both its `vertices` and its `indices`"
+            }
+            Stage::Node
+                if modes
+                    .node
+                    .as_ref()
+                    .is_some_and(|node| node.most_grid.is_some() && node.input.is_none()) =>
+            {
+                "with `NodeMaxDispatchGrid`, a node needs an input whose record gives the grid"
             }
             Stage::Mesh
                 if !matches!(

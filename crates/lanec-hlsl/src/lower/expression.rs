@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Swizzle(base, picks) => self.swizzle(base, picks, purpose),
             ExprKind::Contents(object) => Place::Memory(self.object_contents(object)),
             ExprKind::Element { object, index, detail } => {
-                self.element(object, index, detail.expand())
+                self.element(object, index, detail.expand(), ty)
             }
             ExprKind::Convert(operand) => {
                 let place = self.place(operand, purpose);
@@ -225,7 +225,7 @@ impl<'a> Lowerer<'a, '_> {
         Memory { alignment, ..Memory::external(pointer, laid.ty, false) }
     }
 
-    fn element(&mut self, object: ExprId, index: ExprId, detail: Option<ExprId>) -> Place {
+    fn element(&mut self, object: ExprId, index: ExprId, detail: Option<ExprId>, ty: Ty) -> Place {
         let kind = self
             .program
             .types
@@ -238,6 +238,9 @@ impl<'a> Lowerer<'a, '_> {
         let handle = self.value(object);
         let detail = detail.map(|detail| self.value(detail));
         let index = self.value(index);
+        if let ObjectKind::Node { .. } = kind {
+            return self.node_element(handle, index, ty);
+        }
         let ObjectKind::Texture(texture) = kind else {
             let array = self.contents(handle);
             return Place::Memory(self.element_of(array, index));

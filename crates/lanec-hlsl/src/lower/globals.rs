@@ -9,9 +9,12 @@ use lanec_ir::{Register, RegisterClass, Resource, ResourceCount, Type, Value};
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
+use super::Source;
 use super::{Address, Lowerer, Memory, Place, View};
-use crate::tree::{BlockId, DecorationData, ExprKind, Role, Storage, VariableId};
+use crate::tree::{BlockId, DecorationData, ExprKind, Role, Storage, Variable, VariableId};
 use crate::types::{Kind, Shape, Ty};
+use crate::{Entry, mangling};
+use cranelift_entity::EntityRef;
 
 #[derive(Default)]
 pub(super) struct Globals {
@@ -137,6 +140,16 @@ impl Lowerer<'_, '_> {
             _ => return,
         }
         self.shared.globals.variables.insert(id, first);
+        if first.index() + 1 == self.ir.module.globals.len() {
+            self.name_for_linker(first, variable);
+        }
+    }
+
+    fn name_for_linker(&mut self, global: Global, variable: &Variable) {
+        if self.options.entry == Entry::Library && !self.options.target.follows_vulkan() {
+            let source = Source { program: self.program, names: self.names, options: self.options };
+            self.ir.module.symbols.insert(global, mangling::variable(source, variable));
+        }
     }
 
     pub(super) fn add_global(
@@ -260,6 +273,7 @@ impl Lowerer<'_, '_> {
                     let global =
                         self.add_global(name, stored, GlobalKind::variable(space), variable.span);
                     self.describe_global(global, variable.ty);
+                    self.name_for_linker(global, variable);
                     global
                 });
                 self.shared.globals.variables.insert(id, global);

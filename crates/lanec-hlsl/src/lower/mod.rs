@@ -1,6 +1,6 @@
-//! From the checked program to IR: one function for each entry point.
+//! From the checked program to IR: one function for each entry point, and those of [`functions`].
 //!
-//! HLSL has no recursion and no pointers, so calls are inlined here, and every local but an array
+//! HLSL has no recursion and no pointers, so other calls are inlined here, and every local but an array
 //! goes straight into SSA variables. Read-only memory is not loaded until a scalar or vector of it
 //! is needed (see [`place`]), so passing a large constant buffer from function to function costs
 //! nothing.
@@ -11,7 +11,10 @@ mod copy;
 mod debug;
 mod entry;
 mod expression;
+mod functions;
 mod globals;
+mod nodes;
+mod passed;
 mod place;
 mod semantic_rules;
 mod statement;
@@ -24,11 +27,12 @@ use lanec_source::{Diagnostic, Interner, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::convert::conversion;
+pub(crate) use self::functions::{symbol, why_not_callable};
 use self::globals::Globals;
 pub(crate) use self::place::{Address, Memory, Operand, Place, View};
 use crate::Options;
 use crate::layout::{TypeCache, TypeMaker};
-use crate::select_entry::Selected;
+use crate::select_entry::Selection;
 use crate::tree::{ExprId, FunctionId, Program, VariableId};
 use crate::types::{Kind, Ty};
 
@@ -55,6 +59,14 @@ pub(crate) struct Shared {
     written_statics: FxHashMap<FunctionId, Vec<VariableId>>,
     /// The pixel inputs, by semantic, of which `GetAttributeAtVertex` reads all three vertices.
     pub(crate) per_vertex_inputs: Vec<(String, u32)>,
+    lasting: statics::Lasting,
+    /// The real functions that have been made, and those that are being made.
+    callees: FxHashMap<FunctionId, functions::Callee>,
+    open_callees: Vec<FunctionId>,
+    /// The functions that are exported under their own names.
+    exported: FxHashSet<FunctionId>,
+    /// The stage of the module, if it is one shader and nothing else.
+    only_stage: Option<ir::Stage>,
     errors: Vec<Diagnostic>,
     error_spans: FxHashSet<Span>,
 }
@@ -100,15 +112,28 @@ enum OnReturn {
     EndShader,
 }
 
-pub(crate) fn lower(source: Source, entries: &[Selected]) -> Result<Module, Vec<Diagnostic>> {
+pub(crate) fn lower(source: Source, selection: &Selection) -> Result<Module, Vec<Diagnostic>> {
     let mut per_vertex_inputs = Vec::new();
     loop {
         let known_inputs = per_vertex_inputs.len();
         let mut module = Module::default();
         module.debug = source.options.debugging.map(|it| Box::new(ir::DebugInfo::new(it)));
         let mut shared = Shared { per_vertex_inputs, ..Shared::default() };
-        Lowerer::new(source, &mut module, &mut shared, String::new()).declare_globals();
-        for entry in entries {
+        if let ([only], []) = (&selection.entries[..], &selection.exports[..]) {
+            shared.only_stage = Some(only.stage);
+        }
+        let keeps_name = |(id, name): &&(FunctionId, String)| {
+            source.names.resolve(source.program.functions[*id].name) == name
+        };
+        shared.exported =
+            selection.exports.iter().filter(keeps_name).map(|export| export.0).collect();
+        let mut declarer = Lowerer::new(source, &mut module, &mut shared, String::new());
+        declarer.declare_globals();
+        declarer.declare_lasting_statics(selection);
+        for (id, name) in &selection.exports {
+            functions::export(source, &mut module, &mut shared, *id, name);
+        }
+        for entry in &selection.entries {
             entry::lower(source, &mut module, &mut shared, entry);
         }
         // An input's type depends on how it is used, so a newly found use starts over.
@@ -129,7 +154,7 @@ pub(crate) fn evaluate(source: Source, expression: ExprId) -> Option<Scalar> {
         .program
         .type_of(expression)
         .numeric()
-        .is_some_and(|number| number.kind == Kind::Min16Float)
+        .is_some_and(|number| matches!(number.kind, Kind::Min10Float | Kind::Min16Float))
     {
         value = lowerer.resize_float(value, Kind::Min16Float.ir());
     }

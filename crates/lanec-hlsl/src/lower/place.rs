@@ -125,6 +125,11 @@ pub(super) fn is_leaf(ty: Ty) -> bool {
     )
 }
 
+/// Whether a type has too many parts for a run-time index to choose among their values.
+pub(super) fn is_indexed_in_memory(ty: Ty) -> bool {
+    matches!(ty, Ty::Array(_)) || ty.is_long_vector()
+}
+
 impl Lowerer<'_, '_> {
     /// A slot, element, row or component.
     pub(crate) fn part(&mut self, place: &Place, ty: Ty, index: u32) -> Place {
@@ -202,12 +207,14 @@ impl Lowerer<'_, '_> {
                 View::Vertices(arrays) => self.vertex(arrays, index),
                 _ => component(),
             },
-            Place::Value(_) | Place::Variable { .. } if is_leaf(ty) => component(),
+            Place::Value(_) | Place::Variable { .. } if is_leaf(ty) && !ty.is_long_vector() => {
+                component()
+            }
             // A parameter of unknown length.
             Place::Parts(parts) if self.program.types.part_count(ty) == 0 => {
                 View::Choice { index, options: parts.to_vec() }.into()
             }
-            _ if matches!(ty, Ty::Array(_)) && self.is_spillable(place, ty) => {
+            _ if is_indexed_in_memory(ty) && self.is_spillable(place, ty) => {
                 let memory = self.spill(place, ty);
                 self.step_in_memory(memory, ty, index)
             }

@@ -22,7 +22,7 @@ impl Lowerer<'_, '_> {
         use SystemValue::{DeviceIndex, DrawIndex, Position, ViewId};
         let is_pixel = self.stage == Stage::Pixel;
         let takes_plain_inputs = match self.stage {
-            Stage::Compute | Stage::Amplification | Stage::Mesh => false,
+            stage if stage.has_groups() => false,
             Stage::Hull | Stage::Geometry => {
                 signature.rate == Rate::PerVertex || system_value.is_some()
             }

@@ -2,13 +2,14 @@
 //! semantic.
 
 use lanec_ir::{
-    ArrayType, Builtin, Global, GlobalKind, Interpolation, Major, Rate, Sampling, Stage,
+    ArrayType, Builtin, Global, GlobalKind, Interpolation, Launch, Major, Op, Rate, Sampling, Stage,
 };
 use lanec_ir::{SystemValue, Type, TypeData, Varying};
 use lanec_source::{Diagnostic, Span, Symbol};
 
 use super::{Address, Lowerer, Memory, Place};
 use crate::tree::DecorationData;
+use crate::tree::ExprId;
 use crate::types::{Kind, Numeric, Shape, Ty};
 
 /// What a parameter, or the members around this one, say about the elements within.
@@ -156,6 +157,7 @@ impl<'a> Lowerer<'a, '_> {
             );
             return self.undefined(ty);
         };
+        let semantic = self.modern_semantic(semantic, signature.is_output);
         let system_value = match classify(semantic) {
             _ if system_value.is_some() => system_value,
             Some(Meaning::Builtin(builtin, components)) => {
@@ -234,6 +236,52 @@ impl<'a> Lowerer<'a, '_> {
         Place::Memory(if reads_vertices { self.element_of(memory, first_vertex) } else { memory })
     }
 
+    /// What a semantic of Direct3D 9 means under `-Gec`.
+    fn modern_semantic<'s>(&self, semantic: &'s str, is_output: bool) -> &'s str {
+        if !self.options.is_backwards_compatible {
+            return semantic;
+        }
+        match (self.stage, is_output, semantic.to_ascii_uppercase().as_str()) {
+            (Stage::Vertex, true, "POSITION") | (Stage::Pixel, false, "VPOS") => "SV_Position",
+            (Stage::Pixel, true, "COLOR") => "SV_Target",
+            (Stage::Pixel, true, "DEPTH") => "SV_Depth",
+            _ => semantic,
+        }
+    }
+
+    /// Adds an `SV_ClipDistance` for each plane, from the position that has just been stored.
+    pub(super) fn clip_by_planes(&mut self, planes: &[ExprId]) {
+        let (function, globals) = (&self.ir.function, &self.ir.module.globals);
+        let is_position = |pointer: lanec_ir::Value| {
+            function[pointer].op == Op::Address
+                && matches!(&globals[function[pointer].global()].kind, GlobalKind::Varying(it) if it.system_value == Some(SystemValue::Position))
+        };
+        let stores = function.instructions.keys().rev().filter(|&it| function[it].op == Op::Store);
+        let stored =
+            stores.map(|store| function.operands(store)).find(|operands| is_position(operands[0]));
+        let Some(position) =
+            stored.map(|operands| operands[1]).filter(|_| self.stage == Stage::Vertex)
+        else {
+            return self
+                .error(self.ir.span, "`clipplanes` needs a vertex shader that writes a position");
+        };
+        for (&plane, semantic_index) in planes.iter().zip(0..) {
+            let plane = self.value(plane);
+            let distance = self.ir.emit(Op::Dot, Type::F32, &[position, plane]);
+            let varying = Varying {
+                is_output: true,
+                semantic: "SV_ClipDistance".into(),
+                semantic_index,
+                system_value: Some(SystemValue::ClipDistance),
+                kind: Kind::Float.class(),
+                ..Varying::default()
+            };
+            let global = self.signature_global("clip_plane", Type::F32, varying, self.ir.span);
+            let address = self.ir.address(global);
+            self.ir.store(address, distance);
+        }
+    }
+
     /// A hull shader's two functions share their control points and their system values.
     fn signature_global(&mut self, name: &str, ty: Type, varying: Varying, span: Span) -> Global {
         let key =
@@ -304,7 +352,13 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Place {
         let has_it = match builtin {
             Builtin::ControlPoint => self.stage == Stage::Hull && !self.is_per_patch,
-            _ => matches!(self.stage, Stage::Compute | Stage::Amplification | Stage::Mesh),
+            _ => match self.interface.modes.node.as_ref().map(|node| node.launch) {
+                Some(Launch::Thread) => false,
+                Some(Launch::Coalescing) => {
+                    matches!(builtin, Builtin::LocalId | Builtin::LocalIndex)
+                }
+                _ => self.stage.has_groups(),
+            },
         };
         let fits = ty.numeric().is_some_and(|number| {
             number.kind.is_integer() && number.shape.count() <= components.into()

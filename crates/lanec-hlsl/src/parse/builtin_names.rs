@@ -35,7 +35,7 @@ pub(super) fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
         [ref stem @ .., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
             (stem, Shape::Matrix(rows - b'0', columns - b'0'))
         }
-        [ref stem @ .., length @ b'1'..=b'4'] => (stem, Shape::Vector(length - b'0')),
+        [ref stem @ .., length @ b'1'..=b'4'] => (stem, Shape::Vector((length - b'0').into())),
         ref stem => (stem, Shape::Scalar),
     };
     SCALARS.iter().find(|(name, _)| name.as_bytes() == stem).map(|&(_, scalar)| (scalar, shape))
@@ -100,6 +100,9 @@ pub(super) fn builtin_meaning(name: &str) -> Meaning {
         | "BuiltInTriangleIntersectionAttributes"
         | "BuiltInTrianglePositions"
         | "HitObject"
+        | "SAMPLER_FEEDBACK_MIN_MIP"
+        | "SAMPLER_FEEDBACK_MIP_REGION_USED"
+        | "RAYQUERY_FLAG"
         | "RAY_FLAG"
         | "COMMITTED_STATUS"
         | "CANDIDATE_TYPE"

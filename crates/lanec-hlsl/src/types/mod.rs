@@ -11,7 +11,7 @@ use lanec_syntax::Arena;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::numeric::{Kind, Numeric, Shape};
-pub(crate) use self::object::{Object, ObjectKind, TextureKind};
+pub(crate) use self::object::{EMPTY_NODES, Object, ObjectKind, TextureKind};
 use crate::tree::Decorations;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +38,11 @@ impl Ty {
     }
 
     pub(crate) const fn vector(kind: Kind, components: u8) -> Ty {
-        Ty::Numeric(Numeric { kind, shape: Shape::Vector(components) })
+        Ty::Numeric(Numeric { kind, shape: Shape::Vector(components as u16) })
+    }
+
+    pub(crate) fn is_long_vector(self) -> bool {
+        self.numeric().is_some_and(|number| number.shape.is_long())
     }
 
     pub(crate) fn numeric(self) -> Option<Numeric> {
@@ -55,7 +59,29 @@ macro_rules! handles {
 }
 pub(crate) use handles;
 
-handles!(EnumId, StructId, ArrayId, ObjectId);
+handles!(EnumId, StructId, ArrayId, ObjectId, NamespaceId);
+
+/// The namespace or struct that a name is declared in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Home {
+    #[default]
+    Global,
+    Namespace(NamespaceId),
+    Struct(StructId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Namespace {
+    pub(crate) name: Symbol,
+    pub(crate) home: Home,
+}
+
+/// What a template was given to make a struct or a function.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TemplateArgument {
+    Type(Ty),
+    Value(i128),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Array {
@@ -67,6 +93,7 @@ pub(crate) struct Array {
 pub(crate) struct Enum {
     pub(crate) name: Symbol,
     pub(crate) kind: Kind,
+    pub(crate) home: Home,
     pub(crate) is_scoped: bool,
     /// Whether a bit-field of it has a sign. With no underlying type, only a negative enumerator
     /// gives it one.
@@ -76,8 +103,12 @@ pub(crate) struct Enum {
 #[derive(Clone, Default)]
 pub(crate) struct Struct {
     pub(crate) name: String,
-    /// The namespaces and structs around its declaration, as in `Outer::`.
-    pub(crate) qualifier: String,
+    pub(crate) home: Home,
+    pub(crate) template_arguments: Vec<TemplateArgument>,
+    /// Whether it is declared with `class`, which only its mangled name shows.
+    pub(crate) is_class: bool,
+    /// Whether it has the attribute `NodeTrackRWInputSharing`.
+    pub(crate) tracks_sharing: bool,
     /// Each base class comes first, as a field of its own.
     pub(crate) fields: Vec<Field>,
     /// What is stored: one slot a field, except that adjacent bit-fields share one.
@@ -93,6 +124,7 @@ pub(crate) struct Struct {
     pub(crate) contents: Contents,
     pub(crate) holds_array: bool,
     pub(crate) holds_precise: bool,
+    pub(crate) holds_long_vector: bool,
     /// The depth to which structs and arrays nest in this struct.
     pub(crate) depth: u32,
     /// The number of its slots, and of their slots in turn. An array counts as one element.
@@ -119,8 +151,6 @@ pub(crate) struct Slot {
     pub(crate) ty: Ty,
     pub(crate) order: Major,
     pub(crate) is_const: bool,
-    /// Whether a name of minimum precision spells the type, even if it is a 16-bit one.
-    pub(crate) is_spelled_minimum: bool,
     pub(crate) decorations: Decorations,
     /// Its index among the slots that hold numbers, which alone a buffer stores.
     pub(crate) stored_index: Option<u32>,
@@ -156,6 +186,7 @@ impl Contents {
 
 #[derive(Clone, Default)]
 pub(crate) struct Types {
+    pub(crate) namespaces: PrimaryMap<NamespaceId, Namespace>,
     pub(crate) enums: PrimaryMap<EnumId, Enum>,
     pub(crate) structs: Arena<StructId, Struct>,
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
@@ -279,6 +310,24 @@ impl Types {
         matches!(ty, Ty::Array(_)) || matches!(ty, Ty::Struct(id) if self.structs[id].holds_array)
     }
 
+    pub(crate) fn holds_long_vector(&self, ty: Ty) -> bool {
+        match self.innermost(ty).0 {
+            Ty::Struct(id) => self.structs[id].holds_long_vector,
+            other => other.is_long_vector(),
+        }
+    }
+
+    /// Whether some object within a type is of a kind that `is_sought`.
+    pub(crate) fn holds_object(&self, ty: Ty, is_sought: fn(ObjectKind) -> bool) -> bool {
+        match self.innermost(ty).0 {
+            _ if self.contents(ty).objects == 0 => false,
+            Ty::Struct(id) => {
+                self.structs[id].slots.iter().any(|it| self.holds_object(it.ty, is_sought))
+            }
+            other => self.object(other).is_some_and(|object| is_sought(object.kind)),
+        }
+    }
+
     pub(crate) fn holds_precise(&self, ty: Ty) -> bool {
         matches!(self.innermost(ty).0, Ty::Struct(id) if self.structs[id].holds_precise)
     }
@@ -296,9 +345,8 @@ impl Types {
         match ty {
             Ty::Struct(id) => self.structs[id].slots.len() as u32,
             Ty::Array(id) => self.arrays[id].length.unwrap_or(0),
-            Ty::Numeric(Numeric {
-                shape: Shape::Matrix(count, _) | Shape::Vector(count), ..
-            }) => count.into(),
+            Ty::Numeric(Numeric { shape: Shape::Matrix(rows, _), .. }) => rows.into(),
+            Ty::Numeric(Numeric { shape: Shape::Vector(count), .. }) => count.into(),
             _ => 1,
         }
     }

@@ -2,9 +2,22 @@
 
 use lanec_source::Interner;
 
-use super::{Shape, Ty, Types};
+use super::{Home, Shape, Ty, Types};
 
 impl Types {
+    /// Spells the namespaces and structs that lead to a home, each before a `::`.
+    pub(crate) fn qualifier(&self, home: Home, names: &Interner) -> String {
+        let (name, outer) = match home {
+            Home::Global => return String::new(),
+            Home::Namespace(id) => {
+                (names.resolve(self.namespaces[id].name), self.namespaces[id].home)
+            }
+            Home::Struct(id) => (self.structs[id].name.as_str(), self.structs[id].home),
+        };
+        let outer = self.qualifier(outer, names);
+        if name.is_empty() { outer } else { format!("{outer}{name}::") }
+    }
+
     pub(crate) fn name(&self, ty: Ty, names: &Interner) -> String {
         match ty {
             Ty::Error => "?".into(),
@@ -12,6 +25,9 @@ impl Types {
             Ty::String => "string".into(),
             Ty::Numeric(numeric) => match numeric.shape {
                 Shape::Scalar => numeric.kind.name().into(),
+                Shape::Vector(components @ 5..) => {
+                    format!("vector<{}, {components}>", numeric.kind.concrete().name())
+                }
                 Shape::Vector(components) => {
                     format!("{}{components}", numeric.kind.concrete().name())
                 }
@@ -29,7 +45,7 @@ impl Types {
                 bounds.fold(self.name(self.innermost(ty).0, names), |name, bound| name + &bound)
             }
             Ty::Object(id) => match self.objects[id] {
-                object if object.element == Ty::Void => object.kind.name(),
+                object if object.element == Ty::Void => object.name(),
                 object => format!("{}<{}>", object.kind.name(), self.name(object.element, names)),
             },
         }

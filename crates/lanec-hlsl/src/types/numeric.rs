@@ -8,9 +8,15 @@ pub(crate) enum Kind {
     Bool,
     /// An integer literal with no suffix, which takes its type from its use.
     LiteralInt,
+    Min12Int,
     Min16Int,
     Min16Uint,
+    /// With 16-bit types, each name of minimum precision is a 16-bit type that only overloads,
+    /// templates and mangled names tell from the others.
+    NativeMin12Int,
+    NativeMin16Int,
     Int16,
+    NativeMin16Uint,
     Uint16,
     Int,
     Int8x4,
@@ -19,7 +25,10 @@ pub(crate) enum Kind {
     Int64,
     Uint64,
     LiteralFloat,
+    Min10Float,
     Min16Float,
+    NativeMin10Float,
+    NativeMin16Float,
     Float16,
     /// `half` without 16-bit types: a `float` that overloads can tell apart.
     Half,
@@ -33,11 +42,11 @@ impl Kind {
         use Kind::*;
         match self {
             Bool => Type::BOOL,
-            Int16 | Uint16 => Type::I16,
-            Min16Int | Min16Uint | Int | Uint | Int8x4 | Uint8x4 => Type::I32,
+            NativeMin12Int | NativeMin16Int | Int16 | NativeMin16Uint | Uint16 => Type::I16,
+            Min12Int | Min16Int | Min16Uint | Int | Uint | Int8x4 | Uint8x4 => Type::I32,
             LiteralInt | Int64 | Uint64 => Type::I64,
-            Float16 => Type::F16,
-            Min16Float | Half | Float => Type::F32,
+            NativeMin10Float | NativeMin16Float | Float16 => Type::F16,
+            Min10Float | Min16Float | Half | Float => Type::F32,
             LiteralFloat | Double => Type::F64,
         }
     }
@@ -51,9 +60,14 @@ impl Kind {
     pub(crate) fn class(self) -> NumberKind {
         match self {
             Kind::Bool => NumberKind::Bool,
-            Kind::LiteralInt | Kind::Min16Int | Kind::Int16 | Kind::Int | Kind::Int64 => {
-                NumberKind::Signed
-            }
+            Kind::LiteralInt
+            | Kind::Min12Int
+            | Kind::Min16Int
+            | Kind::NativeMin12Int
+            | Kind::NativeMin16Int
+            | Kind::Int16
+            | Kind::Int
+            | Kind::Int64 => NumberKind::Signed,
             _ if self.is_float() => NumberKind::Float,
             _ => NumberKind::Unsigned,
         }
@@ -76,7 +90,13 @@ impl Kind {
     }
 
     pub(crate) fn is_minimum_precision(self) -> bool {
-        matches!(self, Kind::Min16Int | Kind::Min16Uint | Kind::Min16Float)
+        use Kind::*;
+        matches!(self, Min12Int | Min16Int | Min16Uint | Min10Float | Min16Float)
+    }
+
+    /// Whether a name of minimum precision spells it, even if it is a 16-bit type.
+    pub(crate) fn is_spelled_minimum(self) -> bool {
+        self.name().starts_with("min")
     }
 
     /// The kind that a literal takes when nothing else decides. Any other kind stays as it is.
@@ -96,7 +116,7 @@ impl Kind {
             (Kind::Bool, high) => high.concrete(),
             (low, Kind::Int) if low.class() == NumberKind::Unsigned => Kind::Uint,
             (low, Kind::Int64) if low.class() == NumberKind::Unsigned => Kind::Uint64,
-            (_, Kind::Half) => Kind::Float,
+            (low, Kind::Half) if !low.is_float() => Kind::Float,
             (_, high) => high.concrete(),
         }
     }
@@ -111,34 +131,36 @@ impl Kind {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        const NAMES: [&str; Kind::Double as usize + 1] = [
-            "bool",
-            "literal int",
-            "min16int",
-            "min16uint",
-            "int16_t",
-            "uint16_t",
-            "int",
-            "int8_t4_packed",
-            "uint8_t4_packed",
-            "uint",
-            "int64_t",
-            "uint64_t",
-            "literal float",
-            "min16float",
-            "float16_t",
-            "half",
-            "float",
-            "double",
-        ];
-        NAMES[self as usize]
+        use Kind::*;
+        match self {
+            Bool => "bool",
+            LiteralInt => "literal int",
+            Min12Int | NativeMin12Int => "min12int",
+            Min16Int | NativeMin16Int => "min16int",
+            Min16Uint | NativeMin16Uint => "min16uint",
+            Int16 => "int16_t",
+            Uint16 => "uint16_t",
+            Int => "int",
+            Int8x4 => "int8_t4_packed",
+            Uint8x4 => "uint8_t4_packed",
+            Uint => "uint",
+            Int64 => "int64_t",
+            Uint64 => "uint64_t",
+            LiteralFloat => "literal float",
+            Min10Float | NativeMin10Float => "min10float",
+            Min16Float | NativeMin16Float => "min16float",
+            Float16 => "float16_t",
+            Half => "half",
+            Float => "float",
+            Double => "double",
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
     Scalar,
-    Vector(u8),
+    Vector(u16),
     /// A matrix of so many rows and columns.
     Matrix(u8, u8),
 }
@@ -150,10 +172,10 @@ impl Shape {
     }
 
     pub(crate) fn columns(self) -> u32 {
-        if let Shape::Vector(columns) | Shape::Matrix(_, columns) = self {
-            columns.into()
-        } else {
-            1
+        match self {
+            Shape::Scalar => 1,
+            Shape::Vector(components) => components.into(),
+            Shape::Matrix(_, columns) => columns.into(),
         }
     }
 
@@ -166,9 +188,14 @@ impl Shape {
         matches!(self, Shape::Matrix(..))
     }
 
+    /// Whether this is a vector of more than four components, as Shader Model 6.9 allows.
+    pub(crate) fn is_long(self) -> bool {
+        matches!(self, Shape::Vector(5..))
+    }
+
     /// A scalar for one component, and a vector for more.
     pub(crate) fn of_components(components: u32) -> Shape {
-        if components == 1 { Shape::Scalar } else { Shape::Vector(components as u8) }
+        if components == 1 { Shape::Scalar } else { Shape::Vector(components as u16) }
     }
 
     /// Whether a value of this shape becomes one of `target` by splatting, truncating or

@@ -1,6 +1,6 @@
 //! The built-in object types: resources, patches, streams and ray queries.
 
-use lanec_ir::{Access, BufferKind, Dimension, Major, Primitive};
+use lanec_ir::{Access, BufferKind, Dimension, Major, NodeKind, Primitive};
 
 use super::Ty;
 
@@ -9,7 +9,8 @@ pub(crate) struct Object {
     pub(crate) kind: ObjectKind,
     /// The first template argument, or `Void`.
     pub(crate) element: Ty,
-    /// The number among the template arguments: control points, samples, ray flags or an alignment.
+    /// The number among the template arguments: control points, samples or an alignment. A query
+    /// has its ray flags in the low half, and its own flags in the high half.
     pub(crate) number: u32,
     /// The order in which the elements are stored, if they are matrices.
     pub(crate) order: Major,
@@ -24,6 +25,17 @@ pub(crate) enum ObjectKind {
     },
     AccelerationStructure,
     RayQuery,
+    /// `dx::HitObject`
+    Hit,
+    /// A map of sampler feedback. Its number says what it records.
+    Feedback {
+        arrayed: bool,
+    },
+    /// The records or an output of a work graph's node. They are empty if the element is `Void`.
+    Node {
+        kind: NodeKind,
+        is_writable: bool,
+    },
     InputPatch,
     OutputPatch,
     Stream(Primitive),
@@ -100,7 +112,31 @@ const PLAIN_NAMES: &[(&str, ObjectKind)] = &[
     ("LineStream", ObjectKind::Stream(Primitive::Line)),
     ("TriangleStream", ObjectKind::Stream(Primitive::Triangle)),
     ("vk::BufferPointer", ObjectKind::Pointer),
+    ("dx::HitObject", ObjectKind::Hit),
+    ("FeedbackTexture2D", ObjectKind::Feedback { arrayed: false }),
+    ("FeedbackTexture2DArray", ObjectKind::Feedback { arrayed: true }),
+    ("DispatchNodeInputRecord", node(NodeKind::DispatchInput, false)),
+    ("RWDispatchNodeInputRecord", node(NodeKind::DispatchInput, true)),
+    ("GroupNodeInputRecords", node(NodeKind::GroupInput, false)),
+    ("RWGroupNodeInputRecords", node(NodeKind::GroupInput, true)),
+    ("ThreadNodeInputRecord", node(NodeKind::ThreadInput, false)),
+    ("RWThreadNodeInputRecord", node(NodeKind::ThreadInput, true)),
+    ("NodeOutput", node(NodeKind::Output, true)),
+    ("NodeOutputArray", node(NodeKind::OutputArray, true)),
+    ("GroupNodeOutputRecords", node(NodeKind::GroupRecords, true)),
+    ("ThreadNodeOutputRecords", node(NodeKind::ThreadRecords, true)),
 ];
+
+/// The inputs and outputs of nodes whose records are empty.
+pub(crate) const EMPTY_NODES: [(&str, ObjectKind); 3] = [
+    ("EmptyNodeInput", node(NodeKind::GroupInput, false)),
+    ("EmptyNodeOutput", node(NodeKind::Output, false)),
+    ("EmptyNodeOutputArray", node(NodeKind::OutputArray, false)),
+];
+
+const fn node(kind: NodeKind, is_writable: bool) -> ObjectKind {
+    ObjectKind::Node { kind, is_writable }
+}
 
 const ACCESS_PREFIXES: [(&str, Access); 3] = [
     ("RW", Access::ReadWrite),
@@ -162,7 +198,14 @@ impl ObjectKind {
     /// Whether a global of this kind is bound by the application.
     pub(crate) fn is_resource(self) -> bool {
         use ObjectKind::{AccelerationStructure, Buffer, Sampler, Texture};
-        matches!(self, Buffer(..) | Texture(_) | Sampler { .. } | AccelerationStructure)
+        matches!(
+            self,
+            Buffer(..)
+                | Texture(_)
+                | ObjectKind::Feedback { .. }
+                | Sampler { .. }
+                | AccelerationStructure
+        )
     }
 
     /// Whether this stands for a stage's inputs or outputs, and so has no value that could be
@@ -176,7 +219,8 @@ impl ObjectKind {
             ObjectKind::Buffer(_, access) | ObjectKind::Texture(TextureKind { access, .. }) => {
                 access != Access::Read
             }
-            _ => self == ObjectKind::Pointer,
+            ObjectKind::Node { is_writable, .. } => is_writable,
+            _ => matches!(self, ObjectKind::Pointer | ObjectKind::Feedback { .. }),
         }
     }
 }
@@ -184,6 +228,22 @@ impl ObjectKind {
 impl Object {
     pub(crate) fn new(kind: ObjectKind, element: Ty) -> Object {
         Object { kind, element, number: 0, order: Major::Column }
+    }
+
+    /// The name of the type, without its template arguments.
+    pub(crate) fn name(self) -> String {
+        let empty = EMPTY_NODES.iter().find(|it| it.1 == self.kind && self.element == Ty::Void);
+        empty.map_or_else(|| self.kind.name(), |it| it.0.into())
+    }
+
+    pub(crate) fn node_kind(self) -> Option<NodeKind> {
+        if let ObjectKind::Node { kind, .. } = self.kind { Some(kind) } else { None }
+    }
+
+    /// The texture whose coordinates its methods take. A feedback map takes those of its pair.
+    pub(crate) fn addressed_texture(self) -> Option<TextureKind> {
+        let ObjectKind::Feedback { arrayed } = self.kind else { return self.texture() };
+        TextureKind::from_name(Access::Read, if arrayed { "Texture2DArray" } else { "Texture2D" })
     }
 
     pub(crate) fn texture(self) -> Option<TextureKind> {

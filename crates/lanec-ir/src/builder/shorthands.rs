@@ -148,7 +148,7 @@ impl Builder<'_> {
     }
 
     pub fn splat(&mut self, scalar: Value, components: u32) -> Value {
-        self.vector(&[scalar; 16][..components as usize])
+        self.vector(&Values::from_elem(scalar, components as usize))
     }
 
     /// A scalar is its own component 0.
@@ -181,6 +181,11 @@ impl Builder<'_> {
     pub fn swizzle(&mut self, value: Value, components: &[u8]) -> Value {
         match (&self.module.types[self.type_of(value)], components) {
             (_, &[component]) => self.extract(value, component.into()),
+            _ if self.module.types.is_long_vector(self.type_of(value)) => {
+                let parts: Values =
+                    components.iter().map(|&at| self.extract(value, at.into())).collect();
+                self.vector(&parts)
+            }
             (&TypeData::Vector(scalar, _), _) => {
                 let ty = self.module.types.vector(scalar, components.len() as u32);
                 self.instruction(
@@ -194,6 +199,10 @@ impl Builder<'_> {
 
     /// The first `count` components.
     pub fn shorten(&mut self, value: Value, count: u32) -> Value {
+        if self.module.types.is_long_vector(self.type_of(value)) {
+            let parts: Values = (0..count).map(|at| self.extract(value, at)).collect();
+            return self.vector(&parts);
+        }
         self.swizzle(
             value,
             &std::array::from_fn::<u8, 16, _>(|component| component as u8)[..count as usize],

@@ -106,9 +106,9 @@ impl Builder<'_> {
             return None;
         }
         let indices = parts.iter().map(|&part| self.function[part].index());
-        if self.module.types.components(ty) > 1
-            && self.module.types.components(self.type_of(whole)) > 1
-        {
+        let types = &self.module.types;
+        let is_short_vector = |ty| types.components(ty) > 1 && !types.is_long_vector(ty);
+        if is_short_vector(ty) && is_short_vector(self.type_of(whole)) {
             let components: SmallVec<[u8; 16]> = indices.map(|index| index as u8).collect();
             return Some(self.swizzle(whole, &components));
         }

@@ -70,7 +70,14 @@ records! {
     StructType { name, qualifier, members, empty_members, size }
     Member { name, ty, offset, kind, is_relaxed_precision, is_vector_of_one, bit_fields }
     BufferType { kind, contents, element_kind, access }
-    ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind }
+    ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind, feedback }
+    NodeType { kind, record, is_writable, tracks_sharing }
+    Node {
+        launch, id, is_program_entry, local_root_index, shares_input_of, grid, most_grid, most_recursion,
+        input, outputs,
+    }
+    Port { ty, id, most_records, shares_limit_with, array_length, is_sparse, is_coherent, grid_path }
+    Passing { direction, pointee }
     Facts { range, alignment, dereferenceable_bytes, alias_type, accuracy }
     Register { class, index }
     Resource {
@@ -87,7 +94,7 @@ records! {
         input_primitive, output_primitive, clockwise, output_vertices, output_primitives, input_vertices, instances,
         domain, partitioning, max_tessellation_factor, patch_function, capabilities, extensions,
         root_signature, arguments, group_size_hint,
-        vector_type_hint, has_uniform_groups, flushes_denormals, limits,
+        vector_type_hint, has_uniform_groups, flushes_denormals, keeps_denormals, limits, node,
     }
     KernelLimits { invocations, waves, scalar_registers, vector_registers, groups }
     KernelArgument { name, type_name, is_const, is_volatile, is_restrict, pointee, alignment, kind }
@@ -103,6 +110,16 @@ impl<T: Text> Text for Option<T> {
 
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         (!parser.eat("?")).then(|| parser.parse()).transpose()
+    }
+}
+
+impl<T: Text> Text for Box<T> {
+    fn print(&self, printer: &mut Printer) {
+        printer.print(&**self);
+    }
+
+    fn parse(parser: &mut Parser) -> Parsed<Self> {
+        parser.parse().map(Box::new)
     }
 }
 
@@ -243,6 +260,8 @@ impl Text for Type {
             TypeData::Sampler { comparison: true } => printer.write("comparison_sampler"),
             TypeData::AccelerationStructure => printer.write("acceleration_structure"),
             TypeData::RayQuery => printer.write("ray_query"),
+            TypeData::HitObject => printer.write("hit_object"),
+            TypeData::Node(node) => printer.write("node").print(node),
             TypeData::Opaque(opaque) => printer.write("opaque ").print(opaque),
         };
     }
@@ -267,6 +286,8 @@ impl Text for Type {
             "comparison_sampler" => TypeData::Sampler { comparison: true },
             "acceleration_structure" => TypeData::AccelerationStructure,
             "ray_query" => TypeData::RayQuery,
+            "hit_object" => TypeData::HitObject,
+            "node" => TypeData::Node(parser.parse()?),
             "opaque" => TypeData::Opaque(parser.parse()?),
             word => {
                 parser.position = start;
@@ -293,6 +314,6 @@ fn number_type(types: &mut Types, word: &str) -> Option<Type> {
     components
         .parse()
         .ok()
-        .filter(|components| (1..=16).contains(components))
+        .filter(|components| (1..=Types::MOST_COMPONENTS).contains(components))
         .map(|components| types.vector(scalar, components))
 }

@@ -55,7 +55,7 @@ impl Memory {
             Op::AtomicLoad | Op::AtomicStore | Op::Atomic | Op::CompareExchange => {
                 target() | shared
             }
-            Op::Fence | Op::Barrier => shared,
+            Op::Fence | Op::Barrier | Op::ScopedBarrier => shared,
             Op::ImageStore | Op::IncrementCounter | Op::DecrementCounter => Memory::DEVICE,
             Op::Discard => Memory::empty(),
             _ => Memory::all(),

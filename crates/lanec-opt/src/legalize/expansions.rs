@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use lanec_ir::{Builder, Op, Type, Value};
 
-pub(super) fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
+pub(crate) fn expand(builder: &mut Builder, op: Op, operands: &[Value]) -> Value {
     match (op, operands) {
         (Op::Abs, &[value]) => {
             let zero = builder.zero(builder.type_of(value));

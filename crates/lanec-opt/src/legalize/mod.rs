@@ -10,9 +10,9 @@
 //! resource operations, and as the `Construct`s and `Extract`s around those. What only one target
 //! needs is a [`Lowering`] of its own, which runs in the same copy.
 
-mod expansions;
+pub(crate) mod expansions;
 mod identities;
-mod vectors;
+pub(crate) mod vectors;
 mod widths;
 
 use lanec_ir::{
@@ -105,7 +105,9 @@ fn action(
     let operand_type = function[first].ty;
     let is_vector = types.components(operand_type) > 1;
     let has_vectors = is_vector || types.components(operation.ty) > 1;
+    let is_long = types.is_long_vector(operand_type) || types.is_long_vector(operation.ty);
     match target.operations.action(operation.op, types.component_type(operand_type)) {
+        action if is_long && vectors::takes_long_vectors(operation.op) => action,
         _ if !target.has_vectors
             && has_vectors
             && vectors::must_split(operation, operand_type, is_vector) =>
@@ -139,6 +141,7 @@ impl Rewrite for Legalizer<'_> {
         // A vector that stays whole is taken apart at once, so that all its users share the parts.
         if self.splits_vectors()
             && builder.module.types.components(operation.ty) > 1
+            && !builder.module.types.is_long_vector(operation.ty)
             && builder.function[legal].op != Op::Construct
         {
             builder.parts(legal);

@@ -7,7 +7,7 @@ use super::{emit_legal, emit_like};
 
 /// Whether an operation that has a vector as its first operand or its result computes with it, and
 /// does not only move it.
-pub(super) fn must_split(operation: &Operation, operand_type: Type, is_vector: bool) -> bool {
+pub(crate) fn must_split(operation: &Operation, operand_type: Type, is_vector: bool) -> bool {
     match operation.op {
         // These are how a double is made and taken apart without 64-bit integers.
         Op::Bitcast => ![(Type::F64, Type::I32X2), (Type::I32X2, Type::F64)]
@@ -17,12 +17,19 @@ pub(super) fn must_split(operation: &Operation, operand_type: Type, is_vector: b
     }
 }
 
+/// Whether a target that has long vectors keeps them whole in this operation.
+pub(super) fn takes_long_vectors(op: Op) -> bool {
+    op.has(Traits::COMPONENTWISE)
+        || splits_first_operand(op)
+        || matches!(op, Op::Insert | Op::Bitcast)
+}
+
 /// Whether the operation works on each component of its first operand, with the others whole.
 fn splits_first_operand(op: Op) -> bool {
     matches!(op, Op::WaveReadFirst | Op::WaveRead | Op::WaveMultiPrefix | Op::QuadRead)
 }
 
-pub(super) fn split(
+pub(crate) fn split(
     target: &TargetDescription,
     builder: &mut Builder,
     operation: Operation,

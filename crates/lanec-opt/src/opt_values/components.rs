@@ -20,7 +20,10 @@ pub(super) fn narrow(
     operands: &[Value],
 ) -> Option<Value> {
     let count = builder.module.types.components(operation.ty);
-    if count == 1 || used.trailing_ones() >= count {
+    if count == 1
+        || builder.module.types.is_long_vector(operation.ty)
+        || used.trailing_ones() >= count
+    {
         return None;
     }
     if operation.op == Op::Insert && used >> operation.index() & 1 == 0 {

@@ -57,7 +57,7 @@ impl Reader<'_> {
                 Some(self.layout(module, component)?.ty)
                     .filter(|component| component.is_scalar())
                     .ok_or(Fault::Operands)?,
-                components as u8,
+                components as u16,
             ),
             (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..]) => {
                 TypeData::Pointer(space(class)?)

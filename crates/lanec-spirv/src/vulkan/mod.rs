@@ -1,6 +1,6 @@
 //! Writes shaders for Vulkan, with the interface that DXC gives them.
 //!
-//! The module has been through the optimiser: it has no calls, and each handle or pointer leads
+//! The module has been through the optimiser: each handle or pointer leads
 //! straight back to what made it. `lower` first rewrites what Vulkan has no instruction for, and
 //! `emit` then writes the rest in one walk.
 
@@ -11,8 +11,8 @@ mod lower;
 mod products;
 mod usage;
 
-use lanec_ir::Module;
-use lanec_source::{DebugSources, Diagnostic};
+use lanec_ir::{EntryPoint, FunctionId, Module, Stage};
+use lanec_source::{DebugSources, Diagnostic, Span};
 
 pub use self::bindings::Bindings;
 pub use self::locations::{Slot, assign_slots};
@@ -29,5 +29,14 @@ pub fn write(
     let usage = usage::Usage::of(module);
     let bindings = Bindings::with_usage(module, &usage, options)?;
     lower::lower(module, options);
-    emit::emit(module, options, sources, &usage, &bindings)
+    // The functions that a library exports are written as if within this.
+    let placeholder = EntryPoint {
+        name: String::new(),
+        function: FunctionId::from_u32(0),
+        stage: Stage::Pixel,
+        interface: Vec::new(),
+        modes: Default::default(),
+        span: Span::NONE,
+    };
+    emit::emit(module, &placeholder, options, sources, &usage, &bindings)
 }

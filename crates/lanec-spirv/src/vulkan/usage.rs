@@ -1,6 +1,6 @@
 //! What the code does with its resources and memory, where that changes how they are declared.
 
-use lanec_ir::{Function, FunctionId, Global, Module, Op, Type, TypeData, Value};
+use lanec_ir::{Function, Global, Module, Op, Type, TypeData, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -14,16 +14,6 @@ pub(super) struct Usage {
     pub(super) tests_for_helper_lanes: bool,
     /// Variables whose floats are held as integers, since Vulkan compares and exchanges only those.
     pub(super) held_as_bits: FxHashSet<Global>,
-}
-
-/// The functions that make up the module's stages.
-pub(super) fn stage_functions(module: &Module) -> Vec<FunctionId> {
-    module
-        .entry_points
-        .iter()
-        .flat_map(|entry| [Some(entry.function), entry.modes.patch_function])
-        .flatten()
-        .collect()
 }
 
 /// A pointer as the instruction that made it and the `Member` and `Element` steps from there.
@@ -57,8 +47,7 @@ impl Path {
 impl Usage {
     pub(super) fn of(module: &Module) -> Usage {
         let mut usage = Usage::default();
-        for id in stage_functions(module) {
-            let function = &module.functions[id];
+        for function in module.functions.values() {
             function.walk(lanec_ir::Region::BODY, &mut |instruction| {
                 usage.note(module, function, instruction)
             });

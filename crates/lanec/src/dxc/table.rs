@@ -49,6 +49,10 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("HV", Value, set!(|o, v| o.hlsl.version = values::language_version(v[0])?)),
     Flag("enable-16bit-types", Alone, set!(|o| o.hlsl.native_16_bit_types = true)),
     Flag("flegacy-macro-expansion", Alone, set!(|o| o.hlsl.legacy_macro_expansion = true)),
+    Flag("Gec", Alone, set!(|o| o.hlsl.is_backwards_compatible = true)),
+    Flag("default-linkage", Separate(1), set!(|o, v| o.hlsl.exports.are_default = Some(choice(v[0], &[("external", true), ("internal", false)], "`external` or `internal`")?))),
+    Flag("export-shaders-only", Alone, set!(|o| o.hlsl.exports.only_shaders = true)),
+    Flag("exports", Separate(1), set!(|o, v| o.hlsl.exports.names.extend(values::exports(v[0])?))),
     Flag("Zpr", Alone, set!(|o| o.hlsl.matrix_order = Major::Row)),
     Flag("Zpc", Alone, set!(|o| o.hlsl.matrix_order = Major::Column)),
 
@@ -59,7 +63,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("O2", Alone, set!(|o| o.optimization = Some(2))),
     Flag("O3", Alone, set!(|o| o.optimization = Some(3))),
     Flag("Gis", Alone, set!(|o| o.floats.is_strict = true)),
-    Flag("denorm", Value, set!(|o, v| o.floats.flushes_denormals |= choice(v[0], &[("ftz", true), ("any", false)], "`ftz` or `any`")?)),
+    Flag("denorm", Value, set!(|o, v| (o.floats.flushes_denormals, o.floats.keeps_denormals) = choice(v[0], &[("ftz", (true, false)), ("preserve", (false, true)), ("any", (false, false))], "`ftz`, `preserve` or `any`")?)),
     Flag("ffinite-math-only", Alone, set!(|o| o.floats.granted |= FloatPolicy::FINITE)),
     Flag("fno-finite-math-only", Alone, set!(|o| o.floats.granted -= FloatPolicy::FINITE)),
     Flag("Zi", Alone, set!(|o| (o.debug.is_on, o.debug.has_text) = (true, true))),
@@ -99,7 +103,7 @@ pub(super) static FLAGS: &[Flag] = &[
 
     // These concern only SPIR-V.
     Flag("spirv", Alone, Request(Role::Spirv)),
-    Flag("fspv-target-env=", Joined, set!(|o, v| if let (Target::Vulkan(_), named) = (&o.target, values::environment(v[0])?) { o.target = named })),
+    Flag("fspv-target-env=", Joined, set!(|o, v| if let (Target::Vulkan(_), named) = (&o.target, values::environment(v[0])?) { (o.target, o.vulkan.is_for_linking) = (named, v[0] == "universal1.5") })),
     Flag("fspv-extension=", Joined, set!(|o, v| o.vulkan.extensions.push(v[0].into()))),
     Flag("fspv-entrypoint-name=", Joined, set!(|o, v| o.vulkan.entry_point_name = Some(v[0].into()))),
     Flag("fspv-debug=", Joined, Set(values::spirv_debug)),
@@ -154,6 +158,7 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("fspv-reduce-load-size", Alone, Harmless),
     Flag("fspv-max-id", Separate(1), Harmless),
     Flag("fvk-allow-rwstructuredbuffer-arrays", Alone, Harmless),
+    Flag("force-zero-store-lifetimes", Alone, Harmless),
     Flag("Qunused-arguments", Alone, Harmless),
 
     // These concern only a DXIL container.
@@ -179,17 +184,13 @@ pub(super) static FLAGS: &[Flag] = &[
     Flag("res-may-alias", Alone, set!(|o| o.dxil.resources_may_alias = true)),
     Flag("res_may_alias", Alone, set!(|o| o.dxil.resources_may_alias = true)),
     Flag("rootsig-define", Separate(1), set!(|o, v| o.root_signature_macro = Some(v[0].into()))),
-    Flag("validator-version", Separate(1), set!(|o, v| o.dxil.validator = values::validator_version(v[0])?)),
+    Flag("validator-version", Separate(1), set!(|o, v| (o.dxil.validator, o.dxil.is_validator_given) = (values::validator_version(v[0])?, true))),
 
     // These would change the result, or ask for an output that lanec does not make.
-    Flag("Gec", Alone, Refuse),
     Flag("Oconfig=", Joined, Refuse),
     Flag("Odump", Alone, Refuse),
     Flag("ast-dump", Joined, Refuse),
     Flag("binding-table-define", Joined, Refuse),
-    Flag("default-linkage", Joined, Refuse),
-    Flag("export-shaders-only", Alone, Refuse),
-    Flag("exports", Joined, Refuse),
     Flag("extractrootsignature", Alone, Refuse),
     Flag("fcgl", Alone, Refuse),
     Flag("fspv-print-all", Alone, Refuse),

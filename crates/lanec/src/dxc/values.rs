@@ -41,6 +41,7 @@ pub(super) fn profile(options: &mut Options, values: &[&str]) -> Result {
     ];
     options.is_library = stage == "lib";
     options.dxil.takes_lowest_model = false;
+    options.hlsl.exports.is_for_linking = model == "6_x";
     options.stage = if options.is_library { None } else { Some(choice(stage, &stages, EXPECTED)?) };
     options.hlsl.shader_model = match model.as_bytes() {
         // DXC also compiles these older models as 6.0.
@@ -142,4 +143,18 @@ pub(super) fn register_binding(values: &[&str]) -> Result<RegisterBinding> {
         })
         .ok_or("a register such as `t0`, its space, a binding and a set")?;
     Ok(RegisterBinding { register, space: number(values[1])?, binding: binding(&values[2..])? })
+}
+
+/// Reads `a;b,c=d`, which exports `a`, and `d` under both other names.
+pub(super) fn exports(list: &str) -> Result<Vec<(String, String)>> {
+    let unescaped = |name: &str| name.trim().replace("\\01", "\x01");
+    let mut exports = Vec::new();
+    for export in list.split(';').filter(|export| !export.is_empty()) {
+        let (names, function) = export.split_once('=').unwrap_or((export, export));
+        if function.contains([',', '=']) || names.split(',').chain([function]).any(str::is_empty) {
+            return Err("names, or `name=function`, with `;` between them");
+        }
+        exports.extend(names.split(',').map(|name| (unescaped(name), unescaped(function))));
+    }
+    Ok(exports)
 }

@@ -40,6 +40,11 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
     front_end.payload_qualifiers = options.is_library
         && matches!(options.target, Target::Dxil)
         && options.dxil.payload_qualifiers.unwrap_or(front_end.shader_model >= (6, 7));
+    if front_end.is_backwards_compatible
+        && front_end.version == lanec_options::hlsl::Version::default()
+    {
+        front_end.version = lanec_options::hlsl::Version::V2016;
+    }
     if !front_end.target.follows_vulkan() {
         front_end.layout = Layout::Direct3D;
         front_end.varying_matrices_by_row = false;

@@ -115,7 +115,11 @@ pub(crate) fn write_root_signature(
 
 pub(super) fn writer_options(given: &crate::Options) -> lanec_dxil::Options {
     lanec_dxil::Options {
-        model: given.hlsl.shader_model.1,
+        model: if given.dxil.takes_lowest_model {
+            given.dxil.model
+        } else {
+            given.hlsl.shader_model.1
+        },
         native_16_bit_types: given.hlsl.native_16_bit_types,
         is_library: given.is_library,
         ..given.dxil.clone()

@@ -139,6 +139,7 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     let options = compilation.options;
     for entry in &mut module.entry_points {
         entry.modes.flushes_denormals |= options.floats.flushes_denormals;
+        entry.modes.keeps_denormals |= options.floats.keeps_denormals;
     }
     match options.target {
         #[cfg(feature = "amdgpu")]

@@ -131,8 +131,6 @@ fn what_is_not_supported_says_so() {
             "StructuredBuffer<int2x2> b = c; if (o[0]) ¦b = r;",
             "not supported yet",
         ),
-        ("¦FeedbackTexture2D<int> f;", "", "not supported yet"),
-        ("", "¦vector<float, 8> v;", "not supported yet"),
         ("[[¦vk::ext_instruction(1)]] void f();", "", "not supported yet"),
     ]);
 }

@@ -118,8 +118,6 @@ fn what_has_no_effect() {
     check(
         "ignored-attributes",
         &[
-            "[¦noinline] void f() {}",
-            "export void ¦f() {}",
             "volatile groupshared int ¦g;",
             "typedef precise float ¦F;",
             "globallycoherent Buffer<int> ¦b;",

@@ -79,7 +79,10 @@ fn each_target_can_flush_denormals() {
         &project.lanec("dxc -T cs_6_2 -denorm ftz a.hlsl").succeeds(),
         r#""fp32-denorm-mode"="ftz""#,
     );
-    project.lanec("dxc -T cs_6_2 -denorm preserve a.hlsl").fails("`ftz` or `any`");
+    assert_contains(
+        &project.lanec("dxc -T cs_6_2 -denorm preserve a.hlsl").succeeds(),
+        r#""fp32-denorm-mode"="preserve""#,
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Reflection, features_of, required_flags};
 use crate::bindings::ResourceKind;
 use crate::container::format::word_at;
-use crate::container::runtime_data::{FUNCTIONS, INDEX_LISTS, NOTHING, STRINGS};
+use crate::container::runtime_data::{NOTHING, Part};
 use crate::features::Features;
 use crate::read::metadata::{Name, name};
 use crate::read::module::Module;
@@ -30,10 +30,10 @@ fn word(bytes: &[u8], index: usize) -> Result<u32> {
 }
 
 /// The contents of one of the tables, which are empty if it is absent.
-fn table(tables: &[u8], kind: u32) -> Result<&[u8]> {
+fn table(tables: &[u8], part: Part) -> Result<&[u8]> {
     for index in 0..word(tables, 1)? as usize {
         let start = tables.get(word(tables, 2 + index)? as usize..).ok_or(WRONG_TABLES)?;
-        if word(start, 0)? == kind {
+        if word(start, 0)? == part.number() {
             let size = word(start, 1)? as usize;
             return start[8..].get(..size).ok_or(WRONG_TABLES);
         }
@@ -43,8 +43,8 @@ fn table(tables: &[u8], kind: u32) -> Result<&[u8]> {
 
 impl Reflection {
     pub(super) fn read_functions(&mut self, module: &Module, tables: &[u8]) -> Result<()> {
-        let (strings, lists) = (table(tables, STRINGS)?, table(tables, INDEX_LISTS)?);
-        let functions = table(tables, FUNCTIONS)?;
+        let (strings, lists) = (table(tables, Part::Strings)?, table(tables, Part::IndexLists)?);
+        let functions = table(tables, Part::Functions)?;
         let (Ok(count), Ok(stride @ 1..)) = (word(functions, 0), word(functions, 1)) else {
             return Ok(());
         };

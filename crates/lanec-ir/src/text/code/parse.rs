@@ -15,6 +15,7 @@ pub(in crate::text) fn parse(parser: &mut Parser, function: Function) -> Parsed<
     code.function.result = parser.expect("-")?.expect(">")?.parse()?;
     code.function.linkage = parser.parse_after("linkage")?.unwrap_or_default();
     code.function.inline = parser.parse_after("inline")?;
+    code.function.passing = parser.parse_after("passing")?.unwrap_or_default();
     code.region(parser, Region::BODY)?;
     Ok(code.function)
 }

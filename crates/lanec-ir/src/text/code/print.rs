@@ -17,6 +17,7 @@ pub(in crate::text) fn print(printer: &mut Printer, function: &Function) {
     (function.linkage != Linkage::Internal)
         .then(|| printer.write(" linkage ").print(&function.linkage));
     function.inline.map(|inline| printer.write(" inline ").write(inline));
+    (!function.passing.is_empty()).then(|| printer.write(" passing ").print(&function.passing));
     code.region(printer, Region::BODY, 0);
     printer.write("\n");
 }

@@ -12,7 +12,7 @@
 use cranelift_entity::EntityRef;
 use lanec_ir::{self as ir, Construct, Function, Hint, Region, Traits, Type, Value};
 use smallvec::SmallVec;
-use spirv::{Op, SelectionControl};
+use spirv::{FunctionControl, Op, SelectionControl};
 
 use super::Shader;
 use super::debug_info::{Mark, Written};
@@ -53,14 +53,21 @@ struct Edge {
 impl<'m> Shader<'m> {
     /// Writes a function that has no parameters and no result.
     pub(super) fn procedure(&mut self, body: impl FnOnce(&mut Self)) -> Id {
-        let void = self.ty(Type::VOID);
-        let signature = self.declare(Op::TypeFunction, &[void]);
-        let id = self.new_id();
+        self.function_with(Type::VOID, &[], FunctionControl::NONE, body)
+    }
+
+    pub(super) fn function_with(
+        &mut self,
+        result: Type,
+        parameters: &[(Id, Id)],
+        control: FunctionControl,
+        body: impl FnOnce(&mut Self),
+    ) -> Id {
+        let id = self.function_header(result, parameters, control);
         let entry = self.new_id();
         (self.block, self.last_line) = (entry, None);
         body(self);
         let functions = &mut self.sections.functions;
-        functions.push(Op::Function, &[void, id, 0, signature]);
         functions.push(Op::Label, &[entry]);
         functions.take_from(&mut self.locals);
         let code = functions.len()..functions.len() + self.code.len();
@@ -85,7 +92,7 @@ impl<'m> Shader<'m> {
         id
     }
 
-    pub(super) fn shader_body(&mut self, function: &'m Function) {
+    pub(super) fn shader_body(&mut self, function: &'m Function, parameters: &[(Id, Id)]) {
         // A product leaves out the values from which it is made, and those may be variables.
         self.flavour.products = match self.module.is_debugged_exhaustively() {
             true => Products::default(),
@@ -95,6 +102,9 @@ impl<'m> Shader<'m> {
         self.flavour.flow =
             Flow { is_left_from_within: vec![false; function.constructs.len()], ..Flow::default() };
         self.begin_function(function);
+        for (parameter, &(_, id)) in function.parameters().iter().zip(parameters) {
+            self.values[parameter.index()] = id;
+        }
         self.find_long_jumps(Region::BODY, None);
         self.region(Region::BODY);
     }

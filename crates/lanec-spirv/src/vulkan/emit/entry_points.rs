@@ -28,7 +28,7 @@ fn model(stage: Stage) -> Option<(Model, Capability)> {
         Stage::ClosestHit => (Model::ClosestHitKHR, Capability::RayTracingKHR),
         Stage::Miss => (Model::MissKHR, Capability::RayTracingKHR),
         Stage::Callable => (Model::CallableKHR, Capability::RayTracingKHR),
-        Stage::Kernel => return None,
+        Stage::Node | Stage::Kernel => return None,
     })
 }
 
@@ -114,12 +114,13 @@ impl<'m> Shader<'m> {
     }
 
     fn stage_function(&mut self, entry: &EntryPoint) -> Id {
+        self.callees_of(entry.functions());
         let functions = &self.module.functions;
-        let main = self.procedure(|writer| writer.shader_body(&functions[entry.function]));
+        let main = self.procedure(|writer| writer.shader_body(&functions[entry.function], &[]));
         let patch = entry
             .modes
             .patch_function
-            .map(|patch| self.procedure(|writer| writer.shader_body(&functions[patch])));
+            .map(|patch| self.procedure(|writer| writer.shader_body(&functions[patch], &[])));
         let orders_pixels = self.flavour.entry.orders_pixels;
         if patch.is_none() && !orders_pixels {
             return main;
@@ -303,6 +304,10 @@ impl<'m> Shader<'m> {
         if entry.modes.flushes_denormals {
             self.require(Capability::DenormFlushToZero);
             self.mode(id, Mode::DenormFlushToZero, &[32]);
+        }
+        if entry.modes.keeps_denormals {
+            self.require(Capability::DenormPreserve);
+            self.mode(id, Mode::DenormPreserve, &[32]);
         }
         for (width, capability) in
             [(16, Capability::Float16), (32, Capability::Shader), (64, Capability::Float64)]

@@ -59,6 +59,16 @@ impl Shader<'_> {
                 let chain = Chain::new(self.id(path.root), StorageClass::Function);
                 Some(TypedChain { chain, ty: root.accessed_type(), form: Form::default() })
             }
+            Op::Parameter => {
+                function.parameters().iter().position(|&it| it == path.root).and_then(|position| {
+                    let chain = Chain::new(self.id(path.root), StorageClass::Function);
+                    Some(TypedChain {
+                        chain,
+                        ty: function.passing[position].pointee?,
+                        form: Form::default(),
+                    })
+                })
+            }
             Op::Address => self.global_place(root.global()),
             Op::Contents => self.contents_place(function.operands(path.root)[0], view),
             _ => None,

@@ -20,6 +20,7 @@ mod memory;
 mod raw_memory;
 mod rays;
 mod reshaped;
+mod routines;
 mod rules;
 mod stages;
 mod synchronization;
@@ -27,10 +28,10 @@ mod varyings;
 mod waves;
 
 use lanec_ir::{
-    AddressSpace, EntryPoint, Flags, Global, Module, Op, Region, Stage, Type, TypeData, Value,
-    Values,
+    AddressSpace, EntryPoint, Flags, FunctionId, Global, Module, Op, Region, Stage, Type, TypeData,
+    Value, Values,
 };
-use lanec_source::{DebugSources, Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, MemoryModel, StorageClass};
 
@@ -53,6 +54,8 @@ pub(super) struct Vulkan<'m> {
     variables: FxHashMap<Variable, Id>,
     /// The first variable of each buffer, and whether it has been marked as one of several.
     first_views: FxHashMap<Source, (Id, bool)>,
+    /// The functions of other modules that are called.
+    imports: FxHashMap<FunctionId, Id>,
     entry: Entry<'m>,
     /// The functions to which scopes and variables will be added, and the marks of the next one.
     written: Vec<debug_info::Written<'m>>,
@@ -82,6 +85,9 @@ struct Entry<'m> {
     is_listed: FxHashSet<Id>,
     /// The type of each built-in among them.
     built_ins: FxHashMap<(BuiltIn, StorageClass), Id>,
+    /// Its copies of the functions that it calls.
+    routines: FxHashMap<FunctionId, Id>,
+    is_placeholder: bool,
     takes_derivatives: bool,
     orders_pixels: bool,
 }
@@ -95,6 +101,8 @@ impl<'m> Entry<'m> {
             variables,
             is_listed,
             built_ins,
+            routines: FxHashMap::default(),
+            is_placeholder: false,
             takes_derivatives: false,
             orders_pixels: false,
         }
@@ -103,17 +111,16 @@ impl<'m> Entry<'m> {
 
 pub(super) fn emit<'m>(
     module: &'m Module,
+    placeholder: &'m EntryPoint,
     options: &'m Options,
     sources: Option<&'m DebugSources<'m>>,
     usage: &'m Usage,
     bindings: &'m Bindings,
 ) -> Result<Vec<u32>, Vec<Diagnostic>> {
-    let Some(first) = module.entry_points.first() else {
-        return Err(vec![Diagnostic::error(Span::NONE, "a Vulkan module needs an entry point")]);
-    };
     let (stored_types, block_types, variables, first_views, flow, products, matrices) =
         Default::default();
-    let entry = Entry::new(first);
+    let entry = Entry::new(placeholder);
+    let no_function = lanec_ir::Function::default();
     let described = module.debug.as_deref().zip(sources).filter(|_| options.debug.has_variables);
     let flavour = Vulkan {
         options,
@@ -123,6 +130,7 @@ pub(super) fn emit<'m>(
         block_types,
         variables,
         first_views,
+        imports: FxHashMap::default(),
         entry,
         written: Vec::new(),
         marks: described.map(|_| Vec::new()),
@@ -130,12 +138,8 @@ pub(super) fn emit<'m>(
         products,
         matrices,
     };
-    let mut writer = Writer::new(
-        module,
-        &module.functions[first.function],
-        Version(options.environment.spirv_version()),
-        flavour,
-    );
+    let mut writer =
+        Writer::new(module, &no_function, Version(options.environment.spirv_version()), flavour);
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
     writer.lines = sources.filter(|_| described.is_none());
     writer.require(Capability::Shader);
@@ -145,6 +149,10 @@ pub(super) fn emit<'m>(
         writer.add_debug_info(info, sources);
     }
 
+    writer.exports(placeholder);
+    if module.entry_points.is_empty() {
+        writer.require(Capability::Linkage);
+    }
     let has_addresses = writer.has(Capability::PhysicalStorageBufferAddresses);
     let addressing = if has_addresses {
         AddressingModel::PhysicalStorageBuffer64
@@ -216,6 +224,7 @@ impl<'m> Shader<'m> {
                 let pointee = self.ty(operation.accessed_type());
                 self.local(pointee)
             }
+            Call => self.call(instruction),
             Load => self.load(instruction),
             Store => self.store(instruction),
             AtomicLoad | AtomicStore | Atomic | CompareExchange => self.atomic_access(instruction),

@@ -101,7 +101,7 @@ fn contract(built_in: BuiltIn) -> Option<(Form, &'static [Stage], &'static [Stag
 
 impl Shader<'_> {
     pub(super) fn require_stage(&mut self, action: &str, stages: &[Stage]) {
-        if !stages.contains(&self.stage()) {
+        if !stages.contains(&self.stage()) && !self.flavour.entry.is_placeholder {
             self.error(format!("a shader of the {} stage cannot {action}", self.stage().name()));
         }
     }

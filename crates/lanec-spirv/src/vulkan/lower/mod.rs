@@ -6,11 +6,10 @@ mod lower_waves;
 
 use lanec_ir::{
     Action, Builder, Copier, Function, ImageOperands, Module, Op, Operation, Operations, Region,
-    TargetDescription, Type, Value,
+    ShadingRules, TargetDescription, Type, Value,
 };
 use lanec_opt::Lowering;
 
-use super::usage::stage_functions;
 use super::{Environment, Options};
 
 const OPERATIONS: Operations = {
@@ -31,7 +30,7 @@ pub fn description(options: &Options) -> TargetDescription {
     let has_dot_product = is_asked_for || options.environment >= Environment::Vulkan1_3;
     let action = if has_dot_product { Action::Keep } else { Action::Expand };
     TargetDescription {
-        shading: lanec_ir::ShadingRules::VULKAN,
+        shading: ShadingRules { has_calls: true, ..ShadingRules::VULKAN },
         takes_unroll_hints: true,
         operations: OPERATIONS.with(action, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
         ..TargetDescription::BASIC
@@ -40,7 +39,7 @@ pub fn description(options: &Options) -> TargetDescription {
 
 pub(super) fn lower(module: &mut Module, options: &Options) {
     let description = description(options);
-    for id in stage_functions(module) {
+    for id in module.functions.keys() {
         lanec_opt::legalize(module, id, &description, &mut WavesAndImages);
     }
 }
