@@ -186,7 +186,8 @@ fn generate(machine: &mut Machine, mut module: Module, options: &Options) -> Res
             "the module was made for code object version {own}, not {wanted}"
         )));
     }
-    // This turns `printf` into calls of the libraries, so it goes before they are linked.
+    // Only LLVM IR from elsewhere calls `printf`. This pass turns that into calls of the libraries,
+    // so it goes before they are linked.
     if module.functions().any(|function| function.name() == "printf") {
         machine.run_passes(&mut module, "amdgpu-printf-runtime-binding")?;
     }

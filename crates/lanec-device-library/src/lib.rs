@@ -3,7 +3,7 @@
 //! Each function is Rust code that writes its IR where it is called, so nothing is parsed or
 //! loaded, and only what a module calls costs time. [`link`] leaves plain operations, work-item
 //! values, wave operations and the machine's intrinsics. Of the library's instructions it leaves
-//! only the sub-group functions, `printf`, constant samplers, and what the machine cannot do.
+//! only the sub-group functions, constant samplers, and what the machine cannot do.
 #![forbid(unsafe_code)]
 
 mod conversions;
@@ -13,6 +13,7 @@ mod images;
 mod integers;
 mod math;
 mod memory;
+mod print;
 mod term;
 
 use lanec_cl_builtins::spirv::{Op as Core, OpenclStd100Op as Std};
@@ -50,14 +51,15 @@ pub enum ImageUnit {
     Rdna,
 }
 
-/// Replaces the module's calls of built-in functions by their code.
-pub fn link(module: &mut Module, machine: Machine) {
+/// Replaces the module's calls of built-in functions by their code. Gives the formats of
+/// `printf`, as the code object's metadata must list them.
+pub fn link(module: &mut Module, machine: Machine) -> Vec<String> {
     let mut linker = Linker {
         machine,
         routines: FxHashMap::default(),
         inlined: 0,
         exchange: None,
-        prints: false,
+        print_formats: Vec::new(),
     };
     let has_addresses = !module.has_logical_pointers();
     let is_provided = |operation: &Operation| match operation.op.category() {
@@ -70,9 +72,7 @@ pub fn link(module: &mut Module, machine: Machine) {
             rewrite_function(module, id, &mut linker);
         }
     }
-    if linker.prints {
-        memory::define_print_allocator(module, machine.print_buffer_argument);
-    }
+    linker.print_formats
 }
 
 /// How many instructions a math function takes for each component. This writes the function to find
@@ -126,7 +126,7 @@ struct Linker {
     inlined: usize,
     /// The LDS through which the waves of a group exchange values.
     exchange: Option<Global>,
-    prints: bool,
+    print_formats: Vec<String>,
 }
 
 impl Rewrite for Linker {
@@ -147,8 +147,8 @@ impl Rewrite for Linker {
         let ty = operation.ty;
         match (overload.identity()?, overload.group()) {
             (Identity::Standard(Std::printf), _) => {
-                self.prints = true;
-                None
+                let argument = self.machine.print_buffer_argument;
+                print::build(builder, &mut self.print_formats, argument, &operands)
             }
             (Identity::Standard(function), _) => {
                 integers::build(builder, function, overload.number(), &operands)

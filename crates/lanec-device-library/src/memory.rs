@@ -1,16 +1,10 @@
-//! Asynchronous copies, the spaces of generic pointers, and the buffer that `printf` writes to.
+//! Asynchronous copies, and the spaces of generic pointers.
 
 use lanec_cl_builtins::Overload;
 use lanec_cl_builtins::spirv::Op as Core;
-use lanec_ir::{
-    AddressSpace, Builder, Builtin, FencedMemory, Flags, Function, Linkage, Module, Op, Operation,
-    Ordering, Scope, Type, Value,
-};
+use lanec_ir::{AddressSpace, Builder, Builtin, FencedMemory, Flags, Op, Operation, Type, Value};
 
 use crate::term::{Term, with_term};
-
-/// The buffer starts with how many bytes are taken after these eight, and with its whole size.
-const PRINT_HEADER_BYTES: i64 = 8;
 
 impl<'c> Term<'c> {
     /// Moves a pointer by a number of objects of a type.
@@ -89,43 +83,4 @@ pub(crate) fn generic_pointer(
         let cast = pointer.make(|builder| builder.emit(Op::SpaceCast, ty, &[pointer.value]));
         Some(pointer.make(|builder| builder.zero(ty)).unless(is_there, cast))
     })
-}
-
-/// LLVM turns each `printf` into stores to the room that `__printf_alloc` finds in the runtime's
-/// buffer. That function gives a null pointer once the buffer is full.
-pub(crate) fn define_print_allocator(module: &mut Module, buffer_argument: i64) {
-    let [global, constant] =
-        [AddressSpace::Global, AddressSpace::Constant].map(|space| module.types.pointer(space));
-    let mut builder = Builder::new(module, Function::new("__printf_alloc".into(), global));
-    builder.function.linkage = Linkage::Exported;
-    let wanted = builder.parameter(Type::I32);
-    let arguments = builder.intrinsic(Op::Intrinsic, "amdgcn.implicitarg.ptr", constant, &[]);
-    let [scope, relaxed] =
-        [Scope::Device as u32, Ordering::Relaxed as u32].map(|number| builder.i32(number));
-    let room = with_term(&mut builder, &[wanted, arguments], |terms| {
-        let &[wanted, arguments] = terms else { return None };
-        let buffer = arguments.load(buffer_argument, global, Flags::INVARIANT);
-        let size = buffer.load(4, Type::I32, Flags::empty());
-        let fits =
-            |taken| (wanted + taken + PRINT_HEADER_BYTES).compare(Op::UnsignedLessEqual, size);
-        let first = buffer.make(|builder| {
-            builder.emit(Op::AtomicLoad, Type::I32, &[buffer.value, scope, relaxed])
-        });
-        let [taken, _] = Term::repeat(
-            [first, buffer.integer(Type::BOOL, 0)],
-            |[taken, has_won]| !has_won & fits(taken),
-            |[taken, _]| {
-                let operands =
-                    [buffer.value, taken.value, (taken + wanted).value, scope, relaxed, relaxed];
-                let seen =
-                    buffer.make(|builder| builder.emit(Op::CompareExchange, Type::I32, &operands));
-                [seen, seen.equals(taken)]
-            },
-        );
-        let room = buffer.offset(Type::I8, taken + PRINT_HEADER_BYTES);
-        Some(buffer.make(|builder| builder.zero(global)).unless(fits(taken), room))
-    });
-    builder.emit(Op::Return, Type::VOID, room.as_slice());
-    let function = builder.finish();
-    module.functions.push(function);
 }

@@ -53,12 +53,13 @@ pub const DESCRIPTION: TargetDescription = {
     }
 };
 
-pub(crate) fn lower(module: &mut Module, target: &Target) {
+/// Gives the formats of `printf`, for the metadata's list `amdhsa.printf`.
+pub(crate) fn lower(module: &mut Module, target: &Target) -> Vec<String> {
     // The library comes first, since its functions are made of work-item values and wave
     // operations.
     let print_buffer_argument = if target.code_object_version() == 4 { 24 } else { 72 };
     let machine = Machine { images: target.processor().image_unit(), print_buffer_argument };
-    lanec_device_library::link(module, machine);
+    let print_formats = lanec_device_library::link(module, machine);
     let mut callees = Vec::new();
     for function in module.functions.values() {
         let calls = function.instructions.values().filter(|it| it.operation.op == Op::Call);
@@ -81,6 +82,7 @@ pub(crate) fn lower(module: &mut Module, target: &Target) {
     }
     // This comes last, since no later pass would keep an access between its markers.
     module.functions.keys().for_each(|id| lifetimes::mark_lifetimes(module, id));
+    print_formats
 }
 
 /// An entry point's promises hold for a function only if nothing else runs it.

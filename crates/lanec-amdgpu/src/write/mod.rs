@@ -11,7 +11,7 @@ use lanec_ir::{
     AddressSpace, Category, EntryPoint, Module, Op, OpaqueType, Ordering, Scope, Type, TypeData,
     Value,
 };
-use lanec_llvm::tree::{self, Attribute, Interface};
+use lanec_llvm::tree::{self, Attribute};
 use lanec_llvm::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
 use lanec_source::{DebugSources, Diagnostic, Span};
 
@@ -36,16 +36,17 @@ pub fn write_llvm(
     if !refusals.is_empty() {
         return Err(refusals);
     }
-    lower::lower(module, &options.target);
+    let print_formats = lower::lower(module, &options.target);
     lanec_llvm::write::write(
         module,
-        &Amdgpu { options, buffers: BufferArguments::default() },
+        &Amdgpu { options, print_formats, buffers: BufferArguments::default() },
         sources,
     )
 }
 
 struct Amdgpu<'a> {
     options: &'a Options,
+    print_formats: Vec<String>,
     buffers: BufferArguments,
 }
 
@@ -68,12 +69,9 @@ impl Amdgpu<'_> {
     fn built_in(&self, writer: &mut Writer, overload: Overload, instruction: Value) -> Operand {
         let first = writer.function.operands(instruction).first();
         match (overload.identity(), first.and_then(|&first| writer.function.scalar(first))) {
-            // LLVM's pass `amdgpu-printf-runtime-binding` replaces this call.
-            (Some(Identity::Standard(Std::printf)), _) => {
-                let result = writer.type_of(instruction);
-                let arguments = writer.operands(instruction);
-                writer.out.call_named("printf", result, Interface::default(), Some(1), &arguments)
-            }
+            (Some(Identity::Standard(Std::printf)), _) => writer.unsupported(
+                "on AMDGPU, `printf` with a format or a `%s` argument that is not a string literal",
+            ),
             (Some(Identity::Core(Core::ConstantSampler)), Some(flags)) => {
                 let unit = self.options.target.processor().image_unit();
                 writer.word_table(&sampler_descriptor(unit, flags.bits as u32))
@@ -97,6 +95,10 @@ impl Dialect for Amdgpu<'_> {
             "amdhsa_code_object_version",
             100 * u32::from(self.options.target.code_object_version()),
         )]
+    }
+
+    fn named_texts(&self) -> Option<(&'static str, &[String])> {
+        Some(("llvm.printf.fmts", &self.print_formats))
     }
 
     /// See <https://llvm.org/docs/AMDGPUUsage.html#address-spaces>.

@@ -51,10 +51,7 @@ fn each_is_written_unless_its_extension_is_absent() {
         let text = lanec_llvm::print(&tree);
         let declarations: Vec<&str> =
             text.lines().filter(|line| line.starts_with("declare")).collect();
-        assert!(
-            declarations.iter().all(|line| line.contains("@llvm.") || line.contains("@printf")),
-            "{text}"
-        );
+        assert!(declarations.iter().all(|line| line.contains("@llvm.")), "{text}");
         // LLVM's verifier knows the type of each intrinsic.
         if declarations
             .iter()

@@ -36,6 +36,10 @@ use crate::tree::{self, Attribute, ConstantKind, GlobalKind};
 pub trait Dialect {
     fn triple(&self) -> &'static str;
     fn data_layout(&self) -> &'static str;
+    /// A named list of metadata with one node for each text.
+    fn named_texts(&self) -> Option<(&'static str, &[String])> {
+        None
+    }
     /// The name and the value of each module flag.
     fn module_flags(&self) -> Vec<(&'static str, u32)> {
         Vec::new()
@@ -163,9 +167,16 @@ impl Writer<'_> {
                 [version / 100, version / 10 % 10].map(|part| out.number_metadata(32, part.into()));
             out.node(operands.into())
         });
-        for (name, nodes) in
-            [("llvm.module.flags", flags), ("opencl.ocl.version", Vec::from_iter(version))]
-        {
+        let texts = self.dialect.named_texts().map(|(name, texts)| {
+            let nodes = texts.iter().map(|text| {
+                let text = out.text_metadata(text);
+                out.node(vec![text])
+            });
+            (name, nodes.collect())
+        });
+        let standard =
+            [("llvm.module.flags", flags), ("opencl.ocl.version", Vec::from_iter(version))];
+        for (name, nodes) in standard.into_iter().chain(texts) {
             let name = out.symbol(name);
             out.tree.named_metadata.extend((!nodes.is_empty()).then_some((name, nodes)));
         }

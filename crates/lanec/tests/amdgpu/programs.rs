@@ -147,3 +147,57 @@ fn printf_fills_the_runtimes_buffer_and_stops_at_its_end() {
     );
     assert_eq!(gpu.device.contents(results), [0i32, 0, -1].map(i32::to_le_bytes).concat());
 }
+
+#[test]
+fn printf_writes_the_records_and_formats_that_llvms_pass_does() {
+    let text = r#"kernel void k(global int *p) {
+        int n = p[0];
+        printf("100%% plain: no arguments\t\n");
+        printf("%c %5hd %#lx %s|%.2s\n", 'a' + n, (short)-n, 0x1234567800000000 + n, "seven", "a");
+        printf("%f %e %v4hlf", n / 4.0f, n * 0.1, (float4)(1, 2, 3, n));
+        printf("%v2hhd %v2hhu %v4hhx %v2hd", (char2)(-n, n), (uchar2)(200, n), (uchar4)(n), (short2)(-n));
+    }"#;
+    let printed = |mut gpu: Gpu| {
+        let mut buffer = [0u32; 64];
+        buffer[1] = 256;
+        let print_buffer = gpu.device.allocate(buffer.map(u32::to_le_bytes).as_flattened());
+        let arguments = [Argument::address(gpu.device.allocate(&7u32.to_le_bytes()))];
+        let launch = Launch { print_buffer, ..Launch::new("k", &[1], &[1], &arguments) };
+        gpu.device.run(&gpu.program, &launch).unwrap();
+        let formats: Vec<String> = gpu.program.print_formats().map(String::from).collect();
+        (formats, gpu.device.contents(print_buffer).to_vec())
+    };
+    // LLVM's own pass handles `printf` in LLVM IR, and links ROCm's allocator.
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("k.cl"), text).unwrap();
+    let mut clang = Command::new("clang-22");
+    clang.args(["-O2", "-w", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"]);
+    clang
+        .args(["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "k.cl"])
+        .current_dir(&folder);
+    assert!(clang.status().unwrap().success());
+    let with_rocm = lanec::Options::new("gfx1100".parse().unwrap());
+    let expected = printed(Gpu::compile(&Source::file(folder.path().join("k.ll")), &with_rocm));
+    assert_eq!(expected.0.len(), 4);
+    for level in [0, 2] {
+        let gpu = Gpu::compile(&Source::new("k.cl", text), &options("").optimization(level));
+        assert_eq!(printed(gpu), expected, "level {level}");
+    }
+}
+
+#[test]
+fn printf_takes_a_choice_of_literals_and_refuses_any_other_string() {
+    let text = r#"kernel void k(global int *p) { printf("%s", *p ? "four" : "no"); }"#;
+    let mut gpu = crate::opencl(text, "");
+    for (input, expected) in [(1u32, b"four\0\0\0\0"), (0, b"no\0\0\0\0\0\0")] {
+        let print_buffer =
+            gpu.device.allocate([0u32, 20, 9, 9, 9].map(u32::to_le_bytes).as_flattened());
+        let arguments = [Argument::address(gpu.device.allocate(&input.to_le_bytes()))];
+        let launch = Launch { print_buffer, ..Launch::new("k", &[1], &[1], &arguments) };
+        gpu.device.run(&gpu.program, &launch).unwrap();
+        assert_eq!(&gpu.device.contents(print_buffer)[12..], expected);
+    }
+    let source = Source::new("k.cl", r#"kernel void k(constant char *s) { printf("%s", s); }"#);
+    let error = lanec::Compiler::new().compile(&source, &options("")).unwrap_err();
+    assert!(error.to_string().contains("not a string literal"), "{error}");
+}

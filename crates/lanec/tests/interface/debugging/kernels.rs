@@ -86,3 +86,25 @@ fn linked_sources_keep_their_files() {
     assert!(has_entry(&dwarf, "k", "a.cl") && has_entry(&dwarf, "y", "b.cl"), "{dwarf}");
     assert!(has_entry(&dwarf, "y", "DW_AT_location"), "{dwarf}");
 }
+
+#[test]
+fn linked_sources_each_keep_their_files_types_and_variables() {
+    let caller = "float scale(float);\nkernel void k(global float *out) {\n    float sum = scale(*out);\n    *out = sum;\n}";
+    let callee = "struct Gain { float factor; };\nconstant struct Gain GAIN = {3};\n\
+        float scale(float x) {\n    struct Gain gain = GAIN;\n    return x * gain.factor;\n}";
+    let project = Project::with(&[("caller.cl", caller), ("callee.cl", callee)]);
+    for inputs in ["caller.cl callee.cl", "callee.cl caller.cl"] {
+        let dwarf = dwarf(&project, &format!("{inputs} -O0"));
+        let entries = [
+            ("sum", "caller.cl"),
+            ("sum", "DW_AT_decl_line\t(3)"),
+            ("gain", "callee.cl"),
+            ("gain", "DW_AT_decl_line\t(4)"),
+            ("gain", "\"Gain\""),
+            ("GAIN", "callee.cl"),
+        ];
+        for (name, attribute) in entries {
+            assert!(has_entry(&dwarf, name, attribute), "{name}: {attribute} in\n{dwarf}");
+        }
+    }
+}
