@@ -63,5 +63,7 @@ fn each_is_written_unless_its_extension_is_absent() {
             assert!(child.wait().unwrap().success(), "{text}");
         }
     }
-    assert!(checked.len() > 50 && refused.is_empty(), "{refused:?}");
+    assert!(checked.len() > 50);
+    // Its format must be a literal, and here it is a parameter.
+    assert_eq!(Vec::from_iter(refused), ["printf"]);
 }
