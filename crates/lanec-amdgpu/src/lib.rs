@@ -1,24 +1,28 @@
-//! Internal to lanec: AMDGPU code objects, through libLLVM and a small linker.
+//! Internal to lanec: AMDGPU code objects, through libLLVM or our own back end, and a small linker.
 
+mod abi;
 mod backend;
 mod device_libraries;
 mod link;
 #[allow(unsafe_code)]
 mod llvm;
 mod lower;
+mod native;
 mod statistics;
 mod target;
 mod write;
 
 use std::fmt;
 
+pub use abi::preferred_wave_size;
 pub use backend::{Backend, Emit, Options, Output};
 pub use device_libraries::MathMode;
 pub use link::link;
 pub use lower::DESCRIPTION;
+pub use native::compile_natively;
 pub use statistics::Statistics;
 pub use target::{Generation, PROCESSORS, Processor, Target, WaveSize};
-pub use write::{preferred_wave_size, write_llvm};
+pub use write::write_llvm;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {

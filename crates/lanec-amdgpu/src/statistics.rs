@@ -6,7 +6,7 @@ use rmpv::Value;
 
 use crate::{Error, Generation, Target, WaveSize};
 
-const METADATA_NOTE: u32 = 32;
+pub(crate) const METADATA_NOTE: u32 = 32;
 
 // Mesa gets a list of hardware registers with their values for each function. The last two are
 // LLVM's inventions.

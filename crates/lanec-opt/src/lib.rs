@@ -33,7 +33,7 @@ mod opt_values;
 mod passes;
 mod pipeline;
 
-pub use analysis::divergence::Divergence;
+pub use analysis::divergence::{Divergence, Uniformity};
 pub use analysis::used_components::UsedComponents;
 pub use legalize::{Lowering, differing_from_sign, emit_legal, legalize, reinterpret};
 pub use opt_dead_code::remove_dead_code;

@@ -60,7 +60,7 @@ pub use output::{Error, Output, Part};
 pub use source::{FileSystem, Files, Source};
 pub use stage::Stage;
 #[cfg(feature = "amdgpu")]
-pub use target::amdgpu::AmdgpuTarget;
+pub use target::amdgpu::{AmdgpuBackend, AmdgpuTarget};
 pub use target::{Target, VulkanVersion};
 
 #[cfg(doctest)]

@@ -253,6 +253,21 @@ impl Options {
         self
     }
 
+    /// Chooses what makes AMDGPU machine code. The default is LLVM.
+    #[cfg(feature = "amdgpu")]
+    pub fn backend(mut self, backend: crate::AmdgpuBackend) -> Self {
+        self.amdgpu.backend = backend;
+        self
+    }
+
+    /// Asks that each AMDGPU kernel use at most this many vector registers, unless it names a
+    /// number of its own. What does not fit is spilled to scratch.
+    #[cfg(feature = "amdgpu")]
+    pub fn vector_registers(mut self, count: u32) -> Self {
+        self.amdgpu.vector_registers = Some(count);
+        self
+    }
+
     /// Names the folder of ROCm's device libraries. Otherwise `ROCM_DEVICE_LIBS` or `ROCM_PATH`
     /// does.
     #[cfg(feature = "amdgpu")]

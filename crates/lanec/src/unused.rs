@@ -69,11 +69,13 @@ pub(crate) fn warn_of_options(compilation: &mut Compilation, language: Option<La
     warn(has_stage && !is_hlsl, "--stage", "a kernel has no stage");
     warn(options.entry.is_some() && language.is_none(), "--entry", "a built module is whole");
     #[cfg(feature = "amdgpu")]
-    warn(
-        options.amdgpu.wave_size.is_some() && !is_amdgpu,
-        "--wave-size",
-        "the target is not AMDGPU",
-    );
+    for (is_given, option) in [
+        (options.amdgpu.wave_size.is_some(), "--wave-size"),
+        (options.amdgpu.backend != crate::AmdgpuBackend::Llvm, "--backend"),
+        (options.amdgpu.vector_registers.is_some(), "--vector-registers"),
+    ] {
+        warn(is_given && !is_amdgpu, option, "the target is not AMDGPU");
+    }
 }
 
 /// Warns of the modes that the output cannot record. SPIR-V cannot express AMD's limits on a

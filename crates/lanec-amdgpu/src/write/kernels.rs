@@ -2,57 +2,15 @@
 //! to the loader.
 
 use lanec_cl_builtins::ImageKind;
-use lanec_ir::{Access, AddressSpace, EntryPoint, KernelArgument, Module, Stage, TypeData};
+use lanec_ir::{AddressSpace, EntryPoint, KernelArgument, Stage, TypeData};
 use lanec_llvm::tree::Metadata;
 use lanec_llvm::write::{Header, Operand, Parameter, Writer};
 use lanec_source::Diagnostic;
 
 use super::buffers::BufferArguments;
-use crate::lower::{Dispatch, GROUP_LIMIT};
-use crate::{Options, Target, WaveSize};
-
-fn allows(entry: &EntryPoint, lanes: u32) -> bool {
-    entry
-        .modes
-        .wave_size
-        .is_none_or(|[least, greatest, _]| (least..=greatest.max(least)).contains(&lanes))
-}
-
-/// Chooses among the wave sizes that the processor has and the source allows. It takes the one that
-/// the source prefers, or else the first.
-pub fn preferred_wave_size(module: &Module, target: &Target) -> WaveSize {
-    let entries = &module.entry_points;
-    let sizes = target.processor().wave_sizes().iter().copied();
-    let is_preferred = |lanes| {
-        entries.iter().any(|entry| entry.modes.wave_size.is_some_and(|sizes| sizes[2] == lanes))
-    };
-    let allowed = sizes.filter(|&size| entries.iter().all(|entry| allows(entry, size as u32)));
-    allowed.min_by_key(|&size| !is_preferred(size as u32)).unwrap_or(target.wave_size())
-}
-
-/// Why the machine cannot run an entry point, if it cannot.
-fn problem(entry: &EntryPoint, dispatch: Dispatch, options: &Options) -> Option<String> {
-    let Dispatch { group_limit: most, lanes, .. } = dispatch;
-    let (least, greatest) = entry.modes.limits.invocations.unwrap_or((1, u32::MAX));
-    let name = &entry.name;
-    Some(match entry.stage {
-        _ if !allows(entry, lanes) => format!("`{name}` does not allow waves of {lanes} lanes"),
-        _ if most == 0 || most > GROUP_LIMIT => {
-            format!("a group has from 1 to {GROUP_LIMIT} invocations on AMDGPU")
-        }
-        _ if !(least..=greatest).contains(&(most as u32)) => {
-            format!(
-                "`{name}` requires groups of {most} work-items, but allows only {least} to {greatest}"
-            )
-        }
-        // Kernels share functions, so the mode is the whole module's.
-        _ if entry.modes.flushes_denormals && !options.math.flush_denormals => {
-            format!("`{name}` flushes denormals, so on AMDGPU all kernels of its module must")
-        }
-        Stage::Kernel | Stage::Compute => return None,
-        _ => "only compute shaders and kernels can be compiled for AMDGPU".into(),
-    })
-}
+use crate::Options;
+use crate::abi::{self, problem};
+use crate::lower::Dispatch;
 
 pub(super) fn header(
     writer: &mut Writer,
@@ -101,7 +59,7 @@ fn kernel_parameters(writer: &mut Writer, arguments: &[KernelArgument]) -> Vec<P
             return writer.parameter(parameter);
         }
         let ty = writer.type_of(parameter);
-        let alignment = arguments.get(index).and_then(|it| it.alignment).unwrap_or(8);
+        let alignment = abi::struct_alignment(arguments.get(index));
         let pointer = writer.pointer_type(AddressSpace::Constant);
         let local = writer.out.new_local(pointer);
         writer.define_in_memory(parameter, Operand::Local(local), alignment);
@@ -125,26 +83,15 @@ fn argument_metadata(
     let mut columns = kinds.map(|kind| (kind, Vec::new()));
     for (argument, &parameter) in arguments.iter().zip(writer.function.parameters()) {
         let ty = &writer.module.types[writer.function[parameter].ty];
-        let (base, access) = match ty {
-            TypeData::Image(image) => (
-                format!("{}_t", ImageKind::of(image).map_or("image", ImageKind::name)),
-                match image.access {
-                    Access::Read => "read_only",
-                    Access::Write => "write_only",
-                    _ => "read_write",
-                },
-            ),
-            TypeData::Sampler { .. } => ("sampler_t".into(), "none"),
-            _ => (argument.type_name.clone(), "none"),
+        let base = match ty {
+            TypeData::Image(image) => {
+                format!("{}_t", ImageKind::of(image).map_or("image", ImageKind::name))
+            }
+            TypeData::Sampler { .. } => "sampler_t".into(),
+            _ => argument.type_name.clone(),
         };
-        let is_const = argument.is_const || *ty == TypeData::Pointer(AddressSpace::Constant);
-        let qualifiers = [
-            (is_const, "const"),
-            (argument.is_restrict, "restrict"),
-            (argument.is_volatile, "volatile"),
-        ];
-        let qualifiers: Vec<&str> =
-            qualifiers.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
+        let access = abi::image_access(ty).unwrap_or("none");
+        let qualifiers: Vec<&str> = abi::qualifiers(argument, ty).collect();
         let row = [&argument.name, &argument.type_name, &base, access, &qualifiers.join(" ")];
         columns
             .iter_mut()

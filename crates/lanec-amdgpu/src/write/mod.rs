@@ -2,7 +2,6 @@
 
 mod buffers;
 mod kernels;
-mod objects;
 
 use lanec_cl_builtins::spirv::{Op as Core, OpenclStd100Op as Std};
 use lanec_cl_builtins::{Identity, Overload};
@@ -13,11 +12,10 @@ use lanec_ir::{
 };
 use lanec_llvm::tree::{self, Attribute};
 use lanec_llvm::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
-use lanec_source::{DebugSources, Diagnostic, Span};
+use lanec_source::{DebugSources, Diagnostic};
 
 use self::buffers::BufferArguments;
-pub use self::kernels::preferred_wave_size;
-use crate::{Options, Target, lower};
+use crate::{Options, Target, abi, lower};
 
 const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-\
     p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-\
@@ -29,13 +27,7 @@ pub fn write_llvm(
     options: &Options,
     sources: Option<&DebugSources>,
 ) -> Result<tree::Module, Vec<Diagnostic>> {
-    if module.address_bits() != 64 {
-        return Err(vec![Diagnostic::error(Span::NONE, "addresses have 64 bits on AMDGPU")]);
-    }
-    let refusals = objects::refusals(module, options.target.processor());
-    if !refusals.is_empty() {
-        return Err(refusals);
-    }
+    abi::check(module, &options.target)?;
     let print_formats = lower::lower(module, &options.target);
     lanec_llvm::write::write(
         module,

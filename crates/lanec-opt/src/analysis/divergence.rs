@@ -7,7 +7,8 @@
 
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
-    AddressSpace, Builtin, Construct, Flags, Function, Op, Region, Scope, Traits, Types, Value,
+    AddressSpace, Builtin, Construct, Flags, Function, Op, Operation, Region, Scope, Traits, Types,
+    Value,
 };
 
 use super::outline::{Join, Point};
@@ -19,13 +20,16 @@ const MOST_ROUNDS: usize = 8;
 
 /// What an instruction does to divergence by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Uniformity {
+pub enum Uniformity {
     Uniform,
     Divergent,
     AsOperands,
 }
 
-pub struct Divergence(SecondaryMap<Value, bool>);
+pub struct Divergence {
+    is_divergent: SecondaryMap<Value, bool>,
+    has_parted: SecondaryMap<Construct, Parted>,
+}
 
 impl Divergence {
     /// `scope` says who must agree: a wave, or any wider group. The arguments of a kernel are
@@ -37,6 +41,20 @@ impl Divergence {
         has_uniform_arguments: bool,
     ) -> Self {
         let classify = |value| uniformity(types, function, value, scope);
+        Divergence::from_sources(function, !has_uniform_arguments, &classify)
+    }
+
+    /// The divergence within a wave, for a back end that knows what each intrinsic does.
+    pub fn with_intrinsics(
+        types: &Types,
+        function: &Function,
+        has_uniform_arguments: bool,
+        of_intrinsic: &dyn Fn(&Operation) -> Uniformity,
+    ) -> Self {
+        let classify = |value: Value| match function[value].op {
+            Op::Intrinsic | Op::IntrinsicWave => of_intrinsic(&function[value]),
+            _ => uniformity(types, function, value, Scope::Wave),
+        };
         Divergence::from_sources(function, !has_uniform_arguments, &classify)
     }
 
@@ -64,11 +82,17 @@ impl Divergence {
                 break;
             }
         }
-        Divergence(analysis.is_divergent)
+        Divergence { is_divergent: analysis.is_divergent, has_parted: analysis.has_parted }
     }
 
     pub fn is_divergent(&self, value: Value) -> bool {
-        self.0[value]
+        self.is_divergent[value]
+    }
+
+    /// Whether lanes may come at different times to a construct's end, and to its continuing region.
+    pub fn parts_lanes(&self, construct: Construct) -> [bool; 2] {
+        let Parted { at_end, at_continuing } = self.has_parted[construct];
+        [at_end, at_continuing]
     }
 }
 

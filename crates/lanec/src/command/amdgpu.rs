@@ -2,11 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::{Emit, Error, Options, Target};
+use crate::{AmdgpuBackend, Emit, Error, Options, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "AMDGPU")]
 pub(super) struct AmdgpuArguments {
+    /// What makes the machine code: llvm, or native for gfx11 [default: llvm]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<AmdgpuBackend>,
+    /// The most vector registers of a kernel that names no number of its own
+    #[arg(long, value_name = "COUNT")]
+    vector_registers: Option<u32>,
     /// The lanes of a wave: 32 or 64 [default: what the source asks for, or else the processor's
     /// own]
     #[arg(long, value_name = "LANES")]
@@ -35,6 +41,8 @@ impl AmdgpuArguments {
                 "`--stats` needs a code object: ask for a binary, for a target such as `gfx1100`",
             ));
         }
+        options.amdgpu.backend = self.backend.unwrap_or_default();
+        options.amdgpu.vector_registers = self.vector_registers;
         options.amdgpu.wave_size = self.wave_size.or(options.amdgpu.wave_size);
         options.amdgpu.device_libraries.clone_from(&self.device_libs);
         options.amdgpu.verify = self.verify;

@@ -16,8 +16,34 @@ use crate::reflection::Placement;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AmdgpuTarget(pub(crate) lanec_amdgpu::Target);
 
+/// What makes AMDGPU machine code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AmdgpuBackend {
+    /// libLLVM, which serves every processor.
+    #[default]
+    Llvm,
+    /// lanec's own, which is many times faster and needs nothing installed. It serves gfx11 in
+    /// waves of 32 lanes, and its code has never run on a GPU.
+    Native,
+}
+
+impl std::str::FromStr for AmdgpuBackend {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> Result<Self, crate::Error> {
+        match name {
+            "llvm" => Ok(AmdgpuBackend::Llvm),
+            "native" => Ok(AmdgpuBackend::Native),
+            _ => Err(crate::Error::new(format!("a back end is `llvm` or `native`, not `{name}`"))),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
+    pub(crate) backend: AmdgpuBackend,
+    pub(crate) vector_registers: Option<u32>,
     pub(crate) wave_size: Option<u32>,
     pub(crate) device_libraries: Option<PathBuf>,
     pub(crate) verify: bool,
@@ -113,7 +139,7 @@ pub(super) fn predefined_macro(
 
 pub(super) fn write(
     compilation: &mut Compilation,
-    module: Module,
+    mut module: Module,
     target: &AmdgpuTarget,
 ) -> Option<Vec<u8>> {
     compilation.reflect(&module, || Ok(Placement::default()))?;
@@ -125,8 +151,23 @@ pub(super) fn write(
     let entries = &module.entry_points;
     options.math.flush_denormals |=
         !entries.is_empty() && entries.iter().all(|entry| entry.modes.flushes_denormals);
-    let text = as_llvm(compilation, module, &options)?;
-    generate(compilation, vec![text], &options)
+    let given = compilation.options;
+    for limits in module.entry_points.iter_mut().map(|entry| &mut entry.modes.limits) {
+        limits.vector_registers = limits.vector_registers.or(given.amdgpu.vector_registers);
+    }
+    if given.amdgpu.backend == AmdgpuBackend::Llvm {
+        let text = as_llvm(compilation, module, &options)?;
+        return generate(compilation, vec![text], &options);
+    } else if given.emit == Emit::Llvm {
+        return compilation.fail("the native back end makes no LLVM IR: pass `--backend llvm`");
+    }
+    let output = compilation.timed("native back end", |context| {
+        let sources = given.debug.sources(&context.sources);
+        lanec_amdgpu::compile_natively(&mut module, &options, sources.as_ref())
+    });
+    let output = compilation.accept(output)?;
+    compilation.statistics = output.statistics.iter().map(describe).collect();
+    Some(output.bytes)
 }
 
 fn as_llvm(

@@ -29,7 +29,9 @@ pub(crate) fn takes_as_it_is(compilation: &Compilation, tree: &tree::Module) -> 
         Target::Llvm => options.optimization.is_none() && !compilation.is_linking,
         Target::Vulkan(_) | Target::Dxil | Target::OpenCl => false,
         #[cfg(feature = "amdgpu")]
-        Target::Amdgpu(_) => !lanec_llvm::is_portable(tree),
+        Target::Amdgpu(_) => {
+            options.amdgpu.backend == crate::AmdgpuBackend::Llvm && !lanec_llvm::is_portable(tree)
+        }
     }
 }
 

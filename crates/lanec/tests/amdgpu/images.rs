@@ -22,13 +22,19 @@ fn value(kind: &str, shape: ImageShape, size: [u32; 3], expression: &str) -> f32
         constant sampler_t mirror = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST;
         kernel void k(read_only {kind} image, sampler_t given, global float *out) {{ *out = {expression}; }}"
     );
-    let mut gpu = crate::opencl(&text, "-cl-std=CL2.0");
-    let sampler = Sampler { addressing: Addressing::Repeat, is_normalized: true, is_linear: true };
-    let arguments =
-        [ramp(&mut gpu, shape, size).1, Argument::address(gpu.device.describe_sampler(&sampler))];
-    let mut words = [0];
-    gpu.run("k", [&[1], &[1]], &arguments, &mut words);
-    f32::from_bits(words[0])
+    let [from_llvm, from_native] = crate::opencl_twice(&text, "-cl-std=CL2.0").map(|mut gpu| {
+        let sampler =
+            Sampler { addressing: Addressing::Repeat, is_normalized: true, is_linear: true };
+        let arguments = [
+            ramp(&mut gpu, shape, size).1,
+            Argument::address(gpu.device.describe_sampler(&sampler)),
+        ];
+        let mut words = [0];
+        gpu.run("k", [&[1], &[1]], &arguments, &mut words);
+        f32::from_bits(words[0])
+    });
+    assert_eq!(from_llvm, from_native, "{expression}");
+    from_native
 }
 
 #[test]
@@ -99,16 +105,17 @@ fn a_write_changes_its_own_texel() {
         write_imageui(plane, (int2)(1, 1), (uint4)(1, 2, 3, 0xffffffff));
         write_imagef(line, 2, (float4)(-1));
     }";
-    let mut gpu = crate::opencl(text, "");
-    let (plane, first) = ramp(&mut gpu, ImageShape::Plane, [2, 2, 1]);
-    let (line, second) = ramp(&mut gpu, ImageShape::Buffer, [3, 1, 1]);
-    gpu.run("k", [&[1], &[1]], &[first, second], &mut [0]);
-    assert_eq!(
-        gpu.device.contents(plane)[44..],
-        [11f32.to_bits(), 1, 2, 3, u32::MAX].map(u32::to_le_bytes).concat()
-    );
-    assert_eq!(
-        gpu.device.contents(line)[28..],
-        [7f32, -1.0, -1.0, -1.0, -1.0].map(f32::to_le_bytes).concat()
-    );
+    for mut gpu in crate::opencl_twice(text, "") {
+        let (plane, first) = ramp(&mut gpu, ImageShape::Plane, [2, 2, 1]);
+        let (line, second) = ramp(&mut gpu, ImageShape::Buffer, [3, 1, 1]);
+        gpu.run("k", [&[1], &[1]], &[first, second], &mut [0]);
+        assert_eq!(
+            gpu.device.contents(plane)[44..],
+            [11f32.to_bits(), 1, 2, 3, u32::MAX].map(u32::to_le_bytes).concat()
+        );
+        assert_eq!(
+            gpu.device.contents(line)[28..],
+            [7f32, -1.0, -1.0, -1.0, -1.0].map(f32::to_le_bytes).concat()
+        );
+    }
 }

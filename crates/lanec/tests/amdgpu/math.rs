@@ -9,6 +9,7 @@ use std::path::Path;
 use std::process::Command;
 
 use half::f16;
+use lanec::AmdgpuBackend;
 use lanec_emulator::Argument;
 
 /// An expression of OpenCL C in `x`, `y` and the integer `n`, the same in C, and the bound for
@@ -170,7 +171,7 @@ fn build_reference(folder: &Path) -> std::path::PathBuf {
     program
 }
 
-fn sweep(precision: &Precision) {
+fn sweep(precision: &Precision, backend: AmdgpuBackend) {
     let count = std::env::var("LANEC_POINTS").map_or(4000, |count| count.parse().unwrap());
     let points = precision.points(count);
     let folder = tempfile::tempdir().unwrap();
@@ -194,7 +195,11 @@ fn sweep(precision: &Precision) {
     });
     let text =
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned() + &kernels.collect::<String>();
-    let mut gpu = crate::opencl(&text, &format!("-cl-std=CL2.0 -DT={0} -DT2={0}2", precision.name));
+    let flags = format!("-cl-std=CL2.0 -DT={0} -DT2={0}2", precision.name);
+    let mut gpu = crate::Gpu::compile(
+        &lanec::Source::new("k.cl", &text),
+        &crate::options(&flags).backend(backend),
+    );
     let encoded = points
         .as_flattened()
         .iter()
@@ -238,15 +243,36 @@ fn sweep(precision: &Precision) {
 
 #[test]
 fn halves_are_within_their_bounds() {
-    sweep(&Precision { name: "half", bits: 11, greatest_exponent: 15, bytes: 2 });
+    sweep(
+        &Precision { name: "half", bits: 11, greatest_exponent: 15, bytes: 2 },
+        AmdgpuBackend::Llvm,
+    );
+    sweep(
+        &Precision { name: "half", bits: 11, greatest_exponent: 15, bytes: 2 },
+        AmdgpuBackend::Native,
+    );
 }
 
 #[test]
 fn floats_are_within_their_bounds() {
-    sweep(&Precision { name: "float", bits: 24, greatest_exponent: 127, bytes: 4 });
+    sweep(
+        &Precision { name: "float", bits: 24, greatest_exponent: 127, bytes: 4 },
+        AmdgpuBackend::Llvm,
+    );
+    sweep(
+        &Precision { name: "float", bits: 24, greatest_exponent: 127, bytes: 4 },
+        AmdgpuBackend::Native,
+    );
 }
 
 #[test]
 fn doubles_are_within_their_bounds() {
-    sweep(&Precision { name: "double", bits: 53, greatest_exponent: 1023, bytes: 8 });
+    sweep(
+        &Precision { name: "double", bits: 53, greatest_exponent: 1023, bytes: 8 },
+        AmdgpuBackend::Llvm,
+    );
+    sweep(
+        &Precision { name: "double", bits: 53, greatest_exponent: 1023, bytes: 8 },
+        AmdgpuBackend::Native,
+    );
 }

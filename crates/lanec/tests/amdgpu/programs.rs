@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use lanec::Source;
+use lanec::{AmdgpuBackend, Options, Source};
 use lanec_emulator::{Argument, Launch};
 
 use crate::gpu::{Gpu, options};
@@ -24,6 +24,16 @@ fn judge(text: &str, outcomes: &[u32], mode: &str) {
     assert!(!checks.is_empty() && failed.is_empty(), "with `{mode}`: {failed:?}");
 }
 
+/// The options with each back end, and then with ours and so few registers that it spills.
+fn on_each_backend(options: Options) -> [(&'static str, Options); 3] {
+    let native = options.clone().backend(AmdgpuBackend::Native);
+    [
+        ("LLVM", options),
+        ("native", native.clone()),
+        ("native, spilling", native.vector_registers(10)),
+    ]
+}
+
 fn flags_of(text: &str) -> &str {
     text.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or("")
 }
@@ -32,11 +42,12 @@ fn check_kernel(path: &str, group: &[u32]) {
     let path = in_tests(path);
     let text = std::fs::read_to_string(&path).unwrap();
     for mode in ["-cl-opt-disable -DHIDDEN", "-cl-opt-disable -g -DHIDDEN", "-DHIDDEN", ""] {
-        let mut gpu =
-            Gpu::compile(&Source::file(&path), &options(&format!("{} {mode}", flags_of(&text))));
-        let mut outcomes = [0; MOST_LINES];
-        gpu.run("test", [group, group], &[], &mut outcomes);
-        judge(&text, &outcomes, mode);
+        for (backend, options) in on_each_backend(options(&format!("{} {mode}", flags_of(&text)))) {
+            let mut gpu = Gpu::compile(&Source::file(&path), &options);
+            let mut outcomes = [0; MOST_LINES];
+            gpu.run("test", [group, group], &[], &mut outcomes);
+            judge(&text, &outcomes, &format!("{mode} on {backend}"));
+        }
     }
 }
 
@@ -45,12 +56,13 @@ fn check_shader(name: &str) {
     let text = std::fs::read_to_string(&path).unwrap();
     let size = text.split_once("numthreads(").unwrap().1.split(')').next().unwrap();
     let group: Vec<u32> = size.split(',').map(|axis| axis.trim().parse().unwrap()).collect();
-    for mode in ["-O0 -DHIDDEN", "-Od -Zi -DHIDDEN", "-O3 -DHIDDEN"] {
+    let modes = ["-O0 -DHIDDEN", "-Od -Zi -DHIDDEN", "-O3 -DHIDDEN"].into_iter().flat_map(|mode| {
         let flags = format!("-T cs_6_8 {} {mode}", flags_of(&text));
-        let mut gpu = Gpu::compile(
-            &Source::file(&path),
-            &options("").dxc_flags(flags.split_whitespace()).unwrap(),
-        );
+        on_each_backend(options("").dxc_flags(flags.split_whitespace()).unwrap())
+            .map(|(backend, options)| (format!("{mode} on {backend}"), options))
+    });
+    for (mode, options) in modes {
+        let mut gpu = Gpu::compile(&Source::file(&path), &options);
         let ramp: Vec<u8> = (0..256u32).flat_map(u32::to_le_bytes).collect();
         let buffers = [vec![0; 4 * MOST_LINES], ramp]
             .map(|bytes| (gpu.device.allocate(&bytes), bytes.len() as u32));
@@ -61,7 +73,7 @@ fn check_shader(name: &str) {
             .run(&gpu.program, &Launch::new("main", &group, &group, arguments.as_flattened()))
             .unwrap();
         let words = gpu.device.contents(buffers[0].0).as_chunks().0.iter();
-        judge(&text, &words.map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>(), mode);
+        judge(&text, &words.map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>(), &mode);
     }
 }
 

@@ -1,0 +1,27 @@
+//! The passes over the machine IR, apart from register allocation. `pipeline` has their order.
+
+pub(crate) mod branches;
+pub(crate) mod combine;
+pub(crate) mod constrain;
+pub(crate) mod dead_code;
+pub(crate) mod hazards;
+pub(crate) mod merge_accesses;
+pub(crate) mod number_values;
+pub(crate) mod pair;
+pub(crate) mod schedule;
+pub(crate) mod shorten;
+pub(crate) mod waits;
+
+/// Runs a pass on a function in the text form, and compares what it leaves.
+#[cfg(test)]
+#[track_caller]
+pub(crate) fn check(
+    pass: impl FnOnce(&mut crate::mir::Function),
+    text: &str,
+    expected: expect_test::Expect,
+) {
+    let mut function = crate::mir::parse(text);
+    pass(&mut function);
+    assert_eq!(crate::mir::verify(&function, crate::mir::Stage::Selected), Ok(()));
+    expected.assert_eq(&function.to_string());
+}
