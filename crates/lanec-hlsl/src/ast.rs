@@ -10,7 +10,7 @@ use lanec_syntax::{Arena, Language, Pool, Tree, index_by_handle};
 pub(crate) use lanec_syntax::{ExprId, List, Name, StmtId};
 
 pub(crate) use crate::Version;
-pub(crate) use crate::types::Shape;
+pub(crate) use crate::types::NumericShape;
 
 #[derive(Clone, Default)]
 pub(crate) struct TranslationUnit {
@@ -157,7 +157,7 @@ pub(crate) struct Type {
 pub(crate) enum TypeKind {
     Void,
     /// `float`, `uint3`, `half4x4`, `unsigned int`.
-    Numeric(Scalar, Shape),
+    Numeric(Scalar, NumericShape),
     /// A declared type, a template parameter, or a built-in one such as `vector<float, 3>` or
     /// `Texture2D`.
     Named(Path),

@@ -4,7 +4,7 @@
 
 use crate::lower::Source;
 use crate::tree::{Direction, Function, Storage, Variable};
-use crate::types::{Home, Kind, Numeric, Object, ObjectKind, Shape, TemplateArgument, Ty};
+use crate::types::{Home, Kind, Numeric, NumericShape, Object, ObjectKind, TemplateArgument, Ty};
 
 /// A digit stands for a name or a parameter that has been spelt before, so only ten are remembered.
 const MOST_REMEMBERED: usize = 10;
@@ -25,7 +25,7 @@ pub(crate) fn function(source: Source, function: &Function, name: &str) -> Strin
     };
     if !matches!(
         function.result,
-        Ty::Void | Ty::Array(_) | Ty::Numeric(Numeric { shape: Shape::Scalar, .. })
+        Ty::Void | Ty::Array(_) | Ty::Numeric(Numeric { shape: NumericShape::Scalar, .. })
     ) {
         mangler.text += "?A";
     }
@@ -160,9 +160,9 @@ impl<'a> Mangler<'a> {
                 let [rows, columns] =
                     [shape.rows(), shape.columns()].map(|it| TemplateArgument::Value(it.into()));
                 match shape {
-                    Shape::Scalar => self.text += scalar_code(kind),
-                    Shape::Vector(_) => self.built_in("vector", &[scalar, columns]),
-                    Shape::Matrix(..) => self.built_in("matrix", &[scalar, rows, columns]),
+                    NumericShape::Scalar => self.text += scalar_code(kind),
+                    NumericShape::Vector(_) => self.built_in("vector", &[scalar, columns]),
+                    NumericShape::Matrix(..) => self.built_in("matrix", &[scalar, rows, columns]),
                 }
             }
             Ty::Enum(id) => {

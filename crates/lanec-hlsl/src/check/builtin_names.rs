@@ -11,7 +11,7 @@ use super::type_name::Qualified;
 use crate::ast::{List, Name, TemplateArgument};
 use crate::intrinsics::FUNCTIONS;
 use crate::tree::{Decorations, Storage};
-use crate::types::{EMPTY_NODES, Kind, Numeric, Object, ObjectKind, Shape, Ty};
+use crate::types::{EMPTY_NODES, Kind, Numeric, NumericShape, Object, ObjectKind, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum BuiltinTemplate {
@@ -291,7 +291,7 @@ fn number_instance(
 ) -> Result<Ty, &'static str> {
     let kind = match element {
         Ty::Error => return Ok(Ty::Error),
-        Ty::Numeric(Numeric { kind, shape: Shape::Scalar }) => kind,
+        Ty::Numeric(Numeric { kind, shape: NumericShape::Scalar }) => kind,
         _ => return Err("a vector or matrix holds scalars"),
     };
     let (most, complaint) = match template {
@@ -305,8 +305,8 @@ fn number_instance(
     }
     let size = |index: usize| sizes.get(index).copied().unwrap_or(MAX_COMPONENTS);
     let shape = match (template, sizes.len()) {
-        (BuiltinTemplate::Vector, 0..=1) => Shape::Vector(size(0) as u16),
-        (BuiltinTemplate::Matrix, 0..=2) => Shape::Matrix(size(0) as u8, size(1) as u8),
+        (BuiltinTemplate::Vector, 0..=1) => NumericShape::Vector(size(0) as u16),
+        (BuiltinTemplate::Matrix, 0..=2) => NumericShape::Matrix(size(0) as u8, size(1) as u8),
         _ => return Err("this type has too many template arguments"),
     };
     Ok(Numeric { kind, shape }.into())

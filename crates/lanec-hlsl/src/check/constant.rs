@@ -10,7 +10,7 @@ use lanec_syntax::literal::{FloatLiteral, FloatSuffix, IntegerLiteral};
 use super::Checker;
 use crate::lower::{self, Source};
 use crate::tree::{Expr, ExprId, ExprKind};
-use crate::types::{Kind, Shape, Ty};
+use crate::types::{Kind, NumericShape, Ty};
 use crate::{Version, ast};
 
 impl Checker<'_> {
@@ -124,8 +124,11 @@ impl Checker<'_> {
     #[inline(never)]
     pub(super) fn folded(&mut self, known: ExprId) -> ExprId {
         let Expr { kind, ty, span } = self.program.expressions[known];
-        let is_scalar =
-            self.program.types.arithmetic(ty).is_some_and(|number| number.shape == Shape::Scalar);
+        let is_scalar = self
+            .program
+            .types
+            .arithmetic(ty)
+            .is_some_and(|number| number.shape == NumericShape::Scalar);
         if !is_scalar || matches!(kind, ExprKind::Constant(_)) {
             return known;
         }

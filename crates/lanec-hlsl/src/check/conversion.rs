@@ -7,7 +7,7 @@ use super::Checker;
 use super::constant::converted_scalar;
 use crate::Version;
 use crate::tree::{Expr, ExprId, ExprKind};
-use crate::types::{Kind, Numeric, ObjectKind, Shape, StructId, Ty};
+use crate::types::{Kind, Numeric, NumericShape, ObjectKind, StructId, Ty};
 
 impl Checker<'_> {
     /// The struct in a `ConstantBuffer` or `TextureBuffer`.
@@ -38,7 +38,7 @@ impl Checker<'_> {
             }
             (Ty::Numeric(number), Ty::Enum(id)) => {
                 !types.enums[id].is_scoped
-                    && number.shape == Shape::Scalar
+                    && number.shape == NumericShape::Scalar
                     && number.kind.is_integer()
             }
             (Ty::Array(from), Ty::Array(to)) if types.arrays[to].length.is_none() => {
@@ -163,9 +163,9 @@ impl Checker<'_> {
             (source, target)
                 if (is_pointer(from) || is_pointer(to)) && !matches!(to, Ty::Struct(_)) =>
             {
-                source
-                    .or(target)
-                    .is_some_and(|number| number.shape == Shape::Scalar && number.kind.is_integer())
+                source.or(target).is_some_and(|number| {
+                    number.shape == NumericShape::Scalar && number.kind.is_integer()
+                })
             }
             _ if !self.is_complete(to)
                 || !self.is_complete(from)
@@ -227,7 +227,7 @@ impl Checker<'_> {
         let operand = match kind {
             ExprKind::Constant(bits) => {
                 match converted_scalar(Scalar { ty: from.ir(), bits }, from, target.kind) {
-                    Some(constant) if target.shape == Shape::Scalar => {
+                    Some(constant) if target.shape == NumericShape::Scalar => {
                         return self.constant(to, constant.bits, span);
                     }
                     Some(constant) => self.constant(Ty::scalar(target.kind), constant.bits, span),

@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::{Entity, ScopeId};
 use crate::ast::{self, Decl, DeclId, DeclKind, List, Name, Path};
 use crate::tree::{Block, BlockId, Decorations, Statement};
-use crate::types::{Enum, Home, Kind, Namespace, Shape, Ty};
+use crate::types::{Enum, Home, Kind, Namespace, NumericShape, Ty};
 
 impl Checker<'_> {
     /// `out` takes the statements that initialise local variables.
@@ -232,7 +232,9 @@ impl Checker<'_> {
 
     fn underlying_kind(&mut self, base: ast::TypeId) -> Kind {
         match self.type_name(base).ty {
-            Ty::Numeric(numeric) if numeric.shape == Shape::Scalar && !numeric.kind.is_float() => {
+            Ty::Numeric(numeric)
+                if numeric.shape == NumericShape::Scalar && !numeric.kind.is_float() =>
+            {
                 return numeric.kind;
             }
             Ty::Error => {}

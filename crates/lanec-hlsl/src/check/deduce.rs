@@ -11,7 +11,7 @@ use super::scope::Entity;
 use super::template::{Argument, Pattern, TemplateId};
 use crate::ast::{self, DeclKind, List, TemplateArgument, TemplateParameter, TypeId, TypeKind};
 use crate::tree::FunctionId;
-use crate::types::{Numeric, Shape, Ty};
+use crate::types::{Numeric, NumericShape, Ty};
 
 struct Deduction<'p> {
     parameters: &'p [TemplateParameter],
@@ -47,7 +47,7 @@ impl Deduction<'_> {
 enum Node {
     Parameter(usize),
     Name(Symbol),
-    Numeric(ast::Scalar, Shape),
+    Numeric(ast::Scalar, NumericShape),
     /// A parameter of an enclosing template, by what it stands for.
     Bound(Entity),
     Other,
@@ -252,13 +252,13 @@ impl<'a> Checker<'a> {
         match (template, actual) {
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Vector),
-                Ty::Numeric(Numeric { kind, shape: Shape::Vector(components) }),
+                Ty::Numeric(Numeric { kind, shape: NumericShape::Vector(components) }),
             ) => {
                 vec![of_type(Ty::scalar(kind)), of_size(components)]
             }
             (
                 Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
-                Ty::Numeric(Numeric { kind, shape: Shape::Matrix(rows, columns) }),
+                Ty::Numeric(Numeric { kind, shape: NumericShape::Matrix(rows, columns) }),
             ) => {
                 vec![of_type(Ty::scalar(kind)), of_size(rows.into()), of_size(columns.into())]
             }
@@ -342,9 +342,9 @@ impl<'a> Checker<'a> {
                     TypeKind::Numeric(scalar, shape) => {
                         // `float3` fixes as much as `vector<float, 3>`.
                         let count = match shape {
-                            Shape::Scalar => 1,
-                            Shape::Vector(_) => 3,
-                            Shape::Matrix(..) => 4,
+                            NumericShape::Scalar => 1,
+                            NumericShape::Vector(_) => 3,
+                            NumericShape::Matrix(..) => 4,
                         };
                         nodes.extend(std::iter::repeat_n(Node::Numeric(scalar, shape), count));
                     }

@@ -4,7 +4,7 @@ use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
 use crate::tree::{Direction, ExprId, FunctionId, Statement, Storage, VariableId};
-use crate::types::{Shape, Ty};
+use crate::types::{NumericShape, Ty};
 
 bitflags::bitflags! {
     /// The ways in which control may leave some statements, other than by returning.
@@ -142,7 +142,7 @@ impl Checker<'_> {
                     .program
                     .types
                     .arithmetic(parameter.ty)
-                    .is_some_and(|number| number.shape == Shape::Scalar)
+                    .is_some_and(|number| number.shape == NumericShape::Scalar)
         });
     }
 

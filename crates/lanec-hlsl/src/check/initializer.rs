@@ -8,7 +8,7 @@ use super::Checker;
 use super::call::Arguments;
 use crate::ast;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{Numeric, ObjectKind, Shape, Ty};
+use crate::types::{Numeric, NumericShape, ObjectKind, Ty};
 
 impl Checker<'_> {
     /// Has the given type, except that an array of unknown length gets the length that the operands
@@ -51,7 +51,10 @@ impl Checker<'_> {
             self.unit[written].iter().map(|&operand| self.expression(operand)).collect();
         match (ty, &operands[..]) {
             (
-                Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. })
+                Ty::Numeric(Numeric {
+                    shape: NumericShape::Vector(_) | NumericShape::Matrix(..),
+                    ..
+                })
                 | Ty::Error,
                 _,
             ) => self.flattened(operands, ty, span),

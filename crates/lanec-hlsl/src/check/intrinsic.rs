@@ -13,7 +13,7 @@ use crate::intrinsics::{
     Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size, UNSUPPORTED,
 };
 use crate::tree::{Effect, ExprId, ExprKind, Role, Storage};
-use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, TextureKind, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Object, ObjectKind, TextureKind, Ty};
 
 /// A row with what it is called on.
 struct Attempt<'c> {
@@ -28,7 +28,7 @@ struct Attempt<'c> {
 #[derive(Clone, Copy)]
 struct Binding {
     kind: Kind,
-    shape: Shape,
+    shape: NumericShape,
     chosen: Ty,
     element: Ty,
 }
@@ -184,15 +184,16 @@ impl Checker<'_> {
         types: &[Ty],
     ) -> Result<Ty, Mismatch> {
         let shape = |position: usize| {
-            types[position].numeric().map_or(Shape::Scalar, |number| number.shape)
+            types[position].numeric().map_or(NumericShape::Scalar, |number| number.shape)
         };
         match attempt.row.result() {
             Form::Product => {
                 Ok(Numeric { kind: binding.kind, shape: product_shape(shape(0), shape(1)) }.into())
             }
             Form::Transposed => match shape(0) {
-                Shape::Matrix(rows, columns) => {
-                    Ok(Numeric { kind: binding.kind, shape: Shape::Matrix(columns, rows) }.into())
+                NumericShape::Matrix(rows, columns) => {
+                    Ok(Numeric { kind: binding.kind, shape: NumericShape::Matrix(columns, rows) }
+                        .into())
                 }
                 _ => Err((Some(0), "takes a matrix".into())),
             },
@@ -329,8 +330,8 @@ impl Checker<'_> {
     }
 
     /// What `*` and `N` stand for.
-    fn generic_shape(&self, attempt: &Attempt) -> Result<Shape, Mismatch> {
-        let mut common = Shape::Scalar;
+    fn generic_shape(&self, attempt: &Attempt) -> Result<NumericShape, Mismatch> {
+        let mut common = NumericShape::Scalar;
         for (position, (parameter, &argument)) in
             attempt.parameters.iter().zip(attempt.arguments).enumerate()
         {
@@ -342,7 +343,7 @@ impl Checker<'_> {
             ) = (parameter.form, parameter.passing, given)
             {
                 if shape.is_matrix() && !matrices && (shape.rows() == 1 || shape.columns() == 1) {
-                    shape = Shape::Vector(shape.count() as u16);
+                    shape = NumericShape::Vector(shape.count() as u16);
                 }
                 let fitting = common.common(shape).filter(|_| matrices || !shape.is_matrix());
                 common = fitting.ok_or_else(|| {
@@ -492,13 +493,15 @@ impl Checker<'_> {
     }
 }
 
-fn product_shape(left: Shape, right: Shape) -> Shape {
+fn product_shape(left: NumericShape, right: NumericShape) -> NumericShape {
     match (left, right) {
-        (Shape::Scalar, other) | (other, Shape::Scalar) => other,
-        (Shape::Matrix(rows, _), Shape::Matrix(_, columns)) => Shape::Matrix(rows, columns),
-        (Shape::Matrix(components, _), _) | (_, Shape::Matrix(_, components)) => {
-            Shape::Vector(components.into())
+        (NumericShape::Scalar, other) | (other, NumericShape::Scalar) => other,
+        (NumericShape::Matrix(rows, _), NumericShape::Matrix(_, columns)) => {
+            NumericShape::Matrix(rows, columns)
         }
-        _ => Shape::Scalar,
+        (NumericShape::Matrix(components, _), _) | (_, NumericShape::Matrix(_, components)) => {
+            NumericShape::Vector(components.into())
+        }
+        _ => NumericShape::Scalar,
     }
 }

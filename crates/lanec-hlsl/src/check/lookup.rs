@@ -14,7 +14,7 @@ use super::overload::{Candidate, Candidates};
 use super::scope::{Entity, Moment, OverloadsId, Scope, ScopeId};
 use super::template::Argument;
 use crate::tree::ExprId;
-use crate::types::{Shape, Ty};
+use crate::types::{NumericShape, Ty};
 
 type ScopeList = SmallVec<[ScopeId; 8]>;
 
@@ -219,7 +219,7 @@ impl Checker<'_> {
         while let Some(ty) = pending.pop() {
             let home = match types.innermost(ty).0 {
                 // To DXC, vectors, matrices and objects are templates of the global namespace.
-                Ty::Numeric(number) if number.shape != Shape::Scalar => ScopeId::GLOBAL,
+                Ty::Numeric(number) if number.shape != NumericShape::Scalar => ScopeId::GLOBAL,
                 Ty::Object(id) => {
                     pending.push(types.objects[id].element);
                     ScopeId::GLOBAL

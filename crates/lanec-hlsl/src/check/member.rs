@@ -8,7 +8,7 @@ use super::scope::{Entity, Resolved};
 use crate::Version;
 use crate::ast::{self, Name, Path, PathSegment};
 use crate::tree::{ExprId, ExprKind, Picks};
-use crate::types::{Kind, Numeric, Object, ObjectKind, Shape, StructId, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Object, ObjectKind, StructId, Ty};
 
 impl Checker<'_> {
     #[inline(never)]
@@ -126,8 +126,8 @@ impl Checker<'_> {
                 format!("`{text}` is not a swizzle of {}", self.quote(numeric.into())),
             );
         };
-        let shape = Shape::of_components(picks.count.into());
-        if numeric.shape == Shape::Scalar {
+        let shape = NumericShape::of_components(picks.count.into());
+        if numeric.shape == NumericShape::Scalar {
             return self.converted(base, Numeric { shape, ..numeric }.into());
         }
 
@@ -186,7 +186,10 @@ impl Checker<'_> {
             }
             (
                 Ty::Array(_)
-                | Ty::Numeric(Numeric { shape: Shape::Vector(_) | Shape::Matrix(..), .. }),
+                | Ty::Numeric(Numeric {
+                    shape: NumericShape::Vector(_) | NumericShape::Matrix(..),
+                    ..
+                }),
                 _,
             ) => {
                 return self.plain_index(base, index, self.program.types.part_count(ty), span);
@@ -209,7 +212,7 @@ impl Checker<'_> {
                     element,
                     Numeric {
                         kind: Kind::Uint,
-                        shape: Shape::of_components(texture.coordinate_components()),
+                        shape: NumericShape::of_components(texture.coordinate_components()),
                     }
                     .into(),
                 )
@@ -277,7 +280,7 @@ fn collect_picks(indices: impl Iterator<Item = Option<u32>>) -> Option<Picks> {
     (picks.count > 0).then_some(picks)
 }
 
-fn vector_picks(text: &str, shape: Shape) -> Option<Picks> {
+fn vector_picks(text: &str, shape: NumericShape) -> Option<Picks> {
     let letters = if text.starts_with(['x', 'y', 'z', 'w']) { b"xyzw" } else { b"rgba" };
     let component = |letter| {
         letters[..shape.count() as usize]
@@ -289,7 +292,7 @@ fn vector_picks(text: &str, shape: Shape) -> Option<Picks> {
 }
 
 /// `_m00_m11` counts from 0, and `_11_22` from 1.
-fn matrix_picks(text: &str, shape: Shape) -> Option<Picks> {
+fn matrix_picks(text: &str, shape: NumericShape) -> Option<Picks> {
     let (separator, first) = if text.starts_with("_m") { ("_m", b'0') } else { ("_", b'1') };
     collect_picks(text.strip_prefix(separator)?.split(separator).map(|position| {
         let &[row, column] = position.as_bytes() else { return None };

@@ -6,7 +6,7 @@ use lanec_syntax::{BinaryOp, LogicalOp, StepOp, UnaryOp};
 
 use super::Checker;
 use crate::tree::{ExprId, ExprKind, Operator};
-use crate::types::{Kind, Numeric, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Ty};
 use crate::{Version, ast};
 
 fn operator(op: BinaryOp, kind: Kind) -> Operator {
@@ -81,7 +81,7 @@ impl Checker<'_> {
         }
     }
 
-    fn common_shape(&mut self, left: Numeric, right: Numeric, span: Span) -> Option<Shape> {
+    fn common_shape(&mut self, left: Numeric, right: Numeric, span: Span) -> Option<NumericShape> {
         let shape = left.shape.common(right.shape);
         if shape.is_none() {
             self.error(
@@ -317,7 +317,7 @@ impl Checker<'_> {
 
     /// From HLSL 2021 on, `&&`, `||` and `?:` take a scalar condition and evaluate only what they
     /// need.
-    fn short_circuits(&mut self, shape: Shape, replacement: &str, span: Span) -> bool {
+    fn short_circuits(&mut self, shape: NumericShape, replacement: &str, span: Span) -> bool {
         let short_circuits = self.options.version >= Version::V2021;
         if short_circuits && shape.count() > 1 {
             let error =

@@ -9,7 +9,7 @@ use super::template::{Argument, TemplateId};
 use super::type_name::Qualified;
 use crate::ast::{self, Decl, DeclId, DeclKind, Modifiers, Name};
 use crate::tree::Decorations;
-use crate::types::{Bits, Field, Home, Kind, Numeric, Shape, Slot, Struct, StructId, Ty};
+use crate::types::{Bits, Field, Home, Kind, Numeric, NumericShape, Slot, Struct, StructId, Ty};
 
 const MAX_MEMBERS: u32 = 1 << 20;
 
@@ -202,7 +202,7 @@ impl Checker<'_> {
             .program
             .types
             .arithmetic(ty)
-            .filter(|number| number.shape == Shape::Scalar && !number.kind.is_float());
+            .filter(|number| number.shape == NumericShape::Scalar && !number.kind.is_float());
         match number.map(|number| number.kind.stored().bits()) {
             Some(bits) if (0..=bits.into()).contains(&width) => return Some(width as u8),
             Some(bits) => {

@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::Entity;
 use crate::ast::{self, Modifiers, Scalar, TypeId, TypeKind};
 use crate::tree::Decorations;
-use crate::types::{Kind, Numeric, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Ty};
 
 /// The most scalars and objects that one type may hold.
 const MAX_SCALARS: u32 = 1 << 27;
@@ -100,7 +100,7 @@ impl Checker<'_> {
             }
         };
         match self.program.types.innermost(qualified.ty).0 {
-            Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => {
+            Ty::Numeric(Numeric { shape: NumericShape::Matrix(..), .. }) => {
                 qualified.order = keyword.or(qualified.order).or(pack_matrix);
             }
             Ty::Error => {}
@@ -118,7 +118,7 @@ impl Checker<'_> {
         Ty::Error.into()
     }
 
-    fn numeric_type(&mut self, scalar: Scalar, shape: Shape, span: Span) -> Ty {
+    fn numeric_type(&mut self, scalar: Scalar, shape: NumericShape, span: Span) -> Ty {
         let is_native = self.options.native_16_bit_types;
         let kind = match scalar {
             Scalar::Int16 | Scalar::Uint16 | Scalar::Float16 if !is_native => {

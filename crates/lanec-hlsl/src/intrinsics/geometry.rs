@@ -5,7 +5,7 @@ use lanec_ir::{Builder, Op, Value, Values};
 use super::Call;
 use super::math::{add, constant, multiply, multiply_add, reduce, scale};
 use crate::lower::{Lowerer, Place};
-use crate::types::{Kind, Shape};
+use crate::types::{Kind, NumericShape};
 
 pub(super) fn dot(builder: &mut Builder, left: Value, right: Value) -> Value {
     let ty = builder.type_of(left);
@@ -143,13 +143,13 @@ pub(super) fn product(lowerer: &mut Lowerer, call: &Call) -> Place {
     let (left, right) = (call.rows(lowerer, 0), call.rows(lowerer, 1));
     let shape = call.result.numeric().expect("a product is a number").shape;
     let rows: Values = match (call.numeric(0).shape, call.numeric(1).shape) {
-        (_, Shape::Scalar) => {
+        (_, NumericShape::Scalar) => {
             left.iter().map(|&row| multiply(&mut lowerer.ir, row, right[0])).collect()
         }
-        (Shape::Scalar, _) => {
+        (NumericShape::Scalar, _) => {
             right.iter().map(|&row| multiply(&mut lowerer.ir, row, left[0])).collect()
         }
-        (_, Shape::Matrix(..)) => {
+        (_, NumericShape::Matrix(..)) => {
             left.iter().map(|&row| row_times_matrix(lowerer, row, &right)).collect()
         }
         _ => {

@@ -245,8 +245,10 @@ impl Call<'_> {
         let inputs =
             (0..self.arguments.len()).filter(|&at| self.parameters[at].passing == Passing::In);
         let arguments: SmallVec<[Values; 4]> = inputs.map(|at| self.rows(lowerer, at)).collect();
-        let shape =
-            self.result.numeric().map_or(crate::types::Shape::Scalar, |numeric| numeric.shape);
+        let shape = self
+            .result
+            .numeric()
+            .map_or(crate::types::NumericShape::Scalar, |numeric| numeric.shape);
         let row_type = if shape.is_matrix() {
             lowerer.program.types.part(self.result, 0)
         } else {

@@ -4,7 +4,7 @@ use lanec_ir::{AddressSpace, Builder, Op, Operation, RayProperty, Type, Value, V
 
 use super::{Call, Passing, nothing};
 use crate::lower::{Lowerer, Operand, Place};
-use crate::types::{Shape, Ty};
+use crate::types::{NumericShape, Ty};
 
 /// A system value as an HLSL type. The IR's transforms are four columns, which a `float3x4` must
 /// turn over.
@@ -14,7 +14,7 @@ pub(super) fn shaped(
     read: impl FnOnce(&mut Builder, Type) -> Value,
 ) -> Place {
     match ty.numeric() {
-        Some(matrix) if matrix.shape == Shape::Matrix(3, 4) => {
+        Some(matrix) if matrix.shape == NumericShape::Matrix(3, 4) => {
             let column = lowerer.ir.module.types.vector(Type::F32, 3);
             let stored = lowerer.ir.module.types.array(column, 4);
             let transform = read(&mut lowerer.ir, stored);

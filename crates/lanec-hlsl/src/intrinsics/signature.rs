@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use lanec_ir::{Access, Dimension, NodeKind};
 
 use super::Intrinsic;
-use crate::types::{Kind, Object, Shape, TextureKind};
+use crate::types::{Kind, NumericShape, Object, TextureKind};
 
 const MAX_PARAMETERS: usize = 8;
 
@@ -102,7 +102,7 @@ pub(crate) enum Element {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Size {
-    Fixed(Shape),
+    Fixed(NumericShape),
     Common { matrices: bool },
     Own,
 }
@@ -227,7 +227,7 @@ impl Parameter {
             Fit::Extents => (None, texture.coordinate_components() - u32::from(is_cube)),
         };
         if let (Form::Number(_, size), Some(components)) = (&mut self.form, components) {
-            *size = Size::Fixed(Shape::of_components(components));
+            *size = Size::Fixed(NumericShape::of_components(components));
         }
         std::iter::repeat_n(self, count as usize)
     }
@@ -240,12 +240,12 @@ impl Form {
             [ref stem @ .., b'N'] => (stem, Size::Common { matrices: false }),
             [ref stem @ .., b'~'] => (stem, Size::Own),
             [ref stem @ .., rows @ b'1'..=b'4', b'x', columns] => {
-                (stem, Size::Fixed(Shape::Matrix(rows - b'0', columns - b'0')))
+                (stem, Size::Fixed(NumericShape::Matrix(rows - b'0', columns - b'0')))
             }
             [ref stem @ .., components @ b'1'..=b'4'] => {
-                (stem, Size::Fixed(Shape::Vector((components - b'0') as u16)))
+                (stem, Size::Fixed(NumericShape::Vector((components - b'0') as u16)))
             }
-            _ => (word, Size::Fixed(Shape::Scalar)),
+            _ => (word, Size::Fixed(NumericShape::Scalar)),
         };
         match stem {
             b"T" => Form::Number(Element::Generic, size),

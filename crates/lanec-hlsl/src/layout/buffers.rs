@@ -7,7 +7,7 @@ use lanec_source::{Diagnostic, Symbol};
 
 use super::rules::{Extent, Packing, align};
 use super::{REGISTER_BYTES, Rules, TypeMaker};
-use crate::types::{Kind, Numeric, Shape, Slot, StructId, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Slot, StructId, Ty};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Laid {
@@ -218,7 +218,7 @@ impl TypeMaker<'_> {
             offset,
             kind: self.reflected_kind(slot.ty),
             is_relaxed_precision: number.is_some_and(|number| number.kind.is_minimum_precision()),
-            is_vector_of_one: number.is_some_and(|number| number.shape == Shape::Vector(1)),
+            is_vector_of_one: number.is_some_and(|number| number.shape == NumericShape::Vector(1)),
             bit_fields: slot
                 .bit_fields
                 .iter()

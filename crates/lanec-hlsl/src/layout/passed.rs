@@ -4,7 +4,7 @@
 use lanec_ir::{Member, StructType, Type, TypeData};
 
 use super::TypeMaker;
-use crate::types::{Kind, Numeric, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Ty};
 
 impl TypeMaker<'_> {
     /// An array has one dimension here, and a matrix is a struct with its scalars in rows.
@@ -40,9 +40,9 @@ impl TypeMaker<'_> {
         let scalar = self.narrow(kind).unwrap_or(if is_stored { kind.stored() } else { kind.ir() });
         let row = self.target.intern(TypeData::Vector(scalar, shape.columns() as u16));
         match shape {
-            Shape::Scalar => scalar,
-            Shape::Vector(_) => row,
-            Shape::Matrix(rows, columns) => {
+            NumericShape::Scalar => scalar,
+            NumericShape::Vector(_) => row,
+            NumericShape::Matrix(rows, columns) => {
                 let contents = self.target.array(row, rows.into());
                 self.named(
                     format!("class.matrix.{}.{rows}.{columns}", name_in_c(kind)),

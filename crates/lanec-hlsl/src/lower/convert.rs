@@ -5,7 +5,7 @@ use lanec_source::Diagnostic;
 
 use super::place::is_leaf;
 use super::{Lowerer, Operand, Place, View};
-use crate::types::{Kind, Numeric, ObjectKind, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, ObjectKind, Ty};
 
 /// The operation that converts numbers other than booleans, unless their bits stay as they are.
 pub(crate) fn conversion(from: Kind, to: Kind) -> Option<Op> {
@@ -23,7 +23,7 @@ pub(crate) fn conversion(from: Kind, to: Kind) -> Option<Op> {
 }
 
 impl Place {
-    pub(crate) fn of_rows(rows: &[Value], shape: Shape) -> Place {
+    pub(crate) fn of_rows(rows: &[Value], shape: NumericShape) -> Place {
         if shape.is_matrix() {
             rows.iter().copied().map(Place::Value).collect()
         } else {
@@ -93,9 +93,11 @@ impl Lowerer<'_, '_> {
             (Some(from), _, _, Some(_)) => {
                 self.convert_number(place, from, from.with_kind(Kind::Uint64))
             }
-            (_, Some(to), Some(_), _) => {
-                self.convert_number(place, Numeric { kind: Kind::Uint64, shape: Shape::Scalar }, to)
-            }
+            (_, Some(to), Some(_), _) => self.convert_number(
+                place,
+                Numeric { kind: Kind::Uint64, shape: NumericShape::Scalar },
+                to,
+            ),
             (Some(scalar), ..) if scalar.shape.count() == 1 => {
                 let value = self.rows(place, scalar)[0];
                 self.fill(value, scalar.kind, to)
@@ -176,7 +178,7 @@ impl Lowerer<'_, '_> {
 
     /// One scalar of a number, counted along its rows.
     pub(super) fn scalar_at(&mut self, place: &Place, numeric: Numeric, index: u32) -> Place {
-        let Shape::Matrix(_, columns) = numeric.shape else {
+        let NumericShape::Matrix(_, columns) = numeric.shape else {
             return self.part(place, numeric.into(), index);
         };
         let row = self.part(place, numeric.into(), index / u32::from(columns));
@@ -302,7 +304,7 @@ impl Lowerer<'_, '_> {
                 }
                 self.snapshot(&whole, ty)
             }
-            Ty::Numeric(Numeric { kind, shape: Shape::Vector(count) }) => {
+            Ty::Numeric(Numeric { kind, shape: NumericShape::Vector(count) }) => {
                 let components = (0..count).map(|_| {
                     let component = self.assemble(Ty::scalar(kind), leaves);
                     self.load(&component, Ty::scalar(kind))

@@ -7,7 +7,7 @@ use lanec_ir::{
 use super::place::is_indexed_in_memory;
 use super::place::is_leaf;
 use super::{Address, Lowerer, Memory, Operand, Place, View};
-use crate::types::{Bits, Kind, Numeric, Shape, Ty};
+use crate::types::{Bits, Kind, Numeric, NumericShape, Ty};
 
 impl Lowerer<'_, '_> {
     /// The whole of a place as one value of its plain type.
@@ -43,7 +43,7 @@ impl Lowerer<'_, '_> {
     /// A matrix's rows, or a scalar or vector as the only one.
     pub(crate) fn rows(&mut self, place: &Place, numeric: Numeric) -> Values {
         match (place, numeric.shape) {
-            (&Place::Memory(memory), Shape::Matrix(rows, columns))
+            (&Place::Memory(memory), NumericShape::Matrix(rows, columns))
                 if self.is_column_major(memory) =>
             {
                 let columns = (0..columns.into()).map(|column| {
@@ -54,7 +54,7 @@ impl Lowerer<'_, '_> {
                 let columns: Values = columns.collect();
                 self.transpose(&columns)
             }
-            (_, Shape::Matrix(rows, _)) => {
+            (_, NumericShape::Matrix(rows, _)) => {
                 (0..rows.into()).map(|at| self.load_part(place, numeric.into(), at)).collect()
             }
             _ => Values::from_elem(self.load(place, numeric.into()), 1),

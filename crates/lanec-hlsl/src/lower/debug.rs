@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use super::place::is_leaf;
 use super::{Address, Lowerer, Memory, Place, Source, evaluate};
 use crate::tree::{Effect, FunctionId, Statement, Storage, VariableId};
-use crate::types::{Numeric, Shape, Ty};
+use crate::types::{Numeric, NumericShape, Ty};
 
 /// A larger part of a buffer is not loaded only to be shown.
 const MOST_LOADED_NUMBERS: u32 = 256;
@@ -328,7 +328,7 @@ impl Lowerer<'_, '_> {
             Ty::Numeric(_) | Ty::Array(_) => {
                 let part = self.source_type(types.part(ty, 0));
                 let shape = match ty {
-                    Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. }) => {
+                    Ty::Numeric(Numeric { shape: NumericShape::Matrix(..), .. }) => {
                         SourceShape::Matrix { row: part, count }
                     }
                     Ty::Numeric(_) => SourceShape::Vector { component: part, count },

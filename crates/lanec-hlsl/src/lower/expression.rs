@@ -7,7 +7,7 @@ use super::statement::MAX_NESTED_CHAIN;
 use super::{Address, Lowerer, Memory, Operand, Place, View};
 use crate::layout::Rules;
 use crate::tree::{Expr, ExprId, ExprKind, Operator, Picks};
-use crate::types::{Kind, Numeric, ObjectKind, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, ObjectKind, Ty};
 
 /// Whether a place is wanted for writing, which keeps its components apart, or only for reading.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -296,8 +296,10 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(truth) = self.ir.function.scalar(condition) {
             return self.place(if truth.bits == 1 { yes } else { no }, Purpose::Read);
         }
-        let is_number =
-            matches!(ty, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(_), .. }));
+        let is_number = matches!(
+            ty,
+            Ty::Numeric(Numeric { shape: NumericShape::Scalar | NumericShape::Vector(_), .. })
+        );
         if is_number && self.is_cheap(yes, 3) && self.is_cheap(no, 3) {
             let (yes, no) = (self.value(yes), self.value(no));
             return Place::Value(self.ir.select(condition, yes, no));

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Source;
 use super::{Address, Lowerer, Memory, Place, View};
 use crate::tree::{BlockId, DecorationData, ExprKind, Role, Storage, Variable, VariableId};
-use crate::types::{Kind, Shape, Ty};
+use crate::types::{Kind, NumericShape, Ty};
 use crate::{Entry, mangling};
 use cranelift_entity::EntityRef;
 
@@ -198,7 +198,8 @@ impl Lowerer<'_, '_> {
                 let resource = Resource {
                     is_relaxed_precision: texel
                         .is_some_and(|texel| texel.kind.is_minimum_precision()),
-                    is_vector_of_one: texel.is_some_and(|texel| texel.shape == Shape::Vector(1)),
+                    is_vector_of_one: texel
+                        .is_some_and(|texel| texel.shape == NumericShape::Vector(1)),
                     ..resource
                 };
                 self.add_global(

@@ -6,7 +6,7 @@
 use lanec_ir::{Flags, Major, Type, TypeData, Value, Values};
 
 use super::{Lowerer, Place};
-use crate::types::{Numeric, Shape, Ty};
+use crate::types::{Numeric, NumericShape, Ty};
 
 /// The address and the type of something that is passed in memory.
 type Cell = (Value, Type);
@@ -136,7 +136,7 @@ impl Lowerer<'_, '_> {
     ) {
         let types = &self.program.types;
         match ty {
-            Ty::Numeric(matrix @ Numeric { shape: Shape::Matrix(rows, columns), kind }) => {
+            Ty::Numeric(matrix @ Numeric { shape: NumericShape::Matrix(rows, columns), kind }) => {
                 let (rows, columns) = (u32::from(rows), u32::from(columns));
                 for index in 0..rows * columns {
                     let (row, column) = (index / columns, index % columns);
@@ -146,7 +146,7 @@ impl Lowerer<'_, '_> {
                     leaves.push((scalar, Ty::scalar(kind), self.scalar_at(place, matrix, index)));
                 }
             }
-            Ty::Numeric(Numeric { shape: Shape::Vector(1), .. }) => {
+            Ty::Numeric(Numeric { shape: NumericShape::Vector(1), .. }) => {
                 leaves.push((self.enter(cell, 0), ty, place.clone()))
             }
             Ty::Struct(_) | Ty::Array(_) if self.afford(types.part_count(ty)) => {

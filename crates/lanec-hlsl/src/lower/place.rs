@@ -8,7 +8,7 @@ use std::rc::Rc;
 use lanec_ir::{self as ir, Flags, Global, ImageOperands, Major, Op, Type, TypeData, Value};
 
 use super::Lowerer;
-use crate::types::{Bits, Numeric, Shape, Ty};
+use crate::types::{Bits, Numeric, NumericShape, Ty};
 
 #[derive(Clone)]
 pub(crate) enum Place {
@@ -121,7 +121,7 @@ impl Memory {
 pub(super) fn is_leaf(ty: Ty) -> bool {
     !matches!(
         ty,
-        Ty::Struct(_) | Ty::Array(_) | Ty::Numeric(Numeric { shape: Shape::Matrix(..), .. })
+        Ty::Struct(_) | Ty::Array(_) | Ty::Numeric(Numeric { shape: NumericShape::Matrix(..), .. })
     )
 }
 
@@ -135,9 +135,12 @@ impl Lowerer<'_, '_> {
     pub(crate) fn part(&mut self, place: &Place, ty: Ty, index: u32) -> Place {
         match (place, ty) {
             (Place::Parts(parts), _) => parts[index as usize].clone(),
-            (_, Ty::Numeric(Numeric { shape: Shape::Scalar | Shape::Vector(1), .. })) => {
-                place.clone()
-            }
+            (
+                _,
+                Ty::Numeric(Numeric {
+                    shape: NumericShape::Scalar | NumericShape::Vector(1), ..
+                }),
+            ) => place.clone(),
             (&Place::Value(whole), _) => Place::Value(self.ir.extract(whole, index)),
             (&Place::Memory(memory), Ty::Struct(id)) => {
                 let slot = &self.program.types.structs[id].slots[index as usize];
@@ -242,7 +245,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn step_in_memory(&mut self, memory: Memory, ty: Ty, index: Value) -> Place {
-        let Some(Numeric { shape: Shape::Matrix(rows, columns), .. }) = ty.numeric() else {
+        let Some(Numeric { shape: NumericShape::Matrix(rows, columns), .. }) = ty.numeric() else {
             return Place::Memory(self.element_of(memory, index));
         };
         match self.ir.module.types[memory.ty] {

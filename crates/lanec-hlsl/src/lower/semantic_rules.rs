@@ -4,7 +4,7 @@ use lanec_ir::{GlobalKind, Interpolation, Rate, Sampling, Stage, SystemValue};
 
 use super::Lowerer;
 use super::varying::Signature;
-use crate::types::{Numeric, Shape, Ty};
+use crate::types::{Numeric, NumericShape, Ty};
 
 const DEPTHS: &[SystemValue] =
     &[SystemValue::Depth, SystemValue::DepthGreaterEqual, SystemValue::DepthLessEqual];
@@ -31,7 +31,7 @@ impl Lowerer<'_, '_> {
         let is_everywhere = matches!(system_value, Some(ViewId | DeviceIndex | DrawIndex));
         let is_rasterised = is_pixel || signature.is_output && self.stage != Stage::Hull;
         let is_float4 = ty.numeric().is_some()
-            && number.shape == Shape::Vector(4)
+            && number.shape == NumericShape::Vector(4)
             && number.kind.is_float()
             && (number.kind.stored().bits() == 32 || !self.options.target.follows_vulkan());
         match system_value {

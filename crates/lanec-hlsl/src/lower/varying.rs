@@ -10,7 +10,7 @@ use lanec_source::{Diagnostic, Span, Symbol};
 use super::{Address, Lowerer, Memory, Place};
 use crate::tree::DecorationData;
 use crate::tree::ExprId;
-use crate::types::{Kind, Numeric, Shape, Ty};
+use crate::types::{Kind, Numeric, NumericShape, Ty};
 
 /// What a parameter, or the members around this one, say about the elements within.
 #[derive(Clone, Copy)]
@@ -330,9 +330,9 @@ impl<'a> Lowerer<'a, '_> {
             return (self.ir.module.types.array(element, length), slots.saturating_mul(length));
         };
         let (count, components) = match (shape, order) {
-            (Shape::Matrix(rows, columns), Major::Column) => (columns, rows),
-            (Shape::Matrix(rows @ 2.., columns @ 2..), _) => (rows, columns),
-            (Shape::Matrix(rows, columns), _) if !self.options.varying_matrices_by_row => {
+            (NumericShape::Matrix(rows, columns), Major::Column) => (columns, rows),
+            (NumericShape::Matrix(rows @ 2.., columns @ 2..), _) => (rows, columns),
+            (NumericShape::Matrix(rows, columns), _) if !self.options.varying_matrices_by_row => {
                 (rows, columns)
             }
             _ => return (self.ir.module.types.vector(kind.stored(), shape.count()), 1),

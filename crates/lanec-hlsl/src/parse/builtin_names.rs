@@ -1,7 +1,7 @@
 //! The names that are types before any declaration, told by their spelling.
 
 use super::scopes::Meaning;
-use crate::ast::{Scalar, Shape};
+use crate::ast::{NumericShape, Scalar};
 
 const SCALARS: [(&str, Scalar); 23] = [
     ("float", Scalar::Float),
@@ -30,13 +30,15 @@ const SCALARS: [(&str, Scalar); 23] = [
 ];
 
 /// Decodes a name such as `float`, `uint64_t4` or `min16uint2x3`.
-pub(super) fn numeric_type(name: &str) -> Option<(Scalar, Shape)> {
+pub(super) fn numeric_type(name: &str) -> Option<(Scalar, NumericShape)> {
     let (stem, shape) = match *name.as_bytes() {
         [ref stem @ .., rows @ b'1'..=b'4', b'x', columns @ b'1'..=b'4'] => {
-            (stem, Shape::Matrix(rows - b'0', columns - b'0'))
+            (stem, NumericShape::Matrix(rows - b'0', columns - b'0'))
         }
-        [ref stem @ .., length @ b'1'..=b'4'] => (stem, Shape::Vector((length - b'0').into())),
-        ref stem => (stem, Shape::Scalar),
+        [ref stem @ .., length @ b'1'..=b'4'] => {
+            (stem, NumericShape::Vector((length - b'0').into()))
+        }
+        ref stem => (stem, NumericShape::Scalar),
     };
     SCALARS.iter().find(|(name, _)| name.as_bytes() == stem).map(|&(_, scalar)| (scalar, shape))
 }

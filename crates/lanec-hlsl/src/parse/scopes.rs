@@ -6,7 +6,7 @@ use lanec_syntax::SharedMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builtin_names::builtin_meaning;
-use crate::ast::{Scalar, Shape};
+use crate::ast::{NumericShape, Scalar};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(u32);
@@ -19,7 +19,7 @@ pub(super) enum Meaning {
     Value,
     /// A template of a function or variable.
     ValueTemplate,
-    Numeric(Scalar, Shape),
+    Numeric(Scalar, NumericShape),
     /// A type, with the scope of its members if that is known.
     Type(Option<ScopeId>),
     /// The members of all its specialisations share the scope.

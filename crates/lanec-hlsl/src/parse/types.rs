@@ -10,7 +10,7 @@ use super::path::PathUse;
 use super::scopes::{Meaning, ScopeId};
 use super::words::Word;
 use super::{Attributes, Parser};
-use crate::ast::{ExprId, Modifiers, Scalar, Shape, Type, TypeId, TypeKind};
+use crate::ast::{ExprId, Modifiers, NumericShape, Scalar, Type, TypeId, TypeKind};
 
 /// A type as it stands before the declarators.
 #[derive(Clone, Copy)]
@@ -172,7 +172,7 @@ impl Parser<'_> {
     fn unsigned_type(&mut self) -> Parse<TypeKind> {
         self.cursor.advance();
         let Meaning::Numeric(scalar, shape) = self.lookup(self.cursor.token().text) else {
-            return Ok(TypeKind::Numeric(Scalar::Uint, Shape::Scalar));
+            return Ok(TypeKind::Numeric(Scalar::Uint, NumericShape::Scalar));
         };
         let span = self.cursor.advance().span;
         let unsigned = match scalar {

@@ -10,7 +10,7 @@ use lanec_source::{Span, Symbol};
 use lanec_syntax::Arena;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::numeric::{Kind, Numeric, Shape};
+pub(crate) use self::numeric::{Kind, Numeric, NumericShape};
 pub(crate) use self::object::{EMPTY_NODES, Object, ObjectKind, TextureKind};
 use crate::tree::Decorations;
 
@@ -34,11 +34,11 @@ impl Ty {
     pub(crate) const FLOAT: Ty = Ty::scalar(Kind::Float);
 
     pub(crate) const fn scalar(kind: Kind) -> Ty {
-        Ty::Numeric(Numeric { kind, shape: Shape::Scalar })
+        Ty::Numeric(Numeric { kind, shape: NumericShape::Scalar })
     }
 
     pub(crate) const fn vector(kind: Kind, components: u8) -> Ty {
-        Ty::Numeric(Numeric { kind, shape: Shape::Vector(components as u16) })
+        Ty::Numeric(Numeric { kind, shape: NumericShape::Vector(components as u16) })
     }
 
     pub(crate) fn is_long_vector(self) -> bool {
@@ -229,7 +229,9 @@ impl Types {
     pub(crate) fn arithmetic(&self, ty: Ty) -> Option<Numeric> {
         match ty {
             Ty::Numeric(numeric) => Some(numeric),
-            Ty::Enum(id) => Some(Numeric { kind: self.enums[id].kind, shape: Shape::Scalar }),
+            Ty::Enum(id) => {
+                Some(Numeric { kind: self.enums[id].kind, shape: NumericShape::Scalar })
+            }
             _ => None,
         }
     }
@@ -345,8 +347,8 @@ impl Types {
         match ty {
             Ty::Struct(id) => self.structs[id].slots.len() as u32,
             Ty::Array(id) => self.arrays[id].length.unwrap_or(0),
-            Ty::Numeric(Numeric { shape: Shape::Matrix(rows, _), .. }) => rows.into(),
-            Ty::Numeric(Numeric { shape: Shape::Vector(count), .. }) => count.into(),
+            Ty::Numeric(Numeric { shape: NumericShape::Matrix(rows, _), .. }) => rows.into(),
+            Ty::Numeric(Numeric { shape: NumericShape::Vector(count), .. }) => count.into(),
             _ => 1,
         }
     }
@@ -356,7 +358,7 @@ impl Types {
         match ty {
             Ty::Struct(id) => self.structs[id].slots[index as usize].ty,
             Ty::Array(id) => self.arrays[id].element,
-            Ty::Numeric(Numeric { kind, shape: Shape::Matrix(_, columns) }) => {
+            Ty::Numeric(Numeric { kind, shape: NumericShape::Matrix(_, columns) }) => {
                 Ty::vector(kind, columns)
             }
             Ty::Numeric(numeric) => Ty::scalar(numeric.kind),

@@ -2,7 +2,7 @@
 
 use lanec_source::Interner;
 
-use super::{Home, Shape, Ty, Types};
+use super::{Home, NumericShape, Ty, Types};
 
 impl Types {
     /// Spells the namespaces and structs that lead to a home, each before a `::`.
@@ -24,14 +24,14 @@ impl Types {
             Ty::Void => "void".into(),
             Ty::String => "string".into(),
             Ty::Numeric(numeric) => match numeric.shape {
-                Shape::Scalar => numeric.kind.name().into(),
-                Shape::Vector(components @ 5..) => {
+                NumericShape::Scalar => numeric.kind.name().into(),
+                NumericShape::Vector(components @ 5..) => {
                     format!("vector<{}, {components}>", numeric.kind.concrete().name())
                 }
-                Shape::Vector(components) => {
+                NumericShape::Vector(components) => {
                     format!("{}{components}", numeric.kind.concrete().name())
                 }
-                Shape::Matrix(rows, columns) => {
+                NumericShape::Matrix(rows, columns) => {
                     format!("{}{rows}x{columns}", numeric.kind.concrete().name())
                 }
             },

@@ -158,24 +158,24 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+pub(crate) enum NumericShape {
     Scalar,
     Vector(u16),
     /// A matrix of so many rows and columns.
     Matrix(u8, u8),
 }
 
-impl Shape {
+impl NumericShape {
     /// A scalar or vector counts as one row.
     pub(crate) fn rows(self) -> u32 {
-        if let Shape::Matrix(rows, _) = self { rows.into() } else { 1 }
+        if let NumericShape::Matrix(rows, _) = self { rows.into() } else { 1 }
     }
 
     pub(crate) fn columns(self) -> u32 {
         match self {
-            Shape::Scalar => 1,
-            Shape::Vector(components) => components.into(),
-            Shape::Matrix(_, columns) => columns.into(),
+            NumericShape::Scalar => 1,
+            NumericShape::Vector(components) => components.into(),
+            NumericShape::Matrix(_, columns) => columns.into(),
         }
     }
 
@@ -185,27 +185,27 @@ impl Shape {
     }
 
     pub(crate) fn is_matrix(self) -> bool {
-        matches!(self, Shape::Matrix(..))
+        matches!(self, NumericShape::Matrix(..))
     }
 
     /// Whether this is a vector of more than four components, as Shader Model 6.9 allows.
     pub(crate) fn is_long(self) -> bool {
-        matches!(self, Shape::Vector(5..))
+        matches!(self, NumericShape::Vector(5..))
     }
 
     /// A scalar for one component, and a vector for more.
-    pub(crate) fn of_components(components: u32) -> Shape {
-        if components == 1 { Shape::Scalar } else { Shape::Vector(components as u16) }
+    pub(crate) fn of_components(components: u32) -> NumericShape {
+        if components == 1 { NumericShape::Scalar } else { NumericShape::Vector(components as u16) }
     }
 
     /// Whether a value of this shape becomes one of `target` by splatting, truncating or
     /// regrouping.
-    pub(crate) fn converts_to(self, target: Shape) -> bool {
-        let is_line = |shape: Shape| shape.rows() == 1 || shape.columns() == 1;
+    pub(crate) fn converts_to(self, target: NumericShape) -> bool {
+        let is_line = |shape: NumericShape| shape.rows() == 1 || shape.columns() == 1;
         match (self, target) {
-            (Shape::Scalar, _) => true,
+            (NumericShape::Scalar, _) => true,
             _ if self.count() == 1 || target.count() == 1 => true,
-            (Shape::Matrix(..), Shape::Matrix(..)) => {
+            (NumericShape::Matrix(..), NumericShape::Matrix(..)) => {
                 self.rows() >= target.rows() && self.columns() >= target.columns()
             }
             _ if is_line(self) && is_line(target) => self.count() >= target.count(),
@@ -214,9 +214,9 @@ impl Shape {
     }
 
     /// The shape in which an operation on two shapes is done.
-    pub(crate) fn common(self, other: Shape) -> Option<Shape> {
+    pub(crate) fn common(self, other: NumericShape) -> Option<NumericShape> {
         match (self, other) {
-            (Shape::Scalar, _) => Some(other),
+            (NumericShape::Scalar, _) => Some(other),
             _ if self == other => Some(self),
             _ if other.count() == 1 => Some(self),
             _ if self.count() == 1 => Some(other),
@@ -229,7 +229,7 @@ impl Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Numeric {
     pub(crate) kind: Kind,
-    pub(crate) shape: Shape,
+    pub(crate) shape: NumericShape,
 }
 
 impl Numeric {

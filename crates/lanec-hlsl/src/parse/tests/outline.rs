@@ -160,9 +160,11 @@ impl Outline<'_> {
                     self.ty(element)
                 );
             }
-            TypeKind::Numeric(scalar, Shape::Scalar) => format!("{scalar:?}"),
-            TypeKind::Numeric(scalar, Shape::Vector(length)) => format!("{scalar:?}:{length}"),
-            TypeKind::Numeric(scalar, Shape::Matrix(rows, columns)) => {
+            TypeKind::Numeric(scalar, NumericShape::Scalar) => format!("{scalar:?}"),
+            TypeKind::Numeric(scalar, NumericShape::Vector(length)) => {
+                format!("{scalar:?}:{length}")
+            }
+            TypeKind::Numeric(scalar, NumericShape::Matrix(rows, columns)) => {
                 format!(
                     "{scalar:?}:{rows}x{columns}{}",
                     optional(":", pack_matrix, |order| format!("{order:?}Major"))
