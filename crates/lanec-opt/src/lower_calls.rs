@@ -240,14 +240,15 @@ impl CallGraph {
 
 fn is_cheaper_inline(types: &Types, function: &Function, node: &Node) -> bool {
     let growth = node.machine_size * u64::from(node.callers.saturating_sub(1));
-    // A local whose address goes to a call must live in scratch memory.
+    // A local whose address goes to a call must live in scratch memory, so more is gained there.
     let may_take_a_local = function.parameters().iter().any(|&each| {
         matches!(
             types.space(function[each].ty),
             Some(AddressSpace::Function | AddressSpace::Generic)
         )
     });
-    node.machine_size <= SMALL_MACHINE_FUNCTION || growth <= AFFORDABLE_GROWTH || may_take_a_local
+    let affordable = if may_take_a_local { 4 * AFFORDABLE_GROWTH } else { AFFORDABLE_GROWTH };
+    node.machine_size <= SMALL_MACHINE_FUNCTION || growth <= affordable
 }
 
 fn check_limits(function: &Function, node: &Node, call: Span) -> Result<(), Box<Diagnostic>> {
