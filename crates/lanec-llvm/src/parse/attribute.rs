@@ -1,8 +1,5 @@
 //! Attributes. They are an open set: any word that cannot be something else is carried as one.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::foreign::{is_foreign_constant, is_foreign_instruction};
@@ -23,16 +20,18 @@ pub(super) enum Place {
 
 /// The words that may follow a list of attributes, apart from types, instructions and constants
 /// that are known elsewhere.
-const FOLLOWERS: &str = "true false null none undef poison zeroinitializer splat c target addrspace \
-    section partition comdat gc prefix prologue personality declare define attributes module \
-    source_filename uselistorder uselistorder_bb to tail musttail notail call invoke callbr load \
-    store alloca br switch ret unreachable phi extractvalue insertvalue fence atomicrmw cmpxchg \
-    freeze";
-
-static FOLLOWER_SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FOLLOWERS.split(' ').collect());
+#[rustfmt::skip]
+const FOLLOWERS: &[&str] = &[
+    "true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "c", "target",
+    "addrspace", "section", "partition", "comdat", "gc", "prefix", "prologue", "personality",
+    "declare", "define", "attributes", "module", "source_filename", "uselistorder",
+    "uselistorder_bb", "to", "tail", "musttail", "notail", "call", "invoke", "callbr", "load",
+    "store", "alloca", "br", "switch", "ret", "unreachable", "phi", "extractvalue", "insertvalue",
+    "fence", "atomicrmw", "cmpxchg", "freeze",
+];
 
 fn ends_attributes(word: &str) -> bool {
-    FOLLOWER_SET.contains(word)
+    FOLLOWERS.contains(&word)
         || simple_type(word).is_some()
         || is_opcode(word)
         || is_foreign_constant(word)

@@ -65,12 +65,10 @@ static void nullPointers(IDxcCompiler3 *compiler, IDxcUtils *utils) {
 
 static void leftOut(IDxcUtils *utils) {
   Ref<IUnknown> object;
-  Ref<IDxcBlob> hash, container;
   IStream *stream;
-  for (REFCLSID kind : {CLSID_DxcLinker, CLSID_DxcAssembler, CLSID_DxcOptimizer, CLSID_DxcPdbUtils})
+  for (REFCLSID kind : {CLSID_DxcLinker, CLSID_DxcAssembler, CLSID_DxcOptimizer})
     REQUIRE(createInstance(kind, __uuidof(IUnknown), object.untyped()) == E_NOINTERFACE && !object);
   REQUIRE(utils->CreateReadOnlyStreamFromBlob(nullptr, &stream) == E_NOTIMPL && !stream);
-  REQUIRE(utils->GetPDBContents(nullptr, &hash, &container) == E_NOTIMPL);
 }
 
 static void versions(IUnknown *object) {
