@@ -37,6 +37,7 @@ pub(crate) fn run(
     pair::run(function);
     // These count instructions as they are issued.
     hazards::run(function, processor, allocation.used.vectors);
+    hints::run(function);
     check(function, "hazards", Stage::Allocated);
     crate::emit::lay_out(function);
     Some(allocation)

@@ -113,6 +113,17 @@ impl Lister<'_> {
                     .filter(|it| it.1 < WaitCounts::MOST);
                 counts.map(|(name, count)| format!("{name}({count})")).collect::<Vec<_>>().join(" ")
             }
+            s_delay_alu => {
+                let [first, skip, second] =
+                    [(0, 15), (4, 7), (7, 15)].map(|(at, mask)| instruction.immediate >> at & mask);
+                let delay = |code| match code {
+                    ..=4 => format!("VALU_DEP_{code}"),
+                    _ => format!("TRANS32_DEP_{}", code - 4),
+                };
+                let skip = if skip == 1 { "NEXT".into() } else { format!("SKIP_{}", skip - 1) };
+                let rest = format!(" | instskip({skip}) | instid1({})", delay(second));
+                format!("instid0({}){}", delay(first), if second > 0 { &rest } else { "" })
+            }
             s_waitcnt_vscnt => format!("null, {}", instruction.immediate),
             s_waitcnt_depctr => "depctr_va_vdst(0)".into(),
             s_sendmsg => "sendmsg(MSG_DEALLOC_VGPRS)".into(),
@@ -184,7 +195,7 @@ fn access_operands(instruction: &Instruction) -> Vec<String> {
 fn options(instruction: &Instruction) -> String {
     let immediate = instruction.immediate;
     match instruction.format() {
-        Format::Ds if instruction.opcode == ds_load_2addr_b32 => {
+        Format::Ds if matches!(instruction.opcode, ds_load_2addr_b32 | ds_store_2addr_b32) => {
             format!("offset0:{} offset1:{}", immediate & 0xff, immediate >> 8)
         }
         Format::Ds | Format::Flat if immediate != 0 => format!("offset:{immediate}"),

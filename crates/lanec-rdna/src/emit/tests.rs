@@ -60,6 +60,7 @@ fn example(opcode: Opcode) -> Option<String> {
         Format::Ds if name.contains("cmpstore") => {
             format!("{result}{name} v1, {stored}{stored}#12")
         }
+        Format::Ds if name.contains("store_2addr") => format!("{name} v1, v2, v5 #770"),
         Format::Ds if name.contains("2addr") => format!("[v2 v3] = {name} v1 #770"),
         Format::Ds if name.contains("permute") => format!("v3 = {name} v1, v2"),
         Format::Ds => format!("{result}{name} v1, {stored}#12"),
@@ -144,6 +145,9 @@ fn constants_modifiers_and_pairs_are_llvms() {
         s_waitcnt_depctr #3999
         s_denorm_mode #12
         s_nop
+        s_clause #2
+        s_delay_alu #3
+        s_delay_alu #689
         s_sendmsg #3
         s_barrier
         s_endpgm",

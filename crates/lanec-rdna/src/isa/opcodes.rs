@@ -61,7 +61,7 @@ opcodes! {
         s_or_b32 24, s_xor_b32 26, s_xnor_b32 32;
     Sop2 [WRITES_SCC] (B32, B32) -> (B32):
         s_add_u32 0, s_sub_u32 1, s_sub_i32 3, s_lshl_b32 8, s_lshr_b32 10, s_ashr_i32 12,
-        s_and_not1_b32 34, s_or_not1_b32 36;
+        s_and_not1_b32 34, s_or_not1_b32 36, s_bfe_i32 39;
     Sop2 [WRITES_SCC] (B64, B32) -> (B64): s_lshl_b64 9, s_lshr_b64 11, s_ashr_i64 13;
     Sop2 [READS_SCC WRITES_SCC] (B32, B32) -> (B32): s_addc_u32 4, s_subb_u32 5;
     Sop2 [READS_SCC] (B32, B32) -> (B32): s_cselect_b32 48;
@@ -85,7 +85,7 @@ opcodes! {
 
     Sopk [EFFECT] () -> (): s_waitcnt_vscnt 24;
     Sopp [EFFECT] () -> ():
-        s_nop 0, s_sleep 3, s_waitcnt_depctr 8, s_waitcnt 9, s_trap 16,
+        s_nop 0, s_sleep 3, s_clause 5, s_delay_alu 7, s_waitcnt_depctr 8, s_waitcnt 9, s_trap 16,
         s_denorm_mode 18, s_endpgm 48, s_setprio 53, s_sendmsg 54, s_barrier 61;
     Sopp [EFFECT BRANCH] () -> ():
         s_branch 32, s_cbranch_scc0 33, s_cbranch_scc1 34, s_cbranch_execz 37, s_cbranch_execnz 38;
@@ -214,6 +214,7 @@ opcodes! {
     Ds [STORES] () -> ():
         ds_store_b8 30, ds_store_b16 31, ds_store_b32 13, ds_store_b64 77, ds_store_b96 222,
         ds_store_b128 223;
+    Ds [STORES] () -> (): ds_store_2addr_b32 14;
     Ds [LOADS STORES] () -> ():
         ds_storexchg_rtn_b32 45, ds_cmpstore_rtn_b32 48, ds_add_rtn_u32 32, ds_sub_rtn_u32 33,
         ds_min_rtn_i32 37, ds_min_rtn_u32 39, ds_max_rtn_i32 38, ds_max_rtn_u32 40,

@@ -46,7 +46,7 @@ bitflags::bitflags! {
         /// With neither of these two, a `Flat` access finds its segment from its address.
         const GLOBAL = 1 << 3;
         const SCRATCH = 1 << 4;
-        /// Nothing writes the memory that is read.
+        /// Nothing writes the memory that is read, or every lane has the value that is read.
         const INVARIANT = 1 << 5;
         /// The access is volatile or atomic, so it is neither removed, merged nor moved.
         const ORDERED = 1 << 6;
@@ -297,10 +297,12 @@ impl Function {
             Word::Register(register) => register != Register::EXEC,
             _ => true,
         };
-        let reads =
-            if instruction.is(Modifiers::INVARIANT) { Traits::empty() } else { Traits::LOADS };
+        let reads = match instruction.is(Modifiers::INVARIANT) {
+ true => Traits::empty(),
+ false => Traits::LOADS | Traits::CROSSES_LANES,
+};
         !instruction.has_effect()
-            && !instruction.opcode.has(Traits::READS_SCC | Traits::CROSSES_LANES | reads)
+            && !instruction.opcode.has(Traits::READS_SCC | reads)
             && instruction.operands().iter().all(is_ordinary)
             && temps(instruction.results()).next().is_some_and(|first| !self[first].is_accumulator)
     }

@@ -18,8 +18,8 @@ use crate::isa::{Format, Processor, Register, Traits};
 use crate::mir::{BlockId, Function, Instruction, Modifiers};
 
 /// The immediate of `s_waitcnt_depctr` that waits until every vector result is written.
-pub(crate) const ALL_VECTOR_RESULTS: i32 = 0x0f9f;
-pub(crate) const FREE_VECTOR_REGISTERS: i32 = 3;
+const ALL_VECTOR_RESULTS: i32 = 0x0f9f;
+const FREE_VECTOR_REGISTERS: i32 = 3;
 const SAFE_INSTRUCTIONS: u8 = 6;
 const SAFE_TRANSCENDENTALS: u8 = 2;
 
@@ -68,7 +68,7 @@ fn wait_for_transcendentals(function: &mut Function) {
             };
             let leaves = matches!(first.opcode, s_swappc_b64 | s_setpc_b64);
             if fresh.iter().any(|it| leaves || is_vector && reads(it)) {
-                waits.push(index);
+                waits.push((index, wait()));
                 fresh.clear();
             } else if first.format() > Format::Smem && !first.opcode.has(Traits::EFFECT) {
                 fresh.clear();
@@ -90,7 +90,7 @@ fn wait_for_transcendentals(function: &mut Function) {
         }
         // Nothing stays fresh over a loop's back edge, so one pass is enough.
         if !fresh.is_empty() && block.ending.targets().iter().any(|&target| target <= id) {
-            waits.push(index);
+            waits.push((index, wait()));
             fresh.clear();
         }
         for &target in block.ending.targets() {
@@ -101,7 +101,7 @@ fn wait_for_transcendentals(function: &mut Function) {
                 }
             });
         }
-        insert_at(&mut block.instructions, &waits, wait());
+        super::insert(&mut block.instructions, waits);
     }
 }
 
@@ -121,34 +121,15 @@ fn separate_matrix_products(function: &mut Function) {
                             .any(|it| factors.iter().any(|word| word.word == it.word))
                 };
                 // The block before may have ended with one.
-                gaps.extend(previous.is_none_or(feeds).then_some(index));
+                let gap = || (index, Instruction::control(v_nop, 0).with(Modifiers::SHORT));
+                gaps.extend(previous.is_none_or(feeds).then(gap));
             }
             if instruction.format().is_vector_alu() {
                 previous = Some(instruction);
             }
         }
-        insert_at(
-            &mut block.instructions,
-            &gaps,
-            Instruction::control(v_nop, 0).with(Modifiers::SHORT),
-        );
+        super::insert(&mut block.instructions, gaps);
     }
-}
-
-/// Puts a copy of an instruction before each of the indices, which ascend.
-fn insert_at(instructions: &mut Vec<Instruction>, indices: &[usize], added: Instruction) {
-    if indices.is_empty() {
-        return;
-    }
-    let mut old =
-        std::mem::replace(instructions, Vec::with_capacity(instructions.len() + indices.len()))
-            .into_iter();
-    let mut done = 0;
-    for &index in indices {
-        instructions.extend(old.by_ref().take(index - std::mem::replace(&mut done, index)));
-        instructions.push(added.clone());
-    }
-    instructions.extend(old);
 }
 
 #[cfg(test)]

@@ -107,20 +107,15 @@ fn widen(function: &mut Function, block: BlockId, family: &[Load]) -> usize {
 
 /// LDS has a load of two words at any two offsets below 1024, which needs no more alignment.
 fn pair_in_lds(instructions: &mut [Instruction], family: &[Load]) -> usize {
-    let fits = |load: &Load| load.words == 1 && load.offset % 4 == 0 && load.offset < 1024;
-    match family {
-        [low, high, ..]
-            if fits(low)
-                && fits(high)
-                && low.index.abs_diff(high.index) <= MOST_VECTOR_DISTANCE =>
-        {
-            let results = [low, high].map(|load| instructions[load.index].results()[0]);
-            let offsets = (low.offset / 4) | (high.offset / 4) << 8;
-            replace(instructions, &family[..2], Opcode::ds_load_2addr_b32, &results, offsets);
-            2
-        }
-        _ => 1,
+    if let [low, high, ..] = family
+        && low.index.abs_diff(high.index) <= MOST_VECTOR_DISTANCE
+        && let Some(offsets) = two_offsets([low, high].map(|it| (it.offset, it.words as usize)))
+    {
+        let results = [low, high].map(|load| instructions[load.index].results()[0]);
+        replace(instructions, &family[..2], Opcode::ds_load_2addr_b32, &results, offsets);
+        return 2;
     }
+    1
 }
 
 /// Puts one load in the place of the first of several.
@@ -144,8 +139,7 @@ fn merge_stores(instructions: &mut [Instruction]) {
     let mut previous: Option<usize> = None;
     for index in 0..instructions.len() {
         let later = &instructions[index];
-        if later.format() == Format::Flat
-            && later.opcode.has(Traits::STORES)
+        if later.opcode.has(Traits::STORES)
             && later.is_plain_access()
         {
             if let Some(earlier) =
@@ -162,7 +156,26 @@ fn merge_stores(instructions: &mut [Instruction]) {
     }
 }
 
+/// The offsets of two accesses to LDS as one immediate, if each is of one word.
+fn two_offsets(accesses: [(i32, usize); 2]) -> Option<i32> {
+    let fits = |&(offset, words): &(i32, usize)| words == 1 && offset % 4 == 0 && offset < 1024;
+    let [(low, _), (high, _)] = accesses;
+    accesses.iter().all(fits).then_some((low / 4) | (high / 4) << 8)
+}
+
+fn paired_stores(first: &Instruction, second: &Instruction) -> Option<Instruction> {
+    let offsets = two_offsets([first, second].map(|it| (it.immediate, it.sources().len() - 1)))?;
+    let [[address, word], [other_address, other_word]] =
+        [first, second].map(|it| [it.sources()[0], it.sources()[1]]);
+    let pair = Instruction::new(Opcode::ds_store_2addr_b32, [], [address, word, other_word]);
+    (address == other_address && first.immediate != second.immediate)
+        .then(|| pair.with_immediate(offsets).at(second.span))
+}
+
 fn joined_stores(earlier: &Instruction, later: &Instruction) -> Option<Instruction> {
+    if [earlier, later].iter().all(|store| store.opcode == Opcode::ds_store_b32) {
+        return paired_stores(earlier, later);
+    }
     let (low, high) =
         if earlier.immediate < later.immediate { (earlier, later) } else { (later, earlier) };
     let [low_parts, high_parts] =
@@ -204,7 +217,10 @@ mod tests {
                 store_b32 %v0, %v5, [%s1 %s2] #16 global
                 %v8 = load_b32 %v0, [%s1 %s2] #8 global
                 %s9 = s_load_b32 [%s1 %s2], null invariant
-                store_b32 %v0, %v8, [%s1 %s2] #24 global";
+                store_b32 %v0, %v8, [%s1 %s2] #24 global
+                ds_store_b32 %v0, %v6 #4
+                ds_store_b32 %v0, %v7 #40
+                ds_store_b32 %v0, %v8 #8";
         check(
             super::run,
             text,

@@ -5,7 +5,7 @@ use lanec_ir::{Op, Type, Value};
 use super::joins::Gathering;
 use super::{Number, Selector};
 use crate::isa::Opcode::{self, *};
-use crate::mir::{Bank, BlockId, Ending, Instruction, Operands, Test, tuple};
+use crate::mir::{Bank, BlockId, Ending, Instruction, Modifiers, Operand, Operands, Test, tuple};
 
 /// The dimensions, in the order of the instruction's field.
 const DIMENSIONS: [&str; 6] = ["1d", "2d", "3d", "cube", "1darray", "2darray"];
@@ -99,8 +99,8 @@ impl<'a> Selector<'a> {
         let entry = may_differ.then(|| (self.emit(s_mov_b32, &[Number::EXEC]), self.follow_on()));
         let mut agree = Number::ONES;
         for operand in &mut own {
-            let word = Number::from(crate::mir::Operand::new(operand.word));
-            let first = self.in_scalar(word);
+            let word = Number::from(Operand::new(operand.word));
+            let first = self.of_first_lane(word, Modifiers::empty());
             operand.word = first.low.word;
             if may_differ && first != word {
                 let is_same = self.emit(v_cmp_eq_u32, &[first, word]);

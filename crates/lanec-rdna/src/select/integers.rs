@@ -58,6 +58,10 @@ impl Selector<'_> {
         Some(match (op, operands) {
             (Op::Multiply, &[left, right]) => self.multiplication(left, right),
             (_, &[left, right]) if op.has(Traits::PARTIAL) => self.division(op, left, right),
+            (Op::SignedShiftRight, _) if let Some((word, width)) = self.signed_field(value) => {
+                let number = self.number(word);
+                if self.used_bits(word) < width { number } else { self.extend(number, width, true) }
+            }
             (_, &[left, right]) if is_shift(op) => {
                 let shifted = match op {
                     Op::ShiftLeft => self.number(left),
@@ -134,8 +138,11 @@ impl Selector<'_> {
             (true, Some(bits)) => {
                 Number::word(((bits as i32) << (32 - width) >> (32 - width)) as u32)
             }
-            _ if self.is_scalar(&[number]) => {
+            _ if self.is_scalar(&[number]) && matches!(width, 8 | 16) => {
                 self.emit(if width == 8 { s_sext_i32_i8 } else { s_sext_i32_i16 }, &[number])
+            }
+            _ if self.is_scalar(&[number]) => {
+                self.emit(s_bfe_i32, &[number, Number::word(width << 16)])
             }
             _ => self.emit(v_bfe_i32, &[number, Number::ZERO, Number::word(width)]),
         }
@@ -176,13 +183,18 @@ impl Selector<'_> {
         self.integer(Op::Multiply, factors[0], factors[1])
     }
 
+    /// The word and the width, if a value is the low bits of a word with their sign.
+    fn signed_field(&self, value: Value) -> Option<(Value, u32)> {
+        let (raised, count) = self.made_with_constant(value, Op::SignedShiftRight)?;
+        let (word, first_count) = self.made_with_constant(raised, Op::ShiftLeft)?;
+        (self.source[value].ty == Type::I32 && count == first_count && (1..32).contains(&count))
+            .then(|| (word, 32 - count as u32))
+    }
+
     /// A value whose low 24 bits, with their sign, are the given word.
     fn of_24_bits(&self, value: Value) -> Option<Value> {
-        if let Some((raised, 8)) = self.made_with_constant(value, Op::SignedShiftRight)
-            && let Some((operand, 8)) = self.made_with_constant(raised, Op::ShiftLeft)
-            && self.source[value].ty == Type::I32
-        {
-            return Some(operand);
+        if let Some((word, 24)) = self.signed_field(value) {
+            return Some(word);
         }
         let is_small = |it: Scalar| (-(1 << 23)..1 << 23).contains(&it.signed());
         (self.source.scalar(value).is_some_and(is_small) || self.used_bits(value) < 24)

@@ -191,9 +191,13 @@ impl Selector<'_> {
 
     /// A number that all active lanes share, in scalar registers.
     pub(super) fn in_scalar(&mut self, number: Number) -> Number {
+        self.of_first_lane(number, Modifiers::INVARIANT)
+    }
+
+    pub(super) fn of_first_lane(&mut self, number: Number, modifiers: Modifiers) -> Number {
         self.by_halves([number], |this, [word]| match this.is_scalar(&[word]) {
             true => word,
-            false => this.emit(Opcode::v_readfirstlane_b32, &[word]),
+            false => this.emit_with(modifiers, Opcode::v_readfirstlane_b32, &[word]),
         })
     }
 

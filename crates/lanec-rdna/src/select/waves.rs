@@ -7,7 +7,7 @@ use lanec_ir::{Op, Type, Value};
 
 use super::{Number, Selector};
 use crate::isa::Opcode::*;
-use crate::mir::{Bank, Instruction, Operand};
+use crate::mir::{Bank, Instruction, Modifiers, Operand};
 
 impl Selector<'_> {
     fn is_whole_wave(&self, value: Value) -> bool {
@@ -56,7 +56,7 @@ impl Selector<'_> {
                 if ty == Type::I64 { lanes.widened() } else { lanes }
             }
             _ if ty == Type::BOOL => return None,
-            ("amdgcn.readfirstlane", &[value]) => self.in_scalar(value),
+            ("amdgcn.readfirstlane", &[value]) => self.of_first_lane(value, Modifiers::empty()),
             ("amdgcn.readlane", &[value, lane]) => {
                 let lane = self.in_scalar(lane);
                 self.by_halves([value], |this, [word]| match this.is_scalar(&[word]) {

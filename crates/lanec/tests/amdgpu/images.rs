@@ -5,7 +5,7 @@ use lanec_emulator::{Addressing, Argument, Image, ImageShape, Sampler, TexelForm
 use crate::gpu::Gpu;
 
 /// Channel `c` of texel `t` holds `4t + c`.
-fn ramp(gpu: &mut Gpu, shape: ImageShape, size: [u32; 3]) -> (u64, Argument) {
+pub(crate) fn ramp(gpu: &mut Gpu, shape: ImageShape, size: [u32; 3]) -> (u64, Argument) {
     let channels =
         (0..4 * size.iter().product::<u32>()).flat_map(|index| (index as f32).to_le_bytes());
     let address = gpu.device.allocate(&channels.collect::<Vec<_>>());

@@ -5,6 +5,7 @@ mod images;
 mod linking;
 mod machine;
 mod math;
+mod native;
 mod programs;
 mod quality;
 mod strictness;
