@@ -194,6 +194,7 @@ impl Grid<'_, '_> {
         let fixed_size = self.dispatch.fixed_size.map(|size| u64::from(size[axis]));
         let most = fixed_size.unwrap_or(self.dispatch.group_limit).max(1);
         Some(match builtin {
+            Builtin::LocalId if most == 1 => self.number(0),
             Builtin::LocalId => {
                 let name = format!("amdgcn.workitem.id.{}", AXES[axis]);
                 let id = self.builder.intrinsic(Op::Intrinsic, &name, Type::I32, &[]);

@@ -298,9 +298,9 @@ impl Function {
             _ => true,
         };
         let reads = match instruction.is(Modifiers::INVARIANT) {
- true => Traits::empty(),
- false => Traits::LOADS | Traits::CROSSES_LANES,
-};
+            true => Traits::empty(),
+            false => Traits::LOADS | Traits::CROSSES_LANES,
+        };
         !instruction.has_effect()
             && !instruction.opcode.has(Traits::READS_SCC | reads)
             && instruction.operands().iter().all(is_ordinary)

@@ -113,6 +113,25 @@ mod tests {
                 v6 = v_add_f32 v2, v0
                 v7 = v_add_f32 v3, v0
                 v8 = v_add_f32 v7, v0";
-        check(super::run, text, expect![[""]]);
+        check(
+            super::run,
+            text,
+            expect![[r#"
+            b0:
+                s_clause #1
+                s2 = s_load_b32 [s0 s1], null
+                s3 = s_load_b32 [s0 s1], null #8
+                v1 = load_b32 v0, [s0 s1] global
+                v2 = v_mov_b32 1
+                v3 = v_rcp_f32 v0
+                v4 = v_mov_b32 2
+                s_delay_alu #674
+                v5 = v_add_f32 v2, v0
+                v6 = v_add_f32 v2, v0
+                v7 = v_add_f32 v3, v0
+                s_delay_alu #1
+                v8 = v_add_f32 v7, v0
+        "#]],
+        );
     }
 }

@@ -139,9 +139,7 @@ fn merge_stores(instructions: &mut [Instruction]) {
     let mut previous: Option<usize> = None;
     for index in 0..instructions.len() {
         let later = &instructions[index];
-        if later.opcode.has(Traits::STORES)
-            && later.is_plain_access()
-        {
+        if later.opcode.has(Traits::STORES) && later.is_plain_access() {
             if let Some(earlier) =
                 previous.replace(index).filter(|it| index - it <= MOST_VECTOR_DISTANCE)
                 && let Some(merged) = joined_stores(&instructions[earlier], later)
@@ -225,15 +223,17 @@ mod tests {
             super::run,
             text,
             expect![[r#"
-            b0:
-                %v0, %s1, %s2 = p_start
-                [%s9 %s11 %s12 %s3] = s_load_b128 [%s1 %s2], null invariant
-                [%v5 %v4] = load_b64 %v0, [%s1 %s2] global
-                [%v6 %v7] = ds_load_2addr_b32 %v0 #2562
-                store_b64 %v0, [%v5 %v4], [%s1 %s2] #16 global
-                %v8 = load_b32 %v0, [%s1 %s2] #8 global
-                store_b32 %v0, %v8, [%s1 %s2] #24 global
-        "#]],
+                b0:
+                    %v0, %s1, %s2 = p_start
+                    [%s9 %s11 %s12 %s3] = s_load_b128 [%s1 %s2], null invariant
+                    [%v5 %v4] = load_b64 %v0, [%s1 %s2] global
+                    [%v6 %v7] = ds_load_2addr_b32 %v0 #2562
+                    store_b64 %v0, [%v5 %v4], [%s1 %s2] #16 global
+                    %v8 = load_b32 %v0, [%s1 %s2] #8 global
+                    store_b32 %v0, %v8, [%s1 %s2] #24 global
+                    ds_store_2addr_b32 %v0, %v6, %v7 #2561
+                    ds_store_b32 %v0, %v8 #8
+            "#]],
         );
     }
 }

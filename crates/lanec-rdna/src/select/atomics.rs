@@ -155,7 +155,7 @@ impl Selector<'_> {
             }
         };
         if order.acquires {
-            self.wait_for_memory();
+            self.wait_for_access(value);
             self.invalidate(order);
         }
         self.define(value, &words);

@@ -85,7 +85,7 @@ impl Selector<'_> {
         // A volatile access is complete before the next begins, as LLVM has it.
         if operation.flags.contains(Flags::VOLATILE) && self.segment_of(operands[0]) != Segment::Lds
         {
-            self.wait_for_memory();
+            self.wait_for_access(value);
         }
         self.define(value, &words);
     }
@@ -127,6 +127,17 @@ impl Selector<'_> {
     pub(super) fn wait_for_memory(&mut self) {
         self.push(Instruction::control(s_waitcnt, WaitCounts::ALL.immediate()));
         self.push(Instruction::control(s_waitcnt_vscnt, 0));
+    }
+
+    /// Waits until the access just made is complete. An update counts as a store if its result goes
+    /// unused, which is not known yet.
+    pub(super) fn wait_for_access(&mut self, value: Value) {
+        match self.source[value].op {
+            Op::Load | Op::AtomicLoad => {
+                self.push(Instruction::control(s_waitcnt, WaitCounts::ALL.immediate()));
+            }
+            _ => self.wait_for_memory(),
+        }
     }
 
     /// Keeps the scheduler from moving an access past this place. It leaves no instruction.
