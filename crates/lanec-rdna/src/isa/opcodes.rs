@@ -24,8 +24,11 @@ macro_rules! opcodes {
         },)+)*];
 
         impl Opcode {
-            #[cfg(test)]
             pub(crate) const ALL: &[Opcode] = &[$($(Opcode::$name,)+)*];
+
+            pub(crate) fn named(name: &str) -> Option<Opcode> {
+                Opcode::ALL.iter().copied().find(|opcode| opcode.info().name == name)
+            }
 
             pub(crate) fn info(self) -> &'static OpcodeInfo {
                 &TABLE[self as usize]

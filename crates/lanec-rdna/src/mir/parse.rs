@@ -47,8 +47,8 @@ fn instruction(function: &mut Function, line: &str) -> Instruction {
     let (results, rest) = line.split_once(" = ").unwrap_or(("", line));
     let mut words = rest.split_whitespace();
     let name = words.next().unwrap();
-    let opcode = Opcode::ALL.iter().find(|opcode| opcode.info().name == name).expect(name);
-    let mut instruction = Instruction::control(*opcode, 0);
+    let opcode = Opcode::named(name).expect(name);
+    let mut instruction = Instruction::control(opcode, 0);
     let mut sources = Vec::new();
     for word in words {
         match (word.strip_prefix('#'), Modifiers::from_name(&word.to_uppercase())) {
@@ -58,7 +58,7 @@ fn instruction(function: &mut Function, line: &str) -> Instruction {
         }
     }
     let results = operands(function, results);
-    instruction.rebuild(*opcode, &results, &operands(function, &sources.join(" ")));
+    instruction.rebuild(opcode, &results, &operands(function, &sources.join(" ")));
     instruction
 }
 

@@ -15,6 +15,7 @@
 //! been computed before. Later passes see to that.
 
 mod addresses;
+mod assembly;
 mod atomics;
 mod calls;
 mod conditions;
@@ -136,6 +137,7 @@ impl<'a> Selector<'a> {
         let operation = self.source[value];
         let number = match operation.op.category() {
             _ if operation.op == Op::Stop => return,
+            _ if operation.op == Op::InlineAssembly => return self.assembly(value),
             Category::Composite => return self.composite(value),
             Category::Memory => return self.memory(value),
             Category::Synchronization => return self.synchronization(value),
@@ -267,10 +269,7 @@ impl<'a> Selector<'a> {
     }
 
     fn refuse_operation(&mut self, value: Value) {
-        match self.source[value].op {
-            Op::InlineAssembly => self.refuse(value, "inline assembly"),
-            op => self.refuse(value, format_args!("the operation `{}`", op.info().name)),
-        }
+        self.refuse(value, format_args!("the operation `{}`", self.source[value].op.info().name));
     }
 
     /// Reports what only LLVM can compile, and gives the value some words so that selection goes on.

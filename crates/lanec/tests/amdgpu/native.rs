@@ -155,7 +155,7 @@ fn synchronization(text: &str, backend: AmdgpuBackend) -> Vec<String> {
                 continue;
             }
             steps.push(name.to_owned() + &controls.collect::<String>());
-        } else if line.starts_with(|it: char| it == 'k') && line.ends_with(':') {
+        } else if line.starts_with('k') && line.ends_with(':') {
             steps.push(line.into());
         }
     }
@@ -280,6 +280,20 @@ fn lanes_leave_nested_loops_by_every_way() {
 }
 
 #[test]
+fn inline_assembly_may_be_arithmetic() {
+    let text = r#"kernel void k(global uint *p) {
+        uint n = p[get_local_id(0)], bytes, eight;
+        ulong wide;
+        __asm volatile("V_PERM_B32 %0, 0, %1, %2;" : "=v"(bytes) : "v"(n), "v"(0x00010203));
+        __asm("s_mov_b32 %0, 0x1001 // a comment\ns_add_i32 %0, %0, -4089" : "=s"(eight) :: "v0", "s0");
+        __asm("v_lshlrev_b64 %0, %2, 1\n\tv_add3_u32 %1, %1, %3, 010" : "=&v"(wide), "+v"(n) : "v"(n), "s"(eight));
+        __asm volatile("" : "+v"(n) :: "memory");
+        p[get_local_id(0)] = bytes + n + (wide >> 30);
+    }"#;
+    check(text, |n| (n << 24) + n + 16 + ((1u64 << n) >> 30) as u32);
+}
+
+#[test]
 fn lanes_may_sample_different_images() {
     let text = "
         __attribute__((noinline)) float read(read_only image2d_t image) { return read_imagef(image, (int2)(1, 0)).x; }
@@ -315,7 +329,7 @@ fn what_it_lacks_is_an_error_that_names_the_other_back_end() {
         (options("").emit(Emit::Llvm), plain, "LLVM IR"),
         (
             options(""),
-            "kernel void k(global int *p) { __asm volatile(\"s_nop 0\"); }",
+            "kernel void k(global int *p) { __asm volatile(\"s_mov_b32 m0, 0\"); }",
             "inline assembly",
         ),
         (
