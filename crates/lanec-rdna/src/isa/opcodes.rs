@@ -192,7 +192,7 @@ opcodes! {
 
     Vop3p [] (B32, B32, B32) -> (B32):
         /// A negated factor has signed bytes.
-        v_dot4_i32_iu8 22, v_dot4_u32_u8 23;
+        v_dot4_i32_iu8 22, v_dot4_u32_u8 23, v_dot8_u32_u4 25;
     Vop3p [MATRIX CROSSES_LANES EARLY_CLOBBER] (B256, B256, B256) -> (B256):
         v_wmma_f32_16x16x16_f16 64, v_wmma_f32_16x16x16_bf16 65;
 

@@ -23,7 +23,8 @@ pub(crate) fn stem(name: &str) -> &str {
     };
     match name.rsplit_once('.') {
         // These names end in types of their own.
-        Some(("amdgcn.mul" | "amdgcn.wmma.f32.16x16x16", _)) => name,
+        Some(("amdgcn.mul" | "amdgcn.cvt.pk" | "amdgcn.cvt.pknorm", _)) => name,
+        Some((rest, _)) if rest.ends_with("16x16x16") => name,
         Some((rest, last)) if is_type(last) => stem(rest),
         _ => name,
     }
@@ -35,7 +36,8 @@ pub(super) fn divergence_of(
     function: &lanec_ir::Function,
     is_kernel: bool,
 ) -> Divergence {
-    const OF_LANES: [&str; 3] = ["amdgcn.mbcnt", "amdgcn.workitem", "amdgcn.wmma"];
+    const OF_LANES: [&str; 4] =
+        ["amdgcn.mbcnt", "amdgcn.workitem", "amdgcn.wmma", "amdgcn.inverse.ballot"];
     Divergence::with_intrinsics(&context.module.types, function, is_kernel, &|intrinsic| {
         match context.stem(intrinsic) {
             "amdgcn.ballot" | "amdgcn.readlane" | "amdgcn.readfirstlane" => Uniformity::Uniform,
@@ -107,6 +109,8 @@ impl Selector<'_> {
         let first = self.source.operands(value).first().and_then(|&first| self.constant(first));
         match stem {
             "lifetime.start" | "lifetime.end" | "assume" | "donothing" => {}
+            "amdgcn.iglp.opt" | "amdgcn.sched.group.barrier" => {}
+            "amdgcn.s.waitcnt" => self.wait_for_memory(),
             "amdgcn.wave.barrier" | "amdgcn.sched.barrier" => self.keep_order(),
             "amdgcn.s.barrier" => self.push(Instruction::control(s_barrier, 0)),
             "amdgcn.s.sleep" => self.push(Instruction::control(s_sleep, first? as i32)),
@@ -256,8 +260,9 @@ impl Selector<'_> {
                 let op = if stem.contains("add") { Op::Add } else { Op::Subtract };
                 self.saturating(op, stem.starts_with('s'), width, [left, right])
             }
-            ("amdgcn.udot4", &[left, right, addend, clamps]) => {
-                self.emit_with(clamp_if(clamps)?, v_dot4_u32_u8, &[left, right, addend])
+            ("amdgcn.udot4" | "amdgcn.udot8", &[left, right, addend, clamps]) => {
+                let opcode = if stem.ends_with('4') { v_dot4_u32_u8 } else { v_dot8_u32_u4 };
+                self.emit_with(clamp_if(clamps)?, opcode, &[left, right, addend])
             }
             ("amdgcn.sudot4", &[is_left_signed, left, is_right_signed, right, addend, clamps]) => {
                 let factor = |sign: Number, bytes: Number| {

@@ -55,6 +55,7 @@ impl Selector<'_> {
                 let lanes = self.emit(s_and_b32, &[mask, Number::EXEC]);
                 if ty == Type::I64 { lanes.widened() } else { lanes }
             }
+            ("amdgcn.inverse.ballot", &[mask]) => self.in_scalar(mask.low_half()),
             _ if ty == Type::BOOL => return None,
             ("amdgcn.readfirstlane", &[value]) => self.of_first_lane(value, Modifiers::empty()),
             ("amdgcn.readlane", &[value, lane]) => {

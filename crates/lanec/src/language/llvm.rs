@@ -46,7 +46,12 @@ pub(crate) fn read_tree(compilation: &mut Compilation, bytes: Vec<u8>) -> Option
 
 pub(crate) fn translate(compilation: &mut Compilation, tree: &Module) -> Option<lanec_ir::Module> {
     let outcome = compilation.timed("LLVM reader", |_| lanec_llvm::read(tree));
-    let (mut module, warnings) = compilation.accept(outcome.map_err(|error| vec![*error]))?;
+    let is_for_machine = compilation.options.target.is_amdgpu() && !lanec_llvm::is_portable(tree);
+    let outcome = outcome.map_err(|error| match is_for_machine {
+        true => vec![error.with_help("with `--backend llvm`, LLVM takes this module as it is")],
+        false => vec![*error],
+    });
+    let (mut module, warnings) = compilation.accept(outcome)?;
     warnings.into_iter().for_each(|warning| compilation.context.diagnostics.push(warning));
     // The execution mode needs an extension that few drivers have, so only the caller can ask for
     // it.

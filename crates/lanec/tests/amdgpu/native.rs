@@ -309,6 +309,34 @@ fn lanes_may_sample_different_images() {
 }
 
 #[test]
+fn spirv_and_llvm_ir_are_sources_too() {
+    let roots = "kernel void k(global float *p) { p[get_local_id(0)] = sqrt(p[get_local_id(0)]); }";
+    let module = |intrinsic: &str| {
+        format!(
+            r#"target triple = "amdgcn-amd-amdhsa"
+            define amdgpu_kernel void @k(ptr addrspace(1) %p) {{
+              %id = call i32 @llvm.amdgcn.{intrinsic}()
+              %at = getelementptr float, ptr addrspace(1) %p, i32 %id
+              %square = load float, ptr addrspace(1) %at
+              %root = call float @llvm.sqrt.float(float %square)
+              store float %root, ptr addrspace(1) %at
+              ret void
+            }}"#
+        )
+    };
+    let spirv = compile("k.cl", roots, &Options::new(lanec::Target::OpenCl));
+    let text = module("workitem.id.x");
+    for source in [Source::new("k.spv", &spirv), Source::new("k.ll", &text)] {
+        let mut words = [4.0, 16.0, 64.0].map(f32::to_bits);
+        Gpu::compile(&source, &native("")).run("k", [&[3], &[3]], &[], &mut words);
+        assert_eq!(words.map(f32::from_bits), [2.0, 4.0, 8.0]);
+    }
+    let refused = Compiler::new()
+        .compile(&Source::new("k.ll", &module("s.get.waveid.in.workgroup")), &native(""));
+    assert!(refused.unwrap_err().to_string().contains("`--backend llvm`"));
+}
+
+#[test]
 fn each_instruction_has_its_line() {
     let text = "kernel void k(global float *p) {\n  float x = p[get_local_id(0)];\n\n  *p = native_sin(x);\n}";
     let object = compile("sine.cl", text, &native("-g"));

@@ -29,6 +29,8 @@ pub(super) fn without_types(name: &str) -> &str {
         digits.is_some_and(|digits| digits.starts_with(|first: char| first.is_ascii_digit()))
             || rest.starts_with("sl_")
             || rest.starts_with("s_")
+            // LLVM corrects any suffix, and tinygrad relies on that.
+            || matches!(rest, "half" | "float" | "double")
     };
     name.match_indices('.')
         .find(|&(dot, _)| is_type(&name[dot + 1..]))

@@ -23,6 +23,10 @@ kernel void test(global uint *outcomes) {
     CHECK(dot_4x8packed_us_int(as_uint(high), as_uint(low)) == -16385 && IS(uint, dot_4x8packed_uu_uint(1, 2)));
     CHECK(dot_acc_sat(high, high, H(UINT_MAX - 9)) == UINT_MAX && dot_acc_sat(low, high, H(INT_MIN + 9)) == INT_MIN);
     CHECK(dot_acc_sat_4x8packed_ss_int(as_uint(low), as_uint(low), H(-39)) == 32500);
+    CHECK(__builtin_amdgcn_udot8(0xffffffff, 0x12345678, 1, false) == 541);
+    CHECK(__builtin_amdgcn_inverse_ballot_w32(0xaaaaaaaa) == (lane & 1));
+    __builtin_amdgcn_s_waitcnt(0);
+    __builtin_amdgcn_iglp_opt(0);
     CHECK(__builtin_amdgcn_udot4(as_uint(high), as_uint(high), 1, false) == 81411);
 
     CHECK(__builtin_amdgcn_workitem_id_y() == item / 20 && __builtin_amdgcn_workgroup_id_x() == 0);
