@@ -1,8 +1,8 @@
 //! Gives each bundle the lowest registers that are free throughout its life.
 //!
-//! Each slot has the set of the registers that are taken there. The widest bundles choose first, and
-//! the single words then fill the holes in the order of the code. A life is never split, so no move
-//! is added, and the time is that of the code times the registers that it uses.
+//! Each slot has the set of the registers that are taken there. The widest bundles choose first,
+//! and the single words then fill the holes in the order of the code. A life is never split, so no
+//! move is added, and the time is that of the code times the registers that it uses.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -92,7 +92,8 @@ pub(super) fn assign(
 }
 
 impl Assigner<'_> {
-    /// Notes what calls overwrite, and which registers would spare a move or shorten an instruction.
+    /// Notes what calls overwrite, and which registers would spare a move or shorten an
+    /// instruction.
     fn survey(&mut self, liveness: &Liveness) {
         let Assignment { bundles, used, .. } = &mut self.assignment;
         for (id, block) in &self.function.blocks {

@@ -13,7 +13,8 @@ use super::Liveness;
 use crate::isa::Opcode;
 use crate::mir::{Bank, Function, Operand, Temp, temps, tuples};
 
-/// A bundle with more ranges than this takes no more members by choice, which keeps the time linear.
+/// A bundle with more ranges than this takes no more members by choice, which keeps the time
+/// linear.
 const MOST_PIECES: usize = 256;
 
 /// One range of a member's life, at the member's distance from the bundle's leader.

@@ -2,8 +2,8 @@
 //!
 //! `liveness` finds the life of each temporary, and `bundles` gathers those that belong together.
 //! `assign` finds registers for them. While that takes more than the budget, `spill` lowers the
-//! demand and it tries again. `rewrite` then leaves the machine's instructions, with `moves` for the
-//! copies that remain.
+//! demand and it tries again. `rewrite` then leaves the machine's instructions, with `moves` for
+//! the copies that remain.
 
 mod assign;
 mod bundles;
@@ -38,7 +38,8 @@ pub(crate) struct Allocation {
 /// Gives nothing if the machine has too few registers, however much is spilled.
 pub(crate) fn run(function: &mut Function, settings: &Settings) -> Option<Allocation> {
     let budgets = [settings.scalar_budget.min(Register::SPARE[0].index()), settings.vector_budget];
-    // Tuples leave holes, and spilling takes registers of its own, so the demand may have to be less.
+    // Tuples leave holes, and spilling takes registers of its own, so the demand may have to be
+    // less.
     let mut margins = [0u32; 2];
     let mut liveness = Liveness::new(function);
     for round in 1.. {

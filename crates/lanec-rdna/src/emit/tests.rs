@@ -167,7 +167,8 @@ fn far_branches_reach_their_targets() {
     lay_out(&mut function);
     check(&function);
     let words = encode(&function).words;
-    // Each far branch has its distance two words after `s_getpc_b64`, and counts from the next word.
+    // Each far branch has its distance two words after `s_getpc_b64`, and counts from the next
+    // word.
     let targets = (0..words.len())
         .filter(|&at| words[at] == words[1])
         .map(|at| at as i32 + 1 + words[at + 2] as i32 / 4);

@@ -56,7 +56,8 @@ fn arrivals(function: &Function) -> SecondaryMap<BlockId, u32> {
     arrivals
 }
 
-/// Drops the blocks that nothing reaches, and joins each to the one before if only that leads to it.
+/// Drops the blocks that nothing reaches, and joins each to the one before if only that leads to
+/// it.
 fn join_blocks(function: &mut Function) {
     let arrivals = arrivals(function);
     let mut numbers = SecondaryMap::with_default(BlockId::new(0));

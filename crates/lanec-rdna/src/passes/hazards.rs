@@ -36,7 +36,8 @@ pub(crate) fn run(function: &mut Function, processor: &Processor, vector_registe
         wait_for_transcendentals(function);
     }
     separate_matrix_products(function);
-    // Another wave can then start while this one's stores drain, unless those still need its scratch.
+    // Another wave can then start while this one's stores drain, unless those still need its
+    // scratch.
     if function.is_kernel
         && function.scratch_bytes == 0
         && processor.is_limited_by(vector_registers)

@@ -1,8 +1,9 @@
 //! Adds the instructions that change no result, but tell the hardware how to issue the others.
 //!
 //! - `s_clause` keeps other waves' loads out of a run of loads, which then share their cache lines.
-//! - `s_delay_alu` says that an instruction needs a recent result. Another wave then runs meanwhile.
-//!   Without it the instruction would wait in the pipeline, and hold that up for all waves.
+//! - `s_delay_alu` says that an instruction needs a recent result. Another wave then runs
+//!   meanwhile. Without it the instruction would wait in the pipeline, and hold that up for all
+//!   waves.
 
 use crate::isa::Opcode::*;
 use crate::isa::{Format, Traits};

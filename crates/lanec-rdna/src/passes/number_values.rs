@@ -1,7 +1,8 @@
 //! Lets one pure instruction stand for the equal ones that it dominates.
 //!
 //! The IR has been numbered already. What is left to share is what selection made: the halves of
-//! wide numbers, the bases of addresses, and the steps that divisions by one divisor have in common.
+//! wide numbers, the bases of addresses, and the steps that divisions by one divisor have in
+//! common.
 
 use std::hash::{BuildHasher, Hash};
 

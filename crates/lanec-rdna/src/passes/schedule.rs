@@ -13,7 +13,8 @@ use crate::mir::{Bank, Function, Instruction, Modifiers, Temp, temps};
 /// A load passes at most this many instructions, which keeps the time linear.
 const WINDOW: usize = 64;
 const MOST_COMPANIONS: usize = 12;
-/// Hoisting may always use this many vector registers, which are within any processor's first block.
+/// Hoisting may always use this many vector registers, which are within any processor's first
+/// block.
 const FREE_VECTOR_REGISTERS: u32 = 12;
 const FREE_SCALAR_REGISTERS: u32 = 72;
 

@@ -1,5 +1,5 @@
-//! Lets a small local that is indexed at run time live in registers, since scratch is as far away as
-//! any memory. Each such access becomes one at every place that it could reach, with a choice.
+//! Lets a small local that is indexed at run time live in registers, since scratch is as far away
+//! as any memory. Each such access becomes one at every place that it could reach, with a choice.
 //!
 //! ```text
 //! store (element %a, %i), %x     =>     store a[0], (select (eq %i, 0), %x, (load a[0]))

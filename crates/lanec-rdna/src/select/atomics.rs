@@ -1,5 +1,6 @@
-//! Atomics, fences and barriers, as <https://llvm.org/docs/AMDGPUUsage.html#memory-model-gfx10-gfx11>
-//! has them for groups that may span both halves of a work-group processor.
+//! Atomics, fences and barriers, as
+//! <https://llvm.org/docs/AMDGPUUsage.html#memory-model-gfx10-gfx11> has them for groups that may
+//! span both halves of a work-group processor.
 //!
 //! A release waits until all earlier accesses are complete. An acquire waits for its own, and then
 //! empties the caches that the others in its scope do not share.

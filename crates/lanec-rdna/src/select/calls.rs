@@ -1,8 +1,8 @@
 //! How a kernel starts, and how functions call each other.
 //!
 //! No function calls itself, and none is called from outside its object. So each is compiled before
-//! its callers, who know just which registers it writes, and nothing is saved. Its frame has a fixed
-//! place in scratch, below theirs, so there is no stack pointer either.
+//! its callers, who know just which registers it writes, and nothing is saved. Its frame has a
+//! fixed place in scratch, below theirs, so there is no stack pointer either.
 //!
 //! | in a call | holds |
 //! | --- | --- |

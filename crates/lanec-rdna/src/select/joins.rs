@@ -72,8 +72,8 @@ impl Joins {
         joins
     }
 
-    /// Numbers the joins by their nesting, with 0 for the function's end. Gives the least number for
-    /// which the region parks lanes.
+    /// Numbers the joins by their nesting, with 0 for the function's end. Gives the least number
+    /// for which the region parks lanes.
     fn survey(
         &mut self,
         function: &Function,

@@ -272,7 +272,8 @@ impl<'a> Selector<'a> {
         self.refuse(value, format_args!("the operation `{}`", self.source[value].op.info().name));
     }
 
-    /// Reports what only LLVM can compile, and gives the value some words so that selection goes on.
+    /// Reports what only LLVM can compile, and gives the value some words so that selection goes
+    /// on.
     fn refuse(&mut self, value: Value, what: impl Display) {
         let span = Some(self.span).filter(|&span| span != Span::NONE).unwrap_or(self.source.span);
         self.errors.push(crate::lacks(span, what));
