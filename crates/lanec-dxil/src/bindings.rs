@@ -254,6 +254,9 @@ impl Bindings {
         for (global, data) in &module.globals {
             let GlobalKind::Resource(declared) = &data.kind else { continue };
             let has_counter = used.get(&global).copied();
+            if options.reserve_unused_registers && declared.count == ResourceCount::Unbounded {
+                return Err(Diagnostic::error(data.span, "`-flegacy-resource-reservation` cannot reserve the registers of an array without an end").into());
+            }
             if has_counter.is_none()
                 && !(options.reserve_unused_registers && declared.register.is_some())
             {

@@ -44,7 +44,6 @@ features! {
     NATIVE_LOW_PRECISION = 23,
     SHADING_RATE = 24 => 19,
     RAYTRACING_1_1 = 25 => 20,
-    SAMPLER_FEEDBACK = 26 => 21,
     INT64_ATOMICS_ON_TYPED = 27 => 22,
     INT64_ATOMICS_ON_GROUP_SHARED = 28 => 23,
     DERIVATIVES_IN_MESH_STAGES = 29 => 24,
@@ -128,10 +127,6 @@ impl Features {
                 Features::RAYTRACING_1_1
             }
             DxOp::AttributeAtVertex => Features::BARYCENTRICS,
-            DxOp::WriteSamplerFeedback
-            | DxOp::WriteSamplerFeedbackBias
-            | DxOp::WriteSamplerFeedbackLevel
-            | DxOp::WriteSamplerFeedbackGrad => Features::SAMPLER_FEEDBACK,
             DxOp::SampleCmpLevel | DxOp::TextureGatherRaw => Features::ADVANCED_TEXTURE_OPERATIONS,
             DxOp::TextureStoreSample => {
                 Features::ADVANCED_TEXTURE_OPERATIONS | Features::WRITABLE_MULTISAMPLED_TEXTURES

@@ -8,6 +8,7 @@
 //! `read` goes the other way, from any compiler's container to its reflection or its listing.
 #![forbid(unsafe_code)]
 
+mod binding_table;
 mod bindings;
 mod container;
 mod debug;
@@ -29,6 +30,7 @@ mod shader;
 mod signature;
 mod subobjects;
 
+pub use binding_table::apply_binding_table;
 pub use container::format::{Container, PartName};
 pub use debug::DebugRequest;
 pub use debug::source_info::SourceInfo;

@@ -7,7 +7,7 @@ use crate::Options;
 use crate::root_signature::RootSignature;
 
 const STATE_FLAGS: u32 = 0x7;
-const PIPELINE_FLAGS: u32 = 0x300;
+const PIPELINE_FLAGS: u32 = 0x700;
 
 pub(crate) struct Subobject<'a> {
     pub(crate) name: &'a str,

@@ -285,6 +285,8 @@ pub(crate) enum DeclKind {
         parameters: List<TemplateParameter>,
         declaration: DeclId,
     },
+    /// `template void f<int>();` or `template struct S<int>;`
+    Instantiation(DeclId),
     StaticAssert {
         condition: ExprId,
         message: List<u8>,
@@ -381,6 +383,8 @@ pub(crate) struct Buffer {
 pub(crate) struct TemplateParameter {
     /// This is `Symbol::EMPTY` if no namespace was written.
     pub name: Name,
+    /// Whether it stands for a template of types.
+    pub is_template: bool,
     /// The type of a value parameter; `None` for `typename`.
     pub ty: Option<TypeId>,
     pub default: Option<TemplateArgument>,

@@ -25,6 +25,15 @@ use lanec_source::{Cache, Checkpoints, Context, Preprocessed, Token, run_front_e
 pub use self::predefined::{has_feature, predefined_macro};
 pub use lanec_options::hlsl::{Entry, Layout, Options, Version};
 
+/// The headers that DXC ships, each with its name.
+pub const HEADERS: [(&str, &str); 5] = [
+    ("enable_if.h", include_str!("../include/enable_if.h")),
+    ("vector_utils.h", include_str!("../include/vector_utils.h")),
+    ("vk/khr/cooperative_matrix.h", include_str!("../include/vk/khr/cooperative_matrix.h")),
+    ("vk/opcode_selector.h", include_str!("../include/vk/opcode_selector.h")),
+    ("vk/spirv.h", include_str!("../include/vk/spirv.h")),
+];
+
 /// Compiles preprocessed source. There is no module exactly when `context` has been given an error.
 pub fn compile(
     context: &mut Context,

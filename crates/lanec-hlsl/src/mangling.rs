@@ -41,6 +41,7 @@ pub(crate) fn variable(source: Source, variable: &Variable) -> String {
     mangler.name(source.names.resolve(variable.name));
     mangler.home(variable.home);
     mangler.text.push('3');
+    mangler.sample_count = variable.decorations.sample_count;
     match source.program.types.array(variable.ty) {
         Some(array) => {
             mangler.text += "PA";
@@ -57,11 +58,19 @@ struct Mangler<'a> {
     names: Vec<String>,
     /// The type of each parameter that a digit can stand for, and whether it is a reference.
     parameters: Vec<(Ty, bool)>,
+    /// A variable holds this argument of a multisampled texture, since its type does not.
+    sample_count: u32,
 }
 
 impl<'a> Mangler<'a> {
     fn new(source: Source<'a>) -> Self {
-        Mangler { source, text: String::new(), names: Vec::new(), parameters: Vec::new() }
+        Mangler {
+            source,
+            text: String::new(),
+            names: Vec::new(),
+            parameters: Vec::new(),
+            sample_count: 0,
+        }
     }
 
     fn name(&mut self, name: &str) {
@@ -190,9 +199,11 @@ impl<'a> Mangler<'a> {
     fn object(&mut self, object: Object) {
         let element =
             (object.element != Ty::Void).then_some(TemplateArgument::Type(object.element));
-        let has_number = matches!(object.kind, ObjectKind::InputPatch | ObjectKind::OutputPatch)
-            || object.texture().is_some_and(|texture| texture.multisampled);
-        let number = has_number.then_some(TemplateArgument::Value(object.number.into()));
+        let number = match object.kind {
+            ObjectKind::InputPatch | ObjectKind::OutputPatch => Some(object.number),
+            _ => object.texture().filter(|it| it.multisampled).map(|_| self.sample_count),
+        };
+        let number = number.map(|number| TemplateArgument::Value(number.into()));
         let arguments: Vec<_> = element.into_iter().chain(number).collect();
         match object.kind {
             ObjectKind::Hit => {
@@ -238,5 +249,53 @@ fn scalar_code(kind: Kind) -> &'static str {
         Min16Uint | NativeMin16Uint => "$min16ui@",
         Int8x4 => "$i8_4pk@",
         Uint8x4 => "$ui8_4pk@",
+    }
+}
+
+/// Spells a type as DXC does in the names of its LLVM types, which is as clang prints it.
+pub(crate) fn spelling(source: Source, ty: Ty) -> String {
+    let types = &source.program.types;
+    let template = |name: &str, arguments: Vec<String>| {
+        let list = arguments.join(", ");
+        format!("{name}<{list}{}>", if list.ends_with('>') { " " } else { "" })
+    };
+    match ty {
+        Ty::Numeric(Numeric { kind, shape }) => {
+            let scalar = match kind {
+                Kind::Uint => "unsigned int",
+                Kind::Int16 => "short",
+                Kind::Uint16 => "unsigned short",
+                Kind::Int64 => "long long",
+                Kind::Uint64 => "unsigned long long",
+                Kind::Float16 => "half",
+                _ => kind.name(),
+            }
+            .to_owned();
+            match shape {
+                NumericShape::Scalar => scalar,
+                NumericShape::Vector(count) => template("vector", vec![scalar, count.to_string()]),
+                NumericShape::Matrix(rows, columns) => {
+                    template("matrix", vec![scalar, rows.to_string(), columns.to_string()])
+                }
+            }
+        }
+        Ty::Struct(id) => {
+            let declared = &types.structs[id];
+            let name = types.qualifier(declared.home, source.names)
+                + declared.name.split('<').next().unwrap_or_default();
+            let arguments = declared.template_arguments.iter().map(|argument| match *argument {
+                TemplateArgument::Type(ty) => spelling(source, ty),
+                TemplateArgument::Value(value) => value.to_string(),
+            });
+            if declared.template_arguments.is_empty() {
+                name
+            } else {
+                template(&name, arguments.collect())
+            }
+        }
+        Ty::Object(id) if types.objects[id].element != Ty::Void => {
+            template(&types.objects[id].name(), vec![spelling(source, types.objects[id].element)])
+        }
+        _ => types.name(ty, source.names),
     }
 }

@@ -255,7 +255,8 @@ pub(crate) struct Variable {
     pub(crate) is_const: bool,
     /// The latest expression through which it is written after its initialisation.
     pub(crate) last_write: Option<ExprId>,
-    /// A parameter that must be its argument itself and not a copy, as when atomics work on it.
+    /// A parameter that must be its argument itself and not a copy, as when atomics work on it, or
+    /// a local that must lie in memory.
     pub(crate) needs_address: bool,
     pub(crate) initializer: Option<ExprId>,
     /// A constant whose initialiser depends on nothing but literals and other such constants.
@@ -289,6 +290,8 @@ pub(crate) enum Storage {
         builtin: u32,
         is_output: bool,
     },
+    /// A variable in a storage class, by SPIR-V's number for that.
+    Inline(u32),
     /// One of the two descriptor heaps.
     Heap,
 }
@@ -402,10 +405,17 @@ pub(crate) struct DecorationData {
     pub(crate) blend_index: Option<u32>,
     pub(crate) builtin: Option<lanec_ir::SystemValue>,
     pub(crate) port: Option<PortAttributes>,
-    /// The capabilities that `vk::ext_capability` asks for; `vk::ext_extension` fills the next
-    /// field.
-    pub(crate) capabilities: Vec<u32>,
-    pub(crate) extensions: Vec<String>,
+    /// Whether a parameter is `groupshared`.
+    pub(crate) is_group_shared: bool,
+    /// These are for the attributes of inline SPIR-V.
+    pub(crate) requirements: lanec_ir::SpirvRequirements,
+    pub(crate) inline_decorations: Vec<lanec_ir::SpirvItem>,
+    pub(crate) is_reference: bool,
+    pub(crate) is_literal: bool,
+    /// The opcode and the instruction set that a function stands for.
+    pub(crate) instruction: Option<(u32, String)>,
+    /// The number of the `vk::ext_type` that a function defines, and its opcode.
+    pub(crate) type_definition: Option<(u32, u32)>,
 }
 
 /// The attributes of a node's input or output.

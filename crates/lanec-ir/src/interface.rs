@@ -80,9 +80,9 @@ pub struct Modes {
     /// Runs once for each patch, after the hull shader's own function has run for every control
     /// point. It may read the per-vertex outputs.
     pub patch_function: Option<FunctionId>,
-    /// What `vk::ext_capability` and `vk::ext_extension` ask for, in SPIR-V's own terms.
-    pub capabilities: Vec<u32>,
-    pub extensions: Vec<String>,
+    pub requirements: crate::SpirvRequirements,
+    /// The execution modes that the source names by number.
+    pub inline_modes: Vec<crate::SpirvItem>,
     /// The text of the root signature, in the language of root signatures.
     pub root_signature: Option<(String, Span)>,
     /// One for each parameter of a kernel, or none where the source says nothing of them.
@@ -291,6 +291,8 @@ pub struct Resource {
     pub is_block: bool,
     /// Whether the source declares it as a field of a struct.
     pub is_member: bool,
+    /// The type as DXC spells it, in a library for Direct3D. The linker compares these.
+    pub type_name: Option<String>,
 }
 
 /// Arrays of several dimensions are flattened.

@@ -19,6 +19,7 @@ mod function;
 mod handles;
 mod image_operands;
 mod immediate;
+mod inline_spirv;
 mod interface;
 mod layout;
 mod link;
@@ -50,6 +51,7 @@ pub use function::{
 pub use handles::*;
 pub use image_operands::ImageOperands;
 pub use immediate::*;
+pub use inline_spirv::*;
 pub use interface::*;
 pub use layout::Layout;
 pub use link::link;

@@ -40,6 +40,9 @@ pub struct Module {
     /// The name by which a library's linker knows a global, where that is not its own. The text
     /// form leaves them out.
     pub symbols: FxHashMap<Global, String>,
+    /// What each `Op::Spirv` stands for. The text form leaves out these and the next.
+    pub spirv_instructions: Vec<crate::SpirvInstruction>,
+    pub spirv_variables: FxHashMap<Global, crate::SpirvVariable>,
     facts: Vec<Facts>,
     fact_sets: FxHashMap<Facts, FactSet>,
 }

@@ -467,9 +467,11 @@ operations! {
 
     /// What only some targets have.
     Special {
-        /// The immediate indexes the module's strings, and is the format.
         /// Does nothing, but gives a debugger an instruction at which to stop for a statement.
         Stop "stop" () -> Void [ALLOCATES];
+        /// The immediate indexes the module's `spirv_instructions`.
+        Spirv "spirv" <Index> (Rest) -> Any [READS WRITES CONVERGENT];
+        /// The immediate indexes the module's strings, and is the format.
         DebugPrint "debug_print" <Text> (Rest) -> Void [WRITES];
         /// The operand is a `Scope`.
         ReadClock "read_clock" (I32) -> Ints [READS WRITES];

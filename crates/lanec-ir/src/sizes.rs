@@ -57,6 +57,7 @@ impl Types {
         match self[ty] {
             TypeData::Array(_) | TypeData::Struct(_) => self.measures[ty].size,
             TypeData::Vector(scalar, count) => self.size(scalar) * i64::from(count),
+            TypeData::Spirv(ref inline) if inline.size > 0 => inline.size.into(),
             _ if ty.is_scalar() => ty.bits().div_ceil(8).into(),
             _ => (self.memory_model().address_bits() / 8).into(),
         }

@@ -47,6 +47,7 @@ pub struct ShadingRules {
     pub has_buffer_status: bool,
     /// Whether a shader's calls may stay. If not, all are inlined.
     pub has_calls: bool,
+    pub has_inline_spirv: bool,
     pub most_group_threads: u64,
 }
 
@@ -58,6 +59,7 @@ impl ShadingRules {
         has_wave_attributes: true,
         has_buffer_status: true,
         has_calls: false,
+        has_inline_spirv: false,
         most_group_threads: 1024,
     };
     pub const VULKAN: ShadingRules = ShadingRules {
@@ -67,6 +69,7 @@ impl ShadingRules {
         has_wave_attributes: false,
         has_buffer_status: false,
         has_calls: false,
+        has_inline_spirv: false,
         // The device sets the limit.
         most_group_threads: u32::MAX as u64,
     };

@@ -91,6 +91,7 @@ pub enum TypeData {
     HitObject,
     Node(crate::NodeType),
     Opaque(OpaqueType),
+    Spirv(Box<crate::SpirvType>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,6 +138,7 @@ pub struct Member {
     pub is_vector_of_one: bool,
     /// The name and the width of each bit-field that an integer holds, from the lowest bit up.
     pub bit_fields: Vec<(Box<str>, u8)>,
+    pub inline_decorations: Vec<crate::SpirvItem>,
 }
 
 impl Member {
@@ -182,6 +184,8 @@ named_enum! {
         TaskPayload,
         /// A record of a work graph.
         NodeRecord,
+        /// A storage class that inline SPIR-V names.
+        Inline,
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Options {
     pub embed_debug: bool,
     /// `-Qsource_in_debug_module`: a PDB has the older layout.
     pub sources_in_debug_module: bool,
+    /// `-Qpdb_in_private`
+    pub has_private_pdb: bool,
     /// `-Qstrip_debug`
     pub strip_debug: bool,
     /// `-Qstrip_priv`, which matters only to a container from another compiler.
@@ -70,6 +72,7 @@ impl Default for Options {
             strip_reflection: false,
             embed_debug: false,
             sources_in_debug_module: false,
+            has_private_pdb: false,
             strip_debug: false,
             strip_private: false,
             strip_root_signature: false,

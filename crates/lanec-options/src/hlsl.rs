@@ -21,6 +21,8 @@ pub struct Options {
     pub version: Version,
     /// `-flegacy-macro-expansion`
     pub legacy_macro_expansion: bool,
+    /// `-ignore-line-directives`
+    pub ignores_line_directives: bool,
     pub entry: Entry,
     pub exports: Exports,
     /// `-Gec`: a shader may write to its uniforms, and use the semantics of Direct3D 9.
@@ -49,6 +51,7 @@ impl Default for Options {
         Options {
             version: Version::default(),
             legacy_macro_expansion: false,
+            ignores_line_directives: false,
             entry: Entry::Shader { name: None, stage: None },
             exports: Exports::default(),
             is_backwards_compatible: false,

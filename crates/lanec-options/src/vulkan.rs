@@ -104,6 +104,8 @@ pub struct Options {
     pub flatten_resource_arrays: bool,
     /// `-fspv-use-unknown-image-format`
     pub unknown_image_format: bool,
+    /// `-fspv-use-vulkan-memory-model`
+    pub has_memory_model: bool,
 
     /// `-fspv-preserve-interface`
     pub preserve_interface: bool,

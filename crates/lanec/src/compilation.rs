@@ -27,6 +27,8 @@ pub(crate) struct Compilation<'a> {
     pub(crate) is_linking: bool,
     /// What the macro of the root signature expands to, once the source is preprocessed.
     pub(crate) root_signature: Vec<Token>,
+    /// Likewise for the macro of the binding table.
+    pub(crate) binding_table: Vec<Token>,
     pub(crate) parts: Vec<(Part, Vec<u8>)>,
     reflection: Option<Reflection>,
     pass_times: PassTimes,
@@ -74,6 +76,7 @@ impl<'a> Compilation<'a> {
             context,
             is_linking: false,
             root_signature: Vec::new(),
+            binding_table: Vec::new(),
             parts: Vec::new(),
             reflection: None,
             pass_times: PassTimes::default(),
@@ -133,6 +136,19 @@ impl<'a> Compilation<'a> {
             Unit::Ir(module) => self.finish(module),
             #[cfg(feature = "llvm")]
             Unit::Whole(tree) => target::llvm::write_trees(self, &[tree], None),
+        }
+    }
+
+    /// Reads a file that a flag names as an include is read, so that builds depend on it.
+    #[cfg(feature = "dxil")]
+    pub(crate) fn read_text(&mut self, path: &Path) -> Option<(String, lanec_source::Span)> {
+        use lanec_source::FileSystem as _;
+        match (Includes { source: self.source, caller: self.caller }).read(path) {
+            Ok(text) => Some((
+                text.as_str().into(),
+                self.context.sources.add_file(path, text).unwrap_or_default(),
+            )),
+            Err(cause) => self.fail(format!("cannot read `{}`: {cause}", path.display())),
         }
     }
 
@@ -223,12 +239,13 @@ impl<'a> Compilation<'a> {
         let predefined = |name: &str| {
             options.target.predefined_macro(options, name).or_else(|| language.predefined?(name))
         };
+        let epilogue = [options.macro_of_root_signature(), options.binding_table_macro.as_deref()];
         let options = PreprocessOptions {
             macros: &options.macros,
             include_folders: &options.include_folders,
             first_includes: &options.first_includes,
             predefined: Some(&predefined),
-            epilogue: options.macro_of_root_signature(),
+            epilogue: &epilogue,
             cache: compiler.cache(),
             ..language
         };
@@ -241,7 +258,8 @@ impl<'a> Compilation<'a> {
                 &Includes { source, caller },
             )
         });
-        self.root_signature = std::mem::take(&mut preprocessed.epilogue);
+        self.binding_table = preprocessed.epilogue.pop().unwrap_or_default();
+        self.root_signature = preprocessed.epilogue.pop().unwrap_or_default();
         (!self.context.diagnostics.has_errors()).then_some(preprocessed)
     }
 

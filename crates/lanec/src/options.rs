@@ -113,6 +113,8 @@ pub struct Options {
     pub(crate) dxil: dxil::Options,
     /// The macro that holds the root signature.
     pub(crate) root_signature_macro: Option<String>,
+    pub(crate) binding_table_macro: Option<String>,
+    pub(crate) binding_table_file: Option<PathBuf>,
     /// The output is only the root signature in the macro that the entry point's name gives.
     pub(crate) is_root_signature: bool,
     pub(crate) opencl: opencl::Options,
@@ -152,6 +154,8 @@ impl Options {
             vulkan: vulkan::Options::default(),
             dxil: dxil::Options::default(),
             root_signature_macro: None,
+            binding_table_macro: None,
+            binding_table_file: None,
             is_root_signature: false,
             opencl: opencl::Options::default(),
             kernel_spirv_version: None,

@@ -18,6 +18,9 @@ pub(super) struct Described<'a> {
     pub(super) buffer: Option<usize>,
 }
 
+/// Starts the name of a struct whose members have other types in a buffer than in code.
+const RELAID: &str = "hostlayout.";
+
 #[derive(Default)]
 pub(crate) struct ResourceTypes<'a> {
     /// For each resource, the constant by whose type the metadata describes it.
@@ -28,6 +31,7 @@ pub(crate) struct ResourceTypes<'a> {
     /// first, since reflection takes its offsets from the annotation and the other's from the type.
     pub(super) structs: Vec<Described<'a>>,
     known_structs: FxHashMap<Type, Ty>,
+    is_library: bool,
 }
 
 /// A struct's members in the order of the source, with those that hold nothing.
@@ -39,6 +43,18 @@ fn declared_members(fields: &StructType) -> Vec<Cow<'_, Member>> {
         stored = *position as usize;
     }
     members.into_iter().chain(&fields.members[stored..]).map(Cow::Borrowed).collect()
+}
+
+/// Whether DXC gives a member another type in a buffer than in code.
+fn is_relaid(types: &ir::Types, member: &Member) -> bool {
+    match &types[member.ty] {
+        TypeData::Array(array) => {
+            array.matrix.is_some()
+                || is_relaid(types, &Member { ty: array.element, ..member.clone() })
+        }
+        TypeData::Struct(fields) => fields.members.iter().any(|inner| is_relaid(types, inner)),
+        _ => member.is_relaxed_precision,
+    }
 }
 
 /// DXC's linker joins the resources of two libraries by these names.
@@ -57,7 +73,8 @@ impl<'a> ResourceTypes<'a> {
         library_model: Option<u32>,
         code: &mut Module,
     ) -> Self {
-        let mut types = ResourceTypes::default();
+        let mut types =
+            ResourceTypes { is_library: library_model.is_some(), ..ResourceTypes::default() };
         let blocks = bindings.resources.iter().enumerate().map(|(position, resource)| {
             types.block(&ir.types, position, &ir.globals[resource.global], code)
         });
@@ -76,13 +93,15 @@ impl<'a> ResourceTypes<'a> {
                 types.symbols.push(code.constant(pointer, Constant::Undefined));
                 continue;
             };
-            let handle = (model >= 6).then(|| handle_type(code));
+            // DXC replaces the variable of such a resource, and its linker expects the replacement.
+            let is_relaid = matches!(code.type_data(one), llvm::Type::Struct(name, _) if name.starts_with(RELAID));
+            let handle = (model >= 6 && !is_relaid).then(|| handle_type(code));
             let ty = handle.map_or(declared, |handle| all_of(code, handle));
             let variable = code.add_variable(Variable {
-                name: linker_name(ir, resource.global),
+                name: linker_name(ir, resource.global) + if is_relaid { "_legacy" } else { "" },
                 ty,
                 space: 0,
-                is_constant: true,
+                is_constant: !is_relaid,
                 is_internal: false,
                 initializer: None,
             });
@@ -137,6 +156,27 @@ impl<'a> ResourceTypes<'a> {
             (TypeData::Image(image), _) if image.feedback.is_some() => {
                 code.structure(&format!("class.{:?}<>", resource.shape.kind), vec![Ty::I8])
             }
+            (TypeData::Image(image), ir::GlobalKind::Resource(declared))
+                if let Some(spelling) = &declared.type_name =>
+            {
+                let (name, inner) = match image.dimension {
+                    _ if image.multisampled => {
+                        let start = spelling.strip_suffix('>').unwrap_or(spelling).trim_end();
+                        (format!("class.{start}, {}>", declared.sample_count), Some("sample_type"))
+                    }
+                    ir::Dimension::Cube | ir::Dimension::Buffer => {
+                        (format!("class.{spelling}"), None)
+                    }
+                    _ => (
+                        format!("class.{spelling}"),
+                        (image.access == Access::Read).then_some("mips_type"),
+                    ),
+                };
+                let texel = self.data(types, image.texel, declared.is_vector_of_one, code);
+                let inner =
+                    inner.map(|inner| code.structure(&format!("{name}::{inner}"), vec![Ty::I32]));
+                code.structure(&name, [texel].into_iter().chain(inner).collect())
+            }
             (TypeData::Image(image), _) => {
                 let texel = self.data(types, image.texel, false, code);
                 code.structure(&format!("class.{prefix}{:?}<>", resource.shape.kind), vec![texel])
@@ -156,7 +196,10 @@ impl<'a> ResourceTypes<'a> {
                     is_vector_of_one: declared.is_vector_of_one,
                     ..Member::unnamed(element)
                 };
-                let name = format!("class.{prefix}StructuredBuffer<{}>", self.symbols.len());
+                let name = match &declared.type_name {
+                    Some(spelling) => format!("class.{spelling}"),
+                    None => format!("class.{prefix}StructuredBuffer<{}>", self.symbols.len()),
+                };
                 self.structure(types, &name, vec![Cow::Owned(member)], resource.shape.bytes, code)
             }
             _ => {
@@ -181,7 +224,9 @@ impl<'a> ResourceTypes<'a> {
     ) -> Ty {
         let parts = members.iter().map(|it| self.data(types, it.ty, it.is_vector_of_one, code));
         let parts = parts.collect();
-        let ty = code.structure(name, parts);
+        // The linker joins resources only if their types have the same names.
+        let is_relaid = self.is_library && members.iter().any(|member| is_relaid(types, member));
+        let ty = code.structure(&[if is_relaid { RELAID } else { "" }, name].concat(), parts);
         self.structs.push(Described { ty, size, members, buffer: None });
         ty
     }

@@ -3,8 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use lanec_ir::{
     Access, AddressSpace, Construct, Dimension, EntryPoint, Function, GlobalKind, ImageOperands,
-    Interpolation, Launch, Module, Op, Region, Stage, SystemValue, Traits, TypeData, Value,
-    Varying,
+    Interpolation, Module, Op, Region, Stage, SystemValue, Traits, TypeData, Value, Varying,
 };
 
 use super::{Verdict, refuse};
@@ -202,20 +201,6 @@ impl Checker<'_> {
     fn check_quads(&self, derivative: Value) -> Verdict {
         match self.entry.modes.group_size.filter(|_| self.entry.stage.has_groups()) {
             None => Ok(()),
-            Some(_)
-                if self
-                    .entry
-                    .modes
-                    .node
-                    .as_ref()
-                    .is_some_and(|node| node.launch != Launch::Broadcasting) =>
-            {
-                refuse(
-                    self.function.span_of(derivative),
-                    "only a broadcasting node has derivatives",
-                    "give a level or gradients instead",
-                )
-            }
             Some([x, 1, 1]) if x % 4 == 0 => Ok(()),
             Some([x, y, _]) if x % 2 == 0 && y % 2 == 0 => Ok(()),
             Some([x, y, z]) => refuse(

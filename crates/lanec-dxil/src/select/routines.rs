@@ -64,11 +64,13 @@ impl Selector<'_, '_> {
             None => self.needs.imports.push(id),
             Some(callee) => {
                 self.needs.include_callee(callee, self.shared.options);
+                // Older validators do not look into the functions that a shader calls.
+                let is_unfit = |stage| {
+                    self.shared.options.validator >= 8
+                        && callee.unfit_stages.contains(Stages::of(stage))
+                };
                 let lacks_group = !callee.shared_variables.is_empty() && !self.has_group();
-                if let Some(stage) = self
-                    .stage
-                    .filter(|&it| lacks_group || callee.unfit_stages.contains(Stages::of(it)))
-                {
+                if let Some(stage) = self.stage.filter(|&it| lacks_group || is_unfit(it)) {
                     self.error(format!(
                         "this function does what a shader of the stage `{stage:?}` cannot"
                     ));

@@ -70,6 +70,9 @@ impl Checker<'_> {
     ) -> bool {
         let modes = &mut entry.modes;
         let is_vulkan = self.is_vulkan_attribute(attribute);
+        if is_vulkan && self.execution_mode(attribute, modes) {
+            return true;
+        }
         match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
             "post_depth_coverage" if is_vulkan => modes.post_depth_coverage = true,
             "shader" => {
@@ -90,13 +93,19 @@ impl Checker<'_> {
                 let message = "this attribute has no effect for Vulkan";
                 self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
             }
+            "waveopsincludehelperlanes" if self.options.shader_model < (6, 7) => {
+                let message = "this attribute has no effect before Shader Model 6.7";
+                self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
+            }
             "wavesize" => {
                 let sizes = self.numbers(attribute, 1..=3).unwrap_or_default();
                 if sizes.iter().any(|size| !size.is_power_of_two() || !(4..=128).contains(size)) {
                     self.error(attribute.span, "a wave's size is a power of two from 4 to 128");
                 }
-                modes.wave_size =
-                    Some(std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0)));
+                let size = std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0));
+                if modes.wave_size.replace(size).is_some_and(|earlier| earlier != size) {
+                    self.error(attribute.span, "an earlier attribute gives another size");
+                }
             }
             "domain" => modes.domain = self.choice(attribute, &DOMAINS),
             "partitioning" => modes.partitioning = self.choice(attribute, &PARTITIONINGS),
@@ -218,14 +227,7 @@ impl Checker<'_> {
     pub(super) fn other_attribute(&mut self, attribute: &Attribute) {
         let is_vulkan = self.text(attribute.namespace) == "vk";
         let name = self.text(attribute.name.symbol);
-        let changes_code =
-            ["ext_", "spvexecutionmode", "early_and_late_tests", "depth_unchanged", "stencil_ref_"]
-                .iter()
-                .any(|start| name.starts_with(start));
         self.report(match name {
-            _ if is_vulkan && changes_code && self.options.target.follows_vulkan() => {
-                Diagnostic::unsupported(attribute.span, format_args!("the attribute `vk::{name}`"))
-            }
             "maybe_unused" | "nodiscard" => return,
             _ if is_vulkan || KNOWN.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
                 self.ignored(attribute.span, &format!("the attribute `{name}`"))
@@ -296,7 +298,10 @@ impl Checker<'_> {
         choices: &[(&str, T)],
     ) -> Option<T> {
         let given = self.string(attribute)?;
-        let chosen = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&given));
+        let heeds_case = self.text(attribute.name.symbol).eq_ignore_ascii_case("nodelaunch");
+        let chosen = choices.iter().find(|choice| {
+            choice.0 == given || !heeds_case && choice.0.eq_ignore_ascii_case(&given)
+        });
         if chosen.is_none() {
             let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
             self.error(attribute.span, format!("`{given}` is not one of {}", names.join(", ")));

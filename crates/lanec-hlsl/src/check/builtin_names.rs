@@ -1,9 +1,10 @@
 //! The names that mean something before any declaration. Each is made when a source first uses it.
 
 use lanec_ir::{BufferKind, Major};
-use lanec_source::{Diagnostic, Span, Symbol};
+use lanec_source::{Span, Symbol};
 
 use super::Checker;
+use super::inline_spirv::{SPIRV_TEMPLATES, SpirvTemplate};
 use super::overload::{Candidate, Candidates};
 use super::scope::{Entity, ScopeId};
 use super::template::Argument;
@@ -18,6 +19,7 @@ pub(super) enum BuiltinTemplate {
     Vector,
     Matrix,
     Object(ObjectKind),
+    Spirv(SpirvTemplate),
 }
 
 /// The types that are suggested for a misspelt name.
@@ -54,7 +56,7 @@ const CONSTANTS: &[(&str, u64)] = &[
     ("vk::InvocationScope", 4), ("vk::QueueFamilyScope", 5),
 ];
 
-const FORCE_OMM_2_STATE: u64 = 0x400;
+pub(super) const FORCE_OMM_2_STATE: u64 = 0x400;
 const FLOAT3: Ty = Ty::vector(Kind::Float, 3);
 const RAY: &[(&str, Ty)] =
     &[("Origin", FLOAT3), ("TMin", Ty::FLOAT), ("Direction", FLOAT3), ("TMax", Ty::FLOAT)];
@@ -79,6 +81,11 @@ impl Checker<'_> {
             }
             _ if let Some(&(_, kind)) = EMPTY_NODES.iter().find(|empty| empty.0 == name) => {
                 Entity::Type(self.program.types.object_type(Object::new(kind, Ty::Void)).into())
+            }
+            _ if let Some(&(_, template)) =
+                SPIRV_TEMPLATES.iter().find(|known| known.0 == name) =>
+            {
+                Entity::BuiltinTemplate(BuiltinTemplate::Spirv(template))
             }
             "vector" => Entity::BuiltinTemplate(BuiltinTemplate::Vector),
             "matrix" => Entity::BuiltinTemplate(BuiltinTemplate::Matrix),
@@ -148,6 +155,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Qualified {
         let Some(arguments) = self.template_arguments(written) else { return Ty::Error.into() };
+        if let BuiltinTemplate::Spirv(template) = template {
+            return self.spirv_instance(template, &arguments, span);
+        }
         let (element, numbers) = match arguments.split_first() {
             Some((&Argument::Type(element), rest)) => (Some(element), rest),
             _ => (None, &arguments[..]),
@@ -159,7 +169,7 @@ impl Checker<'_> {
         let made = match (template, numbers) {
             (_, None) => Err("only the first argument of this template may be a type"),
             (BuiltinTemplate::Object(kind), Some(numbers)) => {
-                self.object_instance(kind, element, &numbers, span)
+                self.object_instance(kind, element, &numbers)
             }
             (BuiltinTemplate::Vector, Some(numbers))
                 if numbers.iter().any(|&count| count > MAX_COMPONENTS)
@@ -188,7 +198,6 @@ impl Checker<'_> {
         kind: ObjectKind,
         element: Option<Qualified>,
         numbers: &[u64],
-        span: Span,
     ) -> Result<Ty, &'static str> {
         use ObjectKind::{
             AccelerationStructure, Buffer, InputPatch, OutputPatch, Pointer, RayQuery, Sampler,
@@ -213,6 +222,9 @@ impl Checker<'_> {
             (Buffer(BufferKind::Bytes, _) | Sampler { .. } | AccelerationStructure, None, 0)
             | (RayQuery, None, 0..=2) => Ty::Void,
             (ObjectKind::Hit, None, 0) => Ty::Void,
+            (ObjectKind::Feedback { .. }, ..) if self.options.target.follows_vulkan() => {
+                return Err("only Direct3D has sampler feedback");
+            }
             (ObjectKind::Feedback { .. }, Some(ty), 0) => {
                 let name = types.name(ty, &self.context.names);
                 let kinds = ["SAMPLER_FEEDBACK_MIN_MIP", "SAMPLER_FEEDBACK_MIP_REGION_USED"];
@@ -244,17 +256,6 @@ impl Checker<'_> {
                             && texel.shape.count() * texel.kind.stored().bits() <= 128 =>
                     {
                         ty
-                    }
-                    texel
-                        if is_data(ty)
-                            && types.contents(ty).numbers <= 4
-                            && texel.is_none_or(|texel| texel.shape.is_matrix()) =>
-                    {
-                        self.report(Diagnostic::unsupported(
-                            span,
-                            "a texel that is not a scalar or vector",
-                        ));
-                        return Ok(Ty::Error);
                     }
                     _ => return Err("a texel is a scalar or vector of at most 16 bytes"),
                 }

@@ -297,8 +297,7 @@ impl Checker<'_> {
         {
             return self.implicit(argument, self.program.variables[parameter].ty);
         }
-        let name = self.text(callee.name.symbol).to_owned();
-        self.report_refusal(refusal, &name, candidates, arguments, span);
+        self.report_refusal(refusal, callee, candidates, arguments, span);
         self.poison(span)
     }
 
@@ -309,6 +308,10 @@ impl Checker<'_> {
         given: &[ExprId],
         span: Span,
     ) -> ExprId {
+        let inline = &self.program.functions[id].result_decorations;
+        if inline.instruction.is_some() || inline.type_definition.is_some() {
+            return self.inline_call(id, given, span);
+        }
         if self.signatures[id].requested_at.is_some() {
             self.signatures[id].requested_at = Some(span);
             if self.signatures[id].body == BodyState::Missing {
@@ -402,7 +405,12 @@ impl Checker<'_> {
     }
 
     /// A default is checked anew for each call that uses it.
-    fn default_argument(&mut self, function: FunctionId, position: usize, span: Span) -> ExprId {
+    pub(super) fn default_argument(
+        &mut self,
+        function: FunctionId,
+        position: usize,
+        span: Span,
+    ) -> ExprId {
         if self.body.is_default_argument {
             self.nested_defaults += 1;
             if self.nested_defaults == MAX_NESTED_DEFAULTS + 1 {

@@ -138,7 +138,7 @@ impl Checker<'_> {
     }
 
     /// Gives the value of an expression that must be a constant scalar, or `None` after an error.
-    fn require_constant(&mut self, value: ExprId) -> Option<Scalar> {
+    pub(super) fn require_constant(&mut self, value: ExprId) -> Option<Scalar> {
         let folded = if self.is_known(value) { self.folded(value) } else { value };
         let constant = self.scalar_of(folded);
         if constant.is_none() && self.type_of(value) != Ty::Error {

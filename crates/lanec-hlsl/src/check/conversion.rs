@@ -45,6 +45,10 @@ impl Checker<'_> {
                 types.are_alike(types.arrays[from].element, types.arrays[to].element)
                     && types.contents(Ty::Array(to)).objects > 0
             }
+            (Ty::Array(from), Ty::Array(to)) if types.arrays[from].length.is_none() => {
+                types.are_alike(types.arrays[from].element, types.arrays[to].element)
+                    && types.object(types.arrays[to].element).is_some()
+            }
             // Arrays with the same scalars are interchangeable, and so were structs before HLSL
             // 2021.
             (Ty::Struct(_), Ty::Struct(_)) | (Ty::Array(_), Ty::Array(_)) => {
@@ -69,7 +73,7 @@ impl Checker<'_> {
 
     /// The types of the scalars and objects in a type, in order, unless there are very many.
     #[inline(never)]
-    fn leaves(&self, ty: Ty) -> Option<Vec<Ty>> {
+    pub(super) fn leaves(&self, ty: Ty) -> Option<Vec<Ty>> {
         const MAX_LEAVES: u32 = 1 << 16;
         let types = &self.program.types;
         match ty {

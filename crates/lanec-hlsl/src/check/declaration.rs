@@ -37,6 +37,7 @@ impl Checker<'_> {
             DeclKind::Alias(ty) => {
                 self.check_alias_placement(declaration, ty);
                 let aliased = self.type_name(ty);
+                self.alias_attributes(declaration.attributes, aliased.ty);
                 // As in C++, a struct without a name takes that of its first alias.
                 if let Ty::Struct(id) = aliased.ty
                     && self.program.types.structs[id].name.is_empty()
@@ -62,6 +63,7 @@ impl Checker<'_> {
             DeclKind::Template { parameters, declaration } => {
                 self.template(parameters, declaration, None)
             }
+            DeclKind::Instantiation(declaration) => self.explicit_instance(declaration),
             DeclKind::StaticAssert { condition, message } => {
                 if self.constant_of_type(condition, Ty::BOOL) == Some(0) {
                     let message = String::from_utf8_lossy(&self.unit[message]);

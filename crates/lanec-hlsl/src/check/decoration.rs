@@ -3,7 +3,6 @@
 use lanec_ir::{
     BufferKind, Interpolation, Primitive, Register, RegisterClass, Sampling, SystemValue,
 };
-use lanec_source::Diagnostic;
 
 use super::Checker;
 use crate::ast::{Annotation, AnnotationKind, Attribute, List, Modifiers, RegisterSlot};
@@ -15,8 +14,7 @@ pub(super) struct Decorated {
     pub(super) decorations: Decorations,
     /// The kind of block that `vk::push_constant` or `vk::shader_record_ext` asks for.
     pub(super) block_kind: Option<BufferKind>,
-    /// The storage that `vk::constant_id`, `vk::ext_builtin_input` or `vk::ext_builtin_output` asks
-    /// for.
+    /// The storage that `vk::constant_id` or an attribute of inline SPIR-V asks for.
     pub(super) storage: Option<Storage>,
 }
 
@@ -76,6 +74,7 @@ impl Checker<'_> {
             data.interpolation = first_of(modifiers, &INTERPOLATIONS);
             data.sampling = first_of(modifiers, &SAMPLINGS);
             data.role = first_of(modifiers, &ROLES);
+            data.is_group_shared = modifiers.contains(Modifiers::GROUPSHARED);
         }
         for annotation in &self.unit[annotations] {
             self.annotation(annotation, &mut decorated.decorations);
@@ -104,16 +103,15 @@ impl Checker<'_> {
                         .saturating_add(u32::from(component) * 4),
                 );
             }
-            // Shader Model 6 has no use for a register that names an older profile.
-            AnnotationKind::Register { profile: Some(profile), .. }
-                if self.text(profile).contains('_') && !self.text(profile).contains("_6_") => {}
-            AnnotationKind::Register { profile: Some(_), .. } => {
-                self.report(Diagnostic::unsupported(
-                    annotation.span,
-                    "a register for one profile only",
-                ));
-            }
-            AnnotationKind::Register { profile: None, slot, space } => {
+            // DXC looks at no profile. Of several registers it takes the first for Vulkan, and else the last.
+            AnnotationKind::Register { profile: Some(_), .. }
+                if self.options.target.follows_vulkan()
+                    && (data.space.is_some() || !data.registers.is_empty()) => {}
+            AnnotationKind::Register { profile, slot, space } => {
+                if profile.is_some() {
+                    data.registers.clear();
+                    data.space = None;
+                }
                 data.space = space.or(data.space);
                 let Some(RegisterSlot { class: letter, index }) = slot else { return };
                 match RegisterClass::ALL.iter().find(|class| class.letter() == letter) {
@@ -170,13 +168,6 @@ impl Checker<'_> {
             "constant_id" => {
                 decorated.storage = self.number(attribute).map(Storage::Specialization)
             }
-            name @ ("ext_builtin_input" | "ext_builtin_output") => {
-                let is_output = name.ends_with("output");
-                decorated.storage =
-                    self.number(attribute).map(|builtin| Storage::Numbered { builtin, is_output });
-            }
-            "ext_capability" => data.capabilities.extend(self.number(attribute)),
-            "ext_extension" => data.extensions.extend(self.string(attribute)),
             "image_format" => data.image_format = self.string(attribute),
             "builtin" => data.builtin = self.choice(attribute, &VULKAN_BUILTINS),
             "combinedImageSampler" => data.is_combined = true,
@@ -186,7 +177,7 @@ impl Checker<'_> {
             }
             // No access through a buffer pointer is assumed to be apart from another.
             "aliased_pointer" => {}
-            _ => return false,
+            _ => return self.inline_attribute(attribute, decorated),
         }
         true
     }

@@ -11,7 +11,7 @@ use super::scope::Entity;
 use super::template::{Argument, Pattern, TemplateId};
 use crate::ast::{self, DeclKind, List, TemplateArgument, TemplateParameter, TypeId, TypeKind};
 use crate::tree::FunctionId;
-use crate::types::{Numeric, NumericShape, Ty};
+use crate::types::{Numeric, NumericShape, Object, ObjectKind, Ty};
 
 struct Deduction<'p> {
     parameters: &'p [TemplateParameter],
@@ -227,6 +227,14 @@ impl<'a> Checker<'a> {
                             self.program.types.with_order(actual, self.options.matrix_order);
                         deduction.offer(position, Argument::Type(actual.into()))
                     }
+                    (Some(written), Some(position)) if qualifier.is_empty() => {
+                        if let Ty::Struct(id) = actual
+                            && let Some((template, arguments)) = self.records[id].instance.clone()
+                        {
+                            deduction.offer(position, Argument::Template(template));
+                            self.match_arguments(written, &arguments, deduction);
+                        }
+                    }
                     (Some(written), _) => {
                         let scope = self
                             .try_out(|this| this.qualifier_scope(path.is_global, qualifier))
@@ -234,8 +242,21 @@ impl<'a> Checker<'a> {
                         let template = scope.and_then(|scope| {
                             self.lookup_qualified(scope, last.name.symbol, |_| true)
                         });
-                        let actual = template
-                            .map_or_else(Vec::new, |template| self.arguments_of(template, actual));
+                        let actual = match template {
+                            Some(Entity::Template(alias))
+                                if let DeclKind::Alias(aliased) =
+                                    self.unit[self.templates[alias].primary.declaration].kind =>
+                            {
+                                self.arguments_of_alias(
+                                    self.templates[alias].primary,
+                                    aliased,
+                                    actual,
+                                )
+                            }
+                            _ => template.map_or_else(Vec::new, |template| {
+                                self.arguments_of(template, actual)
+                            }),
+                        };
                         self.match_arguments(written, &actual, deduction);
                     }
                     _ => {}
@@ -243,6 +264,16 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
+    }
+
+    /// The first arguments for which an alias template stands for a type.
+    fn arguments_of_alias(&mut self, alias: Pattern, aliased: TypeId, actual: Ty) -> Vec<Argument> {
+        let mut deduction = self.deduction(alias, &[]);
+        let span = self.unit[aliased].span;
+        self.nested(span, |this| {
+            this.in_scope(alias.scope, |this| this.match_type(aliased, actual, &mut deduction))
+        });
+        deduction.found.into_iter().map_while(|argument| argument).collect()
     }
 
     /// The arguments with which a template made a type, or one of its bases.
@@ -271,6 +302,34 @@ impl<'a> Checker<'a> {
                     .into_iter()
                     .chain([Argument::Value(object.number.into())])
                     .collect()
+            }
+            (Entity::BuiltinTemplate(BuiltinTemplate::Spirv(_)), Ty::Object(id)) => {
+                match self.program.types.objects[id] {
+                    Object { kind: ObjectKind::Spirv { is_opaque }, number, .. } => {
+                        let inline = &self.program.types.inline_types[number as usize];
+                        let numbers = [inline.opcode, inline.size, inline.alignment]
+                            .map(|it| Argument::Value(it.into()));
+                        numbers
+                            .into_iter()
+                            .take(if is_opaque { 1 } else { 3 })
+                            .chain(inline.operands.iter().copied().map(of_type))
+                            .collect()
+                    }
+                    constant @ Object {
+                        kind: ObjectKind::SpirvConstant { is_literal: true },
+                        ..
+                    } => {
+                        let constant = Object {
+                            kind: ObjectKind::SpirvConstant { is_literal: false },
+                            ..constant
+                        };
+                        let known = self.program.types.objects.iter().find(|it| *it.1 == constant);
+                        known.map(|(id, _)| of_type(Ty::Object(id))).into_iter().collect()
+                    }
+                    Object { element, number, .. } => {
+                        vec![of_type(element), Argument::Value(number.into())]
+                    }
+                }
             }
             (_, Ty::Struct(id)) => match &self.records[id].instance {
                 Some((made_by, arguments)) if Some(*made_by) == self.template_of(template) => {

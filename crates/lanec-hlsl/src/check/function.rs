@@ -245,6 +245,7 @@ impl Checker<'_> {
             self.decorations(attributes, written.annotations, written.modifiers).decorations;
         self.check_placement(Site::Parameter, &self.unit[declaration], &written, qualified.ty);
         self.check_port(&decorations, qualified, span);
+        self.check_parameter(qualified.ty, written.modifiers, span);
         match written.initializer {
             Some(value) => {
                 defaults.push(DefaultArgument { value, scope: self.scopes.freeze(self.scope) })
@@ -263,6 +264,7 @@ impl Checker<'_> {
             qualified.ty = Ty::Error;
         }
         let is_shared = written.modifiers.contains(Modifiers::GROUPSHARED);
+        let is_opaque = object == Some(ObjectKind::Spirv { is_opaque: true });
         let direction = match (
             written.modifiers.contains(Modifiers::IN),
             written.modifiers.contains(Modifiers::OUT),
@@ -278,7 +280,7 @@ impl Checker<'_> {
                     || kind == ObjectKind::RayQuery
                     || !self.is_complete(qualified.ty)
             })
-            || decorations.role.is_some() && direction != Direction::In;
+            || (decorations.role.is_some() || is_opaque) && direction != Direction::In;
         let name = if name.symbol == Symbol::EMPTY { Name { span, ..name } } else { name };
         let id = self.new_variable(name, qualified, Storage::Parameter(direction), decorations);
         self.program.variables[id].needs_address = needs_address;
@@ -301,6 +303,7 @@ impl Checker<'_> {
             let is_input = |storage| storage == Storage::Parameter(Direction::In);
             self.program.types.are_alike(first.ty, second.ty)
                 && is_input(first.storage) == is_input(second.storage)
+                && first.decorations.is_group_shared == second.decorations.is_group_shared
         };
         let parameters = [first, second].map(|id| self.written_parameters(id));
         parameters[0].len() == parameters[1].len()

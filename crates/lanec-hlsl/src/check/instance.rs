@@ -26,6 +26,9 @@ impl Checker<'_> {
 
     fn template_argument(&mut self, argument: TemplateArgument) -> Option<Argument> {
         let value = match argument {
+            TemplateArgument::Type(ty) if let Some(template) = self.bare_template(ty) => {
+                return Some(Argument::Template(template));
+            }
             TemplateArgument::Type(ty) => {
                 return Some(self.type_name(ty))
                     .filter(|named| named.ty != Ty::Error)
@@ -45,6 +48,21 @@ impl Checker<'_> {
         }
     }
 
+    /// The template that a type names without any arguments.
+    fn bare_template(&mut self, ty: ast::TypeId) -> Option<TemplateId> {
+        let ast::TypeKind::Named(path) = self.unit[ty].kind else { return None };
+        let (last, qualifier) =
+            self.unit[path.segments].split_last().filter(|it| it.0.arguments.is_none())?;
+        let scope = self.try_out(|this| this.qualifier_scope(path.is_global, qualifier))??;
+        if let Entity::Template(template) =
+            self.lookup_qualified(scope, last.name.symbol, |_| true)?
+        {
+            Some(template)
+        } else {
+            None
+        }
+    }
+
     /// A scope in which a pattern's parameters name the first few arguments.
     pub(super) fn bind(&mut self, pattern: Pattern, arguments: &[Argument]) -> ScopeId {
         let scope = self.scopes.create(pattern.scope);
@@ -53,7 +71,10 @@ impl Checker<'_> {
         bound.is_generic |= !pattern.parameters.is_empty();
         for (parameter, &argument) in self.unit[pattern.parameters].iter().zip(arguments) {
             let entity = match (argument, parameter.ty) {
-                (Argument::Type(named), None) => Entity::Type(named),
+                (Argument::Template(template), None) if parameter.is_template => {
+                    Entity::Template(template)
+                }
+                (Argument::Type(named), None) if !parameter.is_template => Entity::Type(named),
                 (Argument::Value(value), Some(ty)) => {
                     let ty = self.in_scope(scope, |this| this.type_name(ty).ty);
                     match self
@@ -106,7 +127,19 @@ impl Checker<'_> {
                     this.in_scope(scope, |this| this.template_argument(default))
                 })?
             });
-            arguments.push(self.without_order(argument?));
+            let parameter = self.unit[primary.parameters][position];
+            let argument = match argument? {
+                // Where a type is wanted, a template's name stands for it with all its defaults.
+                Argument::Template(named)
+                    if !parameter.is_template
+                        && let Some(Entity::Type(instance)) =
+                            self.instance_of(named, None, parameter.name.span) =>
+                {
+                    Argument::Type(instance)
+                }
+                argument => argument,
+            };
+            arguments.push(self.without_order(argument));
         }
         (given.len() <= arguments.len()).then_some(arguments)
     }
@@ -227,7 +260,11 @@ impl Checker<'_> {
             DeclKind::Record(record) => {
                 return Some(self.struct_instance(template, &written, &record, instance));
             }
-            DeclKind::Alias(ty) => Entity::Type(self.type_name(ty)),
+            DeclKind::Alias(ty) => {
+                let aliased = self.type_name(ty);
+                self.alias_attributes(written.attributes, aliased.ty);
+                Entity::Type(aliased)
+            }
             DeclKind::Variable(variable) => {
                 let variable = ast::Variable {
                     modifiers: variable.modifiers | ast::Modifiers::STATIC,
@@ -256,6 +293,9 @@ impl Checker<'_> {
         let spell = |argument: &Argument| match argument {
             Argument::Type(named) => self.program.types.name(named.ty, &self.context.names),
             Argument::Value(value) => value.to_string(),
+            &Argument::Template(named) => self
+                .text(self.unit[self.templates[named].primary.declaration].name.symbol)
+                .to_owned(),
         };
         let mut spelling = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
         spelling.truncate(spelling.floor_char_boundary(200));

@@ -9,9 +9,7 @@ use super::call::Arguments;
 use super::overload::Candidate;
 use super::template::Argument;
 use crate::ast::PathSegment;
-use crate::intrinsics::{
-    Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size, UNSUPPORTED,
-};
+use crate::intrinsics::{Element, Form, Intrinsic, Kinds, METHODS, Parameter, Passing, Size};
 use crate::tree::{Effect, ExprId, ExprKind, Role, Storage};
 use crate::types::{Kind, Numeric, NumericShape, Object, ObjectKind, TextureKind, Ty};
 
@@ -76,14 +74,13 @@ impl Checker<'_> {
         let candidates: SmallVec<[Candidate; 4]> =
             rows.iter().copied().filter(accepts).map(Candidate::Intrinsic).collect();
         if candidates.is_empty() {
-            self.report(match UNSUPPORTED.contains(&text) {
-                true => Diagnostic::unsupported(name.span, format_args!("`{text}`")),
-                false => Diagnostic::error(
-                    name.span,
-                    format!("{} has no method named `{text}`", self.quote(ty)),
-                )
-                .with_suggestion(text, METHODS.iter().filter(accepts).map(|row| row.name)),
-            });
+            let error = Diagnostic::error(
+                name.span,
+                format!("{} has no method named `{text}`", self.quote(ty)),
+            );
+            self.report(
+                error.with_suggestion(text, METHODS.iter().filter(accepts).map(|row| row.name)),
+            );
             return self.poison(span);
         }
         self.intrinsic_call(&candidates, written.map(|_| &explicit[..]), arguments, span)
@@ -318,10 +315,15 @@ impl Checker<'_> {
             {
                 return Ok(kind);
             }
-            Kinds::Packable if kind.is_integer() && bits <= 32 => return Ok(kind),
+            Kinds::Packable { signed_only }
+                if kind.is_integer() && bits <= 32 && (kind.is_signed() || !signed_only) =>
+            {
+                return Ok(kind);
+            }
             Kinds::OfWidth(width) => format!("numbers of {width} bits"),
             Kinds::Atomic { .. } => "an integer of 32 or 64 bits".into(),
-            Kinds::Packable => "integers of 16 or 32 bits".into(),
+            Kinds::Packable { signed_only: true } => "signed integers of 16 or 32 bits".into(),
+            Kinds::Packable { .. } => "integers of 16 or 32 bits".into(),
         };
         Err((
             Some(first),
@@ -464,6 +466,7 @@ impl Checker<'_> {
                 },
             );
         }
+        self.check_ray_arguments(row, &arguments, span);
         if !row.is_pure() {
             self.body.effects.push(Effect::Acts);
         }
@@ -482,7 +485,10 @@ impl Checker<'_> {
     fn reference_argument(&mut self, row: &Intrinsic, argument: ExprId) -> ExprId {
         if row.name != "DispatchMesh" {
             self.write_to(argument);
-            self.take_address(argument);
+            // The others work on a copy.
+            if row.name.starts_with("Interlocked") {
+                self.take_address(argument);
+            }
         } else if let ExprKind::Variable(id) = self.program.expressions[argument].kind
             && self.program.variables[id].storage == Storage::GroupShared
         {

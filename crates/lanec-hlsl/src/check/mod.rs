@@ -10,12 +10,14 @@ mod call;
 mod constant;
 mod conversion;
 mod declaration;
+mod declaration_rules;
 mod decoration;
 mod deduce;
 mod expression;
 mod flow;
 mod function;
 mod initializer;
+mod inline_spirv;
 mod instance;
 mod intrinsic;
 mod lint;
@@ -30,6 +32,7 @@ mod path;
 mod payload;
 mod placement;
 mod record;
+mod refusal;
 mod scope;
 mod statement;
 mod switch;
@@ -123,6 +126,8 @@ resumable! {
         float_literals: EntitySet<ExprId>,
         /// The structs that have the attribute `raypayload`, or fields with access qualifiers.
         payloads: EntitySet<StructId>,
+        /// Those of them that lack the attribute.
+        unmarked_payloads: EntitySet<StructId>,
 
         /// The `cbuffer` whose members are being declared.
         block: Option<BlockId>,

@@ -4,13 +4,13 @@
 use std::cmp::{Ordering, Reverse};
 
 use lanec_ir::NumberKind;
-use lanec_source::{Diagnostic, Span};
+use lanec_source::Span;
 use smallvec::SmallVec;
 
 use super::Checker;
 use super::template::{Argument, TemplateId};
 use crate::intrinsics::Intrinsic;
-use crate::tree::{Direction, ExprId, FunctionId, Storage};
+use crate::tree::{Direction, ExprId, FunctionId, Storage, VariableId};
 use crate::types::{Kind, Numeric, StructId, Ty};
 
 #[derive(Clone, Copy)]
@@ -148,22 +148,31 @@ impl Checker<'_> {
         })
     }
 
+    pub(super) fn argument_cost(&self, parameter: VariableId, argument: ExprId) -> Option<Cost> {
+        let parameter = &self.program.variables[parameter];
+        let given = self.type_of(argument);
+        let inward = || self.conversion_cost(given, parameter.ty);
+        let is_struct = matches!((given, parameter.ty), (Ty::Struct(_), Ty::Struct(_)));
+        let outward =
+            || if is_struct { inward() } else { self.conversion_cost(parameter.ty, given) };
+        match parameter.storage {
+            _ if parameter.decorations.is_group_shared => {
+                let root = &self.program.variables[self.program.root_variable(argument)?];
+                (root.decorations.is_group_shared && given == parameter.ty).then(Cost::default)
+            }
+            Storage::Parameter(Direction::Out) => outward(),
+            Storage::Parameter(Direction::InOut) => Some(Cost(inward()?.0 + outward()?.0)),
+            _ => inward(),
+        }
+    }
+
     fn call_cost(&self, function: FunctionId, arguments: &[ExprId]) -> Option<Cost> {
         let parameters = self.written_parameters(function);
         let omitted = parameters.len().checked_sub(arguments.len())?;
-        let costs = parameters.iter().zip(arguments).map(|(&parameter, &argument)| {
-            let parameter = &self.program.variables[parameter];
-            let given = self.type_of(argument);
-            let inward = || self.conversion_cost(given, parameter.ty);
-            let is_struct = matches!((given, parameter.ty), (Ty::Struct(_), Ty::Struct(_)));
-            let outward =
-                || if is_struct { inward() } else { self.conversion_cost(parameter.ty, given) };
-            match parameter.storage {
-                Storage::Parameter(Direction::Out) => outward(),
-                Storage::Parameter(Direction::InOut) => Some(Cost(inward()?.0 + outward()?.0)),
-                _ => inward(),
-            }
-        });
+        let costs = parameters
+            .iter()
+            .zip(arguments)
+            .map(|(&parameter, &argument)| self.argument_cost(parameter, argument));
         costs.sum::<Option<Cost>>().filter(|_| omitted <= self.signatures[function].defaults.len())
     }
 
@@ -225,39 +234,5 @@ impl Checker<'_> {
             (Some((function, _)), Some(rival)) => Err(Refusal::Ambiguous(function, rival)),
             (None, _) => Err(Refusal::NoneFits),
         }
-    }
-
-    #[cold]
-    pub(super) fn report_refusal(
-        &mut self,
-        refusal: Refusal,
-        name: &str,
-        candidates: &[Candidate],
-        arguments: &[ExprId],
-        span: Span,
-    ) {
-        let given: Vec<String> = arguments
-            .iter()
-            .map(|&argument| self.program.types.name(self.type_of(argument), &self.context.names))
-            .collect();
-        let (message, shown) = match refusal {
-            Refusal::NoneFits => {
-                (format!("no `{name}` takes ({})", given.join(", ")), candidates.to_vec())
-            }
-            Refusal::Ambiguous(first, second) => (
-                format!("several of `{name}` fit ({}) equally well", given.join(", ")),
-                [first, second].map(Candidate::Function).into(),
-            ),
-        };
-        let spans = shown.into_iter().take(4).filter_map(|candidate| match candidate {
-            Candidate::Function(id) => Some(self.program.functions[id].span),
-            Candidate::Template(id) => {
-                Some(self.unit[self.templates[id].primary.declaration].name.span)
-            }
-            Candidate::Intrinsic(_) => None,
-        });
-        self.report(spans.fold(Diagnostic::error(span, message), |error, span| {
-            error.with_label(span, "a candidate")
-        }));
     }
 }

@@ -7,7 +7,7 @@ use super::builtin_names::COMMON_TYPES;
 use super::scope::{Entity, Moment, Resolved, ScopeId};
 use super::type_name::Qualified;
 use crate::ast::{Name, Path, PathSegment};
-use crate::intrinsics::{FUNCTIONS, UNSUPPORTED};
+use crate::intrinsics::FUNCTIONS;
 use crate::types::{ObjectKind, Ty};
 
 impl Checker<'_> {
@@ -19,13 +19,6 @@ impl Checker<'_> {
             return self.error(name.span, "unknown name");
         }
         let text = self.text(name.symbol);
-        let is_vulkan = scope.is_some_and(|scope| {
-            self.scopes.with_imports(scope, Moment::END).contains(&ScopeId::VULKAN)
-        });
-        let qualified = if is_vulkan { format!("vk::{text}") } else { text.to_owned() };
-        if UNSUPPORTED.contains(&qualified.as_str()) {
-            return self.report(Diagnostic::unsupported(name.span, format_args!("`{qualified}`")));
-        }
         let outwards = self.scopes.outwards(self.scope);
         let searched: Vec<ScopeId> = scope.map_or_else(|| outwards.collect(), |scope| vec![scope]);
         let searched: Vec<ScopeId> = searched

@@ -7,7 +7,9 @@ use lanec_source::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
+use super::builtin_names::FORCE_OMM_2_STATE;
 use crate::ast::Name;
+use crate::intrinsics::Intrinsic;
 use crate::tree::{Decorations, Direction, ExprId, ExprKind, FunctionId, Storage, VariableId};
 use crate::types::{Slot, StructId, Ty};
 
@@ -65,6 +67,38 @@ impl Checker<'_> {
             && let Some(slot) = self.program.types.structs[id].slots.iter().find(lacks_qualifiers)
         {
             self.error(slot.span, "each field of this payload needs `read(...)` and `write(...)`");
+        }
+    }
+
+    /// Checks what the signatures of the intrinsics that trace rays cannot say.
+    pub(super) fn check_ray_arguments(
+        &mut self,
+        row: &Intrinsic,
+        arguments: &[ExprId],
+        span: Span,
+    ) {
+        match (row.name, arguments) {
+            ("TraceRay" | "dx::HitObject::TraceRay" | "dx::HitObject::Invoke", &[.., payload]) => {
+                if let Ty::Struct(id) = self.type_of(payload)
+                    && self.options.payload_qualifiers
+                    && self.unmarked_payloads.contains(id)
+                {
+                    self.error(span, "a payload whose fields have access qualifiers needs the attribute `[raypayload]`");
+                }
+            }
+            ("TraceRayInline", &[query, _, flags, ..]) => {
+                let allows_micromaps = self
+                    .program
+                    .types
+                    .object(self.type_of(query))
+                    .is_some_and(|it| it.number >> 16 != 0);
+                if !allows_micromaps
+                    && self.scalar_of(flags).is_some_and(|it| it.bits & FORCE_OMM_2_STATE != 0)
+                {
+                    self.error(span, "`RAY_FLAG_FORCE_OMM_2_STATE` needs a query with the flag `RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS`");
+                }
+            }
+            _ => {}
         }
     }
 

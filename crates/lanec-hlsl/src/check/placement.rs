@@ -12,8 +12,9 @@ use crate::types::Ty;
 pub(super) enum Site {
     /// A global that the application or the pipeline provides.
     Bound,
-    /// A static or `groupshared` variable.
     Static,
+    /// A `groupshared` variable.
+    Shared,
     Local,
     Parameter,
     Field,
@@ -33,6 +34,11 @@ fn sites_of(attribute: &str) -> Option<&'static [Site]> {
         | "shader_record_ext"
         | "shader_record_nv" => Some(&[Site::Bound]),
         "location" | "index" | "builtin" => Some(&[Site::Parameter, Site::Field, Site::Result]),
+        "ext_decorate" | "ext_decorate_id" | "ext_decorate_string" => {
+            Some(&[Site::Bound, Site::Shared, Site::Parameter, Site::Field, Site::Result])
+        }
+        "ext_instruction" | "ext_type_def" => Some(&[Site::Result]),
+        "ext_reference" | "ext_literal" => Some(&[Site::Parameter]),
         "offset" => Some(&[Site::Bound, Site::Field]),
         _ => None,
     }
@@ -58,7 +64,7 @@ impl Checker<'_> {
             );
         }
         if written.modifiers.intersects(Modifiers::COHERENT) && !self.holds_writable_resource(ty) {
-            self.report(self.ignored(span, "`globallycoherent`"));
+            self.report_misplaced_coherence(span);
         }
         if written.modifiers.contains(Modifiers::EXPORT) {
             self.report(self.ignored(span, "`export`"));
@@ -90,7 +96,7 @@ impl Checker<'_> {
         if written.modifiers.intersects(Modifiers::COHERENT)
             && !self.holds_writable_resource(result)
         {
-            self.report(self.ignored(name.span, "`globallycoherent`"));
+            self.report_misplaced_coherence(name.span);
         }
         self.check_vulkan_placement(Site::Result, attributes);
     }
@@ -108,7 +114,6 @@ impl Checker<'_> {
             let warning = Diagnostic::warning("ignored-attributes", declaration.name.span, message);
             self.report(warning.with_help("write such a modifier on each variable"));
         }
-        self.ignore_attributes(declaration.attributes);
     }
 
     pub(super) fn ignore_attributes(&mut self, attributes: List<Attribute>) {
@@ -124,6 +129,12 @@ impl Checker<'_> {
                 self.report(self.ignored(attribute.span, &format!("the attribute `vk::{name}`")));
             }
         }
+    }
+
+    fn report_misplaced_coherence(&mut self, span: Span) {
+        let message =
+            "only a resource that shaders write can be `globallycoherent` or `reordercoherent`";
+        self.report(Diagnostic::error_by_default("misplaced-coherence", span, message));
     }
 
     /// A struct is given the benefit of the doubt.

@@ -156,7 +156,8 @@ impl Checker<'_> {
         (self.scope, self.body.declares_locals, self.block) = outer;
         self.program.types.structs[id].is_complete = true;
         let slots = &self.program.types.structs[id].slots;
-        let mut is_payload = slots.iter().any(|slot| slot.decorations.payload_access.is_some());
+        let has_qualifiers = slots.iter().any(|slot| slot.decorations.payload_access.is_some());
+        let mut is_payload = false;
         for attribute in &self.unit[declaration.attributes] {
             match self.text(attribute.name.symbol).to_ascii_lowercase().as_str() {
                 "raypayload" => is_payload = true,
@@ -164,7 +165,10 @@ impl Checker<'_> {
                 _ => self.other_attribute(attribute),
             }
         }
-        if is_payload {
+        if has_qualifiers && !is_payload {
+            self.unmarked_payloads.insert(id);
+        }
+        if is_payload || has_qualifiers {
             self.check_payload_struct(id);
         }
         if self.open_records == 0 {
@@ -188,6 +192,7 @@ impl Checker<'_> {
             self.error(declaration.span, "a field cannot have this modifier");
         }
         self.check_placement(Site::Field, declaration, field, qualified.ty);
+        self.require_for_type(qualified.ty, &decorations.requirements);
         self.check_payload_qualifiers(declaration.name, &decorations, qualified.ty);
         let width = field.bit_width.and_then(|width| self.bit_width(width, qualified.ty));
         if let Some(entity) = self.add_field(id, declaration.name, qualified, decorations, width) {

@@ -8,7 +8,7 @@ use super::Checker;
 use super::switch::Labels;
 use crate::Version;
 use crate::ast::{self, HlslExpr, HlslStmt, List, StmtId, StmtKind};
-use crate::tree::{Effect, ExprId, FunctionId, Loop, Statement, VariableId};
+use crate::tree::{Effect, ExprId, ExprKind, FunctionId, Loop, Statement, VariableId};
 use crate::types::Ty;
 
 /// The state of the function being checked.
@@ -43,7 +43,8 @@ impl Checker<'_> {
     }
 
     /// The body of an `if` or a loop.
-    fn substatement(&mut self, statement: StmtId, mut out: Vec<Statement>) -> Vec<Statement> {
+    fn substatement(&mut self, statement: StmtId) -> Vec<Statement> {
+        let mut out = Vec::new();
         let labels = self.body.labels.take();
         self.nested(self.unit[statement].span, |this| {
             this.in_block(|this| this.statement(statement, &mut out))
@@ -76,19 +77,18 @@ impl Checker<'_> {
                 let before = this.body.unset_outputs;
                 let truth = this.truth_of(condition);
                 this.body.unset_outputs = if truth == Some(false) { 0 } else { before };
-                let yes = this.substatement(then, Vec::new());
+                let yes = this.substatement(then);
                 let after_yes = this.body.unset_outputs;
                 this.body.unset_outputs = if truth == Some(true) { 0 } else { before };
-                let no = otherwise
-                    .map_or_else(Vec::new, |otherwise| this.substatement(otherwise, Vec::new()));
+                let no = otherwise.map_or_else(Vec::new, |otherwise| this.substatement(otherwise));
                 this.body.unset_outputs |= after_yes;
                 out.push(Statement::If { condition, yes, no, hint });
             }),
             StmtKind::While { condition, body } => {
-                out.push(self.loop_statement(Some(condition), None, body, true, hint, span))
+                self.loop_statement(Some(condition), None, body, true, (hint, span), out)
             }
             StmtKind::DoWhile { body, condition } => {
-                out.push(self.loop_statement(Some(condition), None, body, false, hint, span))
+                self.loop_statement(Some(condition), None, body, false, (hint, span), out)
             }
             StmtKind::For { init, condition, step, body } => {
                 let mut whole = |this: &mut Self| {
@@ -100,7 +100,7 @@ impl Checker<'_> {
                         });
                         this.body.loop_variables.extend(declared);
                     }
-                    out.push(this.loop_statement(condition, step, body, true, hint, span));
+                    this.loop_statement(condition, step, body, true, (hint, span), out);
                 };
                 if self.options.version < Version::V2021 {
                     whole(self)
@@ -173,40 +173,37 @@ impl Checker<'_> {
         step: Option<ast::ExprId>,
         body: StmtId,
         tests_first: bool,
-        hint: Hint,
-        span: Span,
-    ) -> Statement {
-        let first_effect = self.body.effects.len();
-        let first_variable = self.program.variables.next_key();
+        (hint, span): (Hint, Span),
+        out: &mut Vec<Statement>,
+    ) {
         self.in_block(|this| {
-            let mut statements = Vec::new();
+            let first_effect = this.body.effects.len();
+            let mut declarations = Vec::new();
             let mut condition =
-                condition.map(|condition| this.condition(condition, &mut statements));
-            // A variable declared in the condition is made anew at the top of the body.
-            if !statements.is_empty() {
-                if step.is_some() {
-                    this.report(Diagnostic::unsupported(
-                        span,
-                        "a declaration in the condition of a `for` loop with a step",
-                    ));
-                }
-                let leave = |condition| Statement::If {
-                    condition,
-                    yes: Vec::new(),
-                    no: vec![Statement::Break(span)],
-                    hint: Hint::None,
-                };
-                statements.extend(condition.take().map(leave));
+                condition.map(|condition| this.condition(condition, &mut declarations));
+            // A variable in the condition is declared before the loop, and is set anew for each test.
+            if let ([Statement::Declare(id)], Some(test)) = (&declarations[..], condition)
+                && !this.program.variables[*id].is_known
+                && let Some(value) = this.program.variables[*id].initializer.take()
+            {
+                let target = this.variable_use(*id, span);
+                this.program.variables[*id].last_write = Some(target);
+                this.body.effects.push(Effect::Writes(*id));
+                let assignment =
+                    this.add(ExprKind::Assign(target, value), this.type_of(value), span);
+                condition = Some(this.add(ExprKind::Comma(assignment, test), Ty::BOOL, span));
             }
+            out.append(&mut declarations);
+            let first_variable = this.program.variables.next_key();
             let step = step.map(|step| this.concrete_expression(step));
             let outer = (
                 std::mem::replace(&mut this.body.can_break, true),
                 std::mem::replace(&mut this.body.can_continue, true),
             );
-            let body = this.with_lenient_outputs(|this| this.substatement(body, statements));
+            let body = this.with_lenient_outputs(|this| this.substatement(body));
             (this.body.can_break, this.body.can_continue) = outer;
             let effects = first_effect..this.body.effects.len();
-            Statement::Loop(Box::new(Loop {
+            out.push(Statement::Loop(Box::new(Loop {
                 condition,
                 tests_first,
                 step,
@@ -215,8 +212,8 @@ impl Checker<'_> {
                 effects,
                 first_variable,
                 span,
-            }))
-        })
+            })));
+        });
     }
 
     fn return_statement(

@@ -21,6 +21,7 @@ handles!(TemplateId);
 pub(super) enum Argument {
     Type(Qualified),
     Value(i128),
+    Template(TemplateId),
 }
 
 impl Argument {
@@ -28,6 +29,7 @@ impl Argument {
         let plain = |argument: &Argument| match *argument {
             Argument::Type(named) => TemplateArgument::Type(named.ty),
             Argument::Value(value) => TemplateArgument::Value(value),
+            Argument::Template(template) => TemplateArgument::Value(template.as_u32().into()),
         };
         arguments.iter().map(plain).collect()
     }
@@ -94,6 +96,10 @@ impl Checker<'_> {
             DeclKind::Function(function) if parameters.is_empty() => {
                 self.specialize_function(declaration, &function, owner)
             }
+            DeclKind::Function(ast::Function { specialization: Some(_), .. }) => self.error(
+                name.span,
+                "a function template has no partial specialisations; overload it",
+            ),
             DeclKind::Template { .. }
             | DeclKind::Variable(ast::Variable { specialization: None, .. })
             | DeclKind::Record(ast::Record { specialization: None, .. })
@@ -247,6 +253,34 @@ impl Checker<'_> {
         }
     }
 
+    /// `template void f<int>();` makes the instance and checks it, as a use would.
+    pub(super) fn explicit_instance(&mut self, declaration: DeclId) {
+        let ast::Decl { kind, name, .. } = self.unit[declaration];
+        match kind {
+            DeclKind::Function(function @ ast::Function { body: None, .. }) => {
+                if let Some((instance, _)) = self.named_instance(declaration, &function, None) {
+                    self.awaited_definitions.push(instance);
+                }
+            }
+            DeclKind::Record(ast::Record {
+                qualifier,
+                specialization: arguments @ Some(_),
+                members: None,
+                ..
+            })
+            | DeclKind::Variable(ast::Variable {
+                qualifier,
+                specialization: arguments @ Some(_),
+                ..
+            }) => {
+                if let Some(scope) = self.scope_of(qualifier) {
+                    self.resolve_segment(scope, &ast::PathSegment { name, arguments }, |_| true);
+                }
+            }
+            _ => self.error(name.span, "this names no instance of a template, or it has a body"),
+        }
+    }
+
     /// `template<> float f<float>(float x) {}`, or a method of one instance of a struct template.
     fn specialize_function(
         &mut self,
@@ -254,12 +288,30 @@ impl Checker<'_> {
         written: &ast::Function,
         owner: Option<StructId>,
     ) {
+        let Some((general, new)) = self.named_instance(declaration, written, owner) else { return };
+        if matches!(self.signatures[general].body, BodyState::Checked | BodyState::BeingChecked) {
+            return self.error(
+                self.unit[declaration].name.span,
+                "this is specialised after it has been used or defined",
+            );
+        }
+        (self.signatures[general].body, self.signatures[general].requested_at) =
+            (BodyState::Missing, None);
+        self.redeclare(general, new);
+        self.check_body(general);
+    }
+
+    /// Gives the instance that a declaration names, and the function as it is declared there.
+    fn named_instance(
+        &mut self,
+        declaration: DeclId,
+        written: &ast::Function,
+        owner: Option<StructId>,
+    ) -> Option<(FunctionId, FunctionId)> {
         let name = self.unit[declaration].name;
-        let Some((qualifier, explicit)) =
-            self.scope_of(written.qualifier).zip(self.template_arguments(written.specialization))
-        else {
-            return;
-        };
+        let (qualifier, explicit) = self
+            .scope_of(written.qualifier)
+            .zip(self.template_arguments(written.specialization))?;
         let scope = qualifier.unwrap_or(self.scope);
         let owner = owner.or(self.scopes.tree[scope].record);
         let inner = qualifier.map_or(scope, |owner| self.scope_within(owner));
@@ -285,19 +337,10 @@ impl Checker<'_> {
             if let Some(general) =
                 general.filter(|&general| self.have_same_parameters(general, new))
             {
-                if matches!(
-                    self.signatures[general].body,
-                    BodyState::Checked | BodyState::BeingChecked
-                ) {
-                    return self
-                        .error(name.span, "this is specialised after it has been used or defined");
-                }
-                (self.signatures[general].body, self.signatures[general].requested_at) =
-                    (BodyState::Missing, None);
-                self.redeclare(general, new);
-                return self.check_body(general);
+                return Some((general, new));
             }
         }
         self.error(name.span, "this specialises no template");
+        None
     }
 }

@@ -1,6 +1,6 @@
 //! Variables: local, static, shared and uniform.
 
-use lanec_ir::{BufferKind, Hint, RegisterClass};
+use lanec_ir::{BufferKind, Hint, Register, RegisterClass};
 use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
@@ -70,14 +70,15 @@ impl Checker<'_> {
             _ if modifiers.contains(Modifiers::CONSTEXPR) => Storage::Static,
             _ => Storage::Uniform(None),
         };
-        let is_misplaced_global =
-            self.body.declares_locals && !matches!(storage, Storage::Local | Storage::Static);
+        let is_misplaced_global = self.body.declares_locals
+            && !matches!(storage, Storage::Local | Storage::Static | Storage::Inline(_));
         if is_misplaced_global || modifiers.intersects(Modifiers::INOUT) {
             self.error(declaration.span, "a variable here cannot have this modifier or attribute");
         }
         let site = match storage {
             Storage::Local => Site::Local,
-            Storage::Static | Storage::GroupShared => Site::Static,
+            Storage::Static => Site::Static,
+            Storage::GroupShared => Site::Shared,
             _ => Site::Bound,
         };
         self.check_placement(site, declaration, written, qualified.ty);
@@ -101,7 +102,10 @@ impl Checker<'_> {
         }
         match storage {
             Storage::Local => out.push(Statement::Declare(id)),
-            _ => self.global(id, Qualified { ty: self.program.variables[id].ty, ..qualified }),
+            _ => {
+                self.check_global(id, written);
+                self.global(id, Qualified { ty: self.program.variables[id].ty, ..qualified })
+            }
         }
         Some(id)
     }
@@ -151,6 +155,15 @@ impl Checker<'_> {
             }
             Storage::Static => variable.effects = self.body.effects.split_off(effects_before),
             Storage::Local | Storage::Specialization(_) => {}
+            Storage::Inline(_) if self.body.declares_locals => {
+                let span = self.span_of(value);
+                let target = self.variable_use(id, span);
+                return out.push(Statement::Expression(self.add(
+                    ExprKind::Assign(target, value),
+                    value_type,
+                    span,
+                )));
+            }
             _ => {
                 let message = "this initialiser is ignored, since the variable is not `static`";
                 return self.report(Diagnostic::warning(
@@ -228,9 +241,8 @@ impl Checker<'_> {
             }
             Storage::Block(kind) => self.whole_block(id, kind),
             Storage::Uniform(_)
-                if object.is_some_and(|object| {
-                    !object.kind.is_resource() && object.kind != ObjectKind::Pointer
-                }) =>
+                if object
+                    .is_some_and(|object| !object.kind.is_resource() && !object.kind.is_data()) =>
             {
                 self.error(span, format!("a global {} must be `static`", self.quote(ty)));
             }
@@ -279,6 +291,15 @@ impl Checker<'_> {
             _ if kind.is_writable() => RegisterClass::UnorderedAccess,
             _ => RegisterClass::ShaderResource,
         };
+        let variable = &mut self.program.variables[id];
+        // For DXIL, DXC takes the number of an array's register whatever its letter.
+        if let (Ty::Array(_), &[Register { class: RegisterClass::ShaderResource, index }]) =
+            (variable.ty, &variable.decorations.registers[..])
+            && class == RegisterClass::Sampler
+            && !self.options.target.follows_vulkan()
+        {
+            variable.decorations.edit().registers = vec![Register { class, index }];
+        }
         let registers = &self.program.variables[id].decorations.registers;
         // A texture may still name the register of its sampler, as in Direct3D 9.
         let is_sampled = matches!(kind, ObjectKind::Texture(_))

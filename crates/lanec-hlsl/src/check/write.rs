@@ -59,12 +59,27 @@ impl Checker<'_> {
                 {
                     self.why_unwritable(whole)
                 }
+                (from, to) if self.is_prefix(to, from) => self.why_unwritable(whole),
                 _ => Some("it is a converted value"),
             },
             ExprKind::Assign(..) | ExprKind::Update { gives_old_value: false, .. } => None,
             ExprKind::Constant(_) => Some("it is a constant"),
             _ => Some("it is a temporary value"),
         }
+    }
+
+    /// Whether the scalars of a struct or array have the types of the first ones of another.
+    fn is_prefix(&self, part: Ty, whole: Ty) -> bool {
+        let is_plain = |ty: Ty| {
+            matches!(ty, Ty::Array(_) | Ty::Struct(_))
+                && self.program.types.contents(ty).objects == 0
+        };
+        is_plain(part)
+            && is_plain(whole)
+            && self
+                .leaves(part)
+                .zip(self.leaves(whole))
+                .is_some_and(|(part, whole)| whole.starts_with(&part))
     }
 
     /// Checks that an expression can be written to, and notes that it is.
@@ -85,8 +100,10 @@ impl Checker<'_> {
     pub(super) fn take_address(&mut self, target: ExprId) {
         if let Some(root) = self.program.root_variable(target) {
             let variable = &mut self.program.variables[root];
-            variable.needs_address |=
-                matches!(variable.storage, Storage::Parameter(Direction::Out | Direction::InOut));
+            variable.needs_address |= matches!(
+                variable.storage,
+                Storage::Local | Storage::Parameter(Direction::Out | Direction::InOut)
+            );
         }
     }
 }

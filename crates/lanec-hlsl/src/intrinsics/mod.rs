@@ -5,6 +5,7 @@ mod barriers;
 mod bits;
 mod geometry;
 mod hits;
+mod inline_spirv;
 mod math;
 mod memory;
 mod nodes;
@@ -24,7 +25,7 @@ use smallvec::SmallVec;
 
 use self::signature::Signature;
 pub(crate) use self::signature::{Element, Form, Parameter, Passing, Role, Size};
-pub(crate) use self::table::{FUNCTIONS, METHODS, UNSUPPORTED};
+pub(crate) use self::table::{FUNCTIONS, METHODS};
 use crate::lower::{Lowerer, Operand, Place};
 use crate::types::{Kind, Numeric, Object, ObjectKind, Ty};
 
@@ -60,7 +61,9 @@ pub(crate) enum Kinds {
     /// An integer of that width, which keeps its sign.
     Resized(u32),
     /// Integers of 16 or 32 bits.
-    Packable,
+    Packable {
+        signed_only: bool,
+    },
 }
 
 /// The objects that have a method.

@@ -1,12 +1,18 @@
 //! Functions of the pixel, geometry and amplification stages, and `printf`.
 
 use lanec_ir::{
-    AddressSpace, FencedMemory, GlobalKind, Hint, Op, Operation, Rate, Stage, Type, Value, Values,
+    AddressSpace, FencedMemory, GlobalKind, Hint, Interpolation, NumberKind, Op, Operation, Rate,
+    Stage, Type, Value, Values,
 };
 
 use super::math::{constant, reduce};
 use super::{Call, barriers, nothing};
 use crate::lower::{Address, Lowerer, Memory, Place, View};
+
+pub(super) fn refuse(lowerer: &mut Lowerer, complaint: &str) -> Place {
+    lowerer.error(lowerer.ir.span, complaint);
+    nothing(lowerer)
+}
 
 pub(super) fn clip(lowerer: &mut Lowerer, call: &Call) -> Place {
     let rows = call.rows(lowerer, 0);
@@ -97,6 +103,13 @@ pub(super) fn attribute_at_vertex(lowerer: &mut Lowerer, call: &Call) -> Place {
         if base.op != Op::Address {
             operands[0] = at_vertex(lowerer, operands[0], vertex)?;
         } else if let GlobalKind::Varying(input) = &lowerer.ir.module.globals[base.global()].kind {
+            if input.interpolation != Interpolation::Flat && input.kind == NumberKind::Float {
+                lowerer.error(
+                    lowerer.ir.span,
+                    "an input that is read at its vertices must be `nointerpolation`",
+                );
+                return None;
+            }
             if input.rate != Rate::PerVertex {
                 lowerer
                     .shared
@@ -161,6 +174,9 @@ pub(super) fn dispatch_mesh(lowerer: &mut Lowerer, call: &Call) -> Place {
 }
 
 pub(super) fn print(lowerer: &mut Lowerer, call: &Call) -> Place {
+    if !lowerer.options.target.follows_vulkan() {
+        return refuse(lowerer, "Direct3D has no `printf`");
+    }
     let format = call.value(lowerer, 0);
     let Some(format) = lowerer.ir.function.scalar(format) else {
         lowerer.error(lowerer.ir.span, "the format must be a constant string");

@@ -15,8 +15,8 @@ use super::Receiver::{
     Stream, Structured, Subpass, WritableBytes,
 };
 use super::{
-    Intrinsic, Signature, barriers, bits, geometry, hits, math, memory, nodes, nothing, rays,
-    stages, tessellation, textures, waves,
+    Intrinsic, Signature, barriers, bits, geometry, hits, inline_spirv, math, memory, nodes,
+    nothing, rays, stages, tessellation, textures, waves,
 };
 
 const fn row(
@@ -196,10 +196,10 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     fixed("dot4add_i8packed", "int(uint, uint, int)",       Is(Op::SignedDot4Add)).since(4),
     fixed("dot4add_u8packed", "uint(uint, uint, uint)",     Is(Op::UnsignedDot4Add)).since(4),
     fixed("dot2add",          "float(half2, half2, float)", Rows(bits::dot2_add)).since(4),
-    row("pack_s8",       "sbytes(T4)", Packable, Rows(|b, _, x| bits::pack(b, x[0], None))).since(6),
-    row("pack_u8",       "ubytes(T4)", Packable, Rows(|b, _, x| bits::pack(b, x[0], None))).since(6),
-    row("pack_clamp_s8", "sbytes(T4)", Packable, Rows(|b, _, x| bits::pack(b, x[0], Some((-128, 127))))).since(6),
-    row("pack_clamp_u8", "ubytes(T4)", Packable, Rows(|b, _, x| bits::pack(b, x[0], Some((0, 255))))).since(6),
+    row("pack_s8",       "sbytes(T4)", Packable { signed_only: false }, Rows(|b, _, x| bits::pack(b, x[0], None))).since(6),
+    row("pack_u8",       "ubytes(T4)", Packable { signed_only: false }, Rows(|b, _, x| bits::pack(b, x[0], None))).since(6),
+    row("pack_clamp_s8", "sbytes(T4)", Packable { signed_only: true }, Rows(|b, _, x| bits::pack(b, x[0], Some((-128, 127))))).since(6),
+    row("pack_clamp_u8", "ubytes(T4)", Packable { signed_only: true }, Rows(|b, _, x| bits::pack(b, x[0], Some((0, 255))))).since(6),
     fixed("unpack_s8s16", "short4(sbytes)",  Pure(bits::unpack)).since(6),
     fixed("unpack_u8u16", "ushort4(ubytes)", Pure(bits::unpack)).since(6),
     fixed("unpack_s8s32", "int4(sbytes)",    Pure(bits::unpack)).since(6),
@@ -275,7 +275,7 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     row("EvaluateAttributeAtSample", "T*(T*, uint)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtSample))).in_entry(),
     row("EvaluateAttributeSnapped",  "T*(T*, int2)", Numbers, Acts(|l, call| stages::interpolate(l, call, Op::InterpolateAtOffset))).in_entry(),
     row("GetAttributeAtVertex",      "T*(T*, uint)", Any,     Acts(stages::attribute_at_vertex)).since(1).in_entry(),
-    fixed("GetRenderTargetSampleCount",    "uint()",      System(Builtin::RenderTargetSampleCount)),
+    fixed("GetRenderTargetSampleCount",    "uint()", Acts(textures::target_sample_count)),
     fixed("GetRenderTargetSamplePosition", "float2(int)", Acts(textures::sample_position)),
     fixed("SetMeshOutputCounts", "void(uint, uint)",                   Is(Op::SetMeshCounts)).since(5).in_entry(),
     fixed("DispatchMesh",        "void(uint, uint, uint, ref struct)", Acts(stages::dispatch_mesh)).since(5).in_entry(),
@@ -329,6 +329,9 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
 
     fixed("source_mark", "void()", Acts(|lowerer, _| nothing(lowerer))),
     fixed("printf",             "void(string, ...?)",         Acts(stages::print)),
+    fixed("abort", "void()", Acts(|lowerer, _| stages::refuse(lowerer, "no GPU target can `abort`"))),
+    fixed("vk::ext_execution_mode", "void(uint, ...?)", Acts(|l, call| inline_spirv::execution_mode(l, call, false))),
+    fixed("vk::ext_execution_mode_id", "void(uint, ...?)", Acts(|l, call| inline_spirv::execution_mode(l, call, true))),
     fixed("vk::ReadClock",      "ulong(uint)",                Acts(memory::read_clock)),
     fixed("vk::RawBufferLoad",  "chosen(ulong, uint?)",       Acts(memory::load_at_address)),
     fixed("vk::RawBufferStore", "void(ulong, chosen, uint?)", Acts(memory::store_at_address)),
@@ -457,9 +460,9 @@ pub(crate) static METHODS: &[Intrinsic] = &[
     method(WritableBytes, "InterlockedExchange64", "void(uint, ulong, out ulong)",  atomic!(Exchange)).since(6),
     method(WritableBytes, "InterlockedCompareStore64",    "void(uint, ulong, ulong)",            Acts(memory::compare_exchange)).since(6),
     method(WritableBytes, "InterlockedCompareExchange64", "void(uint, ulong, ulong, out ulong)", Acts(memory::compare_exchange)).since(6),
-    method(WritableBytes, "InterlockedExchangeFloat",               "void(uint, float, out float)",        atomic!(Exchange)).since(6),
-    method(WritableBytes, "InterlockedCompareStoreFloatBitwise",    "void(uint, float, float)",            Acts(memory::compare_exchange)).since(6),
-    method(WritableBytes, "InterlockedCompareExchangeFloatBitwise", "void(uint, float, float, out float)", Acts(memory::compare_exchange)).since(6),
+    method(WritableBytes, "InterlockedExchangeFloat",               "void(uint, float, out float)",        atomic!(Exchange)),
+    method(WritableBytes, "InterlockedCompareStoreFloatBitwise",    "void(uint, float, float)",            Acts(memory::compare_exchange)),
+    method(WritableBytes, "InterlockedCompareExchangeFloatBitwise", "void(uint, float, float, out float)", Acts(memory::compare_exchange)),
 
     method(Stream, "Append",       "void(element)", Acts(stages::emit_vertex)),
     method(Stream, "RestartStrip", "void()",        Acts(stages::end_primitive)),
@@ -538,13 +541,4 @@ pub(crate) static METHODS: &[Intrinsic] = &[
     method(Output { is_empty: true }, "ThreadIncrementOutputCount", "void(uint)", Acts(|l, call| nodes::count_records(l, call, true))),
     method(Output { is_empty: true }, "GroupIncrementOutputCount", "void(uint)", Acts(|l, call| nodes::count_records(l, call, false))),
     method(OutputRecords, "OutputComplete", "void()", Is(Op::SendRecords)),
-];
-
-/// Functions, methods and types that DXC has and lanec does not.
-#[rustfmt::skip]
-pub(crate) static UNSUPPORTED: &[&str] = &[
-    "abort", "DebugBreak", "ClusterID", "TriangleObjectPositions", "CandidateClusterID", "CommittedClusterID",
-    "CandidateTriangleObjectPositions", "CommittedTriangleObjectPositions", "BuiltInTrianglePositions",
-    "vk::SpirvType", "vk::SpirvOpaqueType", "vk::integral_constant", "vk::Literal", "vk::ext_type", "vk::ext_result_id",
-    "vk::ext_execution_mode", "vk::ext_execution_mode_id",
 ];

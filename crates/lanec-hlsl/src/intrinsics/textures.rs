@@ -102,6 +102,9 @@ pub(super) fn write_feedback(lowerer: &mut Lowerer, call: &Call) -> Place {
 
 pub(super) fn load(lowerer: &mut Lowerer, call: &Call) -> Place {
     let texture = call.texture();
+    if texture.dimension == Dimension::Subpass && lowerer.stage != lanec_ir::Stage::Pixel {
+        lowerer.error(lowerer.ir.span, "only a pixel shader can read a subpass input");
+    }
     let mut operands = call.image_operands(lowerer);
     let components = texture.coordinate_components();
     match operands.coordinate {
@@ -148,7 +151,20 @@ pub(super) fn dimensions(lowerer: &mut Lowerer, call: &Call) -> Place {
     nothing(lowerer)
 }
 
+/// Only Direct3D tells a shader about its render target.
+fn require_direct3d(lowerer: &mut Lowerer, call: &Call) {
+    if lowerer.options.target.follows_vulkan() && !call.intrinsic.is_method() {
+        lowerer.error(lowerer.ir.span, format!("only Direct3D has `{}`", call.intrinsic.name));
+    }
+}
+
+pub(super) fn target_sample_count(lowerer: &mut Lowerer, call: &Call) -> Place {
+    require_direct3d(lowerer, call);
+    Place::Value(lowerer.ir.builtin(lanec_ir::Builtin::RenderTargetSampleCount, Type::I32))
+}
+
 pub(super) fn sample_position(lowerer: &mut Lowerer, call: &Call) -> Place {
+    require_direct3d(lowerer, call);
     let operands: Values =
         (0..call.arguments.len()).rev().map(|position| call.value(lowerer, position)).collect();
     let ty = lowerer.plain(call.result);

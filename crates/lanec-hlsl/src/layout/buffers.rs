@@ -7,7 +7,9 @@ use lanec_source::{Diagnostic, Symbol};
 
 use super::rules::{Extent, Packing, align};
 use super::{REGISTER_BYTES, Rules, TypeMaker};
-use crate::types::{Kind, Numeric, NumericShape, Slot, StructId, Ty};
+use crate::types::{
+    InlineType, Kind, Numeric, NumericShape, Object, ObjectKind, Slot, StructId, Ty,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Laid {
@@ -46,6 +48,15 @@ impl TypeMaker<'_> {
             _ if self.source.contents(ty).objects > 0 => {
                 let extent = Extent { size: 0, alignment: 1, scalar: 1, packing: Packing::Vector };
                 Laid { ty: Type::VOID, extent, raw_size: 0 }
+            }
+            _ if let Some(Object { kind: ObjectKind::Spirv { .. }, number, .. }) =
+                self.source.object(ty) =>
+            {
+                let &InlineType { size, alignment, .. } =
+                    &self.source.inline_types[number as usize];
+                let extent =
+                    Extent { size, alignment, scalar: alignment, packing: Packing::Vector };
+                Laid { ty: self.plain(ty), extent, raw_size: size }
             }
             _ => self.vector(Kind::Uint64, 1, rules),
         }
@@ -219,6 +230,7 @@ impl TypeMaker<'_> {
             kind: self.reflected_kind(slot.ty),
             is_relaxed_precision: number.is_some_and(|number| number.kind.is_minimum_precision()),
             is_vector_of_one: number.is_some_and(|number| number.shape == NumericShape::Vector(1)),
+            inline_decorations: slot.decorations.inline_decorations.clone(),
             bit_fields: slot
                 .bit_fields
                 .iter()

@@ -2,6 +2,7 @@
 //! buffers.
 
 mod buffers;
+mod inline_spirv;
 mod passed;
 mod rules;
 
@@ -53,9 +54,18 @@ impl TypeMaker<'_> {
                 self.target.array(element, self.source.part_count(ty))
             }
             Ty::Struct(id) => {
-                let slots: Vec<Type> =
-                    self.source.structs[id].slots.iter().map(|slot| self.plain(slot.ty)).collect();
-                self.target.tuple(&slots)
+                let members = self.source.structs[id].slots.iter().map(|slot| {
+                    // What decorates an input or an output goes to its variable.
+                    let own = &slot.decorations;
+                    let inline_decorations = if own.semantic.is_none() {
+                        own.inline_decorations.clone()
+                    } else {
+                        Vec::new()
+                    };
+                    Member { inline_decorations, ..Member::unnamed(self.plain(slot.ty)) }
+                });
+                let fields = StructType { members: members.collect(), ..StructType::default() };
+                self.target.intern(TypeData::Struct(Box::new(fields)))
             }
             Ty::Object(id) => self.handle(self.source.objects[id]),
             Ty::String => Type::I32,
@@ -111,6 +121,17 @@ impl TypeMaker<'_> {
                 self.cache.exchanged.get(&id).copied().unwrap_or_else(|| self.exchanged_struct(id))
             }
             _ => self.plain(ty),
+        }
+    }
+
+    /// The type of a work graph's record, which for Vulkan is laid out as in a structured buffer.
+    fn record(&mut self, ty: Ty) -> Type {
+        match ty != Ty::Void && self.options.target.follows_vulkan() {
+            true => {
+                self.laid(ty, Major::Column, Rules::of_buffer(BufferKind::Structured, self.options))
+                    .ty
+            }
+            false => self.exchanged(ty, Major::Column),
         }
     }
 
@@ -178,10 +199,13 @@ impl TypeMaker<'_> {
             }),
             ObjectKind::Node { kind, is_writable } => TypeData::Node(ir::NodeType {
                 kind,
-                record: self.exchanged(object.element, Major::Column),
+                record: self.record(object.element),
                 is_writable,
                 tracks_sharing: matches!(object.element, Ty::Struct(id) if self.source.structs[id].tracks_sharing),
             }),
+            ObjectKind::Spirv { .. } => {
+                self.inline_type(&self.source.inline_types[object.number as usize])
+            }
             ObjectKind::Pointer => TypeData::Int(64),
             ObjectKind::Descriptor { .. } => TypeData::Int(32),
             _ => TypeData::Void,

@@ -89,7 +89,9 @@ impl Rules {
             _ if components > 4 => scalar,
             Layout::Relaxed | Layout::Standard => scalar * components.next_power_of_two(),
         };
-        Extent { size: scalar * components, alignment, scalar, packing: Packing::Vector }
+        let packing =
+            if components > 4 && self.is_vulkan { Packing::Aggregate } else { Packing::Vector };
+        Extent { size: scalar * components, alignment, scalar, packing }
     }
 
     pub(super) fn stride(self, element: Extent) -> u32 {

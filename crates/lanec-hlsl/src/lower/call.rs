@@ -3,6 +3,7 @@
 //! Arguments are copied in and copied out from left to right. A parameter is its argument itself
 //! only where no copy could be told from it, or where a copy makes no sense.
 
+use lanec_ir::Stage;
 use lanec_source::Diagnostic;
 use smallvec::SmallVec;
 
@@ -22,6 +23,9 @@ struct WriteBack {
 impl Lowerer<'_, '_> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &[ExprId]) -> Place {
         let function = &self.program.functions[id];
+        if let Some(instruction) = &function.result_decorations.instruction {
+            return self.inline_instruction(function, instruction, arguments);
+        }
         let mut write_backs = Vec::new();
         let places = (0..arguments.len())
             .map(|position| self.pass(function, arguments, position, &mut write_backs));
@@ -131,6 +135,9 @@ impl Lowerer<'_, '_> {
         let name = self.names.resolve(function.name);
         let complaint = match &function.body {
             None => format!("`{name}` is called but never defined"),
+            Some(_) if self.interface.other_function == Some(id) => format!(
+                "`{name}` is one of the hull shader's two functions, so the other cannot call it"
+            ),
             Some(_) if self.callers.contains(&id) => {
                 format!("`{name}` calls itself, and HLSL has no recursion")
             }
@@ -185,6 +192,14 @@ impl Lowerer<'_, '_> {
             self.error(
                 self.ir.span,
                 format!("`{}` needs Shader Model 6.{}", intrinsic.name, intrinsic.model),
+            );
+        }
+        let has_hits = matches!(self.stage, Stage::RayGeneration | Stage::ClosestHit | Stage::Miss)
+            || self.ir.function.inline == Some(false);
+        if intrinsic.name.starts_with("dx::HitObject") && !has_hits {
+            self.error(
+                self.ir.span,
+                "only ray-generation, closest-hit and miss shaders have a `dx::HitObject`",
             );
         }
         let program = self.program;

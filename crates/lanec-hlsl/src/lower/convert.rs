@@ -90,6 +90,26 @@ impl Lowerer<'_, '_> {
                 place.clone()
             }
             (Some(from), Some(to), ..) => self.convert_number(place, from, to),
+            // Only an array of resources that has no end becomes a shorter one.
+            _ if types.array(from).is_some_and(|array| array.length.is_none()) => place.clone(),
+            (source, ..)
+                if types.opacity(from).or(types.opacity(to)).is_some()
+                    && is_leaf(from)
+                    && is_leaf(to)
+                    && types
+                        .object(from)
+                        .is_none_or(|it| !matches!(it.kind, ObjectKind::Descriptor { .. })) =>
+            {
+                let is_zero = matches!(*place, Place::Value(it) if self.ir.function.scalar(it).is_some_and(|it| it.bits == 0));
+                if source.is_none() || !is_zero {
+                    self.error(
+                        self.ir.span,
+                        "only 0 converts to a type of inline SPIR-V, and such a type to nothing",
+                    );
+                }
+                let plain = self.plain(to);
+                Place::Value(self.ir.zero(plain))
+            }
             (Some(from), _, _, Some(_)) => {
                 self.convert_number(place, from, from.with_kind(Kind::Uint64))
             }
@@ -174,6 +194,41 @@ impl Lowerer<'_, '_> {
                 .collect()
         };
         if to.shape.is_matrix() { (0..to.shape.rows()).map(row).collect() } else { row(0) }
+    }
+
+    /// The first scalars of a struct or array as another, in a place that can be written.
+    pub(super) fn prefix_place(&mut self, place: &Place, from: Ty, to: Ty) -> Place {
+        let mut scalars = Vec::new();
+        self.list_scalars(place, from, &mut scalars);
+        self.regrouped(to, &mut scalars.into_iter())
+    }
+
+    fn list_scalars(&mut self, place: &Place, ty: Ty, scalars: &mut Vec<Place>) {
+        let types = &self.program.types;
+        if types.has_bit_fields(ty) {
+            self.error(self.ir.span, "a cast of a struct with bit-fields cannot be written to");
+        }
+        if types.arithmetic(ty).is_some_and(|number| number.shape == NumericShape::Scalar)
+            || matches!(ty, Ty::Object(_))
+        {
+            return scalars.push(place.clone());
+        }
+        for (part, index) in self.parts(place, ty).iter().zip(0..) {
+            self.list_scalars(part, types.part(ty, index), scalars);
+        }
+    }
+
+    fn regrouped(&mut self, ty: Ty, scalars: &mut dyn Iterator<Item = Place>) -> Place {
+        let types = &self.program.types;
+        if types.has_bit_fields(ty) {
+            self.error(self.ir.span, "a cast to a struct with bit-fields cannot be written to");
+        }
+        match is_leaf(ty) && types.part_count(ty) == 1 {
+            true => scalars.next().unwrap_or_else(|| self.undefined(ty)),
+            false => (0..types.part_count(ty))
+                .map(|index| self.regrouped(types.part(ty, index), scalars))
+                .collect(),
+        }
     }
 
     /// One scalar of a number, counted along its rows.

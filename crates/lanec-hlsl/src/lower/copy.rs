@@ -370,6 +370,8 @@ impl Lowerer<'_, '_> {
     pub(crate) fn allocate(&mut self, ty: Ty, is_precise: bool) -> Place {
         let types = &self.program.types;
         match ty {
+            // Some such types cannot be loaded or stored, but only passed by reference.
+            Ty::Object(_) if types.opacity(ty) == Some(true) => self.allocate_in_memory(ty, false),
             _ if is_leaf(ty) && !ty.is_long_vector() => {
                 let plain = self.plain(ty);
                 let first = match types.object(ty) {
@@ -389,8 +391,7 @@ impl Lowerer<'_, '_> {
                 Place::Variable { variable: self.ir.declare(first), is_precise }
             }
             _ if is_indexed_in_memory(ty) && types.contents(ty).objects == 0 => {
-                let plain = self.plain(ty);
-                Place::Memory(Memory { is_precise, ..Memory::private(self.ir.local(plain), plain) })
+                self.allocate_in_memory(ty, is_precise)
             }
             _ if !self.afford(types.part_count(ty)) => self.undefined(ty),
             Ty::Struct(id) => {
@@ -403,6 +404,11 @@ impl Lowerer<'_, '_> {
                 .map(|index| self.allocate(types.part(ty, index), is_precise))
                 .collect(),
         }
+    }
+
+    pub(super) fn allocate_in_memory(&mut self, ty: Ty, is_precise: bool) -> Place {
+        let plain = self.plain(ty);
+        Place::Memory(Memory { is_precise, ..Memory::private(self.ir.local(plain), plain) })
     }
 
     /// A new place that starts as a copy.

@@ -28,6 +28,8 @@ pub(crate) struct Interface {
     /// How many of the globals a hull shader's own function declared, once its patch function runs.
     pub(super) inherited_count: usize,
     has_payload: bool,
+    /// The function of a hull shader that is not being made.
+    pub(super) other_function: Option<FunctionId>,
     /// How many vertices each primitive of a mesh shader's `indices` names.
     index_components: Option<u32>,
 }
@@ -42,14 +44,13 @@ impl Interface {
     /// Adds what a function that is called has found.
     pub(super) fn include(&mut self, callee: &Interface) {
         callee.globals.iter().for_each(|&global| self.add(global));
-        self.modes.capabilities.extend(&callee.modes.capabilities);
-        self.modes.extensions.extend_from_slice(&callee.modes.extensions);
+        self.modes.requirements.add(&callee.modes.requirements);
+        self.modes.inline_modes.extend_from_slice(&callee.modes.inline_modes);
     }
 
     /// Notes the capabilities and extensions that a declaration in use asks for.
     pub(super) fn require(&mut self, decorations: &DecorationData) {
-        self.modes.capabilities.extend(&decorations.capabilities);
-        self.modes.extensions.extend_from_slice(&decorations.extensions);
+        self.modes.requirements.add(&decorations.requirements);
     }
 }
 
@@ -68,6 +69,8 @@ pub(super) fn lower(source: Source, module: &mut Module, shared: &mut Shared, se
         lowerer.ir.reserve(TYPICAL_INSTRUCTIONS);
         (lowerer.stage, lowerer.is_per_patch) = (selected.stage, id != selected.function);
         lowerer.interface = std::mem::take(&mut interface);
+        lowerer.interface.other_function =
+            if lowerer.is_per_patch { Some(selected.function) } else { selected.patch_function };
         lowerer.interface.inherited_count = lowerer.interface.globals.len();
         lowerer.run_stage(id);
         interface = lowerer.interface;
@@ -217,9 +220,6 @@ impl Lowerer<'_, '_> {
                 let are_points = earlier == Some(Primitive::Point) && primitive == Primitive::Point;
                 if index >= MOST_STREAMS || index > 0 && !are_points {
                     self.error(span, format!("a geometry shader has one stream, or up to {MOST_STREAMS} that are all `PointStream`s"));
-                }
-                if parameter.storage != Storage::Parameter(Direction::InOut) {
-                    self.error(span, "a stream must be an `inout` parameter");
                 }
                 let signature = Signature {
                     stream: index,

@@ -67,6 +67,12 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Variable(variable) => self.variable(variable),
             ExprKind::Slot(base, slot) => {
                 let place = self.place(base, purpose);
+                if let Ty::Struct(id) = program.type_of(base)
+                    && let Some(decorations) =
+                        &program.types.structs[id].slots[slot as usize].decorations.0
+                {
+                    self.interface.require(decorations);
+                }
                 self.part(&place, program.type_of(base), slot)
             }
             ExprKind::BitField(word, bits) => {
@@ -89,6 +95,13 @@ impl<'a> Lowerer<'a, '_> {
                 match (purpose, from, ty) {
                     (Purpose::Write, Ty::Numeric(from), Ty::Numeric(to)) if from != to => {
                         self.truncated_place(&place, from, to)
+                    }
+                    (
+                        Purpose::Write,
+                        Ty::Array(_) | Ty::Struct(_),
+                        Ty::Array(_) | Ty::Struct(_),
+                    ) if program.types.contents(ty).objects == 0 => {
+                        self.prefix_place(&place, from, ty)
                     }
                     _ => self.convert(&place, from, ty),
                 }

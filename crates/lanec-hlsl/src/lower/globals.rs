@@ -19,7 +19,7 @@ use cranelift_entity::EntityRef;
 #[derive(Default)]
 pub(super) struct Globals {
     /// A variable with several resources has them in a row, from this one on.
-    variables: FxHashMap<VariableId, Global>,
+    pub(super) variables: FxHashMap<VariableId, Global>,
     blocks: FxHashMap<BlockId, Global>,
     tables: FxHashMap<(Type, Constant), Global>,
     /// The table of each constant in the function being made.
@@ -101,6 +101,7 @@ impl Lowerer<'_, '_> {
                     block.is_globals,
                 );
                 self.shared.globals.blocks.insert(id, global);
+                self.decorate(global, &block.decorations);
             }
             if let Some(&id) = program.globals.get(position) {
                 self.declare_variable(id);
@@ -142,13 +143,24 @@ impl Lowerer<'_, '_> {
         self.shared.globals.variables.insert(id, first);
         if first.index() + 1 == self.ir.module.globals.len() {
             self.name_for_linker(first, variable);
+            self.decorate(first, &variable.decorations);
         }
     }
 
     fn name_for_linker(&mut self, global: Global, variable: &Variable) {
         if self.options.entry == Entry::Library && !self.options.target.follows_vulkan() {
             let source = Source { program: self.program, names: self.names, options: self.options };
-            self.ir.module.symbols.insert(global, mangling::variable(source, variable));
+            let types = &self.program.types;
+            let innermost = types.innermost(variable.ty).0;
+            let data = &mut self.ir.module.globals[global];
+            if let GlobalKind::Resource(resource) = &mut data.kind {
+                resource.type_name = Some(mangling::spelling(source, innermost));
+            }
+            // A `ConstantBuffer` keeps its plain name, as a `cbuffer` does.
+            if !matches!(self.ir.module.types[data.ty], ir::TypeData::Buffer(it) if it.kind.has_registers())
+            {
+                self.ir.module.symbols.insert(global, mangling::variable(source, variable));
+            }
         }
     }
 
@@ -253,6 +265,7 @@ impl Lowerer<'_, '_> {
         }
         let variable = &self.program.variables[id];
         let declared = self.shared.globals.variables.get(&id).copied();
+        self.interface.require(&variable.decorations);
         match (variable.storage, declared, variable.initializer) {
             (_, _, Some(initializer)) if variable.is_known => {
                 let value = self.value(initializer);
@@ -274,6 +287,7 @@ impl Lowerer<'_, '_> {
                     let global =
                         self.add_global(name, stored, GlobalKind::variable(space), variable.span);
                     self.describe_global(global, variable.ty);
+                    self.decorate(global, &variable.decorations);
                     self.name_for_linker(global, variable);
                     global
                 });
@@ -308,7 +322,7 @@ impl Lowerer<'_, '_> {
                     )
                 });
                 self.shared.globals.variables.insert(id, global);
-                self.interface.require(&variable.decorations);
+                self.decorate(global, &variable.decorations);
                 self.interface.add(global);
                 Place::Memory(Memory::external(
                     Address::Pointer(self.ir.address(global)),
@@ -316,6 +330,7 @@ impl Lowerer<'_, '_> {
                     !is_output,
                 ))
             }
+            (Storage::Inline(class), ..) => self.inline_variable(id, class, declared),
             (Storage::Block(_), Some(global), _) => self.block_contents(global),
             (Storage::Specialization(_), Some(global), _) => {
                 let operation =

@@ -13,6 +13,7 @@ mod entry;
 mod expression;
 mod functions;
 mod globals;
+mod inline_spirv;
 mod nodes;
 mod passed;
 mod place;

@@ -119,7 +119,10 @@ impl Lowerer<'_, '_> {
         let types = &self.program.types;
         let Ty::Struct(id) = ty else { return };
         for (slot, index) in types.structs[id].slots.iter().zip(0..) {
-            path.push(index);
+            // For Vulkan a record stores only the members that hold numbers.
+            path.push(
+                slot.stored_index.filter(|_| self.options.target.follows_vulkan()).unwrap_or(index),
+            );
             let semantic = slot.decorations.semantic.map(|name| self.names.resolve(name));
             if semantic.is_some_and(|name| name.eq_ignore_ascii_case("SV_DispatchGrid")) {
                 let kind = types.innermost(slot.ty).0.numeric().map(|number| number.kind);

@@ -47,6 +47,26 @@ impl Lowerer<'_, '_> {
             {
                 Some("must be a `float4`")
             }
+            Some(SystemValue::ClipDistance | SystemValue::CullDistance)
+                if !number.kind.is_float()
+                    && (signature.is_output || self.stage != Stage::Vertex)
+                    && self.options.target.follows_vulkan() =>
+            {
+                Some("holds floats")
+            }
+            Some(SystemValue::InnerCoverage)
+                if number.kind.is_float() && self.options.target.follows_vulkan() =>
+            {
+                Some("must be a `uint`")
+            }
+            _ if signature.decorations.builtin.is_some()
+                && signature.decorations.location.is_some() =>
+            {
+                Some("is a `vk::builtin`, so it has no `vk::location`")
+            }
+            _ if signature.decorations.blend_index.is_some() && !is_pixel => {
+                Some("has `vk::index`, which only the outputs of a pixel shader take")
+            }
             Some(value) if self.has_rival(value, DEPTHS, signature) => {
                 Some("is a second depth, and a pixel shader writes only one")
             }

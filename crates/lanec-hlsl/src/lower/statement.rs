@@ -134,10 +134,15 @@ impl Lowerer<'_, '_> {
         let is_precise =
             variable.decorations.is_precise || self.program.types.holds_precise(variable.ty);
         let needs_storage = variable.is_written() || is_precise || variable.initializer.is_none();
-        let place = if needs_storage {
-            self.allocate(variable.ty, variable.decorations.is_precise)
-        } else {
-            self.undefined(variable.ty)
+        self.interface.require(&variable.decorations);
+        let place = match needs_storage {
+            true if variable.needs_address
+                && self.program.types.contents(variable.ty).objects == 0 =>
+            {
+                self.allocate_in_memory(variable.ty, is_precise)
+            }
+            true => self.allocate(variable.ty, variable.decorations.is_precise),
+            false => self.undefined(variable.ty),
         };
         self.places.insert(id, place.clone());
         let Some(initializer) = variable.initializer else { return };

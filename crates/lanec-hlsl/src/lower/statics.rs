@@ -12,6 +12,7 @@ use super::functions::why_not_callable;
 use super::{Lowerer, Memory, Place, Source};
 use crate::select_entry::Selection;
 use crate::tree::{Effect, FunctionId, Program, Storage, Variable, VariableId};
+use crate::types::Home;
 
 /// What some code reaches through its calls and through the initialisers of its statics.
 #[derive(Default)]
@@ -195,6 +196,13 @@ impl Lowerer<'_, '_> {
         for id in reach.statics(self.program) {
             let variable = &self.program.variables[id];
             let is_precise = variable.decorations.is_precise;
+            self.interface.require(&variable.decorations);
+            if variable.is_const
+                && variable.initializer.is_none()
+                && matches!(variable.home, Home::Struct(_))
+            {
+                self.error(variable.span, "this constant is used, but it is never given a value");
+            }
             let place = if let Some(&global) = self.shared.lasting.globals.get(&id) {
                 let memory =
                     Memory::private(self.ir.address(global), self.ir.module.globals[global].ty);

@@ -148,7 +148,18 @@ impl<'a> Lowerer<'a, '_> {
         }
         let name = self.names.resolve(name);
         let system_value = signature.system_value.or(signature.decorations.builtin);
-        let Some((semantic, semantic_index)) = cursor.semantic.or(system_value.map(|_| ("", 0)))
+        let numbered_builtin =
+            signature.decorations.inline_decorations.iter().find_map(|it| {
+                match (it.number, &it.operands[..]) {
+                    (
+                        lanec_ir::decorations::BUILT_IN,
+                        &[lanec_ir::SpirvOperand::Literal(_, number)],
+                    ) => Some(number as u32),
+                    _ => None,
+                }
+            });
+        let is_built_in = system_value.is_some() || numbered_builtin.is_some();
+        let Some((semantic, semantic_index)) = cursor.semantic.or(is_built_in.then_some(("", 0)))
         else {
             let help = "add one after a colon, as in `: TEXCOORD0`";
             self.report(
@@ -211,7 +222,7 @@ impl<'a> Lowerer<'a, '_> {
             stream: signature.stream,
             is_precise: signature.is_precise,
             is_relaxed_precision: number.kind.is_minimum_precision(),
-            numbered_builtin: None,
+            numbered_builtin,
             location: cursor.location,
             blend_index: signature.decorations.blend_index,
         };
@@ -226,6 +237,7 @@ impl<'a> Lowerer<'a, '_> {
             .filter(|spelling| split_semantic(spelling) == (semantic, semantic_index))
             .unwrap_or(name);
         let global = self.signature_global(name, stored, varying, signature.span);
+        self.decorate(global, signature.decorations);
         let memory = Memory::external(
             Address::Pointer(self.ir.address(global)),
             stored,

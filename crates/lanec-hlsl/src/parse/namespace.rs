@@ -55,9 +55,10 @@ impl Parser<'_> {
                 self.scopes.import(self.scopes.innermost(), scope);
             }
             (DeclKind::UsingNamespace(self.add_path(path)), name)
-        } else if self.kind_at(1) == TokenKind::Equal {
+        } else if matches!(self.kind_at(1), TokenKind::Equal | TokenKind::OpenBracket) {
             let name = self.name()?;
-            self.cursor.advance();
+            self.trailing_attributes(&mut attributes)?;
+            self.cursor.expect(TokenKind::Equal)?;
             let specifier = self.specifier(&mut attributes)?;
             if let TypeKind::Defined(definition) = self.unit[specifier.ty].kind {
                 out.push(definition);

@@ -1,6 +1,6 @@
 //! Template declarations, parameters and arguments.
 
-use lanec_source::{Diagnostic, TokenKind};
+use lanec_source::TokenKind;
 use lanec_syntax::grammar::conditional_expression;
 use lanec_syntax::{Grammar, Parse};
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use super::{Attributes, Declarations, Enclosure, Parser};
 use crate::ast::{DeclKind, List, RecordKind, TemplateArgument, TemplateParameter};
 
 impl Parser<'_> {
-    /// `"template" "<" template-parameters? ">" declaration`
+    /// `"template" ("<" template-parameters? ">")? declaration`
     pub(super) fn template(
         &mut self,
         enclosure: Enclosure,
@@ -21,14 +21,15 @@ impl Parser<'_> {
     ) -> Parse<()> {
         let start = self.cursor.advance().span;
         self.require_2021(start, "templates");
-        if !self.cursor.at(TokenKind::Less) {
-            return Err(self
-                .cursor
-                .report(Diagnostic::unsupported(start, "explicit instantiation")));
-        }
+        let is_instantiation = !self.cursor.at(TokenKind::Less);
         let mut declared = Declarations::new();
         self.scopes.enter_new(ScopeKind::TemplateParameters);
-        let parameters = self.angled_list(Self::template_parameter).and_then(|parameters| {
+        let parameters = if is_instantiation {
+            Ok(SmallVec::new())
+        } else {
+            self.angled_list(Self::template_parameter)
+        };
+        let parameters = parameters.and_then(|parameters| {
             self.declaration_with(enclosure, attributes, &mut declared)?;
             Ok(self.unit.template_parameters.add(&parameters))
         });
@@ -39,7 +40,12 @@ impl Parser<'_> {
             return Ok(());
         };
         let name = self.unit[declaration].name;
-        out.push(self.add_decl(DeclKind::Template { parameters, declaration }, name, &[], start));
+        let kind = if is_instantiation {
+            DeclKind::Instantiation(declaration)
+        } else {
+            DeclKind::Template { parameters, declaration }
+        };
+        out.push(self.add_decl(kind, name, &[], start));
         Ok(())
     }
 
@@ -76,13 +82,14 @@ impl Parser<'_> {
 
     /// `("typename" | "class") name? ("=" type)? | type name? ("=" conditional-expression)?`
     fn template_parameter(&mut self) -> Parse<TemplateParameter> {
-        let start = self.cursor.span();
+        let is_template = self.eat_word(Word::Template);
+        if is_template {
+            self.scopes.enter_new(ScopeKind::TemplateParameters);
+            let parameters = self.nested(|parser| parser.angled_list(Self::template_parameter));
+            self.leave_scope();
+            parameters?;
+        }
         let is_type = match self.word() {
-            Some(Word::Template) => {
-                return Err(self
-                    .cursor
-                    .report(Diagnostic::unsupported(start, "a template as a template parameter")));
-            }
             // `typename T::size N` is a value.
             Some(Word::Typename) => !matches!(self.look_ahead(1)?, Ahead::Path { end: 3.., .. }),
             word => word == Some(Word::Record(RecordKind::Class)),
@@ -100,13 +107,17 @@ impl Parser<'_> {
             true => Some(TemplateArgument::Value(conditional_expression(self)?)),
             false => None,
         };
-        let meaning = if is_type { Meaning::Type(None) } else { Meaning::Value };
+        let meaning = match is_type {
+            true if is_template => Meaning::TypeTemplate(None),
+            true => Meaning::Type(None),
+            false => Meaning::Value,
+        };
         self.scopes.declare_in(
             self.scopes.innermost(),
             name.symbol,
             meaning,
             &self.cursor.context.names,
         );
-        Ok(TemplateParameter { name, ty, default })
+        Ok(TemplateParameter { name, is_template, ty, default })
     }
 }

@@ -165,6 +165,19 @@ pub(crate) struct Slot {
     pub(crate) span: Span,
 }
 
+/// What `vk::SpirvType`, `vk::SpirvOpaqueType` or `vk::ext_type` names.
+#[derive(Clone, Default)]
+pub(crate) struct InlineType {
+    /// The number of a `vk::ext_type`, whose opcode is 0 until a call defines it.
+    pub(crate) defined_as: Option<u32>,
+    pub(crate) opcode: u32,
+    /// Both are 0 for an opaque type.
+    pub(crate) size: u32,
+    pub(crate) alignment: u32,
+    pub(crate) operands: Vec<Ty>,
+    pub(crate) requirements: lanec_ir::SpirvRequirements,
+}
+
 /// What a type holds once arrays and structs are flattened. The counts saturate.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Contents {
@@ -191,6 +204,7 @@ pub(crate) struct Types {
     pub(crate) structs: Arena<StructId, Struct>,
     pub(crate) arrays: PrimaryMap<ArrayId, Array>,
     pub(crate) objects: PrimaryMap<ObjectId, Object>,
+    pub(crate) inline_types: Vec<InlineType>,
     array_ids: FxHashMap<Array, ArrayId>,
     object_ids: FxHashMap<Object, ObjectId>,
 }
@@ -212,6 +226,34 @@ impl Types {
 
     pub(crate) fn object_type(&mut self, object: Object) -> Ty {
         Ty::Object(*self.object_ids.entry(object).or_insert_with(|| self.objects.push(object)))
+    }
+
+    pub(crate) fn inline_position(&mut self, wanted: InlineType) -> usize {
+        let numbers = |it: &InlineType| [it.opcode, it.size, it.alignment];
+        let is_wanted = |known: &InlineType| {
+            known.defined_as == wanted.defined_as
+                && (known.defined_as.is_some()
+                    || numbers(known) == numbers(&wanted) && known.operands == wanted.operands)
+        };
+        self.inline_types.iter().position(is_wanted).unwrap_or_else(|| {
+            self.inline_types.push(wanted);
+            self.inline_types.len() - 1
+        })
+    }
+
+    pub(crate) fn inline_type(&mut self, wanted: InlineType) -> Ty {
+        let kind = ObjectKind::Spirv { is_opaque: wanted.size == 0 };
+        let number = self.inline_position(wanted) as u32;
+        self.object_type(Object { number, ..Object::new(kind, Ty::Void) })
+    }
+
+    /// Whether this is a type of inline SPIR-V, and if so, whether it is opaque.
+    pub(crate) fn opacity(&self, ty: Ty) -> Option<bool> {
+        if let ObjectKind::Spirv { is_opaque } = self.object(ty)?.kind {
+            Some(is_opaque)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -254,7 +296,7 @@ impl Types {
             Ty::Numeric(numeric) => Contents { numbers: numeric.shape.count(), objects: 0 },
             Ty::Enum(_) => Contents { numbers: 1, objects: 0 },
             Ty::Struct(id) => self.structs[id].contents,
-            Ty::Object(id) if self.objects[id].kind == ObjectKind::Pointer => {
+            Ty::Object(id) if self.objects[id].kind.is_data() => {
                 Contents { numbers: 1, objects: 0 }
             }
             Ty::Object(_) => Contents { numbers: 0, objects: 1 },

@@ -39,6 +39,14 @@ pub(crate) enum ObjectKind {
     InputPatch,
     OutputPatch,
     Stream(Primitive),
+    /// A type of inline SPIR-V. Its number is its position in [`super::Types::inline_types`].
+    Spirv {
+        is_opaque: bool,
+    },
+    /// An operand of such a type: `vk::integral_constant`, or a `vk::Literal` of one.
+    SpirvConstant {
+        is_literal: bool,
+    },
     /// `vk::BufferPointer`
     Pointer,
     /// `ResourceDescriptorHeap` and `SamplerDescriptorHeap`.
@@ -185,6 +193,11 @@ impl ObjectKind {
                 [start, stem, when(texture.multisampled, "MS"), when(texture.arrayed, "Array")]
                     .concat()
             }
+            ObjectKind::Spirv { is_opaque } => {
+                format!("vk::Spirv{}Type", if is_opaque { "Opaque" } else { "" })
+            }
+            ObjectKind::SpirvConstant { is_literal: true } => "vk::Literal".into(),
+            ObjectKind::SpirvConstant { .. } => "vk::integral_constant".into(),
             ObjectKind::Heap { .. } => "descriptor heap".into(),
             ObjectKind::Descriptor { .. } => "descriptor".into(),
             _ => PLAIN_NAMES
@@ -203,9 +216,15 @@ impl ObjectKind {
             Buffer(..)
                 | Texture(_)
                 | ObjectKind::Feedback { .. }
+                | ObjectKind::Spirv { is_opaque: true }
                 | Sampler { .. }
                 | AccelerationStructure
         )
+    }
+
+    /// Whether a buffer holds one as it does a number.
+    pub(crate) fn is_data(self) -> bool {
+        matches!(self, ObjectKind::Pointer | ObjectKind::Spirv { is_opaque: false })
     }
 
     /// Whether this stands for a stage's inputs or outputs, and so has no value that could be

@@ -68,7 +68,10 @@ macro_rules! records {
 
 records! {
     StructType { name, qualifier, members, empty_members, size }
-    Member { name, ty, offset, kind, is_relaxed_precision, is_vector_of_one, bit_fields }
+    Member { name, ty, offset, kind, is_relaxed_precision, is_vector_of_one, bit_fields, inline_decorations }
+    SpirvItem { number, operands }
+    SpirvRequirements { capabilities, extensions }
+    SpirvType { declaration, size, alignment, requirements }
     BufferType { kind, contents, element_kind, access }
     ImageType { dimension, arrayed, multisampled, depth, access, texel, texel_kind, feedback }
     NodeType { kind, record, is_writable, tracks_sharing }
@@ -83,7 +86,7 @@ records! {
     Resource {
         count, register, space, binding, counter_binding, input_attachment, format, normalization,
         is_relaxed_precision, is_vector_of_one, is_combined, is_coherent,
-        is_globals, is_block, is_member, sample_count,
+        is_globals, is_block, is_member, sample_count, type_name,
     }
     Varying {
         is_output, semantic, semantic_index, system_value, kind, rate, interpolation, sampling, stream, is_precise,
@@ -92,8 +95,7 @@ records! {
     Modes {
         group_size, wave_size, early_depth_stencil, post_depth_coverage, waves_include_helpers, maximal_reconvergence,
         input_primitive, output_primitive, clockwise, output_vertices, output_primitives, input_vertices, instances,
-        domain, partitioning, max_tessellation_factor, patch_function, capabilities, extensions,
-        root_signature, arguments, group_size_hint,
+        domain, partitioning, max_tessellation_factor, patch_function, requirements, inline_modes, root_signature, arguments, group_size_hint,
         vector_type_hint, has_uniform_groups, flushes_denormals, keeps_denormals, limits, node,
     }
     KernelLimits { invocations, waves, scalar_registers, vector_registers, groups }
@@ -154,6 +156,33 @@ impl<A: Text, B: Text> Text for (A, B) {
     fn parse(parser: &mut Parser) -> Parsed<Self> {
         let pair = (parser.expect("(")?.parse()?, parser.expect(",")?.parse()?);
         parser.expect(")").map(|_| pair)
+    }
+}
+
+impl Text for SpirvOperand {
+    fn print(&self, printer: &mut Printer) {
+        match self {
+            SpirvOperand::Value => printer.write("value"),
+            SpirvOperand::Reference(ty) => printer.write("reference ").print(ty),
+            &SpirvOperand::Literal(ty, bits) => printer.write("literal").print(&(ty, bits)),
+            &SpirvOperand::Constant(ty, bits) => printer.write("constant").print(&(ty, bits)),
+            SpirvOperand::Specialized(global) => printer.write("specialized ").print(global),
+            SpirvOperand::Type(ty) => printer.write("type ").print(ty),
+            SpirvOperand::Text(text) => printer.write("text ").print(text),
+        };
+    }
+
+    fn parse(parser: &mut Parser) -> Parsed<Self> {
+        match parser.next() {
+            "value" => Ok(SpirvOperand::Value),
+            "reference" => parser.parse().map(SpirvOperand::Reference),
+            "literal" => parser.parse().map(|(ty, bits)| SpirvOperand::Literal(ty, bits)),
+            "constant" => parser.parse().map(|(ty, bits)| SpirvOperand::Constant(ty, bits)),
+            "specialized" => parser.parse().map(SpirvOperand::Specialized),
+            "type" => parser.parse().map(SpirvOperand::Type),
+            "text" => parser.parse().map(SpirvOperand::Text),
+            _ => parser.fail("expected an operand of inline SPIR-V before this"),
+        }
     }
 }
 
@@ -262,6 +291,7 @@ impl Text for Type {
             TypeData::RayQuery => printer.write("ray_query"),
             TypeData::HitObject => printer.write("hit_object"),
             TypeData::Node(node) => printer.write("node").print(node),
+            TypeData::Spirv(inline) => printer.write("spirv").print(inline),
             TypeData::Opaque(opaque) => printer.write("opaque ").print(opaque),
         };
     }
@@ -288,6 +318,7 @@ impl Text for Type {
             "ray_query" => TypeData::RayQuery,
             "hit_object" => TypeData::HitObject,
             "node" => TypeData::Node(parser.parse()?),
+            "spirv" => TypeData::Spirv(parser.parse()?),
             "opaque" => TypeData::Opaque(parser.parse()?),
             word => {
                 parser.position = start;

@@ -40,7 +40,9 @@ pub(crate) fn check(
             Pattern::Bits => component.is_int() || component == Type::BOOL,
             Pattern::Numbers => component.is_scalar(),
             Pattern::Pointer => types.space(ty).is_some(),
-            Pattern::Handle => types.is_handle(ty),
+            Pattern::Handle => {
+                types.is_handle(ty) || matches!(types[ty], crate::TypeData::Spirv(_))
+            }
             Pattern::Same => ty == operation.ty,
             Pattern::First => ty == operands[0],
         }

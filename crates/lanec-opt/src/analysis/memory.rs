@@ -114,7 +114,7 @@ impl Sharing {
                 Sharing::of_handle(module, function, function.operands(root)[0])
             }
             // An input may be whether this is a helper lane, which changes.
-            (Some(Storage | Texel | Input), _) => Sharing::Coherent,
+            (Some(Storage | Texel | Input | Inline), _) => Sharing::Coherent,
             (_, Op::Address) => match module.globals[function[root].global()].kind {
                 GlobalKind::Variable { is_constant: true, .. } => Sharing::ReadOnly,
                 _ => Sharing::Ordinary,

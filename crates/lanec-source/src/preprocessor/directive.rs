@@ -69,6 +69,9 @@ impl Preprocessor<'_> {
                 // The lexer may be another file's after this, so no line is left to skip.
                 return self.include(span, directive == Directive::IncludeNext);
             }
+            Some(Directive::Line) if self.options.ignores_line_directives => {
+                _ = self.rest_of_line()
+            }
             Some(Directive::Line) => {
                 let line = self.rest_of_line();
                 let line = self.expand_in_isolation(line, span)?;

@@ -41,8 +41,8 @@ use crate::{
 pub struct Preprocessed {
     /// The code, which ends with `End`.
     pub tokens: TokenList,
-    /// The expansion of [`PreprocessOptions::epilogue`].
-    pub epilogue: Vec<Token>,
+    /// The expansion of each of [`PreprocessOptions::epilogue`].
+    pub epilogue: Vec<Vec<Token>>,
     /// For each included file, how many of the tokens come before its end.
     pub(crate) header_ends: Vec<usize>,
 }
@@ -131,7 +131,7 @@ struct Preprocessor<'a> {
 
 impl Preprocessor<'_> {
     /// Fills `output`, and gives the epilogue.
-    fn run(&mut self, name: &Path, bytes: &[u8]) -> Result<Vec<Token>> {
+    fn run(&mut self, name: &Path, bytes: &[u8]) -> Result<Vec<Vec<Token>>> {
         self.define_command_line_macros()?;
         self.open_main_file(name, bytes)?;
         self.open_first_includes()?;
@@ -144,15 +144,16 @@ impl Preprocessor<'_> {
             let token = self.next_expanded()?;
             self.output.fresh.push(token);
             if token.kind == TokenKind::End {
-                return self.expand_epilogue(token.span);
+                let names = self.options.epilogue.iter();
+                return names.map(|&name| self.expand_name(name, token.span)).collect();
             } else if self.output.len() > limits::TOKENS {
                 return Err(self.past_limit(token.span, "the number of tokens", limits::TOKENS));
             }
         }
     }
 
-    fn expand_epilogue(&mut self, end: Span) -> Result<Vec<Token>> {
-        let Some(name) = self.options.epilogue else { return Ok(Vec::new()) };
+    fn expand_name(&mut self, name: Option<&str>, end: Span) -> Result<Vec<Token>> {
+        let Some(name) = name else { return Ok(Vec::new()) };
         self.scratch =
             vec![Token::new(TokenKind::Identifier, self.context.names.intern(name), end)];
         let expansion = self.expand_in_isolation(0..1, end)?;

@@ -35,6 +35,10 @@ pub struct PreprocessOptions<'a> {
     pub include_folders: &'a [PathBuf],
     /// The `-include` files, which are read in order before the source.
     pub first_includes: &'a [String],
+    /// The names and the texts of the headers that come with the language. A file of the same name
+    /// is found first.
+    pub builtin_headers: &'a [(&'a str, &'a str)],
+    pub ignores_line_directives: bool,
     pub predefined: Option<PredefinedLookup<'a>>,
     /// Answers `__has_attribute`, `__has_builtin`, `__has_feature` and their kin, given that word
     /// and its operand. Without it they are all 0.
@@ -43,8 +47,8 @@ pub struct PreprocessOptions<'a> {
     pub boolean_literals: bool,
     /// Whether the operands of `##` are expanded first, as FXC does (`-flegacy-macro-expansion`).
     pub expand_before_pasting: bool,
-    /// A name to expand as it stands at the end of the source.
-    pub epilogue: Option<&'a str>,
+    /// Names to expand as they stand at the end of the source.
+    pub epilogue: &'a [Option<&'a str>],
     /// Where to find and keep what the text between directives expands to.
     pub cache: Option<&'a Cache>,
 }

@@ -86,7 +86,20 @@ impl Preprocessor<'_> {
                 }
             }
         }
-        Ok(None)
+        self.builtin_header(&name, span)
+    }
+
+    fn builtin_header(&mut self, name: &str, span: Span) -> Result<Option<Found>> {
+        let Some((_, text)) = self.options.builtin_headers.iter().find(|it| it.0 == name) else {
+            return Ok(None);
+        };
+        let path = self.spelling_to_ask(&Path::new("lanec-include").join(name));
+        let header = match self.headers.by_path.get(path.as_os_str()) {
+            Some(&Some(known)) => known,
+            _ => self.add_header(&path, text.to_string().into(), span)?,
+        };
+        self.context.sources.mark_generated(self.headers.all[header].file);
+        Ok(Some(Found { header, next_folder: self.options.include_folders.len() }))
     }
 
     pub(super) fn add_header(

@@ -96,6 +96,18 @@ impl Bindings {
             if claim.is_counter { &mut bindings.counters } else { &mut bindings.resources }
                 .insert(claim.global, binding);
         }
+        let heaps = [
+            (usage.resource_heap, options.resource_heap, "resource"),
+            (usage.sampler_heap, options.sampler_heap, "sampler"),
+            (usage.counter_heap, options.counter_heap, "counter"),
+        ];
+        if !options.register_bindings.is_empty()
+            && let Some((_, _, name)) = heaps.iter().find(|heap| heap.0 && heap.1.is_none())
+        {
+            let message =
+                format!("with `-fvk-bind-register`, the {name} heap needs `-fvk-bind-{name}-heap`");
+            return Err(vec![Diagnostic::error(lanec_source::Span::NONE, message)]);
+        }
         let mut heap = |is_used: bool, given: Option<Binding>| {
             is_used.then(|| given.unwrap_or_else(|| free.take(0, 0, 1)))
         };

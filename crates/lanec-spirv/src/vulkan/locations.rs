@@ -42,6 +42,12 @@ pub fn assign_slots(
             Some(numbered) => numbered,
             None => built_in(entry.stage, varying, module.globals[global].ty, module),
         };
+        if built_in.is_none() && varying.system_value >= Some(SystemValue::PointSize) {
+            let side = if varying.is_output { "an output" } else { "an input" };
+            let message =
+                format!("this `vk::builtin` cannot be {side} of the {} stage", entry.stage.name());
+            return Err(vec![Diagnostic::error(module.globals[global].span, message)]);
+        }
         if built_in.is_none() {
             sides[usize::from(varying.is_output)].push((slots.len(), Element { global, varying }));
         }
@@ -180,6 +186,7 @@ fn built_in(stage: Stage, varying: &Varying, ty: Type, module: &Module) -> Optio
             BuiltIn::PrimitiveShadingRateKHR
         }
         Value::CullPrimitive if output == Some(Mesh) => BuiltIn::CullPrimitiveEXT,
+        Value::PrimitiveIndices if !is_arrayed(varying) => BuiltIn::PrimitiveIndicesNV,
         Value::PrimitiveIndices => match module.types.components(own_type(module, ty, varying)) {
             1 => BuiltIn::PrimitivePointIndicesEXT,
             2 => BuiltIn::PrimitiveLineIndicesEXT,

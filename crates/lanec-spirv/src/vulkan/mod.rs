@@ -40,3 +40,15 @@ pub fn write(
     };
     emit::emit(module, &placeholder, options, sources, &usage, &bindings)
 }
+
+fn names_extension(options: &Options, name: &str) -> bool {
+    options.extensions.iter().any(|it| it == name)
+}
+
+/// As with DXC, NVIDIA's extension serves where the target is too old for the later one, or the
+/// list of extensions has only it.
+fn has_nvidia_meshes(options: &Options) -> bool {
+    !names_extension(options, "SPV_EXT_mesh_shader")
+        && (options.environment.spirv_version() < 4
+            || names_extension(options, "SPV_NV_mesh_shader"))
+}

@@ -28,7 +28,11 @@ fn extension_of(capability: Capability) -> Option<(&'static str, Version)> {
         | UniformAndStorageBuffer16BitAccess
         | StoragePushConstant16
         | StorageInputOutput16 => ("SPV_KHR_16bit_storage", Version(3)),
-        SignedZeroInfNanPreserve | DenormFlushToZero => ("SPV_KHR_float_controls", Version(4)),
+        SignedZeroInfNanPreserve
+        | DenormFlushToZero
+        | DenormPreserve
+        | RoundingModeRTE
+        | RoundingModeRTZ => ("SPV_KHR_float_controls", Version(4)),
         ShaderNonUniform
         | RuntimeDescriptorArray
         | UniformBufferArrayNonUniformIndexing
@@ -51,6 +55,10 @@ fn extension_of(capability: Capability) -> Option<(&'static str, Version)> {
         SampleMaskPostDepthCoverage => ("SPV_KHR_post_depth_coverage", never),
         MeshShadingEXT => ("SPV_EXT_mesh_shader", never),
         RayTracingKHR => ("SPV_KHR_ray_tracing", never),
+        MeshShadingNV => ("SPV_NV_mesh_shader", never),
+        RayTracingNV => ("SPV_NV_ray_tracing", never),
+        ShaderEnqueueAMDX => ("SPV_AMDX_shader_enqueue", never),
+        VulkanMemoryModel => ("SPV_KHR_vulkan_memory_model", Version(5)),
         RayQueryKHR => ("SPV_KHR_ray_query", never),
         Int64ImageEXT => ("SPV_EXT_shader_image_int64", never),
         QuadControlKHR => ("SPV_KHR_quad_control", never),
@@ -71,6 +79,10 @@ fn first_version(capability: Capability) -> Option<(&'static str, Version)> {
             Some(("wave operations", Version(3)))
         }
         Capability::MeshShadingEXT => Some(("mesh and amplification shaders", Version(4))),
+        Capability::ShaderEnqueueAMDX => Some(("work graphs", Version(4))),
+        Capability::VulkanMemoryModel => {
+            Some(("the operands of Vulkan's memory model", Version(3)))
+        }
         Capability::RayTracingKHR => Some(("ray-tracing shaders", Version(4))),
         _ => None,
     }

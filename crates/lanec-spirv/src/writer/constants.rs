@@ -23,7 +23,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         self.once(op, words, |writer| writer.distinct_constant(op, words[0], &words[1..]))
     }
 
-    fn distinct_constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+    pub(crate) fn distinct_constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.new_id();
         self.sections.declarations.push_parts(op, &[ty, id], operands);
         id
@@ -126,7 +126,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         }
     }
 
-    fn specialized(&mut self, global: Global) -> Id {
+    pub(crate) fn specialized(&mut self, global: Global) -> Id {
         let data = &self.module.globals[global];
         let GlobalKind::Specialization { id: number, default_bits, kind } = data.kind else {
             return 0;

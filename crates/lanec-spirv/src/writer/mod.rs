@@ -91,7 +91,7 @@ pub(crate) struct Writer<'m, F> {
     next_id: Id,
     capabilities: Vec<Capability>,
     extensions: Vec<&'m str>,
-    imports: Vec<(&'static str, Id)>,
+    imports: Vec<(&'m str, Id)>,
     strings: FxHashMap<String, Id>,
     declared: FxHashMap<Words, Id>,
     types: SecondaryMap<Type, Id>,
@@ -183,20 +183,14 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
     }
 
     /// Calls a function of an extended instruction set.
-    pub(crate) fn extended(
-        &mut self,
-        set: &'static str,
-        number: u32,
-        ty: Id,
-        operands: &[Id],
-    ) -> Id {
+    pub(crate) fn extended(&mut self, set: &'m str, number: u32, ty: Id, operands: &[Id]) -> Id {
         let set_id = self.import(set);
         let id = self.new_id();
         self.code.push_parts(Op::ExtInst, &[ty, id, set_id, number], operands);
         id
     }
 
-    pub(crate) fn import(&mut self, set: &'static str) -> Id {
+    pub(crate) fn import(&mut self, set: &'m str) -> Id {
         let known = self.imports.iter().find(|import| import.0 == set).map(|import| import.1);
         known.unwrap_or_else(|| {
             let id = self.new_id();

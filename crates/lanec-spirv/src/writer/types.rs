@@ -11,7 +11,7 @@ use super::{Flavour, Id, Words, Writer};
 pub(crate) struct Numbers {
     pub(crate) scalar: Type,
     pub(crate) components: u32,
-    is_signed: bool,
+    pub(crate) is_signed: bool,
 }
 
 impl Numbers {
@@ -55,7 +55,7 @@ impl<'m, F: Flavour<'m>> Writer<'m, F> {
         id
     }
 
-    pub(super) fn once(
+    pub(crate) fn once(
         &mut self,
         op: Op,
         operands: &[u32],

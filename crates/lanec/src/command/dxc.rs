@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &[OsString]) -> ExitCode {
 }
 
 impl Invocation {
-    fn path(&self, role: Role) -> Option<&Path> {
+    pub(super) fn path(&self, role: Role) -> Option<&Path> {
         self.value(role).map(Path::new)
     }
 
@@ -67,6 +67,7 @@ impl Invocation {
         messages: &mut Messages,
     ) -> Result<Outputs, Error> {
         let wants_binary = !self.options.parts.is_empty()
+            || self.edits_container()
             || [Role::Object, Role::Header, Role::Reflection].iter().any(|&role| self.has(role));
         let emit = match () {
             _ if self.has(Role::Preprocess) => Emit::Preprocessed,
@@ -75,7 +76,8 @@ impl Invocation {
             _ => Emit::Assembly,
         };
         let input = Input::open(path)?;
-        let output = match self.has(Role::DumpBinary) {
+        let mut output = match self.has(Role::DumpBinary) {
+            false if self.has(Role::Recompile) => Invocation::recompile(&input.source(), emit)?,
             true => self.dump(&input.source(), emit)?,
             false => self.compile(&Compiler::new().with_reuse_limit(0), &input.source(), emit)?,
         };
@@ -83,7 +85,11 @@ impl Invocation {
         messages.add_output(&output);
         messages.text += &self.opened_files(&output);
 
-        let mut files = self.products(path, emit, &output)?;
+        let mut files = match self.edits_container() && emit == Emit::Binary {
+            true => self.edit_container(path, &mut output, files_read)?,
+            false => Outputs::new(),
+        };
+        files.extend(self.products(path, emit, &output)?);
         if let Some(listing) = self.path(Role::Assembly).filter(|_| emit == Emit::Binary) {
             files.push((listing.into(), disassemble(output.bytes())?.into_bytes()));
         }

@@ -4,6 +4,7 @@ mod amdgpu;
 mod arguments;
 mod build;
 mod compile;
+mod container_edits;
 mod dxc;
 mod formats;
 mod messages;

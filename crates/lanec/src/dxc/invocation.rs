@@ -49,7 +49,15 @@ impl Invocation {
         for request in &requests {
             match request.role {
                 Role::Reflection => options.reflect = true,
-                Role::Part(_) if options.target != Target::Dxil => {
+                Role::Part(_)
+                | Role::SetRootSignature
+                | Role::VerifyRootSignature
+                | Role::ExtractRootSignature
+                | Role::SetPrivate
+                | Role::GetPrivate
+                | Role::Recompile
+                    if options.target != Target::Dxil =>
+                {
                     let flag = &request.spelling;
                     return Err(Error::new(format!("`{flag}` cannot be used with `-spirv`")));
                 }

@@ -39,6 +39,18 @@ pub enum Role {
     Reflection,
     /// `-dumpbin` says that the input is a binary, and no source.
     DumpBinary,
+    /// `-recompile` says that the input is a PDB, or a binary with one, whose sources are compiled.
+    Recompile,
+    /// `-setrootsignature` names a container whose root signature goes into the binary.
+    SetRootSignature,
+    /// `-verifyrootsignature` names one whose root signature must serve the binary.
+    VerifyRootSignature,
+    /// `-extractrootsignature` writes only the binary's root signature.
+    ExtractRootSignature,
+    /// `-setprivate` names a file that goes into the binary.
+    SetPrivate,
+    /// `-getprivate` names the file to which that comes out again.
+    GetPrivate,
     /// `-P` stops after the preprocessor.
     Preprocess,
     /// `-Fi` names the file for the preprocessed source.

@@ -12,6 +12,8 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
     let language = PreprocessOptions {
         predefined: Some(&|name| lanec_hlsl::predefined_macro(name, &options)),
         has_feature: Some(&lanec_hlsl::has_feature),
+        builtin_headers: &lanec_hlsl::HEADERS,
+        ignores_line_directives: compilation.options.hlsl.ignores_line_directives,
         boolean_literals: true,
         expand_before_pasting: compilation.options.hlsl.legacy_macro_expansion,
         ..PreprocessOptions::default()

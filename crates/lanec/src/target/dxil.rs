@@ -2,7 +2,7 @@
 
 use lanec_dxil::{Container, DebugRequest, Placed, Program};
 use lanec_ir::Module;
-use lanec_source::{Context, DebugSources, Diagnostic, MacroOption, Span, TokenKind};
+use lanec_source::{Context, DebugSources, Diagnostic, MacroOption, Span, Token, TokenKind};
 
 use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Slot};
@@ -12,9 +12,10 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     let given = compilation.options;
     // As with DXC, a shader that undefines the macro keeps its own root signature.
     let root_signature = match &given.root_signature_macro {
-        Some(name) => text_of_macro(compilation, name)?,
+        Some(name) => text_of_macro(compilation, &compilation.root_signature, name),
         None => None,
     };
+    apply_binding_table(compilation, &mut module)?;
     let wants_reflection = given.parts.contains(&Part::Reflection);
     let strip_reflection = given.dxil.strip_reflection && !wants_reflection;
     let options = lanec_dxil::Options { root_signature, strip_reflection, ..writer_options(given) };
@@ -24,6 +25,9 @@ pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option
     let written = compilation.timed("DXIL writer", |context| {
         let mut container = program.container();
         let pdb = add_debug_info(program, &mut container, context, given)?;
+        if let Some(pdb) = pdb.as_ref().filter(|_| given.dxil.has_private_pdb) {
+            container.insert(Container::PRIVATE, pdb.clone());
+        }
         let mut parts = take_parts(&mut container, given);
         parts.extend(pdb.map(|pdb| (Part::Pdb, pdb)));
         Ok((parts, container.to_bytes()))
@@ -58,7 +62,7 @@ fn add_debug_info(
             options.arguments.push(("D".into(), text.clone()));
         }
     }
-    let wants_pdb = given.parts.contains(&Part::Pdb);
+    let wants_pdb = given.parts.contains(&Part::Pdb) || given.dxil.has_private_pdb;
     let request = DebugRequest {
         sources: &DebugSources::new(&context.sources, &options.path_prefixes),
         options: &options,
@@ -104,8 +108,9 @@ pub(crate) fn write_root_signature(
     }
     language::preprocess(compilation, source)?;
     let name = given.macro_of_root_signature()?;
-    let (text, span) =
-        text_of_macro(compilation, name)?.or_else(|| not_a_root_signature(compilation, name))?;
+    let Some((text, span)) = text_of_macro(compilation, &compilation.root_signature, name) else {
+        return compilation.fail(format!("`{name}` is not a macro that holds a root signature"));
+    };
     compilation.accept(lanec_dxil::compile_root_signature(
         &text,
         span,
@@ -126,28 +131,42 @@ pub(super) fn writer_options(given: &crate::Options) -> lanec_dxil::Options {
     }
 }
 
-/// The strings to which the macro expands at the end of the source, joined. The inner `None` is for a name that is no
-/// macro there.
-fn text_of_macro(compilation: &mut Compilation, name: &str) -> Option<Option<(String, Span)>> {
-    let expansion = std::mem::take(&mut compilation.root_signature);
-    if expansion.first().is_some_and(|first| first.spelling(&compilation.context.names) == name) {
-        return Some(None);
-    }
-    let strings = expansion.iter().map(|token| {
-        let spelling = (token.kind == TokenKind::String)
-            .then(|| token.spelling(&compilation.context.names))?;
-        lanec_source::literal::parse_string(spelling).ok()
+/// Joins the strings to which a macro has expanded, or its tokens if they are no strings. It gives
+/// `None` for a macro that is empty or not defined.
+fn text_of_macro(
+    compilation: &Compilation,
+    expansion: &[Token],
+    name: &str,
+) -> Option<(String, Span)> {
+    let spelling = |token: &Token| token.spelling(&compilation.context.names);
+    let first = expansion.first().filter(|first| spelling(first) != name)?;
+    let pieces = expansion.iter().map(|token| {
+        let string = (token.kind == TokenKind::String)
+            .then(|| lanec_source::literal::parse_string(spelling(token)).ok());
+        string.flatten().unwrap_or_else(|| spelling(token).into())
     });
-    match (strings.collect::<Option<Vec<_>>>(), expansion.first()) {
-        (Some(strings), Some(first)) => {
-            Some(Some((String::from_utf8_lossy(&strings.concat()).into_owned(), first.span)))
-        }
-        _ => not_a_root_signature(compilation, name),
-    }
+    Some((String::from_utf8_lossy(&pieces.flatten().collect::<Vec<u8>>()).into_owned(), first.span))
 }
 
-fn not_a_root_signature<T>(compilation: &mut Compilation, name: &str) -> Option<T> {
-    compilation.fail(format!("`{name}` is not a macro that holds a root signature as a string"))
+fn apply_binding_table(compilation: &mut Compilation, module: &mut Module) -> Option<()> {
+    let given = compilation.options;
+    let (text, span) = match (&given.binding_table_macro, &given.binding_table_file) {
+        (Some(name), _) => match text_of_macro(compilation, &compilation.binding_table, name) {
+            Some(table) => table,
+            None => {
+                return compilation
+                    .fail(format!("`{name}` is not a macro that holds a binding table"));
+            }
+        },
+        (None, Some(path)) => compilation.read_text(path)?,
+        (None, None) => return Some(()),
+    };
+    let applied = lanec_dxil::apply_binding_table(module, &text);
+    compilation.accept(
+        applied.map_err(|fault| {
+            vec![Diagnostic::error(span, format!("in the binding table, {fault}"))]
+        }),
+    )
 }
 
 fn placement(program: &Program) -> Placement {

@@ -14,9 +14,20 @@ const PRELUDE: &str = "
 #ifdef PEER
 #define PEER_ONLY(code) code
 #define EITHER(argument, copy) copy
+#define CALLED
 #else
 #define PEER_ONLY(code)
 #define EITHER(argument, copy) argument
+#define CALLED [noinline]
+#endif
+#if defined(__spirv__) || __SHADER_TARGET_MINOR >= 9
+#define LONG(name, length) vector<uint, length> name
+#define EACH(length, ...) __VA_ARGS__
+#define AT(name) name
+#else
+#define LONG(name, length) uint name[length]
+#define EACH(length, ...) for (uint each = 0; each < length; each++) __VA_ARGS__
+#define AT(name) name[each]
 #endif
 RWStructuredBuffer<uint> results : register(u0);";
 
@@ -100,6 +111,11 @@ fn outcomes(program: &str, seed: u64, device: &Device, fresh: &Pipeline) -> Outc
     };
     let ours = compile(Target::Dxil, &FLAGS[..1], 3)
         .and_then(|ours| validated(&["dxc19", "--validate", "IN"], ours));
+    // dxil-spirv does not read long vectors, so those are only validated.
+    let long =
+        || validated(&["dxc19", "--validate", "IN"], compile(Target::Dxil, &["-Tcs_6_9"], 3)?);
+    let ours = ours
+        .and_then(|ours| if program.contains("LONG") { long().map(|_| ours) } else { Ok(ours) });
     let dxil = match ours.map(translated) {
         // dxil-spirv cannot give a structure to every valid graph.
         Ok(refusal @ Err(_)) => return vec![("dxil-spirv", refusal.map(|_| Vec::new()))],

@@ -131,7 +131,54 @@ fn what_is_not_supported_says_so() {
             "StructuredBuffer<int2x2> b = c; if (o[0]) ¦b = r;",
             "not supported yet",
         ),
-        ("[[¦vk::ext_instruction(1)]] void f();", "", "not supported yet"),
+        ("", "switch (o[0]) { case 0: if (o[1]) { ¦case 1: break; } }", "not supported yet"),
+    ]);
+}
+
+#[test]
+fn a_failed_overload_says_why_each_candidate_does_not_fit() {
+    let globals = "struct S { int a; }; void f(S s); void f(int a, int b, int c = 1); void f(out float2 v); template <int N> void f(int a[N]);";
+    check(
+        &[
+            "`void f(S)` cannot take argument 1: `float3` does not convert to `S`",
+            "`void f(int, int, int)` takes 2 to 3 arguments, not 1",
+            "`float2` does not convert back to `float3`",
+            "no arguments for this template's parameters fit",
+        ]
+        .map(|words| (globals, "float3 v = 0; ¦f(v);", words)),
+    );
+}
+
+#[test]
+fn inline_spirv_is_checked() {
+    let load = "[[vk::ext_instruction(61)]] int load([[vk::ext_reference]] int a, [[vk::ext_literal]] int b);";
+    check(&[
+        (load, "load(¦1, 0);", "by reference"),
+        (load, "int a = 0; load(a, ¦o[0]);", "constant"),
+        ("typedef vk::¦Literal<int> L;", "", "integral_constant"),
+        ("typedef vk::¦SpirvType<21, 4, 3> T;", "", "alignment"),
+        ("[[vk::ext_instruction(60000)]] void f();", "¦f();", "no instruction"),
+        ("[[vk::ext_builtin_input(24)]] uint3 ¦count;", "", "`static const`"),
+    ]);
+}
+
+#[test]
+fn declarations_that_contradict_themselves() {
+    check(&[
+        ("[[vk::binding(1)]] float ¦loose;", "", "`$Globals`"),
+        ("[[vk::constant_id(1)]] static const int ¦c = 1;", "", "`static`"),
+        (
+            "struct S { int a; }; [[vk::push_constant, vk::binding(1)]] S ¦s;",
+            "",
+            "no `vk::binding`",
+        ),
+        ("struct S { static const int ¦a; };", "o[0] = S::a;", "never given a value"),
+        ("globallycoherent Buffer<int> ¦b;", "", "that shaders write"),
+        ("void f(¦PointStream<int> s) {}", "", "`inout`"),
+        ("void f(groupshared int a) {}", "int a = 0; ¦f(a);", "`groupshared`"),
+        (r#"[[vk::image_format("r32f")]] RWBuffer<int> ¦b;"#, "", "does not hold"),
+        ("struct S { float a; }; ¦Buffer<S> b;", "", "a texel is a scalar or vector"),
+        ("¦FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> f;", "", "only Direct3D"),
     ]);
 }
 

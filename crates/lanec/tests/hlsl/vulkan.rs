@@ -102,3 +102,100 @@ fn broken_rules_are_errors_with_a_position() {
         assert!(errors.contains(words) && errors.contains("a.hlsl:"), "{errors:.400}");
     }
 }
+
+#[test]
+fn a_work_graph_is_valid_with_amds_extension() {
+    let listing = valid("-Tlib_6_8", include_str!("dxil/shaders/graphs.hlsl"));
+    for word in [
+        "MaxNumWorkgroupsAMDX",
+        "CoalescingAMDX",
+        "PayloadDispatchIndirectAMDX",
+        "OpEnqueueNodePayloadsAMDX",
+    ] {
+        assert!(listing.contains(word), "{word}");
+    }
+}
+
+#[test]
+fn cooperative_matrices_are_valid_for_each_kind_of_component() {
+    let text = "#include <vk/khr/cooperative_matrix.h>
+        using namespace vk::khr;
+        static const vk::Scope wave = vk::ScopeSubgroup;
+        static const vk::CooperativeMatrixLayout rows = vk::CooperativeMatrixLayoutRowMajorKHR;
+        globallycoherent RWStructuredBuffer<T> data;
+        groupshared T common[256];
+        [numthreads(32, 1, 1)] void main() {
+            typedef CooperativeMatrixAccumulator<T, wave, 16, 16> Sum;
+            Sum sum = Sum::Splat(1);
+            for (uint step = 0; step < data[0]; ++step) {
+                sum = cooperativeMatrixMultiplyAdd(
+                    CooperativeMatrixA<T, wave, 16, 8>::CoherentLoad<rows>(data, step, 16),
+                    CooperativeMatrixB<T, wave, 8, 16>::Load<rows>(vk::GetGroupSharedAddress(common[step]), 16),
+                    sum);
+            }
+            for (uint at = 0; at < Sum::GetLength(); ++at) sum.Set(sum.Get(at) * 2, at);
+            sum = (sum + sum.negate() * sum / sum - sum) * T(3);
+            sum.Store<rows>(vk::GetGroupSharedAddress(common[0]), 16);
+            sum.cast<double>().cast<T>().Store<vk::MemoryAccessNontemporalMask, rows>(data, 0, 16);
+        }";
+    for (component, division) in [("float", "OpFDiv"), ("int", "OpSDiv"), ("uint", "OpUDiv")] {
+        let listing = valid(&format!("-Tcs_6_8 -DT={component}"), text);
+        assert!(
+            listing.contains(division) && listing.contains("OpMemoryModel Logical Vulkan"),
+            "{listing}"
+        );
+    }
+}
+
+#[test]
+fn nvidias_extensions_serve_where_dxc_chooses_them() {
+    let meshes = r#"struct Payload { float scale; float4 colours[2]; }; groupshared Payload payload;
+        struct Vertex { float4 place : SV_Position; };
+        [numthreads(1, 1, 1)] void amplify() { payload.scale = 2; DispatchMesh(3, 1, 1, payload); }
+        [numthreads(1, 1, 1)] [outputtopology("line")]
+        void main(in payload Payload given, out vertices Vertex ends[2], out indices uint2 lines[3]) {
+            SetMeshOutputCounts(2, 1); ends[1].place = given.colours[1]; lines[0] = uint2(0, 1);
+        }"#;
+    let listing = dxc("-Tms_6_5", meshes).unwrap();
+    assert!(listing.contains("PrimitiveIndicesNV") && listing.contains("Offset 16"), "{listing}");
+    assert!(dxc("-Tas_6_5 -Eamplify", meshes).unwrap().contains("TaskCountNV"));
+    assert!(
+        dxc("-Tas_6_5 -Eamplify", &meshes.replace("3, 1, 1", "3, 2, 1"))
+            .unwrap_err()
+            .contains("one row")
+    );
+    let rays = r#"struct Payload { float a; }; RaytracingAccelerationStructure scene;
+        [shader("miss")] void miss(inout Payload payload) { TraceRay(scene, 0, 1, 0, 1, 0, (RayDesc)1, payload); }"#;
+    assert!(
+        dxc("-Tlib_6_3 -fspv-extension=SPV_NV_ray_tracing", rays).unwrap().contains("OpTraceNV")
+    );
+}
+
+#[test]
+fn early_and_late_tests_are_execution_modes() {
+    let text = "[[vk::early_and_late_tests, vk::stencil_ref_less_equal_back]] uint main() : SV_StencilRef { return 1; }";
+    let listing = valid("-Tps_6_0", text);
+    assert!(
+        listing.contains("EarlyAndLateFragmentTestsAMD")
+            && listing.contains("StencilRefLessBackAMD")
+    );
+}
+
+#[test]
+fn noinline_and_exported_functions_stay_functions() {
+    let text = "[noinline] float half_of(float a) { return a / 2; } export float quarter(float a) { return half_of(half_of(a)); }";
+    let lanec = lanec::Compiler::new()
+        .compile(&lanec::Source::new("a.hlsl", text), &crate::options("-T lib_6_3"));
+    let listing = rspirv::dr::load_bytes(lanec.unwrap().bytes()).unwrap().disassemble();
+    assert_eq!(listing.matches("OpFunctionCall").count(), 2);
+    assert!(listing.contains(r#"LinkageAttributes "quarter" Export"#), "{listing}");
+}
+
+/// The listing of a valid module for Vulkan 1.3, from the validator's own disassembler.
+fn valid(flags: &str, text: &str) -> String {
+    let output =
+        lanec::Compiler::new().compile(&lanec::Source::new("a.hlsl", text), &crate::options(flags));
+    let module = output.unwrap_or_else(|error| panic!("{error}")).into_bytes();
+    crate::validate(&module);
+    String::from_utf8(crate::dxil::tool("spirv-dis IN", &module, flags)).unwrap()
+}

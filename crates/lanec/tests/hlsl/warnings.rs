@@ -120,7 +120,6 @@ fn what_has_no_effect() {
         &[
             "volatile groupshared int ¦g;",
             "typedef precise float ¦F;",
-            "globallycoherent Buffer<int> ¦b;",
             "struct S { [[¦vk::binding(1)]] Buffer<int> b; };",
             "[[¦vk::location(1)]] Buffer<int> b;",
         ],

@@ -33,7 +33,7 @@ fn the_binary_is_dxc_under_that_name() {
 fn what_cannot_be_obeyed_is_refused_by_name() {
     let project = Project::with(&[("a.hlsl", STORE)]);
     let refusals = [
-        ("-fspv-use-vulkan-memory-model", "`-fspv-use-vulkan-memory-model` is not supported"),
+        ("-fcgl", "`-fcgl` is not supported"),
         ("/Fd a.pdb", "`/Fd` cannot be used with `-spirv`"),
         ("-fvk-invert-z", "did you mean `-fvk-invert-y`?"),
         ("/frobnicate", "`/frobnicate`"),
@@ -186,6 +186,74 @@ fn parts_are_dxcs_whether_they_come_from_a_source_or_a_binary() {
     assert!(!listing("dumped.dxil").contains("tint"));
     project.lanec("dxc -T cs_6_0 b.hlsl -Frs b.root").fails("there is no root signature to write");
     project.lanec("dxc -spirv -T cs_6_0 b.hlsl -Fre b.refl").fails("`-Fre` cannot be used with");
+}
+
+#[test]
+fn a_root_signature_and_private_data_go_in_and_come_out() {
+    let roots = "#define OTHER \"CBV(b0), SRV(t5)\"\n#define WRONG CBV(b1)";
+    let project = Project::with(&[("a.hlsl", ROOTED), ("roots.hlsl", roots), ("notes", "odd")]);
+    project.lanec("dxc -T ps_6_0 a.hlsl -Fo a.dxil").succeeds();
+    project.lanec("dxc -T rootsig_1_1 -E OTHER roots.hlsl -Fo other").succeeds();
+    project.lanec("dxc -T rootsig_1_1 -E WRONG roots.hlsl -Fo wrong").succeeds();
+    project.lanec("dxc -dumpbin a.dxil -verifyrootsignature other").succeeds();
+    project.lanec("dxc -dumpbin a.dxil -verifyrootsignature wrong").fails("does not bind");
+    project
+        .lanec("dxc -dumpbin a.dxil -setrootsignature other -setprivate notes -Fo b.dxil")
+        .succeeds();
+    assert_eq!(
+        Answer::of(&mut project.command("dxc19", "--validate b.dxil")).succeeds(),
+        "valid\n"
+    );
+    project
+        .lanec("dxc -dumpbin b.dxil -extractrootsignature -getprivate found -Fo taken")
+        .succeeds();
+    assert_eq!(
+        (project.bytes("taken"), project.text("found")),
+        (project.bytes("other"), "odd".into())
+    );
+    project.lanec("dxc -dumpbin b.dxil -getprivate b.dxil").fails("b.dxil");
+}
+
+#[test]
+fn a_pdb_is_compiled_again_without_its_sources() {
+    let text = "#include \"inner/tint.h\"\nfloat4 main() : SV_Target { return TINT * SCALE; }";
+    for flags in [
+        "-Zi -Fd kept",
+        "-Zs -Fd kept",
+        "-Zi -Qsource_in_debug_module -Fd kept",
+        "-Zi -Qpdb_in_private",
+    ] {
+        let project = Project::with(&[("a.hlsl", text), ("inner/tint.h", "#define TINT 3")]);
+        project.lanec(&format!("dxc -T ps_6_0 -DSCALE=7 a.hlsl -Fo a.dxil {flags}")).succeeds();
+        if flags.contains("private") {
+            project.lanec("dxc -dumpbin a.dxil -getprivate kept").succeeds();
+        }
+        project.write("a.hlsl", "");
+        project.write("inner/tint.h", "");
+        assert_contains(&project.lanec("dxc -recompile kept").succeeds(), "float 21.0");
+    }
+}
+
+#[test]
+fn a_binding_table_is_read_from_a_file() {
+    let text = "Buffer<float> data; float main() : SV_Target { return data[0]; }";
+    let project = Project::with(&[
+        ("a.hlsl", text),
+        ("good", "ResourceName,Binding,Space\r\ndata,t4,2\r\n"),
+        ("bad", "ResourceName,Binding,Space\ndata,x4,2"),
+    ]);
+    assert_contains(
+        &project.lanec("dxc -T ps_6_0 a.hlsl -import-binding-table good").succeeds(),
+        "t4",
+    );
+    project.lanec("dxc -T ps_6_0 a.hlsl -import-binding-table bad").fails("`x4` is not a register");
+}
+
+#[test]
+fn line_directives_can_be_ignored() {
+    let project = Project::with(&[("a.hlsl", "#line 70 \"other\"\nwrong")]);
+    project.lanec("dxc -T ps_6_0 a.hlsl").fails("other:70");
+    project.lanec("dxc -T ps_6_0 a.hlsl -ignore-line-directives").fails("a.hlsl:2");
 }
 
 #[test]

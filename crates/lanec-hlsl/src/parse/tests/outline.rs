@@ -94,6 +94,7 @@ impl Outline<'_> {
             DeclKind::NamespaceAlias(path) => format!("namespace {name} = {}", self.path(path)),
             DeclKind::Using(path) => format!("using {}", self.path(path)),
             DeclKind::UsingNamespace(path) => format!("using namespace {}", self.path(path)),
+            DeclKind::Instantiation(declaration) => format!("instance {}", self.decl(declaration)),
             DeclKind::Template { parameters, declaration } => {
                 let parameter = |it: TemplateParameter| {
                     let default =

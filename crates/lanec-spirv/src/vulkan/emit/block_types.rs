@@ -181,7 +181,7 @@ impl Shader<'_> {
         Stored { id, ..element }
     }
 
-    fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
+    pub(super) fn stored_struct(&mut self, members: &[Member], form: Form) -> Stored {
         self.check_limit(super::rules::MEMBERS, members.len());
         let parts: Vec<Stored> = (0..members.len())
             .map(|at| {
@@ -204,6 +204,11 @@ impl Shader<'_> {
             if member.is_relaxed_precision {
                 self.decorate_member(id, index, Decoration::RelaxedPrecision, &[]);
             }
+        }
+        for (member, index) in members.iter().zip(0..) {
+            let mut decorations = member.inline_decorations.clone();
+            decorations.retain(|it| !form.has_layout || it.number != lanec_ir::decorations::OFFSET);
+            self.decorate_inline(&[id, index], &decorations);
         }
         Stored { id, has_16_bits: parts.iter().any(|part| part.has_16_bits), matrix: None }
     }

@@ -30,6 +30,7 @@ fn counterpart(builtin: Builtin) -> Option<(BuiltIn, &'static [Stage])> {
         Builtin::LaneIndex => (BuiltIn::SubgroupLocalInvocationId, Stage::ALL),
         Builtin::LaneCount => (BuiltIn::SubgroupSize, Stage::ALL),
         Builtin::ControlPoint => (BuiltIn::InvocationId, &[Stage::Hull]),
+        Builtin::RemainingRecursion => (BuiltIn::RemainingRecursionLevelsAMDX, &[Stage::Node]),
         Builtin::LaunchId => (BuiltIn::LaunchIdKHR, RAY_STAGES),
         Builtin::LaunchSize => (BuiltIn::LaunchSizeKHR, RAY_STAGES),
         Builtin::WorldRayOrigin => (BuiltIn::WorldRayOriginKHR, with_ray),
@@ -71,6 +72,8 @@ fn capability_for(built_in: BuiltIn, stage: Stage, version: Version) -> Option<C
         ViewportIndex if is_before_geometry => Capability::ShaderViewportIndex,
         ViewportIndex if stage != Stage::Mesh => Capability::MultiViewport,
         PrimitiveId | Layer if stage == Stage::Pixel => Capability::Geometry,
+        CullPrimitiveEXT => Capability::MeshShadingEXT,
+        RayGeometryIndexKHR => Capability::RayTracingKHR,
         ViewportMaskNV => Capability::ShaderViewportMaskNV,
         ShadingRateKHR | PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
@@ -88,6 +91,17 @@ fn capability_for(built_in: BuiltIn, stage: Stage, version: Version) -> Option<C
 }
 
 impl Shader<'_> {
+    fn may_change(&self, built_in: BuiltIn) -> bool {
+        match built_in {
+            BuiltIn::HelperInvocation => self.version >= Version(6),
+            BuiltIn::RayTmaxKHR => self.stage() == Stage::Intersection,
+            BuiltIn::SubgroupLocalInvocationId | BuiltIn::SubgroupSize => {
+                RAY_STAGES.contains(&self.stage())
+            }
+            _ => false,
+        }
+    }
+
     /// `decorate` is called if the variable is new.
     pub(super) fn built_in(
         &mut self,
@@ -107,12 +121,7 @@ impl Shader<'_> {
                 .for_each(|capability| writer.require(capability));
             let is_of_wave =
                 matches!(built_in, BuiltIn::SubgroupLocalInvocationId | BuiltIn::SubgroupSize);
-            let may_change = match built_in {
-                BuiltIn::HelperInvocation => writer.version >= Version(6),
-                BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
-                _ => is_of_wave && RAY_STAGES.contains(&stage),
-            };
-            if may_change {
+            if writer.may_change(built_in) && !writer.flavour.has_memory_model {
                 writer.decorate(id, Decoration::Volatile, &[]);
             }
             if is_of_wave && stage == Stage::Pixel {
@@ -124,7 +133,11 @@ impl Shader<'_> {
     }
 
     pub(super) fn load_built_in(&mut self, built_in: BuiltIn, ty: Id) -> Id {
-        value!(self, Load, ty, self.built_in(built_in, StorageClass::Input, ty, |_, _| {}))
+        let variable = self.built_in(built_in, StorageClass::Input, ty, |_, _| {});
+        match self.may_change(built_in) && self.flavour.has_memory_model {
+            true => value!(self, Load, ty, variable, spirv::MemoryAccess::VOLATILE.bits()),
+            false => value!(self, Load, ty, variable),
+        }
     }
 
     pub(super) fn system_value(&mut self, instruction: Value) -> Id {

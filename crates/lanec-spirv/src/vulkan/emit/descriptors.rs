@@ -11,6 +11,7 @@ use lanec_ir::{
 use spirv::{Capability, Decoration, StorageClass};
 
 use super::block_types::buffer_type_name;
+use super::memory_model::Coherence;
 use super::{Shader, Variable};
 use crate::vulkan::Binding;
 use crate::vulkan::bindings::flattened_length;
@@ -55,6 +56,7 @@ pub(super) struct Chain {
     /// The index of a column of a transposed matrix, which must wait for that of the row.
     pub(super) column: Option<Id>,
     pub(super) class: StorageClass,
+    pub(super) coherence: Coherence,
     pub(super) is_non_uniform: bool,
 }
 
@@ -63,6 +65,11 @@ impl Chain {
         Chain {
             operands: Words::from_slice(&[variable]),
             column: None,
+            coherence: if class == StorageClass::Workgroup {
+                Coherence::Group
+            } else {
+                Coherence::Private
+            },
             class,
             is_non_uniform: false,
         }
@@ -117,7 +124,7 @@ impl<'m> Shader<'m> {
         self.whole(Source::Global(global, index))
     }
 
-    fn whole(&self, source: Source) -> Descriptor<'m> {
+    pub(super) fn whole(&self, source: Source) -> Descriptor<'m> {
         let (ty, resource) = match source {
             Source::Heap { ty, .. } => (ty, None),
             Source::Global(global, _) => match &self.module.globals[global] {
@@ -184,8 +191,11 @@ impl<'m> Shader<'m> {
         let key = Variable::Descriptor(descriptor.source, view);
         let variable =
             self.variable(key, class, |writer| writer.declare_descriptor(descriptor, view, class));
-        let mut chain =
-            Chain { is_non_uniform: descriptor.is_non_uniform, ..Chain::new(variable, class) };
+        let mut chain = Chain {
+            is_non_uniform: descriptor.is_non_uniform,
+            coherence: self.coherence(descriptor),
+            ..Chain::new(variable, class)
+        };
         chain.operands.extend(descriptor.index.map(|index| self.id(index)));
         if descriptor.is_non_uniform {
             // Some drivers look for the mark on the index.
@@ -238,7 +248,7 @@ impl<'m> Shader<'m> {
         }
     }
 
-    fn descriptor_type(&mut self, descriptor: &Descriptor<'m>, view: View) -> Id {
+    pub(super) fn descriptor_type(&mut self, descriptor: &Descriptor<'m>, view: View) -> Id {
         match &self.module.types[descriptor.ty] {
             TypeData::Buffer(buffer) => {
                 let block = descriptor.resource.filter(|resource| resource.is_block);
@@ -248,8 +258,9 @@ impl<'m> Shader<'m> {
             TypeData::Sampler { .. } => {
                 self.declare_named(spirv::Op::TypeSampler, &[], "type.sampler")
             }
+            TypeData::Spirv(_) => self.ty(descriptor.ty),
             TypeData::AccelerationStructure => {
-                if !self.has(Capability::RayTracingKHR) {
+                if !self.has(Capability::RayTracingKHR) && !self.has(Capability::RayTracingNV) {
                     self.require(Capability::RayQueryKHR);
                 }
                 self.declare_named(
@@ -330,15 +341,23 @@ impl<'m> Shader<'m> {
             });
             self.decorate(id, Decoration::InputAttachmentIndex, &[index]);
         }
-        let is_coherent = matches!(descriptor.source, Source::Heap { is_coherent: true, .. })
-            || descriptor.resource.is_some_and(|resource| resource.is_coherent);
-        if is_coherent || access_of(data) == Access::RasterizerOrdered {
+        if self.coherence(descriptor) == Coherence::Device && !self.flavour.has_memory_model {
             self.decorate(id, Decoration::Coherent, &[]);
         }
         if access_of(data) != Access::Read {
             self.mark_aliases(descriptor.source, id);
         }
         id
+    }
+
+    pub(super) fn coherence(&self, descriptor: &Descriptor<'m>) -> Coherence {
+        let is_coherent = matches!(descriptor.source, Source::Heap { is_coherent: true, .. })
+            || descriptor.resource.is_some_and(|resource| resource.is_coherent);
+        match access_of(&self.module.types[descriptor.ty]) {
+            Access::Read => Coherence::Private,
+            access if is_coherent || access == Access::RasterizerOrdered => Coherence::Device,
+            _ => Coherence::AtBarriers,
+        }
     }
 
     fn mark_aliases(&mut self, source: Source, id: Id) {
@@ -388,7 +407,7 @@ impl<'m> Shader<'m> {
         let unsigned = Numbers::new(Type::I32, 1);
         let signed = self.number_type(unsigned.signed(true));
         let relaxed = self.word(0);
-        let device = self.word(spirv::Scope::Device as u32);
+        let device = self.device_scope();
         let counter = self.access(&chain, signed);
         if self.function[instruction].op == Op::IncrementCounter {
             let old = value!(self, AtomicIIncrement, signed, counter, device, relaxed);

@@ -10,10 +10,23 @@ use spirv::{
 use super::stages::GROUP_STAGES;
 use super::{Entry, Shader};
 use crate::vulkan::assign_slots;
+use crate::vulkan::{Options, has_nvidia_meshes, names_extension};
 use crate::writer::{Id, Version, Words};
 
-fn model(stage: Stage) -> Option<(Model, Capability)> {
+fn model(stage: Stage, options: &Options) -> Option<(Model, Capability)> {
+    let rays = if names_extension(options, "SPV_NV_ray_tracing")
+        && !names_extension(options, "SPV_KHR_ray_tracing")
+    {
+        Capability::RayTracingNV
+    } else {
+        Capability::RayTracingKHR
+    };
     Some(match stage {
+        Stage::Amplification if has_nvidia_meshes(options) => {
+            (Model::TaskNV, Capability::MeshShadingNV)
+        }
+        Stage::Mesh if has_nvidia_meshes(options) => (Model::MeshNV, Capability::MeshShadingNV),
+        Stage::Node => (Model::GLCompute, Capability::ShaderEnqueueAMDX),
         Stage::Compute => (Model::GLCompute, Capability::Shader),
         Stage::Vertex => (Model::Vertex, Capability::Shader),
         Stage::Hull => (Model::TessellationControl, Capability::Tessellation),
@@ -22,13 +35,13 @@ fn model(stage: Stage) -> Option<(Model, Capability)> {
         Stage::Pixel => (Model::Fragment, Capability::Shader),
         Stage::Amplification => (Model::TaskEXT, Capability::MeshShadingEXT),
         Stage::Mesh => (Model::MeshEXT, Capability::MeshShadingEXT),
-        Stage::RayGeneration => (Model::RayGenerationKHR, Capability::RayTracingKHR),
-        Stage::Intersection => (Model::IntersectionKHR, Capability::RayTracingKHR),
-        Stage::AnyHit => (Model::AnyHitKHR, Capability::RayTracingKHR),
-        Stage::ClosestHit => (Model::ClosestHitKHR, Capability::RayTracingKHR),
-        Stage::Miss => (Model::MissKHR, Capability::RayTracingKHR),
-        Stage::Callable => (Model::CallableKHR, Capability::RayTracingKHR),
-        Stage::Node | Stage::Kernel => return None,
+        Stage::RayGeneration => (Model::RayGenerationKHR, rays),
+        Stage::Intersection => (Model::IntersectionKHR, rays),
+        Stage::AnyHit => (Model::AnyHitKHR, rays),
+        Stage::ClosestHit => (Model::ClosestHitKHR, rays),
+        Stage::Miss => (Model::MissKHR, rays),
+        Stage::Callable => (Model::CallableKHR, rays),
+        Stage::Kernel => return None,
     })
 }
 
@@ -36,22 +49,12 @@ impl<'m> Shader<'m> {
     pub(super) fn entry_point(&mut self, entry: &'m EntryPoint) {
         let options = self.flavour.options;
         (self.span, self.flavour.entry) = (entry.span, Entry::new(entry));
-        let Some((model, capability)) = model(entry.stage) else {
+        let Some((model, capability)) = model(entry.stage, options) else {
             self.error("a kernel cannot be compiled for Vulkan");
             return;
         };
         self.require(capability);
-        entry.modes.extensions.iter().for_each(|extension| self.declare_extension(extension));
-        for &number in &entry.modes.capabilities {
-            match Capability::from_u32(number) {
-                Some(capability) => {
-                    self.check_capability(capability);
-                    self.require(capability);
-                }
-                None => _ = self.error(format!("the capability {number} is not known")),
-            }
-        }
-
+        self.require_all(&entry.modes.requirements);
         match assign_slots(self.module, entry, options) {
             Ok(slots) => self.flavour.entry.slots.extend(slots),
             Err(errors) => {
@@ -60,6 +63,7 @@ impl<'m> Shader<'m> {
             }
         }
         self.declare_interface(entry);
+        entry.modes.node.iter().for_each(|node| self.declare_ports(node));
         let id = self.stage_function(entry);
         self.span = entry.span;
         if options.preserve_bindings {
@@ -92,6 +96,8 @@ impl<'m> Shader<'m> {
         );
         self.stage_modes(id, entry);
         self.common_modes(id, entry);
+        entry.modes.node.iter().for_each(|node| self.node_modes(id, node));
+        self.inline_modes(id, &entry.modes.inline_modes);
     }
 
     /// Declares what must be there even if the code never touches it.
@@ -150,7 +156,14 @@ impl<'m> Shader<'m> {
         })
     }
 
-    fn mode(&mut self, id: Id, mode: Mode, operands: &[u32]) {
+    /// A mode that the source names by number takes the place of lanec's own.
+    pub(super) fn mode(&mut self, id: Id, mode: Mode, operands: &[u32]) {
+        let replaces = |number: u32| {
+            number == mode as u32 || (number, mode) == (Mode::LocalSizeId as u32, Mode::LocalSize)
+        };
+        if self.flavour.entry.point.modes.inline_modes.iter().any(|it| replaces(it.number)) {
+            return;
+        }
         self.sections.execution_modes.push_parts(Op::ExecutionMode, &[id, mode as u32], operands);
     }
 

@@ -109,7 +109,7 @@ impl Shader<'_> {
             let kept = value!(self, Not, word, value!(self, ShiftLeftLogical, word, zeros, shift));
             let ones = value!(self, ShiftLeftLogical, word, group[0], shift);
             let (pointer, _) = self.pointer_to(&place);
-            let (device, relaxed) = (self.word(spirv::Scope::Device as u32), self.word(0));
+            let (device, relaxed) = (self.device_scope(), self.word(0));
             value!(self, AtomicAnd, word, pointer, device, relaxed, kept);
             value!(self, AtomicOr, word, pointer, device, relaxed, ones);
         }

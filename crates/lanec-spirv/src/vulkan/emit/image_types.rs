@@ -92,16 +92,8 @@ impl<'m> Shader<'m> {
             _ => (ImageType::default(), false),
         };
         let texel = self.numbers(shape.texel);
-        let is_split =
-            texel.scalar.bits() == 64 && (texel.components > 1 || texel.scalar.is_float());
-        let is_signed = shape.texel_kind == NumberKind::Signed && !is_split;
-        let scalar = match texel.scalar {
-            Type::F16 | Type::F32 => Type::F32,
-            Type::I64 if !is_split => Type::I64,
-            _ => Type::I32,
-        };
-        let component = Numbers::new(scalar, 1).signed(is_signed);
-
+        let (component, is_split) = self.texel_component(&shape);
+        let (scalar, is_signed) = (component.scalar, component.is_signed);
         let is_storage = shape.access != Access::Read;
         let dimension = shape.dimension;
         let is_implied = (is_storage || dimension == Dimension::Buffer)
@@ -109,7 +101,7 @@ impl<'m> Shader<'m> {
             && descriptor.resource.is_none_or(|resource| resource.normalization.is_none())
             && !self.flavour.options.unknown_image_format;
         let format = match descriptor.resource.and_then(|resource| resource.format.as_deref()) {
-            Some(name) => self.named_format(name, component, is_signed),
+            Some(name) => self.named_format(name, component),
             None if is_implied
                 && descriptor.resource.is_some_and(|resource| resource.is_relaxed_precision) =>
             {
@@ -167,11 +159,41 @@ impl<'m> Shader<'m> {
         Image { descriptor, shape, ty, has_sampler, format, component }
     }
 
+    /// Gives one component of what an image gives and takes, and whether texels are split into words.
+    fn texel_component(&self, shape: &ImageType) -> (Numbers, bool) {
+        let texel = self.numbers(shape.texel);
+        let is_split =
+            texel.scalar.bits() == 64 && (texel.components > 1 || texel.scalar.is_float());
+        let scalar = match texel.scalar {
+            Type::F16 | Type::F32 => Type::F32,
+            Type::I64 if !is_split => Type::I64,
+            _ => Type::I32,
+        };
+        (
+            Numbers::new(scalar, 1).signed(shape.texel_kind == NumberKind::Signed && !is_split),
+            is_split,
+        )
+    }
+
+    /// Checks the formats that the source names. As in DXC, an array's counts only once it is used.
+    pub(super) fn check_formats(&mut self) {
+        for data in self.module.globals.values() {
+            if let (lanec_ir::GlobalKind::Resource(resource), TypeData::Image(shape)) =
+                (&data.kind, &self.module.types[data.ty])
+                && resource.count == lanec_ir::ResourceCount::One
+                && let Some(name) = &resource.format
+            {
+                self.span = data.span;
+                self.named_format(name, self.texel_component(shape).0);
+            }
+        }
+    }
+
     pub(super) fn sampled_image_type(&mut self, image: &Image) -> Id {
         self.declare_named(Op::TypeSampledImage, &[image.ty], "type.sampled.image")
     }
 
-    fn named_format(&mut self, name: &str, component: Numbers, is_signed: bool) -> ImageFormat {
+    fn named_format(&mut self, name: &str, component: Numbers) -> ImageFormat {
         let number = FORMAT_NAMES.split(' ').position(|known| known.eq_ignore_ascii_case(name));
         let Some(format) = number.and_then(|number| ImageFormat::from_u32(number as u32)) else {
             self.error(format!("`{name}` is not an image format"));
@@ -187,7 +209,7 @@ impl<'m> Shader<'m> {
         };
         let is_signed_format = name.ends_with('i') && !name.ends_with("ui");
         if format != ImageFormat::Unknown
-            && (scalar, is_signed_format) != (component.scalar, is_signed)
+            && (scalar, is_signed_format) != (component.scalar, component.is_signed)
         {
             self.error(format!(
                 "the image format `{name}` does not hold the type of this image's texels"

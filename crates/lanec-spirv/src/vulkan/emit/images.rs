@@ -24,12 +24,12 @@ impl<'m> Shader<'m> {
     }
 
     fn load_sampled_image(&mut self, image: &Image<'m>, sampler: Option<Value>) -> Id {
+        let slot = |of: &ir::Resource| {
+            of.binding.ok_or((of.register.map(|register| register.index), of.space))
+        };
         let is_own = |sampler: &super::descriptors::Descriptor| {
             let both = sampler.resource.zip(image.descriptor.resource);
             both.is_some_and(|(sampler, image)| {
-                let slot = |of: &ir::Resource| {
-                    of.binding.ok_or((of.register.map(|register| register.index), of.space))
-                };
                 sampler.is_combined && image.is_combined && slot(sampler) == slot(image)
             })
         };
@@ -38,6 +38,16 @@ impl<'m> Shader<'m> {
         else {
             return self.load_handle(&image.descriptor);
         };
+        let is_combined =
+            |of: &super::descriptors::Descriptor| of.resource.is_some_and(|it| it.is_combined);
+        let lacks_image = |of: &ir::Resource| {
+            !self.module.globals.values().any(|other| matches!((&other.kind, &self.module.types[other.ty]), (ir::GlobalKind::Resource(it), TypeData::Image(_)) if it.is_combined && slot(it) == slot(of)))
+        };
+        if is_combined(&sampler) && sampler.resource.is_some_and(lacks_image) {
+            self.error(
+                "this sampler has `vk::combinedImageSampler`, but no texture at its binding does",
+            );
+        }
         let ty = self.sampled_image_type(image);
         let pair =
             value!(self, SampledImage, ty, self.load_image(image), self.load_handle(&sampler));
@@ -52,7 +62,12 @@ impl<'m> Shader<'m> {
     }
 
     /// Appends the mask and the operands that it names, if there are any.
-    fn push_image_operands(&mut self, words: &mut Words, operands: &ImageOperands) {
+    fn push_image_operands(
+        &mut self,
+        words: &mut Words,
+        operands: &ImageOperands,
+        (coherence, scope): (Mask, Option<Id>),
+    ) {
         let is_constant =
             |offset: Value| matches!(self.function[offset].op, ir::Op::Scalar | ir::Op::Composite);
         let offset =
@@ -67,7 +82,7 @@ impl<'m> Shader<'m> {
             (Mask::MIN_LOD, operands.min_level),
         ];
         let present = || present.iter().filter_map(|&(bit, operand)| Some((bit, operand?)));
-        let mask = present().fold(Mask::empty(), |mask, (bit, _)| mask | bit);
+        let mask = present().fold(coherence, |mask, (bit, _)| mask | bit);
         if mask.contains(Mask::OFFSET) {
             self.require(Capability::ImageGatherExtended);
         }
@@ -80,6 +95,7 @@ impl<'m> Shader<'m> {
             let is_offset = bit == Mask::CONST_OFFSET;
             words.push(if is_offset { self.signed_constant(operand) } else { self.id(operand) });
         }
+        words.extend(scope);
     }
 
     pub(super) fn read_image(&mut self, instruction: Value) -> Id {
@@ -115,10 +131,6 @@ impl<'m> Shader<'m> {
         } else if plain == Op::ImageDrefGather && operation.gathered() != 0 {
             self.error("Vulkan can gather and compare only the first component");
         }
-        if image.shape.dimension == Dimension::Subpass && self.stage() != ir::Stage::Pixel {
-            self.error("only a pixel shader can read a subpass input");
-        }
-
         let source = match operation.op {
             ir::Op::ImageLoad => self.load_image(&image),
             _ => self.load_sampled_image(&image, operands.sampler),
@@ -127,7 +139,8 @@ impl<'m> Shader<'m> {
         words.extend(operands.compare.map(|depth| self.id(depth)));
         words.extend((plain == Op::ImageGather).then(|| self.word(operation.gathered())));
         let level = operands.level.filter(|_| image.has_levels());
-        self.push_image_operands(&mut words, &ImageOperands { level, ..operands });
+        let coherence = self.texel_coherence(self.coherence(&image.descriptor), false);
+        self.push_image_operands(&mut words, &ImageOperands { level, ..operands }, coherence);
 
         let is_one_component = operands.compare.is_some() && operation.op != ir::Op::ImageGather;
         let components = image.component.with_components(if is_one_component { 1 } else { 4 });
@@ -170,9 +183,11 @@ impl<'m> Shader<'m> {
             self.coordinate(operands.coordinate),
             components,
         ]);
+        let coherence = self.texel_coherence(self.coherence(&image.descriptor), true);
         self.push_image_operands(
             &mut words,
             &ImageOperands { sample: operands.sample, ..ImageOperands::default() },
+            coherence,
         );
         self.effect(Op::ImageWrite, &words)
     }

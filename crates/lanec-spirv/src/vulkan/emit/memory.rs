@@ -1,7 +1,7 @@
 //! Loads and stores through pointers that lead back to a variable.
 
 use lanec_ir::{AddressSpace, Flags, Global, GlobalKind, Op, Type, TypeData, Value};
-use spirv::{MemoryAccess, StorageClass};
+use spirv::{Capability, MemoryAccess, StorageClass};
 
 use super::block_types::{Form, block_members};
 use super::descriptors::{Chain, View};
@@ -40,12 +40,36 @@ impl Shader<'_> {
             floats_are_bits: self.flavour.usage.held_as_bits.contains(&global),
             ..Form::default()
         };
-        let class = storage_class(*space)?;
+        let class = match space {
+            AddressSpace::Inline => {
+                let number = self.module.spirv_variables[&global].storage_class;
+                StorageClass::from_u32(number).unwrap_or_else(|| {
+                    self.error(format!("SPIR-V has no storage class {number}"));
+                    StorageClass::Private
+                })
+            }
+            AddressSpace::TaskPayload
+                if self.has(Capability::MeshShadingNV) && self.stage() == lanec_ir::Stage::Mesh =>
+            {
+                return None;
+            }
+            AddressSpace::TaskPayload if self.has(Capability::MeshShadingNV) => {
+                StorageClass::Workgroup
+            }
+            _ => storage_class(*space)?,
+        };
         let variable = self.variable(Variable::Global(global), class, |writer| {
             let pointee = writer.stored_type(data.ty, form).id;
             let initializer = initializer.as_ref().filter(|_| class == StorageClass::Private);
             let initializer = initializer.map(|constant| writer.initializer(data.ty, constant));
-            writer.new_variable(class, pointee, initializer, &data.name)
+            let id = writer.new_variable(class, pointee, initializer, &data.name);
+            // NVIDIA's instructions name the data that they hand on by its location.
+            if writer.has(Capability::RayTracingNV)
+                && matches!(space, AddressSpace::RayPayload | AddressSpace::CallableData)
+            {
+                writer.decorate(id, spirv::Decoration::Location, &[global.as_u32()]);
+            }
+            id
         });
         Some(TypedChain { chain: Chain::new(variable, class), ty: data.ty, form })
     }
@@ -54,7 +78,15 @@ impl Shader<'_> {
     pub(super) fn place(&mut self, path: &Path, view: View) -> Option<TypedChain> {
         let function = self.function;
         let root = &function[path.root];
+        let mut steps = &path.steps[..];
+        let is_task_input = self.module.types.space(root.ty) == Some(AddressSpace::TaskPayload)
+            && self.has(Capability::MeshShadingNV)
+            && self.stage() == lanec_ir::Stage::Mesh;
         let place = match root.op {
+            Op::Address if is_task_input => steps.split_off_first().and_then(|&first| {
+                self.payload_member(root.global(), function[first].member(), StorageClass::Input)
+            }),
+            Op::RecordAddress => self.record_place(path.root),
             Op::Local => {
                 let chain = Chain::new(self.id(path.root), StorageClass::Function);
                 Some(TypedChain { chain, ty: root.accessed_type(), form: Form::default() })
@@ -79,7 +111,7 @@ impl Shader<'_> {
             );
             return None;
         };
-        for &step in &path.steps {
+        for &step in steps {
             let member = function[step].member_or_first();
             let index = if function[step].op == Op::Member {
                 self.word(member)
@@ -174,7 +206,8 @@ impl Shader<'_> {
             return self.value(spirv::Op::CompositeConstruct, ty, &parts);
         }
         let (pointer, pointee) = self.pointer_to(place);
-        let operands: Words = [pointer].iter().chain(memory_operands).copied().collect();
+        let mut operands = Words::from_slice(&[pointer]);
+        self.push_memory_operands(&mut operands, memory_operands, place.chain.coherence, false);
         let loaded = self.value(spirv::Op::Load, pointee, &operands);
         if self.module.types.is_aggregate(ty) {
             return loaded;
@@ -218,9 +251,8 @@ impl Shader<'_> {
             id = self.reinterpret(id, self.numbers(ty), place.form.apply(self.numbers(place.ty)));
         }
         let (pointer, _) = self.pointer_to(place);
-        self.effect(
-            spirv::Op::Store,
-            &[pointer, id].iter().chain(memory_operands).copied().collect::<Words>(),
-        );
+        let mut operands = Words::from_slice(&[pointer, id]);
+        self.push_memory_operands(&mut operands, memory_operands, place.chain.coherence, true);
+        self.effect(spirv::Op::Store, &operands);
     }
 }

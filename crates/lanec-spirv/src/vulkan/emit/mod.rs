@@ -14,9 +14,13 @@ mod entry_points;
 mod half_words;
 mod image_types;
 mod images;
+mod inline_spirv;
 mod math;
 mod matrices;
 mod memory;
+mod memory_model;
+mod nodes;
+mod nvidia_meshes;
 mod raw_memory;
 mod rays;
 mod reshaped;
@@ -49,6 +53,7 @@ pub(super) struct Vulkan<'m> {
     options: &'m Options,
     usage: &'m Usage,
     bindings: &'m Bindings,
+    has_memory_model: bool,
     stored_types: FxHashMap<(Type, Form), Stored>,
     block_types: FxHashMap<(Type, View), Stored>,
     variables: FxHashMap<Variable, Id>,
@@ -74,6 +79,9 @@ enum Variable {
     Descriptor(Source, View),
     /// A built-in with its pointer type, and the stage on which its decorations depend.
     BuiltIn(BuiltIn, Stage, Id),
+    /// The input of the node that has this function.
+    NodeInput(FunctionId),
+    PayloadMember(Global, u32, StorageClass),
 }
 
 /// The entry point being written.
@@ -87,6 +95,8 @@ struct Entry<'m> {
     built_ins: FxHashMap<(BuiltIn, StorageClass), Id>,
     /// Its copies of the functions that it calls.
     routines: FxHashMap<FunctionId, Id>,
+    /// The type of the records of each of a node's outputs.
+    node_outputs: FxHashMap<usize, Id>,
     is_placeholder: bool,
     takes_derivatives: bool,
     orders_pixels: bool,
@@ -102,6 +112,7 @@ impl<'m> Entry<'m> {
             is_listed,
             built_ins,
             routines: FxHashMap::default(),
+            node_outputs: FxHashMap::default(),
             is_placeholder: false,
             takes_derivatives: false,
             orders_pixels: false,
@@ -122,7 +133,9 @@ pub(super) fn emit<'m>(
     let entry = Entry::new(placeholder);
     let no_function = lanec_ir::Function::default();
     let described = module.debug.as_deref().zip(sources).filter(|_| options.debug.has_variables);
+    let has_memory_model = options.has_memory_model || memory_model::is_required(module);
     let flavour = Vulkan {
+        has_memory_model,
         options,
         usage,
         bindings,
@@ -143,6 +156,10 @@ pub(super) fn emit<'m>(
     writer.allowed_extensions = Some(&options.extensions[..]).filter(|allowed| !allowed.is_empty());
     writer.lines = sources.filter(|_| described.is_none());
     writer.require(Capability::Shader);
+    if has_memory_model {
+        writer.require(Capability::VulkanMemoryModel);
+    }
+    writer.check_formats();
     writer.name_sources();
     module.entry_points.iter().for_each(|entry| writer.entry_point(entry));
     if let Some((info, sources)) = described {
@@ -159,14 +176,24 @@ pub(super) fn emit<'m>(
     } else {
         AddressingModel::Logical
     };
-    writer
-        .sections
-        .memory_model
-        .push(spirv::Op::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
+    let model = if has_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+    writer.sections.memory_model.push(spirv::Op::MemoryModel, &[addressing as u32, model as u32]);
     writer.finish()
 }
 
 impl<'m> Flavour<'m> for Vulkan<'m> {
+    fn own_type(writer: &mut Writer<'m, Self>, ty: Type) -> Option<Id> {
+        match &writer.module.types[ty] {
+            TypeData::Spirv(inline) => Some(writer.inline_type(inline)),
+            TypeData::Struct(fields)
+                if fields.members.iter().any(|it| !it.inline_decorations.is_empty()) =>
+            {
+                Some(writer.stored_struct(&fields.members, Form::default()).id)
+            }
+            _ => None,
+        }
+    }
+
     /// Of pointers only device addresses are values, and they are held as integers.
     fn reference_type(writer: &mut Writer<'m, Self>, ty: Type) -> Id {
         match writer.module.types[ty] {
@@ -214,6 +241,18 @@ impl<'m> Shader<'m> {
         let operation = &self.function[instruction];
         self.check_stage(operation.op);
         match operation.op {
+            Resource | HeapResource
+                if matches!(self.module.types[operation.ty], TypeData::Spirv(_)) =>
+            {
+                let descriptor = self.descriptor(instruction);
+                self.load_handle(&descriptor)
+            }
+            Spirv => self.inline_instruction(instruction),
+            op if op.category() == lanec_ir::Category::Graph => self.node_operation(instruction),
+            SetMeshCounts if self.has(Capability::MeshShadingNV) => {
+                self.set_primitive_count(instruction)
+            }
+            DispatchMesh if self.has(Capability::MeshShadingNV) => self.dispatch_tasks(instruction),
             Resource | HeapResource | Contents | ByteAddress | TexelAddress => 0,
             Member | Element | Offset if self.is_device_address(instruction) => {
                 self.address_step(instruction)
@@ -270,7 +309,7 @@ impl<'m> Shader<'m> {
             DebugPrint => self.debug_print(instruction),
             ReadClock => {
                 self.require(Capability::ShaderClockKHR);
-                let scope = self.scope(self.function.operands(instruction)[0]);
+                let scope = self.clock_scope(self.function.operands(instruction)[0]);
                 value!(self, ReadClockKHR, self.ty(operation.ty), scope)
             }
             op => self
@@ -328,7 +367,17 @@ impl<'m> Shader<'m> {
         declare: impl FnOnce(&mut Self) -> Id,
     ) -> Id {
         let id = self.flavour.variables.get(&key).copied().unwrap_or_else(|| {
+            let global = match key {
+                Variable::Global(global)
+                | Variable::Descriptor(
+                    Source::Global(global, _),
+                    View::Declared | View::Bits | View::Scalars(_),
+                ) => Some(global),
+                _ => None,
+            };
+            let decorations = global.map_or(&[][..], |global| self.prepare_decorations(global));
             let id = declare(self);
+            self.decorate_inline(&[id], decorations);
             self.flavour.variables.insert(key, id);
             id
         });

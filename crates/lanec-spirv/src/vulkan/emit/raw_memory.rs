@@ -7,7 +7,8 @@ use super::Shader;
 use super::block_types::Form;
 use super::descriptors::View;
 use super::memory::TypedChain;
-use crate::writer::{Id, Numbers, Word};
+use super::memory_model::Coherence;
+use crate::writer::{Id, Numbers, Word, Words};
 
 /// The integers as which a byte-address buffer holds some numbers. 64 bits need only the alignment
 /// of a word.
@@ -147,7 +148,8 @@ impl Shader<'_> {
         self.require(Capability::PhysicalStorageBufferAddresses);
         match pointee.scalar.bits() {
             16 => self.require(Capability::StorageBuffer16BitAccess),
-            32 | 64 => {}
+            // A type of inline SPIR-V has no width.
+            0 | 32 | 64 => {}
             _ => _ = self.unsupported("reaching this type by its address"),
         }
         let pointee = self.number_type(pointee);
@@ -169,14 +171,28 @@ impl Shader<'_> {
     pub(super) fn load_at_address(&mut self, instruction: Value) -> Id {
         let numbers = self.numbers_of(instruction);
         let pointer = self.typed_address(self.function.operands(instruction)[0], numbers);
-        let [mask, alignment] = self.alignment(instruction, numbers);
-        value!(self, Load, self.result_type(instruction), pointer, mask, alignment)
+        let mut operands = Words::from_slice(&[pointer]);
+        self.push_memory_operands(
+            &mut operands,
+            &self.alignment(instruction, numbers),
+            Coherence::AtBarriers,
+            false,
+        );
+        let ty = self.result_type(instruction);
+        self.value(spirv::Op::Load, ty, &operands)
     }
 
     pub(super) fn store_at_address(&mut self, instruction: Value) -> Id {
         let &[address, value] = self.function.operands(instruction) else { return 0 };
         let numbers = self.numbers_of(value);
-        let [mask, alignment] = self.alignment(instruction, numbers);
-        effect!(self, Store, self.typed_address(address, numbers), self.id(value), mask, alignment)
+        let mut operands =
+            Words::from_slice(&[self.typed_address(address, numbers), self.id(value)]);
+        self.push_memory_operands(
+            &mut operands,
+            &self.alignment(instruction, numbers),
+            Coherence::AtBarriers,
+            true,
+        );
+        self.effect(spirv::Op::Store, &operands)
     }
 }

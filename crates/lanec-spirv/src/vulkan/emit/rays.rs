@@ -62,8 +62,30 @@ impl Shader<'_> {
     }
 
     pub(super) fn ray_operation(&mut self, instruction: Value) -> Id {
-        let operands = self.resolved_operands(instruction);
-        match self.function[instruction].op {
+        let mut operands = self.resolved_operands(instruction);
+        let op = self.function[instruction].op;
+        if self.has(Capability::RayTracingNV) && op != ir::Op::ReportHit {
+            if let Some(&data) = self.function.operands(instruction).last() {
+                operands.pop();
+                operands.push(self.word(self.function[data].global().as_u32()));
+            }
+            return match op {
+                ir::Op::TraceRay => self.effect(Op::TraceNV, &operands),
+                ir::Op::CallShader => self.effect(Op::ExecuteCallableNV, &operands),
+                _ => {
+                    self.effect(
+                        if op == ir::Op::IgnoreHit {
+                            Op::IgnoreIntersectionNV
+                        } else {
+                            Op::TerminateRayNV
+                        },
+                        &[],
+                    );
+                    self.terminate(Op::Return, &[])
+                }
+            };
+        }
+        match op {
             ir::Op::TraceRay => {
                 self.require_for_flags(self.function.operands(instruction)[1]);
                 self.effect(Op::TraceRayKHR, &operands)

@@ -159,10 +159,11 @@ impl Shader<'_> {
         }
     }
 
-    /// A source may ask for any capability, but these belong to OpenCL, to modules that are yet to
-    /// be linked, or to a memory model that the module does not have.
-    pub(super) fn check_capability(&mut self, capability: Capability) {
+    /// A source may ask for any capability, but these belong to OpenCL, or to modules that are yet to
+    /// be linked.
+    pub(super) fn check_capability(&mut self, number: u32) {
         use Capability::*;
+        let Some(capability) = Capability::from_u32(number) else { return };
         if matches!(
             capability,
             Addresses
@@ -181,8 +182,6 @@ impl Shader<'_> {
                 | SubgroupDispatch
                 | NamedBarrier
                 | PipeStorage
-                | VulkanMemoryModel
-                | VulkanMemoryModelDeviceScope
         ) {
             let message = format!("this module cannot have the capability `{capability:?}`");
             let help = "remove the `vk::ext_capability` that asks for it";

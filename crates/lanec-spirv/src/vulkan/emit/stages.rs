@@ -8,7 +8,8 @@ use super::descriptors::View;
 use crate::vulkan::usage::Path;
 use crate::writer::{Id, Numbers, Version};
 
-pub(super) const GROUP_STAGES: &[Stage] = &[Stage::Compute, Stage::Amplification, Stage::Mesh];
+pub(super) const GROUP_STAGES: &[Stage] =
+    &[Stage::Compute, Stage::Amplification, Stage::Mesh, Stage::Node];
 
 impl Shader<'_> {
     pub(super) fn take_derivatives(&mut self) {

@@ -25,9 +25,15 @@ impl Shader<'_> {
             Some(Scope::Workgroup) if GROUP_STAGES.contains(&self.stage()) => {
                 spirv::Scope::Workgroup
             }
-            _ => spirv::Scope::Device,
+            _ => return self.device_scope(),
         };
         self.word(scope as u32)
+    }
+
+    /// A clock is the wave's or the device's under any memory model.
+    pub(super) fn clock_scope(&mut self, scope: Value) -> Id {
+        let is_of_wave = Scope::from_index(self.known_word(scope)) == Some(Scope::Wave);
+        self.word(if is_of_wave { spirv::Scope::Subgroup } else { spirv::Scope::Device } as u32)
     }
 
     fn semantics(&mut self, ordering: Value, memory: MemorySemantics) -> MemorySemantics {
@@ -54,7 +60,11 @@ impl Shader<'_> {
         memory.set(MemorySemantics::WORKGROUP_MEMORY, fenced.contains(FencedMemory::WORKGROUP));
         memory.set(MemorySemantics::UNIFORM_MEMORY, fenced.contains(FencedMemory::DEVICE));
         memory.set(MemorySemantics::IMAGE_MEMORY, fenced.contains(FencedMemory::IMAGE));
-        let semantics = self.semantics(ordering, memory).bits();
+        let mut semantics = self.semantics(ordering, memory);
+        if self.flavour.has_memory_model && semantics.contains(MemorySemantics::ACQUIRE_RELEASE) {
+            semantics |= MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE;
+        }
+        let semantics = semantics.bits();
         match *waiting {
             [waiting] => effect!(
                 self,
@@ -116,6 +126,7 @@ impl Shader<'_> {
             StorageClass::Image => MemorySemantics::IMAGE_MEMORY,
             StorageClass::Uniform
             | StorageClass::StorageBuffer
+            | StorageClass::NodePayloadAMDX
             | StorageClass::PhysicalStorageBuffer => MemorySemantics::UNIFORM_MEMORY,
             _ => {
                 return self

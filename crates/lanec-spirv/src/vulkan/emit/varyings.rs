@@ -90,6 +90,11 @@ impl<'m> Shader<'m> {
             FrontFacing | HelperInvocation | FullyCoveredEXT | CullPrimitiveEXT => {
                 (Type::BOOL, 1, None)
             }
+            PrimitiveIndicesNV => {
+                let modes = &self.flavour.entry.point.modes;
+                let corners = modes.output_primitive.map_or(1, |primitive| primitive as u32 + 1);
+                (Type::I32, 1, Some(modes.output_primitives.unwrap_or(1).saturating_mul(corners)))
+            }
             PrimitiveLineIndicesEXT => (Type::I32, 2, None),
             PrimitiveTriangleIndicesEXT => (Type::I32, 3, None),
             _ => (Type::I32, 1, None),
@@ -207,6 +212,12 @@ impl<'m> Shader<'m> {
         if varying.is_output && self.has_several_streams() {
             self.require(Capability::GeometryStreams);
             self.decorate(id, Decoration::Stream, &[varying.stream]);
+        }
+        // A variable at a location is decorated where it is declared.
+        if !is_placed {
+            let mut decorations = self.prepare_decorations(global).to_vec();
+            decorations.retain(|it| it.number != lanec_ir::decorations::BUILT_IN);
+            self.decorate_inline(&[id], &decorations);
         }
         if self.flavour.options.reflect {
             self.annotate(id, Decoration::UserSemantic, &semantic(self.module, global, varying));

@@ -30,7 +30,7 @@ pub fn description(options: &Options) -> TargetDescription {
     let has_dot_product = is_asked_for || options.environment >= Environment::Vulkan1_3;
     let action = if has_dot_product { Action::Keep } else { Action::Expand };
     TargetDescription {
-        shading: ShadingRules { has_calls: true, ..ShadingRules::VULKAN },
+        shading: ShadingRules { has_calls: true, has_inline_spirv: true, ..ShadingRules::VULKAN },
         takes_unroll_hints: true,
         operations: OPERATIONS.with(action, &[Op::SignedDot4Add, Op::UnsignedDot4Add]),
         ..TargetDescription::BASIC
@@ -38,6 +38,14 @@ pub fn description(options: &Options) -> TargetDescription {
 }
 
 pub(super) fn lower(module: &mut Module, options: &Options) {
+    // NVIDIA's extension has one array of all the primitives' indices.
+    for data in module.globals.values_mut().filter(|_| super::has_nvidia_meshes(options)) {
+        if let lanec_ir::GlobalKind::Varying(varying) = &mut data.kind
+            && varying.system_value == Some(lanec_ir::SystemValue::PrimitiveIndices)
+        {
+            varying.rate = lanec_ir::Rate::Single;
+        }
+    }
     let description = description(options);
     for id in module.functions.keys() {
         lanec_opt::legalize(module, id, &description, &mut WavesAndImages);

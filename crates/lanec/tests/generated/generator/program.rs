@@ -177,7 +177,9 @@ impl Generator {
             });
             parameters.push((ty, is_reference));
         }
-        self.line(format!("{} {name}(uint lane{spelt}) {{", result.name(self.language)));
+        let mark =
+            if self.language == Language::Hlsl && self.random.bool() { "CALLED " } else { "" };
+        self.line(format!("{mark}{} {name}(uint lane{spelt}) {{", result.name(self.language)));
         self.body(result, 1..2, 2);
         let value = self.expression(result, 2);
         self.line(format!("return {value}; }}"));

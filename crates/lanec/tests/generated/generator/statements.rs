@@ -29,6 +29,7 @@ impl Generator {
             // A jump must not pass an initialiser.
             7 if self.labels.0 == 0 && around.depth > 0 => self.local(),
             8 => self.copy(),
+            9 if self.language == Language::Hlsl && self.random.bool() => self.long_vector(),
             ..13 => self.assignment(),
             13..16 => self.branch(around),
             16..19 if around.loops < MOST_LOOPS => self.repetition(around),
@@ -192,6 +193,39 @@ impl Generator {
             (Type::Number(result).declare("given", self.language), self.folded("given", result));
         self.line(format!(
             "{{ {before}{copies}{declared} = {name}(lane{arguments}); {after}hash = hash * 5u + {word}; }}"
+        ));
+    }
+
+    /// `EACH` works on whole vectors where `LONG` is one, and else on each element of an array.
+    fn long_vector(&mut self) {
+        let length = self.pick(&[5, 8, 13, 33]);
+        let components: Vec<String> = (0..length)
+            .map(|at| {
+                if at % 4 == 0 {
+                    self.expression(UINT, 0)
+                } else {
+                    format!("{}u", self.random.u32(..))
+                }
+            })
+            .collect();
+        let mut line = format!("{{ LONG(w, {length}) = {{ {} }}; ", components.join(", "));
+        for _ in 0..self.random.u8(1..4) {
+            let scalar = format!("(uint)({})", self.expression(UINT, 1));
+            let value = match self.random.u8(..6) {
+                0 => format!("AT(w) * AT(w) + {scalar}"),
+                1 => format!("AT(w) >> (AT(w) ^ {scalar})"),
+                2 => format!("min(AT(w), {scalar}) - ~AT(w)"),
+                3 => format!("select(AT(w) < {scalar}, AT(w) % 7u, AT(w) / 3u)"),
+                4 => format!("countbits(AT(w)) | {scalar} << 8u"),
+                _ => format!("reversebits(AT(w)) ^ {scalar}"),
+            };
+            let index = self.expression(UINT, 0);
+            line += &format!(
+                "EACH({length}, AT(w) = {value};) w[(uint)({index}) % {length}u] += hash; "
+            );
+        }
+        self.line(format!(
+            "{line}for (uint at = 0; at < {length}; at++) hash = hash * 9u + w[at]; }}"
         ));
     }
 

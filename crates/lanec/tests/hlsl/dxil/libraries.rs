@@ -99,3 +99,71 @@ fn a_multisampled_texture_keeps_its_sample_count() {
         );
     }
 }
+
+/// The text of the metadata node that a line of a listing names, with all that it refers to.
+fn expanded(listing: &str, text: &str) -> String {
+    let reference = regex_lite::Regex::new(r"!\d+").unwrap();
+    let expand = |found: &regex_lite::Captures| {
+        let definition =
+            listing.lines().find_map(|line| line.strip_prefix(&format!("{} = ", &found[0])));
+        expanded(listing, definition.unwrap())
+    };
+    reference.replace_all(text, expand).into_owned()
+}
+
+#[test]
+fn the_metadata_of_nodes_and_hits_equals_dxcs() {
+    for (text, flags) in [
+        (include_str!("shaders/graphs.hlsl"), "-T lib_6_8"),
+        (include_str!("shaders/hits.hlsl"), "-T lib_6_9"),
+    ] {
+        let [ours, theirs] = listings(text, flags).map(|listing| {
+            let entries = listing.lines().filter(|line| {
+                line.contains(" = !{void ()* @") && line.contains(", null, null, !")
+            });
+            let mut entries: Vec<String> =
+                entries.map(|line| expanded(&listing, line.split_once(" = ").unwrap().1)).collect();
+            // DXC repeats the default binding space in each entry point.
+            entries
+                .iter_mut()
+                .for_each(|entry| *entry = entry.replace(", i32 5, !{i32 0}}}", "}}"));
+            entries.sort();
+            entries
+        });
+        assert!(!ours.is_empty());
+        assert_eq!(ours, theirs);
+    }
+}
+
+#[test]
+fn the_runtime_data_of_nodes_and_hits_equals_dxcs() {
+    for (text, flags) in [
+        (include_str!("shaders/graphs.hlsl"), "-T lib_6_8"),
+        (include_str!("shaders/hits.hlsl"), "-T lib_6_9"),
+    ] {
+        let [ours, theirs] = [compile(text, flags), dxc(text, flags)];
+        assert_eq!(super::parts(&ours)["RDAT"].len(), super::parts(&theirs)["RDAT"].len());
+        // The validator makes the part anew from the code and compares them, so theirs must serve our code.
+        let (ours, theirs) =
+            (lanec_dxil::Container::parse(&ours), super::parts(&theirs)["RDAT"].to_vec());
+        let mut crossed = ours.unwrap();
+        crossed.remove(lanec_dxil::Container::RUNTIME_DATA);
+        crossed.insert(lanec_dxil::Container::RUNTIME_DATA, theirs);
+        super::validate(&crossed.to_bytes(), flags);
+    }
+}
+
+#[test]
+fn binding_tables_and_registers_of_profiles_bind_as_dxcs_do() {
+    let text = r#"#define TABLE "Space, ResourceName, Binding;" "0x2, a, t7; 3, b, t8; 4, a, u1"
+        Buffer<float> a, b : register(t1), c;
+        Buffer<float> d : register(ps, t14) : register(vs, t13), e : register(vs_5_0, t20);
+        float main() : SV_Target { return a[0] + b[0] + c[0] + d[0] + e[0]; }"#;
+    let [ours, theirs] = listings(text, "-T ps_6_0 -binding-table-define TABLE").map(|listing| {
+        let rows =
+            listing.lines().filter(|line| line.starts_with(';') && line.contains(" texture "));
+        rows.map(String::from).collect::<Vec<_>>()
+    });
+    assert!(ours[0].contains("t7,space2"), "{ours:?}");
+    assert_eq!(ours, theirs);
+}

@@ -3,6 +3,7 @@
 mod containers;
 mod errors;
 mod libraries;
+mod linking;
 mod parity;
 mod rules;
 mod values;
@@ -35,7 +36,7 @@ fn listing(text: &str, flags: &str) -> String {
 }
 
 /// Runs a tool whose arguments name the files `IN` and `OUT`. Gives what it writes there, or else what it prints.
-fn tool(command: &str, input: &[u8], context: &str) -> Vec<u8> {
+pub(crate) fn tool(command: &str, input: &[u8], context: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("IN"), input).unwrap();
     let mut words = command.split_whitespace();

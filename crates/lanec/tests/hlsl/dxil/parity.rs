@@ -59,4 +59,4 @@ fn check(name: &str) {
     }
 }
 
-tests_of_files!(bindings distances features libraries meshes precision root_signatures signatures tessellation textures);
+tests_of_files!(bindings distances features graphs hits libraries meshes precision root_signatures signatures tessellation textures);
