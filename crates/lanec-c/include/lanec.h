@@ -68,6 +68,9 @@ typedef uint32_t LanecLayout;
 // The letter of a register in HLSL.
 typedef uint32_t LanecRegisterClass;
 
+// What makes AMDGPU machine code.
+typedef uint32_t LanecBackend;
+
 // An error or a warning.
 typedef struct LanecDiagnostic {
   bool is_error;
@@ -92,6 +95,10 @@ typedef struct LanecDiagnostic {
 #define LANEC_LANGUAGE_LLVM 2
 
 #define LANEC_LANGUAGE_SPIRV 3
+
+#define LANEC_BACKEND_LLVM 0
+
+#define LANEC_BACKEND_NATIVE 1
 
 #define LANEC_EMIT_BINARY 0
 
@@ -250,6 +257,9 @@ void lanec_options_shift_bindings(struct LanecOptions *options,
                                   LanecRegisterClass letter,
                                   uint32_t space,
                                   uint32_t amount);
+
+// Chooses what makes AMDGPU machine code, which is otherwise LLVM.
+void lanec_options_set_backend(struct LanecOptions *options, LanecBackend backend);
 
 // Sets the lanes of a wave on AMDGPU: 32 or 64.
 void lanec_options_set_wave_size(struct LanecOptions *options, uint32_t lanes);

@@ -2,7 +2,9 @@
 //!
 //! They are plain integers, since C may pass any value. Each indexes the table that follows it.
 
-use lanec::{BufferLayout, Emit, FloatMode, HlslVersion, Language, Part, RegisterClass, Stage};
+use lanec::{
+    AmdgpuBackend, BufferLayout, Emit, FloatMode, HlslVersion, Language, Part, RegisterClass, Stage,
+};
 
 /// The language of a source.
 pub type LanecLanguage = u32;
@@ -12,6 +14,12 @@ pub const LANEC_LANGUAGE_LLVM: LanecLanguage = 2;
 pub const LANEC_LANGUAGE_SPIRV: LanecLanguage = 3;
 pub(crate) const LANGUAGES: &[Language] =
     &[Language::Hlsl, Language::OpenCl, Language::Llvm, Language::Spirv];
+
+/// What makes AMDGPU machine code.
+pub type LanecBackend = u32;
+pub const LANEC_BACKEND_LLVM: LanecBackend = 0;
+pub const LANEC_BACKEND_NATIVE: LanecBackend = 1;
+pub(crate) const BACKENDS: &[AmdgpuBackend] = &[AmdgpuBackend::Llvm, AmdgpuBackend::Native];
 
 /// The form of the output.
 pub type LanecEmit = u32;

@@ -188,6 +188,15 @@ pub extern "C" fn lanec_options_shift_bindings(
     change(options, |it| Ok(it.binding_shift(class?, space, amount)));
 }
 
+/// Chooses what makes AMDGPU machine code, which is otherwise LLVM.
+#[unsafe(no_mangle)]
+pub extern "C" fn lanec_options_set_backend(
+    options: Option<&mut LanecOptions>,
+    backend: LanecBackend,
+) {
+    change(options, |it| Ok(it.backend(choose(BACKENDS, backend, "LanecBackend")?)));
+}
+
 /// Sets the lanes of a wave on AMDGPU: 32 or 64.
 #[unsafe(no_mangle)]
 pub extern "C" fn lanec_options_set_wave_size(options: Option<&mut LanecOptions>, lanes: u32) {

@@ -101,6 +101,14 @@ static void kernels(void) {
   options = lanec_options_new("gfx1100");
   lanec_options_set_wave_size(options, 48);
   fails(compile("a.cl", text, options), "48");
+
+  options = lanec_options_new("gfx1100");
+  lanec_options_set_backend(options, LANEC_BACKEND_NATIVE);
+  lanec_options_set_emit(options, LANEC_EMIT_ASSEMBLY);
+  gives(compile("a.cl", text, options), "s_endpgm");
+  options = lanec_options_new("gfx90a");
+  lanec_options_set_backend(options, LANEC_BACKEND_NATIVE);
+  fails(compile("a.cl", text, options), "--backend llvm");
 }
 
 static void diagnostics(void) {

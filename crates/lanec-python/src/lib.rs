@@ -18,6 +18,7 @@ struct Request {
     name: PathBuf,
     language: Option<String>,
     emit: String,
+    backend: String,
     entry: Option<String>,
     defines: Vec<(String, String)>,
     include_folders: Vec<PathBuf>,
@@ -56,6 +57,7 @@ impl Diagnostic {
 impl Request {
     fn options(&self) -> Result<Options, Error> {
         let mut options = Options::new(self.target.parse()?).emit(self.emit.parse::<Emit>()?);
+        options = options.backend(self.backend.parse()?);
         if let Some(language) = &self.language {
             options = options.language(language.parse::<Language>()?);
         }

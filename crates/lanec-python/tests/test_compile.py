@@ -119,3 +119,10 @@ def test_other_threads_run_during_a_compilation():
         future.result()
     # A thread that kept the interpreter's lock would allow a turn or two before and after.
     assert turns > 20
+
+
+def test_the_native_back_end_can_be_chosen():
+    arguments = {"defines": {"FACTOR": 3}, "backend": "native"}
+    assert lanec.compile(SCALE, "gfx1100", **arguments).startswith(b"\x7fELF")
+    with pytest.raises(lanec.CompileError, match="--backend llvm"):
+        lanec.compile(SCALE, "gfx90a", **arguments)

@@ -56,6 +56,7 @@ def compile(
     name: str | os.PathLike[str] = "source.cl",
     language: Literal["opencl", "llvm", "spirv", "hlsl"] | None = None,
     emit: Literal["binary", "asm", "llvm", "ir", "preprocessed"] = "binary",
+    backend: Literal["llvm", "native"] = "llvm",
     entry: str | None = None,
     defines: Mapping[str, str | int | float] | None = None,
     include_folders: Iterable[str | os.PathLike[str]] = (),
@@ -72,6 +73,7 @@ def compile(
             the first that `#include` searches.
         language: The source's language, in place of what the extension tells.
         emit: The form of the output. Text is UTF-8.
+        backend: What makes AMDGPU machine code. `"native"` needs no libLLVM, and serves gfx11.
         entry: The one kernel or shader to compile.
         defines: Macros with their bodies. `True` is 1 and `False` is 0.
         include_folders: More folders for `#include` to search.
@@ -93,6 +95,7 @@ def compile(
         "name": name,
         "language": language,
         "emit": emit,
+        "backend": backend,
         "entry": entry,
         "defines": [
             (macro, str(int(body) if isinstance(body, bool) else body))

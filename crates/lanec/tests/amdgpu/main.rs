@@ -1,6 +1,7 @@
 //! AMDGPU code, by the values that it computes in the emulator.
 
 mod gpu;
+mod hip;
 mod images;
 mod linking;
 mod machine;

@@ -10,27 +10,7 @@ use lanec_run::{Device, DeviceOptions, Pipeline};
 
 use crate::generator::{LANES, Language, Outcomes, Tally, generate, inputs, seeds};
 
-const PRELUDE: &str = "
-#ifdef PEER
-#define PEER_ONLY(code) code
-#define EITHER(argument, copy) copy
-#define CALLED
-#else
-#define PEER_ONLY(code)
-#define EITHER(argument, copy) argument
-#define CALLED [noinline]
-#endif
-#if defined(__spirv__) || __SHADER_TARGET_MINOR >= 9
-#define LONG(name, length) vector<uint, length> name
-#define EACH(length, ...) __VA_ARGS__
-#define AT(name) name
-#else
-#define LONG(name, length) uint name[length]
-#define EACH(length, ...) for (uint each = 0; each < length; each++) __VA_ARGS__
-#define AT(name) name[each]
-#endif
-RWStructuredBuffer<uint> results : register(u0);";
-
+const PRELUDE: &str = include_str!("prelude.hlsli");
 const FLAGS: [&str; 3] = ["-Tcs_6_6", "-fspv-target-env=vulkan1.3", "-fvk-use-dx-layout"];
 
 /// Runs a tool on the file `IN`, and gives what it writes to `OUT`. On some graphs dxil-spirv never ends.

@@ -203,3 +203,16 @@ fn a_fault_in_the_manifest_has_a_position() {
     project.write("lanec.toml", "format = 2\nnovelty = true");
     project.lanec("build").fails("reads manifests of format 1 only");
 }
+
+#[test]
+fn a_manifest_can_choose_the_native_back_end() {
+    let manifest =
+        "[[shader]]\ntargets = ['gfx1100']\nflags = ['--backend=native']\nsources = ['k.cl']";
+    let kernel = "kernel void k(global int *x) { *x = 1; }";
+    let project = Project::with(&[("lanec.toml", manifest), ("k.cl", kernel)]);
+    ends_with_counts(&project.lanec("build"), 1, 0, 0);
+    project.lanec("compile k.cl -t gfx1100 --backend native -o native").succeeds();
+    project.lanec("compile k.cl -t gfx1100 -o llvm").succeeds();
+    let built = project.bytes("build/gfx1100/k.hsaco");
+    assert!(built == project.bytes("native") && built != project.bytes("llvm"));
+}

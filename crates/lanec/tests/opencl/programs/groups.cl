@@ -5,7 +5,8 @@ kernel void test(global uint *outcomes) {
     local uint greatest;
     local int4 lanes[2];
     const int item = get_local_id(0);
-    CHECK(get_global_size(0) == 8 && get_num_groups(H(0)) == 1 && get_work_dim() == 1 && get_global_id(H(0)) == item);
+    CHECK(get_global_size(0) == 8 && get_num_groups(H(0)) == 1 && get_global_id(H(0)) == item);
+    CHECK(get_work_dim() == 1);
     CHECK(get_local_size(H(7)) == 1 && get_group_id(3) == 0 && get_global_offset(H(1)) == 0);
 
     shared[item] = item * item;
