@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use crate::llvm::{Api, Context, Entry, Machine, Module, guard_exit, isolated};
+use crate::target::Generation;
 use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statistics};
 
 /// The passes before code generation. They are few, since the module is already optimised. A loop
@@ -13,6 +14,11 @@ use crate::{Error, MathMode, Statistics, Target, device_libraries, link, statist
 /// the registers of unused implicit inputs.
 const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(loop-rotate,licm),simplifycfg,\
     early-cse<memssa>,instcombine<no-verify-fixpoint>),globaldce,amdgpu-attributor";
+
+/// LLVM 22 miscompiles vectors that cross blocks in two ways. Its structuriser loses the components
+/// of a merge with three or more ways in (<https://github.com/llvm/llvm-project/pull/183792>), and
+/// it folds `x | -1` to `x` where the -1 is a component. So they are split into words first.
+const PIPELINE_FOR_22: &str = "always-inline,function(sroa,scalarizer<min-bits=32>)";
 
 /// Folds the libraries' control constants before the inliner weighs their functions.
 const LIBRARY_PIPELINE: &str = "globalopt,ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\
@@ -201,6 +207,9 @@ fn generate(machine: &mut Machine, mut module: Module, options: &Options) -> Res
     if module.functions().any(|function| function.name().starts_with("llvm.memcpy.p5")) {
         machine.run_passes(&mut module, "function(dce,memcpyopt)")?;
     }
+    if machine.major_version() == 22 {
+        machine.run_passes(&mut module, PIPELINE_FOR_22)?;
+    }
     machine.run_passes(&mut module, PIPELINE)?;
     let defined = module.functions().filter(|function| function.is_defined());
     let entries = defined
@@ -243,6 +252,13 @@ fn complete_features(module: &Module, target: &Target) -> Result<(), Error> {
 /// label the object with the target all the same.
 fn check_functions(module: &Module, target: &Target) -> Result<(), Error> {
     let processor = target.processor().name;
+    // LLVM 22 crashes on this one, where it reports the other intrinsics that a processor lacks.
+    let swaps_halves = |name: String| name.starts_with("llvm.amdgcn.permlane64");
+    if target.processor().generation < Generation::Rdna3
+        && module.functions().map(|it| it.name()).any(swaps_halves)
+    {
+        return Err(Error::Target(format!("{processor} lacks `llvm.amdgcn.permlane64`")));
+    }
     let wave = format!("+wavefrontsize{}", target.wave_size() as u32);
     for function in module.functions().filter(|function| function.is_defined()) {
         let features = function.attribute("target-features").unwrap_or_default();

@@ -59,6 +59,10 @@ impl Machine {
         Ok(Machine { api, raw })
     }
 
+    pub(crate) fn major_version(&self) -> u32 {
+        self.api.major_version()
+    }
+
     /// Gives the module a triple and this machine's data layout.
     pub(crate) fn adopt(&mut self, module: &mut Module, triple: &str) -> Result<(), Error> {
         let api = &self.api;

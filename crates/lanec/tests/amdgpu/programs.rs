@@ -97,7 +97,7 @@ tests! {
 // A group of 80 work-items has two whole waves and a part of a third.
 tests! {
     own: |name| super::check_kernel(&format!("amdgpu/programs/{name}.cl"), &[20, 4]);
-    collectives integers machine
+    collectives integers machine merged_vectors
 }
 
 tests! {

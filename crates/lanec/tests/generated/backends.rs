@@ -78,9 +78,10 @@ fn outcomes(language: Language, program: &str, seed: u64) -> Outcomes {
     vec![("LLVM", words(&llvm, None)), ("native", ours)]
 }
 
-fn compare(language: Language) {
+/// Also tries the seeds that LLVM 22 got wrong, or crashed on, while its vectors were left whole.
+fn compare(language: Language, regressions: &[u64]) {
     let mut tally = Tally::default();
-    for seed in seeds(0..20) {
+    for seed in seeds(0..20).chain(regressions.iter().copied()) {
         tally.judge(seed, &generate(language, seed), |text| outcomes(language, text, seed));
     }
     tally.conclude();
@@ -88,10 +89,10 @@ fn compare(language: Language) {
 
 #[test]
 fn the_back_ends_agree_on_opencl_c() {
-    compare(Language::OpenCl);
+    compare(Language::OpenCl, &[69, 557]);
 }
 
 #[test]
 fn the_back_ends_agree_on_hlsl() {
-    compare(Language::Hlsl);
+    compare(Language::Hlsl, &[93, 119, 386, 542]);
 }
