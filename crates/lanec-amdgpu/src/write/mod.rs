@@ -2,13 +2,14 @@
 
 mod buffers;
 mod kernels;
+mod workarounds;
 
 use lanec_cl_builtins::spirv::{Op as Core, OpenclStd100Op as Std};
 use lanec_cl_builtins::{Identity, Overload};
 use lanec_device_library::sampler_descriptor;
 use lanec_ir::{
-    Action, AddressSpace, Category, EntryPoint, Module, Op, OpaqueType, Operations, Ordering,
-    Scope, TargetDescription, Type, TypeData, Value,
+    AddressSpace, Category, EntryPoint, Module, Op, OpaqueType, Ordering, Scope, Type, TypeData,
+    Value,
 };
 use lanec_llvm::tree::{self, Attribute};
 use lanec_llvm::write::{CodeGenerator, Dialect, Emitter, Header, Operand, Writer};
@@ -21,29 +22,6 @@ const DATA_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:3
     p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-\
     v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 
-/// The machine has no vectors of booleans, and LLVM's scalariser would leave them whole.
-const WITHOUT_BOOLEAN_VECTORS: TargetDescription = {
-    use Op::*;
-    let tests = [
-        Equal,
-        NotEqual,
-        SignedLess,
-        SignedLessEqual,
-        UnsignedLess,
-        UnsignedLessEqual,
-        FloatEqual,
-        FloatNotEqual,
-        FloatLess,
-        FloatLessEqual,
-    ];
-    let operations = Operations::NATIVE.with(Action::Scalarize, &tests).with_types(
-        Action::Scalarize,
-        &[Select, And, Or, Xor, Not],
-        &[Type::BOOL],
-    );
-    TargetDescription { operations, ..TargetDescription::BASIC }
-};
-
 /// Writes a module that has been optimised for [`crate::DESCRIPTION`]. It is changed on the way.
 pub fn write_llvm(
     module: &mut Module,
@@ -51,9 +29,7 @@ pub fn write_llvm(
     sources: Option<&DebugSources>,
 ) -> Result<tree::Module, Vec<Diagnostic>> {
     abi::check(module, &options.target)?;
-    for id in module.functions.keys() {
-        lanec_opt::legalize(module, id, &WITHOUT_BOOLEAN_VECTORS, &mut ());
-    }
+    workarounds::apply(module);
     let print_formats = lower::lower(module, &options.target);
     lanec_llvm::write::write(
         module,

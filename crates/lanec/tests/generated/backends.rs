@@ -1,6 +1,6 @@
 //! Both languages in the emulator: the native AMDGPU back end against LLVM's.
 //!
-//! If `LANEC_KEEP` names a folder, each native code object is left there for outside checkers.
+//! If `LANEC_KEEP` names a folder, each source and its native code object are left there.
 
 mod generator;
 
@@ -69,6 +69,7 @@ fn outcomes(language: Language, program: &str, seed: u64) -> Outcomes {
     let words = |options: &Options, folder: Option<&Path>| {
         let output = COMPILER.compile(&source, options).map_err(|error| error.to_string())?;
         if let Some(folder) = folder {
+            std::fs::write(folder.join(format!("{seed}-{name}")), &text).unwrap();
             std::fs::write(folder.join(format!("{seed}-{name}.hsaco")), output.bytes()).unwrap();
         }
         run(language, output.bytes()).map_err(|fault| format!("error: {fault}"))
@@ -78,7 +79,7 @@ fn outcomes(language: Language, program: &str, seed: u64) -> Outcomes {
     vec![("LLVM", words(&llvm, None)), ("native", ours)]
 }
 
-/// Also tries the seeds that LLVM 22 got wrong, or crashed on, while its vectors were left whole.
+/// Also tries the seeds that LLVM 22 got wrong, or crashed on, without our workarounds.
 fn compare(language: Language, regressions: &[u64]) {
     let mut tally = Tally::default();
     for seed in seeds(0..20).chain(regressions.iter().copied()) {
@@ -94,5 +95,5 @@ fn the_back_ends_agree_on_opencl_c() {
 
 #[test]
 fn the_back_ends_agree_on_hlsl() {
-    compare(Language::Hlsl, &[93, 119, 386, 542]);
+    compare(Language::Hlsl, &[93, 98, 119, 386, 542]);
 }

@@ -41,10 +41,13 @@ fn wrong_ir_is_an_error() {
 
 #[test]
 fn an_instruction_that_llvm_cannot_select_is_an_error() {
-    let cases = [("mov.dpp8.i32(i32 %x, i32 1)", "Cannot select"), ("permlane64.i32(i32 %x)", "gfx900 lacks")];
- for (call, words) in cases {
- let text = format!("define i32 @f(i32 %x) {{\n%y = call i32 @llvm.amdgcn.{call}\nret i32 %y }}");
- Project::with(&[("new.ll", &text)]).lanec("compile new.ll -t gfx900 -o out").fails(words);
- }}";
-    Project::with(&[("new.ll", text)]).lanec("compile new.ll -t gfx900 -o out").fails("error: ");
+    let cases = [
+        ("mov.dpp8.i32(i32 %x, i32 1)", "Cannot select"),
+        ("permlane64.i32(i32 %x)", "gfx900 lacks"),
+    ];
+    for (call, words) in cases {
+        let text =
+            format!("define i32 @f(i32 %x) {{\n%y = call i32 @llvm.amdgcn.{call}\nret i32 %y }}");
+        Project::with(&[("new.ll", &text)]).lanec("compile new.ll -t gfx900 -o out").fails(words);
+    }
 }
