@@ -62,3 +62,18 @@ fn a_short_function_of_large_library_calls_is_shared_by_its_kernels() {
     assert_eq!(with_body("pow(x, sin(x)) + tgamma(x)").matches("s_swappc").count(), 12);
     assert_eq!(with_body("x * x + 1").matches("s_swappc").count(), 0);
 }
+
+#[test]
+fn a_small_array_with_padding_reaches_llvm_with_every_byte_set() {
+    let text = "kernel void k(global uint *data) {
+        uint3 rows[2] = {vload3(0, data), vload3(1, data)};
+        rows[data[6]].y = 9;
+        data[0] = rows[data[7]][data[8]];
+    }";
+    let output = Compiler::new().compile(&Source::new("k.cl", text), &options("").emit(Emit::Llvm));
+    let module = String::from_utf8(output.unwrap().into_bytes()).unwrap();
+    assert!(module.contains("i8 0, i64 32, i1 false)"), "{module}");
+    let mut words = [1, 2, 3, 4, 5, 6, 1, 1, 1];
+    opencl(text, "").run("k", [&[1], &[1]], &[], &mut words);
+    assert_eq!(words[0], 9);
+}

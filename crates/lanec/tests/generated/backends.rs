@@ -79,10 +79,9 @@ fn outcomes(language: Language, program: &str, seed: u64) -> Outcomes {
     vec![("LLVM", words(&llvm, None)), ("native", ours)]
 }
 
-/// Also tries the seeds that LLVM 22 got wrong, or crashed on, without our workarounds.
-fn compare(language: Language, regressions: &[u64]) {
+fn compare(language: Language) {
     let mut tally = Tally::default();
-    for seed in seeds(0..20).chain(regressions.iter().copied()) {
+    for seed in seeds(0..20) {
         tally.judge(seed, &generate(language, seed), |text| outcomes(language, text, seed));
     }
     tally.conclude();
@@ -90,10 +89,16 @@ fn compare(language: Language, regressions: &[u64]) {
 
 #[test]
 fn the_back_ends_agree_on_opencl_c() {
-    compare(Language::OpenCl, &[69, 557]);
+    compare(Language::OpenCl);
 }
 
 #[test]
 fn the_back_ends_agree_on_hlsl() {
-    compare(Language::Hlsl, &[93, 98, 119, 386, 542]);
+    compare(Language::Hlsl);
+}
+
+#[test]
+fn a_vector_survives_a_switch() {
+    let ways = outcomes(Language::Hlsl, include_str!("lost_vector.hlsl"), 0);
+    assert!(ways[0].1.is_ok() && ways[0].1 == ways[1].1, "{ways:x?}");
 }
