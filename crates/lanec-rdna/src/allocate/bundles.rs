@@ -128,7 +128,8 @@ impl Bundles {
         {
             return false;
         }
-        [leader, other].into_iter().for_each(|it| self.bundles[it].pieces.sort_unstable());
+        // The pieces are a few sorted runs, which this sort merges.
+        [leader, other].into_iter().for_each(|it| self.bundles[it].pieces.sort());
         let [ours, theirs] = [leader, other].map(|it| &self.bundles[it]);
         let width = ours.offsets.end.max(theirs.offsets.end + distance)
             - ours.offsets.start.min(theirs.offsets.start + distance);

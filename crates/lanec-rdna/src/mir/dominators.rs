@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
 
 use super::{BlockId, Function};
 
@@ -15,16 +16,20 @@ pub(crate) struct Dominators(SecondaryMap<BlockId, Range<u32>>);
 impl Dominators {
     pub(crate) fn new(function: &Function) -> Dominators {
         let entry = BlockId::new(0);
+        let mut predecessors = SecondaryMap::<BlockId, SmallVec<[BlockId; 4]>>::new();
         let mut parents = SecondaryMap::<BlockId, Option<BlockId>>::new();
         for (id, block) in &function.blocks {
-            let targets = block.ending.targets().iter().chain(&block.lane_targets);
-            for &target in targets.filter(|&&target| target > id) {
-                let mut pair = [id, parents[target].unwrap_or(id)];
+            // With the latest first, a chain of early exits is climbed once, not once for each.
+            parents[id] = predecessors[id].iter().copied().rev().reduce(|first, second| {
+                let mut pair = [first, second];
                 while pair[0] != pair[1] {
                     let later = usize::from(pair[1] > pair[0]);
                     pair[later] = parents[pair[later]].unwrap_or(entry);
                 }
-                parents[target] = Some(pair[0]);
+                pair[0]
+            });
+            for &target in block.ending.targets().iter().chain(&block.lane_targets) {
+                predecessors[target].push(id);
             }
         }
         let mut sizes = SecondaryMap::<BlockId, u32>::with_default(1);
