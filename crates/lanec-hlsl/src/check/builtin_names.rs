@@ -1,6 +1,6 @@
 //! The names that mean something before any declaration. Each is made when a source first uses it.
 
-use lanec_ir::{BufferKind, Major};
+use lanec_ir::BufferKind;
 use lanec_source::{Span, Symbol};
 
 use super::Checker;
@@ -264,7 +264,9 @@ impl Checker<'_> {
         };
         let mut object = Object::new(kind, element_type);
         if self.program.types.is_matrices(element_type) {
-            object.order = element.map_or(Major::Column, |element| self.order_of(element));
+            // DXC's DXIL loses the order of a template's argument, and its SPIR-V keeps it.
+            let declared = element.filter(|_| self.options.target.follows_vulkan());
+            object.order = declared.map_or(self.options.matrix_order, |it| self.order_of(it));
         }
         if object.texture().is_none() {
             object.number = numbers.first().map_or(0, |&number| number as u32);

@@ -24,6 +24,7 @@ mod lint;
 mod literal;
 mod lookup;
 mod member;
+mod nested_labels;
 mod nodes;
 mod operator;
 mod outside;

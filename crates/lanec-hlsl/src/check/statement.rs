@@ -32,7 +32,7 @@ pub(super) struct Body {
     pub(super) unset_outputs: u64,
     pub(super) can_break: bool,
     can_continue: bool,
-    /// The labels of the switch whose own statements are being checked.
+    /// The labels of the innermost switch.
     pub(super) labels: Option<Box<Labels>>,
 }
 
@@ -45,11 +45,9 @@ impl Checker<'_> {
     /// The body of an `if` or a loop.
     fn substatement(&mut self, statement: StmtId) -> Vec<Statement> {
         let mut out = Vec::new();
-        let labels = self.body.labels.take();
         self.nested(self.unit[statement].span, |this| {
             this.in_block(|this| this.statement(statement, &mut out))
         });
-        self.body.labels = labels;
         out
     }
 
@@ -108,12 +106,11 @@ impl Checker<'_> {
                     self.in_block(whole)
                 }
             }
-            StmtKind::Switch { selector, body } => self.in_block(|this| {
-                let switch = this.switch(selector, body, hint, out);
-                out.push(Statement::Switch(Box::new(switch)));
-            }),
-            StmtKind::Case(value) => self.label(Some(value), span, out.len()),
-            StmtKind::Default => self.label(None, span, out.len()),
+            StmtKind::Switch { selector, body } => {
+                self.in_block(|this| this.switch(selector, body, hint, out))
+            }
+            StmtKind::Case(value) => self.label(Some(value), span, out),
+            StmtKind::Default => self.label(None, span, out),
             StmtKind::Break if self.body.can_break => self.jump(Statement::Break(span), out),
             StmtKind::Break => self.error(span, "`break` belongs in a loop or switch"),
             StmtKind::Continue if self.body.can_continue => {
@@ -183,14 +180,8 @@ impl Checker<'_> {
                 condition.map(|condition| this.condition(condition, &mut declarations));
             // A variable in the condition is declared before the loop, and is set anew for each test.
             if let ([Statement::Declare(id)], Some(test)) = (&declarations[..], condition)
-                && !this.program.variables[*id].is_known
-                && let Some(value) = this.program.variables[*id].initializer.take()
+                && let Some(assignment) = this.initializer_as_assignment(*id)
             {
-                let target = this.variable_use(*id, span);
-                this.program.variables[*id].last_write = Some(target);
-                this.body.effects.push(Effect::Writes(*id));
-                let assignment =
-                    this.add(ExprKind::Assign(target, value), this.type_of(value), span);
                 condition = Some(this.add(ExprKind::Comma(assignment, test), Ty::BOOL, span));
             }
             out.append(&mut declarations);

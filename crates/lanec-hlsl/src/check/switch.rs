@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::constant::converted_scalar;
+use super::nested_labels::Search;
 use super::scope::Entity;
 use crate::ast::{self, StmtId};
 use crate::tree::{Arm, Statement, Switch, VariableId};
@@ -20,6 +21,7 @@ pub(super) struct Labels {
     shared: Vec<VariableId>,
     /// The variables from this one on are declared after the last label.
     next_variable: VariableId,
+    search: Option<Search>,
 }
 
 impl Checker<'_> {
@@ -29,7 +31,7 @@ impl Checker<'_> {
         body: StmtId,
         hint: Hint,
         out: &mut Vec<Statement>,
-    ) -> Switch {
+    ) {
         let span = self.unit[selector].span;
         let selector = self.head(selector, out);
         let ty =
@@ -57,6 +59,7 @@ impl Checker<'_> {
         let selector = self.converted(selector, ty);
         let labels = Box::new(Labels {
             selector: ty,
+            search: self.search_in(body, span),
             arms: Vec::new(),
             seen: FxHashSet::default(),
             shared: Vec::new(),
@@ -73,23 +76,26 @@ impl Checker<'_> {
             Ty::Enum(id) if !labels.seen.contains(&None) => self.covers(id, &labels, span),
             _ => false,
         };
-        let Labels { arms, mut shared, .. } = *labels;
+        let Labels { arms, mut shared, search, .. } = *labels;
         shared.sort_unstable();
         let mut switch = Switch { selector, arms, shared, covers_enum, body: statements, hint };
+        if let Some(search) = search {
+            return out.extend(self.searching(switch, &search));
+        }
         for arm in 0..switch.arms.len() {
             switch.arms[arm].falls_through = self.may_complete(switch.statements(arm));
         }
-        switch
+        out.push(Statement::Switch(Box::new(switch)));
     }
 
-    pub(super) fn label(&mut self, value: Option<ast::ExprId>, span: Span, start: usize) {
+    pub(super) fn label(
+        &mut self,
+        value: Option<ast::ExprId>,
+        span: Span,
+        out: &mut Vec<Statement>,
+    ) {
         let Some(selector) = self.body.labels.as_ref().map(|labels| labels.selector) else {
-            return match self.body.can_break {
-                true => {
-                    self.report(Diagnostic::unsupported(span, "a label inside an `if` or a loop"))
-                }
-                false => self.error(span, "this label belongs in a switch"),
-            };
+            return self.error(span, "this label belongs in a switch");
         };
         let case = match value.map(|value| self.constant_of_type(value, selector)) {
             Some(None) => return,
@@ -106,7 +112,8 @@ impl Checker<'_> {
             _ => None,
         });
         labels.shared.extend(variables.take_while(|&id| id >= first_new));
-        if labels.arms.last().is_none_or(|arm| arm.start != start) {
+        let start = out.len();
+        if labels.search.is_some() || labels.arms.last().is_none_or(|arm| arm.start != start) {
             labels.arms.push(Arm {
                 cases: Vec::new(),
                 is_default: false,
@@ -117,6 +124,10 @@ impl Checker<'_> {
         if let Some(arm) = labels.arms.last_mut() {
             arm.cases.extend(case);
             arm.is_default |= case.is_none();
+        }
+        if let Some(mut search) = labels.search.take() {
+            out.push(self.end_of_search(&mut search));
+            self.body.labels.as_mut().expect("they were there above").search = Some(search);
         }
     }
 

@@ -5,7 +5,7 @@ use lanec_ir::{Type, TypeData, Value};
 
 use super::{Call, Role, nothing};
 use crate::layout::Rules;
-use crate::lower::{Address, Lowerer, Memory, Place, View};
+use crate::lower::{Address, Lowerer, Memory, Operand, Place, View};
 use crate::types::{ObjectKind, Ty};
 
 /// The address of an atomic's target with the scope that shares it, and the position of the
@@ -118,6 +118,17 @@ pub(super) fn load_element(lowerer: &mut Lowerer, call: &Call) -> Place {
     let [buffer, index] = call.values(lowerer);
     let element = element_at(lowerer, buffer, index);
     write_status(lowerer, call);
+    // DXC's DXIL loads a lone matrix by rows here too, although `buffer[index]` goes by columns.
+    if let Some(matrix) = call.result.numeric().filter(|number| number.shape.is_matrix())
+        && !lowerer.options.target.follows_vulkan()
+        && lowerer.options.matrix_order == Major::Column
+    {
+        let rows = lowerer.rows(&element, matrix);
+        let ty = Ty::vector(matrix.kind, matrix.shape.rows() as _);
+        let columns = lowerer.transpose(&rows).into_iter();
+        let stored: Vec<_> = columns.map(|it| Operand { place: Place::Value(it), ty }).collect();
+        return lowerer.flatten(&stored, call.result);
+    }
     lowerer.snapshot(&element, call.result)
 }
 

@@ -1,7 +1,6 @@
 //! Conversions and casts, and flattening.
 
-use lanec_ir::{Op, Operation, Type, Value, Values};
-use lanec_source::Diagnostic;
+use lanec_ir::{Op, Operation, Type, Value, Values, Variable};
 
 use super::place::is_leaf;
 use super::{Lowerer, Operand, Place, View};
@@ -142,14 +141,14 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// A handle carries its buffer's layout, so a variable cannot hold handles of both orders.
-    pub(super) fn require_declared_order(&mut self, value: Value, ty: Ty) {
+    /// A handle carries its buffer's layout, so handles of both orders cannot meet where paths do.
+    pub(super) fn require_same_order(&mut self, variable: Variable, value: Value, ty: Ty) {
         let types = &self.program.types;
         if types.object(ty).is_some_and(|object| types.is_matrices(object.element))
-            && self.ir.type_of(value) != self.plain(ty)
+            && self.ir.type_of(value) != self.ir.type_of(self.ir.read(variable))
+            && !self.ir.is_declared_here(variable)
         {
-            let what = "assigning a buffer of matrices to a variable of the other matrix order";
-            self.report(Diagnostic::unsupported(self.ir.span, what));
+            self.error(self.ir.span, "buffers of both matrix orders cannot be chosen at run time");
         }
     }
 
@@ -279,7 +278,7 @@ impl Lowerer<'_, '_> {
 
     /// Pours the scalars and objects of some operands into a type. Any that are left over are
     /// dropped.
-    pub(super) fn flatten(&mut self, operands: &[Operand], ty: Ty) -> Place {
+    pub(crate) fn flatten(&mut self, operands: &[Operand], ty: Ty) -> Place {
         let types = &self.program.types;
         let is_part_for_part = operands.len() == types.part_count(ty) as usize
             && !is_leaf(ty)

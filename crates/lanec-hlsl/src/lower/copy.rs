@@ -198,7 +198,7 @@ impl Lowerer<'_, '_> {
             &Place::Variable { variable, is_precise } => {
                 let value = self.load(source, ty);
                 self.keep_precise(value, is_precise);
-                self.require_declared_order(value, ty);
+                self.require_same_order(variable, value, ty);
                 self.ir.write(variable, value);
             }
             &Place::Memory(memory) if !memory.is_external || is_leaf(ty) => {

@@ -17,7 +17,7 @@ pub(super) struct Frame {
     /// `None` if the construct began in unreachable code.
     instruction: Option<Value>,
     parent: Region,
-    mark: Mark,
+    pub(super) mark: Mark,
     exits: Vec<Jump>,
     continues: Vec<Jump>,
     /// Each variable that a loop carries, with the body's parameter for it.

@@ -69,6 +69,11 @@ impl Builder<'_> {
         self.variables.states[variable].value
     }
 
+    /// Whether it is declared in the innermost construct, so that no jump has to carry it yet.
+    pub fn is_declared_here(&self, variable: Variable) -> bool {
+        self.frames.last().is_none_or(|frame| variable.index() >= frame.mark.variable_count)
+    }
+
     /// Inside a loop, a variable from outside it may be written only if [`Builder::begin_loop`] was
     /// told of it.
     pub fn write(&mut self, variable: Variable, value: Value) {

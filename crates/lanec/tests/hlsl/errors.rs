@@ -125,14 +125,11 @@ fn payload_qualifiers() {
 
 #[test]
 fn what_is_not_supported_says_so() {
-    check(&[
-        (
-            "StructuredBuffer<row_major int2x2> r; StructuredBuffer<int2x2> c;",
-            "StructuredBuffer<int2x2> b = c; if (o[0]) ¦b = r;",
-            "not supported yet",
-        ),
-        ("", "switch (o[0]) { case 0: if (o[1]) { ¦case 1: break; } }", "not supported yet"),
-    ]);
+    check(&[(
+        "StructuredBuffer<row_major int2x2> r; StructuredBuffer<int2x2> c;",
+        "StructuredBuffer<int2x2> b = c; if (o[0]) ¦b = r;",
+        "both matrix orders",
+    )]);
 }
 
 #[test]

@@ -27,6 +27,9 @@ template <> int chosen<Rows>(Rows value) { return 2; }
 [numthreads(1, 1, 1)]
 void main() {
     CHECK(uint3(deduced(by_rows), whole(by_rows), plain(by_rows)) == 1);
+    StructuredBuffer<Columns> assigned;
+    assigned = by_rows;
+    CHECK(assigned[0][0][1] == 1);
     fill(by_columns);
     CHECK(by_columns[0] == uint2x2(1, 2, 3, 4));
     Box<Rows> rows = {1, 2, 3, 4};
