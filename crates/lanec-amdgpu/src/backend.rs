@@ -112,7 +112,8 @@ impl Backend {
 
     /// Links one or more modules, and compiles the result.
     pub fn compile_all(&self, texts: Vec<String>, options: &Options) -> Result<Output, Error> {
-        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before long ones start.
+        // LLVM constructs some statics in its first compile. A tiny one gets them guarded before
+        // long ones start.
         static FIRST_COMPILE: Once = Once::new();
         FIRST_COMPILE.call_once(|| {
             // Any error recurs in the real compile.
@@ -125,7 +126,8 @@ impl Backend {
         });
         let _entry = Entry::new()?;
         let output = self.compile_isolated(texts, options);
-        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever more rarely.
+        // Later compiles construct a few more. Each guard costs an exit handler, so they come ever
+        // more rarely.
         static COMPILES: AtomicU64 = AtomicU64::new(1);
         if COMPILES.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
             guard_exit();

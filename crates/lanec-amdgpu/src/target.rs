@@ -275,7 +275,8 @@ impl Target {
     /// The value of LLVM's `target-features`.
     pub(crate) fn llvm_features(&self) -> String {
         let settings = self.settings.iter().map(|&(feature, on)| format!(",{}{feature}", sign(on)));
-        // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths meet.
+        // With registers of 16 bits, LLVM 22 loses a half that all lanes share where two paths
+        // meet.
         let whole_registers =
             if self.processor.generation >= Generation::Rdna3 { ",-real-true16" } else { "" };
         let mode = if self.is_in_cu_mode { ",+cumode" } else { "" };

@@ -1,9 +1,10 @@
 //! The notation in which the table writes signatures: `T.n (size, any const T *, scope?)`.
 //!
-//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the signed and unsigned
-//! integers as wide as `T`, `2T` is twice as wide, and `truth` is what a comparison of `T.n` gives. `any` and `other`
-//! are the row's address spaces. The marks on an optional parameter say how late it comes among them. The argument for a
-//! `known` one must be a constant.
+//! `T` and `U` are the row's scalars, and `.n` and `.m` its component counts. `sT` and `uT` are the
+//! signed and unsigned integers as wide as `T`, `2T` is twice as wide, and `truth` is what a
+//! comparison of `T.n` gives. `any` and `other` are the row's address spaces. The marks on an
+//! optional parameter say how late it comes among them. The argument for a `known` one must be a
+//! constant.
 
 use lanec_ir::{AddressSpace, OpaqueType};
 use smallvec::SmallVec;

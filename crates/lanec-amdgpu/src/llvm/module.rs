@@ -170,7 +170,8 @@ impl Module<'_> {
         self.context.check(status, String::new())
     }
 
-    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even decoded.
+    /// Links a bitcode library. Of its `linkonce` functions, only those that are needed are even
+    /// decoded.
     pub(crate) fn link_library(&mut self, path: &Path) -> Result<(), Error> {
         let api = self.context.api;
         let name = c_string(path.as_os_str().as_encoded_bytes())?;

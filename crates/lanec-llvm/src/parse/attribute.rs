@@ -10,8 +10,8 @@ use super::{Kind, Parsed, Parser, fail};
 use crate::tree::{Align, Attribute, Attributes, Interface};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
-    /// Before a result's type, or after a parameter's.
+pub(super) enum AttributePosition {
+    /// They stand before a result's type, or after a parameter's.
     Value,
     /// After the parameters of a function or call.
     Function,
@@ -47,12 +47,12 @@ fn is_calling_convention(word: &str) -> bool {
 
 impl Parser<'_> {
     #[inline]
-    pub(super) fn attributes(&mut self, place: Place) -> Parsed<Option<Attributes>> {
+    pub(super) fn attributes(&mut self, position: AttributePosition) -> Parsed<Option<Attributes>> {
         let may_start = matches!(self.token.kind, Kind::String | Kind::Hash | Kind::Word);
-        if may_start { self.attribute_list(place) } else { Ok(None) }
+        if may_start { self.attribute_list(position) } else { Ok(None) }
     }
 
-    fn attribute_list(&mut self, place: Place) -> Parsed<Option<Attributes>> {
+    fn attribute_list(&mut self, position: AttributePosition) -> Parsed<Option<Attributes>> {
         let mut list = SmallVec::<[Attribute; 8]>::new();
         loop {
             list.push(match self.token.kind {
@@ -60,10 +60,15 @@ impl Parser<'_> {
                     key: self.string()?,
                     value: self.eat(b'=').then(|| self.string()).transpose()?,
                 },
-                Kind::Hash if place == Place::Function && !self.token.text.starts_with("dbg_") => {
+                Kind::Hash
+                    if position == AttributePosition::Function
+                        && !self.token.text.starts_with("dbg_") =>
+                {
                     Attribute::Group(self.number_in(Kind::Hash)?)
                 }
-                Kind::Word if place == Place::Function && self.word() == "align" => break,
+                Kind::Word if position == AttributePosition::Function && self.word() == "align" => {
+                    break;
+                }
                 Kind::Word if self.word() == "noundef" || !ends_attributes(self.word()) => {
                     self.keyword_attribute()?
                 }
@@ -120,7 +125,7 @@ impl Parser<'_> {
         };
         Ok(Interface {
             calling_convention,
-            result_attributes: self.attributes(Place::Value)?,
+            result_attributes: self.attributes(AttributePosition::Value)?,
             ..Interface::default()
         })
     }
@@ -130,7 +135,7 @@ impl Parser<'_> {
         self.expect(b'=')?;
         self.expect(b'{')?;
         // As in LLVM, the last definition of a group holds.
-        let list = self.attributes(Place::Group)?;
+        let list = self.attributes(AttributePosition::Group)?;
         self.module.attribute_groups.extend(list.map(|list| (number, list)));
         self.expect(b'}')
     }

@@ -32,7 +32,7 @@ impl Parser<'_> {
         )
     }
 
-    /// The type of an operation's result, or nothing if its operands are wrong.
+    /// Gives the type of an operation's result, or `None` if its operands have the wrong types.
     pub(super) fn result_type(
         &mut self,
         operation: &Operation,

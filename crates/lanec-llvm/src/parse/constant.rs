@@ -37,7 +37,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Gives nothing for a constant that does not fit `ty`.
+    /// Gives `None` for a constant that does not fit `ty`.
     fn constant_kind(&mut self, ty: Type) -> Parsed<Option<ConstantKind>> {
         match self.token.kind {
             Kind::Number => Ok(self.number_constant(ty)),

@@ -2,7 +2,7 @@
 
 use lanec_source::Span;
 
-use super::attribute::Place;
+use super::attribute::AttributePosition;
 use super::{Kind, Name, Parsed, Parser, Scope, fail};
 use crate::tree::{
     Attachments, Block, BlockData, Function, GlobalKind, Instruction, Local, LocalData, Opcode,
@@ -20,7 +20,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    /// Gives the function, and keeps the room of its names for the next.
+    /// Gives the finished function, and keeps the name tables' memory for the next one.
     fn finish(&mut self) -> Function {
         self.locals.clear();
         self.blocks.clear();
@@ -46,7 +46,7 @@ impl Parser<'_> {
         let variadic = self.parameter_list(|parser| {
             let ty = parser.ty()?;
             parameters.push(ty);
-            interface.parameter_attributes.push(parser.attributes(Place::Value)?);
+            interface.parameter_attributes.push(parser.attributes(AttributePosition::Value)?);
             let span = parser.span();
             let name = parser.optional_name(Kind::Local)?;
             parser
@@ -60,10 +60,10 @@ impl Parser<'_> {
         });
         data.unnamed_address = self.eat_keyword(UnnamedAddress::from_keyword);
         data.address_space = self.address_space()?.unwrap_or(self.code_space);
-        interface.function_attributes = self.attributes(Place::Function)?;
+        interface.function_attributes = self.attributes(AttributePosition::Function)?;
         // An alignment among the attributes is the function's own.
         while self.placement(name, &mut data)? {
-            let more = self.attributes(Place::Function)?;
+            let more = self.attributes(AttributePosition::Function)?;
             interface.function_attributes = self.joined(interface.function_attributes, more);
         }
         self.function_trailer(&mut data.trailer)?;
@@ -110,7 +110,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Gives nothing for debug information.
+    /// Gives `None` for an instruction that only holds debug information.
     fn instruction(&mut self) -> Parsed<Option<Instruction>> {
         if self.advance_if(self.token.kind == Kind::Hash && self.token.text.starts_with("dbg_")) {
             return self.parenthesised_text().map(|_| None);
@@ -149,7 +149,8 @@ impl Parser<'_> {
         (self.token.kind == kind).then(|| self.name(kind, "a name")).transpose()
     }
 
-    /// What has no name takes the next number, and written numbers must rise.
+    /// Reserves a value's name. An unnamed value takes the next number, and explicit numbers must
+    /// increase.
     fn claim(&mut self, name: Option<Name>, span: Span) -> Parsed<Name> {
         let next = self.body.next_number;
         let name = name.filter(|&name| !self.is_blank(name)).unwrap_or(Name::Number(next));

@@ -28,7 +28,7 @@ pub(super) enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
     pub kind: Kind,
-    /// Without sigil, quotes or colon.
+    /// The token's text, without its sigil, quotes or colon.
     pub text: &'a str,
     pub quoted: bool,
 
@@ -50,10 +50,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// The first token at or after `position`.
-///
-/// Nearly all that a compiler prints is a sign, a word or a numbered value after at most one space,
-/// and these take the short way.
+/// Lexes the first token at or after `position`. Nearly all that a compiler prints is punctuation,
+/// a word or a numbered value after at most one space, so those have a fast path.
 pub(super) fn token_at(source: &str, position: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let start = position + usize::from(bytes.get(position) == Some(&b' '));

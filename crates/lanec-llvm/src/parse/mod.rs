@@ -81,17 +81,17 @@ struct Parser<'a> {
     globals: Scope<Global>,
     /// The address space that each operand expects of a global.
     global_uses: Vec<(Global, u32, Span)>,
-    /// The name, the function type and the place of each call of an intrinsic.
+    /// The name, the function type and the span of each call of an intrinsic.
     intrinsic_calls: Vec<(Symbol, Type, Span)>,
     named_types: Scope<Type>,
     /// The names of types that are no structs.
     type_aliases: FxHashMap<Symbol, Type>,
     nodes: Scope<Node>,
     debug_nodes: FxHashSet<Node>,
-    /// What each short spelling has meant so far, so that it is read only once.
+    /// Caches the type of each short spelling, so that it is parsed only once.
     spelt_types: FxHashMap<&'a str, Type>,
     spelt_constants: FxHashMap<(Type, &'a str), Constant>,
-    /// Those of the block being read.
+    /// The instructions of the block that is being parsed.
     instructions: Vec<Instruction>,
 }
 
@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
             .map(|last| &self.text[start..=start + last])
     }
 
-    /// Goes past a spelling whose meaning is known.
+    /// Skips a spelling whose meaning was found in the cache.
     fn skip(&mut self, spelling: &str) {
         self.token.end = self.token.start + spelling.len();
         self.advance();
@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
         Span { start: self.base + self.token.start as u32, end: self.base + self.token.end as u32 }
     }
 
-    /// From `first` to the last token taken.
+    /// The span from `first` to the last token that was consumed.
     fn span_from(&self, first: Span) -> Span {
         Span { start: first.start, end: self.base + self.previous_end as u32 }
     }
@@ -266,7 +266,7 @@ impl<'a> Parser<'a> {
         self.symbol(kind, what).map(Name::Text)
     }
 
-    /// Items between commas, up to and including `close`.
+    /// Parses items separated by commas, up to and including `close`.
     fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         if self.eat(close) {
             return Ok(());

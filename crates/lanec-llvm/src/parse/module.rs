@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use lanec_source::Span;
 use rustc_hash::FxHashMap;
 
-use super::attribute::Place;
+use super::attribute::AttributePosition;
 use super::{Kind, Name, Parsed, Parser, fail};
 use crate::tree::{
     Global, GlobalData, GlobalKind, Linkage, Module, Symbol, TypeKind, UnnamedAddress, Variable,
@@ -130,7 +130,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Linkage, pre-emption and visibility, in a global that is otherwise blank.
+    /// Parses linkage, pre-emption and visibility into a global that is otherwise blank.
     pub(super) fn global_prefix(&mut self) -> Parsed<GlobalData> {
         Ok(GlobalData {
             linkage: self.eat_keyword(Linkage::from_keyword).unwrap_or(Linkage::External),
@@ -203,7 +203,7 @@ impl Parser<'_> {
         data.ty = self.data_type()?;
         let initializer = (!is_declaration).then(|| self.constant(data.ty)).transpose()?;
         self.variable_clauses(name, &mut data)?;
-        let attributes = self.attributes(Place::Function)?;
+        let attributes = self.attributes(AttributePosition::Function)?;
         data.kind = GlobalKind::Variable(Variable {
             is_constant,
             externally_initialized,
@@ -222,7 +222,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// An expression is written here without its type.
+    /// Parses the target of an alias, where a constant expression is written without its type.
     fn aliasee(&mut self) -> Parsed<crate::tree::Constant> {
         if !super::operation::is_opcode(self.word()) {
             return self.typed_constant();

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::attribute::Place;
+use super::attribute::AttributePosition;
 use super::{Kind, Parsed, Parser, fail};
 use crate::tree::{
     Access, AtomicOperator, Atomicity, BinaryOperator, Call, Cast, ConstantKind, Flags,
@@ -312,13 +312,13 @@ impl Parser<'_> {
             self.expect(b'(')?;
             forwards_arguments = self.parameter_list(|parser| {
                 let ty = parser.ty()?;
-                interface.parameter_attributes.push(parser.attributes(Place::Value)?);
+                interface.parameter_attributes.push(parser.attributes(AttributePosition::Value)?);
                 parts.operands.push(parser.argument(ty)?);
                 parameters.push(ty);
                 Ok(())
             })?;
         }
-        interface.function_attributes = self.attributes(Place::Function)?;
+        interface.function_attributes = self.attributes(AttributePosition::Function)?;
         let bundles = if self.eat(b'[') {
             self.collect(b']', |parser| parser.bundle(parts))?
         } else {

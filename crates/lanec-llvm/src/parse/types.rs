@@ -47,7 +47,7 @@ impl Parser<'_> {
         if has_suffix { self.nested(|parser| parser.type_suffix(ty)) } else { Ok(ty) }
     }
 
-    /// A type that a value in memory can have.
+    /// Parses a type that a value in memory can have.
     pub(super) fn data_type(&mut self) -> Parsed<Type> {
         let first = self.span();
         let ty = self.ty()?;
@@ -90,7 +90,7 @@ impl Parser<'_> {
         Ok(variadic)
     }
 
-    /// A type without `*` or parameters after it.
+    /// Parses a type, leaving any `*` or parameter list after it.
     fn base_type(&mut self) -> Parsed<Type> {
         let span = self.span();
         let first = self.token.kind;

@@ -16,7 +16,8 @@ fn respell<'a>(
         ("memory", Some(effects))
             if effects.contains("errnomem") || effects.contains("target_mem") =>
         {
-            // GPU code has no such locations, so what is said about them says nothing.
+            // GPU code touches no other kind of location, so what the attribute says of those is
+            // dropped.
             let is_known =
                 |part: &&str| !part.starts_with("errnomem") && !part.starts_with("target_mem");
             let known: Vec<&str> = effects.split(',').map(str::trim).filter(is_known).collect();

@@ -38,7 +38,7 @@ struct Printer<'a> {
     local_numbers: SecondaryMap<Local, u32>,
     block_numbers: SecondaryMap<Block, u32>,
     node_numbers: SecondaryMap<Node, Option<usize>>,
-    /// The nodes reached so far, by number. The others are not printed.
+    /// The metadata nodes that have been referred to, by number. The others are not printed.
     nodes: Vec<Node>,
 }
 
@@ -198,7 +198,7 @@ impl<'a> Printer<'a> {
         self.text(&self.module.symbols[symbol])
     }
 
-    /// A name, quoted if it must be.
+    /// Prints a name, in quotes if it needs them.
     fn name(&mut self, name: Symbol) -> &mut Self {
         let bytes = self.module.symbols[name].as_bytes();
         let starts_well =

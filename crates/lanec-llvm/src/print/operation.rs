@@ -61,7 +61,7 @@ impl Printer<'_> {
         self.text(")")
     }
 
-    /// The words before the operands.
+    /// Prints the words before the operands.
     fn head(&mut self, operation: &Operation) -> &mut Self {
         if let Opcode::Call(call) = &operation.opcode
             && let Some(tail) = call.tail

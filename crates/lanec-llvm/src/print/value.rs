@@ -96,7 +96,7 @@ impl Printer<'_> {
         self.name_or_number(self.function.locals[local].name, self.local_numbers[local])
     }
 
-    /// Without a sigil.
+    /// Prints a block's name without its sigil.
     pub(super) fn block(&mut self, block: Block) -> &mut Self {
         self.name_or_number(self.function.blocks[block].name, self.block_numbers[block])
     }
@@ -190,7 +190,7 @@ impl Printer<'_> {
         self
     }
 
-    /// In decimal where six digits after the point are exact, as LLVM does.
+    /// Prints a double in decimal where six digits after the point are exact, as LLVM does.
     fn double(&mut self, bits: u64) -> &mut Self {
         let value = f64::from_bits(bits);
         let decimal = format!("{value:.6e}");

@@ -10,7 +10,7 @@ pub struct ConstantData {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstantKind {
-    /// Sign-extended from the type's width, so `true` is -1.
+    /// The value is sign-extended from the type's width, so `true` is -1.
     Integer(i128),
     /// One that does not fit the former, as the limbs of its type's width, with the lowest first.
     WideInteger(Box<[u64]>),
@@ -29,9 +29,9 @@ pub enum ConstantKind {
     Bytes(Box<[u8]>),
     /// An operation whose operands are all constants.
     Expression(Box<Operation>),
-    /// Only as a callee.
+    /// This can only be the callee of a call.
     InlineAssembly(InlineAssembly),
-    /// Only as an argument.
+    /// This can only be an argument of a call.
     Metadata(Metadata),
     /// A constant that no GPU has, such as the address of a block.
     Foreign(Box<[Piece]>),

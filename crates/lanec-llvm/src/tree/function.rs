@@ -21,17 +21,18 @@ pub struct Function {
 /// What a function and a call of it say beyond the function type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Interface {
-    /// As written, such as `spir_kernel` or `cc 75`.
+    /// It is kept as written, such as `spir_kernel` or `cc 75`.
     pub calling_convention: Option<Symbol>,
     pub function_attributes: Option<Attributes>,
     pub result_attributes: Option<Attributes>,
-    /// May be shorter than the list of parameters.
+    /// This list may be shorter than that of the parameters.
     pub parameter_attributes: SmallVec<[Option<Attributes>; 4]>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct LocalData {
-    /// Unique among the function's locals and blocks. The printer numbers those that have none.
+    /// The name is unique among the function's locals and blocks. The printer numbers those that
+    /// have none.
     pub name: Option<Symbol>,
     pub ty: Type,
 }
@@ -44,7 +45,7 @@ pub struct BlockData {
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
-    /// Absent exactly when the operation gives no value.
+    /// This is absent exactly when the operation gives no value.
     pub result: Option<Local>,
     pub operation: Operation,
     pub attachments: Attachments,

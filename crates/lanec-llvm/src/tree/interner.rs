@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 pub struct Interner<Handle, T: ?Sized>(IndexSet<Arc<T>, FxBuildHasher>, PhantomData<Handle>);
 
 impl<Handle: EntityRef, T: ?Sized + Hash + Eq + ToOwned<Owned: Into<Arc<T>>>> Interner<Handle, T> {
-    /// Allocates only for a value not seen before.
+    /// Gives the value's handle, and allocates only if the value is new.
     pub fn intern(&mut self, value: &T) -> Handle {
         self.find(value)
             .unwrap_or_else(|| Handle::new(self.0.insert_full(value.to_owned().into()).0))

@@ -242,7 +242,7 @@ pub struct Attachment {
 
 pub type Attachments = SmallVec<[Attachment; 2]>;
 
-/// Nodes may form cycles.
+/// A metadata tuple. Nodes may form cycles.
 #[derive(Clone, Debug, Default)]
 pub struct NodeData {
     pub distinct: bool,

@@ -19,7 +19,7 @@ pub type Operands = SmallVec<[Value; 4]>;
 pub struct Operation {
     pub opcode: Opcode,
     pub flags: Flags,
-    /// In the order of the text.
+    /// The operands, in the order of the text.
     pub operands: Operands,
 }
 
@@ -35,7 +35,7 @@ pub enum Opcode {
     Branch(Block),
     /// The targets for true and for false.
     BranchIf([Block; 2]),
-    /// Operands: the selector, then a constant for each target.
+    /// The operands are the selector and then a constant for each target.
     Switch {
         default: Block,
         targets: Box<[Block]>,
@@ -44,7 +44,7 @@ pub enum Opcode {
     FloatNegate,
     Freeze,
     Binary(BinaryOperator),
-    /// To the type of the result.
+    /// A conversion to the type of the result.
     Cast(Cast),
     IntegerCompare(IntegerPredicate),
     FloatCompare(FloatPredicate),
@@ -64,17 +64,17 @@ pub enum Opcode {
     /// Holds the type that the first index steps over.
     GetElementPointer(Type),
     Load(Access),
-    /// Operands: value, pointer.
+    /// The operands are the value and the pointer.
     Store(Access),
     Fence(Atomicity),
-    /// Operands: pointer, expected, replacement.
+    /// The operands are the pointer, the expected value and its replacement.
     CompareExchange {
         access: Access,
         failure: Ordering,
     },
-    /// Operands: pointer, value.
+    /// The operands are the pointer and the value.
     AtomicUpdate(AtomicOperator, Access),
-    /// Operands: the callee, then the arguments.
+    /// The operands are the callee and then the arguments.
     Call(Box<Call>),
     /// An instruction that no GPU has. The first piece is its name.
     Foreign {
@@ -126,12 +126,12 @@ pub struct Access {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomicity {
-    /// The whole system, if absent.
+    /// The synchronisation scope, or `None` for the whole system.
     pub scope: Option<Symbol>,
     pub ordering: Ordering,
 }
 
-/// A power of two.
+/// An alignment in bytes, which is a power of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Align(u8);
 
@@ -154,7 +154,7 @@ macro_rules! flags {
         }
 
         impl Flags {
-            /// In the order in which LLVM prints them.
+            /// The flags' keywords, in the order in which LLVM prints them.
             pub(crate) const KEYWORDS: &[(Flags, &str)] = &[$((Flags::$name, $text)),*];
 
             pub(crate) fn from_keyword(word: &str) -> Option<Flags> {
