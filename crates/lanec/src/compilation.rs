@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use lanec_ir::Module;
 use lanec_source::{Context, PreprocessOptions, Preprocessed, Span, Token};
 
+use crate::ends::Ends;
 use crate::reflection::{self, Placement, Reflection};
 use crate::source::{Caller, Includes};
 use crate::{
@@ -21,6 +22,7 @@ pub(crate) struct Compilation<'a> {
     pub(crate) source: &'a Source<'a>,
     pub(crate) options: &'a Options,
     pub(crate) compiler: &'a Compiler,
+    pub(crate) ends: &'static Ends,
     caller: &'a Caller,
     pub(crate) context: Context,
     /// Whether the source at hand is one of several.
@@ -62,6 +64,7 @@ impl PassTimes {
 impl<'a> Compilation<'a> {
     pub(crate) fn new(
         compiler: &'a Compiler,
+        ends: &'static Ends,
         source: &'a Source<'a>,
         options: &'a Options,
         caller: &'a Caller,
@@ -72,6 +75,7 @@ impl<'a> Compilation<'a> {
             source,
             options,
             compiler,
+            ends,
             caller,
             context,
             is_linking: false,
@@ -114,17 +118,15 @@ impl<'a> Compilation<'a> {
     fn produce(&mut self) -> Option<Vec<u8>> {
         let source = self.source;
         if !source.parts.is_empty() {
-            #[cfg(any(feature = "llvm", feature = "opencl"))]
-            return crate::linking::produce(self);
-            #[cfg(not(any(feature = "llvm", feature = "opencl")))]
-            return self.lack("opencl");
+            return (self.ends.link)(self);
         }
         if self.options.emit == Emit::Preprocessed {
             if source.module.is_some() {
                 return self.fail("a built module has no text to preprocess");
             }
             let bytes = self.source_bytes()?;
-            let tokens = language::preprocess(self, &bytes)?.tokens.to_vec(&mut self.context.names);
+            let tokens =
+                (self.ends.preprocess)(self, &bytes)?.tokens.to_vec(&mut self.context.names);
             return Some(lanec_source::print_tokens(&self.context, &tokens, true).into_bytes());
         }
         #[cfg(feature = "dxil")]
@@ -135,7 +137,7 @@ impl<'a> Compilation<'a> {
         match self.read()? {
             Unit::Ir(module) => self.finish(module),
             #[cfg(feature = "llvm")]
-            Unit::Whole(tree) => target::llvm::write_trees(self, &[tree], None),
+            Unit::Whole(tree) => (self.ends.write_whole)(self, tree),
         }
     }
 
@@ -178,33 +180,20 @@ impl<'a> Compilation<'a> {
             return self.fail("only a source in SPIR-V has specialisation constants to set");
         }
         unused::warn_of_options(self, Some(language));
-        let module = match language {
-            #[cfg(feature = "llvm")]
-            Language::Llvm => {
-                let tree = language::llvm::read_tree(self, bytes.into_owned())?;
-                if target::llvm::takes_as_it_is(self, &tree) {
-                    return Some(Unit::Whole(tree));
-                }
-                language::llvm::translate(self, &tree)?
-            }
-            #[cfg(feature = "hlsl")]
-            Language::Hlsl => language::hlsl::read(self, &bytes)?,
-            #[cfg(feature = "opencl")]
-            Language::OpenCl => language::opencl::read(self, &bytes)?,
-            #[cfg(feature = "opencl")]
-            Language::Spirv => language::spirv::read(self, &bytes)?,
-            #[cfg(not(all(feature = "hlsl", feature = "llvm", feature = "opencl")))]
-            _ => return self.lack(language.feature()),
-        };
-        Some(Unit::Ir(module))
+        (self.ends.read)(self, language, bytes)
     }
 
     pub(crate) fn finish(&mut self, mut module: Module) -> Option<Vec<u8>> {
         self.optimize(&mut module)?;
-        match self.options.emit {
-            Emit::Ir => Some(lanec_ir::print(&module).into_bytes()),
-            _ => target::write(self, module),
+        if self.options.emit == Emit::Ir {
+            return Some(lanec_ir::print(&module).into_bytes());
         }
+        unused::warn_of_modes(self, &module);
+        for entry in &mut module.entry_points {
+            entry.modes.flushes_denormals |= self.options.floats.flushes_denormals;
+            entry.modes.keeps_denormals |= self.options.floats.keeps_denormals;
+        }
+        (self.ends.write)(self, module)
     }
 
     pub(crate) fn optimize(&mut self, module: &mut Module) -> Option<()> {
@@ -214,7 +203,7 @@ impl<'a> Compilation<'a> {
             && matches!(language::choose(self)?, Language::Llvm | Language::Spirv)
             && matches!(self.options.target, Target::OpenCl | Target::Llvm);
         let level = self.options.optimization.unwrap_or(if is_translation { 0 } else { 3 });
-        let target = target::description(self.options);
+        let target = (self.ends.describe)(self.options);
         let options = lanec_opt::Options { level, target: &target };
 
         let outcome = match self.options.time_passes {

@@ -10,6 +10,7 @@ use corosensei::{CoroutineResult, ScopedCoroutine};
 use lanec_source::Cache;
 
 use crate::compilation::Compilation;
+use crate::ends::Ends;
 use crate::{Error, Options, Output, Source};
 
 /// Compiles sources. Keep one and share it: any number of threads may use it at once, whatever
@@ -97,12 +98,23 @@ impl Compiler {
     /// If the source cannot be read, is wrong, or needs what the target lacks. A bug in lanec is an
     /// error too, whose message opens with "internal error", and the compiler still works after it.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<Output, Error> {
+        self.compile_with(&Ends::ALL, source, options)
+    }
+
+    pub(crate) fn compile_with(
+        &self,
+        ends: &'static Ends,
+        source: &Source,
+        options: &Options,
+    ) -> Result<Output, Error> {
         let idle = self.idle_stacks().pop();
         let mut stack = idle
             .map_or_else(|| DefaultStack::new(lanec_source::limits::STACK_BYTES), Ok)
             .map_err(|cause| Error::new(format!("cannot reserve a stack: {cause}")))?;
         let coroutine = ScopedCoroutine::with_stack(&mut stack, |caller, ()| {
-            catch_unwind(AssertUnwindSafe(|| Compilation::new(self, source, options, caller).run()))
+            catch_unwind(AssertUnwindSafe(|| {
+                Compilation::new(self, ends, source, options, caller).run()
+            }))
         });
         let CoroutineResult::Return(outcome) = coroutine.scope(|mut running| running.resume(()));
         self.idle_stacks().push(stack);

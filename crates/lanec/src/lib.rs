@@ -33,6 +33,7 @@ mod compiler;
 mod diagnostic;
 mod disassembly;
 pub mod dxc;
+mod ends;
 mod hlsl_options;
 mod language;
 #[cfg(any(feature = "llvm", feature = "opencl"))]

@@ -144,6 +144,10 @@ pub(crate) fn select(
     let function = &shared.ir.functions[function];
     let size = function.instructions.len();
     let blocks = ir::flatten(function, &|value| function[value].op.category() == Category::Wave);
+    let used = match shared.ir.is_debugged_exhaustively() {
+        true => UsedComponents::with_recorded(types, function),
+        false => UsedComponents::new(types, function),
+    };
     let mut selector = Selector {
         shared,
         types,
@@ -156,7 +160,7 @@ pub(crate) fn select(
         code: Builder::new(module, size, blocks.len()),
         ranges: vec![None; size],
         scalars: Vec::with_capacity(size),
-        used: UsedComponents::new(types, function),
+        used,
         handles: FxHashMap::default(),
         locals: FxHashMap::default(),
         payloads: FxHashMap::default(),
@@ -171,9 +175,6 @@ pub(crate) fn select(
         span: entry.map_or(function.span, |entry| entry.span),
         is_precise: false,
     };
-    if selector.shared.ir.is_debugged_exhaustively() {
-        selector.used.add_recorded(function);
-    }
 
     match entry {
         Some(entry) => selector.receive_payloads(entry),

@@ -291,6 +291,13 @@ impl Lowerer<'_, '_> {
         if types.contents(ty).numbers == 0 {
             return;
         }
+        // A mesh shader writes its outputs in place, and may not read them.
+        if let Place::Memory(Memory { address: Address::Pointer(pointer), .. }) = *place
+            && self.ir.module.types.space(self.ir.type_of(pointer))
+                == Some(ir::AddressSpace::Output)
+        {
+            return;
+        }
         if is_leaf(ty) {
             let held = Held::Value(self.load(place, ty));
             return self.ir.record(Record { part, held });

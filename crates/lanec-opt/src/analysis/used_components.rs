@@ -24,13 +24,16 @@ impl UsedComponents {
         used
     }
 
-    /// Counts all of a value as used if it is a variable's. Its operands are left as they are.
-    pub fn add_recorded(&mut self, function: &Function) {
+    /// Also counts all of a value as used if a debugger shows it as a variable's.
+    pub fn with_recorded(types: &Types, function: &Function) -> UsedComponents {
+        let mut used = UsedComponents(value_table(function));
         for record in function.debug.iter().flat_map(|debug| debug.all_records()) {
             if let Held::Value(value) = record.held {
-                self.0[value] = u16::MAX;
+                used.0[value] = u16::MAX;
             }
         }
+        used.region(types, function, Region::BODY);
+        used
     }
 
     pub fn mask(&self, value: Value) -> u16 {

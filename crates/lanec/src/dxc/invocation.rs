@@ -3,6 +3,7 @@
 use lanec_source::Style;
 
 use super::{Request, Role, apply};
+use crate::ends::Ends;
 use crate::{
     Compiler, Emit, Error, Language, Options, Output, Part, Source, Target, VulkanVersion,
 };
@@ -150,7 +151,7 @@ impl Invocation {
         if emit != Emit::Preprocessed && !has_profile {
             return Err(Error::new("there is no target profile: give one, as in `-T cs_6_0`"));
         }
-        compiler.compile(source, &options.clone().emit(emit))
+        compiler.compile_with(&Ends::SHADERS, source, &options.clone().emit(emit))
     }
 
     /// The name of the PDB that belongs to an output: that of `-Fd`, or else one from the hash.

@@ -7,8 +7,8 @@ use lanec_source::{PreprocessOptions, Preprocessed};
 use crate::compilation::Compilation;
 use crate::{Stage, Target};
 
-pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
-    let options = front_end_options(compilation.options);
+pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<Preprocessed> {
+    let options = front_end_options(compilation);
     let language = PreprocessOptions {
         predefined: Some(&|name| lanec_hlsl::predefined_macro(name, &options)),
         has_feature: Some(&lanec_hlsl::has_feature),
@@ -23,12 +23,13 @@ pub(super) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
 
 pub(crate) fn read(compilation: &mut Compilation, bytes: &[u8]) -> Option<Module> {
     let (source, cache) = (preprocess(compilation, bytes)?, compilation.compiler.cache());
-    let options = front_end_options(compilation.options);
+    let options = front_end_options(compilation);
     compilation
         .timed("HLSL front end", |context| lanec_hlsl::compile(context, source, &options, cache))
 }
 
-fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
+fn front_end_options(compilation: &Compilation) -> lanec_hlsl::Options {
+    let options = compilation.options;
     let mut front_end = options.hlsl.clone();
     front_end.entry = match options.is_library {
         true => Entry::Library,
@@ -38,7 +39,7 @@ fn front_end_options(options: &crate::Options) -> lanec_hlsl::Options {
     };
     front_end.float_freedoms = options.floats.freedoms(lanec_options::hlsl::FLOAT_FREEDOMS);
     front_end.debugging = options.debugging();
-    front_end.target = crate::target::description(options).shading;
+    front_end.target = (compilation.ends.describe)(options).shading;
     front_end.payload_qualifiers = options.is_library
         && matches!(options.target, Target::Dxil)
         && options.dxil.payload_qualifiers.unwrap_or(front_end.shader_model >= (6, 7));

@@ -9,13 +9,14 @@ pub(crate) mod opencl;
 #[cfg(feature = "opencl")]
 pub(crate) mod spirv;
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use lanec_ir::Module;
 use lanec_source::Preprocessed;
 
 use crate::Error;
-use crate::compilation::Compilation;
+use crate::compilation::{Compilation, Unit};
 
 /// The language of a source. It parses from the names that `lanec compile -x` takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,6 +70,32 @@ pub(crate) fn preprocess(compilation: &mut Compilation, bytes: &[u8]) -> Option<
         #[cfg(not(all(feature = "hlsl", feature = "opencl")))]
         language => compilation.lack(language.feature()),
     }
+}
+
+pub(crate) fn read(
+    compilation: &mut Compilation,
+    language: Language,
+    bytes: Cow<[u8]>,
+) -> Option<Unit> {
+    let module = match language {
+        #[cfg(feature = "llvm")]
+        Language::Llvm => {
+            let tree = llvm::read_tree(compilation, bytes.into_owned())?;
+            if crate::target::llvm::takes_as_it_is(compilation, &tree) {
+                return Some(Unit::Whole(tree));
+            }
+            llvm::translate(compilation, &tree)?
+        }
+        #[cfg(feature = "hlsl")]
+        Language::Hlsl => hlsl::read(compilation, &bytes)?,
+        #[cfg(feature = "opencl")]
+        Language::OpenCl => opencl::read(compilation, &bytes)?,
+        #[cfg(feature = "opencl")]
+        Language::Spirv => spirv::read(compilation, &bytes)?,
+        #[cfg(not(all(feature = "hlsl", feature = "llvm", feature = "opencl")))]
+        _ => return compilation.lack(language.feature()),
+    };
+    Some(Unit::Ir(module))
 }
 
 /// Chooses the language by the source's extension. HLSL has many (`.hlsl`, `.fx`, `.usf`, `.frag`),

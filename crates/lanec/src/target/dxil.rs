@@ -6,7 +6,7 @@ use lanec_source::{Context, DebugSources, Diagnostic, MacroOption, Span, Token, 
 
 use crate::compilation::Compilation;
 use crate::reflection::{Binding, Placement, Slot};
-use crate::{Emit, Part, language};
+use crate::{Emit, Part};
 
 pub(super) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
     let given = compilation.options;
@@ -106,7 +106,7 @@ pub(crate) fn write_root_signature(
         return compilation
             .fail("a root signature can be written only as a container for Direct3D, with `-Fo`");
     }
-    language::preprocess(compilation, source)?;
+    (compilation.ends.preprocess)(compilation, source)?;
     let name = given.macro_of_root_signature()?;
     let Some((text, span)) = text_of_macro(compilation, &compilation.root_signature, name) else {
         return compilation.fail(format!("`{name}` is not a macro that holds a root signature"));

@@ -92,19 +92,24 @@ pub(crate) fn machine_features(options: &Options) -> MachineFeatures {
 /// What the target can do, for the front ends and the passes that every target shares.
 pub(crate) fn description(options: &Options) -> TargetDescription {
     match options.target {
-        #[cfg(feature = "vulkan")]
-        Target::Vulkan(version) => {
-            lanec_spirv::vulkan::description(&vulkan::writer_options(options, version))
-        }
-        #[cfg(feature = "dxil")]
-        Target::Dxil => lanec_dxil::description(&dxil::writer_options(options)),
         #[cfg(feature = "opencl")]
         Target::OpenCl => lanec_spirv::kernel::DESCRIPTION,
         #[cfg(feature = "llvm")]
         Target::Llvm => lanec_llvm::SPIR,
         #[cfg(feature = "amdgpu")]
         Target::Amdgpu(_) => lanec_amdgpu::DESCRIPTION,
-        #[allow(unreachable_patterns, reason = "it is for the targets that were not built")]
+        _ => graphics_description(options),
+    }
+}
+
+pub(crate) fn graphics_description(options: &Options) -> TargetDescription {
+    match options.target {
+        #[cfg(feature = "vulkan")]
+        Target::Vulkan(version) => {
+            lanec_spirv::vulkan::description(&vulkan::writer_options(options, version))
+        }
+        #[cfg(feature = "dxil")]
+        Target::Dxil => lanec_dxil::description(&dxil::writer_options(options)),
         _ => TargetDescription::BASIC,
     }
 }
@@ -134,13 +139,8 @@ impl FromStr for Target {
     }
 }
 
-pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option<Vec<u8>> {
-    crate::unused::warn_of_modes(compilation, &module);
+pub(crate) fn write(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
     let options = compilation.options;
-    for entry in &mut module.entry_points {
-        entry.modes.flushes_denormals |= options.floats.flushes_denormals;
-        entry.modes.keeps_denormals |= options.floats.keeps_denormals;
-    }
     match options.target {
         #[cfg(feature = "amdgpu")]
         Target::Amdgpu(ref target) => amdgpu::write(compilation, module, target),
@@ -148,22 +148,29 @@ pub(crate) fn write(compilation: &mut Compilation, mut module: Module) -> Option
         Target::Llvm => llvm::write(compilation, module),
         #[cfg(not(feature = "llvm"))]
         Target::Llvm => compilation.lack("llvm"),
+        #[cfg(feature = "opencl")]
+        Target::OpenCl if options.emit != Emit::Llvm => opencl::write(compilation, module),
+        #[cfg(not(feature = "opencl"))]
+        Target::OpenCl => compilation.lack("opencl"),
+        _ => write_for_graphics(compilation, module),
+    }
+}
+
+pub(crate) fn write_for_graphics(compilation: &mut Compilation, module: Module) -> Option<Vec<u8>> {
+    let options = compilation.options;
+    match options.target {
         _ if options.emit == Emit::Llvm => {
             compilation.fail("`--emit llvm` needs an AMDGPU target, such as `gfx1100`")
         }
-        Target::Vulkan(_) | Target::Dxil if !module.has_logical_pointers() => compilation
+        _ if !module.has_logical_pointers() => compilation
             .fail("kernels cannot be compiled for a graphics API: ask for `-t opencl`, or AMDGPU"),
-        #[cfg(feature = "opencl")]
-        Target::OpenCl => opencl::write(compilation, module),
-        #[cfg(not(feature = "opencl"))]
-        Target::OpenCl => compilation.lack("opencl"),
         #[cfg(feature = "vulkan")]
         Target::Vulkan(version) => vulkan::write(compilation, module, version),
         #[cfg(not(feature = "vulkan"))]
         Target::Vulkan(_) => compilation.lack("vulkan"),
         #[cfg(feature = "dxil")]
-        Target::Dxil => dxil::write(compilation, module),
+        _ => dxil::write(compilation, module),
         #[cfg(not(feature = "dxil"))]
-        Target::Dxil => compilation.lack("dxil"),
+        _ => compilation.lack("dxil"),
     }
 }

@@ -5,16 +5,17 @@ use std::process::Command;
 
 fn check(name: &str) {
     let stem = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hlsl/stages").join(name);
-    for level in ["-O0", "-O3"] {
+    for flags in ["-O0", "-O3", "-O0 -- -fspv-debug=vulkan"] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanec"));
         command
-            .args(["run", "--quiet", level])
+            .args(["run", "--quiet"])
             .arg(stem.with_extension("yaml"))
-            .arg(stem.with_extension("hlsl"));
+            .arg(stem.with_extension("hlsl"))
+            .args(flags.split(' '));
         let outcome = command.output().unwrap();
         assert!(
             outcome.status.success(),
-            "{name} at {level}: {}",
+            "{name} with {flags}: {}",
             String::from_utf8_lossy(&outcome.stderr)
         );
     }

@@ -29,6 +29,7 @@ fn check(name: &str) {
         text.lines().filter_map(|line| line.strip_prefix("// flags:")).collect();
     assert!(!variants.is_empty());
     for flags in variants {
+        compile(&text, &format!("{flags} -Od -Zi"));
         let (ours, theirs) = (compile(&text, flags), dxc(&text, flags));
         assert!(
             ours.len() <= theirs.len(),

@@ -3,7 +3,7 @@
 
 use lanec::{Compiler, Severity, Source};
 
-use super::{compile, errors, options, parts, tool, word};
+use super::{compile, errors, listing, options, parts, tool, word};
 
 /// The start of each source. It has one line, so that a mark gives the column.
 const PRELUDE: &str = "RWStructuredBuffer<float> o; Texture2D t; SamplerState s; \
@@ -275,4 +275,12 @@ fn with_no_profile_the_model_is_the_lowest_that_serves() {
         let container = compile(&source(&format!("$CS {{ {body} }}")), flags);
         assert_eq!(word(parts(&container)["DXIL"], 0) & 0xff, 0x60 | model, "{body}");
     }
+}
+
+#[test]
+fn what_only_a_debugger_reads_is_computed_from_real_values() {
+    let text = "RWStructuredBuffer<int4> o;
+        [numthreads(1, 1, 1)] void main() { int4 shown = o[0] - o[1]; o[2].x = shown.x; }";
+    assert!(!listing(text, "-T cs_6_0 -Od -Zi").contains("sub i32 undef"));
+    compile(text, "-T cs_6_0 -Od -Zi");
 }
