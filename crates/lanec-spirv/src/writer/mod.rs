@@ -37,9 +37,7 @@ use spirv::{Capability, Decoration, Op, StorageClass};
 
 pub(crate) use self::blocks::Goal;
 pub(crate) use self::capabilities::Version;
-pub(crate) use self::constants::Word;
-#[cfg(feature = "kernels")]
-pub(crate) use self::constants::literal;
+pub(crate) use self::constants::{Word, literal};
 pub(crate) use self::sections::{Section, Sections};
 pub(crate) use self::types::Numbers;
 
