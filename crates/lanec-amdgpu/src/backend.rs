@@ -17,8 +17,10 @@ const PIPELINE: &str = "always-inline,function(sroa,loop-mssa(loop-rotate,licm),
 
 /// LLVM 22 miscompiles vectors that cross blocks in two ways. Its structuriser loses the components
 /// of a merge with three or more ways in (<https://github.com/llvm/llvm-project/pull/183792>), and
-/// it folds `x | -1` to `x` where the -1 is a component. So they are split into words first.
-const PIPELINE_FOR_22: &str = "always-inline,function(sroa,scalarizer<min-bits=32>)";
+/// it folds `x | -1` to `x` where the -1 is a component. So they are split into words first, with
+/// those that it would make of local arrays.
+const PIPELINE_FOR_22: &str =
+    "always-inline,function(sroa,amdgpu-promote-alloca-to-vector,scalarizer<min-bits=32>)";
 
 /// Folds the libraries' control constants before the inliner weighs their functions.
 const LIBRARY_PIPELINE: &str = "globalopt,ipsccp,globaldce,cgscc(inline,function(sroa,early-cse,\

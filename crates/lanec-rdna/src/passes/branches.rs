@@ -28,10 +28,19 @@ pub(crate) fn run(function: &mut Function) {
     }
 }
 
+/// Leads jumps past empty blocks. A loop's header is never passed, so that each block stays within
+/// reach of forward edges, as [`arrivals`] needs.
 fn thread_jumps(function: &mut Function) {
+    let mut is_header = SecondaryMap::new();
+    for (id, block) in &function.blocks {
+        for &target in block.ending.targets().iter().filter(|&&target| target <= id) {
+            is_header[target] = true;
+        }
+    }
+
     for id in function.blocks.keys().rev() {
         let mut ending = function.blocks[id].ending;
-        for target in ending.targets_mut().iter_mut().filter(|target| **target > id) {
+        for target in ending.targets_mut().iter_mut().filter(|target| !is_header[**target]) {
             let block = &function.blocks[*target];
             if let (Ending::Jump(next), []) = (block.ending, &block.instructions[..]) {
                 *target = next;
@@ -176,6 +185,40 @@ mod tests {
             b2:
                 exec_lo = s_mov_b32 s0
                 ds_store_b32 v0, v2
+                s_endpgm
+        "#]],
+        );
+    }
+
+    #[test]
+    fn an_empty_loop_header_is_still_entered_from_before() {
+        let text = "
+            b0:
+                jump b1
+            b1:
+                jump b2
+            b2:
+                v0 = ds_load_b32 v0
+                if_no_lane b4 b3
+            b3:
+                v0 = ds_load_b32 v1
+                jump b1
+            b4:
+                s_endpgm";
+        check(
+            super::run,
+            text,
+            expect![[r#"
+            b0:
+                jump b1
+            b1:
+                v0 = ds_load_b32 v0
+                if_no_lane b3 b2
+            b2:
+                v0 = ds_load_b32 v1
+                v0 = ds_load_b32 v0
+                if_no_lane b3 b2
+            b3:
                 s_endpgm
         "#]],
         );
