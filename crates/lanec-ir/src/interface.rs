@@ -100,6 +100,14 @@ pub struct Modes {
     pub node: Option<Box<crate::Node>>,
 }
 
+impl Modes {
+    /// Whether a quad is a square of the group's invocations that are not four in a row. Direct3D
+    /// forms squares in any group of even width and height.
+    pub fn has_square_quads(&self) -> bool {
+        self.group_size.is_some_and(|[x, y, _]| x > 2 && x % 2 == 0 && y % 2 == 0)
+    }
+}
+
 /// What a kernel promises of its launches, and may use of an AMD processor:
 /// <https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-attributes>.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

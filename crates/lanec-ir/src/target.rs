@@ -41,8 +41,8 @@ pub struct ShadingRules {
     pub relaxes_precision: bool,
     /// Whether the Shader Model limits the intrinsics. If not, the device's features do.
     pub has_shader_models: bool,
-    /// Whether a shader can choose the size of its waves, and have helper lanes take part.
-    pub has_wave_attributes: bool,
+    /// Whether a shader can choose the size of its waves.
+    pub chooses_wave_size: bool,
     /// Whether a load from a structured or byte-address buffer can tell if the memory is resident.
     pub has_buffer_status: bool,
     /// Whether a shader's calls may stay. If not, all are inlined.
@@ -56,7 +56,7 @@ impl ShadingRules {
         conventions: Conventions::Direct3D,
         relaxes_precision: false,
         has_shader_models: true,
-        has_wave_attributes: true,
+        chooses_wave_size: true,
         has_buffer_status: true,
         has_calls: false,
         has_inline_spirv: false,
@@ -66,7 +66,7 @@ impl ShadingRules {
         conventions: Conventions::Vulkan,
         relaxes_precision: true,
         has_shader_models: false,
-        has_wave_attributes: false,
+        chooses_wave_size: false,
         has_buffer_status: false,
         has_calls: false,
         has_inline_spirv: false,

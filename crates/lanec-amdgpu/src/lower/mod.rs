@@ -19,8 +19,8 @@ mod work_items;
 use lanec_cl_builtins::Overload;
 use lanec_device_library::Machine;
 use lanec_ir::{
-    Action, Builder, Category, Copier, Function, FunctionId, Linkage, MachineFeatures, Module, Op,
-    Operations, TargetDescription, Type, Value,
+    Action, Builder, Category, Copier, EntryPoint, Function, FunctionId, Linkage, MachineFeatures,
+    Module, Op, Operations, Stage, TargetDescription, Type, Value,
 };
 use lanec_opt::Lowering;
 
@@ -90,7 +90,15 @@ fn dispatch_of(module: &Module, id: FunctionId, is_called: bool, target: &Target
     let mut entries = module.entry_points.iter().filter(|entry| entry.function == id);
     let is_shared = is_called || module.functions[id].linkage == Linkage::Exported;
     let only_entry = entries.next().filter(|_| !is_shared && entries.next().is_none());
-    Dispatch::new(only_entry, target)
+    let reads_quads = || {
+        let mut all = module.functions.values().flat_map(|it| it.instructions.values());
+        all.any(|it| matches!(it.operation.op, Op::QuadRead | Op::QuadSwap))
+    };
+    let has_squares =
+        |entry: &EntryPoint| entry.stage != Stage::Kernel && entry.modes.has_square_quads();
+    let mut dispatch = Dispatch::new(only_entry, target);
+    dispatch.has_square_quads = only_entry.is_some_and(has_squares) && reads_quads();
+    dispatch
 }
 
 /// The processor's own instruction for a dot product of bytes, if it has one.

@@ -37,6 +37,8 @@ pub(crate) struct Dispatch {
     pub(crate) has_uniform_groups: bool,
     pub(crate) lanes: u32,
     has_sizes_in_packet: bool,
+    /// Whether each four lanes take the IDs of a square, where the machine gives them those of a row.
+    pub(super) has_square_quads: bool,
 }
 
 impl Dispatch {
@@ -51,6 +53,7 @@ impl Dispatch {
                 has_uniform_groups: false,
                 lanes,
                 has_sizes_in_packet,
+                has_square_quads: false,
             };
         };
         let volume = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
@@ -61,6 +64,7 @@ impl Dispatch {
             has_uniform_groups: modes.has_uniform_groups || *stage != Stage::Kernel,
             lanes,
             has_sizes_in_packet,
+            has_square_quads: false,
         }
     }
 
@@ -163,6 +167,21 @@ impl Grid<'_, '_> {
         self.value(Builtin::LocalId, axis)
     }
 
+    fn id_in_squares(&mut self, axis: usize) -> Option<Value> {
+        let dispatch = Dispatch { has_square_quads: false, ..self.dispatch };
+        let mut rows = Grid { builder: self.builder, dispatch };
+        let (x, y) = (rows.local_id(0)?, rows.local_id(1)?);
+        let position = rows.combined(y, Builtin::EnqueuedGroupSize, x, 0)?;
+        let quad = self.builder.binary_with(Op::UnsignedDivide, position, 4);
+        let quads_across = u64::from(self.dispatch.fixed_size?[0] / 2);
+        let split = [Op::UnsignedRemainder, Op::UnsignedDivide][axis];
+        let square = self.builder.binary_with(split, quad, quads_across);
+        let corner = self.builder.binary_with(Op::Multiply, square, 2);
+        let lane = self.builder.binary_with(Op::UnsignedRemainder, position, 4);
+        let within = self.builder.binary_with(split, lane, 2);
+        Some(self.without_wrap(Op::Add, corner, within))
+    }
+
     fn id_without_offset(&mut self, axis: usize) -> Option<Value> {
         let group = self.value(Builtin::GroupId, axis)?;
         let local = self.local_id(axis)?;
@@ -195,6 +214,9 @@ impl Grid<'_, '_> {
         let most = fixed_size.unwrap_or(self.dispatch.group_limit).max(1);
         Some(match builtin {
             Builtin::LocalId if most == 1 => self.number(0),
+            Builtin::LocalId if self.dispatch.has_square_quads && axis < 2 => {
+                self.id_in_squares(axis)?
+            }
             Builtin::LocalId => {
                 let name = format!("amdgcn.workitem.id.{}", AXES[axis]);
                 let id = self.builder.intrinsic(Op::Intrinsic, &name, Type::I32, &[]);

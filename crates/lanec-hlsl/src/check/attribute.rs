@@ -87,9 +87,7 @@ impl Checker<'_> {
             }
             "clipplanes" => entry.clip_planes = self.clip_planes(attribute),
             "numthreads" => modes.group_size = self.group_size(attribute),
-            "wavesize" | "waveopsincludehelperlanes"
-                if !self.options.target.has_wave_attributes =>
-            {
+            "wavesize" if !self.options.target.chooses_wave_size => {
                 let message = "this attribute has no effect for Vulkan";
                 self.report(Diagnostic::warning("ignored-attributes", attribute.span, message));
             }

@@ -15,6 +15,14 @@ pub(super) type Arguments = SmallVec<[ExprId; 8]>;
 
 const MAX_NESTED_DEFAULTS: u32 = 50_000;
 
+/// Which functions a call chooses among.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Methods(ExprId),
+    OneScope,
+    WithIntrinsics,
+}
+
 impl Checker<'_> {
     #[inline(never)]
     pub(super) fn call(
@@ -94,7 +102,7 @@ impl Checker<'_> {
             return Some(self.poison(span));
         }
         let callee = PathSegment { name, arguments: explicit };
-        Some(self.call_overloads(&candidates, callee, None, &arguments, span))
+        Some(self.call_overloads(&candidates, callee, Reach::WithIntrinsics, &arguments, span))
     }
 
     fn call_named(
@@ -112,7 +120,13 @@ impl Checker<'_> {
                 let callee = PathSegment { name, arguments };
                 let candidates = SmallVec::<[Candidate; 8]>::from_slice(&self.overloads[functions]);
                 let arguments = self.arguments(None, written);
-                return self.call_overloads(&candidates, callee, object, &arguments, span);
+                let globals = self.lookup_in(ScopeId::GLOBAL, name.symbol);
+                let reach = match object {
+                    Some(object) => Reach::Methods(object),
+                    None if globals == Some(Entity::Functions(functions)) => Reach::WithIntrinsics,
+                    None => Reach::OneScope,
+                };
+                return self.call_overloads(&candidates, callee, reach, &arguments, span);
             }
             (Some(resolved), Some(object)) => {
                 self.member_value(object, resolved, resolved.name.span)
@@ -216,21 +230,24 @@ impl Checker<'_> {
                 None => methods.is_empty(),
             };
         if calls_function {
-            return Some(self.call_overloads(&functions, callee, None, operands, span));
+            return Some(self.call_overloads(&functions, callee, Reach::OneScope, operands, span));
         }
-        (!methods.is_empty())
-            .then(|| self.call_overloads(&methods, callee, Some(operands[0]), &operands[1..], span))
+        (!methods.is_empty()).then(|| {
+            self.call_overloads(&methods, callee, Reach::Methods(operands[0]), &operands[1..], span)
+        })
     }
 
-    /// A source's own functions overload the intrinsics of the same name.
+    /// A source's own functions overload the intrinsics of the same name, unless the call says where
+    /// to look for them.
     fn call_overloads(
         &mut self,
         candidates: &[Candidate],
         callee: PathSegment,
-        object: Option<ExprId>,
+        reach: Reach,
         arguments: &[ExprId],
         span: Span,
     ) -> ExprId {
+        let object = if let Reach::Methods(object) = reach { Some(object) } else { None };
         let Some(explicit) =
             self.template_arguments(callee.arguments).filter(|_| !self.any_poisoned(arguments))
         else {
@@ -244,7 +261,7 @@ impl Checker<'_> {
             && object.is_some_and(|object| self.why_unwritable(object).is_some());
         let best = self.best_function(candidates, explicit, arguments, is_const, span);
         if !matches!(best, Ok((_, cost)) if cost.is_exact())
-            && object.is_none()
+            && reach == Reach::WithIntrinsics
             && let Some(Entity::Functions(intrinsics)) =
                 self.lookup_in(ScopeId::BUILTIN, callee.name.symbol)
             && let Some(call) = self.try_out(|this| {

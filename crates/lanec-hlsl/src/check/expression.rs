@@ -87,13 +87,15 @@ impl Checker<'_> {
             }
             Written::Cast { ty, operand } => {
                 self.lint_comma(operand);
-                let ty = self.type_name(ty).ty;
+                let written = self.type_under_pragma(ty, None);
                 let operand = self.expression(operand);
-                self.cast(operand, ty, span)
+                let value = self.cast(operand, written.ty, span);
+                self.written_as(value, written)
             }
             Written::Extension(HlslExpr::Construct { ty, arguments }) => {
-                let ty = self.type_name(ty).ty;
-                self.construct(ty, arguments, span)
+                let written = self.type_under_pragma(ty, None);
+                let value = self.construct(written.ty, arguments, span);
+                self.written_as(value, written)
             }
             Written::SizeOfType(ty) => {
                 let ty = self.type_name(ty).ty;

@@ -83,6 +83,12 @@ impl Checker<'_> {
             );
             return self.poison(span);
         }
+        if text == "Store"
+            && let Some(transposed) = self.transposed_for_store(&explicit, arguments, span)
+        {
+            let arguments = [arguments[0], arguments[1], transposed];
+            return self.intrinsic_call(&candidates, None, &arguments, span);
+        }
         self.intrinsic_call(&candidates, written.map(|_| &explicit[..]), arguments, span)
     }
 

@@ -36,6 +36,7 @@ mod record;
 mod refusal;
 mod scope;
 mod statement;
+mod stored_order;
 mod switch;
 mod template;
 mod type_name;

@@ -255,7 +255,12 @@ impl Checker<'_> {
         };
         let open_word = self.records[id].open_word.take();
         let bits = match (width, self.program.types.arithmetic(ty)) {
-            (Some(0), _) => return None,
+            (Some(0), _) => {
+                // DXC's SPIR-V goes on in the same word, although its sizes count a new one.
+                let word = open_word.filter(|_| self.options.target.follows_vulkan());
+                self.records[id].open_word = word.map(|word| OpenWord { taken_in_c: 64, ..word });
+                return None;
+            }
             (Some(width), Some(Numeric { kind, .. })) => {
                 slot.ty = Ty::scalar(if kind == Kind::Bool { Kind::Uint } else { kind });
                 let size = kind.stored().bits();

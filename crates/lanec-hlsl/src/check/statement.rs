@@ -1,7 +1,7 @@
 //! Statements. Blocks leave no trace in the typed tree, since each variable has a handle of its
 //! own.
 
-use lanec_ir::Hint;
+use lanec_ir::{Hint, Major};
 use lanec_source::{Diagnostic, Span};
 
 use super::Checker;
@@ -23,6 +23,8 @@ pub(super) struct Body {
     /// See [`crate::tree::Function::blocks`].
     pub(super) blocks: Vec<Span>,
     pub(super) returns: u32,
+    /// Each cast to a matrix so far, with the order of the type that it names.
+    pub(super) matrix_casts: Vec<(ExprId, Major)>,
     /// Grows with each use of a name that depends on a template's parameters.
     pub(super) dependent_uses: u32,
     /// Before HLSL 2021 a `for` loop's variables outlive it, and the next loop may declare them

@@ -57,7 +57,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn type_name(&mut self, id: TypeId) -> Qualified {
-        let ast::Type { kind, modifiers, pack_matrix, span } = self.unit[id];
+        self.type_under_pragma(id, self.unit[id].pack_matrix)
+    }
+
+    pub(super) fn type_under_pragma(
+        &mut self,
+        id: TypeId,
+        pack_matrix: Option<Major>,
+    ) -> Qualified {
+        let ast::Type { kind, modifiers, span, .. } = self.unit[id];
+        let dependent_uses = self.body.dependent_uses;
         let mut qualified = match kind {
             TypeKind::Void => Ty::Void.into(),
             TypeKind::Numeric(scalar, shape) => self.numeric_type(scalar, shape, span).into(),
@@ -101,7 +110,9 @@ impl Checker<'_> {
         };
         match self.program.types.innermost(qualified.ty).0 {
             Ty::Numeric(Numeric { shape: NumericShape::Matrix(..), .. }) => {
-                qualified.order = keyword.or(qualified.order).or(pack_matrix);
+                // DXC obeys the pragma as it parses, when a dependent type is no matrix yet.
+                let packed = pack_matrix.filter(|_| self.body.dependent_uses == dependent_uses);
+                qualified.order = keyword.or(qualified.order).or(packed);
             }
             Ty::Error => {}
             _ if keyword.is_some() => {

@@ -3,6 +3,7 @@
 use lanec_ir::{Builder, Hint, Op, Type, Value};
 
 use super::{Call, nothing};
+use crate::Version;
 use crate::lower::{Lowerer, Place};
 use crate::types::Kind;
 
@@ -104,13 +105,38 @@ pub(super) fn multiply_add(builder: &mut Builder, left: Value, right: Value, sum
 
 /// Shaders count on a square, and on a power of constants, being right for a negative base too, as
 /// with DXC.
-pub(super) fn pow(builder: &mut Builder, _: Kind, x: &[Value]) -> Value {
-    match [x[0], x[1]]
-        .map(|operand| builder.function.splat_scalar(operand).map(|scalar| scalar.float()))
-    {
-        [Some(base), Some(exponent)] => constant(builder, x[0], libm::pow(base, exponent)),
-        [_, Some(2.0)] => multiply(builder, x[0], x[0]),
-        _ => builder.binary(Op::Power, x[0], x[1]),
+pub(super) fn pow(lowerer: &mut Lowerer, call: &Call) -> Place {
+    // HLSL 2016 follows FXC, which multiplies out every small whole exponent.
+    let follows_fxc = lowerer.options.version < Version::V2017;
+    call.by_rows(lowerer, |builder, _, x| {
+        match [x[0], x[1]].map(|it| builder.function.splat_scalar(it).map(|scalar| scalar.float()))
+        {
+            [Some(base), Some(exponent)] => constant(builder, x[0], libm::pow(base, exponent)),
+            [_, Some(2.0)] => multiply(builder, x[0], x[0]),
+            [_, Some(exponent)]
+                if follows_fxc && exponent.fract() == 0.0 && exponent.abs() <= 32.0 =>
+            {
+                whole_power(builder, x[0], exponent as i32)
+            }
+            _ => builder.binary(Op::Power, x[0], x[1]),
+        }
+    })
+}
+
+fn whole_power(builder: &mut Builder, base: Value, exponent: i32) -> Value {
+    match exponent {
+        0 => constant(builder, base, 1.0),
+        1 => base,
+        ..0 => {
+            let (one, power) =
+                (constant(builder, base, 1.0), whole_power(builder, base, -exponent));
+            builder.binary(Op::FloatDivide, one, power)
+        }
+        _ => {
+            let root = whole_power(builder, base, exponent / 2);
+            let square = multiply(builder, root, root);
+            if exponent % 2 == 1 { multiply(builder, square, base) } else { square }
+        }
     }
 }
 

@@ -138,7 +138,7 @@ pub(crate) static FUNCTIONS: &[Intrinsic] = &[
     row("max",        "T*(T*, T*)",     Numbers,   ByKind(Op::SignedMax, Op::UnsignedMax, Op::FloatMax)),
     row("min",        "T*(T*, T*)",     Numbers,   ByKind(Op::SignedMin, Op::UnsignedMin, Op::FloatMin)),
     row("modf",       "T*(T*, out T*)", Floats,    Acts(math::modf)),
-    row("pow",        "T*(T*, T*)",     Floats,    Rows(math::pow)),
+    row("pow",        "T*(T*, T*)",     Floats,    Pure(math::pow)),
     row("radians",    "T*(T*)",         Floats,    Rows(|b, _, x| math::scale(b, x[0], 1f64.to_radians()))),
     row("rcp",        "T*(T*)",         AnyFloats, Rows(math::reciprocal)),
     row("round",      "T*(T*)",         Floats,    Is(Op::RoundToEven)),

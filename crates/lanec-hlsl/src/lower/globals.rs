@@ -91,6 +91,11 @@ impl Lowerer<'_, '_> {
         let mut blocks = blocks.into_iter().peekable();
         for position in 0..=program.globals.len() {
             while let Some((id, block)) = blocks.next_if(|(_, block)| block.position <= position) {
+                // DXC's SPIR-V gives no binding to a block that holds only resources, or nothing.
+                let is_empty = program.types.structs[block.members].slots.is_empty();
+                if is_empty && self.options.target.follows_vulkan() {
+                    continue;
+                }
                 let name = self.names.resolve(block.name).to_owned();
                 let binder = Binder::new(&block.decorations, block.span);
                 let global = self.declare_block(
@@ -207,9 +212,11 @@ impl Lowerer<'_, '_> {
                 let resource =
                     binder.next(class, if innermost == ty { ResourceCount::One } else { count });
                 let texel = types.arithmetic(types.part(innermost, 0));
+                // For Vulkan, DXC takes even a `half` of 32 bits to mean a format of 16.
+                let is_half = |kind| kind == Kind::Half && self.options.target.follows_vulkan();
                 let resource = Resource {
                     is_relaxed_precision: texel
-                        .is_some_and(|texel| texel.kind.is_minimum_precision()),
+                        .is_some_and(|it| it.kind.is_minimum_precision() || is_half(it.kind)),
                     is_vector_of_one: texel
                         .is_some_and(|texel| texel.shape == NumericShape::Vector(1)),
                     ..resource

@@ -103,7 +103,7 @@ tests! {
 tests! {
     shaders: super::check_shader;
     arithmetic bit_functions control_flow float_functions initializers literals overloads statics
-    fall_through waves
+    fall_through waves quads nested_labels
 }
 
 /// The checks must hold for clang's code too, which checks the emulator.

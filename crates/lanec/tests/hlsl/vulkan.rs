@@ -67,6 +67,20 @@ fn arrays_leave_bindings_free_beside_a_struct_of_resources() {
 }
 
 #[test]
+fn a_block_with_no_numbers_takes_no_binding() {
+    let text = "cbuffer Nothing {} cbuffer Resources : register(b0) { RWBuffer<half2> b; }
+        [numthreads(1, 1, 1)] void main() { b[0] = 1; }";
+    let listing = dxc("-Tcs_6_0", text).unwrap();
+    assert!(listing.contains("Binding 0") && listing.contains("Rg16f"), "{listing}");
+}
+
+#[test]
+fn helper_lanes_can_take_part_in_waves() {
+    let text = "[WaveOpsIncludeHelperLanes] uint main() : SV_Target { return WaveActiveSum(1); }";
+    assert!(dxc("-Tps_6_7 -fspv-target-env=vulkan1.1", text).unwrap().contains("RequireFullQuadsKHR"));
+}
+
+#[test]
 fn a_pixel_shader_may_declare_the_point_size_but_not_read_it() {
     let text = r#"struct In { [[vk::location(0)]] float a : A; [[vk::builtin("PointSize")]] float size : S; };
         float4 main(In i) : SV_Target { return i.a; }"#;

@@ -180,7 +180,8 @@ impl<'m> Shader<'m> {
         if GROUP_STAGES.contains(&entry.stage) {
             let size = modes.group_size.unwrap_or([1; 3]);
             self.mode(id, Mode::LocalSize, &size);
-            if self.flavour.entry.takes_derivatives {
+            let needs_squares = self.flavour.entry.reads_quads && modes.has_square_quads();
+            if self.flavour.entry.takes_derivatives || needs_squares {
                 self.derivative_groups(id, size);
             }
         }

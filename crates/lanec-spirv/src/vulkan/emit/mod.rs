@@ -99,6 +99,7 @@ struct Entry<'m> {
     node_outputs: FxHashMap<usize, Id>,
     is_placeholder: bool,
     takes_derivatives: bool,
+    reads_quads: bool,
     orders_pixels: bool,
 }
 
@@ -115,6 +116,7 @@ impl<'m> Entry<'m> {
             node_outputs: FxHashMap::default(),
             is_placeholder: false,
             takes_derivatives: false,
+            reads_quads: false,
             orders_pixels: false,
         }
     }

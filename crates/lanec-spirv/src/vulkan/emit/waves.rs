@@ -48,6 +48,8 @@ impl Shader<'_> {
         let is_prefix = matches!(operation.op, ir::Op::WavePrefix | ir::Op::WavePrefixCount);
         let extent =
             if is_prefix { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce } as u32;
+        self.flavour.entry.reads_quads |=
+            matches!(operation.op, ir::Op::QuadRead | ir::Op::QuadSwap);
         let (capability, op) = match operation.op {
             ir::Op::WaveIsFirst => (Capability::GroupNonUniform, Op::GroupNonUniformElect),
             ir::Op::WaveAll => (Vote, Op::GroupNonUniformAll),

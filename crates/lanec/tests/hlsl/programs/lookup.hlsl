@@ -56,6 +56,10 @@ namespace shapes {
 }
 #endif
 
+namespace own { int abs(int2 value) { return 42; } }
+struct Own { static int sign(int2 value) { return 43; } };
+int floor(int2 value) { return 44; }
+
 [numthreads(1, 1, 1)]
 void main() {
     CHECK(b::nearer() == 2 && b::joined() == 21);
@@ -80,4 +84,5 @@ void main() {
     CHECK(int3((circle + circle).r, scale * V(1), scale * V(1.0f)) == int3(6, 2, 1));
     CHECK((shapes::Round | shapes::Round) == 9 && (shapes::Round | V(1)) == 5);
 #endif
+    CHECK(int3(own::abs(V(1)), Own::sign(V(1)), ::floor(V(1.5f))) == int3(42, 43, 1));
 }

@@ -1,6 +1,6 @@
 // A matrix's order belongs to its storage, and chooses no overload, instance or specialisation.
-// flags: -Zpc
-// flags: -Zpr
+// flags: -Zpc -DSECOND=4
+// flags: -Zpr -DSECOND=1
 #include "check.hlsli"
 
 typedef row_major uint2x2 Rows;
@@ -24,8 +24,13 @@ void fill(inout RWStructuredBuffer<Rows> buffer) { buffer[0] = uint2x2(1, 2, 3, 
 template <typename T> int chosen(T value) { return 1; }
 template <> int chosen<Rows>(Rows value) { return 2; }
 
+#pragma pack_matrix(row_major)
+template <typename T> struct Packed { matrix<T, 2, 2> dependent; float2x2 known; };
+cbuffer Floats : register(b12) { Packed<float> packed; };
+
 [numthreads(1, 1, 1)]
 void main() {
+    CHECK(packed.dependent._12 == SECOND && packed.known._12 == 9);
     CHECK(uint3(deduced(by_rows), whole(by_rows), plain(by_rows)) == 1);
     StructuredBuffer<Columns> assigned;
     assigned = by_rows;
