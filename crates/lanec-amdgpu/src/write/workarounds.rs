@@ -2,7 +2,7 @@
 
 use lanec_ir::{
     Action, Builder, Copier, Function, Module, Op, Operation, Operations, TargetDescription, Type,
-    TypeData, Value,
+    TypeData, Value, Values,
 };
 use lanec_opt::Lowering;
 
@@ -35,6 +35,7 @@ const WITHOUT_BOOLEAN_VECTORS: TargetDescription = {
 pub(super) fn apply(module: &mut Module) {
     for id in module.functions.keys() {
         lanec_opt::legalize(module, id, &WITHOUT_BOOLEAN_VECTORS, &mut ZeroedLocals);
+        lanec_opt::legalize(module, id, &TargetDescription::BASIC, &mut RejoinedHalves);
     }
 }
 
@@ -70,5 +71,41 @@ impl Lowering for ZeroedLocals {
             &[address, zeros],
         );
         Some(address)
+    }
+}
+
+/// Takes each 64-bit `x | y` apart and joins it again. After selection LLVM folds `x | -1` to `x`
+/// where the -1 is half of `y`. This way it finds such a half earlier, or else undoes the detour.
+struct RejoinedHalves;
+
+impl Lowering for RejoinedHalves {
+    fn applies(&self, module: &Module, function: &Function, instruction: Value) -> bool {
+        let is_constant = |&operand: &Value| function.splat_scalar(operand).is_some();
+        function[instruction].op == Op::Or
+            && module.types.component_type(function[instruction].ty) == Type::I64
+            && !function.operands(instruction).iter().any(is_constant)
+    }
+
+    fn lower(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        if !self.applies(builder.module, copier.source, instruction) {
+            return None;
+        }
+        let operands = copier.operands(builder, instruction);
+        let count = builder.module.types.components(copier.source[instruction].ty);
+        let components = (0..count).map(|index| {
+            let [x, y] = [0, 1].map(|at| builder.extract(operands[at], index));
+            let low = builder.binary(Op::Or, x, y);
+            let high = builder.binary_with(Op::UnsignedShiftRight, low, 32);
+            let halves = [low, high].map(|half| builder.resize(half, Type::I32, false));
+            let halves = builder.vector(&halves);
+            builder.bitcast(halves, Type::I64)
+        });
+        let components: Values = components.collect();
+        Some(builder.vector(&components))
     }
 }

@@ -9,4 +9,8 @@ kernel void test(global uint *outcomes) {
     int4 mask = (int4)(-1) < (int4)(zeros.x, 1, 1, 1);
     if (item % 6 == 3) mask.y |= 32 >> popcount((int)(item * 0.25f) / (zeros.y + 1));
     CHECK(mask.x + mask.y * 3 + mask.z * 5 + mask.w * 7 == -16);
+
+    // It does the same where the -1 is half of a 64-bit number.
+    const long wide = as_long(zeros.xz + (uint2)(4, 256));
+    CHECK((wide | (zeros.y ? -2L : -7L)) + wide == 0x10000000001);
 }
