@@ -77,7 +77,9 @@ fn a_block_with_no_numbers_takes_no_binding() {
 #[test]
 fn helper_lanes_can_take_part_in_waves() {
     let text = "[WaveOpsIncludeHelperLanes] uint main() : SV_Target { return WaveActiveSum(1); }";
-    assert!(dxc("-Tps_6_7 -fspv-target-env=vulkan1.1", text).unwrap().contains("RequireFullQuadsKHR"));
+    assert!(
+        dxc("-Tps_6_7 -fspv-target-env=vulkan1.1", text).unwrap().contains("RequireFullQuadsKHR")
+    );
 }
 
 #[test]
