@@ -22,7 +22,8 @@ pub fn predefined_macro(name: &str, options: &Options) -> Option<Predefined> {
         "hlsl_dx_compiler" | "lanec__" | "clang__" | "llvm__" | "LITTLE_ENDIAN__"
         | "DXC_VERSION_MAJOR" => 1,
         "DXC_VERSION_MINOR" => 9,
-        "DXC_VERSION_RELEASE" | "DXC_VERSION_COMMITS" => 0,
+        "DXC_VERSION_RELEASE" => 2602,
+        "DXC_VERSION_COMMITS" => 17,
         "clang_major__" => 3,
         "clang_minor__" => 7,
         "BYTE_ORDER__" | "ORDER_LITTLE_ENDIAN__" => 1234,

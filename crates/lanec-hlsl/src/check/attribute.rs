@@ -181,7 +181,7 @@ impl Checker<'_> {
             let (asked, fits) = match name.as_str() {
                 "unroll" => match self.numbers(attribute, 0..=1).as_deref() {
                     Some(&[count @ 1..=u32::MAX]) => {
-                        (Hint::UnrollBy(count.try_into().unwrap_or(u16::MAX)), is_loop)
+                        (count.try_into().map_or(Hint::Unroll, Hint::UnrollBy), is_loop)
                     }
                     _ => (Hint::Unroll, is_loop),
                 },

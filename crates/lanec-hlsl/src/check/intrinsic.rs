@@ -303,10 +303,13 @@ impl Checker<'_> {
             Kinds::Integers => {
                 return Ok(if kind.is_integer() { kind.concrete() } else { Kind::Uint });
             }
-            Kinds::Resized(32) => return Ok(if kind.is_signed() { Kind::Int } else { Kind::Uint }),
-            Kinds::Resized(_) => {
-                return Ok(if kind.is_signed() { Kind::Int64 } else { Kind::Uint64 });
+            // DXC chooses the unsigned form only for that very type, or a literal with no sign.
+            Kinds::Resized(32) => {
+                let is_natural = kind_at(first) == Some(Kind::LiteralInt)
+                    && self.scalar_of(arguments[first]).is_some_and(|it| it.signed() >= 0);
+                return Ok(if kind == Kind::Uint || is_natural { Kind::Uint } else { Kind::Int });
             }
+            Kinds::Resized(_) => return Ok(if kind == Kind::Uint64 { kind } else { Kind::Int64 }),
             Kinds::OfWidth(16) if kind_at(first).is_some_and(Kind::is_literal) => {
                 return Ok(if kind.is_float() { Kind::Float16 } else { Kind::Uint16 });
             }

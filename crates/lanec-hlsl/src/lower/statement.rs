@@ -196,9 +196,26 @@ impl Lowerer<'_, '_> {
     }
 
     fn loop_statement(&mut self, repeated: &Loop) {
-        let written = self.written_in(repeated);
+        let mut written = self.written_in(repeated);
         self.ir.span = repeated.span;
-        let (construct, _) = self.ir.begin_loop(&[], &written, repeated.hint);
+        // For Direct3D, the count of `[unroll]` is the most iterations that the loop runs.
+        let remaining = match repeated.hint {
+            Hint::UnrollBy(count) if !self.options.target.follows_vulkan() => {
+                let count = self.ir.i32(count.into());
+                Some(self.ir.declare(count))
+            }
+            _ => None,
+        };
+        written.extend(remaining);
+        let hint = if remaining.is_some() { Hint::Unroll } else { repeated.hint };
+        let (construct, _) = self.ir.begin_loop(&[], &written, hint);
+        if let Some(remaining) = remaining {
+            let (count, zero) = (self.ir.read(remaining), self.ir.i32(0));
+            let is_spent = self.ir.compare(Op::Equal, count, zero);
+            self.when(is_spent, Hint::None, |this| this.ir.exit(construct, &[]));
+            let fewer = self.ir.binary_with(Op::Subtract, count, 1);
+            self.ir.write(remaining, fewer);
+        }
         if repeated.tests_first {
             self.leave_unless(repeated.condition, construct);
         }

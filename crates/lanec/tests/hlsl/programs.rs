@@ -64,5 +64,5 @@ tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions half_words initializers layout legacy literals loose_globals
     matrices numbered_builtins overloads precision products registers resources statics structs templates waves
     binding fall_through literal_choices lookup matrix_order outside_members calls inline_spirv long_vectors more_templates
-    nested_labels quads whole_powers
+    nested_labels quads whole_powers byte_atomics
 }

@@ -25,4 +25,5 @@ tests_of_files! {
     arguments arithmetic bit_functions control_flow float_functions initializers legacy literals matrices
     overloads precision registers short_matrices statics structs templates waves
     binding fall_through literal_choices lookup outside_members calls more_templates nested_labels lone_matrices
+    capped_loops
 }
