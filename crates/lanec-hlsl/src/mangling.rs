@@ -23,7 +23,9 @@ pub(crate) fn function(source: Source, function: &Function, name: &str) -> Strin
         Home::Struct(_) => "SA",
         _ => "YA",
     };
-    if !matches!(
+    if function.result_is_const {
+        mangler.text += "?B";
+    } else if !matches!(
         function.result,
         Ty::Void | Ty::Array(_) | Ty::Numeric(Numeric { shape: NumericShape::Scalar, .. })
     ) {
@@ -52,12 +54,21 @@ pub(crate) fn variable(source: Source, variable: &Variable) -> String {
     mangler.text + "A"
 }
 
+/// A parameter's qualifier tells it from an earlier one of its type, even where it is not spelt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Qualifier {
+    None,
+    Const,
+    /// DXC gives this to `out` and `inout` parameters.
+    Restrict,
+}
+
 struct Mangler<'a> {
     source: Source<'a>,
     text: String,
     names: Vec<String>,
-    /// The type of each parameter that a digit can stand for, and whether it is a reference.
-    parameters: Vec<(Ty, bool)>,
+    /// The parameters that a digit can stand for.
+    parameters: Vec<(Ty, Qualifier)>,
     /// A variable holds this argument of a multisampled texture, since its type does not.
     sample_count: u32,
 }
@@ -145,17 +156,24 @@ impl<'a> Mangler<'a> {
 
     /// DXC makes an `out` parameter a reference, unless it is an aggregate.
     fn parameter(&mut self, parameter: &Variable) {
-        let is_reference = parameter.storage != Storage::Parameter(Direction::In)
-            && !matches!(parameter.ty, Ty::Struct(_) | Ty::Array(_));
-        let form = (parameter.ty, is_reference);
+        let qualifier = match parameter.storage {
+            Storage::Parameter(Direction::In) if parameter.is_const => Qualifier::Const,
+            Storage::Parameter(Direction::In) => Qualifier::None,
+            _ => Qualifier::Restrict,
+        };
+        let form = (parameter.ty, qualifier);
         if let Some(position) = self.parameters.iter().position(|&known| known == form) {
             return self.text += &position.to_string();
         }
         let start = self.text.len();
-        if is_reference {
-            self.text += "AIA";
+        match form {
+            (Ty::Array(_), _) => self.array(parameter.ty, qualifier),
+            (Ty::Struct(_), _) | (_, Qualifier::None | Qualifier::Const) => self.ty(parameter.ty),
+            (_, Qualifier::Restrict) => {
+                self.text += "AIA";
+                self.ty(parameter.ty);
+            }
         }
-        self.ty(parameter.ty);
         if self.text.len() > start + 1 && self.parameters.len() < MOST_REMEMBERED {
             self.parameters.push(form);
         }
@@ -183,17 +201,24 @@ impl<'a> Mangler<'a> {
                 self.text.push(if types.structs[id].is_class { 'V' } else { 'U' });
                 self.home(Home::Struct(id));
             }
-            Ty::Array(_) => {
-                let arrays =
-                    || std::iter::successors(types.array(ty), |it| types.array(it.element));
-                self.text.push('Y');
-                self.number(arrays().count() as i128);
-                arrays().for_each(|array| self.number(array.length.unwrap_or(0).into()));
-                self.ty(types.innermost(ty).0);
-            }
+            Ty::Array(_) => self.array(ty, Qualifier::None),
             Ty::Object(id) => self.object(types.objects[id]),
             Ty::Void | Ty::String | Ty::Error => self.text.push('X'),
         }
+    }
+
+    fn array(&mut self, ty: Ty, of_elements: Qualifier) {
+        let types = &self.source.program.types;
+        let arrays = || std::iter::successors(types.array(ty), |it| types.array(it.element));
+        self.text.push('Y');
+        self.number(arrays().count() as i128);
+        arrays().for_each(|array| self.number(array.length.unwrap_or(0).into()));
+        self.text += match of_elements {
+            Qualifier::None => "",
+            Qualifier::Const => "$$CB",
+            Qualifier::Restrict => "$$CA",
+        };
+        self.ty(types.innermost(ty).0);
     }
 
     fn object(&mut self, object: Object) {

@@ -325,6 +325,8 @@ pub(crate) struct Function {
     pub(crate) is_method: bool,
     pub(crate) result: Ty,
     pub(crate) result_order: Major,
+    /// This shows only in a mangled name.
+    pub(crate) result_is_const: bool,
     pub(crate) result_decorations: Decorations,
     pub(crate) body: Option<Vec<Statement>>,
     pub(crate) effects: Vec<Effect>,

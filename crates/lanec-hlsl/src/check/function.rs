@@ -200,6 +200,7 @@ impl Checker<'_> {
             is_method: this.is_some(),
             result: result.ty,
             result_order: self.order_of(result),
+            result_is_const: result.is_const,
             result_decorations: decorated.decorations,
             body: None,
             effects: Vec::new(),

@@ -1,5 +1,7 @@
 //! What a ray-tracing library tells the runtime, as DXC's disassembler reads it from both compilers' containers.
 
+use std::collections::BTreeSet;
+
 use super::{compile, dxc, tool};
 
 fn listings(text: &str, flags: &str) -> [String; 2] {
@@ -29,6 +31,24 @@ fn subobjects_equal_dxcs() {
             .collect::<Vec<_>>()
     });
     assert_eq!((ours.len(), &ours), (9, &theirs));
+}
+
+#[test]
+fn qualifiers_are_mangled_as_dxc_mangles_them() {
+    let text = r#"namespace N { struct S { float x; }; } using N::S;
+        typedef const S Fixed; typedef float Pair[2];
+        export void structs(inout S a, S b, out S c, const S d, Fixed e, uniform S f) { c = b; }
+        export void arrays(const float a[2], Pair b, inout Pair c, const Pair d, inout S e[2][3]) {}
+        export void vectors(const float2 a, float2 b, inout float2 c, out float2 d) { d = a; }
+        export void matrices(row_major float2x2 a, float2x2 b, const float2x2 c) {}
+        export void truths(const bool a, bool b, const bool c, bool d, inout bool e) {}
+        export const S record(const int64_t a, int64_t b) { return (S)0; }
+        export const float scalar(const float a) { return a; }"#;
+    let [ours, theirs] = listings(text, "-T lib_6_6").map(|listing| {
+        let definitions = listing.lines().filter(|line| line.starts_with("define"));
+        definitions.map(|line| line.split('"').nth(1).unwrap().to_owned()).collect::<BTreeSet<_>>()
+    });
+    assert_eq!((ours.len(), &ours), (7, &theirs));
 }
 
 #[test]
