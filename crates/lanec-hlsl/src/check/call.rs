@@ -237,8 +237,8 @@ impl Checker<'_> {
         })
     }
 
-    /// A source's own functions overload the intrinsics of the same name, unless the call says where
-    /// to look for them.
+    /// As in DXC, an intrinsic that takes the arguments is called in the place of any function of
+    /// the source, unless the call says where to look for that.
     fn call_overloads(
         &mut self,
         candidates: &[Candidate],
@@ -260,17 +260,13 @@ impl Checker<'_> {
         let is_const = candidates.len() > 1
             && object.is_some_and(|object| self.why_unwritable(object).is_some());
         let best = self.best_function(candidates, explicit, arguments, is_const, span);
-        if !matches!(best, Ok((_, cost)) if cost.is_exact())
-            && reach == Reach::WithIntrinsics
+        if reach == Reach::WithIntrinsics
             && let Some(Entity::Functions(intrinsics)) =
                 self.lookup_in(ScopeId::BUILTIN, callee.name.symbol)
             && let Some(call) = self.try_out(|this| {
                 this.intrinsic_call(&this.overloads[intrinsics].clone(), explicit, arguments, span)
             })
-            && best
-                .as_ref()
-                .ok()
-                .is_none_or(|&(_, cost)| self.intrinsic_cost(call, arguments) < Some(cost))
+            && (best.is_err() || self.is_call_of_dxc(call, arguments))
         {
             return call;
         }
@@ -278,16 +274,6 @@ impl Checker<'_> {
             Ok((function, _)) => self.function_call(function, object, arguments, span),
             Err(refusal) => self.refuse(refusal, callee, candidates, arguments, span),
         }
-    }
-
-    fn intrinsic_cost(&self, call: ExprId, arguments: &[ExprId]) -> Option<Cost> {
-        let ExprKind::Intrinsic(_, converted) = self.program.expressions[call].kind else {
-            return None;
-        };
-        let pairs = arguments.iter().zip(self.program.list(converted));
-        pairs
-            .map(|(&given, &taken)| self.conversion_cost(self.type_of(given), self.type_of(taken)))
-            .sum()
     }
 
     #[cold]

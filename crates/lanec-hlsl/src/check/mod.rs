@@ -35,6 +35,7 @@ mod placement;
 mod record;
 mod refusal;
 mod scope;
+mod shadowing;
 mod statement;
 mod stored_order;
 mod switch;

@@ -58,7 +58,10 @@ namespace shapes {
 
 namespace own { int abs(int2 value) { return 42; } }
 struct Own { static int sign(int2 value) { return 43; } };
-int floor(int2 value) { return 44; }
+int floor(float value) { return 44; }
+int floor(Own value) { return 45; }
+float fma(float a, float b, float c) { return 46; }
+int WaveActiveAnyTrue(bool3 truths) { return 47; }
 
 [numthreads(1, 1, 1)]
 void main() {
@@ -85,4 +88,6 @@ void main() {
     CHECK((shapes::Round | shapes::Round) == 9 && (shapes::Round | V(1)) == 5);
 #endif
     CHECK(int3(own::abs(V(1)), Own::sign(V(1)), ::floor(V(1.5f))) == int3(42, 43, 1));
+    CHECK(floor(V(2.5f)) == 2 && floor((Own)0) == 45);
+    CHECK(fma(V(1.0f), 2.0f, 3.0f) == 46 && WaveActiveAnyTrue(bool3(0, 0, V(1))) == 47);
 }

@@ -30,6 +30,6 @@ void main() {
     Base base = {3};
     CHECK(depth(leaf) == 2 && depth(base) == 1);
     CHECK(max(base, leaf).x == 5 && max(V(1), 2) == 2);
-    CHECK(lerp(V(0.0f), 2.0f, 0.5f) == -1 && lerp(V(float2(0, 0)), 2, 0.5).y == 1);
+    CHECK(lerp(V(0.0f), 2.0f, 0.5f) == 1 && lerp(V(float2(0, 0)), 2, 0.5).y == 1);
     CHECK(brief::found() == 32 && unique(0) == 4);
 }
