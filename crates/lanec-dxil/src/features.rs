@@ -81,8 +81,11 @@ impl Features {
         };
         body.order.iter().fold(Features::empty(), |mut all, &value| {
             let instruction = body.instruction(value);
-            // The validator does not look into vectors, or at what enters and leaves them.
-            if matches!(instruction.kind, Kind::ExtractComponent | Kind::InsertComponent) {
+            // The validator does not look at what enters and leaves vectors or functions.
+            if matches!(
+                instruction.kind,
+                Kind::ExtractComponent | Kind::InsertComponent | Kind::Argument | Kind::CallRoutine
+            ) {
                 return all;
             }
             let types =

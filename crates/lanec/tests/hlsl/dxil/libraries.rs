@@ -52,6 +52,20 @@ fn qualifiers_are_mangled_as_dxc_mangles_them() {
 }
 
 #[test]
+fn a_type_that_is_only_passed_sets_no_flag() {
+    for ty in ["double", "int64_t", "min16float"] {
+        let text = format!(
+            "void take({ty} a); {ty} give();
+            export void ignore({ty} a) {{}}
+            export void pass_on() {{ take(give()); }}"
+        );
+        let [ours, theirs] = listings(&text, "-T lib_6_6")
+            .map(|listing| listing.contains("shader requires additional functionality"));
+        assert_eq!([ours, theirs], [false; 2], "{ty}");
+    }
+}
+
+#[test]
 fn payload_qualifiers_equal_dxcs() {
     let text = r#"struct [raypayload] Inner { float weight : read(caller, miss) : write(caller, miss); };
         struct [raypayload] Payload { Inner inner; uint id : read(caller) : write(miss, closesthit, anyhit); };
