@@ -245,6 +245,7 @@ pub(crate) fn mentioned_resources(module: &Module) -> FxHashMap<Global, bool> {
 
 impl Bindings {
     /// Each resource without a register takes the lowest that is free, in the order of declaration.
+    /// As in DXC, those within structs come after the others.
     pub(crate) fn assign(
         module: &Module,
         used: &FxHashMap<Global, bool>,
@@ -293,7 +294,8 @@ impl Bindings {
                 bytes_read: BTreeSet::new(),
             };
             check(&resource, data, declared.register.is_some(), options)?;
-            let order = (!declared.is_globals, shape.kind == ResourceKind::TextureBuffer);
+            let is_texture_buffer = shape.kind == ResourceKind::TextureBuffer;
+            let order = (!declared.is_globals, is_texture_buffer, declared.is_member);
             if has_counter.is_some() {
                 resources.push((order, resource))
             } else {

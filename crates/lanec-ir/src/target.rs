@@ -109,7 +109,7 @@ pub struct TargetDescription {
 impl TargetDescription {
     /// A target with no calls that has every operation. Others are described by how they differ.
     pub const BASIC: TargetDescription = TargetDescription {
-        shading: ShadingRules::DIRECT3D,
+        shading: ShadingRules { has_shader_models: false, ..ShadingRules::DIRECT3D },
         has_calls: false,
         takes_unroll_hints: false,
         merges_handles: true,

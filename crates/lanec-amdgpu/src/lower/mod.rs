@@ -98,6 +98,9 @@ fn dispatch_of(module: &Module, id: FunctionId, is_called: bool, target: &Target
         |entry: &EntryPoint| entry.stage != Stage::Kernel && entry.modes.has_square_quads();
     let mut dispatch = Dispatch::new(only_entry, target);
     dispatch.has_square_quads = only_entry.is_some_and(has_squares) && reads_quads();
+    let is_alone = |entry| Dispatch::new(Some(entry), target).group_limit == 1;
+    dispatch.may_run_alone =
+        only_entry.map_or_else(|| module.entry_points.iter().any(is_alone), is_alone);
     dispatch
 }
 

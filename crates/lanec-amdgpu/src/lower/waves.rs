@@ -234,7 +234,7 @@ impl Wave<'_, '_> {
         self.builder.float_freedoms = Flags::empty();
         let among = match (among, component_type) {
             (Among::Mask(mask), _) => Some(mask),
-            (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) => {
+            (_, Type::I8 | Type::I16 | Type::I32 | Type::F32) if !self.dispatch.may_run_alone => {
                 return self.scan_words(reduction, value, among);
             }
             (Among::All, _) => None,

@@ -39,6 +39,9 @@ pub(crate) struct Dispatch {
     has_sizes_in_packet: bool,
     /// Whether each four lanes take the IDs of a square, where the machine gives them those of a row.
     pub(super) has_square_quads: bool,
+    /// Whether the code may end up in a kernel whose groups have one lane. LLVM takes every value
+    /// there to be uniform, even in whole-wave mode, and so drops the reads of other lanes.
+    pub(super) may_run_alone: bool,
 }
 
 impl Dispatch {
@@ -54,6 +57,7 @@ impl Dispatch {
                 lanes,
                 has_sizes_in_packet,
                 has_square_quads: false,
+                may_run_alone: false,
             };
         };
         let volume = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
@@ -65,6 +69,7 @@ impl Dispatch {
             lanes,
             has_sizes_in_packet,
             has_square_quads: false,
+            may_run_alone: false,
         }
     }
 

@@ -238,7 +238,8 @@ impl Lowerer<'_, '_> {
                                 self.names.resolve(types.structs[id].slots[index as usize].name)
                             )
                         }
-                        _ => format!("{name}[{index}]"),
+                        _ if self.options.target.follows_vulkan() => format!("{name}[{index}]"),
+                        _ => format!("{name}.{index}"),
                     };
                     let first = self.ir.module.globals.len();
                     self.declare_resources(inner, types.part(ty, index), binder);

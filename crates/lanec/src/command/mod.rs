@@ -41,7 +41,7 @@ llvm            LLVM IR as text
 
 /// A fast GPU compiler
 #[derive(Parser)]
-#[command(name = "lanec", version, after_help = EXAMPLES)]
+#[command(name = "lanec", version, after_help = EXAMPLES, args_override_self = true)]
 enum Command {
     /// Compile one source
     Compile(compile::Arguments),

@@ -51,6 +51,15 @@ fn check_kernel(path: &str, group: &[u32]) {
     }
 }
 
+/// What `pipeline.yaml` binds to a register on Vulkan.
+fn contents_of(register: &str) -> Vec<u8> {
+    match register {
+        "b12" => (0..256u16).flat_map(|word| f32::from(word).to_le_bytes()).collect(),
+        _ if register.starts_with('u') => vec![0; 4 * MOST_LINES],
+        _ => (0..256u32).flat_map(u32::to_le_bytes).collect(),
+    }
+}
+
 fn check_shader(name: &str) {
     let path = in_tests(&format!("hlsl/programs/{name}.hlsl"));
     let text = std::fs::read_to_string(&path).unwrap();
@@ -63,16 +72,18 @@ fn check_shader(name: &str) {
     });
     for (mode, options) in modes {
         let mut gpu = Gpu::compile(&Source::file(&path), &options);
-        let ramp: Vec<u8> = (0..256u32).flat_map(u32::to_le_bytes).collect();
-        let buffers = [vec![0; 4 * MOST_LINES], ramp]
-            .map(|bytes| (gpu.device.allocate(&bytes), bytes.len() as u32));
-        let arguments = buffers.map(|(address, size)| {
-            [Argument::address(address), Argument::Bytes(size.to_le_bytes().into())]
-        });
-        gpu.device
-            .run(&gpu.program, &Launch::new("main", &group, &group, arguments.as_flattened()))
-            .unwrap();
-        let words = gpu.device.contents(buffers[0].0).as_chunks().0.iter();
+        let (mut addresses, mut arguments) = (Vec::new(), Vec::new());
+        let own = text.split("register(").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for register in ["u0", "t1"].into_iter().chain(own) {
+            let bytes = contents_of(register);
+            addresses.push(gpu.device.allocate(&bytes));
+            arguments.extend(addresses.last().copied().map(Argument::address));
+            if !register.starts_with('b') {
+                arguments.push(Argument::Bytes((bytes.len() as u32).to_le_bytes().into()));
+            }
+        }
+        gpu.device.run(&gpu.program, &Launch::new("main", &group, &group, &arguments)).unwrap();
+        let words = gpu.device.contents(addresses[0]).as_chunks().0.iter();
         judge(&text, &words.map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>(), &mode);
     }
 }
@@ -103,7 +114,13 @@ tests! {
 tests! {
     shaders: super::check_shader;
     arithmetic bit_functions control_flow float_functions initializers literals overloads statics
-    fall_through waves quads nested_labels
+    fall_through waves quads nested_labels long_vectors calls lookup literal_choices matrices products
+    structs templates
+}
+
+#[test]
+fn a_group_of_one_lane_reduces_and_scans() {
+    check_kernel("amdgpu/programs/one_lane.cl", &[1]);
 }
 
 /// The checks must hold for clang's code too, which checks the emulator.

@@ -27,6 +27,13 @@ fn each_target_gets_its_version_of_spirv_and_says_so_in_macros() {
 }
 
 #[test]
+fn a_flag_may_be_repeated_and_the_last_counts() {
+    let project = Project::with(&[("a.hlsl", STORE)]);
+    project.lanec("compile a.hlsl -w -w -t dxil -t vulkan -DVALUE=A -DA=7 -o a.spv").succeeds();
+    project.stores("a.spv", 7);
+}
+
+#[test]
 fn every_level_gives_the_same_result() {
     let source = "#include <lib/sum.hlsli>\n#define VALUE sum(N)\n".to_owned() + STORE;
     let header = "uint sum(uint n) { uint total = 0; for (uint i = 1; i <= n; i++) total += i; return total; }";

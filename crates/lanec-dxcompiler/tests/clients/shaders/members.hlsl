@@ -70,6 +70,9 @@ StructuredBuffer<bool> of_truths;
 StructuredBuffer<float[3]> of_arrays;
 StructuredBuffer<Bits> of_bits;
 RWStructuredBuffer<Gaps> of_gaps[2];
+struct Material { Texture2D<float4> colour; };
+struct Materials { float gain; Material all[2]; };
+Materials materials;
 Texture2D<float1> one_channel;
 Buffer<double2> typed_doubles;
 Buffer<bool> typed_truths;
@@ -82,5 +85,5 @@ float4 main() : SV_Target {
            of_matrices[0].square[0] + of_ones[0] + of_narrow_pairs[0].x + of_a_matrix[0][0].x +
            of_modes[0] + of_truths[0] + of_arrays[0][1] + of_bits[0].low + of_gaps[1][0].after +
            one_channel[uint2(0, 0)] + float(typed_doubles[0].x) + typed_truths[0] + loose +
-           matrices.several[1][0].x;
+           matrices.several[1][0].x + materials.all[1].colour[uint2(0, 0)];
 }

@@ -391,7 +391,9 @@ impl<'m> BufferReader<'m> {
         let mut members = Vec::new();
         let mut scalars = 0_u32;
         let mut end = 0_u32;
-        for (member, annotation) in self.members_of(ty)? {
+        // DXC shows no members of a struct that takes no room, as one of nothing but resources.
+        let takes_room = self.annotations.get(&ty).is_some_and(|it| it.at(0).number_or_zero() > 0);
+        for (member, annotation) in self.members_of(ty)?.into_iter().filter(|_| takes_room) {
             let Extent(size, alignment) = self.extents[member as usize];
             let offset = align(end, alignment);
             end = offset.wrapping_add(size);
