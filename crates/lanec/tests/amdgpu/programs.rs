@@ -115,7 +115,8 @@ tests! {
     shaders: super::check_shader;
     arithmetic bit_functions control_flow float_functions initializers literals overloads statics
     fall_through waves quads nested_labels long_vectors calls lookup literal_choices matrices products
-    structs templates
+    structs templates arguments half_words legacy precision registers binding outside_members
+    more_templates whole_powers byte_atomics
 }
 
 #[test]
