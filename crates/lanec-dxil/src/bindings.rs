@@ -269,7 +269,7 @@ impl Bindings {
                 })?;
             let default_space = match declared.register {
                 Some(_) => 0,
-                None if declared.is_globals => 0,
+                None if declared.is_globals || declared.is_member => 0,
                 None => options.automatic_space.unwrap_or(if options.is_library {
                     UNBOUNDED
                 } else {

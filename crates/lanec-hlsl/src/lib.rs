@@ -15,6 +15,7 @@ mod parse;
 mod predefined;
 mod select_entry;
 mod select_exports;
+mod spelling;
 mod subobjects;
 mod tree;
 mod types;
@@ -70,6 +71,10 @@ fn compile_tokens(
 
     let source = lower::Source { program: &program, names: &context.names, options };
     let lowered = select_entry::select(source).and_then(|selection| {
+        if options.entry == Entry::Library {
+            select_exports::warnings(source, &selection)
+                .for_each(|warning| context.diagnostics.push(warning));
+        }
         let mut module = lower::lower(source, &selection)?;
         module.subobjects =
             subobjects.iter().map(|declared| declared.finish(source)).collect::<Result<_, _>>()?;

@@ -25,9 +25,11 @@ pub(crate) fn function(source: Source, function: &Function, name: &str) -> Strin
     };
     if function.result_is_const {
         mangler.text += "?B";
+    } else if matches!(function.result, Ty::Array(_)) {
+        mangler.text += "$$B";
     } else if !matches!(
         function.result,
-        Ty::Void | Ty::Array(_) | Ty::Numeric(Numeric { shape: NumericShape::Scalar, .. })
+        Ty::Void | Ty::Numeric(Numeric { shape: NumericShape::Scalar, .. })
     ) {
         mangler.text += "?A";
     }
@@ -274,53 +276,5 @@ fn scalar_code(kind: Kind) -> &'static str {
         Min16Uint | NativeMin16Uint => "$min16ui@",
         Int8x4 => "$i8_4pk@",
         Uint8x4 => "$ui8_4pk@",
-    }
-}
-
-/// Spells a type as DXC does in the names of its LLVM types, which is as clang prints it.
-pub(crate) fn spelling(source: Source, ty: Ty) -> String {
-    let types = &source.program.types;
-    let template = |name: &str, arguments: Vec<String>| {
-        let list = arguments.join(", ");
-        format!("{name}<{list}{}>", if list.ends_with('>') { " " } else { "" })
-    };
-    match ty {
-        Ty::Numeric(Numeric { kind, shape }) => {
-            let scalar = match kind {
-                Kind::Uint => "unsigned int",
-                Kind::Int16 => "short",
-                Kind::Uint16 => "unsigned short",
-                Kind::Int64 => "long long",
-                Kind::Uint64 => "unsigned long long",
-                Kind::Float16 => "half",
-                _ => kind.name(),
-            }
-            .to_owned();
-            match shape {
-                NumericShape::Scalar => scalar,
-                NumericShape::Vector(count) => template("vector", vec![scalar, count.to_string()]),
-                NumericShape::Matrix(rows, columns) => {
-                    template("matrix", vec![scalar, rows.to_string(), columns.to_string()])
-                }
-            }
-        }
-        Ty::Struct(id) => {
-            let declared = &types.structs[id];
-            let name = types.qualifier(declared.home, source.names)
-                + declared.name.split('<').next().unwrap_or_default();
-            let arguments = declared.template_arguments.iter().map(|argument| match *argument {
-                TemplateArgument::Type(ty) => spelling(source, ty),
-                TemplateArgument::Value(value) => value.to_string(),
-            });
-            if declared.template_arguments.is_empty() {
-                name
-            } else {
-                template(&name, arguments.collect())
-            }
-        }
-        Ty::Object(id) if types.objects[id].element != Ty::Void => {
-            template(&types.objects[id].name(), vec![spelling(source, types.objects[id].element)])
-        }
-        _ => types.name(ty, source.names),
     }
 }

@@ -31,6 +31,24 @@ pub(crate) fn select(source: Source) -> Result<Selection, Box<Diagnostic>> {
     Ok(selection)
 }
 
+/// A function that looks like an entry point would otherwise be left out without a word.
+pub(crate) fn warnings<'a>(
+    source: Source<'a>,
+    selection: &'a Selection,
+) -> impl Iterator<Item = Diagnostic> + 'a {
+    let is_left_out = |&(id, function): &(FunctionId, &Function)| {
+        function.body.is_some()
+            && function.attributes.is_some()
+            && !is_shader(function)
+            && selection.exports.iter().all(|export| export.0 != id)
+    };
+    source.program.functions.iter().filter(is_left_out).map(move |(_, function)| {
+        let name = source.names.resolve(function.name);
+        let message = format!("the library leaves out `{name}`, which has no `shader` attribute");
+        Diagnostic::warning("misplaced-attributes", function.span, message)
+    })
+}
+
 fn is_shader(function: &Function) -> bool {
     function.attributes.as_ref().is_some_and(|attributes| attributes.stage.is_some())
 }

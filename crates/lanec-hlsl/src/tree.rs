@@ -253,6 +253,8 @@ pub(crate) struct Variable {
     pub(crate) home: Home,
     pub(crate) order: Major,
     pub(crate) is_const: bool,
+    /// Whether it is declared within a `cbuffer` or a `tbuffer`.
+    pub(crate) is_in_block: bool,
     /// The latest expression through which it is written after its initialisation.
     pub(crate) last_write: Option<ExprId>,
     /// A parameter that must be its argument itself and not a copy, as when atomics work on it, or

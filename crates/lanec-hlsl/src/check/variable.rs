@@ -29,6 +29,7 @@ impl Checker<'_> {
             home: self.scopes.tree[self.scope].home,
             order: self.order_of(qualified),
             is_const: qualified.is_const,
+            is_in_block: self.block.is_some(),
             last_write: None,
             needs_address: false,
             initializer: None,

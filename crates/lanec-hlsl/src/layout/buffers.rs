@@ -7,6 +7,7 @@ use lanec_source::{Diagnostic, Symbol};
 
 use super::rules::{Extent, Packing, align};
 use super::{REGISTER_BYTES, Rules, TypeMaker};
+use crate::spelling;
 use crate::types::{
     InlineType, Kind, Numeric, NumericShape, Object, ObjectKind, Slot, StructId, Ty,
 };
@@ -200,6 +201,7 @@ impl TypeMaker<'_> {
             ..StructType::default()
         };
         if !rules.is_vulkan {
+            fields.name = spelling::of_struct(self.source, self.names, id).into();
             fields.qualifier = self.source.qualifier(declared.home, self.names).into();
             fields.empty_members = self.empty_members(id, &empty_offsets, rules);
         }

@@ -4,6 +4,7 @@
 use lanec_ir::{Member, StructType, Type, TypeData};
 
 use super::TypeMaker;
+use crate::spelling;
 use crate::types::{Kind, Numeric, NumericShape, Ty};
 
 impl TypeMaker<'_> {
@@ -22,7 +23,8 @@ impl TypeMaker<'_> {
                     declared.slots.iter().map(|slot| self.passed_member(slot.ty)).collect();
                 let keyword = if declared.is_class { "class" } else { "struct" };
                 let qualifier = self.source.qualifier(declared.home, self.names);
-                self.named(format!("{keyword}.{qualifier}{}", declared.name), members)
+                let name = spelling::of_struct(self.source, self.names, id);
+                self.named(format!("{keyword}.{qualifier}{name}"), members)
             }
             _ => self.plain(ty),
         }

@@ -13,7 +13,7 @@ use super::Source;
 use super::{Address, Lowerer, Memory, Place, View};
 use crate::tree::{BlockId, DecorationData, ExprKind, Role, Storage, Variable, VariableId};
 use crate::types::{Kind, NumericShape, Ty};
-use crate::{Entry, mangling};
+use crate::{Entry, mangling, spelling};
 use cranelift_entity::EntityRef;
 
 #[derive(Default)]
@@ -121,11 +121,11 @@ impl Lowerer<'_, '_> {
         let first = self.ir.module.globals.next_key();
         match variable.storage {
             Storage::Uniform(_) if self.program.types.contents(variable.ty).objects > 0 => {
-                self.declare_resources(
-                    name(),
-                    variable.ty,
-                    &mut Binder { ignores_class: self.options.target.follows_vulkan(), ..binder() },
-                );
+                let follows_vulkan = self.options.target.follows_vulkan();
+                // To DXC's DXIL, a `cbuffer` holds its resources as a struct does.
+                let is_in_struct = variable.is_in_block && !follows_vulkan;
+                let mut binder = Binder { ignores_class: follows_vulkan, is_in_struct, ..binder() };
+                self.declare_resources(name(), variable.ty, &mut binder);
             }
             Storage::Block(kind) => {
                 self.declare_block(name(), kind, variable.ty, binder(), false);
@@ -159,7 +159,8 @@ impl Lowerer<'_, '_> {
             let innermost = types.innermost(variable.ty).0;
             let data = &mut self.ir.module.globals[global];
             if let GlobalKind::Resource(resource) = &mut data.kind {
-                resource.type_name = Some(mangling::spelling(source, innermost));
+                resource.type_name =
+                    Some(spelling::of_type(&self.program.types, self.names, innermost));
             }
             // A `ConstantBuffer` keeps its plain name, as a `cbuffer` does.
             if !matches!(self.ir.module.types[data.ty], ir::TypeData::Buffer(it) if it.kind.has_registers())

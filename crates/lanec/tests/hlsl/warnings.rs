@@ -30,6 +30,17 @@ fn check(name: &str, globals: &[&str], statements: &[&str]) {
 }
 
 #[test]
+fn a_library_says_which_entry_points_it_leaves_out() {
+    for marked in [
+        "[numthreads(1, 1, 1)] void ¦main() {}",
+        "[earlydepthstencil] float ¦paint() : SV_Target { return 1; }",
+        r#"[shader("compute")] [numthreads(1, 1, 1)] void main() {} [noinline] void other() {}"#,
+    ] {
+        check_source("misplaced-attributes", marked, &crate::options("-T lib_6_6"));
+    }
+}
+
+#[test]
 fn operators() {
     check("comma-in-init", &[], &["float2 v = ¦(f, 1);", "a = dot(¦(f, 1), f);", "a = (f, 1);"]);
     check(

@@ -73,6 +73,7 @@ RWStructuredBuffer<Gaps> of_gaps[2];
 struct Material { Texture2D<float4> colour; };
 struct Materials { float gain; Material all[2]; };
 Materials materials;
+StructuredBuffer<Several<uint64_t2, 2> > of_instances;
 Texture2D<float1> one_channel;
 Buffer<double2> typed_doubles;
 Buffer<bool> typed_truths;
@@ -85,5 +86,5 @@ float4 main() : SV_Target {
            of_matrices[0].square[0] + of_ones[0] + of_narrow_pairs[0].x + of_a_matrix[0][0].x +
            of_modes[0] + of_truths[0] + of_arrays[0][1] + of_bits[0].low + of_gaps[1][0].after +
            one_channel[uint2(0, 0)] + float(typed_doubles[0].x) + typed_truths[0] + loose +
-           matrices.several[1][0].x + materials.all[1].colour[uint2(0, 0)];
+           matrices.several[1][0].x + materials.all[1].colour[uint2(0, 0)] + of_instances[0].all[1].x;
 }

@@ -43,12 +43,13 @@ fn qualifiers_are_mangled_as_dxc_mangles_them() {
         export void matrices(row_major float2x2 a, float2x2 b, const float2x2 c) {}
         export void truths(const bool a, bool b, const bool c, bool d, inout bool e) {}
         export const S record(const int64_t a, int64_t b) { return (S)0; }
+        export Pair array(Pair a) { return a; }
         export const float scalar(const float a) { return a; }"#;
     let [ours, theirs] = listings(text, "-T lib_6_6").map(|listing| {
         let definitions = listing.lines().filter(|line| line.starts_with("define"));
         definitions.map(|line| line.split('"').nth(1).unwrap().to_owned()).collect::<BTreeSet<_>>()
     });
-    assert_eq!((ours.len(), &ours), (7, &theirs));
+    assert_eq!((ours.len(), &ours), (8, &theirs));
 }
 
 #[test]

@@ -9,7 +9,7 @@
 struct Item { float3 place; int2 pairs[2]; row_major float2x3 turn; bool is_on; };
 ConstantBuffer<Item> single;
 cbuffer Frame : register(b1) { float4 colours[3]; Item item; }
-cbuffer Later { float later; }
+cbuffer Later { float later; Texture2D within; }
 float loose;
 tbuffer Table { float4 rows[2]; }
 Texture2D unused : register(t0);
@@ -27,6 +27,7 @@ globallycoherent RWByteAddressBuffer many[9];
 void main(uint3 id : SV_DispatchThreadID) {
     float4 sum = colours[id.x] + single.place.x + item.turn[1].z + loose + later + rows[id.y] + spaced[id.x];
     sum += three[id.x][id.xy] + fixed[id.xy] + endless[NonUniformResourceIndex(id.x)][id.xy] + items[1].pairs[id.y].x;
+    sum += within[id.xy];
     float2 pair = float2(sum.x, read_by_a_dead_lane[id.xy].x) * sum.yz;
     counted[counted.IncrementCounter()] = sum + pair.x;
     appended.Append(many[id.y].Load(4));
