@@ -21,7 +21,7 @@ pub(crate) use with_version;
 /// Gives the newest version of DXIL that lanec writes, from which clients infer the Shader Models.
 pub(crate) fn number<T>(_: &T, major: Out<u32>, minor: Out<u32>) -> Status {
     major.set(1)?;
-    minor.set(lanec_dxil::Options::default().validator)
+    minor.set(lanec_dxil::Options::default().model)
 }
 
 /// Neither flag is set, since containers are signed.

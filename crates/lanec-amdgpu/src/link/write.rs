@@ -118,6 +118,9 @@ impl<'a: 'out, 'out> Linker<'a, 'out> {
                 section_names.push(writer.add_section_name(name));
             }
         }
+        // A source with no kernel has no names, but the tables must still be there.
+        writer.require_dynstr();
+        writer.require_strtab();
         writer.reserve_null_symbol_index();
         writer.reserve_null_dynamic_symbol_index();
         let (mut names, mut dynamic_names) = (Vec::new(), Vec::new());

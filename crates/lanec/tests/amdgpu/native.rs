@@ -373,3 +373,17 @@ fn what_it_lacks_is_an_error_that_names_the_other_back_end() {
         assert!(message.contains(what) && message.contains("`--backend llvm`"), "{message}");
     }
 }
+
+#[test]
+fn a_source_with_no_kernel_makes_a_sound_object() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("empty.hsaco");
+    for backend in [AmdgpuBackend::Llvm, AmdgpuBackend::Native] {
+        let source = Source::new("k.cl", "static int unused(int n) { return n; }");
+        let object = Compiler::new().compile(&source, &options("").backend(backend)).unwrap();
+        std::fs::write(&path, object.bytes()).unwrap();
+        let read = Command::new("llvm-readelf-22").arg("--all").arg(&path).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&read.stderr), "");
+        assert!(String::from_utf8_lossy(&read.stdout).contains("amdhsa.kernels:  []"));
+    }
+}

@@ -78,7 +78,7 @@ static void versions(IUnknown *object) {
   OK(query<IDxcVersionInfo>(object)->GetFlags(&flags));
   OK(query<IDxcVersionInfo2>(object)->GetCommitInfo(&commits, &hash));
   OK(query<IDxcVersionInfo3>(object)->GetCustomVersionString(&name));
-  REQUIRE(major == 1 && minor >= 8 && flags == 0 && strlen(hash) == 8 && !strncmp(name, "lanec ", 6));
+  REQUIRE(major == 1 && minor == 9 && flags == 0 && strlen(hash) == 8 && !strncmp(name, "lanec ", 6));
   CoTaskMemFree(hash);
   CoTaskMemFree(name);
 }
