@@ -1,9 +1,8 @@
 //! Writes the operations that need a loop: long copies, and the atomics that the machine lacks.
 
 use lanec_ir::{
-    AtomicOp, Builder, Copier, Flags, Function, Hint, Module, Op, Operation, Ordering, Type, Value,
+    AtomicOp, Builder, Flags, Function, Hint, Module, Op, Operation, Ordering, Type, Value,
 };
-use lanec_opt::Lowering;
 
 use crate::select::atomic_instructions;
 
@@ -11,51 +10,37 @@ use crate::select::atomic_instructions;
 const MOST_UNROLLED_BYTES: u64 = 128;
 const WIDEST_ACCESS: u64 = 16;
 
-pub(super) struct Loops;
-
-impl Lowering for Loops {
-    fn applies(&self, module: &Module, function: &Function, instruction: Value) -> bool {
-        match (function[instruction].op, function.operands(instruction)) {
-            (Op::CopyBytes, _) => true,
-            (Op::Atomic, _) if !function[instruction].ty.is_scalar() => false,
-            (Op::Atomic, _) => atomic_instructions(function[instruction].atomic_op()).is_none(),
-            (Op::Store, &[_, stored]) => {
-                function[stored].op == Op::Zero
-                    && module.types.size(function[stored].ty) as u64 > MOST_UNROLLED_BYTES
-            }
-            _ => false,
+pub(super) fn needs_loop(module: &Module, function: &Function, instruction: Value) -> bool {
+    match (function[instruction].op, function.operands(instruction)) {
+        (Op::CopyBytes, _) => true,
+        (Op::Atomic, _) if !function[instruction].ty.is_scalar() => false,
+        (Op::Atomic, _) => atomic_instructions(function[instruction].atomic_op()).is_none(),
+        (Op::Store, &[_, stored]) => {
+            function[stored].op == Op::Zero
+                && module.types.size(function[stored].ty) as u64 > MOST_UNROLLED_BYTES
         }
+        _ => false,
     }
+}
 
-    fn lower(
-        &mut self,
-        copier: &mut Copier,
-        builder: &mut Builder,
-        instruction: Value,
-    ) -> Option<Value> {
-        if !self.applies(builder.module, copier.source, instruction) {
-            return None;
+pub(super) fn write(builder: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+    let flags = operation.flags & Flags::VOLATILE;
+    match (operation.op, operands) {
+        (Op::CopyBytes, &[target, source, count]) => {
+            let alignment = operation.alignment().min(operation.source_alignment()).max(1);
+            Transfer { target, source: Some(source), alignment, flags }.run(builder, count);
         }
-        let operation = copier.source[instruction];
-        let operands = copier.operands(builder, instruction);
-        let flags = operation.flags & Flags::VOLATILE;
-        match (operation.op, &operands[..]) {
-            (Op::CopyBytes, &[target, source, count]) => {
-                let alignment = operation.alignment().min(operation.source_alignment()).max(1);
-                Transfer { target, source: Some(source), alignment, flags }.run(builder, count);
-            }
-            (Op::Store, &[target, zeros]) => {
-                let types = &builder.module.types;
-                let ty = builder.type_of(zeros);
-                let alignment =
-                    Some(operation.alignment()).filter(|&it| it > 0).unwrap_or(types.alignment(ty));
-                let count = builder.int(Type::I64, types.size(ty) as u64);
-                Transfer { target, source: None, alignment, flags }.run(builder, count);
-            }
-            _ => return Some(by_exchanging(builder, operation, &operands)),
+        (Op::Store, &[target, zeros]) => {
+            let types = &builder.module.types;
+            let ty = builder.type_of(zeros);
+            let alignment =
+                Some(operation.alignment()).filter(|&it| it > 0).unwrap_or(types.alignment(ty));
+            let count = builder.int(Type::I64, types.size(ty) as u64);
+            Transfer { target, source: None, alignment, flags }.run(builder, count);
         }
-        Some(operands[0])
+        _ => return by_exchanging(builder, operation, operands),
     }
+    operands[0]
 }
 
 /// Copies bytes, or writes zeros if there is no source.

@@ -1,10 +1,14 @@
 //! The last passes on the IR, after which selection can take each operation by itself.
 
+mod divisions;
 mod loops;
 mod small_arrays;
 
-use lanec_ir::{Action, FunctionId, Module, Op, Operations, TargetDescription, Type};
-use lanec_opt::Pass;
+use lanec_ir::{
+    Action, Builder, Copier, Function, FunctionId, Module, Op, Operations, TargetDescription, Type,
+    Value,
+};
+use lanec_opt::{Lowering, Pass};
 
 /// No arithmetic on vectors is left.
 const DESCRIPTION: TargetDescription = {
@@ -34,7 +38,32 @@ pub(crate) fn prepare(module: &mut Module, functions: &[FunctionId]) {
             &lanec_opt::Options { level: 3, target: &DESCRIPTION },
         );
     }
-    functions
-        .iter()
-        .for_each(|&id| lanec_opt::legalize(module, id, &DESCRIPTION, &mut loops::Loops));
+    functions.iter().for_each(|&id| lanec_opt::legalize(module, id, &DESCRIPTION, &mut Branching));
+}
+
+/// Writes the operations that need control flow, which selection cannot add.
+struct Branching;
+
+impl Lowering for Branching {
+    fn applies(&self, module: &Module, function: &Function, instruction: Value) -> bool {
+        loops::needs_loop(module, function, instruction)
+            || divisions::may_be_short(function, instruction)
+    }
+
+    fn lower(
+        &mut self,
+        copier: &mut Copier,
+        builder: &mut Builder,
+        instruction: Value,
+    ) -> Option<Value> {
+        if !self.applies(builder.module, copier.source, instruction) {
+            return None;
+        }
+        let operation = copier.source[instruction];
+        let operands = copier.operands(builder, instruction);
+        Some(match divisions::may_be_short(copier.source, instruction) {
+            true => divisions::with_short_path(builder, operation.op, [operands[0], operands[1]]),
+            false => loops::write(builder, operation, &operands),
+        })
+    }
 }

@@ -4,6 +4,11 @@ kernel void test(global uint *outcomes) {
     CHECK(mul_hi(H(0xfedcba9876543210UL), H(0xf0f0f0f0f0f0f0f1UL)) == 0xefdecdbcab9a8978UL);
     CHECK(mul_hi(H(-3L << 40), H(5L << 40)) == -15L << 16);
     CHECK(mul_hi(H(LONG_MIN), H(LONG_MIN)) == 1L << 62 && mul_hi(H(-1L), H(1L)) == -1);
+    // The even lanes take the short path of a long division.
+    long lane = get_local_id(0), scale = lane % 2 ? 1L << 33 : 1, by = H(7L) + lane;
+    CHECK((by * 9 * scale + 3) / by == 9 * scale && (by * 9 * scale + 3) % by == 3);
+    CHECK(H(0xffffffffL) / H(0x80000000L) == 1 && H(0xffffffffUL) % H(0x80000000UL) == 0x7fffffff);
+    CHECK(H(-7L) / H(2L) == -3 && H(7L) % H(-4L) == 3 && H(5UL) / H(1UL << 32) == 0);
     CHECK(mad_hi(H((char)-128), H((char)4), H((char)1)) == -1);
     CHECK(mad_sat(H(LONG_MAX), H(2L), H(LONG_MIN)) == LONG_MAX - 1);
     CHECK(mad_sat(H(LONG_MAX), H(-2L), H(5L)) == LONG_MIN && mad_sat(H(LONG_MAX), H(1L), H(1L)) == LONG_MAX);
