@@ -12,15 +12,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let printed = lanec_ir::print(&module);
     assert_eq!(lanec_ir::parse(&printed).map(|again| lanec_ir::print(&again)).ok(), Some(printed));
     let is_kernel = !module.has_logical_pointers();
-    if lanec_opt::optimize(
-        &mut module,
-        &lanec_opt::Options { level: 3, keep_calls: is_kernel, ..Default::default() },
-    )
-    .is_ok()
-    {
+    let for_vulkan = vulkan::Options::default();
+    let target = if is_kernel { kernel::DESCRIPTION } else { vulkan::description(&for_vulkan) };
+    if lanec_opt::optimize(&mut module, &lanec_opt::Options { level: 3, target: &target }).is_ok() {
         _ = match is_kernel {
             true => kernel::write(&mut module, &kernel::Options::default()),
-            false => vulkan::write(&mut module, &vulkan::Options::default()),
+            false => vulkan::write(&mut module, &for_vulkan, None),
         };
     }
 });

@@ -44,6 +44,8 @@ pub fn options(target: &str, flags: &str) -> Options {
 }
 
 /// The back ends that a kernel can reach without libLLVM.
-pub fn kernel_targets() -> [Options; 3] {
-    [options("opencl", ""), options("llvm", ""), options("gfx1100", "").emit(lanec::Emit::Llvm)]
+pub fn kernel_targets() -> [Options; 4] {
+    let amdgpu = options("gfx1100", "");
+    let native = amdgpu.clone().backend(lanec::AmdgpuBackend::Native);
+    [options("opencl", ""), options("llvm", ""), amdgpu.emit(lanec::Emit::Llvm), native]
 }
