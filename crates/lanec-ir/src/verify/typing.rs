@@ -148,6 +148,7 @@ fn particular_rule(
                 && operands
                     == if resource.count == ResourceCount::One { &[][..] } else { &[Type::I32] }
         }
+        Op::Spirv => (operation.index() as usize) < module.spirv_instructions.len(),
         Op::Return => {
             operands == (function.result != Type::VOID).then_some(function.result).as_slice()
         }

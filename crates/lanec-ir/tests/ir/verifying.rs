@@ -16,6 +16,7 @@ fn each_broken_rule_is_named() {
         ),
         ("switch<^0> %0 case [1, 1] {\n exit<^0>\n } {\n exit<^0>\n }\n return %0", "repeated"),
         ("return", "do not fit together"),
+        ("%1: i32 = spirv<1> %0\n return %1", "do not fit together"),
     ];
     for (body, complaint) in bodies {
         let module = parse(&format!("function @f(%0: i32) -> i32 {{\n{body}\n}}")).unwrap();
